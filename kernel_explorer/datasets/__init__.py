@@ -1,0 +1,1 @@
+"""Labelled items: the Dataset value and the built-in sets."""

@@ -1,0 +1,111 @@
+"""Items with their labels or target values, as one immutable value."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from kernel_explorer.basics import MAX_CLASSES, MAX_FEATURES, MAX_MAGNITUDE, MAX_POINTS, Array, InputError, frozen
+
+Kind = Literal["vector", "text", "graph", "matrix"]
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """What `items` holds depends on `kind`:
+
+    - vector: floats, a row per point and a column per feature;
+    - text, graph: a one-dimensional object array of `str` or of `Graph`;
+    - matrix: floats, row i being i followed by row i of a given Gram matrix, so that any subset of the rows still
+      knows its columns.
+    """
+
+    items: Array
+    targets: Array  # an index into `classes`, or the value to regress on where `classes` is empty
+    classes: tuple[str, ...] = ()  # a class keeps its index, and so its colour, even when it has no points left
+    features: tuple[str, ...] = ()  # one name per column of a vector; the column's name for text
+    target: str = "class"
+    kind: Kind = "vector"
+    test: Array = field(default_factory=lambda: np.zeros(0, bool))  # held-out points; none if left empty
+    ids: Array = field(default_factory=lambda: np.zeros(0, int))  # ascending and stable under edits; 0… if left empty
+    name: str = ""
+    skipped_rows: int = 0
+
+    def __post_init__(self) -> None:
+        n = len(self.items)
+        numeric = self.kind in ("vector", "matrix")
+        for name, value in {
+            "items": frozen(self.items, float if numeric else object),
+            "targets": frozen(self.targets, np.int64 if self.classes else float),
+            "test": frozen(self.test if len(self.test) else np.zeros(n), bool),
+            "ids": frozen(self.ids if len(self.ids) else np.arange(n), np.int64),
+        }.items():
+            if len(value) != n:
+                raise InputError(f"There are {n:,} points but {len(value):,} {name}.")
+            object.__setattr__(self, name, value)
+        if self.kind == "vector" and not self.features:
+            names = ("x",) if self.dimension == 1 else tuple(f"x{i + 1}" for i in range(self.dimension))
+            object.__setattr__(self, "features", names)
+        if n > MAX_POINTS:
+            raise InputError(f"{n:,} points are more than the limit of {MAX_POINTS:,}.")
+        if self.dimension > MAX_FEATURES:
+            raise InputError(f"{self.dimension:,} features are more than the limit of {MAX_FEATURES:,}.")
+        if len(self.classes) > MAX_CLASSES:
+            raise InputError(f"{len(self.classes):,} classes are more than the limit of {MAX_CLASSES}.")
+        for values in (self.items, self.targets) if numeric else (self.targets,):
+            if not (np.abs(values) <= MAX_MAGNITUDE).all():
+                raise InputError(f"Every value must be a finite number, no larger than {MAX_MAGNITUDE:g}.")
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    @property
+    def dimension(self) -> int:
+        """The number of coordinates; 0 for items that have none."""
+        return int(self.items.shape[1]) if self.kind == "vector" else 0
+
+    @cached_property
+    def train(self) -> Array:
+        """The rows that a model may learn from."""
+        return np.flatnonzero(~self.test)
+
+    @property
+    def labels(self) -> Array:
+        """Each point's label as text, or its target value."""
+        return np.array(self.classes)[self.targets] if self.classes else self.targets
+
+    def take(self, rows: Array) -> "Dataset":
+        """The points at these ascending rows, or under this mask."""
+        return replace(self, items=self.items[rows], targets=self.targets[rows], test=self.test[rows], ids=self.ids[rows])
+
+
+def label_values(labels: Iterable[str]) -> list[float] | None:
+    """The labels as numbers, if all of them are."""
+    try:
+        values = [float(label) for label in labels]
+    except ValueError:
+        return None
+    return values if all(map(math.isfinite, values)) else None
+
+
+def label_order(labels: Sequence[str]) -> list[int]:
+    """Indices that sort the labels: numerically where all are numbers. Of two classes the later is positive."""
+    values = label_values(labels)
+    return sorted(range(len(labels)), key=lambda i: (values[i] if values else 0.0, labels[i]))
+
+
+def encode_labels(labels: Sequence[str]) -> tuple[Array, tuple[str, ...]]:
+    """`targets` and `classes` for a Dataset, from one label per point."""
+    distinct = list(set(labels))
+    classes = tuple(distinct[i] for i in label_order(distinct))
+    index = {label: i for i, label in enumerate(classes)}
+    return np.array([index[label] for label in labels], dtype=np.int64), classes
+
+
+def looks_continuous(values: Array) -> bool:
+    """Whether numbers read as measurements rather than as class labels."""
+    distinct = np.unique(values)
+    return len(distinct) > MAX_CLASSES or (len(distinct) > 2 and bool((distinct != np.round(distinct)).any()))

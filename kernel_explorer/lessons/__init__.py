@@ -1,0 +1,1 @@
+"""Lessons as data: their format, live numbers and checks."""

@@ -1,0 +1,1 @@
+"""The one immutable document, its edits and its history."""

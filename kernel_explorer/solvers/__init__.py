@@ -1,0 +1,1 @@
+"""Optimisers. They see a Gram matrix through a small interface and know no kernel."""
