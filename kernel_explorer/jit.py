@@ -1,0 +1,187 @@
+"""Inner loops that numba compiles, without anybody having to wait for numba.
+
+A `loop` is plain Python until the compiled loops are loaded. Callers report their work to `spend`, and the loading
+starts once that passes `PATIENCE`. Work is counted, never timed, so a command takes the same route on every run.
+"""
+
+import atexit
+import importlib
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+from kernel_explorer.pace import checkpoint
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+PATIENCE = 1_500_000  # multiply-adds that the interpreter gets through in the time that loading takes
+_HOMES = ("kernel_explorer.kernels.radial", "kernel_explorer.solvers")  # importing these declares every loop
+_EXACT = {"contract"}  # fused multiply-add, and no other liberty
+_ANY_ORDER = {"contract", "reassoc", "nsz"}  # lets a sum use vector instructions
+
+
+class Loop:
+    """A function that runs compiled, without the GIL, once `ready()`."""
+
+    def __init__(self, function: Callable[..., Any], signature: str) -> None:
+        self.function = function
+        self.signature = signature
+        self.compiled: Callable[..., Any] = function
+
+    def __call__(self, *arguments: Any) -> Any:
+        return (self.compiled if _ready else self.function)(*arguments)
+
+
+class _NotCached(Exception):
+    pass
+
+
+_loops: list[Loop] = []
+_helpers: list[tuple[Callable[..., Any], set[str]]] = []
+_ready = False
+_spent = 0.0
+_loading = threading.Lock()
+_starting = threading.Lock()
+_exiting = threading.Event()
+_background: threading.Thread | None = None
+
+
+def loop(signature: str) -> Callable[[Callable[..., Any]], Loop]:
+    """Declare an entry point, with its argument types in numba's notation."""
+
+    def declare(function: Callable[..., Any]) -> Loop:
+        _loops.append(Loop(function, f"({signature},)"))
+        return _loops[-1]
+
+    return declare
+
+
+def helper(function: F) -> F:
+    """Declare a function that loops call. Keep it in their file: the cache watches no other."""
+    _helpers.append((function, _EXACT))
+    return function
+
+
+def reduction(function: F) -> F:
+    """Declare a helper whose sums may be taken in any order."""
+    _helpers.append((function, _ANY_ORDER))
+    return function
+
+
+def ready() -> bool:
+    return _ready
+
+
+def preparing() -> bool:
+    return not _ready and _background is not None and _background.is_alive()
+
+
+def allowance() -> float:
+    """The multiply-adds that one call of a loop may take, so that it returns within some tens of milliseconds."""
+    return 4e7 if _ready else 5e4
+
+
+def spend(work: float) -> None:
+    """Account for work, done or about to be. Waits for the compiled loops when that is quicker than going without."""
+    global _spent
+    if _ready:
+        return
+    _spent += work
+    if (work if preparing() else _spent) > PATIENCE:
+        prepare_in_background()
+        while _background is not None and preparing():
+            checkpoint()
+            _background.join(0.02)
+        prepare()
+
+
+def prepare() -> None:
+    """Load the compiled loops, compiling them first if no cache holds them."""
+    _load(compiling=True)
+
+
+def prepare_in_background() -> None:
+    """Start `prepare` and return. Another process does any compiling, which would otherwise hold the GIL for seconds."""
+    global _background
+    with _starting:
+        if _background is None and not _ready:
+            _background = threading.Thread(target=_prepare_politely, name="jit", daemon=True)
+            atexit.register(_stop, _background)
+            _background.start()
+
+
+def _stop(thread: threading.Thread) -> None:
+    _exiting.set()
+    thread.join()
+
+
+def _prepare_politely() -> None:
+    try:
+        _load(compiling=False)
+    except _NotCached:
+        _compile_elsewhere()
+        with suppress(_NotCached):
+            _load(compiling=True)
+
+
+def _compile_elsewhere() -> None:
+    if _exiting.is_set():
+        return
+    paths = [str(Path(__file__).parents[1]), *filter(None, [os.environ.get("PYTHONPATH")])]
+    with suppress(OSError):
+        child = subprocess.Popen(
+            [sys.executable, "-P", "-c", "from kernel_explorer import jit; jit.prepare()"],
+            env={**os.environ, "PYTHONPATH": os.pathsep.join(paths)},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+        while child.poll() is None:
+            if _exiting.wait(0.05):
+                child.kill()
+                child.wait()
+
+
+def _load(compiling: bool) -> None:
+    global _ready
+    with _loading:
+        if _ready:
+            return
+        import numba
+        from numba.core import event
+        from numba.extending import register_jitable
+
+        class Gate(event.Listener):
+            """Numba announces each compilation, that is, each miss of its cache. Raising here calls it off."""
+
+            def on_start(self, announcement: Any) -> None:
+                ours = threading.current_thread() is _background
+                if ours and (_exiting.is_set() or not compiling):
+                    raise _NotCached
+
+            def on_end(self, announcement: Any) -> None:
+                pass
+
+        for home in _HOMES:
+            importlib.import_module(home)
+        while _helpers:
+            function, liberties = _helpers.pop()
+            register_jitable(fastmath=liberties, error_model="numpy", _nrt=False)(function)
+        options = {"nogil": True, "fastmath": _EXACT, "error_model": "numpy"}
+        with event.install_listener("numba:compile", Gate()):
+            for each in _loops:
+                if each.compiled is each.function:
+                    try:
+                        each.compiled = numba.njit(each.signature, cache=True, **options)(each.function)
+                    except _NotCached:
+                        raise
+                    except Exception:  # the cache is unwritable or damaged; a real fault will be raised again
+                        compiling = True
+                        each.compiled = numba.njit(each.signature, **options)(each.function)
+        _ready = True
