@@ -1,0 +1,90 @@
+"""The points, with what a fit says about each, as CSV that is safe in a spreadsheet and reads back."""
+
+import csv
+import io
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from kernel_explorer import pace
+from kernel_explorer.basics import Array, InputError
+from kernel_explorer.datasets.dataset import Dataset, label_values
+from kernel_explorer.files.tables import choose, parse_table, to_dataset
+from kernel_explorer.files.tables.marking import MARKS, guard, marked_target
+from kernel_explorer.files.tables.numerals import canonical, looks_numeric
+
+
+def points_csv(data: Dataset, extra: Mapping[str, Array]) -> str:
+    """Write the text with newline="", and as utf-8-sig, which tells Excel and `read_table` its encoding.
+
+    The target's name gets a mark only where the plain table would be read back as something else.
+    """
+    names = [*map(guard, _item_names(data)), guard(data.target)]
+    target = len(names) - 1
+    columns = [*_item_columns(data), map(_label, data.labels.tolist()) if data.classes else _cells(data.targets)]
+    if data.test.any():
+        names.append("split")
+        columns.append("test" if held_out else "train" for held_out in data.test)
+    for name, values in extra.items():
+        names.append(guard(name) + (" " if marked_target([name]) else ""))  # a class's name must not act as the mark
+        columns.append(_cells(np.asarray(values)))
+
+    body = _written(zip(*columns, strict=True))
+    plain = _written([names]) + body
+    if data.kind in ("graph", "matrix") or not len(data) or _reads_back(plain, data):
+        return plain
+    names[target] += MARKS["classification" if data.classes else "regression"]
+    return _written([names]) + body
+
+
+def _item_names(data: Dataset) -> tuple[str, ...]:
+    if data.kind == "vector":
+        return data.features
+    return data.features[:1] or ("row" if data.kind == "matrix" else data.kind,)
+
+
+def _item_columns(data: Dataset) -> list[Iterable[str]]:
+    if data.kind == "vector":
+        return [_cells(column) for column in data.items.T]
+    if data.kind == "matrix":
+        return [(str(int(row) + 1) for row in data.items[:, 0])]
+    return [map(_text, map(str, data.items))]
+
+
+def _cells(values: Array) -> Iterable[str]:
+    if values.dtype.kind in "fiu":
+        return ("" if value != value else repr(value.item()) for value in values)
+    return (guard(str(value)) if value else "" for value in values.astype(str))
+
+
+def _label(label: str) -> str:
+    values = label_values([label])
+    return label if values and canonical(values[0]) == label else guard(label)
+
+
+def _text(text: str) -> str:
+    """An item that stays text even if it looks like a number."""
+    return "'" + text if looks_numeric(text.strip()) else guard(text)
+
+
+def _written(rows: Iterable[Iterable[str]]) -> str:
+    out = io.StringIO()
+    writer = csv.writer(out)
+    for row in rows:
+        pace.checkpoint()
+        writer.writerow(row)
+    return out.getvalue()
+
+
+def _reads_back(text: str, data: Dataset) -> bool:
+    try:
+        table = parse_table(text)
+        read = to_dataset(table, choose(table))
+    except InputError:
+        return False
+    return (
+        (read.kind, read.features, read.target) == (data.kind, _item_names(data), data.target)
+        and read.labels.tolist() == data.labels.tolist()
+        and np.array_equal(read.items, data.items)
+        and np.array_equal(read.test, data.test)
+    )

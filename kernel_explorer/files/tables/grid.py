@@ -1,0 +1,111 @@
+"""From rows of cells, whether of a text file or a sheet, to a table."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+
+from kernel_explorer import pace
+from kernel_explorer.basics import InputError, counted
+from kernel_explorer.files.tables.columns import any_column, shows_decimal_commas, text_column
+from kernel_explorer.files.tables.header import HEAD_ROWS, Layout, Row, filled_length, find_layout, is_comment
+from kernel_explorer.files.tables.limits import check_shape
+from kernel_explorer.files.tables.lines import Progress
+from kernel_explorer.files.tables.marking import MARKS, marked_target, unguard
+from kernel_explorer.files.tables.roles import finished
+from kernel_explorer.files.tables.table import JOINER, Column, Table
+from kernel_explorer.files.tables.wording import quoted
+
+_BATCH = 100_000  # cells held as separate strings at any one time
+_NOTED_LINES = 5
+
+
+def grid_table(name: str, rows: Iterable[Row], progress: Progress, sheet: bool = False) -> Table:
+    """`progress` covers the work that is left once the rows have run out."""
+    filled = _filled(rows)
+    head = list(islice(filled, HEAD_ROWS))
+    if not head:
+        raise InputError("There is no data: every line is empty.")
+    layout = find_layout(head, ragged=sheet)
+    header = layout.header
+    passed = [row for row in head[: layout.start] if not header or row.line != header.line]
+    lines, typed = gather(_fitted(chain(head[layout.start :], filled), layout, passed), layout.width)
+    if not lines:
+        raise InputError(f"Line {head[-1].line}: there are column names, but no rows of data below them.")
+
+    names = header.cells if header else [""] * layout.width
+    kept = [(title, cells) for title, cells in zip(names, typed, strict=True) if title or cells.strip(JOINER + " ")]
+    if len(kept) < 2:
+        raise InputError(f"Line {lines[0]}: found only one column, but a table needs features and a target.")
+    declared = marked_target([title for title, _ in kept])
+    exact = declared is not None
+    commas = not sheet and any(shows_decimal_commas(cells) for _, cells in kept)
+    columns: list[Column] = []
+    for i, (title, cells) in enumerate(kept):
+        pace.checkpoint()
+        progress(i / len(kept))
+        if declared and i == declared[0]:
+            title = title.removesuffix(MARKS[declared[1]])
+        title = unguard(title if exact else " ".join(title.split()), exact) or f"column {i + 1}"
+        if declared == (i, "classification"):
+            columns.append(text_column(title, cells, exact))
+        else:
+            columns.append(any_column(title, cells, lines, commas, exact))
+    notes = _notes(passed, header, lines[0], columns)
+    return finished(Table(name, tuple(columns), lines, notes, has_header=bool(header), declared=declared))
+
+
+def gather(rows: Iterable[Row], width: int) -> tuple[list[int], list[str]]:
+    """Each row's line, and each column's joined cells."""
+    lines: list[int] = []
+    pieces: list[list[str]] = [[] for _ in range(width)]
+    batch: list[list[str]] = []
+
+    def flush() -> None:
+        for piece, cells in zip(pieces, zip(*batch, strict=True), strict=False):
+            piece.append(JOINER.join(cells))
+        batch.clear()
+
+    for row in rows:
+        lines.append(row.line)
+        check_shape(len(lines), width, row.line)
+        batch.append(row.cells)
+        if len(batch) * width >= _BATCH:
+            flush()
+    flush()
+    return lines, [JOINER.join(piece) for piece in pieces]
+
+
+def _filled(rows: Iterable[Row]) -> Iterator[Row]:
+    for row in rows:
+        if any(map(str.strip, row.cells)):
+            check_shape(0, len(row.cells), row.line)
+            yield row
+
+
+def _fitted(rows: Iterable[Row], layout: Layout, passed: list[Row]) -> Iterator[Row]:
+    """The rows at the table's width. Comments among them go to `passed`."""
+    width = layout.width
+    for row in rows:
+        if len(row.cells) == width:
+            yield row
+        elif len(row.cells) >= layout.shortest and filled_length(row.cells) <= width:
+            yield Row(row.line, (row.cells + [""] * width)[:width])
+        elif is_comment(row.cells):
+            passed.append(row if len(passed) < _NOTED_LINES else passed[-1])  # later ones are only counted
+        else:
+            raise InputError(
+                f"Line {row.line} has {counted(len(row.cells), 'value')}, but the table has {width} columns."
+            )
+
+
+def _notes(passed: Sequence[Row], header: Row | None, first: int, columns: Sequence[Column]) -> tuple[str, ...]:
+    notes = [
+        f"Line {row.line} is not data and was passed over: {quoted(' '.join(row.cells).strip())}."
+        for row in passed[:_NOTED_LINES]
+    ]
+    if len(passed) > _NOTED_LINES:
+        notes.append(f"Also passed over: {counted(len(passed) - _NOTED_LINES, 'more such line')}.")
+    if header is None:
+        notes.append(f"There is no header: line {first} is read as data.")
+    elif not any(column.numeric for column in columns) or any(column.name.isdigit() for column in columns):
+        notes.append(f"Line {header.line} is read as the column names.")
+    return tuple(notes)

@@ -1,0 +1,162 @@
+"""Which of a table's first rows are titles, which is the header, and where the data starts."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from kernel_explorer.basics import InputError, counted
+from kernel_explorer.files.tables.marking import marked_target
+from kernel_explorer.files.tables.numerals import is_missing, looks_numeric
+from kernel_explorer.files.tables.table import TARGET_NAMES
+
+HEAD_ROWS = 100
+
+_TYPO = re.compile(r"\D?[-+]?\d*[.,]\d+\D?")
+_UNIT = re.compile(r"[(\[].*[)\]]|:?-*:?|[µmck]?[mgsl]|%|°[CF]?|k?Hz|m?[VA]|k?Pa|min|h|years?|days?|m/s|units?")
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Layout:
+    width: int
+    shortest: int  # rows may leave out the empty columns at the end
+    header: Row | None
+    start: int  # the first row of data; rows before it, but for the header, are passed over
+
+
+def is_comment(cells: Sequence[str]) -> bool:
+    return cells[0].lstrip().startswith(("#", "%", "//", "```")) and not is_missing(cells[0].strip())
+
+
+def filled_length(cells: Sequence[str]) -> int:
+    return next((i + 1 for i in reversed(range(len(cells))) if cells[i].strip()), 0)
+
+
+def find_layout(rows: Sequence[Row], ragged: bool) -> Layout:
+    """`ragged` rows, as in a workbook, stop at their last value."""
+    if declared := marked_target(rows[0].cells):
+        return Layout(len(rows[0].cells), 0 if ragged else declared[0] + 1, rows[0], 1)
+    return _Head(rows, ragged).layout()
+
+
+class _Head:
+    """The first rows, and what most of them look like."""
+
+    def __init__(self, rows: Sequence[Row], ragged: bool) -> None:
+        self.rows = [Row(row.line, [cell.strip() for cell in row.cells]) for row in rows]
+        plain = [row.cells for row in self.rows if not is_comment(row.cells)] or [row.cells for row in self.rows]
+        lengths = Counter(len(cells) for cells in reversed(plain) if len(cells) > 1)
+        if not lengths:
+            raise InputError(f"Line {rows[0].line}: found only one column, but a table needs features and a target.")
+        self.width = max(lengths) if ragged else lengths.most_common(1)[0][0]
+        self.body = [self._padded(cells) for cells in plain if ragged or len(cells) == self.width]
+        self.shortest = 0 if ragged else max(map(filled_length, self.body))
+        columns = list(zip(*self.body, strict=True))
+        self.used = sum(map(any, columns))
+        self.numeric = [self._mostly_numbers(column) for column in columns]
+
+    def layout(self) -> Layout:
+        end = next((i for i, row in enumerate(self.rows) if self._is_plainly_data(row.cells)), len(self.rows) - 1)
+        headers = {i: names for i in range(end + 1) if (names := self._as_names(self.rows[i].cells))}
+        if not headers:
+            start = next((i for i in range(end) if not self._is_title(self.rows[i].cells)), end)
+            if start:
+                self._refuse_near_header(self.rows[start - 1], self.rows[start])
+            return Layout(self.width, self.shortest, None, start)
+        at = max(headers, key=lambda i: (not self._is_units(headers[i]), sum(map(bool, headers[i])), i))
+        start = at + 1
+        if start < len(self.rows) and self._is_units(self.rows[start].cells):
+            start += 1
+        return Layout(self.width, self.shortest, Row(self.rows[at].line, headers[at]), start)
+
+    @staticmethod
+    def _mostly_numbers(column: Sequence[str]) -> bool:
+        present = [cell for cell in column if not is_missing(cell)]
+        lower = present[len(present) // 2 :]  # below any titles
+        return bool(lower) and 2 * sum(map(looks_numeric, lower)) >= len(lower)
+
+    def _padded(self, cells: list[str]) -> list[str]:
+        return (cells + [""] * self.width)[: self.width]
+
+    def _fits(self, cells: list[str]) -> bool:
+        return len(cells) >= self.shortest and filled_length(cells) <= self.width
+
+    def _under_numbers(self, cells: list[str]) -> list[str]:
+        return [cell for cell, numeric in zip(cells, self.numeric, strict=False) if numeric and not is_missing(cell)]
+
+    def _recurring(self, cells: list[str]) -> list[str]:
+        """The row's text that other rows have in the same column, as labels do."""
+        others = [other for other in self.body if other != self._padded(cells)]
+        return [
+            cell
+            for i, cell in enumerate(cells[: self.width])
+            if cell and not self.numeric[i] and any(other[i].lower() == cell.lower() for other in others)
+        ]
+
+    def _is_plainly_data(self, cells: list[str]) -> bool:
+        """Whether the search for a header ends with this row."""
+        if not self._fits(cells) or is_comment(cells):
+            return False
+        if not any(self.numeric):
+            return sum(map(bool, cells)) >= min(2, self.used)
+        return sum(map(looks_numeric, self._under_numbers(cells))) >= min(2, sum(self.numeric))
+
+    def _as_names(self, cells: list[str]) -> list[str] | None:
+        """The row as column names, if it can be a header."""
+        if cells[0] == "#" and len(cells) == self.width + 1:
+            cells = cells[1:]
+        elif cells[0].startswith("# "):
+            cells = [cells[0][2:], *cells[1:]]
+        elif len(cells) == self.width - 1 and self._starts_with_row_numbers():
+            cells = ["", *cells]  # R leaves out the name of its row numbers
+        if not self._fits(cells) or sum(map(bool, cells)) < 2:
+            return None
+        return self._padded(cells) if self._is_header(cells) else None
+
+    def _is_header(self, cells: list[str]) -> bool:
+        recurring = self._recurring(cells)
+        if any(cell.lower() in TARGET_NAMES and cell not in recurring for cell in cells if cell != "y"):
+            return True
+        if self._counts_columns(cells):
+            return True
+        above_numbers = self._under_numbers(cells)
+        if any(map(looks_numeric, above_numbers)):
+            return False
+        words = [cell for cell in above_numbers if not _TYPO.fullmatch(cell)]
+        if any(self.numeric) and not words:
+            return False
+        return len(words) > 1 or not recurring or (recurring == ["y"] and bool(words))
+
+    def _counts_columns(self, cells: list[str]) -> bool:
+        """0, 1, 2… above other things than whole numbers: the header of a data frame that has no names."""
+        skip = int(not cells[0])
+        if len(cells) < 3 or cells[skip:] != [str(i) for i in range(len(cells) - skip)]:
+            return False
+        return bool(skip) or (len(self.body) > 3 and not any(row[0].lstrip("-").isdigit() for row in self.body[1:]))
+
+    def _starts_with_row_numbers(self) -> bool:
+        firsts = [cells[0] for cells in self.body]
+        return all(map(str.isdigit, firsts)) and len(set(firsts)) == len(firsts) and (len(firsts) > 9 or "1" in firsts)
+
+    def _is_units(self, cells: list[str]) -> bool:
+        return all(map(_UNIT.fullmatch, cells)) and not self._recurring(cells)
+
+    def _is_title(self, cells: list[str]) -> bool:
+        if is_comment(cells) and not (self._fits(cells) and self._recurring(cells)):
+            return True
+        full = self._fits(cells) and sum(map(bool, cells)) >= min(2, self.used)
+        numbers = any(looks_numeric(cell) or _TYPO.fullmatch(cell) for cell in cells)
+        return not (full or numbers or self._recurring(cells) or all(map(is_missing, cells)))
+
+    def _refuse_near_header(self, row: Row, below: Row) -> None:
+        names = sum(map(bool, row.cells))
+        if names > 1 and abs(names - self.width) == 1 and not is_comment(row.cells):
+            raise InputError(
+                f"Line {row.line} has {counted(names, 'column name')}, but line {below.line} has {self.width} values."
+            )

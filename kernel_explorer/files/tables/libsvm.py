@@ -1,0 +1,73 @@
+"""LIBSVM's format: a label, then index:value for each value that is not zero."""
+
+import re
+from itertools import islice
+
+import numpy as np
+
+from kernel_explorer import pace
+from kernel_explorer.basics import MAX_FEATURES, MAX_MAGNITUDE, Array, InputError
+from kernel_explorer.files.tables.columns import any_column
+from kernel_explorer.files.tables.limits import MAX_MATRIX, check_shape
+from kernel_explorer.files.tables.lines import Progress, content_lines, part_of
+from kernel_explorer.files.tables.table import JOINER, Column, Table
+from kernel_explorer.files.tables.wording import quoted
+
+_PAIR = r"[0-9]++:(?:[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?|[nN]a[nN])"
+_PAIRS = re.compile(rf"(?:{_PAIR}(?:\s++|$))*+")
+_START = re.compile(r"(?:[-+.,\d]++|[^\s,;]++)\s++(?:qid:\d++\s++)?\d++:[^\s,;:]++(?:\s++\d++:|\s*+(?:#|$))")
+
+
+def is_libsvm(text: str) -> bool:
+    lines = [line for _, line in islice(content_lines(text[:200_000], "#"), 50)]
+    telling = [line for line in lines if not re.fullmatch(r"[-+.\w]+", line)]  # a bare label is a row of zeros
+    return bool(telling) and 2 * sum(bool(_START.match(line)) for line in telling) >= len(telling) + (len(telling) > 2)
+
+
+def libsvm_table(text: str, name: str, progress: Progress) -> Table:
+    lines: list[int] = []
+    labels: list[str] = []
+    rows: list[tuple[Array, Array]] = []
+    first, last = 1, 0
+    for line, content in content_lines(text, "#", part_of(progress, 0, 0.9)):
+        label, *rest = content.partition("#")[0].split(maxsplit=1)
+        if ":" in label or "," in label:
+            raise InputError(f"Line {line} must start with one label, not {quoted(label)}.")
+        indices, values = _entries(rest[0] if rest else "", line)
+        lines.append(line)
+        labels.append(label)
+        rows.append((indices, values))
+        if len(indices):
+            first, last = min(first, int(indices.min())), max(last, int(indices.max()))
+        check_shape(len(lines), last, line)
+    if last < first:
+        raise InputError("There is no data: no line has an index:value pair.")
+
+    dense = np.zeros((len(rows), last + 1), order="F")
+    for row, (indices, values) in enumerate(rows):
+        pace.checkpoint()
+        dense[row, indices] = values
+    columns = [Column(f"feature {i}", dense[:, i]) for i in range(first, last + 1)]
+    notes: tuple[str, ...] = ()
+    if first == 0 and last <= len(rows) and np.array_equal(np.sort(dense[:, 0]), np.arange(1, len(rows) + 1)):
+        columns[0] = Column("serial", dense[:, 0], role="row names")
+        notes = ("Index 0 numbers the rows, as in a precomputed kernel matrix, and is not a feature.",)
+    columns.append(any_column("label", JOINER.join(labels), lines, commas_elsewhere=False, exact=False))
+    return Table(name, tuple(columns), lines, notes, has_header=False, sparse=True)
+
+
+def _entries(pairs: str, line: int) -> tuple[Array, Array]:
+    if not _PAIRS.fullmatch(pairs):
+        wrong = next(pair for pair in pairs.split() if not _PAIRS.fullmatch(pair))
+        raise InputError(f"Line {line}: {quoted(wrong)} is not an index and a number, such as 3:0.5.")
+    words = pairs.replace(":", " ").split()
+    numbers = np.array(words, dtype=float)
+    indices, values = numbers[::2], numbers[1::2].copy()
+    if len(indices) and indices.max() > (MAX_MATRIX if indices[0] == 0 else MAX_FEATURES):
+        index = quoted(words[2 * indices.argmax()])
+        raise InputError(f"Line {line}: the index {index} is beyond the limit of {MAX_FEATURES:,} features.")
+    if len(set(indices.tolist())) < len(indices):
+        raise InputError(f"Line {line} gives the same index twice.")
+    if (np.abs(values) > MAX_MAGNITUDE).any():
+        raise InputError(f"Line {line} has a value larger than the limit of {MAX_MAGNITUDE:g}.")
+    return indices.astype(np.int16), values

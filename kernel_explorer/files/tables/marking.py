@@ -1,0 +1,33 @@
+"""What exported points add to plain CSV: an apostrophe before risky text, and a mark on the target's name."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from kernel_explorer.files.tables.numerals import MISSING_TEXT
+from kernel_explorer.files.tables.table import Task
+
+MARKS: dict[Task, str] = {"classification": " [class]", "regression": " [value]"}
+
+_GUARDED = re.compile(r"'[-+=@].*(?<!')", re.DOTALL)
+
+
+def marked_target(names: Sequence[str]) -> tuple[int, Task] | None:
+    """The last column whose name carries a mark, and the task it stands for."""
+    found = [(i, task) for i, name in enumerate(names) for task, mark in MARKS.items() if name.endswith(mark)]
+    return found[-1] if found else None
+
+
+def guard(text: str) -> str:
+    """Text that a spreadsheet will not evaluate and that is not read back as a missing value."""
+    start = unicodedata.normalize("NFKC", text[:1])
+    risky = text.strip() in MISSING_TEXT or start.isspace() or not start.isprintable() or start[0] in "=+-@'"
+    return "'" + text if risky else text
+
+
+def unguard(cell: str, exact: bool) -> str:
+    """A cell's text. Only in a marked file is every leading apostrophe a guard, and every space meant."""
+    if exact:
+        return cell.removeprefix("'")
+    cell = cell.strip()
+    return cell[1:] if _GUARDED.fullmatch(cell) else cell

@@ -1,0 +1,77 @@
+"""From a file or a paste to a table. The content decides the format, whatever the file is called."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from kernel_explorer.basics import MAX_BYTES, InputError
+from kernel_explorer.files.tables.arff import arff_table, is_arff
+from kernel_explorer.files.tables.delimited import delimited_table
+from kernel_explorer.files.tables.libsvm import is_libsvm, libsvm_table
+from kernel_explorer.files.tables.limits import check_bytes
+from kernel_explorer.files.tables.lines import Progress, unreported
+from kernel_explorer.files.tables.table import JOINER, Table
+from kernel_explorer.files.tables.wording import quoted
+from kernel_explorer.files.tables.workbook import workbook_table
+
+_UNICODE = ["ascii", "utf_8", "utf_16", "utf_32"]
+_WINDOWS = ["cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949"]
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+
+
+def read_table(path: Path, progress: Progress | None = None) -> Table:
+    """Read CSV, TSV, space-separated text, xlsx, LIBSVM or ARFF."""
+    progress = progress or unreported
+    content = _content(path)
+    if content.startswith(b"PK\x03\x04"):
+        table = workbook_table(content, path.name, progress)
+    elif content.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError(f"{quoted(path.name)} is an old or password-protected workbook: save it as xlsx or CSV.")
+    else:
+        text, encoding = _decoded(content, path.name)
+        table = _text_table(text, path.name, progress)
+        if encoding not in _UNICODE:
+            note = f"The text was read as {encoding}. If letters look wrong, save the file as UTF-8."
+            table = replace(table, notes=(note, *table.notes))
+    progress(1.0)
+    return table
+
+
+def parse_table(text: str, name: str = "Pasted data") -> Table:
+    """Read cells pasted from a spreadsheet, or the text of any of the formats."""
+    check_bytes(len(text), "The text")
+    return _text_table(text, name, unreported)
+
+
+def _content(path: Path) -> bytes:
+    shown = quoted(str(path), 200)
+    try:
+        if path.is_dir():
+            raise InputError(f"{shown} is a folder, not a data file.")
+        check_bytes(path.stat().st_size, shown)
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)  # a pipe has no size to check beforehand
+    except OSError as error:
+        raise InputError(f"Cannot read {shown}: {error.strerror or error}.") from error
+    check_bytes(len(content), shown)
+    return content
+
+
+def _decoded(content: bytes, name: str) -> tuple[str, str]:
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(content, cp_isolation=_UNICODE + _WINDOWS, preemptive_behaviour=False).best()
+    text = str(match)
+    start = text[:4000]
+    if match is None or len(_CONTROL.findall(start)) > 3 + len(start) // 20:
+        raise InputError(f"{quoted(name)} is not a table: it is neither text in a known encoding nor an xlsx workbook.")
+    return text, match.encoding
+
+
+def _text_table(text: str, name: str, progress: Progress) -> Table:
+    text = text.removeprefix("\ufeff").removesuffix("\x1a").replace(JOINER, "")
+    if is_arff(text):
+        return arff_table(text, name, progress)
+    if is_libsvm(text):
+        return libsvm_table(text, name, progress)
+    return delimited_table(text, name, progress)

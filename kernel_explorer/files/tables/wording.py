@@ -1,0 +1,13 @@
+"""A file's own text inside a one-line message."""
+
+from collections.abc import Sequence
+
+
+def quoted(text: str, longest: int = 40) -> str:
+    shown = text if len(text) <= longest else text[: longest - 1] + "…"
+    return "“" + "".join(c if c.isprintable() else " " for c in shown) + "”"
+
+
+def listed(texts: Sequence[str], most: int = 8) -> str:
+    rest = f" and {len(texts) - most:,} more" if len(texts) > most else ""
+    return ", ".join(map(quoted, texts[:most])) + rest
