@@ -5,11 +5,18 @@ from typing import ClassVar
 
 import numpy as np
 
-from kernel_explorer.basics import Array
+from kernel_explorer.basics import Array, InputError
 from kernel_explorer.pace import checkpoint
 from kernel_explorer.parameters import Parameterised
 
 BLOCK = 200_000  # kernel values held at once
+_NEEDS = {"vector": "points with coordinates", "text": "text", "graph": "graphs", "matrix": "a matrix of similarities"}
+
+
+def _kind(items: Array) -> str:
+    if items.dtype.kind not in "OU":
+        return "vector"
+    return "text" if isinstance(items.flat[0], str) else "graph"
 
 
 @dataclass(frozen=True)
@@ -36,6 +43,11 @@ class Kernel(Parameterised):
 
     def adapted(self, items: Array) -> "Kernel":
         """This kernel, ready for these training items; an InputError if it cannot compare them."""
+        if len(items) and (found := _kind(items)) != ("vector" if self.domain == "matrix" else self.domain):
+            raise InputError(
+                f"The {self.title} kernel needs {_NEEDS[self.domain]}, but this data has {_NEEDS[found]}: "
+                "choose another kernel."
+            )
         return self
 
     def diagonal(self, a: Array) -> Array:

@@ -1,0 +1,182 @@
+"""Kernels from kernels: sums, products and positive multiples of true kernels are true kernels."""
+
+import operator
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from kernel_explorer.basics import Array, InputError, number
+from kernel_explorer.kernels.base import Kernel
+from kernel_explorer.kernels.monomials import is_sum
+from kernel_explorer.kernels.series import Series, SeriesKernel
+from kernel_explorer.parameters import LogRange, parameter
+
+Path = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Combination(SeriesKernel):
+    """Kernels joined, value by value, with one operator."""
+
+    join: ClassVar[Callable[[Any, Any], Any]]
+
+    parts: tuple[Kernel, ...]
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "parts", tuple(self.parts))
+        if len(self.parts) < 2 or not all(isinstance(part, Kernel) for part in self.parts):
+            raise InputError(f"A {self.title.lower()} needs two or more kernels.")
+        for part in self.parts:
+            if part.domain != self.domain:
+                raise InputError(
+                    f"The {self.parts[0].title} and {part.title} kernels compare different kinds of data, "
+                    "so they cannot be combined."
+                )
+
+    @classmethod
+    def of(cls, *kernels: Kernel) -> Self:
+        """These kernels joined, without nesting a sum in a sum or a product in a product."""
+        return cls(tuple(part for each in kernels for part in (each.parts if isinstance(each, cls) else (each,))))
+
+    @property
+    def domain(self) -> str:
+        return self.parts[0].domain
+
+    @property
+    def always_valid(self) -> bool:
+        return all(part.always_valid for part in self.parts)
+
+    def __call__(self, a: Array, b: Array) -> Array:
+        return self._joined(part(a, b) for part in self.parts)
+
+    def diagonal(self, a: Array) -> Array:
+        return self._joined(part.diagonal(a) for part in self.parts)
+
+    def adapted(self, items: Array) -> Kernel:
+        ready = tuple(part.adapted(items) for part in self.parts)
+        return self if all(map(operator.is_, ready, self.parts)) else replace(self, parts=ready)
+
+    @cached_property
+    def series(self) -> Series | None:
+        each = [_series(part) for part in self.parts]
+        return None if None in each else self._joined(each)
+
+    def _joined(self, values: Iterable[Any]) -> Any:
+        with np.errstate(all="ignore"):
+            return reduce(type(self).join, values)
+
+
+@dataclass(frozen=True)
+class Sum(Combination):
+    """Alike by any of the parts: the features of the parts, side by side."""
+
+    title: ClassVar[str] = "Sum"
+    join = operator.add
+
+    def formula(self) -> str:
+        return " + ".join(part.formula() for part in self.parts)
+
+    def grid(self, xs: Array, ys: Array, centres: Array, coef: Array) -> Array | None:
+        grids = [part.grid(xs, ys, centres, coef) for part in self.parts]
+        return None if any(grid is None for grid in grids) else self._joined(grids)
+
+
+@dataclass(frozen=True)
+class Product(Combination):
+    """Alike by all of the parts: every product of one feature from each."""
+
+    title: ClassVar[str] = "Product"
+    join = operator.mul
+
+    def formula(self) -> str:
+        return " × ".join(map(_factor, self.parts))
+
+
+@dataclass(frozen=True)
+class Scaled(SeriesKernel):
+    """A positive multiple of a kernel: its features, times √weight."""
+
+    title: ClassVar[str] = "Weight"
+
+    kernel: Kernel
+    weight: float = parameter(1.0, slider=LogRange(1e-3, 1e3), help="How much this part counts beside the others.")
+
+    @property
+    def domain(self) -> str:
+        return self.kernel.domain
+
+    @property
+    def always_valid(self) -> bool:
+        return self.kernel.always_valid
+
+    def __call__(self, a: Array, b: Array) -> Array:
+        return self._weighted(self.kernel(a, b))
+
+    def diagonal(self, a: Array) -> Array:
+        return self._weighted(self.kernel.diagonal(a))
+
+    def formula(self) -> str:
+        return f"{number(self.weight)} × {_factor(self.kernel)}"
+
+    def adapted(self, items: Array) -> Kernel:
+        ready = self.kernel.adapted(items)
+        return self if ready is self.kernel else replace(self, kernel=ready)
+
+    @cached_property
+    def series(self) -> Series | None:
+        inner = _series(self.kernel)
+        return None if inner is None else inner.scaled(self.weight)
+
+    def grid(self, xs: Array, ys: Array, centres: Array, coef: Array) -> Array | None:
+        return self.kernel.grid(xs, ys, centres, self._weighted(coef))
+
+    def _weighted(self, values: Array) -> Array:
+        with np.errstate(all="ignore"):
+            return self.weight * values
+
+
+def parts(kernel: Kernel) -> list[tuple[Path, Kernel]]:
+    """Every node that can have sliders (a leaf or a weight), in reading order, with its path from the root."""
+    own: list[tuple[Path, Kernel]] = [] if isinstance(kernel, Combination) else [((), kernel)]
+    return own + [((i, *path), part) for i, child in enumerate(_children(kernel)) for path, part in parts(child)]
+
+
+def replace_part(kernel: Kernel, path: Path, new: Kernel | None) -> Kernel:
+    """The kernel with the node at `path` replaced, or removed (along with its weight) if `new` is None."""
+    result = _replaced(kernel, path, new)
+    if result is None:
+        raise InputError("The last part of a kernel cannot be removed.")
+    return result
+
+
+def _replaced(kernel: Kernel, path: Path, new: Kernel | None) -> Kernel | None:
+    if not path:
+        return new
+    children = list(_children(kernel))
+    if not 0 <= path[0] < len(children):
+        raise InputError("The kernel has no such part.")
+    child = _replaced(children[path[0]], path[1:], new)
+    children[path[0] : path[0] + 1] = [] if child is None else [child]
+    if isinstance(kernel, Combination):
+        return kernel.of(*children) if len(children) > 1 else children[0]
+    assert isinstance(kernel, Scaled)
+    return None if child is None else replace(kernel, kernel=child)
+
+
+def _children(kernel: Kernel) -> tuple[Kernel, ...]:
+    if isinstance(kernel, Combination):
+        return kernel.parts
+    return (kernel.kernel,) if isinstance(kernel, Scaled) else ()
+
+
+def _series(kernel: Kernel) -> Series | None:
+    return kernel.series if isinstance(kernel, SeriesKernel) else None
+
+
+def _factor(kernel: Kernel) -> str:
+    """Its formula, in brackets unless it is plainly a single factor."""
+    formula = kernel.formula()
+    return f"({formula})" if is_sum(formula) or formula.endswith("</i>") else formula

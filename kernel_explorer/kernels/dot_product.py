@@ -1,0 +1,135 @@
+"""Kernels that are functions of the dot product x·z."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+
+from kernel_explorer.basics import Array, number
+from kernel_explorer.kernels.base import Kernel
+from kernel_explorer.kernels.series import Series, SeriesKernel
+from kernel_explorer.parameters import LogRange, Range, parameter
+
+_DOT = "<i>x</i>·<i>z</i>"
+
+
+@dataclass(frozen=True)
+class Linear(SeriesKernel):
+    """k(x, z) = x·z: the features are the coordinates themselves."""
+
+    title: ClassVar[str] = "Linear"
+
+    @property
+    def always_valid(self) -> bool:
+        return True
+
+    def __call__(self, a: Array, b: Array) -> Array:
+        with np.errstate(all="ignore"):
+            return a @ b.T
+
+    def diagonal(self, a: Array) -> Array:
+        return _squared_lengths(a)
+
+    def formula(self) -> str:
+        return _DOT
+
+    @cached_property
+    def series(self) -> Series:
+        return Series(1.0, np.array([0.0, 1.0]), (1,))
+
+    def features(self, a: Array) -> Array:
+        return np.array(a, dtype=float)
+
+
+@dataclass(frozen=True)
+class Polynomial(SeriesKernel):
+    """k(x, z) = (γ x·z + c₀)ᵈ: the features are weighted products of up to d coordinates."""
+
+    title: ClassVar[str] = "Polynomial"
+
+    degree: int = parameter(
+        3, symbol="degree", slider=Range(1, 10), least=1, most=100, help="A higher degree allows more bends."
+    )
+    gamma: float = parameter(
+        1.0,
+        symbol="γ",
+        slider=LogRange(1e-3, 1e3),
+        help="Scales the dot product. Higher γ gives the high powers more say.",
+    )
+    coef0: float = parameter(
+        1.0,
+        symbol="c₀",
+        slider=Range(-5.0, 5.0),
+        help="Higher c₀ gives the low powers more say. At 0 only the top power is left; below 0 it is not a true kernel.",
+    )
+
+    @property
+    def always_valid(self) -> bool:
+        return self.coef0 >= 0
+
+    def __call__(self, a: Array, b: Array) -> Array:
+        with np.errstate(all="ignore"):
+            return whole_power((self.gamma * a) @ b.T + self.coef0, self.degree)
+
+    def diagonal(self, a: Array) -> Array:
+        with np.errstate(all="ignore"):
+            return whole_power(self.gamma * _squared_lengths(a) + self.coef0, self.degree)
+
+    def formula(self) -> str:
+        return f"({_affine(self.gamma, self.coef0)})<sup>{self.degree}</sup>"
+
+    @cached_property
+    def series(self) -> Series | None:
+        """The binomial theorem."""
+        if self.coef0 < 0:
+            return None
+        d = self.degree
+        with np.errstate(all="ignore"):
+            coefficients = np.array([float(math.comb(d, k)) for k in range(d + 1)]) * self.coef0 ** np.arange(d, -1, -1)
+        return Series(self.gamma, coefficients, tuple(range(d + 1)) if self.coef0 else (d,))
+
+
+@dataclass(frozen=True)
+class Sigmoid(Kernel):
+    """k(x, z) = tanh(γ x·z + c₀): borrowed from neural networks, and on most data not a true kernel."""
+
+    title: ClassVar[str] = "Sigmoid"
+
+    gamma: float = parameter(
+        1.0, symbol="γ", slider=LogRange(1e-3, 1e3), help="Higher γ makes the step from −1 to 1 steeper."
+    )
+    coef0: float = parameter(
+        0.0, symbol="c₀", slider=Range(-5.0, 5.0), help="Shifts the step: higher c₀ makes all points look more alike."
+    )
+
+    def __call__(self, a: Array, b: Array) -> Array:
+        with np.errstate(all="ignore"):
+            return np.tanh((self.gamma * a) @ b.T + self.coef0)
+
+    def diagonal(self, a: Array) -> Array:
+        with np.errstate(all="ignore"):
+            return np.tanh(self.gamma * _squared_lengths(a) + self.coef0)
+
+    def formula(self) -> str:
+        return f"tanh({_affine(self.gamma, self.coef0)})"
+
+
+def whole_power(base: Array, exponent: int) -> Array:
+    """baseᵉ for e ≥ 1, by repeated squaring: many times faster than `**`, which calls pow() for each element."""
+    out = base
+    for bit in bin(exponent)[3:]:
+        out = out * out
+        if bit == "1":
+            out *= base
+    return out
+
+
+def _squared_lengths(a: Array) -> Array:
+    return np.einsum("ij,ij->i", a, a)
+
+
+def _affine(gamma: float, coef0: float) -> str:
+    scaled = _DOT if gamma == 1 else f"{number(gamma)} {_DOT}"
+    return f"{scaled} {'+' if coef0 > 0 else '−'} {number(abs(coef0))}" if coef0 else scaled

@@ -1,0 +1,92 @@
+"""Kernels that are polynomials in x·z, and the exact feature map that they all share.
+
+(x·z)ᵏ = Σ m·xᵉ·zᵉ over the monomials xᵉ of degree k, where m counts the orders of their factors. So if no cₖ is
+negative, k(x, z) = Σ cₖ(γ x·z)ᵏ has the features √(cₖ·m)·(√γ x)ᵉ. Sums, products and multiples are of that form too.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from kernel_explorer.basics import MAX_FEATURES, Array, InputError
+from kernel_explorer.kernels.base import Kernel
+from kernel_explorer.kernels.monomials import Monomials, monomial_count, monomials, weighted_name
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """Σ cₖ(γ x·z)ᵏ. γ is kept apart so that γᵏ cannot underflow where the coordinates are large."""
+
+    gamma: float
+    coefficients: Array  # c₀, c₁, …
+    degrees: tuple[int, ...]  # the k whose cₖ is positive, or would be but for underflow
+
+    def __add__(self, other: "Series") -> "Series":
+        gamma = max(self.gamma, other.gamma)
+        total = np.zeros(max(len(self.coefficients), len(other.coefficients)))
+        with np.errstate(all="ignore"):
+            for each in self, other:
+                total[: len(each.coefficients)] += each._in_units_of(gamma)
+        return Series(gamma, total, tuple(sorted({*self.degrees, *other.degrees})))
+
+    def __mul__(self, other: "Series") -> "Series":
+        gamma = max(self.gamma, other.gamma)
+        degrees = tuple(sorted({i + j for i in self.degrees for j in other.degrees}))
+        with np.errstate(all="ignore"):
+            return Series(gamma, np.convolve(self._in_units_of(gamma), other._in_units_of(gamma)), degrees)
+
+    def scaled(self, weight: float) -> "Series":
+        with np.errstate(all="ignore"):
+            return Series(self.gamma, weight * self.coefficients, self.degrees)
+
+    def _in_units_of(self, gamma: float) -> Array:
+        return self.coefficients * (self.gamma / gamma) ** np.arange(len(self.coefficients))
+
+
+@dataclass(frozen=True)
+class SeriesKernel(Kernel):
+    """A kernel that has an exact feature map and a fast grid whenever it has a `series`."""
+
+    @cached_property
+    def series(self) -> Series | None:
+        raise NotImplementedError
+
+    def feature_count(self, dimension: int) -> int | None:
+        return None if self.series is None else monomial_count(dimension, self.series.degrees)
+
+    def features(self, a: Array) -> Array:
+        table, unit, weights = self._terms(a.shape[1])
+        with np.errstate(all="ignore"):
+            out = table(unit * a)
+            out *= weights
+        return out
+
+    def feature_names(self, names: tuple[str, ...]) -> tuple[str, ...]:
+        table, unit, weights = self._terms(len(names))
+        with np.errstate(all="ignore"):
+            return tuple(map(weighted_name, (weights * unit**table.degree).tolist(), table.names(names)))
+
+    def grid(self, xs: Array, ys: Array, centres: Array, coef: Array) -> Array | None:
+        count = self.feature_count(2)
+        if count is None or count > MAX_FEATURES:
+            return None
+        with np.errstate(all="ignore"):
+            return self.feature_grid(xs, ys, coef @ self.features(centres))
+
+    def feature_grid(self, xs: Array, ys: Array, weights: Array) -> Array | None:
+        if self.series is None:
+            return None
+        table, unit, own = self._terms(2)
+        with np.errstate(all="ignore"):
+            return table.grid(unit * xs, unit * ys, own * weights)
+
+    def _terms(self, dimension: int) -> tuple[Monomials, float, Array]:
+        """The monomials, √γ, and the weight of each monomial of √γ x."""
+        if self.series is None:
+            raise InputError("This kernel has no finite list of features.")
+        table = monomials(dimension, self.series.degrees)
+        with np.errstate(all="ignore"):
+            weights = np.sqrt(self.series.coefficients[table.degree] * table.orderings)
+        return table, math.sqrt(self.series.gamma), weights
