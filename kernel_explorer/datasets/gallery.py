@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from numbers import Real
 
 from kernel_explorer.basics import MAX_POINTS, InputError, number
-from kernel_explorer.datasets import generators, real
+from kernel_explorer.datasets import generators, item_sets, real
 from kernel_explorer.datasets.dataset import Dataset
 
 MIN_POINTS = 2
@@ -63,6 +63,36 @@ GALLERY: dict[str, Recipe] = {
     "curve": Recipe("Curve", "Regression: a smooth curve, densely sampled.", generators.curve, 1000, 0.0, 0, 2.0),
     "step": Recipe("Step", "Regression: a jump that smooth kernels overshoot.", generators.step, 100, 0.1, 0),
     "sinc": Recipe("Sinc", "Regression: one tall peak with fading ripples.", generators.sinc, 100, 0.08, 0, 0.5),
+    "sentences": Recipe(
+        "Sentences", "Short sentences on cooking or space, model-written and model-labelled.", item_sets.sentences
+    ),
+    "motifs": Recipe(
+        "Motifs",
+        f"Random strings of A, C, G and T; one class hides {item_sets.MOTIF}, with stray letters inside.",
+        item_sets.motifs,
+        60,
+        0.1,
+        0,
+        max_noise=0.5,
+        max_n=400,
+        noise_limit=1.0,
+    ),
+    "graphs": Recipe(
+        "Graphs",
+        "Small trees and rings, with stray edges.",
+        item_sets.graphs,
+        60,
+        0.05,
+        0,
+        max_noise=0.5,
+        max_n=2000,
+        noise_limit=1.0,
+    ),
+    "matrix": Recipe(
+        "Animals",
+        "A given matrix: the share of traits that two animals have in common. Model-labelled.",
+        item_sets.animals,
+    ),
     "two-blobs": Recipe(
         "Two blobs", "Two clouds that many lines separate.", generators.blobs, 40, 1.8, 43, 5.0, shown=False
     ),

@@ -2,25 +2,61 @@
 
 from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.kernels.composite import Path, Product, Scaled, Sum, parts, replace_part
+from kernel_explorer.kernels.custom import Custom
 from kernel_explorer.kernels.dot_product import Linear, Polynomial, Sigmoid
-from kernel_explorer.kernels.graph import Graph
+from kernel_explorer.kernels.feature_maps import (
+    AddGaussian,
+    AddSquare,
+    FeatureMap,
+    FormulaMap,
+    LinearQuadratic,
+    Powers,
+    Quadratic,
+    Taylor,
+)
+from kernel_explorer.kernels.graph import Graph, WeisfeilerLehman
+from kernel_explorer.kernels.mapped import Mapped
+from kernel_explorer.kernels.notation import expression, map_expression, parse_kernel, parse_map
+from kernel_explorer.kernels.precomputed import Precomputed
 from kernel_explorer.kernels.radial import RBF, Laplacian
 from kernel_explorer.kernels.scale import scale_gamma
-from kernel_explorer.kernels.table import KERNELS
+from kernel_explorer.kernels.syntax import FormulaError
+from kernel_explorer.kernels.table import KERNELS, MAPS
+from kernel_explorer.kernels.text import Subsequence, Words
 
 __all__ = [
     "KERNELS",
+    "MAPS",
     "RBF",
+    "AddGaussian",
+    "AddSquare",
+    "Custom",
+    "FeatureMap",
+    "FormulaError",
+    "FormulaMap",
     "Graph",
     "Kernel",
     "Laplacian",
     "Linear",
+    "LinearQuadratic",
+    "Mapped",
     "Path",
     "Polynomial",
+    "Powers",
+    "Precomputed",
     "Product",
+    "Quadratic",
     "Scaled",
     "Sigmoid",
+    "Subsequence",
     "Sum",
+    "Taylor",
+    "WeisfeilerLehman",
+    "Words",
+    "expression",
+    "map_expression",
+    "parse_kernel",
+    "parse_map",
     "parts",
     "replace_part",
     "scale_gamma",

@@ -14,6 +14,8 @@ from kernel_explorer.kernels.monomials import is_sum
 from kernel_explorer.kernels.series import Series, SeriesKernel
 from kernel_explorer.parameters import LogRange, parameter
 
+MAX_PARTS = 24  # kernels and weights in one combination
+
 Path = tuple[int, ...]
 
 
@@ -35,6 +37,7 @@ class Combination(SeriesKernel):
                     f"The {self.parts[0].title} and {part.title} kernels compare different kinds of data, "
                     "so they cannot be combined."
                 )
+        _check_size(self)
 
     @classmethod
     def of(cls, *kernels: Kernel) -> Self:
@@ -104,6 +107,10 @@ class Scaled(SeriesKernel):
     kernel: Kernel
     weight: float = parameter(1.0, slider=LogRange(1e-3, 1e3), help="How much this part counts beside the others.")
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        _check_size(self)
+
     @property
     def domain(self) -> str:
         return self.kernel.domain
@@ -164,6 +171,11 @@ def _replaced(kernel: Kernel, path: Path, new: Kernel | None) -> Kernel | None:
         return kernel.of(*children) if len(children) > 1 else children[0]
     assert isinstance(kernel, Scaled)
     return None if child is None else replace(kernel, kernel=child)
+
+
+def _check_size(kernel: Kernel) -> None:
+    if len(parts(kernel)) > MAX_PARTS:
+        raise InputError(f"A kernel can have at most {MAX_PARTS} parts and weights.")
 
 
 def _children(kernel: Kernel) -> tuple[Kernel, ...]:

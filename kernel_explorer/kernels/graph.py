@@ -2,8 +2,16 @@
 
 import operator
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import ClassVar
 
-from kernel_explorer.basics import InputError
+import numpy as np
+
+from kernel_explorer.basics import MAX_POINTS, Array, InputError, counted
+from kernel_explorer.kernels.bags import Bag, Bags, bag, key
+from kernel_explorer.kernels.base import Kernel
+from kernel_explorer.pace import checkpoint
+from kernel_explorer.parameters import Range, parameter
 
 MAX_NODES = 200
 
@@ -28,3 +36,51 @@ class Graph:
                 raise InputError(f"The edge ({i}, {j}) must join two different nodes from 0 to {len(labels) - 1}.")
         object.__setattr__(self, "labels", labels)
         object.__setattr__(self, "edges", tuple(sorted({(min(pair), max(pair)) for pair in pairs})))
+
+
+@dataclass(frozen=True)
+class WeisfeilerLehman(Kernel):
+    """The cosine between counts of node labels, over all rounds of renaming each node after its neighbourhood."""
+
+    title: ClassVar[str] = "Weisfeiler–Lehman"
+
+    rounds: int = parameter(
+        2,
+        slider=Range(0, 5),
+        least=0,
+        most=20,
+        help="How many edges away each node looks. At 0 only the labels of the nodes are counted.",
+    )
+
+    @property
+    def domain(self) -> str:
+        return "graph"
+
+    @property
+    def always_valid(self) -> bool:
+        return True
+
+    def __call__(self, a: Array, b: Array) -> Array:
+        mine, theirs = (Bags.of([_neighbourhoods(graph, self.rounds) for graph in graphs]) for graphs in (a, b))
+        return mine.cosines(theirs)
+
+    def diagonal(self, a: Array) -> Array:
+        return np.ones(len(a))
+
+    def formula(self) -> str:
+        return f"pairs of nodes that look alike up to {counted(self.rounds, 'edge')} away, normalised"
+
+
+@lru_cache(maxsize=MAX_POINTS)
+def _neighbourhoods(graph: Graph, rounds: int) -> Bag:
+    checkpoint()
+    neighbours: list[list[int]] = [[] for _ in graph.labels]
+    for i, j in graph.edges:
+        neighbours[i].append(j)
+        neighbours[j].append(i)
+    names = [key(str(label)) for label in graph.labels]
+    seen = list(names)
+    for _ in range(rounds):
+        names = [key(f"{name}{sorted(names[j] for j in near)}") for name, near in zip(names, neighbours, strict=True)]
+        seen += names
+    return bag(seen)

@@ -42,7 +42,7 @@ class Monomials:
     def names(self, names: Sequence[str]) -> tuple[str, ...]:
         """Such as x₁²x₂, or width²·height."""
         short = all(_is_symbol(name) for name in names)
-        atoms = [name if _is_symbol(name) or name.isalpha() else f"({name})" for name in names]
+        atoms = [bracketed(name) for name in names]
 
         def spelt(factors: tuple[int, ...]) -> str:
             if len(factors) == 1:
@@ -60,6 +60,34 @@ class Monomials:
         table[of_y, self.degree - of_y] = weights
         with np.errstate(all="ignore"):
             return np.vander(ys, size, increasing=True) @ table @ np.vander(xs, size, increasing=True).T
+
+
+@dataclass(frozen=True, eq=False)
+class Terms:
+    """Features that are weighted monomials of unit·x."""
+
+    table: Monomials
+    weights: Array
+    unit: float = 1.0
+    order: Array | None = None  # of the features, where it is not the table's
+
+    def __call__(self, a: Array) -> Array:
+        with np.errstate(all="ignore"):
+            out = self.table(self.unit * a)
+            out *= self.weights
+        return out if self.order is None else out[:, self.order]
+
+    def names(self, names: Sequence[str]) -> tuple[str, ...]:
+        with np.errstate(all="ignore"):
+            weights = self.weights * self.unit**self.table.degree
+        named = tuple(map(_weighted_name, weights.tolist(), self.table.names(names)))
+        return named if self.order is None else tuple(named[i] for i in self.order)
+
+    def grid(self, xs: Array, ys: Array, weights: Array) -> Array:
+        """weights·(these features) on a grid."""
+        in_table_order = weights if self.order is None else weights[np.argsort(self.order)]
+        with np.errstate(all="ignore"):
+            return self.table.grid(self.unit * xs, self.unit * ys, self.weights * in_table_order)
 
 
 def monomial_count(dimension: int, degrees: Sequence[int]) -> int:
@@ -91,7 +119,12 @@ def superscript(power: int) -> str:
     return "" if power == 1 else str(power).translate(_SUPERSCRIPTS)
 
 
-def weighted_name(weight: float, name: str) -> str:
+def bracketed(name: str) -> str:
+    """A name that is safe to raise to a power."""
+    return name if _is_symbol(name) or name.isalpha() else f"({name})"
+
+
+def _weighted_name(weight: float, name: str) -> str:
     """√2·x₁x₂ for a weight of 1.414…; 0.5·x; plain x for a weight of 1."""
     square = weight * weight
     root = 1.5 < square < 1e4 and abs(square - round(square)) < 1e-9 and abs(weight - round(weight)) > 1e-9

@@ -12,7 +12,7 @@ import numpy as np
 
 from kernel_explorer.basics import MAX_FEATURES, Array, InputError
 from kernel_explorer.kernels.base import Kernel
-from kernel_explorer.kernels.monomials import Monomials, monomial_count, monomials, weighted_name
+from kernel_explorer.kernels.monomials import Terms, monomial_count, monomials
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,36 +57,26 @@ class SeriesKernel(Kernel):
         return None if self.series is None else monomial_count(dimension, self.series.degrees)
 
     def features(self, a: Array) -> Array:
-        table, unit, weights = self._terms(a.shape[1])
-        with np.errstate(all="ignore"):
-            out = table(unit * a)
-            out *= weights
-        return out
+        return self._terms(a.shape[1])(a)
 
     def feature_names(self, names: tuple[str, ...]) -> tuple[str, ...]:
-        table, unit, weights = self._terms(len(names))
-        with np.errstate(all="ignore"):
-            return tuple(map(weighted_name, (weights * unit**table.degree).tolist(), table.names(names)))
+        return self._terms(len(names)).names(names)
 
     def grid(self, xs: Array, ys: Array, centres: Array, coef: Array) -> Array | None:
         count = self.feature_count(2)
         if count is None or count > MAX_FEATURES:
             return None
+        terms = self._terms(2)
         with np.errstate(all="ignore"):
-            return self.feature_grid(xs, ys, coef @ self.features(centres))
+            return terms.grid(xs, ys, coef @ terms(centres))
 
     def feature_grid(self, xs: Array, ys: Array, weights: Array) -> Array | None:
-        if self.series is None:
-            return None
-        table, unit, own = self._terms(2)
-        with np.errstate(all="ignore"):
-            return table.grid(unit * xs, unit * ys, own * weights)
+        return None if self.series is None else self._terms(2).grid(xs, ys, weights)
 
-    def _terms(self, dimension: int) -> tuple[Monomials, float, Array]:
-        """The monomials, √γ, and the weight of each monomial of √γ x."""
+    def _terms(self, dimension: int) -> Terms:
         if self.series is None:
             raise InputError("This kernel has no finite list of features.")
         table = monomials(dimension, self.series.degrees)
         with np.errstate(all="ignore"):
             weights = np.sqrt(self.series.coefficients[table.degree] * table.orderings)
-        return table, math.sqrt(self.series.gamma), weights
+        return Terms(table, weights, math.sqrt(self.series.gamma))

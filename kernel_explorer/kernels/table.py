@@ -1,8 +1,25 @@
-"""The one table of kernels. Menus, sliders, options, saved scenes and the contract tests all follow from it."""
+"""The one table of kernels, and the one of feature maps.
+
+Menus, sliders, options, saved scenes and the contract tests all follow from them.
+"""
 
 from kernel_explorer.kernels.base import Kernel
+from kernel_explorer.kernels.custom import Custom
 from kernel_explorer.kernels.dot_product import Linear, Polynomial, Sigmoid
+from kernel_explorer.kernels.feature_maps import (
+    AddGaussian,
+    AddSquare,
+    FeatureMap,
+    FormulaMap,
+    LinearQuadratic,
+    Powers,
+    Quadratic,
+    Taylor,
+)
+from kernel_explorer.kernels.graph import WeisfeilerLehman
+from kernel_explorer.kernels.precomputed import Precomputed
 from kernel_explorer.kernels.radial import RBF, Laplacian
+from kernel_explorer.kernels.text import Subsequence, Words
 
 KERNELS: dict[str, type[Kernel]] = {
     "linear": Linear,
@@ -10,4 +27,19 @@ KERNELS: dict[str, type[Kernel]] = {
     "rbf": RBF,
     "sigmoid": Sigmoid,
     "laplacian": Laplacian,
+    "custom": Custom,
+    "words": Words,
+    "subsequence": Subsequence,
+    "wl": WeisfeilerLehman,
+    "precomputed": Precomputed,
+}
+
+MAPS: dict[str, type[FeatureMap]] = {
+    "powers": Powers,
+    "square": AddSquare,
+    "gaussian": AddGaussian,
+    "quadratic": Quadratic,
+    "linear-quadratic": LinearQuadratic,
+    "taylor": Taylor,
+    "formula": FormulaMap,
 }

@@ -1,0 +1,267 @@
+"""What a typed formula means: its tree, checked against a short list of names, as a function of NumPy arrays."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from kernel_explorer.basics import MAX_FEATURES, Array, InputError, counted
+from kernel_explorer.kernels.dot_product import whole_power
+from kernel_explorer.kernels.monomials import bracketed, superscript
+from kernel_explorer.kernels.syntax import FormulaError, Node, parse, parse_list, unknown
+
+MAX_LENGTH = 500
+
+CONSTANTS = {"pi": np.pi, "π": np.pi, "e": np.e}
+FUNCTIONS: dict[str, np.ufunc] = {
+    "exp": np.exp,
+    "log": np.log,
+    "sqrt": np.sqrt,
+    "abs": np.abs,
+    "sign": np.sign,
+    "sin": np.sin,
+    "cos": np.cos,
+    "tan": np.tan,
+    "asin": np.arcsin,
+    "acos": np.arccos,
+    "atan": np.arctan,
+    "tanh": np.tanh,
+    "min": np.minimum,
+    "max": np.maximum,
+}
+POINT_FUNCTIONS = {"dot": 2, "dist": 2, "sqdist": 2, "manhattan": 2, "norm": 1}  # and how many points each takes
+_METRICS = {"dist": "euclidean", "sqdist": "sqeuclidean", "manhattan": "cityblock", "norm": "euclidean"}
+_OPERATORS: dict[str, np.ufunc] = {"+": np.add, "-": np.subtract, "*": np.multiply, "·": np.multiply, "/": np.divide}
+
+Table = Callable[[Array, Array], Array]  # a value for each row x of one array and z of another, ready to broadcast
+
+
+@dataclass(frozen=True)
+class _Point:
+    """The point αx + βz. Only α and β are kept, so no array ever has an axis for the coordinates and two for pairs."""
+
+    of_x: float
+    of_z: float
+
+
+_Value = float | _Point | Table
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A checked formula, and what it asks of the points."""
+
+    text: str
+    table: Table
+    highest: int  # the highest coordinate that it names
+    scalar: bool  # whether it uses a whole point as a number, which suits one dimension only
+
+    def require(self, dimension: int) -> None:
+        if self.highest > dimension:
+            raise InputError(
+                f"The formula uses coordinate {self.highest}, but the points have {counted(dimension, 'coordinate')}."
+            )
+        if self.scalar and dimension != 1:
+            raise InputError(
+                f"The formula uses a whole point as a number, but the points have {dimension} coordinates: "
+                "write x1 or x2, or use dot, dist or norm."
+            )
+
+    def __call__(self, a: Array, b: Array) -> Array:
+        self.require(a.shape[1])
+        out = np.empty((len(a), len(b)))
+        with np.errstate(all="ignore"):
+            out[:] = self.table(np.asarray(a, float), np.asarray(b, float))
+        return out
+
+
+@lru_cache(maxsize=64)
+def formula_of_pair(text: str) -> Formula:
+    """A formula in x and z."""
+    return _Reader("xz").formula(parse(text, MAX_LENGTH), text)
+
+
+@lru_cache(maxsize=64)
+def formulas_of_point(text: str) -> tuple[Formula, ...]:
+    """Comma-separated formulas in x alone."""
+    return tuple(_Reader("x").formula(node, text) for node in parse_list(text, MAX_LENGTH))
+
+
+def constant(node: Node) -> float | None:
+    """The value of a tree that is plain arithmetic on numbers."""
+    if any(each.kind in ("name", "call") and each.text not in (*CONSTANTS, *FUNCTIONS) for each in node.walk()):
+        return None
+    value = _Reader("").read(node)
+    assert isinstance(value, float)
+    return value
+
+
+def is_known(name: str) -> bool:
+    """Whether a name has a meaning in formulas."""
+    return name in (*CONSTANTS, *FUNCTIONS, *POINT_FUNCTIONS) or bool(re.fullmatch(r"[xz][0-9]*", name))
+
+
+def pretty(text: str, names: Sequence[str] = ()) -> str:
+    """A formula as it would be printed, with these names for the coordinates: x1^2 - x2 becomes x₁² − x₂."""
+    text = " ".join(text.replace("**", "^").split())
+    text = re.sub(r" ?\^ ?([2-9])(?![\d.eE²³]| ?\^)", lambda match: superscript(int(match[1])), text)
+    text = text.replace("*", "·").replace("-", "−")
+    if not names:
+        return text
+    return re.sub(r"(?<![A-Za-z])x([0-9₀-₉]+)", lambda match: bracketed(names[_index(match[1]) - 1]), text)
+
+
+def _index(digits: str) -> int:
+    return int(digits.translate(str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")))
+
+
+class _Reader:
+    """Turns a tree into a value, working out at once whatever does not depend on the points."""
+
+    def __init__(self, points: str) -> None:
+        self._points = points
+        self._highest = 0
+        self._scalar = False
+
+    def formula(self, node: Node, text: str) -> Formula:
+        table = self._table(self.read(node))
+        return Formula(text[node.start : node.end], table, self._highest, self._scalar)
+
+    def read(self, node: Node) -> _Value:
+        match node.kind:
+            case "number":
+                return float(node.text)
+            case "name":
+                return self._name(node)
+            case "call":
+                return self._call(node)
+            case "negative":
+                return self._operate("*", -1.0, self.read(node.children[0]))
+            case "power":
+                base, exponent = map(self.read, node.children)
+                if isinstance(exponent, float) and exponent.is_integer() and 1 <= exponent <= 100:
+                    return self._apply(lambda values: whole_power(values, int(exponent)), base)
+                return self._apply(np.power, base, exponent)
+            case "sum" | "product":
+                return self._chain(node)
+        raise FormulaError("Only numbers, names and arithmetic are allowed here.", node.start)
+
+    def _name(self, node: Node) -> _Value:
+        name = node.text
+        if name in CONSTANTS:
+            return CONSTANTS[name]
+        if name in FUNCTIONS or name in POINT_FUNCTIONS:
+            raise FormulaError(f"{name} is a function: write {name}(…).", node.start)
+        if not is_known(name):
+            coordinates = " or ".join(f"{point}, {point}1, {point}2, …" for point in self._points)
+            raise unknown("variable", node, (), f"Use {coordinates} and numbers.")
+        if name[0] not in self._points:
+            raise FormulaError("A feature depends on one point only: use x, x1, x2, …", node.start)
+        if len(name) == 1:
+            return _Point(1.0, 0.0) if name == "x" else _Point(0.0, 1.0)
+        i = int(name[1:])
+        if not 1 <= i <= MAX_FEATURES:
+            raise FormulaError(f"Coordinates are numbered from 1 to {MAX_FEATURES:,}.", node.start)
+        self._highest = max(self._highest, i)
+        return (lambda a, b: a[:, i - 1, None]) if name[0] == "x" else (lambda a, b: b[None, :, i - 1])
+
+    def _call(self, node: Node) -> _Value:
+        name = node.text
+        if name not in FUNCTIONS and name not in POINT_FUNCTIONS:
+            if is_known(name):
+                raise FormulaError(f"{name} is not a function. Write * to multiply.", node.start)
+            names = [*FUNCTIONS, *POINT_FUNCTIONS]
+            raise unknown("function", node, names, f"Use {', '.join(names)}.")
+        wanted = FUNCTIONS[name].nin if name in FUNCTIONS else POINT_FUNCTIONS[name]
+        if len(node.children) != wanted:
+            raise FormulaError(f"{name} takes {counted(wanted, 'argument')}, not {len(node.children)}.", node.start)
+        if name in FUNCTIONS:
+            return self._apply(FUNCTIONS[name], *map(self.read, node.children))
+        points = []
+        for child in node.children:
+            point = self.read(child)
+            if not isinstance(point, _Point):
+                raise FormulaError(f"{name} needs whole points here, such as {' or '.join(self._points)}.", child.start)
+            points.append(point)
+        if name == "dot":
+            return _dot(*points)
+        return _length(points[0] if name == "norm" else _combined(points[0], -1, points[1]), _METRICS[name])
+
+    def _chain(self, node: Node) -> _Value:
+        values = [self.read(child) for child in node.children]
+        signs = [sign.text for sign in node.signs]
+        for i in reversed(range(len(signs))):  # x·z binds tighter than the arithmetic around it
+            left, right = values[i : i + 2]
+            if signs[i] == "·" and isinstance(left, _Point) and isinstance(right, _Point):
+                values[i : i + 2] = [_dot(left, right)]
+                del signs[i]
+        total = values.pop(0)
+        while values and (isinstance(total, float | _Point)):
+            total = self._operate(signs.pop(0), total, values.pop(0))
+        if not values:
+            return total
+        first = self._table(total)
+        rest = [(_OPERATORS[sign], self._table(value)) for sign, value in zip(signs, values, strict=True)]
+
+        def chain(a: Array, b: Array) -> Array:
+            """A loop, so that a long sum does not become a deep nest of calls."""
+            out = first(a, b)
+            for operator, table in rest:
+                out = operator(out, table(a, b))
+            return out
+
+        return chain
+
+    def _operate(self, sign: str, left: _Value, right: _Value) -> _Value:
+        if isinstance(left, _Point) and isinstance(right, _Point) and sign in "+-":
+            return _combined(left, 1 if sign == "+" else -1, right)
+        if isinstance(left, float) and isinstance(right, _Point) and sign in "*·":
+            left, right = right, left
+        if isinstance(left, _Point) and isinstance(right, float) and sign in "*·/":
+            with np.errstate(all="ignore"):
+                return _Point(*_OPERATORS[sign]((left.of_x, left.of_z), right).tolist())
+        return self._apply(_OPERATORS[sign], left, right)
+
+    def _apply(self, function: Callable[..., Array], *values: _Value) -> _Value:
+        if all(isinstance(value, float) for value in values):
+            with np.errstate(all="ignore"):
+                return float(function(*map(np.array, values)))
+        tables = [self._table(value) for value in values]
+        return lambda a, b: function(*(table(a, b) for table in tables))
+
+    def _table(self, value: _Value) -> Table:
+        if isinstance(value, float):
+            fixed = np.array(value)
+            return lambda a, b: fixed
+        if isinstance(value, _Point):
+            self._scalar = True
+            return lambda a, b: value.of_x * a + value.of_z * b.T
+        return value
+
+
+def _combined(u: _Point, sign: int, v: _Point) -> _Point:
+    return _Point(u.of_x + sign * v.of_x, u.of_z + sign * v.of_z)
+
+
+def _length(point: _Point, metric: str) -> Table:
+    """‖αx + βz‖ is the distance from αx to −βz."""
+    return lambda a, b: cdist(
+        point.of_x * (a if point.of_x else a[:1]), -point.of_z * (b if point.of_z else b[:1]), metric
+    )
+
+
+def _dot(u: _Point, v: _Point) -> Table:
+    if u == v:
+        return _length(u, "sqeuclidean")
+    xx, xz, zz = u.of_x * v.of_x, u.of_x * v.of_z + u.of_z * v.of_x, u.of_z * v.of_z
+
+    def dot(a: Array, b: Array) -> Array:
+        out = (xz * a) @ b.T
+        if xx or zz:
+            out += xx * (a * a).sum(axis=1)[:, None] + zz * (b * b).sum(axis=1)
+        return out
+
+    return dot

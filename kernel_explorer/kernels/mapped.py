@@ -1,0 +1,79 @@
+"""A kernel applied after an explicit feature map."""
+
+from dataclasses import dataclass, field, replace
+from typing import ClassVar
+
+import numpy as np
+
+from kernel_explorer.basics import Array, InputError
+from kernel_explorer.kernels.base import BLOCK, Kernel
+from kernel_explorer.kernels.dot_product import Linear
+from kernel_explorer.kernels.feature_maps import FeatureMap
+
+
+@dataclass(frozen=True)
+class Mapped(Kernel):
+    """k(φ(x), φ(z)). With the linear kernel, any model becomes a linear model on the features of the map."""
+
+    title: ClassVar[str] = "Feature map"
+
+    map: FeatureMap
+    kernel: Kernel = field(default_factory=Linear)
+
+    def __post_init__(self) -> None:
+        if self.kernel.domain != "vector":
+            raise InputError(f"The {self.kernel.title} kernel cannot follow a feature map, which makes coordinates.")
+
+    @property
+    def always_valid(self) -> bool:
+        return self.kernel.always_valid
+
+    def __call__(self, a: Array, b: Array) -> Array:
+        return self.kernel(self.map(a), self.map(b))
+
+    def diagonal(self, a: Array) -> Array:
+        return self.kernel.diagonal(self.map(a))
+
+    def apply(self, a: Array, b: Array, coef: Array) -> Array:
+        centres = self.map(b)
+        out = np.zeros((len(a), *coef.shape[1:]))
+        step = BLOCK // centres.shape[1]
+        for i in range(0, len(a), step):
+            out[i : i + step] = self.kernel.apply(self.map(a[i : i + step]), centres, coef)
+        return out
+
+    def formula(self) -> str:
+        if self.kernel == Linear():
+            return f"φ(<i>x</i>)·φ(<i>z</i>), where φ(<i>x</i>) = {self.map.formula()}"
+        return f"{self.kernel.formula()}, after each <i>x</i> becomes {self.map.formula()}"
+
+    def adapted(self, items: Array) -> Kernel:
+        super().adapted(items)
+        if not len(items):
+            return self
+        mapped = self.map(items)
+        if not np.isfinite(mapped).all():
+            raise InputError(
+                "A feature is not a finite number at some of these points: look for an overflow, "
+                "a division by zero, or a root or logarithm of a negative number."
+            )
+        ready = self.kernel.adapted(mapped)
+        return self if ready is self.kernel else replace(self, kernel=ready)
+
+    def feature_count(self, dimension: int) -> int | None:
+        return self.kernel.feature_count(self.map.count(dimension))
+
+    def features(self, a: Array) -> Array:
+        return self.kernel.features(self.map(a))
+
+    def feature_names(self, names: tuple[str, ...]) -> tuple[str, ...]:
+        return self.kernel.feature_names(self.map.names(names))
+
+    def grid(self, xs: Array, ys: Array, centres: Array, coef: Array) -> Array | None:
+        if self.kernel != Linear():
+            return None
+        with np.errstate(all="ignore"):
+            return self.map.grid(xs, ys, coef @ self.map(centres))
+
+    def feature_grid(self, xs: Array, ys: Array, weights: Array) -> Array | None:
+        return self.map.grid(xs, ys, weights) if self.kernel == Linear() else None

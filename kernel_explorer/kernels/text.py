@@ -1,0 +1,152 @@
+"""Kernels on text. Both are cosines, so that a long text does not outweigh a short one."""
+
+import re
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+from typing import ClassVar
+
+import numpy as np
+
+from kernel_explorer.basics import MAX_POINTS, Array, InputError, number
+from kernel_explorer.kernels.bags import Bag, Bags, bag, key
+from kernel_explorer.kernels.base import Kernel
+from kernel_explorer.pace import checkpoint
+from kernel_explorer.parameters import Range, parameter
+
+MAX_CHARACTERS = 300  # for the subsequence kernel
+
+
+@dataclass(frozen=True)
+class Words(Kernel):
+    """The cosine between word counts weighted by idf = 1 + ln((1 + n) / (1 + texts with the word)).
+
+    The n texts are the training texts, and words that they lack count for nothing. Before training all weigh the same.
+    """
+
+    title: ClassVar[str] = "Bag of words"
+
+    corpus: tuple[str, ...] = field(default=(), repr=False)
+
+    @property
+    def domain(self) -> str:
+        return "text"
+
+    @property
+    def always_valid(self) -> bool:
+        return True
+
+    def __call__(self, a: Array, b: Array) -> Array:
+        return self._weighted(a).cosines(self._weighted(b))
+
+    def formula(self) -> str:
+        return "cos(tfidf(<i>x</i>), tfidf(<i>z</i>))"
+
+    def adapted(self, items: Array) -> Kernel:
+        super().adapted(items)
+        return Words(tuple(items))
+
+    @cached_property
+    def _idf(self) -> tuple[Array, Array]:
+        words, texts = np.unique(Bags.of([_words(text) for text in self.corpus]).keys, return_counts=True)
+        return words, 1 + np.log((1 + len(self.corpus)) / (1 + texts))
+
+    def _weighted(self, texts: Array) -> Bags:
+        bags = Bags.of([_words(text) for text in texts])
+        if not self.corpus:
+            return bags
+        words, idf = self._idf
+        place = np.searchsorted(words, bags.keys)
+        known = np.append(words, 0)[place] == bags.keys
+        return replace(bags, weights=bags.weights * known * np.append(idf, 0)[place])
+
+
+@lru_cache(maxsize=MAX_POINTS)
+def _words(text: str) -> Bag:
+    checkpoint()
+    return bag(map(key, re.findall(r"\w+", text.lower())))
+
+
+@dataclass(frozen=True)
+class Subsequence(Kernel):
+    """A feature for each string u of `length` characters: Σ decay^(characters skipped) over the ways to spell u."""
+
+    title: ClassVar[str] = "Subsequences"
+
+    length: int = parameter(
+        4, slider=Range(1, 8), least=1, most=12, help="How many characters must match, in order, with gaps allowed."
+    )
+    decay: float = parameter(
+        0.3,
+        slider=Range(0.0, 1.0),
+        least=0.0,
+        most=1.0,
+        help="What a match keeps for each character that it skips. At 0 only unbroken runs count; at 1 gaps are free.",
+    )
+
+    @property
+    def domain(self) -> str:
+        return "text"
+
+    @property
+    def always_valid(self) -> bool:
+        return True
+
+    def __call__(self, a: Array, b: Array) -> Array:
+        lengths = np.outer(self._norms(a), self._norms(b))
+        length, decay, others = self.length, self.decay, b.tolist()
+        shared = np.zeros(lengths.shape)
+        for i, s in enumerate(a.tolist()):
+            checkpoint()
+            shared[i] = [_shared(s, t, length, decay) if s < t else _shared(t, s, length, decay) for t in others]
+        return shared / np.where(lengths > 0, lengths, 1)
+
+    def diagonal(self, a: Array) -> Array:
+        return (self._norms(a) > 0).astype(float)
+
+    def formula(self) -> str:
+        return f"Σ {number(self.decay)}<sup>gaps</sup> over shared subsequences of length {self.length}, normalised"
+
+    def adapted(self, items: Array) -> Kernel:
+        super().adapted(items)
+        _codes(max(items, key=len, default=""))
+        return self
+
+    def _norms(self, texts: Array) -> Array:
+        return np.sqrt([_shared(text, text, self.length, self.decay) for text in texts.tolist()])
+
+
+@lru_cache(maxsize=1 << 17)
+def _shared(s: str, t: str, length: int, decay: float) -> float:
+    """The weighted count of pairs of equal subsequences.
+
+    ending[i, j] weighs those that end at s[i] and t[j]. One more character extends each from any earlier (i′, j′), at
+    decay^(i − i′ − 1)·decay^(j − j′ − 1), which is a product with one triangular matrix on either side.
+    """
+    checkpoint()
+    ending = match = (_codes(s)[:, None] == _codes(t)).astype(float)
+    skip = _skip_weights(decay)
+    left, right = skip[: len(s), : len(s)], skip[: len(t), : len(t)].T
+    for _ in range(length - 1):
+        ending = left @ ending @ right
+        ending *= match
+    return float(ending.sum())
+
+
+@lru_cache(maxsize=MAX_POINTS)
+def _codes(text: str) -> Array:
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(
+            f"The subsequence kernel takes texts of up to {MAX_CHARACTERS} characters, and one has {len(text):,}: "
+            "shorten it, or use the bag of words."
+        )
+    return np.array([ord(character) for character in text], int)
+
+
+@lru_cache(maxsize=4)
+def _skip_weights(decay: float) -> Array:
+    """[i, i′] is decay^(i − i′ − 1) where i′ < i, and otherwise 0."""
+    steps = np.arange(MAX_CHARACTERS)
+    with np.errstate(under="ignore"):
+        powers = decay**steps
+    powers[powers < 1e-40] = 0  # far below rounding, and their products would be slow subnormal numbers
+    return np.tril(powers[steps[:, None] - steps - 1], -1)
