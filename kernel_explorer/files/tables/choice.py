@@ -75,7 +75,8 @@ def _default_target(table: Table, features: Sequence[int]) -> int:
         different = _distinct(columns[texts[0]])
         if different > max(0.8 * table.n_rows, _distinct(columns[numbers[0]])):
             return numbers[0]  # free text beside a numeric label
-    return texts[0] if texts else free[-1]
+    filled = [i for i in texts if columns[i].missing.mean() <= 0.5]  # a few remarks in the margin are not labels
+    return filled[0] if filled else (numbers or free)[-1]
 
 
 def _default_features(table: Table, target: int) -> tuple[int, ...]:

@@ -127,6 +127,8 @@ def _labels(table: Table, target: int) -> Array:
     counts = Counter(labels)
     for row in column.faults:
         if counts[labels[row]] == 1:
+            if row == column.faults[0]:
+                raise InputError(column.complaint)
             where = f"Line {table.lines[row]}, column {quoted(column.name)}"
             raise InputError(f"{where}: {quoted(labels[row] or '')} is not a plain number, unlike most of the labels.")
     return np.array(labels, dtype=object)

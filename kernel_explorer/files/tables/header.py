@@ -155,8 +155,9 @@ class _Head:
         return not (full or numbers or self._recurring(cells) or all(map(is_missing, cells)))
 
     def _refuse_near_header(self, row: Row, below: Row) -> None:
+        """Names right above rows of another width suggest that the rows are split wrongly."""
         names = sum(map(bool, row.cells))
-        if names > 1 and abs(names - self.width) == 1 and not is_comment(row.cells):
+        if names > 1 and below.line == row.line + 1 and not is_comment(row.cells):
             raise InputError(
                 f"Line {row.line} has {counted(names, 'column name')}, but line {below.line} has {self.width} values."
             )

@@ -32,4 +32,4 @@ def class_labels(table: Table, target: int) -> list[str | None]:
     usual = usual_spellings(labels)
     if label_values(usual):
         usual = {label: label_key(label) for label in usual}
-    return [None if label is None else usual[label] for label in labels]
+    return [None if label is None else unicodedata.normalize("NFC", usual[label]) for label in labels]

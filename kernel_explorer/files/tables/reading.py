@@ -15,7 +15,6 @@ from kernel_explorer.files.tables.wording import quoted
 from kernel_explorer.files.tables.workbook import workbook_table
 
 _UNICODE = ["ascii", "utf_8", "utf_16", "utf_32"]
-_WINDOWS = ["cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949"]
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 
 
@@ -31,7 +30,7 @@ def read_table(path: Path, progress: Progress | None = None) -> Table:
         text, encoding = _decoded(content, path.name)
         table = _text_table(text, path.name, progress)
         if encoding not in _UNICODE:
-            note = f"The text was read as {encoding}. If letters look wrong, save the file as UTF-8."
+            note = "The text was read as Windows-1252. If letters look wrong, save the file as UTF-8."
             table = replace(table, notes=(note, *table.notes))
     progress(1.0)
     return table
@@ -60,11 +59,15 @@ def _content(path: Path) -> bytes:
 def _decoded(content: bytes, name: str) -> tuple[str, str]:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(content, cp_isolation=_UNICODE + _WINDOWS, preemptive_behaviour=False).best()
+    # A table has too few letters to tell code pages apart by their statistics, which would even overrule valid UTF-8.
+    # These options leave the first encoding that decodes the whole file.
+    match = from_bytes(
+        content, steps=1, chunk_size=1, threshold=10, cp_isolation=[*_UNICODE, "cp1252"], preemptive_behaviour=False
+    ).best()
     text = str(match)
     start = text[:4000]
     if match is None or len(_CONTROL.findall(start)) > 3 + len(start) // 20:
-        raise InputError(f"{quoted(name)} is not a table: it is neither text in a known encoding nor an xlsx workbook.")
+        raise InputError(f"{quoted(name)} is not a table: it is neither text (UTF-8, UTF-16 or Windows-1252) nor xlsx.")
     return text, match.encoding
 
 
