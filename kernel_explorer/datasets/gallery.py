@@ -49,7 +49,7 @@ def _checked(name: str, value: float, least: float, most: float, whole: bool) ->
 
 
 GALLERY: dict[str, Recipe] = {
-    "blobs": Recipe("Blobs", "Two round clouds: a straight line will do.", generators.blobs, 100, 1.5, 6, 5.0),
+    "blobs": Recipe("Blobs", "Two round clouds: a straight line will do.", generators.blobs, 100, 1.0, 6, 5.0),
     "moons": Recipe("Moons", "Two interlocking half circles.", generators.moons, 100, 0.2, 0, 0.6),
     "circles": Recipe("Circles", "One class surrounds the other.", generators.circles, 100, 0.1, 0, 0.5),
     "xor": Recipe("XOR", "Opposite corners share a class, so no line can work.", generators.xor, 120, 0.4, 0),

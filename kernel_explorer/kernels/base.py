@@ -61,7 +61,8 @@ class Kernel(Parameterised):
         step = max(1, BLOCK // max(1, len(b)))
         for i in range(0, len(a) if len(b) else 0, step):
             checkpoint()
-            out[i : i + step] = self(a[i : i + step], b) @ coef
+            with np.errstate(over="ignore", invalid="ignore"):
+                out[i : i + step] = self(a[i : i + step], b) @ coef
         return out
 
     def feature_count(self, dimension: int) -> int | None:

@@ -7,9 +7,11 @@ from typing import ClassVar
 import numpy as np
 
 from kernel_explorer.basics import Array, InputError, number
-from kernel_explorer.kernels.base import BLOCK, Kernel
+from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.kernels.formula import formula_of_pair, pretty
 from kernel_explorer.kernels.syntax import FormulaError
+
+_CHECKED_PAIRS = 40_000
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class Custom(Kernel):
         """Checks every pair of a small data set; of a large one, every point against a sample."""
         super().adapted(items)
         if len(items):
-            count = min(len(items), max(8, BLOCK // len(items)))
+            count = min(len(items), max(8, _CHECKED_PAIRS // len(items)))
             sample = items[np.linspace(0, len(items) - 1, count).round().astype(int)]
             values = self(items, sample)
             if not np.isfinite(values).all():

@@ -62,7 +62,7 @@ class Polynomial(SeriesKernel):
         1.0,
         symbol="c₀",
         slider=Range(-5.0, 5.0),
-        help="Higher c₀ gives the low powers more say. At 0 only the top power is left; below 0 it is not a true kernel.",
+        help="Higher c₀ gives low powers more say. At 0 only the top power is left; below 0 it is no true kernel.",
     )
 
     @property

@@ -111,7 +111,7 @@ class AddSquare(_Appending):
     )
 
     def formula(self) -> str:
-        return f"({_X}, {_X}<sub>{self.axis}</sub><sup>2</sup>)"
+        return f"({_X}, one coordinate squared)"
 
     def _added(self, X: Array) -> Array:
         return np.square(X[:, min(self.axis, X.shape[1]) - 1, None])

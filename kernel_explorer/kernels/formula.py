@@ -11,7 +11,7 @@ from scipy.spatial.distance import cdist
 from kernel_explorer.basics import MAX_FEATURES, Array, InputError, counted
 from kernel_explorer.kernels.dot_product import whole_power
 from kernel_explorer.kernels.monomials import bracketed, superscript
-from kernel_explorer.kernels.syntax import FormulaError, Node, parse, parse_list, unknown
+from kernel_explorer.kernels.syntax import PLAIN_DIGITS, FormulaError, Node, parse, parse_list, unknown
 
 MAX_LENGTH = 500
 
@@ -111,11 +111,13 @@ def pretty(text: str, names: Sequence[str] = ()) -> str:
     text = text.replace("*", "·").replace("-", "−")
     if not names:
         return text
-    return re.sub(r"(?<![A-Za-z])x([0-9₀-₉]+)", lambda match: bracketed(names[_index(match[1]) - 1]), text)
 
+    def named(match: re.Match[str]) -> str:
+        if not match[1] and len(names) > 1:
+            return "x"
+        return bracketed(names[int(match[1].translate(PLAIN_DIGITS) or 1) - 1])
 
-def _index(digits: str) -> int:
-    return int(digits.translate(str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")))
+    return re.sub(r"(?<![A-Za-z])x([0-9₀-₉]+|(?![A-Za-z]))", named, text)
 
 
 class _Reader:

@@ -29,7 +29,8 @@ class Mapped(Kernel):
         return self.kernel.always_valid
 
     def __call__(self, a: Array, b: Array) -> Array:
-        return self.kernel(self.map(a), self.map(b))
+        with np.errstate(all="ignore"):  # features can be far larger than any coordinate
+            return self.kernel(self.map(a), self.map(b))
 
     def diagonal(self, a: Array) -> Array:
         return self.kernel.diagonal(self.map(a))

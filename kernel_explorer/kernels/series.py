@@ -24,7 +24,7 @@ class Series:
     degrees: tuple[int, ...]  # the k whose cₖ is positive, or would be but for underflow
 
     def __add__(self, other: "Series") -> "Series":
-        gamma = max(self.gamma, other.gamma)
+        _, gamma = max((each.degrees[-1], each.gamma) for each in (self, other))
         total = np.zeros(max(len(self.coefficients), len(other.coefficients)))
         with np.errstate(all="ignore"):
             for each in self, other:
@@ -32,7 +32,8 @@ class Series:
         return Series(gamma, total, tuple(sorted({*self.degrees, *other.degrees})))
 
     def __mul__(self, other: "Series") -> "Series":
-        gamma = max(self.gamma, other.gamma)
+        share = self.degrees[-1] / (self.degrees[-1] + other.degrees[-1])
+        gamma = self.gamma**share * other.gamma ** (1 - share)
         degrees = tuple(sorted({i + j for i in self.degrees for j in other.degrees}))
         with np.errstate(all="ignore"):
             return Series(gamma, np.convolve(self._in_units_of(gamma), other._in_units_of(gamma)), degrees)

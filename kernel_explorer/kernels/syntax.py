@@ -26,7 +26,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _SPELLINGS = {"**": "^", "−": "-", "×": "*"}
-_PLAIN_DIGITS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
+PLAIN_DIGITS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 
 
 class FormulaError(InputError):
@@ -108,7 +108,7 @@ def _tokens(text: str) -> Iterator[Node]:
         elif kind == "text":
             yield Node(kind, word[1:-1], start, end)
         else:
-            yield Node(kind, _SPELLINGS.get(word, word.translate(_PLAIN_DIGITS)), start, end)
+            yield Node(kind, _SPELLINGS.get(word, word.translate(PLAIN_DIGITS)), start, end)
     yield Node("end", "", len(text), len(text))
 
 
