@@ -1,0 +1,37 @@
+"""The kernel machines. To add one, write its class and give it a line in MODELS."""
+
+from kernel_explorer.models.base import Model
+from kernel_explorer.models.fitting import fit
+from kernel_explorer.models.logistic import Logistic
+from kernel_explorer.models.nu_svc import NuSVC
+from kernel_explorer.models.one_class import OneClass
+from kernel_explorer.models.perceptron import Perceptron
+from kernel_explorer.models.result import Fit, Role
+from kernel_explorer.models.ridge import Ridge
+from kernel_explorer.models.svc import SVC
+from kernel_explorer.models.svr import SVR
+
+MODELS: dict[str, type[Model]] = {
+    "svc": SVC,
+    "svr": SVR,
+    "ridge": Ridge,
+    "logistic": Logistic,
+    "perceptron": Perceptron,
+    "nu-svc": NuSVC,
+    "one-class": OneClass,
+}
+
+__all__ = [
+    "MODELS",
+    "SVC",
+    "SVR",
+    "Fit",
+    "Logistic",
+    "Model",
+    "NuSVC",
+    "OneClass",
+    "Perceptron",
+    "Ridge",
+    "Role",
+    "fit",
+]

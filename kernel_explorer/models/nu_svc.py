@@ -1,0 +1,79 @@
+"""The ν-support vector classifier: an SVM that is told what share of the points may violate the margin.
+
+    primal    minimise  ½‖w‖² - νnρ + Σ max(0, ρ - yᵢf(xᵢ))
+    dual      maximise  -½βᵀKβ    with βᵢ = αᵢyᵢ,  0 ≤ α ≤ 1,  Σα = νn  and, given an intercept,  Σβ = 0
+
+The answer is divided by ρ, which puts the margins at f = ±1. It is then the SVM with C = 1/ρ.
+"""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from kernel_explorer.basics import Array, number
+from kernel_explorer.models.base import Model, NoModel, intercept_switch
+from kernel_explorer.parameters import Range, parameter
+from kernel_explorer.solvers import Gram, Guess, Programme, Solution, Solving, solve
+from kernel_explorer.solvers.solution import BLUR
+
+
+@dataclass(frozen=True)
+class NuSVC(Model):
+    title = "ν-SVM"
+    help = "An SVM in which ν, not C, sets the share of points that may lie inside the margin."
+    has_margins = True
+    sparse = True
+
+    nu: float = parameter(
+        0.5,
+        symbol="ν",
+        slider=Range(0.01, 1.0),
+        least=1e-6,
+        most=1.0,
+        help="At most this share of the points violate the margin, and at least this share are support vectors.",
+    )
+    intercept: bool = intercept_switch()
+
+    def loss(self, f: Array, y: Array) -> Array:
+        return np.maximum(0.0, 1 - y * f)
+
+    def objective(self, f: Array, y: Array, norm_squared: float) -> float:
+        """The primal for (ρw, ρb, ρ), at the best ρ."""
+        room = max(0.0, self.nu * len(y) - float(self.loss(f, y).sum()))
+        return -(room**2) / (2 * norm_squared) if norm_squared > 0 else 0.0
+
+    def solve(self, gram: Gram, y: Array, guess: Guess | None) -> Solving:
+        n, total = len(y), self.nu * len(y)
+        if guess is not None:  # it was divided by its ρ, and has its margins at ±1 where the programme has them at 0
+            guess = replace(guess, beta=guess.beta * total / (np.abs(guess.beta).sum() or 1), values=guess.values - y)
+        if not self.intercept:
+            programme = Programme(n, np.zeros(n), np.zeros(n), np.ones(n), (total,), np.zeros(n, np.int64), signs=y)
+            return solve(gram, programme, guess)
+        smaller = min(np.count_nonzero(y > 0), np.count_nonzero(y < 0))
+        if total > 2 * smaller * (1 + 1e-12):
+            most = 2 * smaller / n
+            unit = 10.0 ** (math.floor(math.log10(most)) - 2)
+            raise NoModel(
+                f"ν = {number(self.nu)} is infeasible: it cannot exceed twice the smaller class's share of the points."
+                f" Lower ν to {number(math.floor(most / unit + 1e-9) * unit)} or less."
+            )
+        half = min(total / 2, float(smaller))
+        lower, upper = np.minimum(y, 0.0), np.maximum(y, 0.0)
+        return solve(gram, Programme(n, np.zeros(n), lower, upper, (-half, half), (y > 0).astype(np.int64)), guess)
+
+    def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:
+        b = solution.multipliers
+        rho = (b[0] - b[1]) / 2 if self.intercept else -b[0]
+        if BLUR * rho <= 4 * solution.noise:
+            if solution.status == "optimal":
+                raise NoModel("The classes overlap too much for this ν, so the margin shrinks to nothing: raise ν.")
+            return solution
+        return replace(
+            solution,
+            beta=solution.beta / rho,
+            intercept=solution.intercept / rho,
+            values=solution.values / rho,
+            norm_squared=solution.norm_squared / rho / rho,
+            weights=None if solution.weights is None else solution.weights / rho,
+        )

@@ -1,0 +1,199 @@
+"""A fitted model: f = Σ βᵢ k(xᵢ, ·) + b, with a column per output, and everything that can be asked of it."""
+
+from dataclasses import dataclass, field
+from enum import IntEnum
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from kernel_explorer.basics import Array, InputError, counted
+from kernel_explorer.kernels.base import BLOCK, Kernel
+from kernel_explorer.models import multiclass
+from kernel_explorer.models.base import Model, Task
+from kernel_explorer.pace import checkpoint
+from kernel_explorer.solvers import Status
+
+
+class Role(IntEnum):
+    NONE = 0  # α = 0
+    FREE = 1  # 0 < α < C: on the margin
+    BOUND = 2  # α = C
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit:
+    items: Array
+    targets: Array
+    ids: Array
+    kernel: Kernel
+    model: Model
+    classes: Array | None
+    task: Task
+    status: Status
+    message: str
+    notable: bool  # the message is worth showing on the canvas
+    coef: Array  # β, (points, outputs)
+    intercepts: Array  # b, (outputs,)
+    values: Array  # f at the training points, (points, outputs)
+    norms: Array  # ‖w‖, (outputs,)
+    bound: Array  # which β are at their bound, (points, outputs)
+    pairs: multiclass.Pairs = ()  # the classes of each output; the second is positive
+    valid_kernel: bool = True
+    gap: float | None = None
+    objective: float | None = None
+    interrupted: bool = False
+    solved_weights: Array | None = None  # w where the solver kept it: f is then computed from w, not from β
+    unfinished: list[Any] = field(default_factory=list)  # the paused solvers, for the first fit that starts from this
+
+    def __repr__(self) -> str:
+        return f"<Fit of {self.model} with {self.kernel} on {counted(len(self.items), 'point')}: {self.status}>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "unfinished": []}
+
+    @property
+    def has_model(self) -> bool:
+        return self.status != "no-model"
+
+    @property
+    def margin(self) -> float | None:
+        """The width of the band between f = -1 and f = 1, in feature space."""
+        if not (self.has_model and self.model.has_margins and self.valid_kernel and len(self.norms) == 1):
+            return None
+        return 2 / float(self.norms[0]) if self.norms[0] > 0 else np.inf
+
+    @cached_property
+    def roles(self) -> Array:
+        used = self.coef.any(axis=1) if self.model.sparse or not self.has_model else np.ones(len(self.coef), bool)
+        return np.where(self.bound.any(axis=1), int(Role.BOUND), used.astype(np.int64))
+
+    @cached_property
+    def support(self) -> Array:
+        return np.flatnonzero(self.roles)
+
+    @property
+    def dual_coef(self) -> Array:
+        return self._squeezed(self.coef[self.support])
+
+    @property
+    def intercept(self) -> Any:
+        """b: a float, or an array where there are several outputs."""
+        return float(self.intercepts[0]) if len(self.intercepts) == 1 else self.intercepts
+
+    @cached_property
+    def weights(self) -> Array | None:
+        """w, (features, outputs), for the columns of `kernel.features`, where there is such a map."""
+        if self.solved_weights is not None or not self.has_model:
+            return self.solved_weights
+        if explicit_size(self.kernel, self.items) is None:
+            return None
+        return self.kernel.features(self.items[self.support]).T @ self.coef[self.support]
+
+    def outputs(self, points: ArrayLike) -> Array:
+        """f at these points, (points, outputs)."""
+        return self._evaluate(self._checked(points))
+
+    def decision_function(self, points: ArrayLike) -> Array:
+        return self._squeezed(self.outputs(points))
+
+    def predict(self, points: ArrayLike) -> Array:
+        """Classes; values for regression; for the one-class SVM, 1 inside the boundary or on it, and -1 outside."""
+        values = self.outputs(points)
+        if self.task == "novelty":
+            return np.where(values[:, 0] >= -1e-9 * abs(self.intercepts[0]), 1, -1)
+        return values[:, 0] if self.classes is None else self.classes[self.winners(values)]
+
+    def probability(self, points: ArrayLike) -> Array:
+        """The probability of each class, (points, classes)."""
+        if not self.model.probabilistic:
+            raise InputError(f"{self.model.title} gives no probabilities: logistic regression does.")
+        return multiclass.probabilities(self.outputs(points), self.pairs)
+
+    def winners(self, values: Array) -> Array:
+        """The index of the predicted class, from values of shape (..., outputs)."""
+        return multiclass.winners(np.asarray(values), self.pairs or ((0, 1),))
+
+    def surface(self, xs: ArrayLike, ys: ArrayLike) -> Array:
+        """f on a grid, (len(ys), len(xs)), with a last axis where there are several outputs."""
+        self._require_model()
+        if not self._planar:
+            raise InputError("A surface needs a model of exactly two features.")
+        across, up = _numbers(xs), _numbers(ys)
+        if across.ndim != 1 or up.ndim != 1:
+            raise InputError("xs and ys must each be a flat list of numbers.")
+        layers = []
+        for output, intercept in enumerate(self.intercepts):
+            checkpoint()
+            layer = self._grid(across, up, output) if len(across) and len(up) else None
+            if layer is None:
+                points = np.column_stack([np.tile(across, len(up)), np.repeat(up, len(across))])
+                return self._squeezed(self._evaluate(points).reshape(len(up), len(across), len(self.intercepts)))
+            layer += intercept
+            layers.append(layer)
+        return layers[0] if len(layers) == 1 else np.stack(layers, axis=-1)
+
+    @cached_property
+    def fast_surface(self) -> bool:
+        """Whether `surface` is a few matrix products, rather than a kernel value per pixel and support vector."""
+        return self.has_model and self._planar and self._grid(np.zeros(1), np.zeros(1), 0) is not None
+
+    @property
+    def _planar(self) -> bool:
+        return self.kernel.domain == "vector" and self.items.shape[1:] == (2,)
+
+    def _grid(self, xs: Array, ys: Array, output: int) -> Array | None:
+        if self.solved_weights is not None:
+            return self.kernel.feature_grid(xs, ys, self.solved_weights[:, output])
+        beta = self.coef[:, output]
+        rows = beta.nonzero()[0]
+        return self.kernel.grid(xs, ys, self.items[rows], beta[rows])
+
+    def _evaluate(self, items: Array) -> Array:
+        if self.solved_weights is None:
+            return self.kernel.apply(items, self.items[self.support], self.coef[self.support]) + self.intercepts
+        out = np.empty((len(items), len(self.intercepts)))
+        step = 1 + BLOCK // len(self.solved_weights)
+        for i in range(0, len(items), step):
+            checkpoint()
+            out[i : i + step] = self.kernel.features(items[i : i + step]) @ self.solved_weights
+        return out + self.intercepts
+
+    def _squeezed(self, values: Array) -> Array:
+        return values[..., 0] if values.shape[-1] == 1 else values
+
+    def _require_model(self) -> None:
+        if not self.has_model:
+            raise InputError(f"There is no model. {self.message}")
+
+    def _checked(self, points: Any) -> Array:
+        self._require_model()
+        if self.items.dtype == object:
+            kind = str if isinstance(self.items[0], str) else type(self.items[0])
+            listed = list(points) if np.iterable(points) and not isinstance(points, kind) else [None]
+            if not all(isinstance(item, kind) for item in listed):
+                raise InputError(f"The model needs a list of {kind.__name__} items, like those it was fitted to.")
+            return np.fromiter(listed, object, len(listed))
+        rows, width = _numbers(points), self.items.shape[1]
+        if rows.ndim == 1 and (width == 1 or not len(rows)):
+            rows = rows.reshape(-1, width)
+        if rows.ndim != 2 or rows.shape[1] != width:
+            raise InputError(f"The model needs a row of {counted(width, 'number')} per point, not shape {rows.shape}.")
+        return rows
+
+
+def explicit_size(kernel: Kernel, items: Array) -> int | None:
+    """The length of the kernel's feature map on these items, if it has one that is small enough to write out."""
+    count = kernel.feature_count(items.shape[1]) if items.ndim == 2 and kernel.domain == "vector" else None
+    return count if count and count <= 2_000 and count * len(items) <= 25_000_000 else None
+
+
+def _numbers(values: ArrayLike) -> Array:
+    try:
+        numbers = np.asarray(values, dtype=float)
+    except (TypeError, ValueError):
+        raise InputError("The points must be numbers, in rows of equal length.") from None
+    if not np.isfinite(numbers).all():
+        raise InputError("The points must be finite numbers, with none missing.")
+    return numbers

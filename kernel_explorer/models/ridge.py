@@ -1,0 +1,49 @@
+"""Kernel ridge regression:  minimise Σ (yᵢ - f(xᵢ))² + λ‖w‖².
+
+Without an intercept β = (K + λI)⁻¹y. As a classifier it regresses on y = ±1.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from kernel_explorer.basics import Array
+from kernel_explorer.models.base import Model, intercept_switch, penalty_slider
+from kernel_explorer.models.level import level, raised
+from kernel_explorer.solvers import Gram, Guess, Solution, Solving, minimise
+
+
+@dataclass(frozen=True)
+class Ridge(Model):
+    title = "Ridge"
+    help = "Least squares with a penalty λ on wiggliness; every point has a say."
+    tasks = ("classification", "regression")
+
+    lambda_: float = penalty_slider()
+    intercept: bool = intercept_switch()
+
+    def loss(self, f: Array, y: Array) -> Array:
+        return (y - f) ** 2
+
+    def objective(self, f: Array, y: Array, norm_squared: float) -> float:
+        return float(self.loss(f, y).sum()) + self.lambda_ * norm_squared
+
+    def solve(self, gram: Gram, y: Array, guess: Guess | None) -> Solving:
+        return minimise(gram, _HalfSquares(y - level(y, self.intercept)), self.lambda_, self.intercept)
+
+    def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:
+        return raised(replace(solution, objective=2 * solution.objective), level(y, self.intercept))
+
+
+@dataclass(frozen=True, eq=False)
+class _HalfSquares:
+    y: Array
+
+    def total(self, f: Array) -> float:
+        return float(((self.y - f) ** 2).sum()) / 2
+
+    def derivatives(self, f: Array) -> tuple[Array, Array]:
+        return self.y - f, np.ones(len(f))
+
+    def gap(self, f: Array, pull: Array) -> float:
+        return self.total(f + pull)

@@ -1,0 +1,75 @@
+"""The support vector classifier.
+
+primal    minimise  ½‖w‖² + C Σ max(0, 1 - yᵢf(xᵢ))
+dual      maximise  Σα - ½βᵀKβ    with βᵢ = αᵢyᵢ,  0 ≤ α ≤ C  and, given an intercept,  Σβ = 0
+"""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from kernel_explorer.basics import Array
+from kernel_explorer.models.base import Model, NoModel, intercept_switch
+from kernel_explorer.parameters import LogRange, parameter
+from kernel_explorer.solvers import Gram, Guess, Programme, Solution, Solving, solve
+
+
+@dataclass(frozen=True)
+class SVC(Model):
+    title = "SVM"
+    help = "Finds the widest band between the classes, paying C for each point that strays into it."
+    has_margins = True
+    sparse = True
+
+    C: float = parameter(
+        1.0,
+        slider=LogRange(1e-4, 1e10),
+        infinite="Hard margin",
+        help="The price of a point inside the margin. Higher C fits the training points more closely.",
+    )
+    intercept: bool = intercept_switch()
+
+    def loss(self, f: Array, y: Array) -> Array:
+        return np.maximum(0.0, 1 - y * f)
+
+    def objective(self, f: Array, y: Array, norm_squared: float) -> float:
+        if math.isinf(self.C):
+            return norm_squared / 2 if self.loss(f, y).max(initial=0.0) <= 1e-6 else math.inf
+        return norm_squared / 2 + self.C * float(self.loss(f, y).sum())
+
+    def programme(self, gram: Gram, y: Array) -> Programme:
+        hard = math.isinf(self.C)
+        ends = y * (_largest_alpha(gram) if hard else self.C)
+        return Programme(
+            points=len(y),
+            targets=y,
+            lower=np.minimum(ends, 0.0),
+            upper=np.maximum(ends, 0.0),
+            totals=(0.0,) if self.intercept else (),
+            groups=np.zeros(len(y), np.int64),
+            ceiling=abs(ends[0]) / 2 if hard else math.inf,  # a hard margin's optimum is ½Σα
+        )
+
+    def solve(self, gram: Gram, y: Array, guess: Guess | None) -> Solving:
+        return solve(gram, self.programme(gram, y), guess)
+
+    def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:
+        if math.isinf(self.C) and solution.objective > _largest_alpha(gram) / 2:
+            raise NoModel(
+                "No hard margin exists: this kernel cannot separate the classes, or only by a rounding error."
+                " Use a finite C, or a more flexible kernel."
+            )
+        if solution.status == "optimal" and np.abs(solution.values).max() < 1 - 1e-6 - 4 * solution.noise:
+            if solution.norm_squared > 1e-3 * solution.objective or self.C * len(y) * gram.longest**2 < 10:
+                return replace(solution, message="C is so small that no point reaches the margin: raise C.")
+            return replace(solution, message="No point reaches the margin: this kernel barely tells the classes apart.")
+        return solution
+
+
+def _largest_alpha(gram: Gram) -> float:
+    """A hard margin is a soft one whose C is never reached. Past this α, float64 could not show the margin anyway."""
+    if gram.features is None:
+        return 1e12 / (gram.longest**2 or 1.0)
+    spreads = np.ptp(gram.features, axis=0)
+    return 1e18 / float(spreads.max() or gram.longest or 1.0) ** 2

@@ -1,0 +1,58 @@
+"""Support vector regression.
+
+    primal    minimise  ½‖w‖² + C Σ max(0, |yᵢ - f(xᵢ)| - ε)
+    dual      maximise  yᵀβ - ε Σ|β| - ½βᵀKβ    with -C ≤ β ≤ C  and, given an intercept,  Σβ = 0
+
+Each β is split into a part that pulls f up to y - ε and a part that pulls it down to y + ε.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from kernel_explorer.basics import Array
+from kernel_explorer.models.base import Model, intercept_switch
+from kernel_explorer.models.level import level, lowered, raised
+from kernel_explorer.parameters import LogRange, Range, parameter
+from kernel_explorer.solvers import Gram, Guess, Programme, Solution, Solving, solve
+
+
+@dataclass(frozen=True)
+class SVR(Model):
+    title = "SVR"
+    help = "Finds the flattest curve that keeps the points within a tube, paying C for each one outside it."
+    tasks = ("regression",)
+    sparse = True
+
+    C: float = parameter(
+        1.0,
+        slider=LogRange(1e-4, 1e10),
+        help="The price of a point outside the tube. Higher C fits the training points more closely.",
+    )
+    epsilon: float = parameter(
+        0.1, symbol="ε", slider=Range(0.0, 2.0), least=0.0, help="Half the tube's height. Smaller errors cost nothing."
+    )
+    intercept: bool = intercept_switch()
+
+    def loss(self, f: Array, y: Array) -> Array:
+        return np.maximum(0.0, np.abs(y - f) - self.epsilon)
+
+    def objective(self, f: Array, y: Array, norm_squared: float) -> float:
+        return norm_squared / 2 + self.C * float(self.loss(f, y).sum())
+
+    def solve(self, gram: Gram, y: Array, guess: Guess | None) -> Solving:
+        n, middle = len(y), level(y, self.intercept)
+        programme = Programme(
+            points=n,
+            targets=np.concatenate([y - middle - self.epsilon, y - middle + self.epsilon]),
+            lower=np.repeat([0.0, -self.C], n),
+            upper=np.repeat([self.C, 0.0], n),
+            totals=(0.0,) if self.intercept else (),
+            groups=np.zeros(2 * n, np.int64),
+        )
+        return solve(gram, programme, lowered(guess, middle))
+
+    def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:
+        if solution.status == "optimal" and not solution.beta.any():
+            solution = replace(solution, message="ε exceeds the spread of the targets, so a flat line fits: lower ε.")
+        return raised(solution, level(y, self.intercept))

@@ -1,0 +1,302 @@
+"""An exact active-set method. Its cost depends on how many variables change role, not on C.
+
+A *basis* of variables moves; the others stay put. Each group has one more moving variable, its *reference*, which
+keeps the total, so basis variable i moves f along dᵢ = φᵢ - φ(reference). R is triangular with RᵀR = (dᵢ·dⱼ): its
+columns are the dᵢ in an orthonormal frame, and z is the change of w, in that frame, that puts the whole basis on the
+margin. The method steps along z until it arrives, and then admits the worst violator, or until a variable meets its
+bound, and then drops that one. Either change updates R and z in O(k²).
+
+With explicit features the frame U itself is kept, and w moves by Uᵀz. Then f never passes through β, whose huge
+terms would cancel at large C, and R comes from a QR factorisation, which does not square the condition number.
+"""
+
+from collections.abc import Generator
+
+import numpy as np
+
+from kernel_explorer import jit
+from kernel_explorer.basics import EPS, Array
+from kernel_explorer.solvers.block import Block
+
+_SIZE, _CURSOR, _MOVING, _REFINED, _CONCAVE, _PIVOTS = range(6)  # the slots of `state`
+
+
+def active_set(block: Block, tolerance: float, pivots: int) -> Generator[None, None, bool]:
+    """Pivot, pausing now and then. Returns whether the block reached its optimum within that many pivots."""
+    b, m, p = block, len(block.x), len(block.weights)
+    capacity = min(m, p + 1) if p else m
+    R, U, z = np.empty((capacity, capacity)), np.empty((capacity, p)), np.empty(capacity)
+    basis, references, state = np.empty(capacity, np.int64), np.full(2, -1), np.zeros(6, np.int64)
+    while True:
+        done, work = _pivot(
+            *(b.matrix, b.x, b.residuals, b.targets, b.lower, b.upper, b.groups, b.group_count, b.weights),
+            *(R, U, z, basis, references, state, tolerance, jit.allowance()),
+        )
+        jit.spend(work)
+        if done or state[_PIVOTS] > pivots:
+            return done
+        yield
+
+
+@jit.reduction
+def _dot(a: Array, b: Array) -> float:
+    total = 0.0
+    for i in range(len(a)):
+        total += a[i] * b[i]
+    return total
+
+
+@jit.helper
+def _add(out: Array, factor: float, a: Array) -> None:
+    for i in range(len(out)):
+        out[i] += factor * a[i]
+
+
+@jit.helper
+def _forward(R: Array, k: int, h: Array) -> None:
+    """h ← R⁻ᵀh."""
+    for i in range(k):
+        h[i] /= R[i, i]
+        _add(h[i + 1 : k], -h[i], R[i, i + 1 : k])
+
+
+@jit.helper
+def _project_kernel(
+    K: Array, R: Array, k: int, basis: Array, references: Array, groups: Array, j: int, column: Array
+) -> tuple[float, float]:
+    """dⱼ in the frame, by a step of Cholesky. Returns the squared length left over, and the scale of its error."""
+    own = references[groups[j]]
+    for i in range(k + 1):
+        v = basis[i] if i < k else j
+        other = references[groups[v]]
+        column[i] = K[j, v] if own < 0 else (K[j, v] - K[own, v]) - (K[j, other] - K[own, other])
+    _forward(R, k, column)
+    scale = abs(K[j, j]) + (abs(K[own, own]) + abs(K[j, own]) if own >= 0 else 0.0)
+    return column[k] - _dot(column[:k], column[:k]), scale
+
+
+@jit.helper
+def _project_features(features: Array, U: Array, k: int, j: int, own: int, column: Array) -> tuple[float, float]:
+    """dⱼ in the frame, by Gram-Schmidt. What is left over becomes U[k]. Returns its length, and that of dⱼ."""
+    rest = U[k]
+    for a in range(len(rest)):
+        rest[a] = features[a, j] - (features[a, own] if own >= 0 else 0.0)
+    column[:k] = 0.0
+    whole = length = np.sqrt(_dot(rest, rest))
+    for _ in range(5):
+        for i in range(k):
+            share = _dot(U[i], rest)
+            column[i] += share
+            _add(rest, -share, U[i])
+        before, length = length, np.sqrt(_dot(rest, rest))
+        if k == len(rest) or length <= 1e-28 * whole:
+            break
+        if length > 0.5 * before:  # little cancelled, so the rest is orthogonal to the frame
+            for a in range(len(rest)):
+                rest[a] /= length
+            return length, whole
+    rest[:] = 0.0
+    return 0.0, whole
+
+
+@jit.helper
+def _drop(R: Array, U: Array, z: Array, basis: Array, k: int, place: int) -> None:
+    """Remove a column, and rotate the frame so that R is triangular again."""
+    for i in range(place + 1):
+        row = R[i, place:k]
+        for c in range(len(row) - 1):
+            row[c] = row[c + 1]
+    for i in range(place, k - 1):
+        basis[i] = basis[i + 1]
+        above, below = R[i, i : k - 1], R[i + 1, i:k]
+        for c in range(len(above)):
+            below[c] = below[c + 1]
+        length = np.hypot(above[0], below[0])
+        cos, sin = above[0] / length, below[0] / length
+        _rotate(above, below, cos, sin)
+        _rotate(U[i], U[i + 1], cos, sin)
+        z[i], z[i + 1] = cos * z[i] + sin * z[i + 1], cos * z[i + 1] - sin * z[i]
+
+
+@jit.helper
+def _rotate(a: Array, b: Array, cos: float, sin: float) -> None:
+    for c in range(len(a)):
+        a[c], b[c] = cos * a[c] + sin * b[c], cos * b[c] - sin * a[c]
+
+
+@jit.helper
+def _replace_reference(R: Array, k: int, basis: Array, references: Array, groups: Array, group: int) -> int:
+    """Make the group's first basis variable its reference. Returns its place, which the caller must drop."""
+    place = 0
+    while groups[basis[place]] != group:
+        place += 1
+    references[group] = basis[place]
+    for i in range(place + 1):
+        for c in range(place + 1, k):
+            if groups[basis[c]] == group:
+                R[i, c] -= R[i, place]
+    return place
+
+
+@jit.helper
+def _refresh(matrix: Array, x: Array, seen: Array, r: Array, targets: Array, w: Array) -> int:
+    """Bring the residuals, which hold for `seen`, up to date with x. Returns the number of rows that took."""
+    if len(w):
+        for v in range(len(r)):
+            r[v] = targets[v]
+        for a in range(len(w)):
+            _add(r, -w[a], matrix[a])
+        return len(w)
+    rows = 0
+    for v in range(len(x)):
+        if x[v] != seen[v]:
+            _add(r, seen[v] - x[v], matrix[v])
+            seen[v] = x[v]
+            rows += 1
+    return rows
+
+
+@jit.helper
+def _step(
+    x: Array,
+    lower: Array,
+    upper: Array,
+    groups: Array,
+    R: Array,
+    z: Array,
+    k: int,
+    basis: Array,
+    references: Array,
+    move: Array,
+) -> tuple[float, int]:
+    """Go along z as far as the bounds allow. Returns the share gone, and what stopped it: a place, k + group, or -1."""
+    move[k] = move[k + 1] = 0.0
+    for i in range(k - 1, -1, -1):
+        move[i] = (z[i] - _dot(R[i, i + 1 : k], move[i + 1 : k])) / R[i, i]
+        move[k + groups[basis[i]]] -= move[i]
+    share, stop = 1.0, -1
+    for i in range(k + 2):
+        v = basis[i] if i < k else references[i - k]
+        if v >= 0 and move[i] != 0:
+            reach = ((upper[v] if move[i] > 0 else lower[v]) - x[v]) / move[i]
+            if reach < share:
+                share, stop = reach, i
+    for i in range(k + 2):
+        v = basis[i] if i < k else references[i - k]
+        if i == stop:
+            x[v] = upper[v] if move[i] > 0 else lower[v]
+        elif v >= 0:
+            x[v] = min(max(x[v] + share * move[i], lower[v]), upper[v])
+    return share, stop
+
+
+@jit.loop(
+    "f8[:, ::1], f8[::1], f8[::1], f8[::1], f8[::1], f8[::1], i8[::1], i8, f8[::1],"
+    "f8[:, ::1], f8[:, ::1], f8[::1], i8[::1], i8[::1], i8[::1], f8, f8"
+)
+def _pivot(
+    matrix: Array,
+    x: Array,
+    r: Array,
+    targets: Array,
+    lower: Array,
+    upper: Array,
+    groups: Array,
+    group_count: int,
+    w: Array,
+    R: Array,
+    U: Array,
+    z: Array,
+    basis: Array,
+    references: Array,
+    state: Array,
+    tolerance: float,
+    allowance: float,
+) -> tuple[bool, float]:
+    m, p, k = len(x), len(w), state[_SIZE]
+    seen, scratch, levels, reach = np.empty(m), np.empty(m + 2), np.zeros(2), np.zeros(p)
+    deepest = np.full(2, -1.0)
+    for v in range(m):
+        seen[v] = x[v]
+        depth = min(x[v] - lower[v], upper[v] - x[v])
+        if group_count and state[_CURSOR] == 0 and depth > deepest[groups[v]]:
+            references[groups[v]], deepest[groups[v]] = v, depth
+    for a in range(p):
+        for v in range(m):
+            reach[a] = max(reach[a], abs(matrix[a, v]))
+    work, done = 0.0, False
+    while work < allowance and not done:
+        if state[_MOVING]:
+            share, stop = _step(x, lower, upper, groups, R, z, k, basis, references, scratch)
+            for i in range(k):
+                _add(w, share * z[i], U[i])
+                z[i] *= 1 - share
+            if stop >= 0:
+                place = stop if stop < k else _replace_reference(R, k, basis, references, groups, stop - k)
+                _drop(R, U, z, basis, k, place)
+                k -= 1
+                if state[_CONCAVE] and place < k:  # the last column was a pretence, good for one step only
+                    k -= 1
+            state[_MOVING], state[_CONCAVE] = stop >= 0 and not state[_CONCAVE], 0
+            state[_PIVOTS] += 1
+            work += 2 * k * (k + p) + 50
+            continue
+
+        starting = state[_CURSOR] < m
+        if starting:  # the first basis is made of the variables that are free already
+            j = state[_CURSOR]
+            state[_CURSOR] += 1
+            if not lower[j] < x[j] < upper[j] or j == references[groups[j]]:
+                continue
+        else:
+            work += m * (_refresh(matrix, x, seen, r, targets, w) + 3)
+            for group in range(group_count):
+                levels[group] = r[references[group]] if references[group] >= 0 else 0.0
+            limit = tolerance
+            for a in range(p):
+                limit += 4 * EPS * reach[a] * abs(w[a])
+            drift = 0.0
+            for i in range(k):
+                z[i] = r[basis[i]] - levels[groups[basis[i]]]
+                drift = max(drift, abs(z[i]))
+            if drift > limit and state[_REFINED] < 3:  # the basis is off the margin: put that right first
+                _forward(R, k, z)
+                state[_REFINED] += 1
+                state[_MOVING] = 1
+                continue
+            z[:k] = 0.0
+            j, worst = -1, max(limit, drift)
+            for v in range(m):
+                residual = r[v] - levels[groups[v]]
+                violation = max(residual if x[v] < upper[v] else 0.0, -residual if x[v] > lower[v] else 0.0)
+                if violation > worst:
+                    j, worst = v, violation
+            if j < 0:
+                done = True
+                continue
+
+        if k == len(z):  # only a pretence of a column, whose step met no bound, can have filled the last place
+            k -= 1
+        work += k * (k + 4 * p) + 50
+        # A column that depends on the others gets a tiny pivot: the step is then so long that a bound must stop it.
+        if p:
+            pivot, whole = _project_features(matrix, U, k, j, references[groups[j]], scratch)
+            sound = pivot > 1e-10 * whole
+            pivot = max(pivot, 1e-30 * whole, 1e-100)
+        else:
+            rest, scale = _project_kernel(matrix, R, k, basis, references, groups, j, scratch)
+            sound = rest > 1e-12 * scale
+            pivot = max(np.sqrt(max(rest, 2 * EPS * scale)), 1e-100)
+            state[_CONCAVE] = not starting and rest < -1e-9 * scale
+        if starting and not sound:
+            continue
+        for i in range(k):
+            R[i, k] = scratch[i]
+        R[k, k], basis[k] = pivot, j
+        if not starting:
+            z[k] = (r[j] - levels[groups[j]]) / pivot
+            state[_MOVING], state[_REFINED] = 1, 0
+        k += 1
+    _refresh(matrix, x, seen, r, targets, w)
+    state[_SIZE] = k
+    return done, work

@@ -1,0 +1,89 @@
+"""The Gram matrix K of the training points, as the solvers see it: in blocks and products, never whole."""
+
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+
+from kernel_explorer.basics import EPS, Array
+from kernel_explorer.pace import checkpoint
+
+_BLOCK = 1_000_000  # kernel values between two checkpoints
+
+
+class Similarity(Protocol):
+    def __call__(self, a: Array, b: Array) -> Array: ...
+    def diagonal(self, a: Array) -> Array: ...
+    def apply(self, a: Array, b: Array, coef: Array) -> Array: ...
+
+
+class Gram:
+    def __init__(self, kernel: Similarity, items: Array, features: Array | None = None, valid: bool = True) -> None:
+        self.kernel = kernel
+        self.items = items
+        self.features = features  # Φ, with K = ΦΦᵀ. Where it is given, solvers work with w rather than with K.
+        self.valid = valid  # known to be positive semi-definite
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def take(self, rows: Array) -> "Gram":
+        return Gram(self.kernel, self.items[rows], None if self.features is None else self.features[rows], self.valid)
+
+    @cached_property
+    def diagonal(self) -> Array:
+        if self.features is not None:
+            return np.einsum("ij,ij->i", self.features, self.features)
+        return self.kernel.diagonal(self.items)
+
+    @cached_property
+    def lengths(self) -> Array:
+        """‖φ(xᵢ)‖, so that |Kᵢⱼ| ≤ lengthᵢ lengthⱼ. No such law holds for an indefinite kernel: that is sampled."""
+        if self.valid:
+            return np.sqrt(np.abs(self.diagonal))
+        sample = self.kernel(self.items, self.items[:: 1 + len(self) // 16])
+        return np.sqrt(np.maximum(np.abs(self.diagonal), np.abs(sample).max(axis=1)))
+
+    @cached_property
+    def longest(self) -> float:
+        return float(self.lengths.max())
+
+    @cached_property
+    def reach(self) -> Array:
+        """The largest size of each explicit feature."""
+        assert self.features is not None
+        return np.abs(self.features).max(axis=0)
+
+    def block(self, rows: Array | slice = slice(None)) -> Array:
+        """K[rows, rows], as a new array."""
+        items = self.items[rows]
+        step = 1 + _BLOCK // len(items)
+        if step >= len(items):
+            return np.require(self.kernel(items, items), float, "CWO")
+        out = np.empty((len(items), len(items)))
+        for i in range(0, len(items), step):
+            checkpoint()
+            out[i : i + step] = self.kernel(items[i : i + step], items)
+        return out
+
+    def product(self, beta: Array, rows: Array | slice = slice(None)) -> Array:
+        """(Kβ)[rows], from the true kernel."""
+        if self.features is not None:
+            return self.features[rows] @ (beta @ self.features)
+        support = beta.nonzero()[0]
+        return self.kernel.apply(self.items[rows], self.items[support], beta[support])
+
+    def noise(self, beta: Array) -> float:
+        """The rounding error to expect in Kβ."""
+        terms = beta * self.lengths
+        return 2 * EPS * self.longest * float(np.sqrt(terms @ terms))
+
+
+def mismatch(features: Array, weights: Array, beta: Array, beta_error: Array | float = 0.0) -> float:
+    """‖w - Φᵀβ‖², leaving out what the rounding of Φ and β would explain.
+
+    Half of this is the part of the duality gap that comes from keeping w as a variable of its own.
+    """
+    rounding = (64 * EPS * np.abs(beta) + beta_error) @ np.abs(features)
+    excess = np.maximum(np.abs(weights - beta @ features) - rounding, 0.0)
+    return float(excess @ excess)

@@ -1,0 +1,78 @@
+"""The perceptron's rule: go through the points in order, and at each mistake add 1 to that point's α."""
+
+import numpy as np
+
+from kernel_explorer import jit
+from kernel_explorer.basics import Array
+from kernel_explorer.solvers.gram import Gram
+from kernel_explorer.solvers.solution import Solution, Solving
+
+_HELD = 2_500  # up to this many points K is held whole
+_CHUNK = 256
+
+
+def correct_mistakes(gram: Gram, y: Array, intercept: bool, passes: int, log: list[Array] | None = None) -> Solving:
+    """Ends as `optimal` once no point is wrong, for the loss is then 0. `log` receives the mistaken points in order."""
+    n = len(gram)
+    beta, f = np.zeros(n), np.zeros(n)
+
+    def snapshot() -> Solution:
+        return tally(gram, y, beta.copy(), intercept)
+
+    yield snapshot
+    whole = n <= _HELD
+    size = n if whole else _CHUNK
+    block = gram.block() if whole else None
+    while passes > 0:
+        batch = min(passes, 1 + int(jit.allowance() // n**2), 1 + 100_000 // n) if whole else 1
+        mistakes = 0
+        for first in range(0, n, size):
+            rows = slice(first, first + size)
+            if (y[rows] * f[rows] > 0).all():
+                continue
+            wrong = np.empty(batch * size, np.int64)
+            matrix = gram.block(rows) if block is None else block
+            before = beta.copy()
+            count = _sweep(matrix, y[rows].copy(), beta[rows], f if whole else f[rows].copy(), intercept, batch, wrong)
+            jit.spend(count * size + batch * size)
+            if not whole:
+                f += gram.product(beta - before) + intercept * (beta - before).sum()
+            if log is not None:
+                log.append(first + wrong[:count])
+            mistakes += count
+            yield snapshot
+        if not mistakes:
+            break
+        passes -= batch
+    return snapshot()
+
+
+def tally(gram: Gram, y: Array, beta: Array, intercept: bool) -> Solution:
+    kernel_part = gram.product(beta)
+    b = float(beta.sum()) if intercept else 0.0
+    margins = y * (kernel_part + b)
+    separated = bool((margins > 0).all())
+    return Solution(
+        beta=beta,
+        intercept=b,
+        values=kernel_part + b,
+        norm_squared=float(beta @ kernel_part),
+        status="optimal" if separated else "unconverged",
+        objective=float(np.maximum(-margins, 0).sum()),
+        gap=0.0 if separated else None,
+    )
+
+
+@jit.loop("f8[:, ::1], f8[::1], f8[::1], f8[::1], b1, i8, i8[::1]")
+def _sweep(K: Array, y: Array, beta: Array, f: Array, intercept: bool, passes: int, wrong: Array) -> int:
+    count, constant = 0, 1.0 if intercept else 0.0
+    for _ in range(passes):
+        for i in range(len(y)):
+            if y[i] * f[i] <= 0:
+                sign, row = y[i], K[i]
+                beta[i] += sign
+                for v in range(len(f)):
+                    f[v] += sign * (row[v] + constant)
+                wrong[count] = i
+                count += 1
+    return count

@@ -1,0 +1,179 @@
+"""Newton's method for a smooth loss:  minimise Σ loss(f(xᵢ), yᵢ) + ½λ‖w‖².
+
+At the optimum λβᵢ equals the pull gᵢ = -∂loss/∂f at every point, and Σβ = 0 if there is an intercept. With W the
+curvature of the loss, a step solves (WK + λI)Δβ + WΔb = g - λβ. For the squared loss one step is the whole answer,
+and any more only remove rounding error.
+"""
+
+from collections.abc import Generator
+from dataclasses import replace
+from typing import Protocol, TypeVar
+
+import numpy as np
+
+from kernel_explorer.basics import EPS, Array
+from kernel_explorer.solvers.gram import Gram, mismatch
+from kernel_explorer.solvers.low_rank import factorise
+from kernel_explorer.solvers.solution import BLUR, BLURRED, EXHAUSTED, GAP, SLACK, Guess, Snapshot, Solution, Solving
+from kernel_explorer.solvers.systems import DenseSystem, FactoredSystem, KrylovSystem, System, least_squares
+
+T = TypeVar("T")
+
+DENSE = 400  # up to this many points K is simply held
+_STEPS = 200
+
+
+class Loss(Protocol):
+    y: Array
+
+    def total(self, f: Array) -> float: ...
+
+    def derivatives(self, f: Array) -> tuple[Array, Array]:
+        """The pull g and the curvature W at each point."""
+
+    def gap(self, f: Array, pull: Array) -> float:
+        """Σ loss(f) + loss*(-pull) + pull·f, which is the duality gap when the pull is λβ."""
+
+
+def minimise(gram: Gram, loss: Loss, penalty: float, intercept: bool, guess: Guess | None = None) -> Solving:
+    return _Newton(gram, loss, penalty, intercept).run(guess)
+
+
+class _Newton:
+    def __init__(self, gram: Gram, loss: Loss, penalty: float, intercept: bool) -> None:
+        self.gram, self.loss, self.penalty, self.intercept = gram, loss, penalty, intercept
+        self.spread = float(np.abs(loss.y).max())
+        weights = None if gram.features is None else np.zeros(gram.features.shape[1])
+        self.now = Solution(np.zeros(len(gram)), 0.0, np.zeros(len(gram)), 0.0, weights=weights)
+
+    def snapshot(self) -> Solution:
+        return self.now
+
+    def run(self, guess: Guess | None) -> Solving:
+        yield self.snapshot
+        if self.gram.features is not None:
+            return (yield from self.in_weights(self.gram.features))
+        system: System
+        if len(self.gram) <= DENSE:
+            system = DenseSystem(self.gram.block(), self.penalty, self.intercept)
+            self.adopt(system, guess)
+        else:
+            factor, signs = yield from self.pausing(factorise(self.gram, 1e-6 * self.penalty))
+            model = FactoredSystem(factor, signs, self.penalty, self.intercept)
+            self.adopt(model, guess)
+            yield from self.in_beta(model)
+            system = KrylovSystem(self.gram, model)
+            self.restart(system, self.now.beta, self.now.values)
+        return (yield from self.in_beta(system))
+
+    def pausing(self, work: Generator[None, None, T]) -> Generator[Snapshot, None, T]:
+        try:
+            while True:
+                next(work)
+                yield self.snapshot
+        except StopIteration as stop:
+            return stop.value
+
+    def primal(self, solution: Solution) -> float:
+        return self.loss.total(solution.values) + self.penalty * solution.norm_squared / 2
+
+    def merit(self, solution: Solution) -> float:
+        """What a step must lower. An indefinite kernel has a saddle, not a minimum, so there it is the residual."""
+        if self.gram.valid:
+            return self.primal(solution)
+        return float(np.linalg.norm(self.loss.derivatives(solution.values)[0] - self.penalty * solution.beta))
+
+    def adopt(self, system: System, guess: Guess | None) -> None:
+        if guess is not None:
+            beta = guess.beta - (guess.beta.mean() if self.intercept else 0.0)
+            self.restart(system, beta, guess.values)
+
+    def restart(self, system: System, beta: Array, values: Array) -> None:
+        """Go on from this β, with f at about these values, unless that is worse than starting from nothing."""
+        kernel_part = system.product(beta)
+        intercept = float(np.nanmean(values - kernel_part)) if self.intercept else 0.0
+        offered = Solution(beta, intercept, kernel_part + intercept, float(beta @ kernel_part))
+        nothing = Solution(np.zeros(len(beta)), 0.0, np.zeros(len(beta)), 0.0)
+        self.now = offered if self.merit(offered) < self.merit(nothing) else nothing
+
+    def advance(self, beta: Array, b: float, values: Array, weights: Array | None = None) -> None:
+        """Take this step, or the largest half, quarter, … of it that lowers the merit."""
+        now, share = self.now, 1.0
+        before = self.merit(now)
+        blur = self.gram.noise(now.beta) * np.abs(now.beta).sum() * self.penalty if weights is None else 0.0
+        for _ in range(40):
+            new = Solution(now.beta + share * beta, now.intercept + share * b, now.values + share * values, 0.0)
+            if weights is None or now.weights is None:
+                new = replace(new, norm_squared=float(new.beta @ (new.values - new.intercept)))
+            else:
+                moved = now.weights + share * weights
+                new = replace(new, weights=moved, norm_squared=float(moved @ moved))
+            if self.merit(new) <= before + 1e-12 * abs(before) + blur:
+                self.now = new
+                return
+            share /= 2
+
+    def in_beta(self, system: System) -> Solving:
+        previous, stalls = np.inf, 0
+        for _ in range(_STEPS):
+            now = self.now
+            pull, curvature = self.loss.derivatives(now.values)
+            residual = pull - self.penalty * now.beta
+            noise = self.gram.noise(now.beta) * np.sqrt(1 + len(pull) / 100) + 4 * EPS * self.spread
+            # The error in f that would explain the residual, where the loss is most curved.
+            error = float(np.abs(residual).max() / max(curvature.max(), 1e-300))
+            if not np.isfinite(error + noise):
+                raise OverflowError
+            solution = self.judged(now, self.loss.gap(now.values, self.penalty * now.beta), error, noise)
+            stalls += previous <= error and error < 1e3 * noise
+            if solution.status == "optimal" or solution.message or stalls > 3:
+                break
+            previous = error
+            beta, b = yield from self.pausing(system.solve(curvature, residual, -float(now.beta.sum())))
+            self.advance(beta, b, system.product(now.beta + beta) + (now.intercept + b) - now.values)
+            if self.now is now:
+                break
+            yield self.snapshot
+        return solution if solution.status == "optimal" else replace(solution, message=solution.message or EXHAUSTED)
+
+    def in_weights(self, features: Array) -> Solving:
+        """With explicit features each step is a least-squares problem in w, and β follows from the pull."""
+        origin = features.mean(axis=0) if self.intercept else np.zeros(features.shape[1])
+        centred, previous, stalls = features - origin, np.inf, 0
+        for _ in range(_STEPS):
+            now = self.now
+            assert now.weights is not None
+            pull, curvature = self.loss.derivatives(now.values)
+            step, b = least_squares(centred, curvature, pull, now.weights, self.penalty, self.intercept)
+            change = centred @ step + b
+            error = float(np.abs(change).max())
+            noise = 4 * EPS * (float(self.gram.reach @ np.abs(now.weights)) + self.spread)
+            if not np.isfinite(error + noise):
+                raise OverflowError
+            beta = (pull - curvature * change) / self.penalty  # the dual point that the step predicts
+            apart = mismatch(centred, now.weights, beta, noise * curvature / self.penalty)
+            gap = self.loss.gap(now.values, self.penalty * beta) + self.penalty * apart / 2
+            solution = self.judged(replace(now, beta=beta), gap, error, noise)
+            stalls += previous <= error and error < 1e-4 * self.spread
+            if solution.status == "optimal" or solution.message or stalls > 3:
+                break
+            previous = error
+            self.advance(beta - now.beta, b - float(origin @ step), change, step)
+            if self.now is now:
+                break
+            yield self.snapshot
+        return solution if solution.status == "optimal" else replace(solution, message=solution.message or BLURRED)
+
+    def judged(self, solution: Solution, gap: float, error: float, noise: float) -> Solution:
+        primal = self.primal(solution)
+        relative = max(gap, 0.0) / max(abs(primal), 1e-300)
+        converged = error <= 4 * noise or (error <= SLACK * self.spread and relative <= GAP)
+        blurred = 0 < BLUR * self.spread < 4 * noise
+        return replace(
+            solution,
+            status="optimal" if converged and not blurred else "unconverged",
+            objective=primal - gap,
+            gap=relative,
+            noise=noise,
+            message=BLURRED if converged and blurred else "",
+        )

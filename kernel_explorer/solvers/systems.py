@@ -1,0 +1,136 @@
+"""Ways to solve Newton's equations,  (WK + λI)Δβ + WΔb = residual  and, with an intercept,  ΣΔβ = total."""
+
+from collections.abc import Generator
+from typing import Protocol
+
+import numpy as np
+
+from kernel_explorer.basics import Array
+from kernel_explorer.pace import checkpoint
+from kernel_explorer.solvers.gram import Gram
+
+Step = Generator[None, None, tuple[Array, float]]  # pauses, then returns Δβ and Δb
+
+_WORK = 500_000_000  # multiply-adds of a matrix product between two pauses
+_DIRECTIONS = 150
+
+
+class System(Protocol):
+    def product(self, beta: Array) -> Array: ...
+    def solve(self, curvature: Array, residual: Array, total: float) -> Step: ...
+
+
+class DenseSystem:
+    """Holds K, and solves directly."""
+
+    def __init__(self, matrix: Array, penalty: float, intercept: bool) -> None:
+        self.matrix, self.penalty, self.intercept = matrix, penalty, intercept
+
+    def product(self, beta: Array) -> Array:
+        return self.matrix @ beta
+
+    def solve(self, curvature: Array, residual: Array, total: float) -> Step:
+        yield
+        left = curvature[:, None] * self.matrix
+        left.flat[:: len(left) + 1] += self.penalty
+        step, per_b = _solve(left, np.column_stack([residual, curvature])).T
+        b = float((step.sum() - total) / per_b.sum()) if self.intercept else 0.0
+        return step - b * per_b, b
+
+
+class FactoredSystem:
+    """Takes K to be G·diag(signs)·Gᵀ, and solves by Woodbury's identity."""
+
+    def __init__(self, factor: Array, signs: Array, penalty: float, intercept: bool) -> None:
+        self.factor, self.signs, self.penalty, self.intercept = factor, signs, penalty, intercept
+        self.curvature = np.zeros(0)
+
+    def product(self, beta: Array) -> Array:
+        return (self.signs * (self.factor @ beta)) @ self.factor
+
+    def prepare(self, curvature: Array) -> Generator[None, None, None]:
+        if np.array_equal(curvature, self.curvature):
+            return
+        rank = len(self.factor)
+        inner, step = np.diag(self.penalty * self.signs), 1 + _WORK // (1 + rank**2)
+        self.mean = self.factor @ curvature / curvature.sum() if self.intercept else np.zeros(rank)
+        for i in range(0, len(curvature), step):
+            part = (self.factor[:, i : i + step] - self.mean[:, None]) * np.sqrt(curvature[i : i + step])
+            inner += part @ part.T
+            yield
+        self.scale = 1 / np.sqrt(np.abs(np.diagonal(inner)))
+        self.inverse = _solve(inner * self.scale * self.scale[:, None], np.eye(rank))
+        self.curvature = curvature
+
+    def apply_inverse(self, residual: Array, total: float) -> tuple[Array, float]:
+        surplus = residual.sum() - self.penalty * total if self.intercept else 0.0
+        w = self.scale * (self.inverse @ (self.scale * (self.factor @ residual - surplus * self.mean)))
+        b = float(surplus / self.curvature.sum() - self.mean @ w) if self.intercept else 0.0
+        step = (residual - self.curvature * (w @ self.factor + b)) / self.penalty
+        if self.intercept:
+            step += (total - step.sum()) * self.curvature / self.curvature.sum()
+        return step, b
+
+    def solve(self, curvature: Array, residual: Array, total: float) -> Step:
+        yield from self.prepare(curvature)
+        return self.apply_inverse(residual, total)
+
+
+class KrylovSystem:
+    """Uses the true kernel, through products alone, by conjugate residuals with a factored system as preconditioner."""
+
+    def __init__(self, gram: Gram, model: FactoredSystem) -> None:
+        self.gram, self.model = gram, model
+        self.product = gram.product
+
+    def solve(self, curvature: Array, residual: Array, total: float) -> Step:
+        yield from self.model.prepare(curvature)
+        n, goal = len(residual), 1e-4 * np.linalg.norm(residual)
+        step, left = np.zeros(n + 1), residual.copy()
+        directions, images = np.empty((_DIRECTIONS, n + 1)), np.empty((_DIRECTIONS, n))
+        for k in range(_DIRECTIONS):
+            beta, b = self.model.apply_inverse(left, 0.0)
+            direction, image = np.append(beta, b), curvature * (self.product(beta) + b) + self.model.penalty * beta
+            for _ in range(2):
+                shares = images[:k] @ image
+                direction -= shares @ directions[:k]
+                image -= shares @ images[:k]
+            length = np.linalg.norm(image)
+            if not length > 0:
+                break
+            directions[k], images[k] = direction / length, image / length
+            share = images[k] @ left
+            step += share * directions[k]
+            left -= share * images[k]
+            if np.linalg.norm(left) <= goal:
+                break
+            yield
+        return step[:n], float(step[n])
+
+
+def least_squares(
+    features: Array, curvature: Array, pull: Array, weights: Array, penalty: float, intercept: bool
+) -> tuple[Array, float]:
+    """Newton's step (Δw, Δb) on explicit features, by QR, since raw powers would ruin the normal equations."""
+    n, p = features.shape
+    size = p + intercept
+    root = np.sqrt(np.maximum(curvature, 1e-12 * np.abs(pull) + 1e-300))
+    triangle = np.zeros((p, size + 1))
+    triangle[:, :p], triangle[:, -1] = np.sqrt(penalty) * np.eye(p), -np.sqrt(penalty) * weights
+    step = max(2 * p, min(4_000, _WORK // (4 * p * p)))
+    for i in range(0, n, step):
+        checkpoint()
+        rows = slice(i, i + step)
+        columns = [features[rows] * root[rows, None], *([root[rows]] if intercept else []), pull[rows] / root[rows]]
+        triangle = np.linalg.qr(np.vstack([np.column_stack(columns), triangle]), mode="r")
+    solution = _solve(triangle[:size, :size], triangle[:size, -1])
+    return solution[:p], float(solution[p]) if intercept else 0.0
+
+
+def _solve(left: Array, right: Array) -> Array:
+    if not np.isfinite(left).all():
+        raise OverflowError
+    try:
+        return np.linalg.solve(left, right)
+    except np.linalg.LinAlgError:
+        return np.linalg.lstsq(left, right)[0]
