@@ -11,13 +11,13 @@ _HELD = 2_500  # up to this many points K is held whole
 _CHUNK = 256
 
 
-def correct_mistakes(gram: Gram, y: Array, intercept: bool, passes: int, log: list[Array] | None = None) -> Solving:
-    """Ends as `optimal` once no point is wrong, for the loss is then 0. `log` receives the mistaken points in order."""
+def correct_mistakes(gram: Gram, y: Array, intercept: bool, passes: int) -> Solving:
+    """Ends as `optimal` once no point is wrong, for the loss is then 0."""
     n = len(gram)
     beta, f = np.zeros(n), np.zeros(n)
 
     def snapshot() -> Solution:
-        return tally(gram, y, beta.copy(), intercept)
+        return tally(y, beta.copy(), gram.product(beta), intercept)
 
     yield snapshot
     whole = n <= _HELD
@@ -30,16 +30,11 @@ def correct_mistakes(gram: Gram, y: Array, intercept: bool, passes: int, log: li
             rows = slice(first, first + size)
             if (y[rows] * f[rows] > 0).all():
                 continue
-            wrong = np.empty(batch * size, np.int64)
             matrix = gram.block(rows) if block is None else block
             before = beta.copy()
-            count = _sweep(matrix, y[rows].copy(), beta[rows], f if whole else f[rows].copy(), intercept, batch, wrong)
-            jit.spend(count * size + batch * size)
+            mistakes += len(sweep(matrix, y[rows], beta[rows], f if whole else f[rows].copy(), intercept, batch))
             if not whole:
                 f += gram.product(beta - before) + intercept * (beta - before).sum()
-            if log is not None:
-                log.append(first + wrong[:count])
-            mistakes += count
             yield snapshot
         if not mistakes:
             break
@@ -47,8 +42,15 @@ def correct_mistakes(gram: Gram, y: Array, intercept: bool, passes: int, log: li
     return snapshot()
 
 
-def tally(gram: Gram, y: Array, beta: Array, intercept: bool) -> Solution:
-    kernel_part = gram.product(beta)
+def sweep(matrix: Array, y: Array, beta: Array, f: Array, intercept: bool, passes: int) -> Array:
+    """Make some passes, updating β and f. Returns the mistaken points, in order."""
+    wrong = np.empty(passes * len(y), np.int64)
+    count = _sweep(matrix, y, beta, f, intercept, passes, wrong)
+    jit.spend((count + passes) * len(y))
+    return wrong[:count]
+
+
+def tally(y: Array, beta: Array, kernel_part: Array, intercept: bool) -> Solution:
     b = float(beta.sum()) if intercept else 0.0
     margins = y * (kernel_part + b)
     separated = bool((margins > 0).all())

@@ -12,26 +12,22 @@ from kernel_explorer import jit
 from kernel_explorer.basics import Array
 from kernel_explorer.solvers.block import Block
 
-_NO_PAIRS, _NO_MOVES = np.zeros((0, 2), np.int64), np.zeros((0, 2))
-
 
 def smo(block: Block, tolerance: float, steps: int) -> Generator[None, None, bool]:
     """Take up to `steps` steps, pausing now and then. Returns whether no violation above the tolerance is left."""
     while steps > 0:
         batch = min(steps, 1 + int(jit.allowance() / (12 * len(block.x))))
-        if take_steps(block, tolerance, batch) < batch:
+        if take_steps(block, tolerance, batch, np.zeros(2, np.int64)) < batch:
             return True
         steps -= batch
         yield
     return False
 
 
-def take_steps(block: Block, tolerance: float, steps: int, pairs: Array = _NO_PAIRS, moved: Array = _NO_MOVES) -> int:
-    """The number of steps taken. If `pairs` and `moved` are given, they receive each step's variables and new values."""
+def take_steps(block: Block, tolerance: float, steps: int, pair: Array) -> int:
+    """The number of steps taken. `pair` receives the variables of the last one."""
     b = block
-    taken = _steps(
-        b.matrix, b.x, b.residuals, b.lower, b.upper, b.groups, b.group_count, tolerance, steps, pairs, moved
-    )
+    taken = _steps(b.matrix, b.x, b.residuals, b.lower, b.upper, b.groups, b.group_count, tolerance, steps, pair)
     jit.spend(4 * taken * len(b.x))
     return taken
 
@@ -49,7 +45,7 @@ def _position_of_largest(values: Array) -> int:
     return position
 
 
-@jit.loop("f8[:, ::1], f8[::1], f8[::1], f8[::1], f8[::1], i8[::1], i8, f8, i8, i8[:, ::1], f8[:, ::1]")
+@jit.loop("f8[:, ::1], f8[::1], f8[::1], f8[::1], f8[::1], i8[::1], i8, f8, i8, i8[::1]")
 def _steps(
     K: Array,
     x: Array,
@@ -60,8 +56,7 @@ def _steps(
     group_count: int,
     tolerance: float,
     steps: int,
-    pairs: Array,
-    moved: Array,
+    pair: Array,
 ) -> int:
     m = len(x)
     diagonal, score = np.empty(m), np.empty(m)
@@ -108,6 +103,5 @@ def _steps(
         row_i, row_j = K[i], K[j]
         for v in range(m):
             r[v] -= rise * row_i[v] - fall * row_j[v]
-        if len(pairs):
-            pairs[step, 0], pairs[step, 1], moved[step, 0], moved[step, 1] = i, j, x[i], x[j]
+        pair[0], pair[1] = i, j
     return steps
