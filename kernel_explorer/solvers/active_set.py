@@ -19,6 +19,7 @@ from kernel_explorer.basics import EPS, Array
 from kernel_explorer.solvers.block import Block
 
 _SIZE, _CURSOR, _MOVING, _REFINED, _CONCAVE, _PIVOTS = range(6)  # the slots of `state`
+_PLACES = 2**20 - 1  # more than a block has variables
 
 
 def active_set(block: Block, tolerance: float, pivots: int) -> Generator[None, None, bool]:
@@ -157,6 +158,85 @@ def _refresh(matrix: Array, x: Array, seen: Array, r: Array, targets: Array, w: 
 
 
 @jit.helper
+def _violation(residual: float, x: float, lower: float, upper: float) -> float:
+    return max(residual if x < upper else 0.0, -residual if x > lower else 0.0)
+
+
+@jit.helper
+def _shortlist(
+    x: Array, r: Array, lower: Array, upper: Array, groups: Array, levels: Array, limit: float, listed: Array
+) -> tuple[int, float]:
+    """List the worst violator of each stretch of variables, or -1. Returns the worst of all, and its violation.
+
+    Each violation's last bits are replaced by its place, so that one vectorised maximum finds both.
+    """
+    first, second, worst = levels[0], levels[1], -1
+    length = len(x) // len(listed) + 1
+    for stretch in range(len(listed)):
+        start, best = stretch * length, -1
+        xs, rs, lows, highs, owners = x[start:], r[start:], lower[start:], upper[start:], groups[start:]
+        for v in range(min(length, len(xs))):
+            violation = _violation(rs[v] - (second if owners[v] else first), xs[v], lows[v], highs[v])
+            key = (np.float64(violation).view(np.int64) & ~_PLACES) | (start + v)
+            best = max(best, key if violation > limit else -1)
+        listed[stretch] = best & _PLACES if best >= 0 else -1
+        worst = max(worst, best)
+    return (worst & _PLACES, np.int64(worst).view(np.float64)) if worst >= 0 else (-1, 0.0)
+
+
+@jit.reduction
+def _current(matrix: Array, r: Array, targets: Array, w: Array, moved: Array, moves: Array, v: int) -> float:
+    """One residual, brought up to date with the moves made since all of them were."""
+    total = 0.0
+    for a in range(len(w)):
+        total += matrix[a, v] * w[a]
+    for i in range(len(moved)):
+        total += matrix[v, moved[i]] * moves[i]
+    return (targets[v] if len(w) else r[v]) - total
+
+
+@jit.helper
+def _next_listed(
+    matrix: Array,
+    x: Array,
+    seen: Array,
+    r: Array,
+    targets: Array,
+    lower: Array,
+    upper: Array,
+    groups: Array,
+    w: Array,
+    references: Array,
+    listed: Array,
+    limit: float,
+    moved: Array,
+    moves: Array,
+) -> tuple[int, float]:
+    """The worst violator left on the shortlist, or -1, and its residual. Far cheaper than looking at every variable."""
+    count = 0
+    for v in range(0 if len(w) else len(x)):
+        moved[count], moves[count] = v, x[v] - seen[v]
+        count += x[v] != seen[v]
+    moved = moved[:count]
+    first = _current(matrix, r, targets, w, moved, moves, references[0]) if references[0] >= 0 else 0.0
+    second = _current(matrix, r, targets, w, moved, moves, references[1]) if references[1] >= 0 else 0.0
+    place, worst, found = -1, limit, 0.0
+    for i in range(len(listed)):
+        v = listed[i]
+        if v >= 0:
+            residual = _current(matrix, r, targets, w, moved, moves, v) - (second if groups[v] else first)
+            violation = _violation(residual, x[v], lower[v], upper[v])
+            if violation > worst:
+                place, worst, found = i, violation, residual
+            elif violation <= 0:
+                listed[i] = -1
+    if place < 0:
+        return -1, 0.0
+    j, listed[place] = listed[place], -1
+    return j, found
+
+
+@jit.helper
 def _step(
     x: Array,
     lower: Array,
@@ -224,6 +304,8 @@ def _pivot(
     for a in range(p):
         for v in range(m):
             reach[a] = max(reach[a], abs(matrix[a, v]))
+    listed, moved = np.empty(1 + m // 24 if m > 300 else 1, np.int64), np.empty(m, np.int64)
+    worthwhile = np.inf  # the violation for which a shortlisted variable is admitted without a look at the rest
     work, done = 0.0, False
     while work < allowance and not done:
         if state[_MOVING]:
@@ -242,38 +324,39 @@ def _pivot(
             work += 2 * k * (k + p) + 50
             continue
 
-        starting = state[_CURSOR] < m
+        starting, j, residual = state[_CURSOR] < m, -1, 0.0
         if starting:  # the first basis is made of the variables that are free already
             j = state[_CURSOR]
             state[_CURSOR] += 1
             if not lower[j] < x[j] < upper[j] or j == references[groups[j]]:
                 continue
-        else:
+        elif worthwhile < np.inf:
+            work += m + len(listed) * (k + p)
+            j, residual = _next_listed(
+                matrix, x, seen, r, targets, lower, upper, groups, w, references, listed, worthwhile, moved, scratch
+            )
+        if j < 0:
             work += m * (_refresh(matrix, x, seen, r, targets, w) + 3)
             for group in range(group_count):
                 levels[group] = r[references[group]] if references[group] >= 0 else 0.0
-            limit = tolerance
+            limit, drift, worthwhile = tolerance, 0.0, np.inf
             for a in range(p):
                 limit += 4 * EPS * reach[a] * abs(w[a])
-            drift = 0.0
             for i in range(k):
                 z[i] = r[basis[i]] - levels[groups[basis[i]]]
                 drift = max(drift, abs(z[i]))
-            if drift > limit and state[_REFINED] < 3:  # the basis is off the margin: put that right first
+            j, worst = _shortlist(x, r, lower, upper, groups, levels, limit, listed)
+            if drift > max(limit, 1e-6 * worst) and state[_REFINED] < 3:  # put the basis back on the margin first
                 _forward(R, k, z)
                 state[_REFINED] += 1
                 state[_MOVING] = 1
                 continue
-            z[:k] = 0.0
-            j, worst = -1, max(limit, drift)
-            for v in range(m):
-                residual = r[v] - levels[groups[v]]
-                violation = max(residual if x[v] < upper[v] else 0.0, -residual if x[v] > lower[v] else 0.0)
-                if violation > worst:
-                    j, worst = v, violation
-            if j < 0:
+            if worst <= 1.001 * drift:
                 done = True
                 continue
+            residual = r[j] - levels[groups[j]]
+            if len(listed) > 1 and worst > 1e4 * max(limit, drift):
+                worthwhile = worst / 8
 
         if k == len(z):  # only a pretence of a column, whose step met no bound, can have filled the last place
             k -= 1
@@ -294,7 +377,8 @@ def _pivot(
             R[i, k] = scratch[i]
         R[k, k], basis[k] = pivot, j
         if not starting:
-            z[k] = (r[j] - levels[groups[j]]) / pivot
+            z[:k] = 0.0
+            z[k] = residual / pivot
             state[_MOVING], state[_REFINED] = 1, 0
         k += 1
     _refresh(matrix, x, seen, r, targets, w)

@@ -73,6 +73,19 @@ class Gram:
         support = beta.nonzero()[0]
         return self.kernel.apply(self.items[rows], self.items[support], beta[support])
 
+    def nearest(self, landmarks: Array) -> Array:
+        """For each point, which of these rows lies nearest to it in feature space."""
+        found, step = [], 1 + _BLOCK // (10 * len(landmarks))
+        for i in range(0, len(self), step):
+            checkpoint()
+            if self.features is None:
+                similarity = self.kernel(self.items[i : i + step], self.items[landmarks])
+            else:
+                similarity = self.features[i : i + step] @ self.features[landmarks].T
+            offsets = self.diagonal[landmarks] / 2
+            found.append((similarity - (offsets - offsets.min())).argmax(axis=1))
+        return np.concatenate(found)
+
     def noise(self, beta: Array) -> float:
         """The rounding error to expect in Kβ."""
         terms = beta * self.lengths

@@ -40,10 +40,9 @@ class Programme:
         signed = per_point if self.signs is None else per_point * self.signs
         return signed if len(self.targets) == self.points else np.concatenate([signed, signed])
 
-    def sample(self, rows: Array) -> "Programme":
+    def sample(self, rows: Array, weight: float) -> "Programme":
         """The programme on these points alone, each standing in for its share of the others."""
         chosen = rows if len(self.targets) == self.points else np.concatenate([rows, rows + self.points])
-        weight = self.points / len(rows)
         return replace(
             self,
             points=len(rows),

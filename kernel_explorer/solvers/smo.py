@@ -16,7 +16,7 @@ from kernel_explorer.solvers.block import Block
 def smo(block: Block, tolerance: float, steps: int) -> Generator[None, None, bool]:
     """Take up to `steps` steps, pausing now and then. Returns whether no violation above the tolerance is left."""
     while steps > 0:
-        batch = min(steps, 1 + int(jit.allowance() / (12 * len(block.x))))
+        batch = min(steps, 1 + int(jit.allowance() / (4 * len(block.x))))
         if take_steps(block, tolerance, batch, np.zeros(2, np.int64)) < batch:
             return True
         steps -= batch
@@ -32,17 +32,15 @@ def take_steps(block: Block, tolerance: float, steps: int, pair: Array) -> int:
     return taken
 
 
-@jit.reduction
-def _position_of_largest(values: Array) -> int:
-    """For values of at least 0. Their bits sort as they do, and integer maxima compile to vector instructions."""
-    bits = values.view(np.int64)
-    largest = 0
-    for v in range(len(bits)):
-        largest = max(largest, bits[v])
-    position = len(bits) - 1
-    for v in range(len(bits)):
-        position = min(position, v if bits[v] == largest else len(bits))
-    return position
+_PLACES = 2**13 - 1  # more than a block has variables
+_NOWHERE = -(2**63)
+
+
+@jit.helper
+def _key(value: float, place: int) -> int:
+    """An integer that sorts as the value does, with the place in its last bits: one vectorised maximum finds both."""
+    bits = np.float64(value).view(np.int64)
+    return ((bits ^ ((bits >> 63) & (2**63 - 1))) & ~_PLACES) | place
 
 
 @jit.loop("f8[:, ::1], f8[::1], f8[::1], f8[::1], f8[::1], i8[::1], i8, f8, i8, i8[::1]")
@@ -59,36 +57,36 @@ def _steps(
     pair: Array,
 ) -> int:
     m = len(x)
-    diagonal, score = np.empty(m), np.empty(m)
+    diagonal = np.empty(m)
+    rises, falls = np.empty(m, np.int8), np.empty(m, np.int8)  # a variable's group if it can move that way, else -1
     flat = 1e-300  # stands in for a curvature that is zero or negative
     for v in range(m):
         diagonal[v] = K[v, v]
         flat = max(flat, 1e-15 * abs(K[v, v]))
+        rises[v], falls[v] = groups[v] if x[v] < upper[v] else -1, groups[v] if x[v] > lower[v] else -1
     for step in range(steps):
-        i, j, best = -1, -1, 0.0
+        i, j, best = -1, -1, _NOWHERE
         if group_count == 0:
             for v in range(m):
-                score[v] = max(r[v] if x[v] < upper[v] else 0.0, -r[v] if x[v] > lower[v] else 0.0, 0.0)
-            v = _position_of_largest(score)
-            if score[v] > tolerance:
-                i = j = v
+                violation = max(r[v] if rises[v] == 0 else 0.0, -r[v] if falls[v] == 0 else 0.0)
+                best = max(best, _key(violation, v) if violation > tolerance else _NOWHERE)
+            i = j = best & _PLACES
         for group in range(group_count):
-            rising, top = -1, -np.inf
+            highest = gainful = _NOWHERE
             for v in range(m):
-                candidate = r[v] if (x[v] < upper[v]) & (groups[v] == group) else -np.inf
-                if candidate > top:
-                    rising, top = v, candidate
-            if rising < 0:
+                key = _key(r[v], v)
+                highest = max(highest, key if rises[v] == group else _NOWHERE)
+            if highest == _NOWHERE:
                 continue
-            row, own = K[rising], diagonal[rising]
+            rising = highest & _PLACES
+            row, own, top = K[rising], diagonal[rising], r[rising]
             for v in range(m):
                 slope = top - r[v]
-                gain = slope * slope / max(own + diagonal[v] - 2 * row[v], flat)
-                score[v] = gain if (x[v] > lower[v]) & (groups[v] == group) & (slope > tolerance) else 0.0
-            falling = _position_of_largest(score)
-            if score[falling] > best:
-                i, j, best = rising, falling, score[falling]
-        if i < 0:
+                key = _key(slope * slope / max(own + diagonal[v] - 2 * row[v], flat), v)
+                gainful = max(gainful, key if (falls[v] == group) & (slope > tolerance) else _NOWHERE)
+            if gainful > best:
+                i, j, best = rising, gainful & _PLACES, gainful
+        if best == _NOWHERE:
             return step
         old_i, old_j = x[i], x[j]
         if i == j:
@@ -103,5 +101,7 @@ def _steps(
         row_i, row_j = K[i], K[j]
         for v in range(m):
             r[v] -= rise * row_i[v] - fall * row_j[v]
+        for v in (i, j):
+            rises[v], falls[v] = groups[v] if x[v] < upper[v] else -1, groups[v] if x[v] > lower[v] else -1
         pair[0], pair[1] = i, j
     return steps

@@ -23,6 +23,8 @@ from kernel_explorer.solvers.solution import BLUR, BLURRED, EXHAUSTED, GAP, SLAC
 
 WHOLE = 256  # up to this many points, a cold start takes them all as its one block
 MAX_BLOCK = 4_000
+_MANY_FREE = 1_000  # past this, SMO may reach full precision sooner than R can be built
+P = dict(first=.01, settle=.06, rw=.1, close=.003, few=.06, shrink=.05, trust=1., w0=64, wv=1., r0=100, rf=1., rw2=.5, grow=1.5, wmax=2000, ru=.5, pow=2., L=1.5, Lm=400, s1=1., s2=.02, s3=.04, goal=.001, asl=.5, bf=1., ws=5., wf=4., wn=2., wt=.5)
 _ROUNDS = 400
 _NO_WEIGHTS = np.zeros(0)
 
@@ -36,6 +38,7 @@ class _Search:
         self.gram, self.programme = gram, programme
         self.rough = rough  # the answer is wanted only as a guess
         self.spread = float(np.abs(programme.targets).max())
+        self.scale = self.spread or gram.longest**2  # of f. Where there are no targets, K sets it.
         self.features, self.origin = gram.features, None
         if gram.features is not None and programme.shift_invariant:
             self.origin = gram.features.mean(axis=0)
@@ -45,6 +48,7 @@ class _Search:
         self.kernel_part: Array | None = None  # Kβ, once it is known
         self.distance = np.zeros(len(self.x))  # from the margin, by the most trustworthy f so far
         self.doubtful = np.zeros(0, int)  # variables that the next block must hold
+        self.districts: Array | None = None
         self.best: Solution | None = None
 
     def run(self, guess: Guess | None) -> Solving:
@@ -59,28 +63,32 @@ class _Search:
             width = 48 + int(np.sqrt(n))
         elif n > WHOLE:
             width = yield from self.start_from_sample()
-        stalls, exact, previous = 0, False, -np.inf
+        stalls, previous, least = 0, -np.inf, np.inf
+        slack = 0.0 if guess is not None else P['first'] * self.scale  # the violation that this round may leave
         for round_ in range(_ROUNDS):
             chosen = self.choose(width)
-            exact = exact or len(chosen) == len(self.x) or (guess is not None and round_ == 0)
-            fresh = yield from self.improve(chosen, exact and not self.rough, tidy=not stalls)
+            if len(chosen) == len(self.x) and not self.rough:
+                slack = 0.0
+            fresh = yield from self.improve(chosen, slack, tidy=not stalls)
             solution, certificate = self.examine()
-            if solution.status != "unconverged" and not fresh:
+            if solution.status != "unconverged" and not fresh and not self.rough:
                 self.kernel_part = None
                 solution, certificate = self.examine()
-            violators = np.flatnonzero(certificate.violations > max(solution.noise, self.tolerance(exact)))
-            settled = self.rough and len(violators) <= len(chosen) // 16
+            violators = np.flatnonzero(certificate.violations > max(solution.noise, slack))
+            settled = self.rough and (len(violators) <= len(chosen) * P['settle'] or certificate.worst < P['rw'] * self.spread)
             if solution.status != "unconverged" or solution.objective > p.ceiling or settled:
                 return solution
-            stalls += solution.objective <= previous + 4 * EPS * abs(previous) and (exact or self.rough)
-            previous = max(previous, solution.objective)
+            stalled = solution.objective <= previous + 4 * EPS * abs(previous) and certificate.worst >= least
+            stalls += stalled and (not slack or self.rough)
+            previous, least = max(previous, solution.objective), min(least, certificate.worst)
             if stalls > 8 or (solution.message and stalls):
                 break
             if self.best is None or (solution.gap or 0) <= (self.best.gap or 0):
                 self.best = solution
-            if guess is not None and round_ == 0 and n > 4 * WHOLE and len(violators) > n // 8:
+            if guess is not None and round_ == 0 and n > 4 * WHOLE and len(violators) > n // 3 and certificate.worst > self.scale:
                 return (yield from _Search(self.gram, p).run(None))  # the guess was no good
-            exact = len(violators) <= len(chosen) // 16
+            close = certificate.worst < P['close'] * self.scale or len(violators) <= len(chosen) * P['few']
+            slack = 0.0 if (close and not self.rough) or stalled else min(slack, P['shrink'] * certificate.worst)
             width = self.reconsider(certificate, violators, width)
             yield self.snapshot
         return replace(solution, message=solution.message or EXHAUSTED)
@@ -89,11 +97,6 @@ class _Search:
         if self.best is None:
             self.best = replace(self.examine()[0], status="unconverged")
         return self.best
-
-    def tolerance(self, exact: bool) -> float:
-        """The violation that is not worth a step. Where there are no targets, the size of K sets the scale of f."""
-        scale = self.spread or self.gram.longest**2
-        return 4 * EPS * scale if exact or not self.spread else 1e-3 * scale
 
     def adopt(self, guess: Guess) -> None:
         p = self.programme
@@ -110,7 +113,7 @@ class _Search:
         """Take each point's role from the fit to a quarter of the points. Returns how many roles to doubt."""
         p, n = self.programme, len(self.gram)
         rows = np.flatnonzero(_shuffled(n) < max(n // 4, WHOLE // 2))
-        solving = _Search(self.gram.take(rows), p.sample(rows), rough=True).run(None)
+        solving = _Search(self.gram.take(rows), p.sample(rows, (n / len(rows)) ** (P['wt'] if self.spread else 1)), rough=True).run(None)
         try:
             while True:
                 yield partial(self.extend, rows, next(solving))
@@ -124,13 +127,13 @@ class _Search:
         assert sample.bound is not None
         bound = int(np.count_nonzero(sample.bound))
         free = int(np.count_nonzero(sample.beta)) - bound
-        if bound > free:
+        if bound > P['bf'] * free:
             self.x = np.where(residuals > 0, p.upper, p.lower)
-            width = 64 + int(2.5 * np.sqrt(4 * min(bound, len(rows) - bound) * (free + 2))) + 4 * free
+            width = min(int(P['wmax']), 64 + int(P['ws'] * np.sqrt(min(bound, len(rows) - bound) * (free + 2)) + P['wf'] * free))
         else:
             self.x = np.clip(p.spread(self.best.beta), p.lower, p.upper)
             self.distance = np.where(p.upper > 0, -residuals, residuals)
-            width = 64 + 3 * (free + 2 * bound)
+            width = 64 + int(P['wn'] * (free + 2 * bound))
         p.balance(self.x, self.distance)
         self.kernel_part = None
         return width
@@ -147,35 +150,51 @@ class _Search:
         return replace(sample, beta=beta, values=values, bound=None, status="unconverged", gap=np.inf, message="")
 
     def reconsider(self, certificate: Certificate, violators: Array, width: int) -> int:
-        """Decide what the next block holds. Many violators mean that the block was too narrow to trust its f."""
-        trusted = len(violators) <= width // 2
-        if trusted or not self.spread:
+        """Decide what the next block holds, and return how many variables near the margin it should add."""
+        if certificate.worst <= P['trust'] * self.scale or len(violators) <= width // 2:
             self.distance = np.abs(certificate.residuals)
-        if not trusted:
-            width = min(int(1.5 * width), MAX_BLOCK)
-        if len(violators) > width // 2:  # the worst are often neighbours, so half are taken at random
-            worst = violators[np.argpartition(-certificate.violations[violators], width // 4)[: width // 4]]
-            violators = np.union1d(worst, violators[_shuffled(len(violators)) < width // 4])
+            width = int(min(width, P['w0'] + P['wv'] * len(violators)))
+            room = int(P['r0'] + P['rf'] * np.count_nonzero(self.free()) + P['rw2'] * width)
+        else:  # the block was too narrow for its f to be trusted
+            width = min(int(P['grow'] * width), int(P['wmax']))
+            room = int(P['ru'] * width)
+        if len(violators) > room:
+            violators = self.assorted(violators, certificate, room)
         self.doubtful = violators
         return width
 
+    def assorted(self, violators: Array, certificate: Certificate, count: int) -> Array:
+        """The worst violators are mostly neighbours, so take the worst of each district, then the second worst, …"""
+        if self.districts is None:
+            landmarks = min(16 + int(P['L'] * np.count_nonzero(self.free())), int(P['Lm']))
+            self.districts = self.gram.nearest(np.flatnonzero(_shuffled(len(self.gram)) < landmarks))
+        sizes = certificate.violations[violators]
+        wards = 2 * self.districts[violators % len(self.gram)] + (certificate.residuals[violators] > 0)
+        order = np.argsort(wards - sizes / (2 * certificate.worst))
+        wards, places = wards[order], np.arange(len(order))
+        ranks = places - np.maximum.accumulate(np.where(np.diff(wards, prepend=-1), places, 0))
+        return violators[order[np.argpartition((ranks + 1) ** P['pow'] / sizes[order], count)[:count]]]
+
+    def free(self) -> Array:
+        return (self.x > self.programme.lower) & (self.x < self.programme.upper)
+
     def choose(self, width: int) -> Array:
         """The free variables, the doubtful ones, and those nearest the margin."""
-        p, x = self.programme, self.x
+        x = self.x
         if 1.25 * width >= len(x) and len(x) <= MAX_BLOCK:
             return np.arange(len(x))
-        free = (x > p.lower) & (x < p.upper)
+        free = self.free()
         priority = self.distance.copy()
         priority[free] = -1e300
         priority[self.doubtful] = -np.inf
         size = min(int(np.count_nonzero(free)) + len(self.doubtful) + width, len(x), MAX_BLOCK)
         return np.argpartition(priority, size - 1)[:size]
 
-    def improve(self, chosen: Array, exact: bool, tidy: bool) -> Generator[Snapshot, None, bool]:
+    def improve(self, chosen: Array, slack: float, tidy: bool) -> Generator[Snapshot, None, bool]:
         """Optimise the chosen variables. Returns whether Kβ will have been computed afresh, rather than updated."""
         p = self.programme
         block = self.block(chosen)
-        for _ in self.optimise(block, exact):
+        for _ in self.optimise(block, slack):
             yield self.snapshot
         before = p.beta(self.x)
         if tidy:
@@ -222,19 +241,21 @@ class _Search:
             matrix, self.x[chosen], targets - kernel_part, targets, *bounds, p.groups[chosen], len(p.totals), weights
         )
 
-    def optimise(self, block: Block, exact: bool) -> Generator[None, None, None]:
+    def optimise(self, block: Block, slack: float) -> Generator[None, None, None]:
         """SMO for as long as it might be the cheaper way, which is when many variables are free; then pivots."""
-        m, tolerance = len(block.x), self.tolerance(exact)
+        m, tolerance = len(block.x), 4 * EPS * self.scale
         if self.features is None:
             tolerance = max(tolerance, self.gram.noise(self.programme.beta(self.x)) / 2)
-            taken, free = 0, block.free_count()
-            while (steps := (m if m > WHOLE else 0) + free**2 // 40 + free**3 // (20 * m) - taken) > taken // 4 + 50:
-                if (yield from smo(block, max(tolerance, SLACK / 100 * self.spread), steps)):
-                    if not exact or block.free_count() > WHOLE:
+            taken, free = 0, block.free_count() or min(m, WHOLE) // 3 + 20
+            while (steps := int(P['s1'] * free + free**2 * P['s2'] + free**3 * P['s3'] / m) - taken) > taken // 4 + 50:
+                finishing = slack or free > _MANY_FREE
+                goal = (slack or SLACK / 100 * self.scale) if finishing else P['goal'] * self.scale
+                if (yield from smo(block, max(goal, tolerance), steps)):
+                    if finishing and self.spread:
                         return
                     break
                 taken, free = taken + steps, block.free_count()
-        yield from active_set(block, tolerance, 200 * m + 1000)
+        yield from active_set(block, max(tolerance, slack * P['asl']), 200 * m + 1000)
 
     def examine(self) -> tuple[Solution, Certificate]:
         p, gram, x = self.programme, self.gram, self.x
@@ -249,7 +270,7 @@ class _Search:
             if self.kernel_part is None:
                 self.kernel_part = gram.product(beta)
             norm_squared, apart, noise = float(beta @ self.kernel_part), 0.0, gram.noise(beta)
-        noise += self.tolerance(exact=True)
+        noise += 4 * EPS * self.scale
         certificate = certify(p, x, self.kernel_part, norm_squared)
         objective = float(p.targets @ x) - norm_squared / 2
         if not np.isfinite(objective + certificate.worst + noise):
@@ -282,7 +303,7 @@ class _Search:
 @lru_cache(maxsize=16)
 def _shuffled(n: int) -> Array:
     """0 … n - 1 in an order that looks random and never varies."""
-    return np.random.RandomState(0).permutation(n)
+    return np.random.default_rng(n).permutation(n)
 
 
 @jit.loop("f8[::1], f8[::1], f8[::1], f8[::1], f8")
