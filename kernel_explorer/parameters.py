@@ -123,3 +123,7 @@ def parse_number(text: str) -> float:
         return float(typed.replace(",", "."))
     except ValueError:
         raise InputError(f"{text!r} is not a number.") from None
+
+
+def parse_seed(text: str) -> int:
+    return int(Parameter("The seed", 0, "", "", Range(0, 1), 0, 2**32 - 1, "").checked(parse_number(text)))

@@ -1,0 +1,46 @@
+"""Standardising features, and the rule for when to."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kernel_explorer.basics import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Scaler:
+    """Takes the user's units to the model's. Without a mean it changes nothing."""
+
+    mean: Array | None = None
+    spread: Array | None = None
+
+    @staticmethod
+    def learned(points: Array) -> "Scaler":
+        if not len(points):
+            return Scaler()
+        spread = _spread(points)
+        return Scaler(points.mean(axis=0), np.where(spread > 0, spread, 1.0))
+
+    def __call__(self, points: Array) -> Array:
+        return points if self.mean is None else (points - self.mean) / self.spread
+
+    def axis(self, values: Array, column: int) -> Array:
+        return (
+            values if self.mean is None or self.spread is None else (values - self.mean[column]) / self.spread[column]
+        )
+
+    def inverse(self, points: Array) -> Array:
+        return points if self.mean is None else points * self.spread + self.mean
+
+
+def needs_scaling(points: Array) -> bool:
+    """Whether the columns' standard deviations differ more than fivefold. Constant columns do not count."""
+    spread = _spread(points) if len(points) else np.zeros(0)
+    spread = spread[spread > 0]
+    return len(spread) > 1 and bool(spread.max() > 5 * spread.min())
+
+
+def _spread(points: Array) -> Array:
+    """Standard deviations, with 0 where there is only rounding noise."""
+    spread = (points - points[0]).std(axis=0)
+    return np.where(spread > 1e-14 * np.abs(points[0]), spread, 0.0)

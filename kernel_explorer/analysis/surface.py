@@ -1,0 +1,120 @@
+"""A fit over a rectangle of the plane: its shade, boundary and margins."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from kernel_explorer.analysis.box import Box
+from kernel_explorer.analysis.contours import Lines, borders, level_lines
+from kernel_explorer.analysis.scaling import Scaler
+from kernel_explorer.basics import MAX_CLASSES, Array
+from kernel_explorer.models import Fit
+
+TINTS = 64  # strengths of each class's tint
+UNDECIDED = MAX_CLASSES * TINTS  # the shade where f overflows, or is too near 0 for its sign to mean anything
+_MARGIN = 1 - 1e-9  # just inside, so that a plateau at exactly ±1 draws no rounding noise
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """`shade` has a code per grid node, bottom row first, with nodes on the box's edges.
+
+    For a classifier it is TINTS · (index into fit.classes) + strength. A one-class model counts outside as 0 and
+    inside as 1. For regression it runs from 0 to 254 over `span`.
+    """
+
+    box: Box
+    shade: Array
+    boundary: Lines = field(default_factory=list)
+    margins: dict[float, Lines] = field(default_factory=dict)  # by level; for regression, the lines of equal height
+    span: tuple[float, float] | None = None
+
+
+def surface(fit: Fit, scaler: Scaler, box: Box, columns: int, rows: int) -> Surface:
+    xs, ys = box.grid(columns, rows)
+    values = fit.surface(scaler.axis(xs, 0), scaler.axis(ys, 1))
+    with np.errstate(invalid="ignore", over="ignore"):
+        if fit.task == "regression":
+            return _heights(fit, box, xs, ys, values)
+        return (_two_sides if values.ndim == 2 else _regions)(fit, box, xs, ys, values)
+
+
+def grid_size(fit: Fit, width: int, height: int, fine: bool) -> tuple[int, int]:
+    """Columns and rows for so many pixels: what a drag can afford, or else the screen's resolution."""
+    outputs = fit.coef.shape[1]
+    if fit.fast_surface:
+        nodes = (4e6 if fine else 1.3e5) / max(2, outputs * 2)
+    else:
+        nodes = (4e8 if fine else 1.5e6) / (len(fit.support) + 20 * outputs)
+    nodes = min(max(nodes, 20_000 if fine else 1_500), width * height)
+    cell = (width * height / max(nodes, 1)) ** 0.5
+    return max(2, round(width / cell)), max(2, round(height / cell))
+
+
+def value_span(targets: Array) -> tuple[float, float]:
+    """The values at the two ends of the regression colour scale."""
+    low, high = (float(targets.min()), float(targets.max())) if len(targets) else (0.0, 0.0)
+    return (low, high) if high - low > 1e-12 * abs(high) else (low - max(1, abs(low)), high + max(1, abs(low)))
+
+
+def _two_sides(fit: Fit, box: Box, xs: Array, ys: Array, values: Array) -> Surface:
+    size = np.abs(values)
+    scale = float(np.abs(fit.values).max())
+    blank = _undecided(fit, size, scale)
+    if not fit.model.has_margins and not fit.model.probabilistic:
+        size *= 2 / (scale or 1)  # f has no natural unit here
+    shade = _strength(size) + (values > 0).view(np.uint8) * np.uint16(TINTS)
+    if blank is not None:
+        shade[blank] = UNDECIDED
+    levels = [0.0, -_MARGIN, _MARGIN] if fit.model.has_margins else [0.0]
+    boundary, *margins = level_lines(xs, ys, values, levels, blank)
+    return Surface(box, shade, boundary, dict(zip((-1.0, 1.0), margins, strict=False)))
+
+
+def _regions(fit: Fit, box: Box, xs: Array, ys: Array, values: Array) -> Surface:
+    blank = _undecided(fit, np.abs(values).max(axis=-1), float(np.abs(fit.values).max()))
+    winners = fit.winners(values)
+    lead = np.full(winners.shape, np.inf)  # the winner's narrowest victory
+    for output, (negative, positive) in enumerate(fit.pairs):
+        np.minimum(lead, values[..., output], out=lead, where=winners == positive)
+        np.minimum(lead, -values[..., output], out=lead, where=winners == negative)
+    shade = _strength(np.maximum(lead, 0)) + winners.astype(np.uint16) * np.uint16(TINTS)
+    boundary = borders(xs, ys, values, winners, fit.winners)
+    if blank is not None:
+        shade[blank] = UNDECIDED
+        boundary = [piece for line in boundary for piece in _outside(line, blank, xs, ys)]
+    margins = {1.0: level_lines(xs, ys, lead, [_MARGIN], blank)[0]} if fit.model.has_margins else {}
+    return Surface(box, shade, boundary, margins)
+
+
+def _heights(fit: Fit, box: Box, xs: Array, ys: Array, values: Array) -> Surface:
+    low, high = span = value_span(fit.targets)
+    blank = ~np.isfinite(values)
+    shade = np.where(blank, UNDECIDED, np.clip((values - low) * (254 / (high - low)), 0, 254)).astype(np.uint16)
+    levels = (np.linspace(low, high, 7) + 1e-9 * (high - low)).tolist()
+    lines = level_lines(xs, ys, values, levels, blank if blank.any() else None)
+    return Surface(box, shade, [], dict(zip(levels, lines, strict=True)), span)
+
+
+def _strength(size: Array) -> Array:
+    """tanh(|f|/2), which for logistic regression is exactly how far the probability is from a half."""
+    return (np.tanh(size.astype(np.float32) * np.float32(0.5)) * np.float32(TINTS - 0.01)).astype(np.uint16)
+
+
+def _undecided(fit: Fit, size: Array, scale: float) -> Array | None:
+    """Where |f| overflows or stays at rounding noise over an area, as it does far from the data when b = 0."""
+    noise = 1e-11 * scale
+    if fit.weights is None:
+        noise = max(noise, min(1e-14 * float(np.abs(fit.coef).sum()), 1e-4 * scale))
+    if np.isfinite(size.max()) and np.count_nonzero(size <= noise) <= 2 * max(size.shape):
+        return None
+    return ~((size > noise) & np.isfinite(size))
+
+
+def _outside(line: Array, blank: Array, xs: Array, ys: Array) -> Lines:
+    """The stretches of a line that touch no blank node."""
+    column = np.clip(np.searchsorted(xs, line[:, 0]), 1, len(xs) - 1)
+    row = np.clip(np.searchsorted(ys, line[:, 1]), 1, len(ys) - 1)
+    bad = blank[row, column] | blank[row - 1, column] | blank[row, column - 1] | blank[row - 1, column - 1]
+    cuts = np.flatnonzero(np.diff(bad)) + 1
+    return [piece for piece, flags in zip(np.split(line, cuts), np.split(bad, cuts), strict=True) if not flags[0]]

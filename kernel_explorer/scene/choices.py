@@ -1,0 +1,172 @@
+"""Choosing the data, kernel, feature map and model, so that each choice leaves a scene that makes sense."""
+
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from kernel_explorer.analysis.scaling import needs_scaling
+from kernel_explorer.basics import InputError
+from kernel_explorer.datasets.dataset import Dataset
+from kernel_explorer.datasets.gallery import GALLERY
+from kernel_explorer.kernels import (
+    KERNELS,
+    RBF,
+    FeatureMap,
+    Kernel,
+    Linear,
+    parse_kernel,
+    parts,
+    replace_part,
+    scale_gamma,
+)
+from kernel_explorer.models import SVC, SVR, Model
+from kernel_explorer.parameters import Parameterised
+from kernel_explorer.scene.edits import hold_out
+from kernel_explorer.scene.looking import fit_view
+from kernel_explorer.scene.scene import Scene, Source, Split
+from kernel_explorer.scene.view import View
+
+P = TypeVar("P", bound=Parameterised)
+
+
+def opening_scene() -> Scene:
+    source = gallery_source("moons")
+    return fit_view(Scene(generate(source), RBF(gamma=1.0), SVC(C=10.0), source=source))
+
+
+def gallery_source(name: str, n: int | None = None, noise: float | None = None, seed: int | None = None) -> Source:
+    recipe = GALLERY[name]
+    return Source(
+        name,
+        recipe.n if n is None else n,
+        recipe.noise if noise is None else noise,
+        recipe.seed if seed is None else seed,
+    )
+
+
+def generate(source: Source) -> Dataset:
+    return GALLERY[source.name].make(source.n, source.noise, source.seed)
+
+
+def keep_features(data: Dataset, wanted: list[str]) -> Dataset:
+    """Only these columns, each given by its name, the start of its name, or its number from 1."""
+    columns = []
+    for name in (name.strip().casefold() for name in wanted):
+        matches = [i for i, feature in enumerate(data.features) if name in (feature.casefold(), str(i + 1))]
+        matches = matches or [i for i, feature in enumerate(data.features) if feature.casefold().startswith(name)]
+        if len(matches) != 1 or not data.dimension or matches[0] in columns:
+            raise InputError(f"{name!r} does not pick one more of the features: {', '.join(data.features) or 'none'}.")
+        columns += matches
+    return replace(data, items=data.items[:, columns], features=tuple(data.features[i] for i in columns))
+
+
+def scaled_by_default(data: Dataset, source: Source | None) -> bool:
+    """`auto`: measured data is standardised where its columns' spreads differ; generated data never is."""
+    measured = source is None or source.seed is None
+    return bool(data.dimension) and measured and needs_scaling(data.items[data.train])
+
+
+def suited_gamma(scene: Scene) -> float:
+    """γ = `scale`, for the training points as the kernel sees them."""
+    points = scene.inputs[scene.data.train]
+    if not scene.data.dimension or not len(points):
+        return 1.0
+    return scale_gamma(scene.feature_map(points) if scene.feature_map else points)
+
+
+def default_kernel_name(data: Dataset) -> str:
+    return "rbf" if data.kind == "vector" else next(name for name, cls in KERNELS.items() if cls().domain == data.kind)
+
+
+def default_model(data: Dataset) -> Model:
+    return SVC() if data.classes else SVR()
+
+
+def load_data(scene: Scene, data: Dataset, source: Source | None = None, scaled: bool | None = None) -> Scene:
+    """Other data under the same kernel and model, as far as they suit it."""
+    wanted = "classification" if data.classes else "regression"
+    keeps_model = wanted in scene.model.tasks or scene.task == "novelty"
+    same_shape = data.dimension == scene.data.dimension
+    new = Scene(
+        data,
+        scene.kernel if scene.kernel.domain == data.kind else parse_kernel(default_kernel_name(data)),
+        scene.model if keeps_model else carried(scene.model, default_model(data)),
+        scene.feature_map if same_shape else None,
+        scaled_by_default(data, source) if scaled is None else scaled,
+        source,
+    )
+    natural = (scene.natural_view, new.natural_view)
+    main, side = ("" if name in natural else name for name in (scene.view.main, scene.view.side))
+    new = replace(new, view=View(main=main, side=side, layers=scene.view.layers))
+    if source and scene.split.fraction:
+        new = hold_out(new, scene.split)
+    return fit_view(_regauged(scene, new))
+
+
+def load_gallery(scene: Scene, name: str, features: list[str] | None = None) -> Scene:
+    source = gallery_source(name)
+    data = generate(source)
+    return load_data(scene, keep_features(data, features) if features else data, source)
+
+
+def regenerate(scene: Scene, **changes: Any) -> Scene:
+    """The same gallery entry with another size, noise or seed. The view follows only if points would be lost."""
+    if scene.source is None:
+        raise InputError("These points did not come from the gallery.")
+    source = replace(scene.source, **changes)
+    data = generate(source)
+    data = keep_features(data, list(scene.data.features)) if data.dimension > scene.data.dimension else data
+    new = replace(scene, data=data, source=source, split=Split())
+    new = hold_out(new, scene.split) if scene.split.fraction else new
+    window, (x, y) = scene.view.window, new.positions.T
+    inside = ((window.left < x) & (x < window.right) & (window.bottom < y) & (y < window.top)).all()
+    return new if inside else fit_view(new)
+
+
+def standardise(scene: Scene, scaled: bool) -> Scene:
+    return fit_view(replace(scene, scaled=scaled))
+
+
+def choose_model(scene: Scene, cls: type[Model]) -> Scene:
+    new = replace(scene, model=carried(scene.model, cls()))
+    return fit_view(new) if scene.data.dimension == 1 and scene.data.classes and new.task != scene.task else new
+
+
+def choose_kernel(scene: Scene, cls: type[Kernel]) -> Scene:
+    """Another kind of kernel, keeping the present γ if there is one."""
+    kernel = cls()
+    if "gamma" in kernel.values():
+        gamma = scene.kernel.values().get("gamma") or float(f"{suited_gamma(scene):.3g}")
+        kernel = replace(kernel, gamma=gamma)  # type: ignore[call-arg]
+    return replace(scene, kernel=kernel)
+
+
+def choose_map(scene: Scene, feature_map: FeatureMap | None) -> Scene:
+    """A first explicit map comes with the linear kernel: the point is that a flat plane then suffices."""
+    if feature_map:
+        feature_map(scene.inputs[:1])  # refuses a map that does not suit the data
+    return replace(
+        scene, feature_map=feature_map, kernel=Linear() if feature_map and not scene.feature_map else scene.kernel
+    )
+
+
+def carried(old: Parameterised, new: P) -> P:
+    """`new` with each of `old`'s values that it has a place for."""
+    for name, value in old.values().items():
+        if name in new.values():
+            try:
+                new = replace(new, **{name: value})
+            except InputError:  # a hard margin, say, means nothing to a regression
+                continue
+    return new
+
+
+def _regauged(old: Scene, new: Scene) -> Scene:
+    """γ is in the data's units, so data of quite another size gets γ = `scale` afresh."""
+    gamma = suited_gamma(new)
+    if old.data.dimension and 1 / 4 < gamma / suited_gamma(old) < 4:
+        return new
+    kernel = new.kernel
+    for path, part in parts(kernel):
+        if "gamma" in part.values():
+            kernel = replace_part(kernel, path, replace(part, gamma=float(f"{gamma:.3g}")))  # type: ignore[call-arg]
+    return replace(new, kernel=kernel)

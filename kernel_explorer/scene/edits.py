@@ -1,0 +1,106 @@
+"""Edits of the points, each a pure function from a scene to a scene."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from kernel_explorer.basics import MAX_CLASSES, Array, InputError
+from kernel_explorer.datasets.dataset import label_values
+from kernel_explorer.scene.scene import Scene, Split
+
+Ids = Array | frozenset[int] | tuple[int, ...]
+
+
+def add_points(scene: Scene, positions: Array, target: float) -> Scene:
+    """New training points at these canvas positions. On the regression canvas the height is the target."""
+    data, count = scene.data, len(positions)
+    by_height = data.dimension == 1 and not data.classes
+    first = int(data.ids[-1]) + 1 if len(data) else 0
+    grown = replace(
+        data,
+        items=np.concatenate([data.items, positions[:, : data.dimension]]),
+        targets=np.append(data.targets, positions[:, 1] if by_height else np.full(count, target)),
+        test=np.append(data.test, np.zeros(count, bool)),
+        ids=np.append(data.ids, first + np.arange(count)),
+    )
+    return replace(scene, data=grown)
+
+
+def place_points(scene: Scene, ids: Ids, positions: Array) -> Scene:
+    """Move points, taken in ascending order of id, to these canvas positions."""
+    data, rows = scene.data, scene.rows(ids)
+    items, targets = data.items.copy(), data.targets
+    items[rows] = positions[:, : data.dimension]
+    if data.dimension == 1 and not data.classes:
+        targets = _changed(targets, rows, positions[:, 1])
+    return replace(scene, data=replace(data, items=items, targets=targets))
+
+
+def set_coordinate(scene: Scene, point: int, column: int, value: float) -> Scene:
+    items = scene.data.items.copy()
+    items[scene.rows((point,)), column] = value
+    return replace(scene, data=replace(scene.data, items=items))
+
+
+def set_text(scene: Scene, point: int, text: str) -> Scene:
+    return replace(scene, data=replace(scene.data, items=_changed(scene.data.items, scene.rows((point,)), text)))
+
+
+def delete_points(scene: Scene, ids: Ids) -> Scene:
+    rows = scene.rows(ids)
+    return replace(scene, data=scene.data.take(np.delete(np.arange(len(scene.data)), rows))) if len(rows) else scene
+
+
+def clear(scene: Scene) -> Scene:
+    return delete_points(scene, scene.data.ids)
+
+
+def relabel(scene: Scene, ids: Ids, target: float) -> Scene:
+    rows = scene.rows(ids)
+    if (scene.data.targets[rows] == target).all():
+        return scene
+    return replace(scene, data=replace(scene.data, targets=_changed(scene.data.targets, rows, target)))
+
+
+def set_label(scene: Scene, point: int, label: str) -> Scene:
+    """Give a point the class of this name, whatever its case, or else a new class."""
+    label, classes = label.strip(), scene.data.classes
+    if not label:
+        raise InputError("A label cannot be empty.")
+    matches = [i for i, name in enumerate(classes) if name == label]
+    matches += [i for i, name in enumerate(classes) if name.casefold() == label.casefold()]
+    return relabel(scene, (point,), matches[0]) if matches else relabel(add_class(scene, label), (point,), len(classes))
+
+
+def add_class(scene: Scene, label: str = "") -> Scene:
+    """One more class, with no points yet. Unless named, it continues the numbering."""
+    classes = scene.data.classes
+    if len(classes) >= MAX_CLASSES:
+        raise InputError(f"There can be at most {MAX_CLASSES} classes.")
+    values = label_values(classes)
+    count = int(max(values)) + 1 if values else len(classes) + 1
+    while not label or label in classes:
+        label, count = str(count) if values else f"class {count}", count + 1
+    return replace(scene, data=replace(scene.data, classes=(*classes, label)))
+
+
+def hold_out(scene: Scene, split: Split) -> Scene:
+    """Draw a seeded test set, the same share of each class, leaving every class a training point."""
+    if not 0 <= split.fraction < 1:
+        raise InputError(f"The test share must be at least 0 and below 1, not {split.fraction:g}.")
+    if not 0 <= split.seed < 2**32:
+        raise InputError(f"The split's seed must be between 0 and {2**32 - 1}.")
+    data = scene.data
+    strata = data.targets if data.classes else np.zeros(len(data), int)
+    order = np.random.default_rng(split.seed).permutation(len(data))
+    test = np.zeros(len(data), bool)
+    for stratum in np.unique(strata):
+        members = order[strata[order] == stratum]
+        test[members[: min(round(split.fraction * len(members)), len(members) - 1)]] = True
+    return replace(scene, data=replace(data, test=test), split=split)
+
+
+def _changed(values: Array, rows: Array, new: object) -> Array:
+    copy = values.copy()
+    copy[rows] = new
+    return copy

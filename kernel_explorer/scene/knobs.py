@@ -1,0 +1,43 @@
+"""Every adjustable value of a scene's model, kernel and feature map, under one name each."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from kernel_explorer.kernels import parts, replace_part
+from kernel_explorer.parameters import Parameter, Parameterised
+from kernel_explorer.scene.scene import Scene
+
+
+@dataclass(frozen=True)
+class Knob:
+    """`name` is the parameter's (C, gamma, lambda), with -2, -3… where it recurs, and map- for the feature map."""
+
+    name: str
+    parameter: Parameter
+    owner: Literal["model", "kernel", "feature_map"]
+    path: tuple[int, ...] = ()
+
+    def holder(self, scene: Scene) -> Parameterised:
+        return dict(parts(scene.kernel))[self.path] if self.owner == "kernel" else getattr(scene, self.owner)
+
+    def get(self, scene: Scene) -> Any:
+        return getattr(self.holder(scene), self.parameter.name)
+
+    def set(self, scene: Scene, value: Any) -> Scene:
+        new: Any = replace(self.holder(scene), **{self.parameter.name: value})
+        if self.owner == "kernel":
+            new = replace_part(scene.kernel, self.path, new)
+        return replace(scene, **{self.owner: new})
+
+
+def knobs(scene: Scene) -> dict[str, Knob]:
+    found = [Knob(p.name.rstrip("_"), p, "model") for p in scene.model.parameters()]
+    found += [Knob(p.name, p, "kernel", path) for path, part in parts(scene.kernel) for p in part.parameters()]
+    if scene.feature_map:
+        found += [Knob(f"map-{p.name}", p, "feature_map") for p in scene.feature_map.parameters()]
+    named: dict[str, Knob] = {}
+    for i, knob in enumerate(found):
+        earlier = sum(other.name == knob.name for other in found[:i])
+        name = f"{knob.name}-{earlier + 1}" if earlier else knob.name
+        named[name] = replace(knob, name=name)
+    return named

@@ -1,0 +1,121 @@
+"""The one immutable document. Clicks, sliders, undo, files and lessons all make a new Scene."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from kernel_explorer.analysis.scaling import Scaler
+from kernel_explorer.basics import Array
+from kernel_explorer.datasets.dataset import Dataset, label_order, label_values
+from kernel_explorer.kernels import RBF, FeatureMap, Kernel, Mapped
+from kernel_explorer.models import SVC, Model
+from kernel_explorer.scene.view import View
+
+
+@dataclass(frozen=True)
+class Source:
+    """The gallery entry that the points came from."""
+
+    name: str
+    n: int | None = None
+    noise: float | None = None
+    seed: int | None = None
+
+
+@dataclass(frozen=True)
+class Split:
+    """How the test points were drawn. The points themselves say which they are."""
+
+    fraction: float = 0.0
+    seed: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    data: Dataset
+    kernel: Kernel = field(default_factory=RBF)
+    model: Model = field(default_factory=SVC)
+    feature_map: FeatureMap | None = None
+    scaled: bool = False
+    source: Source | None = None
+    split: Split = field(default_factory=Split)
+    view: View = field(default_factory=View)
+    pinned: "Scene | None" = None  # an earlier scene whose boundary stays on as a ghost
+
+    @property
+    def problem(self) -> tuple[object, ...]:
+        """Equal for two scenes exactly when one fit serves both."""
+        return self.data, self.kernel, self.model, self.feature_map, self.scaled
+
+    @property
+    def full_kernel(self) -> Kernel:
+        """The kernel with the feature map inside it."""
+        return Mapped(self.feature_map, self.kernel) if self.feature_map else self.kernel
+
+    @property
+    def task(self) -> str:
+        wanted = "classification" if self.data.classes else "regression"
+        return wanted if wanted in self.model.tasks else self.model.tasks[0]
+
+    @property
+    def natural_view(self) -> str:
+        return {1: "curve", 2: "plane"}.get(self.data.dimension, "feature-space")
+
+    @property
+    def main_view(self) -> str:
+        return self.view.main or self.natural_view
+
+    @cached_property
+    def scaler(self) -> Scaler:
+        """Learned on the training points only."""
+        data = self.data
+        return Scaler.learned(data.items[data.train]) if self.scaled and data.dimension else Scaler()
+
+    @cached_property
+    def inputs(self) -> Array:
+        """Every item as the model sees it."""
+        return self.scaler(self.data.items)
+
+    @cached_property
+    def classes(self) -> Array | None:
+        """The classes that have training points, in label order; None unless the model classifies them."""
+        data = self.data
+        if not data.classes or self.task != "classification":
+            return None
+        present = np.bincount(data.targets[data.train], minlength=len(data.classes))
+        return np.array([i for i in label_order(data.classes) if present[i]], dtype=np.int64)
+
+    @cached_property
+    def targets(self) -> Array:
+        """What the model is asked to predict. Regression on classes takes their labels, or ranks, as numbers."""
+        data = self.data
+        if not data.classes or self.task != "regression":
+            return data.targets
+        return np.array(label_values(data.classes) or np.argsort(label_order(data.classes)), float)[data.targets]
+
+    @cached_property
+    def positions(self) -> Array:
+        """Where the canvas shows each point. With one feature the height is the target, or the class's rank."""
+        data = self.data
+        if data.dimension != 1:
+            return data.items if data.dimension == 2 else np.zeros((0, 2))
+        heights = self.targets if self.task == "regression" or not data.classes else self.class_heights[data.targets]
+        return np.column_stack([data.items, heights])
+
+    @property
+    def class_heights(self) -> Array:
+        """By class index: −1 and 1 for two classes, else 0, 1, 2…"""
+        present = np.zeros(0, int) if self.classes is None else self.classes
+        heights = np.zeros(len(self.data.classes))
+        heights[present] = (-1, 1) if len(present) == 2 else np.arange(len(present))
+        return heights
+
+    @property
+    def axis_titles(self) -> tuple[str, str]:
+        data = self.data
+        return data.features[0], data.features[1] if data.dimension > 1 else data.target
+
+    def rows(self, ids: Array | frozenset[int] | tuple[int, ...]) -> Array:
+        """The rows of those of these points that still exist, ascending."""
+        return np.flatnonzero(np.isin(self.data.ids, ids if isinstance(ids, np.ndarray) else list(ids)))
