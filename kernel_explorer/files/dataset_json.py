@@ -1,0 +1,88 @@
+"""The `data` entry of a scene file."""
+
+from typing import Any
+
+import numpy as np
+
+from kernel_explorer.basics import MAX_POINTS, Array, InputError
+from kernel_explorer.datasets.dataset import Dataset, Kind
+from kernel_explorer.files.typed_json import checked_keys, typed
+from kernel_explorer.kernels import Graph
+from kernel_explorer.pace import checkpoint
+
+_KEYS = {"name", "kind", "features", "target", "classes", "skipped_rows", "test", "ids", "points"}
+
+
+def dataset_to_json(data: Dataset) -> dict[str, Any]:
+    if data.kind == "graph":
+        items = [[graph.labels, graph.edges] for graph in data.items]
+    else:
+        items = [[text] for text in data.items] if data.kind == "text" else data.items.tolist()
+    ids = {} if (data.ids == np.arange(len(data))).all() else {"ids": data.ids.tolist()}
+    return {
+        "name": data.name,
+        "kind": data.kind,
+        "features": data.features,
+        "target": data.target,
+        "classes": data.classes,
+        "skipped_rows": data.skipped_rows,
+        "test": np.flatnonzero(data.test).tolist(),
+        **ids,
+        "points": [[*item, target] for item, target in zip(items, data.targets.tolist(), strict=True)],
+    }
+
+
+def dataset_from_json(value: Any) -> Dataset:
+    entries = checked_keys(value, "data", _KEYS)
+
+    def entry(key: str, hint: Any, default: Any) -> Any:
+        return typed(entries[key], hint, f"data.{key}") if key in entries else default
+
+    kind, rows = entry("kind", Kind, "vector"), typed(entries.get("points"), list, "data.points")
+    features, classes = entry("features", tuple[str, ...], ()), entry("classes", tuple[str, ...], ())
+    if len(rows) > MAX_POINTS:
+        raise InputError(f"{len(rows):,} points are more than the limit of {MAX_POINTS:,}.")
+    if len(set(classes)) < len(classes):
+        raise InputError("data.classes names a class twice.")
+    rows = [typed(row, list, f"point {i}") for i, row in enumerate(rows)]
+    width = {"text": 1, "graph": 2}.get(kind) or (len(features) if kind == "vector" else 0)
+    width = width or (len(rows[0]) - 1 if rows else 2)
+    for i, row in enumerate(rows):
+        if len(row) != width + 1 or width < 1:
+            raise InputError(f"point {i} must have {max(width, 1) + 1} entries, its class or value being the last.")
+    targets = [typed(row[-1], int if classes else float, f"the last entry of point {i}") for i, row in enumerate(rows)]
+    if classes and not all(0 <= target < len(classes) for target in targets):
+        raise InputError(f"a point's class must be an index into data.classes, from 0 to {len(classes) - 1}.")
+    held_out, ids = entry("test", tuple[int, ...], ()), np.array(entry("ids", tuple[int, ...], ()), np.int64)
+    if not all(0 <= row < len(rows) for row in held_out):
+        raise InputError("data.test names a point that is not there.")
+    if (np.diff(ids, prepend=-1) <= 0).any():
+        raise InputError("data.ids must ascend from 0 or more.")
+    return Dataset(
+        _items(kind, rows, width),
+        np.array(targets),
+        classes,
+        features,
+        entry("target", str, "class" if classes else "y"),
+        kind,
+        np.isin(np.arange(len(rows)), held_out),
+        ids,
+        entry("name", str, ""),
+        entry("skipped_rows", int, 0),
+    )
+
+
+def _items(kind: str, rows: list[list[Any]], width: int) -> Array:
+    items: Array = np.empty(len(rows), object) if kind in ("text", "graph") else np.empty((len(rows), width))
+    for i, row in enumerate(rows):
+        checkpoint()
+        where = f"point {i}"
+        if kind == "text":
+            items[i] = typed(row[0], str, where)
+        elif kind == "graph":
+            items[i] = Graph(typed(row[0], tuple[int, ...], where), typed(row[1], tuple[tuple[int, int], ...], where))
+        else:
+            items[i] = row[:-1] if set(map(type, row[:-1])) == {float} else typed(row[:-1], tuple[float, ...], where)
+    if kind == "matrix" and not np.isin(items[:, 0], np.arange(width - 1)).all():
+        raise InputError("a row of the matrix names a column that is not there.")
+    return items

@@ -1,0 +1,115 @@
+"""Scenes as versioned JSON: the .kex format of docs/file-formats.md."""
+
+import math
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any, Literal
+
+from kernel_explorer.analysis.box import Box
+from kernel_explorer.basics import InputError
+from kernel_explorer.datasets.gallery import GALLERY
+from kernel_explorer.files.atomic import write_atomically
+from kernel_explorer.files.dataset_json import dataset_from_json, dataset_to_json
+from kernel_explorer.files.typed_json import checked_keys, encoded, read_document, typed
+from kernel_explorer.kernels import expression, map_expression, parse_kernel, parse_map
+from kernel_explorer.models import MODELS, Model
+from kernel_explorer.scene.choices import default_kernel_name, default_model, gallery_source, generate
+from kernel_explorer.scene.edits import hold_out
+from kernel_explorer.scene.looking import fit_view, look
+from kernel_explorer.scene.scene import Scene, Source, Split
+from kernel_explorer.scene.settings import settings_by_key
+from kernel_explorer.scene.view import LAYERS, TABLES, VIEWS, View
+
+SUFFIX = ".kex"
+VERSION = 1
+_KEYS = {"kernel", "feature_map", "model", "scaled", "source", "split", "view", "data"}
+
+
+def save_scene(scene: Scene, path: Path) -> None:
+    write_atomically(path, encoded({"format": "kernel-explorer scene", "version": VERSION, **scene_to_json(scene)}))
+
+
+def open_scene(path: Path) -> Scene:
+    document = read_document(path, "scene", VERSION)
+    try:
+        return scene_from_json(document)
+    except InputError as error:
+        raise InputError(f"{path.name} is damaged: {error}") from error
+
+
+def model_name(model: Model) -> str:
+    return next(name for name, cls in MODELS.items() if type(model) is cls)
+
+
+def scene_to_json(scene: Scene) -> dict[str, Any]:
+    view = scene.view
+    values = {name.rstrip("_"): "inf" if value == math.inf else value for name, value in scene.model.values().items()}
+    return {
+        "kernel": expression(scene.kernel),
+        "feature_map": map_expression(scene.feature_map) if scene.feature_map else None,
+        "model": {"name": model_name(scene.model), **values},
+        "scaled": scene.scaled,
+        "source": asdict(scene.source) if scene.source else None,
+        "split": asdict(scene.split),
+        "view": {
+            "window": list(view.window),
+            "aspect": view.aspect,
+            "main": view.main,
+            "side": view.side,
+            "layers": [layer for layer in LAYERS if layer in view.layers],
+            "settings": {key: asdict(settings) for key, settings in view.settings.items()},
+        },
+        "data": dataset_to_json(scene.data),
+        **({"pinned": scene_to_json(replace(scene.pinned, pinned=None))} if scene.pinned else {}),
+    }
+
+
+def scene_from_json(value: Any, may_pin: bool = True) -> Scene:
+    """Whatever is left out takes its default; without `data`, the points are made from `source` and `split`."""
+    entries = checked_keys(value, "the scene", _KEYS | ({"pinned"} if may_pin else set()))
+    source = typed(entries.get("source"), Source | None, "source")
+    if source and source.name not in GALLERY:
+        raise InputError(f"source names an unknown data set, {source.name[:40]!r}.")
+    source = gallery_source(**asdict(source)) if source else None
+    data = generate(source) if source and "data" not in entries else dataset_from_json(entries.get("data"))
+    feature_map = typed(entries.get("feature_map"), str | None, "feature_map")
+    scene = Scene(
+        data,
+        parse_kernel(typed(entries.get("kernel", default_kernel_name(data)), str, "kernel")),
+        _model(entries["model"]) if "model" in entries else default_model(data),
+        None if feature_map is None else parse_map(feature_map),
+        typed(entries.get("scaled", False), bool, "scaled"),
+        source,
+        typed(entries.get("split", {}), Split, "split"),
+        pinned=scene_from_json(entries["pinned"], may_pin=False) if entries.get("pinned") is not None else None,
+    )
+    drawn = hold_out(scene, scene.split)  # which also checks the split
+    return _with_view(drawn if "data" not in entries else scene, entries.get("view", {}))
+
+
+def _model(value: Any) -> Model:
+    name = typed(typed(value, dict, "model").get("name"), Literal[tuple(MODELS)], "model.name")
+    declared = {parameter.name.rstrip("_"): parameter.name for parameter in MODELS[name].parameters()}
+    entries = checked_keys(value, "model", {"name", *declared})
+    return MODELS[name](**{declared[k]: math.inf if v == "inf" else v for k, v in entries.items() if k != "name"})
+
+
+def _with_view(scene: Scene, value: Any) -> Scene:
+    entries = checked_keys(value, "view", {"window", "aspect", "main", "side", "layers", "settings"})
+    known = settings_by_key()
+    settings = checked_keys(entries.get("settings", {}), "view.settings", set(known))
+    layers = typed(entries.get("layers", list(View().layers)), tuple[Literal[tuple(LAYERS)], ...], "view.layers")  # type: ignore[misc]
+    scene = look(
+        fit_view(scene),
+        main=typed(entries.get("main", ""), Literal[("", *VIEWS)], "view.main"),
+        side=typed(entries.get("side", ""), Literal[("", *VIEWS, *TABLES)], "view.side"),
+        layers=frozenset(layers),
+        settings={key: typed(entry, known[key], f"view.settings.{key}") for key, entry in settings.items()},
+    )
+    window = Box(
+        *typed(entries.get("window", list(scene.view.window)), tuple[float, float, float, float], "view.window")
+    )
+    aspect = typed(entries.get("aspect", scene.view.aspect), float | None, "view.aspect")
+    if not window.drawable or (aspect is not None and not 1e-270 < aspect < 1e270):
+        raise InputError("view.window and view.aspect do not describe a rectangle that can be drawn.")
+    return look(scene, window=window, aspect=aspect)

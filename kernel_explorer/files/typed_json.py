@@ -1,0 +1,108 @@
+"""JSON that people can read, and values checked against type annotations on the way back in."""
+
+import json
+import math
+import types
+from dataclasses import fields, is_dataclass
+from pathlib import Path
+from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
+
+from kernel_explorer.basics import MAX_BYTES, InputError
+
+_NAMES = {
+    str: "text",
+    bool: "true or false",
+    int: "a whole number",
+    float: "a number",
+    dict: "an object",
+    list: "a list",
+}
+_LARGEST_OWN = 1_500_000_000  # what the largest allowed data set can come to when written out
+
+
+def dumps(value: Any, indent: str = "") -> str:
+    """Objects and lists of lists take a line per entry; anything flat and short stays on one. Floats are exact."""
+    inner = indent + "  "
+    if isinstance(value, dict) and any(isinstance(entry, dict | list | tuple) for entry in value.values()):
+        entries = (f"{inner}{_flat(key)}: {dumps(entry, inner)}" for key, entry in value.items())
+        return "{\n" + ",\n".join(entries) + f"\n{indent}}}"
+    if isinstance(value, list) and value and isinstance(value[0], list | dict):
+        lines = (inner + (dumps(entry, inner) if isinstance(entry, dict) else _flat(entry)) for entry in value)
+        return "[\n" + ",\n".join(lines) + f"\n{indent}]"
+    return _flat(value)
+
+
+def encoded(document: Any) -> bytes:
+    return (dumps(document) + "\n").encode("utf-8", "backslashreplace")  # a lone surrogate becomes its JSON escape
+
+
+def read_document(path: Path, kind: str, version: int) -> dict[str, Any]:
+    """The top object of one of our files, once its `format` and `version` have been found right."""
+    try:
+        with path.open("rb") as file:
+            size, start = path.stat().st_size, file.read(64)
+            ours = start.startswith(f'{{\n  "format": "kernel-explorer {kind}"'.encode())
+            if size > (_LARGEST_OWN if ours else MAX_BYTES):
+                raise InputError(
+                    f"{path.name} is {size / 1e6:,.0f} MB, more than the limit of {MAX_BYTES // 10**6} MB."
+                )
+            document = json.loads(start + file.read(size))
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path.name} is damaged at line {error.lineno}: {error.msg.lower()}.") from error
+    except RecursionError:
+        raise InputError(f"{path.name} is nested too deeply to be a {kind}.") from None
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError(f"{path.name} is damaged: it is not JSON text.") from error
+    if not isinstance(document, dict) or document.get("format") != f"kernel-explorer {kind}":
+        raise InputError(f"{path.name} is not a Kernel Explorer {kind}.")
+    found = document.get("version")
+    if type(found) is not int or found < 1:
+        raise InputError(f"{path.name} is damaged: it has no version number.")
+    if found > version:
+        raise InputError(f"{path.name} was saved by a newer Kernel Explorer (format {found}). Upgrade to open it.")
+    return {key: value for key, value in document.items() if key not in ("format", "version")}
+
+
+def typed(value: Any, hint: Any, where: str) -> Any:
+    """`value` as the annotation says, or an InputError that names the place."""
+    origin, arguments = get_origin(hint), get_args(hint)
+    if origin in (Union, types.UnionType):
+        return None if value is None else typed(value, arguments[0], where)
+    if origin is Literal:
+        if value not in arguments:
+            raise InputError(f"{where} must be one of {', '.join(map(str, arguments))}.")
+        return value
+    if origin is tuple:
+        entries = typed(value, list, where)
+        hints = arguments[:1] * len(entries) if arguments[-1] is ... else arguments
+        if len(hints) != len(entries):
+            raise InputError(f"{where} must have {len(hints)} entries.")
+        return tuple(typed(entry, each, where) for entry, each in zip(entries, hints, strict=True))
+    if is_dataclass(hint):
+        known = {field.name: get_type_hints(hint)[field.name] for field in fields(hint)}
+        entries = checked_keys(value, where, set(known))
+        try:
+            return hint(**{key: typed(entry, known[key], f"{where}.{key}") for key, entry in entries.items()})  # type: ignore[operator]
+        except TypeError as error:
+            raise InputError(f"{where} lacks an entry.") from error
+    if hint is float and type(value) in (int, float) and abs(value) < 1e300 and math.isfinite(value):
+        return float(value)
+    if hint is float or type(value) is not hint or (hint is int and abs(value) >= 2**62):
+        raise InputError(f"{where} must be {_NAMES[hint]}.")
+    return value
+
+
+def checked_keys(value: Any, where: str, allowed: set[str]) -> dict[str, Any]:
+    """An object with no entry that would be passed over in silence."""
+    entries: dict[str, Any] = typed(value, dict, where)
+    for key in entries.keys() - allowed:
+        raise InputError(f"{where} has an unknown entry, {key[:40]!r}.")
+    return entries
+
+
+def _flat(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, allow_nan=False)
