@@ -1,0 +1,111 @@
+"""The canvas for one feature: f as a curve, the kernel bumps that add up to it, and the user's own attempt."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from kernel_explorer.basics import Array
+from kernel_explorer.engine.fitted import Fitted, predictions
+from kernel_explorer.engine.frame import Request, Unavailable
+from kernel_explorer.engine.overlays import overlays
+from kernel_explorer.scene.settings.curve import CurveSettings
+
+MAX_BUMPS = 150  # drawn one by one; any others are drawn as one sum
+MAX_BY_HAND = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Bumps:
+    curves: Array  # βᵢk(xᵢ,·), a column each
+    coef: Array
+    rest: Array | None  # the sum of those too many to draw
+    intercept: float
+    total: Array  # curves + rest + intercept
+    shown: int
+    count: int
+
+
+@dataclass(frozen=True, eq=False)
+class Attempt:
+    ids: Array
+    handles: Array  # the tip of each bump, (xᵢ, b + βᵢk(xᵢ, xᵢ))
+    heights: Array  # k(xᵢ, xᵢ)
+    bumps: Bumps
+    values: Array  # the attempt at the training points
+    loss: float
+    best_loss: float
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    xs: Array
+    values: Array | None  # f; with more than two classes, the height of the predicted one
+    predicted: Array | None  # class indices, for a classifier
+    bumps: Bumps | None
+    attempt: Attempt | None
+    note: str
+    overlays: dict[str, Any]
+
+
+def compute(request: Request) -> Iterator[Curve]:
+    fitted, fit, scene = request.fitted, request.fitted.fit, request.fitted.scene
+    if scene.data.dimension != 1:
+        raise Unavailable("The curve needs exactly one feature. Try the Wave data set.")
+    box = request.view.visible(request.width, request.height)
+    xs = np.linspace(box.left, box.right, max(2, request.width))
+    if len(scene.data) <= 2000:  # a bump narrower than a pixel still reaches its point
+        inside = scene.data.items[(box.left < scene.data.items) & (scene.data.items < box.right)]
+        xs = np.union1d(xs, inside)
+    extras = overlays(request, box)
+    if not fit.has_model:
+        yield Curve(xs, None, None, None, None, "", extras)
+        return
+    outputs = fitted.outputs(xs[:, None])
+    predicted = predictions(fit, outputs) if fit.task == "classification" else None
+    if outputs.shape[1] > 1:
+        yield Curve(xs, scene.class_heights[predicted], predicted, None, None, "", extras)
+        return
+    settings, note = request.view.get(CurveSettings), ""
+    bumps = attempt = None
+    if settings.by_hand and len(fit.items) <= MAX_BY_HAND:
+        attempt = hand_attempt(fitted, settings, xs)
+    elif settings.by_hand:
+        note = f"Fitting by hand takes at most {MAX_BY_HAND} points. Lower Points, or clear and place a few."
+    if settings.bumps and not attempt:
+        order = fit.support[np.argsort(fit.items[fit.support, 0], kind="stable")]
+        rows = order[: round(settings.added * len(order))]
+        bumps = _bumps(fitted, xs, rows, fit.coef[rows, 0], float(fit.intercepts[0]), len(order))
+    yield Curve(xs, outputs[:, 0], predicted, bumps, attempt, note, extras)
+
+
+def hand_attempt(fitted: Fitted, settings: CurveSettings, xs: Array) -> Attempt:
+    """The user's coefficients, judged by the model's own objective."""
+    fit, scene = fitted.fit, fitted.scene
+    dragged = dict(settings.coefficients)
+    coef = np.array([dragged.get(int(i), 0.0) for i in fit.ids])
+    intercept = settings.intercept if fit.model.values().get("intercept", True) else 0.0
+    gram = fit.kernel(fit.items, fit.items)
+    x, y = scene.positions[scene.data.train].T
+    values = gram @ coef + intercept
+    heights = np.diagonal(gram)
+    return Attempt(
+        fit.ids,
+        np.column_stack([x, intercept + coef * heights]),
+        heights,
+        _bumps(fitted, xs, np.arange(len(coef)), coef, intercept, len(coef)),
+        values,
+        float(fit.model.objective(values, y, coef @ gram @ coef)),
+        float(fit.model.objective(fit.values[:, 0], y, fit.coef[:, 0] @ gram @ fit.coef[:, 0])),
+    )
+
+
+def _bumps(fitted: Fitted, xs: Array, rows: Array, coef: Array, intercept: float, count: int) -> Bumps:
+    fit, at = fitted.fit, fitted.scene.scaler(xs[:, None])
+    order = np.argsort(-np.abs(coef), kind="stable")
+    large, small = order[:MAX_BUMPS], order[MAX_BUMPS:]
+    curves = fit.kernel(at, fit.items[rows[large]]) * coef[large] if len(large) else np.zeros((len(xs), 0))
+    rest = fit.kernel.apply(at, fit.items[rows[small]], coef[small]) if len(small) else None
+    total = curves.sum(axis=1) + intercept + (0 if rest is None else rest)
+    return Bumps(curves, coef[large], rest, intercept, total, len(rows), count)

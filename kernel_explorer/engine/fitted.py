@@ -1,0 +1,65 @@
+"""A scene with its fit: the one compute path of the window, the command line and the lessons."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kernel_explorer import models
+from kernel_explorer.basics import Array
+from kernel_explorer.models import Fit
+from kernel_explorer.scene.scene import Scene
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """The fit knows the training points, in the model's units. These arrays have a row for every point."""
+
+    scene: Scene
+    fit: Fit
+    values: Array  # f, a column per output; no columns without a model
+    coef: Array  # β, likewise; 0 for test points
+    roles: Array
+    predicted: Array  # class indices, regression values, or ±1 for inside and outside
+    wrong: Array  # misclassified or, for a one-class model, outside
+
+    def outputs(self, items: Array) -> Array:
+        """f at items given in the user's units, a column per output."""
+        return self.fit.outputs(self.scene.scaler(items))
+
+    def output_names(self) -> list[str]:
+        """'a vs b' for each one-against-one output, b being positive."""
+        names = [self.scene.data.classes[i] for i in (() if self.scene.classes is None else self.scene.classes)]
+        return [f"{names[i]} vs {names[j]}" for i, j in self.fit.pairs]
+
+
+def fit_scene(scene: Scene, start: Fitted | None = None) -> Fitted:
+    data, n = scene.data, len(scene.data)
+    train = data.train if data.test.any() else slice(None)
+    fit = models.fit(
+        scene.inputs[train],
+        scene.targets[train],
+        scene.full_kernel,
+        scene.model,
+        classes=scene.classes,
+        ids=data.ids[train],
+        start=start.fit if start else None,
+    )
+    outputs = fit.coef.shape[1] if fit.has_model else 0
+    values, coef, roles = np.zeros((n, outputs)), np.zeros((n, outputs)), np.zeros(n, int)
+    if not fit.has_model:
+        return Fitted(scene, fit, values, coef, roles, np.zeros(n, int), np.zeros(n, bool))
+    values[train], coef[train], roles[train] = fit.values, fit.coef, fit.roles
+    if data.test.any():
+        values[data.test] = fit.outputs(scene.inputs[data.test])
+    predicted = predictions(fit, values)
+    if fit.task == "classification":
+        wrong = predicted != data.targets
+    else:  # a free support vector is on the frontier, whichever way rounding tips it
+        wrong = (predicted < 0) & (roles != models.Role.FREE) & (fit.task == "novelty")
+    return Fitted(scene, fit, values, coef, roles, predicted, wrong)
+
+
+def predictions(fit: Fit, values: Array) -> Array:
+    if fit.task == "classification" and fit.classes is not None:
+        return np.asarray(fit.classes)[fit.winners(values)]
+    return values[:, 0] if fit.task == "regression" else np.where(values[:, 0] > 0, 1, -1)

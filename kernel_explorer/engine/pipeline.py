@@ -1,0 +1,170 @@
+"""Scenes in, fits and frames out: one thread solves, and one more draws up each open view."""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from kernel_explorer.engine.fitted import Fitted, fit_scene
+from kernel_explorer.engine.frame import Frame, Request, frames, request_key
+from kernel_explorer.engine.worker import Worker
+from kernel_explorer.pace import Cancelled, Pace, paced
+from kernel_explorer.scene.scene import Scene
+
+SLICE = 0.4  # seconds that a job may take before it must show something and look at the mailbox
+PATIENCE = 1.5  # after this, a superseded job that cannot stop half-way is abandoned
+IDLE = 0.12  # quiet that must pass before a figure is refined
+SIDE_SHARE = 0.1  # of the time during a drag that the inspector may take from the canvas
+
+MAIN, SIDE = "main", "side"
+
+
+@dataclass(frozen=True)
+class Pane:
+    name: str
+    width: int
+    height: int
+    density: float = 1.0
+
+
+@dataclass
+class _Slot:
+    worker: Worker[Request | None]
+    pane: Pane | None = None
+    key: object = None
+    memo: dict[str, Any] = field(default_factory=dict)
+    paint_seconds: float = 0.0
+
+
+class Pipeline:
+    """The callbacks run on the workers' threads."""
+
+    def __init__(
+        self,
+        on_fit: Callable[[Fitted], None],
+        on_frame: Callable[[str, Frame], None],
+        on_error: Callable[[Exception], None],
+        solve: Callable[[Scene, Fitted | None], Fitted] = fit_scene,
+    ) -> None:
+        self._on_fit, self._on_frame, self._on_error, self.solve = on_fit, on_frame, on_error, solve
+        self._lock = threading.Lock()
+        self._scene: Scene | None = None
+        self._fitted: Fitted | None = None
+        self._solver: Worker[Scene] = Worker("solver", self._fit, self._fit_failed)
+        self._slots = {place: self._slot(place) for place in (MAIN, SIDE)}
+
+    @property
+    def busy(self) -> bool:
+        return self._solver.busy or any(slot.worker.busy for slot in self._slots.values())
+
+    def submit(self, scene: Scene, panes: dict[str, Pane | None]) -> None:
+        """Show this scene in these panes. Only a new problem is fitted, and a closed pane costs nothing."""
+        with self._lock:
+            previous, self._scene = self._scene, scene
+            for place, slot in self._slots.items():
+                pane = panes.get(place)
+                if slot.pane and (pane is None or pane.name != slot.pane.name):
+                    slot.key, slot.memo = None, {}
+                    slot.worker.post(None)
+                slot.pane = pane
+            if previous is None or previous.problem != scene.problem:
+                self._solver.post(scene)
+            if previous is None or previous.problem == scene.problem:
+                self._dispatch()
+
+    def painted(self, place: str, seconds: float) -> None:
+        self._slots[place].paint_seconds = seconds
+
+    def close(self) -> None:
+        workers: list[Worker[Any]] = [self._solver, *(slot.worker for slot in self._slots.values())]
+        for worker in workers:
+            worker.stop()
+        for worker in workers:
+            worker.join()
+
+    def _slot(self, place: str) -> _Slot:
+        def failed(request: Request | None, error: Exception) -> None:
+            if request:
+                self._on_frame(place, Frame(request, message="This view ran into an error. Your points are safe."))
+            self._on_error(error)
+
+        return _Slot(Worker(place, lambda request: self._draw_up(place, request), failed))
+
+    def _dispatch(self) -> None:
+        if self._fitted is None or self._scene is None:
+            return
+        for slot in self._slots.values():
+            if pane := slot.pane:
+                request = Request(
+                    pane.name, self._fitted, self._scene.view, pane.width, pane.height, pane.density, memo=slot.memo
+                )
+                if (key := request_key(request)) != slot.key:
+                    slot.key = key
+                    slot.worker.post(request)
+
+    def _publish(self, fitted: Fitted) -> None:
+        self._on_fit(fitted)
+        with self._lock:
+            self._fitted = fitted
+            self._dispatch()
+
+    def _fit(self, scene: Scene) -> None:
+        """Solve in slices. Each resumes from the last and is twice as long, so that resuming never dominates."""
+        worker, allowed = self._solver, SLICE
+        while not worker.stopping:
+            with paced(_sliced(worker, allowed)):
+                fitted = self.solve(scene, self._fitted)
+            self._publish(fitted)
+            if not fitted.fit.interrupted or worker.superseded:
+                return
+            allowed *= 2
+
+    def _fit_failed(self, scene: Scene, error: Exception) -> None:
+        with self._lock:
+            self._fitted = None
+            for slot in self._slots.values():
+                slot.key = None
+                slot.worker.post(None)
+        self._on_error(SolverFailure(error))
+
+    def _draw_up(self, place: str, request: Request | None) -> None:
+        slot = self._slots[place]
+        worker, started, shown = slot.worker, time.monotonic(), 0
+        if request is None or worker.stopping:
+            return
+
+        def checkpoint() -> None:
+            if worker.stopping or (worker.superseded and (shown or time.monotonic() - started > PATIENCE)):
+                raise Cancelled
+            while shown and self._has_priority_work(place):
+                if worker.wait_for_news(IDLE):
+                    raise Cancelled
+
+        with paced(Pace(checkpoint)):
+            for frame in frames(request):
+                self._on_frame(place, frame)
+                shown += 1
+                if shown == 1:
+                    if place == SIDE:
+                        worker.rest(min(0.5, (time.monotonic() - started + slot.paint_seconds) / SIDE_SHARE))
+                    worker.wait_for_news(IDLE)
+                checkpoint()
+
+    def _has_priority_work(self, place: str) -> bool:
+        """Refinements and long background jobs stand back while the canvas has anything to do."""
+        return place == SIDE and (self._solver.busy or self._slots[MAIN].worker.superseded)
+
+
+class SolverFailure(Exception):
+    """An unexpected error while fitting: there is no fit for the present scene."""
+
+
+def _sliced(worker: Worker[Scene], allowed: float) -> Pace:
+    started = time.monotonic()
+
+    def checkpoint() -> None:
+        if worker.stopping or (worker.superseded and time.monotonic() - started > PATIENCE):
+            raise Cancelled
+
+    return Pace(checkpoint, lambda: time.monotonic() - started > (SLICE if worker.superseded else allowed))

@@ -1,0 +1,65 @@
+"""A fit as data: the JSON report, and the points with their α and f."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from kernel_explorer.basics import Array
+from kernel_explorer.engine.fitted import Fitted
+from kernel_explorer.engine.wording import alphas, role_names
+from kernel_explorer.files.points_csv import points_csv
+from kernel_explorer.files.scene_file import model_name
+from kernel_explorer.kernels import expression, map_expression
+
+
+def report(fitted: Fitted) -> dict[str, Any]:
+    """Every key is always there; those that do not apply are None."""
+    scene, data, fit = fitted.scene, fitted.scene.data, fitted.fit
+    single, classifies = fitted.values.shape[1] == 1, fit.has_model and fit.task == "classification"
+    present = [] if scene.classes is None else [data.classes[i] for i in scene.classes]
+    found = {
+        "status": fit.status,
+        "message": fit.message,
+        "n_points": len(data.train),
+        "n_test": int(data.test.sum()),
+        "skipped_rows": data.skipped_rows,
+        "features": list(data.features),
+        "target": data.target,
+        "classes": present,
+        "scaled": scene.scaled,
+        "model": model_name(scene.model),
+        "kernel": expression(scene.kernel),
+        "feature_map": map_expression(scene.feature_map) if scene.feature_map else None,
+        "decision": fit.values[:, 0].tolist() if single else None,
+        "support": fit.support.tolist() if fit.has_model else None,
+        "dual_coef": fit.coef[fit.support, 0].tolist() if single else None,
+        "intercept": float(fit.intercepts[0]) if single else None,
+        "objective": fit.objective if fit.has_model else None,
+        "gap": fit.gap if fit.has_model else None,
+        "margin": fit.margin if fit.has_model else None,
+        "train_errors": int(fitted.wrong[~data.test].sum()) if classifies else None,
+        "test_errors": int(fitted.wrong[data.test].sum()) if classifies and data.test.any() else None,
+    }
+    return {key: _finite(value) for key, value in found.items()}
+
+
+def point_columns(fitted: Fitted, alpha: str = "alpha") -> dict[str, Array]:
+    """α and f for each output, and each point's role. Empty without a model."""
+    outputs, weights = fitted.values.shape[1], alphas(fitted)
+    columns: dict[str, Array] = {}
+    for output, suffix in enumerate([f": {name}" for name in fitted.output_names()] if outputs > 1 else [""] * outputs):
+        columns |= {alpha + suffix: weights[:, output], f"f{suffix}": fitted.values[:, output]}
+    return columns | {"role": role_names(fitted)} if outputs else {}
+
+
+def fitted_csv(fitted: Fitted) -> bytes:
+    """With a byte-order mark, which makes Excel read it as UTF-8."""
+    return points_csv(fitted.scene.data, point_columns(fitted)).encode("utf-8-sig", "replace")
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no infinity."""
+    if isinstance(value, list):
+        return [_finite(entry) for entry in value]
+    return (float(value) if math.isfinite(value) else None) if isinstance(value, float | np.floating) else value

@@ -1,0 +1,120 @@
+"""A fit in words: the status line, and what hovering says."""
+
+import numpy as np
+
+from kernel_explorer.analysis.metrics import r_squared, rmse
+from kernel_explorer.basics import Array, counted, number
+from kernel_explorer.engine.fitted import Fitted, predictions
+from kernel_explorer.models import Perceptron, Role
+
+
+def status_word(fitted: Fitted) -> str:
+    fit = fitted.fit
+    return "solving…" if fit.interrupted else fit.status.replace("no-model", "no model")
+
+
+def summary(fitted: Fitted) -> list[str]:
+    """'26 support vectors', '3 of 50 wrong', 'margin 0.52'."""
+    fit, scene, data = fitted.fit, fitted.scene, fitted.scene.data
+    if not fit.has_model:
+        return [counted(len(data), "point")]
+    found = [counted(len(fit.support), "support vector")] if fit.model.sparse else []
+    if isinstance(fit.model, Perceptron):
+        found.append(f"{counted(round(np.abs(fit.coef).sum()), 'mistake')} while learning")
+    for name, rows in (("", data.train), ("test: ", np.flatnonzero(data.test))):
+        if len(rows) and fit.task == "regression":
+            truth, predicted = scene.targets[rows], fitted.predicted[rows]
+            explained = r_squared(truth, predicted)
+            share = "" if np.isnan(explained) else f"R² {number(explained)}, "
+            found.append(f"{name}{share}RMSE {number(rmse(truth, predicted))}")
+        elif len(rows):
+            verdict = "wrong" if fit.task == "classification" else "outside"
+            found.append(f"{name}{fitted.wrong[rows].sum():,} of {len(rows):,} {verdict}")
+    if fit.margin is not None:
+        found.append(f"margin {number(fit.margin)}")
+    return found
+
+
+def status_line(fitted: Fitted) -> str:
+    return " · ".join([*summary(fitted), status_word(fitted)])
+
+
+def alphas(fitted: Fitted) -> Array:
+    """α per point and output: the multiplier |β| where the model has one, else the signed coefficient."""
+    multiplier = fitted.fit.task != "regression" and (
+        fitted.fit.model.sparse or isinstance(fitted.fit.model, Perceptron)
+    )
+    return np.abs(fitted.coef) if multiplier or fitted.fit.model.probabilistic else fitted.coef
+
+
+def role_names(fitted: Fitted) -> Array:
+    """A word or two per point."""
+    fit = fitted.fit
+    free = "on the tube" if fit.task == "regression" else "on the margin"
+    names = ["", free, "at the bound"] if fit.model.sparse else ["", "in the sum", "in the sum"]
+    return np.where(fitted.scene.data.test, "test", np.array(names)[fitted.roles])
+
+
+def describe_point(fitted: Fitted, row: int) -> list[str]:
+    data, fit = fitted.scene.data, fitted.fit
+    label = data.classes[data.targets[row]] if data.classes else number(data.targets[row], 4)
+    lines = [str(data.items[row])] if data.kind == "text" else []
+    lines.append(f"Point {row} · {data.target} {label}")
+    if not fit.has_model:
+        return lines
+    if fit.task == "classification" and fitted.wrong[row]:
+        lines[-1] += f", mistaken for {data.classes[fitted.predicted[row]]}"
+    alpha = alphas(fitted)[row]
+    output = int(np.argmax(np.abs(alpha)))
+    if len(alpha) == 1:
+        name = "β" if fit.task == "regression" or (fitted.coef[row, 0] < 0 and alpha[0] < 0) else "α"
+        name = name if fit.model.sparse or fit.model.probabilistic or isinstance(fit.model, Perceptron) else "β"
+        weight = "" if data.test[row] else f"{name} = {number(alpha[0])}, "
+        lines.append(f"{weight}f = {number(fitted.values[row, 0])}")
+    elif alpha[output]:
+        pair = fitted.output_names()[output]
+        lines.append(f"α = {number(abs(alpha[output]))}, f = {number(fitted.values[row, output])} in {pair}")
+    elif not data.test[row]:
+        lines.append("α = 0 against every other class")
+    return [*lines, _meaning(fitted, row)]
+
+
+def describe_place(fitted: Fitted, item: Array) -> str:
+    """f at one item in the user's units, and what that predicts."""
+    fit, classes = fitted.fit, fitted.scene.data.classes
+    values = fitted.outputs(item[None])
+    predicted = predictions(fit, values)[0]
+    text = f"f = {number(values[0, 0])}"
+    if fit.task != "classification":
+        return text if fit.task == "regression" else f"{text} → {'inside' if predicted > 0 else 'outside'}"
+    if values.shape[1] > 1:
+        winner = int(fit.winners(values)[0])
+        contested = [k for k, pair in enumerate(fit.pairs) if winner in pair]
+        closest = min(contested, key=lambda k: values[0, k] * (1 if fit.pairs[k][1] == winner else -1))
+        text = f"f = {number(values[0, closest])} in {fitted.output_names()[closest]}"
+    if fit.model.probabilistic:
+        text += f", probability {fit.probability(fitted.scene.scaler(item[None])).max():.0%}"
+    return f"{text} → {classes[predicted]}"
+
+
+def _meaning(fitted: Fitted, row: int) -> str:
+    fit, role = fitted.fit, fitted.roles[row]
+    if fitted.scene.data.test[row]:
+        return "A test point: the model never sees it."
+    if isinstance(fit.model, Perceptron):
+        return "α counts the times it was got wrong." if role else "Never got wrong, so it has no say."
+    if not fit.model.sparse:
+        return "Every point has a say; the worse it is fitted, the more."
+    edge, beyond = {
+        "classification": ("on the margin", "inside the margin, or beyond it"),
+        "regression": ("on the edge of the tube", "outside the tube"),
+        "novelty": ("on the frontier", "outside the frontier"),
+    }[fit.task]
+    if role == Role.NONE:
+        return (
+            "Not a support vector: delete it and f stays put."
+            if "nu" not in fit.model.values()
+            else "Not a support vector."
+        )
+    bound = "C" if "C" in fit.model.values() else "its bound"
+    return f"A support vector exactly {edge}." if role == Role.FREE else f"A support vector at {bound}: {beyond}."
