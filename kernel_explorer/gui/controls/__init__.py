@@ -1,0 +1,1 @@
+"""Widgets that show part of the scene and turn input into edits."""

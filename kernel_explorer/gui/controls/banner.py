@@ -1,0 +1,86 @@
+"""A line over the foot of the picture for offers and messages. It never blocks, and never moves the picture."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtWidgets import QWidget
+
+from kernel_explorer.gui.controls.widgets import IconButton, button, clear_layout, label, row
+from kernel_explorer.gui.document import Document
+
+Choice = tuple[str, str, Callable[[], object]]  # text, tooltip, action
+
+
+class Banner(QWidget):
+    """It floats over the foot of `host`. A passing message covers a standing offer for a while."""
+
+    def __init__(self, document: Document, host: QWidget) -> None:
+        super().__init__(host)
+        self._host = host
+        self._offers: list[tuple[str, Sequence[Choice]]] = []
+        self.text = label(wrap=True)
+        self._buttons = row()
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self._show_offer)
+        layout = row(
+            self.text,
+            self._buttons,
+            IconButton(document, "close", "Dismiss", "Hide this.", self.dismiss),
+            margins=(12, 5, 6, 5),
+        )
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+        self.setObjectName("banner")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
+        host.installEventFilter(self)
+        document.announced.connect(self.say)
+        self.hide()
+
+    def say(self, text: str, complaint: bool = False) -> None:
+        self._display(text, (), complaint)
+        self._timer.start((10_000 if complaint else 3_000) + 50 * len(text))
+
+    def offer(self, text: str, choices: Sequence[Choice]) -> None:
+        """Offers wait their turn, and stay until one of their buttons is pressed or they are dismissed."""
+        self._offers.append((text, choices))
+        if not self._timer.isActive():
+            self._show_offer()
+
+    def dismiss(self) -> None:
+        if not self._timer.isActive():
+            del self._offers[:1]
+        self._timer.stop()
+        self._show_offer()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._place()
+        return False
+
+    def _choose(self, action: Callable[[], object]) -> None:
+        self.dismiss()
+        action()
+
+    def _show_offer(self) -> None:
+        self._display(*self._offers[0], False) if self._offers else self.hide()
+
+    def _display(self, text: str, choices: Sequence[Choice], complaint: bool) -> None:
+        clear_layout(self._buttons)
+        for i, (caption, tip, action) in enumerate(choices):
+            made = button(caption, tip, partial(self._choose, action), primary=i == 0)
+            self._buttons.addWidget(made)
+            made.show()
+        self.text.setText(text)
+        self.setProperty("complaint", complaint)
+        self.style().unpolish(self)
+        self.style().polish(self)
+        self.show()
+        self.raise_()
+        self._place()
+
+    def _place(self) -> None:
+        width = min(self._host.width() - 24, 760)
+        height = max(self.heightForWidth(width), 36)
+        self.setGeometry((self._host.width() - width) // 2, self._host.height() - height - 4, width, height)

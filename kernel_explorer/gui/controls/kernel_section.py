@@ -1,0 +1,149 @@
+"""The kernel: its formula, its parts with their sliders, and the tools that combine them."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+
+from PySide6.QtWidgets import QWidget
+
+from kernel_explorer.gui.controls.formula import FormulaBox, FormulaCard
+from kernel_explorer.gui.controls.knob_rows import KnobRows
+from kernel_explorer.gui.controls.widgets import IconButton, Menu, button, column, label, link, panel, row, set_shown
+from kernel_explorer.gui.document import Document
+from kernel_explorer.kernels import (
+    KERNELS,
+    Custom,
+    Kernel,
+    Linear,
+    Path,
+    Polynomial,
+    Scaled,
+    expression,
+    parse_kernel,
+    parts,
+    replace_part,
+)
+from kernel_explorer.scene.choices import choose_kernel
+from kernel_explorer.scene.knobs import Knob, knobs
+from kernel_explorer.scene.scene import Scene
+
+_CUSTOM_TIP = "Your own k(x, z), from x, z, dot(x, z), dist(x, z), numbers, + − * / ^ and functions such as exp."
+
+
+class KernelSection(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._parts = [_Part(document)]
+        for knob in knobs(replace(document.scene, kernel=Polynomial())).values():
+            if knob.owner == "kernel":
+                self._parts[0].rows.slider(knob)  # scripts may look these up before they apply
+        self._combine = link("Combine", "Scale, add and multiply kernels, or type an expression.", self._toggle)
+        self._combine.setCheckable(True)
+        self.formula = FormulaCard(document)
+        self._part_column = column(self._parts[0], spacing=6)
+        self.expression = FormulaBox(
+            "Kernel expression",
+            "Type a kernel, such as rbf(gamma=2) + 0.5*poly(degree=2), or your own k(x, z), and press Return.",
+            self._typed,
+        )
+        buttons = row(
+            button("+ Add", "Add another kernel to this one.", lambda: self._grow(lambda k, new: k + new)),
+            button("× Multiply", "Multiply this kernel by another.", lambda: self._grow(lambda k, new: k * new)),
+            button("Scale", "Give the whole kernel a weight.", lambda: self._grow(lambda k, _: 1.0 * k)),
+            spacing=4,
+        )
+        self._editor = panel(column(buttons, self.expression, spacing=4))
+        heading = row(label("KERNEL", "heading"), None, self._combine)
+        self.setLayout(column(heading, self.formula, self._part_column, self._editor))
+        self._wanted: Callable[[str], bool] = lambda name: True
+
+    def sync(self, wanted: Callable[[str], bool], all_knobs: list[Knob]) -> None:
+        self._wanted = wanted
+        scene = self._document.scene
+        nodes = parts(scene.kernel)
+        while len(self._parts) < len(nodes):
+            self._parts.append(_Part(self._document))
+            self._part_column.addWidget(self._parts[-1])
+        mine = [knob for knob in all_knobs if knob.owner == "kernel" and (wanted(knob.name) or wanted("combine"))]
+        leaves = sum(not isinstance(kernel, Scaled) for _, kernel in nodes)
+        for i, part in enumerate(self._parts):
+            if i < len(nodes):
+                part.sync(
+                    *nodes[i], [k for k in mine if k.path == nodes[i][0]], wanted("kernel") or wanted("combine"), leaves
+                )
+            set_shown(part, i < len(nodes))
+        formula = scene.kernel.formula()
+        if scene.feature_map:
+            formula = "φ(x)·φ(z)" if isinstance(scene.kernel, Linear) else f"{formula}, on φ(x) and φ(z)"
+        self.formula.display(f"<i>k</i>(<i>x</i>, <i>z</i>) = {formula}", min(4, leaves))
+        editing = wanted("combine") and (self._combine.isChecked() or len(nodes) > 1)
+        if editing:
+            self.expression.field.display(expression(scene.kernel))
+        set_shown(self._editor, editing)
+        set_shown(self._combine, wanted("combine") and len(nodes) == 1)
+        set_shown(self, bool(mine) or wanted("kernel") or wanted("combine"))
+
+    def _toggle(self) -> None:
+        self.sync(self._wanted, list(knobs(self._document.scene).values()))
+
+    def _typed(self, text: str) -> None:
+        kernel = parse_kernel(text)
+        kernel.adapted(self._document.scene.inputs[:200])  # refuses a kernel that does not suit the data
+        self._document.apply(lambda scene: replace(scene, kernel=kernel))
+
+    def _grow(self, combine: Callable[[Kernel, Kernel], Kernel]) -> None:
+        def edit(scene: Scene) -> Scene:
+            new = next(cls() for cls in KERNELS.values() if cls().domain == scene.data.kind)
+            return replace(scene, kernel=parse_kernel(expression(combine(scene.kernel, new))))  # keeps to the limits
+
+        self._document.apply(edit)
+
+
+class _Part(QWidget):
+    """One kernel of a combination, or the weight in front of one."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._path: Path = ()
+        self.menu = Menu("Kernel", "The kernel says how alike two points are.", self._picked)
+        self._weigh = IconButton(
+            document, "tuning", "Weight", "Give this part a weight.", lambda: self._put(lambda k: 1.0 * k)
+        )
+        self._remove = IconButton(document, "close", "Remove", "Take this part out.", lambda: self._put(lambda k: None))
+        self.text = FormulaBox("Your kernel", _CUSTOM_TIP, self._typed)
+        self.rows = KnobRows(document)
+        self._head = panel(row(self.menu, self._weigh, self._remove, spacing=2))
+        self.setLayout(column(self._head, self.text, self.rows, spacing=4))
+
+    def sync(self, path: Path, kernel: Kernel, shown: list[Knob], editable: bool, leaves: int) -> None:
+        self._path, kind = path, self._document.scene.data.kind
+        self.menu.offer(_offered(kind), type(kernel))
+        if isinstance(kernel, Custom):
+            self.text.field.display(kernel.text)
+        self.rows.sync(shown)
+        set_shown(self._head, editable and not isinstance(kernel, Scaled))
+        set_shown(self.text, editable and isinstance(kernel, Custom))
+        set_shown(self._remove, leaves > 1)
+        set_shown(self._weigh, leaves > 1)
+
+    def _put(self, change: Callable[[Kernel], Kernel | None]) -> None:
+        def edit(scene: Scene) -> Scene:
+            kernel = replace_part(scene.kernel, self._path, change(dict(parts(scene.kernel))[self._path]))
+            return replace(scene, kernel=parse_kernel(expression(kernel)))
+
+        self._document.apply(edit)
+
+    def _picked(self, cls: type[Kernel]) -> None:
+        scene = self._document.scene
+        self._put(lambda old: old if type(old) is cls else choose_kernel(replace(scene, kernel=old), cls).kernel)
+
+    def _typed(self, text: str) -> None:
+        kernel = Custom(text=text)
+        self._put(lambda _: kernel)
+
+
+@cache
+def _offered(kind: str) -> list[tuple[str, type[Kernel]]]:
+    return [(cls.title, cls) for cls in KERNELS.values() if cls().domain == kind]

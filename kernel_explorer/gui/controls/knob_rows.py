@@ -1,0 +1,81 @@
+"""Sliders and switches for the scene's knobs. Each keeps its widget for good, hidden while it does not apply."""
+
+import math
+from collections.abc import Iterable
+
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from kernel_explorer.gui.controls.slider import ParameterSlider
+from kernel_explorer.gui.controls.widgets import column, row, set_shown, switch
+from kernel_explorer.gui.document import Document
+from kernel_explorer.scene.knobs import Knob, knobs
+from kernel_explorer.scene.scene import Scene
+
+
+class KnobRows(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._sliders: dict[str, ParameterSlider] = {}
+        self._switches: dict[str, QCheckBox] = {}
+        self._finite: dict[str, float] = {}  # what a switch such as Hard margin goes back to
+        self._order: list[str] = []
+        self._slider_column, self._switch_row = column(spacing=4), row(None, spacing=12)
+        self.setLayout(column(self._slider_column, self._switch_row, spacing=4))
+
+    def sync(self, shown: Iterable[Knob]) -> None:
+        scene, sliders, switches = self._document.scene, [], set()
+        for knob in shown:
+            value, parameter = knob.get(scene), knob.parameter
+            if parameter.slider:
+                self.slider(knob).display(value)
+                sliders.append(knob.name)
+            if parameter.infinite or not parameter.slider:
+                self._switch(knob).setChecked(value == math.inf if parameter.infinite else value)
+                switches.add(knob.name)
+        if sliders != self._order:
+            self._order = sliders
+            for place, name in enumerate(sliders):
+                self._slider_column.insertWidget(place, self._sliders[name])
+        for name, widget in self._sliders.items():
+            set_shown(widget, name in sliders)
+        for name, box in self._switches.items():
+            set_shown(box, name in switches)
+        set_shown(self, bool(sliders or switches))
+
+    def slider(self, knob: Knob) -> ParameterSlider:
+        name = knob.name
+        if name not in self._sliders:
+            made = ParameterSlider(
+                self._document, name, knob.parameter, lambda v, dragging: self._set(name, v, dragging)
+            )
+            self._sliders[name] = made
+            self._slider_column.addWidget(made)
+        self._sliders[name].declare(knob.parameter)
+        return self._sliders[name]
+
+    def _switch(self, knob: Knob) -> QCheckBox:
+        name, parameter = knob.name, knob.parameter
+        if name not in self._switches:
+            if parameter.infinite:
+                tip = f"Set {parameter.symbol} = ∞: no point may be inside the margin or on the wrong side."
+                made = switch(parameter.infinite, tip, lambda on: self._set_infinite(name, on))
+            else:
+                made = switch(parameter.symbol.capitalize(), parameter.help, lambda on: self._set(name, on, False))
+            made.setObjectName(f"switch-{name}")
+            self._switches[name] = made
+            self._switch_row.insertWidget(0 if parameter.infinite else self._switch_row.count() - 1, made)
+        return self._switches[name]
+
+    def _set_infinite(self, name: str, on: bool) -> None:
+        knob = knobs(self._document.scene)[name]
+        if on:
+            self._finite[name] = knob.get(self._document.scene)
+        self._set(name, math.inf if on else self._finite.get(name, knob.parameter.default), False)
+
+    def _set(self, name: str, value: float, dragging: bool) -> None:
+        def edit(scene: Scene) -> Scene:
+            knob = knobs(scene).get(name)
+            return scene if knob is None or knob.get(scene) == value else knob.set(scene, value)
+
+        self._document.apply(edit, merge=("knob", name) if dragging else None)

@@ -1,0 +1,92 @@
+"""The model and the explicit feature map, each a drop-down with its knobs."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QWidget
+
+from kernel_explorer.basics import InputError, counted
+from kernel_explorer.gui.controls.formula import FormulaBox
+from kernel_explorer.gui.controls.knob_rows import KnobRows
+from kernel_explorer.gui.controls.widgets import Menu, column, described, label, link, row, set_shown
+from kernel_explorer.gui.document import Document
+from kernel_explorer.kernels import MAPS, FeatureMap, FormulaMap
+from kernel_explorer.models import MODELS
+from kernel_explorer.scene.choices import choose_map, choose_model
+from kernel_explorer.scene.knobs import Knob
+from kernel_explorer.scene.looking import look
+
+
+class ModelSection(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.menu = Menu("Model", "", lambda cls: document.apply(lambda scene: choose_model(scene, cls)))
+        self._rows = KnobRows(document)
+        self._help = ""
+        self.setLayout(column(label("MODEL", "heading"), self.menu, self._rows, spacing=5))
+
+    def sync(self, wanted: Callable[[str], bool], all_knobs: list[Knob]) -> None:
+        scene = self._document.scene
+        usable = [
+            cls
+            for cls in MODELS.values()
+            if scene.data.classes or cls.tasks != ("classification",) or cls is type(scene.model)
+        ]
+        self.menu.offer([(cls.title, cls) for cls in usable], type(scene.model))
+        if self._help != scene.model.help:
+            self._help = scene.model.help
+            described(self.menu, "Model", self._help)
+        mine = [knob for knob in all_knobs if knob.owner == "model" and wanted(knob.name)]
+        self._rows.sync(mine)
+        set_shown(self.menu, wanted("model"))
+        set_shown(self, bool(mine) or wanted("model"))
+
+
+class MapSection(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.menu = Menu("Feature map", "Compute new features φ(x) explicitly, before the kernel.", self._picked)
+        self.text = FormulaBox(
+            "Your features", "Formulas in x1, x2…, separated by commas. Each adds a feature.", self._typed
+        )
+        self._rows = KnobRows(document)
+        self._table = link(
+            "Table",
+            "Show the features, their count and their learned weights.",
+            lambda: document.look(lambda scene: look(scene, side="features")),
+        )
+        heading = row(label("FEATURE MAP", "heading"), None, self._table)
+        self.setLayout(column(heading, self.menu, self.text, self._rows, spacing=5))
+
+    def sync(self, wanted: Callable[[str], bool], all_knobs: list[Knob]) -> None:
+        scene = self._document.scene
+        chosen, dimension = scene.feature_map, scene.data.dimension
+        self.menu.offer(
+            [("None", None), *((cls.title, cls) for cls in MAPS.values())], type(chosen) if chosen else None
+        )
+        if isinstance(chosen, FormulaMap):
+            self.text.field.display(chosen.text)
+        try:
+            count = scene.full_kernel.feature_count(dimension) if dimension else None
+        except InputError:
+            count = None
+        self._table.setText(counted(count, "feature") if count and count < 1e9 else "Table")
+        mine = [knob for knob in all_knobs if knob.owner == "feature_map" and (wanted(knob.name) or wanted("map"))]
+        self._rows.sync(mine)
+        set_shown(self._table, bool(count or chosen))
+        set_shown(self.menu, wanted("map"))
+        set_shown(self.text, wanted("map") and isinstance(chosen, FormulaMap))
+        set_shown(self, dimension > 0 and (bool(mine) or wanted("map")))
+
+    def _picked(self, cls: type[FeatureMap] | None) -> None:
+        document = self._document
+        chosen = cls() if cls else None
+        if cls is FormulaMap and document.scene.data.dimension == 1:
+            chosen = FormulaMap(text="x1^2")
+        if type(chosen) is not type(document.scene.feature_map) and not document.apply(lambda s: choose_map(s, chosen)):
+            document.changed.emit()  # refused: show the old choice again
+
+    def _typed(self, text: str) -> None:
+        scene = choose_map(self._document.scene, FormulaMap(text=text))
+        self._document.apply(lambda _: scene)

@@ -1,0 +1,52 @@
+"""The buttons that open an inspector."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from kernel_explorer.gui.controls.widgets import IconButton, column
+from kernel_explorer.gui.document import Document
+from kernel_explorer.scene.looking import toggle_side
+
+INSPECTORS = {
+    "lift": ("Lift", "Raise the points into 3-D, where a flat plane separates them."),
+    "feature-space": ("Space", "The feature space, where the boundary is straight."),
+    "kernel": ("Kernel", "What the kernel measures, and the trick itself."),
+    "gram": ("Gram", "The Gram matrix, its eigenvalues, and Mercer's test."),
+    "solver": ("Solver", "Step through the solver."),
+    "tuning": ("Tuning", "A map of the cross-validated score."),
+    "compare": ("Compare", "Kernels, models or settings side by side."),
+    "scores": ("Scores", "Train and test scores."),
+    "points": ("Points", "The points as a table that you can edit."),
+}
+
+
+class Rail(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.buttons = {
+            name: IconButton(document, name, title, f"{tip} (Ctrl+{i})", partial(self._toggle, name))
+            for i, (name, (title, tip)) in enumerate(INSPECTORS.items(), 1)
+        }
+        for name, made in self.buttons.items():
+            made.setObjectName(f"inspector-{name}")
+            made.setProperty("role", "rail")
+            made.setCheckable(True)
+            made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+            made.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self.setObjectName("rail")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self.setLayout(column(*self.buttons.values(), None, spacing=4, margins=(4, 6, 3, 6)))
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
+        document.changed.connect(self._sync)
+        self._sync()
+
+    def _toggle(self, name: str) -> None:
+        self._document.look(lambda scene: toggle_side(scene, name))
+
+    def _sync(self) -> None:
+        scene = self._document.scene
+        for name, made in self.buttons.items():
+            made.setChecked(name in (scene.view.side, scene.main_view))

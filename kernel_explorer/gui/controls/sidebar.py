@@ -1,0 +1,56 @@
+"""The column of controls for data, model, kernel and feature map."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QScrollArea, QWidget
+
+from kernel_explorer.gui.controls.data_section import DataSection
+from kernel_explorer.gui.controls.kernel_section import KernelSection
+from kernel_explorer.gui.controls.model_section import MapSection, ModelSection
+from kernel_explorer.gui.controls.widgets import column, panel
+from kernel_explorer.gui.document import Document
+from kernel_explorer.scene.knobs import knobs
+
+WIDTH = 280
+
+
+class Controls(QWidget):
+    """All the controls, or `only` some.
+
+    Their names are data, n, noise, seed, scale, model, kernel, combine, map, and those of scene.knobs.
+    """
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._only: frozenset[str] | None = None
+        self.data, self.model = DataSection(document), ModelSection(document)
+        self.kernel, self.feature_map = KernelSection(document), MapSection(document)
+        self.setLayout(column(self.data, self.model, self.kernel, self.feature_map, spacing=12))
+        document.changed.connect(self._sync)
+        self._sync()
+
+    def show_only(self, names: frozenset[str] | None) -> None:
+        self._only = names
+        self._sync()
+
+    def _sync(self) -> None:
+        only, all_knobs = self._only, list(knobs(self._document.scene).values())
+        for section in (self.data, self.model, self.kernel, self.feature_map):
+            section.sync(lambda name: only is None or name in only, all_knobs)
+
+
+class Sidebar(QScrollArea):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.controls = Controls(document)
+        self.setObjectName("sidebar")
+        self.setWidget(panel(column(self.controls, None, spacing=0, margins=(12, 8, 12, 8)), "panel"))
+        self.setWidgetResizable(True)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        document.restyled.connect(self._restyle)
+        self._restyle()
+
+    def _restyle(self) -> None:
+        self.setFixedWidth(self._document.theme.px(WIDTH))

@@ -1,0 +1,126 @@
+"""A parameter's slider, with a box for typed values."""
+
+import math
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QMouseEvent, QWheelEvent
+from PySide6.QtWidgets import QSlider, QWidget
+
+from kernel_explorer.basics import InputError, number
+from kernel_explorer.gui.controls.widgets import Field, described, label, row
+from kernel_explorer.gui.document import Document
+from kernel_explorer.parameters import LogRange, Parameter, Range, parse_number
+
+_STEPS_PER_DECADE = 100
+_LINEAR_STEPS = 200
+_HANDLE = 16  # pixels, as in the style sheet
+
+
+class Slider(QSlider):
+    """A click on the groove brings the handle there, and begins a drag."""
+
+    def __init__(self) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMinimumWidth(50)
+        self._grip: float | None = None  # where the handle was taken hold of
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.setSliderDown(True)
+            at = _HANDLE / 2 + (self.width() - _HANDLE) * (self.value() - self.minimum()) / max(
+                1, self.maximum() - self.minimum()
+            )
+            self._grip = event.position().x() - at if abs(event.position().x() - at) <= _HANDLE / 2 else None
+            if self._grip is None:
+                self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.isSliderDown():
+            fraction = (event.position().x() - (self._grip or 0) - _HANDLE / 2) / max(1, self.width() - _HANDLE)
+            self.setValue(self.minimum() + round(fraction * (self.maximum() - self.minimum())))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.setSliderDown(False)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        super().wheelEvent(event) if self.hasFocus() else event.ignore()
+
+
+class ParameterSlider(QWidget):
+    """`changed(value, dragging)` hears the user, and `slider.setValue`; `display` shows a value silently."""
+
+    def __init__(
+        self, document: Document, name: str, parameter: Parameter, changed: Callable[[float, bool], object]
+    ) -> None:
+        super().__init__()
+        self._document, self._changed = document, changed
+        self._value: float | None = None
+        self._parameter: Parameter | None = None
+        self.caption, self.slider = label(), Slider()
+        self.box = Field("", "", self._typed)
+        self.slider.setObjectName(f"slider-{name}")
+        self.box.setObjectName(f"value-{name}")
+        self.box.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.setLayout(row(self.caption, self.slider, self.box))
+        self.declare(parameter)
+        self.slider.valueChanged.connect(self._slid)
+        self.slider.sliderPressed.connect(document.seal)
+        self.slider.sliderReleased.connect(document.seal)
+        document.restyled.connect(self._restyle)
+        self._restyle()
+
+    def declare(self, parameter: Parameter) -> None:
+        if parameter == self._parameter:
+            return
+        assert parameter.slider
+        self._parameter, self._range, self._whole, self._value = parameter, parameter.slider, parameter.whole, None
+        self.caption.setText(parameter.symbol)
+        for widget, name in ((self.caption, ""), (self.slider, ""), (self.box, " value")):
+            described(widget, parameter.symbol + name, parameter.help)
+        self.slider.blockSignals(True)
+        self.slider.setRange(*_positions(self._range, self._whole))
+        self.slider.blockSignals(False)
+        steps = self.slider.maximum() - self.slider.minimum()
+        self.slider.setSingleStep(1 if steps < 100 else 5)
+        self.slider.setPageStep(max(1, steps // 10))
+
+    def display(self, value: float) -> None:
+        if value == self._value:
+            return
+        self._value = value
+        self.box.display(number(value, 6 if self._whole else 4))
+        direct = self._whole and not isinstance(self._range, LogRange)
+        position = min(value, 1e9) if direct else self._range.fraction(value) * self.slider.maximum()
+        if self._at(self.slider.value()) != value:
+            self.slider.blockSignals(True)
+            self.slider.setValue(round(position))
+            self.slider.blockSignals(False)
+
+    def _at(self, position: int) -> float:
+        if self._whole and not isinstance(self._range, LogRange):
+            return position
+        value = float(f"{round(self._range.at(position / self.slider.maximum()), 12):.3g}")
+        return round(value) if self._whole else value
+
+    def _slid(self, position: int) -> None:
+        self._changed(self._at(position), True)
+
+    def _typed(self, text: str) -> bool:
+        assert self._parameter
+        try:
+            self._changed(self._parameter.checked(parse_number(text)), False)
+        except InputError as error:
+            self._document.announced.emit(str(error), True)
+        return True
+
+    def _restyle(self) -> None:
+        self.box.setFixedWidth(self._document.theme.px(64))
+        self.caption.setMinimumWidth(self._document.theme.px(18))
+
+
+def _positions(span: Range, whole: bool) -> tuple[int, int]:
+    if isinstance(span, LogRange):
+        return 0, round(math.log10(span.high / span.low) * _STEPS_PER_DECADE)
+    return (int(span.low), int(span.high)) if whole else (0, _LINEAR_STEPS)

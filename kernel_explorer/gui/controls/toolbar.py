@@ -1,0 +1,127 @@
+"""The tools, the classes, and undo."""
+
+from functools import partial
+
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QAction, QIcon, QPainter
+from PySide6.QtWidgets import QMenu, QToolButton, QWidget
+
+from kernel_explorer.basics import MAX_CLASSES, InputError, number
+from kernel_explorer.gui.controls.widgets import Field, IconButton, described, label, panel, row, set_shown
+from kernel_explorer.gui.document import Document
+from kernel_explorer.gui.icons import painted
+from kernel_explorer.gui.layers.ink import Ink
+from kernel_explorer.gui.layers.points import draw_marker
+from kernel_explorer.gui.tools import TOOLS, pick_class, pick_tool, pick_value
+from kernel_explorer.parameters import parse_number
+
+
+class Toolbar(QWidget):
+    def __init__(self, document: Document, actions: dict[str, QAction], layers: QMenu) -> None:
+        super().__init__()
+        self._document, self._actions = document, actions
+        self._shown: object = None
+        self.tools = {
+            name: IconButton(document, name, title, f"{tip} ({key})", partial(self._pick_tool, name), text=True)
+            for name, (title, key, tip) in TOOLS.items()
+        }
+        self.classes = [QToolButton() for _ in range(MAX_CLASSES)]
+        for index, made in enumerate(self.classes):
+            made.setObjectName(f"class-{index + 1}")
+            made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            made.clicked.connect(lambda _=False, index=index: self._pick_class(index))
+        for name, tool in self.tools.items():
+            tool.setObjectName(f"tool-{name}")
+        for made in (*self.tools.values(), *self.classes):
+            made.setCheckable(True)
+        self._new_class = IconButton(
+            document, "plus", "New class", "Add a class.", lambda: self._pick_class(len(document.scene.data.classes))
+        )
+        self._class_row = panel(
+            row(label("Class", "note"), *self.classes, self._new_class, spacing=1, margins=(16, 0, 0, 0))
+        )
+        self._value = Field("Value", "The target value of new points, and of selected ones.", self._value_typed)
+        self._value.setFixedWidth(70)
+        self._value_row = panel(row(label("Value", "note"), self._value, margins=(16, 0, 0, 0)))
+        self._buttons = {name: self._button(name) for name in ("undo", "redo", "clear", "fit")}
+        self._layers = IconButton(document, "layers", "Layers", "Switch the picture's layers on and off.", lambda: None)
+        self._layers.setMenu(layers)
+        self._layers.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.setObjectName("toolbar")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        ends = (*self._buttons.values(), self._layers)
+        self.setLayout(
+            row(*self.tools.values(), self._class_row, self._value_row, None, *ends, spacing=2, margins=(10, 3, 10, 5))
+        )
+        for signal in (document.changed, document.pointed, document.restyled):
+            signal.connect(self._sync)
+        self._sync()
+
+    def _button(self, name: str) -> IconButton:
+        action = self._actions[name]
+        keys = action.shortcut().toString()
+        tip = f"{action.statusTip()} ({keys})" if keys else action.statusTip()
+        made = IconButton(self._document, name, action.text().replace("&", ""), tip, action.trigger)
+        made.setObjectName(f"button-{name}")
+        return made
+
+    def _sync(self) -> None:
+        document, data = self._document, self._document.scene.data
+        self._buttons["undo"].setEnabled(document.history.can_undo)
+        self._buttons["redo"].setEnabled(document.history.can_redo)
+        editable = document.scene.main_view in ("plane", "curve")
+        state = (
+            data.classes,
+            data.dimension,
+            editable,
+            document.tool,
+            document.current_class,
+            document.current_value,
+            document.theme,
+        )
+        if state == self._shown:
+            return
+        self._shown = state
+        for name, tool in self.tools.items():
+            tool.setChecked(name == document.tool)
+            tool.setEnabled(editable or name == "probe")
+        self._buttons["fit"].setEnabled(editable)
+        for index, made in enumerate(self.classes):
+            set_shown(made, index < len(data.classes))
+            if index < len(data.classes):
+                key = f" ({index + 1})" if index < 9 else ""
+                described(
+                    made,
+                    f"Class {data.classes[index]}",
+                    f"Add points of class {data.classes[index]}, or give it to the selection{key}.",
+                )
+                made.setChecked(index == document.current_class)
+                made.setIcon(self._marker(index))
+                made.setIconSize(QSize(document.theme.px(18), document.theme.px(18)))
+        self._value.display(number(document.current_value, 6))
+        set_shown(self._new_class, len(data.classes) < MAX_CLASSES)
+        set_shown(self._class_row, bool(data.classes))
+        set_shown(self._value_row, not data.classes and data.dimension != 1)
+
+    def _marker(self, index: int) -> QIcon:
+        theme = self._document.theme
+
+        def paint(painter: QPainter, rect: QRectF) -> None:
+            draw_marker(Ink(painter, theme), rect.center().x(), rect.center().y() + 0.5, 6, index)
+
+        return QIcon(painted(theme.px(18), theme.px(18), paint))
+
+    def _pick_tool(self, name: str) -> None:
+        pick_tool(self._document, name)
+        self.tools[name].setChecked(True)
+
+    def _pick_class(self, index: int) -> None:
+        pick_class(self._document, index)
+        self.classes[self._document.current_class].setChecked(True)
+
+    def _value_typed(self, text: str) -> bool:
+        try:
+            pick_value(self._document, parse_number(text))
+        except InputError as error:
+            self._document.announced.emit(str(error), True)
+        return True

@@ -1,0 +1,66 @@
+"""Questions and refusals that need an answer before anything else can happen."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from kernel_explorer.basics import InputError
+from kernel_explorer.gui.document import Document
+from kernel_explorer.gui.preferences import preferences
+from kernel_explorer.pace import Cancelled
+
+
+@contextmanager
+def refusals(document: Document) -> Iterator[None]:
+    """Bad input becomes a message, and a cancelled job nothing at all."""
+    try:
+        yield
+    except InputError as error:
+        document.announced.emit(str(error), True)
+    except Cancelled:
+        pass
+
+
+def ask_to_open(parent: QWidget, title: str, filters: str) -> Path:
+    """Raises Cancelled if the user picks nothing."""
+    name, _ = QFileDialog.getOpenFileName(parent, title, str(_folder()), filters)
+    return _remembered(name)
+
+
+def ask_to_save(parent: QWidget, title: str, stem: str, kinds: dict[str, str]) -> Path:
+    """`kinds` maps each suffix to its description. A name typed without one gets the chosen kind's."""
+    filters = {f"{description} (*{suffix})": suffix for suffix, description in kinds.items()}
+    stem = "".join(character if character.isalnum() or character in " -_" else "-" for character in stem[:60])
+    suggested = _folder() / (stem + (next(iter(kinds)) if len(kinds) == 1 else ""))
+    name, chosen = QFileDialog.getSaveFileName(parent, title, str(suggested), ";;".join(filters))
+    path = _remembered(name)
+    if path.suffix.lower() not in kinds:
+        path = path.with_name(path.name + filters.get(chosen, next(iter(kinds))))
+        if path.exists() and not confirm(parent, f"{path.name} exists already.", "Replace"):
+            raise Cancelled
+    return path
+
+
+def confirm(parent: QWidget, text: str, action: str) -> bool:
+    box = QMessageBox(QMessageBox.Icon.Warning, "Kernel Explorer", "", QMessageBox.StandardButton.Cancel, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(text)
+    yes = box.addButton(action, QMessageBox.ButtonRole.DestructiveRole)
+    box.setDefaultButton(QMessageBox.StandardButton.Cancel)
+    box.exec()
+    box.deleteLater()
+    return box.clickedButton() is yes
+
+
+def _folder() -> Path:
+    return Path(str(preferences().value("folder", "")) or Path.cwd())
+
+
+def _remembered(name: str) -> Path:
+    if not name:
+        raise Cancelled
+    preferences().setValue("folder", str(Path(name).parent))
+    return Path(name)

@@ -1,0 +1,198 @@
+"""The window's one scene, the single entry point for edits, and the latest results."""
+
+import time
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from kernel_explorer.basics import InputError
+from kernel_explorer.engine.fitted import Fitted
+from kernel_explorer.engine.frame import Frame
+from kernel_explorer.engine.pipeline import MAIN, SIDE, Pane, Pipeline, SolverFailure
+from kernel_explorer.gui.theme import LIGHT, Theme
+from kernel_explorer.scene.history import History
+from kernel_explorer.scene.looking import adjust
+from kernel_explorer.scene.scene import Scene
+from kernel_explorer.scene.settings import Settings
+from kernel_explorer.scene.view import VIEWS
+
+Edit = Callable[[Scene], Scene]
+
+
+class Document(QObject):
+    changed = Signal()  # the scene
+    fit_arrived = Signal()
+    frame_arrived = Signal(str)  # for this place, MAIN or SIDE
+    pointed = Signal()  # hover, selection, tool or class
+    restyled = Signal()
+    announced = Signal(str, bool)  # a passing message, and whether it is a complaint
+
+    _fit = Signal(object)
+    _frame = Signal(str, object)
+    _error = Signal(object)
+
+    def __init__(self, scene: Scene, theme: Theme = LIGHT) -> None:
+        super().__init__()
+        self.history = History(scene)
+        self.own_history = self.history  # the user's work, which a lesson sets aside
+        self.path: Path | None = None
+        self.saved = scene
+        self.theme = theme
+        self.fitted: Fitted | None = None
+        self.frames: dict[str, Frame] = {}
+        self.failure = ""  # why there is no fit, after an unexpected error
+        self.behind_since = time.monotonic()  # when the canvas last caught up, or began to lag
+        self.tool = "add"
+        self.current_class = 0
+        self.current_value = 0.0  # the target of new points on a regression plane
+        self.hover: frozenset[int] = frozenset()  # point ids
+        self.selection: frozenset[int] = frozenset()
+        self._sizes: dict[str, Callable[[], tuple[int, int, float]]] = {}
+        self._closed = False
+        queued = Qt.ConnectionType.QueuedConnection
+        self._fit.connect(self._take_fit, queued)
+        self._frame.connect(self._take_frame, queued)
+        self._error.connect(self.report, queued)
+        self.pipeline = Pipeline(self._fit.emit, self._frame.emit, self._error.emit)
+
+    @property
+    def scene(self) -> Scene:
+        return self.history.scene
+
+    @property
+    def unsaved(self) -> bool:
+        own = self.own_history.scene
+        return own.problem != self.saved.problem or own.pinned is not self.saved.pinned
+
+    @property
+    def settled(self) -> bool:
+        """Whether the workers have nothing left to do for the present scene."""
+        caught_up = self.fitted is not None and self.fitted.scene.problem == self.scene.problem
+        return (caught_up or bool(self.failure)) and not self.pipeline.busy
+
+    def apply(self, edit: Edit, merge: object = None) -> bool:
+        """Make an undoable edit. Edits in a row with an equal `merge` key are one step, until `seal`."""
+        return self._change(edit, lambda scene: self.history.record(scene, merge))
+
+    def look(self, edit: Edit) -> bool:
+        """Change only the view, which is no undo step."""
+        return self._change(edit, lambda scene: setattr(self.history, "scene", scene))
+
+    def adjust(self, cls: type[Settings], **changes: Any) -> bool:
+        return self.look(lambda scene: adjust(scene, cls, **changes))
+
+    def seal(self) -> None:
+        self.history.seal()
+
+    def undo(self) -> None:
+        self._switch(self.history.undo)
+
+    def redo(self) -> None:
+        self._switch(self.history.redo)
+
+    def borrow(self, scene: Scene | None) -> None:
+        """Show a scene with a history of its own, as a lesson does. None returns to the user's work."""
+        if scene is None and self.history is self.own_history:
+            return
+        self.selection = frozenset()
+        self.frames.clear()
+        self._switch(lambda: setattr(self, "history", History(scene) if scene else self.own_history))
+
+    def mark_saved(self, scene: Scene, path: Path) -> None:
+        self.saved, self.path = scene, path.resolve()
+        self.changed.emit()
+
+    def point(self, **state: Any) -> None:
+        """Set `hover`, `selection`, `tool`, `current_class` or `current_value`."""
+        if any(getattr(self, name) != value for name, value in state.items()):
+            for name, value in state.items():
+                setattr(self, name, value)
+            self.pointed.emit()
+
+    def restyle(self, theme: Theme) -> None:
+        self.theme = theme
+        self.restyled.emit()
+        self.refresh()
+
+    def view_at(self, place: str) -> str:
+        return self.scene.main_view if place == MAIN else self.scene.view.side
+
+    def attach(self, place: str, size: Callable[[], tuple[int, int, float]]) -> None:
+        """Register the picture at a place by the function that gives its width, height and pixel density."""
+        self._sizes[place] = size
+
+    def refresh(self) -> None:
+        """Ask for whatever the scene and the pictures' sizes now need."""
+        panes: dict[str, Pane | None] = {}
+        for place in (MAIN, SIDE):
+            name = self.view_at(place)
+            if name in VIEWS and place in self._sizes:
+                panes[place] = Pane(name, *self._sizes[place]())
+            if place in self.frames and self.frames[place].request.name != name:
+                del self.frames[place]
+        if not self._closed:
+            self.pipeline.submit(self.scene, panes)
+
+    def report(self, error: BaseException) -> None:
+        """An unexpected error: say so, and carry on with the scene as it is."""
+        cause = error.args[0] if isinstance(error, SolverFailure) else error
+        traceback.print_exception(cause)
+        text = f"Something went wrong ({type(cause).__name__}: {str(cause)[:120]}). Your points are safe."
+        if isinstance(error, SolverFailure):
+            self.fitted, self.failure = None, text
+            self.frames.clear()
+            self.fit_arrived.emit()
+        self.announced.emit(text, True)
+
+    def close(self) -> None:
+        self._closed = True
+        self.pipeline.close()
+
+    def _change(self, edit: Edit, store: Callable[[Scene], None]) -> bool:
+        try:
+            scene = edit(self.scene)
+        except InputError as error:
+            self.announced.emit(str(error), True)
+            return False
+        if scene is not self.scene:
+            self._switch(lambda: store(scene))
+        return True
+
+    def _switch(self, change: Callable[[], None]) -> None:
+        before = self.scene
+        change()
+        data, frame = self.scene.data, self.frames.get(MAIN)
+        if frame is None or frame.fitted.scene.problem == before.problem:
+            self.behind_since = time.monotonic()
+        if not related(before, self.scene):
+            self.selection = self.hover = frozenset()
+            self.frames.clear()
+        elif self.selection and data.ids is not before.data.ids:
+            self.selection = frozenset(data.ids[self.scene.rows(self.selection)].tolist())
+        self.current_class = min(self.current_class, max(0, len(data.classes) - 1))
+        self.changed.emit()
+        self.refresh()
+
+    def _take_fit(self, fitted: Fitted) -> None:
+        self.fitted, self.failure = fitted, ""
+        self.fit_arrived.emit()
+
+    def _take_frame(self, place: str, frame: Frame) -> None:
+        if frame.request.name != self.view_at(place) or not related(frame.fitted.scene, self.scene) or self.failure:
+            return
+        if place == MAIN and (place not in self.frames or self.frames[place].fitted is not frame.fitted):
+            self.behind_since = time.monotonic()
+        self.frames[place] = frame
+        self.frame_arrived.emit(place)
+
+
+def related(a: Scene, b: Scene) -> bool:
+    """Whether a picture of one can stand in for the other during the moment that a new fit takes."""
+    x, y = a.data, b.data
+    shared = min(len(x.classes), len(y.classes))
+    return (x.name, x.kind, x.features, bool(x.classes), x.classes[:shared]) == (
+        (y.name, y.kind, y.features, bool(y.classes), y.classes[:shared])
+    )

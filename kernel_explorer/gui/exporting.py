@@ -1,0 +1,83 @@
+"""The window's ways of handing things out: figures, the points, and a script."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtWidgets import QApplication, QInputDialog, QWidget
+
+from kernel_explorer.engine.fitted import Fitted, fit_scene
+from kernel_explorer.engine.frame import Frame
+from kernel_explorer.engine.report import fitted_csv
+from kernel_explorer.files.atomic import write_atomically
+from kernel_explorer.gui import dialogs, export
+from kernel_explorer.gui.background import wait_for
+from kernel_explorer.gui.document import Document
+from kernel_explorer.gui.picture import Picture
+from kernel_explorer.pace import Cancelled
+
+_KINDS = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF document"}
+
+
+class Exports:
+    def __init__(self, parent: QWidget, document: Document) -> None:
+        self._parent, self._document = parent, document
+
+    def figure(self, picture: Picture) -> None:
+        document = self._document
+        with dialogs.refusals(document):
+            path = dialogs.ask_to_save(self._parent, "Export figure", document.view_at(picture.place), _KINDS)
+            kind = export.file_kind(path)
+            page = export.Page(picture.width(), picture.height(), self._ask_zoom(picture) if kind == "png" else 1)
+            self._write(path, export.figure_bytes(self._frame(picture, page), page, document.theme, kind))
+
+    def copy_figure(self, picture: Picture) -> None:
+        with dialogs.refusals(self._document):
+            page = export.Page(picture.width(), picture.height(), 2)
+            QApplication.clipboard().setImage(
+                export.figure_image(self._frame(picture, page), page, self._document.theme)
+            )
+            self._document.announced.emit("The figure is on the clipboard.", False)
+
+    def points(self) -> None:
+        with dialogs.refusals(self._document):
+            path = dialogs.ask_to_save(self._parent, "Export points", "points", {".csv": "CSV table"})
+            fitted = self._fitted()
+            self._write(path, wait_for(self._parent, "Exporting…", lambda _: fitted_csv(fitted)))
+
+    def copy_python(self) -> None:
+        from kernel_explorer.files.script import python_script
+
+        with dialogs.refusals(self._document):
+            scene = self._document.scene
+            QApplication.clipboard().setText(wait_for(self._parent, "Writing…", lambda _: python_script(scene)))
+            self._document.announced.emit("A script that reproduces this fit is on the clipboard.", False)
+
+    def _fitted(self) -> Fitted:
+        """The finished fit of the present scene, never one that is an edit behind."""
+        scene, latest = self._document.scene, self._document.fitted
+        if latest and latest.scene.problem == scene.problem and not latest.fit.interrupted:
+            return replace(latest, scene=scene)
+        return wait_for(self._parent, "Solving…", lambda _: fit_scene(scene, latest))
+
+    def _frame(self, picture: Picture, page: export.Page) -> Frame:
+        document, fitted = self._document, self._fitted()
+        name, shown = document.view_at(picture.place), document.frames.get(picture.place)
+        memo = shown.request.memo if shown and document.settled else None
+        return wait_for(
+            self._parent,
+            "Drawing…",
+            lambda _: export.compute_frame(name, fitted, document.scene.view, page, document.theme, memo),
+        )
+
+    def _ask_zoom(self, picture: Picture) -> float:
+        widest = export.LARGEST * picture.width() // max(picture.width(), picture.height())
+        width, accepted = QInputDialog.getInt(
+            self._parent, "Export figure", "Width in pixels", 2 * picture.width(), export.SMALLEST, widest, 100
+        )
+        if not accepted:
+            raise Cancelled
+        return width / picture.width()
+
+    def _write(self, path: Path, content: bytes) -> None:
+        write_atomically(path, content)
+        self._document.announced.emit(f"Saved {path.name}.", False)

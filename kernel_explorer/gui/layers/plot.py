@@ -1,0 +1,108 @@
+"""A rectangle of pixels with data coordinates, and its axes."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QRectF
+
+from kernel_explorer.analysis.box import Box
+from kernel_explorer.basics import Array, number
+from kernel_explorer.gui.layers.ink import Ink
+from kernel_explorer.gui.theme import Theme, colour
+
+Ticks = Sequence[tuple[float, str]]
+
+
+@dataclass(frozen=True)
+class Plot:
+    rect: QRectF
+    box: Box
+
+    def pixels(self, points: Array) -> Array:
+        """(x, y) rows in data coordinates, as pixels."""
+        rect, box = self.rect, self.box
+        per_unit = rect.width() / box.width, -rect.height() / box.height
+        with np.errstate(over="ignore", invalid="ignore"):
+            return (points - np.array([box.left, box.top])) * per_unit + np.array([rect.left(), rect.top()])
+
+    def pixel(self, x: float, y: float) -> tuple[float, float]:
+        across, down = self.pixels(np.array([x, y])).tolist()
+        return across, down
+
+    def data(self, pixels: Array) -> Array:
+        rect, box = self.rect, self.box
+        per_pixel = box.width / rect.width(), -box.height / rect.height()
+        return (pixels - np.array([rect.left(), rect.top()])) * per_pixel + np.array([box.left, box.top])
+
+    def rect_of(self, box: Box) -> QRectF:
+        (left, top), (right, bottom) = self.pixel(box.left, box.top), self.pixel(box.right, box.bottom)
+        return QRectF(left, top, right - left, bottom - top)
+
+    def contains(self, pixel: Array) -> bool:
+        return self.rect.contains(float(pixel[0]), float(pixel[1]))
+
+
+def inside_axes(rect: QRectF, theme: Theme, top: float = 12) -> QRectF:
+    """What is left of `rect` once the axes have their room. It is whole pixels, and never empty."""
+    inner = rect.adjusted(theme.px(56), theme.px(top), -theme.px(14), -theme.px(42)).toRect()
+    return QRectF(inner.x(), inner.y(), max(inner.width(), 8), max(inner.height(), 8))
+
+
+def ticks(low: float, high: float, pixels: float, spacing: float = 80) -> list[tuple[float, str]]:
+    """Round values about `spacing` pixels apart, with just enough digits to tell them apart."""
+    rough = (high - low) * spacing / max(pixels, 2.5 * spacing)
+    if not 0 < rough < math.inf:
+        return []
+    power = 10.0 ** math.floor(math.log10(rough))
+    step = next(m * power for m in (1, 2, 5, 10) if m * power >= 0.75 * rough)
+    first, last = math.ceil(low / step), math.floor(high / step)
+    digits = min(15, len(str(max(abs(first), abs(last)))) + 1)
+    return [(i * step, number(i * step, digits)) for i in range(first, min(last, first + 60) + 1)]
+
+
+def log_ticks(low: float, high: float, pixels: float, spacing: float = 50) -> list[tuple[float, str]]:
+    """Ticks for an axis whose coordinate is log₁₀ of the value."""
+    every = max(1, math.ceil((high - low) * spacing / max(pixels, 1)))
+    powers = range(math.ceil(max(low, -300) - 1e-9), math.floor(min(high, 300) + 1e-9) + 1)
+    return [(power, number(10.0**power)) for power in powers if power % every == 0]
+
+
+def draw_axes(
+    ink: Ink,
+    plot: Plot,
+    x_title: str = "",
+    y_title: str = "",
+    x_ticks: Ticks | None = None,
+    y_ticks: Ticks | None = None,
+    grid: bool = True,
+) -> None:
+    """The frame, ticks and titles, in the room that `inside_axes` leaves. The grid is see-through."""
+    theme, rect, box = ink.theme, plot.rect, plot.box
+    if x_ticks is None:
+        x_ticks = ticks(box.left, box.right, rect.width(), theme.px(90))
+        widest = max((ink.width_of(label, 11) for _, label in x_ticks), default=0)
+        if widest > theme.px(56):
+            x_ticks = ticks(box.left, box.right, rect.width(), 1.7 * widest)
+    if y_ticks is None:
+        y_ticks = ticks(box.bottom, box.top, rect.height(), theme.px(70))
+    faint = colour(theme.ink, 0.055)
+    for value, label in x_ticks:
+        x = round(plot.pixel(value, box.top)[0])
+        if grid:
+            ink.painter.fillRect(QRectF(x, rect.top(), 1, rect.height()), faint)
+        if x + ink.width_of(label, 11) / 2 < rect.right() + theme.px(14):
+            ink.text(x, rect.bottom() + theme.px(11), label, theme.muted, 11, "centre")
+    turned = any(ink.width_of(label, 11) > theme.px(34) for _, label in y_ticks)
+    for i, (value, label) in enumerate(y_ticks):
+        y = round(plot.pixel(box.left, value)[1])
+        if grid:
+            ink.painter.fillRect(QRectF(rect.left(), y, rect.width(), 1), faint)
+        if not turned:
+            ink.text(rect.left() - theme.px(6), y, label, theme.muted, 11, "right")
+        elif i % 2 == 0 or ink.width_of(label, 11) < 0.8 * rect.height() / len(y_ticks):
+            ink.upright(rect.left() - theme.px(12), y, label, theme.muted, 11, rect.height() / 2)
+    ink.box(rect.adjusted(-0.5, -0.5, 0.5, 0.5), None, theme.line, width=1 / theme.scale)
+    ink.text(rect.center().x(), rect.bottom() + theme.px(29), x_title, theme.muted, 12, "centre", room=rect.width())
+    ink.upright(rect.left() - theme.px(46), rect.center().y(), y_title, theme.muted, 12, rect.height())

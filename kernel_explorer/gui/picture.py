@@ -1,0 +1,212 @@
+"""The widget that shows one view, and hands it the mouse and keys."""
+
+import time
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QEvent, QRectF, Qt, QTimer
+from PySide6.QtGui import (
+    QFocusEvent,
+    QKeyEvent,
+    QKeySequence,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QSinglePointEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QWidget
+
+from kernel_explorer.engine.pipeline import MAIN, SLICE
+from kernel_explorer.gui.document import Document
+from kernel_explorer.gui.layers.graphs import draw_graph
+from kernel_explorer.gui.layers.ink import Ink
+from kernel_explorer.gui.layers.notices import draw_card, draw_empty_state, draw_notice
+from kernel_explorer.gui.views import make_view
+from kernel_explorer.gui.views.base import Drag, Hover, Pointer, Sheet, View
+from kernel_explorer.gui.views.canvas import CanvasView
+from kernel_explorer.scene.view import VIEWS
+
+STALE_AFTER = SLICE + 0.2  # seconds without a new fit, after which the old picture is faded
+_KEYS = ("Left", "Right", "Up", "Down", "Return", "Escape")
+
+
+class Picture(QWidget):
+    def __init__(self, document: Document, place: str) -> None:
+        super().__init__()
+        self.document, self.place = document, place
+        self.hint = ""
+        self.leaves_arrows = False  # to a lesson, which turns its pages with them
+        self._name = ""
+        self._view: View | None = None
+        self._drag: Drag | None = None
+        self._button = Qt.MouseButton.NoButton
+        self._pointer: Pointer | None = None
+        self._hover = Hover()
+        self._space = False
+        self._looked = document.scene.view
+        self._ageing = QTimer(self, singleShot=True, interval=int(STALE_AFTER * 1000) + 30)
+        self._ageing.timeout.connect(self.update)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+        self.setMinimumSize(260, 220)
+        document.attach(place, self.figure_size)
+        document.changed.connect(self._scene_changed)
+        document.frame_arrived.connect(self._frame_arrived)
+        document.fit_arrived.connect(self._fit_arrived)
+        document.pointed.connect(self.update)
+        document.restyled.connect(self.update)
+
+    @property
+    def view(self) -> View | None:
+        name = self.document.view_at(self.place)
+        if name != self._name:
+            self._name, self._view, self._drag = name, make_view(name) if name in VIEWS else None, None
+            self.setAccessibleName(f"{VIEWS.get(name, '')} picture")
+        return self._view
+
+    def figure_size(self) -> tuple[int, int, float]:
+        area = self.view.area(QRectF(self.rect()), self.document.theme) if self.view else QRectF(self.rect())
+        return int(area.width()), int(area.height()), self.devicePixelRatioF()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        document, started, view = self.document, time.perf_counter(), self.view
+        with QPainter(self) as painter:
+            ink, rect = Ink(painter, document.theme), QRectF(self.rect())
+            painter.fillRect(self.rect(), document.theme.paper)
+            if view is None:
+                return
+            frame = document.frames.get(self.place)
+            view.paint(Sheet(ink, rect, document.scene, frame, document.hover, document.selection, self._stale()))
+            area = view.area(rect, document.theme)
+            if document.failure:
+                draw_notice(ink, area, document.failure) if isinstance(view, CanvasView) else self._blank(ink, rect)
+            elif self.hint and isinstance(view, CanvasView):
+                draw_notice(ink, area, self.hint, at_top=False, quiet=True)
+            self._draw_card(ink, rect)
+        document.pipeline.painted(self.place, time.perf_counter() - started)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.document.refresh()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self.view is None or self._drag:
+            return
+        self.document.seal()
+        self._button, self._hover = event.button(), Hover()
+        self._drag = self.view.press(self._read(event), self.document)
+        self.update()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._pointer = self._read(event)
+        if self._drag:
+            self._drag(self._pointer)
+            self._repaint_unless_waiting()
+        else:
+            self._look_under_pointer()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.button() == self._button:
+            drag, self._drag, self._pointer = self._drag, None, self._read(event)
+            if drag:
+                drag(replace(self._pointer, released=True))
+            self.document.seal()
+            self.update()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if self.view and not self._drag:
+            self.view.wheel(self._read(event), event.angleDelta().y() / 120, self.document)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._pointer = Pointer(np.full(2, -1e4))
+        self._look_under_pointer()
+        self._pointer = None
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        name = QKeySequence(event.key()).toString().replace("Enter", "Return").replace("Esc", "Escape")
+        shift = "Shift+" if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else ""
+        turns_pages = self.leaves_arrows and name in ("Left", "Right") and not shift and not self.document.selection
+        if event.key() == Qt.Key.Key_Space:
+            self._hold_space(True)
+        elif turns_pages or name not in _KEYS or not self.view or not self.view.key(shift + name, self.document):
+            super().keyPressEvent(event)
+        self.update()
+
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space and not event.isAutoRepeat():
+            self._hold_space(False)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._hold_space(False)
+
+    def _hold_space(self, held: bool) -> None:
+        self._space = held
+        self.setCursor(Qt.CursorShape.SizeAllCursor if held else Qt.CursorShape.ArrowCursor)
+
+    def _read(self, event: QSinglePointEvent) -> Pointer:
+        return Pointer(
+            np.array([event.position().x(), event.position().y()]),
+            right=self._button == Qt.MouseButton.RightButton,
+            shift=bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier),
+            pan=self._space or self._button == Qt.MouseButton.MiddleButton,
+        )
+
+    def _look_under_pointer(self) -> None:
+        if self.view and self._pointer and not self._drag:
+            self._hover = self.view.hover(self._pointer, self.document)
+            if not self._space:
+                self.setCursor(Qt.CursorShape.OpenHandCursor if self._hover.grab else Qt.CursorShape.ArrowCursor)
+            self.document.point(hover=self._hover.ids)
+            self.update()
+
+    def _draw_card(self, ink: Ink, rect: QRectF) -> None:
+        if not self._pointer or not self._hover.lines or self._drag:
+            return
+        scene = self.document.scene
+        graphs = scene.data.items[scene.rows(self._hover.ids)] if scene.data.kind == "graph" else np.zeros(0)
+        x, y = self._pointer.at.tolist()
+        room = draw_card(ink, rect, x, y, self._hover.lines, ink.theme.px(120) if len(graphs) else 0)
+        for i, graph in enumerate(graphs):
+            width = room.width() / len(graphs)
+            draw_graph(ink, QRectF(room.left() + i * width, room.top(), width, room.height()), graph)
+
+    def _blank(self, ink: Ink, rect: QRectF) -> None:
+        ink.box(rect, ink.theme.paper)
+        draw_empty_state(ink, rect, self.document.failure)
+
+    def _stale(self) -> bool:
+        """Whether the solver has been silent about the present scene for too long."""
+        document = self.document
+        behind = document.fitted is None or document.fitted.scene.problem != document.scene.problem
+        return behind and not document.failure and time.monotonic() - document.behind_since > STALE_AFTER
+
+    def _repaint_unless_waiting(self) -> None:
+        if self.place == MAIN or isinstance(self.view, CanvasView):
+            self.update()
+
+    def _scene_changed(self) -> None:
+        """An inspector repaints for its own frames, at their slower pace, unless the user is working in it."""
+        scene = self.document.scene
+        self._hover = Hover()
+        if not self._ageing.isActive():
+            self._ageing.start()
+        if self._drag or scene.view is not self._looked or self.place not in self.document.frames:
+            self.update()
+        self._looked = scene.view
+        self._repaint_unless_waiting()
+
+    def _fit_arrived(self) -> None:
+        self._ageing.start()
+        if self.document.failure:
+            self.update()
+
+    def _frame_arrived(self, place: str) -> None:
+        if place == self.place:
+            self.update()
+            self._look_under_pointer()

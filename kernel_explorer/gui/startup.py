@@ -1,0 +1,45 @@
+"""Checks to make before Qt starts, since it aborts without a display or a library, and blames the wrong one."""
+
+import ctypes
+import importlib.util
+import os
+import sys
+from pathlib import Path
+
+from kernel_explorer.basics import InputError
+
+_NO_DISPLAY = "To draw a picture without one: ./run render moons -o moons.png (or: kernel-explorer render …)"
+
+
+def require_qt(display: bool) -> None:
+    """Raise an InputError that gives the cure, unless Qt will start."""
+    widgets = sys.modules.get("PySide6.QtWidgets")
+    if not sys.platform.startswith("linux") or (widgets and widgets.QApplication.instance()):
+        return
+    platform = os.environ.get("QT_QPA_PLATFORM", "")
+    x11 = display and platform in ("", "xcb") and not (platform == "" and os.environ.get("WAYLAND_DISPLAY"))
+    if x11 and not os.environ.get("DISPLAY"):
+        raise InputError(f"There is no display to open the window on. {_NO_DISPLAY}")
+    spec = importlib.util.find_spec("PySide6")
+    plugin = (
+        Path(str(spec and spec.origin)).parent / "Qt/plugins/platforms" / ("libqxcb.so" if x11 else "libqoffscreen.so")
+    )
+    try:
+        if plugin.exists():
+            ctypes.CDLL(str(plugin))
+    except OSError as error:
+        missing = str(error).split(":")[0]
+        raise InputError(
+            f"Qt needs the system library {missing}. On Debian or Ubuntu ./run installs it; see docs/installing.md."
+        ) from None
+    if x11 and not _x11_answers():
+        raise InputError(f"The display {os.environ['DISPLAY']} does not answer. {_NO_DISPLAY}")
+
+
+def _x11_answers() -> bool:
+    xcb = ctypes.CDLL("libxcb.so.1")
+    xcb.xcb_connect.restype = ctypes.c_void_p
+    connection = ctypes.c_void_p(xcb.xcb_connect(None, None))
+    answers = not xcb.xcb_connection_has_error(connection)
+    xcb.xcb_disconnect(connection)
+    return answers

@@ -1,0 +1,114 @@
+"""The points as a sortable, editable table, linked to the canvas."""
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QModelIndex, Qt
+
+from kernel_explorer.basics import Array
+from kernel_explorer.engine.report import point_columns
+from kernel_explorer.gui.controls.widgets import column
+from kernel_explorer.gui.document import Document
+from kernel_explorer.gui.tables.base import Columns, Index, TableInspector, show_columns
+from kernel_explorer.parameters import parse_number
+from kernel_explorer.scene import edits
+from kernel_explorer.scene.scene import Scene
+
+
+class _Editable(Columns):
+    table: "PointTable"
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        editable = index.column() in self.table.editable
+        return super().flags(index) | (Qt.ItemFlag.ItemIsEditable if editable else Qt.ItemFlag.NoItemFlags)
+
+    def setData(self, index: Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
+        changed = str(value) != self.data(index, Qt.ItemDataRole.EditRole)
+        return changed and self.table.edit(int(self.rows[index.row()]), index.column(), str(value))
+
+
+class PointTable(TableInspector):
+    def __init__(self, document: Document) -> None:
+        super().__init__(
+            document, _Editable, "Points", "Click a heading to sort. Double-click a value or label to edit it."
+        )
+        assert isinstance(self.model, _Editable)
+        self.model.table = self
+        self.editable = range(0)
+        self._ids: Array = np.zeros(0, int)
+        self._syncing = False
+        self._selected: frozenset[int] | None = None
+        header = self.view.horizontalHeader()
+        header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)
+        header.setSortIndicatorShown(True)
+        header.sortIndicatorChanged.connect(self.refresh)
+        self.view.setMouseTracking(True)
+        self.view.entered.connect(self._entered)
+        self.view.selectionModel().selectionChanged.connect(self._rows_selected)
+        document.pointed.connect(self._show_selection)
+        self.setLayout(column(self.view, margins=(8, 4, 8, 8)))
+        self.refresh()
+
+    def refresh(self) -> None:
+        if self.view.state() == self.view.State.EditingState:  # rows must not move under an open editor
+            self._schedule()
+            return
+        document = self.document
+        data, fitted = document.scene.data, document.fitted
+        items = list(data.items.T) if data.dimension else [] if data.kind == "matrix" else [data.items]
+        names = ["#", *(data.features or [data.kind])[: len(items)], data.target]
+        columns = [np.arange(len(data)), *items, data.labels]
+        self.editable = range(len(items) + 1 if data.kind == "graph" else 1, len(columns))
+        if fitted and fitted.values.shape[1] and np.array_equal(fitted.scene.data.ids, data.ids):
+            found = point_columns(fitted, "α")
+            names, columns = names + list(found), columns + list(found.values())
+        header = self.view.horizontalHeader()
+        key = columns[header.sortIndicatorSection() if 0 <= header.sortIndicatorSection() < len(columns) else 0]
+        order = np.argsort(key.astype(str) if key.dtype == object else key, kind="stable")
+        self._ids, self._syncing = data.ids, True
+        rows = order if header.sortIndicatorOrder() == Qt.SortOrder.AscendingOrder else order[::-1]
+        show_columns(self.view, self.model, names, columns, rows)
+        self._syncing, self._selected = False, None
+        self._show_selection(scroll=False)
+
+    def edit(self, row: int, column: int, text: str) -> bool:
+        point = int(self._ids[row])
+
+        def edited(scene: Scene) -> Scene:
+            data = scene.data
+            if column < self.editable.stop - 1:
+                if data.kind == "text":
+                    return edits.set_text(scene, point, text)
+                return edits.set_coordinate(scene, point, column - 1, parse_number(text))
+            if not data.classes:
+                return edits.relabel(scene, (point,), parse_number(text))
+            return edits.set_label(scene, point, text)
+
+        return self.document.apply(edited)
+
+    def _entered(self, index: QModelIndex) -> None:
+        self.document.point(hover=frozenset({int(self._ids[self.model.rows[index.row()]])}))
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.document.point(hover=frozenset())
+
+    def _rows_selected(self) -> None:
+        if not self._syncing:
+            spans = [self.model.rows[span.top() : span.bottom() + 1] for span in self.view.selectionModel().selection()]  # type: ignore[attr-defined]
+            self._selected = frozenset(self._ids[np.concatenate([np.zeros(0, int), *spans])].tolist())
+            self.document.point(selection=self._selected)
+
+    def _show_selection(self, scroll: bool = True) -> None:
+        if self._selected == self.document.selection:
+            return
+        self._selected = self.document.selection
+        chosen = np.isin(self._ids[self.model.rows], list(self._selected))
+        edges = np.flatnonzero(np.diff(chosen, prepend=False, append=False)).reshape(-1, 2).tolist()
+        selection, last = QItemSelection(), len(self.model.names) - 1
+        for start, stop in edges:
+            selection.select(self.model.index(start, 0), self.model.index(stop - 1, last))
+        self._syncing = True
+        self.view.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        self._syncing = False
+        if edges and scroll:
+            self.view.scrollTo(self.model.index(edges[0][0], 0))

@@ -1,0 +1,90 @@
+"""Colours and sizes. They are our own, because a bare X11 desktop reports no colour scheme."""
+
+from dataclasses import asdict, dataclass
+from functools import cache
+from string import Template
+
+import numpy as np
+from PySide6.QtGui import QColor, QPalette
+
+from kernel_explorer.basics import Array
+from kernel_explorer.locations import resource
+
+
+@dataclass(frozen=True)
+class Theme:
+    name: str
+    paper: str  # behind pictures
+    panel: str  # behind controls
+    ink: str
+    muted: str
+    faint: str
+    line: str
+    grid: str
+    accent: str
+    fill: str  # an accent that white shows on
+    soft: str  # a wash of the accent
+    alarm: str
+    good: str
+    classes: tuple[str, ...]  # the first six follow Okabe and Ito's colour-blind-safe hues; shapes carry the rest
+    scale: float = 1.0  # of type, markers and lines; larger for presenting
+
+    @property
+    def dark(self) -> bool:
+        return self.name == "dark"
+
+    def px(self, size: float) -> int:
+        return round(size * self.scale)
+
+
+LIGHT = Theme(
+    "light", paper="#ffffff", panel="#f6f7f9", ink="#1d2533", muted="#5d6879", faint="#a6afbd", line="#d9dde4",
+    grid="#eaedf1", accent="#4a55d2", fill="#4a55d2", soft="#e7e9fb", alarm="#c4243c", good="#13795b",
+    classes=("#2673c2", "#e5701e", "#009e73", "#cc6fa5", "#c2a000", "#45b3e6",
+             "#6a4fc9", "#99254f", "#7c9424", "#8c5a3c", "#146c73", "#7a8494"),
+)  # fmt: skip
+DARK = Theme(
+    "dark", paper="#14171d", panel="#1c2028", ink="#e8ebf1", muted="#9ba5b5", faint="#586274", line="#313845",
+    grid="#252a34", accent="#9aa4ff", fill="#5d68e0", soft="#2a3050", alarm="#ff7585", good="#4fd1a5",
+    classes=("#55a3f0", "#f79446", "#2cc79b", "#ea92c6", "#e8cf45", "#96dcfa",
+             "#a08cf5", "#e0587f", "#a9c44c", "#c4906c", "#3d9ea6", "#aab3c2"),
+)  # fmt: skip
+THEMES = {"light": LIGHT, "dark": DARK}
+
+
+def colour(name: str | QColor, alpha: float = 1.0) -> QColor:
+    made = QColor(name)
+    made.setAlphaF(alpha * made.alphaF())
+    return made
+
+
+def rgb(name: str) -> Array:
+    made = QColor(name)
+    return np.array([made.red(), made.green(), made.blue()], float)
+
+
+@cache
+def ramp(name: str = "viridis") -> Array:
+    """255 RGB rows of one of pyqtgraph's perceptually even colour maps."""
+    import pyqtgraph
+
+    return np.asarray(pyqtgraph.colormap.get(name).getLookupTable(nPts=255, alpha=False), float)
+
+
+def style_sheet(theme: Theme) -> str:
+    sizes = {"tiny": theme.px(10), "small": theme.px(11), "text": theme.px(13), "large": theme.px(15)}
+    template = Template(resource("style.qss").read_text(encoding="utf-8"))
+    return template.substitute(asdict(theme), icons=resource("icons").as_posix(), **sizes)
+
+
+def palette(theme: Theme) -> QPalette:
+    made, role = QPalette(QColor(theme.panel), QColor(theme.panel)), QPalette.ColorRole
+    for name, roles in (
+        (theme.ink, (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)),
+        (theme.paper, (role.Base, role.ToolTipBase, role.HighlightedText)),
+        (theme.accent, (role.Highlight, role.Link, role.Accent)),
+        (theme.muted, (role.PlaceholderText,)),
+    ):
+        for each in roles:
+            made.setColor(each, QColor(name))
+    return made

@@ -1,0 +1,148 @@
+"""Gestures on the canvas, turned into edits."""
+
+import numpy as np
+
+from kernel_explorer.basics import MAX_MAGNITUDE, Array, InputError
+from kernel_explorer.gui.document import Document
+from kernel_explorer.gui.layers.plot import Plot
+from kernel_explorer.gui.views.base import Drag, Pointer
+from kernel_explorer.scene import edits
+from kernel_explorer.scene.looking import look, move_window
+from kernel_explorer.scene.scene import Scene
+
+TOOLS = {
+    "add": ("Add", "A", "Click to add a point, right-click for the next class. Drag a point; right-click deletes it."),
+    "brush": ("Brush", "B", "Drag to spray points of the current class; the right button sprays the next class."),
+    "erase": ("Erase", "E", "Drag over points to delete them."),
+    "select": (
+        "Select",
+        "S",
+        "Drag a box round points. Then drag them, press Delete, or pick a class to relabel them.",
+    ),
+    "probe": ("Probe", "P", "Drag a probe to see which points make the prediction there."),
+}
+REACH = 24  # radius of the brush and the eraser, in pixels
+_SPRAY_EVERY = 9  # pixels of travel
+_SLACK = 3  # pixels that a click may wander without becoming a drag
+
+
+def pick_tool(document: Document, name: str) -> None:
+    """The probe comes with the inspector that explains it."""
+    document.point(tool=name)
+    scene = document.scene
+    if name == "probe" and "probe" not in (scene.main_view, scene.view.side):
+        document.look(lambda scene: look(scene, side="probe"))
+    elif name != "probe" and scene.view.side == "probe":
+        document.look(lambda scene: look(scene, side=""))
+
+
+def pick_class(document: Document, index: int) -> None:
+    """Make this the class of new points and of the selection. A class that is not there yet is made."""
+
+    def edit(scene: Scene) -> Scene:
+        while len(scene.data.classes) <= index:
+            scene = edits.add_class(scene)
+        return edits.relabel(scene, document.selection, index)
+
+    if document.scene.data.classes and document.apply(edit):
+        document.point(current_class=index)
+
+
+def pick_value(document: Document, value: float) -> None:
+    if not abs(value) <= MAX_MAGNITUDE:
+        raise InputError(f"A value must be a finite number, no larger than {MAX_MAGNITUDE:g}.")
+    document.apply(lambda scene: edits.relabel(scene, document.selection, value))
+    document.point(current_value=value)
+
+
+def new_target(document: Document, other: bool) -> float:
+    classes = document.scene.data.classes
+    return (document.current_class + other) % len(classes) if classes else document.current_value
+
+
+def add(pointer: Pointer, plot: Plot, document: Document) -> Drag | None:
+    """Add a point, which follows the cursor until the button is let go."""
+    position, target = plot.data(pointer.at)[None], new_target(document, pointer.right)
+    document.point(selection=frozenset())
+    if not document.apply(lambda scene: edits.add_points(scene, position, target), merge="points"):
+        return None
+    return move(pointer, plot, document, frozenset({int(document.scene.data.ids[-1])}))
+
+
+def move(pointer: Pointer, plot: Plot, document: Document, ids: frozenset[int]) -> Drag:
+    origins = document.scene.positions[document.scene.rows(ids)]
+    last, moving = pointer.at, False
+
+    def drag(to: Pointer) -> None:
+        nonlocal last, moving
+        moving = moving or bool(np.hypot(*(to.at - pointer.at)) > _SLACK)
+        if moving and (to.at != last).any() and len(document.scene.rows(ids)) == len(origins):
+            last, positions = to.at, origins + (plot.data(to.at) - plot.data(pointer.at))
+            document.apply(lambda scene: edits.place_points(scene, ids, positions), merge="points")
+
+    return drag
+
+
+def brush(pointer: Pointer, plot: Plot, document: Document) -> Drag:
+    target, random = new_target(document, pointer.right), np.random.default_rng(len(document.scene.data))
+    last = pointer.at
+
+    def spray(centres: Array) -> None:
+        radius = document.theme.px(REACH) * np.sqrt(random.random((len(centres), 1)))
+        angle = 2 * np.pi * random.random(len(centres))
+        positions = plot.data(centres + radius * np.column_stack([np.cos(angle), np.sin(angle)]))
+        document.apply(lambda scene: edits.add_points(scene, positions, target), merge="points")
+
+    def drag(to: Pointer) -> None:
+        nonlocal last
+        if count := int(np.hypot(*(to.at - last)) / _SPRAY_EVERY):
+            spray(np.linspace(last, to.at, count + 1)[1:])
+            last = to.at
+
+    spray(np.tile(pointer.at, (3, 1)))
+    return drag
+
+
+def erase(pointer: Pointer, plot: Plot, document: Document) -> Drag:
+    last = pointer.at
+
+    def swept(scene: Scene, end: Array) -> Scene:
+        """Everything near the whole stroke goes, however fast it was."""
+        offsets, stroke = plot.pixels(scene.positions) - last, end - last
+        along = np.clip(offsets @ stroke / max(stroke @ stroke, 1e-9), 0, 1)
+        near = np.hypot(*(offsets - along[:, None] * stroke).T) <= document.theme.px(REACH)
+        return edits.delete_points(scene, scene.data.ids[near])
+
+    def drag(to: Pointer) -> None:
+        nonlocal last
+        document.apply(lambda scene: swept(scene, to.at), merge="points")
+        last = to.at
+
+    drag(pointer)
+    return drag
+
+
+def select(pointer: Pointer, plot: Plot, document: Document) -> Drag:
+    kept = document.selection if pointer.shift else frozenset()
+
+    def drag(to: Pointer) -> None:
+        pixels = plot.pixels(document.scene.positions)
+        inside = ((pixels >= np.minimum(pointer.at, to.at)) & (pixels <= np.maximum(pointer.at, to.at))).all(axis=1)
+        document.point(selection=kept | frozenset(document.scene.data.ids[inside].tolist()))
+
+    drag(pointer)
+    return drag
+
+
+def pan(pointer: Pointer, plot: Plot, document: Document) -> Drag:
+    window = document.scene.view.window
+
+    def drag(to: Pointer) -> None:
+        dx, dy = (plot.data(pointer.at) - plot.data(to.at)).tolist()
+        document.look(lambda scene: move_window(scene, window.shifted(dx, dy)))
+
+    return drag
+
+
+def zoom(document: Document, factor: float, about: tuple[float, float]) -> None:
+    document.look(lambda scene: move_window(scene, scene.view.window.zoomed(factor, *about)))

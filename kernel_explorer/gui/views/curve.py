@@ -1,0 +1,164 @@
+"""The canvas for one feature: the curve, its tube, residuals and bumps, and the by-hand mode."""
+
+import numpy as np
+
+from kernel_explorer.analysis.box import Box
+from kernel_explorer.basics import Array, counted, number
+from kernel_explorer.engine.figures.curve import Attempt, Bumps, Curve
+from kernel_explorer.gui.document import Document
+from kernel_explorer.gui.layers.ink import DASHED, DOTTED
+from kernel_explorer.gui.layers.notices import draw_notice, draw_tag
+from kernel_explorer.gui.layers.plot import Plot
+from kernel_explorer.gui.theme import colour
+from kernel_explorer.gui.views.base import Drag, Hover, Pointer, Sheet
+from kernel_explorer.gui.views.canvas import CanvasView
+from kernel_explorer.scene.looking import adjust
+from kernel_explorer.scene.scene import Scene
+from kernel_explorer.scene.settings.curve import CurveSettings
+
+_MOST_RESIDUALS = 3000  # more are a smear
+
+
+class CurveView(CanvasView):
+    dimension = 1
+    settings = CurveSettings
+    _attempt: Attempt | None = None
+
+    def shows_setting(self, name: str, scene: Scene) -> bool:
+        settings = scene.view.get(CurveSettings)
+        by_hand = settings.by_hand and scene.task == "regression"
+        return {"by_hand": scene.task == "regression", "bumps": not by_hand}.get(name, settings.bumps and not by_hand)
+
+    def notice(self, sheet: Sheet) -> str:
+        return sheet.figure.note or super().notice(sheet)
+
+    def draw_model(self, sheet: Sheet, plot: Plot) -> None:
+        curve: Curve = sheet.figure
+        self._attempt = curve.attempt
+        if curve.values is None:
+            return
+        ink, theme, layers, fitted = sheet.ink, sheet.theme, sheet.scene.view.layers, sheet.fitted
+        regression = fitted.fit.task == "regression"
+        if curve.predicted is not None and "surface" in layers:
+            _draw_regions(sheet, plot, curve.xs, curve.predicted)
+        if curve.attempt:
+            ink.lines([_path(plot, curve.xs, curve.values)], theme.muted, 1.5, DOTTED)
+            _draw_bumps(sheet, plot, curve.xs, curve.attempt.bumps)
+            _draw_residuals(sheet, plot, fitted.scene.data.train, curve.attempt.values, 0)
+            ink.lines([_path(plot, curve.xs, curve.attempt.bumps.total)], theme.accent, 2.4)
+            return
+        epsilon = fitted.fit.model.values().get("epsilon", 0)
+        if epsilon and "margins" in layers:
+            upper, lower = (_path(plot, curve.xs, curve.values + side * epsilon) for side in (1, -1))
+            if "surface" in layers:
+                ink.fill(np.vstack([upper[::2], lower[::-2]]), colour(theme.classes[0], 0.14))
+            ink.lines([upper, lower], colour(theme.ink, 0.6), 1, DASHED)
+        if not regression and fitted.values.shape[1] == 1:
+            for level in (0, -1, 1) if fitted.fit.model.has_margins and "margins" in layers else (0,):
+                _draw_level(sheet, plot, level, DASHED if level else None)
+        if curve.bumps:
+            _draw_bumps(sheet, plot, curve.xs, curve.bumps)
+        if regression:
+            _draw_residuals(sheet, plot, np.arange(len(fitted.values)), fitted.values[:, 0], epsilon)
+        partial = curve.bumps is not None and curve.bumps.shown < curve.bumps.count
+        if "boundary" in layers:
+            ink.lines([_path(plot, curve.xs, curve.values)], theme.faint if partial else theme.ink, 2.2)
+        if curve.bumps and partial:
+            ink.lines([_path(plot, curve.xs, curve.bumps.total)], theme.accent, 2.4)
+
+    def draw_above(self, sheet: Sheet, plot: Plot) -> None:
+        curve: Curve = sheet.figure
+        ink, theme = sheet.ink, sheet.theme
+        buried = len(sheet.scene.data) > 300 and "boundary" in sheet.scene.view.layers and not curve.bumps
+        if curve.values is not None and buried:  # under a crowd of points
+            ink.lines([_path(plot, curve.xs, curve.values)], theme.ink, 1.6)
+        if bumps := curve.attempt.bumps if curve.attempt else curve.bumps:
+            y = float(np.clip(plot.pixel(0, bumps.intercept)[1], plot.rect.top() + 12, plot.rect.bottom() - 12))
+            draw_tag(ink, plot.rect.left() + theme.px(44), y, f"b = {number(bumps.intercept)}")
+        if attempt := curve.attempt:
+            for x, y in plot.pixels(attempt.handles).tolist():
+                ink.circle(x, y, 6, theme.paper, theme.accent, 2.2)
+            yours, best = number(attempt.loss), number(attempt.best_loss)
+            text = f"Drag the rings. Your loss: {yours} · the optimum's (dotted): {best}"
+            draw_notice(ink, plot.rect, text, at_top=False)
+        elif curve.bumps:
+            count = counted(curve.bumps.count, "bump")
+            share = count if curve.bumps.shown == curve.bumps.count else f"{curve.bumps.shown} of {count}"
+            rest = "; the smallest are drawn as one dotted sum" if curve.bumps.rest is not None else ""
+            draw_notice(ink, plot.rect, f"b + {share}, each drawn from 0{rest}", at_top=False, quiet=True)
+
+    def hover(self, pointer: Pointer, document: Document) -> Hover:
+        handle = self._handle_at(pointer, document)
+        if handle is None or self._attempt is None:
+            return super().hover(pointer, document)
+        return Hover(["Drag to set b" if handle < 0 else "Drag to set this point's coefficient β"], grab=True)
+
+    def press(self, pointer: Pointer, document: Document) -> Drag | None:
+        handle, attempt, plot = self._handle_at(pointer, document), self._attempt, self.plot(document.scene)
+        if handle is None or attempt is None or plot is None or pointer.pan or pointer.right:
+            return super().press(pointer, document)
+
+        def dragged(scene: Scene, height: float) -> Scene:
+            if handle < 0:
+                return adjust(scene, CurveSettings, intercept=height)
+            coefficients = dict(scene.view.get(CurveSettings).coefficients)
+            if attempt.heights[handle]:
+                beta = (height - attempt.bumps.intercept) / attempt.heights[handle]
+                coefficients[int(attempt.ids[handle])] = float(beta)
+            return adjust(scene, CurveSettings, coefficients=tuple(coefficients.items()))
+
+        def drag(to: Pointer) -> None:
+            document.apply(lambda scene: dragged(scene, float(plot.data(to.at)[1])), merge="by hand")
+
+        return drag
+
+    def _handle_at(self, pointer: Pointer, document: Document) -> int | None:
+        """The index of a coefficient's handle, or −1 for the intercept's line."""
+        plot, attempt = self.plot(document.scene), self._attempt
+        if plot is None or attempt is None or not document.scene.view.get(CurveSettings).by_hand:
+            return None
+        distances = np.hypot(*(plot.pixels(attempt.handles) - pointer.at).T)
+        if distances.min() <= document.theme.px(9):
+            return int(distances.argmin())
+        on_line = abs(plot.pixel(0, attempt.bumps.intercept)[1] - pointer.at[1]) <= document.theme.px(5)
+        free = document.scene.model.values().get("intercept")
+        return -1 if on_line and free and self.point_at(pointer.at) is None else None
+
+
+def _path(plot: Plot, xs: Array, ys: Array) -> Array:
+    """Pixels of a graph, held just outside the plot where it leaves, which keeps dashing cheap."""
+    box = plot.box
+    return plot.pixels(np.column_stack([xs, np.clip(ys, box.bottom - box.height, box.top + box.height)]))
+
+
+def _draw_level(sheet: Sheet, plot: Plot, level: float, dash: tuple[float, float] | None) -> None:
+    y = plot.pixel(0, level)[1]
+    sheet.ink.line(plot.rect.left(), y, plot.rect.right(), y, colour(sheet.theme.ink, 0.6), 1, dash)
+
+
+def _draw_regions(sheet: Sheet, plot: Plot, xs: Array, predicted: Array) -> None:
+    cuts = [0, *(np.flatnonzero(np.diff(predicted)) + 1).tolist()]
+    for start, end in zip(cuts, [*cuts[1:], len(xs) - 1], strict=True):
+        strip = plot.rect_of(Box(xs[start], xs[end], plot.box.bottom, plot.box.top))
+        sheet.ink.box(strip.intersected(plot.rect), colour(sheet.theme.classes[predicted[start]], 0.14))
+
+
+def _draw_residuals(sheet: Sheet, plot: Plot, rows: Array, values: Array, epsilon: float) -> None:
+    """From each point to the curve or, where there is a tube, to its edge: the part that the loss counts."""
+    if "mistakes" not in sheet.scene.view.layers or len(rows) > _MOST_RESIDUALS:
+        return
+    points = sheet.fitted.scene.positions[rows]
+    ends = np.column_stack([points[:, 0], np.clip(points[:, 1], values - epsilon, values + epsilon)])
+    starts, ends = plot.pixels(points), plot.pixels(ends)
+    long = np.abs(starts[:, 1] - ends[:, 1]) > 1
+    sheet.ink.segments(starts[long], ends[long], colour(sheet.theme.alarm, 0.55))
+
+
+def _draw_bumps(sheet: Sheet, plot: Plot, xs: Array, bumps: Bumps) -> None:
+    theme, every = sheet.theme, 1 if len(bumps.coef) < 20 or sheet.ink.exact else 2
+    for sign, tint in ((1, theme.classes[1]), (-1, theme.classes[0])):
+        curves = bumps.curves[::every, np.sign(bumps.coef) == sign].T
+        sheet.ink.lines((_path(plot, xs[::every], curve) for curve in curves), colour(tint, 0.7))
+    if bumps.rest is not None:
+        sheet.ink.lines([_path(plot, xs, bumps.rest)], theme.muted, 1.5, DOTTED)
+    _draw_level(sheet, plot, bumps.intercept, DASHED)

@@ -1,0 +1,136 @@
+"""The window: where everything is."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
+from PySide6.QtWidgets import QMainWindow, QSplitter
+
+from kernel_explorer import jit
+from kernel_explorer.engine.pipeline import MAIN, SIDE
+from kernel_explorer.gui import dialogs
+from kernel_explorer.gui.controls.banner import Banner
+from kernel_explorer.gui.controls.rail import Rail
+from kernel_explorer.gui.controls.sidebar import Sidebar
+from kernel_explorer.gui.controls.status import StatusBar
+from kernel_explorer.gui.controls.toolbar import Toolbar
+from kernel_explorer.gui.controls.widgets import column, panel, row
+from kernel_explorer.gui.document import Document, related
+from kernel_explorer.gui.exporting import Exports
+from kernel_explorer.gui.menus import Menus
+from kernel_explorer.gui.opening import Files
+from kernel_explorer.gui.pane import Pane
+from kernel_explorer.gui.recovery import Recovery
+from kernel_explorer.gui.theme import LIGHT, Theme, palette, style_sheet
+from kernel_explorer.scene.scene import Scene
+
+HINT = "Click to add a point, right-click for the other class. Drag a point or a slider and watch."
+
+
+class Window(QMainWindow):
+    closed = Signal()
+
+    def __init__(self, scene: Scene, theme: Theme = LIGHT) -> None:
+        super().__init__()
+        document = self.document = Document(scene, theme)
+        self.result: Callable[[], Any] = lambda: document.own_history.scene  # ke.explore puts its own here
+        self._shut = False
+        self._restyle()
+        document.restyled.connect(self._restyle)
+        self.files, self.exports, self.recovery = Files(self, document), Exports(self, document), Recovery(document)
+        self.main, self.side = Pane(document, MAIN), Pane(document, SIDE)
+        self.canvas = self.main.picture
+        self.canvas.hint = HINT if scene.data.classes and scene.data.dimension == 2 else ""
+        self.menus = Menus(self)
+        self.toolbar = Toolbar(document, self.menus.actions, self.menus.layers)
+        self.sidebar, self.rail, self.status = Sidebar(document), Rail(document), StatusBar(document)
+        self.splitter = QSplitter()
+        self.splitter.setChildrenCollapsible(False)
+        self.splitter.setHandleWidth(1)
+        for pane, stretch in ((self.main, 11), (self.side, 9)):
+            self.splitter.addWidget(pane)
+            self.splitter.setStretchFactor(self.splitter.count() - 1, stretch)
+            pane.export_requested.connect(self._export)
+            pane.sync()
+        self.splitter.setSizes([520, 420])
+        self.banner = Banner(document, self.canvas)
+        self.body = row(self.sidebar, self.splitter, self.rail, spacing=0)
+        self.body.setStretchFactor(self.splitter, 1)
+        whole = column(self.toolbar, self.body, self.status, spacing=0)
+        whole.setStretch(1, 1)
+        self.setCentralWidget(panel(whole))
+        self.sidebar.controls.data.open_requested.connect(self.menus.actions["open"].trigger)
+        self.recovery.failed.connect(self._complain)
+        document.changed.connect(self._scene_changed)
+        document.frame_arrived.connect(self._after_first_picture, Qt.ConnectionType.SingleShotConnection)
+        self.setAcceptDrops(True)
+        room = self.screen().availableSize()
+        self.resize(min(1280, room.width()), min(800 if room.height() > 900 else 720, room.height()))
+        self.canvas.setFocus()
+        self._scene_changed()
+        document.refresh()
+        self.files.offer_recovery(self.recovery, self.banner)
+
+    def shut_down(self) -> None:
+        """Keep unsaved work, and stop and join every thread."""
+        if not self._shut:
+            self._shut = True
+            self.recovery.close()
+            self.document.close()
+            self.closed.emit()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        text = "The disk is full or read-only, so your unsaved work cannot be kept. Cancel, and save it elsewhere."
+        if not self._shut and not self.recovery.flush() and not dialogs.confirm(self, text, "Quit anyway"):
+            event.ignore()
+            return
+        self.shut_down()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.document.point(selection=frozenset())
+        super().keyPressEvent(event)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        data = event.mimeData()
+        event.setAccepted(data.urls()[0].isLocalFile() if data.hasUrls() else data.hasText())
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        """The dialog opens a moment later, so that the application dragged from is not kept waiting."""
+        data = event.mimeData()
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        if len(data.urls()) > 1:
+            self._complain("Drop one file at a time.")
+        elif data.hasUrls():
+            path = Path(data.urls()[0].toLocalFile())
+            QTimer.singleShot(0, self, lambda: self.files.open(path))
+        else:
+            text = data.text()
+            QTimer.singleShot(0, self, lambda: self.files.paste(text))
+
+    def _export(self, place: str) -> None:
+        picture = self.canvas if place == MAIN else self.side.picture
+        self.exports.points() if self.document.view_at(place) == "points" else self.exports.figure(picture)
+
+    def _complain(self, text: str) -> None:
+        self.document.announced.emit(text, True)
+
+    def _restyle(self) -> None:
+        self.setPalette(palette(self.document.theme))
+        self.setStyleSheet(style_sheet(self.document.theme))
+
+    def _scene_changed(self) -> None:
+        document = self.document
+        if document.history.can_undo or document.history is not document.own_history or document.scene.view.side:
+            self.canvas.hint = ""
+        own = document.own_history.scene
+        name = document.path.name if document.path and related(document.saved, own) else own.data.name or "Untitled"
+        title = f"{name.replace('[*]', '')}{' •' * document.unsaved} — Kernel Explorer"
+        if title != self.windowTitle():
+            self.setWindowTitle(title)
+
+    def _after_first_picture(self) -> None:
+        QTimer.singleShot(150, self, jit.prepare_in_background)

@@ -1,0 +1,42 @@
+import os
+import threading
+
+import pytest
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def compiled_loops():
+    from threadpoolctl import threadpool_limits
+
+    from kernel_explorer import jit
+
+    jit.prepare()
+    with threadpool_limits(1, "blas"):
+        yield
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """No test sees the user's settings or recovered work."""
+    monkeypatch.setenv("KERNEL_EXPLORER_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def launch(qtbot):
+    """launch(scene=None) -> a Driver on a real, settled 1280×720 window. Leaked threads and errors fail the test."""
+    from tests.driver import Driver
+
+    before, drivers = set(threading.enumerate()), []
+
+    def start(scene=None, **options):
+        drivers.append(Driver(scene, **options))
+        return drivers[-1]
+
+    yield start
+    for driver in drivers:
+        driver.close()
+    assert not set(threading.enumerate()) - before
+    assert not [error for driver in drivers for error in driver.errors]
