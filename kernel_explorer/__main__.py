@@ -1,0 +1,5 @@
+import sys
+
+from kernel_explorer.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,141 @@
+"""Arrays, lists and data frames, turned into checked items and targets."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from kernel_explorer.basics import MAX_CLASSES, MAX_FEATURES, MAX_MAGNITUDE, MAX_POINTS, Array, InputError
+from kernel_explorer.datasets.dataset import Kind, label_order, looks_continuous
+from kernel_explorer.kernels import KERNELS, RBF, Graph, Kernel, parse_kernel, scale_gamma
+from kernel_explorer.models import SVC, SVR, Model
+
+
+@dataclass(frozen=True, eq=False)
+class Arguments:
+    items: Array
+    kind: Kind
+    targets: Array
+    classes: Array | None  # the distinct labels in order; None for regression
+    kernel: Kernel
+    model: Model
+
+
+def checked(X: Any, y: Any, kernel: Kernel | str | None, model: Model | None, task: str | None) -> Arguments:
+    if model is not None and not isinstance(model, Model):
+        raise InputError(f"model must be a model such as ke.SVC(C=1.0), not {model!r:.60}.")
+    if kernel is not None and not isinstance(kernel, Kernel | str):
+        raise InputError(f"kernel must be a kernel such as ke.RBF(gamma=1.0), or an expression, not {kernel!r:.60}.")
+    if task not in (None, "classification", "regression"):
+        raise InputError(f"task must be 'classification' or 'regression', not {task!r:.60}.")
+    items, kind = _items(X)
+    if kernel is None and kind != "vector":
+        kernel = next(cls() for cls in KERNELS.values() if cls().domain == kind)
+    elif kernel is None or isinstance(kernel, str):
+        gamma = scale_gamma(items) if kind == "vector" and len(items) else 1.0
+        kernel = RBF(gamma=gamma) if kernel is None else parse_kernel(kernel, {"gamma": gamma})
+    if kernel.domain == "matrix" and kind == "vector":
+        items, kind = _matrix(items), "matrix"
+    if kind == "vector" and items.shape[1] > MAX_FEATURES:
+        raise InputError(f"{items.shape[1]:,} features are more than the limit of {MAX_FEATURES:,}.")
+    if kernel.domain != kind:
+        raise InputError(f"The {kernel.title} kernel compares {kernel.domain} items, but X holds {kind} items.")
+    if y is None and not (model and "novelty" in model.tasks):
+        raise InputError("y is missing: only ke.OneClass learns without labels.")
+    targets = np.zeros(len(items), int) if y is None else _targets(y, len(items))
+    classes = _classes(targets, model, task)
+    model = model or (SVR() if classes is None else SVC())
+    return Arguments(items, kind, targets if classes is not None else _numbers(targets, "y"), classes, kernel, model)
+
+
+def _array(values: Any, name: str) -> Array:
+    try:
+        array = np.asarray(values.toarray() if hasattr(values, "toarray") else values)
+    except ValueError:
+        raise InputError(f"The rows of {name} differ in length.") from None
+    if array.ndim == 0:
+        raise InputError(f"{name} must be an array, a list or a data frame, not {type(values).__name__}.")
+    if len(array) > MAX_POINTS:
+        raise InputError(f"{len(array):,} points are more than the limit of {MAX_POINTS:,}.")
+    if np.ma.is_masked(values):
+        raise InputError(f"{name} has masked values. Drop those rows first.")
+    return array
+
+
+def _items(X: Any) -> tuple[Array, Kind]:
+    array = _array(X, "X")
+    if array.ndim == 1 and len(array) and array.dtype.kind in "OUT":
+        entries = list(X)
+        for cls, kind in ((str, "text"), (Graph, "graph")):
+            if all(isinstance(entry, cls) for entry in entries):
+                return np.fromiter(entries, object, len(entries)), kind  # type: ignore[return-value]
+    if array.ndim > 2 or array.shape[1:] == (0,):
+        raise InputError(f"X must have a row per point and a column per feature, not the shape {array.shape}.")
+    return _numbers(array[:, None] if array.ndim == 1 else array, "X", getattr(X, "columns", None)), "vector"
+
+
+def _numbers(array: Array, name: str, columns: Any = None) -> Array:
+    def place(index: tuple[int, ...]) -> str:
+        column = "" if len(index) == 1 else f", column {index[1] if columns is None else repr(columns[index[1]])}"
+        return f"row {index[0]}{column}"
+
+    if array.dtype.kind in "cmM":
+        raise InputError(f"{name} must hold real numbers, not {array.dtype}.")
+    try:
+        values = np.array(array, dtype=float, order="C")
+    except (TypeError, ValueError, OverflowError):
+        for index, value in np.ndenumerate(array):
+            try:
+                float(value)
+            except (TypeError, ValueError, OverflowError):
+                raise InputError(f"{name} must hold numbers, but has {str(value)[:40]!r} at {place(index)}.") from None
+        raise
+    if not np.abs(values).max(initial=0) <= MAX_MAGNITUDE:
+        index = tuple(np.argwhere(~(np.abs(values) <= MAX_MAGNITUDE))[0].tolist())
+        what = "a missing value (NaN)" if np.isnan(values[index]) else f"an infinite or huge value, {values[index]:g},"
+        raise InputError(f"{name} has {what} at {place(index)}.")
+    return values
+
+
+def _matrix(gram: Array) -> Array:
+    if gram.shape[0] != gram.shape[1]:
+        raise InputError(f"A precomputed kernel needs a square matrix, not {gram.shape[0]} × {gram.shape[1]}.")
+    if np.abs(gram - gram.T).max(initial=0) > 1e-9 * np.abs(gram).max(initial=0):
+        raise InputError("A precomputed kernel needs a symmetric matrix.")
+    return np.column_stack([np.arange(len(gram)), (gram + gram.T) / 2])
+
+
+def _targets(y: Any, count: int) -> Array:
+    targets = _array(y, "y")
+    if targets.dtype.kind == "U" and not isinstance(y, np.ndarray):  # NumPy would turn a NaN among text into "nan"
+        targets = np.array(y, object)
+    targets = targets[:, 0] if targets.shape[1:] == (1,) else targets
+    if targets.ndim != 1:
+        raise InputError(f"y must have one value per point, not the shape {targets.shape}.")
+    if len(targets) != count:
+        raise InputError(f"X has {count:,} rows but y has {len(targets):,}.")
+    if targets.dtype.kind == "O":
+        for row, label in enumerate(targets):
+            if label is None or (not isinstance(label, str) and str(label) in ("nan", "<NA>", "NaT")):
+                raise InputError(f"y has a missing value at row {row}.")
+        targets = np.array(targets.tolist())
+        targets = targets.astype(str) if targets.dtype.kind == "O" else targets
+    return _numbers(targets, "y") if targets.dtype.kind in "fc" else targets.copy()
+
+
+def _classes(targets: Array, model: Model | None, task: str | None) -> Array | None:
+    tasks = model.tasks if model else ("classification", "regression")
+    if task and task not in tasks:
+        raise InputError(f"The {model.title if model else ''} model does not do {task}.")
+    distinct, numeric = np.unique(targets), targets.dtype.kind in "biuf"
+    if task is None and numeric:
+        if "classification" not in tasks:
+            task = "regression" if "regression" in tasks or looks_continuous(distinct) else None
+        elif "regression" in tasks:  # ridge, or no model yet
+            task = "regression" if (len(distinct) > 2 if model else looks_continuous(distinct)) else None
+    if task == "regression" or tasks == ("regression",):
+        return None
+    if len(distinct) > MAX_CLASSES:
+        hint = " For a continuous target use ke.SVR or ke.Ridge." * numeric
+        raise InputError(f"y has {len(distinct):,} classes, more than the limit of {MAX_CLASSES}.{hint}")
+    return distinct if numeric else distinct[label_order([str(label) for label in distinct])]

@@ -1,0 +1,99 @@
+"""`ke.explore`."""
+
+import sys
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from kernel_explorer.api.arguments import checked
+from kernel_explorer.basics import Array
+from kernel_explorer.datasets.dataset import Dataset
+from kernel_explorer.kernels import Kernel, Mapped
+from kernel_explorer.models import Model
+from kernel_explorer.scene.choices import opening_scene
+from kernel_explorer.scene.looking import fit_view
+from kernel_explorer.scene.scene import Scene
+
+if TYPE_CHECKING:
+    from kernel_explorer.gui.window import Window
+
+
+@dataclass(frozen=True, eq=False)
+class Explored:
+    """The window's points and choices. It unpacks as `X, y`."""
+
+    X: Array
+    y: Array
+    kernel: Kernel
+    model: Model
+    scaled: bool  # whether the kernel saw X standardised
+    test: Array  # a mask of the held-out points
+
+    def __iter__(self) -> Any:
+        return iter((self.X, self.y))
+
+
+def explore(
+    X: Any = None,
+    y: Any = None,
+    kernel: Kernel | str | None = None,
+    model: Model | None = None,
+    block: bool = True,
+    task: str | None = None,
+) -> "Explored | Window":
+    """Open the window on these points, and return the edited ones once it is closed.
+
+    With `block=False` the window itself is returned at once; `window.result()` gives the points at any time. In
+    IPython it stays live while the prompt is in use.
+    """
+    if X is None:
+        moons = opening_scene()
+        X, y = moons.data.items, moons.data.targets
+    given = checked(X, y, kernel, model, task)
+    labels = {} if given.classes is None else {_text(label): label for label in given.classes.tolist()}
+    index = {label: i for i, label in enumerate(labels.values())}
+    names = tuple(map(str, getattr(X, "columns", ()))) if given.kind == "vector" else ()
+    data = Dataset(
+        given.items,
+        np.array([index[label] for label in given.targets.tolist()], int) if labels else given.targets,
+        tuple(labels) or (("0", "1") if given.classes is not None else ()),
+        names,
+        str(getattr(y, "name", None) or ("y" if given.classes is None else "class")),
+        given.kind,
+    )
+    scene = Scene(data, given.kernel, given.model)
+    if isinstance(given.kernel, Mapped):
+        scene = replace(scene, kernel=given.kernel.kernel, feature_map=given.kernel.map)
+
+    from kernel_explorer.gui.startup import require_qt
+
+    require_qt(display=True)
+    from kernel_explorer.gui.app import open_window, run_until_closed
+
+    window = open_window(fit_view(scene))
+    window.result = lambda: _explored(window.document.own_history.scene, labels)
+    if block:
+        run_until_closed(window)
+        return window.result()
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    if shell is not None and not getattr(shell, "active_eventloop", None):
+        shell.enable_gui("qt6")
+    return window
+
+
+def _text(label: Any) -> str:
+    return str(int(label)) if isinstance(label, float) and label.is_integer() else str(label)
+
+
+def _explored(scene: Scene, labels: dict[str, Any]) -> Explored:
+    """Labels come back in the type they came in, unless a new class cannot be had in that type."""
+    data, y = scene.data, scene.data.targets.copy()
+    if data.classes:
+        numeric = all(isinstance(label, int | float) for label in labels.values())
+        values = [
+            labels.get(name, int(name) if numeric and name.lstrip("-").isdecimal() else name) for name in data.classes
+        ]
+        y = np.array(values)[data.targets]
+    items = data.items[:, 1 + data.items[:, 0].astype(int)] if data.kind == "matrix" else data.items.copy()
+    return Explored(items, y, scene.full_kernel, scene.model, scene.scaled, data.test.copy())

@@ -1,0 +1,60 @@
+"""`kernel-explorer fit`."""
+
+import argparse
+import json
+from pathlib import Path
+
+from kernel_explorer.basics import InputError, counted, number
+from kernel_explorer.cli.options import add_scene_options, scene_from
+from kernel_explorer.engine.fitted import Fitted, fit_scene
+from kernel_explorer.engine.report import fitted_csv, report
+from kernel_explorer.engine.wording import status_line
+from kernel_explorer.files.atomic import write_atomically
+from kernel_explorer.files.scene_file import SUFFIX, save_scene
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_scene_options(parser)
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.add_argument("--save", metavar="SCENE.kex", type=Path, help="save the scene")
+    parser.add_argument("--csv", metavar="FILE", type=Path, help="write the points with their α and f")
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.save and args.save.suffix.lower() != SUFFIX:
+        raise InputError(f"--save needs a name that ends in {SUFFIX}, not {args.save.name}.")
+    if args.csv and args.csv.resolve() in (Path(args.source).resolve(), args.test and args.test.resolve()):
+        raise InputError(f"--csv would overwrite the input, {args.csv}.")
+    fitted = fit_scene(scene_from(args))
+    if args.save:
+        save_scene(fitted.scene, args.save)
+    if args.csv:
+        write_atomically(args.csv, fitted_csv(fitted))
+    print(json.dumps(report(fitted)) if args.json else _in_words(fitted))
+    return exit_status(fitted)
+
+
+def exit_status(fitted: Fitted) -> int:
+    return 0 if fitted.fit.status in ("optimal", "stationary") else 1
+
+
+def _in_words(fitted: Fitted) -> str:
+    found, scene = report(fitted), fitted.scene
+    features = ", ".join(found["features"][:8]) + (", …" if len(found["features"]) > 8 else "")
+    values = ", ".join(
+        f"{name.rstrip('_')} = {number(value, 6)}"
+        for name, value in scene.model.values().items()
+        if name != "intercept"
+    )
+    rows = {
+        "Data": f"{counted(found['n_points'], 'point')}{', standardised' * scene.scaled}",
+        "Features": features,
+        "Target": found["target"] + (f" ({', '.join(found['classes'])})" if found["classes"] else ""),
+        "Model": f"{scene.model.title}, {values}{', no intercept' * (scene.model.values().get('intercept') is False)}",
+        "Map": found["feature_map"],
+        "Kernel": found["kernel"],
+        "Result": status_line(fitted),
+        "Objective": found["objective"] is not None and number(found["objective"], 9),
+        "Gap": found["gap"] is not None and number(found["gap"], 2),
+    }
+    return "\n".join([*(f"{name:10} {text}" for name, text in rows.items() if text), found["message"]])

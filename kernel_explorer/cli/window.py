@@ -1,0 +1,33 @@
+"""`kernel-explorer` with no command: the window."""
+
+import argparse
+from pathlib import Path
+
+from kernel_explorer.cli.options import add_scene_options, scene_from
+from kernel_explorer.files.scene_file import SUFFIX
+from kernel_explorer.gui.startup import require_qt
+from kernel_explorer.scene.choices import opening_scene
+from kernel_explorer.scene.looking import show_main
+from kernel_explorer.scene.view import VIEWS
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_scene_options(parser, optional_source=True)
+    parser.add_argument("--view", choices=tuple(VIEWS), help="the view that takes the main place")
+    parser.add_argument("--theme", choices=("light", "dark"), help="default: the one last used")
+
+
+def run(args: argparse.Namespace) -> int:
+    given = {name for name, value in vars(args).items() if value is not None and value is not False}
+    plain = given <= {"notes", "view", "theme", "source"}
+    scene = opening_scene() if plain and not args.source else scene_from(args)
+    require_qt(display=True)
+    from kernel_explorer.gui.app import open_window, run_until_closed
+
+    window = open_window(show_main(scene, args.view) if args.view else scene, args.theme)
+    if plain and args.source and args.source.lower().endswith(SUFFIX):
+        window.document.mark_saved(scene, Path(args.source))
+    if args.notes:
+        window.document.announced.emit(" ".join(args.notes), False)
+    run_until_closed(window)
+    return 0
