@@ -1,0 +1,38 @@
+from dataclasses import dataclass
+
+from kernel_explorer.basics import InputError
+from kernel_explorer.parameters import Range, parameter
+from kernel_explorer.scene.settings.base import Settings
+
+MAX_CELLS = 50
+
+
+@dataclass(frozen=True)
+class TuningSettings(Settings):
+    key = "tuning"
+
+    folds: int = parameter(
+        5,
+        symbol="Folds",
+        slider=Range(2, 10),
+        least=2,
+        most=100,
+        help="The training points are cut into this many parts. Each is predicted by a model fitted to the others.",
+    )
+    across: str = ""  # the knob along x; empty, or one that the scene lacks, for the kernel's first (γ)
+    up: str = ""  # the knob along y; likewise, the model's first (C)
+    across_span: tuple[float, ...] = ()  # the first and last value along x; empty for a span that suits the data
+    up_span: tuple[float, ...] = ()
+    cells: int = 12  # along each axis
+    seed: int = 0  # of the folds
+    stopped: bool = False  # cancelled: show what is known, and compute no more
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not 2 <= self.cells <= MAX_CELLS:
+            raise InputError(f"A tuning map has from 2 to {MAX_CELLS} cells along each axis.")
+        if not 0 <= self.seed < 2**32:
+            raise InputError(f"The folds' seed must be between 0 and {2**32 - 1}.")
+        for span in (self.across_span, self.up_span):
+            if span and not (len(span) == 2 and span[0] < span[1]):
+                raise InputError("A tuning span is two numbers, the lower one first.")
