@@ -52,14 +52,13 @@ def fit_scene(scene: Scene, start: Fitted | None = None) -> Fitted:
     if data.test.any():
         values[data.test] = fit.outputs(scene.inputs[data.test])
     predicted = predictions(fit, values)
-    if fit.task == "classification":
-        wrong = predicted != data.targets
-    else:  # a free support vector is on the frontier, whichever way rounding tips it
-        wrong = (predicted < 0) & (roles != models.Role.FREE) & (fit.task == "novelty")
+    wrong = predicted != data.targets if fit.task == "classification" else (predicted < 0) & (fit.task == "novelty")
     return Fitted(scene, fit, values, coef, roles, predicted, wrong)
 
 
 def predictions(fit: Fit, values: Array) -> Array:
     if fit.task == "classification" and fit.classes is not None:
         return np.asarray(fit.classes)[fit.winners(values)]
-    return values[:, 0] if fit.task == "regression" else np.where(values[:, 0] > 0, 1, -1)
+    if fit.task == "regression":
+        return values[:, 0]
+    return np.where(values[:, 0] >= -1e-9 * abs(fit.intercepts[0]), 1, -1)  # the frontier counts as inside

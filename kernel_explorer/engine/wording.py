@@ -5,7 +5,7 @@ import numpy as np
 from kernel_explorer.analysis.metrics import r_squared, rmse
 from kernel_explorer.basics import Array, counted, number
 from kernel_explorer.engine.fitted import Fitted, predictions
-from kernel_explorer.models import Perceptron, Role
+from kernel_explorer.models import Fit, Perceptron, Role
 
 
 def status_word(fitted: Fitted) -> str:
@@ -18,7 +18,7 @@ def summary(fitted: Fitted) -> list[str]:
     fit, scene, data = fitted.fit, fitted.scene, fitted.scene.data
     if not fit.has_model:
         return [counted(len(data), "point")]
-    found = [counted(len(fit.support), "support vector")] if fit.model.sparse else []
+    found = [counted(len(fit.support), "support vector")] if _has_support(fit) else []
     if isinstance(fit.model, Perceptron):
         found.append(f"{counted(round(np.abs(fit.coef).sum()), 'mistake')} while learning")
     for name, rows in (("", data.train), ("test: ", np.flatnonzero(data.test))):
@@ -41,17 +41,14 @@ def status_line(fitted: Fitted) -> str:
 
 def alphas(fitted: Fitted) -> Array:
     """α per point and output: the multiplier |β| where the model has one, else the signed coefficient."""
-    multiplier = fitted.fit.task != "regression" and (
-        fitted.fit.model.sparse or isinstance(fitted.fit.model, Perceptron)
-    )
-    return np.abs(fitted.coef) if multiplier or fitted.fit.model.probabilistic else fitted.coef
+    return np.abs(fitted.coef) if _has_multipliers(fitted.fit) else fitted.coef
 
 
 def role_names(fitted: Fitted) -> Array:
     """A word or two per point."""
     fit = fitted.fit
     free = "on the tube" if fit.task == "regression" else "on the margin"
-    names = ["", free, "at the bound"] if fit.model.sparse else ["", "in the sum", "in the sum"]
+    names = ["", free, "at the bound"] if _has_support(fit) else ["", "in the sum", "in the sum"]
     return np.where(fitted.scene.data.test, "test", np.array(names)[fitted.roles])
 
 
@@ -66,14 +63,13 @@ def describe_point(fitted: Fitted, row: int) -> list[str]:
         lines[-1] += f", mistaken for {data.classes[fitted.predicted[row]]}"
     alpha = alphas(fitted)[row]
     output = int(np.argmax(np.abs(alpha)))
+    name = "α" if _has_multipliers(fit) else "β"
     if len(alpha) == 1:
-        name = "β" if fit.task == "regression" or (fitted.coef[row, 0] < 0 and alpha[0] < 0) else "α"
-        name = name if fit.model.sparse or fit.model.probabilistic or isinstance(fit.model, Perceptron) else "β"
         weight = "" if data.test[row] else f"{name} = {number(alpha[0])}, "
         lines.append(f"{weight}f = {number(fitted.values[row, 0])}")
     elif alpha[output]:
         pair = fitted.output_names()[output]
-        lines.append(f"α = {number(abs(alpha[output]))}, f = {number(fitted.values[row, output])} in {pair}")
+        lines.append(f"{name} = {number(alpha[output])}, f = {number(fitted.values[row, output])} in {pair}")
     elif not data.test[row]:
         lines.append("α = 0 against every other class")
     return [*lines, _meaning(fitted, row)]
@@ -97,6 +93,15 @@ def describe_place(fitted: Fitted, item: Array) -> str:
     return f"{text} → {classes[predicted]}"
 
 
+def _has_support(fit: Fit) -> bool:
+    return fit.model.sparse and not isinstance(fit.model, Perceptron)
+
+
+def _has_multipliers(fit: Fit) -> bool:
+    """Whether β = αy with α ≥ 0."""
+    return fit.task != "regression" and (fit.model.sparse or fit.model.probabilistic)
+
+
 def _meaning(fitted: Fitted, row: int) -> str:
     fit, role = fitted.fit, fitted.roles[row]
     if fitted.scene.data.test[row]:
@@ -111,10 +116,6 @@ def _meaning(fitted: Fitted, row: int) -> str:
         "novelty": ("on the frontier", "outside the frontier"),
     }[fit.task]
     if role == Role.NONE:
-        return (
-            "Not a support vector: delete it and f stays put."
-            if "nu" not in fit.model.values()
-            else "Not a support vector."
-        )
+        return "Not a support vector: it has no say in f."
     bound = "C" if "C" in fit.model.values() else "its bound"
     return f"A support vector exactly {edge}." if role == Role.FREE else f"A support vector at {bound}: {beyond}."

@@ -26,7 +26,8 @@ def dumps(value: Any, indent: str = "") -> str:
     if isinstance(value, dict) and any(isinstance(entry, dict | list | tuple) for entry in value.values()):
         entries = (f"{inner}{_flat(key)}: {dumps(entry, inner)}" for key, entry in value.items())
         return "{\n" + ",\n".join(entries) + f"\n{indent}}}"
-    if isinstance(value, list) and value and isinstance(value[0], list | dict):
+    paragraphs = isinstance(value, list) and value and isinstance(value[0], str) and len(_flat(value)) > 100
+    if paragraphs or (isinstance(value, list) and value and isinstance(value[0], list | dict)):
         lines = (inner + (dumps(entry, inner) if isinstance(entry, dict) else _flat(entry)) for entry in value)
         return "[\n" + ",\n".join(lines) + f"\n{indent}]"
     return _flat(value)

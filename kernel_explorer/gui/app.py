@@ -3,11 +3,14 @@
 import atexit
 import gc
 import signal
+import socket
 import sys
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from types import TracebackType
 
-from PySide6.QtCore import QEventLoop, Qt
+from PySide6.QtCore import QEventLoop, QSocketNotifier, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 from threadpoolctl import threadpool_limits
 
@@ -42,29 +45,59 @@ def open_window(scene: Scene, theme: str | None = None) -> Window:
     return window
 
 
+@contextmanager
+def tuned_for_drags() -> Iterator[None]:
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(0.0005)  # else each hand-over of the GIL between painter and worker can cost 5 ms
+    gc.freeze()  # a full collection of everything imported would drop six frames
+    try:
+        with threadpool_limits(1, "blas"):
+            yield
+    finally:
+        gc.unfreeze()
+        sys.setswitchinterval(interval)
+
+
 def run_until_closed(window: Window) -> None:
-    """Meanwhile an unexpected error becomes a message, and the process is tuned for smooth drags."""
+    """Meanwhile an unexpected error becomes a message, and Ctrl+C closes the window."""
 
     def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         window.document.report(error)
 
     loop = QEventLoop()
     window.closed.connect(loop.quit)
-    hook, interval = sys.excepthook, sys.getswitchinterval()
-    on_main_thread = threading.current_thread() is threading.main_thread()
-    handler = signal.signal(signal.SIGINT, lambda *_: window.close()) if on_main_thread else None
-    sys.excepthook = report
-    sys.setswitchinterval(0.0005)  # else each hand-over of the GIL between painter and worker can cost 5 ms
-    gc.freeze()  # a full collection of everything imported would drop six frames
+    hook, sys.excepthook = sys.excepthook, report
     try:
-        with threadpool_limits(1, "blas"):
+        with tuned_for_drags(), _interruptible(window):
             loop.exec()
     finally:
-        gc.unfreeze()
         sys.excepthook = hook
-        sys.setswitchinterval(interval)
-        if handler is not None:
-            signal.signal(signal.SIGINT, handler)
+
+
+@contextmanager
+def _interruptible(window: Window) -> Iterator[None]:
+    """Python runs a signal's handler only when it next runs at all, so the signal also wakes Qt's idle loop."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    listener, ringer = socket.socketpair()
+    ringer.setblocking(False)
+    bell = QSocketNotifier(listener.fileno(), QSocketNotifier.Type.Read)
+    bell.activated.connect(lambda: listener.recv(64))
+    wakeup = signal.set_wakeup_fd(ringer.fileno())
+    handlers = {
+        number: signal.signal(number, lambda *_: QTimer.singleShot(0, window.close))
+        for number in (signal.SIGINT, signal.SIGTERM)
+    }
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler or signal.SIG_DFL)
+        signal.set_wakeup_fd(wakeup)
+        bell.setEnabled(False)
+        listener.close()
+        ringer.close()
 
 
 @atexit.register

@@ -48,6 +48,8 @@ class Picture(QWidget):
         self._looked = document.scene.view
         self._ageing = QTimer(self, singleShot=True, interval=int(STALE_AFTER * 1000) + 30)
         self._ageing.timeout.connect(self.update)
+        self._tick = QTimer(self, singleShot=True, interval=16)
+        self._tick.timeout.connect(self.update)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -81,6 +83,8 @@ class Picture(QWidget):
                 return
             frame = document.frames.get(self.place)
             view.paint(Sheet(ink, rect, document.scene, frame, document.hover, document.selection, self._stale()))
+            if view.moving:
+                self._tick.start()
             area = view.area(rect, document.theme)
             if document.failure:
                 draw_notice(ink, area, document.failure) if isinstance(view, CanvasView) else self._blank(ink, rect)
@@ -107,7 +111,7 @@ class Picture(QWidget):
         self._pointer = self._read(event)
         if self._drag:
             self._drag(self._pointer)
-            self._repaint_unless_waiting()
+            self.update()
         else:
             self._look_under_pointer()
 
@@ -186,20 +190,16 @@ class Picture(QWidget):
         behind = document.fitted is None or document.fitted.scene.problem != document.scene.problem
         return behind and not document.failure and time.monotonic() - document.behind_since > STALE_AFTER
 
-    def _repaint_unless_waiting(self) -> None:
-        if self.place == MAIN or isinstance(self.view, CanvasView):
-            self.update()
-
     def _scene_changed(self) -> None:
         """An inspector repaints for its own frames, at their slower pace, unless the user is working in it."""
         scene = self.document.scene
         self._hover = Hover()
         if not self._ageing.isActive():
             self._ageing.start()
-        if self._drag or scene.view is not self._looked or self.place not in self.document.frames:
+        live = self.place == MAIN or isinstance(self.view, CanvasView) or self._drag
+        if live or scene.view is not self._looked or self.place not in self.document.frames:
             self.update()
         self._looked = scene.view
-        self._repaint_unless_waiting()
 
     def _fit_arrived(self) -> None:
         self._ageing.start()

@@ -47,10 +47,11 @@ class CanvasView(View):
         return fit.message if fit.notable or fit.status != "optimal" else ""
 
     def area(self, rect: QRectF, theme: Theme) -> QRectF:
-        return inside_axes(rect, theme, LEGEND_HEIGHT)
+        self._rect = inside_axes(rect, theme, LEGEND_HEIGHT)
+        return self._rect
 
     def plot(self, scene: Scene) -> Plot | None:
-        """Where things are now; None before the first painting, or while the data does not suit this view."""
+        """Where things are now; None before it has a size, or while the data does not suit this view."""
         if self._rect is None or scene.data.dimension != self.dimension:
             return None
         return Plot(self._rect, scene.view.visible(self._rect.width(), self._rect.height()))
@@ -58,7 +59,7 @@ class CanvasView(View):
     def paint(self, sheet: Sheet) -> None:
         """The points and axes come from the present scene, so they never wait for the solver."""
         scene, ink = sheet.scene, sheet.ink
-        self._rect = self.area(sheet.rect, sheet.theme)
+        self.area(sheet.rect, sheet.theme)
         plot = self.plot(scene)
         if plot is None:
             super().paint(replace(sheet, frame=sheet.frame if sheet.figure is None else None))

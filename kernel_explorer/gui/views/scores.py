@@ -68,7 +68,7 @@ def _draw_confusion(sheet: Sheet, rect: QRectF, matrix: Array, part: str) -> Non
     _heading(sheet, rect, f"Confusion on the {part} points")
     names = min(theme.px(100), max(ink.width_of(classes[i], 11) for i in order)) + theme.px(26)
     grid = rect.adjusted(theme.px(36) + names, theme.px(62), -theme.px(14), -theme.px(6))
-    width, height = min(grid.width() / len(order), theme.px(110)), min(grid.height() / len(order), theme.px(70))
+    width, height = min(grid.width() / len(order), theme.px(200)), min(grid.height() / len(order), theme.px(160))
     ink.text(grid.left() + width * len(order) / 2, grid.top() - theme.px(28), "predicted", theme.muted, 11, "centre")
     ink.upright(rect.left() + theme.px(20), grid.top() + height * len(order) / 2, "true", theme.muted, 11, 100)
     for row, truth in enumerate(order):

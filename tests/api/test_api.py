@@ -1,0 +1,127 @@
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from PySide6.QtCore import QPoint, QTimer
+from PySide6.QtTest import QTest
+from sklearn import datasets, svm
+
+import kernel_explorer as ke
+from tests.driver import LEFT
+
+X, y = datasets.make_moons(80, noise=0.25, random_state=0)
+
+
+def python(code):
+    return subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=120)
+
+
+def test_fitting_does_not_import_qt():
+    code = "import sys, kernel_explorer as ke; ke.fit([[0], [1]], [0, 1]); print('PySide6' in sys.modules)"
+    assert python(code).stdout == "False\n"
+
+
+def test_the_documented_calls_agree_with_scikit_learn():
+    fit = ke.fit(X, y, kernel=ke.RBF(gamma=1.0), model=ke.SVC(C=10.0))
+    fit = ke.fit(X, y, kernel=ke.RBF(gamma=1.1), model=ke.SVC(C=10.0), start=fit)
+    oracle = svm.SVC(gamma=1.1, C=10, tol=1e-10).fit(X, y)
+    assert (fit.status, sorted(fit.support)) == ("optimal", sorted(oracle.support_))
+    xs, ys = np.linspace(-1, 2, 7), np.linspace(-1, 1, 5)
+    grid = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
+    np.testing.assert_allclose(fit.surface(xs, ys), oracle.decision_function(grid).reshape(5, 7), atol=1e-5)
+
+
+def test_lists_data_frames_and_string_labels_give_the_same_fit():
+    names, expected = np.array(["no", "yes"])[y], ke.fit(X, y)
+    frame = pd.DataFrame(X, columns=["a", "b"])
+    for points, labels in [(X.tolist(), names.tolist()), (frame, pd.Series(names)), (frame, pd.Categorical(names))]:
+        fit = ke.fit(points, labels)
+        np.testing.assert_allclose(fit.decision_function(frame), expected.decision_function(X), atol=1e-9)
+        assert (fit.predict(X) == np.array(["no", "yes"])[expected.predict(X)]).all()
+
+
+def test_labels_that_are_numbers_sort_as_numbers():
+    assert ke.fit([[0], [1]], ["10", "9"]).classes.tolist() == ["9", "10"]
+
+
+def test_the_target_decides_between_classes_and_values():
+    x = np.arange(5.0)
+    assert ke.fit(x, np.sin(x)).model == ke.SVR()
+    assert ke.fit(x, [1000, 1001, 1003, 1002, 1000], model=ke.Ridge()).task == "regression"
+    assert ke.fit(x, [0, 0, 1, 2, 2], model=ke.Ridge(), task="classification").task == "classification"
+    assert ke.fit(X, model=ke.OneClass()).task == "novelty"
+
+
+def test_text_and_a_given_matrix_fit_too():
+    assert ke.fit(["red apple", "red rose", "blue sky", "blue sea"], list("aabb")).predict(["red wine"]) == ["a"]
+    given, direct = ke.fit(X @ X.T, y, ke.Precomputed()), ke.fit(X, y, ke.Linear())
+    np.testing.assert_allclose(given.values, direct.values, atol=1e-7)
+
+
+def test_the_fit_does_not_follow_later_changes_to_the_arrays():
+    points = X.copy()
+    fit = ke.fit(points, y)
+    before = fit.decision_function(X)
+    points[:] = 0
+    assert (fit.decision_function(X) == before).all()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ((X, y[:-1]), "80 rows but y has 79"),
+        (([[0, 1], [2]], [0, 1]), "differ in length"),
+        (([[0, np.nan], [1, 1]], [0, 1]), "missing value .* row 0, column 1"),
+        (([[0, np.inf], [1, 1]], [0, 1]), "infinite"),
+        ((pd.DataFrame({"a": [1, 2], "b": ["x", "z"]}), [0, 1]), "'x' at row 0, column 'b'"),
+        (([[0], [1]], ["a", np.nan]), "missing value at row 1"),
+        (([[0], [1]], [0, None]), "missing value at row 1"),
+        ((np.zeros((2, 2, 2)), [0, 1]), "shape"),
+        ((X + 1j, y), "real numbers"),
+        ((X, None), "y is missing"),
+        (("moons", y), "must be an array"),
+        ((X, np.arange(80), None, ke.SVC()), "80 classes"),
+        ((X, ["a"] * 80, None, ke.SVR()), "y must hold numbers"),
+        ((X, y, ke.RBF), "kernel must be"),
+        ((X, y, ke.Words()), "compares text"),
+        ((X, y, ke.Precomputed()), "square"),
+        ((X, y, None, "svc"), "model must be"),
+        ((X, y, None, None, 3), "start must be"),
+        ((np.zeros((50_001, 1)), np.zeros(50_001)), "limit of 50,000"),
+        ((np.zeros((2, 1001)), [0, 1]), "limit of 1,000"),
+    ],
+)
+def test_bad_arguments_name_their_cause(arguments, cause):
+    with pytest.raises(ValueError, match=cause):
+        ke.fit(*arguments)
+
+
+def test_explore_hands_back_the_edited_points(qapp):
+    def add_a_point_and_close():
+        window = next(w for w in qapp.topLevelWidgets() if hasattr(w, "canvas") and w.isVisible())
+        QTest.mouseClick(window.canvas, LEFT, pos=QPoint(70, 45))
+        window.close()
+
+    QTimer.singleShot(0, add_a_point_and_close)
+    points, labels = ke.explore(pd.DataFrame(X), np.array(["no", "yes"])[y])
+    assert (points[:-1] == X).all()
+    assert labels.tolist() == [*np.array(["no", "yes"])[y], "no"]
+
+
+def test_a_script_that_leaves_the_window_open_exits_cleanly():
+    done = python(
+        "import kernel_explorer as ke; w = ke.explore([[0, 0], [1, 1]], [3, 7], block=False); print(w.result().y)"
+    )
+    assert (done.returncode, done.stdout, "Traceback" in done.stderr) == (0, "[3 7]\n", False)
+
+
+def test_in_ipython_the_prompt_keeps_the_window_alive():
+    done = python(
+        "from IPython.terminal.interactiveshell import TerminalInteractiveShell as Shell\n"
+        "shell = Shell.instance(simple_prompt=False)\n"
+        "shell.run_cell('import kernel_explorer as ke; w = ke.explore(block=False)').raise_error()\n"
+        "print(shell.active_eventloop)"
+    )
+    assert done.stdout.split()[-1] == "qt6"

@@ -1,0 +1,155 @@
+import math
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QPushButton, QSlider, QToolButton
+from sklearn.datasets import make_circles
+
+import kernel_explorer as ke
+from kernel_explorer.gui.controls.rail import INSPECTORS
+from kernel_explorer.kernels import KERNELS, MAPS
+from kernel_explorer.models import MODELS
+
+
+def controls(app):
+    return app.window.sidebar.controls
+
+
+def test_sliders_cover_the_useful_ranges_and_a_drag_is_one_step(launch):
+    app = launch()
+    for name, read, ends in (
+        ("gamma", lambda: app.fit.kernel.gamma, (1e-3, 1e3)),
+        ("C", lambda: app.fit.model.C, (1e-4, 1e10)),
+    ):
+        slider, before = app.find(f"slider-{name}"), app.scene
+        assert isinstance(slider, QSlider)
+        app.drag((slider.width() / 2, 8), (-50, 8), widget=slider)
+        assert read() == ends[0]
+        app.trigger("undo")
+        assert app.scene.problem == before.problem
+        slider.setValue(slider.maximum())
+        assert read() == ends[1]
+
+
+@pytest.mark.parametrize(
+    ("text", "value"), [("1e6", 1e6), ("0.003", 0.003), ("0,5", 0.5), ("1e12", 1e12), ("inf", math.inf)]
+)
+def test_the_box_takes_any_valid_value(launch, text, value):
+    app = launch()
+    app.type_into("value-C", text)
+    assert value == app.scene.model.C
+
+
+@pytest.mark.parametrize("text", ["-1", "0", "many", "nan", "1,000", ""])
+def test_a_bad_value_is_named_and_changes_nothing(launch, text):
+    app = launch()
+    app.type_into("value-C", text)
+    assert (app.scene.model.C, app.find("value-C").text(), len(app.messages)) == (10, "10", 1)
+
+
+def test_only_the_controls_that_apply_are_shown(launch):
+    app = launch()
+    degree, gamma = app.find("slider-degree"), app.find("slider-gamma")
+    assert (degree.isVisible(), gamma.isVisible()) == (False, True)
+    app.pick(controls(app).kernel.findChild(QComboBox), "Polynomial")
+    degree.setValue(5)
+    assert (degree.isVisible(), app.fit.kernel) == (True, ke.Polynomial(degree=5))
+    assert "<sup>5</sup>" in controls(app).kernel.formula.html
+    app.pick(controls(app).kernel.findChild(QComboBox), "Linear")
+    assert (degree.isVisible(), gamma.isVisible()) == (False, False)
+
+
+def test_the_switches(launch):
+    app = launch()
+    app.push("switch-C")
+    assert (app.fit.model.C, app.fit.status) == (math.inf, "optimal")
+    app.push("switch-C")
+    app.push("switch-intercept")
+    assert (app.fit.model.C, app.fit.intercept) == (10, 0)
+
+
+def test_the_gallery_with_size_noise_and_seed(launch):
+    app = launch()
+    app.push("gallery-circles")
+    for name, text in (("n", "60"), ("noise", "0.05"), ("seed", "4")):
+        app.type_into(f"value-{name}", text)
+    np.testing.assert_allclose(app.fit.items, make_circles(60, noise=0.05, factor=0.5, random_state=4)[0])
+    for _ in range(4):
+        app.trigger("undo")
+    assert app.scene.source.name == "moons"
+
+
+def test_kernels_are_combined_by_buttons_or_typed(launch):
+    app = launch()
+    section = controls(app).kernel
+    app.push(next(made for made in section.findChildren(QToolButton) if made.text() == "Combine"))
+    app.push(next(made for made in section.findChildren(QPushButton) if made.text() == "+ Add"))
+    assert app.fit.kernel == ke.RBF() + ke.Linear()
+    app.type_into(section.expression.field, "rbf(gamma=2) + 0.5*poly(degree=2)")
+    app.type_into("value-gamma-2", "3")
+    assert app.fit.kernel == ke.RBF(2) + 0.5 * ke.Polynomial(degree=2, gamma=3)
+    app.type_into(section.expression.field, "exp(-dist(x, y))")
+    assert (section.expression.field.selectedText(), section.expression.error.isVisible()) == ("y", True)
+    app.type_into(section.expression.field, "exp(-dist(x, z)) * (1 + dot(x, z))")
+    assert app.fit.status == "optimal"
+
+
+def test_every_model_kernel_and_map_fits_1280_by_720(launch):
+    app = launch()
+    side = controls(app)
+    menus = [(side.model.menu, MODELS), (side.kernel.findChild(QComboBox), KERNELS), (side.feature_map.menu, MAPS)]
+    for menu, table in menus:
+        for cls in table.values():
+            if menu.findText(cls.title) >= 0:
+                app.pick(menu, cls.title)
+                sidebar = app.settle().window.sidebar
+                assert sidebar.widget().width() <= sidebar.viewport().width(), cls
+                assert (app.window.width(), app.window.height()) == (1280, 720)
+                assert app.canvas.width() >= 0.65 * 1280
+
+
+@pytest.mark.parametrize("inspector", INSPECTORS)
+def test_every_control_has_a_tooltip_a_name_and_a_keyboard_route(launch, inspector):
+    app = launch()
+    app.push(f"inspector-{inspector}")
+    for kind in (QCheckBox, QComboBox, QLineEdit, QPushButton, QSlider, QToolButton):
+        for widget in app.window.centralWidget().findChildren(kind):
+            if widget.isVisible():
+                assert widget.toolTip() and widget.accessibleName(), widget
+                assert widget.focusPolicy() & Qt.FocusPolicy.TabFocus or widget.autoExclusive(), widget
+    assert (app.window.width(), app.window.height()) == (1280, 720)
+
+
+def test_no_two_commands_share_a_key(launch):
+    keys = [key.toString() for action in launch().window.actions() for key in action.shortcuts()]
+    assert len(keys) == len(set(keys))
+
+
+def test_the_point_table_sorts_edits_and_follows_the_canvas(launch):
+    app = launch()
+    app.push("inspector-points")
+    table = app.window.side.table
+    model, view = table.model, table.view
+    assert model.names == ["#", "x1", "x2", "class", "α", "f", "role"]
+    view.horizontalHeader().setSortIndicator(5, Qt.SortOrder.DescendingOrder)
+    top = int(app.fit.values.argmax())
+    assert model.rows[0] == top
+    view.selectRow(0)
+    assert app.document.selection == {top}
+    model.setData(model.index(0, 1), "0,25")
+    model.setData(model.index(0, 3), "<b>new</b>")
+    assert (app.scene.data.items[top, 0], app.scene.data.labels[top]) == (0.25, "<b>new</b>")
+    assert not model.setData(model.index(0, 2), "inf")
+    app.document.point(selection=frozenset({7}))
+    assert [model.rows[index.row()] for index in view.selectionModel().selectedRows()] == [7]
+
+
+def test_the_scores_panel_holds_out_test_points(launch):
+    app = launch()
+    app.push("inspector-scores")
+    app.pick(app.window.side.strip.findChild(QComboBox), "20%")
+    scores, data = app.figure("side"), app.scene.data
+    right = app.fit.predict(data.items[data.test]) == data.targets[data.test]
+    assert (len(app.fit.items), scores.confusion.trace()) == (80, right.sum())
+    assert scores.headlines[1] == ("Test accuracy", f"{right.mean():.1%}")

@@ -1,0 +1,193 @@
+import errno
+import os
+import subprocess
+import sys
+import threading
+
+import numpy as np
+import pytest
+from PIL import Image
+from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QProgressDialog, QPushButton
+
+from kernel_explorer import pace
+from kernel_explorer.files import tables
+from kernel_explorer.files.scene_file import open_scene
+from kernel_explorer.gui import dialogs
+from kernel_explorer.gui.import_dialog import ImportDialog
+from kernel_explorer.gui.preferences import recent_files
+from tests.driver import LEFT, NO_KEY, pixels_of
+
+PETS = "mass;height;legs;kind\n3,5;20;4;cat\n4100;25;4;cat\n9000;40;4;dog\n30000;60;4;dog\nNA;9;2;hen\n2000;30;2;hen\n"
+
+
+def when_shown(kind, act):
+    """Call `act(dialog)` once a modal dialog of this kind is up."""
+
+    def look():
+        dialog = QApplication.activeModalWidget()
+        act(dialog) if isinstance(dialog, kind) else QTimer.singleShot(5, look)
+
+    QTimer.singleShot(0, look)
+
+
+@pytest.fixture
+def answer(monkeypatch):
+    def answer(path):
+        for name in ("getOpenFileName", "getSaveFileName"):
+            monkeypatch.setattr(QFileDialog, name, lambda *_: (str(path), ""))
+
+    return answer
+
+
+def offered(app, text):
+    return [made for made in app.window.banner.findChildren(QPushButton) if made.text() == text and made.isVisible()]
+
+
+def test_the_dialog_chooses_features_and_drops_classes(launch, answer, tmp_path):
+    (tmp_path / "pets.csv").write_text(PETS)
+    app = launch()
+    before = app.scene
+
+    def choose(dialog):
+        assert "Skipped 1 row" in dialog.message.text()
+        dialog.classes.item(2).setCheckState(Qt.CheckState.Unchecked)
+        dialog.ok.click()
+
+    answer(tmp_path / "pets.csv")
+    when_shown(ImportDialog, choose)
+    app.trigger("open")
+    data = app.scene.data
+    assert (data.features, data.classes, app.scene.scaled) == (("mass", "height"), ("cat", "dog"), True)
+    assert (data.items[0].tolist(), app.fit.status) == ([3.5, 20], "optimal")
+    assert recent_files() == [tmp_path / "pets.csv"]
+    app.trigger("undo")
+    assert (app.scene.problem, app.scene.view) == (before.problem, before.view)
+
+
+def test_paste_and_drop_import_too(launch, tmp_path):
+    app = launch()
+    QApplication.clipboard().setText("a\tb\tlabel\n0\t0\tno\n1\t1\tyes\n")
+    when_shown(ImportDialog, lambda dialog: dialog.ok.click())
+    app.trigger("paste")
+    assert app.scene.data.classes == ("no", "yes")
+    (tmp_path / "pets.csv").write_text(PETS)
+    mime = QMimeData()
+    mime.setUrls([QUrl.fromLocalFile(str(tmp_path / "pets.csv"))])
+    when_shown(ImportDialog, lambda dialog: dialog.ok.click())
+    for event in (QDragEnterEvent, QDropEvent):
+        place = QPointF(600, 300)
+        QApplication.sendEvent(app.window, event(place, Qt.DropAction.CopyAction, mime, LEFT, NO_KEY))
+    app.wait(lambda: app.scene.data.name == "pets.csv")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"), [("a.csv", "a,b,c\n1,2,x\n1,2,3,4\n", "ine 3"), ("a.kex", "{", "damaged")]
+)
+def test_a_broken_file_leaves_the_scene_untouched(launch, tmp_path, name, content, cause):
+    (tmp_path / name).write_text(content)
+    app = launch()
+    before = app.scene
+    app.window.files.open(tmp_path / name)
+    assert app.scene is before
+    assert cause in app.window.banner.text.text()
+
+
+def test_a_long_load_shows_progress_and_can_be_cancelled(launch, monkeypatch, tmp_path):
+    def endless(path, progress):
+        while not threading.Event().wait(0.005):
+            progress(0.5)
+            pace.checkpoint()
+
+    monkeypatch.setattr(tables, "read_table", endless)
+    app = launch()
+    before = app.scene
+    when_shown(QProgressDialog, lambda dialog: dialog.findChild(QPushButton).click())
+    app.window.files.open(tmp_path / "large.csv")
+    assert (app.scene, app.messages) == (before, [])
+
+
+def test_save_never_puts_other_data_over_the_opened_file(launch, answer, tmp_path):
+    app = launch()
+    answer(tmp_path / "first")
+    app.trigger("save")
+    app.click(app.pixel(-1.3, 1.3))
+    answer(tmp_path / "second")
+    app.trigger("save")
+    assert (len(open_scene(tmp_path / "first.kex").data), app.document.unsaved) == (101, False)
+    app.push("gallery-xor")
+    app.trigger("save")
+    assert [open_scene(tmp_path / f"{name}.kex").data.name for name in ("first", "second")] == ["Moons", "XOR"]
+
+
+def test_exports_are_the_picture_on_screen(launch, answer, monkeypatch, tmp_path):
+    app = launch()
+    app.canvas.hint = ""
+    screen = app.picture()
+    monkeypatch.setattr(QInputDialog, "getInt", lambda *_: (app.canvas.width(), True))
+    answer(tmp_path / "a.png")
+    app.trigger("export")
+    difference = np.abs(np.array(Image.open(tmp_path / "a.png").convert("RGB")) - screen)
+    assert difference.mean() < 1
+    app.trigger("copy")
+    assert pixels_of(QApplication.clipboard().image()).shape == (2 * app.canvas.height(), 2 * app.canvas.width(), 3)
+    app.find("slider-gamma").setValue(400)
+    answer(tmp_path / "points.csv")
+    app.trigger("export-points")  # at once, before the worker has caught up
+    exported = np.genfromtxt(tmp_path / "points.csv", delimiter=",", names=True, encoding="utf-8-sig")
+    np.testing.assert_allclose(exported["f"], app.fit.values[:, 0], atol=1e-7)
+
+
+def test_unsaved_work_of_two_windows_is_offered_once_they_are_gone(launch):
+    first, second = launch(), launch()
+    first.push("gallery-xor")
+    second.push("gallery-spirals")
+    first.wait(first.window.recovery.path.exists)
+    assert not offered(launch(), "Restore")  # their windows are still open
+    first.window.close()
+    second.window.close()
+    third, names = launch(), set()
+    for _ in range(2):
+        third.push(*offered(third, "Restore"))
+        names.add(third.settle().scene.data.name)
+    assert names == {"XOR", "Spirals"}
+    third.window.close()
+    fourth = launch()  # neither was saved, so both are still there
+    for _ in range(2):
+        fourth.push(*offered(fourth, "Discard"))
+        fourth.settle()
+    fourth.window.close()
+    assert not offered(launch(), "Restore")
+
+
+def test_unsaved_work_survives_a_kill(launch):
+    code = """
+import os, signal
+from tests.driver import Driver
+app = Driver()
+app.click(app.pixel(-1.3, 1.3))
+app.wait(app.window.recovery.path.exists)
+os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
+"""
+    assert subprocess.run([sys.executable, "-c", code], timeout=120).returncode not in (0, 1)
+    app = launch()
+    app.push(*offered(app, "Restore"))
+    np.testing.assert_allclose(app.scene.data.items[100], (-1.3, 1.3))
+
+
+def test_a_full_disk_is_reported_and_quitting_asks_first(launch, answer, monkeypatch, tmp_path):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    app = launch()
+    monkeypatch.setattr(os, "fsync", full)
+    app.click(app.pixel(-1.3, 1.3))
+    app.wait(lambda: app.messages)
+    answer(tmp_path / "a.kex")
+    app.trigger("save")
+    assert ["No space left" in message for message in app.messages] == [True, True]
+    assert app.document.unsaved
+    monkeypatch.setattr(dialogs, "confirm", lambda *_: False)
+    assert not app.window.close()
+    assert len(app.fit.items) == 101
