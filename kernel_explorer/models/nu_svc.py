@@ -15,7 +15,6 @@ from kernel_explorer.basics import Array, number
 from kernel_explorer.models.base import Model, NoModel, intercept_switch
 from kernel_explorer.parameters import Range, parameter
 from kernel_explorer.solvers import Gram, Guess, Programme, Solution, Solving, solve
-from kernel_explorer.solvers.solution import BLUR
 
 
 @dataclass(frozen=True)
@@ -65,7 +64,7 @@ class NuSVC(Model):
     def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:
         b = solution.multipliers
         rho = (b[0] - b[1]) / 2 if self.intercept else -b[0]
-        if BLUR * rho <= 4 * solution.noise:
+        if rho <= 1e4 * solution.noise:
             if solution.status == "optimal":
                 raise NoModel("The classes overlap too much for this ν, so the margin shrinks to nothing: raise ν.")
             return solution

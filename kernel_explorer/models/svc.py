@@ -71,5 +71,7 @@ def _largest_alpha(gram: Gram) -> float:
     """A hard margin is a soft one whose C is never reached. Past this α, float64 could not show the margin anyway."""
     if gram.features is None:
         return 1e12 / (gram.longest**2 or 1.0)
-    spreads = np.ptp(gram.features, axis=0)
-    return 1e18 / float(spreads.max() or gram.longest or 1.0) ** 2
+    spreads = np.ptp(gram.features, axis=0) ** 2
+    if not spreads.any():
+        return 1.0
+    return float(min(1e18 / spreads[spreads > 0].min(), 1e70 / spreads.max(), 1e250))

@@ -90,7 +90,7 @@ def _project_features(features: Array, U: Array, k: int, j: int, own: int, colum
             column[i] += share
             _add(rest, -share, U[i])
         before, length = length, np.sqrt(_dot(rest, rest))
-        if k == len(rest) or length <= 1e-28 * whole:
+        if k == len(rest) or length <= 1e-40 * whole:
             break
         if length > 0.5 * before:  # little cancelled, so the rest is orthogonal to the frame
             for a in range(len(rest)):
@@ -365,7 +365,7 @@ def _pivot(
         if p:
             pivot, whole = _project_features(matrix, U, k, j, references[groups[j]], scratch)
             sound = pivot > 1e-10 * whole
-            pivot = max(pivot, 1e-30 * whole, 1e-100)
+            pivot = max(pivot, 1e-45 * whole, 1e-120)
         else:
             rest, scale = _project_kernel(matrix, R, k, basis, references, groups, j, scratch)
             sound = rest > 1e-12 * scale

@@ -12,18 +12,20 @@ from kernel_explorer.solvers.gram import Gram
 
 _ENTRIES = 30_000_000
 _PIVOTS = 32
+_LOW = 500
 
 
-def factorise(gram: Gram, tolerance: float) -> Generator[None, None, tuple[Array, Array]]:
-    """Gᵀ and the signs, with so many rows that the trace left over is within the tolerance, if memory allows."""
+def factorise(gram: Gram, penalty: float, most: int) -> Generator[None, None, tuple[Array, Array]]:
+    """Gᵀ and the signs. What is left of K is negligible beside the penalty if a low rank allows; else comparable."""
     n = len(gram)
-    limit = min(n, _ENTRIES // n, 1_500)
+    limit = min(most, _ENTRIES // n, 1_500)
     factor, signs = np.empty((limit, n)), np.empty(limit)
     left = np.array(gram.diagonal, dtype=float)
     rounding = 64 * EPS * gram.longest**2
     random, rank = np.random.default_rng(0), 0
     while rank < limit:
         sizes = np.abs(left) + rounding
+        tolerance = penalty * (1e-6 if rank < _LOW else rank / 4)
         if not rounding or (rank and sizes.sum() <= tolerance + 2 * n * rounding):
             break
         pivots = np.unique(random.choice(n, min(_PIVOTS, limit - rank), p=sizes / sizes.sum()))

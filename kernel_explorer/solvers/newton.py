@@ -6,7 +6,7 @@ and any more only remove rounding error.
 """
 
 from collections.abc import Generator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Protocol, TypeVar
 
 import numpy as np
@@ -19,7 +19,8 @@ from kernel_explorer.solvers.systems import DenseSystem, FactoredSystem, KrylovS
 
 T = TypeVar("T")
 
-DENSE = 400  # up to this many points K is simply held
+_SMALL = 300  # up to this many points K is simply held
+_DENSE = 2_500  # and up to this many, if its rank turns out to be high
 _STEPS = 200
 
 
@@ -33,6 +34,24 @@ class Loss(Protocol):
 
     def gap(self, f: Array, pull: Array) -> float:
         """Σ loss(f) + loss*(-pull) + pull·f, which is the duality gap when the pull is λβ."""
+
+
+@dataclass(eq=False)
+class _Offset:
+    """A loss of f + offset."""
+
+    loss: Loss
+    y: Array
+    offset: Array
+
+    def total(self, f: Array) -> float:
+        return self.loss.total(f + self.offset)
+
+    def derivatives(self, f: Array) -> tuple[Array, Array]:
+        return self.loss.derivatives(f + self.offset)
+
+    def gap(self, f: Array, pull: Array) -> float:
+        return self.loss.gap(f + self.offset, pull)
 
 
 def minimise(gram: Gram, loss: Loss, penalty: float, intercept: bool, guess: Guess | None = None) -> Solving:
@@ -53,18 +72,44 @@ class _Newton:
         yield self.snapshot
         if self.gram.features is not None:
             return (yield from self.in_weights(self.gram.features))
-        system: System
-        if len(self.gram) <= DENSE:
-            system = DenseSystem(self.gram.block(), self.penalty, self.intercept)
-            self.adopt(system, guess)
+        n, valid = len(self.gram), self.gram.valid
+        if n <= _SMALL and valid:
+            system: System = DenseSystem(self.gram.block(), self.penalty, self.intercept)
         else:
-            factor, signs = yield from self.pausing(factorise(self.gram, 1e-6 * self.penalty))
+            most = _SMALL if n <= _DENSE and valid else n
+            factor, signs = yield from self.pausing(factorise(self.gram, self.penalty, most))
             model = FactoredSystem(factor, signs, self.penalty, self.intercept)
-            self.adopt(model, guess)
-            yield from self.in_beta(model)
-            system = KrylovSystem(self.gram, model)
-            self.restart(system, self.now.beta, self.now.values)
+            close = len(factor) < most or not valid
+            if close:  # solve with the factor in place of K, which leaves little to do with K itself
+                self.adopt(model, guess)
+                if (yield from self.in_beta(model)).status != "optimal" and signs.min(initial=1) < 0:
+                    yield from self.around_negative_part(factor, signs)
+                    yield from self.in_beta(model)
+                guess = Guess(self.now.beta, self.now.values, np.zeros(0, bool))
+            held = n <= _DENSE and not (close and valid)
+            dense = DenseSystem(self.gram.block(), self.penalty, self.intercept) if held else None
+            system = KrylovSystem(self.gram, model, dense)
+        self.adopt(system, guess)
         return (yield from self.in_beta(system))
+
+    def around_negative_part(self, factor: Array, signs: Array) -> Generator[Snapshot, None, None]:
+        """Where an indefinite K = K₊ - K₋ traps Newton's method: hold K₋β fixed, solve for K₊, and repeat."""
+        basis, triangle = np.linalg.qr(factor.T)
+        values, vectors = np.linalg.eigh((triangle * signs) @ triangle.T)
+        axes = (basis @ (vectors * np.sqrt(np.abs(values)))).T
+        positive, negative = axes[values > 0], axes[values < 0]
+        system = FactoredSystem(positive, np.ones(len(positive)), self.penalty, self.intercept)
+        loss = _Offset(self.loss, self.loss.y, -(negative @ self.now.beta) @ negative)
+        convex = _Newton(Gram(self.gram.kernel, self.gram.items), loss, self.penalty, self.intercept)
+        for _ in range(_STEPS):
+            for _ in convex.in_beta(system):
+                yield self.snapshot
+            found, before = convex.now, loss.offset
+            loss.offset = -(negative @ found.beta) @ negative
+            f = found.values + loss.offset
+            self.now = replace(found, values=f, norm_squared=float(found.beta @ (f - found.intercept)))
+            if np.abs(loss.offset - before).max() < 1e-4:
+                return
 
     def pausing(self, work: Generator[None, None, T]) -> Generator[Snapshot, None, T]:
         try:
@@ -84,14 +129,13 @@ class _Newton:
         return float(np.linalg.norm(self.loss.derivatives(solution.values)[0] - self.penalty * solution.beta))
 
     def adopt(self, system: System, guess: Guess | None) -> None:
-        if guess is not None:
-            beta = guess.beta - (guess.beta.mean() if self.intercept else 0.0)
-            self.restart(system, beta, guess.values)
-
-    def restart(self, system: System, beta: Array, values: Array) -> None:
-        """Go on from this β, with f at about these values, unless that is worse than starting from nothing."""
+        """Go on from the guess, unless that is worse than starting from nothing."""
+        if guess is None:
+            return
+        beta = guess.beta - (guess.beta.mean() if self.intercept else 0.0)
         kernel_part = system.product(beta)
-        intercept = float(np.nanmean(values - kernel_part)) if self.intercept else 0.0
+        misses = (guess.values - kernel_part)[np.isfinite(guess.values)]
+        intercept = float(misses.mean()) if self.intercept and len(misses) else 0.0
         offered = Solution(beta, intercept, kernel_part + intercept, float(beta @ kernel_part))
         nothing = Solution(np.zeros(len(beta)), 0.0, np.zeros(len(beta)), 0.0)
         self.now = offered if self.merit(offered) < self.merit(nothing) else nothing
@@ -125,8 +169,10 @@ class _Newton:
             if not np.isfinite(error + noise):
                 raise OverflowError
             solution = self.judged(now, self.loss.gap(now.values, self.penalty * now.beta), error, noise)
-            stalls += previous <= error and error < 1e3 * noise
-            if solution.status == "optimal" or solution.message or stalls > 3:
+            stalls += system.struggling or (error > 0.99 * previous and (error < 1e3 * noise or not self.gram.valid))
+            # At small λ a tiny residual still moves f where the loss is flat, so go on while that is cheap.
+            polish = error < previous / 4 and np.abs(residual).max() > 1e-7 * self.penalty * self.spread
+            if (solution.status == "optimal" and not polish) or solution.message or stalls > 3:
                 break
             previous = error
             beta, b = yield from self.pausing(system.solve(curvature, residual, -float(now.beta.sum())))
@@ -146,19 +192,21 @@ class _Newton:
             pull, curvature = self.loss.derivatives(now.values)
             step, b = least_squares(centred, curvature, pull, now.weights, self.penalty, self.intercept)
             change = centred @ step + b
-            error = float(np.abs(change).max())
+            error = float((np.abs(change) / (1 + np.abs(now.values) / (self.spread or 1))).max())
             noise = 4 * EPS * (float(self.gram.reach @ np.abs(now.weights)) + self.spread)
             if not np.isfinite(error + noise):
                 raise OverflowError
             beta = (pull - curvature * change) / self.penalty  # the dual point that the step predicts
-            apart = mismatch(centred, now.weights, beta, noise * curvature / self.penalty)
-            gap = self.loss.gap(now.values, self.penalty * beta) + self.penalty * apart / 2
-            solution = self.judged(replace(now, beta=beta), gap, error, noise)
+            b -= float(origin @ step)
+            w, f = now.weights + step, now.values + change
+            apart = mismatch(centred, w, beta, noise * curvature / self.penalty)
+            gap = self.loss.gap(f, self.penalty * beta) + self.penalty * apart / 2
+            solution = self.judged(Solution(beta, now.intercept + b, f, float(w @ w), weights=w), gap, error, noise)
             stalls += previous <= error and error < 1e-4 * self.spread
             if solution.status == "optimal" or solution.message or stalls > 3:
                 break
             previous = error
-            self.advance(beta - now.beta, b - float(origin @ step), change, step)
+            self.advance(beta - now.beta, b, change, step)
             if self.now is now:
                 break
             yield self.snapshot

@@ -53,6 +53,11 @@ class Programme:
             signs=None if self.signs is None else self.signs[rows],
         )
 
+    def cancel(self, x: Array) -> None:
+        """Where a point's two variables pull against each other, keep only their sum."""
+        if len(x) > self.points:
+            np.clip(self.spread(self.beta(x)), self.lower, self.upper, out=x)
+
     def balance(self, x: Array, distance: Array) -> None:
         """Restore the totals, moving free variables first and then those with the least distance to the margin."""
         for group, total in enumerate(self.totals):

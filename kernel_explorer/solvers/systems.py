@@ -16,12 +16,16 @@ _DIRECTIONS = 150
 
 
 class System(Protocol):
+    struggling: bool  # its last solve was inexact, and costly
+
     def product(self, beta: Array) -> Array: ...
     def solve(self, curvature: Array, residual: Array, total: float) -> Step: ...
 
 
 class DenseSystem:
     """Holds K, and solves directly."""
+
+    struggling = False
 
     def __init__(self, matrix: Array, penalty: float, intercept: bool) -> None:
         self.matrix, self.penalty, self.intercept = matrix, penalty, intercept
@@ -40,6 +44,8 @@ class DenseSystem:
 
 class FactoredSystem:
     """Takes K to be G·diag(signs)·Gᵀ, and solves by Woodbury's identity."""
+
+    struggling = False
 
     def __init__(self, factor: Array, signs: Array, penalty: float, intercept: bool) -> None:
         self.factor, self.signs, self.penalty, self.intercept = factor, signs, penalty, intercept
@@ -79,16 +85,23 @@ class FactoredSystem:
 class KrylovSystem:
     """Uses the true kernel, through products alone, by conjugate residuals with a factored system as preconditioner."""
 
-    def __init__(self, gram: Gram, model: FactoredSystem) -> None:
+    def __init__(self, gram: Gram, model: FactoredSystem, dense: DenseSystem | None = None) -> None:
         self.gram, self.model = gram, model
-        self.product = gram.product
+        self.dense = dense  # where K is held: products come from it, and it takes over if the iteration is slow
+        self.direct = False
+        self.struggling = False
+
+    def product(self, beta: Array) -> Array:
+        return (self.dense or self.gram).product(beta)
 
     def solve(self, curvature: Array, residual: Array, total: float) -> Step:
+        if self.dense and self.direct:
+            return (yield from self.dense.solve(curvature, residual, total))
         yield from self.model.prepare(curvature)
         n, goal = len(residual), 1e-4 * np.linalg.norm(residual)
         step, left = np.zeros(n + 1), residual.copy()
         directions, images = np.empty((_DIRECTIONS, n + 1)), np.empty((_DIRECTIONS, n))
-        for k in range(_DIRECTIONS):
+        for k in range(_DIRECTIONS // 4 if self.dense else _DIRECTIONS):
             beta, b = self.model.apply_inverse(left, 0.0)
             direction, image = np.append(beta, b), curvature * (self.product(beta) + b) + self.model.penalty * beta
             for _ in range(2):
@@ -105,6 +118,8 @@ class KrylovSystem:
             if np.linalg.norm(left) <= goal:
                 break
             yield
+        self.direct = bool(np.linalg.norm(left) > goal)
+        self.struggling = self.direct and not self.dense
         return step[:n], float(step[n])
 
 

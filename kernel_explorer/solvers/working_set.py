@@ -24,7 +24,7 @@ from kernel_explorer.solvers.solution import BLUR, BLURRED, EXHAUSTED, GAP, SLAC
 WHOLE = 256  # up to this many points, a cold start takes them all as its one block
 MAX_BLOCK = 4_000
 _MANY_FREE = 1_000  # past this, SMO may reach full precision sooner than R can be built
-P = dict(first=.01, settle=.06, rw=.1, close=.003, few=.06, shrink=.05, trust=1., w0=64, wv=1., r0=100, rf=1., rw2=.5, grow=1.5, wmax=2000, ru=.5, pow=2., L=1.5, Lm=400, s1=1., s2=.02, s3=.04, goal=.001, asl=.5, bf=1., ws=5., wf=4., wn=2., wt=.5)
+P = dict(first=.01, settle=.06, rw=.1, close=.003, few=.06, shrink=.05, trust=1., w0=64, wv=1., r0=100, rf=1., rw2=.5, grow=1.5, wmax=600, ru=.5, pow=2., L=.4, Lm=400, s1=1., s2=.02, s3=.04, goal=.001, asl=.5, bf=3., ws=5., wf=4., wn=2., wt=.5)
 _ROUNDS = 400
 _NO_WEIGHTS = np.zeros(0)
 
@@ -38,17 +38,20 @@ class _Search:
         self.gram, self.programme = gram, programme
         self.rough = rough  # the answer is wanted only as a guess
         self.spread = float(np.abs(programme.targets).max())
-        self.scale = self.spread or gram.longest**2  # of f. Where there are no targets, K sets it.
         self.features, self.origin = gram.features, None
         if gram.features is not None and programme.shift_invariant:
             self.origin = gram.features.mean(axis=0)
             self.features = gram.features - self.origin
+        self.scale = self.spread or (  # of f. Where there are no targets, K sets it.
+            gram.longest**2 if self.features is None else float((self.features**2).sum(axis=1).max())
+        )
         self.x = np.zeros(len(programme.targets))
         self.weights = _NO_WEIGHTS
         self.kernel_part: Array | None = None  # Kβ, once it is known
         self.distance = np.zeros(len(self.x))  # from the margin, by the most trustworthy f so far
         self.doubtful = np.zeros(0, int)  # variables that the next block must hold
         self.districts: Array | None = None
+        self.stalls = 0  # rounds that gained nothing
         self.best: Solution | None = None
 
     def run(self, guess: Guess | None) -> Solving:
@@ -63,13 +66,13 @@ class _Search:
             width = 48 + int(np.sqrt(n))
         elif n > WHOLE:
             width = yield from self.start_from_sample()
-        stalls, previous, least = 0, -np.inf, np.inf
+        previous, least = -np.inf, np.inf
         slack = 0.0 if guess is not None else P['first'] * self.scale  # the violation that this round may leave
         for round_ in range(_ROUNDS):
             chosen = self.choose(width)
             if len(chosen) == len(self.x) and not self.rough:
                 slack = 0.0
-            fresh = yield from self.improve(chosen, slack, tidy=not stalls)
+            fresh = yield from self.improve(chosen, slack)
             solution, certificate = self.examine()
             if solution.status != "unconverged" and not fresh and not self.rough:
                 self.kernel_part = None
@@ -79,9 +82,9 @@ class _Search:
             if solution.status != "unconverged" or solution.objective > p.ceiling or settled:
                 return solution
             stalled = solution.objective <= previous + 4 * EPS * abs(previous) and certificate.worst >= least
-            stalls += stalled and (not slack or self.rough)
+            self.stalls += stalled and (not slack or self.rough)
             previous, least = max(previous, solution.objective), min(least, certificate.worst)
-            if stalls > 8 or (solution.message and stalls):
+            if self.stalls > 8 or (solution.message and self.stalls):
                 break
             if self.best is None or (solution.gap or 0) <= (self.best.gap or 0):
                 self.best = solution
@@ -190,17 +193,18 @@ class _Search:
         size = min(int(np.count_nonzero(free)) + len(self.doubtful) + width, len(x), MAX_BLOCK)
         return np.argpartition(priority, size - 1)[:size]
 
-    def improve(self, chosen: Array, slack: float, tidy: bool) -> Generator[Snapshot, None, bool]:
+    def improve(self, chosen: Array, slack: float) -> Generator[Snapshot, None, bool]:
         """Optimise the chosen variables. Returns whether Kβ will have been computed afresh, rather than updated."""
         p = self.programme
         block = self.block(chosen)
         for _ in self.optimise(block, slack):
             yield self.snapshot
         before = p.beta(self.x)
-        if tidy:
+        if not self.stalls:
             _snap(block.x, block.lower, block.upper, self.gram.lengths[chosen % p.points], self.spread)
         self.x[chosen], self.weights = block.x, block.weights
         p.balance(self.x, self.distance)
+        p.cancel(self.x)
         if self.kernel_part is not None and self.features is None:
             beta = p.beta(self.x)
             if 2 * np.count_nonzero(beta != before) < np.count_nonzero(beta):
@@ -243,12 +247,12 @@ class _Search:
 
     def optimise(self, block: Block, slack: float) -> Generator[None, None, None]:
         """SMO for as long as it might be the cheaper way, which is when many variables are free; then pivots."""
-        m, tolerance = len(block.x), 4 * EPS * self.scale
+        m, tolerance = len(block.x), 4 * EPS * (self.spread or 1e-8 * self.scale)
         if self.features is None:
-            tolerance = max(tolerance, self.gram.noise(self.programme.beta(self.x)) / 2)
+            tolerance = max(4 * EPS * self.scale, self.gram.noise(self.programme.beta(self.x)) / 2)
             taken, free = 0, block.free_count() or min(m, WHOLE) // 3 + 20
             while (steps := int(P['s1'] * free + free**2 * P['s2'] + free**3 * P['s3'] / m) - taken) > taken // 4 + 50:
-                finishing = slack or free > _MANY_FREE
+                finishing = slack or (free > _MANY_FREE and not self.stalls)
                 goal = (slack or SLACK / 100 * self.scale) if finishing else P['goal'] * self.scale
                 if (yield from smo(block, max(goal, tolerance), steps)):
                     if finishing and self.spread:
@@ -270,16 +274,16 @@ class _Search:
             if self.kernel_part is None:
                 self.kernel_part = gram.product(beta)
             norm_squared, apart, noise = float(beta @ self.kernel_part), 0.0, gram.noise(beta)
-        noise += 4 * EPS * self.scale
+        noise += 4 * EPS * (self.scale + float(np.abs(self.kernel_part).max()))
         certificate = certify(p, x, self.kernel_part, norm_squared)
         objective = float(p.targets @ x) - norm_squared / 2
         if not np.isfinite(objective + certificate.worst + noise):
             raise OverflowError
         size = max(abs(objective), 1e-300)
         gap = (certificate.gap + apart) / size
-        converged = apart <= SLACK**2 * size and (
-            certificate.worst <= 4 * noise or (certificate.worst <= SLACK * self.spread and gap <= GAP)
-        )
+        unit = self.spread or float(np.ptp([*certificate.multipliers, 0.0][:2]))  # the height of the margin
+        in_step = np.sqrt(apart) * gram.longest <= SLACK * unit or (self.stalls > 1 and apart <= SLACK**2 * size)
+        converged = in_step and (certificate.worst <= 4 * noise or (certificate.worst <= SLACK * unit and gap <= GAP))
         blurred = 0 < BLUR * self.spread < 4 * noise
         intercept = sum(certificate.multipliers) / len(p.totals) if p.totals and p.signs is None else 0.0
         far = (x == p.lower + p.upper).reshape(-1, p.points)
