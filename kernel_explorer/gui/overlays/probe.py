@@ -1,5 +1,50 @@
+"""The probe on the canvas, with lines to the points that make its prediction."""
+
+import numpy as np
+
+from kernel_explorer.basics import MAX_MAGNITUDE, number
+from kernel_explorer.engine.overlays.probe import PlacedProbe
+from kernel_explorer.engine.probing import probe_shown
+from kernel_explorer.gui.document import Document
+from kernel_explorer.gui.layers.plot import Plot
+from kernel_explorer.gui.layers.pulls import MOST_LINES, draw_handle, draw_pulls, sign_tints
 from kernel_explorer.gui.overlays.base import Overlay
+from kernel_explorer.gui.views.base import Drag, Hover, Pointer, Sheet
+from kernel_explorer.scene.looking import look
+from kernel_explorer.scene.settings.probe import ProbeSettings
 
 
 class ProbeOverlay(Overlay):
-    pass
+    _pixel = np.full(2, np.inf)
+
+    def under(self, sheet: Sheet, plot: Plot, figure: PlacedProbe) -> None:
+        probe = figure.probe
+        ends = plot.pixels(sheet.fitted.scene.positions[probe.rows[:MOST_LINES]])
+        tints = sign_tints(sheet.theme, probe.pair.fitted.fit)
+        draw_pulls(sheet.ink, plot.pixels(figure.position), ends, probe.terms, tints)
+
+    def over(self, sheet: Sheet, plot: Plot, figure: PlacedProbe) -> None:
+        self._pixel = plot.pixels(figure.position)
+        draw_handle(sheet.ink, self._pixel, f"f(u) = {number(figure.probe.value)}", plot.rect)
+
+    def hover(self, pointer: Pointer, plot: Plot, document: Document) -> Hover | None:
+        drawn = probe_shown(document.scene.view) and document.fitted and document.fitted.fit.has_model
+        if drawn and np.hypot(*(pointer.at - self._pixel)) <= document.theme.px(11):
+            return Hover(["The probe u. Drag it: the thicker a line, the more that point pulls."], grab=True)
+        return None
+
+    def press(self, pointer: Pointer, plot: Plot, document: Document) -> Drag | None:
+        grabbed = self.hover(pointer, plot, document)
+        if pointer.right or not (grabbed or document.tool == "probe"):
+            return None
+        grip = self._pixel - pointer.at if grabbed else 0
+        corners = np.array(plot.rect.adjusted(1, 1, -1, -1).getCoords()).reshape(2, 2)
+
+        def drag(to: Pointer) -> None:
+            place = plot.data(np.clip(to.at + grip, *corners)).clip(-MAX_MAGNITUDE, MAX_MAGNITUDE)
+            document.adjust(ProbeSettings, position=tuple(place[: document.scene.data.dimension].tolist()))
+
+        drag(pointer)
+        if not probe_shown(document.scene.view):
+            document.look(lambda scene: look(scene, side="probe"))
+        return drag

@@ -1,0 +1,54 @@
+"""A Gram matrix with its eigenvalues, and Mercer's test on them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kernel_explorer.basics import EPS, Array, InputError
+from kernel_explorer.kernels import Kernel
+
+
+@dataclass(frozen=True, eq=False)
+class Spectrum:
+    matrix: Array
+    values: Array  # largest first
+    vectors: Array  # a unit column for each
+    noise: float  # an eigenvalue no larger than this may be rounding error
+
+    @property
+    def least(self) -> float:
+        return float(self.values[-1])
+
+    @property
+    def negative(self) -> int:
+        """How many eigenvalues are truly below 0. A kernel passes Mercer's test on these points if none is."""
+        return int(np.count_nonzero(self.values < -self.noise))
+
+    @property
+    def positive(self) -> int:
+        return int(np.count_nonzero(self.values > self.noise))
+
+
+def gram_matrix(kernel: Kernel, items: Array) -> Array:
+    matrix = kernel(items, items)
+    if not np.abs(matrix).max(initial=0) < 1e150:
+        raise InputError("The kernel's values overflow on these points: lower γ or the degree, or standardise them.")
+    return (matrix + matrix.T) / 2
+
+
+def spectrum(kernel: Kernel, items: Array) -> Spectrum:
+    matrix = gram_matrix(kernel, items)
+    values, vectors = np.linalg.eigh(matrix)
+    noise = 16 * len(matrix) * EPS * float(np.abs(matrix).max())
+    if kernel.always_valid:  # a theorem says that whatever is negative is rounding
+        noise = max(noise, -float(values[0]))
+    return Spectrum(matrix, values[::-1], vectors[:, ::-1], noise)
+
+
+def orientation(values: Array, ids: Array, earlier: tuple[Array, Array] | None) -> float:
+    """±1 for an eigenvector's free sign: like the `earlier` (values, ids), or else with its largest entry positive."""
+    if earlier:
+        _, here, there = np.intersect1d(ids, earlier[1], assume_unique=True, return_indices=True)
+        if agreement := values[here] @ earlier[0][there]:
+            return float(np.sign(agreement))
+    return -1.0 if values[np.abs(values).argmax()] < 0 else 1.0

@@ -1,0 +1,148 @@
+"""The plane raised into three dimensions, by an added feature or by f itself."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from kernel_explorer.analysis.box import Box
+from kernel_explorer.analysis.contours import level_lines
+from kernel_explorer.analysis.solid import cube_slice
+from kernel_explorer.analysis.surface import grid_size
+from kernel_explorer.basics import Array
+from kernel_explorer.engine.features import coordinate_names
+from kernel_explorer.engine.frame import Request, Unavailable
+from kernel_explorer.engine.pairs import Pair, chosen_pair, output_index
+from kernel_explorer.engine.panels import passes
+from kernel_explorer.kernels import Linear
+from kernel_explorer.scene.scene import Scene
+from kernel_explorer.scene.settings.lift import LiftSettings
+
+_TILES = {False: 14, True: 36}  # along each side of the sheet: in a drag, and at rest
+_HEADROOM = 0.5  # how far the sheet may pass the points, as a share of their range of heights
+
+
+@dataclass(frozen=True, eq=False)
+class Lift:
+    """Every position is in a unit cube that stands on `floor` and reaches from height `low` to `high`."""
+
+    pair: Pair
+    feature: str  # the added feature's name; empty where the height is f
+    floor: Box
+    depth: float  # the floor's depth, as a share of its width
+    low: float
+    high: float
+    points: Array  # a row for each of pair.rows
+    sheet: Array  # (rows, columns, 3): the whole plane, lifted; it may leave the cube
+    values: Array | None  # f at the sheet's nodes
+    plane: tuple[Array, float] | None  # the normal and offset of f = 0
+    outline: Array  # the part of that plane inside the cube
+    cuts: dict[float, list[Array]]  # where the sheet has f = 0 and ±1
+
+    def real(self, positions: Array) -> Array:
+        """Positions in the cube as two coordinates in the user's units and a height."""
+        floor = self.floor
+        return positions * (floor.width, floor.height, self.high - self.low) + (floor.left, floor.bottom, self.low)
+
+
+def has_feature(scene: Scene) -> bool:
+    """Whether the model is a flat plane through the two coordinates and one added feature."""
+    appends = scene.feature_map is not None and scene.feature_map.appends
+    return appends and scene.kernel == Linear() and scene.data.dimension == 2 and scene.task != "regression"
+
+
+def heights(scene: Scene, points: Array | None = None) -> Array:
+    """The added feature at these places in the user's units, or else at the scene's points."""
+    assert scene.feature_map
+    return scene.feature_map(scene.inputs if points is None else scene.scaler(points))[:, -1]
+
+
+def key(request: Request) -> object:
+    view = request.view
+    return request.fitted, output_index(request.fitted, view), view.get(LiftSettings).height, view.window, view.aspect
+
+
+def compute(request: Request) -> Iterator[Lift]:
+    scene, fit = request.fitted.scene, request.fitted.fit
+    if scene.data.dimension != 2:
+        raise Unavailable("The lift raises a plane, so it needs exactly two features. Feature space shows any data.")
+    by_feature = has_feature(scene) and request.view.get(LiftSettings).height == "feature"
+    if not fit.has_model and not (by_feature and len(scene.data)):
+        raise Unavailable(fit.message)
+    pair = chosen_pair(request.fitted, request.view)
+    for fine in passes(request):
+        with np.errstate(all="ignore"):
+            lift = _lifted(request, pair, by_feature, fine)
+        yield lift
+
+
+def _lifted(request: Request, pair: Pair, by_feature: bool, fine: bool) -> Lift:
+    scene, fit = pair.fitted.scene, pair.fitted.fit
+    positions, tiles = scene.data.items[pair.rows], _TILES[fine]
+    left, right, bottom, top = request.view.window
+    floor = Box.around(np.vstack([positions, (left, bottom), (right, top)]), 0)
+    every = max(1, grid_size(fit, tiles * 6, tiles * 6, fine)[0] // tiles) if fit.has_model else 1
+    xs, ys = floor.grid(tiles * every + 1, tiles * every + 1)
+    values = fit.surface(scene.scaler.axis(xs, 0), scene.scaler.axis(ys, 1)) if fit.has_model else None
+    nodes = np.stack(np.meshgrid(xs[::every], ys[::every]), axis=-1)
+    levels = [] if values is None or fit.task == "regression" else [0.0, -1.0, 1.0][: 3 if fit.model.has_margins else 1]
+    if by_feature:
+        raised, sheet = heights(scene)[pair.rows], heights(scene, nodes.reshape(-1, 2)).reshape(nodes.shape[:2])
+    else:
+        assert values is not None
+        raised = scene.targets if fit.task == "regression" else pair.fitted.values[pair.rows, 0]
+        sheet = values[::every, ::every]
+    if not np.abs(raised).max() < 1e100:
+        raise Unavailable("The height is not a finite number at some of these points: choose another feature.")
+    low, high = _height_range(raised if by_feature else np.append(raised, levels), sheet, by_feature)
+    corner, sides = np.array([floor.left, floor.bottom, low]), np.array([floor.width, floor.height, high - low])
+
+    def in_cube(places: Array, height: Array) -> Array:
+        return (np.concatenate([places, height[..., None]], axis=-1) - corner) / sides
+
+    cuts: dict[float, list[Array]] = {}
+    plane = None
+    if values is not None and levels:
+        blank = ~np.isfinite(values) | (np.abs(values) < 1e-11 * np.abs(fit.values).max())
+        traced = level_lines(xs, ys, values, [level * (1 - 1e-9) for level in levels], blank)
+        for level, lines in zip(levels, traced, strict=True):
+            cuts[level] = [
+                in_cube(line, heights(scene, line) if by_feature else np.full(len(line), level)) for line in lines
+            ]
+        normal, offset = _true_plane(pair) if by_feature else (np.array([0.0, 0.0, 1.0]), 0.0)
+        plane = normal * sides, float(normal @ corner + offset)
+    depth = float(np.clip(floor.height / (request.view.aspect or 1) / floor.width, 1 / 4, 4))
+    return Lift(
+        pair,
+        scene.feature_map.names(coordinate_names(2))[-1] if by_feature and scene.feature_map else "",
+        floor,
+        depth,
+        low,
+        high,
+        in_cube(positions, raised),
+        in_cube(nodes, sheet),
+        None if values is None else values[::every, ::every],
+        plane,
+        cube_slice(*plane) if plane else np.zeros((0, 3)),
+        cuts,
+    )
+
+
+def _true_plane(pair: Pair) -> tuple[Array, float]:
+    """The model's w and b, for coordinates in the user's units."""
+    fit, scaler = pair.fitted.fit, pair.fitted.scene.scaler
+    assert fit.weights is not None
+    normal, offset = fit.weights[:, 0].copy(), float(fit.intercepts[0])
+    if scaler.mean is not None:
+        normal[:2] /= scaler.spread
+        offset -= float(normal[:2] @ scaler.mean)
+    return normal, offset
+
+
+def _height_range(needed: Array, sheet: Array, by_feature: bool) -> tuple[float, float]:
+    """Room for what is needed, for as much of the sheet as will not flatten that, and for a gap above the floor."""
+    span = Box.around(np.column_stack([needed, needed]), 0)
+    finite = sheet[np.isfinite(sheet)]
+    low = max(finite.min(initial=span.left), span.left - _HEADROOM * span.width)
+    high = min(finite.max(initial=span.right), span.right + _HEADROOM * span.width)
+    return float(low - (0.3 if by_feature else 0.2) * (high - low)), float(high)

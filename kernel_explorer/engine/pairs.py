@@ -1,0 +1,55 @@
+"""One output of a fit as a model in its own right, for the views that can show only one."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from kernel_explorer.basics import Array
+from kernel_explorer.engine.fitted import Fitted, predictions
+from kernel_explorer.kernels import Kernel
+from kernel_explorer.scene.settings.pair import PairSettings
+from kernel_explorer.scene.view import View
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    fitted: Fitted  # with one output, or none; its roles and mistakes are this output's alone
+    rows: Array  # the points that the output is about: those of its two classes, or else all
+    name: str = ""  # "a vs b" where there are other outputs
+
+
+def output_index(fitted: Fitted, view: View) -> int:
+    output = view.get(PairSettings).output
+    return output if 0 <= output < fitted.values.shape[1] else 0
+
+
+def chosen_pair(fitted: Fitted, view: View) -> Pair:
+    fit, data = fitted.fit, fitted.scene.data
+    if fitted.values.shape[1] < 2:
+        return Pair(fitted, np.arange(len(data)))
+    index = output_index(fitted, view)
+    only, classes = [index], np.asarray(fit.classes)[list(fit.pairs[index])]
+    single = replace(
+        fit,
+        classes=classes,
+        pairs=((0, 1),),
+        coef=fit.coef[:, only],
+        intercepts=fit.intercepts[only],
+        values=fit.values[:, only],
+        norms=fit.norms[only],
+        bound=fit.bound[:, only],
+        solved_weights=None if fit.solved_weights is None else fit.solved_weights[:, only],
+        unfinished=[],
+    )
+    members, values, roles = np.isin(data.targets, classes), fitted.values[:, only], np.zeros(len(data), int)
+    roles[data.train] = single.roles
+    predicted = predictions(single, values)
+    wrong = members & (predicted != data.targets)
+    narrowed = Fitted(fitted.scene, single, values, fitted.coef[:, only], roles, predicted, wrong)
+    return Pair(narrowed, np.flatnonzero(members), fitted.output_names()[index])
+
+
+def data_kernel(fitted: Fitted) -> Kernel:
+    """The kernel that every output shares, ready for the training points even where they allow no model."""
+    scene = fitted.scene
+    return fitted.fit.kernel if fitted.fit.has_model else scene.full_kernel.adapted(scene.inputs[scene.data.train])

@@ -1,0 +1,72 @@
+"""Why this prediction? f(u) taken apart into b and a term βᵢk(xᵢ, u) for each support vector."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from kernel_explorer.analysis.box import Box
+from kernel_explorer.basics import Array, InputError
+from kernel_explorer.engine.fitted import Fitted, predictions
+from kernel_explorer.engine.frame import Unavailable
+from kernel_explorer.engine.pairs import Pair, chosen_pair, output_index
+from kernel_explorer.scene.scene import Scene
+from kernel_explorer.scene.settings.probe import ProbeSettings
+from kernel_explorer.scene.view import View
+
+
+@dataclass(frozen=True, eq=False)
+class Probe:
+    pair: Pair
+    item: Array  # u, as the only row of an array of items in the user's units
+    row: int | None  # where u is one of the points
+    rows: Array  # of the points with β ≠ 0, the largest |term| first
+    coef: Array
+    similarities: Array
+    terms: Array
+    intercept: float
+    value: float  # f(u), as the model itself computes it
+    predicted: float  # by all the outputs together: a class index, a value, or ±1
+
+    @property
+    def total(self) -> float:
+        return math.fsum([*self.terms.tolist(), self.intercept])
+
+
+def probe_shown(view: View) -> bool:
+    return "probe" in (view.main, view.side) or view.get(ProbeSettings).shown
+
+
+def probe_item(scene: Scene, settings: ProbeSettings) -> tuple[Array, int | None]:
+    """u, and its row if it is one of the points."""
+    data = scene.data
+    if data.dimension in (1, 2):
+        if len(settings.position) == data.dimension:
+            return np.array([settings.position], float), None
+        box = Box.around(scene.positions)
+        return np.array([[box.left + 0.56 * box.width, box.bottom + 0.58 * box.height][: data.dimension]]), None
+    if data.kind == "text" and settings.text.strip():
+        return np.array([settings.text], object), None
+    row = next(iter(scene.rows((settings.item,)).tolist()), 0)
+    return data.items[row : row + 1], row
+
+
+def probe(fitted: Fitted, view: View) -> Probe:
+    fit, scene = fitted.fit, fitted.scene
+    if not fit.has_model:
+        raise Unavailable(fit.message)
+    pair = chosen_pair(fitted, view)
+    item, row = probe_item(scene, view.get(ProbeSettings))
+    rows = np.flatnonzero(pair.fitted.coef[:, 0])
+    coef = pair.fitted.coef[rows, 0]
+    with np.errstate(all="ignore"):
+        similarities = fit.kernel(scene.scaler(item), scene.inputs[rows])[0] if len(rows) else np.zeros(0)
+        terms, values = coef * similarities, fitted.outputs(item)
+        if not np.isfinite(np.abs(terms).sum() + values.sum()):
+            raise InputError("The kernel is not a finite number at the probe: move it nearer to the points.")
+    order = np.argsort(-np.abs(terms), kind="stable")
+    intercept, value = float(pair.fitted.fit.intercepts[0]), float(values[0, output_index(fitted, view)])
+    predicted = predictions(fit, values)[0].item()
+    return Probe(
+        pair, item, row, rows[order], coef[order], similarities[order], terms[order], intercept, value, predicted
+    )

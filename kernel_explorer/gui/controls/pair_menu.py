@@ -1,0 +1,24 @@
+"""The choice of one pair among more than two classes."""
+
+from PySide6.QtWidgets import QComboBox
+
+from kernel_explorer.engine.pairs import output_index
+from kernel_explorer.gui.controls.widgets import Menu, set_shown
+from kernel_explorer.gui.document import Document
+from kernel_explorer.scene.settings.pair import PairSettings
+
+
+class PairMenu(Menu):
+    def __init__(self, document: Document) -> None:
+        tip = "Each pair of classes has a model of its own, and they vote. Choose the one to look at."
+        super().__init__("Pair of classes", tip, lambda output: document.adjust(PairSettings, output=output))
+        self._document = document
+        self.setObjectName("pair")
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+
+    def sync(self) -> None:
+        fitted = self._document.fitted
+        names = fitted.output_names() if fitted and fitted.fit.has_model else []
+        if fitted and len(names) > 1:
+            self.offer([(name, i) for i, name in enumerate(names)], output_index(fitted, self._document.scene.view))
+        set_shown(self, len(names) > 1)

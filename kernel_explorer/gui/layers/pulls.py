@@ -1,0 +1,43 @@
+"""The probe, and a line to each point that pulls on it."""
+
+import numpy as np
+from PySide6.QtCore import QRectF
+
+from kernel_explorer.basics import Array
+from kernel_explorer.gui.layers.ink import Ink
+from kernel_explorer.gui.layers.notices import draw_tag
+from kernel_explorer.gui.layers.surface import side_styles
+from kernel_explorer.gui.theme import Theme, colour
+from kernel_explorer.models import Fit
+
+MOST_LINES = 30
+_FAINTEST = 0.02  # of the strongest pull
+
+
+def sign_tints(theme: Theme, fit: Fit) -> tuple[str, str]:
+    """The colours of negative and positive values of a one-output f: those of the classes that they speak for."""
+    styles = side_styles(fit)
+    if not styles:
+        return theme.alarm, theme.accent
+    negative, positive = (theme.muted if style is None else theme.classes[style] for style in styles)
+    return negative, positive
+
+
+def draw_pulls(ink: Ink, at: Array, ends: Array, terms: Array, tints: tuple[str, str]) -> None:
+    """`terms` come largest first, and `ends` has the pixels of the first MOST_LINES of them."""
+    shares = np.abs(terms[: len(ends)]) / (np.abs(terms).max(initial=0) or 1)
+    for i in np.flatnonzero(shares >= _FAINTEST)[::-1].tolist():
+        tint = colour(tints[int(terms[i] > 0)], 0.35 + 0.5 * shares[i])
+        ink.segments(at[None], ends[i : i + 1], tint, 0.8 + 3.7 * shares[i])
+
+
+def draw_handle(ink: Ink, at: Array, text: str, within: QRectF) -> None:
+    """A ring to drag, with a label that stays inside the picture."""
+    theme, (x, y) = ink.theme, at.tolist()
+    if not within.contains(x, y):
+        return
+    ink.circle(x, y, 8, colour(theme.paper, 0.85), theme.ink, 2)
+    ink.circle(x, y, 2.5, theme.ink)
+    half, lift = ink.width_of(text, 12) / 2 + theme.px(7), theme.px(22)
+    across = min(max(x, within.left() + half), within.right() - half)
+    draw_tag(ink, across, y - lift if y - 1.5 * lift > within.top() else y + lift, text, size=12)

@@ -1,0 +1,150 @@
+"""The points in feature space, where the boundary and margins are straight."""
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtWidgets import QWidget
+
+from kernel_explorer.analysis.box import Box
+from kernel_explorer.basics import Array, number
+from kernel_explorer.engine.figures.feature_space import SAMPLE, Space
+from kernel_explorer.gui.controls.pair_menu import PairMenu
+from kernel_explorer.gui.controls.probe_subject import subject_controls
+from kernel_explorer.gui.document import Document
+from kernel_explorer.gui.layers.heading import draw_heading
+from kernel_explorer.gui.layers.ink import DASHED
+from kernel_explorer.gui.layers.legend import LEGEND_HEIGHT
+from kernel_explorer.gui.layers.notices import draw_notice
+from kernel_explorer.gui.layers.plot import Plot, draw_axes, inside_axes, ticks
+from kernel_explorer.gui.layers.pulls import MOST_LINES, draw_handle, draw_pulls, sign_tints
+from kernel_explorer.gui.theme import colour
+from kernel_explorer.gui.views.base import Sheet, View
+from kernel_explorer.gui.views.linked import draw_pair_legend, pair_marks
+from kernel_explorer.scene.scene import Scene
+from kernel_explorer.scene.settings.feature_space import FeatureSpaceSettings
+
+_MOST_SQUEEZE = 2.5  # equal scales are kept while the points still fill 1/this of the height
+
+
+class FeatureSpaceView(View):
+    settings = FeatureSpaceSettings
+    plot: Plot | None = None  # of feature space, as last drawn
+
+    def shows_setting(self, name: str, scene: Scene) -> bool:
+        return scene.data.dimension > 0
+
+    def controls(self, document: Document) -> list[QWidget]:
+        return [PairMenu(document), *subject_controls(document)]
+
+    def draw(self, sheet: Sheet) -> None:
+        space: Space = sheet.figure
+        ink, theme, scene, fit = sheet.ink, sheet.theme, sheet.fitted.scene, sheet.fitted.fit
+        morph = 1.0 if space.origins is None else sheet.scene.view.get(FeatureSpaceSettings).morph
+        rect = draw_heading(ink, sheet.rect, *_words(sheet, space), share=0.13)
+        area = inside_axes(rect, theme, LEGEND_HEIGHT - 4)
+        self.plot, stretch = _framed(space, area)
+        plot, start = self.plot, _input_plot(sheet, space, area)
+
+        def between(before: Array | None, after: Array) -> Array:
+            pixels = plot.pixels(after)
+            return pixels if before is None else morph * pixels + (1 - morph) * start.pixels(before)
+
+        with ink.clipped(area, morph**6):
+            _draw_levels(sheet, plot, space)
+        if morph == 1:
+            draw_axes(ink, plot, *_axis_titles(space, stretch))
+        elif morph == 0:
+            plain = scene.axis_titles if scene.data.dimension <= 2 else [f"principal component {i}" for i in (1, 2)]
+            draw_axes(ink, start, *plain)
+        else:
+            draw_axes(ink, plot, f"{morph:.0%} of the way from input space to feature space", "", [], [])
+        pixels, looks = between(space.origins, space.places), pair_marks(sheet, space.pair)
+        with ink.clipped(area):
+            for level, before, after in space.lines:
+                if ("margins" if level else "boundary") in sheet.scene.view.layers:
+                    style = (colour(theme.ink, 0.72), 1, DASHED) if level else (theme.ink, 2, None)
+                    ink.lines([between(before, after)], *style)
+            if probe := space.probe if morph == 1 else None:
+                at = plot.pixels(np.asarray(space.probe_place))
+                ends = pixels[np.searchsorted(space.pair.rows, probe.rows[:MOST_LINES])]
+                draw_pulls(ink, at, ends, probe.terms, sign_tints(theme, space.pair.fitted.fit))
+            self.draw_points(sheet, area, pixels, scene.data.ids[space.pair.rows], looks)
+            if probe:
+                name = "your text: " if scene.data.kind == "text" and probe.row is None else ""
+                draw_handle(ink, at, f"{name}f(u) = {number(probe.value)}", area)
+        draw_pair_legend(sheet, area, space.pair, looks)
+        if text := space.complaint or (fit.message if fit.notable or fit.status != "optimal" else ""):
+            draw_notice(ink, area, text, quiet=area.width() < theme.px(500))
+
+
+def _levels(space: Space) -> list[float]:
+    """The values of f that get a line."""
+    fitted = space.pair.fitted
+    if space.norm is None:
+        return []
+    if fitted.fit.task == "regression":
+        return [value for value, _ in ticks(float(fitted.values.min()), float(fitted.values.max()), 400)]
+    return [-1.0, 1.0, 0.0] if fitted.fit.model.has_margins else [0.0]
+
+
+def _framed(space: Space, area: QRectF) -> tuple[Plot, int]:
+    """Equal scales, unless they would flatten the points: then the height is stretched by a round factor."""
+    extra = [(0.0, level / space.norm) for level in _levels(space) if space.norm]
+    extra += [] if space.probe_place is None else [tuple(space.probe_place)]
+    box = Box.around(np.vstack([space.places, *extra]), 0.08)
+    squeeze = box.width / area.width() * area.height() / box.height
+    stretch = 1
+    if space.norm and squeeze > _MOST_SQUEEZE:
+        power = 10 ** int(np.log10(squeeze))
+        stretch = max(step * power for step in (1, 2, 5) if step == 1 or step * power <= squeeze)
+    return Plot(area, box.filling(area.width(), area.height(), 1 / stretch)), stretch
+
+
+def _input_plot(sheet: Sheet, space: Space, area: QRectF) -> Plot:
+    if space.origins is not None and sheet.fitted.scene.data.dimension > 2:
+        return Plot(area, Box.around(space.origins).filling(area.width(), area.height()))
+    return Plot(area, sheet.scene.view.visible(area.width(), area.height()))
+
+
+def _draw_levels(sheet: Sheet, plot: Plot, space: Space) -> None:
+    if space.norm is None:
+        return
+    ink, theme, rect, layers = sheet.ink, sheet.theme, plot.rect, sheet.scene.view.layers
+    fit = space.pair.fitted.fit
+    heights = {level: plot.pixel(0, level / space.norm)[1] for level in _levels(space)}
+    if fit.task != "regression" and "surface" in layers:
+        for side, tint, edge in zip((-1.0, 1.0), sign_tints(theme, fit), (rect.bottom(), rect.top()), strict=True):
+            for y in (heights[0.0], heights.get(side, heights[0.0])):
+                ink.box(QRectF(rect.left(), y, rect.width(), edge - y).normalized(), colour(tint, 0.08))
+    labelled: list[float] = []
+    for level, y in reversed(heights.items()):
+        boundary = level == 0 and fit.task != "regression"
+        if ("boundary" if boundary else "margins") in layers:
+            style = (theme.ink, 2, None) if boundary else (colour(theme.ink, 0.72), 1, DASHED)
+            ink.line(rect.left(), y, rect.right(), y, *style)
+            if all(abs(y - other) > theme.px(15) for other in labelled):
+                labelled.append(y)
+                ink.text(rect.right() - theme.px(4), y - theme.px(8), f"f = {number(level)}", theme.muted, 11, "right")
+
+
+def _axis_titles(space: Space, stretch: int) -> tuple[str, str]:
+    if space.norm is None:
+        return "kernel principal component 1", "kernel principal component 2"
+    return "leading component across w", "f/‖w‖" + (f", stretched ×{number(stretch)}" if stretch > 1 else "")
+
+
+def _words(sheet: Sheet, space: Space) -> list[str]:
+    fit = space.pair.fitted.fit
+    sample = f"A sample of {SAMPLE} points chose the direction." if space.sampled else ""
+    flat = "The points spread in no further direction." if not space.components.coef.any(axis=0).all() else ""
+    if space.norm is None and fit.has_model and not fit.valid_kernel:
+        cause = "It has no true feature space, and no distances: these are the two leading positive directions."
+        return ["This is not a valid kernel", cause, sample]
+    if space.norm is None:
+        cause = "There is no w to measure along, so these are the two directions in which the points spread most."
+        return ["The points in feature space", cause, flat, sample]
+    if fit.task == "regression":
+        return ["In feature space, f is linear", "It rises evenly along w, which points up the picture.", flat, sample]
+    title = (
+        f"{space.pair.name}: a straight boundary" if space.pair.name else "In feature space, the boundary is straight"
+    )
+    return [title, "A point's height is its true distance from the flat boundary.", flat, sample]

@@ -1,0 +1,90 @@
+"""The Gram matrix, its eigenvalues and eigenfunctions, with Mercer's verdict under each."""
+
+from PySide6.QtCore import QRectF
+
+from kernel_explorer.basics import number
+from kernel_explorer.engine.figures.gram import Gram
+from kernel_explorer.gui.document import Document
+from kernel_explorer.gui.layers.field import panel_area
+from kernel_explorer.gui.layers.heading import draw_heading, draw_verdict
+from kernel_explorer.gui.theme import Theme
+from kernel_explorer.gui.views.base import Drag, Hover, Pointer, Sheet, View
+from kernel_explorer.gui.views.gram.eigenvalues import draw_eigenvalues
+from kernel_explorer.gui.views.gram.matrix import HeatMap, draw_matrix
+from kernel_explorer.gui.views.gram.vector import draw_vector
+from kernel_explorer.scene.scene import Scene
+from kernel_explorer.scene.settings.gram import GramSettings
+
+
+class GramView(View):
+    settings = GramSettings
+    heat_map: HeatMap | None = None
+    bars: tuple[tuple[QRectF, int, float], ...] = ()  # each eigenvalue's column, number and value
+
+    def area(self, rect: QRectF, theme: Theme) -> QRectF:
+        return panel_area(rect, theme, 125 if rect.width() > theme.px(700) else 150)
+
+    def shows_setting(self, name: str, scene: Scene) -> bool:
+        return name == "page" or scene.view.get(GramSettings).page == "eigenfunction"
+
+    def paint(self, sheet: Sheet) -> None:
+        self.heat_map, self.bars = None, ()
+        super().paint(sheet)
+
+    def draw(self, sheet: Sheet) -> None:
+        gram: Gram = sheet.figure
+        ink, theme, total = sheet.ink, sheet.theme, len(sheet.fitted.scene.data.train)
+        title, *sentences = _words(sheet, gram)
+        if len(gram.rows) < total:
+            title += f" (a sample: {len(gram.rows)} of {total:,})"
+        rect = draw_verdict(ink, sheet.rect, gram.verdict, theme.good if gram.valid else theme.alarm)
+        rect = draw_heading(ink, rect, title, *sentences, share=0.18)
+        if gram.page == "matrix":
+            self.heat_map = draw_matrix(sheet, rect, gram)
+        elif gram.vector is None:
+            self.bars = draw_eigenvalues(sheet, rect, gram.spectrum)
+        else:
+            draw_vector(self, sheet, rect, gram)
+
+    def hover(self, pointer: Pointer, document: Document) -> Hover:
+        if self.heat_map and (found := self.heat_map.under(pointer.at)):
+            return found
+        for rect, rank, value in self.bars:
+            if rect.contains(*pointer.at.tolist()):
+                return Hover([f"Eigenvalue {rank} is {number(value, 4)}."])
+        return super().hover(pointer, document)
+
+    def press(self, pointer: Pointer, document: Document) -> Drag | None:
+        """A click on a cell selects its two points."""
+        if self.heat_map and (found := self.heat_map.under(pointer.at)):
+            document.point(selection=found.ids)
+            return None
+        return super().press(pointer, document)
+
+
+def _words(sheet: Sheet, gram: Gram) -> list[str]:
+    spectrum, data, count = gram.spectrum, sheet.fitted.scene.data, len(gram.rows)
+    if gram.page == "matrix":
+        keys = [data.target] * bool(data.classes or not data.dimension) + list(data.features[: min(1, data.dimension)])
+        order = f"Rows and columns are sorted by {', then by '.join(keys)}."
+        return ["The Gram matrix", "Each cell is k for two points: all that the model ever sees of them.", order]
+    if gram.page == "eigenfunction" and gram.index is not None:
+        last = sheet.scene.view.get(GramSettings).number > gram.index + 1
+        meaning = "One of the kernel's own features: k is the sum of λ·ψ(x)·ψ(z) over all of them."
+        return [
+            f"Eigenfunction {gram.index + 1}, λ = {number(spectrum.values[gram.index])}",
+            "It is the last that rounding does not drown." if last else "",
+            meaning,
+        ]
+    if gram.vector is not None:
+        return [
+            f"Weights c with cᵀKc = {number(spectrum.least)}",
+            "For a true kernel cᵀKc is a squared length, ‖Σ cᵢφ(xᵢ)‖², and cannot be negative. So no φ exists.",
+        ]
+    if gram.page == "mercer":
+        rule = "A true kernel has cᵀKc ≥ 0 for all weights c, which is to say no negative eigenvalue."
+        return ["No negative eigenvalue", rule, "Try the sigmoid kernel to see one fail." * bool(data.dimension)]
+    if spectrum.negative:
+        return ["Eigenvalues", f"Of {count}, {spectrum.positive} are positive and {spectrum.negative} negative."]
+    spanned = "the number of directions that the points span in feature space"
+    return ["Eigenvalues", f"{spectrum.positive} of {count} are above 0 by more than rounding: {spanned}."]

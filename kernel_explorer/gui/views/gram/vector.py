@@ -1,0 +1,71 @@
+"""An eigenvector on the points, or its eigenfunction around them."""
+
+import numpy as np
+from PySide6.QtCore import QRectF
+
+from kernel_explorer.analysis.box import Box
+from kernel_explorer.basics import Array
+from kernel_explorer.engine.figures.gram import Gram
+from kernel_explorer.gui.layers.field import (
+    CAPTION,
+    draw_field,
+    draw_panel_frame,
+    draw_signed_key,
+    panel_plots,
+    signed_table,
+)
+from kernel_explorer.gui.layers.plot import Plot, draw_axes, inside_axes
+from kernel_explorer.gui.layers.points import marks
+from kernel_explorer.gui.theme import colour
+from kernel_explorer.gui.views.base import Sheet, View
+
+
+def draw_vector(view: View, sheet: Sheet, rect: QRectF, gram: Gram) -> None:
+    scene, vector = sheet.fitted.scene, np.asarray(gram.vector)
+    if gram.box:
+        (plot,) = panel_plots(rect, sheet.theme, gram.box, sheet.scene.view.aspect, top=4)
+        pixels = plot.pixels(scene.positions[gram.rows])
+        _draw_plane(sheet, plot, gram, pixels, vector)
+    else:
+        plot, pixels = _draw_stems(sheet, inside_axes(rect, sheet.theme, 6), gram, vector)
+    with sheet.ink.clipped(plot.rect):
+        view.draw_points(sheet, plot.rect, pixels, scene.data.ids[gram.rows], marks(scene, None).take(gram.rows))
+
+
+def _draw_plane(sheet: Sheet, plot: Plot, gram: Gram, pixels: Array, vector: Array) -> None:
+    ink, theme, rect = sheet.ink, sheet.theme, plot.rect
+    draw_panel_frame(ink, plot)
+    if gram.field:
+        with ink.clipped(rect):
+            draw_field(ink, plot, gram.field, signed_table(theme))
+        draw_signed_key(ink, rect, signed_table(theme), gram.field.reach, gram.field.signed)
+        return
+    largest = min(20, max(6, 0.35 * (rect.width() * rect.height() / len(vector)) ** 0.5 / theme.scale))
+    with ink.clipped(rect):
+        for (x, y), share in zip(pixels.tolist(), (vector / np.abs(vector).max()).tolist(), strict=True):
+            tint = theme.alarm if share < 0 else theme.accent
+            ink.circle(x, y, largest * abs(share) ** 0.5, colour(tint, 0.28), colour(tint, 0.7))
+    x, y = rect.center().x() - theme.px(118), rect.bottom() + theme.px(CAPTION / 2 + 2)
+    for text, tint in (("cᵢ > 0", theme.accent), ("cᵢ < 0", theme.alarm)):
+        ink.circle(x, y, 6, colour(tint, 0.28), colour(tint, 0.7))
+        x += ink.text(x + theme.px(11), y, text, theme.muted, 11) + theme.px(32)
+    ink.text(x - theme.px(6), y, "area shows |cᵢ|", theme.muted, 11)
+
+
+def _draw_stems(sheet: Sheet, area: QRectF, gram: Gram, vector: Array) -> tuple[Plot, Array]:
+    """Against the one feature, or else against the points' places in the matrix."""
+    ink, theme, data = sheet.ink, sheet.theme, sheet.fitted.scene.data
+    xs = data.items[gram.rows, 0] if data.dimension == 1 else np.arange(1.0, len(vector) + 1)
+    tips, feet = np.column_stack([xs, vector]), np.column_stack([xs, 0 * vector])
+    plot = Plot(area, Box.around(np.vstack([tips, feet]), 0.06))
+    across = data.features[0] if data.dimension == 1 else "the points, in the matrix's order"
+    draw_axes(ink, plot, across, "weight c" if gram.page == "mercer" else "ψ")
+    with ink.clipped(area):
+        zero = plot.pixel(0, 0)[1]
+        ink.line(area.left(), zero, area.right(), zero, theme.faint)
+        if gram.curve is not None:
+            ink.lines([plot.pixels(gram.curve)], theme.accent, 2)
+        else:
+            for side, tint in ((vector > 0, theme.accent), (vector < 0, theme.alarm)):
+                ink.segments(plot.pixels(feet[side]), plot.pixels(tips[side]), colour(tint, 0.55))
+    return plot, plot.pixels(tips)

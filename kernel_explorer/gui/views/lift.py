@@ -1,0 +1,216 @@
+"""The points rise from the plane, a flat plane cuts them apart, and the cut falls back as the boundary."""
+
+import time
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtWidgets import QWidget
+
+from kernel_explorer.analysis.field import signed_codes
+from kernel_explorer.analysis.solid import Camera
+from kernel_explorer.analysis.surface import value_span
+from kernel_explorer.basics import Array
+from kernel_explorer.engine.figures.lift import Lift, has_feature
+from kernel_explorer.gui.controls.feature_menu import FeatureMenu
+from kernel_explorer.gui.controls.pair_menu import PairMenu
+from kernel_explorer.gui.controls.widgets import IconButton
+from kernel_explorer.gui.document import Document
+from kernel_explorer.gui.layers.field import signed_table
+from kernel_explorer.gui.layers.heading import MARGIN, draw_heading
+from kernel_explorer.gui.layers.ink import DASHED, DOTTED
+from kernel_explorer.gui.layers.legend import LEGEND_HEIGHT
+from kernel_explorer.gui.layers.notices import draw_notice
+from kernel_explorer.gui.layers.points import Marks, draw_halos, draw_points, marker_radius
+from kernel_explorer.gui.layers.pulls import sign_tints
+from kernel_explorer.gui.layers.solid import draw_floor, draw_height_axis, draw_tiles, lit, tiles_of
+from kernel_explorer.gui.theme import colour, ramp, rgb
+from kernel_explorer.gui.views.base import Drag, Pointer, Sheet, View
+from kernel_explorer.gui.views.linked import draw_pair_legend, pair_marks
+from kernel_explorer.scene.scene import Scene
+from kernel_explorer.scene.settings.lift import STEEPEST, LiftSettings
+
+SECONDS = 2.0  # of the whole animation
+_RISE, _CUT, _FALL = (0.05, 0.5), (0.48, 0.7), (0.7, 1.0)  # its stages, as shares of that
+_DEGREES_PER_PIXEL = 0.45
+_KEYS = {"Left": (-10, 0), "Right": (10, 0), "Up": (0, -5), "Down": (0, 5)}
+_MOST_SHADOWS = 400
+_FLAT = np.array([1.0, 1.0, 0.0])
+
+
+class LiftView(View):
+    settings = LiftSettings
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._began: float | None = None
+        self._shown: object = None  # what rose last; anything else rises afresh
+        self._turning: LiftSettings | None = None  # stored only on release, so that turning disturbs nothing else
+
+    def shows_setting(self, name: str, scene: Scene) -> bool:
+        return has_feature(scene)
+
+    def controls(self, document: Document) -> list[QWidget]:
+        def replay() -> None:
+            self._began = None
+            document.pointed.emit()
+
+        again = IconButton(document, "play", "Replay", "Watch the points rise again.", replay, text=True)
+        again.setObjectName("lift-replay")
+        return [again, FeatureMenu(document), PairMenu(document)]
+
+    def press(self, pointer: Pointer, document: Document) -> Drag | None:
+        start = document.scene.view.get(LiftSettings)
+
+        def drag(to: Pointer) -> None:
+            if self._turning or np.hypot(*(to.at - pointer.at)) > 3:
+                self._turning = _turned(start, *(_DEGREES_PER_PIXEL * (to.at - pointer.at)).tolist())
+            if to.released and self._turning:
+                turned, self._turning = self._turning, None
+                document.adjust(LiftSettings, turn=turned.turn, tilt=turned.tilt)
+            elif to.released:
+                View.press(self, pointer, document)
+
+        return drag
+
+    def key(self, name: str, document: Document) -> bool:
+        if step := _KEYS.get(name.removeprefix("Shift+")):
+            turned = _turned(document.scene.view.get(LiftSettings), *step)
+            document.adjust(LiftSettings, turn=turned.turn, tilt=turned.tilt)
+        return step is not None
+
+    def paint(self, sheet: Sheet) -> None:
+        self.moving = False
+        super().paint(sheet)
+
+    def draw(self, sheet: Sheet) -> None:
+        lift: Lift = sheet.figure
+        ink, theme, scene, fit = sheet.ink, sheet.theme, sheet.fitted.scene, sheet.fitted.fit
+        rect = draw_heading(ink, sheet.rect, *_words(lift), share=0.13)
+        area = rect.adjusted(theme.px(MARGIN), theme.px(LEGEND_HEIGHT - 4), -theme.px(MARGIN), -theme.px(6))
+        room = area.adjusted(theme.px(24), 0, 0, -theme.px(10))
+        angles = self._turning or sheet.scene.view.get(LiftSettings)
+        size = max(room.width(), 8), max(room.height(), 8)
+        camera = Camera.filling(angles.turn, angles.tilt, lift.depth, *size, room.center().x(), room.center().y())
+        risen, cut, fallen = (_eased(self._progress(sheet), *stage) for stage in (_RISE, _CUT, _FALL))
+        looks = pair_marks(sheet, lift.pair)
+        draw_floor(ink, camera, scene.axis_titles)
+        with ink.clipped(sheet.rect, risen):
+            draw_height_axis(ink, camera, lift.low, lift.high)
+            _draw_shadows(sheet, camera, lift, looks, area)
+        if fallen:
+            _draw_cuts(sheet, camera, lift, 1 - fallen)
+        self._draw_in_depth(
+            sheet, camera, lift, looks if cut else replace(looks, roles=0 * looks.roles), area, risen, cut
+        )
+        draw_pair_legend(sheet, area, lift.pair, looks)
+        if not fit.has_model:
+            draw_notice(ink, area, fit.message, at_top=False, quiet=True)
+
+    def _progress(self, sheet: Sheet) -> float:
+        """How far the animation is. An export shows its end."""
+        if sheet.ink.exact:
+            return 1.0
+        subject = bool(sheet.figure.feature), sheet.fitted.scene.data.name
+        if self._began is None or subject != self._shown:
+            self._began, self._shown = time.monotonic(), subject
+        progress = (time.monotonic() - self._began) / SECONDS
+        self.moving = progress < 1
+        return progress
+
+    def _draw_in_depth(
+        self, sheet: Sheet, camera: Camera, lift: Lift, looks: Marks, area: QRectF, risen: float, cut: float
+    ) -> None:
+        """Whatever is beyond the plane, then the plane, then whatever is on the eye's side of it."""
+        ink, theme, stretch = sheet.ink, sheet.theme, np.array([1, 1, risen])
+        tiles, colours = _sheet_tiles(sheet, lift, cut if lift.feature else 1)
+        tiles, points = tiles * stretch, lift.points * stretch
+        pixels, ids = camera.pixels(points), sheet.fitted.scene.data.ids[lift.pair.rows]
+        order, radius = np.argsort(camera.nearness(points)), min(4.0, marker_radius(len(ids), area, theme))
+        near_tiles, near = np.ones(len(tiles), bool), np.ones(len(order), bool)
+        if lift.plane and cut:
+            near_tiles, near = (camera.in_front(each, *lift.plane) for each in (tiles.mean(axis=1), points[order]))
+        opacity = risen * (0.3 if lift.feature else 0.6)
+        draw_tiles(ink, camera, tiles[~near_tiles], colours[~near_tiles], opacity)
+        draw_points(ink, pixels[order[~near]], looks.take(order[~near]), radius, sheet.rect)
+        with ink.clipped(sheet.rect, cut):
+            if len(lift.outline):
+                outline = camera.pixels(lift.outline)
+                ink.fill(outline, colour(theme.faint, 0.36))
+                ink.lines([np.vstack([outline, outline[:1]])], theme.muted)
+        draw_tiles(ink, camera, tiles[near_tiles], colours[near_tiles], opacity)
+        with ink.clipped(sheet.rect, cut):
+            _draw_cuts(sheet, camera, lift, 1.0)
+        for chosen, strong in ((sheet.selection, False), (sheet.hover, True)):
+            lit_up = np.isin(ids, list(chosen))
+            draw_halos(ink, pixels[lit_up], radius, strong)
+            if strong:
+                ink.segments(pixels[lit_up], camera.pixels(points[lit_up] * _FLAT), theme.accent, 1.4, DOTTED)
+        draw_points(ink, pixels[order[near]], looks.take(order[near]), radius, sheet.rect)
+        self._drawn.append((pixels, ids, (radius + 3) * theme.scale, sheet.rect))
+
+
+def _turned(settings: LiftSettings, right: float, down: float) -> LiftSettings:
+    turn = (settings.turn + right + 180) % 360 - 180
+    return replace(settings, turn=turn, tilt=min(max(settings.tilt + down, 0.0), STEEPEST))
+
+
+def _eased(progress: float, start: float, end: float) -> float:
+    share = min(max((progress - start) / (end - start), 0.0), 1.0)
+    return share * share * (3 - 2 * share)
+
+
+def _sheet_tiles(sheet: Sheet, lift: Lift, tinted: float) -> tuple[Array, Array]:
+    """The tiles that are inside the cube, and their colours: grey, or as far as `tinted` those of f."""
+    theme, fit, tiles = sheet.theme, lift.pair.fitted.fit, tiles_of(lift.sheet)
+    inside = ((tiles[..., 2] >= 0) & (tiles[..., 2] <= 1 + 1e-9)).all(axis=1) & ("surface" in sheet.scene.view.layers)
+    colours = np.tile(rgb(theme.faint), (np.count_nonzero(inside), 1))
+    if lift.values is not None:
+        values = np.nan_to_num(tiles_of(lift.values)[inside]).clip(-1e300, 1e300).mean(axis=1)
+        if fit.task == "regression":
+            low, high = value_span(fit.targets)
+            wanted = ramp()[np.clip((values - low) / (high - low) * 254, 0, 254).astype(int)]
+        else:
+            share = np.tanh(2 * values / (1.0 if fit.model.has_margins else np.abs(fit.values).max() or 1))
+            wanted = signed_table(theme, sign_tints(theme, fit), 0.7)[
+                signed_codes(0.4 * np.sign(share) + 0.6 * share, 1)
+            ]
+        colours += tinted * (wanted - colours)
+    return tiles[inside], lit(tiles[inside], colours)
+
+
+def _draw_shadows(sheet: Sheet, camera: Camera, lift: Lift, looks: Marks, area: QRectF) -> None:
+    """The points where they came from."""
+    rows = np.arange(0, len(lift.points), 1 + len(lift.points) // _MOST_SHADOWS)
+    plain = Marks(looks.styles, 0 * looks.roles, looks.wrong & False, looks.hollow).take(rows)
+    with sheet.ink.clipped(sheet.rect, 0.55):
+        draw_points(sheet.ink, camera.pixels(lift.points[rows] * _FLAT), plain, 2.0, area)
+
+
+def _draw_cuts(sheet: Sheet, camera: Camera, lift: Lift, raised: float) -> None:
+    """The lines where f is 0 and ±1, at this share of their height. Only the boundary falls to the floor."""
+    theme, layers = sheet.theme, sheet.scene.view.layers
+    for level, lines in lift.cuts.items():
+        if ("margins" in layers and raised == 1) if level else "boundary" in layers:
+            pieces = [piece * (1, 1, raised) for line in lines for piece in (_inside(line) if raised else [line])]
+            style = (colour(theme.ink, 0.6), 1, DASHED) if level else (theme.ink, 2, None)
+            sheet.ink.lines(map(camera.pixels, pieces), *style)
+
+
+def _inside(line: Array) -> list[Array]:
+    """The stretches of a line that are within the cube."""
+    within = (line[:, 2] >= 0) & (line[:, 2] <= 1 + 1e-9)
+    breaks = np.flatnonzero(np.diff(within)) + 1
+    return np.split(line, breaks)[int(not within[0]) :: 2]
+
+
+def _words(lift: Lift) -> list[str]:
+    fit, pair, turn = lift.pair.fitted.fit, f" ({lift.pair.name})" if lift.pair.name else "", "Drag to turn it."
+    if lift.feature:
+        cut = "A flat plane cuts the lifted sheet, and the cut falls to the floor as the boundary."
+        return [f"Height: {lift.feature}{pair}", cut if lift.plane else "The added feature lifts each point.", turn]
+    if fit.task == "regression":
+        return ["Height: f, the model's value", "Each point floats at its own target value.", turn]
+    margins = " Dashed: f = ±1." if fit.model.has_margins else ""
+    cut = "The level plane f = 0 cuts this landscape, and the cut falls to the floor as the boundary."
+    return [f"Height: f, the model's value{pair}", cut, margins.strip(), turn]
