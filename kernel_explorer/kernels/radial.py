@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import ClassVar
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from kernel_explorer import jit
 from kernel_explorer.basics import EPS, Array, number
 from kernel_explorer.kernels.base import Kernel
+from kernel_explorer.kernels.chebyshev import Axis, interpolation
 from kernel_explorer.pace import checkpoint
 from kernel_explorer.parameters import LogRange, parameter
 
@@ -85,22 +85,45 @@ class RBF(Radial):
     def formula(self) -> str:
         return f"exp(−{number(self.gamma)} ‖<i>x</i> − <i>z</i>‖<sup>2</sup>)"
 
+    # In one or two dimensions, a sum of wide bumps is so smooth that its values at a few Chebyshev nodes give all the
+    # others to rounding error. That error is spread evenly, though, so where the sum has faded away it would drown
+    # the sign: there the sum is taken term by term.
+
+    def apply(self, a: Array, b: Array, coef: Array) -> Array:
+        if len(a) < 1_000 or len(b) < 200 or a.shape[1] > 2 or coef.size != len(b):
+            return super().apply(a, b, coef)
+        weights, (xs, ys) = coef.ravel(), _plane(a).T.copy()
+        x, y = self._axis(xs), self._axis(ys)
+        if (1 + len(b) / len(a)) * (x.count * y.count / 20 + 1.5 * (x.count + y.count)) > len(b):
+            return super().apply(a, b, coef)
+        series = y.to_series() @ self._at_nodes(x, y, _plane(b), weights) @ x.to_series().T
+        out = np.empty(len(a))
+        for i in range(0, len(a), 1_000):
+            checkpoint()
+            part = slice(i, i + 1_000)
+            out[part] = np.einsum("ij,ij->j", series @ x.basis(xs[part]), y.basis(ys[part]))
+        faded = np.abs(out) < _faint(weights)
+        if faded.any():
+            out[faded] = super().apply(a[faded], b, weights)
+        return out.reshape(len(a), *coef.shape[1:])
+
     def grid(self, xs: Array, ys: Array, centres: Array, coef: Array) -> Array:
-        """Wide bumps are so smooth that their sum on a few Chebyshev nodes gives the whole grid, to rounding."""
         if min(len(xs), len(ys), len(centres)) > 64:
-            nx, ny = self._nodes_needed(xs), self._nodes_needed(ys)
-            if 2 * nx <= len(xs) and 2 * ny <= len(ys) and 1.5 * ny <= len(centres):
-                x0, x_nodes, to_xs = _interpolation(xs.astype(float).tobytes(), nx)
-                y0, y_nodes, to_ys = _interpolation(ys.astype(float).tobytes(), ny)
-                coarse = super().grid(x_nodes, y_nodes, centres - (x0, y0), coef)
-                # Interpolating spreads rounding error evenly, which would drown the sign of a sum that has faded away.
-                if np.abs(coarse).min() > 100 * EPS * math.sqrt(coef @ coef):
+            x, y = self._axis(xs), self._axis(ys)
+            if 2 * x.count <= len(xs) and 2 * y.count <= len(ys) and 1.5 * y.count <= len(centres):
+                coarse = self._at_nodes(x, y, centres, coef)
+                if np.abs(coarse).min() > _faint(coef):
+                    to_xs, to_ys = (interpolation(axis, at.astype(float).tobytes()) for axis, at in ((x, xs), (y, ys)))
                     return to_ys @ (coarse @ to_xs.T)
         return super().grid(xs, ys, centres, coef)
 
-    def _nodes_needed(self, axis: Array) -> int:
-        widths = float(axis.max() - axis.min()) / 2 * math.sqrt(self.gamma)
-        return 8 * math.ceil((12 * widths + 14) / 8) if 0 < widths < len(axis) else len(axis)
+    def _axis(self, positions: Array) -> Axis:
+        low, high = float(positions.min()), float(positions.max())
+        widths = min((high - low) / 2 * math.sqrt(self.gamma), 1e6)
+        return Axis((low + high) / 2, (high - low) / 2, 4 * math.ceil(3 * widths + 3.5) if high > low else 1)
+
+    def _at_nodes(self, x: Axis, y: Axis, centres: Array, coef: Array) -> Array:
+        return super().grid(x.nodes(), y.nodes(), centres - (x.middle, y.middle), coef)
 
 
 @dataclass(frozen=True)
@@ -114,18 +137,12 @@ class Laplacian(Radial):
         return f"exp(−{number(self.gamma)} ‖<i>x</i> − <i>z</i>‖<sub>1</sub>)"
 
 
-@lru_cache(maxsize=8)
-def _interpolation(axis_bytes: bytes, count: int) -> tuple[float, Array, Array]:
-    """An axis's middle, Chebyshev nodes about it, and the barycentric matrix from values there to values on the axis."""
-    axis = np.frombuffer(axis_bytes)
-    middle = float(axis.max() + axis.min()) / 2
-    nodes = np.abs(axis - middle).max() * np.cos(np.linspace(0, np.pi, count))
-    weights = (-1.0) ** np.arange(count)
-    weights[[0, -1]] /= 2
-    offsets = (axis - middle)[:, None] - nodes
-    on_node = offsets == 0
-    matrix = np.where(on_node.any(axis=1, keepdims=True), on_node, weights / np.where(on_node, 1, offsets))
-    return middle, nodes, matrix / matrix.sum(axis=1, keepdims=True)
+def _plane(points: Array) -> Array:
+    return points if points.shape[1] == 2 else np.column_stack([points, np.zeros(len(points))])
+
+
+def _faint(coef: Array) -> float:
+    return 100 * EPS * math.sqrt(coef @ coef)
 
 
 def _operands(a: Array, b: Array) -> tuple[Array, Array]:
@@ -167,8 +184,12 @@ def _exp2(t: float) -> float:
 
 @jit.helper
 def _distances(point: Array, columns: Array, first: int, power: int, out: Array) -> None:
-    for j in range(len(out)):
-        out[j] = 0.0
+    if len(point) == 2 and power == 2:  # the usual case, in one pass
+        x, y, xs, ys = point[0], point[1], columns[0, first:], columns[1, first:]
+        for j in range(len(out)):
+            out[j] = (xs[j] - x) * (xs[j] - x) + (ys[j] - y) * (ys[j] - y)
+        return
+    out[:] = 0.0
     for axis in range(len(point)):
         here, there = point[axis], columns[axis, first:]
         if power == 2:
@@ -193,17 +214,19 @@ def _fill(points: Array, columns: Array, gamma: float, power: int, out: Array) -
 def _accumulate(centres: Array, coef: Array, columns: Array, gamma: float, power: int, out: Array, lost: Array) -> None:
     """Adds Σ coefᵢ k(centreᵢ, ·) to `out`. At large C huge terms cancel, so `lost` carries Kahan's correction."""
     rate = -gamma * _LOG2_E
-    scratch = np.empty(512)
+    scratch = np.empty((2, 512))
     for first in range(0, len(out), 512):
         sums, errors = out[first : first + 512], lost[first : first + 512]
-        row = scratch[: len(sums)]
-        for i in range(len(centres)):
-            _distances(centres[i], columns, first, power, row)
+        row, terms = scratch[0, : len(sums)], scratch[1, : len(sums)]
+        for batch in range(0, len(centres), 8):
+            terms[:] = 0.0
+            for i in range(batch, min(batch + 8, len(centres))):
+                _distances(centres[i], columns, first, power, row)
+                weight = coef[i]
+                for j in range(len(row)):
+                    terms[j] += weight * _exp2(rate * row[j])
             for j in range(len(row)):
-                row[j] = _exp2(rate * row[j])
-            weight = coef[i]
-            for j in range(len(row)):
-                term = weight * row[j] - errors[j]
+                term = terms[j] - errors[j]
                 total = sums[j] + term
                 errors[j] = (total - sums[j]) - term
                 sums[j] = total

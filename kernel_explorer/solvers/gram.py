@@ -18,6 +18,8 @@ class Similarity(Protocol):
 
 
 class Gram:
+    TERM_BY_TERM = 999  # for more points at once, a kernel may take a short cut that costs a digit
+
     def __init__(self, kernel: Similarity, items: Array, features: Array | None = None, valid: bool = True) -> None:
         self.kernel = kernel
         self.items = items
@@ -66,12 +68,16 @@ class Gram:
             out[i : i + step] = self.kernel(items[i : i + step], items)
         return out
 
-    def product(self, beta: Array, rows: Array | slice = slice(None)) -> Array:
-        """(Kβ)[rows], from the true kernel."""
+    def product(self, beta: Array, rows: Array | None = None) -> Array:
+        """Kβ, from the true kernel; or just these rows of it, summed term by term."""
         if self.features is not None:
-            return self.features[rows] @ (beta @ self.features)
+            return (self.features if rows is None else self.features[rows]) @ (beta @ self.features)
         support = beta.nonzero()[0]
-        return self.kernel.apply(self.items[rows], self.items[support], beta[support])
+        centres, coef = self.items[support], beta[support]
+        if rows is None or len(rows) <= self.TERM_BY_TERM:
+            return self.kernel.apply(self.items if rows is None else self.items[rows], centres, coef)
+        batches = np.array_split(rows, 1 + len(rows) // self.TERM_BY_TERM)
+        return np.concatenate([self.kernel.apply(self.items[batch], centres, coef) for batch in batches])
 
     def nearest(self, landmarks: Array) -> Array:
         """For each point, which of these rows lies nearest to it in feature space."""

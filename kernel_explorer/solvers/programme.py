@@ -53,6 +53,11 @@ class Programme:
             signs=None if self.signs is None else self.signs[rows],
         )
 
+    def at_far_bound(self, x: Array) -> Array:
+        """Per point: whether a variable of its own sits at the bound that is not 0."""
+        far = x == self.lower + self.upper
+        return far if len(x) == self.points else far[: self.points] | far[self.points :]
+
     def cancel(self, x: Array) -> None:
         """Where a point's two variables pull against each other, keep only their sum."""
         if len(x) > self.points:

@@ -1,0 +1,153 @@
+"""A feasible point of the programme: how one block of it is improved, and how the whole is judged."""
+
+from collections.abc import Generator
+
+import numpy as np
+
+from kernel_explorer import jit
+from kernel_explorer.basics import EPS, Array
+from kernel_explorer.solvers.active_set import active_set
+from kernel_explorer.solvers.block import Block
+from kernel_explorer.solvers.certificate import Certificate, certify
+from kernel_explorer.solvers.gram import Gram, mismatch
+from kernel_explorer.solvers.programme import Programme
+from kernel_explorer.solvers.smo import smo
+from kernel_explorer.solvers.solution import BLUR, BLURRED, GAP, SLACK, Solution
+
+_MANY_FREE = 1_000  # past this, SMO may reach full precision sooner than the active-set method can set itself up
+_NO_WEIGHTS = np.zeros(0)
+
+
+class Iterate:
+    def __init__(self, gram: Gram, programme: Programme) -> None:
+        self.gram, self.programme = gram, programme
+        self.features, self.origin = gram.features, None
+        if gram.features is not None and programme.shift_invariant:
+            self.origin = gram.features.mean(axis=0)
+            self.features = gram.features - self.origin
+        self.spread = float(np.abs(programme.targets).max())
+        self.scale = self.spread or (  # of f. Where there are no targets, K sets it.
+            gram.longest**2 if self.features is None else float((self.features**2).sum(axis=1).max())
+        )
+        self.stalls = 0  # blocks that gained nothing; after one, no more short cuts are taken
+        self.move_to(np.zeros(len(programme.targets)))
+
+    def move_to(self, x: Array) -> None:
+        self.x, self.weights = x, _NO_WEIGHTS
+        self.kernel_part: Array | None = None  # Kβ, once it is known
+        self.updated = False  # it was pieced together from changes, not computed afresh
+
+    def free(self) -> Array:
+        return (self.x > self.programme.lower) & (self.x < self.programme.upper)
+
+    def improve(self, chosen: Array, slack: float, distance: Array) -> Generator[None, None, None]:
+        """Optimise the chosen variables, until none violates its condition by more than the slack."""
+        p, before = self.programme, self.programme.beta(self.x)
+        block = self._block(chosen, before)
+        yield from self._optimise(block, slack, before)
+        if not self.stalls:
+            _snap(block.x, block.lower, block.upper, self.gram.lengths[chosen % p.points], self.spread)
+        self.x[chosen], self.weights = block.x, block.weights
+        p.balance(self.x, distance)
+        p.cancel(self.x)
+        known, self.kernel_part, self.updated = self.kernel_part, None, False
+        if known is not None and self.features is None:
+            beta = p.beta(self.x)
+            if 2 * np.count_nonzero(beta != before) < np.count_nonzero(beta) and not self.stalls:
+                self.kernel_part, self.updated = known + self.gram.product(beta - before), True
+
+    def _block(self, chosen: Array, beta: Array) -> Block:
+        p, x, weights = self.programme, self.x[chosen], _NO_WEIGHTS
+        rows = chosen % p.points
+        if self.features is not None:
+            in_step = len(self.weights) and not mismatch(self.features, self.weights, beta)
+            weights = self.weights.copy() if in_step else beta @ self.features
+            matrix = self.features[rows].T.copy()
+            kernel_part = weights @ matrix
+        else:
+            matrix = self.gram.block(rows)
+            kernel_part = self.gram.product(beta, rows) if self.kernel_part is None else self.kernel_part[rows]
+        if p.signs is not None:
+            kernel_part = kernel_part * p.signs[rows]
+            matrix *= p.signs[rows]
+            if self.features is None:
+                matrix *= p.signs[rows, None]
+        t = p.targets[chosen]
+        lower, upper, groups = p.lower[chosen], p.upper[chosen], p.groups[chosen]
+        return Block(matrix, x, t - kernel_part, t, lower, upper, groups, len(p.totals), weights)
+
+    def _optimise(self, block: Block, slack: float, beta: Array) -> Generator[None, None, None]:
+        """SMO for as long as it might be the cheaper way, which is when many variables are free; then pivots."""
+        m, rounding = len(block.x), 4 * EPS * (self.spread or 1e-8 * self.scale)
+        if self.features is None:
+            rounding = max(4 * EPS * self.scale, self.gram.noise(beta) / 2)
+            taken, free = 0, block.free_count() or min(m // 3 + 20, 100)
+            while (steps := free + free**2 // 50 + free**3 // (25 * m) - taken) > taken // 4 + 50:
+                alone = slack or (free > _MANY_FREE and not self.stalls)
+                goal = (slack or SLACK / 100 * self.scale) if alone else 1e-3 * self.scale
+                if (yield from smo(block, max(goal, rounding), steps)):
+                    if alone:
+                        return
+                    break
+                taken, free = taken + steps, block.free_count()
+        yield from active_set(block, max(rounding, slack / 2), 200 * m + 1000)
+
+    def examine(self, afresh: bool = False) -> tuple[Solution, Certificate]:
+        p, gram, x = self.programme, self.gram, self.x
+        beta, weights, shift, apart = p.beta(x), None, 0.0, 0.0
+        if self.features is not None:
+            weights = self.weights if len(self.weights) else beta @ self.features
+            self.kernel_part = self.features @ weights
+            norm_squared, apart = float(weights @ weights), mismatch(self.features, weights, beta) / 2
+            noise = 4 * EPS * float(gram.reach @ np.abs(weights))
+            shift = 0.0 if self.origin is None else float(self.origin @ weights)
+        else:
+            if self.kernel_part is None or afresh:
+                self.kernel_part, self.updated = gram.product(beta), False
+                if len(gram) > Gram.TERM_BY_TERM:  # the free points pin f down, so their last digits matter
+                    rows = np.flatnonzero(self.free()) % p.points
+                    self.kernel_part[rows] = gram.product(beta, rows)
+            norm_squared, noise = float(beta @ self.kernel_part), gram.noise(beta)
+        noise += 4 * EPS * (self.scale + float(np.abs(self.kernel_part).max()))
+        certificate = certify(p, x, self.kernel_part, norm_squared)
+        objective, b = float(p.targets @ x) - norm_squared / 2, certificate.multipliers
+        if not abs(objective) + certificate.worst + noise < np.inf:
+            raise OverflowError
+        size = max(abs(objective), 1e-300)
+        gap = (certificate.gap + apart) / size
+        unit = self.spread or (abs(b[0] - sum(b[1:])) if b else 0.0)  # the height of the margin
+        in_step = apart**0.5 * gram.longest <= SLACK * unit or (self.stalls > 1 and apart <= SLACK**2 * size)
+        converged = in_step and (certificate.worst <= 4 * noise or (certificate.worst <= SLACK * unit and gap <= GAP))
+        blurred = 0 < BLUR * self.spread < 4 * noise
+        intercept = sum(b) / len(b) if b and p.signs is None else 0.0
+        solution = Solution(
+            beta=beta,
+            intercept=intercept - shift,
+            values=self.kernel_part + intercept,
+            norm_squared=norm_squared,
+            status="optimal" if converged and not blurred else "unconverged",
+            objective=objective,
+            gap=gap,
+            weights=weights,
+            bound=p.at_far_bound(x),
+            multipliers=tuple(level - shift for level in b),
+            noise=noise,
+            message=BLURRED if converged and blurred else "",
+        )
+        return solution, certificate
+
+
+@jit.loop("f8[::1], f8[::1], f8[::1], f8[::1], f8")
+def _snap(x: Array, lower: Array, upper: Array, lengths: Array, spread: float) -> None:
+    """Put on its bound each variable that only rounding keeps off it. When two arrive together, one always misses."""
+    largest, heaviest, longest = 0.0, 0.0, 0.0
+    for v in range(len(x)):
+        largest = max(largest, abs(x[v]))
+        heaviest = max(heaviest, abs(x[v]) * lengths[v])
+        longest = max(longest, lengths[v])
+    for v in range(len(x)):
+        end = lower[v] if x[v] - lower[v] < upper[v] - x[v] else upper[v]
+        miss = abs(x[v] - end)
+        unseen = miss * lengths[v] <= 16 * EPS * heaviest or miss * lengths[v] * longest <= 1e-12 * spread
+        if miss <= 1e-12 * largest and unseen:
+            x[v] = end

@@ -1,0 +1,68 @@
+"""Which variables the next block holds: the free ones, some violators, and those nearest the margin.
+
+Everything here is heuristic, with sizes found by measurement. It decides how long a fit takes, never what it finds.
+"""
+
+from functools import lru_cache
+
+import numpy as np
+
+from kernel_explorer.basics import Array
+from kernel_explorer.solvers.certificate import Certificate
+from kernel_explorer.solvers.gram import Gram
+
+MAX_BLOCK = 4_000
+_WIDEST = 800
+
+
+class Selection:
+    def __init__(self, gram: Gram, distance: Array, width: float) -> None:
+        self.gram = gram
+        self.distance = distance  # of each variable from the margin, by the most trustworthy f so far
+        self.width = min(int(width), _WIDEST)  # how many of the nearest to take
+        self.violators = np.zeros(0, int)
+        self.districts: Array | None = None
+
+    def choose(self, free: Array) -> Array:
+        size = min(int(np.count_nonzero(free)) + len(self.violators) + self.width, MAX_BLOCK)
+        if 1.2 * size >= len(free) and len(free) <= MAX_BLOCK:
+            return np.arange(len(free))
+        priority = self.distance.copy()
+        priority[free] = -1e300
+        priority[self.violators] = -np.inf
+        return np.argpartition(priority, size - 1)[:size]
+
+    def reconsider(self, certificate: Certificate, violators: Array, free: Array, scale: float) -> None:
+        """Learn from the check that followed a block. `scale` is the natural size of f."""
+        free_count = int(np.count_nonzero(free))
+        if free_count < MAX_BLOCK // 2:  # they all get in anyway
+            violators = violators[~free[violators]]
+        if certificate.worst <= scale or len(violators) <= self.width // 2:
+            self.distance = np.abs(certificate.residuals)
+            self.width = min(self.width, 64 + len(violators))
+            room = 100 + free_count + self.width // 2
+        else:  # the block was too narrow for its f to be trusted
+            self.width = min(int(1.5 * self.width), _WIDEST)
+            room = (self.width + free_count) // 2
+        room = min(room, MAX_BLOCK // 2 if free_count < MAX_BLOCK else MAX_BLOCK)
+        self.violators = (
+            self._assorted(violators, certificate, room, free_count) if len(violators) > room else violators
+        )
+
+    def _assorted(self, violators: Array, certificate: Certificate, count: int, free_count: int) -> Array:
+        """The worst violators are mostly neighbours, so favour the worst of each district, then the second worst, …"""
+        if self.districts is None:
+            landmarks = min(16 + free_count // 2, 400)
+            self.districts = self.gram.nearest(np.flatnonzero(shuffled(len(self.gram)) < landmarks))
+        sizes = certificate.violations[violators]
+        wards = 2 * self.districts[violators % len(self.gram)] + (certificate.residuals[violators] > 0)
+        order = np.argsort(wards - sizes / (2 * certificate.worst))
+        wards, places = wards[order], np.arange(len(order))
+        ranks = 1 + places - np.maximum.accumulate(np.where(np.diff(wards, prepend=-1), places, 0))
+        return violators[order[np.argpartition(ranks**2 / sizes[order], count)[:count]]]
+
+
+@lru_cache(maxsize=16)
+def shuffled(n: int) -> Array:
+    """0 … n - 1 in an order that looks random and never varies."""
+    return np.random.default_rng(n).permutation(n)
