@@ -1,6 +1,70 @@
+"""The boundary or curve of the pinned scene."""
+
+from dataclasses import dataclass, replace
+
 from kernel_explorer.analysis.box import Box
+from kernel_explorer.analysis.contours import Lines
+from kernel_explorer.engine.comparing import describe_model
+from kernel_explorer.engine.fitted import Fitted, fit_scene
 from kernel_explorer.engine.frame import Request
+from kernel_explorer.engine.sketch import sketch
+from kernel_explorer.kernels import expression
+from kernel_explorer.scene.scene import Scene
 
 
-def compute(request: Request, box: Box) -> None:
-    return None
+@dataclass(frozen=True, eq=False)
+class Ghost:
+    lines: Lines
+    caption: str
+
+
+def compute(request: Request, box: Box) -> Ghost | None:
+    scene = request.fitted.scene
+    if (pinned := scene.pinned) is None:
+        return None
+    if pinned.data.features != scene.data.features or pinned.data.dimension != scene.data.dimension:
+        return Ghost([], "Pinned: a fit to other features, which cannot be shown here")
+    asked = pinned, box, request.width, request.height, request.density, request.live
+    known, lines = request.memo.get("ghost", (None, None))
+    fitted = _fitted(request, pinned)
+    if known != asked:
+        zoom = request.density / (2 if request.live else 1)
+        fine = fitted.fit.fast_surface or not request.live
+        found = sketch(fitted, box, request.width * zoom, request.height * zoom, fine)
+        lines = found.surface.boundary or _heights(found.surface.margins, fitted) if found.surface else []
+        lines = lines if found.curve is None else [found.curve]
+        request.memo["ghost"] = asked, lines
+    return Ghost(lines, _caption(fitted, scene))
+
+
+def _heights(levels: dict[float, Lines], fitted: Fitted) -> Lines:
+    """A regression on the plane has no boundary, so its lines of equal height stand in."""
+    return [line for lines in levels.values() for line in lines] if fitted.fit.task == "regression" else []
+
+
+def _fitted(request: Request, pinned: Scene) -> Fitted:
+    known, fitted = request.memo.get("ghost fit", (None, None))
+    if known is not pinned:
+        present = request.fitted
+        same = replace(present.scene, pinned=None).problem == pinned.problem and not present.fit.interrupted
+        fitted = replace(present, scene=pinned) if same else fit_scene(pinned)
+        request.memo["ghost fit"] = pinned, fitted
+    return fitted
+
+
+def _caption(fitted: Fitted, present: Scene) -> str:
+    pinned = fitted.scene
+    a, b = pinned.data, present.data
+    same = a is b or all(
+        x.shape == y.shape and (x == y).all() for x, y in ((a.items, b.items), (a.targets, b.targets), (a.test, b.test))
+    )
+    remarks = {
+        "with a feature map": pinned.feature_map is not None,
+        "standardised" if pinned.scaled else "not standardised": pinned.scaled != present.scaled,
+        "on the earlier points": not same,
+        fitted.fit.status.replace("-", " "): fitted.fit.status in ("unconverged", "no-model"),
+    }
+    kernel = expression(pinned.kernel)
+    return " · ".join(
+        [f"Pinned: {describe_model(pinned.model)}", kernel, *(text for text, on in remarks.items() if on)]
+    )

@@ -1,5 +1,193 @@
+"""Beat the SVM: lines to drag, their scores, and the optimum's normal and ruler."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtWidgets import QWidget
+
+from kernel_explorer.analysis.bands import Band
+from kernel_explorer.basics import Array, number
+from kernel_explorer.engine.overlays.lines import Contest, Optimum
+from kernel_explorer.gui.controls.contest import ContestControls
+from kernel_explorer.gui.document import Document
+from kernel_explorer.gui.layers.bands import Straight, draw_arrow, draw_band, draw_ruler
+from kernel_explorer.gui.layers.notices import draw_notice, draw_tag
+from kernel_explorer.gui.layers.plot import Plot
 from kernel_explorer.gui.overlays.base import Overlay
+from kernel_explorer.gui.theme import Theme, colour
+from kernel_explorer.gui.views.base import Drag, Hover, Pointer, Sheet
+from kernel_explorer.scene.looking import adjust
+from kernel_explorer.scene.scene import Scene
+from kernel_explorer.scene.settings.lines import Line, LinesSettings
+
+_NAMES = "ABCDEF"
+_TINTS = (2, 3, 6, 4, 7, 10)  # class colours that two classes leave free
+_HEADINGS = ("", "half-width", "errors", "hinge", "cost")
 
 
 class LinesOverlay(Overlay):
-    pass
+    def under(self, sheet: Sheet, plot: Plot, figure: Contest) -> None:
+        for i, band in enumerate(figure.bands):
+            straight = Straight.of(band, sheet.fitted.scene.scaler, plot)
+            if figure.settings.bands:
+                draw_band(sheet.ink, straight, _tint(sheet.theme, i))
+            sheet.ink.lines([straight.ends()], _tint(sheet.theme, i), 2.2)
+
+    def over(self, sheet: Sheet, plot: Plot, figure: Contest) -> None:
+        ink, theme, settings = sheet.ink, sheet.theme, figure.settings
+        if settings.lines and not figure.bands:
+            draw_notice(ink, plot.rect, "Your lines need exactly two classes to separate.", at_top=False)
+        best = None if settings.hides_model else figure.optimum
+        if best:
+            _draw_optimum(sheet, plot, best, settings)
+        for i, line in enumerate(settings.lines[: len(figure.bands)]):
+            for x, y in _handles(plot, line).tolist():
+                ink.circle(x, y, 9, theme.paper, _tint(theme, i), 2)
+                ink.text(x, y, _NAMES[i], _tint(theme, i), 11, "centre", bold=True)
+        if figure.bands and settings.bands:
+            _draw_scores(sheet, plot, figure.bands, best)
+
+    def hover(self, pointer: Pointer, plot: Plot, document: Document) -> Hover | None:
+        if (grip := _grip(pointer, plot, document)) is None:
+            return None
+        verb = "move" if len(grip[1]) == 2 else "turn"
+        return Hover([f"Drag to {verb} line {_NAMES[grip[0]]}. Right-click removes it."], grab=True)
+
+    def press(self, pointer: Pointer, plot: Plot, document: Document) -> Drag | None:
+        if (grip := _grip(pointer, plot, document)) is None:
+            return None
+        (index, held), lines = grip, document.scene.view.get(LinesSettings).lines
+
+        def becoming(*new: Line) -> Callable[[Scene], Scene]:
+            return lambda scene: adjust(scene, LinesSettings, lines=(*lines[:index], *new, *lines[index + 1 :]))
+
+        if pointer.right:
+            document.apply(becoming())
+            return lambda _: None
+        last = pointer.at
+
+        def drag(to: Pointer) -> None:
+            nonlocal last
+            ends = np.reshape(lines[index], (2, 2)).astype(float)
+            ends[held] += plot.data(to.at) - plot.data(pointer.at)
+            if (to.at != last).any() and np.hypot(*(plot.pixels(ends[0]) - plot.pixels(ends[1]))) > 2:
+                last = to.at
+                document.apply(becoming(tuple(ends.ravel().tolist())), merge="line")
+
+        return drag
+
+    def controls(self, document: Document) -> list[QWidget]:
+        return [ContestControls(document)]
+
+
+def _tint(theme: Theme, index: int) -> str:
+    return theme.classes[_TINTS[index]]
+
+
+def _handles(plot: Plot, line: Line) -> Array:
+    return plot.pixels(np.reshape(line, (2, 2)))
+
+
+def _grip(pointer: Pointer, plot: Plot, document: Document) -> tuple[int, list[int]] | None:
+    """The line under the pointer, and which of its handles would move. A point on a line stays within reach."""
+    scene, px = document.scene, document.theme.px
+    lines = scene.view.get(LinesSettings).lines
+    if not lines or scene.data.dimension != 2 or scene.classes is None or len(scene.classes) != 2:
+        return None
+    handles = np.array([_handles(plot, line) for line in lines]) - pointer.at
+    distances = np.linalg.norm(handles, axis=2)
+    if distances.min() <= px(11):
+        index, end = divmod(int(distances.argmin()), 2)
+        return index, [end]
+    a, b = handles[:, 0], handles[:, 1]
+    aside = np.abs(a[:, 0] * b[:, 1] - a[:, 1] * b[:, 0]) / np.maximum(np.hypot(*(b - a).T), 1e-9)
+    on_point = np.hypot(*(plot.pixels(scene.positions) - pointer.at).T).min() <= px(8)
+    return (int(aside.argmin()), [0, 1]) if aside.min() <= px(5) and not on_point else None
+
+
+def _draw_optimum(sheet: Sheet, plot: Plot, best: Optimum, settings: LinesSettings) -> None:
+    ink, theme, scaler = sheet.ink, sheet.theme, sheet.fitted.scene.scaler
+    straight, size = Straight.of(best.band, scaler, plot), min(plot.rect.width(), plot.rect.height())
+    if settings.ruler:
+        at = straight.foot - 0.22 * size * straight.along
+        draw_ruler(ink, straight, at, theme.ink)
+        text = f"2/‖w‖ = {number(2 * best.band.half_width, 4)}"
+        _label(sheet, at + 0.5 * min(straight.half_width, size / 2) * straight.across, -straight.along, text, theme.ink)
+    if not (settings.normal or settings.rebuilt):
+        return
+    terms = best.terms if settings.rebuilt else best.weights[None]
+    per_unit = np.array([plot.rect.width() / plot.box.width, -plot.rect.height() / plot.box.height])
+    chain = (
+        np.vstack([np.zeros(2), np.cumsum(terms, axis=0)]) * per_unit * (1 if scaler.spread is None else scaler.spread)
+    )
+    chain *= (0.42 if settings.rebuilt else 0.25) * size / np.hypot(*chain.T).max()
+    chain += straight.foot + 0.18 * size * straight.along
+    if settings.rebuilt:
+        targets = sheet.fitted.scene.data.targets
+        for row, start, end in zip(best.rows.tolist(), chain[:-1], chain[1:], strict=True):
+            tint = theme.classes[targets[row]] if row >= 0 else theme.muted
+            draw_arrow(ink, start, end, tint, 1.8)
+            if np.hypot(*(end - start)) > theme.px(50):
+                x, y = (0.55 * start + 0.45 * end).tolist()
+                draw_tag(ink, x, y, f"αyx of point {row}" if row >= 0 else "the others", tint, 10)
+    draw_arrow(ink, chain[0], chain[-1], theme.accent, 3)
+    text = f"w = {'Σ αyx = ' * settings.rebuilt}({number(best.weights[0])}, {number(best.weights[1])})"
+    _label(sheet, chain[-1], straight.across, text, theme.accent)
+
+
+def _label(sheet: Sheet, at: Array, towards: Array, text: str, tint: str) -> None:
+    """A tag just clear of a place, in this direction."""
+    half = np.array([sheet.ink.width_of(text, 12) / 2 + sheet.theme.px(12), sheet.theme.px(14)])
+    x, y = (at + towards * (half / np.maximum(np.abs(towards), 1e-9)).min()).tolist()
+    draw_tag(sheet.ink, x, y, text, tint, 12)
+
+
+def _draw_scores(sheet: Sheet, plot: Plot, bands: list[Band], best: Optimum | None) -> None:
+    """A table in whichever corner hides the fewest points."""
+    ink, theme, px = sheet.ink, sheet.theme, sheet.theme.px
+    entries = [(_NAMES[i], _tint(theme, i), band) for i, band in enumerate(bands)]
+    entries += [("SVM", theme.ink, best.band)] if best else []
+    table = [_HEADINGS] + [
+        (name, number(band.half_width, 4), f"{band.errors:,}", number(band.hinge), number(band.cost, 4))
+        for name, _, band in entries
+    ]
+    widths = [max(px(30), *(ink.width_of(text, 12) for text in column)) + px(12) for column in zip(*table, strict=True)]
+    notes = ink.wrapped(_note(sheet.fitted.scene, bands, best), sum(widths), 11)
+    card = _emptiest_corner(
+        sheet, plot, sum(widths) + px(20), len(table) * px(19) + len(notes) * ink.leading(11) + px(16)
+    )
+    ink.box(card, colour(theme.paper, 0.94), theme.line, radius=8)
+    y = card.top() + px(15)
+    for texts, tint in zip(table, [theme.muted, *(tint for _, tint, _ in entries)], strict=True):
+        ink.text(card.left() + px(10), y, texts[0], tint, 12, bold=True)
+        for text, right in zip(texts[1:], np.cumsum(widths)[1:].tolist(), strict=True):
+            heading = texts is _HEADINGS
+            ink.text(card.left() + px(10) + right, y, text, theme.muted if heading else None, 12 - heading, "right")
+        y += px(19)
+    for i, line in enumerate(notes):
+        ink.text(card.left() + px(10), y + i * ink.leading(11), line, theme.muted, 11)
+
+
+def _note(scene: Scene, bands: list[Band], best: Optimum | None) -> str:
+    C = scene.model.values().get("C", 1.0)
+    text = (
+        "The widest band with no errors wins." if np.isinf(C) else f"The lowest cost, ½‖w‖² + {number(C)}·hinge, wins."
+    )
+    if any(band.errors for band in bands) and not best:
+        text += " A line with errors has no empty band, and shows the one that costs least."
+    if best and not scene.model.values()["intercept"]:
+        text += " With b = 0, the SVM's line must pass through the origin."
+    return text + " Widths are in standardised units." * scene.scaled
+
+
+def _emptiest_corner(sheet: Sheet, plot: Plot, width: float, height: float) -> QRectF:
+    inner = plot.rect.adjusted(8, 8, -8, -8 - sheet.theme.px(32) * bool(sheet.scene.pinned))
+    lefts, tops = (inner.left(), inner.right() - width), (inner.top(), inner.bottom() - height)
+    x, y = plot.pixels(sheet.scene.positions).T
+    return min(
+        (QRectF(left, top, width, height) for top in tops for left in lefts),
+        key=lambda r: np.count_nonzero(
+            (x > r.left() - 8) & (x < r.right() + 8) & (y > r.top() - 8) & (y < r.bottom() + 8)
+        ),
+    )

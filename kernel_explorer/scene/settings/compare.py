@@ -26,5 +26,8 @@ class CompareSettings(Settings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if max(len(self.kernels), len(self.models), 3 * max(map(len, (self.rows, self.columns, self.sets)))) > MAX_PANELS:
+        if (
+            max(len(self.kernels), len(self.models), 3 * max(map(len, (self.rows, self.columns, self.sets))))
+            > MAX_PANELS
+        ):
             raise InputError(f"A comparison has at most {MAX_PANELS} panels, in at most three rows and three columns.")

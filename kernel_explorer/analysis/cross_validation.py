@@ -1,0 +1,52 @@
+"""Seeded folds, and the score of a fit on the fold that it did not see."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kernel_explorer import models
+from kernel_explorer.analysis.metrics import r_squared
+from kernel_explorer.analysis.scaling import Scaler
+from kernel_explorer.basics import Array
+from kernel_explorer.kernels import Kernel
+from kernel_explorer.models import Fit, Model
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """The points to learn from and the points held out, both as the model sees them."""
+
+    items: Array
+    targets: Array
+    held_items: Array
+    held_targets: Array
+    classes: Array | None
+
+    def fit(self, kernel: Kernel, model: Model, start: Fit | None = None) -> Fit:
+        return models.fit(self.items, self.targets, kernel, model, classes=self.classes, start=start)
+
+    def score(self, fit: Fit) -> float:
+        """Accuracy or, for regression, R²."""
+        predicted = fit.predict(self.held_items)
+        if self.classes is None:
+            with np.errstate(over="ignore", invalid="ignore"):
+                return r_squared(self.held_targets, predicted)
+        return float(np.mean(predicted == self.held_targets))
+
+
+def deal(strata: Array, count: int, seed: int) -> Array:
+    """The fold of each point. Each stratum is shuffled and dealt round, so the folds get equal shares of it."""
+    order = np.random.default_rng(seed).permutation(len(strata))
+    numbers = np.empty(len(strata), int)
+    numbers[order[np.argsort(strata[order], kind="stable")]] = np.arange(len(strata)) % count
+    return numbers
+
+
+def make_folds(items: Array, targets: Array, classes: Array | None, count: int, seed: int, scaled: bool) -> list[Fold]:
+    """Stratified where there are classes. Any scaling is learned without the held-out points."""
+    numbers = deal(np.zeros(len(targets)) if classes is None else targets, count, seed)
+    folds = []
+    for held in (numbers == number for number in range(count)):
+        scaler = Scaler.learned(items[~held]) if scaled else Scaler()
+        folds.append(Fold(scaler(items[~held]), targets[~held], scaler(items[held]), targets[held], classes))
+    return folds

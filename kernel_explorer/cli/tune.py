@@ -1,0 +1,97 @@
+"""`kernel-explorer tune`."""
+
+import argparse
+import json
+import sys
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from tqdm import tqdm
+
+from kernel_explorer.basics import InputError, number
+from kernel_explorer.cli.options import add_scene_options, scene_from
+from kernel_explorer.engine.tuning import ScoreMap, State, blank_map, fill, tunable
+from kernel_explorer.scene.scene import Scene
+from kernel_explorer.scene.settings.tuning import TuningSettings
+
+_WORDS = {State.SCORED: "scored", State.UNCONVERGED: "unconverged", State.NO_MODEL: "no-model"}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_scene_options(parser)
+    grid = parser.add_argument_group("grid")
+    grid.add_argument("--folds", type=int, help="default: 5")
+    grid.add_argument("--fold-seed", metavar="SEED", type=int, help="the seed of the folds (default: 0)")
+    grid.add_argument("--cells", metavar="N", type=int, help="values of each parameter (default: 12)")
+    grid.add_argument("--rows", metavar="NAME[=LOW:HIGH]", help="the first parameter (default: C=1e-2:1e5)")
+    grid.add_argument("--columns", metavar="NAME[=LOW:HIGH]", help="the second (default: gamma=1e-2:1e2)")
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def run(args: argparse.Namespace) -> int:
+    scene = scene_from(args)
+    settings = _settings(args, scene)
+    found = blank_map(scene, settings)
+    cells, quiet = fill(scene, settings, found), not (sys.stderr and sys.stderr.isatty())
+    with tqdm(cells, "Cross-validating", found.scores.size, leave=False, unit="cell", disable=quiet) as bar:
+        for filled in bar:
+            found = filled
+    for knob, _ in found.values_at((0, 0)):
+        if getattr(args, knob.name, None) is not None:
+            args.notes.append(f"--{knob.name} has no effect, since it is tuned. --rows and --columns set the spans.")
+    print(json.dumps(_report(found)) if args.json else _in_words(found))
+    return 0 if found.best else 1
+
+
+def _settings(args: argparse.Namespace, scene: Scene) -> TuningSettings:
+    """Options that are given override a saved scene's own."""
+    given = {"folds": args.folds, "seed": args.fold_seed, "cells": args.cells}
+    for field, option in (("up", "rows"), ("across", "columns")):
+        if (text := getattr(args, option)) is not None:
+            name, _, span = text.partition("=")
+            if name not in tunable(scene):
+                raise InputError(f"--{option}: {name!r} is not one of the parameters, {', '.join(tunable(scene))}.")
+            try:
+                given |= {field: name, f"{field}_span": tuple(map(float, span.split(":"))) if span else ()}
+            except ValueError:
+                raise InputError(f"--{option} must look like {name}=0.01:100, not {text!r}.") from None
+            if not np.isfinite(given[f"{field}_span"]).all():
+                raise InputError(f"--{option} needs a finite span.")
+    if args.rows and given["up"] == given.get("across"):
+        raise InputError("--rows and --columns must name different parameters.")
+    return replace(scene.view.get(TuningSettings), **{k: value for k, value in given.items() if value is not None})
+
+
+def _report(found: ScoreMap) -> dict[str, Any]:
+    """A kernel with no parameter has one column, whose gamma is null."""
+    rows, best = found.up.knob.name, found.best
+    columns, values = (found.across.knob.name, found.across.values) if found.across else ("gamma", (None,))
+    return {
+        rows: found.up.values,
+        columns: values,
+        "scores": np.where(found.states == State.SCORED, found.scores.astype(object), np.array(None)).tolist(),
+        "best": best and {rows: found.up.values[best[0]], columns: values[best[1]], "score": found.scores[best]},
+        "rows": rows,
+        "columns": columns,
+        "measure": "r2" if found.measure == "R²" else found.measure,
+        "folds": found.folds,
+        "status": [[_WORDS[state] for state in row] for row in found.states.tolist()],
+    }
+
+
+def _in_words(found: ScoreMap) -> str:
+    corner = " \\ ".join(knob.name for knob, _ in found.values_at((0, 0)))
+    table = [[corner, *(map(number, found.across.values) if found.across else [found.measure])]]
+    for value, scores in zip(found.up.values, found.scores, strict=True):
+        table.append(
+            [number(value), *("-" if np.isnan(s) else f"{s:.3f}" if s > -10 else number(s, 2) for s in scores)]
+        )
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    lines = ["  ".join(text.rjust(width) for text, width in zip(row, widths, strict=True)) for row in table]
+    if reasons := [reason for reason in found.reasons.flat if reason]:
+        lines.append(f"- marks no score. {reasons[0]}")
+    if best := found.best:
+        values = ", ".join(f"{knob.name} = {number(value, 6)}" for knob, value in found.values_at(best))
+        lines.append(f"Best {found.folds}-fold {found.measure}: {found.scores[best]:.4f}, at {values}")
+    return "\n".join(lines)

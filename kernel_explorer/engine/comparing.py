@@ -1,0 +1,129 @@
+"""The scenes that stand side by side in a comparison."""
+
+import math
+from dataclasses import dataclass, replace
+
+from kernel_explorer.basics import InputError, number
+from kernel_explorer.datasets.gallery import GALLERY
+from kernel_explorer.engine.tuning import swept
+from kernel_explorer.kernels import KERNELS, Kernel, WeisfeilerLehman, parse_kernel
+from kernel_explorer.models import MODELS, Model
+from kernel_explorer.parameters import LogRange
+from kernel_explorer.scene.choices import carried, load_gallery, suited_gamma
+from kernel_explorer.scene.edits import hold_out
+from kernel_explorer.scene.knobs import Knob
+from kernel_explorer.scene.scene import Scene, Split
+from kernel_explorer.scene.settings.compare import CompareSettings
+
+_THIRDS = {"C": (0.1, 10.0, 1000.0), "lambda_": (10.0, 0.1, 0.001), "passes": (1, 10, 100), "degree": (2, 3, 6)}
+_TEST_SPLIT = Split(0.4, 0)
+
+
+@dataclass(frozen=True, eq=False)
+class Variant:
+    title: str
+    scene: Scene
+    own_data: bool = False
+
+    def promote(self, scene: Scene) -> Scene:
+        """`scene` with this variant's kernel and model, and with its data if that is its own."""
+        if self.own_data:
+            view = replace(scene.view, window=self.scene.view.window, aspect=self.scene.view.aspect)
+            return replace(self.scene, view=view)
+        return replace(scene, kernel=self.scene.kernel, model=self.scene.model, feature_map=self.scene.feature_map)
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    variants: list[Variant]
+    columns: int | None  # where the variants form a table
+    caption: str
+
+
+def comparison(scene: Scene, settings: CompareSettings) -> Comparison:
+    """Raises InputError where there is nothing to compare."""
+    scene = replace(scene, pinned=None)
+    found = {"kernel": _by_kernel, "model": _by_model, "grid": _by_grid, "data": _by_data}[settings.by](scene, settings)
+    if len(found.variants) < 2:
+        raise InputError("There is only one choice of that kind for this data. Compare something else, below.")
+    return found
+
+
+def describe_model(model: Model) -> str:
+    """'SVM, C = 10'."""
+    values = [f"{each.symbol} = {number(getattr(model, each.name))}" for each in model.parameters() if each.slider]
+    return ", ".join([model.title, *values, *["b = 0"] * (model.values().get("intercept") is False)])
+
+
+def _by_kernel(scene: Scene, settings: CompareSettings) -> Comparison:
+    gamma = scene.kernel.values().get("gamma") or _rounded_gamma(scene)
+    kernels = [parse_kernel(text, {"gamma": gamma}) for text in settings.kernels] or _usual_kernels(scene, gamma)
+    variants = [Variant(kernel.title, replace(scene, kernel=kernel)) for kernel in kernels]
+    return Comparison(variants, None, f"The same points and model ({describe_model(scene.model)}) under each kernel.")
+
+
+def _usual_kernels(scene: Scene, gamma: float) -> list[Kernel]:
+    """The scene's own kernel takes the place of the one of its kind, or else comes last."""
+    own, kind = scene.kernel, scene.data.kind
+    if kind == "graph":
+        usual: list[Kernel] = [WeisfeilerLehman(rounds=rounds) for rounds in range(4)]
+        return usual if own in usual else [*usual, own]
+    names = [name for name, cls in KERNELS.items() if cls().domain == kind and name not in ("sigmoid", "custom")]
+    usual = [parse_kernel(name, {"gamma": gamma}) for name in names]
+    kernels = [own if type(kernel) is type(own) else kernel for kernel in usual]
+    return kernels if own in kernels else [*kernels, own]
+
+
+def _by_model(scene: Scene, settings: CompareSettings) -> Comparison:
+    for name in set(settings.models) - MODELS.keys():
+        raise InputError(f"There is no model called {name[:40]!r} to compare.")
+    task = "classification" if scene.data.classes and scene.task != "regression" else "regression"
+    suited = [cls for cls in MODELS.values() if task in cls.tasks or cls is type(scene.model)]
+    models = [carried(scene.model, cls()) for cls in [MODELS[name] for name in settings.models] or suited]
+    variants = [Variant(describe_model(model), replace(scene, model=model)) for model in models]
+    return Comparison(variants, None, "The same points and kernel under each model.")
+
+
+def _by_grid(scene: Scene, settings: CompareSettings) -> Comparison:
+    knobs = swept(scene)
+    variants = [Variant("", scene)]
+    for knob, given in zip(knobs, (settings.rows, settings.columns), strict=False):
+        values = given or _thirds(scene, knob)
+        variants = [
+            Variant(f"{each.title}, {knob.parameter.symbol} = {number(v)}".removeprefix(", "), knob.set(each.scene, v))
+            for each in variants
+            for v in values
+        ]
+    if len(knobs) == 1:
+        return Comparison(variants, None, f"Only {knobs[0].parameter.symbol} changes: this kernel has no parameter.")
+    down, across = (knob.parameter.symbol for knob in knobs)
+    return Comparison(variants, len(values), f"The same points, with {down} changing downwards and {across} across.")
+
+
+def _thirds(scene: Scene, knob: Knob) -> tuple[float, ...]:
+    """Three values that do not follow the scene's own, so that promoting a panel leaves the grid as it is."""
+    parameter = knob.parameter
+    assert parameter.slider
+    if parameter.name == "gamma":
+        decade = round(math.log10(suited_gamma(scene)))
+        return tuple(10.0 ** (decade + step) for step in (-1, 0, 1))
+    shares = (0.25, 0.5, 0.75) if isinstance(parameter.slider, LogRange) else (0.1, 0.4, 0.7)
+    values = [float(f"{parameter.slider.at(share):.1g}") for share in shares]
+    return _THIRDS.get(parameter.name) or tuple(round(value) if parameter.whole else value for value in values)
+
+
+def _by_data(scene: Scene, settings: CompareSettings) -> Comparison:
+    for name in set(settings.sets) - GALLERY.keys():
+        raise InputError(f"There is no built-in data set called {name[:40]!r} to compare.")
+    usual = ("wave", "step", "sinc") if scene.task == "regression" else ("moons", "circles", "near-linear")
+    texts, variants = settings.kernels[:3] or ("linear", "poly", "rbf"), []
+    for name in settings.sets or usual:
+        loaded = load_gallery(replace(scene, feature_map=None, split=Split()), name)
+        loaded = hold_out(loaded, scene.split if scene.split.fraction else _TEST_SPLIT)
+        for kernel in (parse_kernel(text, {"gamma": _rounded_gamma(loaded)}) for text in texts):
+            variants.append(Variant(f"{loaded.data.name}, {kernel.title}", replace(loaded, kernel=kernel), True))
+    return Comparison(variants, len(texts), "Built-in data sets under each kernel, scored on the hollow test points.")
+
+
+def _rounded_gamma(scene: Scene) -> float:
+    return float(f"{suited_gamma(scene):.1g}")

@@ -1,0 +1,204 @@
+"""The cross-validated score over a grid of two parameters."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from enum import IntEnum
+
+import numpy as np
+
+from kernel_explorer.analysis.cross_validation import Fold, make_folds
+from kernel_explorer.basics import Array, InputError, counted
+from kernel_explorer.models import Fit
+from kernel_explorer.parameters import LogRange
+from kernel_explorer.scene.choices import suited_gamma
+from kernel_explorer.scene.knobs import Knob, knobs
+from kernel_explorer.scene.scene import Scene
+from kernel_explorer.scene.settings.tuning import TuningSettings
+
+Cell = tuple[int, int]  # row, column
+
+_SPANS = {"C": (1e-2, 1e5), "gamma": (1e-2, 1e2), "lambda_": (1e-5, 1e2), "passes": (1, 1000)}
+
+
+class State(IntEnum):
+    WAITING = 0
+    SCORED = 1
+    UNCONVERGED = 2  # in some fold
+    NO_MODEL = 3
+
+
+@dataclass(frozen=True)
+class Axis:
+    knob: Knob
+    values: tuple[float, ...]
+
+    def place(self, value: float) -> float:
+        """Where a value lies, in cells: 0 at the first value. Beyond either end, the spacing there carries on."""
+        logarithmic = isinstance(self.knob.parameter.slider, LogRange)
+        *steps, at = (math.log(each) if logarithmic else each for each in (*self.values, value))
+        i = int(np.clip(np.searchsorted(steps, at), 1, len(steps) - 1))
+        return i + (at - steps[i]) / (steps[i] - steps[i - 1])
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreMap:
+    """A row per value of `up` and a column per value of `across`; one column where there is only one parameter."""
+
+    up: Axis
+    across: Axis | None
+    measure: str
+    folds: int
+    scores: Array  # the mean over the folds; not a number unless the cell is SCORED
+    states: Array
+    reasons: Array  # why a cell has no score
+
+    @property
+    def done(self) -> int:
+        return int(np.count_nonzero(self.states))
+
+    @property
+    def finished(self) -> bool:
+        return bool(self.states.all())
+
+    @property
+    def best(self) -> Cell | None:
+        """Of equal scores, the first row wins, and then the first column."""
+        if np.isnan(self.scores).all():
+            return None
+        return divmod(int(np.nanargmax(self.scores.round(12))), self.scores.shape[1])
+
+    def values_at(self, cell: Cell) -> list[tuple[Knob, float]]:
+        return [(axis.knob, axis.values[i]) for axis, i in zip((self.up, self.across), cell, strict=True) if axis]
+
+    def set(self, scene: Scene, cell: Cell) -> Scene:
+        """The scene with this cell's values, as far as it still has such parameters."""
+        present = knobs(scene)
+        for knob, value in self.values_at(cell):
+            scene = knob.set(scene, value) if present.get(knob.name) == knob else scene
+        return scene
+
+
+def tunable(scene: Scene) -> dict[str, Knob]:
+    return {name: knob for name, knob in knobs(scene).items() if knob.parameter.slider}
+
+
+def swept(scene: Scene, up: str = "", across: str = "") -> list[Knob]:
+    """The knobs of the rows and, unless the scene has only one, of the columns. Unknown names give the usual ones."""
+    offered = tunable(scene)
+    usual = sorted(offered.values(), key=lambda knob: (knob.name != "gamma", knob.owner == "model"))
+    first = offered.get(up) or next((knob for knob in offered.values() if knob.name != across), usual[0])
+    others = [knob for knob in (offered.get(across), *usual) if knob and knob != first]
+    return [first, *others[:1]]
+
+
+def without_swept(scene: Scene, settings: TuningSettings) -> Scene:
+    """The same for every setting of the swept parameters, on which the map does not depend."""
+    for knob in swept(scene, settings.up, settings.across):
+        scene = knob.set(scene, knob.parameter.default)
+    return scene
+
+
+def blank_map(scene: Scene, settings: TuningSettings) -> ScoreMap:
+    """Raises InputError where the scene cannot be cross-validated."""
+    _check(scene, settings.folds)
+    neutral, axes = without_swept(scene, settings), []
+    wishes = (settings.up, settings.up_span), (settings.across, settings.across_span)
+    for knob, (name, span) in zip(swept(scene, settings.up, settings.across), wishes, strict=False):
+        meant = span and name in ("", knob.name)
+        axes.append(_axis(knob, span if meant else _usual_span(neutral, knob), settings.cells))
+    across = axes[1] if len(axes) > 1 else None
+    shape = len(axes[0].values), len(across.values) if across else 1
+    measure = "R²" if scene.task == "regression" else "accuracy"
+    empty = np.full(shape, np.nan), np.zeros(shape, int), np.full(shape, "", object)
+    return ScoreMap(axes[0], across, measure, settings.folds, *empty)
+
+
+def folds_of(scene: Scene, settings: TuningSettings) -> list[Fold]:
+    data, scaled = scene.data, scene.scaled and scene.data.dimension > 0
+    items, targets = data.items[data.train], scene.targets[data.train]
+    folds = make_folds(items, targets, scene.classes, settings.folds, settings.seed, scaled)
+    if scene.classes is None and not all(np.ptp(fold.held_targets) for fold in folds):
+        raise InputError(
+            "The targets of one fold are all equal, so it has no R². Use fewer folds, or vary the targets."
+        )
+    return folds
+
+
+def fill(scene: Scene, settings: TuningSettings, found: ScoreMap, coarse_first: bool = False) -> Iterator[ScoreMap]:
+    """The map after each further cell. Along the model's parameter, each fit starts from the one before."""
+    folds = folds_of(scene, settings)
+    for run in _runs(found, coarse_first):
+        starts: list[Fit | None] = [None] * len(folds)
+        for cell in run:
+            if not found.states[cell]:
+                score, state, reason = _validate(found.set(scene, cell), folds, starts)
+                scores, states, reasons = found.scores.copy(), found.states.copy(), found.reasons.copy()
+                scores[cell], states[cell], reasons[cell] = score, state, reason
+                found = replace(found, scores=scores, states=states, reasons=reasons)
+                yield found
+
+
+def _validate(scene: Scene, folds: list[Fold], starts: list[Fit | None]) -> tuple[float, State, str]:
+    scores = []
+    for i, fold in enumerate(folds):
+        fit = starts[i] = fold.fit(scene.full_kernel, scene.model, starts[i])
+        if fit.status in ("unconverged", "no-model"):
+            return math.nan, State.UNCONVERGED if fit.has_model else State.NO_MODEL, fit.message
+        scores.append(fold.score(fit))
+    if not np.isfinite(scores).all():
+        return math.nan, State.NO_MODEL, "The predictions overflow float64."
+    return float(np.mean(scores)), State.SCORED, ""
+
+
+def _runs(found: ScoreMap, coarse_first: bool) -> Iterator[list[Cell]]:
+    """Lines of cells that share a kernel, where any do."""
+    turned = found.across is not None and found.across.knob.owner == "model" and found.up.knob.owner != "model"
+    length, count = found.scores.T.shape if turned else found.scores.shape
+    passes = [(range(1, length, 3), range(min(1, count - 1), count, 3))] if coarse_first else []
+    for along, lines in [*passes, (range(length), sorted(range(count), key=lambda line: (line - 1) % 3))]:
+        for line in lines:
+            yield [(line, i) if turned else (i, line) for i in along]
+
+
+def _usual_span(scene: Scene, knob: Knob) -> tuple[float, ...]:
+    """γ's span moves by whole decades for data whose own scale it would miss."""
+    assert knob.parameter.slider
+    low, high = _SPANS.get(knob.parameter.name, (knob.parameter.slider.low, knob.parameter.slider.high))
+    if knob.parameter.name == "gamma" and not 2 * low <= (gamma := suited_gamma(scene)) <= high / 2:
+        decade = 10.0 ** round(math.log10(gamma))
+        return low * decade, high * decade
+    return low, high
+
+
+def _axis(knob: Knob, span: tuple[float, ...], cells: int) -> Axis:
+    parameter = knob.parameter
+    low, high = (parameter.checked(end) for end in span)
+    values = (np.geomspace if isinstance(parameter.slider, LogRange) else np.linspace)(low, high, cells)
+    distinct = sorted(
+        {parameter.checked(round(value) if parameter.whole else float(f"{value:.12g}")) for value in values}
+    )
+    if len(distinct) < 2:
+        raise InputError(f"The span of {knob.name} is too narrow to divide.")
+    return Axis(knob, tuple(distinct))
+
+
+def _check(scene: Scene, folds: int) -> None:
+    data = scene.data
+    if scene.task == "novelty":
+        raise InputError("A one-class model ignores the labels, so it has no score to tune. Choose another model.")
+    if scene.task == "classification" and not data.classes:
+        raise InputError(f"{scene.model.title} needs classes, and this target is continuous: choose SVR or ridge.")
+    if scene.classes is None:
+        if len(data.train) < 2 * folds:
+            raise InputError(f"R² over {folds} folds needs at least {2 * folds} training points: add some.")
+        return
+    if len(scene.classes) < 2:
+        raise InputError("Cross-validation needs points of two classes: add some.")
+    sizes = np.bincount(data.targets[data.train])[scene.classes]
+    if (fewest := int(sizes.min())) < folds:
+        name, cure = data.classes[scene.classes[sizes.argmin()]], f", or use {fewest} folds" * (fewest > 1)
+        raise InputError(
+            f"Class {name} has only {counted(fewest, 'training point')}, and each of the {folds} folds needs one."
+            f" Add points{cure}."
+        )

@@ -1,0 +1,186 @@
+"""Panels side by side. Points are edited in any of them, and a click on a title makes that panel the scene."""
+
+import math
+from dataclasses import dataclass
+
+from PySide6.QtCore import QRectF
+
+from kernel_explorer.basics import Array
+from kernel_explorer.engine.figures.compare import Panel, Panels
+from kernel_explorer.engine.wording import describe_point
+from kernel_explorer.gui import tools
+from kernel_explorer.gui.document import Document
+from kernel_explorer.gui.layers.ink import Ink
+from kernel_explorer.gui.layers.plot import Plot
+from kernel_explorer.gui.layers.points import draw_points, marker_radius, marks
+from kernel_explorer.gui.layers.sketch import draw_sketch
+from kernel_explorer.gui.theme import Theme, colour
+from kernel_explorer.gui.views.base import Drag, Hover, Pointer, Sheet, View
+from kernel_explorer.scene import edits
+from kernel_explorer.scene.looking import toggle_side
+from kernel_explorer.scene.scene import Scene
+from kernel_explorer.scene.settings.compare import CompareSettings
+
+_LINE = 16  # pixels of each line of a title
+
+
+@dataclass(frozen=True, eq=False)
+class _Place:
+    panel: Panel
+    cell: QRectF
+    plot: Plot | None  # where the scene's own points can be edited
+
+
+class CompareView(View):
+    settings = CompareSettings
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._places: list[_Place] = []
+        self._columns = 1
+        self._lit: int | None = None  # the panel that a click, or Return, would promote
+
+    def area(self, rect: QRectF, theme: Theme) -> QRectF:
+        return rect.adjusted(theme.px(8), theme.px(24 if rect.width() > theme.px(760) else 40), -theme.px(8), -4)
+
+    def paint(self, sheet: Sheet) -> None:
+        self._places = []
+        super().paint(sheet)
+
+    def draw(self, sheet: Sheet) -> None:
+        figure: Panels = sheet.figure
+        area, px = self.area(sheet.rect, sheet.theme), sheet.theme.px
+        drawable = all(panel.variant.scene.data.dimension in (1, 2) for panel in figure.panels)
+        caption = figure.caption if drawable else "This data has no plane to draw, so the panels show scores only."
+        caption += "" if sheet.ink.exact else " Click a title to take it to the canvas."
+        top = QRectF(area.left() + px(4), sheet.rect.top() + px(4), area.width() - px(8), area.top() - sheet.rect.top())
+        with sheet.ink.clipped(top.adjusted(0, 0, 0, -px(4))):
+            sheet.ink.paragraph(top, caption, sheet.theme.muted)
+        self._columns = figure.columns
+        width, height = area.width() / figure.columns, area.height() / math.ceil(len(figure.panels) / figure.columns)
+        height = height if drawable else min(height, px(130))
+        for i, panel in enumerate(figure.panels):
+            row, column = divmod(i, figure.columns)
+            cell = QRectF(area.left() + column * width, area.top() + row * height, width, height)
+            cell = QRectF(cell.adjusted(3, 3, -3, -3).toRect())
+            with sheet.ink.clipped(cell.adjusted(-2, -2, 2, 2)):
+                self._places.append(_Place(panel, cell, self._draw_panel(sheet, cell, panel, i == self._lit)))
+
+    def press(self, pointer: Pointer, document: Document) -> Drag | None:
+        if (index := self._index_at(pointer.at)) is None:
+            return None
+        plot, tool, point = self._places[index].plot, document.tool, self.point_at(pointer.at)
+        if plot is None or not plot.contains(pointer.at):
+            if not (pointer.right or pointer.pan):
+                self._promote(index, document)
+            return None
+        if pointer.pan:
+            return tools.pan(pointer, plot, document)
+        if tool in ("brush", "erase") or (point is None and tool in ("add", "select")):
+            gesture = {"brush": tools.brush, "erase": tools.erase, "add": tools.add, "select": tools.select}[tool]
+            return gesture(pointer, plot, document)
+        if point is None:
+            return None
+        if pointer.right:
+            document.apply(lambda scene: edits.delete_points(scene, (point,)))
+            return None
+        if pointer.shift or (tool == "select" and point not in document.selection):
+            super().press(pointer, document)
+        return tools.move(
+            pointer, plot, document, document.selection if point in document.selection else frozenset({point})
+        )
+
+    def hover(self, pointer: Pointer, document: Document) -> Hover:
+        index, self._lit = self._index_at(pointer.at), None
+        if index is None:
+            return Hover()
+        place = self._places[index]
+        fitted = place.panel.sketch.fitted if place.panel.sketch else None
+        if place.plot is None or not place.plot.contains(pointer.at):
+            self._lit = index
+            remark = [fitted.fit.message] if fitted and fitted.fit.notable else []
+            scores = [full for full, _ in place.panel.scores]
+            return Hover([place.panel.variant.title, *scores, *remark, "Click to take this to the canvas."])
+        if (point := self.point_at(pointer.at)) is None:
+            return Hover()
+        rows = fitted.scene.rows((point,)) if fitted else ()
+        return Hover(describe_point(fitted, int(rows[0])) if fitted and len(rows) else [], frozenset({point}), True)
+
+    def wheel(self, pointer: Pointer, notches: float, document: Document) -> None:
+        if (index := self._index_at(pointer.at)) is not None and (plot := self._places[index].plot):
+            x, y = plot.data(pointer.at).tolist()
+            tools.zoom(document, 0.85**notches, (x, y))
+
+    def key(self, name: str, document: Document) -> bool:
+        """Arrows pick a panel, and Return promotes it."""
+        move = {"Left": -1, "Right": 1, "Up": -self._columns, "Down": self._columns}.get(name)
+        if move and self._places:
+            self._lit = 0 if self._lit is None else (self._lit + move) % len(self._places)
+        elif name == "Return" and self._lit is not None and self._lit < len(self._places):
+            self._promote(self._lit, document)
+        else:
+            return False
+        return True
+
+    def _index_at(self, pixel: Array) -> int | None:
+        return next((i for i, place in enumerate(self._places) if place.cell.contains(*pixel.tolist())), None)
+
+    def _promote(self, index: int, document: Document) -> None:
+        def promoted(scene: Scene) -> Scene:
+            scene = self._places[index].panel.variant.promote(scene)
+            return toggle_side(scene, "compare") if scene.main_view == "compare" else scene
+
+        document.apply(promoted)
+
+    def _draw_panel(self, sheet: Sheet, cell: QRectF, panel: Panel, lit: bool) -> Plot | None:
+        ink, theme, px, variant = sheet.ink, sheet.theme, sheet.theme.px, panel.variant
+        scene = variant.scene if variant.own_data else sheet.scene
+        pictured = scene.data.dimension == variant.scene.data.dimension and scene.data.dimension in (1, 2)
+        chosen = not variant.own_data and (scene.kernel, scene.model) == (variant.scene.kernel, variant.scene.model)
+        ink.box(cell, theme.soft if lit else theme.panel)
+        used = _draw_title(ink, cell.adjusted(px(6), px(2), -px(6), 0), panel, pictured)
+        rect, plot = cell.adjusted(0, used + px(4), 0, 0), None
+        fitted = panel.sketch.fitted if panel.sketch else None
+        if pictured and min(rect.width(), rect.height()) > 8:
+            plot = Plot(rect, scene.view.visible(rect.width(), rect.height()))
+            ink.box(rect, theme.paper)
+            with ink.clipped(rect):
+                if panel.sketch:
+                    draw_sketch(ink, plot, panel.sketch, sheet.scene.view.layers)
+                pixels, looks = plot.pixels(scene.positions), marks(scene, fitted, sheet.scene.view.layers)
+                if variant.own_data:
+                    draw_points(ink, pixels, looks, marker_radius(len(pixels), rect, theme), rect)
+                else:
+                    self.draw_points(sheet, rect, pixels, scene.data.ids, looks)
+        if fitted is None or not fitted.fit.has_model:
+            text, room = fitted.fit.message if fitted else "Solving…", rect.adjusted(px(6), px(4), -px(6), 0)
+            height = len(ink.wrapped(text, room.width(), 11)) * ink.leading(11) + px(8)
+            ink.box(QRectF(rect.left(), rect.top(), rect.width(), height), colour(theme.paper, 0.9 * pictured))
+            ink.paragraph(room, text, theme.muted, 11)
+        ink.box(cell, None, theme.accent if chosen or lit else theme.line, width=1.8 if chosen else 1)
+        return None if variant.own_data else plot
+
+
+def _draw_title(ink: Ink, rect: QRectF, panel: Panel, pictured: bool) -> float:
+    """The name, formula and scores, on as few lines as the room calls for. Returns their height."""
+    theme, line, left, room = ink.theme, ink.theme.px(_LINE), rect.left(), rect.width()
+    title, formula = panel.variant.title, panel.variant.scene.full_kernel.formula()
+    size = 12 if room > theme.px(150) else 10
+    y = rect.top() + line / 2 + 1
+    taken = ink.text(left, y, title, None, size, bold=True, room=room) + theme.px(10)
+    if pictured and room > theme.px(270):
+        ink.rich(rect.right(), y, formula, theme.muted, 11, "right", room - taken)
+    elif rect.height() > theme.px(120) or not pictured:
+        y += line
+        ink.rich(left, y, formula, theme.muted, size - 1 + (size < 11), room=room)
+    full, short = ([score[i] for score in panel.scores] for i in (0, 1))
+    if not pictured:
+        for text in full:
+            y += line + theme.px(2)
+            ink.text(left, y, text if ink.width_of(text) < room else short[full.index(text)], room=room)
+        return y + line / 2 - rect.top()
+    size = min(size, 11)
+    wordings = [" · ".join(texts) for texts in (full, *(short[:count] for count in range(len(short), 0, -1)))]
+    text = next((text for text in wordings if ink.width_of(text, size) <= room), wordings[-1])
+    ink.text(left, y + line, text, theme.muted, size, room=room)
+    return y + 1.5 * line - rect.top()
