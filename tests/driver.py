@@ -59,9 +59,10 @@ class Driver:
             time.sleep(0.002)
 
     def settle(self):
-        """Wait until the workers are idle and their last frames are painted."""
+        """Wait until the workers are idle and their last frames have arrived."""
         for _ in range(3):
             self.wait(lambda: self.document.settled)
+        self.window.repaint()
         return self
 
     def find(self, name):

@@ -2,18 +2,17 @@
 
 from collections.abc import Callable
 
-import contourpy
 import numpy as np
 
+from kernel_explorer.analysis.marching import trace
 from kernel_explorer.basics import Array
 
 Lines = list[Array]  # polylines, each of shape (vertices, 2)
 
 
 def level_lines(xs: Array, ys: Array, values: Array, levels: list[float], blank: Array | None = None) -> list[Lines]:
-    """The polylines of each level, leaving out the cells where `blank` is true."""
-    grid = values if blank is None else np.ma.array(values, mask=blank)
-    return [[_placed(line, xs, ys) for line in lines] for lines in _traced(grid, levels)]
+    """The polylines of each level, leaving out `blank` nodes, which must include any that are not finite."""
+    return [[_placed(line, xs, ys) for line in lines] for lines in trace(values, levels, blank)]
 
 
 def borders(xs: Array, ys: Array, values: Array, winners: Array, rule: Callable[[Array], Array]) -> Lines:
@@ -24,7 +23,7 @@ def borders(xs: Array, ys: Array, values: Array, winners: Array, rule: Callable[
     """
     found: Lines = []
     for winner in np.flatnonzero(np.bincount(winners.ravel()))[:-1]:
-        (lines,) = _traced((winners == winner).astype(float), [0.5])
+        (lines,) = trace((winners == winner).view(np.int8), [0.5])
         if not lines:
             continue
         vertices = np.concatenate(lines)
@@ -41,12 +40,9 @@ def borders(xs: Array, ys: Array, values: Array, winners: Array, rule: Callable[
     return found
 
 
-def _traced(grid: Array, levels: list[float]) -> list[Lines]:
-    """Polylines in units of cells."""
-    generator = contourpy.contour_generator(z=grid, line_type="Separate", corner_mask=False)
-    return [list(generator.lines(level)) for level in levels]  # type: ignore[arg-type]
-
-
 def _placed(line: Array, xs: Array, ys: Array) -> Array:
-    cell = (xs[-1] - xs[0]) / (len(xs) - 1), (ys[-1] - ys[0]) / (len(ys) - 1)
-    return line * cell + (xs[0], ys[0])
+    """From units of cells to the grid's own, in place."""
+    for along, nodes in zip(line.T, (xs, ys), strict=True):
+        along *= (nodes[-1] - nodes[0]) / (len(nodes) - 1)
+        along += nodes[0]
+    return line

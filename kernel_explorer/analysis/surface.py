@@ -10,7 +10,8 @@ from kernel_explorer.analysis.scaling import Scaler
 from kernel_explorer.basics import MAX_CLASSES, Array
 from kernel_explorer.models import Fit
 
-TINTS = 64  # strengths of each class's tint
+TINTS = 128  # strengths of each class's tint, evenly spaced in |f|
+FULL_TINT = 6.0  # the |f| of the strongest
 UNDECIDED = MAX_CLASSES * TINTS  # the shade where f overflows, or is too near 0 for its sign to mean anything
 _MARGIN = 1 - 1e-9  # just inside, so that a plateau at exactly ±1 draws no rounding noise
 
@@ -97,8 +98,7 @@ def _heights(fit: Fit, box: Box, xs: Array, ys: Array, values: Array) -> Surface
 
 
 def _strength(size: Array) -> Array:
-    """tanh(|f|/2), which for logistic regression is exactly how far the probability is from a half."""
-    return (np.tanh(size.astype(np.float32) * np.float32(0.5)) * np.float32(TINTS - 0.01)).astype(np.uint16)
+    return (size.astype(np.float32) * np.float32(TINTS / FULL_TINT)).clip(0, TINTS - 1).astype(np.uint16)
 
 
 def _undecided(fit: Fit, size: Array, scale: float) -> Array | None:

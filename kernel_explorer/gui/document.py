@@ -64,8 +64,7 @@ class Document(QObject):
 
     @property
     def unsaved(self) -> bool:
-        own = self.own_history.scene
-        return own.problem != self.saved.problem or own.pinned is not self.saved.pinned
+        return self.own_history.scene.problem != self.saved.problem
 
     @property
     def settled(self) -> bool:

@@ -19,6 +19,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from kernel_explorer.engine.pipeline import MAIN, SLICE
+from kernel_explorer.gui.cadence import Cadence
 from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.layers.graphs import draw_graph
 from kernel_explorer.gui.layers.ink import Ink
@@ -48,8 +49,7 @@ class Picture(QWidget):
         self._looked = document.scene.view
         self._ageing = QTimer(self, singleShot=True, interval=int(STALE_AFTER * 1000) + 30)
         self._ageing.timeout.connect(self.update)
-        self._tick = QTimer(self, singleShot=True, interval=16)
-        self._tick.timeout.connect(self.update)
+        self._cadence = Cadence(self, self.update)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -76,6 +76,7 @@ class Picture(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         document, started, view = self.document, time.perf_counter(), self.view
+        self._cadence.painted()
         with QPainter(self) as painter:
             ink, rect = Ink(painter, document.theme), QRectF(self.rect())
             painter.fillRect(self.rect(), document.theme.paper)
@@ -84,7 +85,7 @@ class Picture(QWidget):
             frame = document.frames.get(self.place)
             view.paint(Sheet(ink, rect, document.scene, frame, document.hover, document.selection, self._stale()))
             if view.moving:
-                self._tick.start()
+                self._cadence.after(1 / 60)
             area = view.area(rect, document.theme)
             if document.failure:
                 draw_notice(ink, area, document.failure) if isinstance(view, CanvasView) else self._blank(ink, rect)
@@ -110,8 +111,10 @@ class Picture(QWidget):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._pointer = self._read(event)
         if self._drag:
+            before = self.document.scene
             self._drag(self._pointer)
-            self.update()
+            if self.document.scene is before:
+                self.update()
         else:
             self._look_under_pointer()
 
@@ -197,8 +200,10 @@ class Picture(QWidget):
         if not self._ageing.isActive():
             self._ageing.start()
         live = self.place == MAIN or isinstance(self.view, CanvasView) or self._drag
-        if live or scene.view is not self._looked or self.place not in self.document.frames:
+        if scene.view is not self._looked or self.place not in self.document.frames:
             self.update()
+        elif live:
+            self._cadence.edited()
         self._looked = scene.view
 
     def _fit_arrived(self) -> None:
@@ -208,5 +213,5 @@ class Picture(QWidget):
 
     def _frame_arrived(self, place: str) -> None:
         if place == self.place:
-            self.update()
+            self._cadence.frame_arrived(self.document.frames[place].fitted.scene.problem == self.document.scene.problem)
             self._look_under_pointer()

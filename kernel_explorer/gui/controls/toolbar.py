@@ -69,7 +69,7 @@ class Toolbar(QWidget):
         document, data = self._document, self._document.scene.data
         self._buttons["undo"].setEnabled(document.history.can_undo)
         self._buttons["redo"].setEnabled(document.history.can_redo)
-        editable = document.scene.main_view in ("plane", "curve")
+        editable = document.scene.main_view in ("plane", "curve", "compare")
         state = (
             data.classes,
             data.dimension,

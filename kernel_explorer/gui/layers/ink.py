@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, QPolygonF, QStaticText
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, QPolygonF, QStaticText, QTextOption
 
 from kernel_explorer.basics import Array
 from kernel_explorer.gui.theme import Theme
@@ -109,7 +109,7 @@ class Ink:
         self.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
 
     def width_of(self, text: str, size: float = 12, bold: bool = False) -> float:
-        return _font(self.theme.px(size), bold)[1].horizontalAdvance(text)
+        return _width(text[:2000], self.theme.px(size), bold)
 
     def text(
         self,
@@ -125,9 +125,9 @@ class Ink:
         """One line, centred on y and shortened to `room` pixels. Returns its width."""
         font, metrics = _font(self.theme.px(size), bold)
         text = " ".join(text[:400].splitlines())
-        if room is not None and metrics.horizontalAdvance(text) > room + 0.5:
+        if room is not None and self.width_of(text, size, bold) > room + 0.5:
             text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)
-        width = metrics.horizontalAdvance(text)
+        width = self.width_of(text, size, bold)
         self.painter.setFont(font)
         self.painter.setPen(QColor(colour or self.theme.ink))
         self.painter.drawText(QPointF(x - width * _SHIFT[align], y + metrics.capHeight() / 2), text)
@@ -147,6 +147,9 @@ class Ink:
         font = _font(self.theme.px(size), False)[0]
         laid_out = QStaticText(f"<nobr>{html}</nobr>")
         laid_out.setTextFormat(Qt.TextFormat.RichText)
+        option = QTextOption()
+        option.setWrapMode(QTextOption.WrapMode.NoWrap)
+        laid_out.setTextOption(option)
         laid_out.prepare(font=font)
         width, height = laid_out.size().width(), laid_out.size().height()
         shrink = min(1.0, max(room, 1) / width) if room is not None and width else 1.0
@@ -204,6 +207,11 @@ class Ink:
 
 def polygon(points: Array) -> QPolygonF:
     return pyqtgraph.functions.arrayToQPolygonF(points[:, 0], points[:, 1])
+
+
+@lru_cache(4096)
+def _width(text: str, pixels: int, bold: bool) -> float:
+    return _font(pixels, bold)[1].horizontalAdvance(text)
 
 
 @lru_cache(64)

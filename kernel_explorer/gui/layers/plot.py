@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QRectF
@@ -22,14 +24,14 @@ class Plot:
 
     def pixels(self, points: Array) -> Array:
         """(x, y) rows in data coordinates, as pixels."""
-        rect, box = self.rect, self.box
-        per_unit = rect.width() / box.width, -rect.height() / box.height
+        points = np.asarray(points)
+        found = np.empty(points.shape)
         with np.errstate(over="ignore", invalid="ignore"):
-            return (points - np.array([box.left, box.top])) * per_unit + np.array([rect.left(), rect.top()])
+            found[..., 0], found[..., 1] = self._across(points[..., 0]), self._down(points[..., 1])
+        return found
 
     def pixel(self, x: float, y: float) -> tuple[float, float]:
-        across, down = self.pixels(np.array([x, y])).tolist()
-        return across, down
+        return self._across(float(x)), self._down(float(y))
 
     def data(self, pixels: Array) -> Array:
         rect, box = self.rect, self.box
@@ -43,6 +45,12 @@ class Plot:
     def contains(self, pixel: Array) -> bool:
         return self.rect.contains(float(pixel[0]), float(pixel[1]))
 
+    def _across(self, x: Any) -> Any:
+        return (x - self.box.left) * (self.rect.width() / self.box.width) + self.rect.left()
+
+    def _down(self, y: Any) -> Any:
+        return (self.box.top - y) * (self.rect.height() / self.box.height) + self.rect.top()
+
 
 def inside_axes(rect: QRectF, theme: Theme, top: float = 12) -> QRectF:
     """What is left of `rect` once the axes have their room. It is whole pixels, and never empty."""
@@ -50,6 +58,7 @@ def inside_axes(rect: QRectF, theme: Theme, top: float = 12) -> QRectF:
     return QRectF(inner.x(), inner.y(), max(inner.width(), 8), max(inner.height(), 8))
 
 
+@lru_cache(64)
 def ticks(low: float, high: float, pixels: float, spacing: float = 80) -> list[tuple[float, str]]:
     """Round values about `spacing` pixels apart, with just enough digits to tell them apart."""
     rough = (high - low) * spacing / max(pixels, 2.5 * spacing)

@@ -77,7 +77,9 @@ def draw_points(ink: Ink, pixels: Array, looks: Marks, radius: float, within: QR
         for (across, down), kind in zip(pixels[rows].tolist(), kinds.tolist(), strict=True):
             draw_marker(ink, across, down, radius, *_unpacked(kind))
     elif len(rows):
-        _atlas(ink.theme, radius, ink.painter.device().devicePixelRatioF()).draw(ink.painter, pixels[rows], kinds)
+        _atlas(ink.theme, radius, ink.painter.device().devicePixelRatioF()).draw(
+            ink.painter, pixels.take(rows, axis=0), kinds
+        )
 
 
 def draw_marker(
@@ -157,6 +159,13 @@ class _Atlas:
         self.pixmap.fill(Qt.GlobalColor.transparent)
         self.ready = np.zeros(12 * (MAX_CLASSES + LEVELS), bool)
         self.fragments = PrimitiveArray(QPainter.PixmapFragment, 10)
+        row, column = np.divmod(np.arange(len(self.ready)), 12)
+        size = np.where(column < 2, self.plain, self.cell)
+        # A fragment is x, y; the source's left, top, width, height; the two scales, the rotation and the opacity.
+        self.sprites = np.tile([0, 0, 0, 0, 0, 0, 1 / density, 1 / density, 0, 1], (len(size), 1))
+        self.sprites[:, 2:6] = np.column_stack(
+            [(column + 0.5) * self.cell - size / 2, (row + 0.5) * self.cell - size / 2, size, size]
+        )
 
     def draw(self, painter: QPainter, pixels: Array, kinds: Array) -> None:
         for kind in set(kinds[~self.ready[kinds]].tolist()):
@@ -165,14 +174,10 @@ class _Atlas:
                 sprite.scale(self.density, self.density)
                 draw_marker(Ink(sprite, self.theme), 0, 0, self.radius, *_unpacked(kind))
             self.ready[kind] = True
-        size = np.where(kinds % 12 < 2, self.plain, self.cell)
         self.fragments.resize(len(kinds))
-        table = self.fragments.ndarray()  # x, y, source left, top, width, height, scale x, y, rotation, opacity
-        table[:, :2] = np.rint(pixels * self.density) / self.density
-        table[:, 2] = (kinds % 12 + 0.5) * self.cell - size / 2
-        table[:, 3] = (kinds // 12 + 0.5) * self.cell - size / 2
-        table[:, 4] = table[:, 5] = size
-        table[:, 6:] = 1 / self.density, 1 / self.density, 0, 1
+        table = self.fragments.ndarray()
+        self.sprites.take(kinds, axis=0, out=table, mode="clip")
+        table[:, 0], table[:, 1] = (np.rint(pixels * self.density) / self.density).T
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.drawPixmapFragments(*self.fragments.drawargs(), self.pixmap)  # type: ignore[call-arg]
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, True)

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 from PySide6.QtCore import QRectF
 
-from kernel_explorer.analysis.surface import TINTS, UNDECIDED, Surface
+from kernel_explorer.analysis.surface import FULL_TINT, TINTS, UNDECIDED, Surface
 from kernel_explorer.basics import Array, number
 from kernel_explorer.gui.layers.ink import DASHED, Ink
 from kernel_explorer.gui.layers.notices import draw_tag
@@ -52,7 +52,8 @@ def shade_table(theme: Theme, styles: tuple[int | None, ...]) -> Array:
     table = np.tile(paper, (UNDECIDED + 1, 1))
     if not styles:
         table[:255] += (ramp() - paper) * 0.55
-    strength = np.linspace(0.09, 0.40 if theme.dark else 0.42, TINTS)[:, None]
+    # For logistic regression, tanh(|f|/2) is exactly how far the probability is from a half.
+    strength = 0.09 + 0.32 * np.tanh(np.linspace(0, FULL_TINT, TINTS) / 2)[:, None]
     for i, style in enumerate(styles):
         if style is not None:
             table[i * TINTS : (i + 1) * TINTS] += (rgb(theme.classes[style]) - paper) * strength

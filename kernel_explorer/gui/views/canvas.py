@@ -19,7 +19,9 @@ from kernel_explorer.gui.overlays import make_overlay
 from kernel_explorer.gui.theme import Theme, colour
 from kernel_explorer.gui.views.base import Drag, Hover, Pointer, Sheet, View
 from kernel_explorer.scene import edits
+from kernel_explorer.scene.looking import look
 from kernel_explorer.scene.scene import Scene
+from kernel_explorer.scene.settings.lines import LinesSettings
 
 _ARROWS = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, -1), "Down": (0, 1)}
 _MOST_LABELS = 60
@@ -58,6 +60,8 @@ class CanvasView(View):
 
     def paint(self, sheet: Sheet) -> None:
         """The points and axes come from the present scene, so they never wait for the solver."""
+        if self.dimension == 2 and sheet.scene.view.get(LinesSettings).hides_model:
+            sheet = replace(sheet, scene=look(sheet.scene, layers=sheet.scene.view.layers & {"legend"}))
         scene, ink = sheet.scene, sheet.ink
         self.area(sheet.rect, sheet.theme)
         plot = self.plot(scene)

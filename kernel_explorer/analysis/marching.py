@@ -1,0 +1,96 @@
+"""Marching squares that looks only at the cells a line crosses.
+
+contourpy visits every cell for every level, which made it half the cost of a whole update. Here whole-array byte
+operations find the crossed cells, a few in a hundred, and only those are worked on. The tests compare the two.
+
+An edge is numbered 2·node for the one to the right of a node, and 2·node + 1 for the one above it.
+"""
+
+import numpy as np
+
+from kernel_explorer.basics import Array
+
+_CORNER_BITS = (1, 2, 8, 4)  # anticlockwise from the bottom left; side i runs from corner i to corner i + 1
+_SADDLES = (6, 9)
+
+
+def _segment_table() -> Array:
+    """By [centre above the level, corner code]: the entry and exit sides of the cell's first and last segment.
+
+    A line enters where its side goes from above to below, so the exit of one cell is the entry of the next.
+    """
+    table = np.zeros((2, 16, 2, 2), int)
+    for code in range(1, 15):
+        above = [bool(code & bit) for bit in _CORNER_BITS]
+        entries = [side for side in range(4) if above[side] and not above[(side + 1) % 4]]
+        exits = [side for side in range(4) if not above[side] and above[(side + 1) % 4]]
+        for centre, turn in enumerate((-1, 1)):
+            table[centre, code] = [(side, (side + turn) % 4 if code in _SADDLES else exits[0]) for side in entries]
+    return table
+
+
+_SEGMENTS = _segment_table()
+
+
+def trace(grid: Array, levels: list[float], blank: Array | None = None) -> list[list[Array]]:
+    """For each level, polylines of (column, row) vertices. Cells that touch a `blank` node are left out."""
+    width, flat = grid.shape[1], grid.ravel()
+    span = 2 * len(flat)  # each level gets its own range of edge numbers, so that all are linked in one go
+    segments = np.concatenate([_crossings(flat, width, level, blank) + i * span for i, level in enumerate(levels)])
+    found: list[list[Array]] = [[] for _ in levels]
+    if len(segments):
+        edges, stops = _linked(segments)
+        which, edges = np.divmod(edges, span)
+        node, upward = edges >> 1, edges & 1
+        start = flat[node]
+        along = (np.asarray(levels)[which] - start) / (flat[node + 1 + upward * (width - 1)] - start)
+        row, column = np.divmod(node, width)
+        vertices = np.column_stack([column + along * (1 - upward), row + along * upward])
+        for first, stop in zip([0, *stops], stops, strict=False):
+            found[which[first]].append(vertices[first:stop])
+    return found
+
+
+def _crossings(flat: Array, width: int, level: float, blank: Array | None) -> Array:
+    """A row of (entry edge, exit edge) per segment."""
+    above = (flat > level).view(np.uint8)
+    pairs = above[:-1] + 2 * above[1:]
+    codes = pairs[:-width] + 4 * pairs[width:]
+    codes[width - 1 :: width] = 0  # these would wrap round to the next row
+    cells = np.flatnonzero(codes - np.uint8(1) < 14)
+    corners = np.array([0, 1, width, width + 1])
+    if blank is not None:
+        cells = cells[~blank.ravel()[cells[:, None] + corners].any(axis=1)]
+    codes = codes[cells]
+    sides = np.array([0, 3, 2 * width, 1])
+    segments = sides[_SEGMENTS[0, :, 0]].take(codes, axis=0) + 2 * cells[:, None]
+    saddles = np.flatnonzero((codes == _SADDLES[0]) | (codes == _SADDLES[1]))
+    if not len(saddles):
+        return segments
+    centres = (flat[cells[saddles, None] + corners].mean(axis=1) > level).astype(int)
+    both = sides[_SEGMENTS[centres, codes[saddles]]] + 2 * cells[saddles, None, None]
+    segments[saddles] = both[:, 0]
+    return np.concatenate([segments, both[:, 1]])
+
+
+def _linked(segments: Array) -> tuple[Array, list[int]]:
+    """The edges in drawing order, and where in them each line stops. Open lines come first; loops close."""
+    order = np.argsort(segments[:, 0], kind="stable")
+    entries, exits = segments[order, 0], segments[order, 1]
+    count = len(entries)
+    following = np.minimum(np.searchsorted(entries, exits), count - 1)
+    following[entries[following] != exits] = count
+    followed = np.zeros(count + 1, bool)
+    followed[following] = True
+    successor, unvisited = following.tolist(), bytearray([1]) * count + b"\0"
+    heads, path, stops = np.flatnonzero(~followed[:count]).tolist(), [], []
+    loop = 0
+    while heads or (loop := unvisited.find(1, loop)) >= 0:
+        at = heads.pop() if heads else loop
+        while unvisited[at]:
+            unvisited[at] = 0
+            path.append(at)
+            at = successor[at]
+        path.append(path[-1] + count)  # the last segment's exit
+        stops.append(len(path))
+    return np.concatenate([entries, exits])[path], stops

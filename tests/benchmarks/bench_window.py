@@ -1,0 +1,155 @@
+"""The real window under a 60 Hz drag: xvfb-run -s "-screen 0 1280x720x24" python -m tests.benchmarks.bench_window
+
+Mouse events follow a fixed timetable. One that falls due while the window is busy is dropped, as a window system would
+merge it with the next. An event is *tracked* if its scene is painted, and *answered* if its own proved boundary is.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from statistics import median
+
+import numpy as np
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+
+from kernel_explorer import jit
+from kernel_explorer.files.scene_file import scene_from_json
+from kernel_explorer.gui.app import tuned_for_drags
+from kernel_explorer.gui.controls.rail import INSPECTORS
+from tests.driver import LEFT, Driver
+
+RATE = 60
+
+
+def moons(n, C, side=""):
+    source, model = {"name": "moons", "n": n, "noise": 0.3}, {"name": "svc", "C": C}
+    return scene_from_json({"source": source, "kernel": "rbf(gamma=1)", "model": model, "view": {"side": side}})
+
+
+def gesture(app, kind, events):
+    """The widget, and a pixel for each event: to and fro, a pixel of slider or four of canvas at a time."""
+    steps = np.arange(events + 1)
+    swing = np.abs((steps + 30) % 40 - 20) - 10  # 0, 1 … 10, 9 … −10 …
+    if kind == "point":
+        start = app.pixel(*app.scene.data.items[np.abs(app.fit.values[:, 0]).argmin()])
+        return app.canvas, start + np.column_stack([0 * steps, 4 * swing])
+    slider = app.find(f"slider-{kind}")
+    at = 8 + (slider.width() - 16) * slider.value() / slider.maximum()
+    return slider, np.column_stack([at + swing, 10 + 0 * steps])
+
+
+def drag(scene, kind, seconds):
+    """The shares of events tracked and answered, and the boundaries painted per second."""
+    app, events = Driver(scene, settle=False), round(RATE * seconds)
+    app.wait(lambda: len(app.document.frames) > (scene.view.side in INSPECTORS.keys() - {"points"}))
+    if scene.view.side != "tuning":  # which is measured while it is still at work
+        app.settle()
+    widget, pixels = gesture(app, kind, events)
+    sent, tracked, answered, paint = {}, set(), set(), app.canvas.view.paint
+
+    def watched(sheet):
+        paint(sheet)
+        tracked.add(sent.get(id(sheet.scene)))
+        if sheet.figure and sheet.fitted.fit.status == "optimal":
+            answered.add(sent.get(id(sheet.fitted.scene)))
+
+    app.canvas.view.paint = watched
+    app.press(pixels[0], widget=widget)
+    loop, timer, start, scenes, last = QEventLoop(), QTimer(singleShot=True), time.perf_counter(), [app.scene], 0
+
+    def tick():
+        nonlocal last
+        due = int((time.perf_counter() - start) * RATE)
+        if last < due <= events:
+            app.move(pixels[due], LEFT, widget=widget)
+            scenes.append(app.scene)
+            sent.setdefault(id(app.scene), due)
+            last = due
+        wait = start + (due + 1) / RATE - time.perf_counter()
+        loop.quit() if due > events + 3 else timer.start(max(0, int(np.ceil(1000 * wait))))
+
+    timer.setTimerType(Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(tick)
+    timer.start(0)
+    loop.exec()
+    app.release(pixels[-1], widget=widget)
+    app.close()
+    return len(tracked - {None}) / events, len(answered - {None}) / events, len(answered - {None}) / seconds
+
+
+def idle_share():
+    """The share of one core that a settled window uses."""
+    app, loop = Driver(moons(2_000, 1, "lift")), QEventLoop()
+    for milliseconds in (3000, 2000):  # the first wait outlasts the lift's animation
+        before = time.process_time()
+        QTimer.singleShot(milliseconds, loop.quit)
+        loop.exec()
+    used = time.process_time() - before
+    app.close()
+    return used / 2
+
+
+_EMPTY = """
+import os, PySide6.QtWidgets, pyqtgraph
+class Plot(pyqtgraph.PlotWidget):
+    def paintEvent(self, event):
+        super().paintEvent(event)
+        os._exit(0)
+app = pyqtgraph.mkQApp()
+plot = Plot()
+plot.resize(1280, 720)
+plot.show()
+app.exec()
+"""
+_OURS = """
+import os
+from kernel_explorer.cli.main import main
+from kernel_explorer.gui.views.plane import PlaneView
+draw = PlaneView.draw_model
+PlaneView.draw_model = lambda *arguments: (draw(*arguments), os._exit(0))
+main([])
+"""
+
+
+def start_up(code, first_run=False):
+    """Seconds from launching Python to the first painting. A first run finds no compiled loops."""
+    with tempfile.TemporaryDirectory() as folder:
+        environment = os.environ | ({"NUMBA_CACHE_DIR": folder, "KERNEL_EXPLORER_HOME": folder} if first_run else {})
+        start = time.perf_counter()
+        subprocess.run([sys.executable, "-c", code], check=True, env=environment, timeout=60)
+        return time.perf_counter() - start
+
+
+def main(quick=False):
+    """Prints the figures, and returns whether every target is met."""
+    if sys.platform == "linux" and not os.environ.get("DISPLAY"):
+        print("The window's benchmark needs a display: see the top of tests/benchmarks/bench_window.py.")
+        return True
+    jit.prepare()
+    met, seconds = [], 1 if quick else 4
+    with tempfile.TemporaryDirectory() as home, tuned_for_drags():
+        os.environ["KERNEL_EXPLORER_HOME"] = home
+        for n in (2_000, 20_000):
+            for C, kind in [(C, kind) for C in (1, 100) for kind in ("gamma", "C", "point")][:: 5 if quick else 1]:
+                tracked, answered, rate = drag(moons(n, C), kind, seconds)
+                met.append(answered >= 0.9 if n == 2_000 else tracked >= 0.9 and rate >= 3)
+                shares = f"tracked {tracked:4.0%}, answered {answered:4.0%}, {rate:4.1f} boundaries a second"
+                print(f"{n:6,} points, C = {C:<3} {kind:5} drag: {shares}", flush=True)
+        alone = drag(moons(2_000, 1), "gamma", seconds)[1]
+        for side in () if quick else ("probe", *INSPECTORS):
+            kept = drag(moons(2_000, 1, side), "gamma", seconds)[1] / alone
+            met.append(kept >= 0.8)
+            print(f"With {side} open, the canvas keeps {kept:.0%} of its frames (target 80%)", flush=True)
+        if not quick:
+            print(f"Idle: {idle_share():.2%} of a core")
+        runs = [(start_up(_EMPTY), start_up(_OURS), start_up(_OURS, True)) for _ in range(1 if quick else 5)]
+        empty, ours, first = map(median, zip(*runs, strict=True))
+        met.append(max(ours, first) <= 3 * empty)
+        print(f"First picture: {ours / empty:.1f}× (first run {first / empty:.1f}×) an empty window's {empty:.2f} s")
+    return all(met)
+
+
+if __name__ == "__main__":
+    sys.exit(0 if main("--quick" in sys.argv) else 1)
