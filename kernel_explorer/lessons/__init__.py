@@ -1,1 +1,3 @@
-"""Lessons as data: their format, live numbers and checks."""
+"""Lessons as data: their format, the numbers that they quote, and their replay. Nothing here needs a display."""
+
+SUFFIX = ".kexl"

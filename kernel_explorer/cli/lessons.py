@@ -1,0 +1,89 @@
+"""`kernel-explorer lessons`."""
+
+import argparse
+import re
+from pathlib import Path
+
+from tqdm import tqdm
+
+from kernel_explorer.basics import InputError, counted
+from kernel_explorer.files.atomic import write_atomically
+from kernel_explorer.gui.startup import require_qt
+from kernel_explorer.lessons.catalogue import SHIPPED, shipped_path
+from kernel_explorer.lessons.handout import Leaf, handout
+from kernel_explorer.lessons.lesson import Lesson, step_name
+from kernel_explorer.lessons.lesson_file import read_lesson
+from kernel_explorer.lessons.replay import faults, read, state_after
+from kernel_explorer.lessons.vetting import open_lesson
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "files", metavar="FILE", nargs="*", help=f"a lesson file, or one of {', '.join(SHIPPED)} (default: all those)"
+    )
+    parser.add_argument("--check", action="store_true", help="replay every step, and fail if a value or goal is off")
+    parser.add_argument("--export", metavar="DIR", type=Path, help="write every step's figure, and handout.html")
+
+
+def run(args: argparse.Namespace) -> int:
+    lessons = []
+    for name in args.files or SHIPPED:
+        path = shipped_path(name) if name in SHIPPED else Path(name)
+        lessons.append((path.stem, open_lesson(path) if args.check or name not in SHIPPED else read_lesson(path)))
+    failed = sum(_check(name, lesson) for name, lesson in lessons) if args.check else 0
+    if args.export:
+        _export(lessons, args.export)
+    elif not args.check:
+        print("\n\n".join(_listing(name, lesson) for name, lesson in lessons))
+    return int(failed > 0)
+
+
+def _listing(name: str, lesson: Lesson) -> str:
+    steps = (f"{i:4}. {_plain(step.title)}{' (goal)' * bool(step.goal)}" for i, step in enumerate(lesson.steps, 1))
+    return "\n".join([f"{name}: {_plain(lesson.title)}", *steps])
+
+
+def _check(name: str, lesson: Lesson) -> int:
+    failed = 0
+    for index, step in enumerate(tqdm(lesson.steps, name, leave=False, disable=None, unit="step")):
+        for fault in faults(step):
+            tqdm.write(_plain(f"{name}: {step_name(index, step.title)}: {fault}"))
+            failed += 1
+    counts = (
+        counted(len(lesson.steps), "step"),
+        counted(sum(len(step.checks) for step in lesson.steps), "check"),
+        counted(sum(step.goal is not None for step in lesson.steps), "goal"),
+    )
+    print(f"{name}: {', '.join(counts)}: {counted(failed, 'fault') if failed else 'all sound'}")
+    return failed
+
+
+def _export(lessons: list[tuple[str, Lesson]], folder: Path) -> None:
+    require_qt(display=False)
+    from kernel_explorer.gui.app import application
+    from kernel_explorer.gui.teaching.stills import scene_png
+
+    names = [name for name, _ in lessons]
+    if len(set(names)) < len(names):
+        raise InputError("Two lessons have the same file name, so their figures would overwrite each other.")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make the folder {folder}: {error.strerror or error}.") from error
+    application(display=False)
+    chapters = []
+    for name, lesson in lessons:
+        leaves = []
+        for i, step in enumerate(tqdm(lesson.steps, name, leave=False, disable=None, unit="step"), 1):
+            state = state_after(step, {})
+            leaves.append(Leaf(step, read(step, state).numbers, scene_png(state.fitted)))
+            slug = "-".join(re.findall(r"[a-z0-9]+", step.title.lower()))[:50] or "step"
+            write_atomically(folder / f"{name}-{i:02}-{slug}.png", leaves[-1].png)
+        chapters.append((lesson.title, leaves))
+    write_atomically(folder / "handout.html", handout(chapters).encode(errors="replace"))
+    print(f"{folder}: {counted(sum(len(leaves) for _, leaves in chapters), 'figure')} and handout.html")
+
+
+def _plain(text: str) -> str:
+    """A file's text must not steer the terminal."""
+    return "".join(character if character.isprintable() else " " for character in text)

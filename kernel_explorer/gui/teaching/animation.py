@@ -1,0 +1,79 @@
+"""Scenes as an animated GIF. It needs no display:
+
+Path("gamma.gif").write_bytes(sweep_gif(scene, "gamma", 0.1, 100))
+"""
+
+from collections.abc import Callable, Sequence
+from io import BytesIO
+from typing import Any
+
+from PIL import Image
+from PySide6.QtGui import QImage
+
+from kernel_explorer.basics import InputError
+from kernel_explorer.engine.fitted import Fitted, fit_scene
+from kernel_explorer.gui.app import application
+from kernel_explorer.gui.export import Page
+from kernel_explorer.gui.teaching.stills import scene_image
+from kernel_explorer.gui.theme import LIGHT, Theme
+from kernel_explorer.lessons.dials import find_dial
+from kernel_explorer.pace import checkpoint
+from kernel_explorer.scene.scene import Scene
+
+SECONDS = 4.0  # from one end of a sweep to the other
+FRAMES = 48
+_PAUSE_MS = 700  # at the first and last frame
+_MOST_PIXELS = 400_000_000  # in all frames together, a byte each
+
+
+def sweep_gif(
+    scene: Scene,
+    name: str,
+    start: float | None = None,
+    end: float | None = None,
+    frames: int = FRAMES,
+    size: tuple[int, int] = (900, 560),
+    theme: Theme = LIGHT,
+    progress: Callable[[float], None] = lambda fraction: None,
+) -> bytes:
+    """The slider `name` (see lessons.dials) played from `start` to `end`, by default through its whole range."""
+    dial = find_dial(scene, name)
+    shots = [(dial.set(scene, value), dial.caption(value)) for value in dial.values(start, end, frames)]
+    return scenes_gif(shots, SECONDS, size, theme, progress)
+
+
+def scenes_gif(
+    shots: Sequence[tuple[Scene, str]],
+    seconds: float = SECONDS,
+    size: tuple[int, int] = (900, 560),
+    theme: Theme = LIGHT,
+    progress: Callable[[float], None] = lambda fraction: None,
+) -> bytes:
+    """A frame for each scene and its caption, every one from a finished fit."""
+    page = Page.of_pixels(*size)
+    if not 0 < len(shots) * size[0] * size[1] <= _MOST_PIXELS:
+        raise InputError(f"An animation needs a frame, and at most {_MOST_PIXELS:,} pixels in all.")
+    application(display=False)
+    fitted: Fitted | None = None
+    memos: dict[str, dict[str, Any]] = {}
+    pictures = []
+    for done, (scene, caption) in enumerate(shots):
+        progress(done / len(shots))
+        checkpoint()
+        fitted = fit_scene(scene, fitted)
+        pictures.append(_indexed(scene_image(fitted, page, theme, caption, memos)))
+    each = max(20, 10 * round(100 * seconds / len(shots)))  # a GIF counts in hundredths of a second
+    durations = [max(each, _PAUSE_MS) if i in (0, len(shots) - 1) else each for i in range(len(shots))]
+    file = BytesIO()
+    pictures[0].save(file, "GIF", save_all=True, append_images=pictures[1:], duration=durations, loop=0)
+    progress(1.0)
+    return file.getvalue()
+
+
+def _indexed(image: QImage) -> Image.Image:
+    """No dithering: it would crawl from frame to frame."""
+    image = image.convertToFormat(QImage.Format.Format_RGB888)
+    picture = Image.frombytes(
+        "RGB", (image.width(), image.height()), bytes(image.constBits()), "raw", "RGB", image.bytesPerLine()
+    )
+    return picture.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)

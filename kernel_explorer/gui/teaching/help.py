@@ -1,0 +1,76 @@
+"""The Help pages."""
+
+import json
+from importlib.metadata import version
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QDialog, QLineEdit, QMenu
+
+from kernel_explorer.gui.controls.strip import Segments
+from kernel_explorer.gui.controls.widgets import column, described, row, set_shown
+from kernel_explorer.gui.teaching.prose_view import TEXT_SIZE, ProseView
+from kernel_explorer.lessons.prose import Block, Run, parse
+from kernel_explorer.locations import resource
+
+if TYPE_CHECKING:
+    from kernel_explorer.gui.window import Window
+
+_PAGES = {"shortcuts": "Shortcuts", "glossary": "Glossary", "about": "About"}
+
+
+class Help(QDialog):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self._window, self._page = window, ""
+        self.text = ProseView(window.document, "Help")
+        self._tabs = Segments(_PAGES, "Choose a page.", self.show_page)
+        self.search = described(QLineEdit(placeholderText="Search"), "Search", "Show only the lines with this text.")
+        self.search.textChanged.connect(self._fill)
+        self.setLayout(column(row(self._tabs, None, self.search), self.text, spacing=12, margins=(18, 10, 10, 12)))
+        self.setWindowTitle("Help")
+        self.resize(min(760, window.width()), min(620, window.height() - 60))
+
+    def show_page(self, page: str) -> None:
+        self._page = page
+        self._tabs.display(page)
+        self.search.clear()
+        set_shown(self.search, page != "about")
+        self.text.set_text_size(self._window.document.theme.px(TEXT_SIZE))
+        self._fill()
+        self.show()
+        self.raise_()
+        self.activateWindow()
+        self.search.setFocus()
+
+    def _fill(self) -> None:
+        blocks = self._shortcuts() if self._page == "shortcuts" else list(parse(_page_text(self._page)))
+        if wanted := self.search.text().strip().casefold():
+            blocks = [block for block in blocks if wanted in "".join(run.content for run in block.runs).casefold()]
+            blocks.sort(key=lambda block: wanted not in block.runs[0].content.casefold())  # its own entry first
+        self.text.display(blocks or parse("Nothing here has those words."))
+
+    def _shortcuts(self) -> list[Block]:
+        menus = self._window.menus
+        sections: dict[str, dict[str, str]] = json.loads(resource("help", "gestures.json").read_text(encoding="utf-8"))
+        for menu in (menus.file, menus.edit, menus.view, menus.lessons, menus.help):
+            sections[f"{menu.title().replace('&', '')} menu"] = self._keys_in(menu)
+        blocks = []
+        for title, entries in sections.items():
+            blocks.append(Block("heading", (Run("text", title),)))
+            blocks += [Block("entry", (Run("text", f"{a}\t", bold=True), Run("text", b))) for a, b in entries.items()]
+        return blocks
+
+    def _keys_in(self, menu: QMenu) -> dict[str, str]:
+        found = {}
+        for action in self._window.menus.actions.values():
+            holders = [each for each in action.associatedObjects() if isinstance(each, QMenu)]
+            if action.shortcuts() and any(menu in (each, each.parent()) for each in holders):
+                keys = " or ".join(key.toString(QKeySequence.SequenceFormat.NativeText) for key in action.shortcuts())
+                found[keys] = " ".join(action.text().replace("&", "").removesuffix("…").split())
+        return found
+
+
+def _page_text(page: str) -> str:
+    text = resource("help", f"{page}.md").read_text(encoding="utf-8")
+    return text.replace("VERSION", version("kernel-explorer"))

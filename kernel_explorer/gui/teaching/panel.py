@@ -1,0 +1,198 @@
+"""The column that a lesson takes: the text, the task, the step's controls, and the way on."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QProgressBar, QScrollArea, QStackedWidget, QWidget
+
+from kernel_explorer.gui.controls.sidebar import Controls
+from kernel_explorer.gui.controls.widgets import (
+    IconButton,
+    Line,
+    button,
+    column,
+    described,
+    label,
+    link,
+    panel,
+    row,
+    set_shown,
+)
+from kernel_explorer.gui.teaching.prose_view import TEXT_SIZE, ProseView
+from kernel_explorer.gui.teaching.stage import Stage
+from kernel_explorer.lessons.prose import Block, Run, parse
+from kernel_explorer.lessons.replay import Reading
+
+if TYPE_CHECKING:
+    from kernel_explorer.gui.teaching.player import Player
+
+_WIDTH, _SHARE = 410, 0.31  # at least these pixels, and of a wider window this much
+_PRESENTING_SHARE, _BARE_SHARE = 0.4, 0.25
+_SMALLEST_PRESENTED = 15  # pixels of type
+
+
+class LessonPanel(QWidget):
+    def __init__(self, player: "Player", stage: Stage) -> None:
+        super().__init__()
+        self._player, self._stage, self._document = player, stage, player.document
+        self.has_reading = self.met = False
+        self._said = ""  # the text on the task's card
+        document = self._document
+        self._course, self.title = Line(document), label(role="title", wrap=True)
+        self._progress = described(QProgressBar(), "Progress", "How far through the lesson you are.")
+        self._progress.setStyleSheet("max-height: 3px")
+        self.text, self.task = ProseView(document, "Lesson text"), ProseView(document, "Task")
+        self.contents = described(QListWidget(), "Contents", "Click a step to go there. ○ has a goal; ✓ you met it.")
+        self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.contents.itemClicked.connect(self._jump)
+        self.contents.itemActivated.connect(self._jump)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.text)
+        self._pages.addWidget(self.contents)
+        self._card = panel(column(self.task, margins=(10, 6, 0, 7)), "task")
+        self.controls = Controls(document)
+        self._shelf = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        self._shelf.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._shelf.setWidget(panel(column(self.controls, None, spacing=0), "panel"))
+        self.controls.installEventFilter(self)
+        self._index = link("", "List the steps (C).", self.toggle_contents)
+        self._index.setAccessibleName("Contents")
+        self._more = link("All controls", "Show every control and view, or just this step's.", stage.toggle_controls)
+        self._back = button("Back", "The step before (←, Page Up).", lambda: player.turn(-1))
+        self._next = button("Next", "The next step (→, Page Down).", self._go_on, primary=True)
+        reset = button("Reset", "Put this step back as it began (R).", player.reset)
+        leave = IconButton(document, "close", "Leave", "Leave the lesson, and return to your own work.", player.leave)
+        for name, made in {
+            "back": self._back,
+            "next": self._next,
+            "reset": reset,
+            "leave": leave,
+            "contents": self._index,
+            "all-controls": self._more,
+        }.items():
+            made.setObjectName(f"lesson-{name}")
+            made.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves the arrow keys turning pages
+        layout = column(
+            column(row(self._course, self._index, leave, spacing=2), self._progress, spacing=0),
+            self.title,
+            self._pages,
+            None,
+            self._card,
+            self._shelf,
+            row(reset, self._more, None, self._back, self._next),
+            spacing=8,
+            margins=(14, 2, 10, 8),
+        )
+        layout.setStretch(2, 1000)
+        self.setLayout(layout)
+        self.setObjectName("sidebar")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self.hide()
+        stage.arranged.connect(self._arrange)
+        document.restyled.connect(self._arrange)
+
+    def show_step(self) -> None:
+        lesson, index, step = self._player.lesson, self._player.index, self._stage.step
+        assert lesson and step
+        self.has_reading = self.met = False
+        self._course.set_text(lesson.title, "muted")
+        self._index.setText(f"{index + 1} of {len(lesson.steps)} ▾")
+        self._progress.setRange(0, len(lesson.steps))
+        self._progress.setValue(index + 1)
+        self.title.setText(step.title)
+        self._back.setEnabled(index > 0)
+        self._next.setText("Finish" if index == len(lesson.steps) - 1 else "Next")
+        self._pages.setCurrentWidget(self.text)
+        self.text.display(parse(step.text))
+        self._said = ""
+        self._show_task(Reading({}))
+        self._arrange()
+
+    def show_reading(self, reading: Reading) -> None:
+        self.has_reading, self.met = True, reading.met
+        self.text.show_numbers(reading.numbers)
+        self._show_task(reading)
+
+    def toggle_contents(self) -> None:
+        lesson, opening = self._player.lesson, self._pages.currentWidget() is self.text
+        assert lesson
+        self.contents.clear()
+        for i, step in enumerate(lesson.steps):
+            mark = ("  ✓" if i in self._player.reached else "  ○") * bool(step.goal)
+            self.contents.addItem(f"{i + 1:\u2007>2}   {step.title}{mark}")
+        self._pages.setCurrentWidget(self.contents if opening else self.text)
+        self._arrange()
+        self.contents.setCurrentRow(self._player.index)
+        self.contents.setFocus() if opening else self.contents.clearFocus()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:
+            self._fit_shelf()
+        return False
+
+    def _go_on(self) -> None:
+        self._player.leave() if self._next.text() == "Finish" else self._player.turn(1)
+
+    def _jump(self, item: QListWidgetItem) -> None:
+        self._player.go(self.contents.row(item))
+
+    def _show_task(self, reading: Reading) -> None:
+        step = self._stage.step
+        assert step
+        if step.goal and reading.met:
+            word, said = "✓ Done. ", step.goal.done or step.task
+        else:
+            word, said = "Goal. " if step.goal else "Try it. ", f"{step.task}\n\n{reading.hint}"
+        if word + said != self._said:
+            self._said = word + said
+            first, *rest = parse(said) or (Block("paragraph", ()),)
+            self.task.display([Block("paragraph", (Run("text", word, bold=True), *first.runs)), *rest], reading.numbers)
+            self._paint_card()
+        self.task.show_numbers(reading.numbers)
+        self._fit_card()
+
+    def _paint_card(self) -> None:
+        theme = self._document.theme
+        fill, edge = (theme.paper, theme.good) if self.met else (theme.soft, theme.soft)
+        sheet = f"#task {{ background: {fill}; border: 2px solid {edge}; border-radius: 8px; }}"
+        if sheet != self._card.styleSheet():
+            self._card.setStyleSheet(sheet)
+
+    def _fit_card(self) -> None:
+        self.task.setFixedHeight(min(self.task.needed_height() + 2, max(60, self.height() // 3)))
+
+    def _fit_shelf(self) -> None:
+        wanted = self.controls.sizeHint().height()
+        self._shelf.setFixedHeight(min(wanted, round(self.height() * (0.45 if self._stage.text_shown else 0.7))))
+
+    def _arrange(self) -> None:
+        stage, step, layout = self._stage, self._stage.step, self.layout()
+        set_shown(self, step is not None)
+        if step is None or layout is None:
+            return
+        listing, across = self._pages.currentWidget() is self.contents, self.window().width()
+        if stage.text_shown or listing:
+            self.setFixedWidth(max(_WIDTH, round(across * (_PRESENTING_SHARE if stage.presenting else _SHARE))))
+        else:
+            self.setFixedWidth(max(self._document.theme.px(240), round(across * _BARE_SHARE)))
+        self.controls.show_only(None if stage.all_controls else step.controls)
+        self._more.setText("Fewer controls" if stage.all_controls else "All controls")
+        set_shown(self._more, not stage.presenting and stage.text_shown)
+        set_shown(self._pages, stage.text_shown or listing)
+        set_shown(self._card, bool(step.task) and stage.text_shown and not listing)
+        set_shown(self._shelf, not listing)
+        self._paint_card()
+        self._fit_shelf()
+        largest = self._document.theme.px(TEXT_SIZE)
+        for size in range(largest, min(largest, _SMALLEST_PRESENTED) - 1, -1):  # an audience cannot scroll
+            layout.activate()
+            self.text.set_text_size(size)
+            self.task.set_text_size(size)
+            self._fit_card()
+            layout.activate()
+            if self.text.needed_height() <= self._pages.height():
+                break

@@ -1,0 +1,88 @@
+"""The boxes in which one step is written."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QPlainTextEdit, QWidget
+
+from kernel_explorer.basics import InputError
+from kernel_explorer.gui.controls.flow import Flow
+from kernel_explorer.gui.controls.widgets import Menu, clear_layout, described, panel, switch
+from kernel_explorer.lessons.draft import goal_text, offered_controls, parse_goal
+from kernel_explorer.lessons.lesson import Step
+from kernel_explorer.lessons.lesson_file import MAX_TITLE
+from kernel_explorer.lessons.measures import MEASURES
+
+_TEXT_HELP = (
+    "Write *emphasis*, **bold**, $x^2$ for a formula, $$x^2$$ for one on its own line, {margin} for a live number, "
+    "and “## Why?” to begin a derivation that folds away."
+)
+
+
+class StepForm(QWidget):
+    edited = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.title = described(QLineEdit(maxLength=MAX_TITLE), "Step title", "The step's title.")
+        self.text = described(QPlainTextEdit(placeholderText=_TEXT_HELP, tabChangesFocus=True), "Text", _TEXT_HELP)
+        self.task = described(QLineEdit(placeholderText="Something to try"), "Task", "Shown below the text.")
+        self.goal = described(
+            QLineEdit(placeholderText="Optional: test_error < 8%; edited_points = 0"),
+            "Goal",
+            "The task is done when all these hold. Use the live numbers' names, and separate conditions by semicolons.",
+        )
+        self.numbers = Menu("Live numbers", "Put a number from the live fit into the text.", self._insert)
+        self.numbers.setPlaceholderText("Insert a live number…")
+        self._offer_numbers()
+        self._flow = Flow()
+        self.ticks: dict[str, QCheckBox] = {}
+        form = QFormLayout(self)
+        form.setContentsMargins(0, 0, 0, 0)
+        for caption, widget in (
+            ("Title", self.title),
+            ("Text", self.text),
+            ("", self.numbers),
+            ("Task", self.task),
+            ("Done when", self.goal),
+            ("Controls", panel(self._flow)),
+        ):
+            form.addRow(caption, widget)
+        for signal in (self.title.textEdited, self.task.textEdited, self.goal.textEdited, self.text.textChanged):
+            signal.connect(self.edited)
+
+    def display(self, step: Step) -> None:
+        self.blockSignals(True)
+        self.title.setText(step.title)
+        self.text.setPlainText(step.text)
+        self.task.setText(step.task)
+        self.goal.setText(goal_text(step.goal))
+        clear_layout(self._flow)
+        self.ticks = {}
+        for name, caption in offered_controls(step).items():
+            self.ticks[name] = switch(caption, "Show this control in the step.", lambda _: self.edited.emit())
+            self.ticks[name].setChecked(name in step.controls)
+            self._flow.addWidget(self.ticks[name])
+        self.blockSignals(False)
+
+    def written(self, step: Step) -> tuple[Step, str]:
+        """`step` with what has been typed, and the complaint about a goal that had to be left as it was."""
+        step = replace(
+            step,
+            title=self.title.text(),
+            text=self.text.toPlainText(),
+            task=self.task.text(),
+            controls=frozenset(name for name, box in self.ticks.items() if box.isChecked()),
+        )
+        try:
+            return replace(step, goal=parse_goal(self.goal.text(), step.goal)), ""
+        except InputError as error:
+            return step, str(error)
+
+    def _offer_numbers(self) -> None:
+        self.numbers.offer([(f"{name}: {each.meaning}", name) for name, each in MEASURES.items()], None)
+
+    def _insert(self, name: str) -> None:
+        self.text.insertPlainText(f"{{{name}{' 0' * MEASURES[name].arguments}}}")
+        self._offer_numbers()
+        self.text.setFocus()

@@ -1,0 +1,86 @@
+"""A whole scene as one picture, with its inspector beside its canvas. It needs no display."""
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QBuffer, QRectF
+from PySide6.QtGui import QImage, QPainter
+
+from kernel_explorer.basics import InputError, number
+from kernel_explorer.engine.features import features
+from kernel_explorer.engine.fitted import Fitted
+from kernel_explorer.engine.frame import Unavailable
+from kernel_explorer.engine.wording import status_line
+from kernel_explorer.gui.export import Page, compute_frame, figure_image
+from kernel_explorer.gui.layers.ink import Ink
+from kernel_explorer.gui.layers.notices import draw_empty_state
+from kernel_explorer.gui.theme import LIGHT, Theme
+from kernel_explorer.scene.view import VIEWS
+
+_FOOT = 32  # pixels under the pictures, for the caption and the status line
+_MAIN_SHARE = 0.52
+_HANDOUT_PAGE = Page(1000, 560, 1.5)
+
+
+def scene_image(
+    fitted: Fitted, page: Page, theme: Theme, caption: str = "", memos: dict[str, dict[str, Any]] | None = None
+) -> QImage:
+    scene, height = fitted.scene, page.height - theme.px(_FOOT)
+    names = [scene.main_view, *[scene.view.side] * (scene.view.side in (*VIEWS, "features"))]
+    edges = [0, round(page.width * _MAIN_SHARE), page.width] if len(names) > 1 else [0, page.width]
+    image = QImage(page.pixels, QImage.Format.Format_RGB32)
+    image.fill(theme.paper)
+    with QPainter(image) as painter:
+        painter.scale(page.zoom, page.zoom)
+        ink = Ink(painter, theme, exact=True)
+        for name, left, right in zip(names, edges, edges[1:], strict=False):
+            part = Page(right - left, height, page.zoom)
+            place = part.rect.translated(left, 0)
+            if name in VIEWS:
+                frame = compute_frame(name, fitted, scene.view, part, theme, (memos or {}).get(name))
+                painter.drawImage(place, figure_image(frame, part, theme))
+                if memos is not None:
+                    memos[name] = frame.request.memo
+            else:
+                _draw_weights(ink, place, fitted)
+            if left:
+                ink.line(left, 0, left, height, theme.line)
+        ink.box(QRectF(0, height, page.width + 1, page.height - height + 1), theme.panel)
+        middle, pad = (height + page.height) / 2, theme.px(12)
+        taken = ink.text(pad, middle, caption, theme.accent, 14, bold=True, room=page.width - 2 * pad)
+        room = page.width - taken - 3 * pad
+        ink.text(page.width - pad, middle, status_line(fitted), theme.muted, 12, "right", room=room)
+    return image
+
+
+def scene_png(fitted: Fitted) -> bytes:
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    scene_image(fitted, _HANDOUT_PAGE, LIGHT).save(buffer, "PNG")  # type: ignore[call-overload]
+    return bytes(buffer.data().data())
+
+
+def _draw_weights(ink: Ink, rect: QRectF, fitted: Fitted) -> None:
+    """The features inspector is a widget, so a picture has its own small table: two points' features, and w."""
+    theme = ink.theme
+    try:
+        table = features(fitted)
+    except (Unavailable, InputError) as reason:
+        draw_empty_state(ink, rect, str(reason))
+        return
+    columns = [(f"point {i}", values) for i, values in enumerate(table.values[:2])]
+    if table.weights is not None and table.weights.shape[1] == 1:
+        columns.append(("weight", np.append(table.weights, fitted.fit.intercepts)))
+    names = [*table.names, "intercept b"][: max((len(values) for _, values in columns), default=0)]
+    inner = rect.adjusted(theme.px(24), theme.px(18), -theme.px(24), -theme.px(12))
+    ink.paragraph(inner, table.caption, theme.muted, 12)
+    top, leading = inner.top() + (len(ink.wrapped(table.caption, inner.width())) + 1.5) * ink.leading(), theme.px(28)
+    fitting = max(1, int((inner.bottom() - top) / leading) - 1)
+    for row, name in enumerate(["feature", *names[:fitting], *["…"] * (len(names) > fitting)]):
+        y = top + row * leading
+        ink.text(inner.left(), y, name, size=13, bold=row == 0, room=inner.width() / 4)
+        ink.line(inner.left(), y + leading / 2, inner.right(), y + leading / 2, theme.grid)
+        for i, (title, values) in enumerate(columns):
+            cell = title if row == 0 else number(values[row - 1]) if row <= min(fitting, len(values)) else ""
+            x = inner.right() - (len(columns) - 1 - i) * inner.width() / 4
+            ink.text(x, y, cell, size=13, align="right", bold=row == 0 or title == "weight")

@@ -1,0 +1,189 @@
+"""Sweep: play a slider through its range, or save that as a GIF."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QApplication, QBoxLayout, QProgressDialog, QWidget
+
+from kernel_explorer.basics import number
+from kernel_explorer.engine.pipeline import MAIN
+from kernel_explorer.files.atomic import write_atomically
+from kernel_explorer.gui import dialogs
+from kernel_explorer.gui.controls.widgets import Field, IconButton, Line, Menu, button, label, row
+from kernel_explorer.lessons.dials import Dial, dials, find_dial
+from kernel_explorer.pace import Cancelled, Pace, paced
+from kernel_explorer.parameters import parse_number
+from kernel_explorer.scene.scene import Scene
+
+if TYPE_CHECKING:
+    from kernel_explorer.gui.window import Window
+
+_PLAYED, _PLAY_MS = 120, 5000  # values, and the least time that they take
+_LONGEST_SIDE = 1000  # pixels of an exported animation
+
+
+class SweepBar(QWidget):
+    def __init__(self, window: "Window") -> None:
+        super().__init__()
+        self._window, self._document = window, window.document
+        document = self._document
+        self._name = ""
+        self._coming: list[float] = []
+        self._left: Scene | None = None  # the scene as the sweep last left it
+        self._timer = QTimer(self)
+        self._timer.timeout.connect(self._advance)
+        self.menu = Menu("Slider", "Which slider to play.", self._pick)
+        self.menu.setMinimumContentsLength(8)
+        self.start = Field("From", "The first value.", lambda _: self.stop())
+        self.end = Field("To", "The last value.", lambda _: self.stop())
+        self.play = IconButton(document, "play", "Play", "Play or pause. Undo takes it back.", self._toggle_play, True)
+        self._now = Line(document)
+        self._save = button("Export GIF…", "Save this sweep as an animation.", self.export)
+        close = IconButton(document, "close", "Close", "Close Sweep.", self.toggle)
+        ends = label("from"), self.start, label("to"), self.end
+        self.setLayout(row(label("Sweep"), self.menu, *ends, self.play, self._now, self._save, close))
+        self.setContentsMargins(12, 4, 8, 4)
+        self.setObjectName("strip")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        whole = window.centralWidget().layout()
+        assert isinstance(whole, QBoxLayout)
+        whole.insertWidget(whole.indexOf(window.status), self)
+        self.hide()
+        document.changed.connect(self._sync)
+        document.restyled.connect(self._restyle)
+        self._restyle()
+
+    @property
+    def playing(self) -> bool:
+        return self._timer.isActive()
+
+    def toggle(self) -> None:
+        """It opens on the slider that has the focus."""
+        self.stop()
+        self.setVisible(self.isHidden())
+        focus = self._window.focusWidget()
+        name = focus.objectName().removeprefix("slider-") if focus else ""
+        for each in dials(self._document.scene):
+            if each.replace(".", "-") == name:
+                self._pick(each)
+        self._sync()
+        (self.play if self.isVisible() else self._window.canvas).setFocus()
+
+    def stop(self) -> None:
+        self._coming = []
+        self._now.set_text("")
+        self._pause()
+
+    def shut_down(self) -> None:
+        self._timer.stop()
+
+    def export(self) -> None:
+        from kernel_explorer.gui.teaching.animation import sweep_gif
+
+        document, size = self._document, self._window.splitter.size()
+        self._pause()
+        with dialogs.refusals(document):
+            self._dial().values(*self._ends())  # refuse bad ends before asking for a name
+            path = dialogs.ask_to_save(self._window, "Export sweep", f"sweep-{self._name}", {".gif": "Animated GIF"})
+            shrink = min(1.0, _LONGEST_SIDE / max(size.width(), size.height()))
+            pixels = round(size.width() * shrink), round(size.height() * shrink)
+            content = self._with_progress(
+                lambda progress: sweep_gif(
+                    document.scene, self._name, *self._ends(), size=pixels, theme=document.theme, progress=progress
+                )
+            )
+            write_atomically(path, content)
+            document.announced.emit(f"Saved {path.name}.", False)
+
+    def _with_progress(self, work: Callable[[Callable[[float], None]], bytes]) -> bytes:
+        """Painting shares its caches with the window, so it stays on this thread and lets events in at checkpoints."""
+        dialog = QProgressDialog("Drawing the frames…", "Cancel", 0, 1000, self._window)
+        dialog.setWindowTitle("Kernel Explorer")
+        dialog.setWindowModality(Qt.WindowModality.WindowModal)
+        dialog.setMinimumWidth(340)
+        dialog.show()
+
+        def checkpoint() -> None:
+            QApplication.processEvents()
+            if dialog.wasCanceled() or not dialog.isVisible():
+                raise Cancelled
+
+        try:
+            with paced(Pace(checkpoint)):
+                return work(lambda fraction: dialog.setValue(int(999 * fraction)))
+        finally:
+            dialog.hide()
+            dialog.deleteLater()
+
+    def _dial(self) -> Dial:
+        return find_dial(self._document.scene, self._name)
+
+    def _ends(self) -> tuple[float, float]:
+        return parse_number(self.start.text()), parse_number(self.end.text())
+
+    def _pick(self, name: str) -> None:
+        self.stop()
+        self._name = name
+        span = self._dial().span
+        for field, value in ((self.start, span.low), (self.end, span.high)):
+            field.display(number(value, 6))
+            field.revert()
+
+    def _sync(self) -> None:
+        if self.isHidden():
+            return
+        scene = self._document.scene
+        if self._coming and scene is not self._left:  # the user has taken over
+            self.stop()
+        offered = dials(scene)
+        if offered and self._name not in offered:
+            self._pick("gamma" if "gamma" in offered else next(iter(offered)))
+        entries = [(dial.parameter.symbol + _owner(name), name) for name, dial in offered.items()]
+        self.menu.offer(entries, self._name)
+        for widget in (self.play, self._save):
+            widget.setEnabled(bool(offered))
+
+    def _toggle_play(self) -> None:
+        if self.playing:
+            self._pause()
+            return
+        with dialogs.refusals(self._document):
+            if not self._coming:
+                self._coming = self._dial().values(*self._ends(), _PLAYED)
+                self._timer.setInterval(_PLAY_MS // len(self._coming))
+            self.play.set_picture("pause")
+            self.play.setText("Pause")
+            self._timer.start()
+            self._advance()
+
+    def _pause(self) -> None:
+        self._timer.stop()
+        self._document.seal()
+        self.play.set_picture("play")
+        self.play.setText("Play")
+
+    def _advance(self) -> None:
+        """Each value waits for the picture of the one before, so a slow fit slows the sweep and skips nothing."""
+        document, frame = self._document, self._document.frames.get(MAIN)
+        if not document.settled and (frame is None or frame.fitted.scene.problem != document.scene.problem):
+            return
+        dial, value = self._dial(), self._coming.pop(0)
+
+        def edit(scene: Scene) -> Scene:
+            self._left = dial.set(scene, value)
+            return self._left
+
+        if not document.apply(edit, merge="sweep") or not self._coming:
+            self.stop()
+        self._now.set_text(dial.caption(value), "accent")
+
+    def _restyle(self) -> None:
+        for field in (self.start, self.end):
+            field.setFixedWidth(self._document.theme.px(70))
+
+
+def _owner(name: str) -> str:
+    """What tells two sliders of one symbol apart."""
+    first, _, last = name.rpartition("-")
+    return " of the map" if first == "map" else f" ({last})" if last.isdigit() else ""

@@ -1,0 +1,58 @@
+"""A lesson being written: steps made from scenes, goals typed as text, and the copy that outlives the window."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from kernel_explorer.basics import InputError
+from kernel_explorer.lessons import SUFFIX
+from kernel_explorer.lessons.lesson import COMPARISONS, Condition, Goal, Step, options_of
+from kernel_explorer.lessons.measures import find_measure
+from kernel_explorer.lessons.vetting import SECTIONS
+from kernel_explorer.locations import state_folder
+from kernel_explorer.parameters import parse_number
+from kernel_explorer.scene.knobs import knobs
+from kernel_explorer.scene.scene import Scene
+from kernel_explorer.scene.view import VIEWS
+
+_CONDITION = re.compile(rf"([^<>=]+)({'|'.join(COMPARISONS)})([^±%]+)(%?)\s*(?:±(.+))?")
+
+
+def draft_path() -> Path:
+    return state_folder() / f"draft{SUFFIX}"
+
+
+def new_step(scene: Scene, tool: str, count: int) -> Step:
+    """It starts with the scene's sliders, and the inspector's own controls."""
+    controls = {name for name, knob in knobs(scene).items() if knob.parameter.slider}
+    controls |= {options_of(name) for name in {scene.view.main, scene.view.side} & set(VIEWS)}
+    return Step(f"Step {count}", scene, controls=frozenset(controls), tool=tool)
+
+
+def offered_controls(step: Step) -> dict[str, str]:
+    """The controls that this step could show, each with its caption."""
+    scene = step.scene
+    views = [name for name in (scene.main_view, scene.view.side) if name in VIEWS]
+    offered = {name: name for name in (*knobs(scene), *sorted(step.controls))} | SECTIONS
+    return offered | {options_of(name): f"{VIEWS[name]} options" for name in views}
+
+
+def goal_text(goal: Goal | None) -> str:
+    return "; ".join(map(str, goal.conditions)) if goal else ""
+
+
+def parse_goal(text: str, old: Goal | None = None) -> Goal | None:
+    """'test_error < 8%; edited_points = 0'. What cannot be typed here, such as hints, is kept from `old`."""
+    hints = {each.measure: each.hint for each in old.conditions} if old else {}
+    conditions = []
+    for part in filter(str.strip, text.replace("≤", "<=").replace("≥", ">=").replace("+-", "±").split(";")):
+        found = _CONDITION.fullmatch(part.strip())
+        if not found:
+            raise InputError(f"{part.strip()[:40]!r} is not a condition like test_error < 0.08.")
+        name = " ".join(found[1].split())
+        value, within = parse_number(found[3]) / (100 if found[4] else 1), parse_number(found[5] or "0")
+        if not abs(value) + abs(within) < 1e300:
+            raise InputError("A condition's value must be finite.")
+        find_measure(name)
+        conditions.append(Condition(name, found[2], value, within, hints.get(name, "")))
+    return replace(old or Goal(()), conditions=tuple(conditions)) if conditions else None

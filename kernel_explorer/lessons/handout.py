@@ -1,0 +1,72 @@
+"""A lesson as one HTML page that needs no other file."""
+
+from base64 import b64encode
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from html import escape
+from string import Template
+
+from kernel_explorer.lessons.lesson import Step
+from kernel_explorer.lessons.prose import Run, parse
+from kernel_explorer.lessons.typeset import SIZE, typeset
+from kernel_explorer.locations import resource
+
+_INK = "#1d2533"
+_EM = 1.1 / SIZE  # the formulas' face is small for its size
+
+
+@dataclass(frozen=True)
+class Leaf:
+    step: Step
+    numbers: Mapping[str, str]
+    png: bytes
+
+
+def handout(chapters: Sequence[tuple[str, Sequence[Leaf]]]) -> str:
+    """`chapters` pairs each lesson's title with its steps."""
+    body = []
+    for c, (title, leaves) in enumerate(chapters):
+        links = "".join(f'<li><a href="#s{c}-{i}">{escape(leaf.step.title)}</a></li>' for i, leaf in enumerate(leaves))
+        body.append(f"<h1>{escape(title)}</h1>\n<ol>{links}</ol>")
+        body += [_section(leaf, f"s{c}-{i}", i + 1) for i, leaf in enumerate(leaves)]
+    page = Template(resource("lessons", "handout.html").read_text(encoding="utf-8"))
+    return page.substitute(title=escape(" · ".join(title for title, _ in chapters)), body="\n".join(body))
+
+
+def _section(leaf: Leaf, anchor: str, count: int) -> str:
+    step = leaf.step
+    task = f'<div class="task"><b>{"Goal" if step.goal else "Try it"}</b>{_html(step.task, leaf.numbers)}</div>'
+    return (
+        f'<section id="{anchor}"><h2>{count}. {escape(step.title)}</h2>\n'
+        f'<img class="figure" alt="{escape(step.title)}" src="{_embedded("png", leaf.png)}">\n'
+        f"{_html(step.text, leaf.numbers)}{task * bool(step.task)}</section>"
+    )
+
+
+def _html(text: str, numbers: Mapping[str, str]) -> str:
+    """Folds start open, so that they print."""
+    pieces, folded = [], False
+    for block in parse(text):
+        inner = "".join(_run(run, numbers) for run in block.runs)
+        if block.kind in ("fold", "heading"):
+            pieces.append("</details>" * folded)
+            folded = block.kind == "fold"
+            pieces.append(f"<details open><summary>{inner}</summary>" if folded else f"<h3>{inner}</h3>")
+        else:
+            pieces.append(f'<p class="{block.kind}">{inner}</p>\n')
+    return "".join(pieces) + "</details>" * folded
+
+
+def _run(run: Run, numbers: Mapping[str, str]) -> str:
+    if run.kind in ("formula", "display"):
+        formula = typeset(run.content, run.kind == "display")
+        style = f"width:{formula.width * _EM:.3f}em;vertical-align:{-formula.depth * _EM:.3f}em"
+        return f'<img alt="{escape(run.content)}" style="{style}" src="{_embedded("svg+xml", formula.svg(_INK))}">'
+    text = escape(numbers[run.content] if run.kind == "number" else run.content)
+    for tag, wanted in (("code", run.kind == "code"), ("b", run.bold), ("i", run.italic)):
+        text = f"<{tag}>{text}</{tag}>" if wanted else text
+    return text
+
+
+def _embedded(kind: str, content: bytes) -> str:
+    return f"data:image/{kind};base64,{b64encode(content).decode()}"

@@ -1,0 +1,159 @@
+"""Lessons as versioned JSON: the .kexl format of docs/lessons.md."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, Literal
+
+from kernel_explorer.basics import InputError
+from kernel_explorer.files.atomic import write_atomically
+from kernel_explorer.files.scene_file import scene_from_json, scene_to_json
+from kernel_explorer.files.typed_json import checked_keys, encoded, read_document, typed
+from kernel_explorer.lessons.lesson import COMPARISONS, Check, Condition, Goal, Lesson, Step, step_name
+from kernel_explorer.lessons.moves import apply_moves
+from kernel_explorer.pace import checkpoint
+from kernel_explorer.scene.looking import fit_view, look
+
+VERSION = 1
+MAX_FILE_BYTES = 20_000_000
+MAX_STEPS = 200
+MAX_POINTS_IN_ALL = 500_000
+MAX_TITLE, MAX_TEXT = 120, 10_000  # characters
+MAX_CONDITIONS = 40  # of a goal, and among a step's checks
+TOOLS = ("add", "brush", "erase", "select", "probe")
+_STEP_KEYS = {"title", "text", "task", "controls", "tool", "scene", "prepare", "goal", "checks"}
+
+
+def read_lesson(path: Path) -> Lesson:
+    """The lesson's structure and scenes. vetting.vet goes on to look into its texts."""
+    try:
+        too_large = path.stat().st_size > MAX_FILE_BYTES
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
+    if too_large:
+        raise InputError(f"{path.name} is larger than a lesson's limit of {MAX_FILE_BYTES // 10**6} MB.")
+    document = read_document(path, "lesson", VERSION)
+    with naming(path.name):
+        return lesson_from_json(document)
+
+
+def save_lesson(lesson: Lesson, path: Path) -> None:
+    """Refuses a lesson that would not open again."""
+    document = {"title": lesson.title, "steps": [_step_to_json(step) for step in lesson.steps]}
+    content = encoded({"format": "kernel-explorer lesson", "version": VERSION, **document})
+    if len(content) > MAX_FILE_BYTES:
+        raise InputError(f"This lesson is larger than the limit of {MAX_FILE_BYTES // 10**6} MB. Use fewer points.")
+    _check_limits(lesson)
+    write_atomically(path, content)
+
+
+@contextmanager
+def naming(place: str) -> Iterator[None]:
+    """Put the place in front of any refusal."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from error
+
+
+def lesson_from_json(value: Any) -> Lesson:
+    entries = checked_keys(value, "the lesson", {"title", "steps"})
+    title, listed = typed(entries.get("title"), str, "title"), typed(entries.get("steps"), list, "steps")
+    steps: list[Step] = []
+    for index, entry in enumerate(listed):
+        checkpoint()
+        heading = entry.get("title") if isinstance(entry, dict) else ""
+        with naming(step_name(index, heading if isinstance(heading, str) else "")):
+            steps.append(_step(entry))
+        _check_limits(Lesson(title, tuple(steps)))  # as it grows, since a few bytes can ask for many points
+    _check_limits(lesson := Lesson(title, tuple(steps)))
+    return lesson
+
+
+def _check_limits(lesson: Lesson) -> None:
+    if not 1 <= len(lesson.steps) <= MAX_STEPS:
+        raise InputError(f"a lesson has from 1 to {MAX_STEPS} steps.")
+    if len(lesson.title) > MAX_TITLE:
+        raise InputError(f"the lesson's title is longer than {MAX_TITLE} characters.")
+    scenes = [scene for step in lesson.steps for scene in (step.scene, step.scene.pinned) if scene]
+    if sum(len(scene.data) for scene in scenes) > MAX_POINTS_IN_ALL:
+        raise InputError(f"the steps hold more than {MAX_POINTS_IN_ALL:,} points in all.")
+    for index, step in enumerate(lesson.steps):
+        with naming(step_name(index, step.title)):
+            if len(step.title) > MAX_TITLE or sum(map(len, step.texts)) > MAX_TEXT:
+                raise InputError(f"a step has at most {MAX_TITLE} characters of title and {MAX_TEXT:,} of text.")
+            if len(step.checks) > MAX_CONDITIONS or (step.goal and not 0 < len(step.goal.conditions) <= MAX_CONDITIONS):
+                raise InputError(
+                    f"a goal has from 1 to {MAX_CONDITIONS} conditions, and a step as many checks at most."
+                )
+
+
+def _step(value: Any) -> Step:
+    entries = checked_keys(value, "the step", _STEP_KEYS)
+    scene = scene_from_json(typed(entries.get("scene"), dict, "scene"))
+    if moves := typed(entries.get("prepare", {}), dict, "prepare"):
+        prepared, framed = apply_moves(scene, moves), "window" in entries["scene"].get("view", {})
+        scene = look(prepared, window=scene.view.window) if framed else fit_view(prepared)
+    return Step(
+        typed(entries.get("title"), str, "title"),
+        scene,
+        _text(entries.get("text", ""), "text"),
+        _text(entries.get("task", ""), "task"),
+        frozenset(typed(entries.get("controls", []), tuple[str, ...], "controls")),
+        typed(entries.get("tool", "add"), Literal[TOOLS], "tool"),
+        _goal(entries["goal"]) if "goal" in entries else None,
+        tuple(_check(entry) for entry in typed(entries.get("checks", []), list, "checks")),
+    )
+
+
+def _text(value: Any, where: str) -> str:
+    return "\n\n".join(typed([value] if isinstance(value, str) else value, tuple[str, ...], where))
+
+
+def _goal(value: Any) -> Goal:
+    entries = checked_keys(value, "goal", {"conditions", "done", "solution"})
+    return Goal(
+        tuple(_condition(entry, "hint") for entry in typed(entries.get("conditions"), list, "goal.conditions")),
+        _text(entries.get("done", ""), "goal.done"),
+        typed(entries.get("solution", {}), dict, "goal.solution"),
+    )
+
+
+def _check(value: Any) -> Check:
+    return Check(_condition(value, "after"), typed(value.get("after", {}), dict, "after"))
+
+
+def _condition(value: Any, extra: str) -> Condition:
+    entries = checked_keys(value, "a condition", {"measure", "is", "value", "within", extra})
+    return Condition(
+        typed(entries.get("measure"), str, "measure"),
+        typed(entries.get("is", "="), Literal[tuple(COMPARISONS)], "is"),
+        typed(entries.get("value"), float, "value"),
+        typed(entries.get("within", 0), float, "within"),
+        typed(entries.get("hint", ""), str, "hint"),
+    )
+
+
+def _step_to_json(step: Step) -> dict[str, Any]:
+    goal = step.goal and {
+        "conditions": [_condition_to_json(each) for each in step.goal.conditions],
+        "done": step.goal.done,
+        "solution": dict(step.goal.solution),
+    }
+    entries = {
+        "text": step.text.split("\n\n") if step.text else [],
+        "task": step.task,
+        "controls": sorted(step.controls),
+        "tool": step.tool,
+        "goal": goal,
+        "checks": [_condition_to_json(check.condition) | {"after": dict(check.after)} for check in step.checks],
+        "scene": scene_to_json(step.scene),
+    }
+    return {"title": step.title} | {key: value for key, value in entries.items() if value}
+
+
+def _condition_to_json(condition: Condition) -> dict[str, Any]:
+    entries = asdict(condition)
+    optional = {key: entries[key] for key in ("within", "hint") if entries[key]}
+    return {"measure": condition.measure, "is": condition.comparison, "value": condition.value, **optional}

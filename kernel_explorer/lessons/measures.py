@@ -1,0 +1,125 @@
+"""The fixed table of numbers that a lesson can quote, check or set as a goal. A file can name these and no others."""
+
+import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from kernel_explorer.basics import InputError, number
+from kernel_explorer.engine.frame import Unavailable
+from kernel_explorer.lessons import measures_of_fit as fit
+from kernel_explorer.lessons import measures_of_views as views
+from kernel_explorer.lessons.state import State
+
+_ARGUMENT = re.compile(r"-?\d{1,9}(\.\d{1,17})?", re.ASCII)
+
+
+def _count(value: float) -> str:
+    return f"{round(value):,}" if value < 1e15 else number(value)
+
+
+def _share(value: float) -> str:
+    """Never rounded to all or none."""
+    percent = min(99.9, max(0.1, 100 * value)) if 0 < value < 1 else 100 * value
+    return f"{number(round(percent, 1))}%"
+
+
+def _precise(value: float) -> str:
+    return number(value, 8)
+
+
+@dataclass(frozen=True)
+class Measure:
+    take: Callable[..., float]  # of a State and the arguments
+    meaning: str  # capitals stand for the arguments
+    arguments: int = 0
+    word: Callable[[float], str] = number
+
+
+MEASURES = {
+    "points": Measure(lambda s: len(s.scene.data.train), "training points", word=_count),
+    "test_points": Measure(lambda s: s.scene.data.test.sum(), "test points", word=_count),
+    "edited_points": Measure(fit.edited_points, "points added, deleted or changed in this step", word=_count),
+    "moved": Measure(fit.moved, "how far point N has been moved in this step", 1),
+    "spread": Measure(fit.spread, "the standard deviation of feature N, as the model sees it", 1),
+    "support_vectors": Measure(lambda s: len(s.model.support), "points with a coefficient other than 0", word=_count),
+    "at_bound": Measure(fit.at_bound, "support vectors with α = C", word=_count),
+    "errors": Measure(fit.errors, "training points that are misclassified", word=_count),
+    "accuracy": Measure(lambda s: fit.accuracy(s, False), "the share of training points that are right", word=_share),
+    "test_accuracy": Measure(lambda s: fit.accuracy(s, True), "the share of test points that are right", word=_share),
+    "test_error": Measure(lambda s: 1 - fit.accuracy(s, True), "the share of test points that are wrong", word=_share),
+    "r_squared": Measure(lambda s: fit.explained(s, False), "R² on the training points"),
+    "test_r_squared": Measure(lambda s: fit.explained(s, True), "R² on the test points"),
+    "margin": Measure(fit.margin, "the band's width, 2/‖w‖"),
+    "half_margin": Measure(lambda s: fit.margin(s) / 2, "1/‖w‖"),
+    "norm": Measure(lambda s: s.single.norms[0], "‖w‖"),
+    "weight": Measure(fit.weight, "the weight of feature N", 1),
+    "intercept": Measure(lambda s: s.single.intercepts[0], "b"),
+    "alpha": Measure(lambda s, point: abs(fit.beta(s, point)), "α = |β| of point N", 1),
+    "beta": Measure(fit.beta, "the coefficient β of point N", 1),
+    "alpha_sum": Measure(lambda s: np.abs(s.single.coef).sum(), "Σα"),
+    "beta_sum": Measure(fit.beta_sum, "Σβ = Σαy"),
+    "largest_beta": Measure(lambda s: np.abs(s.model.coef).max(), "the largest |β|"),
+    "mistakes": Measure(fit.mistakes, "the perceptron's mistakes while learning", word=_count),
+    "f": Measure(fit.f_at, "f at X, for data with one feature", 1),
+    "loss": Measure(fit.loss, "the model's loss, summed over the training points"),
+    "primal": Measure(fit.primal, "the primal objective", word=lambda value: number(value, 5)),
+    "dual": Measure(fit.dual, "the dual objective", word=lambda value: number(value, 5)),
+    "drift": Measure(fit.drift, "the largest change of f in this step, at the step's points"),
+    "C": Measure(lambda s: fit.knob(s, "C"), "C"),
+    "lambda": Measure(lambda s: fit.knob(s, "lambda"), "λ"),
+    "epsilon": Measure(lambda s: fit.knob(s, "epsilon"), "ε"),
+    "gamma": Measure(lambda s: fit.knob(s, "gamma", "map-gamma"), "γ"),
+    "degree": Measure(lambda s: fit.knob(s, "degree", "map-degree"), "the degree", word=_count),
+    "sigma": Measure(views.width, "the RBF kernel's width, σ = 1/√(2γ)"),
+    "features": Measure(views.feature_count, "the features in the kernel's explicit map", word=_count),
+    "features_for": Measure(views.features_for, "monomials up to the present degree in P coordinates", 1, _count),
+    "k_at_angle": Measure(views.k_at_angle, "k between unit vectors A degrees apart", 1),
+    "opposite_ratio": Measure(views.opposite_ratio, "k at 180° over k at 0°"),
+    "least_eigenvalue": Measure(views.least_eigenvalue, "of the Gram matrix, as the Gram view shows it"),
+    "similarity_within": Measure(lambda s: views.similarity(s, True), "the mean k of two points of one class"),
+    "similarity_between": Measure(lambda s: views.similarity(s, False), "the mean k of points of different classes"),
+    "lowest_lift": Measure(lambda s, index: views.lifts(s, index).min(), "the least added feature in class N", 1),
+    "highest_lift": Measure(lambda s, index: views.lifts(s, index).max(), "the largest added feature in class N", 1),
+    "trick_dot": Measure(lambda s: views.trick(s).dot, "φ(x)·φ(z) for the Kernel view's two points", word=_precise),
+    "trick_k": Measure(lambda s: views.trick(s).value, "k(x, z) for those points", word=_precise),
+    "trick_gap": Measure(lambda s: abs(views.trick(s).dot - views.trick(s).value), "the difference of those two"),
+    "taylor_gap": Measure(views.taylor_gap, "how far the Kernel view's truncated RBF map is from the kernel"),
+    "ghost_gap": Measure(views.ghost_gap, "the largest difference from the pinned f, at the points"),
+    "probe_f": Measure(lambda s: views.probed(s).value, "f at the probe"),
+    "probe_sum": Measure(lambda s: views.probed(s).total, "the probe's terms and b, added up"),
+    "probe_gap": Measure(lambda s: abs(views.probed(s).total - views.probed(s).value), "the difference of those two"),
+    "probe_probability": Measure(views.probe_probability, "of the positive class at the probe", word=_share),
+    "line_half_width": Measure(lambda s, n: views.band(s, n).half_width, "of the band of own line N", 1),
+    "line_errors": Measure(lambda s, n: views.band(s, n).errors, "the errors of own line N", 1, _count),
+    "line_side": Measure(views.line_side, "the class, −1 or 1, that own line N gives the probe", 1),
+    "best_line": Measure(views.best_line, "the widest half-width among the own lines that make no error"),
+    "hand_loss": Measure(lambda s: views.by_hand(s).loss, "the objective of the coefficients dragged by hand"),
+    "cv_score": Measure(views.cv_score, "the cross-validated accuracy, on the Tuning view's folds", word=_share),
+}
+
+
+def find_measure(name: str) -> tuple[Measure, list[float]]:
+    """'alpha 5' is the measure alpha with the argument 5. Points, features, classes and lines count from 0."""
+    key, *words = name.split() or [""]
+    if key not in MEASURES:
+        raise InputError(f"{key[:40]!r} is not a live number. (For a plain brace, write \\{{.)")
+    if len(words) != MEASURES[key].arguments or not all(map(_ARGUMENT.fullmatch, words)):
+        raise InputError(f"{key} takes {'one number after it' if MEASURES[key].arguments else 'nothing after it'}.")
+    return MEASURES[key], [float(word) for word in words]
+
+
+def measure(name: str, state: State) -> float:
+    """Not a number where the scene has no such thing."""
+    found, arguments = find_measure(name)
+    try:
+        with np.errstate(all="ignore"):
+            return float(found.take(state, *arguments))
+    except (Unavailable, InputError, OverflowError):
+        return math.nan
+
+
+def wording(name: str, value: float) -> str:
+    return "(none)" if math.isnan(value) else find_measure(name)[0].word(value)

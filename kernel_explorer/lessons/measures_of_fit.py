@@ -1,0 +1,138 @@
+"""Measures of the points and the fitted model."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from kernel_explorer.analysis.metrics import r_squared
+from kernel_explorer.basics import Array
+from kernel_explorer.engine.features import features
+from kernel_explorer.engine.fitted import Fitted, fit_scene
+from kernel_explorer.lessons.state import State, need, present
+from kernel_explorer.models import Perceptron, Role
+from kernel_explorer.scene.knobs import knobs
+from kernel_explorer.scene.scene import Scene
+
+_ROUNDING = 1e-9  # relative; a difference below it is shown as none
+
+
+def edited_points(state: State) -> float:
+    before, now = state.start.data, state.scene.data
+    if (before.kind, before.items.shape[1:]) != (now.kind, now.items.shape[1:]):
+        return len(before) + len(now)
+    shared, old, new = np.intersect1d(before.ids, now.ids, return_indices=True)
+    same = before.items[old] == now.items[new]
+    same = same.all(axis=1) if same.ndim > 1 else same
+    same &= (before.targets[old] == now.targets[new]) & (before.test[old] == now.test[new])
+    return len(before) + len(now) - len(shared) - int(same.sum())
+
+
+def moved(state: State, point: float) -> float:
+    rows = state.start.rows((int(point),))
+    need(len(rows) == 1 and state.start.data.dimension == state.scene.data.dimension in (1, 2))
+    return float(np.hypot(*(state.scene.positions[state.row(point)] - state.start.positions[rows[0]])))
+
+
+def spread(state: State, feature: float) -> float:
+    data = state.scene.data
+    need(feature in range(data.dimension) and len(data.train) > 0)
+    return float(state.scene.inputs[data.train, int(feature)].std())
+
+
+def knob(state: State, *names: str) -> float:
+    found = knobs(state.scene)
+    return float(present(next((found[name] for name in names if name in found), None)).get(state.scene))
+
+
+def at_bound(state: State) -> float:
+    return int(np.count_nonzero(state.model.roles == Role.BOUND))
+
+
+def errors(state: State) -> float:
+    need(state.fit.task == "classification")
+    return int(state.fitted.wrong[state.rows(test=False)].sum())
+
+
+def accuracy(state: State, test: bool) -> float:
+    need(state.fit.task == "classification")
+    return float((~state.fitted.wrong[state.rows(test)]).mean())
+
+
+def explained(state: State, test: bool) -> float:
+    need(state.fit.task == "regression")
+    rows = state.rows(test)
+    return r_squared(state.scene.targets[rows], state.fitted.predicted[rows])
+
+
+def margin(state: State) -> float:
+    return present(state.single.margin)
+
+
+def weight(state: State, feature: float) -> float:
+    need(state.single.has_model)
+    weights = present(features(state.fitted).weights)
+    need(feature in range(len(weights)))
+    return float(weights[int(feature), 0])
+
+
+def beta(state: State, point: float) -> float:
+    need(state.single.has_model)
+    return float(state.fitted.coef[state.row(point), 0])
+
+
+def beta_sum(state: State) -> float:
+    return _unless_rounding(state.single.coef.sum(), np.abs(state.single.coef).sum())
+
+
+def mistakes(state: State) -> float:
+    need(isinstance(state.model.model, Perceptron))
+    return float(np.abs(state.fit.coef).sum())
+
+
+def f_at(state: State, x: float) -> float:
+    need(state.scene.data.dimension == 1 and state.single.has_model)
+    return float(state.fitted.outputs(np.array([[x]]))[0, 0])
+
+
+def loss(state: State) -> float:
+    return float(state.fit.model.loss(*_f_and_y(state)).sum())
+
+
+def primal(state: State) -> float:
+    return float(state.fit.model.objective(*_f_and_y(state), state.fit.norms[0] ** 2))
+
+
+def dual(state: State) -> float:
+    return present(state.model.objective)
+
+
+def drift(state: State) -> float:
+    return largest_difference(state, state.start)
+
+
+def largest_difference(state: State, other: Scene) -> float:
+    """Between the present f and that of another scene, at the other's points."""
+    theirs = _fitted(other)
+    need(theirs.fit.has_model and state.model.coef.shape[1] == theirs.values.shape[1])
+    need(other.data.kind == state.scene.data.kind)
+    difference = np.abs(state.fitted.outputs(other.data.items) - theirs.values).max()
+    return _unless_rounding(difference, np.abs(theirs.values).max())
+
+
+@lru_cache(maxsize=2)
+def _fitted(scene: Scene) -> Fitted:
+    return fit_scene(scene)
+
+
+def _f_and_y(state: State) -> tuple[Array, Array]:
+    """A point on the margin is put exactly there, since a huge C would multiply the rounding error."""
+    fit = state.single
+    f = fit.values[:, 0]
+    if fit.task != "classification" or fit.classes is None:
+        return f, fit.targets
+    y = np.where(fit.targets == fit.classes[1], 1.0, -1.0)
+    return np.where(fit.model.has_margins & (np.abs(f - y) < _ROUNDING), y, f), y
+
+
+def _unless_rounding(value: float, size: float) -> float:
+    return 0.0 if abs(value) <= _ROUNDING * size else float(value)

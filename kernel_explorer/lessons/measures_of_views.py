@@ -1,0 +1,128 @@
+"""Measures of what the views show, taken with the views' own functions."""
+
+import numpy as np
+
+from kernel_explorer.analysis.bands import Band
+from kernel_explorer.analysis.profiles import polynomial_features, round_circle, sigma
+from kernel_explorer.basics import Array
+from kernel_explorer.engine.figures.curve import MAX_BY_HAND, Attempt, hand_attempt
+from kernel_explorer.engine.figures.gram import sorted_sample, spectrum_of
+from kernel_explorer.engine.figures.kernel.taylor import convergence
+from kernel_explorer.engine.figures.kernel.trick import Trick, two_points
+from kernel_explorer.engine.figures.lift import heights
+from kernel_explorer.engine.overlays.lines import judged
+from kernel_explorer.engine.pairs import data_kernel
+from kernel_explorer.engine.probing import Probe, probe, probe_item
+from kernel_explorer.engine.tuning import folds_of
+from kernel_explorer.kernels import RBF
+from kernel_explorer.lessons.measures_of_fit import knob, largest_difference
+from kernel_explorer.lessons.state import State, need, present
+from kernel_explorer.scene.settings.curve import CurveSettings
+from kernel_explorer.scene.settings.lines import LinesSettings
+from kernel_explorer.scene.settings.probe import ProbeSettings
+from kernel_explorer.scene.settings.tuning import TuningSettings
+
+
+def width(state: State) -> float:
+    need(isinstance(state.scene.kernel, RBF))
+    return sigma(knob(state, "gamma"))
+
+
+def feature_count(state: State) -> float:
+    need(state.scene.data.dimension > 0)
+    return present(state.scene.full_kernel.feature_count(state.scene.data.dimension))
+
+
+def features_for(state: State, dimension: float) -> float:
+    need(dimension >= 1)
+    return polynomial_features(int(dimension), int(knob(state, "degree", "map-degree")))
+
+
+def k_at_angle(state: State, degrees: float) -> float:
+    value, *ends = _round_circle(state, degrees, 0, 180).tolist()
+    return value if abs(value) > 1e-15 * max(map(abs, ends)) else 0.0  # cos 90° is not quite 0 in floating point
+
+
+def opposite_ratio(state: State) -> float:
+    same, opposite = _round_circle(state, 0, 180)
+    return float(opposite / same)
+
+
+def _round_circle(state: State, *degrees: float) -> Array:
+    need(state.scene.data.dimension >= 2)
+    return round_circle(data_kernel(state.fitted), state.scene.data.dimension, np.array(degrees, float))
+
+
+def least_eigenvalue(state: State) -> float:
+    """0 where it cannot be told from rounding error."""
+    found = spectrum_of(state.fitted)
+    return found.least if abs(found.least) > found.noise else 0.0
+
+
+def similarity(state: State, within: bool) -> float:
+    scene = state.scene
+    rows = sorted_sample(scene)
+    labels, items = scene.data.targets[rows], scene.inputs[rows]
+    chosen = ((labels[:, None] == labels) == within) & ~np.eye(len(rows), dtype=bool)
+    need(bool(scene.data.classes) and bool(chosen.any()))
+    return float(data_kernel(state.fitted)(items, items)[chosen].mean())
+
+
+def lifts(state: State, index: float) -> Array:
+    scene = state.scene
+    members = scene.data.targets == index
+    need(present(scene.feature_map).appends and bool(members.any()))
+    return heights(scene)[members]
+
+
+def trick(state: State) -> Trick:
+    return two_points(state.fitted, state.scene.view)
+
+
+def taylor_gap(state: State) -> float:
+    return convergence(state.fitted, state.scene.view).gap
+
+
+def ghost_gap(state: State) -> float:
+    return largest_difference(state, present(state.scene.pinned))
+
+
+def probed(state: State) -> Probe:
+    return probe(state.fitted, state.scene.view)
+
+
+def probe_probability(state: State) -> float:
+    need(state.single.model.probabilistic)
+    return float(state.fit.probability(state.scene.scaler(probed(state).item))[0, 1])
+
+
+def band(state: State, index: float) -> Band:
+    scene = state.scene
+    lines = scene.view.get(LinesSettings).lines
+    need(index in range(len(lines)) and scene.data.dimension == 2 and len(present(scene.classes)) == 2)
+    return present(judged(scene, lines[int(index)]))
+
+
+def line_side(state: State, index: float) -> float:
+    found, scene = band(state, index), state.scene
+    place = scene.scaler(probe_item(scene, scene.view.get(ProbeSettings))[0])[0]
+    return float(np.sign(place @ found.normal + found.offset))
+
+
+def best_line(state: State) -> float:
+    bands = [band(state, index) for index in range(len(state.scene.view.get(LinesSettings).lines))]
+    return max((each.half_width for each in bands if not each.errors), default=0.0)
+
+
+def by_hand(state: State) -> Attempt:
+    need(state.scene.data.dimension == 1 and state.model.task == "regression" and len(state.fit.items) <= MAX_BY_HAND)
+    return hand_attempt(state.fitted, state.scene.view.get(CurveSettings), np.zeros(1))
+
+
+def cv_score(state: State) -> float:
+    scene = state.scene
+    need(state.model.task == "classification")
+    folds = folds_of(scene, scene.view.get(TuningSettings))
+    fits = [fold.fit(scene.full_kernel, scene.model, None) for fold in folds]
+    need(all(fit.status in ("optimal", "stationary") for fit in fits))
+    return float(np.mean([fold.score(fit) for fold, fit in zip(folds, fits, strict=True)]))

@@ -1,0 +1,113 @@
+"""What a user might do to a scene, written as data: {"C": 10, "move": [[5, 0.2, -1]]}, taken in order."""
+
+import math
+from collections.abc import Callable
+from dataclasses import asdict, fields, replace
+from typing import Any, Literal, get_type_hints
+
+import numpy as np
+
+from kernel_explorer.basics import InputError
+from kernel_explorer.datasets.gallery import GALLERY
+from kernel_explorer.files.typed_json import typed
+from kernel_explorer.kernels import parse_kernel, parse_map
+from kernel_explorer.lessons.lesson import Moves, Step, options_of
+from kernel_explorer.models import MODELS
+from kernel_explorer.scene import choices, edits
+from kernel_explorer.scene.knobs import knobs
+from kernel_explorer.scene.looking import adjust
+from kernel_explorer.scene.moves import shift, stretch
+from kernel_explorer.scene.scene import Scene, Source
+from kernel_explorer.scene.settings import settings_by_key
+
+MAX_MOVED = 200  # entries in one move
+
+
+def apply_moves(scene: Scene, moves: Moves) -> Scene:
+    for name, value in moves.items():
+        if isinstance(value, list) and len(value) > MAX_MOVED:
+            raise InputError(f"the move {name[:40]!r} has more than {MAX_MOVED} entries.")
+        scene = _apply(scene, name, value)
+    return scene
+
+
+def within_reach(step: Step, name: str) -> bool:
+    """Whether a student can make this move with the mouse, or with the controls that the step shows."""
+    key, dot, field = name.partition(".")
+    if dot:
+        declared = {each.name for each in fields(settings_by_key()[key]) if each.metadata}  # the rest are dragged
+        return field not in declared or options_of(key) in step.controls
+    wider = "map" if name.startswith("map-") else "data" if name in ("n", "noise", "seed", "scale") else ""
+    knob = knobs(step.scene).get(name)
+    wider = "combine" if name == "kernel" or (knob and knob.owner == "kernel") else wider
+    return name in ("move", "add", "delete", "keep", "shift", "stretch") or bool({name, wider} & step.controls)
+
+
+def _apply(scene: Scene, name: str, value: Any) -> Scene:
+    if name in _MOVES:
+        hint, move = _MOVES[name]
+        return move(scene, typed(value, hint, name))
+    if knob := knobs(scene).get(name):
+        return knob.set(scene, math.inf if value == "inf" else value)
+    key, _, field = name.partition(".")
+    cls = settings_by_key().get(key)
+    if cls is None or field not in asdict(cls()):
+        raise InputError(f"{name[:40]!r} is not a move that this scene allows.")
+    return adjust(scene, cls, **{field: typed(value, get_type_hints(cls)[field], name)})
+
+
+def _on_canvas(scene: Scene, point: int | None = None) -> None:
+    if scene.data.dimension not in (1, 2):
+        raise InputError("only points with one or two features can be placed.")
+    if point is not None and not len(scene.rows((point,))):
+        raise InputError(f"there is no point {point}.")
+
+
+def _move(scene: Scene, entries: tuple[tuple[int, float, float], ...]) -> Scene:
+    for point, x, y in entries:
+        _on_canvas(scene, point)
+        scene = edits.place_points(scene, (point,), np.array([[x, y]]))
+    return scene
+
+
+def _add(scene: Scene, entries: tuple[tuple[float, float, float], ...]) -> Scene:
+    _on_canvas(scene)
+    for x, y, target in entries:
+        if scene.data.classes and target not in range(len(scene.data.classes)):
+            raise InputError(f"there is no class {target:g}.")
+        scene = edits.add_points(scene, np.array([[x, y]]), target)
+    return scene
+
+
+def _test_on(scene: Scene, source: Source) -> Scene:
+    if source.name not in GALLERY:
+        raise InputError(f"test names an unknown data set, {source.name[:40]!r}.")
+    data, more = scene.data, GALLERY[source.name].make(source.n, source.noise, source.seed)
+    if (more.kind, more.items.shape[1:], more.classes) != (data.kind, data.items.shape[1:], data.classes):
+        raise InputError("the test points must have the same features and classes as the others.")
+    joined = replace(
+        data,
+        items=np.concatenate([data.items, more.items]),
+        targets=np.append(data.targets, more.targets),
+        test=np.append(data.test, np.ones(len(more), bool)),
+        ids=np.append(data.ids, data.ids.max(initial=-1) + 1 + more.ids),
+    )
+    return replace(scene, data=joined)
+
+
+_MOVES: dict[str, tuple[Any, Callable[[Scene, Any], Scene]]] = {
+    "kernel": (str, lambda scene, text: replace(scene, kernel=parse_kernel(text))),
+    "map": (str | None, lambda scene, text: choices.choose_map(scene, parse_map(text) if text else None)),
+    "model": (Literal[tuple(MODELS)], lambda scene, name: choices.choose_model(scene, MODELS[name])),
+    "scale": (bool, choices.standardise),
+    "n": (int, lambda scene, n: choices.regenerate(scene, n=n)),
+    "noise": (float, lambda scene, noise: choices.regenerate(scene, noise=noise)),
+    "seed": (int, lambda scene, seed: choices.regenerate(scene, seed=seed)),
+    "move": (tuple[tuple[int, float, float], ...], _move),
+    "add": (tuple[tuple[float, float, float], ...], _add),
+    "delete": (tuple[int, ...], edits.delete_points),
+    "keep": (tuple[int, ...], lambda scene, ids: edits.delete_points(scene, np.setdiff1d(scene.data.ids, ids))),
+    "shift": (tuple[float, ...], shift),
+    "stretch": (tuple[int, float], lambda scene, entries: stretch(scene, *entries)),
+    "test": (Source, _test_on),
+}

@@ -1,0 +1,61 @@
+"""What a measure looks at."""
+
+from dataclasses import dataclass
+from typing import TypeVar
+
+from kernel_explorer.basics import Array
+from kernel_explorer.engine.fitted import Fitted
+from kernel_explorer.engine.frame import Unavailable
+from kernel_explorer.models import Fit
+from kernel_explorer.scene.scene import Scene
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    """Each property raises Unavailable where the scene has no such thing."""
+
+    fitted: Fitted  # of the present scene, with its present view
+    start: Scene  # the step as it opened
+
+    @property
+    def scene(self) -> Scene:
+        return self.fitted.scene
+
+    @property
+    def fit(self) -> Fit:
+        return self.fitted.fit
+
+    @property
+    def model(self) -> Fit:
+        """A fit that has a model."""
+        need(self.fit.has_model)
+        return self.fit
+
+    @property
+    def single(self) -> Fit:
+        """A model with one function f."""
+        need(self.model.coef.shape[1] == 1)
+        return self.fit
+
+    def row(self, point: float) -> int:
+        rows = self.scene.rows((int(point),))
+        need(len(rows) == 1)
+        return int(rows[0])
+
+    def rows(self, test: bool) -> Array:
+        chosen = self.scene.data.test == test
+        need(self.fit.has_model and bool(chosen.any()))
+        return chosen
+
+
+def need(condition: bool) -> None:
+    if not condition:
+        raise Unavailable
+
+
+def present(value: T | None) -> T:
+    if value is None:
+        raise Unavailable
+    return value

@@ -1,0 +1,62 @@
+"""LaTeX formulas as SVG outlines."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from kernel_explorer.basics import InputError
+
+SIZE = 16  # the em, in the drawing's units
+MAX_LENGTH = 400
+_MOST_NESTED = 8
+_LARGEST = 80 * SIZE, 16 * SIZE
+_INK = "#010203"  # stands for the colour, which is filled in later
+# Macros can grow without bound, and the others point outside the formula.
+_REFUSED = re.compile(r"\\(\w*(?:command|environment)|[egx]?def|let|Declare\w*|href|url|input|include\w*)(?![a-zA-Z])")
+
+
+@dataclass(frozen=True)
+class Formula:
+    drawing: str
+    width: float
+    height: float
+    depth: float  # below the baseline
+
+    def svg(self, colour: str) -> bytes:
+        return self.drawing.replace(_INK, colour).encode()
+
+
+@lru_cache(maxsize=1000)
+def typeset(tex: str, display: bool = False) -> Formula:
+    """`display` is for a formula on a line of its own, with full-size fractions and sums."""
+    shown = f"the formula ${' '.join(tex.split())[:40]}{'…' * (len(tex) > 40)}$"
+    if len(tex) > MAX_LENGTH or _nesting(tex) > _MOST_NESTED or re.search(r"\d{4}\s*\}*\s*\{.*\\end", tex):
+        raise InputError(f"{shown} is too long or too deeply nested. Split it up.")
+    if refused := _REFUSED.search(tex):
+        raise InputError(f"{shown} uses {refused[0]}, which lessons do not allow.")
+    if re.search(r"\de\+?\d|\d{4}[\d.]*\s*(?:em|ex|pt|px|mu|cm|mm|in|pc)\b", tex.replace(r"\text", " ")):
+        raise InputError(f"{shown} has a length or an exponent out of bounds. Write 10^{{6}} for 1e6.")
+    import ziamath
+    from ziamath.tex import tex2mml
+
+    ziamath.config.svg2 = False  # Qt cannot draw <symbol>
+    try:
+        unknown = re.search(r">(\\[a-zA-Z]+)<", tex2mml(tex))
+        root = ziamath.Latex(tex, size=SIZE, inline=not display, color=_INK)
+        drawing = root.svg()
+        _, top, width, height = map(float, root.svgxml().get("viewBox").split())
+    except Exception as error:  # the parser has no error class of its own
+        raise InputError(f"{shown} cannot be read. Check its braces.") from error
+    if unknown:
+        raise InputError(f"{shown} has an unknown command, {unknown[1][:30]}.")
+    if not (0 < width <= _LARGEST[0] and 0 < height <= _LARGEST[1]):
+        raise InputError(f"{shown} is too large. Split it up.")
+    return Formula(drawing, width, height, min(height, max(0.0, top + height)))
+
+
+def _nesting(tex: str) -> int:
+    depth = deepest = 0
+    for mark in re.findall(r"[{}]|\\left|\\right", tex):
+        depth += 1 if mark in ("{", r"\left") else -1
+        deepest = max(deepest, depth)
+    return deepest
