@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from kernel_explorer import lessons
 from kernel_explorer.cli.options import add_scene_options, scene_from
 from kernel_explorer.files.scene_file import SUFFIX
 from kernel_explorer.gui.startup import require_qt
@@ -20,7 +21,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     given = {name for name, value in vars(args).items() if value is not None and value is not False}
     plain = given <= {"notes", "view", "theme", "source"}
-    scene = opening_scene() if plain and not args.source else scene_from(args)
+    lesson = Path(args.source) if plain and args.source and args.source.lower().endswith(lessons.SUFFIX) else None
+    scene = opening_scene() if lesson or (plain and not args.source) else scene_from(args)
     require_qt(display=True)
     from kernel_explorer.gui.app import open_window, run_until_closed
 
@@ -29,5 +31,6 @@ def run(args: argparse.Namespace) -> int:
         window.document.mark_saved(scene, Path(args.source))
     if args.notes:
         window.document.announced.emit(" ".join(args.notes), False)
+    window.teaching.open_lesson(lesson) if lesson else window.teaching.offer_tour()
     run_until_closed(window)
     return 0

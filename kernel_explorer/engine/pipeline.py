@@ -18,6 +18,7 @@ IDLE = 0.12  # quiet that must pass before a figure is refined
 SIDE_SHARE = 0.1  # of the time during a drag that the inspector may take from the canvas
 
 MAIN, SIDE = "main", "side"
+VIEW_FAILED = "This view ran into an error. Your points are safe."
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,7 @@ class Pipeline:
     def _slot(self, place: str) -> _Slot:
         def failed(request: Request | None, error: Exception) -> None:
             if request:
-                self._on_frame(place, Frame(request, message="This view ran into an error. Your points are safe."))
+                self._on_frame(place, Frame(request, message=VIEW_FAILED))
             self._on_error(error)
 
         return _Slot(Worker(place, lambda request: self._draw_up(place, request), failed))

@@ -56,7 +56,7 @@ class Document(QObject):
         self._fit.connect(self._take_fit, queued)
         self._frame.connect(self._take_frame, queued)
         self._error.connect(self.report, queued)
-        self.pipeline = Pipeline(self._fit.emit, self._frame.emit, self._error.emit)
+        self.pipeline = Pipeline(self._fit.emit, self._frame.emit, self.report_later)
 
     @property
     def scene(self) -> Scene:
@@ -134,6 +134,10 @@ class Document(QObject):
                 del self.frames[place]
         if not self._closed:
             self.pipeline.submit(self.scene, panes)
+
+    def report_later(self, error: BaseException) -> None:
+        """From any thread, or from inside a painting."""
+        self._error.emit(error)
 
     def report(self, error: BaseException) -> None:
         """An unexpected error: say so, and carry on with the scene as it is."""

@@ -1,12 +1,14 @@
 """Bringing data and scenes in, and saving scenes. A failure leaves the present scene untouched."""
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
+from kernel_explorer import lessons
 from kernel_explorer.basics import InputError, counted
 from kernel_explorer.files import tables
 from kernel_explorer.files.scene_file import SUFFIX, open_scene, save_scene
@@ -20,19 +22,23 @@ from kernel_explorer.scene.choices import load_data
 from kernel_explorer.scene.looking import fit_view
 from kernel_explorer.scene.scene import Split
 
-_FILTERS = "Data and scenes (*.kex *.csv *.tsv *.txt *.data *.dat *.xlsx *.arff *.libsvm *.svm);;All files (*)"
+_FILTERS = (
+    "Data, scenes and lessons (*.kex *.kexl *.csv *.tsv *.txt *.data *.dat *.xlsx *.arff *.libsvm *.svm);;All files (*)"
+)
 
 
 class Files:
-    def __init__(self, parent: QWidget, document: Document) -> None:
-        self._parent, self._document = parent, document
+    def __init__(self, parent: QWidget, document: Document, open_lesson: Callable[[Path], None]) -> None:
+        self._parent, self._document, self._open_lesson = parent, document, open_lesson
         self._dropped: frozenset[str] = frozenset()
 
     def open(self, path: Path | None = None) -> None:
         document = self._document
         with dialogs.refusals(document):
             chosen = path or dialogs.ask_to_open(self._parent, "Open", _FILTERS)
-            if chosen.suffix.lower() == SUFFIX:
+            if chosen.suffix.lower() == lessons.SUFFIX:
+                self._open_lesson(chosen)
+            elif chosen.suffix.lower() == SUFFIX:
                 scene = wait_for(self._parent, f"Opening {chosen.name}…", lambda _: open_scene(chosen))
                 document.borrow(None)
                 document.apply(lambda _: scene)

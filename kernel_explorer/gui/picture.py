@@ -1,6 +1,7 @@
 """The widget that shows one view, and hands it the mouse and keys."""
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -18,7 +19,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
-from kernel_explorer.engine.pipeline import MAIN, SLICE
+from kernel_explorer.engine.pipeline import MAIN, SLICE, VIEW_FAILED
 from kernel_explorer.gui.cadence import Cadence
 from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.layers.graphs import draw_graph
@@ -45,7 +46,7 @@ class Picture(QWidget):
         self._button = Qt.MouseButton.NoButton
         self._pointer: Pointer | None = None
         self._hover = Hover()
-        self._space = False
+        self._space = self._broken = False
         self._looked = document.scene.view
         self._ageing = QTimer(self, singleShot=True, interval=int(STALE_AFTER * 1000) + 30)
         self._ageing.timeout.connect(self.update)
@@ -75,24 +76,17 @@ class Picture(QWidget):
         return int(area.width()), int(area.height()), self.devicePixelRatioF()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        document, started, view = self.document, time.perf_counter(), self.view
+        started = time.perf_counter()
         self._cadence.painted()
-        with QPainter(self) as painter:
-            ink, rect = Ink(painter, document.theme), QRectF(self.rect())
-            painter.fillRect(self.rect(), document.theme.paper)
-            if view is None:
-                return
-            frame = document.frames.get(self.place)
-            view.paint(Sheet(ink, rect, document.scene, frame, document.hover, document.selection, self._stale()))
-            if view.moving:
-                self._cadence.after(1 / 60)
-            area = view.area(rect, document.theme)
-            if document.failure:
-                draw_notice(ink, area, document.failure) if isinstance(view, CanvasView) else self._blank(ink, rect)
-            elif self.hint and isinstance(view, CanvasView):
-                draw_notice(ink, area, self.hint, at_top=False, quiet=True)
-            self._draw_card(ink, rect)
-        document.pipeline.painted(self.place, time.perf_counter() - started)
+        try:
+            self._paint(self._draw)
+            self._broken = False
+        except Exception as error:
+            self._paint(lambda ink, rect: draw_empty_state(ink, rect, VIEW_FAILED))
+            if not self._broken:  # the message itself causes a painting
+                self.document.report_later(error)
+            self._broken = True
+        self.document.pipeline.painted(self.place, time.perf_counter() - started)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.document.refresh()
@@ -172,6 +166,27 @@ class Picture(QWidget):
             self.document.point(hover=self._hover.ids)
             self.update()
 
+    def _paint(self, draw: Callable[[Ink, QRectF], None]) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), self.document.theme.paper)
+            draw(Ink(painter, self.document.theme), QRectF(self.rect()))
+
+    def _draw(self, ink: Ink, rect: QRectF) -> None:
+        document, view = self.document, self.view
+        canvas = isinstance(view, CanvasView)
+        if view is None or (document.failure and not canvas):
+            draw_empty_state(ink, rect, document.failure)
+            return
+        frame = document.frames.get(self.place)
+        view.paint(Sheet(ink, rect, document.scene, frame, document.hover, document.selection, self._stale()))
+        if view.moving:
+            self._cadence.after(1 / 60)
+        if document.failure:
+            draw_notice(ink, view.area(rect, document.theme), document.failure)
+        elif self.hint and canvas:
+            draw_notice(ink, view.area(rect, document.theme), self.hint, at_top=False, quiet=True)
+        self._draw_card(ink, rect)
+
     def _draw_card(self, ink: Ink, rect: QRectF) -> None:
         if not self._pointer or not self._hover.lines or self._drag:
             return
@@ -182,10 +197,6 @@ class Picture(QWidget):
         for i, graph in enumerate(graphs):
             width = room.width() / len(graphs)
             draw_graph(ink, QRectF(room.left() + i * width, room.top(), width, room.height()), graph)
-
-    def _blank(self, ink: Ink, rect: QRectF) -> None:
-        ink.box(rect, ink.theme.paper)
-        draw_empty_state(ink, rect, self.document.failure)
 
     def _stale(self) -> bool:
         """Whether the solver has been silent about the present scene for too long."""

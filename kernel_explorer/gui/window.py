@@ -18,11 +18,13 @@ from kernel_explorer.gui.controls.status import StatusBar
 from kernel_explorer.gui.controls.toolbar import Toolbar
 from kernel_explorer.gui.controls.widgets import column, panel, row
 from kernel_explorer.gui.document import Document, related
+from kernel_explorer.gui.experiments import add_commands
 from kernel_explorer.gui.exporting import Exports
 from kernel_explorer.gui.menus import Menus
 from kernel_explorer.gui.opening import Files
 from kernel_explorer.gui.pane import Pane
 from kernel_explorer.gui.recovery import Recovery
+from kernel_explorer.gui.teaching import Teaching
 from kernel_explorer.gui.theme import LIGHT, Theme, palette, style_sheet
 from kernel_explorer.scene.scene import Scene
 
@@ -39,11 +41,16 @@ class Window(QMainWindow):
         self._shut = False
         self._restyle()
         document.restyled.connect(self._restyle)
-        self.files, self.exports, self.recovery = Files(self, document), Exports(self, document), Recovery(document)
+        self.files, self.exports, self.recovery = (
+            Files(self, document, lambda path: self.teaching.open_lesson(path)),
+            Exports(self, document),
+            Recovery(document),
+        )
         self.main, self.side = Pane(document, MAIN), Pane(document, SIDE)
         self.canvas = self.main.picture
         self.canvas.hint = HINT if scene.data.classes and scene.data.dimension == 2 else ""
         self.menus = Menus(self)
+        add_commands(self.menus)
         self.toolbar = Toolbar(document, self.menus.actions, self.menus.layers)
         self.sidebar, self.rail, self.status = Sidebar(document), Rail(document), StatusBar(document)
         self.splitter = QSplitter()
@@ -65,6 +72,7 @@ class Window(QMainWindow):
         self.recovery.failed.connect(self._complain)
         document.changed.connect(self._scene_changed)
         document.frame_arrived.connect(self._after_first_picture, Qt.ConnectionType.SingleShotConnection)
+        self.teaching = Teaching(self)
         self.setAcceptDrops(True)
         room = self.screen().availableSize()
         self.resize(min(1280, room.width()), min(800 if room.height() > 900 else 720, room.height()))
@@ -77,6 +85,7 @@ class Window(QMainWindow):
         """Keep unsaved work, and stop and join every thread."""
         if not self._shut:
             self._shut = True
+            self.teaching.shut_down()
             self.recovery.close()
             self.document.close()
             self.closed.emit()

@@ -85,3 +85,17 @@ def test_an_unexpected_error_is_a_message_and_the_app_carries_on(launch, monkeyp
     app.click(app.pixel(2.2, 1.3))
     assert len(app.fit.items) == 102
     assert app.figure().surface.boundary
+
+
+def test_an_error_while_painting_is_reported_once(launch, monkeypatch):
+    app = launch()
+    before = app.picture()
+    with monkeypatch.context() as patch:
+        patch.setattr(app.canvas.view, "draw_model", lambda *_: 1 / 0)
+        app.picture()
+        app.wait(lambda: app.messages)
+        app.picture()
+    app.window.banner.dismiss()
+    assert (app.settle().picture() == before).all()
+    assert len(app.errors) == 1
+    app.errors.clear()

@@ -43,7 +43,7 @@ class Toolbar(QWidget):
         self._value = Field("Value", "The target value of new points, and of selected ones.", self._value_typed)
         self._value.setFixedWidth(70)
         self._value_row = panel(row(label("Value", "note"), self._value, margins=(16, 0, 0, 0)))
-        self._buttons = {name: self._button(name) for name in ("undo", "redo", "clear", "fit")}
+        self._buttons = {name: self._button(name) for name in ("beat", "pin", "undo", "redo", "clear", "fit")}
         self._layers = IconButton(document, "layers", "Layers", "Switch the picture's layers on and off.", lambda: None)
         self._layers.setMenu(layers)
         self._layers.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
@@ -69,6 +69,10 @@ class Toolbar(QWidget):
         document, data = self._document, self._document.scene.data
         self._buttons["undo"].setEnabled(document.history.can_undo)
         self._buttons["redo"].setEnabled(document.history.can_redo)
+        self._buttons["pin"].setCheckable(True)
+        self._buttons["pin"].setChecked(document.scene.pinned is not None)
+        set_shown(self._buttons["beat"], data.dimension == 2 and bool(data.classes))
+        set_shown(self._buttons["pin"], data.dimension in (1, 2))
         editable = document.scene.main_view in ("plane", "curve", "compare")
         state = (
             data.classes,
