@@ -38,7 +38,7 @@ def principal_components(kernel: Kernel, items: Array, count: int, along: Array 
     means = gram.mean(axis=0)
     values, vectors = np.linalg.eigh(gram - means - means[:, None] + means.mean())
     coef = np.zeros((len(items), count))
-    for column in range(min(count, np.count_nonzero(values > noise))):
+    for column in range(min(count, int((values > noise).sum()))):
         vector = vectors[:, -1 - column]
         coef[:, column] = (vector - vector.mean()) / np.sqrt(values[-1 - column])
     return Components(kernel, items, coef, along @ coef, means @ coef)

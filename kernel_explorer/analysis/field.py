@@ -50,11 +50,11 @@ def kernel_field(
     shade = signed_codes(np.where(blank, 0, values), reach)
     steps = [sign * share * reach for sign in (1, -1) for share in (0.25, 0.5, 0.75)]
     levels = level_lines(xs, ys, values, steps, blank)
-    (zero,) = level_lines(xs, ys, values, [0.0], blank | _faded(values, 1e-6 * reach))
+    (zero,) = level_lines(xs, ys, values, [0.0], blank | faded(values, 1e-6 * reach))
     return Field(box, shade, reach, bool(shade.min() < NEUTRAL), zero, [line for lines in levels for line in lines])
 
 
-def _faded(values: Array, floor: float) -> Array:
+def faded(values: Array, floor: float) -> Array:
     """Nodes that are next to nothing, as are their neighbours, so that a change of sign there means nothing."""
     small = np.pad(np.abs(values) <= floor, 1, mode="edge")
     return small[1:-1, 1:-1] & small[:-2, 1:-1] & small[2:, 1:-1] & small[1:-1, :-2] & small[1:-1, 2:]

@@ -38,7 +38,7 @@ class Camera:
     def filling(turn: float, tilt: float, depth: float, width: float, height: float, x: float, y: float) -> "Camera":
         """As large as fits at every turn, for a floor `depth` times as deep as it is wide."""
         sine, cosine = math.sin(math.radians(tilt)), math.cos(math.radians(tilt))
-        tall = min(0.8, max(0.42, height / width - 0.35))  # as a share of the floor's diagonal
+        tall = min(0.95, max(0.5, height / width - 0.35))  # as a share of the floor's diagonal
         diagonal = min(width, height / (sine + tall * cosine))
         side = diagonal / math.hypot(1, depth)
         return Camera(turn, tilt, (side, side * depth, diagonal * tall), (x, y))

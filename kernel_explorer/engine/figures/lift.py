@@ -7,6 +7,7 @@ import numpy as np
 
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.contours import level_lines
+from kernel_explorer.analysis.field import faded
 from kernel_explorer.analysis.solid import cube_slice
 from kernel_explorer.analysis.surface import grid_size
 from kernel_explorer.basics import Array
@@ -19,7 +20,7 @@ from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings.lift import LiftSettings
 
 _TILES = {False: 14, True: 36}  # along each side of the sheet: in a drag, and at rest
-_HEADROOM = 0.5  # how far the sheet may pass the points, as a share of their range of heights
+_HEADROOM = 0.3  # how far the sheet may pass the points, as a share of their range of heights
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,11 +39,6 @@ class Lift:
     plane: tuple[Array, float] | None  # the normal and offset of f = 0
     outline: Array  # the part of that plane inside the cube
     cuts: dict[float, list[Array]]  # where the sheet has f = 0 and ±1
-
-    def real(self, positions: Array) -> Array:
-        """Positions in the cube as two coordinates in the user's units and a height."""
-        floor = self.floor
-        return positions * (floor.width, floor.height, self.high - self.low) + (floor.left, floor.bottom, self.low)
 
 
 def has_feature(scene: Scene) -> bool:
@@ -103,7 +99,7 @@ def _lifted(request: Request, pair: Pair, by_feature: bool, fine: bool) -> Lift:
     cuts: dict[float, list[Array]] = {}
     plane = None
     if values is not None and levels:
-        blank = ~np.isfinite(values) | (np.abs(values) < 1e-11 * np.abs(fit.values).max())
+        blank = ~np.isfinite(values) | faded(values, 1e-11 * np.abs(fit.values).max())
         traced = level_lines(xs, ys, values, [level * (1 - 1e-9) for level in levels], blank)
         for level, lines in zip(levels, traced, strict=True):
             cuts[level] = [

@@ -26,7 +26,8 @@ class SentenceField(Field):
 
 def subject_controls(document: Document) -> list[QWidget]:
     def follow(ids: list[int]) -> None:
-        if len(ids) == 1 and document.scene.data.dimension not in (1, 2) and probe_shown(document.scene.view):
-            document.adjust(ProbeSettings, item=ids[0], text="")
+        view = document.scene.view
+        if len(ids) == 1 and document.scene.data.dimension not in (1, 2):
+            document.adjust(ProbeSettings, item=ids[0], text="" if probe_shown(view) else view.get(ProbeSettings).text)
 
     return [SentenceField(document), SelectionFollower(document, follow)]

@@ -31,7 +31,7 @@ def draw_pulls(ink: Ink, at: Array, ends: Array, terms: Array, tints: tuple[str,
         ink.segments(at[None], ends[i : i + 1], tint, 0.8 + 3.7 * shares[i])
 
 
-def draw_handle(ink: Ink, at: Array, text: str, within: QRectF) -> None:
+def draw_handle(ink: Ink, at: Array, text: str, within: QRectF, below: bool = False) -> None:
     """A ring to drag, with a label that stays inside the picture."""
     theme, (x, y) = ink.theme, at.tolist()
     if not within.contains(x, y):
@@ -40,4 +40,5 @@ def draw_handle(ink: Ink, at: Array, text: str, within: QRectF) -> None:
     ink.circle(x, y, 2.5, theme.ink)
     half, lift = ink.width_of(text, 12) / 2 + theme.px(7), theme.px(22)
     across = min(max(x, within.left() + half), within.right() - half)
-    draw_tag(ink, across, y - lift if y - 1.5 * lift > within.top() else y + lift, text, size=12)
+    below = y + 1.5 * lift < within.bottom() if below else y - 1.5 * lift < within.top()
+    draw_tag(ink, across, y + lift if below else y - lift, text, size=12)

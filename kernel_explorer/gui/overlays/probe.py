@@ -30,7 +30,7 @@ class ProbeOverlay(Overlay):
     def hover(self, pointer: Pointer, plot: Plot, document: Document) -> Hover | None:
         drawn = probe_shown(document.scene.view) and document.fitted and document.fitted.fit.has_model
         if drawn and np.hypot(*(pointer.at - self._pixel)) <= document.theme.px(11):
-            return Hover(["The probe u. Drag it: the thicker a line, the more that point pulls."], grab=True)
+            return Hover(grab=True)  # a card would hide the lines
         return None
 
     def press(self, pointer: Pointer, plot: Plot, document: Document) -> Drag | None:

@@ -22,7 +22,7 @@ from kernel_explorer.gui.views.linked import draw_pair_legend, pair_marks
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings.feature_space import FeatureSpaceSettings
 
-_MOST_SQUEEZE = 2.5  # equal scales are kept while the points still fill 1/this of the height
+_MOST_SQUEEZE = 2.2  # equal scales are kept while the points still fill 1/this of the height
 
 
 class FeatureSpaceView(View):
@@ -41,7 +41,7 @@ class FeatureSpaceView(View):
         morph = 1.0 if space.origins is None else sheet.scene.view.get(FeatureSpaceSettings).morph
         rect = draw_heading(ink, sheet.rect, *_words(sheet, space), share=0.13)
         area = inside_axes(rect, theme, LEGEND_HEIGHT - 4)
-        self.plot, stretch = _framed(space, area)
+        self.plot, stretch = _framed(space, area, theme.px(40))
         plot, start = self.plot, _input_plot(sheet, space, area)
 
         def between(before: Array | None, after: Array) -> Array:
@@ -56,7 +56,7 @@ class FeatureSpaceView(View):
             plain = scene.axis_titles if scene.data.dimension <= 2 else [f"principal component {i}" for i in (1, 2)]
             draw_axes(ink, start, *plain)
         else:
-            draw_axes(ink, plot, f"{morph:.0%} of the way from input space to feature space", "", [], [])
+            draw_axes(ink, plot, f"{morph:.0%} of the way to feature space", "", [], [])
         pixels, looks = between(space.origins, space.places), pair_marks(sheet, space.pair)
         with ink.clipped(area):
             for level, before, after in space.lines:
@@ -70,7 +70,7 @@ class FeatureSpaceView(View):
             self.draw_points(sheet, area, pixels, scene.data.ids[space.pair.rows], looks)
             if probe:
                 name = "your text: " if scene.data.kind == "text" and probe.row is None else ""
-                draw_handle(ink, at, f"{name}f(u) = {number(probe.value)}", area)
+                draw_handle(ink, at, f"{name}f(u) = {number(probe.value)}", area, below=probe.value > 0)
         draw_pair_legend(sheet, area, space.pair, looks)
         if text := space.complaint or (fit.message if fit.notable or fit.status != "optimal" else ""):
             draw_notice(ink, area, text, quiet=area.width() < theme.px(500))
@@ -86,11 +86,13 @@ def _levels(space: Space) -> list[float]:
     return [-1.0, 1.0, 0.0] if fitted.fit.model.has_margins else [0.0]
 
 
-def _framed(space: Space, area: QRectF) -> tuple[Plot, int]:
+def _framed(space: Space, area: QRectF, labels: float) -> tuple[Plot, int]:
     """Equal scales, unless they would flatten the points: then the height is stretched by a round factor."""
     extra = [(0.0, level / space.norm) for level in _levels(space) if space.norm]
     extra += [] if space.probe_place is None else [tuple(space.probe_place)]
     box = Box.around(np.vstack([space.places, *extra]), 0.08)
+    if space.norm:  # keep the points clear of the labels on the lines
+        box = box._replace(right=box.right + box.width * labels / max(area.width() - labels, 3 * labels))
     squeeze = box.width / area.width() * area.height() / box.height
     stretch = 1
     if space.norm and squeeze > _MOST_SQUEEZE:
@@ -127,9 +129,10 @@ def _draw_levels(sheet: Sheet, plot: Plot, space: Space) -> None:
 
 
 def _axis_titles(space: Space, stretch: int) -> tuple[str, str]:
+    sampled = " (sampled)" * space.sampled
     if space.norm is None:
-        return "kernel principal component 1", "kernel principal component 2"
-    return "leading component across w", "f/‖w‖" + (f", stretched ×{number(stretch)}" if stretch > 1 else "")
+        return f"kernel principal component 1{sampled}", "kernel principal component 2"
+    return f"leading component across w{sampled}", "f/‖w‖" + (f", stretched ×{number(stretch)}" if stretch > 1 else "")
 
 
 def _words(sheet: Sheet, space: Space) -> list[str]:

@@ -92,7 +92,8 @@ class LiftView(View):
         angles = self._turning or sheet.scene.view.get(LiftSettings)
         size = max(room.width(), 8), max(room.height(), 8)
         camera = Camera.filling(angles.turn, angles.tilt, lift.depth, *size, room.center().x(), room.center().y())
-        risen, cut, fallen = (_eased(self._progress(sheet), *stage) for stage in (_RISE, _CUT, _FALL))
+        progress = self._progress(sheet)
+        risen, cut, fallen = (_eased(progress, *stage) for stage in (_RISE, _CUT, _FALL))
         looks = pair_marks(sheet, lift.pair)
         draw_floor(ink, camera, scene.axis_titles)
         with ink.clipped(sheet.rect, risen):
@@ -164,7 +165,7 @@ def _sheet_tiles(sheet: Sheet, lift: Lift, tinted: float) -> tuple[Array, Array]
     """The tiles that are inside the cube, and their colours: grey, or as far as `tinted` those of f."""
     theme, fit, tiles = sheet.theme, lift.pair.fitted.fit, tiles_of(lift.sheet)
     inside = ((tiles[..., 2] >= 0) & (tiles[..., 2] <= 1 + 1e-9)).all(axis=1) & ("surface" in sheet.scene.view.layers)
-    colours = np.tile(rgb(theme.faint), (np.count_nonzero(inside), 1))
+    colours = np.tile(rgb(theme.faint), (int(inside.sum()), 1))
     if lift.values is not None:
         values = np.nan_to_num(tiles_of(lift.values)[inside]).clip(-1e300, 1e300).mean(axis=1)
         if fit.task == "regression":

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QWidget
 
-from kernel_explorer.basics import counted, number
+from kernel_explorer.basics import Array, counted, number
 from kernel_explorer.engine.figures.probe import RunningSum
 from kernel_explorer.engine.probing import Probe
 from kernel_explorer.gui.controls.pair_menu import PairMenu
@@ -58,7 +58,7 @@ class ProbeView(LinkedView):
         room = max(1, min(_MOST_BARS, bars_that_fit(rect, theme) - 3))
         shown = min(room + (len(probe.terms) == room + 1), len(probe.terms))
         if probe.terms.any():
-            shown = min(shown, max(np.count_nonzero(probe.terms), 1))
+            shown = min(shown, int(np.count_nonzero(probe.terms)))
 
         def bar(label: str, value: float, total: bool = False) -> Bar:
             return Bar(label, value, tints[int(value > 0)], total=total)
@@ -85,14 +85,14 @@ class ProbeView(LinkedView):
             ink,
             sheet.rect,
             f"{title}, for {pair.name}" if pair.name else title,
-            "Each point with β ≠ 0 adds one copy of the kernel, centred on itself and scaled by its β.",
-            "Dotted: where the boundary will end up." if running.goal else "",
+            "Each point adds the kernel, centred on itself and scaled by its β.",
+            "Dotted: the final boundary." if running.goal else "",
             share=0.12,
         )
         one, total = panel_plots(rect, theme, running.surface.box, scene.view.aspect, 2, running.stacked)
         looks, ids, positions = pair_marks(sheet, pair), scene.data.ids[pair.rows], scene.positions[pair.rows]
 
-        def ringed(rows: np.ndarray) -> Marks:
+        def ringed(rows: Array) -> Marks:
             return Marks(looks.styles, np.isin(pair.rows, rows) * Role.FREE, looks.wrong & False, looks.hollow)
 
         table = signed_table(theme, sign_tints(theme, fit))
@@ -123,7 +123,7 @@ def _answer(sheet: Sheet, probe: Probe) -> str:
         return (
             f"{text}, a vote for {winner}"
             if probe.pair.name
-            else f"{text}, so u is {sheet.fitted.scene.data.target} {winner}"
+            else f"{text} predicts {sheet.fitted.scene.data.target} {winner}"
         )
     return text if fit.task == "regression" else f"{text}, so u is {'inside' if probe.predicted > 0 else 'outside'}"
 

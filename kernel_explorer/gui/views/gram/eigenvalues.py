@@ -24,8 +24,8 @@ def draw_eigenvalues(sheet: Sheet, rect: QRectF, spectrum: Spectrum) -> tuple[tu
         ranks = [*range(room - tail - 1), None, *range(count - tail, count)]
     values = np.where(np.abs(spectrum.values) > spectrum.noise, spectrum.values, 0)
     low, high = min(0.0, float(values[-1])), max(0.0, float(values[0]))
-    span = high - low or 1.0
-    plot = Plot(area, Box(-0.8, len(ranks) - 0.2, low - span * (0.1 if low else 0.02), high + 0.1 * span))
+    air = (high - low or 1.0) * theme.px(20) / max(area.height() - theme.px(40), theme.px(40))  # for the labels
+    plot = Plot(area, Box(-0.8, len(ranks) - 0.2, low - air * (1 if low else 0.3), high + air))
     gap = ranks.index(None) if None in ranks else len(ranks) + 1
     marked = [(i, str(i + 1)) for i in range(min(gap - 1, len(ranks))) if i == 0 or i % 5 == 4 or count < 10]
     marked += [(gap, "…")] * (None in ranks) + [(len(ranks) - 1, str(count))] * (gap < len(ranks) - 2)

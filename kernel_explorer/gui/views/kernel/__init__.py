@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QWidget
 
-from kernel_explorer.basics import MAX_MAGNITUDE
+from kernel_explorer.basics import MAX_MAGNITUDE, Array
 from kernel_explorer.engine.figures.kernel import open_page
 from kernel_explorer.engine.figures.kernel.field import Fields, Ranking
 from kernel_explorer.engine.figures.kernel.profile import Profile, by_angle
@@ -97,7 +97,7 @@ class KernelView(LinkedView):
         return bool(nudge and self.planes)
 
 
-def _move_anchor(document: Document, plot: Plot, pixel: np.ndarray) -> None:
+def _move_anchor(document: Document, plot: Plot, pixel: Array) -> None:
     corners = np.array(plot.rect.adjusted(1, 1, -1, -1).getCoords()).reshape(2, 2)
     place = plot.data(np.clip(pixel, *corners)).clip(-MAX_MAGNITUDE, MAX_MAGNITUDE)
     document.adjust(KernelSettings, anchor=tuple(place.tolist()))

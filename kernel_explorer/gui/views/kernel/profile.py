@@ -23,13 +23,13 @@ def draw_profile(sheet: Sheet, profile: Profile) -> None:
     key: list[tuple[str, Colour, float, Dash]] = [(f"k = {profile.kernel.formula()}", theme.accent, 2.4, None)]
     key += [(part.formula(), tint, 1.4, DASHED) for (part, _), tint in zip(profile.parts, tints, strict=True)]
     if profile.degrees:
-        key.append((f"degrees {DEGREES[0]} (faint) to {DEGREES[-1]} (strong)", theme.muted, 1, None))
+        key.append((f"degrees {DEGREES[0]} (faint) to {DEGREES[-1]}, each scaled to reach ±1", theme.muted, 1, None))
     area = inside_axes(draw_line_key(ink, rect, key), theme, 6)
     heights = np.concatenate([[0], profile.values, *profile.degrees, *(values for _, values in profile.parts)])
     heights = heights[np.abs(heights) < 1e100]
     span = Box.around(np.column_stack([heights, heights]), 0.07)
     plot = Plot(area, Box(profile.xs[0], profile.xs[-1], span.bottom, span.top))
-    up = "k ÷ its largest size" if profile.degrees else "k(x, z)"
+    up = "k, rescaled" if profile.degrees else "k(x, z)"
     if profile.centre is None:
         draw_axes(ink, plot, "angle between x and z", up, _ANGLES)
     else:
@@ -74,6 +74,8 @@ def _words(profile: Profile) -> list[str]:
             "At a distance of σ the similarity is down to 0.61.",
         ]
     if profile.centre is not None:
-        return ["Similarity against distance", "x stays put while z slides along the first axis."]
+        origin = "" if profile.centre else "At x = 0 every dot product is 0, so try another centre."
+        flat = any(np.ptp(values) == 0 for values in (profile.values, *(values for _, values in profile.parts)))
+        return ["Similarity against distance", "x stays put while z slides along the first axis.", origin * flat]
     cosine = "For the linear kernel that gives the cosine." if kernel == Linear() else ""
     return ["Similarity against angle", "x and z have length 1, and z turns away from x.", cosine]

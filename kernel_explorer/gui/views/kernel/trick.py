@@ -25,12 +25,13 @@ def draw_trick(view: View, sheet: Sheet, trick: Trick) -> None:
     x, z = map(_coordinates, trick.points)
     units = ", standardised" if sheet.fitted.scene.scaled else ""
     rect = draw_heading(
-        ink, rect, "One number, two ways", f"x = {x}, z = {z}{units}.", "Click points to choose others.", share=0.13
+        ink, rect, "One number, two ways", f"x = {x}, z = {z}{units}.", "Select other points to try them.", share=0.13
     )
     rect = rect.adjusted(px(MARGIN), px(4), -px(MARGIN), 0)
     if sheet.fitted.scene.data.dimension == 2 and rect.width() > px(640):
-        _draw_choice(view, sheet, rect.adjusted(0, 0, -0.62 * rect.width(), -px(6)), trick)
-        rect.setLeft(rect.left() + 0.41 * rect.width())
+        side = 0.42 * rect.width()
+        _draw_choice(view, sheet, QRectF(rect.left(), rect.top(), side, min(side, rect.height() - px(6))), trick)
+        rect.setLeft(rect.left() + side + px(20))
     elif sheet.fitted.scene.data.dimension == 2 and rect.height() > px(340):
         height = min(px(200), max(px(120), rect.height() - px(_ROW) * (len(trick.names) + 4.5)))
         _draw_choice(view, sheet, QRectF(rect.left(), rect.top(), rect.width(), height), trick)
@@ -60,7 +61,7 @@ def _draw_table(sheet: Sheet, rect: QRectF, trick: Trick) -> None:
     if shown < count:
         rows.append((f"{count - shown:,} more", "", "", number(math.fsum(trick.products[shown:]))))
     step = min(px(_ROW + 6), rect.height() / (len(rows) + 3))
-    column, size = min(px(100), rect.width() / 5), 12 if rect.width() > px(330) else 10
+    column, size = min(px(100), rect.width() / 4.4), 12 if rect.width() > px(330) else 10
     for i, (name, *cells) in enumerate(rows):
         y, tint = rect.top() + (i + 0.5) * step, None if i else theme.muted
         ink.text(rect.left() + px(8), y, name, tint, size, room=rect.width() - 3 * column - px(8))

@@ -1,0 +1,33 @@
+"""Small scenes for the views that explain a fit."""
+
+from dataclasses import replace
+
+from kernel_explorer.engine.fitted import fit_scene
+from kernel_explorer.engine.frame import Request, final_frame
+from kernel_explorer.kernels import parse_kernel, parse_map
+from kernel_explorer.scene.choices import load_gallery, opening_scene, regenerate
+from kernel_explorer.scene.looking import fit_view
+
+
+def scene_of(name, kernel=None, model=None, feature_map=None, features=None, scaled=None, **recipe):
+    scene = load_gallery(opening_scene(), name, features)
+    scene = regenerate(scene, **recipe) if recipe else scene
+    if feature_map:
+        scene, kernel = replace(scene, feature_map=parse_map(feature_map)), kernel or "linear"
+    changes = {"kernel": kernel and parse_kernel(kernel), "model": model, "scaled": scaled}
+    return fit_view(replace(scene, **{key: value for key, value in changes.items() if value is not None}))
+
+
+def course_moons(kernel):
+    return scene_of("moons", kernel, n=50, noise=0.2, seed=43)
+
+
+def frame_of(view, scene, memo=None):
+    request = Request(view, fit_scene(scene), scene.view, 400, 400, live=False, memo={} if memo is None else memo)
+    return final_frame(request)
+
+
+def figure_of(view, scene, memo=None):
+    frame = frame_of(view, scene, memo)
+    assert frame.figure is not None, frame.message
+    return frame.figure
