@@ -100,7 +100,9 @@ def _record(problem: Problem, output: Output) -> Iterator[Trace]:
     model, y = problem.model, output.y
     states = _smo(model, output.gram, y) if isinstance(model, SVC | SVR) else _mistakes(model, output.gram, y)
     rows, before = np.append(np.arange(len(y))[output.rows], -1), np.zeros(len(y))
-    steps, changes, reported = [], [], 0
+    steps: list[tuple[object, ...]] = []
+    changes: list[tuple[Array, Array]] = []
+    reported = 0
 
     def so_far(running: bool, finished: bool) -> Trace:
         moves, pairs, primal, dual, counts, errors = map(np.array, zip(*steps, strict=True))
@@ -197,7 +199,7 @@ def _judged(model: Model, y: Array, beta: Array, kernel_part: Array) -> tuple[So
             centre = float(y.mean()) * model.intercept  # Σβ = 0, so this changes nothing but the rounding
             dual = float((y - centre) @ beta - model.epsilon * np.abs(beta).sum()) - norm_squared / 2
         else:
-            kinks, below, dual = residuals, np.count_nonzero(y > 0), float(y @ beta) - norm_squared / 2
+            kinks, below, dual = residuals, int(np.count_nonzero(y > 0)), float(y @ beta) - norm_squared / 2
         intercept = float(np.partition(kinks, [below - 1, below])[below - 1 : below + 1].mean()) * model.intercept
         f = kernel_part + intercept
         primal = model.objective(f, y, norm_squared)

@@ -81,8 +81,8 @@ def scores(fitted: Fitted) -> list[tuple[str, str]]:
             text = f"{fitted.wrong[rows].sum():,} of {len(rows):,} {'outside' if fit.task == 'novelty' else 'wrong'}"
         else:
             continue
-        named = f"{name}: " if scene.data.test.any() else ""
-        found.append((named + text, named.replace("training", "train") + text.replace(" of ", "/")))
+        short = f"{name.removesuffix('ing')}: " * bool(scene.data.test.any())
+        found.append((f"{name}: {text}", short + text.replace(" of ", "/")))
     if fit.model.sparse:
         found.append((counted(len(fit.support), "support vector"), f"{len(fit.support):,} SV"))
     return found

@@ -4,9 +4,9 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from kernel_explorer.analysis.box import Box
-from kernel_explorer.basics import number
+from kernel_explorer.basics import Array, number
 from kernel_explorer.engine.losses import Losses
-from kernel_explorer.gui.layers.ink import DASHED, DOTTED, Ink
+from kernel_explorer.gui.layers.ink import DASHED, DOTTED, Dash, Ink
 from kernel_explorer.gui.layers.plot import Plot, draw_axes, inside_axes
 from kernel_explorer.gui.layers.sketch import near_pixels
 from kernel_explorer.gui.theme import colour
@@ -36,7 +36,7 @@ def draw_losses(ink: Ink, rect: QRectF, losses: Losses, fit: Fit) -> Plot:
         if wrong.width() > px(70):
             ink.text(wrong.right() - px(6), wrong.top() + px(12), "wrong side", theme.alarm, 11, "right")
     draw_axes(ink, plot, _ACROSS[fit.task], "loss")
-    styles = [(name, own, theme.ink, 2.0, None)]
+    styles: list[tuple[str, Array, str, float, Dash]] = [(name, own, theme.ink, 2.0, None)]
     styles += [(title, curve, theme.muted, 1.3, dash) for (title, curve), dash in zip(rivals, _RIVALS, strict=False)]
     x, y = plot.rect.left(), plot.rect.top() - px(14)
     for title, curve, tint, width, dash in styles:

@@ -55,11 +55,11 @@ def draw_objectives(ink: Ink, rect: QRectF, figure: Step) -> QRectF:
     )
     if trace.problem.valid:
         words.insert(0, (f"primal {number(primal, 5)}", theme.alarm))
-        series.insert(0, (np.arcsinh(np.minimum(trace.primal / unit, 30)), theme.alarm))
+        series.insert(0, (np.arcsinh(np.minimum(trace.primal / unit, 1e300)), theme.alarm))
         gap = f"gap {number(max(primal - dual, 0) / dual, 2)}" if dual > 0 else ""
     goal = figure.goal.fitted.fit
     level = np.arcsinh(goal.objective / unit) if goal.status == "optimal" and goal.objective is not None else None
-    return _draw_series(ink, rect, figure, words, gap, series, level)
+    return _draw_series(ink, rect, figure, words, gap, series, level, ceiling=4.0)
 
 
 def draw_counts(ink: Ink, rect: QRectF, figure: Step) -> QRectF:
@@ -71,6 +71,17 @@ def draw_counts(ink: Ink, rect: QRectF, figure: Step) -> QRectF:
     )
 
 
+def draw_step_axis(ink: Ink, rect: QRectF, figure: Step) -> None:
+    """One line below the charts."""
+    theme, y, total = ink.theme, rect.center().y(), int(figure.trace.moves[-1])
+    taken = ink.text(rect.right(), y, f"{total:,}", theme.muted, 10, "right")
+    ink.text(rect.left(), y, "0", theme.muted, 10)
+    title, room = "steps" + " (log scale)" * (total > _LONG), rect.width() - 2 * taken - theme.px(8)
+    keyed = f"{title} · dotted: the solution"
+    shown = figure.goal.fitted.fit.status == "optimal" and ink.width_of(keyed, 10) < room
+    ink.text(rect.center().x(), y, keyed if shown else title, theme.muted, 10, "centre", room=max(room, 0))
+
+
 def _draw_series(
     ink: Ink,
     rect: QRectF,
@@ -79,10 +90,11 @@ def _draw_series(
     aside: str,
     series: Sequence[tuple[Array, str]],
     level: float | None,
+    ceiling: float = np.inf,
 ) -> QRectF:
     """Strong up to the present step and faint beyond, with a dotted line at the solution's level."""
     area = _chart(ink, rect, words, aside).adjusted(4, 4, -4, -3)
-    top = max(level or 0, *(float(heights.max()) for heights, _ in series)) or 1.0
+    top = min(ceiling, max(level or 0, *(float(heights.max()) for heights, _ in series))) or 1.0
     plot, xs = Plot(area, Box(0, 1, 0, top)), along(figure)
     if level is not None:
         ink.lines([plot.pixels(np.array([[0, level], [1, level]]))], ink.theme.muted, 1, DOTTED)
@@ -90,9 +102,10 @@ def _draw_series(
     ink.line(x, area.top(), x, area.bottom(), ink.theme.line)
     for heights, tint in series:
         pixels = plot.pixels(np.column_stack([xs, heights]))
-        ink.lines([pixels[figure.step :]], colour(tint, 0.3), 1)
-        ink.lines([pixels[: figure.step + 1]], tint, 1.6)
-        ink.circle(x, pixels[figure.step, 1], 3, tint)
+        with ink.clipped(area.adjusted(-4, -4, 4, 3)):
+            ink.lines([pixels[figure.step :]], colour(tint, 0.35), 1)
+            ink.lines([pixels[: figure.step + 1]], tint, 1.6)
+            ink.circle(x, pixels[figure.step, 1], 3, tint)
     return area
 
 

@@ -52,10 +52,8 @@ class CompareView(View):
         area, px = self.area(sheet.rect, sheet.theme), sheet.theme.px
         drawable = all(panel.variant.scene.data.dimension in (1, 2) for panel in figure.panels)
         caption = figure.caption if drawable else "This data has no plane to draw, so the panels show scores only."
-        caption += "" if sheet.ink.exact else " Click a title to take it to the canvas."
         top = QRectF(area.left() + px(4), sheet.rect.top() + px(4), area.width() - px(8), area.top() - sheet.rect.top())
-        with sheet.ink.clipped(top.adjusted(0, 0, 0, -px(4))):
-            sheet.ink.paragraph(top, caption, sheet.theme.muted)
+        _draw_caption(sheet.ink, top, caption)
         self._columns = figure.columns
         width, height = area.width() / figure.columns, area.height() / math.ceil(len(figure.panels) / figure.columns)
         height = height if drawable else min(height, px(130))
@@ -103,8 +101,8 @@ class CompareView(View):
             return Hover([place.panel.variant.title, *scores, *remark, "Click to take this to the canvas."])
         if (point := self.point_at(pointer.at)) is None:
             return Hover()
-        rows = fitted.scene.rows((point,)) if fitted else ()
-        return Hover(describe_point(fitted, int(rows[0])) if fitted and len(rows) else [], frozenset({point}), True)
+        rows = fitted.scene.rows((point,)).tolist() if fitted else []
+        return Hover(describe_point(fitted, rows[0]) if fitted and rows else [], frozenset({point}), True)
 
     def wheel(self, pointer: Pointer, notches: float, document: Document) -> None:
         if (index := self._index_at(pointer.at)) is not None and (plot := self._places[index].plot):
@@ -159,6 +157,15 @@ class CompareView(View):
             ink.paragraph(room, text, theme.muted, 11)
         ink.box(cell, None, theme.accent if chosen or lit else theme.line, width=1.8 if chosen else 1)
         return None if variant.own_data else plot
+
+
+def _draw_caption(ink: Ink, rect: QRectF, text: str) -> None:
+    """The hint comes only on screen, and only where it fits."""
+    count, hinted = int(rect.height() // ink.leading()), f"{text} Click a title to use that fit."
+    fits = not ink.exact and len(ink.wrapped(hinted, rect.width())) <= count
+    lines = ink.wrapped(hinted if fits else text, rect.width())
+    for i, line in enumerate([*lines[: count - 1], " ".join(lines[count - 1 :])]):
+        ink.text(rect.left(), rect.top() + (i + 0.5) * ink.leading(), line, ink.theme.muted, room=rect.width())
 
 
 def _draw_title(ink: Ink, rect: QRectF, panel: Panel, pictured: bool) -> float:

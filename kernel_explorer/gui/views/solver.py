@@ -15,7 +15,7 @@ from kernel_explorer.gui.layers.losses import draw_losses
 from kernel_explorer.gui.layers.notices import draw_tag
 from kernel_explorer.gui.layers.plot import Plot
 from kernel_explorer.gui.layers.points import marks
-from kernel_explorer.gui.layers.progress import along, draw_alphas, draw_counts, draw_objectives
+from kernel_explorer.gui.layers.progress import along, draw_alphas, draw_counts, draw_objectives, draw_step_axis
 from kernel_explorer.gui.layers.sketch import draw_sketch, near_pixels
 from kernel_explorer.gui.theme import colour
 from kernel_explorer.gui.views.base import Drag, Hover, Pointer, Sheet, View
@@ -89,6 +89,7 @@ class SolverView(View):
                 self._draw_picture(sheet, picture, figure)
             ink.box(picture, None, theme.line)
         draw_alphas(ink, charts[0], figure)
+        draw_step_axis(ink, charts[3], figure)
         self._step, self._charts = (
             figure,
             [draw_objectives(ink, charts[1], figure), draw_counts(ink, charts[2], figure)],
@@ -127,7 +128,7 @@ def _pair(figure: Step) -> Array:
 
 
 def _arranged(rect: QRectF, sheet: Sheet) -> tuple[QRectF | None, list[QRectF]]:
-    """The picture, where the data has one, and the three charts: beside it if there is width, else below."""
+    """The picture, if the data has one; and beside or below it, the three charts and their axis."""
     gap, picture = sheet.theme.px(12), None
     if sheet.fitted.scene.data.dimension in (1, 2):
         if rect.width() > 1.15 * rect.height():
@@ -142,8 +143,8 @@ def _arranged(rect: QRectF, sheet: Sheet) -> tuple[QRectF | None, list[QRectF]]:
         width = float(np.clip(picture.width(), 8, 2.5 * max(picture.height(), 8)))
         picture.setSize(picture.size().expandedTo(QRectF(0, 0, 8, 8).size()))
         picture = QRectF(picture.left(), picture.top(), width, min(picture.height() - 4, 1.5 * width))
-    tops = rect.top() + rect.height() * np.array([0, 0.3, 0.7, 1])
-    return picture, [QRectF(rect.left(), tops[i], rect.width(), tops[i + 1] - tops[i]) for i in range(3)]
+    tops = [*(rect.top() + (rect.height() - gap) * np.array([0, 0.3, 0.7, 1])), rect.bottom() - gap / 4]
+    return picture, [QRectF(rect.left(), tops[i], rect.width(), tops[i + 1] - tops[i]) for i in range(4)]
 
 
 def _caption(figure: Step) -> str:
@@ -171,4 +172,4 @@ def _caption(figure: Step) -> str:
     changed = " and ".join(
         f"point {row} to {number(v if name == 'β' else abs(v))}" for row, v in zip(rows, values, strict=True)
     )
-    return f"Unfinished: {count} set {name} of {changed}."
+    return f"Unfinished, at {count}: it set the {name} of {changed}."

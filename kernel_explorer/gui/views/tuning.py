@@ -104,7 +104,7 @@ def _caption(found: ScoreMap, scene: Scene, roomy: bool) -> str:
     if not found.finished:
         state = "Cancelled after" if scene.view.get(TuningSettings).stopped else "Cross-validating:"
         text = f"{state} {found.done} of {found.scores.size} settings."
-        return text + " Pale cells borrow the colour of the nearest finished one." * (roomy and bool(found.across))
+        return text + " Pale cells borrow a finished neighbour's colour." * (roomy and bool(found.across))
     text = f"{found.folds}-fold cross-validated {found.measure}"
     return text + (": each point is predicted by a fit that never saw it. Click to try a setting." if roomy else ".")
 
@@ -144,11 +144,12 @@ def _draw_map(sheet: Sheet, rect: QRectF, found: ScoreMap) -> Plot:
     codes = np.nan_to_num(np.clip((found.scores - low) / (high - low), 0, 1) * 254, nan=_BLANK).astype(int)
     done, waiting = np.argwhere(found.states), np.argwhere(found.states == State.WAITING)
     if len(done) and len(waiting):
-        nearest = done[((waiting[:, None] - done) ** 2).sum(axis=2).argmin(axis=1)]
-        codes[tuple(waiting.T)] = codes[tuple(nearest.T)] + 256
+        apart = ((waiting[:, None] - done) ** 2).sum(axis=2)
+        beside = apart.min(axis=1) <= 2
+        codes[tuple(waiting[beside].T)] = codes[tuple(done[apart.argmin(axis=1)[beside]].T)] + 256
     table = np.vstack([ramp(), rgb(theme.grid)])
     ink.image(rect, codes[::-1], np.vstack([table, 0.55 * table + 0.45 * rgb(theme.paper)]), smooth=False)
-    roomy = rect.width() / columns > theme.px(44) and rect.height() / rows > theme.px(20)
+    roomy = _roomy(ink, rect, found)
     for row, column in done.tolist():
         x, y = plot.pixel(column, row)
         if found.states[row, column] != State.SCORED:
@@ -161,10 +162,16 @@ def _draw_map(sheet: Sheet, rect: QRectF, found: ScoreMap) -> Plot:
     return plot
 
 
+def _roomy(ink: Ink, rect: QRectF, found: ScoreMap) -> bool:
+    """Whether each cell can hold its score."""
+    rows, columns = found.scores.shape
+    return bool(rect.width() / columns > ink.theme.px(44) and rect.height() / rows > ink.theme.px(20))
+
+
 def _draw_line(sheet: Sheet, rect: QRectF, found: ScoreMap) -> Plot:
     """With one parameter, the score is a height."""
     ink, theme, (low, high), scores = sheet.ink, sheet.theme, _span(found), found.scores[:, 0]
-    plot = Plot(rect, Box(-0.5, len(scores) - 0.5, low - 0.15 * (high - low), high + 0.1 * (high - low)))
+    plot = Plot(rect, Box(-0.5, len(scores) - 0.5, low - 0.15 * (high - low), high + 0.18 * (high - low)))
     draw_axes(ink, plot, _title(found.up), found.measure, _ticks(found.up, rect.width(), theme.px(50)))
     pixels = plot.pixels(np.column_stack([np.arange(len(scores)), scores]))
     ink.lines(np.split(pixels, np.flatnonzero(np.isnan(scores))), theme.accent, 2)
@@ -184,7 +191,10 @@ def _title(axis: Axis) -> str:
 def _ticks(axis: Axis, pixels: float, spacing: float) -> list[tuple[float, str]]:
     low, high = axis.values[0], axis.values[-1]
     if isinstance(axis.knob.parameter.slider, LogRange):
-        marked = [(10.0**power, text) for power, text in log_ticks(np.log10(low), np.log10(high), pixels, spacing)]
+        marked = [
+            (10.0**power, text if -3 < power < 4 else f"1e{power}".replace("-", "−"))
+            for power, text in log_ticks(np.log10(low), np.log10(high), pixels, spacing)
+        ]
     else:
         marked = [tick for tick in ticks(low, high, pixels, spacing) if not (axis.knob.parameter.whole and tick[0] % 1)]
     return [
@@ -222,11 +232,11 @@ def _draw_present(sheet: Sheet, plot: Plot, found: ScoreMap, place: Array) -> No
     """A ring; or, where the sliders are off the map, an arrowhead at the edge that points their way."""
     ink, rect = sheet.ink, plot.rect
     inside = np.clip(place, -0.5, np.array(found.scores.shape) - 0.5)
-    x, y = plot.pixel(*inside[::-1]) if found.across else (plot.pixel(inside[0], 0)[0], rect.center().y())
+    x, y = plot.pixel(*inside[::-1]) if found.across else (plot.pixel(inside[0], 0)[0], rect.top() + sheet.theme.px(10))
     if (inside == place).all():
         if not found.across:
             ink.line(x, rect.top(), x, rect.bottom(), sheet.theme.faint)
-        _draw_ring(ink, x, y if found.across else rect.bottom(), 11 if found.across else 6)
+        _draw_ring(ink, x, y, 6 if not found.across else 16 if _roomy(ink, rect, found) else 11)
         return
     rise, run = np.sign(place - inside)
     out = np.array([run, -rise] if found.across else [rise, 0]) / np.hypot(rise, run) * sheet.theme.px(12)
