@@ -25,6 +25,29 @@ def cube_slice(normal: Array, offset: float) -> Array:
     return corners[np.argsort(np.arctan2(v, u))]
 
 
+def cell_corners(nodes: Array) -> Array:
+    """The four corners of each cell of a grid, as (cells, 4, …)."""
+    corners = np.stack([nodes[:-1, :-1], nodes[:-1, 1:], nodes[1:, 1:], nodes[1:, :-1]], axis=2)
+    return corners.reshape(-1, *corners.shape[2:])
+
+
+def trimmed(tiles: Array, low: float, high: float) -> tuple[Array, Array]:
+    """What lies between two heights of (tiles, 4, 3) quadrilaterals, and which of them have anything left.
+
+    Each edge gives its two ends, so a result has 8 corners, of which some repeat.
+    """
+    heights = tiles[..., 2]
+    kept = np.isfinite(heights).all(axis=1) & (heights.max(axis=1) >= low) & (heights.min(axis=1) <= high)
+    ends = tiles[kept][:, [0, 1, 1, 2, 2, 3, 3, 0]]
+    others = ends[:, [1, 0, 3, 2, 5, 4, 7, 6]]
+    own, other = ends[..., 2], others[..., 2]
+    gone = (np.maximum(own, other) < low) | (np.minimum(own, other) > high)
+    beyond = np.where(gone, 0, own - own.clip(low, high))
+    ends += (beyond / np.where(beyond == 0, 1, own - other))[..., None] * (others - ends)
+    latest = np.maximum.accumulate(np.where(gone, -1, np.arange(8)), axis=1)  # a lost edge repeats the corner before
+    return np.take_along_axis(ends, np.where(latest < 0, latest[:, -1:], latest)[..., None], axis=1), kept
+
+
 @dataclass(frozen=True)
 class Camera:
     """A parallel projection of the unit cube, stretched to `sides` pixels, with its middle at `centre`."""

@@ -33,7 +33,7 @@ def gram_matrix(kernel: Kernel, items: Array) -> Array:
     matrix = kernel(items, items)
     if not np.abs(matrix).max(initial=0) < 1e150:
         raise InputError("The kernel's values overflow on these points: lower γ or the degree, or standardise them.")
-    return (matrix + matrix.T) / 2
+    return np.where(np.abs(matrix) < 1e-250, 0, (matrix + matrix.T) / 2)  # nothing could be divided by those
 
 
 def spectrum(kernel: Kernel, items: Array) -> Spectrum:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.spatial import ConvexHull
 
-from kernel_explorer.analysis.solid import CORNERS, Camera, cube_slice
+from kernel_explorer.analysis.solid import CORNERS, Camera, cell_corners, cube_slice, trimmed
 
 
 def test_a_slice_is_the_convex_polygon_where_the_plane_meets_the_cube():
@@ -38,3 +38,12 @@ def test_seen_from_above_the_floor_is_the_canvas_and_not_its_mirror_image():
     (right, _), (_, down) = camera.pixels(np.eye(3)[:2]) - camera.pixels(np.zeros(3))
     assert right > 0 > down
     assert camera.nearness(np.array([0.5, 0.5, 1])) > camera.nearness(np.array([0.5, 0.5, 0]))
+
+
+def test_trimming_leaves_exactly_the_band_of_a_sloping_sheet():
+    x, y = np.meshgrid(np.linspace(0, 1, 8), np.linspace(0, 1, 6))
+    tiles, kept = trimmed(cell_corners(np.stack([x, y, x + y], axis=-1)), 0.5, 0.6)
+    x, y, z = np.moveaxis(tiles, -1, 0)
+    assert z == pytest.approx(x + y) == z.clip(0.5, 0.6)
+    assert (x * np.roll(y, -1, axis=1) - y * np.roll(x, -1, axis=1)).sum() / 2 == pytest.approx((0.6**2 - 0.5**2) / 2)
+    assert len(tiles) == kept.sum() < len(kept)

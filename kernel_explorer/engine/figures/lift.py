@@ -8,7 +8,7 @@ import numpy as np
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.contours import level_lines
 from kernel_explorer.analysis.field import faded
-from kernel_explorer.analysis.solid import cube_slice
+from kernel_explorer.analysis.solid import cell_corners, cube_slice, trimmed
 from kernel_explorer.analysis.surface import grid_size
 from kernel_explorer.basics import Array
 from kernel_explorer.engine.features import coordinate_names
@@ -20,6 +20,7 @@ from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings.lift import LiftSettings
 
 _TILES = {False: 14, True: 36}  # along each side of the sheet: in a drag, and at rest
+SHEET_BASE = 0.2  # the share of the cube's height that is left free above the floor
 _HEADROOM = 0.3  # how far the sheet may pass the points, as a share of their range of heights
 
 
@@ -34,8 +35,8 @@ class Lift:
     low: float
     high: float
     points: Array  # a row for each of pair.rows
-    sheet: Array  # (rows, columns, 3): the whole plane, lifted; it may leave the cube
-    values: Array | None  # f at the sheet's nodes
+    tiles: Array  # the whole plane, lifted, as far as it stays between SHEET_BASE and the top
+    values: Array | None  # f on each tile
     plane: tuple[Array, float] | None  # the normal and offset of f = 0
     outline: Array  # the part of that plane inside the cube
     cuts: dict[float, list[Array]]  # where the sheet has f = 0 and ±1
@@ -74,11 +75,11 @@ def compute(request: Request) -> Iterator[Lift]:
 
 def _lifted(request: Request, pair: Pair, by_feature: bool, fine: bool) -> Lift:
     scene, fit = pair.fitted.scene, pair.fitted.fit
-    positions, tiles = scene.data.items[pair.rows], _TILES[fine]
+    positions, cells = scene.data.items[pair.rows], _TILES[fine]
     left, right, bottom, top = request.view.window
     floor = Box.around(np.vstack([positions, (left, bottom), (right, top)]), 0)
-    every = max(1, grid_size(fit, tiles * 6, tiles * 6, fine)[0] // tiles) if fit.has_model else 1
-    xs, ys = floor.grid(tiles * every + 1, tiles * every + 1)
+    every = max(1, grid_size(fit, cells * 6, cells * 6, fine)[0] // cells) if fit.has_model else 1
+    xs, ys = floor.grid(cells * every + 1, cells * every + 1)
     values = fit.surface(scene.scaler.axis(xs, 0), scene.scaler.axis(ys, 1)) if fit.has_model else None
     nodes = np.stack(np.meshgrid(xs[::every], ys[::every]), axis=-1)
     levels = [] if values is None or fit.task == "regression" else [0.0, -1.0, 1.0][: 3 if fit.model.has_margins else 1]
@@ -90,7 +91,7 @@ def _lifted(request: Request, pair: Pair, by_feature: bool, fine: bool) -> Lift:
         sheet = values[::every, ::every]
     if not np.abs(raised).max() < 1e100:
         raise Unavailable("The height is not a finite number at some of these points: choose another feature.")
-    low, high = _height_range(raised if by_feature else np.append(raised, levels), sheet, by_feature)
+    low, high = _height_range(raised if by_feature else np.append(raised, levels), sheet)
     corner, sides = np.array([floor.left, floor.bottom, low]), np.array([floor.width, floor.height, high - low])
 
     def in_cube(places: Array, height: Array) -> Array:
@@ -108,6 +109,7 @@ def _lifted(request: Request, pair: Pair, by_feature: bool, fine: bool) -> Lift:
         normal, offset = _true_plane(pair) if by_feature else (np.array([0.0, 0.0, 1.0]), 0.0)
         plane = normal * sides, float(normal @ corner + offset)
     depth = float(np.clip(floor.height / (request.view.aspect or 1) / floor.width, 1 / 4, 4))
+    tiles, kept = trimmed(cell_corners(in_cube(nodes, sheet)), SHEET_BASE - 1e-9, 1 + 1e-9)
     return Lift(
         pair,
         scene.feature_map.names(coordinate_names(2))[-1] if by_feature and scene.feature_map else "",
@@ -116,8 +118,8 @@ def _lifted(request: Request, pair: Pair, by_feature: bool, fine: bool) -> Lift:
         low,
         high,
         in_cube(positions, raised),
-        in_cube(nodes, sheet),
-        None if values is None else values[::every, ::every],
+        tiles,
+        None if values is None else np.nan_to_num(cell_corners(values[::every, ::every])[kept].mean(axis=1)),
         plane,
         cube_slice(*plane) if plane else np.zeros((0, 3)),
         cuts,
@@ -135,10 +137,10 @@ def _true_plane(pair: Pair) -> tuple[Array, float]:
     return normal, offset
 
 
-def _height_range(needed: Array, sheet: Array, by_feature: bool) -> tuple[float, float]:
+def _height_range(needed: Array, sheet: Array) -> tuple[float, float]:
     """Room for what is needed, for as much of the sheet as will not flatten that, and for a gap above the floor."""
     span = Box.around(np.column_stack([needed, needed]), 0)
     finite = sheet[np.isfinite(sheet)]
     low = max(finite.min(initial=span.left), span.left - _HEADROOM * span.width)
     high = min(finite.max(initial=span.right), span.right + _HEADROOM * span.width)
-    return float(low - (0.3 if by_feature else 0.2) * (high - low)), float(high)
+    return float(low - SHEET_BASE / (1 - SHEET_BASE) * (high - low)), float(high)

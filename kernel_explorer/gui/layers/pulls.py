@@ -26,9 +26,10 @@ def sign_tints(theme: Theme, fit: Fit) -> tuple[str, str]:
 def draw_pulls(ink: Ink, at: Array, ends: Array, terms: Array, tints: tuple[str, str]) -> None:
     """`terms` come largest first, and `ends` has the pixels of the first MOST_LINES of them."""
     shares = np.abs(terms[: len(ends)]) / (np.abs(terms).max(initial=0) or 1)
+    widest = 3.7 * min(1.0, 2.2 / (shares.sum() or 1) ** 0.5)  # many strong pulls would merge into a blot
     for i in np.flatnonzero(shares >= _FAINTEST)[::-1].tolist():
         tint = colour(tints[int(terms[i] > 0)], 0.35 + 0.5 * shares[i])
-        ink.segments(at[None], ends[i : i + 1], tint, 0.8 + 3.7 * shares[i])
+        ink.segments(at[None], ends[i : i + 1], tint, 0.8 + widest * shares[i])
 
 
 def draw_handle(ink: Ink, at: Array, text: str, within: QRectF, below: bool = False) -> None:

@@ -43,26 +43,22 @@ def draw_height_axis(ink: Ink, camera: Camera, low: float, high: float) -> None:
         ink.text(x - theme.px(6), y, label, theme.muted, 11, "right")
 
 
-def tiles_of(nodes: Array) -> Array:
-    """The four corners of each cell of a grid, as (cells, 4, …)."""
-    corners = np.stack([nodes[:-1, :-1], nodes[:-1, 1:], nodes[1:, 1:], nodes[1:, :-1]], axis=2)
-    return corners.reshape(-1, *corners.shape[2:])
-
-
 def lit(tiles: Array, colours: Array) -> Array:
     """RGB rows, darker where a tile faces away from the light."""
-    normals = np.cross(tiles[:, 2] - tiles[:, 0], tiles[:, 3] - tiles[:, 1]) * (1, 1, 2)
-    facing = normals @ _LIGHT / np.linalg.norm(normals, axis=1)
+    normals = np.cross(tiles, np.roll(tiles, -1, axis=1)).sum(axis=1) * (1, 1, 2)
+    facing = normals @ _LIGHT / (np.linalg.norm(normals, axis=1) + 1e-300)
     return colours * (0.8 + 0.2 * facing.clip(0, 1))[:, None]
 
 
 def draw_tiles(ink: Ink, camera: Camera, tiles: Array, colours: Array, opacity: float) -> None:
-    """The farthest first. They are not antialiased, which would show the seams."""
+    """Tiles as `trimmed` gives them, the farthest first. They are not antialiased, which would show the seams."""
     painter, order = ink.painter, np.argsort(camera.nearness(tiles.mean(axis=1) * (1, 1, 0)))
     packed = colours[order].astype(np.uint32) @ np.array([65536, 256, 1], np.uint32) | round(255 * opacity) << 24
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
     painter.setPen(Qt.PenStyle.NoPen)
-    for corners, rgba in zip(camera.pixels(tiles[order]).tolist(), packed.tolist(), strict=True):
+    pixels = camera.pixels(tiles[order])
+    steps = 1 + (pixels[:, 1::2] == pixels[:, [2, 4, 6, 0]]).all(axis=(1, 2))  # an untrimmed tile has each corner twice
+    for corners, step, rgba in zip(pixels.tolist(), steps.tolist(), packed.tolist(), strict=True):
         painter.setBrush(QColor.fromRgba(rgba))
-        painter.drawPolygon([QPointF(x, y) for x, y in corners])
+        painter.drawPolygon([QPointF(x, y) for x, y in corners[::step]])
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, True)

@@ -86,7 +86,7 @@ def _levels(space: Space) -> list[float]:
     return [-1.0, 1.0, 0.0] if fitted.fit.model.has_margins else [0.0]
 
 
-def _framed(space: Space, area: QRectF, labels: float) -> tuple[Plot, int]:
+def _framed(space: Space, area: QRectF, labels: float) -> tuple[Plot, float]:
     """Equal scales, unless they would flatten the points: then the height is stretched by a round factor."""
     extra = [(0.0, level / space.norm) for level in _levels(space) if space.norm]
     extra += [] if space.probe_place is None else [tuple(space.probe_place)]
@@ -94,9 +94,9 @@ def _framed(space: Space, area: QRectF, labels: float) -> tuple[Plot, int]:
     if space.norm:  # keep the points clear of the labels on the lines
         box = box._replace(right=box.right + box.width * labels / max(area.width() - labels, 3 * labels))
     squeeze = box.width / area.width() * area.height() / box.height
-    stretch = 1
+    stretch = 1.0
     if space.norm and squeeze > _MOST_SQUEEZE:
-        power = 10 ** int(np.log10(squeeze))
+        power = 10.0 ** int(np.log10(squeeze))
         stretch = max(step * power for step in (1, 2, 5) if step == 1 or step * power <= squeeze)
     return Plot(area, box.filling(area.width(), area.height(), 1 / stretch)), stretch
 
@@ -128,7 +128,7 @@ def _draw_levels(sheet: Sheet, plot: Plot, space: Space) -> None:
                 ink.text(rect.right() - theme.px(4), y - theme.px(8), f"f = {number(level)}", theme.muted, 11, "right")
 
 
-def _axis_titles(space: Space, stretch: int) -> tuple[str, str]:
+def _axis_titles(space: Space, stretch: float) -> tuple[str, str]:
     sampled = " (sampled)" * space.sampled
     if space.norm is None:
         return f"kernel principal component 1{sampled}", "kernel principal component 2"

@@ -11,7 +11,7 @@ from kernel_explorer.analysis.field import signed_codes
 from kernel_explorer.analysis.solid import Camera
 from kernel_explorer.analysis.surface import value_span
 from kernel_explorer.basics import Array
-from kernel_explorer.engine.figures.lift import Lift, has_feature
+from kernel_explorer.engine.figures.lift import SHEET_BASE, Lift, has_feature
 from kernel_explorer.gui.controls.feature_menu import FeatureMenu
 from kernel_explorer.gui.controls.pair_menu import PairMenu
 from kernel_explorer.gui.controls.widgets import IconButton
@@ -23,7 +23,7 @@ from kernel_explorer.gui.layers.legend import LEGEND_HEIGHT
 from kernel_explorer.gui.layers.notices import draw_notice
 from kernel_explorer.gui.layers.points import Marks, draw_halos, draw_points, marker_radius
 from kernel_explorer.gui.layers.pulls import sign_tints
-from kernel_explorer.gui.layers.solid import draw_floor, draw_height_axis, draw_tiles, lit, tiles_of
+from kernel_explorer.gui.layers.solid import draw_floor, draw_height_axis, draw_tiles, lit
 from kernel_explorer.gui.theme import colour, ramp, rgb
 from kernel_explorer.gui.views.base import Drag, Pointer, Sheet, View
 from kernel_explorer.gui.views.linked import draw_pair_legend, pair_marks
@@ -124,14 +124,14 @@ class LiftView(View):
     ) -> None:
         """Whatever is beyond the plane, then the plane, then whatever is on the eye's side of it."""
         ink, theme, stretch = sheet.ink, sheet.theme, np.array([1, 1, risen])
-        tiles, colours = _sheet_tiles(sheet, lift, cut if lift.feature else 1)
-        tiles, points = tiles * stretch, lift.points * stretch
+        tiles, points = lift.tiles * stretch, lift.points * stretch
+        colours = lit(lift.tiles, _tile_colours(sheet, lift, cut if lift.feature else 1))
         pixels, ids = camera.pixels(points), sheet.fitted.scene.data.ids[lift.pair.rows]
         order, radius = np.argsort(camera.nearness(points)), min(4.0, marker_radius(len(ids), area, theme))
         near_tiles, near = np.ones(len(tiles), bool), np.ones(len(order), bool)
         if lift.plane and cut:
             near_tiles, near = (camera.in_front(each, *lift.plane) for each in (tiles.mean(axis=1), points[order]))
-        opacity = risen * (0.3 if lift.feature else 0.6)
+        opacity = risen * (0.3 if lift.feature else 0.6) * ("surface" in sheet.scene.view.layers)
         draw_tiles(ink, camera, tiles[~near_tiles], colours[~near_tiles], opacity)
         draw_points(ink, pixels[order[~near]], looks.take(order[~near]), radius, sheet.rect)
         with ink.clipped(sheet.rect, cut):
@@ -161,23 +161,19 @@ def _eased(progress: float, start: float, end: float) -> float:
     return share * share * (3 - 2 * share)
 
 
-def _sheet_tiles(sheet: Sheet, lift: Lift, tinted: float) -> tuple[Array, Array]:
-    """The tiles that are inside the cube, and their colours: grey, or as far as `tinted` those of f."""
-    theme, fit, tiles = sheet.theme, lift.pair.fitted.fit, tiles_of(lift.sheet)
-    inside = ((tiles[..., 2] >= 0) & (tiles[..., 2] <= 1 + 1e-9)).all(axis=1) & ("surface" in sheet.scene.view.layers)
-    colours = np.tile(rgb(theme.faint), (int(inside.sum()), 1))
-    if lift.values is not None:
-        values = np.nan_to_num(tiles_of(lift.values)[inside]).clip(-1e300, 1e300).mean(axis=1)
-        if fit.task == "regression":
-            low, high = value_span(fit.targets)
-            wanted = ramp()[np.clip((values - low) / (high - low) * 254, 0, 254).astype(int)]
-        else:
-            share = np.tanh(2 * values / (1.0 if fit.model.has_margins else np.abs(fit.values).max() or 1))
-            wanted = signed_table(theme, sign_tints(theme, fit), 0.7)[
-                signed_codes(0.4 * np.sign(share) + 0.6 * share, 1)
-            ]
-        colours += tinted * (wanted - colours)
-    return tiles[inside], lit(tiles[inside], colours)
+def _tile_colours(sheet: Sheet, lift: Lift, tinted: float) -> Array:
+    """Grey or, as far as `tinted`, the colours of f."""
+    theme, fit, grey = sheet.theme, lift.pair.fitted.fit, rgb(sheet.theme.faint)
+    if lift.values is None:
+        return np.tile(grey, (len(lift.tiles), 1))
+    values = lift.values.clip(-1e150, 1e150)
+    if fit.task == "regression":
+        low, high = value_span(fit.targets)
+        wanted = ramp()[np.clip((values - low) / (high - low) * 254, 0, 254).astype(int)]
+    else:
+        share = np.tanh(2 * values / (1.0 if fit.model.has_margins else max(np.abs(fit.values).max(), 1e-150)))
+        wanted = signed_table(theme, sign_tints(theme, fit), 0.7)[signed_codes(0.4 * np.sign(share) + 0.6 * share, 1)]
+    return grey + tinted * (wanted - grey)
 
 
 def _draw_shadows(sheet: Sheet, camera: Camera, lift: Lift, looks: Marks, area: QRectF) -> None:
@@ -199,8 +195,8 @@ def _draw_cuts(sheet: Sheet, camera: Camera, lift: Lift, raised: float) -> None:
 
 
 def _inside(line: Array) -> list[Array]:
-    """The stretches of a line that are within the cube."""
-    within = (line[:, 2] >= 0) & (line[:, 2] <= 1 + 1e-9)
+    """The stretches of a line that are on the part of the sheet that is drawn."""
+    within = (line[:, 2] >= SHEET_BASE - 1e-9) & (line[:, 2] <= 1 + 1e-9)
     breaks = np.flatnonzero(np.diff(within)) + 1
     return np.split(line, breaks)[int(not within[0]) :: 2]
 

@@ -137,7 +137,7 @@ def _explanation(sheet: Sheet, probe: Probe) -> list[str]:
     else:
         subject = f"u is point {probe.row}; select another to ask about it."
     votes = (
-        f"This is {probe.pair.name}; all the pairs elect {scene.data.classes[int(probe.predicted)]}."
+        f"This is {probe.pair.name}; the vote of all pairs goes to {scene.data.classes[int(probe.predicted)]}."
         if probe.pair.name
         else ""
     )

@@ -75,6 +75,8 @@ SCENES = {
     "one class": lambda: edits.relabel(moons(), np.arange(20), 0),
     "one place": lambda: placed(moons("linear"), np.zeros((20, 2))),
     "overflow": lambda: placed(moons("poly(degree=10)"), moons().data.items * 1e60),
+    "underflow": lambda: placed(moons("sigmoid(gamma=1e-300)"), moons().data.items * 1e-9),
+    "a vast feature": lambda: scene_of("wave", feature_map="exp(50*x1)", n=15),
     "inseparable": lambda: moons("linear", SVC(C=np.inf)),
     "wrong kernel": lambda: moons("words"),
     "stale settings": lambda: stale(moons("poly")),

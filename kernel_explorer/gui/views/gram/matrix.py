@@ -46,9 +46,8 @@ def draw_matrix(sheet: Sheet, rect: QRectF, gram: Gram) -> HeatMap:
         for (i, j), value in np.ndenumerate(gram.spectrum.matrix):
             tint = theme.paper if abs(value) > 0.6 * gram.reach else theme.ink
             x, y = square.left() + (j + 0.5) * step, square.top() + (i + 0.5) * step
-            ink.text(
-                x, y, number(round(value, 2) if 0.1 < gram.reach < 100 else value, 2), tint, 10, "centre", room=step
-            )
+            text = f"{value:z.2f}".replace("-", "−") if 0.1 < gram.reach < 10 else number(value, 2)
+            ink.text(x, y, text, tint, 10, "centre", room=step)
     if scene.data.classes:
         _draw_classes(sheet, square, scene.data.targets[gram.rows])
     ink.box(square.adjusted(-0.5, -0.5, 0.5, 0.5), None, theme.line, width=1 / theme.scale)
