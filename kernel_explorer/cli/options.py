@@ -146,14 +146,18 @@ def _imported(args: argparse.Namespace) -> Scene:
         if dropped and (unknown := dropped - tables.class_counts(table, choice.target).keys()):
             raise InputError(f"--drop: there is no class called {min(unknown)!r}.")
         data = _with_test(tables.to_dataset(table, replace(choice, dropped=dropped)), args, dropped)
-    args.notes += table.notes
+    args.notes[:0] = table.notes
     if data.skipped_rows:
         args.notes.append(f"Skipped {counted(data.skipped_rows, 'row')} with missing values.")
     return Scene(data, model=choices.default_model(data))
 
 
 def _with_test(data: Dataset, args: argparse.Namespace, dropped: frozenset[str] = frozenset()) -> Dataset:
-    return tables.with_test_table(data, tables.read_table(args.test), dropped) if args.test else data
+    if not args.test:
+        return data
+    table = tables.read_table(args.test)
+    args.notes += tables.held_out_notes(data, table) if data.kind in ("vector", "text") else []
+    return tables.with_test_table(data, table, dropped)
 
 
 def _refuse(args: argparse.Namespace, what: str, *names: str) -> None:

@@ -28,8 +28,11 @@ _FILTERS = (
 
 
 class Files:
-    def __init__(self, parent: QWidget, document: Document, open_lesson: Callable[[Path], None]) -> None:
+    def __init__(
+        self, parent: QWidget, document: Document, recovery: Recovery, open_lesson: Callable[[Path], None]
+    ) -> None:
         self._parent, self._document, self._open_lesson = parent, document, open_lesson
+        self._recovery = recovery
         self._dropped: frozenset[str] = frozenset()
 
     def open(self, path: Path | None = None) -> None:
@@ -40,6 +43,7 @@ class Files:
                 self._open_lesson(chosen)
             elif chosen.suffix.lower() == SUFFIX:
                 scene = wait_for(self._parent, f"Opening {chosen.name}…", lambda _: open_scene(chosen))
+                self._recovery.set_aside()
                 document.borrow(None)
                 document.apply(lambda _: scene)
                 document.mark_saved(scene, chosen)
@@ -64,7 +68,8 @@ class Files:
             document.apply(lambda scene: fit_view(replace(scene, data=data, split=Split())))
             skipped = data.skipped_rows - before.skipped_rows
             note = f" Skipped {counted(skipped, 'row')} with missing values." if skipped else ""
-            document.announced.emit(f"Added {counted(len(data) - len(before), 'test point')}.{note}", False)
+            added = f"Added {counted(len(data) - len(before), 'test point')}.{note}"
+            document.announced.emit(" ".join([added, *tables.held_out_notes(own, table)]), False)
 
     def save(self, ask: bool = False) -> None:
         document, scene = self._document, self._document.scene
@@ -81,21 +86,21 @@ class Files:
             remember_file(chosen)
             document.announced.emit(f"Saved {chosen.name}.", False)
 
-    def offer_recovery(self, recovery: Recovery, banner: Banner) -> None:
+    def offer_recovery(self, banner: Banner) -> None:
         """One offer per window that closed with unsaved work. A dismissed offer comes again at the next start."""
-        orphans = recovery.orphans()
+        orphans = self._recovery.orphans()
         for i, path in enumerate(orphans, 1):
             when = time.strftime("%d %b, %H:%M", time.localtime(path.stat().st_mtime))
             banner.offer(
                 f"You left unsaved work on {when}" + (f" ({i} of {len(orphans)})." if len(orphans) > 1 else "."),
                 [
-                    ("Restore", "Bring it back. You can undo this.", partial(self._restore, recovery, path)),
-                    ("Discard", "Delete it for good.", partial(recovery.discard, path)),
+                    ("Restore", "Bring it back. You can undo this.", partial(self._restore, path)),
+                    ("Discard", "Delete it for good.", partial(self._recovery.discard, path)),
                 ],
             )
 
-    def _restore(self, recovery: Recovery, path: Path) -> None:
-        document = self._document
+    def _restore(self, path: Path) -> None:
+        document, recovery = self._document, self._recovery
         with dialogs.refusals(document):
             scene = wait_for(self._parent, "Restoring…", lambda _: open_scene(path))
             recovery.set_aside()

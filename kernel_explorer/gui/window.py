@@ -41,11 +41,8 @@ class Window(QMainWindow):
         self._shut = False
         self._restyle()
         document.restyled.connect(self._restyle)
-        self.files, self.exports, self.recovery = (
-            Files(self, document, lambda path: self.teaching.open_lesson(path)),
-            Exports(self, document),
-            Recovery(document),
-        )
+        self.exports, self.recovery = Exports(self, document), Recovery(document)
+        self.files = Files(self, document, self.recovery, lambda path: self.teaching.open_lesson(path))
         self.main, self.side = Pane(document, MAIN), Pane(document, SIDE)
         self.canvas = self.main.picture
         self.canvas.hint = HINT if scene.data.classes and scene.data.dimension == 2 else ""
@@ -79,7 +76,7 @@ class Window(QMainWindow):
         self.canvas.setFocus()
         self._scene_changed()
         document.refresh()
-        self.files.offer_recovery(self.recovery, self.banner)
+        self.files.offer_recovery(self.banner)
 
     def shut_down(self) -> None:
         """Keep unsaved work, and stop and join every thread."""

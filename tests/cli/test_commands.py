@@ -131,3 +131,11 @@ def test_without_a_display_the_window_points_to_render():
 
 def test_version():
     assert command("--version").stdout.startswith("Kernel Explorer 1.")
+
+
+def test_a_test_file_s_extra_features_are_not_dropped_in_silence(run, tmp_path):
+    (tmp_path / "train").write_text("+1 1:1 2:1\n-1 1:-1 2:0.5\n")
+    (tmp_path / "test").write_text("+1 1:1 3:9\n")
+    status, _, err = run("fit", tmp_path / "train", "--test", tmp_path / "test")
+    assert status == 0
+    assert "feature 3" in err

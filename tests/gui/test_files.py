@@ -191,3 +191,16 @@ def test_a_full_disk_is_reported_and_quitting_asks_first(launch, answer, monkeyp
     monkeypatch.setattr(dialogs, "confirm", lambda *_: False)
     assert not app.window.close()
     assert len(app.fit.items) == 101
+
+
+def test_opening_a_scene_keeps_the_unsaved_work_that_it_replaces(launch, answer, tmp_path):
+    app = launch()
+    answer(tmp_path / "a.kex")
+    app.trigger("save")
+    app.click(app.pixel(-1.3, 1.3))
+    app.trigger("open")
+    assert len(app.scene.data) == 100
+    app.window.close()
+    app = launch()
+    app.push(*offered(app, "Restore"))
+    assert len(app.scene.data) == 101

@@ -2,7 +2,7 @@
 
 from kernel_explorer.files.tables.choice import Choice, choose
 from kernel_explorer.files.tables.conversion import class_counts, to_dataset
-from kernel_explorer.files.tables.held_out import with_test_table
+from kernel_explorer.files.tables.held_out import held_out_notes, with_test_table
 from kernel_explorer.files.tables.matrix import matrix_dataset
 from kernel_explorer.files.tables.reading import parse_table, read_table
 from kernel_explorer.files.tables.table import Table
@@ -12,6 +12,7 @@ __all__ = [
     "Table",
     "choose",
     "class_counts",
+    "held_out_notes",
     "matrix_dataset",
     "parse_table",
     "read_table",

@@ -42,6 +42,15 @@ def with_test_table(data: Dataset, table: Table, dropped: frozenset[str] = froze
     )
 
 
+def held_out_notes(data: Dataset, table: Table) -> list[str]:
+    """What `with_test_table` passes over."""
+    matched = _with_zeros(table, data) if table.sparse and data.kind == "vector" else table
+    features, target = _matched(data, matched)
+    unused = [name for i, name in enumerate(matched.names) if i not in (*features, target)]
+    ignored = [f"Ignored, since the training data does not use them: {listed(unused)}."] if unused else []
+    return [f"Test file: {note}" for note in (*table.notes, *ignored)]
+
+
 def _with_zeros(table: Table, data: Dataset) -> Table:
     """A LIBSVM table with the columns that it never mentions."""
     indexed = all(map(_BY_INDEX.fullmatch, data.features))
