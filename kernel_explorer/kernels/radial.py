@@ -13,7 +13,7 @@ from kernel_explorer.kernels.chebyshev import Axis, interpolation
 from kernel_explorer.pace import checkpoint
 from kernel_explorer.parameters import LogRange, parameter
 
-_SLICE = 20_000_000  # coordinate differences between two checkpoints
+_SLICE = 30_000_000  # coordinate differences between two checkpoints
 _GRID_CENTRES = 1_000  # centres per matrix product of a grid
 
 
@@ -190,33 +190,45 @@ def _distances(point: Array, columns: Array, first: int, power: int, out: Array)
             out[j] = (xs[j] - x) * (xs[j] - x) + (ys[j] - y) * (ys[j] - y)
         return
     out[:] = 0.0
-    for axis in range(len(point)):
+    fours = len(point) // 4 * 4 if power == 2 else 0
+    for axis in range(0, fours, 4):
+        a, b, c, d = point[axis], point[axis + 1], point[axis + 2], point[axis + 3]
+        us, vs = columns[axis, first:], columns[axis + 1, first:]
+        xs, ys = columns[axis + 2, first:], columns[axis + 3, first:]
+        for j in range(len(out)):
+            out[j] += ((us[j] - a) ** 2 + (vs[j] - b) ** 2) + ((xs[j] - c) ** 2 + (ys[j] - d) ** 2)
+    for axis in range(fours, len(point)):
         here, there = point[axis], columns[axis, first:]
-        if power == 2:
-            for j in range(len(out)):
-                out[j] += (there[j] - here) * (there[j] - here)
-        else:
-            for j in range(len(out)):
-                out[j] += abs(there[j] - here)
+        for j in range(len(out)):
+            out[j] += (there[j] - here) ** 2 if power == 2 else abs(there[j] - here)
+
+
+@jit.helper
+def _width(columns: Array) -> int:
+    """How many columns to work on at a time, so that they stay in the processor's cache."""
+    return 512 if len(columns) <= 32 else 96
 
 
 @jit.loop("f8[:, ::1], f8[:, ::1], f8, i8, f8[:, ::1]")
 def _fill(points: Array, columns: Array, gamma: float, power: int, out: Array) -> None:
     rate = -gamma * _LOG2_E
-    for i in range(len(points)):
-        row = out[i]
-        _distances(points[i], columns, 0, power, row)
-        for j in range(len(row)):
-            row[j] = _exp2(rate * row[j])
+    width = _width(columns)
+    for first in range(0, out.shape[1], width):
+        for i in range(len(points)):
+            row = out[i, first : first + width]
+            _distances(points[i], columns, first, power, row)
+            for j in range(len(row)):
+                row[j] = _exp2(rate * row[j])
 
 
 @jit.loop("f8[:, ::1], f8[::1], f8[:, ::1], f8, i8, f8[::1], f8[::1]")
 def _accumulate(centres: Array, coef: Array, columns: Array, gamma: float, power: int, out: Array, lost: Array) -> None:
     """Adds Σ coefᵢ k(centreᵢ, ·) to `out`. At large C huge terms cancel, so `lost` carries Kahan's correction."""
     rate = -gamma * _LOG2_E
-    scratch = np.empty((2, 512))
-    for first in range(0, len(out), 512):
-        sums, errors = out[first : first + 512], lost[first : first + 512]
+    width = _width(columns)
+    scratch = np.empty((2, width))
+    for first in range(0, len(out), width):
+        sums, errors = out[first : first + width], lost[first : first + width]
         row, terms = scratch[0, : len(sums)], scratch[1, : len(sums)]
         for batch in range(0, len(centres), 8):
             terms[:] = 0.0

@@ -22,8 +22,11 @@ class Selection:
         self.width = min(int(width), _WIDEST)  # how many of the nearest to take
         self.violators = np.zeros(0, int)
         self.districts: Array | None = None
+        self.local: Array | None = None  # the next block, where the free variables alone would overfill one
 
     def choose(self, free: Array) -> Array:
+        if self.local is not None:
+            return self.local
         size = min(int(np.count_nonzero(free)) + len(self.violators) + self.width, MAX_BLOCK)
         if 1.2 * size >= len(free) and len(free) <= MAX_BLOCK:
             return np.arange(len(free))
@@ -35,8 +38,11 @@ class Selection:
     def reconsider(self, certificate: Certificate, violators: Array, free: Array, scale: float) -> None:
         """Learn from the check that followed a block. `scale` is the natural size of f."""
         free_count = int(np.count_nonzero(free))
-        if free_count < MAX_BLOCK // 2:  # they all get in anyway
-            violators = violators[~free[violators]]
+        self.local = None
+        if free_count > 0.8 * MAX_BLOCK:
+            self.local = self._neighbourhood(certificate, violators, free)
+            return
+        violators = violators[~free[violators]]  # the free ones get in anyway
         if certificate.worst <= scale or len(violators) <= self.width // 2:
             self.distance = np.abs(certificate.residuals)
             self.width = min(self.width, 64 + len(violators))
@@ -44,10 +50,22 @@ class Selection:
         else:  # the block was too narrow for its f to be trusted
             self.width = min(int(1.5 * self.width), _WIDEST)
             room = (self.width + free_count) // 2
-        room = min(room, MAX_BLOCK // 2 if free_count < MAX_BLOCK else MAX_BLOCK)
+        room = min(room, MAX_BLOCK - free_count)
         self.violators = (
             self._assorted(violators, certificate, room, free_count) if len(violators) > room else violators
         )
+
+    def _neighbourhood(self, certificate: Certificate, violators: Array, free: Array) -> Array:
+        """So many are free only if the kernel is short-sighted, so a block of neighbours barely disturbs the rest."""
+        n, worst = len(self.gram), int(certificate.violations.argmax())
+        similarity = self.gram.kernel(self.gram.items[worst % n :][:1], self.gram.items)[0]
+        priority = np.resize(-similarity, len(free))
+        idle = ~free & (np.abs(certificate.residuals) > 2 * certificate.worst)
+        idle[violators] = False
+        priority[idle] = np.inf
+        priority[np.argpartition(-certificate.violations, 100)[:100]] = -np.inf
+        size = min(len(free), MAX_BLOCK) if len(free) - np.count_nonzero(idle) <= MAX_BLOCK else 3 * MAX_BLOCK // 4
+        return np.argpartition(priority, size - 1)[:size]
 
     def _assorted(self, violators: Array, certificate: Certificate, count: int, free_count: int) -> Array:
         """The worst violators are mostly neighbours, so favour the worst of each district, then the second worst, …"""

@@ -1,0 +1,54 @@
+"""The fast routes of the radial kernels, against the formula in extended precision."""
+
+import numpy as np
+import pytest
+
+from kernel_explorer import jit
+from kernel_explorer.basics import EPS
+from kernel_explorer.kernels import RBF, Laplacian
+
+RANDOM = np.random.default_rng(0)
+
+
+def exact(kernel, a, b):
+    return np.exp(-kernel.gamma * (np.abs(a[:, None].astype(np.longdouble) - b) ** kernel.power).sum(axis=2))
+
+
+@pytest.fixture(autouse=True)
+def compiled():
+    jit.prepare()
+
+
+@pytest.mark.parametrize("ready", [True, False])
+@pytest.mark.parametrize("dimension", [1, 2, 3, 9, 41])
+@pytest.mark.parametrize("kernel", [RBF(1e-3), RBF(1.0), RBF(1e3), RBF(1e299), Laplacian(2.0)], ids=repr)
+def test_values_and_products(monkeypatch, kernel, dimension, ready):
+    monkeypatch.setattr(jit, "_ready", ready)
+    a, coef = 1e4 + RANDOM.normal(size=(530, dimension)), RANDOM.normal(size=19)
+    expected = exact(kernel, a, a[:19]).astype(float)
+    np.testing.assert_allclose(kernel(a[:19], a), expected.T, atol=3 * EPS, rtol=0)
+    np.testing.assert_allclose(kernel(a, a[:19]), expected, atol=1e-300, rtol=1e-12)
+    np.testing.assert_allclose(kernel.apply(a, a[:19], coef), expected @ coef, atol=40 * EPS, rtol=0)
+
+
+@pytest.mark.parametrize("dimension", [1, 2])
+@pytest.mark.parametrize("gamma", [1e-3, 0.1, 1.0, 4.0])
+def test_large_products_keep_rounding_level_accuracy(gamma, dimension):
+    a, coef = 1e4 + RANDOM.uniform(-2, 2, (3000, dimension)), RANDOM.normal(size=1000)
+    found = RBF(gamma).apply(a, a[:1000], coef)[::15]
+    assert np.abs(found - exact(RBF(gamma), a[::15], a[:1000]) @ coef).max() < 30 * EPS * np.linalg.norm(coef)
+
+
+@pytest.mark.parametrize("kernel", [RBF(1e-3), RBF(0.3), RBF(3.0), RBF(100.0), Laplacian()], ids=repr)
+def test_grids_keep_rounding_level_accuracy(kernel):
+    centres, coef = RANDOM.uniform(-2, 2, (1100, 2)), RANDOM.normal(size=1100)
+    xs, ys = np.linspace(-2.5, 2, 256), np.sort(RANDOM.uniform(-2, 2, 200))
+    points = np.array([(x, y) for y in ys[::19] for x in xs[::17]])
+    found = kernel.grid(xs, ys, centres, coef)[::19, ::17].ravel()
+    assert np.abs(found - exact(kernel, points, centres) @ coef).max() < 30 * EPS * np.linalg.norm(coef)
+
+
+def test_a_sum_that_has_faded_away_keeps_its_sign():
+    centres, axis = RANDOM.normal(scale=0.1, size=(2000, 2)), np.linspace(-7, 7, 256)
+    assert (RBF().grid(axis, axis, centres, np.ones(2000)) > 0).all()
+    assert (RBF().apply(RANDOM.uniform(-7, 7, (3000, 2)), centres, np.ones(2000)) > 0).all()

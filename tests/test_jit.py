@@ -1,0 +1,76 @@
+"""Each test needs a process that has not loaded numba yet."""
+
+import os
+import subprocess
+import sys
+
+from kernel_explorer import jit
+
+PRELUDE = """
+import sys
+from kernel_explorer import jit, pace
+from kernel_explorer.datasets.generators import moons
+from kernel_explorer.kernels import RBF
+from kernel_explorer.models import SVC, fit
+
+def fitted(n):
+    data = moons(n, 0.2, 0)
+    result = fit(data.items, data.targets, RBF(), SVC(), classes=[0, 1])
+    assert result.status == "optimal"
+    return result
+"""
+
+
+def run(script, **environment):
+    command = [sys.executable, "-c", PRELUDE + script]
+    done = subprocess.run(command, capture_output=True, text=True, env={**os.environ, **environment}, timeout=300)
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout
+
+
+def test_a_first_small_fit_does_without_numba_and_repeated_ones_load_it():
+    jit.prepare()
+    run("""
+first = fitted(100)
+first.surface(range(256), range(256))
+assert "numba" not in sys.modules
+for _ in range(10):
+    last = fitted(100)
+assert jit.ready() and abs(last.values - first.values).max() < 1e-12
+""")
+
+
+def test_a_large_fit_prints_the_same_on_every_run():
+    jit.prepare()
+    assert run("print(fitted(600).values.tolist())") == run("print(fitted(600).values.tolist())")
+
+
+def test_waiting_for_the_compiler_can_be_cancelled_and_exits_cleanly(tmp_path):
+    run(
+        """
+def cancel():
+    if "numba.core.event" in sys.modules:
+        raise pace.Cancelled
+jit.prepare_in_background()
+fitted(100)
+try:
+    with pace.paced(pace.Pace(checkpoint=cancel)):
+        fitted(2000)
+except pace.Cancelled:
+    assert jit.preparing()
+else:
+    raise AssertionError
+""",
+        NUMBA_CACHE_DIR=str(tmp_path),
+    )
+
+
+def test_a_loop_whose_cache_has_nowhere_to_go_still_compiles():
+    jit.prepare()
+    run("""
+@jit.loop("f8")
+def double(x):  # typed at the prompt, so it has no file beside which to cache
+    return 2 * x
+jit.prepare()
+assert double(2.0) == 4.0 and double.compiled is not double.function
+""")
