@@ -210,7 +210,7 @@ class Picture(QWidget):
         self._hover = Hover()
         if not self._ageing.isActive():
             self._ageing.start()
-        live = self.place == MAIN or isinstance(self.view, CanvasView) or self._drag
+        live = self.place == MAIN or self._drag or (self.view and self.view.follows_scene)
         if scene.view is not self._looked or self.place not in self.document.frames:
             self.update()
         elif live:

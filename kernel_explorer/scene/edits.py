@@ -52,7 +52,10 @@ def delete_points(scene: Scene, ids: Ids) -> Scene:
 
 
 def clear(scene: Scene) -> Scene:
-    return delete_points(scene, scene.data.ids)
+    """An empty canvas with the same axes and classes, and no longer any origin."""
+    if not len(scene.data):
+        return scene
+    return replace(scene, data=replace(scene.data.take(np.zeros(0, int)), name="", skipped_rows=0), source=None)
 
 
 def relabel(scene: Scene, ids: Ids, target: float) -> Scene:

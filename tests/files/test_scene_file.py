@@ -46,7 +46,7 @@ def reopened(scene, tmp_path):
 def test_every_kind_of_data_comes_back_to_the_last_bit(name, tmp_path):
     scene = edits.delete_points(edits.hold_out(load_gallery(opening_scene(), name), Split(0.25, 3)), (1, 4))
     assert_same(scene, reopened(scene, tmp_path))
-    assert_same(edits.clear(scene), reopened(edits.clear(scene), tmp_path)) if name != "matrix" else None
+    assert_same(edits.clear(scene), reopened(edits.clear(scene), tmp_path))
 
 
 @pytest.mark.parametrize("model", [cls() for cls in MODELS.values()] + [ke.SVC(C=math.inf, intercept=False)])

@@ -68,7 +68,8 @@ class DataSection(QWidget):
         skipped = f", {data.skipped_rows:,} skipped" if data.skipped_rows else ""
         self._about.set_text(f"{counted(len(data), 'point')}{skipped}{' · ' * bool(data.name)}{data.name}", "muted")
         pairs = _feature_pairs(source.name) if source and not seeded and data.dimension else []
-        self._columns.offer(pairs, data.features)
+        other = [] if data.features in dict(pairs).values() else [(", ".join(data.features[:4]), data.features)]
+        self._columns.offer(pairs + other if pairs else [], data.features)
         self._scale.setChecked(scene.scaled)
         for widget, shown in (
             (self._gallery, whole),

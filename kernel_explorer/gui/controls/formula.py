@@ -1,5 +1,6 @@
 """A formula on show, and a box to type one in."""
 
+import re
 from collections.abc import Callable
 
 from PySide6.QtCore import QRectF, QSize
@@ -26,6 +27,8 @@ class FormulaCard(QWidget):
         self.setAccessibleName("The kernel's formula")
 
     def display(self, html: str, lines: int) -> None:
+        """On `lines` lines, or more if it has many words."""
+        lines = min(4, max(lines, 1 + len(re.sub(r"<[^>]*>|[^A-Za-z]", "", html)) // 26))
         if (html, lines) != (self.html, self._lines):
             if lines != self._lines:
                 self.updateGeometry()
@@ -75,11 +78,13 @@ class FormulaBox(QWidget):
 
 
 def _broken(html: str, lines: int) -> list[str]:
-    """Split into about equal lines, at plus and times signs outside any markup."""
-    depth, places = 0, []
+    """Split into about equal lines, at plus and times signs outside any markup, or else at spaces."""
+    depth, spaces = 0, []
     for i, character in enumerate(html):
         depth += (character == "<") * (-1 if html.startswith("</", i) else 1)
-        if not depth and html.startswith((" + ", " · ", " × "), i):
-            places.append(i)
+        if not depth and character == " ":
+            spaces.append(i)
+    signs = [i for i in spaces if html.startswith((" + ", " · ", " × "), i)]
+    places = signs if len(signs) >= lines - 1 else spaces
     cuts = sorted({min(places, key=lambda at: abs(at - len(html) * k / lines)) for k in range(1, lines) if places})
     return [html[start:end] for start, end in zip([0, *cuts], [*cuts, len(html)], strict=True)]

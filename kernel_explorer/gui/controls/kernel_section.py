@@ -76,7 +76,7 @@ class KernelSection(QWidget):
         formula = scene.kernel.formula()
         if scene.feature_map:
             formula = "φ(x)·φ(z)" if isinstance(scene.kernel, Linear) else f"{formula}, on φ(x) and φ(z)"
-        self.formula.display(f"<i>k</i>(<i>x</i>, <i>z</i>) = {formula}", min(4, leaves))
+        self.formula.display(f"<i>k</i>(<i>x</i>, <i>z</i>) = {formula}", leaves)
         editing = wanted("combine") and (self._combine.isChecked() or len(nodes) > 1)
         if editing:
             self.expression.field.display(expression(scene.kernel))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import fields
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QToolButton, QWidget
 
 from kernel_explorer.gui.controls.flow import Flow
@@ -15,14 +15,24 @@ from kernel_explorer.gui.views.base import View
 from kernel_explorer.scene.settings import Settings
 
 
+class _Segment(QToolButton):
+    def sizeHint(self) -> QSize:
+        """Without the two spaces that Qt adds, which would not let four fit an inspector in large type."""
+        return QSize(self.fontMetrics().horizontalAdvance(self.text()) + 14, super().sizeHint().height())
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+
 class Segments(QWidget):
     """A row of buttons of which one is down."""
 
     def __init__(self, labels: Mapping[str, str], tip: str, picked: Callable[[str], object]) -> None:
         super().__init__()
-        self.buttons = {value: described(QToolButton(), text, tip) for value, text in labels.items()}
+        self.buttons = {value: described(_Segment(), text, tip) for value, text in labels.items()}
         for value, made in self.buttons.items():
             made.setText(labels[value])
+            made.setProperty("role", "segment")
             made.setCheckable(True)
             made.setAutoExclusive(True)
             made.clicked.connect(lambda _=False, value=value: picked(value))

@@ -4,16 +4,11 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from kernel_explorer.basics import number
 from kernel_explorer.engine.tuning import Cell, ScoreMap, swept, tunable
 from kernel_explorer.gui.controls.widgets import Menu, button, label, row, set_shown
 from kernel_explorer.gui.document import Document
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings.tuning import TuningSettings
-
-
-def describe_cell(found: ScoreMap, cell: Cell) -> str:
-    return ", ".join(f"{knob.parameter.symbol} = {number(value)}" for knob, value in found.values_at(cell))
 
 
 def go_to(document: Document, found: ScoreMap, cell: Cell, merge: object = None) -> None:

@@ -51,7 +51,7 @@ def shade_table(theme: Theme, styles: tuple[int | None, ...]) -> Array:
     paper = rgb(theme.paper)
     table = np.tile(paper, (UNDECIDED + 1, 1))
     if not styles:
-        table[:255] += (ramp() - paper) * 0.55
+        table[:255] += (ramp() - paper) * 0.42
     # For logistic regression, tanh(|f|/2) is exactly how far the probability is from a half.
     strength = 0.09 + 0.32 * np.tanh(np.linspace(0, FULL_TINT, TINTS) / 2)[:, None]
     for i, style in enumerate(styles):

@@ -72,6 +72,7 @@ class View:
     """A view keeps nothing but where it last drew things, so as to know what the cursor is on."""
 
     settings: ClassVar[type[Settings] | None] = None  # its declared fields get controls below the picture
+    follows_scene = False  # repaint at every edit, even as an inspector
     moving = False  # true while an animation wants another painting
 
     def __init__(self) -> None:

@@ -29,6 +29,7 @@ _MOST_LABELS = 60
 
 class CanvasView(View):
     dimension: int
+    follows_scene = True
 
     def __init__(self) -> None:
         super().__init__()
@@ -43,6 +44,9 @@ class CanvasView(View):
 
     def draw_above(self, sheet: Sheet, plot: Plot) -> None:
         """Anything of the model's that belongs over the points."""
+
+    def draw_axes(self, sheet: Sheet, plot: Plot, x_title: str, y_title: str) -> None:
+        draw_axes(sheet.ink, plot, x_title, y_title)
 
     def notice(self, sheet: Sheet) -> str:
         fit = sheet.fitted.fit
@@ -74,7 +78,7 @@ class CanvasView(View):
         if sheet.figure is not None:
             with ink.clipped(plot.rect, 1 if current else 0.2):
                 self.draw_model(sheet, plot)
-        draw_axes(ink, plot, _title(scene, scene.axis_titles[0]), _title(scene, scene.axis_titles[1]))
+        self.draw_axes(sheet, plot, _title(scene, scene.axis_titles[0]), _title(scene, scene.axis_titles[1]))
         looks, pixels = marks(scene, sheet.fitted if current else None), plot.pixels(scene.positions)
         with ink.clipped(plot.rect):
             for overlay, figure in extras:

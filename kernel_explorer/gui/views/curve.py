@@ -8,7 +8,7 @@ from kernel_explorer.engine.figures.curve import Attempt, Bumps, Curve
 from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.layers.ink import DASHED, DOTTED
 from kernel_explorer.gui.layers.notices import draw_notice, draw_tag
-from kernel_explorer.gui.layers.plot import Plot
+from kernel_explorer.gui.layers.plot import Plot, draw_axes
 from kernel_explorer.gui.theme import colour
 from kernel_explorer.gui.views.base import Drag, Hover, Pointer, Sheet
 from kernel_explorer.gui.views.canvas import CanvasView
@@ -25,9 +25,23 @@ class CurveView(CanvasView):
     _attempt: Attempt | None = None
 
     def shows_setting(self, name: str, scene: Scene) -> bool:
+        if scene.classes is not None and len(scene.classes) > 2:
+            return False
         settings = scene.view.get(CurveSettings)
         by_hand = settings.by_hand and scene.task == "regression"
         return {"by_hand": scene.task == "regression", "bumps": not by_hand}.get(name, settings.bumps and not by_hand)
+
+    def draw_axes(self, sheet: Sheet, plot: Plot, x_title: str, y_title: str) -> None:
+        """A classifier's height is f or, with more than two classes, the class itself."""
+        scene, classes = sheet.scene, sheet.scene.classes
+        ticks = None
+        if classes is not None and len(classes) > 2:
+            ticks = [
+                (i, scene.data.classes[c][:14]) for i, c in enumerate(classes) if plot.box.bottom < i < plot.box.top
+            ]
+        elif scene.task != "regression":
+            y_title = "f"
+        draw_axes(sheet.ink, plot, x_title, y_title, y_ticks=ticks)
 
     def notice(self, sheet: Sheet) -> str:
         return sheet.figure.note or super().notice(sheet)
@@ -73,7 +87,9 @@ class CurveView(CanvasView):
         if curve.values is not None and buried:  # under a crowd of points
             ink.lines([_path(plot, curve.xs, curve.values)], theme.ink, 1.6)
         if bumps := curve.attempt.bumps if curve.attempt else curve.bumps:
-            y = float(np.clip(plot.pixel(0, bumps.intercept)[1], plot.rect.top() + 12, plot.rect.bottom() - 12))
+            y = float(
+                np.clip(plot.pixel(0, bumps.intercept)[1] - theme.px(17), plot.rect.top() + 12, plot.rect.bottom() - 12)
+            )
             draw_tag(ink, plot.rect.left() + theme.px(44), y, f"b = {number(bumps.intercept)}")
         if attempt := curve.attempt:
             for x, y in plot.pixels(attempt.handles).tolist():
