@@ -8,7 +8,7 @@ from enum import IntEnum
 import numpy as np
 
 from kernel_explorer.analysis.cross_validation import Fold, make_folds
-from kernel_explorer.basics import Array, InputError, counted
+from kernel_explorer.basics import Array, InputError, counted, number
 from kernel_explorer.models import Fit
 from kernel_explorer.parameters import LogRange
 from kernel_explorer.scene.choices import suited_gamma
@@ -66,10 +66,20 @@ class ScoreMap:
         """Of equal scores, the first row wins, and then the first column."""
         if np.isnan(self.scores).all():
             return None
-        return divmod(int(np.nanargmax(self.scores.round(12))), self.scores.shape[1])
+        return divmod(int(np.nanargmax(self.scores)), self.scores.shape[1])
 
     def values_at(self, cell: Cell) -> list[tuple[Knob, float]]:
         return [(axis.knob, axis.values[i]) for axis, i in zip((self.up, self.across), cell, strict=True) if axis]
+
+    def place(self, scene: Scene) -> Array | None:
+        """The row and column of the scene's own values, in fractions of cells; None if it lacks these parameters."""
+        offered, axes = knobs(scene), [axis for axis in (self.up, self.across) if axis]
+        if any(offered.get(axis.knob.name) != axis.knob for axis in axes):
+            return None
+        return np.array([*(axis.place(axis.knob.get(scene)) for axis in axes), 0][:2])
+
+    def describe(self, cell: Cell) -> str:
+        return ", ".join(f"{knob.parameter.symbol} = {number(value)}" for knob, value in self.values_at(cell))
 
     def set(self, scene: Scene, cell: Cell) -> Scene:
         """The scene with this cell's values, as far as it still has such parameters."""
@@ -148,7 +158,7 @@ def _validate(scene: Scene, folds: list[Fold], starts: list[Fit | None]) -> tupl
         scores.append(fold.score(fit))
     if not np.isfinite(scores).all():
         return math.nan, State.NO_MODEL, "The predictions overflow float64."
-    return float(np.mean(scores)), State.SCORED, ""
+    return round(float(np.mean(scores)), 13), State.SCORED, ""  # so that equal counts give equal scores
 
 
 def _runs(found: ScoreMap, coarse_first: bool) -> Iterator[list[Cell]]:

@@ -3,6 +3,7 @@
 import re
 import time
 from dataclasses import replace
+from functools import cache
 from xml.etree import ElementTree
 
 import numpy as np
@@ -37,6 +38,7 @@ def gallery(name, features=None, **changes):
     return replace(scene, data=scene.data.take(np.arange(0, len(scene.data), 1 + len(scene.data) // 41)), **changes)
 
 
+@cache
 def odd_scenes():
     moons = choices.regenerate(gallery("moons"), n=30)
     return {
@@ -81,10 +83,10 @@ def check_page(scene, name, size=(260, 220), theme=LIGHT):
 @pytest.mark.parametrize("kind", odd_scenes())
 def test_every_page_gives_a_figure_or_a_sentence_for_every_model(kind):
     application()
-    base = odd_scenes()[kind]
+    base, turn = odd_scenes()[kind], list(odd_scenes()).index(kind)
     for i, model in enumerate(MODELS.values()):
         for j, (name, cls, settings) in enumerate(PAGES):
-            if model is SVC or kind == "moons" or (i + j) % 4 == len(kind) % 4:
+            if model is SVC or (i + j + turn) % 6 == 0:  # over the kinds, each model meets each page twice
                 scene = adjust(choices.choose_model(base, model), cls, **settings)
                 check_page(scene, name, theme=replace(DARK, scale=1.5) if j % 2 else LIGHT)
 

@@ -69,7 +69,8 @@ def test_beating_the_svm(launch):
     (band,) = app.figure().overlays["lines"].bands
     assert (round(band.half_width, 3), band.errors, len(app.scene.data)) == (1.511, 0, 40)
     app.drag(app.pixel(-7, -1.8), app.pixel(-7, -4.8))
-    assert app.figure().overlays["lines"].bands[0].errors > 0
+    contest = app.figure().overlays["lines"]
+    assert contest.bands[0].errors == len(contest.mistaken) > 0
     app.document.undo()
     assert app.figure().overlays["lines"].bands[0].half_width == band.half_width
 

@@ -1,9 +1,11 @@
 """The boundary or curve of the pinned scene."""
 
+import re
 from dataclasses import dataclass, replace
 
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.contours import Lines
+from kernel_explorer.basics import number
 from kernel_explorer.engine.comparing import describe_model
 from kernel_explorer.engine.fitted import Fitted, fit_scene
 from kernel_explorer.engine.frame import Request
@@ -64,7 +66,7 @@ def _caption(fitted: Fitted, present: Scene) -> str:
         "on the earlier points": not same,
         fitted.fit.status.replace("-", " "): fitted.fit.status in ("unconverged", "no-model"),
     }
-    kernel = expression(pinned.kernel)
+    kernel = re.sub(r"\d+\.\d{4,}(e[-+]?\d+)?", lambda long: number(float(long[0])), expression(pinned.kernel))
     return " · ".join(
         [f"Pinned: {describe_model(pinned.model)}", kernel, *(text for text, on in remarks.items() if on)]
     )

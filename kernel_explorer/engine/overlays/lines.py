@@ -14,15 +14,15 @@ from kernel_explorer.models import SVC
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings.lines import Line, LinesSettings
 
-MAX_ARROWS = 8
+MAX_ARROWS = 4
 
 
 @dataclass(frozen=True, eq=False)
 class Optimum:
     band: Band
     weights: Array  # w
-    terms: Array  # αᵢyᵢxᵢ, a row each, largest first; the last may be the sum of all the smaller ones
-    rows: Array  # the point of each term, or -1 for such a sum
+    terms: Array  # αᵢyᵢxᵢ, a row each; where they are many, their sum for each class
+    names: list[tuple[str, int]]  # each term's label and class
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +30,7 @@ class Contest:
     settings: LinesSettings
     bands: list[Band]  # one per line; none unless there are two classes to separate
     optimum: Optimum | None  # of a linear SVM
+    mistaken: Array  # the rows that a lone line gets wrong, while it has the canvas to itself
 
 
 def compute(request: Request, box: Box) -> Contest | None:
@@ -37,9 +38,13 @@ def compute(request: Request, box: Box) -> Contest | None:
     if scene.data.dimension != 2 or not (settings.lines or settings.normal or settings.ruler or settings.rebuilt):
         return None
     if scene.classes is None or len(scene.classes) != 2:
-        return Contest(settings, [], None)
+        return Contest(settings, [], None, np.zeros(0, int))
     with np.errstate(all="ignore"):
-        return Contest(settings, [judged(scene, line) for line in settings.lines], optimum(request.fitted))
+        bands, (points, signs) = [judged(scene, line) for line in settings.lines], _signed(scene)
+        wrong = np.zeros(len(signs), bool)
+        if len(bands) == 1 and settings.hides_model:
+            wrong = signs * (points @ bands[0].normal + bands[0].offset) <= 0
+        return Contest(settings, bands, optimum(request.fitted), scene.data.train[wrong])
 
 
 def judged(scene: Scene, line: Line) -> Band:
@@ -61,12 +66,14 @@ def optimum(fitted: Fitted) -> Optimum | None:
     hinge = hinge_loss(leads[fit.bound[:, 0]], 1.0)  # only a point at the bound can have any
     cost = norm**2 / 2 + (scene.model.values()["C"] * hinge if hinge else 0.0)
     band = Band(w / norm, fit.intercept / norm, 1 / norm, errors(leads), hinge, cost)
-    support = fit.support[np.argsort(-np.abs(fit.dual_coef), kind="stable")]
-    terms, rows = fit.coef[support] * fit.items[support], scene.data.train[support]
-    if len(terms) > MAX_ARROWS:
-        terms = np.vstack([terms[: MAX_ARROWS - 1], terms[MAX_ARROWS - 1 :].sum(axis=0)])
-        rows = np.append(rows[: MAX_ARROWS - 1], -1)
-    return Optimum(band, w, terms, rows)
+    data, terms = scene.data, fit.coef * fit.items
+    if len(fit.support) <= MAX_ARROWS:
+        rows = fit.support[np.argsort(-np.abs(fit.dual_coef), kind="stable")]
+        names = [(f"αyx of point {data.train[row]}", int(fit.targets[row])) for row in rows]
+        return Optimum(band, w, terms[rows], names)
+    classes = np.unique(fit.targets).tolist()
+    sums = np.array([terms[fit.targets == each].sum(axis=0) for each in classes])
+    return Optimum(band, w, sums, [(f"Σ αyx of class {data.classes[each][:20]}", each) for each in classes])
 
 
 def _signed(scene: Scene) -> tuple[Array, Array]:

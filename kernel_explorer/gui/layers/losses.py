@@ -40,9 +40,9 @@ def draw_losses(ink: Ink, rect: QRectF, losses: Losses, fit: Fit) -> Plot:
     styles += [(title, curve, theme.muted, 1.3, dash) for (title, curve), dash in zip(rivals, _RIVALS, strict=False)]
     x, y = plot.rect.left(), plot.rect.top() - px(14)
     for title, curve, tint, width, dash in styles:
-        with ink.clipped(plot.rect):
-            ink.lines([near_pixels(plot, curve)], tint, width, dash)
-        if x + px(25) + ink.width_of(title, 11) < rect.right():
+        if not dash or x + px(25) + ink.width_of(title, 11) < rect.right():  # no rival goes unnamed
+            with ink.clipped(plot.rect):
+                ink.lines([near_pixels(plot, curve)], tint, width, dash)
             ink.lines([np.array([[x, y], [x + px(20), y]])], tint, width, dash)
             x += ink.text(x + px(25), y, title, tint, 11) + px(37)
     return plot

@@ -12,7 +12,7 @@ from kernel_explorer.gui.layers.ink import DOTTED, Ink
 from kernel_explorer.gui.layers.plot import Plot
 from kernel_explorer.gui.theme import colour
 
-_LONG = 300  # moves, past which the charts' axis is logarithmic
+_LONG = 80  # moves, past which the charts' axis is logarithmic
 
 
 def along(figure: Step) -> Array:
@@ -28,7 +28,8 @@ def draw_alphas(ink: Ink, rect: QRectF, figure: Step) -> None:
     signed, beta = fit.task == "regression", fit.coef[:, 0]
     keys = fit.targets if not signed or fit.items.shape[1:] != (1,) else fit.items[:, 0]
     order, C = np.argsort(keys, kind="stable"), fit.model.values().get("C", np.inf)
-    top = float(max(np.abs(beta).max(), np.abs(figure.goal.fitted.fit.coef).max())) or 1.0
+    least = 5 if fit.model.sequential else np.abs(figure.goal.fitted.fit.coef).max()  # keeps the scale steady
+    top = float(max(np.abs(beta).max(), least)) or 1.0
     scale = f"C = {number(C)}" if top >= C else number(top)
     area = _chart(ink, rect, [(f"{'β' if signed else 'α'} of each point", theme.ink)], f"up to {scale}")
     plot = Plot(area.adjusted(2, 2, -2, -1), Box(-0.5, len(beta) - 0.5, -top * signed, top))
@@ -77,9 +78,9 @@ def draw_step_axis(ink: Ink, rect: QRectF, figure: Step) -> None:
     taken = ink.text(rect.right(), y, f"{total:,}", theme.muted, 10, "right")
     ink.text(rect.left(), y, "0", theme.muted, 10)
     title, room = "steps" + " (log scale)" * (total > _LONG), rect.width() - 2 * taken - theme.px(8)
-    keyed = f"{title} · dotted: the solution"
-    shown = figure.goal.fitted.fit.status == "optimal" and ink.width_of(keyed, 10) < room
-    ink.text(rect.center().x(), y, keyed if shown else title, theme.muted, 10, "centre", room=max(room, 0))
+    texts = [f"{title} · dotted: the solution"] * (figure.goal.fitted.fit.status == "optimal") + [title]
+    text = next((text for text in texts if ink.width_of(text, 10) < room), "log steps" if total > _LONG else title)
+    ink.text(rect.center().x(), y, text, theme.muted, 10, "centre", room=max(room, 0))
 
 
 def _draw_series(

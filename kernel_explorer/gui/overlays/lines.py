@@ -14,6 +14,7 @@ from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.layers.bands import Straight, draw_arrow, draw_band, draw_ruler
 from kernel_explorer.gui.layers.notices import draw_notice, draw_tag
 from kernel_explorer.gui.layers.plot import Plot
+from kernel_explorer.gui.layers.points import draw_marker
 from kernel_explorer.gui.overlays.base import Overlay
 from kernel_explorer.gui.theme import Theme, colour
 from kernel_explorer.gui.views.base import Drag, Hover, Pointer, Sheet
@@ -23,6 +24,7 @@ from kernel_explorer.scene.settings.lines import Line, LinesSettings
 
 _NAMES = "ABCDEF"
 _TINTS = (2, 3, 6, 4, 7, 10)  # class colours that two classes leave free
+_MOST_CROSSES = 300
 _HEADINGS = ("", "half-width", "errors", "hinge", "cost")
 
 
@@ -38,6 +40,9 @@ class LinesOverlay(Overlay):
         ink, theme, settings = sheet.ink, sheet.theme, figure.settings
         if settings.lines and not figure.bands:
             draw_notice(ink, plot.rect, "Your lines need exactly two classes to separate.", at_top=False)
+        if len(figure.mistaken) <= _MOST_CROSSES:
+            for x, y in plot.pixels(sheet.fitted.scene.positions[figure.mistaken]).tolist():
+                draw_marker(ink, x + theme.px(6.5), y - theme.px(6.5), 5, None, wrong=True)
         best = None if settings.hides_model else figure.optimum
         if best:
             _draw_optimum(sheet, plot, best, settings)
@@ -122,25 +127,26 @@ def _draw_optimum(sheet: Sheet, plot: Plot, best: Optimum, settings: LinesSettin
         np.vstack([np.zeros(2), np.cumsum(terms, axis=0)]) * per_unit * (1 if scaler.spread is None else scaler.spread)
     )
     chain *= (0.42 if settings.rebuilt else 0.25) * size / np.hypot(*chain.T).max()
-    chain += straight.foot + 0.18 * size * straight.along
+    reach = chain @ straight.along
+    chain += straight.foot + (min(0.18 * size, 0.4 * plot.rect.width() - reach.max())) * straight.along
     if settings.rebuilt:
-        targets = sheet.fitted.scene.data.targets
-        for row, start, end in zip(best.rows.tolist(), chain[:-1], chain[1:], strict=True):
-            tint = theme.classes[targets[row]] if row >= 0 else theme.muted
-            draw_arrow(ink, start, end, tint, 1.8)
-            if np.hypot(*(end - start)) > theme.px(50):
-                x, y = (0.55 * start + 0.45 * end).tolist()
-                draw_tag(ink, x, y, f"αyx of point {row}" if row >= 0 else "the others", tint, 10)
+        apart = np.hypot(*(chain[-1] - chain[0])) > theme.px(30)  # or the labels would lie on one another
+        for i, ((name, style), start, end) in enumerate(zip(best.names, chain[:-1], chain[1:], strict=True)):
+            draw_arrow(ink, start, end, theme.classes[style], 1.8)
+            if (length := np.hypot(*(end - start))) > theme.px(50) and apart:
+                middle, aside = (start + end) / 2, (end - start)[::-1] * (1, -1) / length
+                outwards = np.sign(aside @ (middle - chain.mean(axis=0))) or (-1) ** i
+                _label(sheet, middle, outwards * aside, name, theme.classes[style], 10)
     draw_arrow(ink, chain[0], chain[-1], theme.accent, 3)
     text = f"w = {'Σ αyx = ' * settings.rebuilt}({number(best.weights[0])}, {number(best.weights[1])})"
     _label(sheet, chain[-1], straight.across, text, theme.accent)
 
 
-def _label(sheet: Sheet, at: Array, towards: Array, text: str, tint: str) -> None:
+def _label(sheet: Sheet, at: Array, towards: Array, text: str, tint: str, size: float = 12) -> None:
     """A tag just clear of a place, in this direction."""
-    half = np.array([sheet.ink.width_of(text, 12) / 2 + sheet.theme.px(12), sheet.theme.px(14)])
+    half = np.array([sheet.ink.width_of(text, size) / 2 + sheet.theme.px(12), sheet.theme.px(14)])
     x, y = (at + towards * (half / np.maximum(np.abs(towards), 1e-9)).min()).tolist()
-    draw_tag(sheet.ink, x, y, text, tint, 12)
+    draw_tag(sheet.ink, x, y, text, tint, size)
 
 
 def _draw_scores(sheet: Sheet, plot: Plot, bands: list[Band], best: Optimum | None) -> None:

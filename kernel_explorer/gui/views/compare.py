@@ -174,7 +174,10 @@ def _draw_title(ink: Ink, rect: QRectF, panel: Panel, pictured: bool) -> float:
     title, formula = panel.variant.title, panel.variant.scene.full_kernel.formula()
     size = 12 if room > theme.px(150) else 10
     y = rect.top() + line / 2 + 1
-    taken = ink.text(left, y, title, None, size, bold=True, room=room) + theme.px(10)
+    fitting = next((each for each in range(size, 6, -1) if ink.width_of(title, each, True) <= room), 7)
+    taken = ink.text(left, y, title, None, fitting, bold=True, room=room) + theme.px(10)
+    if pictured and rect.height() < theme.px(70):
+        return line
     if pictured and room > theme.px(270):
         ink.rich(rect.right(), y, formula, theme.muted, 11, "right", room - taken)
     elif rect.height() > theme.px(120) or not pictured:

@@ -132,7 +132,7 @@ def _arranged(rect: QRectF, sheet: Sheet) -> tuple[QRectF | None, list[QRectF]]:
     gap, picture = sheet.theme.px(12), None
     if sheet.fitted.scene.data.dimension in (1, 2):
         if rect.width() > 1.15 * rect.height():
-            width = min(0.62 * rect.width(), rect.width() - sheet.theme.px(185))
+            width = max(0.45 * rect.width(), min(0.62 * rect.width(), rect.width() - sheet.theme.px(185)))
             picture, rect = QRectF(rect.left(), rect.top(), width, rect.height()), rect.adjusted(width + gap, 0, 0, 0)
         else:
             height = 0.47 * rect.height()
