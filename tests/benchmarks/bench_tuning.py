@@ -27,7 +27,7 @@ class Result:
     theirs: float
     equal_cells: int
     cells: int
-    largest_difference: float  # of a score. LIBSVM stops at its default tolerance, short of the optimum.
+    largest_difference: float  # of a score. LIBSVM stops short of the optimum, the more so at large C.
 
     @property
     def speed_up(self) -> float:

@@ -23,7 +23,7 @@ def draw_score_map(ink: Ink, room: QRectF, found: ScoreMap, place: Array | None)
     theme, px = ink.theme, ink.theme.px
     rect = inside_axes(room, theme, 48 if found.across else 30)
     plot = _draw_map(ink, rect, found) if found.across else _draw_line(ink, rect, found)
-    _draw_key(ink, room.adjusted(px(14), -px(4), -px(14), 0), found)
+    _draw_key(ink, room.adjusted(px(14), px(2), -px(14), 0), found)
     if not found.finished:
         ink.box(
             QRectF(rect.left(), rect.top() - px(4), rect.width() * found.done / found.scores.size, px(3)), theme.accent
