@@ -4,7 +4,10 @@ from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
+from io import BytesIO
 from string import Template
+
+from PIL import Image
 
 from kernel_explorer.lessons.lesson import Step
 from kernel_explorer.lessons.prose import Run, parse
@@ -38,7 +41,7 @@ def _section(leaf: Leaf, anchor: str, count: int) -> str:
     task = f'<div class="task"><b>{"Goal" if step.goal else "Try it"}</b>{_html(step.task, leaf.numbers)}</div>'
     return (
         f'<section id="{anchor}"><h2>{count}. {escape(step.title)}</h2>\n'
-        f'<img class="figure" alt="{escape(step.title)}" src="{_embedded("png", leaf.png)}">\n'
+        f'<img class="figure" alt="{escape(step.title)}" src="{_embedded("webp", _lighter(leaf.png))}">\n'
         f"{_html(step.text, leaf.numbers)}{task * bool(step.task)}</section>"
     )
 
@@ -66,6 +69,13 @@ def _run(run: Run, numbers: Mapping[str, str]) -> str:
     for tag, wanted in (("code", run.kind == "code"), ("b", run.bold), ("i", run.italic)):
         text = f"<{tag}>{text}</{tag}>" if wanted else text
     return text
+
+
+def _lighter(png: bytes) -> bytes:
+    """Soft shades make large PNGs, and a handout should fit in an e-mail."""
+    file = BytesIO()
+    Image.open(BytesIO(png)).save(file, "WEBP", quality=90)
+    return file.getvalue()
 
 
 def _embedded(kind: str, content: bytes) -> str:

@@ -11,15 +11,15 @@ from kernel_explorer.engine.figures.kernel.taylor import convergence
 from kernel_explorer.engine.figures.kernel.trick import Trick, two_points
 from kernel_explorer.engine.figures.lift import heights
 from kernel_explorer.engine.overlays.lines import judged
+from kernel_explorer.engine.overlays.probe import line_verdicts
 from kernel_explorer.engine.pairs import data_kernel
-from kernel_explorer.engine.probing import Probe, probe, probe_item
+from kernel_explorer.engine.probing import Probe, probe
 from kernel_explorer.engine.tuning import folds_of
 from kernel_explorer.kernels import RBF
 from kernel_explorer.lessons.measures_of_fit import knob, largest_difference
 from kernel_explorer.lessons.state import State, need, present
 from kernel_explorer.scene.settings.curve import CurveSettings
 from kernel_explorer.scene.settings.lines import LinesSettings
-from kernel_explorer.scene.settings.probe import ProbeSettings
 from kernel_explorer.scene.settings.tuning import TuningSettings
 
 
@@ -104,9 +104,9 @@ def band(state: State, index: float) -> Band:
 
 
 def line_side(state: State, index: float) -> float:
-    found, scene = band(state, index), state.scene
-    place = scene.scaler(probe_item(scene, scene.view.get(ProbeSettings))[0])[0]
-    return float(np.sign(place @ found.normal + found.offset))
+    verdicts = line_verdicts(state.scene, state.scene.view)
+    need(index in range(len(verdicts)))
+    return 1 if verdicts[int(index)] == present(state.scene.classes)[1] else -1
 
 
 def best_line(state: State) -> float:

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 _SPECIAL = re.compile(r"\$\$(?P<display>[^$]+)\$\$|\$(?P<formula>[^$\s][^$]*(?<!\s))\$|\{(?P<number>[a-z][^{}\n]*)\}")
+_STOPS = frozenset(".,;:?!")
 
 
 @dataclass(frozen=True)
@@ -79,9 +80,12 @@ def _runs(inline: "Token") -> Iterator[Run]:
 def _special(state: "StateInline", silent: bool) -> bool:
     found = _SPECIAL.match(state.src, state.pos, state.posMax)
     if found and found.lastgroup:
+        content, state.pos = " ".join(found[found.lastgroup].split()), found.end()
+        after = state.src[state.pos : state.posMax][:1]
+        if found.lastgroup != "number" and after in _STOPS:  # else a line could begin with it
+            content, state.pos = rf"{content} \text{{{after}}}", state.pos + 1
         if not silent:
-            state.push(found.lastgroup, "", 0).content = " ".join(found[found.lastgroup].split())
-        state.pos = found.end()
+            state.push(found.lastgroup, "", 0).content = content
     return found is not None
 
 

@@ -11,6 +11,7 @@ MAX_LENGTH = 400
 _MOST_NESTED = 8
 _LARGEST = 80 * SIZE, 16 * SIZE
 _INK = "#010203"  # stands for the colour, which is filled in later
+_SIGNS = {"-": "−", "+": "+", r"\pm": "±"}
 # Macros can grow without bound, and the others point outside the formula.
 _REFUSED = re.compile(r"\\(\w*(?:command|environment)|[egx]?def|let|Declare\w*|href|url|input|include\w*)(?![a-zA-Z])")
 
@@ -30,7 +31,7 @@ class Formula:
 def typeset(tex: str, display: bool = False) -> Formula:
     """`display` is for a formula on a line of its own, with full-size fractions and sums."""
     shown = f"the formula ${' '.join(tex.split())[:40]}{'…' * (len(tex) > 40)}$"
-    if len(tex) > MAX_LENGTH or _nesting(tex) > _MOST_NESTED or re.search(r"\d{4}\s*\}*\s*\{.*\\end", tex):
+    if len(tex) > MAX_LENGTH or _nesting(tex) > _MOST_NESTED:
         raise InputError(f"{shown} is too long or too deeply nested. Split it up.")
     if refused := _REFUSED.search(tex):
         raise InputError(f"{shown} uses {refused[0]}, which lessons do not allow.")
@@ -42,7 +43,7 @@ def typeset(tex: str, display: bool = False) -> Formula:
     ziamath.config.svg2 = False  # Qt cannot draw <symbol>
     try:
         unknown = re.search(r">(\\[a-zA-Z]+)<", tex2mml(tex))
-        root = ziamath.Latex(tex, size=SIZE, inline=not display, color=_INK)
+        root = ziamath.Latex(_spaced(tex), size=SIZE, inline=not display, color=_INK)
         drawing = root.svg()
         _, top, width, height = map(float, root.svgxml().get("viewBox").split())
     except Exception as error:  # the parser has no error class of its own
@@ -52,6 +53,13 @@ def typeset(tex: str, display: bool = False) -> Formula:
     if not (0 < width <= _LARGEST[0] and 0 < height <= _LARGEST[1]):
         raise InputError(f"{shown} is too large. Split it up.")
     return Formula(drawing, width, height, min(height, max(0.0, top + height)))
+
+
+def _spaced(tex: str) -> str:
+    """The typesetter spaces a sign, and the dot of k(x, ·), like an operation, and crowds a sum. TeX does neither."""
+    tex = re.sub(r"(?<=[=(,])\s*(-|\+|\\pm\b)\s*", lambda sign: rf" \text{{{_SIGNS[sign[1]]}}}", tex)
+    tex = re.sub(r"\\cdot\s*\)", r"\\text{·})", tex)
+    return re.sub(r"\\sum(?:[_^](?:\w|\{[^{}]*\}))+(?![_^])", lambda found: rf"\,{found[0]}\,", tex)
 
 
 def _nesting(tex: str) -> int:

@@ -12,6 +12,7 @@ from kernel_explorer.lessons.prose import contents
 from kernel_explorer.lessons.typeset import typeset
 from kernel_explorer.models import MODELS
 from kernel_explorer.pace import checkpoint
+from kernel_explorer.parameters import Parameterised
 from kernel_explorer.scene.view import VIEWS
 
 MAX_FORMULAS, MAX_NUMBERS = 100, 40  # in one step
@@ -60,7 +61,7 @@ def vet_step(step: Step) -> None:
 
 def _control_names() -> set[str]:
     """A step may name the knobs of a kernel or model that the student has yet to pick."""
-    holders = (*KERNELS.values(), *MODELS.values(), Scaled)
+    holders: tuple[type[Parameterised], ...] = (*KERNELS.values(), *MODELS.values(), Scaled)
     names = {parameter.name.rstrip("_") for cls in holders for parameter in cls.parameters()}
     names |= {f"map-{parameter.name}" for cls in MAPS.values() for parameter in cls.parameters()}
     return names | set(SECTIONS) | {options_of(view) for view in VIEWS}

@@ -1,9 +1,11 @@
 """The probe on the canvas, with lines to the points that make its prediction."""
 
+from string import ascii_uppercase
+
 import numpy as np
 
 from kernel_explorer.basics import MAX_MAGNITUDE, number
-from kernel_explorer.engine.overlays.probe import PlacedProbe
+from kernel_explorer.engine.overlays.probe import PlacedProbe, on_canvas
 from kernel_explorer.engine.probing import probe_shown
 from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.layers.plot import Plot
@@ -18,6 +20,8 @@ class ProbeOverlay(Overlay):
     _pixel = np.full(2, np.inf)
 
     def under(self, sheet: Sheet, plot: Plot, figure: PlacedProbe) -> None:
+        if figure.verdicts:
+            return
         probe = figure.probe
         ends = plot.pixels(sheet.fitted.scene.positions[probe.rows[:MOST_LINES]])
         tints = sign_tints(sheet.theme, probe.pair.fitted.fit)
@@ -25,10 +29,12 @@ class ProbeOverlay(Overlay):
 
     def over(self, sheet: Sheet, plot: Plot, figure: PlacedProbe) -> None:
         self._pixel = plot.pixels(figure.position)
-        draw_handle(sheet.ink, self._pixel, f"f(u) = {number(figure.probe.value)}", plot.rect)
+        classes = sheet.fitted.scene.data.classes
+        said = " · ".join(f"{ascii_uppercase[i]} says {classes[each][:12]}" for i, each in enumerate(figure.verdicts))
+        draw_handle(sheet.ink, self._pixel, said or f"f(u) = {number(figure.probe.value)}", plot.rect)
 
     def hover(self, pointer: Pointer, plot: Plot, document: Document) -> Hover | None:
-        drawn = probe_shown(document.scene.view) and document.fitted and document.fitted.fit.has_model
+        drawn = on_canvas(document.scene.view) and document.fitted and document.fitted.fit.has_model
         if drawn and np.hypot(*(pointer.at - self._pixel)) <= document.theme.px(11):
             return Hover(grab=True)  # a card would hide the lines
         return None
@@ -47,4 +53,6 @@ class ProbeOverlay(Overlay):
         drag(pointer)
         if not probe_shown(document.scene.view):
             document.look(lambda scene: look(scene, side="probe"))
+        if not on_canvas(document.scene.view):
+            document.adjust(ProbeSettings, page="parts")
         return drag

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from kernel_explorer.gui.teaching.sweep_bar import SweepBar
     from kernel_explorer.gui.window import Window
 
+_OFFER = "New here? See what the app does, in two minutes."
 _TURNS = {Qt.Key.Key_Left: "lesson-back", Qt.Key.Key_Right: "lesson-next"}
 
 
@@ -80,7 +81,7 @@ class Teaching(QObject):
         if not preferences().contains("tour-offered"):
             preferences().setValue("tour-offered", True)
             choice = "Take the tour", "It is also in the Help menu.", partial(self.start, TOUR)
-            self.window.banner.offer("New here? Click to add points, or see the app in two minutes.", [choice])
+            self.window.banner.offer(_OFFER, [choice])
 
     def shut_down(self) -> None:
         for name in ("sweep", "editor", "player"):
@@ -152,6 +153,9 @@ class Teaching(QObject):
             add(f"help-{name}", text, keys, tip, partial(lambda name: self.help.show_page(name), name))
 
     def _enable(self) -> None:
+        banner = self.window.banner
+        if (self.stage.step or self.stage.presenting) and banner.isVisible() and banner.text.text() == _OFFER:
+            banner.dismiss()
         for name, action in self.window.menus.actions.items():
             if name.startswith("lesson-"):
                 action.setEnabled(self.stage.step is not None)

@@ -20,7 +20,7 @@ from kernel_explorer.lessons import SUFFIX
 from kernel_explorer.lessons.draft import draft_path, new_step
 from kernel_explorer.lessons.lesson import Lesson, Step
 from kernel_explorer.lessons.lesson_file import MAX_TEXT, MAX_TITLE, read_lesson, save_lesson
-from kernel_explorer.lessons.prose import parse
+from kernel_explorer.lessons.prose import contents, parse
 from kernel_explorer.lessons.vetting import vet, vet_step
 from kernel_explorer.pace import Cancelled
 
@@ -148,7 +148,8 @@ class Editor(QDialog):
         if len(step.text) > MAX_TEXT:
             raise InputError(f"a step has at most {MAX_TEXT:,} characters of text.")
         scrolled = self.preview.verticalScrollBar().value()
-        self.preview.display(parse(step.text), unfolded=True)
+        names = {run.content: f"‹{run.content}›" for run in contents((step.text,), "number")}
+        self.preview.display(parse(step.text), names, unfolded=True)
         self.preview.verticalScrollBar().setValue(scrolled)
         vet_step(step)
         if self._goal_fault:

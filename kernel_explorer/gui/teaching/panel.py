@@ -2,8 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QProgressBar, QScrollArea, QStackedWidget, QWidget
 
 from kernel_explorer.gui.controls.sidebar import Controls
@@ -29,14 +28,15 @@ if TYPE_CHECKING:
 
 _WIDTH, _SHARE = 410, 0.31  # at least these pixels, and of a wider window this much
 _PRESENTING_SHARE, _BARE_SHARE = 0.4, 0.25
-_SMALLEST_PRESENTED = 15  # pixels of type
+_SMALLEST, _SMALLEST_PRESENTED = 13, 15  # pixels of type
 
 
 class LessonPanel(QWidget):
-    def __init__(self, player: "Player", stage: Stage) -> None:
+    def __init__(self, window: QWidget, player: "Player", stage: Stage) -> None:
         super().__init__()
         self._player, self._stage, self._document = player, stage, player.document
         self.has_reading = self.met = False
+        self._fitted_for: object = None
         self._said = ""  # the text on the task's card
         document = self._document
         self._course, self.title = Line(document), label(role="title", wrap=True)
@@ -45,6 +45,7 @@ class LessonPanel(QWidget):
         self.text, self.task = ProseView(document, "Lesson text"), ProseView(document, "Task")
         self.contents = described(QListWidget(), "Contents", "Click a step to go there. ○ has a goal; ✓ you met it.")
         self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.contents.setSpacing(2)
         self.contents.itemClicked.connect(self._jump)
         self.contents.itemActivated.connect(self._jump)
         self._pages = QStackedWidget()
@@ -52,7 +53,8 @@ class LessonPanel(QWidget):
         self._pages.addWidget(self.contents)
         self._card = panel(column(self.task, margins=(10, 6, 0, 7)), "task")
         self.controls = Controls(document)
-        self._shelf = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        self._shelf = QScrollArea(widgetResizable=True)
+        self._shelf.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._shelf.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._shelf.setWidget(panel(column(self.controls, None, spacing=0), "panel"))
         self.controls.installEventFilter(self)
@@ -90,7 +92,12 @@ class LessonPanel(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.hide()
         stage.arranged.connect(self._arrange)
-        document.restyled.connect(self._arrange)
+        self._later = QTimer(self, singleShot=True, interval=0)  # once the window has laid itself out
+        self._later.timeout.connect(self._arrange)
+        stage.arranged.connect(self._later.start)
+        document.restyled.connect(self._later.start)
+        self._pages.installEventFilter(self)
+        window.installEventFilter(self)
 
     def show_step(self) -> None:
         lesson, index, step = self._player.lesson, self._player.index, self._stage.step
@@ -110,9 +117,11 @@ class LessonPanel(QWidget):
         self._arrange()
 
     def show_reading(self, reading: Reading) -> None:
-        self.has_reading, self.met = True, reading.met
+        first, self.has_reading, self.met = not self.has_reading, True, reading.met
         self.text.show_numbers(reading.numbers)
         self._show_task(reading)
+        if first:  # the numbers take room too
+            self._arrange()
 
     def toggle_contents(self) -> None:
         lesson, opening = self._player.lesson, self._pages.currentWidget() is self.text
@@ -126,12 +135,11 @@ class LessonPanel(QWidget):
         self.contents.setCurrentRow(self._player.index)
         self.contents.setFocus() if opening else self.contents.clearFocus()
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._arrange()
-
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.LayoutRequest:
+        if watched is self.controls and event.type() == QEvent.Type.LayoutRequest:
             self._fit_shelf()
+        elif watched is not self.controls and event.type() == QEvent.Type.Resize:
+            self._later.start()
         return False
 
     def _go_on(self) -> None:
@@ -153,7 +161,7 @@ class LessonPanel(QWidget):
             self.task.display([Block("paragraph", (Run("text", word, bold=True), *first.runs)), *rest], reading.numbers)
             self._paint_card()
         self.task.show_numbers(reading.numbers)
-        self._fit_card()
+        self.task.setFixedHeight(self._task_height())
 
     def _paint_card(self) -> None:
         theme = self._document.theme
@@ -162,8 +170,8 @@ class LessonPanel(QWidget):
         if sheet != self._card.styleSheet():
             self._card.setStyleSheet(sheet)
 
-    def _fit_card(self) -> None:
-        self.task.setFixedHeight(min(self.task.needed_height() + 2, max(60, self.height() // 3)))
+    def _task_height(self) -> int:
+        return min(self.task.needed_height() + 2, max(60, self.height() // 3))
 
     def _fit_shelf(self) -> None:
         wanted = self.controls.sizeHint().height()
@@ -187,12 +195,24 @@ class LessonPanel(QWidget):
         set_shown(self._shelf, not listing)
         self._paint_card()
         self._fit_shelf()
+        layout.activate()
+        self._fit_text()
+
+    def _fit_text(self) -> None:
+        """The largest type in which the text and the task need no scrolling, which an audience cannot do.
+
+        A verdict or a hint only moves the line between the two, so the type never changes during a drag.
+        """
+        stage, carded = self._stage, not self._card.isHidden()
+        room = self._pages.height() + self.task.height() * carded
         largest = self._document.theme.px(TEXT_SIZE)
-        for size in range(largest, min(largest, _SMALLEST_PRESENTED) - 1, -1):  # an audience cannot scroll
-            layout.activate()
+        state = stage.step, room, self.width(), largest, self.has_reading
+        if state == self._fitted_for or not self.text.isVisible():
+            return
+        self._fitted_for = state
+        for size in range(largest, min(largest, _SMALLEST_PRESENTED if stage.presenting else _SMALLEST) - 1, -1):
             self.text.set_text_size(size)
             self.task.set_text_size(size)
-            self._fit_card()
-            layout.activate()
-            if self.text.needed_height() <= self._pages.height():
+            if self.text.needed_height() + self._task_height() * carded <= room:
                 break
+        self.task.setFixedHeight(self._task_height())

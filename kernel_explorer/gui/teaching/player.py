@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Qt, Signal
 
 from kernel_explorer.engine.worker import Worker
+from kernel_explorer.gui.document import related
 from kernel_explorer.gui.preferences import preferences
 from kernel_explorer.gui.teaching.panel import LessonPanel
 from kernel_explorer.gui.teaching.stage import Stage
@@ -34,7 +35,7 @@ class Player(QObject):
         self._key = ""
         self._own_tool = "add"
         self._reader: Worker[tuple[Step, State]] = Worker("lesson", self._take_reading, self._reading_failed)
-        self.panel = LessonPanel(self, stage)
+        self.panel = LessonPanel(window, self, stage)
         window.body.insertWidget(0, self.panel)
         self._read.connect(self._show_reading, Qt.ConnectionType.QueuedConnection)
         self._failed.connect(self.document.report, Qt.ConnectionType.QueuedConnection)
@@ -104,7 +105,7 @@ class Player(QObject):
             return
         if fitted is None:
             self.panel.show_reading(Reading({}))
-        elif self._caught_up() or self.panel.has_reading:
+        elif self._caught_up() or (self.panel.has_reading and related(fitted.scene, scene)):
             shown = scene if self._caught_up() else replace(fitted.scene, view=scene.view)
             self._reader.post((step, State(replace(fitted, scene=shown), step.scene)))
 

@@ -28,7 +28,7 @@ from kernel_explorer.gui.document import Document
 from kernel_explorer.lessons.prose import Block, Run
 from kernel_explorer.lessons.typeset import SIZE, Formula, typeset
 
-TEXT_SIZE = 13
+TEXT_SIZE = 14
 _FORMULA_EM = {"formula": 1.2, "display": 1.25}  # the formulas' face is small for its size
 _SCROLL_BAR = 12
 _TURNING = Qt.Key.Key_Left, Qt.Key.Key_Right
@@ -134,13 +134,14 @@ class ProseView(QTextBrowser):
             for run in block.runs:
                 self._insert(cursor, run, QTextCharFormat(look), room - layout.leftMargin())
         cursor.endEditBlock()
+        self.setTextCursor(QTextCursor(text))  # else it is at the end, and Qt scrolls there
         self.needed_height()  # lays it out, so that the scroll bar has its range
         self.verticalScrollBar().setValue(scrolled)
 
     def _block_format(self, block: Block, first: bool) -> QTextBlockFormat:
         made, size = QTextBlockFormat(), self.text_size
         made.setTopMargin(0 if first else size * {"heading": 1.3, "item": 0.3, "entry": 0.3}.get(block.kind, 0.65))
-        made.setLineHeight(size * 1.42, QTextBlockFormat.LineHeightTypes.MinimumHeight.value)  # type: ignore[attr-defined]
+        made.setLineHeight(size * 1.42, QTextBlockFormat.LineHeightTypes.MinimumHeight.value)
         if block.kind == "display":
             made.setAlignment(Qt.AlignmentFlag.AlignHCenter)
         if indent := size * {"item": 1.1, "entry": 17}.get(block.kind, 0):
@@ -208,6 +209,11 @@ def _font_descending(family: str, depth: int) -> QFont:
     return font
 
 
+@lru_cache(maxsize=100)
+def _renderer(formula: Formula, tint: str) -> QSvgRenderer:
+    return QSvgRenderer(QByteArray(formula.svg(tint)))
+
+
 @lru_cache(maxsize=300)
 def _picture(formula: Formula, tint: str, zoom: float, ascent: int, descent: int, density: float) -> QImage:
     width, height = math.ceil(formula.width * zoom), ascent + descent
@@ -216,6 +222,5 @@ def _picture(formula: Formula, tint: str, zoom: float, ascent: int, descent: int
     picture.fill(Qt.GlobalColor.transparent)
     top = ascent - (formula.height - formula.depth) * zoom
     with QPainter(picture) as painter:
-        renderer = QSvgRenderer(QByteArray(formula.svg(tint)))
-        renderer.render(painter, QRectF(0, top, formula.width * zoom, formula.height * zoom))
+        _renderer(formula, tint).render(painter, QRectF(0, top, formula.width * zoom, formula.height * zoom))
     return picture

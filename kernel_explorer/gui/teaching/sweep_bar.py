@@ -46,7 +46,7 @@ class SweepBar(QWidget):
         self.setContentsMargins(12, 4, 8, 4)
         self.setObjectName("strip")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
-        whole = window.centralWidget().layout()
+        whole = window.body.parent()
         assert isinstance(whole, QBoxLayout)
         whole.insertWidget(whole.indexOf(window.status), self)
         self.hide()

@@ -1,0 +1,20 @@
+from kernel_explorer.engine.fitted import fit_scene
+from kernel_explorer.engine.frame import Request, final_frame
+from kernel_explorer.files.scene_file import scene_from_json
+
+
+def placed(**settings):
+    data = {"classes": ["low", "high"], "points": [[0, -1, 0], [0, 1, 1]]}
+    scene = scene_from_json({"data": data, "view": {"side": "probe", "settings": settings}})
+    return final_frame(Request("plane", fit_scene(scene), scene.view, 100, 100)).figure.overlays.get("probe")
+
+
+def test_while_own_lines_hide_the_model_the_probe_gives_their_verdicts():
+    lines, probe = [[0, 0, 1, 1], [0, 0, 1, -1]], {"position": [3, 0]}
+    assert placed(probe=probe, lines={"lines": lines}).verdicts == (0, 1)  # below y = x, and above y = −x
+    assert placed(probe=probe, lines={"lines": lines, "revealed": True}).verdicts == ()
+
+
+def test_the_page_of_whole_functions_keeps_the_probe_off_the_canvas():
+    assert placed(probe={"page": "sum"}) is None
+    assert placed(probe={"page": "sum", "shown": True}) is not None

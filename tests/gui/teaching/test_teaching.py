@@ -1,0 +1,271 @@
+import subprocess
+import sys
+from collections import Counter
+from io import BytesIO
+
+import numpy as np
+import pytest
+from PIL import Image, ImageSequence
+from PySide6.QtCore import QPoint, Qt, QUrl
+from PySide6.QtGui import QTextDocument
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QPushButton, QSlider
+
+from kernel_explorer.files.scene_file import save_scene
+from kernel_explorer.gui import dialogs
+from kernel_explorer.gui.teaching.animation import sweep_gif
+from kernel_explorer.lessons.catalogue import SHIPPED
+from kernel_explorer.lessons.replay import read, state_after
+from kernel_explorer.lessons.typeset import typeset
+from kernel_explorer.lessons.vetting import open_lesson
+from kernel_explorer.scene.choices import opening_scene
+from tests.lessons.sample import SAMPLE, altered
+
+Key = Qt.Key
+
+
+def settled(app):
+    player = app.window.teaching.player
+    for _ in range(2):
+        app.settle().wait(lambda: not player.busy)
+    return player.panel
+
+
+def taking(launch, path=SAMPLE):
+    app = launch()
+    app.window.files.open(path)
+    return app, settled(app)
+
+
+def test_starting_up_loads_nothing_heavy():
+    code = (
+        "import sys; from kernel_explorer.gui import app; from kernel_explorer.scene.choices import opening_scene;"
+        "app.open_window(opening_scene()).teaching.offer_tour();"
+        "print(sorted(sys.modules.keys() & {'ziamath', 'markdown_it', 'PIL', 'kernel_explorer.lessons.lesson_file'}))"
+    )
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "[]\n"
+
+
+def test_the_tour_is_offered_once_and_never_forced(launch):
+    first = launch()
+    first.window.teaching.offer_tour()
+    assert first.window.banner.isVisible() and first.window.sidebar.isVisible()
+    first.push(first.window.banner.findChild(QPushButton))
+    assert first.window.teaching.player.lesson.title == SHIPPED["tour"]
+    second = launch()
+    second.window.teaching.offer_tour()
+    assert not second.window.banner.isVisible()
+
+
+def test_a_step_shows_only_its_controls_and_leaving_restores_the_users_work(launch):
+    app = launch()
+    app.click(app.pixel(0.5, 1.2))
+    own = app.scene
+    app.window.teaching.open_lesson(SAMPLE)
+    settled(app)
+    assert [slider.objectName() for slider in app.window.findChildren(QSlider) if slider.isVisible()] == ["slider-C"]
+    assert not app.window.rail.isVisible()
+    app.push("lesson-all-controls")
+    assert app.window.rail.isVisible()
+    app.click(app.pixel(2, 2))
+    assert len(app.scene.data) == 3
+    app.push("lesson-reset")
+    assert len(app.scene.data) == 2
+    app.push("lesson-next")
+    assert app.document.tool == "probe"
+    app.push("lesson-next")  # Finish
+    assert app.scene is own and app.document.history.can_undo and app.document.tool == "add"
+    assert app.window.sidebar.isVisible() and app.window.side.strip.isVisibleTo(app.window.side)
+
+
+def test_opening_a_scene_leaves_the_lesson(launch, tmp_path):
+    app, panel = taking(launch)
+    save_scene(opening_scene(), tmp_path / "mine.kex")
+    app.window.files.open(tmp_path / "mine.kex")
+    assert len(app.scene.data) == 100 and not panel.isVisible() and app.window.sidebar.isVisible()
+
+
+def test_a_broken_lesson_changes_nothing(launch, tmp_path):
+    app = launch()
+    own = app.scene
+    app.window.files.open(altered(tmp_path, 1, text="{nothing}"))
+    assert "step 2 (“Shifted rings”)" in app.messages[-1] and app.scene is own
+
+
+def test_arrows_a_clicker_and_the_contents_turn_pages_and_the_place_is_remembered(launch):
+    app = launch()
+    app.trigger("course-margins")
+    player = app.window.teaching.player
+    for key, index in ((Key.Key_Left, 0), (Key.Key_Right, 1), (Key.Key_PageDown, 2), (Key.Key_Right, 3)):
+        app.key(key)
+        assert player.index == index
+    slider = app.find("slider-C")
+    slider.setFocus()
+    before = slider.value()
+    app.key(Key.Key_Right, widget=slider)
+    assert player.index == 3 and slider.value() > before
+    app.key(Key.Key_PageUp, widget=slider)
+    assert player.index == 2
+    app.push("lesson-contents")
+    contents = settled(app).contents
+    QTest.mouseClick(
+        contents.viewport(), Qt.MouseButton.LeftButton, pos=contents.visualItemRect(contents.item(8)).center()
+    )
+    assert player.panel.title.text() == "A line fails" and player.panel.text.isVisible()
+    again = launch()
+    again.trigger("course-margins")
+    assert again.window.teaching.player.index == 8
+
+
+def test_numbers_follow_a_drag_with_no_typesetting_or_scrolling(launch, tmp_path):
+    app, panel = taking(launch, altered(tmp_path, text=["A {margin} $x$ B {points} C {intercept} D"] * 10 + ["."] * 60))
+    panel.text.verticalScrollBar().setValue(40)
+    calls = sum(typeset.cache_info()[:2])
+    app.drag(app.pixel(1, 0), app.pixel(1.5, 0))
+    assert settled(app).text.toPlainText().splitlines()[:10] == ["A 2.5 \ufffc B 2 C −0.2 D"] * 10
+    assert (panel.text.verticalScrollBar().value(), sum(typeset.cache_info()[:2])) == (40, calls)
+
+
+def test_a_goal_is_judged_on_the_present_scene(launch):
+    app, panel = taking(launch)
+    player = app.window.teaching.player
+    assert not panel.met
+    app.drag(app.pixel(1, 0), app.pixel(3, 0))
+    assert not settled(app).met and "Leave the points alone." in panel.task.toPlainText()
+    app.push("lesson-reset")
+    settled(app)
+    step = player.lesson.steps[0]
+    solved = state_after(step, step.goal.solution)
+    player._read.emit(step, solved, read(step, solved))  # a reading that an edit has overtaken
+    assert not settled(app).met and not player.reached
+    app.type_into("value-C", "0.2")
+    assert settled(app).met and panel.task.toPlainText().startswith("✓ Done.") and player.reached == {0}
+    app.trigger("undo")
+    assert not settled(app).met
+
+
+def test_a_fold_opens_on_a_click_and_the_text_loads_no_file(launch, tmp_path):
+    _, panel = taking(launch)
+    assert "both" not in panel.text.toPlainText()
+    place = panel.text.cursorRect(panel.text.document().find("Why")).center() - QPoint(8, 0)
+    QTest.mouseClick(panel.text.viewport(), Qt.MouseButton.LeftButton, pos=place)
+    assert "both" in panel.text.toPlainText() and "is now 2." in panel.text.toPlainText()
+    Image.new("RGB", (9, 9)).save(tmp_path / "secret.png")
+    url = QUrl.fromLocalFile(str(tmp_path / "secret.png"))
+    assert panel.text.document().resource(QTextDocument.ResourceType.ImageResource, url).width() == 1
+
+
+@pytest.mark.parametrize("presenting", [False, True])
+def test_every_step_fits_a_small_screen(launch, presenting):
+    app = launch()
+    teaching, window = app.window.teaching, app.window
+    if presenting:
+        app.trigger("present")
+        window.setWindowState(Qt.WindowState.WindowNoState)  # the test's screen is not 1280×720
+        window.resize(1280, 720)
+    for name in SHIPPED:
+        teaching.start(name)
+        for index, step in enumerate(teaching.player.lesson.steps):
+            teaching.player.go(index)
+            panel = teaching.player.panel
+            app.wait(lambda panel=panel: panel.has_reading)
+            for _ in range(4):  # nested layouts settle one event at a time
+                QApplication.processEvents()
+            assert (window.width(), window.height()) == (1280, 720), step.title
+            assert panel.text.verticalScrollBar().maximum() == panel.task.verticalScrollBar().maximum() == 0, step.title
+            assert panel.controls.visibleRegion().boundingRect().height() == panel.controls.height(), step.title
+            assert not panel.met and "(none)" not in panel.text.toPlainText(), step.title
+
+
+def test_presenting_hides_the_chrome_until_escape(launch):
+    app = launch()
+    window = app.window
+    app.key(Key.Key_F5)
+    assert window.isFullScreen() and app.document.theme.scale == 1.5
+    assert not any(part.isVisible() for part in (window.menuBar(), window.toolbar, window.rail, app.find("slider-n")))
+    assert app.find("slider-gamma").isVisible()
+    app.key(Key.Key_Escape)
+    assert not window.isFullScreen() and app.document.theme.scale == 1
+    assert all(part.isVisible() for part in (window.menuBar(), window.toolbar, window.rail, app.find("slider-n")))
+
+
+def test_a_sweep_plays_to_its_end_as_one_undo_step_and_exports(launch, tmp_path, monkeypatch):
+    app = launch()
+    app.pick(app.window.sidebar.controls.kernel.findChild(type(app.window.sidebar.controls.model.menu)), "Polynomial")
+    app.trigger("sweep")
+    bar, seen = app.window.teaching.sweep, []
+    app.pick(bar.menu, "degree")
+    app.type_into(bar.start, "0")
+    app.push(bar.play)
+    assert not bar.playing and "at least 1" in app.messages[-1]
+    app.type_into(bar.start, "5")
+    app.type_into(bar.end, "2")
+    monkeypatch.setattr("kernel_explorer.gui.teaching.sweep_bar._PLAY_MS", 40)
+    app.document.fit_arrived.connect(lambda: seen.append(app.document.fitted.scene.kernel.degree))
+    app.settle().push(bar.play)
+    app.wait(lambda: not bar.playing)
+    app.settle()
+    assert seen[-4:] == [5, 4, 3, 2]
+    app.trigger("undo")
+    assert app.scene.kernel.degree == 3
+    monkeypatch.setattr(dialogs, "ask_to_save", lambda *_: tmp_path / "sweep.gif")
+    bar.export()
+    assert Image.open(tmp_path / "sweep.gif").n_frames == 4
+
+
+def test_a_gif_needs_no_window_and_reports_progress(qapp):
+    progress = []
+    gif = Image.open(BytesIO(sweep_gif(opening_scene(), "gamma", 0.1, 10, 3, (401, 300), progress=progress.append)))
+    frames = [np.array(frame.convert("RGB"), int) for frame in ImageSequence.Iterator(gif)]
+    assert (len(frames), gif.size, gif.info["loop"]) == (3, (401, 300), 0)
+    assert np.abs(np.diff(frames, axis=0)).mean(axis=(1, 2, 3)).min() > 2
+    assert progress == pytest.approx([0, 1 / 3, 2 / 3, 1])
+
+
+def test_a_lecturer_writes_saves_and_plays_a_lesson(launch, tmp_path, monkeypatch):
+    monkeypatch.setattr(dialogs, "ask_to_save", lambda *_: tmp_path / "mine.kexl")
+    app = launch()
+    app.trigger("add-step")
+    editor = app.window.teaching.editor
+    app.type_into("value-C", "3")
+    app.trigger("add-step")
+    QTest.keyClicks(editor.form.title, "Softer")
+    editor.form.text.setPlainText("Now {margn}")
+    QTest.keyClicks(editor.form.task, "No errors, please.")
+    QTest.keyClicks(editor.form.goal, "errors = 0")
+    app.settle().push(editor.form.ticks["gamma"])
+    app.push("editor-up")
+    app.push("editor-save")
+    assert "1 (“Softer”): 'margn'" in editor.message.text() and not (tmp_path / "mine.kexl").exists()
+    editor.form.text.setPlainText("C is {C}.")
+    app.push("editor-save")
+    first, second = open_lesson(tmp_path / "mine.kexl").steps
+    assert (first.title, first.controls, str(first.goal.conditions[0])) == ("Softer", {"C"}, "errors = 0")
+    assert (first.scene.model.C, second.scene.model.C) == (3, 10)
+    app.push("editor-play")
+    assert settled(app).text.toPlainText() == "C is 3."
+
+
+def test_an_unfinished_draft_outlives_the_window(launch):
+    app = launch()
+    app.trigger("add-step")
+    app.window.teaching.editor.form.text.setPlainText(r"Half a formula: $\frac{$")
+    app.window.shut_down()
+    again = launch()
+    again.trigger("edit-lesson")
+    assert again.window.teaching.editor.form.text.toPlainText() == r"Half a formula: $\frac{$"
+
+
+def test_help_lists_every_shortcut_and_none_is_taken_twice(launch):
+    app = launch()
+    app.trigger("help-shortcuts")
+    pages = app.window.teaching.help
+    keys = [(name, key.toString()) for name, action in app.window.menus.actions.items() for key in action.shortcuts()]
+    listed = {key for line in pages.text.toPlainText().splitlines() for key in line.split("\t")[0].split(" or ")}
+    assert [key for name, key in keys if key not in listed and not name.startswith("class-")] == []
+    assert [key for key, count in Counter(key for _, key in keys).items() if count > 1] == []
+    app.trigger("help-glossary")
+    QTest.keyClicks(pages.search, "gram matrix")
+    assert pages.text.toPlainText().startswith("Gram matrix") and "Hinge" not in pages.text.toPlainText()
+    app.trigger("help-about")
+    assert pages.text.toPlainText().startswith("Kernel Explorer 1.")
