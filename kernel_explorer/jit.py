@@ -106,7 +106,7 @@ def prepare() -> None:
 
 
 def prepare_in_background() -> None:
-    """Start `prepare` and return. Another process does any compiling, which would otherwise hold the GIL for seconds."""
+    """Start `prepare` and return. Another process does any compiling, which would hold the GIL for seconds."""
     global _background
     with _starting:
         if _background is None and not _ready:

@@ -39,7 +39,7 @@ class Axis:
 
 @lru_cache(maxsize=8)
 def interpolation(axis: Axis, positions: bytes) -> Array:
-    """The matrix from values at the nodes to values at these positions. A drag asks for the same one again and again."""
+    """The matrix from values at the nodes to values at these positions. A drag keeps asking for the same one."""
     return axis.basis(np.frombuffer(positions)).T @ axis.to_series()
 
 

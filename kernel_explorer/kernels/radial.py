@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import product
 from typing import ClassVar
 
 import numpy as np
@@ -14,6 +15,7 @@ from kernel_explorer.pace import checkpoint
 from kernel_explorer.parameters import LogRange, parameter
 
 _SLICE = 30_000_000  # coordinate differences between two checkpoints
+_MANY_AXES = 48
 _GRID_CENTRES = 1_000  # centres per matrix product of a grid
 
 
@@ -85,11 +87,30 @@ class RBF(Radial):
     def formula(self) -> str:
         return f"exp(−{number(self.gamma)} ‖<i>x</i> − <i>z</i>‖<sup>2</sup>)"
 
+    def __call__(self, a: Array, b: Array) -> Array:
+        if a.shape[1] >= _MANY_AXES and min(len(a), len(b)) >= 32:
+            # ‖x - z‖² = ‖x‖² + ‖z‖² - 2 x·z is a matrix product, and as exact as differences if no term is large.
+            middle, root = b.mean(axis=0), math.sqrt(self.gamma)
+            u, v = (a - middle) * root, (b - middle) * root
+            uu, vv = np.einsum("ij,ij->i", u, u), np.einsum("ij,ij->i", v, v)
+            if max(uu.max(), vv.max()) <= 2:
+                exponent = (2 * u) @ v.T
+                exponent -= uu[:, None]
+                exponent -= vv
+                return np.exp(np.minimum(exponent, 0.0, out=exponent), out=exponent)
+        return super().__call__(a, b)
+
     # In one or two dimensions, a sum of wide bumps is so smooth that its values at a few Chebyshev nodes give all the
     # others to rounding error. That error is spread evenly, though, so where the sum has faded away it would drown
     # the sign: there the sum is taken term by term.
 
     def apply(self, a: Array, b: Array, coef: Array) -> Array:
+        if a.shape[1] >= _MANY_AXES and min(len(a), len(b)) >= 32:
+            out = np.zeros((len(a), *coef.shape[1:]))
+            for i, j in product(range(0, len(a), 512), range(0, len(b), 512)):
+                checkpoint()
+                out[i : i + 512] += self(a[i : i + 512], b[j : j + 512]) @ coef[j : j + 512]
+            return out
         if len(a) < 1_000 or len(b) < 200 or a.shape[1] > 2 or coef.size != len(b):
             return super().apply(a, b, coef)
         weights, (xs, ys) = coef.ravel(), _plane(a).T.copy()

@@ -51,12 +51,12 @@ def fit(
 def examined(problem: Problem, start: Fit | None = None) -> Problem:
     """The problem with its kernel adapted to the items, and checked on them."""
     jit.spend(len(problem.items) ** 2 * 12)
-    kernel = problem.kernel.adapted(problem.items)
+    items = problem.items
+    kernel = problem.kernel.adapted(items)
     if kernel.always_valid:
         return problem if kernel is problem.kernel else replace(problem, kernel=kernel)
-    if start is not None and start.has_model and start.valid_kernel and start.kernel == kernel:
-        if same_items(start.items, problem.items):
-            return replace(problem, kernel=kernel)
+    if start and start.has_model and start.valid_kernel and start.kernel == kernel and same_items(start.items, items):
+        return replace(problem, kernel=kernel)
     return replace(problem, kernel=kernel, valid=is_semidefinite(Gram(kernel, problem.items)))
 
 

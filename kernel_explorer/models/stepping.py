@@ -1,4 +1,4 @@
-"""The textbook solvers, recorded step by step for people to watch: SMO pair by pair, the perceptron mistake by mistake."""
+"""The textbook solvers, recorded for people to watch: SMO pair by pair, the perceptron mistake by mistake."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -81,7 +81,8 @@ def _record(problem: Problem, output: Output) -> Trace:
     model, gram, y = problem.model, output.gram, output.y
     moves = _smo(model, gram, y) if isinstance(model, SVC) else _mistakes(model, gram, y)
     rows = np.append(np.arange(len(y))[output.rows], -1)
-    steps, solution, settled = [], None, True
+    steps: list[tuple[object, ...]] = []
+    solution, settled = None, True
     for (i, j), beta, kernel_part in moves:
         if len(steps) > MAX_STEPS:
             settled = False

@@ -11,6 +11,7 @@ terms would cancel at large C, and R comes from a QR factorisation, which does n
 """
 
 from collections.abc import Generator
+from typing import Any
 
 import numpy as np
 
@@ -177,7 +178,7 @@ def _shortlist(
         xs, rs, lows, highs, owners = x[start:], r[start:], lower[start:], upper[start:], groups[start:]
         for v in range(min(length, len(xs))):
             violation = _violation(rs[v] - (second if owners[v] else first), xs[v], lows[v], highs[v])
-            key = (np.float64(violation).view(np.int64) & ~_PLACES) | (start + v)
+            key: Any = (np.float64(violation).view(np.int64) & ~_PLACES) | (start + v)
             best = max(best, key if violation > limit else -1)
         listed[stretch] = best & _PLACES if best >= 0 else -1
         worst = max(worst, best)

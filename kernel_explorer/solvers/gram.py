@@ -61,7 +61,7 @@ class Gram:
         items = self.items[rows]
         step = 1 + _BLOCK // len(items)
         if step >= len(items):
-            return np.require(self.kernel(items, items), float, "CWO")
+            return np.require(self.kernel(items, items), float, ["C", "W", "O"])
         out = np.empty((len(items), len(items)))
         for i in range(0, len(items), step):
             checkpoint()

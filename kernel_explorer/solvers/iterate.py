@@ -1,6 +1,7 @@
 """A feasible point of the programme: how one block of it is improved, and how the whole is judged."""
 
 from collections.abc import Generator
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from kernel_explorer.solvers.block import Block
 from kernel_explorer.solvers.certificate import Certificate, certify
 from kernel_explorer.solvers.gram import Gram, mismatch
 from kernel_explorer.solvers.programme import Programme
+from kernel_explorer.solvers.refinement import is_pinned, refine
 from kernel_explorer.solvers.smo import smo
 from kernel_explorer.solvers.solution import BLUR, BLURRED, GAP, SLACK, Solution
 
@@ -80,7 +82,7 @@ class Iterate:
         """SMO for as long as it might be the cheaper way, which is when many variables are free; then pivots."""
         m, rounding = len(block.x), 4 * EPS * (self.spread or 1e-8 * self.scale)
         if self.features is None:
-            rounding = max(4 * EPS * self.scale, self.gram.noise(beta) / 2)
+            rounding = max(4 * EPS * self.spread, self.gram.noise(beta) / 2)
             taken, free = 0, block.free_count() or min(m // 3 + 20, 100)
             while (steps := free + free**2 // 50 + free**3 // (25 * m) - taken) > taken // 4 + 50:
                 alone = slack or (free > _MANY_FREE and not self.stalls)
@@ -93,34 +95,42 @@ class Iterate:
         yield from active_set(block, max(rounding, slack / 2), 200 * m + 1000)
 
     def examine(self, afresh: bool = False) -> tuple[Solution, Certificate]:
-        p, gram, x = self.programme, self.gram, self.x
-        beta, weights, shift, apart = p.beta(x), None, 0.0, 0.0
+        p, gram = self.programme, self.gram
+        beta, weights, apart = p.beta(self.x), None, 0.0
         if self.features is not None:
             weights = self.weights if len(self.weights) else beta @ self.features
             self.kernel_part = self.features @ weights
             norm_squared, apart = float(weights @ weights), mismatch(self.features, weights, beta) / 2
-            noise = 4 * EPS * float(gram.reach @ np.abs(weights))
-            shift = 0.0 if self.origin is None else float(self.origin @ weights)
         else:
             if self.kernel_part is None or afresh:
                 self.kernel_part, self.updated = gram.product(beta), False
                 if len(gram) > Gram.TERM_BY_TERM:  # the free points pin f down, so their last digits matter
                     rows = np.flatnonzero(self.free()) % p.points
                     self.kernel_part[rows] = gram.product(beta, rows)
-            norm_squared, noise = float(beta @ self.kernel_part), gram.noise(beta)
-        noise += 4 * EPS * (self.scale + float(np.abs(self.kernel_part).max()))
-        certificate = certify(p, x, self.kernel_part, norm_squared)
+            norm_squared = float(beta @ self.kernel_part)
+        certificate = certify(p, self.x, self.kernel_part, norm_squared)
+        return self._judge(beta, weights, norm_squared, certificate, apart), certificate
+
+    def _judge(
+        self, beta: Array, weights: Array | None, norm_squared: float, certificate: Certificate, apart: float
+    ) -> Solution:
+        """`apart` is ½‖w - Φᵀβ‖²."""
+        p, gram, x = self.programme, self.gram, self.x
+        assert self.kernel_part is not None
+        noise = 4 * EPS * (self.spread + float(np.abs(self.kernel_part).max()))
+        noise += gram.noise(beta) if weights is None else 4 * EPS * (self.scale + float(gram.reach @ np.abs(weights)))
+        shift = 0.0 if self.origin is None else float(self.origin @ weights)
         objective, b = float(p.targets @ x) - norm_squared / 2, certificate.multipliers
         if not abs(objective) + certificate.worst + noise < np.inf:
             raise OverflowError
         size = max(abs(objective), 1e-300)
         gap = (certificate.gap + apart) / size
-        unit = self.spread or (abs(b[0] - sum(b[1:])) if b else 0.0)  # the height of the margin
+        unit = self._unit(b)
         in_step = apart**0.5 * gram.longest <= SLACK * unit or (self.stalls > 1 and apart <= SLACK**2 * size)
         converged = in_step and (certificate.worst <= 4 * noise or (certificate.worst <= SLACK * unit and gap <= GAP))
         blurred = 0 < BLUR * self.spread < 4 * noise
         intercept = sum(b) / len(b) if b and p.signs is None else 0.0
-        solution = Solution(
+        return Solution(
             beta=beta,
             intercept=intercept - shift,
             values=self.kernel_part + intercept,
@@ -134,7 +144,29 @@ class Iterate:
             noise=noise,
             message=BLURRED if converged and blurred else "",
         )
-        return solution, certificate
+
+    def refined(self, solution: Solution) -> Generator[None, None, Solution]:
+        """An optimal solution, once made sure that its w is not spoilt by rounding."""
+        gram, p, features = self.gram, self.programme, self.features
+        unit = self._unit(solution.multipliers)
+        if features is None or gram.noise(solution.beta) <= 100 * SLACK * unit or is_pinned(features, p, self.x):
+            return solution
+        found = yield from refine(features, p, self.x, 4 * EPS * (self.spread or 1e-8 * self.scale))
+        moved, far = found.programme, p.lower + p.upper
+        self.kernel_part = features @ found.weights
+        norm_squared = float(found.weights @ found.weights)
+        certificate = certify(moved, found.change, self.kernel_part, norm_squared)
+        x = np.where(found.change == far - self.x, far, np.clip(self.x + found.change, p.lower, p.upper))
+        self.x, self.weights = x, found.weights
+        p.cancel(self.x)
+        solution = self._judge(p.beta(x), found.weights, norm_squared, certificate, 0.0)
+        if solution.status == "optimal" and (found.blur <= BLUR * unit or not self.spread):
+            return replace(solution, noise=max(solution.noise, found.blur))
+        return replace(solution, status="unconverged", message=BLURRED)
+
+    def _unit(self, multipliers: tuple[float, ...]) -> float:
+        """The height of the margin."""
+        return self.spread or (abs(multipliers[0] - sum(multipliers[1:])) if multipliers else 0.0)
 
 
 @jit.loop("f8[::1], f8[::1], f8[::1], f8[::1], f8")

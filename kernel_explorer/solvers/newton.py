@@ -7,17 +7,26 @@ and any more only remove rounding error.
 
 from collections.abc import Generator
 from dataclasses import dataclass, replace
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 import numpy as np
 
 from kernel_explorer.basics import EPS, Array
 from kernel_explorer.solvers.gram import Gram, mismatch
 from kernel_explorer.solvers.low_rank import factorise
-from kernel_explorer.solvers.solution import BLUR, BLURRED, EXHAUSTED, GAP, SLACK, Guess, Snapshot, Solution, Solving
+from kernel_explorer.solvers.solution import (
+    BLUR,
+    BLURRED,
+    EXHAUSTED,
+    GAP,
+    SLACK,
+    Guess,
+    Snapshot,
+    Solution,
+    Solving,
+    pausing,
+)
 from kernel_explorer.solvers.systems import DenseSystem, FactoredSystem, KrylovSystem, System, least_squares
-
-T = TypeVar("T")
 
 _SMALL = 300  # up to this many points K is simply held
 _DENSE = 2_500  # and up to this many, if its rank turns out to be high
@@ -25,7 +34,8 @@ _STEPS = 200
 
 
 class Loss(Protocol):
-    y: Array
+    @property
+    def y(self) -> Array: ...
 
     def total(self, f: Array) -> float: ...
 
@@ -77,7 +87,7 @@ class _Newton:
             system: System = DenseSystem(self.gram.block(), self.penalty, self.intercept)
         else:
             most = _SMALL if n <= _DENSE and valid else n
-            factor, signs = yield from self.pausing(factorise(self.gram, self.penalty, most))
+            factor, signs = yield from pausing(factorise(self.gram, self.penalty, most), self.snapshot)
             model = FactoredSystem(factor, signs, self.penalty, self.intercept)
             close = len(factor) < most or not valid
             if close:  # solve with the factor in place of K, which leaves little to do with K itself
@@ -110,14 +120,6 @@ class _Newton:
             self.now = replace(found, values=f, norm_squared=float(found.beta @ (f - found.intercept)))
             if np.abs(loss.offset - before).max() < 1e-4:
                 return
-
-    def pausing(self, work: Generator[None, None, T]) -> Generator[Snapshot, None, T]:
-        try:
-            while True:
-                next(work)
-                yield self.snapshot
-        except StopIteration as stop:
-            return stop.value
 
     def primal(self, solution: Solution) -> float:
         return self.loss.total(solution.values) + self.penalty * solution.norm_squared / 2
@@ -175,7 +177,7 @@ class _Newton:
             if (solution.status == "optimal" and not polish) or solution.message or stalls > 3:
                 break
             previous = error
-            beta, b = yield from self.pausing(system.solve(curvature, residual, -float(now.beta.sum())))
+            beta, b = yield from pausing(system.solve(curvature, residual, -float(now.beta.sum())), self.snapshot)
             self.advance(beta, b, system.product(now.beta + beta) + (now.intercept + b) - now.values)
             if self.now is now:
                 break

@@ -21,6 +21,7 @@ class Selection:
         self.distance = distance  # of each variable from the margin, by the most trustworthy f so far
         self.width = min(int(width), _WIDEST)  # how many of the nearest to take
         self.violators = np.zeros(0, int)
+        self.rounds = 0
         self.districts: Array | None = None
         self.local: Array | None = None  # the next block, where the free variables alone would overfill one
 
@@ -38,7 +39,7 @@ class Selection:
     def reconsider(self, certificate: Certificate, violators: Array, free: Array, scale: float) -> None:
         """Learn from the check that followed a block. `scale` is the natural size of f."""
         free_count = int(np.count_nonzero(free))
-        self.local = None
+        self.local, self.rounds = None, self.rounds + 1
         if free_count > 0.8 * MAX_BLOCK:
             self.local = self._neighbourhood(certificate, violators, free)
             return
@@ -63,7 +64,9 @@ class Selection:
         idle = ~free & (np.abs(certificate.residuals) > 2 * certificate.worst)
         idle[violators] = False
         priority[idle] = np.inf
-        priority[np.argpartition(-certificate.violations, 100)[:100]] = -np.inf
+        # The worst violators elsewhere join in, most of all when they are spread evenly, as they are in many dimensions.
+        count = MAX_BLOCK // 2 if self.rounds % 2 else MAX_BLOCK // 8
+        priority[np.argpartition(-certificate.violations, count)[:count]] = -np.inf
         size = min(len(free), MAX_BLOCK) if len(free) - np.count_nonzero(idle) <= MAX_BLOCK else 3 * MAX_BLOCK // 4
         return np.argpartition(priority, size - 1)[:size]
 

@@ -5,6 +5,7 @@ Without an equality constraint it moves a single variable. Steps are cheap, but 
 """
 
 from collections.abc import Generator
+from typing import Any
 
 import numpy as np
 
@@ -37,7 +38,7 @@ _NOWHERE = -(2**63)
 
 
 @jit.helper
-def _key(value: float, place: int) -> int:
+def _key(value: float, place: int) -> Any:
     """An integer that sorts as the value does, with the place in its last bits: one vectorised maximum finds both."""
     bits = np.float64(value).view(np.int64)
     return ((bits ^ ((bits >> 63) & (2**63 - 1))) & ~_PLACES) | place

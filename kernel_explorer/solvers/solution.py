@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeVar
 
 from kernel_explorer.basics import Array
 
+T = TypeVar("T")
 Status = Literal["optimal", "stationary", "unconverged", "no-model"]
 
 GAP = 1e-6  # the relative duality gap that `optimal` stands for, unless rounding alone leaves more
@@ -48,3 +49,13 @@ Snapshot = Callable[[], Solution]
 # A solver is a generator. Between bounded pieces of work it yields a way to get its answer so far, starting before it
 # has done any, and it returns the final one. Whoever drives it may stop at any yield, and carry on later.
 Solving = Generator[Snapshot, None, Solution]
+
+
+def pausing(work: Generator[None, None, T], snapshot: Snapshot) -> Generator[Snapshot, None, T]:
+    """Run work that has no answer of its own to show, offering this snapshot whenever it pauses."""
+    try:
+        while True:
+            next(work)
+            yield snapshot
+    except StopIteration as stop:
+        return stop.value

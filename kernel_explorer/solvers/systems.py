@@ -137,7 +137,7 @@ def least_squares(
         checkpoint()
         rows = slice(i, i + step)
         columns = [features[rows] * root[rows, None], *([root[rows]] if intercept else []), pull[rows] / root[rows]]
-        triangle = np.linalg.qr(np.vstack([np.column_stack(columns), triangle]), mode="r")
+        triangle = np.asarray(np.linalg.qr(np.vstack([np.column_stack(columns), triangle]), mode="r"))
     solution = _solve(triangle[:size, :size], triangle[:size, -1])
     return solution[:p], float(solution[p]) if intercept else 0.0
 

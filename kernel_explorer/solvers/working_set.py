@@ -16,7 +16,7 @@ from kernel_explorer.solvers.gram import Gram
 from kernel_explorer.solvers.iterate import Iterate
 from kernel_explorer.solvers.programme import Programme
 from kernel_explorer.solvers.selection import Selection, shuffled
-from kernel_explorer.solvers.solution import EXHAUSTED, Guess, Snapshot, Solution, Solving
+from kernel_explorer.solvers.solution import EXHAUSTED, SLACK, Guess, Snapshot, Solution, Solving, pausing
 
 _WHOLE = 256  # up to this many points, a cold start takes them all as its one block
 _ROUNDS = 1_000
@@ -51,13 +51,14 @@ class _Search:
             chosen = selection.choose(now.free())
             if len(chosen) == len(now.x) and not self.rough:
                 slack = 0.0
-            for _ in now.improve(chosen, slack, selection.distance):
-                yield self.snapshot
+            yield from pausing(now.improve(chosen, slack, selection.distance), self.snapshot)
             solution, certificate = now.examine()
             if solution.status == "optimal" and now.updated and not self.rough:
                 solution, certificate = now.examine(afresh=True)
-            if solution.status == "optimal" or solution.objective > self.programme.ceiling:
+            if solution.objective > self.programme.ceiling or (solution.status == "optimal" and self.rough):
                 return solution
+            if solution.status == "optimal":
+                return (yield from pausing(now.refined(solution), self.snapshot))
 
             worst = certificate.worst
             violators = np.flatnonzero(certificate.violations > max(solution.noise, slack))
@@ -82,8 +83,11 @@ class _Search:
             close = not self.rough and (few or worst < 0.003 * now.scale)
             if guess is not None and round_ == 0:
                 slack = 0.01 * now.scale
-            slack = 0.0 if close or stalled else min(slack, worst / 20)
             selection.reconsider(certificate, violators, now.free(), now.scale)
+            if selection.local is not None and worst > SLACK * now.scale and not stalled:
+                slack = worst / 30  # no one block can finish the job, so none needs to be exact
+            else:
+                slack = 0.0 if close or stalled else min(slack, worst / 20)
             yield self.snapshot
         return replace(solution, message=solution.message or EXHAUSTED)
 

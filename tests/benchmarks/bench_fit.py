@@ -1,4 +1,4 @@
-"""Fitting speed and memory beside scikit-learn, in one run, on one thread: python -m tests.benchmarks.bench_fit [--quick]
+"""Fitting speed and memory beside scikit-learn, on one thread: python -m tests.benchmarks.bench_fit [--quick]
 
 Times are process CPU time. LIBSVM runs at its default tolerance with its iterations capped, and a capped run counts
 at the time it used, which flatters it. Where the cap stops it before we have finished, it is given more.

@@ -48,6 +48,14 @@ def test_grids_keep_rounding_level_accuracy(kernel):
     assert np.abs(found - exact(kernel, points, centres) @ coef).max() < 30 * EPS * np.linalg.norm(coef)
 
 
+@pytest.mark.parametrize("gamma", [1e-4, 0.01, 1.0])
+def test_many_dimensions(gamma):
+    a, coef = 1e4 + RANDOM.normal(size=(600, 60)), RANDOM.normal(size=600)
+    expected = exact(RBF(gamma), a[:40], a)
+    assert np.abs(RBF(gamma)(a[:40], a) - expected).max() < 8 * EPS
+    assert np.abs(RBF(gamma).apply(a, a, coef)[:40] - expected @ coef).max() < 8 * EPS * np.linalg.norm(coef)
+
+
 def test_a_sum_that_has_faded_away_keeps_its_sign():
     centres, axis = RANDOM.normal(scale=0.1, size=(2000, 2)), np.linspace(-7, 7, 256)
     assert (RBF().grid(axis, axis, centres, np.ones(2000)) > 0).all()

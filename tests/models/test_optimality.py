@@ -1,4 +1,4 @@
-"""Across kernels, C from 1e-4 to 1e10, offsets, scales, lattices and repeats: each `optimal` is, however it is reached."""
+"""Across kernels, C from 1e-4 to 1e10, offsets, scales, lattices and repeats: each `optimal` really is."""
 
 from dataclasses import replace
 
@@ -86,6 +86,21 @@ def test_pixel_coordinates_against_exact_arithmetic(degree, C):
         assert all(0 < y[i] * value < C for i, value in zip(free, beta, strict=True))
     assert (y * f)[bound].max(initial=0) <= 1 <= (y * f)[result.roles == Role.NONE].min()
     np.testing.assert_allclose(result.decision_function(X), f, rtol=1e-3, atol=1e-3)
+
+
+@pytest.mark.parametrize("intercept", [True, False])
+@pytest.mark.parametrize("degree", [1, 2, 3, 5])
+def test_opposed_coincident_points_leave_no_trace_of_a_huge_c(degree, intercept):
+    """Their terms cancel, so past some C the fit no longer depends on it; in float64 they would leave a large error."""
+    for seed in range(10):
+        X = np.round(np.random.default_rng(seed).uniform(0, 500, (4, 6 if degree == 1 else 2)))[[0, 1, 2, 3, 3]]
+        y, kernel = np.array([0, 1, 0, 1, 0]), Polynomial(degree)
+        expected = fit_to(X, y, kernel, SVC(1e7 / kernel.diagonal(X).min(), intercept))
+        assert expected.roles.tolist().count(Role.BOUND) <= 2
+        for start in (None, expected):
+            result = fit_to(X, y, kernel, SVC(1e10 if degree < 4 else 1e-3, intercept), start=start)
+            assert result.status == "optimal"
+            np.testing.assert_allclose(result.weights, expected.weights, atol=1e-5 * expected.norms[0])
 
 
 def test_a_fit_that_rounding_blurs_is_not_called_optimal():
