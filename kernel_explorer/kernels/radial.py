@@ -111,22 +111,26 @@ class RBF(Radial):
                 checkpoint()
                 out[i : i + 512] += self(a[i : i + 512], b[j : j + 512]) @ coef[j : j + 512]
             return out
-        if len(a) < 1_000 or len(b) < 200 or a.shape[1] > 2 or coef.size != len(b):
-            return super().apply(a, b, coef)
-        weights, (xs, ys) = coef.ravel(), _plane(a).T.copy()
-        x, y = self._axis(xs), self._axis(ys)
-        if (1 + len(b) / len(a)) * (x.count * y.count / 20 + 1.5 * (x.count + y.count)) > len(b):
-            return super().apply(a, b, coef)
-        series = y.to_series() @ self._at_nodes(x, y, _plane(b), weights) @ x.to_series().T
-        out = np.empty(len(a))
+        if len(a) >= 1_000 and len(b) >= 200 and a.shape[1] <= 2:
+            x, y = map(self._axis, _plane(a).T)
+            columns = coef.reshape(len(b), -1).T
+            cost = (1 + len(b) / len(a)) * (x.count * y.count / 20 + 1.5 * (x.count + y.count))  # in kernel values
+            if cost * len(columns) < len(b):
+                sums = [self._interpolated(x, y, a, b, column) for column in columns]
+                return np.column_stack(sums).reshape(len(a), *coef.shape[1:])
+        return super().apply(a, b, coef)
+
+    def _interpolated(self, x: Axis, y: Axis, a: Array, b: Array, coef: Array) -> Array:
+        series = y.to_series() @ self._at_nodes(x, y, _plane(b), coef) @ x.to_series().T
+        out, (xs, ys) = np.empty(len(a)), _plane(a).T
         for i in range(0, len(a), 1_000):
             checkpoint()
             part = slice(i, i + 1_000)
             out[part] = np.einsum("ij,ij->j", series @ x.basis(xs[part]), y.basis(ys[part]))
-        faded = np.abs(out) < _faint(weights)
+        faded = np.abs(out) < _faint(coef)
         if faded.any():
-            out[faded] = super().apply(a[faded], b, weights)
-        return out.reshape(len(a), *coef.shape[1:])
+            out[faded] = super().apply(a[faded], b, coef)
+        return out
 
     def grid(self, xs: Array, ys: Array, centres: Array, coef: Array) -> Array:
         if min(len(xs), len(ys), len(centres)) > 64:

@@ -64,7 +64,7 @@ class Selection:
         idle = ~free & (np.abs(certificate.residuals) > 2 * certificate.worst)
         idle[violators] = False
         priority[idle] = np.inf
-        # The worst violators elsewhere join in, most of all when they are spread evenly, as they are in many dimensions.
+        # The worst violators elsewhere join in; every other round many do, since in many dimensions few are neighbours.
         count = MAX_BLOCK // 2 if self.rounds % 2 else MAX_BLOCK // 8
         priority[np.argpartition(-certificate.violations, count)[:count]] = -np.inf
         size = min(len(free), MAX_BLOCK) if len(free) - np.count_nonzero(idle) <= MAX_BLOCK else 3 * MAX_BLOCK // 4

@@ -34,7 +34,7 @@ def test_values_and_products(monkeypatch, kernel, dimension, ready):
 @pytest.mark.parametrize("dimension", [1, 2])
 @pytest.mark.parametrize("gamma", [1e-3, 0.1, 1.0, 4.0])
 def test_large_products_keep_rounding_level_accuracy(gamma, dimension):
-    a, coef = 1e4 + RANDOM.uniform(-2, 2, (3000, dimension)), RANDOM.normal(size=1000)
+    a, coef = 1e4 + RANDOM.uniform(-2, 2, (3000, dimension)), RANDOM.normal(size=(1000, dimension))
     found = RBF(gamma).apply(a, a[:1000], coef)[::15]
     assert np.abs(found - exact(RBF(gamma), a[::15], a[:1000]) @ coef).max() < 30 * EPS * np.linalg.norm(coef)
 
