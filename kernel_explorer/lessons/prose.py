@@ -11,7 +11,9 @@ if TYPE_CHECKING:
     from markdown_it.rules_inline import StateInline
     from markdown_it.token import Token
 
-_SPECIAL = re.compile(r"\$\$(?P<display>[^$]+)\$\$|\$(?P<formula>[^$\s][^$]*(?<!\s))\$|\{(?P<number>[a-z][^{}\n]*)\}")
+_SPECIAL = re.compile(
+    r"\$\$(?P<display>[^$]+)\$\$|\$(?P<formula>[^$\s][^$]*(?<!\s))\$|\{(?P<number>[^\W\d_][^{}\n]*)\}"
+)
 _STOPS = frozenset(".,;:?!")
 
 

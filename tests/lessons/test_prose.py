@@ -1,6 +1,7 @@
 import pytest
 
 from kernel_explorer.basics import InputError
+from kernel_explorer.lessons.measures import MEASURES
 from kernel_explorer.lessons.prose import Run, contents, parse
 from kernel_explorer.lessons.typeset import typeset
 from kernel_explorer.locations import resource
@@ -30,6 +31,10 @@ def test_blocks_and_runs():
 )
 def test_markup_that_could_load_something_stays_text(text):
     assert parse(text)[0].runs == (Run("text", text),)
+
+
+def test_every_measure_can_be_written_as_a_live_number():
+    assert [run.content for run in contents(tuple(f"{{{name}}}" for name in MEASURES), "number")] == list(MEASURES)
 
 
 def test_a_backslash_makes_a_plain_dollar_or_brace():

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from io import BytesIO
 from typing import Any
 
+import numpy as np
 from PIL import Image
 from PySide6.QtGui import QImage
 
@@ -22,6 +23,7 @@ from kernel_explorer.scene.scene import Scene
 
 SECONDS = 4.0  # from one end of a sweep to the other
 FRAMES = 48
+_COMMON = 160  # of a frame's 256 colours
 _PAUSE_MS = 700  # at the first and last frame
 _MOST_PIXELS = 400_000_000  # in all frames together, a byte each
 
@@ -71,9 +73,18 @@ def scenes_gif(
 
 
 def _indexed(image: QImage) -> Image.Image:
-    """No dithering: it would crawl from frame to frame."""
+    """Most colours go to the soft shades, the rest to markers and type. Dithering would crawl."""
     image = image.convertToFormat(QImage.Format.Format_RGB888)
     picture = Image.frombytes(
         "RGB", (image.width(), image.height()), bytes(image.constBits()), "raw", "RGB", image.bytesPerLine()
     )
-    return picture.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+    common = picture.quantize(_COMMON, Image.Quantize.MEDIANCUT)
+    true = np.asarray(picture)
+    codes, stray = np.array(common), np.abs(np.asarray(common.convert("RGB"), np.int16) - true).max(axis=2) > 6
+    if not stray.any():
+        return common
+    rare = Image.fromarray(true[stray][None]).quantize(256 - _COMMON, Image.Quantize.MAXCOVERAGE)
+    codes[stray] = _COMMON + np.asarray(rare)[0]
+    indexed = Image.fromarray(codes)
+    indexed.putpalette(((common.getpalette() or []) + [0] * 768)[: 3 * _COMMON] + (rare.getpalette() or []))
+    return indexed

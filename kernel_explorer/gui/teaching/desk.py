@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QWidget
 
 from kernel_explorer.gui import dialogs
 from kernel_explorer.gui.background import wait_for
@@ -35,6 +36,7 @@ class Teaching(QObject):
         self.stage.arranged.connect(self._enable)
         self._enable()
         window.installEventFilter(self)
+        QApplication.instance().focusChanged.connect(self._focus_moved)  # type: ignore[union-attr]
 
     @cached_property
     def player(self) -> "Player":
@@ -100,6 +102,12 @@ class Teaching(QObject):
             self.window.menus.actions[_TURNS[key]].trigger()
             return True
         return False
+
+    def _focus_moved(self, old: QWidget | None, new: QWidget | None) -> None:
+        """A button or menu that was merely clicked must not keep the arrow keys from turning pages."""
+        if isinstance(new, QAbstractButton | QComboBox) and self.stage.step and new.window() is self.window:
+            grouped = isinstance(new, QAbstractButton) and new.autoExclusive()  # the keyboard walks these by arrows
+            new.removeEventFilter(self) if grouped and not new.underMouse() else new.installEventFilter(self)
 
     def _fill_lessons(self) -> None:
         menu, stage = self.window.menus.lessons, self.stage

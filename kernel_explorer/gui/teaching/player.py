@@ -60,7 +60,7 @@ class Player(QObject):
         assert self.lesson
         self.index, step = index, self.lesson.steps[index]
         self.document.borrow(step.scene)
-        self.document.point(tool=step.tool)
+        self.document.point(tool=step.tool, current_class=0)
         self._stage.set_step(step)
         self.panel.show_step()
         self._window.canvas.setFocus()
@@ -111,7 +111,7 @@ class Player(QObject):
 
     def _take_reading(self, job: tuple[Step, State]) -> None:
         def checkpoint() -> None:
-            if self._reader.stopping:
+            if self._reader.stopping or job[0] is not self._stage.step:
                 raise Cancelled
 
         with paced(Pace(checkpoint)):

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from collections import Counter
+from dataclasses import replace
 from io import BytesIO
 
 import numpy as np
@@ -11,14 +12,20 @@ from PySide6.QtGui import QTextDocument
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QPushButton, QSlider
 
+from kernel_explorer.engine.fitted import fit_scene
 from kernel_explorer.files.scene_file import save_scene
 from kernel_explorer.gui import dialogs
+from kernel_explorer.gui.export import Page
 from kernel_explorer.gui.teaching.animation import sweep_gif
+from kernel_explorer.gui.teaching.stills import scene_image
+from kernel_explorer.gui.theme import LIGHT
+from kernel_explorer.kernels import RBF
 from kernel_explorer.lessons.catalogue import SHIPPED
 from kernel_explorer.lessons.replay import read, state_after
 from kernel_explorer.lessons.typeset import typeset
 from kernel_explorer.lessons.vetting import open_lesson
 from kernel_explorer.scene.choices import opening_scene
+from tests.driver import pixels_of
 from tests.lessons.sample import SAMPLE, altered
 
 Key = Qt.Key
@@ -106,6 +113,10 @@ def test_arrows_a_clicker_and_the_contents_turn_pages_and_the_place_is_remembere
     assert player.index == 3 and slider.value() > before
     app.key(Key.Key_PageUp, widget=slider)
     assert player.index == 2
+    app.settle().push("switch-intercept")
+    app.find("switch-intercept").setFocus()
+    app.key(Key.Key_Left, widget=app.find("switch-intercept"))
+    assert player.index == 1
     app.push("lesson-contents")
     contents = settled(app).contents
     QTest.mouseClick(
@@ -214,11 +225,13 @@ def test_a_sweep_plays_to_its_end_as_one_undo_step_and_exports(launch, tmp_path,
 
 
 def test_a_gif_needs_no_window_and_reports_progress(qapp):
-    progress = []
+    progress, page = [], Page.of_pixels(401, 300)
     gif = Image.open(BytesIO(sweep_gif(opening_scene(), "gamma", 0.1, 10, 3, (401, 300), progress=progress.append)))
     frames = [np.array(frame.convert("RGB"), int) for frame in ImageSequence.Iterator(gif)]
     assert (len(frames), gif.size, gif.info["loop"]) == (3, (401, 300), 0)
     assert np.abs(np.diff(frames, axis=0)).mean(axis=(1, 2, 3)).min() > 2
+    true = pixels_of(scene_image(fit_scene(replace(opening_scene(), kernel=RBF(0.1))), page, LIGHT, "γ = 0.1"))
+    assert np.abs(frames[0] - true).mean() < 1.5 and np.abs(frames[0] - true).max() < 40
     assert progress == pytest.approx([0, 1 / 3, 2 / 3, 1])
 
 
