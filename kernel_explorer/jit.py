@@ -20,7 +20,7 @@ from kernel_explorer.pace import checkpoint
 F = TypeVar("F", bound=Callable[..., Any])
 
 PATIENCE = 1_500_000  # multiply-adds that the interpreter gets through in the time that loading takes
-_HOMES = ("kernel_explorer.kernels.radial", "kernel_explorer.solvers")  # importing these declares every loop
+_HOMES = ("kernels.radial", "solvers", "analysis.marching")  # importing these declares every loop
 _EXACT = {"contract"}  # fused multiply-add, and no other liberty
 _ANY_ORDER = {"contract", "reassoc", "nsz"}  # lets a sum use vector instructions
 
@@ -169,7 +169,7 @@ def _load(compiling: bool) -> None:
                 pass
 
         for home in _HOMES:
-            importlib.import_module(home)
+            importlib.import_module(f"kernel_explorer.{home}")
         while _helpers:
             function, liberties = _helpers.pop()
             register_jitable(fastmath=liberties, error_model="numpy", _nrt=False)(function)

@@ -8,6 +8,7 @@ An edge is numbered 2·node for the one to the right of a node, and 2·node + 1 
 
 import numpy as np
 
+from kernel_explorer import jit
 from kernel_explorer.basics import Array
 
 _CORNER_BITS = (1, 2, 8, 4)  # anticlockwise from the bottom left; side i runs from corner i to corner i + 1
@@ -75,22 +76,33 @@ def _crossings(flat: Array, width: int, level: float, blank: Array | None) -> Ar
 
 def _linked(segments: Array) -> tuple[Array, list[int]]:
     """The edges in drawing order, and where in them each line stops. Open lines come first; loops close."""
-    order = np.argsort(segments[:, 0], kind="stable")
-    entries, exits = segments[order, 0], segments[order, 1]
+    entries, exits = segments.take(np.argsort(segments[:, 0], kind="stable"), axis=0).T.copy()
     count = len(entries)
     following = np.minimum(np.searchsorted(entries, exits), count - 1)
     following[entries[following] != exits] = count
     followed = np.zeros(count + 1, bool)
     followed[following] = True
-    successor, unvisited = following.tolist(), bytearray([1]) * count + b"\0"
-    heads, path, stops = np.flatnonzero(~followed[:count]).tolist(), [], []
-    loop = 0
-    while heads or (loop := unvisited.find(1, loop)) >= 0:
-        at = heads.pop() if heads else loop
-        while unvisited[at]:
-            unvisited[at] = 0
-            path.append(at)
-            at = successor[at]
-        path.append(path[-1] + count)  # the last segment's exit
-        stops.append(len(path))
-    return np.concatenate([entries, exits])[path], stops
+    starts = np.concatenate([np.flatnonzero(~followed[:count]), np.arange(count)])
+    edges, stops = np.empty(2 * count, np.int64), np.empty(count, np.int64)
+    lines = _walk(starts, np.append(following, -1), entries, exits, edges, stops)
+    return edges[: stops[lines - 1]], stops[:lines].tolist()
+
+
+@jit.loop("i8[::1], i8[::1], i8[::1], i8[::1], i8[::1], i8[::1]")
+def _walk(starts: Array, following: Array, entries: Array, exits: Array, edges: Array, stops: Array) -> int:
+    """Fill `edges` and `stops`, and return the number of lines. A segment once visited gets −1 in `following`."""
+    used = lines = 0
+    for at in starts:
+        if following[at] < 0:
+            continue
+        edges[used] = entries[at]
+        while following[at] >= 0:
+            used += 1
+            edges[used] = exits[at]
+            after = following[at]
+            following[at] = -1
+            at = after
+        used += 1
+        stops[lines] = used
+        lines += 1
+    return lines
