@@ -191,7 +191,7 @@ class Picture(QWidget):
         if not self._pointer or not self._hover.lines or self._drag:
             return
         scene = self.document.scene
-        graphs = scene.data.items[scene.rows(self._hover.ids)] if scene.data.kind == "graph" else np.zeros(0)
+        graphs = scene.data.items[scene.rows(self._hover.ids)] if scene.data.kind == "graph" else np.zeros(0, object)
         x, y = self._pointer.at.tolist()
         room = draw_card(ink, rect, x, y, self._hover.lines, ink.theme.px(120) if len(graphs) else 0)
         for i, graph in enumerate(graphs):

@@ -39,6 +39,7 @@ class Window(QMainWindow):
         document = self.document = Document(scene, theme)
         self.result: Callable[[], Any] = lambda: document.own_history.scene  # ke.explore puts its own here
         self._shut = False
+        self._enlarged: bool | None = None
         self._restyle()
         document.restyled.connect(self._restyle)
         self.exports, self.recovery = Exports(self, document), Recovery(document)
@@ -53,12 +54,10 @@ class Window(QMainWindow):
         self.splitter = QSplitter()
         self.splitter.setChildrenCollapsible(False)
         self.splitter.setHandleWidth(1)
-        for pane, stretch in ((self.main, 11), (self.side, 9)):
+        for pane in (self.main, self.side):
             self.splitter.addWidget(pane)
-            self.splitter.setStretchFactor(self.splitter.count() - 1, stretch)
             pane.export_requested.connect(self._export)
             pane.sync()
-        self.splitter.setSizes([520, 420])
         self.banner = Banner(document, self.canvas)
         self.body = row(self.sidebar, self.splitter, self.rail, spacing=0)
         self.body.setStretchFactor(self.splitter, 1)
@@ -132,6 +131,10 @@ class Window(QMainWindow):
         document = self.document
         if document.history.can_undo or document.history is not document.own_history or document.scene.view.side:
             self.canvas.hint = ""
+        enlarged = document.scene.view.side in ("plane", "curve")  # a view has swapped places with the canvas
+        if enlarged != self._enlarged:
+            self._enlarged = enlarged
+            self.splitter.setSizes([680, 320] if enlarged else [550, 450])
         own = document.own_history.scene
         name = document.path.name if document.path and related(document.saved, own) else own.data.name or "Untitled"
         title = f"{name.replace('[*]', '')}{' •' * document.unsaved} — Kernel Explorer"
