@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kernel_explorer import pace
+from kernel_explorer import jit, pace
 from kernel_explorer.basics import Array, InputError, counted
 from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.models.base import Model, NoModel
@@ -14,133 +14,186 @@ from kernel_explorer.models.perceptron import Perceptron
 from kernel_explorer.models.problem import OVERFLOW, Output, Problem
 from kernel_explorer.models.result import Fit
 from kernel_explorer.models.svc import SVC
+from kernel_explorer.models.svr import SVR
 from kernel_explorer.solvers import Gram, Solution
 from kernel_explorer.solvers.block import Block
 from kernel_explorer.solvers.mistakes import sweep, tally
 from kernel_explorer.solvers.smo import take_steps
 from kernel_explorer.solvers.solution import GAP
 
-MAX_STEPS = 10_000
-MAX_TRACED = 4_000  # points
+ONE_BY_ONE = 2_000  # moves that each get a step; after that, a step is a hundredth of the moves so far
+MAX_MOVES = 5_000_000
+MAX_MISTAKES = 200_000
+MAX_TRACED = 4_000  # variables: one per point, or two for SVR
+_BATCH = 200  # steps between two progress reports
 
-_Move = tuple[tuple[int, int], Array, Array]  # the points that moved, then β and Kβ afterwards
+_State = tuple[int, tuple[int, int], Array, Array]  # moves so far, the points of the latest, then β and Kβ
 
 
 @dataclass(frozen=True, eq=False)
 class Trace:
-    """Step 0 is α = 0, and step s the state after s moves, so `len` is one more than the number of moves."""
+    """An entry per step. Step 0 is α = 0."""
 
     problem: Problem
-    pairs: Array  # (steps, 2): the points that moved to reach each step; -1 where there was no second, or no move
-    betas: Array  # (steps, 2): their β afterwards
+    moves: Array  # made so far
+    pairs: Array  # (steps, 2): the points of the latest move; -1 where there was no second, or no move
     primal: Array  # infinite while a hard margin has a point on the wrong side
     dual: Array  # nan for the perceptron, which has none
     support_counts: Array
-    finished: bool  # False if it ran into MAX_STEPS, or the perceptron into its passes
+    errors: Array  # points with y·f ≤ 0; of use for classifiers only
+    changes: tuple[tuple[Array, Array], ...]  # the points whose β differs from the step before, and their β
+    running: bool  # more steps are to come
+    finished: bool  # the last step is the solution, and not where the solver gave up
 
     def __len__(self) -> int:
-        return len(self.pairs)
+        return len(self.moves)
+
+    def beta_at(self, step: int) -> Array:
+        beta = np.zeros(len(self.problem.items))
+        for rows, values in self.changes[: range(len(self))[step] + 1]:
+            beta[rows] = values
+        return beta
 
     def fit_at(self, step: int) -> Fit:
-        step = range(len(self))[step]
-        moved, first = np.unique(self.pairs[step::-1], return_index=True)  # each point's latest move
+        step, beta = range(len(self))[step], self.beta_at(step)
         output = Output(slice(None), Gram(self.problem.kernel, self.problem.items), self.problem.targets)
-        beta = np.zeros(len(output.y))
-        beta[moved[moved >= 0]] = self.betas[step::-1].ravel()[first[moved >= 0]]
-        solution = _state(self.problem.model, output.y, beta, output.gram.product(beta))[0]
+        solution = _judged(self.problem.model, output.y, beta, output.gram.product(beta))[0]
         if self.finished and step == len(self) - 1:
             return self.problem.assemble([output], [replace(solution, status="optimal")])
         fit = self.problem.assemble([output], [replace(solution, status="unconverged")])
-        return replace(fit, message=f"Unfinished: this is the fit after {counted(step, 'step')}.", notable=False)
+        message = f"Unfinished: this is the fit after {counted(int(self.moves[step]), 'step')}."
+        return replace(fit, message=message, notable=False)
 
 
 def can_trace(model: Model) -> bool:
-    return isinstance(model, SVC | Perceptron)
+    return isinstance(model, SVC | SVR | Perceptron)
 
 
-def trace(items: Array, signs: Array, kernel: Kernel, model: Model) -> Trace:
-    """Run the model's textbook solver on two classes, given as signs ±1. An InputError says why it cannot be done."""
+def trace(items: Array, targets: Array, kernel: Kernel, model: Model) -> Trace:
+    """Run the model's textbook solver on signs ±1, or on SVR's targets. An InputError says why it cannot be done."""
+    for found in tracing(items, targets, kernel, model):  # noqa: B007
+        pace.checkpoint()
+    return found
+
+
+def tracing(items: Array, targets: Array, kernel: Kernel, model: Model) -> Iterator[Trace]:
+    """Ever longer traces, with a bounded piece of work between them."""
     if not can_trace(model):
-        raise InputError("Only the SVM and the perceptron can be stepped through.")
-    if len(items) > MAX_TRACED:
-        raise InputError(f"Stepping is limited to {MAX_TRACED:,} points.")
-    y = np.array(signs, dtype=float)
-    problem = Problem(items, y, np.arange(len(y)), kernel, model, np.unique(y))
+        raise InputError("Only the SVM, SVR and the perceptron can be stepped through.")
+    if len(items) > (most := MAX_TRACED // 2 if isinstance(model, SVR) else MAX_TRACED):
+        raise InputError(f"Stepping is limited to {most:,} points.")
+    y = np.array(targets, dtype=float)
+    problem = Problem(items, y, np.arange(len(y)), kernel, model, None if isinstance(model, SVR) else np.unique(y))
     try:
         with np.errstate(all="ignore"):
             problem.check()
             problem = examined(problem)
-            return _record(problem, problem.outputs(gram_of(problem, most_features=0))[0])
+            output = problem.outputs(gram_of(problem, most_features=0))[0]
+        yield from _record(problem, output)
     except NoModel as reason:
         raise InputError(str(reason)) from None
     except OverflowError:
         raise InputError(OVERFLOW) from None
 
 
-def _record(problem: Problem, output: Output) -> Trace:
-    model, gram, y = problem.model, output.gram, output.y
-    moves = _smo(model, gram, y) if isinstance(model, SVC) else _mistakes(model, gram, y)
-    rows = np.append(np.arange(len(y))[output.rows], -1)
+def _record(problem: Problem, output: Output) -> Iterator[Trace]:
+    model, y = problem.model, output.y
+    states = _smo(model, output.gram, y) if isinstance(model, SVC | SVR) else _mistakes(model, output.gram, y)
+    rows, before = np.append(np.arange(len(y))[output.rows], -1), np.zeros(len(y))
     steps: list[tuple[object, ...]] = []
-    solution, settled = None, True
-    for (i, j), beta, kernel_part in moves:
-        if len(steps) > MAX_STEPS:
-            settled = False
-            break
-        pace.checkpoint()
-        solution, primal = _state(model, y, beta, kernel_part)
-        dual = solution.objective if isinstance(model, SVC) else np.nan
-        steps.append(((rows[i], rows[j]), (beta[i], beta[j]), primal, dual, np.count_nonzero(beta)))
-    assert solution is not None
-    finished = settled and (solution.status == "optimal" or (isinstance(model, SVC) and not problem.valid))
-    pairs, betas, primals, duals, counts = map(np.array, zip(*steps, strict=True))
-    return Trace(problem, pairs, betas, primals, duals, counts, finished)
+    changes: list[tuple[Array, Array]] = []
+    reported = 0
+
+    def so_far(running: bool, finished: bool) -> Trace:
+        moves, pairs, primal, dual, counts, errors = map(np.array, zip(*steps, strict=True))
+        return Trace(problem, moves, pairs, primal, dual, counts, errors, tuple(changes), running, finished)
+
+    for moves, (i, j), beta, kernel_part in states:
+        solution, primal = _judged(model, y, beta, kernel_part)
+        dual = np.nan if isinstance(model, Perceptron) else solution.objective
+        errors = np.count_nonzero(y * solution.values <= 0)
+        steps.append((moves, (rows[i], rows[j]), primal, dual, np.count_nonzero(beta), errors))
+        changed = np.flatnonzero(beta != before)
+        changes.append((rows[changed], beta[changed]))
+        before = beta.copy()
+        if len(steps) % _BATCH == 0 or (moves - reported) * len(y) > 1e7:
+            reported = moves
+            yield so_far(True, False)
+    stationary = not problem.valid and not isinstance(model, Perceptron) and moves < MAX_MOVES
+    yield so_far(False, solution.status == "optimal" or stationary)
 
 
-def _smo(model: SVC, gram: Gram, y: Array) -> Iterator[_Move]:
-    p = model.programme(gram, y)
-    block = Block(gram.block(), np.zeros(len(y)), y.copy(), y, p.lower, p.upper, p.groups, len(p.totals), np.zeros(0))
-    pair = np.zeros(2, np.int64)
-    yield (-1, -1), block.x, y - block.residuals
-    for tolerance in (1e-7, 1e-10, 1e-13):
-        while take_steps(block, tolerance, 1, pair):
-            yield (pair[0], pair[1] if pair[1] != pair[0] else -1), block.x, y - block.residuals
-        if _state(model, y, block.x, y - block.residuals)[0].status == "optimal":
+def _stride(moves: int) -> int:
+    return 1 if moves < ONE_BY_ONE else moves // 100
+
+
+def _smo(model: SVC | SVR, gram: Gram, y: Array) -> Iterator[_State]:
+    p, matrix = model.programme(gram, y), gram.block()
+    copies, n = len(p.targets) // len(y), len(y)
+    tiled = matrix if copies == 1 else np.tile(matrix, (copies, copies))
+    x, residuals = np.zeros(copies * n), p.targets.copy()
+    block = Block(tiled, x, residuals, p.targets, p.lower, p.upper, p.groups, len(p.totals), np.zeros(0))
+    pair, moves, spread = np.zeros(2, np.int64), 0, float(np.abs(p.targets).max())
+    beta, kernel_part = np.zeros(n), np.zeros(n)
+    yield 0, (-1, -1), beta, kernel_part
+    for tolerance in (1e-7 * spread, 1e-10 * spread, 1e-13 * spread):
+        while moves < MAX_MOVES and (
+            taken := take_steps(block, tolerance, min(_stride(moves), MAX_MOVES - moves), pair)
+        ):
+            moves, beta = moves + taken, p.beta(x)
+            if taken > n:  # rounding piles up over millions of updates
+                jit.spend(n * n)
+                residuals[:] = p.targets - p.spread(matrix @ beta)
+            kernel_part = (p.targets - residuals)[:n]
+            i, j = (pair % n).tolist()
+            yield moves, (i, j if j != i else -1), beta, kernel_part
+        if _judged(model, y, beta, kernel_part)[0].status == "optimal":
             return
 
 
-def _mistakes(model: Model, gram: Gram, y: Array) -> Iterator[_Move]:
+def _mistakes(model: Model, gram: Gram, y: Array) -> Iterator[_State]:
     assert isinstance(model, Perceptron)
     matrix, beta, kernel_part = gram.block(), np.zeros(len(y)), np.zeros(len(y))
     ahead, f = np.zeros(len(y)), np.zeros(len(y))  # β and f at the end of the pass
-    yield (-1, -1), beta, kernel_part
+    moves, shown, latest = 0, 0, -1
+    yield 0, (-1, -1), beta, kernel_part
     for _ in range(model.passes):
         wrong = sweep(matrix, y, ahead, f, model.intercept, 1)
-        if not len(wrong):
-            return
-        for i in wrong:
-            beta[i] += y[i]
-            kernel_part += y[i] * matrix[i]
-            yield (i, -1), beta, kernel_part
+        if not len(wrong) or moves >= MAX_MISTAKES:
+            break
+        for latest in wrong.tolist():
+            beta[latest] += y[latest]
+            kernel_part += y[latest] * matrix[latest]
+            moves += 1
+            if moves >= shown + _stride(shown):
+                shown = moves
+                yield moves, (latest, -1), beta, kernel_part
+    if moves > shown:
+        yield moves, (latest, -1), beta, kernel_part
 
 
-def _state(model: Model, y: Array, beta: Array, kernel_part: Array) -> tuple[Solution, float]:
-    """What β amounts to, and the primal objective there."""
+def _judged(model: Model, y: Array, beta: Array, kernel_part: Array) -> tuple[Solution, float]:
+    """What β amounts to, and the primal objective there, with the b that is best for this w."""
     if isinstance(model, Perceptron):
         counts = tally(y, beta, kernel_part, model.intercept)
         return counts, counts.objective
-    assert isinstance(model, SVC)
-    intercept = 0.0
-    if model.intercept:  # the b that is best for this w: as many residuals lie below it as there are positive points
-        positive = np.count_nonzero(y > 0)
-        below, above = np.partition(y - kernel_part, [positive - 1, positive])[positive - 1 : positive + 1]
-        intercept = float(below + above) / 2
-    f, norm_squared = kernel_part + intercept, float(beta @ kernel_part)
-    primal, least = model.objective(f, y, norm_squared), float((y * f).min())
-    if 0 < least < 1:  # w, stretched until it clears every point, may do better
-        stretched = norm_squared / 2 / least**2
-        primal = stretched if np.isinf(model.C) else min(primal, stretched)
-    dual = float(y @ beta) - norm_squared / 2
-    gap = max(primal - dual, 0.0) / abs(dual) if dual else np.inf
+    assert isinstance(model, SVC | SVR)
+    with np.errstate(all="ignore"):
+        norm_squared, residuals = float(beta @ kernel_part), y - kernel_part
+        if isinstance(model, SVR):
+            kinks, below = np.concatenate([residuals - model.epsilon, residuals + model.epsilon]), len(y)
+            centre = float(y.mean()) * model.intercept  # Σβ = 0, so this changes nothing but the rounding
+            dual = float((y - centre) @ beta - model.epsilon * np.abs(beta).sum()) - norm_squared / 2
+        else:
+            kinks, below, dual = residuals, int(np.count_nonzero(y > 0)), float(y @ beta) - norm_squared / 2
+        intercept = float(np.partition(kinks, [below - 1, below])[below - 1 : below + 1].mean()) * model.intercept
+        f = kernel_part + intercept
+        primal = model.objective(f, y, norm_squared)
+        if isinstance(model, SVC) and 0 < (least := float((y * f).min())) < 1:
+            stretched = norm_squared / 2 / least / least  # w, stretched until it clears every point, may do better
+            primal = stretched if np.isinf(model.C) else min(primal, stretched)
+    if not np.isfinite(dual):
+        raise OverflowError
+    gap = max(primal - dual, 0.0) / abs(dual) if dual else np.inf if primal else 0.0
     solution = Solution(beta, intercept, f, norm_squared, objective=dual, gap=gap, bound=np.abs(beta) == model.C)
     return replace(solution, status="optimal") if gap <= GAP else solution, primal

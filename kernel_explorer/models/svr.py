@@ -40,9 +40,9 @@ class SVR(Model):
     def objective(self, f: Array, y: Array, norm_squared: float) -> float:
         return norm_squared / 2 + self.C * float(self.loss(f, y).sum())
 
-    def solve(self, gram: Gram, y: Array, guess: Guess | None) -> Solving:
+    def programme(self, gram: Gram, y: Array) -> Programme:
         n, middle = len(y), level(y, self.intercept)
-        programme = Programme(
+        return Programme(
             points=n,
             targets=np.concatenate([y - middle - self.epsilon, y - middle + self.epsilon]),
             lower=np.repeat([0.0, -self.C], n),
@@ -50,7 +50,9 @@ class SVR(Model):
             totals=(0.0,) if self.intercept else (),
             groups=np.zeros(2 * n, np.int64),
         )
-        return solve(gram, programme, lowered(guess, middle))
+
+    def solve(self, gram: Gram, y: Array, guess: Guess | None) -> Solving:
+        return solve(gram, self.programme(gram, y), lowered(guess, level(y, self.intercept)))
 
     def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:
         if solution.status == "optimal" and not solution.beta.any():

@@ -8,12 +8,12 @@ import numpy as np
 
 from kernel_explorer import pace
 from kernel_explorer.analysis.box import Box
-from kernel_explorer.analysis.stepping import Trace, tracing
 from kernel_explorer.basics import InputError
 from kernel_explorer.engine.fitted import Fitted, predictions
 from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.engine.losses import Losses, losses
 from kernel_explorer.engine.sketch import Sketch, sketch
+from kernel_explorer.models.stepping import Trace, tracing
 from kernel_explorer.scene.settings.solver import SolverSettings
 
 _REPORT_EVERY = 0.4  # seconds
