@@ -6,6 +6,8 @@ operations find the crossed cells, a few in a hundred, and only those are worked
 An edge is numbered 2·node for the one to the right of a node, and 2·node + 1 for the one above it.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from kernel_explorer import jit
@@ -33,20 +35,24 @@ def _segment_table() -> Array:
 _SEGMENTS = _segment_table()
 
 
-def trace(grid: Array, levels: list[float], blank: Array | None = None) -> list[list[Array]]:
-    """For each level, polylines of (column, row) vertices. Cells that touch a `blank` node are left out."""
+def trace(
+    grid: Array, levels: list[float], blank: Array | None = None, place: Callable[[Array], Array] | None = None
+) -> list[list[Array]]:
+    """For each level, polylines of (column, row) vertices, or what `place` makes of those, avoiding `blank` nodes."""
     width, flat = grid.shape[1], grid.ravel()
     span = 2 * len(flat)  # each level gets its own range of edge numbers, so that all are linked in one go
     segments = np.concatenate([_crossings(flat, width, level, blank) + i * span for i, level in enumerate(levels)])
     found: list[list[Array]] = [[] for _ in levels]
     if len(segments):
         edges, stops = _linked(segments)
-        which, edges = np.divmod(edges, span)
+        which = edges // span  # np.divmod is several times slower
+        edges -= which * span
         node, upward = edges >> 1, edges & 1
-        start = flat[node]
-        along = (np.asarray(levels)[which] - start) / (flat[node + 1 + upward * (width - 1)] - start)
-        row, column = np.divmod(node, width)
-        vertices = np.column_stack([column + along * (1 - upward), row + along * upward])
+        start = flat.take(node)
+        along = (np.take(levels, which) - start) / (flat.take(node + 1 + upward * (width - 1)) - start)
+        row, up = node // width, along * upward
+        vertices = np.stack([node - row * width + (along - up), row + up]).T
+        vertices = place(vertices) if place else vertices
         for first, stop in zip([0, *stops], stops, strict=False):
             found[which[first]].append(vertices[first:stop])
     return found

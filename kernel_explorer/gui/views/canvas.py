@@ -64,7 +64,7 @@ class CanvasView(View):
 
     def paint(self, sheet: Sheet) -> None:
         """The points and axes come from the present scene, so they never wait for the solver."""
-        if self.dimension == 2 and sheet.scene.view.get(LinesSettings).hides_model:
+        if self._model_hidden(sheet.scene):
             sheet = replace(sheet, scene=look(sheet.scene, layers=sheet.scene.view.layers & {"legend"}))
         scene, ink = sheet.scene, sheet.ink
         self.area(sheet.rect, sheet.theme)
@@ -136,6 +136,8 @@ class CanvasView(View):
             self._ring = pointer.at
             return Hover()
         found = super().hover(pointer, document)
+        if self._model_hidden(document.scene):
+            return Hover(ids=found.ids, grab=bool(found.ids))
         if found.ids:
             return replace(found, grab=True)
         if fitted and fitted.fit.has_model and fitted.scene.problem == document.scene.problem:
@@ -173,6 +175,10 @@ class CanvasView(View):
             document.seal()
             self._cursor = here.at
         return True
+
+    def _model_hidden(self, scene: Scene) -> bool:
+        """While the user is trying to beat it."""
+        return self.dimension == 2 and scene.view.get(LinesSettings).hides_model
 
     def _ringed(self, drag: Drag) -> Drag:
         def ringed(to: Pointer) -> None:
