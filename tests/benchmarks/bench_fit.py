@@ -38,7 +38,7 @@ KERNELS = {
     "RBF 30": (RBF(30.0), {"gamma": 30}),
 }
 CS = (1.0, 1e2, 1e4, 1e6)
-ITERATION_CAPS = {200: 1_000_000, 2_000: 300_000, 20_000: 20_000}
+ITERATION_CAPS = {200: 1_000_000, 2_000: 200_000, 20_000: 10_000}
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ def compare(name, ours, theirs, cap=-1):
             capped = bool(getattr(reference, "fit_status_", 0))
             if not capped or their_time > our_time:
                 return Row(name, our_time, their_time, result.status, capped)
-            cap = int(cap * max(2, 1.5 * our_time / their_time))
+            cap = int(cap * max(1.3, 1.2 * our_time / their_time))
 
 
 def cold_fit(data_name, n, kernel_name, C):
