@@ -8,7 +8,7 @@ import numpy as np
 from kernel_explorer.basics import EPS, Array
 from kernel_explorer.pace import checkpoint
 
-_BLOCK = 1_000_000  # kernel values between two checkpoints
+_BLOCK = 150_000  # kernel values at a time: few enough to stay in the cache, and to need no fresh memory
 
 
 class Similarity(Protocol):
@@ -81,7 +81,7 @@ class Gram:
 
     def nearest(self, landmarks: Array) -> Array:
         """For each point, which of these rows lies nearest to it in feature space."""
-        found, step = [], 1 + _BLOCK // (10 * len(landmarks))
+        found, step = [], 1 + _BLOCK // len(landmarks)
         for i in range(0, len(self), step):
             checkpoint()
             if self.features is None:

@@ -29,7 +29,7 @@ class Selection:
         if self.local is not None:
             return self.local
         size = min(int(np.count_nonzero(free)) + len(self.violators) + self.width, MAX_BLOCK)
-        if 1.2 * size >= len(free) and len(free) <= MAX_BLOCK:
+        if size + min(size // 5, 100) >= len(free) and len(free) <= MAX_BLOCK:
             return np.arange(len(free))
         priority = self.distance.copy()
         priority[free] = -1e300
@@ -46,7 +46,7 @@ class Selection:
         violators = violators[~free[violators]]  # the free ones get in anyway
         if certificate.worst <= scale or len(violators) <= self.width // 2:
             self.distance = np.abs(certificate.residuals)
-            self.width = min(self.width, 64 + len(violators))
+            self.width = min(self.width, 64 + len(violators) + free_count)
             room = 100 + free_count + self.width // 2
         else:  # the block was too narrow for its f to be trusted
             self.width = min(int(1.5 * self.width), _WIDEST)

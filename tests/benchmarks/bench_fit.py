@@ -63,9 +63,9 @@ class Row:
 
 
 def timed(work):
-    """The result and the median time, over as many runs as fit in a twentieth of a second."""
+    """The result and the median time, over more runs the quicker they are."""
     times = []
-    while sum(times) < 0.05 and len(times) < 15:
+    while (sum(times) < 0.05 and len(times) < 15) or (sum(times) < 0.4 and len(times) < 3):
         start = time.process_time()
         result = work()
         times.append(time.process_time() - start)
