@@ -46,7 +46,7 @@ class Selection:
         violators = violators[~free[violators]]  # the free ones get in anyway
         if certificate.worst <= scale or len(violators) <= self.width // 2:
             self.distance = np.abs(certificate.residuals)
-            self.width = min(self.width, 64 + len(violators) + free_count)
+            self.width = min(self.width, 64 + len(violators) + free_count // 3)
             room = 100 + free_count + self.width // 2
         else:  # the block was too narrow for its f to be trusted
             self.width = min(int(1.5 * self.width), _WIDEST)
