@@ -79,7 +79,9 @@ class Dataset:
 
     def take(self, rows: Array) -> "Dataset":
         """The points at these ascending rows, or under this mask."""
-        return replace(self, items=self.items[rows], targets=self.targets[rows], test=self.test[rows], ids=self.ids[rows])
+        return replace(
+            self, items=self.items[rows], targets=self.targets[rows], test=self.test[rows], ids=self.ids[rows]
+        )
 
 
 def label_values(labels: Iterable[str]) -> list[float] | None:

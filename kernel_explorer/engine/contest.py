@@ -9,6 +9,7 @@ from kernel_explorer.basics import InputError
 from kernel_explorer.engine.fitted import fit_scene
 from kernel_explorer.kernels import Linear
 from kernel_explorer.models import SVC
+from kernel_explorer.scene.history import History
 from kernel_explorer.scene.looking import adjust, look
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings.lines import LinesSettings
@@ -39,6 +40,14 @@ def add_line(scene: Scene) -> Scene:
 
 def reveal(scene: Scene, shown: bool) -> Scene:
     return adjust(scene, LinesSettings, revealed=shown, normal=shown, ruler=shown, rebuilt=False)
+
+
+def finish(scene: Scene, history: History) -> Scene:
+    """Remove the lines, and go back to the kernel and model that the game set aside, unless the user chose others."""
+    before = history.latest(lambda earlier: not earlier.view.get(LinesSettings).lines)
+    if before is None or scene.kernel != Linear() or scene.feature_map or not isinstance(scene.model, SVC):
+        return end(scene)
+    return replace(end(scene), kernel=before.kernel, feature_map=before.feature_map, model=before.model)
 
 
 def end(scene: Scene) -> Scene:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from kernel_explorer.analysis.cross_validation import Fold, make_folds
 from kernel_explorer.basics import Array, InputError, counted, number
@@ -63,10 +64,13 @@ class ScoreMap:
 
     @property
     def best(self) -> Cell | None:
-        """Of equal scores, the first row wins, and then the first column."""
+        """Of equal scores, the one whose neighbours do best: the middle of a plateau rather than its edge."""
         if np.isnan(self.scores).all():
             return None
-        return divmod(int(np.nanargmax(self.scores)), self.scores.shape[1])
+        known = np.pad(self.scores, 1, constant_values=np.nan)
+        around = sliding_window_view(np.nan_to_num(known, nan=np.nanmin(known)), (3, 3)).sum(axis=(2, 3))
+        tied = self.scores == np.nanmax(self.scores)
+        return divmod(int(np.where(tied, around, -np.inf).argmax()), self.scores.shape[1])
 
     def values_at(self, cell: Cell) -> list[tuple[Knob, float]]:
         return [(axis.knob, axis.values[i]) for axis, i in zip((self.up, self.across), cell, strict=True) if axis]

@@ -71,7 +71,7 @@ def _pin(document: Document) -> None:
 
 
 def _beat(document: Document) -> None:
-    document.apply(contest.end if _playing(document) else contest.begin)
+    document.apply(partial(contest.finish, history=document.history) if _playing(document) else contest.begin)
 
 
 def _keep(menus: "Menus") -> None:

@@ -94,12 +94,13 @@ class Files:
             banner.offer(
                 f"You left unsaved work on {when}" + (f" ({i} of {len(orphans)})." if len(orphans) > 1 else "."),
                 [
-                    ("Restore", "Bring it back. You can undo this.", partial(self._restore, path)),
+                    ("Restore", "Bring it back. You can undo this.", partial(self.restore, path)),
                     ("Discard", "Delete it for good.", partial(self._recovery.discard, path)),
                 ],
             )
 
-    def _restore(self, path: Path) -> None:
+    def restore(self, path: Path, keep: bool = False) -> None:
+        """Open work that was never saved. Unless kept, its file goes once this window's own recovery has it."""
         document, recovery = self._document, self._recovery
         with dialogs.refusals(document):
             scene = wait_for(self._parent, "Restoring…", lambda _: open_scene(path))
@@ -107,7 +108,7 @@ class Files:
             document.borrow(None)
             document.path = None
             document.apply(lambda _: scene)
-            if recovery.flush():
+            if recovery.flush() and not keep:
                 recovery.discard(path)
 
     def _read(self, path: Path) -> tables.Table:

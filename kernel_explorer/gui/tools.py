@@ -28,7 +28,7 @@ _SLACK = 3  # pixels that a click may wander without becoming a drag
 
 def pick_tool(document: Document, name: str) -> None:
     """The probe comes with the inspector that explains it."""
-    document.point(tool=name)
+    document.point(tool=name, selection=document.selection if name == "select" else frozenset())
     scene = document.scene
     if name == "probe" and "probe" not in (scene.main_view, scene.view.side):
         document.look(lambda scene: look(scene, side="probe"))

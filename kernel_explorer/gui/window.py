@@ -1,6 +1,7 @@
 """The window: where everything is."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from kernel_explorer.gui.controls.rail import Rail
 from kernel_explorer.gui.controls.sidebar import Sidebar
 from kernel_explorer.gui.controls.status import StatusBar
 from kernel_explorer.gui.controls.toolbar import Toolbar
-from kernel_explorer.gui.controls.widgets import column, panel, row
+from kernel_explorer.gui.controls.widgets import column, in_reading_order, panel, row
 from kernel_explorer.gui.document import Document, related
 from kernel_explorer.gui.experiments import add_commands
 from kernel_explorer.gui.exporting import Exports
@@ -24,6 +25,7 @@ from kernel_explorer.gui.menus import Menus
 from kernel_explorer.gui.opening import Files
 from kernel_explorer.gui.pane import Pane
 from kernel_explorer.gui.recovery import Recovery
+from kernel_explorer.gui.replaced import Replaced
 from kernel_explorer.gui.teaching import Teaching
 from kernel_explorer.gui.theme import LIGHT, Theme, palette, style_sheet
 from kernel_explorer.scene.scene import Scene
@@ -43,6 +45,7 @@ class Window(QMainWindow):
         self._restyle()
         document.restyled.connect(self._restyle)
         self.exports, self.recovery = Exports(self, document), Recovery(document)
+        self._replaced = Replaced(document)
         self.files = Files(self, document, self.recovery, lambda path: self.teaching.open_lesson(path))
         self.main, self.side = Pane(document, MAIN), Pane(document, SIDE)
         self.canvas = self.main.picture
@@ -58,12 +61,13 @@ class Window(QMainWindow):
             self.splitter.addWidget(pane)
             pane.export_requested.connect(self._export)
             pane.sync()
-        self.banner = Banner(document, self.canvas)
         self.body = row(self.sidebar, self.splitter, self.rail, spacing=0)
         self.body.setStretchFactor(self.splitter, 1)
         whole = column(self.toolbar, self.body, self.status, spacing=0)
         whole.setStretch(1, 1)
-        self.setCentralWidget(panel(whole))
+        self._whole = panel(whole)
+        self.setCentralWidget(self._whole)
+        self.banner = Banner(document, self._whole)
         self.sidebar.controls.data.open_requested.connect(self.menus.actions["open"].trigger)
         self.recovery.failed.connect(self._complain)
         document.changed.connect(self._scene_changed)
@@ -83,6 +87,7 @@ class Window(QMainWindow):
             self._shut = True
             self.teaching.shut_down()
             self.recovery.close()
+            self._replaced.close()
             self.document.close()
             self.closed.emit()
 
@@ -92,6 +97,12 @@ class Window(QMainWindow):
             event.ignore()
             return
         self.shut_down()
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        """Controls come and go, so the tab order is taken from the layout each time."""
+        for first, second in pairwise(in_reading_order(self._whole)):
+            self.setTabOrder(first, second)
+        return super().focusNextPrevChild(forward)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:

@@ -51,6 +51,9 @@ def vet_step(step: Step) -> None:
     conditions = [*(check.condition for check in step.checks), *(step.goal.conditions if step.goal else ())]
     for name in [run.content for run in numbers] + [condition.measure for condition in conditions]:
         find_measure(name)
+        untestable = not step.scene.data.test.any() and options_of("scores") not in step.controls
+        if name.startswith("test_") and untestable:
+            raise InputError(f"{name} needs test points. Hold some out in Scores, and take the scene again.")
     for name in sorted(step.controls):
         if re.sub(r"-\d+$", "", name) not in _control_names():
             raise InputError(f"{name[:40]!r} is not the name of a control.")

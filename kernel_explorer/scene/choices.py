@@ -99,7 +99,7 @@ def load_data(scene: Scene, data: Dataset, source: Source | None = None, scaled:
     new = replace(new, view=View(main=main, side=side, layers=scene.view.layers))
     if source and scene.split.fraction:
         new = hold_out(new, scene.split)
-    return fit_view(_regauged(scene, new))
+    return fit_view(_regauged_tube(scene, _regauged(scene, new)))
 
 
 def load_gallery(scene: Scene, name: str, features: list[str] | None = None) -> Scene:
@@ -170,3 +170,14 @@ def _regauged(old: Scene, new: Scene) -> Scene:
         if "gamma" in part.values():
             kernel = replace_part(kernel, path, replace(part, gamma=float(f"{gamma:.3g}")))  # type: ignore[call-arg]
     return replace(new, kernel=kernel)
+
+
+def _regauged_tube(old: Scene, new: Scene) -> Scene:
+    """SVR's C and ε are in the target's units, so a target of quite another spread gets them afresh."""
+    before, spread = (
+        float(scene.targets.std()) if len(scene.data) and not scene.data.classes else 1.0 for scene in (old, new)
+    )
+    if not isinstance(new.model, SVR) or not spread or before / 5 < spread < 5 * before:
+        return new
+    unit = float(f"{spread:.1g}")
+    return replace(new, model=replace(new.model, C=unit, epsilon=float(f"{unit / 10:.1g}")))

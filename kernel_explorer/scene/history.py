@@ -1,5 +1,6 @@
 """Undo and redo."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from kernel_explorer.scene.scene import Scene
@@ -41,6 +42,10 @@ class History:
             copies = len({id(step.before.data.items) for step in self._past})
             del self._past[: int(copies > max(2, affordable))]
         del self._past[:-MAX_STEPS]
+
+    def latest(self, wanted: Callable[[Scene], bool]) -> Scene | None:
+        """The most recent earlier scene of this kind."""
+        return next((step.before for step in reversed(self._past) if wanted(step.before)), None)
 
     def seal(self) -> None:
         self._open = None

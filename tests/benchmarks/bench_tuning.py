@@ -50,14 +50,14 @@ def measure() -> Result:
     return Result(ours, theirs, int((differences < 1e-12).sum()), differences.size, float(differences.max()))
 
 
-def main() -> int:
+def main(quick=False):
     result = measure()
     print("500 moons, noise 0.3; C 1e-2…1e5 by γ 1e-2…1e2, 12×12, 5 folds")
     print(f"Kernel Explorer  {result.ours:6.2f} s\nGridSearchCV     {result.theirs:6.2f} s")
     print(f"{result.speed_up:.1f}× faster (target {TARGET:g}×)")
     print(f"{result.equal_cells} of {result.cells} scores equal; largest difference {result.largest_difference:.3f}")
-    return int(result.speed_up < TARGET)
+    return result.speed_up >= TARGET
 
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    raise SystemExit(0 if main() else 1)

@@ -42,7 +42,7 @@ WIDE = [{"measure": "margin", "is": ">", "value": 3}]
         ({"goal": {"conditions": WIDE, "solution": {"gamma": 1}}}, "not a move"),
         ({"controls": []}, "needs C, which the step does not show"),
         ({"text": "{r_squared}"}, "{r_squared} has no value"),
-        ({"checks": [{"measure": "test_error", "is": "<", "value": 1}]}, "found nan"),
+        ({"checks": [{"measure": "alpha 999", "is": "<", "value": 1}]}, "found nan"),
         ({"scene": {"source": {"name": "moons"}, "view": {"side": "curve"}}}, "the curve view is empty"),
     ],
 )
@@ -83,3 +83,8 @@ def test_export_writes_figures_and_a_self_contained_handout(tmp_path, qapp):
     sources = [attributes["src"].split(";")[0] for _, attributes in tags if "src" in attributes]
     assert sorted(sources) == ["data:image/svg+xml"] * 2 + ["data:image/webp"] * 4
     assert hostile in words and "is now 2." in "".join(words) and "There are 30 points." in words
+
+
+def test_a_test_score_without_test_points_is_refused(tmp_path, capsys):
+    assert main(["lessons", str(altered(tmp_path, text=["It is {test_error}."])), "--check"]) == 2
+    assert "test_error needs test points" in capsys.readouterr().err

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QPushButton, QSli
 from sklearn.datasets import make_circles
 
 import kernel_explorer as ke
+from kernel_explorer.files.scene_file import scene_from_json
 from kernel_explorer.gui.controls.rail import INSPECTORS
 from kernel_explorer.kernels import KERNELS, MAPS
 from kernel_explorer.models import MODELS
@@ -153,3 +154,49 @@ def test_the_scores_panel_holds_out_test_points(launch):
     right = app.fit.predict(data.items[data.test]) == data.targets[data.test]
     assert (len(app.fit.items), scores.confusion.trace()) == (80, right.sum())
     assert scores.headlines[1] == ("Test accuracy", f"{right.mean():.1%}")
+
+
+def test_undo_works_from_a_box_once_its_value_is_entered(launch):
+    app = launch()
+    app.type_into("value-gamma", "30")
+    app.key(Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier, app.find("value-gamma"))
+    assert app.scene.kernel == ke.RBF(1.0)
+
+
+def test_tab_goes_down_the_sidebar_and_on_to_the_canvas(launch):
+    app = launch()
+    app.find("value-seed").setFocus()
+    visited = []
+    for _ in range(11):
+        app.key(Qt.Key.Key_Tab, widget=app.window.focusWidget())
+        visited.append(app.window.focusWidget().accessibleName())
+    expected = "Model, C, C value, Hard margin, Intercept, Combine, Kernel, γ, γ value, Feature map, Plane picture"
+    assert visited == expected.split(", ")
+
+
+def test_changing_tool_lets_go_of_the_selection(launch):
+    app = launch()
+    app.trigger("select-all")
+    app.push("tool-brush")
+    app.push("class-2")
+    assert not app.document.history.can_undo
+
+
+def test_leaving_beat_the_svm_brings_the_model_back(launch):
+    app = launch()
+    before = app.scene
+    app.push("button-beat")
+    assert app.fit.kernel == ke.Linear()
+    app.push("lines-done")
+    assert app.scene.problem == before.problem
+
+
+def test_with_many_features_the_table_leads_with_the_fit(launch):
+    app = launch(
+        scene_from_json({"source": {"name": "iris"}, "model": {"name": "one-class"}, "view": {"side": "points"}})
+    )
+    model = app.window.side.table.model
+    app.wait(lambda: "α" in model.names)
+    assert model.names[:5] == ["#", "species", "α", "f", "role"]
+    model.setData(model.index(0, 7), "9")
+    assert app.scene.data.items[0, 2] == 9

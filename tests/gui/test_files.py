@@ -204,3 +204,18 @@ def test_opening_a_scene_keeps_the_unsaved_work_that_it_replaces(launch, answer,
     app = launch()
     app.push(*offered(app, "Restore"))
     assert len(app.scene.data) == 101
+
+
+def test_hand_placed_points_outlive_being_replaced_and_quitting(launch):
+    app = launch()
+    app.push("gallery-xor")
+    app.trigger("clear")
+    app.click(app.pixel(0.5, 0.5))
+    app.push("gallery-circles")
+    app.window.close()
+    app = launch()
+    menu = app.window.menus.replaced
+    menu.aboutToShow.emit()
+    (entry,) = menu.actions()  # the gallery's own points were not worth keeping
+    entry.trigger()
+    np.testing.assert_allclose(app.scene.data.items, [[0.5, 0.5]])

@@ -75,3 +75,9 @@ def test_undo_restores_what_the_step_changed_and_no_more():
     history.record(choices.load_gallery(history.scene, "blobs"))
     history.undo()
     assert (history.scene.data, history.scene.view.window, history.scene.view.side) == (MOONS.data, panned, "scores")
+
+
+def test_svr_follows_a_target_in_other_units():
+    wave = choices.load_gallery(MOONS, "wave")
+    large = choices.load_data(wave, replace(wave.data, targets=50 * wave.data.targets))
+    assert (wave.model, large.model) == (ke.SVR(C=10, epsilon=0.1), ke.SVR(C=50, epsilon=5))

@@ -72,7 +72,7 @@ def compute(request: Request) -> Iterator[Curve]:
     if settings.by_hand and len(fit.items) <= MAX_BY_HAND:
         attempt = hand_attempt(fitted, settings, xs)
     elif settings.by_hand:
-        note = f"Fitting by hand takes at most {MAX_BY_HAND} points. Lower Points, or clear and place a few."
+        note = f"Fitting by hand takes at most {MAX_BY_HAND} points. Lower n, or clear the canvas and place a few."
     if settings.bumps and not attempt:
         order = fit.support[np.argsort(fit.items[fit.support, 0], kind="stable")]
         rows = order[: round(settings.added * len(order))]

@@ -1,4 +1,4 @@
-"""A line over the foot of the picture for offers and messages. It never blocks, and never moves the picture."""
+"""A card in the window's corner for offers and messages. It never blocks, and never moves the picture."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -13,7 +13,7 @@ Choice = tuple[str, str, Callable[[], object]]  # text, tooltip, action
 
 
 class Banner(QWidget):
-    """It floats over the foot of `host`. A passing message covers a standing offer for a while."""
+    """It floats over the bottom right of `host`. A passing message covers a standing offer for a while."""
 
     def __init__(self, document: Document, host: QWidget) -> None:
         super().__init__(host)
@@ -81,6 +81,7 @@ class Banner(QWidget):
         self._place()
 
     def _place(self) -> None:
-        width = min(self._host.width() - 24, 760)
+        others = self._buttons.sizeHint().width() + 76
+        width = min(self.text.fontMetrics().horizontalAdvance(self.text.text()) + others, self._host.width() * 9 // 20)
         height = max(self.heightForWidth(width), 36)
-        self.setGeometry((self._host.width() - width) // 2, self._host.height() - height - 4, width, height)
+        self.setGeometry(self._host.width() - width - 6, self._host.height() - height - 4, width, height)

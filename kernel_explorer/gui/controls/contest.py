@@ -19,7 +19,11 @@ class ContestControls(QWidget):
             "Build w from the support vectors, arrow by arrow.",
             lambda on: document.adjust(LinesSettings, rebuilt=on),
         )
-        done = button("Done", "Remove your lines.", lambda: document.apply(contest.end))
+        done = button(
+            "Done",
+            "Remove your lines, and return to the model that you had.",
+            lambda: document.apply(lambda scene: contest.finish(scene, document.history)),
+        )
         named = {"add": self._add, "reveal": self._reveal, "rebuilt": self._rebuilt, "done": done}
         for name, widget in named.items():
             widget.setObjectName(f"lines-{name}")

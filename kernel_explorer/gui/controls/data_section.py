@@ -98,7 +98,7 @@ class DataSection(QWidget):
         )
 
     def _restyle(self) -> None:
-        self._seed.setFixedWidth(self._document.theme.px(64))
+        self._seed.setFixedWidth(self._document.theme.px(72))
         self._seed.setAlignment(self._sliders["n"].box.alignment())
         for slider in self._sliders.values():
             slider.caption.setMinimumWidth(self._document.theme.px(38))

@@ -1,5 +1,6 @@
 """What the probe is for data without a plane: a typed sentence, or the selected item."""
 
+from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QWidget
 
 from kernel_explorer.engine.probing import probe_shown
@@ -16,7 +17,9 @@ class SentenceField(Field):
         self._document = document
         self.setObjectName("probe-text")
         self.setPlaceholderText("Type a new text, then press Enter")
-        self.setMinimumWidth(document.theme.px(230))
+
+    def sizeHint(self) -> QSize:
+        return QSize(self._document.theme.px(230), super().sizeHint().height())
 
     def sync(self) -> None:
         scene = self._document.scene

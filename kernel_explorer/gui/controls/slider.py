@@ -90,7 +90,8 @@ class ParameterSlider(QWidget):
         if value == self._value:
             return
         self._value = value
-        self.box.display(number(value, 6 if self._whole else 4))
+        text = number(value, 6 if self._whole else 4)
+        self.box.display(text if len(text) < 8 else number(value))
         direct = self._whole and not isinstance(self._range, LogRange)
         position = min(value, 1e9) if direct else self._range.fraction(value) * self.slider.maximum()
         if self._at(self.slider.value()) != value:
@@ -116,7 +117,7 @@ class ParameterSlider(QWidget):
         return True
 
     def _restyle(self) -> None:
-        self.box.setFixedWidth(self._document.theme.px(64))
+        self.box.setFixedWidth(self._document.theme.px(72))
         self.caption.setMinimumWidth(self._document.theme.px(18))
 
 

@@ -8,6 +8,7 @@ from kernel_explorer.basics import counted, number
 from kernel_explorer.engine.wording import status_line
 from kernel_explorer.gui.controls.widgets import Line, described, row
 from kernel_explorer.gui.document import Document
+from kernel_explorer.scene.settings.curve import CurveSettings
 
 _LAG_MS = 400  # a fit that takes longer than this is said to be on its way
 
@@ -43,6 +44,8 @@ class StatusBar(QWidget):
     def _scene_changed(self) -> None:
         if self._behind() and not self._lag.isActive():
             self._lag.start()
+        elif not self._behind():
+            self._show_fit()
 
     def _lagging(self) -> None:
         if self._behind():
@@ -51,7 +54,9 @@ class StatusBar(QWidget):
 
     def _show_fit(self) -> None:
         fitted = self._document.fitted
-        self.line.set_text(status_line(fitted) if fitted else "no model")
+        scene = self._document.scene
+        by_hand = scene.main_view == "curve" and scene.task == "regression" and scene.view.get(CurveSettings).by_hand
+        self.line.set_text("The optimum: " * by_hand + status_line(fitted) if fitted else "no model")
         self._lag.start() if self._behind() else self._lag.stop()
         self._show_aside()
 

@@ -5,11 +5,12 @@ from dataclasses import fields
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QToolButton, QWidget
 
 from kernel_explorer.gui.controls.flow import Flow
 from kernel_explorer.gui.controls.slider import ParameterSlider
-from kernel_explorer.gui.controls.widgets import clear_layout, described, row, set_shown, switch
+from kernel_explorer.gui.controls.widgets import Menu, clear_layout, described, panel, row, set_shown, switch
 from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.views.base import View
 from kernel_explorer.scene.settings import Settings
@@ -25,7 +26,7 @@ class _Segment(QToolButton):
 
 
 class Segments(QWidget):
-    """A row of buttons of which one is down."""
+    """A row of buttons of which one is down; or, where they have no room, a drop-down."""
 
     def __init__(self, labels: Mapping[str, str], tip: str, picked: Callable[[str], object]) -> None:
         super().__init__()
@@ -36,10 +37,26 @@ class Segments(QWidget):
             made.setCheckable(True)
             made.setAutoExclusive(True)
             made.clicked.connect(lambda _=False, value=value: picked(value))
-        self.setLayout(row(*self.buttons.values(), spacing=1))
+        self._row = panel(row(*self.buttons.values(), spacing=1))
+        self._menu = Menu("Page", tip, picked)
+        self._entries = [(text, value) for value, text in labels.items()]
+        for part in (self._row, self._menu):
+            part.setParent(self)
+        self._row.show()
+        self._menu.hide()
 
     def display(self, value: str) -> None:
         self.buttons[value].setChecked(True)
+        self._menu.offer(self._entries, value)
+
+    def sizeHint(self) -> QSize:
+        return QSize(self._row.sizeHint().width(), max(self._row.sizeHint().height(), self._menu.sizeHint().height()))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        fits = self.width() >= self._row.sizeHint().width()
+        for part, shown in ((self._row, fits), (self._menu, not fits)):
+            part.setGeometry(self.rect())
+            part.setVisible(shown)
 
 
 class Strip(QWidget):

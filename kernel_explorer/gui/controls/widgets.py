@@ -1,11 +1,11 @@
 """Small widgets, each made with a tooltip and an accessible name, and showing users' text as text."""
 
 import html
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
@@ -15,7 +15,9 @@ from PySide6.QtWidgets import (
     QLayout,
     QLineEdit,
     QPushButton,
+    QScrollArea,
     QSizePolicy,
+    QSplitter,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -94,6 +96,24 @@ def clear_layout(layout: QLayout) -> None:
             widget.deleteLater()
 
 
+def in_reading_order(item: QWidget | QLayout) -> Iterator[QWidget]:
+    """The visible widgets that Tab can reach, as they are laid out."""
+    if isinstance(item, QLayout):
+        entries = [item.itemAt(i) for i in range(item.count())]
+        children: list[Any] = [entry.widget() or entry.layout() for entry in entries if entry]
+    elif not item.isVisible():
+        return
+    elif item.focusPolicy() & Qt.FocusPolicy.TabFocus and not isinstance(item, QScrollArea):
+        yield item
+        return
+    else:
+        children = [item.layout()] if item.layout() else item.children()
+        children = [item.widget(i) for i in range(item.count())] if isinstance(item, QSplitter) else children
+    for child in children:
+        if isinstance(child, QWidget | QLayout):
+            yield from in_reading_order(child)
+
+
 class IconButton(QToolButton):
     def __init__(
         self, document: Document, picture: str, name: str, tip: str, clicked: Callable[[], object], text: bool = False
@@ -161,6 +181,15 @@ class Field(QLineEdit):
     def revert(self) -> None:
         self.setText(self._shown)
         self.setCursorPosition(0)
+
+    def event(self, event: QEvent) -> bool:
+        """Once the text is entered, undo and redo are the scene's again."""
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+            keys = QKeySequence.StandardKey
+            if self.text() == self._shown and (event.matches(keys.Undo) or event.matches(keys.Redo)):
+                event.ignore()
+                return False
+        return super().event(event)
 
     def _finish(self) -> None:
         if self.text() != self._shown and self._entered(self.text()) is not None:

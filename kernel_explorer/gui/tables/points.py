@@ -34,7 +34,7 @@ class PointTable(TableInspector):
         )
         assert isinstance(self.model, _Editable)
         self.model.table = self
-        self.editable = range(0)
+        self.editable: dict[int, int | None] = {}  # the feature in each such column; None for the target
         self._ids: Array = np.zeros(0, int)
         self._syncing = False
         self._selected: frozenset[int] | None = None
@@ -56,12 +56,15 @@ class PointTable(TableInspector):
         document = self.document
         data, fitted = document.scene.data, document.fitted
         items = list(data.items.T) if data.dimension else [] if data.kind == "matrix" else [data.items]
-        names = ["#", *(data.features or [data.kind])[: len(items)], data.target]
-        columns = [np.arange(len(data)), *items, data.labels]
-        self.editable = range(len(items) + 1 if data.kind == "graph" else 1, len(columns))
+        titles, lead = list(data.features or [data.kind])[: len(items)], len(items) if len(items) <= 2 else 0
+        names = ["#", *titles[:lead], data.target]  # many features go last, so as not to push α and f out of sight
+        columns = [np.arange(len(data)), *items[:lead], data.labels]
         if fitted and fitted.values.shape[1] and np.array_equal(fitted.scene.data.ids, data.ids):
             found = point_columns(fitted, "α")
             names, columns = names + list(found), columns + list(found.values())
+        places = [*range(1, lead + 1), *range(len(columns), len(columns) + len(items) - lead)]
+        self.editable = {lead + 1: None} | ({} if data.kind == "graph" else {at: i for i, at in enumerate(places)})
+        names, columns = names + titles[lead:], columns + items[lead:]
         header = self.view.horizontalHeader()
         key = columns[header.sortIndicatorSection() if 0 <= header.sortIndicatorSection() < len(columns) else 0]
         order = np.argsort(key.astype(str) if key.dtype == object else key, kind="stable")
@@ -76,10 +79,10 @@ class PointTable(TableInspector):
 
         def edited(scene: Scene) -> Scene:
             data = scene.data
-            if column < self.editable.stop - 1:
+            if (feature := self.editable[column]) is not None:
                 if data.kind == "text":
                     return edits.set_text(scene, point, text)
-                return edits.set_coordinate(scene, point, column - 1, parse_number(text))
+                return edits.set_coordinate(scene, point, feature, parse_number(text))
             if not data.classes:
                 return edits.relabel(scene, (point,), parse_number(text))
             return edits.set_label(scene, point, text)

@@ -45,11 +45,11 @@ def _draw_plane(sheet: Sheet, plot: Plot, gram: Gram, pixels: Array, vector: Arr
         for (x, y), share in zip(pixels.tolist(), (vector / np.abs(vector).max()).tolist(), strict=True):
             tint = theme.alarm if share < 0 else theme.accent
             ink.circle(x, y, largest * abs(share) ** 0.5, colour(tint, 0.28), colour(tint, 0.7))
-    x, y = rect.center().x() - theme.px(118), rect.bottom() + theme.px(CAPTION / 2 + 2)
+    x, y = max(rect.left(), rect.center().x() - theme.px(118)), rect.bottom() + theme.px(CAPTION / 2 + 2)
     for text, tint in (("cᵢ > 0", theme.accent), ("cᵢ < 0", theme.alarm)):
         ink.circle(x, y, 6, colour(tint, 0.28), colour(tint, 0.7))
         x += ink.text(x + theme.px(11), y, text, theme.muted, 11) + theme.px(32)
-    ink.text(x - theme.px(6), y, "area shows |cᵢ|", theme.muted, 11)
+    ink.text(x - theme.px(6), y, "area shows |cᵢ|", theme.muted, 11, room=sheet.rect.right() - x)
 
 
 def _draw_stems(sheet: Sheet, area: QRectF, gram: Gram, vector: Array) -> tuple[Plot, Array]:

@@ -32,7 +32,7 @@ def draw_counts(sheet: Sheet, figure: Counts) -> None:
     mine, kernel = f"monomials at p = {figure.dimension}, as in this data", f"the kernel: n = {figure.points:,}"
     rect = draw_line_key(ink, rect, [(mine, theme.accent, 2.4, None), (kernel, theme.good, 1.6, DASHED)])
     area, last = inside_axes(rect, theme, 8), len(own)
-    top = max(6.0, 1.15 * math.log10(own[-1]))
+    top = max(10.5, 1.15 * math.log10(own[-1]))
     plot = Plot(area, Box(0.6, last + 0.4, 0, top))
     degrees = [tick for tick in ticks(1, last, area.width(), theme.px(36)) if float(tick[0]).is_integer()]
     powers = [(p, text if p < 4 else f"1e{p}") for p, text in log_ticks(0, top, area.height(), theme.px(36))]

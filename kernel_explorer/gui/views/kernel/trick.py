@@ -57,14 +57,16 @@ def _draw_table(sheet: Sheet, rect: QRectF, trick: Trick) -> None:
     room = max(2, int(rect.height() / px(_ROW - 3) - 4))
     shown = count if count <= room else room - 1
     rows = [("feature", "φ(x)", "φ(z)", "product")]
-    digits = 3 if rect.width() > px(280) else 2
     for i in range(shown):
-        x, z, product = (number(value, digits) for value in (*trick.features[:, i], trick.products[i]))
+        x, z, product = (number(value) for value in (*trick.features[:, i], trick.products[i]))
         rows.append((trick.names[i], x, z, product))
     if shown < count:
         rows.append((f"{count - shown:,} more", "", "", number(math.fsum(trick.products[shown:]))))
     step = min(px(_ROW + 6), rect.height() / (len(rows) + 3))
-    column, size = min(px(100), rect.width() / 4.2), 12 if rect.width() > px(330) else 10
+    column, size = (
+        min(px(100), rect.width() / 4.2),
+        12 if rect.width() > px(330) else 10 if rect.width() > px(260) else 8.5,
+    )
     for i, (name, *cells) in enumerate(rows):
         y, tint = rect.top() + (i + 0.5) * step, None if i else theme.muted
         ink.text(rect.left() + px(8), y, name, tint, size, room=rect.width() - 3 * column - px(8))
