@@ -12,7 +12,7 @@ from kernel_explorer.engine.worker import Worker
 from kernel_explorer.pace import Cancelled, Pace, paced
 from kernel_explorer.scene.scene import Scene
 
-SLICE = 0.4  # seconds that a job may take before it must show something and look at the mailbox
+SLICE = 0.6  # seconds that a job may take before it must show something and look at the mailbox
 PATIENCE = 1.5  # after this, a superseded job that cannot stop half-way is abandoned
 IDLE = 0.12  # quiet that must pass before a figure is refined
 SIDE_SHARE = 0.1  # of the time during a drag that the inspector may take from the canvas

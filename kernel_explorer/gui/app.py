@@ -48,7 +48,7 @@ def open_window(scene: Scene, theme: str | None = None) -> Window:
 @contextmanager
 def tuned_for_drags() -> Iterator[None]:
     interval = sys.getswitchinterval()
-    sys.setswitchinterval(0.0005)  # else each hand-over of the GIL between painter and worker can cost 5 ms
+    sys.setswitchinterval(0.0002)  # else each hand-over of the GIL between painter and worker can cost 5 ms
     gc.freeze()  # a full collection of everything imported would drop six frames
     try:
         with threadpool_limits(1, "blas"):

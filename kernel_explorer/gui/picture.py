@@ -47,7 +47,7 @@ class Picture(QWidget):
         self._pointer: Pointer | None = None
         self._hover = Hover()
         self._space = self._broken = False
-        self._looked = document.scene.view
+        self._seen = document.scene
         self._ageing = QTimer(self, singleShot=True, interval=int(STALE_AFTER * 1000) + 30)
         self._ageing.timeout.connect(self.update)
         self._cadence = Cadence(self, self.update)
@@ -205,17 +205,18 @@ class Picture(QWidget):
         return behind and not document.failure and time.monotonic() - document.behind_since > STALE_AFTER
 
     def _scene_changed(self) -> None:
-        """An inspector repaints for its own frames, at their slower pace, unless the user is working in it."""
-        scene = self.document.scene
+        """A slider changes nothing in a picture until its frame comes; nor do the points, in an inspector."""
+        scene, old = self.document.scene, self._seen
         self._hover = Hover()
         if not self._ageing.isActive():
             self._ageing.start()
-        live = self.place == MAIN or self._drag or (self.view and self.view.follows_scene)
-        if scene.view is not self._looked or self.place not in self.document.frames:
+        shows_points = self.place == MAIN or self._drag or isinstance(self.view, CanvasView)
+        live = (shows_points and scene.data is not old.data) or (self.view and self.view.follows_scene)
+        if scene.view is not old.view or self.place not in self.document.frames:
             self.update()
         elif live:
             self._cadence.edited()
-        self._looked = scene.view
+        self._seen = scene
 
     def _fit_arrived(self) -> None:
         self._ageing.start()

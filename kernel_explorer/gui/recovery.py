@@ -3,6 +3,7 @@
 Each window has a file of its own, and holds a lock on it. A file whose lock can be taken has lost its window.
 """
 
+import time
 import uuid
 from contextlib import suppress
 from pathlib import Path
@@ -16,8 +17,8 @@ from kernel_explorer.gui.document import Document
 from kernel_explorer.locations import state_folder
 from kernel_explorer.scene.scene import Scene
 
-DELAY_MS = 300  # the longest that an edit waits to be written
-_POINTS_PER_MS = 5  # large scenes wait longer, so that writing them does not slow a drag
+PAUSE = 0.3  # seconds without an edit after which the scene is written; during a drag that would cost frames
+LONGEST = 5.0  # that an edit waits, pause or no pause
 
 
 class Recovery(QObject):
@@ -30,7 +31,7 @@ class Recovery(QObject):
         self.path = self._new_path()
         self._locks: dict[Path, QLockFile] = {}
         self._written: Scene | None = None
-        self._complained = False
+        self._complained, self._deadline = False, 0.0
         self._writer: Worker[Scene | None] = Worker("autosave", self._write, self._write_failed)
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._post)
@@ -83,10 +84,10 @@ class Recovery(QObject):
         return self.document.own_history.scene if self.document.unsaved else None
 
     def _schedule(self) -> None:
+        now = time.monotonic()
         if not self._timer.isActive():
-            self._timer.start(
-                min(5000, max(DELAY_MS, self.document.own_history.scene.data.items.size // _POINTS_PER_MS))
-            )
+            self._deadline = now + LONGEST
+        self._timer.start(round(1000 * max(0, min(PAUSE, self._deadline - now))))
 
     def _post(self) -> None:
         self._writer.post(self._unsaved())

@@ -12,14 +12,14 @@ from kernel_explorer.solvers.certificate import Certificate
 from kernel_explorer.solvers.gram import Gram
 
 MAX_BLOCK = 4_000
-_WIDEST = 800
 
 
 class Selection:
     def __init__(self, gram: Gram, distance: Array, width: float) -> None:
         self.gram = gram
         self.distance = distance  # of each variable from the margin, by the most trustworthy f so far
-        self.width = min(int(width), _WIDEST)  # how many of the nearest to take
+        self.widest = 400 if gram.features is None else 800  # a block of kernel values costs its width squared
+        self.width = min(int(width), self.widest)  # how many of the nearest to take
         self.violators = np.zeros(0, int)
         self.rounds = 0
         self.districts: Array | None = None
@@ -49,7 +49,7 @@ class Selection:
             self.width = min(self.width, 64 + len(violators) + free_count // 3)
             room = 100 + free_count + self.width // 2
         else:  # the block was too narrow for its f to be trusted
-            self.width = min(int(1.5 * self.width), _WIDEST)
+            self.width = min(int(1.5 * self.width), self.widest)
             room = (self.width + free_count) // 2
         room = min(room, MAX_BLOCK - free_count)
         self.violators = (

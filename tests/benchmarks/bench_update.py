@@ -23,7 +23,7 @@ from kernel_explorer.scene.looking import fit_view
 from kernel_explorer.scene.scene import Scene
 
 TARGETS = {200: 50, 2_000: 100}
-GAMMAS = 1.03 ** np.arange(-15, 16)  # a drag through γ = 1, 3% at a time
+GAMMAS = 1.03 ** (15 - np.abs(np.arange(121) % 60 - 30))  # to and fro through γ = 1, twice, 3% at a time
 
 
 def drag(n, C):
@@ -37,7 +37,7 @@ def drag(n, C):
         surface(fitted.fit, scene.scaler, box, 256, 256)
         ours.append(time.process_time() - start)
         assert fitted.fit.status == "optimal"
-        if step % 6 == 3:
+        if step % 11 == 5:
             start = time.process_time()
             svm.SVC(C=C, gamma=gamma).fit(scene.data.items, scene.data.targets).decision_function(grid)
             theirs.append(time.process_time() - start)

@@ -1,7 +1,8 @@
 """The real window under a 60 Hz drag: xvfb-run -s "-screen 0 1280x720x24" python -m tests.benchmarks.bench_window
 
 Mouse events follow a fixed timetable. One that falls due while the window is busy is dropped, as a window system would
-merge it with the next. An event is *tracked* if its scene is painted, and *answered* if its own proved boundary is.
+merge it with the next. An event is *tracked* if it moves its slider or its point is painted, and *answered* if its own
+proved boundary is painted.
 """
 
 import os
@@ -28,10 +29,10 @@ def moons(n, C, side=""):
     return scene_from_json({"source": source, "kernel": "rbf(gamma=1)", "model": model, "view": {"side": side}})
 
 
-def gesture(app, kind, events):
-    """The widget, and a pixel for each event: to and fro, a pixel of slider or four of canvas at a time."""
+def gesture(app, kind, events, speed):
+    """The widget, and a pixel for each event: to and fro, at speed 1 a pixel of slider or four of canvas at a time."""
     steps = np.arange(events + 1)
-    swing = np.abs((steps + 30) % 40 - 20) - 10  # 0, 1 … 10, 9 … −10 …
+    swing = speed * (10 - np.abs((steps + 10) % 40 - 20))  # 0, 1 … 10, 9 … −10 …
     if kind == "point":
         start = app.pixel(*app.scene.data.items[np.abs(app.fit.values[:, 0]).argmin()])
         return app.canvas, start + np.column_stack([0 * steps, 4 * swing])
@@ -40,13 +41,13 @@ def gesture(app, kind, events):
     return slider, np.column_stack([at + swing, 10 + 0 * steps])
 
 
-def drag(scene, kind, seconds):
+def drag(scene, kind, seconds, speed=1.0):
     """The shares of events tracked and answered, and the boundaries painted per second."""
     app, events = Driver(scene, settle=False), round(RATE * seconds)
     app.wait(lambda: len(app.document.frames) > (scene.view.side in INSPECTORS.keys() - {"points"}))
     if scene.view.side != "tuning":  # which is measured while it is still at work
-        app.settle()
-    widget, pixels = gesture(app, kind, events)
+        app.settle().wait(lambda: not getattr(app.window.side.picture.view, "moving", False))
+    widget, pixels = gesture(app, kind, events, speed)
     sent, tracked, answered, paint = {}, set(), set(), app.canvas.view.paint
 
     def watched(sheet):
@@ -67,6 +68,7 @@ def drag(scene, kind, seconds):
             scenes.append(app.scene)
             sent.setdefault(id(app.scene), due)
             last = due
+            tracked.add(None if widget is app.canvas else due)
         wait = start + (due + 1) / RATE - time.perf_counter()
         loop.quit() if due > events + 3 else timer.start(max(0, int(np.ceil(1000 * wait))))
 
@@ -131,12 +133,12 @@ def main(quick=False):
     met, seconds = [], 1 if quick else 4
     with tempfile.TemporaryDirectory() as home, tuned_for_drags():
         os.environ["KERNEL_EXPLORER_HOME"] = home
-        for n in (2_000, 20_000):
+        for n, speed in ((2_000, 1), (20_000, 1), (20_000, 0.3)):  # a pixel is 10% of γ, so the last is 3% an event
             for C, kind in [(C, kind) for C in (1, 100) for kind in ("gamma", "C", "point")][:: 5 if quick else 1]:
-                tracked, answered, rate = drag(moons(n, C), kind, seconds)
+                tracked, answered, rate = drag(moons(n, C), kind, seconds, speed)
                 met.append(answered >= 0.9 if n == 2_000 else tracked >= 0.9 and rate >= 3)
                 shares = f"tracked {tracked:4.0%}, answered {answered:4.0%}, {rate:4.1f} boundaries a second"
-                print(f"{n:6,} points, C = {C:<3} {kind:5} drag: {shares}", flush=True)
+                print(f"{n:6,} points, C = {C:<3} {kind:5} drag at speed {speed:<3}: {shares}", flush=True)
         alone = drag(moons(2_000, 1), "gamma", seconds)[1]
         for side in () if quick else ("probe", *INSPECTORS):
             kept = drag(moons(2_000, 1, side), "gamma", seconds)[1] / alone

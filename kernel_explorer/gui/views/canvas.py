@@ -29,7 +29,6 @@ _MOST_LABELS = 60
 
 class CanvasView(View):
     dimension: int
-    follows_scene = True
 
     def __init__(self) -> None:
         super().__init__()
