@@ -7,7 +7,7 @@ from kernel_explorer.gui.controls.data_section import DataSection
 from kernel_explorer.gui.controls.kernel_section import KernelSection
 from kernel_explorer.gui.controls.model_section import MapSection, ModelSection
 from kernel_explorer.gui.controls.widgets import column, panel
-from kernel_explorer.gui.document import Document
+from kernel_explorer.gui.document import Document, related
 from kernel_explorer.scene.knobs import knobs
 
 WIDTH = 280
@@ -26,12 +26,21 @@ class Controls(QWidget):
         self.data, self.model = DataSection(document), ModelSection(document)
         self.kernel, self.feature_map = KernelSection(document), MapSection(document)
         self.setLayout(column(self.data, self.model, self.kernel, self.feature_map, spacing=12))
-        document.changed.connect(self._sync)
+        self._scene = document.scene
+        document.changed.connect(self._scene_changed)
         self._sync()
 
     def show_only(self, names: frozenset[str] | None) -> None:
         self._only = names
         self._sync()
+
+    def _scene_changed(self) -> None:
+        """Dragging points changes no control."""
+        old, new = self._scene, self._document.scene
+        self._scene = new
+        moved = new.data is not old.data and new.data.ids is old.data.ids and related(old, new)
+        if not (moved and new.problem[1:] == old.problem[1:] and new.source == old.source):
+            self._sync()
 
     def _sync(self) -> None:
         only, all_knobs = self._only, list(knobs(self._document.scene).values())

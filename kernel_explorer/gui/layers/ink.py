@@ -60,7 +60,8 @@ class Ink:
         self.painter.setPen(pen)
         whole = self.exact or pen.widthF() * self.painter.device().devicePixelRatioF() <= 1
         for line in lines:
-            line = np.clip(line[np.isfinite(line).all(axis=1)], -_FAR, _FAR)
+            if not np.abs(line).max(initial=0) < _FAR:
+                line = np.clip(line[np.isfinite(line).all(axis=1)], -_FAR, _FAR)
             if len(line) > 1 and (whole or len(line) <= _PIECE):
                 self.painter.drawPolyline(polygon(line))
             elif len(line) > 1:
@@ -75,7 +76,9 @@ class Ink:
     def line(
         self, x1: float, y1: float, x2: float, y2: float, colour: Colour, width: float = 1.0, dash: Dash = None
     ) -> None:
-        self.segments(np.array([[x1, y1]]), np.array([[x2, y2]]), colour, width, dash)
+        x1, y1, x2, y2 = (min(_FAR, max(-_FAR, value)) for value in (x1, y1, x2, y2))
+        self.painter.setPen(self.pen(colour, width, dash))
+        self.painter.drawLine(QPointF(x1, y1), QPointF(x2, y2))
 
     def fill(self, outline: Array, colour: Colour) -> None:
         self._style(colour, None)

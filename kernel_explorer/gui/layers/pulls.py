@@ -30,7 +30,7 @@ def draw_pulls(ink: Ink, at: Array, ends: Array, terms: Array, tints: tuple[str,
     widest = 3.7 * min(1.0, 2.2 / (shares.sum() or 1) ** 0.5)  # many strong pulls would merge into a blot
     for i in np.flatnonzero(shares >= _FAINTEST)[::-1].tolist():
         tint = colour(tints[int(terms[i] > 0)], 0.35 + 0.5 * shares[i])
-        ink.segments(at[None], ends[i : i + 1], tint, 1 + widest * shares[i] * (i < _WIDE))
+        ink.line(at[0], at[1], ends[i, 0], ends[i, 1], tint, 1 + widest * shares[i] * (i < _WIDE))
 
 
 def draw_handle(ink: Ink, at: Array, text: str, within: QRectF, below: bool = False) -> None:
