@@ -82,6 +82,6 @@ class Banner(QWidget):
 
     def _place(self) -> None:
         others = self._buttons.sizeHint().width() + 76
-        width = min(self.text.fontMetrics().horizontalAdvance(self.text.text()) + others, self._host.width() * 9 // 20)
+        width = min(self.text.fontMetrics().horizontalAdvance(self.text.text()) + others, self._host.width() * 2 // 5)
         height = max(self.heightForWidth(width), 36)
         self.setGeometry(self._host.width() - width - 6, self._host.height() - height - 4, width, height)

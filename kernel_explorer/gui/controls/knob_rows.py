@@ -1,4 +1,4 @@
-"""Sliders and switches for the scene's knobs. Each keeps its widget for good, hidden while it does not apply."""
+"""Sliders and switches for the scene's knobs. Each keeps its widget, hidden while it does not apply."""
 
 import math
 from collections.abc import Iterable
@@ -37,6 +37,9 @@ class KnobRows(QWidget):
             self._order = sliders
             for place, name in enumerate(sliders):
                 self._slider_column.insertWidget(place, self._sliders[name])
+        for name in [name for name in self._sliders if name[-1].isdigit() and "-" in name and name not in sliders]:
+            self._sliders[name].hide()  # a combination's numbered knobs come in too many names to keep
+            self._sliders.pop(name).deleteLater()
         for name, widget in self._sliders.items():
             set_shown(widget, name in sliders)
         for name, box in self._switches.items():
