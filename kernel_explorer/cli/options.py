@@ -73,6 +73,7 @@ def scene_from(args: argparse.Namespace) -> Scene:
     if args.model:
         scene = choices.choose_model(scene, MODELS[args.model])
     if args.map:
+        scene = scene if saved else replace(scene, kernel=parse_kernel(choices.default_kernel_name(scene.data)))
         scene = choices.choose_map(scene, parse_map(args.map))
     scene = _with_values(
         scene, args, args.kernel or (None if saved or args.map else choices.default_kernel_name(scene.data))
@@ -89,8 +90,7 @@ def _with_values(scene: Scene, args: argparse.Namespace, kernel: str | None) -> 
             raise InputError(f"--{name}: {error}") from None
     if kernel is not None:
         scene = replace(scene, kernel=parse_kernel(kernel, {"gamma": choices.suited_gamma(scene), **given}))
-    if scene.kernel.domain != scene.data.kind:
-        scene.kernel.adapted(scene.data.items)
+    choices.check_suited(scene)
     if args.no_intercept:
         if "intercept" not in scene.model.values():
             raise InputError(f"--no-intercept does not apply to the {scene.model.title}: its offset is its threshold.")
@@ -142,7 +142,8 @@ def _imported(args: argparse.Namespace) -> Scene:
             if args.features in table.names
             else args.features.split(",")
         )
-        choice = tables.choose(table, features, args.target, args.task, prefer_regression="regression" in tasks)
+        task = args.task or ("classification" if tasks == ("classification",) else None)
+        choice = tables.choose(table, features, args.target, task, prefer_regression="regression" in tasks)
         if dropped and (unknown := dropped - tables.class_counts(table, choice.target).keys()):
             raise InputError(f"--drop: there is no class called {min(unknown)!r}.")
         data = _with_test(tables.to_dataset(table, replace(choice, dropped=dropped)), args, dropped)

@@ -13,7 +13,7 @@ from kernel_explorer.files.dataset_json import dataset_from_json, dataset_to_jso
 from kernel_explorer.files.typed_json import checked_keys, encoded, read_document, typed
 from kernel_explorer.kernels import expression, map_expression, parse_kernel, parse_map
 from kernel_explorer.models import MODELS, Model
-from kernel_explorer.scene.choices import default_kernel_name, default_model, gallery_source, generate
+from kernel_explorer.scene.choices import check_suited, default_kernel_name, default_model, gallery_source, generate
 from kernel_explorer.scene.edits import hold_out
 from kernel_explorer.scene.looking import fit_view, look
 from kernel_explorer.scene.scene import Scene, Source, Split
@@ -83,7 +83,7 @@ def scene_from_json(value: Any, may_pin: bool = True) -> Scene:
         typed(entries.get("split", {}), Split, "split"),
         pinned=scene_from_json(entries["pinned"], may_pin=False) if entries.get("pinned") is not None else None,
     )
-    drawn = hold_out(scene, scene.split)  # which also checks the split
+    drawn = hold_out(check_suited(scene), scene.split)  # which also checks the split
     return _with_view(drawn if "data" not in entries else scene, entries.get("view", {}))
 
 

@@ -143,10 +143,22 @@ def choose_kernel(scene: Scene, cls: type[Kernel]) -> Scene:
 def choose_map(scene: Scene, feature_map: FeatureMap | None) -> Scene:
     """A first explicit map comes with the linear kernel: the point is that a flat plane then suffices."""
     if feature_map:
+        check_suited(replace(scene, feature_map=feature_map))
         feature_map(scene.inputs[:1])  # refuses a map that does not suit the data
     return replace(
         scene, feature_map=feature_map, kernel=Linear() if feature_map and not scene.feature_map else scene.kernel
     )
+
+
+def check_suited(scene: Scene) -> Scene:
+    """A kernel cannot always tell for itself: a given matrix's rows look like coordinates."""
+    kinds = {"vector": "coordinates", "text": "text", "graph": "graphs", "matrix": "a given matrix"}
+    needs, has = kinds[scene.kernel.domain], kinds[scene.data.kind]
+    if needs != has:
+        raise InputError(f"The {scene.kernel.title} kernel needs {needs}, but this data has {has}.")
+    if scene.feature_map and not scene.data.dimension:
+        raise InputError(f"A feature map needs coordinates, but this data has {has}.")
+    return scene
 
 
 def carried(old: Parameterised, new: P) -> P:

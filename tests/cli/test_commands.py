@@ -83,6 +83,8 @@ def test_no_model_still_prints_the_report(run):
         ("fit moons --degree 2.5", "whole number"),
         ("fit moons --kernel rfb", "rfb"),
         ("fit moons --kernel words", "text"),
+        ("fit matrix --kernel linear", "has a given matrix"),
+        ("fit sentences --map square", "needs coordinates"),
         ("fit moons --model tree", "invalid choice"),
         ("fit moons --n 1000000", "50,000"),
         ("fit moons --features 1,3", "'3' does not pick"),
@@ -139,3 +141,11 @@ def test_a_test_file_s_extra_features_are_not_dropped_in_silence(run, tmp_path):
     status, _, err = run("fit", tmp_path / "train", "--test", tmp_path / "test")
     assert status == 0
     assert "feature 3" in err
+
+
+@pytest.mark.parametrize(("target", "options"), [("label", []), ("score", ["--model", "logistic"])])
+def test_thirteen_classes_are_refused_not_regressed_on(run, tmp_path, target, options):
+    (tmp_path / "a.csv").write_text(f"x,{target}\n" + "".join(f"{i / 7},{i % 13}\n" for i in range(39)))
+    status, _, err = run("fit", tmp_path / "a.csv", *options)
+    assert (status, "12" in err) == (2, True)
+    assert run("fit", tmp_path / "a.csv", "--model", "svr")[0] == 0

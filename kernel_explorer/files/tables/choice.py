@@ -95,5 +95,8 @@ def _default_task(table: Table, target: int, prefer_regression: bool) -> Task:
     if column.values is None:
         return "classification"
     values = np.unique(column.values[~np.isnan(column.values)])
-    preferred = prefer_regression and len(values) > 2 and column.name.lower() not in ("label", "class")
+    says_classes = column.name.lower() in ("label", "class")
+    if says_classes and not prefer_regression and (values == np.round(values)).all():
+        return "classification"  # even too many: they are refused, not quietly regressed on
+    preferred = prefer_regression and len(values) > 2 and not says_classes
     return "regression" if preferred or looks_continuous(values) else "classification"

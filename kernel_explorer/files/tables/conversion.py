@@ -85,7 +85,7 @@ def encoded(table: Table, choice: Choice, selection: Selection) -> tuple[Array, 
     if len(classes) > MAX_CLASSES:
         raise InputError(
             f"Column {quoted(table.names[choice.target])} has {len(classes):,} classes, more than the limit of "
-            f"{MAX_CLASSES}: choose another target, or drop some classes."
+            f"{MAX_CLASSES}: choose another target, drop some classes, or read it as values to regress on."
         )
     return targets, classes
 

@@ -23,7 +23,7 @@ from kernel_explorer.kernels import (
     parts,
     replace_part,
 )
-from kernel_explorer.scene.choices import choose_kernel
+from kernel_explorer.scene.choices import check_suited, choose_kernel
 from kernel_explorer.scene.knobs import Knob, knobs
 from kernel_explorer.scene.scene import Scene
 
@@ -89,6 +89,7 @@ class KernelSection(QWidget):
 
     def _typed(self, text: str) -> None:
         kernel = parse_kernel(text)
+        check_suited(replace(self._document.scene, kernel=kernel))
         kernel.adapted(self._document.scene.inputs[:200])  # refuses a kernel that does not suit the data
         self._document.apply(lambda scene: replace(scene, kernel=kernel))
 
