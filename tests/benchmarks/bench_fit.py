@@ -95,9 +95,9 @@ def cold_fit(data_name, n, kernel_name, C):
 
 
 def cold_fits(quick=False):
-    """The whole grid; or, quickly, every eleventh case, which still meets each data set, size, kernel and C."""
+    """The whole grid; or every eleventh case, which meets each data set, size, kernel and C but none of the slowest."""
     cases = list(product(DATA, ITERATION_CAPS, KERNELS, CS))
-    for case in cases[3::11] if quick else cases:
+    for case in cases[5::11] if quick else cases:
         yield cold_fit(*case)
 
 

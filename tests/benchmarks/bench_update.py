@@ -26,7 +26,7 @@ TARGETS = {200: 50, 2_000: 100}
 GAMMAS = 1.03 ** (15 - np.abs(np.arange(121) % 60 - 30))  # to and fro through γ = 1, twice, 3% at a time
 
 
-def drag(n, C):
+def drag(n, C, every):
     """Our and their seconds per update. They alternate, so that both meet the same load on the machine."""
     scene = fit_view(Scene(moons(n, 0.3, 0), RBF(GAMMAS[0] / 1.03), SVC(C)))
     box, fitted, ours, theirs = scene.view.window, fit_scene(scene), [], []
@@ -37,7 +37,7 @@ def drag(n, C):
         surface(fitted.fit, scene.scaler, box, 256, 256)
         ours.append(time.process_time() - start)
         assert fitted.fit.status == "optimal"
-        if step % 11 == 5:
+        if step % every == 15:
             start = time.process_time()
             svm.SVC(C=C, gamma=gamma).fit(scene.data.items, scene.data.targets).decision_function(grid)
             theirs.append(time.process_time() - start)
@@ -51,7 +51,7 @@ def main(quick=False):
     with threadpool_limits(1):
         for n, target in TARGETS.items():
             for C in (1, 100):
-                ours, theirs = drag(n, C)
+                ours, theirs = drag(n, C, 60 if quick else 16)
                 met &= theirs / ours >= target
                 times = f"{ours * 1e3:6.2f} ms against {theirs * 1e3:5.0f} ms"
                 print(f"γ drag, {n:5,} points, C = {C:<3}  {times}  {theirs / ours:4.0f}× (target {target}×)")

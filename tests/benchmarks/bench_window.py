@@ -30,7 +30,7 @@ def moons(n, C, side=""):
 
 
 def gesture(app, kind, events, speed):
-    """The widget, and a pixel for each event: to and fro, at speed 1 a pixel of slider or four of canvas at a time."""
+    """The widget, and each event's pixel: to and fro, at speed 1 by a pixel of slider (10% of γ) or four of canvas."""
     steps = np.arange(events + 1)
     swing = speed * (10 - np.abs((steps + 10) % 40 - 20))  # 0, 1 … 10, 9 … −10 …
     if kind == "point":
@@ -133,13 +133,13 @@ def main(quick=False):
     met, seconds = [], 1 if quick else 4
     with tempfile.TemporaryDirectory() as home, tuned_for_drags():
         os.environ["KERNEL_EXPLORER_HOME"] = home
-        for n, speed in ((2_000, 1), (20_000, 1), (20_000, 0.3)):  # a pixel is 10% of γ, so the last is 3% an event
+        for n, speed in ((2_000, 1), (20_000, 1), (20_000, 0.3))[: 2 if quick else 3]:
             for C, kind in [(C, kind) for C in (1, 100) for kind in ("gamma", "C", "point")][:: 5 if quick else 1]:
                 tracked, answered, rate = drag(moons(n, C), kind, seconds, speed)
                 met.append(answered >= 0.9 if n == 2_000 else tracked >= 0.9 and rate >= 3)
                 shares = f"tracked {tracked:4.0%}, answered {answered:4.0%}, {rate:4.1f} boundaries a second"
                 print(f"{n:6,} points, C = {C:<3} {kind:5} drag at speed {speed:<3}: {shares}", flush=True)
-        alone = drag(moons(2_000, 1), "gamma", seconds)[1]
+        alone = quick or drag(moons(2_000, 1), "gamma", seconds)[1]
         for side in () if quick else ("probe", *INSPECTORS):
             kept = drag(moons(2_000, 1, side), "gamma", seconds)[1] / alone
             met.append(kept >= 0.8)
