@@ -4,6 +4,7 @@ import numpy as np
 
 from kernel_explorer.analysis.metrics import r_squared, rmse
 from kernel_explorer.basics import Array, counted, number
+from kernel_explorer.datasets.dataset import label_values
 from kernel_explorer.engine.fitted import Fitted, predictions
 from kernel_explorer.models import Fit, Perceptron, Role
 
@@ -90,7 +91,7 @@ def describe_place(fitted: Fitted, item: Array) -> str:
         text = f"f = {number(values[0, closest])} in {fitted.output_names()[closest]}"
     if fit.model.probabilistic:
         text += f", probability {fit.probability(fitted.scene.scaler(item[None])).max():.0%}"
-    return f"{text} → {classes[predicted]}"
+    return f"{text} → {'class ' * bool(label_values(classes))}{classes[predicted]}"
 
 
 def _has_support(fit: Fit) -> bool:

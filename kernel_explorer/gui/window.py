@@ -67,7 +67,7 @@ class Window(QMainWindow):
         whole.setStretch(1, 1)
         self._whole = panel(whole)
         self.setCentralWidget(self._whole)
-        self.banner = Banner(document, self._whole)
+        self.banner = Banner(document, self)
         self.sidebar.controls.data.open_requested.connect(self.menus.actions["open"].trigger)
         self.recovery.failed.connect(self._complain)
         document.changed.connect(self._scene_changed)

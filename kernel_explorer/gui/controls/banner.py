@@ -13,7 +13,7 @@ Choice = tuple[str, str, Callable[[], object]]  # text, tooltip, action
 
 
 class Banner(QWidget):
-    """It floats over the bottom right of `host`. A passing message covers a standing offer for a while."""
+    """It floats over the top right of `host`, beside the menus."""
 
     def __init__(self, document: Document, host: QWidget) -> None:
         super().__init__(host)
@@ -27,7 +27,7 @@ class Banner(QWidget):
             self.text,
             self._buttons,
             IconButton(document, "close", "Dismiss", "Hide this.", self.dismiss),
-            margins=(12, 5, 6, 5),
+            margins=(12, 2, 4, 2),
         )
         layout.setStretch(0, 1)
         self.setLayout(layout)
@@ -39,6 +39,7 @@ class Banner(QWidget):
         self.hide()
 
     def say(self, text: str, complaint: bool = False) -> None:
+        """A passing message, which covers any standing offer for a while."""
         self._display(text, (), complaint)
         self._timer.start((10_000 if complaint else 3_000) + 50 * len(text))
 
@@ -82,6 +83,6 @@ class Banner(QWidget):
 
     def _place(self) -> None:
         others = self._buttons.sizeHint().width() + 76
-        width = min(self.text.fontMetrics().horizontalAdvance(self.text.text()) + others, self._host.width() * 2 // 5)
-        height = max(self.heightForWidth(width), 36)
-        self.setGeometry(self._host.width() - width - 6, self._host.height() - height - 4, width, height)
+        width = min(self.text.fontMetrics().horizontalAdvance(self.text.text()) + others, self._host.width() * 7 // 10)
+        height = self.heightForWidth(width)
+        self.setGeometry(self._host.width() - width - 6, 0, width, height)

@@ -61,6 +61,7 @@ class PointTable(TableInspector):
         columns = [np.arange(len(data)), *items[:lead], data.labels]
         if fitted and fitted.values.shape[1] and np.array_equal(fitted.scene.data.ids, data.ids):
             found = point_columns(fitted, "α")
+            found = {"role": found["role"]} | found if len(found) > 3 else found  # before the many outputs
             names, columns = names + list(found), columns + list(found.values())
         places = [*range(1, lead + 1), *range(len(columns), len(columns) + len(items) - lead)]
         self.editable = {lead + 1: None} | ({} if data.kind == "graph" else {at: i for i, at in enumerate(places)})
