@@ -142,7 +142,7 @@ def _imported(args: argparse.Namespace) -> Scene:
             if args.features in table.names
             else args.features.split(",")
         )
-        task = args.task or ("classification" if tasks == ("classification",) else None)
+        task: Any = args.task or ("classification" if tasks == ("classification",) else None)
         choice = tables.choose(table, features, args.target, task, prefer_regression="regression" in tasks)
         if dropped and (unknown := dropped - tables.class_counts(table, choice.target).keys()):
             raise InputError(f"--drop: there is no class called {min(unknown)!r}.")
