@@ -12,6 +12,7 @@ EPS = float(np.finfo(float).eps)
 MAX_POINTS = 50_000
 MAX_FEATURES = 1_000
 MAX_CLASSES = 12
+MAX_SEED = 2**32 - 1
 MAX_BYTES = 100_000_000
 MAX_MAGNITUDE = 1e100  # squares and sums of squares of such numbers still fit in float64
 

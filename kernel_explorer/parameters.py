@@ -6,7 +6,7 @@ from functools import cache
 from numbers import Real
 from typing import Any, TypeVar
 
-from kernel_explorer.basics import InputError, number
+from kernel_explorer.basics import MAX_SEED, InputError, number
 
 T = TypeVar("T")
 
@@ -126,4 +126,4 @@ def parse_number(text: str) -> float:
 
 
 def parse_seed(text: str) -> int:
-    return int(Parameter("The seed", 0, "", "", Range(0, 1), 0, 2**32 - 1, "").checked(parse_number(text)))
+    return int(Parameter("The seed", 0, "", "", Range(0, 1), 0, MAX_SEED, "").checked(parse_number(text)))

@@ -4,12 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from numbers import Real
 
-from kernel_explorer.basics import MAX_POINTS, InputError, number
+from kernel_explorer.basics import MAX_POINTS, MAX_SEED, InputError, number
 from kernel_explorer.datasets import generators, item_sets, real
 from kernel_explorer.datasets.dataset import Dataset
 
 MIN_POINTS = 2
-MAX_SEED = 2**32 - 1
 
 
 @dataclass(frozen=True)

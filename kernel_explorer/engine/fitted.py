@@ -51,14 +51,6 @@ def fit_scene(scene: Scene, start: Fitted | None = None) -> Fitted:
     values[train], coef[train], roles[train] = fit.values, fit.coef, fit.roles
     if data.test.any():
         values[data.test] = fit.outputs(scene.inputs[data.test])
-    predicted = predictions(fit, values)
+    predicted = fit.predictions(values)
     wrong = predicted != data.targets if fit.task == "classification" else (predicted < 0) & (fit.task == "novelty")
     return Fitted(scene, fit, values, coef, roles, predicted, wrong)
-
-
-def predictions(fit: Fit, values: Array) -> Array:
-    if fit.task == "classification" and fit.classes is not None:
-        return np.asarray(fit.classes)[fit.winners(values)]
-    if fit.task == "regression":
-        return values[:, 0]
-    return np.where(values[:, 0] >= -1e-9 * abs(fit.intercepts[0]), 1, -1)  # the frontier counts as inside

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kernel_explorer.basics import Array
-from kernel_explorer.engine.fitted import Fitted, predictions
+from kernel_explorer.engine.fitted import Fitted
 from kernel_explorer.kernels import Kernel
 from kernel_explorer.scene.settings.pair import PairSettings
 from kernel_explorer.scene.view import View
@@ -43,7 +43,7 @@ def chosen_pair(fitted: Fitted, view: View) -> Pair:
     )
     members, values, roles = np.isin(data.targets, classes), fitted.values[:, only], np.zeros(len(data), int)
     roles[data.train] = single.roles
-    predicted = predictions(single, values)
+    predicted = single.predictions(values)
     wrong = members & (predicted != data.targets)
     narrowed = Fitted(fitted.scene, single, values, fitted.coef[:, only], roles, predicted, wrong)
     return Pair(narrowed, np.flatnonzero(members), fitted.output_names()[index])

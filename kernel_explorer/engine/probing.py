@@ -7,7 +7,7 @@ import numpy as np
 
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.basics import Array, InputError
-from kernel_explorer.engine.fitted import Fitted, predictions
+from kernel_explorer.engine.fitted import Fitted
 from kernel_explorer.engine.frame import Unavailable
 from kernel_explorer.engine.pairs import Pair, chosen_pair, output_index
 from kernel_explorer.scene.scene import Scene
@@ -66,7 +66,7 @@ def probe(fitted: Fitted, view: View) -> Probe:
             raise InputError("The kernel is not a finite number at the probe: move it nearer to the points.")
     order = np.argsort(-np.abs(terms), kind="stable")
     intercept, value = float(pair.fitted.fit.intercepts[0]), float(values[0, output_index(fitted, view)])
-    predicted = predictions(fit, values)[0].item()
+    predicted = fit.predictions(values)[0].item()
     return Probe(
         pair, item, row, rows[order], coef[order], similarities[order], terms[order], intercept, value, predicted
     )

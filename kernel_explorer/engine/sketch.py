@@ -7,7 +7,7 @@ import numpy as np
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.surface import Surface, grid_size, surface
 from kernel_explorer.basics import Array
-from kernel_explorer.engine.fitted import Fitted, predictions
+from kernel_explorer.engine.fitted import Fitted
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,5 +30,5 @@ def sketch(fitted: Fitted, box: Box, width: float, height: float, fine: bool) ->
     if len(scene.data) <= 2000:  # a bump narrower than a pixel still reaches its point
         xs = np.union1d(xs, scene.data.items.clip(box.left, box.right))
     values = fitted.outputs(xs[:, None])
-    heights = values[:, 0] if values.shape[1] == 1 else scene.class_heights[predictions(fit, values)]
+    heights = values[:, 0] if values.shape[1] == 1 else scene.class_heights[fit.predictions(values)]
     return Sketch(fitted, curve=np.column_stack([xs, heights]))

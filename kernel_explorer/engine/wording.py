@@ -5,7 +5,7 @@ import numpy as np
 from kernel_explorer.analysis.metrics import r_squared, rmse
 from kernel_explorer.basics import Array, counted, number
 from kernel_explorer.datasets.dataset import label_values
-from kernel_explorer.engine.fitted import Fitted, predictions
+from kernel_explorer.engine.fitted import Fitted
 from kernel_explorer.models import Fit, Perceptron, Role
 
 
@@ -80,7 +80,7 @@ def describe_place(fitted: Fitted, item: Array) -> str:
     """f at one item in the user's units, and what that predicts."""
     fit, classes = fitted.fit, fitted.scene.data.classes
     values = fitted.outputs(item[None])
-    predicted = predictions(fit, values)[0]
+    predicted = fit.predictions(values)[0]
     text = f"f = {number(values[0, 0])}"
     if fit.task != "classification":
         return text if fit.task == "regression" else f"{text} → {'inside' if predicted > 0 else 'outside'}"

@@ -67,10 +67,19 @@ class Document(QObject):
         return self.own_history.scene.problem != self.saved.problem
 
     @property
+    def current(self) -> Fitted | None:
+        """The latest fit, unless it is an edit behind."""
+        return self.fitted if self.fitted and self.fitted.scene.problem == self.scene.problem else None
+
+    @property
+    def behind(self) -> bool:
+        """Whether a fit of the present scene is still to come."""
+        return self.current is None and not self.failure
+
+    @property
     def settled(self) -> bool:
         """Whether the workers have nothing left to do for the present scene."""
-        caught_up = self.fitted is not None and self.fitted.scene.problem == self.scene.problem
-        return (caught_up or bool(self.failure)) and not self.pipeline.busy
+        return not self.behind and not self.pipeline.busy
 
     def apply(self, edit: Edit, merge: object = None) -> bool:
         """Make an undoable edit. Edits in a row with an equal `merge` key are one step, until `seal`."""

@@ -59,12 +59,12 @@ def _playing(document: Document) -> bool:
 
 
 def _pin(document: Document) -> None:
-    scene, fitted = document.scene, document.fitted
+    scene, fitted = document.scene, document.current
     if scene.pinned:
         document.apply(lambda scene: replace(scene, pinned=None))
     elif scene.data.dimension not in (1, 2):
         document.announced.emit("Pin keeps a boundary on the canvas, which needs one or two features.", True)
-    elif fitted and fitted.scene.problem == scene.problem and not fitted.fit.has_model:
+    elif fitted and not fitted.fit.has_model:
         document.announced.emit(f"There is no boundary to pin. {fitted.fit.message}", True)
     else:
         document.apply(lambda scene: replace(scene, pinned=scene))

@@ -200,9 +200,7 @@ class Picture(QWidget):
 
     def _stale(self) -> bool:
         """Whether the solver has been silent about the present scene for too long."""
-        document = self.document
-        behind = document.fitted is None or document.fitted.scene.problem != document.scene.problem
-        return behind and not document.failure and time.monotonic() - document.behind_since > STALE_AFTER
+        return self.document.behind and time.monotonic() - self.document.behind_since > STALE_AFTER
 
     def _scene_changed(self) -> None:
         """A slider changes nothing in a picture until its frame comes; nor do the points, in an inspector."""

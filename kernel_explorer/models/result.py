@@ -100,7 +100,10 @@ class Fit:
 
     def predict(self, points: ArrayLike) -> Array:
         """Classes; values for regression; for the one-class SVM, 1 inside the boundary or on it, and -1 outside."""
-        values = self.outputs(points)
+        return self.predictions(self.outputs(points))
+
+    def predictions(self, values: Array) -> Array:
+        """What `predict` makes of f, given as (points, outputs)."""
         if self.task == "novelty":
             return np.where(values[:, 0] >= -1e-9 * abs(self.intercepts[0]), 1, -1)
         return values[:, 0] if self.classes is None else self.classes[self.winners(values)]

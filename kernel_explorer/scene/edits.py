@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from kernel_explorer.basics import MAX_CLASSES, Array, InputError
+from kernel_explorer.basics import MAX_CLASSES, MAX_SEED, Array, InputError
 from kernel_explorer.datasets.dataset import label_values
 from kernel_explorer.scene.scene import Scene, Split
 
@@ -91,8 +91,8 @@ def hold_out(scene: Scene, split: Split) -> Scene:
     """Draw a seeded test set, the same share of each class, leaving every class a training point."""
     if not 0 <= split.fraction < 1:
         raise InputError(f"The test share must be at least 0 and below 1, not {split.fraction:g}.")
-    if not 0 <= split.seed < 2**32:
-        raise InputError(f"The split's seed must be between 0 and {2**32 - 1}.")
+    if not 0 <= split.seed <= MAX_SEED:
+        raise InputError(f"The split's seed must be between 0 and {MAX_SEED}.")
     data = scene.data
     strata = data.targets if data.classes else np.zeros(len(data), int)
     order = np.random.default_rng(split.seed).permutation(len(data))

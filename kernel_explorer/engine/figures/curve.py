@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from kernel_explorer.basics import Array
-from kernel_explorer.engine.fitted import Fitted, predictions
+from kernel_explorer.engine.fitted import Fitted
 from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.engine.overlays import overlays
 from kernel_explorer.scene.settings.curve import CurveSettings
@@ -63,7 +63,7 @@ def compute(request: Request) -> Iterator[Curve]:
         yield Curve(xs, None, None, None, None, "", extras)
         return
     outputs = fitted.outputs(xs[:, None])
-    predicted = predictions(fit, outputs) if fit.task == "classification" else None
+    predicted = fit.predictions(outputs) if fit.task == "classification" else None
     if outputs.shape[1] > 1:
         yield Curve(xs, scene.class_heights[predicted], predicted, None, None, "", extras)
         return

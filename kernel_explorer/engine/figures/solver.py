@@ -9,7 +9,7 @@ import numpy as np
 from kernel_explorer import pace
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.basics import InputError
-from kernel_explorer.engine.fitted import Fitted, predictions
+from kernel_explorer.engine.fitted import Fitted
 from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.engine.losses import Losses, losses
 from kernel_explorer.engine.sketch import Sketch, sketch
@@ -96,7 +96,7 @@ def _fitted_at(final: Fitted, trace: Trace, step: int) -> Fitted:
     values[train], coef[train], roles[train] = fit.values, fit.coef, fit.roles
     if scene.data.test.any():
         values[scene.data.test] = fit.outputs(scene.inputs[scene.data.test])
-    predicted = predictions(fit, values)
+    predicted = fit.predictions(values)
     wrong = (predicted != scene.targets) & (fit.task == "classification") & (step > 0)
     return Fitted(scene, fit, values, coef, roles, predicted, wrong)
 

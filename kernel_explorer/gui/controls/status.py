@@ -37,18 +37,14 @@ class StatusBar(QWidget):
         document.fit_arrived.connect(self._show_fit)
         document.pointed.connect(self._show_aside)
 
-    def _behind(self) -> bool:
-        fitted = self._document.fitted
-        return not self._document.failure and (fitted is None or fitted.scene.problem != self._document.scene.problem)
-
     def _scene_changed(self) -> None:
-        if self._behind() and not self._lag.isActive():
+        if self._document.behind and not self._lag.isActive():
             self._lag.start()
-        elif not self._behind():
+        elif not self._document.behind:
             self._show_fit()
 
     def _lagging(self) -> None:
-        if self._behind():
+        if self._document.behind:
             self.line.set_text("Preparing the fast solver…" if jit.preparing() else "Solving…", "muted")
             self.aside.set_text("")
 
@@ -57,7 +53,7 @@ class StatusBar(QWidget):
         scene = self._document.scene
         by_hand = scene.main_view == "curve" and scene.task == "regression" and scene.view.get(CurveSettings).by_hand
         self.line.set_text("The optimum: " * by_hand + status_line(fitted) if fitted else "no model")
-        self._lag.start() if self._behind() else self._lag.stop()
+        self._lag.start() if self._document.behind else self._lag.stop()
         self._show_aside()
 
     def _show_aside(self) -> None:

@@ -45,6 +45,11 @@ class Plot:
     def contains(self, pixel: Array) -> bool:
         return self.rect.contains(float(pixel[0]), float(pixel[1]))
 
+    def clamped(self, pixel: Array, inset: float = 1) -> Array:
+        """The nearest pixel that lies this far inside."""
+        corners = np.array(self.rect.adjusted(inset, inset, -inset, -inset).getCoords()).reshape(2, 2)
+        return np.clip(pixel, corners[0], corners[1])
+
     def _across(self, x: Any) -> Any:
         return (x - self.box.left) * (self.rect.width() / self.box.width) + self.rect.left()
 

@@ -44,10 +44,9 @@ class ProbeOverlay(Overlay):
         if pointer.right or not (grabbed or document.tool == "probe"):
             return None
         grip = self._pixel - pointer.at if grabbed else 0
-        corners = np.array(plot.rect.adjusted(1, 1, -1, -1).getCoords()).reshape(2, 2)
 
         def drag(to: Pointer) -> None:
-            place = plot.data(np.clip(to.at + grip, *corners)).clip(-MAX_MAGNITUDE, MAX_MAGNITUDE)
+            place = plot.data(plot.clamped(to.at + grip)).clip(-MAX_MAGNITUDE, MAX_MAGNITUDE)
             document.adjust(ProbeSettings, position=tuple(place[: document.scene.data.dimension].tolist()))
 
         drag(pointer)

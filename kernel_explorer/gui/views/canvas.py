@@ -124,7 +124,7 @@ class CanvasView(View):
         return tools.move(pointer, plot, document, group)
 
     def hover(self, pointer: Pointer, document: Document) -> Hover:
-        plot, fitted = self.plot(document.scene), document.fitted
+        plot, fitted = self.plot(document.scene), document.current
         self._ring = None
         if plot is None or not plot.contains(pointer.at):
             return Hover()
@@ -139,7 +139,7 @@ class CanvasView(View):
             return Hover(ids=found.ids, grab=bool(found.ids))
         if found.ids:
             return replace(found, grab=True)
-        if fitted and fitted.fit.has_model and fitted.scene.problem == document.scene.problem:
+        if fitted and fitted.fit.has_model:
             return Hover([describe_place(fitted, plot.data(pointer.at)[: self.dimension])])
         return found
 
@@ -163,8 +163,7 @@ class CanvasView(View):
         elif arrow and document.selection:
             tools.move(here, plot, document, document.selection)(Pointer(here.at + 5 * np.array(arrow)))
         elif arrow:
-            corners = np.array(plot.rect.adjusted(2, 2, -2, -2).getCoords()).reshape(2, 2)
-            self._cursor = np.clip(here.at + 10 * np.array(arrow), *corners)
+            self._cursor = plot.clamped(here.at + 10 * np.array(arrow), inset=2)
         elif name.endswith("Return"):
             point = self.point_at(here.at)
             if point is not None and document.tool in ("add", "select"):

@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 
-from kernel_explorer.basics import InputError
+from kernel_explorer.basics import MAX_SEED, InputError
 from kernel_explorer.parameters import Range, parameter
 from kernel_explorer.scene.settings.base import Settings
 
@@ -31,8 +31,8 @@ class TuningSettings(Settings):
         super().__post_init__()
         if not 2 <= self.cells <= MAX_CELLS:
             raise InputError(f"A tuning map has from 2 to {MAX_CELLS} cells along each axis.")
-        if not 0 <= self.seed < 2**32:
-            raise InputError(f"The folds' seed must be between 0 and {2**32 - 1}.")
+        if not 0 <= self.seed <= MAX_SEED:
+            raise InputError(f"The folds' seed must be between 0 and {MAX_SEED}.")
         for span in (self.across_span, self.up_span):
             if span and not (len(span) == 2 and span[0] < span[1]):
                 raise InputError("A tuning span is two numbers, the lower one first.")

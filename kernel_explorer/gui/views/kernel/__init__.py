@@ -98,8 +98,7 @@ class KernelView(LinkedView):
 
 
 def _move_anchor(document: Document, plot: Plot, pixel: Array) -> None:
-    corners = np.array(plot.rect.adjusted(1, 1, -1, -1).getCoords()).reshape(2, 2)
-    place = plot.data(np.clip(pixel, *corners)).clip(-MAX_MAGNITUDE, MAX_MAGNITUDE)
+    place = plot.data(plot.clamped(pixel)).clip(-MAX_MAGNITUDE, MAX_MAGNITUDE)
     document.adjust(KernelSettings, anchor=tuple(place.tolist()))
 
 
