@@ -7,7 +7,7 @@ import numpy as np
 
 from kernel_explorer.basics import MAX_CLASSES, MAX_FEATURES, MAX_MAGNITUDE, MAX_POINTS, Array, InputError
 from kernel_explorer.datasets.dataset import Kind, label_order, looks_continuous
-from kernel_explorer.kernels import KERNELS, RBF, Graph, Kernel, parse_kernel, scale_gamma
+from kernel_explorer.kernels import Graph, Kernel, default_kernel_name, parse_kernel, scale_gamma
 from kernel_explorer.models import SVC, SVR, Model
 
 
@@ -29,11 +29,9 @@ def checked(X: Any, y: Any, kernel: Kernel | str | None, model: Model | None, ta
     if task not in (None, "classification", "regression"):
         raise InputError(f"task must be 'classification' or 'regression', not {task!r:.60}.")
     items, kind = _items(X)
-    if kernel is None and kind != "vector":
-        kernel = next(cls() for cls in KERNELS.values() if cls().domain == kind)
-    elif kernel is None or isinstance(kernel, str):
-        gamma = scale_gamma(items) if kind == "vector" and len(items) else 1.0
-        kernel = RBF(gamma=gamma) if kernel is None else parse_kernel(kernel, {"gamma": gamma})
+    if not isinstance(kernel, Kernel):
+        gamma = scale_gamma(items) if kind == "vector" else 1.0
+        kernel = parse_kernel(default_kernel_name(kind) if kernel is None else kernel, {"gamma": gamma})
     if kernel.domain == "matrix" and kind == "vector":
         items, kind = _matrix(items), "matrix"
     if kind == "vector" and items.shape[1] > MAX_FEATURES:

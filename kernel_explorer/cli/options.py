@@ -10,7 +10,7 @@ from kernel_explorer.datasets.dataset import Dataset
 from kernel_explorer.datasets.gallery import GALLERY
 from kernel_explorer.files import tables
 from kernel_explorer.files.scene_file import SUFFIX, open_scene
-from kernel_explorer.kernels import KERNELS, MAPS, parse_kernel, parse_map, parts
+from kernel_explorer.kernels import KERNELS, MAPS, default_kernel_name, parse_kernel, parse_map, parts
 from kernel_explorer.models import MODELS
 from kernel_explorer.parameters import Parameter, parse_number
 from kernel_explorer.scene import choices
@@ -73,10 +73,10 @@ def scene_from(args: argparse.Namespace) -> Scene:
     if args.model:
         scene = choices.choose_model(scene, MODELS[args.model])
     if args.map:
-        scene = scene if saved else replace(scene, kernel=parse_kernel(choices.default_kernel_name(scene.data)))
+        scene = scene if saved else replace(scene, kernel=parse_kernel(default_kernel_name(scene.data.kind)))
         scene = choices.choose_map(scene, parse_map(args.map))
     scene = _with_values(
-        scene, args, args.kernel or (None if saved or args.map else choices.default_kernel_name(scene.data))
+        scene, args, args.kernel or (None if saved or args.map else default_kernel_name(scene.data.kind))
     )
     return scene if saved else fit_view(scene)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from kernel_explorer.basics import InputError, number
 from kernel_explorer.datasets.gallery import GALLERY
 from kernel_explorer.engine.tuning import swept
-from kernel_explorer.kernels import KERNELS, Kernel, WeisfeilerLehman, parse_kernel
+from kernel_explorer.kernels import Kernel, WeisfeilerLehman, kernels_for, parse_kernel
 from kernel_explorer.models import MODELS, Model
 from kernel_explorer.parameters import LogRange
 from kernel_explorer.scene.choices import carried, load_gallery, suited_gamma
@@ -68,8 +68,7 @@ def _usual_kernels(scene: Scene, gamma: float) -> list[Kernel]:
     if kind == "graph":
         usual: list[Kernel] = [WeisfeilerLehman(rounds=rounds) for rounds in range(4)]
         return usual if own in usual else [*usual, own]
-    names = [name for name, cls in KERNELS.items() if cls().domain == kind and name not in ("sigmoid", "custom")]
-    usual = [parse_kernel(name, {"gamma": gamma}) for name in names]
+    usual = [parse_kernel(name, {"gamma": gamma}) for name in kernels_for(kind) if name not in ("sigmoid", "custom")]
     kernels = [own if type(kernel) is type(own) else kernel for kernel in usual]
     return kernels if own in kernels else [*kernels, own]
 

@@ -11,9 +11,9 @@ from kernel_explorer.datasets.gallery import GALLERY
 from kernel_explorer.files.atomic import write_atomically
 from kernel_explorer.files.dataset_json import dataset_from_json, dataset_to_json
 from kernel_explorer.files.typed_json import checked_keys, encoded, read_document, typed
-from kernel_explorer.kernels import expression, map_expression, parse_kernel, parse_map
+from kernel_explorer.kernels import default_kernel_name, expression, map_expression, parse_kernel, parse_map
 from kernel_explorer.models import MODELS, Model
-from kernel_explorer.scene.choices import check_suited, default_kernel_name, default_model, gallery_source, generate
+from kernel_explorer.scene.choices import check_suited, default_model, gallery_source, generate
 from kernel_explorer.scene.edits import hold_out
 from kernel_explorer.scene.looking import fit_view, look
 from kernel_explorer.scene.scene import Scene, Source, Split
@@ -75,7 +75,7 @@ def scene_from_json(value: Any, may_pin: bool = True) -> Scene:
     feature_map = typed(entries.get("feature_map"), str | None, "feature_map")
     scene = Scene(
         data,
-        parse_kernel(typed(entries.get("kernel", default_kernel_name(data)), str, "kernel")),
+        parse_kernel(typed(entries.get("kernel", default_kernel_name(data.kind)), str, "kernel")),
         _model(entries["model"]) if "model" in entries else default_model(data),
         None if feature_map is None else parse_map(feature_map),
         typed(entries.get("scaled", False), bool, "scaled"),

@@ -1,27 +1,20 @@
 """Kernels, explicit feature maps, and the small language in which users type them."""
 
+from kernel_explorer.kernels.appending_maps import AddGaussian, AddSquare, FormulaMap
 from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.kernels.composite import Path, Product, Scaled, Sum, parts, replace_part
 from kernel_explorer.kernels.custom import Custom
 from kernel_explorer.kernels.dot_product import Linear, Polynomial, Sigmoid
-from kernel_explorer.kernels.feature_maps import (
-    AddGaussian,
-    AddSquare,
-    FeatureMap,
-    FormulaMap,
-    LinearQuadratic,
-    Powers,
-    Quadratic,
-    Taylor,
-)
+from kernel_explorer.kernels.feature_maps import FeatureMap
 from kernel_explorer.kernels.graph import Graph, WeisfeilerLehman
 from kernel_explorer.kernels.mapped import Mapped
+from kernel_explorer.kernels.monomial_maps import LinearQuadratic, Powers, Quadratic, Taylor
 from kernel_explorer.kernels.notation import expression, map_expression, parse_kernel, parse_map
 from kernel_explorer.kernels.precomputed import Precomputed
 from kernel_explorer.kernels.radial import RBF, Laplacian
 from kernel_explorer.kernels.scale import scale_gamma
 from kernel_explorer.kernels.syntax import FormulaError
-from kernel_explorer.kernels.table import KERNELS, MAPS
+from kernel_explorer.kernels.table import KERNELS, MAPS, default_kernel_name, kernels_for
 from kernel_explorer.kernels.text import Subsequence, Words
 
 __all__ = [
@@ -53,7 +46,9 @@ __all__ = [
     "Taylor",
     "WeisfeilerLehman",
     "Words",
+    "default_kernel_name",
     "expression",
+    "kernels_for",
     "map_expression",
     "parse_kernel",
     "parse_map",

@@ -10,7 +10,7 @@ import numpy as np
 
 from kernel_explorer.basics import Array, InputError, number
 from kernel_explorer.kernels.base import Kernel
-from kernel_explorer.kernels.monomials import is_sum
+from kernel_explorer.kernels.printing import is_sum
 from kernel_explorer.kernels.series import Series, SeriesKernel
 from kernel_explorer.parameters import LogRange, parameter
 

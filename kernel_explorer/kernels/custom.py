@@ -8,7 +8,8 @@ import numpy as np
 
 from kernel_explorer.basics import Array, InputError, number
 from kernel_explorer.kernels.base import Kernel
-from kernel_explorer.kernels.formula import formula_of_pair, pretty
+from kernel_explorer.kernels.formula import formula_of_pair
+from kernel_explorer.kernels.printing import pretty
 from kernel_explorer.kernels.syntax import FormulaError
 
 _CHECKED_PAIRS = 40_000

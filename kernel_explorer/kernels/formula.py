@@ -1,7 +1,7 @@
 """What a typed formula means: its tree, checked against a short list of names, as a function of NumPy arrays."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -10,8 +10,7 @@ from scipy.spatial.distance import cdist
 
 from kernel_explorer.basics import MAX_FEATURES, Array, InputError, counted
 from kernel_explorer.kernels.dot_product import whole_power
-from kernel_explorer.kernels.monomials import bracketed, superscript
-from kernel_explorer.kernels.syntax import PLAIN_DIGITS, FormulaError, Node, parse, parse_list, unknown
+from kernel_explorer.kernels.syntax import FormulaError, Node, parse, parse_list, unknown
 
 MAX_LENGTH = 500
 
@@ -102,22 +101,6 @@ def constant(node: Node) -> float | None:
 def is_known(name: str) -> bool:
     """Whether a name has a meaning in formulas."""
     return name in (*CONSTANTS, *FUNCTIONS, *POINT_FUNCTIONS) or bool(re.fullmatch(r"[xz][0-9]*", name))
-
-
-def pretty(text: str, names: Sequence[str] = ()) -> str:
-    """A formula as it would be printed, with these names for the coordinates: x1^2 - x2 becomes x₁² − x₂."""
-    text = " ".join(text.replace("**", "^").split())
-    text = re.sub(r" ?\^ ?([2-9])(?![\d.eE²³]| ?\^)", lambda match: superscript(int(match[1])), text)
-    text = text.replace("*", "·").replace("-", "−")
-    if not names:
-        return text
-
-    def named(match: re.Match[str]) -> str:
-        if not match[1] and len(names) > 1:
-            return "x"
-        return bracketed(names[int(match[1].translate(PLAIN_DIGITS) or 1) - 1])
-
-    return re.sub(r"(?<![A-Za-z])x([0-9₀-₉]+|(?![A-Za-z]))", named, text)
 
 
 class _Reader:

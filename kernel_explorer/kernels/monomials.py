@@ -7,14 +7,14 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate, groupby
+from itertools import groupby
 
 import numpy as np
 
-from kernel_explorer.basics import Array, InputError, number
+from kernel_explorer.basics import Array, InputError
+from kernel_explorer.kernels.printing import bracketed, is_symbol, superscript, weighted_name
 
 MAX_MONOMIALS = 200_000
-_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,7 @@ class Monomials:
 
     def names(self, names: Sequence[str]) -> tuple[str, ...]:
         """Such as x₁²x₂, or width²·height."""
-        short = all(_is_symbol(name) for name in names)
+        short = all(is_symbol(name) for name in names)
         atoms = [bracketed(name) for name in names]
 
         def spelt(factors: tuple[int, ...]) -> str:
@@ -80,7 +80,7 @@ class Terms:
     def names(self, names: Sequence[str]) -> tuple[str, ...]:
         with np.errstate(all="ignore"):
             weights = self.weights * self.unit**self.table.degree
-        named = tuple(map(_weighted_name, weights.tolist(), self.table.names(names)))
+        named = tuple(map(weighted_name, weights.tolist(), self.table.names(names)))
         return named if self.order is None else tuple(named[i] for i in self.order)
 
     def grid(self, xs: Array, ys: Array, weights: Array) -> Array:
@@ -113,33 +113,3 @@ def monomials(dimension: int, degrees: tuple[int, ...]) -> Monomials:
     factors = tuple(factors for factors, _ in kept)
     degree = np.array([len(each) for each in factors], int)
     return Monomials(degrees, tuple(steps), factors, degree, np.array([count for _, count in kept]))
-
-
-def superscript(power: int) -> str:
-    return "" if power == 1 else str(power).translate(_SUPERSCRIPTS)
-
-
-def bracketed(name: str) -> str:
-    """A name that is safe to raise to a power."""
-    return name if _is_symbol(name) or name.isalpha() else f"({name})"
-
-
-def _weighted_name(weight: float, name: str) -> str:
-    """√2·x₁x₂ for a weight of 1.414…; 0.5·x; plain x for a weight of 1."""
-    square = weight * weight
-    root = 1.5 < square < 1e4 and abs(square - round(square)) < 1e-9 and abs(weight - round(weight)) > 1e-9
-    factor = f"√{round(square)}" if root else number(weight)
-    if factor == "1" or name == "1":
-        return name if factor == "1" else factor
-    return f"{factor}·({name})" if is_sum(name) else f"{factor}·{name}"
-
-
-def is_sum(name: str) -> bool:
-    """Whether a plus or minus sign stands outside all brackets."""
-    depths = accumulate((character == "(") - (character == ")") for character in name)
-    return any(character in "+-−" and depth == 0 for character, depth in zip(name, depths, strict=True))
-
-
-def _is_symbol(name: str) -> bool:
-    """One letter, perhaps with an index: x, x1, x₁."""
-    return name[:1].isalpha() and all(character in "0123456789₀₁₂₃₄₅₆₇₈₉" for character in name[1:])

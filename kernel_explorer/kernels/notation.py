@@ -7,10 +7,11 @@ from types import MappingProxyType
 from typing import Any, TypeVar
 
 from kernel_explorer.basics import InputError
+from kernel_explorer.kernels.appending_maps import FormulaMap
 from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.kernels.composite import Combination, Product, Scaled, Sum
 from kernel_explorer.kernels.custom import Custom
-from kernel_explorer.kernels.feature_maps import FeatureMap, FormulaMap
+from kernel_explorer.kernels.feature_maps import FeatureMap
 from kernel_explorer.kernels.formula import FUNCTIONS, POINT_FUNCTIONS, constant, is_known
 from kernel_explorer.kernels.mapped import Mapped
 from kernel_explorer.kernels.syntax import FormulaError, Node, located, parse, parse_list, unknown

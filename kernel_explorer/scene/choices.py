@@ -8,11 +8,11 @@ from kernel_explorer.basics import InputError
 from kernel_explorer.datasets.dataset import Dataset
 from kernel_explorer.datasets.gallery import GALLERY
 from kernel_explorer.kernels import (
-    KERNELS,
     RBF,
     FeatureMap,
     Kernel,
     Linear,
+    default_kernel_name,
     parse_kernel,
     parts,
     replace_part,
@@ -73,10 +73,6 @@ def suited_gamma(scene: Scene) -> float:
     return scale_gamma(scene.feature_map(points) if scene.feature_map else points)
 
 
-def default_kernel_name(data: Dataset) -> str:
-    return "rbf" if data.kind == "vector" else next(name for name, cls in KERNELS.items() if cls().domain == data.kind)
-
-
 def default_model(data: Dataset) -> Model:
     return SVC() if data.classes else SVR()
 
@@ -88,7 +84,7 @@ def load_data(scene: Scene, data: Dataset, source: Source | None = None, scaled:
     same_shape = data.dimension == scene.data.dimension
     new = Scene(
         data,
-        scene.kernel if scene.kernel.domain == data.kind else parse_kernel(default_kernel_name(data)),
+        scene.kernel if scene.kernel.domain == data.kind else parse_kernel(default_kernel_name(data.kind)),
         scene.model if keeps_model else carried(scene.model, default_model(data)),
         scene.feature_map if same_shape else None,
         scaled_by_default(data, source) if scaled is None else scaled,

@@ -11,7 +11,6 @@ from kernel_explorer.gui.controls.knob_rows import KnobRows
 from kernel_explorer.gui.controls.widgets import IconButton, Menu, button, column, label, link, panel, row, set_shown
 from kernel_explorer.gui.document import Document
 from kernel_explorer.kernels import (
-    KERNELS,
     Custom,
     Kernel,
     Linear,
@@ -19,6 +18,7 @@ from kernel_explorer.kernels import (
     Polynomial,
     Scaled,
     expression,
+    kernels_for,
     parse_kernel,
     parts,
     replace_part,
@@ -95,8 +95,8 @@ class KernelSection(QWidget):
 
     def _grow(self, combine: Callable[[Kernel, Kernel], Kernel]) -> None:
         def edit(scene: Scene) -> Scene:
-            new = next(cls() for cls in KERNELS.values() if cls().domain == scene.data.kind)
-            return replace(scene, kernel=parse_kernel(expression(combine(scene.kernel, new))))  # keeps to the limits
+            simplest, *_ = kernels_for(scene.data.kind).values()
+            return _with_kernel(scene, combine(scene.kernel, simplest()))
 
         self._document.apply(edit)
 
@@ -131,8 +131,8 @@ class _Part(QWidget):
 
     def _put(self, change: Callable[[Kernel], Kernel | None]) -> None:
         def edit(scene: Scene) -> Scene:
-            kernel = replace_part(scene.kernel, self._path, change(dict(parts(scene.kernel))[self._path]))
-            return replace(scene, kernel=parse_kernel(expression(kernel)))
+            old = dict(parts(scene.kernel))[self._path]
+            return _with_kernel(scene, replace_part(scene.kernel, self._path, change(old)))
 
         self._document.apply(edit)
 
@@ -145,6 +145,11 @@ class _Part(QWidget):
         self._put(lambda _: kernel)
 
 
+def _with_kernel(scene: Scene, kernel: Kernel) -> Scene:
+    """By way of its text, so that a kernel too deep to be saved and read back is refused now."""
+    return replace(scene, kernel=parse_kernel(expression(kernel)))
+
+
 @cache
 def _offered(kind: str) -> list[tuple[str, type[Kernel]]]:
-    return [(cls.title, cls) for cls in KERNELS.values() if cls().domain == kind]
+    return [(cls.title, cls) for cls in kernels_for(kind).values()]

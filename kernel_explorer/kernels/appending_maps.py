@@ -1,0 +1,125 @@
+"""Feature maps that keep the coordinates and add to them. With one added feature, they are the lift into 3-D."""
+
+import html
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from kernel_explorer.basics import MAX_FEATURES, Array, InputError, number
+from kernel_explorer.kernels.feature_maps import FeatureMap
+from kernel_explorer.kernels.formula import formulas_of_point
+from kernel_explorer.kernels.printing import bracketed, gaussian_name, pretty
+from kernel_explorer.kernels.syntax import FormulaError
+from kernel_explorer.parameters import LogRange, Range, parameter
+
+_X = "<i>x</i>"
+
+
+@dataclass(frozen=True)
+class _Appending(FeatureMap):
+    """The coordinates, followed by new features."""
+
+    @property
+    def appends(self) -> bool:
+        return True
+
+    def _added(self, X: Array) -> Array:
+        """The new features, as columns."""
+        raise NotImplementedError
+
+    def _count(self, dimension: int) -> int:
+        return dimension + 1
+
+    def _features(self, X: Array) -> Array:
+        return np.hstack([X, self._added(X)])
+
+    def _grid(self, xs: Array, ys: Array, weights: Array) -> Array:
+        points = np.array([np.tile(xs, len(ys)), np.repeat(ys, len(xs))], float).T
+        added = (self._added(points) @ weights[2:]).reshape(len(ys), len(xs))
+        return weights[0] * xs + weights[1] * ys[:, None] + added
+
+
+@dataclass(frozen=True)
+class AddSquare(_Appending):
+    """φ(x) = (x, the square of one coordinate)."""
+
+    title: ClassVar[str] = "Add a square"
+
+    axis: int = parameter(
+        2, slider=Range(1, 2), least=1, most=MAX_FEATURES, help="Which coordinate is squared, counting from 1."
+    )
+
+    def formula(self) -> str:
+        return f"({_X}, one coordinate squared)"
+
+    def _added(self, X: Array) -> Array:
+        return np.square(X[:, min(self.axis, X.shape[1]) - 1, None])
+
+    def _names(self, names: tuple[str, ...]) -> tuple[str, ...]:
+        return (*names, f"{bracketed(names[min(self.axis, len(names)) - 1])}²")
+
+
+@dataclass(frozen=True)
+class AddGaussian(_Appending):
+    """φ(x) = (x, exp(−γ‖x − centre‖²))."""
+
+    title: ClassVar[str] = "Add a Gaussian"
+
+    gamma: float = parameter(1.0, symbol="γ", slider=LogRange(1e-3, 1e3), help="Higher γ makes the bump narrower.")
+    x: float = parameter(0.0, slider=Range(-5.0, 5.0), help="Where the top of the bump is, from left to right.")
+    y: float = parameter(0.0, slider=Range(-5.0, 5.0), help="Where the top of the bump is, from bottom to top.")
+
+    def formula(self) -> str:
+        return f"({_X}, {self._bump(_X, 2)})"
+
+    def _count(self, dimension: int) -> int:
+        if dimension > 2:
+            raise InputError(f"The added Gaussian needs points with one or two coordinates, not {dimension:,}.")
+        return dimension + 1
+
+    def _added(self, X: Array) -> Array:
+        offsets = X - (self.x, self.y)[: X.shape[1]]
+        return np.exp(-self.gamma * np.einsum("ij,ij->i", offsets, offsets))[:, None]
+
+    def _names(self, names: tuple[str, ...]) -> tuple[str, ...]:
+        return (*names, self._bump(names[0] if len(names) == 1 else "x", len(names)))
+
+    def _bump(self, point: str, dimension: int) -> str:
+        centre = (self.x, self.y)[:dimension]
+        offset = f"{point} − ({', '.join(map(number, centre))})" if any(centre) else point
+        return gaussian_name(self.gamma, offset)
+
+
+@dataclass(frozen=True)
+class FormulaMap(_Appending):
+    """φ(x) = (x, each of some typed, comma-separated formulas)."""
+
+    title: ClassVar[str] = "Typed formula"
+
+    text: str = "x1^2 + x2^2"
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.text, str):
+            raise FormulaError(f"A formula must be text, not {type(self.text).__name__}.")
+        formulas_of_point(self.text)
+
+    @property
+    def appends(self) -> bool:
+        return len(formulas_of_point(self.text)) == 1
+
+    def formula(self) -> str:
+        return f"({_X}, {html.escape(pretty(self.text))})"
+
+    def _count(self, dimension: int) -> int:
+        formulas = formulas_of_point(self.text)
+        for formula in formulas:
+            formula.require(dimension)
+        return dimension + len(formulas)
+
+    def _added(self, X: Array) -> Array:
+        unused = np.zeros((1, X.shape[1]))
+        return np.hstack([formula(X, unused) for formula in formulas_of_point(self.text)])
+
+    def _names(self, names: tuple[str, ...]) -> tuple[str, ...]:
+        return (*names, *(pretty(formula.text, names) for formula in formulas_of_point(self.text)))
