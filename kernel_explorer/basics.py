@@ -21,6 +21,11 @@ class InputError(ValueError):
     """Input that cannot be used. The message is one line, names the cause and is fit to show to the user."""
 
 
+def check_count(count: int, most: int, things: str) -> None:
+    if count > most:
+        raise InputError(f"{count:,} {things} are more than the limit of {most:,}.")
+
+
 def frozen(values: ArrayLike, dtype: DTypeLike | None = None) -> Array:
     """A read-only array that shares no memory with anything writable."""
     if (
@@ -38,6 +43,11 @@ def frozen(values: ArrayLike, dtype: DTypeLike | None = None) -> Array:
 def counted(count: int, noun: str) -> str:
     """'1 point', '2,000 points'."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def printable(text: str) -> str:
+    """A file's text on one line, with nothing in it that could steer a terminal."""
+    return "".join(character if character.isprintable() else " " for character in text)
 
 
 def number(value: float, digits: int = 3) -> str:

@@ -48,12 +48,17 @@ class Parameter:
     infinite: str  # what infinity means, where it is allowed
 
     @property
+    def key(self) -> str:
+        """The name in options, files and messages: lambda, where Python needs lambda_."""
+        return self.name.rstrip("_")
+
+    @property
     def whole(self) -> bool:
         return type(self.default) is int
 
     def checked(self, value: object) -> Any:
         """The value as this parameter's own type, or an InputError."""
-        name = self.name.rstrip("_")
+        name = self.key
         if self.slider is None:
             if value not in (True, False):
                 raise InputError(f"{name} must be true or false, not {value!r}.")

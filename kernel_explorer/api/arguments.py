@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.sparse import issparse
 
-from kernel_explorer.basics import MAX_CLASSES, MAX_FEATURES, MAX_MAGNITUDE, MAX_POINTS, Array, InputError
-from kernel_explorer.datasets.dataset import Kind, label_order, looks_continuous
+from kernel_explorer.basics import MAX_CLASSES, MAX_FEATURES, MAX_MAGNITUDE, MAX_POINTS, Array, InputError, check_count
+from kernel_explorer.datasets.dataset import MATRIX_ROUNDING, Kind, label_order, looks_continuous, matrix_items
 from kernel_explorer.kernels import Graph, Kernel, default_kernel_name, parse_kernel, scale_gamma
 from kernel_explorer.models import SVC, SVR, Model
 
@@ -34,8 +35,8 @@ def checked(X: Any, y: Any, kernel: Kernel | str | None, model: Model | None, ta
         kernel = parse_kernel(default_kernel_name(kind) if kernel is None else kernel, {"gamma": gamma})
     if kernel.domain == "matrix" and kind == "vector":
         items, kind = _matrix(items), "matrix"
-    if kind == "vector" and items.shape[1] > MAX_FEATURES:
-        raise InputError(f"{items.shape[1]:,} features are more than the limit of {MAX_FEATURES:,}.")
+    if kind == "vector":
+        check_count(items.shape[1], MAX_FEATURES, "features")
     if kernel.domain != kind:
         raise InputError(f"The {kernel.title} kernel compares {kernel.domain} items, but X holds {kind} items.")
     if y is None and not (model and "novelty" in model.tasks):
@@ -47,14 +48,18 @@ def checked(X: Any, y: Any, kernel: Kernel | str | None, model: Model | None, ta
 
 
 def _array(values: Any, name: str) -> Array:
+    if issparse(values):  # checked while it is still small
+        check_count(values.shape[0], MAX_POINTS, "points")
+        if values.shape[-1] != values.shape[0]:
+            check_count(values.shape[-1], MAX_FEATURES, "features")
+        values = values.toarray()
     try:
-        array = np.asarray(values.toarray() if hasattr(values, "toarray") else values)
+        array = np.asarray(values)
     except ValueError:
         raise InputError(f"The rows of {name} differ in length.") from None
     if array.ndim == 0:
         raise InputError(f"{name} must be an array, a list or a data frame, not {type(values).__name__}.")
-    if len(array) > MAX_POINTS:
-        raise InputError(f"{len(array):,} points are more than the limit of {MAX_POINTS:,}.")
+    check_count(len(array), MAX_POINTS, "points")
     if np.ma.is_masked(values):
         raise InputError(f"{name} has masked values. Drop those rows first.")
     return array
@@ -98,9 +103,9 @@ def _numbers(array: Array, name: str, columns: Any = None) -> Array:
 def _matrix(gram: Array) -> Array:
     if gram.shape[0] != gram.shape[1]:
         raise InputError(f"A precomputed kernel needs a square matrix, not {gram.shape[0]} × {gram.shape[1]}.")
-    if np.abs(gram - gram.T).max(initial=0) > 1e-9 * np.abs(gram).max(initial=0):
+    if np.abs(gram - gram.T).max(initial=0) > MATRIX_ROUNDING * np.abs(gram).max(initial=0):
         raise InputError("A precomputed kernel needs a symmetric matrix.")
-    return np.column_stack([np.arange(len(gram)), (gram + gram.T) / 2])
+    return matrix_items(gram)
 
 
 def _targets(y: Any, count: int) -> Array:

@@ -4,7 +4,7 @@ import argparse
 import json
 from pathlib import Path
 
-from kernel_explorer.basics import InputError, counted, number
+from kernel_explorer.basics import InputError, counted, number, printable
 from kernel_explorer.cli.options import add_scene_options, scene_from
 from kernel_explorer.engine.fitted import Fitted, fit_scene
 from kernel_explorer.engine.report import fitted_csv, report
@@ -57,4 +57,5 @@ def _in_words(fitted: Fitted) -> str:
         "Objective": found["objective"] is not None and number(found["objective"], 9),
         "Gap": found["gap"] is not None and number(found["gap"], 2),
     }
-    return "\n".join([*(f"{name:10} {text}" for name, text in rows.items() if text), found["message"]])
+    lines = [*(f"{name:10} {text}" for name, text in rows.items() if text), found["message"]]
+    return "\n".join(map(printable, lines))

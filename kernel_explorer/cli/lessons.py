@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from kernel_explorer.basics import InputError, counted
+from kernel_explorer.basics import InputError, counted, printable
 from kernel_explorer.files.atomic import write_atomically
 from kernel_explorer.gui.startup import require_qt
 from kernel_explorer.lessons.catalogue import SHIPPED, shipped_path
@@ -39,15 +39,15 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _listing(name: str, lesson: Lesson) -> str:
-    steps = (f"{i:4}. {_plain(step.title)}{' (goal)' * bool(step.goal)}" for i, step in enumerate(lesson.steps, 1))
-    return "\n".join([f"{name}: {_plain(lesson.title)}", *steps])
+    steps = (f"{i:4}. {printable(step.title)}{' (goal)' * bool(step.goal)}" for i, step in enumerate(lesson.steps, 1))
+    return "\n".join([f"{name}: {printable(lesson.title)}", *steps])
 
 
 def _check(name: str, lesson: Lesson) -> int:
     failed = 0
     for index, step in enumerate(tqdm(lesson.steps, name, leave=False, disable=None, unit="step")):
         for fault in faults(step):
-            tqdm.write(_plain(f"{name}: {step_name(index, step.title)}: {fault}"))
+            tqdm.write(printable(f"{name}: {step_name(index, step.title)}: {fault}"))
             failed += 1
     counts = (
         counted(len(lesson.steps), "step"),
@@ -82,8 +82,3 @@ def _export(lessons: list[tuple[str, Lesson]], folder: Path) -> None:
         chapters.append((lesson.title, leaves))
     write_atomically(folder / "handout.html", handout(chapters).encode(errors="replace"))
     print(f"{folder}: {counted(sum(len(leaves) for _, leaves in chapters), 'figure')} and handout.html")
-
-
-def _plain(text: str) -> str:
-    """A file's text must not steer the terminal."""
-    return "".join(character if character.isprintable() else " " for character in text)

@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from threadpoolctl import threadpool_limits
 
-from kernel_explorer.basics import InputError
+from kernel_explorer.basics import InputError, printable
 
 # Each is a module here with `configure(parser)` and `run(args) -> exit status`.
 COMMANDS = {
@@ -57,7 +57,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             sys.stdout.flush()
         return status
     except InputError as error:
-        print(f"kernel-explorer: {' '.join(str(error).splitlines())}", file=sys.stderr)
+        print(f"kernel-explorer: {printable(str(error))}", file=sys.stderr)
         return 2
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,6 +1,8 @@
 """The options that say which scene a command is about, and the scene that they make."""
 
 import argparse
+import os
+from collections.abc import Container
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,20 +12,25 @@ from kernel_explorer.datasets.dataset import Dataset
 from kernel_explorer.datasets.gallery import GALLERY
 from kernel_explorer.files import tables
 from kernel_explorer.files.scene_file import SUFFIX, open_scene
-from kernel_explorer.kernels import KERNELS, MAPS, default_kernel_name, parse_kernel, parse_map, parts
+from kernel_explorer.kernels import KERNELS, MAPS, Kernel, Mapped, default_kernel_name, parse_kernel, parse_map, parts
 from kernel_explorer.models import MODELS
 from kernel_explorer.parameters import Parameter, parse_number
 from kernel_explorer.scene import choices
 from kernel_explorer.scene.edits import hold_out
 from kernel_explorer.scene.knobs import knobs
 from kernel_explorer.scene.looking import fit_view
-from kernel_explorer.scene.scene import Scene, Split
+from kernel_explorer.scene.scene import Scene, Source, Split
 
 
 def _declared() -> dict[str, Parameter]:
     """Each numeric parameter of every model and kernel is an option."""
     found = [parameter for cls in (*MODELS.values(), *KERNELS.values()) for parameter in cls.parameters()]
-    return {parameter.name.rstrip("_"): parameter for parameter in reversed(found) if parameter.slider}
+    return {parameter.key: parameter for parameter in reversed(found) if parameter.slider}
+
+
+def number(text: str) -> float:
+    """argparse puts this function's name in its complaint."""
+    return parse_number(text)
 
 
 def add_scene_options(parser: argparse.ArgumentParser, optional_source: bool = False) -> None:
@@ -37,7 +44,7 @@ def add_scene_options(parser: argparse.ArgumentParser, optional_source: bool = F
     )
     data = parser.add_argument_group("data")
     data.add_argument("--n", type=int, help="points of a generated data set")
-    data.add_argument("--noise", type=float, help="its noise")
+    data.add_argument("--noise", type=number, help="its noise")
     data.add_argument("--seed", type=int, help="its seed")
     data.add_argument("--features", metavar="A,B", help="columns, by name or by number from 1 (default: all numeric)")
     data.add_argument("--target", metavar="COL", help="the label or target column")
@@ -45,7 +52,7 @@ def add_scene_options(parser: argparse.ArgumentParser, optional_source: bool = F
     data.add_argument("--drop", metavar="A,B", help="classes to leave out")
     data.add_argument("--scale", choices=("auto", "standard", "none"), help="standardise the features (default: auto)")
     data.add_argument("--test", metavar="FILE", type=Path, help="a file of test points")
-    data.add_argument("--split", metavar="SHARE", type=float, help="hold out this share of each class, such as 0.25")
+    data.add_argument("--split", metavar="SHARE", type=number, help="hold out this share of each class, such as 0.25")
     data.add_argument("--split-seed", metavar="SEED", type=int, help="the seed of that split (default: 0)")
     model = parser.add_argument_group("model and kernel")
     model.add_argument("--model", choices=tuple(MODELS), help="default: svc, or svr for a continuous target")
@@ -59,13 +66,15 @@ def add_scene_options(parser: argparse.ArgumentParser, optional_source: bool = F
 
 def scene_from(args: argparse.Namespace) -> Scene:
     """Options that are given override a saved scene's own values."""
-    name = args.source or "moons"
+    name = "moons" if args.source is None else args.source
     saved = name.lower().endswith(SUFFIX)
     scene = _saved(args, Path(name)) if saved else _generated(args, name) if name in GALLERY else _imported(args)
     if args.split is not None:
         if args.test:
             raise InputError("Give either --split or --test, not both.")
         scene = hold_out(scene, Split(args.split, args.split_seed or 0))
+    elif args.split_seed is not None:
+        args.notes.append("--split-seed has no effect without --split.")
     if args.scale or not saved:
         automatic = choices.scaled_by_default(scene.data, scene.source)
         scaled = {"standard": True, "none": False}.get(args.scale, automatic) and scene.data.dimension > 0
@@ -73,39 +82,50 @@ def scene_from(args: argparse.Namespace) -> Scene:
     if args.model:
         scene = choices.choose_model(scene, MODELS[args.model])
     if args.map:
-        scene = scene if saved else replace(scene, kernel=parse_kernel(default_kernel_name(scene.data.kind)))
         scene = choices.choose_map(scene, parse_map(args.map))
-    scene = _with_values(
-        scene, args, args.kernel or (None if saved or args.map else default_kernel_name(scene.data.kind))
-    )
+    kernel = args.kernel or (None if saved or args.map else default_kernel_name(scene.data.kind))
+    scene = _with_values(scene, args, kernel)
     return scene if saved else fit_view(scene)
 
 
 def _with_values(scene: Scene, args: argparse.Namespace, kernel: str | None) -> Scene:
-    given: dict[str, Any] = {name: text for name in _declared() if (text := getattr(args, name)) is not None}
-    for name, text in given.items():
-        try:
-            given[name] = choices.suited_gamma(scene) if (name, text) == ("gamma", "scale") else parse_number(text)
-        except InputError as error:
-            raise InputError(f"--{name}: {error}") from None
+    """Values fill what a `kernel` expression leaves out. Without one, they go to the scene's own kernel."""
+    gamma = choices.suited_gamma(scene)
+    given = _given_values(args, gamma)
     if kernel is not None:
-        scene = replace(scene, kernel=parse_kernel(kernel, {"gamma": choices.suited_gamma(scene), **given}))
+        scene = replace(scene, kernel=parse_kernel(kernel, {"gamma": gamma, **given}))
     choices.check_suited(scene)
     if args.no_intercept:
         if "intercept" not in scene.model.values():
             raise InputError(f"--no-intercept does not apply to the {scene.model.title}: its offset is its threshold.")
         given["intercept"] = False
     for knob in knobs(scene).values():
-        name = knob.parameter.name.rstrip("_")
-        if name in given and (knob.owner == "model" or (knob.owner == "kernel" and kernel is None)):
-            scene = knob.set(scene, given[name])
-    used = {
-        name.rstrip("_") for holder in (scene.model, *dict(parts(scene.kernel)).values()) for name in holder.values()
-    }
-    for name in sorted(given.keys() - used):
-        _declared()[name].checked(given[name])
-        args.notes.append(f"--{name} has no effect on this model and kernel.")
+        if knob.parameter.key in given and (knob.owner == "model" or (knob.owner == "kernel" and kernel is None)):
+            scene = knob.set(scene, given[knob.parameter.key])
+    holders = scene.model, *_pieces(scene.kernel)
+    taken = {(each.key, getattr(holder, each.name)) for holder in holders for each in holder.parameters()}
+    args.notes += [f"--{name} has no effect on this model and kernel." for name, _ in sorted(given.items() - taken)]
     return scene
+
+
+def _given_values(args: argparse.Namespace, scale: float) -> dict[str, Any]:
+    given = {}
+    for name, parameter in _declared().items():
+        if (text := getattr(args, name)) is None:
+            continue
+        try:
+            value = scale if (name, text.lower()) == ("gamma", "scale") else parse_number(text)
+        except InputError as error:
+            raise InputError(f"--{name}: {error}") from None
+        given[name] = parameter.checked(value)
+    return given
+
+
+def _pieces(kernel: Kernel) -> list[Kernel]:
+    """Its parts, and those behind a typed mapped(…)."""
+    return [
+        each for _, part in parts(kernel) for each in (_pieces(part.kernel) if isinstance(part, Mapped) else [part])
+    ]
 
 
 def _saved(args: argparse.Namespace, path: Path) -> Scene:
@@ -120,37 +140,47 @@ def _generated(args: argparse.Namespace, name: str) -> Scene:
     data = choices.generate(source)
     if args.features is not None:
         data = choices.keep_features(data, args.features.split(","))
-    data = _with_test(data, args)
-    return Scene(data, model=choices.default_model(data), source=source)
+    return _new_scene(_with_test(data, args), source)
 
 
 def _imported(args: argparse.Namespace) -> Scene:
-    path = Path(args.source)
-    if not path.exists():
-        raise InputError(f"There is no file or built-in data set called {args.source}. Try moons, or see --help.")
+    if not os.path.exists(args.source):
+        name = args.source or "“”"
+        raise InputError(f"There is no file or built-in data set called {name}. Try moons, or see --help.")
     _refuse(args, "a file", "n", "noise", "seed")
-    table, dropped = tables.read_table(path), frozenset(args.drop.split(",")) if args.drop else frozenset()
-    if args.kernel and "precomputed" in args.kernel:
-        _refuse(args, "a precomputed matrix", "features", "drop", "test", "task")
-        data = tables.matrix_dataset(table, args.target)
+    table = tables.read_table(Path(args.source))
+    args.notes += table.notes
+    if args.kernel and parse_kernel(args.kernel).domain == "matrix":
+        _refuse(args, "a precomputed matrix", "features", "drop", "test")
+        data = tables.matrix_dataset(table, args.target, args.task)
     else:
-        tasks = MODELS[args.model].tasks if args.model else ()
-        features = (
-            None
-            if args.features is None
-            else [args.features]
-            if args.features in table.names
-            else args.features.split(",")
-        )
-        task: Any = args.task or ("classification" if tasks == ("classification",) else None)
-        choice = tables.choose(table, features, args.target, task, prefer_regression="regression" in tasks)
-        if dropped and (unknown := dropped - tables.class_counts(table, choice.target).keys()):
-            raise InputError(f"--drop: there is no class called {min(unknown)!r}.")
-        data = _with_test(tables.to_dataset(table, replace(choice, dropped=dropped)), args, dropped)
-    args.notes[:0] = table.notes
+        choice = _choice(args, table)
+        data = _with_test(tables.to_dataset(table, choice), args, choice.dropped)
     if data.skipped_rows:
         args.notes.append(f"Skipped {counted(data.skipped_rows, 'row')} with missing values.")
-    return Scene(data, model=choices.default_model(data))
+    return _new_scene(data)
+
+
+def _choice(args: argparse.Namespace, table: tables.Table) -> tables.Choice:
+    if args.drop and args.task == "regression":
+        raise InputError("--drop leaves out classes, and with --task regression there are none.")
+    tasks = MODELS[args.model].tasks if args.model else ()
+    task: Any = args.task or ("classification" if args.drop or tasks == ("classification",) else None)
+    features = None if args.features is None else _listed(args.features, table.names)
+    choice = tables.choose(table, features, args.target, task, prefer_regression="regression" in tasks)
+    if not args.drop:
+        return choice
+    names = _listed(args.drop, tables.class_counts(table, choice.target))
+    return replace(choice, dropped=tables.classes_named(table, choice.target, names))
+
+
+def _listed(text: str, names: Container[str]) -> list[str]:
+    """A,B as a list, unless the comma is part of a name."""
+    return [text] if text in names else text.split(",")
+
+
+def _new_scene(data: Dataset, source: Source | None = None) -> Scene:
+    return Scene(data, parse_kernel(default_kernel_name(data.kind)), choices.default_model(data), source=source)
 
 
 def _with_test(data: Dataset, args: argparse.Namespace, dropped: frozenset[str] = frozenset()) -> Dataset:

@@ -22,7 +22,7 @@ def run(args: argparse.Namespace) -> int:
     given = {name for name, value in vars(args).items() if value is not None and value is not False}
     plain = given <= {"notes", "view", "theme", "source"}
     lesson = Path(args.source) if plain and args.source and args.source.lower().endswith(lessons.SUFFIX) else None
-    scene = opening_scene() if lesson or (plain and not args.source) else scene_from(args)
+    scene = opening_scene() if lesson or (plain and args.source is None) else scene_from(args)
     require_qt(display=True)
     from kernel_explorer.gui.app import open_window, run_until_closed
 
@@ -31,6 +31,9 @@ def run(args: argparse.Namespace) -> int:
         window.document.mark_saved(scene, Path(args.source))
     if args.notes:
         window.document.announced.emit(" ".join(args.notes), False)
-    window.teaching.open_lesson(lesson) if lesson else window.teaching.offer_tour()
+    if lesson:
+        window.teaching.open_lesson(lesson)
+    else:
+        window.teaching.offer_tour()
     run_until_closed(window)
     return 0

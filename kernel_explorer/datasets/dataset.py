@@ -8,9 +8,20 @@ from typing import Literal
 
 import numpy as np
 
-from kernel_explorer.basics import MAX_CLASSES, MAX_FEATURES, MAX_MAGNITUDE, MAX_POINTS, Array, InputError, frozen
+from kernel_explorer.basics import (
+    MAX_CLASSES,
+    MAX_FEATURES,
+    MAX_MAGNITUDE,
+    MAX_POINTS,
+    Array,
+    InputError,
+    check_count,
+    frozen,
+)
 
 Kind = Literal["vector", "text", "graph", "matrix"]
+
+MATRIX_ROUNDING = 1e-6  # of a given matrix's largest entry: what single precision or six printed digits can leave
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +44,7 @@ class Dataset:
     ids: Array = field(default_factory=lambda: np.zeros(0, int))  # ascending and stable under edits; 0… if left empty
     name: str = ""
     skipped_rows: int = 0
+    file_columns: tuple[str, ...] = ()  # every column of the table it came from, to place those of a test file
 
     def __post_init__(self) -> None:
         n = len(self.items)
@@ -49,12 +61,9 @@ class Dataset:
         if self.kind == "vector" and not self.features:
             names = ("x",) if self.dimension == 1 else tuple(f"x{i + 1}" for i in range(self.dimension))
             object.__setattr__(self, "features", names)
-        if n > MAX_POINTS:
-            raise InputError(f"{n:,} points are more than the limit of {MAX_POINTS:,}.")
-        if self.dimension > MAX_FEATURES:
-            raise InputError(f"{self.dimension:,} features are more than the limit of {MAX_FEATURES:,}.")
-        if len(self.classes) > MAX_CLASSES:
-            raise InputError(f"{len(self.classes):,} classes are more than the limit of {MAX_CLASSES}.")
+        check_count(n, MAX_POINTS, "points")
+        check_count(self.dimension, MAX_FEATURES, "features")
+        check_count(len(self.classes), MAX_CLASSES, "classes")
         for values in (self.items, self.targets) if numeric else (self.targets,):
             if not (np.abs(values) <= MAX_MAGNITUDE).all():
                 raise InputError(f"Every value must be a finite number, no larger than {MAX_MAGNITUDE:g}.")
@@ -82,6 +91,11 @@ class Dataset:
         return replace(
             self, items=self.items[rows], targets=self.targets[rows], test=self.test[rows], ids=self.ids[rows]
         )
+
+
+def matrix_items(gram: Array) -> Array:
+    """The items of a given Gram matrix, with any asymmetry from rounding averaged away."""
+    return np.column_stack([np.arange(len(gram)), (gram + gram.T) / 2])
 
 
 def label_values(labels: Iterable[str]) -> list[float] | None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.random import RandomState
 
-from kernel_explorer.datasets.dataset import Dataset, Kind, encode_labels
+from kernel_explorer.datasets.dataset import Dataset, Kind, encode_labels, matrix_items
 from kernel_explorer.kernels import Graph
 from kernel_explorer.locations import resource
 
@@ -56,9 +56,9 @@ def animals() -> Dataset:
     """The Jaccard similarity of model-labelled traits: those that both animals have, over those that either has."""
     names, groups, listed = zip(*_rows("animals.csv"), strict=True)
     traits = [set(each.split()) for each in listed]
-    rows = [[i, *(len(own & other) / len(own | other) for other in traits)] for i, own in enumerate(traits)]
+    gram = np.array([[len(own & other) / len(own | other) for other in traits] for own in traits])
     targets, classes = encode_labels(groups)
-    return Dataset(np.array(rows), targets, classes, features=names, kind="matrix")
+    return Dataset(matrix_items(gram), targets, classes, features=names, kind="matrix")
 
 
 def _rows(name: str) -> list[list[str]]:

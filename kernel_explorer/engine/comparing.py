@@ -9,7 +9,7 @@ from kernel_explorer.engine.tuning import swept
 from kernel_explorer.kernels import Kernel, WeisfeilerLehman, kernels_for, parse_kernel
 from kernel_explorer.models import MODELS, Model
 from kernel_explorer.parameters import LogRange
-from kernel_explorer.scene.choices import carried, load_gallery, suited_gamma
+from kernel_explorer.scene.choices import carried, check_suited, load_gallery, suited_gamma
 from kernel_explorer.scene.edits import hold_out
 from kernel_explorer.scene.knobs import Knob
 from kernel_explorer.scene.scene import Scene, Split
@@ -44,6 +44,8 @@ def comparison(scene: Scene, settings: CompareSettings) -> Comparison:
     """Raises InputError where there is nothing to compare."""
     scene = replace(scene, pinned=None)
     found = {"kernel": _by_kernel, "model": _by_model, "grid": _by_grid, "data": _by_data}[settings.by](scene, settings)
+    for variant in found.variants:
+        check_suited(variant.scene)
     if len(found.variants) < 2:
         raise InputError("There is only one choice of that kind for this data. Compare something else, below.")
     return found

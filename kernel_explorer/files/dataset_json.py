@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from kernel_explorer.basics import MAX_POINTS, Array, InputError
+from kernel_explorer.basics import MAX_POINTS, Array, InputError, check_count
 from kernel_explorer.datasets.dataset import Dataset, Kind
 from kernel_explorer.files.typed_json import checked_keys, typed
 from kernel_explorer.kernels import Graph
@@ -40,8 +40,7 @@ def dataset_from_json(value: Any) -> Dataset:
 
     kind, rows = entry("kind", Kind, "vector"), typed(entries.get("points"), list, "data.points")
     features, classes = entry("features", tuple[str, ...], ()), entry("classes", tuple[str, ...], ())
-    if len(rows) > MAX_POINTS:
-        raise InputError(f"{len(rows):,} points are more than the limit of {MAX_POINTS:,}.")
+    check_count(len(rows), MAX_POINTS, "points")
     if len(set(classes)) < len(classes):
         raise InputError("data.classes names a class twice.")
     rows = [typed(row, list, f"point {i}") for i, row in enumerate(rows)]

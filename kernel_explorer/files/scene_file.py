@@ -89,7 +89,7 @@ def scene_from_json(value: Any, may_pin: bool = True) -> Scene:
 
 def _model(value: Any) -> Model:
     name = typed(typed(value, dict, "model").get("name"), Literal[tuple(MODELS)], "model.name")
-    declared = {parameter.name.rstrip("_"): parameter.name for parameter in MODELS[name].parameters()}
+    declared = {parameter.key: parameter.name for parameter in MODELS[name].parameters()}
     entries = checked_keys(value, "model", {"name", *declared})
     return MODELS[name](**{declared[k]: math.inf if v == "inf" else v for k, v in entries.items() if k != "name"})
 

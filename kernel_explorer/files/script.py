@@ -16,7 +16,7 @@ _VOTE = """
     machines = {{}}
     for i, j in combinations(range(len(classes)), 2):
         pair = np.isin(y, classes[[i, j]])
-        machines[i, j] = train(X[pair], np.where(y[pair] == classes[j], 1.0, -1.0))
+        machines[i, j] = train({points}[pair], np.where(y[pair] == classes[j], 1.0, -1.0))
 
 
     def predict(U):
@@ -84,7 +84,7 @@ def _prediction(scene: Scene, scaled: bool, imports: set[str]) -> str:
     if scene.classes is not None and len(scene.classes) > 2:
         imports.add("from itertools import combinations")
         names = [scene.data.classes[i] for i in scene.classes]
-        return dedent(_VOTE).strip().replace("train(X[", f"train({points}[").format(classes=repr(names), seen=seen)
+        return dedent(_VOTE).strip().format(classes=repr(names), points=points, seen=seen)
     if scene.classes is not None:
         negative, positive = (repr(scene.data.classes[i]) for i in scene.classes)
         targets, answer = f"np.where(y == {positive}, 1.0, -1.0)", f"np.where(f({seen}) > 0, {positive}, {negative})"
@@ -159,24 +159,21 @@ def _by_formula(model: Model, imports: set[str]) -> str:
 
 
 def _dual_without_intercept(model: Model) -> str:
-    options = 'jac=True, options={"ftol": 1e-15, "maxiter": 100_000}'
+    signs, linear = "np.diag(y)", "np.ones(len(y))"
     if isinstance(model, NuSVC):
-        signs, linear, upper = "np.diag(y)", "np.zeros(len(y))", 1.0
+        upper, linear = 1.0, "np.zeros(len(y))"
         total = f'{{"type": "eq", "fun": lambda a: a.sum() - {model.nu!r} * len(y), "jac": np.ones_like}}'
-        options += f', method="SLSQP", constraints={total}'
+        options = f'options={{"ftol": 1e-15, "maxiter": 100_000}}, method="SLSQP", constraints={total}'
     else:
-        upper, options = (
-            model.values()["C"],
-            options.replace('"maxiter"', '"gtol": 1e-10, "maxfun": 100_000, "maxiter"'),
-        )
-        signs, linear = "np.diag(y)", "np.ones(len(y))"
-        if isinstance(model, SVR):
-            signs, linear = "np.hstack([np.eye(len(y)), -np.eye(len(y))])", f"y @ S - {model.epsilon!r}"
+        upper = model.values()["C"]
+        options = 'options={"ftol": 1e-15, "gtol": 1e-10, "maxfun": 100_000, "maxiter": 100_000}'
+    if isinstance(model, SVR):
+        signs, linear = "np.hstack([np.eye(len(y)), -np.eye(len(y))])", f"y @ S - {model.epsilon!r}"
     bound = "None" if upper == math.inf else repr(upper)
     return f"""
         # scikit-learn's SVMs always have an intercept, so SciPy solves the dual, in which beta = S @ alpha.
         S = {signs}
         Q, p = S.T @ kernel(X, X) @ S, {linear}
         dual = lambda a: (a @ Q @ a / 2 - p @ a, Q @ a - p)
-        alpha = minimize(dual, 0 * p, bounds=[(0, {bound})] * len(p), {options}).x
+        alpha = minimize(dual, 0 * p, bounds=[(0, {bound})] * len(p), jac=True, {options}).x
         return lambda U: kernel(U, X) @ S @ alpha"""

@@ -1,5 +1,6 @@
 """Choosing what to take from a table, with a preview of the rows and of the picture."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +12,7 @@ from kernel_explorer.analysis.box import Box
 from kernel_explorer.basics import MAX_CLASSES, InputError, counted
 from kernel_explorer.datasets.dataset import Dataset
 from kernel_explorer.files import tables
+from kernel_explorer.files.tables.table import Task
 from kernel_explorer.gui.background import wait_for
 from kernel_explorer.gui.controls.widgets import Menu, button, column, described, label, link, panel, row, switch
 from kernel_explorer.gui.layers.ink import Ink
@@ -36,8 +38,9 @@ class ImportDialog(QDialog):
         super().__init__(parent)
         self.table = table
         self.data: Dataset | None = None
+        self.dropped: frozenset[str] = frozenset()
         self._scale_touched = False
-        self._task = "classification"
+        self._task: Task = "classification"
         self._target = len(table.names) - 1
         self.features = described(QListWidget(), "Features", "The columns that the model sees. Two make a picture.")
         self.classes = described(QListWidget(), "Classes", "Untick a class to leave its rows out.")
@@ -85,11 +88,11 @@ class ImportDialog(QDialog):
         table = self.table
         try:
             choice = tables.choose(table)
-            self._target, self._task, self._defaults = choice.target, choice.task, choice.features
+            self._target, self._task, usual = choice.target, choice.task, choice.features
         except InputError:
-            self._defaults = tuple(i for i, numeric in enumerate(table.numeric) if numeric and i != self._target)
+            usual = tuple(i for i, numeric in enumerate(table.numeric) if numeric and i != self._target)
         for i, name in enumerate(table.names):
-            _tickable(self.features, name if table.numeric[i] else f"{name} (text)", i in self._defaults[:2])
+            _tickable(self.features, name if table.numeric[i] else f"{name} (text)", i in usual[:2])
         square = sum(table.numeric) - table.n_rows in (0, 1, 2) and table.n_rows > 3
         self.matrix.setVisible(square)
         self._show_target()
@@ -113,15 +116,10 @@ class ImportDialog(QDialog):
         self._update()
 
     def _target_picked(self, index: int) -> None:
-        self._target = index
-        try:
-            other = str(1 + (index == 0))
-            self._task = tables.choose(self.table, [other], self.table.names[index]).task
-        except InputError:
-            self._task = "classification"
+        self._target, self._task = index, tables.default_task(self.table, index)
         self._show_target()
 
-    def _task_picked(self, task: str) -> None:
+    def _task_picked(self, task: Task) -> None:
         self._task = task
         self._show_target()
 
@@ -129,8 +127,9 @@ class ImportDialog(QDialog):
         self._scale_touched = True
 
     def _tick_all(self) -> None:
-        for i in self._defaults:
-            self.features.item(i).setCheckState(Qt.CheckState.Checked)
+        with suppress(InputError):  # no column is left beside the target
+            for i in tables.default_features(self.table, self._target):
+                self.features.item(i).setCheckState(Qt.CheckState.Checked)
 
     def _changed(self) -> None:
         self._pending.start()
@@ -146,7 +145,7 @@ class ImportDialog(QDialog):
         table, as_matrix = self.table, self.matrix.isChecked()
         ticked = tuple(i for i in _ticked(self.features) if i != self._target)
         dropped = self.dropped = frozenset(self._labels) - {self._labels[i] for i in _ticked(self.classes)}
-        choice = tables.Choice(ticked, self._target, self._task, dropped)  # type: ignore[arg-type]
+        choice = tables.Choice(ticked, self._target, self._task, dropped)
         try:
             if not ticked and not as_matrix:
                 raise InputError("Tick at least one feature.")
@@ -158,7 +157,7 @@ class ImportDialog(QDialog):
                 self,
                 "Converting…",
                 lambda _: (
-                    tables.matrix_dataset(table, table.names[choice.target])
+                    tables.matrix_dataset(table, table.names[choice.target], choice.task)
                     if as_matrix
                     else tables.to_dataset(table, choice)
                 ),

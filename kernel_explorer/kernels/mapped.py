@@ -21,6 +21,8 @@ class Mapped(Kernel):
     kernel: Kernel = field(default_factory=Linear)
 
     def __post_init__(self) -> None:
+        if not (isinstance(self.map, FeatureMap) and isinstance(self.kernel, Kernel)):
+            raise InputError("Mapped takes a feature map and a kernel, such as Mapped(Powers(3), Linear()).")
         if self.kernel.domain != "vector":
             raise InputError(f"The {self.kernel.title} kernel cannot follow a feature map, which makes coordinates.")
 

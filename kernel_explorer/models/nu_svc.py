@@ -46,20 +46,39 @@ class NuSVC(Model):
         n, total = len(y), self.nu * len(y)
         if guess is not None:  # it was divided by its ρ, and has its margins at ±1 where the programme has them at 0
             guess = replace(guess, beta=guess.beta * total / (np.abs(guess.beta).sum() or 1), values=guess.values - y)
-        if not self.intercept:
-            programme = Programme(n, np.zeros(n), np.zeros(n), np.ones(n), (total,), np.zeros(n, np.int64), signs=y)
-            return solve(gram, programme, guess)
-        smaller = min(np.count_nonzero(y > 0), np.count_nonzero(y < 0))
-        if total > 2 * smaller * (1 + 1e-12):
-            most = 2 * smaller / n
-            unit = 10.0 ** (math.floor(math.log10(most)) - 2)
+        if not self.intercept:  # the variables are α, in one group
+            programme = Programme(
+                points=n,
+                targets=np.zeros(n),
+                lower=np.zeros(n),
+                upper=np.ones(n),
+                totals=(total,),
+                groups=np.zeros(n, np.int64),
+                signs=y,
+            )
+        else:  # the variables are β. Σβ = 0 gives each class half of Σα
+            half = self._half_total(y)
+            programme = Programme(
+                points=n,
+                targets=np.zeros(n),
+                lower=np.minimum(y, 0.0),
+                upper=np.maximum(y, 0.0),
+                totals=(-half, half),
+                groups=(y > 0).astype(np.int64),
+            )
+        return solve(gram, programme, guess)
+
+    def _half_total(self, y: Array) -> float:
+        """νn/2, if the smaller class has that many points to carry it."""
+        half, smaller = self.nu * len(y) / 2, min(np.count_nonzero(y > 0), np.count_nonzero(y < 0))
+        if half > smaller * (1 + 1e-12):
+            most = 2 * smaller / len(y)
+            unit = 10.0 ** (math.floor(math.log10(most)) - 2)  # to round down to three digits
             raise NoModel(
                 f"ν = {number(self.nu)} is infeasible: it cannot exceed twice the smaller class's share of the points."
                 f" Lower ν to {number(math.floor(most / unit + 1e-9) * unit)} or less."
             )
-        half = min(total / 2, float(smaller))
-        lower, upper = np.minimum(y, 0.0), np.maximum(y, 0.0)
-        return solve(gram, Programme(n, np.zeros(n), lower, upper, (-half, half), (y > 0).astype(np.int64)), guess)
+        return min(half, float(smaller))
 
     def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:
         b = solution.multipliers

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.sparse import issparse
 
 from kernel_explorer.basics import Array, InputError, counted
 from kernel_explorer.kernels.base import BLOCK, Kernel
@@ -179,6 +180,8 @@ class Fit:
                 raise InputError(f"The model needs a list of {kind.__name__} items, like those it was fitted to.")
             return np.fromiter(listed, object, len(listed))
         rows, width = _numbers(points), self.items.shape[1]
+        if self.kernel.domain == "matrix":
+            return _matrix_rows(rows, width - 1)
         if rows.ndim == 1 and (width == 1 or not len(rows)):
             rows = rows.reshape(-1, width)
         if rows.ndim != 2 or rows.shape[1] != width:
@@ -192,11 +195,21 @@ def explicit_size(kernel: Kernel, items: Array) -> int | None:
     return count if count and count <= 2_000 and count * len(items) <= 25_000_000 else None
 
 
-def _numbers(values: ArrayLike) -> Array:
+def _matrix_rows(rows: Array, count: int) -> Array:
+    """Similarities to the `count` points of a given matrix, as items. Those lead with an index that f does not use."""
+    if rows.ndim != 2 or rows.shape[1] not in (count, count + 1):
+        raise InputError(f"The model needs a row of {count:,} similarities per point, not shape {rows.shape}.")
+    return np.column_stack([np.zeros(len(rows)), rows[:, -count:]])
+
+
+def _numbers(values: Any) -> Array:
     try:
-        numbers = np.asarray(values, dtype=float)
+        array = np.asarray(values.toarray() if issparse(values) else values)
+        if array.dtype.kind in "cmM":  # a cast would quietly drop imaginary parts, or count nanoseconds
+            raise TypeError
+        numbers = np.asarray(array, dtype=float)
     except (TypeError, ValueError):
-        raise InputError("The points must be numbers, in rows of equal length.") from None
+        raise InputError("The points must be real numbers, in rows of equal length.") from None
     if not np.isfinite(numbers).all():
         raise InputError("The points must be finite numbers, with none missing.")
     return numbers

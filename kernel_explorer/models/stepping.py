@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kernel_explorer import jit, pace
+from kernel_explorer import jit
 from kernel_explorer.basics import Array, InputError, counted
 from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.models.base import Model, NoModel
@@ -65,20 +65,12 @@ class Trace:
         return replace(fit, message=message, notable=False)
 
 
-def can_trace(model: Model) -> bool:
-    return isinstance(model, SVC | SVR | Perceptron)
-
-
-def trace(items: Array, targets: Array, kernel: Kernel, model: Model) -> Trace:
-    """Run the model's textbook solver on signs ±1, or on SVR's targets. An InputError says why it cannot be done."""
-    for found in tracing(items, targets, kernel, model):  # noqa: B007
-        pace.checkpoint()
-    return found
-
-
 def tracing(items: Array, targets: Array, kernel: Kernel, model: Model) -> Iterator[Trace]:
-    """Ever longer traces, with a bounded piece of work between them."""
-    if not can_trace(model):
+    """Ever longer traces of the model's textbook solver, with a bounded piece of work between them.
+
+    The targets are signs ±1, or SVR's values. An InputError says why it cannot be done.
+    """
+    if not isinstance(model, SVC | SVR | Perceptron):
         raise InputError("Only the SVM, SVR and the perceptron can be stepped through.")
     if len(items) > (most := MAX_TRACED // 2 if isinstance(model, SVR) else MAX_TRACED):
         raise InputError(f"Stepping is limited to {most:,} points.")

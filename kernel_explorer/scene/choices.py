@@ -110,7 +110,8 @@ def regenerate(scene: Scene, **changes: Any) -> Scene:
         raise InputError("These points did not come from the gallery.")
     source = replace(scene.source, **changes)
     data = generate(source)
-    data = keep_features(data, list(scene.data.features)) if data.dimension > scene.data.dimension else data
+    if data.dimension and set(scene.data.features) <= set(data.features):  # the user's choice and order of them
+        data = keep_features(data, list(scene.data.features))
     new = replace(scene, data=data, source=source, split=Split())
     new = hold_out(new, scene.split) if scene.split.fraction else new
     window, (x, y) = scene.view.window, new.positions.T

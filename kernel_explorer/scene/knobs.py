@@ -31,7 +31,7 @@ class Knob:
 
 
 def knobs(scene: Scene) -> dict[str, Knob]:
-    found = [Knob(p.name.rstrip("_"), p, "model") for p in scene.model.parameters()]
+    found = [Knob(p.key, p, "model") for p in scene.model.parameters()]
     found += [Knob(p.name, p, "kernel", path) for path, part in parts(scene.kernel) for p in part.parameters()]
     if scene.feature_map:
         found += [Knob(f"map-{p.name}", p, "feature_map") for p in scene.feature_map.parameters()]

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from PySide6.QtCore import QPoint, QTimer
 from PySide6.QtTest import QTest
+from scipy.sparse import csr_array
 from sklearn import datasets, svm
 
 import kernel_explorer as ke
@@ -125,3 +126,28 @@ def test_in_ipython_the_prompt_keeps_the_window_alive():
         "print(shell.active_eventloop)"
     )
     assert done.stdout.split()[-1] == "qt6"
+
+
+def test_a_given_matrix_predicts_from_similarities_to_the_training_points():
+    K = (X @ X.T + 1) ** 2
+    oracle = svm.SVC(kernel="precomputed", tol=1e-10).fit(K[:60, :60], y[:60])
+    rounded = K[:60, :60] * (1 + 1e-7 * np.tri(60))  # as single precision may leave it
+    fit = ke.fit(rounded, y[:60], ke.Precomputed())
+    assert fit.decision_function(K[60:, :60]) == pytest.approx(oracle.decision_function(K[60:, :60]), abs=1e-3)
+    with pytest.raises(ValueError, match="60 similarities"):
+        fit.predict(K[60:])
+
+
+def test_sparse_input_is_taken_throughout_and_refused_before_it_is_made_dense():
+    fit = ke.fit(csr_array(X), y)
+    assert np.array_equal(fit.predict(csr_array(X)), ke.fit(X, y).predict(X))
+    with pytest.raises(ValueError, match="limit of 1,000"):
+        ke.fit(csr_array((40_000, 10**9)), np.zeros(40_000))
+
+
+def test_complex_points_and_misplaced_text_are_refused():
+    with pytest.raises(ValueError, match="real numbers"):
+        ke.fit(X, y).predict(X * 1j)
+    for arguments in (("square",), (ke.Powers(2), "rbf")):
+        with pytest.raises(ValueError, match="a feature map and a kernel"):
+            ke.Mapped(*arguments)

@@ -149,3 +149,55 @@ def test_thirteen_classes_are_refused_not_regressed_on(run, tmp_path, target, op
     status, _, err = run("fit", tmp_path / "a.csv", *options)
     assert (status, "12" in err) == (2, True)
     assert run("fit", tmp_path / "a.csv", "--model", "svr")[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("labels", "options", "kept"),
+    [
+        (("Cat", "Dog", "Eel", "Hen"), ["--drop", "cat, EEL"], ["Dog", "Hen"]),
+        (("a", "b", '"c, d"'), ["--drop", "c, d"], ["a", "b"]),
+        (("-1", "0", "1"), ["--drop", "+1"], ["-1", "0"]),
+        (("0", "1", "2"), ["--drop", "2", "--model", "ridge"], ["0", "1"]),
+        (tuple(map(str, range(13))), ["--drop", "12"], list(map(str, range(12)))),
+    ],
+)
+def test_dropped_classes_are_gone_however_they_are_spelt(run, tmp_path, labels, options, kept):
+    (path := tmp_path / "a.csv").write_text("u,k\n" + "".join(f"{i}.5,{k}\n" for i, k in enumerate(labels * 2)))
+    found = json.loads(run("fit", path, *options, "--json")[1])
+    assert (found["classes"], found["n_points"]) == (kept, 2 * len(kept))
+    assert run("fit", path, *options, "--task", "regression")[0] == 2
+
+
+@pytest.mark.parametrize("source", ["", "x" * 300])
+def test_a_source_that_cannot_be_a_file_is_refused(run, source):
+    status, _, err = run("fit", source)
+    assert (status, "no file or built-in data set" in err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("options", "idle"),
+    [
+        (["--split-seed", "3"], True),
+        (["--kernel", "rbf(gamma=2)", "--gamma", "3"], True),
+        (["--kernel", "rbf(gamma=2) + poly", "--gamma", "3"], False),
+        (["--kernel", "mapped('square', rbf)", "--gamma", "3"], False),
+        (["--split", "0,25", "--noise", "0,1", "--no-intercept", "--gamma", "scale"], False),
+    ],
+)
+def test_only_options_without_effect_get_a_note(run, options, idle):
+    status, _, err = run("fit", "moons", *options)
+    assert (status, "has no effect" in err) == (0, idle)
+
+
+def test_a_gram_matrix_is_read_whatever_the_kernel_s_letter_case(run, tmp_path):
+    (path := tmp_path / "gram.csv").write_text("2.5,0.5,0.5,1\n0.5,2.5,0.5,2\n0.5,0.5,2.5,1\n")
+    for task, classes in (("classification", ["1", "2"]), ("regression", [])):
+        found = json.loads(run("fit", path, "--kernel", "Precomputed", "--task", task, "--json")[1])
+        assert (found["kernel"], found["classes"]) == ("precomputed", classes)
+
+
+def test_a_file_s_text_cannot_steer_the_terminal(run, tmp_path):
+    (path := tmp_path / "a.csv").write_text("a\x1b[2J,b,kind\n1,2,p\x07\n3,4,q\n")
+    out = run("fit", path)[1]
+    assert "a [2J, b" in out
+    assert out.replace("\n", "").isprintable()

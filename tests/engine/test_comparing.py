@@ -75,6 +75,8 @@ def test_looking_around_refits_nothing():
         ("moons", {"kernels": ("rbf(", "linear")}, ""),
         ("moons", {"by": "model", "models": ("svc", "forest")}, "forest"),
         ("moons", {"by": "data", "sets": ("mars",)}, "mars"),
+        ("moons", {"by": "data", "sets": ("matrix",)}, "needs coordinates"),
+        ("matrix", {"kernels": ("rbf", "linear")}, "needs coordinates"),
         ("moons", {"by": "grid", "rows": (-1.0, 1.0)}, "greater than 0"),
     ],
 )

@@ -9,6 +9,7 @@ from kernel_explorer.files.tables import (
     Choice,
     choose,
     class_counts,
+    held_out_notes,
     matrix_dataset,
     parse_table,
     to_dataset,
@@ -157,3 +158,16 @@ def test_gram_matrix(text):
 def test_matrices_that_are_refused(text, message):
     with pytest.raises(InputError, match=message):
         matrix_dataset(parse_table(text))
+
+
+@pytest.mark.parametrize(("features", "point"), [(None, [8, 9]), (["b", "a"], [9, 8]), (["b"], [9])])
+def test_a_test_file_without_a_header_has_its_columns_where_the_training_file_has(features, point):
+    data = load("y,a,b\n0.5,1,2\n1.5,3,4\n2.5,5,6\n", features=features)
+    both = with_test_table(data, parse_table("7.5,8,9\n6.5,1,1\n"))
+    assert (both.items[3].tolist(), both.targets[3]) == (point, 7.5)
+
+
+def test_where_the_training_file_is_unknown_a_note_says_how_columns_were_matched():
+    data = replace(load("y,a,b\n0.5,1,2\n1.5,3,4\n2.5,5,6\n"), file_columns=())
+    note = held_out_notes(data, parse_table("7.5,8,9\n6.5,1,1\n"))[-1]
+    assert note.endswith("“column 1”, “column 2”, “column 3” are taken for “a”, “b”, “y”.")

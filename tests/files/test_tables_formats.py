@@ -95,7 +95,7 @@ REFUSED = {
     "damaged": pets_workbook()[:500],
     "save it as xlsx": b"\xd0\xcf\x11\xe0" + bytes(100),
     "not a table": random.Random(0).randbytes(2000),
-    "neither text": bytes(2000),
+    "neither text": b"x,label\n1\x002,a\n3,b\n",
     "no data": b"",
     "50,000 points": "1,a\n" * (MAX_POINTS + 1),
     "1,001 features": ("1," * 1001 + "a\n") * 2,

@@ -7,9 +7,13 @@ from kernel_explorer.basics import InputError
 from kernel_explorer.datasets.gallery import GALLERY
 from kernel_explorer.kernels import RBF, Linear, Polynomial, Sigmoid
 from kernel_explorer.models import SVC, SVR, Perceptron, Ridge, fit, stepping
-from kernel_explorer.models.stepping import trace
 
 SIGNS = np.array([-1.0, 1.0])
+
+
+def trace(*arguments):
+    *_, last = stepping.tracing(*arguments)
+    return last
 
 
 def problem(name, **options):

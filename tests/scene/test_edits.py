@@ -81,3 +81,10 @@ def test_svr_follows_a_target_in_other_units():
     wave = choices.load_gallery(MOONS, "wave")
     large = choices.load_data(wave, replace(wave.data, targets=50 * wave.data.targets))
     assert (wave.model, large.model) == (ke.SVR(C=10, epsilon=0.1), ke.SVR(C=50, epsilon=5))
+
+
+@pytest.mark.parametrize("features", [["2", "1"], ["2"]])
+def test_another_seed_keeps_the_chosen_features_in_their_order(features):
+    scene = choices.regenerate(choices.load_gallery(MOONS, "moons", features), seed=1)
+    fresh = choices.regenerate(MOONS, seed=1).data.items
+    assert np.array_equal(scene.data.items, fresh[:, [int(name) - 1 for name in features]])

@@ -30,7 +30,7 @@ def choose(
     """Columns are given by name or by number from 1. Whatever is not given takes its default."""
     chosen = tuple(find_column(table, name) for name in features or ())
     at = _default_target(table, chosen) if target is None else find_column(table, target)
-    return Choice(chosen or _default_features(table, at), at, task or _default_task(table, at, prefer_regression))
+    return Choice(chosen or default_features(table, at), at, task or default_task(table, at, prefer_regression))
 
 
 def columns_named(table: Table, name: str) -> list[int]:
@@ -79,7 +79,7 @@ def _default_target(table: Table, features: Sequence[int]) -> int:
     return filled[0] if filled else (numbers or free)[-1]
 
 
-def _default_features(table: Table, target: int) -> tuple[int, ...]:
+def default_features(table: Table, target: int) -> tuple[int, ...]:
     free = [i for i in table.having("data") if i != target]
     if numbers := tuple(i for i in free if table.columns[i].numeric):
         return numbers
@@ -88,7 +88,7 @@ def _default_features(table: Table, target: int) -> tuple[int, ...]:
     return (max(free, key=lambda i: _distinct(table.columns[i])),)
 
 
-def _default_task(table: Table, target: int, prefer_regression: bool) -> Task:
+def default_task(table: Table, target: int, prefer_regression: bool = False) -> Task:
     if table.declared and table.declared[0] == target:
         return table.declared[1]
     column = table.columns[target]

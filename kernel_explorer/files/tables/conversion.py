@@ -8,12 +8,12 @@ from typing import Literal
 import numpy as np
 
 from kernel_explorer import pace
-from kernel_explorer.basics import MAX_CLASSES, MAX_FEATURES, Array, InputError
+from kernel_explorer.basics import MAX_CLASSES, MAX_FEATURES, Array, InputError, check_count
 from kernel_explorer.datasets.dataset import Dataset, encode_labels, label_order
 from kernel_explorer.files.tables.choice import Choice
-from kernel_explorer.files.tables.labels import class_labels
+from kernel_explorer.files.tables.labels import class_labels, label_key
 from kernel_explorer.files.tables.table import Column, Table
-from kernel_explorer.files.tables.wording import quoted
+from kernel_explorer.files.tables.wording import listed, quoted
 
 
 @dataclass(frozen=True)
@@ -34,9 +34,18 @@ def class_counts(table: Table, target: int) -> dict[str, int]:
     return {labels[i]: counts[labels[i]] for i in label_order(labels)}
 
 
+def classes_named(table: Table, target: int, names: Sequence[str]) -> frozenset[str]:
+    """The labels that these typed names stand for, in whatever spelling."""
+    labels = list(class_counts(table, target))
+    by_key = {label_key(label): label for label in labels}
+    for name in names:
+        if label_key(name) not in by_key:
+            raise InputError(f"There is no class {quoted(name)}. The classes are {listed(labels, MAX_CLASSES)}.")
+    return frozenset(name if name in labels else by_key[label_key(name)] for name in names)
+
+
 def to_dataset(table: Table, choice: Choice) -> Dataset:
-    if len(choice.features) > MAX_FEATURES:
-        raise InputError(f"{len(choice.features):,} features are more than the limit of {MAX_FEATURES:,}.")
+    check_count(len(choice.features), MAX_FEATURES, "features")
     selection = select(table, choice)
     targets, classes = encoded(table, choice, selection)
     names = table.names
@@ -50,6 +59,7 @@ def to_dataset(table: Table, choice: Choice) -> Dataset:
         test=held_out_rows(table, choice)[selection.rows],
         name=table.name,
         skipped_rows=selection.skipped,
+        file_columns=names,
     )
 
 

@@ -21,8 +21,7 @@ def with_test_table(data: Dataset, table: Table, dropped: frozenset[str] = froze
     """`data` with the table's rows added as test points, but for those of the `dropped` classes."""
     if data.kind not in ("vector", "text"):
         raise InputError("A test file can only be added to points or texts. Use a test split instead.")
-    if table.sparse and data.kind == "vector":
-        table = _with_zeros(table, data)
+    table = _with_zeros(table, data)
     features, target = _matched(data, table)
     task: Task = "classification" if data.classes else "regression"
     keys = set(map(label_key, dropped)) - set(map(label_key, data.classes))
@@ -43,16 +42,22 @@ def with_test_table(data: Dataset, table: Table, dropped: frozenset[str] = froze
 
 
 def held_out_notes(data: Dataset, table: Table) -> list[str]:
-    """What `with_test_table` passes over."""
-    matched = _with_zeros(table, data) if table.sparse and data.kind == "vector" else table
-    features, target = _matched(data, matched)
-    unused = [name for i, name in enumerate(matched.names) if i not in (*features, target)]
-    ignored = [f"Ignored, since the training data does not use them: {listed(unused)}."] if unused else []
-    return [f"Test file: {note}" for note in (*table.notes, *ignored)]
+    """What `with_test_table` passes over, and what it has to assume."""
+    table = _with_zeros(table, data)
+    features, target = _matched(data, table)
+    notes = list(table.notes)
+    if unused := [name for i, name in enumerate(table.names) if i not in (*features, target)]:
+        notes.append(f"Ignored, since the training data does not use them: {listed(unused)}.")
+    used, wanted = [table.names[i] for i in (*features, target)], [*data.features, data.target]
+    if not (table.has_header or table.sparse or _laid_out_alike(data, table)) and used != wanted:
+        notes.append(f"{listed(used)} are taken for {listed(wanted)}.")
+    return [f"Test file: {note}" for note in notes]
 
 
 def _with_zeros(table: Table, data: Dataset) -> Table:
-    """A LIBSVM table with the columns that it never mentions."""
+    """The table with the columns that, as a LIBSVM file, it never mentions."""
+    if not table.sparse or data.kind != "vector":
+        return table
     indexed = all(map(_BY_INDEX.fullmatch, data.features))
     first = 0 if "feature 0" in table.names else 1
     wanted = data.features if indexed else [f"feature {first + i}" for i in range(data.dimension)]
@@ -70,6 +75,8 @@ def _matched(data: Dataset, table: Table) -> tuple[tuple[int, ...], int]:
     absent = listed([name for name, i in zip(names, found, strict=True) if i is None])
     if table.has_header and not all(map(_BY_INDEX.fullmatch, data.features)):
         raise InputError(f"The test file has no column {absent}. Its columns are {listed(table.names)}.")
+    if _laid_out_alike(data, table):
+        return tuple(map(data.file_columns.index, data.features)), data.file_columns.index(data.target)
     choice = choose(table)
     if len(choice.features) != len(data.features):
         raise InputError(
@@ -77,6 +84,11 @@ def _matched(data: Dataset, table: Table) -> tuple[tuple[int, ...], int]:
             f"{len(data.features)}, with no column names in common to match them by."
         )
     return choice.features, choice.target
+
+
+def _laid_out_alike(data: Dataset, table: Table) -> bool:
+    """Whether the table is the training file over again, but for the header."""
+    return not (table.has_header or table.sparse) and len(table.columns) == len(data.file_columns)
 
 
 def _find(table: Table, name: str) -> int | None:

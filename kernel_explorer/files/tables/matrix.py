@@ -5,21 +5,19 @@ from dataclasses import replace
 import numpy as np
 
 from kernel_explorer.basics import Array, InputError, counted
-from kernel_explorer.datasets.dataset import Dataset
+from kernel_explorer.datasets.dataset import MATRIX_ROUNDING, Dataset, matrix_items
 from kernel_explorer.files.tables.choice import choose
 from kernel_explorer.files.tables.conversion import encoded, held_out_rows, select
-from kernel_explorer.files.tables.table import Column, Table
+from kernel_explorer.files.tables.table import Column, Table, Task
 from kernel_explorer.files.tables.wording import quoted
 
-_ROUNDING = 1e-6  # of the largest entry: what single precision or six printed digits can leave
 
-
-def matrix_dataset(table: Table, target: str | None = None) -> Dataset:
+def matrix_dataset(table: Table, target: str | None = None, task: Task | None = None) -> Dataset:
     n = table.n_rows
     serial = table.sparse and bool(table.having("row names"))
     if serial:
         table = _in_serial_order(table)
-    choice = choose(table, target=target)
+    choice = choose(table, target=target, task=task)
     columns = [i for i in choice.features if table.columns[i].numeric]
     if len(columns) == n - 1 and not (serial or table.has_header):
         columns = sorted({*columns, *table.having("row names")} - {choice.target})  # 1, 2, 3… can be kernel values
@@ -38,7 +36,7 @@ def matrix_dataset(table: Table, target: str | None = None) -> Dataset:
     _check_symmetry(table, gram)
     targets, classes = encoded(table, choice, selection)
     return Dataset(
-        np.column_stack([np.arange(n), (gram + gram.T) / 2]),
+        matrix_items(gram),
         targets,
         classes,
         target=table.names[choice.target],
@@ -58,7 +56,7 @@ def _in_serial_order(table: Table) -> Table:
 
 def _check_symmetry(table: Table, gram: Array) -> None:
     difference = np.abs(gram - gram.T)
-    if difference.max() > _ROUNDING * np.abs(gram).max():
+    if difference.max() > MATRIX_ROUNDING * np.abs(gram).max():
         i, j = divmod(int(difference.argmax()), len(gram))
         raise InputError(
             f"A Gram matrix must be symmetric, but entry {j + 1} of line {table.lines[i]} is {gram[i, j]:.9g} "

@@ -1,6 +1,5 @@
 """From a file or a paste to a table. The content decides the format, whatever the file is called."""
 
-import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,7 +14,6 @@ from kernel_explorer.files.tables.wording import quoted
 from kernel_explorer.files.tables.workbook import workbook_table
 
 _UNICODE = ["ascii", "utf_8", "utf_16", "utf_32"]
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 
 
 def read_table(path: Path, progress: Progress | None = None) -> Table:
@@ -64,15 +62,19 @@ def _decoded(content: bytes, name: str) -> tuple[str, str]:
     match = from_bytes(
         content, steps=1, chunk_size=1, threshold=10, cp_isolation=[*_UNICODE, "cp1252"], preemptive_behaviour=False
     ).best()
-    text = str(match)
-    start = text[:4000]
-    if match is None or len(_CONTROL.findall(start)) > 3 + len(start) // 20:
-        raise InputError(f"{quoted(name)} is not a table: it is neither text (UTF-8, UTF-16 or Windows-1252) nor xlsx.")
-    return text, match.encoding
+    if match is None:
+        raise _not_text(name)
+    return str(match), match.encoding
+
+
+def _not_text(name: str) -> InputError:
+    return InputError(f"{quoted(name)} is not a table: it is neither text (UTF-8, UTF-16 or Windows-1252) nor xlsx.")
 
 
 def _text_table(text: str, name: str, progress: Progress) -> Table:
-    text = text.removeprefix("\ufeff").removesuffix("\x1a").replace(JOINER, "")
+    text = text.removeprefix("\ufeff").rstrip("\x1a\0")  # the end marks of DOS and of clipboards
+    if JOINER in text:
+        raise _not_text(name)
     if is_arff(text):
         return arff_table(text, name, progress)
     if is_libsvm(text):

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 
+from kernel_explorer.basics import printable
+
 
 def quoted(text: str, longest: int = 40) -> str:
     shown = text if len(text) <= longest else text[: longest - 1] + "…"
-    return "“" + "".join(c if c.isprintable() else " " for c in shown) + "”"
+    return f"“{printable(shown)}”"
 
 
 def listed(texts: Sequence[str], most: int = 8) -> str:

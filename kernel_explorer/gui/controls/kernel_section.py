@@ -89,8 +89,8 @@ class KernelSection(QWidget):
 
     def _typed(self, text: str) -> None:
         kernel = parse_kernel(text)
-        check_suited(replace(self._document.scene, kernel=kernel))
-        kernel.adapted(self._document.scene.inputs[:200])  # refuses a kernel that does not suit the data
+        tried = check_suited(replace(self._document.scene, kernel=kernel))
+        tried.full_kernel.adapted(self._document.scene.inputs[:200])  # refuses a kernel that does not suit the data
         self._document.apply(lambda scene: replace(scene, kernel=kernel))
 
     def _grow(self, combine: Callable[[Kernel, Kernel], Kernel]) -> None:
