@@ -63,18 +63,15 @@ def _decoded(content: bytes, name: str) -> tuple[str, str]:
         content, steps=1, chunk_size=1, threshold=10, cp_isolation=[*_UNICODE, "cp1252"], preemptive_behaviour=False
     ).best()
     if match is None:
-        raise _not_text(name)
+        raise InputError(f"{quoted(name)} is not a table: it is neither text (UTF-8, UTF-16 or Windows-1252) nor xlsx.")
     return str(match), match.encoding
-
-
-def _not_text(name: str) -> InputError:
-    return InputError(f"{quoted(name)} is not a table: it is neither text (UTF-8, UTF-16 or Windows-1252) nor xlsx.")
 
 
 def _text_table(text: str, name: str, progress: Progress) -> Table:
     text = text.removeprefix("\ufeff").rstrip("\x1a\0")  # the end marks of DOS and of clipboards
     if JOINER in text:
-        raise _not_text(name)
+        line = len(text[: text.index(JOINER) + 1].splitlines())
+        raise InputError(f"Line {line} has a NUL byte, so {quoted(name)} is damaged or not text: save it as UTF-8.")
     if is_arff(text):
         return arff_table(text, name, progress)
     if is_libsvm(text):
