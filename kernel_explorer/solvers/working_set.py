@@ -21,6 +21,7 @@ from kernel_explorer.solvers.solution import EXHAUSTED, SLACK, Guess, Snapshot, 
 _WHOLE = 256  # up to this many points, a cold start takes them all as its one block
 _ROUNDS = 1_000
 _STALLS = 8
+_ASTRAY = 3_000  # margins. A guess that is still this far off after one block is worse than none.
 
 
 def solve(gram: Gram, programme: Programme, guess: Guess | None = None) -> Solving:
@@ -65,14 +66,9 @@ class _Search:
             few = len(violators) <= len(chosen) // 16
             if self.rough and (few or worst < 0.1 * now.spread):
                 return solution
-            if (
-                guess is not None
-                and round_ == 0
-                and n > 4 * _WHOLE
-                and len(violators) > n // 3
-                and worst > 30 * now.scale
-            ):
-                return (yield from solve(self.gram, self.programme))  # the guess was no good
+            astray = len(violators) > n // 3 and worst > _ASTRAY * now.scale
+            if astray and guess is not None and round_ == 0 and n > 4 * _WHOLE:
+                return (yield from solve(self.gram, self.programme))
             stalled = solution.objective <= highest + 4 * EPS * abs(highest) and worst >= least
             now.stalls += stalled and (self.rough or not slack)
             if now.stalls > (0 if solution.message else _STALLS):
