@@ -35,7 +35,8 @@ def run(args: argparse.Namespace) -> int:
     scene = scene_from(args)
     fitted, theme = fit_scene(scene), THEMES[args.theme]
     application(display=False)
-    frame = export.compute_frame(args.view or scene.main_view, fitted, scene.view, page, theme)
+    name = args.view or (scene.main_view if scene.main_view in VIEWS else scene.natural_view)
+    frame = export.compute_frame(name, fitted, scene.view, page, theme)
     if frame.message and fitted.fit.has_model:
         raise InputError(frame.message)
     write_atomically(args.output, export.figure_bytes(frame, page, theme, kind))

@@ -101,7 +101,7 @@ def _with_view(scene: Scene, value: Any) -> Scene:
     layers = typed(entries.get("layers", list(View().layers)), tuple[Literal[tuple(LAYERS)], ...], "view.layers")  # type: ignore[misc]
     scene = look(
         fit_view(scene),
-        main=typed(entries.get("main", ""), Literal[("", *VIEWS)], "view.main"),
+        main=typed(entries.get("main", ""), Literal[("", *VIEWS, *TABLES)], "view.main"),
         side=typed(entries.get("side", ""), Literal[("", *VIEWS, *TABLES)], "view.side"),
         layers=frozenset(layers),
         settings={key: typed(entry, known[key], f"view.settings.{key}") for key, entry in settings.items()},

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication, QInputDialog, QWidget
 
+from kernel_explorer.basics import InputError
 from kernel_explorer.engine.fitted import Fitted, fit_scene
 from kernel_explorer.engine.frame import Frame
 from kernel_explorer.engine.report import fitted_csv
@@ -25,6 +26,7 @@ class Exports:
     def figure(self, picture: Picture) -> None:
         document = self._document
         with dialogs.refusals(document):
+            _require_picture(picture)
             path = dialogs.ask_to_save(self._parent, "Export figure", document.view_at(picture.place), _KINDS)
             kind = export.file_kind(path)
             page = export.Page(picture.width(), picture.height(), self._ask_zoom(picture) if kind == "png" else 1)
@@ -32,6 +34,7 @@ class Exports:
 
     def copy_figure(self, picture: Picture) -> None:
         with dialogs.refusals(self._document):
+            _require_picture(picture)
             page = export.Page(picture.width(), picture.height(), 2)
             QApplication.clipboard().setImage(
                 export.figure_image(self._frame(picture, page), page, self._document.theme)
@@ -81,3 +84,8 @@ class Exports:
     def _write(self, path: Path, content: bytes) -> None:
         write_atomically(path, content)
         self._document.announced.emit(f"Saved {path.name}.", False)
+
+
+def _require_picture(picture: Picture) -> None:
+    if picture.view is None:
+        raise InputError("A table has the main place. Swap it with a picture first (Ctrl+M).")

@@ -185,7 +185,7 @@ class Menus(QObject):
 
     def _swap(self) -> None:
         scene = self.document.scene
-        name = scene.view.side if scene.view.side in VIEWS else scene.natural_view
+        name = scene.view.side or scene.natural_view
         self.document.look(lambda scene: show_main(scene, name))
 
     def _toggle_theme(self) -> None:

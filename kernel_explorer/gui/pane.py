@@ -49,7 +49,7 @@ class Pane(QWidget):
             self._swap_table(name)
         natural = self._place == MAIN and name == document.scene.natural_view
         set_shown(self._header, not natural)
-        set_shown(self._enlarge, self._place != MAIN and name in VIEWS)
+        set_shown(self._enlarge, self._place != MAIN)
         set_shown(self._export, name != "features")
         set_shown(self.picture, name in VIEWS)
         set_shown(self, bool(name))

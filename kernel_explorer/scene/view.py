@@ -41,7 +41,7 @@ LAYERS = {
 class View:
     window: Box = Box(-3.0, 3.0, -2.0, 2.0)  # noqa: RUF009  (at least this much is visible)
     aspect: float | None = 1.0  # units of y that are as long as one of x; None where the axes are unrelated
-    main: str = ""  # a key of VIEWS; empty for the data's natural picture
+    main: str = ""  # a key of VIEWS or TABLES; empty for the data's natural picture
     side: str = ""  # the open inspector
     layers: frozenset[str] = frozenset(LAYERS) - {"levels", "coefficients"}
     settings: Mapping[str, Settings] = field(default_factory=dict)

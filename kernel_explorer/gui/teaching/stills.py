@@ -26,7 +26,8 @@ def scene_image(
     fitted: Fitted, page: Page, theme: Theme, caption: str = "", memos: dict[str, dict[str, Any]] | None = None
 ) -> QImage:
     scene, height = fitted.scene, page.height - theme.px(_FOOT)
-    names = [scene.main_view, *[scene.view.side] * (scene.view.side in (*VIEWS, "features"))]
+    names = [name for name in (scene.main_view, scene.view.side) if name in (*VIEWS, "features")]
+    names = names or [scene.natural_view]
     edges = [0, round(page.width * _MAIN_SHARE), page.width] if len(names) > 1 else [0, page.width]
     image = QImage(page.pixels, QImage.Format.Format_RGB32)
     image.fill(theme.paper)
