@@ -43,6 +43,7 @@ class Pane(QWidget):
     def sync(self) -> None:
         document = self._document
         name = document.view_at(self._place)
+        focused = name != self._name and any(part and part.hasFocus() for part in (self.picture, self.table))
         if name != self._name:
             self._name = name
             self._title.setText((VIEWS | TABLES).get(name, ""))
@@ -53,6 +54,8 @@ class Pane(QWidget):
         set_shown(self._export, name != "features")
         set_shown(self.picture, name in VIEWS)
         set_shown(self, bool(name))
+        if focused and name:  # or hiding the one for the other would hand it to the toolbar
+            (self.table or self.picture).setFocus()
         self.strip.sync(self.picture.view)
 
     def _frame_arrived(self, place: str) -> None:

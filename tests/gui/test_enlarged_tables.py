@@ -24,6 +24,14 @@ def test_a_table_swaps_places_with_the_canvas_like_any_inspector(launch, tmp_pat
     assert (app.scene.main_view, app.scene.view.side) == (name, "plane")
 
 
+def test_the_keyboard_stays_in_the_main_place_through_a_swap(launch):
+    app = launch(look(scene_of("sixteen"), side="points"))
+    app.trigger("swap")
+    assert app.settle().window.main.table.view.hasFocus()
+    app.trigger("swap")
+    assert app.settle().canvas.hasFocus()
+
+
 def test_a_still_of_the_points_table_shows_the_canvas(qtbot):
     scene = scene_of("sixteen")
     assert scene_png(fit_scene(look(scene, main="points"))) == scene_png(fit_scene(scene))

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, QTimer
+from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, Qt, QTimer
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
 from kernel_explorer.basics import Array, number
@@ -12,6 +12,7 @@ from kernel_explorer.gui.document import Document
 
 Index = QModelIndex | QPersistentModelIndex
 _TOP = QModelIndex()
+_LONGEST = 7  # characters of a float
 _REFRESH_MS = 120  # during a drag, so that the table takes few of the canvas's frames
 
 
@@ -51,17 +52,15 @@ class Columns(QAbstractTableModel):
             return None
         value = self.columns[index.column()][self.rows[index.row()]]
         if role == Qt.ItemDataRole.TextAlignmentRole:
+            if isinstance(value, np.str_):  # a label, which must stand clear of the number before it
+                return Qt.AlignmentFlag.AlignCenter
             side = Qt.AlignmentFlag.AlignRight if isinstance(value, np.number) else Qt.AlignmentFlag.AlignLeft
             return side | Qt.AlignmentFlag.AlignVCenter
         if not isinstance(value, np.floating):
             return str(value)
-        return (
-            ""
-            if np.isnan(value)
-            else repr(float(value))
-            if role == Qt.ItemDataRole.EditRole
-            else number(float(value), 4)
-        )
+        if np.isnan(value):
+            return ""
+        return repr(float(value)) if role == Qt.ItemDataRole.EditRole else _shortened(float(value))
 
 
 class TableInspector(QWidget):
@@ -70,21 +69,52 @@ class TableInspector(QWidget):
         self.document = document
         self.model = model(self)
         self.view = table_view(self.model, name, tip)
+        self.setFocusProxy(self.view)
         self._timer = QTimer(self, singleShot=True, interval=_REFRESH_MS)
         self._timer.timeout.connect(self.refresh)
         document.changed.connect(self._schedule)
         document.fit_arrived.connect(self._schedule)
+        document.restyled.connect(self._restyle)
+        self._restyle()
 
     def refresh(self) -> None:
         raise NotImplementedError
+
+    def _restyle(self) -> None:
+        """A little smaller than the controls' type, so that all seven columns of a plane's points fit."""
+        self.setStyleSheet(f"QTableView, QHeaderView {{ font-size: {self.document.theme.px(12)}px; }}")
 
     def _schedule(self) -> None:
         if not self._timer.isActive():
             self._timer.start()
 
 
-def table_view(model: Columns, name: str, tip: str) -> QTableView:
-    view = described(QTableView(), name, tip)
+class Table(QTableView):
+    """Its rows and columns are as large as the font needs, which changes for presenting."""
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange:
+            self.fit_later()
+
+    def fit_later(self) -> None:
+        QTimer.singleShot(0, self, self._fit)  # once it has the window's font
+
+    def _fit(self) -> None:
+        model, metrics = self.model(), self.fontMetrics()
+        assert isinstance(model, Columns)
+        self.verticalHeader().setDefaultSectionSize(metrics.height() + 8)
+        widths = [
+            max(metrics.horizontalAdvance(name[:60]) + 14, metrics.horizontalAdvance(_widest(column)) + 7)
+            for name, column in zip(model.names, model.columns, strict=True)
+        ]
+        air = min(24, max(0, self.viewport().width() - 12 - sum(widths)) // max(1, len(widths)))
+        for i, width in enumerate(widths):
+            self.setColumnWidth(i, min(width, 16 * metrics.height()) + air)
+
+
+def table_view(model: Columns, name: str, tip: str) -> Table:
+    view = described(Table(), name, tip)
     view.setModel(model)
     view.setAlternatingRowColors(True)
     view.setShowGrid(False)
@@ -94,25 +124,27 @@ def table_view(model: Columns, name: str, tip: str) -> QTableView:
     view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
     view.verticalHeader().hide()
     view.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-    view.verticalHeader().setDefaultSectionSize(24)
-    view.horizontalHeader().setResizeContentsPrecision(20)
-    view.horizontalHeader().setMaximumSectionSize(260)
     view.horizontalHeader().setHighlightSections(False)
     return view
 
 
-def show_columns(view: QTableView, model: Columns, names: list[str], columns: list[Array], rows: Array) -> None:
-    renamed = names != model.names
+def show_columns(view: Table, model: Columns, names: list[str], columns: list[Array], rows: Array) -> None:
+    outgrown = names != model.names or len(str(len(rows))) != len(str(len(model.rows)))
     model.fill(names, columns, rows)
-    if renamed:
-        QTimer.singleShot(0, view, lambda: _fit_columns(view, model))  # once the view has the window's font
+    if outgrown:
+        view.fit_later()
     view.viewport().update()
 
 
-def _fit_columns(view: QTableView, model: Columns) -> None:
-    """A column of floats gets room for any, so that none is cut short as the fit changes."""
-    if len(model.names) <= 200:
-        view.resizeColumnsToContents()
-    for i, column in enumerate(model.columns):
-        if column.dtype == float:
-            view.setColumnWidth(i, max(view.columnWidth(i), view.fontMetrics().horizontalAdvance("−0.00000") + 8))
+def _widest(column: Array) -> str:
+    """Floats get room for any, so that none is cut short as the fit changes."""
+    if column.dtype == float:
+        return "−0.".ljust(_LONGEST, "0")
+    if column.dtype == int:
+        return str(len(column))
+    return max((str(each)[:60] for each in column[:500]), key=len, default="")
+
+
+def _shortened(value: float) -> str:
+    """Four digits, or as many as its column has room for."""
+    return next(text for digits in (4, 3, 2, 1) if len(text := number(value, digits)) <= _LONGEST or digits == 1)

@@ -30,7 +30,8 @@ class FeatureTable(TableInspector):
         fitted, table = self.document.fitted, None
         try:
             table = features(fitted) if fitted else None
-            self.caption.setText(table.caption if table else "")
+            units = " The coordinates are standardised first." * bool(fitted and fitted.scene.scaled)
+            self.caption.setText(table.caption + units if table else "")
         except (Unavailable, InputError) as reason:
             self.caption.setText(str(reason))
         if fitted and table:

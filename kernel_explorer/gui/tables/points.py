@@ -46,7 +46,7 @@ class PointTable(TableInspector):
         self.view.entered.connect(self._entered)
         self.view.selectionModel().selectionChanged.connect(self._rows_selected)
         document.pointed.connect(self._show_selection)
-        self.setLayout(column(self.view, margins=(8, 4, 8, 8)))
+        self.setLayout(column(self.view, margins=(0, 4, 0, 0)))
         self.refresh()
 
     def refresh(self) -> None:
