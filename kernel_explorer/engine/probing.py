@@ -37,6 +37,11 @@ def probe_shown(view: View) -> bool:
     return "probe" in (view.main, view.side) or view.get(ProbeSettings).shown
 
 
+def summing(scene: Scene, view: View) -> bool:
+    """Whether the probe's view is on its page of whole functions, which only a plane has."""
+    return view.get(ProbeSettings).page == "sum" and scene.data.dimension == 2
+
+
 def probe_item(scene: Scene, settings: ProbeSettings) -> tuple[Array, int | None]:
     """u, and its row if it is one of the points."""
     data = scene.data

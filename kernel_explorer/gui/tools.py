@@ -31,9 +31,14 @@ def pick_tool(document: Document, name: str) -> None:
     document.point(tool=name, selection=document.selection if name == "select" else frozenset())
     scene = document.scene
     if name == "probe" and "probe" not in (scene.main_view, scene.view.side):
-        document.look(lambda scene: look(scene, side="probe"))
+        document.look(open_probe)
     elif name != "probe" and scene.view.side == "probe":
         document.look(lambda scene: look(scene, side=""))
+
+
+def open_probe(scene: Scene) -> Scene:
+    """Beside the canvas, which takes back the main place if it had swapped with another view."""
+    return look(scene, main="" if scene.view.side == scene.natural_view else scene.view.main, side="probe")
 
 
 def pick_class(document: Document, index: int) -> None:
@@ -67,6 +72,19 @@ def add(pointer: Pointer, plot: Plot, document: Document) -> Drag | None:
     if not document.apply(lambda scene: edits.add_points(scene, position, target), merge="points"):
         return None
     return move(pointer, plot, document, frozenset({int(document.scene.data.ids[-1])}))
+
+
+def grab(pointer: Pointer, plot: Plot, document: Document, point: int) -> Drag | None:
+    """A press on a point: the right button deletes it, and the left moves it, with the selection if it is in that."""
+    if pointer.right:
+        document.apply(lambda scene: edits.delete_points(scene, (point,)))
+        return None
+    alone = frozenset({point})
+    if pointer.shift:
+        document.point(selection=document.selection ^ alone)
+    elif document.tool == "select" and point not in document.selection:
+        document.point(selection=alone)
+    return move(pointer, plot, document, document.selection if point in document.selection else alone)
 
 
 def move(pointer: Pointer, plot: Plot, document: Document, ids: frozenset[int]) -> Drag:

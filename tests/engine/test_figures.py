@@ -81,3 +81,11 @@ def test_the_exported_points_read_back(name, tmp_path):
     data = tables.to_dataset(table, tables.choose(table))
     for field in ("items", "labels", "test"):
         assert (getattr(data, field) == getattr(scene.data, field)).all()
+
+
+@pytest.mark.parametrize("name", ["svc", "one-class"])
+def test_fitting_by_hand_ends_with_the_regression_that_had_its_switch(name):
+    data = {"features": ["x"], "classes": ["a", "b"], "points": [[-1, 0], [0, 0], [1, 1]]}
+    scene = adjust(scene_from_json({"data": data, "model": {"name": name}}), CurveSettings, by_hand=True, bumps=True)
+    curve = figure(scene, "curve")
+    assert curve.attempt is None and curve.bumps

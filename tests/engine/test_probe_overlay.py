@@ -18,3 +18,10 @@ def test_while_own_lines_hide_the_model_the_probe_gives_their_verdicts():
 def test_the_page_of_whole_functions_keeps_the_probe_off_the_canvas():
     assert placed(probe={"page": "sum"}) is None
     assert placed(probe={"page": "sum", "shown": True}) is not None
+
+
+def test_one_feature_has_no_page_of_whole_functions_so_its_probe_stays():
+    scene = scene_from_json(
+        {"source": {"name": "wave"}, "view": {"side": "probe", "settings": {"probe": {"page": "sum"}}}}
+    )
+    assert "probe" in final_frame(Request("curve", fit_scene(scene), scene.view, 100, 100)).figure.overlays

@@ -10,6 +10,7 @@ from kernel_explorer.basics import Array
 from kernel_explorer.engine.fitted import Fitted
 from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.engine.overlays import overlays
+from kernel_explorer.engine.sketch import curve_places
 from kernel_explorer.scene.settings.curve import CurveSettings
 
 MAX_BUMPS = 150  # drawn one by one; any others are drawn as one sum
@@ -54,11 +55,7 @@ def compute(request: Request) -> Iterator[Curve]:
     if scene.data.dimension != 1:
         raise Unavailable("The curve needs exactly one feature. Try the Wave data set.")
     box = request.view.visible(request.width, request.height)
-    xs = np.linspace(box.left, box.right, max(2, request.width))
-    if len(scene.data) <= 2000:  # a bump narrower than a pixel still reaches its point
-        inside = scene.data.items[(box.left < scene.data.items) & (scene.data.items < box.right)]
-        xs = np.union1d(xs, inside)
-    extras = overlays(request, box)
+    xs, extras = curve_places(scene, box, request.width), overlays(request, box)
     if not fit.has_model:
         yield Curve(xs, None, None, None, None, "", extras)
         return
@@ -69,9 +66,10 @@ def compute(request: Request) -> Iterator[Curve]:
         return
     settings, note = request.view.get(CurveSettings), ""
     bumps = attempt = None
-    if settings.by_hand and len(fit.items) <= MAX_BY_HAND:
+    by_hand = settings.by_hand and fit.task == "regression"
+    if by_hand and len(fit.items) <= MAX_BY_HAND:
         attempt = hand_attempt(fitted, settings, xs)
-    elif settings.by_hand:
+    elif by_hand:
         note = f"Fitting by hand takes at most {MAX_BY_HAND} points. Lower n, or clear the canvas and place a few."
     if settings.bumps and not attempt:
         order = fit.support[np.argsort(fit.items[fit.support, 0], kind="stable")]

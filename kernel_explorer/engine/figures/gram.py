@@ -15,6 +15,7 @@ from kernel_explorer.engine.fitted import Fitted
 from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.engine.pairs import data_kernel
 from kernel_explorer.engine.panels import panel_box, panel_key, passes
+from kernel_explorer.engine.sketch import curve_places
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings.gram import GramSettings
 
@@ -79,13 +80,18 @@ def compute(request: Request) -> Iterator[Gram]:
 def _subject(fitted: Fitted) -> object:
     """The model's parameters are not part of it."""
     scene = fitted.scene
-    return scene.data, scene.full_kernel, scene.scaled, scene.task, fitted.fit.valid_kernel
+    return scene.data, scene.full_kernel, scene.scaled, scene.task, _found_invalid(fitted)
+
+
+def _found_invalid(fitted: Fitted) -> bool:
+    """By the solver, which looks at all the points."""
+    return fitted.fit.has_model and not fitted.fit.valid_kernel
 
 
 def _examined(fitted: Fitted, size: int) -> Gram:
     found, rows = spectrum_of(fitted, size), sorted_sample(fitted.scene, size)
     sampled, reach = len(rows) < len(fitted.scene.data.train), float(np.abs(found.matrix).max())
-    fails_in_full = sampled and fitted.fit.has_model and not fitted.fit.valid_kernel
+    fails_in_full = sampled and _found_invalid(fitted)
     if found.negative:
         verdict = f"Fails Mercer's test: the least eigenvalue is {number(found.least)}."
     elif fails_in_full:
@@ -124,7 +130,6 @@ def _with_eigenfunction(request: Request, gram: Gram, wanted: int, fine: bool) -
         reach = float(np.abs(gram.vector).max())
         return replace(gram, field=kernel_field(kernel, scene.scaler, centres, coef, gram.box, fine, reach))
     if scene.data.dimension == 1:
-        window = request.view.window
-        xs = np.union1d(np.linspace(window.left, window.right, 400), scene.data.items[gram.rows])
+        xs = curve_places(scene, Box.around(scene.positions[gram.rows]), 600)
         return replace(gram, curve=np.column_stack([xs, kernel.apply(scene.scaler(xs[:, None]), centres, coef)]))
     return gram

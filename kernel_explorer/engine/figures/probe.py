@@ -12,7 +12,7 @@ from kernel_explorer.basics import Array
 from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.engine.pairs import Pair, chosen_pair, output_index
 from kernel_explorer.engine.panels import panel_box, panel_key, passes
-from kernel_explorer.engine.probing import Probe, probe
+from kernel_explorer.engine.probing import Probe, probe, summing
 from kernel_explorer.models import Fit
 from kernel_explorer.scene.settings.probe import ProbeSettings
 
@@ -30,12 +30,12 @@ class RunningSum:
 
 def key(request: Request) -> object:
     settings = request.view.get(ProbeSettings)
-    subject = (settings.added, panel_key(request)) if _summing(request) else settings
+    subject = (settings.added, panel_key(request)) if summing(request.fitted.scene, request.view) else settings
     return request.fitted, output_index(request.fitted, request.view), subject
 
 
 def compute(request: Request) -> Iterator[Probe | RunningSum]:
-    if _summing(request):
+    if summing(request.fitted.scene, request.view):
         yield from _running_sums(request)
     else:
         yield probe(request.fitted, request.view)
@@ -50,10 +50,6 @@ def partial_sum(fit: Fit, added: float) -> tuple[Fit, Array]:
     coef = np.zeros_like(fit.coef)
     coef[kept] = fit.coef[kept]
     return replace(fit, coef=coef, solved_weights=None), kept
-
-
-def _summing(request: Request) -> bool:
-    return request.view.get(ProbeSettings).page == "sum" and request.fitted.scene.data.dimension == 2
 
 
 def _running_sums(request: Request) -> Iterator[RunningSum]:

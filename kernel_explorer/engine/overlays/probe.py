@@ -8,7 +8,7 @@ from kernel_explorer.analysis.box import Box
 from kernel_explorer.basics import Array, InputError
 from kernel_explorer.engine.frame import Request
 from kernel_explorer.engine.overlays.lines import judged
-from kernel_explorer.engine.probing import Probe, probe, probe_item, probe_shown
+from kernel_explorer.engine.probing import Probe, probe, probe_item, probe_shown, summing
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings.lines import LinesSettings
 from kernel_explorer.scene.settings.probe import ProbeSettings
@@ -22,10 +22,9 @@ class PlacedProbe:
     verdicts: tuple[int, ...] = ()  # the class that each of the user's lines gives it, while they hide the model
 
 
-def on_canvas(view: View) -> bool:
+def on_canvas(scene: Scene, view: View) -> bool:
     """The page that adds up whole functions is about no one place."""
-    settings = view.get(ProbeSettings)
-    return probe_shown(view) and (settings.shown or settings.page == "parts")
+    return probe_shown(view) and (view.get(ProbeSettings).shown or not summing(scene, view))
 
 
 def line_verdicts(scene: Scene, view: View) -> tuple[int, ...]:
@@ -40,7 +39,7 @@ def line_verdicts(scene: Scene, view: View) -> tuple[int, ...]:
 
 def compute(request: Request, box: Box) -> PlacedProbe | None:
     fitted = request.fitted
-    if not on_canvas(request.view) or not fitted.fit.has_model:
+    if not on_canvas(fitted.scene, request.view) or not fitted.fit.has_model:
         return None
     try:
         found = probe(fitted, request.view)

@@ -57,7 +57,7 @@ def draw_objectives(ink: Ink, rect: QRectF, figure: Step) -> QRectF:
     if trace.problem.valid:
         words.insert(0, (f"primal {number(primal, 5)}", theme.alarm))
         series.insert(0, (np.arcsinh(np.minimum(trace.primal / unit, 1e300)), theme.alarm))
-        gap = f"gap {number(max(primal - dual, 0) / dual, 2)}" if dual > 0 else ""
+        gap = f"gap {number(max(primal - dual, 0))}"
     goal = figure.goal.fitted.fit
     level = np.arcsinh(goal.objective / unit) if goal.status == "optimal" and goal.objective is not None else None
     return _draw_series(ink, rect, figure, words, gap, series, level, ceiling=4.0)

@@ -1,11 +1,9 @@
-"""The probe, and a line to each point that pulls on it."""
+"""A line from the probe to each point that pulls on it."""
 
 import numpy as np
-from PySide6.QtCore import QRectF
 
 from kernel_explorer.basics import Array
 from kernel_explorer.gui.layers.ink import Ink
-from kernel_explorer.gui.layers.notices import draw_tag
 from kernel_explorer.gui.layers.surface import side_styles
 from kernel_explorer.gui.theme import Theme, colour
 from kernel_explorer.models import Fit
@@ -31,16 +29,3 @@ def draw_pulls(ink: Ink, at: Array, ends: Array, terms: Array, tints: tuple[str,
     for i in np.flatnonzero(shares >= _FAINTEST)[::-1].tolist():
         tint = colour(tints[int(terms[i] > 0)], 0.35 + 0.5 * shares[i])
         ink.line(at[0], at[1], ends[i, 0], ends[i, 1], tint, 1 + widest * shares[i] * (i < _WIDE))
-
-
-def draw_handle(ink: Ink, at: Array, text: str, within: QRectF, below: bool = False) -> None:
-    """A ring to drag, with a label that stays inside the picture."""
-    theme, (x, y) = ink.theme, at.tolist()
-    if not within.contains(x, y):
-        return
-    ink.circle(x, y, 8, colour(theme.paper, 0.85), theme.ink, 2)
-    ink.circle(x, y, 2.5, theme.ink)
-    half, lift = ink.width_of(text, 12) / 2 + theme.px(7), theme.px(22)
-    across = min(max(x, within.left() + half), within.right() - half)
-    below = y + 1.5 * lift < within.bottom() if below else y - 1.5 * lift < within.top()
-    draw_tag(ink, across, y + lift if below else y - lift, text, size=12)

@@ -16,14 +16,14 @@ from kernel_explorer.gui.layers.notices import draw_notice, draw_tag
 from kernel_explorer.gui.layers.plot import Plot
 from kernel_explorer.gui.layers.points import draw_marker
 from kernel_explorer.gui.overlays.base import Overlay
-from kernel_explorer.gui.theme import Theme, colour
+from kernel_explorer.gui.theme import colour
 from kernel_explorer.gui.views.base import Drag, Hover, Pointer, Sheet
 from kernel_explorer.scene.looking import adjust
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings.lines import Line, LinesSettings
 
 _NAMES = "ABCDEF"
-_TINTS = (2, 3, 6, 4, 7, 10)  # class colours that two classes leave free
+_TINTS = (2, 3, 6, 4, 7, 10, 8, 9)
 _MOST_CROSSES = 300
 _HEADINGS = ("", "half-width", "errors", "hinge", "cost")
 
@@ -33,8 +33,8 @@ class LinesOverlay(Overlay):
         for i, band in enumerate(figure.bands):
             straight = Straight.of(band, sheet.fitted.scene.scaler, plot)
             if figure.settings.bands:
-                draw_band(sheet.ink, straight, _tint(sheet.theme, i))
-            sheet.ink.lines([straight.ends()], _tint(sheet.theme, i), 2.2)
+                draw_band(sheet.ink, straight, _tint(sheet, i))
+            sheet.ink.lines([straight.ends()], _tint(sheet, i), 2.2)
 
     def over(self, sheet: Sheet, plot: Plot, figure: Contest) -> None:
         ink, theme, settings = sheet.ink, sheet.theme, figure.settings
@@ -48,8 +48,8 @@ class LinesOverlay(Overlay):
             _draw_optimum(sheet, plot, best, settings)
         for i, line in enumerate(settings.lines[: len(figure.bands)]):
             for x, y in _handles(plot, line).tolist():
-                ink.circle(x, y, 9, theme.paper, _tint(theme, i), 2)
-                ink.text(x, y, _NAMES[i], _tint(theme, i), 11, "centre", bold=True)
+                ink.circle(x, y, 9, theme.paper, _tint(sheet, i), 2)
+                ink.text(x, y, _NAMES[i], _tint(sheet, i), 11, "centre", bold=True)
         if figure.bands and settings.bands:
             _draw_scores(sheet, plot, figure.bands, best)
 
@@ -86,8 +86,10 @@ class LinesOverlay(Overlay):
         return [ContestControls(document)]
 
 
-def _tint(theme: Theme, index: int) -> str:
-    return theme.classes[_TINTS[index]]
+def _tint(sheet: Sheet, index: int) -> str:
+    """A colour that the two classes leave free."""
+    taken = np.asarray(sheet.fitted.scene.classes).tolist()
+    return sheet.theme.classes[[style for style in _TINTS if style not in taken][index]]
 
 
 def _handles(plot: Plot, line: Line) -> Array:
@@ -152,7 +154,7 @@ def _label(sheet: Sheet, at: Array, towards: Array, text: str, tint: str, size: 
 def _draw_scores(sheet: Sheet, plot: Plot, bands: list[Band], best: Optimum | None) -> None:
     """A table in whichever corner hides the fewest points."""
     ink, theme, px = sheet.ink, sheet.theme, sheet.theme.px
-    entries = [(_NAMES[i], _tint(theme, i), band) for i, band in enumerate(bands)]
+    entries = [(_NAMES[i], _tint(sheet, i), band) for i, band in enumerate(bands)]
     entries += [("SVM", theme.ink, best.band)] if best else []
     table = [_HEADINGS] + [
         (name, number(band.half_width, 4), f"{band.errors:,}", number(band.hinge), number(band.cost, 4))

@@ -1,7 +1,7 @@
 """Panels side by side. Points are edited in any of them, and a click on a title makes that panel the scene."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QRectF
 
@@ -16,12 +16,12 @@ from kernel_explorer.gui.layers.points import draw_points, marker_radius, marks
 from kernel_explorer.gui.layers.sketch import draw_sketch
 from kernel_explorer.gui.theme import Theme, colour
 from kernel_explorer.gui.views.base import Drag, Hover, Pointer, Sheet, View
-from kernel_explorer.scene import edits
 from kernel_explorer.scene.looking import toggle_side
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings.compare import CompareSettings
 
 _LINE = 16  # pixels of each line of a title
+_LOW = 160  # pixels of a cell's height, below which its type and title give way to its picture
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,7 @@ class CompareView(View):
         self._lit: int | None = None  # the panel that a click, or Return, would promote
 
     def area(self, rect: QRectF, theme: Theme) -> QRectF:
-        return rect.adjusted(theme.px(8), theme.px(24 if rect.width() > theme.px(760) else 40), -theme.px(8), -4)
+        return rect.adjusted(theme.px(8), theme.px(24 if rect.width() > theme.px(520) else 40), -theme.px(8), -4)
 
     def paint(self, sheet: Sheet) -> None:
         self._places = []
@@ -57,12 +57,21 @@ class CompareView(View):
         self._columns = figure.columns
         width, height = area.width() / figure.columns, area.height() / math.ceil(len(figure.panels) / figure.columns)
         height = height if drawable else min(height, px(130))
+        if drawable and height < px(_LOW):
+            theme = replace(sheet.theme, scale=max(1.0, math.floor(10.5 * height / _LOW) / 10))
+            sheet = replace(sheet, ink=Ink(sheet.ink.painter, theme, sheet.ink.exact))
+        room = width - 7 - 2 * sheet.theme.px(6)
+        terse = (
+            drawable
+            and height < sheet.theme.px(_LOW)
+            and all(_fits_a_line(sheet.ink, each, room) for each in figure.panels)
+        )
         for i, panel in enumerate(figure.panels):
             row, column = divmod(i, figure.columns)
             cell = QRectF(area.left() + column * width, area.top() + row * height, width, height)
             cell = QRectF(cell.adjusted(3, 3, -3, -3).toRect())
             with sheet.ink.clipped(cell.adjusted(-2, -2, 2, 2)):
-                self._places.append(_Place(panel, cell, self._draw_panel(sheet, cell, panel, i == self._lit)))
+                self._places.append(_Place(panel, cell, self._draw_panel(sheet, cell, panel, i == self._lit, terse)))
 
     def press(self, pointer: Pointer, document: Document) -> Drag | None:
         if (index := self._index_at(pointer.at)) is None:
@@ -77,16 +86,7 @@ class CompareView(View):
         if tool in ("brush", "erase") or (point is None and tool in ("add", "select")):
             gesture = {"brush": tools.brush, "erase": tools.erase, "add": tools.add, "select": tools.select}[tool]
             return gesture(pointer, plot, document)
-        if point is None:
-            return None
-        if pointer.right:
-            document.apply(lambda scene: edits.delete_points(scene, (point,)))
-            return None
-        if pointer.shift or (tool == "select" and point not in document.selection):
-            super().press(pointer, document)
-        return tools.move(
-            pointer, plot, document, document.selection if point in document.selection else frozenset({point})
-        )
+        return None if point is None else tools.grab(pointer, plot, document, point)
 
     def hover(self, pointer: Pointer, document: Document) -> Hover:
         index, self._lit = self._index_at(pointer.at), None
@@ -130,13 +130,16 @@ class CompareView(View):
 
         document.apply(promoted)
 
-    def _draw_panel(self, sheet: Sheet, cell: QRectF, panel: Panel, lit: bool) -> Plot | None:
+    def _draw_panel(self, sheet: Sheet, cell: QRectF, panel: Panel, lit: bool, terse: bool) -> Plot | None:
         ink, theme, px, variant = sheet.ink, sheet.theme, sheet.theme.px, panel.variant
         scene = variant.scene if variant.own_data else sheet.scene
+        chosen = not variant.own_data and _choices(scene) == _choices(variant.scene)
+        if scene.task != variant.scene.task:  # which sets heights and colours
+            scene = replace(scene, model=variant.scene.model)
         pictured = scene.data.dimension == variant.scene.data.dimension and scene.data.dimension in (1, 2)
-        chosen = not variant.own_data and (scene.kernel, scene.model) == (variant.scene.kernel, variant.scene.model)
         ink.box(cell, theme.soft if lit else theme.panel)
-        used = _draw_title(ink, cell.adjusted(px(6), px(2), -px(6), 0), panel, pictured)
+        head = cell.adjusted(px(6), px(2), -px(6), 0)
+        used = _draw_terse_title(ink, head, panel) if terse else _draw_title(ink, head, panel, pictured)
         rect, plot = cell.adjusted(0, used + px(4), 0, 0), None
         fitted = panel.sketch.fitted if panel.sketch else None
         if pictured and min(rect.width(), rect.height()) > 8:
@@ -159,6 +162,10 @@ class CompareView(View):
         return None if variant.own_data else plot
 
 
+def _choices(scene: Scene) -> tuple[object, ...]:
+    return scene.kernel, scene.model, scene.feature_map
+
+
 def _draw_caption(ink: Ink, rect: QRectF, text: str) -> None:
     """The hint comes only on screen, and only where it fits."""
     count, hinted = int(rect.height() // ink.leading()), f"{text} Click a title to use that fit."
@@ -166,6 +173,22 @@ def _draw_caption(ink: Ink, rect: QRectF, text: str) -> None:
     lines = ink.wrapped(hinted if fits else text, rect.width())
     for i, line in enumerate([*lines[: count - 1], " ".join(lines[count - 1 :])]):
         ink.text(rect.left(), rect.top() + (i + 0.5) * ink.leading(), line, ink.theme.muted, room=rect.width())
+
+
+def _fits_a_line(ink: Ink, panel: Panel, room: float) -> bool:
+    return ink.width_of(panel.variant.title, 11, True) + ink.theme.px(6) + ink.width_of(_first_score(panel), 10) <= room
+
+
+def _first_score(panel: Panel) -> str:
+    return panel.scores[0][1] if panel.scores else ""
+
+
+def _draw_terse_title(ink: Ink, rect: QRectF, panel: Panel) -> float:
+    """The name and the most telling score, on one line. Returns its height."""
+    line = ink.theme.px(_LINE)
+    ink.text(rect.left(), rect.top() + line / 2 + 1, panel.variant.title, None, 11, bold=True)
+    ink.text(rect.right(), rect.top() + line / 2 + 1, _first_score(panel), ink.theme.muted, 10, "right")
+    return line
 
 
 def _draw_title(ink: Ink, rect: QRectF, panel: Panel, pictured: bool) -> float:
@@ -178,9 +201,9 @@ def _draw_title(ink: Ink, rect: QRectF, panel: Panel, pictured: bool) -> float:
     taken = ink.text(left, y, title, None, fitting, bold=True, room=room) + theme.px(10)
     if pictured and rect.height() < theme.px(70):
         return line
-    if pictured and room > theme.px(270):
+    if pictured and room > theme.px(250):
         ink.rich(rect.right(), y, formula, theme.muted, 11, "right", room - taken)
-    elif rect.height() > theme.px(120) or not pictured:
+    elif rect.height() > theme.px(_LOW) or not pictured:
         y += line
         ink.rich(left, y, formula, theme.muted, size - 1 + (size < 11), room=room)
     full, short = ([score[i] for score in panel.scores] for i in (0, 1))

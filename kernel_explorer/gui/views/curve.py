@@ -9,6 +9,8 @@ from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.layers.ink import DASHED, DOTTED
 from kernel_explorer.gui.layers.notices import draw_notice, draw_tag
 from kernel_explorer.gui.layers.plot import Plot, draw_axes
+from kernel_explorer.gui.layers.pulls import sign_tints
+from kernel_explorer.gui.layers.sketch import near_pixels
 from kernel_explorer.gui.theme import colour
 from kernel_explorer.gui.views.base import Drag, Hover, Pointer, Sheet
 from kernel_explorer.gui.views.canvas import CanvasView
@@ -142,9 +144,7 @@ class CurveView(CanvasView):
 
 
 def _path(plot: Plot, xs: Array, ys: Array) -> Array:
-    """Pixels of a graph, held just outside the plot where it leaves, which keeps dashing cheap."""
-    box = plot.box
-    return plot.pixels(np.column_stack([xs, np.clip(ys, box.bottom - box.height, box.top + box.height)]))
+    return near_pixels(plot, np.column_stack([xs, ys]))
 
 
 def _draw_level(sheet: Sheet, plot: Plot, level: float, dash: tuple[float, float] | None) -> None:
@@ -172,7 +172,10 @@ def _draw_residuals(sheet: Sheet, plot: Plot, rows: Array, values: Array, epsilo
 
 def _draw_bumps(sheet: Sheet, plot: Plot, xs: Array, bumps: Bumps) -> None:
     theme, every = sheet.theme, 1 if len(bumps.coef) < 20 or sheet.ink.exact else 2
-    for sign, tint in ((1, theme.classes[1]), (-1, theme.classes[0])):
+    fit = sheet.fitted.fit
+    for sign, tint in zip(
+        (-1, 1), theme.classes[:2] if fit.task == "regression" else sign_tints(theme, fit), strict=True
+    ):
         curves = bumps.curves[::every, np.sign(bumps.coef) == sign].T
         sheet.ink.lines((_path(plot, xs[::every], curve) for curve in curves), colour(tint, 0.7))
     if bumps.rest is not None:

@@ -10,12 +10,13 @@ from kernel_explorer.engine.figures.feature_space import SAMPLE, Space
 from kernel_explorer.gui.controls.pair_menu import PairMenu
 from kernel_explorer.gui.controls.probe_subject import subject_controls
 from kernel_explorer.gui.document import Document
+from kernel_explorer.gui.layers.handles import draw_handle
 from kernel_explorer.gui.layers.heading import draw_heading
 from kernel_explorer.gui.layers.ink import DASHED
 from kernel_explorer.gui.layers.legend import LEGEND_HEIGHT
 from kernel_explorer.gui.layers.notices import draw_notice
 from kernel_explorer.gui.layers.plot import Plot, draw_axes, inside_axes, ticks
-from kernel_explorer.gui.layers.pulls import MOST_LINES, draw_handle, draw_pulls, sign_tints
+from kernel_explorer.gui.layers.pulls import MOST_LINES, draw_pulls, sign_tints
 from kernel_explorer.gui.theme import colour
 from kernel_explorer.gui.views.base import Sheet, View
 from kernel_explorer.gui.views.linked import draw_pair_legend, pair_marks

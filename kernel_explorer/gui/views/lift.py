@@ -205,7 +205,12 @@ def _words(lift: Lift) -> list[str]:
     fit, pair, turn = lift.pair.fitted.fit, f" ({lift.pair.name})" if lift.pair.name else "", "Drag to turn it."
     if lift.feature:
         cut = "A flat plane cuts the lifted sheet, and the cut falls to the floor as the boundary."
-        return [f"Height: {lift.feature}{pair}", cut if lift.plane else "The added feature lifts each point.", turn]
+        units = ", after standardising" * lift.pair.fitted.scene.scaled
+        return [
+            f"Height: {lift.feature}{units}{pair}",
+            cut if lift.plane else "The added feature lifts each point.",
+            turn,
+        ]
     if fit.task == "regression":
         return ["Height: f, the model's value", "Each point floats at its own target value.", turn]
     margins = " Dashed: f = ±1." if fit.model.has_margins else ""

@@ -89,7 +89,7 @@ class ProbeView(LinkedView):
             "Dotted: the final boundary." if running.goal else "",
             share=0.12,
         )
-        one, total = panel_plots(rect, theme, running.surface.box, scene.view.aspect, 2, running.stacked)
+        one, total = panel_plots(rect, theme, running.surface.box, sheet.scene.view.aspect, 2, running.stacked)
         looks, ids, positions = pair_marks(sheet, pair), scene.data.ids[pair.rows], scene.positions[pair.rows]
 
         def ringed(rows: Array) -> Marks:

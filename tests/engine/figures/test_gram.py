@@ -9,7 +9,7 @@ from kernel_explorer.engine.figures.gram import SAMPLE, spectrum_of
 from kernel_explorer.engine.fitted import fit_scene
 from kernel_explorer.models import SVC
 from kernel_explorer.scene.edits import hold_out
-from kernel_explorer.scene.looking import adjust
+from kernel_explorer.scene.looking import adjust, look
 from kernel_explorer.scene.scene import Split
 from kernel_explorer.scene.settings.gram import GramSettings
 from tests.scenes_to_explain import course_moons, figure_of, scene_of
@@ -71,3 +71,12 @@ def test_large_data_is_sampled_and_a_new_c_reuses_the_work():
     gram = figure_of("gram", scene, memo)
     assert len(gram.rows) == SAMPLE and "this sample" in gram.verdict
     assert figure_of("gram", replace(scene, model=SVC(C=3.0)), memo).spectrum is gram.spectrum
+
+
+def test_an_eigenfunction_of_one_feature_is_traced_over_the_points_wherever_the_canvas_looks():
+    scene = adjust(scene_of("wave", "rbf(gamma=4)", n=8), GramSettings, page="eigenfunction")
+    gram = figure_of("gram", look(scene, window=scene.view.window.shifted(100, 0)))
+    points = scene.data.items[gram.rows]
+    xs = np.linspace(points.min(), points.max(), 57)
+    exact = rbf_kernel(xs[:, None], points, gamma=4) @ gram.vector / gram.spectrum.values[0]
+    np.testing.assert_allclose(np.interp(xs, *gram.curve.T), exact, atol=2e-3)

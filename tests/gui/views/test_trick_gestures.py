@@ -11,6 +11,7 @@ from kernel_explorer.scene.looking import adjust, look
 from kernel_explorer.scene.settings.kernel import KernelSettings
 from kernel_explorer.scene.settings.lift import LiftSettings
 from kernel_explorer.scene.settings.probe import ProbeSettings
+from tests.driver import LEFT
 from tests.scenes_to_explain import scene_of
 
 
@@ -146,3 +147,47 @@ def test_the_probe_opens_on_the_item_that_was_already_selected(launch):
     app.document.point(selection=frozenset({5}))
     app.push("tool-probe")
     assert app.figure("side").row == 5
+
+
+def test_the_probe_stays_under_the_cursor_when_its_inspector_opens_in_mid_drag(launch):
+    app = launch(scene_of("moons"))
+    app.document.point(tool="probe")
+    app.press(app.pixel(0, 0))
+    plot = app.settle().canvas.view.plot(app.scene)
+    app.move((2000, 300), LEFT)
+    app.release((2000, 300))
+    assert plot.pixels(app.figure("side").item[0]) == pytest.approx((plot.rect.right() - 1, 300))
+
+
+def test_a_click_that_opens_the_inspector_leaves_the_probe_where_it_was_put(launch):
+    app = launch(scene_of("moons"))
+    app.document.point(tool="probe")
+    pixel = app.pixel(0.5, 0.25)
+    app.press(pixel)
+    app.settle().release(pixel)
+    assert app.figure("side").item[0] == pytest.approx((0.5, 0.25))
+
+
+def test_a_probe_beyond_the_picture_is_fetched_by_its_arrow_at_the_edge(launch):
+    app = launch(adjust(scene_of("moons"), ProbeSettings, shown=True, position=(50.0, 0.0)))
+    data, edge = app.scene.data, (app.canvas.view.plot(app.scene).rect.right() - 12, app.pixel(0, 0)[1])
+    app.drag(edge, app.pixel(1, 1))
+    assert app.scene.view.get(ProbeSettings).position == pytest.approx((1, 1)) and app.scene.data is data
+
+
+def test_the_probe_tool_brings_back_a_canvas_that_its_inspector_would_cover(launch):
+    app = launch(look(scene_of("sixteen"), main="gram", side="plane"))
+    app.push("tool-probe")
+    assert (app.scene.main_view, app.scene.view.side) == ("plane", "probe")
+
+
+@pytest.mark.parametrize("name", ["sixteen", "wave"])
+def test_the_canvas_names_the_two_points_of_the_trick_while_that_page_is_open(launch, name):
+    app = launch(look(adjust(scene_of(name, "poly"), KernelSettings, page="trick", points=(7, 3)), side="kernel"))
+    assert app.figure().overlays["trick"].tolist() == [7, 3] == list(app.figure("side").rows)
+    marked = app.picture()
+    app.document.adjust(KernelSettings, page="profile")
+    assert "trick" not in app.figure().overlays
+    changed = np.argwhere((app.picture() != marked).any(axis=2))[:, None, ::-1]
+    apart = np.linalg.norm(changed - [app.pixel(*app.scene.positions[row]) for row in (7, 3)], axis=2)
+    assert apart.min(axis=1).max() < 45 and apart.min(axis=0).max() < 12

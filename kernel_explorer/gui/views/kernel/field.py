@@ -7,10 +7,10 @@ from kernel_explorer.basics import number
 from kernel_explorer.engine.figures.kernel.field import Fields, Ranking
 from kernel_explorer.gui.layers.bars import Bar, bars_that_fit, draw_bars
 from kernel_explorer.gui.layers.field import draw_field, draw_panel_frame, draw_signed_key, panel_plots, signed_table
+from kernel_explorer.gui.layers.handles import draw_handle
 from kernel_explorer.gui.layers.heading import draw_heading, draw_line_key
 from kernel_explorer.gui.layers.plot import Plot
 from kernel_explorer.gui.layers.points import marks
-from kernel_explorer.gui.layers.pulls import draw_handle
 from kernel_explorer.gui.views.base import Sheet, View
 from kernel_explorer.gui.views.linked import item_label
 

@@ -33,7 +33,7 @@ def draw_profile(sheet: Sheet, profile: Profile) -> None:
     if profile.centre is None:
         draw_axes(ink, plot, "angle between x and z", up, _ANGLES)
     else:
-        draw_axes(ink, plot, "where z is", up)
+        draw_axes(ink, plot, "where z is" + ", in standardised units" * sheet.fitted.scene.scaled, up)
 
     def path(values: Array) -> list[Array]:
         return [plot.pixels(np.column_stack([profile.xs, values]))]

@@ -9,8 +9,8 @@ from kernel_explorer.analysis.box import Box
 from kernel_explorer.basics import Array, counted, number
 from kernel_explorer.engine.figures.kernel.trick import Trick
 from kernel_explorer.gui.layers.field import draw_panel_frame
+from kernel_explorer.gui.layers.handles import draw_x_and_z
 from kernel_explorer.gui.layers.heading import MARGIN, draw_heading, draw_verdict
-from kernel_explorer.gui.layers.notices import draw_tag
 from kernel_explorer.gui.layers.plot import Plot
 from kernel_explorer.gui.layers.points import marks
 from kernel_explorer.gui.views.base import Sheet, View
@@ -46,10 +46,7 @@ def _draw_choice(view: View, sheet: Sheet, rect: QRectF, trick: Trick) -> None:
     draw_panel_frame(ink, plot)
     with ink.clipped(rect):
         radius = view.draw_points(sheet, rect, pixels, scene.data.ids, marks(scene, None))
-        for name, row, other in zip("xz", trick.rows, trick.rows[::-1], strict=True):
-            (x, y), side = pixels[row].tolist(), 1 if pixels[row, 0] > pixels[other, 0] else -1
-            ink.circle(x, y, radius + 3, None, sheet.theme.ink, 2)
-            draw_tag(ink, x + side * sheet.theme.px(radius + 14), y, name, size=13)
+        draw_x_and_z(ink, pixels[list(trick.rows)], radius)
 
 
 def _draw_table(sheet: Sheet, rect: QRectF, trick: Trick) -> None:
@@ -63,10 +60,8 @@ def _draw_table(sheet: Sheet, rect: QRectF, trick: Trick) -> None:
     if shown < count:
         rows.append((f"{count - shown:,} more", "", "", number(math.fsum(trick.products[shown:]))))
     step = min(px(_ROW + 6), rect.height() / (len(rows) + 3))
-    column, size = (
-        min(px(100), rect.width() / 4.2),
-        12 if rect.width() > px(330) else 10 if rect.width() > px(260) else 8.5,
-    )
+    size = 12 if rect.width() > px(330) else 10 if rect.width() > px(260) else 8.5
+    column = min(px(100), max(rect.width() / 6, ink.width_of("−0.00000", size) + px(8)))
     for i, (name, *cells) in enumerate(rows):
         y, tint = rect.top() + (i + 0.5) * step, None if i else theme.muted
         ink.text(rect.left() + px(8), y, name, tint, size, room=rect.width() - 3 * column - px(8))
