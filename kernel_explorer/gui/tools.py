@@ -66,7 +66,9 @@ def new_target(document: Document, other: bool) -> float:
 
 
 def add(pointer: Pointer, plot: Plot, document: Document) -> Drag | None:
-    """Add a point, which follows the cursor until the button is let go."""
+    """Add a point, which follows the cursor until the button is let go. Shift means selecting, even on a miss."""
+    if pointer.shift:
+        return None
     position, target = plot.data(pointer.at)[None], new_target(document, pointer.right)
     document.point(selection=frozenset())
     if not document.apply(lambda scene: edits.add_points(scene, position, target), merge="points"):

@@ -1,5 +1,6 @@
 """Each picture agrees with the scene that it stands for, whatever came before."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -7,7 +8,7 @@ import pytest
 
 from kernel_explorer.engine.fitted import fit_scene
 from kernel_explorer.files.scene_file import scene_from_json
-from kernel_explorer.gui.export import Page, compute_frame, figure_image
+from kernel_explorer.gui.export import Page, compute_frame, figure_bytes, figure_image
 from kernel_explorer.gui.theme import LIGHT, rgb
 from kernel_explorer.models import SVC, SVR
 from kernel_explorer.scene.looking import adjust, fit_view, look
@@ -15,6 +16,7 @@ from kernel_explorer.scene.settings.compare import CompareSettings
 from kernel_explorer.scene.settings.curve import CurveSettings
 from kernel_explorer.scene.settings.lines import LinesSettings
 from kernel_explorer.scene.settings.probe import ProbeSettings
+from kernel_explorer.scene.settings.solver import SolverSettings
 from tests.driver import pixels_of
 from tests.scenes_to_explain import scene_of
 
@@ -83,3 +85,19 @@ def test_no_cell_of_the_points_table_is_cut_short_when_the_type_changes(launch, 
         cells = [table.model.index(row, column) for row in range(100)]
         assert max(table.view.sizeHintForIndex(cell).width() for cell in cells) <= table.view.columnWidth(column)
     assert table.view.rowHeight(0) > table.view.fontMetrics().height()
+
+
+def test_the_solvers_gap_is_the_difference_of_the_two_numbers_beside_it(qtbot):
+    scene = adjust(scene_of("sixteen"), SolverSettings, step=2)
+    svg = figure_bytes(compute_frame("solver", fit_scene(scene), scene.view, PAGE, LIGHT), PAGE, LIGHT, "svg").decode()
+    primal, dual, gap = (float(re.findall(rf">{word} ([\d.]+)<", svg)[0]) for word in ("primal", "dual", "gap"))
+    assert gap == pytest.approx(primal - dual, rel=5e-3)
+
+
+def test_presented_panels_are_mostly_picture(launch):
+    app = launch(look(adjust(scene_of("sixteen"), CompareSettings, by="grid"), main="compare"))
+    app.trigger("present")
+    app.window.resize(1280, 720)
+    app.settle().picture()
+    places = app.canvas.view._places
+    assert len(places) == 9 and all(place.plot.rect.height() > 0.72 * place.cell.height() for place in places)

@@ -191,3 +191,11 @@ def test_the_canvas_names_the_two_points_of_the_trick_while_that_page_is_open(la
     changed = np.argwhere((app.picture() != marked).any(axis=2))[:, None, ::-1]
     apart = np.linalg.norm(changed - [app.pixel(*app.scene.positions[row]) for row in (7, 3)], axis=2)
     assert apart.min(axis=1).max() < 45 and apart.min(axis=0).max() < 12
+
+
+def test_a_shift_click_that_misses_a_point_adds_none_and_keeps_the_selection(launch):
+    app = launch(scene_of("sixteen"))
+    data, shift = app.scene.data, Qt.KeyboardModifier.ShiftModifier
+    app.click(app.pixel(*data.items[3]), modifier=shift)
+    app.click(app.pixel(*data.items[3]) + 14, modifier=shift)
+    assert app.scene.data is data and app.document.selection == {3}

@@ -24,7 +24,7 @@ def draw_profile(sheet: Sheet, profile: Profile) -> None:
     key += [(part.formula(), tint, 1.4, DASHED) for (part, _), tint in zip(profile.parts, tints, strict=True)]
     if profile.degrees:
         key.append((f"degrees {DEGREES[0]} (faint) to {DEGREES[-1]}, each scaled to reach ±1", theme.muted, 1, None))
-    area = inside_axes(draw_line_key(ink, rect, key), theme, 6)
+    area = inside_axes(draw_line_key(ink, rect, key).adjusted(0, 0, -theme.px(8), 0), theme, 6)  # room for "180°"
     heights = np.concatenate([[0], profile.values, *profile.degrees, *(values for _, values in profile.parts)])
     heights = heights[np.abs(heights) < 1e100]
     span = Box.around(np.column_stack([heights, heights]), 0.07)

@@ -11,6 +11,7 @@ from kernel_explorer.engine.figures.kernel.trick import Trick
 from kernel_explorer.gui.layers.field import draw_panel_frame
 from kernel_explorer.gui.layers.handles import draw_x_and_z
 from kernel_explorer.gui.layers.heading import MARGIN, draw_heading, draw_verdict
+from kernel_explorer.gui.layers.ink import Ink
 from kernel_explorer.gui.layers.plot import Plot
 from kernel_explorer.gui.layers.points import marks
 from kernel_explorer.gui.views.base import Sheet, View
@@ -60,8 +61,7 @@ def _draw_table(sheet: Sheet, rect: QRectF, trick: Trick) -> None:
     if shown < count:
         rows.append((f"{count - shown:,} more", "", "", number(math.fsum(trick.products[shown:]))))
     step = min(px(_ROW + 6), rect.height() / (len(rows) + 3))
-    size = 12 if rect.width() > px(330) else 10 if rect.width() > px(260) else 8.5
-    column = min(px(100), max(rect.width() / 6, ink.width_of("−0.00000", size) + px(8)))
+    size, column = _type_and_column(ink, rect.width(), rows)
     for i, (name, *cells) in enumerate(rows):
         y, tint = rect.top() + (i + 0.5) * step, None if i else theme.muted
         ink.text(rect.left() + px(8), y, name, tint, size, room=rect.width() - 3 * column - px(8))
@@ -75,6 +75,16 @@ def _draw_table(sheet: Sheet, rect: QRectF, trick: Trick) -> None:
         y = card.center().y()
         taken = ink.text(card.right() - px(8), y, number(value, _DIGITS), size=size + 1, align="right", bold=True)
         ink.rich(card.left() + px(8), y, html, size=size + 1, room=card.width() - taken - px(26))
+
+
+def _type_and_column(ink: Ink, width: float, rows: list[tuple[str, str, str, str]]) -> tuple[float, float]:
+    """The largest type that leaves room for the start of each name, and the width of a column of numbers."""
+    px, numbers = ink.theme.px, [cell for row in rows for cell in row[1:]]
+    for size in (12, 11, 10, 8.5):
+        column = max(ink.width_of(text, size) for text in numbers) + px(7)
+        if max(ink.width_of(row[0][:12], size) for row in rows) + 3 * column + px(12) <= width:
+            break
+    return size, max(column, min(px(100), width / 6))
 
 
 def _coordinates(point: Array) -> str:
