@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF
 
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.basics import Array, number
-from kernel_explorer.engine.tuning import Axis, ScoreMap, State
+from kernel_explorer.engine.tuning import Axis, Cell, ScoreMap, State
 from kernel_explorer.gui.layers.ink import Ink
 from kernel_explorer.gui.layers.plot import Plot, draw_axes, inside_axes, log_ticks, ticks
 from kernel_explorer.gui.layers.surface import draw_colour_bar
@@ -115,15 +115,15 @@ def _draw_key(ink: Ink, rect: QRectF, found: ScoreMap) -> None:
     theme, px = ink.theme, ink.theme.px
     x, y = rect.left(), rect.top() + px(10)
 
-    def entry(mark: Callable[[float, float], None], text: str, tint: str = theme.muted) -> None:
+    def entry(mark: Callable[[float, float], None], text: str, tint: str = theme.muted, size: int = 11) -> None:
         nonlocal x
         if x + px(60) < rect.right():
             mark(x + px(7), y)
-            x += ink.text(x + px(19), y, text, tint, 11, room=rect.right() - x - px(19)) + px(33)
+            x += ink.text(x + px(19), y, text, tint, size, room=rect.right() - x - px(19)) + px(33)
 
     if best := found.best:
-        text = f"best{' so far' * (not found.finished)}: {number(found.scores[best])} at {found.describe(best)}"
-        entry(lambda x, y: _draw_best(ink, x, y), text, theme.ink)
+        text, size = _best_words(ink, found, best, rect.width() - px(19))
+        entry(lambda x, y: _draw_best(ink, x, y), text, theme.ink, size)
     entry(lambda x, y: _draw_ring(ink, x, y, 5.5), "now")
     if found.across:
         x, y, (low, high) = rect.left(), y + px(20), _span(found)
@@ -135,6 +135,13 @@ def _draw_key(ink: Ink, rect: QRectF, found: ScoreMap) -> None:
     for state, text in ((State.UNCONVERGED, "unconverged"), (State.NO_MODEL, "no model")):
         if (found.states == state).any():
             entry(lambda x, y, state=state: _draw_failure(ink, x, y, state), text)  # type: ignore[misc]
+
+
+def _best_words(ink: Ink, found: ScoreMap, best: Cell, room: float) -> tuple[str, int]:
+    """A wording and a size of type in which both of the parameters' values fit."""
+    short = f"{number(found.scores[best])} at {found.describe(best)}"
+    tries = [(f"best{' so far' * (not found.finished)}: {short}", 11), *((short, size) for size in (11, 10, 9, 8))]
+    return next((each for each in tries if ink.width_of(*each) <= room), tries[-1])
 
 
 def _draw_present(ink: Ink, plot: Plot, found: ScoreMap, place: Array) -> None:
