@@ -18,7 +18,7 @@ class Selection:
     def __init__(self, gram: Gram, distance: Array, width: float) -> None:
         self.gram = gram
         self.distance = distance  # of each variable from the margin, by the most trustworthy f so far
-        self.widest = 400 if gram.features is None else 800  # a block of kernel values costs its width squared
+        self.widest = 300 if gram.features is None else 800  # a block of kernel values costs its width squared
         self.width = min(int(width), self.widest)  # how many of the nearest to take
         self.violators = np.zeros(0, int)
         self.rounds = 0

@@ -5,7 +5,7 @@ import pytest
 
 from kernel_explorer import jit
 from kernel_explorer.basics import EPS
-from kernel_explorer.kernels import RBF, Laplacian
+from kernel_explorer.kernels import RBF, Laplacian, gaussian_shortcuts
 
 RANDOM = np.random.default_rng(0)
 
@@ -60,3 +60,12 @@ def test_a_sum_that_has_faded_away_keeps_its_sign():
     centres, axis = RANDOM.normal(scale=0.1, size=(2000, 2)), np.linspace(-7, 7, 256)
     assert (RBF().grid(axis, axis, centres, np.ones(2000)) > 0).all()
     assert (RBF().apply(RANDOM.uniform(-7, 7, (3000, 2)), centres, np.ones(2000)) > 0).all()
+
+
+@pytest.mark.parametrize("gamma", [1e-320, 0.02, 0.9, 11.0, 30.0])
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_interpolated_sums_are_exact_at_the_edges_and_on_the_nodes(gamma, dtype):
+    points = np.vstack([RANDOM.integers(-8, 9, (200, 2)) / 8, RANDOM.uniform(-1, 1, (5000, 2))]).astype(dtype)
+    centres, coef = RANDOM.uniform(-1.5, 1.5, (400, 2)), RANDOM.normal(size=400)
+    found = gaussian_shortcuts.sum_at(points, centres, coef, gamma)[:400]
+    assert np.abs(found - exact(RBF(gamma), points[:400], centres) @ coef).max() < 30 * EPS * np.linalg.norm(coef)

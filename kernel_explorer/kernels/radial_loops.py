@@ -1,0 +1,155 @@
+"""exp(-γ Σ |xᵢ - zᵢ|^power) in bulk: as a matrix, and as a weighted sum at points or on a grid."""
+
+import math
+
+import numpy as np
+
+from kernel_explorer import jit
+from kernel_explorer.basics import Array
+from kernel_explorer.pace import checkpoint
+
+_SLICE = 30_000_000  # coordinate differences between two checkpoints
+_GRID_CENTRES = 1_000  # centres per matrix product of a grid
+
+
+def matrix(a: Array, b: Array, gamma: float, power: int) -> Array:
+    if not jit.ready():
+        distances = np.zeros((len(a), len(b)))
+        for u, v in zip(a.T, b.T, strict=True):
+            distances += np.abs(u[:, None] - v) ** power
+        with np.errstate(over="ignore"):
+            return np.exp(-gamma * distances)
+    out = np.empty((len(a), len(b)))
+    rows, columns = _operands(a, b)
+    step = 1 + _SLICE // (1 + b.size)
+    for i in range(0, len(a), step):
+        if i:
+            checkpoint()
+        _fill(rows[i : i + step], columns, gamma, power, out[i : i + step])
+    return out
+
+
+def sum_at(points: Array, centres: Array, coef: Array, gamma: float, power: int) -> Array:
+    """Term by term, without the matrix. Quick only once the loops are compiled."""
+    out, lost = np.zeros(len(points)), np.zeros(len(points))
+    rows, columns = _operands(centres, points)
+    weights = coef.astype(float).ravel()
+    step = 1 + _SLICE // (1 + points.size)
+    for i in range(0, len(centres), step):
+        checkpoint()
+        _accumulate(rows[i : i + step], weights[i : i + step], columns, gamma, power, out, lost)
+    return out
+
+
+def sum_on_grid(xs: Array, ys: Array, centres: Array, coef: Array, gamma: float, power: int) -> Array:
+    """Each term is a factor for x times a factor for y, so the sum is a matrix product."""
+
+    def part(rows: slice) -> Array:
+        along_y = matrix(ys[:, None], centres[rows, 1:], gamma, power)
+        along_y *= coef[rows]
+        return along_y @ matrix(centres[rows, :1], xs[:, None], gamma, power)
+
+    out = part(slice(_GRID_CENTRES))
+    for i in range(_GRID_CENTRES, len(centres), _GRID_CENTRES):
+        checkpoint()
+        out += part(slice(i, i + _GRID_CENTRES))
+    return out
+
+
+def _operands(a: Array, b: Array) -> tuple[Array, Array]:
+    """The points of a as rows and those of b as columns, laid out for the compiled loops, which check no bounds."""
+    if a.shape[1] != b.shape[1]:
+        raise ValueError(f"Points of {a.shape[1]} and of {b.shape[1]} coordinates cannot be compared.")
+    return np.array(a, dtype=float, order="C"), np.array(b.T, dtype=float, order="C")
+
+
+# (2^r - 1) / r on [-½, ½], interpolated at Chebyshev nodes; constant term first.
+_C = (
+    0.6931471805599453,
+    0.24022650695910097,
+    0.0555041086648216,
+    0.009618129107606888,
+    0.0013333558146416936,
+    0.0001540353044173605,
+    1.525273382983612e-05,
+    1.321544258792169e-06,
+    1.0178062445845774e-07,
+    7.072585949269223e-09,
+    4.4549605981865186e-10,
+)
+_LOG2_E = math.log2(math.e)
+_ROUNDER = 1.5 * 2.0**52 + 1023  # adding this leaves a rounded number, plus the exponent's bias, in the lowest bits
+
+
+@jit.helper
+def _exp2(t: float) -> float:
+    """2^t for t ≤ 0, to the last bit or two. Unlike a call to the C library, this compiles to vector instructions."""
+    shifted = t + _ROUNDER
+    r = t - (shifted - _ROUNDER)
+    s = r * r
+    even = _C[0] + s * (_C[2] + s * (_C[4] + s * (_C[6] + s * (_C[8] + s * _C[10]))))
+    odd = _C[1] + s * (_C[3] + s * (_C[5] + s * (_C[7] + s * _C[9])))
+    scale = np.int64(np.float64(shifted).view(np.int64) << 52).view(np.float64)
+    return 0.0 if t < -1021.0 else (1.0 + r * (even + r * odd)) * scale
+
+
+@jit.helper
+def _distances(point: Array, columns: Array, first: int, power: int, out: Array) -> None:
+    if len(point) == 2 and power == 2:  # the usual case, in one pass
+        x, y, xs, ys = point[0], point[1], columns[0, first:], columns[1, first:]
+        for j in range(len(out)):
+            out[j] = (xs[j] - x) * (xs[j] - x) + (ys[j] - y) * (ys[j] - y)
+        return
+    out[:] = 0.0
+    fours = len(point) // 4 * 4 if power == 2 else 0
+    for axis in range(0, fours, 4):
+        a, b, c, d = point[axis], point[axis + 1], point[axis + 2], point[axis + 3]
+        us, vs = columns[axis, first:], columns[axis + 1, first:]
+        xs, ys = columns[axis + 2, first:], columns[axis + 3, first:]
+        for j in range(len(out)):
+            out[j] += ((us[j] - a) ** 2 + (vs[j] - b) ** 2) + ((xs[j] - c) ** 2 + (ys[j] - d) ** 2)
+    for axis in range(fours, len(point)):
+        here, there = point[axis], columns[axis, first:]
+        for j in range(len(out)):
+            out[j] += (there[j] - here) ** 2 if power == 2 else abs(there[j] - here)
+
+
+@jit.helper
+def _width(columns: Array) -> int:
+    """How many columns to work on at a time, so that they stay in the processor's cache."""
+    return 512 if len(columns) <= 32 else 96
+
+
+@jit.loop("f8[:, ::1], f8[:, ::1], f8, i8, f8[:, ::1]")
+def _fill(points: Array, columns: Array, gamma: float, power: int, out: Array) -> None:
+    rate = -gamma * _LOG2_E
+    width = _width(columns)
+    for first in range(0, out.shape[1], width):
+        for i in range(len(points)):
+            row = out[i, first : first + width]
+            _distances(points[i], columns, first, power, row)
+            for j in range(len(row)):
+                row[j] = _exp2(rate * row[j])
+
+
+@jit.loop("f8[:, ::1], f8[::1], f8[:, ::1], f8, i8, f8[::1], f8[::1]")
+def _accumulate(centres: Array, coef: Array, columns: Array, gamma: float, power: int, out: Array, lost: Array) -> None:
+    """Adds Σ coefᵢ k(centreᵢ, ·) to `out`. At large C huge terms cancel, so `lost` carries Kahan's correction."""
+    rate = -gamma * _LOG2_E
+    width = _width(columns)
+    scratch = np.empty((2, width))
+    for first in range(0, len(out), width):
+        sums, errors = out[first : first + width], lost[first : first + width]
+        row, terms = scratch[0, : len(sums)], scratch[1, : len(sums)]
+        for batch in range(0, len(centres), 8):
+            terms[:] = 0.0
+            for i in range(batch, min(batch + 8, len(centres))):
+                _distances(centres[i], columns, first, power, row)
+                weight = coef[i]
+                for j in range(len(row)):
+                    terms[j] += weight * _exp2(rate * row[j])
+            for j in range(len(row)):
+                term = terms[j] - errors[j]
+                total = sums[j] + term
+                errors[j] = (total - sums[j]) - term
+                sums[j] = total
