@@ -46,7 +46,7 @@ class Picture(QWidget):
         self._button = Qt.MouseButton.NoButton
         self._pointer: Pointer | None = None
         self._hover = Hover()
-        self._space = self._broken = False
+        self._space = self._broken = self._tabbed_to = False
         self._seen = document.scene
         self._ageing = QTimer(self, singleShot=True, interval=int(STALE_AFTER * 1000) + 30)
         self._ageing.timeout.connect(self.update)
@@ -95,7 +95,7 @@ class Picture(QWidget):
         if self.view is None or self._drag:
             return
         self.document.seal()
-        self._button, self._hover = event.button(), Hover()
+        self._button, self._hover, self._tabbed_to = event.button(), Hover(), False
         self._drag = self.view.press(self._read(event), self.document)
         self.update()
 
@@ -143,8 +143,16 @@ class Picture(QWidget):
         if event.key() == Qt.Key.Key_Space and not event.isAutoRepeat():
             self._hold_space(False)
 
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self._tabbed_to = event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
+        self.update()
+
     def focusOutEvent(self, event: QFocusEvent) -> None:
         self._hold_space(False)
+        self._tabbed_to = False
+        if self._view:
+            self._view.blur()
+        self.update()
 
     def _hold_space(self, held: bool) -> None:
         self._space = held
@@ -185,6 +193,8 @@ class Picture(QWidget):
             draw_notice(ink, view.area(rect, document.theme), document.failure)
         elif self.hint and canvas:
             draw_notice(ink, view.area(rect, document.theme), self.hint, at_top=False, quiet=True)
+        if self._tabbed_to:
+            ink.box(rect.adjusted(2, 2, -2, -2), None, document.theme.accent, radius=6, width=1.5)
         self._draw_card(ink, rect)
 
     def _draw_card(self, ink: Ink, rect: QRectF) -> None:

@@ -118,4 +118,7 @@ class Scene:
 
     def rows(self, ids: Array | frozenset[int] | tuple[int, ...]) -> Array:
         """The rows of those of these points that still exist, ascending."""
-        return np.flatnonzero(np.isin(self.data.ids, ids if isinstance(ids, np.ndarray) else list(ids)))
+        known, wanted = self.data.ids, np.unique(ids if isinstance(ids, np.ndarray) else list(ids))
+        rows = np.searchsorted(known, wanted)
+        rows = rows[rows < len(known)]
+        return rows[known[rows] == wanted[: len(rows)]]

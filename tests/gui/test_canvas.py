@@ -175,3 +175,43 @@ def test_the_gaussian_feature_has_a_handle(launch):
     app = launch(scene_from_json({"source": {"name": "rings"}, "kernel": "linear", "feature_map": "gaussian"}))
     app.drag(app.pixel(0, 0), app.pixel(0.5, 0.25))
     assert (app.scene.feature_map.x, app.scene.feature_map.y) == pytest.approx((0.5, 0.25))
+
+
+def test_shift_selects_and_never_adds(launch):
+    app = launch()
+    app.click(app.pixel(*EMPTY), modifier=Qt.KeyboardModifier.ShiftModifier)
+    app.drag(app.pixel(*EMPTY), app.pixel(0.5, 0), modifier=Qt.KeyboardModifier.ShiftModifier)
+    items = app.scene.data.items
+    inside = ((items >= np.minimum(EMPTY, (0.5, 0))) & (items <= np.maximum(EMPTY, (0.5, 0)))).all(axis=1)
+    assert len(items) == 100 and inside.any() and app.document.selection == set(np.flatnonzero(inside))
+
+
+def test_the_focus_and_the_keyboard_s_pointer_show_only_while_the_canvas_has_the_keys(launch):
+    app = launch()
+    app.find("slider-C").setFocus()
+    plain = app.settle().picture()
+    app.canvas.setFocus(Qt.FocusReason.TabFocusReason)
+    ringed = app.picture()
+    app.key(Qt.Key.Key_Right)
+    assert (ringed != plain).any() and (app.picture() != ringed).any()
+    app.find("slider-C").setFocus()
+    assert (app.picture() == plain).all()
+
+
+@pytest.mark.parametrize("source", ["moons", "curve"])
+def test_kept_layers_never_outlive_what_they_show(launch, source):
+    app = launch(scene_from_json({"source": {"name": source, "n": 40}}))
+    changes = [
+        lambda: app.find("slider-gamma").setValue(700),
+        lambda: app.wheel(app.pixel(0, 0), 2),
+        lambda: app.trigger("layer-surface"),
+        lambda: app.document.restyle(DARK),
+        lambda: app.document.apply(lambda scene: replace(scene, scaled=True)),
+        lambda: app.document.apply(lambda scene: replace(scene, data=replace(scene.data, target="height"))),
+        lambda: app.window.resize(1100, 700),
+    ]
+    for change in changes:
+        change()
+        kept = app.settle().picture()
+        app.canvas._name = ""  # so that it makes a new view, which has kept nothing
+        assert (app.picture() == kept).all()

@@ -91,7 +91,7 @@ def test_an_error_while_painting_is_reported_once(launch, monkeypatch):
     app = launch()
     before = app.picture()
     with monkeypatch.context() as patch:
-        patch.setattr(app.canvas.view, "draw_model", lambda *_: 1 / 0)
+        patch.setattr(app.canvas.view, "draw_above", lambda *_: 1 / 0)
         app.picture()
         app.wait(lambda: app.messages)
         app.picture()

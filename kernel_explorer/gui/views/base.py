@@ -123,6 +123,9 @@ class View:
         """Handle Left, Right, Up, Down, Return or Escape, perhaps with 'Shift+' in front. False if it means nothing."""
         return False
 
+    def blur(self) -> None:
+        """The keyboard's focus has left."""
+
     def draw_points(self, sheet: Sheet, within: QRectF, pixels: Array, ids: Array, looks: Marks) -> float:
         """Markers that share hover and selection with every other view. Returns their radius."""
         radius = marker_radius(len(ids), within, sheet.theme)

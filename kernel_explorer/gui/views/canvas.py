@@ -11,6 +11,8 @@ from kernel_explorer.engine.overlays import OVERLAYS
 from kernel_explorer.engine.wording import describe_place
 from kernel_explorer.gui import tools
 from kernel_explorer.gui.document import Document
+from kernel_explorer.gui.layers.ink import Ink
+from kernel_explorer.gui.layers.kept import KeptLayer
 from kernel_explorer.gui.layers.legend import LEGEND_HEIGHT, draw_legend
 from kernel_explorer.gui.layers.notices import draw_notice, draw_tag
 from kernel_explorer.gui.layers.plot import Plot, draw_axes, inside_axes
@@ -18,7 +20,6 @@ from kernel_explorer.gui.layers.points import marks
 from kernel_explorer.gui.overlays import make_overlay
 from kernel_explorer.gui.theme import Theme, colour
 from kernel_explorer.gui.views.base import Drag, Hover, Pointer, Sheet, View
-from kernel_explorer.scene import edits
 from kernel_explorer.scene.looking import look
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings.lines import LinesSettings
@@ -33,6 +34,7 @@ class CanvasView(View):
     def __init__(self) -> None:
         super().__init__()
         self._overlays = {name: make_overlay(name) for name in OVERLAYS}
+        self._model, self._axes = KeptLayer(), KeptLayer()
         self._rect: QRectF | None = None
         self._band: QRectF | None = None  # the selection box being dragged
         self._ring: Array | None = None  # where the brush or eraser is
@@ -74,10 +76,7 @@ class CanvasView(View):
         self._drawn = []
         current = sheet.figure is not None and not sheet.stale
         extras = [(self._overlays[name], figure) for name, figure in sheet.figure.overlays.items()] if current else []
-        if sheet.figure is not None:
-            with ink.clipped(plot.rect, 1 if current else 0.2):
-                self.draw_model(sheet, plot)
-        self.draw_axes(sheet, plot, _title(scene, scene.axis_titles[0]), _title(scene, scene.axis_titles[1]))
+        self._draw_backdrop(sheet, plot)
         looks, pixels = marks(scene, sheet.fitted if current else None), plot.pixels(scene.positions)
         with ink.clipped(plot.rect):
             for overlay, figure in extras:
@@ -111,17 +110,11 @@ class CanvasView(View):
         if tool in ("brush", "erase"):
             return self._ringed((tools.brush if tool == "brush" else tools.erase)(pointer, plot, document))
         point = self.point_at(pointer.at)
-        if point is None:
-            if tool == "select":
-                return self._banded(pointer, tools.select(pointer, plot, document))
-            return tools.add(pointer, plot, document) if tool == "add" else None
-        if pointer.right:
-            document.apply(lambda scene: edits.delete_points(scene, (point,)))
-            return None
-        if pointer.shift or (tool == "select" and point not in document.selection):
-            super().press(pointer, document)
-        group = document.selection if point in document.selection else frozenset({point})
-        return tools.move(pointer, plot, document, group)
+        if point is not None:
+            return tools.grab(pointer, plot, document, point)
+        if tool == "select" or (tool == "add" and pointer.shift):
+            return self._banded(pointer, tools.select(pointer, plot, document))
+        return tools.add(pointer, plot, document) if tool == "add" else None
 
     def hover(self, pointer: Pointer, document: Document) -> Hover:
         plot, fitted = self.plot(document.scene), document.current
@@ -173,6 +166,26 @@ class CanvasView(View):
             document.seal()
             self._cursor = here.at
         return True
+
+    def blur(self) -> None:
+        self._cursor = None
+
+    def _draw_backdrop(self, sheet: Sheet, plot: Plot) -> None:
+        """A slider leaves the axes as they are, and a point among many moves several times between two frames."""
+        scene = sheet.scene
+        x_title, y_title = (_title(scene, name) for name in scene.axis_titles)
+        classes = () if scene.classes is None else [scene.data.classes[i] for i in scene.classes]
+
+        def model(ink: Ink) -> None:
+            with ink.clipped(plot.rect, 0.2 if sheet.stale else 1):
+                self.draw_model(replace(sheet, ink=ink), plot)
+
+        def axes(ink: Ink) -> None:
+            self.draw_axes(replace(sheet, ink=ink), plot, x_title, y_title)
+
+        if sheet.figure is not None:
+            self._model.draw(sheet.ink, sheet.rect, (sheet.frame, sheet.stale, plot, scene.view.layers), model)
+        self._axes.draw(sheet.ink, sheet.rect, (plot, x_title, y_title, scene.task, classes), axes)
 
     def _model_hidden(self, scene: Scene) -> bool:
         """While the user is trying to beat it."""
