@@ -42,7 +42,6 @@ class Comparison:
 
 def comparison(scene: Scene, settings: CompareSettings) -> Comparison:
     """Raises InputError where there is nothing to compare."""
-    scene = replace(scene, pinned=None)
     found = {"kernel": _by_kernel, "model": _by_model, "grid": _by_grid, "data": _by_data}[settings.by](scene, settings)
     for variant in found.variants:
         check_suited(variant.scene)

@@ -8,6 +8,7 @@ from typing import Any
 
 from kernel_explorer.basics import InputError
 from kernel_explorer.engine.fitted import Fitted
+from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.view import View
 
 
@@ -25,6 +26,7 @@ class Request:
     density: float = 1.0  # device pixels to a logical one
     live: bool = True  # false for an export, which wants only the last and finest result
     memo: dict[str, Any] = field(default_factory=dict)  # kept between the requests of one open view
+    pinned: Scene | None = None  # newer than the fitted scene's, as the view is
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +50,7 @@ def request_key(request: Request) -> object:
     module = figure_module(request.name)
     if hasattr(module, "key"):
         return request.name, module.key(request)
-    return request.name, request.fitted, request.view, request.width, request.height, request.density
+    return request.name, request.fitted, request.view, request.pinned, request.width, request.height, request.density
 
 
 def frames(request: Request) -> Iterator[Frame]:

@@ -97,9 +97,8 @@ class Pipeline:
             return
         for slot in self._slots.values():
             if pane := slot.pane:
-                request = Request(
-                    pane.name, self._fitted, self._scene.view, pane.width, pane.height, pane.density, memo=slot.memo
-                )
+                view, size = self._scene.view, (pane.width, pane.height, pane.density)
+                request = Request(pane.name, self._fitted, view, *size, memo=slot.memo, pinned=self._scene.pinned)
                 if (key := request_key(request)) != slot.key:
                     slot.key = key
                     slot.worker.post(request)

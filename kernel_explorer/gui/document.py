@@ -64,7 +64,8 @@ class Document(QObject):
 
     @property
     def unsaved(self) -> bool:
-        return self.own_history.scene.problem != self.saved.problem
+        scene, saved = self.own_history.scene, self.saved
+        return scene.problem != saved.problem or scene.pinned is not saved.pinned
 
     @property
     def current(self) -> Fitted | None:

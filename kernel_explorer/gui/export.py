@@ -59,7 +59,10 @@ def compute_frame(
     """The finished figure for this page. It may take long, and may run in any thread."""
     area = make_view(name).area(page.rect, theme)
     size = int(area.width()), int(area.height())
-    return final_frame(Request(name, fitted, view, *size, page.zoom, live=False, memo=dict(memo or {})))
+    request = Request(
+        name, fitted, view, *size, page.zoom, live=False, memo=dict(memo or {}), pinned=fitted.scene.pinned
+    )
+    return final_frame(request)
 
 
 def figure_image(frame: Frame, page: Page, theme: Theme) -> QImage:

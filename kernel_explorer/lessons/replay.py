@@ -49,7 +49,9 @@ def _blanks(step: Step, start: State) -> list[str]:
     found = [f"{{{name}}} has no value." for name in names if math.isnan(measure(name, start))]
     for name in (step.scene.main_view, step.scene.view.side):
         if name in VIEWS and start.fit.has_model:
-            frame = final_frame(Request(name, start.fitted, step.scene.view, 300, 300, live=False))
+            frame = final_frame(
+                Request(name, start.fitted, step.scene.view, 300, 300, live=False, pinned=step.scene.pinned)
+            )
             found += [f"the {name} view is empty: {frame.message}"] * bool(frame.message)
     return found
 

@@ -46,7 +46,7 @@ class Scene:
     @property
     def problem(self) -> tuple[object, ...]:
         """Equal for two scenes when they differ only in how they are looked at, so that one fit serves both."""
-        return self.data, self.kernel, self.model, self.feature_map, self.scaled, self.pinned
+        return self.data, self.kernel, self.model, self.feature_map, self.scaled
 
     @property
     def full_kernel(self) -> Kernel:

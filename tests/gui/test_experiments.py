@@ -50,6 +50,15 @@ def test_the_ghost_stays_on_the_pinned_boundary_through_edits_and_panning(launch
     assert "ghost" in app.figure().overlays
 
 
+def test_pinning_needs_no_new_fit_and_counts_as_unsaved_work(launch):
+    app = launch()
+    fitted = app.document.fitted
+    app.trigger("pin")
+    assert "ghost" in app.figure().overlays and app.document.fitted is fitted and app.document.unsaved
+    app.trigger("undo")
+    assert "ghost" not in app.figure().overlays and app.document.fitted is fitted and not app.document.unsaved
+
+
 def test_a_pinned_curve_survives_a_file_and_keeps_its_own_scaling(tmp_path):
     old = gallery("wave", scaled=True)
     save_scene(replace(old, scaled=False, kernel=Linear(), pinned=old), tmp_path / "pinned.kex")

@@ -90,7 +90,7 @@ def scores(fitted: Fitted) -> list[tuple[str, str]]:
 
 def _fitted(request: Request, found: Comparison, i: int, deadline: float) -> Fitted:
     scene, present = found.variants[i].scene, request.fitted
-    if scene.problem == replace(present.scene, pinned=None).problem and not present.fit.interrupted:
+    if scene.problem == present.scene.problem and not present.fit.interrupted:
         return replace(present, scene=scene)
     fitted: Fitted | None = request.memo.get(f"panel {i}")
     if fitted is None or fitted.scene.problem != scene.problem or fitted.fit.interrupted:

@@ -58,7 +58,7 @@ def compute(request: Request) -> Iterator[Step | Losses]:
 def _traces(request: Request) -> Iterator[Trace]:
     """The recording so far, and then its continuation. It outlives the request, so stepping never restarts it."""
     fitted, memo, fit = request.fitted, request.memo, request.fitted.fit
-    problem = replace(fitted.scene, pinned=None).problem
+    problem = fitted.scene.problem
     known, trace, rest = memo.get("trace", (None, None, None))
     if known == problem and (request.live or not trace.running):
         yield trace

@@ -36,5 +36,5 @@ def compute(request: Request) -> Iterator[ScoreMap]:
 
 def _subject(request: Request) -> object:
     settings = request.view.get(TuningSettings)
-    scene = without_swept(replace(request.fitted.scene, pinned=None), settings)
+    scene = without_swept(request.fitted.scene, settings)
     return scene.problem, replace(settings, stopped=False)

@@ -22,7 +22,7 @@ class Ghost:
 
 def compute(request: Request, box: Box) -> Ghost | None:
     scene = request.fitted.scene
-    if (pinned := scene.pinned) is None:
+    if (pinned := request.pinned) is None:
         return None
     if pinned.data.features != scene.data.features or pinned.data.dimension != scene.data.dimension:
         return Ghost([], "Pinned: a fit to other features, which cannot be shown here")
@@ -48,7 +48,7 @@ def _fitted(request: Request, pinned: Scene) -> Fitted:
     known, fitted = request.memo.get("ghost fit", (None, None))
     if known is not pinned:
         present = request.fitted
-        same = replace(present.scene, pinned=None).problem == pinned.problem and not present.fit.interrupted
+        same = present.scene.problem == pinned.problem and not present.fit.interrupted
         fitted = replace(present, scene=pinned) if same else fit_scene(pinned)
         request.memo["ghost fit"] = pinned, fitted
     return fitted

@@ -106,7 +106,7 @@ class Player(QObject):
         if fitted is None:
             self.panel.show_reading(Reading({}))
         elif self._caught_up() or (self.panel.has_reading and related(fitted.scene, scene)):
-            shown = scene if self._caught_up() else replace(fitted.scene, view=scene.view)
+            shown = scene if self._caught_up() else replace(fitted.scene, view=scene.view, pinned=scene.pinned)
             self._reader.post((step, State(replace(fitted, scene=shown), step.scene)))
 
     def _take_reading(self, job: tuple[Step, State]) -> None:
@@ -123,7 +123,8 @@ class Player(QObject):
 
     def _show_reading(self, step: Step, state: State, reading: Reading) -> None:
         present = self.document.scene
-        current = state.scene.problem == present.problem and state.scene.view.settings == present.view.settings
+        read_from, now = ((s.problem, s.pinned, s.view.settings) for s in (state.scene, present))
+        current = read_from == now
         if step is not self._stage.step or not (current or self.panel.has_reading):
             return
         if not current:  # its numbers will do, but it can only take a verdict away

@@ -80,7 +80,7 @@ def _unaffected(sheet: Sheet) -> bool:
     """A slow fit of the swept parameters does not age the map."""
     if sheet.figure is None:
         return False
-    then, now = (sheet.figure.set(replace(scene, pinned=None), (0, 0)) for scene in (sheet.fitted.scene, sheet.scene))
+    then, now = (sheet.figure.set(scene, (0, 0)) for scene in (sheet.fitted.scene, sheet.scene))
     return bool(then.problem == now.problem)
 
 
