@@ -1,8 +1,10 @@
 """A seeded monkey at the real window: python -m tests.monkey [ACTIONS] [SEED]
 
 It finds what to press by looking at the window, so a new control, view or command is covered without being listed.
+Now and then it runs an errand to something that it has not reached yet, and a run fails if anything stays unreached.
 """
 
+import ctypes
 import gc
 import os
 import random
@@ -12,6 +14,7 @@ import threading
 from collections import Counter, deque
 from contextlib import ExitStack
 from pathlib import Path
+from statistics import median
 from unittest import mock
 
 import numpy as np
@@ -30,12 +33,17 @@ from PySide6.QtWidgets import (
     QToolButton,
 )
 
-from kernel_explorer.analysis.surface import TINTS, UNDECIDED
 from kernel_explorer.datasets.gallery import GALLERY
-from kernel_explorer.engine.fitted import fit_scene
-from kernel_explorer.engine.frame import Request, final_frame
+from kernel_explorer.gui.tools import TOOLS
+from kernel_explorer.kernels import KERNELS
+from kernel_explorer.lessons.catalogue import SHIPPED, TOUR, shipped_path
+from kernel_explorer.lessons.lesson_file import read_lesson
+from kernel_explorer.models import MODELS
 from kernel_explorer.scene.choices import load_gallery, regenerate
+from kernel_explorer.scene.looking import show_main
+from kernel_explorer.scene.view import VIEWS
 from tests.driver import LEFT, MIDDLE, NO_KEY, RIGHT, Driver
+from tests.settled import check_fit, check_pictures
 
 MOST_POINTS = 300  # larger scenes are cut back, or the run would take days
 TYPED = [
@@ -61,15 +69,33 @@ TYPED = [
 ]
 KEYS = [Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Return, Qt.Key.Key_Escape]
 TABLE = "a;b;c;label\n0;0;1;no\n1;1;3;yes\n0,5;2;NA;no\n2;1;0;yes\n3;0;2;maybe\n"
+DATA_FOR = {"vector": "moons", "text": "sentences", "graph": "graphs", "matrix": "matrix"}
 SHIFT = Qt.KeyboardModifier.ShiftModifier
 
 
 class Monkey:
-    def __init__(self, app, seed, folder):
+    def __init__(self, app, seed, folder, every_step=False):
         self.app, self.rng, self.folder = app, random.Random(seed), Path(folder)
         self.log, self.seen, self.faults = deque(maxlen=12), Counter(), []
         (self.folder / "table.csv").write_text(TABLE)
         (self.folder / "broken.kex").write_text("{")
+        self.lessons = {name: read_lesson(shipped_path(name)) for name in SHIPPED}
+        steps = [(name, i) for name, lesson in self.lessons.items() for i in range(len(lesson.steps))]
+        wanted = {
+            "command": [name for name in app.window.menus.actions if name != "quit"],
+            "tool": TOOLS,
+            "model": MODELS,
+            "kernel": KERNELS,
+            "view": VIEWS,
+            "step": [(name, i) for name, i in steps if every_step or i == 1],
+        }
+        self.goals = [(kind, name) for kind, names in wanted.items() for name in names]
+        self.reached = Counter()
+
+    @property
+    def unreached(self):
+        """A command counts if it was enabled; a model, kernel or view, if it was checked with something to show."""
+        return [goal for goal in self.goals if not self.reached[goal]]
 
     def run(self, actions, every=10):
         moves = [self.gesture] * 6 + [self.command] * 5 + [self.control] * 8 + [self.key, self.load]
@@ -91,7 +117,7 @@ class Monkey:
             stack.callback(answering.stop)
             for count in range(1, actions + 1):
                 try:
-                    self.rng.choice(moves)()
+                    self.rng.choice(moves + [self.errand] * (8 if self.unreached else 1))()
                     self.keep_small()
                     self.app.wait(lambda: True)
                     if count % every == 0:
@@ -121,10 +147,41 @@ class Monkey:
             buttons = [made for made in dialog.findChildren(QPushButton) if made.isVisible() and made.isEnabled()]
             self.rng.choice(buttons).click() if buttons else dialog.reject()
 
-    def gesture(self):
+    def errand(self):
+        app, (kind, name) = self.app, self.rng.choice(self.unreached or self.goals)
+        self.did("errand", f"{kind} {name}")
+        if kind == "command":
+            if name.startswith("lesson-"):
+                self.command("tour")
+            elif name in ("undo", "redo"):
+                self.load()
+                self.command("undo") if name == "redo" else None
+            return self.command(name)
+        if kind == "step":
+            self.command("tour" if name[0] == TOUR else f"course-{name[0]}")
+            app.window.teaching.player.go(name[1])
+            return self.check()
+        self.command("lesson-leave")
+        if app.window.teaching.stage.presenting:
+            self.command("present")
+        regression = name == "curve" or (kind == "model" and MODELS[name].tasks == ("regression",))
+        self.load(DATA_FOR[KERNELS[name]().domain] if kind == "kernel" else "wave" if regression else "moons")
+        if kind == "model":
+            app.pick(app.window.sidebar.controls.model.menu, MODELS[name].title)
+        elif kind == "kernel":
+            app.pick(app.window.sidebar.controls.kernel._parts[0].menu, KERNELS[name].title)
+        else:
+            app.document.look(lambda scene: show_main(scene, name if kind == "view" else "plane"))
+        if kind == "tool":
+            self.command(f"tool-{name}")
+            app.settle() if app.scene.view.side != "tuning" else None
+            return self.gesture(app.canvas)
+        return self.check(patient=name == "tuning")
+
+    def gesture(self, widget=None):
         app, rng = self.app, self.rng
         side = app.window.side.picture
-        widget = side if side.isVisible() and rng.random() < 0.4 else app.canvas
+        widget = widget or (side if side.isVisible() and rng.random() < 0.4 else app.canvas)
         start, end = (np.array([rng.uniform(0, widget.width()), rng.uniform(0, widget.height())]) for _ in range(2))
         drawn = [pixels for pixels, *_ in getattr(widget.view, "_drawn", []) if len(pixels)]
         if drawn and rng.random() < 0.5:
@@ -132,6 +189,8 @@ class Monkey:
         kind = rng.choice(["click", "click", "drag", "drag", "hover", "wheel"])
         button, modifier = rng.choice([LEFT] * 4 + [RIGHT, MIDDLE]), SHIFT if rng.random() < 0.1 else NO_KEY
         self.did(kind, f"{app.document.view_at(widget.place)} with {app.document.tool}")
+        if kind in ("click", "drag") and button != MIDDLE and app.document.view_at(widget.place) in ("plane", "curve"):
+            self.reached["tool", app.document.tool] += 1
         if kind == "click":
             app.click(start, button, widget=widget, modifier=modifier)
         elif kind == "drag":
@@ -139,9 +198,10 @@ class Monkey:
         else:
             app.move(start, widget=widget) if kind == "hover" else app.wheel(start, rng.randint(-4, 4), widget)
 
-    def command(self):
+    def command(self, name=None):
         actions = self.app.window.menus.actions
-        name = self.rng.choice([name for name in actions if name != "quit"] + ["undo", "redo", "lesson-next"] * 6)
+        name = name or self.rng.choice([n for n in actions if n != "quit"] + ["undo", "redo", "lesson-next"] * 6)
+        self.reached["command", name] += actions[name].isEnabled()
         self.did("command", name)
         if name == "paste":
             QApplication.clipboard().setText(self.rng.choice([TABLE, "nonsense", ""]))
@@ -177,8 +237,8 @@ class Monkey:
         self.did("key", key.name)
         self.app.key(key, SHIFT if self.rng.random() < 0.2 else NO_KEY)
 
-    def load(self):
-        name = self.rng.choice([*GALLERY, *["moons", "wave"] * 6])
+    def load(self, name=None):
+        name = name or self.rng.choice([*GALLERY, *["moons", "wave"] * 6])
         self.did("load", name)
         self.app.document.apply(lambda scene: load_gallery(scene, name))
 
@@ -187,47 +247,43 @@ class Monkey:
         if len(scene.data) > MOST_POINTS and scene.source and scene.source.n:
             self.app.document.look(lambda scene: regenerate(scene, n=60))
 
-    def stop_background_work(self):
+    def stop_background_work(self, patient):
         """Animations never settle, and a tuning map is slow to. Both have had their turn by now."""
         window, document = self.app.window, self.app.document
         for made in window.findChildren(QAbstractButton):
-            if made.isVisible() and made.isEnabled() and made.accessibleName() in ("Pause", "Cancel"):
+            name = made.accessibleName()
+            if made.isVisible() and made.isEnabled() and (name == "Pause" or (name == "Cancel" and not patient)):
                 made.click()
         self.app.wait(lambda: document.settled, seconds=300)
 
-    def check(self):
-        """The settled picture is that of a cold fit of the scene."""
-        self.stop_background_work()
-        document, scene = self.app.settle().document, self.app.scene
-        warm, cold = document.fitted, fit_scene(scene)
-        assert warm.scene.problem == scene.problem
-        self.seen[f"status {warm.fit.status}"] += 1
-        if "unconverged" in (warm.fit.status, cold.fit.status):  # said so on the canvas, and claims nothing
-            return
-        assert warm.fit.status == cold.fit.status
-        size = max(1.0, np.abs(cold.fit.values).max(initial=0))
-        assert np.abs(warm.fit.values - cold.fit.values).max(initial=0) <= 1e-2 * size
-        for place, frame in document.frames.items():
-            asked = frame.request
-            assert asked.name == document.view_at(place)
-            if asked.name in ("plane", "curve"):
-                assert (asked.fitted, asked.view) == (warm, scene.view)
-            if asked.name == "plane" and frame.figure and frame.figure.surface:
-                request = Request("plane", cold, scene.view, asked.width, asked.height, live=False)
-                self.compare(frame.figure.surface, final_frame(request).figure.surface)
+    def check(self, patient=False):
+        self.keep_small()
+        self.stop_background_work(patient)
+        app = self.app.settle()
+        cold, status = check_fit(app), app.document.fitted.fit.status
+        self.seen[f"status {status}"] += 1
+        self.seen["status unconverged from cold alone"] += cold is None and status != "unconverged"
+        self.reached.update(("view", name) for name in check_pictures(app, cold))
+        if cold and cold.fit.has_model:
+            for kind, table, used in (("model", MODELS, app.scene.model), ("kernel", KERNELS, app.scene.kernel)):
+                self.reached.update((kind, name) for name, cls in table.items() if type(used) is cls)
+        if app.window.teaching.stage.step:
+            player = app.window.teaching.player
+            playing = [name for name, lesson in self.lessons.items() if lesson.title == player.lesson.title]
+            self.reached.update(("step", (name, player.index)) for name in playing)
 
-    def compare(self, shown, expected):
-        assert shown.box == expected.box
-        self.seen["compared pictures"] += 1
-        if shown.shade.shape == expected.shade.shape:  # the grid's size follows the count of support vectors
-            a, b = shown.shade.astype(int), expected.shade.astype(int)
-            faint = (a % TINTS == 0) & (b % TINTS == 0) & (shown.span is None)  # f is all but 0
-            assert ((np.abs(a - b) > 3) & ~faint & (a != UNDECIDED) & (b != UNDECIDED)).mean() < 0.01
+
+class _Heap(ctypes.Structure):
+    _fields_ = [(name, ctypes.c_size_t) for name in ("a", "b", "c", "d", "mapped", "e", "f", "used", "g", "h")]
 
 
 def megabytes():
+    """Of the whole process; and of the C heap in use, without what glibc keeps for later."""
     gc.collect()
-    return int(Path("/proc/self/statm").read_text().split()[1]) * 4096 / 1e6
+    mallinfo = ctypes.CDLL(None).mallinfo2
+    mallinfo.restype = _Heap
+    heap = mallinfo()
+    return int(Path("/proc/self/statm").read_text().split()[1]) * 4096 / 1e6, (heap.mapped + heap.used) / 1e6
 
 
 def main(actions=50_000, seed=0):
@@ -238,17 +294,21 @@ def main(actions=50_000, seed=0):
     with tempfile.TemporaryDirectory() as folder, tuned_for_drags():
         os.environ["KERNEL_EXPLORER_HOME"] = os.path.join(folder, "home")
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-        app = Driver()
-        monkey, batch = Monkey(app, seed, folder), max(1, actions // 20)
+        app, heaps = Driver(), []
+        monkey, batch = Monkey(app, seed, folder, every_step=True), max(1, actions // 20)
         for done in range(batch, actions + 1, batch):
             monkey.run(batch)
+            process, heap = megabytes()
+            heaps.append(heap)
+            memory = f"process {process:4.0f} MB, heap {heap:4.0f} MB, {sys.getallocatedblocks():,} Python blocks"
             counts = f"{threading.active_count()} threads, {len(QApplication.allWidgets())} widgets"
-            print(f"{done:7,} actions: {megabytes():4.0f} MB, {counts}", flush=True)
+            print(f"{done:7,} actions: {memory}, {counts}", flush=True)
         app.close()
+    print({what: count for what, count in monkey.seen.items() if what.startswith("status")})
+    print("Pictures compared:", {name: monkey.reached["view", name] for name in VIEWS})
     assert threading.active_count() == 1
-    print(
-        len(monkey.seen), "kinds of action;", {k: n for k, n in monkey.seen.items() if k.startswith(("status", "comp"))}
-    )
+    assert not monkey.unreached, monkey.unreached
+    assert median(heaps[-5:]) < 1.2 * median(heaps[5:10]), "the heap grows"
 
 
 if __name__ == "__main__":

@@ -1,8 +1,10 @@
 from tests.monkey import Monkey
 
 
-def test_a_short_monkey_run_settles_on_the_cold_fit(launch, tmp_path):
+def test_a_short_monkey_run_reaches_everything_and_settles_on_the_cold_fit(launch, tmp_path):
     monkey = Monkey(launch(), seed=0, folder=tmp_path)
-    monkey.run(300)
-    assert monkey.seen["status optimal"] > 5
-    assert len(monkey.seen) > 100
+    for _ in range(10):
+        if monkey.unreached:
+            monkey.run(100)
+    assert not monkey.unreached
+    assert monkey.seen["status optimal"] > 20

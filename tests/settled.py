@@ -1,0 +1,80 @@
+"""What must be true of a window once it has settled, whatever was done to it."""
+
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QImage, QPainter
+
+from kernel_explorer.analysis.surface import TINTS, UNDECIDED
+from kernel_explorer.basics import EPS
+from kernel_explorer.engine.fitted import fit_scene
+from kernel_explorer.engine.frame import Request, final_frame
+from kernel_explorer.engine.pipeline import MAIN, SIDE
+from kernel_explorer.gui.layers.ink import Ink
+from kernel_explorer.gui.views import make_view
+from kernel_explorer.gui.views.base import Sheet
+from kernel_explorer.scene.view import VIEWS
+from kernel_explorer.solvers import Gram
+from kernel_explorer.solvers.solution import BLUR
+from tests.driver import pixels_of
+
+
+def check_fit(app):
+    """The window's fit is that of a cold start. Returns the cold one, or None if either claims nothing."""
+    warm, cold = app.document.fitted, fit_scene(app.scene)
+    assert warm.scene.problem == app.scene.problem and not warm.fit.interrupted
+    if warm.fit.status == "unconverged":
+        assert "unconverged" in app.window.status.line.text()
+    if "unconverged" in (warm.fit.status, cold.fit.status):
+        return None
+    assert warm.fit.status == cold.fit.status
+    if cold.fit.has_model:
+        size = max(1.0, np.abs(cold.fit.values).max())
+        assert np.abs(warm.fit.values - cold.fit.values).max() <= min(1e-6 * size + _rounding(cold.fit), BLUR * size)
+    return cold
+
+
+def _rounding(fit):
+    """Of a sum of kernel values whose terms cancel, as they do at large C."""
+    lengths = Gram(fit.kernel, fit.items, valid=fit.valid_kernel).lengths
+    return 100 * EPS * lengths.max() * (lengths @ np.abs(fit.coef)).max()
+
+
+def check_pictures(app, cold):
+    """Each picture is the one that a new window would show. Returns the names of the views compared."""
+    document, compared = app.document, []
+    for place, picture in ((MAIN, app.canvas), (SIDE, app.window.side.picture)):
+        name = document.view_at(place)
+        if name not in VIEWS:
+            continue
+        shown = document.frames[place]
+        assert shown.request.name == name
+        if name == "tuning" and shown.figure and not shown.figure.finished:  # cancelled, and says so
+            continue
+        request = Request(name, document.fitted, app.scene.view, *picture.figure_size(), pinned=app.scene.pinned)
+        fresh = final_frame(request)
+        assert shown.message == fresh.message
+        different = np.abs(_painted(app, picture, shown) - _painted(app, picture, fresh)).max(axis=2) > 24
+        assert different.mean() <= (0.01 if name in ("compare", "tuning") else 0), name  # those two make warm fits
+        if name == "plane" and cold and shown.figure and shown.figure.surface:
+            _check_shade(shown.figure.surface, final_frame(replace(request, fitted=cold, memo={})).figure.surface)
+        compared += [name] * (shown.figure is not None)
+    return compared
+
+
+def _painted(app, picture, frame):
+    image, theme = QImage(picture.size(), QImage.Format.Format_RGB32), app.document.theme
+    image.fill(theme.paper)
+    with QPainter(image) as painter:
+        sheet = Sheet(Ink(painter, theme, exact=True), QRectF(picture.rect()), app.scene, frame)
+        make_view(frame.request.name).paint(sheet)
+    return pixels_of(image)
+
+
+def _check_shade(shown, expected):
+    assert shown.box == expected.box
+    if shown.shade.shape == expected.shade.shape:  # the grid's size follows the count of support vectors
+        a, b = shown.shade.astype(int), expected.shade.astype(int)
+        faint = (a % TINTS == 0) & (b % TINTS == 0) & (shown.span is None)  # f is all but 0
+        assert ((np.abs(a - b) > 3) & ~faint & (a != UNDECIDED) & (b != UNDECIDED)).mean() < 0.01
