@@ -19,6 +19,8 @@ from kernel_explorer.solvers import Gram
 from kernel_explorer.solvers.solution import BLUR
 from tests.driver import pixels_of
 
+_ORIENTATIONS = ("axis", "vector")  # an eigenvector's sign is free, and follows the last picture so as not to flip
+
 
 def check_fit(app):
     """The window's fit is that of a cold start. Returns the cold one, or None if either claims nothing."""
@@ -52,7 +54,9 @@ def check_pictures(app, cold):
         assert shown.request.name == name
         if name == "tuning" and shown.figure and not shown.figure.finished:  # cancelled, and says so
             continue
-        request = Request(name, document.fitted, app.scene.view, *picture.figure_size(), pinned=app.scene.pinned)
+        memo = {key: kept for key, kept in shown.request.memo.items() if key.startswith(_ORIENTATIONS)}
+        size, scene = picture.figure_size(), app.scene
+        request = Request(name, document.fitted, scene.view, *size, memo=memo, pinned=scene.pinned)
         fresh = final_frame(request)
         assert shown.message == fresh.message
         different = np.abs(_painted(app, picture, shown) - _painted(app, picture, fresh)).max(axis=2) > 24

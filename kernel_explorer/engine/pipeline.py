@@ -74,6 +74,12 @@ class Pipeline:
             if previous is None or previous.problem == scene.problem:
                 self._dispatch()
 
+    def forget(self) -> None:
+        """The frames so far have been thrown away, so the next ones must be made even if they would be the same."""
+        with self._lock:
+            for slot in self._slots.values():
+                slot.key = None
+
     def painted(self, place: str, seconds: float) -> None:
         self._slots[place].paint_seconds = seconds
 

@@ -107,7 +107,7 @@ class Document(QObject):
         if scene is None and self.history is self.own_history:
             return
         self.selection = frozenset()
-        self.frames.clear()
+        self._drop_frames()
         self._switch(lambda: setattr(self, "history", History(scene) if scene else self.own_history))
 
     def mark_saved(self, scene: Scene, path: Path) -> None:
@@ -182,12 +182,16 @@ class Document(QObject):
             self.behind_since = time.monotonic()
         if not related(before, self.scene):
             self.selection = self.hover = frozenset()
-            self.frames.clear()
+            self._drop_frames()
         elif self.selection and data.ids is not before.data.ids:
             self.selection = frozenset(data.ids[self.scene.rows(self.selection)].tolist())
         self.current_class = min(self.current_class, max(0, len(data.classes) - 1))
         self.changed.emit()
         self.refresh()
+
+    def _drop_frames(self) -> None:
+        self.frames.clear()
+        self.pipeline.forget()
 
     def _take_fit(self, fitted: Fitted) -> None:
         self.fitted, self.failure = fitted, ""

@@ -10,6 +10,7 @@ from kernel_explorer.engine.figures import plane
 from kernel_explorer.engine.fitted import fit_scene
 from kernel_explorer.files.scene_file import scene_from_json
 from kernel_explorer.gui import picture
+from kernel_explorer.scene.choices import load_gallery
 from tests.driver import LEFT
 
 
@@ -99,3 +100,20 @@ def test_an_error_while_painting_is_reported_once(launch, monkeypatch):
     assert (app.settle().picture() == before).all()
     assert len(app.errors) == 1
     app.errors.clear()
+
+
+def test_resetting_an_untouched_step_keeps_its_pictures(launch):
+    app = launch()
+    app.trigger("course-margins")
+    app.window.teaching.player.go(7)
+    before = app.settle().picture()
+    app.trigger("lesson-reset")
+    assert (app.settle().picture() == before).all()
+
+
+def test_undoing_a_load_before_its_fit_brings_back_every_picture(launch):
+    app = launch(scene_from_json({"source": {"name": "moons", "n": 20}, "view": {"side": "tuning"}}))
+    with app.document.pipeline._solver._changed:  # so that the solver never sees the other data
+        app.document.apply(lambda scene: load_gallery(scene, "circles"))
+        app.trigger("undo")
+    assert app.figure().surface and app.figure("side").finished
