@@ -10,7 +10,7 @@ from kernel_explorer.pace import checkpoint
 from kernel_explorer.parameters import Parameterised
 
 BLOCK = 200_000  # kernel values held at once
-_NEEDS = {"vector": "points with coordinates", "text": "text", "graph": "graphs", "matrix": "a matrix of similarities"}
+KINDS = {"vector": "coordinates", "text": "text", "graph": "graphs", "matrix": "a given matrix"}
 
 
 def _kind(items: Array) -> str:
@@ -43,12 +43,15 @@ class Kernel(Parameterised):
 
     def adapted(self, items: Array) -> "Kernel":
         """This kernel, ready for these training items; an InputError if it cannot compare them."""
-        if len(items) and (found := _kind(items)) != ("vector" if self.domain == "matrix" else self.domain):
-            raise InputError(
-                f"The {self.title} kernel needs {_NEEDS[self.domain]}, but this data has {_NEEDS[found]}: "
-                "choose another kernel."
-            )
+        if len(items) and (self.domain, found := _kind(items)) != ("matrix", "vector"):  # its rows look like those
+            self.require(found)
         return self
+
+    def require(self, kind: str) -> None:
+        """An InputError unless it compares this kind of item."""
+        if kind != self.domain:
+            needs, has = KINDS[self.domain], KINDS[kind]
+            raise InputError(f"The {self.title} kernel needs {needs}, but this data has {has}: choose another kernel.")
 
     def diagonal(self, a: Array) -> Array:
         """k(aᵢ, aᵢ)."""

@@ -83,8 +83,14 @@ class Problem:
         n = len(self.items)
         return Fit(
             *(self.items, self.targets, self.ids, self.kernel, self.model, self.classes, self.task),
-            *("no-model", message, True),
-            *(np.zeros((n, 1)), np.zeros(1), np.zeros((n, 1)), np.full(1, np.nan), np.zeros((n, 1), bool)),
+            status="no-model",
+            message=message,
+            notable=True,
+            coef=np.zeros((n, 1)),
+            intercepts=np.zeros(1),
+            values=np.zeros((n, 1)),
+            norms=np.full(1, np.nan),
+            bound=np.zeros((n, 1), bool),
             valid_kernel=bool(self.valid),
         )
 

@@ -18,6 +18,7 @@ from kernel_explorer.kernels import (
     replace_part,
     scale_gamma,
 )
+from kernel_explorer.kernels.base import KINDS
 from kernel_explorer.models import SVC, SVR, Model
 from kernel_explorer.parameters import Parameterised
 from kernel_explorer.scene.edits import hold_out
@@ -149,12 +150,9 @@ def choose_map(scene: Scene, feature_map: FeatureMap | None) -> Scene:
 
 def check_suited(scene: Scene) -> Scene:
     """A kernel cannot always tell for itself: a given matrix's rows look like coordinates."""
-    kinds = {"vector": "coordinates", "text": "text", "graph": "graphs", "matrix": "a given matrix"}
-    needs, has = kinds[scene.kernel.domain], kinds[scene.data.kind]
-    if needs != has:
-        raise InputError(f"The {scene.kernel.title} kernel needs {needs}, but this data has {has}.")
+    scene.kernel.require(scene.data.kind)
     if scene.feature_map and not scene.data.dimension:
-        raise InputError(f"A feature map needs coordinates, but this data has {has}.")
+        raise InputError(f"A feature map needs coordinates, but this data has {KINDS[scene.data.kind]}.")
     return scene
 
 

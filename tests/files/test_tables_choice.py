@@ -30,6 +30,7 @@ def load(text, **options):
         ("a,sort,place,b\n1,p,q,2\n3,p,q,4\n", (0, 3), 1),
         ("a,b,c\n1,2,0\n2,4,1\n", (0, 1), 2),
         ("a,b,c,remark\n1,2,0,\n2,4,1,odd\n2,4,1,\n", (0, 1), 2),
+        ("name,a,b,result\n" + "".join(f"p{i},{i * i},1,{'ab'[i % 2]}\n" for i in range(20)), (1, 2), 3),
         ("a,b,f\n1,2,0\n2,4,1\n", (0, 1), 2),
     ],
 )

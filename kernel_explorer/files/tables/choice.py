@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kernel_explorer.basics import InputError
+from kernel_explorer.basics import MAX_CLASSES, InputError
 from kernel_explorer.datasets.dataset import looks_continuous
 from kernel_explorer.files.tables.labels import label_key
 from kernel_explorer.files.tables.table import TARGET_NAMES, Column, Table, Task
@@ -76,7 +76,8 @@ def _default_target(table: Table, features: Sequence[int]) -> int:
         if different > max(0.8 * table.n_rows, _distinct(columns[numbers[0]])):
             return numbers[0]  # free text beside a numeric label
     filled = [i for i in texts if columns[i].missing.mean() <= 0.5]  # a few remarks in the margin are not labels
-    return filled[0] if filled else (numbers or free)[-1]
+    recurring = [i for i in filled if _distinct(columns[i]) <= max(MAX_CLASSES, 0.8 * table.n_rows)]  # nor are names
+    return (recurring or filled)[0] if filled else (numbers or free)[-1]
 
 
 def default_features(table: Table, target: int) -> tuple[int, ...]:
