@@ -7,6 +7,7 @@ from PySide6.QtCore import QRectF
 
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.basics import Array, number
+from kernel_explorer.engine.naming import knob_title
 from kernel_explorer.engine.tuning import Axis, Cell, ScoreMap, State
 from kernel_explorer.gui.layers.ink import Ink
 from kernel_explorer.gui.layers.plot import Plot, draw_axes, inside_axes, log_ticks, ticks
@@ -66,7 +67,7 @@ def _draw_map(ink: Ink, rect: QRectF, found: ScoreMap) -> Plot:
             tint = colour(_BLACK if codes[row, column] > 150 else _WHITE, 0.75)
             ink.text(x, y, f"{found.scores[row, column]:.2f}".replace("-", "−"), tint, 10, "centre")
     across, up = _ticks(found.across, rect.width(), theme.px(50)), _ticks(found.up, rect.height(), theme.px(28))
-    draw_axes(ink, plot, _title(found.across), _title(found.up), across, up, grid=False)
+    draw_axes(ink, plot, knob_title(found.across.knob), knob_title(found.up.knob), across, up, grid=False)
     return plot
 
 
@@ -80,7 +81,7 @@ def _draw_line(ink: Ink, rect: QRectF, found: ScoreMap) -> Plot:
     """With one parameter, the score is a height."""
     theme, (low, high), scores = ink.theme, _span(found), found.scores[:, 0]
     plot = Plot(rect, Box(-0.5, len(scores) - 0.5, low - 0.15 * (high - low), high + 0.18 * (high - low)))
-    draw_axes(ink, plot, _title(found.up), found.measure, _ticks(found.up, rect.width(), theme.px(50)))
+    draw_axes(ink, plot, knob_title(found.up.knob), found.measure, _ticks(found.up, rect.width(), theme.px(50)))
     pixels = plot.pixels(np.column_stack([np.arange(len(scores)), scores]))
     ink.lines(np.split(pixels, np.flatnonzero(np.isnan(scores))), theme.accent, 2)
     for (x, y), state in zip(pixels.tolist(), found.states[:, 0], strict=True):
@@ -89,11 +90,6 @@ def _draw_line(ink: Ink, rect: QRectF, found: ScoreMap) -> Plot:
         elif state:
             _draw_failure(ink, x, rect.bottom() - theme.px(10), state)
     return plot
-
-
-def _title(axis: Axis) -> str:
-    name, symbol = axis.knob.name, axis.knob.parameter.symbol
-    return f"{symbol} ({name})" if "-" in name else symbol
 
 
 def _ticks(axis: Axis, pixels: float, spacing: float) -> list[tuple[float, str]]:

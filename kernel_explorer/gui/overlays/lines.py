@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QWidget
 
 from kernel_explorer.analysis.bands import Band
@@ -15,8 +14,8 @@ from kernel_explorer.gui.layers.bands import Straight, draw_arrow, draw_band, dr
 from kernel_explorer.gui.layers.notices import draw_notice, draw_tag
 from kernel_explorer.gui.layers.plot import Plot
 from kernel_explorer.gui.layers.points import draw_marker
+from kernel_explorer.gui.layers.scoreboard import draw_scoreboard
 from kernel_explorer.gui.overlays.base import Overlay
-from kernel_explorer.gui.theme import colour
 from kernel_explorer.gui.views.base import Drag, Hover, Pointer, Sheet
 from kernel_explorer.scene.looking import adjust
 from kernel_explorer.scene.scene import Scene
@@ -25,7 +24,6 @@ from kernel_explorer.scene.settings.lines import Line, LinesSettings
 _NAMES = "ABCDEF"
 _TINTS = (2, 3, 6, 4, 7, 10, 8, 9)
 _MOST_CROSSES = 300
-_HEADINGS = ("", "half-width", "errors", "hinge", "cost")
 
 
 class LinesOverlay(Overlay):
@@ -51,7 +49,11 @@ class LinesOverlay(Overlay):
                 ink.circle(x, y, 9, theme.paper, _tint(sheet, i), 2)
                 ink.text(x, y, _NAMES[i], _tint(sheet, i), 11, "centre", bold=True)
         if figure.bands and settings.bands:
-            _draw_scores(sheet, plot, figure.bands, best)
+            entries = [(_NAMES[i], _tint(sheet, i), band) for i, band in enumerate(figure.bands)]
+            entries += [("SVM", theme.ink, best.band)] if best else []
+            room = plot.rect.adjusted(8, 8, -8, -8 - theme.px(32) * bool(sheet.scene.pinned))
+            note = _note(sheet.fitted.scene, figure.bands, best)
+            draw_scoreboard(ink, room, entries, note, plot.pixels(sheet.scene.positions))
 
     def hover(self, pointer: Pointer, plot: Plot, document: Document) -> Hover | None:
         if (grip := _grip(pointer, plot, document)) is None:
@@ -151,32 +153,6 @@ def _label(sheet: Sheet, at: Array, towards: Array, text: str, tint: str, size: 
     draw_tag(sheet.ink, x, y, text, tint, size)
 
 
-def _draw_scores(sheet: Sheet, plot: Plot, bands: list[Band], best: Optimum | None) -> None:
-    """A table in whichever corner hides the fewest points."""
-    ink, theme, px = sheet.ink, sheet.theme, sheet.theme.px
-    entries = [(_NAMES[i], _tint(sheet, i), band) for i, band in enumerate(bands)]
-    entries += [("SVM", theme.ink, best.band)] if best else []
-    table = [_HEADINGS] + [
-        (name, number(band.half_width, 4), f"{band.errors:,}", number(band.hinge), number(band.cost, 4))
-        for name, _, band in entries
-    ]
-    widths = [max(px(30), *(ink.width_of(text, 12) for text in column)) + px(12) for column in zip(*table, strict=True)]
-    notes = ink.wrapped(_note(sheet.fitted.scene, bands, best), sum(widths), 11)
-    card = _emptiest_corner(
-        sheet, plot, sum(widths) + px(20), len(table) * px(19) + len(notes) * ink.leading(11) + px(16)
-    )
-    ink.box(card, colour(theme.paper, 0.94), theme.line, radius=8)
-    y = card.top() + px(15)
-    for texts, tint in zip(table, [theme.muted, *(tint for _, tint, _ in entries)], strict=True):
-        ink.text(card.left() + px(10), y, texts[0], tint, 12, bold=True)
-        for text, right in zip(texts[1:], np.cumsum(widths)[1:].tolist(), strict=True):
-            heading = texts is _HEADINGS
-            ink.text(card.left() + px(10) + right, y, text, theme.muted if heading else None, 12 - heading, "right")
-        y += px(19)
-    for i, line in enumerate(notes):
-        ink.text(card.left() + px(10), y + i * ink.leading(11), line, theme.muted, 11)
-
-
 def _note(scene: Scene, bands: list[Band], best: Optimum | None) -> str:
     C = scene.model.values().get("C", 1.0)
     text = (
@@ -187,15 +163,3 @@ def _note(scene: Scene, bands: list[Band], best: Optimum | None) -> str:
     if best and not scene.model.values()["intercept"]:
         text += " With b = 0, the SVM's line must pass through the origin."
     return text + " Widths are in standardised units." * scene.scaled
-
-
-def _emptiest_corner(sheet: Sheet, plot: Plot, width: float, height: float) -> QRectF:
-    inner = plot.rect.adjusted(8, 8, -8, -8 - sheet.theme.px(32) * bool(sheet.scene.pinned))
-    lefts, tops = (inner.left(), inner.right() - width), (inner.top(), inner.bottom() - height)
-    x, y = plot.pixels(sheet.scene.positions).T
-    return min(
-        (QRectF(left, top, width, height) for top in tops for left in lefts),
-        key=lambda r: np.count_nonzero(
-            (x > r.left() - 8) & (x < r.right() + 8) & (y > r.top() - 8) & (y < r.bottom() + 8)
-        ),
-    )

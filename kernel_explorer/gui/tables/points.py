@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QModelIndex, Qt
 
 from kernel_explorer.basics import Array
+from kernel_explorer.engine.naming import item_label
 from kernel_explorer.engine.report import point_columns
 from kernel_explorer.gui.controls.widgets import column
 from kernel_explorer.gui.document import Document
@@ -55,8 +56,10 @@ class PointTable(TableInspector):
             return
         document = self.document
         data, fitted = document.scene.data, document.fitted
-        items = list(data.items.T) if data.dimension else [] if data.kind == "matrix" else [data.items]
-        titles, lead = list(data.features or [data.kind])[: len(items)], len(items) if len(items) <= 2 else 0
+        items, titles = list(data.items.T) if data.dimension else [data.items], list(data.features or [data.kind])
+        if data.kind == "matrix":
+            items, titles = [np.array([item_label(data, row) for row in range(len(data))], object)], ["name"]
+        titles, lead = titles[: len(items)], len(items) if len(items) <= 2 else 0
         names = ["#", *titles[:lead], data.target]  # many features go last, so as not to push α and f out of sight
         columns = [np.arange(len(data)), *items[:lead], data.labels]
         if fitted and fitted.values.shape[1] and np.array_equal(fitted.scene.data.ids, data.ids):
@@ -64,7 +67,9 @@ class PointTable(TableInspector):
             found = {"role": found["role"]} | found if len(found) > 3 else found  # before the many outputs
             names, columns = names + list(found), columns + list(found.values())
         places = [*range(1, lead + 1), *range(len(columns), len(columns) + len(items) - lead)]
-        self.editable = {lead + 1: None} | ({} if data.kind == "graph" else {at: i for i, at in enumerate(places)})
+        self.editable = {lead + 1: None} | (
+            {} if data.kind in ("graph", "matrix") else {at: i for i, at in enumerate(places)}
+        )
         names, columns = names + titles[lead:], columns + items[lead:]
         header = self.view.horizontalHeader()
         key = columns[header.sortIndicatorSection() if 0 <= header.sortIndicatorSection() < len(columns) else 0]

@@ -40,7 +40,7 @@ class FeatureSpaceView(View):
         space: Space = sheet.figure
         ink, theme, scene, fit = sheet.ink, sheet.theme, sheet.fitted.scene, sheet.fitted.fit
         morph = 1.0 if space.origins is None else sheet.scene.view.get(FeatureSpaceSettings).morph
-        rect = draw_heading(ink, sheet.rect, *_words(sheet, space), share=0.13)
+        rect = draw_heading(ink, sheet.rect, *_words(sheet, space, morph), share=0.13)
         area = inside_axes(rect, theme, LEGEND_HEIGHT - 4)
         self.plot, stretch = _framed(space, area, theme.px(40))
         plot, start = self.plot, _input_plot(sheet, space, area)
@@ -136,8 +136,12 @@ def _axis_titles(space: Space, stretch: float) -> tuple[str, str]:
     return f"leading component across w{sampled}", "f/‖w‖" + (f", stretched ×{number(stretch)}" if stretch > 1 else "")
 
 
-def _words(sheet: Sheet, space: Space) -> list[str]:
+def _words(sheet: Sheet, space: Space, morph: float) -> list[str]:
     fit = space.pair.fitted.fit
+    if morph == 0:
+        return ["The points in input space", "Slide Morph to carry them into feature space."]
+    if morph < 1:
+        return ["On the way to feature space", "Only the two ends of Morph have a meaning."]
     sample = f"A sample of {SAMPLE} points chose the direction." if space.sampled else ""
     flat = "The points spread in no further direction." if not space.components.coef.any(axis=0).all() else ""
     if space.norm is None and fit.has_model and not fit.valid_kernel:

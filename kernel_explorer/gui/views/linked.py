@@ -9,7 +9,6 @@ from kernel_explorer.engine.pairs import Pair
 from kernel_explorer.gui.layers.legend import draw_legend
 from kernel_explorer.gui.layers.points import Marks, marks
 from kernel_explorer.gui.views.base import Sheet, View
-from kernel_explorer.scene.scene import Scene
 
 
 class LinkedView(View):
@@ -34,7 +33,3 @@ def draw_pair_legend(sheet: Sheet, area: QRectF, pair: Pair, looks: Marks) -> No
     scene = pair.fitted.scene
     if "legend" in sheet.scene.view.layers:
         draw_legend(sheet.ink, area, replace(scene, data=scene.data.take(pair.rows)) if pair.name else scene, looks)
-
-
-def item_label(scene: Scene, row: int) -> str:
-    return str(scene.data.items[row]) if scene.data.kind == "text" else f"point {row}"

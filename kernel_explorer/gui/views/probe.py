@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from kernel_explorer.basics import Array, counted, number
 from kernel_explorer.engine.figures.probe import RunningSum
+from kernel_explorer.engine.naming import item_label
 from kernel_explorer.engine.probing import Probe
 from kernel_explorer.gui.controls.pair_menu import PairMenu
 from kernel_explorer.gui.controls.probe_subject import subject_controls
@@ -28,7 +29,7 @@ from kernel_explorer.gui.layers.pulls import sign_tints
 from kernel_explorer.gui.layers.surface import draw_level_lines, draw_shade
 from kernel_explorer.gui.theme import Theme
 from kernel_explorer.gui.views.base import Sheet
-from kernel_explorer.gui.views.linked import LinkedView, item_label, pair_marks
+from kernel_explorer.gui.views.linked import LinkedView, pair_marks
 from kernel_explorer.models import Role
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings.probe import ProbeSettings
@@ -68,7 +69,7 @@ class ProbeView(LinkedView):
             row, term = int(probe.rows[i]), float(probe.terms[i])
             detail = f"{number(probe.coef[i])} × {number(probe.similarities[i])}"
             bars.append(
-                Bar(item_label(scene, row), term, tints[term > 0], detail, styles[row], int(scene.data.ids[row]))
+                Bar(item_label(scene.data, row), term, tints[term > 0], detail, styles[row], int(scene.data.ids[row]))
             )
         if shown < len(probe.terms):
             bars.append(bar(f"{len(probe.terms) - shown:,} more", math.fsum(probe.terms[shown:])))
@@ -135,7 +136,7 @@ def _explanation(sheet: Sheet, probe: Probe) -> list[str]:
     elif probe.row is None:
         subject = f"The probe u is at ({', '.join(map(number, item))})."
     else:
-        subject = f"u is point {probe.row}; select another to ask about it."
+        subject = f"u is {item_label(scene.data, probe.row)}; select another to ask about it."
     votes = (
         f"This is {probe.pair.name}; the vote of all pairs goes to {scene.data.classes[int(probe.predicted)]}."
         if probe.pair.name

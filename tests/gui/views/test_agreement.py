@@ -14,6 +14,7 @@ from kernel_explorer.models import SVC, SVR
 from kernel_explorer.scene.looking import adjust, fit_view, look
 from kernel_explorer.scene.settings.compare import CompareSettings
 from kernel_explorer.scene.settings.curve import CurveSettings
+from kernel_explorer.scene.settings.feature_space import FeatureSpaceSettings
 from kernel_explorer.scene.settings.lines import LinesSettings
 from kernel_explorer.scene.settings.probe import ProbeSettings
 from kernel_explorer.scene.settings.solver import SolverSettings
@@ -101,3 +102,10 @@ def test_presented_panels_are_mostly_picture(launch):
     app.settle().picture()
     places = app.canvas.view._places
     assert len(places) == 9 and all(place.plot.rect.height() > 0.72 * place.cell.height() for place in places)
+
+
+@pytest.mark.parametrize("morph", [0.0, 0.5, 1.0])
+def test_feature_space_calls_the_boundary_straight_only_where_it_is(qtbot, morph):
+    scene = adjust(scene_of("sixteen"), FeatureSpaceSettings, morph=morph)
+    frame = compute_frame("feature-space", fit_scene(scene), scene.view, PAGE, LIGHT)
+    assert (b"straight" in figure_bytes(frame, PAGE, LIGHT, "svg")) == (morph == 1)

@@ -8,6 +8,7 @@ from PySide6.QtCore import QRectF
 from kernel_explorer.analysis.field import NEUTRAL
 from kernel_explorer.basics import Array, number
 from kernel_explorer.engine.figures.gram import Gram
+from kernel_explorer.engine.naming import item_label
 from kernel_explorer.gui.layers.field import CAPTION, draw_signed_key, signed_table
 from kernel_explorer.gui.layers.heading import MARGIN
 from kernel_explorer.gui.layers.points import draw_marker
@@ -30,7 +31,8 @@ class HeatMap:
         if not (0 <= i < len(rows) and 0 <= j < len(rows)):
             return None
         both = sorted({int(rows[i]), int(rows[j])})
-        lines = [f"k(point {rows[i]}, point {rows[j]}) = {number(self.gram.spectrum.matrix[i, j], 4)}"]
+        x, z = (f"point {row}" if data.kind == "text" else item_label(data, row) for row in (rows[i], rows[j]))
+        lines = [f"k({x}, {z}) = {number(self.gram.spectrum.matrix[i, j], 4)}"]
         texts = [str(data.items[row]) for row in both if data.kind == "text"]
         return Hover([*texts, *lines], frozenset(data.ids[both].tolist()))
 

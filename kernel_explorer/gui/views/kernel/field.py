@@ -5,6 +5,7 @@ from PySide6.QtCore import QRectF
 
 from kernel_explorer.basics import number
 from kernel_explorer.engine.figures.kernel.field import Fields, Ranking
+from kernel_explorer.engine.naming import item_label
 from kernel_explorer.gui.layers.bars import Bar, bars_that_fit, draw_bars
 from kernel_explorer.gui.layers.field import draw_field, draw_panel_frame, draw_signed_key, panel_plots, signed_table
 from kernel_explorer.gui.layers.handles import draw_handle
@@ -12,7 +13,6 @@ from kernel_explorer.gui.layers.heading import draw_heading, draw_line_key
 from kernel_explorer.gui.layers.plot import Plot
 from kernel_explorer.gui.layers.points import marks
 from kernel_explorer.gui.views.base import Sheet, View
-from kernel_explorer.gui.views.linked import item_label
 
 _MOST_BARS = 18
 
@@ -39,8 +39,8 @@ def draw_fields(view: View, sheet: Sheet, fields: Fields) -> tuple[Plot, ...]:
 def draw_ranking(sheet: Sheet, ranking: Ranking) -> list[tuple[QRectF, int]]:
     ink, theme, scene = sheet.ink, sheet.theme, sheet.fitted.scene
     own = number(ranking.values[np.argmax(ranking.rows == ranking.row)])
-    subject = f"x is “{item_label(scene, ranking.row)[:90]}”." if scene.data.kind == "text" else ""
-    title = f"What is most like point {ranking.row}?"
+    name, text = item_label(scene.data, ranking.row), scene.data.kind == "text"
+    title, subject = f"What is most like {f'point {ranking.row}' if text else name}?", f"x is “{name[:90]}”." * text
     rect = draw_heading(
         ink, sheet.rect, title, subject, f"With itself, k = {own}.", "Select any point to make it x.", share=0.14
     )
@@ -49,7 +49,7 @@ def draw_ranking(sheet: Sheet, ranking: Ranking) -> list[tuple[QRectF, int]]:
     shown, styles = others[: max(1, min(_MOST_BARS, bars_that_fit(rect, theme)))], marks(scene, None).styles
     bars = [
         Bar(
-            item_label(scene, row),
+            item_label(scene.data, row),
             value,
             theme.alarm if value < 0 else theme.accent,
             "",
