@@ -47,6 +47,7 @@ def draw_scoreboard(ink: Ink, room: QRectF, entries: list[tuple[str, str, Band]]
 def _laid_out(ink: Ink, room: QRectF, table: list[tuple[str, str, str, str, str]], note: str, points: Array) -> _Layout:
     px, (x, y) = ink.theme.px, points.T
     widths = [max(px(30), *(ink.width_of(text, 12) for text in column)) + px(12) for column in zip(*table, strict=True)]
+    widths[0] = max(ink.width_of(row[0], 12, True) for row in table)
     notes = ink.wrapped(note, sum(widths), 11)
     width, height = sum(widths) + px(20), len(table) * px(19) + len(notes) * ink.leading(11) + px(16)
     layouts = []

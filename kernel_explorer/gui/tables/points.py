@@ -58,7 +58,8 @@ class PointTable(TableInspector):
         data, fitted = document.scene.data, document.fitted
         items, titles = list(data.items.T) if data.dimension else [data.items], list(data.features or [data.kind])
         if data.kind == "matrix":
-            items, titles = [np.array([item_label(data, row) for row in range(len(data))], object)], ["name"]
+            items = [np.array([item_label(data, row) for row in range(len(data))], object)] if data.features else []
+            titles = ["name"]
         titles, lead = titles[: len(items)], len(items) if len(items) <= 2 else 0
         names = ["#", *titles[:lead], data.target]  # many features go last, so as not to push α and f out of sight
         columns = [np.arange(len(data)), *items[:lead], data.labels]
