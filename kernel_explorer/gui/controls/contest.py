@@ -20,7 +20,7 @@ class ContestControls(QWidget):
             lambda on: document.adjust(LinesSettings, rebuilt=on),
         )
         done = button(
-            "Done",
+            "End game",
             "Remove your lines, and return to the model that you had.",
             lambda: document.apply(lambda scene: contest.finish(scene, document.history)),
         )

@@ -5,10 +5,9 @@ from PySide6.QtWidgets import QWidget
 
 from kernel_explorer import jit
 from kernel_explorer.basics import counted, number
-from kernel_explorer.engine.wording import status_line
+from kernel_explorer.engine.wording import shows_model, status_below
 from kernel_explorer.gui.controls.widgets import Line, described, row
 from kernel_explorer.gui.document import Document
-from kernel_explorer.scene.settings.curve import CurveSettings
 
 _LAG_MS = 400  # a fit that takes longer than this is said to be on its way
 
@@ -24,6 +23,7 @@ class StatusBar(QWidget):
             "Optimal means proved: the duality gap, recomputed from the kernel itself, is at most a millionth "
             "(or as small as rounding allows).",
         )
+        described(self.aside, "Duality gap", "The primal objective minus the dual, relative to their size. 0 is exact.")
         self.line.setObjectName("status-line")
         self.setObjectName("status")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
@@ -50,14 +50,12 @@ class StatusBar(QWidget):
 
     def _show_fit(self) -> None:
         fitted = self._document.fitted
-        scene = self._document.scene
-        by_hand = scene.main_view == "curve" and scene.task == "regression" and scene.view.get(CurveSettings).by_hand
-        self.line.set_text("The optimum: " * by_hand + status_line(fitted) if fitted else "no model")
+        self.line.set_text(status_below(fitted, self._document.scene) if fitted else "no model")
         self._lag.start() if self._document.behind else self._lag.stop()
         self._show_aside()
 
     def _show_aside(self) -> None:
         fitted, selection = self._document.fitted, self._document.selection
-        gap = fitted.fit.gap if fitted and fitted.fit.has_model else None
+        gap = fitted.fit.gap if fitted and fitted.fit.has_model and shows_model(self._document.scene) else None
         text = "" if gap is None else f"duality gap {number(gap, 1)}"
         self.aside.set_text(f"{counted(len(selection), 'point')} selected" if selection else text, "muted")

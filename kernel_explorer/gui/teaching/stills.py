@@ -10,7 +10,7 @@ from kernel_explorer.basics import InputError, number
 from kernel_explorer.engine.features import features
 from kernel_explorer.engine.fitted import Fitted
 from kernel_explorer.engine.frame import Unavailable
-from kernel_explorer.engine.wording import status_line
+from kernel_explorer.engine.wording import status_below
 from kernel_explorer.gui.export import Page, compute_frame, figure_image
 from kernel_explorer.gui.layers.ink import Ink
 from kernel_explorer.gui.layers.notices import draw_empty_state
@@ -50,7 +50,7 @@ def scene_image(
         middle, pad = (height + page.height) / 2, theme.px(12)
         taken = ink.text(pad, middle, caption, theme.accent, 14, bold=True, room=page.width - 2 * pad)
         room = page.width - taken - 3 * pad
-        ink.text(page.width - pad, middle, status_line(fitted), theme.muted, 12, "right", room=room)
+        ink.text(page.width - pad, middle, status_below(fitted, scene), theme.muted, 12, "right", room=room)
     return image
 
 
