@@ -99,7 +99,14 @@ class Window(QMainWindow):
         self.shut_down()
 
     def focusNextPrevChild(self, forward: bool) -> bool:
-        """Controls come and go, so the tab order is taken from the layout each time."""
+        """Controls come and go, so the tab order is taken from the layout each time.
+
+        Qt also calls this when the control in focus goes. The keys then belong to the canvas.
+        """
+        focus = self.focusWidget()
+        if focus and not focus.isVisible() and self.canvas.isVisible():
+            self.canvas.setFocus()
+            return True
         for first, second in pairwise(in_reading_order(self._whole)):
             self.setTabOrder(first, second)
         return super().focusNextPrevChild(forward)
@@ -146,8 +153,14 @@ class Window(QMainWindow):
         if enlarged != self._enlarged:
             self._enlarged = enlarged
             self.splitter.setSizes([680, 320] if enlarged else [550, 450])
+        self._show_title()
+
+    def _show_title(self) -> None:
+        document = self.document
         own = document.own_history.scene
         name = document.path.name if document.path and related(document.saved, own) else own.data.name or "Untitled"
+        if document.history is not document.own_history and (lesson := self.teaching.player.lesson):
+            name = lesson.title
         title = f"{name.replace('[*]', '')}{' •' * document.unsaved} — Kernel Explorer"
         if title != self.windowTitle():
             self.setWindowTitle(title)

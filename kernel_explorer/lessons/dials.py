@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,8 @@ from kernel_explorer.scene.knobs import knobs
 from kernel_explorer.scene.looking import adjust
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings import Settings, settings_by_key
+
+_MOST_SWEPT = 2_000  # points
 
 
 @dataclass(frozen=True)
@@ -41,10 +43,11 @@ class Dial:
 
 def dials(scene: Scene) -> dict[str, Dial]:
     """The knobs (C, gamma), the gallery's n and noise, and the sliders of the open views (curve.added)."""
-    found = {name: (knob.parameter, knob.set) for name, knob in knobs(scene).items()}
-    setters: dict[str, tuple[Parameter, Callable[[Scene, Any], Scene]]] = dict(found)
-    for parameter in _source_parameters(scene):
-        setters[parameter.name] = parameter, partial(_regenerate, parameter.name)
+    setters: dict[str, tuple[Parameter, Callable[[Scene, Any], Scene]]]
+    setters = {name: (knob.parameter, knob.set) for name, knob in knobs(scene).items()}
+    if scene.source and scene.source.seed is not None:
+        for name, parameter in recipe_parameters(scene.source.name, _MOST_SWEPT).items():
+            setters[name] = parameter, partial(_regenerate, name)
     for key, cls in settings_by_key().items():
         if key in (scene.main_view, scene.view.side):
             setters |= {f"{key}.{each.name}": (each, partial(_adjust, cls, each.name)) for each in cls.parameters()}
@@ -58,14 +61,15 @@ def find_dial(scene: Scene, name: str) -> Dial:
     return offered[name]
 
 
-def _source_parameters(scene: Scene) -> list[Parameter]:
-    if scene.source is None or scene.source.seed is None:
-        return []
-    recipe = GALLERY[scene.source.name]
-    return [
-        Parameter("n", 1, "", "n", LogRange(10, min(recipe.max_n, 2000)), MIN_POINTS, recipe.max_n, ""),
-        Parameter("noise", 0.0, "", "noise", Range(0, recipe.max_noise), 0, recipe.noise_limit, ""),
-    ]
+@cache
+def recipe_parameters(name: str, most: int) -> dict[str, Parameter]:
+    """The n and noise of a gallery set. The slider for n ends at `most`."""
+    recipe = GALLERY[name]
+    sizes, noises = LogRange(10, min(recipe.max_n, most)), Range(0, recipe.max_noise)
+    return {
+        "n": Parameter("The number of points", 1, "How many points to make.", "n", sizes, MIN_POINTS, recipe.max_n, ""),
+        "noise": Parameter("The noise", 0.0, "How far points stray.", "noise", noises, 0, recipe.noise_limit, ""),
+    }
 
 
 def _regenerate(name: str, scene: Scene, value: float) -> Scene:

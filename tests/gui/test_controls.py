@@ -3,6 +3,7 @@ import math
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QPushButton, QSlider, QToolButton
 from sklearn.datasets import make_circles
 
@@ -200,3 +201,59 @@ def test_with_many_features_the_table_leads_with_the_fit(launch):
     assert model.names[:5] == ["#", "species", "α", "f", "role"]
     model.setData(model.index(0, 7), "9")
     assert app.scene.data.items[0, 2] == 9
+
+
+def test_a_box_takes_one_value_after_another_and_escape_drops_a_slip(launch):
+    app = launch()
+    box = app.find("value-gamma")
+    app.type_into(box, "-3")
+    assert app.window.banner.isVisible()
+    for typed in ("2", "5"):
+        QTest.keyClicks(box, typed)
+        app.key(Qt.Key.Key_Return, widget=box)
+        assert app.scene.kernel.gamma == int(typed) and not app.window.banner.isVisible()
+    QTest.keyClicks(box, "77")
+    app.key(Qt.Key.Key_Escape, widget=box)
+    app.canvas.setFocus()
+    assert (box.text(), app.scene.kernel.gamma) == ("5", 5)
+
+
+def test_the_toolbar_shows_what_is_on_and_not_what_was_refused(launch):
+    app = launch()
+    beat, pin = app.find("button-beat"), app.find("button-pin")
+    app.trigger("beat")
+    assert beat.isChecked()
+    app.settle().push("lines-done")
+    assert not beat.isChecked()
+    app.trigger("pin")
+    assert pin.isChecked()
+    app.trigger("undo")
+    app.trigger("clear")
+    app.settle().push(pin)
+    assert "no boundary" in app.messages[-1] and not pin.isChecked()
+
+
+def test_the_tools_work_while_the_plane_is_the_inspector(launch):
+    app = launch()
+    app.trigger("show-kernel")
+    app.trigger("swap")
+    app.settle().push("tool-erase")
+    assert (app.scene.view.side, app.document.tool) == ("plane", "erase")
+
+
+def test_the_canvas_gets_the_keys_when_the_control_in_focus_goes(launch):
+    app = launch()
+    app.trigger("show-tuning")
+    slider = app.settle().window.side.strip.findChild(QSlider)
+    slider.setFocus()
+    app.trigger("show-tuning")
+    assert app.canvas.hasFocus()
+
+
+def test_the_more_tile_stands_for_the_sets_behind_it(launch):
+    app = launch()
+    gallery = controls(app).data._gallery
+    assert not gallery.more.isChecked()
+    gallery.more.menu().aboutToShow.emit()
+    app.find("gallery-sinc").click()
+    assert gallery.more.isChecked() and controls(app).data._about.isVisible()

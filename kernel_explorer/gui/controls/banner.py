@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from kernel_explorer.gui.controls.widgets import IconButton, button, clear_layout, label, row
 from kernel_explorer.gui.document import Document
@@ -19,6 +19,7 @@ class Banner(QWidget):
         super().__init__(host)
         self._host = host
         self._offers: list[tuple[str, Sequence[Choice]]] = []
+        self._held = False
         self.text = label(wrap=True)
         self._buttons = row()
         self._timer = QTimer(self, singleShot=True)
@@ -42,6 +43,18 @@ class Banner(QWidget):
         """A passing message, which covers any standing offer for a while."""
         self._display(text, (), complaint)
         self._timer.start((10_000 if complaint else 3_000) + 50 * len(text))
+        if complaint and isinstance(box := self._host.focusWidget(), QLineEdit):  # it ends with the refused text
+            box.textEdited.connect(self.withdraw, Qt.ConnectionType.SingleShotConnection)
+
+    def withdraw(self) -> None:
+        """Take back a passing message that no longer applies."""
+        self._timer.stop()
+        self._show_offer()
+
+    def hold_offers(self, held: bool) -> None:
+        """Keep them from an audience."""
+        self._held = held
+        self.withdraw()
 
     def offer(self, text: str, choices: Sequence[Choice]) -> None:
         """Offers wait their turn, and stay until one of their buttons is pressed or they are dismissed."""
@@ -52,8 +65,7 @@ class Banner(QWidget):
     def dismiss(self) -> None:
         if not self._timer.isActive():
             del self._offers[:1]
-        self._timer.stop()
-        self._show_offer()
+        self.withdraw()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
@@ -65,7 +77,7 @@ class Banner(QWidget):
         action()
 
     def _show_offer(self) -> None:
-        self._display(*self._offers[0], False) if self._offers else self.hide()
+        self._display(*self._offers[0], False) if self._offers and not self._held else self.hide()
 
     def _display(self, text: str, choices: Sequence[Choice], complaint: bool) -> None:
         clear_layout(self._buttons)

@@ -7,15 +7,18 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from kernel_explorer.basics import counted
-from kernel_explorer.datasets.gallery import GALLERY, MIN_POINTS
-from kernel_explorer.gui.controls.gallery import Gallery
+from kernel_explorer.datasets.gallery import GALLERY
+from kernel_explorer.gui.controls.gallery import FIRST, Gallery
 from kernel_explorer.gui.controls.slider import ParameterSlider
 from kernel_explorer.gui.controls.widgets import Field, Line, Menu, column, label, link, panel, row, set_shown, switch
 from kernel_explorer.gui.document import Document
-from kernel_explorer.parameters import LogRange, Parameter, Range, parse_seed
+from kernel_explorer.lessons.dials import recipe_parameters
+from kernel_explorer.parameters import parse_seed
 from kernel_explorer.scene.choices import load_gallery, regenerate, standardise
 from kernel_explorer.scene.knobs import Knob
 from kernel_explorer.scene.scene import Scene
+
+_MOST_SLID = 10_000  # points; the box takes more
 
 
 class DataSection(QWidget):
@@ -27,7 +30,7 @@ class DataSection(QWidget):
         self._gallery, self._about = Gallery(document), Line(document)
         self._sliders = {
             name: ParameterSlider(document, name, parameter, partial(self._regenerate, name))
-            for name, parameter in _parameters("moons").items()
+            for name, parameter in recipe_parameters("moons", _MOST_SLID).items()
         }
         self._seed = Field("Seed", "Another seed draws other points by the same rule.", self._seed_typed)
         self._seed.setObjectName("value-seed")
@@ -60,7 +63,7 @@ class DataSection(QWidget):
         for name, slider in self._sliders.items():
             value = getattr(source, name, None)
             if source and value is not None:
-                slider.declare(_parameters(source.name)[name])
+                slider.declare(recipe_parameters(source.name, _MOST_SLID)[name])
                 slider.display(value)
             set_shown(slider, value is not None and (whole or wanted(name)))
         seeded = source is not None and source.seed is not None
@@ -72,13 +75,13 @@ class DataSection(QWidget):
         self._columns.offer(pairs + other if pairs else [], data.features)
         self._scale.setChecked(scene.scaled)
         for widget, shown in (
-            (self._gallery, whole),
+            (self._gallery, whole or wanted("gallery")),
             (self._open, whole),
-            (self._about, whole and not seeded),
+            (self._about, whole and not (source and source.name in FIRST)),
             (self._columns, whole and bool(pairs)),
             (self._seeding, seeded and (whole or wanted("seed"))),
             (self._scale, data.dimension > 0 and wanted("scale")),
-            (self, any(map(wanted, ("data", "scale", "n", "noise", "seed")))),
+            (self, any(map(wanted, ("data", "gallery", "scale", "n", "noise", "seed")))),
         ):
             set_shown(widget, shown)
 
@@ -102,16 +105,6 @@ class DataSection(QWidget):
         self._seed.setAlignment(self._sliders["n"].box.alignment())
         for slider in self._sliders.values():
             slider.caption.setMinimumWidth(self._document.theme.px(38))
-
-
-@cache
-def _parameters(name: str) -> dict[str, Parameter]:
-    recipe = GALLERY[name]
-    sizes, noises = LogRange(10, min(recipe.max_n, 10_000)), Range(0, recipe.max_noise)
-    return {
-        "n": Parameter("The number of points", 1, "How many points to make.", "n", sizes, MIN_POINTS, recipe.max_n, ""),
-        "noise": Parameter("The noise", 0.0, "How far points stray.", "noise", noises, 0, recipe.noise_limit, ""),
-    }
 
 
 @cache

@@ -45,7 +45,9 @@ class Gallery(QWidget):
         if self.more:
             self.more.setMenu(QMenu(self))
             self.more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+            self.more.setCheckable(True)
             self.more.menu().aboutToShow.connect(self._fill_menu)
+            self.more.menu().aboutToHide.connect(self._menu_closed)
         document.restyled.connect(self._restyle)
         self._restyle()
 
@@ -53,6 +55,8 @@ class Gallery(QWidget):
         source = self._document.scene.source
         for name, tile in self._tiles.items():
             tile.setChecked(source is not None and source.name == name)
+        if self.more:
+            self.more.setChecked(source is not None and source.name not in FIRST and GALLERY[source.name].shown)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.sync()
@@ -81,6 +85,11 @@ class Gallery(QWidget):
             action = QWidgetAction(menu)
             action.setDefaultWidget(Gallery(self._document, rest, more=False))
             menu.addAction(action)
+
+    def _menu_closed(self) -> None:
+        """The mouse left the tile while the menu had it, so Qt would go on drawing it as hovered."""
+        assert self.more
+        self.more.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False)
 
     def _restyle(self) -> None:
         for name, tile in self._tiles.items():

@@ -10,13 +10,13 @@ from kernel_explorer.gui.controls.widgets import column, panel
 from kernel_explorer.gui.document import Document, related
 from kernel_explorer.scene.knobs import knobs
 
-WIDTH = 280
+_WIDTH, _PRESENTED_WIDTH = 280, 240  # before scaling
 
 
 class Controls(QWidget):
     """All the controls, or `only` some.
 
-    Their names are data, n, noise, seed, scale, model, kernel, combine, map, and those of scene.knobs.
+    Their names are data, gallery, n, noise, seed, scale, model, kernel, combine, map, and those of scene.knobs.
     """
 
     def __init__(self, document: Document) -> None:
@@ -29,6 +29,10 @@ class Controls(QWidget):
         self._scene = document.scene
         document.changed.connect(self._scene_changed)
         self._sync()
+
+    @property
+    def empty(self) -> bool:
+        return all(section.isHidden() for section in (self.data, self.model, self.kernel, self.feature_map))
 
     def show_only(self, names: frozenset[str] | None) -> None:
         self._only = names
@@ -62,4 +66,5 @@ class Sidebar(QScrollArea):
         self._restyle()
 
     def _restyle(self) -> None:
-        self.setFixedWidth(self._document.theme.px(WIDTH))
+        theme = self._document.theme
+        self.setFixedWidth(theme.px(_WIDTH if theme.scale == 1 else _PRESENTED_WIDTH))

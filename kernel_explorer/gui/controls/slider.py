@@ -7,8 +7,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QSlider, QWidget
 
-from kernel_explorer.basics import InputError, number
+from kernel_explorer.basics import number
 from kernel_explorer.gui.controls.widgets import Field, described, label, row
+from kernel_explorer.gui.dialogs import refusals
 from kernel_explorer.gui.document import Document
 from kernel_explorer.parameters import LogRange, Parameter, Range, parse_number
 
@@ -110,10 +111,8 @@ class ParameterSlider(QWidget):
 
     def _typed(self, text: str) -> bool:
         assert self._parameter
-        try:
+        with refusals(self._document):
             self._changed(self._parameter.checked(parse_number(text)), False)
-        except InputError as error:
-            self._document.announced.emit(str(error), True)
         return True
 
     def _restyle(self) -> None:

@@ -6,8 +6,9 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QAction, QIcon, QPainter
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
-from kernel_explorer.basics import MAX_CLASSES, InputError, number
+from kernel_explorer.basics import MAX_CLASSES, number
 from kernel_explorer.gui.controls.widgets import Field, IconButton, described, label, panel, row, set_shown
+from kernel_explorer.gui.dialogs import refusals
 from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.icons import painted
 from kernel_explorer.gui.layers.ink import Ink
@@ -63,17 +64,20 @@ class Toolbar(QWidget):
         tip = f"{action.statusTip()} ({keys})" if keys else action.statusTip()
         made = IconButton(self._document, name, action.text().replace("&", ""), tip, action.trigger)
         made.setObjectName(f"button-{name}")
+        made.setCheckable(action.isCheckable())
+        made.setChecked(action.isChecked())
+        action.toggled.connect(made.setChecked)
+        made.clicked.connect(lambda: made.setChecked(action.isChecked()))  # it may have been refused
         return made
 
     def _sync(self) -> None:
         document, data = self._document, self._document.scene.data
         self._buttons["undo"].setEnabled(document.history.can_undo)
         self._buttons["redo"].setEnabled(document.history.can_redo)
-        self._buttons["pin"].setCheckable(True)
-        self._buttons["pin"].setChecked(document.scene.pinned is not None)
         set_shown(self._buttons["beat"], data.dimension == 2 and bool(data.classes))
         set_shown(self._buttons["pin"], data.dimension in (1, 2))
-        editable = document.scene.main_view in ("plane", "curve", "compare")
+        views = {document.scene.main_view, document.scene.view.side}
+        editable = document.scene.main_view == "compare" or not views.isdisjoint(("plane", "curve"))
         state = (
             data.classes,
             data.dimension,
@@ -124,8 +128,6 @@ class Toolbar(QWidget):
         self.classes[self._document.current_class].setChecked(True)
 
     def _value_typed(self, text: str) -> bool:
-        try:
+        with refusals(self._document):
             pick_value(self._document, parse_number(text))
-        except InputError as error:
-            self._document.announced.emit(str(error), True)
         return True

@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from kernel_explorer.engine.naming import knob_title
 from kernel_explorer.engine.tuning import Cell, ScoreMap, swept, tunable
 from kernel_explorer.gui.controls.widgets import Menu, button, label, row, set_shown
 from kernel_explorer.gui.document import Document
@@ -36,7 +37,7 @@ class ParameterMenus(QWidget):
     def sync(self) -> None:
         offered = tunable(self._document.scene)
         set_shown(self, len(offered) > 2)
-        entries = [(name if "-" in name else knob.parameter.symbol, name) for name, knob in offered.items()]
+        entries = [(knob_title(knob), name) for name, knob in offered.items()]
         for menu, name in zip(self._menus, self._names(), strict=False):
             menu.offer(entries, name)
 

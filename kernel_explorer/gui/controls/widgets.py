@@ -1,6 +1,7 @@
 """Small widgets, each made with a tooltip and an accessible name, and showing users' text as text."""
 
 import html
+import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
@@ -18,6 +19,7 @@ from PySide6.QtWidgets import (
     QScrollArea,
     QSizePolicy,
     QSplitter,
+    QStyledItemDelegate,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -28,11 +30,14 @@ from kernel_explorer.gui.icons import icon
 
 W = TypeVar("W", bound=QWidget)
 Item = QWidget | QLayout | None  # None stretches
+_ENDING = Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape
 
 
 def described(widget: W, name: str, tip: str) -> W:
+    """The tip's lines are broken here, since Qt would make them three words long."""
+    lines = "<br>".join(map(html.escape, textwrap.wrap(tip, 56)))
     widget.setAccessibleName(name)
-    widget.setToolTip(f"<qt>{html.escape(tip)}</qt>")
+    widget.setToolTip(f"<qt><nobr>{lines}</nobr></qt>")
     return widget
 
 
@@ -148,6 +153,7 @@ class Menu(QComboBox):
         described(self, name, tip)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMaxVisibleItems(16)
+        self.setItemDelegate(QStyledItemDelegate(self))  # the default one ignores the style sheet
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(5)
         self.activated.connect(lambda index: picked(self._entries[index][1]))
@@ -190,6 +196,15 @@ class Field(QLineEdit):
                 event.ignore()
                 return False
         return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Esc drops what was typed. After Return, typing replaces the value."""
+        if event.key() == Qt.Key.Key_Escape and self.text() != self._shown:
+            self.revert()
+        else:
+            super().keyPressEvent(event)
+        if event.key() in _ENDING and self.text() == self._shown:
+            self.setSelection(len(self._shown), -len(self._shown))  # backwards, so that its start stays in sight
 
     def _finish(self) -> None:
         if self.text() != self._shown and self._entered(self.text()) is not None:
