@@ -57,9 +57,9 @@ class Exports:
 
     def _fitted(self) -> Fitted:
         """The finished fit of the present scene, never one that is an edit behind."""
-        scene, latest = self._document.scene, self._document.fitted
-        if latest and latest.scene.problem == scene.problem and not latest.fit.interrupted:
-            return replace(latest, scene=scene)
+        scene, latest, current = self._document.scene, self._document.fitted, self._document.current
+        if current and not current.fit.interrupted:
+            return replace(current, scene=scene)
         return wait_for(self._parent, "Solving…", lambda _: fit_scene(scene, latest))
 
     def _frame(self, picture: Picture, page: export.Page) -> Frame:

@@ -1,6 +1,5 @@
 """Bringing data and scenes in, and saving scenes. A failure leaves the present scene untouched."""
 
-import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -17,7 +16,7 @@ from kernel_explorer.gui.background import wait_for
 from kernel_explorer.gui.controls.banner import Banner
 from kernel_explorer.gui.document import Document, related
 from kernel_explorer.gui.preferences import remember_file
-from kernel_explorer.gui.recovery import Recovery
+from kernel_explorer.gui.recovery import Recovery, written_at
 from kernel_explorer.scene.choices import load_data
 from kernel_explorer.scene.looking import fit_view
 from kernel_explorer.scene.scene import Split
@@ -33,15 +32,16 @@ class Files:
     ) -> None:
         self._parent, self._document, self._open_lesson = parent, document, open_lesson
         self._recovery = recovery
-        self._dropped: frozenset[str] = frozenset()
+        self._dropped: dict[str, frozenset[str]] = {}  # the classes left out of each import, by its name
 
     def open(self, path: Path | None = None) -> None:
         document = self._document
         with dialogs.refusals(document):
             chosen = path or dialogs.ask_to_open(self._parent, "Open", _FILTERS)
             if chosen.suffix.lower() == lessons.SUFFIX:
-                self._open_lesson(chosen)
-            elif chosen.suffix.lower() == SUFFIX:
+                self._open_lesson(chosen)  # which remembers it, if it opens
+                return
+            if chosen.suffix.lower() == SUFFIX:
                 scene = wait_for(self._parent, f"Opening {chosen.name}…", lambda _: open_scene(chosen))
                 self._recovery.set_aside()
                 document.borrow(None)
@@ -64,7 +64,7 @@ class Files:
             table = self._read(path or dialogs.ask_to_open(self._parent, "Open test points", _FILTERS))
             before = document.scene.data
             own = replace(before, test=before.test & False) if document.scene.split.fraction else before
-            data = tables.with_test_table(own, table, self._dropped - set(own.classes))
+            data = tables.with_test_table(own, table, self._dropped.get(own.name, frozenset()) - set(own.classes))
             document.apply(lambda scene: fit_view(replace(scene, data=data, split=Split())))
             skipped = data.skipped_rows - before.skipped_rows
             note = f" Skipped {counted(skipped, 'row')} with missing values." if skipped else ""
@@ -90,9 +90,9 @@ class Files:
         """One offer per window that closed with unsaved work. A dismissed offer comes again at the next start."""
         orphans = self._recovery.orphans()
         for i, path in enumerate(orphans, 1):
-            when = time.strftime("%d %b, %H:%M", time.localtime(path.stat().st_mtime))
+            which = f" ({i} of {len(orphans)})" * (len(orphans) > 1)
             banner.offer(
-                f"You left unsaved work on {when}" + (f" ({i} of {len(orphans)})." if len(orphans) > 1 else "."),
+                f"You left unsaved work on {written_at(path)}{which}.",
                 [
                     ("Restore", "Bring it back. You can undo this.", partial(self.restore, path)),
                     ("Discard", "Delete it for good.", partial(self._recovery.discard, path)),
@@ -120,9 +120,10 @@ class Files:
         document = self._document
         dialog = ImportDialog(self._parent, table, document.theme)
         accepted = dialog.exec() == QDialog.DialogCode.Accepted
-        data, scaled, self._dropped = dialog.data, dialog.scale.isChecked(), dialog.dropped
+        data, scaled, dropped = dialog.data, dialog.scale.isChecked(), dialog.dropped
         dialog.deleteLater()
         if accepted and data is not None:
+            self._dropped[data.name] = dropped
             document.borrow(None)
             document.apply(lambda scene: load_data(scene, data, scaled=scaled and data.dimension > 0))
             if data.skipped_rows:

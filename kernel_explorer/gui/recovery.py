@@ -21,6 +21,10 @@ PAUSE = 0.3  # seconds without an edit after which the scene is written; during 
 LONGEST = 5.0  # that an edit waits, pause or no pause
 
 
+def written_at(path: Path) -> str:
+    return time.strftime("%d %b, %H:%M", time.localtime(path.stat().st_mtime))
+
+
 class Recovery(QObject):
     failed = Signal(str)
 
@@ -54,7 +58,10 @@ class Recovery(QObject):
             lock.unlock()
 
     def set_aside(self) -> None:
-        """Leave the present unsaved work to be offered later, and go on in a new file."""
+        """Leave the present unsaved work to be offered later, and go on in a new file.
+
+        Unlike gui.replaced, this keeps changed settings as well as points, and until the user discards them.
+        """
         self.flush()
         self.path, self._written = self._new_path(), None
 

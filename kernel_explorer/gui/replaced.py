@@ -1,7 +1,6 @@
 """Points placed or edited by hand and then replaced by other data. Undo holds them only until the window closes."""
 
 import threading
-import time
 import uuid
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +11,7 @@ from kernel_explorer.basics import InputError
 from kernel_explorer.datasets.dataset import Dataset
 from kernel_explorer.files.scene_file import SUFFIX, save_scene
 from kernel_explorer.gui.document import Document, related
+from kernel_explorer.gui.recovery import written_at
 from kernel_explorer.locations import state_folder
 from kernel_explorer.scene.scene import Scene
 
@@ -26,8 +26,7 @@ def replaced_work() -> list[Path]:
 
 
 def describe(path: Path) -> str:
-    when = time.strftime("%d %b, %H:%M", time.localtime(path.stat().st_mtime))
-    return f"{when} · {path.name.partition('-')[0]} points"
+    return f"{written_at(path)} · {path.name.partition('-')[0]} points"
 
 
 class Replaced(QObject):

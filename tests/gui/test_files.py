@@ -17,6 +17,7 @@ from kernel_explorer.files.scene_file import open_scene
 from kernel_explorer.gui import dialogs
 from kernel_explorer.gui.import_dialog import ImportDialog
 from kernel_explorer.gui.preferences import recent_files
+from kernel_explorer.scene.choices import load_gallery
 from tests.driver import LEFT, NO_KEY, pixels_of
 
 PETS = "mass;height;legs;kind\n3,5;20;4;cat\n4100;25;4;cat\n9000;40;4;dog\n30000;60;4;dog\nNA;9;2;hen\n2000;30;2;hen\n"
@@ -219,3 +220,22 @@ def test_hand_placed_points_outlive_being_replaced_and_quitting(launch):
     (entry,) = menu.actions()  # the gallery's own points were not worth keeping
     entry.trigger()
     np.testing.assert_allclose(app.scene.data.items, [[0.5, 0.5]])
+
+
+def test_a_class_left_out_of_one_import_is_not_left_out_of_other_data(launch, tmp_path):
+    (tmp_path / "pets.csv").write_text(PETS)
+    app = launch()
+
+    def choose(dialog):
+        dialog.classes.item(2).setCheckState(Qt.CheckState.Unchecked)
+        dialog.ok.click()
+
+    when_shown(ImportDialog, choose)
+    app.window.files.open(tmp_path / "pets.csv")
+    app.window.files.open_test(tmp_path / "pets.csv")
+    assert app.scene.data.test.sum() == 4
+    app.document.apply(lambda scene: load_gallery(scene, "iris", ["3", "4"]))
+    heading = ",".join([*app.scene.data.features, app.scene.data.target])
+    (tmp_path / "more.csv").write_text(f"{heading}\n1,0.2,setosa\n6,2,virginica\n2,2,hen\n")
+    app.window.files.open_test(tmp_path / "more.csv")
+    assert not app.scene.data.test.any() and "hen" in app.messages[-1]
