@@ -80,5 +80,10 @@ def options_of(view: str) -> str:
     return f"{view}-options"
 
 
+def step_entry(index: int, step: Step) -> str:
+    """Its line in a list of the steps."""
+    return f"{index + 1:\u2007>2}   {step.title}"
+
+
 def step_name(index: int, title: str = "") -> str:
     return f"step {index + 1}" + f" (“{title[:60]}”)" * bool(title)

@@ -107,7 +107,7 @@ def find_measure(name: str) -> tuple[Measure, list[float]]:
     if key not in MEASURES:
         raise InputError(f"{key[:40]!r} is not a live number. (For a plain brace, write \\{{.)")
     if len(words) != MEASURES[key].arguments or not all(map(_ARGUMENT.fullmatch, words)):
-        raise InputError(f"{key} takes {'one number after it' if MEASURES[key].arguments else 'nothing after it'}.")
+        raise InputError(f"{key!r} takes {'one number after it' if MEASURES[key].arguments else 'nothing after it'}.")
     return MEASURES[key], [float(word) for word in words]
 
 

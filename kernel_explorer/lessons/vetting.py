@@ -53,7 +53,7 @@ def vet_step(step: Step) -> None:
         find_measure(name)
         untestable = not step.scene.data.test.any() and options_of("scores") not in step.controls
         if name.startswith("test_") and untestable:
-            raise InputError(f"{name} needs test points. Hold some out in Scores, and take the scene again.")
+            raise InputError(f"the scene has no test points, which {name} needs. Hold some out in Scores.")
     for name in sorted(step.controls):
         if re.sub(r"-\d+$", "", name) not in _control_names():
             raise InputError(f"{name[:40]!r} is not the name of a control.")
@@ -65,6 +65,6 @@ def vet_step(step: Step) -> None:
 def _control_names() -> set[str]:
     """A step may name the knobs of a kernel or model that the student has yet to pick."""
     holders: tuple[type[Parameterised], ...] = (*KERNELS.values(), *MODELS.values(), Scaled)
-    names = {parameter.name.rstrip("_") for cls in holders for parameter in cls.parameters()}
+    names = {parameter.key for cls in holders for parameter in cls.parameters()}
     names |= {f"map-{parameter.name}" for cls in MAPS.values() for parameter in cls.parameters()}
     return names | set(SECTIONS) | {options_of(view) for view in VIEWS}

@@ -148,7 +148,7 @@ class Teaching(QObject):
             "Add what you see to a lesson of your own.",
             lambda: self.editor.add_step(),
         )
-        add("edit-lesson", "&Edit my lesson…", "", "Open the lesson editor.", lambda: self.editor.bring_up())
+        add("edit-lesson", "&Edit my lesson…", "", "Open the lesson editor.", lambda: self.editor.resume())
 
     def _fill_help(self) -> None:
         add = partial(self.window.menus.add, self.window.menus.help)
@@ -162,8 +162,8 @@ class Teaching(QObject):
 
     def _enable(self) -> None:
         banner = self.window.banner
-        if (self.stage.step or self.stage.presenting) and banner.isVisible() and banner.text.text() == _OFFER:
+        if self.stage.step and banner.isVisible() and banner.text.text() == _OFFER:
             banner.dismiss()
         for name, action in self.window.menus.actions.items():
             if name.startswith("lesson-"):
-                action.setEnabled(self.stage.step is not None)
+                action.setEnabled(self.stage.step is not None or (name == "lesson-text" and self.stage.presenting))

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget
 
@@ -18,7 +18,7 @@ from kernel_explorer.gui.teaching.prose_view import ProseView
 from kernel_explorer.gui.teaching.step_form import StepForm
 from kernel_explorer.lessons import SUFFIX
 from kernel_explorer.lessons.draft import draft_path, new_step
-from kernel_explorer.lessons.lesson import Lesson, Step
+from kernel_explorer.lessons.lesson import Lesson, Step, step_entry
 from kernel_explorer.lessons.lesson_file import MAX_TEXT, MAX_TITLE, read_lesson, save_lesson
 from kernel_explorer.lessons.prose import contents, parse
 from kernel_explorer.lessons.vetting import vet, vet_step
@@ -37,10 +37,13 @@ class Editor(QDialog):
         super().__init__(window)
         self._document, self._player = window.document, player
         self.steps: list[Step] = []
+        self._played: Lesson | None = None  # as Play last handed it to the window
         self._goal_fault = ""
         self._unsaved = self._unkept = False
         self.title = described(QLineEdit(_UNTITLED, maxLength=MAX_TITLE), "Lesson title", "The lesson's title.")
         self.list = described(QListWidget(), "Steps", "The lesson's steps, in order.")
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setSpacing(2)
         self.form, self.preview = StepForm(), ProseView(self._document, "Preview")
         self.message = label(wrap=True)
         self._typing = QTimer(self, singleShot=True, interval=350)
@@ -63,7 +66,7 @@ class Editor(QDialog):
         self._need_a_step = [self.form, *(each for name, each in made.items() if name not in ("add", "open", "new"))]
         order = row(made["up"], made["down"], made["remove"])
         steps = panel(column(label("LESSON", "heading"), self.title, self.list, made["add"], made["retake"], order))
-        steps.setFixedWidth(self._document.theme.px(190))
+        steps.setFixedWidth(self._document.theme.px(220))
         self.preview.setFixedWidth(300)
         foot = row(made["new"], made["open"], self.message, made["play"], made["save"])
         foot.setStretch(2, 1)
@@ -76,6 +79,7 @@ class Editor(QDialog):
         self.form.edited.connect(self._typed)
         self._typing.timeout.connect(self._review)
         self._keeping.timeout.connect(self._keep)
+        player.finished.connect(self._lesson_finished)
         self._list(0)
         if draft_path().exists():
             self._attempt(lambda: self._take(read_lesson(draft_path()), unsaved=True))
@@ -88,6 +92,13 @@ class Editor(QDialog):
         self.show()
         self.raise_()
         self.activateWindow()
+
+    def resume(self) -> None:
+        """At the step that the window is playing, so that Use this scene goes to the right one."""
+        playing = self._player.lesson
+        if playing and playing.steps[self._player.index] in self.steps:
+            self.list.setCurrentRow(self.steps.index(playing.steps[self._player.index]))
+        self.bring_up()
 
     def add_step(self) -> None:
         place = self.list.currentRow() + 1
@@ -104,6 +115,10 @@ class Editor(QDialog):
     def hideEvent(self, event: QHideEvent) -> None:
         self._keep()
 
+    def _lesson_finished(self, lesson: Lesson) -> None:
+        if lesson is self._played:
+            self.bring_up()
+
     def _attempt(self, action: Callable[[], object]) -> None:
         try:
             with suppress(Cancelled):
@@ -119,7 +134,7 @@ class Editor(QDialog):
     def _list(self, current: int) -> None:
         self.list.blockSignals(True)
         self.list.clear()
-        self.list.addItems([step.title for step in self.steps])
+        self.list.addItems([step_entry(index, step) for index, step in enumerate(self.steps)])
         self.list.setCurrentRow(min(current, len(self.steps) - 1))
         self.list.blockSignals(False)
         self._show_step()
@@ -134,7 +149,7 @@ class Editor(QDialog):
     def _typed(self) -> None:
         index = self.list.currentRow()
         self.steps[index], self._goal_fault = self.form.written(self.steps[index])
-        self.list.item(index).setText(self.steps[index].title)
+        self.list.item(index).setText(step_entry(index, self.steps[index]))
         self._typing.start()
         self._changed()
 
@@ -145,11 +160,12 @@ class Editor(QDialog):
         self._attempt(lambda: self._preview(step))
 
     def _preview(self, step: Step) -> None:
-        if len(step.text) > MAX_TEXT:
+        if len(step.text + step.task) > MAX_TEXT:
             raise InputError(f"a step has at most {MAX_TEXT:,} characters of text.")
         scrolled = self.preview.verticalScrollBar().value()
-        names = {run.content: f"‹{run.content}›" for run in contents((step.text,), "number")}
-        self.preview.display(parse(step.text), names, unfolded=True)
+        names = {run.content: f"‹{run.content}›" for run in contents((step.text, step.task), "number")}
+        task = f"\n\n# {'Goal' if step.goal else 'Try it'}\n\n{step.task}" if step.task else ""
+        self.preview.display(parse(step.text + task), names, unfolded=True)
         self.preview.verticalScrollBar().setValue(scrolled)
         vet_step(step)
         if self._goal_fault:
@@ -203,6 +219,7 @@ class Editor(QDialog):
     def _take(self, lesson: Lesson, unsaved: bool = False) -> None:
         self.steps, self._unsaved, self._unkept = list(lesson.steps), unsaved, not unsaved
         self.title.setText(lesson.title)
+        self.title.setCursorPosition(0)
         self._list(len(self.steps) if unsaved else 0)
 
     def _new(self) -> None:
@@ -225,7 +242,8 @@ class Editor(QDialog):
 
     def _play(self) -> None:
         def play() -> None:
-            self._player.play(self._vetted(), index=self.list.currentRow())
+            self._played = self._vetted()
+            self._player.play(self._played, index=self.list.currentRow())
             self.hide()
 
         self._attempt(play)

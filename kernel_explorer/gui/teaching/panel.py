@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QProgressBar, QScrollArea, QStackedWidget, QWidget
 
 from kernel_explorer.gui.controls.sidebar import Controls
@@ -20,21 +21,25 @@ from kernel_explorer.gui.controls.widgets import (
 )
 from kernel_explorer.gui.teaching.prose_view import TEXT_SIZE, ProseView
 from kernel_explorer.gui.teaching.stage import Stage
+from kernel_explorer.lessons.lesson import step_entry
 from kernel_explorer.lessons.prose import Block, Run, parse
 from kernel_explorer.lessons.replay import Reading
 
 if TYPE_CHECKING:
     from kernel_explorer.gui.teaching.player import Player
+    from kernel_explorer.gui.window import Window
 
 _WIDTH, _SHARE = 410, 0.31  # at least these pixels, and of a wider window this much
 _PRESENTING_SHARE, _BARE_SHARE = 0.4, 0.25
 _SMALLEST, _SMALLEST_PRESENTED = 13, 15  # pixels of type
+_FRAME = 130  # pixels that the titles and the buttons take
 
 
 class LessonPanel(QWidget):
-    def __init__(self, window: QWidget, player: "Player", stage: Stage) -> None:
+    def __init__(self, window: "Window", player: "Player", stage: Stage) -> None:
         super().__init__()
         self._player, self._stage, self._document = player, stage, player.document
+        self._canvas = window.canvas
         self.has_reading = self.met = False
         self._fitted_for: object = None
         self._said = ""  # the text on the task's card
@@ -88,6 +93,7 @@ class LessonPanel(QWidget):
         )
         layout.setStretch(2, 1000)
         self.setLayout(layout)
+        self.setMinimumHeight(300)  # else parts that are about to be resized could stretch the window
         self.setObjectName("sidebar")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.hide()
@@ -122,6 +128,8 @@ class LessonPanel(QWidget):
         self._show_task(reading)
         if first:  # the numbers take room too
             self._arrange()
+        elif self.text.folded and self.text.isVisible():
+            self._shrink_text(self.text.text_size)
 
     def toggle_contents(self) -> None:
         lesson, opening = self._player.lesson, self._pages.currentWidget() is self.text
@@ -129,11 +137,17 @@ class LessonPanel(QWidget):
         self.contents.clear()
         for i, step in enumerate(lesson.steps):
             mark = ("  ✓" if i in self._player.reached else "  ○") * bool(step.goal)
-            self.contents.addItem(f"{i + 1:\u2007>2}   {step.title}{mark}")
+            self.contents.addItem(step_entry(i, step) + mark)
         self._pages.setCurrentWidget(self.contents if opening else self.text)
         self._arrange()
         self.contents.setCurrentRow(self._player.index)
-        self.contents.setFocus() if opening else self.contents.clearFocus()
+        (self.contents if opening else self._canvas).setFocus()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape and self.contents.isVisible():
+            self.toggle_contents()
+        else:
+            event.ignore()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if watched is self.controls and event.type() == QEvent.Type.LayoutRequest:
@@ -143,7 +157,7 @@ class LessonPanel(QWidget):
         return False
 
     def _go_on(self) -> None:
-        self._player.leave() if self._next.text() == "Finish" else self._player.turn(1)
+        self._player.finish() if self._next.text() == "Finish" else self._player.turn(1)
 
     def _jump(self, item: QListWidgetItem) -> None:
         self._player.go(self.contents.row(item))
@@ -175,12 +189,13 @@ class LessonPanel(QWidget):
 
     def _fit_shelf(self) -> None:
         wanted = self.controls.sizeHint().height()
-        self._shelf.setFixedHeight(min(wanted, round(self.height() * (0.45 if self._stage.text_shown else 0.7))))
+        room = 0.45 * self.height() if self._stage.text_shown else self.height() - self._document.theme.px(_FRAME)
+        self._shelf.setFixedHeight(min(wanted, max(0, round(room))))
 
     def _arrange(self) -> None:
-        stage, step, layout = self._stage, self._stage.step, self.layout()
-        set_shown(self, step is not None)
-        if step is None or layout is None:
+        stage, step = self._stage, self._stage.step
+        if step is None:
+            self.hide()
             return
         listing, across = self._pages.currentWidget() is self.contents, self.window().width()
         if stage.text_shown or listing:
@@ -188,6 +203,7 @@ class LessonPanel(QWidget):
         else:
             self.setFixedWidth(max(self._document.theme.px(240), round(across * _BARE_SHARE)))
         self.controls.show_only(None if stage.all_controls else step.controls)
+        set_shown(self, stage.text_shown or listing or not (stage.presenting and self.controls.empty))
         self._more.setText("Fewer controls" if stage.all_controls else "All controls")
         set_shown(self._more, not stage.presenting and stage.text_shown)
         set_shown(self._pages, stage.text_shown or listing)
@@ -195,22 +211,28 @@ class LessonPanel(QWidget):
         set_shown(self._shelf, not listing)
         self._paint_card()
         self._fit_shelf()
-        layout.activate()
         self._fit_text()
 
     def _fit_text(self) -> None:
         """The largest type in which the text and the task need no scrolling, which an audience cannot do.
 
-        A verdict or a hint only moves the line between the two, so the type never changes during a drag.
+        During a drag the type only ever shrinks, when a longer number, verdict or hint needs it, so it cannot flicker.
         """
-        stage, carded = self._stage, not self._card.isHidden()
-        room = self._pages.height() + self.task.height() * carded
         largest = self._document.theme.px(TEXT_SIZE)
-        state = stage.step, room, self.width(), largest, self.has_reading
-        if state == self._fitted_for or not self.text.isVisible():
-            return
-        self._fitted_for = state
-        for size in range(largest, min(largest, _SMALLEST_PRESENTED if stage.presenting else _SMALLEST) - 1, -1):
+        state = self._stage.step, self._room(), self.width(), largest, self.has_reading
+        if state != self._fitted_for and self.text.isVisible():
+            self._fitted_for = state
+            self._shrink_text(largest)
+
+    def _room(self) -> int:
+        """For the text and the task together."""
+        if layout := self.layout():
+            layout.activate()
+        return self._pages.height() + self.task.height() * (not self._card.isHidden())
+
+    def _shrink_text(self, largest: int) -> None:
+        room, carded = self._room(), not self._card.isHidden()
+        for size in range(largest, min(largest, _SMALLEST_PRESENTED if self._stage.presenting else _SMALLEST) - 1, -1):
             self.text.set_text_size(size)
             self.task.set_text_size(size)
             if self.text.needed_height() + self._task_height() * carded <= room:

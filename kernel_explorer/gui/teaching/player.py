@@ -23,6 +23,8 @@ _REST = 0.12  # seconds between readings: as fast as anyone reads, and nearly fr
 
 
 class Player(QObject):
+    finished = Signal(object)  # the lesson
+
     _read = Signal(object, object, object)
     _failed = Signal(object)
 
@@ -59,6 +61,7 @@ class Player(QObject):
     def go(self, index: int) -> None:
         assert self.lesson
         self.index, step = index, self.lesson.steps[index]
+        self._window.banner.withdraw()
         self.document.borrow(step.scene)
         self.document.point(tool=step.tool, current_class=0)
         self._stage.set_step(step)
@@ -78,6 +81,13 @@ class Player(QObject):
     def leave(self) -> None:
         self.document.borrow(None)
 
+    def finish(self) -> None:
+        """A finished lesson opens at its start again, with its ticks."""
+        lesson, self.index = self.lesson, 0
+        self._remember()
+        self.leave()
+        self.finished.emit(lesson)
+
     def shut_down(self) -> None:
         self._reader.join()
 
@@ -91,22 +101,19 @@ class Player(QObject):
             self._stage.set_step(None)
             self.document.point(tool=self._own_tool)
             self._window.canvas.setFocus()
-        elif self._caught_up():
+        elif self.document.current:
             self._ask_for_reading()
-
-    def _caught_up(self) -> bool:
-        fitted = self.document.fitted
-        return fitted is not None and fitted.scene.problem == self.document.scene.problem
 
     def _ask_for_reading(self) -> None:
         """During a drag the fit is an edit behind, as the picture is. A fit of another step is never read."""
         step, fitted, scene = self._stage.step, self.document.fitted, self.document.scene
         if self.lesson is None or step is not self.lesson.steps[self.index]:
             return
+        current = self.document.current is not None
         if fitted is None:
             self.panel.show_reading(Reading({}))
-        elif self._caught_up() or (self.panel.has_reading and related(fitted.scene, scene)):
-            shown = scene if self._caught_up() else replace(fitted.scene, view=scene.view, pinned=scene.pinned)
+        elif current or (self.panel.has_reading and related(fitted.scene, scene)):
+            shown = scene if current else replace(fitted.scene, view=scene.view, pinned=scene.pinned)
             self._reader.post((step, State(replace(fitted, scene=shown), step.scene)))
 
     def _take_reading(self, job: tuple[Step, State]) -> None:

@@ -57,6 +57,10 @@ class ProseView(QTextBrowser):
         self.anchorClicked.connect(self._fold_clicked)
         document.restyled.connect(self._build)
 
+    @property
+    def folded(self) -> bool:
+        return not self._unfolded
+
     def display(self, blocks: Sequence[Block], numbers: Mapping[str, str] = {}, unfolded: bool = False) -> None:
         self._blocks, self._numbers = blocks, dict(numbers)
         self._unfolded = set(range(len(blocks) * unfolded))
@@ -177,7 +181,8 @@ class ProseView(QTextBrowser):
         if run.kind == "number":
             look.setForeground(QColor(self._document.theme.accent))
             self._places.append((run.content, cursor.position(), look))
-        cursor.insertText(self._numbers.get(run.content, "…") if run.kind == "number" else run.content, look)
+        unbroken = run.content.replace(" = ", "\u00a0=\u00a0")
+        cursor.insertText(self._numbers.get(run.content, "…") if run.kind == "number" else unbroken, look)
 
     def _insert_formula(self, cursor: QTextCursor, run: Run, look: QTextCharFormat, room: float) -> None:
         formula = typeset(run.content, run.kind == "display")

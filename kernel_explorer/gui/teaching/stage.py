@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from kernel_explorer.gui.window import Window
 
 PRESENTING_SCALE = 1.5
+_PRESENTED = frozenset({"gallery", "model", "kernel"})  # besides the knobs
 
 
 class Stage(QObject):
@@ -23,15 +24,15 @@ class Stage(QObject):
         self._window, self._document = window, window.document
         self.step: Step | None = None
         self.presenting = False
-        self.text_shown = True
+        self.text_shown = True  # outside a lesson, whether a presenter has the controls
         self.all_controls = False
         self._state = Qt.WindowState.WindowNoState  # before presenting
         self._shown: object = None
         self._document.changed.connect(self._scene_changed)
 
     def set_step(self, step: Step | None) -> None:
+        self.text_shown = self.text_shown or step is None or self.step is None
         self.step, self.all_controls = step, False
-        self.text_shown = self.text_shown or step is None
         self._arrange()
 
     def toggle_text(self) -> None:
@@ -45,6 +46,7 @@ class Stage(QObject):
     def toggle_presenting(self) -> None:
         window, document = self._window, self._document
         self.presenting = not self.presenting
+        self.text_shown = self.text_shown or self.step is None
         if self.presenting:
             self._state = window.windowState()
             window.canvas.hint = ""
@@ -53,8 +55,10 @@ class Stage(QObject):
         self._arrange()
         window.setWindowState(self._state | Qt.WindowState.WindowFullScreen if self.presenting else self._state)
         window.canvas.setFocus()
+        window.banner.hold_offers(self.presenting)
         if self.presenting:
-            document.announced.emit("Esc leaves presenter mode." + " T hides the text." * bool(self.step), False)
+            hidden = "text" if self.step else "controls"
+            document.announced.emit(f"Esc leaves presenter mode. T hides the {hidden}.", False)
 
     def _scene_changed(self) -> None:
         if (self.step or self.presenting) and self._shown != self._needs():
@@ -69,11 +73,15 @@ class Stage(QObject):
         main, side, knob_names = self._shown = self._needs()
         set_shown(window.menuBar(), not presenting)
         set_shown(window.toolbar, not presenting)
-        set_shown(window.sidebar, step is None)
-        set_shown(window.rail, not presenting and (step is None or self.all_controls))
-        window.sidebar.controls.show_only(knob_names | {"model", "kernel"} if presenting and not step else None)
+        window.sidebar.controls.show_only(knob_names | _PRESENTED if presenting and not step else None)
         for pane, name in ((window.main, main), (window.side, side)):
             pane.picture.leaves_arrows = step is not None
             staged = step is not None and name in (step.scene.main_view, step.scene.view.side)
             set_shown(pane.strip, not (step and staged) or self.all_controls or options_of(name) in step.controls)
-        self.arranged.emit()
+        # The sidebar and the lesson's column are never both on show: even for a moment, that widens the window.
+        if step is None:
+            self.arranged.emit()
+        set_shown(window.sidebar, step is None and self.text_shown)
+        set_shown(window.rail, not presenting and (step is None or self.all_controls))
+        if step is not None:
+            self.arranged.emit()

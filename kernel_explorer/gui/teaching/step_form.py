@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QPlainTextEdit, QWidget
 
 from kernel_explorer.basics import InputError
 from kernel_explorer.gui.controls.flow import Flow
-from kernel_explorer.gui.controls.widgets import Menu, clear_layout, described, panel, switch
+from kernel_explorer.gui.controls.widgets import Menu, clear_layout, described, label, panel, switch
 from kernel_explorer.lessons.draft import goal_text, offered_controls, parse_goal
 from kernel_explorer.lessons.lesson import Step
 from kernel_explorer.lessons.lesson_file import MAX_TITLE
@@ -37,26 +37,31 @@ class StepForm(QWidget):
         self._offer_numbers()
         self._flow = Flow()
         self.ticks: dict[str, QCheckBox] = {}
-        form = QFormLayout(self)
+        form = QGridLayout(self)
         form.setContentsMargins(0, 0, 0, 0)
-        for caption, widget in (
+        form.setRowStretch(1, 1)
+        rows = (
             ("Title", self.title),
             ("Text", self.text),
             ("", self.numbers),
             ("Task", self.task),
             ("Done when", self.goal),
             ("Controls", panel(self._flow)),
-        ):
-            form.addRow(caption, widget)
+        )
+        for place, (caption, widget) in enumerate(rows):
+            name = label(caption)
+            name.setContentsMargins(0, 5, 0, 0)
+            form.addWidget(name, place, 0, Qt.AlignmentFlag.AlignTop)
+            form.addWidget(widget, place, 1)
         for signal in (self.title.textEdited, self.task.textEdited, self.goal.textEdited, self.text.textChanged):
             signal.connect(self.edited)
 
     def display(self, step: Step) -> None:
         self.blockSignals(True)
-        self.title.setText(step.title)
         self.text.setPlainText(step.text)
-        self.task.setText(step.task)
-        self.goal.setText(goal_text(step.goal))
+        for box, text in ((self.title, step.title), (self.task, step.task), (self.goal, goal_text(step.goal))):
+            box.setText(text)
+            box.setCursorPosition(0)
         clear_layout(self._flow)
         self.ticks = {}
         for name, caption in offered_controls(step).items():

@@ -1,19 +1,20 @@
 """Sweep: play a slider through its range, or save that as a GIF."""
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QApplication, QBoxLayout, QProgressDialog, QWidget
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from kernel_explorer.basics import number
+from kernel_explorer.engine.naming import knob_title
 from kernel_explorer.engine.pipeline import MAIN
 from kernel_explorer.files.atomic import write_atomically
 from kernel_explorer.gui import dialogs
+from kernel_explorer.gui.background import paint_with_progress
 from kernel_explorer.gui.controls.widgets import Field, IconButton, Line, Menu, button, label, row
 from kernel_explorer.lessons.dials import Dial, dials, find_dial
-from kernel_explorer.pace import Cancelled, Pace, paced
 from kernel_explorer.parameters import parse_number
+from kernel_explorer.scene.knobs import knobs
 from kernel_explorer.scene.scene import Scene
 
 if TYPE_CHECKING:
@@ -88,33 +89,15 @@ class SweepBar(QWidget):
             path = dialogs.ask_to_save(self._window, "Export sweep", f"sweep-{self._name}", {".gif": "Animated GIF"})
             shrink = min(1.0, _LONGEST_SIDE / max(size.width(), size.height()))
             pixels = round(size.width() * shrink), round(size.height() * shrink)
-            content = self._with_progress(
+            content = paint_with_progress(
+                self._window,
+                "Drawing the frames…",
                 lambda progress: sweep_gif(
                     document.scene, self._name, *self._ends(), size=pixels, theme=document.theme, progress=progress
-                )
+                ),
             )
             write_atomically(path, content)
             document.announced.emit(f"Saved {path.name}.", False)
-
-    def _with_progress(self, work: Callable[[Callable[[float], None]], bytes]) -> bytes:
-        """Painting shares its caches with the window, so it stays on this thread and lets events in at checkpoints."""
-        dialog = QProgressDialog("Drawing the frames…", "Cancel", 0, 1000, self._window)
-        dialog.setWindowTitle("Kernel Explorer")
-        dialog.setWindowModality(Qt.WindowModality.WindowModal)
-        dialog.setMinimumWidth(340)
-        dialog.show()
-
-        def checkpoint() -> None:
-            QApplication.processEvents()
-            if dialog.wasCanceled() or not dialog.isVisible():
-                raise Cancelled
-
-        try:
-            with paced(Pace(checkpoint)):
-                return work(lambda fraction: dialog.setValue(int(999 * fraction)))
-        finally:
-            dialog.hide()
-            dialog.deleteLater()
 
     def _dial(self) -> Dial:
         return find_dial(self._document.scene, self._name)
@@ -134,12 +117,13 @@ class SweepBar(QWidget):
         if self.isHidden():
             return
         scene = self._document.scene
-        if self._coming and scene is not self._left:  # the user has taken over
-            self.stop()
+        if scene is not self._left:  # the user has taken over
+            self.stop() if self._coming else self._now.set_text("")
         offered = dials(scene)
         if offered and self._name not in offered:
             self._pick("gamma" if "gamma" in offered else next(iter(offered)))
-        entries = [(dial.parameter.symbol + _owner(name), name) for name, dial in offered.items()]
+        titles = {name: knob_title(knob) for name, knob in knobs(scene).items()}
+        entries = [(titles.get(name, dial.parameter.symbol), name) for name, dial in offered.items()]
         self.menu.offer(entries, self._name)
         for widget in (self.play, self._save):
             widget.setEnabled(bool(offered))
@@ -174,16 +158,11 @@ class SweepBar(QWidget):
             self._left = dial.set(scene, value)
             return self._left
 
-        if not document.apply(edit, merge="sweep") or not self._coming:
+        applied = document.apply(edit, merge="sweep")
+        if not applied or not self._coming:
             self.stop()
-        self._now.set_text(dial.caption(value), "accent")
+        self._now.set_text(dial.caption(value) * applied, "accent")
 
     def _restyle(self) -> None:
         for field in (self.start, self.end):
             field.setFixedWidth(self._document.theme.px(70))
-
-
-def _owner(name: str) -> str:
-    """What tells two sliders of one symbol apart."""
-    first, _, last = name.rpartition("-")
-    return " of the map" if first == "map" else f" ({last})" if last.isdigit() else ""

@@ -16,6 +16,7 @@ from kernel_explorer.engine.fitted import fit_scene
 from kernel_explorer.files.scene_file import save_scene
 from kernel_explorer.gui import dialogs
 from kernel_explorer.gui.export import Page
+from kernel_explorer.gui.preferences import recent_files
 from kernel_explorer.gui.teaching.animation import sweep_gif
 from kernel_explorer.gui.teaching.stills import scene_image
 from kernel_explorer.gui.theme import LIGHT
@@ -97,6 +98,7 @@ def test_a_broken_lesson_changes_nothing(launch, tmp_path):
     own = app.scene
     app.window.files.open(altered(tmp_path, 1, text="{nothing}"))
     assert "step 2 (“Shifted rings”)" in app.messages[-1] and app.scene is own
+    assert recent_files() == []
 
 
 def test_arrows_a_clicker_and_the_contents_turn_pages_and_the_place_is_remembered(launch):
@@ -166,14 +168,10 @@ def test_a_fold_opens_on_a_click_and_the_text_loads_no_file(launch, tmp_path):
     assert panel.text.document().resource(QTextDocument.ResourceType.ImageResource, url).width() == 1
 
 
-@pytest.mark.parametrize("presenting", [False, True])
-def test_every_step_fits_a_small_screen(launch, presenting):
-    app = launch()
+@pytest.mark.parametrize("presented", [False, True])
+def test_every_step_fits_a_small_screen(launch, presented):
+    app = presenting(launch) if presented else launch()
     teaching, window = app.window.teaching, app.window
-    if presenting:
-        app.trigger("present")
-        window.setWindowState(Qt.WindowState.WindowNoState)  # the test's screen is not 1280×720
-        window.resize(1280, 720)
     for name in SHIPPED:
         teaching.start(name)
         for index, step in enumerate(teaching.player.lesson.steps):
@@ -282,3 +280,138 @@ def test_help_lists_every_shortcut_and_none_is_taken_twice(launch):
     assert pages.text.toPlainText().startswith("Gram matrix") and "Hinge" not in pages.text.toPlainText()
     app.trigger("help-about")
     assert pages.text.toPlainText().startswith("Kernel Explorer 1.")
+
+
+def presenting(launch):
+    app = launch()
+    app.trigger("present")
+    app.window.setWindowState(Qt.WindowState.WindowNoState)  # the test's screen is not 1280×720
+    app.window.resize(1280, 720)
+    return app.settle()
+
+
+def at_step(app, course, title):
+    teaching = app.window.teaching
+    teaching.start(course)
+    teaching.player.go([step.title for step in teaching.player.lesson.steps].index(title))
+    return settled(app)
+
+
+def test_the_status_line_gives_away_no_hidden_model(launch):
+    app = launch()
+    status = app.window.status
+    app.push("gallery-blobs")
+    app.settle().push("button-beat")
+    app.settle()
+    assert (status.line.text(), status.aside.text()) == ("100 points · the model is not shown", "")
+    app.push("lines-reveal")
+    assert f"margin {app.fit.margin:.2f}" in status.line.text() and "gap" in status.aside.text()
+    at_step(app, "margins", "One Gaussian")
+    assert status.line.text().endswith("the model is not shown")
+
+
+def test_changing_columns_never_stretches_the_window(launch):
+    app = presenting(launch)
+    app.trigger("show-lift")
+    at_step(app, "margins", "The kernel trick")
+    app.trigger("lesson-leave")
+    assert app.settle().window.size().toTuple() == (1280, 720)
+    app = launch()
+    at_step(app, "margins", "γ and C")
+    app.push("lesson-all-controls")
+    for _ in range(2):
+        app.trigger("lesson-text")
+        assert app.settle().window.size().toTuple() == (1280, 720)
+
+
+def test_a_presenter_can_give_the_pictures_the_whole_screen(launch):
+    app = presenting(launch)
+    app.push("gallery-xor")
+    assert app.scene.data.name == "XOR"
+    app.trigger("lesson-text")
+    assert app.settle().window.splitter.width() == 1280
+    panel = at_step(app, "non-linear", "C and γ, side by side")
+    assert panel.text.isVisible()
+    app.trigger("lesson-text")
+    assert app.settle().window.splitter.width() == 1280
+    app.trigger("lesson-next")  # a step with sliders keeps them
+    assert settled(app).isVisible() and app.find("slider-gamma").isVisible()
+    app.trigger("lesson-leave")
+    app.trigger("lesson-text")
+    app.key(Key.Key_Escape)
+    assert app.window.sidebar.isVisible()
+
+
+def test_presented_text_still_fits_when_its_numbers_grow(launch):
+    app = presenting(launch)
+    panel = at_step(app, "non-linear", "Ridge")
+    for value in ("955", "1070", "1e6"):
+        app.type_into("value-lambda", value)
+        assert settled(app).met and panel.text.verticalScrollBar().maximum() == 0
+
+
+def test_escape_closes_the_contents_before_it_ends_the_presentation(launch):
+    app = presenting(launch)
+    panel = at_step(app, "margins", "A line fails")
+    app.trigger("lesson-contents")
+    app.key(Key.Key_Escape, widget=panel.contents)
+    assert panel.text.isVisible() and app.window.teaching.stage.presenting and app.canvas.hasFocus()
+
+
+def test_messages_end_with_their_step_and_offers_wait_for_the_lecture_to_end(launch):
+    app = launch()
+    banner = app.window.banner
+    at_step(app, "margins", "Only support vectors matter")
+    app.trigger("keep-support")
+    assert banner.isVisible()
+    app.trigger("lesson-next")
+    assert not banner.isVisible()
+    banner.offer("Unsaved work.", [])
+    app.trigger("present")
+    banner.dismiss()  # the note on how to leave
+    assert not banner.isVisible()
+    app.trigger("present")
+    assert banner.isVisible() and banner.text.text() == "Unsaved work."
+
+
+def test_a_finished_lesson_starts_again_and_names_the_window_meanwhile(launch):
+    app, _ = taking(launch)
+    player = app.window.teaching.player
+    assert app.window.windowTitle().startswith(player.lesson.title)
+    for _ in player.lesson.steps:
+        app.push("lesson-next")
+    assert app.window.windowTitle().startswith("Moons")
+    app.window.files.open(SAMPLE)
+    assert player.index == 0
+
+
+def test_a_sweeps_value_goes_when_the_scene_moves_on(launch, monkeypatch):
+    monkeypatch.setattr("kernel_explorer.gui.teaching.sweep_bar._PLAYED", 3)
+    monkeypatch.setattr("kernel_explorer.gui.teaching.sweep_bar._PLAY_MS", 30)
+    app = launch()
+    app.trigger("sweep")
+    bar = app.window.teaching.sweep
+    app.settle().push(bar.play)
+    app.wait(lambda: not bar.playing)
+    assert bar._now.text() == "γ = 1000"
+    app.trigger("undo")
+    assert bar._now.text() == ""
+
+
+def test_the_editor_follows_the_step_being_played_and_returns_at_the_end(launch):
+    app = launch()
+    for _ in range(2):
+        app.trigger("add-step")
+    editor = app.window.teaching.editor
+    QTest.keyClicks(editor.form.task, "Mind {errors}.")
+    app.wait(lambda: "Mind ‹errors›." in editor.preview.toPlainText())
+    editor.list.setCurrentRow(0)
+    app.push("editor-play")
+    app.push("lesson-next")
+    app.type_into("value-C", "3")
+    app.trigger("edit-lesson")
+    app.push("editor-retake")
+    assert [step.scene.model.C for step in editor.steps] == [10, 3]
+    app.push("editor-play")
+    app.push("lesson-next")  # Finish
+    assert editor.isVisible()
