@@ -6,6 +6,7 @@ from kernel_explorer.analysis.metrics import r_squared, rmse
 from kernel_explorer.basics import Array, counted, number
 from kernel_explorer.datasets.dataset import label_values
 from kernel_explorer.engine.fitted import Fitted
+from kernel_explorer.engine.naming import item_label
 from kernel_explorer.models import Fit, Perceptron, Role
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings.curve import CurveSettings
@@ -74,7 +75,7 @@ def role_names(fitted: Fitted) -> Array:
 def describe_point(fitted: Fitted, row: int) -> list[str]:
     data, fit = fitted.scene.data, fitted.fit
     label = data.classes[data.targets[row]] if data.classes else number(data.targets[row], 4)
-    lines = [str(data.items[row])] if data.kind == "text" else []
+    lines = [title] if (title := item_label(data, row)) != f"point {row}" else []
     lines.append(f"Point {row} · {data.target} {label}")
     if not fit.has_model:
         return lines
