@@ -261,7 +261,7 @@ class Monkey:
         self.stop_background_work(patient)
         app = self.app.settle()
         cold, status = check_fit(app), app.document.fitted.fit.status
-        self.seen[f"status {status}"] += 1
+        self.seen[f"status {status}" + f" ({app.scene.model.title})" * (status == "unconverged")] += 1
         self.seen["status unconverged from cold alone"] += cold is None and status != "unconverged"
         self.reached.update(("view", name) for name in check_pictures(app, cold))
         if cold and cold.fit.has_model:
