@@ -87,4 +87,4 @@ def test_export_writes_figures_and_a_self_contained_handout(tmp_path, qapp):
 
 def test_a_test_score_without_test_points_is_refused(tmp_path, capsys):
     assert main(["lessons", str(altered(tmp_path, text=["It is {test_error}."])), "--check"]) == 2
-    assert "test_error needs test points" in capsys.readouterr().err
+    assert "no test points, which test_error needs" in capsys.readouterr().err
