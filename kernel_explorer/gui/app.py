@@ -20,6 +20,7 @@ from kernel_explorer.gui.theme import LIGHT, THEMES
 from kernel_explorer.gui.window import Window
 from kernel_explorer.scene.scene import Scene
 
+_TITLE_BAR = 50  # pixels, at most. It would push the status line off a small screen.
 _open: set[Window] = set()  # so that a window outlives the variable that held it
 
 
@@ -41,7 +42,8 @@ def open_window(scene: Scene, theme: str | None = None) -> Window:
     window = Window(scene, THEMES.get(theme or str(preferences().value("theme", system)), LIGHT))
     _open.add(window)
     window.closed.connect(lambda: _open.discard(window))
-    window.show()
+    cramped = window.height() + _TITLE_BAR > window.screen().availableSize().height()
+    window.showMaximized() if cramped else window.show()
     return window
 
 

@@ -2,16 +2,19 @@ import math
 
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QScreen
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QPushButton, QSlider, QToolButton
 from sklearn.datasets import make_circles
 
 import kernel_explorer as ke
 from kernel_explorer.files.scene_file import scene_from_json
+from kernel_explorer.gui.app import open_window
 from kernel_explorer.gui.controls.rail import INSPECTORS
 from kernel_explorer.kernels import KERNELS, MAPS
 from kernel_explorer.models import MODELS
+from kernel_explorer.scene.choices import opening_scene
 
 
 def controls(app):
@@ -257,3 +260,20 @@ def test_the_more_tile_stands_for_the_sets_behind_it(launch):
     gallery.more.menu().aboutToShow.emit()
     app.find("gallery-sinc").click()
     assert gallery.more.isChecked() and controls(app).data._about.isVisible()
+
+
+def test_the_points_table_sorts_numeric_classes_by_value(launch):
+    data = {"classes": ["10", "2", "-1"], "points": [[0, 0, 0], [1, 1, 1], [2, 0, 2]]}
+    app = launch(scene_from_json({"data": data, "view": {"side": "points"}}))
+    table = app.window.side.table
+    table.view.horizontalHeader().setSortIndicator(3, Qt.SortOrder.AscendingOrder)
+    assert table.model.rows.tolist() == [2, 1, 0]
+
+
+@pytest.mark.parametrize(("height", "maximised"), [(720, True), (1080, False)])
+def test_the_window_opens_maximised_where_a_title_bar_would_not_fit(qapp, monkeypatch, height, maximised):
+    monkeypatch.setattr(QScreen, "availableSize", lambda _: QSize(height * 16 // 9, height))
+    window = open_window(opening_scene())
+    found = window.isMaximized()
+    window.close()
+    assert found == maximised

@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QModelIndex, Qt
 
 from kernel_explorer.basics import Array
+from kernel_explorer.datasets.dataset import label_order
 from kernel_explorer.engine.naming import item_label
 from kernel_explorer.engine.report import point_columns
 from kernel_explorer.gui.controls.widgets import column
@@ -74,6 +75,8 @@ class PointTable(TableInspector):
         names, columns = names + titles[lead:], columns + items[lead:]
         header = self.view.horizontalHeader()
         key = columns[header.sortIndicatorSection() if 0 <= header.sortIndicatorSection() < len(columns) else 0]
+        if key is columns[lead + 1] and data.classes:
+            key = np.argsort(label_order(data.classes))[data.targets]
         order = np.argsort(key.astype(str) if key.dtype == object else key, kind="stable")
         self._ids, self._syncing = data.ids, True
         rows = order if header.sortIndicatorOrder() == Qt.SortOrder.AscendingOrder else order[::-1]
