@@ -14,6 +14,8 @@ from kernel_explorer.engine.pipeline import MAIN, SIDE
 from kernel_explorer.gui.layers.ink import Ink
 from kernel_explorer.gui.views import make_view
 from kernel_explorer.gui.views.base import Sheet
+from kernel_explorer.scene.looking import adjust
+from kernel_explorer.scene.settings.tuning import TuningSettings
 from kernel_explorer.scene.view import VIEWS
 from kernel_explorer.solvers import Gram
 from kernel_explorer.solvers.solution import BLUR
@@ -56,6 +58,8 @@ def check_pictures(app, cold):
             continue
         memo = {key: kept for key, kept in shown.request.memo.items() if key.startswith(_ORIENTATIONS)}
         size, scene = picture.figure_size(), app.scene
+        if name == "tuning":  # a finished map stays on show after Cancel
+            scene = adjust(scene, TuningSettings, stopped=False)
         request = Request(name, document.fitted, scene.view, *size, memo=memo, pinned=scene.pinned)
         fresh = final_frame(request)
         assert shown.message == fresh.message
