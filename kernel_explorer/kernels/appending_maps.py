@@ -10,7 +10,7 @@ from kernel_explorer.basics import MAX_FEATURES, Array, InputError, number
 from kernel_explorer.kernels.feature_maps import FeatureMap
 from kernel_explorer.kernels.formula import formulas_of_point
 from kernel_explorer.kernels.printing import bracketed, gaussian_name, pretty
-from kernel_explorer.kernels.syntax import FormulaError
+from kernel_explorer.kernels.syntax import require_text
 from kernel_explorer.parameters import LogRange, Range, parameter
 
 _X = "<i>x</i>"
@@ -100,8 +100,7 @@ class FormulaMap(_Appending):
     text: str = "x1^2 + x2^2"
 
     def __post_init__(self) -> None:
-        if not isinstance(self.text, str):
-            raise FormulaError(f"A formula must be text, not {type(self.text).__name__}.")
+        require_text(self.text)
         formulas_of_point(self.text)
 
     @property

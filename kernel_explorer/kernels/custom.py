@@ -10,7 +10,7 @@ from kernel_explorer.basics import Array, InputError, number
 from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.kernels.formula import formula_of_pair
 from kernel_explorer.kernels.printing import pretty
-from kernel_explorer.kernels.syntax import FormulaError
+from kernel_explorer.kernels.syntax import FormulaError, require_text
 
 _CHECKED_PAIRS = 40_000
 
@@ -24,8 +24,7 @@ class Custom(Kernel):
     text: str = "exp(-dist(x, z))"
 
     def __post_init__(self) -> None:
-        if not isinstance(self.text, str):
-            raise FormulaError(f"A formula must be text, not {type(self.text).__name__}.")
+        require_text(self.text)
         formula = formula_of_pair(self.text)
         dimension = 1 if formula.scalar else max(3, formula.highest)
         if formula.highest > dimension:

@@ -20,10 +20,10 @@ class Precomputed(Kernel):
         return "matrix"
 
     def __call__(self, a: Array, b: Array) -> Array:
-        return a[:, _columns(b)]
+        return a[:, self._columns(b)]
 
     def diagonal(self, a: Array) -> Array:
-        return a[np.arange(len(a)), _columns(a)]
+        return a[np.arange(len(a)), self._columns(a)]
 
     def formula(self) -> str:
         return "<i>K</i><sub><i>x</i>,<i>z</i></sub>"
@@ -36,12 +36,8 @@ class Precomputed(Kernel):
                 raise InputError("A matrix of similarities must be symmetric, and this one is not.")
         return self
 
-
-def _columns(items: Array) -> Array:
-    rows = items[:, 0]
-    if not ((rows >= 0) & (rows < items.shape[1] - 1) & (rows == np.floor(rows))).all():
-        raise InputError(
-            "The Given matrix kernel needs a matrix of similarities, but this data has points with coordinates: "
-            "choose another kernel."
-        )
-    return 1 + rows.astype(int)
+    def _columns(self, items: Array) -> Array:
+        rows = items[:, 0]
+        if not ((rows >= 0) & (rows < items.shape[1] - 1) & (rows == np.floor(rows))).all():
+            self.require("vector")  # they are plain coordinates, which this refuses
+        return 1 + rows.astype(int)

@@ -52,6 +52,11 @@ class Node:
             yield from child.walk()
 
 
+def require_text(text: object) -> None:
+    if not isinstance(text, str):
+        raise FormulaError(f"A formula must be text, not {type(text).__name__}.")
+
+
 def parse(text: str, limit: int) -> Node:
     """The tree of one expression of at most `limit` characters."""
     first, *others = parse_list(text, limit)
@@ -63,8 +68,7 @@ def parse(text: str, limit: int) -> Node:
 
 def parse_list(text: str, limit: int) -> list[Node]:
     """The trees of comma-separated expressions."""
-    if not isinstance(text, str):
-        raise FormulaError(f"A formula must be text, not {type(text).__name__}.")
+    require_text(text)
     if len(text) > limit:
         raise FormulaError(f"The formula is longer than the limit of {limit:,} characters.", limit)
     if not text.strip():

@@ -47,15 +47,7 @@ class NuSVC(Model):
         if guess is not None:  # it was divided by its ρ, and has its margins at ±1 where the programme has them at 0
             guess = replace(guess, beta=guess.beta * total / (np.abs(guess.beta).sum() or 1), values=guess.values - y)
         if not self.intercept:  # the variables are α, in one group
-            programme = Programme(
-                points=n,
-                targets=np.zeros(n),
-                lower=np.zeros(n),
-                upper=np.ones(n),
-                totals=(total,),
-                groups=np.zeros(n, np.int64),
-                signs=y,
-            )
+            programme = Programme.sharing(total, n, signs=y)
         else:  # the variables are β. Σβ = 0 gives each class half of Σα
             half = self._half_total(y)
             programme = Programme(

@@ -42,15 +42,7 @@ class OneClass(Model):
         n, total = len(y), self.nu * len(y)
         if guess is not None:
             guess = replace(guess, beta=guess.beta * total / (guess.beta.sum() or 1))
-        programme = Programme(
-            points=n,
-            targets=np.zeros(n),
-            lower=np.zeros(n),
-            upper=np.ones(n),
-            totals=(total,),
-            groups=np.zeros(n, np.int64),
-        )
-        return solve(gram, programme, guess)
+        return solve(gram, Programme.sharing(total, n), guess)
 
     def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:
         if solution.status == "optimal" and BLUR * abs(solution.intercept) <= 4 * solution.noise:

@@ -26,6 +26,12 @@ class Programme:
     signs: Array | None = None
     ceiling: float = np.inf  # an objective so high that the solver may stop there
 
+    @classmethod
+    def sharing(cls, total: float, points: int, signs: Array | None = None) -> "Programme":
+        """Share out a total among the points, at most 1 to each, so as to minimise βᵀKβ."""
+        targets, lower, upper, groups = np.zeros(points), np.zeros(points), np.ones(points), np.zeros(points, np.int64)
+        return cls(points, targets, lower, upper, (total,), groups, signs)
+
     @property
     def shift_invariant(self) -> bool:
         """Whether Σβ = 0, so that moving the origin of feature space changes only the intercept."""
