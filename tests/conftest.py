@@ -40,3 +40,15 @@ def launch(qtbot):
         driver.close()
     assert not set(threading.enumerate()) - before
     assert not [error for driver in drivers for error in driver.errors]
+
+
+@pytest.fixture
+def answer(monkeypatch):
+    """answer(path) is what the user picks in every file dialog from now on."""
+    from PySide6.QtWidgets import QFileDialog
+
+    def answer(path):
+        for name in ("getOpenFileName", "getSaveFileName"):
+            monkeypatch.setattr(QFileDialog, name, lambda *_: (str(path), ""))
+
+    return answer

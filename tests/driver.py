@@ -3,7 +3,7 @@
 import time
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QImage, QMouseEvent, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
@@ -21,6 +21,16 @@ def pixels_of(image):
     """A QImage as an array of RGB rows."""
     image = image.convertToFormat(QImage.Format.Format_RGBX8888)
     return np.array(image.constBits()).reshape(image.height(), image.width(), 4)[..., :3].astype(int)
+
+
+def when_shown(kind, act):
+    """Call `act(dialog)` once a modal dialog of this kind is up."""
+
+    def look():
+        dialog = QApplication.activeModalWidget()
+        act(dialog) if isinstance(dialog, kind) else QTimer.singleShot(5, look)
+
+    QTimer.singleShot(0, look)
 
 
 class Driver:

@@ -11,6 +11,7 @@ from kernel_explorer.engine.report import fitted_csv, report
 from kernel_explorer.engine.wording import status_line
 from kernel_explorer.files.atomic import write_atomically
 from kernel_explorer.files.scene_file import SUFFIX, save_scene
+from kernel_explorer.files.versions import same_file
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.save and args.save.suffix.lower() != SUFFIX:
         raise InputError(f"--save needs a name that ends in {SUFFIX}, not {args.save.name}.")
-    if args.csv and args.csv.resolve() in (Path(args.source).resolve(), args.test and args.test.resolve()):
+    if args.csv and any(same_file(args.csv, Path(name)) for name in (args.source, args.test) if name):
         raise InputError(f"--csv would overwrite the input, {args.csv}.")
     fitted = fit_scene(scene_from(args))
     if args.save:

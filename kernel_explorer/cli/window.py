@@ -6,6 +6,7 @@ from pathlib import Path
 from kernel_explorer import lessons
 from kernel_explorer.cli.options import add_scene_options, scene_from
 from kernel_explorer.files.scene_file import SUFFIX
+from kernel_explorer.files.versions import version_of
 from kernel_explorer.gui.startup import require_qt
 from kernel_explorer.scene.choices import opening_scene
 from kernel_explorer.scene.looking import show_main
@@ -22,13 +23,15 @@ def run(args: argparse.Namespace) -> int:
     given = {name for name, value in vars(args).items() if value is not None and value is not False}
     plain = given <= {"notes", "view", "theme", "source"}
     lesson = Path(args.source) if plain and args.source and args.source.lower().endswith(lessons.SUFFIX) else None
+    file = version_of(Path(args.source)) if plain and args.source and args.source.lower().endswith(SUFFIX) else None
     scene = opening_scene() if lesson or (plain and args.source is None) else scene_from(args)
     require_qt(display=True)
     from kernel_explorer.gui.app import open_window, run_until_closed
 
     window = open_window(show_main(scene, args.view) if args.view else scene, args.theme)
-    if plain and args.source and args.source.lower().endswith(SUFFIX):
-        window.document.mark_saved(scene, Path(args.source))
+    if file:
+        window.document.mark_saved(scene, window.document.history.work, file)
+    window.files.tables_read.update(Path(name).absolute() for name in (args.source, args.test) if name)
     if args.notes:
         window.document.announced.emit(" ".join(args.notes), False)
     if lesson:

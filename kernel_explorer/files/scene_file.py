@@ -26,7 +26,11 @@ _KEYS = {"kernel", "feature_map", "model", "scaled", "source", "split", "view", 
 
 
 def save_scene(scene: Scene, path: Path) -> None:
-    write_atomically(path, encoded({"format": "kernel-explorer scene", "version": VERSION, **scene_to_json(scene)}))
+    write_atomically(path, scene_bytes(scene))
+
+
+def scene_bytes(scene: Scene) -> bytes:
+    return encoded({"format": "kernel-explorer scene", "version": VERSION, **scene_to_json(scene)})
 
 
 def open_scene(path: Path) -> Scene:

@@ -1,6 +1,6 @@
 """Questions and refusals that need an answer before anything else can happen."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -8,9 +8,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from kernel_explorer.basics import InputError
+from kernel_explorer.files.versions import changed_since, write_version
+from kernel_explorer.gui.background import wait_for
 from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.preferences import preferences
 from kernel_explorer.pace import Cancelled
+from kernel_explorer.scene.work import FileVersion
 
 
 @contextmanager
@@ -44,15 +47,31 @@ def ask_to_save(parent: QWidget, title: str, stem: str, kinds: dict[str, str]) -
     return path
 
 
-def confirm(parent: QWidget, text: str, action: str) -> bool:
+def confirm(parent: QWidget, text: str, action: str, safe_action: str = "") -> bool:
+    """Whether to do something that loses work. With a `safe_action`, False stands for that, and Cancel raises."""
     box = QMessageBox(QMessageBox.Icon.Warning, "Kernel Explorer", "", QMessageBox.StandardButton.Cancel, parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(text)
     yes = box.addButton(action, QMessageBox.ButtonRole.DestructiveRole)
-    box.setDefaultButton(QMessageBox.StandardButton.Cancel)
+    safe = box.addButton(safe_action, QMessageBox.ButtonRole.AcceptRole) if safe_action else None
+    box.setDefaultButton(safe) if safe else box.setDefaultButton(QMessageBox.StandardButton.Cancel)
     box.exec()
     box.deleteLater()
+    if safe and box.clickedButton() not in (yes, safe):
+        raise Cancelled
     return box.clickedButton() is yes
+
+
+def save_file(
+    parent: QWidget, content: bytes, path: Path, known: FileVersion | None, ask: Callable[[], Path]
+) -> FileVersion:
+    """Write to `path`, but never unasked over someone else's changes to the `known` file. `ask` gives another path."""
+    while known and wait_for(parent, "Saving…", lambda _: changed_since(known, path)):  # noqa: B023
+        text = f"{path.name} has been changed by another window or program. Replacing it loses those changes."
+        if confirm(parent, text, "Replace", "Save as…"):
+            break
+        path = ask()
+    return wait_for(parent, "Saving…", lambda _: write_version(path, content))
 
 
 def _folder() -> Path:

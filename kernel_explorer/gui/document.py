@@ -3,8 +3,7 @@
 import time
 import traceback
 from collections.abc import Callable
-from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
@@ -18,7 +17,9 @@ from kernel_explorer.scene.looking import adjust
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings import Settings
 from kernel_explorer.scene.view import VIEWS
+from kernel_explorer.scene.work import FileVersion, Work
 
+T = TypeVar("T")
 Edit = Callable[[Scene], Scene]
 
 
@@ -38,8 +39,6 @@ class Document(QObject):
         super().__init__()
         self.history = History(scene)
         self.own_history = self.history  # the user's work, which a lesson sets aside
-        self.path: Path | None = None
-        self.saved = scene
         self.theme = theme
         self.fitted: Fitted | None = None
         self.frames: dict[str, Frame] = {}
@@ -64,8 +63,12 @@ class Document(QObject):
 
     @property
     def unsaved(self) -> bool:
-        scene, saved = self.own_history.scene, self.saved
-        return scene.problem != saved.problem or scene.pinned is not saved.pinned
+        return self.own_history.work.unsaved(self.own_history.scene)
+
+    @property
+    def borrowed(self) -> bool:
+        """Whether a lesson has set the user's own work aside."""
+        return self.history is not self.own_history
 
     @property
     def current(self) -> Fitted | None:
@@ -86,6 +89,11 @@ class Document(QObject):
         """Make an undoable edit. Edits in a row with an equal `merge` key are one step, until `seal`."""
         return self._change(edit, lambda scene: self.history.record(scene, merge))
 
+    def open(self, scene: Scene, work: Work) -> None:
+        """Make this the user's own scene, as an undoable step."""
+        self.borrow(None)
+        self._switch(lambda: self.history.record(scene, work=work))
+
     def look(self, edit: Edit) -> bool:
         """Change only the view, which is no undo step."""
         return self._change(edit, lambda scene: setattr(self.history, "scene", scene))
@@ -97,21 +105,23 @@ class Document(QObject):
         self.history.seal()
 
     def undo(self) -> None:
-        self._switch(self.history.undo)
+        if undone := self._switch(self.history.undo):
+            undone()
 
     def redo(self) -> None:
         self._switch(self.history.redo)
 
-    def borrow(self, scene: Scene | None) -> None:
-        """Show a scene with a history of its own, as a lesson does. None returns to the user's work."""
-        if scene is None and self.history is self.own_history:
+    def borrow(self, history: History | None) -> None:
+        """Show the scene of another history, as a lesson does. None returns to the user's work."""
+        if history is None and not self.borrowed:
             return
+        self.seal()
         self.selection = frozenset()
         self._drop_frames()
-        self._switch(lambda: setattr(self, "history", History(scene) if scene else self.own_history))
+        self._switch(lambda: setattr(self, "history", history or self.own_history))
 
-    def mark_saved(self, scene: Scene, path: Path) -> None:
-        self.saved, self.path = scene, path.resolve()
+    def mark_saved(self, scene: Scene, work: Work, file: FileVersion) -> None:
+        work.saved.scene, work.saved.file = scene, file
         self.changed.emit()
 
     def point(self, **state: Any) -> None:
@@ -174,9 +184,9 @@ class Document(QObject):
             self._switch(lambda: store(scene))
         return True
 
-    def _switch(self, change: Callable[[], None]) -> None:
+    def _switch(self, change: Callable[[], T]) -> T:
         before = self.scene
-        change()
+        result = change()
         data, frame = self.scene.data, self.frames.get(MAIN)
         if frame is None or frame.fitted.scene.problem == before.problem:
             self.behind_since = time.monotonic()
@@ -188,6 +198,7 @@ class Document(QObject):
         self.current_class = min(self.current_class, max(0, len(data.classes) - 1))
         self.changed.emit()
         self.refresh()
+        return result
 
     def _drop_frames(self) -> None:
         self.frames.clear()

@@ -10,6 +10,7 @@ from kernel_explorer.engine.fitted import Fitted, fit_scene
 from kernel_explorer.engine.frame import Frame
 from kernel_explorer.engine.report import fitted_csv
 from kernel_explorer.files.atomic import write_atomically
+from kernel_explorer.files.versions import same_file
 from kernel_explorer.gui import dialogs, export
 from kernel_explorer.gui.background import wait_for
 from kernel_explorer.gui.document import Document
@@ -20,8 +21,8 @@ _KINDS = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF document"}
 
 
 class Exports:
-    def __init__(self, parent: QWidget, document: Document) -> None:
-        self._parent, self._document = parent, document
+    def __init__(self, parent: QWidget, document: Document, tables_read: set[Path]) -> None:
+        self._parent, self._document, self._tables_read = parent, document, tables_read
 
     def figure(self, picture: Picture) -> None:
         document = self._document
@@ -44,6 +45,7 @@ class Exports:
     def points(self) -> None:
         with dialogs.refusals(self._document):
             path = dialogs.ask_to_save(self._parent, "Export points", "points", {".csv": "CSV table"})
+            self._require_other_than_source(path)
             fitted = self._fitted()
             self._write(path, wait_for(self._parent, "Exporting…", lambda _: fitted_csv(fitted)))
 
@@ -54,6 +56,14 @@ class Exports:
             scene = self._document.scene
             QApplication.clipboard().setText(wait_for(self._parent, "Writing…", lambda _: python_script(scene)))
             self._document.announced.emit("A script that reproduces this fit is on the clipboard.", False)
+
+    def _require_other_than_source(self, path: Path) -> None:
+        """A saved or restored scene knows its data file by name only."""
+        by_name = path.name.casefold() == self._document.scene.data.name.casefold() and path.exists()
+        if by_name or any(same_file(path, each) for each in self._tables_read):
+            raise InputError(
+                f"Points were read from {path.name}, and it may hold other columns and rows. Export under another name."
+            )
 
     def _fitted(self) -> Fitted:
         """The finished fit of the present scene, never one that is an edit behind."""

@@ -12,7 +12,6 @@ from PySide6.QtWidgets import QMenu
 from kernel_explorer.gui import tools
 from kernel_explorer.gui.controls.rail import INSPECTORS
 from kernel_explorer.gui.preferences import preferences, recent_files
-from kernel_explorer.gui.replaced import describe, replaced_work
 from kernel_explorer.gui.theme import DARK, LIGHT
 from kernel_explorer.scene import edits
 from kernel_explorer.scene.looking import fit_view, show_layer, show_main, toggle_side
@@ -70,9 +69,12 @@ class Menus(QObject):
         add("open", "&Open…", "Ctrl+O", "Open a data file or a saved scene.", files.open)
         self.recent = self.file.addMenu("Open &recent")
         self.recent.aboutToShow.connect(self._list_recent)
-        self.replaced = self.file.addMenu("Replaced &work")
-        self.replaced.aboutToShow.connect(self._list_replaced)
         add("open-test", "Open &test points…", "", "Add another file's points as the test set.", files.open_test)
+        self.file.addSeparator()
+        self.replaced = self.file.addMenu("Replaced &work")
+        self.replaced.aboutToShow.connect(lambda: window.unsaved.fill(self.replaced))
+        tip = "Restore or discard scenes, lesson steps and drafts that were never saved."
+        add("unsaved", "All &unsaved work…", "", tip, lambda: window.unsaved.show_all())
         self.file.addSeparator()
         add("save", "&Save", "Ctrl+S", "Save the scene.", files.save)
         add("save-as", "Save &as…", "Ctrl+Shift+S", "Save the scene under a new name.", lambda: files.save(ask=True))
@@ -201,13 +203,6 @@ class Menus(QObject):
             )
         if self.recent.isEmpty():
             self.recent.addAction("Nothing yet").setEnabled(False)
-
-    def _list_replaced(self) -> None:
-        self.replaced.clear()
-        for path in replaced_work():
-            self.replaced.addAction(describe(path), partial(self.window.files.restore, path, keep=True))
-        if self.replaced.isEmpty():
-            self.replaced.addAction("Points of your own that other data replaces are kept here").setEnabled(False)
 
     def _show_ticks(self) -> None:
         for name, ticked in self._ticks.items():

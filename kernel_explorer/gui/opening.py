@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QApplication, QDialog, QWidget
@@ -10,16 +9,16 @@ from PySide6.QtWidgets import QApplication, QDialog, QWidget
 from kernel_explorer import lessons
 from kernel_explorer.basics import InputError, counted
 from kernel_explorer.files import tables
-from kernel_explorer.files.scene_file import SUFFIX, open_scene, save_scene
+from kernel_explorer.files.scene_file import SUFFIX, open_scene, scene_bytes
+from kernel_explorer.files.versions import version_of
 from kernel_explorer.gui import dialogs
 from kernel_explorer.gui.background import wait_for
-from kernel_explorer.gui.controls.banner import Banner
-from kernel_explorer.gui.document import Document, related
+from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.preferences import remember_file
-from kernel_explorer.gui.recovery import Recovery, written_at
 from kernel_explorer.scene.choices import load_data
 from kernel_explorer.scene.looking import fit_view
 from kernel_explorer.scene.scene import Split
+from kernel_explorer.scene.work import Work
 
 _FILTERS = (
     "Data, scenes and lessons (*.kex *.kexl *.csv *.tsv *.txt *.data *.dat *.xlsx *.arff *.libsvm *.svm);;All files (*)"
@@ -27,11 +26,9 @@ _FILTERS = (
 
 
 class Files:
-    def __init__(
-        self, parent: QWidget, document: Document, recovery: Recovery, open_lesson: Callable[[Path], None]
-    ) -> None:
+    def __init__(self, parent: QWidget, document: Document, open_lesson: Callable[[Path], None]) -> None:
         self._parent, self._document, self._open_lesson = parent, document, open_lesson
-        self._recovery = recovery
+        self.tables_read: set[Path] = set()  # which an export must not replace
         self._dropped: dict[str, frozenset[str]] = {}  # the classes left out of each import, by its name
 
     def open(self, path: Path | None = None) -> None:
@@ -42,11 +39,10 @@ class Files:
                 self._open_lesson(chosen)  # which remembers it, if it opens
                 return
             if chosen.suffix.lower() == SUFFIX:
-                scene = wait_for(self._parent, f"Opening {chosen.name}…", lambda _: open_scene(chosen))
-                self._recovery.set_aside()
-                document.borrow(None)
-                document.apply(lambda _: scene)
-                document.mark_saved(scene, chosen)
+                file, scene = wait_for(
+                    self._parent, f"Opening {chosen.name}…", lambda _: (version_of(chosen), open_scene(chosen))
+                )
+                document.open(scene, Work.opened(scene, file))
             else:
                 self._import(self._read(chosen))
             remember_file(chosen)
@@ -56,7 +52,7 @@ class Files:
             pasted = QApplication.clipboard().text() if text is None else text
             if not pasted.strip():
                 raise InputError("There is no table on the clipboard. Copy some cells in a spreadsheet first.")
-            self._import(wait_for(self._parent, "Reading…", lambda _: tables.parse_table(pasted)))
+            self._import(wait_for(self._parent, "Reading…", lambda _: tables.parse_table(pasted)), pasted=True)
 
     def open_test(self, path: Path | None = None) -> None:
         document = self._document
@@ -72,49 +68,29 @@ class Files:
             document.announced.emit(" ".join([added, *tables.held_out_notes(own, table)]), False)
 
     def save(self, ask: bool = False) -> None:
-        document, scene = self._document, self._document.scene
+        """In a lesson it saves a copy of the step's scene."""
+        document, parent = self._document, self._parent
+        scene, work, own = document.scene, document.history.work, not document.borrowed
+        known = work.saved.file
+
+        def ask_for_path() -> Path:
+            stem = known.path.stem if known else Path(scene.data.name).stem
+            return dialogs.ask_to_save(parent, "Save", stem or "scene", {SUFFIX: "Scene"})
+
         with dialogs.refusals(document):
-            own = document.history is document.own_history
-            # Save must not put quite other data over the file that was opened before it.
-            path = document.path if own and not ask and related(document.saved, scene) else None
-            chosen = path or dialogs.ask_to_save(
-                self._parent, "Save", Path(scene.data.name).stem or "scene", {SUFFIX: "Scene"}
-            )
-            wait_for(self._parent, "Saving…", lambda _: save_scene(scene, chosen))
+            path = known.path if known and not ask else ask_for_path()
+            content = wait_for(parent, "Saving…", lambda _: scene_bytes(scene))
+            file = dialogs.save_file(parent, content, path, known, ask_for_path)
             if own:
-                document.mark_saved(scene, chosen)
-            remember_file(chosen)
-            document.announced.emit(f"Saved {chosen.name}.", False)
-
-    def offer_recovery(self, banner: Banner) -> None:
-        """One offer per window that closed with unsaved work. A dismissed offer comes again at the next start."""
-        orphans = self._recovery.orphans()
-        for i, path in enumerate(orphans, 1):
-            which = f" ({i} of {len(orphans)})" * (len(orphans) > 1)
-            banner.offer(
-                f"You left unsaved work on {written_at(path)}{which}.",
-                [
-                    ("Restore", "Bring it back. You can undo this.", partial(self.restore, path)),
-                    ("Discard", "Delete it for good.", partial(self._recovery.discard, path)),
-                ],
-            )
-
-    def restore(self, path: Path, keep: bool = False) -> None:
-        """Open work that was never saved. Unless kept, its file goes once this window's own recovery has it."""
-        document, recovery = self._document, self._recovery
-        with dialogs.refusals(document):
-            scene = wait_for(self._parent, "Restoring…", lambda _: open_scene(path))
-            recovery.set_aside()
-            document.borrow(None)
-            document.path = None
-            document.apply(lambda _: scene)
-            if recovery.flush() and not keep:
-                recovery.discard(path)
+                document.mark_saved(scene, work, file)
+            remember_file(file.path)
+            document.announced.emit(f"Saved {file.path.name}.", False)
 
     def _read(self, path: Path) -> tables.Table:
+        self.tables_read.add(path.absolute())
         return wait_for(self._parent, f"Reading {path.name}…", lambda progress: tables.read_table(path, progress))
 
-    def _import(self, table: tables.Table) -> None:
+    def _import(self, table: tables.Table, pasted: bool = False) -> None:
         from kernel_explorer.gui.import_dialog import ImportDialog
 
         document = self._document
@@ -126,5 +102,7 @@ class Files:
             self._dropped[data.name] = dropped
             document.borrow(None)
             document.apply(lambda scene: load_data(scene, data, scaled=scaled and data.dimension > 0))
+            if pasted:  # the clipboard is no place to get them from again
+                document.history.work.loaded = None
             if data.skipped_rows:
                 document.announced.emit(f"Skipped {counted(data.skipped_rows, 'row')} with missing values.", False)

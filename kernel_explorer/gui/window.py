@@ -18,16 +18,17 @@ from kernel_explorer.gui.controls.sidebar import Sidebar
 from kernel_explorer.gui.controls.status import StatusBar
 from kernel_explorer.gui.controls.toolbar import Toolbar
 from kernel_explorer.gui.controls.widgets import column, in_reading_order, panel, row
-from kernel_explorer.gui.document import Document, related
+from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.experiments import add_commands
 from kernel_explorer.gui.exporting import Exports
 from kernel_explorer.gui.menus import Menus
 from kernel_explorer.gui.opening import Files
 from kernel_explorer.gui.pane import Pane
-from kernel_explorer.gui.recovery import Recovery
-from kernel_explorer.gui.replaced import Replaced
 from kernel_explorer.gui.teaching import Teaching
 from kernel_explorer.gui.theme import LIGHT, Theme, palette, style_sheet
+from kernel_explorer.gui.unsaved.browser import Browser
+from kernel_explorer.gui.unsaved.keeper import Keeper
+from kernel_explorer.gui.unsaved.scenes import REPLACED, KeptHistory
 from kernel_explorer.scene.scene import Scene
 
 HINT = "Click to add a point, right-click for the other class. Drag a point or a slider and watch."
@@ -44,9 +45,10 @@ class Window(QMainWindow):
         self._enlarged: bool | None = None
         self._restyle()
         document.restyled.connect(self._restyle)
-        self.exports, self.recovery = Exports(self, document), Recovery(document)
-        self._replaced = Replaced(document)
-        self.files = Files(self, document, self.recovery, lambda path: self.teaching.open_lesson(path))
+        self.keeper = Keeper(self)
+        self._kept = KeptHistory(self.keeper, document.own_history)
+        self.files = Files(self, document, lambda path: self.teaching.open_lesson(path))
+        self.exports = Exports(self, document, self.files.tables_read)
         self.main, self.side = Pane(document, MAIN), Pane(document, SIDE)
         self.canvas = self.main.picture
         self.canvas.hint = HINT if scene.data.classes and scene.data.dimension == 2 else ""
@@ -69,31 +71,38 @@ class Window(QMainWindow):
         self.setCentralWidget(self._whole)
         self.banner = Banner(document, self)
         self.sidebar.controls.data.open_requested.connect(self.menus.actions["open"].trigger)
-        self.recovery.failed.connect(self._complain)
+        self.keeper.failed.connect(self._complain)
         document.changed.connect(self._scene_changed)
         document.frame_arrived.connect(self._after_first_picture, Qt.ConnectionType.SingleShotConnection)
         self.teaching = Teaching(self)
+        self.unsaved = Browser(
+            self,
+            document,
+            self.keeper,
+            self.banner,
+            lambda: {self._kept.path, *self.teaching.pieces_in_use()},
+            lambda piece: self.teaching.editor.restore(piece),
+        )
         self.setAcceptDrops(True)
         room = self.screen().availableSize()
         self.resize(min(1280, room.width()), min(800 if room.height() > 900 else 720, room.height()))
         self.canvas.setFocus()
         self._scene_changed()
         document.refresh()
-        self.files.offer_recovery(self.banner)
+        self.unsaved.offer()
 
     def shut_down(self) -> None:
         """Keep unsaved work, and stop and join every thread."""
         if not self._shut:
             self._shut = True
             self.teaching.shut_down()
-            self.recovery.close()
-            self._replaced.close()
+            self.keeper.close()
             self.document.close()
             self.closed.emit()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         text = "The disk is full or read-only, so your unsaved work cannot be kept. Cancel, and save it elsewhere."
-        if not self._shut and not self.recovery.flush() and not dialogs.confirm(self, text, "Quit anyway"):
+        if not self._shut and not self.keeper.flush() and not dialogs.confirm(self, text, "Quit anyway"):
             event.ignore()
             return
         self.shut_down()
@@ -147,7 +156,9 @@ class Window(QMainWindow):
 
     def _scene_changed(self) -> None:
         document = self.document
-        if document.history.can_undo or document.history is not document.own_history or document.scene.view.side:
+        if self._kept.update():
+            document.announced.emit(REPLACED, False)
+        if document.history.can_undo or document.borrowed or document.scene.view.side:
             self.canvas.hint = ""
         enlarged = document.scene.view.side in ("plane", "curve")  # a view has swapped places with the canvas
         if enlarged != self._enlarged:
@@ -157,9 +168,9 @@ class Window(QMainWindow):
 
     def _show_title(self) -> None:
         document = self.document
-        own = document.own_history.scene
-        name = document.path.name if document.path and related(document.saved, own) else own.data.name or "Untitled"
-        if document.history is not document.own_history and (lesson := self.teaching.player.lesson):
+        own, file = document.own_history.scene, document.own_history.work.saved.file
+        name = file.path.name if file else own.data.name or "Untitled"
+        if document.borrowed and (lesson := self.teaching.player.lesson):
             name = lesson.title
         title = f"{name.replace('[*]', '')}{' •' * document.unsaved} — Kernel Explorer"
         if title != self.windowTitle():

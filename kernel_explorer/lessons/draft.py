@@ -1,25 +1,55 @@
-"""A lesson being written: steps made from scenes, goals typed as text, and the copy that outlives the window."""
+"""A lesson being written: steps made from scenes, and goals typed as text."""
 
 import re
-from dataclasses import replace
-from pathlib import Path
+from dataclasses import dataclass, field, replace
 
 from kernel_explorer.basics import InputError
-from kernel_explorer.lessons import SUFFIX
-from kernel_explorer.lessons.lesson import COMPARISONS, Condition, Goal, Step, options_of
+from kernel_explorer.lessons.lesson import COMPARISONS, Condition, Goal, Lesson, Step, options_of, step_name
+from kernel_explorer.lessons.lesson_file import naming
 from kernel_explorer.lessons.measures import find_measure
 from kernel_explorer.lessons.vetting import SECTIONS
-from kernel_explorer.locations import state_folder
 from kernel_explorer.parameters import parse_number
 from kernel_explorer.scene.knobs import knobs
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.view import VIEWS
 
 _CONDITION = re.compile(rf"([^<>=]+)({'|'.join(COMPARISONS)})([^±%]+)(%?)\s*(?:±(.+))?")
+UNTITLED = "My lesson"
 
 
-def draft_path() -> Path:
-    return state_folder() / f"draft{SUFFIX}"
+@dataclass(frozen=True)
+class DraftStep:
+    """The goal is kept as typed, right or wrong. `step.goal` stays as it was read, for what cannot be typed."""
+
+    step: Step
+    typed_goal: str | None = None
+    identity: object = field(default_factory=object)  # the same through every change
+
+    @property
+    def goal_text(self) -> str:
+        return goal_text(self.step.goal) if self.typed_goal is None else self.typed_goal
+
+    def finished(self) -> Step:
+        """Raises InputError for a goal that cannot be read."""
+        step = self.step
+        return step if self.typed_goal is None else replace(step, goal=parse_goal(self.typed_goal, step.goal))
+
+
+@dataclass(frozen=True)
+class Draft:
+    title: str = UNTITLED
+    steps: tuple[DraftStep, ...] = ()
+
+    @classmethod
+    def of(cls, lesson: Lesson) -> "Draft":
+        return cls(lesson.title, tuple(map(DraftStep, lesson.steps)))
+
+    def finished(self) -> Lesson:
+        steps = []
+        for index, each in enumerate(self.steps):
+            with naming(step_name(index, each.step.title)):
+                steps.append(each.finished())
+        return Lesson(self.title.strip() or UNTITLED, tuple(steps))
 
 
 def new_step(scene: Scene, tool: str, count: int) -> Step:

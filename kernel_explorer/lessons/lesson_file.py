@@ -39,13 +39,17 @@ def read_lesson(path: Path) -> Lesson:
 
 
 def save_lesson(lesson: Lesson, path: Path) -> None:
+    write_atomically(path, lesson_bytes(lesson))
+
+
+def lesson_bytes(lesson: Lesson) -> bytes:
     """Refuses a lesson that would not open again."""
-    document = {"title": lesson.title, "steps": [_step_to_json(step) for step in lesson.steps]}
+    document = {"title": lesson.title, "steps": [step_to_json(step) for step in lesson.steps]}
     content = encoded({"format": "kernel-explorer lesson", "version": VERSION, **document})
     if len(content) > MAX_FILE_BYTES:
         raise InputError(f"This lesson is larger than the limit of {MAX_FILE_BYTES // 10**6} MB. Use fewer points.")
     _check_limits(lesson)
-    write_atomically(path, content)
+    return content
 
 
 @contextmanager
@@ -65,7 +69,7 @@ def lesson_from_json(value: Any) -> Lesson:
         checkpoint()
         heading = entry.get("title") if isinstance(entry, dict) else ""
         with naming(step_name(index, heading if isinstance(heading, str) else "")):
-            steps.append(_step(entry))
+            steps.append(step_from_json(entry))
         _check_limits(Lesson(title, tuple(steps)))  # as it grows, since a few bytes can ask for many points
     _check_limits(lesson := Lesson(title, tuple(steps)))
     return lesson
@@ -89,7 +93,7 @@ def _check_limits(lesson: Lesson) -> None:
                 )
 
 
-def _step(value: Any) -> Step:
+def step_from_json(value: Any) -> Step:
     entries = checked_keys(value, "the step", _STEP_KEYS)
     scene = scene_from_json(typed(entries.get("scene"), dict, "scene"))
     if moves := typed(entries.get("prepare", {}), dict, "prepare"):
@@ -135,7 +139,7 @@ def _condition(value: Any, extra: str) -> Condition:
     )
 
 
-def _step_to_json(step: Step) -> dict[str, Any]:
+def step_to_json(step: Step) -> dict[str, Any]:
     goal = step.goal and {
         "conditions": [_condition_to_json(each) for each in step.goal.conditions],
         "done": step.goal.done,

@@ -7,6 +7,7 @@ import numpy as np
 from kernel_explorer.basics import MAX_CLASSES, MAX_SEED, Array, InputError
 from kernel_explorer.datasets.dataset import label_values
 from kernel_explorer.scene.scene import Scene, Split
+from kernel_explorer.scene.work import as_new_work
 
 Ids = Array | frozenset[int] | tuple[int, ...]
 
@@ -55,7 +56,8 @@ def clear(scene: Scene) -> Scene:
     """An empty canvas with the same axes and classes, and no longer any origin."""
     if not len(scene.data):
         return scene
-    return replace(scene, data=replace(scene.data.take(np.zeros(0, int)), name="", skipped_rows=0), source=None)
+    empty = replace(scene.data.take(np.zeros(0, int)), name="", skipped_rows=0)
+    return as_new_work(replace(scene, data=empty, source=None))
 
 
 def relabel(scene: Scene, ids: Ids, target: float) -> Scene:

@@ -4,22 +4,30 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from kernel_explorer.scene.scene import Scene
+from kernel_explorer.scene.work import Work
 
 MAX_STEPS = 500
 MAX_HELD_BYTES = 1_000_000_000
 
 
 @dataclass(frozen=True)
+class _Moment:
+    scene: Scene
+    work: Work
+
+
+@dataclass(frozen=True)
 class _Step:
-    before: Scene
-    after: Scene
+    before: _Moment
+    after: _Moment
+    undone: Callable[[], None] | None = None
 
 
 class History:
     """Steps with the same `merge` key in a row become one, until `seal`: that is how one drag is one step."""
 
-    def __init__(self, scene: Scene) -> None:
-        self.scene = scene
+    def __init__(self, scene: Scene, work: Work | None = None) -> None:
+        self.scene, self.work = scene, work or Work.opened(scene)
         self._past: list[_Step] = []
         self._future: list[_Step] = []
         self._open: object = None
@@ -32,35 +40,44 @@ class History:
     def can_redo(self) -> bool:
         return bool(self._future)
 
-    def record(self, scene: Scene, merge: object = None) -> None:
-        before = self._past.pop().before if merge is not None and merge == self._open else self.scene
-        self._past.append(_Step(before, scene))
+    def record(
+        self, scene: Scene, merge: object = None, work: Work | None = None, undone: Callable[[], None] | None = None
+    ) -> None:
+        """`work` is for a scene that is not made from the present one. `undone` takes back what else the step did."""
+        merging = merge is not None and merge == self._open
+        before = self._past.pop().before if merging else _Moment(self.scene, self.work)
+        self.scene, self.work, self._open = scene, work or self.work.after(self.scene, scene), merge
+        self._past.append(_Step(before, _Moment(scene, self.work), undone))
         self._future.clear()
-        self.scene, self._open = scene, merge
         affordable = MAX_HELD_BYTES // max(1, scene.data.items.nbytes)
         if len(self._past) > affordable:  # slider steps share their points, so count the copies
-            copies = len({id(step.before.data.items) for step in self._past})
+            copies = len({id(step.before.scene.data.items) for step in self._past})
             del self._past[: int(copies > max(2, affordable))]
         del self._past[:-MAX_STEPS]
 
     def latest(self, wanted: Callable[[Scene], bool]) -> Scene | None:
         """The most recent earlier scene of this kind."""
-        return next((step.before for step in reversed(self._past) if wanted(step.before)), None)
+        return next((step.before.scene for step in reversed(self._past) if wanted(step.before.scene)), None)
 
     def seal(self) -> None:
         self._open = None
 
-    def undo(self) -> None:
-        if self._past:
-            self._future.append(step := self._past.pop())
-            self._travel(step.after, step.before)
+    def undo(self) -> Callable[[], None] | None:
+        """Returns the step's `undone`, for the caller to run once it has shown the scene."""
+        if not self._past:
+            return None
+        step = self._past.pop()
+        self._future.append(replace(step, undone=None))
+        self._travel(step.after.scene, step.before)
+        return step.undone
 
     def redo(self) -> None:
         if self._future:
             self._past.append(step := self._future.pop())
-            self._travel(step.before, step.after)
+            self._travel(step.before.scene, step.after)
 
-    def _travel(self, origin: Scene, goal: Scene) -> None:
+    def _travel(self, origin: Scene, goal: _Moment) -> None:
         """Looking around is not a step, so only those parts of the view that the step changed go back."""
-        changed = {name: value for name, value in vars(goal.view).items() if value != getattr(origin.view, name)}
-        self.scene, self._open = replace(goal, view=replace(self.scene.view, **changed)), None
+        changed = {name: value for name, value in vars(goal.scene.view).items() if value != getattr(origin.view, name)}
+        self.scene = replace(goal.scene, view=replace(self.scene.view, **changed))
+        self.work, self._open = goal.work, None

@@ -42,6 +42,7 @@ class Scene:
     split: Split = field(default_factory=Split)
     view: View = field(default_factory=View)
     pinned: "Scene | None" = None  # an earlier scene whose boundary stays on as a ghost
+    origin: object = field(default_factory=object, repr=False)  # new for each scene that is loaded; edits keep it
 
     @property
     def problem(self) -> tuple[object, ...]:

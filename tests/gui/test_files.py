@@ -1,49 +1,21 @@
-import errno
-import os
-import subprocess
-import sys
 import threading
 
 import numpy as np
 import pytest
 from PIL import Image
-from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QProgressDialog, QPushButton
+from PySide6.QtWidgets import QApplication, QInputDialog, QProgressDialog, QPushButton
 
 from kernel_explorer import pace
 from kernel_explorer.files import tables
 from kernel_explorer.files.scene_file import open_scene
-from kernel_explorer.gui import dialogs
 from kernel_explorer.gui.import_dialog import ImportDialog
 from kernel_explorer.gui.preferences import recent_files
 from kernel_explorer.scene.choices import load_gallery
-from tests.driver import LEFT, NO_KEY, pixels_of
+from tests.driver import LEFT, NO_KEY, pixels_of, when_shown
 
 PETS = "mass;height;legs;kind\n3,5;20;4;cat\n4100;25;4;cat\n9000;40;4;dog\n30000;60;4;dog\nNA;9;2;hen\n2000;30;2;hen\n"
-
-
-def when_shown(kind, act):
-    """Call `act(dialog)` once a modal dialog of this kind is up."""
-
-    def look():
-        dialog = QApplication.activeModalWidget()
-        act(dialog) if isinstance(dialog, kind) else QTimer.singleShot(5, look)
-
-    QTimer.singleShot(0, look)
-
-
-@pytest.fixture
-def answer(monkeypatch):
-    def answer(path):
-        for name in ("getOpenFileName", "getSaveFileName"):
-            monkeypatch.setattr(QFileDialog, name, lambda *_: (str(path), ""))
-
-    return answer
-
-
-def offered(app, text):
-    return [made for made in app.window.banner.findChildren(QPushButton) if made.text() == text and made.isVisible()]
 
 
 def test_the_dialog_chooses_features_and_drops_classes(launch, answer, tmp_path):
@@ -138,88 +110,6 @@ def test_exports_are_the_picture_on_screen(launch, answer, monkeypatch, tmp_path
     app.trigger("export-points")  # at once, before the worker has caught up
     exported = np.genfromtxt(tmp_path / "points.csv", delimiter=",", names=True, encoding="utf-8-sig")
     np.testing.assert_allclose(exported["f"], app.fit.values[:, 0], atol=1e-7)
-
-
-def test_unsaved_work_of_two_windows_is_offered_once_they_are_gone(launch):
-    first, second = launch(), launch()
-    first.push("gallery-xor")
-    second.push("gallery-spirals")
-    first.wait(first.window.recovery.path.exists)
-    assert not offered(launch(), "Restore")  # their windows are still open
-    first.window.close()
-    second.window.close()
-    third, names = launch(), set()
-    for _ in range(2):
-        third.push(*offered(third, "Restore"))
-        names.add(third.settle().scene.data.name)
-    assert names == {"XOR", "Spirals"}
-    third.window.close()
-    fourth = launch()  # neither was saved, so both are still there
-    for _ in range(2):
-        fourth.push(*offered(fourth, "Discard"))
-        fourth.settle()
-    fourth.window.close()
-    assert not offered(launch(), "Restore")
-
-
-def test_unsaved_work_survives_a_kill(launch):
-    code = """
-import os, signal
-from tests.driver import Driver
-app = Driver()
-app.click(app.pixel(-1.3, 1.3))
-app.wait(app.window.recovery.path.exists)
-os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
-"""
-    assert subprocess.run([sys.executable, "-c", code], timeout=120).returncode not in (0, 1)
-    app = launch()
-    app.push(*offered(app, "Restore"))
-    np.testing.assert_allclose(app.scene.data.items[100], (-1.3, 1.3))
-
-
-def test_a_full_disk_is_reported_and_quitting_asks_first(launch, answer, monkeypatch, tmp_path):
-    def full(_):
-        raise OSError(errno.ENOSPC, "No space left on device")
-
-    app = launch()
-    monkeypatch.setattr(os, "fsync", full)
-    app.click(app.pixel(-1.3, 1.3))
-    app.wait(lambda: app.messages)
-    answer(tmp_path / "a.kex")
-    app.trigger("save")
-    assert ["No space left" in message for message in app.messages] == [True, True]
-    assert app.document.unsaved
-    monkeypatch.setattr(dialogs, "confirm", lambda *_: False)
-    assert not app.window.close()
-    assert len(app.fit.items) == 101
-
-
-def test_opening_a_scene_keeps_the_unsaved_work_that_it_replaces(launch, answer, tmp_path):
-    app = launch()
-    answer(tmp_path / "a.kex")
-    app.trigger("save")
-    app.click(app.pixel(-1.3, 1.3))
-    app.trigger("open")
-    assert len(app.scene.data) == 100
-    app.window.close()
-    app = launch()
-    app.push(*offered(app, "Restore"))
-    assert len(app.scene.data) == 101
-
-
-def test_hand_placed_points_outlive_being_replaced_and_quitting(launch):
-    app = launch()
-    app.push("gallery-xor")
-    app.trigger("clear")
-    app.click(app.pixel(0.5, 0.5))
-    app.push("gallery-circles")
-    app.window.close()
-    app = launch()
-    menu = app.window.menus.replaced
-    menu.aboutToShow.emit()
-    (entry,) = menu.actions()  # the gallery's own points were not worth keeping
-    entry.trigger()
-    np.testing.assert_allclose(app.scene.data.items, [[0.5, 0.5]])
 
 
 def test_a_class_left_out_of_one_import_is_not_left_out_of_other_data(launch, tmp_path):

@@ -18,7 +18,7 @@ class Banner(QWidget):
     def __init__(self, document: Document, host: QWidget) -> None:
         super().__init__(host)
         self._host = host
-        self._offers: list[tuple[str, Sequence[Choice]]] = []
+        self._offers: list[tuple[str, Sequence[Choice], str]] = []
         self._held = False
         self.text = label(wrap=True)
         self._buttons = row()
@@ -56,11 +56,21 @@ class Banner(QWidget):
         self._held = held
         self.withdraw()
 
-    def offer(self, text: str, choices: Sequence[Choice]) -> None:
-        """Offers wait their turn, and stay until one of their buttons is pressed or they are dismissed."""
-        self._offers.append((text, choices))
+    def offer(self, text: str, choices: Sequence[Choice], key: str = "") -> None:
+        """Offers wait their turn, and stay until one of their buttons is pressed or they are dismissed.
+
+        One with a key outlasts its buttons too, and stays until it is dismissed or retracted.
+        """
+        self._offers.append((text, choices, key))
         if not self._timer.isActive():
             self._show_offer()
+
+    def retract(self, key: str) -> bool:
+        """Whether there was such an offer."""
+        before, self._offers = self._offers, [offer for offer in self._offers if offer[2] != key]
+        if not self._timer.isActive():
+            self._show_offer()
+        return len(before) > len(self._offers)
 
     def dismiss(self) -> None:
         if not self._timer.isActive():
@@ -73,11 +83,12 @@ class Banner(QWidget):
         return False
 
     def _choose(self, action: Callable[[], object]) -> None:
-        self.dismiss()
+        if not self._offers[0][2]:
+            self.dismiss()
         action()
 
     def _show_offer(self) -> None:
-        self._display(*self._offers[0], False) if self._offers and not self._held else self.hide()
+        self._display(*self._offers[0][:2], False) if self._offers and not self._held else self.hide()
 
     def _display(self, text: str, choices: Sequence[Choice], complaint: bool) -> None:
         clear_layout(self._buttons)

@@ -63,11 +63,11 @@ class Teaching(QObject):
         return Help(self.window)
 
     def start(self, name: str) -> None:
-        """One of the shipped lessons, at the place where it was left. The tour always starts afresh."""
+        """One of the shipped lessons, at the place where it was left. The tour always opens at its start."""
         from kernel_explorer.lessons.lesson_file import read_lesson
 
         with dialogs.refusals(self.document):
-            self.player.play(read_lesson(shipped_path(name)), name, 0 if name == TOUR else None)
+            self.player.play(read_lesson(shipped_path(name)), 0 if name == TOUR else None, name)
 
     def open_lesson(self, path: Path | None = None) -> None:
         from kernel_explorer.lessons.vetting import open_lesson
@@ -75,7 +75,7 @@ class Teaching(QObject):
         with dialogs.refusals(self.document):
             chosen = path or dialogs.ask_to_open(self.window, "Open a lesson", f"Lessons (*{SUFFIX})")
             lesson = wait_for(self.window, f"Opening {chosen.name}…", lambda _: open_lesson(chosen))
-            self.player.play(lesson, str(chosen.resolve()))
+            self.player.play(lesson, name=str(chosen.resolve()))
             remember_file(chosen)
 
     def offer_tour(self) -> None:
@@ -85,8 +85,12 @@ class Teaching(QObject):
             choice = "Take the tour", "It is also in the Help menu.", partial(self.start, TOUR)
             self.window.banner.offer(_OFFER, [choice])
 
+    def pieces_in_use(self) -> set[Path | None]:
+        """The unsaved work that the lesson and the editor have open."""
+        return {getattr(self, name).piece for name in ("player", "editor") if name in vars(self)}
+
     def shut_down(self) -> None:
-        for name in ("sweep", "editor", "player"):
+        for name in ("sweep", "player"):
             if name in vars(self):
                 getattr(self, name).shut_down()
 
@@ -121,6 +125,13 @@ class Teaching(QObject):
         add("lesson-back", "Step &back", "PgUp", "Go back a step.", lambda: self.player.turn(-1))
         add("lesson-contents", "&Contents", "C", "List the steps.", lambda: self.player.panel.toggle_contents())
         add("lesson-reset", "&Reset the step", "R", "Put the step back as it began.", lambda: self.player.reset())
+        add(
+            "lesson-start-over",
+            "Start the lesson o&ver",
+            "",
+            "Reset every step and clear the ticks. You can undo it.",
+            lambda: self.player.start_over(),
+        )
         add(
             "lesson-text",
             "Show the &text",

@@ -3,31 +3,33 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget
 
 from kernel_explorer.basics import InputError
+from kernel_explorer.files.unsaved import Piece
 from kernel_explorer.gui import dialogs
 from kernel_explorer.gui.background import wait_for
 from kernel_explorer.gui.controls.widgets import button, column, described, label, panel, row
+from kernel_explorer.gui.teaching.kept_draft import KeptDraft
 from kernel_explorer.gui.teaching.player import Player
 from kernel_explorer.gui.teaching.prose_view import ProseView
 from kernel_explorer.gui.teaching.step_form import StepForm
+from kernel_explorer.gui.unsaved.scenes import keep_scene
 from kernel_explorer.lessons import SUFFIX
-from kernel_explorer.lessons.draft import draft_path, new_step
+from kernel_explorer.lessons.draft import DraftStep, new_step
 from kernel_explorer.lessons.lesson import Lesson, Step, step_entry
-from kernel_explorer.lessons.lesson_file import MAX_TEXT, MAX_TITLE, read_lesson, save_lesson
+from kernel_explorer.lessons.lesson_file import MAX_TEXT, MAX_TITLE, lesson_bytes
 from kernel_explorer.lessons.prose import contents, parse
 from kernel_explorer.lessons.vetting import vet, vet_step
 from kernel_explorer.pace import Cancelled
+from kernel_explorer.scene.work import Work, same_points
 
 if TYPE_CHECKING:
     from kernel_explorer.gui.window import Window
-
-_UNTITLED = "My lesson"
 
 
 class Editor(QDialog):
@@ -35,19 +37,17 @@ class Editor(QDialog):
 
     def __init__(self, window: "Window", player: Player) -> None:
         super().__init__(window)
-        self._document, self._player = window.document, player
-        self.steps: list[Step] = []
+        self._document, self._player, self._keeper = window.document, player, window.keeper
+        self._kept = KeptDraft(self, window.keeper)
         self._played: Lesson | None = None  # as Play last handed it to the window
-        self._goal_fault = ""
-        self._unsaved = self._unkept = False
-        self.title = described(QLineEdit(_UNTITLED, maxLength=MAX_TITLE), "Lesson title", "The lesson's title.")
+        self._played_from: list[object] = []  # the identities of its steps
+        self.title = described(QLineEdit(maxLength=MAX_TITLE), "Lesson title", "The lesson's title.")
         self.list = described(QListWidget(), "Steps", "The lesson's steps, in order.")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setSpacing(2)
         self.form, self.preview = StepForm(), ProseView(self._document, "Preview")
         self.message = label(wrap=True)
         self._typing = QTimer(self, singleShot=True, interval=350)
-        self._keeping = QTimer(self, singleShot=True, interval=2000)
         made = {
             name: button(text, tip, run)
             for name, text, tip, run in (
@@ -75,18 +75,19 @@ class Editor(QDialog):
         self.setWindowTitle("Write a lesson")
         self.resize(min(1060, window.width()), min(560, window.height()))
         self.list.currentRowChanged.connect(self._show_step)
-        self.title.textEdited.connect(self._changed)
+        self.title.textEdited.connect(lambda title: self._kept.change(title=title))
         self.form.edited.connect(self._typed)
         self._typing.timeout.connect(self._review)
-        self._keeping.timeout.connect(self._keep)
         player.finished.connect(self._lesson_finished)
-        self._list(0)
-        if draft_path().exists():
-            self._attempt(lambda: self._take(read_lesson(draft_path()), unsaved=True))
+        self._show_draft()
 
     @property
-    def lesson(self) -> Lesson:
-        return Lesson(self.title.text().strip() or _UNTITLED, tuple(self.steps))
+    def steps(self) -> list[Step]:
+        return [each.step for each in self._kept.draft.steps]
+
+    @property
+    def piece(self) -> Path | None:
+        return self._kept.path
 
     def bring_up(self) -> None:
         self.show()
@@ -95,25 +96,29 @@ class Editor(QDialog):
 
     def resume(self) -> None:
         """At the step that the window is playing, so that Use this scene goes to the right one."""
-        playing = self._player.lesson
-        if playing and playing.steps[self._player.index] in self.steps:
-            self.list.setCurrentRow(self.steps.index(playing.steps[self._player.index]))
+        self._begin()
+        identities = [each.identity for each in self._kept.draft.steps]
+        if self._played and self._player.lesson is self._played:
+            with suppress(ValueError):  # it has been removed
+                self.list.setCurrentRow(identities.index(self._played_from[self._player.index]))
         self.bring_up()
 
+    def restore(self, piece: Piece) -> None:
+        self.bring_up()
+        self._replace(lambda: self._kept.restore(piece))
+
     def add_step(self) -> None:
-        place = self.list.currentRow() + 1
-        self.steps.insert(place, new_step(self._document.scene, self._document.tool, len(self.steps) + 1))
-        self._changed()
+        self._begin()
+        place, document = self.list.currentRow() + 1, self._document
+        self._splice(place, place, DraftStep(new_step(document.scene, document.tool, len(self.steps) + 1)))
         self._list(place)
         self.bring_up()
         self.form.title.setFocus()
         self.form.title.selectAll()
 
-    def shut_down(self) -> None:
-        self._keep()
-
-    def hideEvent(self, event: QHideEvent) -> None:
-        self._keep()
+    def _begin(self) -> None:
+        if not self._kept.begun:
+            self._replace(self._kept.resume)
 
     def _lesson_finished(self, lesson: Lesson) -> None:
         if lesson is self._played:
@@ -139,111 +144,99 @@ class Editor(QDialog):
         self.list.blockSignals(False)
         self._show_step()
 
+    def _show_draft(self) -> None:
+        """An unsaved draft opens at its end, where the writing goes on."""
+        self.title.setText(self._kept.draft.title)
+        self.title.setCursorPosition(0)
+        self._list(len(self.steps) if self._kept.path else 0)
+
+    def _current(self) -> DraftStep:
+        steps = self._kept.draft.steps
+        return steps[self.list.currentRow()] if steps else DraftStep(Step("", self._document.scene))
+
+    def _splice(self, start: int, stop: int, *new: DraftStep) -> None:
+        steps = self._kept.draft.steps
+        self._kept.change(steps=(*steps[:start], *new, *steps[stop:]))
+
     def _show_step(self) -> None:
         for widget in self._need_a_step:
             widget.setEnabled(bool(self.steps))
-        self._goal_fault = ""
-        self.form.display(self.steps[self.list.currentRow()] if self.steps else Step("", self._document.scene))
+        self.form.display(self._current())
         self._review()
 
     def _typed(self) -> None:
-        index = self.list.currentRow()
-        self.steps[index], self._goal_fault = self.form.written(self.steps[index])
-        self.list.item(index).setText(step_entry(index, self.steps[index]))
+        index, written = self.list.currentRow(), self.form.written(self._current())
+        self._splice(index, index + 1, written)
+        self.list.item(index).setText(step_entry(index, written.step))
         self._typing.start()
-        self._changed()
 
     def _review(self) -> None:
         self._typing.stop()
         self._say("" if self.steps else "Set up a scene in the window, then add it.")
-        step = self.steps[self.list.currentRow()] if self.steps else Step("", self._document.scene)
-        self._attempt(lambda: self._preview(step))
+        self._attempt(lambda: self._preview(self._current()))
 
-    def _preview(self, step: Step) -> None:
+    def _preview(self, drafted: DraftStep) -> None:
+        step = drafted.step
         if len(step.text + step.task) > MAX_TEXT:
             raise InputError(f"a step has at most {MAX_TEXT:,} characters of text.")
         scrolled = self.preview.verticalScrollBar().value()
         names = {run.content: f"‹{run.content}›" for run in contents((step.text, step.task), "number")}
-        task = f"\n\n# {'Goal' if step.goal else 'Try it'}\n\n{step.task}" if step.task else ""
+        task = f"\n\n# {'Goal' if drafted.goal_text.strip() else 'Try it'}\n\n{step.task}" if step.task else ""
         self.preview.display(parse(step.text + task), names, unfolded=True)
         self.preview.verticalScrollBar().setValue(scrolled)
-        vet_step(step)
-        if self._goal_fault:
-            raise InputError(self._goal_fault)
-
-    def _changed(self) -> None:
-        self._unsaved = self._unkept = True
-        self._keeping.start()
-
-    def _keep(self) -> None:
-        self._keeping.stop()
-        if self._unkept:
-            self._attempt(self._write_draft)
-
-    def _write_draft(self) -> None:
-        try:
-            draft_path().parent.mkdir(parents=True, exist_ok=True)
-            save_lesson(self.lesson, draft_path()) if self.steps else draft_path().unlink(missing_ok=True)
-        except OSError as error:
-            raise InputError(f"Cannot keep a draft: {error.strerror or error}. Save the lesson elsewhere.") from error
-        self._unkept = False
+        vet_step(drafted.finished())
 
     def _retake(self) -> None:
         """Checks and the solution were about the old scene."""
-        index, document = self.list.currentRow(), self._document
-        goal = self.steps[index].goal
-        goal = goal and replace(goal, solution={})
-        self.steps[index] = replace(self.steps[index], scene=document.scene, tool=document.tool, checks=(), goal=goal)
-        self._changed()
+        index, document, old = self.list.currentRow(), self._document, self._current()
+        goal = old.step.goal and replace(old.step.goal, solution={})
+        step = replace(old.step, scene=document.scene, tool=document.tool, checks=(), goal=goal)
+        self._splice(index, index + 1, replace(old, step=step))
+        lost = not any(same_points(old.step.scene.data, each.scene.data) for each in self.steps)
+        if lost:  # the editor has no undo, and this may have been the only copy of the points
+            keep_scene(self._keeper, old.step.scene, Work(None), old.step.title)
         self._show_step()
-        self._say("This step now has the window's scene.")
+        self._say("This step now has the window's scene." + " Its old one is in File ▸ Replaced work." * lost)
 
     def _move(self, by: int) -> None:
-        index = self.list.currentRow()
-        if 0 <= index + by < len(self.steps):
-            self.steps.insert(index + by, self.steps.pop(index))
-            self._changed()
+        index, steps = self.list.currentRow(), self._kept.draft.steps
+        first = min(index, index + by)
+        if 0 <= first < len(steps) - 1:
+            self._splice(first, first + 2, steps[first + 1], steps[first])
             self._list(index + by)
 
     def _remove(self) -> None:
-        index = self.list.currentRow()
-        if not self.steps[index].text or dialogs.confirm(self, "Remove this step and its text?", "Remove"):
-            del self.steps[index]
-            self._changed()
+        index, drafted = self.list.currentRow(), self._current()
+        if dialogs.confirm(self, f"Remove “{drafted.step.title}”, with its text and its scene?", "Remove"):
+            self._splice(index, index + 1)
             self._list(index)
 
-    def _may_replace(self) -> bool:
-        text = "The lesson in the editor may have changes that you have not saved."
-        return not (self._unsaved and self.steps) or dialogs.confirm(self, text, "Discard them")
+    def _replace(self, change: Callable[[], None]) -> None:
+        """Nothing is asked, since an unsaved draft that gives way to another is kept."""
 
-    def _take(self, lesson: Lesson, unsaved: bool = False) -> None:
-        self.steps, self._unsaved, self._unkept = list(lesson.steps), unsaved, not unsaved
-        self.title.setText(lesson.title)
-        self.title.setCursorPosition(0)
-        self._list(len(self.steps) if unsaved else 0)
+        def attempt() -> None:
+            unsaved = self._kept.path
+            change()
+            self._show_draft()
+            if unsaved:
+                self._say("The draft that you had is kept in File ▸ Replaced work.")
+
+        self._attempt(attempt)
 
     def _new(self) -> None:
-        if self._may_replace():
-            self._take(Lesson(_UNTITLED, ()))
+        self._replace(self._kept.start_new)
 
     def _open(self) -> None:
-        def load() -> None:
-            path = dialogs.ask_to_open(self, "Edit a lesson", f"Lessons (*{SUFFIX})")
-            self._take(wait_for(self, f"Opening {path.name}…", lambda _: read_lesson(path)))
-
-        if self._may_replace():
-            self._attempt(load)
+        self._replace(lambda: self._kept.open(dialogs.ask_to_open(self, "Edit a lesson", f"Lessons (*{SUFFIX})")))
 
     def _vetted(self) -> Lesson:
-        if self._goal_fault:
-            raise InputError(self._goal_fault)
-        lesson = self.lesson
-        return wait_for(self, "Checking the lesson…", lambda _: vet(lesson))
+        draft = self._kept.draft
+        return wait_for(self, "Checking the lesson…", lambda _: vet(draft.finished()))
 
     def _play(self) -> None:
         def play() -> None:
-            self._played = self._vetted()
-            self._player.play(self._played, index=self.list.currentRow())
+            self._played, self._played_from = self._vetted(), [each.identity for each in self._kept.draft.steps]
+            self._player.play(self._played, self.list.currentRow())
             self.hide()
 
         self._attempt(play)
@@ -251,9 +244,7 @@ class Editor(QDialog):
     def _save(self) -> None:
         def save() -> None:
             lesson = self._vetted()
-            path = dialogs.ask_to_save(self, "Save the lesson", lesson.title, {SUFFIX: "Lesson"})
-            wait_for(self, "Saving…", lambda _: save_lesson(lesson, path))
-            self._unsaved = False
-            self._say(f"Saved {path.name}. Students open it with File ▸ Open.")
+            name = self._kept.save(wait_for(self, "Saving…", lambda _: lesson_bytes(lesson))).name
+            self._say(f"Saved {name}. Students open it with File ▸ Open.")
 
         self._attempt(save)

@@ -1,25 +1,30 @@
 """Taking a lesson: the place in it, and the readings that keep its numbers and goals live."""
 
 from dataclasses import replace
-from hashlib import sha256
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt, Signal
 
 from kernel_explorer.engine.worker import Worker
+from kernel_explorer.gui import dialogs
 from kernel_explorer.gui.document import related
-from kernel_explorer.gui.preferences import preferences
 from kernel_explorer.gui.teaching.panel import LessonPanel
+from kernel_explorer.gui.teaching.progress import Progress, StepHistories
 from kernel_explorer.gui.teaching.stage import Stage
+from kernel_explorer.gui.unsaved.scenes import REPLACED, KeptHistory
 from kernel_explorer.lessons.lesson import Lesson, Step
 from kernel_explorer.lessons.replay import Reading, read
 from kernel_explorer.lessons.state import State
 from kernel_explorer.pace import Cancelled, Pace, paced
+from kernel_explorer.scene.scene import Scene
 
 if TYPE_CHECKING:
     from kernel_explorer.gui.window import Window
 
 _REST = 0.12  # seconds between readings: as fast as anyone reads, and nearly free for the canvas
+_AS_LEFT = "This step is as you left it. Reset (R) puts it back."
 
 
 class Player(QObject):
@@ -31,10 +36,11 @@ class Player(QObject):
     def __init__(self, window: "Window", stage: Stage) -> None:
         super().__init__(window)
         self._window, self._stage, self.document = window, stage, window.document
-        self.lesson: Lesson | None = None
         self.index = 0
         self.reached: set[int] = set()  # the steps whose goal has been met at some time
-        self._key = ""
+        self._progress: Progress | None = None
+        self._histories = StepHistories(window, window.keeper)
+        self._kept: KeptHistory | None = None  # of the step on show
         self._own_tool = "add"
         self._reader: Worker[tuple[Step, State]] = Worker("lesson", self._take_reading, self._reading_failed)
         self.panel = LessonPanel(window, self, stage)
@@ -48,27 +54,25 @@ class Player(QObject):
     def busy(self) -> bool:
         return self._reader.busy
 
-    def play(self, lesson: Lesson, identity: str = "", index: int | None = None) -> None:
-        """The place and the goals reached are remembered under `identity`, if there is one."""
-        if self.lesson is None:
-            self._own_tool = self.document.tool
-        self._key = identity and f"lessons/{sha256(identity.encode(errors='replace')).hexdigest()[:16]}"
-        kept = str(preferences().value(self._key, "")).split() if self._key else []
-        place, *reached = [int(word) for word in kept if word.isdecimal()] or [0]
-        self.lesson, self.reached = lesson, set(reached)
-        self.go(min(place if index is None else index, len(lesson.steps) - 1))
+    @property
+    def lesson(self) -> Lesson | None:
+        return self._progress.lesson if self._progress else None
+
+    @property
+    def piece(self) -> Path | None:
+        """Where the changes to the step on show are kept."""
+        return self._kept.path if self._kept else None
+
+    def play(self, lesson: Lesson, index: int | None = None, name: str = "") -> None:
+        """At `index`, or else where it was left. `name` is a shipped lesson's, or the file's path."""
+        progress = Progress(lesson)
+        if name:
+            progress.migrate(name)
+        self._show(progress, progress.place if index is None else index)
 
     def go(self, index: int) -> None:
-        assert self.lesson
-        self.index, step = index, self.lesson.steps[index]
-        self._window.banner.withdraw()
-        self.document.borrow(step.scene)
-        self.document.point(tool=step.tool, current_class=0)
-        self._stage.set_step(step)
-        self.panel.show_step()
-        self._window.canvas.setFocus()
-        self._remember()
-        self._ask_for_reading()
+        assert self._progress
+        self._show(self._progress, index)
 
     def turn(self, by: int) -> None:
         """Past either end nothing happens, so that a clicker cannot fall out of a lecture."""
@@ -76,28 +80,72 @@ class Player(QObject):
             self.go(self.index + by)
 
     def reset(self) -> None:
+        """As an undoable step."""
+        if self._kept and self._kept.unsaved:
+            self._kept.reset()
         self.go(self.index)
+
+    def start_over(self) -> None:
+        """Each step is reset in its own history. Undo on the first step takes it all back."""
+        progress = self._progress
+        assert progress
+        with dialogs.refusals(self.document):
+            first, *others = (
+                self._histories.of(progress, i)[0] for i in sorted({0, *self._histories.changed(progress)})
+            )
+            resets = [(kept, kept.history.scene) for kept in others]
+            for kept in others:
+                kept.reset()
+            first.reset(partial(self._take_back, progress, self.index, progress.reached, resets))
+            progress.clear_ticks()
+            self.go(0)
+            self.document.announced.emit("The lesson starts afresh. Undo brings back your changes and ticks.", False)
 
     def leave(self) -> None:
         self.document.borrow(None)
 
     def finish(self) -> None:
         """A finished lesson opens at its start again, with its ticks."""
-        lesson, self.index = self.lesson, 0
-        self._remember()
+        assert self._progress
+        lesson, self._progress.place = self.lesson, 0
         self.leave()
         self.finished.emit(lesson)
 
     def shut_down(self) -> None:
         self._reader.join()
 
-    def _remember(self) -> None:
-        if self._key:
-            preferences().setValue(self._key, " ".join(map(str, [self.index, *sorted(self.reached)])))
+    def _show(self, progress: Progress, index: int) -> None:
+        with dialogs.refusals(self.document):
+            kept, complaint = self._histories.of(progress, index)
+            step, document, turned = progress.lesson.steps[index], self.document, kept is not self._kept
+            if self._progress is None:
+                self._own_tool = document.tool
+            self._progress, self._kept, self.index, self.reached = progress, kept, index, progress.reached
+            progress.place = index
+            self._window.banner.withdraw()
+            document.borrow(kept.history)
+            document.point(tool=step.tool, current_class=0)
+            self._stage.set_step(step)
+            self.panel.show_step()
+            self._window.canvas.setFocus()
+            self._ask_for_reading()
+            if complaint or (turned and kept.unsaved and not self._stage.presenting):
+                document.announced.emit(complaint or _AS_LEFT, bool(complaint))
+
+    def _take_back(
+        self, progress: Progress, index: int, reached: set[int], resets: list[tuple[KeptHistory, Scene]]
+    ) -> None:
+        for kept, scene in resets:
+            kept.bring_back(scene)
+        progress.tick(reached)
+        assert self.lesson
+        self.go(min(index, len(self.lesson.steps) - 1))
 
     def _scene_changed(self) -> None:
-        if self.lesson and self.document.history is self.document.own_history:  # by Leave, or by File ▸ Open
-            self.lesson = None
+        if self._kept and self._kept.update():
+            self.document.announced.emit(REPLACED, False)
+        if self.lesson and not self.document.borrowed:  # by Leave, or by File ▸ Open
+            self._progress = self._kept = None
             self._stage.set_step(None)
             self.document.point(tool=self._own_tool)
             self._window.canvas.setFocus()
@@ -136,7 +184,7 @@ class Player(QObject):
             return
         if not current:  # its numbers will do, but it can only take a verdict away
             reading = replace(reading, met=reading.met and self.panel.met)
-        if reading.met and self.index not in self.reached:
+        if reading.met and self._progress and self.index not in self.reached:
             self.reached.add(self.index)
-            self._remember()
+            self._progress.tick([self.index])
         self.panel.show_reading(reading)

@@ -5,11 +5,9 @@ from dataclasses import replace
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QPlainTextEdit, QWidget
 
-from kernel_explorer.basics import InputError
 from kernel_explorer.gui.controls.flow import Flow
 from kernel_explorer.gui.controls.widgets import Menu, clear_layout, described, label, panel, switch
-from kernel_explorer.lessons.draft import goal_text, offered_controls, parse_goal
-from kernel_explorer.lessons.lesson import Step
+from kernel_explorer.lessons.draft import DraftStep, offered_controls
 from kernel_explorer.lessons.lesson_file import MAX_TITLE
 from kernel_explorer.lessons.measures import MEASURES
 
@@ -56,10 +54,11 @@ class StepForm(QWidget):
         for signal in (self.title.textEdited, self.task.textEdited, self.goal.textEdited, self.text.textChanged):
             signal.connect(self.edited)
 
-    def display(self, step: Step) -> None:
+    def display(self, drafted: DraftStep) -> None:
+        step = drafted.step
         self.blockSignals(True)
         self.text.setPlainText(step.text)
-        for box, text in ((self.title, step.title), (self.task, step.task), (self.goal, goal_text(step.goal))):
+        for box, text in ((self.title, step.title), (self.task, step.task), (self.goal, drafted.goal_text)):
             box.setText(text)
             box.setCursorPosition(0)
         clear_layout(self._flow)
@@ -70,19 +69,17 @@ class StepForm(QWidget):
             self._flow.addWidget(self.ticks[name])
         self.blockSignals(False)
 
-    def written(self, step: Step) -> tuple[Step, str]:
-        """`step` with what has been typed, and the complaint about a goal that had to be left as it was."""
+    def written(self, drafted: DraftStep) -> DraftStep:
+        """`drafted` with what has been typed."""
         step = replace(
-            step,
+            drafted.step,
             title=self.title.text(),
             text=self.text.toPlainText(),
             task=self.task.text(),
             controls=frozenset(name for name, box in self.ticks.items() if box.isChecked()),
         )
-        try:
-            return replace(step, goal=parse_goal(self.goal.text(), step.goal)), ""
-        except InputError as error:
-            return step, str(error)
+        goal = self.goal.text()
+        return replace(drafted, step=step, typed_goal=drafted.typed_goal if goal == drafted.goal_text else goal)
 
     def _offer_numbers(self) -> None:
         self.numbers.offer([(f"{name}: {each.meaning}", name) for name, each in MEASURES.items()], None)

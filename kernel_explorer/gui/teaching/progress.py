@@ -1,0 +1,98 @@
+"""A student's progress through one lesson: the place, the goals met, and the changes to each step."""
+
+from collections.abc import Iterable
+
+from PySide6.QtWidgets import QWidget
+
+from kernel_explorer.basics import InputError
+from kernel_explorer.files.scene_file import open_scene, scene_to_json
+from kernel_explorer.gui.background import wait_for
+from kernel_explorer.gui.preferences import preferences
+from kernel_explorer.gui.unsaved.keeper import Keeper
+from kernel_explorer.gui.unsaved.scenes import KeptHistory, StepPlace
+from kernel_explorer.lessons.lesson import Lesson
+from kernel_explorer.lessons.progress import digest, goal_key, step_keys
+from kernel_explorer.scene.history import History
+from kernel_explorer.scene.work import Work
+
+_MOST_PLACES = 20  # one for each of the lessons that share a title
+
+
+class Progress:
+    def __init__(self, lesson: Lesson) -> None:
+        self.lesson, self.keys = lesson, step_keys(lesson)
+        self._ticks = [f"met/{goal_key(key, step)}" for key, step in zip(self.keys, lesson.steps, strict=True)]
+        self._places = f"places/{digest(lesson.title)}"
+
+    @property
+    def place(self) -> int:
+        return next((self.keys.index(key) for key in self._all_places() if key in self.keys), 0)
+
+    @place.setter
+    def place(self, index: int) -> None:
+        others = [key for key in self._all_places() if key not in self.keys]
+        preferences().setValue(self._places, " ".join([self.keys[index], *others][:_MOST_PLACES]))
+
+    @property
+    def reached(self) -> set[int]:
+        """The steps whose goal has been met at some time."""
+        stored = preferences()
+        return {index for index, tick in enumerate(self._ticks) if stored.contains(tick)}
+
+    def tick(self, indices: Iterable[int]) -> None:
+        stored = preferences()
+        for index in indices:
+            stored.setValue(self._ticks[index], True)
+
+    def clear_ticks(self) -> None:
+        stored = preferences()
+        for tick in self._ticks:
+            stored.remove(tick)
+
+    def migrate(self, name: str) -> None:
+        """Up to 1.1.0, the place and the ticks were kept by step number, under the lesson's name or path."""
+        stored, key = preferences(), f"lessons/{digest(name)}"
+        if numbers := [int(word) for word in str(stored.value(key, "")).split() if word.isdecimal()]:
+            self.place = min(numbers[0], len(self.keys) - 1)
+            self.tick(index for index in numbers[1:] if index < len(self.keys))
+            stored.remove(key)
+
+    def _all_places(self) -> list[str]:
+        return str(preferences().value(self._places, "")).split()
+
+
+class StepHistories:
+    """Each step's scene as the student left it and, while the window stays open, its undo history."""
+
+    def __init__(self, parent: QWidget, keeper: Keeper) -> None:
+        self._parent, self._keeper = parent, keeper
+        self._visited: dict[str, KeptHistory] = {}
+
+    def changed(self, progress: Progress) -> list[int]:
+        kept = {piece.label.step for piece in self._keeper.pieces()}
+        return [index for index, key in enumerate(progress.keys) if key in kept]
+
+    def of(self, progress: Progress, index: int) -> tuple[KeptHistory, str]:
+        """With a complaint, if the kept scene cannot be read. That file is then left as it is."""
+        key, step, keeper = progress.keys[index], progress.lesson.steps[index], self._keeper
+        pieces = [piece for piece in keeper.pieces() if piece.label.step == key]
+        kept = self._visited.get(key)
+        if kept and kept.step and _still_valid(kept, [piece.path for piece in pieces]):
+            start = kept.step.start
+            if start is step.scene or scene_to_json(start) == scene_to_json(step.scene):
+                return kept, ""
+        scene, source, complaint = step.scene, None, ""
+        if pieces:
+            try:
+                scene = wait_for(self._parent, "Opening the step…", lambda _: keeper.read(pieces[0], open_scene))
+                source = pieces[0].path if keeper.may_remove(pieces[0]) else None
+            except InputError as error:
+                complaint = f"Your changes to this step cannot be read. {error}"
+        place = StepPlace(key, f"{progress.lesson.title}, step {index + 1}", step.scene)
+        kept = self._visited[key] = KeptHistory(keeper, History(scene, Work.opened(step.scene)), place, source)
+        return kept, complaint
+
+
+def _still_valid(kept: KeptHistory, paths: list[object]) -> bool:
+    """Not if its piece has been discarded, nor if it has nothing of its own and another window may have."""
+    return kept.path in paths if kept.path else kept.history.can_undo or kept.history.can_redo

@@ -1,0 +1,99 @@
+"""A piece of work: one set of points through all its edits, and the file that it is saved in.
+
+Undo carries a scene's Work along with it, so the scene is never saved over the file of another.
+"""
+
+import uuid
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from kernel_explorer.datasets.dataset import Dataset
+from kernel_explorer.kernels import Custom, FormulaMap, parts
+from kernel_explorer.scene.scene import Scene
+from kernel_explorer.scene.settings.curve import CurveSettings
+from kernel_explorer.scene.settings.lines import LinesSettings
+from kernel_explorer.scene.settings.probe import ProbeSettings
+
+
+@dataclass(frozen=True)
+class FileVersion:
+    """A file, and the digest of what it held when we last read or wrote it."""
+
+    path: Path
+    digest: str
+
+
+@dataclass(eq=False)
+class Saved:
+    """What can be had again without this window. Saving changes it for every scene of the same Work."""
+
+    scene: Scene | None = None
+    file: FileVersion | None = None
+
+
+@dataclass(eq=False)
+class Work:
+    loaded: Dataset | None  # the points as they came, if they can be loaded again
+    saved: Saved = field(default_factory=Saved)
+    chain: object = field(default_factory=object)  # shared by works that took over each other's kernel and model
+    name: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+    @classmethod
+    def opened(cls, scene: Scene, file: FileVersion | None = None) -> "Work":
+        return cls(scene.data, Saved(scene, file))
+
+    def unsaved(self, scene: Scene) -> bool:
+        """Looking around is not work."""
+        saved = self.saved.scene
+        return saved is None or scene.problem != saved.problem or _handmade(scene) != _handmade(saved)
+
+    def has_own_points(self, scene: Scene) -> bool:
+        """Whether the points are neither as they were loaded nor as they were saved."""
+        known = self.loaded, self.saved.scene.data if self.saved.scene else None
+        return len(scene.data) > 0 and not any(data is not None and same_points(scene.data, data) for data in known)
+
+    def after(self, old: Scene, new: Scene) -> "Work":
+        """The work that an edit leads to: this one, unless the edit brings other points in place of these."""
+        if new.origin is old.origin:  # drawing a gallery set again keeps the file
+            return self if new.source is old.source else Work(new.data, self.saved, self.chain)
+        following = Work(new.data, Saved(), self.chain)
+        inherits_changes = self.unsaved(old) and not self.outlives(old, following, new)
+        if not len(new.data) or (new.source and not inherits_changes):
+            following.saved.scene = new
+        return following
+
+    def outlives(self, scene: Scene, following: "Work", new: Scene) -> bool:
+        """Whether `scene`, giving way to `new`, holds anything unsaved that would be lost with it."""
+        if not self.unsaved(scene):
+            return False
+        if following.chain is not self.chain or (self.saved.file and following.saved is not self.saved):
+            return True
+        elsewhere = _handmade(new) + (_handmade(self.saved.scene) if self.saved.scene else [])
+        return self.has_own_points(scene) or any(each not in elsewhere for each in _handmade(scene))
+
+
+def same_points(a: Dataset, b: Dataset) -> bool:
+    return all(x is y or np.array_equal(x, y) for x, y in ((a.items, b.items), (a.targets, b.targets)))
+
+
+def as_new_work(scene: Scene) -> Scene:
+    """For an edit whose result has nothing to do with the file or the points that were there."""
+    return replace(scene, origin=object())
+
+
+def _handmade(scene: Scene) -> list[object]:
+    """Besides the points, whatever was drawn, typed or put together rather than picked."""
+    view, kernels = scene.view, [part for _, part in parts(scene.kernel)]
+    curve = view.get(CurveSettings)
+    found = [
+        scene.pinned,
+        view.get(LinesSettings).lines,
+        view.get(ProbeSettings).text,
+        curve.coefficients,
+        curve.intercept,
+        len(kernels) > 1 and [type(part) for part in kernels],
+        *(each.text for each in (*kernels, scene.feature_map) if isinstance(each, Custom | FormulaMap)),
+    ]
+    return [each for each in found if each]
