@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from kernel_explorer.gui.window import Window
 
 _REST = 0.12  # seconds between readings: as fast as anyone reads, and nearly free for the canvas
-_AS_LEFT = "This step is as you left it. Reset (R) puts it back."
+_AS_LEFT = "This step is as you left it. Reset (R) starts it afresh."
 
 
 class Player(QObject):

@@ -80,7 +80,9 @@ class Browser:
                 self._handled(piece)
 
     def discard(self, piece: Piece) -> None:
+        """The message covers the next offer for a moment, so that a double click cannot discard that too."""
         self._keeper.discard(piece.path)
+        self._document.announced.emit(f"Discarded {piece.name}.", False)
         self._handled(piece)
 
     def _handled(self, piece: Piece) -> None:
