@@ -10,7 +10,7 @@ from kernel_explorer.files.typed_json import checked_keys, typed
 from kernel_explorer.kernels import Graph
 from kernel_explorer.pace import checkpoint
 
-_KEYS = {"name", "kind", "features", "target", "classes", "skipped_rows", "test", "ids", "points"}
+_KEYS = {"name", "kind", "features", "target", "classes", "skipped_rows", "test", "ids", "file_columns", "points"}
 
 
 def dataset_to_json(data: Dataset) -> dict[str, Any]:
@@ -28,6 +28,7 @@ def dataset_to_json(data: Dataset) -> dict[str, Any]:
         "skipped_rows": data.skipped_rows,
         "test": np.flatnonzero(data.test).tolist(),
         **ids,
+        **({"file_columns": data.file_columns} if data.file_columns else {}),
         "points": [[*item, target] for item, target in zip(items, data.targets.tolist(), strict=True)],
     }
 
@@ -68,6 +69,7 @@ def dataset_from_json(value: Any) -> Dataset:
         ids,
         entry("name", str, ""),
         entry("skipped_rows", int, 0),
+        entry("file_columns", tuple[str, ...], ()),
     )
 
 

@@ -201,3 +201,14 @@ def test_a_file_s_text_cannot_steer_the_terminal(run, tmp_path):
     out = run("fit", path)[1]
     assert "a [2J, b" in out
     assert out.replace("\n", "").isprintable()
+
+
+def test_a_saved_scene_places_the_columns_of_a_headerless_test_file(tmp_path, capsys):
+    rows = [f"{i % 2 * 9 + i / 10},{i / 7},{'ab'[i % 2]}" for i in range(12)]
+    train, test, scene = (str(tmp_path / name) for name in ("train.csv", "test.csv", "a.kex"))
+    (tmp_path / "train.csv").write_text("\n".join(["p,q,label", *rows]))
+    (tmp_path / "test.csv").write_text("\n".join(rows))
+    assert main(["fit", train, "--features", "q,p", "--kernel", "linear", "--save", scene]) == 0
+    capsys.readouterr()
+    assert main(["fit", scene, "--test", test, "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["test_errors"] == 0

@@ -88,7 +88,8 @@ def _matched(data: Dataset, table: Table) -> tuple[tuple[int, ...], int]:
 
 def _laid_out_alike(data: Dataset, table: Table) -> bool:
     """Whether the table is the training file over again, but for the header."""
-    return not (table.has_header or table.sparse) and len(table.columns) == len(data.file_columns)
+    known = {*data.features, data.target} <= set(data.file_columns)
+    return known and not (table.has_header or table.sparse) and len(table.columns) == len(data.file_columns)
 
 
 def _find(table: Table, name: str) -> int | None:

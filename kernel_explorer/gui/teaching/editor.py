@@ -187,10 +187,8 @@ class Editor(QDialog):
         vet_step(drafted.finished())
 
     def _retake(self) -> None:
-        """Checks and the solution were about the old scene."""
         index, document, old = self.list.currentRow(), self._document, self._current()
-        goal = old.step.goal and replace(old.step.goal, solution={})
-        step = replace(old.step, scene=document.scene, tool=document.tool, checks=(), goal=goal)
+        step = replace(old.step, scene=document.scene, tool=document.tool)
         self._splice(index, index + 1, replace(old, step=step))
         lost = not any(same_points(old.step.scene.data, each.scene.data) for each in self.steps)
         if lost:  # the editor has no undo, and this may have been the only copy of the points

@@ -244,3 +244,12 @@ def test_giving_a_step_another_scene_keeps_its_old_points(launch):
     app.push("editor-retake")
     app.window.unsaved.restore(*app.window.unsaved.pieces())
     assert app.scene.data.name == "Moons"
+
+
+def test_giving_a_step_another_scene_keeps_its_checks_and_solution(launch, answer):
+    app, editor = writing(launch)
+    answer(SAMPLE)
+    app.push("editor-open")
+    app.push("editor-retake")
+    step, original = editor.steps[0], read_lesson(SAMPLE).steps[0]
+    assert step.scene is app.scene and original.checks and (step.checks, step.goal) == (original.checks, original.goal)
