@@ -199,8 +199,15 @@ def test_steady_typing_does_not_put_off_the_write(launch, home, monkeypatch):
     monkeypatch.setattr(keeper, "PAUSE", 1000.0)
     monkeypatch.setattr(keeper, "LONGEST", 0.1)
     app, editor = writing(launch, "x")
-    app.wait(lambda: editor.form.text.insertPlainText("x") or list(home.glob("unsaved/*.draft")))
-    assert '"xx' in next(home.glob("unsaved/*.draft")).read_text()
+
+    def written():
+        editor.form.text.insertPlainText("x")
+        return "".join(path.read_text() for path in home.glob("unsaved/*.draft"))
+
+    app.wait(written)
+    first = written()
+    app.wait(lambda: len(written()) > len(first))
+    assert '"xx' in written()
 
 
 def test_quitting_asks_when_a_draft_cannot_be_written(launch, monkeypatch):
