@@ -10,6 +10,7 @@ from kernel_explorer.basics import MAX_CLASSES, MAX_FEATURES, MAX_MAGNITUDE, MAX
 from kernel_explorer.datasets.dataset import MATRIX_ROUNDING, Kind, label_order, looks_continuous, matrix_items
 from kernel_explorer.kernels import Graph, Kernel, default_kernel_name, parse_kernel, scale_gamma
 from kernel_explorer.models import SVC, SVR, Model
+from kernel_explorer.models.columns import Names, by_name, column_names, reordered, row_names
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +21,7 @@ class Arguments:
     classes: Array | None  # the distinct labels in order; None for regression
     kernel: Kernel
     model: Model
+    columns: Names | None  # where X is a data frame
 
 
 def checked(X: Any, y: Any, kernel: Kernel | str | None, model: Model | None, task: str | None) -> Arguments:
@@ -29,11 +31,14 @@ def checked(X: Any, y: Any, kernel: Kernel | str | None, model: Model | None, ta
         raise InputError(f"kernel must be a kernel such as ke.RBF(gamma=1.0), or an expression, not {kernel!r:.60}.")
     if task not in (None, "classification", "regression"):
         raise InputError(f"task must be 'classification' or 'regression', not {task!r:.60}.")
-    items, kind = _items(X)
+    (items, kind), columns = _items(X), column_names(X)
     if not isinstance(kernel, Kernel):
         gamma = scale_gamma(items) if kind == "vector" else 1.0
         kernel = parse_kernel(default_kernel_name(kind) if kernel is None else kernel, {"gamma": gamma})
     if kernel.domain == "matrix" and kind == "vector":
+        if reordered(columns, row_names(X)):  # column i must be the point of row i
+            columns = row_names(X)
+            items = _numbers(by_name(X, columns), "X")
         items, kind = _matrix(items), "matrix"
     if kind == "vector":
         check_count(items.shape[1], MAX_FEATURES, "features")
@@ -42,9 +47,15 @@ def checked(X: Any, y: Any, kernel: Kernel | str | None, model: Model | None, ta
     if y is None and not (model and "novelty" in model.tasks):
         raise InputError("y is missing: only ke.OneClass learns without labels.")
     targets = np.zeros(len(items), int) if y is None else _targets(y, len(items))
+    if reordered(row_names(X), row_names(y)):
+        raise InputError(
+            "X and y have the same index in different orders."
+            " Pass y.loc[X.index] to pair them by index, or y.to_numpy() to pair them by position."
+        )
     classes = _classes(targets, model, task)
     model = model or (SVR() if classes is None else SVC())
-    return Arguments(items, kind, targets if classes is not None else _numbers(targets, "y"), classes, kernel, model)
+    targets = targets if classes is not None else _numbers(targets, "y")
+    return Arguments(items, kind, targets, classes, kernel, model, columns)
 
 
 def _array(values: Any, name: str) -> Array:
@@ -74,10 +85,10 @@ def _items(X: Any) -> tuple[Array, Kind]:
                 return np.fromiter(entries, object, len(entries)), kind  # type: ignore[return-value]
     if array.ndim > 2 or array.shape[1:] == (0,):
         raise InputError(f"X must have a row per point and a column per feature, not the shape {array.shape}.")
-    return _numbers(array[:, None] if array.ndim == 1 else array, "X", getattr(X, "columns", None)), "vector"
+    return _numbers(array[:, None] if array.ndim == 1 else array, "X", column_names(X)), "vector"
 
 
-def _numbers(array: Array, name: str, columns: Any = None) -> Array:
+def _numbers(array: Array, name: str, columns: Names | None = None) -> Array:
     def place(index: tuple[int, ...]) -> str:
         column = "" if len(index) == 1 else f", column {index[1] if columns is None else repr(columns[index[1]])}"
         return f"row {index[0]}{column}"

@@ -1,5 +1,6 @@
 """`ke.fit`."""
 
+from dataclasses import replace
 from typing import Any
 
 from kernel_explorer import models
@@ -21,11 +22,13 @@ def fit(
 
     The default kernel is RBF with γ = 1 / the sum of the columns' variances; the default model is the SVM, or SVR for
     a continuous target. `start` is an earlier fit to warm-start from, which changes the speed but not the answer.
-    `task` says whether numbers in y are classes, where the model could take either.
+    `task` says whether numbers in y are classes, where the model could take either. Where X is a data frame, the
+    fit matches later frames to it by the names of their columns.
 
     Bad arguments raise ValueError. Data that admits no model gives a Fit whose status is "no-model".
     """
     if start is not None and not isinstance(start, Fit):
         raise InputError(f"start must be the result of an earlier ke.fit, not {type(start).__name__}.")
     given = checked(X, y, kernel, model, task)
-    return models.fit(given.items, given.targets, given.kernel, given.model, classes=given.classes, start=start)
+    found = models.fit(given.items, given.targets, given.kernel, given.model, classes=given.classes, start=start)
+    return replace(found, columns=given.columns)

@@ -13,6 +13,7 @@ from kernel_explorer.basics import Array, InputError, counted
 from kernel_explorer.kernels.base import BLOCK, Kernel
 from kernel_explorer.models import multiclass
 from kernel_explorer.models.base import Model, Task
+from kernel_explorer.models.columns import Names, by_name, only_column
 from kernel_explorer.pace import checkpoint
 from kernel_explorer.solvers import Status
 
@@ -47,6 +48,7 @@ class Fit:
     interrupted: bool = False
     solved_weights: Array | None = None  # w where the solver kept it: f is then computed from w, not from β
     unfinished: list[Any] = field(default_factory=list)  # the paused solvers, for the first fit that starts from this
+    columns: Names | None = None  # of the data frame that it was fitted to
 
     def __repr__(self) -> str:
         return f"<Fit of {self.model} with {self.kernel} on {counted(len(self.items), 'point')}: {self.status}>"
@@ -174,12 +176,12 @@ class Fit:
     def _checked(self, points: Any) -> Array:
         self._require_model()
         if self.items.dtype == object:
-            kind = str if isinstance(self.items[0], str) else type(self.items[0])
+            kind, points = str if isinstance(self.items[0], str) else type(self.items[0]), only_column(points)
             listed = list(points) if np.iterable(points) and not isinstance(points, kind) else [None]
             if not all(isinstance(item, kind) for item in listed):
                 raise InputError(f"The model needs a list of {kind.__name__} items, like those it was fitted to.")
             return np.fromiter(listed, object, len(listed))
-        rows, width = _numbers(points), self.items.shape[1]
+        rows, width = _numbers(by_name(points, self.columns)), self.items.shape[1]
         if self.kernel.domain == "matrix":
             return _matrix_rows(rows, width - 1)
         if rows.ndim == 1 and (width == 1 or not len(rows)):
@@ -197,7 +199,8 @@ def explicit_size(kernel: Kernel, items: Array) -> int | None:
 
 def _matrix_rows(rows: Array, count: int) -> Array:
     """Similarities to the `count` points of a given matrix, as items. Those lead with an index that f does not use."""
-    if rows.ndim != 2 or rows.shape[1] not in (count, count + 1):
+    indexed = rows.shape[1:] == (count + 1,) and np.isin(rows[:, 0], np.arange(count)).all()
+    if rows.shape[1:] != (count,) and not indexed:
         raise InputError(f"The model needs a row of {count:,} similarities per point, not shape {rows.shape}.")
     return np.column_stack([np.zeros(len(rows)), rows[:, -count:]])
 
