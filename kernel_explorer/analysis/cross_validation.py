@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kernel_explorer import models
+from kernel_explorer.analysis.copies import shuffled_groups
 from kernel_explorer.analysis.metrics import r_squared
 from kernel_explorer.analysis.scaling import Scaler
 from kernel_explorer.basics import Array
@@ -34,17 +35,23 @@ class Fold:
         return float(np.mean(predicted == self.held_targets))
 
 
-def deal(strata: Array, count: int, seed: int) -> Array:
-    """The fold of each point. Each stratum is shuffled and dealt round, so the folds get equal shares of it."""
-    order = np.random.default_rng(seed).permutation(len(strata))
-    numbers = np.empty(len(strata), int)
-    numbers[order[np.argsort(strata[order], kind="stable")]] = np.arange(len(strata)) % count
-    return numbers
+def deal(strata: Array, count: int, seed: int, groups: Array | None = None) -> Array:
+    """The fold of each point. Each stratum is shuffled and dealt round, so the folds get equal shares of it.
+
+    A group of copies is dealt as one, and the largest groups go first.
+    """
+    groups = np.arange(len(strata)) if groups is None else groups
+    order, kinds = shuffled_groups(groups, strata, seed)
+    numbers = np.empty(len(order), int)
+    numbers[order[np.lexsort([-np.bincount(groups)[order], kinds])]] = np.arange(len(order)) % count
+    return numbers[groups]
 
 
-def make_folds(items: Array, targets: Array, classes: Array | None, count: int, seed: int, scaled: bool) -> list[Fold]:
+def make_folds(
+    items: Array, targets: Array, classes: Array | None, groups: Array, count: int, seed: int, scaled: bool
+) -> list[Fold]:
     """Stratified where there are classes. Any scaling is learned without the held-out points."""
-    numbers = deal(np.zeros(len(targets)) if classes is None else targets, count, seed)
+    numbers = deal(np.zeros(len(targets)) if classes is None else targets, count, seed, groups)
     folds = []
     for held in (numbers == number for number in range(count)):
         scaler = Scaler.learned(items[~held]) if scaled else Scaler()

@@ -1,7 +1,8 @@
-"""A sample of the points that survives edits."""
+"""Samples of the points: one that survives edits, and a test set."""
 
 import numpy as np
 
+from kernel_explorer.analysis.copies import shuffled_groups
 from kernel_explorer.basics import Array
 
 
@@ -17,3 +18,21 @@ def steady_sample(ids: Array, size: int) -> Array:
         places *= np.uint64(factor)
         places ^= places >> np.uint64(31)
     return np.sort(np.argpartition(places, size)[:size])
+
+
+def held_out(strata: Array, share: float, seed: int, groups: Array) -> Array:
+    """A mask of whole groups that comes near this share of each stratum, and never takes all of one."""
+    if not share:
+        return np.zeros(len(strata), bool)
+    order, kinds = shuffled_groups(groups, strata, seed)
+    sizes, taken = np.bincount(groups), np.zeros(len(order), bool)
+    for kind in np.unique(kinds):
+        members = order[kinds == kind]
+        wanted = round(share * int(sizes[members].sum()))
+        for group, size in zip(members.tolist(), sizes[members].tolist(), strict=True):
+            if size <= 2 * wanted:
+                taken[group], wanted = True, wanted - size
+    for stratum in np.unique(strata):
+        if taken[own := groups[strata == stratum]].all():
+            taken[order[np.isin(order, own)][-1]] = False
+    return taken[groups]

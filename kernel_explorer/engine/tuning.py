@@ -8,6 +8,7 @@ from enum import IntEnum
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from kernel_explorer.analysis.copies import copy_groups
 from kernel_explorer.analysis.cross_validation import Fold, make_folds
 from kernel_explorer.basics import Array, InputError, counted, number
 from kernel_explorer.models import Fit
@@ -131,7 +132,8 @@ def blank_map(scene: Scene, settings: TuningSettings) -> ScoreMap:
 def folds_of(scene: Scene, settings: TuningSettings) -> list[Fold]:
     data, scaled = scene.data, scene.scaled and scene.data.dimension > 0
     items, targets = data.items[data.train], scene.targets[data.train]
-    folds = make_folds(items, targets, scene.classes, settings.folds, settings.seed, scaled)
+    groups = copy_groups(items, data.kind)
+    folds = make_folds(items, targets, scene.classes, groups, settings.folds, settings.seed, scaled)
     if scene.classes is None and not all(np.ptp(fold.held_targets) for fold in folds):
         raise InputError(
             "The targets of one fold are all equal, so it has no R². Use fewer folds, or vary the targets."
@@ -203,16 +205,19 @@ def _check(scene: Scene, folds: int) -> None:
         raise InputError("A one-class model ignores the labels, so it has no score to tune. Choose another model.")
     if scene.task == "classification" and not data.classes:
         raise InputError(f"{scene.model.title} needs classes, and this target is continuous: choose SVR or ridge.")
+    groups = copy_groups(data.items[data.train], data.kind)
+    distinct = len(np.unique(groups))
+    point = "training point" if distinct == len(groups) else "distinct training point"
     if scene.classes is None:
-        if len(data.train) < 2 * folds:
-            raise InputError(f"R² over {folds} folds needs at least {2 * folds} training points: add some.")
+        if distinct < 2 * folds:
+            raise InputError(f"R² over {folds} folds needs at least {counted(2 * folds, point)}: add some.")
         return
     if len(scene.classes) < 2:
         raise InputError("Cross-validation needs points of two classes: add some.")
-    sizes = np.bincount(data.targets[data.train])[scene.classes]
+    sizes = np.array([len(np.unique(groups[data.targets[data.train] == label])) for label in scene.classes])
     if (fewest := int(sizes.min())) < folds:
         name, cure = data.classes[scene.classes[sizes.argmin()]], f", or use {fewest} folds" * (fewest > 1)
         raise InputError(
-            f"Class {name} has only {counted(fewest, 'training point')}, and each of the {folds} folds needs one."
+            f"Class {name} has only {counted(fewest, point)}, and each of the {folds} folds needs one."
             f" Add points{cure}."
         )

@@ -87,7 +87,8 @@ def scene_from_json(value: Any, may_pin: bool = True) -> Scene:
         typed(entries.get("split", {}), Split, "split"),
         pinned=scene_from_json(entries["pinned"], may_pin=False) if entries.get("pinned") is not None else None,
     )
-    drawn = hold_out(check_suited(scene), scene.split)  # which also checks the split
+    # This also checks the split. The format draws it row by row, so that a file always means the same points.
+    drawn = hold_out(check_suited(scene), scene.split, keep_copies=False)
     return _with_view(drawn if "data" not in entries else scene, entries.get("view", {}))
 
 

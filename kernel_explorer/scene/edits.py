@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from kernel_explorer.analysis.copies import copy_groups
+from kernel_explorer.analysis.sampling import held_out
 from kernel_explorer.basics import MAX_CLASSES, MAX_SEED, Array, InputError
 from kernel_explorer.datasets.dataset import label_values
 from kernel_explorer.scene.scene import Scene, Split
@@ -89,19 +91,20 @@ def add_class(scene: Scene, label: str = "") -> Scene:
     return replace(scene, data=replace(scene.data, classes=(*classes, label)))
 
 
-def hold_out(scene: Scene, split: Split) -> Scene:
-    """Draw a seeded test set, the same share of each class, leaving every class a training point."""
+def hold_out(scene: Scene, split: Split, keep_copies: bool = True) -> Scene:
+    """Draw a seeded test set, the same share of each class, leaving every class a training point.
+
+    Copies of a row stay on one side, unless `keep_copies` is off.
+    """
     if not 0 <= split.fraction < 1:
         raise InputError(f"The test share must be at least 0 and below 1, not {split.fraction:g}.")
     if not 0 <= split.seed <= MAX_SEED:
         raise InputError(f"The split's seed must be between 0 and {MAX_SEED}.")
     data = scene.data
     strata = data.targets if data.classes else np.zeros(len(data), int)
-    order = np.random.default_rng(split.seed).permutation(len(data))
-    test = np.zeros(len(data), bool)
-    for stratum in np.unique(strata):
-        members = order[strata[order] == stratum]
-        test[members[: min(round(split.fraction * len(members)), len(members) - 1)]] = True
+    together = keep_copies and split.fraction > 0
+    groups = copy_groups(data.items, data.kind) if together else np.arange(len(data))
+    test = held_out(strata, split.fraction, split.seed, groups)
     return replace(scene, data=replace(data, test=test), split=split)
 
 
