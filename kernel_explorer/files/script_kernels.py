@@ -24,7 +24,7 @@ from kernel_explorer.kernels import (
 _KNOWN: dict[type[Kernel], tuple[str, str]] = {
     Linear: ("linear", "linear_kernel"),
     Polynomial: ("poly", "polynomial_kernel"),
-    RBF: ("rbf", "rbf_kernel"),
+    RBF: ("rbf", ""),
     Sigmoid: ("sigmoid", "sigmoid_kernel"),
     Laplacian: ("", "laplacian_kernel"),
 }
@@ -53,6 +53,9 @@ def _arguments(kernel: Kernel) -> str:
 
 
 def _call(kernel: Kernel, imports: set[str], setup: list[str]) -> str:
+    if isinstance(kernel, RBF):  # scikit-learn's expands the square, which loses the digits of large features
+        imports.add("from scipy.spatial.distance import cdist")
+        return f'np.exp(-{kernel.gamma!r} * cdist(A, B, "sqeuclidean"))'
     if type(kernel) in _KNOWN:
         imports.add("from sklearn.metrics import pairwise")
         return f"pairwise.{_KNOWN[type(kernel)][1]}(A, B{_arguments(kernel)})"

@@ -1,33 +1,72 @@
+import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from kernel_explorer.basics import InputError
+from kernel_explorer.cli.main import main
 from kernel_explorer.engine.fitted import fit_scene
-from kernel_explorer.files.scene_file import scene_from_json
+from kernel_explorer.files.scene_file import open_scene, scene_from_json
 from kernel_explorer.files.script import python_script
 from kernel_explorer.scene.edits import clear
 
-MOONS, WAVE = {"name": "moons", "n": 60, "noise": 0.3}, {"name": "wave", "n": 40}
+MOONS, WAVE = {"name": "moons", "n": 40, "noise": 0.3}, {"name": "wave", "n": 30}
+IRIS, SPLIT = {"name": "iris"}, {"fraction": 0.3, "seed": 1}
 CLASSIFIERS = ["svc", "ridge", "logistic", "perceptron", "nu-svc"]
-SCENES = [
-    *({"source": MOONS, "model": {"name": name, "intercept": b}} for name in CLASSIFIERS for b in (True, False)),
-    *({"source": WAVE, "model": {"name": name, "intercept": b}} for name in ("svr", "ridge") for b in (True, False)),
-    *(
-        {"source": MOONS, "kernel": kernel}
-        for kernel in ("linear", "poly(degree=2)", "laplacian", "(rbf + 0.5*linear) * rbf", "exp(-dist(x, z))")
-    ),
+ONE_CLASS = {"name": "one-class"}
+
+
+def models(*names):
+    return [{"name": name, "intercept": b} for name in names for b in (True, False)]
+
+
+EVERY_MODEL = [*models(*CLASSIFIERS, "svr"), ONE_CLASS]
+USUAL = [
+    *({"source": MOONS, "model": model, "split": SPLIT} for model in EVERY_MODEL),
+    *({"source": IRIS, "model": model} for model in EVERY_MODEL),
+    *({"source": WAVE, "model": model, "scaled": True} for model in models("svr", "ridge")),
+    *({"source": MOONS, "kernel": k} for k in ("linear", "poly(degree=2)", "laplacian", "(rbf + 0.5*linear) * rbf")),
     *(
         {"source": MOONS, "kernel": "linear", "feature_map": text, "scaled": True}
-        for text in ("square", "gaussian(x=0.5)", "powers", "quadratic", "x1*x2")
+        for text in ("square", "gaussian(x=0.5)", "powers")
     ),
-    *({"source": {"name": name}} for name in ("sentences", "graphs", "matrix")),
-    {"source": {"name": "two-blobs"}, "kernel": "linear", "model": {"name": "svc", "C": "inf"}},
-    {"source": {"name": "penguins"}, "scaled": True, "split": {"fraction": 0.3, "seed": 1}},
-    {"source": {"name": "iris"}, "model": {"name": "logistic"}},
-    {"source": MOONS, "model": {"name": "one-class"}},
+    *(
+        {"source": {"name": "two-blobs"}, "kernel": kernel, "model": {"name": "svc", "C": "inf", "intercept": b}}
+        for kernel, b in (("linear", True), ("rbf", False))
+    ),
+    {"source": {"name": "penguins"}, "scaled": True, "split": SPLIT},
 ]
+OTHERS = [
+    {"source": MOONS, "kernel": "exp(-dist(x, z))"},
+    *({"source": MOONS, "kernel": "linear", "feature_map": text} for text in ("quadratic", "taylor", "x1*x2")),
+    *(
+        {**entries, "model": model, "split": SPLIT}
+        for entries in (
+            {"source": {"name": "two-blobs"}, "kernel": "sigmoid(gamma=0.5)", "scaled": True},
+            {"source": {"name": "sentences"}},
+            {"source": {"name": "graphs", "n": 20}},
+            {"source": {"name": "matrix"}},
+        )
+        for model in EVERY_MODEL
+    ),
+    *({"source": MOONS, "kernel": "sigmoid(gamma=2)", "model": model} for model in models("svc", "logistic")),
+    {"source": {"name": "motifs", "n": 16}, "kernel": "subsequence"},
+    {"source": {"name": "matrix"}, "model": {"name": "svc", "C": 0.001}},
+    {"source": IRIS, "kernel": "sigmoid(gamma=0.5)", "scaled": True, "model": {"name": "logistic"}},
+    {"source": IRIS, "kernel": "linear", "model": {"name": "perceptron"}},
+    {"source": MOONS, "kernel": "linear", "model": {"name": "svc", "C": 1e10}},
+    {"source": MOONS, "kernel": "rbf(gamma=0.1)", "model": {"name": "svc", "C": "inf"}},
+    {"source": MOONS, "kernel": "poly(3, 300)", "model": {"name": "nu-svc", "nu": 0.3}},
+    {"source": MOONS, "kernel": "poly(7, 10)", "model": {"name": "logistic", "lambda": 1e-6}},
+    {"source": MOONS, "model": {"name": "one-class", "nu": 1}},
+    {"source": WAVE, "model": {"name": "svr", "C": 1e6}},
+    {"source": WAVE, "model": {"name": "svr", "C": 1e-3}},
+    {"source": WAVE, "kernel": "linear", "feature_map": "powers(10)", "model": {"name": "ridge"}},
+    {"source": WAVE, "model": ONE_CLASS},
+]
+CASES = Path(__file__).parents[1] / "cases"
 
 
 def run(scene):
@@ -36,30 +75,72 @@ def run(scene):
     return names
 
 
-@pytest.mark.parametrize("entries", SCENES, ids=str)
-def test_the_script_predicts_as_the_fit_does(entries):
-    scene = scene_from_json(entries)
-    fit, names, items = fit_scene(scene).fit, run(scene), scene.data.items
-    if scene.data.dimension:
-        items = items + 0.3 * items.std(axis=0) * np.random.default_rng(0).normal(size=items.shape)
-    ours, theirs = fit.predict(scene.scaler(items)), names["predict"](items)
+def assert_agrees(scene, capsys):
+    """In f and in the predictions, at the points and between them, and in what is printed."""
+    fitted, names, data = fit_scene(scene), run(scene), scene.data
+    fit, items = fitted.fit, data.items
+    if data.dimension:
+        items = np.vstack([items, items + 0.3 * items.std(axis=0) * np.random.default_rng(0).normal(size=items.shape)])
+    inputs = scene.scaler(items)
+    np.testing.assert_allclose(names["f"](inputs), fit.decision_function(inputs), atol=1e-4, rtol=1e-7)
+    ours, theirs = fit.predict(inputs), names["predict"](items)
     if fit.task == "regression":
-        np.testing.assert_allclose(theirs, ours, atol=1e-4)
+        np.testing.assert_allclose(theirs, ours, atol=1e-4, rtol=1e-7)
     else:
-        assert list(theirs) == list(np.array(scene.data.classes)[ours] if fit.task == "classification" else ours)
-    if "f" in names and entries.get("model") != {"name": "nu-svc", "intercept": False}:  # that one differs by its ρ
-        inputs = scene.scaler(items)
-        np.testing.assert_allclose(names["f"](inputs), fit.decision_function(inputs), atol=1e-4)
+        assert list(theirs) == list(np.array(data.classes)[ours] if fit.task == "classification" else ours)
+    printed = [float(line.split(":")[1]) for line in capsys.readouterr().out.splitlines()]
+    shown = [
+        np.sqrt(np.mean((fitted.predicted - scene.targets)[rows] ** 2))
+        if fit.task == "regression"
+        else fitted.wrong[rows].sum()
+        for rows in (~data.test, data.test)
+        if rows.any()
+    ]
+    assert printed == pytest.approx(shown, abs=1e-4)
+    return names
 
 
-@pytest.mark.parametrize("source", [MOONS, {"name": "iris"}])
-def test_labels_stay_text(source):
-    scene = scene_from_json({"source": source})
-    labels = ("'); raise SystemExit #", '"""\n{seen} train(X[', "\\")[: len(scene.data.classes)]
+@pytest.mark.parametrize("entries", USUAL, ids=str)
+def test_a_usual_fit_is_reproduced_without_this_package(entries, capsys):
+    assert "ke" not in assert_agrees(scene_from_json(entries), capsys)
+
+
+@pytest.mark.parametrize("entries", OTHERS, ids=str)
+def test_any_other_fit_is_reproduced(entries, capsys):
+    assert_agrees(scene_from_json(entries), capsys)
+
+
+@pytest.mark.parametrize("case", json.loads((CASES / "cases.json").read_text("utf-8")), ids=lambda case: case["file"])
+def test_the_hard_cases_are_reproduced_or_refused(case, capsys, tmp_path):
+    main(["fit", str(CASES / case["file"]), *case["options"].split(), "--json", "--save", str(tmp_path / "case.kex")])
+    status, scene = json.loads(capsys.readouterr().out)["status"], open_scene(tmp_path / "case.kex")
+    if status == "no-model":
+        with pytest.raises(InputError, match="no fit"):
+            python_script(scene)
+    else:
+        assert_agrees(scene, capsys)
+
+
+def test_the_vote_is_the_windows_where_it_ties_or_f_is_zero():
+    scene = scene_from_json({"source": IRIS})
+    names, fit = run(scene), fit_scene(scene).fit
+    values = np.random.default_rng(0).integers(-3, 4, (500, 3)).astype(float)
+    names["f"] = lambda _: values
+    assert list(names["predict"](values)) == list(np.array(scene.data.classes)[fit.predictions(values)])
+
+
+@pytest.mark.parametrize("kernel", ["rbf", "sigmoid"])
+@pytest.mark.parametrize("source", [MOONS, IRIS])
+def test_labels_stay_text(source, kernel, capsys):
+    scene = scene_from_json({"source": source, "kernel": kernel, "scaled": True})
+    labels = ("'); raise SystemExit #\x00\x07\ud800\uffff", '"""\n{seen} train(X[', "\\")[: len(scene.data.classes)]
     scene = replace(scene, data=replace(scene.data, classes=labels, name='"""\nraise SystemExit'))
-    assert set(run(scene)["predict"](scene.data.items)) == set(labels)
+    assert set(assert_agrees(scene, capsys)["predict"](scene.data.items)) == set(labels)
+    assert python_script(scene).replace("\n", "").isprintable()
 
 
 def test_without_a_fit_there_is_no_script():
     with pytest.raises(InputError, match="no fit"):
         python_script(clear(scene_from_json({"source": MOONS})))
+    with pytest.raises(InputError, match="No hard margin exists"):
+        python_script(scene_from_json({"source": MOONS, "kernel": "linear", "model": {"name": "svc", "C": "inf"}}))
