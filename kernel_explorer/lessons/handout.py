@@ -9,6 +9,7 @@ from string import Template
 
 from PIL import Image
 
+from kernel_explorer.files.markup_text import writable
 from kernel_explorer.lessons.lesson import Step
 from kernel_explorer.lessons.prose import Run, parse
 from kernel_explorer.lessons.typeset import SIZE, typeset
@@ -33,7 +34,7 @@ def handout(chapters: Sequence[tuple[str, Sequence[Leaf]]]) -> str:
         body.append(f"<h1>{escape(title)}</h1>\n<ol>{links}</ol>")
         body += [_section(leaf, f"s{c}-{i}", i + 1) for i, leaf in enumerate(leaves)]
     page = Template(resource("lessons", "handout.html").read_text(encoding="utf-8"))
-    return page.substitute(title=escape(" · ".join(title for title, _ in chapters)), body="\n".join(body))
+    return writable(page.substitute(title=escape(" · ".join(title for title, _ in chapters)), body="\n".join(body)))
 
 
 def _section(leaf: Leaf, anchor: str, count: int) -> str:

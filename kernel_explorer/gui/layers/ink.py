@@ -10,6 +10,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, QPolygonF, QStaticText, QTextOption
 
 from kernel_explorer.basics import Array
+from kernel_explorer.files.markup_text import writable
 from kernel_explorer.gui.theme import Theme
 
 # isort: split
@@ -127,7 +128,7 @@ class Ink:
     ) -> float:
         """One line, centred on y and shortened to `room` pixels. Returns its width."""
         font, metrics = _font(self.theme.px(size), bold)
-        text = " ".join(text[:400].splitlines())
+        text = writable(" ".join(text[:400].splitlines()))
         if room is not None and self.width_of(text, size, bold) > room + 0.5:
             text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)
         width = self.width_of(text, size, bold)
@@ -148,7 +149,7 @@ class Ink:
     ) -> None:
         """One line of rich text, such as a kernel's formula, shrunk to fit `room`. Escape users' text first."""
         font = _font(self.theme.px(size), False)[0]
-        laid_out = QStaticText(f"<nobr>{html}</nobr>")
+        laid_out = QStaticText(f"<nobr>{writable(html)}</nobr>")
         laid_out.setTextFormat(Qt.TextFormat.RichText)
         option = QTextOption()
         option.setWrapMode(QTextOption.WrapMode.NoWrap)
@@ -214,7 +215,7 @@ def polygon(points: Array) -> QPolygonF:
 
 @lru_cache(4096)
 def _width(text: str, pixels: int, bold: bool) -> float:
-    return _font(pixels, bold)[1].horizontalAdvance(text)
+    return _font(pixels, bold)[1].horizontalAdvance(writable(text))
 
 
 @lru_cache(64)
