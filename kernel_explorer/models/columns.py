@@ -33,7 +33,10 @@ def by_name(points: Any, wanted: Names | None) -> Any:
     if wanted is None:
         return points
     if (given := column_names(points)) is not None:
-        return np.asarray(points)[:, _places(given, wanted)]
+        places = _places(given, wanted)
+        if hasattr(type(points), "column_names") and hasattr(points, "select"):  # Arrow cannot mix dates with numbers
+            return points.select(places)
+        return np.asarray(points)[:, places]
     if isinstance(points, list | tuple):
         return [row if (given := row_names(row)) is None else np.asarray(row)[_places(given, wanted)] for row in points]
     given = row_names(points)

@@ -30,6 +30,9 @@ class Arrow(Polars):
     def column_names(self):
         return self._names
 
+    def select(self, places):
+        return self._values[:, places]
+
 
 @pytest.mark.parametrize("method", ["predict", "decision_function", "outputs", "probability"])
 @pytest.mark.parametrize("library", [pd.DataFrame, Polars, Arrow])
