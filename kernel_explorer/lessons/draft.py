@@ -1,19 +1,15 @@
 """A lesson being written: steps made from scenes, and goals typed as text."""
 
-import re
 from dataclasses import dataclass, field, replace
 
-from kernel_explorer.basics import InputError
-from kernel_explorer.lessons.lesson import COMPARISONS, Condition, Goal, Lesson, Step, options_of, step_name
+from kernel_explorer.lessons.conditions import parse_condition
+from kernel_explorer.lessons.lesson import Goal, Lesson, Step, options_of, step_name
 from kernel_explorer.lessons.lesson_file import naming
-from kernel_explorer.lessons.measures import find_measure
 from kernel_explorer.lessons.vetting import SECTIONS
-from kernel_explorer.parameters import parse_number
 from kernel_explorer.scene.knobs import knobs
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.view import VIEWS
 
-_CONDITION = re.compile(rf"([^<>=]+)({'|'.join(COMPARISONS)})([^±%]+)(%?)\s*(?:±(.+))?")
 UNTITLED = "My lesson"
 
 
@@ -74,15 +70,6 @@ def goal_text(goal: Goal | None) -> str:
 def parse_goal(text: str, old: Goal | None = None) -> Goal | None:
     """'test_error < 8%; edited_points = 0'. What cannot be typed here, such as hints, is kept from `old`."""
     hints = {each.measure: each.hint for each in old.conditions} if old else {}
-    conditions = []
-    for part in filter(str.strip, text.replace("≤", "<=").replace("≥", ">=").replace("+-", "±").split(";")):
-        found = _CONDITION.fullmatch(part.strip())
-        if not found:
-            raise InputError(f"{part.strip()[:40]!r} is not a condition like test_error < 0.08.")
-        name = " ".join(found[1].split())
-        value, within = parse_number(found[3]) / (100 if found[4] else 1), parse_number(found[5] or "0")
-        if not abs(value) + abs(within) < 1e300:
-            raise InputError("A condition's value must be finite.")
-        find_measure(name)
-        conditions.append(Condition(name, found[2], value, within, hints.get(name, "")))
+    typed = map(parse_condition, filter(str.strip, text.split(";")))
+    conditions = [replace(each, hint=hints.get(each.measure, "")) for each in typed]
     return replace(old or Goal(()), conditions=tuple(conditions)) if conditions else None
