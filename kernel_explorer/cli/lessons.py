@@ -76,7 +76,7 @@ def _export(lessons: list[tuple[str, Lesson]], folder: Path) -> None:
         leaves = []
         for i, step in enumerate(tqdm(lesson.steps, name, leave=False, disable=None, unit="step"), 1):
             state = state_after(step, {})
-            leaves.append(Leaf(step, read(step, state).numbers, scene_png(state.fitted)))
+            leaves.append(Leaf(step, read(step, state), scene_png(state.fitted)))
             slug = "-".join(re.findall(r"[a-z0-9]+", step.title.lower()))[:50] or "step"
             write_atomically(folder / f"{name}-{i:02}-{slug}.png", leaves[-1].png)
         chapters.append((lesson.title, leaves))

@@ -11,7 +11,8 @@ from PIL import Image
 
 from kernel_explorer.files.markup_text import writable
 from kernel_explorer.lessons.lesson import Step
-from kernel_explorer.lessons.prose import Run, parse
+from kernel_explorer.lessons.prose import Run
+from kernel_explorer.lessons.replay import Reading
 from kernel_explorer.lessons.typeset import SIZE, typeset
 from kernel_explorer.locations import resource
 
@@ -22,7 +23,7 @@ _EM = 1.1 / SIZE  # the formulas' face is small for its size
 @dataclass(frozen=True)
 class Leaf:
     step: Step
-    numbers: Mapping[str, str]
+    reading: Reading
     png: bytes
 
 
@@ -39,19 +40,19 @@ def handout(chapters: Sequence[tuple[str, Sequence[Leaf]]]) -> str:
 
 def _section(leaf: Leaf, anchor: str, count: int) -> str:
     step = leaf.step
-    task = f'<div class="task"><b>{"Goal" if step.goal else "Try it"}</b>{_html(step.task, leaf.numbers)}</div>'
+    task = f'<div class="task"><b>{"Goal" if step.goal else "Try it"}</b>{_html(step.task, leaf.reading)}</div>'
     return (
         f'<section id="{anchor}"><h2>{count}. {escape(step.title)}</h2>\n'
         f'<img class="figure" alt="{escape(step.title)}" src="{_embedded("webp", _lighter(leaf.png))}">\n'
-        f"{_html(step.text, leaf.numbers)}{task * bool(step.task)}</section>"
+        f"{_html(step.text, leaf.reading)}{task * bool(step.task)}</section>"
     )
 
 
-def _html(text: str, numbers: Mapping[str, str]) -> str:
+def _html(text: str, reading: Reading) -> str:
     """Folds start open, so that they print."""
     pieces, folded = [], False
-    for block in parse(text):
-        inner = "".join(_run(run, numbers) for run in block.runs)
+    for block in reading.blocks(text):
+        inner = "".join(_run(run, reading.numbers) for run in block.runs)
         if block.kind in ("fold", "heading"):
             pieces.append("</details>" * folded)
             folded = block.kind == "fold"

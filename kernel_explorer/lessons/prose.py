@@ -15,12 +15,13 @@ _SPECIAL = re.compile(
     r"\$\$(?P<display>[^$]+)\$\$|\$(?P<formula>[^$\s][^$]*(?<!\s))\$|\{(?P<number>[^\W\d_][^{}\n]*)\}"
 )
 _STOPS = frozenset(".,;:?!")
+_BRANCH_WORDS = ("if", "else", "end")  # no live number has these names
 
 
 @dataclass(frozen=True)
 class Run:
-    kind: Literal["text", "code", "formula", "display", "number"]
-    content: str  # for a number, its measure
+    kind: Literal["text", "code", "formula", "display", "number", "branch"]
+    content: str  # for a number, its measure; for a branch, a marker that branches.py reads
     bold: bool = False
     italic: bool = False
 
@@ -87,7 +88,8 @@ def _special(state: "StateInline", silent: bool) -> bool:
         if found.lastgroup != "number" and after in _STOPS:  # else a line could begin with it
             content, state.pos = rf"{content} \text{{{after}}}", state.pos + 1
         if not silent:
-            state.push(found.lastgroup, "", 0).content = content
+            branch = found.lastgroup == "number" and content.split()[0] in _BRANCH_WORDS
+            state.push("branch" if branch else found.lastgroup, "", 0).content = content
     return found is not None
 
 

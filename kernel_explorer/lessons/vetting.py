@@ -5,17 +5,18 @@ from pathlib import Path
 
 from kernel_explorer.basics import InputError
 from kernel_explorer.kernels import KERNELS, MAPS, Scaled
+from kernel_explorer.lessons.branches import chosen, tests_in
 from kernel_explorer.lessons.lesson import Lesson, Step, options_of, step_name
 from kernel_explorer.lessons.lesson_file import naming, read_lesson
 from kernel_explorer.lessons.measures import find_measure
-from kernel_explorer.lessons.prose import contents
+from kernel_explorer.lessons.prose import contents, parse
 from kernel_explorer.lessons.typeset import typeset
 from kernel_explorer.models import MODELS
 from kernel_explorer.pace import checkpoint
 from kernel_explorer.parameters import Parameterised
 from kernel_explorer.scene.view import VIEWS
 
-MAX_FORMULAS, MAX_NUMBERS = 100, 40  # in one step
+MAX_FORMULAS, MAX_NUMBERS, MAX_TESTED = 100, 40, 40  # in one step
 SECTIONS = {  # the controls that are neither knobs nor a view's own
     "data": "Data gallery",
     "n": "n",
@@ -48,7 +49,12 @@ def vet_step(step: Step) -> None:
         raise InputError(f"a step has at most {MAX_FORMULAS} formulas and {MAX_NUMBERS} live numbers.")
     if step.goal and not step.task.strip():
         raise InputError("a goal needs a task that says what to do.")
-    conditions = [*(check.condition for check in step.checks), *(step.goal.conditions if step.goal else ())]
+    for text in step.texts:
+        chosen(parse(text), {})  # refuses branches that do not pair up
+    tested = [each for conditions in tests_in(step.texts).values() for each in conditions]
+    if len(tested) > MAX_TESTED:
+        raise InputError(f"a step's text has at most {MAX_TESTED} conditions.")
+    conditions = [*tested, *(check.condition for check in step.checks), *(step.goal.conditions if step.goal else ())]
     for name in [run.content for run in numbers] + [condition.measure for condition in conditions]:
         find_measure(name)
         untestable = not step.scene.data.test.any() and options_of("scores") not in step.controls

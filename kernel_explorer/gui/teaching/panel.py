@@ -22,7 +22,7 @@ from kernel_explorer.gui.controls.widgets import (
 from kernel_explorer.gui.teaching.prose_view import TEXT_SIZE, ProseView
 from kernel_explorer.gui.teaching.stage import Stage
 from kernel_explorer.lessons.lesson import step_entry
-from kernel_explorer.lessons.prose import Block, Run, parse
+from kernel_explorer.lessons.prose import Block, Run
 from kernel_explorer.lessons.replay import Reading
 
 if TYPE_CHECKING:
@@ -42,7 +42,6 @@ class LessonPanel(QWidget):
         self._canvas = window.canvas
         self.has_reading = self.met = False
         self._fitted_for: object = None
-        self._said = ""  # the text on the task's card
         document = self._document
         self._course, self.title = Line(document), label(role="title", wrap=True)
         self._progress = described(QProgressBar(), "Progress", "How far through the lesson you are.")
@@ -117,14 +116,15 @@ class LessonPanel(QWidget):
         self._back.setEnabled(index > 0)
         self._next.setText("Finish" if index == len(lesson.steps) - 1 else "Next")
         self._pages.setCurrentWidget(self.text)
-        self.text.display(parse(step.text))
-        self._said = ""
+        self.text.display(Reading({}).blocks(step.text))
+        self.task.display(())
         self._show_task(Reading({}))
         self._arrange()
 
     def show_reading(self, reading: Reading) -> None:
         first, self.has_reading, self.met = not self.has_reading, True, reading.met
-        self.text.show_numbers(reading.numbers)
+        assert self._stage.step
+        self.text.reword(reading.blocks(self._stage.step.text), reading.numbers)
         self._show_task(reading)
         if first:  # the numbers take room too
             self._arrange()
@@ -165,16 +165,10 @@ class LessonPanel(QWidget):
     def _show_task(self, reading: Reading) -> None:
         step = self._stage.step
         assert step
-        if step.goal and reading.met:
-            word, said = "✓ Done. ", step.goal.done or step.task
-        else:
-            word, said = "Goal. " if step.goal else "Try it. ", f"{step.task}\n\n{reading.hint}"
-        if word + said != self._said:
-            self._said = word + said
-            first, *rest = parse(said) or (Block("paragraph", ()),)
-            self.task.display([Block("paragraph", (Run("text", word, bold=True), *first.runs)), *rest], reading.numbers)
-            self._paint_card()
-        self.task.show_numbers(reading.numbers)
+        word = "Try it. " if step.goal is None else "✓ Done. " if reading.met else "Goal. "
+        first, *rest = reading.blocks(reading.task_text(step)) or (Block("paragraph", ()),)
+        self.task.reword((Block("paragraph", (Run("text", word, bold=True), *first.runs)), *rest), reading.numbers)
+        self._paint_card()
         self.task.setFixedHeight(self._task_height())
 
     def _paint_card(self) -> None:

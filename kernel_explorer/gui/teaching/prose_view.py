@@ -68,6 +68,16 @@ class ProseView(QTextBrowser):
         self._build()
         self.verticalScrollBar().setValue(0)
 
+    def reword(self, blocks: Sequence[Block], numbers: Mapping[str, str]) -> None:
+        """The same text as it reads now. Open folds stay open, and the reader's place is kept."""
+        if blocks == self._blocks:
+            self.show_numbers(numbers)
+            return
+        opened = [block for index, block in enumerate(self._blocks) if index in self._unfolded]
+        self._blocks, self._numbers, self._built = blocks, dict(numbers), None
+        self._unfolded = {index for index, block in enumerate(blocks) if block in opened}
+        self._build()
+
     def set_text_size(self, pixels: int) -> None:
         self.text_size = pixels
         self._build()
@@ -167,6 +177,10 @@ class ProseView(QTextBrowser):
         return look
 
     def _insert(self, cursor: QTextCursor, run: Run, look: QTextCharFormat, room: float) -> None:
+        if run.kind == "branch":  # the editor's preview shows every branch
+            look.setForeground(QColor(self._document.theme.muted))
+            cursor.insertText(f"‹{run.content}›", look)
+            return
         if run.kind in _FORMULA_EM:
             try:
                 self._insert_formula(cursor, run, look, room)
