@@ -10,6 +10,7 @@ from kernel_explorer.engine.figures.gram import sorted_sample, spectrum_of
 from kernel_explorer.engine.figures.kernel.taylor import convergence
 from kernel_explorer.engine.figures.kernel.trick import Trick, two_points
 from kernel_explorer.engine.figures.lift import heights
+from kernel_explorer.engine.overlays.ghost import shown_pin
 from kernel_explorer.engine.overlays.lines import judged
 from kernel_explorer.engine.overlays.probe import line_verdicts
 from kernel_explorer.engine.pairs import data_kernel
@@ -84,7 +85,8 @@ def taylor_gap(state: State) -> float:
 
 
 def ghost_gap(state: State) -> float:
-    return largest_difference(state, present(state.scene.pinned))
+    scene = state.scene
+    return largest_difference(state, present(shown_pin(present(scene.pinned), scene, scene.view)))
 
 
 def probed(state: State) -> Probe:

@@ -12,6 +12,8 @@ from kernel_explorer.engine.frame import Request
 from kernel_explorer.engine.sketch import sketch
 from kernel_explorer.kernels import expression
 from kernel_explorer.scene.scene import Scene
+from kernel_explorer.scene.settings.pin import PinSettings
+from kernel_explorer.scene.view import View
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,13 +22,22 @@ class Ghost:
     caption: str
 
 
+def shown_pin(pinned: Scene, present: Scene, view: View) -> Scene | None:
+    """The scene whose fit is drawn as the ghost; None if it does not belong on the present points' axes."""
+    theirs, ours = pinned.data, present.data
+    if (theirs.features, theirs.dimension, theirs.kind) != (ours.features, ours.dimension, ours.kind):
+        return None
+    suits = bool(ours.classes) or pinned.task != "classification"
+    return replace(pinned, data=ours) if view.get(PinSettings).follows and suits else pinned
+
+
 def compute(request: Request, box: Box) -> Ghost | None:
     scene = request.fitted.scene
-    if (pinned := request.pinned) is None:
+    if request.pinned is None:
         return None
-    if pinned.data.features != scene.data.features or pinned.data.dimension != scene.data.dimension:
+    if (pinned := shown_pin(request.pinned, scene, request.view)) is None:
         return Ghost([], "Pinned: a fit to other features, which cannot be shown here")
-    asked = pinned, box, request.width, request.height, request.density, request.live
+    asked = pinned.problem, box, request.width, request.height, request.density, request.live
     known, lines = request.memo.get("ghost", (None, None))
     fitted = _fitted(request, pinned)
     if known != asked:
@@ -45,12 +56,13 @@ def _heights(levels: dict[float, Lines], fitted: Fitted) -> Lines:
 
 
 def _fitted(request: Request, pinned: Scene) -> Fitted:
-    known, fitted = request.memo.get("ghost fit", (None, None))
-    if known is not pinned:
+    """A pin that follows a drag starts each fit from its last one."""
+    fitted: Fitted | None = request.memo.get("ghost fit")
+    if fitted is None or fitted.scene.problem != pinned.problem:
         present = request.fitted
         same = present.scene.problem == pinned.problem and not present.fit.interrupted
-        fitted = replace(present, scene=pinned) if same else fit_scene(pinned)
-        request.memo["ghost fit"] = pinned, fitted
+        fitted = replace(present, scene=pinned) if same else fit_scene(pinned, fitted)
+        request.memo["ghost fit"] = fitted
     return fitted
 
 

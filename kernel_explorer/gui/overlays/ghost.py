@@ -1,8 +1,11 @@
 """The pinned boundary, as a broad pale stroke that the present one can lie on."""
 
 from PySide6.QtCore import QRectF
+from PySide6.QtWidgets import QWidget
 
 from kernel_explorer.engine.overlays.ghost import Ghost
+from kernel_explorer.gui.controls.pin import PinControls
+from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.layers.plot import Plot
 from kernel_explorer.gui.layers.sketch import near_pixels
 from kernel_explorer.gui.overlays.base import Overlay
@@ -26,3 +29,6 @@ class GhostOverlay(Overlay):
         x, y = card.left(), card.center().y()
         ink.line(x + px(9), y, x + px(29), y, colour(theme.accent, _STRENGTH), _WIDTH)
         ink.text(x + px(36), y, figure.caption, theme.muted, 11, room=room)
+
+    def controls(self, document: Document) -> list[QWidget]:
+        return [PinControls(document)]
