@@ -34,6 +34,7 @@ LAYERS = {
     "legend": "Legend",
     "levels": "Labels on the lines",
     "coefficients": "Coefficients β = αy",
+    "origin": "Origin",
 }
 
 
@@ -43,7 +44,7 @@ class View:
     aspect: float | None = 1.0  # units of y that are as long as one of x; None where the axes are unrelated
     main: str = ""  # a key of VIEWS or TABLES; empty for the data's natural picture
     side: str = ""  # the open inspector
-    layers: frozenset[str] = frozenset(LAYERS) - {"levels", "coefficients"}
+    layers: frozenset[str] = frozenset(LAYERS) - {"levels", "coefficients", "origin"}
     settings: Mapping[str, Settings] = field(default_factory=dict)
 
     def get(self, cls: type[S]) -> S:

@@ -6,7 +6,7 @@ from typing import Any
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.engine.frame import Request
 
-OVERLAYS = ("ghost", "centre", "lines", "trick", "probe")  # in drawing order
+OVERLAYS = ("ghost", "origin", "centre", "lines", "trick", "probe")  # in drawing order
 
 
 def overlays(request: Request, box: Box) -> dict[str, Any]:

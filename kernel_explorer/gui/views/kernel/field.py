@@ -6,12 +6,14 @@ from PySide6.QtCore import QRectF
 from kernel_explorer.basics import number
 from kernel_explorer.engine.figures.kernel.field import Fields, Ranking
 from kernel_explorer.engine.naming import item_label
+from kernel_explorer.engine.overlays.origin import origin
 from kernel_explorer.gui.layers.bars import Bar, bars_that_fit, draw_bars
 from kernel_explorer.gui.layers.field import draw_field, draw_panel_frame, draw_signed_key, panel_plots, signed_table
 from kernel_explorer.gui.layers.handles import draw_handle
 from kernel_explorer.gui.layers.heading import draw_heading, draw_line_key
 from kernel_explorer.gui.layers.plot import Plot
 from kernel_explorer.gui.layers.points import marks
+from kernel_explorer.gui.overlays.origin import draw_origin
 from kernel_explorer.gui.views.base import Sheet, View
 
 _MOST_BARS = 18
@@ -28,6 +30,8 @@ def draw_fields(view: View, sheet: Sheet, fields: Fields) -> tuple[Plot, ...]:
     for plot, (kernel, field) in zip(plots, fields.panels, strict=True):
         with ink.clipped(plot.rect):
             draw_field(ink, plot, field, table)
+            if (zero := origin(scene, sheet.scene.view)) is not None:
+                draw_origin(ink, plot, zero)
             with ink.clipped(plot.rect, 0.6):
                 view.draw_points(sheet, plot.rect, plot.pixels(scene.positions), scene.data.ids, looks)
             draw_handle(ink, plot.pixels(fields.anchor), "x", plot.rect)
