@@ -6,11 +6,13 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from kernel_explorer.analysis.bands import Band
+from kernel_explorer.analysis.scaling import Scaler
 from kernel_explorer.basics import Array, number
 from kernel_explorer.engine.overlays.lines import Contest, Optimum
 from kernel_explorer.gui.controls.contest import ContestControls
 from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.layers.bands import Straight, draw_arrow, draw_band, draw_ruler
+from kernel_explorer.gui.layers.ink import Ink
 from kernel_explorer.gui.layers.notices import draw_notice, draw_tag
 from kernel_explorer.gui.layers.plot import Plot
 from kernel_explorer.gui.layers.points import draw_marker
@@ -24,6 +26,7 @@ from kernel_explorer.scene.settings.lines import Line, LinesSettings
 _NAMES = "ABCDEF"
 _TINTS = (2, 3, 6, 4, 7, 10, 8, 9)
 _MOST_CROSSES = 300
+_ARROW_SCALE = 1 / 56  # w spans a quarter of the picture when the margin spans a seventh
 
 
 class LinesOverlay(Overlay):
@@ -122,34 +125,55 @@ def _draw_optimum(sheet: Sheet, plot: Plot, best: Optimum, settings: LinesSettin
         at = straight.foot - 0.22 * size * straight.along
         draw_ruler(ink, straight, at, theme.ink)
         text = f"2/‖w‖ = {number(2 * best.band.half_width, 4)}"
-        _label(sheet, at + 0.5 * min(straight.half_width, size / 2) * straight.across, -straight.along, text, theme.ink)
+        if plot.contains(beside := at + 0.5 * min(straight.half_width, size / 2) * straight.across):
+            _label(sheet, plot, beside, -straight.along, text, theme.ink)
     if not (settings.normal or settings.rebuilt):
         return
     terms = best.terms if settings.rebuilt else best.weights[None]
-    per_unit = np.array([plot.rect.width() / plot.box.width, -plot.rect.height() / plot.box.height])
-    chain = (
-        np.vstack([np.zeros(2), np.cumsum(terms, axis=0)]) * per_unit * (1 if scaler.spread is None else scaler.spread)
-    )
-    chain *= (0.42 if settings.rebuilt else 0.25) * size / np.hypot(*chain.T).max()
-    reach = chain @ straight.along
-    chain += straight.foot + (min(0.18 * size, 0.4 * plot.rect.width() - reach.max())) * straight.along
+    chain = np.vstack([np.zeros(2), np.cumsum(terms, axis=0)]) * _pixels_per_weight(plot, scaler)
+    room = 0.4 * plot.rect.width() - (chain @ straight.along).max()
+    chain += straight.foot + np.clip(room, -0.1 * size, 0.18 * size) * straight.along
     if settings.rebuilt:
         apart = np.hypot(*(chain[-1] - chain[0])) > theme.px(30)  # or the labels would lie on one another
         for i, ((name, style), start, end) in enumerate(zip(best.names, chain[:-1], chain[1:], strict=True)):
-            draw_arrow(ink, start, end, theme.classes[style], 1.8)
-            if (length := np.hypot(*(end - start))) > theme.px(50) and apart:
-                middle, aside = (start + end) / 2, (end - start)[::-1] * (1, -1) / length
-                outwards = np.sign(aside @ (middle - chain.mean(axis=0))) or (-1) ** i
-                _label(sheet, middle, outwards * aside, name, theme.classes[style], 10)
-    draw_arrow(ink, chain[0], chain[-1], theme.accent, 3)
-    text = f"w = {'Σ αyx = ' * settings.rebuilt}({number(best.weights[0])}, {number(best.weights[1])})"
-    _label(sheet, chain[-1], straight.across, text, theme.accent)
+            seen = _draw_vector(ink, plot, start, end, theme.classes[style], 1.8)
+            if seen is not None and (length := np.hypot(*(seen[1] - seen[0]))) > theme.px(50) and apart:
+                middle, aside = seen.mean(axis=0), (seen[1] - seen[0])[::-1] * (1, -1) / length
+                outwards = np.sign(aside @ (start - chain.mean(axis=0))) or (-1) ** i
+                _label(sheet, plot, middle, outwards * aside, name, theme.classes[style], 10)
+    if (seen := _draw_vector(ink, plot, chain[0], chain[-1], theme.accent, 3)) is not None:
+        text = f"w = {'Σ αyx = ' * settings.rebuilt}({number(best.weights[0])}, {number(best.weights[1])})"
+        text += ", off the picture" * (not plot.contains(chain[-1]))
+        _label(sheet, plot, seen[1], straight.across, text, theme.accent)
 
 
-def _label(sheet: Sheet, at: Array, towards: Array, text: str, tint: str, size: float = 12) -> None:
-    """A tag just clear of a place, in this direction."""
+def _pixels_per_weight(plot: Plot, scaler: Scaler) -> Array:
+    """Along each axis. It depends on the window and never on w, so an arrow's length is in proportion to its norm."""
+    spans = np.array([plot.box.width, plot.box.height]) / (1 if scaler.spread is None else scaler.spread)
+    return np.array([plot.rect.width(), -plot.rect.height()]) / spans * spans.min() ** 2 * _ARROW_SCALE
+
+
+def _draw_vector(ink: Ink, plot: Plot, start: Array, end: Array, tint: str, width: float) -> Array | None:
+    """The part that is in the picture, whose two ends it returns. It has a head only if it ends there."""
+    corners = np.reshape(plot.rect.getCoords(), (2, 2))
+    with np.errstate(all="ignore"):
+        crossings = (corners - start) / (end - start)
+    enters, leaves = max(0.0, crossings.min(axis=0).max()), min(1.0, crossings.max(axis=0).min())
+    if not (np.isfinite(end - start).all() and enters < leaves):
+        return None
+    seen = start + np.outer((enters, leaves), end - start)
+    if leaves < 1:
+        ink.lines([seen], tint, width)
+    else:
+        draw_arrow(ink, seen[0], seen[1], tint, width)
+    return seen
+
+
+def _label(sheet: Sheet, plot: Plot, at: Array, towards: Array, text: str, tint: str, size: float = 12) -> None:
+    """A tag just clear of a place, in this direction, and inside the picture."""
     half = np.array([sheet.ink.width_of(text, size) / 2 + sheet.theme.px(12), sheet.theme.px(14)])
-    x, y = (at + towards * (half / np.maximum(np.abs(towards), 1e-9)).min()).tolist()
+    low, high = np.reshape(plot.rect.getCoords(), (2, 2))
+    x, y = (at + towards * (half / np.maximum(np.abs(towards), 1e-9)).min()).clip(low + half, high - half).tolist()
     draw_tag(sheet.ink, x, y, text, tint, size)
 
 
