@@ -62,7 +62,7 @@ class SVC(Model):
             )
         if solution.status == "optimal" and np.abs(solution.values).max() < 1 - 1e-6 - 4 * solution.noise:
             if solution.norm_squared > 1e-3 * solution.objective or self.C * len(y) * gram.longest**2 < 10:
-                return replace(solution, message="C is so small that no point reaches the margin: raise C.")
+                return replace(solution, message="No point reaches the margin: raise C, or use a more flexible kernel.")
             return replace(solution, message="No point reaches the margin: this kernel barely tells the classes apart.")
         return solution
 
