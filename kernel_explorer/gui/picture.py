@@ -39,7 +39,7 @@ class Picture(QWidget):
         super().__init__()
         self.document, self.place = document, place
         self.hint = ""
-        self.leaves_arrows = False  # to a lesson, which turns its pages with them
+        self.in_lesson = False  # which turns its pages with the arrow keys, and gives its own advice
         self._name = ""
         self._view: View | None = None
         self._drag: Drag | None = None
@@ -132,7 +132,7 @@ class Picture(QWidget):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         name = QKeySequence(event.key()).toString().replace("Enter", "Return").replace("Esc", "Escape")
         shift = "Shift+" if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else ""
-        turns_pages = self.leaves_arrows and name in ("Left", "Right") and not shift and not self.document.selection
+        turns_pages = self.in_lesson and name in ("Left", "Right") and not shift and not self.document.selection
         if event.key() == Qt.Key.Key_Space:
             self._hold_space(True)
         elif turns_pages or name not in _KEYS or not self.view or not self.view.key(shift + name, self.document):
@@ -186,7 +186,8 @@ class Picture(QWidget):
             draw_empty_state(ink, rect, document.failure)
             return
         frame = document.frames.get(self.place)
-        view.paint(Sheet(ink, rect, document.scene, frame, document.hover, document.selection, self._stale()))
+        pointed = document.hover, document.selection
+        view.paint(Sheet(ink, rect, document.scene, frame, *pointed, self._stale(), advises=not self.in_lesson))
         if view.moving:
             self._cadence.after(1 / 60)
         if document.failure:

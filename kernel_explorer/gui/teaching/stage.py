@@ -75,7 +75,7 @@ class Stage(QObject):
         set_shown(window.toolbar, not presenting)
         window.sidebar.controls.show_only(knob_names | _PRESENTED if presenting and not step else None)
         for pane, name in ((window.main, main), (window.side, side)):
-            pane.picture.leaves_arrows = step is not None
+            pane.picture.in_lesson = step is not None
             staged = step is not None and name in (step.scene.main_view, step.scene.view.side)
             set_shown(pane.strip, not (step and staged) or self.all_controls or options_of(name) in step.controls)
         # The sidebar and the lesson's column are never both on show: even for a moment, that widens the window.

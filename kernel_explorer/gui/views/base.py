@@ -9,6 +9,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QWidget
 
 from kernel_explorer.basics import Array
+from kernel_explorer.engine.advice import without_advice
 from kernel_explorer.engine.fitted import Fitted
 from kernel_explorer.engine.frame import Frame
 from kernel_explorer.engine.wording import describe_point
@@ -32,6 +33,7 @@ class Sheet:
     hover: frozenset[int] = frozenset()
     selection: frozenset[int] = frozenset()
     stale: bool = False  # the frame has been behind for long enough to mislead
+    advises: bool = True  # whether a notice may say which control to change
 
     @property
     def theme(self) -> Theme:
@@ -45,6 +47,13 @@ class Sheet:
     def fitted(self) -> Fitted:
         assert self.frame
         return self.frame.fitted
+
+    @property
+    def remark(self) -> str:
+        """What the fit has to say, if that is worth a notice."""
+        fit = self.fitted.fit
+        message = fit.message if fit.notable or fit.status != "optimal" else ""
+        return message if self.advises else without_advice(message)
 
 
 @dataclass(frozen=True, eq=False)

@@ -50,8 +50,7 @@ class CanvasView(View):
         draw_axes(sheet.ink, plot, x_title, y_title)
 
     def notice(self, sheet: Sheet) -> str:
-        fit = sheet.fitted.fit
-        return fit.message if fit.notable or fit.status != "optimal" else ""
+        return sheet.remark
 
     def area(self, rect: QRectF, theme: Theme) -> QRectF:
         self._rect = inside_axes(rect, theme, LEGEND_HEIGHT)

@@ -38,7 +38,7 @@ class FeatureSpaceView(View):
 
     def draw(self, sheet: Sheet) -> None:
         space: Space = sheet.figure
-        ink, theme, scene, fit = sheet.ink, sheet.theme, sheet.fitted.scene, sheet.fitted.fit
+        ink, theme, scene = sheet.ink, sheet.theme, sheet.fitted.scene
         morph = 1.0 if space.origins is None else sheet.scene.view.get(FeatureSpaceSettings).morph
         rect = draw_heading(ink, sheet.rect, *_words(sheet, space, morph), share=0.13)
         area = inside_axes(rect, theme, LEGEND_HEIGHT - 4)
@@ -73,7 +73,7 @@ class FeatureSpaceView(View):
                 name = "your text: " if scene.data.kind == "text" and probe.row is None else ""
                 draw_handle(ink, at, f"{name}f(u) = {number(probe.value)}", area, below=probe.value > 0)
         draw_pair_legend(sheet, area, space.pair, looks)
-        if text := space.complaint or (fit.message if fit.notable or fit.status != "optimal" else ""):
+        if text := space.complaint or sheet.remark:
             draw_notice(ink, area, text, quiet=area.width() < theme.px(500))
 
 
