@@ -16,6 +16,18 @@ from kernel_explorer.scene.scene import Scene
 _ROUNDING = 1e-9  # relative; a difference below it is shown as none
 
 
+def class_sizes(state: State) -> Array:
+    data = state.scene.data
+    need(bool(data.classes))
+    return np.unique(data.targets[data.train], return_counts=True)[1]
+
+
+def imbalance(state: State) -> float:
+    sizes = class_sizes(state)
+    need(len(sizes) > 1)
+    return int(np.ptp(sizes))
+
+
 def edited_points(state: State) -> float:
     before, now = state.start.data, state.scene.data
     if (before.kind, before.items.shape[1:]) != (now.kind, now.items.shape[1:]):

@@ -5,20 +5,23 @@ import numpy as np
 from kernel_explorer.analysis.bands import Band
 from kernel_explorer.analysis.profiles import polynomial_features, round_circle, sigma
 from kernel_explorer.basics import Array
+from kernel_explorer.engine.comparing import comparison
 from kernel_explorer.engine.figures.curve import MAX_BY_HAND, Attempt, hand_attempt
 from kernel_explorer.engine.figures.gram import sorted_sample, spectrum_of
 from kernel_explorer.engine.figures.kernel.taylor import convergence
 from kernel_explorer.engine.figures.kernel.trick import Trick, two_points
 from kernel_explorer.engine.figures.lift import heights
+from kernel_explorer.engine.frame import Unavailable
 from kernel_explorer.engine.overlays.ghost import shown_pin
 from kernel_explorer.engine.overlays.lines import judged
 from kernel_explorer.engine.overlays.probe import line_verdicts
 from kernel_explorer.engine.pairs import data_kernel
 from kernel_explorer.engine.probing import Probe, probe
 from kernel_explorer.engine.tuning import folds_of
-from kernel_explorer.kernels import RBF
+from kernel_explorer.kernels import RBF, AddGaussian, Linear, Scaled, parts
 from kernel_explorer.lessons.measures_of_fit import knob, largest_difference
 from kernel_explorer.lessons.state import State, need, present
+from kernel_explorer.scene.settings.compare import CompareSettings
 from kernel_explorer.scene.settings.curve import CurveSettings
 from kernel_explorer.scene.settings.lines import LinesSettings
 from kernel_explorer.scene.settings.tuning import TuningSettings
@@ -27,6 +30,10 @@ from kernel_explorer.scene.settings.tuning import TuningSettings
 def width(state: State) -> float:
     need(isinstance(state.scene.kernel, RBF))
     return sigma(knob(state, "gamma"))
+
+
+def nonlinear_parts(state: State) -> float:
+    return sum(not isinstance(part, Linear | Scaled) for _, part in parts(state.scene.kernel))
 
 
 def feature_count(state: State) -> float:
@@ -76,6 +83,13 @@ def lifts(state: State, index: float) -> Array:
     return heights(scene)[members]
 
 
+def centre_distance(state: State) -> float:
+    hill = state.scene.feature_map
+    if not isinstance(hill, AddGaussian):
+        raise Unavailable
+    return float(np.linalg.norm((hill.x, hill.y)[: state.scene.data.dimension]))
+
+
 def trick(state: State) -> Trick:
     return two_points(state.fitted, state.scene.view)
 
@@ -85,8 +99,8 @@ def taylor_gap(state: State) -> float:
 
 
 def ghost_gap(state: State) -> float:
-    scene = state.scene
-    return largest_difference(state, present(shown_pin(present(scene.pinned), scene, scene.view)))
+    scene, pinned = state.scene, present(state.scene.pinned)
+    return largest_difference(state, shown_pin(pinned, scene, scene.view) or pinned)
 
 
 def probed(state: State) -> Probe:
@@ -119,6 +133,12 @@ def best_line(state: State) -> float:
 def by_hand(state: State) -> Attempt:
     need(state.scene.data.dimension == 1 and state.model.task == "regression" and len(state.fit.items) <= MAX_BY_HAND)
     return hand_attempt(state.fitted, state.scene.view.get(CurveSettings), np.zeros(1))
+
+
+def panels(state: State) -> float:
+    scene = state.scene
+    shown = "compare" in (scene.main_view, scene.view.side)
+    return len(comparison(scene, scene.view.get(CompareSettings)).variants) if shown else 0
 
 
 def cv_score(state: State) -> float:
