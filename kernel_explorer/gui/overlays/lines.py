@@ -26,7 +26,7 @@ from kernel_explorer.scene.settings.lines import Line, LinesSettings
 _NAMES = "ABCDEF"
 _TINTS = (2, 3, 6, 4, 7, 10, 8, 9)
 _MOST_CROSSES = 300
-_ARROW_SCALE = 1 / 56  # w spans a quarter of the picture when the margin spans a seventh
+_ARROW_SCALE = 1 / 80  # w spans a quarter of the picture when the margin spans a tenth
 
 
 class LinesOverlay(Overlay):
@@ -155,7 +155,7 @@ def _pixels_per_weight(plot: Plot, scaler: Scaler) -> Array:
 
 def _draw_vector(ink: Ink, plot: Plot, start: Array, end: Array, tint: str, width: float) -> Array | None:
     """The part that is in the picture, whose two ends it returns. It has a head only if it ends there."""
-    corners = np.reshape(plot.rect.getCoords(), (2, 2))
+    corners = np.array(plot.rect.getCoords()).reshape(2, 2)
     with np.errstate(all="ignore"):
         crossings = (corners - start) / (end - start)
     enters, leaves = max(0.0, crossings.min(axis=0).max()), min(1.0, crossings.max(axis=0).min())
@@ -172,7 +172,7 @@ def _draw_vector(ink: Ink, plot: Plot, start: Array, end: Array, tint: str, widt
 def _label(sheet: Sheet, plot: Plot, at: Array, towards: Array, text: str, tint: str, size: float = 12) -> None:
     """A tag just clear of a place, in this direction, and inside the picture."""
     half = np.array([sheet.ink.width_of(text, size) / 2 + sheet.theme.px(12), sheet.theme.px(14)])
-    low, high = np.reshape(plot.rect.getCoords(), (2, 2))
+    low, high = np.array(plot.rect.getCoords()).reshape(2, 2)
     x, y = (at + towards * (half / np.maximum(np.abs(towards), 1e-9)).min()).clip(low + half, high - half).tolist()
     draw_tag(sheet.ink, x, y, text, tint, size)
 
