@@ -1,8 +1,8 @@
-"""A fit's message without its advice, for a lesson, which may hide the controls that the advice names."""
+"""A message without its advice, for a lesson, which may hide the controls that the advice names."""
 
 import re
 
-_ADVICE = re.compile(r"[:.] (raise|lower|use|try|allow|standardise|regularise)\b.*", re.IGNORECASE)
+_ADVICE = re.compile(r"[:.] (raise|lower|use|try|choose|allow|standardise|regularise)\b.*", re.IGNORECASE)
 
 
 def without_advice(message: str) -> str:

@@ -52,7 +52,9 @@ class Sheet:
     def remark(self) -> str:
         """What the fit has to say, if that is worth a notice."""
         fit = self.fitted.fit
-        message = fit.message if fit.notable or fit.status != "optimal" else ""
+        return self.worded(fit.message) if fit.notable or fit.status != "optimal" else ""
+
+    def worded(self, message: str) -> str:
         return message if self.advises else without_advice(message)
 
 
@@ -98,7 +100,7 @@ class View:
     def paint(self, sheet: Sheet) -> None:
         self._drawn = []
         if sheet.figure is None:
-            draw_empty_state(sheet.ink, sheet.rect, sheet.frame.message if sheet.frame else "Working…")
+            draw_empty_state(sheet.ink, sheet.rect, sheet.worded(sheet.frame.message) if sheet.frame else "Working…")
         else:
             with sheet.ink.clipped(sheet.rect, 0.35 if sheet.stale else 1):
                 self.draw(sheet)

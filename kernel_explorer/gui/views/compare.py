@@ -154,7 +154,10 @@ class CompareView(View):
                 else:
                     self.draw_points(sheet, rect, pixels, scene.data.ids, looks)
         if fitted is None or not fitted.fit.has_model:
-            text, room = fitted.fit.message if fitted else "Solving…", rect.adjusted(px(6), px(4), -px(6), 0)
+            text, room = (
+                sheet.worded(fitted.fit.message) if fitted else "Solving…",
+                rect.adjusted(px(6), px(4), -px(6), 0),
+            )
             height = len(ink.wrapped(text, room.width(), 11)) * ink.leading(11) + px(8)
             ink.box(QRectF(rect.left(), rect.top(), rect.width(), height), colour(theme.paper, 0.9 * pictured))
             ink.paragraph(room, text, theme.muted, 11)

@@ -46,7 +46,7 @@ class CurveView(CanvasView):
         draw_axes(sheet.ink, plot, x_title, y_title, y_ticks=ticks)
 
     def notice(self, sheet: Sheet) -> str:
-        return sheet.figure.note or super().notice(sheet)
+        return sheet.worded(sheet.figure.note) or super().notice(sheet)
 
     def draw_model(self, sheet: Sheet, plot: Plot) -> None:
         curve: Curve = sheet.figure

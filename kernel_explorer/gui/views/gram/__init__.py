@@ -83,7 +83,8 @@ def _words(sheet: Sheet, gram: Gram) -> list[str]:
         ]
     if gram.page == "mercer":
         rule = "A true kernel has cᵀKc ≥ 0 for all weights c, which is to say no negative eigenvalue."
-        return ["No negative eigenvalue", rule, "Try the sigmoid kernel to see one fail." * bool(data.dimension)]
+        advised = sheet.advises and data.dimension > 0
+        return ["No negative eigenvalue", rule, "Try the sigmoid kernel to see one fail." * advised]
     if spectrum.negative:
         return ["Eigenvalues", f"Of {count}, {spectrum.positive} are positive and {spectrum.negative} negative."]
     spanned = "the number of directions that the points span in feature space"
