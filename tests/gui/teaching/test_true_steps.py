@@ -1,0 +1,143 @@
+"""The steps' pictures and words in the window, after real drags and clicks."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from sklearn.kernel_ridge import KernelRidge
+
+from kernel_explorer.files.scene_file import open_scene, save_scene
+from kernel_explorer.gui.layers.ink import Ink
+from kernel_explorer.gui.overlays import lines
+from kernel_explorer.gui.views import canvas, gram
+from kernel_explorer.lessons.moves import apply_moves
+from kernel_explorer.scene.choices import load_gallery, opening_scene
+from kernel_explorer.scene.looking import adjust
+from kernel_explorer.scene.settings.pin import PinSettings
+from tests.gui.teaching.test_teaching import at_step, settled, taking
+from tests.lessons.sample import altered
+
+
+def calls_while_painting(app, monkeypatch, holder, name):
+    calls, real = [], getattr(holder, name)
+    app.settle()
+    with monkeypatch.context() as patch:
+        patch.setattr(holder, name, lambda *args, **more: (calls.append(args), real(*args, **more))[1])
+        app.window.grab()
+    return calls
+
+
+def drag_point(app, row, to):
+    app.drag(app.pixel(*app.scene.positions[row]), app.pixel(*to))
+    return settled(app)
+
+
+@pytest.mark.parametrize("title", ["The margin is 2/‖w‖", "The Lagrangian and the dual"])
+def test_the_arrow_is_as_long_as_w(launch, monkeypatch, title):
+    app, norms, lengths = launch(), [], []
+    at_step(app, "margins", title)
+    for height in (0.58, -0.8, -1.5):
+        drag_point(app, 39, (-9.6, height))
+        _, start, end, *_ = calls_while_painting(app, monkeypatch, lines, "draw_arrow")[-1]
+        norms.append(np.linalg.norm(app.fit.weights))
+        lengths.append(np.linalg.norm(end - start))
+    assert norms[-1] > 2 * norms[0] and np.divide(lengths, lengths[0]) == pytest.approx(np.divide(norms, norms[0]))
+    drag_point(app, 39, (-9.6, -3.2))
+    texts = [call[3] for call in calls_while_painting(app, monkeypatch, Ink, "text")]
+    assert any(text.endswith("off the picture") for text in texts)
+
+
+def test_the_change_in_f_is_the_present_one_after_dragging_back(launch):
+    app = launch()
+    at_step(app, "margins", "Only support vectors matter")
+    assert "is within 0 of" not in drag_point(app, 32, (-4.2, -1)).text.toPlainText()
+    assert "is within 0 of what it was at the start" in drag_point(app, 32, (-4.2, 1.1)).text.toPlainText()
+
+
+@pytest.mark.parametrize(("course", "title"), [("non-linear", "Local and global"), ("margins", "The margin is 2/‖w‖")])
+def test_the_origin_is_drawn_where_the_text_needs_it(launch, monkeypatch, course, title):
+    app = launch()
+    at_step(app, course, title)
+    assert "origin" in [call[3] for call in calls_while_painting(app, monkeypatch, Ink, "text")]
+
+
+def test_no_advice_stands_beside_done_or_names_a_hidden_control(launch, monkeypatch):
+    app = launch()
+
+    def notices():
+        return [call[2] for call in calls_while_painting(app, monkeypatch, canvas, "draw_notice")]
+
+    at_step(app, "non-linear", "Tuning by cross-validation")
+    app.key(Qt.Key.Key_Return, widget=app.window.side.picture)  # takes the best cell
+    assert settled(app).met and notices() == []
+    app.type_into("value-C", "0.04")
+    app.type_into("value-gamma", "0.023")
+    assert settled(app).met and notices() == ["No point reaches the margin."]
+    scene = app.scene
+    app.trigger("lesson-leave")
+    app.document.apply(lambda _: replace(scene, view=app.scene.view))
+    assert "raise C" in notices()[0]
+
+
+def test_the_gram_view_offers_no_hidden_kernel_beside_done(launch, monkeypatch):
+    app = launch()
+    at_step(app, "margins", "A similarity that is no kernel")
+    app.type_into("value-coef0", "1")
+    assert settled(app).met
+    headings = [" ".join(call[2:]) for call in calls_while_painting(app, monkeypatch, gram, "draw_heading")]
+    assert "no negative eigenvalue" in headings[0] and "sigmoid" not in headings[0]
+
+
+def test_the_pinned_ridge_follows_an_outlier_until_it_is_switched_off(launch, tmp_path):
+    app = launch()
+    at_step(app, "non-linear", "SVR beside ridge")
+    opening = app.scene.data
+    drag_point(app, 0, (opening.items[0, 0], 2.3))
+    app.push("lesson-all-controls")
+    for data in (app.scene.data, opening):
+        x, f = app.figure().overlays["ghost"].lines[0].T
+        theirs = KernelRidge(kernel="rbf", gamma=4.51).fit(data.items, data.targets)
+        assert f == pytest.approx(theirs.predict(x[:, None]), abs=1e-6)
+        save_scene(app.scene, tmp_path / "pin.kex")
+        assert open_scene(tmp_path / "pin.kex").view.get(PinSettings).follows == (data is not opening)
+        app.push("pin-follows")
+
+
+def test_the_map_and_its_kernel_agree_on_dragged_points(launch):
+    app = launch()
+    at_step(app, "margins", "The kernel trick")
+    before = app.fit.values[1:]
+    assert " is 0." in drag_point(app, 0, (0.3, 0.3)).text.toPlainText().split("largest difference")[1][:20]
+    assert np.abs(app.fit.values[1:] - before).max() > 0.01 and "earlier" not in app.figure().overlays["ghost"].caption
+
+
+def test_the_switch_comes_with_a_pin_and_a_classifier_does_not_follow_numbers(launch):
+    app = launch()
+    assert not app.find("pin-follows").isVisible()
+    app.trigger("pin")
+    assert app.settle().find("pin-follows").isVisible()
+    wave = load_gallery(opening_scene(), "wave")
+    classified = replace(wave.data, classes=("0", "1"), targets=(wave.data.targets > 0).astype(int))
+    pinned = replace(opening_scene(), data=classified)
+    app.document.apply(lambda _: adjust(replace(wave, pinned=pinned), PinSettings, follows=True))
+    assert "on the earlier points" in app.figure().overlays["ghost"].caption
+
+
+def test_an_open_fold_stays_open_while_the_words_before_it_change(launch, tmp_path):
+    text = ["{if C < 1}Soft.", "Very.{end}", "Always.", "## Why?", "{if C < 1}Because.{else}Since.{end}"]
+    app, panel = taking(launch, altered(tmp_path, text=text))
+    panel.text.toggle_fold(1)
+    assert panel.text.toPlainText() == "Always.\n▾ Why?\nSince."
+    app.document.apply(lambda scene: apply_moves(scene, {"C": 0.5}))
+    assert settled(app).text.toPlainText() == "Soft.\nVery.\nAlways.\n▾ Why?\nBecause."
+
+
+def test_the_editors_preview_shows_every_branch(launch):
+    app = launch()
+    app.trigger("add-step")
+    editor = app.window.teaching.editor
+    QTest.keyClicks(editor.form.task, "{if errors > 0}Mind {errors}.{else}Good.")
+    app.wait(lambda: "has no {end}" in editor.message.text())
+    assert "‹if errors > 0›Mind ‹errors›.‹else›Good." in editor.preview.toPlainText()
