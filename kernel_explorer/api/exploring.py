@@ -53,7 +53,7 @@ def explore(
     given = checked(X, y, kernel, model, task)
     labels = {} if given.classes is None else {_text(label): label for label in given.classes.tolist()}
     index = {label: i for i, label in enumerate(labels.values())}
-    names = tuple(map(str, getattr(X, "columns", ()))) if given.kind == "vector" else ()
+    names = tuple(map(str, given.columns or ())) if given.kind == "vector" else ()
     data = Dataset(
         given.items,
         np.array([index[label] for label in given.targets.tolist()], int) if labels else given.targets,

@@ -14,6 +14,7 @@ from kernel_explorer.kernels import Custom, FormulaMap, parts
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings.curve import CurveSettings
 from kernel_explorer.scene.settings.lines import LinesSettings
+from kernel_explorer.scene.settings.pin import PinSettings
 from kernel_explorer.scene.settings.probe import ProbeSettings
 
 
@@ -88,7 +89,7 @@ def _handmade(scene: Scene) -> list[object]:
     view, kernels = scene.view, [part for _, part in parts(scene.kernel)]
     curve = view.get(CurveSettings)
     found = [
-        scene.pinned,
+        scene.pinned and (scene.pinned, view.get(PinSettings).follows),
         view.get(LinesSettings).lines,
         view.get(ProbeSettings).text,
         curve.coefficients,

@@ -13,7 +13,7 @@ from kernel_explorer.lessons.measures import MEASURES
 
 _TEXT_HELP = (
     "Write *emphasis*, **bold**, $x^2$ for a formula, $$x^2$$ for one on its own line, {margin} for a live number, "
-    "and “## Why?” to begin a derivation that folds away."
+    "{if margin > 3}…{else}…{end} for words that follow the scene, and “## Why?” to begin a derivation that folds away."
 )
 
 

@@ -103,4 +103,5 @@ def _draw_roc(sheet: Sheet, rect: QRectF, scores: Scores) -> None:
         ink.lines([plot.pixels(curve)], theme.classes[style], 2)
         x, y = area.right() - theme.px(12), area.bottom() - theme.px(13) - i * step
         draw_marker(ink, x, y, 4, style)
-        ink.text(x - theme.px(11), y, f"{classes[style][:18]}: area {under:.3f}", None, 11, "right")
+        shown = min(under, 0.999) if under < 1 - 1e-12 else 1.0  # 1.000 would claim that no pair is out of order
+        ink.text(x - theme.px(11), y, f"{classes[style][:18]}: area {shown:.3f}", None, 11, "right")
