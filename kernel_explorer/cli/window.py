@@ -27,11 +27,14 @@ def run(args: argparse.Namespace) -> int:
     scene = opening_scene() if lesson or (plain and args.source is None) else scene_from(args)
     require_qt(display=True)
     from kernel_explorer.gui.app import open_window, run_until_closed
+    from kernel_explorer.gui.preferences import remember_table
 
     window = open_window(show_main(scene, args.view) if args.view else scene, args.theme)
     if file:
         window.document.mark_saved(scene, window.document.history.work, file)
-    window.files.tables_read.update(Path(name).absolute() for name in (args.source, args.test) if name)
+    for name in (args.source, args.test):
+        if name and Path(name).is_file():
+            remember_table(Path(name))
     if args.notes:
         window.document.announced.emit(" ".join(args.notes), False)
     if lesson:

@@ -14,7 +14,6 @@ from kernel_explorer.scene.edits import hold_out
 from kernel_explorer.scene.knobs import Knob
 from kernel_explorer.scene.scene import Scene, Split
 from kernel_explorer.scene.settings.compare import CompareSettings
-from kernel_explorer.scene.work import as_new_work
 
 _THIRDS = {"C": (0.1, 10.0, 1000.0), "lambda_": (10.0, 0.1, 0.001), "passes": (1, 10, 100), "degree": (2, 3, 6)}
 _TEST_SPLIT = Split(0.4, 0)
@@ -30,7 +29,7 @@ class Variant:
         """`scene` with this variant's kernel and model, and with its data if that is its own."""
         if self.own_data:
             view = replace(scene.view, window=self.scene.view.window, aspect=self.scene.view.aspect)
-            return as_new_work(replace(self.scene, view=view))
+            return replace(self.scene, view=view, origin=object())
         return replace(scene, kernel=self.scene.kernel, model=self.scene.model, feature_map=self.scene.feature_map)
 
 

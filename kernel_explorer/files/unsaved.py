@@ -25,7 +25,7 @@ class Label:
 
     title: str = "Scene"
     size: str = ""  # "103 points", "4 steps"
-    edited: bool = False  # it has points of the user's own, and not only settings
+    edited: bool = True  # it may have points of the user's own, and not only settings
     step: str = ""  # the key of the lesson step that shows it, if any
     file: str = ""  # where Save would put it, and what that file held
     digest: str = ""

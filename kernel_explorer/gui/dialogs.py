@@ -67,7 +67,7 @@ def save_file(
 ) -> FileVersion:
     """Write to `path`, but never unasked over someone else's changes to the `known` file. `ask` gives another path."""
     while known and wait_for(parent, "Saving…", lambda _: changed_since(known, path)):  # noqa: B023
-        text = f"{path.name} has been changed by another window or program. Replacing it loses those changes."
+        text = f"{path.name} has changed since this was opened or last saved. Replacing it loses those changes."
         if confirm(parent, text, "Replace", "Save as…"):
             break
         path = ask()

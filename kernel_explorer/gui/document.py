@@ -3,7 +3,7 @@
 import time
 import traceback
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
@@ -17,9 +17,8 @@ from kernel_explorer.scene.looking import adjust
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings import Settings
 from kernel_explorer.scene.view import VIEWS
-from kernel_explorer.scene.work import FileVersion, Work
+from kernel_explorer.scene.work import FileVersion, Saved, Work
 
-T = TypeVar("T")
 Edit = Callable[[Scene], Scene]
 
 
@@ -105,7 +104,9 @@ class Document(QObject):
         self.history.seal()
 
     def undo(self) -> None:
-        if undone := self._switch(self.history.undo):
+        undone = self.history.undone
+        self._switch(self.history.undo)
+        if undone:
             undone()
 
     def redo(self) -> None:
@@ -121,7 +122,7 @@ class Document(QObject):
         self._switch(lambda: setattr(self, "history", history or self.own_history))
 
     def mark_saved(self, scene: Scene, work: Work, file: FileVersion) -> None:
-        work.saved.scene, work.saved.file = scene, file
+        work.saved = Saved(scene, file)
         self.changed.emit()
 
     def point(self, **state: Any) -> None:
@@ -184,9 +185,9 @@ class Document(QObject):
             self._switch(lambda: store(scene))
         return True
 
-    def _switch(self, change: Callable[[], T]) -> T:
+    def _switch(self, change: Callable[[], None]) -> None:
         before = self.scene
-        result = change()
+        change()
         data, frame = self.scene.data, self.frames.get(MAIN)
         if frame is None or frame.fitted.scene.problem == before.problem:
             self.behind_since = time.monotonic()
@@ -198,7 +199,6 @@ class Document(QObject):
         self.current_class = min(self.current_class, max(0, len(data.classes) - 1))
         self.changed.emit()
         self.refresh()
-        return result
 
     def _drop_frames(self) -> None:
         self.frames.clear()

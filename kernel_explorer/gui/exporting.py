@@ -15,14 +15,15 @@ from kernel_explorer.gui import dialogs, export
 from kernel_explorer.gui.background import wait_for
 from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.picture import Picture
+from kernel_explorer.gui.preferences import tables_read
 from kernel_explorer.pace import Cancelled
 
 _KINDS = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF document"}
 
 
 class Exports:
-    def __init__(self, parent: QWidget, document: Document, tables_read: set[Path]) -> None:
-        self._parent, self._document, self._tables_read = parent, document, tables_read
+    def __init__(self, parent: QWidget, document: Document) -> None:
+        self._parent, self._document = parent, document
 
     def figure(self, picture: Picture) -> None:
         document = self._document
@@ -58,9 +59,9 @@ class Exports:
             self._document.announced.emit("A script that reproduces this fit is on the clipboard.", False)
 
     def _require_other_than_source(self, path: Path) -> None:
-        """A saved or restored scene knows its data file by name only."""
+        """A scene from another computer knows its data file by name only."""
         by_name = path.name.casefold() == self._document.scene.data.name.casefold() and path.exists()
-        if by_name or any(same_file(path, each) for each in self._tables_read):
+        if by_name or any(same_file(path, each) for each in tables_read()):
             raise InputError(
                 f"Points were read from {path.name}, and it may hold other columns and rows. Export under another name."
             )

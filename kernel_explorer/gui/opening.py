@@ -14,7 +14,7 @@ from kernel_explorer.files.versions import version_of
 from kernel_explorer.gui import dialogs
 from kernel_explorer.gui.background import wait_for
 from kernel_explorer.gui.document import Document
-from kernel_explorer.gui.preferences import remember_file
+from kernel_explorer.gui.preferences import remember_file, remember_table
 from kernel_explorer.scene.choices import load_data
 from kernel_explorer.scene.looking import fit_view
 from kernel_explorer.scene.scene import Split
@@ -28,7 +28,6 @@ _FILTERS = (
 class Files:
     def __init__(self, parent: QWidget, document: Document, open_lesson: Callable[[Path], None]) -> None:
         self._parent, self._document, self._open_lesson = parent, document, open_lesson
-        self.tables_read: set[Path] = set()  # which an export must not replace
         self._dropped: dict[str, frozenset[str]] = {}  # the classes left out of each import, by its name
 
     def open(self, path: Path | None = None) -> None:
@@ -87,7 +86,7 @@ class Files:
             document.announced.emit(f"Saved {file.path.name}.", False)
 
     def _read(self, path: Path) -> tables.Table:
-        self.tables_read.add(path.absolute())
+        remember_table(path)
         return wait_for(self._parent, f"Reading {path.name}…", lambda progress: tables.read_table(path, progress))
 
     def _import(self, table: tables.Table, pasted: bool = False) -> None:

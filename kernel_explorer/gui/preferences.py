@@ -6,7 +6,7 @@ from PySide6.QtCore import QSettings
 
 from kernel_explorer.locations import state_folder
 
-_MOST_RECENT = 8
+_MOST_RECENT, _MOST_TABLES = 8, 100
 
 
 def preferences() -> QSettings:
@@ -14,10 +14,27 @@ def preferences() -> QSettings:
 
 
 def recent_files() -> list[Path]:
-    stored = preferences().value("recent", [], list)
-    return [Path(name) for name in stored if isinstance(name, str)] if isinstance(stored, list) else []
+    return _paths("recent")
 
 
 def remember_file(path: Path) -> None:
+    _put_first("recent", path, _MOST_RECENT)
+
+
+def tables_read() -> list[Path]:
+    """The data files that points have come from, which an export must not replace."""
+    return _paths("tables")
+
+
+def remember_table(path: Path) -> None:
+    _put_first("tables", path, _MOST_TABLES)
+
+
+def _paths(key: str) -> list[Path]:
+    stored = preferences().value(key, [], list)
+    return [Path(name) for name in stored if isinstance(name, str)] if isinstance(stored, list) else []
+
+
+def _put_first(key: str, path: Path, most: int) -> None:
     path = path.resolve()
-    preferences().setValue("recent", [str(p) for p in [path, *(p for p in recent_files() if p != path)][:_MOST_RECENT]])
+    preferences().setValue(key, [str(p) for p in [path, *(p for p in _paths(key) if p != path)][:most]])

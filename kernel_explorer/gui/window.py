@@ -27,6 +27,7 @@ from kernel_explorer.gui.pane import Pane
 from kernel_explorer.gui.teaching import Teaching
 from kernel_explorer.gui.theme import LIGHT, Theme, palette, style_sheet
 from kernel_explorer.gui.unsaved.browser import Browser
+from kernel_explorer.gui.unsaved.file_watch import FileWatch
 from kernel_explorer.gui.unsaved.keeper import Keeper
 from kernel_explorer.gui.unsaved.scenes import REPLACED, KeptHistory
 from kernel_explorer.scene.scene import Scene
@@ -46,9 +47,9 @@ class Window(QMainWindow):
         self._restyle()
         document.restyled.connect(self._restyle)
         self.keeper = Keeper(self)
-        self._kept = KeptHistory(self.keeper, document.own_history)
+        self._kept, self._file_watch = KeptHistory(self.keeper, document.own_history), FileWatch(document)
         self.files = Files(self, document, lambda path: self.teaching.open_lesson(path))
-        self.exports = Exports(self, document, self.files.tables_read)
+        self.exports = Exports(self, document)
         self.main, self.side = Pane(document, MAIN), Pane(document, SIDE)
         self.canvas = self.main.picture
         self.canvas.hint = HINT if scene.data.classes and scene.data.dimension == 2 else ""
@@ -102,9 +103,11 @@ class Window(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         text = "The disk is full or read-only, so your unsaved work cannot be kept. Cancel, and save it elsewhere."
-        if not self._shut and not self.keeper.flush() and not dialogs.confirm(self, text, "Quit anyway"):
-            event.ignore()
-            return
+        if not self._shut:
+            self._file_watch.check()  # a network drive reports no changes
+            if not self.keeper.flush() and not dialogs.confirm(self, text, "Quit anyway"):
+                event.ignore()
+                return
         self.shut_down()
 
     def focusNextPrevChild(self, forward: bool) -> bool:

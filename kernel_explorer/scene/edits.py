@@ -9,7 +9,6 @@ from kernel_explorer.analysis.sampling import held_out
 from kernel_explorer.basics import MAX_CLASSES, MAX_SEED, Array, InputError
 from kernel_explorer.datasets.dataset import label_values
 from kernel_explorer.scene.scene import Scene, Split
-from kernel_explorer.scene.work import as_new_work
 
 Ids = Array | frozenset[int] | tuple[int, ...]
 
@@ -59,7 +58,7 @@ def clear(scene: Scene) -> Scene:
     if not len(scene.data):
         return scene
     empty = replace(scene.data.take(np.zeros(0, int)), name="", skipped_rows=0)
-    return as_new_work(replace(scene, data=empty, source=None))
+    return replace(scene, data=empty, source=None, origin=object())
 
 
 def relabel(scene: Scene, ids: Ids, target: float) -> Scene:

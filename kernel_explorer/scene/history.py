@@ -40,6 +40,11 @@ class History:
     def can_redo(self) -> bool:
         return bool(self._future)
 
+    @property
+    def undone(self) -> Callable[[], None] | None:
+        """That of the step which Undo would take back."""
+        return self._past[-1].undone if self._past else None
+
     def record(
         self, scene: Scene, merge: object = None, work: Work | None = None, undone: Callable[[], None] | None = None
     ) -> None:
@@ -62,14 +67,12 @@ class History:
     def seal(self) -> None:
         self._open = None
 
-    def undo(self) -> Callable[[], None] | None:
-        """Returns the step's `undone`, for the caller to run once it has shown the scene."""
-        if not self._past:
-            return None
-        step = self._past.pop()
-        self._future.append(replace(step, undone=None))
-        self._travel(step.after.scene, step.before)
-        return step.undone
+    def undo(self) -> None:
+        """It is for the caller to run the step's `undone`, once it has shown the scene."""
+        if self._past:
+            step = self._past.pop()
+            self._future.append(replace(step, undone=None))
+            self._travel(step.after.scene, step.before)
 
     def redo(self) -> None:
         if self._future:

@@ -4,13 +4,16 @@ Undo carries a scene's Work along with it, so the scene is never saved over the 
 """
 
 import uuid
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
+from kernel_explorer.basics import InputError
 from kernel_explorer.datasets.dataset import Dataset
 from kernel_explorer.kernels import Custom, FormulaMap, parts
+from kernel_explorer.scene.choices import generate, keep_features
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings.curve import CurveSettings
 from kernel_explorer.scene.settings.lines import LinesSettings
@@ -26,12 +29,17 @@ class FileVersion:
     digest: str
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Saved:
-    """What can be had again without this window. Saving changes it for every scene of the same Work."""
+    """What can be had again without this window."""
 
     scene: Scene | None = None
     file: FileVersion | None = None
+
+    @cached_property
+    def may_be_redrawn(self) -> bool:
+        """Whether the file would lose nothing by taking other points of the same gallery set."""
+        return self.scene is not None and has_gallery_points(self.scene)
 
 
 @dataclass(eq=False)
@@ -57,12 +65,15 @@ class Work:
 
     def after(self, old: Scene, new: Scene) -> "Work":
         """The work that an edit leads to: this one, unless the edit brings other points in place of these."""
-        if new.origin is old.origin:  # drawing a gallery set again keeps the file
-            return self if new.source is old.source else Work(new.data, self.saved, self.chain)
+        if new.origin is old.origin:
+            if new.source is old.source:
+                return self
+            if self.saved.file and self.saved.may_be_redrawn:
+                return Work(new.data, self.saved, self.chain)
         following = Work(new.data, Saved(), self.chain)
         inherits_changes = self.unsaved(old) and not self.outlives(old, following, new)
-        if not len(new.data) or (new.source and not inherits_changes):
-            following.saved.scene = new
+        if not len(new.data) or (new.origin is not old.origin and new.source and not inherits_changes):
+            following.saved = Saved(new)
         return following
 
     def outlives(self, scene: Scene, following: "Work", new: Scene) -> bool:
@@ -79,9 +90,15 @@ def same_points(a: Dataset, b: Dataset) -> bool:
     return all(x is y or np.array_equal(x, y) for x, y in ((a.items, b.items), (a.targets, b.targets)))
 
 
-def as_new_work(scene: Scene) -> Scene:
-    """For an edit whose result has nothing to do with the file or the points that were there."""
-    return replace(scene, origin=object())
+def has_gallery_points(scene: Scene) -> bool:
+    """Whether the points are a gallery set's, untouched."""
+    if scene.source is None:
+        return False
+    try:
+        data = generate(scene.source)
+        return same_points(scene.data, keep_features(data, list(scene.data.features)) if data.dimension else data)
+    except InputError:  # the source may have come from a file
+        return False
 
 
 def _handmade(scene: Scene) -> list[object]:

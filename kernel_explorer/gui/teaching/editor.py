@@ -26,7 +26,7 @@ from kernel_explorer.lessons.lesson_file import MAX_TEXT, MAX_TITLE, lesson_byte
 from kernel_explorer.lessons.prose import contents, parse
 from kernel_explorer.lessons.vetting import vet, vet_step
 from kernel_explorer.pace import Cancelled
-from kernel_explorer.scene.work import Work, same_points
+from kernel_explorer.scene.work import Work, has_gallery_points, same_points
 
 if TYPE_CHECKING:
     from kernel_explorer.gui.window import Window
@@ -190,11 +190,15 @@ class Editor(QDialog):
         index, document, old = self.list.currentRow(), self._document, self._current()
         step = replace(old.step, scene=document.scene, tool=document.tool)
         self._splice(index, index + 1, replace(old, step=step))
-        lost = not any(same_points(old.step.scene.data, each.scene.data) for each in self.steps)
-        if lost:  # the editor has no undo, and this may have been the only copy of the points
+        held = has_gallery_points(old.step.scene) or any(
+            same_points(old.step.scene.data, each.scene.data) for each in self.steps
+        )
+        if not held:  # the editor has no undo, and this may have been the only copy of the points
             keep_scene(self._keeper, old.step.scene, Work(None), old.step.title)
+        if self._player.lesson is self._played and self._player.piece:  # those changes are now in the draft
+            self._keeper.drop(self._player.piece)
         self._show_step()
-        self._say("This step now has the window's scene." + " Its old one is in File ▸ Replaced work." * lost)
+        self._say("This step now has the window's scene." + " Its old one is in File ▸ Replaced work." * (not held))
 
     def _move(self, by: int) -> None:
         index, steps = self.list.currentRow(), self._kept.draft.steps

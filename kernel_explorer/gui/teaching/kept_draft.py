@@ -21,7 +21,7 @@ from kernel_explorer.lessons.draft_file import draft_bytes, read_draft
 from kernel_explorer.lessons.lesson_file import read_lesson
 from kernel_explorer.scene.work import FileVersion
 
-_LAST = "edited-lesson"
+_LAST, _UNSAVED = "edited-lesson", "unsaved"  # the preference holds the file's path, or this word
 
 
 class KeptDraft:
@@ -38,16 +38,19 @@ class KeptDraft:
         draft = self.draft = replace(self.draft, **changes)
         if draft == Draft():
             return self._drop()
-        self.path = self.path or self._keeper.path(uuid.uuid4().hex, DRAFT)
+        if self.path is None:
+            self.path = self._keeper.path(uuid.uuid4().hex, DRAFT)
+            preferences().setValue(_LAST, _UNSAVED)
         label = Label(f"Draft of “{draft.title.strip() or UNTITLED}”", counted(len(draft.steps), "step"))
         self._keeper.keep(self.path, label.with_file(self._file), draft, draft_bytes)
 
     def resume(self) -> None:
-        """Go on with the latest draft that no other window has, or else with the lesson that was last edited."""
-        keeper, self.begun = self._keeper, True
-        if piece := next((each for each in keeper.pieces() if not each.is_scene and keeper.may_remove(each)), None):
-            self.restore(piece)
-        elif last := str(preferences().value(_LAST, "")):
+        """Go on with what was last edited: a draft that no other window has, or a saved lesson."""
+        keeper, last, self.begun = self._keeper, str(preferences().value(_LAST, _UNSAVED)), True
+        drafts = [each for each in keeper.pieces() if not each.is_scene and keeper.may_remove(each)]
+        if last == _UNSAVED and drafts:
+            self.restore(drafts[0])
+        elif last not in ("", _UNSAVED):
             with suppress(InputError):  # it has been moved, and is not ours to look for
                 self.open(Path(last))
 

@@ -1,7 +1,6 @@
 """Taking a lesson: the place in it, and the readings that keep its numbers and goals live."""
 
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -81,22 +80,28 @@ class Player(QObject):
 
     def reset(self) -> None:
         """As an undoable step."""
-        if self._kept and self._kept.unsaved:
+        if self._kept and (self._kept.unsaved or self._kept.history.can_undo or self._kept.history.can_redo):
             self._kept.reset()
         self.go(self.index)
 
     def start_over(self) -> None:
-        """Each step is reset in its own history. Undo on the first step takes it all back."""
-        progress = self._progress
+        """Each step is reset in its own history. Undoing any of those resets takes them all back."""
+        progress, place, reached = self._progress, self.index, self.reached
         assert progress
+        before: list[tuple[KeptHistory, Scene]] = []
+
+        def take_back() -> None:
+            while before:
+                kept, scene = before.pop()
+                kept.bring_back(scene, take_back)
+            progress.tick(reached)
+            self.go(place if self.lesson and place < len(self.lesson.steps) else 0)
+
         with dialogs.refusals(self.document):
-            first, *others = (
-                self._histories.of(progress, i)[0] for i in sorted({0, *self._histories.changed(progress)})
-            )
-            resets = [(kept, kept.history.scene) for kept in others]
-            for kept in others:
-                kept.reset()
-            first.reset(partial(self._take_back, progress, self.index, progress.reached, resets))
+            steps = [self._histories.of(progress, index)[0] for index in {0, *self._histories.changed(progress)}]
+            for kept in steps:
+                before.append((kept, kept.history.scene))
+                kept.reset(take_back)
             progress.clear_ticks()
             self.go(0)
             self.document.announced.emit("The lesson starts afresh. Undo brings back your changes and ticks.", False)
@@ -131,15 +136,6 @@ class Player(QObject):
             self._ask_for_reading()
             if complaint or (turned and kept.unsaved and not self._stage.presenting):
                 document.announced.emit(complaint or _AS_LEFT, bool(complaint))
-
-    def _take_back(
-        self, progress: Progress, index: int, reached: set[int], resets: list[tuple[KeptHistory, Scene]]
-    ) -> None:
-        for kept, scene in resets:
-            kept.bring_back(scene)
-        progress.tick(reached)
-        assert self.lesson
-        self.go(min(index, len(self.lesson.steps) - 1))
 
     def _scene_changed(self) -> None:
         if self._kept and self._kept.update():

@@ -6,13 +6,15 @@ from PySide6.QtWidgets import QWidget
 
 from kernel_explorer.basics import InputError
 from kernel_explorer.files.scene_file import open_scene, scene_to_json
+from kernel_explorer.files.unsaved import Piece
 from kernel_explorer.gui.background import wait_for
 from kernel_explorer.gui.preferences import preferences
 from kernel_explorer.gui.unsaved.keeper import Keeper
-from kernel_explorer.gui.unsaved.scenes import KeptHistory, StepPlace
+from kernel_explorer.gui.unsaved.scenes import KeptHistory, StepPlace, keep_scene
 from kernel_explorer.lessons.lesson import Lesson
-from kernel_explorer.lessons.progress import digest, goal_key, step_keys
+from kernel_explorer.lessons.progress import digest, goal_key, scene_key, step_keys
 from kernel_explorer.scene.history import History
+from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.work import Work
 
 _MOST_PLACES = 20  # one for each of the lessons that share a title
@@ -21,6 +23,7 @@ _MOST_PLACES = 20  # one for each of the lessons that share a title
 class Progress:
     def __init__(self, lesson: Lesson) -> None:
         self.lesson, self.keys = lesson, step_keys(lesson)
+        self.scene_keys = [scene_key(key, step) for key, step in zip(self.keys, lesson.steps, strict=True)]
         self._ticks = [f"met/{goal_key(key, step)}" for key, step in zip(self.keys, lesson.steps, strict=True)]
         self._places = f"places/{digest(lesson.title)}"
 
@@ -70,11 +73,11 @@ class StepHistories:
 
     def changed(self, progress: Progress) -> list[int]:
         kept = {piece.label.step for piece in self._keeper.pieces()}
-        return [index for index, key in enumerate(progress.keys) if key in kept]
+        return [index for index, key in enumerate(progress.scene_keys) if key in kept]
 
     def of(self, progress: Progress, index: int) -> tuple[KeptHistory, str]:
         """With a complaint, if the kept scene cannot be read. That file is then left as it is."""
-        key, step, keeper = progress.keys[index], progress.lesson.steps[index], self._keeper
+        key, step, keeper = progress.scene_keys[index], progress.lesson.steps[index], self._keeper
         pieces = [piece for piece in keeper.pieces() if piece.label.step == key]
         kept = self._visited.get(key)
         if kept and kept.step and _still_valid(kept, [piece.path for piece in pieces]):
@@ -82,15 +85,21 @@ class StepHistories:
             if start is step.scene or scene_to_json(start) == scene_to_json(step.scene):
                 return kept, ""
         scene, source, complaint = step.scene, None, ""
-        if pieces:
-            try:
-                scene = wait_for(self._parent, "Opening the step…", lambda _: keeper.read(pieces[0], open_scene))
+        try:
+            if pieces:
+                scene = self._read(pieces[0])
                 source = pieces[0].path if keeper.may_remove(pieces[0]) else None
-            except InputError as error:
-                complaint = f"Your changes to this step cannot be read. {error}"
+            for older in filter(keeper.may_remove, pieces[1:]):  # from another window: it becomes a scene of its own
+                keep_scene(keeper, self._read(older), Work(None), older.label.title)
+                keeper.drop(older.path)
+        except InputError as error:
+            complaint = f"Your changes to this step cannot be read. {error}"
         place = StepPlace(key, f"{progress.lesson.title}, step {index + 1}", step.scene)
         kept = self._visited[key] = KeptHistory(keeper, History(scene, Work.opened(step.scene)), place, source)
         return kept, complaint
+
+    def _read(self, piece: Piece) -> Scene:
+        return wait_for(self._parent, "Opening the step…", lambda _: self._keeper.read(piece, open_scene))
 
 
 def _still_valid(kept: KeptHistory, paths: list[object]) -> bool:

@@ -73,7 +73,8 @@ class Browser:
                 if not piece.is_scene:
                     return self._open_draft(piece)
                 scene = wait_for(self._parent, "Restoring…", lambda _: keeper.read(piece, open_scene))
-                self._document.open(scene, Work(None, Saved(None, piece.label.version)))
+                loaded = None if piece.label.edited or piece.label.file else scene.data
+                self._document.open(scene, Work(loaded, Saved(None, piece.label.version)))
                 if not piece.label.step:
                     keeper.drop(piece.path)
             finally:
@@ -137,10 +138,9 @@ class _Dialog(QDialog):
     def _fill(self, current: int) -> None:
         self.list.clear()
         for piece in self._pieces:
-            label = piece.label
-            self.list.addTopLevelItem(
-                QTreeWidgetItem([label.title, label.size + ", edited" * label.edited, piece.date])
-            )
+            size, edited = piece.label.size, piece.is_scene and piece.label.edited
+            holds = f"{size}, edited" if size and edited else size
+            self.list.addTopLevelItem(QTreeWidgetItem([piece.label.title, holds, piece.date]))
         if item := self.list.topLevelItem(min(current, len(self._pieces) - 1)):
             self.list.setCurrentItem(item)
         self._note.setText(

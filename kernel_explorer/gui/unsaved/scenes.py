@@ -1,7 +1,7 @@
 """Which scenes of a history are unsaved work: the present one, and each that gave way to other points."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from kernel_explorer.basics import counted
@@ -36,7 +36,7 @@ class KeptHistory:
 
     @property
     def unsaved(self) -> bool:
-        """In a step even the view counts, since a task may be to move the probe."""
+        """In a step the views count too, since a task may be to move the probe. Panning and zooming do not."""
         return self._unsaved(self.history.scene, self.history.work)
 
     def update(self) -> bool:
@@ -59,17 +59,22 @@ class KeptHistory:
         self.history.record(self.step.start, work=self.history.work, undone=undone)
         self.update()
 
-    def bring_back(self, scene: Scene) -> None:
-        """Return to a scene from before a reset. Whatever was made since is listed as work of its own."""
+    def bring_back(self, scene: Scene, undone: Callable[[], None]) -> None:
+        """Return to the scene from before the reset with this `undone`. Anything made since is listed by itself."""
         assert self.step
-        self.history.record(scene, work=Work.opened(self.step.start))
+        history = self.history
+        if history.undone is undone:
+            history.undo()
+        elif history.scene.problem != scene.problem and self._unsaved(scene, history.work):
+            history.record(scene, work=Work.opened(self.step.start))
         self.update()
 
     def _unsaved(self, scene: Scene, work: Work) -> bool:
         if self.step is None:
             return work.unsaved(scene)
         start = self.step.start
-        return (scene.problem, scene.pinned, scene.view) != (start.problem, start.pinned, start.view)
+        view = replace(scene.view, window=start.view.window, aspect=start.view.aspect)
+        return (scene.problem, scene.pinned, view) != (start.problem, start.pinned, start.view)
 
     def _keep(self, scene: Scene, work: Work, step: StepPlace | None) -> Path:
         return keep_scene(self._keeper, scene, work, self.step.title if self.step else "", step.key if step else "")

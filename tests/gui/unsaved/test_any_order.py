@@ -63,7 +63,7 @@ def press(parent, text):
 class World:
     def __init__(self, seed, folder, home, monkeypatch):
         self.rng, self.folder, self.home, self.monkeypatch = random.Random(seed), folder, home, monkeypatch
-        self.made, self.at_risk, self.redrawn, self.log = set(), set(), set(), []
+        self.made, self.at_risk, self.log = set(), set(), []
         self.count, self.full, self.path, self.asked = 0, False, None, []
         self.row = self.listed = 0  # to restore from the list of all unsaved work, and how many it has
         self.windows = []
@@ -144,7 +144,6 @@ class World:
 
     def new_seed(self, app):
         if app.settle().find("value-seed").isVisible():
-            self.redrawn |= shown(app)
             app.type_into("value-seed", str(self.number()))
 
     def clear(self, app):
@@ -182,12 +181,11 @@ class World:
             self.made -= before  # a reset, done again
 
     def save(self, app, command="save"):
-        """It may change the file in the title. Points may go from it only by a new seed, or with permission."""
+        """It may change the file in the title. Points may go from it only with permission."""
         before, named = self.files(), self.folder / app.window.windowTitle().split(" ")[0]
         app.trigger(command)
-        if named in before and named.read_bytes() != before[named]:
-            held = tokens(before[named].decode()) - shown(app)
-            self.made -= held if "Replace" in self.asked else held & self.redrawn
+        if "Replace" in self.asked:
+            self.made -= tokens(before[named].decode()) - shown(app)
         return {named}
 
     def save_as(self, app):

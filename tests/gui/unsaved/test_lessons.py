@@ -2,6 +2,7 @@ import errno
 import json
 import os
 import shutil
+from dataclasses import replace
 from hashlib import sha256
 
 import pytest
@@ -143,6 +144,10 @@ def test_two_windows_on_one_step_lose_nothing(launch):
     second.window.close()
     app, _ = taking(launch)
     assert app.scene.model.C == 7
+    app.trigger("lesson-reset")
+    app.window.close()
+    app, _ = taking(launch)
+    assert len(app.scene.data) == 2
     app.window.unsaved.restore(*app.window.unsaved.pieces())
     assert len(app.scene.data) == 3
 
@@ -246,11 +251,13 @@ def test_a_lesson_that_changed_on_disk_is_not_overwritten_unasked(launch, answer
 
 
 def test_giving_a_step_another_scene_keeps_its_old_points(launch):
-    app, _ = writing(launch, "mine")
-    app.push("gallery-xor")
+    app = launch()
+    app.click(app.pixel(-1.3, 1.3))
+    app.trigger("add-step")
+    app.trigger("undo")
     app.push("editor-retake")
     app.window.unsaved.restore(*app.window.unsaved.pieces())
-    assert app.scene.data.name == "Moons"
+    assert len(app.scene.data) == 101
 
 
 def test_giving_a_step_another_scene_keeps_its_checks_and_solution(launch, answer):
@@ -260,3 +267,51 @@ def test_giving_a_step_another_scene_keeps_its_checks_and_solution(launch, answe
     app.push("editor-retake")
     step, original = editor.steps[0], read_lesson(SAMPLE).steps[0]
     assert step.scene is app.scene and original.checks and (step.checks, step.goal) == (original.checks, original.goal)
+
+
+def test_the_students_changes_never_hide_a_corrected_scene(launch, tmp_path):
+    app, player = taking(launch)
+    solve(app, player)
+    scene = json.loads(SAMPLE.read_text(encoding="utf-8"))["steps"][0]["scene"]
+    app.window.files.open(altered(tmp_path, scene=scene | {"model": {"name": "svc", "C": 77}}))
+    assert (app.scene.model.C, player.reached) == (77, {0})
+
+
+def test_looking_around_a_step_leaves_no_litter_and_reset_still_takes_it_back(launch):
+    app, _ = taking(launch)
+    window = app.scene.view.window
+    app.wheel(app.pixel(0, 0), 2)
+    assert app.scene.view.window != window and not app.window.keeper.pieces()
+    app.trigger("lesson-reset")
+    assert app.scene.view.window == window
+
+
+def test_starting_over_is_undone_from_any_step_and_leaves_each_steps_own_undo(launch):
+    app, player = taking(launch)
+    for index in (0, 1):
+        player.go(index)
+        for C in (3.0, 4.0):
+            app.document.apply(lambda scene, C=C: replace(scene, model=replace(scene.model, C=C)))
+    app.trigger("lesson-start-over")
+    app.trigger("lesson-next")
+    found = []
+    for command in ("undo", "undo", "lesson-back", "undo"):
+        app.trigger(command)
+        found.append(app.scene.model.C)
+    assert found == [4, 3, 4, 3] and len(app.window.keeper.pieces()) == 2
+
+
+def test_an_author_who_plays_retakes_and_saves_leaves_no_litter(launch, answer, tmp_path):
+    app, _ = writing(launch, "abandoned")
+    app.push("editor-new")
+    app.trigger("add-step")
+    app.push("editor-play")
+    app.settle().click(app.pixel(-1.3, 1.3))
+    app.trigger("edit-lesson")
+    app.push("editor-retake")
+    answer(tmp_path / "mine.kexl")
+    app.push("editor-save")
+    app.window.close()
+    app, editor = writing(launch)
+    assert [len(step.scene.data) for step in editor.steps] == [101]
+    assert [piece.is_scene for piece in app.window.keeper.pieces()] == [False]

@@ -335,3 +335,45 @@ def test_a_damaged_piece_is_named_and_left_alone(launch, home):
     assert "damaged" in app.messages[-1]
     app.window.close()
     assert piece.read_text() == "{"
+
+
+def test_a_new_seed_leaves_a_file_that_holds_points_of_the_users_own(launch, answer, tmp_path):
+    app = edited(launch)
+    for name, seed in (("a.kex", "4"), ("b.kex", "5")):
+        answer(tmp_path / name)
+        app.trigger("save")
+        app.type_into("value-seed", seed)
+    assert has_mine(open_scene(tmp_path / "a.kex")) and open_scene(tmp_path / "b.kex").source.seed == 4
+    answer(tmp_path / "c.kex")
+    app.trigger("save-as")
+    titles = []
+    for _ in range(2):
+        app.trigger("undo")
+        titles.append(app.window.windowTitle().split(" —")[0])
+    assert titles == ["b.kex", "a.kex"]
+
+
+@pytest.mark.parametrize("spoil", [Path.unlink, lambda path: save_scene(opening_scene(), path)])
+@pytest.mark.parametrize("away", [False, True])
+def test_a_scene_is_unsaved_again_once_its_file_no_longer_holds_it(launch, answer, tmp_path, spoil, away):
+    app = edited(launch)
+    answer(tmp_path / "a.kex")
+    for _ in range(2):
+        app.trigger("save")
+        assert not app.settle().document.unsaved
+    app.push("gallery-xor") if away else None
+    spoil(tmp_path / "a.kex")
+    app.trigger("undo") if away else None
+    app.wait(lambda: app.document.unsaved)
+    app.push("gallery-xor")
+    replaced(app)[0].trigger()
+    assert has_mine(app.scene)
+
+
+def test_a_test_file_is_safe_from_exports_in_later_runs_too(launch, answer, tmp_path):
+    for name in ("train.csv", "test.csv"):
+        (tmp_path / name).write_text(TABLE)
+    open_table(launch(), tmp_path / "train.csv").window.files.open_test(tmp_path / "test.csv")
+    answer(tmp_path / "test.csv")
+    launch().trigger("export-points")
+    assert (tmp_path / "test.csv").read_text() == TABLE
