@@ -5,13 +5,14 @@ from kernel_explorer.solvers.gram import Gram
 from kernel_explorer.solvers.mistakes import correct_mistakes
 from kernel_explorer.solvers.newton import minimise
 from kernel_explorer.solvers.programme import Programme
-from kernel_explorer.solvers.solution import Guess, Snapshot, Solution, Solving, Status
+from kernel_explorer.solvers.solution import Guess, Proof, Snapshot, Solution, Solving, Status
 from kernel_explorer.solvers.working_set import solve
 
 __all__ = [
     "Gram",
     "Guess",
     "Programme",
+    "Proof",
     "Snapshot",
     "Solution",
     "Solving",

@@ -14,7 +14,7 @@ from kernel_explorer.solvers.gram import Gram, mismatch
 from kernel_explorer.solvers.programme import Programme
 from kernel_explorer.solvers.refinement import is_pinned, refine
 from kernel_explorer.solvers.smo import smo
-from kernel_explorer.solvers.solution import BLUR, BLURRED, GAP, SLACK, Solution
+from kernel_explorer.solvers.solution import BLUR, GAP, SLACK, Solution, concluded
 
 _MANY_FREE = 1_000  # past this, SMO may reach full precision sooner than the active-set method can set itself up
 _NO_WEIGHTS = np.zeros(0)
@@ -128,22 +128,20 @@ class Iterate:
         unit = self._unit(b)
         in_step = apart**0.5 * gram.longest <= SLACK * unit or (self.stalls > 1 and apart <= SLACK**2 * size)
         converged = in_step and (certificate.worst <= 4 * noise or (certificate.worst <= SLACK * unit and gap <= GAP))
-        blurred = 0 < BLUR * self.spread < 4 * noise
         intercept = sum(b) / len(b) if b and p.signs is None else 0.0
-        return Solution(
+        solution = Solution(
             beta=beta,
             intercept=intercept - shift,
             values=self.kernel_part + intercept,
             norm_squared=norm_squared,
-            status="optimal" if converged and not blurred else "unconverged",
             objective=objective,
             gap=gap,
             weights=weights,
             bound=p.at_far_bound(x),
             multipliers=tuple(level - shift for level in b),
             noise=noise,
-            message=BLURRED if converged and blurred else "",
         )
+        return concluded(solution, blurred=0 < BLUR * self.spread < 4 * noise) if converged else solution
 
     def refined(self, solution: Solution) -> Generator[None, None, Solution]:
         """An optimal solution, once made sure that its w is not spoilt by rounding."""
@@ -162,7 +160,7 @@ class Iterate:
         solution = self._judge(p.beta(x), found.weights, norm_squared, certificate, 0.0)
         if solution.status == "optimal" and (found.blur <= BLUR * unit or not self.spread):
             return replace(solution, noise=max(solution.noise, found.blur))
-        return replace(solution, status="unconverged", message=BLURRED)
+        return concluded(replace(solution, gap=None), blurred=True)
 
     def _unit(self, multipliers: tuple[float, ...]) -> float:
         """The height of the margin."""

@@ -1,5 +1,7 @@
 """The perceptron's rule: go through the points in order, and at each mistake add 1 to that point's α."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from kernel_explorer import jit
@@ -17,7 +19,7 @@ def correct_mistakes(gram: Gram, y: Array, intercept: bool, passes: int) -> Solv
     beta, f = np.zeros(n), np.zeros(n)
 
     def snapshot() -> Solution:
-        return tally(y, beta.copy(), gram.product(beta), intercept)
+        return replace(tally(y, beta.copy(), gram.product(beta), intercept), noise=gram.noise(beta))
 
     yield snapshot
     whole = n <= _HELD
@@ -62,6 +64,7 @@ def tally(y: Array, beta: Array, kernel_part: Array, intercept: bool) -> Solutio
         status="optimal" if separated else "unconverged",
         objective=float(np.maximum(-margins, 0).sum()),
         gap=0.0 if separated else None,
+        proof="separation",
     )
 
 

@@ -12,7 +12,8 @@ from typing import Protocol
 import numpy as np
 
 from kernel_explorer.basics import EPS, Array
-from kernel_explorer.solvers.gram import Gram, mismatch
+from kernel_explorer.solvers.drift import drift_bound, drift_of_step
+from kernel_explorer.solvers.gram import Gram, distinct_rows, mismatch
 from kernel_explorer.solvers.low_rank import factorise
 from kernel_explorer.solvers.solution import (
     BLUR,
@@ -24,6 +25,7 @@ from kernel_explorer.solvers.solution import (
     Snapshot,
     Solution,
     Solving,
+    concluded,
     pausing,
 )
 from kernel_explorer.solvers.systems import DenseSystem, FactoredSystem, KrylovSystem, System, least_squares
@@ -31,6 +33,11 @@ from kernel_explorer.solvers.systems import DenseSystem, FactoredSystem, KrylovS
 _SMALL = 300  # up to this many points K is simply held
 _DENSE = 2_500  # and up to this many, if its rank turns out to be high
 _STEPS = 200
+_PATIENCE = 40  # steps that may leave the largest residual as it is, while they mend f where the loss is flat
+# How far f may be from the optimum, as shares of its range:
+_DRIFT = 1e-7  # for the solver to stop at once
+_MOST_DRIFT = 1e-3  # for a fit to be optimal, where rounding lets no step do better
+_NEAR = 0.1  # for each step to be far shorter than the last, unless it is only rounding
 
 
 class Loss(Protocol):
@@ -82,6 +89,14 @@ class _Newton:
         yield self.snapshot
         if self.gram.features is not None:
             return (yield from self.in_weights(self.gram.features))
+        nothing = self.now
+        solution = yield from self.through_kernel(guess)
+        if guess is not None and np.ptp(solution.values) <= 100 * _DRIFT * self.spread:
+            self.now = nothing  # what is left of the guess could pass for a w, where the true one is 0
+            return (yield from self.through_kernel(None))
+        return solution
+
+    def through_kernel(self, guess: Guess | None) -> Solving:
         n, valid = len(self.gram), self.gram.valid
         if n <= _SMALL and valid:
             system: System = DenseSystem(self.gram.block(), self.penalty, self.intercept)
@@ -160,7 +175,7 @@ class _Newton:
             share /= 2
 
     def in_beta(self, system: System) -> Solving:
-        previous, stalls = np.inf, 0
+        previous, drifted, stalls = np.inf, np.inf, 0
         for _ in range(_STEPS):
             now = self.now
             pull, curvature = self.loss.derivatives(now.values)
@@ -170,29 +185,42 @@ class _Newton:
             error = float(np.abs(residual).max() / max(curvature.max(), 1e-300))
             if not np.isfinite(error + noise):
                 raise OverflowError
-            solution = self.judged(now, self.loss.gap(now.values, self.penalty * now.beta), error, noise)
+            solution = self.measured(now, self.loss.gap(now.values, self.penalty * now.beta), noise)
+            met, total = self.meets_conditions(solution, error), -float(now.beta.sum())
+            if met and (drift := self.bound(curvature, residual, total)) <= _DRIFT * self.spread:
+                return self.judged(solution, drift)
+            beta, b = yield from pausing(system.solve(curvature, residual, total), self.snapshot)
+            if met:  # the step itself says how far f is off, and what the solve left undone adds to that
+                change = system.product(beta)
+                undone = residual - curvature * (change + b) - self.penalty * beta
+                drift = drift_of_step(self.gram, beta, change, b) + self.bound(curvature, undone, total - beta.sum())
+                only_rounding = drifted / 2 < drift < _NEAR * self.spread or 4 * noise > BLUR * self.spread
+                if drift <= _DRIFT * self.spread or only_rounding:
+                    return self.judged(solution, drift)
+                drifted = drift
             stalls += system.struggling or (error > 0.99 * previous and (error < 1e3 * noise or not self.gram.valid))
-            # At small λ a tiny residual still moves f where the loss is flat, so go on while that is cheap.
-            polish = error < previous / 4 and np.abs(residual).max() > 1e-7 * self.penalty * self.spread
-            if (solution.status == "optimal" and not polish) or solution.message or stalls > 3:
+            if stalls > (_PATIENCE if met and not system.struggling else 3):
                 break
             previous = error
-            beta, b = yield from pausing(system.solve(curvature, residual, -float(now.beta.sum())), self.snapshot)
             self.advance(beta, b, system.product(now.beta + beta) + (now.intercept + b) - now.values)
             if self.now is now:
                 break
             yield self.snapshot
-        return solution if solution.status == "optimal" else replace(solution, message=solution.message or EXHAUSTED)
+        return concluded(solution, blurred=True) if met else replace(solution, message=EXHAUSTED)
 
     def in_weights(self, features: Array) -> Solving:
         """With explicit features each step is a least-squares problem in w, and β follows from the pull."""
         origin = features.mean(axis=0) if self.intercept else np.zeros(features.shape[1])
         centred, previous, stalls = features - origin, np.inf, 0
+        reach = np.abs(centred).max(axis=0)
+        rows, copy_of = distinct_rows(features)  # the pulls of copies must cancel exactly, before rounding parts them
+        distinct = centred[rows]
         for _ in range(_STEPS):
             now = self.now
             assert now.weights is not None
             pull, curvature = self.loss.derivatives(now.values)
-            step, b = least_squares(centred, curvature, pull, now.weights, self.penalty, self.intercept)
+            summed = np.bincount(copy_of, curvature), np.bincount(copy_of, pull)
+            step, b, blur = least_squares(distinct, *summed, now.weights, self.penalty, self.intercept)
             change = centred @ step + b
             error = float((np.abs(change) / (1 + np.abs(now.values) / (self.spread or 1))).max())
             noise = 4 * EPS * (float(self.gram.reach @ np.abs(now.weights)) + self.spread)
@@ -203,27 +231,36 @@ class _Newton:
             w, f = now.weights + step, now.values + change
             apart = mismatch(centred, w, beta, noise * curvature / self.penalty)
             gap = self.loss.gap(f, self.penalty * beta) + self.penalty * apart / 2
-            solution = self.judged(Solution(beta, now.intercept + b, f, float(w @ w), weights=w), gap, error, noise)
+            solution = self.measured(Solution(beta, now.intercept + b, f, float(w @ w), weights=w), gap, noise)
+            # Between the points f is as large as its terms, and the points need not see every direction of w.
+            size = 1 + float(reach @ np.abs(w)) / (self.spread or 1)
+            drift = max(error, float(reach @ (np.abs(step) + blur)) / size)
             stalls += previous <= error and error < 1e-4 * self.spread
-            if solution.status == "optimal" or solution.message or stalls > 3:
+            if self.meets_conditions(solution, error) and (drift <= _DRIFT * self.spread or stalls):
+                return self.judged(solution, drift)
+            if stalls > 3:
                 break
             previous = error
             self.advance(beta - now.beta, b, change, step)
             if self.now is now:
                 break
             yield self.snapshot
-        return solution if solution.status == "optimal" else replace(solution, message=solution.message or BLURRED)
+        return replace(solution, message=BLURRED)
 
-    def judged(self, solution: Solution, gap: float, error: float, noise: float) -> Solution:
+    def bound(self, curvature: Array, residual: Array, total: float) -> float:
+        """How far f may move on account of a residual, and of a `total` that Σβ still lacks."""
+        surplus = float(residual.sum()) - self.penalty * total if self.intercept else 0.0
+        return drift_bound(self.gram, curvature, self.penalty, residual, surplus)
+
+    def measured(self, solution: Solution, gap: float, noise: float) -> Solution:
         primal = self.primal(solution)
         relative = max(gap, 0.0) / max(abs(primal), 1e-300)
-        converged = error <= 4 * noise or (error <= SLACK * self.spread and relative <= GAP)
-        blurred = 0 < BLUR * self.spread < 4 * noise
-        return replace(
-            solution,
-            status="optimal" if converged and not blurred else "unconverged",
-            objective=primal - gap,
-            gap=relative,
-            noise=noise,
-            message=BLURRED if converged and blurred else "",
-        )
+        return replace(solution, status="unconverged", objective=primal - gap, gap=relative, noise=noise)
+
+    def meets_conditions(self, solution: Solution, error: float) -> bool:
+        return error <= 4 * solution.noise or (error <= SLACK * self.spread and (solution.gap or 0) <= GAP)
+
+    def judged(self, solution: Solution, drift: float) -> Solution:
+        """For a solution that no further step improves. `drift` is how far its f may be from the optimum."""
+        sharp = 4 * solution.noise <= BLUR * self.spread and drift <= _MOST_DRIFT * self.spread
+        return concluded(solution, blurred=self.spread > 0 and not sharp)

@@ -1,16 +1,17 @@
 """What a solver starts from, what it returns, and how it pauses."""
 
 from collections.abc import Callable, Generator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeVar
 
 from kernel_explorer.basics import Array
 
 T = TypeVar("T")
 Status = Literal["optimal", "stationary", "unconverged", "no-model"]
+Proof = Literal["gap", "conditions", "separation"]  # what shows a fit to be optimal
 
-GAP = 1e-6  # the relative duality gap that `optimal` stands for, unless rounding alone leaves more
-SLACK = 1e-9  # how far an optimality condition may be off, as a share of the range of f, on the same terms
+GAP = 1e-6  # the relative duality gap that `optimal` stands for
+SLACK = 1e-9  # how far an optimality condition may be off, as a share of the range of f, unless by rounding alone
 BLUR = 1e-2  # the share of the range of f past which rounding error would show in the picture
 
 BLURRED = "Rounding error blurs this fit: regularise more, or standardise the features."
@@ -33,6 +34,24 @@ class Solution:
     multipliers: tuple[float, ...] = ()  # of the equality constraints
     noise: float = 0.0  # the rounding error of f
     message: str = ""  # anything that the user should be told
+    proof: Proof = "gap"  # of an optimal one
+    flat: bool = False  # w = 0, so f is its intercept everywhere
+
+
+def concluded(solution: Solution, blurred: bool) -> Solution:
+    """The verdict on a solution that meets its optimality conditions.
+
+    If its gap is still large, they hold to rounding error, and the gap is that error times C or divided by a tiny
+    objective. None of it is a distance from the optimum.
+    """
+    by_gap = solution.gap is not None and solution.gap <= GAP
+    if blurred:
+        return replace(solution, status="unconverged", message=BLURRED, gap=solution.gap if by_gap else None)
+    return (
+        replace(solution, status="optimal")
+        if by_gap
+        else replace(solution, status="optimal", proof="conditions", gap=0.0)
+    )
 
 
 @dataclass(frozen=True, eq=False)

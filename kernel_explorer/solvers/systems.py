@@ -5,8 +5,9 @@ from typing import Protocol
 
 import numpy as np
 
-from kernel_explorer.basics import Array
+from kernel_explorer.basics import EPS, Array
 from kernel_explorer.pace import checkpoint
+from kernel_explorer.solvers.drift import leverage
 from kernel_explorer.solvers.gram import Gram
 
 Step = Generator[None, None, tuple[Array, float]]  # pauses, then returns Δβ and Δb
@@ -98,12 +99,15 @@ class KrylovSystem:
         if self.dense and self.direct:
             return (yield from self.dense.solve(curvature, residual, total))
         yield from self.model.prepare(curvature)
-        n, goal = len(residual), 1e-4 * np.linalg.norm(residual)
-        step, left = np.zeros(n + 1), residual.copy()
+        weights = leverage(self.gram, curvature, self.model.penalty)  # so that each residual counts as it moves f
+        weights /= weights.max()
+        n, left = len(residual), weights * residual
+        step, goal = np.zeros(n + 1), 1e-4 * np.linalg.norm(left)
         directions, images = np.empty((_DIRECTIONS, n + 1)), np.empty((_DIRECTIONS, n))
         for k in range(_DIRECTIONS // 4 if self.dense else _DIRECTIONS):
-            beta, b = self.model.apply_inverse(left, 0.0)
+            beta, b = self.model.apply_inverse(left / weights, 0.0)
             direction, image = np.append(beta, b), curvature * (self.product(beta) + b) + self.model.penalty * beta
+            image *= weights
             for _ in range(2):
                 shares = images[:k] @ image
                 direction -= shares @ directions[:k]
@@ -125,8 +129,11 @@ class KrylovSystem:
 
 def least_squares(
     features: Array, curvature: Array, pull: Array, weights: Array, penalty: float, intercept: bool
-) -> tuple[Array, float]:
-    """Newton's step (Δw, Δb) on explicit features, by QR, since raw powers would ruin the normal equations."""
+) -> tuple[Array, float, Array]:
+    """Newton's step (Δw, Δb) on explicit features, by QR, since raw powers would ruin the normal equations.
+
+    Also how far each weight may be off, because the features that the pulls act on are rounded.
+    """
     n, p = features.shape
     size = p + intercept
     root = np.sqrt(np.maximum(curvature, 1e-12 * np.abs(pull) + 1e-300))
@@ -138,8 +145,11 @@ def least_squares(
         rows = slice(i, i + step)
         columns = [features[rows] * root[rows, None], *([root[rows]] if intercept else []), pull[rows] / root[rows]]
         triangle = np.asarray(np.linalg.qr(np.vstack([np.column_stack(columns), triangle]), mode="r"))
-    solution = _solve(triangle[:size, :size], triangle[:size, -1])
-    return solution[:p], float(solution[p]) if intercept else 0.0
+    solved = _solve(triangle[:size, :size], np.column_stack([triangle[:size, -1], np.eye(size)]))
+    solution, inverse = solved[:, 0], solved[:p, 1:]
+    rounding = 4 * EPS * np.sqrt(np.einsum("i,ij,ij->j", pull**2, features, features))
+    blur = np.linalg.norm(inverse @ (inverse.T * rounding), axis=1)
+    return solution[:p], float(solution[p]) if intercept else 0.0, blur
 
 
 def _solve(left: Array, right: Array) -> Array:

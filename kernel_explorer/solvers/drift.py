@@ -1,0 +1,34 @@
+"""How far f may be from the optimum of a smooth loss, at the training points and between them.
+
+A small residual g - λβ proves nothing by itself: where the loss is flat and λ is tiny, one of 1e-6 moves f by 7. What
+counts is Newton's step (Δw, Δb). It moves f(x) by at most ‖Δw‖‖φ(x)‖ + |Δb|, and once that is small the curvature
+barely changes along it, so it is the whole of the way that is left.
+"""
+
+import numpy as np
+
+from kernel_explorer.basics import Array
+from kernel_explorer.solvers.gram import Gram
+
+
+def leverage(gram: Gram, curvature: Array, penalty: float) -> Array:
+    """Weights such that ‖Δw‖·max ‖φ(xᵢ)‖ is at most about the length of the weighted residual."""
+    longest = gram.longest or 1.0
+    return longest / penalty**0.5 / np.sqrt(curvature + penalty / longest**2)
+
+
+def drift_bound(gram: Gram, curvature: Array, penalty: float, residual: Array, surplus: float) -> float:
+    """The most that the step for this residual could move f, without solving for it. `surplus` is -∂loss/∂b.
+
+    A point's residual r lengthens Δw by at most |r|‖φ‖/λ. Any set of them does so by at most ‖r/√W‖/2√λ.
+    """
+    level = curvature * gram.longest**2 < penalty
+    curved = float(np.linalg.norm(residual[~level] / np.sqrt(curvature[~level]))) / (2 * penalty**0.5)
+    length = curved + float(np.abs(residual[level]) @ gram.lengths[level]) / penalty
+    return 2 * gram.longest * length + abs(surplus) / float(curvature.sum())
+
+
+def drift_of_step(gram: Gram, beta: Array, kernel_part: Array, b: float) -> float:
+    """The most that the step Δβ, with KΔβ and Δb, moves f wherever k(x, x) is no larger than at some point."""
+    at_points = float(np.abs(kernel_part).max())
+    return abs(b) + max(at_points, gram.longest * abs(float(beta @ kernel_part)) ** 0.5 * gram.valid)
