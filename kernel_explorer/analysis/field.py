@@ -1,12 +1,14 @@
 """A sum of kernel functions over a rectangle of the plane, as a signed shade with level lines."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.contours import Lines, level_lines
 from kernel_explorer.analysis.scaling import Scaler
+from kernel_explorer.analysis.signs import blank_nodes, sum_rounding
 from kernel_explorer.basics import Array
 from kernel_explorer.kernels import Kernel
 
@@ -50,11 +52,6 @@ def kernel_field(
     shade = signed_codes(np.where(blank, 0, values), reach)
     steps = [sign * share * reach for sign in (1, -1) for share in (0.25, 0.5, 0.75)]
     levels = level_lines(xs, ys, values, steps, blank)
-    (zero,) = level_lines(xs, ys, values, [0.0], blank | faded(values, 1e-6 * reach))
+    faded = blank_nodes(across, up, np.abs(values), partial(sum_rounding, kernel, centres, 100 * coef), 1e-6 * reach)
+    (zero,) = level_lines(xs, ys, values, [0.0], faded)
     return Field(box, shade, reach, bool(shade.min() < NEUTRAL), zero, [line for lines in levels for line in lines])
-
-
-def faded(values: Array, floor: float) -> Array:
-    """Nodes that are next to nothing, as are their neighbours, so that a change of sign there means nothing."""
-    small = np.pad(np.abs(values) <= floor, 1, mode="edge")
-    return small[1:-1, 1:-1] & small[:-2, 1:-1] & small[2:, 1:-1] & small[1:-1, :-2] & small[1:-1, 2:]

@@ -7,12 +7,15 @@ import numpy as np
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.contours import Lines, borders, level_lines
 from kernel_explorer.analysis.scaling import Scaler
+from kernel_explorer.analysis.signs import unsigned_nodes
 from kernel_explorer.basics import MAX_CLASSES, Array
 from kernel_explorer.models import Fit
+from kernel_explorer.models.multiclass import standings
 
 TINTS = 128  # strengths of each class's tint, evenly spaced in |f|
 FULL_TINT = 6.0  # the |f| of the strongest
 UNDECIDED = MAX_CLASSES * TINTS  # the shade where f overflows, or is too near 0 for its sign to mean anything
+_TIED = 1e-7  # of a vote
 _MARGIN = 1 - 1e-9  # just inside, so that a plateau at exactly ±1 draws no rounding noise
 
 
@@ -33,11 +36,16 @@ class Surface:
 
 def surface(fit: Fit, scaler: Scaler, box: Box, columns: int, rows: int) -> Surface:
     xs, ys = box.grid(columns, rows)
-    values = fit.surface(scaler.axis(xs, 0), scaler.axis(ys, 1))
+    across, up = scaler.axis(xs, 0), scaler.axis(ys, 1)
+    values = fit.surface(across, up)
     with np.errstate(invalid="ignore", over="ignore"):
         if fit.task == "regression":
             return _heights(fit, box, xs, ys, values)
-        return (_two_sides if values.ndim == 2 else _regions)(fit, box, xs, ys, values)
+        size = np.abs(values) if values.ndim == 2 else np.abs(values).max(axis=-1)
+        blank = unsigned_nodes(fit, across, up, size)
+        if values.ndim == 2:
+            return _two_sides(fit, box, xs, ys, values, size, blank)
+        return _regions(fit, box, xs, ys, values, blank)
 
 
 def grid_size(fit: Fit, width: int, height: int, fine: bool) -> tuple[int, int]:
@@ -58,12 +66,9 @@ def value_span(targets: Array) -> tuple[float, float]:
     return (low, high) if high - low > 1e-12 * abs(high) else (low - max(1, abs(low)), high + max(1, abs(low)))
 
 
-def _two_sides(fit: Fit, box: Box, xs: Array, ys: Array, values: Array) -> Surface:
-    size = np.abs(values)
-    scale = float(np.abs(fit.values).max())
-    blank = _undecided(fit, size, scale)
+def _two_sides(fit: Fit, box: Box, xs: Array, ys: Array, values: Array, size: Array, blank: Array | None) -> Surface:
     if not fit.model.has_margins and not fit.model.probabilistic:
-        size *= 2 / (scale or 1)  # f has no natural unit here
+        size *= 2 / (float(np.abs(fit.values).max()) or 1)  # f has no natural unit here
     shade = _strength(size) + (values > 0).view(np.uint8) * np.uint16(TINTS)
     if blank is not None:
         shade[blank] = UNDECIDED
@@ -72,8 +77,10 @@ def _two_sides(fit: Fit, box: Box, xs: Array, ys: Array, values: Array) -> Surfa
     return Surface(box, shade, boundary, dict(zip((-1.0, 1.0), margins, strict=False)))
 
 
-def _regions(fit: Fit, box: Box, xs: Array, ys: Array, values: Array) -> Surface:
-    blank = _undecided(fit, np.abs(values).max(axis=-1), float(np.abs(fit.values).max()))
+def _regions(fit: Fit, box: Box, xs: Array, ys: Array, values: Array, blank: Array | None) -> Surface:
+    if (fit.flat & (fit.intercepts == 0)).any():  # two classes that nothing tells apart may tie over a whole region
+        second, first = np.moveaxis(np.sort(standings(values, fit.pairs))[..., -2:], -1, 0)
+        blank = (first - second <= _TIED) | (False if blank is None else blank)
     winners = fit.winners(values)
     lead = np.full(winners.shape, np.inf)  # the winner's narrowest victory
     for output, (negative, positive) in enumerate(fit.pairs):
@@ -99,16 +106,6 @@ def _heights(fit: Fit, box: Box, xs: Array, ys: Array, values: Array) -> Surface
 
 def _strength(size: Array) -> Array:
     return (size.astype(np.float32) * np.float32(TINTS / FULL_TINT)).clip(0, TINTS - 1).astype(np.uint16)
-
-
-def _undecided(fit: Fit, size: Array, scale: float) -> Array | None:
-    """Where |f| overflows or stays at rounding noise over an area, as it does far from the data when b = 0."""
-    noise = 1e-11 * scale
-    if fit.weights is None:
-        noise = max(noise, min(1e-14 * float(np.abs(fit.coef).sum()), 1e-4 * scale))
-    if np.isfinite(size.max()) and np.count_nonzero(size <= noise) <= 2 * max(size.shape):
-        return None
-    return ~((size > noise) & np.isfinite(size))
 
 
 def _outside(line: Array, blank: Array, xs: Array, ys: Array) -> Lines:

@@ -8,7 +8,7 @@ from kernel_explorer.basics import InputError, counted, number, printable
 from kernel_explorer.cli.options import add_scene_options, scene_from
 from kernel_explorer.engine.fitted import Fitted, fit_scene
 from kernel_explorer.engine.report import fitted_csv, report
-from kernel_explorer.engine.wording import status_line
+from kernel_explorer.engine.wording import proof_words, shown_gap, status_line
 from kernel_explorer.files.atomic import write_atomically
 from kernel_explorer.files.scene_file import SUFFIX, save_scene
 from kernel_explorer.files.versions import same_file
@@ -56,7 +56,8 @@ def _in_words(fitted: Fitted) -> str:
         "Kernel": found["kernel"],
         "Result": status_line(fitted),
         "Objective": found["objective"] is not None and number(found["objective"], 9),
-        "Gap": found["gap"] is not None and number(found["gap"], 2),
+        "Gap": shown_gap(fitted.fit, 2),
+        "Proof": proof_words(fitted.fit),
     }
     lines = [*(f"{name:10} {text}" for name, text in rows.items() if text), found["message"]]
     return "\n".join(map(printable, lines))

@@ -37,6 +37,7 @@ def chosen_pair(fitted: Fitted, view: View) -> Pair:
         intercepts=fit.intercepts[only],
         values=fit.values[:, only],
         norms=fit.norms[only],
+        flat=fit.flat[only],
         bound=fit.bound[:, only],
         solved_weights=None if fit.solved_weights is None else fit.solved_weights[:, only],
         unfinished=[],

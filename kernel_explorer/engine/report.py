@@ -37,6 +37,7 @@ def report(fitted: Fitted) -> dict[str, Any]:
         "intercept": float(fit.intercepts[0]) if single else None,
         "objective": fit.objective if fit.has_model else None,
         "gap": fit.gap if fit.has_model else None,
+        "proof": fit.proof,
         "margin": fit.margin if fit.has_model else None,
         "train_errors": int(fitted.wrong[~data.test].sum()) if classifies else None,
         "test_errors": int(fitted.wrong[data.test].sum()) if classifies and data.test.any() else None,

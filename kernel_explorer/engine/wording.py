@@ -37,7 +37,26 @@ def summary(fitted: Fitted) -> list[str]:
             found.append(f"{name}{fitted.wrong[rows].sum():,} of {len(rows):,} {verdict}")
     if fit.margin is not None:
         found.append(f"margin {number(fit.margin)}")
-    return found
+    return found + [flatness(fitted)] * bool(fit.flat.any())
+
+
+def flatness(fitted: Fitted) -> str:
+    """For a fit in which some w is 0."""
+    fit = fitted.fit
+    if len(fit.flat) == 1:
+        return "flat: w = 0" if fit.task == "regression" else "no boundary: w = 0"
+    count = int(fit.flat.sum())
+    return f"no boundary for {fitted.output_names()[fit.flat.argmax()] if count == 1 else f'{count:,} pairs'}"
+
+
+def shown_gap(fit: Fit, digits: int) -> str:
+    """The duality gap, where that is what proved the fit or what is still to be closed."""
+    return number(fit.gap, digits) if fit.gap is not None and not proof_words(fit) else ""
+
+
+def proof_words(fit: Fit) -> str:
+    """What proved an optimal fit, where the duality gap did not."""
+    return {"conditions": "KKT conditions hold to rounding", "separation": "no point is wrong"}.get(fit.proof or "", "")
 
 
 def status_line(fitted: Fitted) -> str:

@@ -9,7 +9,8 @@ import numpy as np
 
 from kernel_explorer.basics import Array
 from kernel_explorer.models.base import Model, intercept_switch, penalty_slider
-from kernel_explorer.solvers import Gram, Guess, Solving, minimise
+from kernel_explorer.models.flat import flattened
+from kernel_explorer.solvers import Gram, Guess, Solution, Solving, minimise
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,9 @@ class Logistic(Model):
 
     def solve(self, gram: Gram, y: Array, guess: Guess | None) -> Solving:
         return minimise(gram, _LogLoss(y), self.lambda_, self.intercept, guess)
+
+    def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:
+        return flattened(solution, gram, y, self.intercept)
 
 
 def sigmoid(f: Array) -> Array:

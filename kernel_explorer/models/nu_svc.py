@@ -77,7 +77,10 @@ class NuSVC(Model):
         rho = (b[0] - b[1]) / 2 if self.intercept else -b[0]
         if rho <= 1e4 * solution.noise:
             if solution.status == "optimal":
-                raise NoModel("The classes overlap too much for this ν, so the margin shrinks to nothing: raise ν.")
+                raise NoModel(
+                    "There is no boundary: the classes overlap so much for this ν that w = 0, and the margin shrinks to"
+                    " nothing. Raise ν, or try another kernel."
+                )
             return solution
         return replace(
             solution,

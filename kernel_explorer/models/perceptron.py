@@ -9,6 +9,7 @@ import numpy as np
 
 from kernel_explorer.basics import Array, counted
 from kernel_explorer.models.base import Model, intercept_switch
+from kernel_explorer.models.flat import flattened
 from kernel_explorer.parameters import LogRange, parameter
 from kernel_explorer.solvers import Gram, Guess, Solution, Solving, correct_mistakes
 
@@ -40,8 +41,11 @@ class Perceptron(Model):
         return correct_mistakes(gram, y, self.intercept, self.passes)
 
     def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:
-        if solution.status == "optimal":
+        solution = flattened(solution, gram, y, self.intercept)
+        if solution.status == "optimal" and not solution.flat:
             return solution
         mistakes = counted(int(np.abs(solution.beta).sum()), "mistake")
         message = f"The perceptron has not separated the classes after {mistakes}: allow more passes, or change kernel."
-        return replace(solution, message=message)
+        if solution.flat:
+            message = f"The perceptron's {mistakes} cancel, so w = 0 and there is no boundary: try another kernel."
+        return replace(solution, status="unconverged", message=message)

@@ -10,11 +10,18 @@ from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.models.base import Model, NoModel, Task
 from kernel_explorer.models.multiclass import Pairs, class_pairs
 from kernel_explorer.models.result import Fit
-from kernel_explorer.solvers import Gram, Solution, Status
+from kernel_explorer.solvers import Gram, Proof, Solution, Status
 
 OVERFLOW = "The numbers overflow float64: standardise the features, or lower the degree, γ or C."
 _INDEFINITE = "The kernel is indefinite on this data, so it has no feature space and this fit may not be the best one."
 _UNCHECKED = "There are too many points to check that this kernel is valid, so no optimum is claimed."
+_NO_BOUNDARY = (
+    "There is no boundary{}: the pulls of the two classes cancel, so w = 0 and f is the same everywhere."
+    " No boundary that this kernel can draw would lower the loss: try another kernel."
+)
+_NO_SLOPE = (
+    "f is flat: the pulls of the points cancel, so w = 0. No slope that this kernel can draw would lower the loss."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +98,7 @@ class Problem:
             values=np.zeros((n, 1)),
             norms=np.full(1, np.nan),
             bound=np.zeros((n, 1), bool),
+            flat=np.zeros(1, bool),
             valid_kernel=bool(self.valid),
         )
 
@@ -118,9 +126,11 @@ class Problem:
             values=values,
             norms=np.array([max(each.norm_squared, 0.0) ** 0.5 if self.valid else np.nan for each in solutions]),
             bound=bound,
+            flat=np.array([solution.flat for solution in solutions]),
             pairs=self.pairs,
             valid_kernel=bool(self.valid),
             gap=max(gaps) if self.valid and len(gaps) == len(solutions) else None,
+            proof=_weakest_proof(solutions) if status == "optimal" else None,
             objective=objective if np.isfinite(objective) else None,
             solved_weights=np.array(weights).T if len(weights) == len(solutions) else None,
         )
@@ -134,6 +144,9 @@ class Problem:
                 return solution.message
         if not self.valid:
             return _UNCHECKED if self.valid is None else _INDEFINITE
+        if flat := [solution for solution in solutions if solution.flat and solution.beta.any()]:
+            which = f" for {len(flat):,} of the {len(solutions):,} pairs of classes" * (len(solutions) > 1)
+            return _NO_SLOPE if self.task == "regression" else _NO_BOUNDARY.format(which)
         return solutions[0].message if all(solution.message for solution in solutions) else ""
 
     def _summary(self, status: Status, coef: Array) -> str:
@@ -144,3 +157,7 @@ class Problem:
         if self.model.sparse:
             return f"Found the optimum, with {counted(int(np.count_nonzero(coef.any(axis=1))), 'support vector')}."
         return "Found the optimum."
+
+
+def _weakest_proof(solutions: list[Solution]) -> Proof:
+    return next((solution.proof for solution in solutions if solution.proof != "gap"), "gap")

@@ -15,7 +15,7 @@ from kernel_explorer.models import multiclass
 from kernel_explorer.models.base import Model, Task
 from kernel_explorer.models.columns import Names, by_name, only_column
 from kernel_explorer.pace import checkpoint
-from kernel_explorer.solvers import Status
+from kernel_explorer.solvers import Proof, Status
 
 
 class Role(IntEnum):
@@ -41,9 +41,11 @@ class Fit:
     values: Array  # f at the training points, (points, outputs)
     norms: Array  # ‖w‖, (outputs,)
     bound: Array  # which β are at their bound, (points, outputs)
+    flat: Array  # which outputs have w = 0, so that f is their intercept everywhere, (outputs,)
     pairs: multiclass.Pairs = ()  # the classes of each output; the second is positive
     valid_kernel: bool = True
     gap: float | None = None
+    proof: Proof | None = None  # what showed it to be optimal
     objective: float | None = None
     interrupted: bool = False
     solved_weights: Array | None = None  # w where the solver kept it: f is then computed from w, not from β
@@ -62,10 +64,10 @@ class Fit:
 
     @property
     def margin(self) -> float | None:
-        """The width of the band between f = -1 and f = 1, in feature space."""
+        """The width of the band between f = -1 and f = 1, in feature space. Where w = 0 there is no such band."""
         if not (self.has_model and self.model.has_margins and self.valid_kernel and len(self.norms) == 1):
             return None
-        return 2 / float(self.norms[0]) if self.norms[0] > 0 else np.inf
+        return 2 / float(self.norms[0]) if self.norms[0] > 0 else None
 
     @cached_property
     def roles(self) -> Array:
@@ -92,7 +94,7 @@ class Fit:
             return self.solved_weights
         if explicit_size(self.kernel, self.items) is None:
             return None
-        return self.kernel.features(self.items[self.support]).T @ self.coef[self.support]
+        return self.kernel.features(self.items[self.support]).T @ self._terms[self.support]
 
     def outputs(self, points: ArrayLike) -> Array:
         """f at these points, (points, outputs)."""
@@ -149,16 +151,21 @@ class Fit:
     def _planar(self) -> bool:
         return self.kernel.domain == "vector" and self.items.shape[1:] == (2,)
 
+    @property
+    def _terms(self) -> Array:
+        """β, without the outputs whose terms cancel: summing those would give nothing but rounding error."""
+        return self.coef * ~self.flat if self.flat.any() else self.coef
+
     def _grid(self, xs: Array, ys: Array, output: int) -> Array | None:
         if self.solved_weights is not None:
             return self.kernel.feature_grid(xs, ys, self.solved_weights[:, output])
-        beta = self.coef[:, output]
+        beta = self._terms[:, output]
         rows = beta.nonzero()[0]
         return self.kernel.grid(xs, ys, self.items[rows], beta[rows])
 
     def _evaluate(self, items: Array) -> Array:
         if self.solved_weights is None:
-            return self.kernel.apply(items, self.items[self.support], self.coef[self.support]) + self.intercepts
+            return self.kernel.apply(items, self.items[self.support], self._terms[self.support]) + self.intercepts
         out = np.empty((len(items), len(self.intercepts)))
         step = 1 + BLOCK // len(self.solved_weights)
         for i in range(0, len(items), step):

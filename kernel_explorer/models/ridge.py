@@ -9,6 +9,7 @@ import numpy as np
 
 from kernel_explorer.basics import Array
 from kernel_explorer.models.base import Model, intercept_switch, penalty_slider
+from kernel_explorer.models.flat import flattened
 from kernel_explorer.models.level import level, raised
 from kernel_explorer.solvers import Gram, Guess, Solution, Solving, minimise
 
@@ -32,6 +33,7 @@ class Ridge(Model):
         return minimise(gram, _HalfSquares(y - level(y, self.intercept)), self.lambda_, self.intercept)
 
     def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:
+        solution = flattened(solution, gram, y, self.intercept)
         return raised(replace(solution, objective=2 * solution.objective), level(y, self.intercept))
 
 

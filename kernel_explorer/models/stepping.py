@@ -25,6 +25,7 @@ ONE_BY_ONE = 2_000  # moves that each get a step; after that, a step is a hundre
 MAX_MOVES = 5_000_000
 MAX_MISTAKES = 200_000
 MAX_TRACED = 4_000  # variables: one per point, or two for SVR
+_ROUNDING = 1e-10  # of the range of the targets: a loss below this is none
 _BATCH = 200  # steps between two progress reports
 
 _State = tuple[int, tuple[int, int], Array, Array]  # moves so far, the points of the latest, then β and Kβ
@@ -181,6 +182,9 @@ def _judged(model: Model, y: Array, beta: Array, kernel_part: Array) -> tuple[So
         intercept = float(np.partition(kinks, [below - 1, below])[below - 1 : below + 1].mean()) * model.intercept
         f = kernel_part + intercept
         primal = model.objective(f, y, norm_squared)
+        if np.isfinite(model.C):  # C would multiply the rounding error of the points on the margin into a gap
+            losses = model.loss(f, y)
+            primal = norm_squared / 2 + model.C * float(losses[losses > _ROUNDING * np.ptp(y)].sum())
         if isinstance(model, SVC) and 0 < (least := float((y * f).min())) < 1:
             stretched = norm_squared / 2 / least / least  # w, stretched until it clears every point, may do better
             primal = stretched if np.isinf(model.C) else min(primal, stretched)

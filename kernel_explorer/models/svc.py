@@ -11,6 +11,7 @@ import numpy as np
 
 from kernel_explorer.basics import Array
 from kernel_explorer.models.base import Model, NoModel, intercept_switch
+from kernel_explorer.models.flat import flattened
 from kernel_explorer.parameters import LogRange, parameter
 from kernel_explorer.solvers import Gram, Guess, Programme, Solution, Solving, solve
 
@@ -60,6 +61,9 @@ class SVC(Model):
                 "No hard margin exists: this kernel cannot separate the classes, or only by a rounding error."
                 " Use a finite C, or a more flexible kernel."
             )
+        solution = flattened(solution, gram, y, self.intercept)
+        if solution.flat:
+            return solution
         if solution.status == "optimal" and np.abs(solution.values).max() < 1 - 1e-6 - 4 * solution.noise:
             if solution.norm_squared > 1e-3 * solution.objective or self.C * len(y) * gram.longest**2 < 10:
                 return replace(solution, message="No point reaches the margin: raise C, or use a more flexible kernel.")

@@ -12,6 +12,7 @@ import numpy as np
 
 from kernel_explorer.basics import Array
 from kernel_explorer.models.base import Model, intercept_switch
+from kernel_explorer.models.flat import flattened
 from kernel_explorer.models.level import level, lowered, raised
 from kernel_explorer.parameters import LogRange, Range, parameter
 from kernel_explorer.solvers import Gram, Guess, Programme, Solution, Solving, solve
@@ -57,4 +58,4 @@ class SVR(Model):
     def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:
         if solution.status == "optimal" and not solution.beta.any():
             solution = replace(solution, message="ε exceeds the spread of the targets, so a flat line fits: lower ε.")
-        return raised(solution, level(y, self.intercept))
+        return raised(flattened(solution, gram, y, self.intercept), level(y, self.intercept))

@@ -16,6 +16,7 @@ from kernel_explorer.engine.comparing import Comparison, Variant, comparison
 from kernel_explorer.engine.fitted import Fitted, fit_scene
 from kernel_explorer.engine.frame import Request
 from kernel_explorer.engine.sketch import Sketch, sketch
+from kernel_explorer.engine.wording import flatness
 from kernel_explorer.scene.settings.compare import CompareSettings
 
 _QUICK = 0.35  # seconds, after which the panels that are ready are shown without the rest
@@ -73,6 +74,8 @@ def scores(fitted: Fitted) -> list[tuple[str, str]]:
         return []
     if fit.status != "optimal":
         found.append(("indefinite kernel", "indefinite") if fit.status == "stationary" else ("unconverged",) * 2)
+    if fit.flat.any():
+        found.append((flatness(fitted), "w = 0"))
     for name, rows in (("test", np.flatnonzero(scene.data.test)), ("training", scene.data.train)):
         if len(rows) and fit.task == "regression":
             explained = r_squared(scene.targets[rows], fitted.predicted[rows])

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from kernel_explorer.analysis.signs import unsigned_points
 from kernel_explorer.basics import Array
 from kernel_explorer.engine.fitted import Fitted
 from kernel_explorer.engine.frame import Request, Unavailable
@@ -48,6 +49,7 @@ class Curve:
     attempt: Attempt | None
     note: str
     overlays: dict[str, Any]
+    undecided: Array | None = None  # where a classifier's f is too near 0 to have a sign
 
 
 def compute(request: Request) -> Iterator[Curve]:
@@ -60,9 +62,12 @@ def compute(request: Request) -> Iterator[Curve]:
         yield Curve(xs, None, None, None, None, "", extras)
         return
     outputs = fitted.outputs(xs[:, None])
-    predicted = fit.predictions(outputs) if fit.task == "classification" else None
+    predicted = undecided = None
+    if fit.task == "classification":
+        predicted = fit.predictions(outputs)
+        undecided = unsigned_points(fit, scene.scaler(xs[:, None]), np.abs(outputs).max(axis=1))
     if outputs.shape[1] > 1:
-        yield Curve(xs, scene.class_heights[predicted], predicted, None, None, "", extras)
+        yield Curve(xs, scene.class_heights[predicted], predicted, None, None, "", extras, undecided)
         return
     settings, note = request.view.get(CurveSettings), ""
     bumps = attempt = None
@@ -75,7 +80,7 @@ def compute(request: Request) -> Iterator[Curve]:
         order = fit.support[np.argsort(fit.items[fit.support, 0], kind="stable")]
         rows = order[: round(settings.added * len(order))]
         bumps = _bumps(fitted, xs, rows, fit.coef[rows, 0], float(fit.intercepts[0]), len(order))
-    yield Curve(xs, outputs[:, 0], predicted, bumps, attempt, note, extras)
+    yield Curve(xs, outputs[:, 0], predicted, bumps, attempt, note, extras, undecided)
 
 
 def hand_attempt(fitted: Fitted, settings: CurveSettings, xs: Array) -> Attempt:

@@ -7,7 +7,7 @@ import numpy as np
 
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.contours import level_lines
-from kernel_explorer.analysis.field import faded
+from kernel_explorer.analysis.signs import unsigned_nodes
 from kernel_explorer.analysis.solid import cell_corners, cube_slice, trimmed
 from kernel_explorer.analysis.surface import grid_size
 from kernel_explorer.basics import Array
@@ -80,7 +80,8 @@ def _lifted(request: Request, pair: Pair, by_feature: bool, fine: bool) -> Lift:
     floor = Box.around(np.vstack([positions, (left, bottom), (right, top)]), 0)
     every = max(1, grid_size(fit, cells * 6, cells * 6, fine)[0] // cells) if fit.has_model else 1
     xs, ys = floor.grid(cells * every + 1, cells * every + 1)
-    values = fit.surface(scene.scaler.axis(xs, 0), scene.scaler.axis(ys, 1)) if fit.has_model else None
+    across, up = scene.scaler.axis(xs, 0), scene.scaler.axis(ys, 1)
+    values = fit.surface(across, up) if fit.has_model else None
     nodes = np.stack(np.meshgrid(xs[::every], ys[::every]), axis=-1)
     levels = [] if values is None or fit.task == "regression" else [0.0, -1.0, 1.0][: 3 if fit.model.has_margins else 1]
     if by_feature:
@@ -99,8 +100,8 @@ def _lifted(request: Request, pair: Pair, by_feature: bool, fine: bool) -> Lift:
 
     cuts: dict[float, list[Array]] = {}
     plane = None
-    if values is not None and levels:
-        blank = ~np.isfinite(values) | faded(values, 1e-11 * np.abs(fit.values).max())
+    if values is not None and levels and not fit.flat[0]:
+        blank = unsigned_nodes(fit, across, up, np.abs(values))
         traced = level_lines(xs, ys, values, [level * (1 - 1e-9) for level in levels], blank)
         for level, lines in zip(levels, traced, strict=True):
             cuts[level] = [

@@ -86,7 +86,11 @@ def _step(request: Request, trace: Trace, wanted: int) -> Step:
     if known != (asked := (request.fitted, box, size)):
         goal = sketch(request.fitted, box, *size, fine=not request.live)
         request.memo["goal"] = asked, goal
-    return Step(trace, step, sketch(_fitted_at(request.fitted, trace, step), box, *size, not request.live), goal)
+    now = sketch(_fitted_at(request.fitted, trace, step), box, *size, not request.live)
+    found = Step(trace, step, now, goal)
+    if found.finished and request.fitted.fit.flat[0]:  # SMO stops just short of w = 0, and the rest is no boundary
+        return replace(found, now=replace(goal, fitted=now.fitted))
+    return found
 
 
 def _fitted_at(final: Fitted, trace: Trace, step: int) -> Fitted:

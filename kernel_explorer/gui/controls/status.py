@@ -4,8 +4,8 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QWidget
 
 from kernel_explorer import jit
-from kernel_explorer.basics import counted, number
-from kernel_explorer.engine.wording import shows_model, status_below
+from kernel_explorer.basics import counted
+from kernel_explorer.engine.wording import proof_words, shown_gap, shows_model, status_below
 from kernel_explorer.gui.controls.widgets import Line, described, row
 from kernel_explorer.gui.document import Document
 
@@ -20,10 +20,15 @@ class StatusBar(QWidget):
         described(
             self.line,
             "Status",
-            "Optimal means proved: the duality gap, recomputed from the kernel itself, is at most a millionth "
-            "(or as small as rounding allows).",
+            "Optimal means proved, with f recomputed from the kernel itself: the optimality (KKT) conditions hold, "
+            "either to rounding error or with a duality gap of at most a millionth.",
         )
-        described(self.aside, "Duality gap", "The primal objective minus the dual, relative to their size. 0 is exact.")
+        described(
+            self.aside,
+            "Proof",
+            "The duality gap is the primal objective minus the dual, relative to their size. "
+            "Where rounding swamps it, the optimality (KKT) conditions alone prove the fit.",
+        )
         self.line.setObjectName("status-line")
         self.setObjectName("status")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
@@ -56,6 +61,7 @@ class StatusBar(QWidget):
 
     def _show_aside(self) -> None:
         fitted, selection = self._document.fitted, self._document.selection
-        gap = fitted.fit.gap if fitted and fitted.fit.has_model and shows_model(self._document.scene) else None
-        text = "" if gap is None else f"duality gap {number(gap, 1)}"
+        text = ""
+        if fitted and shows_model(self._document.scene):
+            text = f"duality gap {gap}" if (gap := shown_gap(fitted.fit, 1)) else proof_words(fitted.fit)
         self.aside.set_text(f"{counted(len(selection), 'point')} selected" if selection else text, "muted")

@@ -55,8 +55,8 @@ class CurveView(CanvasView):
             return
         ink, theme, layers, fitted = sheet.ink, sheet.theme, sheet.scene.view.layers, sheet.fitted
         regression = fitted.fit.task == "regression"
-        if curve.predicted is not None and "surface" in layers:
-            _draw_regions(sheet, plot, curve.xs, curve.predicted)
+        if curve.predicted is not None and curve.undecided is not None and "surface" in layers:
+            _draw_regions(sheet, plot, curve.xs, np.where(curve.undecided, -1, curve.predicted))
         if curve.attempt:
             ink.lines([_path(plot, curve.xs, curve.values)], theme.muted, 1.5, DOTTED)
             _draw_bumps(sheet, plot, curve.xs, curve.attempt.bumps)
@@ -153,10 +153,12 @@ def _draw_level(sheet: Sheet, plot: Plot, level: float, dash: tuple[float, float
 
 
 def _draw_regions(sheet: Sheet, plot: Plot, xs: Array, predicted: Array) -> None:
+    """`predicted` is −1 where no class is."""
     cuts = [0, *(np.flatnonzero(np.diff(predicted)) + 1).tolist()]
     for start, end in zip(cuts, [*cuts[1:], len(xs) - 1], strict=True):
         strip = plot.rect_of(Box(xs[start], xs[end], plot.box.bottom, plot.box.top))
-        sheet.ink.box(strip.intersected(plot.rect), colour(sheet.theme.classes[predicted[start]], 0.14))
+        if predicted[start] >= 0:
+            sheet.ink.box(strip.intersected(plot.rect), colour(sheet.theme.classes[predicted[start]], 0.14))
 
 
 def _draw_residuals(sheet: Sheet, plot: Plot, rows: Array, values: Array, epsilon: float) -> None:

@@ -148,7 +148,8 @@ def _words(sheet: Sheet, space: Space, morph: float) -> list[str]:
         cause = "It has no true feature space, and no distances: these are the two leading positive directions."
         return ["This is not a valid kernel", cause, sample]
     if space.norm is None:
-        cause = "There is no w to measure along, so these are the two directions in which the points spread most."
+        lack = "w is too short" if fit.has_model and not fit.flat[0] else "There is no w"
+        cause = f"{lack} to measure along, so these are the two directions in which the points spread most."
         return ["The points in feature space", cause, flat, sample]
     if fit.task == "regression":
         return ["In feature space, f is linear", "It rises evenly along w, which points up the picture.", flat, sample]

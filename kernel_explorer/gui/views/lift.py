@@ -203,16 +203,17 @@ def _inside(line: Array) -> list[Array]:
 
 def _words(lift: Lift) -> list[str]:
     fit, pair, turn = lift.pair.fitted.fit, f" ({lift.pair.name})" if lift.pair.name else "", "Drag to turn it."
+    no_cut = "Here w = 0, so f is the same everywhere, and there is no boundary." * bool(fit.flat[0])
     if lift.feature:
         cut = "A flat plane cuts the lifted sheet, and the cut falls to the floor as the boundary."
         units = ", after standardising" * lift.pair.fitted.scene.scaled
         return [
             f"Height: {lift.feature}{units}{pair}",
-            cut if lift.plane else "The added feature lifts each point.",
+            cut if lift.plane else no_cut or "The added feature lifts each point.",
             turn,
         ]
     if fit.task == "regression":
         return ["Height: f, the model's value", "Each point floats at its own target value.", turn]
-    margins = " Dashed: f = ±1." if fit.model.has_margins else ""
+    margins = " Dashed: f = ±1." if fit.model.has_margins and not no_cut else ""
     cut = "The level plane f = 0 cuts this landscape, and the cut falls to the floor as the boundary."
-    return [f"Height: f, the model's value{pair}", cut, margins.strip(), turn]
+    return [f"Height: f, the model's value{pair}", no_cut or cut, margins.strip(), turn]
