@@ -27,7 +27,7 @@ def flattened(solution: Solution, gram: Gram, y: Array, intercept: bool) -> Solu
     noise = min(8 * solution.noise * (1 + len(y) / 25) ** 0.5, BLUR * spread)
     if slope > max(noise, (SLACK if solution.bound is None else _UNREFINED) * spread):
         return solution
-    if not _cancels(solution, gram, slope, pinned=slope <= noise and _has_free(solution)):
+    if not _cancels(solution, gram, slope, pinned=slope <= max(noise, _CANCELLED**2 * spread) and _has_free(solution)):
         return solution
     if abs(b - round(b)) <= max(slope, noise) and abs(b) < 2:  # on the boundary or a margin, so on neither side of it
         b = float(round(b))

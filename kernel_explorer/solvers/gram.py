@@ -56,6 +56,21 @@ class Gram:
         assert self.features is not None
         return np.abs(self.features).max(axis=0)
 
+    @cached_property
+    def centre(self) -> Array:
+        """An origin among the explicit features. One far point would drag the mean away, and the digits with it."""
+        assert self.features is not None
+        sample = np.sort(self.features[:: 1 + len(self) // 64], axis=0)
+        return sample[len(sample) // 2]
+
+    def weights_noise(self, weights: Array, leeway: Array, unit: float) -> float:
+        """The rounding error of Φw. It counts for less at a point that has more than a unit of leeway in f."""
+        assert self.features is not None
+        most = 4 * EPS * float(self.reach @ np.abs(weights))
+        if most <= 1e-12 * unit or not unit:
+            return most
+        return 4 * EPS * float((np.abs(self.features) @ np.abs(weights) / np.maximum(1, leeway / unit)).max())
+
     def block(self, rows: Array | slice = slice(None)) -> Array:
         """K[rows, rows], as a new array."""
         items = self.items[rows]

@@ -25,11 +25,11 @@ class Iterate:
         self.gram, self.programme = gram, programme
         self.features, self.origin = gram.features, None
         if gram.features is not None and programme.shift_invariant:
-            self.origin = gram.features.mean(axis=0)
+            self.origin = gram.centre
             self.features = gram.features - self.origin
         self.spread = float(np.abs(programme.targets).max())
         self.scale = self.spread or (  # of f. Where there are no targets, K sets it.
-            gram.longest**2 if self.features is None else float((self.features**2).sum(axis=1).max())
+            gram.longest**2 if self.features is None else _usual_largest((self.features**2).sum(axis=1))
         )
         self.stalls = 0  # blocks that gained nothing; after one, no more short cuts are taken
         self.move_to(np.zeros(len(programme.targets)))
@@ -117,15 +117,18 @@ class Iterate:
         """`apart` is ½‖w - Φᵀβ‖²."""
         p, gram, x = self.programme, self.gram, self.x
         assert self.kernel_part is not None
-        noise = 4 * EPS * (self.spread + float(np.abs(self.kernel_part).max()))
-        noise += gram.noise(beta) if weights is None else 4 * EPS * (self.scale + float(gram.reach @ np.abs(weights)))
+        unit = self._unit(certificate.multipliers)
+        if weights is None:
+            noise = 4 * EPS * (self.spread + float(np.abs(self.kernel_part).max())) + gram.noise(beta)
+        else:
+            leeway = np.abs(certificate.residuals).reshape(-1, p.points).min(axis=0)
+            noise = 4 * EPS * (self.spread + self.scale) + 2 * gram.weights_noise(weights, leeway, unit)
         shift = 0.0 if self.origin is None else float(self.origin @ weights)
         objective, b = float(p.targets @ x) - norm_squared / 2, certificate.multipliers
         if not abs(objective) + certificate.worst + noise < np.inf:
             raise OverflowError
         size = max(abs(objective), 1e-300)
         gap = (certificate.gap + apart) / size
-        unit = self._unit(b)
         in_step = apart**0.5 * gram.longest <= SLACK * unit or (self.stalls > 1 and apart <= SLACK**2 * size)
         converged = in_step and (certificate.worst <= 4 * noise or (certificate.worst <= SLACK * unit and gap <= GAP))
         intercept = sum(b) / len(b) if b and p.signs is None else 0.0
@@ -165,6 +168,11 @@ class Iterate:
     def _unit(self, multipliers: tuple[float, ...]) -> float:
         """The height of the margin."""
         return self.spread or (abs(multipliers[0] - sum(multipliers[1:])) if multipliers else 0.0)
+
+
+def _usual_largest(sizes: Array) -> float:
+    """The largest, unless a few far points dwarf the rest."""
+    return float(min(sizes.max(), 1e4 * np.sort(sizes)[3 * (len(sizes) - 1) // 4] or np.inf))
 
 
 @jit.loop("f8[::1], f8[::1], f8[::1], f8[::1], f8")

@@ -210,12 +210,12 @@ class _Newton:
 
     def in_weights(self, features: Array) -> Solving:
         """With explicit features each step is a least-squares problem in w, and β follows from the pull."""
-        origin = features.mean(axis=0) if self.intercept else np.zeros(features.shape[1])
+        origin = self.gram.centre if self.intercept else np.zeros(features.shape[1])
         centred, previous, stalls = features - origin, np.inf, 0
         reach = np.abs(centred).max(axis=0)
         rows, copy_of = distinct_rows(features)  # the pulls of copies must cancel exactly, before rounding parts them
         distinct = centred[rows]
-        for _ in range(_STEPS):
+        for _ in range(3 * _STEPS):  # high powers make for many short steps
             now = self.now
             assert now.weights is not None
             pull, curvature = self.loss.derivatives(now.values)
@@ -223,7 +223,7 @@ class _Newton:
             step, b, blur = least_squares(distinct, *summed, now.weights, self.penalty, self.intercept)
             change = centred @ step + b
             error = float((np.abs(change) / (1 + np.abs(now.values) / (self.spread or 1))).max())
-            noise = 4 * EPS * (float(self.gram.reach @ np.abs(now.weights)) + self.spread)
+            noise = self.gram.weights_noise(now.weights, np.abs(now.values), self.spread) + 4 * EPS * self.spread
             if not np.isfinite(error + noise):
                 raise OverflowError
             beta = (pull - curvature * change) / self.penalty  # the dual point that the step predicts
