@@ -8,12 +8,13 @@ from kernel_explorer import jit, pace
 from kernel_explorer.basics import Array, InputError
 from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.models.base import Model, NoModel
-from kernel_explorer.models.problem import OVERFLOW, Problem
+from kernel_explorer.models.problem import OVERFLOW, Output, Problem
 from kernel_explorer.models.result import Fit, explicit_size
 from kernel_explorer.models.warm_start import guesses, same_items
-from kernel_explorer.solvers import Gram, Solution, is_semidefinite
+from kernel_explorer.solvers import Gram, Guess, Solution, Solving, is_semidefinite
 
 _FEW_FEATURES = 150  # up to here, solving for w is as quick as going through K, and more exact
+_LEVEL = 1e-5  # of the range of the targets
 
 
 def fit(
@@ -77,7 +78,7 @@ class _Job:
         self.gram = gram_of(problem, most_features)
         self.outputs = problem.outputs(self.gram)
         starts = zip(self.outputs, guesses(problem, self.outputs, start), strict=True)
-        self.solvers = [problem.model.solve(output.gram, output.y, guess) for output, guess in starts]
+        self.solvers = [_solving(problem.model, output, guess) for output, guess in starts]
         self.snapshots = [next(solver) for solver in self.solvers]
         self.solved: list[Solution] = []
 
@@ -105,6 +106,16 @@ class _Job:
         problem = self.problem
         untried = self.gram.features is None and bool(problem.valid) and not problem.model.sequential
         return untried and explicit_size(problem.kernel, problem.items) is not None
+
+
+def _solving(model: Model, output: Output, guess: Guess | None) -> Solving:
+    """If f comes out all but level, start again from nothing: what is left of the guess could pass for a small w."""
+    solution = yield from model.solve(output.gram, output.y, guess)
+    if guess is not None and np.ptp(solution.values) < _LEVEL * np.ptp(output.y):
+        shown = model.interpret(solution, output.gram, output.y)
+        if not shown.flat and np.ptp(shown.values) < _LEVEL * np.ptp(output.y):
+            return (yield from model.solve(output.gram, output.y, None))
+    return solution
 
 
 def _resumed(problem: Problem, start: Fit | None) -> _Job | None:

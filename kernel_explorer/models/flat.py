@@ -11,7 +11,7 @@ import numpy as np
 
 from kernel_explorer.basics import EPS, Array
 from kernel_explorer.solvers import Gram, Solution
-from kernel_explorer.solvers.solution import BLUR, SLACK
+from kernel_explorer.solvers.solution import BLUR
 
 _UNREFINED = 1e-6  # of the range of f: the rounding of Φᵀβ that an SVM's `noise` may leave out
 _CANCELLED = 1e-6  # of its terms: a w that free support vectors cannot tell from 0, if they see no slope either
@@ -25,7 +25,9 @@ def flattened(solution: Solution, gram: Gram, y: Array, intercept: bool) -> Solu
     b = float(values.min() + values.max()) / 2 if intercept else 0.0
     slope = float(np.abs(values - b).max())
     noise = min(8 * solution.noise * (1 + len(y) / 25) ** 0.5, BLUR * spread)
-    if slope > max(noise, (SLACK if solution.bound is None else _UNREFINED) * spread):
+    if slope > max(noise, _UNREFINED * spread):
+        return solution
+    if solution.bound is None and slope > max(noise, _graininess(gram) * spread):
         return solution
     if not _cancels(solution, gram, slope, pinned=slope <= max(noise, _CANCELLED**2 * spread) and _has_free(solution)):
         return solution
@@ -33,6 +35,14 @@ def flattened(solution: Solution, gram: Gram, y: Array, intercept: bool) -> Solu
         b = float(round(b))
     weights = None if solution.weights is None else np.zeros_like(solution.weights)
     return replace(solution, intercept=b, values=np.full(len(y), b), norm_squared=0.0, weights=weights, flat=True)
+
+
+def _graininess(gram: Gram) -> float:
+    """The rounding of the features as a share of their range, which is large for points far from the origin."""
+    if gram.features is None:
+        return 0.0
+    ranges = np.ptp(gram.features, axis=0)
+    return 16 * EPS * float((gram.reach[ranges > 0] / ranges[ranges > 0]).max(initial=1.0))
 
 
 def _has_free(solution: Solution) -> bool:

@@ -44,6 +44,9 @@ def sigmoid(f: Array) -> Array:
 class _LogLoss:
     y: Array
 
+    def take(self, rows: Array) -> "_LogLoss":
+        return _LogLoss(self.y[rows])
+
     def total(self, f: Array) -> float:
         return float(np.logaddexp(0.0, -self.y * f).sum())
 

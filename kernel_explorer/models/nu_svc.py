@@ -78,8 +78,8 @@ class NuSVC(Model):
         if rho <= 1e4 * solution.noise:
             if solution.status == "optimal":
                 raise NoModel(
-                    "There is no boundary: the classes overlap so much for this ν that w = 0, and the margin shrinks to"
-                    " nothing. Raise ν, or try another kernel."
+                    "There is no boundary: the classes overlap so much for this ν that w = 0, as far as rounding"
+                    " lets one tell. Raise ν, or try another kernel."
                 )
             return solution
         return replace(

@@ -41,6 +41,9 @@ class Ridge(Model):
 class _HalfSquares:
     y: Array
 
+    def take(self, rows: Array) -> "_HalfSquares":
+        return _HalfSquares(self.y[rows])
+
     def total(self, f: Array) -> float:
         return float(((self.y - f) ** 2).sum()) / 2
 

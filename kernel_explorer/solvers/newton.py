@@ -13,6 +13,7 @@ import numpy as np
 
 from kernel_explorer.basics import EPS, Array
 from kernel_explorer.solvers.drift import drift_bound, drift_of_step
+from kernel_explorer.solvers.far_points import rescued
 from kernel_explorer.solvers.gram import Gram, distinct_rows, mismatch
 from kernel_explorer.solvers.low_rank import factorise
 from kernel_explorer.solvers.solution import (
@@ -44,6 +45,8 @@ class Loss(Protocol):
     @property
     def y(self) -> Array: ...
 
+    def take(self, rows: Array) -> "Loss": ...
+
     def total(self, f: Array) -> float: ...
 
     def derivatives(self, f: Array) -> tuple[Array, Array]:
@@ -61,6 +64,9 @@ class _Offset:
     y: Array
     offset: Array
 
+    def take(self, rows: Array) -> Loss:
+        return _Offset(self.loss.take(rows), self.y[rows], self.offset[rows])
+
     def total(self, f: Array) -> float:
         return self.loss.total(f + self.offset)
 
@@ -72,7 +78,11 @@ class _Offset:
 
 
 def minimise(gram: Gram, loss: Loss, penalty: float, intercept: bool, guess: Guess | None = None) -> Solving:
-    return _Newton(gram, loss, penalty, intercept).run(guess)
+    def solve_rows(rows: Array) -> Solving:
+        return _Newton(gram.take(rows), loss.take(rows), penalty, intercept).run(None)
+
+    solving = _Newton(gram, loss, penalty, intercept).run(guess)
+    return rescued(gram, solving, solve_rows, lambda solution: loss.derivatives(solution.values)[0] == 0)
 
 
 class _Newton:
@@ -89,14 +99,6 @@ class _Newton:
         yield self.snapshot
         if self.gram.features is not None:
             return (yield from self.in_weights(self.gram.features))
-        nothing = self.now
-        solution = yield from self.through_kernel(guess)
-        if guess is not None and np.ptp(solution.values) <= 100 * _DRIFT * self.spread:
-            self.now = nothing  # what is left of the guess could pass for a w, where the true one is 0
-            return (yield from self.through_kernel(None))
-        return solution
-
-    def through_kernel(self, guess: Guess | None) -> Solving:
         n, valid = len(self.gram), self.gram.valid
         if n <= _SMALL and valid:
             system: System = DenseSystem(self.gram.block(), self.penalty, self.intercept)

@@ -37,6 +37,20 @@ class Programme:
         """Whether Σβ = 0, so that moving the origin of feature space changes only the intercept."""
         return bool(self.totals) and self.signs is None and sum(self.totals) == 0
 
+    @property
+    def has_room(self) -> bool:
+        """Whether each group can make up its total, with some to spare."""
+        groups = ((self.groups == group, total) for group, total in enumerate(self.totals))
+        return all(self.lower[members].sum() < total < self.upper[members].sum() for members, total in groups)
+
+    def residuals(self, kernel_part: Array, multipliers: tuple[float, ...]) -> Array:
+        return self.targets - self.spread(kernel_part) - (np.array(multipliers)[self.groups] if self.totals else 0.0)
+
+    def idle(self, kernel_part: Array, multipliers: tuple[float, ...]) -> Array:
+        """Per point: whether its residuals hold its variables at 0."""
+        held = self.residuals(kernel_part, multipliers) * (self.lower + self.upper) < 0
+        return np.asarray(held.reshape(-1, self.points).all(axis=0))
+
     def beta(self, x: Array) -> Array:
         summed = x.copy() if len(x) == self.points else x[: self.points] + x[self.points :]
         return summed if self.signs is None else summed * self.signs

@@ -70,7 +70,7 @@ Snapshot = Callable[[], Solution]
 Solving = Generator[Snapshot, None, Solution]
 
 
-def pausing(work: Generator[None, None, T], snapshot: Snapshot) -> Generator[Snapshot, None, T]:
+def pausing(work: Generator[object, None, T], snapshot: Snapshot) -> Generator[Snapshot, None, T]:
     """Run work that has no answer of its own to show, offering this snapshot whenever it pauses."""
     try:
         while True:

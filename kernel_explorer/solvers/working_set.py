@@ -12,6 +12,7 @@ from functools import partial
 import numpy as np
 
 from kernel_explorer.basics import EPS, Array
+from kernel_explorer.solvers.far_points import rescued
 from kernel_explorer.solvers.gram import Gram
 from kernel_explorer.solvers.iterate import Iterate
 from kernel_explorer.solvers.programme import Programme
@@ -25,7 +26,14 @@ _ASTRAY = 3_000  # margins. A guess that is still this far off after one block i
 
 
 def solve(gram: Gram, programme: Programme, guess: Guess | None = None) -> Solving:
-    return _Search(gram, programme).run(guess)
+    def solve_rows(rows: Array) -> Solving | None:
+        part = programme.sample(rows, 1.0)
+        return _Search(gram.take(rows), part).run(None) if part.has_room else None
+
+    def idle(solution: Solution) -> Array:
+        return programme.idle(solution.values - solution.intercept, solution.multipliers)
+
+    return rescued(gram, _Search(gram, programme).run(guess), solve_rows, idle)
 
 
 class _Search:
@@ -68,7 +76,7 @@ class _Search:
                 return solution
             astray = len(violators) > n // 3 and worst > _ASTRAY * now.scale
             if astray and guess is not None and round_ == 0 and n > 4 * _WHOLE:
-                return (yield from solve(self.gram, self.programme))
+                return (yield from _Search(self.gram, self.programme).run(None))
             stalled = solution.objective <= highest + 4 * EPS * abs(highest) and worst >= least
             now.stalls += stalled and (self.rough or not slack)
             if now.stalls > (0 if solution.message else _STALLS):
@@ -117,9 +125,7 @@ class _Search:
         except StopIteration as stop:
             sample: Solution = stop.value
         self.best = self.extend(rows, lambda: sample)
-        residuals = p.targets - p.spread(self.best.values - sample.intercept)
-        if p.totals:
-            residuals -= np.array(sample.multipliers)[p.groups]
+        residuals = p.residuals(self.best.values - sample.intercept, sample.multipliers)
         assert sample.bound is not None
         bound = int(np.count_nonzero(sample.bound))
         free = int(np.count_nonzero(sample.beta)) - bound
