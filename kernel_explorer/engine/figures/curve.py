@@ -93,6 +93,7 @@ def hand_attempt(fitted: Fitted, settings: CurveSettings, xs: Array) -> Attempt:
     x, y = scene.positions[scene.data.train].T
     values = gram @ coef + intercept
     heights = np.diagonal(gram)
+    best_norm_squared = fit.norms[0] ** 2 if fit.valid_kernel else fit.coef[:, 0] @ gram @ fit.coef[:, 0]
     return Attempt(
         fit.ids,
         np.column_stack([x, intercept + coef * heights]),
@@ -100,7 +101,7 @@ def hand_attempt(fitted: Fitted, settings: CurveSettings, xs: Array) -> Attempt:
         _bumps(fitted, xs, np.arange(len(coef)), coef, intercept, len(coef)),
         values,
         float(fit.model.objective(values, y, coef @ gram @ coef)),
-        float(fit.model.objective(fit.values[:, 0], y, fit.coef[:, 0] @ gram @ fit.coef[:, 0])),
+        float(fit.model.objective(fit.values[:, 0], y, best_norm_squared)),
     )
 
 

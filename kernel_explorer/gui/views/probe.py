@@ -73,7 +73,7 @@ class ProbeView(LinkedView):
             )
         if shown < len(probe.terms):
             bars.append(bar(f"{len(probe.terms) - shown:,} more", math.fsum(probe.terms[shown:])))
-        bars += [bar("b", probe.intercept), bar("sum", probe.total, True)]
+        bars += [bar("b", probe.intercept), bar("sum", probe.value, True)]
         self.point_rows = draw_bars(sheet.ink, rect, bars, ("β × k", "term"), sheet.hover | sheet.selection)
 
     def _draw_sum(self, sheet: Sheet, running: RunningSum) -> None:
@@ -142,9 +142,12 @@ def _explanation(sheet: Sheet, probe: Probe) -> list[str]:
         if probe.pair.name
         else ""
     )
-    lost = abs(probe.total - probe.value) > 1e-3 * abs(probe.value) + 1e-9
+    lost = (
+        probe.pair.fitted.fit.solved_weights is not None
+        and abs(probe.total - probe.value) > 1e-3 * abs(probe.value) + 1e-9
+    )
     return [
-        "The terms are so large that rounding spoils their sum." if lost else "",
+        "The terms are too large to add up without rounding, so their sum comes from w." if lost else "",
         subject,
         votes,
         "No point with a say resembles u at all, so b alone decides." if not probe.terms.any() else "",
