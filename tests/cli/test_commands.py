@@ -68,6 +68,14 @@ def test_the_report_is_the_same_in_every_process():
     assert json.loads(first.stdout)["status"] == "optimal"
 
 
+def test_a_gap_that_is_only_rounding_gives_way_to_the_real_proof(run):
+    wave = ("fit", "wave", "--n", 8, "--kernel", "poly", "--degree", 10, "--gamma", 1000)
+    text, found = run(*wave)[1], json.loads(run(*wave, "--json")[1])
+    assert "Gap" not in text and "KKT conditions hold to rounding" in text
+    assert (found["status"], found["proof"], found["gap"]) == ("optimal", "conditions", 0)
+    assert "Gap" in run("fit", "moons")[1]
+
+
 def test_no_model_still_prints_the_report(run):
     status, out, _ = run("fit", "moons", "--kernel", "linear", "--C", "inf", "--json")
     assert (status, json.loads(out)["status"]) == (1, "no-model")

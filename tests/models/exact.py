@@ -22,18 +22,18 @@ def hard_problem(seed, kind):
     return X, y, kernels[random.integers(4)], kind(10 ** random.uniform(-12, -3), random.random() < 0.75)
 
 
-def exact_f(X, y, kernel, model, places, counts=None):
-    """f at these places, by damped Newton steps. `y` holds 0 and 1, and each point stands for `counts` copies."""
+def exact_f(X, y, kernel, model, places):
+    """f at these places, by damped Newton steps. `y` holds 0 and 1."""
     assert isinstance(model, Ridge | Logistic)
     with mpmath.workdps(80):
         n, penalty, signs = len(X), mpmath.mpf(model.lambda_), _exact(2 * y - 1)
-        K, counts = _kernel(kernel, X, X), _exact(np.ones(n) if counts is None else counts)
+        K = _kernel(kernel, X, X)
         exp, log1p = np.vectorize(mpmath.exp), np.vectorize(mpmath.log1p)
 
         def objective(x):
             f = K @ x[:n] + x[n]
             losses = (signs - f) ** 2 / 2 if isinstance(model, Ridge) else log1p(exp(-signs * f))
-            return counts @ losses + x[:n] @ K @ x[:n] * penalty / 2
+            return losses.sum() + x[:n] @ K @ x[:n] * penalty / 2
 
         x = _exact(np.zeros(n + 1))
         for _ in range(500):
@@ -41,9 +41,9 @@ def exact_f(X, y, kernel, model, places, counts=None):
             doubt = 1 / (1 + exp(signs * f))
             pull, curvature = (signs - f, f * 0 + 1) if isinstance(model, Ridge) else (signs * doubt, doubt - doubt**2)
             left = _exact(np.zeros((n + 1, n + 1)))
-            left[:n, :n] = (counts * curvature)[:, None] * K + _exact(np.eye(n)) * penalty
-            left[:n, n], left[n] = counts * curvature, [1] * n + [0] if model.intercept else [0] * n + [1]
-            right = [*(counts * pull - x[:n] * penalty), 0]
+            left[:n, :n] = curvature[:, None] * K + _exact(np.eye(n)) * penalty
+            left[:n, n], left[n] = curvature, [1] * n + [0] if model.intercept else [0] * n + [1]
+            right = [*(pull - x[:n] * penalty), 0]
             step = np.array(list(mpmath.lu_solve(mpmath.matrix(left.tolist()), right)))
             if np.abs(step).max() < 1e-14:
                 return (_kernel(kernel, places, X) @ x[:n] + x[n]).astype(float)

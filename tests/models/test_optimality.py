@@ -29,6 +29,7 @@ def test_awkward_problems_reach_one_optimum_from_any_start_and_order(kind, seeds
         if not cold.has_model and kind in (NuSVC, OneClass):  # ν is infeasible, or the margin collapses
             continue
         slack = assert_optimal(cold)
+        assert 0 <= cold.gap <= 1e-6
         solved += 1
 
         random = np.random.default_rng(seed)
@@ -116,3 +117,14 @@ def test_a_long_feature_map_rescues_what_the_kernel_cannot_resolve():
     far, near = (fit_to(X + offset, y, Linear(), SVC(1.0)) for offset in (1e9, 0))
     assert far.status == "optimal"
     np.testing.assert_allclose(far.values, near.values, atol=1e-5)
+
+
+@pytest.mark.parametrize("model", [SVC(), NuSVC(0.3), Logistic()], ids=repr)
+@pytest.mark.parametrize("far", [(12, 12), (40, 40), (-30, 90)])
+def test_a_far_point_on_its_own_side_changes_nothing_at_degree_ten(model, far):
+    data = moons(60, 0.2, 0)
+    near = fit_to(data.items, data.targets, Polynomial(10), model)
+    same = replace(model, nu=model.nu * 60 / 61) if isinstance(model, NuSVC) else model
+    both = fit_to([*data.items, far], [*data.targets, *near.predict([far])], Polynomial(10), same)
+    assert both.status == "optimal"
+    np.testing.assert_allclose(both.values[:60], near.values, atol=1e-6)
