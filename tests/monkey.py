@@ -145,7 +145,8 @@ class Monkey:
             dialog.cancel() if self.rng.random() < 0.005 else None
         elif isinstance(dialog, QDialog):
             buttons = [made for made in dialog.findChildren(QPushButton) if made.isVisible() and made.isEnabled()]
-            self.rng.choice(buttons).click() if buttons else dialog.reject()
+            # Later, since the button may open another dialog, and a timer does not fire while its slot runs.
+            QTimer.singleShot(0, dialog, self.rng.choice(buttons).click if buttons else dialog.reject)
 
     def errand(self):
         app, (kind, name) = self.app, self.rng.choice(self.unreached or self.goals)
