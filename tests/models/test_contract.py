@@ -196,5 +196,5 @@ def test_an_infeasible_nu_names_one_that_works():
 
 
 def test_a_tiny_c_is_pointed_out():
-    assert "C is so small" in fit_to(*data_for(SVC()), RBF(), SVC(1e-4)).message
+    assert "reaches the margin: raise C" in fit_to(*data_for(SVC()), RBF(), SVC(1e-4)).message
     assert not fit_to(*data_for(SVC()), RBF(), SVC()).notable
