@@ -23,7 +23,8 @@ def course_moons(kernel):
 
 
 def frame_of(view, scene, memo=None):
-    request = Request(view, fit_scene(scene), scene.view, 400, 400, live=False, memo={} if memo is None else memo)
+    memo = {} if memo is None else memo
+    request = Request(view, fit_scene(scene), scene.view, 400, 400, live=False, memo=memo, pinned=scene.pinned)
     return final_frame(request)
 
 

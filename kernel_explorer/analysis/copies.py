@@ -71,6 +71,7 @@ def _discrete(values: Array, rows: int) -> bool:
 
 def _repeat_by_chance(distinct: Array, sizes: Array) -> bool:
     """Given the distinct rows and how often each occurs. The chance only falls as columns are taken in."""
+    pasted = len(sizes) >= 10 and np.gcd.reduce(sizes) > 1  # chance does not repeat every row equally often
     features: list[Array] = []
     so_far = np.zeros(len(sizes), int)
     for column in distinct.T:
@@ -81,7 +82,7 @@ def _repeat_by_chance(distinct: Array, sizes: Array) -> bool:
         so_far = _joined(so_far, codes)
         seen = np.unique(so_far, return_index=True)[1]
         chances = np.prod([(np.bincount(each, sizes) / sizes.sum())[each[seen]] for each in features], axis=0)
-        if chances.sum() < 0.5:
+        if chances.sum() < (0.95 if pasted else 0.5):
             return False
     return True
 

@@ -12,6 +12,8 @@ from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings.curve import CurveSettings
 from kernel_explorer.scene.settings.lines import LinesSettings
 
+_ROUNDING_GAP = 1e-12  # the digits of a smaller gap are only rounding
+
 
 def status_word(fitted: Fitted) -> str:
     fit = fitted.fit
@@ -51,7 +53,9 @@ def flatness(fitted: Fitted) -> str:
 
 def shown_gap(fit: Fit, digits: int) -> str:
     """The duality gap, where that is what proved the fit or what is still to be closed."""
-    return number(fit.gap, digits) if fit.gap is not None and not proof_words(fit) else ""
+    if fit.gap is None or proof_words(fit):
+        return ""
+    return number(fit.gap, digits) if fit.gap >= _ROUNDING_GAP else f"below {number(_ROUNDING_GAP)}"
 
 
 def proof_words(fit: Fit) -> str:

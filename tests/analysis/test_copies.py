@@ -149,3 +149,10 @@ def test_copies_do_not_count_towards_the_points_that_folds_need():
     regression = replace(scene, data=Dataset(rows[np.arange(27) // 3], np.arange(27) / 2), model=Ridge())
     with pytest.raises(InputError, match="10 distinct training points"):
         blank_map(regression, TuningSettings())
+
+
+@pytest.mark.parametrize(("levels", "columns"), [(5, 3), (2, 6)])
+def test_a_discrete_table_pasted_several_times_is_copies(levels, columns):
+    rows = np.random.default_rng(0).integers(levels, size=(110, columns)).astype(float)
+    assert copy_groups(rows, "vector").max() == 109
+    assert copy_groups(np.tile(rows, (4, 1)), "vector").max() + 1 == len(np.unique(rows, axis=0))

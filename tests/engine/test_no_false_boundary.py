@@ -107,3 +107,8 @@ def test_the_window_names_the_proof_and_the_missing_boundary(launch):
     assert status.line.text().endswith("optimal") and status.aside.text() == "KKT conditions hold to rounding"
     status = launch(replace(rings_scene(CIRCLE), model=SVC(10.0))).window.status
     assert "no boundary" in status.line.text() and "margin" not in status.line.text()
+
+
+def test_a_pin_without_a_boundary_says_so():
+    scene = rings_scene(CIRCLE)
+    assert "no boundary: w = 0" in figure_of("plane", replace(scene, pinned=scene)).overlays["ghost"].caption

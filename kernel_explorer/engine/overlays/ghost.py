@@ -76,6 +76,7 @@ def _caption(fitted: Fitted, present: Scene) -> str:
         "with a feature map": pinned.feature_map is not None,
         "standardised" if pinned.scaled else "not standardised": pinned.scaled != present.scaled,
         "on the earlier points": not same,
+        "no boundary: w = 0": fitted.fit.task != "regression" and bool(fitted.fit.flat.all()),
         fitted.fit.status.replace("-", " "): fitted.fit.status in ("unconverged", "no-model"),
     }
     kernel = re.sub(r"\d+\.\d{4,}(e[-+]?\d+)?", lambda long: number(float(long[0])), expression(pinned.kernel))
