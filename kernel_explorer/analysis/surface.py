@@ -10,12 +10,10 @@ from kernel_explorer.analysis.scaling import Scaler
 from kernel_explorer.analysis.signs import unsigned_nodes
 from kernel_explorer.basics import MAX_CLASSES, Array
 from kernel_explorer.models import Fit
-from kernel_explorer.models.multiclass import standings
 
 TINTS = 128  # strengths of each class's tint, evenly spaced in |f|
 FULL_TINT = 6.0  # the |f| of the strongest
 UNDECIDED = MAX_CLASSES * TINTS  # the shade where f overflows, or is too near 0 for its sign to mean anything
-_TIED = 1e-7  # of a vote
 _MARGIN = 1 - 1e-9  # just inside, so that a plateau at exactly ±1 draws no rounding noise
 
 
@@ -78,9 +76,6 @@ def _two_sides(fit: Fit, box: Box, xs: Array, ys: Array, values: Array, size: Ar
 
 
 def _regions(fit: Fit, box: Box, xs: Array, ys: Array, values: Array, blank: Array | None) -> Surface:
-    if (fit.flat & (fit.intercepts == 0)).any():  # two classes that nothing tells apart may tie over a whole region
-        second, first = np.moveaxis(np.sort(standings(values, fit.pairs))[..., -2:], -1, 0)
-        blank = (first - second <= _TIED) | (False if blank is None else blank)
     winners = fit.winners(values)
     lead = np.full(winners.shape, np.inf)  # the winner's narrowest victory
     for output, (negative, positive) in enumerate(fit.pairs):

@@ -7,6 +7,7 @@ from kernel_explorer.basics import Array, InputError
 from kernel_explorer.files.script_kernels import kernel_code
 from kernel_explorer.files.script_models import by_kernel_explorer, by_scikit_learn, calls_kernel
 from kernel_explorer.files.script_reach import boundary_slack, obstacle
+from kernel_explorer.models.multiclass import TIED
 from kernel_explorer.scene.scene import Scene
 
 _EACH_PAIR = """
@@ -21,14 +22,19 @@ _EACH_PAIR = """
 """
 _VOTE = """
     def predict(U):
-        \"""One against one. f = 0 is half a vote each, and a tie is broken by summed confidence.\"""
+        \"""One against one: the most votes win, then the largest summed confidence, then the first class.\"""
+        outputs = f({seen})
+        slack = np.array({slack})  # an f this near 0 is half a vote each
         votes, confidence = np.zeros((2, len(classes), len(U)))
-        for (i, j), values in zip(pairs, f({seen}).T):
-            votes[i] += (1 - np.sign(values)) / 2
-            votes[j] += (1 + np.sign(values)) / 2
+        for (i, j), values, draw in zip(pairs, outputs.T, slack):
+            side = np.sign(values) * (np.abs(values) > draw)
+            votes[i] += (1 - side) / 2
+            votes[j] += (1 + side) / 2
             confidence[i] -= values
             confidence[j] += values
-        return classes[np.where(votes == votes.max(axis=0), confidence, -np.inf).argmax(axis=0)]
+        confidence[votes < votes.max(axis=0)] = -np.inf
+        rounding = slack.sum() + {tied} * np.abs(outputs).sum(axis=1)
+        return classes[(confidence >= confidence.max(axis=0) - rounding).argmax(axis=0)]
 """
 
 
@@ -89,7 +95,8 @@ def _prediction(scene: Scene, fit: models.Fit, scaled: bool, ours: bool, imports
         imports.add("from itertools import combinations")
         pairs = "pairs = list(combinations(range(len(classes)), 2))  # f has a column for each; the later is positive"
         training = f"f = train({points}, y)" if ours else dedent(_EACH_PAIR).strip().format(points=points)
-        return f"classes = np.array({names!r})\n{pairs}\n{training}\n\n\n{dedent(_VOTE).strip().format(seen=seen)}"
+        vote = dedent(_VOTE).strip().format(seen=seen, slack=fit.vote_slack.tolist(), tied=TIED)
+        return f"classes = np.array({names!r})\n{pairs}\n{training}\n\n\n{vote}"
     targets, answer = "y", f"f({seen})"
     if names:
         negative, positive = map(repr, names)

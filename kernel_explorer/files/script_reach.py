@@ -4,6 +4,7 @@ import numpy as np
 
 from kernel_explorer.basics import EPS, Array
 from kernel_explorer.models import Fit, NuSVC, OneClass, Perceptron, Ridge
+from kernel_explorer.models.multiclass import leaders
 from kernel_explorer.solvers import Gram
 from kernel_explorer.solvers.mistakes import sweep
 
@@ -93,7 +94,8 @@ def _margin_is_fixed(fit: Fit) -> bool:
 def _has_close_call(fit: Fit, values: Array) -> bool:
     if isinstance(fit.model, OneClass):
         return bool(((fit.predictions(values) < 0) & (values[:, 0] > -2 * boundary_slack(fit))).any())
-    return bool((np.abs(values) <= 3 * _expected_error(fit)).any())
+    doubt = np.full(len(fit.pairs), 3 * _expected_error(fit))
+    return bool((np.abs(values) <= doubt).any() or (leaders(values, fit.pairs, 2 * doubt).sum(axis=1) > 1).any())
 
 
 def _perceptron_is_plain(fit: Fit, model: Perceptron, pair: tuple[int, int]) -> bool:

@@ -9,28 +9,38 @@ from kernel_explorer.models.logistic import sigmoid
 
 Pairs = tuple[tuple[int, int], ...]
 
+TIED = 1e-7  # of the size of f: no solver promises more, so a smaller difference must not choose a class
+
 
 def class_pairs(count: int) -> Pairs:
     return tuple(combinations(range(count), 2))
 
 
-def standings(values: Array, pairs: Pairs) -> Array:
-    """Each class's votes, plus a fraction that grows with its summed confidence and so only ever breaks ties."""
-    sides = np.zeros((len(pairs), pairs[-1][1] + 1))
+def leaders(values: Array, pairs: Pairs, slack: Array) -> Array:
+    """Which classes have the most votes and, among those, the largest summed confidence to within rounding.
+
+    An f within its output's `slack` of 0 is half a vote each.
+    """
+    sides = np.zeros((pairs[-1][1] + 1, len(pairs)))
     for output, (i, j) in enumerate(pairs):
-        sides[output, i], sides[output, j] = -1, 1
-    votes = np.sign(values) @ sides / 2  # f = 0 is half a vote each, so that the order of the classes never matters
-    confidence = values @ sides
-    return votes + confidence / (5 * np.abs(confidence).max(axis=-1, keepdims=True) + 1e-300)
+        sides[i, output], sides[j, output] = -1, 1
+    f = np.ascontiguousarray(values.reshape(-1, len(pairs)).T)
+    votes = sides @ (np.sign(f) * (np.abs(f) > slack[:, None]))
+    ahead = votes == votes.max(axis=0)
+    tied = np.flatnonzero(ahead.sum(axis=0) > 1)
+    confidence = np.where(ahead[:, tied], sides @ f[:, tied], -np.inf)
+    ahead[:, tied] = confidence >= confidence.max(axis=0) - (slack.sum() + TIED * np.abs(f[:, tied]).sum(axis=0))
+    return ahead.T.reshape(*values.shape[:-1], len(sides))
 
 
-def winners(values: Array, pairs: Pairs) -> Array:
+def winners(values: Array, pairs: Pairs, slack: Array) -> Array:
+    """Of classes that nothing tells apart, the first wins."""
     if len(pairs) == 1:
         return (values[..., 0] > 0).astype(np.int64)
-    return standings(values, pairs).argmax(axis=-1)
+    return leaders(values, pairs, slack).argmax(axis=-1)
 
 
-def probabilities(values: Array, pairs: Pairs) -> Array:
+def probabilities(values: Array, pairs: Pairs, slack: Array) -> Array:
     """Class probabilities from pairwise log-odds, whose largest always belongs to the winner of the vote.
 
     The coupling is that of Price et al. (1995), exact when the odds are consistent. Where they are not, and it
@@ -45,7 +55,7 @@ def probabilities(values: Array, pairs: Pairs) -> Array:
             against[..., j] = np.logaddexp(against[..., j], -values[..., output])
         shares = np.exp(against.min(axis=-1, keepdims=True) - against)
         shares /= shares.sum(axis=-1, keepdims=True)
-    winner = winners(values, pairs)[..., None]
+    winner = winners(values, pairs, slack)[..., None]
     ahead = shares >= np.take_along_axis(shares, winner, axis=-1)
     count = ahead.sum(axis=-1, keepdims=True)
     pooled = (shares * ahead).sum(axis=-1, keepdims=True) / count

@@ -117,11 +117,17 @@ class Fit:
         """The probability of each class, (points, classes)."""
         if not self.model.probabilistic:
             raise InputError(f"{self.model.title} gives no probabilities: logistic regression does.")
-        return multiclass.probabilities(self.outputs(points), self.pairs)
+        return multiclass.probabilities(self.outputs(points), self.pairs, self.vote_slack)
 
     def winners(self, values: Array) -> Array:
         """The index of the predicted class, from values of shape (..., outputs)."""
-        return multiclass.winners(np.asarray(values), self.pairs or ((0, 1),))
+        return multiclass.winners(np.asarray(values), self.pairs or ((0, 1),), self.vote_slack)
+
+    @cached_property
+    def vote_slack(self) -> Array:
+        """How near 0 each output is a draw. Kernel bumps with no intercept keep their sign however far they fade."""
+        fades = (self.intercepts == 0) & (explicit_size(self.kernel, self.items) is None)
+        return np.where(fades, 0.0, multiclass.TIED * np.minimum(np.abs(self.values).max(axis=0, initial=0.0), 1.0))
 
     def surface(self, xs: ArrayLike, ys: ArrayLike) -> Array:
         """f on a grid, (len(ys), len(xs)), with a last axis where there are several outputs."""

@@ -60,7 +60,7 @@ def test_two_classes_in_the_same_places_are_not_parted_by_rounding():
     fit = fit_to(np.vstack([CIRCLE, CIRCLE[::-1], CIRCLE + 5]), np.arange(36) // 12, Linear(), Logistic())
     found = surface(fit, Scaler(), Box(-2, 7, -2, 7), 90, 90)
     shares = np.bincount((found.shade // TINTS).ravel()) / found.shade.size
-    assert shares[2] > 0.4 and shares[UNDECIDED // TINTS] > 0.4 and shares[:2].sum() <= 1 / 90  # nodes on the border
+    assert shares[2] > 0.4 and shares[0] > 0.4 and shares[1] == 0 and len(found.boundary) == 1
 
 
 def test_the_curve_is_unshaded_where_f_is_zero():
