@@ -8,7 +8,12 @@ barely changes along it, so it is the whole of the way that is left.
 import numpy as np
 
 from kernel_explorer.basics import Array
+from kernel_explorer.pace import checkpoint
 from kernel_explorer.solvers.gram import Gram
+
+_PARTNERS = 8  # of each point, from its nearest neighbour to the farthest
+_SHARES = (0.03, 0.12, 0.3, 0.5)  # of the way to a partner
+_MOST_STARTS = 300
 
 
 def leverage(gram: Gram, curvature: Array, penalty: float) -> Array:
@@ -32,3 +37,21 @@ def drift_of_step(gram: Gram, beta: Array, kernel_part: Array, b: float) -> floa
     """The most that the step Δβ, with KΔβ and Δb, moves f wherever k(x, x) is no larger than at some point."""
     at_points = float(np.abs(kernel_part).max())
     return abs(b) + max(at_points, gram.longest * abs(float(beta @ kernel_part)) ** 0.5 * gram.valid)
+
+
+def drift_among_points(gram: Gram, beta: Array, kernel_part: Array, b: float) -> float:
+    """How far the step does move f, at the points and on lines between them. Infinite where items have no between.
+
+    A step of rounding error lies along the directions that the points hardly see, so ‖Δw‖ can overstate this 1e4 times.
+    """
+    if gram.kernel.domain != "vector" or not gram.valid:
+        return np.inf
+    items, most = gram.items, float(np.abs(kernel_part + b).max())
+    ranks = np.geomspace(1, max(len(items) - 1, 1), _PARTNERS).astype(int) % len(items)
+    starts = items[np.argsort(-np.abs(beta))[:_MOST_STARTS]]
+    ways = np.array([items[np.argsort(((items - x) ** 2).sum(axis=1))[ranks]] - x for x in starts])
+    for share in _SHARES:
+        checkpoint()
+        places = (starts[:, None] + share * ways).reshape(-1, items.shape[1])
+        most = np.maximum(most, np.abs(gram.kernel.apply(places, items, beta) + b).max())
+    return float(np.nan_to_num(most, nan=np.inf))

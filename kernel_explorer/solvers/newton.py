@@ -12,7 +12,7 @@ from typing import Protocol
 import numpy as np
 
 from kernel_explorer.basics import EPS, Array
-from kernel_explorer.solvers.drift import drift_bound, drift_of_step
+from kernel_explorer.solvers.drift import drift_among_points, drift_bound, drift_of_step
 from kernel_explorer.solvers.far_points import rescued
 from kernel_explorer.solvers.gram import Gram, distinct_rows, mismatch
 from kernel_explorer.solvers.low_rank import factorise
@@ -34,10 +34,12 @@ from kernel_explorer.solvers.systems import DenseSystem, FactoredSystem, KrylovS
 _SMALL = 300  # up to this many points K is simply held
 _DENSE = 2_500  # and up to this many, if its rank turns out to be high
 _STEPS = 200
+_TRIALS = 3  # of rounding errors
 _PATIENCE = 40  # steps that may leave the largest residual as it is, while they mend f where the loss is flat
 # How far f may be from the optimum, as shares of its range:
 _DRIFT = 1e-7  # for the solver to stop at once
 _MOST_DRIFT = 1e-3  # for a fit to be optimal, where rounding lets no step do better
+_FAR_DRIFT = 1e-4  # and away from the points, as a share of the size that f can reach there
 _NEAR = 0.1  # for each step to be far shorter than the last, unless it is only rounding
 
 
@@ -195,11 +197,19 @@ class _Newton:
             if met:  # the step itself says how far f is off, and what the solve left undone adds to that
                 change = system.product(beta)
                 undone = residual - curvature * (change + b) - self.penalty * beta
-                drift = drift_of_step(self.gram, beta, change, b) + self.bound(curvature, undone, total - beta.sum())
-                only_rounding = drifted / 2 < drift < _NEAR * self.spread or 4 * noise > BLUR * self.spread
+                rest = self.bound(curvature, undone, total - beta.sum())
+                drift = drift_of_step(self.gram, beta, change, b) + rest
+                stuck, drifted = drifted / 2 < drift, drift
+                # Away from the points f grows as large as ‖w‖‖φ‖, and there the bound is measured against that.
+                far = drift / (1 + self.gram.longest * abs(now.norm_squared) ** 0.5 / (self.spread or 1))
+                if stuck and far <= _FAR_DRIFT * self.spread and drift > _MOST_DRIFT * self.spread:
+                    among = drift_among_points(self.gram, beta, change, b) + rest
+                    among += yield from pausing(self.drift_of_rounding(system, curvature, noise), self.snapshot)
+                    if among <= _MOST_DRIFT * self.spread:
+                        return self.judged(solution, among)
+                only_rounding = (stuck and drift < _NEAR * self.spread) or 4 * noise > BLUR * self.spread
                 if drift <= _DRIFT * self.spread or only_rounding:
                     return self.judged(solution, drift)
-                drifted = drift
             stalls += system.struggling or (error > 0.99 * previous and (error < 1e3 * noise or not self.gram.valid))
             if stalls > (_PATIENCE if met and not system.struggling else 3):
                 break
@@ -234,12 +244,13 @@ class _Newton:
             apart = mismatch(centred, w, beta, noise * curvature / self.penalty)
             gap = self.loss.gap(f, self.penalty * beta) + self.penalty * apart / 2
             solution = self.measured(Solution(beta, now.intercept + b, f, float(w @ w), weights=w), gap, noise)
-            # Between the points f is as large as its terms, and the points need not see every direction of w.
-            size = 1 + float(reach @ np.abs(w)) / (self.spread or 1)
-            drift = max(error, float(reach @ (np.abs(step) + blur)) / size)
             stalls += previous <= error and error < 1e-4 * self.spread
-            if self.meets_conditions(solution, error) and (drift <= _DRIFT * self.spread or stalls):
-                return self.judged(solution, drift)
+            if self.meets_conditions(solution, error):
+                # Between the points f is as large as its terms, and the points need not see every direction of w.
+                size = 1 + float(reach @ np.abs(w)) / (self.spread or 1)
+                drift = max(error, float(reach @ (np.abs(step) + blur())) / size)
+                if drift <= _DRIFT * self.spread or stalls:
+                    return self.judged(solution, drift)
             if stalls > 3:
                 break
             previous = error
@@ -248,6 +259,14 @@ class _Newton:
                 break
             yield self.snapshot
         return replace(solution, message=BLURRED)
+
+    def drift_of_rounding(self, system: System, curvature: Array, noise: float) -> Generator[None, None, float]:
+        """No residual shows the rounding of K itself, so try how far errors of that size move f among the points."""
+        most = 0.0
+        for errors in np.random.default_rng(0).normal(scale=noise, size=(_TRIALS, len(curvature))):
+            beta, b = yield from system.solve(curvature, curvature * errors, 0.0)
+            most = max(most, drift_among_points(self.gram, beta, system.product(beta), b))
+        return most
 
     def bound(self, curvature: Array, residual: Array, total: float) -> float:
         """How far f may move on account of a residual, and of a `total` that Σβ still lacks."""

@@ -64,7 +64,10 @@ def refine(features: Array, programme: Programme, x: Array, tolerance: float) ->
     distinct, which = np.unique(rows[used], axis=0, return_inverse=True)  # coincident points round alike
     merged = np.bincount(which.ravel(), x[used], len(distinct))
     rounding = EPS * (np.abs(merged) @ np.abs(distinct) + 16 * np.abs(change) @ np.abs(rows))
-    blur = np.linalg.norm(features[:: 1 + len(features) // 1000] @ loose @ (loose.T * rounding), axis=1).max()
+    seen = features[:: 1 + len(features) // 1000]
+    if p.shift_invariant and len(free):  # b keeps f in place at the free points, wherever the origin is
+        seen = seen - rows[free[0]]
+    blur = np.linalg.norm(seen @ loose @ (loose.T * rounding), axis=1).max()
     return Refinement(moved, change, weights, float(blur))
 
 

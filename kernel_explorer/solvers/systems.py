@@ -1,6 +1,6 @@
 """Ways to solve Newton's equations,  (WK + λI)Δβ + WΔb = residual  and, with an intercept,  ΣΔβ = total."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from typing import Protocol
 
 import numpy as np
@@ -129,10 +129,10 @@ class KrylovSystem:
 
 def least_squares(
     features: Array, curvature: Array, pull: Array, weights: Array, penalty: float, intercept: bool
-) -> tuple[Array, float, Array]:
+) -> tuple[Array, float, Callable[[], Array]]:
     """Newton's step (Δw, Δb) on explicit features, by QR, since raw powers would ruin the normal equations.
 
-    Also how far each weight may be off, because the features that the pulls act on are rounded.
+    Also a function, as costly as the step, for how far each weight may be off because the features are rounded.
     """
     n, p = features.shape
     size = p + intercept
@@ -145,10 +145,13 @@ def least_squares(
         rows = slice(i, i + step)
         columns = [features[rows] * root[rows, None], *([root[rows]] if intercept else []), pull[rows] / root[rows]]
         triangle = np.asarray(np.linalg.qr(np.vstack([np.column_stack(columns), triangle]), mode="r"))
-    solved = _solve(triangle[:size, :size], np.column_stack([triangle[:size, -1], np.eye(size)]))
-    solution, inverse = solved[:, 0], solved[:p, 1:]
-    rounding = 4 * EPS * np.sqrt(np.einsum("i,ij,ij->j", pull**2, features, features))
-    blur = np.linalg.norm(inverse @ (inverse.T * rounding), axis=1)
+    solution = _solve(triangle[:size, :size], triangle[:size, -1])
+
+    def blur() -> Array:
+        inverse = _solve(triangle[:size, :size], np.eye(size))[:p]
+        rounding = 4 * EPS * np.sqrt(np.einsum("i,ij,ij->j", pull**2, features, features))
+        return np.linalg.norm(inverse @ (inverse.T * rounding), axis=1)
+
     return solution[:p], float(solution[p]) if intercept else 0.0, blur
 
 

@@ -1,4 +1,4 @@
-"""Ridge and logistic regression in 80 digits, and small problems on which float64 has a hard time."""
+"""Ridge, logistic regression and the hard margin in 80 digits, and small problems on which float64 has a hard time."""
 
 import mpmath
 import numpy as np
@@ -51,6 +51,17 @@ def exact_f(X, y, kernel, model, places):
                 step /= 2
             x = x + step
     raise AssertionError("the oracle did not converge")
+
+
+def exact_hard_margin(X, y, kernel, support):
+    """f at the points, if these are the support vectors. Asserts that they are."""
+    with mpmath.workdps(80):
+        n, signs, K = len(support), _exact(2 * y - 1), _kernel(kernel, X, X[support])
+        left = [[*row, 1] for row in K[support]] + [[1] * n + [0]]
+        x = np.array(list(mpmath.lu_solve(mpmath.matrix(left), [*signs[support], 0])))
+        f = K @ x[:n] + x[n]
+        assert (x[:n] * signs[support] > 0).all() and (signs * f > 1 - 1e-12).all()
+        return f.astype(float)
 
 
 def _exact(values):

@@ -5,11 +5,13 @@ from dataclasses import replace
 import mpmath
 import numpy as np
 import pytest
+from sklearn.datasets import make_moons
 
 from kernel_explorer.datasets.generators import circles, moons, spirals
 from kernel_explorer.kernels import RBF, Laplacian, Linear, Polynomial
 from kernel_explorer.models import SVC, SVR, Logistic, NuSVC, OneClass, Ridge, Role
 from kernel_explorer.solvers import selection
+from tests.models.exact import exact_hard_margin
 from tests.models.problems import assert_optimal, awkward_problem, fit_to
 
 KINDS = [SVC, SVR, NuSVC, OneClass, Ridge, Logistic]
@@ -128,3 +130,12 @@ def test_a_far_point_on_its_own_side_changes_nothing_at_degree_ten(model, far):
     both = fit_to([*data.items, far], [*data.targets, *near.predict([far])], Polynomial(10), same)
     assert both.status == "optimal"
     np.testing.assert_allclose(both.values[:60], near.values, atol=1e-6)
+
+
+@pytest.mark.parametrize("C", [1.0, 100.0])
+def test_rounding_that_the_intercept_absorbs_does_not_blur_a_fit(C):
+    X, y = make_moons(80, noise=0.25, random_state=1)
+    X, kernel = X * 30 + 100, Polynomial(6, 1.0)
+    result = fit_to(X, y, kernel, SVC(C))
+    assert result.status == "optimal" and not result.bound.any()
+    np.testing.assert_allclose(result.values[:, 0], exact_hard_margin(X, y, kernel, result.support), 1e-6, 1e-5)
