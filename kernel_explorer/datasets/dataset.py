@@ -24,6 +24,15 @@ Kind = Literal["vector", "text", "graph", "matrix"]
 MATRIX_ROUNDING = 1e-6  # of a given matrix's largest entry: what single precision or six printed digits can leave
 
 
+@dataclass(frozen=True)
+class Level:
+    """A feature that is 1 where a column has this value, and else 0."""
+
+    feature: str
+    column: str
+    value: str | None  # None where the column has no value
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """What `items` holds depends on `kind`:
@@ -38,13 +47,15 @@ class Dataset:
     targets: Array  # an index into `classes`, or the value to regress on where `classes` is empty
     classes: tuple[str, ...] = ()  # a class keeps its index, and so its colour, even when it has no points left
     features: tuple[str, ...] = ()  # one name per column of a vector; the column's name for text
-    target: str = "class"
+    target: str = "class"  # empty for points without labels, which are all of one class
     kind: Kind = "vector"
     test: Array = field(default_factory=lambda: np.zeros(0, bool))  # held-out points; none if left empty
     ids: Array = field(default_factory=lambda: np.zeros(0, int))  # ascending and stable under edits; 0… if left empty
     name: str = ""
     skipped_rows: int = 0
     file_columns: tuple[str, ...] = ()  # every column of the table it came from, to place those of a test file
+    dates: tuple[str, ...] = ()  # the features whose values are days since 1970-01-01
+    levels: tuple[Level, ...] = ()  # the features that one-hot encode a column of categories
 
     def __post_init__(self) -> None:
         n = len(self.items)
@@ -75,6 +86,12 @@ class Dataset:
     def dimension(self) -> int:
         """The number of coordinates; 0 for items that have none."""
         return int(self.items.shape[1]) if self.kind == "vector" else 0
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The features, with those that encode one column of categories under that column's name."""
+        encoded = {level.feature: level.column for level in self.levels}
+        return tuple(dict.fromkeys(encoded.get(name, name) for name in self.features)) if encoded else self.features
 
     @cached_property
     def train(self) -> Array:

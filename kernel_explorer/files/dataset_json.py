@@ -1,16 +1,18 @@
 """The `data` entry of a scene file."""
 
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
 from kernel_explorer.basics import MAX_POINTS, Array, InputError, check_count
-from kernel_explorer.datasets.dataset import Dataset, Kind
+from kernel_explorer.datasets.dataset import Dataset, Kind, Level
 from kernel_explorer.files.typed_json import checked_keys, typed
 from kernel_explorer.kernels import Graph
 from kernel_explorer.pace import checkpoint
 
-_KEYS = {"name", "kind", "features", "target", "classes", "skipped_rows", "test", "ids", "file_columns", "points"}
+_KEYS = {"name", "kind", "features", "target", "classes", "skipped_rows", "test", "ids", "points"}
+_OF_TABLES = ("file_columns", "dates", "levels")  # written only where there are any
 
 
 def dataset_to_json(data: Dataset) -> dict[str, Any]:
@@ -19,6 +21,7 @@ def dataset_to_json(data: Dataset) -> dict[str, Any]:
     else:
         items = [[text] for text in data.items] if data.kind == "text" else data.items.tolist()
     ids = {} if (data.ids == np.arange(len(data))).all() else {"ids": data.ids.tolist()}
+    of_table = data.file_columns, data.dates, [asdict(level) for level in data.levels]
     return {
         "name": data.name,
         "kind": data.kind,
@@ -28,13 +31,13 @@ def dataset_to_json(data: Dataset) -> dict[str, Any]:
         "skipped_rows": data.skipped_rows,
         "test": np.flatnonzero(data.test).tolist(),
         **ids,
-        **({"file_columns": data.file_columns} if data.file_columns else {}),
+        **{key: value for key, value in zip(_OF_TABLES, of_table, strict=True) if value},
         "points": [[*item, target] for item, target in zip(items, data.targets.tolist(), strict=True)],
     }
 
 
 def dataset_from_json(value: Any) -> Dataset:
-    entries = checked_keys(value, "data", _KEYS)
+    entries = checked_keys(value, "data", {*_KEYS, *_OF_TABLES})
 
     def entry(key: str, hint: Any, default: Any) -> Any:
         return typed(entries[key], hint, f"data.{key}") if key in entries else default
@@ -70,6 +73,8 @@ def dataset_from_json(value: Any) -> Dataset:
         entry("name", str, ""),
         entry("skipped_rows", int, 0),
         entry("file_columns", tuple[str, ...], ()),
+        entry("dates", tuple[str, ...], ()),
+        entry("levels", tuple[Level, ...], ()),
     )
 
 

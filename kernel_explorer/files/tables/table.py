@@ -12,6 +12,8 @@ from kernel_explorer.files.tables.numerals import canonical
 
 Task = Literal["classification", "regression"]
 Role = Literal["data", "row names", "split", "result", "empty"]
+# What a file says of a column. An input is a number that is surely a feature, even if it is constant or counts up.
+Declared = Literal["", "input", "number", "category", "date", "text", "identifier", "ignored"]
 
 TARGET_NAMES = ("label", "class", "target", "y")
 JOINER = "\0"  # a column's cells are kept as one string: millions of small ones would take ten times the memory
@@ -28,6 +30,9 @@ class Column:
     faults: tuple[int, ...] = ()  # the rows of a numeric column that hold something other than a number
     complaint: str = ""  # about the first fault; raised only when the column is used
     role: Role = "data"
+    dated: bool = False  # `values` are days since 1970-01-01
+    exact: bool = False  # as labels, the texts are taken letter for letter
+    declared: Declared = ""
 
     @property
     def numeric(self) -> bool:
@@ -69,6 +74,8 @@ class Table:
     has_header: bool = True
     sparse: bool = False  # LIBSVM: columns that it never mentions are zero
     declared: tuple[int, Task] | None = None  # the target, where the header marks it
+    target: int | None = None  # where the file says which column that is
+    encoding: str = ""  # in which the file's text was read; empty if it was not decoded
 
     @property
     def names(self) -> tuple[str, ...]:
