@@ -97,6 +97,7 @@ class Window(QMainWindow):
         if not self._shut:
             self._shut = True
             self.teaching.shut_down()
+            self._file_watch.close()
             self.keeper.close()
             self.document.close()
             self.closed.emit()

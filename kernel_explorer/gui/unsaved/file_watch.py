@@ -28,6 +28,10 @@ class FileWatch(QObject):
             self._document.changed.emit()
         self._watch()  # a file that was replaced is no longer watched
 
+    def close(self) -> None:
+        self._document.changed.disconnect(self._follow)
+        self._watcher.fileChanged.disconnect(self.check)
+
     def _work(self) -> Work:
         return self._document.own_history.work
 

@@ -377,3 +377,14 @@ def test_a_test_file_is_safe_from_exports_in_later_runs_too(launch, answer, tmp_
     answer(tmp_path / "test.csv")
     launch().trigger("export-points")
     assert (tmp_path / "test.csv").read_text() == TABLE
+
+
+def test_a_closed_window_no_longer_follows_its_file(launch, answer, tmp_path):
+    closed, still_open = edited(launch), launch()
+    answer(tmp_path / "a.kex")
+    closed.trigger("save")
+    still_open.trigger("open")
+    closed.window.close()
+    (tmp_path / "a.kex").unlink()
+    still_open.wait(lambda: still_open.document.unsaved)
+    assert not closed.settle().document.unsaved
