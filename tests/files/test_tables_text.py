@@ -43,6 +43,10 @@ FORMS = {
     "row numbers with no name at all": "w h kind\n1 1.5 2 cat\n2 -3 4.25 dog\n3 5 0.5 cat\n4 7 8 dog\n",
     "identifiers": "pet_id,w,h,kind\nq,1.5,2,cat\nr,-3,4.25,dog\ns,5,0.5,cat\nt,7,8,dog\n",
     "label spellings": PLAIN.replace("0.5,cat", "0.5, CAT "),
+    "unclosed quote": PLAIN.replace("4.25", '"4.25'),
+    "two unclosed quotes": PLAIN.replace("4.25", '"4.25').replace("8,", '8,"'),
+    "quotes that close each other rows apart": PLAIN.replace("2,cat", '2,"cat').replace("5,cat", '5,cat"'),
+    "money": "w,h,kind\n$1.50,2 €,cat\n($3.00),4.25 €,dog\n$5.00,0.5 €,cat\n$7.00,8 €,dog\n",
     "typographic minus": PLAIN.replace("-", "−"),
     "Markdown": "|w|h|kind|\n|---|---|---|\n" + "".join(f"|{row}|\n" for row in BODY.replace(",", "|").split()),
 }
@@ -118,7 +122,7 @@ def test_thousands_where_the_column_proves_them(cells, values):
         (PLAIN.replace("4.25", '"1,234"'), "Line 3.*ambiguous"),
         ("x;y;c\n1,5;1.234;a\n2,5;3;b\n", "Line 2.*ambiguous"),
         ("x;c\n1.5;a\n2.5;a\n3,5;b\n", "Line 4.*decimal mark"),
-        ("x,z,c\n$1,1,a\n$2,2,b\n$3,2,b\n", "Line 2.*not a number"),
+        ("x,z,c\n$1,1,a\n€2,2,b\n$3,2,b\n", "Line 3.*another unit"),
         ("I0.5,0.7,1\n0.1,0.2,0\n0.3,0.4,1\n", "Line 1.*“I0.5”"),
         ("I5,cat\n1,dog\n2,cat\n3,dog\n", "Line 1.*“I5”"),
         ("x,z,c\n1,2,0\n3,4,l\n5,6,1\n7,8,0\n", "Line 3.*“l”"),
@@ -128,10 +132,9 @@ def test_thousands_where_the_column_proves_them(cells, values):
         ("w,h\n" + BODY, "Line 1 has 2 column names"),
         ("w,h,kind\n1,5,2,5,cat\n3,5,4,5,dog\n5,5,6,5,cat\n", "Line 1 has 3 column names"),
         (PLAIN + PLAIN, "Line 6"),
-        (PLAIN.replace("4.25", '"4.25'), "Line 3.*quote"),
         ('x,label\n1,"two\nlines"\n2,a\nz,a\n3,a\n', "Line 5"),
         ("w,h,kind\n", "no rows"),
-        ("1\n2\n3\n", "one column"),
+        ("a\nb\nc\n", "one column"),
         (" \n\n", "no data"),
     ],
 )
@@ -141,7 +144,7 @@ def test_refusals_name_the_line_and_the_cause(text, message):
 
 
 def test_notes_tell_what_was_decided():
-    notes = " ".join(parse_table("Pets\nid,x,x,kind\n1,1,2,cat\n2,3,4,Cat\n3,5,6,cat\n").notes)
+    notes = " ".join(parse_table("Pets\nid,x,x,kind\n1,1,2,cat\n2,3,4,Cat\n3,5,6,cat\n4,7,8,dog\n").notes)
     for part in ("Line 1", "“Pets”", "“id”", "“x (2)”", "“Cat” as “cat”"):
         assert part in notes
 

@@ -1,53 +1,68 @@
-"""From a column's cells to its numbers or its text."""
+"""From a column's cells to its numbers, its dates or its text."""
 
-import re
-from collections import Counter
+import random
 from collections.abc import Sequence
+from itertools import filterfalse
 
 import numpy as np
 
 from kernel_explorer.basics import MAX_MAGNITUDE, Array
+from kernel_explorer.files.tables.dates import looks_like_date, read_dates
+from kernel_explorer.files.tables.labels import na_is_a_code
 from kernel_explorer.files.tables.marking import unguard
 from kernel_explorer.files.tables.numerals import MISSING_TEXT, is_missing, looks_numeric, read_numbers
 from kernel_explorer.files.tables.table import JOINER, Column
-from kernel_explorer.files.tables.wording import quoted
+from kernel_explorer.files.tables.wording import complaint
 
-_DECIMAL_COMMA = re.compile(r"\0 *+[-+−]?(?:0,\d++|\d[\d.]*+,(?:\d\d?|\d{4,}+)) *+\0")
-
-
-def shows_decimal_commas(typed: str) -> bool:
-    """Whether some cell can only be a number with a decimal comma."""
-    return "," in typed and bool(_DECIMAL_COMMA.search(JOINER + typed + JOINER))
+_SAMPLE = 100
 
 
 def text_column(name: str, typed: str, exact: bool = False) -> Column:
-    texts = [None if cell.strip() in MISSING_TEXT else unguard(cell, exact) for cell in typed.split(JOINER)]
-    return Column(name, texts=texts, typed=typed)
+    cells = typed.split(JOINER)
+    gaps = MISSING_TEXT - {"NA"} if "NA" in typed and na_is_a_code(cells) else MISSING_TEXT
+    texts = [None if cell.strip() in gaps else unguard(cell, exact) for cell in cells]
+    return Column(name, texts=texts, typed=typed, exact=exact)
 
 
 def any_column(name: str, typed: str, lines: Sequence[int], commas_elsewhere: bool, exact: bool) -> Column:
-    """Numeric if at least half of its values are meant as numbers, so that a typo cannot turn it into text."""
-    if not commas_elsewhere and (plain := _plain_numbers(typed)) is not None:
-        return Column(name, plain, typed=typed)
-    cells = [cell.strip() for cell in typed.split(JOINER)]
-    counts = Counter(cell for cell in cells if not is_missing(cell))
-    numbers = sum(count for cell, count in counts.items() if looks_numeric(cell))
-    if not numbers or 2 * numbers < counts.total():
-        return text_column(name, typed, exact)
-    values, faults = read_numbers(cells, commas_elsewhere)
-    complaint = ""
-    if faults:
-        row = min(faults)
-        complaint = f"Line {lines[row]}, column {quoted(name)}: {quoted(cells[row])} {faults[row]}."
-    return Column(name, np.array(values), typed=typed, faults=tuple(faults), complaint=complaint)
+    """Dates or numbers if at least half of its values are meant as such, so that a typo cannot turn it into text."""
+    return decided_column(name, typed, lines, commas_elsewhere, exact)[0]
+
+
+def decided_column(
+    name: str, typed: str, lines: Sequence[int], commas_elsewhere: bool, exact: bool, doubtful: bool = False
+) -> tuple[Column, list[str]]:
+    """`any_column`, and what was decided on the way. A `doubtful` file speaks for both decimal marks."""
+    if not (commas_elsewhere and "." in typed) and (plain := _plain_numbers(typed)) is not None:
+        return Column(name, plain, typed=typed), []
+    cells = typed.split(JOINER)
+    sample = _sample(cells)
+    dates = read_dates(cells) if 5 * sum(map(looks_like_date, sample)) > len(sample) else None
+    if reading := dates or (any(map(looks_numeric, sample)) and read_numbers(cells, commas_elsewhere, doubtful)):
+        faults, fault = tuple(sorted(reading.faults)), complaint(name, cells, lines, reading.faults)
+        column = Column(name, reading.values, typed=typed, faults=faults, complaint=fault, dated=bool(dates))
+        return column, reading.decisions
+    del cells
+    column = text_column(name, typed, exact)
+    return column, ["“NA” is read as a code like the others, not as a gap"] * (not exact and "NA" in column.texts)
+
+
+def _sample(cells: Sequence[str]) -> list[str]:
+    """Values from all over the column. They spare a column of text the search for numbers and dates in every cell."""
+    present = list(filterfalse(is_missing, map(str.strip, cells)))
+    return random.Random(0).sample(present, min(len(present), _SAMPLE))
 
 
 def _plain_numbers(typed: str) -> Array | None:
     """The quick way, for a column that Python's own `float` reads."""
     if "_" in typed:
         return None
+    cells = typed.split(JOINER)
     try:
-        values = np.array([np.nan if cell in MISSING_TEXT else float(cell) for cell in typed.split(JOINER)])
+        values = np.fromiter(map(float, cells), float, len(cells))
     except ValueError:
-        return None
+        try:
+            values = np.array([np.nan if cell in MISSING_TEXT else float(cell) for cell in cells])
+        except ValueError:
+            return None
     return None if (np.abs(values) > MAX_MAGNITUDE).any() or np.isnan(values).all() else values

@@ -1,21 +1,24 @@
 """Text whose cells are separated by tabs, semicolons, commas, bars or spaces."""
 
-import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 
-from kernel_explorer.basics import InputError
+from kernel_explorer.basics import InputError, counted
+from kernel_explorer.files.tables.dates import looks_like_date
 from kernel_explorer.files.tables.grid import grid_table
-from kernel_explorer.files.tables.header import HEAD_ROWS, Row, is_comment
+from kernel_explorer.files.tables.header import HEAD_ROWS, is_comment
 from kernel_explorer.files.tables.lines import Progress, lines_of, part_of
 from kernel_explorer.files.tables.marking import marked_target
-from kernel_explorer.files.tables.numerals import marks_of
+from kernel_explorer.files.tables.numerals import is_missing, marks_of
+from kernel_explorer.files.tables.quoting import split_rows
 from kernel_explorer.files.tables.table import Table
 
 _SEPARATORS = "\t;,| "  # of two that fit equally well, the earlier wins
+_NO_SEPARATOR = "\x1f"
 _SAMPLE = 200_000
 _EXCEL_HINT = re.compile(r'"?sep=([^\w"\r\n])"?(?=[\r\n])')
 _UNSPLIT = re.compile(r"\d[,;\t|]|[,;\t|][-+.\d]|^[-+.\d]++ ++[-+.]?\d[-+.\d ]*+$")
@@ -27,22 +30,41 @@ def delimited_table(text: str, name: str, progress: Progress) -> Table:
     else:
         sample = list(islice(filter(str.strip, lines_of(text[:_SAMPLE])), HEAD_ROWS))
         separator = max(_SEPARATORS, key=lambda candidate: _fit(sample, candidate))
-    rows = _rows(lines_of(text, part_of(progress, 0, 0.4)), separator)
-    return grid_table(name, rows, part_of(progress, 0.4, 1))
+        if _is_one_column(sample, separator):
+            separator = _NO_SEPARATOR
+    strays: list[int] = []
+    rows = split_rows(lines_of(text, part_of(progress, 0, 0.4)), separator, strays)
+    table = grid_table(name, rows, part_of(progress, 0.4, 1), semicolons=separator == ";")
+    if not strays:
+        return table
+    more = f" and {counted(len(strays) - 1, 'more line')}" if len(strays) > 1 else ""
+    return replace(table, notes=(f"A stray quote was passed over in line {strays[0]}{more}.", *table.notes))
 
 
-def _rows(lines: Iterable[str], separator: str, strict: bool = True) -> Iterator[Row]:
-    if separator == " ":
-        lines = (line.strip().replace("\t", " ") + "\n" for line in lines)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
-    line = 1
-    try:
-        for cells in reader:
-            yield Row(line, cells)
-            line = reader.line_num + 1
-    except csv.Error as error:
-        cause = "a cell is too long, or a quote is never closed" if "limit" in str(error) else "a quote is out of place"
-        raise InputError(f"Line {line}: {cause}.") from error
+def _split(sample: Sequence[str], separator: str) -> list[list[str]]:
+    rows: list[list[str]] = []
+    with suppress(InputError):
+        rows.extend(row.cells for row in split_rows(sample, separator, []) if row.cells)
+    return [cells for cells in rows if not is_comment(cells)] or rows
+
+
+def _is_value(cell: str) -> bool:
+    return bool(marks_of(cell)) or looks_like_date(cell)
+
+
+def _is_one_column(sample: Sequence[str], separator: str) -> bool:
+    """Whether each line is one value, such as 1,5 or $ 45,000, that the separator only happens to cut."""
+    lines = [cells[0].strip() for cells in _split(sample, _NO_SEPARATOR)]
+    start = next((i for i, line in enumerate(lines) if _is_value(line)), len(lines))
+    body = [line for line in lines[start:] if not is_missing(line)]
+    if sum(map(_is_value, body)) <= 0.9 * len(body):
+        return False
+    widths = [len(cells) for cells in _split(sample, separator)]
+    [(usual, agreeing)] = Counter(widths[start:] or [0]).most_common(1)
+    if not start:
+        return usual == 1 or agreeing < 0.9 * len(widths)
+    names = set(widths[:start])
+    return start <= len(body) and (usual == 1 or (usual not in names and (names == {1} or separator == " ")))
 
 
 def _fit(sample: list[str], separator: str) -> float:
@@ -50,15 +72,12 @@ def _fit(sample: list[str], separator: str) -> float:
 
     csv.Sniffer looks only at how regularly a character occurs, so titles and decimal commas mislead it.
     """
-    rows: list[list[str]] = []
-    with suppress(InputError):
-        rows.extend(row.cells for row in _rows(sample, separator, strict=False) if row.cells)
-    rows = [cells for cells in rows if not is_comment(cells)] or rows
+    rows = _split(sample, separator)
     widths = Counter(len(cells) for cells in rows if len(cells) > 1)
     if not widths:
         return -1
     width, agreeing = widths.most_common(1)[0]
     cells = [cell.strip() for row in rows if len(row) == width for cell in row]
-    unsplit = sum(bool(_UNSPLIT.search(cell)) and not marks_of(cell) for cell in cells)
+    unsplit = sum(bool(_UNSPLIT.search(cell)) and not _is_value(cell) for cell in cells)
     marked = len(rows[0]) == width and marked_target(rows[0]) is not None
     return marked + agreeing / len(rows) - 0.5 * unsplit / len(cells)

@@ -1,24 +1,29 @@
 """From rows of cells, whether of a text file or a sheet, to a table."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 
 from kernel_explorer import pace
 from kernel_explorer.basics import InputError, counted
-from kernel_explorer.files.tables.columns import any_column, shows_decimal_commas, text_column
+from kernel_explorer.files.tables.columns import decided_column, text_column
 from kernel_explorer.files.tables.header import HEAD_ROWS, Layout, Row, filled_length, find_layout, is_comment
-from kernel_explorer.files.tables.limits import check_shape
+from kernel_explorer.files.tables.limits import MAX_COLUMNS, check_shape
 from kernel_explorer.files.tables.lines import Progress
 from kernel_explorer.files.tables.marking import MARKS, marked_target, unguard
+from kernel_explorer.files.tables.numerals import shows_decimal_mark
 from kernel_explorer.files.tables.roles import finished
-from kernel_explorer.files.tables.table import JOINER, Column, Table
-from kernel_explorer.files.tables.wording import quoted
+from kernel_explorer.files.tables.table import JOINER, Column, Table, Task
+from kernel_explorer.files.tables.wording import listed, quoted
 
 _BATCH = 100_000  # cells held as separate strings at any one time
 _NOTED_LINES = 5
 
 
-def grid_table(name: str, rows: Iterable[Row], progress: Progress, sheet: bool = False) -> Table:
+def grid_table(
+    name: str, rows: Iterable[Row], progress: Progress, sheet: bool = False, semicolons: bool = False
+) -> Table:
     """`progress` covers the work that is left once the rows have run out."""
     filled = _filled(rows)
     head = list(islice(filled, HEAD_ROWS))
@@ -33,11 +38,10 @@ def grid_table(name: str, rows: Iterable[Row], progress: Progress, sheet: bool =
 
     names = header.cells if header else [""] * layout.width
     kept = [(title, cells) for title, cells in zip(names, typed, strict=True) if title or cells.strip(JOINER + " ")]
-    if len(kept) < 2:
-        raise InputError(f"Line {lines[0]}: found only one column, but a table needs features and a target.")
     declared = marked_target([title for title, _ in kept])
     exact = declared is not None
-    commas = not sheet and any(shows_decimal_commas(cells) for _, cells in kept)
+    commas, doubtful = (False, False) if sheet else _decimal_commas([cells for _, cells in kept], semicolons)
+    decided: defaultdict[str, list[str]] = defaultdict(list)
     columns: list[Column] = []
     for i, (title, cells) in enumerate(kept):
         pace.checkpoint()
@@ -46,11 +50,36 @@ def grid_table(name: str, rows: Iterable[Row], progress: Progress, sheet: bool =
             title = title.removesuffix(MARKS[declared[1]])
         title = unguard(title if exact else " ".join(title.split()), exact) or f"column {i + 1}"
         if declared == (i, "classification"):
-            columns.append(text_column(title, cells, exact))
+            column, decisions = text_column(title, cells, exact), list[str]()
         else:
-            columns.append(any_column(title, cells, lines, commas, exact))
+            column, decisions = decided_column(title, cells, lines, commas, exact, doubtful)
+        columns.append(_as_marked(column, i, *declared) if declared else column)
+        for decision in decisions:
+            decided[decision].append(title)
+    if len(columns) < 2 and not any(column.numeric for column in columns):
+        raise InputError(f"Line {lines[0]}: found only one column, and it does not hold numbers.")
     notes = _notes(passed, header, lines[0], columns)
-    return finished(Table(name, tuple(columns), lines, notes, has_header=bool(header), declared=declared))
+    notes += tuple(f"{decision}: {listed(titles)}." for decision, titles in decided.items())
+    target = declared[0] if declared else None
+    return finished(Table(name, tuple(columns), lines, notes, bool(header), declared=declared, target=target))
+
+
+def _decimal_commas(typed: Sequence[str], semicolons: bool) -> tuple[bool, bool]:
+    """Whether some cell proves that commas are decimal marks, and whether the file leaves that in doubt."""
+    commas = any("," in cells and shows_decimal_mark(cells, JOINER, ",") for cells in typed)
+    if not (commas or semicolons):
+        return False, False
+    points = any("." in cells and shows_decimal_mark(cells, JOINER, ".") for cells in typed)
+    return commas, commas == points
+
+
+def _as_marked(column: Column, i: int, target: int, task: Task) -> Column:
+    """In exported points the features come before the target, and the split and the fit's results after it."""
+    if i < target:
+        return replace(column, declared="input" if column.numeric else "text")
+    if i == target:
+        return replace(column, declared="category" if task == "classification" else "number")
+    return column if column.name == "split" else replace(column, declared="ignored")
 
 
 def gather(rows: Iterable[Row], width: int) -> tuple[list[int], list[str]]:
@@ -76,8 +105,10 @@ def gather(rows: Iterable[Row], width: int) -> tuple[list[int], list[str]]:
 
 def _filled(rows: Iterable[Row]) -> Iterator[Row]:
     for row in rows:
-        if any(map(str.strip, row.cells)):
-            check_shape(0, len(row.cells), row.line)
+        cells = row.cells
+        if cells and (cells[0].strip() or any(map(str.strip, cells))):
+            if len(cells) > MAX_COLUMNS:
+                check_shape(0, len(cells), row.line)
             yield row
 
 

@@ -4,15 +4,20 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from statistics import median
+from typing import Literal, NamedTuple
 
 from kernel_explorer.basics import InputError, counted
+from kernel_explorer.files.tables.dates import looks_like_date
 from kernel_explorer.files.tables.marking import marked_target
 from kernel_explorer.files.tables.numerals import is_missing, looks_numeric
-from kernel_explorer.files.tables.table import TARGET_NAMES
 
 HEAD_ROWS = 100
 
+Kind = Literal["number", "date", ""]
+
+_TARGET_WORDS = ("label", "class", "target")
+_TEXT_WORDS = {"text", "message", "sentence", "review", "tweet", "comment", "title", "name", "word", "sequence", "id"}
 _TYPO = re.compile(r"\D?[-+]?\d*[.,]\d+\D?")
 _UNIT = re.compile(r"[(\[].*[)\]]|:?-*:?|[µmck]?[mgsl]|%|°[CF]?|k?Hz|m?[VA]|k?Pa|min|h|years?|days?|m/s|units?")
 
@@ -34,6 +39,11 @@ def is_comment(cells: Sequence[str]) -> bool:
     return cells[0].lstrip().startswith(("#", "%", "//", "```")) and not is_missing(cells[0].strip())
 
 
+def kind_of(cell: str) -> Kind:
+    """What the cell is meant as, if it is not text."""
+    return "date" if looks_like_date(cell) else "number" if looks_numeric(cell) else ""
+
+
 def filled_length(cells: Sequence[str]) -> int:
     return next((i + 1 for i in reversed(range(len(cells))) if cells[i].strip()), 0)
 
@@ -52,14 +62,13 @@ class _Head:
         self.rows = [Row(row.line, [cell.strip() for cell in row.cells]) for row in rows]
         plain = [row.cells for row in self.rows if not is_comment(row.cells)] or [row.cells for row in self.rows]
         lengths = Counter(len(cells) for cells in reversed(plain) if len(cells) > 1)
-        if not lengths:
-            raise InputError(f"Line {rows[0].line}: found only one column, but a table needs features and a target.")
+        lengths = lengths or Counter([1])
         self.width = max(lengths) if ragged else lengths.most_common(1)[0][0]
         self.body = [self._padded(cells) for cells in plain if ragged or len(cells) == self.width]
         self.shortest = 0 if ragged else max(map(filled_length, self.body))
         columns = list(zip(*self.body, strict=True))
         self.used = sum(map(any, columns))
-        self.numeric = [self._mostly_numbers(column) for column in columns]
+        self.kinds = [self._usual_kind(column) for column in columns]
 
     def layout(self) -> Layout:
         end = next((i for i, row in enumerate(self.rows) if self._is_plainly_data(row.cells)), len(self.rows) - 1)
@@ -76,10 +85,12 @@ class _Head:
         return Layout(self.width, self.shortest, Row(self.rows[at].line, headers[at]), start)
 
     @staticmethod
-    def _mostly_numbers(column: Sequence[str]) -> bool:
+    def _usual_kind(column: Sequence[str]) -> Kind:
         present = [cell for cell in column if not is_missing(cell)]
         lower = present[len(present) // 2 :]  # below any titles
-        return bool(lower) and 2 * sum(map(looks_numeric, lower)) >= len(lower)
+        kinds = Counter(map(kind_of, lower))
+        kind: Kind = "date" if kinds["date"] > kinds["number"] else "number"
+        return kind if lower and 2 * kinds[kind] >= len(lower) else ""
 
     def _padded(self, cells: list[str]) -> list[str]:
         return (cells + [""] * self.width)[: self.width]
@@ -87,25 +98,30 @@ class _Head:
     def _fits(self, cells: list[str]) -> bool:
         return len(cells) >= self.shortest and filled_length(cells) <= self.width
 
-    def _under_numbers(self, cells: list[str]) -> list[str]:
-        return [cell for cell, numeric in zip(cells, self.numeric, strict=False) if numeric and not is_missing(cell)]
+    def _values(self, cells: list[str]) -> int:
+        """How many of the row's cells are the numbers or dates that their columns hold."""
+        return sum(bool(kind) and kind_of(cell) == kind for cell, kind in zip(cells, self.kinds, strict=False))
+
+    def _others(self, cells: list[str]) -> list[list[str]]:
+        padded = self._padded(cells)
+        return [other for other in self.body if other != padded]
 
     def _recurring(self, cells: list[str]) -> list[str]:
         """The row's text that other rows have in the same column, as labels do."""
-        others = [other for other in self.body if other != self._padded(cells)]
+        others = self._others(cells)
         return [
             cell
             for i, cell in enumerate(cells[: self.width])
-            if cell and not self.numeric[i] and any(other[i].lower() == cell.lower() for other in others)
+            if cell and not self.kinds[i] and any(other[i].lower() == cell.lower() for other in others)
         ]
 
     def _is_plainly_data(self, cells: list[str]) -> bool:
         """Whether the search for a header ends with this row."""
         if not self._fits(cells) or is_comment(cells):
             return False
-        if not any(self.numeric):
+        if not any(self.kinds):
             return sum(map(bool, cells)) >= min(2, self.used)
-        return sum(map(looks_numeric, self._under_numbers(cells))) >= min(2, sum(self.numeric))
+        return self._values(cells) >= min(2, sum(map(bool, self.kinds)))
 
     def _as_names(self, cells: list[str]) -> list[str] | None:
         """The row as column names, if it can be a header."""
@@ -115,30 +131,66 @@ class _Head:
             cells = [cells[0][2:], *cells[1:]]
         elif len(cells) == self.width - 1 and self._starts_with_row_numbers():
             cells = ["", *cells]  # R leaves out the name of its row numbers
-        if not self._fits(cells) or sum(map(bool, cells)) < 2:
+        if not self._fits(cells) or sum(map(bool, cells)) < min(2, self.used):
             return None
         return self._padded(cells) if self._is_header(cells) else None
 
     def _is_header(self, cells: list[str]) -> bool:
         recurring = self._recurring(cells)
-        if any(cell.lower() in TARGET_NAMES and cell not in recurring for cell in cells if cell != "y"):
+        if self._counts_columns(cells) or any(
+            cell.lower() in _TARGET_WORDS and cell not in recurring for cell in cells
+        ):
             return True
-        if self._counts_columns(cells):
-            return True
-        above_numbers = self._under_numbers(cells)
-        if any(map(looks_numeric, above_numbers)):
+        if not any(self.kinds):
+            return self._names_text(self._padded(cells))
+        if self._values(cells):
             return False
-        words = [cell for cell in above_numbers if not _TYPO.fullmatch(cell)]
-        if any(self.numeric) and not words:
-            return False
-        return len(words) > 1 or not recurring or (recurring == ["y"] and bool(words))
+        others = self._others(cells)
+        words = [
+            cell
+            for i, (cell, kind) in enumerate(zip(cells, self.kinds, strict=False))
+            if kind and not (is_missing(cell) or _TYPO.fullmatch(cell))
+            if sum(other[i] == cell for other in others) < 2  # “more” in a column of 2, 4 and more is a value
+        ]
+        return len(words) > 1 or (bool(words) and recurring in ([], ["y"]))
+
+    def _names_text(self, cells: list[str]) -> bool:
+        """In a table of text alone each column has a vote: is this cell one of its values, or unlike them?"""
+        others = self._others(cells)
+        names = values = 0
+        for i, cell in enumerate(cells):
+            column = [other[i] for other in others if other[i]]
+            if not cell or not column:
+                continue
+            words = median(len(text.split()) for text in column)
+            if cell in column or cell == "?":
+                values += 1
+            elif cell.lower() in _TEXT_WORDS:
+                names += 2
+            elif len(set(column)) <= len(column) / 2:
+                names += cell.lower() not in map(str.lower, column)
+            elif words >= 3 and len(cell.split()) >= max(3, words / 2):
+                values += 1
+        filled = [cell for cell in cells if cell]
+        values += len(filled) - len(set(filled))  # names differ from each other
+        return names > values or not values
 
     def _counts_columns(self, cells: list[str]) -> bool:
-        """0, 1, 2… above other things than whole numbers: the header of a data frame that has no names."""
+        """0, 1, 2… that would be an odd row of data: the header of a data frame that has no names."""
         skip = int(not cells[0])
-        if len(cells) < 3 or cells[skip:] != [str(i) for i in range(len(cells) - skip)]:
+        if len(cells) < 2 or cells[skip:] != [str(i) for i in range(len(cells) - skip)]:
             return False
-        return bool(skip) or (len(self.body) > 3 and not any(row[0].lstrip("-").isdigit() for row in self.body[1:]))
+        others = self._others(cells)
+        if skip or len(others) < 3:
+            return bool(skip) and len(cells) > 2
+        columns = list(zip(*others, strict=True))
+        unlike = [not any(cell.lstrip("+-").isdigit() for cell in column) for column in columns]
+        if len(cells) == 2:
+            return any(unlike[i] and self.kinds[i] != "number" for i in range(len(columns)))
+        labels = [len(set(column)) <= len(column) / 4 for column in columns]
+        new_label = any(few and cell not in column for few, cell, column in zip(labels, cells, columns, strict=False))
+        fractions = sum(2 * sum("." in cell or "," in cell for cell in column) > len(column) for column in columns)
+        return unlike[0] or new_label or len(cells) > 4 or (labels[0] and fractions > 1) or not all(self.kinds)
 
     def _starts_with_row_numbers(self) -> bool:
         firsts = [cells[0] for cells in self.body]
@@ -151,7 +203,7 @@ class _Head:
         if is_comment(cells) and not (self._fits(cells) and self._recurring(cells)):
             return True
         full = self._fits(cells) and sum(map(bool, cells)) >= min(2, self.used)
-        numbers = any(looks_numeric(cell) or _TYPO.fullmatch(cell) for cell in cells)
+        numbers = any(kind_of(cell) or _TYPO.fullmatch(cell) for cell in cells)
         return not (full or numbers or self._recurring(cells) or all(map(is_missing, cells)))
 
     def _refuse_near_header(self, row: Row, below: Row) -> None:
