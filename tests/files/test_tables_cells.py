@@ -132,12 +132,18 @@ def test_well_quoted_text_is_read_as_the_csv_module_wrote_it(seed):
         ("air temperature\n1\n2.5\n3\n", "air temperature", [1, 2.5, 3]),
         ("t\n1,5\n2,5\n3,5\n", "t", [1.5, 2.5, 3.5]),
         ("price\n$ 45,000\n$ 900\n", "price", [45000, 900]),
+        ("$45,100\n$1,200\n", "column 1", [45100, 1200]),
+        ("12 %\n13 %\n", "column 1", [0.12, 0.13]),
         ("Readings\n\nt\n°C\n1\n2\n", "t", [1, 2]),
     ],
 )
 def test_one_column_of_numbers(text, name, values):
     [column] = parse_table(text).columns
     assert (column.name, column.values.tolist()) == (name, values)
+
+
+def test_a_title_above_numbers_and_labels_does_not_make_them_decimals():
+    assert parse_table("Results\n31,0\n45,1\n52,1\n").preview(1) == [["31", "0"]]
 
 
 CARS = ["low,med,5more,more,big,good", *["high,med,2,4,small,bad", "low,low,4,2,big,good", "low,med,3,4,big,bad"] * 3]
@@ -159,6 +165,8 @@ LABEL_FIRST = [f"{i % 2},{i}.5,-{i}.25" for i in range(10)]
         ("0,1,2", [row.replace("0,", "-1,") for row in LABEL_FIRST]),
         ("0,1,2", ["cat,1,2", "dog,3,4", "cat,5,6", "dog,7,8"]),
         ("rate,cost,gain", ["5%,$3,(2)", "6%,$4,(1)", "7%,$5,3"]),
+        ("dose,response", ["(2.00),(1.992)", "(1.60),(2.150)", "0.40,0.3"]),
+        ("age,smoker", ["30,smoker", "41,never", "52,smoker"]),
         ("day,sky", ["2020-01-01,sun", "2020-01-02,rain", "2020-01-03,fog"]),
         ("place,1/22/20,1/23/20", ["here,1,2", "there,3,4"]),
         ("x,y,z", ["0,1,2", "1,1.5,2.5", "2,2.5,3.5", "3,3.5,4.5", "4,4.5,5.5"]),

@@ -34,6 +34,7 @@ FORMS = {
     "title as wide as the table": "Some small pets\n" + PLAIN.replace(",", " "),
     "details above": "Source,vet\nAnimals,4\n" + PLAIN,
     "units": "w,h,kind\ncm,(kg),\n" + BODY,
+    "money and rates as units": "w,h,kind\n$,km/h,\n" + BODY,
     "comments": "# pets\n" + PLAIN + "# the end\n",
     "header in a comment": "# " + PLAIN.replace(",", " "),
     "empty rows": PLAIN.replace("dog\n", "dog\n\n,,\n  \n"),

@@ -21,6 +21,7 @@ _SEPARATORS = "\t;,| "  # of two that fit equally well, the earlier wins
 _NO_SEPARATOR = "\x1f"
 _SAMPLE = 200_000
 _EXCEL_HINT = re.compile(r'"?sep=([^\w"\r\n])"?(?=[\r\n])')
+_CUT = re.compile(r"[, ]000\b|^\D++\d++(?:,\d{3})++$|^\D ++[\d.]++$|^[\d.]++ ++\D$")  # 45,000, $1,200, $ 5 and 5 %
 _UNSPLIT = re.compile(r"\d[,;\t|]|[,;\t|][-+.\d]|^[-+.\d]++ ++[-+.]?\d[-+.\d ]*+$")
 
 
@@ -59,12 +60,15 @@ def _is_one_column(sample: Sequence[str], separator: str) -> bool:
     body = [line for line in lines[start:] if not is_missing(line)]
     if sum(map(_is_value, body)) <= 0.9 * len(body):
         return False
-    widths = [len(cells) for cells in _split(sample, separator)]
+    rows = _split(sample, separator)
+    widths, ends = [len(cells) for cells in rows], {cells[-1].strip() for cells in rows[start:]}
     [(usual, agreeing)] = Counter(widths[start:] or [0]).most_common(1)
+    if usual == 1:
+        return start <= len(body)
     if not start:
-        return usual == 1 or agreeing < 0.9 * len(widths)
-    names = set(widths[:start])
-    return start <= len(body) and (usual == 1 or (usual not in names and (names == {1} or separator == " ")))
+        return agreeing < 0.9 * len(widths) or any(map(_CUT.search, body))
+    names, labels = set(widths[:start]), ends <= {"0", "1", "2"}
+    return start <= len(body) and usual not in names and (names == {1} or separator == " ") and not labels
 
 
 def _fit(sample: list[str], separator: str) -> float:

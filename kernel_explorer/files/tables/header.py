@@ -19,7 +19,10 @@ Kind = Literal["number", "date", ""]
 _TARGET_WORDS = ("label", "class", "target")
 _TEXT_WORDS = {"text", "message", "sentence", "review", "tweet", "comment", "title", "name", "word", "sequence", "id"}
 _TYPO = re.compile(r"\D?[-+]?\d*[.,]\d+\D?")
-_UNIT = re.compile(r"[(\[].*[)\]]|:?-*:?|[µmck]?[mgsl]|%|°[CF]?|k?Hz|m?[VA]|k?Pa|min|h|years?|days?|m/s|units?")
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|:?-*:?|[µnmck]?[mgsl][²³23]?|%|°[CF]?|k?Hz|m?[VA]|[hk]?Pa|k?Wh?|min|h|years?|days?|units?|mph|ppm"
+    r"|[a-zµ]{1,4}/[a-zA-Z]{1,3}[²³23]?|[kM]?[$€£¥₹]|USD|EUR|GBP|(?i:[ymd]{1,4}(?:[-./][ymd]{1,4})+)"
+)
 
 
 class Row(NamedTuple):
@@ -152,7 +155,10 @@ class _Head:
             if kind and not (is_missing(cell) or _TYPO.fullmatch(cell))
             if sum(other[i] == cell for other in others) < 2  # “more” in a column of 2, 4 and more is a value
         ]
-        return len(words) > 1 or (bool(words) and recurring in ([], ["y"]))
+        if len(words) != 1:
+            return bool(words)
+        # One word beside a label may be a typo. A name may be a label too, though, as “smoker” is.
+        return recurring in ([], ["y"]) or (cells == self.rows[0].cells and len(words[0]) > 2 and words[0].isalpha())
 
     def _names_text(self, cells: list[str]) -> bool:
         """In a table of text alone each column has a vote: is this cell one of its values, or unlike them?"""
@@ -197,7 +203,7 @@ class _Head:
         return all(map(str.isdigit, firsts)) and len(set(firsts)) == len(firsts) and (len(firsts) > 9 or "1" in firsts)
 
     def _is_units(self, cells: list[str]) -> bool:
-        return all(map(_UNIT.fullmatch, cells)) and not self._recurring(cells)
+        return all(map(_UNIT.fullmatch, cells)) and not (self._recurring(cells) or self._values(cells))
 
     def _is_title(self, cells: list[str]) -> bool:
         if is_comment(cells) and not (self._fits(cells) and self._recurring(cells)):

@@ -251,6 +251,6 @@ class _Numbers:
 def _value(cell: str, form: _Form, mark: str) -> float:
     digits = cell[form.digits].translate(_UNGROUP[mark]) or "0"
     if form.unit != "%":
-        return _SIGNS[form.sign] * float(digits)
+        return _SIGNS[form.sign] * float(digits) or 0.0
     # Moving the point gives the number nearest to 0.121, which 12.1 / 100 need not be.
     return _SIGNS[form.sign] * (float(digits) / 100 if "e" in digits.lower() else float(digits + "e-2"))

@@ -10,6 +10,8 @@ from kernel_explorer.basics import InputError
 from kernel_explorer.files.tables.header import HEAD_ROWS, Row, kind_of
 from kernel_explorer.files.tables.marking import marked_target
 
+_INSIDE = (r'(?:[^"]|"")*+', r".{0,2000}?", r'(?:[^"]|"[^"]*+"){0,2000}?')  # quotes doubled, anyhow, or in pairs
+_MOST_QUOTES = 100  # in a line that is tried in more than one way
 _MOST_REREAD = 1_000_000  # lines; a text of nothing but open quotes would take quadratic time
 
 
@@ -57,7 +59,7 @@ def _loosely_split(line: str, separator: str, width: int) -> list[str]:
     """One line's cells. Quotes inside a quoted cell may be left single, if that gives the width of the row before."""
     between = re.escape(separator)
     splits = []
-    for inside in (r'(?:[^"]|"")*+', r".{0,2000}?", r'(?:[^"]|"[^"]*+"){0,2000}?'):
+    for inside in _INSIDE if line.count('"') <= _MOST_QUOTES else _INSIDE[:1]:
         cell = rf'(?:^|{between}) *+(?:"({inside})" *?(?={between}|$)|([^{between}]*+))'
         found = re.findall(cell, " " + line.rstrip("\r\n"))
         splits.append([held.replace('""', '"') or _without_open_quote(bare) for held, bare in found])
