@@ -8,6 +8,8 @@ import numpy as np
 from kernel_explorer.basics import Array, InputError
 from kernel_explorer.kernels.base import Kernel
 
+NO_COLUMN = -1  # leads the row of a test point, which was compared only with the points of the matrix
+
 
 @dataclass(frozen=True)
 class Precomputed(Kernel):
@@ -20,7 +22,13 @@ class Precomputed(Kernel):
         return "matrix"
 
     def __call__(self, a: Array, b: Array) -> Array:
-        return a[:, self._columns(b)]
+        outside = b[:, 0] == NO_COLUMN
+        if not outside.any():
+            return a[:, self._columns(b)]
+        values = np.empty((len(a), len(b)))
+        values[:, ~outside] = a[:, self._columns(b[~outside])]
+        values[:, outside] = b[outside][:, self._columns(a)].T
+        return values
 
     def diagonal(self, a: Array) -> Array:
         return a[np.arange(len(a)), self._columns(a)]
@@ -38,6 +46,8 @@ class Precomputed(Kernel):
 
     def _columns(self, items: Array) -> Array:
         rows = items[:, 0]
-        if not ((rows >= 0) & (rows < items.shape[1] - 1) & (rows == np.floor(rows))).all():
+        if not ((rows >= NO_COLUMN) & (rows < items.shape[1] - 1) & (rows == np.floor(rows))).all():
             self.require("vector")  # they are plain coordinates, which this refuses
+        if (rows == NO_COLUMN).any():
+            raise InputError("The test file gives no similarities between its own points: use a training point here.")
         return 1 + rows.astype(int)

@@ -1,32 +1,57 @@
-"""Weka's ARFF format. SciPy's reader knows neither strings nor sparse rows, and names no lines."""
+"""Weka's ARFF format, and KEEL's, which adds ranges, @inputs, @outputs and <null> to it.
+
+SciPy's reader knows neither strings nor sparse rows, and names no lines.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from kernel_explorer import pace
 from kernel_explorer.basics import InputError, counted
-from kernel_explorer.files.tables.columns import any_column
+from kernel_explorer.files.tables.date_patterns import iso_days, java_days
+from kernel_explorer.files.tables.declared import date_column, exact_column, fault, number_column, with_roles
 from kernel_explorer.files.tables.grid import gather
 from kernel_explorer.files.tables.header import Row
 from kernel_explorer.files.tables.limits import check_shape
 from kernel_explorer.files.tables.lines import Progress, content_lines, part_of
-from kernel_explorer.files.tables.numerals import looks_numeric
-from kernel_explorer.files.tables.roles import finished
-from kernel_explorer.files.tables.table import JOINER, Column, Table
+from kernel_explorer.files.tables.table import Column, Table
 from kernel_explorer.files.tables.wording import quoted
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+_IN_BRACES = rf"""\{{((?:{_QUOTED}|[^}}\s,]++|[\s,])*+)\}}"""
 _TOKEN = re.compile(rf"""{_QUOTED}|%.*|[^\s,'"%][^\s,%]*+|\S""")
-_ATTRIBUTE = re.compile(rf"@attribute\s++({_QUOTED}|[^\s{{]++)\s*+(?:\{{(.*)\}}|(\w++))", re.IGNORECASE)
+_ATTRIBUTE = re.compile(rf"@attribute\s++({_QUOTED}|[^\s{{]++)\s*+(?:{_IN_BRACES}|(\w++)\s*+(.*))", re.IGNORECASE)
+_ROLES = re.compile(r"@(input|output)s?\b(.*)", re.IGNORECASE)
+_WEIGHT = r"\{\s*+[-+.\deE]++\s*+\}"
+_SPARSE = re.compile(rf"{_IN_BRACES}[\s,]*+({_WEIGHT})?\s*+(?:%.*)?")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
+_NUMERIC = ("numeric", "real", "integer")
+_QUOTED_MARK = "\udc3f"  # stands for '?' in quotes, which is a value; no decoded text has a lone surrogate
 
 
 @dataclass(frozen=True)
 class _Attribute:
     name: str
-    numeric: bool
-    allowed: tuple[str, ...] = ()  # the values of a nominal attribute
+    kind: str
+    detail: str  # a nominal attribute's values, a date's format or a number's range, as written
+    line: int
+
+
+@dataclass
+class _Header:
+    attributes: list[_Attribute] = field(default_factory=list)
+    roles: dict[str, list[int]] = field(default_factory=dict)  # KEEL's "input" and "output"
+    keel: bool = False
+
+    def values(self, text: str, line: int) -> list[str]:
+        """KEEL separates values by commas alone, so they may hold spaces."""
+        if self.keel and "," in text and not re.search("['\"%]", text):
+            return [cell.strip() or "?" for cell in text.removesuffix(",").split(",")]
+        return _values(text, line)
+
+    def allowed(self, attribute: _Attribute) -> list[str]:
+        return self.values(attribute.detail, attribute.line) if attribute.kind == "nominal" else []
 
 
 def is_arff(text: str) -> bool:
@@ -36,20 +61,28 @@ def is_arff(text: str) -> bool:
 
 def arff_table(text: str, name: str, progress: Progress) -> Table:
     content = content_lines(text, "%", part_of(progress, 0, 0.7))
-    attributes = _attributes(content)
-    lines, typed = gather((Row(line, _cells(row, line, attributes)) for line, row in content), len(attributes))
+    header = _header(content)
+    width = len(header.attributes)
+    weighted: list[int] = []
+    lines, typed = gather(_rows(content, header, weighted), width)
     if not lines:
         raise InputError("There are no rows of data below @data.")
+    others = [i for i in range(width) if i not in header.roles.get("input", range(width - 1))]
+    outputs = header.roles.get("output") or others or [width - 1]
     columns = []
-    for i, (attribute, cells) in enumerate(zip(attributes, typed, strict=True)):
+    for i, (attribute, cells) in enumerate(zip(header.attributes, typed, strict=True)):
         pace.checkpoint()
-        progress(0.7 + 0.3 * i / len(attributes))
-        columns.append(_column(attribute, cells, lines))
-    return finished(Table(name, tuple(columns), lines))
+        progress(0.7 + 0.3 * i / width)
+        column = _column(attribute, header, cells, lines)
+        maybe_classes = header.keel and attribute.kind == "integer" and i in outputs  # KEEL numbers classes this way
+        columns.append(replace(column, declared="") if maybe_classes else column)
+    notes = (f"The weights of rows, as on line {weighted[0]}, are not used.",) if weighted else ()
+    return with_roles(Table(name, tuple(columns), lines, notes), outputs, others if "input" in header.roles else ())
 
 
-def _attributes(content: Iterator[tuple[int, str]]) -> list[_Attribute]:
-    attributes: list[_Attribute] = []
+def _header(content: Iterator[tuple[int, str]]) -> _Header:
+    header = _Header()
+    attributes = header.attributes
     for line, text in content:
         if text.lower().startswith("@relation"):
             continue
@@ -58,16 +91,36 @@ def _attributes(content: Iterator[tuple[int, str]]) -> list[_Attribute]:
                 raise InputError(f"Line {line}: @data needs at least two attributes above it.")
             if _values(text[5:], line):
                 raise InputError(f"Line {line}: the rows must start on the line after @data.")
-            return attributes
-        if not (match := _ATTRIBUTE.match(text)):
-            raise InputError(f"Line {line}: expected @attribute with a name and a type, or @data, not {quoted(text)}.")
-        kind = (match[3] or "").lower()
-        if kind not in ("", "numeric", "real", "integer", "string", "date"):
-            raise InputError(f"Line {line}: attributes of the type {quoted(kind)} cannot be read.")
-        allowed = tuple(_values(match[2] or "", line))
-        attributes.append(_Attribute(_unquoted(match[1]), kind in ("numeric", "real", "integer"), allowed))
+            return header
+        if match := _ROLES.match(text):
+            header.keel = True
+            named = [_position(attributes, name, line) for name in _values(match[2], line)]
+            if named:
+                role = match[1].lower()
+                header.roles[role] = list(dict.fromkeys([*header.roles.get(role, ()), *named]))
+            continue
+        attributes.append(attribute := _attribute(text, line))
+        header.keel |= attribute.kind in _NUMERIC and attribute.detail.startswith("[")
         check_shape(0, len(attributes), line)
     raise InputError("The ARFF file has no @data line.")
+
+
+def _attribute(text: str, line: int) -> _Attribute:
+    if not (match := _ATTRIBUTE.match(text)):
+        raise InputError(f"Line {line}: expected @attribute with a name and a type, or @data, not {quoted(text)}.")
+    name, values, kind, detail = match.groups()
+    if kind is None:
+        return _Attribute(_unquoted(name), "nominal", values, line)
+    if kind.lower() not in (*_NUMERIC, "string", "date"):
+        raise InputError(f"Line {line}: attributes of the type {quoted(kind)} cannot be read.")
+    return _Attribute(_unquoted(name), kind.lower(), detail, line)
+
+
+def _position(attributes: Sequence[_Attribute], name: str, line: int) -> int:
+    found = [i for i, attribute in enumerate(attributes) if attribute.name.lower() == name.lower()]
+    if not found:
+        raise InputError(f"Line {line}: there is no attribute {quoted(name)} above it.")
+    return min(found, key=lambda i: attributes[i].name != name)
 
 
 def _unquoted(token: str) -> str:
@@ -78,58 +131,69 @@ def _unquoted(token: str) -> str:
 
 def _values(text: str, line: int) -> list[str]:
     """Values are separated by commas or spaces, and end at a comment."""
-    values: list[str] = []
+    if not re.search(r"""[\s'"%]""", text) and all(values := text.split(",")):
+        return values
+    values = []
     previous = ","
     for token in _TOKEN.findall(text):
         if token[0] == "%":
             break
         if token in ("'", '"'):
             raise InputError(f"Line {line}: a quote is never closed.")
-        if token != ",":
-            values.append(_unquoted(token) if token[0] in "'\"" else token)
+        if token[0] in "'\"":
+            values.append(_QUOTED_MARK if token[1:-1] == "?" else _unquoted(token))
+        elif token != ",":
+            values.append(token)
         elif previous == ",":
             values.append("?")
         previous = token
     return values
 
 
-def _cells(text: str, line: int, attributes: Sequence[_Attribute]) -> list[str]:
-    if text.startswith("{"):
-        return _sparse_cells(text, line, attributes)
-    cells = _values(text, line)
-    if len(cells) != len(attributes):
-        raise InputError(f"Line {line} has {counted(len(cells), 'value')}, but there are {len(attributes)} attributes.")
-    return cells
+def _rows(content: Iterator[tuple[int, str]], header: _Header, weighted: list[int]) -> Iterator[Row]:
+    """The lines of rows that end in a weight go to `weighted`."""
+    width = len(header.attributes)
+    zeros = [(header.allowed(each) or ["0" if each.kind in _NUMERIC else "?"])[0] for each in header.attributes]
+    for line, text in content:
+        cells = _sparse_cells(text, line, zeros) if text.startswith("{") else header.values(text, line)
+        if len(cells) > width and re.fullmatch(_WEIGHT, "".join(cells[width:])):
+            weighted.append(line)
+            del cells[width:]
+        if len(cells) != width:
+            raise InputError(f"Line {line} has {counted(len(cells), 'value')}, but there are {width} attributes.")
+        yield Row(line, cells)
 
 
-def _sparse_cells(text: str, line: int, attributes: Sequence[_Attribute]) -> list[str]:
-    match = re.fullmatch(rf"""\{{((?:{_QUOTED}|[^}}'"])*+)\}}\s*+(?:%.*)?""", text)
+def _sparse_cells(text: str, line: int, zeros: Sequence[str]) -> list[str]:
+    match = _SPARSE.fullmatch(text)
     words = _values(match[1], line) if match else []
     if not match or len(words) % 2:
         raise InputError(f"Line {line}: a sparse row must be pairs of index and value, such as {{0 1.5, 2 yes}}.")
-    cells = [attribute.allowed[0] if attribute.allowed else "0" for attribute in attributes]
-    seen = set()
+    cells, seen = list(zeros), set()
     for word, value in zip(words[::2], words[1::2], strict=True):
         if not re.fullmatch(r"[0-9]{1,9}", word) or int(word) >= len(cells) or int(word) in seen:
+            word = word.replace(_QUOTED_MARK, "?")
             raise InputError(f"Line {line}: the index {quoted(word)} is repeated or belongs to no attribute.")
         seen.add(int(word))
         cells[int(word)] = value
-    return cells
+    return [*cells, match[2]] if match[2] else cells
 
 
-def _column(attribute: _Attribute, typed: str, lines: Sequence[int]) -> Column:
-    if attribute.numeric:
-        column = any_column(attribute.name, typed, lines, commas_elsewhere=False, exact=False)
-        if column.numeric or column.missing.all():
-            return column
-    texts = [None if cell == "?" else cell for cell in typed.split(JOINER)]
-    allowed = set(attribute.allowed)
-    for line, text in zip(lines, texts, strict=True):
-        if text is None:
-            continue
-        where = f"Line {line}, column {quoted(attribute.name)}: {quoted(text)}"
-        if attribute.numeric and not looks_numeric(text):
-            raise InputError(f"{where} is not a number.")
-        if allowed and text not in allowed:
-            raise InputError(f"{where} is not among the values that its @attribute declares.")
-    return Column(attribute.name, texts=texts, typed=typed)
+def _column(attribute: _Attribute, header: _Header, typed: str, lines: Sequence[int]) -> Column:
+    name, allowed = attribute.name, set(header.allowed(attribute))
+    missing = {"?"} if attribute.kind == "string" else {"?"} | ({"<null>"} - allowed)
+    if attribute.kind != "string" and not allowed & {"?", _QUOTED_MARK}:
+        typed = typed.replace(_QUOTED_MARK, "?")  # it cannot be a value here
+    if attribute.kind in _NUMERIC:
+        return number_column(name, typed, lines, missing)
+    if attribute.kind == "date":
+        pattern = " ".join(_values(attribute.detail, attribute.line))
+        return date_column(name, typed, lines, missing, java_days(pattern) if pattern else iso_days)
+    column = exact_column(name, typed, missing, "text" if attribute.kind == "string" else "category")
+    if allowed and (strangers := set(column.texts) - allowed - {None, _QUOTED_MARK}):
+        line, text = next(pair for pair in zip(lines, column.texts, strict=True) if pair[1] in strangers)
+        raise InputError(fault(line, name, str(text), "is not among the values that its @attribute declares"))
+    if _QUOTED_MARK in typed:
+        texts = ["?" if text == _QUOTED_MARK else text for text in column.texts]
+        return replace(column, texts=texts, typed=typed.replace(_QUOTED_MARK, "?"))
+    return column

@@ -7,7 +7,7 @@ import numpy as np
 
 from kernel_explorer import pace
 from kernel_explorer.basics import MAX_FEATURES, MAX_MAGNITUDE, Array, InputError
-from kernel_explorer.files.tables.columns import any_column
+from kernel_explorer.files.tables.declared import undeclared_column, with_roles
 from kernel_explorer.files.tables.limits import MAX_MATRIX, check_shape
 from kernel_explorer.files.tables.lines import Progress, content_lines, part_of
 from kernel_explorer.files.tables.table import JOINER, Column, Table
@@ -15,7 +15,8 @@ from kernel_explorer.files.tables.wording import quoted
 
 _PAIR = r"[0-9]++:(?:[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?|[nN]a[nN])"
 _PAIRS = re.compile(rf"(?:{_PAIR}(?:\s++|$))*+")
-_START = re.compile(r"(?:[-+.,\d]++|[^\s,;]++)\s++(?:qid:\d++\s++)?\d++:[^\s,;:]++(?:\s++\d++:|\s*+(?:#|$))")
+_START = re.compile(r"(?:[-+.,\d]++|[^\s,;]++)\s++(?:qid|\d++):[^\s,;:]++(?:\s++\d++:|\s*+(?:#|$))")
+_QUERY = re.compile(r"qid:\S++\s*+")
 
 
 def is_libsvm(text: str) -> bool:
@@ -28,12 +29,17 @@ def libsvm_table(text: str, name: str, progress: Progress) -> Table:
     lines: list[int] = []
     labels: list[str] = []
     rows: list[tuple[Array, Array]] = []
-    first, last = 1, 0
+    first, last, queries = 1, 0, False
     for line, content in content_lines(text, "#", part_of(progress, 0, 0.9)):
         label, *rest = content.partition("#")[0].split(maxsplit=1)
         if ":" in label or "," in label:
             raise InputError(f"Line {line} must start with one label, not {quoted(label)}.")
-        indices, values = _entries(rest[0] if rest else "", line)
+        pairs = rest[0] if rest else ""
+        if query := _QUERY.match(pairs):
+            pairs, queries = pairs[query.end() :], True
+        if pairs.startswith("0:?"):  # a precomputed test point needs no serial number
+            pairs = "0:nan" + pairs[3:]
+        indices, values = _entries(pairs, line)
         lines.append(line)
         labels.append(label)
         rows.append((indices, values))
@@ -47,13 +53,14 @@ def libsvm_table(text: str, name: str, progress: Progress) -> Table:
     for row, (indices, values) in enumerate(rows):
         pace.checkpoint()
         dense[row, indices] = values
-    columns = [Column(f"feature {i}", dense[:, i]) for i in range(first, last + 1)]
-    notes: tuple[str, ...] = ()
+    columns = [Column(f"feature {i}", dense[:, i], declared="input") for i in range(first, last + 1)]
+    notes = ["The qid: fields, which group rows for ranking, are passed over."] if queries else []
     if first == 0 and last <= len(rows) and np.array_equal(np.sort(dense[:, 0]), np.arange(1, len(rows) + 1)):
-        columns[0] = Column("serial", dense[:, 0], role="row names")
-        notes = ("Index 0 numbers the rows, as in a precomputed kernel matrix, and is not a feature.",)
-    columns.append(any_column("label", JOINER.join(labels), lines, commas_elsewhere=False, exact=False))
-    return Table(name, tuple(columns), lines, notes, has_header=False, sparse=True)
+        columns[0] = Column("serial", dense[:, 0], declared="identifier")
+        notes.append("Index 0 numbers the rows, as in a precomputed kernel matrix, and is not a feature.")
+    columns.append(undeclared_column("label", JOINER.join(labels), lines))
+    table = Table(name, tuple(columns), lines, tuple(notes), has_header=False, sparse=True)
+    return with_roles(table, [len(columns) - 1])
 
 
 def _entries(pairs: str, line: int) -> tuple[Array, Array]:

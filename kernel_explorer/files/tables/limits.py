@@ -1,5 +1,9 @@
-"""How large a table may grow while it is being read."""
+"""How large a table may grow while it is being read, and the refusal of damaged files."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from kernel_explorer import pace
 from kernel_explorer.basics import MAX_BYTES, MAX_FEATURES, MAX_POINTS, InputError
 
 MAX_COLUMNS = MAX_FEATURES + 200  # room for labels, and for the α and f of every pair of classes
@@ -12,8 +16,20 @@ def check_bytes(size: int, what: str) -> None:
         raise InputError(f"{what} is larger than the limit of {MAX_BYTES // 1_000_000} MB.")
 
 
-def check_shape(rows: int, columns: int, line: int) -> None:
+def check_shape(rows: int, columns: int, line: int | None = None) -> None:
+    where = f"Line {line}: " if line else "Too large: "
     if rows > MAX_POINTS:
-        raise InputError(f"Line {line}: the table has more rows than the limit of {MAX_POINTS:,} points.")
+        raise InputError(f"{where}the table has more rows than the limit of {MAX_POINTS:,} points.")
     if columns > MAX_MATRIX or (columns > MAX_COLUMNS and rows > columns):
-        raise InputError(f"Line {line}: {columns:,} columns are more than the limit of {MAX_FEATURES:,} features.")
+        raise InputError(f"{where}{columns:,} columns are more than the limit of {MAX_FEATURES:,} features.")
+
+
+@contextmanager
+def refusing_damage(message: str) -> Iterator[None]:
+    """For libraries that have no error type of their own for damaged files."""
+    try:
+        yield
+    except (InputError, pace.Cancelled):
+        raise
+    except Exception as error:
+        raise InputError(message) from error

@@ -1,61 +1,171 @@
-"""A table that holds a precomputed Gram matrix and a column of labels."""
+"""A table that holds a precomputed Gram matrix and a column of labels, and one of test points' similarities."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from kernel_explorer.basics import Array, InputError, counted
 from kernel_explorer.datasets.dataset import MATRIX_ROUNDING, Dataset, matrix_items
-from kernel_explorer.files.tables.choice import choose
+from kernel_explorer.files.tables.choice import Choice, choose
 from kernel_explorer.files.tables.conversion import encoded, held_out_rows, select
+from kernel_explorer.files.tables.labels import label_key
 from kernel_explorer.files.tables.table import Column, Table, Task
-from kernel_explorer.files.tables.wording import quoted
+from kernel_explorer.files.tables.wording import listed, quoted
+from kernel_explorer.kernels.precomputed import NO_COLUMN
 
 
 def matrix_dataset(table: Table, target: str | None = None, task: Task | None = None) -> Dataset:
+    """Its `file_columns` are the names of the matrix's columns, in the order of the points."""
     n = table.n_rows
-    serial = table.sparse and bool(table.having("row names"))
-    if serial:
-        table = _in_serial_order(table)
-    choice = choose(table, target=target, task=task)
-    columns = [i for i in choice.features if table.columns[i].numeric]
-    if len(columns) == n - 1 and not (serial or table.has_header):
-        columns = sorted({*columns, *table.having("row names")} - {choice.target})  # 1, 2, 3… can be kernel values
+    if table.sparse and (serial := table.columns[0]).declared == "identifier":
+        assert serial.values is not None
+        table = _with_indices(table, serial.values.astype(int).tolist())  # index j is the point whose serial is j
+    at, task = _target(table, target, task)
+    columns = _numeric_columns(table, at)
+    if len(columns) == n + 1 and (spare := [i for i in (columns[0], columns[-1]) if _numbers_rows(table.columns[i])]):
+        rests = ([i for i in columns if i != left_out] for left_out in spare)
+        columns = min(rests, key=lambda rest: np.nansum(_asymmetry(_values(table, rest))))
     if len(columns) != n:
         raise InputError(
             f"A Gram matrix must be square, but this one has {counted(n, 'row')} and "
-            f"{counted(len(columns), 'numeric column')} beside the target {quoted(table.names[choice.target])}."
+            f"{counted(len(columns), 'numeric column')} beside the target {quoted(table.names[at])}."
         )
-    for i in (*columns, choice.target):
-        if (missing := table.columns[i].missing).any():
-            where = f"Line {table.lines[int(missing.argmax())]}, column {quoted(table.names[i])}"
-            raise InputError(f"{where}: a value is missing, and a Gram matrix needs them all.")
-    choice = replace(choice, features=tuple(columns))
+    choice = _complete_choice(table, columns, at, task)
     selection = select(table, choice)
     gram = selection.items
     _check_symmetry(table, gram)
     targets, classes = encoded(table, choice, selection)
+    names = table.names
     return Dataset(
         matrix_items(gram),
         targets,
         classes,
-        target=table.names[choice.target],
+        target=names[at],
         kind="matrix",
         test=held_out_rows(table, choice),
         name=table.name,
+        file_columns=tuple(names[i] for i in columns),
     )
 
 
-def _in_serial_order(table: Table) -> Table:
-    """LIBSVM's index j is the point whose serial number is j, wherever its row stands."""
-    serial, *values, label = table.columns
-    assert serial.values is not None
-    values += [Column(f"feature {j + 1}", np.zeros(table.n_rows)) for j in range(len(values), table.n_rows)]
-    return replace(table, columns=(serial, *(values[int(j) - 1] for j in serial.values), label))
+def with_test_matrix(data: Dataset, table: Table) -> Dataset:
+    """`data` with test points added. Each row has a label and a similarity to every point of the matrix."""
+    count = data.items.shape[1] - 1
+    if len(data.file_columns) != count:
+        raise InputError("To add a test file to a matrix, first open the matrix from its own data file.")
+    order = _indices(data.file_columns)
+    if table.sparse:
+        table = _with_indices(table, range(1, count + 1))
+    names = table.names
+    ends = names if table.has_header else (names[0], names[-1])  # without a header, a name is only a position
+    at, _ = _target(table, data.target if data.target in ends else None, None)
+    if table.has_header and set(data.file_columns) & set(names):
+        if absent := [name for name in data.file_columns if name not in names]:
+            raise InputError(f"The test file has no column {listed(absent)}.")
+        columns = list(map(names.index, data.file_columns))
+    else:
+        columns = _numeric_columns(table, at)
+        if len(columns) == count + 1 and _counts_rows(table.columns[columns[0]]):
+            del columns[0]
+        if len(columns) != count:
+            raise InputError(
+                f"The test file needs a similarity to each of the {count:,} points of the matrix, but it has "
+                f"{counted(len(columns), 'numeric column')} beside the target {quoted(names[at])}."
+            )
+        columns = [columns[j - 1] for j in order]
+    selection = select(table, _complete_choice(table, columns, at, "classification" if data.classes else "regression"))
+    added = table.n_rows
+    return replace(
+        data,
+        items=np.vstack([data.items, np.column_stack([np.full(added, NO_COLUMN), selection.items])]),
+        targets=np.append(
+            data.targets, _classes(data, table, selection.answers) if data.classes else selection.answers
+        ),
+        test=np.append(data.test, np.ones(added, bool)),
+        ids=np.append(data.ids, data.ids.max(initial=-1) + 1 + np.arange(added)),
+    )
+
+
+def _target(table: Table, target: str | None, task: Task | None) -> tuple[int, Task]:
+    if target is None and table.target is not None:
+        target = table.names[table.target]
+    choice = choose(table, target=target, task=task)
+    return choice.target, choice.task
+
+
+def _numeric_columns(table: Table, target: int) -> list[int]:
+    """Constant ones too, and those that count up: 0, 0, 0 and 1, 2, 3 can be kernel values."""
+    return [
+        i
+        for i, column in enumerate(table.columns)
+        if i != target and column.numeric and not column.dated and column.declared not in ("identifier", "ignored")
+    ]
+
+
+def _values(table: Table, columns: Sequence[int]) -> Array:
+    return np.array([table.columns[i].values for i in columns])
+
+
+def _numbers_rows(column: Column) -> bool:
+    values = np.asarray(column.values)
+    return bool((values == np.round(values)).all()) and len(np.unique(values)) == len(values)
+
+
+def _counts_rows(column: Column) -> bool:
+    return _numbers_rows(column) and bool((np.diff(np.asarray(column.values)) == 1).all())
+
+
+def _with_indices(table: Table, indices: Sequence[int]) -> Table:
+    """A LIBSVM table with these indices, in this order, and its label. Index 0 is the serial number."""
+    *given, label = table.columns
+    values = {column.name: column for column in given if column.name not in ("serial", "feature 0")}
+    names, zeros = [f"feature {j}" for j in indices], np.zeros(table.n_rows)
+    columns = [values.pop(name, Column(name, zeros, declared="input")) for name in names]
+    if values:
+        raise InputError(
+            f"The file has a value for {quoted(list(values)[-1])}, but the matrix has {len(names):,} points."
+        )
+    return replace(table, columns=(*columns, label), target=len(columns))
+
+
+def _indices(names: Sequence[str]) -> list[int]:
+    """For each point of the matrix, the place of its column in the file, from 1."""
+    places = {f"feature {j}": j for j in range(1, len(names) + 1)}
+    return [places[name] for name in names] if set(names) == set(places) else list(places.values())
+
+
+def _complete_choice(table: Table, columns: Sequence[int], target: int, task: Task) -> Choice:
+    for i in (*columns, target):
+        column = table.columns[i]
+        if column.faults and i != target:
+            raise InputError(column.complaint)
+        if (missing := column.missing).any():
+            where = f"Line {table.lines[int(missing.argmax())]}, column {quoted(column.name)}"
+            raise InputError(f"{where}: a value is missing, and a Gram matrix needs them all.")
+        if not column.numeric and i != target:
+            raise InputError(f"Column {quoted(column.name)} holds text, not similarities.")
+    return Choice(tuple(columns), target, task)
+
+
+def _classes(data: Dataset, table: Table, labels: Array) -> list[int]:
+    index = {spelling(label): i for spelling in (label_key, str) for i, label in enumerate(data.classes)}
+    found = []
+    for line, label in zip(table.lines, labels, strict=True):
+        if (i := index.get(label, index.get(label_key(label)))) is None:
+            raise InputError(
+                f"Line {line} of the test file: {quoted(label)} is none of the classes {listed(data.classes)}."
+            )
+        found.append(i)
+    return found
+
+
+def _asymmetry(gram: Array) -> Array:
+    return np.abs(gram - gram.T)
 
 
 def _check_symmetry(table: Table, gram: Array) -> None:
-    difference = np.abs(gram - gram.T)
+    difference = _asymmetry(gram)
     if difference.max() > MATRIX_ROUNDING * np.abs(gram).max():
         i, j = divmod(int(difference.argmax()), len(gram))
         raise InputError(

@@ -1,34 +1,47 @@
 """From a file or a paste to a table. The content decides the format, whatever the file is called."""
 
+import codecs
 from dataclasses import replace
 from pathlib import Path
 
 from kernel_explorer.basics import MAX_BYTES, InputError
+from kernel_explorer.files.tables.archives import opened_archive
 from kernel_explorer.files.tables.arff import arff_table, is_arff
 from kernel_explorer.files.tables.delimited import delimited_table
 from kernel_explorer.files.tables.libsvm import is_libsvm, libsvm_table
 from kernel_explorer.files.tables.limits import check_bytes
 from kernel_explorer.files.tables.lines import Progress, unreported
+from kernel_explorer.files.tables.matlab import is_matlab, matlab_table
+from kernel_explorer.files.tables.numpy_files import is_npy, is_npz, npy_table, npz_table
+from kernel_explorer.files.tables.orange import orange_separator, orange_text_table
 from kernel_explorer.files.tables.table import JOINER, Table
 from kernel_explorer.files.tables.wording import quoted
 from kernel_explorer.files.tables.workbook import workbook_table
 
-_UNICODE = ["ascii", "utf_8", "utf_16", "utf_32"]
+_TRIED = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
+_NO_CODE_PAGES = ("charmap", "idna", "punycode", "raw-unicode-escape", "unicode-escape", "undefined", "utf-7")
+_NAME_IT = "name its encoding, in the import dialog or with --encoding"
 
 
-def read_table(path: Path, progress: Progress | None = None) -> Table:
-    """Read CSV, TSV, space-separated text, xlsx, LIBSVM or ARFF."""
+def read_table(path: Path, progress: Progress | None = None, encoding: str | None = None) -> Table:
+    """Read delimited text, xlsx, LIBSVM, ARFF, KEEL, Orange, MATLAB or NumPy. `encoding` is that of a text file."""
     progress = progress or unreported
-    content = _content(path)
+    codec = _codec(encoding) if encoding else None
+    content, name = _content(path), path.name
     if content.startswith(b"PK\x03\x04"):
-        table = workbook_table(content, path.name, progress)
+        archive = opened_archive(content)
+        table = npz_table(archive, name) if is_npz(archive) else workbook_table(content, archive, name, progress)
     elif content.startswith(b"\xd0\xcf\x11\xe0"):
-        raise InputError(f"{quoted(path.name)} is an old or password-protected workbook: save it as xlsx or CSV.")
+        raise InputError(f"{quoted(name)} is an old or password-protected workbook: save it as xlsx or CSV.")
+    elif is_npy(content):
+        table = npy_table(content, name)
+    elif is_matlab(content):
+        table = matlab_table(content, name)
     else:
-        text, encoding = _decoded(content, path.name)
-        table = _text_table(text, path.name, progress)
-        if encoding not in _UNICODE:
-            note = "The text was read as Windows-1252. If letters look wrong, save the file as UTF-8."
+        text, used = (_decoded_as(content, codec, name), codec) if codec else _decoded(content, name)
+        table = replace(_text_table(text, name, progress), encoding=used)
+        if used == "cp1252" and not codec:
+            note = f"The text was read as Windows-1252. If letters look wrong, {_NAME_IT}."
             table = replace(table, notes=(note, *table.notes))
     progress(1.0)
     return table
@@ -54,17 +67,41 @@ def _content(path: Path) -> bytes:
     return content
 
 
+def _codec(encoding: str) -> str:
+    try:
+        "".encode(encoding)  # refuses codecs that are not for text, such as zlib
+        codec = codecs.lookup(encoding).name
+    except (LookupError, ValueError):
+        codec = None
+    if codec is None or codec in _NO_CODE_PAGES:
+        raise InputError(
+            f"{quoted(encoding)} is not a known encoding. Some are utf-8, cp1250, cp1251, gbk and shift_jis."
+        )
+    return codec
+
+
+def _decoded_as(content: bytes, codec: str, name: str) -> str:
+    try:
+        return content.decode(codec)
+    except UnicodeError as error:
+        where = f"byte {error.start + 1:,}" if isinstance(error, UnicodeDecodeError) else "its start"
+        raise InputError(f"{quoted(name)} is not {codec} text: {where} does not fit. Name another encoding.") from error
+
+
 def _decoded(content: bytes, name: str) -> tuple[str, str]:
     from charset_normalizer import from_bytes
 
     # A table has too few letters to tell code pages apart by their statistics, which would even overrule valid UTF-8.
     # These options leave the first encoding that decodes the whole file.
     match = from_bytes(
-        content, steps=1, chunk_size=1, threshold=10, cp_isolation=[*_UNICODE, "cp1252"], preemptive_behaviour=False
+        content, steps=1, chunk_size=1, threshold=10, cp_isolation=_TRIED, preemptive_behaviour=False
     ).best()
     if match is None:
-        raise InputError(f"{quoted(name)} is not a table: it is neither text (UTF-8, UTF-16 or Windows-1252) nor xlsx.")
-    return str(match), match.encoding
+        raise InputError(
+            f"{quoted(name)} is not a table: it is neither text in UTF-8, UTF-16 or Windows-1252 nor a known format. "
+            f"If it is text, {_NAME_IT}."
+        )
+    return str(match), "utf-8" if match.encoding == "ascii" else codecs.lookup(match.encoding).name
 
 
 def _text_table(text: str, name: str, progress: Progress) -> Table:
@@ -76,4 +113,6 @@ def _text_table(text: str, name: str, progress: Progress) -> Table:
         return arff_table(text, name, progress)
     if is_libsvm(text):
         return libsvm_table(text, name, progress)
+    if separator := orange_separator(text):
+        return orange_text_table(text, separator, name, progress)
     return delimited_table(text, name, progress)

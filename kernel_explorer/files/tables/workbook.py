@@ -5,19 +5,23 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
+from datetime import datetime, timedelta
+from itertools import chain, islice
 from typing import Any
 
 from kernel_explorer import pace
 from kernel_explorer.basics import InputError
 from kernel_explorer.files.tables.grid import grid_table
 from kernel_explorer.files.tables.header import HEAD_ROWS, Row, filled_length
-from kernel_explorer.files.tables.limits import check_bytes
+from kernel_explorer.files.tables.limits import refusing_damage
 from kernel_explorer.files.tables.lines import Progress, part_of, unreported
+from kernel_explorer.files.tables.orange import HEADER_ROWS, is_orange, orange_table
 from kernel_explorer.files.tables.table import Table
 from kernel_explorer.files.tables.wording import listed, quoted
+from kernel_explorer.files.tables.workbook_checks import check_formulas, check_not_strict
 
 _LAST_ROW = 1_048_576  # of any sheet
+_DAMAGED = "The file is not an xlsx workbook, or it is damaged."
 
 
 class _PacedBytes(io.BytesIO):
@@ -28,26 +32,27 @@ class _PacedBytes(io.BytesIO):
         return super().read(size)
 
 
-def workbook_table(content: bytes, name: str, progress: Progress) -> Table:
+def workbook_table(content: bytes, archive: zipfile.ZipFile, name: str, progress: Progress) -> Table:
     """The first visible sheet that holds a table."""
     import openpyxl
 
     warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions, which are not read
-    try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            check_bytes(sum(member.file_size for member in archive.infolist()), "Unpacked, the workbook")
+    with refusing_damage(_DAMAGED):
+        check_not_strict(archive)
         book = openpyxl.load_workbook(_PacedBytes(content), read_only=True, data_only=True, keep_links=False)
         sheets = sorted(book.worksheets, key=lambda sheet: sheet.sheet_state != "visible")
-    except (InputError, pace.Cancelled):
-        raise
-    except Exception as error:  # openpyxl has no error type of its own for damaged files
-        raise InputError("The file is not an xlsx workbook, or it is damaged.") from error
     if not sheets:
         raise InputError("The workbook has no sheet of cells.")
     heights = {sheet.title: sheet.max_row for sheet in sheets}
     sheet = next(filter(_holds_table, sheets), sheets[0])
+    with refusing_damage(_DAMAGED):
+        check_formulas(archive, sheet._worksheet_path)
     rows = _rows(sheet, heights[sheet.title], part_of(progress, 0, 0.9))
-    table = grid_table(name, rows, part_of(progress, 0.9, 1), sheet=True)
+    head = list(islice(rows, HEADER_ROWS))
+    if is_orange(head):
+        table = orange_table(name, chain(head, rows), progress)
+    else:
+        table = grid_table(name, chain(head, rows), part_of(progress, 0.9, 1), sheet=True)
     if others := [other.title for other in sheets if other is not sheet]:
         return replace(table, notes=(f"Read the sheet {quoted(sheet.title)}, and not {listed(others)}.", *table.notes))
     return table
@@ -65,15 +70,20 @@ def _rows(sheet: Any, height: int | None, progress: Progress) -> Iterator[Row]:
         if line % 100 == 0:
             pace.checkpoint()
             progress(min(1, line / height) if height else 0)
-        cells = ["" if value is None else str(value) for value in values]
+        cells = ["" if value is None else _text(value) for value in values]
         yield Row(line, cells[: filled_length(cells)])
 
 
 def _values(sheet: Any) -> Iterator[tuple[object, ...]]:
     sheet.reset_dimensions()  # some programs state too small a size, which would cut the table short
-    try:
+    with refusing_damage(f"The workbook's sheet {quoted(sheet.title)} is damaged."):
         yield from sheet.iter_rows(values_only=True)
-    except pace.Cancelled:
-        raise
-    except Exception as error:
-        raise InputError(f"The workbook's sheet {quoted(sheet.title)} is damaged.") from error
+
+
+def _text(value: object) -> str:
+    """Dates come out in ISO 8601, and a percentage as its fraction."""
+    if isinstance(value, datetime):
+        return str(value).removesuffix(" 00:00:00")
+    if isinstance(value, timedelta):  # a duration is stored as a number of days
+        return str(value / timedelta(days=1))
+    return str(value)
