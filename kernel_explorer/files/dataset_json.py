@@ -9,6 +9,7 @@ from kernel_explorer.basics import MAX_POINTS, Array, InputError, check_count
 from kernel_explorer.datasets.dataset import Dataset, Kind, Level
 from kernel_explorer.files.typed_json import checked_keys, typed
 from kernel_explorer.kernels import Graph
+from kernel_explorer.kernels.precomputed import NO_COLUMN
 from kernel_explorer.pace import checkpoint
 
 _KEYS = {"name", "kind", "features", "target", "classes", "skipped_rows", "test", "ids", "points"}
@@ -89,6 +90,6 @@ def _items(kind: str, rows: list[list[Any]], width: int) -> Array:
             items[i] = Graph(typed(row[0], tuple[int, ...], where), typed(row[1], tuple[tuple[int, int], ...], where))
         else:
             items[i] = row[:-1] if set(map(type, row[:-1])) == {float} else typed(row[:-1], tuple[float, ...], where)
-    if kind == "matrix" and not np.isin(items[:, 0], np.arange(width - 1)).all():
+    if kind == "matrix" and not np.isin(items[:, 0], np.arange(NO_COLUMN, width - 1)).all():
         raise InputError("a row of the matrix names a column that is not there.")
     return items
