@@ -18,6 +18,7 @@ from kernel_explorer.files.tables.table import Table
 from kernel_explorer.files.tables.wording import quoted
 
 _VERSION_5 = (b"\x00\x01IM", b"\x01\x00MI")
+_VERSION_7_3 = (b"\x00\x02IM", b"\x02\x00MI")
 _OCTAVE_TEXT = re.compile(rb"(?:#[^\n]*+\n)?# name: \w++\r?\n# type: .*?\n# name: ", re.DOTALL)  # several variables
 _ADVICE = "save numbers as matrices and text as cell arrays, or write a MATLAB table as CSV with writetable."
 
@@ -41,7 +42,7 @@ def matlab_table(content: bytes, name: str) -> Table:
 
 
 def _other_form(content: bytes) -> str:
-    if content.startswith(b"MATLAB 7.3 MAT-file"):
+    if content[124:128] in _VERSION_7_3:
         return "a MATLAB 7.3 file"
     if content.startswith(b"\x89HDF\r\n"):
         return "an HDF5 file"

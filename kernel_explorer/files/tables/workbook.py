@@ -3,7 +3,7 @@
 import io
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import chain, islice
@@ -22,6 +22,12 @@ from kernel_explorer.files.tables.workbook_checks import check_formulas, check_n
 
 _LAST_ROW = 1_048_576  # of any sheet
 _DAMAGED = "The file is not an xlsx workbook, or it is damaged."
+# Dates come out in ISO 8601. A percentage is its fraction and a duration its number of days, as they are stored.
+_AS_TEXT: dict[type, Callable[[Any], str]] = {
+    type(None): lambda _: "",
+    datetime: lambda moment: str(moment).removesuffix(" 00:00:00"),
+    timedelta: lambda duration: str(duration / timedelta(days=1)),
+}
 
 
 class _PacedBytes(io.BytesIO):
@@ -70,7 +76,7 @@ def _rows(sheet: Any, height: int | None, progress: Progress) -> Iterator[Row]:
         if line % 100 == 0:
             pace.checkpoint()
             progress(min(1, line / height) if height else 0)
-        cells = ["" if value is None else _text(value) for value in values]
+        cells = [_AS_TEXT.get(type(value), str)(value) for value in values]
         yield Row(line, cells[: filled_length(cells)])
 
 
@@ -78,12 +84,3 @@ def _values(sheet: Any) -> Iterator[tuple[object, ...]]:
     sheet.reset_dimensions()  # some programs state too small a size, which would cut the table short
     with refusing_damage(f"The workbook's sheet {quoted(sheet.title)} is damaged."):
         yield from sheet.iter_rows(values_only=True)
-
-
-def _text(value: object) -> str:
-    """Dates come out in ISO 8601, and a percentage as its fraction."""
-    if isinstance(value, datetime):
-        return str(value).removesuffix(" 00:00:00")
-    if isinstance(value, timedelta):  # a duration is stored as a number of days
-        return str(value / timedelta(days=1))
-    return str(value)

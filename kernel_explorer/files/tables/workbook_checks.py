@@ -9,7 +9,6 @@ from kernel_explorer.basics import InputError
 
 _BOOK = "xl/workbook.xml"
 _CHUNK = 1 << 18
-_ANY_FORMULA = re.compile(rb"[<:]f[ />]")
 _FORMULA = re.compile(
     rb"<(?:\w++:)?c\b([^<>]*+)>\s*+<(?:\w++:)?f\b[^<>]*+(?:(?<=/)>|>[^<]*+<[^<>]*+>)\s*+(?:<(?:\w++:)?(v|is)\b[^<>]*+>([^<]*+))?"
 )
@@ -57,5 +56,5 @@ def _formulas(archive: zipfile.ZipFile, sheet: str) -> Iterator[tuple[bytes, byt
         while chunk := file.read(_CHUNK):
             pace.checkpoint()
             rows, _, rest = (rest + chunk).rpartition(b"row>")
-            if _ANY_FORMULA.search(rows):
+            if b"f>" in rows or b"f " in rows:  # the end or the start of a formula's tag
                 yield from _FORMULA.findall(rows)
