@@ -5,6 +5,7 @@ drawing each feature separately would more often than not be in the table alread
 table too, so a test on repeats is fair.
 """
 
+import unicodedata
 from collections.abc import Hashable, Iterable
 
 import numpy as np
@@ -22,6 +23,8 @@ def copy_groups(items: Array, kind: str) -> Array:
         if not items.size or len(np.unique(items[:, 0])) == len(items):
             return alone
         groups = _numbered(row.tobytes() for row in items + 0.0)  # adding 0 makes -0 into 0
+    elif kind == "text":
+        groups = _numbered(unicodedata.normalize("NFC", text) for text in items)
     else:
         groups = _numbered(_first_alike(items) if kind == "matrix" else items)
     _, firsts, sizes = np.unique(groups, return_index=True, return_counts=True)

@@ -1,6 +1,6 @@
 """Kernels on text. Both are cosines, so that a long text does not outweigh a short one."""
 
-import re
+import unicodedata
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import ClassVar
@@ -10,6 +10,7 @@ import numpy as np
 from kernel_explorer.basics import MAX_POINTS, Array, InputError, number
 from kernel_explorer.kernels.bags import Bag, Bags, bag, key
 from kernel_explorer.kernels.base import Kernel
+from kernel_explorer.kernels.words import words
 from kernel_explorer.pace import checkpoint
 from kernel_explorer.parameters import Range, parameter
 
@@ -47,23 +48,23 @@ class Words(Kernel):
 
     @cached_property
     def _idf(self) -> tuple[Array, Array]:
-        words, texts = np.unique(Bags.of([_words(text) for text in self.corpus]).keys, return_counts=True)
-        return words, 1 + np.log((1 + len(self.corpus)) / (1 + texts))
+        keys, texts = np.unique(Bags.of([_words(text) for text in self.corpus]).keys, return_counts=True)
+        return keys, 1 + np.log((1 + len(self.corpus)) / (1 + texts))
 
     def _weighted(self, texts: Array) -> Bags:
         bags = Bags.of([_words(text) for text in texts])
         if not self.corpus:
             return bags
-        words, idf = self._idf
-        place = np.searchsorted(words, bags.keys)
-        known = np.append(words, 0)[place] == bags.keys
+        keys, idf = self._idf
+        place = np.searchsorted(keys, bags.keys)
+        known = np.append(keys, 0)[place] == bags.keys
         return replace(bags, weights=bags.weights * known * np.append(idf, 0)[place])
 
 
 @lru_cache(maxsize=MAX_POINTS)
 def _words(text: str) -> Bag:
     checkpoint()
-    return bag(map(key, re.findall(r"\w+", text.lower())))
+    return bag(map(key, words(text)))
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,7 @@ class Subsequence(Kernel):
 
     def adapted(self, items: Array) -> Kernel:
         super().adapted(items)
-        _codes(max(items, key=len, default=""))
+        _codes(max(map(_composed, items), key=len, default=""))
         return self
 
     def _norms(self, texts: Array) -> Array:
@@ -125,15 +126,22 @@ def _shared(s: str, t: str, length: int, decay: float) -> float:
     checkpoint()
     ending = match = (_codes(s)[:, None] == _codes(t)).astype(float)
     skip = _skip_weights(decay)
-    left, right = skip[: len(s), : len(s)], skip[: len(t), : len(t)].T
+    rows, columns = match.shape
+    left, right = skip[:rows, :rows], skip[:columns, :columns].T
     for _ in range(length - 1):
         ending = left @ ending @ right
         ending *= match
     return float(ending.sum())
 
 
+def _composed(text: str) -> str:
+    """One spelling for é, whether it came as one character or as e and an accent."""
+    return unicodedata.normalize("NFC", text)
+
+
 @lru_cache(maxsize=MAX_POINTS)
 def _codes(text: str) -> Array:
+    text = _composed(text)
     if len(text) > MAX_CHARACTERS:
         raise InputError(
             f"The subsequence kernel takes texts of up to {MAX_CHARACTERS} characters, and one has {len(text):,}: "
