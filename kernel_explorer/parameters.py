@@ -11,6 +11,10 @@ from kernel_explorer.basics import MAX_SEED, InputError, number
 T = TypeVar("T")
 
 
+class LeftOut(float):
+    """A default that may give way to a value that suits the data, as the same number given by the user may not."""
+
+
 @dataclass(frozen=True)
 class Range:
     """The useful values of a parameter: what its slider covers."""
@@ -69,7 +73,7 @@ class Parameter:
             return math.inf
         if not -1e300 < value < 1e300:  # type: ignore[operator]
             raise InputError(f"{name} must be finite, and smaller than 1e300.")
-        amount = float(value)
+        amount = value if isinstance(value, LeftOut) else float(value)
         if isinstance(self.slider, LogRange) and amount <= 0:
             raise InputError(f"{name} must be greater than 0, not {number(amount)}.")
         if amount < self.least:

@@ -21,7 +21,9 @@ def fit(
     """Fit a kernel machine to X as given, with no scaling.
 
     The default kernel is RBF with γ = 1 / the sum of the columns' variances; the default model is the SVM, or SVR for
-    a continuous target. `start` is an earlier fit to warm-start from, which changes the speed but not the answer.
+    a continuous target. An SVR's C or ε that was left out follows the spread of y, where that is far from 1.
+
+    `start` is an earlier fit to warm-start from, which changes the speed but not the answer.
     `task` says whether numbers in y are classes, where the model could take either. Where X is a data frame, the
     fit matches later frames to it by the names of their columns.
 

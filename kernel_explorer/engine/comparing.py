@@ -9,7 +9,7 @@ from kernel_explorer.engine.tuning import swept
 from kernel_explorer.kernels import Kernel, WeisfeilerLehman, kernels_for, parse_kernel
 from kernel_explorer.models import MODELS, Model
 from kernel_explorer.parameters import LogRange
-from kernel_explorer.scene.choices import carried, check_suited, load_gallery, suited_gamma
+from kernel_explorer.scene.choices import check_suited, load_gallery, suited_gamma, with_model
 from kernel_explorer.scene.edits import hold_out
 from kernel_explorer.scene.knobs import Knob
 from kernel_explorer.scene.scene import Scene, Split
@@ -79,8 +79,8 @@ def _by_model(scene: Scene, settings: CompareSettings) -> Comparison:
         raise InputError(f"There is no model called {name[:40]!r} to compare.")
     task = "classification" if scene.data.classes and scene.task != "regression" else "regression"
     suited = [cls for cls in MODELS.values() if task in cls.tasks or cls is type(scene.model)]
-    models = [carried(scene.model, cls()) for cls in [MODELS[name] for name in settings.models] or suited]
-    variants = [Variant(describe_model(model), replace(scene, model=model)) for model in models]
+    scenes = [with_model(scene, cls) for cls in [MODELS[name] for name in settings.models] or suited]
+    variants = [Variant(describe_model(each.model), each) for each in scenes]
     return Comparison(variants, None, "The same points and kernel under each model.")
 
 
@@ -107,9 +107,11 @@ def _thirds(scene: Scene, knob: Knob) -> tuple[float, ...]:
     if parameter.name == "gamma":
         decade = round(math.log10(suited_gamma(scene)))
         return tuple(10.0 ** (decade + step) for step in (-1, 0, 1))
+    if parameter.name in _THIRDS:
+        return tuple(float(f"{value * knob.decade:.1g}") for value in _THIRDS[parameter.name])
     shares = (0.25, 0.5, 0.75) if isinstance(parameter.slider, LogRange) else (0.1, 0.4, 0.7)
     values = [float(f"{parameter.slider.at(share):.1g}") for share in shares]
-    return _THIRDS.get(parameter.name) or tuple(round(value) if parameter.whole else value for value in values)
+    return tuple(round(value) if parameter.whole else value for value in values)
 
 
 def _by_data(scene: Scene, settings: CompareSettings) -> Comparison:

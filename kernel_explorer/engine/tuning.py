@@ -178,9 +178,11 @@ def _runs(found: ScoreMap, coarse_first: bool) -> Iterator[list[Cell]]:
 
 
 def _usual_span(scene: Scene, knob: Knob) -> tuple[float, ...]:
-    """γ's span moves by whole decades for data whose own scale it would miss."""
+    """γ's span moves by whole decades for data whose own scale it would miss, and SVR's with the target."""
     assert knob.parameter.slider
-    low, high = _SPANS.get(knob.parameter.name, (knob.parameter.slider.low, knob.parameter.slider.high))
+    if knob.parameter.name not in _SPANS:
+        return knob.parameter.slider.low, knob.parameter.slider.high
+    low, high = (end * knob.decade for end in _SPANS[knob.parameter.name])
     if knob.parameter.name == "gamma" and not 2 * low <= (gamma := suited_gamma(scene)) <= high / 2:
         decade = 10.0 ** round(math.log10(gamma))
         return low * decade, high * decade

@@ -1,13 +1,15 @@
 """What every model offers. Each one finds a function f = Σ βᵢ k(xᵢ, ·) + b, and they differ only in the loss."""
 
-from dataclasses import dataclass
-from typing import ClassVar, Literal
+from dataclasses import dataclass, replace
+from typing import ClassVar, Literal, Self
 
 from kernel_explorer.basics import Array
-from kernel_explorer.parameters import LogRange, Parameterised, parameter
+from kernel_explorer.parameters import LeftOut, LogRange, Parameterised, parameter
 from kernel_explorer.solvers import Gram, Guess, Solution, Solving
 
 Task = Literal["classification", "regression", "novelty"]
+
+NEAR = 5  # two spreads within this factor suit the same C and ε
 
 
 class NoModel(Exception):
@@ -23,6 +25,21 @@ class Model(Parameterised):
     sparse: ClassVar[bool] = False  # has support vectors worth ringing
     probabilistic: ClassVar[bool] = False  # f is the log-odds
     sequential: ClassVar[bool] = False  # learns point by point, so the order of the points matters
+    in_target_units: ClassVar[tuple[str, ...]] = ()  # the parameters that must grow with the target
+
+    def unit(self, targets: Array) -> float:
+        """What those parameters' defaults are multiplied by: the targets' spread to one digit, if that is far from 1."""
+        if not self.in_target_units or not len(targets):
+            return 1.0
+        spread = float((targets - targets[0]).std())
+        constant = spread <= 1e-14 * abs(targets[0])
+        return 1.0 if constant or 1 / NEAR < spread < NEAR else float(f"{spread:.1g}")
+
+    def suited(self, targets: Array) -> Self:
+        """The model with each value that was left out in the unit of these targets."""
+        unit = self.unit(targets)
+        left_out = {name: value for name, value in self.values().items() if isinstance(value, LeftOut)}
+        return replace(self, **{name: float(f"{value * unit:.12g}") for name, value in left_out.items()})
 
     def loss(self, f: Array, y: Array) -> Array:
         """What each point costs. y is ±1, or the target."""

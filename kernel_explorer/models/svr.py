@@ -14,7 +14,7 @@ from kernel_explorer.basics import Array
 from kernel_explorer.models.base import Model, intercept_switch
 from kernel_explorer.models.flat import flattened
 from kernel_explorer.models.level import level, lowered, raised
-from kernel_explorer.parameters import LogRange, Range, parameter
+from kernel_explorer.parameters import LeftOut, LogRange, Range, parameter
 from kernel_explorer.solvers import Gram, Guess, Programme, Solution, Solving, solve
 
 
@@ -24,14 +24,19 @@ class SVR(Model):
     help = "Finds the flattest curve that keeps the points within a tube, paying C for each one outside it."
     tasks = ("regression",)
     sparse = True
+    in_target_units = ("C", "epsilon")
 
     C: float = parameter(
-        1.0,
+        LeftOut(1.0),
         slider=LogRange(1e-4, 1e10),
         help="The price of a point outside the tube. Higher C fits the training points more closely.",
     )
     epsilon: float = parameter(
-        0.1, symbol="ε", slider=Range(0.0, 2.0), least=0.0, help="Half the tube's height. Smaller errors cost nothing."
+        LeftOut(0.1),
+        symbol="ε",
+        slider=Range(0.0, 2.0),
+        least=0.0,
+        help="Half the tube's height. Smaller errors cost nothing.",
     )
     intercept: bool = intercept_switch()
 

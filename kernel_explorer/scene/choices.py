@@ -20,6 +20,7 @@ from kernel_explorer.kernels import (
 )
 from kernel_explorer.kernels.base import KINDS
 from kernel_explorer.models import SVC, SVR, Model
+from kernel_explorer.models.base import NEAR
 from kernel_explorer.parameters import Parameterised
 from kernel_explorer.scene.edits import hold_out
 from kernel_explorer.scene.looking import fit_view
@@ -78,6 +79,12 @@ def default_model(data: Dataset) -> Model:
     return SVC() if data.classes else SVR()
 
 
+def suit_model(scene: Scene) -> Scene:
+    """A C or ε that was left out follows the spread of the training targets."""
+    train = scene.data.train if scene.task == "regression" else []
+    return replace(scene, model=scene.model.suited(scene.targets[train]))
+
+
 def load_data(scene: Scene, data: Dataset, source: Source | None = None, scaled: bool | None = None) -> Scene:
     """Other data under the same kernel and model, as far as they suit it."""
     wanted = "classification" if data.classes else "regression"
@@ -86,7 +93,7 @@ def load_data(scene: Scene, data: Dataset, source: Source | None = None, scaled:
     new = Scene(
         data,
         scene.kernel if scene.kernel.domain == data.kind else parse_kernel(default_kernel_name(data.kind)),
-        scene.model if keeps_model else carried(scene.model, default_model(data)),
+        type(scene.model)() if keeps_model else default_model(data),
         scene.feature_map if same_shape else None,
         scaled_by_default(data, source) if scaled is None else scaled,
         source,
@@ -96,7 +103,7 @@ def load_data(scene: Scene, data: Dataset, source: Source | None = None, scaled:
     new = replace(new, view=View(main=main, side=side, layers=scene.view.layers))
     if source and scene.split.fraction:
         new = hold_out(new, scene.split)
-    return fit_view(_regauged_tube(scene, _regauged(scene, new)))
+    return fit_view(_with_carried_model(scene, _regauged(scene, new)))
 
 
 def load_gallery(scene: Scene, name: str, features: list[str] | None = None) -> Scene:
@@ -124,8 +131,13 @@ def standardise(scene: Scene, scaled: bool) -> Scene:
     return fit_view(replace(scene, scaled=scaled))
 
 
+def with_model(scene: Scene, cls: type[Model]) -> Scene:
+    """Another kind of model, with those of the present one's values that suit it."""
+    return scene if type(scene.model) is cls else _with_carried_model(scene, replace(scene, model=cls()))
+
+
 def choose_model(scene: Scene, cls: type[Model]) -> Scene:
-    new = replace(scene, model=carried(scene.model, cls()))
+    new = with_model(scene, cls)
     return fit_view(new) if scene.data.dimension == 1 and scene.data.classes and new.task != scene.task else new
 
 
@@ -179,12 +191,17 @@ def _regauged(old: Scene, new: Scene) -> Scene:
     return replace(new, kernel=kernel)
 
 
-def _regauged_tube(old: Scene, new: Scene) -> Scene:
-    """SVR's C and ε are in the target's units, so a target of quite another spread gets them afresh."""
-    before, spread = (
-        float(scene.targets.std()) if len(scene.data) and not scene.data.classes else 1.0 for scene in (old, new)
-    )
-    if not isinstance(new.model, SVR) or not spread or before / 5 < spread < 5 * before:
-        return new
-    unit = float(f"{spread:.1g}")
-    return replace(new, model=replace(new.model, C=unit, epsilon=float(f"{unit / 10:.1g}")))
+def _with_carried_model(old: Scene, new: Scene) -> Scene:
+    """`new` with `old`'s values in its model, but for those in a target's units that would no longer suit.
+
+    Where the unit changes only a little, a value that the user chose stays.
+    """
+    fresh, before, after = suit_model(new).model, old.target_unit, new.target_unit
+    model = carried(old.model, fresh)
+    if before == after:
+        return suit_model(replace(new, model=model))
+    usual = suit_model(replace(old, model=type(old.model)())).model.values()
+    near = type(old.model) is type(fresh) and 1 / NEAR < after / before < NEAR
+    chosen = {name for name, value in old.model.values().items() if near and value != usual[name]}
+    sized = {*old.model.in_target_units, *fresh.in_target_units} - chosen
+    return replace(new, model=replace(model, **{name: v for name, v in fresh.values().items() if name in sized}))

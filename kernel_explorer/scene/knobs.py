@@ -1,5 +1,6 @@
 """Every adjustable value of a scene's model, kernel and feature map, under one name each."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -16,6 +17,7 @@ class Knob:
     parameter: Parameter
     owner: Literal["model", "kernel", "feature_map"]
     path: tuple[int, ...] = ()
+    decade: float = 1.0  # the power of ten by which its usual values follow the target; its slider has done so
 
     def holder(self, scene: Scene) -> Parameterised:
         return dict(parts(scene.kernel))[self.path] if self.owner == "kernel" else getattr(scene, self.owner)
@@ -31,7 +33,7 @@ class Knob:
 
 
 def knobs(scene: Scene) -> dict[str, Knob]:
-    found = [Knob(p.key, p, "model") for p in scene.model.parameters()]
+    found = [_model_knob(scene, p) for p in scene.model.parameters()]
     found += [Knob(p.name, p, "kernel", path) for path, part in parts(scene.kernel) for p in part.parameters()]
     if scene.feature_map:
         found += [Knob(f"map-{p.name}", p, "feature_map") for p in scene.feature_map.parameters()]
@@ -41,3 +43,11 @@ def knobs(scene: Scene) -> dict[str, Knob]:
         name = f"{knob.name}-{earlier + 1}" if earlier else knob.name
         named[name] = replace(knob, name=name)
     return named
+
+
+def _model_knob(scene: Scene, parameter: Parameter) -> Knob:
+    span, decade = parameter.slider, 1.0
+    if span and parameter.name in scene.model.in_target_units:
+        decade = 10.0 ** round(math.log10(scene.target_unit))
+        parameter = replace(parameter, slider=replace(span, low=span.low * decade, high=span.high * decade))
+    return Knob(parameter.key, parameter, "model", decade=decade)

@@ -96,6 +96,11 @@ class Scene:
         return np.array(label_values(data.classes) or np.argsort(label_order(data.classes)), float)[data.targets]
 
     @cached_property
+    def target_unit(self) -> float:
+        """The size of the training targets, for the parameters that are in their units; 1 if the model has none."""
+        return self.model.unit(self.targets[self.data.train]) if self.task == "regression" else 1.0
+
+    @cached_property
     def positions(self) -> Array:
         """Where the canvas shows each point. With one feature the height is the target, or the class's rank."""
         data = self.data

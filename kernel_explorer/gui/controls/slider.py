@@ -103,7 +103,10 @@ class ParameterSlider(QWidget):
     def _at(self, position: int) -> float:
         if self._whole and not isinstance(self._range, LogRange):
             return position
-        value = float(f"{round(self._range.at(position / self.slider.maximum()), 12):.3g}")
+        span = self._range
+        exact = span.at(position / self.slider.maximum())
+        zero = not isinstance(span, LogRange) and abs(exact) < 1e-12 * (span.high - span.low)
+        value = 0.0 if zero else float(f"{exact:.3g}")
         return round(value) if self._whole else value
 
     def _slid(self, position: int) -> None:
