@@ -81,6 +81,8 @@ def scene_from(args: argparse.Namespace) -> Scene:
         scene = choices.standardise(scene, scaled) if scaled != scene.scaled else scene
     if args.model:
         scene = choices.choose_model(scene, MODELS[args.model])
+    if not saved:
+        scene = choices.suit_model(scene)
     if args.map:
         scene = choices.choose_map(scene, parse_map(args.map))
     kernel = args.kernel or (None if saved or args.map else default_kernel_name(scene.data.kind))
