@@ -7,6 +7,7 @@ import numpy as np
 from kernel_explorer import models
 from kernel_explorer.basics import Array
 from kernel_explorer.models import Fit
+from kernel_explorer.models.one_answer import noting_one_answer
 from kernel_explorer.scene.scene import Scene
 
 
@@ -28,7 +29,7 @@ class Fitted:
 
     def output_names(self) -> list[str]:
         """'a vs b' for each one-against-one output, b being positive."""
-        names = [self.scene.data.classes[i] for i in (() if self.scene.classes is None else self.scene.classes)]
+        names = self.scene.class_names
         return [f"{names[i]} vs {names[j]}" for i, j in self.fit.pairs]
 
 
@@ -44,6 +45,7 @@ def fit_scene(scene: Scene, start: Fitted | None = None) -> Fitted:
         ids=data.ids[train],
         start=start.fit if start else None,
     )
+    fit = noting_one_answer(fit, scene.class_names)
     outputs = fit.coef.shape[1] if fit.has_model else 0
     values, coef, roles = np.zeros((n, outputs)), np.zeros((n, outputs)), np.zeros(n, int)
     if not fit.has_model:

@@ -87,6 +87,11 @@ class Scene:
         present = np.bincount(data.targets[data.train], minlength=len(data.classes))
         return np.array([i for i in label_order(data.classes) if present[i]], dtype=np.int64)
 
+    @property
+    def class_names(self) -> list[str]:
+        """The label of each of `classes`."""
+        return [] if self.classes is None else [self.data.classes[i] for i in self.classes]
+
     @cached_property
     def targets(self) -> Array:
         """What the model is asked to predict. Regression on classes takes their labels, or ranks, as numbers."""

@@ -173,7 +173,6 @@ class CanvasView(View):
         """A slider leaves the axes as they are, and a point among many moves several times between two frames."""
         scene = sheet.scene
         x_title, y_title = (_title(scene, name) for name in scene.axis_titles)
-        classes = () if scene.classes is None else [scene.data.classes[i] for i in scene.classes]
 
         def model(ink: Ink) -> None:
             with ink.clipped(plot.rect, 0.2 if sheet.stale else 1):
@@ -184,7 +183,7 @@ class CanvasView(View):
 
         if sheet.figure is not None:
             self._model.draw(sheet.ink, sheet.rect, (sheet.frame, sheet.stale, plot, scene.view.layers), model)
-        self._axes.draw(sheet.ink, sheet.rect, (plot, x_title, y_title, scene.task, classes), axes)
+        self._axes.draw(sheet.ink, sheet.rect, (plot, x_title, y_title, scene.task, scene.class_names), axes)
 
     def _model_hidden(self, scene: Scene) -> bool:
         """While the user is trying to beat it."""
