@@ -1,6 +1,6 @@
 """A scene with its fit: the one compute path of the window, the command line and the lessons."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -33,6 +33,16 @@ class Fitted:
         return [f"{names[i]} vs {names[j]}" for i, j in self.fit.pairs]
 
 
+def unsuited_labels(scene: Scene) -> str:
+    """Why the model cannot learn from these labels; empty if it can."""
+    data, title = scene.data, scene.model.title
+    if not data.target and scene.task != "novelty":
+        return f"{title} needs a target, and these points have none: choose the one-class SVM."
+    if data.classes and scene.task not in scene.model.tasks:
+        return f"{title} needs numbers to predict, and “{data.target}” holds names: choose a classifier."
+    return ""
+
+
 def fit_scene(scene: Scene, start: Fitted | None = None) -> Fitted:
     data, n = scene.data, len(scene.data)
     train = data.train if data.test.any() else slice(None)
@@ -49,6 +59,7 @@ def fit_scene(scene: Scene, start: Fitted | None = None) -> Fitted:
     outputs = fit.coef.shape[1] if fit.has_model else 0
     values, coef, roles = np.zeros((n, outputs)), np.zeros((n, outputs)), np.zeros(n, int)
     if not fit.has_model:
+        fit = replace(fit, message=(len(fit.items) and unsuited_labels(scene)) or fit.message)
         return Fitted(scene, fit, values, coef, roles, np.zeros(n, int), np.zeros(n, bool))
     values[train], coef[train], roles[train] = fit.values, fit.coef, fit.roles
     if data.test.any():

@@ -11,6 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from kernel_explorer.analysis.copies import copy_groups
 from kernel_explorer.analysis.cross_validation import Fold, make_folds
 from kernel_explorer.basics import Array, InputError, counted, number
+from kernel_explorer.engine.fitted import unsuited_labels
 from kernel_explorer.models import Fit
 from kernel_explorer.parameters import LogRange
 from kernel_explorer.scene.choices import suited_gamma
@@ -207,6 +208,8 @@ def _check(scene: Scene, folds: int) -> None:
         raise InputError("A one-class model ignores the labels, so it has no score to tune. Choose another model.")
     if scene.task == "classification" and not data.classes:
         raise InputError(f"{scene.model.title} needs classes, and this target is continuous: choose SVR or ridge.")
+    if reason := unsuited_labels(scene):
+        raise InputError(reason)
     groups = copy_groups(data.items[data.train], data.kind)
     distinct = len(np.unique(groups))
     point = "training point" if distinct == len(groups) else "distinct training point"

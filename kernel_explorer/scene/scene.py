@@ -56,8 +56,17 @@ class Scene:
 
     @property
     def task(self) -> str:
+        """Where this is not one of the model's tasks, there is no fit."""
         wanted = "classification" if self.data.classes else "regression"
+        if self.model.tasks == ("regression",) and not self.has_amounts:
+            return wanted
         return wanted if wanted in self.model.tasks else self.model.tasks[0]
+
+    @property
+    def has_amounts(self) -> bool:
+        """Whether there is something to regress on. The order of names means nothing, outside the gallery."""
+        data = self.data
+        return bool(data.target) and (self.source is not None or label_values(data.classes) is not None)
 
     @property
     def natural_view(self) -> str:
@@ -94,7 +103,7 @@ class Scene:
 
     @cached_property
     def targets(self) -> Array:
-        """What the model is asked to predict. Regression on classes takes their labels, or ranks, as numbers."""
+        """What the model is asked to predict. Regression on classes takes their labels, or gallery ranks."""
         data = self.data
         if not data.classes or self.task != "regression":
             return data.targets

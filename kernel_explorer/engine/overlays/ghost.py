@@ -28,7 +28,7 @@ def shown_pin(pinned: Scene, present: Scene, view: View) -> Scene | None:
     if (theirs.features, theirs.dimension, theirs.kind) != (ours.features, ours.dimension, ours.kind):
         return None
     suits = bool(ours.classes) or pinned.task != "classification"
-    return replace(pinned, data=ours) if view.get(PinSettings).follows and suits else pinned
+    return replace(pinned, data=ours, source=present.source) if view.get(PinSettings).follows and suits else pinned
 
 
 def compute(request: Request, box: Box) -> Ghost | None:
