@@ -1,5 +1,6 @@
 """Standardising features, and the rule for when to."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,9 +34,13 @@ class Scaler:
         return points if self.mean is None else points * self.spread + self.mean
 
 
-def needs_scaling(points: Array) -> bool:
-    """Whether the columns' standard deviations differ more than fivefold. Constant columns do not count."""
-    spread = _spread(points) if len(points) else np.zeros(0)
+def needs_scaling(points: Array, one_hot: Sequence[int] = ()) -> bool:
+    """Whether the columns' standard deviations differ more than fivefold. Constant columns do not count.
+
+    A one-hot column counts as its step of 1, however rare its category is.
+    """
+    spread = _spread(points) if len(points) else np.zeros(points.shape[1])
+    spread[list(one_hot)] = spread[list(one_hot)] > 0
     spread = spread[spread > 0]
     return len(spread) > 1 and bool(spread.max() > 5 * spread.min())
 

@@ -59,7 +59,7 @@ def explore(
         np.array([index[label] for label in given.targets.tolist()], int) if labels else given.targets,
         tuple(labels) or (("0", "1") if given.classes is not None else ()),
         names,
-        str(getattr(y, "name", None) or ("y" if given.classes is None else "class")),
+        "" if y is None else str(getattr(y, "name", None) or ("y" if given.classes is None else "class")),
         given.kind,
     )
     scene = Scene(data, given.kernel, given.model)

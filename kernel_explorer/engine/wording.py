@@ -99,7 +99,7 @@ def describe_point(fitted: Fitted, row: int) -> list[str]:
     data, fit = fitted.scene.data, fitted.fit
     label = data.classes[data.targets[row]] if data.classes else number(data.targets[row], 4)
     lines = [title] if (title := item_label(data, row)) != f"point {row}" else []
-    lines.append(f"Point {row} · {data.target} {label}")
+    lines.append(f"Point {row} · {data.target} {label}" if data.target else f"Point {row}")
     if not fit.has_model:
         return lines
     if fit.task == "classification" and fitted.wrong[row]:

@@ -49,7 +49,7 @@ def pick_class(document: Document, index: int) -> None:
             scene = edits.add_class(scene)
         return edits.relabel(scene, document.selection, index)
 
-    if document.scene.data.classes and document.apply(edit):
+    if document.scene.data.classes and document.scene.data.target and document.apply(edit):
         document.point(current_class=index)
 
 

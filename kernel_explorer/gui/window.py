@@ -52,7 +52,7 @@ class Window(QMainWindow):
         self.exports = Exports(self, document)
         self.main, self.side = Pane(document, MAIN), Pane(document, SIDE)
         self.canvas = self.main.picture
-        self.canvas.hint = HINT if scene.data.classes and scene.data.dimension == 2 else ""
+        self.canvas.hint = HINT if scene.data.classes and scene.data.target and scene.data.dimension == 2 else ""
         self.menus = Menus(self)
         add_commands(self.menus)
         self.toolbar = Toolbar(document, self.menus.actions, self.menus.layers)

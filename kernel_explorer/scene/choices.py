@@ -19,7 +19,7 @@ from kernel_explorer.kernels import (
     scale_gamma,
 )
 from kernel_explorer.kernels.base import KINDS
-from kernel_explorer.models import SVC, SVR, Model
+from kernel_explorer.models import SVC, SVR, Model, OneClass
 from kernel_explorer.models.base import NEAR
 from kernel_explorer.parameters import Parameterised
 from kernel_explorer.scene.edits import hold_out
@@ -64,7 +64,10 @@ def keep_features(data: Dataset, wanted: list[str]) -> Dataset:
 def scaled_by_default(data: Dataset, source: Source | None) -> bool:
     """`auto`: measured data is standardised where its columns' spreads differ; generated data never is."""
     measured = source is None or source.seed is None
-    return bool(data.dimension) and measured and needs_scaling(data.items[data.train])
+    if not (data.dimension and measured):
+        return False
+    one_hot = {level.feature for level in data.levels}
+    return needs_scaling(data.items[data.train], [i for i, name in enumerate(data.features) if name in one_hot])
 
 
 def suited_gamma(scene: Scene) -> float:
@@ -76,6 +79,8 @@ def suited_gamma(scene: Scene) -> float:
 
 
 def default_model(data: Dataset) -> Model:
+    if not data.target:
+        return OneClass()
     return SVC() if data.classes else SVR()
 
 
@@ -88,7 +93,8 @@ def suit_model(scene: Scene) -> Scene:
 def load_data(scene: Scene, data: Dataset, source: Source | None = None, scaled: bool | None = None) -> Scene:
     """Other data under the same kernel and model, as far as they suit it."""
     wanted = "classification" if data.classes else "regression"
-    keeps_model = wanted in scene.model.tasks or scene.task == "novelty"
+    chose_novelty = scene.task == "novelty" and scene.data.target
+    keeps_model = data.target and (wanted in scene.model.tasks or chose_novelty)
     same_shape = data.dimension == scene.data.dimension
     new = Scene(
         data,

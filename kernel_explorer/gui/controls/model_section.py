@@ -5,12 +5,13 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QWidget
 
 from kernel_explorer.basics import InputError, counted
+from kernel_explorer.datasets.dataset import Dataset
 from kernel_explorer.gui.controls.formula import FormulaBox
 from kernel_explorer.gui.controls.knob_rows import KnobRows
 from kernel_explorer.gui.controls.widgets import Menu, column, described, label, link, row, set_shown
 from kernel_explorer.gui.document import Document
 from kernel_explorer.kernels import MAPS, FeatureMap, FormulaMap
-from kernel_explorer.models import MODELS
+from kernel_explorer.models import MODELS, Model
 from kernel_explorer.scene.choices import choose_map, choose_model
 from kernel_explorer.scene.knobs import Knob
 from kernel_explorer.scene.looking import look
@@ -27,11 +28,7 @@ class ModelSection(QWidget):
 
     def sync(self, wanted: Callable[[str], bool], all_knobs: list[Knob]) -> None:
         scene = self._document.scene
-        usable = [
-            cls
-            for cls in MODELS.values()
-            if scene.data.classes or cls.tasks != ("classification",) or cls is type(scene.model)
-        ]
+        usable = [cls for cls in MODELS.values() if _offered(cls, scene.data) or cls is type(scene.model)]
         self.menu.offer([(cls.title, cls) for cls in usable], type(scene.model))
         if self._help != scene.model.help:
             self._help = scene.model.help
@@ -40,6 +37,12 @@ class ModelSection(QWidget):
         self._rows.sync(mine)
         set_shown(self.menu, wanted("model"))
         set_shown(self, bool(mine) or wanted("model"))
+
+
+def _offered(cls: type[Model], data: Dataset) -> bool:
+    if not data.target:
+        return "novelty" in cls.tasks
+    return bool(data.classes) or cls.tasks != ("classification",)
 
 
 class MapSection(QWidget):

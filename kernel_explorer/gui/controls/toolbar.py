@@ -72,14 +72,16 @@ class Toolbar(QWidget):
 
     def _sync(self) -> None:
         document, data = self._document, self._document.scene.data
+        classes = data.classes if data.target else ()
         self._buttons["undo"].setEnabled(document.history.can_undo)
         self._buttons["redo"].setEnabled(document.history.can_redo)
-        set_shown(self._buttons["beat"], data.dimension == 2 and bool(data.classes))
+        set_shown(self._buttons["beat"], data.dimension == 2 and bool(classes))
         set_shown(self._buttons["pin"], data.dimension in (1, 2))
         views = {document.scene.main_view, document.scene.view.side}
         editable = document.scene.main_view == "compare" or not views.isdisjoint(("plane", "curve"))
         state = (
             data.classes,
+            data.target,
             data.dimension,
             editable,
             document.tool,
@@ -108,7 +110,7 @@ class Toolbar(QWidget):
                 made.setIconSize(QSize(document.theme.px(18), document.theme.px(18)))
         self._value.display(number(document.current_value, 6))
         set_shown(self._new_class, len(data.classes) < MAX_CLASSES)
-        set_shown(self._class_row, bool(data.classes))
+        set_shown(self._class_row, bool(classes))
         set_shown(self._value_row, not data.classes and data.dimension != 1)
 
     def _marker(self, index: int) -> QIcon:

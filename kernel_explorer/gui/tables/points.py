@@ -62,20 +62,22 @@ class PointTable(TableInspector):
             items = [np.array([item_label(data, row) for row in range(len(data))], object)] if data.features else []
             titles = ["name"]
         titles, lead = titles[: len(items)], len(items) if len(items) <= 2 else 0
-        names = ["#", *titles[:lead], data.target]  # many features go last, so as not to push α and f out of sight
-        columns = [np.arange(len(data)), *items[:lead], data.labels]
+        names = ["#", *titles[:lead]]  # many features go last, so as not to push α and f out of sight
+        columns, labels = [np.arange(len(data)), *items[:lead]], data.labels
+        if data.target:
+            names, columns = [*names, data.target], [*columns, labels]
         if fitted and fitted.values.shape[1] and np.array_equal(fitted.scene.data.ids, data.ids):
             found = point_columns(fitted, "α")
             found = {"role": found["role"]} | found if len(found) > 3 else found  # before the many outputs
             names, columns = names + list(found), columns + list(found.values())
         places = [*range(1, lead + 1), *range(len(columns), len(columns) + len(items) - lead)]
-        self.editable = {lead + 1: None} | (
-            {} if data.kind in ("graph", "matrix") else {at: i for i, at in enumerate(places)}
-        )
+        self.editable = {} if data.kind in ("graph", "matrix") else {at: i for i, at in enumerate(places)}
+        if data.target:
+            self.editable[lead + 1] = None
         names, columns = names + titles[lead:], columns + items[lead:]
         header = self.view.horizontalHeader()
         key = columns[header.sortIndicatorSection() if 0 <= header.sortIndicatorSection() < len(columns) else 0]
-        if key is columns[lead + 1] and data.classes:
+        if key is labels and data.classes:
             key = np.argsort(label_order(data.classes))[data.targets]
         order = np.argsort(key.astype(str) if key.dtype == object else key, kind="stable")
         self._ids, self._syncing = data.ids, True

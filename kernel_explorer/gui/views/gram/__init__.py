@@ -65,8 +65,9 @@ class GramView(View):
 def _words(sheet: Sheet, gram: Gram) -> list[str]:
     spectrum, data, count = gram.spectrum, sheet.fitted.scene.data, len(gram.rows)
     if gram.page == "matrix":
-        keys = [data.target] * bool(data.classes or not data.dimension) + list(data.features[: min(1, data.dimension)])
-        order = f"Rows and columns are sorted by {', then by '.join(keys)}."
+        by_target = bool(data.target and (data.classes or not data.dimension))
+        keys = [data.target] * by_target + list(data.features[: min(1, data.dimension)])
+        order = f"Rows and columns are sorted by {', then by '.join(keys)}." * bool(keys)
         return ["The Gram matrix", "Each cell is k for two points: all that the model ever sees of them.", order]
     if gram.page == "eigenfunction" and gram.index is not None:
         last = sheet.scene.view.get(GramSettings).number > gram.index + 1
