@@ -8,6 +8,7 @@ from math import isfinite, ulp
 from kernel_explorer.basics import InputError
 
 EPOCH = datetime(1970, 1, 1)
+SECOND = 1 / 86_400  # days
 _DAY = 86_400_000_000  # microseconds
 _UNITS = (_DAY, 60_000_000, *(10**power for power in range(6, -1, -1)))
 

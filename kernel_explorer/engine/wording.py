@@ -4,7 +4,8 @@ import numpy as np
 
 from kernel_explorer.analysis.metrics import r_squared, rmse
 from kernel_explorer.basics import Array, counted, number
-from kernel_explorer.datasets.dataset import label_values
+from kernel_explorer.datasets.dataset import Dataset, label_values
+from kernel_explorer.datasets.dates import SECOND, date_text
 from kernel_explorer.engine.fitted import Fitted
 from kernel_explorer.engine.naming import item_label
 from kernel_explorer.models import Fit, Perceptron, Role
@@ -100,10 +101,11 @@ def describe_point(fitted: Fitted, row: int) -> list[str]:
     label = data.classes[data.targets[row]] if data.classes else number(data.targets[row], 4)
     lines = [title] if (title := item_label(data, row)) != f"point {row}" else []
     lines.append(f"Point {row} · {data.target} {label}" if data.target else f"Point {row}")
-    if not fit.has_model:
-        return lines
     if fit.task == "classification" and fitted.wrong[row]:
         lines[-1] += f", mistaken for {data.classes[fitted.predicted[row]]}"
+    lines += describe_dates(data, data.items[row], np.full(data.dimension, SECOND / 2))
+    if not fit.has_model:
+        return lines
     alpha = alphas(fitted)[row]
     output = int(np.argmax(np.abs(alpha)))
     name = "α" if _has_multipliers(fit) else "β"
@@ -116,6 +118,12 @@ def describe_point(fitted: Fitted, row: int) -> list[str]:
     elif not data.test[row]:
         lines.append("α = 0 against every other class")
     return [*lines, _meaning(fitted, row)]
+
+
+def describe_dates(data: Dataset, item: Array, within: Array) -> list[str]:
+    """A line for each of the item's first few dates, no more exact than `within` days of each feature."""
+    columns = [i for i, name in enumerate(data.features[: data.dimension]) if name in data.dates]
+    return [f"{data.features[i]} {date_text(item[i], within[i])}" for i in columns[:3]]
 
 
 def describe_place(fitted: Fitted, item: Array) -> str:

@@ -136,6 +136,13 @@ class Scene:
         data = self.data
         return data.features[0], data.features[1] if data.dimension > 1 else data.target
 
+    @property
+    def dated_axes(self) -> tuple[bool, bool]:
+        """Whether each of the canvas's axes is a time axis."""
+        data = self.data
+        across, up = (i < data.dimension and data.features[i] in data.dates for i in (0, 1))
+        return across, up
+
     def rows(self, ids: Array | frozenset[int] | tuple[int, ...]) -> Array:
         """The rows of those of these points that still exist, ascending."""
         known, wanted = self.data.ids, np.unique(ids if isinstance(ids, np.ndarray) else list(ids))

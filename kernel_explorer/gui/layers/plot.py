@@ -11,6 +11,7 @@ from PySide6.QtCore import QRectF
 
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.basics import Array, number
+from kernel_explorer.gui.layers.date_ticks import date_ticks
 from kernel_explorer.gui.layers.ink import Ink
 from kernel_explorer.gui.theme import Theme, colour
 
@@ -83,6 +84,34 @@ def log_ticks(low: float, high: float, pixels: float, spacing: float = 50) -> li
     return [(power, number(10.0**power)) for power in powers if power % every == 0]
 
 
+def time_ticks(ink: Ink, low: float, high: float, pixels: float) -> Ticks:
+    """As many dates as have room, written along their axis."""
+    spacing = ink.theme.px(60)
+    while True:
+        found = date_ticks(low, high, pixels, spacing)
+        room = max((ink.width_of(label, 11) for _, label in found), default=0) + ink.theme.px(24)
+        if len(found) < 2 or (found[1][0] - found[0][0]) / (high - low) * pixels >= room:
+            return found
+        if 2.5 * spacing > pixels:
+            return found[len(found) // 2 :][:1]
+        spacing *= 1.25
+
+
+def draw_dates_inside(ink: Ink, plot: Plot, dated: tuple[bool, bool]) -> None:
+    """Along the bottom and left edges of a small picture that has no axes."""
+    theme, rect, box = ink.theme, plot.rect, plot.box
+    for value, label in time_ticks(ink, box.left, box.right, rect.width()) if dated[0] else ():
+        x, half = plot.pixel(value, box.top)[0], ink.width_of(label, 10) / 2
+        if rect.left() + half + theme.px(16) * dated[1] < x < rect.right() - half:
+            ink.line(x, rect.bottom(), x, rect.bottom() - theme.px(3), theme.muted)
+            ink.text(x, rect.bottom() - theme.px(10), label, theme.muted, 10, "centre")
+    for value, label in time_ticks(ink, box.bottom, box.top, rect.height()) if dated[1] else ():
+        y, half = plot.pixel(box.left, value)[1], ink.width_of(label, 10) / 2
+        if rect.top() + half < y < rect.bottom() - half:
+            ink.line(rect.left(), y, rect.left() + theme.px(3), y, theme.muted)
+            ink.upright(rect.left() + theme.px(10), y, label, theme.muted, 10, rect.height())
+
+
 def draw_axes(
     ink: Ink,
     plot: Plot,
@@ -91,9 +120,14 @@ def draw_axes(
     x_ticks: Ticks | None = None,
     y_ticks: Ticks | None = None,
     grid: bool = True,
+    dated: tuple[bool, bool] = (False, False),
 ) -> None:
     """The frame, ticks and titles, in the room that `inside_axes` leaves. The grid is see-through."""
     theme, rect, box = ink.theme, plot.rect, plot.box
+    if dated[0]:
+        x_ticks = time_ticks(ink, box.left, box.right, rect.width())
+    if dated[1]:
+        y_ticks = time_ticks(ink, box.bottom, box.top, rect.height())
     if x_ticks is None:
         x_ticks = ticks(box.left, box.right, rect.width(), theme.px(90))
         widest = max((ink.width_of(label, 11) for _, label in x_ticks), default=0)
@@ -106,7 +140,8 @@ def draw_axes(
         x = round(plot.pixel(value, box.top)[0])
         if grid:
             ink.painter.fillRect(QRectF(x, rect.top(), 1, rect.height()), faint)
-        if x + ink.width_of(label, 11) / 2 < rect.right() + theme.px(14):
+        half = ink.width_of(label, 11) / 2
+        if rect.left() - theme.px(56) + half < x < rect.right() + theme.px(14) - half:
             ink.text(x, rect.bottom() + theme.px(11), label, theme.muted, 11, "centre")
     turned = any(ink.width_of(label, 11) > theme.px(34) for _, label in y_ticks)
     for i, (value, label) in enumerate(y_ticks):
@@ -115,6 +150,9 @@ def draw_axes(
             ink.painter.fillRect(QRectF(rect.left(), y, rect.width(), 1), faint)
         if not turned:
             ink.text(rect.left() - theme.px(6), y, label, theme.muted, 11, "right")
+        elif dated[1]:
+            if rect.top() - theme.px(12) < y - ink.width_of(label, 11) / 2:
+                ink.upright(rect.left() - theme.px(12), y, label, theme.muted, 11, rect.height())
         elif i % 2 == 0 or ink.width_of(label, 11) < 0.8 * rect.height() / len(y_ticks):
             ink.upright(rect.left() - theme.px(12), y, label, theme.muted, 11, rect.height() / 2)
     ink.box(rect.adjusted(-0.5, -0.5, 0.5, 0.5), None, theme.line, width=1 / theme.scale)

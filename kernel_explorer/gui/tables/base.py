@@ -7,6 +7,7 @@ from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistent
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
 from kernel_explorer.basics import Array, number
+from kernel_explorer.datasets.dates import SECOND, date_text
 from kernel_explorer.gui.controls.widgets import described
 from kernel_explorer.gui.document import Document
 
@@ -24,6 +25,7 @@ class Columns(QAbstractTableModel):
         self.names: list[str] = []
         self.columns: list[Array] = []
         self.rows: Array = np.zeros(0, int)
+        self.dated: set[int] = set()  # the columns that hold dates
 
     def fill(self, names: list[str], columns: list[Array], rows: Array) -> None:
         reshaped = names != self.names or len(rows) != len(self.rows)
@@ -52,10 +54,14 @@ class Columns(QAbstractTableModel):
             return None
         value = self.columns[index.column()][self.rows[index.row()]]
         if role == Qt.ItemDataRole.TextAlignmentRole:
-            if isinstance(value, np.str_):  # a label, which must stand clear of the number before it
+            if (
+                isinstance(value, np.str_) or index.column() in self.dated
+            ):  # it must stand clear of the number before it
                 return Qt.AlignmentFlag.AlignCenter
             side = Qt.AlignmentFlag.AlignRight if isinstance(value, np.number) else Qt.AlignmentFlag.AlignLeft
             return side | Qt.AlignmentFlag.AlignVCenter
+        if index.column() in self.dated:
+            return date_text(value, 0 if role == Qt.ItemDataRole.EditRole else SECOND / 2)
         if not isinstance(value, np.floating):
             return str(value)
         if np.isnan(value):
@@ -105,8 +111,11 @@ class Table(QTableView):
         assert isinstance(model, Columns)
         self.verticalHeader().setDefaultSectionSize(metrics.height() + 8)
         widths = [
-            max(metrics.horizontalAdvance(name[:60]) + 14, metrics.horizontalAdvance(_widest(column)) + 7)
-            for name, column in zip(model.names, model.columns, strict=True)
+            max(
+                metrics.horizontalAdvance(name[:60]) + 14,
+                metrics.horizontalAdvance(_widest(column, i in model.dated)) + 7,
+            )
+            for i, (name, column) in enumerate(zip(model.names, model.columns, strict=True))
         ]
         air = min(24, max(0, self.viewport().width() - 12 - sum(widths)) // max(1, len(widths)))
         for i, width in enumerate(widths):
@@ -136,8 +145,10 @@ def show_columns(view: Table, model: Columns, names: list[str], columns: list[Ar
     view.viewport().update()
 
 
-def _widest(column: Array) -> str:
+def _widest(column: Array, dated: bool) -> str:
     """Floats get room for any, so that none is cut short as the fit changes."""
+    if dated:
+        return max((date_text(days, SECOND / 2) for days in column[:100]), key=len, default="") + "0"
     if column.dtype == float:
         return "−0.".ljust(_LONGEST, "0")
     if column.dtype == int:

@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QModelIn
 
 from kernel_explorer.basics import Array
 from kernel_explorer.datasets.dataset import label_order
+from kernel_explorer.datasets.dates import parse_date
 from kernel_explorer.engine.naming import item_label
 from kernel_explorer.engine.report import point_columns
 from kernel_explorer.gui.controls.widgets import column
@@ -75,6 +76,7 @@ class PointTable(TableInspector):
         if data.target:
             self.editable[lead + 1] = None
         names, columns = names + titles[lead:], columns + items[lead:]
+        self.model.dated = {at for at, title in zip(places, titles, strict=True) if title in data.dates}
         header = self.view.horizontalHeader()
         key = columns[header.sortIndicatorSection() if 0 <= header.sortIndicatorSection() < len(columns) else 0]
         if key is labels and data.classes:
@@ -94,7 +96,8 @@ class PointTable(TableInspector):
             if (feature := self.editable[column]) is not None:
                 if data.kind == "text":
                     return edits.set_text(scene, point, text)
-                return edits.set_coordinate(scene, point, feature, parse_number(text))
+                parse = parse_date if column in self.model.dated else parse_number
+                return edits.set_coordinate(scene, point, feature, parse(text))
             if not data.classes:
                 return edits.relabel(scene, (point,), parse_number(text))
             return edits.set_label(scene, point, text)

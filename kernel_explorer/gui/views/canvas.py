@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from kernel_explorer.basics import Array, number
 from kernel_explorer.engine.overlays import OVERLAYS
-from kernel_explorer.engine.wording import describe_place
+from kernel_explorer.engine.wording import describe_dates, describe_place
 from kernel_explorer.gui import tools
 from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.layers.ink import Ink
@@ -47,7 +47,7 @@ class CanvasView(View):
         """Anything of the model's that belongs over the points."""
 
     def draw_axes(self, sheet: Sheet, plot: Plot, x_title: str, y_title: str) -> None:
-        draw_axes(sheet.ink, plot, x_title, y_title)
+        draw_axes(sheet.ink, plot, x_title, y_title, dated=sheet.scene.dated_axes)
 
     def notice(self, sheet: Sheet) -> str:
         return sheet.remark
@@ -132,7 +132,9 @@ class CanvasView(View):
         if found.ids:
             return replace(found, grab=True)
         if fitted and fitted.fit.has_model:
-            return Hover([describe_place(fitted, plot.data(pointer.at)[: self.dimension])])
+            place, beside = plot.data(np.array([pointer.at, pointer.at + 1]))[:, : self.dimension]
+            dates = describe_dates(fitted.scene.data, place, np.abs(beside - place))
+            return Hover([*dates, describe_place(fitted, place)])
         return found
 
     def wheel(self, pointer: Pointer, notches: float, document: Document) -> None:
@@ -183,7 +185,9 @@ class CanvasView(View):
 
         if sheet.figure is not None:
             self._model.draw(sheet.ink, sheet.rect, (sheet.frame, sheet.stale, plot, scene.view.layers), model)
-        self._axes.draw(sheet.ink, sheet.rect, (plot, x_title, y_title, scene.task, scene.class_names), axes)
+        self._axes.draw(
+            sheet.ink, sheet.rect, (plot, x_title, y_title, scene.dated_axes, scene.task, scene.class_names), axes
+        )
 
     def _model_hidden(self, scene: Scene) -> bool:
         """While the user is trying to beat it."""

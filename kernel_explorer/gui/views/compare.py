@@ -11,7 +11,7 @@ from kernel_explorer.engine.wording import describe_point
 from kernel_explorer.gui import tools
 from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.layers.ink import Ink
-from kernel_explorer.gui.layers.plot import Plot
+from kernel_explorer.gui.layers.plot import Plot, draw_dates_inside
 from kernel_explorer.gui.layers.points import draw_points, marker_radius, marks
 from kernel_explorer.gui.layers.sketch import draw_sketch
 from kernel_explorer.gui.theme import Theme, colour
@@ -148,6 +148,7 @@ class CompareView(View):
             with ink.clipped(rect):
                 if panel.sketch:
                     draw_sketch(ink, plot, panel.sketch, sheet.scene.view.layers)
+                draw_dates_inside(ink, plot, scene.dated_axes)
                 pixels, looks = plot.pixels(scene.positions), marks(scene, fitted, sheet.scene.view.layers)
                 if variant.own_data:
                     draw_points(ink, pixels, looks, marker_radius(len(pixels), rect, theme), rect)

@@ -43,7 +43,7 @@ class CurveView(CanvasView):
             ]
         elif scene.task != "regression":
             y_title = "f"
-        draw_axes(sheet.ink, plot, x_title, y_title, y_ticks=ticks)
+        draw_axes(sheet.ink, plot, x_title, y_title, y_ticks=ticks, dated=scene.dated_axes)
 
     def notice(self, sheet: Sheet) -> str:
         return sheet.worded(sheet.figure.note) or super().notice(sheet)

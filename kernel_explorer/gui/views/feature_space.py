@@ -54,8 +54,10 @@ class FeatureSpaceView(View):
         if morph == 1:
             draw_axes(ink, plot, *_axis_titles(space, stretch))
         elif morph == 0:
-            plain = scene.axis_titles if scene.data.dimension <= 2 else [f"principal component {i}" for i in (1, 2)]
-            draw_axes(ink, start, *plain)
+            plain = (
+                scene.axis_titles if scene.data.dimension <= 2 else ("principal component 1", "principal component 2")
+            )
+            draw_axes(ink, start, *plain, dated=scene.dated_axes if scene.data.dimension <= 2 else (False, False))
         else:
             draw_axes(ink, plot, f"{morph:.0%} of the way to feature space", "", [], [])
         pixels, looks = between(space.origins, space.places), pair_marks(sheet, space.pair)

@@ -58,8 +58,9 @@ def _draw_stems(sheet: Sheet, area: QRectF, gram: Gram, vector: Array) -> tuple[
     xs = data.items[gram.rows, 0] if data.dimension == 1 else np.arange(1.0, len(vector) + 1)
     tips, feet = np.column_stack([xs, vector]), np.column_stack([xs, 0 * vector])
     plot = Plot(area, Box.around(np.vstack([tips, feet]), 0.06))
+    dated = data.dimension == 1 and sheet.fitted.scene.dated_axes[0], False
     across = data.features[0] if data.dimension == 1 else "the points, in the matrix's order"
-    draw_axes(ink, plot, across, "weight c" if gram.page == "mercer" else "ψ")
+    draw_axes(ink, plot, across, "weight c" if gram.page == "mercer" else "ψ", dated=dated)
     with ink.clipped(area):
         zero = plot.pixel(0, 0)[1]
         ink.line(area.left(), zero, area.right(), zero, theme.faint)
