@@ -12,7 +12,7 @@ from kernel_explorer.datasets.dataset import Dataset
 from kernel_explorer.kernels import Kernel, Mapped
 from kernel_explorer.models import Model
 from kernel_explorer.scene.choices import opening_scene
-from kernel_explorer.scene.looking import fit_view
+from kernel_explorer.scene.looking import fit_view, show_every_class
 from kernel_explorer.scene.scene import Scene
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ def explore(
     With `block=False` the window itself is returned at once; `window.result()` gives the points at any time. In
     IPython it stays live while the prompt is in use.
     """
-    if X is None:
+    if built_in := X is None:
         moons = opening_scene()
         X, y = moons.data.items, moons.data.targets
     given = checked(X, y, kernel, model, task)
@@ -62,6 +62,8 @@ def explore(
         "" if y is None else str(getattr(y, "name", None) or ("y" if given.classes is None else "class")),
         given.kind,
     )
+    if given.kind == "vector" and not built_in:
+        data = replace(data, file_columns=tuple(filter(None, (*data.features, data.target))))
     scene = Scene(data, given.kernel, given.model)
     if isinstance(given.kernel, Mapped):
         scene = replace(scene, kernel=given.kernel.kernel, feature_map=given.kernel.map)
@@ -71,7 +73,7 @@ def explore(
     require_qt(display=True)
     from kernel_explorer.gui.app import open_window, run_until_closed
 
-    window = open_window(fit_view(scene))
+    window = open_window(fit_view(show_every_class(scene)))
     window.result = lambda: _explored(window.document.own_history.scene, labels)
     if block:
         run_until_closed(window)

@@ -7,13 +7,13 @@ import numpy as np
 from kernel_explorer.basics import Array
 from kernel_explorer.engine.fitted import Fitted
 from kernel_explorer.kernels import Kernel
-from kernel_explorer.scene.settings.pair import PairSettings
+from kernel_explorer.scene.settings.pair import ALL_CLASSES, PairSettings
 from kernel_explorer.scene.view import View
 
 
 @dataclass(frozen=True, eq=False)
 class Pair:
-    fitted: Fitted  # with one output, or none; its roles and mistakes are this output's alone
+    fitted: Fitted  # with one output or none, unless it stands for all classes; its roles and mistakes are its own
     rows: Array  # the points that the output is about: those of its two classes, or else all
     name: str = ""  # "a vs b" where there are other outputs
 
@@ -21,6 +21,10 @@ class Pair:
 def output_index(fitted: Fitted, view: View) -> int:
     output = view.get(PairSettings).output
     return output if 0 <= output < fitted.values.shape[1] else 0
+
+
+def wants_all_classes(fitted: Fitted, view: View) -> bool:
+    return fitted.values.shape[1] > 1 and view.get(PairSettings).output == ALL_CLASSES
 
 
 def chosen_pair(fitted: Fitted, view: View) -> Pair:

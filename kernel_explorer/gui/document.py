@@ -13,7 +13,7 @@ from kernel_explorer.engine.frame import Frame
 from kernel_explorer.engine.pipeline import MAIN, SIDE, Pane, Pipeline, SolverFailure
 from kernel_explorer.gui.theme import LIGHT, Theme
 from kernel_explorer.scene.history import History
-from kernel_explorer.scene.looking import adjust
+from kernel_explorer.scene.looking import adjust, keep_to_scale
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings import Settings
 from kernel_explorer.scene.view import VIEWS
@@ -177,7 +177,7 @@ class Document(QObject):
 
     def _change(self, edit: Edit, store: Callable[[Scene], None]) -> bool:
         try:
-            scene = edit(self.scene)
+            scene = keep_to_scale(self.scene, edit(self.scene))
         except InputError as error:
             self.announced.emit(str(error), True)
             return False

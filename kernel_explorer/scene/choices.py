@@ -23,7 +23,7 @@ from kernel_explorer.models import SVC, SVR, Model, OneClass
 from kernel_explorer.models.base import NEAR
 from kernel_explorer.parameters import Parameterised
 from kernel_explorer.scene.edits import hold_out
-from kernel_explorer.scene.looking import fit_view
+from kernel_explorer.scene.looking import fit_view, show_every_class
 from kernel_explorer.scene.scene import Scene, Source, Split
 from kernel_explorer.scene.view import View
 
@@ -109,7 +109,7 @@ def load_data(scene: Scene, data: Dataset, source: Source | None = None, scaled:
     new = replace(new, view=View(main=main, side=side, layers=scene.view.layers))
     if source and scene.split.fraction:
         new = hold_out(new, scene.split)
-    return fit_view(_with_carried_model(scene, _regauged(scene, new)))
+    return fit_view(show_every_class(_with_carried_model(scene, _regauged(scene, new))))
 
 
 def load_gallery(scene: Scene, name: str, features: list[str] | None = None) -> Scene:

@@ -6,8 +6,13 @@ from typing import Any
 import numpy as np
 
 from kernel_explorer.analysis.box import Box
+from kernel_explorer.kernels import Linear
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings import Settings
+from kernel_explorer.scene.settings.lines import LinesSettings
+from kernel_explorer.scene.settings.pair import ALL_CLASSES, PairSettings
+
+_SHAPES = 1 / 3, 3 / 2  # heights, for a width of 1, at which points under equal axes fill about half a canvas or more
 
 
 def look(scene: Scene, **changes: Any) -> Scene:
@@ -28,15 +33,40 @@ def move_window(scene: Scene, window: Box) -> Scene:
 
 
 def fit_view(scene: Scene) -> Scene:
-    """Show all the points, with the axes in the proportion that the model sees."""
+    """Show all the points."""
     if scene.data.dimension != 2:
         positions = scene.positions
         if scene.classes is not None and len(positions):  # leave room for f to pass the classes' heights
             positions = np.vstack([positions - (0, 1), positions + (0, 1)])  # noqa: RUF005
         return look(scene, window=Box.around(positions, 0.08), aspect=None)
-    spread = scene.scaler.spread
+    return look(scene, window=Box.around(scene.positions), aspect=_aspect(scene))
+
+
+def show_every_class(scene: Scene) -> Scene:
+    """For new data whose first picture is the feature space, which would else show one pair of its classes."""
+    many = len(scene.data.classes) > 2 and scene.natural_view == "feature-space"
+    return adjust(scene, PairSettings, output=ALL_CLASSES) if many else scene
+
+
+def keep_to_scale(old: Scene, new: Scene) -> Scene:
+    """`new`, with equal axes if a margin has come to be drawn to scale, and free ones again once it has gone."""
+    if new.origin is not old.origin or new.data.dimension != 2 or _may_stretch(old) == _may_stretch(new):
+        return new
+    return look(new, aspect=_aspect(new))
+
+
+def _aspect(scene: Scene) -> float | None:
+    """The proportion that the model sees, unless that would squash points that may be stretched."""
+    spread, box = scene.scaler.spread, Box.around(scene.positions)
     aspect = 1.0 if spread is None else float(spread[1] / spread[0])
-    return look(scene, window=Box.around(scene.positions), aspect=aspect)
+    squashed = not _SHAPES[0] < box.height / aspect / box.width < _SHAPES[1]
+    return None if squashed and _may_stretch(scene) else aspect
+
+
+def _may_stretch(scene: Scene) -> bool:
+    """Imported columns may, unless the picture shows a margin's true width: a straight band, or the user's lines."""
+    band = scene.model.has_margins and isinstance(scene.full_kernel, Linear)
+    return bool(scene.data.file_columns) and not band and not scene.view.get(LinesSettings).lines
 
 
 def show_main(scene: Scene, name: str) -> Scene:

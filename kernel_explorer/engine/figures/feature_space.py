@@ -11,7 +11,7 @@ from kernel_explorer.analysis.spectrum import orientation
 from kernel_explorer.analysis.surface import surface
 from kernel_explorer.basics import Array, InputError
 from kernel_explorer.engine.frame import Request, Unavailable
-from kernel_explorer.engine.pairs import Pair, chosen_pair, data_kernel, output_index
+from kernel_explorer.engine.pairs import Pair, chosen_pair, data_kernel, output_index, wants_all_classes
 from kernel_explorer.engine.probing import Probe, probe, probe_shown
 from kernel_explorer.kernels import Linear
 from kernel_explorer.scene.settings.feature_space import FeatureSpaceSettings
@@ -48,11 +48,11 @@ def key(request: Request) -> object:
     view = request.view
     morphing = view.window if _morphing(request) else None
     probing = view.get(ProbeSettings) if _probing(request) else None
-    return request.fitted, output_index(request.fitted, view), morphing, probing
+    return _subject(request), morphing, probing
 
 
 def compute(request: Request) -> Iterator[Space]:
-    subject = request.fitted, output_index(request.fitted, request.view)
+    subject = _subject(request)
     if request.memo.get("subject") != subject:
         request.memo.update(space=_embedded(request), subject=subject)
     space: Space = request.memo["space"]
@@ -68,6 +68,11 @@ def compute(request: Request) -> Iterator[Space]:
     yield space
 
 
+def _subject(request: Request) -> object:
+    fitted, view = request.fitted, request.view
+    return fitted, output_index(fitted, view), wants_all_classes(fitted, view)
+
+
 def _morphing(request: Request) -> bool:
     return request.view.get(FeatureSpaceSettings).morph < 1 and request.fitted.scene.data.dimension > 0
 
@@ -78,7 +83,9 @@ def _probing(request: Request) -> bool:
 
 
 def _embedded(request: Request) -> Space:
-    pair, scene = chosen_pair(request.fitted, request.view), request.fitted.scene
+    fitted, scene = request.fitted, request.fitted.scene
+    whole = wants_all_classes(fitted, request.view)
+    pair = Pair(fitted, np.arange(len(scene.data))) if whole else chosen_pair(fitted, request.view)
     data, fit = scene.data, pair.fitted.fit
     train = pair.rows[~data.test[pair.rows]]
     if not len(train):
@@ -105,9 +112,9 @@ def _embedded(request: Request) -> Space:
 
 
 def _norm(pair: Pair) -> float | None:
-    """‖w‖, where there is a w with a direction."""
+    """‖w‖, where there is one w, with a direction."""
     fit = pair.fitted.fit
-    if not (fit.has_model and fit.valid_kernel and fit.norms[0] > 0):
+    if not (fit.has_model and fit.valid_kernel and len(fit.norms) == 1 and fit.norms[0] > 0):
         return None
     pull = np.abs(fit.values - fit.intercepts).max()
     return float(fit.norms[0]) if pull > 1e-10 * np.abs(fit.values).max() else None

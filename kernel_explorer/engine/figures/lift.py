@@ -109,7 +109,8 @@ def _lifted(request: Request, pair: Pair, by_feature: bool, fine: bool) -> Lift:
             ]
         normal, offset = _true_plane(pair) if by_feature else (np.array([0.0, 0.0, 1.0]), 0.0)
         plane = normal * sides, float(normal @ corner + offset)
-    depth = float(np.clip(floor.height / (request.view.aspect or 1) / floor.width, 1 / 4, 4))
+    aspect = request.view.aspect
+    depth = float(np.clip(floor.height / aspect / floor.width, 1 / 4, 4)) if aspect else 1.0
     tiles, kept = trimmed(cell_corners(in_cube(nodes, sheet)), SHEET_BASE - 1e-9, 1 + 1e-9)
     return Lift(
         pair,

@@ -34,7 +34,7 @@ class FeatureSpaceView(View):
         return scene.data.dimension > 0
 
     def controls(self, document: Document) -> list[QWidget]:
-        return [PairMenu(document), *subject_controls(document)]
+        return [PairMenu(document, offers_all=True), *subject_controls(document)]
 
     def draw(self, sheet: Sheet) -> None:
         space: Space = sheet.figure
@@ -69,11 +69,12 @@ class FeatureSpaceView(View):
             if probe := space.probe if morph == 1 else None:
                 at = plot.pixels(np.asarray(space.probe_place))
                 ends = pixels[np.searchsorted(space.pair.rows, probe.rows[:MOST_LINES])]
-                draw_pulls(ink, at, ends, probe.terms, sign_tints(theme, space.pair.fitted.fit))
+                draw_pulls(ink, at, ends, probe.terms, sign_tints(theme, probe.pair.fitted.fit))
             self.draw_points(sheet, area, pixels, scene.data.ids[space.pair.rows], looks)
             if probe:
                 name = "your text: " if scene.data.kind == "text" and probe.row is None else ""
-                draw_handle(ink, at, f"{name}f(u) = {number(probe.value)}", area, below=probe.value > 0)
+                which = f" in {probe.pair.name}" * (probe.pair.name != space.pair.name)
+                draw_handle(ink, at, f"{name}f(u) = {number(probe.value)}{which}", area, below=probe.value > 0)
         draw_pair_legend(sheet, area, space.pair, looks)
         if text := space.complaint or sheet.remark:
             draw_notice(ink, area, text, quiet=area.width() < theme.px(500))
@@ -149,6 +150,10 @@ def _words(sheet: Sheet, space: Space, morph: float) -> list[str]:
     if space.norm is None and fit.has_model and not fit.valid_kernel:
         cause = "It has no true feature space, and no distances: these are the two leading positive directions."
         return ["This is not a valid kernel", cause, sample]
+    if len(fit.pairs) > 1:
+        hint = "Choose a pair below to see its boundary." * (not sheet.ink.exact)
+        cause = "These are the two directions in which the points spread most."
+        return [f"All {len(sheet.fitted.scene.class_names)} classes in feature space", cause, hint, flat, sample]
     if space.norm is None:
         lack = "w is too short" if fit.has_model and not fit.flat[0] else "There is no w"
         cause = f"{lack} to measure along, so these are the two directions in which the points spread most."

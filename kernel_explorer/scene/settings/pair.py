@@ -2,6 +2,8 @@ from dataclasses import dataclass
 
 from kernel_explorer.scene.settings.base import Settings
 
+ALL_CLASSES = -1  # the feature space shows every class, and the other views the first pair
+
 
 @dataclass(frozen=True)
 class PairSettings(Settings):
