@@ -18,7 +18,7 @@ from kernel_explorer.parameters import Parameter, parse_number
 from kernel_explorer.scene import choices
 from kernel_explorer.scene.edits import hold_out
 from kernel_explorer.scene.knobs import knobs
-from kernel_explorer.scene.looking import fit_view
+from kernel_explorer.scene.looking import fit_view, keep_to_scale, show_every_class
 from kernel_explorer.scene.scene import Scene, Source, Split
 
 
@@ -69,6 +69,7 @@ def scene_from(args: argparse.Namespace) -> Scene:
     name = "moons" if args.source is None else args.source
     saved = name.lower().endswith(SUFFIX)
     scene = _saved(args, Path(name)) if saved else _generated(args, name) if name in GALLERY else _imported(args)
+    loaded = scene
     if args.split is not None:
         if args.test:
             raise InputError("Give either --split or --test, not both.")
@@ -87,7 +88,7 @@ def scene_from(args: argparse.Namespace) -> Scene:
         scene = choices.choose_map(scene, parse_map(args.map))
     kernel = args.kernel or (None if saved or args.map else default_kernel_name(scene.data.kind))
     scene = _with_values(scene, args, kernel)
-    return scene if saved else fit_view(scene)
+    return keep_to_scale(loaded, scene) if saved else fit_view(show_every_class(scene))
 
 
 def _with_values(scene: Scene, args: argparse.Namespace, kernel: str | None) -> Scene:
