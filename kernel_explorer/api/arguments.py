@@ -55,7 +55,7 @@ def checked(X: Any, y: Any, kernel: Kernel | str | None, model: Model | None, ta
     classes = _classes(targets, model, task)
     model = model or (SVR() if classes is None else SVC())
     targets = targets if classes is not None else _numbers(targets, "y")
-    return Arguments(items, kind, targets, classes, kernel, model.suited(targets), columns)
+    return Arguments(items, kind, targets, classes, kernel, model.suited(model.unit(targets)), columns)
 
 
 def _array(values: Any, name: str) -> Array:

@@ -28,16 +28,15 @@ class Model(Parameterised):
     in_target_units: ClassVar[tuple[str, ...]] = ()  # the parameters that must grow with the target
 
     def unit(self, targets: Array) -> float:
-        """What those parameters' defaults are multiplied by: the targets' spread to one digit, if that is far from 1."""
+        """The factor on those parameters' defaults: the targets' spread to one digit, if that is far from 1."""
         if not self.in_target_units or not len(targets):
             return 1.0
         spread = float((targets - targets[0]).std())
         constant = spread <= 1e-14 * abs(targets[0])
         return 1.0 if constant or 1 / NEAR < spread < NEAR else float(f"{spread:.1g}")
 
-    def suited(self, targets: Array) -> Self:
-        """The model with each value that was left out in the unit of these targets."""
-        unit = self.unit(targets)
+    def suited(self, unit: float) -> Self:
+        """The model with each value that was left out in this unit."""
         left_out = {name: value for name, value in self.values().items() if isinstance(value, LeftOut)}
         return replace(self, **{name: float(f"{value * unit:.12g}") for name, value in left_out.items()})
 

@@ -86,8 +86,7 @@ def default_model(data: Dataset) -> Model:
 
 def suit_model(scene: Scene) -> Scene:
     """A C or ε that was left out follows the spread of the training targets."""
-    train = scene.data.train if scene.task == "regression" else []
-    return replace(scene, model=scene.model.suited(scene.targets[train]))
+    return replace(scene, model=scene.model.suited(scene.target_unit))
 
 
 def load_data(scene: Scene, data: Dataset, source: Source | None = None, scaled: bool | None = None) -> Scene:

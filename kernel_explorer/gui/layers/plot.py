@@ -86,7 +86,7 @@ def log_ticks(low: float, high: float, pixels: float, spacing: float = 50) -> li
 
 def time_ticks(ink: Ink, low: float, high: float, pixels: float) -> Ticks:
     """As many dates as have room, written along their axis."""
-    spacing = ink.theme.px(60)
+    spacing = float(ink.theme.px(60))
     while True:
         found = date_ticks(low, high, pixels, spacing)
         room = max((ink.width_of(label, 11) for _, label in found), default=0) + ink.theme.px(24)

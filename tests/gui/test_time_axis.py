@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+
+from kernel_explorer.cli.main import main
+from kernel_explorer.datasets.dataset import Dataset
+from kernel_explorer.files.scene_file import save_scene
+from kernel_explorer.gui.layers.date_ticks import date_ticks
+from kernel_explorer.gui.tables.points import PointTable
+from kernel_explorer.gui.views.base import Pointer
+from kernel_explorer.scene.choices import load_data, opening_scene
+from kernel_explorer.scene.looking import look
+
+DAYS = 19358.0 + 20 * np.arange(19)  # from 2023-01-01
+
+
+def dated(*features):
+    items = np.column_stack([DAYS if name == "day" else np.cos(DAYS) for name in features])
+    return load_data(opening_scene(), Dataset(items, np.sin(DAYS / 60), (), features, "temp", dates=("day",)))
+
+
+def test_each_tick_is_where_its_label_says_at_every_zoom():
+    rng = np.random.default_rng(0)
+    for low, span in zip(rng.uniform(-2e5, 2e5, 600).tolist(), (10 ** rng.uniform(-6, 5.5, 600)).tolist(), strict=True):
+        found = date_ticks(low, low + span, 900)
+        assert 4 <= len(found) <= 16
+        for value, label in found:
+            meant = (np.datetime64(label, "ms") - np.datetime64("1970-01-01")) / np.timedelta64(1, "D")
+            assert value == pytest.approx(meant, abs=1e-10) and low - 1e-10 <= value <= low + span + 1e-10
+
+
+def test_beyond_the_calendar_there_are_only_years():
+    for edge in (-1e100, -719162.0, 2932897.0, 1e9, 1e100):
+        for span in (1e-6, 1.0, 400.0, 1e5, 1e30, 1e110):
+            for value, label in date_ticks(edge - span, edge + span, 900):
+                if not -719162 <= value < 2932897:
+                    assert float(label.replace("−", "-")) == pytest.approx(1970 + value / 365.2425, abs=0.01, rel=1e-9)
+
+
+@pytest.mark.parametrize("features", [("day",), ("day", "wind"), ("wind", "day")])
+@pytest.mark.parametrize("view", ["", "compare"])
+def test_exports_have_date_ticks(features, view, tmp_path):
+    save_scene(look(dated(*features), main=view), tmp_path / "dates.kex")
+    assert main(["render", str(tmp_path / "dates.kex"), "-o", str(tmp_path / "dates.svg")]) == 0
+    drawn = (tmp_path / "dates.svg").read_text()
+    assert ">2023-07<" in drawn and ">19500<" not in drawn
+
+
+def test_hover_text_and_the_table_speak_in_dates(launch):
+    app = launch(look(dated("day"), side="points"))
+
+    def hovered(x, y):
+        return app.settle().canvas.view.hover(Pointer(app.pixel(x, y)), app.document).lines
+
+    assert "day 2023-01-21" in hovered(*app.scene.positions[1])
+    assert hovered(DAYS[0] + 31.1, -0.9)[0] == "day 2023-02-01"
+    model = app.window.findChild(PointTable).model
+    assert model.data(model.index(1, 1)) == model.data(model.index(1, 1), Qt.ItemDataRole.EditRole) == "2023-01-21"
+    assert model.setData(model.index(1, 1), "2023-01-02 12:00")
+    assert not model.setData(model.index(1, 1), "19400") and "not a date" in app.messages[-1]
+    assert app.scene.data.items[1, 0] == DAYS[0] + 1.5
+    for notches in (60, -200, -600):
+        app.wheel(app.pixel(*app.scene.view.window.centre), notches)
+        assert hovered(*app.scene.view.window.centre)
