@@ -121,9 +121,10 @@ def describe_point(fitted: Fitted, row: int) -> list[str]:
 
 
 def describe_dates(data: Dataset, item: Array, within: Array) -> list[str]:
-    """A line for each of the item's first few dates, no more exact than `within` days of each feature."""
+    """A line with the item's first few dates, if it has any, no more exact than `within` days of each feature."""
     columns = [i for i, name in enumerate(data.features[: data.dimension]) if name in data.dates]
-    return [f"{data.features[i]} {date_text(item[i], within[i])}" for i in columns[:3]]
+    dates = [f"{data.features[i]} {date_text(item[i], within[i])}" for i in columns[:3]]
+    return [" · ".join(dates)] if dates else []
 
 
 def describe_place(fitted: Fitted, item: Array) -> str:

@@ -62,3 +62,9 @@ def test_hover_text_and_the_table_speak_in_dates(launch):
     for notches in (60, -200, -600):
         app.wheel(app.pixel(*app.scene.view.window.centre), notches)
         assert hovered(*app.scene.view.window.centre)
+
+
+def test_the_probe_is_at_a_date(tmp_path):
+    save_scene(look(dated("day"), main="probe"), tmp_path / "dates.kex")
+    assert main(["render", str(tmp_path / "dates.kex"), "-o", str(tmp_path / "probe.svg")]) == 0
+    assert "is at (2023-07-26)" in (tmp_path / "probe.svg").read_text()

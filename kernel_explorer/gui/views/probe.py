@@ -7,6 +7,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QWidget
 
 from kernel_explorer.basics import Array, counted, number
+from kernel_explorer.datasets.dates import date_text
 from kernel_explorer.engine.figures.probe import RunningSum
 from kernel_explorer.engine.naming import item_label
 from kernel_explorer.engine.probing import Probe
@@ -134,7 +135,10 @@ def _explanation(sheet: Sheet, probe: Probe) -> list[str]:
     if scene.data.kind == "text":
         subject = f"u is “{item if len(item) < 70 else item[:68] + '…'}”."
     elif probe.row is None:
-        subject = f"The probe u is at ({', '.join(map(number, item))})."
+        window = sheet.scene.view.window
+        axes = zip(item, scene.dated_axes, (window.width, window.height), strict=False)
+        place = [date_text(value, size / 500) if dated else number(value) for value, dated, size in axes]
+        subject = f"The probe u is at ({', '.join(place)})."
     else:
         subject = f"u is {item_label(scene.data, probe.row)}; select another to ask about it."
     votes = (
