@@ -10,6 +10,7 @@ from kernel_explorer.api.arguments import checked
 from kernel_explorer.basics import Array
 from kernel_explorer.datasets.dataset import Dataset
 from kernel_explorer.kernels import Kernel, Mapped
+from kernel_explorer.kernels.precomputed import NO_COLUMN
 from kernel_explorer.models import Model
 from kernel_explorer.scene.choices import opening_scene
 from kernel_explorer.scene.looking import fit_view, show_every_class
@@ -97,5 +98,7 @@ def _explored(scene: Scene, labels: dict[str, Any]) -> Explored:
             labels.get(name, int(name) if numeric and name.lstrip("-").isdecimal() else name) for name in data.classes
         ]
         y = np.array(values)[data.targets]
-    items = data.items[:, 1 + data.items[:, 0].astype(int)] if data.kind == "matrix" else data.items.copy()
+    items = data.items.copy()
+    if data.kind == "matrix":
+        items = items[:, 1 + items[items[:, 0] != NO_COLUMN, 0].astype(int)]
     return Explored(items, y, scene.full_kernel, scene.model, scene.scaled, data.test.copy())

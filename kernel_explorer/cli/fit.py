@@ -11,6 +11,7 @@ from kernel_explorer.engine.report import fitted_csv, report
 from kernel_explorer.engine.wording import proof_words, shown_gap, status_line
 from kernel_explorer.files.atomic import write_atomically
 from kernel_explorer.files.scene_file import SUFFIX, save_scene
+from kernel_explorer.files.tables.explanation import ROLES, Account, grouped
 from kernel_explorer.files.versions import same_file
 
 
@@ -31,7 +32,11 @@ def run(args: argparse.Namespace) -> int:
         save_scene(fitted.scene, args.save)
     if args.csv:
         write_atomically(args.csv, fitted_csv(fitted))
-    print(json.dumps(report(fitted)) if args.json else _in_words(fitted))
+    if args.json:
+        print(json.dumps(report(fitted, args.accounts)))
+    else:
+        print(_in_words(fitted, args.accounts))
+        args.accounts = []  # they need no note as well
     return exit_status(fitted)
 
 
@@ -39,7 +44,7 @@ def exit_status(fitted: Fitted) -> int:
     return 0 if fitted.fit.status in ("optimal", "stationary") else 1
 
 
-def _in_words(fitted: Fitted) -> str:
+def _in_words(fitted: Fitted, accounts: list[Account]) -> str:
     found, scene = report(fitted), fitted.scene
     features = ", ".join(found["features"][:8]) + (", …" if len(found["features"]) > 8 else "")
     values = ", ".join(
@@ -50,7 +55,7 @@ def _in_words(fitted: Fitted) -> str:
     rows = {
         "Data": f"{counted(found['n_points'], 'point')}{', standardised' * scene.scaled}",
         "Features": features,
-        "Target": found["target"] + (f" ({', '.join(found['classes'])})" if found["classes"] else ""),
+        "Target": (found["target"] or "none") + (f" ({', '.join(found['classes'])})" if found["classes"] else ""),
         "Model": f"{scene.model.title}, {values}{', no intercept' * (scene.model.values().get('intercept') is False)}",
         "Map": found["feature_map"],
         "Kernel": found["kernel"],
@@ -60,4 +65,5 @@ def _in_words(fitted: Fitted) -> str:
         "Proof": proof_words(fitted.fit),
     }
     lines = [*(f"{name:10} {text}" for name, text in rows.items() if text), found["message"]]
-    return "\n".join(map(printable, lines))
+    roles = [f"  {title:9}{line}" for role, title in ROLES.items() for line in grouped(accounts, role)]
+    return "\n".join(map(printable, [*["Columns"] * bool(roles), *roles, *lines]))

@@ -47,11 +47,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         parser.add_argument("--version", action="version", version=f"Kernel Explorer {version('kernel-explorer')}")
     command = importlib.import_module(f"kernel_explorer.cli.{name}")
     command.configure(parser)
+    from kernel_explorer.cli.options import all_notes
+
     try:
         args = parser.parse_args(arguments)
         with threadpool_limits(1, "blas"):  # small products lose by threads, and sums keep one order
             status: int = command.run(args)
-        for note in getattr(args, "notes", ()):
+        for note in all_notes(args):
             print(f"note: {note}", file=sys.stderr)
         if sys.stdout:
             sys.stdout.flush()

@@ -35,7 +35,8 @@ def number(text: str) -> float:
 
 def add_scene_options(parser: argparse.ArgumentParser, optional_source: bool = False) -> None:
     sets = ", ".join(GALLERY)
-    parser.set_defaults(notes=[])  # remarks on the input, kept until it is accepted so that a refusal is one line
+    # Remarks on the input, kept until it is accepted so that a refusal is one line; and what became of each column.
+    parser.set_defaults(notes=[], accounts=[])
     parser.add_argument(
         "source",
         metavar="SOURCE",
@@ -46,10 +47,12 @@ def add_scene_options(parser: argparse.ArgumentParser, optional_source: bool = F
     data.add_argument("--n", type=int, help="points of a generated data set")
     data.add_argument("--noise", type=number, help="its noise")
     data.add_argument("--seed", type=int, help="its seed")
-    data.add_argument("--features", metavar="A,B", help="columns, by name or by number from 1 (default: all numeric)")
-    data.add_argument("--target", metavar="COL", help="the label or target column")
+    data.add_argument("--features", metavar="A,B", help="columns, by name or by number from 1 (default: the numbers)")
+    data.add_argument("--target", metavar="COL", help="the label or target column, or none")
     data.add_argument("--task", choices=("classification", "regression"), help="how to read a numeric target")
     data.add_argument("--drop", metavar="A,B", help="classes to leave out")
+    data.add_argument("--exact-labels", action="store_true", default=None, help="take labels letter for letter")
+    data.add_argument("--encoding", metavar="NAME", help="the file's code page, such as cp1251 or shift_jis")
     data.add_argument("--scale", choices=("auto", "standard", "none"), help="standardise the features (default: auto)")
     data.add_argument("--test", metavar="FILE", type=Path, help="a file of test points")
     data.add_argument("--split", metavar="SHARE", type=number, help="hold out this share of each class, such as 0.25")
@@ -67,6 +70,8 @@ def add_scene_options(parser: argparse.ArgumentParser, optional_source: bool = F
 def scene_from(args: argparse.Namespace) -> Scene:
     """Options that are given override a saved scene's own values."""
     name = "moons" if args.source is None else args.source
+    if args.encoding and not args.test and (name in GALLERY or name.lower().endswith(SUFFIX)):
+        raise InputError("--encoding applies only to a data file.")
     saved = name.lower().endswith(SUFFIX)
     scene = _saved(args, Path(name)) if saved else _generated(args, name) if name in GALLERY else _imported(args)
     loaded = scene
@@ -132,13 +137,13 @@ def _pieces(kernel: Kernel) -> list[Kernel]:
 
 
 def _saved(args: argparse.Namespace, path: Path) -> Scene:
-    _refuse(args, "a saved scene", "n", "noise", "seed", "features", "target", "task", "drop")
+    _refuse(args, "a saved scene", "n", "noise", "seed", "features", "target", "task", "drop", "exact_labels")
     scene = open_scene(path)
     return replace(scene, data=_with_test(scene.data, args))
 
 
 def _generated(args: argparse.Namespace, name: str) -> Scene:
-    _refuse(args, "a built-in data set", "target", "task", "drop")
+    _refuse(args, "a built-in data set", "target", "task", "drop", "exact_labels")
     source = choices.gallery_source(name, args.n, args.noise, args.seed)
     data = choices.generate(source)
     if args.features is not None:
@@ -151,30 +156,43 @@ def _imported(args: argparse.Namespace) -> Scene:
         name = args.source or "“”"
         raise InputError(f"There is no file or built-in data set called {name}. Try moons, or see --help.")
     _refuse(args, "a file", "n", "noise", "seed")
-    table = tables.read_table(Path(args.source))
+    table = tables.read_table(Path(args.source), encoding=args.encoding)
     args.notes += table.notes
-    if args.kernel and parse_kernel(args.kernel).domain == "matrix":
-        _refuse(args, "a precomputed matrix", "features", "drop", "test")
-        data = tables.matrix_dataset(table, args.target, args.task)
-    else:
-        choice = _choice(args, table)
-        data = _with_test(tables.to_dataset(table, choice), args, choice.dropped)
+    domain = parse_kernel(args.kernel).domain if args.kernel else ""
+    if domain == "matrix":
+        _refuse(args, "a precomputed matrix", "features", "drop")
+        return _new_scene(_with_test(tables.matrix_dataset(table, args.target, args.task), args))
+    choice = _choice(args, table, as_text=domain == "text")
+    if args.exact_labels:
+        table = tables.with_exact_labels(table, choice)
+    if args.drop and choice.target is not None:
+        names = _listed(args.drop, tables.class_counts(table, choice.target))
+        choice = replace(choice, dropped=tables.classes_named(table, choice.target, names))
+    data = _with_test(tables.to_dataset(table, choice), args, choice.dropped)
+    args.accounts = tables.accounts(table, choice)
     if data.skipped_rows:
         args.notes.append(f"Skipped {counted(data.skipped_rows, 'row')} with missing values.")
+    args.notes += tables.choice_notes(table, choice, args.accounts)
     return _new_scene(data)
 
 
-def _choice(args: argparse.Namespace, table: tables.Table) -> tables.Choice:
+def _choice(args: argparse.Namespace, table: tables.Table, as_text: bool) -> tables.Choice:
     if args.drop and args.task == "regression":
         raise InputError("--drop leaves out classes, and with --task regression there are none.")
     tasks = MODELS[args.model].tasks if args.model else ()
     task: Any = args.task or ("classification" if args.drop or tasks == ("classification",) else None)
     features = None if args.features is None else _listed(args.features, table.names)
-    choice = tables.choose(table, features, args.target, task, prefer_regression="regression" in tasks)
-    if not args.drop:
-        return choice
-    names = _listed(args.drop, tables.class_counts(table, choice.target))
-    return replace(choice, dropped=tables.classes_named(table, choice.target, names))
+    needs_target = "novelty" not in tasks or bool(task)
+    choice = tables.choose(table, features, args.target, task, "regression" in tasks, needs_target, as_text)
+    if choice.target is None and (task or (tasks and needs_target)):
+        raise InputError("Only the one-class SVM learns without a target, and it takes neither --task nor --drop.")
+    return choice
+
+
+def all_notes(args: argparse.Namespace) -> list[str]:
+    """With the columns that were left out, unless a report has already told of them."""
+    accounts = getattr(args, "accounts", [])
+    return [*getattr(args, "notes", ()), *(f"Not used: {line}." for line in tables.grouped(accounts, "unused"))]
 
 
 def _listed(text: str, names: Container[str]) -> list[str]:
@@ -189,12 +207,12 @@ def _new_scene(data: Dataset, source: Source | None = None) -> Scene:
 def _with_test(data: Dataset, args: argparse.Namespace, dropped: frozenset[str] = frozenset()) -> Dataset:
     if not args.test:
         return data
-    table = tables.read_table(args.test)
-    args.notes += tables.held_out_notes(data, table) if data.kind in ("vector", "text") else []
+    table = tables.read_table(args.test, encoding=args.encoding)
+    args.notes += tables.held_out_notes(data, table)
     return tables.with_test_table(data, table, dropped)
 
 
 def _refuse(args: argparse.Namespace, what: str, *names: str) -> None:
     for name in names:
         if getattr(args, name) is not None:
-            raise InputError(f"--{name} does not apply to {what}.")
+            raise InputError(f"--{name.replace('_', '-')} does not apply to {what}.")

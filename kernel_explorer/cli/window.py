@@ -4,8 +4,9 @@ import argparse
 from pathlib import Path
 
 from kernel_explorer import lessons
-from kernel_explorer.cli.options import add_scene_options, scene_from
+from kernel_explorer.cli.options import add_scene_options, all_notes, scene_from
 from kernel_explorer.files.scene_file import SUFFIX
+from kernel_explorer.files.tables import UnclearTarget, grouped
 from kernel_explorer.files.versions import version_of
 from kernel_explorer.gui.startup import require_qt
 from kernel_explorer.scene.choices import opening_scene
@@ -21,10 +22,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     given = {name for name, value in vars(args).items() if value is not None and value is not False}
-    plain = given <= {"notes", "view", "theme", "source"}
+    plain = given <= {"notes", "accounts", "view", "theme", "source"}
     lesson = Path(args.source) if plain and args.source and args.source.lower().endswith(lessons.SUFFIX) else None
     file = version_of(Path(args.source)) if plain and args.source and args.source.lower().endswith(SUFFIX) else None
-    scene = opening_scene() if lesson or (plain and args.source is None) else scene_from(args)
+    unclear = None  # a table whose target the import dialog must ask for
+    try:
+        scene = opening_scene() if lesson or (plain and args.source is None) else scene_from(args)
+    except UnclearTarget:
+        if not plain:
+            raise
+        scene, unclear, args.notes = opening_scene(), Path(args.source), []
     require_qt(display=True)
     from kernel_explorer.gui.app import open_window, run_until_closed
     from kernel_explorer.gui.preferences import remember_table
@@ -35,10 +42,13 @@ def run(args: argparse.Namespace) -> int:
     for name in (args.source, args.test):
         if name and Path(name).is_file():
             remember_table(Path(name))
-    if args.notes:
-        window.document.announced.emit(" ".join(args.notes), False)
+    told = [f"The target is {line}." for line in grouped(args.accounts, "target")] + all_notes(args)
+    if told:
+        window.document.announced.emit(" ".join(told), False)
     if lesson:
         window.teaching.open_lesson(lesson)
+    elif unclear:
+        window.files.open(unclear)
     else:
         window.teaching.offer_tour()
     run_until_closed(window)

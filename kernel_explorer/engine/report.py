@@ -1,6 +1,8 @@
 """A fit as data: the JSON report, and the points with their α and f."""
 
 import math
+from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -10,10 +12,11 @@ from kernel_explorer.engine.fitted import Fitted
 from kernel_explorer.engine.wording import alphas, role_names
 from kernel_explorer.files.points_csv import points_csv
 from kernel_explorer.files.scene_file import model_name
+from kernel_explorer.files.tables import Account
 from kernel_explorer.kernels import expression, map_expression
 
 
-def report(fitted: Fitted) -> dict[str, Any]:
+def report(fitted: Fitted, accounts: Sequence[Account] = ()) -> dict[str, Any]:
     """Every key is always there; those that do not apply are None."""
     scene, data, fit = fitted.scene, fitted.scene.data, fitted.fit
     single, classifies = fitted.values.shape[1] == 1, fit.has_model and fit.task == "classification"
@@ -24,8 +27,9 @@ def report(fitted: Fitted) -> dict[str, Any]:
         "n_points": len(data.train),
         "n_test": int(data.test.sum()),
         "skipped_rows": data.skipped_rows,
-        "features": list(data.features),
-        "target": data.target,
+        "features": list(data.columns),
+        "target": data.target or None,
+        "columns": [asdict(account) for account in accounts] or None,
         "classes": present,
         "scaled": scene.scaled,
         "model": model_name(scene.model),

@@ -9,9 +9,12 @@ import numpy as np
 from kernel_explorer import pace
 from kernel_explorer.basics import Array, InputError
 from kernel_explorer.datasets.dataset import Dataset, label_values
+from kernel_explorer.datasets.dates import date_text
 from kernel_explorer.files.tables import choose, parse_table, to_dataset
+from kernel_explorer.files.tables.dates import looks_like_date
 from kernel_explorer.files.tables.marking import MARKS, guard, marked_target
 from kernel_explorer.files.tables.numerals import canonical, looks_numeric
+from kernel_explorer.kernels.precomputed import NO_COLUMN
 
 
 def points_csv(data: Dataset, extra: Mapping[str, Array]) -> str:
@@ -19,7 +22,7 @@ def points_csv(data: Dataset, extra: Mapping[str, Array]) -> str:
 
     The target's name gets a mark only where the plain table would be read back as something else.
     """
-    names = [*map(guard, _item_names(data)), guard(data.target)]
+    names = [*map(guard, _item_names(data)), guard(data.target or "class")]
     target = len(names) - 1
     columns = [*_item_columns(data), map(_label, data.labels.tolist()) if data.classes else _cells(data.targets)]
     if data.test.any():
@@ -45,9 +48,10 @@ def _item_names(data: Dataset) -> tuple[str, ...]:
 
 def _item_columns(data: Dataset) -> list[Iterable[str]]:
     if data.kind == "vector":
-        return [_cells(column) for column in data.items.T]
+        named = zip(data.features, data.items.T, strict=True)
+        return [map(date_text, column.tolist()) if name in data.dates else _cells(column) for name, column in named]
     if data.kind == "matrix":
-        return [(str(int(row) + 1) for row in data.items[:, 0])]
+        return [("" if row == NO_COLUMN else str(int(row) + 1) for row in data.items[:, 0])]
     return [map(_text, map(str, data.items))]
 
 
@@ -63,8 +67,8 @@ def _label(label: str) -> str:
 
 
 def _text(text: str) -> str:
-    """An item that stays text even if it looks like a number."""
-    return "'" + text if looks_numeric(text.strip()) else guard(text)
+    """An item that stays text even if it looks like a number or a date."""
+    return "'" + text if looks_numeric(text.strip()) or looks_like_date(text.strip()) else guard(text)
 
 
 def _written(rows: Iterable[Iterable[str]]) -> str:

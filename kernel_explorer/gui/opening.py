@@ -20,9 +20,8 @@ from kernel_explorer.scene.looking import fit_view
 from kernel_explorer.scene.scene import Split
 from kernel_explorer.scene.work import Work
 
-_FILTERS = (
-    "Data, scenes and lessons (*.kex *.kexl *.csv *.tsv *.txt *.data *.dat *.xlsx *.arff *.libsvm *.svm);;All files (*)"
-)
+_SUFFIXES = "kex kexl csv tsv txt data dat tab xlsx arff libsvm svm mat npy npz"
+_FILTERS = f"Data, scenes and lessons (*.{' *.'.join(_SUFFIXES.split())});;All files (*)"
 
 
 class Files:
@@ -43,7 +42,7 @@ class Files:
                 )
                 document.open(scene, Work.opened(scene, file))
             else:
-                self._import(self._read(chosen))
+                self._import(self._read(chosen), chosen)
             remember_file(chosen)
 
     def paste(self, text: str | None = None) -> None:
@@ -51,7 +50,7 @@ class Files:
             pasted = QApplication.clipboard().text() if text is None else text
             if not pasted.strip():
                 raise InputError("There is no table on the clipboard. Copy some cells in a spreadsheet first.")
-            self._import(wait_for(self._parent, "Reading…", lambda _: tables.parse_table(pasted)), pasted=True)
+            self._import(wait_for(self._parent, "Reading…", lambda _: tables.parse_table(pasted)), None)
 
     def open_test(self, path: Path | None = None) -> None:
         document = self._document
@@ -86,14 +85,17 @@ class Files:
             document.announced.emit(f"Saved {file.path.name}.", False)
 
     def _read(self, path: Path) -> tables.Table:
-        remember_table(path)
-        return wait_for(self._parent, f"Reading {path.name}…", lambda progress: tables.read_table(path, progress))
+        from kernel_explorer.gui.importing.encodings import read_with_progress
 
-    def _import(self, table: tables.Table, pasted: bool = False) -> None:
-        from kernel_explorer.gui.import_dialog import ImportDialog
+        remember_table(path)
+        return read_with_progress(self._parent, path)
+
+    def _import(self, table: tables.Table, path: Path | None) -> None:
+        """`path` is None for pasted cells."""
+        from kernel_explorer.gui.importing.dialog import ImportDialog
 
         document = self._document
-        dialog = ImportDialog(self._parent, table, document.theme)
+        dialog = ImportDialog(self._parent, table, document.theme, path)
         accepted = dialog.exec() == QDialog.DialogCode.Accepted
         data, scaled, dropped = dialog.data, dialog.scale.isChecked(), dialog.dropped
         dialog.deleteLater()
@@ -101,7 +103,7 @@ class Files:
             self._dropped[data.name] = dropped
             document.borrow(None)
             document.apply(lambda scene: load_data(scene, data, scaled=scaled and data.dimension > 0))
-            if pasted:  # the clipboard is no place to get them from again
+            if path is None:  # the clipboard is no place to get them from again
                 document.history.work.loaded = None
             if data.skipped_rows:
                 document.announced.emit(f"Skipped {counted(data.skipped_rows, 'row')} with missing values.", False)

@@ -11,6 +11,7 @@ from scipy.sparse import issparse
 
 from kernel_explorer.basics import Array, InputError, counted
 from kernel_explorer.kernels.base import BLOCK, Kernel
+from kernel_explorer.kernels.precomputed import NO_COLUMN
 from kernel_explorer.models import multiclass
 from kernel_explorer.models.base import Model, Task
 from kernel_explorer.models.columns import Names, by_name, only_column
@@ -212,7 +213,7 @@ def explicit_size(kernel: Kernel, items: Array) -> int | None:
 
 def _matrix_rows(rows: Array, count: int) -> Array:
     """Similarities to the `count` points of a given matrix, as items. Those lead with an index that f does not use."""
-    indexed = rows.shape[1:] == (count + 1,) and np.isin(rows[:, 0], np.arange(count)).all()
+    indexed = rows.shape[1:] == (count + 1,) and np.isin(rows[:, 0], np.arange(NO_COLUMN, count)).all()
     if rows.shape[1:] != (count,) and not indexed:
         raise InputError(f"The model needs a row of {count:,} similarities per point, not shape {rows.shape}.")
     return np.column_stack([np.zeros(len(rows)), rows[:, -count:]])

@@ -8,6 +8,7 @@ from kernel_explorer.analysis.copies import copy_groups
 from kernel_explorer.analysis.sampling import held_out
 from kernel_explorer.basics import MAX_CLASSES, MAX_SEED, Array, InputError
 from kernel_explorer.datasets.dataset import label_values
+from kernel_explorer.kernels.precomputed import NO_COLUMN
 from kernel_explorer.scene.scene import Scene, Split
 
 Ids = Array | frozenset[int] | tuple[int, ...]
@@ -100,6 +101,8 @@ def hold_out(scene: Scene, split: Split, keep_copies: bool = True) -> Scene:
     if not 0 <= split.seed <= MAX_SEED:
         raise InputError(f"The split's seed must be between 0 and {MAX_SEED}.")
     data = scene.data
+    if data.kind == "matrix" and (outside := data.items[:, 0] == NO_COLUMN).any():
+        data = data.take(~outside)  # the points of a test file have no column to be trained with
     strata = data.targets if data.classes else np.zeros(len(data), int)
     together = keep_copies and split.fraction > 0
     groups = copy_groups(data.items, data.kind) if together else np.arange(len(data))

@@ -20,7 +20,7 @@ from kernel_explorer.scene.edits import hold_out
 from kernel_explorer.scene.scene import Scene, Split
 from kernel_explorer.scene.settings.tuning import TuningSettings
 
-NOISE = Path(__file__).parent / "samples" / "duplicated-noise.csv"
+NOISE = Path(__file__).parents[1] / "tables" / "duplicated-noise.csv"
 
 COPIED = {
     "measurements": lambda r: r.normal(size=(60, 3)),

@@ -27,10 +27,10 @@ def load(text, **options):
     [
         ("y,Class,label\n1,2,0\n3,4,1\n", (0, 1), 2),
         ("y,Class,z\n1,2,0\n3,4,1\n", (0, 2), 1),
-        ("a,sort,place,b\n1,p,q,2\n3,p,q,4\n", (0, 3), 1),
+        ("a,b,place,sort\n1,2,p,q\n3,4,q,p\n", (0, 1), 3),
         ("a,b,c\n1,2,0\n2,4,1\n", (0, 1), 2),
         ("a,b,c,remark\n1,2,0,\n2,4,1,odd\n2,4,1,\n", (0, 1), 2),
-        ("name,a,b,result\n" + "".join(f"p{i},{i * i},1,{'ab'[i % 2]}\n" for i in range(20)), (1, 2), 3),
+        ("name,a,b,result\n" + "".join(f"p{i},{i * i},{i % 3},{'ab'[i % 2]}\n" for i in range(20)), (1, 2), 3),
         ("a,b,f\n1,2,0\n2,4,1\n", (0, 1), 2),
     ],
 )
@@ -72,10 +72,10 @@ def test_only_chosen_columns_skip_or_refuse_a_row():
     assert (len(data), data.skipped_rows) == (3, 0)
 
 
-def test_text_cannot_be_a_coordinate_or_a_value():
+def test_free_text_cannot_be_a_coordinate_nor_a_name_a_value():
     for options in ({"features": ["x", "place"]}, {"task": "regression"}):
         with pytest.raises(InputError, match=r"holds text.*line 2"):
-            load("x,place,label\n1,here,a\n2,there,b\n", **options)
+            load("x,place,label\n1,just over here,a\n2,far over there,b\n", **options)
 
 
 def test_dropping_classes_down_to_the_limit():

@@ -184,7 +184,7 @@ REFUSED = {
     "Line 2 has a NUL": b"x,label\n1\x002,a\n3,b\n",
     "no data": b"",
     "50,000 points": "1,a\n" * (MAX_POINTS + 1),
-    "1,001 features": ("1," * 1001 + "a\n") * 2,
+    "1,001 features": "1," * 1001 + "a\n" + "2," * 1001 + "b\n",
     "Line 1.*1,000 features": "1," * 6000 + "a\n",
     "Line 1 is longer": "1," * 600_000,
 }

@@ -15,7 +15,8 @@ from kernel_explorer.files.tables.matrix import with_test_matrix
 from kernel_explorer.gui import export
 from kernel_explorer.gui.theme import LIGHT
 from kernel_explorer.kernels import Precomputed
-from kernel_explorer.scene.scene import Scene
+from kernel_explorer.scene.edits import hold_out
+from kernel_explorer.scene.scene import Scene, Split
 from kernel_explorer.scene.view import VIEWS
 
 RNG = np.random.default_rng(0)
@@ -107,3 +108,8 @@ def test_every_view_draws_it_as_it_draws_a_split(view, qapp):
 def test_test_files_that_do_not_fit(test, message):
     with pytest.raises(InputError, match=message):
         scene_of(csv(TRAIN, header=True), test)
+
+
+def test_a_drawn_split_replaces_the_test_file():
+    scene = hold_out(scene_of(libsvm(TRAIN), libsvm(TEST)), Split(0.25))
+    assert (len(scene.data), scene.data.test.sum(), fit_scene(scene).fit.has_model) == (N, 5, True)

@@ -3,7 +3,7 @@
 import pytest
 
 from kernel_explorer.basics import InputError
-from kernel_explorer.files.tables import choose, parse_table, read_table, to_dataset
+from kernel_explorer.files.tables import accounts, choice_notes, choose, grouped, parse_table, read_table, to_dataset
 
 PLAIN = "w,h,kind\n1.5,2,cat\n-3,4.25,dog\n5,0.5,cat\n7,8,dog\n"
 BODY = PLAIN.partition("\n")[2]
@@ -69,7 +69,7 @@ def test_no_header(text):
 
 @pytest.mark.parametrize("header", ["0,1,label", "0,1,2", "2019,2020,class"])
 def test_numbers_as_column_names(header):
-    assert load(f"{header}\n" + "0.5,1.5,1\n" * 4).items.tolist() == [[0.5, 1.5]] * 4
+    assert load(f"{header}\n" + "0.5,1.5,1\n2.5,3.5,0\n" * 2).items.tolist() == [[0.5, 1.5], [2.5, 3.5]] * 2
 
 
 @pytest.mark.parametrize(
@@ -145,7 +145,10 @@ def test_refusals_name_the_line_and_the_cause(text, message):
 
 
 def test_notes_tell_what_was_decided():
-    notes = " ".join(parse_table("Pets\nid,x,x,kind\n1,1,2,cat\n2,3,4,Cat\n3,5,6,cat\n4,7,8,dog\n").notes)
+    table = parse_table("Pets\nid,x,x,kind\n1,1,2,cat\n2,3,4,Cat\n3,5,6,cat\n4,7,1,dog\n")
+    choice = choose(table)
+    told = accounts(table, choice)
+    notes = " ".join([*table.notes, *choice_notes(table, choice, told), *grouped(told, "unused")])
     for part in ("Line 1", "“Pets”", "“id”", "“x (2)”", "“Cat” as “cat”"):
         assert part in notes
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QInputDialog, QProgressDialog, QPush
 from kernel_explorer import pace
 from kernel_explorer.files import tables
 from kernel_explorer.files.scene_file import open_scene
-from kernel_explorer.gui.import_dialog import ImportDialog
+from kernel_explorer.gui.importing.dialog import ImportDialog
 from kernel_explorer.gui.preferences import recent_files
 from kernel_explorer.scene.choices import load_gallery
 from tests.driver import LEFT, NO_KEY, pixels_of, when_shown
@@ -68,7 +68,7 @@ def test_a_broken_file_leaves_the_scene_untouched(launch, tmp_path, name, conten
 
 
 def test_a_long_load_shows_progress_and_can_be_cancelled(launch, monkeypatch, tmp_path):
-    def endless(path, progress):
+    def endless(path, progress, encoding):
         while not threading.Event().wait(0.005):
             progress(0.5)
             pace.checkpoint()

@@ -1,9 +1,13 @@
 import pytest
-from PySide6.QtWidgets import QToolButton
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QInputDialog, QToolButton
 
 from kernel_explorer.files.tables import parse_table
-from kernel_explorer.gui.import_dialog import ImportDialog
+from kernel_explorer.gui.importing.column_list import KIND, ROLE, WHY
+from kernel_explorer.gui.importing.dialog import ImportDialog
 from kernel_explorer.gui.theme import THEMES
+from tests.driver import when_shown
+from tests.files.test_tables_roles import text_of
 
 
 @pytest.fixture
@@ -33,3 +37,53 @@ def test_a_matrix_s_target_is_read_as_the_menu_says(dialog_for):
     dialog.matrix.click()
     pick(dialog.reading, "Values to regress on")
     assert (dialog.data.kind, dialog.data.classes, dialog.data.targets.tolist()) == ("matrix", (), [1, 2, 3, 1])
+
+
+def cell(dialog, row, column):
+    return dialog.columns.topLevelItem(row).text(column)
+
+
+def change(qtbot, dialog, row, column, text):
+    """Click a kind or a role, and pick from its menu."""
+    columns = dialog.columns
+    place = columns.visualRect(columns.model().index(row, column)).center()
+    qtbot.mouseClick(columns.viewport(), Qt.MouseButton.LeftButton, pos=place)
+    next(action for action in columns.menu.actions() if action.text() == text).trigger()
+    columns.menu.close()
+    qtbot.wait(1)
+
+
+def test_it_asks_for_an_unclear_target_and_every_role_can_be_changed(qtbot, dialog_for):
+    dialog = dialog_for(text_of("Gender:answer Height:real Floor:rating Weight:real"))
+    dialog.show()
+    assert not dialog.ok.isEnabled() and cell(dialog, 0, WHY) == cell(dialog, 3, WHY) == "It could be the target."
+    change(qtbot, dialog, 3, ROLE, "Target")
+    assert (dialog.data.target, dialog.data.features) == ("Weight", ("Height", "Floor"))
+    change(qtbot, dialog, 0, ROLE, "Feature")
+    change(qtbot, dialog, 1, ROLE, "Not used")
+    change(qtbot, dialog, 2, KIND, "Category")
+    assert (dialog.data.columns, dialog.data.dimension) == (("Gender", "Floor"), 7)
+    pick(dialog.target, "No target")
+    assert dialog.data.target == "" and dialog.ok.isEnabled()
+
+
+def test_it_names_the_column_whose_gaps_cost_rows(dialog_for):
+    dialog = dialog_for("a,b,label\n1,,p\n2,3,q\n3,4,p\n4,6,q\n")
+    assert cell(dialog, 1, WHY).startswith("Its gaps cost 1 row.") and "1 in “b”" in dialog.message.text()
+
+
+def test_the_encoding_can_be_changed_or_is_asked_for(launch, tmp_path, monkeypatch):
+    def check(dialog, title):
+        pick(dialog.encoding, title)
+        dialog.ok.click()
+
+    monkeypatch.setattr(QInputDialog, "getItem", lambda *_, **__: ("Japanese (Shift JIS)", True))
+    app = launch()
+    for labels, codec, title in (
+        (("кот", "пёс"), "cp1251", "Cyrillic (Windows)"),
+        (("、", "。"), "cp932", "Japanese (Shift JIS)"),
+    ):
+        (tmp_path / "t.csv").write_bytes("x,label\n1,{}\n2,{}\n".format(*labels).encode(codec))
+        when_shown(ImportDialog, lambda dialog, title=title: check(dialog, title))
+        app.window.files.open(tmp_path / "t.csv")
+        assert app.scene.data.classes == labels

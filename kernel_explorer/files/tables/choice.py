@@ -1,23 +1,39 @@
-"""Which columns are the features and the target, and whether the target holds classes."""
+"""The second step in choosing columns: from their kinds to their roles."""
 
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-import numpy as np
-
-from kernel_explorer.basics import MAX_CLASSES, InputError
-from kernel_explorer.datasets.dataset import looks_continuous
+from kernel_explorer.basics import InputError
+from kernel_explorer.files.tables import names
 from kernel_explorer.files.tables.labels import label_key
-from kernel_explorer.files.tables.table import TARGET_NAMES, Column, Table, Task
+from kernel_explorer.files.tables.table import Column, Table, Task
+from kernel_explorer.files.tables.target import (
+    Target,
+    UnclearTarget,
+    default_target,
+    default_task,
+    holds_classes,
+    restates,
+)
 from kernel_explorer.files.tables.wording import listed, quoted
+
+NO_TARGET = "none"
+CHOSEN = "you chose it"
+
+_MOST_LEVELS = 50  # of a category that is encoded unasked, where there are others
 
 
 @dataclass(frozen=True)
 class Choice:
     features: tuple[int, ...]
-    target: int
+    target: int | None
     task: Task
     dropped: frozenset[str] = frozenset()  # class labels to leave out
+    as_text: bool = False  # the one feature is compared as text, whatever its kind
+    lenient: frozenset[int] = frozenset()  # features in which a cell that is no number costs its row, not the file
+    why_target: str = field(default=CHOSEN, compare=False)
+    features_given: bool = field(default=True, compare=False)
 
 
 def choose(
@@ -26,19 +42,37 @@ def choose(
     target: str | None = None,
     task: Task | None = None,
     prefer_regression: bool = False,
+    needs_target: bool = True,
+    as_text: bool = False,
 ) -> Choice:
     """Columns are given by name or by number from 1. Whatever is not given takes its default."""
-    chosen = tuple(find_column(table, name) for name in features or ())
-    at = _default_target(table, chosen) if target is None else find_column(table, target)
-    return Choice(chosen or default_features(table, at), at, task or default_task(table, at, prefer_regression))
+    given = tuple(find_column(table, name) for name in features or ())
+    found: Target | None
+    if target is None:
+        found = default_target(table, given) if needs_target else _labels_if_any(table, given)
+    elif target.casefold() == NO_TARGET and target not in table.names:
+        found = None
+    else:
+        found = Target(_find_target(table, target), CHOSEN)
+    at = found.column if found else None
+    chosen = given or default_features(table, at, as_text)
+    return Choice(
+        chosen,
+        at,
+        task or ("classification" if at is None else default_task(table, at, prefer_regression)),
+        as_text=as_text,
+        # One or two features are the picture itself, so a slip in them is worth stopping for.
+        lenient=frozenset(i for i in chosen if not given and len(chosen) > 2 and table.columns[i].faults),
+        why_target=found.why if found else "",
+        features_given=bool(given),
+    )
 
 
 def columns_named(table: Table, name: str) -> list[int]:
     """The column of exactly this name, or else those that differ from it only in spelling."""
-    names = table.names
-    if name in names:
-        return [names.index(name)]
-    return [i for i, other in enumerate(names) if label_key(other) == label_key(name)]
+    if name in table.names:
+        return [table.names.index(name)]
+    return [i for i, other in enumerate(table.names) if label_key(other) == label_key(name)]
 
 
 def find_column(table: Table, name: str) -> int:
@@ -52,52 +86,83 @@ def find_column(table: Table, name: str) -> int:
     raise InputError(f"There is no column {quoted(name)}. The {len(table.columns)} columns are {listed(table.names)}.")
 
 
-def _distinct(column: Column) -> int:
-    return len(set(column.labels()) - {None})
-
-
-def _default_target(table: Table, features: Sequence[int]) -> int:
-    if table.declared and table.declared[0] not in features:
-        return table.declared[0]
+def default_features(table: Table, target: int | None, as_text: bool = False) -> tuple[int, ...]:
+    """The first of these groups that has any column."""
     columns = table.columns
-    for name in TARGET_NAMES:
-        for i, column in enumerate(columns):
-            if column.name.lower() == name and i not in features:
-                return i
-    free = [i for i in table.having("data") if i not in features]
-    if not free:
-        raise InputError("No column is left to be the target.")
-    texts = [i for i in free if not columns[i].numeric]
-    numbers = [i for i in free if columns[i].numeric]
-    if texts and not numbers and not any(columns[i].numeric for i in features):
-        return min(reversed(texts), key=lambda i: _distinct(columns[i]))
-    if len(texts) == len(numbers) == 1 and not features:
-        different = _distinct(columns[texts[0]])
-        if different > max(0.8 * table.n_rows, _distinct(columns[numbers[0]])):
-            return numbers[0]  # free text beside a numeric label
-    filled = [i for i in texts if columns[i].missing.mean() <= 0.5]  # a few remarks in the margin are not labels
-    recurring = [i for i in filled if _distinct(columns[i]) <= max(MAX_CLASSES, 0.8 * table.n_rows)]  # nor are names
-    return (recurring or filled)[0] if filled else (numbers or free)[-1]
+    free = [i for i, column in enumerate(columns) if i != target and not column.aside]
+    sound = [i for i in free if not unfit_as_feature(table, i, target)]
+
+    def of_kind(kind: str, among: list[int] = sound) -> list[int]:
+        return [i for i in among if columns[i].kind == kind]
+
+    def most_varied(among: list[int]) -> list[int]:
+        return sorted(among, key=lambda i: (names.says_prose(columns[i].name), columns[i].distinct))[-1:]
+
+    def numbers() -> list[int]:
+        """A constant x2 beside x1, or a blank pixel, keeps its place. Our own exports declare their dates too."""
+        varied = of_kind("number") + [i for i in of_kind("date") if columns[i].declared == "input"]
+        series = Counter(names.series(columns[i].name) for i in varied)
+        flat = [i for i in of_kind("constant") if columns[i].numeric and not columns[i].missing.any()]
+        return sorted(varied + [i for i in flat if (name := names.series(columns[i].name)) and series[name]])
+
+    def strings() -> list[int]:
+        unnamed = [i for i in of_kind("identifier") if not names.says_identifier(columns[i].name)]
+        return most_varied([i for i in unnamed if not columns[i].numeric])
+
+    groups = (
+        lambda: most_varied(of_kind("text")) or strings() or most_varied(of_kind("category")) if as_text else [],
+        numbers,
+        lambda: most_varied(of_kind("text")),
+        lambda: of_kind("date")[:1],
+        lambda: [i for i in of_kind("category") if columns[i].distinct <= _MOST_LEVELS],
+        lambda: [i for i in free if columns[i].kind in ("number", "date") and not _leaks(table, i, target)],
+        lambda: of_kind("category"),
+        strings,
+        lambda: [i for i in of_kind("constant") if columns[i].numeric and columns[i].present],
+    )
+    if found := next(filter(None, (group() for group in groups)), None):
+        return tuple(found)
+    beside = "" if target is None else f" beside the target {quoted(table.names[target])}"
+    advice = " Only the one-class SVM needs no target." * (len(columns) == 1)
+    left = [f"{quoted(columns[i].name)}: {columns[i].why}" for i in free[:3]]
+    raise InputError(f"There is no column of features{beside}{' (' + '; '.join(left) + ')' if left else ''}.{advice}")
 
 
-def default_features(table: Table, target: int) -> tuple[int, ...]:
-    free = [i for i in table.having("data") if i != target]
-    if numbers := tuple(i for i in free if table.columns[i].numeric):
-        return numbers
-    if not free:
-        raise InputError(f"There is no column of features beside the target {quoted(table.names[target])}.")
-    return (max(free, key=lambda i: _distinct(table.columns[i])),)
+def unfit_as_feature(table: Table, index: int, target: int | None) -> str:
+    """Why a column is left out although its kind would do."""
+    column = table.columns[index]
+    if column.declared == "input" or column.kind in ("constant", "identifier"):
+        return ""
+    if column.is_mostly_empty and column.kind != "category":
+        return f"it is empty in {table.n_rows - column.present:,} of {table.n_rows:,} rows"
+    if column.is_messy and column.kind in ("number", "date"):
+        return f"{len(column.faults):,} of its cells cannot be read. {column.complaint.removesuffix('.')}"
+    return "it gives the target away" * _leaks(table, index, target)
 
 
-def default_task(table: Table, target: int, prefer_regression: bool = False) -> Task:
-    if table.declared and table.declared[0] == target:
-        return table.declared[1]
-    column = table.columns[target]
-    if column.values is None:
-        return "classification"
-    values = np.unique(column.values[~np.isnan(column.values)])
-    says_classes = column.name.lower() in ("label", "class")
-    if says_classes and not prefer_regression and (values == np.round(values)).all():
-        return "classification"  # even too many: they are refused, not quietly regressed on
-    preferred = prefer_regression and len(values) > 2 and not says_classes
-    return "regression" if preferred or looks_continuous(values) else "classification"
+def _leaks(table: Table, index: int, target: int | None) -> bool:
+    column: Column = table.columns[index]
+    return target is not None and names.may_say_outcome(column.name) and restates(table.columns[target], column)
+
+
+def _find_target(table: Table, name: str) -> int:
+    """Under a header of 0, 1, 2, “1” is the name of one column and the number of another. Labels settle which."""
+    named = find_column(table, name)
+    numbered = int(name) - 1 if name.isdecimal() and len(name) < 9 else -1
+    if 0 <= numbered < len(table.columns) and holds_classes(table.columns[numbered]):
+        return named if holds_classes(table.columns[named]) else numbered
+    return named
+
+
+def _labels_if_any(table: Table, features: Sequence[int]) -> Target | None:
+    """For a model that needs no target, but shows labels where there are some."""
+    try:
+        found = default_target(table, features)
+    except UnclearTarget as unclear:
+        named = [i for i in unclear.candidates if table.columns[i].kind == "category"]
+        return Target(named[-1], "it holds labels") if named and table.columns[named[-1]].has_few_values else None
+    except InputError:
+        return None
+    column = table.columns[found.column]
+    labels = (holds_classes(column) or column.kind == "constant") and column.has_few_values and len(table.columns) > 1
+    return found if labels or found.column == table.target else None

@@ -1,19 +1,21 @@
 """From a table and a choice of its columns to a data set."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from kernel_explorer import pace
 from kernel_explorer.basics import MAX_CLASSES, MAX_FEATURES, Array, InputError, check_count
-from kernel_explorer.datasets.dataset import Dataset, encode_labels, label_order
+from kernel_explorer.datasets.dataset import Dataset, Level, encode_labels, label_order
 from kernel_explorer.files.tables.choice import Choice
-from kernel_explorer.files.tables.labels import class_labels, label_key
+from kernel_explorer.files.tables.labels import as_typed, column_labels, label_key
 from kernel_explorer.files.tables.table import Column, Table
 from kernel_explorer.files.tables.wording import listed, quoted
+
+UNLABELLED = "points"  # the one class of a table without a target
 
 
 @dataclass(frozen=True)
@@ -25,11 +27,13 @@ class Selection:
     answers: Array  # labels as text, or target values
     kind: Literal["vector", "text"]
     skipped: int
+    names: tuple[str, ...]  # of the features, a category having one for each level
+    levels: tuple[Level, ...]
 
 
 def class_counts(table: Table, target: int) -> dict[str, int]:
     """How many rows have each label, in the order of the classes."""
-    counts = Counter(label for label in class_labels(table, target) if label is not None)
+    counts = Counter(label for label in column_labels(table.columns[target]) if label is not None)
     labels = list(counts)
     return {labels[i]: counts[labels[i]] for i in label_order(labels)}
 
@@ -44,47 +48,102 @@ def classes_named(table: Table, target: int, names: Sequence[str]) -> frozenset[
     return frozenset(name if name in labels else by_key[label_key(name)] for name in names)
 
 
+def with_exact_labels(table: Table, choice: Choice) -> Table:
+    """The table with its classes, and the categories among its features, taken letter for letter."""
+    labelled = labelled_columns(table, choice)
+    columns = (as_typed(column) if i in labelled else column for i, column in enumerate(table.columns))
+    return replace(table, columns=tuple(columns))
+
+
+def labelled_columns(table: Table, choice: Choice) -> list[int]:
+    target = [choice.target] if choice.target is not None and choice.task == "classification" else []
+    return target + [i for i in choice.features if encoding_of(table, choice, i) == "levels"]
+
+
 def to_dataset(table: Table, choice: Choice) -> Dataset:
     check_count(len(choice.features), MAX_FEATURES, "features")
     selection = select(table, choice)
     targets, classes = encoded(table, choice, selection)
-    names = table.names
+    columns = [table.columns[i] for i in choice.features if encoding_of(table, choice, i) == "number"]
     return Dataset(
         selection.items,
         targets,
         classes,
-        features=tuple(names[i] for i in choice.features),
-        target=names[choice.target],
+        features=selection.names,
+        target="" if choice.target is None else table.names[choice.target],
         kind=selection.kind,
         test=held_out_rows(table, choice)[selection.rows],
         name=table.name,
         skipped_rows=selection.skipped,
-        file_columns=names,
+        file_columns=table.names,
+        dates=tuple(column.name for column in columns if column.dated),
+        levels=selection.levels,
     )
 
 
-def select(table: Table, choice: Choice) -> Selection:
-    _check(table, choice)
-    features = [table.columns[i] for i in choice.features]
-    target = table.columns[choice.target]
-    text = len(features) == 1 and not features[0].numeric
-    coordinates = [] if text else [_numbers(table, column) for column in features]
-    answers = _numbers(table, target) if choice.task == "regression" else _labels(table, choice.target)
+def encoding_of(table: Table, choice: Choice, index: int) -> Literal["number", "levels", "text"]:
+    """How a feature reaches the model."""
+    column, alone = table.columns[index], len(choice.features) == 1
+    if alone and (choice.as_text or column.kind == "text" or (column.kind == "identifier" and not column.numeric)):
+        return "text"
+    return "number" if column.numeric and column.kind not in ("category", "text") else "levels"
 
-    wanted = np.array([answer not in choice.dropped for answer in answers.tolist()])
+
+def wanted_rows(table: Table, choice: Choice) -> Array:
+    """Those whose class is not left out."""
+    if choice.target is None or not choice.dropped:
+        return np.ones(table.n_rows, bool)
+    return np.array([label not in choice.dropped for label in column_labels(table.columns[choice.target])])
+
+
+def gaps(table: Table, choice: Choice, index: int) -> Array:
+    """The rows that a column in use costs. To a category, a gap is a level of its own."""
+    column = table.columns[index]
+    if index == choice.target:
+        labelled = choice.task == "classification" and not column.numeric
+        return np.array([label is None for label in column_labels(column)]) if labelled else column.missing
+    encoding = encoding_of(table, choice, index)
+    if encoding == "number" and column.values is not None:
+        return np.isnan(column.values)
+    return column.missing if encoding == "text" else np.zeros(table.n_rows, bool)
+
+
+def select(table: Table, choice: Choice, levels: Sequence[Level] | None = None) -> Selection:
+    """`levels` are those of the training data, for a test file. A value that is not among them is all zeros."""
+    _check(table, choice)
+    answers, wanted = _answers(table, choice), wanted_rows(table, choice)
     if not wanted.any():
         raise InputError("Every class is dropped: keep at least one.")
+    used = [*choice.features, *([] if choice.target is None else [choice.target])]
     incomplete = np.zeros(table.n_rows, bool)
-    for column in (*features, target):
+    for i in used:
         pace.checkpoint()
-        incomplete |= column.missing
-    rows = np.flatnonzero(wanted & ~incomplete)
+        incomplete |= gaps(table, choice, i)
+    rows, skipped = np.flatnonzero(wanted & ~incomplete), int((wanted & incomplete).sum())
     if not len(rows):
         row = int(wanted.argmax())
-        gap = next(column for column in (*features, target) if column.missing[row])
-        raise InputError(f"No row is complete: line {table.lines[row]}, for one, has no value for {quoted(gap.name)}.")
-    items = np.array(features[0].texts, dtype=object)[rows] if text else _stacked(coordinates, rows)
-    return Selection(rows, items, answers[rows], "text" if text else "vector", int((wanted & incomplete).sum()))
+        gap = next(table.names[i] for i in used if gaps(table, choice, i)[row])
+        raise InputError(f"No row is complete: line {table.lines[row]}, for one, has no value for {quoted(gap)}.")
+    first = table.columns[choice.features[0]]
+    if encoding_of(table, choice, choice.features[0]) == "text":
+        texts = np.array(first.shown(table.n_rows) if first.numeric else first.texts, dtype=object)
+        return Selection(rows, texts[rows], answers[rows], "text", skipped, (first.name,), ())
+    features = list(_features(table, choice, rows, levels))
+    check_count(len(features), MAX_FEATURES, "features")
+    items = np.empty((len(rows), len(features)))
+    for i, (_, values, level) in enumerate(features):
+        pace.checkpoint()
+        items[:, i] = values[rows] == level.value if level else values[rows]
+    items.flags.writeable = False  # spares the Dataset a copy
+    names, found = tuple(name for name, _, _ in features), tuple(level for _, _, level in features if level)
+    return Selection(rows, items, answers[rows], "vector", skipped, names, found)
+
+
+def spelt_as(labels: Sequence[str | None], known: Sequence[str | None]) -> list[str | None]:
+    """Each label in the spelling that `known` has for it, if any."""
+    loose = {label_key(label): label for label in known if label is not None}
+    spellings = {label: loose.get(label_key(label), label) for label in set(labels) - set(known) if label is not None}
+    return [None if label is None else spellings.get(label, label) for label in labels]
 
 
 def encoded(table: Table, choice: Choice, selection: Selection) -> tuple[Array, tuple[str, ...]]:
@@ -92,7 +151,7 @@ def encoded(table: Table, choice: Choice, selection: Selection) -> tuple[Array, 
     if choice.task == "regression":
         return selection.answers, ()
     targets, classes = encode_labels(selection.answers.tolist())
-    if len(classes) > MAX_CLASSES:
+    if len(classes) > MAX_CLASSES and choice.target is not None:
         raise InputError(
             f"Column {quoted(table.names[choice.target])} has {len(classes):,} classes, more than the limit of "
             f"{MAX_CLASSES}: choose another target, drop some classes, or read it as values to regress on."
@@ -100,40 +159,99 @@ def encoded(table: Table, choice: Choice, selection: Selection) -> tuple[Array, 
     return targets, classes
 
 
+def known_targets(data: Dataset, table: Table, selection: Selection) -> Array:
+    """The targets of a test file's rows, as `data` counts them."""
+    if not data.classes:
+        return selection.answers
+    index: dict[str | None, int] = {label: i for i, label in enumerate(data.classes)}
+    if not data.target:
+        return np.zeros(len(selection.rows), int)
+    targets = [index.get(label) for label in spelt_as(selection.answers.tolist(), data.classes)]
+    if None in targets:
+        at = targets.index(None)
+        raise InputError(
+            f"Line {table.lines[selection.rows[at]]} of the test file has the label {quoted(selection.answers[at])}, "
+            f"which is not among the classes {listed(data.classes, len(data.classes))}."
+        )
+    return np.array(targets)
+
+
 def held_out_rows(table: Table, choice: Choice) -> Array:
-    for i in table.having("split"):
-        if i != choice.target:
-            return np.array([str(text).lower() == "test" for text in table.columns[i].texts])
+    for i, column in enumerate(table.columns):
+        if column.is_split and i != choice.target:
+            return np.array([str(text).lower() == "test" for text in column.texts])
     return np.zeros(table.n_rows, bool)
 
 
 def _check(table: Table, choice: Choice) -> None:
     if not choice.features:
         raise InputError("Choose at least one feature.")
-    for i, times in Counter((*choice.features, choice.target)).items():
+    for i, times in Counter(each for each in (*choice.features, choice.target) if each is not None).items():
         column = table.columns[i]
         if times > 1:
             how = "both as a feature and as the target" if i == choice.target else "twice"
             raise InputError(f"Column {quoted(column.name)} is chosen {how}.")
-        if column.missing.all():
+        if not column.present and (i == choice.target or column.kind != "category"):
             raise InputError(f"Column {quoted(column.name)} has no values.")
+        if i == choice.target:
+            continue
+        encoding = encoding_of(table, choice, i)
+        if encoding == "number" and column.faults and i not in choice.lenient:
+            raise InputError(column.complaint)
+        if encoding == "levels" and column.kind in ("text", "identifier"):
+            raise InputError(f"{_holds_text(table, column)} Text can only be the one feature.")
 
 
-def _numbers(table: Table, column: Column) -> Array:
+def _features(
+    table: Table, choice: Choice, rows: Array, known: Sequence[Level] | None
+) -> Iterator[tuple[str, Array, Level | None]]:
+    """Each feature's name, its column's numbers or labels, and the level that it marks."""
+    taken = set(table.names)
+    for i in choice.features:
+        column = table.columns[i]
+        if column.values is not None and encoding_of(table, choice, i) == "number":
+            yield column.name, column.values, None
+            continue
+        labels = np.array(column_labels(column), dtype=object)
+        if known is not None:
+            own = [level for level in known if level.column == column.name]
+            labels = np.array(spelt_as(labels.tolist(), [level.value for level in own]), dtype=object)
+            yield from ((level.feature, labels, level) for level in own)
+            continue
+        present = set(labels[rows].tolist())
+        values = [label for label in present if label is not None]
+        if len(present) > MAX_FEATURES:
+            raise InputError(f"Column {quoted(column.name)} has {len(present):,} values, too many to encode.")
+        for value in [*(values[at] for at in label_order(values)), *present & {None}]:
+            name = f"{column.name} is missing" if value is None else f"{column.name} = {value}"
+            while name in taken:
+                name += "′"
+            taken.add(name)
+            yield name, labels, Level(name, column.name, value)
+
+
+def _answers(table: Table, choice: Choice) -> Array:
+    if choice.target is None:
+        return np.full(table.n_rows, UNLABELLED, dtype=object)
+    column = table.columns[choice.target]
+    if choice.task == "classification":
+        return _labels(table, column)
     if column.values is None:
-        row = int(column.missing.argmin())
-        example = quoted(column.texts[row] or "")
-        raise InputError(
-            f"Column {quoted(column.name)} holds text, not numbers: line {table.lines[row]} has {example}."
-        )
+        raise InputError(f"{_holds_text(table, column)} Names cannot be regressed on.")
     if column.faults:
         raise InputError(column.complaint)
     return column.values
 
 
-def _labels(table: Table, target: int) -> Array:
+def _holds_text(table: Table, column: Column) -> str:
+    row = int(column.missing.argmin())
+    example = quoted(column.labels(row + 1)[row] or "")
+    return f"Column {quoted(column.name)} holds text, not numbers: line {table.lines[row]} has {example}."
+
+
+def _labels(table: Table, column: Column) -> Array:
     """A word among numeric labels is a class if it recurs, as in 1, 2, 3+, and a typo if it does not."""
-    column, labels = table.columns[target], class_labels(table, target)
+    labels = column_labels(column)
     counts = Counter(labels)
     for row in column.faults:
         if counts[labels[row]] == 1:
@@ -142,12 +260,3 @@ def _labels(table: Table, target: int) -> Array:
             where = f"Line {table.lines[row]}, column {quoted(column.name)}"
             raise InputError(f"{where}: {quoted(labels[row] or '')} is not a plain number, unlike most of the labels.")
     return np.array(labels, dtype=object)
-
-
-def _stacked(coordinates: Sequence[Array], rows: Array) -> Array:
-    items = np.empty((len(rows), len(coordinates)))
-    for i, values in enumerate(coordinates):
-        pace.checkpoint()
-        items[:, i] = values[rows]
-    items.flags.writeable = False  # spares the Dataset a copy
-    return items

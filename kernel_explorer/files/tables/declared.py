@@ -8,7 +8,7 @@ import numpy as np
 
 from kernel_explorer.basics import MAX_MAGNITUDE
 from kernel_explorer.files.tables.columns import any_column
-from kernel_explorer.files.tables.roles import finished
+from kernel_explorer.files.tables.kinds import finished
 from kernel_explorer.files.tables.table import JOINER, Column, Declared, Table
 from kernel_explorer.files.tables.wording import listed, quoted
 

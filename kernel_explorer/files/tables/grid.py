@@ -9,11 +9,11 @@ from kernel_explorer import pace
 from kernel_explorer.basics import InputError, counted
 from kernel_explorer.files.tables.columns import decided_column, text_column
 from kernel_explorer.files.tables.header import HEAD_ROWS, Layout, Row, filled_length, find_layout, is_comment
+from kernel_explorer.files.tables.kinds import finished
 from kernel_explorer.files.tables.limits import MAX_COLUMNS, check_shape
 from kernel_explorer.files.tables.lines import Progress
 from kernel_explorer.files.tables.marking import MARKS, marked_target, unguard
 from kernel_explorer.files.tables.numerals import shows_decimal_mark
-from kernel_explorer.files.tables.roles import finished
 from kernel_explorer.files.tables.table import JOINER, Column, Table, Task
 from kernel_explorer.files.tables.wording import listed, quoted
 
@@ -61,7 +61,7 @@ def grid_table(
     notes = _notes(passed, header, lines[0], columns)
     notes += tuple(f"{decision}: {listed(titles)}." for decision, titles in decided.items())
     target = declared[0] if declared else None
-    return finished(Table(name, tuple(columns), lines, notes, bool(header), declared=declared, target=target))
+    return finished(Table(name, tuple(columns), lines, notes, bool(header), target=target))
 
 
 def _decimal_commas(typed: Sequence[str], semicolons: bool) -> tuple[bool, bool]:

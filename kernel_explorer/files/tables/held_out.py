@@ -5,12 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from kernel_explorer.basics import Array, InputError, counted
+from kernel_explorer.basics import InputError, counted
 from kernel_explorer.datasets.dataset import Dataset
-from kernel_explorer.files.tables.choice import Choice, choose, columns_named
-from kernel_explorer.files.tables.conversion import Selection, select
-from kernel_explorer.files.tables.labels import class_labels, label_key
-from kernel_explorer.files.tables.table import Column, Table, Task
+from kernel_explorer.files.tables.choice import NO_TARGET, Choice, choose, columns_named
+from kernel_explorer.files.tables.conversion import known_targets, select
+from kernel_explorer.files.tables.labels import as_typed, column_labels, label_key
+from kernel_explorer.files.tables.matrix import with_test_matrix
+from kernel_explorer.files.tables.table import Column, Kind, Table, Task
+from kernel_explorer.files.tables.target import UnclearTarget
 from kernel_explorer.files.tables.wording import listed, quoted
 
 _BY_POSITION = re.compile(r"column ([1-9][0-9]{0,3})")
@@ -19,22 +21,25 @@ _BY_INDEX = re.compile(r"feature [0-9]+")
 
 def with_test_table(data: Dataset, table: Table, dropped: frozenset[str] = frozenset()) -> Dataset:
     """`data` with the table's rows added as test points, but for those of the `dropped` classes."""
-    if data.kind not in ("vector", "text"):
-        raise InputError("A test file can only be added to points or texts. Use a test split instead.")
+    if data.kind == "matrix":
+        return with_test_matrix(data, table)
+    if data.kind == "graph":
+        raise InputError("A test file cannot be added to graphs. Use a test split instead.")
     table = _with_zeros(table, data)
     features, target = _matched(data, table)
     task: Task = "classification" if data.classes else "regression"
+    if target is not None and data.classes:
+        table = table.with_column(target, _with_known_labels(table.columns[target], {*data.classes, *dropped}))
     keys = set(map(label_key, dropped)) - set(map(label_key, data.classes))
-    unwanted = frozenset(label for label in set(class_labels(table, target)) if label and label_key(label) in keys)
-    selection = select(table, Choice(features, target, task, unwanted))
-    if selection.kind != data.kind:
-        held = "text, not numbers" if selection.kind == "text" else "numbers, not text"
-        raise InputError(f"The test file's column {quoted(table.names[features[0]])} holds {held}.")
+    labels = set() if target is None else set(column_labels(table.columns[target]))
+    unwanted = frozenset(label for label in labels if label and (label in dropped or label_key(label) in keys))
+    choice = Choice(features, target, task, unwanted, as_text=data.kind == "text")
+    selection = select(_read_alike(table, data, choice), choice, data.levels)
     added = len(selection.rows)
     return replace(
         data,
         items=np.concatenate([data.items, selection.items]),
-        targets=np.concatenate([data.targets, _targets(data, table, selection)]),
+        targets=np.concatenate([data.targets, known_targets(data, table, selection)]),
         test=np.concatenate([data.test, np.ones(added, bool)]),
         ids=np.concatenate([data.ids, data.ids.max(initial=-1) + 1 + np.arange(added)]),
         skipped_rows=data.skipped_rows + selection.skipped,
@@ -43,12 +48,14 @@ def with_test_table(data: Dataset, table: Table, dropped: frozenset[str] = froze
 
 def held_out_notes(data: Dataset, table: Table) -> list[str]:
     """What `with_test_table` passes over, and what it has to assume."""
+    if data.kind not in ("vector", "text"):
+        return [f"Test file: {note}" for note in table.notes]
     table = _with_zeros(table, data)
     features, target = _matched(data, table)
     notes = list(table.notes)
     if unused := [name for i, name in enumerate(table.names) if i not in (*features, target)]:
         notes.append(f"Ignored, since the training data does not use them: {listed(unused)}.")
-    used, wanted = [table.names[i] for i in (*features, target)], [*data.features, data.target]
+    used, wanted = [table.names[i] for i in (*features, target) if i is not None], _used_columns(data)
     if not (table.has_header or table.sparse or _laid_out_alike(data, table)) and used != wanted:
         notes.append(f"{listed(used)} are taken for {listed(wanted)}.")
     return [f"Test file: {note}" for note in notes]
@@ -66,30 +73,68 @@ def _with_zeros(table: Table, data: Dataset) -> Table:
     return replace(table, columns=(*table.columns[:-1], *zeros, table.columns[-1]))
 
 
-def _matched(data: Dataset, table: Table) -> tuple[tuple[int, ...], int]:
-    names = (*data.features, data.target)
+def _used_columns(data: Dataset) -> list[str]:
+    return [*data.columns, *filter(None, [data.target])]
+
+
+def _matched(data: Dataset, table: Table) -> tuple[tuple[int, ...], int | None]:
+    names = _used_columns(data)
     found = [_find(table, name) for name in names]
     columns = [i for i in found if i is not None]
-    if len(columns) == len(names):
-        return tuple(columns[:-1]), columns[-1]
-    absent = listed([name for name, i in zip(names, found, strict=True) if i is None])
-    if table.has_header and not all(map(_BY_INDEX.fullmatch, data.features)):
-        raise InputError(f"The test file has no column {absent}. Its columns are {listed(table.names)}.")
-    if _laid_out_alike(data, table):
-        return tuple(map(data.file_columns.index, data.features)), data.file_columns.index(data.target)
-    choice = choose(table)
-    if len(choice.features) != len(data.features):
+    if len(columns) < len(names):
+        absent = listed([name for name, i in zip(names, found, strict=True) if i is None])
+        if table.has_header and not all(map(_BY_INDEX.fullmatch, data.features)):
+            raise InputError(f"The test file has no column {absent}. Its columns are {listed(table.names)}.")
+        columns = list(map(data.file_columns.index, names)) if _laid_out_alike(data, table) else _by_roles(data, table)
+    return (tuple(columns[:-1]), columns[-1]) if data.target else (tuple(columns), None)
+
+
+def _by_roles(data: Dataset, table: Table) -> list[int]:
+    target = None if data.target else NO_TARGET
+    if data.target and table.target is None and not table.columns[-1].numeric and not table.columns[-1].dated:
+        target = table.names[-1]  # a few test rows may all be of one class, or each of another
+    try:
+        choice = choose(table, target=target)
+    except UnclearTarget as unclear:
+        raise InputError(f"The test file needs a header. {unclear.question}") from None
+    others = tuple(i for i in range(len(table.columns)) if i != choice.target)
+    features = others if len(others) == len(data.columns) else choice.features
+    if len(features) != len(data.columns):
         raise InputError(
-            f"The test file has {counted(len(choice.features), 'feature')} and the training data has "
-            f"{len(data.features)}, with no column names in common to match them by."
+            f"The test file has {counted(len(features), 'feature')} and the training data has "
+            f"{len(data.columns)}, with no column names in common to match them by."
         )
-    return choice.features, choice.target
+    return [*features, *([] if choice.target is None else [choice.target])]
 
 
 def _laid_out_alike(data: Dataset, table: Table) -> bool:
     """Whether the table is the training file over again, but for the header."""
-    known = {*data.features, data.target} <= set(data.file_columns)
+    known = set(_used_columns(data)) <= set(data.file_columns)
     return known and not (table.has_header or table.sparse) and len(table.columns) == len(data.file_columns)
+
+
+def _read_alike(table: Table, data: Dataset, choice: Choice) -> Table:
+    """The table with each feature under the training data's name and kind, whatever its own few rows suggest."""
+    columns, categories = list(table.columns), {level.column for level in data.levels}
+    for i, name in zip(choice.features, data.columns, strict=True):
+        column = columns[i]
+        kind: Kind = "text" if data.kind == "text" else "category" if name in categories else "number"
+        if kind == "number" and column.present and (not column.numeric or column.dated != (name in data.dates)):
+            held = "dates" if column.dated else "numbers" if column.numeric else "text"
+            wanted = "dates" if name in data.dates else "numbers"
+            raise InputError(f"The test file's column {quoted(column.name)} holds {held}, not {wanted}.")
+        column = _with_known_labels(column, {level.value for level in data.levels if level.column == name})
+        columns[i] = replace(column, name=name if kind == "category" else column.name, kind=kind)
+    return replace(table, columns=tuple(columns))
+
+
+def _with_known_labels(column: Column, known: set[str | None]) -> Column:
+    """A few rows may not show that NA or aa is a label of its own, but the training data has."""
+    if not known or column.exact:
+        return column
+    typed, read = as_typed(column), column_labels(column)
+    texts = [cell if cell and cell in known else label for cell, label in zip(typed.texts, read, strict=True)]
+    return column if texts == read else replace(typed, texts=texts)
 
 
 def _find(table: Table, name: str) -> int | None:
@@ -97,18 +142,3 @@ def _find(table: Table, name: str) -> int | None:
         return found[0]
     position = None if table.sparse else _BY_POSITION.fullmatch(name)
     return int(position[1]) - 1 if position and int(position[1]) <= len(table.columns) else None
-
-
-def _targets(data: Dataset, table: Table, selection: Selection) -> Array:
-    if not data.classes:
-        return selection.answers
-    exact = {label: i for i, label in enumerate(data.classes)}
-    loose = {label_key(label): i for label, i in exact.items()}
-    targets = [exact.get(label, loose.get(label_key(label))) for label in selection.answers]
-    if None in targets:
-        at = targets.index(None)
-        raise InputError(
-            f"Line {table.lines[selection.rows[at]]} of the test file has the label {quoted(selection.answers[at])}, "
-            f"which is not among the classes {listed(data.classes, len(data.classes))}."
-        )
-    return np.array(targets)

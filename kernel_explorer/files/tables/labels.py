@@ -9,7 +9,7 @@ from dataclasses import replace
 from kernel_explorer.datasets.dataset import label_values
 from kernel_explorer.files.tables.marking import unguard
 from kernel_explorer.files.tables.numerals import MISSING_TEXT, canonical
-from kernel_explorer.files.tables.table import JOINER, Column, Table
+from kernel_explorer.files.tables.table import JOINER, Column
 
 _GENOTYPE = re.compile(r"(?:([a-z])[/|]?\1+[ /]?)+")
 _CODE = re.compile(r"[\W\d]*+(?:[^\W\d][\W\d]*+){0,2}")  # two letters at most
@@ -30,7 +30,7 @@ def _cased_key(label: str) -> str:
     return key.strip('"').removesuffix(".") or key
 
 
-def usual_spellings(labels: Iterable[str | None]) -> dict[str, str]:
+def _usual_spellings(labels: Iterable[str | None]) -> dict[str, str]:
     """For each label, its commonest spelling."""
     counts = Counter(label for label in labels if label is not None)
     keys = {label: _cased_key(label) for label in counts}
@@ -80,10 +80,6 @@ def as_typed(column: Column) -> Column:
     return replace(column, values=None, texts=texts, faults=(), complaint="", dated=False, exact=True)
 
 
-def class_labels(table: Table, target: int) -> list[str | None]:
-    return column_labels(table.columns[target])
-
-
 def na_is_a_code(cells: Collection[str]) -> bool:
     """Whether NA stands among codes like itself, as North America and Namibia do."""
     others = {cell.strip() for cell in set(cells)} - MISSING_TEXT
@@ -103,7 +99,7 @@ def _written(column: Column) -> list[str | None]:
 
 
 def _final_spellings(labels: Iterable[str | None]) -> dict[str, str]:
-    usual = usual_spellings(labels)
+    usual = _usual_spellings(labels)
     if label_values(usual):
         return {label: label_key(label) for label in usual}
     return {label: unicodedata.normalize("NFC", to) for label, to in usual.items()}

@@ -7,10 +7,10 @@ import numpy as np
 
 from kernel_explorer.basics import Array, InputError, counted
 from kernel_explorer.datasets.dataset import MATRIX_ROUNDING, Dataset, matrix_items
-from kernel_explorer.files.tables.choice import Choice, choose
-from kernel_explorer.files.tables.conversion import encoded, held_out_rows, select
-from kernel_explorer.files.tables.labels import label_key
+from kernel_explorer.files.tables.choice import Choice, find_column
+from kernel_explorer.files.tables.conversion import encoded, held_out_rows, known_targets, select
 from kernel_explorer.files.tables.table import Column, Table, Task
+from kernel_explorer.files.tables.target import UnclearTarget, default_target, default_task
 from kernel_explorer.files.tables.wording import listed, quoted
 from kernel_explorer.kernels.precomputed import NO_COLUMN
 
@@ -32,7 +32,7 @@ def matrix_dataset(table: Table, target: str | None = None, task: Task | None = 
             f"{counted(len(columns), 'numeric column')} beside the target {quoted(table.names[at])}."
         )
     choice = _complete_choice(table, columns, at, task)
-    selection = select(table, choice)
+    selection = select(_as_numbers(table, columns), choice)
     gram = selection.items
     _check_symmetry(table, gram)
     targets, classes = encoded(table, choice, selection)
@@ -74,24 +74,25 @@ def with_test_matrix(data: Dataset, table: Table) -> Dataset:
                 f"{counted(len(columns), 'numeric column')} beside the target {quoted(names[at])}."
             )
         columns = [columns[j - 1] for j in order]
-    selection = select(table, _complete_choice(table, columns, at, "classification" if data.classes else "regression"))
+    choice = _complete_choice(table, columns, at, "classification" if data.classes else "regression")
+    selection = select(_as_numbers(table, columns), choice)
     added = table.n_rows
     return replace(
         data,
         items=np.vstack([data.items, np.column_stack([np.full(added, NO_COLUMN), selection.items])]),
-        targets=np.append(
-            data.targets, _classes(data, table, selection.answers) if data.classes else selection.answers
-        ),
+        targets=np.append(data.targets, known_targets(data, table, selection)),
         test=np.append(data.test, np.ones(added, bool)),
         ids=np.append(data.ids, data.ids.max(initial=-1) + 1 + np.arange(added)),
     )
 
 
 def _target(table: Table, target: str | None, task: Task | None) -> tuple[int, Task]:
-    if target is None and table.target is not None:
-        target = table.names[table.target]
-    choice = choose(table, target=target, task=task)
-    return choice.target, choice.task
+    """Kernel values can look like labels, so of two plausible columns the later is taken."""
+    try:
+        at = default_target(table).column if target is None else find_column(table, target)
+    except UnclearTarget as unclear:
+        at = unclear.candidates[-1]
+    return at, task or default_task(table, at)
 
 
 def _numeric_columns(table: Table, target: int) -> list[int]:
@@ -101,6 +102,13 @@ def _numeric_columns(table: Table, target: int) -> list[int]:
         for i, column in enumerate(table.columns)
         if i != target and column.numeric and not column.dated and column.declared not in ("identifier", "ignored")
     ]
+
+
+def _as_numbers(table: Table, columns: Sequence[int]) -> Table:
+    """Whatever their names suggested."""
+    wanted = set(columns)
+    retyped = (replace(each, kind="number") if i in wanted else each for i, each in enumerate(table.columns))
+    return replace(table, columns=tuple(retyped))
 
 
 def _values(table: Table, columns: Sequence[int]) -> Array:
@@ -146,18 +154,6 @@ def _complete_choice(table: Table, columns: Sequence[int], target: int, task: Ta
         if not column.numeric and i != target:
             raise InputError(f"Column {quoted(column.name)} holds text, not similarities.")
     return Choice(tuple(columns), target, task)
-
-
-def _classes(data: Dataset, table: Table, labels: Array) -> list[int]:
-    index = {spelling(label): i for spelling in (label_key, str) for i, label in enumerate(data.classes)}
-    found = []
-    for line, label in zip(table.lines, labels, strict=True):
-        if (i := index.get(label, index.get(label_key(label)))) is None:
-            raise InputError(
-                f"Line {line} of the test file: {quoted(label)} is none of the classes {listed(data.classes)}."
-            )
-        found.append(i)
-    return found
 
 
 def _asymmetry(gram: Array) -> Array:

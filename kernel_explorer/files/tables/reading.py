@@ -23,6 +23,10 @@ _NO_CODE_PAGES = ("charmap", "idna", "punycode", "raw-unicode-escape", "unicode-
 _NAME_IT = "name its encoding, in the import dialog or with --encoding"
 
 
+class UnknownEncoding(InputError):
+    """The file may be text in a code page that has to be named."""
+
+
 def read_table(path: Path, progress: Progress | None = None, encoding: str | None = None) -> Table:
     """Read delimited text, xlsx, LIBSVM, ARFF, KEEL, Orange, MATLAB or NumPy. `encoding` is that of a text file."""
     progress = progress or unreported
@@ -97,7 +101,7 @@ def _decoded(content: bytes, name: str) -> tuple[str, str]:
         content, steps=1, chunk_size=1, threshold=10, cp_isolation=_TRIED, preemptive_behaviour=False
     ).best()
     if match is None:
-        raise InputError(
+        raise UnknownEncoding(
             f"{quoted(name)} is not a table: it is neither text in UTF-8, UTF-16 or Windows-1252 nor a known format. "
             f"If it is text, {_NAME_IT}."
         )

@@ -2,20 +2,21 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
-from kernel_explorer.basics import Array
+from kernel_explorer.basics import MAX_CLASSES, Array
 from kernel_explorer.files.tables.numerals import canonical
 
 Task = Literal["classification", "regression"]
-Role = Literal["data", "row names", "split", "result", "empty"]
+Kind = Literal["number", "category", "date", "text", "identifier", "constant"]
 # What a file says of a column. An input is a number that is surely a feature, even if it is constant or counts up.
 Declared = Literal["", "input", "number", "category", "date", "text", "identifier", "ignored"]
 
-TARGET_NAMES = ("label", "class", "target", "y")
+_HEAD = 40  # rows
 JOINER = "\0"  # a column's cells are kept as one string: millions of small ones would take ten times the memory
 
 
@@ -29,10 +30,12 @@ class Column:
     typed: str | None = None  # the cells as they stand in the file, joined
     faults: tuple[int, ...] = ()  # the rows of a numeric column that hold something other than a number
     complaint: str = ""  # about the first fault; raised only when the column is used
-    role: Role = "data"
     dated: bool = False  # `values` are days since 1970-01-01
     exact: bool = False  # as labels, the texts are taken letter for letter
     declared: Declared = ""
+    kind: Kind = "number"
+    why: str = "it holds numbers"  # the reason for its kind
+    aside: str = ""  # why it is neither a feature nor the target unless the user asks
 
     @property
     def numeric(self) -> bool:
@@ -46,6 +49,51 @@ class Column:
         missing[list(self.faults)] = False
         return missing
 
+    @cached_property
+    def present(self) -> int:
+        return int((~self.missing).sum())
+
+    @property
+    def distinct_values(self) -> Array:
+        """Of a numeric column, ascending."""
+        assert self.values is not None
+        return np.unique(self.values[~np.isnan(self.values)])
+
+    @cached_property
+    def distinct(self) -> int:
+        return len(self.distinct_values) if self.numeric and not self.faults else len(set(self.labels()) - {None})
+
+    @cached_property
+    def has_few_values(self) -> bool:
+        """No more than there can be classes. The first rows usually settle it."""
+        head = set(self.labels(_HEAD)) - {None}
+        return len(head) <= MAX_CLASSES and self.distinct <= MAX_CLASSES
+
+    @property
+    def is_constant(self) -> bool:
+        return len(set(self.labels(4)) - {None}) <= 1 and self.distinct <= 1
+
+    @cached_property
+    def is_whole(self) -> bool:
+        values = self.values
+        return values is not None and not any(
+            (np.abs(part - np.round(part)) > 0).any() for part in (values[:_HEAD], values)
+        )
+
+    @property
+    def is_mostly_empty(self) -> bool:
+        return 2 * self.present < len(self.texts if self.values is None else self.values)
+
+    @property
+    def is_messy(self) -> bool:
+        """Whether too many of its cells are not numbers for them to be slips."""
+        return len(self.faults) > 1 and len(self.faults) > self.present / 50
+
+    @property
+    def is_split(self) -> bool:
+        sides = {str(text).lower() for text in self.texts} if self.name.lower() == "split" else set()
+        return bool(sides) and sides <= {"train", "test"}
+
     def shown(self, rows: int) -> list[str]:
         """The first cells, for a preview."""
         if self.typed is not None:
@@ -56,7 +104,7 @@ class Column:
         """The cells as text, with one spelling for each number."""
         if self.values is None:
             return list(self.texts[:rows])
-        labels = [None if math.isnan(value) else canonical(value) for value in self.values.tolist()[:rows]]
+        labels = [None if math.isnan(value) else canonical(value) for value in self.values[:rows].tolist()]
         if self.faults and self.typed is not None:
             cells = self.typed.split(JOINER)
             for row in self.faults:
@@ -73,11 +121,10 @@ class Table:
     notes: tuple[str, ...] = ()
     has_header: bool = True
     sparse: bool = False  # LIBSVM: columns that it never mentions are zero
-    declared: tuple[int, Task] | None = None  # the target, where the header marks it
     target: int | None = None  # where the file says which column that is
     encoding: str = ""  # in which the file's text was read; empty if it was not decoded
 
-    @property
+    @cached_property
     def names(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns)
 
@@ -92,5 +139,5 @@ class Table:
     def preview(self, rows: int) -> list[list[str]]:
         return [list(row) for row in zip(*(column.shown(rows) for column in self.columns), strict=True)]
 
-    def having(self, role: Role) -> list[int]:
-        return [i for i, column in enumerate(self.columns) if column.role == role]
+    def with_column(self, index: int, column: Column) -> "Table":
+        return replace(self, columns=(*self.columns[:index], column, *self.columns[index + 1 :]))

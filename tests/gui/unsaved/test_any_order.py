@@ -19,7 +19,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox, QPushButton, QTreeWidget
 
 from kernel_explorer.files.scene_file import open_scene, save_scene
-from kernel_explorer.gui.import_dialog import ImportDialog
+from kernel_explorer.gui.importing.dialog import ImportDialog
 from kernel_explorer.scene.choices import opening_scene
 from kernel_explorer.scene.edits import add_points
 from tests.driver import Driver

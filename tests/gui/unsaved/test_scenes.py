@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QMessageBox, QPushButton
 
 from kernel_explorer.files.scene_file import open_scene, save_scene
 from kernel_explorer.gui import dialogs
-from kernel_explorer.gui.import_dialog import ImportDialog
+from kernel_explorer.gui.importing.dialog import ImportDialog
 from kernel_explorer.gui.unsaved import keeper
 from kernel_explorer.kernels import parse_kernel
 from kernel_explorer.scene.choices import load_gallery, opening_scene, regenerate

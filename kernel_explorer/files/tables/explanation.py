@@ -1,0 +1,82 @@
+"""What was done with each column of a table, and why."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from kernel_explorer.basics import counted
+from kernel_explorer.files.tables.choice import CHOSEN, Choice, unfit_as_feature
+from kernel_explorer.files.tables.conversion import encoding_of, gaps, labelled_columns, wanted_rows
+from kernel_explorer.files.tables.labels import merged_spellings
+from kernel_explorer.files.tables.table import Kind, Table
+from kernel_explorer.files.tables.wording import listed, quoted
+
+Role = Literal["feature", "target", "split", "unused"]
+ROLES: dict[Role, str] = {"target": "Target", "feature": "Feature", "split": "Split", "unused": "Not used"}
+
+_MOST_NAMED = 6
+
+
+@dataclass(frozen=True)
+class Account:
+    name: str
+    kind: Kind
+    role: Role
+    reason: str
+    missing: int  # the rows that are skipped for a gap in it
+
+
+def accounts(table: Table, choice: Choice) -> list[Account]:
+    wanted, features, found = wanted_rows(table, choice), set(choice.features), []
+    for i, column in enumerate(table.columns):
+        role: Role = "target" if i == choice.target else "feature" if i in features else "unused"
+        missing = 0 if role == "unused" else int((gaps(table, choice, i) & wanted).sum())
+        role = "split" if role == "unused" and column.is_split else role
+        found.append(Account(column.name, column.kind, role, _reason(table, choice, i, role), missing))
+    return found
+
+
+def choice_notes(table: Table, choice: Choice, told: list[Account]) -> list[str]:
+    """Whatever changed the rows or the labels."""
+    notes = []
+    if costly := sorted((each for each in told if each.missing), key=lambda each: -each.missing):
+        counts = [f"{each.missing:,} in {quoted(each.name)}" for each in costly[:_MOST_NAMED]]
+        rest = f", and some in {counted(len(costly) - _MOST_NAMED, 'more column')}" * (len(costly) > _MOST_NAMED)
+        notes.append(f"Gaps that cost rows: {', '.join(counts)}{rest}.")
+    faulty = [table.columns[i] for i in sorted(choice.lenient) if encoding_of(table, choice, i) == "number"]
+    notes += [f"{column.complaint} Such rows are skipped." for column in faulty if column.faults][:_MOST_NAMED]
+    for column in (table.columns[i] for i in labelled_columns(table, choice)):
+        if merged := [f"{quoted(odd)} as {quoted(to)}" for odd, to in merged_spellings(column).items()]:
+            notes.append(f"Column {quoted(column.name)} counts {', '.join(merged[:_MOST_NAMED])}.")
+    return notes
+
+
+def grouped(told: list[Account], role: Role) -> list[str]:
+    """'“a”, “b”: each holds numbers', a line for each reason."""
+    by_reason: dict[str, list[str]] = {}
+    for each in told:
+        if each.role == role:
+            by_reason.setdefault(each.reason, []).append(each.name)
+    each_of = {reason: re.sub(r"\bit\b", "each", reason, count=1) for reason in by_reason}
+    return [
+        f"{listed(columns, 20)}: {each_of[reason] if len(columns) > 1 else reason}"
+        for reason, columns in by_reason.items()
+    ]
+
+
+def _reason(table: Table, choice: Choice, index: int, role: Role) -> str:
+    column = table.columns[index]
+    if role == "target":
+        return choice.why_target
+    if role == "feature":
+        how = {"levels": ", one-hot encoded", "text": "", "number": ""}[encoding_of(table, choice, index)]
+        if choice.features_given:
+            return CHOSEN + how
+        return column.why + (how or ", and is the time axis" * column.dated)
+    if column.aside or column.kind in ("identifier", "constant"):
+        return column.aside or column.why
+    if unfit := unfit_as_feature(table, index, choice.target):
+        return unfit
+    if choice.features_given and column.kind == "number":
+        return "it is not among the chosen features"
+    return f"{column.why}, and is used only if chosen"

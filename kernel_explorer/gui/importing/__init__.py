@@ -1,0 +1,1 @@
+"""The dialog in which a table's columns get their roles."""

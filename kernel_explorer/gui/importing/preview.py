@@ -1,0 +1,55 @@
+"""The picture that the chosen columns would give."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from kernel_explorer.analysis.box import Box
+from kernel_explorer.datasets.dataset import Dataset
+from kernel_explorer.gui.layers.ink import Ink
+from kernel_explorer.gui.layers.legend import LEGEND_HEIGHT, draw_legend
+from kernel_explorer.gui.layers.notices import draw_empty_state
+from kernel_explorer.gui.layers.plot import Plot, draw_axes, inside_axes
+from kernel_explorer.gui.layers.points import draw_points, marker_radius, marks
+from kernel_explorer.gui.theme import Theme
+from kernel_explorer.scene.choices import default_model
+from kernel_explorer.scene.scene import Scene
+
+
+class Preview(QWidget):
+    def __init__(self, theme: Theme) -> None:
+        super().__init__()
+        self._theme = theme
+        self._scene: Scene | None = None
+        self.text = ""
+        self.setMinimumSize(320, 220)
+
+    def display(self, data: Dataset | None, problem: str) -> None:
+        self._scene, self.text = (
+            None,
+            problem or "These items have no coordinates. They will be shown in feature space.",
+        )
+        if data is not None and data.dimension:
+            self._scene = Scene(
+                replace(data, items=data.items[:, :2], features=data.features[:2]), model=default_model(data)
+            )
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            ink, rect, scene = Ink(painter, self._theme), QRectF(self.rect()), self._scene
+            ink.box(rect.adjusted(0.5, 0.5, -0.5, -0.5), self._theme.paper, self._theme.line)
+            if scene is None:
+                draw_empty_state(ink, rect, self.text)
+                return
+            plot, looks = (
+                Plot(inside_axes(rect, self._theme, LEGEND_HEIGHT), Box.around(scene.positions)),
+                marks(scene, None),
+            )
+            draw_axes(ink, plot, *scene.axis_titles, dated=scene.dated_axes)
+            draw_points(
+                ink, plot.pixels(scene.positions), looks, marker_radius(len(scene.data), rect, self._theme), plot.rect
+            )
+            draw_legend(ink, plot.rect, scene, looks)
