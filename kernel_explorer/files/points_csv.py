@@ -22,9 +22,11 @@ def points_csv(data: Dataset, extra: Mapping[str, Array]) -> str:
 
     The target's name gets a mark only where the plain table would be read back as something else.
     """
-    names = [*map(guard, _item_names(data)), guard(data.target or "class")]
-    target = len(names) - 1
-    columns = [*_item_columns(data), map(_label, data.labels.tolist()) if data.classes else _cells(data.targets)]
+    names, columns = list(map(guard, _item_names(data))), _item_columns(data)
+    target, labelled = len(names), bool(data.target) or len(data.classes) != 1
+    if labelled:
+        names.append(guard(data.target or "class"))
+        columns.append(map(_label, data.labels.tolist()) if data.classes else _cells(data.targets))
     if data.test.any():
         names.append("split")
         columns.append("test" if held_out else "train" for held_out in data.test)
@@ -34,7 +36,7 @@ def points_csv(data: Dataset, extra: Mapping[str, Array]) -> str:
 
     body = _written(zip(*columns, strict=True))
     plain = _written([names]) + body
-    if data.kind in ("graph", "matrix") or not len(data) or _reads_back(plain, data):
+    if data.kind in ("graph", "matrix") or not (len(data) and labelled) or _reads_back(plain, data):
         return plain
     names[target] += MARKS["classification" if data.classes else "regression"]
     return _written([names]) + body

@@ -66,6 +66,8 @@ def scaled_by_default(data: Dataset, source: Source | None) -> bool:
     measured = source is None or source.seed is None
     if not (data.dimension and measured):
         return False
+    if data.dates:  # a count of days is no unit for γ
+        return True
     one_hot = {level.feature for level in data.levels}
     return needs_scaling(data.items[data.train], [i for i, name in enumerate(data.features) if name in one_hot])
 

@@ -10,7 +10,15 @@ from sklearn.preprocessing import OneHotEncoder
 from kernel_explorer.basics import InputError
 from kernel_explorer.cli.main import main
 from kernel_explorer.files.points_csv import points_csv
-from kernel_explorer.files.tables import UnclearTarget, accounts, choose, parse_table, to_dataset, with_test_table
+from kernel_explorer.files.tables import (
+    UnclearTarget,
+    accounts,
+    choose,
+    parse_table,
+    read_like,
+    to_dataset,
+    with_test_table,
+)
 
 ROWS = 60
 CELLS = {
@@ -23,6 +31,13 @@ CELLS = {
     "sign": lambda i, rng: rng.choice([-1, 1]),
     "three": lambda i, rng: 1 + 3 * i // ROWS,
     "blocks": lambda i, rng: ["red", "green", "blue"][3 * i // ROWS],
+    "shifted": lambda i, rng: f"{rng.gauss(3 * i // ROWS * 3, 1):.3f}",
+    "rising": lambda i, rng: f"{rng.gauss(i, 9):.3f}",
+    "dose": lambda i, rng: [0.5, 1, 2][i % 3],
+    "setting": lambda i, rng: [50, 100, 200][i % 3],
+    "fourdigit": lambda i, rng: rng.randint(1000, 9999),
+    "clock": lambda i, rng: f"{i // 3}:{i % 3 * 20:02}",
+    "ymd": lambda i, rng: str(np.datetime64("2021-03-01") + i).replace("-", ""),
     "word": lambda i, rng: rng.choice(["north", "south", "west"]),
     "answer": lambda i, rng: rng.choice(["yes", "no"]),
     "up": lambda i, rng: i + 1,
@@ -59,7 +74,7 @@ CLEAR = [
     ("y:real x1:real x2:real", 1, [2, 3]),
     ("rooms:rating area:real SalePrice:amount", 3, [1, 2]),
     ("a:real town:word b:real", 3, [1]),
-    ("three real real real whole", 1, [2, 3, 4, 5]),
+    ("three real whole real whole", 1, [2, 3, 4, 5]),
     ("sign bit real real", 1, [2, 3, 4]),
     ("long answer real real", 2, [3, 4]),
     ("up real real bit", 4, [2, 3]),
@@ -83,6 +98,12 @@ CLEAR = [
     ("a:word b:answer c:word d:answer", 4, [1, 2, 3]),
     ("id:up topic:word body:prose label:bit", 4, [3]),
     ("answer prose", 1, [2]),
+    ("Sorte:blocks a:shifted b:real", 1, [2, 3]),
+    ("Spannung:up a:real Strom:rising", 3, [1, 2]),
+    ("Stt:up a:rising b:rising c:real", 4, [2, 3]),
+    ("PatientNo:fourdigit amount_paid:fourdigit num_visitors:long b:bit", 4, [2, 3]),
+    ("a:real b:real c:real train:bit", 3, [1, 2]),
+    ("date:ymd a:real", 2, [1]),
 ]
 UNCLEAR = [
     ("Class:rating Age:whole Survived:bit Fare:real", [1, 3]),
@@ -93,6 +114,13 @@ UNCLEAR = [
     ("word real real count", [1, 4]),
     ("word whole amount bit", [1, 4]),
     ("side:word q1:answer q2:answer q3:answer", [1, 4]),
+    ("fuel:word engine:real co2:real", [1, 3]),
+    ("treated:bit before:real after:real", [1, 3]),
+    ("word real real whole", [1, 4]),
+    ("len:real supp:answer mg:dose", [1, 2, 3]),
+    ("failures:three temp:whole pressure:setting", [1, 3]),
+    ("model:word price:amount km:real gearbox:word", [2, 4]),
+    ("response:real a:real cured:answer", [1, 3]),
     ("breed:word a:real b:real sex:answer", [1, 4]),
 ]
 
@@ -203,3 +231,63 @@ def test_exact_labels_and_a_code_page(run):
 def test_a_text_kernel_takes_the_text_beside_numbers(run):
     out = run(text_of("stars:real body:prose label:bit"), "--json", "--kernel", "words")[1]
     assert json.loads(out)["features"] == ["body"]
+
+
+@pytest.mark.parametrize("closing", [["Total,{},{}"], [",{},{}"], ["Summe:,{},{}", "Mittelwert,1,2"]])
+def test_closing_totals_are_passed_over(closing):
+    text = text_of("town:word a:whole sales:amount")
+    data = load(text)
+    rows = "\n".join(closing).format(data.items.sum(), data.targets.sum())
+    table = parse_table(f"{text}\n{rows}")
+    assert table.n_rows == ROWS and any("Line 62" in note for note in table.notes)
+
+
+def test_a_last_row_whose_category_is_called_average_is_data():
+    assert len(load("grade,a,label\n" + "good,1,p\naverage,2,q\n" * 4)) == 8
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        ("122.000 48.500 7.000", [122000, 48500, 7000]),
+        ("950 1.250 2.375", [950, 1250, 2375]),
+        ("1.234 2.345", [1.234, 2.345]),
+    ],
+)
+def test_points_that_group_thousands_among_semicolons(cells, values):
+    table = parse_table("x;label\n" + "".join(f"{cell};a\n" for cell in cells.split()))
+    assert table.columns[0].values.tolist() == values and "“.” is read as" in " ".join(table.notes)
+
+
+def test_a_spreadsheets_count_of_days_is_a_date():
+    data = load("date,temp\n44927,2.5\n44928,3.5\n44930,1.5\n")
+    assert data.dates == ("date",) and np.datetime64(int(data.items[0, 0]), "D") == np.datetime64("2023-01-01")
+
+
+def test_an_empty_column_of_labels_is_not_replaced_by_a_feature():
+    with pytest.raises(InputError, match="“Survived” has no values"):
+        load("a,b,Survived\n1,2.5,\n3,4.5,\n5,1.5,\n")
+
+
+def test_times_of_day_are_never_compared_as_words():
+    with pytest.raises(InputError, match=r"no column of features.*“time”"):
+        load(text_of("time:clock temp:real"))
+
+
+@pytest.mark.parametrize(
+    ("train", "test", "value"),
+    [
+        ("x;b;label\n1.250,5;1;p\n2.300,5;2;q\n", "x;b;label\n29.251;1;p\n", 29251),
+        ("x,label\n01/28/2022,p\n02/27/2022,q\n", "x,label\n04/01/2022,p\n04/02/2022,q\n", 19083),
+    ],
+)
+def test_a_test_file_is_read_by_the_training_files_conventions(train, test, value):
+    training = parse_table(train)
+    data = load(train)
+    assert with_test_table(data, read_like(parse_table(test), data, training)).items[2, 0] == value
+
+
+def test_exported_points_serve_as_a_test_file_and_unlabelled_ones_gain_no_label():
+    data = load(text_of("a:word b:answer label:bit"))
+    assert with_test_table(data, parse_table(points_csv(data, {}))).items[ROWS:].tolist() == data.items.tolist()
+    assert points_csv(load(text_of("a:real b:real"), target="none"), {}).splitlines()[0] == "a,b"

@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QInputDialog, QToolButton
 
-from kernel_explorer.files.tables import parse_table
+from kernel_explorer.files.tables import parse_table, read_table
 from kernel_explorer.gui.importing.column_list import KIND, ROLE, WHY
 from kernel_explorer.gui.importing.dialog import ImportDialog
 from kernel_explorer.gui.theme import THEMES
@@ -87,3 +87,15 @@ def test_the_encoding_can_be_changed_or_is_asked_for(launch, tmp_path, monkeypat
         when_shown(ImportDialog, lambda dialog, title=title: check(dialog, title))
         app.window.files.open(tmp_path / "t.csv")
         assert app.scene.data.classes == labels
+
+
+def test_choices_outlast_other_changes(qtbot, tmp_path):
+    (path := tmp_path / "t.csv").write_text(text_of("Stt:up a:real town:word label:bit"))
+    qtbot.addWidget(dialog := ImportDialog(None, read_table(path), THEMES["light"], path))
+    dialog.show()
+    pick(dialog.target, "town")
+    dialog.classes.item(0).setCheckState(Qt.CheckState.Unchecked)
+    change(qtbot, dialog, 0, KIND, "Number")
+    dialog.exact.click()
+    pick(dialog.encoding, "Greek")
+    assert (dialog.data.features, dialog.data.classes) == (("Stt", "a"), ("south", "west"))

@@ -117,7 +117,7 @@ def default_features(table: Table, target: int | None, as_text: bool = False) ->
         lambda: [i for i in of_kind("category") if columns[i].distinct <= _MOST_LEVELS],
         lambda: [i for i in free if columns[i].kind in ("number", "date") and not _leaks(table, i, target)],
         lambda: of_kind("category"),
-        strings,
+        lambda: strings() if target is not None and holds_classes(columns[target]) else [],
         lambda: [i for i in of_kind("constant") if columns[i].numeric and columns[i].present],
     )
     if found := next(filter(None, (group() for group in groups)), None):
@@ -125,6 +125,7 @@ def default_features(table: Table, target: int | None, as_text: bool = False) ->
     beside = "" if target is None else f" beside the target {quoted(table.names[target])}"
     advice = " Only the one-class SVM needs no target." * (len(columns) == 1)
     left = [f"{quoted(columns[i].name)}: {columns[i].why}" for i in free[:3]]
+    advice += " To use one all the same, name it with --features." * bool(left)
     raise InputError(f"There is no column of features{beside}{' (' + '; '.join(left) + ')' if left else ''}.{advice}")
 
 

@@ -1,8 +1,11 @@
 """From a column's cells to its numbers, its dates or its text."""
 
 import random
+import re
 from collections.abc import Sequence
+from datetime import date
 from itertools import filterfalse
+from typing import Literal
 
 import numpy as np
 
@@ -15,6 +18,9 @@ from kernel_explorer.files.tables.table import JOINER, Column
 from kernel_explorer.files.tables.wording import complaint
 
 _SAMPLE = 100
+_GROUPED = re.compile(r"-?[1-9]\d{0,2}(\.\d{3})*|0?")
+_SAYS_DATE = re.compile(r"(.*[ _])?(date|datum|fecha)", re.IGNORECASE)
+_SERIALS, _SERIAL_OF_1970 = (18_000, 55_000), 25_569  # a spreadsheet's days, from about 1950 to 2050
 
 
 def text_column(name: str, typed: str, exact: bool = False) -> Column:
@@ -33,8 +39,13 @@ def decided_column(
     name: str, typed: str, lines: Sequence[int], commas_elsewhere: bool, exact: bool, doubtful: bool = False
 ) -> tuple[Column, list[str]]:
     """`any_column`, and what was decided on the way. A `doubtful` file speaks for both decimal marks."""
+    points = _grouped_by_points(typed) if doubtful and not commas_elsewhere else ""
+    if points == "surely":
+        commas_elsewhere, doubtful = True, False
     if not (commas_elsewhere and "." in typed) and (plain := _plain_numbers(typed)) is not None:
-        return Column(name, plain, typed=typed), []
+        if _SAYS_DATE.fullmatch(name) and (days := _coded_days(plain)) is not None:
+            return Column(name, days, typed=typed, dated=True), ["Numbers under the name of a date are read as dates"]
+        return Column(name, plain, typed=typed), ["“.” is read as a decimal mark, so 1.234 is not 1234"] * bool(points)
     cells = typed.split(JOINER)
     sample = _sample(cells)
     dates = read_dates(cells) if 5 * sum(map(looks_like_date, sample)) > len(sample) else None
@@ -45,6 +56,31 @@ def decided_column(
     del cells
     column = text_column(name, typed, exact)
     return column, ["“NA” is read as a code like the others, not as a gap"] * (not exact and "NA" in column.texts)
+
+
+def _coded_days(values: Array) -> Array | None:
+    """From a spreadsheet's count of days, or from 20240331."""
+    least, most = np.nanmin(values), np.nanmax(values)
+    if _SERIALS[0] <= least <= most <= _SERIALS[1]:
+        return values - _SERIAL_OF_1970
+    if not 1e7 <= least <= most < 3e7 or (values % 1 > 0).any():
+        return None
+    try:
+        coded = (None if np.isnan(value) else date.fromisoformat(str(int(value))) for value in values.tolist())
+        return np.array([np.nan if day is None else (day - date(1970, 1, 1)).days for day in coded], float)
+    except ValueError:
+        return None
+
+
+def _grouped_by_points(typed: str) -> Literal["", "perhaps", "surely"]:
+    """Whether 1.200 is twelve hundred. Three decimals would not be mostly 00, nor left off in some rows."""
+    cells = [cell.strip() for cell in typed.split(JOINER, 1000)[:1000]]
+    dotted = [cell for cell in cells if "." in cell]
+    if not dotted or not all(map(_GROUPED.fullmatch, cells)):
+        return ""
+    padded = [cell for cell in dotted if cell.endswith("0")]
+    bare = any(len(cell) == 3 and cell.isdigit() for cell in cells)
+    return "surely" if (bare and padded) or 2 * sum(cell.endswith("00") for cell in padded) > len(dotted) else "perhaps"
 
 
 def _sample(cells: Sequence[str]) -> list[str]:

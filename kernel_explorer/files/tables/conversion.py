@@ -100,8 +100,7 @@ def gaps(table: Table, choice: Choice, index: int) -> Array:
     """The rows that a column in use costs. To a category, a gap is a level of its own."""
     column = table.columns[index]
     if index == choice.target:
-        labelled = choice.task == "classification" and not column.numeric
-        return np.array([label is None for label in column_labels(column)]) if labelled else column.missing
+        return column.missing
     encoding = encoding_of(table, choice, index)
     if encoding == "number" and column.values is not None:
         return np.isnan(column.values)

@@ -11,10 +11,11 @@ from kernel_explorer.files.tables.columns import decided_column, text_column
 from kernel_explorer.files.tables.header import HEAD_ROWS, Layout, Row, filled_length, find_layout, is_comment
 from kernel_explorer.files.tables.kinds import finished
 from kernel_explorer.files.tables.limits import MAX_COLUMNS, check_shape
-from kernel_explorer.files.tables.lines import Progress
+from kernel_explorer.files.tables.lines import Progress, unreported
 from kernel_explorer.files.tables.marking import MARKS, marked_target, unguard
 from kernel_explorer.files.tables.numerals import shows_decimal_mark
 from kernel_explorer.files.tables.table import JOINER, Column, Table, Task
+from kernel_explorer.files.tables.totals import ends_in_named_summary, ends_in_sums
 from kernel_explorer.files.tables.wording import listed, quoted
 
 _BATCH = 100_000  # cells held as separate strings at any one time
@@ -39,8 +40,35 @@ def grid_table(
     names = header.cells if header else [""] * layout.width
     kept = [(title, cells) for title, cells in zip(names, typed, strict=True) if title or cells.strip(JOINER + " ")]
     declared = marked_target([title for title, _ in kept])
-    exact = declared is not None
+
+    def pass_over_last_row() -> None:
+        passed.append(Row(lines.pop(), [cells.rpartition(JOINER)[2] for _, cells in kept]))
+        kept[:] = [(title, cells.rpartition(JOINER)[0]) for title, cells in kept]
+
+    while not declared and ends_in_named_summary([cells for _, cells in kept]):
+        pass_over_last_row()
     commas, doubtful = (False, False) if sheet else _decimal_commas([cells for _, cells in kept], semicolons)
+    columns, decisions = _columns(kept, lines, declared, progress, commas, doubtful)
+    if not declared and ends_in_sums(columns):
+        pass_over_last_row()
+        columns, decisions = _columns(kept, lines, declared, unreported, commas, doubtful)
+    if len(columns) < 2 and not any(column.numeric for column in columns):
+        raise InputError(f"Line {lines[0]}: found only one column, and it does not hold numbers.")
+    notes = *_notes(passed, header, lines[0], columns), *decisions
+    target = declared[0] if declared else None
+    return finished(Table(name, tuple(columns), lines, notes, bool(header), target=target, decimal_commas=commas))
+
+
+def _columns(
+    kept: Sequence[tuple[str, str]],
+    lines: Sequence[int],
+    declared: tuple[int, Task] | None,
+    progress: Progress,
+    commas: bool,
+    doubtful: bool,
+) -> tuple[list[Column], list[str]]:
+    """From each column's title and joined cells. With notes on what was decided."""
+    exact = declared is not None
     decided: defaultdict[str, list[str]] = defaultdict(list)
     columns: list[Column] = []
     for i, (title, cells) in enumerate(kept):
@@ -56,12 +84,7 @@ def grid_table(
         columns.append(_as_marked(column, i, *declared) if declared else column)
         for decision in decisions:
             decided[decision].append(title)
-    if len(columns) < 2 and not any(column.numeric for column in columns):
-        raise InputError(f"Line {lines[0]}: found only one column, and it does not hold numbers.")
-    notes = _notes(passed, header, lines[0], columns)
-    notes += tuple(f"{decision}: {listed(titles)}." for decision, titles in decided.items())
-    target = declared[0] if declared else None
-    return finished(Table(name, tuple(columns), lines, notes, bool(header), target=target))
+    return columns, [f"{decision}: {listed(titles)}." for decision, titles in decided.items()]
 
 
 def _decimal_commas(typed: Sequence[str], semicolons: bool) -> tuple[bool, bool]:

@@ -10,6 +10,7 @@ import numpy as np
 from kernel_explorer import pace
 from kernel_explorer.basics import Array
 from kernel_explorer.files.tables import names
+from kernel_explorer.files.tables.association import correlation
 from kernel_explorer.files.tables.table import Column, Kind, Table
 from kernel_explorer.files.tables.wording import listed
 
@@ -29,17 +30,22 @@ def finished(table: Table) -> Table:
         pace.checkpoint()
         kind, why = _kind(column, i == table.target)
         columns.append(replace(column, name=name, kind=kind, why=why, aside=_aside(column, i >= results)))
+    table = replace(table, columns=tuple(columns), notes=(*table.notes, *notes))
     usable = sum(column.kind not in ("identifier", "constant") and not column.aside for column in columns)
     for i, column in enumerate(columns):
         if usable > 2 and i != table.target and _numbers_the_rows(table, column, i):  # else it is the x of a curve
             columns[i], usable = replace(column, kind="identifier", why="it numbers the rows"), usable - 1
-    return replace(table, columns=tuple(columns), notes=(*table.notes, *notes))
+    return replace(table, columns=tuple(columns))
 
 
 def possible_kinds(column: Column) -> list[Kind]:
     """What the user may have the column read as."""
     read: list[Kind] = ["date"] if column.dated else ["number"] if column.numeric else []
-    return ["constant"] if column.missing.all() else list(dict.fromkeys([*read, "category", "text", column.kind]))
+    return (
+        ["constant"]
+        if column.missing.all()
+        else list(dict.fromkeys([*read, "category", "text", "identifier", column.kind]))
+    )
 
 
 def with_kind(table: Table, index: int, kind: Kind) -> Table:
@@ -62,7 +68,7 @@ def _unique(given: Sequence[str]) -> Iterator[str]:
 def _first_result(table: Table) -> int:
     """Where the α, f and role of our own export start. Without the role, such names are someone's data."""
     start = len(table.names)
-    while start > 2 and _RESULT.fullmatch(table.names[start - 1]):
+    while start > 1 and _RESULT.fullmatch(table.names[start - 1]):
         start -= 1
     ours = table.names[-1] == "role" and not table.columns[-1].numeric and len(table.names) - start >= 3
     return start if ours else len(table.names)
@@ -71,6 +77,10 @@ def _first_result(table: Table) -> int:
 def _aside(column: Column, result: bool) -> str:
     if column.is_split:
         return "rows that say “test” are held out"
+    if column.declared == "input":
+        return ""
+    if names.says_split(column.name) and column.has_few_values:
+        return "its name says that it marks a split"
     if result:
         return "it is a result of an earlier fit"
     return "the file says that it is not an input" * (column.declared == "ignored")
@@ -98,7 +108,7 @@ def _kind(column: Column, target: bool) -> tuple[Kind, str]:
     if declared == "category":
         return "category", "it holds categories"
     kind, why = _kind_of_texts(column)
-    recurs = kind == "category" and column.distinct <= column.present / 2
+    recurs = target and kind == "category" and column.distinct <= column.present / 2
     return ("text", "it holds free text") if declared == "text" and not recurs else (kind, why)
 
 
@@ -137,7 +147,7 @@ def _numbers_the_rows(table: Table, column: Column, index: int) -> bool:
     if unnamed and table.has_header:  # as R and pandas write their row names
         return True
     suspect = names.may_say_identifier(column.name)
-    if not suspect and (names.says_measure(column.name) or names.may_say_outcome(column.name)):
+    if names.says_measure(column.name) or (not suspect and names.may_say_outcome(column.name)):
         return False
     values = column.values[np.isfinite(column.values)]
     count, span = len(values), float(np.ptp(values)) if len(values) else 0.0
@@ -150,12 +160,24 @@ def _numbers_the_rows(table: Table, column: Column, index: int) -> bool:
         return True
     if count < (_ROWS_TO_COUNT if suspect else _ROWS_TO_JUDGE):
         return False
-    in_order_with_gaps = (suspect or unnamed) and bool((steps >= 0).all()) and span <= 3 * count
-    return span < count or in_order_with_gaps or _are_long_codes(values, suspect or unnamed, index == 0)
+    if suspect or unnamed:
+        in_order_with_gaps = bool((steps >= 0).all()) and span <= 3 * count
+        least = 1e3 if names.may_say_code(column.name) else 1e5
+        return span < count or in_order_with_gaps or _are_codes(values, least)
+    if span < count:
+        return not (1 < values.min() < 100 or _is_swept(table, column))
+    return index == 0 and _are_codes(values, 1e5) and span < values.min() / 10  # amounts of this size vary more
 
 
-def _are_long_codes(values: Array, suspect: bool, first: bool) -> bool:
-    """Amounts of this size are mostly rounded, or else vary widely."""
-    middle = float(np.median(values))
-    unrounded = (values % 10 == 0).mean() < 0.4 and values.min() > 0
-    return bool(unrounded and middle >= 1e5 and (suspect or (first and np.ptp(values) < middle / 10)))
+def _are_codes(values: Array, least: float) -> bool:
+    """Large amounts are mostly rounded."""
+    return bool(values.min() > 0 and np.median(values) >= least and (values % 10 == 0).mean() < 0.4)
+
+
+def _is_swept(table: Table, counter: Column) -> bool:
+    """Whether a measurement in the last column follows it, and not merely because the file is sorted by another."""
+    *others, last = (each for each in table.columns if each.numeric)
+    if last is counter or last is not table.columns[-1] or last.has_few_values or not table.has_header:
+        return False
+    links = [abs(correlation(counter, each)) for each in others if each is not counter]
+    return abs(correlation(counter, last)) > 2.5 / table.n_rows**0.5 and max(links, default=0) < 0.9

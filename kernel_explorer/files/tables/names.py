@@ -18,21 +18,24 @@ def _set(text: str) -> frozenset[str]:
 _ID = _set("id ids identifier identifiant identificador kennung uuid guid uid rowid rownames rowname zipcode postcode")
 _ID_ALONE = _set("subject patient participant respondent zip phone telephone isbn ssn")
 _ID_INSIDE = tuple(_set("编号 編號 序号 学号 番号 번호 идентификатор"))
-_COUNTER = _set(
-    "# no nr num number numero nummer номер code codigo serial sno slno obs observation sample case record row "
-    "index idx indice key roll seq unnamed"
-)
+_NOT_ID = tuple(_set("aid acid humid lipid liquid solid fluid valid grid bid covid rapid hybrid oid"))
+_CODE = _set("# no nr num number numero номер code codigo serial sno slno")
+_COUNTER = _set("obs observation sample case record row index idx indice key roll seq unnamed")
+_SPLIT = _set("train training istrain istest fold kfold partition")
 _TARGET = _set(
     "label labels class classes target classlabel targetclass targetvariable targetvalue dependentvariable "
     "clase classe klasse klasa etiqueta etiquette rotulo etichetta cible objetivo ziel zielvariable "
     "класс метка 类别 标签 類別 標籤 ラベル クラス 레이블 클래스"
 )
-_OUTCOME = _set("outcome response result output diagnosis species survived churn purchased exited attrition")
+_OUTCOME = _set(
+    "outcome response result diagnosis species survived sobrevivio überlebt churn purchased exited attrition"
+)
 _OFTEN_OUTCOME = (
     _TARGET
     | _OUTCOME
     | _set(
-        "group cluster category kind type variety cultivar status decision grade quality rating sentiment spam fraud "
+        "output group cluster category kind type variety cultivar status decision grade quality rating "
+        "sentiment spam fraud "
         "passed pass admit admitted approved accepted bought default defaulted disease death died play party "
         "price prices salary wage wages sales profit revenue charges cost yield score mpg medv strength tip "
         "salario precio preco prix preis gehalt ventas resultado ergebnis gruppe grupo groupe especie espece"
@@ -40,11 +43,15 @@ _OFTEN_OUTCOME = (
 )
 _OFTEN_PREDICTOR = _set(
     "age sex gender race ethnicity country region state city year month day weekday hour time season size "
-    "latitude longitude lat lon long lng fold batch experience"
+    "latitude longitude lat lon long lng fold batch experience dose "
+    "sexo sexe geschlecht genero genre edad idade alter pais pays land ciudad ville stadt ano annee jahr "
+    "mes mois monat "
+    "пол возраст 性别 年龄"
 )
 _MEASURE = _set(
     "x y z t n k time year years yr month months week weeks day days hour hours minute minutes second seconds "
-    "age step epoch period level dose depth distance angle temperature temp ano annee jahr"
+    "age step epoch period level dose depth distance angle temperature temp temperatur temperatura dosis "
+    "voltage atomic ano annee jahr"
 )
 _PROSE = _set("text message sms review comment sentence tweet body content document word sequence string headline")
 _PROPER = _set("name names surname title nom nombre nome")
@@ -63,8 +70,19 @@ def says_identifier(name: str) -> bool:
 
 
 def may_say_identifier(name: str) -> bool:
-    """Such a name needs values that look the part: 'Roll No' and 'userid', but also 'heat index' and 'acid'."""
-    return bool(_COUNTER & {*words(name)}) or "".join(words(name)).endswith(("id", "nummer", "nr"))
+    """Such a name needs values that look the part: 'Roll No' and 'userid', but also 'heat index'."""
+    found = tuple(word for word in words(name) if not word.isdigit())
+    return may_say_code(name) or bool(_COUNTER & {*found[-1:]})
+
+
+def may_say_code(name: str) -> bool:
+    """'PatientNo' and 'Kundennummer', but not 'number of patients' or 'paid'."""
+    last = "".join(words(name)[-1:])
+    return last in _CODE or (last.endswith(("id", "nummer", "nr")) and not last.endswith(_NOT_ID))
+
+
+def says_split(name: str) -> bool:
+    return "".join(words(name)) in _SPLIT
 
 
 def says_target(name: str) -> bool:

@@ -44,10 +44,14 @@ class Column:
     @property
     def missing(self) -> Array:
         if self.values is None:
-            return np.array([text is None for text in self.texts], dtype=bool)
+            return self._missing_texts
         missing = np.isnan(self.values)
         missing[list(self.faults)] = False
         return missing
+
+    @cached_property
+    def _missing_texts(self) -> Array:
+        return np.array([text is None for text in self.texts], dtype=bool)
 
     @cached_property
     def present(self) -> int:
@@ -122,6 +126,7 @@ class Table:
     has_header: bool = True
     sparse: bool = False  # LIBSVM: columns that it never mentions are zero
     target: int | None = None  # where the file says which column that is
+    decimal_commas: bool = False  # some cell proves that they are used
     encoding: str = ""  # in which the file's text was read; empty if it was not decoded
 
     @cached_property

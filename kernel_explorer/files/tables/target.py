@@ -3,11 +3,18 @@
 from collections.abc import Container, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from kernel_explorer.basics import MAX_CLASSES, InputError
 from kernel_explorer.datasets.dataset import looks_continuous
 from kernel_explorer.files.tables import names
+from kernel_explorer.files.tables.association import classes_differ
 from kernel_explorer.files.tables.table import Column, Table, Task
 from kernel_explorer.files.tables.wording import quoted
+
+_ANSWERS = frozenset(
+    {"yes", "no", "y", "n", "true", "false", "t", "f", "ja", "nein", "oui", "non", "sí", "si", "sim", "não"}
+)
 
 
 class Target(NamedTuple):
@@ -40,8 +47,9 @@ def default_target(table: Table, taken: Container[int] = ()) -> Target:
     if (named := _by_name(table, candidates)) is not None:
         return Target(named, "its name says so")
     if not any(columns[i].kind == "category" for i in candidates):
-        for i in free:  # a file of one class, whose other columns must not be regressed on each other instead
-            if columns[i].kind == "constant" and columns[i].present and names.says_target(columns[i].name):
+        for i in free:  # with one class or none, the features must not be regressed on each other instead
+            telling = names.says_target if columns[i].present else names.says_outcome
+            if columns[i].kind == "constant" and telling(columns[i].name):
                 return Target(i, "its name says so")
     if not candidates:
         raise InputError("No column can be the target: none holds numbers or recurring labels. Name one with --target.")
@@ -86,10 +94,19 @@ def _by_name(table: Table, candidates: Sequence[int]) -> int | None:
     named = [i for i in candidates if names.says_outcome(columns[i].name)]
     if not named:
         return next((i for i in candidates if _is_y(table, i) and not _is_coordinate(table, i, candidates)), None)
+    only, last = columns[named[0]], columns[candidates[-1]]
+    if len(named) == 1 and not (names.says_target(only.name) or holds_classes(only)) and _is_yes_or_no(last):
+        raise UnclearTarget(table, named[0], candidates[-1])
     last_says_target = named[-1] == candidates[-1] and names.says_target(columns[named[-1]].name)
     if last_says_target or all(restates(columns[i], columns[named[-1]]) for i in named[:-1]):
         return named[-1]
     raise UnclearTarget(table, *named)
+
+
+def _is_yes_or_no(column: Column) -> bool:
+    if column.numeric or not column.has_few_values:
+        return column.has_few_values and column.distinct == 2
+    return {label.casefold() for label in column.labels() if label} <= _ANSWERS
 
 
 def _is_y(table: Table, index: int) -> bool:
@@ -121,7 +138,7 @@ def _by_convention(table: Table, candidates: Sequence[int]) -> Target:
     else:
         rivals = hinted + [first] * (labels_first and (len(candidates) > 2 or columns[first].distinct == 2))
         rivals += [i for i in candidates[:-1] if _is_y(table, i) and names.words(columns[last].name) != ("z",)]
-        unlikely = names.may_say_predictor(columns[last].name) or columns[last].is_messy
+        unlikely = names.may_say_predictor(columns[last].name) or columns[last].is_messy or _is_setting(columns[last])
         if unlikely and not rivals and len(candidates) > 2:
             rivals = [first, candidates[-2]]
     if rivals:
@@ -135,9 +152,19 @@ def _rivals_of_last_labels(table: Table, candidates: Sequence[int], hinted: list
     last = columns[candidates[-1]]
     if not table.has_header:
         return [first] * (labels_first and not (columns[first].numeric and not last.numeric))
-    if names.may_say_predictor(last.name) or last.distinct > MAX_CLASSES:
-        return hinted or [i for i in candidates[:-1] if holds_classes(columns[i])][:2]
+    if names.may_say_predictor(last.name) or last.distinct > MAX_CLASSES or _is_setting(last):
+        others = [i for i in candidates[:-1] if holds_classes(columns[i])][:2]
+        return hinted or others or [first] * (_is_setting(last) and len(candidates) > 2)
+    if hinted and not _is_yes_or_no(last):
+        return hinted
     return [first] * (first in hinted or (labels_first and _ends_in_indicators(table, candidates)))
+
+
+def _is_setting(column: Column) -> bool:
+    """A few recurring amounts, such as doses of 0.5, 1 and 2, are more often set than measured. Codes are close."""
+    if column.kind != "number" or not column.has_few_values or not 2 < column.distinct <= column.present / 5:
+        return False
+    return not column.is_whole or float(np.ptp(column.distinct_values)) > 3 * column.distinct
 
 
 def _stands_out(column: Column, neighbour: Column) -> bool:
@@ -168,9 +195,15 @@ def _leads_measurements(table: Table, candidates: Sequence[int]) -> bool:
     if names.may_say_predictor(first.name) or first.distinct > MAX_CLASSES or any(map(holds_classes, others)):
         return False
     if len(others) == 1:
-        return not first.numeric
-    if others[-1].is_whole and not others[-2].is_whole and others[-1].distinct <= others[-1].present / 4:
+        return not first.numeric and len(table.columns) == 2
+    if others[-1].is_whole and not any(each.is_whole for each in others[:-1]):
         return False  # a count after measurements may be the target too
     codes = first.numeric and first.distinct_values[0] in (0, 1) and first.distinct_values[-1] <= first.distinct
-    many = len(others) > 2 and (not table.has_header or names.may_say_outcome(first.name))
-    return not first.numeric or first.distinct == 2 or (codes and (many or first.distinct == 3))
+    if first.numeric and first.distinct > 2 and not codes:
+        return False
+    if names.may_say_outcome(first.name) or _is_y(table, candidates[-1]):
+        return True
+    if not table.has_header and (not first.numeric or first.distinct <= 3 or len(others) > 2):
+        return True
+    # A label shows in the measurements. A treatment shows only in the outcome, which would be the last column.
+    return (first.distinct <= 3 or not first.numeric) and any(classes_differ(first, each) for each in others[:-1][:20])

@@ -67,10 +67,10 @@ class ImportDialog(QDialog):
         self._start()
         self.columns.role_picked.connect(self._role_picked)
         self.columns.kind_picked.connect(self._kind_picked)
-        self.classes.itemChanged.connect(lambda: self._pending.start())
+        self.classes.itemChanged.connect(self._class_ticked)
 
     def _lay_out(self) -> None:
-        decoding = panel(column(label("ENCODING", "heading"), self.encoding, spacing=4))
+        decoding = panel(column(label("ENCODING", "heading"), self.encoding, spacing=4, margins=(0, 6, 0, 0)))
         decoding.setVisible(bool(self._path and self.table.encoding))
         choices = column(
             label("TARGET", "heading"), self.target, self.reading, self._class_panel, None, self.scale, self.matrix,
@@ -90,13 +90,15 @@ class ImportDialog(QDialog):
         ends.setStretch(0, 1)
         self.setLayout(column(row(left, right, spacing=14), ends, spacing=10, margins=(14, 12, 14, 12)))
 
-    def _start(self) -> None:
+    def _start(self, keep_choice: bool = False) -> None:
         table, cells = self.table, self.table.preview(_PREVIEW_ROWS)
         columns = [np.array([line[i] for line in cells], object) for i in range(len(table.names))]
         show_columns(self._rows, self._cells, list(table.names), columns, np.arange(len(cells)))
         known = any(name == table.encoding for _, name in ENCODINGS)
         self.encoding.offer(ENCODINGS + [(table.encoding, table.encoding)] * (not known), table.encoding)
         self.matrix.setVisible(sum(table.numeric) - table.n_rows in (0, 1, 2) and table.n_rows > 3)
+        if keep_choice:
+            return self._show()
         self._choice = tables.Choice((), None, "classification", features_given=False)
         self._question, self._candidates = "", []
         try:
@@ -106,13 +108,19 @@ class ImportDialog(QDialog):
                 self._question, self._candidates = f"{error.question} Choose one under Target.", error.candidates
             self._set_target(None, "")
 
-    def _set_target(self, index: int | None, why: str = CHOSEN) -> None:
+    def _set_target(self, index: int | None, why: str = CHOSEN, retyped: bool = False) -> None:
         """Features that the user has not touched follow the target."""
         task = "classification" if index is None else tables.default_task(self.table, index)
+        if index != self._choice.target:
+            self.dropped = frozenset()
+        elif not retyped:
+            task = self._choice.task
         features = tuple(i for i in self._choice.features if i != index)
         if not self._choice.features_given:
             usual = () if self._question else self._usual_features(index)
-            features = usual[:2] if all(self.table.columns[i].kind != "category" for i in usual) else usual
+            columns = self.table.columns
+            measured = sorted(sorted(usual, key=lambda i: columns[i].has_few_values)[:2])  # they make the best picture
+            features = usual if any(columns[i].kind == "category" for i in usual) else tuple(measured)
         self._choice = replace(self._choice, features=features, target=index, task=task, why_target=why)
         self._show()
 
@@ -135,9 +143,10 @@ class ImportDialog(QDialog):
         classified = target is not None and self._choice.task == "classification"
         counts = tables.class_counts(table, target) if classified and target is not None else {}
         self._labels = list(counts) if len(counts) <= _MOST_CLASSES_LISTED else []
+        self.dropped &= set(self._labels)
         for name in self._labels:
             item = QListWidgetItem(f"{name}  ({counts[name]:,})")
-            item.setCheckState(Qt.CheckState.Checked)
+            item.setCheckState(Qt.CheckState.Unchecked if name in self.dropped else Qt.CheckState.Checked)
             self.classes.addItem(item)
         self._class_panel.setVisible(bool(self._labels))
         self._update()
@@ -162,17 +171,27 @@ class ImportDialog(QDialog):
 
     def _kind_picked(self, index: int, kind: Kind) -> None:
         self.table, choice = with_kind(self.table, index, kind), self._choice
-        self._set_target(index, choice.why_target) if index == choice.target else self._pending.start()
+        self._set_target(choice.target, choice.why_target, retyped=index == choice.target)
 
     def _encoding_picked(self, encoding: str) -> None:
         assert self._path
+        before = self.table
         try:
             self.table = read_with_progress(self, self._path, encoding)
         except (InputError, Cancelled) as error:
             self.encoding.offer(ENCODINGS, self.table.encoding)
             self.message.setText(str(error))
         else:
-            self._start()
+            alike = self.table.numeric == before.numeric
+            for i, old in enumerate(before.columns if alike else ()):
+                if old.kind != self.table.columns[i].kind:
+                    self.table = with_kind(self.table, i, old.kind)
+            self._start(keep_choice=alike)
+
+    def _class_ticked(self, item: QListWidgetItem) -> None:
+        name = {self._labels[self.classes.row(item)]}
+        self.dropped = self.dropped - name if item.checkState() == Qt.CheckState.Checked else self.dropped | name
+        self._pending.start()
 
     def _scale_toggled(self, on: bool) -> None:
         self._scale_touched = True
@@ -191,10 +210,6 @@ class ImportDialog(QDialog):
     def _update(self) -> None:
         self._pending.stop()
         table, as_matrix = self._read_table(), self.matrix.isChecked()
-        unticked = (
-            i for i in range(self.classes.count()) if self.classes.item(i).checkState() != Qt.CheckState.Checked
-        )
-        self.dropped = frozenset(self._labels[i] for i in unticked)
         choice = replace(self._choice, dropped=self.dropped, lenient=frozenset(self._choice.features))
         accounts = tables.accounts(table, choice)
         self.data, problem, notes = None, "", list(table.notes)
@@ -234,7 +249,7 @@ class ImportDialog(QDialog):
             own = {i: own.get(i, column.aside or column.why) for i, column in enumerate(self.table.columns)}
         else:
             spare = () if self._choice.features_given else self._usual_features(self._choice.target)
-            own = dict.fromkeys(spare, _BEYOND_TWO)
+            own = dict.fromkeys(spare if len(self._choice.features) == 2 else (), _BEYOND_TWO)
         return [
             replace(each, reason=own[i]) if i in own and each.role == "unused" else each
             for i, each in enumerate(accounts)
