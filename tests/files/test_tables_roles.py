@@ -33,6 +33,9 @@ CELLS = {
     "blocks": lambda i, rng: ["red", "green", "blue"][3 * i // ROWS],
     "shifted": lambda i, rng: f"{rng.gauss(3 * i // ROWS * 3, 1):.3f}",
     "rising": lambda i, rng: f"{rng.gauss(i, 9):.3f}",
+    "running": lambda i, rng: 50 * i + rng.randint(0, 40),
+    "mark": lambda i, rng: rng.randint(8, 17),
+    "digit": lambda i, rng: i % 10,
     "dose": lambda i, rng: [0.5, 1, 2][i % 3],
     "setting": lambda i, rng: [50, 100, 200][i % 3],
     "fourdigit": lambda i, rng: rng.randint(1000, 9999),
@@ -121,6 +124,8 @@ UNCLEAR = [
     ("failures:three temp:whole pressure:setting", [1, 3]),
     ("model:word price:amount km:real gearbox:word", [2, 4]),
     ("response:real a:real cured:answer", [1, 3]),
+    ("Species:word a:real Weight:real", [1, 3]),
+    ("a:real b:real c:real rides:whole sofar:running", [1, 4, 5]),
     ("breed:word a:real b:real sex:answer", [1, 4]),
 ]
 
@@ -291,3 +296,11 @@ def test_exported_points_serve_as_a_test_file_and_unlabelled_ones_gain_no_label(
     data = load(text_of("a:word b:answer label:bit"))
     assert with_test_table(data, parse_table(points_csv(data, {}))).items[ROWS:].tolist() == data.items.tolist()
     assert points_csv(load(text_of("a:real b:real"), target="none"), {}).splitlines()[0] == "a,b"
+
+
+@pytest.mark.parametrize(
+    ("recipe", "task"),
+    [("a:real G3:mark", "regression"), ("a:real n:digit", "classification"), ("a:real label:mark", "classification")],
+)
+def test_a_scale_of_marks_is_regressed_on(recipe, task):
+    assert choose(parse_table(text_of(recipe))).task == task

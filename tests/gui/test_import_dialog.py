@@ -72,12 +72,12 @@ def test_it_names_the_column_whose_gaps_cost_rows(dialog_for):
     assert cell(dialog, 1, WHY).startswith("Its gaps cost 1 row.") and "1 in “b”" in dialog.message.text()
 
 
-def test_the_encoding_can_be_changed_or_is_asked_for(launch, tmp_path, monkeypatch):
+def test_the_encoding_can_be_changed_or_is_asked_for(launch, tmp_path):
     def check(dialog, title):
         pick(dialog.encoding, title)
         dialog.ok.click()
 
-    monkeypatch.setattr(QInputDialog, "getItem", lambda *_, **__: ("Japanese (Shift JIS)", True))
+    when_shown(QInputDialog, lambda asked: (asked.setTextValue("Japanese (Shift JIS)"), asked.accept()))
     app = launch()
     for labels, codec, title in (
         (("кот", "пёс"), "cp1251", "Cyrillic (Windows)"),

@@ -98,6 +98,11 @@ def may_say_outcome(name: str) -> bool:
     return says_outcome(name) or bool(_OFTEN_OUTCOME & {*words(name)[:1], *words(name)[-1:]})
 
 
+def says_amount(name: str) -> bool:
+    """Whether a continuous column of this name is often what is predicted."""
+    return may_say_outcome(name) or words(name)[-1:] == ("weight",)
+
+
 def may_say_predictor(name: str) -> bool:
     return bool(_OFTEN_PREDICTOR & {*words(name)[-1:]})
 

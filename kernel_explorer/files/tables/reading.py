@@ -101,7 +101,7 @@ def _decoded(content: bytes, name: str) -> tuple[str, str]:
         content, steps=1, chunk_size=1, threshold=10, cp_isolation=_TRIED, preemptive_behaviour=False
     ).best()
     if match is None:
-        raise UnknownEncoding(
+        raise (InputError if b"\0" in content else UnknownEncoding)(
             f"{quoted(name)} is not a table: it is neither text in UTF-8, UTF-16 or Windows-1252 nor a known format. "
             f"If it is text, {_NAME_IT}."
         )

@@ -70,7 +70,8 @@ def default_task(table: Table, target: int, prefer_regression: bool = False) -> 
     if says_classes and not prefer_regression and column.is_whole:
         return "classification"  # even too many: they are refused, not quietly regressed on
     preferred = prefer_regression and len(values) > 2 and not says_classes
-    return "regression" if preferred or never_recur or looks_continuous(values) else "classification"
+    scale = len(values) >= 8 and values[0] > 1  # so many classes would be numbered from 0 or 1
+    return "regression" if preferred or never_recur or scale or looks_continuous(values) else "classification"
 
 
 def holds_classes(column: Column) -> bool:
@@ -95,8 +96,10 @@ def _by_name(table: Table, candidates: Sequence[int]) -> int | None:
     if not named:
         return next((i for i in candidates if _is_y(table, i) and not _is_coordinate(table, i, candidates)), None)
     only, last = columns[named[0]], columns[candidates[-1]]
-    if len(named) == 1 and not (names.says_target(only.name) or holds_classes(only)) and _is_yes_or_no(last):
-        raise UnclearTarget(table, named[0], candidates[-1])
+    if len(named) == 1 and only is not last and not names.says_target(only.name):
+        amount = not holds_classes(last) and names.says_amount(last.name)
+        if amount if holds_classes(only) else _is_yes_or_no(last):  # an outcome of the other sort stands last
+            raise UnclearTarget(table, named[0], candidates[-1])
     last_says_target = named[-1] == candidates[-1] and names.says_target(columns[named[-1]].name)
     if last_says_target or all(restates(columns[i], columns[named[-1]]) for i in named[:-1]):
         return named[-1]
@@ -139,6 +142,7 @@ def _by_convention(table: Table, candidates: Sequence[int]) -> Target:
         rivals = hinted + [first] * (labels_first and (len(candidates) > 2 or columns[first].distinct == 2))
         rivals += [i for i in candidates[:-1] if _is_y(table, i) and names.words(columns[last].name) != ("z",)]
         unlikely = names.may_say_predictor(columns[last].name) or columns[last].is_messy or _is_setting(columns[last])
+        unlikely = unlikely or (len(candidates) > 4 and _only_rises(columns[last]))
         if unlikely and not rivals and len(candidates) > 2:
             rivals = [first, candidates[-2]]
     if rivals:
@@ -165,6 +169,11 @@ def _is_setting(column: Column) -> bool:
     if column.kind != "number" or not column.has_few_values or not 2 < column.distinct <= column.present / 5:
         return False
     return not column.is_whole or float(np.ptp(column.distinct_values)) > 3 * column.distinct
+
+
+def _only_rises(column: Column) -> bool:
+    """As a running total or a clock does."""
+    return column.values is not None and len(column.values) >= 20 and bool((np.diff(column.values) > 0).all())
 
 
 def _stands_out(column: Column, neighbour: Column) -> bool:

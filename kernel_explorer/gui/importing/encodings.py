@@ -40,8 +40,12 @@ def read_with_progress(parent: QWidget, path: Path, encoding: str | None = None)
         if encoding:
             raise
     by_title = dict(ENCODINGS[3:])
-    question = "This file is not in Unicode or Windows-1252. If it is text, choose its encoding."
-    title, accepted = QInputDialog.getItem(parent, "Encoding", question, list(by_title), editable=False)
+    dialog = QInputDialog(parent)
+    dialog.setWindowTitle("Encoding")
+    dialog.setLabelText("This file is not in Unicode or Windows-1252. Choose its encoding.")
+    dialog.setComboBoxItems(list(by_title))
+    accepted, title = dialog.exec(), dialog.textValue()
+    dialog.deleteLater()
     if not accepted:
         raise Cancelled
     return read_with_progress(parent, path, by_title[title])
