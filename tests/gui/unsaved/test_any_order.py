@@ -171,7 +171,7 @@ class World:
         """Undoing a click is how its point is discarded."""
         before = app.scene.data.items
         app.trigger("undo")
-        if np.array_equal(app.scene.data.items, before[:-1]):
+        if len(before) and np.array_equal(app.scene.data.items, before[:-1]):
             self.made -= tokens(repr(before[-1].tolist()))
 
     def redo(self, app):
