@@ -103,11 +103,24 @@ class Dataset:
         """Each point's label as text, or its target value."""
         return np.array(self.classes)[self.targets] if self.classes else self.targets
 
+    def with_test_points(self, items: Array, targets: Array) -> "Dataset":
+        return replace(
+            self,
+            items=np.concatenate([self.items, items]),
+            targets=np.concatenate([self.targets, targets]),
+            test=np.concatenate([self.test, np.ones(len(items), bool)]),
+            ids=np.concatenate([self.ids, self.ids.max(initial=-1) + 1 + np.arange(len(items))]),
+        )
+
     def take(self, rows: Array) -> "Dataset":
         """The points at these ascending rows, or under this mask."""
         return replace(
             self, items=self.items[rows], targets=self.targets[rows], test=self.test[rows], ids=self.ids[rows]
         )
+
+
+def same_points(a: Dataset, b: Dataset) -> bool:
+    return all(x is y or np.array_equal(x, y) for x, y in ((a.items, b.items), (a.targets, b.targets)))
 
 
 def matrix_items(gram: Array) -> Array:

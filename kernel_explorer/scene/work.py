@@ -8,10 +8,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-import numpy as np
-
 from kernel_explorer.basics import InputError
-from kernel_explorer.datasets.dataset import Dataset
+from kernel_explorer.datasets.dataset import Dataset, same_points
 from kernel_explorer.kernels import Custom, FormulaMap, parts
 from kernel_explorer.scene.choices import generate, keep_features
 from kernel_explorer.scene.scene import Scene
@@ -84,10 +82,6 @@ class Work:
             return True
         elsewhere = _handmade(new) + (_handmade(self.saved.scene) if self.saved.scene else [])
         return self.has_own_points(scene) or any(each not in elsewhere for each in _handmade(scene))
-
-
-def same_points(a: Dataset, b: Dataset) -> bool:
-    return all(x is y or np.array_equal(x, y) for x, y in ((a.items, b.items), (a.targets, b.targets)))
 
 
 def has_gallery_points(scene: Scene) -> bool:

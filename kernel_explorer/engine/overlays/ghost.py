@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.contours import Lines
 from kernel_explorer.basics import number
+from kernel_explorer.datasets.dataset import same_points
 from kernel_explorer.engine.comparing import describe_model
 from kernel_explorer.engine.fitted import Fitted, fit_scene
 from kernel_explorer.engine.frame import Request
@@ -69,9 +70,7 @@ def _fitted(request: Request, pinned: Scene) -> Fitted:
 def _caption(fitted: Fitted, present: Scene) -> str:
     pinned = fitted.scene
     a, b = pinned.data, present.data
-    same = a is b or all(
-        x.shape == y.shape and (x == y).all() for x, y in ((a.items, b.items), (a.targets, b.targets), (a.test, b.test))
-    )
+    same = same_points(a, b) and bool((a.test == b.test).all())
     remarks = {
         "with a feature map": pinned.feature_map is not None,
         "standardised" if pinned.scaled else "not standardised": pinned.scaled != present.scaled,

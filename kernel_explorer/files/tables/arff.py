@@ -10,13 +10,13 @@ from dataclasses import dataclass, field, replace
 from kernel_explorer import pace
 from kernel_explorer.basics import InputError, counted
 from kernel_explorer.files.tables.date_patterns import iso_days, java_days
-from kernel_explorer.files.tables.declared import date_column, exact_column, fault, number_column, with_roles
+from kernel_explorer.files.tables.declared import date_column, exact_column, number_column, with_roles
 from kernel_explorer.files.tables.grid import gather
 from kernel_explorer.files.tables.header import Row
 from kernel_explorer.files.tables.limits import check_shape
 from kernel_explorer.files.tables.lines import Progress, content_lines, part_of
 from kernel_explorer.files.tables.table import Column, Table
-from kernel_explorer.files.tables.wording import quoted
+from kernel_explorer.files.tables.wording import fault, quoted
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _IN_BRACES = rf"""\{{((?:{_QUOTED}|[^}}\s,]++|[\s,])*+)\}}"""

@@ -12,10 +12,10 @@ from scipy.sparse import issparse
 
 from kernel_explorer import pace
 from kernel_explorer.basics import MAX_MAGNITUDE, Array, InputError
-from kernel_explorer.files.tables.declared import fault, undeclared_column, with_roles
+from kernel_explorer.files.tables.declared import undeclared_column, with_roles
 from kernel_explorer.files.tables.limits import check_shape
 from kernel_explorer.files.tables.table import JOINER, Column, Table
-from kernel_explorer.files.tables.wording import listed, quoted
+from kernel_explorer.files.tables.wording import fault, listed, quoted
 
 _PART = re.compile(r"train(ing)?|test(ing)?|val(id(ation)?)?|(?<=[xy_])(trn?|te|tst|ts|cv)$|[\W_]")
 _HELD_OUT = re.compile(r"test|valid|(\b|[xy_])val(\b|[xy_])|[xy_](te|tst|ts|cv)$")

@@ -3,14 +3,13 @@
 import random
 import re
 from collections.abc import Sequence
-from datetime import date
 from itertools import filterfalse
 from typing import Literal
 
 import numpy as np
 
 from kernel_explorer.basics import MAX_MAGNITUDE, Array
-from kernel_explorer.files.tables.dates import looks_like_date, read_dates
+from kernel_explorer.files.tables.dates import date_column, looks_like_date, read_dates
 from kernel_explorer.files.tables.labels import na_is_a_code
 from kernel_explorer.files.tables.marking import unguard
 from kernel_explorer.files.tables.numerals import MISSING_TEXT, is_missing, looks_numeric, read_numbers
@@ -65,11 +64,9 @@ def _coded_days(values: Array) -> Array | None:
         return values - _SERIAL_OF_1970
     if not 1e7 <= least <= most < 3e7 or (values % 1 > 0).any():
         return None
-    try:
-        coded = (None if np.isnan(value) else date.fromisoformat(str(int(value))) for value in values.tolist())
-        return np.array([np.nan if day is None else (day - date(1970, 1, 1)).days for day in coded], float)
-    except ValueError:
-        return None
+    digits = JOINER.join("" if np.isnan(value) else str(int(value)) for value in values.tolist())
+    column = date_column("", digits, range(len(values)))
+    return None if column.faults else column.values
 
 
 def _grouped_by_points(typed: str) -> Literal["", "perhaps", "surely"]:

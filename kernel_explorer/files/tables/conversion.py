@@ -13,7 +13,7 @@ from kernel_explorer.datasets.dataset import Dataset, Level, encode_labels, labe
 from kernel_explorer.files.tables.choice import Choice
 from kernel_explorer.files.tables.labels import as_typed, column_labels, label_key
 from kernel_explorer.files.tables.table import Column, Table
-from kernel_explorer.files.tables.wording import listed, quoted
+from kernel_explorer.files.tables.wording import fault, listed, quoted
 
 UNLABELLED = "points"  # the one class of a table without a target
 
@@ -256,6 +256,6 @@ def _labels(table: Table, column: Column) -> Array:
         if counts[labels[row]] == 1:
             if row == column.faults[0]:
                 raise InputError(column.complaint)
-            where = f"Line {table.lines[row]}, column {quoted(column.name)}"
-            raise InputError(f"{where}: {quoted(labels[row] or '')} is not a plain number, unlike most of the labels.")
+            wrong = "is not a plain number, unlike most of the labels"
+            raise InputError(fault(table.lines[row], column.name, labels[row] or "", wrong))
     return np.array(labels, dtype=object)

@@ -10,11 +10,7 @@ from kernel_explorer.basics import MAX_MAGNITUDE
 from kernel_explorer.files.tables.columns import any_column
 from kernel_explorer.files.tables.kinds import finished
 from kernel_explorer.files.tables.table import JOINER, Column, Declared, Table
-from kernel_explorer.files.tables.wording import listed, quoted
-
-
-def fault(line: int, name: str, cell: str, wrong: str) -> str:
-    return f"Line {line}, column {quoted(name)}: {quoted(cell)} {wrong}."
+from kernel_explorer.files.tables.wording import fault, listed
 
 
 def undeclared_column(name: str, typed: str, lines: Sequence[int]) -> Column:

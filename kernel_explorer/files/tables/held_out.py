@@ -36,15 +36,8 @@ def with_test_table(data: Dataset, table: Table, dropped: frozenset[str] = froze
     unwanted = frozenset(label for label in labels if label and (label in dropped or label_key(label) in keys))
     choice = Choice(features, target, task, unwanted, as_text=data.kind == "text")
     selection = select(_read_alike(table, matched, choice), choice, matched.levels)
-    added = len(selection.rows)
-    return replace(
-        data,
-        items=np.concatenate([data.items, selection.items]),
-        targets=np.concatenate([data.targets, known_targets(data, table, selection)]),
-        test=np.concatenate([data.test, np.ones(added, bool)]),
-        ids=np.concatenate([data.ids, data.ids.max(initial=-1) + 1 + np.arange(added)]),
-        skipped_rows=data.skipped_rows + selection.skipped,
-    )
+    grown = data.with_test_points(selection.items, known_targets(data, table, selection))
+    return replace(grown, skipped_rows=data.skipped_rows + selection.skipped)
 
 
 def read_like(table: Table, data: Dataset, training: Table) -> Table:

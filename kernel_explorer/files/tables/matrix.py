@@ -76,14 +76,8 @@ def with_test_matrix(data: Dataset, table: Table) -> Dataset:
         columns = [columns[j - 1] for j in order]
     choice = _complete_choice(table, columns, at, "classification" if data.classes else "regression")
     selection = select(_as_numbers(table, columns), choice)
-    added = table.n_rows
-    return replace(
-        data,
-        items=np.vstack([data.items, np.column_stack([np.full(added, NO_COLUMN), selection.items])]),
-        targets=np.append(data.targets, known_targets(data, table, selection)),
-        test=np.append(data.test, np.ones(added, bool)),
-        ids=np.append(data.ids, data.ids.max(initial=-1) + 1 + np.arange(added)),
-    )
+    items = np.column_stack([np.full(table.n_rows, NO_COLUMN), selection.items])
+    return data.with_test_points(items, known_targets(data, table, selection))
 
 
 def _target(table: Table, target: str | None, task: Task | None) -> tuple[int, Task]:

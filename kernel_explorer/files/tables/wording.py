@@ -15,9 +15,13 @@ def listed(texts: Sequence[str], most: int = 8) -> str:
     return ", ".join(map(quoted, texts[:most])) + rest
 
 
+def fault(line: int, name: str, cell: str, wrong: str) -> str:
+    return f"Line {line}, column {quoted(name)}: {quoted(cell)} {wrong}."
+
+
 def complaint(name: str, cells: Sequence[str], lines: Sequence[int], faults: Mapping[int, str]) -> str:
     """What is wrong with the first of a column's faulty rows."""
     if not faults:
         return ""
     row = min(faults)
-    return f"Line {lines[row]}, column {quoted(name)}: {quoted(cells[row].strip())} {faults[row]}."
+    return fault(lines[row], name, cells[row].strip(), faults[row])

@@ -10,6 +10,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget
 
 from kernel_explorer.basics import InputError
+from kernel_explorer.datasets.dataset import same_points
 from kernel_explorer.files.unsaved import Piece
 from kernel_explorer.gui import dialogs
 from kernel_explorer.gui.background import wait_for
@@ -26,7 +27,7 @@ from kernel_explorer.lessons.lesson_file import MAX_TEXT, MAX_TITLE, lesson_byte
 from kernel_explorer.lessons.prose import contents, parse
 from kernel_explorer.lessons.vetting import vet, vet_step
 from kernel_explorer.pace import Cancelled
-from kernel_explorer.scene.work import Work, has_gallery_points, same_points
+from kernel_explorer.scene.work import Work, has_gallery_points
 
 if TYPE_CHECKING:
     from kernel_explorer.gui.window import Window
