@@ -168,7 +168,7 @@ def _imported(args: argparse.Namespace) -> Scene:
     if args.drop and choice.target is not None:
         names = _listed(args.drop, tables.class_counts(table, choice.target))
         choice = replace(choice, dropped=tables.classes_named(table, choice.target, names))
-    data = _with_test(tables.to_dataset(table, choice), args, choice.dropped, table)
+    data = _with_test(tables.to_dataset(table, choice), args, choice.dropped)
     args.accounts = tables.accounts(table, choice)
     if data.skipped_rows:
         args.notes.append(f"Skipped {counted(data.skipped_rows, 'row')} with missing values.")
@@ -204,13 +204,10 @@ def _new_scene(data: Dataset, source: Source | None = None) -> Scene:
     return Scene(data, parse_kernel(default_kernel_name(data.kind)), choices.default_model(data), source=source)
 
 
-def _with_test(
-    data: Dataset, args: argparse.Namespace, dropped: frozenset[str] = frozenset(), training: tables.Table | None = None
-) -> Dataset:
+def _with_test(data: Dataset, args: argparse.Namespace, dropped: frozenset[str] = frozenset()) -> Dataset:
     if not args.test:
         return data
     table = tables.read_table(args.test, encoding=args.encoding)
-    table = tables.read_like(table, data, training) if training else table
     args.notes += tables.held_out_notes(data, table)
     return tables.with_test_table(data, table, dropped)
 

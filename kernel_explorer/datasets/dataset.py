@@ -33,6 +33,16 @@ class Level:
     value: str | None  # None where the column has no value
 
 
+@dataclass(frozen=True)
+class Sample:
+    """Some cells of a column as its file spelt them, and what they were read as."""
+
+    column: str
+    cells: tuple[str, ...]
+    values: tuple[float, ...]
+    decimal_commas: bool  # whether the file proved that it uses them
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """What `items` holds depends on `kind`:
@@ -56,6 +66,7 @@ class Dataset:
     file_columns: tuple[str, ...] = ()  # every column of the table it came from, to place those of a test file
     dates: tuple[str, ...] = ()  # the features whose values are days since 1970-01-01
     levels: tuple[Level, ...] = ()  # the features that one-hot encode a column of categories
+    samples: tuple[Sample, ...] = ()  # to read the numbers and dates of a test file alike
 
     def __post_init__(self) -> None:
         n = len(self.items)

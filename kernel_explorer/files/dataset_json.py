@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from kernel_explorer.basics import MAX_POINTS, Array, InputError, check_count
-from kernel_explorer.datasets.dataset import Dataset, Kind, Level
+from kernel_explorer.datasets.dataset import Dataset, Kind, Level, Sample
 from kernel_explorer.files.typed_json import checked_keys, typed
 from kernel_explorer.kernels import Graph
 from kernel_explorer.kernels.precomputed import NO_COLUMN
 from kernel_explorer.pace import checkpoint
 
 _KEYS = {"name", "kind", "features", "target", "classes", "skipped_rows", "test", "ids", "points"}
-_OF_TABLES = ("file_columns", "dates", "levels")  # written only where there are any
+_OF_TABLES = ("file_columns", "dates", "levels", "samples")  # written only where there are any
 
 
 def dataset_to_json(data: Dataset) -> dict[str, Any]:
@@ -22,7 +22,7 @@ def dataset_to_json(data: Dataset) -> dict[str, Any]:
     else:
         items = [[text] for text in data.items] if data.kind == "text" else data.items.tolist()
     ids = {} if (data.ids == np.arange(len(data))).all() else {"ids": data.ids.tolist()}
-    of_table = data.file_columns, data.dates, [asdict(level) for level in data.levels]
+    of_table = data.file_columns, data.dates, list(map(asdict, data.levels)), list(map(asdict, data.samples))
     return {
         "name": data.name,
         "kind": data.kind,
@@ -76,6 +76,7 @@ def dataset_from_json(value: Any) -> Dataset:
         entry("file_columns", tuple[str, ...], ()),
         entry("dates", tuple[str, ...], ()),
         entry("levels", tuple[Level, ...], ()),
+        entry("samples", tuple[Sample, ...], ()),
     )
 
 

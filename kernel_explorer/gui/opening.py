@@ -28,7 +28,6 @@ class Files:
     def __init__(self, parent: QWidget, document: Document, open_lesson: Callable[[Path], None]) -> None:
         self._parent, self._document, self._open_lesson = parent, document, open_lesson
         self._dropped: dict[str, frozenset[str]] = {}  # the classes left out of each import, by its name
-        self._imported: tables.Table | None = None  # the latest, whose conventions a test file may share
 
     def open(self, path: Path | None = None) -> None:
         document = self._document
@@ -59,8 +58,6 @@ class Files:
             table = self._read(path or dialogs.ask_to_open(self._parent, "Open test points", _FILTERS))
             before = document.scene.data
             own = replace(before, test=before.test & False) if document.scene.split.fraction else before
-            if self._imported and self._imported.names == own.file_columns:
-                table = tables.read_like(table, own, self._imported)
             data = tables.with_test_table(own, table, self._dropped.get(own.name, frozenset()) - set(own.classes))
             document.apply(lambda scene: fit_view(replace(scene, data=data, split=Split())))
             skipped = data.skipped_rows - before.skipped_rows
@@ -103,7 +100,7 @@ class Files:
         data, scaled, dropped = dialog.data, dialog.scale.isChecked(), dialog.dropped
         dialog.deleteLater()
         if accepted and data is not None:
-            self._dropped[data.name], self._imported = dropped, dialog.table
+            self._dropped[data.name] = dropped
             document.borrow(None)
             document.apply(lambda scene: load_data(scene, data, scaled=scaled and data.dimension > 0))
             if path is None:  # the clipboard is no place to get them from again

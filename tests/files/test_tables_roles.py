@@ -10,15 +10,16 @@ from sklearn.preprocessing import OneHotEncoder
 from kernel_explorer.basics import InputError
 from kernel_explorer.cli.main import main
 from kernel_explorer.files.points_csv import points_csv
+from kernel_explorer.files.scene_file import open_scene, save_scene
 from kernel_explorer.files.tables import (
     UnclearTarget,
     accounts,
     choose,
     parse_table,
-    read_like,
     to_dataset,
     with_test_table,
 )
+from kernel_explorer.scene.scene import Scene
 
 ROWS = 60
 CELLS = {
@@ -286,10 +287,16 @@ def test_times_of_day_are_never_compared_as_words():
         ("x,label\n01/28/2022,p\n02/27/2022,q\n", "x,label\n04/01/2022,p\n04/02/2022,q\n", 19083),
     ],
 )
-def test_a_test_file_is_read_by_the_training_files_conventions(train, test, value):
-    training = parse_table(train)
-    data = load(train)
-    assert with_test_table(data, read_like(parse_table(test), data, training)).items[2, 0] == value
+def test_a_test_file_is_read_by_the_training_files_conventions(train, test, value, tmp_path):
+    save_scene(Scene(data := load(train)), tmp_path / "a.kex")
+    for each in (data, open_scene(tmp_path / "a.kex").data):
+        assert with_test_table(each, parse_table(test)).items[2, 0] == value
+
+
+def test_hourly_rows_settle_the_order_of_a_test_files_dates():
+    rows = (f"01/{1 + i // 24:02}/2022 {i % 24:02}:00,{i % 7}.5" for i in range(24 * 20))
+    data = with_test_table(load("\n".join(["when,sales", *rows])), parse_table("when,sales\n02/01/2022 00:00,1\n"))
+    assert np.datetime64(int(data.items[-1, 0]), "D") == np.datetime64("2022-02-01")
 
 
 def test_exported_points_serve_as_a_test_file_and_unlabelled_ones_gain_no_label():

@@ -3,7 +3,7 @@
 from kernel_explorer.files.tables.choice import Choice, choose, default_features
 from kernel_explorer.files.tables.conversion import class_counts, classes_named, to_dataset, with_exact_labels
 from kernel_explorer.files.tables.explanation import Account, accounts, choice_notes, grouped
-from kernel_explorer.files.tables.held_out import held_out_notes, read_like, with_test_table
+from kernel_explorer.files.tables.held_out import held_out_notes, with_test_table
 from kernel_explorer.files.tables.matrix import matrix_dataset
 from kernel_explorer.files.tables.reading import UnknownEncoding, parse_table, read_table
 from kernel_explorer.files.tables.table import Table
@@ -27,7 +27,6 @@ __all__ = [
     "held_out_notes",
     "matrix_dataset",
     "parse_table",
-    "read_like",
     "read_table",
     "to_dataset",
     "with_exact_labels",

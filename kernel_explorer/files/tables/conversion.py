@@ -11,6 +11,7 @@ from kernel_explorer import pace
 from kernel_explorer.basics import MAX_CLASSES, MAX_FEATURES, Array, InputError, check_count
 from kernel_explorer.datasets.dataset import Dataset, Level, encode_labels, label_order
 from kernel_explorer.files.tables.choice import Choice
+from kernel_explorer.files.tables.conventions import sample_of
 from kernel_explorer.files.tables.labels import as_typed, column_labels, label_key
 from kernel_explorer.files.tables.table import Column, Table
 from kernel_explorer.files.tables.wording import fault, listed, quoted
@@ -65,6 +66,7 @@ def to_dataset(table: Table, choice: Choice) -> Dataset:
     selection = select(table, choice)
     targets, classes = encoded(table, choice, selection)
     columns = [table.columns[i] for i in choice.features if encoding_of(table, choice, i) == "number"]
+    read = [*columns, *([] if choice.target is None or classes else [table.columns[choice.target]])]
     return Dataset(
         selection.items,
         targets,
@@ -78,6 +80,7 @@ def to_dataset(table: Table, choice: Choice) -> Dataset:
         file_columns=table.names,
         dates=tuple(column.name for column in columns if column.dated),
         levels=selection.levels,
+        samples=tuple(filter(None, (sample_of(table, column) for column in read))),
     )
 
 

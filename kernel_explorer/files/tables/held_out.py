@@ -8,11 +8,11 @@ import numpy as np
 from kernel_explorer.basics import InputError, counted
 from kernel_explorer.datasets.dataset import Dataset
 from kernel_explorer.files.tables.choice import NO_TARGET, Choice, choose, columns_named
-from kernel_explorer.files.tables.columns import any_column
+from kernel_explorer.files.tables.conventions import read_after
 from kernel_explorer.files.tables.conversion import known_targets, select, spelt_as
 from kernel_explorer.files.tables.labels import as_typed, column_labels, label_key
 from kernel_explorer.files.tables.matrix import with_test_matrix
-from kernel_explorer.files.tables.table import JOINER, Column, Kind, Table, Task
+from kernel_explorer.files.tables.table import Column, Kind, Table, Task
 from kernel_explorer.files.tables.target import UnclearTarget
 from kernel_explorer.files.tables.wording import listed, quoted
 
@@ -26,8 +26,8 @@ def with_test_table(data: Dataset, table: Table, dropped: frozenset[str] = froze
         return with_test_matrix(data, table)
     if data.kind == "graph":
         raise InputError("A test file cannot be added to graphs. Use a test split instead.")
-    table, matched = _with_zeros(table, data), _as_matched(data, table)
-    features, target = _matched(matched, table)
+    matched = _as_matched(data, table)
+    table, features, target = _lined_up(matched, table)
     task: Task = "classification" if data.classes else "regression"
     if target is not None and data.classes:
         table = table.with_column(target, _with_known_labels(table.columns[target], {*data.classes, *dropped}))
@@ -40,30 +40,12 @@ def with_test_table(data: Dataset, table: Table, dropped: frozenset[str] = froze
     return replace(grown, skipped_rows=data.skipped_rows + selection.skipped)
 
 
-def read_like(table: Table, data: Dataset, training: Table) -> Table:
-    """The test table with its numbers and dates read as those of the table that `data` came from.
-
-    A few rows may not show which mark is the decimal one, or whether the day comes first.
-    """
-    if data.kind != "vector" or table.sparse or not set(_used_columns(data)) <= set(training.names):
-        return table
-    features, target = _matched(_as_matched(data, table), table)
-    changed: list[str] = []
-    for i, name in zip((*features, target), _used_columns(_as_matched(data, table)), strict=False):
-        if i is not None and name in training.names:
-            model = training.columns[training.names.index(name)]
-            if column := _read_after(table.columns[i], table, model, training.decimal_commas):
-                table, changed = table.with_column(i, column), [*changed, column.name]
-    notes = [note for note in table.notes if not any(quoted(name) in note for name in changed)]
-    return replace(table, notes=(*notes, *[f"Read as in the training file: {listed(changed)}."] * bool(changed)))
-
-
 def held_out_notes(data: Dataset, table: Table) -> list[str]:
     """What `with_test_table` passes over, and what it has to assume."""
     if data.kind not in ("vector", "text"):
         return [f"Test file: {note}" for note in table.notes]
-    table, data = _with_zeros(table, data), _as_matched(data, table)
-    features, target = _matched(data, table)
+    data = _as_matched(data, table)
+    table, features, target = _lined_up(data, table)
     notes = list(table.notes)
     for i, name in zip(features, data.columns, strict=True):
         if known := [level.value for level in data.levels if level.column == name]:
@@ -76,6 +58,19 @@ def held_out_notes(data: Dataset, table: Table) -> list[str]:
     if not (table.has_header or table.sparse or _laid_out_alike(data, table)) and used != wanted:
         notes.append(f"{listed(used)} are taken for {listed(wanted)}.")
     return [f"Test file: {note}" for note in notes]
+
+
+def _lined_up(data: Dataset, table: Table) -> tuple[Table, tuple[int, ...], int | None]:
+    """The table with its numbers and dates read as the training file's were, and its features and target."""
+    table = _with_zeros(table, data)
+    features, target = _matched(data, table)
+    samples, changed = {sample.column: sample for sample in data.samples}, list[str]()
+    for i, name in zip((*features, target), _used_columns(data), strict=False):
+        if i is not None and name in samples and (column := read_after(samples[name], table.columns[i])):
+            table, changed = table.with_column(i, column), [*changed, column.name]
+    notes = [note for note in table.notes if not any(quoted(name) in note for name in changed)]
+    notes += [f"Read as in the training file: {listed(changed)}."] * bool(changed)
+    return replace(table, notes=tuple(notes)), features, target
 
 
 def _with_zeros(table: Table, data: Dataset) -> Table:
@@ -93,23 +88,6 @@ def _with_zeros(table: Table, data: Dataset) -> Table:
 def _as_matched(data: Dataset, table: Table) -> Dataset:
     """Exported points have a column for each level of a category, and not the category's own."""
     return replace(data, levels=()) if data.levels and set(data.features) <= set(table.names) else data
-
-
-def _read_after(column: Column, table: Table, model: Column, commas: bool) -> Column | None:
-    """The column read as the continuation of `model`, if that works and makes a difference."""
-    if column.typed is None or model.typed is None or model.values is None:
-        return None
-    if not (model.dated or commas or "," in model.typed or "," in column.typed):
-        return None
-    count = len(model.values)
-    both = any_column(column.name, model.typed + JOINER + column.typed, [*range(count), *table.lines], commas, False)
-    if both.values is None or any(row >= count for row in both.faults):
-        return None
-    values = both.values[count:]
-    same = column.values is not None and np.array_equal(values, column.values, equal_nan=True)
-    if same or not np.array_equal(both.values[:count], model.values, equal_nan=True):
-        return None
-    return replace(column, values=values, texts=(), faults=(), complaint="", dated=both.dated)
 
 
 def _used_columns(data: Dataset) -> list[str]:
