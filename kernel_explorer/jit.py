@@ -15,7 +15,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
-from kernel_explorer.pace import checkpoint
+from kernel_explorer.cancellation import checkpoint
 
 F = TypeVar("F", bound=Callable[..., Any])
 

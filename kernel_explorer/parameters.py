@@ -6,7 +6,8 @@ from functools import cache
 from numbers import Real
 from typing import Any, TypeVar
 
-from kernel_explorer.basics import MAX_SEED, InputError, number
+from kernel_explorer.errors import MAX_SEED, InputError
+from kernel_explorer.formatting import number
 
 T = TypeVar("T")
 

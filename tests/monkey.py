@@ -40,8 +40,8 @@ from kernel_explorer.lessons.catalogue import SHIPPED, TOUR, shipped_path
 from kernel_explorer.lessons.lesson_file import read_lesson
 from kernel_explorer.models import MODELS
 from kernel_explorer.scene.choices import load_gallery, regenerate
-from kernel_explorer.scene.looking import show_main
-from kernel_explorer.scene.view import VIEWS
+from kernel_explorer.scene.view_edits import show_main
+from kernel_explorer.scene.view_state import VIEWS
 from tests.driver import LEFT, MIDDLE, NO_KEY, RIGHT, Driver
 from tests.settled import check_fit, check_pictures
 
@@ -172,7 +172,7 @@ class Monkey:
         elif kind == "kernel":
             app.pick(app.window.sidebar.controls.kernel._parts[0].menu, KERNELS[name].title)
         else:
-            app.document.look(lambda scene: show_main(scene, name if kind == "view" else "plane"))
+            app.document.change_view(lambda scene: show_main(scene, name if kind == "view" else "plane"))
         if kind == "tool":
             self.command(f"tool-{name}")
             app.settle() if app.scene.view.side != "tuning" else None
@@ -246,7 +246,7 @@ class Monkey:
     def keep_small(self):
         scene = self.app.scene
         if len(scene.data) > MOST_POINTS and scene.source and scene.source.n:
-            self.app.document.look(lambda scene: regenerate(scene, n=60))
+            self.app.document.change_view(lambda scene: regenerate(scene, n=60))
 
     def stop_background_work(self, patient):
         """Animations never settle, and a tuning map is slow to. Both have had their turn by now."""

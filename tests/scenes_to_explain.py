@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from kernel_explorer.engine.fitted import fit_scene
 from kernel_explorer.engine.frame import Request, final_frame
+from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.kernels import parse_kernel, parse_map
 from kernel_explorer.scene.choices import load_gallery, opening_scene, regenerate
-from kernel_explorer.scene.looking import fit_view
+from kernel_explorer.scene.view_edits import fit_view
 
 
 def scene_of(name, kernel=None, model=None, feature_map=None, features=None, scaled=None, **recipe):

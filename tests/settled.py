@@ -7,16 +7,16 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage, QPainter
 
 from kernel_explorer.analysis.surface import TINTS, UNDECIDED
-from kernel_explorer.basics import EPS
-from kernel_explorer.engine.fitted import fit_scene
+from kernel_explorer.arrays import EPS
 from kernel_explorer.engine.frame import Request, final_frame
 from kernel_explorer.engine.pipeline import MAIN, SIDE
+from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.gui.layers.ink import Ink
 from kernel_explorer.gui.views import make_view
 from kernel_explorer.gui.views.base import Sheet
-from kernel_explorer.scene.looking import adjust
 from kernel_explorer.scene.settings.tuning import TuningSettings
-from kernel_explorer.scene.view import VIEWS
+from kernel_explorer.scene.view_edits import adjust
+from kernel_explorer.scene.view_state import VIEWS
 from kernel_explorer.solvers import Gram
 from kernel_explorer.solvers.solution import BLUR
 from tests.driver import pixels_of

@@ -8,7 +8,7 @@ from kernel_explorer import jit
 
 PRELUDE = """
 import sys
-from kernel_explorer import jit, pace
+from kernel_explorer import jit, cancellation
 from kernel_explorer.datasets.generators import moons
 from kernel_explorer.kernels import RBF
 from kernel_explorer.models import SVC, fit
@@ -50,13 +50,13 @@ def test_waiting_for_the_compiler_can_be_cancelled_and_exits_cleanly(tmp_path):
         """
 def cancel():
     if "numba.core.event" in sys.modules:
-        raise pace.Cancelled
+        raise cancellation.Cancelled
 jit.prepare_in_background()
 fitted(100)
 try:
-    with pace.paced(pace.Pace(checkpoint=cancel)):
+    with cancellation.interruptible(cancellation.Interrupter(checkpoint=cancel)):
         fitted(2000)
-except pace.Cancelled:
+except cancellation.Cancelled:
     assert jit.preparing()
 else:
     raise AssertionError

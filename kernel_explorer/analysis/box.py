@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 
 
 class Box(NamedTuple):

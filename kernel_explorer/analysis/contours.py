@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from kernel_explorer.analysis.marching import trace
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 
 Lines = list[Array]  # polylines, each of shape (vertices, 2)
 

@@ -10,7 +10,7 @@ from collections.abc import Hashable, Iterable
 
 import numpy as np
 
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 
 _MOST_LEVELS = 20  # of a discrete feature
 _MATRIX_NOISE = 1e-10  # of the range of a given matrix: how far computing it can part the rows of two copies

@@ -8,7 +8,7 @@ from kernel_explorer import models
 from kernel_explorer.analysis.copies import shuffled_groups
 from kernel_explorer.analysis.metrics import r_squared
 from kernel_explorer.analysis.scaling import Scaler
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 from kernel_explorer.kernels import Kernel
 from kernel_explorer.models import Fit, Model
 

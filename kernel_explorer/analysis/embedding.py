@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kernel_explorer.analysis.spectrum import gram_matrix
-from kernel_explorer.basics import EPS, Array
+from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.kernels import Kernel
 
 

@@ -9,7 +9,7 @@ from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.contours import Lines, level_lines
 from kernel_explorer.analysis.scaling import Scaler
 from kernel_explorer.analysis.signs import blank_nodes, sum_rounding
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 from kernel_explorer.kernels import Kernel
 
 NEUTRAL = 127  # the code of 0; the codes run from 0 to twice this

@@ -11,7 +11,7 @@ from collections.abc import Callable
 import numpy as np
 
 from kernel_explorer import jit
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 
 _CORNER_BITS = (1, 2, 8, 4)  # anticlockwise from the bottom left; side i runs from corner i to corner i + 1
 _SADDLES = (6, 9)

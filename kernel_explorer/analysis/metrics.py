@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 
 
 def confusion(truth: Array, predicted: Array, classes: int) -> Array:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 from kernel_explorer.kernels import Kernel, Taylor
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from kernel_explorer.analysis.copies import shuffled_groups
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 
 
 def steady_sample(ids: Array, size: int) -> Array:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 from kernel_explorer.kernels import Kernel
 from kernel_explorer.models import Fit
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 
 CORNERS = np.array(list(itertools.product((0.0, 1.0), repeat=3)))
 _EDGES = np.array([(i, i | bit) for i in range(8) for bit in (1, 2, 4) if not i & bit])

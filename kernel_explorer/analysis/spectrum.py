@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kernel_explorer.basics import EPS, Array, InputError
+from kernel_explorer.arrays import EPS, Array
+from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import Kernel
 
 

@@ -8,7 +8,8 @@ from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.contours import Lines, borders, level_lines
 from kernel_explorer.analysis.scaling import Scaler
 from kernel_explorer.analysis.signs import unsigned_nodes
-from kernel_explorer.basics import MAX_CLASSES, Array
+from kernel_explorer.arrays import Array
+from kernel_explorer.errors import MAX_CLASSES
 from kernel_explorer.models import Fit
 
 TINTS = 128  # strengths of each class's tint, evenly spaced in |f|

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from scipy.sparse import issparse
 
-from kernel_explorer.basics import MAX_CLASSES, MAX_FEATURES, MAX_MAGNITUDE, MAX_POINTS, Array, InputError, check_count
+from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import MATRIX_ROUNDING, Kind, label_order, looks_continuous, matrix_items
+from kernel_explorer.errors import MAX_CLASSES, MAX_FEATURES, MAX_MAGNITUDE, MAX_POINTS, InputError, check_count
 from kernel_explorer.kernels import Graph, Kernel, default_kernel_name, parse_kernel, scale_gamma
 from kernel_explorer.models import SVC, SVR, Model
 from kernel_explorer.models.columns import Names, by_name, column_names, reordered, row_names

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from kernel_explorer.api.arguments import checked
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import Dataset
 from kernel_explorer.kernels import Kernel, Mapped
 from kernel_explorer.kernels.precomputed import NO_COLUMN
 from kernel_explorer.models import Model
 from kernel_explorer.scene.choices import opening_scene
-from kernel_explorer.scene.looking import fit_view, show_every_class
 from kernel_explorer.scene.scene import Scene
+from kernel_explorer.scene.view_edits import fit_view, show_every_class
 
 if TYPE_CHECKING:
     from kernel_explorer.gui.window import Window

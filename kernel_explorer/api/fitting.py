@@ -5,7 +5,7 @@ from typing import Any
 
 from kernel_explorer import models
 from kernel_explorer.api.arguments import checked
-from kernel_explorer.basics import InputError
+from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import Kernel
 from kernel_explorer.models import Fit, Model
 from kernel_explorer.models.one_answer import noting_one_answer

@@ -4,15 +4,16 @@ import argparse
 import json
 from pathlib import Path
 
-from kernel_explorer.basics import InputError, counted, number, printable
 from kernel_explorer.cli.options import add_scene_options, scene_from
-from kernel_explorer.engine.fitted import Fitted, fit_scene
 from kernel_explorer.engine.report import fitted_csv, report
+from kernel_explorer.engine.scene_fit import SceneFit, fit_scene
 from kernel_explorer.engine.wording import proof_words, shown_gap, status_line
+from kernel_explorer.errors import InputError
 from kernel_explorer.files.atomic import write_atomically
 from kernel_explorer.files.scene_file import SUFFIX, save_scene
 from kernel_explorer.files.tables.explanation import ROLES, Account, grouped
 from kernel_explorer.files.versions import same_file
+from kernel_explorer.formatting import counted, number, printable
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -40,11 +41,11 @@ def run(args: argparse.Namespace) -> int:
     return exit_status(fitted)
 
 
-def exit_status(fitted: Fitted) -> int:
+def exit_status(fitted: SceneFit) -> int:
     return 0 if fitted.fit.status in ("optimal", "stationary") else 1
 
 
-def _in_words(fitted: Fitted, accounts: list[Account]) -> str:
+def _in_words(fitted: SceneFit, accounts: list[Account]) -> str:
     found, scene = report(fitted), fitted.scene
     features = ", ".join(found["features"][:8]) + (", …" if len(found["features"]) > 8 else "")
     values = ", ".join(

@@ -6,15 +6,16 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from kernel_explorer.basics import InputError, counted, printable
+from kernel_explorer.errors import InputError
 from kernel_explorer.files.atomic import write_atomically
+from kernel_explorer.formatting import counted, printable
 from kernel_explorer.gui.startup import require_qt
 from kernel_explorer.lessons.catalogue import SHIPPED, shipped_path
 from kernel_explorer.lessons.handout import Leaf, handout
 from kernel_explorer.lessons.lesson import Lesson, step_name
 from kernel_explorer.lessons.lesson_file import read_lesson
 from kernel_explorer.lessons.replay import faults, read, state_after
-from kernel_explorer.lessons.vetting import open_lesson
+from kernel_explorer.lessons.validation import open_lesson
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -10,7 +10,8 @@ from typing import NoReturn
 
 from threadpoolctl import threadpool_limits
 
-from kernel_explorer.basics import InputError, printable
+from kernel_explorer.errors import InputError
+from kernel_explorer.formatting import printable
 
 # Each is a module here with `configure(parser)` and `run(args) -> exit status`.
 COMMANDS = {

@@ -7,19 +7,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from kernel_explorer.basics import InputError, counted
 from kernel_explorer.datasets.dataset import Dataset
 from kernel_explorer.datasets.gallery import GALLERY
+from kernel_explorer.errors import InputError
 from kernel_explorer.files import tables
 from kernel_explorer.files.scene_file import SUFFIX, open_scene
+from kernel_explorer.formatting import counted
 from kernel_explorer.kernels import KERNELS, MAPS, Kernel, Mapped, default_kernel_name, parse_kernel, parse_map, parts
 from kernel_explorer.models import MODELS
 from kernel_explorer.parameters import Parameter, parse_number
 from kernel_explorer.scene import choices
 from kernel_explorer.scene.edits import hold_out
-from kernel_explorer.scene.knobs import knobs
-from kernel_explorer.scene.looking import fit_view, keep_to_scale, show_every_class
+from kernel_explorer.scene.parameter_refs import parameter_refs
 from kernel_explorer.scene.scene import Scene, Source, Split
+from kernel_explorer.scene.view_edits import fit_view, keep_to_scale, show_every_class
 
 
 def _declared() -> dict[str, Parameter]:
@@ -107,9 +108,9 @@ def _with_values(scene: Scene, args: argparse.Namespace, kernel: str | None) -> 
         if "intercept" not in scene.model.values():
             raise InputError(f"--no-intercept does not apply to the {scene.model.title}: its offset is its threshold.")
         given["intercept"] = False
-    for knob in knobs(scene).values():
-        if knob.parameter.key in given and (knob.owner == "model" or (knob.owner == "kernel" and kernel is None)):
-            scene = knob.set(scene, given[knob.parameter.key])
+    for ref in parameter_refs(scene).values():
+        if ref.parameter.key in given and (ref.owner == "model" or (ref.owner == "kernel" and kernel is None)):
+            scene = ref.set(scene, given[ref.parameter.key])
     holders = scene.model, *_pieces(scene.kernel)
     taken = {(each.key, getattr(holder, each.name)) for holder in holders for each in holder.parameters()}
     args.notes += [f"--{name} has no effect on this model and kernel." for name, _ in sorted(given.items() - taken)]

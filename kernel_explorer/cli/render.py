@@ -4,14 +4,14 @@ import argparse
 import re
 from pathlib import Path
 
-from kernel_explorer.basics import InputError
 from kernel_explorer.cli.fit import exit_status
 from kernel_explorer.cli.options import add_scene_options, scene_from
-from kernel_explorer.engine.fitted import fit_scene
+from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.engine.wording import status_line
+from kernel_explorer.errors import InputError
 from kernel_explorer.files.atomic import write_atomically
 from kernel_explorer.gui.startup import require_qt
-from kernel_explorer.scene.view import VIEWS
+from kernel_explorer.scene.view_state import VIEWS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -27,18 +27,18 @@ def run(args: argparse.Namespace) -> int:
     if not size:
         raise InputError(f"--size must look like 1200x800, not {args.size!r}.")
     require_qt(display=False)
-    from kernel_explorer.gui import export
     from kernel_explorer.gui.app import application
+    from kernel_explorer.gui.files import figures
     from kernel_explorer.gui.theme import THEMES
 
-    kind, page = export.file_kind(args.output), export.Page.of_pixels(int(size[1]), int(size[2]))
+    kind, page = figures.file_kind(args.output), figures.Page.of_pixels(int(size[1]), int(size[2]))
     scene = scene_from(args)
     fitted, theme = fit_scene(scene), THEMES[args.theme]
     application(display=False)
     name = args.view or (scene.main_view if scene.main_view in VIEWS else scene.natural_view)
-    frame = export.compute_frame(name, fitted, scene.view, page, theme)
+    frame = figures.compute_frame(name, fitted, scene.view, page, theme)
     if frame.message and fitted.fit.has_model:
         raise InputError(frame.message)
-    write_atomically(args.output, export.figure_bytes(frame, page, theme, kind))
+    write_atomically(args.output, figures.figure_bytes(frame, page, theme, kind))
     print(f"{args.output}: {status_line(fitted)}" + (f"\n{fitted.fit.message}" if exit_status(fitted) else ""))
     return exit_status(fitted)

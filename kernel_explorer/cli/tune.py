@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from kernel_explorer.basics import InputError, number
 from kernel_explorer.cli.options import add_scene_options, scene_from
-from kernel_explorer.engine.tuning import ScoreMap, State, blank_map, fill, tunable
+from kernel_explorer.engine.tuning import CellState, ScoreMap, blank_map, fill, tunable
+from kernel_explorer.errors import InputError
+from kernel_explorer.formatting import number
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings.tuning import TuningSettings
 
-_WORDS = {State.SCORED: "scored", State.UNCONVERGED: "unconverged", State.NO_MODEL: "no-model"}
+_WORDS = {CellState.SCORED: "scored", CellState.UNCONVERGED: "unconverged", CellState.NO_MODEL: "no-model"}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -37,9 +38,9 @@ def run(args: argparse.Namespace) -> int:
     with tqdm(cells, "Cross-validating", found.scores.size, leave=False, unit="cell", disable=quiet) as bar:
         for filled in bar:
             found = filled
-    for knob, _ in found.values_at((0, 0)):
-        if getattr(args, knob.name, None) is not None:
-            args.notes.append(f"--{knob.name} has no effect, since it is tuned. --rows and --columns set the spans.")
+    for ref, _ in found.values_at((0, 0)):
+        if getattr(args, ref.name, None) is not None:
+            args.notes.append(f"--{ref.name} has no effect, since it is tuned. --rows and --columns set the spans.")
     print(json.dumps(_report(found)) if args.json else _in_words(found))
     return 0 if found.best else 1
 
@@ -65,12 +66,12 @@ def _settings(args: argparse.Namespace, scene: Scene) -> TuningSettings:
 
 def _report(found: ScoreMap) -> dict[str, Any]:
     """A kernel with no parameter has one column, whose gamma is null."""
-    rows, best = found.up.knob.name, found.best
-    columns, values = (found.across.knob.name, found.across.values) if found.across else ("gamma", (None,))
+    rows, best = found.up.ref.name, found.best
+    columns, values = (found.across.ref.name, found.across.values) if found.across else ("gamma", (None,))
     return {
         rows: found.up.values,
         columns: values,
-        "scores": np.where(found.states == State.SCORED, found.scores.astype(object), np.array(None)).tolist(),
+        "scores": np.where(found.states == CellState.SCORED, found.scores.astype(object), np.array(None)).tolist(),
         "best": best and {rows: found.up.values[best[0]], columns: values[best[1]], "score": found.scores[best]},
         "rows": rows,
         "columns": columns,
@@ -81,7 +82,7 @@ def _report(found: ScoreMap) -> dict[str, Any]:
 
 
 def _in_words(found: ScoreMap) -> str:
-    corner = " \\ ".join(knob.name for knob, _ in found.values_at((0, 0)))
+    corner = " \\ ".join(ref.name for ref, _ in found.values_at((0, 0)))
     table = [[corner, *(map(number, found.across.values) if found.across else [found.measure])]]
     for value, scores in zip(found.up.values, found.scores, strict=True):
         table.append(
@@ -92,6 +93,6 @@ def _in_words(found: ScoreMap) -> str:
     if reasons := [reason for reason in found.reasons.flat if reason]:
         lines.append(f"- marks no score. {reasons[0]}")
     if best := found.best:
-        values = ", ".join(f"{knob.name} = {number(value, 6)}" for knob, value in found.values_at(best))
+        values = ", ".join(f"{ref.name} = {number(value, 6)}" for ref, value in found.values_at(best))
         lines.append(f"Best {found.folds}-fold {found.measure}: {found.scores[best]:.4f}, at {values}")
     return "\n".join(lines)

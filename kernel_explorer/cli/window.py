@@ -10,8 +10,8 @@ from kernel_explorer.files.tables import UnclearTarget, grouped
 from kernel_explorer.files.versions import version_of
 from kernel_explorer.gui.startup import require_qt
 from kernel_explorer.scene.choices import opening_scene
-from kernel_explorer.scene.looking import show_main
-from kernel_explorer.scene.view import VIEWS
+from kernel_explorer.scene.view_edits import show_main
+from kernel_explorer.scene.view_state import VIEWS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -8,16 +8,8 @@ from typing import Literal
 
 import numpy as np
 
-from kernel_explorer.basics import (
-    MAX_CLASSES,
-    MAX_FEATURES,
-    MAX_MAGNITUDE,
-    MAX_POINTS,
-    Array,
-    InputError,
-    check_count,
-    frozen,
-)
+from kernel_explorer.arrays import Array, frozen
+from kernel_explorer.errors import MAX_CLASSES, MAX_FEATURES, MAX_MAGNITUDE, MAX_POINTS, InputError, check_count
 
 Kind = Literal["vector", "text", "graph", "matrix"]
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from fractions import Fraction
 from math import isfinite, ulp
 
-from kernel_explorer.basics import InputError
+from kernel_explorer.errors import InputError
 
 EPOCH = datetime(1970, 1, 1)
 SECOND = 1 / 86_400  # days

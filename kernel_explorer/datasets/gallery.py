@@ -4,9 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from numbers import Real
 
-from kernel_explorer.basics import MAX_POINTS, MAX_SEED, InputError, number
 from kernel_explorer.datasets import generators, item_sets, real
 from kernel_explorer.datasets.dataset import Dataset
+from kernel_explorer.errors import MAX_POINTS, MAX_SEED, InputError
+from kernel_explorer.formatting import number
 
 MIN_POINTS = 2
 

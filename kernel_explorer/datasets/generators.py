@@ -7,7 +7,7 @@ notebook and the window show the same points.
 import numpy as np
 from numpy.random import RandomState
 
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import Dataset
 
 _CURVE = (  # constant first

@@ -3,15 +3,17 @@
 import math
 from dataclasses import dataclass, replace
 
-from kernel_explorer.basics import InputError, number
 from kernel_explorer.datasets.gallery import GALLERY
 from kernel_explorer.engine.tuning import swept
+from kernel_explorer.engine.wording import describe_model
+from kernel_explorer.errors import InputError
+from kernel_explorer.formatting import number
 from kernel_explorer.kernels import Kernel, WeisfeilerLehman, kernels_for, parse_kernel
-from kernel_explorer.models import MODELS, Model
+from kernel_explorer.models import MODELS
 from kernel_explorer.parameters import LogRange
 from kernel_explorer.scene.choices import check_suited, load_gallery, suited_gamma, with_model
 from kernel_explorer.scene.edits import hold_out
-from kernel_explorer.scene.knobs import Knob
+from kernel_explorer.scene.parameter_refs import ParameterRef
 from kernel_explorer.scene.scene import Scene, Split
 from kernel_explorer.scene.settings.compare import CompareSettings
 
@@ -28,7 +30,7 @@ class Variant:
     def promote(self, scene: Scene) -> Scene:
         """`scene` with this variant's kernel and model, and with its data if that is its own."""
         if self.own_data:
-            view = replace(scene.view, window=self.scene.view.window, aspect=self.scene.view.aspect)
+            view = replace(scene.view, limits=self.scene.view.limits, aspect=self.scene.view.aspect)
             return replace(self.scene, view=view, origin=object())
         return replace(scene, kernel=self.scene.kernel, model=self.scene.model, feature_map=self.scene.feature_map)
 
@@ -48,12 +50,6 @@ def comparison(scene: Scene, settings: CompareSettings) -> Comparison:
     if len(found.variants) < 2:
         raise InputError("There is only one choice of that kind for this data. Compare something else, below.")
     return found
-
-
-def describe_model(model: Model) -> str:
-    """'SVM, C = 10'."""
-    values = [f"{each.symbol} = {number(getattr(model, each.name))}" for each in model.parameters() if each.slider]
-    return ", ".join([model.title, *values, *["b = 0"] * (model.values().get("intercept") is False)])
 
 
 def _by_kernel(scene: Scene, settings: CompareSettings) -> Comparison:
@@ -85,30 +81,30 @@ def _by_model(scene: Scene, settings: CompareSettings) -> Comparison:
 
 
 def _by_grid(scene: Scene, settings: CompareSettings) -> Comparison:
-    knobs = swept(scene)
+    refs = swept(scene)
     variants = [Variant("", scene)]
-    for knob, given in zip(knobs, (settings.rows, settings.columns), strict=False):
-        values = given or _thirds(scene, knob)
+    for ref, given in zip(refs, (settings.rows, settings.columns), strict=False):
+        values = given or _thirds(scene, ref)
         variants = [
-            Variant(f"{each.title}, {knob.parameter.symbol} = {number(v)}".removeprefix(", "), knob.set(each.scene, v))
+            Variant(f"{each.title}, {ref.parameter.symbol} = {number(v)}".removeprefix(", "), ref.set(each.scene, v))
             for each in variants
             for v in values
         ]
-    if len(knobs) == 1:
-        return Comparison(variants, None, f"Only {knobs[0].parameter.symbol} changes: this kernel has no parameter.")
-    down, across = (knob.parameter.symbol for knob in knobs)
+    if len(refs) == 1:
+        return Comparison(variants, None, f"Only {refs[0].parameter.symbol} changes: this kernel has no parameter.")
+    down, across = (ref.parameter.symbol for ref in refs)
     return Comparison(variants, len(values), f"The same points, with {down} changing downwards and {across} across.")
 
 
-def _thirds(scene: Scene, knob: Knob) -> tuple[float, ...]:
+def _thirds(scene: Scene, ref: ParameterRef) -> tuple[float, ...]:
     """Three values that do not follow the scene's own, so that promoting a panel leaves the grid as it is."""
-    parameter = knob.parameter
+    parameter = ref.parameter
     assert parameter.slider
     if parameter.name == "gamma":
         decade = round(math.log10(suited_gamma(scene)))
         return tuple(10.0 ** (decade + step) for step in (-1, 0, 1))
     if parameter.name in _THIRDS:
-        return tuple(float(f"{value * knob.decade:.1g}") for value in _THIRDS[parameter.name])
+        return tuple(float(f"{value * ref.decade:.1g}") for value in _THIRDS[parameter.name])
     shares = (0.25, 0.5, 0.75) if isinstance(parameter.slider, LogRange) else (0.1, 0.4, 0.7)
     values = [float(f"{parameter.slider.at(share):.1g}") for share in shares]
     return tuple(round(value) if parameter.whole else value for value in values)

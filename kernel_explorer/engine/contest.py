@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from kernel_explorer.basics import InputError
-from kernel_explorer.engine.fitted import fit_scene
+from kernel_explorer.engine.scene_fit import fit_scene
+from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import Linear
 from kernel_explorer.models import SVC
 from kernel_explorer.scene.history import History
-from kernel_explorer.scene.looking import adjust, look
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings.lines import LinesSettings
+from kernel_explorer.scene.view_edits import adjust, with_view
 
 _MOST_FOR_HARD = 2_000  # points; with more, trying a hard margin could hold up the window
 
@@ -26,15 +26,15 @@ def begin(scene: Scene) -> Scene:
     hard = replace(linear, model=SVC(C=math.inf))
     if len(scene.data.train) <= _MOST_FOR_HARD and fit_scene(hard).fit.status == "optimal":
         linear = hard
-    return add_line(look(end(linear), main="", side="" if scene.view.side == "plane" else scene.view.side))
+    return add_line(with_view(end(linear), main="", side="" if scene.view.side == "plane" else scene.view.side))
 
 
 def add_line(scene: Scene) -> Scene:
-    """Through the middle of the window, each at an angle of its own."""
-    window, lines = scene.view.window, scene.view.get(LinesSettings).lines
+    """Through the middle of the picture, each at an angle of its own."""
+    limits, lines = scene.view.limits, scene.view.get(LinesSettings).lines
     angle = 0.2 + 1.1 * len(lines)
-    arm = 0.3 * np.array([window.width * math.cos(angle), window.height * math.sin(angle)])
-    ends = np.concatenate([window.centre - arm, window.centre + arm]).tolist()
+    arm = 0.3 * np.array([limits.width * math.cos(angle), limits.height * math.sin(angle)])
+    ends = np.concatenate([limits.centre - arm, limits.centre + arm]).tolist()
     return adjust(scene, LinesSettings, lines=(*lines, tuple(ends)))
 
 

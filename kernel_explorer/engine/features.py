@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kernel_explorer.basics import MAX_FEATURES, Array, counted
-from kernel_explorer.engine.fitted import Fitted
+from kernel_explorer.arrays import Array
 from kernel_explorer.engine.frame import Unavailable
+from kernel_explorer.engine.scene_fit import SceneFit
+from kernel_explorer.errors import MAX_FEATURES
+from kernel_explorer.formatting import counted
 
 MOST_ROWS = 500
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -24,7 +26,7 @@ def coordinate_names(dimension: int) -> tuple[str, ...]:
     return ("x",) if dimension == 1 else tuple(f"x{i + 1}".translate(_SUBSCRIPTS) for i in range(dimension))
 
 
-def features(fitted: Fitted) -> Features:
+def features(fitted: SceneFit) -> Features:
     scene, fit = fitted.scene, fitted.fit
     dimension, kernel, points = scene.data.dimension, scene.full_kernel, scene.inputs[:MOST_ROWS]
     count = kernel.feature_count(dimension) if dimension else None

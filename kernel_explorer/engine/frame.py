@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from types import ModuleType
 from typing import Any
 
-from kernel_explorer.basics import InputError
-from kernel_explorer.engine.fitted import Fitted
+from kernel_explorer.engine.scene_fit import SceneFit
+from kernel_explorer.errors import InputError
 from kernel_explorer.scene.scene import Scene
-from kernel_explorer.scene.view import View
+from kernel_explorer.scene.view_state import ViewState
 
 
 class Unavailable(Exception):
@@ -19,8 +19,8 @@ class Unavailable(Exception):
 @dataclass(frozen=True, eq=False)
 class Request:
     name: str  # a key of VIEWS
-    fitted: Fitted
-    view: View  # newer than `fitted.scene.view`, since looking around needs no new fit
+    fitted: SceneFit
+    view: ViewState  # newer than `fitted.scene.view`, since looking around needs no new fit
     width: int  # logical pixels of the view's drawing area
     height: int
     density: float = 1.0  # device pixels to a logical one
@@ -36,7 +36,7 @@ class Frame:
     message: str = ""  # why there is no figure
 
     @property
-    def fitted(self) -> Fitted:
+    def fitted(self) -> SceneFit:
         return self.request.fitted
 
 

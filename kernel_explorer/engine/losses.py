@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kernel_explorer.basics import Array
-from kernel_explorer.engine.fitted import Fitted
+from kernel_explorer.arrays import Array
+from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.models import SVC, SVR, Logistic, Model, NuSVC, OneClass, Perceptron, Ridge
 
 _NAMES: dict[type[Model], str] = {
@@ -33,7 +33,7 @@ class Losses:
         return float(self.points[:, 1].sum())
 
 
-def losses(fitted: Fitted) -> Losses:
+def losses(fitted: SceneFit) -> Losses:
     fit, train = fitted.fit, fitted.scene.data.train
     if fit.task == "classification" and fit.classes is not None:
         members = fit.targets[:, None, None] == fit.classes[np.array(fit.pairs)]

@@ -4,30 +4,30 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kernel_explorer.basics import Array
-from kernel_explorer.engine.fitted import Fitted
+from kernel_explorer.arrays import Array
+from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.kernels import Kernel
 from kernel_explorer.scene.settings.pair import ALL_CLASSES, PairSettings
-from kernel_explorer.scene.view import View
+from kernel_explorer.scene.view_state import ViewState
 
 
 @dataclass(frozen=True, eq=False)
 class Pair:
-    fitted: Fitted  # with one output or none, unless it stands for all classes; its roles and mistakes are its own
+    fitted: SceneFit  # with one output or none, unless it stands for all classes; its roles and mistakes are its own
     rows: Array  # the points that the output is about: those of its two classes, or else all
     name: str = ""  # "a vs b" where there are other outputs
 
 
-def output_index(fitted: Fitted, view: View) -> int:
+def output_index(fitted: SceneFit, view: ViewState) -> int:
     output = view.get(PairSettings).output
     return output if 0 <= output < fitted.values.shape[1] else 0
 
 
-def wants_all_classes(fitted: Fitted, view: View) -> bool:
+def wants_all_classes(fitted: SceneFit, view: ViewState) -> bool:
     return fitted.values.shape[1] > 1 and view.get(PairSettings).output == ALL_CLASSES
 
 
-def chosen_pair(fitted: Fitted, view: View) -> Pair:
+def chosen_pair(fitted: SceneFit, view: ViewState) -> Pair:
     fit, data = fitted.fit, fitted.scene.data
     if fitted.values.shape[1] < 2:
         return Pair(fitted, np.arange(len(data)))
@@ -50,11 +50,11 @@ def chosen_pair(fitted: Fitted, view: View) -> Pair:
     roles[data.train] = single.roles
     predicted = single.predictions(values)
     wrong = members & (predicted != data.targets)
-    narrowed = Fitted(fitted.scene, single, values, fitted.coef[:, only], roles, predicted, wrong)
+    narrowed = SceneFit(fitted.scene, single, values, fitted.coef[:, only], roles, predicted, wrong)
     return Pair(narrowed, np.flatnonzero(members), fitted.output_names()[index])
 
 
-def data_kernel(fitted: Fitted) -> Kernel:
+def data_kernel(fitted: SceneFit) -> Kernel:
     """The kernel that every output shares, ready for the training points even where they allow no model."""
     scene = fitted.scene
     return fitted.fit.kernel if fitted.fit.has_model else scene.full_kernel.adapted(scene.inputs[scene.data.train])

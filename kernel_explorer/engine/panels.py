@@ -18,4 +18,4 @@ def panel_box(request: Request, count: int = 1) -> tuple[Box, bool]:
 
 def panel_key(request: Request) -> object:
     """All that `panel_box` depends on."""
-    return request.view.window, request.view.aspect, request.width, request.height
+    return request.view.limits, request.view.aspect, request.width, request.height

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from kernel_explorer.engine.fitted import Fitted, fit_scene
+from kernel_explorer.cancellation import Cancelled, Interrupter, interruptible
 from kernel_explorer.engine.frame import Frame, Request, frames, request_key
+from kernel_explorer.engine.scene_fit import SceneFit, fit_scene
 from kernel_explorer.engine.worker import Worker
-from kernel_explorer.pace import Cancelled, Pace, paced
 from kernel_explorer.scene.scene import Scene
 
 SLICE = 0.6  # seconds that a job may take before it must show something and look at the mailbox
@@ -22,7 +22,7 @@ VIEW_FAILED = "This view ran into an error. Your points are safe."
 
 
 @dataclass(frozen=True)
-class Pane:
+class Viewport:
     name: str
     width: int
     height: int
@@ -32,7 +32,7 @@ class Pane:
 @dataclass
 class _Slot:
     worker: Worker[Request | None]
-    pane: Pane | None = None
+    viewport: Viewport | None = None
     key: object = None
     memo: dict[str, Any] = field(default_factory=dict)
     paint_seconds: float = 0.0
@@ -43,15 +43,15 @@ class Pipeline:
 
     def __init__(
         self,
-        on_fit: Callable[[Fitted], None],
+        on_fit: Callable[[SceneFit], None],
         on_frame: Callable[[str, Frame], None],
         on_error: Callable[[Exception], None],
-        solve: Callable[[Scene, Fitted | None], Fitted] = fit_scene,
+        solve: Callable[[Scene, SceneFit | None], SceneFit] = fit_scene,
     ) -> None:
         self._on_fit, self._on_frame, self._on_error, self.solve = on_fit, on_frame, on_error, solve
         self._lock = threading.Lock()
         self._scene: Scene | None = None
-        self._fitted: Fitted | None = None
+        self._fitted: SceneFit | None = None
         self._solver: Worker[Scene] = Worker("solver", self._fit, self._fit_failed)
         self._slots = {place: self._slot(place) for place in (MAIN, SIDE)}
 
@@ -59,16 +59,16 @@ class Pipeline:
     def busy(self) -> bool:
         return self._solver.busy or any(slot.worker.busy for slot in self._slots.values())
 
-    def submit(self, scene: Scene, panes: dict[str, Pane | None]) -> None:
-        """Show this scene in these panes. Only a new problem is fitted, and a closed pane costs nothing."""
+    def submit(self, scene: Scene, viewports: dict[str, Viewport | None]) -> None:
+        """Show this scene in these viewports. Only a new problem is fitted, and a closed viewport costs nothing."""
         with self._lock:
             previous, self._scene = self._scene, scene
             for place, slot in self._slots.items():
-                pane = panes.get(place)
-                if slot.pane and (pane is None or pane.name != slot.pane.name):
+                viewport = viewports.get(place)
+                if slot.viewport and (viewport is None or viewport.name != slot.viewport.name):
                     slot.key, slot.memo = None, {}
                     slot.worker.post(None)
-                slot.pane = pane
+                slot.viewport = viewport
             if previous is None or previous.problem != scene.problem:
                 self._solver.post(scene)
             if previous is None or previous.problem == scene.problem:
@@ -102,14 +102,14 @@ class Pipeline:
         if self._fitted is None or self._scene is None:
             return
         for slot in self._slots.values():
-            if pane := slot.pane:
-                view, size = self._scene.view, (pane.width, pane.height, pane.density)
-                request = Request(pane.name, self._fitted, view, *size, memo=slot.memo, pinned=self._scene.pinned)
+            if viewport := slot.viewport:
+                view, size = self._scene.view, (viewport.width, viewport.height, viewport.density)
+                request = Request(viewport.name, self._fitted, view, *size, memo=slot.memo, pinned=self._scene.pinned)
                 if (key := request_key(request)) != slot.key:
                     slot.key = key
                     slot.worker.post(request)
 
-    def _publish(self, fitted: Fitted) -> None:
+    def _publish(self, fitted: SceneFit) -> None:
         self._on_fit(fitted)
         with self._lock:
             self._fitted = fitted
@@ -119,7 +119,7 @@ class Pipeline:
         """Solve in slices. Each resumes from the last and is twice as long, so that resuming never dominates."""
         worker, allowed = self._solver, SLICE
         while not worker.stopping:
-            with paced(_sliced(worker, allowed)):
+            with interruptible(_sliced(worker, allowed)):
                 fitted = self.solve(scene, self._fitted)
             self._publish(fitted)
             if not fitted.fit.interrupted or worker.superseded:
@@ -147,7 +147,7 @@ class Pipeline:
                 if worker.wait_for_news(IDLE):
                     raise Cancelled
 
-        with paced(Pace(checkpoint)):
+        with interruptible(Interrupter(checkpoint)):
             for frame in frames(request):
                 self._on_frame(place, frame)
                 shown += 1
@@ -166,11 +166,11 @@ class SolverFailure(Exception):
     """An unexpected error while fitting: there is no fit for the present scene."""
 
 
-def _sliced(worker: Worker[Scene], allowed: float) -> Pace:
+def _sliced(worker: Worker[Scene], allowed: float) -> Interrupter:
     started = time.monotonic()
 
     def checkpoint() -> None:
         if worker.stopping or (worker.superseded and time.monotonic() - started > PATIENCE):
             raise Cancelled
 
-    return Pace(checkpoint, lambda: time.monotonic() - started > (SLICE if worker.superseded else allowed))
+    return Interrupter(checkpoint, lambda: time.monotonic() - started > (SLICE if worker.superseded else allowed))

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from kernel_explorer.analysis.box import Box
-from kernel_explorer.basics import Array, InputError
-from kernel_explorer.engine.fitted import Fitted
+from kernel_explorer.arrays import Array
 from kernel_explorer.engine.frame import Unavailable
 from kernel_explorer.engine.pairs import Pair, chosen_pair, output_index
+from kernel_explorer.engine.scene_fit import SceneFit
+from kernel_explorer.errors import InputError
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings.probe import ProbeSettings
-from kernel_explorer.scene.view import View
+from kernel_explorer.scene.view_state import ViewState
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,11 +34,11 @@ class Probe:
         return math.fsum([*self.terms.tolist(), self.intercept])
 
 
-def probe_shown(view: View) -> bool:
+def probe_shown(view: ViewState) -> bool:
     return "probe" in (view.main, view.side) or view.get(ProbeSettings).shown
 
 
-def summing(scene: Scene, view: View) -> bool:
+def summing(scene: Scene, view: ViewState) -> bool:
     """Whether the probe's view is on its page of whole functions, which only a plane has."""
     return view.get(ProbeSettings).page == "sum" and scene.data.dimension == 2
 
@@ -56,7 +57,7 @@ def probe_item(scene: Scene, settings: ProbeSettings) -> tuple[Array, int | None
     return data.items[row : row + 1], row
 
 
-def probe(fitted: Fitted, view: View) -> Probe:
+def probe(fitted: SceneFit, view: ViewState) -> Probe:
     fit, scene = fitted.fit, fitted.scene
     if not fit.has_model:
         raise Unavailable(fit.message)

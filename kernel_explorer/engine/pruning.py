@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from kernel_explorer.basics import InputError
-from kernel_explorer.engine.fitted import Fitted, fit_scene
+from kernel_explorer.engine.scene_fit import SceneFit, fit_scene
+from kernel_explorer.errors import InputError
 from kernel_explorer.models import NuSVC, OneClass, Role
 from kernel_explorer.scene.edits import delete_points
 from kernel_explorer.scene.scene import Scene
@@ -13,7 +13,7 @@ from kernel_explorer.scene.scene import Scene
 _UNMOVED = 1e-5  # of the range of f: a hundredth of a pixel
 
 
-def keep_support(fitted: Fitted) -> Scene:
+def keep_support(fitted: SceneFit) -> Scene:
     """The smaller scene, once fitting it has shown that f stays put. Otherwise an InputError says why it would move."""
     scene, fit = fitted.scene, fitted.fit
     if not fit.has_model:
@@ -39,7 +39,7 @@ def keep_support(fitted: Fitted) -> Scene:
     raise InputError(f"The fit would move, because {_cause(fitted, refit.kernel != fit.kernel)}.")
 
 
-def _cause(fitted: Fitted, relearned: bool) -> str:
+def _cause(fitted: SceneFit, relearned: bool) -> str:
     fit = fitted.fit
     if relearned:
         return "this kernel learns its weights from all the items"

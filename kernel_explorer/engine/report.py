@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from kernel_explorer.basics import Array
-from kernel_explorer.engine.fitted import Fitted
+from kernel_explorer.arrays import Array
+from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.engine.wording import alphas, role_names
 from kernel_explorer.files.points_csv import points_csv
 from kernel_explorer.files.scene_file import model_name
@@ -16,7 +16,7 @@ from kernel_explorer.files.tables import Account
 from kernel_explorer.kernels import expression, map_expression
 
 
-def report(fitted: Fitted, accounts: Sequence[Account] = ()) -> dict[str, Any]:
+def report(fitted: SceneFit, accounts: Sequence[Account] = ()) -> dict[str, Any]:
     """Every key is always there; those that do not apply are None."""
     scene, data, fit = fitted.scene, fitted.scene.data, fitted.fit
     single, classifies = fitted.values.shape[1] == 1, fit.has_model and fit.task == "classification"
@@ -49,7 +49,7 @@ def report(fitted: Fitted, accounts: Sequence[Account] = ()) -> dict[str, Any]:
     return {key: _finite(value) for key, value in found.items()}
 
 
-def point_columns(fitted: Fitted, alpha: str = "alpha") -> dict[str, Array]:
+def point_columns(fitted: SceneFit, alpha: str = "alpha") -> dict[str, Array]:
     """α and f for each output, and each point's role. Empty without a model."""
     outputs, weights = fitted.values.shape[1], alphas(fitted)
     columns: dict[str, Array] = {}
@@ -58,7 +58,7 @@ def point_columns(fitted: Fitted, alpha: str = "alpha") -> dict[str, Array]:
     return columns | {"role": role_names(fitted)} if outputs else {}
 
 
-def fitted_csv(fitted: Fitted) -> bytes:
+def fitted_csv(fitted: SceneFit) -> bytes:
     """With a byte-order mark, which makes Excel read it as UTF-8."""
     return points_csv(fitted.scene.data, point_columns(fitted)).encode("utf-8-sig", "replace")
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.surface import Surface, grid_size, surface
-from kernel_explorer.basics import Array
-from kernel_explorer.engine.fitted import Fitted
+from kernel_explorer.arrays import Array
+from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.scene.scene import Scene
 
 
@@ -15,7 +15,7 @@ from kernel_explorer.scene.scene import Scene
 class Sketch:
     """A surface for two features, a curve for one, and neither where there is no model or no picture."""
 
-    fitted: Fitted
+    fitted: SceneFit
     surface: Surface | None = None
     curve: Array | None = None  # (x, f) rows; with more than two classes, the height of the predicted one
 
@@ -26,7 +26,7 @@ def curve_places(scene: Scene, box: Box, width: float) -> Array:
     return np.union1d(xs, scene.data.items.clip(box.left, box.right)) if len(scene.data) <= 2000 else xs
 
 
-def sketch(fitted: Fitted, box: Box, width: float, height: float, fine: bool) -> Sketch:
+def sketch(fitted: SceneFit, box: Box, width: float, height: float, fine: bool) -> Sketch:
     scene, fit = fitted.scene, fitted.fit
     if not fit.has_model or scene.data.dimension not in (1, 2):
         return Sketch(fitted)

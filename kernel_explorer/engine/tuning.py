@@ -10,12 +10,14 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from kernel_explorer.analysis.copies import copy_groups
 from kernel_explorer.analysis.cross_validation import Fold, make_folds
-from kernel_explorer.basics import Array, InputError, counted, number
-from kernel_explorer.engine.fitted import unsuited_labels
+from kernel_explorer.arrays import Array
+from kernel_explorer.engine.scene_fit import unsuited_labels
+from kernel_explorer.errors import InputError
+from kernel_explorer.formatting import counted, number
 from kernel_explorer.models import Fit
 from kernel_explorer.parameters import LogRange
 from kernel_explorer.scene.choices import suited_gamma
-from kernel_explorer.scene.knobs import Knob, knobs
+from kernel_explorer.scene.parameter_refs import ParameterRef, parameter_refs
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings.tuning import TuningSettings
 
@@ -24,7 +26,7 @@ Cell = tuple[int, int]  # row, column
 _SPANS = {"C": (1e-2, 1e5), "gamma": (1e-2, 1e2), "lambda_": (1e-5, 1e2), "passes": (1, 1000)}
 
 
-class State(IntEnum):
+class CellState(IntEnum):
     WAITING = 0
     SCORED = 1
     UNCONVERGED = 2  # in some fold
@@ -33,12 +35,12 @@ class State(IntEnum):
 
 @dataclass(frozen=True)
 class Axis:
-    knob: Knob
+    ref: ParameterRef
     values: tuple[float, ...]
 
     def place(self, value: float) -> float:
         """Where a value lies, in cells: 0 at the first value. Beyond either end, the spacing there carries on."""
-        logarithmic = isinstance(self.knob.parameter.slider, LogRange)
+        logarithmic = isinstance(self.ref.parameter.slider, LogRange)
         *steps, at = (math.log(each) if logarithmic else each for each in (*self.values, value))
         i = int(np.clip(np.searchsorted(steps, at), 1, len(steps) - 1))
         return i + (at - steps[i]) / (steps[i] - steps[i - 1])
@@ -74,44 +76,44 @@ class ScoreMap:
         tied = self.scores == np.nanmax(self.scores)
         return divmod(int(np.where(tied, around, -np.inf).argmax()), self.scores.shape[1])
 
-    def values_at(self, cell: Cell) -> list[tuple[Knob, float]]:
-        return [(axis.knob, axis.values[i]) for axis, i in zip((self.up, self.across), cell, strict=True) if axis]
+    def values_at(self, cell: Cell) -> list[tuple[ParameterRef, float]]:
+        return [(axis.ref, axis.values[i]) for axis, i in zip((self.up, self.across), cell, strict=True) if axis]
 
     def place(self, scene: Scene) -> Array | None:
         """The row and column of the scene's own values, in fractions of cells; None if it lacks these parameters."""
-        offered, axes = knobs(scene), [axis for axis in (self.up, self.across) if axis]
-        if any(offered.get(axis.knob.name) != axis.knob for axis in axes):
+        offered, axes = parameter_refs(scene), [axis for axis in (self.up, self.across) if axis]
+        if any(offered.get(axis.ref.name) != axis.ref for axis in axes):
             return None
-        return np.array([*(axis.place(axis.knob.get(scene)) for axis in axes), 0][:2])
+        return np.array([*(axis.place(axis.ref.get(scene)) for axis in axes), 0][:2])
 
     def describe(self, cell: Cell) -> str:
-        return ", ".join(f"{knob.parameter.symbol} = {number(value)}" for knob, value in self.values_at(cell))
+        return ", ".join(f"{ref.parameter.symbol} = {number(value)}" for ref, value in self.values_at(cell))
 
     def set(self, scene: Scene, cell: Cell) -> Scene:
         """The scene with this cell's values, as far as it still has such parameters."""
-        present = knobs(scene)
-        for knob, value in self.values_at(cell):
-            scene = knob.set(scene, value) if present.get(knob.name) == knob else scene
+        present = parameter_refs(scene)
+        for ref, value in self.values_at(cell):
+            scene = ref.set(scene, value) if present.get(ref.name) == ref else scene
         return scene
 
 
-def tunable(scene: Scene) -> dict[str, Knob]:
-    return {name: knob for name, knob in knobs(scene).items() if knob.parameter.slider}
+def tunable(scene: Scene) -> dict[str, ParameterRef]:
+    return {name: ref for name, ref in parameter_refs(scene).items() if ref.parameter.slider}
 
 
-def swept(scene: Scene, up: str = "", across: str = "") -> list[Knob]:
-    """The knobs of the rows and, unless the scene has only one, of the columns. Unknown names give the usual ones."""
+def swept(scene: Scene, up: str = "", across: str = "") -> list[ParameterRef]:
+    """The parameter of the rows and, if the scene has another, of the columns. Unknown names give the usual ones."""
     offered = tunable(scene)
-    usual = sorted(offered.values(), key=lambda knob: (knob.name != "gamma", knob.owner == "model"))
-    first = offered.get(up) or next((knob for knob in offered.values() if knob.name != across), usual[0])
-    others = [knob for knob in (offered.get(across), *usual) if knob and knob != first]
+    usual = sorted(offered.values(), key=lambda ref: (ref.name != "gamma", ref.owner == "model"))
+    first = offered.get(up) or next((ref for ref in offered.values() if ref.name != across), usual[0])
+    others = [ref for ref in (offered.get(across), *usual) if ref and ref != first]
     return [first, *others[:1]]
 
 
 def without_swept(scene: Scene, settings: TuningSettings) -> Scene:
     """The same for every setting of the swept parameters, on which the map does not depend."""
-    for knob in swept(scene, settings.up, settings.across):
-        scene = knob.set(scene, knob.parameter.default)
+    for ref in swept(scene, settings.up, settings.across):
+        scene = ref.set(scene, ref.parameter.default)
     return scene
 
 
@@ -120,9 +122,9 @@ def blank_map(scene: Scene, settings: TuningSettings) -> ScoreMap:
     _check(scene, settings.folds)
     neutral, axes = without_swept(scene, settings), []
     wishes = (settings.up, settings.up_span), (settings.across, settings.across_span)
-    for knob, (name, span) in zip(swept(scene, settings.up, settings.across), wishes, strict=False):
-        meant = span and name in ("", knob.name)
-        axes.append(_axis(knob, span if meant else _usual_span(neutral, knob), settings.cells))
+    for ref, (name, span) in zip(swept(scene, settings.up, settings.across), wishes, strict=False):
+        meant = span and name in ("", ref.name)
+        axes.append(_axis(ref, span if meant else _usual_span(neutral, ref), settings.cells))
     across = axes[1] if len(axes) > 1 else None
     shape = len(axes[0].values), len(across.values) if across else 1
     measure = "R²" if scene.task == "regression" else "accuracy"
@@ -156,21 +158,21 @@ def fill(scene: Scene, settings: TuningSettings, found: ScoreMap, coarse_first: 
                 yield found
 
 
-def _validate(scene: Scene, folds: list[Fold], starts: list[Fit | None]) -> tuple[float, State, str]:
+def _validate(scene: Scene, folds: list[Fold], starts: list[Fit | None]) -> tuple[float, CellState, str]:
     scores = []
     for i, fold in enumerate(folds):
         fit = starts[i] = fold.fit(scene.full_kernel, scene.model, starts[i])
         if fit.status in ("unconverged", "no-model"):
-            return math.nan, State.UNCONVERGED if fit.has_model else State.NO_MODEL, fit.message
+            return math.nan, CellState.UNCONVERGED if fit.has_model else CellState.NO_MODEL, fit.message
         scores.append(fold.score(fit))
     if not np.isfinite(scores).all():
-        return math.nan, State.NO_MODEL, "The predictions overflow float64."
-    return round(float(np.mean(scores)), 13), State.SCORED, ""  # so that equal counts give equal scores
+        return math.nan, CellState.NO_MODEL, "The predictions overflow float64."
+    return round(float(np.mean(scores)), 13), CellState.SCORED, ""  # so that equal counts give equal scores
 
 
 def _runs(found: ScoreMap, coarse_first: bool) -> Iterator[list[Cell]]:
     """Lines of cells that share a kernel, where any do."""
-    turned = found.across is not None and found.across.knob.owner == "model" and found.up.knob.owner != "model"
+    turned = found.across is not None and found.across.ref.owner == "model" and found.up.ref.owner != "model"
     length, count = found.scores.T.shape if turned else found.scores.shape
     passes = [(range(1, length, 3), range(min(1, count - 1), count, 3))] if coarse_first else []
     for along, lines in [*passes, (range(length), sorted(range(count), key=lambda line: (line - 1) % 3))]:
@@ -178,28 +180,28 @@ def _runs(found: ScoreMap, coarse_first: bool) -> Iterator[list[Cell]]:
             yield [(line, i) if turned else (i, line) for i in along]
 
 
-def _usual_span(scene: Scene, knob: Knob) -> tuple[float, ...]:
+def _usual_span(scene: Scene, ref: ParameterRef) -> tuple[float, ...]:
     """γ's span moves by whole decades for data whose own scale it would miss, and SVR's with the target."""
-    assert knob.parameter.slider
-    if knob.parameter.name not in _SPANS:
-        return knob.parameter.slider.low, knob.parameter.slider.high
-    low, high = (end * knob.decade for end in _SPANS[knob.parameter.name])
-    if knob.parameter.name == "gamma" and not 2 * low <= (gamma := suited_gamma(scene)) <= high / 2:
+    assert ref.parameter.slider
+    if ref.parameter.name not in _SPANS:
+        return ref.parameter.slider.low, ref.parameter.slider.high
+    low, high = (end * ref.decade for end in _SPANS[ref.parameter.name])
+    if ref.parameter.name == "gamma" and not 2 * low <= (gamma := suited_gamma(scene)) <= high / 2:
         decade = 10.0 ** round(math.log10(gamma))
         return low * decade, high * decade
     return low, high
 
 
-def _axis(knob: Knob, span: tuple[float, ...], cells: int) -> Axis:
-    parameter = knob.parameter
+def _axis(ref: ParameterRef, span: tuple[float, ...], cells: int) -> Axis:
+    parameter = ref.parameter
     low, high = (parameter.checked(end) for end in span)
     values = (np.geomspace if isinstance(parameter.slider, LogRange) else np.linspace)(low, high, cells)
     distinct = sorted(
         {parameter.checked(round(value) if parameter.whole else float(f"{value:.12g}")) for value in values}
     )
     if len(distinct) < 2:
-        raise InputError(f"The span of {knob.name} is too narrow to divide.")
-    return Axis(knob, tuple(distinct))
+        raise InputError(f"The span of {ref.name} is too narrow to divide.")
+    return Axis(ref, tuple(distinct))
 
 
 def _check(scene: Scene, folds: int) -> None:

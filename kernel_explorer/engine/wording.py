@@ -3,25 +3,23 @@
 import numpy as np
 
 from kernel_explorer.analysis.metrics import r_squared, rmse
-from kernel_explorer.basics import Array, counted, number
+from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import Dataset, label_values
 from kernel_explorer.datasets.dates import SECOND, date_text
-from kernel_explorer.engine.fitted import Fitted
-from kernel_explorer.engine.naming import item_label
-from kernel_explorer.models import Fit, Perceptron, Role
-from kernel_explorer.scene.scene import Scene
-from kernel_explorer.scene.settings.curve import CurveSettings
-from kernel_explorer.scene.settings.lines import LinesSettings
+from kernel_explorer.engine.scene_fit import SceneFit
+from kernel_explorer.formatting import counted, number
+from kernel_explorer.models import Fit, Model, Perceptron, Role
+from kernel_explorer.scene.parameter_refs import ParameterRef
 
 _ROUNDING_GAP = 1e-12  # the digits of a smaller gap are only rounding
 
 
-def status_word(fitted: Fitted) -> str:
+def status_word(fitted: SceneFit) -> str:
     fit = fitted.fit
     return "solving…" if fit.interrupted else fit.status.replace("no-model", "no model")
 
 
-def summary(fitted: Fitted) -> list[str]:
+def summary(fitted: SceneFit) -> list[str]:
     """'26 support vectors', '3 of 50 wrong', 'margin 0.52'."""
     fit, scene, data = fitted.fit, fitted.scene, fitted.scene.data
     if not fit.has_model:
@@ -43,7 +41,7 @@ def summary(fitted: Fitted) -> list[str]:
     return found + [flatness(fitted)] * bool(fit.flat.any())
 
 
-def flatness(fitted: Fitted) -> str:
+def flatness(fitted: SceneFit) -> str:
     """For a fit in which some w is 0."""
     fit = fitted.fit
     if len(fit.flat) == 1:
@@ -64,31 +62,16 @@ def proof_words(fit: Fit) -> str:
     return {"conditions": "KKT conditions hold to rounding", "separation": "no point is wrong"}.get(fit.proof or "", "")
 
 
-def status_line(fitted: Fitted) -> str:
+def status_line(fitted: SceneFit) -> str:
     return " · ".join([*summary(fitted), status_word(fitted)])
 
 
-def shows_model(scene: Scene) -> bool:
-    """Not while the user's own lines compete with it, nor where the kernel is all that there is to see."""
-    views = {scene.main_view, scene.view.side} - {""}
-    return views != {"kernel"} and not ("plane" in views and scene.view.get(LinesSettings).hides_model)
-
-
-def status_below(fitted: Fitted, scene: Scene) -> str:
-    """The status line to put below the pictures of `scene`. It gives away no model that they hide."""
-    if fitted.fit.has_model and not shows_model(scene):
-        trouble = [status_word(fitted)] * (fitted.fit.status != "optimal")
-        return " · ".join([counted(len(scene.data), "point"), "the model is not shown", *trouble])
-    by_hand = scene.main_view == "curve" and scene.task == "regression" and scene.view.get(CurveSettings).by_hand
-    return "The optimum: " * by_hand + status_line(fitted)
-
-
-def alphas(fitted: Fitted) -> Array:
+def alphas(fitted: SceneFit) -> Array:
     """α per point and output: the multiplier |β| where the model has one, else the signed coefficient."""
     return np.abs(fitted.coef) if _has_multipliers(fitted.fit) else fitted.coef
 
 
-def role_names(fitted: Fitted) -> Array:
+def role_names(fitted: SceneFit) -> Array:
     """A word or two per point."""
     fit = fitted.fit
     free = "on the tube" if fit.task == "regression" else "on the margin"
@@ -96,7 +79,7 @@ def role_names(fitted: Fitted) -> Array:
     return np.where(fitted.scene.data.test, "test", np.array(names)[fitted.roles])
 
 
-def describe_point(fitted: Fitted, row: int) -> list[str]:
+def describe_point(fitted: SceneFit, row: int) -> list[str]:
     data, fit = fitted.scene.data, fitted.fit
     label = data.classes[data.targets[row]] if data.classes else number(data.targets[row], 4)
     lines = [title] if (title := item_label(data, row)) != f"point {row}" else []
@@ -127,7 +110,7 @@ def describe_dates(data: Dataset, item: Array, within: Array) -> list[str]:
     return [" · ".join(dates)] if dates else []
 
 
-def describe_place(fitted: Fitted, item: Array) -> str:
+def describe_place(fitted: SceneFit, item: Array) -> str:
     """f at one item in the user's units, and what that predicts."""
     fit, classes = fitted.fit, fitted.scene.data.classes
     values = fitted.outputs(item[None])
@@ -154,7 +137,7 @@ def _has_multipliers(fit: Fit) -> bool:
     return fit.task != "regression" and (fit.model.sparse or fit.model.probabilistic)
 
 
-def _meaning(fitted: Fitted, row: int) -> str:
+def _meaning(fitted: SceneFit, row: int) -> str:
     fit, role = fitted.fit, fitted.roles[row]
     if fitted.scene.data.test[row]:
         return "A test point: the model never sees it."
@@ -171,3 +154,26 @@ def _meaning(fitted: Fitted, row: int) -> str:
         return "Not a support vector: it has no say in f."
     bound = "C" if "C" in fit.model.values() else "its bound"
     return f"A support vector exactly {edge}." if role == Role.FREE else f"A support vector at {bound}: {beyond}."
+
+
+def item_label(data: Dataset, row: int) -> str:
+    """Its text, the name of its column in a given matrix, or else its number."""
+    if data.kind == "text":
+        return str(data.items[row])
+    named = data.kind == "matrix" and len(data.features) == data.items.shape[1] - 1
+    name = data.features[int(data.items[row, 0])] if named else ""
+    return name if any(map(str.isalpha, name)) else f"point {row}"
+
+
+def parameter_title(ref: ParameterRef) -> str:
+    """Its symbol, told apart from any other of the same name."""
+    symbol, count = ref.parameter.symbol, ref.name.rpartition("-")[2]
+    if ref.owner == "feature_map":
+        return f"{symbol} of the map"
+    return f"{symbol} no. {count}" if count.isdigit() else symbol
+
+
+def describe_model(model: Model) -> str:
+    """'SVM, C = 10'."""
+    values = [f"{each.symbol} = {number(getattr(model, each.name))}" for each in model.parameters() if each.slider]
+    return ", ".join([model.title, *values, *["b = 0"] * (model.values().get("intercept") is False)])

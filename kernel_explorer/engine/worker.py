@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-from kernel_explorer.pace import Cancelled
+from kernel_explorer.cancellation import Cancelled
 
 T = TypeVar("T")
 

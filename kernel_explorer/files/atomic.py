@@ -6,7 +6,7 @@ import uuid
 from contextlib import suppress
 from pathlib import Path
 
-from kernel_explorer.basics import InputError
+from kernel_explorer.errors import InputError
 
 
 def write_atomically(path: Path, content: bytes) -> None:

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from kernel_explorer.basics import MAX_POINTS, Array, InputError, check_count
+from kernel_explorer.arrays import Array
+from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.datasets.dataset import Dataset, Kind, Level, Sample
+from kernel_explorer.errors import MAX_POINTS, InputError, check_count
 from kernel_explorer.files.typed_json import checked_keys, typed
 from kernel_explorer.kernels import Graph
 from kernel_explorer.kernels.precomputed import NO_COLUMN
-from kernel_explorer.pace import checkpoint
 
 _KEYS = {"name", "kind", "features", "target", "classes", "skipped_rows", "test", "ids", "points"}
 _OF_TABLES = ("file_columns", "dates", "levels", "samples")  # written only where there are any

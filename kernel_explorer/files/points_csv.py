@@ -6,10 +6,11 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from kernel_explorer import pace
-from kernel_explorer.basics import Array, InputError
+from kernel_explorer import cancellation
+from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import Dataset, label_values
 from kernel_explorer.datasets.dates import date_text
+from kernel_explorer.errors import InputError
 from kernel_explorer.files.tables import choose, parse_table, to_dataset
 from kernel_explorer.files.tables.dates import looks_like_date
 from kernel_explorer.files.tables.marking import MARKS, guard, marked_target
@@ -77,7 +78,7 @@ def _written(rows: Iterable[Iterable[str]]) -> str:
     out = io.StringIO()
     writer = csv.writer(out)
     for row in rows:
-        pace.checkpoint()
+        cancellation.checkpoint()
         writer.writerow(row)
     return out.getvalue()
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from kernel_explorer.analysis.box import Box
-from kernel_explorer.basics import InputError
 from kernel_explorer.datasets.gallery import GALLERY
+from kernel_explorer.errors import InputError
 from kernel_explorer.files.atomic import write_atomically
 from kernel_explorer.files.dataset_json import dataset_from_json, dataset_to_json
 from kernel_explorer.files.typed_json import checked_keys, encoded, read_document, typed
@@ -15,10 +15,10 @@ from kernel_explorer.kernels import default_kernel_name, expression, map_express
 from kernel_explorer.models import MODELS, Model
 from kernel_explorer.scene.choices import check_suited, default_model, gallery_source, generate
 from kernel_explorer.scene.edits import hold_out
-from kernel_explorer.scene.looking import fit_view, look
 from kernel_explorer.scene.scene import Scene, Source, Split
 from kernel_explorer.scene.settings import settings_by_key
-from kernel_explorer.scene.view import LAYERS, TABLES, VIEWS, View
+from kernel_explorer.scene.view_edits import fit_view, with_view
+from kernel_explorer.scene.view_state import LAYERS, TABLES, VIEWS, ViewState
 
 SUFFIX = ".kex"
 VERSION = 1
@@ -56,7 +56,7 @@ def scene_to_json(scene: Scene) -> dict[str, Any]:
         "source": asdict(scene.source) if scene.source else None,
         "split": asdict(scene.split),
         "view": {
-            "window": list(view.window),
+            "window": list(view.limits),
             "aspect": view.aspect,
             "main": view.main,
             "side": view.side,
@@ -103,18 +103,18 @@ def _with_view(scene: Scene, value: Any) -> Scene:
     entries = checked_keys(value, "view", {"window", "aspect", "main", "side", "layers", "settings"})
     known = settings_by_key()
     settings = checked_keys(entries.get("settings", {}), "view.settings", set(known))
-    layers = typed(entries.get("layers", list(View().layers)), tuple[Literal[tuple(LAYERS)], ...], "view.layers")  # type: ignore[misc]
-    scene = look(
+    layers = typed(entries.get("layers", list(ViewState().layers)), tuple[Literal[tuple(LAYERS)], ...], "view.layers")  # type: ignore[misc]
+    scene = with_view(
         fit_view(scene),
         main=typed(entries.get("main", ""), Literal[("", *VIEWS, *TABLES)], "view.main"),
         side=typed(entries.get("side", ""), Literal[("", *VIEWS, *TABLES)], "view.side"),
         layers=frozenset(layers),
         settings={key: typed(entry, known[key], f"view.settings.{key}") for key, entry in settings.items()},
     )
-    window = Box(
-        *typed(entries.get("window", list(scene.view.window)), tuple[float, float, float, float], "view.window")
+    limits = Box(
+        *typed(entries.get("window", list(scene.view.limits)), tuple[float, float, float, float], "view.window")
     )
     aspect = typed(entries.get("aspect", scene.view.aspect), float | None, "view.aspect")
-    if not window.drawable or (aspect is not None and not 1e-270 < aspect < 1e270):
+    if not limits.drawable or (aspect is not None and not 1e-270 < aspect < 1e270):
         raise InputError("view.window and view.aspect do not describe a rectangle that can be drawn.")
-    return look(scene, window=window, aspect=aspect)
+    return with_view(scene, limits=limits, aspect=aspect)

@@ -3,7 +3,8 @@
 from textwrap import dedent, indent
 
 from kernel_explorer import models
-from kernel_explorer.basics import Array, InputError
+from kernel_explorer.arrays import Array
+from kernel_explorer.errors import InputError
 from kernel_explorer.files.script_kernels import kernel_code
 from kernel_explorer.files.script_models import by_kernel_explorer, by_scikit_learn, calls_kernel
 from kernel_explorer.files.script_reach import boundary_slack, obstacle

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kernel_explorer.basics import EPS, Array
+from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.models import Fit, NuSVC, OneClass, Perceptron, Ridge
 from kernel_explorer.models.multiclass import leaders
 from kernel_explorer.solvers import Gram

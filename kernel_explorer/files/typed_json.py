@@ -7,7 +7,7 @@ from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
-from kernel_explorer.basics import MAX_BYTES, InputError
+from kernel_explorer.errors import MAX_BYTES, InputError
 
 _NAMES = {
     str: "text",

@@ -9,10 +9,11 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-from kernel_explorer.basics import InputError, counted, printable
+from kernel_explorer.errors import InputError
 from kernel_explorer.files.atomic import write_atomically
 from kernel_explorer.files.scene_file import SUFFIX as SCENE
 from kernel_explorer.files.typed_json import encoded, typed
+from kernel_explorer.formatting import counted, printable
 from kernel_explorer.locations import state_folder
 from kernel_explorer.scene.work import FileVersion
 

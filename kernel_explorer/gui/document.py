@@ -2,21 +2,23 @@
 
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from kernel_explorer.basics import InputError
-from kernel_explorer.engine.fitted import Fitted
+from kernel_explorer.cancellation import Cancelled
 from kernel_explorer.engine.frame import Frame
-from kernel_explorer.engine.pipeline import MAIN, SIDE, Pane, Pipeline, SolverFailure
+from kernel_explorer.engine.pipeline import MAIN, SIDE, Pipeline, SolverFailure, Viewport
+from kernel_explorer.engine.scene_fit import SceneFit
+from kernel_explorer.errors import InputError
 from kernel_explorer.gui.theme import LIGHT, Theme
 from kernel_explorer.scene.history import History
-from kernel_explorer.scene.looking import adjust, keep_to_scale
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings import Settings
-from kernel_explorer.scene.view import VIEWS
+from kernel_explorer.scene.view_edits import adjust, keep_to_scale
+from kernel_explorer.scene.view_state import VIEWS
 from kernel_explorer.scene.work import FileVersion, Saved, Work
 
 Edit = Callable[[Scene], Scene]
@@ -26,7 +28,7 @@ class Document(QObject):
     changed = Signal()  # the scene
     fit_arrived = Signal()
     frame_arrived = Signal(str)  # for this place, MAIN or SIDE
-    pointed = Signal()  # hover, selection, tool or class
+    interaction_changed = Signal()  # hover, selection, tool or class
     restyled = Signal()
     announced = Signal(str, bool)  # a passing message, and whether it is a complaint
 
@@ -39,7 +41,7 @@ class Document(QObject):
         self.history = History(scene)
         self.own_history = self.history  # the user's work, which a lesson sets aside
         self.theme = theme
-        self.fitted: Fitted | None = None
+        self.fitted: SceneFit | None = None
         self.frames: dict[str, Frame] = {}
         self.failure = ""  # why there is no fit, after an unexpected error
         self.behind_since = time.monotonic()  # when the canvas last caught up, or began to lag
@@ -65,12 +67,12 @@ class Document(QObject):
         return self.own_history.work.unsaved(self.own_history.scene)
 
     @property
-    def borrowed(self) -> bool:
+    def in_lesson(self) -> bool:
         """Whether a lesson has set the user's own work aside."""
         return self.history is not self.own_history
 
     @property
-    def current(self) -> Fitted | None:
+    def current(self) -> SceneFit | None:
         """The latest fit, unless it is an edit behind."""
         return self.fitted if self.fitted and self.fitted.scene.problem == self.scene.problem else None
 
@@ -85,23 +87,23 @@ class Document(QObject):
         return not self.behind and not self.pipeline.busy
 
     def apply(self, edit: Edit, merge: object = None) -> bool:
-        """Make an undoable edit. Edits in a row with an equal `merge` key are one step, until `seal`."""
+        """Make an undoable edit. Edits in a row with an equal `merge` key are one step, until `end_undo_group`."""
         return self._change(edit, lambda scene: self.history.record(scene, merge))
 
     def open(self, scene: Scene, work: Work) -> None:
         """Make this the user's own scene, as an undoable step."""
-        self.borrow(None)
+        self.show_history(None)
         self._switch(lambda: self.history.record(scene, work=work))
 
-    def look(self, edit: Edit) -> bool:
+    def change_view(self, edit: Edit) -> bool:
         """Change only the view, which is no undo step."""
         return self._change(edit, lambda scene: setattr(self.history, "scene", scene))
 
     def adjust(self, cls: type[Settings], **changes: Any) -> bool:
-        return self.look(lambda scene: adjust(scene, cls, **changes))
+        return self.change_view(lambda scene: adjust(scene, cls, **changes))
 
-    def seal(self) -> None:
-        self.history.seal()
+    def end_undo_group(self) -> None:
+        self.history.end_undo_group()
 
     def undo(self) -> None:
         undone = self.history.undone
@@ -112,11 +114,11 @@ class Document(QObject):
     def redo(self) -> None:
         self._switch(self.history.redo)
 
-    def borrow(self, history: History | None) -> None:
+    def show_history(self, history: History | None) -> None:
         """Show the scene of another history, as a lesson does. None returns to the user's work."""
-        if history is None and not self.borrowed:
+        if history is None and not self.in_lesson:
             return
-        self.seal()
+        self.end_undo_group()
         self.selection = frozenset()
         self._drop_frames()
         self._switch(lambda: setattr(self, "history", history or self.own_history))
@@ -125,12 +127,12 @@ class Document(QObject):
         work.saved = Saved(scene, file)
         self.changed.emit()
 
-    def point(self, **state: Any) -> None:
+    def set_interaction(self, **state: Any) -> None:
         """Set `hover`, `selection`, `tool`, `current_class` or `current_value`."""
         if any(getattr(self, name) != value for name, value in state.items()):
             for name, value in state.items():
                 setattr(self, name, value)
-            self.pointed.emit()
+            self.interaction_changed.emit()
 
     def restyle(self, theme: Theme) -> None:
         self.theme = theme
@@ -146,15 +148,15 @@ class Document(QObject):
 
     def refresh(self) -> None:
         """Ask for whatever the scene and the pictures' sizes now need."""
-        panes: dict[str, Pane | None] = {}
+        viewports: dict[str, Viewport | None] = {}
         for place in (MAIN, SIDE):
             name = self.view_at(place)
             if name in VIEWS and place in self._sizes:
-                panes[place] = Pane(name, *self._sizes[place]())
+                viewports[place] = Viewport(name, *self._sizes[place]())
             if place in self.frames and self.frames[place].request.name != name:
                 del self.frames[place]
         if not self._closed:
-            self.pipeline.submit(self.scene, panes)
+            self.pipeline.submit(self.scene, viewports)
 
     def report_later(self, error: BaseException) -> None:
         """From any thread, or from inside a painting."""
@@ -204,7 +206,7 @@ class Document(QObject):
         self.frames.clear()
         self.pipeline.forget()
 
-    def _take_fit(self, fitted: Fitted) -> None:
+    def _take_fit(self, fitted: SceneFit) -> None:
         self.fitted, self.failure = fitted, ""
         self.fit_arrived.emit()
 
@@ -224,3 +226,14 @@ def related(a: Scene, b: Scene) -> bool:
     return (x.name, x.kind, x.features, bool(x.classes), x.classes[:shared]) == (
         (y.name, y.kind, y.features, bool(y.classes), y.classes[:shared])
     )
+
+
+@contextmanager
+def refusals(document: Document) -> Iterator[None]:
+    """Bad input becomes a message, and a cancelled job nothing at all."""
+    try:
+        yield
+    except InputError as error:
+        document.announced.emit(str(error), True)
+    except Cancelled:
+        pass

@@ -6,7 +6,7 @@ import os
 import sys
 from pathlib import Path
 
-from kernel_explorer.basics import InputError
+from kernel_explorer.errors import InputError
 
 _NO_DISPLAY = "To draw a picture without one: ./run render moons -o moons.png (or: kernel-explorer render …)"
 

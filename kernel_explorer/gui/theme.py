@@ -7,7 +7,7 @@ from string import Template
 import numpy as np
 from PySide6.QtGui import QColor, QPalette
 
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 from kernel_explorer.locations import resource
 
 

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from kernel_explorer.basics import MAX_MAGNITUDE, Array, InputError
+from kernel_explorer.arrays import Array
+from kernel_explorer.errors import MAX_MAGNITUDE, InputError
 from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.layers.plot import Plot
 from kernel_explorer.gui.views.base import Drag, Pointer
 from kernel_explorer.scene import edits
-from kernel_explorer.scene.looking import look, move_window
 from kernel_explorer.scene.scene import Scene
+from kernel_explorer.scene.view_edits import set_limits, with_view
 
 TOOLS = {
     "add": ("Add", "A", "Click to add a point, right-click for the next class. Drag a point; right-click deletes it."),
@@ -28,17 +29,17 @@ _SLACK = 3  # pixels that a click may wander without becoming a drag
 
 def pick_tool(document: Document, name: str) -> None:
     """The probe comes with the inspector that explains it."""
-    document.point(tool=name, selection=document.selection if name == "select" else frozenset())
+    document.set_interaction(tool=name, selection=document.selection if name == "select" else frozenset())
     scene = document.scene
     if name == "probe" and "probe" not in (scene.main_view, scene.view.side):
-        document.look(open_probe)
+        document.change_view(open_probe)
     elif name != "probe" and scene.view.side == "probe":
-        document.look(lambda scene: look(scene, side=""))
+        document.change_view(lambda scene: with_view(scene, side=""))
 
 
 def open_probe(scene: Scene) -> Scene:
     """Beside the canvas, which takes back the main place if it had swapped with another view."""
-    return look(scene, main="" if scene.view.side == scene.natural_view else scene.view.main, side="probe")
+    return with_view(scene, main="" if scene.view.side == scene.natural_view else scene.view.main, side="probe")
 
 
 def pick_class(document: Document, index: int) -> None:
@@ -50,14 +51,14 @@ def pick_class(document: Document, index: int) -> None:
         return edits.relabel(scene, document.selection, index)
 
     if document.scene.data.classes and document.scene.data.target and document.apply(edit):
-        document.point(current_class=index)
+        document.set_interaction(current_class=index)
 
 
 def pick_value(document: Document, value: float) -> None:
     if not abs(value) <= MAX_MAGNITUDE:
         raise InputError(f"A value must be a finite number, no larger than {MAX_MAGNITUDE:g}.")
     document.apply(lambda scene: edits.relabel(scene, document.selection, value))
-    document.point(current_value=value)
+    document.set_interaction(current_value=value)
 
 
 def new_target(document: Document, other: bool) -> float:
@@ -70,7 +71,7 @@ def add(pointer: Pointer, plot: Plot, document: Document) -> Drag | None:
     if pointer.shift:
         return None
     position, target = plot.data(pointer.at)[None], new_target(document, pointer.right)
-    document.point(selection=frozenset())
+    document.set_interaction(selection=frozenset())
     if not document.apply(lambda scene: edits.add_points(scene, position, target), merge="points"):
         return None
     return move(pointer, plot, document, frozenset({int(document.scene.data.ids[-1])}))
@@ -83,9 +84,9 @@ def grab(pointer: Pointer, plot: Plot, document: Document, point: int) -> Drag |
         return None
     alone = frozenset({point})
     if pointer.shift:
-        document.point(selection=document.selection ^ alone)
+        document.set_interaction(selection=document.selection ^ alone)
     elif document.tool == "select" and point not in document.selection:
-        document.point(selection=alone)
+        document.set_interaction(selection=alone)
     return move(pointer, plot, document, document.selection if point in document.selection else alone)
 
 
@@ -148,21 +149,21 @@ def select(pointer: Pointer, plot: Plot, document: Document) -> Drag:
     def drag(to: Pointer) -> None:
         pixels = plot.pixels(document.scene.positions)
         inside = ((pixels >= np.minimum(pointer.at, to.at)) & (pixels <= np.maximum(pointer.at, to.at))).all(axis=1)
-        document.point(selection=kept | frozenset(document.scene.data.ids[inside].tolist()))
+        document.set_interaction(selection=kept | frozenset(document.scene.data.ids[inside].tolist()))
 
     drag(pointer)
     return drag
 
 
 def pan(pointer: Pointer, plot: Plot, document: Document) -> Drag:
-    window = document.scene.view.window
+    limits = document.scene.view.limits
 
     def drag(to: Pointer) -> None:
         dx, dy = (plot.data(pointer.at) - plot.data(to.at)).tolist()
-        document.look(lambda scene: move_window(scene, window.shifted(dx, dy)))
+        document.change_view(lambda scene: set_limits(scene, limits.shifted(dx, dy)))
 
     return drag
 
 
 def zoom(document: Document, factor: float, about: tuple[float, float]) -> None:
-    document.look(lambda scene: move_window(scene, scene.view.window.zoomed(factor, *about)))
+    document.change_view(lambda scene: set_limits(scene, scene.view.limits.zoomed(factor, *about)))

@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QMainWindow, QSplitter
 
 from kernel_explorer import jit
 from kernel_explorer.engine.pipeline import MAIN, SIDE
-from kernel_explorer.gui import dialogs
+from kernel_explorer.gui.commands.experiments import add_commands
+from kernel_explorer.gui.commands.menus import Menus
 from kernel_explorer.gui.controls.banner import Banner
 from kernel_explorer.gui.controls.rail import Rail
 from kernel_explorer.gui.controls.sidebar import Sidebar
@@ -19,17 +20,16 @@ from kernel_explorer.gui.controls.status import StatusBar
 from kernel_explorer.gui.controls.toolbar import Toolbar
 from kernel_explorer.gui.controls.widgets import column, in_reading_order, panel, row
 from kernel_explorer.gui.document import Document
-from kernel_explorer.gui.experiments import add_commands
-from kernel_explorer.gui.exporting import Exports
-from kernel_explorer.gui.menus import Menus
-from kernel_explorer.gui.opening import Files
-from kernel_explorer.gui.pane import Pane
+from kernel_explorer.gui.files import dialogs
+from kernel_explorer.gui.files.exports import Exports
+from kernel_explorer.gui.files.opening import Files
+from kernel_explorer.gui.files.unsaved.browser import Browser
+from kernel_explorer.gui.files.unsaved.file_watch import FileWatch
+from kernel_explorer.gui.files.unsaved.keeper import Keeper
+from kernel_explorer.gui.files.unsaved.scenes import REPLACED, KeptHistory
+from kernel_explorer.gui.panes.pane import Pane
 from kernel_explorer.gui.teaching import Teaching
 from kernel_explorer.gui.theme import LIGHT, Theme, palette, style_sheet
-from kernel_explorer.gui.unsaved.browser import Browser
-from kernel_explorer.gui.unsaved.file_watch import FileWatch
-from kernel_explorer.gui.unsaved.keeper import Keeper
-from kernel_explorer.gui.unsaved.scenes import REPLACED, KeptHistory
 from kernel_explorer.scene.scene import Scene
 
 HINT = "Click to add a point, right-click for the other class. Drag a point or a slider and watch."
@@ -126,7 +126,7 @@ class Window(QMainWindow):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
-            self.document.point(selection=frozenset())
+            self.document.set_interaction(selection=frozenset())
         super().keyPressEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -162,7 +162,7 @@ class Window(QMainWindow):
         document = self.document
         if self._kept.update():
             document.announced.emit(REPLACED, False)
-        if document.history.can_undo or document.borrowed or document.scene.view.side:
+        if document.history.can_undo or document.in_lesson or document.scene.view.side:
             self.canvas.hint = ""
         enlarged = document.scene.view.side in ("plane", "curve")  # a view has swapped places with the canvas
         if enlarged != self._enlarged:
@@ -174,7 +174,7 @@ class Window(QMainWindow):
         document = self.document
         own, file = document.own_history.scene, document.own_history.work.saved.file
         name = file.path.name if file else own.data.name or "Untitled"
-        if document.borrowed and (lesson := self.teaching.player.lesson):
+        if document.in_lesson and (lesson := self.teaching.player.lesson):
             name = lesson.title
         title = f"{name.replace('[*]', '')}{' •' * document.unsaved} — Kernel Explorer"
         if title != self.windowTitle():

@@ -6,7 +6,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from kernel_explorer.basics import MAX_FEATURES, Array, InputError, number
+from kernel_explorer.arrays import Array
+from kernel_explorer.errors import MAX_FEATURES, InputError
+from kernel_explorer.formatting import number
 from kernel_explorer.kernels.feature_maps import FeatureMap
 from kernel_explorer.kernels.formula import formulas_of_point
 from kernel_explorer.kernels.printing import bracketed, gaussian_name, pretty

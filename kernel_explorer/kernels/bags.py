@@ -8,7 +8,7 @@ from hashlib import blake2b
 import numpy as np
 from scipy.sparse import csr_array
 
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 
 Bag = tuple[Array, Array]  # keys, and how often each occurs
 

@@ -5,8 +5,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from kernel_explorer.basics import Array, InputError
-from kernel_explorer.pace import checkpoint
+from kernel_explorer.arrays import Array
+from kernel_explorer.cancellation import checkpoint
+from kernel_explorer.errors import InputError
 from kernel_explorer.parameters import Parameterised
 
 BLOCK = 200_000  # kernel values held at once

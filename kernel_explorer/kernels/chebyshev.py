@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 
 
 @dataclass(frozen=True)

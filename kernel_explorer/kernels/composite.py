@@ -8,7 +8,9 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from kernel_explorer.basics import Array, InputError, number
+from kernel_explorer.arrays import Array
+from kernel_explorer.errors import InputError
+from kernel_explorer.formatting import number
 from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.kernels.printing import is_sum
 from kernel_explorer.kernels.series import Series, SeriesKernel

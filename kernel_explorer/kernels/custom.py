@@ -6,7 +6,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from kernel_explorer.basics import Array, InputError, number
+from kernel_explorer.arrays import Array
+from kernel_explorer.errors import InputError
+from kernel_explorer.formatting import number
 from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.kernels.formula import formula_of_pair
 from kernel_explorer.kernels.printing import pretty

@@ -7,7 +7,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from kernel_explorer.basics import Array, number
+from kernel_explorer.arrays import Array
+from kernel_explorer.formatting import number
 from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.kernels.series import Series, SeriesKernel
 from kernel_explorer.parameters import LogRange, Range, parameter

@@ -5,7 +5,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from kernel_explorer.basics import MAX_FEATURES, Array, InputError
+from kernel_explorer.arrays import Array
+from kernel_explorer.errors import MAX_FEATURES, InputError
 from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.parameters import Parameterised
 

@@ -8,7 +8,9 @@ from functools import lru_cache
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from kernel_explorer.basics import MAX_FEATURES, Array, InputError, counted
+from kernel_explorer.arrays import Array
+from kernel_explorer.errors import MAX_FEATURES, InputError
+from kernel_explorer.formatting import counted
 from kernel_explorer.kernels.dot_product import whole_power
 from kernel_explorer.kernels.syntax import FormulaError, Node, parse, parse_list, unknown
 

@@ -11,11 +11,11 @@ from itertools import product
 import numpy as np
 
 from kernel_explorer import jit
-from kernel_explorer.basics import EPS, Array
+from kernel_explorer.arrays import EPS, Array
+from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.kernels import radial_loops
 from kernel_explorer.kernels.chebyshev import Axis, interpolation
 from kernel_explorer.kernels.lattice import Ruler, interpolated
-from kernel_explorer.pace import checkpoint
 
 _TILE = 512
 _PER_POINT = 60  # what interpolating at one point costs, in kernel values

@@ -7,10 +7,12 @@ from typing import ClassVar
 
 import numpy as np
 
-from kernel_explorer.basics import MAX_POINTS, Array, InputError, counted
+from kernel_explorer.arrays import Array
+from kernel_explorer.cancellation import checkpoint
+from kernel_explorer.errors import MAX_POINTS, InputError
+from kernel_explorer.formatting import counted
 from kernel_explorer.kernels.bags import Bag, Bags, bag, key
 from kernel_explorer.kernels.base import Kernel
-from kernel_explorer.pace import checkpoint
 from kernel_explorer.parameters import Range, parameter
 
 MAX_NODES = 200

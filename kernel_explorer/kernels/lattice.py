@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kernel_explorer import jit
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 
 ORDER = 16  # nodes along each axis of a point's patch, with the point between the middle two
 _BEFORE = ORDER // 2 - 1

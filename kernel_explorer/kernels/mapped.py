@@ -5,7 +5,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from kernel_explorer.basics import Array, InputError
+from kernel_explorer.arrays import Array
+from kernel_explorer.errors import InputError
 from kernel_explorer.kernels.base import BLOCK, Kernel
 from kernel_explorer.kernels.dot_product import Linear
 from kernel_explorer.kernels.feature_maps import FeatureMap

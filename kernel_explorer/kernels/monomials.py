@@ -11,7 +11,8 @@ from itertools import groupby
 
 import numpy as np
 
-from kernel_explorer.basics import Array, InputError
+from kernel_explorer.arrays import Array
+from kernel_explorer.errors import InputError
 from kernel_explorer.kernels.printing import bracketed, is_symbol, superscript, weighted_name
 
 MAX_MONOMIALS = 200_000

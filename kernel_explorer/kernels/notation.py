@@ -6,7 +6,7 @@ from dataclasses import fields, replace
 from types import MappingProxyType
 from typing import Any, TypeVar
 
-from kernel_explorer.basics import InputError
+from kernel_explorer.errors import InputError
 from kernel_explorer.kernels.appending_maps import FormulaMap
 from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.kernels.composite import Combination, Product, Scaled, Sum

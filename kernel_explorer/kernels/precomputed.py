@@ -5,7 +5,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from kernel_explorer.basics import Array, InputError
+from kernel_explorer.arrays import Array
+from kernel_explorer.errors import InputError
 from kernel_explorer.kernels.base import Kernel
 
 NO_COLUMN = -1  # leads the row of a test point, which was compared only with the points of the matrix

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import accumulate
 
-from kernel_explorer.basics import number
+from kernel_explorer.formatting import number
 from kernel_explorer.kernels.syntax import PLAIN_DIGITS
 
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")

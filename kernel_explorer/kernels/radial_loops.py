@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from kernel_explorer import jit
-from kernel_explorer.basics import Array
-from kernel_explorer.pace import checkpoint
+from kernel_explorer.arrays import Array
+from kernel_explorer.cancellation import checkpoint
 
 _SLICE = 30_000_000  # coordinate differences between two checkpoints
 _GRID_CENTRES = 1_000  # centres per matrix product of a grid

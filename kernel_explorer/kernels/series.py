@@ -10,7 +10,8 @@ from functools import cached_property
 
 import numpy as np
 
-from kernel_explorer.basics import MAX_FEATURES, Array, InputError
+from kernel_explorer.arrays import Array
+from kernel_explorer.errors import MAX_FEATURES, InputError
 from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.kernels.monomials import Terms, monomial_count, monomials
 

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from kernel_explorer.basics import InputError
+from kernel_explorer.errors import InputError
 
 MAX_DEPTH = 32
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from kernel_explorer.basics import InputError
+from kernel_explorer.errors import InputError
 from kernel_explorer.lessons.conditions import parse_condition
 from kernel_explorer.lessons.lesson import Condition
 from kernel_explorer.lessons.measures import find_measure

@@ -2,7 +2,7 @@
 
 import re
 
-from kernel_explorer.basics import InputError
+from kernel_explorer.errors import InputError
 from kernel_explorer.lessons.lesson import COMPARISONS, Condition
 from kernel_explorer.lessons.measures import find_measure
 from kernel_explorer.parameters import parse_number

@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from kernel_explorer.basics import InputError, number
 from kernel_explorer.datasets.gallery import GALLERY, MIN_POINTS
+from kernel_explorer.errors import InputError
+from kernel_explorer.formatting import number
 from kernel_explorer.parameters import LogRange, Parameter, Range
 from kernel_explorer.scene.choices import regenerate
-from kernel_explorer.scene.knobs import knobs
-from kernel_explorer.scene.looking import adjust
+from kernel_explorer.scene.parameter_refs import parameter_refs
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings import Settings, settings_by_key
+from kernel_explorer.scene.view_edits import adjust
 
 _MOST_SWEPT = 2_000  # points
 
@@ -42,9 +43,9 @@ class Dial:
 
 
 def dials(scene: Scene) -> dict[str, Dial]:
-    """The knobs (C, gamma), the gallery's n and noise, and the sliders of the open views (curve.added)."""
+    """The parameters (C, gamma), the gallery's n and noise, and the sliders of the open views (curve.added)."""
     setters: dict[str, tuple[Parameter, Callable[[Scene, Any], Scene]]]
-    setters = {name: (knob.parameter, knob.set) for name, knob in knobs(scene).items()}
+    setters = {name: (ref.parameter, ref.set) for name, ref in parameter_refs(scene).items()}
     if scene.source and scene.source.seed is not None:
         for name, parameter in recipe_parameters(scene.source.name, _MOST_SWEPT).items():
             setters[name] = parameter, partial(_regenerate, name)

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 from kernel_explorer.lessons.conditions import parse_condition
 from kernel_explorer.lessons.lesson import Goal, Lesson, Step, options_of, step_name
 from kernel_explorer.lessons.lesson_file import naming
-from kernel_explorer.lessons.vetting import SECTIONS
-from kernel_explorer.scene.knobs import knobs
+from kernel_explorer.lessons.validation import SECTIONS
+from kernel_explorer.scene.parameter_refs import parameter_refs
 from kernel_explorer.scene.scene import Scene
-from kernel_explorer.scene.view import VIEWS
+from kernel_explorer.scene.view_state import VIEWS
 
 UNTITLED = "My lesson"
 
@@ -50,7 +50,7 @@ class Draft:
 
 def new_step(scene: Scene, tool: str, count: int) -> Step:
     """It starts with the scene's sliders, and the inspector's own controls."""
-    controls = {name for name, knob in knobs(scene).items() if knob.parameter.slider}
+    controls = {name for name, ref in parameter_refs(scene).items() if ref.parameter.slider}
     controls |= {options_of(name) for name in {scene.view.main, scene.view.side} & set(VIEWS)}
     return Step(f"Step {count}", scene, controls=frozenset(controls), tool=tool)
 
@@ -59,7 +59,7 @@ def offered_controls(step: Step) -> dict[str, str]:
     """The controls that this step could show, each with its caption."""
     scene = step.scene
     views = [name for name in (scene.main_view, scene.view.side) if name in VIEWS]
-    offered = {name: name for name in (*knobs(scene), *sorted(step.controls))} | SECTIONS
+    offered = {name: name for name in (*parameter_refs(scene), *sorted(step.controls))} | SECTIONS
     return offered | {options_of(name): f"{VIEWS[name]} options" for name in views}
 
 

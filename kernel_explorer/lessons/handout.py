@@ -9,7 +9,7 @@ from string import Template
 
 from PIL import Image
 
-from kernel_explorer.files.markup_text import writable
+from kernel_explorer.formatting import writable
 from kernel_explorer.lessons.lesson import Step
 from kernel_explorer.lessons.prose import Run
 from kernel_explorer.lessons.replay import Reading

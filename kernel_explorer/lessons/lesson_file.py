@@ -6,14 +6,14 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Literal
 
-from kernel_explorer.basics import InputError
+from kernel_explorer.cancellation import checkpoint
+from kernel_explorer.errors import InputError
 from kernel_explorer.files.atomic import write_atomically
 from kernel_explorer.files.scene_file import scene_from_json, scene_to_json
 from kernel_explorer.files.typed_json import checked_keys, encoded, read_document, typed
 from kernel_explorer.lessons.lesson import COMPARISONS, Check, Condition, Goal, Lesson, Step, step_name
 from kernel_explorer.lessons.moves import apply_moves
-from kernel_explorer.pace import checkpoint
-from kernel_explorer.scene.looking import fit_view, look
+from kernel_explorer.scene.view_edits import fit_view, with_view
 
 VERSION = 1
 MAX_FILE_BYTES = 20_000_000
@@ -98,7 +98,7 @@ def step_from_json(value: Any) -> Step:
     scene = scene_from_json(typed(entries.get("scene"), dict, "scene"))
     if moves := typed(entries.get("prepare", {}), dict, "prepare"):
         prepared, framed = apply_moves(scene, moves), "window" in entries["scene"].get("view", {})
-        scene = look(prepared, window=scene.view.window) if framed else fit_view(prepared)
+        scene = with_view(prepared, limits=scene.view.limits) if framed else fit_view(prepared)
     return Step(
         typed(entries.get("title"), str, "title"),
         scene,

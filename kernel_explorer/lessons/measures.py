@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kernel_explorer.basics import InputError, number
 from kernel_explorer.engine.frame import Unavailable
+from kernel_explorer.errors import InputError
+from kernel_explorer.formatting import number
 from kernel_explorer.lessons import measures_of_fit as fit
 from kernel_explorer.lessons import measures_of_views as views
 from kernel_explorer.lessons.state import State
@@ -71,12 +72,12 @@ MEASURES = {
     "primal": Measure(fit.primal, "the primal objective", word=lambda value: number(value, 5)),
     "dual": Measure(fit.dual, "the dual objective", word=lambda value: number(value, 5)),
     "drift": Measure(fit.drift, "how far f is now from the step's opening f, at most, at the step's points"),
-    "C": Measure(lambda s: fit.knob(s, "C"), "C"),
-    "hard_margin": Measure(lambda s: math.isinf(fit.knob(s, "C")), "1 while C = ∞, else 0", word=_count),
-    "lambda": Measure(lambda s: fit.knob(s, "lambda"), "λ"),
-    "epsilon": Measure(lambda s: fit.knob(s, "epsilon"), "ε"),
-    "gamma": Measure(lambda s: fit.knob(s, "gamma", "map-gamma"), "γ"),
-    "degree": Measure(lambda s: fit.knob(s, "degree", "map-degree"), "the degree", word=_count),
+    "C": Measure(lambda s: fit.parameter_value(s, "C"), "C"),
+    "hard_margin": Measure(lambda s: math.isinf(fit.parameter_value(s, "C")), "1 while C = ∞, else 0", word=_count),
+    "lambda": Measure(lambda s: fit.parameter_value(s, "lambda"), "λ"),
+    "epsilon": Measure(lambda s: fit.parameter_value(s, "epsilon"), "ε"),
+    "gamma": Measure(lambda s: fit.parameter_value(s, "gamma", "map-gamma"), "γ"),
+    "degree": Measure(lambda s: fit.parameter_value(s, "degree", "map-degree"), "the degree", word=_count),
     "sigma": Measure(views.width, "the RBF kernel's width, σ = 1/√(2γ)"),
     "nonlinear_parts": Measure(views.nonlinear_parts, "the kernel's parts that are not linear", word=_count),
     "features": Measure(views.feature_count, "the features in the kernel's explicit map", word=_count),

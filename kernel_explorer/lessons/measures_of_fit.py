@@ -5,12 +5,12 @@ from functools import lru_cache
 import numpy as np
 
 from kernel_explorer.analysis.metrics import r_squared
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 from kernel_explorer.engine.features import features
-from kernel_explorer.engine.fitted import Fitted, fit_scene
+from kernel_explorer.engine.scene_fit import SceneFit, fit_scene
 from kernel_explorer.lessons.state import State, need, present
 from kernel_explorer.models import Perceptron, Role
-from kernel_explorer.scene.knobs import knobs
+from kernel_explorer.scene.parameter_refs import parameter_refs
 from kernel_explorer.scene.scene import Scene
 
 _ROUNDING = 1e-9  # relative; a difference below it is shown as none
@@ -51,8 +51,8 @@ def spread(state: State, feature: float) -> float:
     return float(state.scene.inputs[data.train, int(feature)].std())
 
 
-def knob(state: State, *names: str) -> float:
-    found = knobs(state.scene)
+def parameter_value(state: State, *names: str) -> float:
+    found = parameter_refs(state.scene)
     return float(present(next((found[name] for name in names if name in found), None)).get(state.scene))
 
 
@@ -132,7 +132,7 @@ def largest_difference(state: State, other: Scene) -> float:
 
 
 @lru_cache(maxsize=2)
-def _fitted(scene: Scene) -> Fitted:
+def _fitted(scene: Scene) -> SceneFit:
     return fit_scene(scene)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from kernel_explorer.analysis.bands import Band
 from kernel_explorer.analysis.profiles import polynomial_features, round_circle, sigma
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 from kernel_explorer.engine.comparing import comparison
 from kernel_explorer.engine.figures.curve import MAX_BY_HAND, Attempt, hand_attempt
 from kernel_explorer.engine.figures.gram import sorted_sample, spectrum_of
@@ -19,7 +19,7 @@ from kernel_explorer.engine.pairs import data_kernel
 from kernel_explorer.engine.probing import Probe, probe
 from kernel_explorer.engine.tuning import folds_of
 from kernel_explorer.kernels import RBF, AddGaussian, Linear, Scaled, parts
-from kernel_explorer.lessons.measures_of_fit import knob, largest_difference
+from kernel_explorer.lessons.measures_of_fit import largest_difference, parameter_value
 from kernel_explorer.lessons.state import State, need, present
 from kernel_explorer.scene.settings.compare import CompareSettings
 from kernel_explorer.scene.settings.curve import CurveSettings
@@ -29,7 +29,7 @@ from kernel_explorer.scene.settings.tuning import TuningSettings
 
 def width(state: State) -> float:
     need(isinstance(state.scene.kernel, RBF))
-    return sigma(knob(state, "gamma"))
+    return sigma(parameter_value(state, "gamma"))
 
 
 def nonlinear_parts(state: State) -> float:
@@ -43,7 +43,7 @@ def feature_count(state: State) -> float:
 
 def features_for(state: State, dimension: float) -> float:
     need(dimension >= 1)
-    return polynomial_features(int(dimension), int(knob(state, "degree", "map-degree")))
+    return polynomial_features(int(dimension), int(parameter_value(state, "degree", "map-degree")))
 
 
 def k_at_angle(state: State, degrees: float) -> float:

@@ -7,18 +7,18 @@ from typing import Any, Literal, get_type_hints
 
 import numpy as np
 
-from kernel_explorer.basics import InputError
 from kernel_explorer.datasets.gallery import GALLERY
+from kernel_explorer.errors import InputError
 from kernel_explorer.files.typed_json import typed
 from kernel_explorer.kernels import parse_kernel, parse_map
 from kernel_explorer.lessons.lesson import Moves, Step, options_of
 from kernel_explorer.models import MODELS
 from kernel_explorer.scene import choices, edits
-from kernel_explorer.scene.knobs import knobs
-from kernel_explorer.scene.looking import adjust
 from kernel_explorer.scene.moves import shift, stretch
+from kernel_explorer.scene.parameter_refs import parameter_refs
 from kernel_explorer.scene.scene import Scene, Source
 from kernel_explorer.scene.settings import settings_by_key
+from kernel_explorer.scene.view_edits import adjust
 
 MAX_MOVED = 200  # entries in one move
 
@@ -38,8 +38,8 @@ def within_reach(step: Step, name: str) -> bool:
         declared = {each.name for each in fields(settings_by_key()[key]) if each.metadata}  # the rest are dragged
         return field not in declared or options_of(key) in step.controls
     wider = "map" if name.startswith("map-") else "data" if name in ("n", "noise", "seed", "scale") else ""
-    knob = knobs(step.scene).get(name)
-    wider = "combine" if name == "kernel" or (knob and knob.owner == "kernel") else wider
+    ref = parameter_refs(step.scene).get(name)
+    wider = "combine" if name == "kernel" or (ref and ref.owner == "kernel") else wider
     return name in ("move", "add", "delete", "keep", "shift", "stretch") or bool({name, wider} & step.controls)
 
 
@@ -47,8 +47,8 @@ def _apply(scene: Scene, name: str, value: Any) -> Scene:
     if name in _MOVES:
         hint, move = _MOVES[name]
         return move(scene, typed(value, hint, name))
-    if knob := knobs(scene).get(name):
-        return knob.set(scene, math.inf if value == "inf" else value)
+    if ref := parameter_refs(scene).get(name):
+        return ref.set(scene, math.inf if value == "inf" else value)
     key, _, field = name.partition(".")
     cls = settings_by_key().get(key)
     if cls is None or field not in asdict(cls()):

@@ -5,16 +5,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 
-from kernel_explorer.basics import InputError
-from kernel_explorer.engine.fitted import fit_scene
 from kernel_explorer.engine.frame import Request, final_frame
+from kernel_explorer.engine.scene_fit import fit_scene
+from kernel_explorer.errors import InputError
 from kernel_explorer.lessons.branches import chosen, tests_in
 from kernel_explorer.lessons.lesson import Moves, Step
 from kernel_explorer.lessons.measures import measure, wording
 from kernel_explorer.lessons.moves import apply_moves, within_reach
 from kernel_explorer.lessons.prose import Block, contents, parse
 from kernel_explorer.lessons.state import State
-from kernel_explorer.scene.view import VIEWS
+from kernel_explorer.scene.view_state import VIEWS
 
 _START = ""
 

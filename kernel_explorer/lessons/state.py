@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import TypeVar
 
-from kernel_explorer.basics import Array
-from kernel_explorer.engine.fitted import Fitted
+from kernel_explorer.arrays import Array
 from kernel_explorer.engine.frame import Unavailable
+from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.models import Fit
 from kernel_explorer.scene.scene import Scene
 
@@ -16,7 +16,7 @@ T = TypeVar("T")
 class State:
     """Each property raises Unavailable where the scene has no such thing."""
 
-    fitted: Fitted  # of the present scene, with its present view
+    fitted: SceneFit  # of the present scene, with its present view
     start: Scene  # the step as it opened
 
     @property

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from kernel_explorer.basics import InputError
+from kernel_explorer.errors import InputError
 
 SIZE = 16  # the em, in the drawing's units
 MAX_LENGTH = 400

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import ClassVar, Literal, Self
 
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 from kernel_explorer.parameters import LeftOut, LogRange, Parameterised, parameter
 from kernel_explorer.solvers import Gram, Guess, Solution, Solving
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from kernel_explorer.basics import InputError
+from kernel_explorer.errors import InputError
 
 Names = tuple[str, ...]
 

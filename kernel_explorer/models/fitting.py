@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from kernel_explorer import jit, pace
-from kernel_explorer.basics import Array, InputError
+from kernel_explorer import cancellation, jit
+from kernel_explorer.arrays import Array
+from kernel_explorer.errors import InputError
 from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.models.base import Model, NoModel
 from kernel_explorer.models.problem import OVERFLOW, Output, Problem
@@ -30,7 +31,7 @@ def fit(
     """Never raises on account of the data: where they allow no model, the status and the message say so.
 
     `classes` lists the targets that occur, in order; None means regression. `start` is any earlier fit, whose points
-    are matched to these by their ascending `ids`. Once `pace.out_of_time()`, the result is an interrupted fit, and
+    are matched to these by their ascending `ids`. Once `out_of_time()`, the result is an interrupted fit, and
     passing that as `start` carries on where it stopped.
     """
     ids = np.arange(len(items)) if ids is None else ids
@@ -85,14 +86,14 @@ class _Job:
     def run(self) -> Fit:
         problem = self.problem
         while (index := len(self.solved)) < len(self.solvers):
-            pace.checkpoint()
+            cancellation.checkpoint()
             try:
                 self.snapshots[index] = next(self.solvers[index])
             except StopIteration as stop:
                 if stop.value.status != "optimal" and self._could_use_features():
                     return _Job(problem, self.asked, None, np.inf).run()
                 self.solved.append(self._interpreted(index, stop.value))
-            if len(self.solved) < len(self.solvers) and pace.out_of_time():
+            if len(self.solved) < len(self.solvers) and cancellation.out_of_time():
                 rest = [self._interpreted(i, self.snapshots[i]()) for i in range(len(self.solved), len(self.solvers))]
                 rest = [replace(solution, status="unconverged", message="") for solution in rest]
                 return replace(problem.assemble(self.outputs, self.solved + rest), interrupted=True, unfinished=[self])

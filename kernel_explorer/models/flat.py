@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from kernel_explorer.basics import EPS, Array
+from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.solvers import Gram, Solution
 from kernel_explorer.solvers.solution import BLUR
 

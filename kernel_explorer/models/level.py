@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 from kernel_explorer.solvers import Guess, Solution
 
 

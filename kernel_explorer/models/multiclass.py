@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 from kernel_explorer.models.logistic import sigmoid
 
 Pairs = tuple[tuple[int, int], ...]

@@ -11,7 +11,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kernel_explorer.basics import Array, number
+from kernel_explorer.arrays import Array
+from kernel_explorer.formatting import number
 from kernel_explorer.models.base import Model, NoModel, intercept_switch
 from kernel_explorer.parameters import Range, parameter
 from kernel_explorer.solvers import Gram, Guess, Programme, Solution, Solving, solve

@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from kernel_explorer.basics import Array, counted
+from kernel_explorer.arrays import Array
+from kernel_explorer.formatting import counted
 from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.models.base import Model, NoModel, Task
 from kernel_explorer.models.multiclass import Pairs, class_pairs

@@ -9,13 +9,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import issparse
 
-from kernel_explorer.basics import Array, InputError, counted
+from kernel_explorer.arrays import Array
+from kernel_explorer.cancellation import checkpoint
+from kernel_explorer.errors import InputError
+from kernel_explorer.formatting import counted
 from kernel_explorer.kernels.base import BLOCK, Kernel
 from kernel_explorer.kernels.precomputed import NO_COLUMN
 from kernel_explorer.models import multiclass
 from kernel_explorer.models.base import Model, Task
 from kernel_explorer.models.columns import Names, by_name, only_column
-from kernel_explorer.pace import checkpoint
 from kernel_explorer.solvers import Proof, Status
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 from kernel_explorer.models.base import Model, intercept_switch, penalty_slider
 from kernel_explorer.models.flat import flattened
 from kernel_explorer.models.level import level, raised

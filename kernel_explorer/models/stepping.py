@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kernel_explorer import jit
-from kernel_explorer.basics import Array, InputError, counted
+from kernel_explorer.arrays import Array
+from kernel_explorer.errors import InputError
+from kernel_explorer.formatting import counted
 from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.models.base import Model, NoModel
 from kernel_explorer.models.fitting import examined, gram_of

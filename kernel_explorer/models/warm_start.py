@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 from kernel_explorer.models.problem import Output, Problem
 from kernel_explorer.models.result import Fit
 from kernel_explorer.solvers import Guess

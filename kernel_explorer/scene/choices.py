@@ -4,9 +4,9 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from kernel_explorer.analysis.scaling import needs_scaling
-from kernel_explorer.basics import InputError
 from kernel_explorer.datasets.dataset import Dataset
 from kernel_explorer.datasets.gallery import GALLERY
+from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import (
     RBF,
     FeatureMap,
@@ -23,9 +23,9 @@ from kernel_explorer.models import SVC, SVR, Model, OneClass
 from kernel_explorer.models.base import NEAR
 from kernel_explorer.parameters import Parameterised
 from kernel_explorer.scene.edits import hold_out
-from kernel_explorer.scene.looking import fit_view, show_every_class
 from kernel_explorer.scene.scene import Scene, Source, Split
-from kernel_explorer.scene.view import View
+from kernel_explorer.scene.view_edits import fit_view, show_every_class
+from kernel_explorer.scene.view_state import ViewState
 
 P = TypeVar("P", bound=Parameterised)
 
@@ -107,7 +107,7 @@ def load_data(scene: Scene, data: Dataset, source: Source | None = None, scaled:
     )
     natural = (scene.natural_view, new.natural_view)
     main, side = ("" if name in natural else name for name in (scene.view.main, scene.view.side))
-    new = replace(new, view=View(main=main, side=side, layers=scene.view.layers))
+    new = replace(new, view=ViewState(main=main, side=side, layers=scene.view.layers))
     if source and scene.split.fraction:
         new = hold_out(new, scene.split)
     return fit_view(show_every_class(_with_carried_model(scene, _regauged(scene, new))))
@@ -129,8 +129,8 @@ def regenerate(scene: Scene, **changes: Any) -> Scene:
         data = keep_features(data, list(scene.data.features))
     new = replace(scene, data=data, source=source, split=Split())
     new = hold_out(new, scene.split) if scene.split.fraction else new
-    window, (x, y) = scene.view.window, new.positions.T
-    inside = ((window.left < x) & (x < window.right) & (window.bottom < y) & (y < window.top)).all()
+    limits, (x, y) = scene.view.limits, new.positions.T
+    inside = ((limits.left < x) & (x < limits.right) & (limits.bottom < y) & (y < limits.top)).all()
     return new if inside else fit_view(new)
 
 

@@ -6,8 +6,9 @@ import numpy as np
 
 from kernel_explorer.analysis.copies import copy_groups
 from kernel_explorer.analysis.sampling import held_out
-from kernel_explorer.basics import MAX_CLASSES, MAX_SEED, Array, InputError
+from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import label_values
+from kernel_explorer.errors import MAX_CLASSES, MAX_SEED, InputError
 from kernel_explorer.kernels.precomputed import NO_COLUMN
 from kernel_explorer.scene.scene import Scene, Split
 

@@ -24,7 +24,7 @@ class _Step:
 
 
 class History:
-    """Steps with the same `merge` key in a row become one, until `seal`: that is how one drag is one step."""
+    """Steps with the same `merge` key in a row become one, until `end_undo_group`: that is how one drag is one step."""
 
     def __init__(self, scene: Scene, work: Work | None = None) -> None:
         self.scene, self.work = scene, work or Work.opened(scene)
@@ -64,7 +64,7 @@ class History:
         """The most recent earlier scene of this kind."""
         return next((step.before.scene for step in reversed(self._past) if wanted(step.before.scene)), None)
 
-    def seal(self) -> None:
+    def end_undo_group(self) -> None:
         self._open = None
 
     def undo(self) -> None:

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from kernel_explorer.basics import Array, InputError
+from kernel_explorer.arrays import Array
+from kernel_explorer.errors import InputError
 from kernel_explorer.scene.scene import Scene
 
 

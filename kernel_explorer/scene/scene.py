@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from kernel_explorer.analysis.scaling import Scaler
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import Dataset, label_order, label_values
 from kernel_explorer.kernels import RBF, FeatureMap, Kernel, Mapped
 from kernel_explorer.models import SVC, Model
-from kernel_explorer.scene.view import View
+from kernel_explorer.scene.view_state import ViewState
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Scene:
     scaled: bool = False
     source: Source | None = None
     split: Split = field(default_factory=Split)
-    view: View = field(default_factory=View)
+    view: ViewState = field(default_factory=ViewState)
     pinned: "Scene | None" = None  # an earlier scene whose boundary stays on as a ghost
     origin: object = field(default_factory=object, repr=False)  # new for each scene that is loaded; edits keep it
 

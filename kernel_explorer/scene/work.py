@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from kernel_explorer.basics import InputError
 from kernel_explorer.datasets.dataset import Dataset, same_points
+from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import Custom, FormulaMap, parts
 from kernel_explorer.scene.choices import generate, keep_features
 from kernel_explorer.scene.scene import Scene

@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from kernel_explorer import jit
-from kernel_explorer.basics import EPS, Array
+from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.solvers.block import Block
 
 _SIZE, _CURSOR, _MOVING, _REFINED, _CONCAVE, _PIVOTS = range(6)  # the slots of `state`

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kernel_explorer import jit
-from kernel_explorer.basics import EPS, Array
+from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.solvers.programme import Programme
 
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from kernel_explorer.basics import EPS, Array
-from kernel_explorer.pace import checkpoint
+from kernel_explorer.arrays import EPS, Array
+from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.solvers.gram import Gram
 
 MAX_CHECKED = 4_000

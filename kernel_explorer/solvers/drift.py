@@ -7,8 +7,8 @@ barely changes along it, so it is the whole of the way that is left.
 
 import numpy as np
 
-from kernel_explorer.basics import Array
-from kernel_explorer.pace import checkpoint
+from kernel_explorer.arrays import Array
+from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.solvers.gram import Gram
 
 _PARTNERS = 8  # of each point, from its nearest neighbour to the farthest

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 from kernel_explorer.solvers.gram import Gram
 from kernel_explorer.solvers.solution import Solution, Solving, pausing
 

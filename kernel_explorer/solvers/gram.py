@@ -5,8 +5,8 @@ from typing import Protocol
 
 import numpy as np
 
-from kernel_explorer.basics import EPS, Array
-from kernel_explorer.pace import checkpoint
+from kernel_explorer.arrays import EPS, Array
+from kernel_explorer.cancellation import checkpoint
 
 _BLOCK = 150_000  # kernel values at a time: few enough to stay in the cache, and to need no fresh memory
 

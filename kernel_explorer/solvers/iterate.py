@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from kernel_explorer import jit
-from kernel_explorer.basics import EPS, Array
+from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.solvers.active_set import active_set
 from kernel_explorer.solvers.block import Block
 from kernel_explorer.solvers.certificate import Certificate, certify

@@ -7,7 +7,7 @@ from collections.abc import Generator
 
 import numpy as np
 
-from kernel_explorer.basics import EPS, Array
+from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.solvers.gram import Gram
 
 _ENTRIES = 30_000_000

@@ -11,7 +11,7 @@ from typing import Protocol
 
 import numpy as np
 
-from kernel_explorer.basics import EPS, Array
+from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.solvers.drift import drift_among_points, drift_bound, drift_of_step
 from kernel_explorer.solvers.far_points import rescued
 from kernel_explorer.solvers.gram import Gram, distinct_rows, mismatch

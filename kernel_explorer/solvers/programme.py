@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kernel_explorer import jit
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 
 
 @dataclass(frozen=True, eq=False)

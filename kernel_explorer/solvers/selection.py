@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 from kernel_explorer.solvers.certificate import Certificate
 from kernel_explorer.solvers.gram import Gram
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from kernel_explorer import jit
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 from kernel_explorer.solvers.block import Block
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator
 from dataclasses import dataclass, replace
 from typing import Literal, TypeVar
 
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 
 T = TypeVar("T")
 Status = Literal["optimal", "stationary", "unconverged", "no-model"]

@@ -5,8 +5,8 @@ from typing import Protocol
 
 import numpy as np
 
-from kernel_explorer.basics import EPS, Array
-from kernel_explorer.pace import checkpoint
+from kernel_explorer.arrays import EPS, Array
+from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.solvers.drift import leverage
 from kernel_explorer.solvers.gram import Gram
 

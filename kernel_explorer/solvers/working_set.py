@@ -11,7 +11,7 @@ from functools import partial
 
 import numpy as np
 
-from kernel_explorer.basics import EPS, Array
+from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.solvers.far_points import rescued
 from kernel_explorer.solvers.gram import Gram
 from kernel_explorer.solvers.iterate import Iterate

@@ -8,11 +8,11 @@ from sklearn.metrics.pairwise import rbf_kernel
 
 from kernel_explorer.analysis.copies import copy_groups
 from kernel_explorer.analysis.cross_validation import deal
-from kernel_explorer.basics import InputError
 from kernel_explorer.cli.main import main
 from kernel_explorer.datasets.dataset import Dataset, matrix_items
 from kernel_explorer.datasets.gallery import GALLERY
 from kernel_explorer.engine.tuning import blank_map, folds_of
+from kernel_explorer.errors import InputError
 from kernel_explorer.files.scene_file import scene_from_json
 from kernel_explorer.kernels import RBF
 from kernel_explorer.models import SVC, Ridge

@@ -16,11 +16,11 @@ from threadpoolctl import threadpool_limits
 from kernel_explorer import jit
 from kernel_explorer.analysis.surface import surface
 from kernel_explorer.datasets.generators import moons
-from kernel_explorer.engine.fitted import fit_scene
+from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.kernels import RBF
 from kernel_explorer.models import SVC
-from kernel_explorer.scene.looking import fit_view
 from kernel_explorer.scene.scene import Scene
+from kernel_explorer.scene.view_edits import fit_view
 
 TARGETS = {200: 50, 2_000: 100}
 GAMMAS = 1.03 ** (15 - np.abs(np.arange(121) % 60 - 30))  # to and fro through Î³ = 1, twice, 3% at a time
@@ -29,7 +29,7 @@ GAMMAS = 1.03 ** (15 - np.abs(np.arange(121) % 60 - 30))  # to and fro through Î
 def drag(n, C, every):
     """Our and their seconds per update. They alternate, so that both meet the same load on the machine."""
     scene = fit_view(Scene(moons(n, 0.3, 0), RBF(GAMMAS[0] / 1.03), SVC(C)))
-    box, fitted, ours, theirs = scene.view.window, fit_scene(scene), [], []
+    box, fitted, ours, theirs = scene.view.limits, fit_scene(scene), [], []
     grid = np.stack(np.meshgrid(*box.grid(256, 256)), axis=-1).reshape(-1, 2)
     for step, gamma in enumerate(GAMMAS):
         start = time.process_time()

@@ -3,8 +3,8 @@ from datetime import datetime, timedelta
 import numpy as np
 import pytest
 
-from kernel_explorer.basics import InputError
 from kernel_explorer.datasets.dates import date_text, parse_date
+from kernel_explorer.errors import InputError
 
 
 def days(text):

@@ -3,8 +3,8 @@ import pytest
 from sklearn.model_selection import cross_val_score
 from sklearn.svm import SVC
 
-from kernel_explorer.basics import InputError
-from kernel_explorer.datasets.gallery import GALLERY, MAX_SEED, MIN_POINTS
+from kernel_explorer.datasets.gallery import GALLERY, MIN_POINTS
+from kernel_explorer.errors import MAX_SEED, InputError
 from kernel_explorer.kernels import parse_kernel
 
 GENERATED = [name for name, recipe in GALLERY.items() if recipe.n is not None]

@@ -5,13 +5,13 @@ import pytest
 from sklearn import svm
 
 from kernel_explorer.engine.figures import compare
-from kernel_explorer.engine.fitted import fit_scene
 from kernel_explorer.engine.frame import Request, final_frame
+from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.kernels import RBF, Linear, Polynomial, Sigmoid
 from kernel_explorer.models import SVC
 from kernel_explorer.scene.choices import load_gallery, opening_scene
-from kernel_explorer.scene.looking import adjust
 from kernel_explorer.scene.settings.compare import CompareSettings
+from kernel_explorer.scene.view_edits import adjust
 
 
 def request_for(name, changes=None, **settings):

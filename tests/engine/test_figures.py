@@ -4,15 +4,15 @@ from sklearn import svm
 from sklearn.metrics.pairwise import rbf_kernel
 
 from kernel_explorer.engine.features import features
-from kernel_explorer.engine.fitted import fit_scene
 from kernel_explorer.engine.frame import Request, Unavailable, final_frame
 from kernel_explorer.engine.report import fitted_csv
+from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.engine.wording import describe_place, describe_point, status_line
 from kernel_explorer.files import tables
 from kernel_explorer.files.scene_file import scene_from_json
 from kernel_explorer.models import MODELS
-from kernel_explorer.scene.looking import adjust
 from kernel_explorer.scene.settings.curve import CurveSettings
+from kernel_explorer.scene.view_edits import adjust
 
 
 def figure(scene, name):

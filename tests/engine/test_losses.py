@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from sklearn.metrics import hinge_loss, log_loss, mean_squared_error
 
-from kernel_explorer.engine.fitted import fit_scene
 from kernel_explorer.engine.losses import losses
+from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.models import MODELS, SVC, Logistic, Ridge
 from kernel_explorer.scene.choices import load_gallery, opening_scene
 from kernel_explorer.scene.edits import hold_out

@@ -1,7 +1,7 @@
 import numpy as np
 
-from kernel_explorer.engine.naming import item_label, knob_title
-from kernel_explorer.scene.knobs import knobs
+from kernel_explorer.engine.wording import item_label, parameter_title
+from kernel_explorer.scene.parameter_refs import parameter_refs
 from tests.scenes_to_explain import scene_of
 
 
@@ -12,6 +12,6 @@ def test_an_item_of_a_given_matrix_keeps_its_name_when_others_are_deleted():
 
 
 def test_parameters_that_share_a_symbol_are_told_apart_in_words():
-    offered = knobs(scene_of("rings", "rbf + laplacian", feature_map="gaussian"))
-    titles = [knob_title(offered[name]) for name in ("C", "gamma", "gamma-2", "map-gamma")]
+    offered = parameter_refs(scene_of("rings", "rbf + laplacian", feature_map="gaussian"))
+    titles = [parameter_title(offered[name]) for name in ("C", "gamma", "gamma-2", "map-gamma")]
     assert titles == ["C", "γ", "γ no. 2", "γ of the map"]

@@ -10,8 +10,8 @@ from kernel_explorer.analysis.field import kernel_field
 from kernel_explorer.analysis.scaling import Scaler
 from kernel_explorer.analysis.surface import TINTS, UNDECIDED, surface
 from kernel_explorer.engine.figures.compare import scores
-from kernel_explorer.engine.fitted import fit_scene
 from kernel_explorer.engine.report import report
+from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.engine.sketch import sketch
 from kernel_explorer.engine.wording import status_line
 from kernel_explorer.kernels import Linear, Polynomial
@@ -75,7 +75,7 @@ def test_the_curve_is_unshaded_where_f_is_zero():
 def test_a_far_point_blanks_nothing(model):
     near, far = (fit_scene(scene) for scene in far_scene(model))
     assert np.abs(far.values).max() > 1e13
-    expected, found = (sketch(each, near.scene.view.window, 200, 150, True).surface for each in (near, far))
+    expected, found = (sketch(each, near.scene.view.limits, 200, 150, True).surface for each in (near, far))
     assert (found.shade // TINTS == expected.shade // TINTS).all() and (found.shade != UNDECIDED).all()
     assert len(np.vstack(found.boundary)) == len(np.vstack(expected.boundary))
     lift = figure_of("lift", far.scene)

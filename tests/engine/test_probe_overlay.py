@@ -1,5 +1,5 @@
-from kernel_explorer.engine.fitted import fit_scene
 from kernel_explorer.engine.frame import Request, final_frame
+from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.files.scene_file import scene_from_json
 
 

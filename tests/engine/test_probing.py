@@ -4,14 +4,14 @@ from sklearn import svm
 from sklearn.metrics.pairwise import rbf_kernel
 
 from kernel_explorer.engine.figures.probe import partial_sum
-from kernel_explorer.engine.fitted import fit_scene
 from kernel_explorer.engine.probing import probe
+from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.models import MODELS, SVC
 from kernel_explorer.scene.edits import hold_out
-from kernel_explorer.scene.looking import adjust
 from kernel_explorer.scene.scene import Split
 from kernel_explorer.scene.settings.pair import PairSettings
 from kernel_explorer.scene.settings.probe import ProbeSettings
+from kernel_explorer.scene.view_edits import adjust
 from tests.scenes_to_explain import figure_of, scene_of
 
 

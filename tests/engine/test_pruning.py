@@ -3,10 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from kernel_explorer.basics import InputError
 from kernel_explorer.datasets.dataset import Dataset
-from kernel_explorer.engine.fitted import fit_scene
 from kernel_explorer.engine.pruning import keep_support
+from kernel_explorer.engine.scene_fit import fit_scene
+from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import RBF, Linear
 from kernel_explorer.models import SVC, NuSVC, OneClass, Perceptron, Ridge
 from kernel_explorer.scene.choices import load_gallery, opening_scene

@@ -9,19 +9,19 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 
 from kernel_explorer.analysis.cross_validation import deal
-from kernel_explorer.basics import InputError
 from kernel_explorer.engine import tuning
 from kernel_explorer.engine.figures.tuning import compute, key
-from kernel_explorer.engine.fitted import fit_scene
 from kernel_explorer.engine.frame import Request
-from kernel_explorer.engine.tuning import State, blank_map, fill, swept
+from kernel_explorer.engine.scene_fit import fit_scene
+from kernel_explorer.engine.tuning import CellState, blank_map, fill, swept
+from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import RBF, Linear, Polynomial
 from kernel_explorer.models import SVC, SVR, NuSVC, OneClass, Perceptron, Ridge
 from kernel_explorer.scene import edits, moves
 from kernel_explorer.scene.choices import load_gallery, opening_scene
-from kernel_explorer.scene.looking import adjust, move_window
 from kernel_explorer.scene.scene import Split
 from kernel_explorer.scene.settings.tuning import TuningSettings
+from kernel_explorer.scene.view_edits import adjust, set_limits
 
 SMALL = TuningSettings(cells=4, up_span=(0.1, 100), across_span=(0.05, 5))
 
@@ -96,17 +96,17 @@ def test_the_usual_grid_and_how_it_follows_the_units():
     ],
 )
 def test_which_parameters_are_swept(changes, wanted, names):
-    assert [knob.name for knob in swept(gallery("moons", **changes), *wanted)] == names
+    assert [ref.name for ref in swept(gallery("moons", **changes), *wanted)] == names
 
 
 def test_cells_without_a_finished_model_have_no_score():
     unbalanced = edits.delete_points(scene := gallery("moons"), scene.data.ids[scene.data.targets == 1][:30])
     found = tuned(replace(unbalanced, model=NuSVC()), TuningSettings(cells=3))
-    assert (found.states[-1] == State.NO_MODEL).all()
+    assert (found.states[-1] == CellState.NO_MODEL).all()
     assert "infeasible" in found.reasons[-1, 0]
-    np.testing.assert_array_equal(np.isnan(found.scores), found.states != State.SCORED)
+    np.testing.assert_array_equal(np.isnan(found.scores), found.states != CellState.SCORED)
     found = tuned(gallery("xor", model=Perceptron(), kernel=Linear()), TuningSettings(cells=3))
-    assert (found.states == State.UNCONVERGED).all()
+    assert (found.states == CellState.UNCONVERGED).all()
     assert found.best is None
 
 
@@ -133,7 +133,7 @@ def request_for(scene, **options):
 
 def test_the_map_depends_on_everything_but_the_swept_parameters_and_the_window():
     scene = gallery("moons")
-    moved = move_window(replace(scene, kernel=RBF(7.0), model=SVC(C=3), pinned=scene), scene.view.window.shifted(1, 1))
+    moved = set_limits(replace(scene, kernel=RBF(7.0), model=SVC(C=3), pinned=scene), scene.view.limits.shifted(1, 1))
     assert key(request_for(moved, width=900)) == key(request_for(scene))
     for other in (replace(scene, model=SVC(intercept=False)), moves.shift(scene, (1, 1)), replace(scene, scaled=True)):
         assert key(request_for(other)) != key(request_for(scene))

@@ -1,4 +1,4 @@
-from kernel_explorer.engine.fitted import fit_scene
+from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.engine.wording import describe_point
 from tests.scenes_to_explain import scene_of
 

@@ -12,16 +12,16 @@ import pytest
 
 import kernel_explorer as ke
 from kernel_explorer.analysis.box import Box
-from kernel_explorer.basics import InputError
 from kernel_explorer.datasets.gallery import GALLERY
-from kernel_explorer.engine.fitted import fit_scene
+from kernel_explorer.engine.scene_fit import fit_scene
+from kernel_explorer.errors import InputError
 from kernel_explorer.files.scene_file import open_scene, save_scene, scene_from_json
 from kernel_explorer.models import MODELS
 from kernel_explorer.scene import edits
 from kernel_explorer.scene.choices import load_gallery, opening_scene
-from kernel_explorer.scene.looking import look
 from kernel_explorer.scene.scene import Split
 from kernel_explorer.scene.settings import settings_by_key
+from kernel_explorer.scene.view_edits import with_view
 
 SAMPLE = Path(__file__).parent / "samples" / "version-1.kex"
 
@@ -62,7 +62,9 @@ def test_everything_else_comes_back_too(model, tmp_path):
         pinned=opening_scene(),
     )
     settings = {key: cls() for key, cls in settings_by_key().items()}
-    scene = look(scene, window=Box(0.1, 0.7, -3, 1 / 3), aspect=2.5, side="gram", layers=frozenset(), settings=settings)
+    scene = with_view(
+        scene, limits=Box(0.1, 0.7, -3, 1 / 3), aspect=2.5, side="gram", layers=frozenset(), settings=settings
+    )
     again = reopened(scene, tmp_path)
     assert_same(scene, again)
     assert_same(scene.pinned, again.pinned)
@@ -75,7 +77,7 @@ def test_a_version_1_file_opens_whole():
     assert (scene.data.classes, scene.data.features) == (("cat", "dog"), ("height", "weight"))
     assert scene.data.items[2].tolist() == [0.30000000000000004, 7.5]
     assert scene.data.test.tolist() == [False, False, False, False, True]
-    assert (scene.split, scene.view.side, scene.view.window) == (Split(0.2, 7), "scores", Box(0, 1, 0, 40))
+    assert (scene.split, scene.view.side, scene.view.limits) == (Split(0.2, 7), "scores", Box(0, 1, 0, 40))
     assert scene.view.settings["curve"].bumps
     assert scene.pinned.kernel == ke.Linear()
     assert fit_scene(scene).fit.status == "optimal"
@@ -136,7 +138,7 @@ def test_fuzzed_scenes_end_in_a_fit_or_a_refusal(tmp_path):
     originals = [json.loads(SAMPLE.read_text())]
     for name in ("graphs", "sentences", "matrix", "wave"):
         scene = load_gallery(opening_scene(), name)
-        scene = look(scene, settings={key: cls() for key, cls in settings_by_key().items()})
+        scene = with_view(scene, settings={key: cls() for key, cls in settings_by_key().items()})
         save_scene(replace(scene, data=scene.data.take(np.arange(4))), tmp_path / "seed.kex")
         originals.append(json.loads((tmp_path / "seed.kex").read_text()))
     for _ in range(1500):

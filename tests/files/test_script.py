@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from kernel_explorer.basics import InputError
 from kernel_explorer.cli.main import main
-from kernel_explorer.engine.fitted import fit_scene
+from kernel_explorer.engine.scene_fit import fit_scene
+from kernel_explorer.errors import InputError
 from kernel_explorer.files.scene_file import open_scene, scene_from_json
 from kernel_explorer.files.script import python_script
 from kernel_explorer.scene.edits import clear

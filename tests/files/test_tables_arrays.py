@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from scipy.sparse import csc_array
 
-from kernel_explorer.basics import InputError
+from kernel_explorer.errors import InputError
 from tests.files.made_files import mat, npy, npz, reader
 
 X = np.random.default_rng(0).normal(size=(6, 3))

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from kernel_explorer.basics import InputError
+from kernel_explorer.errors import InputError
 from kernel_explorer.files.tables import (
     Choice,
     choose,

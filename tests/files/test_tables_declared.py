@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta, timezone
 import numpy as np
 import pytest
 
-from kernel_explorer.basics import InputError
+from kernel_explorer.errors import InputError
 from kernel_explorer.files.tables import parse_table
 from tests.files.made_files import KEEL, ORANGE
 

@@ -12,8 +12,8 @@ import openpyxl
 import pytest
 from scipy.sparse import csc_array
 
-from kernel_explorer import pace
-from kernel_explorer.basics import MAX_BYTES, MAX_POINTS, InputError
+from kernel_explorer import cancellation
+from kernel_explorer.errors import MAX_BYTES, MAX_POINTS, InputError
 from kernel_explorer.files.tables import choose, matrix_dataset, parse_table, read_table, to_dataset, with_test_table
 from kernel_explorer.files.tables.matrix import with_test_matrix
 from tests.files.made_files import KEEL, ORANGE, mat, npy, npz, reader
@@ -241,9 +241,9 @@ def test_progress_and_cancelling(read, form):
     assert fractions == sorted(fractions) and fractions[0] >= 0 and fractions[-1] == 1
 
     def cancel():
-        raise pace.Cancelled
+        raise cancellation.Cancelled
 
-    with pace.paced(pace.Pace(cancel)), pytest.raises(pace.Cancelled):
+    with cancellation.interruptible(cancellation.Interrupter(cancel)), pytest.raises(cancellation.Cancelled):
         read(SAMPLES[form])
 
 

@@ -6,18 +6,18 @@ import numpy as np
 import pytest
 from sklearn.svm import SVC
 
-from kernel_explorer.basics import InputError
-from kernel_explorer.engine.fitted import fit_scene
+from kernel_explorer.engine.scene_fit import fit_scene
+from kernel_explorer.errors import InputError
 from kernel_explorer.files.scene_file import open_scene, save_scene
 from kernel_explorer.files.script import python_script
 from kernel_explorer.files.tables import matrix_dataset, parse_table
 from kernel_explorer.files.tables.matrix import with_test_matrix
-from kernel_explorer.gui import export
+from kernel_explorer.gui.files import figures
 from kernel_explorer.gui.theme import LIGHT
 from kernel_explorer.kernels import Precomputed
 from kernel_explorer.scene.edits import hold_out
 from kernel_explorer.scene.scene import Scene, Split
-from kernel_explorer.scene.view import VIEWS
+from kernel_explorer.scene.view_state import VIEWS
 
 RNG = np.random.default_rng(0)
 POINTS = RNG.normal(size=(26, 2))
@@ -84,14 +84,14 @@ def test_it_is_saved_and_copied_as_a_script(tmp_path):
 
 @pytest.mark.parametrize("view", VIEWS)
 def test_every_view_draws_it_as_it_draws_a_split(view, qapp):
-    scene, page = scene_of(libsvm(TRAIN), libsvm(TEST)), export.Page(900, 600)
+    scene, page = scene_of(libsvm(TRAIN), libsvm(TEST)), figures.Page(900, 600)
     split = replace(scene.data, items=np.column_stack([np.arange(26), K]))
     frames = [
-        export.compute_frame(view, fit_scene(each), each.view, page, LIGHT)
+        figures.compute_frame(view, fit_scene(each), each.view, page, LIGHT)
         for each in (scene, replace(scene, data=split))
     ]
     assert frames[0].message == frames[1].message
-    given, whole = (export.figure_bytes(frame, page, LIGHT, "png") for frame in frames)
+    given, whole = (figures.figure_bytes(frame, page, LIGHT, "png") for frame in frames)
     assert given == whole
 
 

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from sklearn.preprocessing import OneHotEncoder
 
-from kernel_explorer.basics import InputError
 from kernel_explorer.cli.main import main
+from kernel_explorer.errors import InputError
 from kernel_explorer.files.points_csv import points_csv
 from kernel_explorer.files.scene_file import open_scene, save_scene
 from kernel_explorer.files.tables import (

@@ -2,7 +2,7 @@
 
 import pytest
 
-from kernel_explorer.basics import InputError
+from kernel_explorer.errors import InputError
 from kernel_explorer.files.tables import accounts, choice_notes, choose, grouped, parse_table, read_table, to_dataset
 
 PLAIN = "w,h,kind\n1.5,2,cat\n-3,4.25,dog\n5,0.5,cat\n7,8,dog\n"

@@ -6,11 +6,11 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtTest import QTest
 
 import kernel_explorer as ke
-from kernel_explorer.engine.fitted import fit_scene
+from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.files.scene_file import scene_from_json
 from kernel_explorer.gui.theme import DARK, LIGHT, rgb
 from kernel_explorer.scene.settings.curve import CurveSettings
-from kernel_explorer.scene.view import View
+from kernel_explorer.scene.view_state import ViewState
 from tests.driver import LEFT, MIDDLE, RIGHT
 
 EMPTY, OTHER = (-1.3, 1.3), (2.2, 1.3)  # no point of the opening scene is near
@@ -73,10 +73,10 @@ def test_a_group_is_selected_moved_relabelled_and_deleted(launch):
 
 def test_zoom_and_pan_keep_the_fit_and_recompute_the_surface(launch):
     app = launch()
-    fit, home, pixel = app.fit, app.scene.view.window, app.pixel(1, 0.5)
+    fit, home, pixel = app.fit, app.scene.view.limits, app.pixel(1, 0.5)
     app.wheel(pixel, 3)
     np.testing.assert_allclose(app.pixel(1, 0.5), pixel)
-    assert app.scene.view.window.width < home.width
+    assert app.scene.view.limits.width < home.width
     app.drag(pixel, pixel + 40, MIDDLE)
     QTest.keyPress(app.canvas, Qt.Key.Key_Space)
     app.drag(pixel, pixel + 10)
@@ -85,7 +85,7 @@ def test_zoom_and_pan_keep_the_fit_and_recompute_the_surface(launch):
     assert app.figure().surface.box == pytest.approx(app.canvas.view.plot(app.scene).box)
     assert app.fit is fit
     app.key(Qt.Key.Key_F)
-    assert (app.scene.view.window, app.document.history.can_undo) == (home, False)
+    assert (app.scene.view.limits, app.document.history.can_undo) == (home, False)
 
 
 @pytest.mark.parametrize("theme", [LIGHT, DARK])
@@ -109,7 +109,7 @@ def test_axes_have_equal_scale(launch):
     )
 
 
-@pytest.mark.parametrize("layer", sorted(View().layers | {"levels", "coefficients"}))
+@pytest.mark.parametrize("layer", sorted(ViewState().layers | {"levels", "coefficients"}))
 def test_each_layer_switches(launch, layer):
     app = launch()
     before = app.picture()
@@ -158,7 +158,7 @@ def test_the_keyboard_alone_places_and_moves_a_point(launch):
 
 def test_regression_points_are_placed_and_fitted_by_hand(launch):
     app = launch(scene_from_json({"source": {"name": "wave", "n": 5}, "model": {"name": "ridge"}}))
-    box = app.scene.view.window
+    box = app.scene.view.limits
     place = (box.left + 0.03 * box.width, box.top - 0.03 * box.height)
     app.click(app.pixel(*place))
     assert app.scene.positions[-1] == pytest.approx(place)

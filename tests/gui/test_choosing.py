@@ -11,13 +11,13 @@ import pytest
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 
-from kernel_explorer import pace
+from kernel_explorer import cancellation
 from kernel_explorer.engine import tuning
-from kernel_explorer.engine.fitted import fit_scene
 from kernel_explorer.engine.frame import Request, frames
-from kernel_explorer.gui import export
+from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.gui.app import application
 from kernel_explorer.gui.controls.player import Player
+from kernel_explorer.gui.files import figures
 from kernel_explorer.gui.layers.ink import Ink
 from kernel_explorer.gui.theme import DARK, LIGHT
 from kernel_explorer.gui.views import make_view
@@ -25,11 +25,11 @@ from kernel_explorer.gui.views.base import Sheet
 from kernel_explorer.kernels import RBF, AddSquare, Linear, Polynomial, Sigmoid
 from kernel_explorer.models import MODELS, SVC, Ridge
 from kernel_explorer.scene import choices, edits
-from kernel_explorer.scene.looking import adjust, look
 from kernel_explorer.scene.scene import Split
 from kernel_explorer.scene.settings.compare import CompareSettings
 from kernel_explorer.scene.settings.solver import END, SolverSettings
 from kernel_explorer.scene.settings.tuning import TuningSettings
+from kernel_explorer.scene.view_edits import adjust, with_view
 from tests.driver import RIGHT
 
 
@@ -68,14 +68,14 @@ PAGES = [
 
 def check_page(scene, name, size=(260, 220), theme=LIGHT):
     """Every frame paints on screen, and the last as SVG."""
-    fitted, page, view = fit_scene(scene), export.Page(*size), make_view(name)
+    fitted, page, view = fit_scene(scene), figures.Page(*size), make_view(name)
     image = QImage(*size, QImage.Format.Format_RGB32)
     area = view.area(page.rect, theme)
     for frame in frames(Request(name, fitted, scene.view, int(area.width()), int(area.height()))):
         assert frame.figure is not None or frame.message.endswith(".")
         with QPainter(image) as painter:
             view.paint(Sheet(Ink(painter, theme), QRectF(image.rect()), scene, frame))
-    svg = export.figure_bytes(frame, page, theme, "svg")
+    svg = figures.figure_bytes(frame, page, theme, "svg")
     assert ElementTree.fromstring(svg).find(".//{*}text") is not None
     assert not re.search(rb"\bnan\b", re.sub(rb'base64,[^"]*', b"", svg))
 
@@ -98,7 +98,7 @@ def test_the_data_sets_page_works_whatever_the_scene_holds(kind):
 
 
 def showing(view, cls, **settings):
-    return adjust(look(choices.regenerate(choices.opening_scene(), n=40), main=view), cls, **settings)
+    return adjust(with_view(choices.regenerate(choices.opening_scene(), n=40), main=view), cls, **settings)
 
 
 def test_dragging_on_the_map_moves_the_sliders_in_one_undo_step_and_restarts_nothing(launch):
@@ -124,7 +124,7 @@ def test_the_map_can_be_cancelled_and_resumed(launch, monkeypatch):
         yield [(0, 0)]
         while True:
             yield []
-            pace.checkpoint()
+            cancellation.checkpoint()
             time.sleep(0.001)
 
     runs = tuning._runs
@@ -143,9 +143,9 @@ def test_any_two_parameters_can_be_picked(launch):
     app = launch(replace(showing("tuning", TuningSettings, cells=2), kernel=Polynomial(2)))
     app.pick(app.find("tuning-up"), "degree")
     app.pick(app.find("tuning-across"), "c₀")
-    assert [knob.name for knob, _ in app.figure().values_at((0, 0))] == ["degree", "coef0"]
+    assert [ref.name for ref, _ in app.figure().values_at((0, 0))] == ["degree", "coef0"]
     app.pick(app.find("tuning-across"), "degree")
-    assert [knob.name for knob, _ in app.figure().values_at((0, 0))] == ["coef0", "degree"]
+    assert [ref.name for ref, _ in app.figure().values_at((0, 0))] == ["coef0", "degree"]
 
 
 def test_points_are_edited_in_any_panel_and_a_title_promotes_it(launch):

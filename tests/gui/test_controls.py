@@ -146,7 +146,7 @@ def test_the_point_table_sorts_edits_and_follows_the_canvas(launch):
     model.setData(model.index(0, 3), "<b>new</b>")
     assert (app.scene.data.items[top, 0], app.scene.data.labels[top]) == (0.25, "<b>new</b>")
     assert not model.setData(model.index(0, 2), "inf")
-    app.document.point(selection=frozenset({7}))
+    app.document.set_interaction(selection=frozenset({7}))
     assert [model.rows[index.row()] for index in view.selectionModel().selectedRows()] == [7]
 
 

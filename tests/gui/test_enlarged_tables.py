@@ -2,16 +2,16 @@
 
 import pytest
 
-from kernel_explorer.engine.fitted import fit_scene
+from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.files.scene_file import open_scene, save_scene
 from kernel_explorer.gui.teaching.stills import scene_png
-from kernel_explorer.scene.looking import look
+from kernel_explorer.scene.view_edits import with_view
 from tests.scenes_to_explain import scene_of
 
 
 @pytest.mark.parametrize("name", ["points", "features"])
 def test_a_table_swaps_places_with_the_canvas_like_any_inspector(launch, tmp_path, name):
-    app = launch(look(scene_of("sixteen", "poly"), side=name))
+    app = launch(with_view(scene_of("sixteen", "poly"), side=name))
     app.push(app.window.side._enlarge)
     assert app.figure("side").surface and app.window.main.table.isVisible()
     save_scene(app.scene, tmp_path / "table.kex")
@@ -25,7 +25,7 @@ def test_a_table_swaps_places_with_the_canvas_like_any_inspector(launch, tmp_pat
 
 
 def test_the_keyboard_stays_in_the_main_place_through_a_swap(launch):
-    app = launch(look(scene_of("sixteen"), side="points"))
+    app = launch(with_view(scene_of("sixteen"), side="points"))
     app.trigger("swap")
     assert app.settle().window.main.table.view.hasFocus()
     app.trigger("swap")
@@ -34,4 +34,4 @@ def test_the_keyboard_stays_in_the_main_place_through_a_swap(launch):
 
 def test_a_still_of_the_points_table_shows_the_canvas(qtbot):
     scene = scene_of("sixteen")
-    assert scene_png(fit_scene(look(scene, main="points"))) == scene_png(fit_scene(scene))
+    assert scene_png(fit_scene(with_view(scene, main="points"))) == scene_png(fit_scene(scene))

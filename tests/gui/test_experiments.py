@@ -6,16 +6,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from kernel_explorer.engine.fitted import fit_scene
+from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.files.scene_file import open_scene, save_scene
-from kernel_explorer.gui import export
 from kernel_explorer.gui.app import application
+from kernel_explorer.gui.files import figures
 from kernel_explorer.gui.theme import LIGHT
 from kernel_explorer.kernels import RBF, Linear
 from kernel_explorer.models import MODELS, SVC
 from kernel_explorer.scene import choices, edits, moves
-from kernel_explorer.scene.looking import adjust, fit_view
 from kernel_explorer.scene.settings.lines import LinesSettings
+from kernel_explorer.scene.view_edits import adjust, fit_view
 from tests.driver import RIGHT, pixels_of
 
 
@@ -25,10 +25,10 @@ def gallery(name, features=None, **changes):
 
 def exported(scene):
     application()
-    page = export.Page(600, 450)
-    frame = export.compute_frame(scene.natural_view, fit_scene(scene), scene.view, page, LIGHT)
-    assert b"<svg" in export.figure_bytes(frame, page, LIGHT, "svg")
-    return frame.figure.overlays, pixels_of(export.figure_image(frame, page, LIGHT))
+    page = figures.Page(600, 450)
+    frame = figures.compute_frame(scene.natural_view, fit_scene(scene), scene.view, page, LIGHT)
+    assert b"<svg" in figures.figure_bytes(frame, page, LIGHT, "svg")
+    return frame.figure.overlays, pixels_of(figures.figure_image(frame, page, LIGHT))
 
 
 def test_the_ghost_stays_on_the_pinned_boundary_through_edits_and_panning(launch):
@@ -158,7 +158,7 @@ def test_the_moves_are_undoable_and_a_shift_leaves_an_rbf_fit_as_it_is(launch):
     assert np.count_nonzero(app.scene.data.targets != before.scene.data.targets) == 10
     for _ in range(3):
         app.document.undo()
-    assert (app.scene.data, app.scene.view.window) == (before.scene.data, before.scene.view.window)
+    assert (app.scene.data, app.scene.view.limits) == (before.scene.data, before.scene.view.limits)
 
 
 @pytest.mark.parametrize("action", ["pin", "beat", "keep-support", "shift", "stretch", "label-noise"])

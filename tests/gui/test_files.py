@@ -7,10 +7,10 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QInputDialog, QProgressDialog, QPushButton
 
-from kernel_explorer import pace
+from kernel_explorer import cancellation
 from kernel_explorer.files import tables
 from kernel_explorer.files.scene_file import open_scene
-from kernel_explorer.gui.importing.dialog import ImportDialog
+from kernel_explorer.gui.files.importing.dialog import ImportDialog
 from kernel_explorer.gui.preferences import recent_files
 from kernel_explorer.scene.choices import load_gallery
 from tests.driver import LEFT, NO_KEY, pixels_of, when_shown
@@ -71,7 +71,7 @@ def test_a_long_load_shows_progress_and_can_be_cancelled(launch, monkeypatch, tm
     def endless(path, progress, encoding):
         while not threading.Event().wait(0.005):
             progress(0.5)
-            pace.checkpoint()
+            cancellation.checkpoint()
 
     monkeypatch.setattr(tables, "read_table", endless)
     app = launch()

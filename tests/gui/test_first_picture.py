@@ -11,21 +11,21 @@ from sklearn.datasets import load_wine
 from sklearn.decomposition import KernelPCA
 
 import kernel_explorer as ke
-from kernel_explorer.basics import InputError
 from kernel_explorer.cli.main import main
 from kernel_explorer.datasets.dataset import Dataset, Level
 from kernel_explorer.engine.comparing import comparison
-from kernel_explorer.engine.fitted import fit_scene
+from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.engine.tuning import blank_map
 from kernel_explorer.engine.wording import describe_point
+from kernel_explorer.errors import InputError
 from kernel_explorer.files.scene_file import open_scene, save_scene
 from kernel_explorer.gui.tables.points import PointTable
 from kernel_explorer.kernels import RBF, Linear
 from kernel_explorer.models import SVC, SVR, OneClass
 from kernel_explorer.scene import choices
-from kernel_explorer.scene.looking import look
 from kernel_explorer.scene.settings.compare import CompareSettings
 from kernel_explorer.scene.settings.tuning import TuningSettings
+from kernel_explorer.scene.view_edits import with_view
 
 CLOUD = np.random.default_rng(0).normal(size=(60, 2))
 HALVES = (CLOUD[:, 0] > 0).astype(int)
@@ -105,14 +105,14 @@ def test_names_from_a_file_are_never_ranked(tmp_path, capsys, launch):
         blank_map(scene, TuningSettings())
     panels = [each.scene for each in comparison(scene, CompareSettings(by="model")).variants]
     assert [each.model for each in panels if not fit_scene(each).fit.has_model] == [scene.model]
-    assert not launch(look(scene, side="solver")).fit.has_model
+    assert not launch(with_view(scene, side="solver")).fit.has_model
     numbered = replace(scene, data=replace(scene.data, classes=("3", "4")))
     assert set(fit_scene(numbered).fit.targets) == {3, 4}
     assert fit_scene(choices.choose_model(choices.load_gallery(scene, "iris"), SVR)).fit.task == "regression"
 
 
 def test_points_without_labels(launch):
-    app = launch(look(imported(CLOUD, np.zeros(60), ("all",), target=""), side="points"))
+    app = launch(with_view(imported(CLOUD, np.zeros(60), ("all",), target=""), side="points"))
     assert isinstance(app.fit.model, OneClass) and app.fit.status == "optimal"
     assert not app.find("class-1").isVisible() and not app.find("button-beat").isVisible()
     assert describe_point(app.document.fitted, 3)[0] == "Point 3"

@@ -5,11 +5,11 @@ import threading
 import numpy as np
 import pytest
 
-from kernel_explorer import pace
+from kernel_explorer import cancellation
 from kernel_explorer.engine.figures import plane
-from kernel_explorer.engine.fitted import fit_scene
+from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.files.scene_file import scene_from_json
-from kernel_explorer.gui import picture
+from kernel_explorer.gui.panes import picture
 from kernel_explorer.scene.choices import load_gallery
 from tests.driver import LEFT
 
@@ -24,7 +24,7 @@ class SlowSolver:
     def __call__(self, scene, start):
         self.started.append(scene)
         while not self.gate.acquire(timeout=0.005):
-            pace.checkpoint()
+            cancellation.checkpoint()
         return fit_scene(scene, start)
 
 

@@ -9,7 +9,7 @@ from kernel_explorer.gui.layers.date_ticks import date_ticks
 from kernel_explorer.gui.tables.points import PointTable
 from kernel_explorer.gui.views.base import Pointer
 from kernel_explorer.scene.choices import load_data, opening_scene
-from kernel_explorer.scene.looking import look
+from kernel_explorer.scene.view_edits import with_view
 
 DAYS = 19358.0 + 20 * np.arange(19)  # from 2023-01-01
 
@@ -40,14 +40,14 @@ def test_beyond_the_calendar_there_are_only_years():
 @pytest.mark.parametrize("features", [("day",), ("day", "wind"), ("wind", "day")])
 @pytest.mark.parametrize("view", ["", "compare"])
 def test_exports_have_date_ticks(features, view, tmp_path):
-    save_scene(look(dated(*features), main=view), tmp_path / "dates.kex")
+    save_scene(with_view(dated(*features), main=view), tmp_path / "dates.kex")
     assert main(["render", str(tmp_path / "dates.kex"), "-o", str(tmp_path / "dates.svg")]) == 0
     drawn = (tmp_path / "dates.svg").read_text()
     assert ">2023-07<" in drawn and ">19500<" not in drawn
 
 
 def test_hover_text_and_the_table_speak_in_dates(launch):
-    app = launch(look(dated("day"), side="points"))
+    app = launch(with_view(dated("day"), side="points"))
 
     def hovered(x, y):
         return app.settle().canvas.view.hover(Pointer(app.pixel(x, y)), app.document).lines
@@ -60,11 +60,11 @@ def test_hover_text_and_the_table_speak_in_dates(launch):
     assert not model.setData(model.index(1, 1), "19400") and "not a date" in app.messages[-1]
     assert app.scene.data.items[1, 0] == DAYS[0] + 1.5
     for notches in (60, -200, -600):
-        app.wheel(app.pixel(*app.scene.view.window.centre), notches)
-        assert hovered(*app.scene.view.window.centre)
+        app.wheel(app.pixel(*app.scene.view.limits.centre), notches)
+        assert hovered(*app.scene.view.limits.centre)
 
 
 def test_the_probe_is_at_a_date(tmp_path):
-    save_scene(look(dated("day"), main="probe"), tmp_path / "dates.kex")
+    save_scene(with_view(dated("day"), main="probe"), tmp_path / "dates.kex")
     assert main(["render", str(tmp_path / "dates.kex"), "-o", str(tmp_path / "probe.svg")]) == 0
     assert "is at (2023-07-26)" in (tmp_path / "probe.svg").read_text()

@@ -9,12 +9,12 @@ import numpy as np
 import pytest
 
 from kernel_explorer.cli.main import main
-from kernel_explorer.engine.fitted import fit_scene
 from kernel_explorer.engine.report import fitted_csv
-from kernel_explorer.files.markup_text import writable
-from kernel_explorer.gui import export
+from kernel_explorer.engine.scene_fit import fit_scene
+from kernel_explorer.formatting import writable
+from kernel_explorer.gui.files import figures
 from kernel_explorer.gui.theme import LIGHT
-from kernel_explorer.scene.view import VIEWS
+from kernel_explorer.scene.view_state import VIEWS
 from tests.lessons.sample import altered
 from tests.scenes_to_explain import scene_of
 
@@ -44,19 +44,19 @@ def test_every_character_can_be_written_and_ordinary_text_is_untouched():
 
 @pytest.mark.parametrize("name", SCENES)
 def test_every_view_is_well_formed_svg(name, qapp):
-    fitted, page, words = fit_scene(spoilt(SCENES[name]())), export.Page(900, 600), ""
+    fitted, page, words = fit_scene(spoilt(SCENES[name]())), figures.Page(900, 600), ""
     for view in VIEWS.keys() - {"tuning"}:
-        frame = export.compute_frame(view, fitted, fitted.scene.view, page, LIGHT)
-        words += "".join(ElementTree.fromstring(export.figure_bytes(frame, page, LIGHT, "svg")).itertext())
+        frame = figures.compute_frame(view, fitted, fitted.scene.view, page, LIGHT)
+        words += "".join(ElementTree.fromstring(figures.figure_bytes(frame, page, LIGHT, "svg")).itertext())
         if view == fitted.scene.natural_view:
-            assert export.figure_bytes(frame, page, LIGHT, "pdf").rstrip().endswith(b"%%EOF")
+            assert figures.figure_bytes(frame, page, LIGHT, "pdf").rstrip().endswith(b"%%EOF")
     assert r"\x00\x07" in words
 
 
 def test_a_message_that_quotes_a_label_is_well_formed_svg(qapp):
-    fitted, page = fit_scene(spoilt(scene_of("moons", n=6))), export.Page(900, 600)
-    frame = export.compute_frame("tuning", fitted, fitted.scene.view, page, LIGHT)
-    assert r"\x00\x07" in "".join(ElementTree.fromstring(export.figure_bytes(frame, page, LIGHT, "svg")).itertext())
+    fitted, page = fit_scene(spoilt(scene_of("moons", n=6))), figures.Page(900, 600)
+    frame = figures.compute_frame("tuning", fitted, fitted.scene.view, page, LIGHT)
+    assert r"\x00\x07" in "".join(ElementTree.fromstring(figures.figure_bytes(frame, page, LIGHT, "svg")).itertext())
 
 
 def test_exported_points_keep_their_rows_and_text():

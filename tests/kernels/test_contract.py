@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from kernel_explorer.basics import InputError
 from kernel_explorer.datasets.gallery import GALLERY
+from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import KERNELS, MAPS, RBF, Mapped, Polynomial, expression, parse_kernel
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -5,7 +5,7 @@ import pytest
 from numpy.linalg import norm
 from numpy.testing import assert_allclose
 
-from kernel_explorer.basics import InputError
+from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import Custom, FormulaError
 
 pytestmark = pytest.mark.filterwarnings("error")

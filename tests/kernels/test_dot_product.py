@@ -5,8 +5,8 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.metrics import pairwise
 
-from kernel_explorer.basics import InputError
 from kernel_explorer.datasets.generators import moons
+from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import Linear, Polynomial, Sigmoid, scale_gamma
 
 

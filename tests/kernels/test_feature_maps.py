@@ -6,8 +6,8 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.preprocessing import PolynomialFeatures
 
-from kernel_explorer.basics import InputError
 from kernel_explorer.datasets.generators import rings, wave
+from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import (
     MAPS,
     AddGaussian,

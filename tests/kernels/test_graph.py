@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from kernel_explorer.basics import InputError
 from kernel_explorer.datasets.item_sets import graphs
+from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import Graph, WeisfeilerLehman
 
 

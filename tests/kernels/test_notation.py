@@ -5,7 +5,9 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from kernel_explorer.basics import Array, InputError, number
+from kernel_explorer.arrays import Array
+from kernel_explorer.errors import InputError
+from kernel_explorer.formatting import number
 from kernel_explorer.kernels import (
     KERNELS,
     RBF,

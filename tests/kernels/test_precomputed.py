@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from kernel_explorer.basics import InputError
+from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import Precomputed
 
 GRAM = np.array([[4.0, 1.0, 2.0], [1.0, 5.0, 3.0], [2.0, 3.0, 6.0]])

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from kernel_explorer import jit
-from kernel_explorer.basics import EPS
+from kernel_explorer.arrays import EPS
 from kernel_explorer.kernels import RBF, Laplacian, gaussian_shortcuts
 
 RANDOM = np.random.default_rng(0)

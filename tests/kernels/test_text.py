@@ -7,8 +7,8 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from kernel_explorer.basics import InputError
 from kernel_explorer.datasets.item_sets import sentences
+from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import Subsequence, Words
 from kernel_explorer.kernels.text import MAX_CHARACTERS
 

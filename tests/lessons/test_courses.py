@@ -9,7 +9,7 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.svm import SVC
 
 from kernel_explorer.engine.advice import without_advice
-from kernel_explorer.engine.fitted import fit_scene
+from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.engine.wording import describe_point
 from kernel_explorer.kernels.graph import Graph, WeisfeilerLehman
 from kernel_explorer.lessons.catalogue import SHIPPED
@@ -19,7 +19,7 @@ from kernel_explorer.lessons.moves import within_reach
 from kernel_explorer.lessons.replay import blanks, read, state_after
 from kernel_explorer.lessons.state import State
 from kernel_explorer.locations import resource
-from kernel_explorer.scene.looking import toggle_side
+from kernel_explorer.scene.view_edits import toggle_side
 from tests.lessons.wording import plain, step_of, steps_of, words
 
 AMONG_THE_ORANGE = {"move": [[39, -8, -5]]}

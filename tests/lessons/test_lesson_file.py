@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from kernel_explorer.basics import InputError
+from kernel_explorer.errors import InputError
 from kernel_explorer.files.scene_file import scene_to_json
 from kernel_explorer.lessons import lesson_file
 from kernel_explorer.lessons.catalogue import SHIPPED, shipped_path
@@ -13,7 +13,7 @@ from kernel_explorer.lessons.lesson import Condition, Goal, Lesson
 from kernel_explorer.lessons.lesson_file import read_lesson, save_lesson
 from kernel_explorer.lessons.measures import MEASURES
 from kernel_explorer.lessons.replay import faults
-from kernel_explorer.lessons.vetting import open_lesson
+from kernel_explorer.lessons.validation import open_lesson
 from kernel_explorer.locations import resource
 from tests.lessons.sample import SAMPLE, altered
 
@@ -25,7 +25,7 @@ def test_the_version_1_sample_still_opens_and_is_sound():
     assert (first.controls, first.goal.solution, second.tool) == ({"C"}, {"C": 0.25}, "probe")
     assert first.text.count("\n\n") == 2
     assert second.scene.data.items.mean(axis=0) == pytest.approx([1, 1], abs=0.1)
-    assert second.scene.view.window.centre == pytest.approx((1, 1), abs=0.3)
+    assert second.scene.view.limits.centre == pytest.approx((1, 1), abs=0.3)
     assert faults(first) == faults(second) == []
 
 

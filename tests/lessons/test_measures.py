@@ -8,7 +8,7 @@ from sklearn.metrics import hinge_loss
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 
-from kernel_explorer.basics import InputError
+from kernel_explorer.errors import InputError
 from kernel_explorer.files.scene_file import scene_from_json
 from kernel_explorer.lessons.catalogue import SHIPPED, shipped_path
 from kernel_explorer.lessons.dials import dials, find_dial

@@ -1,6 +1,6 @@
 import pytest
 
-from kernel_explorer.basics import InputError
+from kernel_explorer.errors import InputError
 from kernel_explorer.lessons.measures import MEASURES
 from kernel_explorer.lessons.prose import Run, contents, parse
 from kernel_explorer.lessons.typeset import typeset

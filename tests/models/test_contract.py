@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from kernel_explorer import pace
-from kernel_explorer.basics import InputError
+from kernel_explorer import cancellation
 from kernel_explorer.datasets.generators import blobs, moons
+from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import RBF, Linear, Polynomial, Sigmoid, Words, parse_kernel
 from kernel_explorer.models import MODELS, SVC, Logistic, NuSVC, OneClass, Perceptron, fit
 from tests.models.problems import fit_to
 
-HURRIED = pace.Pace(out_of_time=lambda: True)
+HURRIED = cancellation.Interrupter(out_of_time=lambda: True)
 
 
 @pytest.fixture(params=MODELS)
@@ -69,7 +69,7 @@ def test_interrupted_fits_carry_on_to_the_same_answer(model, n):
     X, y = data_for(model, n)
     expected, result = fit_to(X, y, RBF(3.0), model), None
     for _ in range(1000):
-        with pace.paced(HURRIED):
+        with cancellation.interruptible(HURRIED):
             result = fit_to(X, y, RBF(3.0), model, start=result)
         if not result.interrupted:
             break
@@ -81,7 +81,7 @@ def test_interrupted_fits_carry_on_to_the_same_answer(model, n):
 
 def test_an_interrupted_fit_of_another_problem_is_only_a_start():
     data = blobs(900, 3.0, 0, centres=3)
-    with pace.paced(HURRIED):
+    with cancellation.interruptible(HURRIED):
         paused = fit_to(data.items, data.targets, RBF(0.1), SVC())
     assert paused.interrupted
     assert pickle.loads(pickle.dumps(paused)).status == "unconverged"
@@ -91,9 +91,9 @@ def test_an_interrupted_fit_of_another_problem_is_only_a_start():
 
 def test_a_checkpoint_can_cancel(model):
     def cancel():
-        raise pace.Cancelled
+        raise cancellation.Cancelled
 
-    with pace.paced(pace.Pace(checkpoint=cancel)), pytest.raises(pace.Cancelled):
+    with cancellation.interruptible(cancellation.Interrupter(checkpoint=cancel)), pytest.raises(cancellation.Cancelled):
         fit_to(*data_for(model), RBF(), model)
 
 

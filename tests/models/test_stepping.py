@@ -3,8 +3,8 @@ import math
 import numpy as np
 import pytest
 
-from kernel_explorer.basics import InputError
 from kernel_explorer.datasets.gallery import GALLERY
+from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import RBF, Linear, Polynomial, Sigmoid
 from kernel_explorer.models import SVC, SVR, Perceptron, Ridge, fit, stepping
 

@@ -8,7 +8,7 @@ import pytest
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.scaling import Scaler
 from kernel_explorer.analysis.surface import TINTS, surface
-from kernel_explorer.engine.fitted import fit_scene
+from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.kernels import RBF, Linear
 from kernel_explorer.models import SVC, Logistic, Ridge
 from kernel_explorer.scene import edits

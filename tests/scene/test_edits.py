@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 
 import kernel_explorer as ke
-from kernel_explorer.basics import InputError
-from kernel_explorer.engine.fitted import fit_scene
+from kernel_explorer.engine.scene_fit import fit_scene
+from kernel_explorer.errors import InputError
 from kernel_explorer.scene import choices, edits
 from kernel_explorer.scene.history import History
-from kernel_explorer.scene.knobs import knobs
-from kernel_explorer.scene.looking import look, move_window
+from kernel_explorer.scene.parameter_refs import parameter_refs
 from kernel_explorer.scene.scene import Split
+from kernel_explorer.scene.view_edits import set_limits, with_view
 
 MOONS = choices.opening_scene()
 
@@ -60,21 +60,21 @@ def test_new_data_brings_a_model_and_kernel_that_suit_it():
     assert choices.load_gallery(MOONS, "circles").kernel == MOONS.kernel
 
 
-def test_each_part_of_a_kernel_has_its_own_knobs():
+def test_each_part_of_a_kernel_has_its_own_parameters():
     scene = replace(MOONS, kernel=ke.RBF(1.0) + 2 * ke.RBF(3.0))
-    assert knobs(scene)["gamma-2"].set(scene, 5).kernel == ke.RBF(1.0) + 2 * ke.RBF(5.0)
+    assert parameter_refs(scene)["gamma-2"].set(scene, 5).kernel == ke.RBF(1.0) + 2 * ke.RBF(5.0)
 
 
 def test_undo_restores_what_the_step_changed_and_no_more():
     history = History(MOONS)
     history.record(edits.clear(MOONS))
-    panned = MOONS.view.window.shifted(1, 0)
-    history.scene = look(move_window(history.scene, panned), side="scores")
+    panned = MOONS.view.limits.shifted(1, 0)
+    history.scene = with_view(set_limits(history.scene, panned), side="scores")
     history.undo()
-    assert (history.scene.data, history.scene.view.window) == (MOONS.data, panned)
+    assert (history.scene.data, history.scene.view.limits) == (MOONS.data, panned)
     history.record(choices.load_gallery(history.scene, "blobs"))
     history.undo()
-    assert (history.scene.data, history.scene.view.window, history.scene.view.side) == (MOONS.data, panned, "scores")
+    assert (history.scene.data, history.scene.view.limits, history.scene.view.side) == (MOONS.data, panned, "scores")
 
 
 def test_svr_follows_a_target_in_other_units():

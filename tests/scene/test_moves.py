@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from kernel_explorer.basics import InputError
+from kernel_explorer.errors import InputError
 from kernel_explorer.scene import moves
 from kernel_explorer.scene.choices import load_gallery, opening_scene
 from kernel_explorer.scene.edits import clear, hold_out

@@ -8,15 +8,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kernel_explorer import pace
+from kernel_explorer import cancellation
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.metrics import r_squared
-from kernel_explorer.basics import counted, number
 from kernel_explorer.engine.comparing import Comparison, Variant, comparison
-from kernel_explorer.engine.fitted import Fitted, fit_scene
 from kernel_explorer.engine.frame import Request
+from kernel_explorer.engine.scene_fit import SceneFit, fit_scene
 from kernel_explorer.engine.sketch import Sketch, sketch
 from kernel_explorer.engine.wording import flatness
+from kernel_explorer.formatting import counted, number
 from kernel_explorer.models.one_answer import only_class
 from kernel_explorer.scene.settings.compare import CompareSettings
 
@@ -41,7 +41,7 @@ class Panels:
 def key(request: Request) -> object:
     view = request.view
     size = request.width, request.height, request.density
-    return request.fitted, view.get(CompareSettings), view.window, view.aspect, size
+    return request.fitted, view.get(CompareSettings), view.limits, view.aspect, size
 
 
 def compute(request: Request) -> Iterator[Panels]:
@@ -62,13 +62,13 @@ def compute(request: Request) -> Iterator[Panels]:
     if request.live:
         yield Panels(list(panels), columns, found.caption)
     for i, (variant, fitted) in enumerate(zip(found.variants, fits, strict=True)):
-        pace.checkpoint()
+        cancellation.checkpoint()
         size = width * request.density, height * request.density
         panels[i] = Panel(variant, sketch(fitted, _covering(variant, width, height), *size, True), scores(fitted))
     yield Panels(panels, columns, found.caption)
 
 
-def scores(fitted: Fitted) -> list[tuple[str, str]]:
+def scores(fitted: SceneFit) -> list[tuple[str, str]]:
     """The most telling first, since a small panel shows only those that fit."""
     fit, scene, found = fitted.fit, fitted.scene, []
     if not fit.has_model:
@@ -94,14 +94,16 @@ def scores(fitted: Fitted) -> list[tuple[str, str]]:
     return found
 
 
-def _fitted(request: Request, found: Comparison, i: int, deadline: float) -> Fitted:
+def _fitted(request: Request, found: Comparison, i: int, deadline: float) -> SceneFit:
     scene, present = found.variants[i].scene, request.fitted
     if scene.problem == present.scene.problem and not present.fit.interrupted:
         return replace(present, scene=scene)
-    fitted: Fitted | None = request.memo.get(f"panel {i}")
+    fitted: SceneFit | None = request.memo.get(f"panel {i}")
     if fitted is None or fitted.scene.problem != scene.problem or fitted.fit.interrupted:
         outer = copy_context()
-        with pace.paced(pace.Pace(lambda: outer.run(pace.checkpoint), lambda: time.monotonic() > deadline)):
+        with cancellation.interruptible(
+            cancellation.Interrupter(lambda: outer.run(cancellation.checkpoint), lambda: time.monotonic() > deadline)
+        ):
             fitted = request.memo[f"panel {i}"] = fit_scene(scene, fitted)
     return fitted
 

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from kernel_explorer.analysis.signs import unsigned_points
-from kernel_explorer.basics import Array
-from kernel_explorer.engine.fitted import Fitted
+from kernel_explorer.arrays import Array
 from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.engine.overlays import overlays
+from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.engine.sketch import curve_places
 from kernel_explorer.scene.settings.curve import CurveSettings
 
@@ -83,7 +83,7 @@ def compute(request: Request) -> Iterator[Curve]:
     yield Curve(xs, outputs[:, 0], predicted, bumps, attempt, note, extras, undecided)
 
 
-def hand_attempt(fitted: Fitted, settings: CurveSettings, xs: Array) -> Attempt:
+def hand_attempt(fitted: SceneFit, settings: CurveSettings, xs: Array) -> Attempt:
     """The user's coefficients, judged by the model's own objective."""
     fit, scene = fitted.fit, fitted.scene
     dragged = dict(settings.coefficients)
@@ -105,7 +105,7 @@ def hand_attempt(fitted: Fitted, settings: CurveSettings, xs: Array) -> Attempt:
     )
 
 
-def _bumps(fitted: Fitted, xs: Array, rows: Array, coef: Array, intercept: float, count: int) -> Bumps:
+def _bumps(fitted: SceneFit, xs: Array, rows: Array, coef: Array, intercept: float, count: int) -> Bumps:
     fit, at = fitted.fit, fitted.scene.scaler(xs[:, None])
     order = np.argsort(-np.abs(coef), kind="stable")
     large, small = order[:MAX_BUMPS], order[MAX_BUMPS:]

@@ -9,10 +9,11 @@ from kernel_explorer.analysis.embedding import Components, principal_components
 from kernel_explorer.analysis.sampling import steady_sample
 from kernel_explorer.analysis.spectrum import orientation
 from kernel_explorer.analysis.surface import surface
-from kernel_explorer.basics import Array, InputError
+from kernel_explorer.arrays import Array
 from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.engine.pairs import Pair, chosen_pair, data_kernel, output_index, wants_all_classes
 from kernel_explorer.engine.probing import Probe, probe, probe_shown
+from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import Linear
 from kernel_explorer.scene.settings.feature_space import FeatureSpaceSettings
 from kernel_explorer.scene.settings.probe import ProbeSettings
@@ -46,7 +47,7 @@ class Space:
 
 def key(request: Request) -> object:
     view = request.view
-    morphing = view.window if _morphing(request) else None
+    morphing = view.limits if _morphing(request) else None
     probing = view.get(ProbeSettings) if _probing(request) else None
     return _subject(request), morphing, probing
 
@@ -134,7 +135,7 @@ def _level_lines(request: Request, space: Space) -> list[tuple[float, Array, Arr
     fit, scene = space.pair.fitted.fit, request.fitted.scene
     if space.norm is None or scene.data.dimension != 2 or fit.task == "regression":
         return []
-    traced = surface(fit, scene.scaler, request.view.window, 80, 80)
+    traced = surface(fit, scene.scaler, request.view.limits, 80, 80)
     return [
         (level, line, space.place(scene.scaler(line), np.full(len(line), level)))
         for level, lines in {**traced.margins, 0.0: traced.boundary}.items()

@@ -9,13 +9,14 @@ from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.field import Field, kernel_field, signed_codes
 from kernel_explorer.analysis.sampling import steady_sample
 from kernel_explorer.analysis.spectrum import Spectrum, orientation, spectrum
-from kernel_explorer.basics import Array, number
+from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import label_order
-from kernel_explorer.engine.fitted import Fitted
 from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.engine.pairs import data_kernel
 from kernel_explorer.engine.panels import panel_box, panel_key, passes
+from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.engine.sketch import curve_places
+from kernel_explorer.formatting import number
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings.gram import GramSettings
 
@@ -23,7 +24,7 @@ SAMPLE, DRAG_SAMPLE = 500, 160
 
 
 @dataclass(frozen=True, eq=False)
-class Gram:
+class GramFigure:
     page: str
     rows: Array  # the point of each row of the matrix
     spectrum: Spectrum
@@ -47,7 +48,7 @@ def sorted_sample(scene: Scene, size: int = SAMPLE) -> Array:
     return rows[np.lexsort((within, ranks))]
 
 
-def spectrum_of(fitted: Fitted, size: int = SAMPLE) -> Spectrum:
+def spectrum_of(fitted: SceneFit, size: int = SAMPLE) -> Spectrum:
     """Of the rows of `sorted_sample`."""
     if not len(fitted.scene.data.train):
         raise Unavailable("The Gram matrix compares every two training points, and there are none. Add some.")
@@ -60,7 +61,7 @@ def key(request: Request) -> object:
     return _subject(request.fitted), settings, plane
 
 
-def compute(request: Request) -> Iterator[Gram]:
+def compute(request: Request) -> Iterator[GramFigure]:
     fitted, memo, settings = request.fitted, request.memo, request.view.get(GramSettings)
     count = len(fitted.scene.data.train)
     for fine in passes(request):
@@ -77,18 +78,18 @@ def compute(request: Request) -> Iterator[Gram]:
             return
 
 
-def _subject(fitted: Fitted) -> object:
+def _subject(fitted: SceneFit) -> object:
     """The model's parameters are not part of it."""
     scene = fitted.scene
     return scene.data, scene.full_kernel, scene.scaled, scene.task, _found_invalid(fitted)
 
 
-def _found_invalid(fitted: Fitted) -> bool:
+def _found_invalid(fitted: SceneFit) -> bool:
     """By the solver, which looks at all the points."""
     return fitted.fit.has_model and not fitted.fit.valid_kernel
 
 
-def _examined(fitted: Fitted, size: int) -> Gram:
+def _examined(fitted: SceneFit, size: int) -> GramFigure:
     found, rows = spectrum_of(fitted, size), sorted_sample(fitted.scene, size)
     sampled, reach = len(rows) < len(fitted.scene.data.train), float(np.abs(found.matrix).max())
     fails_in_full = sampled and _found_invalid(fitted)
@@ -100,12 +101,12 @@ def _examined(fitted: Fitted, size: int) -> Gram:
         verdict = "Passes Mercer's test, as this kernel does on any points."
     else:
         verdict = f"Passes Mercer's test on {'this sample' if sampled else 'these points'}; on others it may not."
-    return Gram(
+    return GramFigure(
         "", rows, found, not (found.negative or fails_in_full), verdict, signed_codes(found.matrix, reach), reach
     )
 
 
-def _with_vector(request: Request, gram: Gram, index: int) -> Gram:
+def _with_vector(request: Request, gram: GramFigure, index: int) -> GramFigure:
     data = request.fitted.scene.data
     vector, ids = gram.spectrum.vectors[:, index], data.ids[gram.rows]
     vector = vector * orientation(vector, ids, request.memo.get("vector"))
@@ -113,7 +114,7 @@ def _with_vector(request: Request, gram: Gram, index: int) -> Gram:
     return replace(gram, index=index, vector=vector, box=panel_box(request)[0] if data.dimension == 2 else None)
 
 
-def _with_eigenfunction(request: Request, gram: Gram, wanted: int, fine: bool) -> Gram:
+def _with_eigenfunction(request: Request, gram: GramFigure, wanted: int, fine: bool) -> GramFigure:
     """ψ(u) = Σ vⱼk(xⱼ, u)/λ, which at the points is the eigenvector v itself."""
     usable = np.flatnonzero(np.abs(gram.spectrum.values) > 1e3 * gram.spectrum.noise)
     if not len(usable):

@@ -10,7 +10,7 @@ from kernel_explorer.analysis.contours import level_lines
 from kernel_explorer.analysis.signs import unsigned_nodes
 from kernel_explorer.analysis.solid import cell_corners, cube_slice, trimmed
 from kernel_explorer.analysis.surface import grid_size
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 from kernel_explorer.engine.features import coordinate_names
 from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.engine.pairs import Pair, chosen_pair, output_index
@@ -56,7 +56,7 @@ def heights(scene: Scene, points: Array | None = None) -> Array:
 
 def key(request: Request) -> object:
     view = request.view
-    return request.fitted, output_index(request.fitted, view), view.get(LiftSettings).height, view.window, view.aspect
+    return request.fitted, output_index(request.fitted, view), view.get(LiftSettings).height, view.limits, view.aspect
 
 
 def compute(request: Request) -> Iterator[Lift]:
@@ -76,7 +76,7 @@ def compute(request: Request) -> Iterator[Lift]:
 def _lifted(request: Request, pair: Pair, by_feature: bool, fine: bool) -> Lift:
     scene, fit = pair.fitted.scene, pair.fitted.fit
     positions, cells = scene.data.items[pair.rows], _TILES[fine]
-    left, right, bottom, top = request.view.window
+    left, right, bottom, top = request.view.limits
     floor = Box.around(np.vstack([positions, (left, bottom), (right, top)]), 0)
     every = max(1, grid_size(fit, cells * 6, cells * 6, fine)[0] // cells) if fit.has_model else 1
     xs, ys = floor.grid(cells * every + 1, cells * every + 1)

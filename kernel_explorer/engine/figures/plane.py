@@ -6,9 +6,9 @@ from typing import Any
 
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.surface import Surface, grid_size, surface
-from kernel_explorer.engine.fitted import Fitted
 from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.engine.overlays import overlays
+from kernel_explorer.engine.scene_fit import SceneFit
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +28,7 @@ def compute(request: Request) -> Iterator[Plane]:
     yield Plane(plane_surface(request.fitted, box, width, height, fine=True), extras)
 
 
-def plane_surface(fitted: Fitted, box: Box, width: int, height: int, fine: bool = False) -> Surface | None:
+def plane_surface(fitted: SceneFit, box: Box, width: int, height: int, fine: bool = False) -> Surface | None:
     if not fitted.fit.has_model:
         return None
     return surface(fitted.fit, fitted.scene.scaler, box, *grid_size(fitted.fit, width, height, fine))

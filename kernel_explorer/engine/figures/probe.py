@@ -8,7 +8,7 @@ import numpy as np
 from kernel_explorer.analysis.contours import Lines
 from kernel_explorer.analysis.field import Field, kernel_field
 from kernel_explorer.analysis.surface import Surface, grid_size, surface
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.engine.pairs import Pair, chosen_pair, output_index
 from kernel_explorer.engine.panels import panel_box, panel_key, passes

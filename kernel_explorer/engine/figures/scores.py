@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from kernel_explorer.analysis.metrics import confusion, r_squared, rmse, roc
-from kernel_explorer.basics import Array, number
-from kernel_explorer.engine.fitted import Fitted
+from kernel_explorer.arrays import Array
 from kernel_explorer.engine.frame import Request, Unavailable
+from kernel_explorer.engine.scene_fit import SceneFit
+from kernel_explorer.formatting import number
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +39,7 @@ def compute(request: Request) -> Iterator[Scores]:
     yield Scores(headlines, part, rows, matrix, _roc_curves(fitted, rows))
 
 
-def _scores(fitted: Fitted, rows: Array) -> list[tuple[str, str]]:
+def _scores(fitted: SceneFit, rows: Array) -> list[tuple[str, str]]:
     if fitted.fit.task == "regression":
         truth, predicted = fitted.scene.targets[rows], fitted.predicted[rows]
         explained = r_squared(truth, predicted)
@@ -46,7 +47,7 @@ def _scores(fitted: Fitted, rows: Array) -> list[tuple[str, str]]:
     return [("accuracy" if fitted.fit.task == "classification" else "inside", f"{1 - fitted.wrong[rows].mean():.1%}")]
 
 
-def _roc_curves(fitted: Fitted, rows: Array) -> dict[int, tuple[Array, float]]:
+def _roc_curves(fitted: SceneFit, rows: Array) -> dict[int, tuple[Array, float]]:
     """Of the positive class or, with more than two, of each against the rest by its narrowest pairwise lead."""
     classes = np.asarray(fitted.fit.classes)
     leads = np.full((len(rows), len(classes)), np.inf)

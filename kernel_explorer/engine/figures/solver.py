@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kernel_explorer import pace
+from kernel_explorer import cancellation
 from kernel_explorer.analysis.box import Box
-from kernel_explorer.basics import InputError
-from kernel_explorer.engine.fitted import Fitted
 from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.engine.losses import Losses, losses
+from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.engine.sketch import Sketch, sketch
+from kernel_explorer.errors import InputError
 from kernel_explorer.models.stepping import Trace, tracing
 from kernel_explorer.scene.settings.solver import SolverSettings
 
@@ -20,7 +20,7 @@ _REPORT_EVERY = 0.4  # seconds
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class SolverStep:
     trace: Trace
     step: int
     now: Sketch
@@ -34,10 +34,10 @@ class Step:
 def key(request: Request) -> object:
     view = request.view
     size = request.width, request.height, request.density
-    return request.fitted, view.get(SolverSettings), view.window, view.aspect, size
+    return request.fitted, view.get(SolverSettings), view.limits, view.aspect, size
 
 
-def compute(request: Request) -> Iterator[Step | Losses]:
+def compute(request: Request) -> Iterator[SolverStep | Losses]:
     fitted, settings = request.fitted, request.view.get(SolverSettings)
     if not fitted.fit.has_model:
         raise Unavailable(fitted.fit.message)
@@ -50,7 +50,7 @@ def compute(request: Request) -> Iterator[Step | Losses]:
             if not trace.running or (request.live and time.monotonic() - reported > _REPORT_EVERY):
                 yield _step(request, trace, settings.step)
                 reported = time.monotonic()
-            pace.checkpoint()
+            cancellation.checkpoint()
     except InputError as reason:
         yield replace(losses(fitted), note=str(reason))
 
@@ -78,7 +78,7 @@ def _traces(request: Request) -> Iterator[Trace]:
             return
 
 
-def _step(request: Request, trace: Trace, wanted: int) -> Step:
+def _step(request: Request, trace: Trace, wanted: int) -> SolverStep:
     step = wanted if 0 <= wanted < len(trace) else len(trace) - 1
     box, zoom = _covering(request), request.density * (0.6 if request.live else 1)
     size = request.width * zoom, request.width * zoom * 0.75
@@ -87,13 +87,13 @@ def _step(request: Request, trace: Trace, wanted: int) -> Step:
         goal = sketch(request.fitted, box, *size, fine=not request.live)
         request.memo["goal"] = asked, goal
     now = sketch(_fitted_at(request.fitted, trace, step), box, *size, not request.live)
-    found = Step(trace, step, now, goal)
+    found = SolverStep(trace, step, now, goal)
     if found.finished and request.fitted.fit.flat[0]:  # SMO stops just short of w = 0, and the rest is no boundary
         return replace(found, now=replace(goal, fitted=now.fitted))
     return found
 
 
-def _fitted_at(final: Fitted, trace: Trace, step: int) -> Fitted:
+def _fitted_at(final: SceneFit, trace: Trace, step: int) -> SceneFit:
     scene, train = final.scene, final.scene.data.train
     fit = replace(trace.fit_at(step), targets=final.fit.targets, classes=final.fit.classes, ids=final.fit.ids)
     values, coef, roles = np.zeros_like(final.values), np.zeros_like(final.coef), np.zeros_like(final.roles)
@@ -102,7 +102,7 @@ def _fitted_at(final: Fitted, trace: Trace, step: int) -> Fitted:
         values[scene.data.test] = fit.outputs(scene.inputs[scene.data.test])
     predicted = fit.predictions(values)
     wrong = (predicted != scene.targets) & (fit.task == "classification") & (step > 0)
-    return Fitted(scene, fit, values, coef, roles, predicted, wrong)
+    return SceneFit(scene, fit, values, coef, roles, predicted, wrong)
 
 
 def _covering(request: Request) -> Box:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from kernel_explorer.analysis.box import Box
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 from kernel_explorer.engine.frame import Request
 from kernel_explorer.kernels import AddGaussian
 

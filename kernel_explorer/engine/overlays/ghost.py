@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.contours import Lines
-from kernel_explorer.basics import number
 from kernel_explorer.datasets.dataset import same_points
-from kernel_explorer.engine.comparing import describe_model
-from kernel_explorer.engine.fitted import Fitted, fit_scene
 from kernel_explorer.engine.frame import Request
+from kernel_explorer.engine.scene_fit import SceneFit, fit_scene
 from kernel_explorer.engine.sketch import sketch
+from kernel_explorer.engine.wording import describe_model
+from kernel_explorer.formatting import number
 from kernel_explorer.kernels import expression
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings.pin import PinSettings
-from kernel_explorer.scene.view import View
+from kernel_explorer.scene.view_state import ViewState
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +23,7 @@ class Ghost:
     caption: str
 
 
-def shown_pin(pinned: Scene, present: Scene, view: View) -> Scene | None:
+def shown_pin(pinned: Scene, present: Scene, view: ViewState) -> Scene | None:
     """The scene whose fit is drawn as the ghost; None if it does not belong on the present points' axes."""
     theirs, ours = pinned.data, present.data
     if (theirs.features, theirs.dimension, theirs.kind) != (ours.features, ours.dimension, ours.kind):
@@ -51,14 +51,14 @@ def compute(request: Request, box: Box) -> Ghost | None:
     return Ghost(lines, _caption(fitted, scene))
 
 
-def _heights(levels: dict[float, Lines], fitted: Fitted) -> Lines:
+def _heights(levels: dict[float, Lines], fitted: SceneFit) -> Lines:
     """A regression on the plane has no boundary, so its lines of equal height stand in."""
     return [line for lines in levels.values() for line in lines] if fitted.fit.task == "regression" else []
 
 
-def _fitted(request: Request, pinned: Scene) -> Fitted:
+def _fitted(request: Request, pinned: Scene) -> SceneFit:
     """A pin that follows a drag starts each fit from its last one."""
-    fitted: Fitted | None = request.memo.get("ghost fit")
+    fitted: SceneFit | None = request.memo.get("ghost fit")
     if fitted is None or fitted.scene.problem != pinned.problem:
         present = request.fitted
         same = present.scene.problem == pinned.problem and not present.fit.interrupted
@@ -67,7 +67,7 @@ def _fitted(request: Request, pinned: Scene) -> Fitted:
     return fitted
 
 
-def _caption(fitted: Fitted, present: Scene) -> str:
+def _caption(fitted: SceneFit, present: Scene) -> str:
     pinned = fitted.scene
     a, b = pinned.data, present.data
     same = same_points(a, b) and bool((a.test == b.test).all())

@@ -6,9 +6,9 @@ import numpy as np
 
 from kernel_explorer.analysis.bands import Band, errors, hinge_loss, judge_line
 from kernel_explorer.analysis.box import Box
-from kernel_explorer.basics import Array
-from kernel_explorer.engine.fitted import Fitted
+from kernel_explorer.arrays import Array
 from kernel_explorer.engine.frame import Request
+from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.kernels import Linear
 from kernel_explorer.models import SVC
 from kernel_explorer.scene.scene import Scene
@@ -53,7 +53,7 @@ def judged(scene: Scene, line: Line) -> Band:
     return judge_line(*_signed(scene), a, b, scene.model.values().get("C", 1.0))
 
 
-def optimum(fitted: Fitted) -> Optimum | None:
+def optimum(fitted: SceneFit) -> Optimum | None:
     """None unless this is the finished, linear SVM of two classes, and its w is more than rounding error."""
     fit, scene = fitted.fit, fitted.scene
     linear = isinstance(scene.model, SVC) and scene.full_kernel == Linear()

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from kernel_explorer.analysis.box import Box
-from kernel_explorer.basics import Array, InputError
+from kernel_explorer.arrays import Array
 from kernel_explorer.engine.frame import Request
 from kernel_explorer.engine.overlays.lines import judged
 from kernel_explorer.engine.probing import Probe, probe, probe_item, probe_shown, summing
+from kernel_explorer.errors import InputError
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings.lines import LinesSettings
 from kernel_explorer.scene.settings.probe import ProbeSettings
-from kernel_explorer.scene.view import View
+from kernel_explorer.scene.view_state import ViewState
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,12 +23,12 @@ class PlacedProbe:
     verdicts: tuple[int, ...] = ()  # the class that each of the user's lines gives it, while they hide the model
 
 
-def on_canvas(scene: Scene, view: View) -> bool:
+def on_canvas(scene: Scene, view: ViewState) -> bool:
     """The page that adds up whole functions is about no one place."""
     return probe_shown(view) and (view.get(ProbeSettings).shown or not summing(scene, view))
 
 
-def line_verdicts(scene: Scene, view: View) -> tuple[int, ...]:
+def line_verdicts(scene: Scene, view: ViewState) -> tuple[int, ...]:
     """A class index for each of the user's lines; none unless two classes lie in a plane."""
     if scene.data.dimension != 2 or scene.classes is None or len(scene.classes) != 2:
         return ()

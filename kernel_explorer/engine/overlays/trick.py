@@ -1,9 +1,10 @@
 """The two points that the kernel view's Trick page is about."""
 
 from kernel_explorer.analysis.box import Box
-from kernel_explorer.basics import Array, InputError
+from kernel_explorer.arrays import Array
 from kernel_explorer.engine.figures.kernel.trick import two_points
 from kernel_explorer.engine.frame import Request, Unavailable
+from kernel_explorer.errors import InputError
 from kernel_explorer.scene.settings.kernel import KernelSettings
 
 

@@ -3,7 +3,7 @@
 import io
 import zipfile
 
-from kernel_explorer.basics import InputError
+from kernel_explorer.errors import InputError
 from kernel_explorer.files.tables.limits import check_bytes, refusing_damage
 
 

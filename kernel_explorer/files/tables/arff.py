@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from kernel_explorer import pace
-from kernel_explorer.basics import InputError, counted
+from kernel_explorer import cancellation
+from kernel_explorer.errors import InputError
 from kernel_explorer.files.tables.date_patterns import iso_days, java_days
 from kernel_explorer.files.tables.declared import date_column, exact_column, number_column, with_roles
 from kernel_explorer.files.tables.grid import gather
@@ -17,6 +17,7 @@ from kernel_explorer.files.tables.limits import check_shape
 from kernel_explorer.files.tables.lines import Progress, content_lines, part_of
 from kernel_explorer.files.tables.table import Column, Table
 from kernel_explorer.files.tables.wording import fault, quoted
+from kernel_explorer.formatting import counted
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _IN_BRACES = rf"""\{{((?:{_QUOTED}|[^}}\s,]++|[\s,])*+)\}}"""
@@ -71,7 +72,7 @@ def arff_table(text: str, name: str, progress: Progress) -> Table:
     outputs = header.roles.get("output") or others or [width - 1]
     columns = []
     for i, (attribute, cells) in enumerate(zip(header.attributes, typed, strict=True)):
-        pace.checkpoint()
+        cancellation.checkpoint()
         progress(0.7 + 0.3 * i / width)
         column = _column(attribute, header, cells, lines)
         maybe_classes = header.keel and attribute.kind == "integer" and i in outputs  # KEEL numbers classes this way

@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 from scipy.sparse import issparse
 
-from kernel_explorer import pace
-from kernel_explorer.basics import MAX_MAGNITUDE, Array, InputError
+from kernel_explorer import cancellation
+from kernel_explorer.arrays import Array
+from kernel_explorer.errors import MAX_MAGNITUDE, InputError
 from kernel_explorer.files.tables.declared import undeclared_column, with_roles
 from kernel_explorer.files.tables.limits import check_shape
 from kernel_explorer.files.tables.table import JOINER, Column, Table
@@ -160,7 +161,7 @@ def _columns(stem: str, matrix: Array) -> Iterator[Column]:
 
 
 def _column(name: str, array: Array) -> Column:
-    pace.checkpoint()
+    cancellation.checkpoint()
     if array.dtype.kind in "SUO":  # the objects are the strings of a cell array
         return _text_column(name, array)
     if array.dtype.kind == "M" and np.datetime_data(array.dtype)[0] != "generic":

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from kernel_explorer.basics import InputError
+from kernel_explorer.errors import InputError
 from kernel_explorer.files.tables import names
 from kernel_explorer.files.tables.labels import label_key
 from kernel_explorer.files.tables.table import Column, Table, Task

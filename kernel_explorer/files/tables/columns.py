@@ -8,7 +8,8 @@ from typing import Literal
 
 import numpy as np
 
-from kernel_explorer.basics import MAX_MAGNITUDE, Array
+from kernel_explorer.arrays import Array
+from kernel_explorer.errors import MAX_MAGNITUDE
 from kernel_explorer.files.tables.dates import date_column, looks_like_date, read_dates
 from kernel_explorer.files.tables.labels import na_is_a_code
 from kernel_explorer.files.tables.marking import unguard

@@ -7,9 +7,10 @@ from typing import Literal
 
 import numpy as np
 
-from kernel_explorer import pace
-from kernel_explorer.basics import MAX_CLASSES, MAX_FEATURES, Array, InputError, check_count
+from kernel_explorer import cancellation
+from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import Dataset, Level, encode_labels, label_order
+from kernel_explorer.errors import MAX_CLASSES, MAX_FEATURES, InputError, check_count
 from kernel_explorer.files.tables.choice import Choice
 from kernel_explorer.files.tables.conventions import sample_of
 from kernel_explorer.files.tables.labels import as_typed, column_labels, label_key
@@ -119,7 +120,7 @@ def select(table: Table, choice: Choice, levels: Sequence[Level] | None = None) 
     used = [*choice.features, *([] if choice.target is None else [choice.target])]
     incomplete = np.zeros(table.n_rows, bool)
     for i in used:
-        pace.checkpoint()
+        cancellation.checkpoint()
         incomplete |= gaps(table, choice, i)
     rows, skipped = np.flatnonzero(wanted & ~incomplete), int((wanted & incomplete).sum())
     if not len(rows):
@@ -134,7 +135,7 @@ def select(table: Table, choice: Choice, levels: Sequence[Level] | None = None) 
     check_count(len(features), MAX_FEATURES, "features")
     items = np.empty((len(rows), len(features)))
     for i, (_, values, level) in enumerate(features):
-        pace.checkpoint()
+        cancellation.checkpoint()
         items[:, i] = values[rows] == level.value if level else values[rows]
     items.flags.writeable = False  # spares the Dataset a copy
     names, found = tuple(name for name, _, _ in features), tuple(level for _, _, level in features if level)

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 from kernel_explorer.files.tables.numerals import Reading, is_missing
 from kernel_explorer.files.tables.table import JOINER, Column
 from kernel_explorer.files.tables.wording import complaint

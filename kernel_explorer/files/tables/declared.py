@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from kernel_explorer.basics import MAX_MAGNITUDE
+from kernel_explorer.errors import MAX_MAGNITUDE
 from kernel_explorer.files.tables.columns import any_column
 from kernel_explorer.files.tables.kinds import finished
 from kernel_explorer.files.tables.table import JOINER, Column, Declared, Table

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
-from kernel_explorer.basics import InputError, counted
+from kernel_explorer.errors import InputError
 from kernel_explorer.files.tables.dates import looks_like_date
 from kernel_explorer.files.tables.grid import grid_table
 from kernel_explorer.files.tables.header import HEAD_ROWS, is_comment
@@ -16,6 +16,7 @@ from kernel_explorer.files.tables.marking import marked_target
 from kernel_explorer.files.tables.numerals import is_missing, marks_of
 from kernel_explorer.files.tables.quoting import split_rows
 from kernel_explorer.files.tables.table import Table
+from kernel_explorer.formatting import counted
 
 _SEPARATORS = "\t;,| "  # of two that fit equally well, the earlier wins
 _NO_SEPARATOR = "\x1f"

@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from kernel_explorer.basics import counted
 from kernel_explorer.files.tables.choice import CHOSEN, Choice, unfit_as_feature
 from kernel_explorer.files.tables.conversion import encoding_of, gaps, labelled_columns, wanted_rows
 from kernel_explorer.files.tables.labels import merged_spellings
 from kernel_explorer.files.tables.table import Kind, Table
 from kernel_explorer.files.tables.wording import listed, quoted
+from kernel_explorer.formatting import counted
 
 Role = Literal["feature", "target", "split", "unused"]
 ROLES: dict[Role, str] = {"target": "Target", "feature": "Feature", "split": "Split", "unused": "Not used"}

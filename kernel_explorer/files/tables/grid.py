@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 
-from kernel_explorer import pace
-from kernel_explorer.basics import InputError, counted
+from kernel_explorer import cancellation
+from kernel_explorer.errors import InputError
 from kernel_explorer.files.tables.columns import decided_column, text_column
 from kernel_explorer.files.tables.header import HEAD_ROWS, Layout, Row, filled_length, find_layout, is_comment
 from kernel_explorer.files.tables.kinds import finished
@@ -17,6 +17,7 @@ from kernel_explorer.files.tables.numerals import shows_decimal_mark
 from kernel_explorer.files.tables.table import JOINER, Column, Table, Task
 from kernel_explorer.files.tables.totals import ends_in_named_summary, ends_in_sums
 from kernel_explorer.files.tables.wording import listed, quoted
+from kernel_explorer.formatting import counted
 
 _BATCH = 100_000  # cells held as separate strings at any one time
 _NOTED_LINES = 5
@@ -72,7 +73,7 @@ def _columns(
     decided: defaultdict[str, list[str]] = defaultdict(list)
     columns: list[Column] = []
     for i, (title, cells) in enumerate(kept):
-        pace.checkpoint()
+        cancellation.checkpoint()
         progress(i / len(kept))
         if declared and i == declared[0]:
             title = title.removesuffix(MARKS[declared[1]])

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from statistics import median
 from typing import Literal, NamedTuple
 
-from kernel_explorer.basics import InputError, counted
+from kernel_explorer.errors import InputError
 from kernel_explorer.files.tables.dates import looks_like_date
 from kernel_explorer.files.tables.marking import marked_target
 from kernel_explorer.files.tables.numerals import is_missing, looks_numeric
+from kernel_explorer.formatting import counted
 
 HEAD_ROWS = 100
 

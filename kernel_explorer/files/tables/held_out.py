@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from kernel_explorer.basics import InputError, counted
 from kernel_explorer.datasets.dataset import Dataset
+from kernel_explorer.errors import InputError
 from kernel_explorer.files.tables.choice import NO_TARGET, Choice, choose, columns_named
 from kernel_explorer.files.tables.conventions import read_after
 from kernel_explorer.files.tables.conversion import known_targets, select, spelt_as
@@ -15,6 +15,7 @@ from kernel_explorer.files.tables.matrix import with_test_matrix
 from kernel_explorer.files.tables.table import Column, Kind, Table, Task
 from kernel_explorer.files.tables.target import UnclearTarget
 from kernel_explorer.files.tables.wording import listed, quoted
+from kernel_explorer.formatting import counted
 
 _BY_POSITION = re.compile(r"column ([1-9][0-9]{0,3})")
 _BY_INDEX = re.compile(r"feature [0-9]+")

@@ -7,8 +7,8 @@ from statistics import median
 
 import numpy as np
 
-from kernel_explorer import pace
-from kernel_explorer.basics import Array
+from kernel_explorer import cancellation
+from kernel_explorer.arrays import Array
 from kernel_explorer.files.tables import names
 from kernel_explorer.files.tables.association import correlation
 from kernel_explorer.files.tables.table import Column, Kind, Table
@@ -27,7 +27,7 @@ def finished(table: Table) -> Table:
     notes = [f"Columns that repeat a name were renamed: {listed(renamed)}."] * bool(renamed)
     results, columns = _first_result(table), []
     for i, (column, name) in enumerate(zip(table.columns, unique, strict=True)):
-        pace.checkpoint()
+        cancellation.checkpoint()
         kind, why = _kind(column, i == table.target)
         columns.append(replace(column, name=name, kind=kind, why=why, aside=_aside(column, i >= results)))
     table = replace(table, columns=tuple(columns), notes=(*table.notes, *notes))

@@ -5,8 +5,9 @@ from itertools import islice
 
 import numpy as np
 
-from kernel_explorer import pace
-from kernel_explorer.basics import MAX_FEATURES, MAX_MAGNITUDE, Array, InputError
+from kernel_explorer import cancellation
+from kernel_explorer.arrays import Array
+from kernel_explorer.errors import MAX_FEATURES, MAX_MAGNITUDE, InputError
 from kernel_explorer.files.tables.declared import undeclared_column, with_roles
 from kernel_explorer.files.tables.limits import MAX_MATRIX, check_shape
 from kernel_explorer.files.tables.lines import Progress, content_lines, part_of
@@ -51,7 +52,7 @@ def libsvm_table(text: str, name: str, progress: Progress) -> Table:
 
     dense = np.zeros((len(rows), last + 1), order="F")
     for row, (indices, values) in enumerate(rows):
-        pace.checkpoint()
+        cancellation.checkpoint()
         dense[row, indices] = values
     columns = [Column(f"feature {i}", dense[:, i], declared="input") for i in range(first, last + 1)]
     notes = ["The qid: fields, which group rows for ranking, are passed over."] if queries else []

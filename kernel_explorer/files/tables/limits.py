@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from kernel_explorer import pace
-from kernel_explorer.basics import MAX_BYTES, MAX_FEATURES, MAX_POINTS, InputError
+from kernel_explorer import cancellation
+from kernel_explorer.errors import MAX_BYTES, MAX_FEATURES, MAX_POINTS, InputError
 
 MAX_COLUMNS = MAX_FEATURES + 200  # room for labels, and for the α and f of every pair of classes
 MAX_MATRIX = 5_000  # a Gram matrix is as wide as it is long, so it may be wider than other tables
@@ -29,7 +29,7 @@ def refusing_damage(message: str) -> Iterator[None]:
     """For libraries that have no error type of their own for damaged files."""
     try:
         yield
-    except (InputError, pace.Cancelled):
+    except (InputError, cancellation.Cancelled):
         raise
     except Exception as error:
         raise InputError(message) from error

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Iterator
 
-from kernel_explorer import pace
-from kernel_explorer.basics import InputError
+from kernel_explorer import cancellation
+from kernel_explorer.errors import InputError
 from kernel_explorer.files.tables.limits import MAX_LINE
 
 Progress = Callable[[float], None]
@@ -26,7 +26,7 @@ def lines_of(text: str, progress: Progress = unreported) -> Iterator[str]:
     due = 0
     for number, match in enumerate(_LINE.finditer(text), 1):
         if match.start() >= due:
-            pace.checkpoint()
+            cancellation.checkpoint()
             progress(match.start() / len(text))
             due = match.start() + _STRIDE
         if match.end() - match.start() > MAX_LINE:

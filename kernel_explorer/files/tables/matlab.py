@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import issparse
 
-from kernel_explorer.basics import InputError
+from kernel_explorer.errors import InputError
 from kernel_explorer.files.tables.arrays import arrays_table
 from kernel_explorer.files.tables.limits import refusing_damage
 from kernel_explorer.files.tables.matlab_layout import sound_variables

@@ -9,8 +9,8 @@ import struct
 import zlib
 from collections.abc import Iterator
 
-from kernel_explorer import pace
-from kernel_explorer.basics import MAX_BYTES
+from kernel_explorer import cancellation
+from kernel_explorer.errors import MAX_BYTES
 from kernel_explorer.files.tables.limits import check_bytes
 
 _HEADER = 128
@@ -65,7 +65,7 @@ def _elements(data: memoryview, order: str) -> Iterator[tuple[int, memoryview]]:
 
 def _is_plain(matrix: memoryview, order: str, depth: int) -> bool:
     """Whether it holds only numbers and text, alone or in cells and structures."""
-    pace.checkpoint()
+    cancellation.checkpoint()
     if depth and not matrix:
         return True
     parts = _elements(matrix, order)

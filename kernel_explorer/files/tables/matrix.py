@@ -5,13 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from kernel_explorer.basics import Array, InputError, counted
+from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import MATRIX_ROUNDING, Dataset, matrix_items
+from kernel_explorer.errors import InputError
 from kernel_explorer.files.tables.choice import Choice, find_column
 from kernel_explorer.files.tables.conversion import encoded, held_out_rows, known_targets, select
 from kernel_explorer.files.tables.table import Column, Table, Task
 from kernel_explorer.files.tables.target import UnclearTarget, default_target, default_task
 from kernel_explorer.files.tables.wording import listed, quoted
+from kernel_explorer.formatting import counted
 from kernel_explorer.kernels.precomputed import NO_COLUMN
 
 

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kernel_explorer.basics import MAX_MAGNITUDE, Array
+from kernel_explorer.arrays import Array
+from kernel_explorer.errors import MAX_MAGNITUDE
 
 MISSING_TEXT = frozenset({"", "?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "#N/A", "<NA>"})
 _DASHES = ("-", "--", "–", "—")

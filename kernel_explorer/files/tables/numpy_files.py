@@ -7,8 +7,9 @@ import zipfile
 
 from numpy.lib import format as npy
 
-from kernel_explorer import pace
-from kernel_explorer.basics import Array, InputError
+from kernel_explorer import cancellation
+from kernel_explorer.arrays import Array
+from kernel_explorer.errors import InputError
 from kernel_explorer.files.tables.arrays import arrays_table
 from kernel_explorer.files.tables.limits import check_bytes, refusing_damage
 from kernel_explorer.files.tables.table import Table
@@ -51,7 +52,7 @@ def _table(name: str, arrays: dict[str, Array | None]) -> Table:
 
 def _array(content: bytes) -> Array | None:
     """None for an array of objects. NumPy allocates what the header states, so that is checked first."""
-    pace.checkpoint()
+    cancellation.checkpoint()
     warnings.filterwarnings("ignore", "Reading `.npy` or `.npz` file required")  # about files from Python 2
     with refusing_damage(_DAMAGED):
         file = io.BytesIO(content)

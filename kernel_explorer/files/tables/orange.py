@@ -7,8 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
-from kernel_explorer import pace
-from kernel_explorer.basics import InputError, counted
+from kernel_explorer import cancellation
+from kernel_explorer.errors import InputError
 from kernel_explorer.files.tables.date_patterns import iso_days
 from kernel_explorer.files.tables.declared import (
     date_column,
@@ -22,6 +22,7 @@ from kernel_explorer.files.tables.header import Row, filled_length
 from kernel_explorer.files.tables.limits import check_shape
 from kernel_explorer.files.tables.lines import Progress, lines_of, part_of
 from kernel_explorer.files.tables.table import JOINER, Column, Table
+from kernel_explorer.formatting import counted
 
 HEADER_ROWS = 10  # enough to see the header and some data
 
@@ -83,7 +84,7 @@ def orange_table(name: str, rows: Iterator[Row], progress: Progress) -> Table:
         raise InputError("There are no rows of data below the header.")
     columns = []
     for i, (variable, cells) in enumerate(zip(variables, typed, strict=True)):
-        pace.checkpoint()
+        cancellation.checkpoint()
         progress(0.9 + 0.1 * i / len(variables))
         columns.append(_column(variable, variable.name or f"column {i + 1}", cells, lines))
     outputs = [i for i, variable in enumerate(variables) if variable.flags == {"c"}]

@@ -5,8 +5,8 @@ import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 
-from kernel_explorer import pace
-from kernel_explorer.basics import InputError
+from kernel_explorer import cancellation
+from kernel_explorer.errors import InputError
 from kernel_explorer.files.tables.header import HEAD_ROWS, Row, kind_of
 from kernel_explorer.files.tables.marking import marked_target
 
@@ -45,7 +45,7 @@ def split_rows(lines: Iterable[str], separator: str, strays: list[int]) -> Itera
         except csv.Error as error:
             if "limit" in str(error) and len(taken) == 1:
                 raise InputError(f"Line {line}: a cell is too long.") from error
-        pace.checkpoint()
+        cancellation.checkpoint()
         if (reread := reread + len(taken)) > _MOST_REREAD:
             raise InputError(f"Line {line}: too many quotes are never closed.")
         strays.append(line)

@@ -4,7 +4,7 @@ import codecs
 from dataclasses import replace
 from pathlib import Path
 
-from kernel_explorer.basics import MAX_BYTES, InputError
+from kernel_explorer.errors import MAX_BYTES, InputError
 from kernel_explorer.files.tables.archives import opened_archive
 from kernel_explorer.files.tables.arff import arff_table, is_arff
 from kernel_explorer.files.tables.delimited import delimited_table

@@ -8,7 +8,8 @@ from typing import Literal
 
 import numpy as np
 
-from kernel_explorer.basics import MAX_CLASSES, Array
+from kernel_explorer.arrays import Array
+from kernel_explorer.errors import MAX_CLASSES
 from kernel_explorer.files.tables.numerals import canonical
 
 Task = Literal["classification", "regression"]

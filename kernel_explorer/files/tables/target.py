@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kernel_explorer.basics import MAX_CLASSES, InputError
 from kernel_explorer.datasets.dataset import looks_continuous
+from kernel_explorer.errors import MAX_CLASSES, InputError
 from kernel_explorer.files.tables import names
 from kernel_explorer.files.tables.association import classes_differ
 from kernel_explorer.files.tables.table import Column, Table, Task

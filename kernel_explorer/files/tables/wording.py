@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from kernel_explorer.basics import printable
+from kernel_explorer.formatting import printable
 
 
 def quoted(text: str, longest: int = 40) -> str:

@@ -9,8 +9,8 @@ from datetime import datetime, timedelta
 from itertools import chain, islice
 from typing import Any
 
-from kernel_explorer import pace
-from kernel_explorer.basics import InputError
+from kernel_explorer import cancellation
+from kernel_explorer.errors import InputError
 from kernel_explorer.files.tables.grid import grid_table
 from kernel_explorer.files.tables.header import HEAD_ROWS, Row, filled_length
 from kernel_explorer.files.tables.limits import refusing_damage
@@ -34,7 +34,7 @@ class _PacedBytes(io.BytesIO):
     """Lets the user cancel while openpyxl is busy inside one call."""
 
     def read(self, size: int | None = -1, /) -> bytes:
-        pace.checkpoint()
+        cancellation.checkpoint()
         return super().read(size)
 
 
@@ -74,7 +74,7 @@ def _rows(sheet: Any, height: int | None, progress: Progress) -> Iterator[Row]:
         if line > _LAST_ROW:
             raise InputError("The workbook is damaged: it has more rows than a sheet can hold.")
         if line % 100 == 0:
-            pace.checkpoint()
+            cancellation.checkpoint()
             progress(min(1, line / height) if height else 0)
         cells = [_AS_TEXT.get(type(value), str)(value) for value in values]
         yield Row(line, cells[: filled_length(cells)])

@@ -4,8 +4,8 @@ import re
 import zipfile
 from collections.abc import Iterator
 
-from kernel_explorer import pace
-from kernel_explorer.basics import InputError
+from kernel_explorer import cancellation
+from kernel_explorer.errors import InputError
 
 _BOOK = "xl/workbook.xml"
 _CHUNK = 1 << 18
@@ -54,7 +54,7 @@ def _formulas(archive: zipfile.ZipFile, sheet: str) -> Iterator[tuple[bytes, byt
     rest = b""
     with archive.open(sheet) as file:
         while chunk := file.read(_CHUNK):
-            pace.checkpoint()
+            cancellation.checkpoint()
             rows, _, rest = (rest + chunk).rpartition(b"row>")
             if b"f>" in rows or b"f " in rows:  # the end or the start of a formula's tag
                 yield from _FORMULA.findall(rows)

@@ -41,4 +41,4 @@ class ContestControls(QWidget):
         self._rebuilt.setChecked(settings.rebuilt)
 
     def _toggle(self) -> None:
-        self._document.look(lambda scene: contest.reveal(scene, not scene.view.get(LinesSettings).revealed))
+        self._document.change_view(lambda scene: contest.reveal(scene, not scene.view.get(LinesSettings).revealed))

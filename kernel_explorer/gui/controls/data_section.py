@@ -6,16 +6,27 @@ from functools import cache, partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from kernel_explorer.basics import counted
 from kernel_explorer.datasets.gallery import GALLERY
+from kernel_explorer.formatting import counted
 from kernel_explorer.gui.controls.gallery import FIRST, Gallery
 from kernel_explorer.gui.controls.slider import ParameterSlider
-from kernel_explorer.gui.controls.widgets import Field, Line, Menu, column, label, link, panel, row, set_shown, switch
+from kernel_explorer.gui.controls.widgets import (
+    Line,
+    Menu,
+    TextField,
+    column,
+    label,
+    link,
+    panel,
+    row,
+    set_shown,
+    switch,
+)
 from kernel_explorer.gui.document import Document
 from kernel_explorer.lessons.dials import recipe_parameters
 from kernel_explorer.parameters import parse_seed
 from kernel_explorer.scene.choices import load_gallery, regenerate, standardise
-from kernel_explorer.scene.knobs import Knob
+from kernel_explorer.scene.parameter_refs import ParameterRef
 from kernel_explorer.scene.scene import Scene
 
 _MOST_SLID = 10_000  # points; the box takes more
@@ -32,7 +43,7 @@ class DataSection(QWidget):
             name: ParameterSlider(document, name, parameter, partial(self._regenerate, name))
             for name, parameter in recipe_parameters("moons", _MOST_SLID).items()
         }
-        self._seed = Field("Seed", "Another seed draws other points by the same rule.", self._seed_typed)
+        self._seed = TextField("Seed", "Another seed draws other points by the same rule.", self._seed_typed)
         self._seed.setObjectName("value-seed")
         self._seeding = panel(row(label("seed"), self._seed))
         self._columns = Menu("Features", "Which of the measurements the model sees.", self._columns_picked)
@@ -56,7 +67,7 @@ class DataSection(QWidget):
         document.restyled.connect(self._restyle)
         self._restyle()
 
-    def sync(self, wanted: Callable[[str], bool], all_knobs: list[Knob]) -> None:
+    def sync(self, wanted: Callable[[str], bool], all_refs: list[ParameterRef]) -> None:
         scene, whole = self._document.scene, wanted("data")
         source, data = scene.source, scene.data
         self._gallery.sync()

@@ -7,9 +7,9 @@ from kernel_explorer.gui.controls.widgets import Menu, set_shown
 from kernel_explorer.gui.document import Document
 from kernel_explorer.kernels import AddGaussian, AddSquare, FeatureMap, FormulaMap, Linear, scale_gamma
 from kernel_explorer.scene.choices import choose_map
-from kernel_explorer.scene.looking import adjust
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings.lift import LiftSettings
+from kernel_explorer.scene.view_edits import adjust
 
 _FEATURES: list[tuple[str, FeatureMap]] = [
     ("A Gaussian bump", AddGaussian()),

@@ -7,8 +7,8 @@ from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QPainter, QPaintEvent, QTextDocumentFragment
 from PySide6.QtWidgets import QWidget
 
-from kernel_explorer.basics import InputError
-from kernel_explorer.gui.controls.widgets import Field, column, label
+from kernel_explorer.errors import InputError
+from kernel_explorer.gui.controls.widgets import TextField, column, label
 from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.layers.ink import Ink
 from kernel_explorer.kernels import FormulaError
@@ -60,7 +60,7 @@ class FormulaBox(QWidget):
     def __init__(self, name: str, tip: str, entered: Callable[[str], None]) -> None:
         super().__init__()
         self._entered = entered
-        self.field, self.error = Field(name, tip, self._try), label(role="error", wrap=True)
+        self.field, self.error = TextField(name, tip, self._try), label(role="error", wrap=True)
         self.field.textChanged.connect(self.error.hide)
         self.setLayout(column(self.field, self.error, spacing=2))
         self.error.hide()

@@ -7,7 +7,7 @@ from functools import cache
 from PySide6.QtWidgets import QWidget
 
 from kernel_explorer.gui.controls.formula import FormulaBox, FormulaCard
-from kernel_explorer.gui.controls.knob_rows import KnobRows
+from kernel_explorer.gui.controls.parameter_rows import ParameterRows
 from kernel_explorer.gui.controls.widgets import IconButton, Menu, button, column, label, link, panel, row, set_shown
 from kernel_explorer.gui.document import Document
 from kernel_explorer.kernels import (
@@ -24,7 +24,7 @@ from kernel_explorer.kernels import (
     replace_part,
 )
 from kernel_explorer.scene.choices import check_suited, choose_kernel
-from kernel_explorer.scene.knobs import Knob, knobs
+from kernel_explorer.scene.parameter_refs import ParameterRef, parameter_refs
 from kernel_explorer.scene.scene import Scene
 
 _CUSTOM_TIP = "Your own k(x, z), from x, z, dot(x, z), dist(x, z), numbers, + − * / ^ and functions such as exp."
@@ -35,9 +35,9 @@ class KernelSection(QWidget):
         super().__init__()
         self._document = document
         self._parts = [_Part(document)]
-        for knob in knobs(replace(document.scene, kernel=Polynomial())).values():
-            if knob.owner == "kernel":
-                self._parts[0].rows.slider(knob)  # scripts may look these up before they apply
+        for ref in parameter_refs(replace(document.scene, kernel=Polynomial())).values():
+            if ref.owner == "kernel":
+                self._parts[0].rows.slider(ref)  # scripts may look these up before they apply
         self._combine = link("Combine", "Scale, add and multiply kernels, or type an expression.", self._toggle)
         self._combine.setCheckable(True)
         self.formula = FormulaCard(document)
@@ -58,14 +58,14 @@ class KernelSection(QWidget):
         self.setLayout(column(heading, self.formula, self._part_column, self._editor))
         self._wanted: Callable[[str], bool] = lambda name: True
 
-    def sync(self, wanted: Callable[[str], bool], all_knobs: list[Knob]) -> None:
+    def sync(self, wanted: Callable[[str], bool], all_refs: list[ParameterRef]) -> None:
         self._wanted = wanted
         scene = self._document.scene
         nodes = parts(scene.kernel)
         while len(self._parts) < len(nodes):
             self._parts.append(_Part(self._document))
             self._part_column.addWidget(self._parts[-1])
-        mine = [knob for knob in all_knobs if knob.owner == "kernel" and (wanted(knob.name) or wanted("combine"))]
+        mine = [ref for ref in all_refs if ref.owner == "kernel" and (wanted(ref.name) or wanted("combine"))]
         leaves = sum(not isinstance(kernel, Scaled) for _, kernel in nodes)
         for i, part in enumerate(self._parts):
             if i < len(nodes):
@@ -85,7 +85,7 @@ class KernelSection(QWidget):
         set_shown(self, bool(mine) or wanted("kernel") or wanted("combine"))
 
     def _toggle(self) -> None:
-        self.sync(self._wanted, list(knobs(self._document.scene).values()))
+        self.sync(self._wanted, list(parameter_refs(self._document.scene).values()))
 
     def _typed(self, text: str) -> None:
         kernel = parse_kernel(text)
@@ -114,11 +114,11 @@ class _Part(QWidget):
         )
         self._remove = IconButton(document, "close", "Remove", "Take this part out.", lambda: self._put(lambda k: None))
         self.text = FormulaBox("Your kernel", _CUSTOM_TIP, self._typed)
-        self.rows = KnobRows(document)
+        self.rows = ParameterRows(document)
         self._head = panel(row(self.menu, self._weigh, self._remove, spacing=2))
         self.setLayout(column(self._head, self.text, self.rows, spacing=4))
 
-    def sync(self, path: Path, kernel: Kernel, shown: list[Knob], editable: bool, leaves: int) -> None:
+    def sync(self, path: Path, kernel: Kernel, shown: list[ParameterRef], editable: bool, leaves: int) -> None:
         self._path, kind = path, self._document.scene.data.kind
         self.menu.offer(_offered(kind), type(kernel))
         if isinstance(kernel, Custom):

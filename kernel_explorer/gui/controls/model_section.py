@@ -1,20 +1,21 @@
-"""The model and the explicit feature map, each a drop-down with its knobs."""
+"""The model and the explicit feature map, each a drop-down with its parameters."""
 
 from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from kernel_explorer.basics import InputError, counted
 from kernel_explorer.datasets.dataset import Dataset
+from kernel_explorer.errors import InputError
+from kernel_explorer.formatting import counted
 from kernel_explorer.gui.controls.formula import FormulaBox
-from kernel_explorer.gui.controls.knob_rows import KnobRows
+from kernel_explorer.gui.controls.parameter_rows import ParameterRows
 from kernel_explorer.gui.controls.widgets import Menu, column, described, label, link, row, set_shown
 from kernel_explorer.gui.document import Document
 from kernel_explorer.kernels import MAPS, FeatureMap, FormulaMap
 from kernel_explorer.models import MODELS, Model
 from kernel_explorer.scene.choices import choose_map, choose_model
-from kernel_explorer.scene.knobs import Knob
-from kernel_explorer.scene.looking import look
+from kernel_explorer.scene.parameter_refs import ParameterRef
+from kernel_explorer.scene.view_edits import with_view
 
 
 class ModelSection(QWidget):
@@ -22,18 +23,18 @@ class ModelSection(QWidget):
         super().__init__()
         self._document = document
         self.menu = Menu("Model", "", lambda cls: document.apply(lambda scene: choose_model(scene, cls)))
-        self._rows = KnobRows(document)
+        self._rows = ParameterRows(document)
         self._help = ""
         self.setLayout(column(label("MODEL", "heading"), self.menu, self._rows, spacing=5))
 
-    def sync(self, wanted: Callable[[str], bool], all_knobs: list[Knob]) -> None:
+    def sync(self, wanted: Callable[[str], bool], all_refs: list[ParameterRef]) -> None:
         scene = self._document.scene
         usable = [cls for cls in MODELS.values() if _offered(cls, scene.data) or cls is type(scene.model)]
         self.menu.offer([(cls.title, cls) for cls in usable], type(scene.model))
         if self._help != scene.model.help:
             self._help = scene.model.help
             described(self.menu, "Model", self._help)
-        mine = [knob for knob in all_knobs if knob.owner == "model" and wanted(knob.name)]
+        mine = [ref for ref in all_refs if ref.owner == "model" and wanted(ref.name)]
         self._rows.sync(mine)
         set_shown(self.menu, wanted("model"))
         set_shown(self, bool(mine) or wanted("model"))
@@ -53,16 +54,16 @@ class MapSection(QWidget):
         self.text = FormulaBox(
             "Your features", "Formulas in x1, x2…, separated by commas. Each adds a feature.", self._typed
         )
-        self._rows = KnobRows(document)
+        self._rows = ParameterRows(document)
         self._table = link(
             "Table",
             "Show the features, their count and their learned weights.",
-            lambda: document.look(lambda scene: look(scene, side="features")),
+            lambda: document.change_view(lambda scene: with_view(scene, side="features")),
         )
         heading = row(label("FEATURE MAP", "heading"), None, self._table)
         self.setLayout(column(heading, self.menu, self.text, self._rows, spacing=5))
 
-    def sync(self, wanted: Callable[[str], bool], all_knobs: list[Knob]) -> None:
+    def sync(self, wanted: Callable[[str], bool], all_refs: list[ParameterRef]) -> None:
         scene = self._document.scene
         chosen, dimension = scene.feature_map, scene.data.dimension
         self.menu.offer(
@@ -75,7 +76,7 @@ class MapSection(QWidget):
         except InputError:
             count = None
         self._table.setText(counted(count, "feature") if count and count < 1e9 else "Table")
-        mine = [knob for knob in all_knobs if knob.owner == "feature_map" and (wanted(knob.name) or wanted("map"))]
+        mine = [ref for ref in all_refs if ref.owner == "feature_map" and (wanted(ref.name) or wanted("map"))]
         self._rows.sync(mine)
         set_shown(self._table, bool(count or chosen))
         set_shown(self.menu, wanted("map"))

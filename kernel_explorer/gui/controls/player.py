@@ -3,7 +3,7 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
-from kernel_explorer.engine.figures.solver import Step
+from kernel_explorer.engine.figures.solver import SolverStep
 from kernel_explorer.gui.controls.slider import Slider
 from kernel_explorer.gui.controls.widgets import IconButton, described, row, set_shown
 from kernel_explorer.gui.document import Document
@@ -13,17 +13,17 @@ _TICK = 220  # milliseconds between the pictures of a play
 _HASTE = 15  # past this many steps, each picture skips ahead by this share of those gone
 
 
-def shown_step(document: Document) -> Step | None:
-    return next((frame.figure for frame in document.frames.values() if isinstance(frame.figure, Step)), None)
+def shown_step(document: Document) -> SolverStep | None:
+    return next((frame.figure for frame in document.frames.values() if isinstance(frame.figure, SolverStep)), None)
 
 
-def position(document: Document, shown: Step) -> int:
+def position(document: Document, shown: SolverStep) -> int:
     """The step asked for, which the picture may not have reached yet."""
     step = document.scene.view.get(SolverSettings).step
     return step if 0 <= step < len(shown.trace) else len(shown.trace) - 1
 
 
-def go_to(document: Document, shown: Step, step: int) -> None:
+def go_to(document: Document, shown: SolverStep, step: int) -> None:
     """The last step is remembered as END, so that a finished picture stays finished when the points change."""
     last = len(shown.trace) - 1
     step = END if step >= last and not shown.trace.running else max(0, min(step, last))

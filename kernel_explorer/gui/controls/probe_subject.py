@@ -5,12 +5,12 @@ from PySide6.QtWidgets import QWidget
 
 from kernel_explorer.engine.probing import probe_shown
 from kernel_explorer.gui.controls.follower import SelectionFollower
-from kernel_explorer.gui.controls.widgets import Field, set_shown
+from kernel_explorer.gui.controls.widgets import TextField, set_shown
 from kernel_explorer.gui.document import Document
 from kernel_explorer.scene.settings.probe import ProbeSettings
 
 
-class SentenceField(Field):
+class SentenceField(TextField):
     def __init__(self, document: Document) -> None:
         tip = "Type any text and press Enter to see where it lands, and which items pull it there."
         super().__init__("New text", tip, lambda text: document.adjust(ProbeSettings, text=text))

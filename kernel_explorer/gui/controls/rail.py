@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from kernel_explorer.gui.controls.widgets import IconButton, column
 from kernel_explorer.gui.document import Document
-from kernel_explorer.scene.looking import toggle_side
+from kernel_explorer.scene.view_edits import toggle_side
 
 INSPECTORS = {
     "lift": ("Lift", "Raise the points into 3-D, where a flat plane separates them."),
@@ -44,7 +44,7 @@ class Rail(QWidget):
         self._sync()
 
     def _toggle(self, name: str) -> None:
-        self._document.look(lambda scene: toggle_side(scene, name))
+        self._document.change_view(lambda scene: toggle_side(scene, name))
 
     def _sync(self) -> None:
         scene = self._document.scene

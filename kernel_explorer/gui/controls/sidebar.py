@@ -8,7 +8,7 @@ from kernel_explorer.gui.controls.kernel_section import KernelSection
 from kernel_explorer.gui.controls.model_section import MapSection, ModelSection
 from kernel_explorer.gui.controls.widgets import column, panel
 from kernel_explorer.gui.document import Document, related
-from kernel_explorer.scene.knobs import knobs
+from kernel_explorer.scene.parameter_refs import parameter_refs
 
 _WIDTH, _PRESENTED_WIDTH = 280, 240  # before scaling
 
@@ -16,7 +16,7 @@ _WIDTH, _PRESENTED_WIDTH = 280, 240  # before scaling
 class Controls(QWidget):
     """All the controls, or `only` some.
 
-    Their names are data, gallery, n, noise, seed, scale, model, kernel, combine, map, and those of scene.knobs.
+    Their names are data, gallery, n, noise, seed, scale, model, kernel, combine, map, and those of the parameters.
     """
 
     def __init__(self, document: Document) -> None:
@@ -47,9 +47,9 @@ class Controls(QWidget):
             self._sync()
 
     def _sync(self) -> None:
-        only, all_knobs = self._only, list(knobs(self._document.scene).values())
+        only, all_refs = self._only, list(parameter_refs(self._document.scene).values())
         for section in (self.data, self.model, self.kernel, self.feature_map):
-            section.sync(lambda name: only is None or name in only, all_knobs)
+            section.sync(lambda name: only is None or name in only, all_refs)
 
 
 class Sidebar(QScrollArea):

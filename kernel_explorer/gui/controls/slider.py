@@ -7,10 +7,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QSlider, QWidget
 
-from kernel_explorer.basics import number
-from kernel_explorer.gui.controls.widgets import Field, described, label, row
-from kernel_explorer.gui.dialogs import refusals
-from kernel_explorer.gui.document import Document
+from kernel_explorer.formatting import number
+from kernel_explorer.gui.controls.widgets import TextField, described, label, row
+from kernel_explorer.gui.document import Document, refusals
 from kernel_explorer.parameters import LogRange, Parameter, Range, parse_number
 
 _STEPS_PER_DECADE = 100
@@ -60,15 +59,15 @@ class ParameterSlider(QWidget):
         self._value: float | None = None
         self._parameter: Parameter | None = None
         self.caption, self.slider = label(), Slider()
-        self.box = Field("", "", self._typed)
+        self.box = TextField("", "", self._typed)
         self.slider.setObjectName(f"slider-{name}")
         self.box.setObjectName(f"value-{name}")
         self.box.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.setLayout(row(self.caption, self.slider, self.box))
         self.declare(parameter)
         self.slider.valueChanged.connect(self._slid)
-        self.slider.sliderPressed.connect(document.seal)
-        self.slider.sliderReleased.connect(document.seal)
+        self.slider.sliderPressed.connect(document.end_undo_group)
+        self.slider.sliderReleased.connect(document.end_undo_group)
         document.restyled.connect(self._restyle)
         self._restyle()
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
 
-from kernel_explorer.gui.controls.widgets import Field, Menu, label, row, set_shown
+from kernel_explorer.gui.controls.widgets import Menu, TextField, label, row, set_shown
 from kernel_explorer.gui.document import Document
 from kernel_explorer.parameters import parse_seed
 from kernel_explorer.scene.edits import hold_out
@@ -19,7 +19,7 @@ class SplitControl(QWidget):
         tip = "Hide this share of each class from the model, to test it on. Test points are drawn hollow."
         self.share = Menu("Test points", tip, self._picked)
         self.share.setMinimumContentsLength(7)
-        self._seed = Field("Split seed", "Another seed holds out other points.", self._seeded)
+        self._seed = TextField("Split seed", "Another seed holds out other points.", self._seeded)
         self._seed.setFixedWidth(document.theme.px(52))
         self._seed_label = label("seed")
         self.setLayout(row(label("Hold out"), self.share, self._seed_label, self._seed))

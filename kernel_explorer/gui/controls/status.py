@@ -4,10 +4,11 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QWidget
 
 from kernel_explorer import jit
-from kernel_explorer.basics import counted
-from kernel_explorer.engine.wording import proof_words, shown_gap, shows_model, status_below
+from kernel_explorer.engine.wording import proof_words, shown_gap
+from kernel_explorer.formatting import counted
 from kernel_explorer.gui.controls.widgets import Line, described, row
 from kernel_explorer.gui.document import Document
+from kernel_explorer.gui.status_text import shows_model, status_below
 
 _LAG_MS = 400  # a fit that takes longer than this is said to be on its way
 
@@ -40,7 +41,7 @@ class StatusBar(QWidget):
         self._lag.timeout.connect(self._lagging)
         document.changed.connect(self._scene_changed)
         document.fit_arrived.connect(self._show_fit)
-        document.pointed.connect(self._show_aside)
+        document.interaction_changed.connect(self._show_aside)
 
     def _scene_changed(self) -> None:
         if self._document.behind and not self._lag.isActive():

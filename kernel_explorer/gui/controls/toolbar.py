@@ -6,10 +6,10 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QAction, QIcon, QPainter
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
-from kernel_explorer.basics import MAX_CLASSES, number
-from kernel_explorer.gui.controls.widgets import Field, IconButton, described, label, panel, row, set_shown
-from kernel_explorer.gui.dialogs import refusals
-from kernel_explorer.gui.document import Document
+from kernel_explorer.errors import MAX_CLASSES
+from kernel_explorer.formatting import number
+from kernel_explorer.gui.controls.widgets import IconButton, TextField, described, label, panel, row, set_shown
+from kernel_explorer.gui.document import Document, refusals
 from kernel_explorer.gui.icons import painted
 from kernel_explorer.gui.layers.ink import Ink
 from kernel_explorer.gui.layers.points import draw_marker
@@ -41,7 +41,7 @@ class Toolbar(QWidget):
         self._class_row = panel(
             row(label("Class", "note"), *self.classes, self._new_class, spacing=1, margins=(16, 0, 0, 0))
         )
-        self._value = Field("Value", "The target value of new points, and of selected ones.", self._value_typed)
+        self._value = TextField("Value", "The target value of new points, and of selected ones.", self._value_typed)
         self._value.setFixedWidth(70)
         self._value_row = panel(row(label("Value", "note"), self._value, margins=(16, 0, 0, 0)))
         self._buttons = {name: self._button(name) for name in ("beat", "pin", "undo", "redo", "clear", "fit")}
@@ -54,7 +54,7 @@ class Toolbar(QWidget):
         self.setLayout(
             row(*self.tools.values(), self._class_row, self._value_row, None, *ends, spacing=2, margins=(10, 3, 10, 5))
         )
-        for signal in (document.changed, document.pointed, document.restyled):
+        for signal in (document.changed, document.interaction_changed, document.restyled):
             signal.connect(self._sync)
         self._sync()
 

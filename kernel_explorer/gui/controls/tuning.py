@@ -4,8 +4,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from kernel_explorer.engine.naming import knob_title
 from kernel_explorer.engine.tuning import Cell, ScoreMap, swept, tunable
+from kernel_explorer.engine.wording import parameter_title
 from kernel_explorer.gui.controls.widgets import Menu, button, label, row, set_shown
 from kernel_explorer.gui.document import Document
 from kernel_explorer.scene.scene import Scene
@@ -37,13 +37,13 @@ class ParameterMenus(QWidget):
     def sync(self) -> None:
         offered = tunable(self._document.scene)
         set_shown(self, len(offered) > 2)
-        entries = [(knob_title(knob), name) for name, knob in offered.items()]
+        entries = [(parameter_title(ref), name) for name, ref in offered.items()]
         for menu, name in zip(self._menus, self._names(), strict=False):
             menu.offer(entries, name)
 
     def _names(self) -> list[str]:
         settings = self._document.scene.view.get(TuningSettings)
-        return [knob.name for knob in swept(self._document.scene, settings.up, settings.across)]
+        return [ref.name for ref in swept(self._document.scene, settings.up, settings.across)]
 
     def _pick(self, axis: int, name: str) -> None:
         """Picking the other axis's parameter swaps the two."""

@@ -169,7 +169,7 @@ class Menu(QComboBox):
         event.ignore()  # scrolling past it must not change the scene
 
 
-class Field(QLineEdit):
+class TextField(QLineEdit):
     """A box whose text is `entered` on Return or on leaving it, and otherwise shows the scene's value."""
 
     def __init__(self, name: str, tip: str, entered: Callable[[str], object]) -> None:

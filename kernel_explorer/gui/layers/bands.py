@@ -6,7 +6,7 @@ import numpy as np
 
 from kernel_explorer.analysis.bands import Band
 from kernel_explorer.analysis.scaling import Scaler
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 from kernel_explorer.gui.layers.ink import DASHED, Colour, Ink
 from kernel_explorer.gui.layers.plot import Plot
 from kernel_explorer.gui.theme import colour

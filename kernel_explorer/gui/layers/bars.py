@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QRectF
 
-from kernel_explorer.basics import number
+from kernel_explorer.formatting import number
 from kernel_explorer.gui.layers.heading import MARGIN
 from kernel_explorer.gui.layers.ink import Colour, Ink
 from kernel_explorer.gui.layers.points import draw_marker

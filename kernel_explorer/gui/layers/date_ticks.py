@@ -4,8 +4,8 @@ import math
 from datetime import datetime, timedelta
 from functools import lru_cache
 
-from kernel_explorer.basics import number
 from kernel_explorer.datasets.dates import EPOCH, days_of
+from kernel_explorer.formatting import number
 
 _YEAR, _CYCLE = 365.2425, 146_097  # days; the calendar repeats every 400 years
 _MONTH, _SECOND, _DAY = _YEAR / 12, 1000, 86_400_000  # the last two in milliseconds

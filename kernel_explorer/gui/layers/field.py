@@ -7,7 +7,8 @@ from PySide6.QtCore import QRectF
 
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.field import NEUTRAL, Field
-from kernel_explorer.basics import Array, number
+from kernel_explorer.arrays import Array
+from kernel_explorer.formatting import number
 from kernel_explorer.gui.layers.heading import MARGIN
 from kernel_explorer.gui.layers.ink import Ink
 from kernel_explorer.gui.layers.plot import Plot

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 from PySide6.QtCore import QRectF
 
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 from kernel_explorer.gui.layers.ink import Ink
 from kernel_explorer.kernels import Graph
 

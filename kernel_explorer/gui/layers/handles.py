@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import QRectF
 
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 from kernel_explorer.gui.layers.ink import Ink
 from kernel_explorer.gui.layers.notices import draw_tag
 from kernel_explorer.gui.theme import colour

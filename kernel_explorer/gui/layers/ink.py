@@ -9,8 +9,8 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, QPolygonF, QStaticText, QTextOption
 
-from kernel_explorer.basics import Array
-from kernel_explorer.files.markup_text import writable
+from kernel_explorer.arrays import Array
+from kernel_explorer.formatting import writable
 from kernel_explorer.gui.theme import Theme
 
 # isort: split

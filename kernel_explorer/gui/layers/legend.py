@@ -6,8 +6,9 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from kernel_explorer.analysis.surface import value_span
-from kernel_explorer.basics import MAX_CLASSES, number
 from kernel_explorer.datasets.dataset import label_order
+from kernel_explorer.errors import MAX_CLASSES
+from kernel_explorer.formatting import number
 from kernel_explorer.gui.layers.ink import Ink
 from kernel_explorer.gui.layers.points import Marks, draw_marker
 from kernel_explorer.gui.layers.surface import draw_colour_bar

@@ -4,8 +4,9 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from kernel_explorer.analysis.box import Box
-from kernel_explorer.basics import Array, number
+from kernel_explorer.arrays import Array
 from kernel_explorer.engine.losses import Losses
+from kernel_explorer.formatting import number
 from kernel_explorer.gui.layers.ink import DASHED, DOTTED, Dash, Ink
 from kernel_explorer.gui.layers.plot import Plot, draw_axes, inside_axes
 from kernel_explorer.gui.layers.sketch import near_pixels

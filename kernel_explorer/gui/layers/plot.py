@@ -10,7 +10,8 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from kernel_explorer.analysis.box import Box
-from kernel_explorer.basics import Array, number
+from kernel_explorer.arrays import Array
+from kernel_explorer.formatting import number
 from kernel_explorer.gui.layers.date_ticks import date_ticks
 from kernel_explorer.gui.layers.ink import Ink
 from kernel_explorer.gui.theme import Theme, colour

@@ -8,8 +8,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPixmap, QPolygonF
 
 from kernel_explorer.analysis.surface import value_span
-from kernel_explorer.basics import MAX_CLASSES, Array
-from kernel_explorer.engine.fitted import Fitted
+from kernel_explorer.arrays import Array
+from kernel_explorer.engine.scene_fit import SceneFit
+from kernel_explorer.errors import MAX_CLASSES
 from kernel_explorer.gui.layers.ink import Ink, polygon
 from kernel_explorer.gui.theme import Theme, colour, ramp
 from kernel_explorer.models import Role
@@ -34,7 +35,7 @@ class Marks:
         return Marks(self.styles[rows], self.roles[rows], self.wrong[rows], self.hollow[rows])
 
 
-def marks(scene: Scene, fitted: Fitted | None, layers: frozenset[str] | None = None) -> Marks:
+def marks(scene: Scene, fitted: SceneFit | None, layers: frozenset[str] | None = None) -> Marks:
     """For the points of `scene`. The fit may be an edit behind, so its verdicts are matched by id."""
     data, layers = scene.data, scene.view.layers if layers is None else layers
     styles, roles, wrong = (np.zeros(len(data), kind) for kind in (int, int, bool))

@@ -6,8 +6,9 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from kernel_explorer.analysis.box import Box
-from kernel_explorer.basics import Array, counted, number
-from kernel_explorer.engine.figures.solver import Step
+from kernel_explorer.arrays import Array
+from kernel_explorer.engine.figures.solver import SolverStep
+from kernel_explorer.formatting import counted, number
 from kernel_explorer.gui.layers.ink import DOTTED, Ink
 from kernel_explorer.gui.layers.plot import Plot
 from kernel_explorer.gui.theme import colour
@@ -15,14 +16,14 @@ from kernel_explorer.gui.theme import colour
 _LONG = 80  # moves, past which the charts' axis is logarithmic
 
 
-def along(figure: Step) -> Array:
+def along(figure: SolverStep) -> Array:
     """Each step's place across a chart, from 0 to 1."""
     moves = figure.trace.moves
     places = np.log1p(moves) if moves[-1] > _LONG else moves
     return places / (places[-1] or 1)
 
 
-def draw_alphas(ink: Ink, rect: QRectF, figure: Step) -> None:
+def draw_alphas(ink: Ink, rect: QRectF, figure: SolverStep) -> None:
     """Grouped by class; for regression the signed β, from left to right."""
     theme, fit, trace = ink.theme, figure.now.fitted.fit, figure.trace
     signed, beta = fit.task == "regression", fit.coef[:, 0]
@@ -42,7 +43,7 @@ def draw_alphas(ink: Ink, rect: QRectF, figure: Step) -> None:
         ink.segments(feet[np.sign(beta) == sign], tips[np.sign(beta) == sign], theme.classes[style], width)
 
 
-def draw_objectives(ink: Ink, rect: QRectF, figure: Step) -> QRectF:
+def draw_objectives(ink: Ink, rect: QRectF, figure: SolverStep) -> QRectF:
     """The heights are squeezed above the optimum, since the primal starts far higher than the dual ever gets."""
     theme, trace, step = ink.theme, figure.trace, figure.step
     if np.isnan(trace.dual[0]):
@@ -63,7 +64,7 @@ def draw_objectives(ink: Ink, rect: QRectF, figure: Step) -> QRectF:
     return _draw_series(ink, rect, figure, words, gap, series, level, ceiling=4.0)
 
 
-def draw_counts(ink: Ink, rect: QRectF, figure: Step) -> QRectF:
+def draw_counts(ink: Ink, rect: QRectF, figure: SolverStep) -> QRectF:
     counts, goal, tint = figure.trace.support_counts, figure.goal.fitted.fit, ink.theme.good
     words = [(counted(int(counts[figure.step]), "support vector"), tint)]
     level = len(goal.support) if goal.status == "optimal" else None
@@ -72,7 +73,7 @@ def draw_counts(ink: Ink, rect: QRectF, figure: Step) -> QRectF:
     )
 
 
-def draw_step_axis(ink: Ink, rect: QRectF, figure: Step) -> None:
+def draw_step_axis(ink: Ink, rect: QRectF, figure: SolverStep) -> None:
     """One line below the charts."""
     theme, y, total = ink.theme, rect.center().y(), int(figure.trace.moves[-1])
     taken = ink.text(rect.right(), y, f"{total:,}", theme.muted, 10, "right")
@@ -86,7 +87,7 @@ def draw_step_axis(ink: Ink, rect: QRectF, figure: Step) -> None:
 def _draw_series(
     ink: Ink,
     rect: QRectF,
-    figure: Step,
+    figure: SolverStep,
     words: Sequence[tuple[str, str]],
     aside: str,
     series: Sequence[tuple[Array, str]],

@@ -6,9 +6,10 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from kernel_explorer.analysis.box import Box
-from kernel_explorer.basics import Array, number
-from kernel_explorer.engine.naming import knob_title
-from kernel_explorer.engine.tuning import Axis, Cell, ScoreMap, State
+from kernel_explorer.arrays import Array
+from kernel_explorer.engine.tuning import Axis, Cell, CellState, ScoreMap
+from kernel_explorer.engine.wording import parameter_title
+from kernel_explorer.formatting import number
 from kernel_explorer.gui.layers.ink import Ink
 from kernel_explorer.gui.layers.plot import Plot, draw_axes, inside_axes, log_ticks, ticks
 from kernel_explorer.gui.layers.surface import draw_colour_bar
@@ -38,7 +39,7 @@ def draw_score_map(ink: Ink, room: QRectF, found: ScoreMap, place: Array | None)
 
 def _span(found: ScoreMap) -> tuple[float, float]:
     """The scores at the ends of the colour scale. The worst tenth, and any R² below 0, share the lowest colour."""
-    known = found.scores[found.states == State.SCORED]
+    known = found.scores[found.states == CellState.SCORED]
     if not len(known):
         return 0.0, 1.0
     high, low = float(known.max()), float(np.quantile(known, 0.1 if found.across else 0, method="lower"))
@@ -51,7 +52,7 @@ def _draw_map(ink: Ink, rect: QRectF, found: ScoreMap) -> Plot:
     theme, (rows, columns), (low, high) = ink.theme, found.scores.shape, _span(found)
     plot = Plot(rect, Box(-0.5, columns - 0.5, -0.5, rows - 0.5))
     codes = np.nan_to_num(np.clip((found.scores - low) / (high - low), 0, 1) * 254, nan=_BLANK).astype(int)
-    done, waiting = np.argwhere(found.states), np.argwhere(found.states == State.WAITING)
+    done, waiting = np.argwhere(found.states), np.argwhere(found.states == CellState.WAITING)
     if len(done) and len(waiting):
         apart = ((waiting[:, None] - done) ** 2).sum(axis=2)
         beside = apart.min(axis=1) <= 2
@@ -61,13 +62,13 @@ def _draw_map(ink: Ink, rect: QRectF, found: ScoreMap) -> Plot:
     roomy = _roomy(ink, rect, found)
     for row, column in done.tolist():
         x, y = plot.pixel(column, row)
-        if found.states[row, column] != State.SCORED:
+        if found.states[row, column] != CellState.SCORED:
             _draw_failure(ink, x, y, found.states[row, column], min(12, 0.9 * rect.height() / rows / theme.scale))
         elif roomy and (row, column) != found.best and found.scores[row, column] > -10:
             tint = colour(_BLACK if codes[row, column] > 150 else _WHITE, 0.75)
             ink.text(x, y, f"{found.scores[row, column]:.2f}".replace("-", "−"), tint, 10, "centre")
     across, up = _ticks(found.across, rect.width(), theme.px(50)), _ticks(found.up, rect.height(), theme.px(28))
-    draw_axes(ink, plot, knob_title(found.across.knob), knob_title(found.up.knob), across, up, grid=False)
+    draw_axes(ink, plot, parameter_title(found.across.ref), parameter_title(found.up.ref), across, up, grid=False)
     return plot
 
 
@@ -81,11 +82,11 @@ def _draw_line(ink: Ink, rect: QRectF, found: ScoreMap) -> Plot:
     """With one parameter, the score is a height."""
     theme, (low, high), scores = ink.theme, _span(found), found.scores[:, 0]
     plot = Plot(rect, Box(-0.5, len(scores) - 0.5, low - 0.15 * (high - low), high + 0.18 * (high - low)))
-    draw_axes(ink, plot, knob_title(found.up.knob), found.measure, _ticks(found.up, rect.width(), theme.px(50)))
+    draw_axes(ink, plot, parameter_title(found.up.ref), found.measure, _ticks(found.up, rect.width(), theme.px(50)))
     pixels = plot.pixels(np.column_stack([np.arange(len(scores)), scores]))
     ink.lines(np.split(pixels, np.flatnonzero(np.isnan(scores))), theme.accent, 2)
     for (x, y), state in zip(pixels.tolist(), found.states[:, 0], strict=True):
-        if state == State.SCORED:
+        if state == CellState.SCORED:
             ink.circle(x, y, 3.5, theme.accent)
         elif state:
             _draw_failure(ink, x, rect.bottom() - theme.px(10), state)
@@ -94,13 +95,13 @@ def _draw_line(ink: Ink, rect: QRectF, found: ScoreMap) -> Plot:
 
 def _ticks(axis: Axis, pixels: float, spacing: float) -> list[tuple[float, str]]:
     low, high = axis.values[0], axis.values[-1]
-    if isinstance(axis.knob.parameter.slider, LogRange):
+    if isinstance(axis.ref.parameter.slider, LogRange):
         marked = [
             (10.0**power, text if -3 < power < 4 else f"1e{power}".replace("-", "−"))
             for power, text in log_ticks(np.log10(low), np.log10(high), pixels, spacing)
         ]
     else:
-        marked = [tick for tick in ticks(low, high, pixels, spacing) if not (axis.knob.parameter.whole and tick[0] % 1)]
+        marked = [tick for tick in ticks(low, high, pixels, spacing) if not (axis.ref.parameter.whole and tick[0] % 1)]
     return [
         (axis.place(value), text)
         for value, text in (marked if len(marked) > 1 else [(v, number(v)) for v in (low, high)])
@@ -128,7 +129,7 @@ def _draw_key(ink: Ink, rect: QRectF, found: ScoreMap) -> None:
             width = min(px(170), 0.55 * rect.width())
             draw_colour_bar(ink, QRectF(x, y - px(8), width, px(16)), ramp(), floor, number(high))
             x += width + px(8)
-    for state, text in ((State.UNCONVERGED, "unconverged"), (State.NO_MODEL, "no model")):
+    for state, text in ((CellState.UNCONVERGED, "unconverged"), (CellState.NO_MODEL, "no model")):
         if (found.states == state).any():
             entry(lambda x, y, state=state: _draw_failure(ink, x, y, state), text)  # type: ignore[misc]
 
@@ -172,4 +173,4 @@ def _draw_best(ink: Ink, x: float, y: float) -> None:
 
 
 def _draw_failure(ink: Ink, x: float, y: float, state: int, size: float = 12) -> None:
-    ink.text(x, y, "?" if state == State.UNCONVERGED else "×", ink.theme.muted, size, "centre")
+    ink.text(x, y, "?" if state == CellState.UNCONVERGED else "×", ink.theme.muted, size, "centre")

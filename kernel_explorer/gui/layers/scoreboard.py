@@ -6,7 +6,8 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from kernel_explorer.analysis.bands import Band
-from kernel_explorer.basics import Array, number
+from kernel_explorer.arrays import Array
+from kernel_explorer.formatting import number
 from kernel_explorer.gui.layers.ink import Ink
 from kernel_explorer.gui.theme import colour
 

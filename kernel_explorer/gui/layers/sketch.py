@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 from kernel_explorer.engine.sketch import Sketch
 from kernel_explorer.gui.layers.ink import DASHED, Ink
 from kernel_explorer.gui.layers.plot import Plot

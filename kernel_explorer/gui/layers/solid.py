@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from kernel_explorer.analysis.solid import Camera
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 from kernel_explorer.gui.layers.ink import Ink
 from kernel_explorer.gui.layers.plot import ticks
 from kernel_explorer.gui.theme import colour

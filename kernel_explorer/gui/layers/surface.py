@@ -6,7 +6,8 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from kernel_explorer.analysis.surface import FULL_TINT, TINTS, UNDECIDED, Surface
-from kernel_explorer.basics import Array, number
+from kernel_explorer.arrays import Array
+from kernel_explorer.formatting import number
 from kernel_explorer.gui.layers.ink import DASHED, Ink
 from kernel_explorer.gui.layers.notices import draw_tag
 from kernel_explorer.gui.layers.plot import Plot

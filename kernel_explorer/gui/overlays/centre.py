@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.layers.notices import draw_tag
 from kernel_explorer.gui.layers.plot import Plot

@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QWidget
 
 from kernel_explorer.analysis.bands import Band
 from kernel_explorer.analysis.scaling import Scaler
-from kernel_explorer.basics import Array, number
+from kernel_explorer.arrays import Array
 from kernel_explorer.engine.overlays.lines import Contest, Optimum
+from kernel_explorer.formatting import number
 from kernel_explorer.gui.controls.contest import ContestControls
 from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.layers.bands import Straight, draw_arrow, draw_band, draw_ruler
@@ -19,9 +20,9 @@ from kernel_explorer.gui.layers.points import draw_marker
 from kernel_explorer.gui.layers.scoreboard import draw_scoreboard
 from kernel_explorer.gui.overlays.base import Overlay
 from kernel_explorer.gui.views.base import Drag, Hover, Pointer, Sheet
-from kernel_explorer.scene.looking import adjust
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings.lines import Line, LinesSettings
+from kernel_explorer.scene.view_edits import adjust
 
 _NAMES = "ABCDEF"
 _TINTS = (2, 3, 6, 4, 7, 10, 8, 9)

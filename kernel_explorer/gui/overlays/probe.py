@@ -4,9 +4,10 @@ from string import ascii_uppercase
 
 import numpy as np
 
-from kernel_explorer.basics import MAX_MAGNITUDE, number
 from kernel_explorer.engine.overlays.probe import PlacedProbe, on_canvas
 from kernel_explorer.engine.probing import probe_shown
+from kernel_explorer.errors import MAX_MAGNITUDE
+from kernel_explorer.formatting import number
 from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.layers.handles import draw_handle
 from kernel_explorer.gui.layers.plot import Plot
@@ -57,7 +58,7 @@ class ProbeOverlay(Overlay):
 
         drag(pointer)
         if not probe_shown(document.scene.view):
-            document.look(open_probe)
+            document.change_view(open_probe)
         if not on_canvas(document.scene, document.scene.view):
             document.adjust(ProbeSettings, page="parts")
         return drag

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 from kernel_explorer.gui.layers.handles import draw_x_and_z
 from kernel_explorer.gui.layers.plot import Plot
 from kernel_explorer.gui.layers.points import marker_radius

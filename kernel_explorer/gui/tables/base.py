@@ -6,8 +6,9 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, Qt, QTimer
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
-from kernel_explorer.basics import Array, number
+from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dates import SECOND, date_text
+from kernel_explorer.formatting import number
 from kernel_explorer.gui.controls.widgets import described
 from kernel_explorer.gui.document import Document
 
@@ -95,7 +96,7 @@ class TableInspector(QWidget):
             self._timer.start()
 
 
-class Table(QTableView):
+class TableView(QTableView):
     """Its rows and columns are as large as the font needs, which changes for presenting."""
 
     def changeEvent(self, event: QEvent) -> None:
@@ -122,8 +123,8 @@ class Table(QTableView):
             self.setColumnWidth(i, min(width, 16 * metrics.height()) + air)
 
 
-def table_view(model: Columns, name: str, tip: str) -> Table:
-    view = described(Table(), name, tip)
+def table_view(model: Columns, name: str, tip: str) -> TableView:
+    view = described(TableView(), name, tip)
     view.setModel(model)
     view.setAlternatingRowColors(True)
     view.setShowGrid(False)
@@ -137,7 +138,7 @@ def table_view(model: Columns, name: str, tip: str) -> Table:
     return view
 
 
-def show_columns(view: Table, model: Columns, names: list[str], columns: list[Array], rows: Array) -> None:
+def show_columns(view: TableView, model: Columns, names: list[str], columns: list[Array], rows: Array) -> None:
     outgrown = names != model.names or len(str(len(rows))) != len(str(len(model.rows)))
     model.fill(names, columns, rows)
     if outgrown:

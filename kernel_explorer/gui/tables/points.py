@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QModelIndex, Qt
 
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import label_order
 from kernel_explorer.datasets.dates import parse_date
-from kernel_explorer.engine.naming import item_label
 from kernel_explorer.engine.report import point_columns
+from kernel_explorer.engine.wording import item_label
 from kernel_explorer.gui.controls.widgets import column
 from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.tables.base import Columns, Index, TableInspector, show_columns
@@ -48,7 +48,7 @@ class PointTable(TableInspector):
         self.view.setMouseTracking(True)
         self.view.entered.connect(self._entered)
         self.view.selectionModel().selectionChanged.connect(self._rows_selected)
-        document.pointed.connect(self._show_selection)
+        document.interaction_changed.connect(self._show_selection)
         self.setLayout(column(self.view, margins=(0, 4, 0, 0)))
         self.refresh()
 
@@ -105,16 +105,16 @@ class PointTable(TableInspector):
         return self.document.apply(edited)
 
     def _entered(self, index: QModelIndex) -> None:
-        self.document.point(hover=frozenset({int(self._ids[self.model.rows[index.row()]])}))
+        self.document.set_interaction(hover=frozenset({int(self._ids[self.model.rows[index.row()]])}))
 
     def leaveEvent(self, event: QEvent) -> None:
-        self.document.point(hover=frozenset())
+        self.document.set_interaction(hover=frozenset())
 
     def _rows_selected(self) -> None:
         if not self._syncing:
             spans = [self.model.rows[span.top() : span.bottom() + 1] for span in self.view.selectionModel().selection()]  # type: ignore[attr-defined]
             self._selected = frozenset(self._ids[np.concatenate([np.zeros(0, int), *spans])].tolist())
-            self.document.point(selection=self._selected)
+            self.document.set_interaction(selection=self._selected)
 
     def _show_selection(self, scroll: bool = True) -> None:
         if self._selected == self.document.selection:

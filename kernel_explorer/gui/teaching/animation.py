@@ -11,14 +11,14 @@ import numpy as np
 from PIL import Image
 from PySide6.QtGui import QImage
 
-from kernel_explorer.basics import InputError
-from kernel_explorer.engine.fitted import Fitted, fit_scene
+from kernel_explorer.cancellation import checkpoint
+from kernel_explorer.engine.scene_fit import SceneFit, fit_scene
+from kernel_explorer.errors import InputError
 from kernel_explorer.gui.app import application
-from kernel_explorer.gui.export import Page
+from kernel_explorer.gui.files.figures import Page
 from kernel_explorer.gui.teaching.stills import scene_image
 from kernel_explorer.gui.theme import LIGHT, Theme
 from kernel_explorer.lessons.dials import find_dial
-from kernel_explorer.pace import checkpoint
 from kernel_explorer.scene.scene import Scene
 
 SECONDS = 4.0  # from one end of a sweep to the other
@@ -56,7 +56,7 @@ def scenes_gif(
     if not 0 < len(shots) * size[0] * size[1] <= _MOST_PIXELS:
         raise InputError(f"An animation needs a frame, and at most {_MOST_PIXELS:,} pixels in all.")
     application(display=False)
-    fitted: Fitted | None = None
+    fitted: SceneFit | None = None
     memos: dict[str, dict[str, Any]] = {}
     pictures = []
     for done, (scene, caption) in enumerate(shots):

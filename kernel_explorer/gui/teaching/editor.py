@@ -9,31 +9,31 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget
 
-from kernel_explorer.basics import InputError
+from kernel_explorer.cancellation import Cancelled
 from kernel_explorer.datasets.dataset import same_points
+from kernel_explorer.errors import InputError
 from kernel_explorer.files.unsaved import Piece
-from kernel_explorer.gui import dialogs
-from kernel_explorer.gui.background import wait_for
+from kernel_explorer.gui.controls.background import wait_for
 from kernel_explorer.gui.controls.widgets import button, column, described, label, panel, row
+from kernel_explorer.gui.files import dialogs
+from kernel_explorer.gui.files.unsaved.scenes import keep_scene
 from kernel_explorer.gui.teaching.kept_draft import KeptDraft
 from kernel_explorer.gui.teaching.player import Player
 from kernel_explorer.gui.teaching.prose_view import ProseView
 from kernel_explorer.gui.teaching.step_form import StepForm
-from kernel_explorer.gui.unsaved.scenes import keep_scene
 from kernel_explorer.lessons import SUFFIX
 from kernel_explorer.lessons.draft import DraftStep, new_step
 from kernel_explorer.lessons.lesson import Lesson, Step, step_entry
 from kernel_explorer.lessons.lesson_file import MAX_TEXT, MAX_TITLE, lesson_bytes
 from kernel_explorer.lessons.prose import contents, parse
-from kernel_explorer.lessons.vetting import vet, vet_step
-from kernel_explorer.pace import Cancelled
+from kernel_explorer.lessons.validation import vet, vet_step
 from kernel_explorer.scene.work import Work, has_gallery_points
 
 if TYPE_CHECKING:
     from kernel_explorer.gui.window import Window
 
 
-class Editor(QDialog):
+class LessonEditor(QDialog):
     """The lesson in hand is kept as a draft, so closing the editor or the app loses nothing."""
 
     def __init__(self, window: "Window", player: Player) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QLineEdit, QMenu
 
-from kernel_explorer.gui.controls.strip import Segments
+from kernel_explorer.gui.controls.segments import Segments
 from kernel_explorer.gui.controls.widgets import column, described, row, set_shown
 from kernel_explorer.gui.teaching.prose_view import TEXT_SIZE, ProseView
 from kernel_explorer.lessons.prose import Block, Run, parse

@@ -8,13 +8,14 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from kernel_explorer.basics import InputError, counted
+from kernel_explorer.errors import InputError
 from kernel_explorer.files.unsaved import DRAFT, Label, Piece
 from kernel_explorer.files.versions import version_of
-from kernel_explorer.gui import dialogs
-from kernel_explorer.gui.background import wait_for
+from kernel_explorer.formatting import counted
+from kernel_explorer.gui.controls.background import wait_for
+from kernel_explorer.gui.files import dialogs
+from kernel_explorer.gui.files.unsaved.keeper import Keeper
 from kernel_explorer.gui.preferences import preferences
-from kernel_explorer.gui.unsaved.keeper import Keeper
 from kernel_explorer.lessons import SUFFIX
 from kernel_explorer.lessons.draft import UNTITLED, Draft
 from kernel_explorer.lessons.draft_file import draft_bytes, read_draft

@@ -6,17 +6,16 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt, Signal
 
+from kernel_explorer.cancellation import Cancelled, Interrupter, interruptible
 from kernel_explorer.engine.worker import Worker
-from kernel_explorer.gui import dialogs
-from kernel_explorer.gui.document import related
+from kernel_explorer.gui.document import refusals, related
+from kernel_explorer.gui.files.unsaved.scenes import REPLACED, KeptHistory
 from kernel_explorer.gui.teaching.panel import LessonPanel
 from kernel_explorer.gui.teaching.progress import Progress, StepHistories
 from kernel_explorer.gui.teaching.stage import Stage
-from kernel_explorer.gui.unsaved.scenes import REPLACED, KeptHistory
 from kernel_explorer.lessons.lesson import Lesson, Step
 from kernel_explorer.lessons.replay import Reading, read
 from kernel_explorer.lessons.state import State
-from kernel_explorer.pace import Cancelled, Pace, paced
 from kernel_explorer.scene.scene import Scene
 
 if TYPE_CHECKING:
@@ -97,7 +96,7 @@ class Player(QObject):
             progress.tick(reached)
             self.go(place if self.lesson and place < len(self.lesson.steps) else 0)
 
-        with dialogs.refusals(self.document):
+        with refusals(self.document):
             steps = [self._histories.of(progress, index)[0] for index in {0, *self._histories.changed(progress)}]
             for kept in steps:
                 before.append((kept, kept.history.scene))
@@ -107,7 +106,7 @@ class Player(QObject):
             self.document.announced.emit("The lesson starts afresh. Undo brings back your changes and ticks.", False)
 
     def leave(self) -> None:
-        self.document.borrow(None)
+        self.document.show_history(None)
 
     def finish(self) -> None:
         """A finished lesson opens at its start again, with its ticks."""
@@ -120,7 +119,7 @@ class Player(QObject):
         self._reader.join()
 
     def _show(self, progress: Progress, index: int) -> None:
-        with dialogs.refusals(self.document):
+        with refusals(self.document):
             kept, complaint = self._histories.of(progress, index)
             step, document, turned = progress.lesson.steps[index], self.document, kept is not self._kept
             if self._progress is None:
@@ -128,8 +127,8 @@ class Player(QObject):
             self._progress, self._kept, self.index, self.reached = progress, kept, index, progress.reached
             progress.place = index
             self._window.banner.withdraw()
-            document.borrow(kept.history)
-            document.point(tool=step.tool, current_class=0)
+            document.show_history(kept.history)
+            document.set_interaction(tool=step.tool, current_class=0)
             self._stage.set_step(step)
             self.panel.show_step()
             self._window.canvas.setFocus()
@@ -140,10 +139,10 @@ class Player(QObject):
     def _scene_changed(self) -> None:
         if self._kept and self._kept.update():
             self.document.announced.emit(REPLACED, False)
-        if self.lesson and not self.document.borrowed:  # by Leave, or by File ▸ Open
+        if self.lesson and not self.document.in_lesson:  # by Leave, or by File ▸ Open
             self._progress = self._kept = None
             self._stage.set_step(None)
-            self.document.point(tool=self._own_tool)
+            self.document.set_interaction(tool=self._own_tool)
             self._window.canvas.setFocus()
         elif self.document.current:
             self._ask_for_reading()
@@ -165,7 +164,7 @@ class Player(QObject):
             if self._reader.stopping or job[0] is not self._stage.step:
                 raise Cancelled
 
-        with paced(Pace(checkpoint)):
+        with interruptible(Interrupter(checkpoint)):
             self._read.emit(*job, read(*job))
         self._reader.rest(_REST)
 

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 
 from PySide6.QtWidgets import QWidget
 
-from kernel_explorer.basics import InputError
+from kernel_explorer.errors import InputError
 from kernel_explorer.files.scene_file import open_scene, scene_to_json
 from kernel_explorer.files.unsaved import Piece
-from kernel_explorer.gui.background import wait_for
+from kernel_explorer.gui.controls.background import wait_for
+from kernel_explorer.gui.files.unsaved.keeper import Keeper
+from kernel_explorer.gui.files.unsaved.scenes import KeptHistory, StepPlace, keep_scene
 from kernel_explorer.gui.preferences import preferences
-from kernel_explorer.gui.unsaved.keeper import Keeper
-from kernel_explorer.gui.unsaved.scenes import KeptHistory, StepPlace, keep_scene
 from kernel_explorer.lessons.lesson import Lesson
 from kernel_explorer.lessons.progress import digest, goal_key, scene_key, step_keys
 from kernel_explorer.scene.history import History

@@ -23,7 +23,7 @@ from PySide6.QtGui import (
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QTextBrowser
 
-from kernel_explorer.basics import InputError
+from kernel_explorer.errors import InputError
 from kernel_explorer.gui.document import Document
 from kernel_explorer.lessons.prose import Block, Run
 from kernel_explorer.lessons.typeset import SIZE, Formula, typeset

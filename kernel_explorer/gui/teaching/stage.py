@@ -7,13 +7,13 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 from kernel_explorer.gui.controls.widgets import set_shown
 from kernel_explorer.lessons.lesson import Step, options_of
-from kernel_explorer.scene.knobs import knobs
+from kernel_explorer.scene.parameter_refs import parameter_refs
 
 if TYPE_CHECKING:
     from kernel_explorer.gui.window import Window
 
 PRESENTING_SCALE = 1.5
-_PRESENTED = frozenset({"gallery", "model", "kernel"})  # besides the knobs
+_PRESENTED = frozenset({"gallery", "model", "kernel"})  # besides the parameters
 
 
 class Stage(QObject):
@@ -66,14 +66,14 @@ class Stage(QObject):
 
     def _needs(self) -> tuple[str, str, frozenset[str]]:
         scene = self._document.scene
-        return scene.main_view, scene.view.side, frozenset(knobs(scene))
+        return scene.main_view, scene.view.side, frozenset(parameter_refs(scene))
 
     def _arrange(self) -> None:
         window, step, presenting = self._window, self.step, self.presenting
-        main, side, knob_names = self._shown = self._needs()
+        main, side, ref_names = self._shown = self._needs()
         set_shown(window.menuBar(), not presenting)
         set_shown(window.toolbar, not presenting)
-        window.sidebar.controls.show_only(knob_names | _PRESENTED if presenting and not step else None)
+        window.sidebar.controls.show_only(ref_names | _PRESENTED if presenting and not step else None)
         for pane, name in ((window.main, main), (window.side, side)):
             pane.picture.in_lesson = step is not None
             staged = step is not None and name in (step.scene.main_view, step.scene.view.side)

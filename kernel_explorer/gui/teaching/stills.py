@@ -6,16 +6,17 @@ import numpy as np
 from PySide6.QtCore import QBuffer, QRectF
 from PySide6.QtGui import QImage, QPainter
 
-from kernel_explorer.basics import InputError, number
 from kernel_explorer.engine.features import features
-from kernel_explorer.engine.fitted import Fitted
 from kernel_explorer.engine.frame import Unavailable
-from kernel_explorer.engine.wording import status_below
-from kernel_explorer.gui.export import Page, compute_frame, figure_image
+from kernel_explorer.engine.scene_fit import SceneFit
+from kernel_explorer.errors import InputError
+from kernel_explorer.formatting import number
+from kernel_explorer.gui.files.figures import Page, compute_frame, figure_image
 from kernel_explorer.gui.layers.ink import Ink
 from kernel_explorer.gui.layers.notices import draw_empty_state
+from kernel_explorer.gui.status_text import status_below
 from kernel_explorer.gui.theme import LIGHT, Theme
-from kernel_explorer.scene.view import VIEWS
+from kernel_explorer.scene.view_state import VIEWS
 
 _FOOT = 32  # pixels under the pictures, for the caption and the status line
 _MAIN_SHARE = 0.52
@@ -23,7 +24,7 @@ _HANDOUT_PAGE = Page(1000, 560, 1.5)
 
 
 def scene_image(
-    fitted: Fitted, page: Page, theme: Theme, caption: str = "", memos: dict[str, dict[str, Any]] | None = None
+    fitted: SceneFit, page: Page, theme: Theme, caption: str = "", memos: dict[str, dict[str, Any]] | None = None
 ) -> QImage:
     scene, height = fitted.scene, page.height - theme.px(_FOOT)
     names = [name for name in (scene.main_view, scene.view.side) if name in (*VIEWS, "features")]
@@ -54,14 +55,14 @@ def scene_image(
     return image
 
 
-def scene_png(fitted: Fitted) -> bytes:
+def scene_png(fitted: SceneFit) -> bytes:
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     scene_image(fitted, _HANDOUT_PAGE, LIGHT).save(buffer, "PNG")  # type: ignore[call-overload]
     return bytes(buffer.data().data())
 
 
-def _draw_weights(ink: Ink, rect: QRectF, fitted: Fitted) -> None:
+def _draw_weights(ink: Ink, rect: QRectF, fitted: SceneFit) -> None:
     """The features inspector is a widget, so a picture has its own small table: two points' features, and w."""
     theme = ink.theme
     try:

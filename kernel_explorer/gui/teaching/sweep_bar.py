@@ -5,16 +5,17 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
-from kernel_explorer.basics import number
-from kernel_explorer.engine.naming import knob_title
 from kernel_explorer.engine.pipeline import MAIN
+from kernel_explorer.engine.wording import parameter_title
 from kernel_explorer.files.atomic import write_atomically
-from kernel_explorer.gui import dialogs
-from kernel_explorer.gui.background import paint_with_progress
-from kernel_explorer.gui.controls.widgets import Field, IconButton, Line, Menu, button, label, row
+from kernel_explorer.formatting import number
+from kernel_explorer.gui.controls.background import paint_with_progress
+from kernel_explorer.gui.controls.widgets import IconButton, Line, Menu, TextField, button, label, row
+from kernel_explorer.gui.document import refusals
+from kernel_explorer.gui.files import dialogs
 from kernel_explorer.lessons.dials import Dial, dials, find_dial
 from kernel_explorer.parameters import parse_number
-from kernel_explorer.scene.knobs import knobs
+from kernel_explorer.scene.parameter_refs import parameter_refs
 from kernel_explorer.scene.scene import Scene
 
 if TYPE_CHECKING:
@@ -36,8 +37,8 @@ class SweepBar(QWidget):
         self._timer.timeout.connect(self._advance)
         self.menu = Menu("Slider", "Which slider to play.", self._pick)
         self.menu.setMinimumContentsLength(8)
-        self.start = Field("From", "The first value.", lambda _: self.stop())
-        self.end = Field("To", "The last value.", lambda _: self.stop())
+        self.start = TextField("From", "The first value.", lambda _: self.stop())
+        self.end = TextField("To", "The last value.", lambda _: self.stop())
         self.play = IconButton(document, "play", "Play", "Play or pause. Undo takes it back.", self._toggle_play, True)
         self._now = Line(document)
         self._save = button("Export GIF…", "Save this sweep as an animation.", self.export)
@@ -84,7 +85,7 @@ class SweepBar(QWidget):
 
         document, size = self._document, self._window.splitter.size()
         self._pause()
-        with dialogs.refusals(document):
+        with refusals(document):
             self._dial().values(*self._ends())  # refuse bad ends before asking for a name
             path = dialogs.ask_to_save(self._window, "Export sweep", f"sweep-{self._name}", {".gif": "Animated GIF"})
             shrink = min(1.0, _LONGEST_SIDE / max(size.width(), size.height()))
@@ -122,7 +123,7 @@ class SweepBar(QWidget):
         offered = dials(scene)
         if offered and self._name not in offered:
             self._pick("gamma" if "gamma" in offered else next(iter(offered)))
-        titles = {name: knob_title(knob) for name, knob in knobs(scene).items()}
+        titles = {name: parameter_title(ref) for name, ref in parameter_refs(scene).items()}
         entries = [(titles.get(name, dial.parameter.symbol), name) for name, dial in offered.items()]
         self.menu.offer(entries, self._name)
         for widget in (self.play, self._save):
@@ -132,7 +133,7 @@ class SweepBar(QWidget):
         if self.playing:
             self._pause()
             return
-        with dialogs.refusals(self._document):
+        with refusals(self._document):
             if not self._coming:
                 self._coming = self._dial().values(*self._ends(), _PLAYED)
                 self._timer.setInterval(_PLAY_MS // len(self._coming))
@@ -143,7 +144,7 @@ class SweepBar(QWidget):
 
     def _pause(self) -> None:
         self._timer.stop()
-        self._document.seal()
+        self._document.end_undo_group()
         self.play.set_picture("play")
         self.play.setText("Play")
 

@@ -8,10 +8,10 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QWidget
 
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 from kernel_explorer.engine.advice import without_advice
-from kernel_explorer.engine.fitted import Fitted
 from kernel_explorer.engine.frame import Frame
+from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.engine.wording import describe_point
 from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.layers.ink import Ink
@@ -44,7 +44,7 @@ class Sheet:
         return self.frame.figure if self.frame else None
 
     @property
-    def fitted(self) -> Fitted:
+    def fitted(self) -> SceneFit:
         assert self.frame
         return self.frame.fitted
 
@@ -117,7 +117,7 @@ class View:
         """By default a click selects the point under it, and Shift adds to the selection."""
         point = self.point_at(pointer.at)
         picked = frozenset() if point is None else frozenset({point})
-        document.point(selection=document.selection ^ picked if pointer.shift else picked)
+        document.set_interaction(selection=document.selection ^ picked if pointer.shift else picked)
         return None
 
     def hover(self, pointer: Pointer, document: Document) -> Hover:

@@ -6,9 +6,10 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtWidgets import QWidget
 
-from kernel_explorer.basics import Array, number
+from kernel_explorer.arrays import Array
 from kernel_explorer.engine.overlays import OVERLAYS
 from kernel_explorer.engine.wording import describe_dates, describe_place
+from kernel_explorer.formatting import number
 from kernel_explorer.gui import tools
 from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.layers.ink import Ink
@@ -20,9 +21,9 @@ from kernel_explorer.gui.layers.points import marks
 from kernel_explorer.gui.overlays import make_overlay
 from kernel_explorer.gui.theme import Theme, colour
 from kernel_explorer.gui.views.base import Drag, Hover, Pointer, Sheet, View
-from kernel_explorer.scene.looking import look
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings.lines import LinesSettings
+from kernel_explorer.scene.view_edits import with_view
 
 _ARROWS = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, -1), "Down": (0, 1)}
 _MOST_LABELS = 60
@@ -65,7 +66,7 @@ class CanvasView(View):
     def paint(self, sheet: Sheet) -> None:
         """The points and axes come from the present scene, so they never wait for the solver."""
         if self._model_hidden(sheet.scene):
-            sheet = replace(sheet, scene=look(sheet.scene, layers=sheet.scene.view.layers & {"legend"}))
+            sheet = replace(sheet, scene=with_view(sheet.scene, layers=sheet.scene.view.layers & {"legend"}))
         scene, ink = sheet.scene, sheet.ink
         self.area(sheet.rect, sheet.theme)
         plot = self.plot(scene)
@@ -161,10 +162,10 @@ class CanvasView(View):
         elif name.endswith("Return"):
             point = self.point_at(here.at)
             if point is not None and document.tool in ("add", "select"):
-                document.point(selection=document.selection ^ {point})
+                document.set_interaction(selection=document.selection ^ {point})
             elif drag := self.press(replace(here, right=name != "Return"), document):
                 drag(replace(here, released=True))
-            document.seal()
+            document.end_undo_group()
             self._cursor = here.at
         return True
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QRectF
 
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 from kernel_explorer.engine.figures.compare import Panel, Panels
 from kernel_explorer.engine.wording import describe_point
 from kernel_explorer.gui import tools
@@ -16,9 +16,9 @@ from kernel_explorer.gui.layers.points import draw_points, marker_radius, marks
 from kernel_explorer.gui.layers.sketch import draw_sketch
 from kernel_explorer.gui.theme import Theme, colour
 from kernel_explorer.gui.views.base import Drag, Hover, Pointer, Sheet, View
-from kernel_explorer.scene.looking import toggle_side
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings.compare import CompareSettings
+from kernel_explorer.scene.view_edits import toggle_side
 
 _LINE = 16  # pixels of each line of a title
 _LOW = 160  # pixels of a cell's height, below which its type and title give way to its picture

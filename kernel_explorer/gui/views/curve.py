@@ -3,8 +3,9 @@
 import numpy as np
 
 from kernel_explorer.analysis.box import Box
-from kernel_explorer.basics import Array, counted, number
+from kernel_explorer.arrays import Array
 from kernel_explorer.engine.figures.curve import Attempt, Bumps, Curve
+from kernel_explorer.formatting import counted, number
 from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.layers.ink import DASHED, DOTTED
 from kernel_explorer.gui.layers.notices import draw_notice, draw_tag
@@ -14,9 +15,9 @@ from kernel_explorer.gui.layers.sketch import near_pixels
 from kernel_explorer.gui.theme import colour
 from kernel_explorer.gui.views.base import Drag, Hover, Pointer, Sheet
 from kernel_explorer.gui.views.canvas import CanvasView
-from kernel_explorer.scene.looking import adjust
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings.curve import CurveSettings
+from kernel_explorer.scene.view_edits import adjust
 
 _MOST_RESIDUALS = 3000  # more are a smear
 

@@ -5,8 +5,9 @@ from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QWidget
 
 from kernel_explorer.analysis.box import Box
-from kernel_explorer.basics import Array, number
+from kernel_explorer.arrays import Array
 from kernel_explorer.engine.figures.feature_space import SAMPLE, Space
+from kernel_explorer.formatting import number
 from kernel_explorer.gui.controls.pair_menu import PairMenu
 from kernel_explorer.gui.controls.probe_subject import subject_controls
 from kernel_explorer.gui.document import Document

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from kernel_explorer.analysis.field import signed_codes
 from kernel_explorer.analysis.solid import Camera
 from kernel_explorer.analysis.surface import value_span
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 from kernel_explorer.engine.figures.lift import SHEET_BASE, Lift, has_feature
 from kernel_explorer.gui.controls.feature_menu import FeatureMenu
 from kernel_explorer.gui.controls.pair_menu import PairMenu
@@ -53,7 +53,7 @@ class LiftView(View):
     def controls(self, document: Document) -> list[QWidget]:
         def replay() -> None:
             self._began = None
-            document.pointed.emit()
+            document.interaction_changed.emit()
 
         again = IconButton(document, "play", "Replay", "Watch the points rise again.", replay, text=True)
         again.setObjectName("lift-replay")

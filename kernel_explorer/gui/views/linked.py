@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QRectF
 
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 from kernel_explorer.engine.pairs import Pair
 from kernel_explorer.gui.layers.legend import draw_legend
 from kernel_explorer.gui.layers.points import Marks, marks

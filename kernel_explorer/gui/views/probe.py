@@ -6,11 +6,12 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QWidget
 
-from kernel_explorer.basics import Array, counted, number
+from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dates import date_text
 from kernel_explorer.engine.figures.probe import RunningSum
-from kernel_explorer.engine.naming import item_label
 from kernel_explorer.engine.probing import Probe
+from kernel_explorer.engine.wording import item_label
+from kernel_explorer.formatting import counted, number
 from kernel_explorer.gui.controls.pair_menu import PairMenu
 from kernel_explorer.gui.controls.probe_subject import subject_controls
 from kernel_explorer.gui.document import Document
@@ -135,8 +136,8 @@ def _explanation(sheet: Sheet, probe: Probe) -> list[str]:
     if scene.data.kind == "text":
         subject = f"u is “{item if len(item) < 70 else item[:68] + '…'}”."
     elif probe.row is None:
-        window = sheet.scene.view.window
-        axes = zip(item, scene.dated_axes, (window.width, window.height), strict=False)
+        limits = sheet.scene.view.limits
+        axes = zip(item, scene.dated_axes, (limits.width, limits.height), strict=False)
         place = [date_text(value, size / 500) if dated else number(value) for value, dated, size in axes]
         subject = f"The probe u is at ({', '.join(place)})."
     else:

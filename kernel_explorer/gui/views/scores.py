@@ -5,7 +5,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QWidget
 
 from kernel_explorer.analysis.box import Box
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import label_order
 from kernel_explorer.engine.figures.scores import Scores
 from kernel_explorer.gui.controls.split import SplitControl

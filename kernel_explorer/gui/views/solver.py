@@ -4,10 +4,11 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QWidget
 
-from kernel_explorer.basics import Array, counted, number
-from kernel_explorer.engine.figures.solver import Step
+from kernel_explorer.arrays import Array
+from kernel_explorer.engine.figures.solver import SolverStep
 from kernel_explorer.engine.losses import Losses
 from kernel_explorer.engine.wording import describe_point
+from kernel_explorer.formatting import counted, number
 from kernel_explorer.gui.controls.player import Player, go_to, position
 from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.layers.ink import DOTTED
@@ -27,7 +28,7 @@ class SolverView(View):
 
     def __init__(self) -> None:
         super().__init__()
-        self._step: Step | None = None
+        self._step: SolverStep | None = None
         self._charts: list[QRectF] = []
 
     def paint(self, sheet: Sheet) -> None:
@@ -35,8 +36,8 @@ class SolverView(View):
         super().paint(sheet)
 
     def draw(self, sheet: Sheet) -> None:
-        figure: Step | Losses = sheet.figure
-        if isinstance(figure, Step):
+        figure: SolverStep | Losses = sheet.figure
+        if isinstance(figure, SolverStep):
             self._draw_step(sheet, figure)
             return
         scene, plot = sheet.fitted.scene, draw_losses(sheet.ink, sheet.rect, figure, sheet.fitted.fit)
@@ -78,7 +79,7 @@ class SolverView(View):
     def _chart_at(self, pixel: Array) -> QRectF | None:
         return next((chart for chart in self._charts if chart.adjusted(-4, -4, 4, 4).contains(*pixel.tolist())), None)
 
-    def _draw_step(self, sheet: Sheet, figure: Step) -> None:
+    def _draw_step(self, sheet: Sheet, figure: SolverStep) -> None:
         ink, theme, px = sheet.ink, sheet.theme, sheet.theme.px
         inner = sheet.rect.adjusted(px(14), px(6), -px(14), -px(4))
         ink.paragraph(inner, _caption(figure), theme.muted)
@@ -95,7 +96,7 @@ class SolverView(View):
             [draw_objectives(ink, charts[1], figure), draw_counts(ink, charts[2], figure)],
         )
 
-    def _draw_picture(self, sheet: Sheet, rect: QRectF, figure: Step) -> None:
+    def _draw_picture(self, sheet: Sheet, rect: QRectF, figure: SolverStep) -> None:
         ink, theme, fitted, goal = sheet.ink, sheet.theme, figure.now.fitted, figure.goal
         scene, layers = fitted.scene, sheet.scene.view.layers
         plot = Plot(rect, sheet.scene.view.visible(rect.width(), rect.height()))
@@ -117,11 +118,11 @@ class SolverView(View):
         draw_tag(ink, x, rect.top() + theme.px(15), text, theme.good if figure.finished else theme.alarm)
 
 
-def _step_at(figure: Step, chart: QRectF, pixel: Array) -> int:
+def _step_at(figure: SolverStep, chart: QRectF, pixel: Array) -> int:
     return int(np.abs(along(figure) - (pixel[0] - chart.left()) / chart.width()).argmin())
 
 
-def _pair(figure: Step) -> Array:
+def _pair(figure: SolverStep) -> Array:
     """The rows of the scene that the latest move changed."""
     pair = figure.trace.pairs[figure.step]
     return figure.now.fitted.scene.data.train[pair[pair >= 0]]
@@ -147,7 +148,7 @@ def _arranged(rect: QRectF, sheet: Sheet) -> tuple[QRectF | None, list[QRectF]]:
     return picture, [QRectF(rect.left(), tops[i], rect.width(), tops[i + 1] - tops[i]) for i in range(4)]
 
 
-def _caption(figure: Step) -> str:
+def _caption(figure: SolverStep) -> str:
     trace, fit = figure.trace, figure.now.fitted.fit
     moves, total, by_mistakes = int(trace.moves[figure.step]), int(trace.moves[-1]), fit.model.sequential
     noun, name = "mistake" if by_mistakes else "step", "β" if fit.task == "regression" else "α"

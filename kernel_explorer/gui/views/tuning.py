@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from kernel_explorer.basics import Array, number
-from kernel_explorer.engine.tuning import Cell, ScoreMap, State
+from kernel_explorer.arrays import Array
+from kernel_explorer.engine.tuning import Cell, CellState, ScoreMap
+from kernel_explorer.formatting import number
 from kernel_explorer.gui.controls.tuning import ParameterMenus, ProgressButtons, go_to
 from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.layers.plot import Plot
@@ -55,10 +56,10 @@ class TuningView(View):
             return Hover()
         found, cell = self._shown[0], _cell_at(*self._shown, pointer.at)
         verdict = {
-            State.WAITING: "Not computed yet.",
-            State.SCORED: f"Cross-validated {found.measure} {number(found.scores[cell])}",
-            State.UNCONVERGED: f"Unconverged. {found.reasons[cell]}",
-            State.NO_MODEL: f"No model. {found.reasons[cell]}",
+            CellState.WAITING: "Not computed yet.",
+            CellState.SCORED: f"Cross-validated {found.measure} {number(found.scores[cell])}",
+            CellState.UNCONVERGED: f"Unconverged. {found.reasons[cell]}",
+            CellState.NO_MODEL: f"No model. {found.reasons[cell]}",
         }
         return Hover([found.describe(cell), verdict[found.states[cell]]])
 

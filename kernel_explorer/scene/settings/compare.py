@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from kernel_explorer.basics import InputError
+from kernel_explorer.errors import InputError
 from kernel_explorer.scene.settings.base import Settings, choice
 
 MAX_PANELS = 9

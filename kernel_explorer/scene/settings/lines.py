@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 
-from kernel_explorer.basics import InputError
+from kernel_explorer.errors import InputError
 from kernel_explorer.scene.settings.base import Settings
 
 MAX_LINES = 6

@@ -11,4 +11,4 @@ class PairSettings(Settings):
 
     key = "pair"
 
-    output: int = 0  # an index into Fitted.output_names(); the first is taken where there is no such output
+    output: int = 0  # an index into SceneFit.output_names(); the first is taken where there is no such output

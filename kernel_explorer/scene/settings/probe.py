@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from kernel_explorer.basics import MAX_MAGNITUDE, InputError
+from kernel_explorer.errors import MAX_MAGNITUDE, InputError
 from kernel_explorer.parameters import Range, parameter
 from kernel_explorer.scene.settings.base import Settings, choice
 

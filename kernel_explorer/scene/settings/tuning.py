@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 
-from kernel_explorer.basics import MAX_SEED, InputError
+from kernel_explorer.errors import MAX_SEED, InputError
 from kernel_explorer.parameters import Range, parameter
 from kernel_explorer.scene.settings.base import Settings
 
@@ -19,8 +19,8 @@ class TuningSettings(Settings):
         most=100,
         help="The training points are cut into this many parts. Each is predicted by a model fitted to the others.",
     )
-    across: str = ""  # the knob along x; empty, or one that the scene lacks, for the kernel's first (γ)
-    up: str = ""  # the knob along y; likewise, the model's first (C)
+    across: str = ""  # the parameter along x; empty, or one that the scene lacks, for the kernel's first (γ)
+    up: str = ""  # the parameter along y; likewise, the model's first (C)
     across_span: tuple[float, ...] = ()  # the first and last value along x; empty for a span that suits the data
     up_span: tuple[float, ...] = ()
     cells: int = 12  # along each axis

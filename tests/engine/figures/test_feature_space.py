@@ -3,14 +3,14 @@ import pytest
 from scipy.spatial.distance import pdist
 from sklearn.decomposition import PCA, KernelPCA
 
-from kernel_explorer.engine.fitted import fit_scene
+from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.models import SVC, NuSVC, Role
 from kernel_explorer.scene import edits
-from kernel_explorer.scene.looking import adjust
 from kernel_explorer.scene.scene import Split
 from kernel_explorer.scene.settings.feature_space import FeatureSpaceSettings
 from kernel_explorer.scene.settings.pair import PairSettings
 from kernel_explorer.scene.settings.probe import ProbeSettings
+from kernel_explorer.scene.view_edits import adjust
 from tests.scenes_to_explain import figure_of, scene_of
 
 

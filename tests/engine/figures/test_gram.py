@@ -6,12 +6,12 @@ from sklearn.metrics.pairwise import rbf_kernel
 
 from kernel_explorer.analysis.field import NEUTRAL
 from kernel_explorer.engine.figures.gram import SAMPLE, spectrum_of
-from kernel_explorer.engine.fitted import fit_scene
+from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.models import SVC
 from kernel_explorer.scene.edits import hold_out
-from kernel_explorer.scene.looking import adjust, look
 from kernel_explorer.scene.scene import Split
 from kernel_explorer.scene.settings.gram import GramSettings
+from kernel_explorer.scene.view_edits import adjust, with_view
 from tests.scenes_to_explain import course_moons, figure_of, scene_of
 
 
@@ -75,7 +75,7 @@ def test_large_data_is_sampled_and_a_new_c_reuses_the_work():
 
 def test_an_eigenfunction_of_one_feature_is_traced_over_the_points_wherever_the_canvas_looks():
     scene = adjust(scene_of("wave", "rbf(gamma=4)", n=8), GramSettings, page="eigenfunction")
-    gram = figure_of("gram", look(scene, window=scene.view.window.shifted(100, 0)))
+    gram = figure_of("gram", with_view(scene, limits=scene.view.limits.shifted(100, 0)))
     points = scene.data.items[gram.rows]
     xs = np.linspace(points.min(), points.max(), 57)
     exact = rbf_kernel(xs[:, None], points, gamma=4) @ gram.vector / gram.spectrum.values[0]

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from kernel_explorer.analysis.field import NEUTRAL
-from kernel_explorer.scene.looking import adjust
 from kernel_explorer.scene.settings.kernel import KernelSettings
+from kernel_explorer.scene.view_edits import adjust
 from tests.scenes_to_explain import figure_of, frame_of, scene_of
 
 

@@ -6,8 +6,8 @@ from kernel_explorer.engine.figures.lift import heights
 from kernel_explorer.engine.figures.plane import plane_surface
 from kernel_explorer.models import SVC, Logistic
 from kernel_explorer.scene import edits
-from kernel_explorer.scene.looking import adjust, fit_view
 from kernel_explorer.scene.settings.lift import LiftSettings
+from kernel_explorer.scene.view_edits import adjust, fit_view
 from tests.scenes_to_explain import figure_of, frame_of, scene_of
 
 

@@ -12,10 +12,10 @@ from PySide6.QtGui import QTextDocument
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QPushButton, QSlider
 
-from kernel_explorer.engine.fitted import fit_scene
+from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.files.scene_file import save_scene
-from kernel_explorer.gui import dialogs
-from kernel_explorer.gui.export import Page
+from kernel_explorer.gui.files import dialogs
+from kernel_explorer.gui.files.figures import Page
 from kernel_explorer.gui.preferences import recent_files
 from kernel_explorer.gui.teaching.animation import sweep_gif
 from kernel_explorer.gui.teaching.stills import scene_image
@@ -24,7 +24,7 @@ from kernel_explorer.kernels import RBF
 from kernel_explorer.lessons.catalogue import SHIPPED
 from kernel_explorer.lessons.replay import read, state_after
 from kernel_explorer.lessons.typeset import typeset
-from kernel_explorer.lessons.vetting import open_lesson
+from kernel_explorer.lessons.validation import open_lesson
 from kernel_explorer.scene.choices import opening_scene
 from tests.driver import pixels_of
 from tests.lessons.sample import SAMPLE, altered

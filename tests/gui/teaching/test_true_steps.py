@@ -14,8 +14,8 @@ from kernel_explorer.gui.overlays import lines
 from kernel_explorer.gui.views import canvas, gram
 from kernel_explorer.lessons.moves import apply_moves
 from kernel_explorer.scene.choices import load_gallery, opening_scene
-from kernel_explorer.scene.looking import adjust
 from kernel_explorer.scene.settings.pin import PinSettings
+from kernel_explorer.scene.view_edits import adjust
 from tests.gui.teaching.test_teaching import at_step, settled, taking
 from tests.lessons.sample import altered
 

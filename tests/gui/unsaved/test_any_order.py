@@ -19,7 +19,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox, QPushButton, QTreeWidget
 
 from kernel_explorer.files.scene_file import open_scene, save_scene
-from kernel_explorer.gui.importing.dialog import ImportDialog
+from kernel_explorer.gui.files.importing.dialog import ImportDialog
 from kernel_explorer.scene.choices import opening_scene
 from kernel_explorer.scene.edits import add_points
 from tests.driver import Driver
@@ -361,8 +361,8 @@ class World:
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_nothing_is_lost_and_no_file_changes_unasked(qapp, seed, tmp_path, home, monkeypatch):
-    monkeypatch.setattr("kernel_explorer.gui.unsaved.keeper.PAUSE", 0.0)
-    monkeypatch.setattr("kernel_explorer.gui.unsaved.keeper.LONGEST", 0.05)
+    monkeypatch.setattr("kernel_explorer.gui.files.unsaved.keeper.PAUSE", 0.0)
+    monkeypatch.setattr("kernel_explorer.gui.files.unsaved.keeper.LONGEST", 0.05)
     world = World(seed, tmp_path / "documents", home, monkeypatch)
     try:
         for _ in range(ACTIONS):

@@ -9,9 +9,9 @@ import pytest
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
-from kernel_explorer.gui import dialogs
+from kernel_explorer.gui.files import dialogs
+from kernel_explorer.gui.files.unsaved import keeper
 from kernel_explorer.gui.preferences import preferences
-from kernel_explorer.gui.unsaved import keeper
 from kernel_explorer.lessons.lesson_file import read_lesson
 from kernel_explorer.scene.settings.probe import ProbeSettings
 from tests.driver import when_shown
@@ -279,11 +279,11 @@ def test_the_students_changes_never_hide_a_corrected_scene(launch, tmp_path):
 
 def test_looking_around_a_step_leaves_no_litter_and_reset_still_takes_it_back(launch):
     app, _ = taking(launch)
-    window = app.scene.view.window
+    window = app.scene.view.limits
     app.wheel(app.pixel(0, 0), 2)
-    assert app.scene.view.window != window and not app.window.keeper.pieces()
+    assert app.scene.view.limits != window and not app.window.keeper.pieces()
     app.trigger("lesson-reset")
-    assert app.scene.view.window == window
+    assert app.scene.view.limits == window
 
 
 def test_starting_over_is_undone_from_any_step_and_leaves_each_steps_own_undo(launch):

@@ -11,13 +11,13 @@ import pytest
 from PySide6.QtWidgets import QApplication, QDialog, QMessageBox, QPushButton
 
 from kernel_explorer.files.scene_file import open_scene, save_scene
-from kernel_explorer.gui import dialogs
-from kernel_explorer.gui.importing.dialog import ImportDialog
-from kernel_explorer.gui.unsaved import keeper
+from kernel_explorer.gui.files import dialogs
+from kernel_explorer.gui.files.importing.dialog import ImportDialog
+from kernel_explorer.gui.files.unsaved import keeper
 from kernel_explorer.kernels import parse_kernel
 from kernel_explorer.scene.choices import load_gallery, opening_scene, regenerate
-from kernel_explorer.scene.looking import adjust
 from kernel_explorer.scene.settings.compare import CompareSettings
+from kernel_explorer.scene.view_edits import adjust
 from tests.driver import when_shown
 
 MINE = (-1.3, 1.3)

@@ -6,18 +6,18 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from kernel_explorer.engine.fitted import fit_scene
+from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.files.scene_file import scene_from_json
-from kernel_explorer.gui.export import Page, compute_frame, figure_bytes, figure_image
+from kernel_explorer.gui.files.figures import Page, compute_frame, figure_bytes, figure_image
 from kernel_explorer.gui.theme import LIGHT, rgb
 from kernel_explorer.models import SVC, SVR
-from kernel_explorer.scene.looking import adjust, fit_view, look
 from kernel_explorer.scene.settings.compare import CompareSettings
 from kernel_explorer.scene.settings.curve import CurveSettings
 from kernel_explorer.scene.settings.feature_space import FeatureSpaceSettings
 from kernel_explorer.scene.settings.lines import LinesSettings
 from kernel_explorer.scene.settings.probe import ProbeSettings
 from kernel_explorer.scene.settings.solver import SolverSettings
+from kernel_explorer.scene.view_edits import adjust, fit_view, with_view
 from tests.driver import pixels_of
 from tests.scenes_to_explain import scene_of
 
@@ -37,7 +37,7 @@ def painted(name, scene, fitted=None):
 
 @pytest.mark.parametrize("classes", [("a", "b"), ("b", "a")])
 def test_a_bump_has_the_colour_of_its_own_class(qtbot, classes):
-    scene = look(adjust(on_a_line(*classes), CurveSettings, bumps=True), layers=frozenset())
+    scene = with_view(adjust(on_a_line(*classes), CurveSettings, bumps=True), layers=frozenset())
     red, _, blue = np.moveaxis(painted("curve", scene), -1, 0)
     assert rgb(LIGHT.classes[0]).argmax() == 2 and rgb(LIGHT.classes[1]).argmax() == 0
     left, right = (np.delete(blue - red, np.s_[280:310], axis=0)[:, x : x + 20] for x in (200, 720))  # not f = 0
@@ -53,13 +53,13 @@ def test_a_line_to_beat_the_svm_never_has_the_colour_of_a_class(qtbot):
 
 def test_the_running_sum_follows_a_change_of_the_axes_proportion(qtbot):
     before = adjust(scene_of("sixteen"), ProbeSettings, page="sum")
-    after = look(before, aspect=3.0)
+    after = with_view(before, aspect=3.0)
     assert (painted("probe", after, fit_scene(before)) == painted("probe", after)).all()
 
 
 def test_each_compared_model_has_the_points_at_the_heights_that_it_fits(launch):
     scene = replace(on_a_line("3", "4"), model=SVR())
-    app = launch(look(adjust(scene, CompareSettings, by="model"), main="compare"))
+    app = launch(with_view(adjust(scene, CompareSettings, by="model"), main="compare"))
     app.picture()
     view = app.canvas.view
     heights = [place.plot.data(drawn[0])[:, 1] for place, drawn in zip(view._places, view._drawn, strict=True)]
@@ -69,7 +69,9 @@ def test_each_compared_model_has_the_points_at_the_heights_that_it_fits(launch):
 
 def test_only_the_panel_with_the_scenes_own_map_is_outlined(launch):
     scene = scene_of("rings", model=SVC(), feature_map="gaussian(gamma=1)", n=20)
-    app = launch(look(adjust(scene, CompareSettings, by="grid", rows=(1.0,), columns=(0.1, 1.0, 10.0)), main="compare"))
+    app = launch(
+        with_view(adjust(scene, CompareSettings, by="grid", rows=(1.0,), columns=(0.1, 1.0, 10.0)), main="compare")
+    )
     picture = app.picture()
     edges = [picture[int(place.cell.top()), int(place.cell.center().x())] for place in app.canvas.view._places]
     assert [blue > red + 60 for red, _, blue in edges] == [False, True, False]
@@ -77,7 +79,7 @@ def test_only_the_panel_with_the_scenes_own_map_is_outlined(launch):
 
 @pytest.mark.parametrize("scale", [1.0, 1.5])
 def test_no_cell_of_the_points_table_is_cut_short_when_the_type_changes(launch, scale):
-    app = launch(look(scene_of("moons"), side="points"))
+    app = launch(with_view(scene_of("moons"), side="points"))
     table = app.window.side.table
     app.wait(lambda: "role" in table.model.names)
     app.document.restyle(replace(LIGHT, scale=scale))
@@ -96,7 +98,7 @@ def test_the_solvers_gap_is_the_difference_of_the_two_numbers_beside_it(qtbot):
 
 
 def test_presented_panels_are_mostly_picture(launch):
-    app = launch(look(adjust(scene_of("sixteen"), CompareSettings, by="grid"), main="compare"))
+    app = launch(with_view(adjust(scene_of("sixteen"), CompareSettings, by="grid"), main="compare"))
     app.trigger("present")
     app.window.resize(1280, 720)
     app.settle().picture()

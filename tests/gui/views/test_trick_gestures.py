@@ -7,10 +7,10 @@ from PySide6.QtCore import Qt
 from kernel_explorer.gui.views import lift
 from kernel_explorer.kernels import AddGaussian, Linear
 from kernel_explorer.models import Role
-from kernel_explorer.scene.looking import adjust, look
 from kernel_explorer.scene.settings.kernel import KernelSettings
 from kernel_explorer.scene.settings.lift import LiftSettings
 from kernel_explorer.scene.settings.probe import ProbeSettings
+from kernel_explorer.scene.view_edits import adjust, with_view
 from tests.driver import LEFT
 from tests.scenes_to_explain import scene_of
 
@@ -68,14 +68,14 @@ def test_a_typed_sentence_lands_in_feature_space_and_a_click_asks_about_an_item(
 
 
 def test_the_pair_is_chosen_once_for_every_view(launch):
-    app = launch(look(scene_of("iris"), side="probe"))
+    app = launch(with_view(scene_of("iris"), side="probe"))
     app.pick(app.find("pair"), "versicolor vs virginica")
     assert app.figure().pair.name == app.figure("side").pair.name == "versicolor vs virginica"
     assert set(app.scene.data.targets[app.figure().pair.rows]) == {1, 2}
 
 
 def test_the_margins_are_painted_through_the_free_support_vectors(launch):
-    app = launch(look(scene_of("moons"), main="feature-space"))
+    app = launch(with_view(scene_of("moons"), main="feature-space"))
     space, picture = app.figure(), app.picture()
     plot = app.canvas.view.plot
     strip = picture[:, int(plot.rect.left()) + 2 : int(plot.rect.left()) + 22].max(axis=2).min(axis=1)
@@ -85,7 +85,7 @@ def test_the_margins_are_painted_through_the_free_support_vectors(launch):
 
 def test_the_lift_rises_then_rests_and_turns_without_recomputing(launch, monkeypatch):
     monkeypatch.setattr(lift, "SECONDS", 1e6)
-    app = launch(look(scene_of("rings", feature_map="gaussian"), side="lift"))
+    app = launch(with_view(scene_of("rings", feature_map="gaussian"), side="lift"))
     side, figure = inspector(app), app.figure("side")
     flat = app.picture(side)
     assert side.view.moving
@@ -107,7 +107,7 @@ def test_the_lift_rises_then_rests_and_turns_without_recomputing(launch, monkeyp
 
 
 def test_one_choice_adds_a_feature_that_a_plane_can_cut_and_one_undo_takes_it_away(launch):
-    app = launch(look(scene_of("rings"), side="lift"))
+    app = launch(with_view(scene_of("rings"), side="lift"))
     kernel = app.scene.kernel
     app.pick(app.find("lift-feature"), "A Gaussian")
     assert isinstance(app.scene.feature_map, AddGaussian) and app.scene.kernel == Linear()
@@ -117,7 +117,7 @@ def test_one_choice_adds_a_feature_that_a_plane_can_cut_and_one_undo_takes_it_aw
 
 
 def test_a_cell_of_the_matrix_is_linked_to_its_two_points(launch):
-    app = launch(look(scene_of("sixteen"), side="gram"))
+    app = launch(with_view(scene_of("sixteen"), side="gram"))
     side, rows = inspector(app), app.figure("side").rows
     rect = side.view.heat_map.rect
     cell = np.array([rect.left(), rect.top()]) + np.array([11.5, 2.5]) * rect.width() / 16
@@ -128,7 +128,7 @@ def test_a_cell_of_the_matrix_is_linked_to_its_two_points(launch):
 
 
 def test_the_field_follows_a_drag_and_the_trick_follows_the_selection(launch):
-    app = launch(look(adjust(scene_of("sixteen", "poly"), KernelSettings, page="field"), side="kernel"))
+    app = launch(with_view(adjust(scene_of("sixteen", "poly"), KernelSettings, page="field"), side="kernel"))
     side = inspector(app)
     (plot,) = side.view.planes
     app.drag(middle(plot.rect), plot.pixels(np.array([1.0, -1.0])), widget=side)
@@ -144,14 +144,14 @@ def test_the_field_follows_a_drag_and_the_trick_follows_the_selection(launch):
 
 def test_the_probe_opens_on_the_item_that_was_already_selected(launch):
     app = launch(scene_of("graphs", n=12))
-    app.document.point(selection=frozenset({5}))
+    app.document.set_interaction(selection=frozenset({5}))
     app.push("tool-probe")
     assert app.figure("side").row == 5
 
 
 def test_the_probe_stays_under_the_cursor_when_its_inspector_opens_in_mid_drag(launch):
     app = launch(scene_of("moons"))
-    app.document.point(tool="probe")
+    app.document.set_interaction(tool="probe")
     app.press(app.pixel(0, 0))
     plot = app.settle().canvas.view.plot(app.scene)
     app.move((2000, 300), LEFT)
@@ -161,7 +161,7 @@ def test_the_probe_stays_under_the_cursor_when_its_inspector_opens_in_mid_drag(l
 
 def test_a_click_that_opens_the_inspector_leaves_the_probe_where_it_was_put(launch):
     app = launch(scene_of("moons"))
-    app.document.point(tool="probe")
+    app.document.set_interaction(tool="probe")
     pixel = app.pixel(0.5, 0.25)
     app.press(pixel)
     app.settle().release(pixel)
@@ -176,14 +176,14 @@ def test_a_probe_beyond_the_picture_is_fetched_by_its_arrow_at_the_edge(launch):
 
 
 def test_the_probe_tool_brings_back_a_canvas_that_its_inspector_would_cover(launch):
-    app = launch(look(scene_of("sixteen"), main="gram", side="plane"))
+    app = launch(with_view(scene_of("sixteen"), main="gram", side="plane"))
     app.push("tool-probe")
     assert (app.scene.main_view, app.scene.view.side) == ("plane", "probe")
 
 
 @pytest.mark.parametrize("name", ["sixteen", "wave"])
 def test_the_canvas_names_the_two_points_of_the_trick_while_that_page_is_open(launch, name):
-    app = launch(look(adjust(scene_of(name, "poly"), KernelSettings, page="trick", points=(7, 3)), side="kernel"))
+    app = launch(with_view(adjust(scene_of(name, "poly"), KernelSettings, page="trick", points=(7, 3)), side="kernel"))
     assert app.figure().overlays["trick"].tolist() == [7, 3] == list(app.figure("side").rows)
     marked = app.picture()
     app.document.adjust(KernelSettings, page="profile")

@@ -7,19 +7,19 @@ import numpy as np
 import pytest
 from PySide6.QtGui import QImage, QPainter
 
-from kernel_explorer.engine.fitted import fit_scene
 from kernel_explorer.engine.frame import Request, frames
+from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.gui.app import application
-from kernel_explorer.gui.export import Page, figure_bytes
+from kernel_explorer.gui.files.figures import Page, figure_bytes
 from kernel_explorer.gui.layers.ink import Ink
 from kernel_explorer.gui.theme import DARK, LIGHT
 from kernel_explorer.gui.views import make_view
 from kernel_explorer.gui.views.base import Sheet
 from kernel_explorer.models import MODELS, SVC, SVR
 from kernel_explorer.scene import edits
-from kernel_explorer.scene.looking import adjust, fit_view, look
 from kernel_explorer.scene.scene import Split
 from kernel_explorer.scene.settings import settings_by_key
+from kernel_explorer.scene.view_edits import adjust, fit_view, with_view
 from tests.driver import pixels_of
 from tests.scenes_to_explain import scene_of
 
@@ -92,7 +92,7 @@ def test_a_picture_or_a_sentence_on_screen_and_in_svg(name):
     fitted, odd = fit_scene(scene), list(SCENES).index(name) % 2
     page, theme = (Page(400, 330), replace(DARK, scale=1.5)) if odd else (Page(420, 560), LIGHT)
     for view, settings in PAGES:
-        looked = look(adjust(scene, settings_by_key()[view], **settings), side=view)
+        looked = with_view(adjust(scene, settings_by_key()[view], **settings), side=view)
         frame = next(frames(Request(view, fitted, looked.view, 380, 300)))
         assert frame.figure is not None or frame.message.endswith("."), (view, settings)
         if name in MODELS:

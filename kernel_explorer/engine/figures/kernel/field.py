@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kernel_explorer.analysis.field import Field, kernel_field
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 from kernel_explorer.engine.figures.kernel.trick import chosen_rows
 from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.engine.pairs import data_kernel

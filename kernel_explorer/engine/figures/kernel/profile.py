@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kernel_explorer.analysis.profiles import along_line, round_circle, sigma
-from kernel_explorer.basics import Array
+from kernel_explorer.arrays import Array
 from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.engine.pairs import data_kernel
 from kernel_explorer.kernels import RBF, Kernel, Linear, Polynomial, Product, Scaled, Sigmoid, Sum, Taylor, parts

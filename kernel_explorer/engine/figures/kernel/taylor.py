@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from kernel_explorer.analysis.profiles import along_line, taylor_sums
-from kernel_explorer.basics import Array
-from kernel_explorer.engine.fitted import Fitted
+from kernel_explorer.arrays import Array
 from kernel_explorer.engine.frame import Request
+from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.kernels import RBF, Taylor, parts
 from kernel_explorer.scene.settings.kernel import KernelSettings
-from kernel_explorer.scene.view import View
+from kernel_explorer.scene.view_state import ViewState
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +26,7 @@ class Convergence:
     gap: float  # the last sum's largest distance from the kernel
 
 
-def convergence(fitted: Fitted, view: View) -> Convergence:
+def convergence(fitted: SceneFit, view: ViewState) -> Convergence:
     """A scene with the truncated map shows that very map. x is away from 0, where one term would already be exact."""
     scene, terms = fitted.scene, view.get(KernelSettings).terms
     gammas = [part.gamma for _, part in parts(scene.kernel) if isinstance(part, RBF)]

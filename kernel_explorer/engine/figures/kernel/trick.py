@@ -8,14 +8,15 @@ from typing import Literal
 import numpy as np
 
 from kernel_explorer.analysis.profiles import polynomial_features
-from kernel_explorer.basics import MAX_FEATURES, Array
+from kernel_explorer.arrays import Array
 from kernel_explorer.engine.features import coordinate_names
-from kernel_explorer.engine.fitted import Fitted
 from kernel_explorer.engine.frame import Request, Unavailable
+from kernel_explorer.engine.scene_fit import SceneFit
+from kernel_explorer.errors import MAX_FEATURES
 from kernel_explorer.kernels import RBF, Kernel, Linear, Mapped, Taylor
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings.kernel import KernelSettings
-from kernel_explorer.scene.view import View
+from kernel_explorer.scene.view_state import ViewState
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +43,7 @@ def chosen_rows(scene: Scene, settings: KernelSettings) -> tuple[int, int]:
     return found[0], found[1]
 
 
-def two_points(fitted: Fitted, view: View) -> Trick:
+def two_points(fitted: SceneFit, view: ViewState) -> Trick:
     scene, settings = fitted.scene, view.get(KernelSettings)
     if len(scene.data) < 2 or not scene.data.dimension:
         raise Unavailable("The trick compares two points with coordinates. Add some.")

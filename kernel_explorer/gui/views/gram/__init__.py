@@ -2,8 +2,8 @@
 
 from PySide6.QtCore import QRectF
 
-from kernel_explorer.basics import number
-from kernel_explorer.engine.figures.gram import Gram
+from kernel_explorer.engine.figures.gram import GramFigure
+from kernel_explorer.formatting import number
 from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.layers.field import panel_area
 from kernel_explorer.gui.layers.heading import draw_heading, draw_verdict
@@ -32,7 +32,7 @@ class GramView(View):
         super().paint(sheet)
 
     def draw(self, sheet: Sheet) -> None:
-        gram: Gram = sheet.figure
+        gram: GramFigure = sheet.figure
         ink, theme, total = sheet.ink, sheet.theme, len(sheet.fitted.scene.data.train)
         title, *sentences = _words(sheet, gram)
         if len(gram.rows) < total:
@@ -57,12 +57,12 @@ class GramView(View):
     def press(self, pointer: Pointer, document: Document) -> Drag | None:
         """A click on a cell selects its two points."""
         if self.heat_map and (found := self.heat_map.under(pointer.at)):
-            document.point(selection=found.ids)
+            document.set_interaction(selection=found.ids)
             return None
         return super().press(pointer, document)
 
 
-def _words(sheet: Sheet, gram: Gram) -> list[str]:
+def _words(sheet: Sheet, gram: GramFigure) -> list[str]:
     spectrum, data, count = gram.spectrum, sheet.fitted.scene.data, len(gram.rows)
     if gram.page == "matrix":
         by_target = bool(data.target and (data.classes or not data.dimension))

@@ -5,7 +5,7 @@ from PySide6.QtCore import QRectF
 
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.spectrum import Spectrum
-from kernel_explorer.basics import number
+from kernel_explorer.formatting import number
 from kernel_explorer.gui.layers.plot import Plot, draw_axes, inside_axes
 from kernel_explorer.gui.views.base import Sheet
 

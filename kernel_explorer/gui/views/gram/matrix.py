@@ -6,9 +6,10 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from kernel_explorer.analysis.field import NEUTRAL
-from kernel_explorer.basics import Array, number
-from kernel_explorer.engine.figures.gram import Gram
-from kernel_explorer.engine.naming import item_label
+from kernel_explorer.arrays import Array
+from kernel_explorer.engine.figures.gram import GramFigure
+from kernel_explorer.engine.wording import item_label
+from kernel_explorer.formatting import number
 from kernel_explorer.gui.layers.field import CAPTION, draw_signed_key, signed_table
 from kernel_explorer.gui.layers.heading import MARGIN
 from kernel_explorer.gui.layers.points import draw_marker
@@ -22,7 +23,7 @@ _MOST_LIT = 12
 @dataclass(frozen=True, eq=False)
 class HeatMap:
     rect: QRectF
-    gram: Gram
+    gram: GramFigure
     scene: Scene
 
     def under(self, pixel: Array) -> Hover | None:
@@ -37,7 +38,7 @@ class HeatMap:
         return Hover([*texts, *lines], frozenset(data.ids[both].tolist()))
 
 
-def draw_matrix(sheet: Sheet, rect: QRectF, gram: Gram) -> HeatMap:
+def draw_matrix(sheet: Sheet, rect: QRectF, gram: GramFigure) -> HeatMap:
     ink, theme, scene, px = sheet.ink, sheet.theme, sheet.fitted.scene, sheet.theme.px
     edge = px(22 if scene.data.classes else 4)
     side = max(8, round(min(rect.width() - 2 * px(MARGIN) - edge, rect.height() - edge - px(CAPTION + 2))))

@@ -4,8 +4,8 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from kernel_explorer.analysis.box import Box
-from kernel_explorer.basics import Array
-from kernel_explorer.engine.figures.gram import Gram
+from kernel_explorer.arrays import Array
+from kernel_explorer.engine.figures.gram import GramFigure
 from kernel_explorer.gui.layers.field import (
     CAPTION,
     draw_field,
@@ -20,7 +20,7 @@ from kernel_explorer.gui.theme import colour
 from kernel_explorer.gui.views.base import Sheet, View
 
 
-def draw_vector(view: View, sheet: Sheet, rect: QRectF, gram: Gram) -> None:
+def draw_vector(view: View, sheet: Sheet, rect: QRectF, gram: GramFigure) -> None:
     scene, vector = sheet.fitted.scene, np.asarray(gram.vector)
     if gram.box:
         (plot,) = panel_plots(rect, sheet.theme, gram.box, sheet.scene.view.aspect, top=4)
@@ -32,7 +32,7 @@ def draw_vector(view: View, sheet: Sheet, rect: QRectF, gram: Gram) -> None:
         view.draw_points(sheet, plot.rect, pixels, scene.data.ids[gram.rows], marks(scene, None).take(gram.rows))
 
 
-def _draw_plane(sheet: Sheet, plot: Plot, gram: Gram, pixels: Array, vector: Array) -> None:
+def _draw_plane(sheet: Sheet, plot: Plot, gram: GramFigure, pixels: Array, vector: Array) -> None:
     ink, theme, rect = sheet.ink, sheet.theme, plot.rect
     draw_panel_frame(ink, plot)
     if gram.field:
@@ -52,7 +52,7 @@ def _draw_plane(sheet: Sheet, plot: Plot, gram: Gram, pixels: Array, vector: Arr
     ink.text(x - theme.px(6), y, "area shows |cᵢ|", theme.muted, 11, room=sheet.rect.right() - x)
 
 
-def _draw_stems(sheet: Sheet, area: QRectF, gram: Gram, vector: Array) -> tuple[Plot, Array]:
+def _draw_stems(sheet: Sheet, area: QRectF, gram: GramFigure, vector: Array) -> tuple[Plot, Array]:
     """Against the one feature, or else against the points' places in the matrix."""
     ink, theme, data = sheet.ink, sheet.theme, sheet.fitted.scene.data
     xs = data.items[gram.rows, 0] if data.dimension == 1 else np.arange(1.0, len(vector) + 1)

@@ -4,12 +4,13 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QWidget
 
-from kernel_explorer.basics import MAX_MAGNITUDE, Array
+from kernel_explorer.arrays import Array
 from kernel_explorer.engine.figures.kernel import open_page
 from kernel_explorer.engine.figures.kernel.field import Fields, Ranking
 from kernel_explorer.engine.figures.kernel.profile import Profile, by_angle
 from kernel_explorer.engine.figures.kernel.taylor import Convergence
 from kernel_explorer.engine.figures.kernel.trick import Trick, chosen_rows
+from kernel_explorer.errors import MAX_MAGNITUDE
 from kernel_explorer.gui.controls.follower import SelectionFollower
 from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.layers.field import panel_area

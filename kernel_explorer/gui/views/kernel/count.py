@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from kernel_explorer.analysis.box import Box
-from kernel_explorer.basics import number
 from kernel_explorer.engine.figures.kernel.count import Counts
+from kernel_explorer.formatting import number
 from kernel_explorer.gui.layers.heading import draw_heading, draw_line_key
 from kernel_explorer.gui.layers.ink import DASHED
 from kernel_explorer.gui.layers.notices import draw_tag

@@ -3,10 +3,10 @@
 import numpy as np
 from PySide6.QtCore import QRectF
 
-from kernel_explorer.basics import number
 from kernel_explorer.engine.figures.kernel.field import Fields, Ranking
-from kernel_explorer.engine.naming import item_label
 from kernel_explorer.engine.overlays.origin import origin
+from kernel_explorer.engine.wording import item_label
+from kernel_explorer.formatting import number
 from kernel_explorer.gui.layers.bars import Bar, bars_that_fit, draw_bars
 from kernel_explorer.gui.layers.field import draw_field, draw_panel_frame, draw_signed_key, panel_plots, signed_table
 from kernel_explorer.gui.layers.handles import draw_handle

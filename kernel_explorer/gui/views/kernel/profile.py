@@ -3,8 +3,9 @@
 import numpy as np
 
 from kernel_explorer.analysis.box import Box
-from kernel_explorer.basics import Array, number
+from kernel_explorer.arrays import Array
 from kernel_explorer.engine.figures.kernel.profile import DEGREES, Profile
+from kernel_explorer.formatting import number
 from kernel_explorer.gui.layers.heading import draw_heading, draw_line_key
 from kernel_explorer.gui.layers.ink import DASHED, DOTTED, Colour, Dash
 from kernel_explorer.gui.layers.notices import draw_tag

@@ -3,8 +3,9 @@
 import numpy as np
 
 from kernel_explorer.analysis.box import Box
-from kernel_explorer.basics import Array, counted, number
+from kernel_explorer.arrays import Array
 from kernel_explorer.engine.figures.kernel.taylor import Convergence
+from kernel_explorer.formatting import counted, number
 from kernel_explorer.gui.layers.heading import draw_heading, draw_line_key
 from kernel_explorer.gui.layers.ink import DASHED
 from kernel_explorer.gui.layers.plot import Plot, draw_axes, inside_axes

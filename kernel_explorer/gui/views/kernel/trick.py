@@ -6,8 +6,9 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from kernel_explorer.analysis.box import Box
-from kernel_explorer.basics import Array, counted, number
+from kernel_explorer.arrays import Array
 from kernel_explorer.engine.figures.kernel.trick import Trick
+from kernel_explorer.formatting import counted, number
 from kernel_explorer.gui.layers.field import draw_panel_frame
 from kernel_explorer.gui.layers.handles import draw_x_and_z
 from kernel_explorer.gui.layers.heading import MARGIN, draw_heading, draw_verdict

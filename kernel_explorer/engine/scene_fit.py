@@ -1,0 +1,69 @@
+"""A scene with its fit: the one compute path of the window, the command line and the lessons."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from kernel_explorer import models
+from kernel_explorer.arrays import Array
+from kernel_explorer.models import Fit
+from kernel_explorer.models.one_answer import noting_one_answer
+from kernel_explorer.scene.scene import Scene
+
+
+@dataclass(frozen=True, eq=False)
+class SceneFit:
+    """The fit knows the training points, in the model's units. These arrays have a row for every point."""
+
+    scene: Scene
+    fit: Fit
+    values: Array  # f, a column per output; no columns without a model
+    coef: Array  # β, likewise; 0 for test points
+    roles: Array
+    predicted: Array  # class indices, regression values, or ±1 for inside and outside
+    wrong: Array  # misclassified or, for a one-class model, outside
+
+    def outputs(self, items: Array) -> Array:
+        """f at items given in the user's units, a column per output."""
+        return self.fit.outputs(self.scene.scaler(items))
+
+    def output_names(self) -> list[str]:
+        """'a vs b' for each one-against-one output, b being positive."""
+        names = self.scene.class_names
+        return [f"{names[i]} vs {names[j]}" for i, j in self.fit.pairs]
+
+
+def unsuited_labels(scene: Scene) -> str:
+    """Why the model cannot learn from these labels; empty if it can."""
+    data, title = scene.data, scene.model.title
+    if not data.target and scene.task != "novelty":
+        return f"{title} needs a target, and these points have none: choose the one-class SVM."
+    if data.classes and scene.task not in scene.model.tasks:
+        return f"{title} needs numbers to predict, and “{data.target}” holds names: choose a classifier."
+    return ""
+
+
+def fit_scene(scene: Scene, start: SceneFit | None = None) -> SceneFit:
+    data, n = scene.data, len(scene.data)
+    train = data.train if data.test.any() else slice(None)
+    fit = models.fit(
+        scene.inputs[train],
+        scene.targets[train],
+        scene.full_kernel,
+        scene.model,
+        classes=scene.classes,
+        ids=data.ids[train],
+        start=start.fit if start else None,
+    )
+    fit = noting_one_answer(fit, scene.class_names)
+    outputs = fit.coef.shape[1] if fit.has_model else 0
+    values, coef, roles = np.zeros((n, outputs)), np.zeros((n, outputs)), np.zeros(n, int)
+    if not fit.has_model:
+        fit = replace(fit, message=(len(fit.items) and unsuited_labels(scene)) or fit.message)
+        return SceneFit(scene, fit, values, coef, roles, np.zeros(n, int), np.zeros(n, bool))
+    values[train], coef[train], roles[train] = fit.values, fit.coef, fit.roles
+    if data.test.any():
+        values[data.test] = fit.outputs(scene.inputs[data.test])
+    predicted = fit.predictions(values)
+    wrong = predicted != data.targets if fit.task == "classification" else (predicted < 0) & (fit.task == "novelty")
+    return SceneFit(scene, fit, values, coef, roles, predicted, wrong)

@@ -1,0 +1,1 @@
+"""Opening, importing, saving, exporting, and keeping unsaved work."""

@@ -1,0 +1,71 @@
+"""Questions and refusals that need an answer before anything else can happen."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from kernel_explorer.cancellation import Cancelled
+from kernel_explorer.files.versions import changed_since, write_version
+from kernel_explorer.gui.controls.background import wait_for
+from kernel_explorer.gui.preferences import preferences
+from kernel_explorer.scene.work import FileVersion
+
+
+def ask_to_open(parent: QWidget, title: str, filters: str) -> Path:
+    """Raises Cancelled if the user picks nothing."""
+    name, _ = QFileDialog.getOpenFileName(parent, title, str(_folder()), filters)
+    return _remembered(name)
+
+
+def ask_to_save(parent: QWidget, title: str, stem: str, kinds: dict[str, str]) -> Path:
+    """`kinds` maps each suffix to its description. A name typed without one gets the chosen kind's."""
+    filters = {f"{description} (*{suffix})": suffix for suffix, description in kinds.items()}
+    stem = "".join(character if character.isalnum() or character in " -_" else "-" for character in stem[:60])
+    suggested = _folder() / (stem + (next(iter(kinds)) if len(kinds) == 1 else ""))
+    name, chosen = QFileDialog.getSaveFileName(parent, title, str(suggested), ";;".join(filters))
+    path = _remembered(name)
+    if path.suffix.lower() not in kinds:
+        path = path.with_name(path.name + filters.get(chosen, next(iter(kinds))))
+        if path.exists() and not confirm(parent, f"{path.name} exists already.", "Replace"):
+            raise Cancelled
+    return path
+
+
+def confirm(parent: QWidget, text: str, action: str, safe_action: str = "") -> bool:
+    """Whether to do something that loses work. With a `safe_action`, False stands for that, and Cancel raises."""
+    box = QMessageBox(QMessageBox.Icon.Warning, "Kernel Explorer", "", QMessageBox.StandardButton.Cancel, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(text)
+    yes = box.addButton(action, QMessageBox.ButtonRole.DestructiveRole)
+    safe = box.addButton(safe_action, QMessageBox.ButtonRole.AcceptRole) if safe_action else None
+    box.setDefaultButton(safe) if safe else box.setDefaultButton(QMessageBox.StandardButton.Cancel)
+    box.exec()
+    box.deleteLater()
+    if safe and box.clickedButton() not in (yes, safe):
+        raise Cancelled
+    return box.clickedButton() is yes
+
+
+def save_file(
+    parent: QWidget, content: bytes, path: Path, known: FileVersion | None, ask: Callable[[], Path]
+) -> FileVersion:
+    """Write to `path`, but never unasked over someone else's changes to the `known` file. `ask` gives another path."""
+    while known and wait_for(parent, "Saving…", lambda _: changed_since(known, path)):  # noqa: B023
+        text = f"{path.name} has changed since this was opened or last saved. Replacing it loses those changes."
+        if confirm(parent, text, "Replace", "Save as…"):
+            break
+        path = ask()
+    return wait_for(parent, "Saving…", lambda _: write_version(path, content))
+
+
+def _folder() -> Path:
+    return Path(str(preferences().value("folder", "")) or Path.cwd())
+
+
+def _remembered(name: str) -> Path:
+    if not name:
+        raise Cancelled
+    preferences().setValue("folder", str(Path(name).parent))
+    return Path(name)

@@ -1,0 +1,102 @@
+"""The window's ways of handing things out: figures, the points, and a script."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtWidgets import QApplication, QInputDialog, QWidget
+
+from kernel_explorer.cancellation import Cancelled
+from kernel_explorer.engine.frame import Frame
+from kernel_explorer.engine.report import fitted_csv
+from kernel_explorer.engine.scene_fit import SceneFit, fit_scene
+from kernel_explorer.errors import InputError
+from kernel_explorer.files.atomic import write_atomically
+from kernel_explorer.files.versions import same_file
+from kernel_explorer.gui.controls.background import wait_for
+from kernel_explorer.gui.document import Document, refusals
+from kernel_explorer.gui.files import dialogs, figures
+from kernel_explorer.gui.panes.picture import Picture
+from kernel_explorer.gui.preferences import tables_read
+
+_KINDS = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF document"}
+
+
+class Exports:
+    def __init__(self, parent: QWidget, document: Document) -> None:
+        self._parent, self._document = parent, document
+
+    def figure(self, picture: Picture) -> None:
+        document = self._document
+        with refusals(document):
+            _require_picture(picture)
+            path = dialogs.ask_to_save(self._parent, "Export figure", document.view_at(picture.place), _KINDS)
+            kind = figures.file_kind(path)
+            page = figures.Page(picture.width(), picture.height(), self._ask_zoom(picture) if kind == "png" else 1)
+            self._write(path, figures.figure_bytes(self._frame(picture, page), page, document.theme, kind))
+
+    def copy_figure(self, picture: Picture) -> None:
+        with refusals(self._document):
+            _require_picture(picture)
+            page = figures.Page(picture.width(), picture.height(), 2)
+            QApplication.clipboard().setImage(
+                figures.figure_image(self._frame(picture, page), page, self._document.theme)
+            )
+            self._document.announced.emit("The figure is on the clipboard.", False)
+
+    def points(self) -> None:
+        with refusals(self._document):
+            path = dialogs.ask_to_save(self._parent, "Export points", "points", {".csv": "CSV table"})
+            self._require_other_than_source(path)
+            fitted = self._fitted()
+            self._write(path, wait_for(self._parent, "Exporting…", lambda _: fitted_csv(fitted)))
+
+    def copy_python(self) -> None:
+        from kernel_explorer.files.script import python_script
+
+        with refusals(self._document):
+            scene = self._document.scene
+            QApplication.clipboard().setText(wait_for(self._parent, "Writing…", lambda _: python_script(scene)))
+            self._document.announced.emit("A script that reproduces this fit is on the clipboard.", False)
+
+    def _require_other_than_source(self, path: Path) -> None:
+        """A scene from another computer knows its data file by name only."""
+        by_name = path.name.casefold() == self._document.scene.data.name.casefold() and path.exists()
+        if by_name or any(same_file(path, each) for each in tables_read()):
+            raise InputError(
+                f"Points were read from {path.name}, and it may hold other columns and rows. Export under another name."
+            )
+
+    def _fitted(self) -> SceneFit:
+        """The finished fit of the present scene, never one that is an edit behind."""
+        scene, latest, current = self._document.scene, self._document.fitted, self._document.current
+        if current and not current.fit.interrupted:
+            return replace(current, scene=scene)
+        return wait_for(self._parent, "Solving…", lambda _: fit_scene(scene, latest))
+
+    def _frame(self, picture: Picture, page: figures.Page) -> Frame:
+        document, fitted = self._document, self._fitted()
+        name, shown = document.view_at(picture.place), document.frames.get(picture.place)
+        memo = shown.request.memo if shown and document.settled else None
+        return wait_for(
+            self._parent,
+            "Drawing…",
+            lambda _: figures.compute_frame(name, fitted, document.scene.view, page, document.theme, memo),
+        )
+
+    def _ask_zoom(self, picture: Picture) -> float:
+        widest = figures.LARGEST * picture.width() // max(picture.width(), picture.height())
+        width, accepted = QInputDialog.getInt(
+            self._parent, "Export figure", "Width in pixels", 2 * picture.width(), figures.SMALLEST, widest, 100
+        )
+        if not accepted:
+            raise Cancelled
+        return width / picture.width()
+
+    def _write(self, path: Path, content: bytes) -> None:
+        write_atomically(path, content)
+        self._document.announced.emit(f"Saved {path.name}.", False)
+
+
+def _require_picture(picture: Picture) -> None:
+    if picture.view is None:
+        raise InputError("A table has the main place. Swap it with a picture first (Ctrl+M).")

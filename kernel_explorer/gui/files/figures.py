@@ -1,0 +1,108 @@
+"""A view as PNG, SVG or PDF, through the same painter code as the screen."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QBuffer, QMarginsF, QRect, QRectF, QSize, QSizeF
+from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PySide6.QtSvg import QSvgGenerator
+
+from kernel_explorer.engine.frame import Frame, Request, final_frame
+from kernel_explorer.engine.scene_fit import SceneFit
+from kernel_explorer.errors import InputError
+from kernel_explorer.gui.layers.ink import Ink
+from kernel_explorer.gui.theme import Theme
+from kernel_explorer.gui.views import make_view
+from kernel_explorer.gui.views.base import Sheet
+from kernel_explorer.scene.view_state import ViewState
+
+KINDS = ("png", "svg", "pdf")
+SMALLEST, LARGEST = 100, 16_000  # pixels on a side
+
+
+@dataclass(frozen=True)
+class Page:
+    """The layout's size in logical pixels, and how many real ones each becomes."""
+
+    width: float
+    height: float
+    zoom: float = 1.0
+
+    @staticmethod
+    def of_pixels(width: int, height: int) -> "Page":
+        """A larger picture is the usual one magnified, and a tiny one shrunk, so that type keeps its proportion."""
+        if not (min(width, height) >= SMALLEST and max(width, height) <= LARGEST):
+            raise InputError(f"A picture's sides must be between {SMALLEST} and {LARGEST:,} pixels.")
+        zoom = max(min(width / 1200, height / 800), min(1.0, width / 560, height / 400))
+        return Page(width / zoom, height / zoom, zoom)
+
+    @property
+    def rect(self) -> QRectF:
+        return QRectF(0, 0, self.width, self.height)
+
+    @property
+    def pixels(self) -> QSize:
+        return QSize(round(self.width * self.zoom), round(self.height * self.zoom))
+
+
+def file_kind(path: Path) -> str:
+    kind = path.suffix.lower().lstrip(".")
+    if kind not in KINDS:
+        raise InputError(f"A figure's name must end in .png, .svg or .pdf, which {path.name} does not.")
+    return kind
+
+
+def compute_frame(
+    name: str, fitted: SceneFit, view: ViewState, page: Page, theme: Theme, memo: dict[str, Any] | None = None
+) -> Frame:
+    """The finished figure for this page. It may take long, and may run in any thread."""
+    area = make_view(name).area(page.rect, theme)
+    size = int(area.width()), int(area.height())
+    request = Request(
+        name, fitted, view, *size, page.zoom, live=False, memo=dict(memo or {}), pinned=fitted.scene.pinned
+    )
+    return final_frame(request)
+
+
+def figure_image(frame: Frame, page: Page, theme: Theme) -> QImage:
+    image = QImage(page.pixels, QImage.Format.Format_RGB32)
+    if image.isNull():
+        raise InputError("There is not enough memory for a picture of that size.")
+    _paint(image, frame, page, theme)
+    return image
+
+
+def figure_bytes(frame: Frame, page: Page, theme: Theme, kind: str) -> bytes:
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    if kind == "png":
+        figure_image(frame, page, theme).save(buffer, "PNG")  # type: ignore[call-overload]
+    elif kind == "svg":
+        svg = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the default, Tiny, cannot clip
+        svg.setOutputDevice(buffer)
+        svg.setSize(page.pixels)
+        svg.setViewBox(QRect(0, 0, page.pixels.width(), page.pixels.height()))
+        svg.setResolution(96)
+        svg.setTitle("Kernel Explorer")
+        svg.setDescription(f"The {frame.request.name} view")
+        _paint(svg, frame, page, theme)
+    else:
+        pdf = QPdfWriter(buffer)
+        pdf.setResolution(96)
+        pdf.setCreator("Kernel Explorer")
+        pdf.setPageSize(
+            QPageSize(QSizeF(page.pixels) * 0.75, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch)
+        )
+        pdf.setPageMargins(QMarginsF())
+        _paint(pdf, frame, page, theme)
+    return bytes(buffer.data().data())
+
+
+def _paint(device: QPaintDevice, frame: Frame, page: Page, theme: Theme) -> None:
+    with QPainter(device) as painter:
+        painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
+        painter.fillRect(QRect(0, 0, page.pixels.width() + 1, page.pixels.height() + 1), theme.paper)
+        painter.scale(page.zoom, page.zoom)
+        scene = replace(frame.fitted.scene, view=frame.request.view)
+        make_view(frame.request.name).paint(Sheet(Ink(painter, theme, exact=True), page.rect, scene, frame))

@@ -1,0 +1,257 @@
+"""Choosing what to take from a table, with a preview of the rows and of the picture."""
+
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QWidget
+
+from kernel_explorer.cancellation import Cancelled
+from kernel_explorer.datasets.dataset import Dataset
+from kernel_explorer.errors import MAX_CLASSES, InputError
+from kernel_explorer.files import tables
+from kernel_explorer.files.tables.choice import CHOSEN
+from kernel_explorer.files.tables.kinds import with_kind
+from kernel_explorer.files.tables.table import Kind, Task
+from kernel_explorer.formatting import counted
+from kernel_explorer.gui.controls.background import wait_for
+from kernel_explorer.gui.controls.widgets import Menu, button, column, described, label, link, panel, row, switch
+from kernel_explorer.gui.files.importing.column_list import ColumnList
+from kernel_explorer.gui.files.importing.encodings import ENCODINGS, read_with_progress
+from kernel_explorer.gui.files.importing.preview import Preview
+from kernel_explorer.gui.tables.base import Columns, show_columns, table_view
+from kernel_explorer.gui.theme import Theme
+from kernel_explorer.scene.choices import scaled_by_default
+
+_PREVIEW_ROWS = 50
+_MOST_CLASSES_LISTED = 200
+_READINGS = [("Classes", "classification"), ("Values to regress on", "regression")]
+_NO_TARGET = -1  # in the menu, where None means that nothing is picked yet
+_BEYOND_TWO = "two features make a picture; tick it to use it too"
+
+
+class ImportDialog(QDialog):
+    """Once accepted, `data`, `dropped` and `scale` hold the answer. With a `path`, the encoding can be changed."""
+
+    def __init__(self, parent: QWidget, table: tables.Table, theme: Theme, path: Path | None = None) -> None:
+        super().__init__(parent)
+        self.table, self._path = table, path
+        self.data: Dataset | None = None
+        self.dropped: frozenset[str] = frozenset()
+        self._choice = tables.Choice((), None, "classification")
+        self._question = ""  # while the target is for the user to pick
+        self._candidates: list[int] = []
+        self._scale_touched = False
+        self.columns, self._cells = ColumnList(theme), Columns(self)
+        self._rows = table_view(self._cells, "Preview", "The first rows, as read.")
+        self.classes = described(QListWidget(), "Classes", "Untick a class to leave its rows out.")
+        self.target = Menu("Target", "The column to predict.", self._target_picked)
+        self.target.setPlaceholderText("Choose the target…")
+        self.reading = Menu("Read the target as", "Whether its numbers are labels or amounts.", self._task_picked)
+        self.exact = switch("Letter for letter", "Keep cat and Cat apart, and NA as a label.", lambda _: self._show())
+        self.scale = switch("Standardise", "Give every feature mean 0 and spread 1.", self._scale_toggled)
+        self.matrix = switch(
+            "This is a kernel matrix", "The numbers are k(xᵢ, xⱼ), not features.", lambda _: self._update()
+        )
+        self.encoding = Menu("Encoding", "Change it if letters look wrong.", self._encoding_picked)
+        self.message, self._preview = label(wrap=True), Preview(theme)
+        self.ok = button("Import", "Replace the points with these. You can undo it.", self._accept, primary=True)
+        self.ok.setDefault(True)
+        self._pending = QTimer(self, singleShot=True, interval=0)
+        self._pending.timeout.connect(self._update)
+        self._class_panel = panel(column(label("CLASSES", "heading"), self.classes, self.exact, spacing=4))
+        self._lay_out()
+        self.setWindowTitle(f"Import {table.name}")
+        self.resize(1040, 620)
+        self._start()
+        self.columns.role_picked.connect(self._role_picked)
+        self.columns.kind_picked.connect(self._kind_picked)
+        self.classes.itemChanged.connect(self._class_ticked)
+
+    def _lay_out(self) -> None:
+        decoding = panel(column(label("ENCODING", "heading"), self.encoding, spacing=4, margins=(0, 6, 0, 0)))
+        decoding.setVisible(bool(self._path and self.table.encoding))
+        choices = column(
+            label("TARGET", "heading"), self.target, self.reading, self._class_panel, None, self.scale, self.matrix,
+            decoding, spacing=6,
+        )  # fmt: skip
+        choices.setStretchFactor(self._class_panel, 100)
+        left = panel(choices)
+        left.setFixedWidth(220)
+        every = link("All", "Tick every column that suits as a feature.", self._tick_all)
+        previews = row(self._rows, self._preview, spacing=8)
+        previews.setStretch(0, 1)
+        previews.setStretch(1, 1)
+        right = column(row(label("COLUMNS", "heading"), None, every), self.columns, previews)
+        right.setStretch(1, 4)
+        right.setStretch(2, 5)
+        ends = row(self.message, button("Cancel", "Keep the present scene.", self.reject), self.ok)
+        ends.setStretch(0, 1)
+        self.setLayout(column(row(left, right, spacing=14), ends, spacing=10, margins=(14, 12, 14, 12)))
+
+    def _start(self, keep_choice: bool = False) -> None:
+        table, cells = self.table, self.table.preview(_PREVIEW_ROWS)
+        columns = [np.array([line[i] for line in cells], object) for i in range(len(table.names))]
+        show_columns(self._rows, self._cells, list(table.names), columns, np.arange(len(cells)))
+        known = any(name == table.encoding for _, name in ENCODINGS)
+        self.encoding.offer(ENCODINGS + [(table.encoding, table.encoding)] * (not known), table.encoding)
+        self.matrix.setVisible(sum(table.numeric) - table.n_rows in (0, 1, 2) and table.n_rows > 3)
+        if keep_choice:
+            return self._show()
+        self._choice = tables.Choice((), None, "classification", features_given=False)
+        self._question, self._candidates = "", []
+        try:
+            self._set_target(*tables.default_target(table))
+        except InputError as error:
+            if isinstance(error, tables.UnclearTarget):
+                self._question, self._candidates = f"{error.question} Choose one under Target.", error.candidates
+            self._set_target(None, "")
+
+    def _set_target(self, index: int | None, why: str = CHOSEN, retyped: bool = False) -> None:
+        """Features that the user has not touched follow the target."""
+        task = "classification" if index is None else tables.default_task(self.table, index)
+        if index != self._choice.target:
+            self.dropped = frozenset()
+        elif not retyped:
+            task = self._choice.task
+        features = tuple(i for i in self._choice.features if i != index)
+        if not self._choice.features_given:
+            usual = () if self._question else self._usual_features(index)
+            columns = self.table.columns
+            measured = sorted(sorted(usual, key=lambda i: columns[i].has_few_values)[:2])  # they make the best picture
+            features = usual if any(columns[i].kind == "category" for i in usual) else tuple(measured)
+        self._choice = replace(self._choice, features=features, target=index, task=task, why_target=why)
+        self._show()
+
+    def _usual_features(self, target: int | None) -> tuple[int, ...]:
+        with suppress(InputError):  # no column is left beside the target
+            return tables.default_features(self.table, target)
+        return ()
+
+    def _read_table(self) -> tables.Table:
+        return tables.with_exact_labels(self.table, self._choice) if self.exact.isChecked() else self.table
+
+    def _show(self) -> None:
+        table, target = self._read_table(), self._choice.target
+        order = [*self._candidates, *(i for i in range(len(table.names)) if i not in self._candidates)]
+        entries = [*((table.names[i], i) for i in order), ("No target", _NO_TARGET)]
+        self.target.offer(entries, None if self._question else _NO_TARGET if target is None else target)
+        self.reading.offer(_READINGS, self._choice.task)
+        self.reading.setVisible(target is not None and self.table.numeric[target])
+        self.classes.clear()
+        classified = target is not None and self._choice.task == "classification"
+        counts = tables.class_counts(table, target) if classified and target is not None else {}
+        self._labels = list(counts) if len(counts) <= _MOST_CLASSES_LISTED else []
+        self.dropped &= set(self._labels)
+        for name in self._labels:
+            item = QListWidgetItem(f"{name}  ({counts[name]:,})")
+            item.setCheckState(Qt.CheckState.Unchecked if name in self.dropped else Qt.CheckState.Checked)
+            self.classes.addItem(item)
+        self._class_panel.setVisible(bool(self._labels))
+        self._update()
+
+    def _target_picked(self, index: int) -> None:
+        self._question = ""
+        self._set_target(None if index == _NO_TARGET else index)
+
+    def _task_picked(self, task: Task) -> None:
+        self._choice = replace(self._choice, task=task)
+        self._show()
+
+    def _role_picked(self, index: int, role: str) -> None:
+        if role == "target":
+            return self._target_picked(index)
+        features = {*self._choice.features, index} if role == "feature" else {*self._choice.features} - {index}
+        self._choice = replace(self._choice, features=tuple(sorted(features)), features_given=True)
+        if index == self._choice.target:
+            self._question = "Choose another target, or No target."
+            self._set_target(None)
+        self._pending.start()
+
+    def _kind_picked(self, index: int, kind: Kind) -> None:
+        self.table, choice = with_kind(self.table, index, kind), self._choice
+        self._set_target(choice.target, choice.why_target, retyped=index == choice.target)
+
+    def _encoding_picked(self, encoding: str) -> None:
+        assert self._path
+        before = self.table
+        try:
+            self.table = read_with_progress(self, self._path, encoding)
+        except (InputError, Cancelled) as error:
+            self.encoding.offer(ENCODINGS, self.table.encoding)
+            self.message.setText(str(error))
+        else:
+            alike = self.table.numeric == before.numeric
+            for i, old in enumerate(before.columns if alike else ()):
+                if old.kind != self.table.columns[i].kind:
+                    self.table = with_kind(self.table, i, old.kind)
+            self._start(keep_choice=alike)
+
+    def _class_ticked(self, item: QListWidgetItem) -> None:
+        name = {self._labels[self.classes.row(item)]}
+        self.dropped = self.dropped - name if item.checkState() == Qt.CheckState.Checked else self.dropped | name
+        self._pending.start()
+
+    def _scale_toggled(self, on: bool) -> None:
+        self._scale_touched = True
+
+    def _tick_all(self) -> None:
+        features = tuple(sorted({*self._choice.features, *self._usual_features(self._choice.target)}))
+        self._choice = replace(self._choice, features=features, features_given=True)
+        self._pending.start()
+
+    def _accept(self) -> None:
+        if self._pending.isActive():
+            self._update()
+        if self.data is not None:
+            self.accept()
+
+    def _update(self) -> None:
+        self._pending.stop()
+        table, as_matrix = self._read_table(), self.matrix.isChecked()
+        choice = replace(self._choice, dropped=self.dropped, lenient=frozenset(self._choice.features))
+        accounts = tables.accounts(table, choice)
+        self.data, problem, notes = None, "", list(table.notes)
+        try:
+            self.data = wait_for(self, "Converting…", lambda _: self._converted(table, choice, as_matrix))
+        except (InputError, Cancelled) as error:
+            problem = str(error) or "Cancelled."
+        if (data := self.data) is not None:
+            skipped = f" Skipped {counted(data.skipped_rows, 'row')} with missing values." if data.skipped_rows else ""
+            notes = [f"{counted(len(data), 'point')}.{skipped}", *tables.choice_notes(table, choice, accounts), *notes]
+            if not self._scale_touched:
+                self.scale.setChecked(scaled_by_default(data, None))
+        self.message.setText(" ".join(notes))
+        self.columns.display(table, self._reworded(accounts))
+        self.columns.setEnabled(not as_matrix)
+        self.classes.setEnabled(not as_matrix)
+        self.scale.setEnabled(data is not None and data.dimension > 0)
+        self.ok.setEnabled(data is not None)
+        self._preview.display(data, problem)
+
+    def _converted(self, table: tables.Table, choice: tables.Choice, as_matrix: bool) -> Dataset:
+        if as_matrix:
+            target = None if choice.target is None else table.names[choice.target]
+            return tables.matrix_dataset(table, target, choice.task if target else None)
+        if self._question:
+            raise InputError(self._question)
+        if not choice.features:
+            raise InputError("Tick at least one feature.")
+        if (count := len(self._labels) - len(choice.dropped)) > MAX_CLASSES:
+            raise InputError(f"There are {count} classes. Untick all but {MAX_CLASSES} at most.")
+        return tables.to_dataset(table, choice)
+
+    def _reworded(self, accounts: list[tables.Account]) -> list[tables.Account]:
+        """The reasons that are the dialog's own."""
+        if self._question:
+            own = dict.fromkeys(self._candidates, "it could be the target")
+            own = {i: own.get(i, column.aside or column.why) for i, column in enumerate(self.table.columns)}
+        else:
+            spare = () if self._choice.features_given else self._usual_features(self._choice.target)
+            own = dict.fromkeys(spare if len(self._choice.features) == 2 else (), _BEYOND_TWO)
+        return [
+            replace(each, reason=own[i]) if i in own and each.role == "unused" else each
+            for i, each in enumerate(accounts)
+        ]

@@ -1,0 +1,110 @@
+"""Bringing data and scenes in, and saving scenes. A failure leaves the present scene untouched."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtWidgets import QApplication, QDialog, QWidget
+
+from kernel_explorer import lessons
+from kernel_explorer.errors import InputError
+from kernel_explorer.files import tables
+from kernel_explorer.files.scene_file import SUFFIX, open_scene, scene_bytes
+from kernel_explorer.files.versions import version_of
+from kernel_explorer.formatting import counted
+from kernel_explorer.gui.controls.background import wait_for
+from kernel_explorer.gui.document import Document, refusals
+from kernel_explorer.gui.files import dialogs
+from kernel_explorer.gui.preferences import remember_file, remember_table
+from kernel_explorer.scene.choices import load_data
+from kernel_explorer.scene.scene import Split
+from kernel_explorer.scene.view_edits import fit_view
+from kernel_explorer.scene.work import Work
+
+_SUFFIXES = "kex kexl csv tsv txt data dat tab xlsx arff libsvm svm mat npy npz"
+_FILTERS = f"Data, scenes and lessons (*.{' *.'.join(_SUFFIXES.split())});;All files (*)"
+
+
+class Files:
+    def __init__(self, parent: QWidget, document: Document, open_lesson: Callable[[Path], None]) -> None:
+        self._parent, self._document, self._open_lesson = parent, document, open_lesson
+        self._dropped: dict[str, frozenset[str]] = {}  # the classes left out of each import, by its name
+
+    def open(self, path: Path | None = None) -> None:
+        document = self._document
+        with refusals(document):
+            chosen = path or dialogs.ask_to_open(self._parent, "Open", _FILTERS)
+            if chosen.suffix.lower() == lessons.SUFFIX:
+                self._open_lesson(chosen)  # which remembers it, if it opens
+                return
+            if chosen.suffix.lower() == SUFFIX:
+                file, scene = wait_for(
+                    self._parent, f"Opening {chosen.name}…", lambda _: (version_of(chosen), open_scene(chosen))
+                )
+                document.open(scene, Work.opened(scene, file))
+            else:
+                self._import(self._read(chosen), chosen)
+            remember_file(chosen)
+
+    def paste(self, text: str | None = None) -> None:
+        with refusals(self._document):
+            pasted = QApplication.clipboard().text() if text is None else text
+            if not pasted.strip():
+                raise InputError("There is no table on the clipboard. Copy some cells in a spreadsheet first.")
+            self._import(wait_for(self._parent, "Reading…", lambda _: tables.parse_table(pasted)), None)
+
+    def open_test(self, path: Path | None = None) -> None:
+        document = self._document
+        with refusals(document):
+            table = self._read(path or dialogs.ask_to_open(self._parent, "Open test points", _FILTERS))
+            before = document.scene.data
+            own = replace(before, test=before.test & False) if document.scene.split.fraction else before
+            data = tables.with_test_table(own, table, self._dropped.get(own.name, frozenset()) - set(own.classes))
+            document.apply(lambda scene: fit_view(replace(scene, data=data, split=Split())))
+            skipped = data.skipped_rows - before.skipped_rows
+            note = f" Skipped {counted(skipped, 'row')} with missing values." if skipped else ""
+            added = f"Added {counted(len(data) - len(before), 'test point')}.{note}"
+            document.announced.emit(" ".join([added, *tables.held_out_notes(own, table)]), False)
+
+    def save(self, ask: bool = False) -> None:
+        """In a lesson it saves a copy of the step's scene."""
+        document, parent = self._document, self._parent
+        scene, work, own = document.scene, document.history.work, not document.in_lesson
+        known = work.saved.file
+
+        def ask_for_path() -> Path:
+            stem = known.path.stem if known else Path(scene.data.name).stem
+            return dialogs.ask_to_save(parent, "Save", stem or "scene", {SUFFIX: "Scene"})
+
+        with refusals(document):
+            path = known.path if known and not ask else ask_for_path()
+            content = wait_for(parent, "Saving…", lambda _: scene_bytes(scene))
+            file = dialogs.save_file(parent, content, path, known, ask_for_path)
+            if own:
+                document.mark_saved(scene, work, file)
+            remember_file(file.path)
+            document.announced.emit(f"Saved {file.path.name}.", False)
+
+    def _read(self, path: Path) -> tables.Table:
+        from kernel_explorer.gui.files.importing.encodings import read_with_progress
+
+        remember_table(path)
+        return read_with_progress(self._parent, path)
+
+    def _import(self, table: tables.Table, path: Path | None) -> None:
+        """`path` is None for pasted cells."""
+        from kernel_explorer.gui.files.importing.dialog import ImportDialog
+
+        document = self._document
+        dialog = ImportDialog(self._parent, table, document.theme, path)
+        accepted = dialog.exec() == QDialog.DialogCode.Accepted
+        data, scaled, dropped = dialog.data, dialog.scale.isChecked(), dialog.dropped
+        dialog.deleteLater()
+        if accepted and data is not None:
+            self._dropped[data.name] = dropped
+            document.show_history(None)
+            document.apply(lambda scene: load_data(scene, data, scaled=scaled and data.dimension > 0))
+            if path is None:  # the clipboard is no place to get them from again
+                document.history.work.loaded = None
+            if data.skipped_rows:
+                document.announced.emit(f"Skipped {counted(data.skipped_rows, 'row')} with missing values.", False)

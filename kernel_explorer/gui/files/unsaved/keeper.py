@@ -1,0 +1,166 @@
+"""The one mechanism that keeps unsaved work on disk, for scenes, lesson steps and drafts alike."""
+
+import threading
+import time
+import uuid
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QLockFile, QObject, Qt, QTimer, Signal
+
+from kernel_explorer.engine.worker import Worker
+from kernel_explorer.errors import InputError
+from kernel_explorer.files.unsaved import Label, Piece, list_pieces, remove_piece, unsaved_folder, write_piece
+
+T = TypeVar("T")
+
+PAUSE = 0.3  # seconds without an edit after which work is written; during a drag that would cost frames
+LONGEST = 3.0  # that an edit waits, pause or no pause, and that a failed write waits for its next try
+
+
+@dataclass(frozen=True, eq=False)
+class _Waiting:
+    piece: Piece
+    value: Any
+    encode: Callable[[], bytes]
+
+
+class Keeper(QObject):
+    """A window writes only files of its own, and removes a file only once all that it has to write is on disk.
+
+    So work that moves from one piece to another is in at least one of them at every moment.
+    """
+
+    failed = Signal(str)
+
+    _tried = Signal(str)  # why a write failed; empty if none did
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._folder, self._name = unsaved_folder(), uuid.uuid4().hex
+        self._lock_path = self._folder / f"{self._name}.lock"
+        self._lock = _lock_file(self._lock_path)
+        self._waiting: dict[Path, _Waiting] = {}
+        self._dropped: set[Path] = set()
+        self._lists, self._disk = threading.Lock(), threading.Lock()  # the first guards the two above
+        self._complained, self._closed, self._deadline = False, False, 0.0
+        self._writer: Worker[None] = Worker("autosave", lambda _: self._tried.emit(self._write()), self._crashed)
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(lambda: self._writer.post(None))
+        self._tried.connect(self._review, Qt.ConnectionType.QueuedConnection)
+
+    def path(self, name: str, suffix: str) -> Path:
+        return self._folder / f"{self._name}-{name}{suffix}"
+
+    def keep(self, path: Path, label: Label, value: T, encode: Callable[[T], bytes]) -> None:
+        """`value` must be immutable, since it is encoded later, on another thread."""
+        piece = Piece(path, label, time.time(), self._lock_path)
+        with self._lists:
+            self._waiting[path] = _Waiting(piece, value, partial(encode, value))
+            self._dropped.discard(path)
+        self._schedule()
+
+    def drop(self, path: Path) -> None:
+        """For a piece whose content is saved, or has gone into another piece."""
+        with self._lists:
+            self._waiting.pop(path, None)
+            self._dropped.add(path)
+        self._schedule()
+
+    def discard(self, path: Path) -> None:
+        """For a piece that the user does not want. It goes at once, which may make room on a full disk."""
+        self.drop(path)
+        with self._disk, suppress(OSError):
+            remove_piece(path)
+
+    def pieces(self) -> list[Piece]:
+        """Those of every window, open or not, newest first. Ours are included before they reach the disk."""
+        with self._lists:
+            waiting, dropped = [each.piece for each in self._waiting.values()], set(self._dropped)
+        found = {piece.path: piece for piece in [*list_pieces(self._folder), *waiting] if piece.path not in dropped}
+        return sorted(found.values(), key=lambda piece: piece.time, reverse=True)
+
+    def may_remove(self, piece: Piece) -> bool:
+        """Whether it is this window's, or was left by a window that is gone."""
+        if piece.lock in (None, self._lock_path) or not piece.lock.exists():
+            return True
+        lock = _lock_file(piece.lock)
+        free = lock.tryLock(0) or lock.error() != QLockFile.LockError.LockFailedError
+        lock.unlock()
+        return free
+
+    def read(self, piece: Piece, open_file: Callable[[Path], T]) -> T:
+        with self._lists:
+            waiting = self._waiting.get(piece.path)
+        return waiting.value if waiting else open_file(piece.path)
+
+    def flush(self) -> bool:
+        """Write now. False if there is unsaved work that could not be kept."""
+        return not self._write()
+
+    def close(self) -> None:
+        self._closed = True
+        self._timer.stop()
+        self._writer.join()
+        self._write()
+        self._lock.unlock()
+
+    def _schedule(self) -> None:
+        now = time.monotonic()
+        if not self._timer.isActive():
+            self._deadline = now + LONGEST
+        if not self._closed:
+            self._timer.start(round(1000 * max(0, min(PAUSE, self._deadline - now))))
+
+    def _write(self) -> str:
+        """Returns why a piece could not be written. That piece goes on waiting, and does not hold up the others."""
+        with self._disk:
+            with self._lists:
+                waiting, dropped = list(self._waiting.values()), set(self._dropped)
+            failures = [failure for each in waiting if (failure := self._write_one(each))]
+            if failures:
+                return failures[0]
+            for path in dropped:
+                with self._lists, suppress(OSError):
+                    if path in self._dropped:  # and not kept again meanwhile
+                        remove_piece(path)
+                        self._dropped.remove(path)
+            return ""
+
+    def _write_one(self, waiting: _Waiting) -> str:
+        try:
+            self._folder.mkdir(parents=True, exist_ok=True)
+            if not self._lock.isLocked():
+                self._lock.tryLock(100)
+            write_piece(waiting.piece, waiting.encode())
+        except Exception as error:  # whatever the cause, the user must hear that this work is not safe
+            return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+        with self._lists:
+            if self._waiting.get(waiting.piece.path) is waiting:
+                del self._waiting[waiting.piece.path]
+        return ""
+
+    def _crashed(self, job: None, error: Exception) -> None:
+        self._tried.emit(repr(error))
+
+    def _review(self, failure: str) -> None:
+        if failure and not self._complained:
+            self.failed.emit(f"Unsaved work cannot be kept for recovery, so save it yourself. {failure}")
+        self._complained = bool(failure)
+        if failure and not self._closed and not self._timer.isActive():
+            self._deadline = time.monotonic() + LONGEST
+            self._timer.start(round(1000 * LONGEST))
+
+
+def _lock_file(path: Path) -> QLockFile:
+    """Qt takes over a stale lock only if the system's own lock on the file is free, as it is once its holder is gone.
+
+    So every lock may count as stale, also one that a crash left under another host name.
+    """
+    lock = QLockFile(str(path))
+    lock.setStaleLockTime(1)
+    return lock

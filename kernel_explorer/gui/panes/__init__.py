@@ -1,0 +1,1 @@
+"""The two places that hold a picture or a table."""

@@ -1,0 +1,238 @@
+"""The widget that shows one view, and hands it the mouse and keys."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QEvent, QRectF, Qt, QTimer
+from PySide6.QtGui import (
+    QFocusEvent,
+    QKeyEvent,
+    QKeySequence,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QSinglePointEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QWidget
+
+from kernel_explorer.engine.pipeline import MAIN, SLICE, VIEW_FAILED
+from kernel_explorer.gui.document import Document
+from kernel_explorer.gui.layers.graphs import draw_graph
+from kernel_explorer.gui.layers.ink import Ink
+from kernel_explorer.gui.layers.notices import draw_card, draw_empty_state, draw_notice
+from kernel_explorer.gui.panes.cadence import Cadence
+from kernel_explorer.gui.views import make_view
+from kernel_explorer.gui.views.base import Drag, Hover, Pointer, Sheet, View
+from kernel_explorer.gui.views.canvas import CanvasView
+from kernel_explorer.scene.view_state import VIEWS
+
+STALE_AFTER = SLICE + 0.2  # seconds without a new fit, after which the old picture is faded
+_KEYS = ("Left", "Right", "Up", "Down", "Return", "Escape")
+
+
+class Picture(QWidget):
+    def __init__(self, document: Document, place: str) -> None:
+        super().__init__()
+        self.document, self.place = document, place
+        self.hint = ""
+        self.in_lesson = False  # which turns its pages with the arrow keys, and gives its own advice
+        self._name = ""
+        self._view: View | None = None
+        self._drag: Drag | None = None
+        self._button = Qt.MouseButton.NoButton
+        self._pointer: Pointer | None = None
+        self._hover = Hover()
+        self._space = self._broken = self._tabbed_to = False
+        self._seen = document.scene
+        self._ageing = QTimer(self, singleShot=True, interval=int(STALE_AFTER * 1000) + 30)
+        self._ageing.timeout.connect(self.update)
+        self._cadence = Cadence(self, self.update)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+        self.setMinimumSize(260, 220)
+        document.attach(place, self.figure_size)
+        document.changed.connect(self._scene_changed)
+        document.frame_arrived.connect(self._frame_arrived)
+        document.fit_arrived.connect(self._fit_arrived)
+        document.interaction_changed.connect(self.update)
+        document.restyled.connect(self.update)
+
+    @property
+    def view(self) -> View | None:
+        name = self.document.view_at(self.place)
+        if name != self._name:
+            self._name, self._view, self._drag = name, make_view(name) if name in VIEWS else None, None
+            self.setAccessibleName(f"{VIEWS.get(name, '')} picture")
+        return self._view
+
+    def figure_size(self) -> tuple[int, int, float]:
+        area = self.view.area(QRectF(self.rect()), self.document.theme) if self.view else QRectF(self.rect())
+        return int(area.width()), int(area.height()), self.devicePixelRatioF()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        started = time.perf_counter()
+        self._cadence.painted()
+        try:
+            self._paint(self._draw)
+            self._broken = False
+        except Exception as error:
+            self._paint(lambda ink, rect: draw_empty_state(ink, rect, VIEW_FAILED))
+            if not self._broken:  # the message itself causes a painting
+                self.document.report_later(error)
+            self._broken = True
+        self.document.pipeline.painted(self.place, time.perf_counter() - started)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.document.refresh()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self.view is None or self._drag:
+            return
+        self.document.end_undo_group()
+        self._button, self._hover, self._tabbed_to = event.button(), Hover(), False
+        self._drag = self.view.press(self._read(event), self.document)
+        self.update()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._pointer = self._read(event)
+        if self._drag:
+            before = self.document.scene
+            self._drag(self._pointer)
+            if self.document.scene is before:
+                self.update()
+        else:
+            self._look_under_pointer()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.button() == self._button:
+            drag, self._drag, self._pointer = self._drag, None, self._read(event)
+            if drag:
+                drag(replace(self._pointer, released=True))
+            self.document.end_undo_group()
+            self.update()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if self.view and not self._drag:
+            self.view.wheel(self._read(event), event.angleDelta().y() / 120, self.document)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._pointer = Pointer(np.full(2, -1e4))
+        self._look_under_pointer()
+        self._pointer = None
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        name = QKeySequence(event.key()).toString().replace("Enter", "Return").replace("Esc", "Escape")
+        shift = "Shift+" if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else ""
+        turns_pages = self.in_lesson and name in ("Left", "Right") and not shift and not self.document.selection
+        if event.key() == Qt.Key.Key_Space:
+            self._hold_space(True)
+        elif turns_pages or name not in _KEYS or not self.view or not self.view.key(shift + name, self.document):
+            super().keyPressEvent(event)
+        self.update()
+
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space and not event.isAutoRepeat():
+            self._hold_space(False)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self._tabbed_to = event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
+        self.update()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._hold_space(False)
+        self._tabbed_to = False
+        if self._view:
+            self._view.blur()
+        self.update()
+
+    def _hold_space(self, held: bool) -> None:
+        self._space = held
+        self.setCursor(Qt.CursorShape.SizeAllCursor if held else Qt.CursorShape.ArrowCursor)
+
+    def _read(self, event: QSinglePointEvent) -> Pointer:
+        return Pointer(
+            np.array([event.position().x(), event.position().y()]),
+            right=self._button == Qt.MouseButton.RightButton,
+            shift=bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier),
+            pan=self._space or self._button == Qt.MouseButton.MiddleButton,
+        )
+
+    def _look_under_pointer(self) -> None:
+        if self.view and self._pointer and not self._drag:
+            self._hover = self.view.hover(self._pointer, self.document)
+            if not self._space:
+                self.setCursor(Qt.CursorShape.OpenHandCursor if self._hover.grab else Qt.CursorShape.ArrowCursor)
+            self.document.set_interaction(hover=self._hover.ids)
+            self.update()
+
+    def _paint(self, draw: Callable[[Ink, QRectF], None]) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), self.document.theme.paper)
+            draw(Ink(painter, self.document.theme), QRectF(self.rect()))
+
+    def _draw(self, ink: Ink, rect: QRectF) -> None:
+        document, view = self.document, self.view
+        canvas = isinstance(view, CanvasView)
+        if view is None or (document.failure and not canvas):
+            draw_empty_state(ink, rect, document.failure)
+            return
+        frame = document.frames.get(self.place)
+        pointed = document.hover, document.selection
+        view.paint(Sheet(ink, rect, document.scene, frame, *pointed, self._stale(), advises=not self.in_lesson))
+        if view.moving:
+            self._cadence.after(1 / 60)
+        if document.failure:
+            draw_notice(ink, view.area(rect, document.theme), document.failure)
+        elif self.hint and canvas:
+            draw_notice(ink, view.area(rect, document.theme), self.hint, at_top=False, quiet=True)
+        if self._tabbed_to:
+            ink.box(rect.adjusted(2, 2, -2, -2), None, document.theme.accent, radius=6, width=1.5)
+        self._draw_card(ink, rect)
+
+    def _draw_card(self, ink: Ink, rect: QRectF) -> None:
+        if not self._pointer or not self._hover.lines or self._drag:
+            return
+        scene = self.document.scene
+        graphs = scene.data.items[scene.rows(self._hover.ids)] if scene.data.kind == "graph" else np.zeros(0, object)
+        x, y = self._pointer.at.tolist()
+        room = draw_card(ink, rect, x, y, self._hover.lines, ink.theme.px(120) if len(graphs) else 0)
+        for i, graph in enumerate(graphs):
+            width = room.width() / len(graphs)
+            draw_graph(ink, QRectF(room.left() + i * width, room.top(), width, room.height()), graph)
+
+    def _stale(self) -> bool:
+        """Whether the solver has been silent about the present scene for too long."""
+        return self.document.behind and time.monotonic() - self.document.behind_since > STALE_AFTER
+
+    def _scene_changed(self) -> None:
+        """A slider changes nothing in a picture until its frame comes; nor do the points, in an inspector."""
+        scene, old = self.document.scene, self._seen
+        self._hover = Hover()
+        if not self._ageing.isActive():
+            self._ageing.start()
+        shows_points = self.place == MAIN or self._drag or isinstance(self.view, CanvasView)
+        live = (shows_points and scene.data is not old.data) or (self.view and self.view.follows_scene)
+        if scene.view is not old.view or self.place not in self.document.frames:
+            self.update()
+        elif live:
+            self._cadence.edited()
+        self._seen = scene
+
+    def _fit_arrived(self) -> None:
+        self._ageing.start()
+        if self.document.failure:
+            self.update()
+
+    def _frame_arrived(self, place: str) -> None:
+        if place == self.place:
+            self._cadence.frame_arrived(self.document.frames[place].fitted.scene.problem == self.document.scene.problem)
+            self._look_under_pointer()

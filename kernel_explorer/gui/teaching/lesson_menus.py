@@ -1,0 +1,181 @@
+"""The Lessons and Help menus. Each part behind them is imported and made when it is first wanted."""
+
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QWidget
+
+from kernel_explorer.gui.controls.background import wait_for
+from kernel_explorer.gui.document import refusals
+from kernel_explorer.gui.files import dialogs
+from kernel_explorer.gui.preferences import preferences, remember_file
+from kernel_explorer.gui.teaching.stage import Stage
+from kernel_explorer.lessons import SUFFIX
+from kernel_explorer.lessons.catalogue import SHIPPED, TOUR, shipped_path
+
+if TYPE_CHECKING:
+    from kernel_explorer.gui.teaching.editor import LessonEditor
+    from kernel_explorer.gui.teaching.help import Help
+    from kernel_explorer.gui.teaching.player import Player
+    from kernel_explorer.gui.teaching.sweep_bar import SweepBar
+    from kernel_explorer.gui.window import Window
+
+_OFFER = "New here? See what the app does, in two minutes."
+_TURNS = {Qt.Key.Key_Left: "lesson-back", Qt.Key.Key_Right: "lesson-next"}
+
+
+class Teaching(QObject):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self.window, self.document = window, window.document
+        self.stage = Stage(window)
+        self._fill_lessons()
+        self._fill_help()
+        self.stage.arranged.connect(self._enable)
+        self._enable()
+        window.installEventFilter(self)
+        QApplication.instance().focusChanged.connect(self._focus_moved)  # type: ignore[union-attr]
+
+    @cached_property
+    def player(self) -> "Player":
+        from kernel_explorer.gui.teaching.player import Player
+
+        return Player(self.window, self.stage)
+
+    @cached_property
+    def editor(self) -> "LessonEditor":
+        from kernel_explorer.gui.teaching.editor import LessonEditor
+
+        return LessonEditor(self.window, self.player)
+
+    @cached_property
+    def sweep(self) -> "SweepBar":
+        from kernel_explorer.gui.teaching.sweep_bar import SweepBar
+
+        return SweepBar(self.window)
+
+    @cached_property
+    def help(self) -> "Help":
+        from kernel_explorer.gui.teaching.help import Help
+
+        return Help(self.window)
+
+    def start(self, name: str) -> None:
+        """One of the shipped lessons, at the place where it was left. The tour always opens at its start."""
+        from kernel_explorer.lessons.lesson_file import read_lesson
+
+        with refusals(self.document):
+            self.player.play(read_lesson(shipped_path(name)), 0 if name == TOUR else None, name)
+
+    def open_lesson(self, path: Path | None = None) -> None:
+        from kernel_explorer.lessons.validation import open_lesson
+
+        with refusals(self.document):
+            chosen = path or dialogs.ask_to_open(self.window, "Open a lesson", f"Lessons (*{SUFFIX})")
+            lesson = wait_for(self.window, f"Opening {chosen.name}…", lambda _: open_lesson(chosen))
+            self.player.play(lesson, name=str(chosen.resolve()))
+            remember_file(chosen)
+
+    def offer_tour(self) -> None:
+        """Only ever once."""
+        if not preferences().contains("tour-offered"):
+            preferences().setValue("tour-offered", True)
+            choice = "Take the tour", "It is also in the Help menu.", partial(self.start, TOUR)
+            self.window.banner.offer(_OFFER, [choice])
+
+    def pieces_in_use(self) -> set[Path | None]:
+        """The unsaved work that the lesson and the editor have open."""
+        return {getattr(self, name).piece for name in ("player", "editor") if name in vars(self)}
+
+    def shut_down(self) -> None:
+        for name in ("sweep", "player"):
+            if name in vars(self):
+                getattr(self, name).shut_down()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Keys reach the window only if the widget in focus has no use for them."""
+        if event.type() != QEvent.Type.KeyPress or not isinstance(event, QKeyEvent):
+            return False
+        key = Qt.Key(event.key())
+        if key == Qt.Key.Key_Escape and self.stage.presenting and not self.document.selection:
+            self.stage.toggle_presenting()
+            return True
+        if key in _TURNS and self.stage.step and not event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier:
+            self.window.menus.actions[_TURNS[key]].trigger()
+            return True
+        return False
+
+    def _focus_moved(self, old: QWidget | None, new: QWidget | None) -> None:
+        """A button or menu that was merely clicked must not keep the arrow keys from turning pages."""
+        if isinstance(new, QAbstractButton | QComboBox) and self.stage.step and new.window() is self.window:
+            grouped = isinstance(new, QAbstractButton) and new.autoExclusive()  # the keyboard walks these by arrows
+            new.removeEventFilter(self) if grouped and not new.underMouse() else new.installEventFilter(self)
+
+    def _fill_lessons(self) -> None:
+        menu, stage = self.window.menus.lessons, self.stage
+        add = partial(self.window.menus.add, menu)
+        courses = [name for name in SHIPPED if name != TOUR]
+        for i, (name, keys) in enumerate(zip(courses, ("Ctrl+L", "Ctrl+Shift+L"), strict=True), 1):
+            add(f"course-{name}", f"&{i}  {SHIPPED[name]}", keys, f"Take course {i}.", partial(self.start, name))
+        add("open-lesson", "&Open a lesson…", "", "Take a lesson from a file.", self.open_lesson)
+        menu.addSeparator()
+        add("lesson-next", "&Next step", "PgDown", "Go on to the next step.", lambda: self.player.turn(1))
+        add("lesson-back", "Step &back", "PgUp", "Go back a step.", lambda: self.player.turn(-1))
+        add("lesson-contents", "&Contents", "C", "List the steps.", lambda: self.player.panel.toggle_contents())
+        add("lesson-reset", "&Reset the step", "R", "Put the step back as it began.", lambda: self.player.reset())
+        add(
+            "lesson-start-over",
+            "Start the lesson o&ver",
+            "",
+            "Reset every step and clear the ticks. You can undo it.",
+            lambda: self.player.start_over(),
+        )
+        add(
+            "lesson-text",
+            "Show the &text",
+            "T",
+            "Hide the step's text to give the pictures more room, or show it again.",
+            stage.toggle_text,
+            lambda: stage.text_shown,
+        )
+        add("lesson-leave", "&Leave the lesson", "Ctrl+W", "Return to your own work.", lambda: self.player.leave())
+        menu.addSeparator()
+        add(
+            "present",
+            "&Present",
+            "F5",
+            "Full screen, with large type and thick lines. Esc leaves.",
+            stage.toggle_presenting,
+            lambda: stage.presenting,
+        )
+        add("sweep", "&Sweep…", "Ctrl+R", "Play a slider through its range, or save that.", lambda: self.sweep.toggle())
+        menu.addSeparator()
+        add(
+            "add-step",
+            "&Add this scene as a step…",
+            "Ctrl+T",
+            "Add what you see to a lesson of your own.",
+            lambda: self.editor.add_step(),
+        )
+        add("edit-lesson", "&Edit my lesson…", "", "Open the lesson editor.", lambda: self.editor.resume())
+
+    def _fill_help(self) -> None:
+        add = partial(self.window.menus.add, self.window.menus.help)
+        add("tour", "Two-minute &tour", "", "See what the app does.", partial(self.start, TOUR))
+        for name, text, keys, tip in (
+            ("shortcuts", "&Shortcuts", "F1", "List the keys and gestures."),
+            ("glossary", "&Glossary", "Shift+F1", "Look up a term."),
+            ("about", "&About", "", "The version, and credits."),
+        ):
+            add(f"help-{name}", text, keys, tip, partial(lambda name: self.help.show_page(name), name))
+
+    def _enable(self) -> None:
+        banner = self.window.banner
+        if self.stage.step and banner.isVisible() and banner.text.text() == _OFFER:
+            banner.dismiss()
+        for name, action in self.window.menus.actions.items():
+            if name.startswith("lesson-"):
+                action.setEnabled(self.stage.step is not None or (name == "lesson-text" and self.stage.presenting))

@@ -1,0 +1,82 @@
+"""Edits of the view. They leave the fit alone."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from kernel_explorer.analysis.box import Box
+from kernel_explorer.kernels import Linear
+from kernel_explorer.scene.scene import Scene
+from kernel_explorer.scene.settings import Settings
+from kernel_explorer.scene.settings.lines import LinesSettings
+from kernel_explorer.scene.settings.pair import ALL_CLASSES, PairSettings
+
+_SHAPES = 1 / 3, 3 / 2  # heights, for a width of 1, at which points under equal axes fill about half a canvas or more
+
+
+def with_view(scene: Scene, **changes: Any) -> Scene:
+    return replace(scene, view=replace(scene.view, **changes))
+
+
+def adjust(scene: Scene, cls: type[Settings], **changes: Any) -> Scene:
+    """Change some of one view's settings."""
+    return with_view(scene, settings={**scene.view.settings, cls.key: replace(scene.view.get(cls), **changes)})
+
+
+def show_layer(scene: Scene, layer: str, shown: bool) -> Scene:
+    return with_view(scene, layers=scene.view.layers | {layer} if shown else scene.view.layers - {layer})
+
+
+def set_limits(scene: Scene, limits: Box) -> Scene:
+    return with_view(scene, limits=limits) if limits.drawable else scene
+
+
+def fit_view(scene: Scene) -> Scene:
+    """Show all the points."""
+    if scene.data.dimension != 2:
+        positions = scene.positions
+        if scene.classes is not None and len(positions):  # leave room for f to pass the classes' heights
+            positions = np.vstack([positions - (0, 1), positions + (0, 1)])  # noqa: RUF005
+        return with_view(scene, limits=Box.around(positions, 0.08), aspect=None)
+    return with_view(scene, limits=Box.around(scene.positions), aspect=_aspect(scene))
+
+
+def show_every_class(scene: Scene) -> Scene:
+    """For new data whose first picture is the feature space, which would else show one pair of its classes."""
+    many = len(scene.data.classes) > 2 and scene.natural_view == "feature-space"
+    return adjust(scene, PairSettings, output=ALL_CLASSES) if many else scene
+
+
+def keep_to_scale(old: Scene, new: Scene) -> Scene:
+    """`new`, with equal axes if a margin has come to be drawn to scale, and free ones again once it has gone."""
+    if new.origin is not old.origin or new.data.dimension != 2 or _may_stretch(old) == _may_stretch(new):
+        return new
+    return with_view(new, aspect=_aspect(new))
+
+
+def _aspect(scene: Scene) -> float | None:
+    """The proportion that the model sees, unless that would squash points that may be stretched."""
+    spread, box = scene.scaler.spread, Box.around(scene.positions)
+    aspect = 1.0 if spread is None else float(spread[1] / spread[0])
+    squashed = not _SHAPES[0] < box.height / aspect / box.width < _SHAPES[1]
+    return None if squashed and _may_stretch(scene) else aspect
+
+
+def _may_stretch(scene: Scene) -> bool:
+    """Imported columns may, unless the picture shows a margin's true width: a straight band, or the user's lines."""
+    band = scene.model.has_margins and isinstance(scene.full_kernel, Linear)
+    return bool(scene.data.file_columns) and not band and not scene.view.get(LinesSettings).lines
+
+
+def show_main(scene: Scene, name: str) -> Scene:
+    """Give a view the main place. If it was the inspector, what it replaces moves there."""
+    side = scene.main_view if scene.view.side == name else scene.view.side
+    return with_view(scene, main="" if name == scene.natural_view else name, side=side)
+
+
+def toggle_side(scene: Scene, name: str) -> Scene:
+    """Open this inspector, or close it. If it has the main place, the natural picture takes that back."""
+    if scene.main_view == name:
+        return with_view(scene, main="", side="" if scene.view.side == scene.natural_view else scene.view.side)
+    return with_view(scene, side="" if scene.view.side == name else name)
