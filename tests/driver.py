@@ -8,8 +8,8 @@ from PySide6.QtGui import QImage, QMouseEvent, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
+from kernel_explorer.drawing.theme import LIGHT
 from kernel_explorer.gui.app import application
-from kernel_explorer.gui.theme import LIGHT
 from kernel_explorer.gui.window import Window
 from kernel_explorer.scene.choices import opening_scene
 

@@ -34,14 +34,14 @@ from PySide6.QtWidgets import (
 )
 
 from kernel_explorer.datasets.gallery import GALLERY
-from kernel_explorer.gui.tools import TOOLS
 from kernel_explorer.kernels import KERNELS
 from kernel_explorer.lessons.catalogue import SHIPPED, TOUR, shipped_path
 from kernel_explorer.lessons.lesson_file import read_lesson
 from kernel_explorer.models import MODELS
 from kernel_explorer.scene.choices import load_gallery, regenerate
 from kernel_explorer.scene.view_edits import show_main
-from kernel_explorer.scene.view_state import VIEWS
+from kernel_explorer.views.canvas.tools import TOOLS
+from kernel_explorer.views.registry import VIEWS
 from tests.driver import LEFT, MIDDLE, NO_KEY, RIGHT, Driver
 from tests.settled import check_fit, check_pictures
 

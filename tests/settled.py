@@ -3,22 +3,22 @@
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage, QPainter
 
 from kernel_explorer.analysis.surface import TINTS, UNDECIDED
 from kernel_explorer.arrays import EPS
+from kernel_explorer.drawing.ink import Ink
+from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.engine.frame import Request, final_frame
 from kernel_explorer.engine.pipeline import MAIN, SIDE
 from kernel_explorer.engine.scene_fit import fit_scene
-from kernel_explorer.gui.layers.ink import Ink
-from kernel_explorer.gui.views import make_view
-from kernel_explorer.gui.views.base import Sheet
-from kernel_explorer.scene.settings.tuning import TuningSettings
+from kernel_explorer.gui.painter import QtPainter
 from kernel_explorer.scene.view_edits import adjust
-from kernel_explorer.scene.view_state import VIEWS
 from kernel_explorer.solvers import Gram
 from kernel_explorer.solvers.solution import BLUR
+from kernel_explorer.views.base import PaintContext
+from kernel_explorer.views.registry import VIEWS
+from kernel_explorer.views.tuning.score_map import TuningSettings
 from tests.driver import pixels_of
 
 _ORIENTATIONS = ("axis", "vector")  # an eigenvector's sign is free, and follows the last picture so as not to flip
@@ -60,7 +60,7 @@ def check_pictures(app, cold):
         size, scene = picture.figure_size(), app.scene
         if name == "tuning":  # a finished map stays on show after Cancel
             scene = adjust(scene, TuningSettings, stopped=False)
-        request = Request(name, document.fitted, scene.view, *size, memo=memo, pinned=scene.pinned)
+        request = Request(name, VIEWS[name], document.fitted, scene.view, *size, memo=memo, pinned=scene.pinned)
         fresh = final_frame(request)
         assert shown.message == fresh.message
         different = np.abs(_painted(app, picture, shown) - _painted(app, picture, fresh)).max(axis=2) > 24
@@ -75,8 +75,10 @@ def _painted(app, picture, frame):
     image, theme = QImage(picture.size(), QImage.Format.Format_RGB32), app.document.theme
     image.fill(theme.paper)
     with QPainter(image) as painter:
-        sheet = Sheet(Ink(painter, theme, exact=True), QRectF(picture.rect()), app.scene, frame)
-        make_view(frame.request.name).paint(sheet)
+        sheet = PaintContext(
+            Ink(QtPainter(painter, exact=True), theme), Rect(0, 0, picture.width(), picture.height()), app.scene, frame
+        )
+        VIEWS[frame.request.name]().paint(sheet)
     return pixels_of(image)
 
 

@@ -5,11 +5,11 @@ import json
 from pathlib import Path
 
 from kernel_explorer.cli.options import add_scene_options, scene_from
-from kernel_explorer.engine.report import fitted_csv, report
 from kernel_explorer.engine.scene_fit import SceneFit, fit_scene
 from kernel_explorer.engine.wording import proof_words, shown_gap, status_line
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.atomic import write_atomically
+from kernel_explorer.files.report import fitted_csv, report
 from kernel_explorer.files.scene_file import SUFFIX, save_scene
 from kernel_explorer.files.tables.explanation import ROLES, Account, grouped
 from kernel_explorer.files.versions import same_file

@@ -11,7 +11,7 @@ from kernel_explorer.engine.wording import status_line
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.atomic import write_atomically
 from kernel_explorer.gui.startup import require_qt
-from kernel_explorer.scene.view_state import VIEWS
+from kernel_explorer.views.registry import VIEWS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -27,9 +27,9 @@ def run(args: argparse.Namespace) -> int:
     if not size:
         raise InputError(f"--size must look like 1200x800, not {args.size!r}.")
     require_qt(display=False)
+    from kernel_explorer.drawing.theme import THEMES
     from kernel_explorer.gui.app import application
     from kernel_explorer.gui.files import figures
-    from kernel_explorer.gui.theme import THEMES
 
     kind, page = figures.file_kind(args.output), figures.Page.of_pixels(int(size[1]), int(size[2]))
     scene = scene_from(args)

@@ -10,11 +10,10 @@ import numpy as np
 from tqdm import tqdm
 
 from kernel_explorer.cli.options import add_scene_options, scene_from
-from kernel_explorer.engine.tuning import CellState, ScoreMap, blank_map, fill, tunable
 from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import number
 from kernel_explorer.scene.scene import Scene
-from kernel_explorer.scene.settings.tuning import TuningSettings
+from kernel_explorer.views.tuning.score_map import CellState, ScoreMap, TuningSettings, blank_map, fill, tunable
 
 _WORDS = {CellState.SCORED: "scored", CellState.UNCONVERGED: "unconverged", CellState.NO_MODEL: "no-model"}
 

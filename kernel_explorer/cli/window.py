@@ -11,7 +11,7 @@ from kernel_explorer.files.versions import version_of
 from kernel_explorer.gui.startup import require_qt
 from kernel_explorer.scene.choices import opening_scene
 from kernel_explorer.scene.view_edits import show_main
-from kernel_explorer.scene.view_state import VIEWS
+from kernel_explorer.views.registry import VIEWS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

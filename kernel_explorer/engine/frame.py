@@ -1,10 +1,8 @@
 """What a view is asked for, and what comes back."""
 
-import importlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from types import ModuleType
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.errors import InputError
@@ -16,9 +14,27 @@ class Unavailable(Exception):
     """Raised by a figure that has nothing to show. The message says why, and what to do."""
 
 
+F = TypeVar("F")
+
+
+class FigureSource(Generic[F]):
+    """The half of a view that runs off the window's thread. F is the type of its figures."""
+
+    @staticmethod
+    def compute(request: "Request") -> Iterator[F]:
+        """Ever finer figures, or an Unavailable that says why there is none."""
+        raise NotImplementedError
+
+    @staticmethod
+    def depends_on(request: "Request") -> object:
+        """While this stays equal, the figure is neither computed again nor interrupted."""
+        return request.fitted, request.view, request.pinned, request.width, request.height, request.density
+
+
 @dataclass(frozen=True, eq=False)
 class Request:
-    name: str  # a key of VIEWS
+    name: str  # of the view
+    source: type[FigureSource]
     fitted: SceneFit
     view: ViewState  # newer than `fitted.scene.view`, since looking around needs no new fit
     width: int  # logical pixels of the view's drawing area
@@ -32,7 +48,7 @@ class Request:
 @dataclass(frozen=True, eq=False)
 class Frame:
     request: Request
-    figure: Any = None  # whatever the figure's module yields
+    figure: object = None  # as the request's source computed it
     message: str = ""  # why there is no figure
 
     @property
@@ -40,22 +56,9 @@ class Frame:
         return self.request.fitted
 
 
-def figure_module(name: str) -> ModuleType:
-    """It defines `compute(request)`, which yields ever finer figures, and may define `key(request)`."""
-    return importlib.import_module(f"kernel_explorer.engine.figures.{name.replace('-', '_')}")
-
-
-def request_key(request: Request) -> object:
-    """A request whose key equals the last one's is not computed again, nor does it interrupt that one."""
-    module = figure_module(request.name)
-    if hasattr(module, "key"):
-        return request.name, module.key(request)
-    return request.name, request.fitted, request.view, request.pinned, request.width, request.height, request.density
-
-
 def frames(request: Request) -> Iterator[Frame]:
     try:
-        for figure in figure_module(request.name).compute(request):
+        for figure in request.source.compute(request):
             yield Frame(request, figure)
     except (Unavailable, InputError) as reason:
         yield Frame(request, message=str(reason))

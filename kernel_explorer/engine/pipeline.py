@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from kernel_explorer.cancellation import Cancelled, Interrupter, interruptible
-from kernel_explorer.engine.frame import Frame, Request, frames, request_key
+from kernel_explorer.engine.frame import FigureSource, Frame, Request, frames
 from kernel_explorer.engine.scene_fit import SceneFit, fit_scene
 from kernel_explorer.engine.worker import Worker
 from kernel_explorer.scene.scene import Scene
@@ -24,6 +24,7 @@ VIEW_FAILED = "This view ran into an error. Your points are safe."
 @dataclass(frozen=True)
 class Viewport:
     name: str
+    source: type[FigureSource]
     width: int
     height: int
     density: float = 1.0
@@ -104,8 +105,10 @@ class Pipeline:
         for slot in self._slots.values():
             if viewport := slot.viewport:
                 view, size = self._scene.view, (viewport.width, viewport.height, viewport.density)
-                request = Request(viewport.name, self._fitted, view, *size, memo=slot.memo, pinned=self._scene.pinned)
-                if (key := request_key(request)) != slot.key:
+                request = Request(
+                    viewport.name, viewport.source, self._fitted, view, *size, memo=slot.memo, pinned=self._scene.pinned
+                )
+                if (key := viewport.source.depends_on(request)) != slot.key:
                     slot.key = key
                     slot.worker.post(request)
 

@@ -16,9 +16,9 @@ from kernel_explorer.models import MODELS, Model
 from kernel_explorer.scene.choices import check_suited, default_model, gallery_source, generate
 from kernel_explorer.scene.edits import hold_out
 from kernel_explorer.scene.scene import Scene, Source, Split
-from kernel_explorer.scene.settings import settings_by_key
 from kernel_explorer.scene.view_edits import fit_view, with_view
-from kernel_explorer.scene.view_state import LAYERS, TABLES, VIEWS, ViewState
+from kernel_explorer.scene.view_state import LAYERS, ViewState
+from kernel_explorer.views.registry import TABLES, VIEWS, settings_by_key
 
 SUFFIX = ".kex"
 VERSION = 1

@@ -14,9 +14,9 @@ from PySide6.QtCore import QEventLoop, QSocketNotifier, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 from threadpoolctl import threadpool_limits
 
-from kernel_explorer.gui.icons import app_icon
+from kernel_explorer.drawing.theme import LIGHT, THEMES
 from kernel_explorer.gui.preferences import preferences
-from kernel_explorer.gui.theme import LIGHT, THEMES
+from kernel_explorer.gui.style import app_icon
 from kernel_explorer.gui.window import Window
 from kernel_explorer.scene.scene import Scene
 

@@ -9,22 +9,23 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, Signal
 
 from kernel_explorer.cancellation import Cancelled
+from kernel_explorer.drawing.theme import LIGHT, Theme
 from kernel_explorer.engine.frame import Frame
 from kernel_explorer.engine.pipeline import MAIN, SIDE, Pipeline, SolverFailure, Viewport
 from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.errors import InputError
-from kernel_explorer.gui.theme import LIGHT, Theme
 from kernel_explorer.scene.history import History
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings import Settings
 from kernel_explorer.scene.view_edits import adjust, keep_to_scale
-from kernel_explorer.scene.view_state import VIEWS
 from kernel_explorer.scene.work import FileVersion, Saved, Work
-
-Edit = Callable[[Scene], Scene]
+from kernel_explorer.views.gestures import Edit
+from kernel_explorer.views.registry import VIEWS
 
 
 class Document(QObject):
+    """It is the `Editor` that views hand their edits to."""
+
     changed = Signal()  # the scene
     fit_arrived = Signal()
     frame_arrived = Signal(str)  # for this place, MAIN or SIDE
@@ -47,7 +48,7 @@ class Document(QObject):
         self.behind_since = time.monotonic()  # when the canvas last caught up, or began to lag
         self.tool = "add"
         self.current_class = 0
-        self.current_value = 0.0  # the target of new points on a regression plane
+        self.current_value = 0.0
         self.hover: frozenset[int] = frozenset()  # point ids
         self.selection: frozenset[int] = frozenset()
         self._sizes: dict[str, Callable[[], tuple[int, int, float]]] = {}
@@ -73,7 +74,6 @@ class Document(QObject):
 
     @property
     def current(self) -> SceneFit | None:
-        """The latest fit, unless it is an edit behind."""
         return self.fitted if self.fitted and self.fitted.scene.problem == self.scene.problem else None
 
     @property
@@ -87,7 +87,6 @@ class Document(QObject):
         return not self.behind and not self.pipeline.busy
 
     def apply(self, edit: Edit, merge: object = None) -> bool:
-        """Make an undoable edit. Edits in a row with an equal `merge` key are one step, until `end_undo_group`."""
         return self._change(edit, lambda scene: self.history.record(scene, merge))
 
     def open(self, scene: Scene, work: Work) -> None:
@@ -96,7 +95,6 @@ class Document(QObject):
         self._switch(lambda: self.history.record(scene, work=work))
 
     def change_view(self, edit: Edit) -> bool:
-        """Change only the view, which is no undo step."""
         return self._change(edit, lambda scene: setattr(self.history, "scene", scene))
 
     def adjust(self, cls: type[Settings], **changes: Any) -> bool:
@@ -152,7 +150,7 @@ class Document(QObject):
         for place in (MAIN, SIDE):
             name = self.view_at(place)
             if name in VIEWS and place in self._sizes:
-                viewports[place] = Viewport(name, *self._sizes[place]())
+                viewports[place] = Viewport(name, VIEWS[name], *self._sizes[place]())
             if place in self.frames and self.frames[place].request.name != name:
                 del self.frames[place]
         if not self._closed:

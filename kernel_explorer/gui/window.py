@@ -10,6 +10,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QMainWindow, QSplitter
 
 from kernel_explorer import jit
+from kernel_explorer.drawing.theme import LIGHT, Theme
 from kernel_explorer.engine.pipeline import MAIN, SIDE
 from kernel_explorer.gui.commands.experiments import add_commands
 from kernel_explorer.gui.commands.menus import Menus
@@ -28,8 +29,8 @@ from kernel_explorer.gui.files.unsaved.file_watch import FileWatch
 from kernel_explorer.gui.files.unsaved.keeper import Keeper
 from kernel_explorer.gui.files.unsaved.scenes import REPLACED, KeptHistory
 from kernel_explorer.gui.panes.pane import Pane
+from kernel_explorer.gui.style import palette, style_sheet
 from kernel_explorer.gui.teaching import Teaching
-from kernel_explorer.gui.theme import LIGHT, Theme, palette, style_sheet
 from kernel_explorer.scene.scene import Scene
 
 HINT = "Click to add a point, right-click for the other class. Drag a point or a slider and watch."

@@ -14,8 +14,9 @@ from kernel_explorer.parameters import LogRange, Parameter, Range
 from kernel_explorer.scene.choices import regenerate
 from kernel_explorer.scene.parameter_refs import parameter_refs
 from kernel_explorer.scene.scene import Scene
-from kernel_explorer.scene.settings import Settings, settings_by_key
+from kernel_explorer.scene.settings import Settings
 from kernel_explorer.scene.view_edits import adjust
+from kernel_explorer.views.registry import settings_by_key
 
 _MOST_SWEPT = 2_000  # points
 

@@ -8,7 +8,7 @@ from kernel_explorer.lessons.lesson_file import naming
 from kernel_explorer.lessons.validation import SECTIONS
 from kernel_explorer.scene.parameter_refs import parameter_refs
 from kernel_explorer.scene.scene import Scene
-from kernel_explorer.scene.view_state import VIEWS
+from kernel_explorer.views.registry import VIEWS
 
 UNTITLED = "My lesson"
 
@@ -60,7 +60,7 @@ def offered_controls(step: Step) -> dict[str, str]:
     scene = step.scene
     views = [name for name in (scene.main_view, scene.view.side) if name in VIEWS]
     offered = {name: name for name in (*parameter_refs(scene), *sorted(step.controls))} | SECTIONS
-    return offered | {options_of(name): f"{VIEWS[name]} options" for name in views}
+    return offered | {options_of(name): f"{VIEWS[name].listing.title} options" for name in views}
 
 
 def goal_text(goal: Goal | None) -> str:

@@ -6,12 +6,12 @@ import numpy as np
 
 from kernel_explorer.analysis.metrics import r_squared
 from kernel_explorer.arrays import Array
-from kernel_explorer.engine.features import features
 from kernel_explorer.engine.scene_fit import SceneFit, fit_scene
 from kernel_explorer.lessons.state import State, need, present
 from kernel_explorer.models import Perceptron, Role
 from kernel_explorer.scene.parameter_refs import parameter_refs
 from kernel_explorer.scene.scene import Scene
+from kernel_explorer.views.common.features import features
 
 _ROUNDING = 1e-9  # relative; a difference below it is shown as none
 

@@ -5,26 +5,23 @@ import numpy as np
 from kernel_explorer.analysis.bands import Band
 from kernel_explorer.analysis.profiles import polynomial_features, round_circle, sigma
 from kernel_explorer.arrays import Array
-from kernel_explorer.engine.comparing import comparison
-from kernel_explorer.engine.figures.curve import MAX_BY_HAND, Attempt, hand_attempt
-from kernel_explorer.engine.figures.gram import sorted_sample, spectrum_of
-from kernel_explorer.engine.figures.kernel.taylor import convergence
-from kernel_explorer.engine.figures.kernel.trick import Trick, two_points
-from kernel_explorer.engine.figures.lift import heights
 from kernel_explorer.engine.frame import Unavailable
-from kernel_explorer.engine.overlays.ghost import shown_pin
-from kernel_explorer.engine.overlays.lines import judged
-from kernel_explorer.engine.overlays.probe import line_verdicts
-from kernel_explorer.engine.pairs import data_kernel
-from kernel_explorer.engine.probing import Probe, probe
-from kernel_explorer.engine.tuning import folds_of
 from kernel_explorer.kernels import RBF, AddGaussian, Linear, Scaled, parts
 from kernel_explorer.lessons.measures_of_fit import largest_difference, parameter_value
 from kernel_explorer.lessons.state import State, need, present
-from kernel_explorer.scene.settings.compare import CompareSettings
-from kernel_explorer.scene.settings.curve import CurveSettings
-from kernel_explorer.scene.settings.lines import LinesSettings
-from kernel_explorer.scene.settings.tuning import TuningSettings
+from kernel_explorer.scene.settings import LinesSettings
+from kernel_explorer.views.canvas.ghost import shown_pin
+from kernel_explorer.views.common.pairs import data_kernel
+from kernel_explorer.views.compare.variants import CompareSettings, comparison
+from kernel_explorer.views.contest.figure import judged
+from kernel_explorer.views.curve.figure import MAX_BY_HAND, Attempt, CurveSettings, hand_attempt
+from kernel_explorer.views.gram.figure import sorted_sample, spectrum_of
+from kernel_explorer.views.kernel.taylor import convergence
+from kernel_explorer.views.kernel.trick import Trick, two_points
+from kernel_explorer.views.lift.figure import heights
+from kernel_explorer.views.probe.overlay import line_verdicts
+from kernel_explorer.views.probe.terms import Probe, probe
+from kernel_explorer.views.tuning.score_map import TuningSettings, folds_of
 
 
 def width(state: State) -> float:

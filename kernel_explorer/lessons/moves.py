@@ -17,8 +17,8 @@ from kernel_explorer.scene import choices, edits
 from kernel_explorer.scene.moves import shift, stretch
 from kernel_explorer.scene.parameter_refs import parameter_refs
 from kernel_explorer.scene.scene import Scene, Source
-from kernel_explorer.scene.settings import settings_by_key
 from kernel_explorer.scene.view_edits import adjust
+from kernel_explorer.views.registry import settings_by_key
 
 MAX_MOVED = 200  # entries in one move
 

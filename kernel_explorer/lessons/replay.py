@@ -14,7 +14,7 @@ from kernel_explorer.lessons.measures import measure, wording
 from kernel_explorer.lessons.moves import apply_moves, within_reach
 from kernel_explorer.lessons.prose import Block, contents, parse
 from kernel_explorer.lessons.state import State
-from kernel_explorer.scene.view_state import VIEWS
+from kernel_explorer.views.registry import VIEWS
 
 _START = ""
 
@@ -96,7 +96,9 @@ def _empty_views(step: Step, start: State) -> list[str]:
     for name in (step.scene.main_view, step.scene.view.side):
         if name in VIEWS and start.fit.has_model:
             frame = final_frame(
-                Request(name, start.fitted, step.scene.view, 300, 300, live=False, pinned=step.scene.pinned)
+                Request(
+                    name, VIEWS[name], start.fitted, step.scene.view, 300, 300, live=False, pinned=step.scene.pinned
+                )
             )
             found += [f"the {name} view is empty: {frame.message}"] * bool(frame.message)
     return found

@@ -14,7 +14,7 @@ from kernel_explorer.lessons.prose import contents, parse
 from kernel_explorer.lessons.typeset import typeset
 from kernel_explorer.models import MODELS
 from kernel_explorer.parameters import Parameterised
-from kernel_explorer.scene.view_state import VIEWS
+from kernel_explorer.views.registry import VIEWS
 
 MAX_FORMULAS, MAX_NUMBERS, MAX_TESTED = 100, 40, 40  # in one step
 SECTIONS = {  # the controls that are neither parameters nor a view's own

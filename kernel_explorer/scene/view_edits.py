@@ -8,9 +8,7 @@ import numpy as np
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.kernels import Linear
 from kernel_explorer.scene.scene import Scene
-from kernel_explorer.scene.settings import Settings
-from kernel_explorer.scene.settings.lines import LinesSettings
-from kernel_explorer.scene.settings.pair import ALL_CLASSES, PairSettings
+from kernel_explorer.scene.settings import ALL_CLASSES, LinesSettings, PairSettings, Settings
 
 _SHAPES = 1 / 3, 3 / 2  # heights, for a width of 1, at which points under equal axes fill about half a canvas or more
 

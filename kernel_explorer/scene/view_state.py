@@ -9,22 +9,6 @@ from kernel_explorer.scene.settings import Settings
 
 S = TypeVar("S", bound=Settings)
 
-# A view is engine/figures/NAME.py, which computes, and gui/views/NAME.py, which draws.
-VIEWS = {
-    "plane": "Plane",
-    "curve": "Curve",
-    "lift": "Lift",
-    "feature-space": "Feature space",
-    "probe": "Why?",
-    "kernel": "Kernel",
-    "gram": "Gram",
-    "solver": "Solver",
-    "tuning": "Tuning",
-    "compare": "Compare",
-    "scores": "Scores",
-}
-TABLES = {"points": "Points", "features": "Features"}  # inspectors that are tables, not pictures
-
 LAYERS = {
     "surface": "Surface",
     "boundary": "Boundary",
@@ -42,7 +26,7 @@ LAYERS = {
 class ViewState:
     limits: Box = Box(-3.0, 3.0, -2.0, 2.0)  # noqa: RUF009  (at least this much is visible)
     aspect: float | None = 1.0  # units of y that are as long as one of x; None where the axes are unrelated
-    main: str = ""  # a key of VIEWS or TABLES; empty for the data's natural picture
+    main: str = ""  # the name of a view or table; empty for the data's natural picture
     side: str = ""  # the open inspector
     layers: frozenset[str] = frozenset(LAYERS) - {"levels", "coefficients", "origin"}
     settings: Mapping[str, Settings] = field(default_factory=dict)

@@ -13,10 +13,7 @@ from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import Custom, FormulaMap, parts
 from kernel_explorer.scene.choices import generate, keep_features
 from kernel_explorer.scene.scene import Scene
-from kernel_explorer.scene.settings.curve import CurveSettings
-from kernel_explorer.scene.settings.lines import LinesSettings
-from kernel_explorer.scene.settings.pin import PinSettings
-from kernel_explorer.scene.settings.probe import ProbeSettings
+from kernel_explorer.scene.settings import PinSettings
 
 
 @dataclass(frozen=True)
@@ -98,13 +95,9 @@ def has_gallery_points(scene: Scene) -> bool:
 def _handmade(scene: Scene) -> list[object]:
     """Besides the points, whatever was drawn, typed or put together rather than picked."""
     view, kernels = scene.view, [part for _, part in parts(scene.kernel)]
-    curve = view.get(CurveSettings)
     found = [
         scene.pinned and (scene.pinned, view.get(PinSettings).follows),
-        view.get(LinesSettings).lines,
-        view.get(ProbeSettings).text,
-        curve.coefficients,
-        curve.intercept,
+        *(each for key in sorted(view.settings) for each in view.settings[key].handmade),
         len(kernels) > 1 and [type(part) for part in kernels],
         *(each.text for each in (*kernels, scene.feature_map) if isinstance(each, Custom | FormulaMap)),
     ]

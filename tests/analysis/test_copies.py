@@ -11,14 +11,13 @@ from kernel_explorer.analysis.cross_validation import deal
 from kernel_explorer.cli.main import main
 from kernel_explorer.datasets.dataset import Dataset, matrix_items
 from kernel_explorer.datasets.gallery import GALLERY
-from kernel_explorer.engine.tuning import blank_map, folds_of
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.scene_file import scene_from_json
 from kernel_explorer.kernels import RBF
 from kernel_explorer.models import SVC, Ridge
 from kernel_explorer.scene.edits import hold_out
 from kernel_explorer.scene.scene import Scene, Split
-from kernel_explorer.scene.settings.tuning import TuningSettings
+from kernel_explorer.views.tuning.score_map import TuningSettings, blank_map, folds_of
 
 NOISE = Path(__file__).parents[1] / "tables" / "duplicated-noise.csv"
 

@@ -13,10 +13,9 @@ from threadpoolctl import threadpool_limits
 
 from kernel_explorer import jit
 from kernel_explorer.analysis.cross_validation import deal
-from kernel_explorer.engine.tuning import blank_map, fill
 from kernel_explorer.scene.choices import gallery_source, generate
 from kernel_explorer.scene.scene import Scene
-from kernel_explorer.scene.settings.tuning import TuningSettings
+from kernel_explorer.views.tuning.score_map import TuningSettings, blank_map, fill
 
 TARGET = 5.0
 

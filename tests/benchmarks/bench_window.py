@@ -18,10 +18,11 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from kernel_explorer import jit
 from kernel_explorer.files.scene_file import scene_from_json
 from kernel_explorer.gui.app import tuned_for_drags
-from kernel_explorer.gui.controls.rail import INSPECTORS
+from kernel_explorer.views.registry import listings
 from tests.driver import LEFT, Driver
 
 RATE = 60
+INSPECTORS = {name: each for name, each in listings().items() if each.button}
 
 
 def moons(n, C, side=""):
@@ -108,7 +109,7 @@ app.exec()
 _OURS = """
 import os
 from kernel_explorer.cli.main import main
-from kernel_explorer.gui.views.plane import PlaneView
+from kernel_explorer.views.plane.view import PlaneView
 draw = PlaneView.draw_model
 PlaneView.draw_model = lambda *arguments: (draw(*arguments), os._exit(0))
 main([])

@@ -9,15 +9,16 @@ from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.field import kernel_field
 from kernel_explorer.analysis.scaling import Scaler
 from kernel_explorer.analysis.surface import TINTS, UNDECIDED, surface
-from kernel_explorer.engine.figures.compare import scores
-from kernel_explorer.engine.report import report
 from kernel_explorer.engine.scene_fit import fit_scene
-from kernel_explorer.engine.sketch import sketch
 from kernel_explorer.engine.wording import status_line
+from kernel_explorer.files.report import report
 from kernel_explorer.kernels import Linear, Polynomial
 from kernel_explorer.models import SVC, SVR, Logistic, Ridge
 from kernel_explorer.models.stepping import tracing
 from kernel_explorer.scene import edits
+from kernel_explorer.views.canvas.ghost import GhostOverlay
+from kernel_explorer.views.common.thumbnail import thumbnail
+from kernel_explorer.views.compare.figure import scores
 from tests.models.problems import fit_to
 from tests.models.test_flat import CIRCLE, rings
 from tests.scenes_to_explain import figure_of, scene_of
@@ -75,7 +76,7 @@ def test_the_curve_is_unshaded_where_f_is_zero():
 def test_a_far_point_blanks_nothing(model):
     near, far = (fit_scene(scene) for scene in far_scene(model))
     assert np.abs(far.values).max() > 1e13
-    expected, found = (sketch(each, near.scene.view.limits, 200, 150, True).surface for each in (near, far))
+    expected, found = (thumbnail(each, near.scene.view.limits, 200, 150, True).surface for each in (near, far))
     assert (found.shade // TINTS == expected.shade // TINTS).all() and (found.shade != UNDECIDED).all()
     assert len(np.vstack(found.boundary)) == len(np.vstack(expected.boundary))
     lift = figure_of("lift", far.scene)
@@ -111,4 +112,4 @@ def test_the_window_names_the_proof_and_the_missing_boundary(launch):
 
 def test_a_pin_without_a_boundary_says_so():
     scene = rings_scene(CIRCLE)
-    assert "no boundary: w = 0" in figure_of("plane", replace(scene, pinned=scene)).overlays["ghost"].caption
+    assert "no boundary: w = 0" in figure_of("plane", replace(scene, pinned=scene)).overlays[GhostOverlay].caption

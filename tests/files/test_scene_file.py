@@ -20,8 +20,8 @@ from kernel_explorer.models import MODELS
 from kernel_explorer.scene import edits
 from kernel_explorer.scene.choices import load_gallery, opening_scene
 from kernel_explorer.scene.scene import Split
-from kernel_explorer.scene.settings import settings_by_key
 from kernel_explorer.scene.view_edits import with_view
+from kernel_explorer.views.registry import settings_by_key
 
 SAMPLE = Path(__file__).parent / "samples" / "version-1.kex"
 

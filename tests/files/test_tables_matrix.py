@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from sklearn.svm import SVC
 
+from kernel_explorer.drawing.theme import LIGHT
 from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.scene_file import open_scene, save_scene
@@ -13,11 +14,10 @@ from kernel_explorer.files.script import python_script
 from kernel_explorer.files.tables import matrix_dataset, parse_table
 from kernel_explorer.files.tables.matrix import with_test_matrix
 from kernel_explorer.gui.files import figures
-from kernel_explorer.gui.theme import LIGHT
 from kernel_explorer.kernels import Precomputed
 from kernel_explorer.scene.edits import hold_out
 from kernel_explorer.scene.scene import Scene, Split
-from kernel_explorer.scene.view_state import VIEWS
+from kernel_explorer.views.registry import VIEWS
 
 RNG = np.random.default_rng(0)
 POINTS = RNG.normal(size=(26, 2))

@@ -6,11 +6,11 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtTest import QTest
 
 import kernel_explorer as ke
+from kernel_explorer.drawing.theme import DARK, LIGHT, rgb
 from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.files.scene_file import scene_from_json
-from kernel_explorer.gui.theme import DARK, LIGHT, rgb
-from kernel_explorer.scene.settings.curve import CurveSettings
 from kernel_explorer.scene.view_state import ViewState
+from kernel_explorer.views.curve.figure import CurveSettings
 from tests.driver import LEFT, MIDDLE, RIGHT
 
 EMPTY, OTHER = (-1.3, 1.3), (2.2, 1.3)  # no point of the opening scene is near

@@ -8,28 +8,29 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QPainter
 
 from kernel_explorer import cancellation
-from kernel_explorer.engine import tuning
+from kernel_explorer.drawing.ink import Ink
+from kernel_explorer.drawing.rect import Rect
+from kernel_explorer.drawing.theme import DARK, LIGHT
 from kernel_explorer.engine.frame import Request, frames
 from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.gui.app import application
-from kernel_explorer.gui.controls.player import Player
 from kernel_explorer.gui.files import figures
-from kernel_explorer.gui.layers.ink import Ink
-from kernel_explorer.gui.theme import DARK, LIGHT
-from kernel_explorer.gui.views import make_view
-from kernel_explorer.gui.views.base import Sheet
+from kernel_explorer.gui.painter import QtPainter
 from kernel_explorer.kernels import RBF, AddSquare, Linear, Polynomial, Sigmoid
 from kernel_explorer.models import MODELS, SVC, Ridge
 from kernel_explorer.scene import choices, edits
 from kernel_explorer.scene.scene import Split
-from kernel_explorer.scene.settings.compare import CompareSettings
-from kernel_explorer.scene.settings.solver import END, SolverSettings
-from kernel_explorer.scene.settings.tuning import TuningSettings
 from kernel_explorer.scene.view_edits import adjust, with_view
+from kernel_explorer.views.base import PaintContext
+from kernel_explorer.views.compare.variants import CompareSettings
+from kernel_explorer.views.registry import VIEWS
+from kernel_explorer.views.solver.figure import END, SolverSettings
+from kernel_explorer.views.tuning import score_map as tuning
+from kernel_explorer.views.tuning.score_map import TuningSettings
 from tests.driver import RIGHT
 
 
@@ -68,13 +69,15 @@ PAGES = [
 
 def check_page(scene, name, size=(260, 220), theme=LIGHT):
     """Every frame paints on screen, and the last as SVG."""
-    fitted, page, view = fit_scene(scene), figures.Page(*size), make_view(name)
+    fitted, page, view = fit_scene(scene), figures.Page(*size), VIEWS[name]()
     image = QImage(*size, QImage.Format.Format_RGB32)
     area = view.area(page.rect, theme)
-    for frame in frames(Request(name, fitted, scene.view, int(area.width()), int(area.height()))):
+    for frame in frames(Request(name, VIEWS[name], fitted, scene.view, int(area.width), int(area.height))):
         assert frame.figure is not None or frame.message.endswith(".")
         with QPainter(image) as painter:
-            view.paint(Sheet(Ink(painter, theme), QRectF(image.rect()), scene, frame))
+            view.paint(
+                PaintContext(Ink(QtPainter(painter), theme), Rect(0, 0, image.width(), image.height()), scene, frame)
+            )
     svg = figures.figure_bytes(frame, page, theme, "svg")
     assert ElementTree.fromstring(svg).find(".//{*}text") is not None
     assert not re.search(rb"\bnan\b", re.sub(rb'base64,[^"]*', b"", svg))
@@ -156,10 +159,10 @@ def test_points_are_edited_in_any_panel_and_a_title_promotes_it(launch):
     app.settle().picture()
     app.drag(second.plot.pixel(-1.0, -0.6), second.plot.pixel(2.0, 1.1))
     for panel in app.figure().panels:
-        np.testing.assert_allclose(panel.sketch.fitted.fit.items[40], (2.0, 1.1))
+        np.testing.assert_allclose(panel.thumbnail.fitted.fit.items[40], (2.0, 1.1))
     app.picture()
     app.click(first.plot.pixel(2.0, 1.1), RIGHT)
-    assert len(app.figure().panels[3].sketch.fitted.fit.items) == 40
+    assert len(app.figure().panels[3].thumbnail.fitted.fit.items) == 40
     app.click((second.cell.left() + 20, second.cell.top() + 10))
     assert (app.fit.kernel, app.scene.main_view, len(app.scene.data)) == (Polynomial(), "plane", 40)
     app.document.undo()
@@ -174,26 +177,26 @@ def test_a_data_set_panel_is_promoted_from_the_keyboard(launch):
     assert (app.scene.data.name, app.fit.kernel, app.scene.data.test.sum()) == ("Circles", Linear(), 40)
 
 
-def test_stepping_scrubbing_and_playing_to_the_end(launch):
+def test_stepping_scrubbing_and_playing_to_the_end(launch, monkeypatch):
+    monkeypatch.setattr("kernel_explorer.views.solver.player._TICK", 1)
     app = launch(showing("solver", SolverSettings))
-    player, trace = app.window.findChild(Player), app.figure().trace
+    player, trace = app.canvas.view.player, app.figure().trace
     for name in ("solver-forward", "solver-forward", "solver-forward", "solver-back"):
         app.push(name)
     assert (app.figure().step, app.figure().finished, app.figure().trace) == (2, False, trace)
     app.picture()
     chart = app.canvas.view._charts[0]
-    app.drag((chart.center().x(), chart.center().y()), (chart.left() - 30, chart.center().y()))
+    app.drag((chart.centre_x, chart.centre_y), (chart.left - 30, chart.centre_y))
     assert app.figure().step == 0
     app.find("solver-scrub").setValue(len(trace) - 30)
-    player.timer.setInterval(1)
     app.push("solver-play")
-    assert player.timer.isActive()
-    app.wait(lambda: not player.timer.isActive())
+    assert player.playing
+    app.wait(lambda: not player.playing)
     assert app.figure().finished
     np.testing.assert_allclose(app.figure().now.fitted.values, app.fit.values, atol=1e-5)
     app.push("solver-play")
     app.push("solver-play")
-    assert (app.figure().step, player.timer.isActive()) == (0, False)
+    assert (app.figure().step, player.playing) == (0, False)
 
 
 def test_a_model_with_no_steps_shows_its_loss_and_says_why(launch):

@@ -6,16 +6,18 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from kernel_explorer.drawing.theme import LIGHT
 from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.files.scene_file import open_scene, save_scene
 from kernel_explorer.gui.app import application
 from kernel_explorer.gui.files import figures
-from kernel_explorer.gui.theme import LIGHT
 from kernel_explorer.kernels import RBF, Linear
 from kernel_explorer.models import MODELS, SVC
 from kernel_explorer.scene import choices, edits, moves
-from kernel_explorer.scene.settings.lines import LinesSettings
+from kernel_explorer.scene.settings import LinesSettings
 from kernel_explorer.scene.view_edits import adjust, fit_view
+from kernel_explorer.views.canvas.ghost import GhostOverlay
+from kernel_explorer.views.contest.overlay import ContestOverlay
 from tests.driver import RIGHT, pixels_of
 
 
@@ -38,7 +40,7 @@ def test_the_ghost_stays_on_the_pinned_boundary_through_edits_and_panning(launch
     app.find("slider-gamma").setValue(420)
     app.click(app.pixel(0, -0.8))
     app.wheel(app.pixel(0, 0), -4)
-    ghost = app.figure().overlays["ghost"]
+    ghost = app.figure().overlays[GhostOverlay]
     vertices = np.vstack(ghost.lines)
     assert np.abs(pinned.outputs(vertices)).max() < 0.01
     assert np.abs(app.document.fitted.outputs(vertices)).max() > 0.5
@@ -75,26 +77,26 @@ def test_beating_the_svm(launch):
     assert (app.fit.kernel, app.fit.model) == (Linear(), SVC(C=math.inf))
     for end, goal in ((0, (-12, -1.3)), (2, (-2, -2.3))):  # y = -0.1x - 2.5
         app.drag(app.pixel(*app.scene.view.get(LinesSettings).lines[0][end : end + 2]), app.pixel(*goal))
-    (band,) = app.figure().overlays["lines"].bands
+    (band,) = app.figure().overlays[ContestOverlay].bands
     assert (round(band.half_width, 3), band.errors, len(app.scene.data)) == (1.511, 0, 40)
     app.drag(app.pixel(-7, -1.8), app.pixel(-7, -4.8))
-    contest = app.figure().overlays["lines"]
+    contest = app.figure().overlays[ContestOverlay]
     assert contest.bands[0].errors == len(contest.mistaken) > 0
     app.document.undo()
-    assert app.figure().overlays["lines"].bands[0].half_width == band.half_width
+    assert app.figure().overlays[ContestOverlay].bands[0].half_width == band.half_width
 
     x, y = app.pixel(-16, -7).astype(int)
     assert app.picture()[y - 4 : y + 4, x - 4 : x + 4].max(axis=(0, 1)).tolist() == [255, 255, 255]
     app.push("lines-reveal")
-    best = app.figure().overlays["lines"].optimum
+    best = app.figure().overlays[ContestOverlay].optimum
     assert app.picture()[y - 4 : y + 4, x - 4 : x + 4, 2].max() < 230
     assert round(best.band.half_width, 3) == 1.975
     np.testing.assert_allclose([best.weights, best.terms.sum(axis=0)], [(-0.0088, -0.5064)] * 2, atol=5e-5)
 
     app.push("lines-add")
-    assert len(app.figure().overlays["lines"].bands) == 2
+    assert len(app.figure().overlays[ContestOverlay].bands) == 2
     app.click(app.pixel(-12, -1.3), RIGHT)
-    assert (len(app.figure().overlays["lines"].bands), len(app.scene.data)) == (1, 40)
+    assert (len(app.figure().overlays[ContestOverlay].bands), len(app.scene.data)) == (1, 40)
     app.push("lines-done")
     assert not app.figure().overlays
     assert not app.find("lines-add").isVisible()

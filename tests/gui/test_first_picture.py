@@ -13,9 +13,7 @@ from sklearn.decomposition import KernelPCA
 import kernel_explorer as ke
 from kernel_explorer.cli.main import main
 from kernel_explorer.datasets.dataset import Dataset, Level
-from kernel_explorer.engine.comparing import comparison
 from kernel_explorer.engine.scene_fit import fit_scene
-from kernel_explorer.engine.tuning import blank_map
 from kernel_explorer.engine.wording import describe_point
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.scene_file import open_scene, save_scene
@@ -23,9 +21,9 @@ from kernel_explorer.gui.tables.points import PointTable
 from kernel_explorer.kernels import RBF, Linear
 from kernel_explorer.models import SVC, SVR, OneClass
 from kernel_explorer.scene import choices
-from kernel_explorer.scene.settings.compare import CompareSettings
-from kernel_explorer.scene.settings.tuning import TuningSettings
 from kernel_explorer.scene.view_edits import with_view
+from kernel_explorer.views.compare.variants import CompareSettings, comparison
+from kernel_explorer.views.tuning.score_map import TuningSettings, blank_map
 
 CLOUD = np.random.default_rng(0).normal(size=(60, 2))
 HALVES = (CLOUD[:, 0] > 0).astype(int)
@@ -49,7 +47,7 @@ def test_a_model_with_one_answer_names_it(common, rare, launch, tmp_path, capsys
     main(["fit", str(table), "--save", str(saved)])
     assert said in capsys.readouterr().out
     notices = []
-    monkeypatch.setattr("kernel_explorer.gui.views.canvas.draw_notice", lambda ink, rect, text: notices.append(text))
+    monkeypatch.setattr("kernel_explorer.views.canvas.view.draw_notice", lambda ink, rect, text: notices.append(text))
     launch(open_scene(saved))
     assert said in notices[-1]
 
@@ -80,7 +78,7 @@ def test_thin_columns_fill_the_canvas_unless_a_margin_is_to_scale(launch):
         return np.abs(app.settle().pixel(1, 1) - app.pixel(0, 0))
 
     def filled():
-        return unit_lengths()[0] * np.ptp(CLOUD[:, 0]) / app.canvas.view.plot(app.scene).rect.width()
+        return unit_lengths()[0] * np.ptp(CLOUD[:, 0]) / app.canvas.view.plot(app.scene).rect.width
 
     assert filled() > 0.8
     app.document.apply(lambda scene: choices.choose_kernel(scene, Linear))

@@ -2,10 +2,10 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QInputDialog, QToolButton
 
+from kernel_explorer.drawing.theme import THEMES
 from kernel_explorer.files.tables import parse_table, read_table
 from kernel_explorer.gui.files.importing.column_list import KIND, ROLE, WHY
 from kernel_explorer.gui.files.importing.dialog import ImportDialog
-from kernel_explorer.gui.theme import THEMES
 from tests.driver import when_shown
 from tests.files.test_tables_roles import text_of
 

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from kernel_explorer import cancellation
-from kernel_explorer.engine.figures import plane
 from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.files.scene_file import scene_from_json
 from kernel_explorer.gui.panes import picture
 from kernel_explorer.scene.choices import load_gallery
+from kernel_explorer.views.plane import view as plane
 from tests.driver import LEFT
 
 

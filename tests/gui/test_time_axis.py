@@ -4,12 +4,12 @@ from PySide6.QtCore import Qt
 
 from kernel_explorer.cli.main import main
 from kernel_explorer.datasets.dataset import Dataset
+from kernel_explorer.drawing.date_ticks import date_ticks
 from kernel_explorer.files.scene_file import save_scene
-from kernel_explorer.gui.layers.date_ticks import date_ticks
 from kernel_explorer.gui.tables.points import PointTable
-from kernel_explorer.gui.views.base import Pointer
 from kernel_explorer.scene.choices import load_data, opening_scene
 from kernel_explorer.scene.view_edits import with_view
+from kernel_explorer.views.gestures import Pointer
 
 DAYS = 19358.0 + 20 * np.arange(19)  # from 2023-01-01
 

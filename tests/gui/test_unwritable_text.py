@@ -9,12 +9,12 @@ import numpy as np
 import pytest
 
 from kernel_explorer.cli.main import main
-from kernel_explorer.engine.report import fitted_csv
+from kernel_explorer.drawing.theme import LIGHT
 from kernel_explorer.engine.scene_fit import fit_scene
+from kernel_explorer.files.report import fitted_csv
 from kernel_explorer.formatting import writable
 from kernel_explorer.gui.files import figures
-from kernel_explorer.gui.theme import LIGHT
-from kernel_explorer.scene.view_state import VIEWS
+from kernel_explorer.views.registry import VIEWS
 from tests.lessons.sample import altered
 from tests.scenes_to_explain import scene_of
 

@@ -10,13 +10,11 @@ from sklearn import svm
 import kernel_explorer as ke
 from kernel_explorer.cli.main import main
 from kernel_explorer.datasets.dataset import Dataset
-from kernel_explorer.engine.comparing import comparison
-from kernel_explorer.engine.tuning import blank_map
 from kernel_explorer.files.scene_file import open_scene, save_scene
 from kernel_explorer.models import SVC, SVR, Ridge
 from kernel_explorer.scene.choices import choose_model, load_data, load_gallery, opening_scene
-from kernel_explorer.scene.settings.compare import CompareSettings
-from kernel_explorer.scene.settings.tuning import TuningSettings
+from kernel_explorer.views.compare.variants import CompareSettings, comparison
+from kernel_explorer.views.tuning.score_map import TuningSettings, blank_map
 
 X = np.linspace(0, 6, 40)
 UNIT = np.sin(X) / np.sin(X).std()

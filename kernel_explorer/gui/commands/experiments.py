@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kernel_explorer.engine import contest
 from kernel_explorer.engine.pruning import keep_support
 from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.formatting import counted, number
@@ -16,8 +15,9 @@ from kernel_explorer.gui.controls.background import wait_for
 from kernel_explorer.gui.document import Document, refusals
 from kernel_explorer.scene import moves
 from kernel_explorer.scene.scene import Scene
-from kernel_explorer.scene.settings.lines import LinesSettings
+from kernel_explorer.scene.settings import LinesSettings
 from kernel_explorer.scene.view_edits import fit_view
+from kernel_explorer.views.contest import edits as contest
 
 if TYPE_CHECKING:
     from kernel_explorer.gui.commands.menus import Menus

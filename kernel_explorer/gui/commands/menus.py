@@ -9,13 +9,13 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from kernel_explorer.gui import tools
-from kernel_explorer.gui.controls.rail import INSPECTORS
+from kernel_explorer.drawing.theme import DARK, LIGHT
 from kernel_explorer.gui.preferences import preferences, recent_files
-from kernel_explorer.gui.theme import DARK, LIGHT
 from kernel_explorer.scene import edits
 from kernel_explorer.scene.view_edits import fit_view, show_layer, show_main, toggle_side
-from kernel_explorer.scene.view_state import LAYERS, TABLES, VIEWS
+from kernel_explorer.scene.view_state import LAYERS
+from kernel_explorer.views.canvas import tools
+from kernel_explorer.views.registry import listings
 
 if TYPE_CHECKING:
     from kernel_explorer.gui.window import Window
@@ -166,11 +166,10 @@ class Menus(QObject):
             )
             self.add(self.layers, f"layer-{layer}", title, "", f"Show or hide: {title.lower()}.", toggle, shown)
         self.view.addSeparator()
-        tips = {name: tip for name, (_, tip) in INSPECTORS.items()} | {"features": "The explicit features and weights."}
-        for i, (name, tip) in enumerate(tips.items(), 1):
+        for name, each in ((name, each) for name, each in listings().items() if each.tip):
             toggle = partial(lambda name: document.change_view(lambda scene: toggle_side(scene, name)), name)
             is_open = partial(lambda name: name in (document.scene.view.side, document.scene.main_view), name)
-            add(f"show-{name}", (VIEWS | TABLES)[name], f"Ctrl+{i % 10}", tip, toggle, is_open)
+            add(f"show-{name}", each.title, each.shortcut, each.tip, toggle, is_open)
         add("swap", "Swap with the &main picture", "Ctrl+M", "Give the inspector the main place.", self._swap)
         self.view.addSeparator()
         add(

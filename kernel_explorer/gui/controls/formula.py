@@ -3,14 +3,16 @@
 import re
 from collections.abc import Callable
 
-from PySide6.QtCore import QRectF, QSize
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QPainter, QPaintEvent, QTextDocumentFragment
 from PySide6.QtWidgets import QWidget
 
+from kernel_explorer.drawing.ink import Ink
+from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.errors import InputError
 from kernel_explorer.gui.controls.widgets import TextField, column, label
 from kernel_explorer.gui.document import Document
-from kernel_explorer.gui.layers.ink import Ink
+from kernel_explorer.gui.painter import QtPainter
 from kernel_explorer.kernels import FormulaError
 
 _SIZE = 14
@@ -46,8 +48,8 @@ class FormulaCard(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         theme = self._document.theme
         with QPainter(self) as painter:
-            ink = Ink(painter, theme)
-            ink.box(QRectF(self.rect()), theme.soft, radius=6)
+            ink = Ink(QtPainter(painter), theme)
+            ink.box(Rect(0, 0, self.width(), self.height()), theme.soft, radius=6)
             lines = _broken(self.html, self._lines)
             for i, line in enumerate(lines):
                 y = self.height() / 2 + (i - (len(lines) - 1) / 2) * theme.px(22)

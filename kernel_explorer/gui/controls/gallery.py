@@ -4,19 +4,21 @@ from dataclasses import replace
 from functools import cache
 
 import numpy as np
-from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon, QPainter, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QMenu, QSizePolicy, QToolButton, QWidget, QWidgetAction
 
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.datasets.gallery import GALLERY
+from kernel_explorer.drawing.graphs import draw_graph
+from kernel_explorer.drawing.ink import Ink
+from kernel_explorer.drawing.plot import Plot
+from kernel_explorer.drawing.rect import Rect
+from kernel_explorer.drawing.theme import Theme, colour, rgb
 from kernel_explorer.gui.controls.widgets import described
 from kernel_explorer.gui.document import Document
-from kernel_explorer.gui.icons import icon, painted
-from kernel_explorer.gui.layers.graphs import draw_graph
-from kernel_explorer.gui.layers.ink import Ink
-from kernel_explorer.gui.layers.plot import Plot
-from kernel_explorer.gui.theme import Theme, colour, rgb
+from kernel_explorer.gui.painter import QtPainter
+from kernel_explorer.gui.style import icon, painted
 from kernel_explorer.scene.choices import default_model, keep_features, load_gallery
 from kernel_explorer.scene.scene import Scene
 
@@ -100,11 +102,11 @@ class Gallery(QWidget):
 
 @cache
 def _thumbnail(name: str, theme: Theme) -> QIcon:
-    def paint(painter: QPainter, rect: QRectF) -> None:
-        ink = Ink(painter, replace(theme, scale=1.0))
+    def paint(painter: QPainter, rect: Rect) -> None:
+        ink = Ink(QtPainter(painter), replace(theme, scale=1.0))
         ink.box(rect.adjusted(0.5, 0.5, -0.5, -0.5), theme.paper, theme.line, radius=5)
         if not name:
-            icon("more", theme).paint(painter, rect.adjusted(16, 7, -16, -7).toRect())
+            icon("more", theme).paint(painter, 16, 7, 20, 20)
             return
         data, inner = GALLERY[name].make(), rect.adjusted(4, 3, -4, -3)
         data = keep_features(data, _PICTURED[name]) if name in _PICTURED else data

@@ -8,18 +8,8 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from kernel_explorer.gui.controls.widgets import IconButton, column
 from kernel_explorer.gui.document import Document
 from kernel_explorer.scene.view_edits import toggle_side
-
-INSPECTORS = {
-    "lift": ("Lift", "Raise the points into 3-D, where a flat plane separates them."),
-    "feature-space": ("Space", "The feature space, where the boundary is straight."),
-    "kernel": ("Kernel", "What the kernel measures, and the trick itself."),
-    "gram": ("Gram", "The Gram matrix, its eigenvalues, and Mercer's test."),
-    "solver": ("Solver", "Step through the solver."),
-    "tuning": ("Tuning", "A map of the cross-validated score."),
-    "compare": ("Compare", "Kernels, models or settings side by side."),
-    "scores": ("Scores", "Train and test scores."),
-    "points": ("Points", "The points as a table that you can edit."),
-}
+from kernel_explorer.views.base import Listing
+from kernel_explorer.views.registry import listings
 
 
 class Rail(QWidget):
@@ -27,8 +17,9 @@ class Rail(QWidget):
         super().__init__()
         self._document = document
         self.buttons = {
-            name: IconButton(document, name, title, f"{tip} (Ctrl+{i})", partial(self._toggle, name))
-            for i, (name, (title, tip)) in enumerate(INSPECTORS.items(), 1)
+            name: IconButton(document, each.icon, each.button, _tip(each), partial(self._toggle, name))
+            for name, each in listings().items()
+            if each.button
         }
         for name, made in self.buttons.items():
             made.setObjectName(f"inspector-{name}")
@@ -50,3 +41,7 @@ class Rail(QWidget):
         scene = self._document.scene
         for name, made in self.buttons.items():
             made.setChecked(name in (scene.view.side, scene.main_view))
+
+
+def _tip(listing: Listing) -> str:
+    return f"{listing.tip} ({listing.shortcut})" if listing.shortcut else listing.tip

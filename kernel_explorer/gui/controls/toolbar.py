@@ -2,19 +2,21 @@
 
 from functools import partial
 
-from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QIcon, QPainter
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
+from kernel_explorer.drawing.ink import Ink
+from kernel_explorer.drawing.markers import draw_marker
+from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.errors import MAX_CLASSES
 from kernel_explorer.formatting import number
 from kernel_explorer.gui.controls.widgets import IconButton, TextField, described, label, panel, row, set_shown
 from kernel_explorer.gui.document import Document, refusals
-from kernel_explorer.gui.icons import painted
-from kernel_explorer.gui.layers.ink import Ink
-from kernel_explorer.gui.layers.points import draw_marker
-from kernel_explorer.gui.tools import TOOLS, pick_class, pick_tool, pick_value
+from kernel_explorer.gui.painter import QtPainter
+from kernel_explorer.gui.style import painted
 from kernel_explorer.parameters import parse_number
+from kernel_explorer.views.canvas.tools import TOOLS, pick_class, pick_tool, pick_value
 
 
 class Toolbar(QWidget):
@@ -116,8 +118,8 @@ class Toolbar(QWidget):
     def _marker(self, index: int) -> QIcon:
         theme = self._document.theme
 
-        def paint(painter: QPainter, rect: QRectF) -> None:
-            draw_marker(Ink(painter, theme), rect.center().x(), rect.center().y() + 0.5, 6, index)
+        def paint(painter: QPainter, rect: Rect) -> None:
+            draw_marker(Ink(QtPainter(painter), theme), rect.centre_x, rect.centre_y + 0.5, 6, index)
 
         return QIcon(painted(theme.px(18), theme.px(18), paint))
 

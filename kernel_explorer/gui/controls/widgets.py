@@ -26,7 +26,7 @@ from PySide6.QtWidgets import (
 )
 
 from kernel_explorer.gui.document import Document
-from kernel_explorer.gui.icons import icon
+from kernel_explorer.gui.style import icon
 
 W = TypeVar("W", bound=QWidget)
 Item = QWidget | QLayout | None  # None stretches

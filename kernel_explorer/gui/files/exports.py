@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QApplication, QInputDialog, QWidget
 
 from kernel_explorer.cancellation import Cancelled
 from kernel_explorer.engine.frame import Frame
-from kernel_explorer.engine.report import fitted_csv
 from kernel_explorer.engine.scene_fit import SceneFit, fit_scene
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.atomic import write_atomically
+from kernel_explorer.files.report import fitted_csv
 from kernel_explorer.files.versions import same_file
 from kernel_explorer.gui.controls.background import wait_for
 from kernel_explorer.gui.document import Document, refusals

@@ -4,18 +4,20 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QBuffer, QMarginsF, QRect, QRectF, QSize, QSizeF
+from PySide6.QtCore import QBuffer, QMarginsF, QRect, QSize, QSizeF
 from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
+from kernel_explorer.drawing.ink import Ink
+from kernel_explorer.drawing.rect import Rect
+from kernel_explorer.drawing.theme import Theme
 from kernel_explorer.engine.frame import Frame, Request, final_frame
 from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.errors import InputError
-from kernel_explorer.gui.layers.ink import Ink
-from kernel_explorer.gui.theme import Theme
-from kernel_explorer.gui.views import make_view
-from kernel_explorer.gui.views.base import Sheet
+from kernel_explorer.gui.painter import QtPainter
 from kernel_explorer.scene.view_state import ViewState
+from kernel_explorer.views.base import PaintContext
+from kernel_explorer.views.registry import VIEWS
 
 KINDS = ("png", "svg", "pdf")
 SMALLEST, LARGEST = 100, 16_000  # pixels on a side
@@ -38,8 +40,8 @@ class Page:
         return Page(width / zoom, height / zoom, zoom)
 
     @property
-    def rect(self) -> QRectF:
-        return QRectF(0, 0, self.width, self.height)
+    def rect(self) -> Rect:
+        return Rect(0, 0, self.width, self.height)
 
     @property
     def pixels(self) -> QSize:
@@ -57,10 +59,10 @@ def compute_frame(
     name: str, fitted: SceneFit, view: ViewState, page: Page, theme: Theme, memo: dict[str, Any] | None = None
 ) -> Frame:
     """The finished figure for this page. It may take long, and may run in any thread."""
-    area = make_view(name).area(page.rect, theme)
-    size = int(area.width()), int(area.height())
+    area = VIEWS[name]().area(page.rect, theme)
+    size = int(area.width), int(area.height)
     request = Request(
-        name, fitted, view, *size, page.zoom, live=False, memo=dict(memo or {}), pinned=fitted.scene.pinned
+        name, VIEWS[name], fitted, view, *size, page.zoom, live=False, memo=dict(memo or {}), pinned=fitted.scene.pinned
     )
     return final_frame(request)
 
@@ -105,4 +107,6 @@ def _paint(device: QPaintDevice, frame: Frame, page: Page, theme: Theme) -> None
         painter.fillRect(QRect(0, 0, page.pixels.width() + 1, page.pixels.height() + 1), theme.paper)
         painter.scale(page.zoom, page.zoom)
         scene = replace(frame.fitted.scene, view=frame.request.view)
-        make_view(frame.request.name).paint(Sheet(Ink(painter, theme, exact=True), page.rect, scene, frame))
+        VIEWS[frame.request.name]().paint(
+            PaintContext(Ink(QtPainter(painter, exact=True), theme), page.rect, scene, frame)
+        )

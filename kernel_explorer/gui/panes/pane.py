@@ -9,7 +9,7 @@ from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.panes.picture import Picture
 from kernel_explorer.gui.panes.strip import Strip
 from kernel_explorer.scene.view_edits import show_main, toggle_side, with_view
-from kernel_explorer.scene.view_state import TABLES, VIEWS
+from kernel_explorer.views.registry import TABLES, VIEWS, listings
 
 
 class Pane(QWidget):
@@ -18,7 +18,7 @@ class Pane(QWidget):
     def __init__(self, document: Document, place: str) -> None:
         super().__init__()
         self._document, self._place = document, place
-        self.picture, self.strip = Picture(document, place), Strip(document)
+        self.picture, self.strip = Picture(document, place), Strip(document, place)
         self.picture.setObjectName("canvas" if place == MAIN else "inspector")
         self.table: QWidget | None = None
         self._name = ""
@@ -46,7 +46,7 @@ class Pane(QWidget):
         focused = name != self._name and any(part and part.hasFocus() for part in (self.picture, self.table))
         if name != self._name:
             self._name = name
-            self._title.setText((VIEWS | TABLES).get(name, ""))
+            self._title.setText(listings()[name].title if name else "")
             self._swap_table(name)
         natural = self._place == MAIN and name == document.scene.natural_view
         set_shown(self._header, not natural)

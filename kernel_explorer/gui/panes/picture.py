@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QEvent, QRectF, Qt, QTimer
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import (
     QFocusEvent,
     QKeyEvent,
@@ -19,16 +19,18 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
+from kernel_explorer.drawing.graphs import draw_graph
+from kernel_explorer.drawing.ink import Ink
+from kernel_explorer.drawing.notices import draw_card, draw_empty_state, draw_notice
+from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.engine.pipeline import MAIN, SLICE, VIEW_FAILED
 from kernel_explorer.gui.document import Document
-from kernel_explorer.gui.layers.graphs import draw_graph
-from kernel_explorer.gui.layers.ink import Ink
-from kernel_explorer.gui.layers.notices import draw_card, draw_empty_state, draw_notice
+from kernel_explorer.gui.painter import LayerCache, QtPainter
 from kernel_explorer.gui.panes.cadence import Cadence
-from kernel_explorer.gui.views import make_view
-from kernel_explorer.gui.views.base import Drag, Hover, Pointer, Sheet, View
-from kernel_explorer.gui.views.canvas import CanvasView
-from kernel_explorer.scene.view_state import VIEWS
+from kernel_explorer.views.base import PaintContext, View
+from kernel_explorer.views.canvas.view import CanvasView
+from kernel_explorer.views.gestures import Drag, Hover, Pointer
+from kernel_explorer.views.registry import VIEWS
 
 STALE_AFTER = SLICE + 0.2  # seconds without a new fit, after which the old picture is faded
 _KEYS = ("Left", "Right", "Up", "Down", "Return", "Escape")
@@ -45,6 +47,7 @@ class Picture(QWidget):
         self._drag: Drag | None = None
         self._button = Qt.MouseButton.NoButton
         self._pointer: Pointer | None = None
+        self._layers: LayerCache = {}
         self._hover = Hover()
         self._space = self._broken = self._tabbed_to = False
         self._seen = document.scene
@@ -67,13 +70,18 @@ class Picture(QWidget):
     def view(self) -> View | None:
         name = self.document.view_at(self.place)
         if name != self._name:
-            self._name, self._view, self._drag = name, make_view(name) if name in VIEWS else None, None
-            self.setAccessibleName(f"{VIEWS.get(name, '')} picture")
+            self._name, self._view, self._drag = name, VIEWS[name]() if name in VIEWS else None, None
+            self.setAccessibleName(f"{self._view.listing.title if self._view else ''} picture")
+            self._layers.clear()
         return self._view
 
+    @property
+    def _bounds(self) -> Rect:
+        return Rect(0, 0, self.width(), self.height())
+
     def figure_size(self) -> tuple[int, int, float]:
-        area = self.view.area(QRectF(self.rect()), self.document.theme) if self.view else QRectF(self.rect())
-        return int(area.width()), int(area.height()), self.devicePixelRatioF()
+        area = self.view.area(self._bounds, self.document.theme) if self.view else self._bounds
+        return int(area.width), int(area.height), self.devicePixelRatioF()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         started = time.perf_counter()
@@ -135,7 +143,9 @@ class Picture(QWidget):
         turns_pages = self.in_lesson and name in ("Left", "Right") and not shift and not self.document.selection
         if event.key() == Qt.Key.Key_Space:
             self._hold_space(True)
-        elif turns_pages or name not in _KEYS or not self.view or not self.view.key(shift + name, self.document):
+        elif (
+            turns_pages or name not in _KEYS or not self.view or not self.view.key_pressed(shift + name, self.document)
+        ):
             super().keyPressEvent(event)
         self.update()
 
@@ -174,12 +184,12 @@ class Picture(QWidget):
             self.document.set_interaction(hover=self._hover.ids)
             self.update()
 
-    def _paint(self, draw: Callable[[Ink, QRectF], None]) -> None:
+    def _paint(self, draw: Callable[[Ink, Rect], None]) -> None:
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), self.document.theme.paper)
-            draw(Ink(painter, self.document.theme), QRectF(self.rect()))
+            draw(Ink(QtPainter(painter, layers=self._layers), self.document.theme), self._bounds)
 
-    def _draw(self, ink: Ink, rect: QRectF) -> None:
+    def _draw(self, ink: Ink, rect: Rect) -> None:
         document, view = self.document, self.view
         canvas = isinstance(view, CanvasView)
         if view is None or (document.failure and not canvas):
@@ -187,7 +197,7 @@ class Picture(QWidget):
             return
         frame = document.frames.get(self.place)
         pointed = document.hover, document.selection
-        view.paint(Sheet(ink, rect, document.scene, frame, *pointed, self._stale(), advises=not self.in_lesson))
+        view.paint(PaintContext(ink, rect, document.scene, frame, *pointed, self._stale(), advises=not self.in_lesson))
         if view.moving:
             self._cadence.after(1 / 60)
         if document.failure:
@@ -198,7 +208,7 @@ class Picture(QWidget):
             ink.box(rect.adjusted(2, 2, -2, -2), None, document.theme.accent, radius=6, width=1.5)
         self._draw_card(ink, rect)
 
-    def _draw_card(self, ink: Ink, rect: QRectF) -> None:
+    def _draw_card(self, ink: Ink, rect: Rect) -> None:
         if not self._pointer or not self._hover.lines or self._drag:
             return
         scene = self.document.scene
@@ -206,8 +216,8 @@ class Picture(QWidget):
         x, y = self._pointer.at.tolist()
         room = draw_card(ink, rect, x, y, self._hover.lines, ink.theme.px(120) if len(graphs) else 0)
         for i, graph in enumerate(graphs):
-            width = room.width() / len(graphs)
-            draw_graph(ink, QRectF(room.left() + i * width, room.top(), width, room.height()), graph)
+            width = room.width / len(graphs)
+            draw_graph(ink, Rect(room.left + i * width, room.top, width, room.height), graph)
 
     def _stale(self) -> bool:
         """Whether the solver has been silent about the present scene for too long."""

@@ -8,8 +8,8 @@ from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QModelIn
 from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import label_order
 from kernel_explorer.datasets.dates import parse_date
-from kernel_explorer.engine.report import point_columns
 from kernel_explorer.engine.wording import item_label
+from kernel_explorer.files.report import point_columns
 from kernel_explorer.gui.controls.widgets import column
 from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.tables.base import Columns, Index, TableInspector, show_columns

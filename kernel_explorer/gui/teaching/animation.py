@@ -12,12 +12,12 @@ from PIL import Image
 from PySide6.QtGui import QImage
 
 from kernel_explorer.cancellation import checkpoint
+from kernel_explorer.drawing.theme import LIGHT, Theme
 from kernel_explorer.engine.scene_fit import SceneFit, fit_scene
 from kernel_explorer.errors import InputError
 from kernel_explorer.gui.app import application
 from kernel_explorer.gui.files.figures import Page
 from kernel_explorer.gui.teaching.stills import scene_image
-from kernel_explorer.gui.theme import LIGHT, Theme
 from kernel_explorer.lessons.dials import find_dial
 from kernel_explorer.scene.scene import Scene
 

@@ -6,17 +6,19 @@ import numpy as np
 from PySide6.QtCore import QBuffer, QRectF
 from PySide6.QtGui import QImage, QPainter
 
-from kernel_explorer.engine.features import features
+from kernel_explorer.drawing.ink import Ink
+from kernel_explorer.drawing.notices import draw_empty_state
+from kernel_explorer.drawing.rect import Rect
+from kernel_explorer.drawing.theme import LIGHT, Theme
 from kernel_explorer.engine.frame import Unavailable
 from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import number
 from kernel_explorer.gui.files.figures import Page, compute_frame, figure_image
-from kernel_explorer.gui.layers.ink import Ink
-from kernel_explorer.gui.layers.notices import draw_empty_state
-from kernel_explorer.gui.status_text import status_below
-from kernel_explorer.gui.theme import LIGHT, Theme
-from kernel_explorer.scene.view_state import VIEWS
+from kernel_explorer.gui.painter import QtPainter
+from kernel_explorer.views.common.features import features
+from kernel_explorer.views.registry import VIEWS
+from kernel_explorer.views.status import status_below
 
 _FOOT = 32  # pixels under the pictures, for the caption and the status line
 _MAIN_SHARE = 0.52
@@ -34,20 +36,20 @@ def scene_image(
     image.fill(theme.paper)
     with QPainter(image) as painter:
         painter.scale(page.zoom, page.zoom)
-        ink = Ink(painter, theme, exact=True)
+        ink = Ink(QtPainter(painter, exact=True), theme)
         for name, left, right in zip(names, edges, edges[1:], strict=False):
             part = Page(right - left, height, page.zoom)
-            place = part.rect.translated(left, 0)
+            place = part.rect._replace(left=left)
             if name in VIEWS:
                 frame = compute_frame(name, fitted, scene.view, part, theme, (memos or {}).get(name))
-                painter.drawImage(place, figure_image(frame, part, theme))
+                painter.drawImage(QRectF(*place), figure_image(frame, part, theme))
                 if memos is not None:
                     memos[name] = frame.request.memo
             else:
                 _draw_weights(ink, place, fitted)
             if left:
                 ink.line(left, 0, left, height, theme.line)
-        ink.box(QRectF(0, height, page.width + 1, page.height - height + 1), theme.panel)
+        ink.box(Rect(0, height, page.width + 1, page.height - height + 1), theme.panel)
         middle, pad = (height + page.height) / 2, theme.px(12)
         taken = ink.text(pad, middle, caption, theme.accent, 14, bold=True, room=page.width - 2 * pad)
         room = page.width - taken - 3 * pad
@@ -62,7 +64,7 @@ def scene_png(fitted: SceneFit) -> bytes:
     return bytes(buffer.data().data())
 
 
-def _draw_weights(ink: Ink, rect: QRectF, fitted: SceneFit) -> None:
+def _draw_weights(ink: Ink, rect: Rect, fitted: SceneFit) -> None:
     """The features inspector is a widget, so a picture has its own small table: two points' features, and w."""
     theme = ink.theme
     try:
@@ -76,13 +78,13 @@ def _draw_weights(ink: Ink, rect: QRectF, fitted: SceneFit) -> None:
     names = [*table.names, "intercept b"][: max((len(values) for _, values in columns), default=0)]
     inner = rect.adjusted(theme.px(24), theme.px(18), -theme.px(24), -theme.px(12))
     ink.paragraph(inner, table.caption, theme.muted, 12)
-    top, leading = inner.top() + (len(ink.wrapped(table.caption, inner.width())) + 1.5) * ink.leading(), theme.px(28)
-    fitting = max(1, int((inner.bottom() - top) / leading) - 1)
+    top, leading = inner.top + (len(ink.wrapped(table.caption, inner.width)) + 1.5) * ink.leading(), theme.px(28)
+    fitting = max(1, int((inner.bottom - top) / leading) - 1)
     for row, name in enumerate(["feature", *names[:fitting], *["…"] * (len(names) > fitting)]):
         y = top + row * leading
-        ink.text(inner.left(), y, name, size=13, bold=row == 0, room=inner.width() / 4)
-        ink.line(inner.left(), y + leading / 2, inner.right(), y + leading / 2, theme.grid)
+        ink.text(inner.left, y, name, size=13, bold=row == 0, room=inner.width / 4)
+        ink.line(inner.left, y + leading / 2, inner.right, y + leading / 2, theme.grid)
         for i, (title, values) in enumerate(columns):
             cell = title if row == 0 else number(values[row - 1]) if row <= min(fitting, len(values)) else ""
-            x = inner.right() - (len(columns) - 1 - i) * inner.width() / 4
+            x = inner.right - (len(columns) - 1 - i) * inner.width / 4
             ink.text(x, y, cell, size=13, align="right", bold=row == 0 or title == "weight")

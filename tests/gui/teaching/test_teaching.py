@@ -12,6 +12,7 @@ from PySide6.QtGui import QTextDocument
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QPushButton, QSlider
 
+from kernel_explorer.drawing.theme import LIGHT
 from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.files.scene_file import save_scene
 from kernel_explorer.gui.files import dialogs
@@ -19,7 +20,6 @@ from kernel_explorer.gui.files.figures import Page
 from kernel_explorer.gui.preferences import recent_files
 from kernel_explorer.gui.teaching.animation import sweep_gif
 from kernel_explorer.gui.teaching.stills import scene_image
-from kernel_explorer.gui.theme import LIGHT
 from kernel_explorer.kernels import RBF
 from kernel_explorer.lessons.catalogue import SHIPPED
 from kernel_explorer.lessons.replay import read, state_after

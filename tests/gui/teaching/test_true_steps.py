@@ -8,14 +8,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from sklearn.kernel_ridge import KernelRidge
 
+from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.files.scene_file import open_scene, save_scene
-from kernel_explorer.gui.layers.ink import Ink
-from kernel_explorer.gui.overlays import lines
-from kernel_explorer.gui.views import canvas, gram
 from kernel_explorer.lessons.moves import apply_moves
 from kernel_explorer.scene.choices import load_gallery, opening_scene
-from kernel_explorer.scene.settings.pin import PinSettings
+from kernel_explorer.scene.settings import PinSettings
 from kernel_explorer.scene.view_edits import adjust
+from kernel_explorer.views.canvas import view as canvas
+from kernel_explorer.views.canvas.ghost import GhostOverlay
+from kernel_explorer.views.contest import overlay as lines
+from kernel_explorer.views.gram import view as gram
 from tests.gui.teaching.test_teaching import at_step, settled, taking
 from tests.lessons.sample import altered
 
@@ -97,7 +99,7 @@ def test_the_pinned_ridge_follows_an_outlier_until_it_is_switched_off(launch, tm
     drag_point(app, 0, (opening.items[0, 0], 2.3))
     app.push("lesson-all-controls")
     for data in (app.scene.data, opening):
-        x, f = app.figure().overlays["ghost"].lines[0].T
+        x, f = app.figure().overlays[GhostOverlay].lines[0].T
         theirs = KernelRidge(kernel="rbf", gamma=4.51).fit(data.items, data.targets)
         assert f == pytest.approx(theirs.predict(x[:, None]), abs=1e-6)
         save_scene(app.scene, tmp_path / "pin.kex")
@@ -110,7 +112,10 @@ def test_the_map_and_its_kernel_agree_on_dragged_points(launch):
     at_step(app, "margins", "The kernel trick")
     before = app.fit.values[1:]
     assert " is 0." in drag_point(app, 0, (0.3, 0.3)).text.toPlainText().split("largest difference")[1][:20]
-    assert np.abs(app.fit.values[1:] - before).max() > 0.01 and "earlier" not in app.figure().overlays["ghost"].caption
+    assert (
+        np.abs(app.fit.values[1:] - before).max() > 0.01
+        and "earlier" not in app.figure().overlays[GhostOverlay].caption
+    )
 
 
 def test_the_switch_comes_with_a_pin_and_a_classifier_does_not_follow_numbers(launch):
@@ -122,7 +127,7 @@ def test_the_switch_comes_with_a_pin_and_a_classifier_does_not_follow_numbers(la
     classified = replace(wave.data, classes=("0", "1"), targets=(wave.data.targets > 0).astype(int))
     pinned = replace(opening_scene(), data=classified)
     app.document.apply(lambda _: adjust(replace(wave, pinned=pinned), PinSettings, follows=True))
-    assert "on the earlier points" in app.figure().overlays["ghost"].caption
+    assert "on the earlier points" in app.figure().overlays[GhostOverlay].caption
 
 
 def test_an_open_fold_stays_open_while_the_words_before_it_change(launch, tmp_path):

@@ -13,7 +13,7 @@ from kernel_explorer.gui.files import dialogs
 from kernel_explorer.gui.files.unsaved import keeper
 from kernel_explorer.gui.preferences import preferences
 from kernel_explorer.lessons.lesson_file import read_lesson
-from kernel_explorer.scene.settings.probe import ProbeSettings
+from kernel_explorer.views.probe.terms import ProbeSettings
 from tests.driver import when_shown
 from tests.lessons.sample import SAMPLE, altered
 

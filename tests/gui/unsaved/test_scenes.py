@@ -16,8 +16,8 @@ from kernel_explorer.gui.files.importing.dialog import ImportDialog
 from kernel_explorer.gui.files.unsaved import keeper
 from kernel_explorer.kernels import parse_kernel
 from kernel_explorer.scene.choices import load_gallery, opening_scene, regenerate
-from kernel_explorer.scene.settings.compare import CompareSettings
 from kernel_explorer.scene.view_edits import adjust
+from kernel_explorer.views.compare.variants import CompareSettings
 from tests.driver import when_shown
 
 MINE = (-1.3, 1.3)
@@ -98,7 +98,7 @@ def test_drawing_the_points_again_keeps_the_file_and_a_click_in_the_gallery_does
 
 
 def promote_a_data_set(app):
-    from kernel_explorer.engine.comparing import comparison
+    from kernel_explorer.views.compare.variants import comparison
 
     scene = adjust(app.scene, CompareSettings, by="data")
     variants = comparison(scene, scene.view.get(CompareSettings)).variants

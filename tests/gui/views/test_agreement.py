@@ -6,18 +6,18 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from kernel_explorer.drawing.theme import LIGHT, rgb
 from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.files.scene_file import scene_from_json
 from kernel_explorer.gui.files.figures import Page, compute_frame, figure_bytes, figure_image
-from kernel_explorer.gui.theme import LIGHT, rgb
 from kernel_explorer.models import SVC, SVR
-from kernel_explorer.scene.settings.compare import CompareSettings
-from kernel_explorer.scene.settings.curve import CurveSettings
-from kernel_explorer.scene.settings.feature_space import FeatureSpaceSettings
-from kernel_explorer.scene.settings.lines import LinesSettings
-from kernel_explorer.scene.settings.probe import ProbeSettings
-from kernel_explorer.scene.settings.solver import SolverSettings
+from kernel_explorer.scene.settings import LinesSettings
 from kernel_explorer.scene.view_edits import adjust, fit_view, with_view
+from kernel_explorer.views.compare.variants import CompareSettings
+from kernel_explorer.views.curve.figure import CurveSettings
+from kernel_explorer.views.feature_space.figure import FeatureSpaceSettings
+from kernel_explorer.views.probe.terms import ProbeSettings
+from kernel_explorer.views.solver.figure import SolverSettings
 from tests.driver import pixels_of
 from tests.scenes_to_explain import scene_of
 
@@ -63,7 +63,7 @@ def test_each_compared_model_has_the_points_at_the_heights_that_it_fits(launch):
     app.picture()
     view = app.canvas.view
     heights = [place.plot.data(drawn[0])[:, 1] for place, drawn in zip(view._places, view._drawn, strict=True)]
-    assert [place.panel.sketch.fitted.fit.task for place in view._places] == ["regression", "classification"]
+    assert [place.panel.thumbnail.fitted.fit.task for place in view._places] == ["regression", "classification"]
     np.testing.assert_allclose(heights, [[3, 3, 4, 4], [-1, -1, 1, 1]])
 
 
@@ -73,7 +73,7 @@ def test_only_the_panel_with_the_scenes_own_map_is_outlined(launch):
         with_view(adjust(scene, CompareSettings, by="grid", rows=(1.0,), columns=(0.1, 1.0, 10.0)), main="compare")
     )
     picture = app.picture()
-    edges = [picture[int(place.cell.top()), int(place.cell.center().x())] for place in app.canvas.view._places]
+    edges = [picture[int(place.cell.top), int(place.cell.centre_x)] for place in app.canvas.view._places]
     assert [blue > red + 60 for red, _, blue in edges] == [False, True, False]
 
 
@@ -86,8 +86,8 @@ def test_no_cell_of_the_points_table_is_cut_short_when_the_type_changes(launch, 
     app.settle()
     for column in range(table.model.columnCount()):
         cells = [table.model.index(row, column) for row in range(100)]
-        assert max(table.view.sizeHintForIndex(cell).width() for cell in cells) <= table.view.columnWidth(column)
-    assert table.view.rowHeight(0) > table.view.fontMetrics().height()
+        assert max(table.view.sizeHintForIndex(cell).width for cell in cells) <= table.view.columnWidth(column)
+    assert table.view.rowHeight(0) > table.view.fontMetrics().height
 
 
 def test_the_solvers_gap_is_the_difference_of_the_two_numbers_beside_it(qtbot):
@@ -103,7 +103,7 @@ def test_presented_panels_are_mostly_picture(launch):
     app.window.resize(1280, 720)
     app.settle().picture()
     places = app.canvas.view._places
-    assert len(places) == 9 and all(place.plot.rect.height() > 0.72 * place.cell.height() for place in places)
+    assert len(places) == 9 and all(place.plot.rect.height > 0.72 * place.cell.height for place in places)
 
 
 @pytest.mark.parametrize("morph", [0.0, 0.5, 1.0])

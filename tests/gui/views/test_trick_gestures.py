@@ -4,19 +4,21 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
-from kernel_explorer.gui.views import lift
 from kernel_explorer.kernels import AddGaussian, Linear
 from kernel_explorer.models import Role
-from kernel_explorer.scene.settings.kernel import KernelSettings
-from kernel_explorer.scene.settings.lift import LiftSettings
-from kernel_explorer.scene.settings.probe import ProbeSettings
 from kernel_explorer.scene.view_edits import adjust, with_view
+from kernel_explorer.views.kernel.overlay import TrickOverlay
+from kernel_explorer.views.kernel.settings import KernelSettings
+from kernel_explorer.views.lift import view as lift
+from kernel_explorer.views.lift.figure import LiftSettings
+from kernel_explorer.views.probe.overlay import ProbeOverlay
+from kernel_explorer.views.probe.terms import ProbeSettings
 from tests.driver import LEFT
 from tests.scenes_to_explain import scene_of
 
 
 def middle(rect):
-    return np.array([rect.center().x(), rect.center().y()])
+    return np.array([rect.centre_x, rect.centre_y])
 
 
 def inspector(app):
@@ -34,7 +36,7 @@ def test_the_probe_tool_places_and_drags_the_probe_and_leaves_the_points_alone(l
     found = app.figure("side")
     assert found.item[0] == pytest.approx((0.5, -1.5))
     assert found.total == pytest.approx(app.fit.decision_function([[0.5, -1.5]])[0])
-    assert app.figure().overlays["probe"].position == pytest.approx((0.5, -1.5))
+    assert app.figure().overlays[ProbeOverlay].position == pytest.approx((0.5, -1.5))
     assert app.scene.data is data and not app.document.history.can_undo
     side = inspector(app)
     rect, point = side.view.point_rows[0]
@@ -46,7 +48,7 @@ def test_the_probe_tool_places_and_drags_the_probe_and_leaves_the_points_alone(l
 
 def test_a_shown_probe_can_be_grabbed_with_any_tool_on_the_curve(launch):
     app = launch(adjust(scene_of("wave"), ProbeSettings, shown=True, position=(1.0,)))
-    data, (x, y) = app.scene.data, app.figure().overlays["probe"].position
+    data, (x, y) = app.scene.data, app.figure().overlays[ProbeOverlay].position
     assert y == pytest.approx(app.fit.decision_function([[1.0]])[0])
     app.drag(app.pixel(x, y), app.pixel(-2, y))
     assert app.scene.view.get(ProbeSettings).position == pytest.approx((-2,))
@@ -78,7 +80,7 @@ def test_the_margins_are_painted_through_the_free_support_vectors(launch):
     app = launch(with_view(scene_of("moons"), main="feature-space"))
     space, picture = app.figure(), app.picture()
     plot = app.canvas.view.plot
-    strip = picture[:, int(plot.rect.left()) + 2 : int(plot.rect.left()) + 22].max(axis=2).min(axis=1)
+    strip = picture[:, int(plot.rect.left) + 2 : int(plot.rect.left) + 22].max(axis=2).min(axis=1)
     for _, y in plot.pixels(space.places[space.pair.fitted.roles == Role.FREE]):
         assert strip[int(y) - 1 : int(y) + 2].min() < 190 < strip[int(y) + 4]
 
@@ -120,7 +122,7 @@ def test_a_cell_of_the_matrix_is_linked_to_its_two_points(launch):
     app = launch(with_view(scene_of("sixteen"), side="gram"))
     side, rows = inspector(app), app.figure("side").rows
     rect = side.view.heat_map.rect
-    cell = np.array([rect.left(), rect.top()]) + np.array([11.5, 2.5]) * rect.width() / 16
+    cell = np.array([rect.left, rect.top]) + np.array([11.5, 2.5]) * rect.width / 16
     app.move(cell, widget=side)
     assert app.document.hover == {rows[2], rows[11]}
     app.click(cell, widget=side)
@@ -156,7 +158,7 @@ def test_the_probe_stays_under_the_cursor_when_its_inspector_opens_in_mid_drag(l
     plot = app.settle().canvas.view.plot(app.scene)
     app.move((2000, 300), LEFT)
     app.release((2000, 300))
-    assert plot.pixels(app.figure("side").item[0]) == pytest.approx((plot.rect.right() - 1, 300))
+    assert plot.pixels(app.figure("side").item[0]) == pytest.approx((plot.rect.right - 1, 300))
 
 
 def test_a_click_that_opens_the_inspector_leaves_the_probe_where_it_was_put(launch):
@@ -170,7 +172,7 @@ def test_a_click_that_opens_the_inspector_leaves_the_probe_where_it_was_put(laun
 
 def test_a_probe_beyond_the_picture_is_fetched_by_its_arrow_at_the_edge(launch):
     app = launch(adjust(scene_of("moons"), ProbeSettings, shown=True, position=(50.0, 0.0)))
-    data, edge = app.scene.data, (app.canvas.view.plot(app.scene).rect.right() - 12, app.pixel(0, 0)[1])
+    data, edge = app.scene.data, (app.canvas.view.plot(app.scene).rect.right - 12, app.pixel(0, 0)[1])
     app.drag(edge, app.pixel(1, 1))
     assert app.scene.view.get(ProbeSettings).position == pytest.approx((1, 1)) and app.scene.data is data
 
@@ -184,7 +186,7 @@ def test_the_probe_tool_brings_back_a_canvas_that_its_inspector_would_cover(laun
 @pytest.mark.parametrize("name", ["sixteen", "wave"])
 def test_the_canvas_names_the_two_points_of_the_trick_while_that_page_is_open(launch, name):
     app = launch(with_view(adjust(scene_of(name, "poly"), KernelSettings, page="trick", points=(7, 3)), side="kernel"))
-    assert app.figure().overlays["trick"].tolist() == [7, 3] == list(app.figure("side").rows)
+    assert app.figure().overlays[TrickOverlay].tolist() == [7, 3] == list(app.figure("side").rows)
     marked = app.picture()
     app.document.adjust(KernelSettings, page="profile")
     assert "trick" not in app.figure().overlays

@@ -7,19 +7,19 @@ import numpy as np
 import pytest
 from PySide6.QtGui import QImage, QPainter
 
+from kernel_explorer.drawing.ink import Ink
+from kernel_explorer.drawing.theme import DARK, LIGHT
 from kernel_explorer.engine.frame import Request, frames
 from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.gui.app import application
 from kernel_explorer.gui.files.figures import Page, figure_bytes
-from kernel_explorer.gui.layers.ink import Ink
-from kernel_explorer.gui.theme import DARK, LIGHT
-from kernel_explorer.gui.views import make_view
-from kernel_explorer.gui.views.base import Sheet
+from kernel_explorer.gui.painter import QtPainter
 from kernel_explorer.models import MODELS, SVC, SVR
 from kernel_explorer.scene import edits
 from kernel_explorer.scene.scene import Split
-from kernel_explorer.scene.settings import settings_by_key
 from kernel_explorer.scene.view_edits import adjust, fit_view, with_view
+from kernel_explorer.views.base import PaintContext
+from kernel_explorer.views.registry import VIEWS, settings_by_key
 from tests.driver import pixels_of
 from tests.scenes_to_explain import scene_of
 
@@ -93,7 +93,7 @@ def test_a_picture_or_a_sentence_on_screen_and_in_svg(name):
     page, theme = (Page(400, 330), replace(DARK, scale=1.5)) if odd else (Page(420, 560), LIGHT)
     for view, settings in PAGES:
         looked = with_view(adjust(scene, settings_by_key()[view], **settings), side=view)
-        frame = next(frames(Request(view, fitted, looked.view, 380, 300)))
+        frame = next(frames(Request(view, VIEWS[view], fitted, looked.view, 380, 300)))
         assert frame.figure is not None or frame.message.endswith("."), (view, settings)
         if name in MODELS:
             assert frame.figure is not None, (view, settings, frame.message)
@@ -101,7 +101,7 @@ def test_a_picture_or_a_sentence_on_screen_and_in_svg(name):
         image.fill(theme.paper)
         with QPainter(image) as painter:
             chosen = frozenset({0, 1})
-            make_view(view).paint(Sheet(Ink(painter, theme), page.rect, looked, frame, chosen, chosen))
+            VIEWS[view]().paint(PaintContext(Ink(QtPainter(painter), theme), page.rect, looked, frame, chosen, chosen))
         assert np.ptp(pixels_of(image)[::2, ::2, 0]) > 50
         svg = figure_bytes(frame, page, theme, "svg")
         assert "".join(ElementTree.fromstring(svg).itertext()).count(" ") > 5

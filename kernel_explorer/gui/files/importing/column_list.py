@@ -9,13 +9,13 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QMenu, QTreeWidget, QTreeWidgetItem
 
+from kernel_explorer.drawing.theme import Theme
 from kernel_explorer.files.tables import Account, Table
 from kernel_explorer.files.tables.explanation import ROLES
 from kernel_explorer.files.tables.kinds import possible_kinds
 from kernel_explorer.files.tables.table import Kind
 from kernel_explorer.formatting import counted, printable
 from kernel_explorer.gui.controls.widgets import described
-from kernel_explorer.gui.theme import Theme
 
 T = TypeVar("T")
 

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QWidget
 
 from kernel_explorer.cancellation import Cancelled
 from kernel_explorer.datasets.dataset import Dataset
+from kernel_explorer.drawing.theme import Theme
 from kernel_explorer.errors import MAX_CLASSES, InputError
 from kernel_explorer.files import tables
 from kernel_explorer.files.tables.choice import CHOSEN
@@ -22,7 +23,6 @@ from kernel_explorer.gui.files.importing.column_list import ColumnList
 from kernel_explorer.gui.files.importing.encodings import ENCODINGS, read_with_progress
 from kernel_explorer.gui.files.importing.preview import Preview
 from kernel_explorer.gui.tables.base import Columns, show_columns, table_view
-from kernel_explorer.gui.theme import Theme
 from kernel_explorer.scene.choices import scaled_by_default
 
 _PREVIEW_ROWS = 50

@@ -2,20 +2,22 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.datasets.dataset import Dataset
-from kernel_explorer.gui.layers.ink import Ink
-from kernel_explorer.gui.layers.legend import LEGEND_HEIGHT, draw_legend
-from kernel_explorer.gui.layers.notices import draw_empty_state
-from kernel_explorer.gui.layers.plot import Plot, draw_axes, inside_axes
-from kernel_explorer.gui.layers.points import draw_points, marker_radius, marks
-from kernel_explorer.gui.theme import Theme
+from kernel_explorer.drawing.ink import Ink
+from kernel_explorer.drawing.legend import LEGEND_HEIGHT, draw_legend
+from kernel_explorer.drawing.markers import draw_points, marker_radius
+from kernel_explorer.drawing.notices import draw_empty_state
+from kernel_explorer.drawing.plot import Plot, draw_axes, inside_axes
+from kernel_explorer.drawing.rect import Rect
+from kernel_explorer.drawing.theme import Theme
+from kernel_explorer.gui.painter import QtPainter
 from kernel_explorer.scene.choices import default_model
 from kernel_explorer.scene.scene import Scene
+from kernel_explorer.views.common.marks import marks
 
 
 class Preview(QWidget):
@@ -39,7 +41,11 @@ class Preview(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            ink, rect, scene = Ink(painter, self._theme), QRectF(self.rect()), self._scene
+            ink, rect, scene = (
+                Ink(QtPainter(painter), self._theme),
+                Rect(0, 0, self.width(), self.height()),
+                self._scene,
+            )
             ink.box(rect.adjusted(0.5, 0.5, -0.5, -0.5), self._theme.paper, self._theme.line)
             if scene is None:
                 draw_empty_state(ink, rect, self.text)

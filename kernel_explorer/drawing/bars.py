@@ -1,0 +1,68 @@
+"""A table with a signed bar in each row."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from kernel_explorer.drawing.heading import MARGIN
+from kernel_explorer.drawing.ink import Ink
+from kernel_explorer.drawing.markers import draw_marker
+from kernel_explorer.drawing.rect import Rect
+from kernel_explorer.drawing.theme import Colour, Theme, colour
+from kernel_explorer.formatting import number
+
+_ROW = 21
+
+
+@dataclass(frozen=True)
+class Bar:
+    label: str
+    value: float
+    tint: Colour
+    detail: str = ""
+    style: int | None = None  # of its point's marker
+    point: int | None = None  # that point's id
+    total: bool = False  # ruled off, and bold
+
+
+def bars_that_fit(rect: Rect, theme: Theme) -> int:
+    return int((rect.height - theme.px(6)) // theme.px(_ROW)) - 1
+
+
+def draw_bars(
+    ink: Ink, rect: Rect, bars: Sequence[Bar], titles: tuple[str, str], lit: frozenset[int]
+) -> list[tuple[Rect, int]]:
+    """`titles` head the details and the values. Returns the rows that belong to points, with their ids."""
+    theme, px = ink.theme, ink.theme.px
+    inner = rect.adjusted(px(MARGIN), 0, -px(MARGIN), -px(6))
+    step = min(px(_ROW + 5), inner.height / (len(bars) + 1))
+    details = max(ink.width_of(text, 11) for text in (titles[0], *(bar.detail for bar in bars)))
+    labels = max(ink.width_of(bar.label, 12, bar.total) + px(16) * (bar.style is not None) for bar in bars) + px(8)
+    details *= labels + details < 0.62 * inner.width
+    labels = min(labels, 0.62 * inner.width)
+    left, right = inner.left + labels + details + px(10), inner.right - px(58)
+    low, high = min(0, *(bar.value for bar in bars)), max(0, *(bar.value for bar in bars))
+    span = high - low or 1.0
+    zero = left - low / span * (right - left)
+    if details:
+        ink.text(left - px(10), inner.top + step / 2, titles[0], theme.muted, 11, "right")
+    ink.text(inner.right, inner.top + step / 2, titles[1], theme.muted, 11, "right")
+    rows = []
+    for i, bar in enumerate(bars, 1):
+        row = Rect(inner.left, inner.top + i * step, inner.width, step)
+        y, indent = row.centre_y, px(16) * (bar.style is not None)
+        if bar.point is not None:
+            rows.append((row, bar.point))
+        if bar.point in lit:
+            ink.box(row.adjusted(-px(5), 0, px(5), 0), theme.soft, radius=4)
+        if bar.total:
+            ink.line(row.left, row.top, row.right, row.top, theme.muted)
+        if bar.style is not None:
+            draw_marker(ink, row.left + px(5), y, 4, bar.style)
+        ink.text(row.left + indent, y, bar.label, bold=bar.total, room=labels - indent - px(4))
+        if details:
+            ink.text(left - px(10), y, bar.detail, theme.muted, 11, "right")
+        shape = Rect.between(zero, y - 0.3 * step, zero + bar.value / span * (right - left), y + 0.3 * step)
+        ink.box(shape, colour(bar.tint, 1 if bar.total else 0.75), radius=2)
+        ink.text(row.right, y, number(bar.value), align="right", bold=bar.total)
+    ink.line(zero, inner.top + step, zero, inner.top + (len(bars) + 1) * step, theme.faint)
+    return rows

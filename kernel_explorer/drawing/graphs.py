@@ -1,0 +1,43 @@
+"""A small drawing of a graph."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from kernel_explorer.arrays import Array
+from kernel_explorer.drawing.ink import Ink
+from kernel_explorer.drawing.rect import Rect
+from kernel_explorer.kernels import Graph
+
+
+def draw_graph(ink: Ink, rect: Rect, graph: Graph) -> None:
+    theme = ink.theme
+    reach = min(rect.width, rect.height) / 2 - theme.px(7)
+    nodes = _layout(graph) * reach + np.array([rect.centre_x, rect.centre_y])
+    edges = np.array(graph.edges, int).reshape(-1, 2)
+    ink.segments(nodes[edges[:, 0]], nodes[edges[:, 1]], theme.muted, 1.2)
+    tints = (theme.ink, *theme.classes[2:])  # not the first two, which are the classes'
+    for (x, y), label in zip(nodes.tolist(), graph.labels, strict=True):
+        ink.circle(x, y, min(4, reach / 9), tints[label % len(tints)], theme.paper)
+
+
+@lru_cache(256)
+def _layout(graph: Graph) -> Array:
+    """Stress majorisation from a circle: drawn distances approach path lengths. Within the unit square."""
+    from scipy.sparse.csgraph import shortest_path
+
+    n = len(graph.labels)
+    adjacency = np.zeros((n, n))
+    for a, b in graph.edges:
+        adjacency[a, b] = 1
+    paths = shortest_path(adjacency, directed=False)
+    paths[np.isinf(paths)] = paths[np.isfinite(paths)].max(initial=0) + 1
+    angles = 2 * np.pi * np.arange(n) / max(n, 1)
+    nodes = np.column_stack([np.cos(angles), np.sin(angles)])
+    weights = np.where(paths > 0, np.maximum(paths, 1) ** -2.0, 0)
+    for _ in range(80 if n > 1 else 0):
+        offsets = nodes[:, None] - nodes
+        wanted = nodes + offsets * (paths / np.maximum(np.linalg.norm(offsets, axis=2), 1e-9))[..., None]
+        nodes = (nodes + (weights[..., None] * wanted).sum(axis=1) / weights.sum(axis=1)[:, None]) / 2
+    nodes -= (nodes.max(axis=0, initial=-np.inf) + nodes.min(axis=0, initial=np.inf)) / 2
+    return nodes / max(np.abs(nodes).max(initial=0), 1e-9)

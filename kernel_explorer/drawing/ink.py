@@ -1,0 +1,143 @@
+"""Lines, shapes, images and text on a painter, sized by the theme."""
+
+import math
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from kernel_explorer.arrays import Array
+from kernel_explorer.drawing.painter import Font, Painter, Pen
+from kernel_explorer.drawing.rect import Rect
+from kernel_explorer.drawing.theme import Colour, Theme, packed
+from kernel_explorer.formatting import writable
+
+Dash = tuple[float, float] | None
+Align = Literal["left", "centre", "right"]
+
+DASHED = (5.0, 4.0)
+DOTTED = (1.0, 3.0)
+_FAR = 1e5  # pixels; a rasteriser overflows not far beyond
+_ANCHOR = {"left": 0.0, "centre": 0.5, "right": 1.0}
+
+
+class Ink:
+    """Places are in pixels. Widths, radii and type sizes are for scale 1. Text is plain unless the method says rich."""
+
+    def __init__(self, painter: Painter, theme: Theme) -> None:
+        self.painter, self.theme, self.exact = painter, theme, painter.exact
+
+    def at_scale(self, scale: float) -> "Ink":
+        return Ink(self.painter, replace(self.theme, scale=scale))
+
+    def clipped(self, rect: Rect, opacity: float = 1.0) -> AbstractContextManager[None]:
+        return self.painter.clipped(rect, opacity)
+
+    def pen(self, colour: Colour | None, width: float = 1.0, dash: Dash = None) -> Pen:
+        dashes = (dash[0] / width, dash[1] / width) if dash else ()
+        return Pen(colour or self.theme.ink, width * self.theme.scale, dashes)
+
+    def lines(self, lines: Iterable[Array], colour: Colour, width: float = 1.0, dash: Dash = None) -> None:
+        """Polylines, each an array of (x, y) rows."""
+        self.painter.lines(map(_within_reach, lines), self.pen(colour, width, dash))
+
+    def segments(self, starts: Array, ends: Array, colour: Colour, width: float = 1.0, dash: Dash = None) -> None:
+        """Separate straight lines, from each row of `starts` to that of `ends`."""
+        both = np.clip(np.nan_to_num(np.hstack([starts, ends])), -_FAR, _FAR)
+        self.painter.segments(both.tolist(), self.pen(colour, width, dash))
+
+    def line(
+        self, x1: float, y1: float, x2: float, y2: float, colour: Colour, width: float = 1.0, dash: Dash = None
+    ) -> None:
+        ends = [min(_FAR, max(-_FAR, value)) for value in (x1, y1, x2, y2)]
+        self.painter.segments([ends], self.pen(colour, width, dash))
+
+    def fill(self, outline: Array, colour: Colour) -> None:
+        self.painter.polygon(np.clip(np.nan_to_num(outline), -_FAR, _FAR), colour, None)
+
+    def box(
+        self, rect: Rect, fill: Colour | None, edge: Colour | None = None, radius: float = 0, width: float = 1
+    ) -> None:
+        self.painter.box(rect, fill, self.pen(edge, width) if edge else None, radius * self.theme.scale)
+
+    def frame(self, rect: Rect) -> None:
+        """A hairline just outside."""
+        self.painter.box(rect.adjusted(-0.5, -0.5, 0.5, 0.5), None, Pen(self.theme.line, 1), 0)
+
+    def circle(
+        self, x: float, y: float, radius: float, fill: Colour | None, edge: Colour | None = None, width: float = 1
+    ) -> None:
+        if abs(x) < _FAR and abs(y) < _FAR:
+            self.painter.circle(x, y, radius * self.theme.scale, fill, self.pen(edge, width) if edge else None)
+
+    def image(self, rect: Rect, codes: Array, table: Array, smooth: bool = True) -> None:
+        """A whole number per cell, top row first, looked up in a table of RGB rows."""
+        self.painter.image(rect, packed(np.rint(table)).take(codes, mode="clip"), smooth)
+
+    def width_of(self, text: str, size: float = 12, bold: bool = False) -> float:
+        return self.painter.text_width(writable(text[:2000]), Font(self.theme.px(size), bold))
+
+    def text(
+        self,
+        x: float,
+        y: float,
+        text: str,
+        colour: Colour | None = None,
+        size: float = 12,
+        align: Align = "left",
+        bold: bool = False,
+        room: float = math.inf,
+    ) -> float:
+        """One line, centred on y and shortened to `room` pixels. Returns its width."""
+        font, text = Font(self.theme.px(size), bold), writable(" ".join(text[:400].splitlines()))
+        if self.painter.text_width(text, font) > room + 0.5:
+            text = self.painter.shortened(text, font, room)
+        width = self.painter.text_width(text, font)
+        self.painter.text(x - width * _ANCHOR[align], y, text, font, colour or self.theme.ink)
+        return width
+
+    def rich(
+        self,
+        x: float,
+        y: float,
+        html: str,
+        colour: Colour | None = None,
+        size: float = 12,
+        align: Align = "left",
+        room: float = math.inf,
+    ) -> None:
+        """One line of rich text, such as a kernel's formula, shrunk to fit `room`. Escape users' text first."""
+        font = Font(self.theme.px(size))
+        self.painter.rich(x, y, writable(html), font, colour or self.theme.ink, _ANCHOR[align], max(room, 1))
+
+    def upright(self, x: float, y: float, text: str, colour: Colour | None, size: float, room: float) -> None:
+        """A centred line that reads upwards."""
+        with self.painter.turned(x, y, -90):
+            self.text(0, 0, text, colour, size, "centre", room=room)
+
+    def wrapped(self, text: str, width: float, size: float = 12) -> list[str]:
+        """The lines into which a paragraph breaks."""
+        lines = [""]
+        for word in text[:2000].split():
+            if lines[-1] and self.width_of(f"{lines[-1]} {word}", size) > width:
+                lines.append("")
+            lines[-1] = f"{lines[-1]} {word}".lstrip()
+        return lines
+
+    def leading(self, size: float = 12) -> float:
+        return 1.4 * self.theme.px(size)
+
+    def paragraph(
+        self, rect: Rect, text: str, colour: Colour | None = None, size: float = 12, align: Align = "left"
+    ) -> float:
+        """Wrapped text from the top of `rect`. Returns its height."""
+        lines, x = self.wrapped(text, rect.width, size), rect.left + rect.width * _ANCHOR[align]
+        for i, line in enumerate(lines):
+            self.text(x, rect.top + (i + 0.5) * self.leading(size), line, colour, size, align, room=rect.width)
+        return len(lines) * self.leading(size)
+
+
+def _within_reach(line: Array) -> Array:
+    return line if np.abs(line).max(initial=0) < _FAR else np.clip(line[np.isfinite(line).all(axis=1)], -_FAR, _FAR)

@@ -1,0 +1,125 @@
+"""Markers: a shape and colour per class, a ring for a support vector, a cross for a mistake."""
+
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+import numpy as np
+
+from kernel_explorer.arrays import Array
+from kernel_explorer.drawing.ink import Ink
+from kernel_explorer.drawing.painter import Pen, Sprites
+from kernel_explorer.drawing.rect import Rect
+from kernel_explorer.drawing.theme import Theme, colour, ramp
+from kernel_explorer.errors import MAX_CLASSES
+from kernel_explorer.models import Role
+
+LEVELS = 24  # colours for a continuous target; they follow the classes among the styles
+
+
+@dataclass(frozen=True, eq=False)
+class Marks:
+    """How each point looks."""
+
+    styles: Array  # a class index, or MAX_CLASSES + a level of the colour ramp
+    roles: Array
+    wrong: Array
+    hollow: Array
+
+    def take(self, rows: Array) -> "Marks":
+        return Marks(self.styles[rows], self.roles[rows], self.wrong[rows], self.hollow[rows])
+
+
+def marker_radius(count: int, rect: Rect, theme: Theme) -> float:
+    """Smaller for crowds and small pictures, in few enough sizes that sprites are reused."""
+    room = (rect.width * rect.height / max(count, 1)) ** 0.5 / theme.scale
+    largest = 5.0 if min(rect.width, rect.height) > theme.px(280) else 3.5
+    return min(largest, max(1.5, round(1.1 * room**0.4 * 2 - 1.5) / 2))
+
+
+def style_colour(style: int, theme: Theme) -> str:
+    if style < MAX_CLASSES:
+        return theme.classes[style]
+    return "#" + ramp()[round((style - MAX_CLASSES + 0.5) / LEVELS * 254)].astype(np.uint8).tobytes().hex()
+
+
+def draw_points(ink: Ink, pixels: Array, looks: Marks, radius: float, within: Rect) -> None:
+    """Later rows cover earlier ones."""
+    x, y = pixels.T
+    rows = np.flatnonzero(
+        (x > within.left - 20) & (x < within.right + 20) & (y > within.top - 20) & (y < within.bottom + 20)
+    )
+    kinds = (((looks.styles * 3 + looks.roles) * 2 + looks.wrong) * 2 + looks.hollow)[rows]
+    if ink.exact:
+        for (across, down), kind in zip(pixels[rows].tolist(), kinds.tolist(), strict=True):
+            draw_marker(ink, across, down, radius, *_unpacked(kind))
+    elif len(rows):
+        ink.painter.sprites(_sprites(ink.theme, radius), pixels.take(rows, axis=0), kinds)
+
+
+def draw_marker(
+    ink: Ink,
+    x: float,
+    y: float,
+    radius: float,
+    style: int | None,
+    role: int = 0,
+    wrong: bool = False,
+    hollow: bool = False,
+) -> None:
+    """Without a style, only the ring or the cross."""
+    painter, theme, size = ink.painter, ink.theme, radius * ink.theme.scale
+    weight = min(1.0, radius / 4.5)
+    if style is not None:
+        fill, rim = style_colour(style, theme), colour(theme.paper if style < MAX_CLASSES else theme.ink, 0.8)
+        pen = ink.pen(fill, 1.4 * max(weight, 0.6)) if hollow else ink.pen(rim, 0.8 * weight)
+        inside, reach = (colour(theme.paper, 0.7), 0.88 * size) if hollow else (fill, size)
+        if style == 0 or style >= MAX_CLASSES:
+            painter.circle(x, y, reach, inside, pen)
+        else:
+            painter.polygon(_shape(style, reach) + np.array([x, y]), inside, pen)
+    if role == Role.FREE:
+        painter.circle(x, y, 1.8 * size, None, ink.pen(theme.ink, 1.7 * max(weight, 0.7)))
+    elif role:
+        pen = ink.pen(colour(theme.ink, 0.7 * weight), 1.1 * max(weight, 0.7), (2.2, 1.8))
+        painter.circle(x, y, 1.8 * size, None, pen)
+    if wrong:
+        arm = max(0.55 * size, 1.4)
+        x, y = (x, y) if style is None else (x + 1.3 * size, y - 1.3 * size)
+        cross = (x - arm, y - arm, x + arm, y + arm), (x - arm, y + arm, x + arm, y - arm)
+        for tint, width in ((theme.paper, 4.0), (theme.alarm, 1.9)):
+            painter.segments(cross, Pen(tint, width * weight * theme.scale, cap="round"))
+
+
+def draw_halos(ink: Ink, pixels: Array, radius: float, strong: bool = False) -> None:
+    """Behind selected points or, stronger, the one under the cursor."""
+    fill, edge = colour(ink.theme.accent, 0.35 if strong else 0.22), ink.theme.accent if strong else None
+    cells = np.unique(np.rint(np.nan_to_num(pixels) / 4), axis=0) * 4 if len(pixels) > 1000 else pixels
+    for x, y in cells.tolist():
+        ink.circle(x, y, 2.3 * radius + 1, fill, edge)
+
+
+def _unpacked(kind: int) -> tuple[int, int, bool, bool]:
+    return kind // 12, kind // 4 % 3, bool(kind & 2), bool(kind & 1)
+
+
+@cache
+def _shape(style: int, size: float) -> Array:
+    def star(radii: tuple[float, ...], times: int, turn: float) -> Array:
+        angles = np.radians(turn) + np.linspace(0, 2 * np.pi, len(radii) * times, endpoint=False)
+        return np.tile(radii, times)[:, None] * np.column_stack([np.sin(angles), -np.cos(angles)])
+
+    arm = np.array([[-0.42, -1.2], [0.42, -1.2], [0.42, -0.42]])
+    plus = np.vstack([arm @ np.linalg.matrix_power(np.array([[0, 1], [-1, 0]]), i) for i in range(4)])
+    shapes = [
+        star((1.35,), 3, 0), star((1.25,), 4, 45), star((1.3,), 4, 0), plus, star((1.35,), 3, 180),
+        star((1.45, 0.68), 5, 0), star((1.15,), 5, 0), star((1.35,), 3, 90), star((1.5, 0.62), 4, 0),
+        star((1.35,), 3, 270), np.array([[-1, -1], [1, -1], [0.3, 0], [1, 1], [-1, 1], [-0.3, 0]]),
+    ]  # fmt: skip
+    return size * shapes[style - 1]
+
+
+@lru_cache(12)
+def _sprites(theme: Theme, radius: float) -> Sprites:
+    """One for each kind of marker. Those without a ring or a cross are smaller, and so quicker to copy."""
+    reaches = np.tile([1.5] * 2 + [2.2] * 10, MAX_CLASSES + LEVELS) * radius * theme.scale
+    return Sprites(reaches, lambda painter, kind: draw_marker(Ink(painter, theme), 0, 0, radius, *_unpacked(kind)))

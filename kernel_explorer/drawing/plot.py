@@ -1,0 +1,168 @@
+"""A rectangle of pixels with data coordinates, and its axes."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from kernel_explorer.analysis.box import Box
+from kernel_explorer.arrays import Array
+from kernel_explorer.drawing.date_ticks import date_ticks
+from kernel_explorer.drawing.ink import Ink
+from kernel_explorer.drawing.rect import Rect
+from kernel_explorer.drawing.theme import Theme, colour
+from kernel_explorer.formatting import number
+
+Ticks = Sequence[tuple[float, str]]
+
+
+@dataclass(frozen=True)
+class Plot:
+    rect: Rect
+    box: Box
+
+    def pixels(self, points: Array) -> Array:
+        """(x, y) rows in data coordinates, as pixels."""
+        points = np.asarray(points)
+        found = np.empty(points.shape)
+        with np.errstate(over="ignore", invalid="ignore"):
+            found[..., 0], found[..., 1] = self._across(points[..., 0]), self._down(points[..., 1])
+        return found
+
+    def pixel(self, x: float, y: float) -> tuple[float, float]:
+        return self._across(float(x)), self._down(float(y))
+
+    def data(self, pixels: Array) -> Array:
+        rect, box = self.rect, self.box
+        per_pixel = box.width / rect.width, -box.height / rect.height
+        return (pixels - np.array([rect.left, rect.top])) * per_pixel + np.array([box.left, box.top])
+
+    def rect_of(self, box: Box) -> Rect:
+        (left, top), (right, bottom) = self.pixel(box.left, box.top), self.pixel(box.right, box.bottom)
+        return Rect(left, top, right - left, bottom - top)
+
+    def contains(self, pixel: Array) -> bool:
+        return self.rect.contains(float(pixel[0]), float(pixel[1]))
+
+    def clamped(self, pixel: Array, inset: float = 1) -> Array:
+        """The nearest pixel that lies this far inside."""
+        corners = self.rect.adjusted(inset, inset, -inset, -inset).corners
+        return np.clip(pixel, corners[0], corners[1])
+
+    def _across(self, x: Any) -> Any:
+        return (x - self.box.left) * (self.rect.width / self.box.width) + self.rect.left
+
+    def _down(self, y: Any) -> Any:
+        return (self.box.top - y) * (self.rect.height / self.box.height) + self.rect.top
+
+
+def inside_axes(rect: Rect, theme: Theme, top: float = 12) -> Rect:
+    """What is left of `rect` once the axes have their room. It is whole pixels, and never empty."""
+    inner = rect.adjusted(theme.px(56), theme.px(top), -theme.px(14), -theme.px(42)).rounded()
+    return Rect(inner.left, inner.top, max(inner.width, 8), max(inner.height, 8))
+
+
+@lru_cache(64)
+def ticks(low: float, high: float, pixels: float, spacing: float = 80) -> list[tuple[float, str]]:
+    """Round values about `spacing` pixels apart, with just enough digits to tell them apart."""
+    rough = (high - low) * spacing / max(pixels, 2.5 * spacing)
+    if not 0 < rough < math.inf:
+        return []
+    power = 10.0 ** math.floor(math.log10(rough))
+    step = next(m * power for m in (1, 2, 5, 10) if m * power >= 0.75 * rough)
+    first, last = math.ceil(low / step), math.floor(high / step)
+    digits = min(15, len(str(max(abs(first), abs(last)))) + 1)
+    return [(i * step, number(i * step, digits)) for i in range(first, min(last, first + 60) + 1)]
+
+
+def log_ticks(low: float, high: float, pixels: float, spacing: float = 50) -> list[tuple[float, str]]:
+    """Ticks for an axis whose coordinate is log₁₀ of the value."""
+    every = max(1, math.ceil((high - low) * spacing / max(pixels, 1)))
+    powers = range(math.ceil(max(low, -300) - 1e-9), math.floor(min(high, 300) + 1e-9) + 1)
+    return [(power, number(10.0**power)) for power in powers if power % every == 0]
+
+
+def time_ticks(ink: Ink, low: float, high: float, pixels: float) -> Ticks:
+    """As many dates as have room, written along their axis."""
+    spacing = float(ink.theme.px(60))
+    while True:
+        found = date_ticks(low, high, pixels, spacing)
+        room = max((ink.width_of(label, 11) for _, label in found), default=0) + ink.theme.px(24)
+        if len(found) < 2 or (found[1][0] - found[0][0]) / (high - low) * pixels >= room:
+            return found
+        if 2.5 * spacing > pixels:
+            return found[len(found) // 2 :][:1]
+        spacing *= 1.25
+
+
+def draw_dates_inside(ink: Ink, plot: Plot, dated: tuple[bool, bool]) -> None:
+    """Along the bottom and left edges of a small picture that has no axes."""
+    theme, rect, box = ink.theme, plot.rect, plot.box
+    for value, label in time_ticks(ink, box.left, box.right, rect.width) if dated[0] else ():
+        x, half = plot.pixel(value, box.top)[0], ink.width_of(label, 10) / 2
+        if rect.left + half + theme.px(16) * dated[1] < x < rect.right - half:
+            ink.line(x, rect.bottom, x, rect.bottom - theme.px(3), theme.muted)
+            ink.text(x, rect.bottom - theme.px(10), label, theme.muted, 10, "centre")
+    for value, label in time_ticks(ink, box.bottom, box.top, rect.height) if dated[1] else ():
+        y, half = plot.pixel(box.left, value)[1], ink.width_of(label, 10) / 2
+        if rect.top + half < y < rect.bottom - half:
+            ink.line(rect.left, y, rect.left + theme.px(3), y, theme.muted)
+            ink.upright(rect.left + theme.px(10), y, label, theme.muted, 10, rect.height)
+
+
+def draw_axes(
+    ink: Ink,
+    plot: Plot,
+    x_title: str = "",
+    y_title: str = "",
+    x_ticks: Ticks | None = None,
+    y_ticks: Ticks | None = None,
+    grid: bool = True,
+    dated: tuple[bool, bool] = (False, False),
+) -> None:
+    """The frame, ticks and titles, in the room that `inside_axes` leaves. The grid is see-through."""
+    theme, rect, box = ink.theme, plot.rect, plot.box
+    if dated[0]:
+        x_ticks = time_ticks(ink, box.left, box.right, rect.width)
+    if dated[1]:
+        y_ticks = time_ticks(ink, box.bottom, box.top, rect.height)
+    if x_ticks is None:
+        x_ticks = ticks(box.left, box.right, rect.width, theme.px(90))
+        widest = max((ink.width_of(label, 11) for _, label in x_ticks), default=0)
+        if widest > theme.px(56):
+            x_ticks = ticks(box.left, box.right, rect.width, 1.7 * widest)
+    if y_ticks is None:
+        y_ticks = ticks(box.bottom, box.top, rect.height, theme.px(70))
+    faint = colour(theme.ink, 0.055)
+    for value, label in x_ticks:
+        x = round(plot.pixel(value, box.top)[0])
+        if grid:
+            ink.box(Rect(x, rect.top, 1, rect.height), faint)
+        half = ink.width_of(label, 11) / 2
+        if rect.left - theme.px(56) + half < x < rect.right + theme.px(14) - half:
+            ink.text(x, rect.bottom + theme.px(11), label, theme.muted, 11, "centre")
+    turned = any(ink.width_of(label, 11) > theme.px(34) for _, label in y_ticks)
+    for i, (value, label) in enumerate(y_ticks):
+        y = round(plot.pixel(box.left, value)[1])
+        if grid:
+            ink.box(Rect(rect.left, y, rect.width, 1), faint)
+        if not turned:
+            ink.text(rect.left - theme.px(6), y, label, theme.muted, 11, "right")
+        elif dated[1]:
+            if rect.top - theme.px(12) < y - ink.width_of(label, 11) / 2:
+                ink.upright(rect.left - theme.px(12), y, label, theme.muted, 11, rect.height)
+        elif i % 2 == 0 or ink.width_of(label, 11) < 0.8 * rect.height / len(y_ticks):
+            ink.upright(rect.left - theme.px(12), y, label, theme.muted, 11, rect.height / 2)
+    ink.frame(rect)
+    ink.text(rect.centre_x, rect.bottom + theme.px(29), x_title, theme.muted, 12, "centre", room=rect.width)
+    ink.upright(rect.left - theme.px(46), rect.centre_y, y_title, theme.muted, 12, rect.height)
+
+
+def near_pixels(plot: Plot, line: Array) -> Array:
+    """A line's pixels, held not far above or below the plot, which keeps dashing cheap."""
+    pixels, rect = plot.pixels(line), plot.rect
+    pixels[:, 1] = pixels[:, 1].clip(rect.top - rect.height, rect.bottom + rect.height)
+    return pixels

@@ -1,0 +1,88 @@
+"""The shade, boundary and margins of a Surface."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from kernel_explorer.analysis.surface import FULL_TINT, TINTS, UNDECIDED, Surface
+from kernel_explorer.arrays import Array
+from kernel_explorer.drawing.ink import DASHED, Ink
+from kernel_explorer.drawing.notices import draw_tag
+from kernel_explorer.drawing.plot import Plot
+from kernel_explorer.drawing.rect import Rect
+from kernel_explorer.drawing.theme import Theme, colour, ramp, rgb
+from kernel_explorer.formatting import number
+from kernel_explorer.models import Fit
+
+
+def draw_shade(ink: Ink, plot: Plot, surface: Surface, fit: Fit) -> None:
+    rect, (rows, columns) = plot.rect_of(surface.box), surface.shade.shape
+    if max(rect.width, rect.height, abs(rect.left), abs(rect.top)) > 3e4:  # zoomed far past this frame
+        return
+    across, down = rect.width / (columns - 1) / 2, rect.height / (rows - 1) / 2  # nodes are the cells' centres
+    rect = rect if ink.exact and across < 1 else rect.adjusted(-across, -down, across, down)
+    ink.image(rect, surface.shade[::-1], shade_table(ink.theme, side_styles(fit)))
+
+
+def draw_level_lines(ink: Ink, plot: Plot, surface: Surface, layers: frozenset[str], weight: float = 1.0) -> None:
+    theme = ink.theme
+    if "margins" in layers:
+        tint, dash = (colour(theme.ink, 0.3), None) if surface.span else (colour(theme.ink, 0.72), DASHED)
+        ink.lines((plot.pixels(line) for lines in surface.margins.values() for line in lines), tint, 1.0, dash)
+    if "boundary" in layers:
+        ink.lines(map(plot.pixels, surface.boundary), theme.ink, 2.0 * weight)
+    if "levels" in layers:
+        shown = ({0.0: surface.boundary} if "boundary" in layers else {}) | (
+            surface.margins if "margins" in layers else {}
+        )
+        for i, (level, lines) in enumerate(shown.items()):
+            if lines:
+                _label(ink, plot, max(lines, key=len), f"f = {number(round(level, 6))}", 0.1 + 0.07 * i)
+
+
+def side_styles(fit: Fit) -> tuple[int | None, ...]:
+    """The class whose colour each region of the shade takes. Empty for regression."""
+    if fit.task == "classification":
+        return tuple(np.asarray(fit.classes).tolist())
+    return (None, 0) if fit.task == "novelty" else ()
+
+
+@lru_cache(32)
+def shade_table(theme: Theme, styles: tuple[int | None, ...]) -> Array:
+    paper = rgb(theme.paper)
+    table = np.tile(paper, (UNDECIDED + 1, 1))
+    if not styles:
+        table[:255] += (ramp() - paper) * 0.42
+    # For logistic regression, tanh(|f|/2) is exactly how far the probability is from a half.
+    strength = 0.09 + 0.32 * np.tanh(np.linspace(0, FULL_TINT, TINTS) / 2)[:, None]
+    for i, style in enumerate(styles):
+        if style is not None:
+            table[i * TINTS : (i + 1) * TINTS] += (rgb(theme.classes[style]) - paper) * strength
+    return table
+
+
+def draw_colour_bar(ink: Ink, rect: Rect, table: Array, low: str, high: str) -> None:
+    """A horizontal key with its end values on either side, all within `rect`."""
+    theme, y = ink.theme, rect.centre_y
+    left = ink.text(rect.left, y, low, theme.muted, 11) + theme.px(6)
+    right = ink.text(rect.right, y, high, theme.muted, 11, "right") + theme.px(6)
+    bar = Rect(rect.left + left, y - theme.px(4), max(1, rect.width - left - right), theme.px(8))
+    ink.image(bar, np.arange(min(255, len(table)), dtype=np.uint8)[None], table)
+
+
+def _label(ink: Ink, plot: Plot, line: Array, text: str, along: float) -> None:
+    pixels, inner = plot.pixels(line), plot.rect.adjusted(40, 20, -40, -20)
+    x, y = pixels.T
+    pixels = pixels[(x > inner.left) & (x < inner.right) & (y > inner.top) & (y < inner.bottom)]
+    if len(pixels):
+        across, down = pixels[int(along * (len(pixels) - 1))].tolist()
+        draw_tag(ink, across, down, text)
+
+
+def sign_tints(theme: Theme, fit: Fit) -> tuple[str, str]:
+    """The colours of negative and positive values of a one-output f: those of the classes that they speak for."""
+    styles = side_styles(fit)
+    if not styles:
+        return theme.alarm, theme.accent
+    negative, positive = (theme.muted if style is None else theme.classes[style] for style in styles)
+    return negative, positive

@@ -1,0 +1,79 @@
+"""Colours and sizes. They are our own, because a bare X11 desktop reports no colour scheme."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from kernel_explorer.arrays import Array
+from kernel_explorer.locations import resource
+
+
+@dataclass(frozen=True)
+class Theme:
+    name: str
+    paper: str  # behind pictures
+    panel: str  # behind controls
+    ink: str
+    muted: str
+    faint: str
+    line: str
+    grid: str
+    accent: str
+    fill: str  # an accent that white shows on
+    soft: str  # a wash of the accent
+    alarm: str
+    good: str
+    classes: tuple[str, ...]  # the first six follow Okabe and Ito's colour-blind-safe hues; shapes carry the rest
+    scale: float = 1.0  # of type, markers and lines; larger for presenting
+
+    @property
+    def dark(self) -> bool:
+        return self.name == "dark"
+
+    def px(self, size: float) -> int:
+        return round(size * self.scale)
+
+
+LIGHT = Theme(
+    "light", paper="#ffffff", panel="#f6f7f9", ink="#1d2533", muted="#5d6879", faint="#a6afbd", line="#d9dde4",
+    grid="#eaedf1", accent="#4a55d2", fill="#4a55d2", soft="#e7e9fb", alarm="#c4243c", good="#13795b",
+    classes=("#2673c2", "#e5701e", "#009e73", "#cc6fa5", "#c2a000", "#45b3e6",
+             "#6a4fc9", "#99254f", "#7c9424", "#8c5a3c", "#146c73", "#7a8494"),
+)  # fmt: skip
+DARK = Theme(
+    "dark", paper="#14171d", panel="#1c2028", ink="#e8ebf1", muted="#9ba5b5", faint="#586274", line="#313845",
+    grid="#252a34", accent="#9aa4ff", fill="#5d68e0", soft="#2a3050", alarm="#ff7585", good="#4fd1a5",
+    classes=("#55a3f0", "#f79446", "#2cc79b", "#ea92c6", "#e8cf45", "#96dcfa",
+             "#a08cf5", "#e0587f", "#a9c44c", "#c4906c", "#3d9ea6", "#aab3c2"),
+)  # fmt: skip
+THEMES = {"light": LIGHT, "dark": DARK}
+
+
+class Translucent(NamedTuple):
+    name: str
+    alpha: float
+
+
+Colour = str | Translucent  # a name is #rrggbb
+
+
+def colour(base: Colour, alpha: float) -> Translucent:
+    return Translucent(base, alpha) if isinstance(base, str) else Translucent(base.name, alpha * base.alpha)
+
+
+def rgb(name: str) -> Array:
+    return np.array(list(bytes.fromhex(name[1:])), float)
+
+
+def packed(rows: Array, opacity: float = 1.0) -> Array:
+    """RGB rows as 0xAARRGGBB."""
+    return rows.astype(np.uint32) @ np.array([65536, 256, 1], np.uint32) | round(255 * opacity) << 24
+
+
+@cache
+def ramp() -> Array:
+    """255 RGB rows of a perceptually even colour map."""
+    _credit, colours = resource("viridis.txt").read_text(encoding="utf-8").split("\n", 1)
+    return rgb(f"#{colours}").reshape(-1, 3)

@@ -1,0 +1,237 @@
+"""The painter protocol on a QPainter, which serves the screen, PNG, SVG and PDF alike."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, QPixmap, QStaticText, QTextOption
+from shiboken6 import wrapInstance
+
+from kernel_explorer.arrays import Array
+from kernel_explorer.drawing.painter import Font, Painter, Pen, Sprites
+from kernel_explorer.drawing.rect import Rect
+from kernel_explorer.drawing.theme import Colour
+
+_asked = os.environ.pop("PYQTGRAPH_QT_LIB", None)  # without it, pyqtgraph binds to the Qt that is already imported
+from pyqtgraph.functions import arrayToQPolygonF  # noqa: E402
+
+if _asked is not None:
+    os.environ["PYQTGRAPH_QT_LIB"] = _asked
+
+LayerCache = dict[str, tuple[object, QImage]]  # by name: the key that a layer was painted for, and its picture
+
+_PIECE = 32  # Qt strokes a long antialiased path ten times faster in pieces
+_CAPS = {"flat": Qt.PenCapStyle.FlatCap, "round": Qt.PenCapStyle.RoundCap}
+_HINT = QPainter.RenderHint
+
+
+class QtPainter(Painter):
+    def __init__(self, qt: QPainter, exact: bool = False, layers: LayerCache | None = None) -> None:
+        self.qt, self.exact, self._layers = qt, exact, layers
+        self._density = qt.device().devicePixelRatioF()
+        qt.setRenderHints(_HINT.Antialiasing | _HINT.TextAntialiasing)
+
+    @contextmanager
+    def clipped(self, rect: Rect, opacity: float) -> Iterator[None]:
+        with self._saved():
+            self.qt.setClipRect(QRectF(*rect).toRect(), Qt.ClipOperation.IntersectClip)
+            self.qt.setOpacity(self.qt.opacity() * opacity)
+            yield
+
+    @contextmanager
+    def turned(self, x: float, y: float, degrees: float) -> Iterator[None]:
+        with self._saved():
+            self.qt.translate(x, y)
+            self.qt.rotate(degrees)
+            yield
+
+    def lines(self, lines: Iterable[Array], pen: Pen) -> None:
+        stroke = _pen(pen)
+        if not pen.dashes and stroke.color().alpha() == 255:
+            stroke.setCapStyle(Qt.PenCapStyle.SquareCap)  # closes the seams between pieces
+        self.qt.setPen(stroke)
+        for line in lines:
+            if len(line) > _PIECE and not self.exact and pen.width * self._density > 1:
+                self._in_pieces(line, stroke, bool(pen.dashes))
+            elif len(line) > 1:
+                self.qt.drawPolyline(arrayToQPolygonF(*line.T))
+
+    def segments(self, ends: Iterable[Iterable[float]], pen: Pen) -> None:
+        self.qt.setPen(_pen(pen))
+        for x1, y1, x2, y2 in ends:
+            self.qt.drawLine(QPointF(x1, y1), QPointF(x2, y2))
+
+    def polygon(self, outline: Array, fill: Colour | None, pen: Pen | None) -> None:
+        self._style(fill, pen)
+        few = len(outline) < _PIECE
+        self.qt.drawPolygon([QPointF(x, y) for x, y in outline.tolist()] if few else arrayToQPolygonF(*outline.T))
+
+    def tiles(self, outlines: Iterable[list[list[float]]], argb: Iterable[int]) -> None:
+        self.qt.setPen(Qt.PenStyle.NoPen)
+        with self._aliased():
+            for outline, fill in zip(outlines, argb, strict=True):
+                self.qt.setBrush(QColor.fromRgba(fill))
+                self.qt.drawPolygon([QPointF(x, y) for x, y in outline])
+
+    def box(self, rect: Rect, fill: Colour | None, pen: Pen | None, radius: float) -> None:
+        self._style(fill, pen)
+        self.qt.drawRoundedRect(QRectF(*rect), radius, radius)
+
+    def circle(self, x: float, y: float, radius: float, fill: Colour | None, pen: Pen | None) -> None:
+        self._style(fill, pen)
+        self.qt.drawEllipse(QPointF(x, y), radius, radius)
+
+    def image(self, rect: Rect, argb: Array, smooth: bool) -> None:
+        if self.exact and not smooth:  # viewers of SVG and PDF blur small images whatever they are told
+            repeat = max(1, 1200 // max(argb.shape))
+            argb = argb.repeat(repeat, axis=0).repeat(repeat, axis=1)
+        argb = np.ascontiguousarray(argb)
+        image = QImage(argb.data, argb.shape[1], argb.shape[0], QImage.Format.Format_RGB32)
+        with self._aliased(smooth):
+            self.qt.drawImage(QRectF(*rect), image.copy() if self.exact else image)
+
+    def sprites(self, sprites: Sprites, places: Array, numbers: Array) -> None:
+        with self._aliased():
+            _atlas(sprites, self._density).draw(self.qt, places, numbers)
+
+    def text_width(self, text: str, font: Font) -> float:
+        return _width(text, font)
+
+    def shortened(self, text: str, font: Font, room: float) -> str:
+        return _font(font)[1].elidedText(text, Qt.TextElideMode.ElideRight, room)
+
+    def text(self, left: float, middle: float, text: str, font: Font, colour: Colour) -> None:
+        face, metrics = _font(font)
+        self.qt.setFont(face)
+        self.qt.setPen(_colour(colour))
+        self.qt.drawText(QPointF(left, middle + metrics.capHeight() / 2), text)
+
+    def rich(self, x: float, y: float, html: str, font: Font, colour: Colour, anchor: float, room: float) -> None:
+        line = laid_out(html, font)
+        width, height = line.size().width(), line.size().height()
+        shrink = room / width if width > room else 1.0
+        with self._saved():
+            self.qt.translate(x - width * shrink * anchor, y - height * shrink / 2)
+            self.qt.scale(shrink, shrink)
+            self.qt.setFont(_font(font)[0])
+            self.qt.setPen(_colour(colour))
+            self.qt.drawStaticText(0, 0, line)
+
+    def cached(self, name: str, rect: Rect, key: object, paint: Callable[[Painter], None]) -> None:
+        if self._layers is None:
+            paint(self)
+            return
+        key, size = (key, rect, self._density), (QRectF(*rect).size() * self._density).toSize()
+        known, image = self._layers.pop(name, (None, QImage()))
+        if known != key:
+            if image.size() != size:
+                image = QImage(size, QImage.Format.Format_ARGB32_Premultiplied)
+            image.setDevicePixelRatio(self._density)
+            image.fill(Qt.GlobalColor.transparent)
+            with QPainter(image) as layer:
+                layer.translate(-rect.left, -rect.top)
+                paint(QtPainter(layer))
+        self._layers[name] = key, image
+        self.qt.drawImage(QPointF(rect.left, rect.top), image)
+
+    @contextmanager
+    def _saved(self) -> Iterator[None]:
+        self.qt.save()
+        try:
+            yield
+        finally:
+            self.qt.restore()
+
+    @contextmanager
+    def _aliased(self, smooth_images: bool = False) -> Iterator[None]:
+        self.qt.setRenderHint(_HINT.SmoothPixmapTransform, smooth_images)
+        self.qt.setRenderHint(_HINT.Antialiasing, False)
+        yield
+        self.qt.setRenderHint(_HINT.Antialiasing, True)
+        self.qt.setRenderHint(_HINT.SmoothPixmapTransform, False)
+
+    def _style(self, fill: Colour | None, pen: Pen | None) -> None:
+        self.qt.setBrush(Qt.BrushStyle.NoBrush if fill is None else _colour(fill))
+        self.qt.setPen(QPen(Qt.PenStyle.NoPen) if pen is None else _pen(pen))
+
+    def _in_pieces(self, line: Array, pen: QPen, dashed: bool) -> None:
+        along = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(line, axis=0).T))])
+        keep = np.append(np.flatnonzero(np.diff(along[:-1] // 2.5, prepend=-1)), len(line) - 1)
+        line, along = line[keep], along[keep]
+        for i in range(0, len(line) - 1, _PIECE):
+            if dashed:
+                pen.setDashOffset(along[i] / pen.widthF())
+                self.qt.setPen(pen)
+            self.qt.drawPolyline(arrayToQPolygonF(*line[i : i + _PIECE + 1].T))
+
+
+class _Atlas:
+    """Sprites on one pixmap, each painted on first use, so that one call draws any number of them."""
+
+    def __init__(self, sprites: Sprites, density: float) -> None:
+        self.sprites, self.density = sprites, density
+        size = 2 * (sprites.reaches * density + 2.5).astype(int)
+        self.middles = (np.column_stack(np.divmod(np.arange(len(size)), 12)[::-1]) + 0.5) * size.max()
+        self.pixmap = QPixmap(*(self.middles.max(axis=0) + size.max() / 2).astype(int).tolist())
+        self.pixmap.fill(Qt.GlobalColor.transparent)
+        self.ready = np.zeros(len(size), bool)
+        # Qt's fragment is x, y; the source's left, top, width and height; two scales, a rotation and an opacity.
+        self.fragments = np.tile([0, 0, 0, 0, 0, 0, 1 / density, 1 / density, 0, 1], (len(size), 1))
+        self.fragments[:, 2:6] = np.column_stack([self.middles - size[:, None] / 2, size, size])
+
+    def draw(self, qt: QPainter, places: Array, numbers: Array) -> None:
+        for number in set(numbers[~self.ready[numbers]].tolist()):
+            with QPainter(self.pixmap) as sprite:
+                sprite.translate(*self.middles[number].tolist())
+                sprite.scale(self.density, self.density)
+                self.sprites.draw(QtPainter(sprite), number)
+            self.ready[number] = True
+        table = self.fragments.take(numbers, axis=0)
+        table[:, 0], table[:, 1] = (np.rint(places * self.density) / self.density).T
+        first: Any = wrapInstance(table.ctypes.data, QPainter.PixmapFragment)
+        qt.drawPixmapFragments(first, len(table), self.pixmap)
+
+
+_atlas = lru_cache(12)(_Atlas)
+
+
+def laid_out(html: str, font: Font) -> QStaticText:
+    line, option = QStaticText(f"<nobr>{html}</nobr>"), QTextOption()
+    line.setTextFormat(Qt.TextFormat.RichText)
+    option.setWrapMode(QTextOption.WrapMode.NoWrap)
+    line.setTextOption(option)
+    line.prepare(font=_font(font)[0])
+    return line
+
+
+def _colour(colour: Colour) -> QColor:
+    if isinstance(colour, str):
+        return QColor(colour)
+    made = QColor(colour.name)
+    made.setAlphaF(colour.alpha)
+    return made
+
+
+def _pen(pen: Pen) -> QPen:
+    made = QPen(_colour(pen.colour), pen.width, Qt.PenStyle.SolidLine, _CAPS[pen.cap])
+    if pen.dashes:
+        made.setDashPattern(pen.dashes)
+    return made
+
+
+@lru_cache(4096)
+def _width(text: str, font: Font) -> float:
+    return _font(font)[1].horizontalAdvance(text)
+
+
+@lru_cache(64)
+def _font(font: Font) -> tuple[QFont, QFontMetricsF]:
+    face = QFont()
+    face.setPixelSize(max(1, font.pixels))
+    face.setBold(font.bold)
+    face.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)  # the same widths at any scale
+    return face, QFontMetricsF(face)

@@ -1,0 +1,186 @@
+"""What a view is given, and what it may do."""
+
+from dataclasses import dataclass
+from typing import ClassVar, Generic, TypeVar, cast
+
+import numpy as np
+
+from kernel_explorer.analysis.box import Box
+from kernel_explorer.arrays import Array
+from kernel_explorer.drawing.ink import Ink
+from kernel_explorer.drawing.markers import Marks, draw_halos, draw_points, marker_radius
+from kernel_explorer.drawing.notices import draw_empty_state
+from kernel_explorer.drawing.plot import Plot
+from kernel_explorer.drawing.rect import Rect
+from kernel_explorer.drawing.theme import Theme
+from kernel_explorer.engine.advice import without_advice
+from kernel_explorer.engine.frame import FigureSource, Frame, Request
+from kernel_explorer.engine.scene_fit import SceneFit
+from kernel_explorer.engine.wording import describe_point
+from kernel_explorer.scene.scene import Scene
+from kernel_explorer.scene.settings import Settings
+from kernel_explorer.views.controls import ControlList
+from kernel_explorer.views.gestures import Drag, Editor, Hover, Pointer
+
+F = TypeVar("F")
+
+
+@dataclass(frozen=True)
+class Listing:
+    """How the window offers a view. With a tip it is in the View menu, and with a button also on the rail."""
+
+    title: str
+    tip: str = ""
+    shortcut: str = ""
+    button: str = ""
+    icon: str = "layers"  # a file of resources/icons
+
+
+@dataclass(frozen=True, eq=False)
+class PaintContext:
+    """One painting. `scene` is the present one; the frame, with its own scene, may be an edit behind."""
+
+    ink: Ink
+    rect: Rect
+    scene: Scene
+    frame: Frame | None
+    hover: frozenset[int] = frozenset()
+    selection: frozenset[int] = frozenset()
+    stale: bool = False  # the frame has been behind for long enough to mislead
+    advises: bool = True  # whether a notice may say which control to change
+
+    @property
+    def theme(self) -> Theme:
+        return self.ink.theme
+
+    @property
+    def fitted(self) -> SceneFit:
+        assert self.frame
+        return self.frame.fitted
+
+    @property
+    def remark(self) -> str:
+        """What the fit has to say, if that is worth a notice."""
+        fit = self.fitted.fit
+        return self.worded(fit.message) if fit.notable or fit.status != "optimal" else ""
+
+    def worded(self, message: str) -> str:
+        return message if self.advises else without_advice(message)
+
+
+class View(FigureSource[F]):
+    """A view keeps nothing but where it last drew things, so as to know what the cursor is on."""
+
+    listing: ClassVar[Listing]
+    settings: ClassVar[type[Settings] | None] = None  # its declared fields get controls below the picture
+    follows_scene = False  # repaint at every edit, even as an inspector
+    moving = False  # true while an animation wants another painting
+
+    def __init__(self) -> None:
+        self._drawn: list[tuple[Array, Array, float, Rect]] = []
+        self.point_rows: list[tuple[Rect, int]] = []  # rows of a table that stand for points, with their ids
+
+    def area(self, rect: Rect, theme: Theme) -> Rect:
+        """The part of the picture whose size the figure is computed for."""
+        return rect
+
+    def figure_of(self, frame: Frame | None) -> F | None:
+        return cast("F | None", frame.figure if frame else None)
+
+    def draw(self, context: PaintContext, figure: F) -> None:
+        raise NotImplementedError
+
+    def forget(self) -> None:
+        """Where things were drawn. Each painting begins with this."""
+        self._drawn, self.point_rows = [], []
+
+    def paint(self, context: PaintContext) -> None:
+        self.forget()
+        frame = context.frame
+        if (figure := self.figure_of(frame)) is None:
+            draw_empty_state(context.ink, context.rect, context.worded(frame.message) if frame else "Working…")
+        else:
+            with context.ink.clipped(context.rect, 0.35 if context.stale else 1):
+                self.draw(context, figure)
+
+    def shows_setting(self, name: str, scene: Scene) -> bool:
+        """Whether this setting's control applies just now."""
+        return True
+
+    def controls(self, editor: Editor, figure: F | None) -> ControlList:
+        """Those beyond the settings' own. It is asked after every change, and always lists the same ones."""
+        return []
+
+    def selected(self, ids: list[int], editor: Editor) -> None:
+        """Points have been selected, in any picture or table."""
+
+    def press(self, pointer: Pointer, editor: Editor) -> Drag | None:
+        """By default a click selects the point under it, and Shift adds to the selection."""
+        point = self.point_at(pointer.at)
+        picked = frozenset() if point is None else frozenset({point})
+        editor.set_interaction(selection=editor.selection ^ picked if pointer.shift else picked)
+        return None
+
+    def hover(self, pointer: Pointer, editor: Editor) -> Hover:
+        point, fitted = self.point_at(pointer.at), editor.fitted
+        if point is None:
+            return Hover()
+        rows = fitted.scene.rows((point,)) if fitted else np.zeros(0)
+        return Hover(describe_point(fitted, int(rows[0])) if fitted and len(rows) else [], frozenset({point}))
+
+    def wheel(self, pointer: Pointer, notches: float, editor: Editor) -> None:
+        return None
+
+    def key_pressed(self, name: str, editor: Editor) -> bool:
+        """Handle Left, Right, Up, Down, Return or Escape, perhaps with 'Shift+' in front. False if it means nothing."""
+        return False
+
+    def blur(self) -> None:
+        """The keyboard's focus has left."""
+
+    def draw_points(self, context: PaintContext, within: Rect, pixels: Array, ids: Array, looks: Marks) -> float:
+        """Markers that share hover and selection with every other view. Returns their radius."""
+        radius = marker_radius(len(ids), within, context.theme)
+        for chosen, strong in ((context.selection, False), (context.hover, True)):
+            if chosen:
+                draw_halos(context.ink, pixels[np.isin(ids, list(chosen))], radius, strong)
+        draw_points(context.ink, pixels, looks, radius, within)
+        self._drawn.append((pixels, ids, (radius + 3) * context.theme.scale, within))
+        return radius
+
+    def point_at(self, pixel: Array) -> int | None:
+        """The id of the point drawn under this pixel."""
+        for row, point in self.point_rows:
+            if row.contains(*pixel.tolist()):
+                return point
+        for pixels, ids, reach, within in self._drawn:
+            if len(ids) and within.contains(float(pixel[0]), float(pixel[1])):
+                distances = np.nan_to_num(np.hypot(*(pixels - pixel).T), nan=np.inf)
+                if distances.min() <= reach:
+                    return int(ids[distances.argmin()])
+        return None
+
+
+class Overlay(Generic[F]):
+    """An extra on the plane or the curve. It is offered the pointer before the tools are."""
+
+    @staticmethod
+    def compute(request: Request, box: Box) -> F | None:
+        """None, at no cost, while it is switched off. It is then not drawn."""
+        raise NotImplementedError
+
+    def under(self, context: PaintContext, plot: Plot, figure: F) -> None:
+        """Paint below the points."""
+
+    def over(self, context: PaintContext, plot: Plot, figure: F) -> None:
+        """Paint above the points."""
+
+    def press(self, pointer: Pointer, plot: Plot, editor: Editor) -> Drag | None:
+        """Return a Drag to claim the press. Asked even while there is no figure."""
+        return None
+
+    def hover(self, pointer: Pointer, plot: Plot, editor: Editor) -> Hover | None:
+        return None
+
+    def controls(self, editor: Editor) -> ControlList:
+        return []

@@ -1,0 +1,1 @@
+"""What the plane and the curve share: axes, editable points, tools and overlays."""

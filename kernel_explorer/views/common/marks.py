@@ -1,0 +1,48 @@
+"""How each of a scene's points looks, and the legend for one pair of classes."""
+
+import numpy as np
+
+from kernel_explorer.analysis.surface import value_span
+from kernel_explorer.drawing.markers import LEVELS
+from kernel_explorer.drawing.rect import Rect
+from kernel_explorer.engine.scene_fit import SceneFit
+from kernel_explorer.errors import MAX_CLASSES
+from kernel_explorer.scene.scene import Scene
+
+# isort: split
+
+from dataclasses import replace
+
+from kernel_explorer.drawing.legend import draw_legend
+from kernel_explorer.drawing.markers import Marks
+from kernel_explorer.views.base import PaintContext
+from kernel_explorer.views.common.pairs import Pair
+
+
+def marks(scene: Scene, fitted: SceneFit | None, layers: frozenset[str] | None = None) -> Marks:
+    """For the points of `scene`. The fit may be an edit behind, so its verdicts are matched by id."""
+    data, layers = scene.data, scene.view.layers if layers is None else layers
+    styles, roles, wrong = (np.zeros(len(data), kind) for kind in (int, int, bool))
+    if data.classes and (scene.task != "regression" or data.dimension == 1):
+        styles = data.targets
+    elif data.dimension != 1 and scene.task == "regression":
+        low, high = value_span(scene.targets[data.train])
+        styles = MAX_CLASSES + np.clip((scene.targets - low) / (high - low) * LEVELS, 0, LEVELS - 1).astype(int)
+    if fitted and fitted.fit.has_model and len(known := fitted.scene.data.ids):
+        rows = np.arange(len(data)) if known is data.ids else np.searchsorted(known, data.ids).clip(max=len(known) - 1)
+        found = known[rows] == data.ids
+        if "support" in layers and fitted.fit.model.sparse:
+            roles = fitted.roles[rows] * found
+        if "mistakes" in layers:
+            wrong = fitted.wrong[rows] & found
+    return Marks(styles, roles, wrong, data.test)
+
+
+def pair_marks(context: PaintContext, pair: Pair) -> Marks:
+    return marks(pair.fitted.scene, pair.fitted, context.scene.view.layers).take(pair.rows)
+
+
+def draw_pair_legend(context: PaintContext, area: Rect, pair: Pair, looks: Marks) -> None:
+    scene = pair.fitted.scene
+    if "legend" in context.scene.view.layers:
+        draw_legend(context.ink, area, replace(scene, data=scene.data.take(pair.rows)) if pair.name else scene, looks)

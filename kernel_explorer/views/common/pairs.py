@@ -1,0 +1,75 @@
+"""One output of a fit as a model in its own right, for the views that can show only one."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from kernel_explorer.arrays import Array
+from kernel_explorer.engine.scene_fit import SceneFit
+from kernel_explorer.kernels import Kernel
+from kernel_explorer.scene.settings import ALL_CLASSES, PairSettings
+from kernel_explorer.scene.view_state import ViewState
+from kernel_explorer.views.controls import Dropdown
+from kernel_explorer.views.gestures import Editor
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    fitted: SceneFit  # with one output or none, unless it stands for all classes; its roles and mistakes are its own
+    rows: Array  # the points that the output is about: those of its two classes, or else all
+    name: str = ""  # "a vs b" where there are other outputs
+
+
+def output_index(fitted: SceneFit, view: ViewState) -> int:
+    output = view.get(PairSettings).output
+    return output if 0 <= output < fitted.values.shape[1] else 0
+
+
+def wants_all_classes(fitted: SceneFit, view: ViewState) -> bool:
+    return fitted.values.shape[1] > 1 and view.get(PairSettings).output == ALL_CLASSES
+
+
+def chosen_pair(fitted: SceneFit, view: ViewState) -> Pair:
+    fit, data = fitted.fit, fitted.scene.data
+    if fitted.values.shape[1] < 2:
+        return Pair(fitted, np.arange(len(data)))
+    index = output_index(fitted, view)
+    only, classes = [index], np.asarray(fit.classes)[list(fit.pairs[index])]
+    single = replace(
+        fit,
+        classes=classes,
+        pairs=((0, 1),),
+        coef=fit.coef[:, only],
+        intercepts=fit.intercepts[only],
+        values=fit.values[:, only],
+        norms=fit.norms[only],
+        flat=fit.flat[only],
+        bound=fit.bound[:, only],
+        solved_weights=None if fit.solved_weights is None else fit.solved_weights[:, only],
+        unfinished=[],
+    )
+    members, values, roles = np.isin(data.targets, classes), fitted.values[:, only], np.zeros(len(data), int)
+    roles[data.train] = single.roles
+    predicted = single.predictions(values)
+    wrong = members & (predicted != data.targets)
+    narrowed = SceneFit(fitted.scene, single, values, fitted.coef[:, only], roles, predicted, wrong)
+    return Pair(narrowed, np.flatnonzero(members), fitted.output_names()[index])
+
+
+def data_kernel(fitted: SceneFit) -> Kernel:
+    """The kernel that every output shares, ready for the training points even where they allow no model."""
+    scene = fitted.scene
+    return fitted.fit.kernel if fitted.fit.has_model else scene.full_kernel.adapted(scene.inputs[scene.data.train])
+
+
+def pair_menu(editor: Editor, offers_all: bool = False) -> Dropdown:
+    fitted, view = editor.fitted, editor.scene.view
+    names = fitted.output_names() if fitted and fitted.fit.has_model else []
+    entries = [(name, i) for i, name in enumerate(names)] + [("All classes", ALL_CLASSES)] * offers_all
+    chosen = fitted and (ALL_CLASSES if offers_all and wants_all_classes(fitted, view) else output_index(fitted, view))
+    tip = "Each pair of classes has a model of its own, and they vote. Choose the one to look at."
+
+    def pick(output: int) -> None:
+        editor.adjust(PairSettings, output=output)
+
+    return Dropdown("pair", "Pair of classes", tip, pick, entries, chosen, characters=0, shown=len(names) > 1)

@@ -1,0 +1,1 @@
+"""Kernels, models or settings side by side."""

@@ -1,0 +1,119 @@
+"""The panels of a comparison, each fitted from where it last stood."""
+
+import math
+import time
+from collections.abc import Iterator
+from contextvars import copy_context
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from kernel_explorer import cancellation
+from kernel_explorer.analysis.box import Box
+from kernel_explorer.analysis.metrics import r_squared
+from kernel_explorer.engine.frame import Request
+from kernel_explorer.engine.scene_fit import SceneFit, fit_scene
+from kernel_explorer.engine.wording import flatness
+from kernel_explorer.formatting import counted, number
+from kernel_explorer.models.one_answer import only_class
+from kernel_explorer.views.common.thumbnail import Thumbnail, thumbnail
+from kernel_explorer.views.compare.variants import CompareSettings, Comparison, Variant, comparison
+
+_QUICK = 0.35  # seconds, after which the panels that are ready are shown without the rest
+_TITLE, _GAP = 90, 20  # the most pixels of a cell's height and width that go to anything but its picture
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    variant: Variant
+    thumbnail: Thumbnail | None  # None while it is being solved
+    scores: list[tuple[str, str]]  # each in full, and in short
+
+
+@dataclass(frozen=True, eq=False)
+class Panels:
+    panels: list[Panel]
+    columns: int
+    caption: str
+
+
+def depends_on(request: Request) -> object:
+    view = request.view
+    size = request.width, request.height, request.density
+    return request.fitted, view.get(CompareSettings), view.limits, view.aspect, size
+
+
+def compute(request: Request) -> Iterator[Panels]:
+    found = comparison(replace(request.fitted.scene, view=request.view), request.view.get(CompareSettings))
+    columns = found.columns or _columns(len(found.variants), request.width, request.height)
+    width, height = request.width / columns, request.height / math.ceil(len(found.variants) / columns)
+    panels, deadline = [Panel(variant, None, []) for variant in found.variants], time.monotonic() + _QUICK
+    fits = []
+    for i, variant in enumerate(found.variants):
+        fitted = _fitted(request, found, i, deadline if request.live else math.inf)
+        if request.live and (fitted.fit.interrupted or time.monotonic() > deadline):
+            yield Panels(list(panels), columns, found.caption)
+            fitted, deadline = _fitted(request, found, i, math.inf), time.monotonic() + _QUICK
+        fits.append(fitted)
+        if request.live:
+            rough = thumbnail(fitted, _covering(variant, width, height), width / 2, height / 2, fine=False)
+            panels[i] = Panel(variant, rough, scores(fitted))
+    if request.live:
+        yield Panels(list(panels), columns, found.caption)
+    for i, (variant, fitted) in enumerate(zip(found.variants, fits, strict=True)):
+        cancellation.checkpoint()
+        size = width * request.density, height * request.density
+        panels[i] = Panel(variant, thumbnail(fitted, _covering(variant, width, height), *size, True), scores(fitted))
+    yield Panels(panels, columns, found.caption)
+
+
+def scores(fitted: SceneFit) -> list[tuple[str, str]]:
+    """The most telling first, since a small panel shows only those that fit."""
+    fit, scene, found = fitted.fit, fitted.scene, []
+    if not fit.has_model:
+        return []
+    if fit.status != "optimal":
+        found.append(("indefinite kernel", "indefinite") if fit.status == "stationary" else ("unconverged",) * 2)
+    if fit.flat.any():
+        found.append((flatness(fitted), "w = 0"))
+    if (only := only_class(fit)) is not None:
+        found.append((f"always {scene.class_names[only]}",) * 2)
+    for name, rows in (("test", np.flatnonzero(scene.data.test)), ("training", scene.data.train)):
+        if len(rows) and fit.task == "regression":
+            explained = r_squared(scene.targets[rows], fitted.predicted[rows])
+            text = "no R²" if np.isnan(explained) else f"R² {number(explained)}"
+        elif len(rows):
+            text = f"{fitted.wrong[rows].sum():,} of {len(rows):,} {'outside' if fit.task == 'novelty' else 'wrong'}"
+        else:
+            continue
+        short = f"{name.removesuffix('ing')}: " * bool(scene.data.test.any())
+        found.append((f"{name}: {text}", short + text.replace(" of ", "/")))
+    if fit.model.sparse:
+        found.append((counted(len(fit.support), "support vector"), f"{len(fit.support):,} SV"))
+    return found
+
+
+def _fitted(request: Request, found: Comparison, i: int, deadline: float) -> SceneFit:
+    scene, present = found.variants[i].scene, request.fitted
+    if scene.problem == present.scene.problem and not present.fit.interrupted:
+        return replace(present, scene=scene)
+    fitted: SceneFit | None = request.memo.get(f"panel {i}")
+    if fitted is None or fitted.scene.problem != scene.problem or fitted.fit.interrupted:
+        outer = copy_context()
+        with cancellation.interruptible(
+            cancellation.Interrupter(lambda: outer.run(cancellation.checkpoint), lambda: time.monotonic() > deadline)
+        ):
+            fitted = request.memo[f"panel {i}"] = fit_scene(scene, fitted)
+    return fitted
+
+
+def _columns(count: int, width: float, height: float) -> int:
+    """As many as give each panel the largest picture of a canvas's shape."""
+    return max(range(1, count + 1), key=lambda c: min(width / c / 1.25, height / math.ceil(count / c) - _TITLE / 2))
+
+
+def _covering(variant: Variant, width: float, height: float) -> Box:
+    """All that a panel can show, whatever room its title takes."""
+    view = variant.scene.view
+    wide, tall = view.visible(width, max(height - _TITLE, height / 3)), view.visible(max(width - _GAP, 1), height)
+    return Box(wide.left, wide.right, tall.bottom, tall.top)

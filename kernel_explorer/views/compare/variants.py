@@ -1,0 +1,155 @@
+"""The scenes that stand side by side in a comparison."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from kernel_explorer.datasets.gallery import GALLERY
+from kernel_explorer.engine.wording import describe_model
+from kernel_explorer.errors import InputError
+from kernel_explorer.formatting import number
+from kernel_explorer.kernels import Kernel, WeisfeilerLehman, kernels_for, parse_kernel
+from kernel_explorer.models import MODELS
+from kernel_explorer.parameters import LogRange
+from kernel_explorer.scene.choices import check_suited, load_gallery, suited_gamma, with_model
+from kernel_explorer.scene.edits import hold_out
+from kernel_explorer.scene.parameter_refs import ParameterRef
+from kernel_explorer.scene.scene import Scene, Split
+from kernel_explorer.scene.settings import Settings, choice
+from kernel_explorer.views.tuning.score_map import swept
+
+MAX_PANELS = 9
+_THIRDS = {"C": (0.1, 10.0, 1000.0), "lambda_": (10.0, 0.1, 0.001), "passes": (1, 10, 100), "degree": (2, 3, 6)}
+_TEST_SPLIT = Split(0.4, 0)
+
+
+@dataclass(frozen=True)
+class CompareSettings(Settings):
+    """Each list, where it is empty, stands for a choice that suits the scene."""
+
+    key = "compare"
+
+    by: Literal["kernel", "model", "grid", "data"] = choice(
+        "kernel",
+        {"kernel": "Kernels", "model": "Models", "grid": "C × γ", "data": "Data sets"},
+        "What differs from one panel to the next.",
+    )
+    kernels: tuple[str, ...] = ()  # expressions, "poly(degree=2, gamma=1)"; by "data" shows the first three
+    models: tuple[str, ...] = ()  # names, "svr"; each keeps the scene's parameters where it shares them
+    rows: tuple[float, ...] = ()  # by "grid": up to three values of C (of the model's first parameter), from the top
+    columns: tuple[float, ...] = ()  # and of γ (of the kernel's first), from the left
+    sets: tuple[str, ...] = ()  # by "data": up to three names from the gallery, a row each
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if (
+            max(len(self.kernels), len(self.models), 3 * max(map(len, (self.rows, self.columns, self.sets))))
+            > MAX_PANELS
+        ):
+            raise InputError(f"A comparison has at most {MAX_PANELS} panels, in at most three rows and three columns.")
+
+
+@dataclass(frozen=True, eq=False)
+class Variant:
+    title: str
+    scene: Scene
+    own_data: bool = False
+
+    def promote(self, scene: Scene) -> Scene:
+        """`scene` with this variant's kernel and model, and with its data if that is its own."""
+        if self.own_data:
+            view = replace(scene.view, limits=self.scene.view.limits, aspect=self.scene.view.aspect)
+            return replace(self.scene, view=view, origin=object())
+        return replace(scene, kernel=self.scene.kernel, model=self.scene.model, feature_map=self.scene.feature_map)
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    variants: list[Variant]
+    columns: int | None  # where the variants form a table
+    caption: str
+
+
+def comparison(scene: Scene, settings: CompareSettings) -> Comparison:
+    """Raises InputError where there is nothing to compare."""
+    found = {"kernel": _by_kernel, "model": _by_model, "grid": _by_grid, "data": _by_data}[settings.by](scene, settings)
+    for variant in found.variants:
+        check_suited(variant.scene)
+    if len(found.variants) < 2:
+        raise InputError("There is only one choice of that kind for this data. Compare something else, below.")
+    return found
+
+
+def _by_kernel(scene: Scene, settings: CompareSettings) -> Comparison:
+    gamma = scene.kernel.values().get("gamma") or _rounded_gamma(scene)
+    kernels = [parse_kernel(text, {"gamma": gamma}) for text in settings.kernels] or _usual_kernels(scene, gamma)
+    variants = [Variant(kernel.title, replace(scene, kernel=kernel)) for kernel in kernels]
+    return Comparison(variants, None, f"The same points and model ({describe_model(scene.model)}) under each kernel.")
+
+
+def _usual_kernels(scene: Scene, gamma: float) -> list[Kernel]:
+    """The scene's own kernel takes the place of the one of its kind, or else comes last."""
+    own, kind = scene.kernel, scene.data.kind
+    if kind == "graph":
+        usual: list[Kernel] = [WeisfeilerLehman(rounds=rounds) for rounds in range(4)]
+        return usual if own in usual else [*usual, own]
+    usual = [parse_kernel(name, {"gamma": gamma}) for name in kernels_for(kind) if name not in ("sigmoid", "custom")]
+    kernels = [own if type(kernel) is type(own) else kernel for kernel in usual]
+    return kernels if own in kernels else [*kernels, own]
+
+
+def _by_model(scene: Scene, settings: CompareSettings) -> Comparison:
+    for name in set(settings.models) - MODELS.keys():
+        raise InputError(f"There is no model called {name[:40]!r} to compare.")
+    task = "classification" if scene.data.classes and scene.task != "regression" else "regression"
+    suited = [cls for cls in MODELS.values() if (scene.data.target and task in cls.tasks) or cls is type(scene.model)]
+    scenes = [with_model(scene, cls) for cls in [MODELS[name] for name in settings.models] or suited]
+    variants = [Variant(describe_model(each.model), each) for each in scenes]
+    return Comparison(variants, None, "The same points and kernel under each model.")
+
+
+def _by_grid(scene: Scene, settings: CompareSettings) -> Comparison:
+    refs = swept(scene)
+    variants = [Variant("", scene)]
+    for ref, given in zip(refs, (settings.rows, settings.columns), strict=False):
+        values = given or _thirds(scene, ref)
+        variants = [
+            Variant(f"{each.title}, {ref.parameter.symbol} = {number(v)}".removeprefix(", "), ref.set(each.scene, v))
+            for each in variants
+            for v in values
+        ]
+    if len(refs) == 1:
+        return Comparison(variants, None, f"Only {refs[0].parameter.symbol} changes: this kernel has no parameter.")
+    down, across = (ref.parameter.symbol for ref in refs)
+    return Comparison(variants, len(values), f"The same points, with {down} changing downwards and {across} across.")
+
+
+def _thirds(scene: Scene, ref: ParameterRef) -> tuple[float, ...]:
+    """Three values that do not follow the scene's own, so that promoting a panel leaves the grid as it is."""
+    parameter = ref.parameter
+    assert parameter.slider
+    if parameter.name == "gamma":
+        decade = round(math.log10(suited_gamma(scene)))
+        return tuple(10.0 ** (decade + step) for step in (-1, 0, 1))
+    if parameter.name in _THIRDS:
+        return tuple(float(f"{value * ref.decade:.1g}") for value in _THIRDS[parameter.name])
+    shares = (0.25, 0.5, 0.75) if isinstance(parameter.slider, LogRange) else (0.1, 0.4, 0.7)
+    values = [float(f"{parameter.slider.at(share):.1g}") for share in shares]
+    return tuple(round(value) if parameter.whole else value for value in values)
+
+
+def _by_data(scene: Scene, settings: CompareSettings) -> Comparison:
+    for name in set(settings.sets) - GALLERY.keys():
+        raise InputError(f"There is no built-in data set called {name[:40]!r} to compare.")
+    usual = ("wave", "step", "sinc") if scene.task == "regression" else ("moons", "circles", "near-linear")
+    texts, variants = settings.kernels[:3] or ("linear", "poly", "rbf"), []
+    for name in settings.sets or usual:
+        loaded = load_gallery(replace(scene, feature_map=None, split=Split()), name)
+        loaded = hold_out(loaded, scene.split if scene.split.fraction else _TEST_SPLIT)
+        for kernel in (parse_kernel(text, {"gamma": _rounded_gamma(loaded)}) for text in texts):
+            variants.append(Variant(f"{loaded.data.name}, {kernel.title}", replace(loaded, kernel=kernel), True))
+    return Comparison(variants, len(texts), "Built-in data sets under each kernel, scored on the hollow test points.")
+
+
+def _rounded_gamma(scene: Scene) -> float:
+    return float(f"{suited_gamma(scene):.1g}")

@@ -1,0 +1,224 @@
+"""Panels side by side. Points are edited in any of them, and a click on a title makes that panel the scene."""
+
+import math
+from dataclasses import dataclass, replace
+
+from kernel_explorer.arrays import Array
+from kernel_explorer.drawing.ink import Ink
+from kernel_explorer.drawing.markers import draw_points, marker_radius
+from kernel_explorer.drawing.plot import Plot, draw_dates_inside
+from kernel_explorer.drawing.rect import Rect
+from kernel_explorer.drawing.theme import Theme, colour
+from kernel_explorer.engine.wording import describe_point
+from kernel_explorer.scene.scene import Scene
+from kernel_explorer.scene.view_edits import toggle_side
+from kernel_explorer.views.base import Listing, PaintContext, View
+from kernel_explorer.views.canvas import tools
+from kernel_explorer.views.common.marks import marks
+from kernel_explorer.views.common.thumbnail import draw_thumbnail
+from kernel_explorer.views.compare.figure import Panel, Panels, compute, depends_on
+from kernel_explorer.views.compare.variants import CompareSettings
+from kernel_explorer.views.gestures import Drag, Editor, Hover, Pointer
+
+_LINE = 16  # pixels of each line of a title
+_LOW = 160  # pixels of a cell's height, below which its type and title give way to its picture
+
+
+@dataclass(frozen=True, eq=False)
+class _Place:
+    panel: Panel
+    cell: Rect
+    plot: Plot | None  # where the scene's own points can be edited
+
+
+class CompareView(View[Panels]):
+    listing = Listing("Compare", "Kernels, models or settings side by side.", "Ctrl+7", "Compare", "compare")
+    compute = staticmethod(compute)
+    depends_on = staticmethod(depends_on)
+    settings = CompareSettings
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._places: list[_Place] = []
+        self._columns = 1
+        self._lit: int | None = None  # the panel that a click, or Return, would promote
+
+    def area(self, rect: Rect, theme: Theme) -> Rect:
+        return rect.adjusted(theme.px(8), theme.px(24 if rect.width > theme.px(520) else 40), -theme.px(8), -4)
+
+    def forget(self) -> None:
+        super().forget()
+        self._places = []
+
+    def draw(self, context: PaintContext, figure: Panels) -> None:
+        area, px = self.area(context.rect, context.theme), context.theme.px
+        drawable = all(panel.variant.scene.data.dimension in (1, 2) for panel in figure.panels)
+        caption = figure.caption if drawable else "This data has no plane to draw, so the panels show scores only."
+        top = Rect(area.left + px(4), context.rect.top + px(4), area.width - px(8), area.top - context.rect.top)
+        _draw_caption(context.ink, top, caption)
+        self._columns = figure.columns
+        width, height = area.width / figure.columns, area.height / math.ceil(len(figure.panels) / figure.columns)
+        height = height if drawable else min(height, px(130))
+        if drawable and height < px(_LOW):
+            context = replace(context, ink=context.ink.at_scale(max(1.0, math.floor(10.5 * height / _LOW) / 10)))
+        room = width - 7 - 2 * context.theme.px(6)
+        terse = (
+            drawable
+            and height < context.theme.px(_LOW)
+            and all(_fits_a_line(context.ink, each, room) for each in figure.panels)
+        )
+        for i, panel in enumerate(figure.panels):
+            row, column = divmod(i, figure.columns)
+            cell = Rect(area.left + column * width, area.top + row * height, width, height)
+            cell = cell.adjusted(3, 3, -3, -3).rounded()
+            with context.ink.clipped(cell.adjusted(-2, -2, 2, 2)):
+                self._places.append(_Place(panel, cell, self._draw_panel(context, cell, panel, i == self._lit, terse)))
+
+    def press(self, pointer: Pointer, editor: Editor) -> Drag | None:
+        if (index := self._index_at(pointer.at)) is None:
+            return None
+        plot, tool, point = self._places[index].plot, editor.tool, self.point_at(pointer.at)
+        if plot is None or not plot.contains(pointer.at):
+            if not (pointer.right or pointer.pan):
+                self._promote(index, editor)
+            return None
+        if pointer.pan:
+            return tools.pan(pointer, plot, editor)
+        if tool in ("brush", "erase") or (point is None and tool in ("add", "select")):
+            gesture = {"brush": tools.brush, "erase": tools.erase, "add": tools.add, "select": tools.select}[tool]
+            return gesture(pointer, plot, editor)
+        return None if point is None else tools.grab(pointer, plot, editor, point)
+
+    def hover(self, pointer: Pointer, editor: Editor) -> Hover:
+        index, self._lit = self._index_at(pointer.at), None
+        if index is None:
+            return Hover()
+        place = self._places[index]
+        fitted = place.panel.thumbnail.fitted if place.panel.thumbnail else None
+        if place.plot is None or not place.plot.contains(pointer.at):
+            self._lit = index
+            remark = [fitted.fit.message] if fitted and fitted.fit.notable else []
+            scores = [full for full, _ in place.panel.scores]
+            return Hover([place.panel.variant.title, *scores, *remark, "Click to take this to the canvas."])
+        if (point := self.point_at(pointer.at)) is None:
+            return Hover()
+        rows = fitted.scene.rows((point,)).tolist() if fitted else []
+        return Hover(describe_point(fitted, rows[0]) if fitted and rows else [], frozenset({point}), True)
+
+    def wheel(self, pointer: Pointer, notches: float, editor: Editor) -> None:
+        if (index := self._index_at(pointer.at)) is not None and (plot := self._places[index].plot):
+            x, y = plot.data(pointer.at).tolist()
+            tools.zoom(editor, 0.85**notches, (x, y))
+
+    def key_pressed(self, name: str, editor: Editor) -> bool:
+        """Arrows pick a panel, and Return promotes it."""
+        move = {"Left": -1, "Right": 1, "Up": -self._columns, "Down": self._columns}.get(name)
+        if move and self._places:
+            self._lit = 0 if self._lit is None else (self._lit + move) % len(self._places)
+        elif name == "Return" and self._lit is not None and self._lit < len(self._places):
+            self._promote(self._lit, editor)
+        else:
+            return False
+        return True
+
+    def _index_at(self, pixel: Array) -> int | None:
+        return next((i for i, place in enumerate(self._places) if place.cell.contains(*pixel.tolist())), None)
+
+    def _promote(self, index: int, editor: Editor) -> None:
+        def promoted(scene: Scene) -> Scene:
+            scene = self._places[index].panel.variant.promote(scene)
+            return toggle_side(scene, "compare") if scene.main_view == "compare" else scene
+
+        editor.apply(promoted)
+
+    def _draw_panel(self, context: PaintContext, cell: Rect, panel: Panel, lit: bool, terse: bool) -> Plot | None:
+        ink, theme, px, variant = context.ink, context.theme, context.theme.px, panel.variant
+        scene = variant.scene if variant.own_data else context.scene
+        chosen = not variant.own_data and _choices(scene) == _choices(variant.scene)
+        if scene.task != variant.scene.task:  # which sets heights and colours
+            scene = replace(scene, model=variant.scene.model)
+        pictured = scene.data.dimension == variant.scene.data.dimension and scene.data.dimension in (1, 2)
+        ink.box(cell, theme.soft if lit else theme.panel)
+        head = cell.adjusted(px(6), px(2), -px(6), 0)
+        used = _draw_terse_title(ink, head, panel) if terse else _draw_title(ink, head, panel, pictured)
+        rect, plot = cell.adjusted(0, used + px(4), 0, 0), None
+        fitted = panel.thumbnail.fitted if panel.thumbnail else None
+        if pictured and min(rect.width, rect.height) > 8:
+            plot = Plot(rect, scene.view.visible(rect.width, rect.height))
+            ink.box(rect, theme.paper)
+            with ink.clipped(rect):
+                if panel.thumbnail:
+                    draw_thumbnail(ink, plot, panel.thumbnail, context.scene.view.layers)
+                draw_dates_inside(ink, plot, scene.dated_axes)
+                pixels, looks = plot.pixels(scene.positions), marks(scene, fitted, context.scene.view.layers)
+                if variant.own_data:
+                    draw_points(ink, pixels, looks, marker_radius(len(pixels), rect, theme), rect)
+                else:
+                    self.draw_points(context, rect, pixels, scene.data.ids, looks)
+        if fitted is None or not fitted.fit.has_model:
+            text, room = (
+                context.worded(fitted.fit.message) if fitted else "Solving…",
+                rect.adjusted(px(6), px(4), -px(6), 0),
+            )
+            height = len(ink.wrapped(text, room.width, 11)) * ink.leading(11) + px(8)
+            ink.box(Rect(rect.left, rect.top, rect.width, height), colour(theme.paper, 0.9 * pictured))
+            ink.paragraph(room, text, theme.muted, 11)
+        ink.box(cell, None, theme.accent if chosen or lit else theme.line, width=1.8 if chosen else 1)
+        return None if variant.own_data else plot
+
+
+def _choices(scene: Scene) -> tuple[object, ...]:
+    return scene.kernel, scene.model, scene.feature_map
+
+
+def _draw_caption(ink: Ink, rect: Rect, text: str) -> None:
+    """The hint comes only on screen, and only where it fits."""
+    count, hinted = int(rect.height // ink.leading()), f"{text} Click a title to use that fit."
+    fits = not ink.exact and len(ink.wrapped(hinted, rect.width)) <= count
+    lines = ink.wrapped(hinted if fits else text, rect.width)
+    for i, line in enumerate([*lines[: count - 1], " ".join(lines[count - 1 :])]):
+        ink.text(rect.left, rect.top + (i + 0.5) * ink.leading(), line, ink.theme.muted, room=rect.width)
+
+
+def _fits_a_line(ink: Ink, panel: Panel, room: float) -> bool:
+    return ink.width_of(panel.variant.title, 11, True) + ink.theme.px(6) + ink.width_of(_first_score(panel), 10) <= room
+
+
+def _first_score(panel: Panel) -> str:
+    return panel.scores[0][1] if panel.scores else ""
+
+
+def _draw_terse_title(ink: Ink, rect: Rect, panel: Panel) -> float:
+    """The name and the most telling score, on one line. Returns its height."""
+    line = ink.theme.px(_LINE)
+    ink.text(rect.left, rect.top + line / 2 + 1, panel.variant.title, None, 11, bold=True)
+    ink.text(rect.right, rect.top + line / 2 + 1, _first_score(panel), ink.theme.muted, 10, "right")
+    return line
+
+
+def _draw_title(ink: Ink, rect: Rect, panel: Panel, pictured: bool) -> float:
+    """The name, formula and scores, on as few lines as the room calls for. Returns their height."""
+    theme, line, left, room = ink.theme, ink.theme.px(_LINE), rect.left, rect.width
+    title, formula = panel.variant.title, panel.variant.scene.full_kernel.formula()
+    size = 12 if room > theme.px(150) else 10
+    y = rect.top + line / 2 + 1
+    fitting = next((each for each in range(size, 6, -1) if ink.width_of(title, each, True) <= room), 7)
+    taken = ink.text(left, y, title, None, fitting, bold=True, room=room) + theme.px(10)
+    if pictured and rect.height < theme.px(70):
+        return line
+    if pictured and room > theme.px(250):
+        ink.rich(rect.right, y, formula, theme.muted, 11, "right", room - taken)
+    elif rect.height > theme.px(_LOW) or not pictured:
+        y += line
+        ink.rich(left, y, formula, theme.muted, size - 1 + (size < 11), room=room)
+    full, short = ([score[i] for score in panel.scores] for i in (0, 1))
+    if not pictured:
+        for text in full:
+            y += line + theme.px(2)
+            ink.text(left, y, text if ink.width_of(text) < room else short[full.index(text)], room=room)
+        return y + line / 2 - rect.top
+    size = min(size, 11)
+    wordings = [" · ".join(texts) for texts in (full, *(short[:count] for count in range(len(short), 0, -1)))]
+    text = next((text for text in wordings if ink.width_of(text, size) <= room), wordings[-1])
+    ink.text(left, y + line, text, theme.muted, size, room=room)
+    return y + 1.5 * line - rect.top

@@ -1,0 +1,1 @@
+"""Beat the SVM: lines of your own on the plane, measured against the optimum."""

@@ -1,0 +1,1 @@
+"""The canvas for one feature."""

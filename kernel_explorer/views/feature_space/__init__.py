@@ -1,0 +1,1 @@
+"""The points in feature space."""

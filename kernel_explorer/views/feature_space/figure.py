@@ -1,0 +1,159 @@
+"""The points in feature space, seen so that the boundary is a straight line."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from kernel_explorer.analysis.embedding import Components, principal_components
+from kernel_explorer.analysis.sampling import steady_sample
+from kernel_explorer.analysis.spectrum import orientation
+from kernel_explorer.analysis.surface import surface
+from kernel_explorer.arrays import Array
+from kernel_explorer.engine.frame import Request, Unavailable
+from kernel_explorer.errors import InputError
+from kernel_explorer.kernels import Linear
+from kernel_explorer.parameters import Range, parameter
+from kernel_explorer.scene.settings import Settings
+from kernel_explorer.views.common.pairs import Pair, chosen_pair, data_kernel, output_index, wants_all_classes
+from kernel_explorer.views.probe.terms import Probe, ProbeSettings, probe, probe_shown
+
+SAMPLE = 240  # points that choose the components; every point is then placed exactly
+
+
+@dataclass(frozen=True)
+class FeatureSpaceSettings(Settings):
+    """The pair of classes is PairSettings', and the typed sentence ProbeSettings'."""
+
+    key = "feature-space"
+
+    morph: float = parameter(
+        1.0,
+        symbol="Morph",
+        slider=Range(0, 1),
+        least=0,
+        most=1,
+        help="Slide the points from where they are in the data (0) to where they are in feature space (1).",
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """With a `norm`, a place is (the leading component across w, f/‖w‖). Without, it is the two leading components."""
+
+    pair: Pair
+    places: Array  # a row for each of pair.rows
+    norm: float | None
+    components: Components
+    signs: Array
+    sampled: bool
+    origins: Array | None = None  # the places in input space, while morphing
+    lines: list[tuple[float, Array, Array]] = field(default_factory=list)  # a level of f, in input space and here
+    probe: Probe | None = None
+    probe_place: Array | None = None
+    complaint: str = ""  # why the probe is missing
+
+    def place(self, items: Array, values: Array | None) -> Array:
+        """Where items in the model's units land. `values` is f at them, if there is a norm."""
+        if self.norm is None or values is None:
+            return self.components(items) * self.signs
+        along = (values - self.pair.fitted.fit.intercepts[0]) / self.norm
+        return np.column_stack([self.components(items, along) * self.signs, values / self.norm])
+
+
+def depends_on(request: Request) -> object:
+    view = request.view
+    morphing = view.limits if _morphing(request) else None
+    probing = view.get(ProbeSettings) if _probing(request) else None
+    return _subject(request), morphing, probing
+
+
+def compute(request: Request) -> Iterator[Space]:
+    subject = _subject(request)
+    if request.memo.get("subject") != subject:
+        request.memo.update(space=_embedded(request), subject=subject)
+    space: Space = request.memo["space"]
+    if _morphing(request):
+        space = replace(space, origins=_origins(space.pair), lines=_level_lines(request, space))
+    if _probing(request) and request.fitted.fit.has_model:
+        try:
+            found = probe(request.fitted, request.view)
+            place = space.place(request.fitted.scene.scaler(found.item), np.array([found.value]))[0]
+            space = replace(space, probe=found, probe_place=place)
+        except InputError as reason:
+            space = replace(space, complaint=str(reason))
+    yield space
+
+
+def _subject(request: Request) -> object:
+    fitted, view = request.fitted, request.view
+    return fitted, output_index(fitted, view), wants_all_classes(fitted, view)
+
+
+def _morphing(request: Request) -> bool:
+    return request.view.get(FeatureSpaceSettings).morph < 1 and request.fitted.scene.data.dimension > 0
+
+
+def _probing(request: Request) -> bool:
+    typed = request.fitted.scene.data.kind == "text" and bool(request.view.get(ProbeSettings).text.strip())
+    return typed or probe_shown(request.view)
+
+
+def _embedded(request: Request) -> Space:
+    fitted, scene = request.fitted, request.fitted.scene
+    whole = wants_all_classes(fitted, request.view)
+    pair = Pair(fitted, np.arange(len(scene.data))) if whole else chosen_pair(fitted, request.view)
+    data, fit = scene.data, pair.fitted.fit
+    train = pair.rows[~data.test[pair.rows]]
+    if not len(train):
+        raise Unavailable("There are no points to show. Add some, or pick a data set.")
+    sample, kernel, norm = train[steady_sample(data.ids[train], SAMPLE)], data_kernel(request.fitted), _norm(pair)
+    if norm is None:
+        components, values = principal_components(kernel, scene.inputs[sample], 2), None
+    else:
+        along = (pair.fitted.values[sample, 0] - fit.intercepts[0]) / norm
+        components = principal_components(kernel, scene.inputs[sample], 1, along)
+        values = pair.fitted.values[pair.rows, 0]
+    count, ids = components.coef.shape[1], data.ids[pair.rows]
+    space = Space(pair, np.zeros((0, 2)), norm, components, np.ones(count), len(sample) < len(train))
+    places = space.place(scene.inputs[pair.rows], values)
+    if not np.abs(places).max() < 1e100:
+        raise Unavailable("The kernel's values overflow on these points: lower γ or the degree, or standardise them.")
+    for axis in range(count):
+        column = data.items[pair.rows, axis] if axis < data.dimension else None  # so that a morph need not cross over
+        earlier = request.memo.get(f"axis {axis}", None if column is None else (column - column.mean(), ids))
+        space.signs[axis] = orientation(places[:, axis], ids, earlier)
+        places[:, axis] *= space.signs[axis]
+        request.memo[f"axis {axis}"] = places[:, axis], ids
+    return replace(space, places=places)
+
+
+def _norm(pair: Pair) -> float | None:
+    """‖w‖, where there is one w, with a direction."""
+    fit = pair.fitted.fit
+    if not (fit.has_model and fit.valid_kernel and len(fit.norms) == 1 and fit.norms[0] > 0):
+        return None
+    pull = np.abs(fit.values - fit.intercepts).max()
+    return float(fit.norms[0]) if pull > 1e-10 * np.abs(fit.values).max() else None
+
+
+def _origins(pair: Pair) -> Array:
+    """The canvas's positions or, for more than two features, their two leading ordinary principal components."""
+    scene = pair.fitted.scene
+    if scene.data.dimension <= 2:
+        return scene.positions[pair.rows]
+    points = scene.inputs[pair.rows] - scene.inputs[pair.rows].mean(axis=0)
+    found = principal_components(Linear(), points[steady_sample(scene.data.ids[pair.rows], SAMPLE)], 2)(points)
+    return found * [orientation(column, pair.rows, None) for column in found.T]
+
+
+def _level_lines(request: Request, space: Space) -> list[tuple[float, Array, Array]]:
+    fit, scene = space.pair.fitted.fit, request.fitted.scene
+    if space.norm is None or scene.data.dimension != 2 or fit.task == "regression":
+        return []
+    traced = surface(fit, scene.scaler, request.view.limits, 80, 80)
+    return [
+        (level, line, space.place(scene.scaler(line), np.full(len(line), level)))
+        for level, lines in {**traced.margins, 0.0: traced.boundary}.items()
+        for line in lines
+    ]

@@ -1,0 +1,159 @@
+"""The Gram matrix of the training points, its eigenvalues and eigenfunctions, and Mercer's verdict."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from kernel_explorer.analysis.box import Box
+from kernel_explorer.analysis.field import Field, kernel_field, signed_codes
+from kernel_explorer.analysis.sampling import steady_sample
+from kernel_explorer.analysis.spectrum import Spectrum, orientation, spectrum
+from kernel_explorer.arrays import Array
+from kernel_explorer.datasets.dataset import label_order
+from kernel_explorer.engine.frame import Request, Unavailable
+from kernel_explorer.engine.scene_fit import SceneFit
+from kernel_explorer.formatting import number
+from kernel_explorer.parameters import Range, parameter
+from kernel_explorer.scene.scene import Scene
+from kernel_explorer.scene.settings import Settings, choice
+from kernel_explorer.views.common.pairs import data_kernel
+from kernel_explorer.views.common.panels import panel_box, panel_key, passes
+from kernel_explorer.views.common.thumbnail import curve_places
+
+SAMPLE, DRAG_SAMPLE = 500, 160
+
+
+@dataclass(frozen=True)
+class GramSettings(Settings):
+    """Every page ends with Mercer's verdict. The mercer page shows the least eigenvalue's vector on the points."""
+
+    key = "gram"
+
+    page: Literal["matrix", "eigenvalues", "eigenfunction", "mercer"] = choice(
+        "matrix",
+        {"matrix": "Matrix", "eigenvalues": "Eigenvalues", "eigenfunction": "Eigenfunction", "mercer": "Mercer"},
+        "The kernel between every two points, its eigenvalues, one of its eigenfunctions, or Mercer's test.",
+    )
+    number: int = parameter(
+        1,
+        symbol="Number",
+        slider=Range(1, 20),
+        least=1,
+        most=1000,
+        help="Which eigenfunction, counting from the one with the largest eigenvalue.",
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class GramFigure:
+    page: str
+    rows: Array  # the point of each row of the matrix
+    spectrum: Spectrum
+    valid: bool
+    verdict: str
+    shade: Array  # the matrix as signed codes
+    reach: float  # its largest |entry|
+    index: int | None = None  # of the eigenvector on show
+    vector: Array | None = None
+    box: Box | None = None  # the plane that it is drawn on
+    field: Field | None = None  # its eigenfunction, for two features
+    curve: Array | None = None  # and for one
+
+
+def sorted_sample(scene: Scene, size: int = SAMPLE) -> Array:
+    """Training rows by class, and within a class by the first feature."""
+    data = scene.data
+    rows = data.train[steady_sample(data.ids[data.train], size)]
+    within = data.items[rows, 0] if data.dimension else data.targets[rows]
+    ranks = np.argsort(label_order(data.classes))[data.targets[rows]] if data.classes else np.zeros(len(rows))
+    return rows[np.lexsort((within, ranks))]
+
+
+def spectrum_of(fitted: SceneFit, size: int = SAMPLE) -> Spectrum:
+    """Of the rows of `sorted_sample`."""
+    if not len(fitted.scene.data.train):
+        raise Unavailable("The Gram matrix compares every two training points, and there are none. Add some.")
+    return spectrum(data_kernel(fitted), fitted.scene.inputs[sorted_sample(fitted.scene, size)])
+
+
+def depends_on(request: Request) -> object:
+    settings = request.view.get(GramSettings)
+    plane = panel_key(request) if settings.page in ("eigenfunction", "mercer") else None
+    return _subject(request.fitted), settings, plane
+
+
+def compute(request: Request) -> Iterator[GramFigure]:
+    fitted, memo, settings = request.fitted, request.memo, request.view.get(GramSettings)
+    count = len(fitted.scene.data.train)
+    for fine in passes(request):
+        size = min(count, SAMPLE if fine else DRAG_SAMPLE)
+        if memo.get("subject") != _subject(fitted) or len(memo["gram"].rows) < size:
+            memo.update(gram=_examined(fitted, size), subject=_subject(fitted))
+        gram = replace(memo["gram"], page=settings.page)
+        if settings.page == "eigenfunction":
+            gram = _with_eigenfunction(request, gram, settings.number, fine)
+        elif settings.page == "mercer" and gram.spectrum.negative:
+            gram = _with_vector(request, gram, len(gram.rows) - 1)
+        yield gram
+        if gram.field is None and len(gram.rows) == min(count, SAMPLE):
+            return
+
+
+def _subject(fitted: SceneFit) -> object:
+    """The model's parameters are not part of it."""
+    scene = fitted.scene
+    return scene.data, scene.full_kernel, scene.scaled, scene.task, _found_invalid(fitted)
+
+
+def _found_invalid(fitted: SceneFit) -> bool:
+    """By the solver, which looks at all the points."""
+    return fitted.fit.has_model and not fitted.fit.valid_kernel
+
+
+def _examined(fitted: SceneFit, size: int) -> GramFigure:
+    found, rows = spectrum_of(fitted, size), sorted_sample(fitted.scene, size)
+    sampled, reach = len(rows) < len(fitted.scene.data.train), float(np.abs(found.matrix).max())
+    fails_in_full = sampled and _found_invalid(fitted)
+    if found.negative:
+        verdict = f"Fails Mercer's test: the least eigenvalue is {number(found.least)}."
+    elif fails_in_full:
+        verdict = "Fails Mercer's test on all the points, though this sample passes."
+    elif data_kernel(fitted).always_valid:
+        verdict = "Passes Mercer's test, as this kernel does on any points."
+    else:
+        verdict = f"Passes Mercer's test on {'this sample' if sampled else 'these points'}; on others it may not."
+    return GramFigure(
+        "", rows, found, not (found.negative or fails_in_full), verdict, signed_codes(found.matrix, reach), reach
+    )
+
+
+def _with_vector(request: Request, gram: GramFigure, index: int) -> GramFigure:
+    data = request.fitted.scene.data
+    vector, ids = gram.spectrum.vectors[:, index], data.ids[gram.rows]
+    vector = vector * orientation(vector, ids, request.memo.get("vector"))
+    request.memo["vector"] = vector, ids
+    return replace(gram, index=index, vector=vector, box=panel_box(request)[0] if data.dimension == 2 else None)
+
+
+def _with_eigenfunction(request: Request, gram: GramFigure, wanted: int, fine: bool) -> GramFigure:
+    """ψ(u) = Σ vⱼk(xⱼ, u)/λ, which at the points is the eigenvector v itself."""
+    usable = np.flatnonzero(np.abs(gram.spectrum.values) > 1e3 * gram.spectrum.noise)
+    if not len(usable):
+        raise Unavailable("Every eigenvalue is 0 here, so there is no eigenfunction. Move the points, or add some.")
+    index = int(usable[min(wanted, len(usable)) - 1])
+    gram, scene = _with_vector(request, gram, index), request.fitted.scene
+    assert gram.vector is not None
+    kernel, centres, coef = (
+        data_kernel(request.fitted),
+        scene.inputs[gram.rows],
+        gram.vector / gram.spectrum.values[index],
+    )
+    if gram.box:
+        reach = float(np.abs(gram.vector).max())
+        return replace(gram, field=kernel_field(kernel, scene.scaler, centres, coef, gram.box, fine, reach))
+    if scene.data.dimension == 1:
+        xs = curve_places(scene, Box.around(scene.positions[gram.rows]), 600)
+        return replace(gram, curve=np.column_stack([xs, kernel.apply(scene.scaler(xs[:, None]), centres, coef)]))
+    return gram

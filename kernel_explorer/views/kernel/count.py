@@ -1,0 +1,79 @@
+"""What explicit polynomial features cost, against the kernel's one number per point."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from kernel_explorer.analysis.box import Box
+from kernel_explorer.analysis.profiles import polynomial_features
+from kernel_explorer.drawing.heading import draw_heading, draw_line_key
+from kernel_explorer.drawing.ink import DASHED
+from kernel_explorer.drawing.notices import draw_tag
+from kernel_explorer.drawing.plot import Plot, draw_axes, inside_axes, log_ticks, ticks
+from kernel_explorer.engine.frame import Request
+from kernel_explorer.formatting import number
+from kernel_explorer.kernels import parts
+from kernel_explorer.views.base import PaintContext
+
+_DIMENSIONS = (2, 10, 100)
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    points: int
+    dimension: int
+    degree: int | None  # the scene's own
+    counts: dict[int, list[int]]  # by dimension: the features at degree 1, 2…
+
+
+def compute(request: Request) -> Iterator[Counts]:
+    scene = request.fitted.scene
+    owners = [scene.feature_map, *(part for _, part in parts(scene.kernel))]
+    degree = next((owner.values()["degree"] for owner in owners if owner and owner.values().get("degree")), None)
+    degrees, dimension = range(1, max(10, degree or 0) + 1), scene.data.dimension
+    others = [p for p in _DIMENSIONS if not 0.6 < p / dimension < 1.6]
+    counts = {p: [polynomial_features(p, d) for d in degrees] for p in sorted([dimension, *others])}
+    yield Counts(len(scene.data.train), dimension, degree, counts)
+
+
+def draw_counts(context: PaintContext, figure: Counts) -> None:
+    ink, theme, own = context.ink, context.theme, figure.counts[figure.dimension]
+    title = "What explicit features cost"
+    if figure.degree:
+        count = own[figure.degree - 1]
+        amount = f"{count:,}" if count < 10**9 else number(count)
+        title = f"p = {figure.dimension}, d = {figure.degree}: {amount} monomials"
+    rect = draw_heading(
+        ink,
+        context.rect,
+        title,
+        "p coordinates have C(p + d, d) monomials up to degree d, counting the constant.",
+        "The kernel needs only n numbers per point, whatever d is.",
+        share=0.17,
+    )
+    mine, kernel = f"monomials at p = {figure.dimension}, as in this data", f"the kernel: n = {figure.points:,}"
+    rect = draw_line_key(ink, rect, [(mine, theme.accent, 2.4, None), (kernel, theme.good, 1.6, DASHED)])
+    area, last = inside_axes(rect, theme, 8), len(own)
+    top = max(10.5, 1.15 * math.log10(own[-1]))
+    plot = Plot(area, Box(0.6, last + 0.4, 0, top))
+    degrees = [tick for tick in ticks(1, last, area.width, theme.px(36)) if float(tick[0]).is_integer()]
+    powers = [(p, text if p < 4 else f"1e{p}") for p, text in log_ticks(0, top, area.height, theme.px(36))]
+    draw_axes(ink, plot, "degree d", "per point", degrees, powers)
+    with ink.clipped(area):
+        if figure.points:
+            y = plot.pixel(0, math.log10(figure.points))[1]
+            ink.line(area.left, y, area.right, y, theme.good, 1.6, DASHED)
+        for dimension, counts in figure.counts.items():
+            pixels = plot.pixels(np.array([(d, math.log10(count)) for d, count in enumerate(counts, 1)]))
+            if dimension != figure.dimension:
+                ink.lines([pixels], theme.muted, 1.2)
+                inside = int((pixels[:-1, 1] > area.top + theme.px(12)).sum())
+                x, y = pixels[max(0, inside - 1)].tolist()
+                draw_tag(ink, x, y, f"p = {dimension}", theme.muted)
+                continue
+            ink.lines([pixels], theme.accent, 2.4)
+            if figure.degree:
+                x, y = pixels[figure.degree - 1].tolist()
+                ink.circle(x, y, 4.5, theme.accent, theme.paper)

@@ -1,0 +1,180 @@
+"""The kernel trick for two points: φ(x)·φ(z) the long way, beside k(x, z)."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from kernel_explorer.analysis.box import Box
+from kernel_explorer.analysis.profiles import polynomial_features
+from kernel_explorer.arrays import Array
+from kernel_explorer.drawing.handles import draw_x_and_z
+from kernel_explorer.drawing.heading import MARGIN, draw_heading, draw_verdict
+from kernel_explorer.drawing.ink import Ink
+from kernel_explorer.drawing.plot import Plot
+from kernel_explorer.drawing.rect import Rect
+from kernel_explorer.engine.frame import Request, Unavailable
+from kernel_explorer.engine.scene_fit import SceneFit
+from kernel_explorer.errors import MAX_FEATURES
+from kernel_explorer.formatting import counted, number
+from kernel_explorer.kernels import RBF, Kernel, Linear, Mapped, Taylor
+from kernel_explorer.scene.scene import Scene
+from kernel_explorer.scene.view_state import ViewState
+from kernel_explorer.views.base import PaintContext, View
+from kernel_explorer.views.common.features import coordinate_names
+from kernel_explorer.views.common.marks import marks
+from kernel_explorer.views.common.panels import draw_panel_frame
+from kernel_explorer.views.kernel.settings import KernelSettings
+
+_ROW = 20
+_DIGITS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Trick:
+    rows: tuple[int, int]
+    points: Array  # x and z as the model sees them
+    names: tuple[str, ...]
+    features: Array  # φ(x) and φ(z)
+    products: Array
+    dot: float
+    kernel: Kernel
+    value: float  # k(x, z), which never sees the features unless the map is all there is
+    relation: Literal["equal", "truncated", "defined"]  # what φ is to the kernel
+    agrees: bool  # to rounding
+
+
+def chosen_rows(scene: Scene, settings: KernelSettings) -> tuple[int, int]:
+    """The rows of x and z in a scene with points. Left to itself, x is the first point and z one fairly near it."""
+    found = [int(row) for point in settings.points[:2] for row in scene.rows((point,))] or [0]
+    if len(found) == 1:
+        count, items = len(scene.data), scene.inputs
+        apart = np.abs(items - items[found[0]]).sum(axis=1) if scene.data.dimension else np.arange(count) != found[0]
+        found.append(int(np.argsort(apart, kind="stable")[min(count - 1, 1 + count // 6)]))
+    return found[0], found[1]
+
+
+def two_points(fitted: SceneFit, view: ViewState) -> Trick:
+    scene, settings = fitted.scene, view.get(KernelSettings)
+    if len(scene.data) < 2 or not scene.data.dimension:
+        raise Unavailable("The trick compares two points with coordinates. Add some.")
+    rows, (written, kernel) = chosen_rows(scene, settings), _both_ways(scene, settings.terms)
+    points = scene.inputs[list(rows)]
+    with np.errstate(all="ignore"):
+        features, value = written.features(points), float(kernel(points[:1], points[1:])[0, 0])
+        products = features[0] * features[1]
+        size = float(np.abs(products).sum())
+    if not math.isfinite(size + value):
+        raise Unavailable("The features are not finite numbers at these two points. Lower γ or the degree.")
+    dot, names = math.fsum(products), written.feature_names(coordinate_names(scene.data.dimension))
+    truncated = isinstance(written, Mapped) and isinstance(written.map, Taylor) and isinstance(kernel, RBF)
+    defined = isinstance(kernel, Mapped) and kernel.kernel == Linear()
+    agrees = abs(dot - value) <= 1e-12 * size
+    return Trick(
+        rows, points, names, features, products, dot, kernel, value,
+        "truncated" if truncated else "defined" if defined else "equal", agrees,
+    )  # fmt: skip
+
+
+def compute(request: Request) -> Iterator[Trick]:
+    yield two_points(request.fitted, request.view)
+
+
+def _both_ways(scene: Scene, terms: int) -> tuple[Kernel, Kernel]:
+    """A kernel whose features can be written out, and the one that their dot product is compared with."""
+    kernel, dimension = scene.full_kernel, scene.data.dimension
+    if scene.feature_map and scene.kernel == Linear():
+        return kernel, scene.feature_map.kernel() or kernel
+    if isinstance(kernel, RBF):
+        degree = max((d for d in range(terms) if polynomial_features(dimension, d) <= MAX_FEATURES), default=0)
+        return Mapped(Taylor(gamma=kernel.gamma, degree=degree)), kernel
+    count = kernel.feature_count(dimension)
+    if count is None:
+        raise Unavailable("This kernel has no list of features to write out. Try a polynomial kernel, RBF or a map.")
+    if count > MAX_FEATURES:
+        raise Unavailable(f"φ has {count:,} features, too many to write out, and yet k needs none. Lower the degree.")
+    return kernel, kernel
+
+
+def draw_trick(view: View, context: PaintContext, trick: Trick) -> None:
+    ink, theme, px = context.ink, context.theme, context.theme.px
+    rect = draw_verdict(ink, context.rect, _verdict(trick), theme.good if trick.agrees else theme.muted)
+    x, z = map(_coordinates, trick.points)
+    units = ", standardised" if context.fitted.scene.scaled else ""
+    rect = draw_heading(
+        ink, rect, "One number, two ways", f"x = {x}, z = {z}{units}.", "Select other points to try them.", share=0.13
+    )
+    rect = rect.adjusted(px(MARGIN), px(4), -px(MARGIN), 0)
+    if context.fitted.scene.data.dimension == 2 and rect.width > px(640):
+        side = 0.42 * rect.width
+        _draw_choice(view, context, Rect(rect.left, rect.top, side, min(side, rect.height - px(6))), trick)
+        rect = rect.adjusted(side + px(20), 0, 0, 0)
+    elif context.fitted.scene.data.dimension == 2 and rect.height > px(340):
+        height = min(px(200), max(px(120), rect.height - px(_ROW) * (len(trick.names) + 4.5)))
+        _draw_choice(view, context, Rect(rect.left, rect.top, rect.width, height), trick)
+        rect = rect.below(rect.top + height + px(6))
+    _draw_table(context, rect, trick)
+
+
+def _draw_choice(view: View, context: PaintContext, rect: Rect, trick: Trick) -> None:
+    ink, scene = context.ink, context.fitted.scene
+    plot = Plot(rect, Box.around(scene.positions).filling(rect.width, rect.height, context.scene.view.aspect))
+    pixels = plot.pixels(scene.positions)
+    draw_panel_frame(ink, plot)
+    with ink.clipped(rect):
+        radius = view.draw_points(context, rect, pixels, scene.data.ids, marks(scene, None))
+        draw_x_and_z(ink, pixels[list(trick.rows)], radius)
+
+
+def _draw_table(context: PaintContext, rect: Rect, trick: Trick) -> None:
+    ink, theme, px, count = context.ink, context.theme, context.theme.px, len(trick.names)
+    room = max(2, int(rect.height / px(_ROW - 3) - 4))
+    shown = count if count <= room else room - 1
+    rows = [("feature", "φ(x)", "φ(z)", "product")]
+    for i in range(shown):
+        x, z, product = (number(value) for value in (*trick.features[:, i], trick.products[i]))
+        rows.append((trick.names[i], x, z, product))
+    if shown < count:
+        rows.append((f"{count - shown:,} more", "", "", number(math.fsum(trick.products[shown:]))))
+    step = min(px(_ROW + 6), rect.height / (len(rows) + 3))
+    size, column = _type_and_column(ink, rect.width, rows)
+    for i, (name, *cells) in enumerate(rows):
+        y, tint = rect.top + (i + 0.5) * step, None if i else theme.muted
+        ink.text(rect.left + px(8), y, name, tint, size, room=rect.width - 3 * column - px(8))
+        for j, cell in enumerate(cells):
+            ink.text(rect.right - px(8) - (2 - j) * column, y, cell, tint, size, "right")
+    ink.line(rect.left, rect.top + step, rect.right, rect.top + step, theme.line)
+    results = (("φ(<i>x</i>)·φ(<i>z</i>), their sum", trick.dot), (f"k = {trick.kernel.formula()}", trick.value))
+    for i, (html, value) in enumerate(results):
+        card = Rect(rect.left, rect.top + (len(rows) + 0.15 + 1.4 * i) * step, rect.width, 1.25 * step)
+        ink.box(card, theme.soft, radius=5)
+        y = card.centre_y
+        taken = ink.text(card.right - px(8), y, number(value, _DIGITS), size=size + 1, align="right", bold=True)
+        ink.rich(card.left + px(8), y, html, size=size + 1, room=card.width - taken - px(26))
+
+
+def _type_and_column(ink: Ink, width: float, rows: list[tuple[str, str, str, str]]) -> tuple[float, float]:
+    """The largest type that leaves room for the start of each name, and the width of a column of numbers."""
+    px, numbers = ink.theme.px, [cell for row in rows for cell in row[1:]]
+    for size in (12, 11, 10, 8.5):
+        column = max(ink.width_of(text, size) for text in numbers) + px(7)
+        if max(ink.width_of(row[0][:12], size) for row in rows) + 3 * column + px(12) <= width:
+            break
+    return size, max(column, min(px(100), width / 6))
+
+
+def _coordinates(point: Array) -> str:
+    return f"({', '.join([*map(number, point[:4]), *'…' * (len(point) > 4)])})"
+
+
+def _verdict(trick: Trick) -> str:
+    gap, features = number(np.abs(trick.dot - trick.value), 2), counted(len(trick.names), "feature")
+    if trick.relation == "defined":
+        return "This map has no shorter formula: its kernel is just this sum."
+    if trick.relation == "truncated" and not trick.agrees:
+        return f"Off by {gap}: RBF has endless features, and these are only the first {len(trick.names):,}."
+    if trick.agrees:
+        return f"Equal to rounding, yet the kernel never built the {features}."
+    return f"Equal in theory; here rounding has parted them by {gap}."

@@ -1,0 +1,125 @@
+"""What the kernel measures, and the trick itself: a module per page."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from kernel_explorer.arrays import Array
+from kernel_explorer.drawing.plot import Plot
+from kernel_explorer.drawing.rect import Rect
+from kernel_explorer.drawing.theme import Theme
+from kernel_explorer.engine.frame import Request
+from kernel_explorer.errors import MAX_MAGNITUDE
+from kernel_explorer.kernels import RBF, Polynomial, Taylor
+from kernel_explorer.scene.scene import Scene
+from kernel_explorer.views.base import Listing, PaintContext, View
+from kernel_explorer.views.common.panels import panel_area, panel_key
+from kernel_explorer.views.gestures import Drag, Editor, Hover, Pointer
+from kernel_explorer.views.kernel import count, field, profile, taylor, trick
+from kernel_explorer.views.kernel.count import Counts, draw_counts
+from kernel_explorer.views.kernel.field import Fields, Ranking, draw_fields, draw_ranking
+from kernel_explorer.views.kernel.profile import Profile, by_angle, draw_profile
+from kernel_explorer.views.kernel.settings import KernelSettings, open_page
+from kernel_explorer.views.kernel.taylor import Convergence, draw_convergence
+from kernel_explorer.views.kernel.trick import Trick, chosen_rows, draw_trick
+
+_NUDGES = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, -1), "Down": (0, 1)}
+
+KernelFigure = Profile | Fields | Ranking | Trick | Convergence | Counts
+_PAGES: dict[str, Callable[[Request], Iterator[KernelFigure]]] = {
+    "profile": profile.compute,
+    "field": field.compute,
+    "trick": trick.compute,
+    "taylor": taylor.compute,
+    "count": count.compute,
+}
+
+
+def depends_on(request: Request) -> object:
+    scene = request.fitted.scene
+    return scene.data, scene.full_kernel, scene.scaled, scene.task, request.view.get(KernelSettings), panel_key(request)
+
+
+def compute(request: Request) -> Iterator[KernelFigure]:
+    return _PAGES[open_page(request.fitted.scene, request.view.get(KernelSettings))](request)
+
+
+class KernelView(View[KernelFigure]):
+    listing = Listing("Kernel", "What the kernel measures, and the trick itself.", "Ctrl+3", "Kernel", "kernel")
+    compute = staticmethod(compute)
+    depends_on = staticmethod(depends_on)
+    settings = KernelSettings
+    planes: tuple[Plot, ...] = ()  # of the field page, as last drawn
+    _anchor = np.zeros(2)
+
+    def area(self, rect: Rect, theme: Theme) -> Rect:
+        return panel_area(rect, theme, 105 if rect.width > rect.height else 140)
+
+    def shows_setting(self, name: str, scene: Scene) -> bool:
+        settings, kernel = scene.view.get(KernelSettings), scene.full_kernel
+        page = open_page(scene, settings)
+        series = page == "trick" and isinstance(kernel, RBF)
+        return {
+            "page": scene.data.dimension > 0,
+            "against": page == "profile",
+            "centre": page == "profile" and not by_angle(scene, settings),
+            "degrees": page == "profile" and isinstance(kernel, Polynomial),
+            "beside": page == "field" and scene.data.dimension == 2,
+            "terms": series or (page == "taylor" and not isinstance(scene.feature_map, Taylor)),
+        }[name]
+
+    def selected(self, ids: list[int], editor: Editor) -> None:
+        """Two selected points become x and z. One becomes x, and the x before it z."""
+        scene = editor.scene
+        settings = scene.view.get(KernelSettings)
+        if len(ids) <= 2 and len(scene.data) and open_page(scene, settings) in ("field", "trick"):
+            before = scene.data.ids[list(chosen_rows(scene, settings))].tolist()
+            editor.adjust(KernelSettings, points=tuple(dict.fromkeys([*ids, *before]))[:2], anchor=())
+
+    def forget(self) -> None:
+        super().forget()
+        self.planes = ()
+
+    def draw(self, context: PaintContext, figure: KernelFigure) -> None:
+        match figure:
+            case Profile():
+                draw_profile(context, figure)
+            case Fields():
+                self.planes, self._anchor = draw_fields(self, context, figure), figure.anchor
+            case Ranking():
+                self.point_rows = draw_ranking(context, figure)
+            case Trick():
+                draw_trick(self, context, figure)
+            case Convergence():
+                draw_convergence(context, figure)
+            case _:
+                draw_counts(context, figure)
+
+    def press(self, pointer: Pointer, editor: Editor) -> Drag | None:
+        plot = next((plot for plot in self.planes if plot.contains(pointer.at)), None)
+        if plot is None:
+            return super().press(pointer, editor)
+
+        def drag(to: Pointer) -> None:
+            _move_anchor(editor, plot, to.at)
+
+        drag(pointer)
+        return drag
+
+    def hover(self, pointer: Pointer, editor: Editor) -> Hover:
+        found = super().hover(pointer, editor)
+        found.grab = any(plot.contains(pointer.at) for plot in self.planes)
+        return found
+
+    def key_pressed(self, name: str, editor: Editor) -> bool:
+        nudge = _NUDGES.get(name.removeprefix("Shift+"))
+        if nudge and self.planes:
+            anchor = editor.scene.view.get(KernelSettings).anchor
+            pixel = self.planes[0].pixels(np.array(anchor) if len(anchor) == 2 else self._anchor)
+            _move_anchor(editor, self.planes[0], pixel + 8 * np.array(nudge))
+        return bool(nudge and self.planes)
+
+
+def _move_anchor(editor: Editor, plot: Plot, pixel: Array) -> None:
+    place = plot.data(plot.clamped(pixel)).clip(-MAX_MAGNITUDE, MAX_MAGNITUDE)
+    editor.adjust(KernelSettings, anchor=tuple(place.tolist()))

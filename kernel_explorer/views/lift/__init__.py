@@ -1,0 +1,1 @@
+"""The plane raised into three dimensions."""

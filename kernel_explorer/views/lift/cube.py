@@ -1,0 +1,54 @@
+"""The parts of a scene in the unit cube: its floor, its upright axis and a sheet of tiles."""
+
+import numpy as np
+
+from kernel_explorer.analysis.solid import Camera
+from kernel_explorer.arrays import Array
+from kernel_explorer.drawing.ink import Ink
+from kernel_explorer.drawing.plot import ticks
+from kernel_explorer.drawing.theme import colour, packed
+
+_FLOOR = np.array([[0.0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]])
+_LIGHT = np.array([-0.45, -0.35, 0.82])
+
+
+def draw_floor(ink: Ink, camera: Camera, names: tuple[str, str]) -> None:
+    """With each coordinate's name beside the nearer of the two edges that run along it."""
+    theme, corners = ink.theme, camera.pixels(_FLOOR)
+    ink.fill(corners, colour(theme.ink, 0.045))
+    ink.lines([np.vstack([corners, corners[:1]])], theme.faint)
+    for axis, name in enumerate(names):
+        middles = np.array([[0.5, 0, 0], [0.5, 1, 0]])[:, [axis, 1 - axis, 2]]
+        x, y = camera.pixels(middles)[camera.nearness(middles).argmax()].tolist()
+        dx, dy = (camera.pixels(np.eye(3)[axis]) - camera.pixels(np.zeros(3))).tolist()
+        if np.hypot(dx, dy) > theme.px(50):
+            text = f"{name} →" if dx >= 0 else f"← {name}"
+            with ink.painter.turned(x, y, np.degrees(np.arctan2(dy, dx)) + 180 * (dx < 0)):
+                ink.text(0, theme.px(11), text, theme.muted, 11, "centre", room=np.hypot(dx, dy))
+
+
+def draw_height_axis(ink: Ink, camera: Camera, low: float, high: float) -> None:
+    """On the floor's leftmost corner."""
+    theme, foot = ink.theme, _FLOOR[camera.pixels(_FLOOR)[:, 0].argmin()]
+    (x, bottom), (_, top) = camera.pixels(np.array([foot, [*foot[:2], 1]])).tolist()
+    ink.line(x, bottom, x, top, theme.faint)
+    for value, label in ticks(low, high, bottom - top, theme.px(50)) if bottom - top > theme.px(50) else ():
+        y = bottom + (value - low) / (high - low) * (top - bottom)
+        ink.line(x - theme.px(3), y, x, y, theme.faint)
+        ink.text(x - theme.px(6), y, label, theme.muted, 11, "right")
+
+
+def lit(tiles: Array, colours: Array) -> Array:
+    """RGB rows, darker where a tile faces away from the light."""
+    normals = np.cross(tiles, np.roll(tiles, -1, axis=1)).sum(axis=1) * (1, 1, 2)
+    facing = normals @ _LIGHT / (np.linalg.norm(normals, axis=1) + 1e-300)
+    return colours * (0.8 + 0.2 * facing.clip(0, 1))[:, None]
+
+
+def draw_tiles(ink: Ink, camera: Camera, tiles: Array, colours: Array, opacity: float) -> None:
+    """Tiles as `trimmed` gives them, the farthest first."""
+    order = np.argsort(camera.nearness(tiles.mean(axis=1) * (1, 1, 0)))
+    pixels = camera.pixels(tiles[order])
+    steps = 1 + (pixels[:, 1::2] == pixels[:, [2, 4, 6, 0]]).all(axis=(1, 2))  # an untrimmed tile has each corner twice
+    outlines = (corners[::step] for corners, step in zip(pixels.tolist(), steps.tolist(), strict=True))
+    ink.painter.tiles(outlines, packed(colours[order], opacity).tolist())

@@ -1,0 +1,1 @@
+"""The solver at work, and the loss plot."""

@@ -1,0 +1,101 @@
+"""Each training point's place on its model's loss curve."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kernel_explorer.analysis.box import Box
+from kernel_explorer.arrays import Array
+from kernel_explorer.drawing.ink import DASHED, DOTTED, Dash, Ink
+from kernel_explorer.drawing.plot import Plot, draw_axes, inside_axes, near_pixels
+from kernel_explorer.drawing.rect import Rect
+from kernel_explorer.drawing.theme import colour
+from kernel_explorer.engine.scene_fit import SceneFit
+from kernel_explorer.formatting import number
+from kernel_explorer.models import SVC, SVR, Fit, Logistic, Model, NuSVC, OneClass, Perceptron, Ridge
+
+_NAMES: dict[type[Model], str] = {
+    SVC: "hinge",
+    NuSVC: "hinge",
+    OneClass: "hinge",
+    Logistic: "logistic",
+    Perceptron: "perceptron",
+    Ridge: "squared",
+    SVR: "ε-insensitive",
+}
+_ACROSS = {"classification": "y·f", "regression": "y − f", "novelty": "f"}
+_RIVALS = (DASHED, DOTTED, (8.0, 3.0))
+
+
+@dataclass(frozen=True, eq=False)
+class Losses:
+    """With more than two classes, a point has an entry for each pair that its class is in."""
+
+    rows: Array
+    points: Array  # (y·f, loss); for regression (y - f, loss), and for a one-class model (f, loss)
+    curves: dict[str, Array]  # by name, the model's own first
+    note: str = ""  # why these are shown in place of the solver's steps
+
+    @property
+    def total(self) -> float:
+        return float(self.points[:, 1].sum())
+
+
+def losses(fitted: SceneFit) -> Losses:
+    fit, train = fitted.fit, fitted.scene.data.train
+    if fit.task == "classification" and fit.classes is not None:
+        members = fit.targets[:, None, None] == fit.classes[np.array(fit.pairs)]
+        signs = members @ np.array([-1, 1])
+        rows, outputs = signs.nonzero()
+        places, rivals = (signs * fit.values)[rows, outputs], [SVC(), Logistic(), Perceptron()]
+        shown = np.append(places, [-1.0, 2.0])
+    else:
+        rows, rivals = np.arange(len(train)), []
+        places = fit.targets - fit.values[:, 0] if fit.task == "regression" else fit.values[:, 0]
+        reach = max(np.abs(places).max(), 1.5 * fit.model.values().get("epsilon", 0)) or 1.0
+        shown = np.append(places, [-reach, reach] if fit.task == "regression" else [-reach / 2, 0])
+    air, tube = 0.06 * np.ptp(shown), fit.model.values().get("epsilon", 0)
+    low, high = shown.min() - air, shown.max() + air
+    xs = np.union1d(np.linspace(low, high, 300), np.clip([0, 1, -tube, tube], low, high))  # with every kink
+    if fit.task == "classification":
+        xs = np.union1d(xs, np.clip(np.linspace(-6, 6, 60), low, high))
+    curves: dict[str, Array] = {}
+    for model in (fit.model, *rivals):
+        curves.setdefault(_NAMES.get(type(model), model.title), np.column_stack([xs, _loss(model, fit.task, xs)]))
+    return Losses(train[rows], np.column_stack([places, _loss(fit.model, fit.task, places)]), curves)
+
+
+def _loss(model: Model, task: str, places: Array) -> Array:
+    return model.loss(0 * places, places) if task == "regression" else model.loss(places, np.ones(len(places)))
+
+
+def draw_losses(ink: Ink, rect: Rect, losses: Losses, fit: Fit) -> Plot:
+    """Everything but the points, which go on the plot that it returns."""
+    theme, px = ink.theme, ink.theme.px
+    (name, own), *rivals = losses.curves.items()
+    text = (
+        f"Each point sits on the {name} loss at its {_ACROSS[fit.task]}. The losses add up to {number(losses.total)}."
+    )
+    if len(fit.pairs) > 1:
+        text += " A point appears once for each rival class."
+    inner = rect.adjusted(px(14), px(6), -px(14), 0)
+    used = ink.paragraph(inner, f"{losses.note} {text}", theme.muted) + px(6)
+    top = max(float(own[:, 1].max()), 1e-100)
+    box = Box(float(own[0, 0]), float(own[-1, 0]), -0.06 * top, 1.04 * top)
+    plot = Plot(inside_axes(rect.adjusted(0, used, 0, 0), theme, 28), box)
+    if fit.task == "classification":
+        wrong = plot.rect_of(box._replace(right=0))
+        ink.box(wrong, colour(theme.alarm, 0.06))
+        if wrong.width > px(70):
+            ink.text(wrong.right - px(6), wrong.top + px(12), "wrong side", theme.alarm, 11, "right")
+    draw_axes(ink, plot, _ACROSS[fit.task], "loss")
+    styles: list[tuple[str, Array, str, float, Dash]] = [(name, own, theme.ink, 2.0, None)]
+    styles += [(title, curve, theme.muted, 1.3, dash) for (title, curve), dash in zip(rivals, _RIVALS, strict=False)]
+    x, y = plot.rect.left, plot.rect.top - px(14)
+    for title, curve, tint, width, dash in styles:
+        if not dash or x + px(25) + ink.width_of(title, 11) < rect.right:  # no rival goes unnamed
+            with ink.clipped(plot.rect):
+                ink.lines([near_pixels(plot, curve)], tint, width, dash)
+            ink.lines([np.array([[x, y], [x + px(20), y]])], tint, width, dash)
+            x += ink.text(x + px(25), y, title, tint, 11) + px(37)
+    return plot

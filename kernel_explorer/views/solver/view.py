@@ -1,0 +1,176 @@
+"""The solver at work, and the loss plot."""
+
+import numpy as np
+
+from kernel_explorer.arrays import Array
+from kernel_explorer.drawing.ink import DOTTED
+from kernel_explorer.drawing.notices import draw_tag
+from kernel_explorer.drawing.plot import Plot, near_pixels
+from kernel_explorer.drawing.rect import Rect
+from kernel_explorer.drawing.theme import colour
+from kernel_explorer.engine.wording import describe_point
+from kernel_explorer.formatting import counted, number
+from kernel_explorer.views.base import Listing, PaintContext, View
+from kernel_explorer.views.common.marks import marks
+from kernel_explorer.views.common.thumbnail import draw_thumbnail
+from kernel_explorer.views.controls import ControlList
+from kernel_explorer.views.gestures import Drag, Editor, Hover, Pointer
+from kernel_explorer.views.solver.charts import along, draw_alphas, draw_counts, draw_objectives, draw_step_axis
+from kernel_explorer.views.solver.figure import SolverSettings, SolverStep, compute, depends_on
+from kernel_explorer.views.solver.losses import Losses, draw_losses
+from kernel_explorer.views.solver.player import StepPlayer, go_to, position
+
+
+class SolverView(View[SolverStep | Losses]):
+    listing = Listing("Solver", "Step through the solver.", "Ctrl+5", "Solver", "solver")
+    compute = staticmethod(compute)
+    depends_on = staticmethod(depends_on)
+    settings = SolverSettings
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._step: SolverStep | None = None
+        self._charts: list[Rect] = []
+        self.player = StepPlayer()
+
+    def forget(self) -> None:
+        super().forget()
+        self._step, self._charts = None, []
+
+    def draw(self, context: PaintContext, figure: SolverStep | Losses) -> None:
+        if isinstance(figure, SolverStep):
+            self._draw_step(context, figure)
+            return
+        scene, plot = context.fitted.scene, draw_losses(context.ink, context.rect, figure, context.fitted.fit)
+        looks = marks(scene, context.fitted, context.scene.view.layers).take(figure.rows)
+        self.draw_points(context, plot.rect, plot.pixels(figure.points), scene.data.ids[figure.rows], looks)
+
+    def controls(self, editor: Editor, figure: SolverStep | Losses | None) -> ControlList:
+        return [self.player.controls(editor, figure if isinstance(figure, SolverStep) else None)]
+
+    def press(self, pointer: Pointer, editor: Editor) -> Drag | None:
+        """Dragging across a chart scrubs."""
+        figure, chart = self._step, self._chart_at(pointer.at)
+        if figure is None or chart is None:
+            return super().press(pointer, editor)
+
+        def drag(to: Pointer) -> None:
+            go_to(editor, figure, _step_at(figure, chart, to.at))
+
+        drag(pointer)
+        return drag
+
+    def hover(self, pointer: Pointer, editor: Editor) -> Hover:
+        figure, chart, point = self._step, self._chart_at(pointer.at), self.point_at(pointer.at)
+        if figure and chart:
+            moves = figure.trace.moves[_step_at(figure, chart, pointer.at)]
+            return Hover([f"Click to go to step {moves:,}."])
+        if figure is None or point is None:
+            return super().hover(pointer, editor)
+        fitted = figure.now.fitted
+        lines = describe_point(fitted, int(fitted.scene.rows((point,))[0]))
+        return Hover(lines if figure.finished else lines[:-1], frozenset({point}))  # its role is not settled yet
+
+    def key_pressed(self, name: str, editor: Editor) -> bool:
+        move = {"Left": -1, "Right": 1, "Shift+Left": -10, "Shift+Right": 10}.get(name)
+        if move and self._step:
+            go_to(editor, self._step, position(editor, self._step) + move)
+        return bool(move and self._step)
+
+    def _chart_at(self, pixel: Array) -> Rect | None:
+        return next((chart for chart in self._charts if chart.adjusted(-4, -4, 4, 4).contains(*pixel.tolist())), None)
+
+    def _draw_step(self, context: PaintContext, figure: SolverStep) -> None:
+        ink, theme, px = context.ink, context.theme, context.theme.px
+        inner = context.rect.adjusted(px(14), px(6), -px(14), -px(4))
+        ink.paragraph(inner, _caption(figure), theme.muted)
+        lines = max(len(ink.wrapped(_caption(figure), inner.width)), 1 if inner.width > px(760) else 2)
+        picture, charts = _arranged(inner.adjusted(0, lines * ink.leading() + px(6), 0, 0), context)
+        if picture:
+            with ink.clipped(picture):
+                self._draw_picture(context, picture, figure)
+            ink.box(picture, None, theme.line)
+        draw_alphas(ink, charts[0], figure)
+        draw_step_axis(ink, charts[3], figure)
+        self._step, self._charts = (
+            figure,
+            [draw_objectives(ink, charts[1], figure), draw_counts(ink, charts[2], figure)],
+        )
+
+    def _draw_picture(self, context: PaintContext, rect: Rect, figure: SolverStep) -> None:
+        ink, theme, fitted, goal = context.ink, context.theme, figure.now.fitted, figure.goal
+        scene, layers = fitted.scene, context.scene.view.layers
+        plot = Plot(rect, context.scene.view.visible(rect.width, rect.height))
+        draw_thumbnail(ink, plot, figure.now, layers)
+        if not figure.finished and goal.fitted.fit.status == "optimal":
+            lines = goal.surface.boundary if goal.surface else [] if goal.curve is None else [goal.curve]
+            ink.lines((near_pixels(plot, line) for line in lines), theme.muted, 1.5, DOTTED)
+        pixels = plot.pixels(scene.positions)
+        radius = self.draw_points(context, rect, pixels, scene.data.ids, marks(scene, fitted, layers))
+        if figure.now.curve is not None and len(pixels) > 300:  # or the crowd of points would bury it
+            draw_thumbnail(ink, plot, figure.now, layers & {"boundary"})
+        if not figure.finished:
+            pair = pixels[_pair(figure)]
+            ink.lines([pair], colour(theme.accent, 0.7), 1.5)
+            for x, y in pair.tolist():
+                ink.circle(x, y, 2 * radius + 4, colour(theme.accent, 0.25), theme.accent, 2.2)
+        text = "finished" if figure.finished else "unfinished"
+        x = rect.left + ink.width_of(text, 11) / 2 + theme.px(11)
+        draw_tag(ink, x, rect.top + theme.px(15), text, theme.good if figure.finished else theme.alarm)
+
+
+def _step_at(figure: SolverStep, chart: Rect, pixel: Array) -> int:
+    return int(np.abs(along(figure) - (pixel[0] - chart.left) / chart.width).argmin())
+
+
+def _pair(figure: SolverStep) -> Array:
+    """The rows of the scene that the latest move changed."""
+    pair = figure.trace.pairs[figure.step]
+    return figure.now.fitted.scene.data.train[pair[pair >= 0]]
+
+
+def _arranged(rect: Rect, context: PaintContext) -> tuple[Rect | None, list[Rect]]:
+    """The picture, if the data has one; and beside or below it, the three charts and their axis."""
+    gap, picture = context.theme.px(12), None
+    if context.fitted.scene.data.dimension in (1, 2):
+        if rect.width > 1.15 * rect.height:
+            width = max(0.45 * rect.width, min(0.62 * rect.width, rect.width - context.theme.px(185)))
+            picture, rect = Rect(rect.left, rect.top, width, rect.height), rect.adjusted(width + gap, 0, 0, 0)
+        else:
+            height = 0.47 * rect.height
+            picture, rect = (
+                Rect(rect.left, rect.top, rect.width, height),
+                rect.adjusted(0, height + gap / 2, 0, 0),
+            )
+        width = float(np.clip(picture.width, 8, 2.5 * max(picture.height, 8)))
+        picture = Rect(picture.left, picture.top, width, min(max(picture.height, 8) - 4, 1.5 * width))
+    tops = [*(rect.top + (rect.height - gap) * np.array([0, 0.3, 0.7, 1])), rect.bottom - gap / 4]
+    return picture, [Rect(rect.left, tops[i], rect.width, tops[i + 1] - tops[i]) for i in range(4)]
+
+
+def _caption(figure: SolverStep) -> str:
+    trace, fit = figure.trace, figure.now.fitted.fit
+    moves, total, by_mistakes = int(trace.moves[figure.step]), int(trace.moves[-1]), fit.model.sequential
+    noun, name = "mistake" if by_mistakes else "step", "β" if fit.task == "regression" else "α"
+    if figure.finished:
+        if by_mistakes:
+            return f"Finished after {counted(total, noun)}: every point is on its own side."
+        if not fit.valid_kernel:
+            return f"Finished after {counted(total, noun)}, at a stationary point: the kernel is indefinite."
+        return f"Finished after {counted(total, noun)}: primal and dual meet, which proves this is the optimum."
+    if moves == total and not trace.running:
+        after = "the classes are not separated" if by_mistakes else "SMO needs more. The canvas uses a faster method"
+        return f"Unfinished after {counted(total, noun)}: {after}."
+    if not moves:
+        plan = (
+            "Each mistake adds 1 to that point's α"
+            if by_mistakes
+            else f"Each SMO step improves {'a pair' if fit.model.values()['intercept'] else 'one'} of them"
+        )
+        return f"Unfinished: every {name} starts at 0. {plan}."
+    count, rows = f"{noun} {moves:,} of {'at least ' * trace.running}{total:,}", _pair(figure)
+    values = figure.now.fitted.coef[rows, 0]
+    changed = " and ".join(
+        f"point {row} to {number(v if name == 'β' else abs(v))}" for row, v in zip(rows, values, strict=True)
+    )
+    return f"Unfinished, at {count}: it set the {name} of {changed}."

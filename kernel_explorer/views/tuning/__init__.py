@@ -1,0 +1,1 @@
+"""The map of cross-validated scores."""

@@ -1,0 +1,174 @@
+"""A map of scores with its key, the best cell and the present setting."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from kernel_explorer.analysis.box import Box
+from kernel_explorer.arrays import Array
+from kernel_explorer.drawing.ink import Ink
+from kernel_explorer.drawing.plot import Plot, draw_axes, inside_axes, log_ticks, ticks
+from kernel_explorer.drawing.rect import Rect
+from kernel_explorer.drawing.surface import draw_colour_bar
+from kernel_explorer.drawing.theme import colour, ramp, rgb
+from kernel_explorer.engine.wording import parameter_title
+from kernel_explorer.formatting import number
+from kernel_explorer.parameters import LogRange
+from kernel_explorer.views.tuning.score_map import Axis, Cell, CellState, ScoreMap
+
+_BLANK = 255  # the colour code of a cell with no score
+_BLACK, _WHITE = "#14171d", "#ffffff"  # marks must show on every colour of the ramp, in either theme
+
+
+def draw_score_map(ink: Ink, room: Rect, found: ScoreMap, place: Array | None) -> Plot:
+    """`place` is the present setting's row and column."""
+    theme, px = ink.theme, ink.theme.px
+    rect = inside_axes(room, theme, 48 if found.across else 30)
+    plot = _draw_map(ink, rect, found) if found.across else _draw_line(ink, rect, found)
+    _draw_key(ink, room.adjusted(px(14), px(2), -px(14), 0), found)
+    if not found.finished:
+        ink.box(Rect(rect.left, rect.top - px(4), rect.width * found.done / found.scores.size, px(3)), theme.accent)
+    if best := found.best:
+        _draw_best(ink, *plot.pixel(*(best[::-1] if found.across else (best[0], found.scores[best]))))
+    if place is not None:
+        _draw_present(ink, plot, found, place)
+    return plot
+
+
+def _span(found: ScoreMap) -> tuple[float, float]:
+    """The scores at the ends of the colour scale. The worst tenth, and any R² below 0, share the lowest colour."""
+    known = found.scores[found.states == CellState.SCORED]
+    if not len(known):
+        return 0.0, 1.0
+    high, low = float(known.max()), float(np.quantile(known, 0.1 if found.across else 0, method="lower"))
+    low = max(low, 0.0) if high > 0 and found.across else low
+    return (low, high) if high - low > 1e-9 else (high - 0.1, high)
+
+
+def _draw_map(ink: Ink, rect: Rect, found: ScoreMap) -> Plot:
+    assert found.across
+    theme, (rows, columns), (low, high) = ink.theme, found.scores.shape, _span(found)
+    plot = Plot(rect, Box(-0.5, columns - 0.5, -0.5, rows - 0.5))
+    codes = np.nan_to_num(np.clip((found.scores - low) / (high - low), 0, 1) * 254, nan=_BLANK).astype(int)
+    done, waiting = np.argwhere(found.states), np.argwhere(found.states == CellState.WAITING)
+    if len(done) and len(waiting):
+        apart = ((waiting[:, None] - done) ** 2).sum(axis=2)
+        beside = apart.min(axis=1) <= 2
+        codes[tuple(waiting[beside].T)] = codes[tuple(done[apart.argmin(axis=1)[beside]].T)] + 256
+    table = np.vstack([ramp(), rgb(theme.grid)])
+    ink.image(rect, codes[::-1], np.vstack([table, 0.55 * table + 0.45 * rgb(theme.paper)]), smooth=False)
+    roomy = _roomy(ink, rect, found)
+    for row, column in done.tolist():
+        x, y = plot.pixel(column, row)
+        if found.states[row, column] != CellState.SCORED:
+            _draw_failure(ink, x, y, found.states[row, column], min(12, 0.9 * rect.height / rows / theme.scale))
+        elif roomy and (row, column) != found.best and found.scores[row, column] > -10:
+            tint = colour(_BLACK if codes[row, column] > 150 else _WHITE, 0.75)
+            ink.text(x, y, f"{found.scores[row, column]:.2f}".replace("-", "−"), tint, 10, "centre")
+    across, up = _ticks(found.across, rect.width, theme.px(50)), _ticks(found.up, rect.height, theme.px(28))
+    draw_axes(ink, plot, parameter_title(found.across.ref), parameter_title(found.up.ref), across, up, grid=False)
+    return plot
+
+
+def _roomy(ink: Ink, rect: Rect, found: ScoreMap) -> bool:
+    """Whether each cell can hold its score."""
+    rows, columns = found.scores.shape
+    return bool(rect.width / columns > ink.theme.px(44) and rect.height / rows > ink.theme.px(20))
+
+
+def _draw_line(ink: Ink, rect: Rect, found: ScoreMap) -> Plot:
+    """With one parameter, the score is a height."""
+    theme, (low, high), scores = ink.theme, _span(found), found.scores[:, 0]
+    plot = Plot(rect, Box(-0.5, len(scores) - 0.5, low - 0.15 * (high - low), high + 0.18 * (high - low)))
+    draw_axes(ink, plot, parameter_title(found.up.ref), found.measure, _ticks(found.up, rect.width, theme.px(50)))
+    pixels = plot.pixels(np.column_stack([np.arange(len(scores)), scores]))
+    ink.lines(np.split(pixels, np.flatnonzero(np.isnan(scores))), theme.accent, 2)
+    for (x, y), state in zip(pixels.tolist(), found.states[:, 0], strict=True):
+        if state == CellState.SCORED:
+            ink.circle(x, y, 3.5, theme.accent)
+        elif state:
+            _draw_failure(ink, x, rect.bottom - theme.px(10), state)
+    return plot
+
+
+def _ticks(axis: Axis, pixels: float, spacing: float) -> list[tuple[float, str]]:
+    low, high = axis.values[0], axis.values[-1]
+    if isinstance(axis.ref.parameter.slider, LogRange):
+        marked = [
+            (10.0**power, text if -3 < power < 4 else f"1e{power}".replace("-", "−"))
+            for power, text in log_ticks(np.log10(low), np.log10(high), pixels, spacing)
+        ]
+    else:
+        marked = [tick for tick in ticks(low, high, pixels, spacing) if not (axis.ref.parameter.whole and tick[0] % 1)]
+    return [
+        (axis.place(value), text)
+        for value, text in (marked if len(marked) > 1 else [(v, number(v)) for v in (low, high)])
+    ]
+
+
+def _draw_key(ink: Ink, rect: Rect, found: ScoreMap) -> None:
+    theme, px = ink.theme, ink.theme.px
+    x, y = rect.left, rect.top + px(10)
+
+    def entry(mark: Callable[[float, float], None], text: str, tint: str = theme.muted, size: int = 11) -> None:
+        nonlocal x
+        if x + px(60) < rect.right:
+            mark(x + px(7), y)
+            x += ink.text(x + px(19), y, text, tint, size, room=rect.right - x - px(19)) + px(33)
+
+    if best := found.best:
+        text, size = _best_words(ink, found, best, rect.width - px(19))
+        entry(lambda x, y: _draw_best(ink, x, y), text, theme.ink, size)
+    entry(lambda x, y: _draw_ring(ink, x, y, 5.5), "now")
+    if found.across:
+        x, y, (low, high) = rect.left, y + px(20), _span(found)
+        if best:
+            floor = "≤ " * bool(np.nanmin(found.scores) < low) + number(low, 2)
+            width = min(px(170), 0.55 * rect.width)
+            draw_colour_bar(ink, Rect(x, y - px(8), width, px(16)), ramp(), floor, number(high))
+            x += width + px(8)
+    for state, text in ((CellState.UNCONVERGED, "unconverged"), (CellState.NO_MODEL, "no model")):
+        if (found.states == state).any():
+            entry(lambda x, y, state=state: _draw_failure(ink, x, y, state), text)  # type: ignore[misc]
+
+
+def _best_words(ink: Ink, found: ScoreMap, best: Cell, room: float) -> tuple[str, int]:
+    """A wording and a size of type in which both of the parameters' values fit."""
+    short = f"{number(found.scores[best])} at {found.describe(best)}"
+    tries = [(f"best{' so far' * (not found.finished)}: {short}", 11), *((short, size) for size in (11, 10, 9, 8))]
+    return next((each for each in tries if ink.width_of(*each) <= room), tries[-1])
+
+
+def _draw_present(ink: Ink, plot: Plot, found: ScoreMap, place: Array) -> None:
+    """A ring; or, where the sliders are off the map, an arrowhead at the edge that points their way."""
+    rect = plot.rect
+    inside = np.clip(place, -0.5, np.array(found.scores.shape) - 0.5)
+    x, y = plot.pixel(*inside[::-1]) if found.across else (plot.pixel(inside[0], 0)[0], rect.top + ink.theme.px(10))
+    if (inside == place).all():
+        if not found.across:
+            ink.line(x, rect.top, x, rect.bottom, ink.theme.faint)
+        _draw_ring(ink, x, y, 6 if not found.across else 16 if _roomy(ink, rect, found) else 11)
+        return
+    rise, run = np.sign(place - inside)
+    out = np.array([run, -rise] if found.across else [rise, 0]) / np.hypot(rise, run) * ink.theme.px(12)
+    tip, wing = np.array([x, y]), 0.6 * np.array([out[1], -out[0]])
+    outline = np.array([tip, tip - out + wing, tip - out - wing, tip])
+    ink.fill(outline, _WHITE)
+    ink.lines([outline], _BLACK, 1.2)
+
+
+def _draw_ring(ink: Ink, x: float, y: float, radius: float) -> None:
+    ink.circle(x, y, radius, None, _BLACK, 4)
+    ink.circle(x, y, radius, None, _WHITE, 2)
+
+
+def _draw_best(ink: Ink, x: float, y: float) -> None:
+    angles = np.arange(11) * np.pi / 5
+    radii = ink.theme.scale * np.where(np.arange(11) % 2, 3.3, 7.5)
+    star = np.column_stack([x + radii * np.sin(angles), y - radii * np.cos(angles)])
+    ink.fill(star, _WHITE)
+    ink.lines([star], _BLACK, 1.1)
+
+
+def _draw_failure(ink: Ink, x: float, y: float, state: int, size: float = 12) -> None:
+    ink.text(x, y, "?" if state == CellState.UNCONVERGED else "×", ink.theme.muted, size, "centre")

@@ -1,0 +1,265 @@
+"""The cross-validated score over a grid of two parameters."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from enum import IntEnum
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from kernel_explorer.analysis.copies import copy_groups
+from kernel_explorer.analysis.cross_validation import Fold, make_folds
+from kernel_explorer.arrays import Array
+from kernel_explorer.engine.scene_fit import unsuited_labels
+from kernel_explorer.errors import MAX_SEED, InputError
+from kernel_explorer.formatting import counted, number
+from kernel_explorer.models import Fit
+from kernel_explorer.parameters import LogRange, Range, parameter
+from kernel_explorer.scene.choices import suited_gamma
+from kernel_explorer.scene.parameter_refs import ParameterRef, parameter_refs
+from kernel_explorer.scene.scene import Scene
+from kernel_explorer.scene.settings import Settings
+
+MAX_CELLS = 50
+_SPANS = {"C": (1e-2, 1e5), "gamma": (1e-2, 1e2), "lambda_": (1e-5, 1e2), "passes": (1, 1000)}
+
+
+@dataclass(frozen=True)
+class TuningSettings(Settings):
+    key = "tuning"
+
+    folds: int = parameter(
+        5,
+        symbol="Folds",
+        slider=Range(2, 10),
+        least=2,
+        most=100,
+        help="The training points are cut into this many parts. Each is predicted by a model fitted to the others.",
+    )
+    across: str = ""  # the parameter along x; empty, or one that the scene lacks, for the kernel's first (γ)
+    up: str = ""  # the parameter along y; likewise, the model's first (C)
+    across_span: tuple[float, ...] = ()  # the first and last value along x; empty for a span that suits the data
+    up_span: tuple[float, ...] = ()
+    cells: int = 12  # along each axis
+    seed: int = 0  # of the folds
+    stopped: bool = False  # cancelled: show what is known, and compute no more
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not 2 <= self.cells <= MAX_CELLS:
+            raise InputError(f"A tuning map has from 2 to {MAX_CELLS} cells along each axis.")
+        if not 0 <= self.seed <= MAX_SEED:
+            raise InputError(f"The folds' seed must be between 0 and {MAX_SEED}.")
+        for span in (self.across_span, self.up_span):
+            if span and not (len(span) == 2 and span[0] < span[1]):
+                raise InputError("A tuning span is two numbers, the lower one first.")
+
+
+Cell = tuple[int, int]  # row, column
+
+
+class CellState(IntEnum):
+    WAITING = 0
+    SCORED = 1
+    UNCONVERGED = 2  # in some fold
+    NO_MODEL = 3
+
+
+@dataclass(frozen=True)
+class Axis:
+    ref: ParameterRef
+    values: tuple[float, ...]
+
+    def place(self, value: float) -> float:
+        """Where a value lies, in cells: 0 at the first value. Beyond either end, the spacing there carries on."""
+        logarithmic = isinstance(self.ref.parameter.slider, LogRange)
+        *steps, at = (math.log(each) if logarithmic else each for each in (*self.values, value))
+        i = int(np.clip(np.searchsorted(steps, at), 1, len(steps) - 1))
+        return i + (at - steps[i]) / (steps[i] - steps[i - 1])
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreMap:
+    """A row per value of `up` and a column per value of `across`; one column where there is only one parameter."""
+
+    up: Axis
+    across: Axis | None
+    measure: str
+    folds: int
+    scores: Array  # the mean over the folds; not a number unless the cell is SCORED
+    states: Array
+    reasons: Array  # why a cell has no score
+
+    @property
+    def done(self) -> int:
+        return int(np.count_nonzero(self.states))
+
+    @property
+    def finished(self) -> bool:
+        return bool(self.states.all())
+
+    @property
+    def best(self) -> Cell | None:
+        """Of equal scores, the one whose neighbours do best: the middle of a plateau rather than its edge."""
+        if np.isnan(self.scores).all():
+            return None
+        known = np.pad(self.scores, 1, constant_values=np.nan)
+        around = sliding_window_view(np.nan_to_num(known, nan=np.nanmin(known)), (3, 3)).sum(axis=(2, 3))
+        tied = self.scores == np.nanmax(self.scores)
+        return divmod(int(np.where(tied, around, -np.inf).argmax()), self.scores.shape[1])
+
+    def values_at(self, cell: Cell) -> list[tuple[ParameterRef, float]]:
+        return [(axis.ref, axis.values[i]) for axis, i in zip((self.up, self.across), cell, strict=True) if axis]
+
+    def place(self, scene: Scene) -> Array | None:
+        """The row and column of the scene's own values, in fractions of cells; None if it lacks these parameters."""
+        offered, axes = parameter_refs(scene), [axis for axis in (self.up, self.across) if axis]
+        if any(offered.get(axis.ref.name) != axis.ref for axis in axes):
+            return None
+        return np.array([*(axis.place(axis.ref.get(scene)) for axis in axes), 0][:2])
+
+    def describe(self, cell: Cell) -> str:
+        return ", ".join(f"{ref.parameter.symbol} = {number(value)}" for ref, value in self.values_at(cell))
+
+    def set(self, scene: Scene, cell: Cell) -> Scene:
+        """The scene with this cell's values, as far as it still has such parameters."""
+        present = parameter_refs(scene)
+        for ref, value in self.values_at(cell):
+            scene = ref.set(scene, value) if present.get(ref.name) == ref else scene
+        return scene
+
+
+def tunable(scene: Scene) -> dict[str, ParameterRef]:
+    return {name: ref for name, ref in parameter_refs(scene).items() if ref.parameter.slider}
+
+
+def swept(scene: Scene, up: str = "", across: str = "") -> list[ParameterRef]:
+    """The parameter of the rows and, if the scene has another, of the columns. Unknown names give the usual ones."""
+    offered = tunable(scene)
+    if not offered:
+        raise InputError("Neither this model nor this kernel has a parameter to vary.")
+    usual = sorted(offered.values(), key=lambda ref: (ref.name != "gamma", ref.owner == "model"))
+    first = offered.get(up) or next((ref for ref in offered.values() if ref.name != across), usual[0])
+    others = [ref for ref in (offered.get(across), *usual) if ref and ref != first]
+    return [first, *others[:1]]
+
+
+def without_swept(scene: Scene, settings: TuningSettings) -> Scene:
+    """The same for every setting of the swept parameters, on which the map does not depend."""
+    for ref in swept(scene, settings.up, settings.across):
+        scene = ref.set(scene, ref.parameter.default)
+    return scene
+
+
+def blank_map(scene: Scene, settings: TuningSettings) -> ScoreMap:
+    """Raises InputError where the scene cannot be cross-validated."""
+    _check(scene, settings.folds)
+    neutral, axes = without_swept(scene, settings), []
+    wishes = (settings.up, settings.up_span), (settings.across, settings.across_span)
+    for ref, (name, span) in zip(swept(scene, settings.up, settings.across), wishes, strict=False):
+        meant = span and name in ("", ref.name)
+        axes.append(_axis(ref, span if meant else _usual_span(neutral, ref), settings.cells))
+    across = axes[1] if len(axes) > 1 else None
+    shape = len(axes[0].values), len(across.values) if across else 1
+    measure = "R²" if scene.task == "regression" else "accuracy"
+    empty = np.full(shape, np.nan), np.zeros(shape, int), np.full(shape, "", object)
+    return ScoreMap(axes[0], across, measure, settings.folds, *empty)
+
+
+def folds_of(scene: Scene, settings: TuningSettings) -> list[Fold]:
+    data, scaled = scene.data, scene.scaled and scene.data.dimension > 0
+    items, targets = data.items[data.train], scene.targets[data.train]
+    groups = copy_groups(items, data.kind)
+    folds = make_folds(items, targets, scene.classes, groups, settings.folds, settings.seed, scaled)
+    if scene.classes is None and not all(np.ptp(fold.held_targets) for fold in folds):
+        raise InputError(
+            "The targets of one fold are all equal, so it has no R². Use fewer folds, or vary the targets."
+        )
+    return folds
+
+
+def fill(scene: Scene, settings: TuningSettings, found: ScoreMap, coarse_first: bool = False) -> Iterator[ScoreMap]:
+    """The map after each further cell. Along the model's parameter, each fit starts from the one before."""
+    folds = folds_of(scene, settings)
+    for run in _runs(found, coarse_first):
+        starts: list[Fit | None] = [None] * len(folds)
+        for cell in run:
+            if not found.states[cell]:
+                score, state, reason = _validate(found.set(scene, cell), folds, starts)
+                scores, states, reasons = found.scores.copy(), found.states.copy(), found.reasons.copy()
+                scores[cell], states[cell], reasons[cell] = score, state, reason
+                found = replace(found, scores=scores, states=states, reasons=reasons)
+                yield found
+
+
+def _validate(scene: Scene, folds: list[Fold], starts: list[Fit | None]) -> tuple[float, CellState, str]:
+    scores = []
+    for i, fold in enumerate(folds):
+        fit = starts[i] = fold.fit(scene.full_kernel, scene.model, starts[i])
+        if fit.status in ("unconverged", "no-model"):
+            return math.nan, CellState.UNCONVERGED if fit.has_model else CellState.NO_MODEL, fit.message
+        scores.append(fold.score(fit))
+    if not np.isfinite(scores).all():
+        return math.nan, CellState.NO_MODEL, "The predictions overflow float64."
+    return round(float(np.mean(scores)), 13), CellState.SCORED, ""  # so that equal counts give equal scores
+
+
+def _runs(found: ScoreMap, coarse_first: bool) -> Iterator[list[Cell]]:
+    """Lines of cells that share a kernel, where any do."""
+    turned = found.across is not None and found.across.ref.owner == "model" and found.up.ref.owner != "model"
+    length, count = found.scores.T.shape if turned else found.scores.shape
+    passes = [(range(1, length, 3), range(min(1, count - 1), count, 3))] if coarse_first else []
+    for along, lines in [*passes, (range(length), sorted(range(count), key=lambda line: (line - 1) % 3))]:
+        for line in lines:
+            yield [(line, i) if turned else (i, line) for i in along]
+
+
+def _usual_span(scene: Scene, ref: ParameterRef) -> tuple[float, ...]:
+    """γ's span moves by whole decades for data whose own scale it would miss, and SVR's with the target."""
+    assert ref.parameter.slider
+    if ref.parameter.name not in _SPANS:
+        return ref.parameter.slider.low, ref.parameter.slider.high
+    low, high = (end * ref.decade for end in _SPANS[ref.parameter.name])
+    if ref.parameter.name == "gamma" and not 2 * low <= (gamma := suited_gamma(scene)) <= high / 2:
+        decade = 10.0 ** round(math.log10(gamma))
+        return low * decade, high * decade
+    return low, high
+
+
+def _axis(ref: ParameterRef, span: tuple[float, ...], cells: int) -> Axis:
+    parameter = ref.parameter
+    low, high = (parameter.checked(end) for end in span)
+    values = (np.geomspace if isinstance(parameter.slider, LogRange) else np.linspace)(low, high, cells)
+    distinct = sorted(
+        {parameter.checked(round(value) if parameter.whole else float(f"{value:.12g}")) for value in values}
+    )
+    if len(distinct) < 2:
+        raise InputError(f"The span of {ref.name} is too narrow to divide.")
+    return Axis(ref, tuple(distinct))
+
+
+def _check(scene: Scene, folds: int) -> None:
+    data = scene.data
+    if scene.task == "novelty":
+        raise InputError("A one-class model ignores the labels, so it has no score to tune. Choose another model.")
+    if scene.task == "classification" and not data.classes:
+        raise InputError(f"{scene.model.title} needs classes, and this target is continuous: choose SVR or ridge.")
+    if reason := unsuited_labels(scene):
+        raise InputError(reason)
+    groups = copy_groups(data.items[data.train], data.kind)
+    distinct = len(np.unique(groups))
+    point = "training point" if distinct == len(groups) else "distinct training point"
+    if scene.classes is None:
+        if distinct < 2 * folds:
+            raise InputError(f"R² over {folds} folds needs at least {counted(2 * folds, point)}: add some.")
+        return
+    if len(scene.classes) < 2:
+        raise InputError("Cross-validation needs points of two classes: add some.")
+    sizes = np.array([len(np.unique(groups[data.targets[data.train] == label])) for label in scene.classes])
+    if (fewest := int(sizes.min())) < folds:
+        name, cure = data.classes[scene.classes[sizes.argmin()]], f", or use {fewest} folds" * (fewest > 1)
+        raise InputError(
+            f"Class {name} has only {counted(fewest, point)}, and each of the {folds} folds needs one."
+            f" Add points{cure}."
+        )

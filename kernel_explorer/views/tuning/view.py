@@ -1,0 +1,146 @@
+"""The tuning map. A click on it sets the sliders."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from kernel_explorer.arrays import Array
+from kernel_explorer.drawing.plot import Plot
+from kernel_explorer.engine.wording import parameter_title
+from kernel_explorer.formatting import number
+from kernel_explorer.scene.scene import Scene
+from kernel_explorer.views.base import Listing, PaintContext, View
+from kernel_explorer.views.controls import Button, Caption, ControlList, ControlRow, Dropdown
+from kernel_explorer.views.gestures import Drag, Editor, Hover, Pointer
+from kernel_explorer.views.tuning.chart import draw_score_map
+from kernel_explorer.views.tuning.figure import compute, depends_on
+from kernel_explorer.views.tuning.score_map import Cell, CellState, ScoreMap, TuningSettings, swept, tunable
+
+_ARROWS = {"Left": (0, -1), "Right": (0, 1), "Up": (1, 0), "Down": (-1, 0)}
+
+
+class TuningView(View[ScoreMap]):
+    listing = Listing("Tuning", "A map of the cross-validated score.", "Ctrl+6", "Tuning", "tuning")
+    compute = staticmethod(compute)
+    depends_on = staticmethod(depends_on)
+    settings = TuningSettings
+    follows_scene = True
+    _shown: tuple[ScoreMap, Plot] | None = None
+
+    def paint(self, context: PaintContext) -> None:
+        self._shown, found = None, self.figure_of(context.frame)
+        super().paint(replace(context, stale=False) if found and _unaffected(context, found) else context)
+
+    def draw(self, context: PaintContext, found: ScoreMap) -> None:
+        ink, theme, px = context.ink, context.theme, context.theme.px
+        inner = context.rect.adjusted(px(14), px(6), -px(14), 0)
+        used = ink.paragraph(inner, _caption(found, context.scene, inner.height > px(380)), theme.muted)
+        room = context.rect.adjusted(0, used + px(6), 0, 0)
+        plot = draw_score_map(ink, room, found, found.place(context.scene))
+        self._shown = found, plot
+
+    def controls(self, editor: Editor, figure: ScoreMap | None) -> ControlList:
+        """Both buttons always keep their room, so that the map does not jump when it is finished."""
+
+        def use_best() -> None:
+            if figure and figure.best:
+                _go_to(editor, figure, figure.best)
+
+        stopped = editor.scene.view.get(TuningSettings).stopped
+        toggle, verb = partial(editor.adjust, TuningSettings, stopped=not stopped), "Resume" if stopped else "Cancel"
+        scored, unfinished = bool(figure and figure.best), stopped or bool(figure and not figure.finished)
+        buttons = [
+            Button(
+                "tuning-best", "Use best", "Move the sliders to the best setting (Return).", use_best, enabled=scored
+            ),
+            Button("tuning-stop", verb, "Stop computing the map, or carry on with it.", toggle, enabled=unfinished),
+        ]
+        return [_parameter_menus(editor), ControlRow(buttons)]
+
+    def press(self, pointer: Pointer, editor: Editor) -> Drag | None:
+        if self._shown is None or not self._shown[1].contains(pointer.at):
+            return None
+        found, plot = self._shown
+
+        def drag(to: Pointer) -> None:
+            _go_to(editor, found, _cell_at(found, plot, to.at), merge="tuning")
+
+        drag(pointer)
+        return drag
+
+    def hover(self, pointer: Pointer, editor: Editor) -> Hover:
+        if self._shown is None or not self._shown[1].contains(pointer.at):
+            return Hover()
+        found, cell = self._shown[0], _cell_at(*self._shown, pointer.at)
+        verdict = {
+            CellState.WAITING: "Not computed yet.",
+            CellState.SCORED: f"Cross-validated {found.measure} {number(found.scores[cell])}",
+            CellState.UNCONVERGED: f"Unconverged. {found.reasons[cell]}",
+            CellState.NO_MODEL: f"No model. {found.reasons[cell]}",
+        }
+        return Hover([found.describe(cell), verdict[found.states[cell]]])
+
+    def key_pressed(self, name: str, editor: Editor) -> bool:
+        """Arrows move a cell at a time, and Return goes to the best."""
+        found = self._shown[0] if self._shown else None
+        place = found.place(editor.scene) if found else None
+        if found is None or place is None or name not in (*_ARROWS, "Return"):
+            return False
+        if name in _ARROWS:
+            move = np.array(_ARROWS[name] if found.across else (sum(_ARROWS[name]), 0))
+            _go_to(editor, found, _nearest(found, _nearest(found, place) + move))
+        elif found.best:
+            _go_to(editor, found, found.best)
+        return True
+
+
+def _go_to(editor: Editor, found: ScoreMap, cell: Cell, merge: object = None) -> None:
+    def edit(scene: Scene) -> Scene:
+        moved = found.set(scene, cell)
+        return scene if moved.problem == scene.problem else moved
+
+    editor.apply(edit, merge)
+
+
+def _parameter_menus(editor: Editor) -> ControlRow:
+    """Which two parameters the map is of. Picking the other axis's parameter swaps the two."""
+    settings = editor.scene.view.get(TuningSettings)
+    entries = [(parameter_title(ref), name) for name, ref in tunable(editor.scene).items()]
+    names = [ref.name for ref in swept(editor.scene, settings.up, settings.across)] if len(entries) > 1 else ["", ""]
+
+    def pick(axis: int, name: str) -> None:
+        if names[axis] != name:
+            up, across = names[::-1] if name in names else [name if i == axis else old for i, old in enumerate(names)]
+            editor.adjust(TuningSettings, up=up, across=across, up_span=(), across_span=(), stopped=False)
+
+    def menu(axis: int, way: str) -> Dropdown:
+        tip = f"The parameter that changes {way} the map."
+        return Dropdown(f"tuning-{way}", f"Parameter {way}", tip, partial(pick, axis), entries, names[axis])
+
+    return ControlRow([menu(0, "up"), Caption("by", "note"), menu(1, "across")], len(entries) > 2)
+
+
+def _unaffected(context: PaintContext, found: ScoreMap) -> bool:
+    """A slow fit of the swept parameters does not age the map."""
+    then, now = (found.set(scene, (0, 0)) for scene in (context.fitted.scene, context.scene))
+    return then.problem == now.problem
+
+
+def _caption(found: ScoreMap, scene: Scene, roomy: bool) -> str:
+    if not found.finished:
+        state = "Cancelled after" if scene.view.get(TuningSettings).stopped else "Cross-validating:"
+        text = f"{state} {found.done} of {found.scores.size} settings."
+        return text + " Pale cells borrow a finished neighbour's colour." * (roomy and bool(found.across))
+    text = f"{found.folds}-fold cross-validated {found.measure}"
+    return text + (": each point is predicted by a fit that never saw it. Click to try a setting." if roomy else ".")
+
+
+def _nearest(found: ScoreMap, place: Array) -> Cell:
+    row, column = np.clip(np.rint(place), 0, np.array(found.scores.shape) - 1).astype(int).tolist()
+    return row, column
+
+
+def _cell_at(found: ScoreMap, plot: Plot, pixel: Array) -> Cell:
+    place = plot.data(pixel)
+    return _nearest(found, place[::-1] if found.across else place * (1, 0))
