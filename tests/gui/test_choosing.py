@@ -163,7 +163,7 @@ def test_points_are_edited_in_any_panel_and_a_title_promotes_it(launch):
     app.picture()
     app.click(first.plot.pixel(2.0, 1.1), RIGHT)
     assert len(app.figure().panels[3].thumbnail.fitted.fit.items) == 40
-    app.click((second.cell.left() + 20, second.cell.top() + 10))
+    app.click((second.cell.left + 20, second.cell.top + 10))
     assert (app.fit.kernel, app.scene.main_view, len(app.scene.data)) == (Polynomial(), "plane", 40)
     app.document.undo()
     assert (app.scene.kernel, app.scene.main_view) == (RBF(), "compare")

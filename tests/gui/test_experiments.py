@@ -47,24 +47,24 @@ def test_the_ghost_stays_on_the_pinned_boundary_through_edits_and_panning(launch
     assert ghost.caption == "Pinned: SVM, C = 10 · rbf(gamma=1) · on the earlier points"
     assert app.window.menus.actions["pin"].isChecked()
     app.trigger("pin")
-    assert "ghost" not in app.figure().overlays
+    assert GhostOverlay not in app.figure().overlays
     app.document.undo()
-    assert "ghost" in app.figure().overlays
+    assert GhostOverlay in app.figure().overlays
 
 
 def test_pinning_needs_no_new_fit_and_counts_as_unsaved_work(launch):
     app = launch()
     fitted = app.document.fitted
     app.trigger("pin")
-    assert "ghost" in app.figure().overlays and app.document.fitted is fitted and app.document.unsaved
+    assert GhostOverlay in app.figure().overlays and app.document.fitted is fitted and app.document.unsaved
     app.trigger("undo")
-    assert "ghost" not in app.figure().overlays and app.document.fitted is fitted and not app.document.unsaved
+    assert GhostOverlay not in app.figure().overlays and app.document.fitted is fitted and not app.document.unsaved
 
 
 def test_a_pinned_curve_survives_a_file_and_keeps_its_own_scaling(tmp_path):
     old = gallery("wave", scaled=True)
     save_scene(replace(old, scaled=False, kernel=Linear(), pinned=old), tmp_path / "pinned.kex")
-    ghost = exported(open_scene(tmp_path / "pinned.kex"))[0]["ghost"]
+    ghost = exported(open_scene(tmp_path / "pinned.kex"))[0][GhostOverlay]
     (curve,) = ghost.lines
     np.testing.assert_allclose(curve[:, 1], fit_scene(old).outputs(curve[:, :1])[:, 0], atol=1e-9)
     assert ghost.caption.endswith("standardised")
@@ -112,13 +112,13 @@ def test_bands_are_measured_and_drawn_as_the_model_sees_them():
         exported(adjust(scene, LinesSettings, lines=((0, -2.5 * unit, -10, -1.5 * unit),), revealed=True, ruler=True))
         for scene, unit in ((plain, 1), (stretched, 100))
     )
-    assert a["lines"].bands[0].half_width == pytest.approx(b["lines"].bands[0].half_width)
+    assert a[ContestOverlay].bands[0].half_width == pytest.approx(b[ContestOverlay].bands[0].half_width)
     assert (np.abs(first - second)[40:400, 70:].max(axis=2) > 40).mean() < 0.001
 
 
 def test_the_svms_row_is_its_own_objective():
     scene = adjust(gallery("moons", kernel=Linear()), LinesSettings, rebuilt=True)
-    best, fitted = exported(scene)[0]["lines"].optimum, fit_scene(scene)
+    best, fitted = exported(scene)[0][ContestOverlay].optimum, fit_scene(scene)
     assert (best.band.cost, best.band.errors) == (pytest.approx(fitted.fit.objective), fitted.wrong.sum())
     np.testing.assert_allclose(best.terms.sum(axis=0), best.weights)
 
@@ -135,8 +135,8 @@ def test_the_overlays_draw_on_any_scene(model):
         gallery("iris", ["1", "2"], model=moons.model),
         gallery("wave", model=moons.model),
     ):
-        assert "ghost" in exported(adjust(replace(scene, pinned=moons), LinesSettings, **settings))[0]
-        assert "ghost" in exported(replace(scene, pinned=scene))[0]
+        assert GhostOverlay in exported(adjust(replace(scene, pinned=moons), LinesSettings, **settings))[0]
+        assert GhostOverlay in exported(replace(scene, pinned=scene))[0]
 
 
 def test_keeping_the_support_vectors_is_one_undo_step_and_the_boundary_stays(launch):

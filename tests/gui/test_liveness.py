@@ -10,7 +10,7 @@ from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.files.scene_file import scene_from_json
 from kernel_explorer.gui.panes import picture
 from kernel_explorer.scene.choices import load_gallery
-from kernel_explorer.views.plane import view as plane
+from kernel_explorer.views.plane.view import PlaneView
 from tests.driver import LEFT
 
 
@@ -75,7 +75,7 @@ def test_an_unexpected_error_is_a_message_and_the_app_carries_on(launch, monkeyp
     app = launch()
     with monkeypatch.context() as patch:
         patch.setattr(
-            *((app.document.pipeline, "solve") if where == "solver" else (plane, "compute")), lambda *_: 1 / 0
+            *((app.document.pipeline, "solve") if where == "solver" else (PlaneView, "compute")), lambda *_: 1 / 0
         )
         app.click(app.pixel(-1.3, 1.3))
         app.wait(lambda: app.messages)

@@ -58,8 +58,8 @@ def test_data_sets_are_scored_on_their_test_points():
 def test_slow_panels_are_shown_as_unsolved_and_never_with_an_unfinished_fit(monkeypatch):
     monkeypatch.setattr(compare, "_QUICK", -1)
     first, *_, last = figures = list(compare.compute(request_for("moons")))
-    assert not any(panel.sketch for panel in first.panels)
-    assert all(panel.sketch for panel in last.panels)
+    assert not any(panel.thumbnail for panel in first.panels)
+    assert all(panel.thumbnail for panel in last.panels)
     assert {p.thumbnail.fitted.fit.status for figure in figures for p in figure.panels if p.thumbnail} == {"optimal"}
 
 

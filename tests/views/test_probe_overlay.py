@@ -9,7 +9,7 @@ def placed(**settings):
     data = {"classes": ["low", "high"], "points": [[0, -1, 0], [0, 1, 1]]}
     scene = scene_from_json({"data": data, "view": {"side": "probe", "settings": settings}})
     return final_frame(Request("plane", VIEWS["plane"], fit_scene(scene), scene.view, 100, 100)).figure.overlays.get(
-        "probe"
+        ProbeOverlay
     )
 
 

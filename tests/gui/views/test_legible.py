@@ -54,7 +54,7 @@ def test_the_recorder_finds_each_kind_of_fault():
     ]
 
 
-@pytest.mark.parametrize("data", ["moons", "wave", "iris", "reviews"])
+@pytest.mark.parametrize("data", ["moons", "wave", "iris", "sentences"])
 def test_every_page_of_every_view_is_legible(launch, monkeypatch, data):
     scene = adjust(load_gallery(opening_scene(), data), TuningSettings, cells=4)
     app, found = launch(scene), {}

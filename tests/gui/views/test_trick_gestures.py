@@ -43,7 +43,7 @@ def test_the_probe_tool_places_and_drags_the_probe_and_leaves_the_points_alone(l
     app.move(middle(rect), widget=side)
     assert app.document.hover == {point} == {found.rows[found.terms.argmax()]}
     app.push("tool-add")
-    assert "probe" not in app.figure().overlays
+    assert ProbeOverlay not in app.figure().overlays
 
 
 def test_a_shown_probe_can_be_grabbed_with_any_tool_on_the_curve(launch):
@@ -189,7 +189,7 @@ def test_the_canvas_names_the_two_points_of_the_trick_while_that_page_is_open(la
     assert app.figure().overlays[TrickOverlay].tolist() == [7, 3] == list(app.figure("side").rows)
     marked = app.picture()
     app.document.adjust(KernelSettings, page="profile")
-    assert "trick" not in app.figure().overlays
+    assert TrickOverlay not in app.figure().overlays
     changed = np.argwhere((app.picture() != marked).any(axis=2))[:, None, ::-1]
     apart = np.linalg.norm(changed - [app.pixel(*app.scene.positions[row]) for row in (7, 3)], axis=2)
     assert apart.min(axis=1).max() < 45 and apart.min(axis=0).max() < 12
