@@ -87,7 +87,7 @@ def test_no_cell_of_the_points_table_is_cut_short_when_the_type_changes(launch, 
     for column in range(table.model.columnCount()):
         cells = [table.model.index(row, column) for row in range(100)]
         assert max(table.view.sizeHintForIndex(cell).width() for cell in cells) <= table.view.columnWidth(column)
-    assert table.view.rowHeight(0) > table.view.fontMetrics().height
+    assert table.view.rowHeight(0) > table.view.fontMetrics().height()
 
 
 def test_the_solvers_gap_is_the_difference_of_the_two_numbers_beside_it(qtbot):
