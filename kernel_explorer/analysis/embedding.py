@@ -25,7 +25,7 @@ class Components:
 
     def __call__(self, items: Array, along: Array | None = None) -> Array:
         """The items' coordinates, a column per component. `along` is s at the items."""
-        found = self.kernel.apply(items, self.centres, self.coef) - self.mean
+        found = self.kernel.matvec(items, self.centres, self.coef) - self.mean
         return found if along is None else found - np.outer(along, self.along_w)
 
 

@@ -46,7 +46,7 @@ def kernel_field(
         values = kernel.grid(across, up, centres, coef)
         if values is None:
             grid = np.column_stack([np.tile(across, len(up)), np.repeat(up, len(across))])
-            values = kernel.apply(grid, centres, coef).reshape(len(up), len(across))
+            values = kernel.matvec(grid, centres, coef).reshape(len(up), len(across))
     blank = ~np.isfinite(values)
     reach = reach or float(np.abs(values[~blank]).max(initial=0))
     shade = signed_codes(np.where(blank, 0, values), reach)

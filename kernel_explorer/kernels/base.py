@@ -1,4 +1,4 @@
-"""What every kernel offers. A new kernel needs only `__call__` and `formula`; the rest are faster routes."""
+"""What every kernel offers. A new kernel needs only `evaluate` and `formula`."""
 
 from dataclasses import dataclass
 from typing import ClassVar
@@ -22,6 +22,13 @@ def _kind(items: Array) -> str:
 
 @dataclass(frozen=True)
 class Kernel(Parameterised):
+    """A similarity k(x, z). Call it on two arrays of items, and combine kernels with + and *.
+
+    >>> from kernel_explorer import Linear
+    >>> (Linear() + 2 * Linear())(np.array([[1.0, 2.0]]), np.array([[3.0, 4.0]]))
+    array([[33.]])
+    """
+
     title: ClassVar[str]  # as the drop-down shows it
 
     @property
@@ -34,9 +41,14 @@ class Kernel(Parameterised):
         """Whether a theorem makes every Gram matrix positive semi-definite. If not, the data's own is examined."""
         return False
 
-    def __call__(self, a: Array, b: Array) -> Array:
-        """k(aᵢ, bⱼ), with shape (len(a), len(b))."""
+    def evaluate(self, a: Array, b: Array) -> Array:
+        """The kernel's formula: k(aᵢ, bⱼ), with shape (len(a), len(b))."""
         raise NotImplementedError
+
+    def __call__(self, a: Array, b: Array) -> Array:
+        """The values of `evaluate`, by the fastest route. Overflow gives inf, not a warning."""
+        with np.errstate(all="ignore"):
+            return self.evaluate(a, b)
 
     def formula(self) -> str:
         """The right side of k(x, z) = …, with the current numbers, as rich text (only <sup>, <sub> and <i>)."""
@@ -59,7 +71,7 @@ class Kernel(Parameterised):
         blocks = (a[i : i + 64] for i in range(0, len(a), 64))
         return np.concatenate([np.zeros(0), *(np.diagonal(self(block, block)) for block in blocks)])
 
-    def apply(self, a: Array, b: Array, coef: Array) -> Array:
+    def matvec(self, a: Array, b: Array, coef: Array) -> Array:
         """k(a, b) @ coef, for a vector or matrix `coef`, without holding all of k(a, b)."""
         out = np.zeros((len(a), *coef.shape[1:]))
         step = max(1, BLOCK // max(1, len(b)))

@@ -12,7 +12,7 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import number
 from kernel_explorer.kernels.base import Kernel
-from kernel_explorer.kernels.printing import is_sum
+from kernel_explorer.kernels.language.printing import is_sum
 from kernel_explorer.kernels.series import Series, SeriesKernel
 from kernel_explorer.parameters import LogRange, parameter
 
@@ -54,7 +54,7 @@ class Combination(SeriesKernel):
     def always_valid(self) -> bool:
         return all(part.always_valid for part in self.parts)
 
-    def __call__(self, a: Array, b: Array) -> Array:
+    def evaluate(self, a: Array, b: Array) -> Array:
         return self._joined(part(a, b) for part in self.parts)
 
     def diagonal(self, a: Array) -> Array:
@@ -78,7 +78,7 @@ class Combination(SeriesKernel):
 class Sum(Combination):
     """Alike by any of the parts: the features of the parts, side by side."""
 
-    title: ClassVar[str] = "Sum"
+    title = "Sum"
     join = operator.add
 
     def formula(self) -> str:
@@ -93,7 +93,7 @@ class Sum(Combination):
 class Product(Combination):
     """Alike by all of the parts: every product of one feature from each."""
 
-    title: ClassVar[str] = "Product"
+    title = "Product"
     join = operator.mul
 
     def formula(self) -> str:
@@ -104,7 +104,7 @@ class Product(Combination):
 class Scaled(SeriesKernel):
     """A positive multiple of a kernel: its features, times √weight."""
 
-    title: ClassVar[str] = "Weight"
+    title = "Weight"
 
     kernel: Kernel
     weight: float = parameter(1.0, slider=LogRange(1e-3, 1e3), help="How much this part counts beside the others.")
@@ -121,8 +121,8 @@ class Scaled(SeriesKernel):
     def always_valid(self) -> bool:
         return self.kernel.always_valid
 
-    def __call__(self, a: Array, b: Array) -> Array:
-        return self._weighted(self.kernel(a, b))
+    def evaluate(self, a: Array, b: Array) -> Array:
+        return self.weight * self.kernel(a, b)
 
     def diagonal(self, a: Array) -> Array:
         return self._weighted(self.kernel.diagonal(a))

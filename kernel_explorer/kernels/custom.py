@@ -2,7 +2,6 @@
 
 import html
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 
@@ -10,18 +9,22 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import number
 from kernel_explorer.kernels.base import Kernel
-from kernel_explorer.kernels.formula import formula_of_pair
-from kernel_explorer.kernels.printing import pretty
-from kernel_explorer.kernels.syntax import FormulaError, require_text
+from kernel_explorer.kernels.language.formula import formula_of_pair
+from kernel_explorer.kernels.language.parser import FormulaError, require_text
+from kernel_explorer.kernels.language.printing import pretty
 
 _CHECKED_PAIRS = 40_000
 
 
 @dataclass(frozen=True)
 class Custom(Kernel):
-    """It must be symmetric. Whether it is a true kernel is judged on the data."""
+    """k(x, z) is the formula in `text`, which must be symmetric. Whether it is a true kernel is judged on the data.
 
-    title: ClassVar[str] = "Typed formula"
+    >>> Custom("1 / (1 + dist(x, z))")(np.array([[0.0, 0.0]]), np.array([[0.0, 3.0]]))
+    array([[0.25]])
+    """
+
+    title = "Typed formula"
 
     text: str = "exp(-dist(x, z))"
 
@@ -37,7 +40,7 @@ class Custom(Kernel):
             if problem := _asymmetry(values, values.T):
                 raise FormulaError(problem)
 
-    def __call__(self, a: Array, b: Array) -> Array:
+    def evaluate(self, a: Array, b: Array) -> Array:
         return formula_of_pair(self.text)(a, b)
 
     def formula(self) -> str:

@@ -3,13 +3,13 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar
 
 import numpy as np
 
 from kernel_explorer.arrays import Array
 from kernel_explorer.formatting import number
 from kernel_explorer.kernels.base import Kernel
+from kernel_explorer.kernels.fast.power import integer_power
 from kernel_explorer.kernels.series import Series, SeriesKernel
 from kernel_explorer.parameters import LogRange, Range, parameter
 
@@ -18,17 +18,17 @@ _DOT = "<i>x</i>·<i>z</i>"
 
 @dataclass(frozen=True)
 class Linear(SeriesKernel):
-    """k(x, z) = x·z: the features are the coordinates themselves."""
+    """k(x, z) = x·z. The features are the coordinates themselves.
 
-    title: ClassVar[str] = "Linear"
+    >>> Linear()(np.array([[1.0, 2.0]]), np.array([[3.0, 4.0]]))
+    array([[11.]])
+    """
 
-    @property
-    def always_valid(self) -> bool:
-        return True
+    title = "Linear"
+    always_valid = True
 
-    def __call__(self, a: Array, b: Array) -> Array:
-        with np.errstate(all="ignore"):
-            return a @ b.T
+    def evaluate(self, a: Array, b: Array) -> Array:
+        return a @ b.T
 
     def diagonal(self, a: Array) -> Array:
         return _squared_lengths(a)
@@ -46,9 +46,15 @@ class Linear(SeriesKernel):
 
 @dataclass(frozen=True)
 class Polynomial(SeriesKernel):
-    """k(x, z) = (γ x·z + c₀)ᵈ: the features are weighted products of up to d coordinates."""
+    """k(x, z) = (γ x·z + c₀)ᵈ. The features are weighted products of up to d coordinates.
 
-    title: ClassVar[str] = "Polynomial"
+    `degree` is d, from 1 to 100, `gamma` is γ > 0, and `coef0` is c₀. If c₀ < 0 it need not be a true kernel.
+
+    >>> Polynomial(degree=2, gamma=1, coef0=1)(np.array([[1.0, 2.0]]), np.array([[3.0, 4.0]]))
+    array([[144.]])
+    """
+
+    title = "Polynomial"
 
     degree: int = parameter(
         3, symbol="degree", slider=Range(1, 10), least=1, most=100, help="A higher degree allows more bends."
@@ -70,13 +76,12 @@ class Polynomial(SeriesKernel):
     def always_valid(self) -> bool:
         return self.coef0 >= 0
 
-    def __call__(self, a: Array, b: Array) -> Array:
-        with np.errstate(all="ignore"):
-            return whole_power((self.gamma * a) @ b.T + self.coef0, self.degree)
+    def evaluate(self, a: Array, b: Array) -> Array:
+        return integer_power(self.gamma * a @ b.T + self.coef0, self.degree)
 
     def diagonal(self, a: Array) -> Array:
         with np.errstate(all="ignore"):
-            return whole_power(self.gamma * _squared_lengths(a) + self.coef0, self.degree)
+            return integer_power(self.gamma * _squared_lengths(a) + self.coef0, self.degree)
 
     def formula(self) -> str:
         return f"({_affine(self.gamma, self.coef0)})<sup>{self.degree}</sup>"
@@ -94,9 +99,13 @@ class Polynomial(SeriesKernel):
 
 @dataclass(frozen=True)
 class Sigmoid(Kernel):
-    """k(x, z) = tanh(γ x·z + c₀): borrowed from neural networks, and on most data not a true kernel."""
+    """k(x, z) = tanh(γ x·z + c₀), where `gamma` is γ > 0 and `coef0` is c₀. On most data it is not a true kernel.
 
-    title: ClassVar[str] = "Sigmoid"
+    >>> Sigmoid(gamma=0.1, coef0=0)(np.array([[1.0, 2.0]]), np.array([[3.0, 4.0]])).round(2)
+    array([[0.8]])
+    """
+
+    title = "Sigmoid"
 
     gamma: float = parameter(
         1.0, symbol="γ", slider=LogRange(1e-3, 1e3), help="Higher γ makes the step from −1 to 1 steeper."
@@ -105,9 +114,8 @@ class Sigmoid(Kernel):
         0.0, symbol="c₀", slider=Range(-5.0, 5.0), help="Shifts the step: higher c₀ makes all points look more alike."
     )
 
-    def __call__(self, a: Array, b: Array) -> Array:
-        with np.errstate(all="ignore"):
-            return np.tanh((self.gamma * a) @ b.T + self.coef0)
+    def evaluate(self, a: Array, b: Array) -> Array:
+        return np.tanh(self.gamma * a @ b.T + self.coef0)
 
     def diagonal(self, a: Array) -> Array:
         with np.errstate(all="ignore"):
@@ -115,16 +123,6 @@ class Sigmoid(Kernel):
 
     def formula(self) -> str:
         return f"tanh({_affine(self.gamma, self.coef0)})"
-
-
-def whole_power(base: Array, exponent: int) -> Array:
-    """baseᵉ for e ≥ 1, by repeated squaring: many times faster than `**`, which calls pow() for each element."""
-    out = base
-    for bit in bin(exponent)[3:]:
-        out = out * out
-        if bit == "1":
-            out *= base
-    return out
 
 
 def _squared_lengths(a: Array) -> Array:

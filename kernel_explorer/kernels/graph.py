@@ -3,7 +3,6 @@
 import operator
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import ClassVar
 
 import numpy as np
 
@@ -11,8 +10,8 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.errors import MAX_POINTS, InputError
 from kernel_explorer.formatting import counted
-from kernel_explorer.kernels.bags import Bag, Bags, bag, key
 from kernel_explorer.kernels.base import Kernel
+from kernel_explorer.kernels.fast.bags import Bag, Bags, bag, key
 from kernel_explorer.parameters import Range, parameter
 
 MAX_NODES = 200
@@ -20,7 +19,11 @@ MAX_NODES = 200
 
 @dataclass(frozen=True)
 class Graph:
-    """Node i carries `labels[i]`. Edges have no direction; they are kept sorted, each once."""
+    """An undirected graph. `labels` holds a whole number for each node, and `edges` holds pairs of nodes.
+
+    >>> Graph(labels=(0, 0, 1), edges=((2, 1), (0, 1), (1, 0)))  # edges are kept sorted, each once
+    Graph(labels=(0, 0, 1), edges=((0, 1), (1, 2)))
+    """
 
     labels: tuple[int, ...]
     edges: tuple[tuple[int, int], ...]
@@ -42,9 +45,16 @@ class Graph:
 
 @dataclass(frozen=True)
 class WeisfeilerLehman(Kernel):
-    """The cosine between counts of node labels, over all rounds of renaming each node after its neighbourhood."""
+    """The cosine between counts of node labels, over 0 to 20 `rounds` of renaming each node after its neighbourhood.
 
-    title: ClassVar[str] = "Weisfeiler–Lehman"
+    >>> joined, apart = Graph((0, 0), ((0, 1),)), Graph((0, 0), ())
+    >>> WeisfeilerLehman(rounds=1)(np.array([joined]), np.array([apart])).round(2)
+    array([[0.5]])
+    """
+
+    title = "Weisfeiler–Lehman"
+    domain = "graph"
+    always_valid = True
 
     rounds: int = parameter(
         2,
@@ -54,15 +64,7 @@ class WeisfeilerLehman(Kernel):
         help="How many edges away each node looks. At 0 only the labels of the nodes are counted.",
     )
 
-    @property
-    def domain(self) -> str:
-        return "graph"
-
-    @property
-    def always_valid(self) -> bool:
-        return True
-
-    def __call__(self, a: Array, b: Array) -> Array:
+    def evaluate(self, a: Array, b: Array) -> Array:
         mine, theirs = (Bags.of([_neighbourhoods(graph, self.rounds) for graph in graphs]) for graphs in (a, b))
         return mine.cosines(theirs)
 

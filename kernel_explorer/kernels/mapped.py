@@ -1,7 +1,6 @@
 """A kernel applied after an explicit feature map."""
 
 from dataclasses import dataclass, field, replace
-from typing import ClassVar
 
 import numpy as np
 
@@ -9,14 +8,19 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.errors import InputError
 from kernel_explorer.kernels.base import BLOCK, Kernel
 from kernel_explorer.kernels.dot_product import Linear
-from kernel_explorer.kernels.feature_maps import FeatureMap
+from kernel_explorer.kernels.maps import FeatureMap
 
 
 @dataclass(frozen=True)
 class Mapped(Kernel):
-    """k(φ(x), φ(z)). With the linear kernel, any model becomes a linear model on the features of the map."""
+    """k(φ(x), φ(z)), where `map` is φ and `kernel` is k. The default k makes any model linear in the map's features.
 
-    title: ClassVar[str] = "Feature map"
+    >>> from kernel_explorer import Powers
+    >>> Mapped(Powers(degree=2))(np.array([[2.0]]), np.array([[3.0]]))  # (2, 4)·(3, 9)
+    array([[42.]])
+    """
+
+    title = "Feature map"
 
     map: FeatureMap
     kernel: Kernel = field(default_factory=Linear)
@@ -31,19 +35,18 @@ class Mapped(Kernel):
     def always_valid(self) -> bool:
         return self.kernel.always_valid
 
-    def __call__(self, a: Array, b: Array) -> Array:
-        with np.errstate(all="ignore"):  # features can be far larger than any coordinate
-            return self.kernel(self.map(a), self.map(b))
+    def evaluate(self, a: Array, b: Array) -> Array:
+        return self.kernel(self.map(a), self.map(b))
 
     def diagonal(self, a: Array) -> Array:
         return self.kernel.diagonal(self.map(a))
 
-    def apply(self, a: Array, b: Array, coef: Array) -> Array:
+    def matvec(self, a: Array, b: Array, coef: Array) -> Array:
         centres = self.map(b)
         out = np.zeros((len(a), *coef.shape[1:]))
         step = BLOCK // centres.shape[1]
         for i in range(0, len(a), step):
-            out[i : i + step] = self.kernel.apply(self.map(a[i : i + step]), centres, coef)
+            out[i : i + step] = self.kernel.matvec(self.map(a[i : i + step]), centres, coef)
         return out
 
     def formula(self) -> str:

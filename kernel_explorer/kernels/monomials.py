@@ -13,7 +13,7 @@ import numpy as np
 
 from kernel_explorer.arrays import Array
 from kernel_explorer.errors import InputError
-from kernel_explorer.kernels.printing import bracketed, is_symbol, superscript, weighted_name
+from kernel_explorer.kernels.language.printing import bracketed, is_symbol, superscript, weighted_name
 
 MAX_MONOMIALS = 200_000
 

@@ -1,7 +1,6 @@
 """A Gram matrix that is given rather than computed."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 
@@ -14,15 +13,19 @@ NO_COLUMN = -1  # leads the row of a test point, which was compared only with th
 
 @dataclass(frozen=True)
 class Precomputed(Kernel):
-    """Item i is the number i followed by row i of the matrix, so any subset of the items still knows its columns."""
+    """k(i, j) = Kᵢⱼ, for a symmetric matrix K that `fit` takes in place of the points.
 
-    title: ClassVar[str] = "Given matrix"
+    Item i is the number i followed by row i of K, so that any subset of the items still knows its columns.
 
-    @property
-    def domain(self) -> str:
-        return "matrix"
+    >>> items = np.array([[0, 1.0, 0.5], [1, 0.5, 2.0]])
+    >>> Precomputed()(items, items[1:]).ravel()
+    array([0.5, 2. ])
+    """
 
-    def __call__(self, a: Array, b: Array) -> Array:
+    title = "Given matrix"
+    domain = "matrix"
+
+    def evaluate(self, a: Array, b: Array) -> Array:
         outside = b[:, 0] == NO_COLUMN
         if not outside.any():
             return a[:, self._columns(b)]

@@ -1,76 +1,70 @@
 """Kernels that depend only on the distance between two points."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
+from numpy.typing import ArrayLike
+from scipy.spatial.distance import cdist
 
-from kernel_explorer import jit
 from kernel_explorer.arrays import Array
 from kernel_explorer.formatting import number
-from kernel_explorer.kernels import gaussian_shortcuts, radial_loops
 from kernel_explorer.kernels.base import Kernel
+from kernel_explorer.kernels.fast.gaussian import FastGaussian
+from kernel_explorer.kernels.fast.radial import FastRadial
 from kernel_explorer.parameters import LogRange, parameter
 
 
 @dataclass(frozen=True)
 class Radial(Kernel):
-    """k(x, z) = exp(-γ Σ |xᵢ - zᵢ|^power), which is a product of one factor per axis."""
+    """Similarity that is 1 where two points coincide, and fades with their distance."""
 
-    power: ClassVar[int]
+    always_valid = True
 
     gamma: float = parameter(
         1.0, symbol="γ", slider=LogRange(1e-3, 1e3), help="Higher γ makes each point's reach shorter."
     )
 
-    @property
-    def always_valid(self) -> bool:
-        return True
-
-    def diagonal(self, a: Array) -> Array:
-        return np.ones(len(a))
-
-    def __call__(self, a: Array, b: Array) -> Array:
-        return radial_loops.matrix(a, b, self.gamma, self.power)
-
-    def apply(self, a: Array, b: Array, coef: Array) -> Array:
-        if not jit.ready() or coef.size != len(b) or not len(b):
-            return super().apply(a, b, coef)
-        return radial_loops.sum_at(a, b, coef, self.gamma, self.power).reshape(len(a), *coef.shape[1:])
-
-    def grid(self, xs: Array, ys: Array, centres: Array, coef: Array) -> Array:
-        return radial_loops.sum_on_grid(xs, ys, centres, coef, self.gamma, self.power)
-
 
 @dataclass(frozen=True)
-class RBF(Radial):
-    """k(x, z) = exp(-γ‖x - z‖²): similarity that fades with distance."""
+class RBF(Radial, FastGaussian):
+    """k(x, z) = exp(−γ‖x − z‖²), the Gaussian kernel. `gamma` is γ > 0, and a higher γ makes the bump narrower.
+
+    >>> RBF(gamma=0.5)(np.array([[0.0, 0.0]]), np.array([[0.0, 0.0], [1.0, 1.0]])).round(2)
+    array([[1.  , 0.37]])
+    """
 
     title = "RBF"
-    power = 2
+
+    def evaluate(self, a: Array, b: Array) -> Array:
+        return np.exp(-self.gamma * cdist(a, b, "sqeuclidean"))
 
     def formula(self) -> str:
         return f"exp(−{number(self.gamma)} ‖<i>x</i> − <i>z</i>‖<sup>2</sup>)"
 
-    def __call__(self, a: Array, b: Array) -> Array:
-        quick = gaussian_shortcuts.matrix(a, b, self.gamma)
-        return super().__call__(a, b) if quick is None else quick
-
-    def apply(self, a: Array, b: Array, coef: Array) -> Array:
-        quick = gaussian_shortcuts.sum_at(a, b, coef, self.gamma)
-        return super().apply(a, b, coef) if quick is None else quick
-
-    def grid(self, xs: Array, ys: Array, centres: Array, coef: Array) -> Array:
-        quick = gaussian_shortcuts.sum_on_grid(xs, ys, centres, coef, self.gamma)
-        return super().grid(xs, ys, centres, coef) if quick is None else quick
-
 
 @dataclass(frozen=True)
-class Laplacian(Radial):
-    """k(x, z) = exp(-γ‖x - z‖₁): a sharp peak, with distance measured along the axes."""
+class Laplacian(Radial, FastRadial):
+    """k(x, z) = exp(−γ‖x − z‖₁), a sharp peak with distance measured along the axes. `gamma` is γ > 0.
+
+    >>> Laplacian(gamma=0.5)(np.array([[0.0, 0.0]]), np.array([[2.0, 2.0]])).round(2)
+    array([[0.14]])
+    """
 
     title = "Laplacian"
     power = 1
 
+    def evaluate(self, a: Array, b: Array) -> Array:
+        return np.exp(-self.gamma * cdist(a, b, "cityblock"))
+
     def formula(self) -> str:
         return f"exp(−{number(self.gamma)} ‖<i>x</i> − <i>z</i>‖<sub>1</sub>)"
+
+
+def scale_gamma(X: ArrayLike) -> float:
+    """A starting γ: 1 / the sum of the columns' variances, or 1 where the points coincide."""
+    points = np.asarray(X, dtype=float)
+    if len(points) < 2:
+        return 1.0
+    # Measured from the first point, equal points have a variance of exactly 0, whatever the rounding of their mean.
+    total = float((points - points[0]).var(axis=0).sum())
+    return 1 / total if 1e-299 < total < np.inf else 1.0

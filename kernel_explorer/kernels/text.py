@@ -3,7 +3,6 @@
 import unicodedata
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from typing import ClassVar
 
 import numpy as np
 
@@ -11,8 +10,8 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.errors import MAX_POINTS, InputError
 from kernel_explorer.formatting import number
-from kernel_explorer.kernels.bags import Bag, Bags, bag, key
 from kernel_explorer.kernels.base import Kernel
+from kernel_explorer.kernels.fast.bags import Bag, Bags, bag, key
 from kernel_explorer.kernels.words import words
 from kernel_explorer.parameters import Range, parameter
 
@@ -23,22 +22,19 @@ MAX_CHARACTERS = 300  # for the subsequence kernel
 class Words(Kernel):
     """The cosine between word counts weighted by idf = 1 + ln((1 + n) / (1 + texts with the word)).
 
-    The n texts are the training texts, and words that they lack count for nothing. Before training all weigh the same.
+    `corpus` holds the n training texts, and `fit` fills it in. Other words are ignored. Without it all weigh the same.
+
+    >>> Words()(np.array(["red apple"]), np.array(["Red wine", "tea"])).round(2)
+    array([[0.5, 0. ]])
     """
 
-    title: ClassVar[str] = "Bag of words"
+    title = "Bag of words"
+    domain = "text"
+    always_valid = True
 
     corpus: tuple[str, ...] = field(default=(), repr=False)
 
-    @property
-    def domain(self) -> str:
-        return "text"
-
-    @property
-    def always_valid(self) -> bool:
-        return True
-
-    def __call__(self, a: Array, b: Array) -> Array:
+    def evaluate(self, a: Array, b: Array) -> Array:
         return self._weighted(a).cosines(self._weighted(b))
 
     def formula(self) -> str:
@@ -71,9 +67,17 @@ def _words(text: str) -> Bag:
 
 @dataclass(frozen=True)
 class Subsequence(Kernel):
-    """A feature for each string u of `length` characters: Σ decay^(characters skipped) over the ways to spell u."""
+    """The cosine between texts that have a feature for each string u of `length` characters, from 1 to 12.
 
-    title: ClassVar[str] = "Subsequences"
+    The feature is Σ decay^(characters skipped) over the ways to spell u in order, with `decay` from 0 to 1.
+
+    >>> Subsequence(length=2, decay=0.5)(np.array(["cat"]), np.array(["car"])).round(2)
+    array([[0.44]])
+    """
+
+    title = "Subsequences"
+    domain = "text"
+    always_valid = True
 
     length: int = parameter(
         4, slider=Range(1, 8), least=1, most=12, help="How many characters must match, in order, with gaps allowed."
@@ -86,15 +90,7 @@ class Subsequence(Kernel):
         help="What a match keeps for each character that it skips. At 0 only unbroken runs count; at 1 gaps are free.",
     )
 
-    @property
-    def domain(self) -> str:
-        return "text"
-
-    @property
-    def always_valid(self) -> bool:
-        return True
-
-    def __call__(self, a: Array, b: Array) -> Array:
+    def evaluate(self, a: Array, b: Array) -> Array:
         lengths = np.outer(self._norms(a), self._norms(b))
         length, decay, others = self.length, self.decay, b.tolist()
         shared = np.zeros(lengths.shape)

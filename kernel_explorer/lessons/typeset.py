@@ -17,7 +17,7 @@ _REFUSED = re.compile(r"\\(\w*(?:command|environment)|[egx]?def|let|Declare\w*|h
 
 
 @dataclass(frozen=True)
-class Formula:
+class TypesetFormula:
     drawing: str
     width: float
     height: float
@@ -28,7 +28,7 @@ class Formula:
 
 
 @lru_cache(maxsize=1000)
-def typeset(tex: str, display: bool = False) -> Formula:
+def typeset(tex: str, display: bool = False) -> TypesetFormula:
     """`display` is for a formula on a line of its own, with full-size fractions and sums."""
     shown = f"the formula ${' '.join(tex.split())[:40]}{'…' * (len(tex) > 40)}$"
     if len(tex) > MAX_LENGTH or _nesting(tex) > _MOST_NESTED:
@@ -52,7 +52,7 @@ def typeset(tex: str, display: bool = False) -> Formula:
         raise InputError(f"{shown} has an unknown command, {unknown[1][:30]}.")
     if not (0 < width <= _LARGEST[0] and 0 < height <= _LARGEST[1]):
         raise InputError(f"{shown} is too large. Split it up.")
-    return Formula(drawing, width, height, min(height, max(0.0, top + height)))
+    return TypesetFormula(drawing, width, height, min(height, max(0.0, top + height)))
 
 
 def _spaced(tex: str) -> str:

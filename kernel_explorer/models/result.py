@@ -174,7 +174,7 @@ class Fit:
 
     def _evaluate(self, items: Array) -> Array:
         if self.solved_weights is None:
-            return self.kernel.apply(items, self.items[self.support], self._terms[self.support]) + self.intercepts
+            return self.kernel.matvec(items, self.items[self.support], self._terms[self.support]) + self.intercepts
         out = np.empty((len(items), len(self.intercepts)))
         step = 1 + BLOCK // len(self.solved_weights)
         for i in range(0, len(items), step):

@@ -53,5 +53,5 @@ def drift_among_points(gram: Gram, beta: Array, kernel_part: Array, b: float) ->
     for share in _SHARES:
         checkpoint()
         places = (starts[:, None] + share * ways).reshape(-1, items.shape[1])
-        most = np.maximum(most, np.abs(gram.kernel.apply(places, items, beta) + b).max())
+        most = np.maximum(most, np.abs(gram.kernel.matvec(places, items, beta) + b).max())
     return float(np.nan_to_num(most, nan=np.inf))

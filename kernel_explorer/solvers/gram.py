@@ -16,7 +16,7 @@ class Similarity(Protocol):
     def domain(self) -> str: ...
     def __call__(self, a: Array, b: Array) -> Array: ...
     def diagonal(self, a: Array) -> Array: ...
-    def apply(self, a: Array, b: Array, coef: Array) -> Array: ...
+    def matvec(self, a: Array, b: Array, coef: Array) -> Array: ...
 
 
 class Gram:
@@ -92,9 +92,9 @@ class Gram:
         support = beta.nonzero()[0]
         centres, coef = self.items[support], beta[support]
         if rows is None or len(rows) <= self.TERM_BY_TERM:
-            return self.kernel.apply(self.items if rows is None else self.items[rows], centres, coef)
+            return self.kernel.matvec(self.items if rows is None else self.items[rows], centres, coef)
         batches = np.array_split(rows, 1 + len(rows) // self.TERM_BY_TERM)
-        return np.concatenate([self.kernel.apply(self.items[batch], centres, coef) for batch in batches])
+        return np.concatenate([self.kernel.matvec(self.items[batch], centres, coef) for batch in batches])
 
     def nearest(self, landmarks: Array) -> Array:
         """For each point, which of these rows lies nearest to it in feature space."""

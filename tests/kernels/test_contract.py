@@ -1,5 +1,7 @@
-"""What every kernel promises, checked for each line of the table and for kernels made from others."""
+"""What every kernel promises, checked for each line of the registry and for kernels made from others."""
 
+import doctest
+import inspect
 import re
 from dataclasses import replace
 
@@ -7,9 +9,11 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+import kernel_explorer as ke
+from kernel_explorer import jit, kernels
 from kernel_explorer.datasets.gallery import GALLERY
 from kernel_explorer.errors import InputError
-from kernel_explorer.kernels import KERNELS, MAPS, RBF, Mapped, Polynomial, expression, parse_kernel
+from kernel_explorer.kernels import KERNELS, MAPS, RBF, Mapped, Polynomial, expression, kernels_for, parse_kernel
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -68,6 +72,43 @@ def test_gram_matrix_is_symmetric_and_the_same_in_pieces(kernel):
 
 
 @over()
+@pytest.mark.parametrize("compiled", [True, False])
+def test_values_and_diagonal_equal_the_formula(monkeypatch, kernel, compiled):
+    monkeypatch.setattr(jit, "_ready", compiled)
+    kernel, items = ready(kernel)
+    expected = kernel.evaluate(items, items)
+    assert_equal_to_rounding(kernel(items, items), expected)
+    assert_equal_to_rounding(kernel.diagonal(items), np.diagonal(expected))
+
+
+@pytest.mark.parametrize("name", kernels_for("vector"))
+@pytest.mark.parametrize(("count", "dimension"), [(3000, 1), (3000, 2), (600, 60)])
+def test_the_routes_for_many_points_or_coordinates_equal_the_formula(name, count, dimension):
+    kernel, random = KERNELS[name](), np.random.default_rng(4)
+    points, coef = random.uniform(-1, 1, (count, dimension)) / dimension**0.5, random.normal(size=600)
+    expected = kernel.evaluate(points, points[:600])
+    assert_equal_to_rounding(kernel(points, points[:600]), expected)
+    assert_equal_to_rounding(kernel.matvec(points, points[:600], coef), expected @ coef)
+
+
+@over(lambda kernel: kernel.domain == "vector" and kernel.grid(XS, YS, MESH, MESH[:, 0]) is not None)
+def test_a_fine_grid_equals_the_formula(kernel):
+    random = np.random.default_rng(5)
+    centres, coef, axis = random.uniform(-1, 1, (300, 2)), random.normal(size=300), np.linspace(-1, 1, 201)
+    expected = kernel.evaluate(np.array([(x, y) for y in axis[::10] for x in axis[::10]]), centres) @ coef
+    assert_equal_to_rounding(kernel.grid(axis, axis, centres, coef)[::10, ::10].ravel(), expected)
+
+
+@pytest.mark.parametrize("name", sorted(set(ke.__all__) & set(kernels.__all__)))
+def test_a_public_docstring_names_the_parameters_and_has_an_example_that_runs(name):
+    public = getattr(ke, name)
+    assert all(f"`{parameter}`" in public.__doc__ for parameter in inspect.signature(public).parameters)
+    example = doctest.DocTestParser().get_doctest(public.__doc__, vars(inspect.getmodule(public)), name, None, 0)
+    failed, attempted = doctest.DocTestRunner().run(example)
+    assert attempted and not failed
+
+
+@over()
 def test_result_belongs_to_the_caller(kernel):
     kernel, items = ready(kernel)
     expected = kernel(items, items).copy()
@@ -77,10 +118,10 @@ def test_result_belongs_to_the_caller(kernel):
 
 @over()
 @pytest.mark.parametrize("outputs", [(), (3,)])
-def test_apply_is_a_product_with_the_gram_matrix(kernel, outputs):
+def test_matvec_is_a_product_with_the_gram_matrix(kernel, outputs):
     kernel, items = ready(kernel)
     coef = np.random.default_rng(1).normal(size=(9, *outputs))
-    assert_equal_to_rounding(kernel.apply(items, items[:9], coef), kernel(items, items[:9]) @ coef)
+    assert_equal_to_rounding(kernel.matvec(items, items[:9], coef), kernel.evaluate(items, items[:9]) @ coef)
 
 
 @over()
@@ -90,7 +131,7 @@ def test_no_items_give_empty_results(kernel):
     assert kernel(none, items).shape == (0, len(items))
     assert kernel(items, none).shape == (len(items), 0)
     assert kernel.diagonal(none).shape == (0,)
-    assert kernel.apply(items, none, np.zeros(0)).tolist() == [0] * len(items)
+    assert kernel.matvec(items, none, np.zeros(0)).tolist() == [0] * len(items)
 
 
 @over(lambda kernel: kernel.always_valid)
@@ -105,7 +146,7 @@ def test_features_reproduce_the_kernel(kernel):
     kernel, items = ready(kernel)
     features, names = kernel.features(items), kernel.feature_names(("x₁", "x₂"))
     assert features.shape[1] == kernel.feature_count(2) == len(names)
-    assert_equal_to_rounding(features @ features.T, kernel(items, items))
+    assert_equal_to_rounding(features @ features.T, kernel.evaluate(items, items))
     assert kernel.features(items[:0]).shape == (0, len(names))
 
 
@@ -113,7 +154,7 @@ def test_features_reproduce_the_kernel(kernel):
 def test_grid_equals_the_direct_sum(kernel):
     kernel, items = ready(kernel)
     coef = np.random.default_rng(2).normal(size=len(items))
-    assert_equal_to_rounding(kernel.grid(XS, YS, items, coef), (kernel(MESH, items) @ coef).reshape(5, 7))
+    assert_equal_to_rounding(kernel.grid(XS, YS, items, coef), (kernel.evaluate(MESH, items) @ coef).reshape(5, 7))
     assert not kernel.grid(XS, YS, items[:0], coef[:0]).any()
 
 
@@ -127,7 +168,7 @@ def test_feature_grid_equals_the_direct_sum(kernel):
 def test_overflow_is_silent(kernel):
     huge = ITEMS["vector"] * 1e100
     assert kernel(huge, huge).shape == (70, 70)
-    assert kernel.diagonal(huge).shape == kernel.apply(huge, huge, huge[:, 0]).shape == (70,)
+    assert kernel.diagonal(huge).shape == kernel.matvec(huge, huge, huge[:, 0]).shape == (70,)
     kernel.grid(XS * 1e100, YS * 1e100, huge, huge[:, 0])
     if kernel.feature_count(2) is not None:
         assert len(kernel.features(huge)) == 70

@@ -1,13 +1,10 @@
 import random
-from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pytest
-from scipy.spatial.distance import cdist
 
-from kernel_explorer.arrays import Array
 from kernel_explorer.errors import InputError
-from kernel_explorer.formatting import number
 from kernel_explorer.kernels import (
     KERNELS,
     RBF,
@@ -16,7 +13,6 @@ from kernel_explorer.kernels import (
     Custom,
     FormulaError,
     FormulaMap,
-    Kernel,
     Linear,
     LinearQuadratic,
     Mapped,
@@ -31,7 +27,6 @@ from kernel_explorer.kernels import (
     parse_map,
 )
 from kernel_explorer.kernels.composite import MAX_PARTS
-from kernel_explorer.parameters import LogRange, parameter
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -204,21 +199,12 @@ def test_what_is_not_text_is_refused(reader):
         reader(["rbf"])
 
 
-def test_a_new_kernel_is_one_class_and_one_table_line(monkeypatch):
-
-    @dataclass(frozen=True)
-    class Cauchy(Kernel):
-        title = "Cauchy"
-
-        gamma: float = parameter(1.0, symbol="γ", slider=LogRange(1e-3, 1e3), help="Higher γ shortens the reach.")
-
-        def __call__(self, a: Array, b: Array) -> Array:
-            return 1 / (1 + self.gamma * cdist(a, b, "sqeuclidean"))
-
-        def formula(self) -> str:
-            return f"1 / (1 + {number(self.gamma)} ‖<i>x</i> − <i>z</i>‖<sup>2</sup>)"
-
-    monkeypatch.setitem(KERNELS, "cauchy", Cauchy)
+@pytest.mark.parametrize("method", ["evaluate", "__call__"])
+def test_the_manual_adds_a_kernel_with_one_class_and_one_registry_line(monkeypatch, method):
+    names = {"__name__": __name__}
+    recipe = (Path(__file__).parents[2] / "docs/kernels.md").read_text(encoding="utf-8").split("## Adding a kernel")[1]
+    exec(recipe.split("```")[1].removeprefix("python").replace("evaluate", method), names)
+    monkeypatch.setitem(KERNELS, "cauchy", names["Cauchy"])
 
     kernel, points = parse_kernel("2*cauchy + linear", {"gamma": 0.5}), np.eye(2)
     assert expression(kernel) == "2*cauchy(gamma=0.5) + linear"

@@ -5,7 +5,8 @@ import pytest
 
 from kernel_explorer import jit
 from kernel_explorer.arrays import EPS
-from kernel_explorer.kernels import RBF, Laplacian, gaussian_shortcuts
+from kernel_explorer.kernels import RBF, Laplacian
+from kernel_explorer.kernels.fast.radial import FastRadial
 
 RANDOM = np.random.default_rng(0)
 
@@ -28,14 +29,14 @@ def test_values_and_products(monkeypatch, kernel, dimension, ready):
     expected = exact(kernel, a, a[:19]).astype(float)
     np.testing.assert_allclose(kernel(a[:19], a), expected.T, atol=3 * EPS, rtol=0)
     np.testing.assert_allclose(kernel(a, a[:19]), expected, atol=1e-300, rtol=1e-12)
-    np.testing.assert_allclose(kernel.apply(a, a[:19], coef), expected @ coef, atol=40 * EPS, rtol=0)
+    np.testing.assert_allclose(kernel.matvec(a, a[:19], coef), expected @ coef, atol=40 * EPS, rtol=0)
 
 
 @pytest.mark.parametrize("dimension", [1, 2])
 @pytest.mark.parametrize("gamma", [1e-3, 0.1, 1.0, 4.0])
 def test_large_products_keep_rounding_level_accuracy(gamma, dimension):
     a, coef = 1e4 + RANDOM.uniform(-2, 2, (3000, dimension)), RANDOM.normal(size=(1000, dimension))
-    found = RBF(gamma).apply(a, a[:1000], coef)[::15]
+    found = RBF(gamma).matvec(a, a[:1000], coef)[::15]
     assert np.abs(found - exact(RBF(gamma), a[::15], a[:1000]) @ coef).max() < 30 * EPS * np.linalg.norm(coef)
 
 
@@ -53,19 +54,20 @@ def test_many_dimensions(gamma):
     a, coef = 1e4 + RANDOM.normal(size=(600, 60)), RANDOM.normal(size=600)
     expected = exact(RBF(gamma), a[:40], a)
     assert np.abs(RBF(gamma)(a[:40], a) - expected).max() < 8 * EPS
-    assert np.abs(RBF(gamma).apply(a, a, coef)[:40] - expected @ coef).max() < 8 * EPS * np.linalg.norm(coef)
+    assert np.abs(RBF(gamma).matvec(a, a, coef)[:40] - expected @ coef).max() < 8 * EPS * np.linalg.norm(coef)
 
 
 def test_a_sum_that_has_faded_away_keeps_its_sign():
     centres, axis = RANDOM.normal(scale=0.1, size=(2000, 2)), np.linspace(-7, 7, 256)
     assert (RBF().grid(axis, axis, centres, np.ones(2000)) > 0).all()
-    assert (RBF().apply(RANDOM.uniform(-7, 7, (3000, 2)), centres, np.ones(2000)) > 0).all()
+    assert (RBF().matvec(RANDOM.uniform(-7, 7, (3000, 2)), centres, np.ones(2000)) > 0).all()
 
 
 @pytest.mark.parametrize("gamma", [1e-320, 0.02, 0.9, 11.0, 30.0])
 @pytest.mark.parametrize("dtype", [np.float64, np.float32])
-def test_interpolated_sums_are_exact_at_the_edges_and_on_the_nodes(gamma, dtype):
+def test_interpolated_sums_are_exact_at_the_edges_and_on_the_nodes(monkeypatch, gamma, dtype):
+    monkeypatch.setattr(FastRadial, "matvec", lambda *_: pytest.fail("The sum was not interpolated."))
     points = np.vstack([RANDOM.integers(-8, 9, (200, 2)) / 8, RANDOM.uniform(-1, 1, (5000, 2))]).astype(dtype)
     centres, coef = RANDOM.uniform(-1.5, 1.5, (400, 2)), RANDOM.normal(size=400)
-    found = gaussian_shortcuts.sum_at(points, centres, coef, gamma)[:400]
+    found = RBF(gamma).matvec(points, centres, coef)[:400]
     assert np.abs(found - exact(RBF(gamma), points[:400], centres) @ coef).max() < 30 * EPS * np.linalg.norm(coef)

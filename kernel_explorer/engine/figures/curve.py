@@ -110,6 +110,6 @@ def _bumps(fitted: SceneFit, xs: Array, rows: Array, coef: Array, intercept: flo
     order = np.argsort(-np.abs(coef), kind="stable")
     large, small = order[:MAX_BUMPS], order[MAX_BUMPS:]
     curves = fit.kernel(at, fit.items[rows[large]]) * coef[large] if len(large) else np.zeros((len(xs), 0))
-    rest = fit.kernel.apply(at, fit.items[rows[small]], coef[small]) if len(small) else None
+    rest = fit.kernel.matvec(at, fit.items[rows[small]], coef[small]) if len(small) else None
     total = curves.sum(axis=1) + intercept + (0 if rest is None else rest)
     return Bumps(curves, coef[large], rest, intercept, total, len(rows), count)

@@ -132,5 +132,5 @@ def _with_eigenfunction(request: Request, gram: GramFigure, wanted: int, fine: b
         return replace(gram, field=kernel_field(kernel, scene.scaler, centres, coef, gram.box, fine, reach))
     if scene.data.dimension == 1:
         xs = curve_places(scene, Box.around(scene.positions[gram.rows]), 600)
-        return replace(gram, curve=np.column_stack([xs, kernel.apply(scene.scaler(xs[:, None]), centres, coef)]))
+        return replace(gram, curve=np.column_stack([xs, kernel.matvec(scene.scaler(xs[:, None]), centres, coef)]))
     return gram

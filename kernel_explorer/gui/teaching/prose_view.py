@@ -26,7 +26,7 @@ from PySide6.QtWidgets import QTextBrowser
 from kernel_explorer.errors import InputError
 from kernel_explorer.gui.document import Document
 from kernel_explorer.lessons.prose import Block, Run
-from kernel_explorer.lessons.typeset import SIZE, Formula, typeset
+from kernel_explorer.lessons.typeset import SIZE, TypesetFormula, typeset
 
 TEXT_SIZE = 14
 _FORMULA_EM = {"formula": 1.2, "display": 1.25}  # the formulas' face is small for its size
@@ -229,12 +229,12 @@ def _font_descending(family: str, depth: int) -> QFont:
 
 
 @lru_cache(maxsize=100)
-def _renderer(formula: Formula, tint: str) -> QSvgRenderer:
+def _renderer(formula: TypesetFormula, tint: str) -> QSvgRenderer:
     return QSvgRenderer(QByteArray(formula.svg(tint)))
 
 
 @lru_cache(maxsize=300)
-def _picture(formula: Formula, tint: str, zoom: float, ascent: int, descent: int, density: float) -> QImage:
+def _picture(formula: TypesetFormula, tint: str, zoom: float, ascent: int, descent: int, density: float) -> QImage:
     width, height = math.ceil(formula.width * zoom), ascent + descent
     picture = QImage(round(width * density), round(height * density), QImage.Format.Format_ARGB32_Premultiplied)
     picture.setDevicePixelRatio(density)

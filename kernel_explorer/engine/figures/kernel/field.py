@@ -64,7 +64,7 @@ def _ranking(request: Request, settings: KernelSettings) -> Ranking:
     if not len(scene.data):
         raise Unavailable("There are no points to compare. Add some, or pick a data set.")
     kernel, row = data_kernel(request.fitted), chosen_rows(scene, settings)[0]
-    values = kernel.apply(scene.inputs, scene.inputs[row : row + 1], np.ones(1))
+    values = kernel.matvec(scene.inputs, scene.inputs[row : row + 1], np.ones(1))
     if not np.isfinite(values).all():
         raise Unavailable("The kernel is not a finite number for these points. Lower γ or the degree.")
     order = np.argsort(-values, kind="stable")

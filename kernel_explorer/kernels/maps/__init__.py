@@ -1,4 +1,4 @@
-"""What every explicit feature map φ offers. The maps themselves are in appending_maps and monomial_maps."""
+"""What every explicit feature map φ offers. The maps themselves are in appending.py and polynomial.py."""
 
 from dataclasses import dataclass
 from typing import ClassVar

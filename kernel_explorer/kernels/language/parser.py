@@ -73,7 +73,7 @@ def parse_list(text: str, limit: int) -> list[Node]:
         raise FormulaError(f"The formula is longer than the limit of {limit:,} characters.", limit)
     if not text.strip():
         raise FormulaError("The formula is empty.")
-    parser = _Parser(text)
+    parser = _RecursiveDescent(text)
     nodes = [parser.sum()]
     while parser.accept(","):
         nodes.append(parser.sum())
@@ -116,8 +116,8 @@ def _tokens(text: str) -> Iterator[Node]:
     yield Node("end", "", len(text), len(text))
 
 
-class _Parser:
-    """Recursive descent, one method per rule of the grammar."""
+class _RecursiveDescent:
+    """One method for each rule of the grammar."""
 
     def __init__(self, text: str) -> None:
         self._tokens = list(_tokens(text))

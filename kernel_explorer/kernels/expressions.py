@@ -7,15 +7,15 @@ from types import MappingProxyType
 from typing import Any, TypeVar
 
 from kernel_explorer.errors import InputError
-from kernel_explorer.kernels.appending_maps import FormulaMap
 from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.kernels.composite import Combination, Product, Scaled, Sum
 from kernel_explorer.kernels.custom import Custom
-from kernel_explorer.kernels.feature_maps import FeatureMap
-from kernel_explorer.kernels.formula import FUNCTIONS, POINT_FUNCTIONS, constant, is_known
+from kernel_explorer.kernels.language.formula import FUNCTIONS, POINT_FUNCTIONS, constant, is_known
+from kernel_explorer.kernels.language.parser import FormulaError, Node, located, parse, parse_list, unknown
 from kernel_explorer.kernels.mapped import Mapped
-from kernel_explorer.kernels.syntax import FormulaError, Node, located, parse, parse_list, unknown
-from kernel_explorer.kernels.table import KERNELS, MAPS
+from kernel_explorer.kernels.maps import FeatureMap
+from kernel_explorer.kernels.maps.appending import FormulaMap
+from kernel_explorer.kernels.registry import KERNELS, MAPS
 from kernel_explorer.parameters import Parameterised
 
 MAX_LENGTH = 15_000  # room for the most parts that a kernel may have, each a formula of the greatest length
@@ -27,7 +27,11 @@ P = TypeVar("P", bound=Parameterised)
 
 
 def parse_kernel(text: str, defaults: Mapping[str, float] = _NONE) -> Kernel:
-    """A kernel from its name, an expression or a typed k(x, z). `defaults` fills parameters that are left out."""
+    """The kernel that `text` gives as a name, an expression or a typed k(x, z). `defaults` fills in missing parameters.
+
+    >>> parse_kernel("linear + rbf", defaults={"gamma": 2})
+    Sum(parts=(Linear(), RBF(gamma=2.0)))
+    """
     return _kernel(parse(text, MAX_LENGTH), text, defaults)
 
 
@@ -136,7 +140,7 @@ def _mapped(node: Node, text: str, defaults: Mapping[str, float]) -> Kernel:
 
 
 def _built(kind: type[P], node: Node, defaults: Mapping[str, float]) -> P:
-    """An entry of a table, from its name or from a call with arguments in order or by name."""
+    """An entry of a registry, from its name or from a call with arguments in order or by name."""
     declared = {each.name: each for each in kind.parameters()}
     order = [*declared, *(["text"] if _holds_text(kind) else [])]
     spellings = {each.symbol.replace("₀", "0"): each.name for each in declared.values()} | {n: n for n in order}

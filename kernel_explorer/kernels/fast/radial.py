@@ -1,59 +1,66 @@
 """exp(-γ Σ |xᵢ - zᵢ|^power) in bulk: as a matrix, and as a weighted sum at points or on a grid."""
 
 import math
+from typing import ClassVar
 
 import numpy as np
 
 from kernel_explorer import jit
 from kernel_explorer.arrays import Array
 from kernel_explorer.cancellation import checkpoint
+from kernel_explorer.kernels.base import Kernel
 
 _SLICE = 30_000_000  # coordinate differences between two checkpoints
 _GRID_CENTRES = 1_000  # centres per matrix product of a grid
 
 
-def matrix(a: Array, b: Array, gamma: float, power: int) -> Array:
-    if not jit.ready():
-        distances = np.zeros((len(a), len(b)))
-        for u, v in zip(a.T, b.T, strict=True):
-            distances += np.abs(u[:, None] - v) ** power
-        with np.errstate(over="ignore"):
-            return np.exp(-gamma * distances)
-    out = np.empty((len(a), len(b)))
-    rows, columns = _operands(a, b)
-    step = 1 + _SLICE // (1 + b.size)
-    for i in range(0, len(a), step):
-        if i:
+class FastRadial(Kernel):
+    """Compiled routes for a kernel whose formula is exp(-γ Σ |xᵢ - zᵢ|^power)."""
+
+    power: ClassVar[int]
+    gamma: float
+
+    def __call__(self, a: Array, b: Array) -> Array:
+        if not jit.ready():
+            return super().__call__(a, b)
+        out = np.empty((len(a), len(b)))
+        rows, columns = _operands(a, b)
+        step = 1 + _SLICE // (1 + b.size)
+        for i in range(0, len(a), step):
+            if i:
+                checkpoint()
+            _fill(rows[i : i + step], columns, self.gamma, self.power, out[i : i + step])
+        return out
+
+    def diagonal(self, a: Array) -> Array:
+        return np.ones(len(a))
+
+    def matvec(self, a: Array, b: Array, coef: Array) -> Array:
+        """Term by term, without the matrix."""
+        if not jit.ready() or coef.size != len(b) or not len(b):
+            return super().matvec(a, b, coef)
+        out, lost = np.zeros(len(a)), np.zeros(len(a))
+        rows, columns = _operands(b, a)
+        weights = coef.astype(float).ravel()
+        step = 1 + _SLICE // (1 + a.size)
+        for i in range(0, len(b), step):
             checkpoint()
-        _fill(rows[i : i + step], columns, gamma, power, out[i : i + step])
-    return out
+            _accumulate(rows[i : i + step], weights[i : i + step], columns, self.gamma, self.power, out, lost)
+        return out.reshape(len(a), *coef.shape[1:])
 
+    def grid(self, xs: Array, ys: Array, centres: Array, coef: Array) -> Array:
+        """Each term is a factor for x times a factor for y, so the sum is a matrix product."""
 
-def sum_at(points: Array, centres: Array, coef: Array, gamma: float, power: int) -> Array:
-    """Term by term, without the matrix. Quick only once the loops are compiled."""
-    out, lost = np.zeros(len(points)), np.zeros(len(points))
-    rows, columns = _operands(centres, points)
-    weights = coef.astype(float).ravel()
-    step = 1 + _SLICE // (1 + points.size)
-    for i in range(0, len(centres), step):
-        checkpoint()
-        _accumulate(rows[i : i + step], weights[i : i + step], columns, gamma, power, out, lost)
-    return out
+        def part(rows: slice) -> Array:
+            along_y = self(ys[:, None], centres[rows, 1:])
+            along_y *= coef[rows]
+            return along_y @ self(centres[rows, :1], xs[:, None])
 
-
-def sum_on_grid(xs: Array, ys: Array, centres: Array, coef: Array, gamma: float, power: int) -> Array:
-    """Each term is a factor for x times a factor for y, so the sum is a matrix product."""
-
-    def part(rows: slice) -> Array:
-        along_y = matrix(ys[:, None], centres[rows, 1:], gamma, power)
-        along_y *= coef[rows]
-        return along_y @ matrix(centres[rows, :1], xs[:, None], gamma, power)
-
-    out = part(slice(_GRID_CENTRES))
-    for i in range(_GRID_CENTRES, len(centres), _GRID_CENTRES):
-        checkpoint()
-        out += part(slice(i, i + _GRID_CENTRES))
-    return out
+        out = part(slice(_GRID_CENTRES))
+        for i in range(_GRID_CENTRES, len(centres), _GRID_CENTRES):
+            checkpoint()
+            out += part(slice(i, i + _GRID_CENTRES))
+        return out
 
 
 def _operands(a: Array, b: Array) -> tuple[Array, Array]:

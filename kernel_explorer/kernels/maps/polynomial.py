@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 
@@ -10,9 +9,9 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.formatting import number
 from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.kernels.dot_product import Linear, Polynomial
-from kernel_explorer.kernels.feature_maps import FeatureMap
+from kernel_explorer.kernels.language.printing import gaussian_name
+from kernel_explorer.kernels.maps import FeatureMap
 from kernel_explorer.kernels.monomials import Terms, monomial_count, monomials
-from kernel_explorer.kernels.printing import gaussian_name
 from kernel_explorer.kernels.radial import RBF
 from kernel_explorer.parameters import LogRange, Range, parameter
 
@@ -45,9 +44,13 @@ class _Monomial(FeatureMap):
 
 @dataclass(frozen=True)
 class Powers(_Monomial):
-    """Every product of 1 to `degree` coordinates, unweighted, and so unlike the polynomial kernel's features."""
+    """φ(x) is every product of 1 to `degree` coordinates, at most 30. Unlike the polynomial kernel's, none is weighted.
 
-    title: ClassVar[str] = "Raw powers"
+    >>> Powers(degree=2)(np.array([[2.0, 3.0]]))
+    array([[2., 3., 4., 6., 9.]])
+    """
+
+    title = "Raw powers"
 
     degree: int = parameter(3, slider=Range(1, 10), least=1, most=30, help="The highest power among the features.")
 
@@ -65,9 +68,13 @@ class Powers(_Monomial):
 
 @dataclass(frozen=True)
 class LinearQuadratic(_Monomial):
-    """φ(x) = (x₁, x₂, x₁², √2 x₁x₂, x₂²), whose dot products are x·z + (x·z)²."""
+    """φ(x) = (x₁, x₂, x₁², √2 x₁x₂, x₂²), whose dot products are x·z + (x·z)².
 
-    title: ClassVar[str] = "Linear and quadratic"
+    >>> LinearQuadratic()(np.array([[2.0, 3.0]])).round(1)
+    array([[2. , 3. , 4. , 8.5, 9. ]])
+    """
+
+    title = "Linear and quadratic"
 
     def kernel(self) -> Kernel:
         return Linear() + Polynomial(degree=2, coef0=0.0)
@@ -86,9 +93,13 @@ class LinearQuadratic(_Monomial):
 
 @dataclass(frozen=True)
 class Quadratic(_Monomial):
-    """φ(x) = (x₁², x₂², √2 x₁x₂, √(2c) x₁, √(2c) x₂, c), whose dot products are (x·z + c)²."""
+    """φ(x) = (x₁², x₂², √2 x₁x₂, √(2c) x₁, √(2c) x₂, c) with `c` ≥ 0, whose dot products are (x·z + c)².
 
-    title: ClassVar[str] = "Quadratic"
+    >>> Quadratic(c=2)(np.array([[2.0, 3.0]])).round(1)
+    array([[4. , 9. , 8.5, 4. , 6. , 2. ]])
+    """
+
+    title = "Quadratic"
 
     c: float = parameter(
         1.0, slider=Range(0.0, 5.0), least=0.0, help="How much the plain coordinates count beside their squares."
@@ -113,9 +124,13 @@ class Quadratic(_Monomial):
 
 @dataclass(frozen=True)
 class Taylor(_Monomial):
-    """exp(−γ‖x − z‖²) = exp(−γ‖x‖²)·exp(−γ‖z‖²)·Σ (2γ x·z)ᵏ/k!, with the sum cut off after `degree`."""
+    """The features of exp(−γ‖x − z‖²) = exp(−γ‖x‖²)·exp(−γ‖z‖²)·Σ (2γ x·z)ᵏ/k!, for k up to `degree`. `gamma` is γ > 0.
 
-    title: ClassVar[str] = "Truncated RBF"
+    >>> Taylor(gamma=0.5, degree=2)(np.array([[1.0]])).round(2)
+    array([[0.61, 0.61, 0.43]])
+    """
+
+    title = "Truncated RBF"
 
     gamma: float = parameter(
         1.0, symbol="γ", slider=LogRange(1e-3, 1e3), help="The γ of the RBF kernel. Higher γ needs more terms."

@@ -2,17 +2,16 @@
 
 import html
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 
 from kernel_explorer.arrays import Array
 from kernel_explorer.errors import MAX_FEATURES, InputError
 from kernel_explorer.formatting import number
-from kernel_explorer.kernels.feature_maps import FeatureMap
-from kernel_explorer.kernels.formula import formulas_of_point
-from kernel_explorer.kernels.printing import bracketed, gaussian_name, pretty
-from kernel_explorer.kernels.syntax import require_text
+from kernel_explorer.kernels.language.formula import formulas_of_point
+from kernel_explorer.kernels.language.parser import require_text
+from kernel_explorer.kernels.language.printing import bracketed, gaussian_name, pretty
+from kernel_explorer.kernels.maps import FeatureMap
 from kernel_explorer.parameters import LogRange, Range, parameter
 
 _X = "<i>x</i>"
@@ -44,9 +43,13 @@ class _Appending(FeatureMap):
 
 @dataclass(frozen=True)
 class AddSquare(_Appending):
-    """φ(x) = (x, the square of one coordinate)."""
+    """φ(x) = (x, xᵢ²), where `axis` is i, counting from 1. An axis past the last means the last.
 
-    title: ClassVar[str] = "Add a square"
+    >>> AddSquare(axis=2)(np.array([[2.0, 3.0]]))
+    array([[2., 3., 9.]])
+    """
+
+    title = "Add a square"
 
     axis: int = parameter(
         2, slider=Range(1, 2), least=1, most=MAX_FEATURES, help="Which coordinate is squared, counting from 1."
@@ -64,9 +67,13 @@ class AddSquare(_Appending):
 
 @dataclass(frozen=True)
 class AddGaussian(_Appending):
-    """φ(x) = (x, exp(−γ‖x − centre‖²))."""
+    """φ(x) = (x, exp(−γ‖x − centre‖²)) in one or two dimensions. `gamma` is γ > 0, and the centre is (`x`, `y`).
 
-    title: ClassVar[str] = "Add a Gaussian"
+    >>> AddGaussian(gamma=1, x=2, y=3)(np.array([[2.0, 3.0]]))
+    array([[2., 3., 1.]])
+    """
+
+    title = "Add a Gaussian"
 
     gamma: float = parameter(1.0, symbol="γ", slider=LogRange(1e-3, 1e3), help="Higher γ makes the bump narrower.")
     x: float = parameter(0.0, slider=Range(-5.0, 5.0), help="Where the top of the bump is, from left to right.")
@@ -95,9 +102,13 @@ class AddGaussian(_Appending):
 
 @dataclass(frozen=True)
 class FormulaMap(_Appending):
-    """φ(x) = (x, each of some typed, comma-separated formulas)."""
+    """φ(x) = (x, f₁(x), f₂(x), …), where `text` holds the formulas f, separated by commas.
 
-    title: ClassVar[str] = "Typed formula"
+    >>> FormulaMap("x1*x2, x1^2")(np.array([[2.0, 3.0]]))
+    array([[2., 3., 6., 4.]])
+    """
+
+    title = "Typed formula"
 
     text: str = "x1^2 + x2^2"
 

@@ -1,15 +1,15 @@
-"""The one table of kernels, and the one of feature maps.
+"""Every kernel and every feature map, by name.
 
 Menus, sliders, options, saved scenes and the contract tests all follow from them.
 """
 
-from kernel_explorer.kernels.appending_maps import AddGaussian, AddSquare, FormulaMap
 from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.kernels.custom import Custom
 from kernel_explorer.kernels.dot_product import Linear, Polynomial, Sigmoid
-from kernel_explorer.kernels.feature_maps import FeatureMap
 from kernel_explorer.kernels.graph import WeisfeilerLehman
-from kernel_explorer.kernels.monomial_maps import LinearQuadratic, Powers, Quadratic, Taylor
+from kernel_explorer.kernels.maps import FeatureMap
+from kernel_explorer.kernels.maps.appending import AddGaussian, AddSquare, FormulaMap
+from kernel_explorer.kernels.maps.polynomial import LinearQuadratic, Powers, Quadratic, Taylor
 from kernel_explorer.kernels.precomputed import Precomputed
 from kernel_explorer.kernels.radial import RBF, Laplacian
 from kernel_explorer.kernels.text import Subsequence, Words
@@ -39,7 +39,7 @@ MAPS: dict[str, type[FeatureMap]] = {
 
 
 def kernels_for(kind: str) -> dict[str, type[Kernel]]:
-    """The part of the table that compares this kind of item: vector, text, graph or matrix."""
+    """The kernels that compare this kind of item: vector, text, graph or matrix."""
     return {name: cls for name, cls in KERNELS.items() if cls().domain == kind}
 
 

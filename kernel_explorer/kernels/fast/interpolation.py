@@ -1,7 +1,8 @@
-"""A smooth function of two coordinates, rebuilt at scattered points from the lattice nodes around each."""
+"""A smooth function rebuilt from its values at nodes: Chebyshev nodes for a grid, a lattice for scattered points."""
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -14,7 +15,36 @@ _WEIGHTS = np.array([(-1.0) ** j * math.comb(ORDER - 1, j) for j in range(ORDER)
 
 
 @dataclass(frozen=True)
-class Ruler:
+class ChebyshevNodes:
+    """An interval with `count` nodes in it."""
+
+    middle: float
+    radius: float
+    count: int
+
+    def nodes(self) -> Array:
+        """Relative to the middle, so that a large offset costs them no digits."""
+        return self.radius * _transform(self.count)[0]
+
+
+@lru_cache(maxsize=8)
+def chebyshev_matrix(axis: ChebyshevNodes, positions: bytes) -> Array:
+    """The matrix from values at the nodes to values at these positions. A drag keeps asking for the same one."""
+    scaled = (np.frombuffer(positions) - axis.middle) / (axis.radius or 1.0)
+    return np.polynomial.chebyshev.chebvander(scaled, axis.count - 1) @ _transform(axis.count)[1]
+
+
+@lru_cache(maxsize=64)
+def _transform(count: int) -> tuple[Array, Array]:
+    """The nodes on [-1, 1], and the matrix from values at them to coefficients of T₀, T₁, …"""
+    odd = 2 * np.arange(count) + 1
+    cosines = np.cos(np.pi / (2 * count) * (np.outer(np.arange(count), odd) % (4 * count)))
+    cosines[1:] *= 2
+    return np.cos(np.pi / (2 * count) * odd), cosines / count
+
+
+@dataclass(frozen=True)
+class EvenNodes:
     """Evenly spaced nodes that surround every position from `low` to `high`."""
 
     low: float
@@ -30,8 +60,8 @@ class Ruler:
         return self.step * np.arange(-_BEFORE, self.count - _BEFORE)
 
 
-def interpolated(x: Ruler, y: Ruler, at_nodes: Array, points: Array) -> Array:
-    """`at_nodes` has a row per node of y. The points must lie on the rulers."""
+def from_lattice(x: EvenNodes, y: EvenNodes, at_nodes: Array, points: Array) -> Array:
+    """`at_nodes` has a row per node of y. The points must lie within the ranges of x and y."""
     out = np.empty(len(points))
     us, vs = (points[:, 0] - x.low) / x.step, (points[:, 1] - y.low) / y.step
     _patches(at_nodes.ravel(), x.count, us, vs, _WEIGHTS, out)

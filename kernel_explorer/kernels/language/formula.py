@@ -11,8 +11,8 @@ from scipy.spatial.distance import cdist
 from kernel_explorer.arrays import Array
 from kernel_explorer.errors import MAX_FEATURES, InputError
 from kernel_explorer.formatting import counted
-from kernel_explorer.kernels.dot_product import whole_power
-from kernel_explorer.kernels.syntax import FormulaError, Node, parse, parse_list, unknown
+from kernel_explorer.kernels.fast.power import integer_power
+from kernel_explorer.kernels.language.parser import FormulaError, Node, parse, parse_list, unknown
 
 MAX_LENGTH = 500
 
@@ -37,7 +37,9 @@ POINT_FUNCTIONS = {"dot": 2, "dist": 2, "sqdist": 2, "manhattan": 2, "norm": 1} 
 _METRICS = {"dist": "euclidean", "sqdist": "sqeuclidean", "manhattan": "cityblock", "norm": "euclidean"}
 _OPERATORS: dict[str, np.ufunc] = {"+": np.add, "-": np.subtract, "*": np.multiply, "·": np.multiply, "/": np.divide}
 
-Table = Callable[[Array, Array], Array]  # a value for each row x of one array and z of another, ready to broadcast
+PairFunction = Callable[
+    [Array, Array], Array
+]  # a value for each row x of one array and z of another, ready to broadcast
 
 
 @dataclass(frozen=True)
@@ -48,15 +50,15 @@ class _Point:
     of_z: float
 
 
-_Value = float | _Point | Table
+_Value = float | _Point | PairFunction
 
 
 @dataclass(frozen=True)
-class Formula:
+class ParsedFormula:
     """A checked formula, and what it asks of the points."""
 
     text: str
-    table: Table
+    table: PairFunction
     highest: int  # the highest coordinate that it names
     scalar: bool  # whether it uses a whole point as a number, which suits one dimension only
 
@@ -80,13 +82,13 @@ class Formula:
 
 
 @lru_cache(maxsize=64)
-def formula_of_pair(text: str) -> Formula:
+def formula_of_pair(text: str) -> ParsedFormula:
     """A formula in x and z."""
     return _Reader("xz").formula(parse(text, MAX_LENGTH), text)
 
 
 @lru_cache(maxsize=64)
-def formulas_of_point(text: str) -> tuple[Formula, ...]:
+def formulas_of_point(text: str) -> tuple[ParsedFormula, ...]:
     """Comma-separated formulas in x alone."""
     return tuple(_Reader("x").formula(node, text) for node in parse_list(text, MAX_LENGTH))
 
@@ -113,9 +115,9 @@ class _Reader:
         self._highest = 0
         self._scalar = False
 
-    def formula(self, node: Node, text: str) -> Formula:
+    def formula(self, node: Node, text: str) -> ParsedFormula:
         table = self._table(self.read(node))
-        return Formula(text[node.start : node.end], table, self._highest, self._scalar)
+        return ParsedFormula(text[node.start : node.end], table, self._highest, self._scalar)
 
     def read(self, node: Node) -> _Value:
         match node.kind:
@@ -130,7 +132,7 @@ class _Reader:
             case "power":
                 base, exponent = map(self.read, node.children)
                 if isinstance(exponent, float) and exponent.is_integer() and 1 <= exponent <= 100:
-                    return self._apply(lambda values: whole_power(values, int(exponent)), base)
+                    return self._apply(lambda values: integer_power(values, int(exponent)), base)
                 return self._apply(np.power, base, exponent)
             case "sum" | "product":
                 return self._chain(node)
@@ -219,7 +221,7 @@ class _Reader:
         tables = [self._table(value) for value in values]
         return lambda a, b: function(*(table(a, b) for table in tables))
 
-    def _table(self, value: _Value) -> Table:
+    def _table(self, value: _Value) -> PairFunction:
         if isinstance(value, float):
             fixed = np.array(value)
             return lambda a, b: fixed
@@ -233,14 +235,14 @@ def _combined(u: _Point, sign: int, v: _Point) -> _Point:
     return _Point(u.of_x + sign * v.of_x, u.of_z + sign * v.of_z)
 
 
-def _length(point: _Point, metric: str) -> Table:
+def _length(point: _Point, metric: str) -> PairFunction:
     """‖αx + βz‖ is the distance from αx to −βz."""
     return lambda a, b: cdist(
         point.of_x * (a if point.of_x else a[:1]), -point.of_z * (b if point.of_z else b[:1]), metric
     )
 
 
-def _dot(u: _Point, v: _Point) -> Table:
+def _dot(u: _Point, v: _Point) -> PairFunction:
     if u == v:
         return _length(u, "sqeuclidean")
     xx, xz, zz = u.of_x * v.of_x, u.of_x * v.of_z + u.of_z * v.of_x, u.of_z * v.of_z

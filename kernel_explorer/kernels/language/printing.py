@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from kernel_explorer.formatting import number
-from kernel_explorer.kernels.syntax import PLAIN_DIGITS
+from kernel_explorer.kernels.language.parser import PLAIN_DIGITS
 
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 

@@ -1,0 +1,101 @@
+"""Shortcuts for the RBF kernel. Each falls back on the compiled loops where it would be slower or less exact.
+
+In one or two dimensions, a sum of wide bumps is so smooth that its values at a few nodes give all the others to
+rounding error. That error is spread evenly, though, so where the sum has faded away it would drown the sign: there
+the sum is taken term by term.
+"""
+
+import math
+from itertools import product
+
+import numpy as np
+
+from kernel_explorer import jit
+from kernel_explorer.arrays import EPS, Array
+from kernel_explorer.cancellation import checkpoint
+from kernel_explorer.kernels.fast.interpolation import ChebyshevNodes, EvenNodes, chebyshev_matrix, from_lattice
+from kernel_explorer.kernels.fast.radial import FastRadial
+
+_TILE = 512
+_PER_POINT = 60  # what interpolating at one point costs, in kernel values
+_MOST_STEPS = 2_000
+
+
+class FastGaussian(FastRadial):
+    power = 2
+
+    def __call__(self, a: Array, b: Array) -> Array:
+        """‖x - z‖² = ‖x‖² + ‖z‖² - 2 x·z is a matrix product, and as exact as differences if no term is large."""
+        if not _many_axes(a, b):
+            return super().__call__(a, b)
+        middle, root = b.mean(axis=0), math.sqrt(self.gamma)
+        u, v = (a - middle) * root, (b - middle) * root
+        uu, vv = np.einsum("ij,ij->i", u, u), np.einsum("ij,ij->i", v, v)
+        if not max(uu.max(), vv.max()) <= 2:
+            return super().__call__(a, b)
+        exponent = (2 * u) @ v.T
+        exponent -= uu[:, None]
+        exponent -= vv
+        return np.exp(np.minimum(exponent, 0.0, out=exponent), out=exponent)
+
+    def matvec(self, a: Array, b: Array, coef: Array) -> Array:
+        if _many_axes(a, b):
+            return self._in_tiles(a, b, coef)
+        if len(a) < 1_000 or len(b) < _PER_POINT or a.shape[1] > 2 or not jit.ready():
+            return super().matvec(a, b, coef)
+        flat, columns = _plane(a), coef.reshape(len(b), -1).T
+        x, y = (EvenNodes(float(along.min()), float(along.max()), _step(self.gamma)) for along in flat.T)
+        if not (x.high - x.low) + (y.high - y.low) < _MOST_STEPS * x.step:
+            return super().matvec(a, b, coef)
+        per_centre = x.count * y.count / 22 + x.count + y.count  # in kernel values
+        if (per_centre * len(b) + _PER_POINT * len(a)) * len(columns) >= len(a) * len(b):
+            return super().matvec(a, b, coef)
+        out, moved = np.empty((len(a), len(columns))), _plane(b) - (x.low, y.low)
+        for sums, column in zip(out.T, columns, strict=True):
+            checkpoint()
+            sums[:] = from_lattice(x, y, super().grid(x.nodes(), y.nodes(), moved, column), flat)
+            faded = np.abs(sums) < _faint(column)
+            if faded.any():
+                sums[faded] = super().matvec(a[faded], b, column)
+        return out.reshape(len(a), *coef.shape[1:])
+
+    def grid(self, xs: Array, ys: Array, centres: Array, coef: Array) -> Array:
+        if min(len(xs), len(ys), len(centres)) > 64:
+            x, y = _axis(xs, self.gamma), _axis(ys, self.gamma)
+            if 2 * x.count <= len(xs) and 2 * y.count <= len(ys) and 1.5 * y.count <= len(centres):
+                coarse = super().grid(x.nodes(), y.nodes(), centres - (x.middle, y.middle), coef)
+                if np.abs(coarse).min() > _faint(coef):
+                    to_xs, to_ys = (chebyshev_matrix(on, at.astype(float).tobytes()) for on, at in ((x, xs), (y, ys)))
+                    return to_ys @ (coarse @ to_xs.T)
+        return super().grid(xs, ys, centres, coef)
+
+    def _in_tiles(self, a: Array, b: Array, coef: Array) -> Array:
+        out = np.zeros((len(a), *coef.shape[1:]))
+        for i, j in product(range(0, len(a), _TILE), range(0, len(b), _TILE)):
+            checkpoint()
+            out[i : i + _TILE] += self(a[i : i + _TILE], b[j : j + _TILE]) @ coef[j : j + _TILE]
+        return out
+
+
+def _many_axes(a: Array, b: Array) -> bool:
+    return a.shape[1] >= 48 and min(len(a), len(b)) >= 32
+
+
+def _axis(positions: Array, gamma: float) -> ChebyshevNodes:
+    low, high = float(positions.min()), float(positions.max())
+    widths = min((high - low) / 2 * math.sqrt(gamma), 1e6)
+    return ChebyshevNodes((low + high) / 2, (high - low) / 2, 4 * math.ceil(3 * widths + 3.5) if high > low else 1)
+
+
+def _step(gamma: float) -> float:
+    """A patch errs by at most 1,600 (step √γ)¹⁶ of a bump's height. Four bits keep its multiples exact."""
+    fraction, exponent = math.frexp(min(0.064 / math.sqrt(gamma), 1e100))
+    return math.ldexp(math.floor(16 * fraction), exponent - 4)
+
+
+def _plane(points: Array) -> Array:
+    return np.asarray(points, float) if points.shape[1] == 2 else np.column_stack([points, np.zeros(len(points))])
+
+
+def _faint(coef: Array) -> float:
+    return 100 * EPS * math.sqrt(coef @ coef)

@@ -1,0 +1,1 @@
+"""The language in which users type formulas: its grammar, its meaning, and how it is printed."""
