@@ -12,6 +12,7 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -37,8 +38,8 @@ class Loop:
         return (self.compiled if _ready else self.function)(*arguments)
 
 
-class _NotCached(Exception):
-    pass
+class _NotCached(BaseException):
+    """Calls a compilation off. It is no Exception, so that it is not taken for a fault of the cache."""
 
 
 _loops: list[Loop] = []
@@ -173,15 +174,22 @@ def _load(compiling: bool) -> None:
         while _helpers:
             function, liberties = _helpers.pop()
             register_jitable(fastmath=liberties, error_model="numpy", _nrt=False)(function)
-        options = {"nogil": True, "fastmath": _EXACT, "error_model": "numpy"}
+        njit = partial(numba.njit, nogil=True, fastmath=_EXACT, error_model="numpy")
         with event.install_listener("numba:compile", Gate()):
             for each in _loops:
                 if each.compiled is each.function:
                     try:
-                        each.compiled = numba.njit(each.signature, cache=True, **options)(each.function)
-                    except _NotCached:
-                        raise
-                    except Exception:  # the cache is unwritable or damaged; a real fault will be raised again
+                        each.compiled = _cached(each, njit)
+                    except Exception:  # the cache is unwritable; a real fault will be raised again
                         compiling = True
-                        each.compiled = numba.njit(each.signature, **options)(each.function)
+                        each.compiled = njit(each.signature)(each.function)
         _ready = True
+
+
+def _cached(each: Loop, njit: Callable[..., Any]) -> Any:
+    """The compiled loop, by way of numba's cache, which is written afresh if it cannot be read."""
+    try:
+        return njit(each.signature, cache=True)(each.function)
+    except Exception:
+        njit(cache=True)(each.function).recompile()  # given no signature, this only empties the cache's index
+        return njit(each.signature, cache=True)(each.function)

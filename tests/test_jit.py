@@ -3,6 +3,9 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
+
+import pytest
 
 from kernel_explorer import jit
 
@@ -74,3 +77,40 @@ def double(x):  # typed at the prompt, so it has no file beside which to cache
 jit.prepare()
 assert double(2.0) == 4.0 and double.compiled is not double.function
 """)
+
+
+def test_loading_finds_every_loop_in_the_source():
+    declared = sum(path.read_text("utf-8").count("@jit.loop(") for path in Path(jit.__file__).parent.rglob("*.py"))
+    assert int(run("jit.prepare(); print(len(jit._loops))")) == declared
+
+
+DAMAGES = {
+    "empty": lambda content: b"",
+    "truncated": lambda content: content[: len(content) // 2],
+    "garbage": lambda content: b"not a cache" * 50,
+}
+COUNT_HITS = """
+jit._HOMES, jit._loops[:] = (), []
+jit._compile_elsewhere = lambda: None  # another process would compile every loop, and not this one
+from doubling import double
+{start}
+assert jit.ready() and double(2.0) == 4.0
+print(sum(double.compiled.stats.cache_hits.values()))
+"""
+
+
+@pytest.mark.parametrize(
+    ("suffix", "start"), [("nbi", "jit.prepare()"), ("nbc", "jit.prepare()"), ("nb?", "jit.spend(1e9)")]
+)
+def test_a_damaged_cache_repairs_itself(tmp_path, suffix, start):
+    source = "from kernel_explorer import jit\n@jit.loop('f8')\ndef double(x): return 2 * x"
+    (tmp_path / "doubling.py").write_text(source)
+
+    def cache_hits():
+        return int(run(COUNT_HITS.format(start=start), PYTHONPATH=str(tmp_path), NUMBA_CACHE_DIR=str(tmp_path)))
+
+    assert cache_hits() == 0
+    for name, damage in DAMAGES.items():
+        for path in tmp_path.rglob(f"*.{suffix}"):
+            path.write_bytes(damage(path.read_bytes()))
+        assert (cache_hits(), cache_hits()) == (0, 1), name

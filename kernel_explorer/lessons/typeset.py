@@ -38,17 +38,15 @@ def typeset(tex: str, display: bool = False) -> TypesetFormula:
     if re.search(r"\de\+?\d|\d{4}[\d.]*\s*(?:em|ex|pt|px|mu|cm|mm|in|pc)\b", tex.replace(r"\text", " ")):
         raise InputError(f"{shown} has a length or an exponent out of bounds. Write 10^{{6}} for 1e6.")
     import ziamath
-    from ziamath.tex import tex2mml
 
     ziamath.config.svg2 = False  # Qt cannot draw <symbol>
     try:
-        unknown = re.search(r">(\\[a-zA-Z]+)<", tex2mml(tex))
         root = ziamath.Latex(_spaced(tex), size=SIZE, inline=not display, color=_INK)
         drawing = root.svg()
         _, top, width, height = map(float, root.svgxml().get("viewBox").split())
     except Exception as error:  # the parser has no error class of its own
         raise InputError(f"{shown} cannot be read. Check its braces.") from error
-    if unknown:
+    if unknown := re.search(r">(\\[a-zA-Z]+)<", root.mathmlstr()):
         raise InputError(f"{shown} has an unknown command, {unknown[1][:30]}.")
     if not (0 < width <= _LARGEST[0] and 0 < height <= _LARGEST[1]):
         raise InputError(f"{shown} is too large. Split it up.")
