@@ -41,7 +41,7 @@ def check_fit(app):
 
 def _rounding(fit):
     """Of a sum of kernel values whose terms cancel, as they do at large C."""
-    lengths = Gram(fit.kernel, fit.items, valid=fit.valid_kernel).lengths
+    lengths = Gram(fit.kernel, fit.items, valid=fit.valid_kernel).norms
     return 100 * EPS * lengths.max() * (lengths @ np.abs(fit.coef)).max()
 
 

@@ -6,7 +6,7 @@ from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.models import Fit, NuSVC, OneClass, Perceptron, Ridge
 from kernel_explorer.models.multiclass import leaders
 from kernel_explorer.solvers import Gram
-from kernel_explorer.solvers.mistakes import sweep
+from kernel_explorer.solvers.perceptron import sweep
 
 HARD_MARGIN = 1e10  # scikit-learn has no C = ∞
 STOP = 1e-9  # LIBSVM's tolerance
@@ -54,12 +54,12 @@ def _expected_error(fit: Fit) -> float:
         condition = 1 + float(gram.diagonal.sum()) / model.values()["lambda_"]
         lost = 10 * EPS if isinstance(model, Ridge) else 1e-11  # logistic regression drops the least eigenvectors
         return lost * condition * float(np.abs(fit.targets).max() if fit.task == "regression" else 1.0)
-    terms = gram.longest * float(np.linalg.norm(fit.coef * gram.lengths[:, None], axis=0).max())
+    terms = gram.max_norm * float(np.linalg.norm(fit.coef * gram.norms[:, None], axis=0).max())
     stops = [STOP]
     if isinstance(model, NuSVC):  # LIBSVM stops before it divides by ρ
         stops = [STOP * np.abs(fit.coef[rows, i]).mean() / model.nu for i, rows in enumerate(_members(fit))]
     endless = 100 * EPS * (terms + np.abs(fit.values).max()) > min(stops)
-    if endless or np.abs(fit.coef).max() > HARD_MARGIN / 10 or not 1e-6 < gram.longest < 1e6:
+    if endless or np.abs(fit.coef).max() > HARD_MARGIN / 10 or not 1e-6 < gram.max_norm < 1e6:
         return np.inf
     return 10 * max(stops) + _SINGLE * terms
 

@@ -56,9 +56,7 @@ class Polynomial(SeriesKernel):
 
     title = "Polynomial"
 
-    degree: int = parameter(
-        3, symbol="degree", slider=Range(1, 10), least=1, most=100, help="A higher degree allows more bends."
-    )
+    degree: int = parameter(3, slider=Range(1, 10), least=1, most=100, help="A higher degree allows more bends.")
     gamma: float = parameter(
         1.0,
         symbol="γ",

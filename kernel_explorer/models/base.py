@@ -5,7 +5,7 @@ from typing import ClassVar, Literal, Self
 
 from kernel_explorer.arrays import Array
 from kernel_explorer.parameters import LeftOut, LogRange, Parameterised, parameter
-from kernel_explorer.solvers import Gram, Guess, Solution, Solving
+from kernel_explorer.solvers import Gram, Solution, Solving, WarmStart
 
 Task = Literal["classification", "regression", "novelty"]
 
@@ -48,7 +48,7 @@ class Model(Parameterised):
         """What the model minimises, given f at the training points and ‖w‖²."""
         raise NotImplementedError
 
-    def solve(self, gram: Gram, y: Array, guess: Guess | None) -> Solving:
+    def solve(self, gram: Gram, y: Array, guess: WarmStart | None) -> Solving:
         raise NotImplementedError
 
     def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:

@@ -12,7 +12,7 @@ from kernel_explorer.models.base import Model, NoModel
 from kernel_explorer.models.problem import OVERFLOW, Output, Problem
 from kernel_explorer.models.result import Fit, explicit_size
 from kernel_explorer.models.warm_start import guesses, same_items
-from kernel_explorer.solvers import Gram, Guess, Solution, Solving, is_semidefinite
+from kernel_explorer.solvers import Gram, Solution, Solving, WarmStart, is_semidefinite
 
 _FEW_FEATURES = 150  # up to here, solving for w is as quick as going through K, and more exact
 _LEVEL = 1e-5  # of the range of the targets
@@ -66,7 +66,7 @@ def gram_of(problem: Problem, most_features: float) -> Gram:
     size = explicit_size(problem.kernel, problem.items) if problem.valid else None
     features = problem.kernel.features(problem.items) if size and size <= most_features else None
     gram = Gram(problem.kernel, problem.items, features, bool(problem.valid))
-    if not gram.longest < 1e150:
+    if not gram.max_norm < 1e150:
         raise OverflowError
     return gram
 
@@ -109,7 +109,7 @@ class _Job:
         return untried and explicit_size(problem.kernel, problem.items) is not None
 
 
-def _solving(model: Model, output: Output, guess: Guess | None) -> Solving:
+def _solving(model: Model, output: Output, guess: WarmStart | None) -> Solving:
     """If f comes out all but level, start again from nothing: what is left of the guess could pass for a small w."""
     solution = yield from model.solve(output.gram, output.y, guess)
     if guess is not None and np.ptp(solution.values) < _LEVEL * np.ptp(output.y):

@@ -42,7 +42,7 @@ def _graininess(gram: Gram) -> float:
     if gram.features is None:
         return 0.0
     ranges = np.ptp(gram.features, axis=0)
-    return 16 * EPS * float((gram.reach[ranges > 0] / ranges[ranges > 0]).max(initial=1.0))
+    return 16 * EPS * float((gram.feature_sizes[ranges > 0] / ranges[ranges > 0]).max(initial=1.0))
 
 
 def _has_free(solution: Solution) -> bool:
@@ -54,7 +54,7 @@ def _cancels(solution: Solution, gram: Gram, slope: float, pinned: bool) -> bool
     sizes = np.abs(solution.beta)
     if solution.weights is None or gram.features is None:
         reach = np.sqrt(np.abs(gram.diagonal - 2 * gram.kernel(gram.items, gram.items[:1])[:, 0] + gram.diagonal[0]))
-        rounding = 4 * EPS * gram.longest * (sizes @ gram.lengths)
+        rounding = 4 * EPS * gram.max_norm * (sizes @ gram.norms)
         return bool(slope <= rounding + pinned * _CANCELLED * reach.max() * (sizes @ reach))
     allowed = 16 * EPS * (sizes @ np.abs(gram.features))
     if pinned:

@@ -3,14 +3,14 @@
 from dataclasses import replace
 
 from kernel_explorer.arrays import Array
-from kernel_explorer.solvers import Guess, Solution
+from kernel_explorer.solvers import Solution, WarmStart
 
 
 def level(y: Array, intercept: bool) -> float:
     return float(y.min() + y.max()) / 2 if intercept else 0.0
 
 
-def lowered(guess: Guess | None, amount: float) -> Guess | None:
+def lowered(guess: WarmStart | None, amount: float) -> WarmStart | None:
     return guess and replace(guess, values=guess.values - amount)
 
 

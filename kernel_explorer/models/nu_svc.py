@@ -15,7 +15,7 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.formatting import number
 from kernel_explorer.models.base import Model, NoModel, intercept_switch
 from kernel_explorer.parameters import Range, parameter
-from kernel_explorer.solvers import Gram, Guess, Programme, Solution, Solving, solve
+from kernel_explorer.solvers import Gram, QuadraticProgram, Solution, Solving, WarmStart, solve
 
 
 @dataclass(frozen=True)
@@ -43,15 +43,15 @@ class NuSVC(Model):
         room = max(0.0, self.nu * len(y) - float(self.loss(f, y).sum()))
         return -(room**2) / (2 * norm_squared) if norm_squared > 0 else 0.0
 
-    def solve(self, gram: Gram, y: Array, guess: Guess | None) -> Solving:
+    def solve(self, gram: Gram, y: Array, guess: WarmStart | None) -> Solving:
         n, total = len(y), self.nu * len(y)
         if guess is not None:  # it was divided by its ρ, and has its margins at ±1 where the programme has them at 0
             guess = replace(guess, beta=guess.beta * total / (np.abs(guess.beta).sum() or 1), values=guess.values - y)
         if not self.intercept:  # the variables are α, in one group
-            programme = Programme.sharing(total, n, signs=y)
+            programme = QuadraticProgram.with_total(total, n, signs=y)
         else:  # the variables are β. Σβ = 0 gives each class half of Σα
             half = self._half_total(y)
-            programme = Programme(
+            programme = QuadraticProgram(
                 points=n,
                 targets=np.zeros(n),
                 lower=np.minimum(y, 0.0),

@@ -11,7 +11,7 @@ import numpy as np
 from kernel_explorer.arrays import Array
 from kernel_explorer.models.base import Model, NoModel
 from kernel_explorer.parameters import Range, parameter
-from kernel_explorer.solvers import Gram, Guess, Programme, Solution, Solving, solve
+from kernel_explorer.solvers import Gram, QuadraticProgram, Solution, Solving, WarmStart, solve
 from kernel_explorer.solvers.solution import BLUR
 
 
@@ -38,11 +38,11 @@ class OneClass(Model):
         """The primal without its term -νnρ, which f alone does not reveal. A fit's ρ is minus its intercept."""
         return norm_squared / 2 + float(self.loss(f, y).sum())
 
-    def solve(self, gram: Gram, y: Array, guess: Guess | None) -> Solving:
+    def solve(self, gram: Gram, y: Array, guess: WarmStart | None) -> Solving:
         n, total = len(y), self.nu * len(y)
         if guess is not None:
             guess = replace(guess, beta=guess.beta * total / (guess.beta.sum() or 1))
-        return solve(gram, Programme.sharing(total, n), guess)
+        return solve(gram, QuadraticProgram.with_total(total, n), guess)
 
     def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:
         if solution.status == "optimal" and BLUR * abs(solution.intercept) <= 4 * solution.noise:

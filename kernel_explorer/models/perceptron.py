@@ -12,7 +12,7 @@ from kernel_explorer.formatting import counted
 from kernel_explorer.models.base import Model, intercept_switch
 from kernel_explorer.models.flat import flattened
 from kernel_explorer.parameters import LogRange, parameter
-from kernel_explorer.solvers import Gram, Guess, Solution, Solving, correct_mistakes
+from kernel_explorer.solvers import Gram, Solution, Solving, WarmStart, train_perceptron
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,8 @@ class Perceptron(Model):
     def objective(self, f: Array, y: Array, norm_squared: float) -> float:
         return float(self.loss(f, y).sum())
 
-    def solve(self, gram: Gram, y: Array, guess: Guess | None) -> Solving:
-        return correct_mistakes(gram, y, self.intercept, self.passes)
+    def solve(self, gram: Gram, y: Array, guess: WarmStart | None) -> Solving:
+        return train_perceptron(gram, y, self.intercept, self.passes)
 
     def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:
         solution = flattened(solution, gram, y, self.intercept)

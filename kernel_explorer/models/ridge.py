@@ -11,7 +11,7 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.models.base import Model, intercept_switch, penalty_slider
 from kernel_explorer.models.flat import flattened
 from kernel_explorer.models.level import level, raised
-from kernel_explorer.solvers import Gram, Guess, Solution, Solving, minimise
+from kernel_explorer.solvers import Gram, Solution, Solving, WarmStart, minimise
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Ridge(Model):
     def objective(self, f: Array, y: Array, norm_squared: float) -> float:
         return float(self.loss(f, y).sum()) + self.lambda_ * norm_squared
 
-    def solve(self, gram: Gram, y: Array, guess: Guess | None) -> Solving:
+    def solve(self, gram: Gram, y: Array, guess: WarmStart | None) -> Solving:
         return minimise(gram, _HalfSquares(y - level(y, self.intercept)), self.lambda_, self.intercept)
 
     def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:

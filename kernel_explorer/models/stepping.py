@@ -18,9 +18,9 @@ from kernel_explorer.models.result import Fit
 from kernel_explorer.models.svc import SVC
 from kernel_explorer.models.svr import SVR
 from kernel_explorer.solvers import Gram, Solution
-from kernel_explorer.solvers.block import Block
-from kernel_explorer.solvers.mistakes import sweep, tally
-from kernel_explorer.solvers.smo import take_steps
+from kernel_explorer.solvers.perceptron import perceptron_solution, sweep
+from kernel_explorer.solvers.qp.program import Subproblem
+from kernel_explorer.solvers.qp.smo import take_steps
 from kernel_explorer.solvers.solution import GAP
 
 ONE_BY_ONE = 2_000  # moves that each get a step; after that, a step is a hundredth of the moves so far
@@ -127,7 +127,7 @@ def _smo(model: SVC | SVR, gram: Gram, y: Array) -> Iterator[_State]:
     copies, n = len(p.targets) // len(y), len(y)
     tiled = matrix if copies == 1 else np.tile(matrix, (copies, copies))
     x, residuals = np.zeros(copies * n), p.targets.copy()
-    block = Block(tiled, x, residuals, p.targets, p.lower, p.upper, p.groups, len(p.totals), np.zeros(0))
+    block = Subproblem(tiled, x, residuals, p.targets, p.lower, p.upper, p.groups, len(p.totals), np.zeros(0))
     pair, moves, spread = np.zeros(2, np.int64), 0, float(np.abs(p.targets).max())
     beta, kernel_part = np.zeros(n), np.zeros(n)
     yield 0, (-1, -1), beta, kernel_part
@@ -138,7 +138,7 @@ def _smo(model: SVC | SVR, gram: Gram, y: Array) -> Iterator[_State]:
             moves, beta = moves + taken, p.beta(x)
             if taken > n:  # rounding piles up over millions of updates
                 jit.spend(n * n)
-                residuals[:] = p.targets - p.spread(matrix @ beta)
+                residuals[:] = p.targets - p.per_variable(matrix @ beta)
             kernel_part = (p.targets - residuals)[:n]
             i, j = (pair % n).tolist()
             yield moves, (i, j if j != i else -1), beta, kernel_part
@@ -170,7 +170,7 @@ def _mistakes(model: Model, gram: Gram, y: Array) -> Iterator[_State]:
 def _judged(model: Model, y: Array, beta: Array, kernel_part: Array) -> tuple[Solution, float]:
     """What β amounts to, and the primal objective there, with the b that is best for this w."""
     if isinstance(model, Perceptron):
-        counts = tally(y, beta, kernel_part, model.intercept)
+        counts = perceptron_solution(y, beta, kernel_part, model.intercept)
         return counts, counts.objective
     assert isinstance(model, SVC | SVR)
     with np.errstate(all="ignore"):

@@ -13,7 +13,7 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.models.base import Model, NoModel, intercept_switch
 from kernel_explorer.models.flat import flattened
 from kernel_explorer.parameters import LogRange, parameter
-from kernel_explorer.solvers import Gram, Guess, Programme, Solution, Solving, solve
+from kernel_explorer.solvers import Gram, QuadraticProgram, Solution, Solving, WarmStart, solve
 
 
 @dataclass(frozen=True)
@@ -39,10 +39,10 @@ class SVC(Model):
             return norm_squared / 2 if self.loss(f, y).max(initial=0.0) <= 1e-6 else math.inf
         return norm_squared / 2 + self.C * float(self.loss(f, y).sum())
 
-    def programme(self, gram: Gram, y: Array) -> Programme:
+    def programme(self, gram: Gram, y: Array) -> QuadraticProgram:
         hard = math.isinf(self.C)
         ends = y * (_largest_alpha(gram) if hard else self.C)
-        return Programme(
+        return QuadraticProgram(
             points=len(y),
             targets=y,
             lower=np.minimum(ends, 0.0),
@@ -52,7 +52,7 @@ class SVC(Model):
             ceiling=abs(ends[0]) / 2 if hard else math.inf,  # a hard margin's optimum is ½Σα
         )
 
-    def solve(self, gram: Gram, y: Array, guess: Guess | None) -> Solving:
+    def solve(self, gram: Gram, y: Array, guess: WarmStart | None) -> Solving:
         return solve(gram, self.programme(gram, y), guess)
 
     def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:
@@ -65,7 +65,7 @@ class SVC(Model):
         if solution.flat:
             return solution
         if solution.status == "optimal" and np.abs(solution.values).max() < 1 - 1e-6 - 4 * solution.noise:
-            if solution.norm_squared > 1e-3 * solution.objective or self.C * len(y) * gram.longest**2 < 10:
+            if solution.norm_squared > 1e-3 * solution.objective or self.C * len(y) * gram.max_norm**2 < 10:
                 return replace(solution, message="No point reaches the margin: raise C, or use a more flexible kernel.")
             return replace(solution, message="No point reaches the margin: this kernel barely tells the classes apart.")
         return solution
@@ -74,7 +74,7 @@ class SVC(Model):
 def _largest_alpha(gram: Gram) -> float:
     """A hard margin is a soft one whose C is never reached. Past this α, float64 could not show the margin anyway."""
     if gram.features is None:
-        return 1e12 / (gram.longest**2 or 1.0)
+        return 1e12 / (gram.max_norm**2 or 1.0)
     spreads = np.ptp(gram.features, axis=0) ** 2
     if not spreads.any():
         return 1.0

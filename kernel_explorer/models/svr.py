@@ -15,7 +15,7 @@ from kernel_explorer.models.base import Model, intercept_switch
 from kernel_explorer.models.flat import flattened
 from kernel_explorer.models.level import level, lowered, raised
 from kernel_explorer.parameters import LeftOut, LogRange, Range, parameter
-from kernel_explorer.solvers import Gram, Guess, Programme, Solution, Solving, solve
+from kernel_explorer.solvers import Gram, QuadraticProgram, Solution, Solving, WarmStart, solve
 
 
 @dataclass(frozen=True)
@@ -46,9 +46,9 @@ class SVR(Model):
     def objective(self, f: Array, y: Array, norm_squared: float) -> float:
         return norm_squared / 2 + self.C * float(self.loss(f, y).sum())
 
-    def programme(self, gram: Gram, y: Array) -> Programme:
+    def programme(self, gram: Gram, y: Array) -> QuadraticProgram:
         n, middle = len(y), level(y, self.intercept)
-        return Programme(
+        return QuadraticProgram(
             points=n,
             targets=np.concatenate([y - middle - self.epsilon, y - middle + self.epsilon]),
             lower=np.repeat([0.0, -self.C], n),
@@ -57,7 +57,7 @@ class SVR(Model):
             groups=np.zeros(2 * n, np.int64),
         )
 
-    def solve(self, gram: Gram, y: Array, guess: Guess | None) -> Solving:
+    def solve(self, gram: Gram, y: Array, guess: WarmStart | None) -> Solving:
         return solve(gram, self.programme(gram, y), lowered(guess, level(y, self.intercept)))
 
     def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:

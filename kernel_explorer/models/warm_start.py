@@ -5,16 +5,16 @@ import numpy as np
 from kernel_explorer.arrays import Array
 from kernel_explorer.models.problem import Output, Problem
 from kernel_explorer.models.result import Fit
-from kernel_explorer.solvers import Guess
+from kernel_explorer.solvers import WarmStart
 
 
 def same_items(a: Array, b: Array) -> bool:
     return a is b or (a.dtype == b.dtype and np.array_equal(a, b))
 
 
-def guesses(problem: Problem, outputs: list[Output], start: Fit | None) -> list[Guess | None]:
+def guesses(problem: Problem, outputs: list[Output], start: Fit | None) -> list[WarmStart | None]:
     """A guess per output, or None where the earlier fit has too little in common with the problem."""
-    nothing: list[Guess | None] = [None] * len(outputs)
+    nothing: list[WarmStart | None] = [None] * len(outputs)
     if (
         start is None
         or not (start.has_model and start.valid_kernel and problem.valid)
@@ -39,7 +39,7 @@ def guesses(problem: Problem, outputs: list[Output], start: Fit | None) -> list[
             at = output.rows, columns[labels]
             held = bound[at].any()  # then the free β balance those at the bound, and grow with C as they do
             if not held or 0 < growth < np.inf:
-                found[i] = Guess(coef[at] * growth if held else coef[at], values[at], bound[at])
+                found[i] = WarmStart(coef[at] * growth if held else coef[at], values[at], bound[at])
     return found
 
 

@@ -1,24 +1,25 @@
-"""The numerical methods. They know a kernel only as a `Gram`, and a model only as a `Programme` or a `Loss`."""
+"""The numerical methods. They know a kernel only as a `Gram`, and a model as a `QuadraticProgram` or a `Loss`."""
 
-from kernel_explorer.solvers.definiteness import is_semidefinite
-from kernel_explorer.solvers.gram import Gram
-from kernel_explorer.solvers.mistakes import correct_mistakes
-from kernel_explorer.solvers.newton import minimise
-from kernel_explorer.solvers.programme import Programme
-from kernel_explorer.solvers.solution import Guess, Proof, Snapshot, Solution, Solving, Status
-from kernel_explorer.solvers.working_set import solve
+from kernel_explorer.solvers.gram import Gram, is_semidefinite
+from kernel_explorer.solvers.newton.method import minimise
+from kernel_explorer.solvers.perceptron import train_perceptron
+from kernel_explorer.solvers.qp.kkt import certify
+from kernel_explorer.solvers.qp.program import QuadraticProgram
+from kernel_explorer.solvers.qp.working_set import solve
+from kernel_explorer.solvers.solution import Proof, Snapshot, Solution, Solving, Status, WarmStart
 
 __all__ = [
     "Gram",
-    "Guess",
-    "Programme",
     "Proof",
+    "QuadraticProgram",
     "Snapshot",
     "Solution",
     "Solving",
     "Status",
-    "correct_mistakes",
+    "WarmStart",
+    "certify",
     "is_semidefinite",
     "minimise",
     "solve",
+    "train_perceptron",
 ]

@@ -1,6 +1,6 @@
 """At a high degree, a far point's features are so large that their rounding drowns every other point.
 
-Such a point seldom has a say. If the optimum without it leaves it at no loss at all, that is the optimum with it too.
+Such a point seldom affects the fit. If it has no loss at the optimum without it, that is also the optimum with it.
 """
 
 from collections.abc import Callable
@@ -16,24 +16,24 @@ _FAR = 1e4  # times the ‖φ‖ that three quarters of the points stay within
 _CLEAR = 1e-6  # of the terms of f at a point: more than any error of w could move it
 
 
-def rescued(
-    gram: Gram, solving: Solving, solve_rows: Callable[[Array], Solving | None], idle: Callable[[Solution], Array]
+def retry_without_far_points(
+    gram: Gram, solving: Solving, solve_rows: Callable[[Array], Solving | None], inactive: Callable[[Solution], Array]
 ) -> Solving:
     """What `solving` finds or, if that is not optimal, the optimum of the near points where it is that of them all.
 
-    `idle` says at which points a solution's values have no loss and no pull.
+    `inactive` says at which points a solution's values have no loss and no pull.
     """
     solution = yield from solving
     if solution.status == "optimal" or gram.features is None:
         return solution
-    far = gram.lengths > _FAR * np.quantile(gram.lengths, 0.75, method="lower")
+    far = gram.norms > _FAR * np.quantile(gram.norms, 0.75, method="lower")
     if not far.any() or (without := solve_rows(np.flatnonzero(~far))) is None:
         return solution
     near = yield from pausing(without, lambda: solution)
     if near.status != "optimal" or near.weights is None:
         return solution
     values, doubt = gram.features @ near.weights + near.intercept, _CLEAR * np.abs(gram.features) @ np.abs(near.weights)
-    if not all(idle(replace(near, values=values + side * doubt))[far].all() for side in (-1, 1)):
+    if not all(inactive(replace(near, values=values + side * doubt))[far].all() for side in (-1, 1)):
         return solution
     beta, bound = np.zeros(len(gram)), None if near.bound is None else np.zeros(len(gram), bool)
     beta[~far], values[~far] = near.beta, near.values

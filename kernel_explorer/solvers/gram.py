@@ -9,6 +9,8 @@ from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.cancellation import checkpoint
 
 _BLOCK = 150_000  # kernel values at a time: few enough to stay in the cache, and to need no fresh memory
+MAX_CHECKED = 4_000
+_PANEL = 256
 
 
 class Similarity(Protocol):
@@ -41,19 +43,19 @@ class Gram:
         return self.kernel.diagonal(self.items)
 
     @cached_property
-    def lengths(self) -> Array:
-        """‖φ(xᵢ)‖, so that |Kᵢⱼ| ≤ lengthᵢ lengthⱼ. No such law holds for an indefinite kernel: that is sampled."""
+    def norms(self) -> Array:
+        """‖φ(xᵢ)‖, so that |Kᵢⱼ| ≤ normᵢ normⱼ. No such law holds for an indefinite kernel: that is sampled."""
         if self.valid:
             return np.sqrt(np.abs(self.diagonal))
         sample = self.kernel(self.items, self.items[:: 1 + len(self) // 16])
         return np.sqrt(np.maximum(np.abs(self.diagonal), np.abs(sample).max(axis=1)))
 
     @cached_property
-    def longest(self) -> float:
-        return float(self.lengths.max())
+    def max_norm(self) -> float:
+        return float(self.norms.max())
 
     @cached_property
-    def reach(self) -> Array:
+    def feature_sizes(self) -> Array:
         """The largest size of each explicit feature."""
         assert self.features is not None
         return np.abs(self.features).max(axis=0)
@@ -68,7 +70,7 @@ class Gram:
     def weights_noise(self, weights: Array, leeway: Array, unit: float) -> float:
         """The rounding error of Φw. It counts for less at a point that has more than a unit of leeway in f."""
         assert self.features is not None
-        most = 4 * EPS * float(self.reach @ np.abs(weights))
+        most = 4 * EPS * float(self.feature_sizes @ np.abs(weights))
         if most <= 1e-12 * unit or not unit:
             return most
         return 4 * EPS * float((np.abs(self.features) @ np.abs(weights) / np.maximum(1, leeway / unit)).max())
@@ -111,8 +113,8 @@ class Gram:
 
     def noise(self, beta: Array) -> float:
         """The rounding error to expect in Kβ."""
-        terms = beta * self.lengths
-        return 2 * EPS * self.longest * float(np.sqrt(terms @ terms))
+        terms = beta * self.norms
+        return 2 * EPS * self.max_norm * float(np.sqrt(terms @ terms))
 
 
 def mismatch(features: Array, weights: Array, beta: Array, beta_error: Array | float = 0.0) -> float:
@@ -131,3 +133,33 @@ def distinct_rows(features: Array) -> tuple[Array, Array]:
         return np.arange(len(features)), np.arange(len(features))
     whole = np.ascontiguousarray(features + 0.0).view(f"V{features.itemsize * features.shape[1]}").ravel()
     return np.unique(whole, return_index=True, return_inverse=True)[1:]
+
+
+def is_semidefinite(gram: Gram) -> bool | None:
+    """Whether K is positive semi-definite. None if there are too many points to check, and samples show no fault."""
+    n = len(gram)
+    for size in (48, 400):
+        if n > 2 * size and not _has_cholesky(gram.block(slice(0, n, n // size))):
+            return False
+    return _has_cholesky(gram.block()) if n <= MAX_CHECKED else None
+
+
+def _has_cholesky(matrix: Array) -> bool:
+    """Whether the matrix, shifted by its rounding error, has a Cholesky factor. Overwrites it."""
+    n = len(matrix)
+    largest = max(matrix.max(), -matrix.min())
+    if not np.isfinite(largest):
+        raise OverflowError
+    matrix /= largest or 1.0
+    matrix[np.diag_indices(n)] += 16 * n * EPS
+    for i in range(0, n, _PANEL):
+        checkpoint()
+        j = min(i + _PANEL, n)
+        panel = matrix[i:, i:j] - matrix[i:, :i] @ matrix[i:j, :i].T
+        try:
+            corner = np.linalg.cholesky(panel[: j - i])
+        except np.linalg.LinAlgError:
+            return False
+        if j < n:
+            matrix[j:, i:j] = np.linalg.solve(corner, panel[j - i :].T).T
+    return True

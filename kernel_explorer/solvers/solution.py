@@ -38,7 +38,7 @@ class Solution:
     flat: bool = False  # w = 0, so f is its intercept everywhere
 
 
-def concluded(solution: Solution, blurred: bool) -> Solution:
+def with_status(solution: Solution, blurred: bool) -> Solution:
     """The verdict on a solution that meets its optimality conditions.
 
     If its gap is still large, they hold to rounding error, and the gap is that error times C or divided by a tiny
@@ -55,7 +55,7 @@ def concluded(solution: Solution, blurred: bool) -> Solution:
 
 
 @dataclass(frozen=True, eq=False)
-class Guess:
+class WarmStart:
     """The solution of a similar problem. It only ever affects the time taken."""
 
     beta: Array

@@ -8,7 +8,7 @@ import pytest
 from kernel_explorer.datasets.generators import moons
 from kernel_explorer.kernels import RBF, Polynomial
 from kernel_explorer.models import Logistic, Ridge
-from kernel_explorer.solvers import systems
+from kernel_explorer.solvers.newton import systems
 from tests.models.exact import exact_f, hard_problem
 from tests.models.problems import fit_to
 

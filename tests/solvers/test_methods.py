@@ -6,12 +6,12 @@ from scipy.optimize import minimize
 
 from kernel_explorer import jit
 from kernel_explorer.kernels import RBF, Linear, Polynomial, Sigmoid
-from kernel_explorer.solvers import Gram, Programme, definiteness, is_semidefinite
-from kernel_explorer.solvers.active_set import active_set
-from kernel_explorer.solvers.block import Block
-from kernel_explorer.solvers.certificate import certify
-from kernel_explorer.solvers.low_rank import factorise
-from kernel_explorer.solvers.smo import smo
+from kernel_explorer.solvers import Gram, QuadraticProgram, is_semidefinite
+from kernel_explorer.solvers.newton.systems import factorise
+from kernel_explorer.solvers.qp.active_set import active_set
+from kernel_explorer.solvers.qp.kkt import certify
+from kernel_explorer.solvers.qp.program import Subproblem
+from kernel_explorer.solvers.qp.smo import smo
 
 
 def finish(work):
@@ -22,12 +22,12 @@ def finish(work):
         return stop.value
 
 
-def random_programme(seed, group_count):
+def random_program(seed, group_count):
     random = np.random.default_rng(seed)
     features, ends = random.normal(size=(14, random.integers(1, 20))), random.choice([-2.0, 1.0], 14)
     groups = np.arange(14) % max(1, group_count)
     bounds = np.minimum(ends, 0), np.maximum(ends, 0)
-    return features, Programme(14, random.normal(size=14), *bounds, (0.0,) * group_count, groups)
+    return features, QuadraticProgram(14, random.normal(size=14), *bounds, (0.0,) * group_count, groups)
 
 
 def optimum(K, p):
@@ -53,10 +53,10 @@ def test_methods_reach_the_optimum(monkeypatch, method, group_count, compiled):
     monkeypatch.setattr(jit, "PATIENCE", np.inf)
     monkeypatch.setattr(jit, "allowance", lambda: 500.0)  # so that they pause and resume many times
     for seed in range(6):
-        features, p = random_programme(seed, group_count)
+        features, p = random_program(seed, group_count)
         K, explicit = features @ features.T, method == "pivots on features"
         matrix, weights = (features.T.copy(), np.zeros(features.shape[1])) if explicit else (K, np.zeros(0))
-        block = Block(
+        block = Subproblem(
             matrix, np.zeros(14), p.targets.copy(), p.targets, p.lower, p.upper, p.groups, group_count, weights
         )
         assert finish((smo if method == "smo" else active_set)(block, 1e-10, 100_000))
@@ -69,12 +69,14 @@ def test_methods_reach_the_optimum(monkeypatch, method, group_count, compiled):
 @pytest.mark.parametrize("group_count", [0, 1, 2])
 def test_the_gap_bounds_the_distance_to_the_optimum(group_count):
     for seed in range(20):
-        features, p = random_programme(seed, group_count)
+        features, p = random_program(seed, group_count)
         K, x = features @ features.T, np.random.default_rng(seed).choice([0, 0.3, 1], 14) * (p.lower + p.upper)
-        p.balance(x, np.arange(14.0))
+        p.restore_totals(x, np.arange(14.0))
         assert np.bincount(p.groups, x)[:group_count] == pytest.approx(p.totals, abs=1e-12)
         dual = p.targets @ x - x @ K @ x / 2
-        assert dual - 1e-7 <= optimum(K, p) <= dual + certify(p, x, K @ x, x @ K @ x).gap + 1e-7
+        certificate = certify(p, x, K @ x, x @ K @ x)
+        assert certificate.objective == pytest.approx(dual, abs=1e-12)
+        assert dual - 1e-7 <= optimum(K, p) <= dual + certificate.gap + 1e-7
 
 
 @pytest.mark.parametrize("kernel", [Linear(), RBF(0.5), Sigmoid(0.3)], ids=repr)
@@ -97,5 +99,5 @@ def test_a_fault_in_one_pair_of_points_is_found_or_else_nothing_is_claimed(monke
     matrix[701, 899] = matrix[899, 701] = 1.001
     gram = Gram(lambda a, b: matrix[np.ix_(a, b)], np.arange(900))
     assert is_semidefinite(gram) is False
-    monkeypatch.setattr(definiteness, "MAX_CHECKED", 800)
+    monkeypatch.setattr("kernel_explorer.solvers.gram.MAX_CHECKED", 800)
     assert is_semidefinite(gram) is None

@@ -75,16 +75,13 @@ class LinearQuadratic(_Monomial):
     """
 
     title = "Linear and quadratic"
+    _degrees = (1, 2)
 
     def kernel(self) -> Kernel:
         return Linear() + Polynomial(degree=2, coef0=0.0)
 
     def formula(self) -> str:
         return f"({_X}<sub>i</sub>, {_X}<sub>i</sub><sup>2</sup>, √2 {_X}<sub>i</sub>{_X}<sub>j</sub>)"
-
-    @property
-    def _degrees(self) -> tuple[int, ...]:
-        return 1, 2
 
     def _terms(self, dimension: int) -> Terms:
         table = monomials(dimension, self._degrees)
@@ -100,6 +97,7 @@ class Quadratic(_Monomial):
     """
 
     title = "Quadratic"
+    _degrees = (0, 1, 2)
 
     c: float = parameter(
         1.0, slider=Range(0.0, 5.0), least=0.0, help="How much the plain coordinates count beside their squares."
@@ -111,10 +109,6 @@ class Quadratic(_Monomial):
     def formula(self) -> str:
         i, j = f"{_X}<sub>i</sub>", f"{_X}<sub>j</sub>"
         return f"({i}<sup>2</sup>, √2 {i}{j}, √{number(2 * self.c)} {i}, {number(self.c)})"
-
-    @property
-    def _degrees(self) -> tuple[int, ...]:
-        return 0, 1, 2
 
     def _terms(self, dimension: int) -> Terms:
         table = monomials(dimension, self._degrees)

@@ -18,8 +18,8 @@ _MOST_STARTS = 300
 
 def leverage(gram: Gram, curvature: Array, penalty: float) -> Array:
     """Weights such that ‖Δw‖·max ‖φ(xᵢ)‖ is at most about the length of the weighted residual."""
-    longest = gram.longest or 1.0
-    return longest / penalty**0.5 / np.sqrt(curvature + penalty / longest**2)
+    max_norm = gram.max_norm or 1.0
+    return max_norm / penalty**0.5 / np.sqrt(curvature + penalty / max_norm**2)
 
 
 def drift_bound(gram: Gram, curvature: Array, penalty: float, residual: Array, surplus: float) -> float:
@@ -27,16 +27,16 @@ def drift_bound(gram: Gram, curvature: Array, penalty: float, residual: Array, s
 
     A point's residual r lengthens Δw by at most |r|‖φ‖/λ. Any set of them does so by at most ‖r/√W‖/2√λ.
     """
-    level = curvature * gram.longest**2 < penalty
+    level = curvature * gram.max_norm**2 < penalty
     curved = float(np.linalg.norm(residual[~level] / np.sqrt(curvature[~level]))) / (2 * penalty**0.5)
-    length = curved + float(np.abs(residual[level]) @ gram.lengths[level]) / penalty
-    return 2 * gram.longest * length + abs(surplus) / float(curvature.sum())
+    length = curved + float(np.abs(residual[level]) @ gram.norms[level]) / penalty
+    return 2 * gram.max_norm * length + abs(surplus) / float(curvature.sum())
 
 
 def drift_of_step(gram: Gram, beta: Array, kernel_part: Array, b: float) -> float:
     """The most that the step Δβ, with KΔβ and Δb, moves f wherever k(x, x) is no larger than at some point."""
     at_points = float(np.abs(kernel_part).max())
-    return abs(b) + max(at_points, gram.longest * abs(float(beta @ kernel_part)) ** 0.5 * gram.valid)
+    return abs(b) + max(at_points, gram.max_norm * abs(float(beta @ kernel_part)) ** 0.5 * gram.valid)
 
 
 def drift_among_points(gram: Gram, beta: Array, kernel_part: Array, b: float) -> float:

@@ -2,7 +2,7 @@
 
 The free points hold w in place along their own directions. Along any others, w must equal Φᵀβ, whose terms may be
 1e20 times larger than their sum: think of two coincident points of opposite classes. Float64 leaves an error there
-that no optimality condition notices. So Φᵀβ is summed exactly, and the programme is solved again for the small change.
+that no optimality condition notices. So Φᵀβ is summed exactly, and the program is solved again for the small change.
 """
 
 import math
@@ -12,22 +12,21 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kernel_explorer.arrays import EPS, Array
-from kernel_explorer.solvers.active_set import active_set
-from kernel_explorer.solvers.block import Block
-from kernel_explorer.solvers.programme import Programme
+from kernel_explorer.solvers.qp.active_set import active_set
+from kernel_explorer.solvers.qp.program import QuadraticProgram, Subproblem
 
 
 @dataclass(frozen=True, eq=False)
 class Refinement:
-    programme: Programme  # with its origin moved to the unrefined x
+    program: QuadraticProgram  # with its origin moved to the unrefined x
     change: Array  # of x
     weights: Array
     blur: float  # how far rounding, above all that of Φ itself, may still move f
 
 
-def is_pinned(features: Array, programme: Programme, x: Array) -> bool:
+def is_pinned(features: Array, program: QuadraticProgram, x: Array) -> bool:
     """Whether the points that are free beyond doubt determine w on their own."""
-    p = programme
+    p = program
     firm = np.flatnonzero(np.minimum(x - p.lower, p.upper - x) > 1e-8 * np.abs(x).max())
     sizes = np.abs(features).max(axis=0)
     if len(firm) < np.count_nonzero(sizes) + len(p.totals):
@@ -39,18 +38,18 @@ def is_pinned(features: Array, programme: Programme, x: Array) -> bool:
     return bool(np.linalg.matrix_rank(system) == system.shape[1])
 
 
-def refine(features: Array, programme: Programme, x: Array, tolerance: float) -> Generator[None, None, Refinement]:
-    p, used = programme, np.flatnonzero(x)
+def refine(features: Array, program: QuadraticProgram, x: Array, tolerance: float) -> Generator[None, None, Refinement]:
+    p, used = program, np.flatnonzero(x)
     rows = features if len(x) == p.points else np.vstack([features, features])
     if p.signs is not None:
         rows = rows * p.signs[:, None]
     missing = tuple(math.fsum([total, *-x[used][p.groups[used] == group]]) for group, total in enumerate(p.totals))
     moved = replace(p, lower=p.lower - x, upper=p.upper - x, totals=missing)
     change = np.zeros(len(x))
-    moved.balance(change, -np.minimum(-moved.lower, moved.upper))
+    moved.restore_totals(change, -np.minimum(-moved.lower, moved.upper))
     weights = _exact_product(x[used], rows[used]) + change @ rows
     residuals = p.targets - rows @ weights
-    block = Block(
+    block = Subproblem(
         rows.T.copy(), change, residuals, p.targets, moved.lower, moved.upper, p.groups, len(missing), weights
     )
     yield from active_set(block, tolerance, 20 * len(x) + 1000)

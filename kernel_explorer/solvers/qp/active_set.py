@@ -17,23 +17,20 @@ import numpy as np
 
 from kernel_explorer import jit
 from kernel_explorer.arrays import EPS, Array
-from kernel_explorer.solvers.block import Block
+from kernel_explorer.solvers.qp.program import SUBPROBLEM, Subproblem
 
 _SIZE, _CURSOR, _MOVING, _REFINED, _CONCAVE, _PIVOTS = range(6)  # the slots of `state`
-_PLACES = 2**20 - 1  # more than a block has variables
+_INDEX_MASK = 2**20 - 1  # more than a block has variables
 
 
-def active_set(block: Block, tolerance: float, pivots: int) -> Generator[None, None, bool]:
+def active_set(block: Subproblem, tolerance: float, pivots: int) -> Generator[None, None, bool]:
     """Pivot, pausing now and then. Returns whether the block reached its optimum within that many pivots."""
-    b, m, p = block, len(block.x), len(block.weights)
+    m, p = len(block.x), len(block.weights)
     capacity = min(m, p + 1) if p else m
     R, U, z = np.empty((capacity, capacity)), np.empty((capacity, p)), np.empty(capacity)
     basis, references, state = np.empty(capacity, np.int64), np.full(2, -1), np.zeros(6, np.int64)
     while True:
-        done, work = _pivot(
-            *(b.matrix, b.x, b.residuals, b.targets, b.lower, b.upper, b.groups, b.group_count, b.weights),
-            *(R, U, z, basis, references, state, tolerance, jit.allowance()),
-        )
+        done, work = _pivot(tuple(block), (R, U, z, basis, references), state, tolerance, jit.allowance())
         jit.spend(work)
         if done or state[_PIVOTS] > pivots:
             return done
@@ -178,11 +175,11 @@ def _shortlist(
         xs, rs, lows, highs, owners = x[start:], r[start:], lower[start:], upper[start:], groups[start:]
         for v in range(min(length, len(xs))):
             violation = _violation(rs[v] - (second if owners[v] else first), xs[v], lows[v], highs[v])
-            key: Any = (np.float64(violation).view(np.int64) & ~_PLACES) | (start + v)
+            key: Any = (np.float64(violation).view(np.int64) & ~_INDEX_MASK) | (start + v)
             best = max(best, key if violation > limit else -1)
-        listed[stretch] = best & _PLACES if best >= 0 else -1
+        listed[stretch] = best & _INDEX_MASK if best >= 0 else -1
         worst = max(worst, best)
-    return (worst & _PLACES, np.int64(worst).view(np.float64)) if worst >= 0 else (-1, 0.0)
+    return (worst & _INDEX_MASK, np.int64(worst).view(np.float64)) if worst >= 0 else (-1, 0.0)
 
 
 @jit.reduction
@@ -198,22 +195,10 @@ def _current(matrix: Array, r: Array, targets: Array, w: Array, moved: Array, mo
 
 @jit.helper
 def _next_listed(
-    matrix: Array,
-    x: Array,
-    seen: Array,
-    r: Array,
-    targets: Array,
-    lower: Array,
-    upper: Array,
-    groups: Array,
-    w: Array,
-    references: Array,
-    listed: Array,
-    limit: float,
-    moved: Array,
-    moves: Array,
+    block: tuple[Any, ...], seen: Array, references: Array, listed: Array, limit: float, moved: Array, moves: Array
 ) -> tuple[int, float]:
     """The worst violator left on the shortlist, or -1, and its residual. Far cheaper than looking at every variable."""
+    matrix, x, r, targets, lower, upper, groups, _, w = block
     count = 0
     for v in range(0 if len(w) else len(x)):
         moved[count], moves[count] = v, x[v] - seen[v]
@@ -238,19 +223,10 @@ def _next_listed(
 
 
 @jit.helper
-def _step(
-    x: Array,
-    lower: Array,
-    upper: Array,
-    groups: Array,
-    R: Array,
-    z: Array,
-    k: int,
-    basis: Array,
-    references: Array,
-    move: Array,
-) -> tuple[float, int]:
+def _step(block: tuple[Any, ...], frame: tuple[Array, ...], k: int, move: Array) -> tuple[float, int]:
     """Go along z as far as the bounds allow. Returns the share gone, and what stopped it: a place, k + group, or -1."""
+    _, x, _, _, lower, upper, groups, _, _ = block
+    R, _, z, basis, references = frame
     move[k] = move[k + 1] = 0.0
     for i in range(k - 1, -1, -1):
         move[i] = (z[i] - _dot(R[i, i + 1 : k], move[i + 1 : k])) / R[i, i]
@@ -271,29 +247,12 @@ def _step(
     return share, stop
 
 
-@jit.loop(
-    "f8[:, ::1], f8[::1], f8[::1], f8[::1], f8[::1], f8[::1], i8[::1], i8, f8[::1],"
-    "f8[:, ::1], f8[:, ::1], f8[::1], i8[::1], i8[::1], i8[::1], f8, f8"
-)
+@jit.loop(f"{SUBPROBLEM}, Tuple((f8[:, ::1], f8[:, ::1], f8[::1], i8[::1], i8[::1])), i8[::1], f8, f8")
 def _pivot(
-    matrix: Array,
-    x: Array,
-    r: Array,
-    targets: Array,
-    lower: Array,
-    upper: Array,
-    groups: Array,
-    group_count: int,
-    w: Array,
-    R: Array,
-    U: Array,
-    z: Array,
-    basis: Array,
-    references: Array,
-    state: Array,
-    tolerance: float,
-    allowance: float,
+    block: tuple[Any, ...], frame: tuple[Array, ...], state: Array, tolerance: float, allowance: float
 ) -> tuple[bool, float]:
+    matrix, x, r, targets, lower, upper, groups, group_count, w = block
+    R, U, z, basis, references = frame
     m, p, k = len(x), len(w), state[_SIZE]
     seen, scratch, levels, reach = np.empty(m), np.empty(m + 2), np.zeros(2), np.zeros(p)
     deepest = np.full(2, -1.0)
@@ -310,7 +269,7 @@ def _pivot(
     work, done = 0.0, False
     while work < allowance and not done:
         if state[_MOVING]:
-            share, stop = _step(x, lower, upper, groups, R, z, k, basis, references, scratch)
+            share, stop = _step(block, frame, k, scratch)
             for i in range(k):
                 _add(w, share * z[i], U[i])
                 z[i] *= 1 - share
@@ -318,7 +277,7 @@ def _pivot(
                 place = stop if stop < k else _replace_reference(R, k, basis, references, groups, stop - k)
                 _drop(R, U, z, basis, k, place)
                 k -= 1
-                if state[_CONCAVE] and place < k:  # the last column was a pretence, good for one step only
+                if state[_CONCAVE] and place < k:  # the last column was a stand-in, good for one step only
                     k -= 1
             state[_MOVING], state[_CONCAVE] = stop >= 0 and not state[_CONCAVE], 0
             state[_PIVOTS] += 1
@@ -333,9 +292,7 @@ def _pivot(
                 continue
         elif worthwhile < np.inf:
             work += m + len(listed) * (k + p)
-            j, residual = _next_listed(
-                matrix, x, seen, r, targets, lower, upper, groups, w, references, listed, worthwhile, moved, scratch
-            )
+            j, residual = _next_listed(block, seen, references, listed, worthwhile, moved, scratch)
         if j < 0:
             work += m * (_refresh(matrix, x, seen, r, targets, w) + 3)
             for group in range(group_count):
@@ -359,7 +316,7 @@ def _pivot(
             if len(listed) > 1 and worst > 1e4 * max(limit, drift):
                 worthwhile = worst / 8
 
-        if k == len(z):  # only a pretence of a column, whose step met no bound, can have filled the last place
+        if k == len(z):  # only a stand-in column, whose step met no bound, can have filled the last place
             k -= 1
         work += k * (k + 4 * p) + 50
         # A column that depends on the others gets a tiny pivot: the step is then so long that a bound must stop it.

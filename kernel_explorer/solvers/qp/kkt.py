@@ -1,4 +1,4 @@
-"""How far a point of the programme is from the optimum, judged from f alone, whatever produced it."""
+"""The optimality (KKT) conditions and the duality gap at a feasible point, whichever method produced it."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from kernel_explorer import jit
 from kernel_explorer.arrays import EPS, Array
-from kernel_explorer.solvers.programme import Programme
+from kernel_explorer.solvers.qp.program import QuadraticProgram
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,25 +15,27 @@ class Certificate:
     residuals: Array
     violations: Array  # |r| where it has the forbidden sign, else 0
     worst: float
-    gap: float  # primal minus dual
+    objective: float  # of the dual, which is the program
+    gap: float  # the primal objective minus that
 
 
-def certify(programme: Programme, x: Array, kernel_part: Array, norm_squared: float) -> Certificate:
-    """`kernel_part` is Kβ, that is, f without its intercept."""
-    p = programme
-    residuals = p.targets - p.spread(kernel_part)
+def certify(program: QuadraticProgram, x: Array, kernel_part: Array, norm_squared: float) -> Certificate:
+    """`kernel_part` is Kβ, that is, f without its intercept, and `norm_squared` is βᵀKβ."""
+    p = program
+    residuals = p.targets - p.per_variable(kernel_part)
     multipliers, violations = np.zeros(2), np.empty(len(x))
-    worst = _judge(x, residuals, p.lower, p.upper, p.groups, len(p.totals), multipliers, violations)
+    worst = _violations(x, residuals, p.lower, p.upper, p.groups, len(p.totals), multipliers, violations)
     # At large C, a point that misses the margin by a rounding error costs much. Any (w, b) bounds the optimum from
     # above, so try them stretched just enough to clear it as well.
     stretch = min(2 * worst + 4 * EPS, 1.0)
     plain, stretched = _complementarity(x, residuals, p.targets, p.lower, p.upper, stretch)
     gap = min(plain, stretched + stretch**2 * abs(norm_squared) / 2)
-    return Certificate(tuple(multipliers[: len(p.totals)].tolist()), residuals, violations, worst, gap)
+    b = tuple(multipliers[: len(p.totals)].tolist())
+    return Certificate(b, residuals, violations, worst, p.objective(x, norm_squared), gap)
 
 
 @jit.loop("f8[::1], f8[::1], f8[::1], f8[::1], i8[::1], i8, f8[::1], f8[::1]")
-def _judge(
+def _violations(
     x: Array, r: Array, lower: Array, upper: Array, groups: Array, count: int, multipliers: Array, violations: Array
 ) -> float:
     for group in range(count):

@@ -1,4 +1,4 @@
-"""A feasible point of the programme: how one block of it is improved, and how the whole is judged."""
+"""A feasible point of the program: how one block of it is improved, and how the whole is judged."""
 
 from collections.abc import Generator
 from dataclasses import replace
@@ -7,32 +7,31 @@ import numpy as np
 
 from kernel_explorer import jit
 from kernel_explorer.arrays import EPS, Array
-from kernel_explorer.solvers.active_set import active_set
-from kernel_explorer.solvers.block import Block
-from kernel_explorer.solvers.certificate import Certificate, certify
 from kernel_explorer.solvers.gram import Gram, mismatch
-from kernel_explorer.solvers.programme import Programme
-from kernel_explorer.solvers.refinement import is_pinned, refine
-from kernel_explorer.solvers.smo import smo
-from kernel_explorer.solvers.solution import BLUR, GAP, SLACK, Solution, concluded
+from kernel_explorer.solvers.qp.active_set import active_set
+from kernel_explorer.solvers.qp.kkt import Certificate, certify
+from kernel_explorer.solvers.qp.program import QuadraticProgram, Subproblem
+from kernel_explorer.solvers.qp.refinement import is_pinned, refine
+from kernel_explorer.solvers.qp.smo import smo
+from kernel_explorer.solvers.solution import BLUR, GAP, SLACK, Solution, with_status
 
 _MANY_FREE = 1_000  # past this, SMO may reach full precision sooner than the active-set method can set itself up
 _NO_WEIGHTS = np.zeros(0)
 
 
 class Iterate:
-    def __init__(self, gram: Gram, programme: Programme) -> None:
-        self.gram, self.programme = gram, programme
+    def __init__(self, gram: Gram, program: QuadraticProgram) -> None:
+        self.gram, self.program = gram, program
         self.features, self.origin = gram.features, None
-        if gram.features is not None and programme.shift_invariant:
+        if gram.features is not None and program.shift_invariant:
             self.origin = gram.centre
             self.features = gram.features - self.origin
-        self.spread = float(np.abs(programme.targets).max())
+        self.spread = float(np.abs(program.targets).max())
         self.scale = self.spread or (  # of f. Where there are no targets, K sets it.
-            gram.longest**2 if self.features is None else _usual_largest((self.features**2).sum(axis=1))
+            gram.max_norm**2 if self.features is None else _usual_largest((self.features**2).sum(axis=1))
         )
         self.stalls = 0  # blocks that gained nothing; after one, no more short cuts are taken
-        self.move_to(np.zeros(len(programme.targets)))
+        self.move_to(np.zeros(len(program.targets)))
 
     def move_to(self, x: Array) -> None:
         self.x, self.weights = x, _NO_WEIGHTS
@@ -40,26 +39,26 @@ class Iterate:
         self.updated = False  # it was pieced together from changes, not computed afresh
 
     def free(self) -> Array:
-        return (self.x > self.programme.lower) & (self.x < self.programme.upper)
+        return (self.x > self.program.lower) & (self.x < self.program.upper)
 
     def improve(self, chosen: Array, slack: float, distance: Array) -> Generator[None, None, None]:
         """Optimise the chosen variables, until none violates its condition by more than the slack."""
-        p, before = self.programme, self.programme.beta(self.x)
+        p, before = self.program, self.program.beta(self.x)
         block = self._block(chosen, before)
         yield from self._optimise(block, slack, before)
         if not self.stalls:
-            _snap(block.x, block.lower, block.upper, self.gram.lengths[chosen % p.points], self.spread)
+            _snap(block.x, block.lower, block.upper, self.gram.norms[chosen % p.points], self.spread)
         self.x[chosen], self.weights = block.x, block.weights
-        p.balance(self.x, distance)
-        p.cancel(self.x)
+        p.restore_totals(self.x, distance)
+        p.cancel_pairs(self.x)
         known, self.kernel_part, self.updated = self.kernel_part, None, False
         if known is not None and self.features is None:
             beta = p.beta(self.x)
             if 2 * np.count_nonzero(beta != before) < np.count_nonzero(beta) and not self.stalls:
                 self.kernel_part, self.updated = known + self.gram.product(beta - before), True
 
-    def _block(self, chosen: Array, beta: Array) -> Block:
-        p, x, weights = self.programme, self.x[chosen], _NO_WEIGHTS
+    def _block(self, chosen: Array, beta: Array) -> Subproblem:
+        p, x, weights = self.program, self.x[chosen], _NO_WEIGHTS
         rows = chosen % p.points
         if self.features is not None:
             in_step = len(self.weights) and not mismatch(self.features, self.weights, beta)
@@ -76,9 +75,9 @@ class Iterate:
                 matrix *= p.signs[rows, None]
         t = p.targets[chosen]
         lower, upper, groups = p.lower[chosen], p.upper[chosen], p.groups[chosen]
-        return Block(matrix, x, t - kernel_part, t, lower, upper, groups, len(p.totals), weights)
+        return Subproblem(matrix, x, t - kernel_part, t, lower, upper, groups, len(p.totals), weights)
 
-    def _optimise(self, block: Block, slack: float, beta: Array) -> Generator[None, None, None]:
+    def _optimise(self, block: Subproblem, slack: float, beta: Array) -> Generator[None, None, None]:
         """SMO for as long as it might be the cheaper way, which is when many variables are free; then pivots."""
         m, rounding = len(block.x), 4 * EPS * (self.spread or 1e-8 * self.scale)
         if self.features is None:
@@ -94,8 +93,8 @@ class Iterate:
                 taken, free = taken + steps, block.free_count()
         yield from active_set(block, max(rounding, slack / 2), 200 * m + 1000)
 
-    def examine(self, afresh: bool = False) -> tuple[Solution, Certificate]:
-        p, gram = self.programme, self.gram
+    def check(self, afresh: bool = False) -> tuple[Solution, Certificate]:
+        p, gram = self.program, self.gram
         beta, weights, apart = p.beta(self.x), None, 0.0
         if self.features is not None:
             weights = self.weights if len(self.weights) else beta @ self.features
@@ -109,13 +108,13 @@ class Iterate:
                     self.kernel_part[rows] = gram.product(beta, rows)
             norm_squared = float(beta @ self.kernel_part)
         certificate = certify(p, self.x, self.kernel_part, norm_squared)
-        return self._judge(beta, weights, norm_squared, certificate, apart), certificate
+        return self._solution(beta, weights, norm_squared, certificate, apart), certificate
 
-    def _judge(
+    def _solution(
         self, beta: Array, weights: Array | None, norm_squared: float, certificate: Certificate, apart: float
     ) -> Solution:
         """`apart` is ½‖w - Φᵀβ‖²."""
-        p, gram, x = self.programme, self.gram, self.x
+        p, gram, x = self.program, self.gram, self.x
         assert self.kernel_part is not None
         unit = self._unit(certificate.multipliers)
         if weights is None:
@@ -124,12 +123,12 @@ class Iterate:
             leeway = np.abs(certificate.residuals).reshape(-1, p.points).min(axis=0)
             noise = 4 * EPS * (self.spread + self.scale) + 2 * gram.weights_noise(weights, leeway, unit)
         shift = 0.0 if self.origin is None else float(self.origin @ weights)
-        objective, b = float(p.targets @ x) - norm_squared / 2, certificate.multipliers
+        objective, b = certificate.objective, certificate.multipliers
         if not abs(objective) + certificate.worst + noise < np.inf:
             raise OverflowError
         size = max(abs(objective), 1e-300)
         gap = (certificate.gap + apart) / size
-        in_step = apart**0.5 * gram.longest <= SLACK * unit or (self.stalls > 1 and apart <= SLACK**2 * size)
+        in_step = apart**0.5 * gram.max_norm <= SLACK * unit or (self.stalls > 1 and apart <= SLACK**2 * size)
         converged = in_step and (certificate.worst <= 4 * noise or (certificate.worst <= SLACK * unit and gap <= GAP))
         intercept = sum(b) / len(b) if b and p.signs is None else 0.0
         solution = Solution(
@@ -144,26 +143,27 @@ class Iterate:
             multipliers=tuple(level - shift for level in b),
             noise=noise,
         )
-        return concluded(solution, blurred=0 < BLUR * self.spread < 4 * noise) if converged else solution
+        return with_status(solution, blurred=0 < BLUR * self.spread < 4 * noise) if converged else solution
 
     def refined(self, solution: Solution) -> Generator[None, None, Solution]:
         """An optimal solution, once made sure that its w is not spoilt by rounding."""
-        gram, p, features = self.gram, self.programme, self.features
+        gram, p, features = self.gram, self.program, self.features
         unit = self._unit(solution.multipliers)
         if features is None or gram.noise(solution.beta) <= 100 * SLACK * unit or is_pinned(features, p, self.x):
             return solution
         found = yield from refine(features, p, self.x, 4 * EPS * (self.spread or 1e-8 * self.scale))
-        moved, far = found.programme, p.lower + p.upper
+        moved, far = found.program, p.lower + p.upper
         self.kernel_part = features @ found.weights
         norm_squared = float(found.weights @ found.weights)
         certificate = certify(moved, found.change, self.kernel_part, norm_squared)
         x = np.where(found.change == far - self.x, far, np.clip(self.x + found.change, p.lower, p.upper))
         self.x, self.weights = x, found.weights
-        p.cancel(self.x)
-        solution = self._judge(p.beta(x), found.weights, norm_squared, certificate, 0.0)
+        p.cancel_pairs(self.x)
+        certificate = replace(certificate, objective=p.objective(x, norm_squared))
+        solution = self._solution(p.beta(x), found.weights, norm_squared, certificate, 0.0)
         if solution.status == "optimal" and (found.blur <= BLUR * unit or not self.spread):
             return replace(solution, noise=max(solution.noise, found.blur))
-        return concluded(replace(solution, gap=None), blurred=True)
+        return with_status(replace(solution, gap=None), blurred=True)
 
     def _unit(self, multipliers: tuple[float, ...]) -> float:
         """The height of the margin."""
@@ -176,16 +176,16 @@ def _usual_largest(sizes: Array) -> float:
 
 
 @jit.loop("f8[::1], f8[::1], f8[::1], f8[::1], f8")
-def _snap(x: Array, lower: Array, upper: Array, lengths: Array, spread: float) -> None:
+def _snap(x: Array, lower: Array, upper: Array, norms: Array, spread: float) -> None:
     """Put on its bound each variable that only rounding keeps off it. When two arrive together, one always misses."""
-    largest, heaviest, longest = 0.0, 0.0, 0.0
+    largest, heaviest, max_norm = 0.0, 0.0, 0.0
     for v in range(len(x)):
         largest = max(largest, abs(x[v]))
-        heaviest = max(heaviest, abs(x[v]) * lengths[v])
-        longest = max(longest, lengths[v])
+        heaviest = max(heaviest, abs(x[v]) * norms[v])
+        max_norm = max(max_norm, norms[v])
     for v in range(len(x)):
         end = lower[v] if x[v] - lower[v] < upper[v] - x[v] else upper[v]
         miss = abs(x[v] - end)
-        unseen = miss * lengths[v] <= 16 * EPS * heaviest or miss * lengths[v] * longest <= 1e-12 * spread
+        unseen = miss * norms[v] <= 16 * EPS * heaviest or miss * norms[v] * max_norm <= 1e-12 * spread
         if miss <= 1e-12 * largest and unseen:
             x[v] = end

@@ -1,4 +1,4 @@
-"""The perceptron's rule: go through the points in order, and at each mistake add 1 to that point's α."""
+"""The perceptron's rule: go through the points in order, and where yᵢf(xᵢ) ≤ 0 add 1 to αᵢ, so add yᵢ to βᵢ."""
 
 from dataclasses import replace
 
@@ -13,13 +13,13 @@ _HELD = 2_500  # up to this many points K is held whole
 _CHUNK = 256
 
 
-def correct_mistakes(gram: Gram, y: Array, intercept: bool, passes: int) -> Solving:
+def train_perceptron(gram: Gram, y: Array, intercept: bool, passes: int) -> Solving:
     """Ends as `optimal` once no point is wrong, for the loss is then 0."""
     n = len(gram)
     beta, f = np.zeros(n), np.zeros(n)
 
     def snapshot() -> Solution:
-        return replace(tally(y, beta.copy(), gram.product(beta), intercept), noise=gram.noise(beta))
+        return replace(perceptron_solution(y, beta.copy(), gram.product(beta), intercept), noise=gram.noise(beta))
 
     yield snapshot
     whole = n <= _HELD
@@ -52,7 +52,7 @@ def sweep(matrix: Array, y: Array, beta: Array, f: Array, intercept: bool, passe
     return wrong[:count]
 
 
-def tally(y: Array, beta: Array, kernel_part: Array, intercept: bool) -> Solution:
+def perceptron_solution(y: Array, beta: Array, kernel_part: Array, intercept: bool) -> Solution:
     b = float(beta.sum()) if intercept else 0.0
     margins = y * (kernel_part + b)
     separated = bool((margins > 0).all())

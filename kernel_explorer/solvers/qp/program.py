@@ -1,4 +1,4 @@
-"""The quadratic programme behind every support vector machine:
+"""The quadratic program behind every support vector machine:
 
     maximise  tᵀx - ½ βᵀKβ    subject to    lower ≤ x ≤ upper,    Σ x = total over each group.
 
@@ -8,6 +8,7 @@ r > 0 only where x = upper, and r < 0 only where x = lower.
 """
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from kernel_explorer.arrays import Array
 
 
 @dataclass(frozen=True, eq=False)
-class Programme:
+class QuadraticProgram:
     points: int
     targets: Array  # t; variable v belongs to point v mod `points`
     lower: Array  # of the two bounds, one is 0
@@ -27,7 +28,7 @@ class Programme:
     ceiling: float = np.inf  # an objective so high that the solver may stop there
 
     @classmethod
-    def sharing(cls, total: float, points: int, signs: Array | None = None) -> "Programme":
+    def with_total(cls, total: float, points: int, signs: Array | None = None) -> "QuadraticProgram":
         """Share out a total among the points, at most 1 to each, so as to minimise βᵀKβ."""
         targets, lower, upper, groups = np.zeros(points), np.zeros(points), np.ones(points), np.zeros(points, np.int64)
         return cls(points, targets, lower, upper, (total,), groups, signs)
@@ -38,15 +39,20 @@ class Programme:
         return bool(self.totals) and self.signs is None and sum(self.totals) == 0
 
     @property
-    def has_room(self) -> bool:
+    def strictly_feasible(self) -> bool:
         """Whether each group can make up its total, with some to spare."""
         groups = ((self.groups == group, total) for group, total in enumerate(self.totals))
         return all(self.lower[members].sum() < total < self.upper[members].sum() for members, total in groups)
 
-    def residuals(self, kernel_part: Array, multipliers: tuple[float, ...]) -> Array:
-        return self.targets - self.spread(kernel_part) - (np.array(multipliers)[self.groups] if self.totals else 0.0)
+    def objective(self, x: Array, norm_squared: float) -> float:
+        return float(self.targets @ x) - norm_squared / 2
 
-    def idle(self, kernel_part: Array, multipliers: tuple[float, ...]) -> Array:
+    def residuals(self, kernel_part: Array, multipliers: tuple[float, ...]) -> Array:
+        return (
+            self.targets - self.per_variable(kernel_part) - (np.array(multipliers)[self.groups] if self.totals else 0.0)
+        )
+
+    def inactive(self, kernel_part: Array, multipliers: tuple[float, ...]) -> Array:
         """Per point: whether its residuals hold its variables at 0."""
         held = self.residuals(kernel_part, multipliers) * (self.lower + self.upper) < 0
         return np.asarray(held.reshape(-1, self.points).all(axis=0))
@@ -55,13 +61,13 @@ class Programme:
         summed = x.copy() if len(x) == self.points else x[: self.points] + x[self.points :]
         return summed if self.signs is None else summed * self.signs
 
-    def spread(self, per_point: Array) -> Array:
+    def per_variable(self, per_point: Array) -> Array:
         """A value per point as a value per variable."""
         signed = per_point if self.signs is None else per_point * self.signs
         return signed if len(self.targets) == self.points else np.concatenate([signed, signed])
 
-    def sample(self, rows: Array, weight: float) -> "Programme":
-        """The programme on these points alone, each standing in for its share of the others."""
+    def sample(self, rows: Array, weight: float) -> "QuadraticProgram":
+        """The program on these points alone, each standing in for its share of the others."""
         chosen = rows if len(self.targets) == self.points else np.concatenate([rows, rows + self.points])
         return replace(
             self,
@@ -78,12 +84,12 @@ class Programme:
         far = x == self.lower + self.upper
         return far if len(x) == self.points else far[: self.points] | far[self.points :]
 
-    def cancel(self, x: Array) -> None:
+    def cancel_pairs(self, x: Array) -> None:
         """Where a point's two variables pull against each other, keep only their sum."""
         if len(x) > self.points:
-            np.clip(self.spread(self.beta(x)), self.lower, self.upper, out=x)
+            np.clip(self.per_variable(self.beta(x)), self.lower, self.upper, out=x)
 
-    def balance(self, x: Array, distance: Array) -> None:
+    def restore_totals(self, x: Array, distance: Array) -> None:
         """Restore the totals, moving free variables first and then those with the least distance to the margin."""
         for group, total in enumerate(self.totals):
             if _shift_free(x, self.lower, self.upper, self.groups, group, total):
@@ -97,6 +103,30 @@ class Programme:
             x[members[:filled]] = ends[:filled]
             last = members[filled : filled + 1]
             x[last] = np.clip(x[last] + (total - x[members].sum()), self.lower[last], self.upper[last])
+
+
+class Subproblem(NamedTuple):
+    """The program restricted to a block of variables, small enough to hold densely.
+
+    The methods improve `x` in place, and keep `residuals` and `weights` in step with it.
+    """
+
+    matrix: Array  # K on the block; or, where there are weights, Φᵀ
+    x: Array
+    residuals: Array  # t - Kβ, without the multipliers
+    targets: Array
+    lower: Array
+    upper: Array
+    groups: Array
+    group_count: int
+    weights: Array  # w; empty where the kernel has no explicit features
+
+    def free_count(self) -> int:
+        return int(np.count_nonzero((self.x > self.lower) & (self.x < self.upper)))
+
+
+# The compiled loops take a Subproblem as a plain tuple, of this type in numba's notation.
+SUBPROBLEM = "Tuple((f8[:, ::1], f8[::1], f8[::1], f8[::1], f8[::1], f8[::1], i8[::1], i8, f8[::1]))"
 
 
 @jit.loop("f8[::1], f8[::1], f8[::1], i8[::1], i8, f8")

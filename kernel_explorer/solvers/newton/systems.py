@@ -7,17 +7,21 @@ import numpy as np
 
 from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.cancellation import checkpoint
-from kernel_explorer.solvers.drift import leverage
 from kernel_explorer.solvers.gram import Gram
-
-Step = Generator[None, None, tuple[Array, float]]  # pauses, then returns Δβ and Δb
+from kernel_explorer.solvers.newton.drift import leverage
 
 _WORK = 500_000_000  # multiply-adds of a matrix product between two pauses
 _DIRECTIONS = 150
+_ENTRIES = 30_000_000
+_PIVOTS = 32
+_LOW = 500
+
+
+Step = Generator[None, None, tuple[Array, float]]  # pauses, then returns Δβ and Δb
 
 
 class System(Protocol):
-    struggling: bool  # its last solve was inexact, and costly
+    inexact: bool  # its last solve was inexact, and costly
 
     def product(self, beta: Array) -> Array: ...
     def solve(self, curvature: Array, residual: Array, total: float) -> Step: ...
@@ -26,7 +30,7 @@ class System(Protocol):
 class DenseSystem:
     """Holds K, and solves directly."""
 
-    struggling = False
+    inexact = False
 
     def __init__(self, matrix: Array, penalty: float, intercept: bool) -> None:
         self.matrix, self.penalty, self.intercept = matrix, penalty, intercept
@@ -46,7 +50,7 @@ class DenseSystem:
 class FactoredSystem:
     """Takes K to be G·diag(signs)·Gᵀ, and solves by Woodbury's identity."""
 
-    struggling = False
+    inexact = False
 
     def __init__(self, factor: Array, signs: Array, penalty: float, intercept: bool) -> None:
         self.factor, self.signs, self.penalty, self.intercept = factor, signs, penalty, intercept
@@ -90,7 +94,7 @@ class KrylovSystem:
         self.gram, self.model = gram, model
         self.dense = dense  # where K is held: products come from it, and it takes over if the iteration is slow
         self.direct = False
-        self.struggling = False
+        self.inexact = False
 
     def product(self, beta: Array) -> Array:
         return (self.dense or self.gram).product(beta)
@@ -123,7 +127,7 @@ class KrylovSystem:
                 break
             yield
         self.direct = bool(np.linalg.norm(left) > goal)
-        self.struggling = self.direct and not self.dense
+        self.inexact = self.direct and not self.dense
         return step[:n], float(step[n])
 
 
@@ -162,3 +166,35 @@ def _solve(left: Array, right: Array) -> Array:
         return np.linalg.solve(left, right)
     except np.linalg.LinAlgError:
         return np.linalg.lstsq(left, right)[0]
+
+
+def factorise(gram: Gram, penalty: float, most: int) -> Generator[None, None, tuple[Array, Array]]:
+    """Gᵀ and the signs in K ≈ G·diag(signs)·Gᵀ, by a Cholesky factorisation with randomly drawn blocks of pivots.
+
+    In few dimensions a smooth kernel has a numerical rank of some hundreds, however many points there are. What is left
+    of K is negligible beside the penalty if a low rank allows that, and otherwise comparable with it.
+    """
+    n = len(gram)
+    limit = min(most, _ENTRIES // n, 1_500)
+    factor, signs = np.empty((limit, n)), np.empty(limit)
+    left = np.array(gram.diagonal, dtype=float)
+    rounding = 64 * EPS * gram.max_norm**2
+    random, rank = np.random.default_rng(0), 0
+    while rank < limit:
+        sizes = np.abs(left) + rounding
+        tolerance = penalty * (1e-6 if rank < _LOW else rank / 4)
+        if not rounding or (rank and sizes.sum() <= tolerance + 2 * n * rounding):
+            break
+        pivots = np.unique(random.choice(n, min(_PIVOTS, limit - rank), p=sizes / sizes.sum()))
+        rows = gram.kernel(gram.items[pivots], gram.items) - (factor[:rank, pivots].T * signs[:rank]) @ factor[:rank]
+        values, vectors = np.linalg.eigh(rows[:, pivots])
+        keep = np.abs(values) > max(rounding, 1e-6 * np.abs(values).max())
+        if not keep.any():
+            break
+        new = slice(rank, rank + int(keep.sum()))
+        factor[new] = (vectors[:, keep] / np.sqrt(np.abs(values[keep]))).T @ rows
+        signs[new] = np.sign(values[keep])
+        left -= signs[new] @ factor[new] ** 2
+        rank = new.stop
+        yield
+    return factor[:rank], signs[:rank]

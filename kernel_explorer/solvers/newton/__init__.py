@@ -1,0 +1,1 @@
+"""Newton's method, for ridge and logistic regression. Read method.py first."""
