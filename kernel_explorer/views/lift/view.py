@@ -17,7 +17,7 @@ from kernel_explorer.drawing.notices import draw_notice
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.surface import sign_tints
 from kernel_explorer.drawing.theme import colour, ramp, rgb
-from kernel_explorer.kernels.feature_maps import FeatureMap
+from kernel_explorer.kernels.maps import FeatureMap
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.base import Listing, PaintContext, View
 from kernel_explorer.views.common.marks import draw_pair_legend, pair_marks
