@@ -11,7 +11,7 @@ from kernel_explorer.datasets.dataset import MATRIX_ROUNDING, Kind, label_order,
 from kernel_explorer.errors import MAX_CLASSES, MAX_FEATURES, MAX_MAGNITUDE, MAX_POINTS, InputError, check_count
 from kernel_explorer.kernels import Graph, Kernel, default_kernel_name, parse_kernel, scale_gamma
 from kernel_explorer.models import SVC, SVR, Model
-from kernel_explorer.models.columns import Names, by_name, column_names, reordered, row_names
+from kernel_explorer.models.fitting.columns import Names, by_name, column_names, reordered, row_names
 
 
 @dataclass(frozen=True, eq=False)

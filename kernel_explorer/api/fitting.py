@@ -8,7 +8,6 @@ from kernel_explorer.api.arguments import checked
 from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import Kernel
 from kernel_explorer.models import Fit, Model
-from kernel_explorer.models.one_answer import noting_one_answer
 
 
 def fit(
@@ -34,5 +33,5 @@ def fit(
         raise InputError(f"start must be the result of an earlier ke.fit, not {type(start).__name__}.")
     given = checked(X, y, kernel, model, task)
     found = models.fit(given.items, given.targets, given.kernel, given.model, classes=given.classes, start=start)
-    found = noting_one_answer(found, [] if given.classes is None else given.classes.tolist())
+    found = found.noting_one_answer([] if given.classes is None else given.classes.tolist())
     return replace(found, columns=given.columns)

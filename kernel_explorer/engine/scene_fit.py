@@ -7,7 +7,6 @@ import numpy as np
 from kernel_explorer import models
 from kernel_explorer.arrays import Array
 from kernel_explorer.models import Fit
-from kernel_explorer.models.one_answer import noting_one_answer
 from kernel_explorer.scene.scene import Scene
 
 
@@ -55,7 +54,7 @@ def fit_scene(scene: Scene, start: SceneFit | None = None) -> SceneFit:
         ids=data.ids[train],
         start=start.fit if start else None,
     )
-    fit = noting_one_answer(fit, scene.class_names)
+    fit = fit.noting_one_answer(scene.class_names)
     outputs = fit.coef.shape[1] if fit.has_model else 0
     values, coef, roles = np.zeros((n, outputs)), np.zeros((n, outputs)), np.zeros(n, int)
     if not fit.has_model:

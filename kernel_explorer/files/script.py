@@ -8,7 +8,7 @@ from kernel_explorer.errors import InputError
 from kernel_explorer.files.script_kernels import kernel_code
 from kernel_explorer.files.script_models import by_kernel_explorer, by_scikit_learn, calls_kernel
 from kernel_explorer.files.script_reach import boundary_slack, obstacle
-from kernel_explorer.models.multiclass import TIED
+from kernel_explorer.models.fitting.multiclass import TIED
 from kernel_explorer.scene.scene import Scene
 
 _EACH_PAIR = """

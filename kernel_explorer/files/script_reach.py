@@ -4,7 +4,7 @@ import numpy as np
 
 from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.models import Fit, NuSVC, OneClass, Perceptron, Ridge
-from kernel_explorer.models.multiclass import leaders
+from kernel_explorer.models.fitting.multiclass import leaders
 from kernel_explorer.solvers import Gram
 from kernel_explorer.solvers.mistakes import sweep
 

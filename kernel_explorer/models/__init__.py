@@ -1,7 +1,7 @@
 """The kernel machines. To add one, write its class and give it a line in MODELS."""
 
 from kernel_explorer.models.base import Model
-from kernel_explorer.models.fitting import fit
+from kernel_explorer.models.fitting.driver import fit
 from kernel_explorer.models.logistic import Logistic
 from kernel_explorer.models.nu_svc import NuSVC
 from kernel_explorer.models.one_class import OneClass

@@ -1,6 +1,7 @@
 """A fitted model: f = Σ βᵢ k(xᵢ, ·) + b, with a column per output, and everything that can be asked of it."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
 from typing import Any
@@ -15,9 +16,9 @@ from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import counted
 from kernel_explorer.kernels.base import BLOCK, Kernel
 from kernel_explorer.kernels.precomputed import NO_COLUMN
-from kernel_explorer.models import multiclass
 from kernel_explorer.models.base import Model, Task
-from kernel_explorer.models.columns import Names, by_name, only_column
+from kernel_explorer.models.fitting import multiclass
+from kernel_explorer.models.fitting.columns import Names, by_name, only_column
 from kernel_explorer.solvers import Proof, Status
 
 
@@ -125,6 +126,25 @@ class Fit:
     def winners(self, values: Array) -> Array:
         """The index of the predicted class, from values of shape (..., outputs)."""
         return multiclass.winners(np.asarray(values), self.pairs or ((0, 1),), self.vote_slack)
+
+    @property
+    def only_class(self) -> int | None:
+        """The index in `classes` of the class predicted for all the training points, if there is one."""
+        if self.task != "classification" or not self.has_model or self.interrupted:
+            return None
+        winners = self.winners(self.values)
+        return int(winners[0]) if (winners == winners[0]).all() else None
+
+    def noting_one_answer(self, class_names: Sequence[object]) -> "Fit":
+        """A classifier that always gives the same answer can be optimal and score well, so its message must tell."""
+        if (index := self.only_class) is None:
+            return self
+        said = f"The model predicts one class, “{class_names[index]}”, for every training point"
+        if self.notable or self.status != "optimal":
+            return replace(self, message=f"{self.message} {said}.", notable=True)
+        values = self.model.values()
+        cure = "a higher C or " if np.isfinite(values.get("C", np.inf)) else "a lower λ or " * ("lambda_" in values)
+        return replace(self, message=f"{said}: try {cure}another kernel.", notable=True)
 
     @cached_property
     def vote_slack(self) -> Array:

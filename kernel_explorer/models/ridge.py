@@ -9,8 +9,8 @@ import numpy as np
 
 from kernel_explorer.arrays import Array
 from kernel_explorer.models.base import Model, intercept_switch, penalty_slider
+from kernel_explorer.models.fitting.centring import centre, uncentred
 from kernel_explorer.models.flat import flattened
-from kernel_explorer.models.level import level, raised
 from kernel_explorer.solvers import Gram, Guess, Solution, Solving, minimise
 
 
@@ -30,11 +30,11 @@ class Ridge(Model):
         return float(self.loss(f, y).sum()) + self.lambda_ * norm_squared
 
     def solve(self, gram: Gram, y: Array, guess: Guess | None) -> Solving:
-        return minimise(gram, _HalfSquares(y - level(y, self.intercept)), self.lambda_, self.intercept)
+        return minimise(gram, _HalfSquares(y - centre(y, self.intercept)), self.lambda_, self.intercept)
 
     def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:
         solution = flattened(solution, gram, y, self.intercept)
-        return raised(replace(solution, objective=2 * solution.objective), level(y, self.intercept))
+        return uncentred(replace(solution, objective=2 * solution.objective), centre(y, self.intercept))
 
 
 @dataclass(frozen=True, eq=False)

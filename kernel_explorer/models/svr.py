@@ -12,8 +12,8 @@ import numpy as np
 
 from kernel_explorer.arrays import Array
 from kernel_explorer.models.base import Model, intercept_switch
+from kernel_explorer.models.fitting.centring import centre, uncentred
 from kernel_explorer.models.flat import flattened
-from kernel_explorer.models.level import level, lowered, raised
 from kernel_explorer.parameters import LeftOut, LogRange, Range, parameter
 from kernel_explorer.solvers import Gram, Guess, Programme, Solution, Solving, solve
 
@@ -47,7 +47,7 @@ class SVR(Model):
         return norm_squared / 2 + self.C * float(self.loss(f, y).sum())
 
     def programme(self, gram: Gram, y: Array) -> Programme:
-        n, middle = len(y), level(y, self.intercept)
+        n, middle = len(y), centre(y, self.intercept)
         return Programme(
             points=n,
             targets=np.concatenate([y - middle - self.epsilon, y - middle + self.epsilon]),
@@ -58,9 +58,10 @@ class SVR(Model):
         )
 
     def solve(self, gram: Gram, y: Array, guess: Guess | None) -> Solving:
-        return solve(gram, self.programme(gram, y), lowered(guess, level(y, self.intercept)))
+        guess = guess and replace(guess, values=guess.values - centre(y, self.intercept))
+        return solve(gram, self.programme(gram, y), guess)
 
     def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:
         if solution.status == "optimal" and not solution.beta.any():
             solution = replace(solution, message="ε exceeds the spread of the targets, so a flat line fits: lower ε.")
-        return raised(flattened(solution, gram, y, self.intercept), level(y, self.intercept))
+        return uncentred(flattened(solution, gram, y, self.intercept), centre(y, self.intercept))

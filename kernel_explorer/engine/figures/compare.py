@@ -17,7 +17,6 @@ from kernel_explorer.engine.scene_fit import SceneFit, fit_scene
 from kernel_explorer.engine.sketch import Sketch, sketch
 from kernel_explorer.engine.wording import flatness
 from kernel_explorer.formatting import counted, number
-from kernel_explorer.models.one_answer import only_class
 from kernel_explorer.scene.settings.compare import CompareSettings
 
 _QUICK = 0.35  # seconds, after which the panels that are ready are shown without the rest
@@ -77,7 +76,7 @@ def scores(fitted: SceneFit) -> list[tuple[str, str]]:
         found.append(("indefinite kernel", "indefinite") if fit.status == "stationary" else ("unconverged",) * 2)
     if fit.flat.any():
         found.append((flatness(fitted), "w = 0"))
-    if (only := only_class(fit)) is not None:
+    if (only := fit.only_class) is not None:
         found.append((f"always {scene.class_names[only]}",) * 2)
     for name, rows in (("test", np.flatnonzero(scene.data.test)), ("training", scene.data.train)):
         if len(rows) and fit.task == "regression":

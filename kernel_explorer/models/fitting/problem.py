@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import combinations
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.formatting import counted
 from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.models.base import Model, NoModel, Task
-from kernel_explorer.models.multiclass import Pairs, class_pairs
+from kernel_explorer.models.fitting.multiclass import Pairs
 from kernel_explorer.models.result import Fit
 from kernel_explorer.solvers import Gram, Proof, Solution, Status
 
@@ -52,7 +53,8 @@ class Problem:
 
     @cached_property
     def pairs(self) -> Pairs:
-        return class_pairs(len(self.classes)) if self.classes is not None and self.task == "classification" else ()
+        count = len(self.classes) if self.classes is not None and self.task == "classification" else 0
+        return tuple(combinations(range(count), 2))
 
     def check(self) -> None:
         """Raises NoModel where the data and the model do not suit each other."""
@@ -116,6 +118,7 @@ class Problem:
         status: Status = "optimal" if self.valid else "stationary"
         if any(solution.status != "optimal" for solution in solutions):
             status = "unconverged"
+        proof: Proof = next((each.proof for each in solutions if each.proof != "gap"), "gap")  # the weakest
         message = self._remark(solutions)
         fit = Fit(
             *(self.items, self.targets, self.ids, self.kernel, self.model, self.classes, self.task),
@@ -131,7 +134,7 @@ class Problem:
             pairs=self.pairs,
             valid_kernel=bool(self.valid),
             gap=max(gaps) if self.valid and len(gaps) == len(solutions) else None,
-            proof=_weakest_proof(solutions) if status == "optimal" else None,
+            proof=proof if status == "optimal" else None,
             objective=objective if np.isfinite(objective) else None,
             solved_weights=np.array(weights).T if len(weights) == len(solutions) else None,
         )
@@ -158,7 +161,3 @@ class Problem:
         if self.model.sparse:
             return f"Found the optimum, with {counted(int(np.count_nonzero(coef.any(axis=1))), 'support vector')}."
         return "Found the optimum."
-
-
-def _weakest_proof(solutions: list[Solution]) -> Proof:
-    return next((solution.proof for solution in solutions if solution.proof != "gap"), "gap")

@@ -1,7 +1,5 @@
 """Several classes, one against one: an output for each pair of classes, and a vote."""
 
-from itertools import combinations
-
 import numpy as np
 
 from kernel_explorer.arrays import Array
@@ -10,10 +8,6 @@ from kernel_explorer.models.logistic import sigmoid
 Pairs = tuple[tuple[int, int], ...]
 
 TIED = 1e-7  # of the size of f: no solver promises more, so a smaller difference must not choose a class
-
-
-def class_pairs(count: int) -> Pairs:
-    return tuple(combinations(range(count), 2))
 
 
 def leaders(values: Array, pairs: Pairs, slack: Array) -> Array:

@@ -1,4 +1,4 @@
-"""Fits any model with any kernel."""
+"""Fits any model with any kernel, starting from an earlier fit where that helps."""
 
 from dataclasses import replace
 
@@ -9,9 +9,8 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.errors import InputError
 from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.models.base import Model, NoModel
-from kernel_explorer.models.problem import OVERFLOW, Output, Problem
+from kernel_explorer.models.fitting.problem import OVERFLOW, Output, Problem
 from kernel_explorer.models.result import Fit, explicit_size
-from kernel_explorer.models.warm_start import guesses, same_items
 from kernel_explorer.solvers import Gram, Guess, Solution, Solving, is_semidefinite
 
 _FEW_FEATURES = 150  # up to here, solving for w is as quick as going through K, and more exact
@@ -57,7 +56,7 @@ def examined(problem: Problem, start: Fit | None = None) -> Problem:
     kernel = problem.kernel.adapted(items)
     if kernel.always_valid:
         return problem if kernel is problem.kernel else replace(problem, kernel=kernel)
-    if start and start.has_model and start.valid_kernel and start.kernel == kernel and same_items(start.items, items):
+    if start and start.has_model and start.valid_kernel and start.kernel == kernel and _same_items(start.items, items):
         return replace(problem, kernel=kernel)
     return replace(problem, kernel=kernel, valid=is_semidefinite(Gram(kernel, problem.items)))
 
@@ -78,7 +77,7 @@ class _Job:
         self.problem, self.asked = problem, asked
         self.gram = gram_of(problem, most_features)
         self.outputs = problem.outputs(self.gram)
-        starts = zip(self.outputs, guesses(problem, self.outputs, start), strict=True)
+        starts = zip(self.outputs, _guesses(problem, self.outputs, start), strict=True)
         self.solvers = [_solving(problem.model, output, guess) for output, guess in starts]
         self.snapshots = [next(solver) for solver in self.solvers]
         self.solved: list[Solution] = []
@@ -129,7 +128,47 @@ def _resumed(problem: Problem, start: Fit | None) -> _Job | None:
         return None
     old = job.problem
     same = (job.asked, old.model, old.task) == (problem.kernel, problem.model, problem.task) and all(
-        same_items(np.asarray(getattr(old, name)), np.asarray(getattr(problem, name)))
+        _same_items(np.asarray(getattr(old, name)), np.asarray(getattr(problem, name)))
         for name in ("items", "targets", "ids", "classes")
     )
     return job if same else None
+
+
+def _same_items(a: Array, b: Array) -> bool:
+    return a is b or (a.dtype == b.dtype and np.array_equal(a, b))
+
+
+def _guesses(problem: Problem, outputs: list[Output], start: Fit | None) -> list[Guess | None]:
+    """A guess per output, or None where the earlier fit has too little in common with the problem."""
+    nothing: list[Guess | None] = [None] * len(outputs)
+    if (
+        start is None
+        or not (start.has_model and start.valid_kernel and problem.valid)
+        or (type(start.model), type(start.kernel), start.task)
+        != (type(problem.model), type(problem.kernel), problem.task)
+        or (start.items.shape[1:], start.items.dtype) != (problem.items.shape[1:], problem.items.dtype)
+    ):
+        return nothing
+    coef, values, bound = start.coef, start.values, start.bound
+    if not _same_items(start.items, problem.items):
+        old = np.minimum(np.searchsorted(start.ids, problem.ids), len(start.ids) - 1)
+        known = (start.ids[old] == problem.ids)[:, None]
+        unmoved = known & (start.items[old] == problem.items).reshape(len(old), -1).all(axis=1, keepdims=True)
+        if 2 * np.count_nonzero(unmoved) < len(old):
+            return nothing
+        coef, values, bound = coef[old] * known, np.where(unmoved, values[old], np.nan), bound[old] & known
+    columns = {labels: column for column, labels in enumerate(_labels(start))}
+    growth = getattr(problem.model, "C", 1.0) / getattr(start.model, "C", 1.0)
+    found = list(nothing)
+    for i, (labels, output) in enumerate(zip(_labels(problem), outputs, strict=True)):
+        if labels in columns:
+            at = output.rows, columns[labels]
+            held = bound[at].any()  # then the free β balance those at the bound, and grow with C as they do
+            if not held or 0 < growth < np.inf:
+                found[i] = Guess(coef[at] * growth if held else coef[at], values[at], bound[at])
+    return found
+
+
+def _labels(fit: Fit | Problem) -> list[tuple[object, ...]]:
+    classes = [] if fit.classes is None else fit.classes.tolist()
+    return [(classes[i], classes[j]) for i, j in fit.pairs] or [()]

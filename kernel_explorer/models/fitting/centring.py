@@ -1,0 +1,14 @@
+"""With an intercept, regression ignores where the targets are centred. Centring them first saves their digits."""
+
+from dataclasses import replace
+
+from kernel_explorer.arrays import Array
+from kernel_explorer.solvers import Solution
+
+
+def centre(y: Array, intercept: bool) -> float:
+    return float(y.min() + y.max()) / 2 if intercept else 0.0
+
+
+def uncentred(solution: Solution, middle: float) -> Solution:
+    return replace(solution, intercept=solution.intercept + middle, values=solution.values + middle)
