@@ -14,7 +14,7 @@ from kernel_explorer.files import tables
 from kernel_explorer.files.scene_file import SUFFIX, open_scene
 from kernel_explorer.formatting import counted
 from kernel_explorer.kernels import KERNELS, MAPS, Kernel, Mapped, default_kernel_name, parse_kernel, parse_map, parts
-from kernel_explorer.models import MODELS
+from kernel_explorer.models import MODELS, Model
 from kernel_explorer.parameters import Parameter, parse_number
 from kernel_explorer.scene import choices
 from kernel_explorer.scene.edits import hold_out
@@ -27,6 +27,12 @@ def _declared() -> dict[str, Parameter]:
     """Each numeric parameter of every model and kernel is an option."""
     found = [parameter for cls in (*MODELS.values(), *KERNELS.values()) for parameter in cls.parameters()]
     return {parameter.key: parameter for parameter in reversed(found) if parameter.slider}
+
+
+def _switches() -> dict[str, Parameter]:
+    """So is each switch of a model, as --NAME or, where it is on by default, as --no-NAME."""
+    found = [parameter for cls in MODELS.values() for parameter in cls.parameters() if not parameter.slider]
+    return {"no-" * parameter.default + parameter.key: parameter for parameter in reversed(found)}
 
 
 def number(text: str) -> float:
@@ -63,9 +69,12 @@ def add_scene_options(parser: argparse.ArgumentParser, optional_source: bool = F
     model.add_argument("--kernel", help=f"{', '.join(KERNELS)}, or an expression: 'rbf(gamma=2) + 0.5*poly(degree=2)'")
     model.add_argument("--map", help=f"an explicit feature map: {', '.join(MAPS)}, 'powers(degree=10)' or a formula")
     for name, parameter in sorted(_declared().items()):
-        note = {"gamma": " Default: scale.", "C": " inf is the hard margin."}.get(name, "")
+        note = f" inf is the {parameter.infinite.lower()}." if parameter.infinite else ""
+        note += " Default: scale." * (name == "gamma")
         model.add_argument(f"--{name}", metavar="X", help=(parameter.help + note).replace("%", "%%"))
-    model.add_argument("--no-intercept", action="store_true", help="fix b = 0")
+    for name, parameter in _switches().items():
+        text = "Turn this off: " * parameter.default + parameter.help
+        model.add_argument(f"--{name}", dest=name, action="store_true", help=text.replace("%", "%%"))
 
 
 def scene_from(args: argparse.Namespace) -> Scene:
@@ -100,14 +109,16 @@ def scene_from(args: argparse.Namespace) -> Scene:
 def _with_values(scene: Scene, args: argparse.Namespace, kernel: str | None) -> Scene:
     """Values fill what a `kernel` expression leaves out. Without one, they go to the scene's own kernel."""
     gamma = choices.suited_gamma(scene)
-    given = _given_values(args, gamma)
+    given = _given_values(args, scene.model, gamma)
     if kernel is not None:
         scene = replace(scene, kernel=parse_kernel(kernel, {"gamma": gamma, **given}))
     choices.check_suited(scene)
-    if args.no_intercept:
-        if "intercept" not in scene.model.values():
-            raise InputError(f"--no-intercept does not apply to the {scene.model.title}: its offset is its threshold.")
-        given["intercept"] = False
+    for name, switch in _switches().items():
+        if getattr(args, name):
+            if switch.name not in scene.model.values():
+                why = ": its offset is its threshold" * (switch.name == "intercept" and scene.task == "novelty")
+                raise InputError(f"--{name} does not apply to the {scene.model.title}{why}.")
+            given[switch.key] = not switch.default
     for ref in parameter_refs(scene).values():
         if ref.parameter.key in given and (ref.owner == "model" or (ref.owner == "kernel" and kernel is None)):
             scene = ref.set(scene, given[ref.parameter.key])
@@ -117,8 +128,9 @@ def _with_values(scene: Scene, args: argparse.Namespace, kernel: str | None) -> 
     return scene
 
 
-def _given_values(args: argparse.Namespace, scale: float) -> dict[str, Any]:
-    given = {}
+def _given_values(args: argparse.Namespace, model: Model, scale: float) -> dict[str, Any]:
+    """Where models share a parameter's name, the limits are those of the chosen one."""
+    given, own = {}, {parameter.key: parameter for parameter in model.parameters()}
     for name, parameter in _declared().items():
         if (text := getattr(args, name)) is None:
             continue
@@ -126,7 +138,7 @@ def _given_values(args: argparse.Namespace, scale: float) -> dict[str, Any]:
             value = scale if (name, text.lower()) == ("gamma", "scale") else parse_number(text)
         except InputError as error:
             raise InputError(f"--{name}: {error}") from None
-        given[name] = parameter.checked(value)
+        given[name] = own.get(name, parameter).checked(value)
     return given
 
 

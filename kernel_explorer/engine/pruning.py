@@ -6,7 +6,7 @@ import numpy as np
 
 from kernel_explorer.engine.scene_fit import SceneFit, fit_scene
 from kernel_explorer.errors import InputError
-from kernel_explorer.models import NuSVC, OneClass, Role
+from kernel_explorer.models import Role
 from kernel_explorer.scene.edits import delete_points
 from kernel_explorer.scene.scene import Scene
 
@@ -29,8 +29,9 @@ def keep_support(fitted: SceneFit) -> Scene:
     if scene.scaled and scene.data.dimension:
         raise InputError("Standardising learns from every point, so deleting any moves the fit. Switch it off first.")
     kept = delete_points(scene, fit.ids[fit.roles == Role.NONE])
-    if isinstance(scene.model, NuSVC | OneClass):  # ν is a share of the points, and it is νn that must stay
-        kept = replace(kept, model=replace(scene.model, nu=min(1.0, scene.model.nu * len(fit.ids) / len(fit.support))))
+    if nu := scene.model.share_parameter:  # it is νn that must stay
+        grown = min(1.0, scene.model.values()[nu] * len(fit.ids) / len(fit.support))
+        kept = replace(kept, model=replace(scene.model, **{nu: grown}))
     refit = fit_scene(kept, fitted).fit
     if refit.status == fit.status and refit.pairs == fit.pairs:
         moved = np.abs(refit.outputs(fit.items) - fit.values).max()
@@ -45,7 +46,7 @@ def _cause(fitted: SceneFit, relearned: bool) -> str:
         return "this kernel learns its weights from all the items"
     if not fit.valid_kernel:
         return "an indefinite kernel has many stationary points"
-    if isinstance(fit.model, NuSVC) and len(fit.pairs) > 1:
+    if fit.model.share_parameter and len(fit.pairs) > 1:
         return "each pair of classes would need a ν of its own"
     if fit.model.values().get("intercept", True):
         return "no support vector lies exactly on the margin, so the other points help to fix b"

@@ -8,7 +8,7 @@ from kernel_explorer.datasets.dataset import Dataset, label_values
 from kernel_explorer.datasets.dates import SECOND, date_text
 from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.formatting import counted, number
-from kernel_explorer.models import Fit, Model, Perceptron, Role
+from kernel_explorer.models import Fit, Model, Role
 from kernel_explorer.scene.parameter_refs import ParameterRef
 
 _ROUNDING_GAP = 1e-12  # the digits of a smaller gap are only rounding
@@ -25,8 +25,8 @@ def summary(fitted: SceneFit) -> list[str]:
     if not fit.has_model:
         return [counted(len(data), "point")]
     found = [counted(len(fit.support), "support vector")] if _has_support(fit) else []
-    if isinstance(fit.model, Perceptron):
-        found.append(f"{counted(round(np.abs(fit.coef).sum()), 'mistake')} while learning")
+    if fit.model.counts_mistakes:
+        found.append(f"{counted(fit.mistakes, 'mistake')} while learning")
     for name, rows in (("", data.train), ("test: ", np.flatnonzero(data.test))):
         if len(rows) and fit.task == "regression":
             truth, predicted = scene.targets[rows], fitted.predicted[rows]
@@ -129,7 +129,7 @@ def describe_place(fitted: SceneFit, item: Array) -> str:
 
 
 def _has_support(fit: Fit) -> bool:
-    return fit.model.sparse and not isinstance(fit.model, Perceptron)
+    return fit.model.sparse and not fit.model.counts_mistakes
 
 
 def _has_multipliers(fit: Fit) -> bool:
@@ -141,7 +141,7 @@ def _meaning(fitted: SceneFit, row: int) -> str:
     fit, role = fitted.fit, fitted.roles[row]
     if fitted.scene.data.test[row]:
         return "A test point: the model never sees it."
-    if isinstance(fit.model, Perceptron):
+    if fit.model.counts_mistakes:
         return "α counts the times it was got wrong." if role else "Never got wrong, so it has no say."
     if not fit.model.sparse:
         return "Every point has a say; the worse it is fitted, the more."

@@ -1,13 +1,16 @@
 """A scene as a script that reproduces its fit. Users' text enters it only as string literals."""
 
+import math
+import sys
 from textwrap import dedent, indent
 
 from kernel_explorer import models
 from kernel_explorer.arrays import Array
 from kernel_explorer.errors import InputError
-from kernel_explorer.files.script_kernels import kernel_code
-from kernel_explorer.files.script_models import by_kernel_explorer, by_scikit_learn, calls_kernel
-from kernel_explorer.files.script_reach import boundary_slack, obstacle
+from kernel_explorer.files.script_kernels import kernel_code, native_arguments
+from kernel_explorer.files.script_reach import HARD_MARGIN, STOP, boundary_slack, obstacle
+from kernel_explorer.kernels import expression
+from kernel_explorer.models.base import Equivalent
 from kernel_explorer.models.fitting.multiclass import TIED
 from kernel_explorer.scene.scene import Scene
 
@@ -51,7 +54,10 @@ def python_script(scene: Scene) -> str:
     imports = {"import numpy as np"}
     sets = [("X", "y", "train"), ("X_test", "y_test", "test")][: 1 + data.test.any()]
     blocks = [_points(scene, x, y, data.test == (name == "test"), imports) for x, y, name in sets]
-    reason = obstacle(fit, scene.inputs, calls_kernel(model, kernel))
+    equivalent = model.scikit_learn if "scikit_learn" in vars(type(model)) else None
+    native = native_arguments(kernel) if equivalent and equivalent.svm and model.values().get("intercept", True) else ""
+    reason = obstacle(fit, equivalent, scene.inputs, not native) if equivalent else "it has no such model"
+    equivalent = None if reason else equivalent
     scaled = scene.scaled and data.dimension > 0
     if scaled and reason:  # a delicate fit needs the same points, to the last digit
         imports.add("from kernel_explorer.analysis.scaling import Scaler")
@@ -59,19 +65,58 @@ def python_script(scene: Scene) -> str:
     elif scaled:
         imports.add("from sklearn.preprocessing import StandardScaler")
         blocks.append("standardise = StandardScaler().fit(X).transform")
-    if reason:
-        training = dedent(by_kernel_explorer(model, kernel, scene.task, imports)).strip()
-        training = f"# Not scikit-learn: {reason}.\n{training}"
+    if equivalent:
+        blocks += [] if native else [kernel_code(kernel, imports)]
+        imports.update(equivalent.imports)
+        training = dedent(equivalent.code or _by_libsvm(scene, equivalent.svm, native, imports)).strip()
     else:
-        blocks += [kernel_code(kernel, imports)] if calls_kernel(model, kernel) else []
-        training = dedent(by_scikit_learn(model, kernel, imports)).strip()
+        training = f"# Not scikit-learn: {reason}.\n{dedent(_by_kernel_explorer(scene, imports)).strip()}"
     blocks.append(f'def train(X, y):\n    """Fit, and return the function f."""\n{indent(training, "    ")}')
-    blocks.append(_prediction(scene, fit, scaled, bool(reason), imports))
+    blocks.append(_prediction(scene, fit, scaled, equivalent, imports))
     blocks.append("\n".join(_score(scene, *names) for names in sets))
     header = "\n".join(
         sorted(imports, key=lambda line: (line.split()[1].split(".")[0] != "itertools", line.startswith("from"), line))
     )
     return "\n\n\n".join(['"""A fit made in Kernel Explorer."""\n\n' + header, *blocks]) + "\n"
+
+
+def _by_libsvm(scene: Scene, name: str, native: str, imports: set[str]) -> str:
+    """The body of `train`, for two classes as y = ±1. Without `native` arguments it calls `kernel(A, B)`."""
+    imports.add(f"from sklearn.svm import {name}")
+    values, method = scene.model.values(), "predict" if scene.task == "regression" else "decision_function"
+    intercept = values.pop("intercept", True)
+    arguments = "".join(
+        f", {key}={HARD_MARGIN if value == math.inf else value!r}{' / 2' * (key == 'C' and not intercept)}"
+        for key, value in values.items()
+    )
+    if native:
+        return f"return {name}({native}{arguments}, tol={STOP}).fit(X, y).{method}"
+    estimator = f'{name}(kernel="precomputed"{arguments}, tol={STOP})'
+    if intercept:
+        return f"model = {estimator}.fit(kernel(X, X), y)\nreturn lambda U: model.{method}(kernel(U, X))"
+    return f"""
+        # scikit-learn's SVMs always have an intercept. Adding each point's mirror image in feature space cancels it.
+        K, coef = kernel(X, X), np.zeros(2 * len(y))
+        model = {estimator}.fit(np.block([[K, -K], [-K, K]]), np.append(y, -y))
+        coef[model.support_] = model.dual_coef_[0]
+        return lambda U: kernel(U, X) @ (coef[: len(y)] - coef[len(y) :])"""
+
+
+def _by_kernel_explorer(scene: Scene, imports: set[str]) -> str:
+    """The body of `train`, for any number of classes."""
+    cls, kernel, task = type(scene.model), scene.full_kernel, scene.task
+    exported = getattr(sys.modules["kernel_explorer"], cls.__name__, None) is cls
+    imports.update(["import kernel_explorer as ke", *[f"from {cls.__module__} import {cls.__name__}"] * (not exported)])
+    values = (f"{key}={'np.inf' if value == math.inf else repr(value)}" for key, value in scene.model.values().items())
+    model = f"{'ke.' * exported}{cls.__name__}({', '.join(values)})"
+    rest = f"{expression(kernel)!r}, {model}" + f', task="{task}"' * (task != "novelty")
+    y = "None" if task == "novelty" else "y"
+    if kernel.domain != "matrix":
+        return f"return ke.fit(X, {y}, {rest}).decision_function"
+    return f"""
+        columns = 1 + X[:, 0].astype(int)  # each row starts with its own column's number
+        fit = ke.fit(X[:, columns], {y}, {rest})
+        return lambda U: fit.decision_function(U[:, columns])"""
 
 
 def _points(scene: Scene, x: str, y: str, rows: Array, imports: set[str]) -> str:
@@ -89,13 +134,13 @@ def _points(scene: Scene, x: str, y: str, rows: Array, imports: set[str]) -> str
     return f"{x} = np.array([\n{body}]{kind})\n{y} = np.array([\n{values}])"
 
 
-def _prediction(scene: Scene, fit: models.Fit, scaled: bool, ours: bool, imports: set[str]) -> str:
+def _prediction(scene: Scene, fit: models.Fit, scaled: bool, equivalent: Equivalent | None, imports: set[str]) -> str:
     seen, points = ("standardise(U)", "standardise(X)") if scaled else ("U", "X")
-    names = [] if scene.classes is None else [scene.data.classes[i] for i in scene.classes]
+    names = scene.class_names
     if len(names) > 2:
         imports.add("from itertools import combinations")
         pairs = "pairs = list(combinations(range(len(classes)), 2))  # f has a column for each; the later is positive"
-        training = f"f = train({points}, y)" if ours else dedent(_EACH_PAIR).strip().format(points=points)
+        training = dedent(_EACH_PAIR).strip().format(points=points) if equivalent else f"f = train({points}, y)"
         vote = dedent(_VOTE).strip().format(seen=seen, slack=fit.vote_slack.tolist(), tied=TIED)
         return f"classes = np.array({names!r})\n{pairs}\n{training}\n\n\n{vote}"
     targets, answer = "y", f"f({seen})"
@@ -103,7 +148,7 @@ def _prediction(scene: Scene, fit: models.Fit, scaled: bool, ours: bool, imports
         negative, positive = map(repr, names)
         targets, answer = f"np.where(y == {positive}, 1.0, -1.0)", f"np.where({answer} > 0, {positive}, {negative})"
     elif scene.task == "novelty":
-        slack = 1e-9 * abs(fit.intercept) if ours else boundary_slack(fit)
+        slack = boundary_slack(fit, equivalent) if equivalent else 1e-9 * abs(fit.intercept)
         answer = f"np.where({answer} >= -{slack:.3g}, 1, -1)  # a point on the boundary, to rounding, is inside"
     return f"f = train({points}, {targets})\n\n\ndef predict(U):\n    return {answer}"
 

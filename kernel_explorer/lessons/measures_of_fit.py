@@ -9,7 +9,7 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.engine.features import features
 from kernel_explorer.engine.scene_fit import SceneFit, fit_scene
 from kernel_explorer.lessons.state import State, need, present
-from kernel_explorer.models import Perceptron, Role
+from kernel_explorer.models import Role
 from kernel_explorer.scene.parameter_refs import parameter_refs
 from kernel_explorer.scene.scene import Scene
 
@@ -97,8 +97,8 @@ def beta_sum(state: State) -> float:
 
 
 def mistakes(state: State) -> float:
-    need(isinstance(state.model.model, Perceptron))
-    return float(np.abs(state.fit.coef).sum())
+    need(state.model.model.counts_mistakes)
+    return state.fit.mistakes
 
 
 def f_at(state: State, x: float) -> float:

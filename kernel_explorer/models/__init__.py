@@ -1,6 +1,6 @@
-"""The kernel machines. To add one, write its class and give it a line in MODELS."""
+"""The kernel machines. To add one, write its file and give it a line in MODELS: see docs/adding-a-model.md."""
 
-from kernel_explorer.models.base import Model
+from kernel_explorer.models.base import Model, Task
 from kernel_explorer.models.fitting.driver import fit
 from kernel_explorer.models.logistic import Logistic
 from kernel_explorer.models.nu_svc import NuSVC
@@ -20,18 +20,6 @@ MODELS: dict[str, type[Model]] = {
     "nu-svc": NuSVC,
     "one-class": OneClass,
 }
+DEFAULT_MODELS: dict[Task, type[Model]] = {"classification": SVC, "regression": SVR, "novelty": OneClass}
 
-__all__ = [
-    "MODELS",
-    "SVC",
-    "SVR",
-    "Fit",
-    "Logistic",
-    "Model",
-    "NuSVC",
-    "OneClass",
-    "Perceptron",
-    "Ridge",
-    "Role",
-    "fit",
-]
+__all__ = ["DEFAULT_MODELS", "MODELS", "Fit", "Model", "Role", "fit"]

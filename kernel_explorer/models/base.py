@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import ClassVar, Literal, Self
 
-from kernel_explorer.arrays import Array
-from kernel_explorer.parameters import LeftOut, LogRange, Parameterised, parameter
+from kernel_explorer.arrays import EPS, Array
+from kernel_explorer.parameters import LeftOut, LogRange, Parameterised, Range, parameter
 from kernel_explorer.solvers import Gram, Guess, Solution, Solving
 
 Task = Literal["classification", "regression", "novelty"]
@@ -17,15 +17,38 @@ class NoModel(Exception):
 
 
 @dataclass(frozen=True)
+class Equivalent:
+    """How a copied script gets the same fit from scikit-learn: by `svm`, or else by `code`."""
+
+    svm: str = ""  # a class in sklearn.svm that takes the model's parameters
+    code: str = ""  # the body of train(X, y), which may call kernel(A, B) and returns f. Two classes are y = ±1
+    imports: tuple[str, ...] = ()
+    penalty: float = 1.0  # the code solves systems in K + penalty·I
+    rounding: float = 10 * EPS  # the relative error of its f, before their condition number multiplies it
+    passes: int = 0  # not 0 where the code is the perceptron's loop instead
+
+
+@dataclass(frozen=True)
 class Model(Parameterised):
+    """The rest of the program knows a model only by what it declares here. docs/adding-a-model.md has an example."""
+
     title: ClassVar[str]  # as the drop-down shows it
     help: ClassVar[str]
+    loss_name: ClassVar[str]  # labels the curve of its loss
     tasks: ClassVar[tuple[Task, ...]] = ("classification",)
     has_margins: ClassVar[bool] = False  # f = ±1 are margins
     sparse: ClassVar[bool] = False  # has support vectors worth ringing
     probabilistic: ClassVar[bool] = False  # f is the log-odds
     sequential: ClassVar[bool] = False  # learns point by point, so the order of the points matters
+    counts_mistakes: ClassVar[bool] = False  # αᵢ is the number of mistakes made on point i
+    max_margin: ClassVar[bool] = False  # minimises ½‖w‖² + C·hinge, by which Beat the SVM scores a line
+    share_parameter: ClassVar[str] = ""  # the one that is a share of the points, and so must grow when they are pruned
     in_target_units: ClassVar[tuple[str, ...]] = ()  # the parameters that must grow with the target
+
+    @property
+    def scikit_learn(self) -> Equivalent | None:
+        """Without one, a copied script calls `ke.fit`. A subclass is another model, so scripts never inherit it."""
+        return None
 
     def unit(self, targets: Array) -> float:
         """The factor on those parameters' defaults: the targets' spread to one digit, if that is far from 1."""
@@ -62,3 +85,8 @@ def intercept_switch() -> bool:
 
 def penalty_slider() -> float:
     return parameter(1.0, symbol="λ", slider=LogRange(1e-6, 1e4), help="Higher λ gives a smoother, flatter fit.")
+
+
+def nu_slider(default: float, violating: str) -> float:
+    text = f"At most this share of the points {violating}, and at least this share are support vectors."
+    return parameter(default, symbol="ν", slider=Range(0.01, 1.0), least=1e-6, most=1.0, help=text)

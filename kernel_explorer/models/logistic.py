@@ -8,21 +8,32 @@ from dataclasses import dataclass
 import numpy as np
 
 from kernel_explorer.arrays import Array
-from kernel_explorer.models.base import Model, intercept_switch, penalty_slider
+from kernel_explorer.models.base import Equivalent, Model, intercept_switch, penalty_slider
 from kernel_explorer.models.flat import flattened
 from kernel_explorer.solvers import Gram, Guess, Solution, Solving, minimise
 
 
 @dataclass(frozen=True)
 class Logistic(Model):
+    """Kernel logistic regression, whose fit also gives the probability of each class.
+
+    lambda_: the penalty on ½‖w‖². More gives a smoother fit.
+    intercept: whether to learn the offset b.
+
+    >>> ke.fit([0, 1, 3, 4], ["a", "a", "b", "b"], ke.Linear(), ke.Logistic(lambda_=1)).probability([2]).round(6)
+    array([[0.5, 0.5]])
+    """
+
     title = "Logistic regression"
     help = "Fits the probability of each class, with a penalty λ on wiggliness."
+    loss_name = "logistic"
     probabilistic = True
 
     lambda_: float = penalty_slider()
     intercept: bool = intercept_switch()
 
-    def loss(self, f: Array, y: Array) -> Array:
+    @staticmethod
+    def loss(f: Array, y: Array) -> Array:
         return np.logaddexp(0.0, -y * f)
 
     def objective(self, f: Array, y: Array, norm_squared: float) -> float:
@@ -34,10 +45,19 @@ class Logistic(Model):
     def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:
         return flattened(solution, gram, y, self.intercept)
 
-
-def sigmoid(f: Array) -> Array:
-    small = np.exp(-np.abs(f))
-    return np.where(f >= 0, 1.0, small) / (1 + small)
+    @property
+    def scikit_learn(self) -> Equivalent:
+        """Its rounding is large because it drops the least eigenvectors."""
+        code = f"""
+            values, vectors = np.linalg.eigh(kernel(X, X))
+            kept = values > 1e-14 * values.max()
+            basis = vectors[:, kept] / np.sqrt(values[kept])  # features whose dot products are the kernel
+            model = LogisticRegression(C=1 / {self.lambda_!r}, fit_intercept={self.intercept})
+            model.set_params(solver="newton-cholesky", tol=1e-12)
+            model.fit(kernel(X, X) @ basis, y)
+            return lambda U: model.decision_function(kernel(U, X) @ basis)"""
+        imports = ("from sklearn.linear_model import LogisticRegression",)
+        return Equivalent(code=code, imports=imports, penalty=self.lambda_, rounding=1e-11)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,15 +68,17 @@ class _LogLoss:
         return _LogLoss(self.y[rows])
 
     def total(self, f: Array) -> float:
-        return float(np.logaddexp(0.0, -self.y * f).sum())
+        return float(Logistic.loss(f, self.y).sum())
 
     def derivatives(self, f: Array) -> tuple[Array, Array]:
-        doubt = sigmoid(-self.y * f)
-        return self.y * doubt, np.maximum(doubt * sigmoid(self.y * f), 1e-200)
+        from scipy.special import expit  # slow to import, and no other model needs it
+
+        doubt = expit(-self.y * f)
+        return self.y * doubt, np.maximum(doubt * expit(self.y * f), 1e-200)
 
     def gap(self, f: Array, pull: Array) -> float:
         """The Kullback-Leibler divergence of the doubt that the dual point states from the doubt that f implies."""
         doubt = np.clip(self.y * pull, 1e-300, 1 - 1e-16)
-        wrong = doubt * (np.log(doubt) + np.logaddexp(0.0, self.y * f))
-        right = (1 - doubt) * (np.log1p(-doubt) + np.logaddexp(0.0, -self.y * f))
+        wrong = doubt * (np.log(doubt) + Logistic.loss(-f, self.y))
+        right = (1 - doubt) * (np.log1p(-doubt) + Logistic.loss(f, self.y))
         return float((wrong + right).sum())

@@ -13,26 +13,30 @@ import numpy as np
 
 from kernel_explorer.arrays import Array
 from kernel_explorer.formatting import number
-from kernel_explorer.models.base import Model, NoModel, intercept_switch
-from kernel_explorer.parameters import Range, parameter
+from kernel_explorer.models.base import Equivalent, Model, NoModel, intercept_switch, nu_slider
 from kernel_explorer.solvers import Gram, Guess, Programme, Solution, Solving, solve
 
 
 @dataclass(frozen=True)
 class NuSVC(Model):
+    """The support vector classifier, with ν in place of C.
+
+    nu: the largest share of the points that may violate the margin, and the least that are support vectors.
+    intercept: whether to learn the offset b.
+
+    >>> ke.fit([0, 1, 3, 4], ["a", "a", "b", "b"], ke.Linear(), ke.NuSVC(nu=0.5)).support
+    array([1, 2])
+    """
+
     title = "ν-SVM"
     help = "An SVM in which ν, not C, sets the share of points that may lie inside the margin."
+    loss_name = "hinge"
     has_margins = True
     sparse = True
+    share_parameter = "nu"
+    scikit_learn = Equivalent(svm="NuSVC")
 
-    nu: float = parameter(
-        0.5,
-        symbol="ν",
-        slider=Range(0.01, 1.0),
-        least=1e-6,
-        most=1.0,
-        help="At most this share of the points violate the margin, and at least this share are support vectors.",
-    )
+    nu: float = nu_slider(0.5, "violate the margin")
     intercept: bool = intercept_switch()
 
     def loss(self, f: Array, y: Array) -> Array:

@@ -9,27 +9,30 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kernel_explorer.arrays import Array
-from kernel_explorer.models.base import Model, NoModel
-from kernel_explorer.parameters import Range, parameter
+from kernel_explorer.models.base import Equivalent, Model, NoModel, nu_slider
 from kernel_explorer.solvers import Gram, Guess, Programme, Solution, Solving, solve
 from kernel_explorer.solvers.solution import BLUR
 
 
 @dataclass(frozen=True)
 class OneClass(Model):
+    """The one-class SVM, which needs no labels. It predicts 1 inside its boundary and -1 outside.
+
+    nu: the largest share of the points that may lie outside, and the least that are support vectors.
+
+    >>> ke.fit([0, 1, 2, 3], kernel=ke.RBF(gamma=0.1), model=ke.OneClass(nu=0.25)).predict([1.5, 9])
+    array([ 1, -1])
+    """
+
     title = "One-class SVM"
     help = "Ignores the labels and draws a boundary around most of the points, leaving the unusual ones outside."
+    loss_name = "hinge"
     tasks = ("novelty",)
     sparse = True
+    share_parameter = "nu"
+    scikit_learn = Equivalent(svm="OneClassSVM")
 
-    nu: float = parameter(
-        0.1,
-        symbol="ν",
-        slider=Range(0.01, 1.0),
-        least=1e-6,
-        most=1.0,
-        help="At most this share of the points lie outside, and at least this share are support vectors.",
-    )
+    nu: float = nu_slider(0.1, "lie outside")
 
     def loss(self, f: Array, y: Array) -> Array:
         return np.maximum(0.0, -f)

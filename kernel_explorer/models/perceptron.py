@@ -1,5 +1,6 @@
-"""The kernel perceptron. αᵢ counts the mistakes made on point i, and f = Σ αᵢyᵢ k(xᵢ, ·) + Σ αᵢyᵢ.
+"""The kernel perceptron:  find any f with  yᵢf(xᵢ) > 0  at every point.
 
+αᵢ counts the mistakes made on point i, and f = Σ αᵢyᵢ k(xᵢ, ·) + Σ αᵢyᵢ.
 It stops at the first f that gets every point right, so unlike the other models it depends on the order of the points.
 """
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from kernel_explorer.arrays import Array
 from kernel_explorer.formatting import counted
-from kernel_explorer.models.base import Model, intercept_switch
+from kernel_explorer.models.base import Equivalent, Model, intercept_switch
 from kernel_explorer.models.flat import flattened
 from kernel_explorer.parameters import LogRange, parameter
 from kernel_explorer.solvers import Gram, Guess, Solution, Solving, correct_mistakes
@@ -17,10 +18,21 @@ from kernel_explorer.solvers import Gram, Guess, Solution, Solving, correct_mist
 
 @dataclass(frozen=True)
 class Perceptron(Model):
+    """The kernel perceptron. Its fit is "unconverged" unless it separates the classes.
+
+    passes: how many times it may go through the points.
+    intercept: whether to learn the offset b.
+
+    >>> ke.fit([-2, -1, 1, 2], ["a", "a", "b", "b"], ke.Linear(), ke.Perceptron(passes=10)).message
+    'Separated the classes after 1 mistake.'
+    """
+
     title = "Perceptron"
     help = "Goes through the points again and again, adding a point's kernel to f whenever it gets that point wrong."
+    loss_name = "perceptron"
     sparse = True
     sequential = True
+    counts_mistakes = True
 
     passes: int = parameter(
         200,
@@ -50,3 +62,17 @@ class Perceptron(Model):
         if solution.flat:
             message = f"The perceptron's {mistakes} cancel, so w = 0 and there is no boundary: try another kernel."
         return replace(solution, status="unconverged", message=message)
+
+    @property
+    def scikit_learn(self) -> Equivalent:
+        plus = " + 1" * self.intercept
+        code = f"""
+            K, beta = kernel(X, X){plus}, np.zeros(len(y))  # scikit-learn's perceptron takes no kernel
+            for _ in range({self.passes}):
+                for i in range(len(y)):
+                    if y[i] * (K[i] @ beta) <= 0:
+                        beta[i] += y[i]
+                if (y * (K @ beta) > 0).all():
+                    break
+            return lambda U: (kernel(U, X){plus}) @ beta"""
+        return Equivalent(code=code, passes=self.passes)

@@ -30,6 +30,17 @@ class Role(IntEnum):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Fit:
+    """What `ke.fit` returns. With more than two classes there is an output, and so a column, for each of `pairs`.
+
+    status: "optimal", "stationary", "unconverged" or "no-model". `message` says why.
+    support, dual_coef, intercept: the indices of the points that f is made of, their β, and b.
+    objective, gap: the dual objective, and the relative duality gap.
+
+    >>> fit = ke.fit([0, 1, 3, 4], ["a", "a", "b", "b"], ke.Linear(), ke.SVC(C=100))
+    >>> fit.status, fit.support, fit.decision_function([5]).round(6)
+    ('optimal', array([1, 2]), array([3.]))
+    """
+
     items: Array
     targets: Array
     ids: Array
@@ -81,6 +92,11 @@ class Fit:
     @cached_property
     def support(self) -> Array:
         return np.flatnonzero(self.roles)
+
+    @property
+    def mistakes(self) -> int:
+        """Made while learning, by a model that counts them."""
+        return round(np.abs(self.coef).sum())
 
     @property
     def dual_coef(self) -> Array:

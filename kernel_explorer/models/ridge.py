@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kernel_explorer.arrays import Array
-from kernel_explorer.models.base import Model, intercept_switch, penalty_slider
+from kernel_explorer.models.base import Equivalent, Model, intercept_switch, penalty_slider
 from kernel_explorer.models.fitting.centring import centre, uncentred
 from kernel_explorer.models.flat import flattened
 from kernel_explorer.solvers import Gram, Guess, Solution, Solving, minimise
@@ -16,14 +16,25 @@ from kernel_explorer.solvers import Gram, Guess, Solution, Solving, minimise
 
 @dataclass(frozen=True)
 class Ridge(Model):
+    """Kernel ridge regression, for numbers or for classes.
+
+    lambda_: the penalty on ‖w‖². More gives a smoother fit.
+    intercept: whether to learn the offset b.
+
+    >>> ke.fit([-1, 0, 1], [-2, 0, 2], ke.Linear(), ke.Ridge(lambda_=2)).predict([3]).round(6)
+    array([3.])
+    """
+
     title = "Ridge"
     help = "Least squares with a penalty λ on wiggliness; every point has a say."
+    loss_name = "squared"
     tasks = ("classification", "regression")
 
     lambda_: float = penalty_slider()
     intercept: bool = intercept_switch()
 
-    def loss(self, f: Array, y: Array) -> Array:
+    @staticmethod
+    def loss(f: Array, y: Array) -> Array:
         return (y - f) ** 2
 
     def objective(self, f: Array, y: Array, norm_squared: float) -> float:
@@ -36,6 +47,19 @@ class Ridge(Model):
         solution = flattened(solution, gram, y, self.intercept)
         return uncentred(replace(solution, objective=2 * solution.objective), centre(y, self.intercept))
 
+    @property
+    def scikit_learn(self) -> Equivalent:
+        ridge = f'KernelRidge(alpha={self.lambda_!r}, kernel="precomputed")'
+        imports = ("from sklearn.kernel_ridge import KernelRidge", "from sklearn.preprocessing import KernelCenterer")
+        if not self.intercept:
+            code = f"model = {ridge}.fit(kernel(X, X), y)\nreturn lambda U: model.predict(kernel(U, X))"
+            return Equivalent(code=code, imports=imports[:1], penalty=self.lambda_)
+        code = f"""
+            centre = KernelCenterer().fit(kernel(X, X))  # centring leaves the intercept unpenalised
+            model = {ridge}.fit(centre.transform(kernel(X, X)), y - y.mean())
+            return lambda U: model.predict(centre.transform(kernel(U, X))) + y.mean()"""
+        return Equivalent(code=code, imports=imports, penalty=self.lambda_)
+
 
 @dataclass(frozen=True, eq=False)
 class _HalfSquares:
@@ -45,7 +69,7 @@ class _HalfSquares:
         return _HalfSquares(self.y[rows])
 
     def total(self, f: Array) -> float:
-        return float(((self.y - f) ** 2).sum()) / 2
+        return float(Ridge.loss(f, self.y).sum()) / 2
 
     def derivatives(self, f: Array) -> tuple[Array, Array]:
         return self.y - f, np.ones(len(f))

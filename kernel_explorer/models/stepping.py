@@ -11,6 +11,7 @@ from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import counted
 from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.models.base import Model, NoModel
+from kernel_explorer.models.fitting.centring import centre
 from kernel_explorer.models.fitting.driver import examined, gram_of
 from kernel_explorer.models.fitting.problem import OVERFLOW, Output, Problem
 from kernel_explorer.models.perceptron import Perceptron
@@ -60,7 +61,7 @@ class Trace:
     def fit_at(self, step: int) -> Fit:
         step, beta = range(len(self))[step], self.beta_at(step)
         output = Output(slice(None), Gram(self.problem.kernel, self.problem.items), self.problem.targets)
-        solution = _judged(self.problem.model, output.y, beta, output.gram.product(beta))[0]
+        solution = _judged(self.problem.model, output.gram, output.y, beta, output.gram.product(beta))[0]
         if self.finished and step == len(self) - 1:
             return self.problem.assemble([output], [replace(solution, status="optimal")])
         fit = self.problem.assemble([output], [replace(solution, status="unconverged")])
@@ -104,7 +105,7 @@ def _record(problem: Problem, output: Output) -> Iterator[Trace]:
         return Trace(problem, moves, pairs, primal, dual, counts, errors, tuple(changes), running, finished)
 
     for moves, (i, j), beta, kernel_part in states:
-        solution, primal = _judged(model, y, beta, kernel_part)
+        solution, primal = _judged(model, output.gram, y, beta, kernel_part)
         dual = np.nan if isinstance(model, Perceptron) else solution.objective
         errors = np.count_nonzero(y * solution.values <= 0)
         steps.append((moves, (rows[i], rows[j]), primal, dual, np.count_nonzero(beta), errors))
@@ -142,7 +143,7 @@ def _smo(model: SVC | SVR, gram: Gram, y: Array) -> Iterator[_State]:
             kernel_part = (p.targets - residuals)[:n]
             i, j = (pair % n).tolist()
             yield moves, (i, j if j != i else -1), beta, kernel_part
-        if _judged(model, y, beta, kernel_part)[0].status == "optimal":
+        if _judged(model, gram, y, beta, kernel_part)[0].status == "optimal":
             return
 
 
@@ -167,27 +168,22 @@ def _mistakes(model: Model, gram: Gram, y: Array) -> Iterator[_State]:
         yield moves, (latest, -1), beta, kernel_part
 
 
-def _judged(model: Model, y: Array, beta: Array, kernel_part: Array) -> tuple[Solution, float]:
+def _judged(model: Model, gram: Gram, y: Array, beta: Array, kernel_part: Array) -> tuple[Solution, float]:
     """What β amounts to, and the primal objective there, with the b that is best for this w."""
     if isinstance(model, Perceptron):
         counts = tally(y, beta, kernel_part, model.intercept)
         return counts, counts.objective
     assert isinstance(model, SVC | SVR)
     with np.errstate(all="ignore"):
-        norm_squared, residuals = float(beta @ kernel_part), y - kernel_part
-        if isinstance(model, SVR):
-            kinks, below = np.concatenate([residuals - model.epsilon, residuals + model.epsilon]), len(y)
-            centre = float(y.mean()) * model.intercept  # Σβ = 0, so this changes nothing but the rounding
-            dual = float((y - centre) @ beta - model.epsilon * np.abs(beta).sum()) - norm_squared / 2
-        else:
-            kinks, below, dual = residuals, int(np.count_nonzero(y > 0)), float(y @ beta) - norm_squared / 2
+        p, norm_squared = model.programme(gram, y), float(beta @ kernel_part)
+        dual = float(p.targets @ np.clip(p.spread(beta), p.lower, p.upper)) - norm_squared / 2
+        kinks, below = p.targets - p.spread(kernel_part), int(np.count_nonzero(p.upper))  # of the loss, as b varies
         intercept = float(np.partition(kinks, [below - 1, below])[below - 1 : below + 1].mean()) * model.intercept
+        intercept += centre(y, model.intercept)  # which SVR's programme took from its targets
         f = kernel_part + intercept
-        primal = model.objective(f, y, norm_squared)
-        if np.isfinite(model.C):  # C would multiply the rounding error of the points on the margin into a gap
-            losses = model.loss(f, y)
-            primal = norm_squared / 2 + model.C * float(losses[losses > _ROUNDING * np.ptp(y)].sum())
-        if isinstance(model, SVC) and 0 < (least := float((y * f).min())) < 1:
+        paying = ~(model.loss(f, y) <= _ROUNDING * np.ptp(y))  # C would multiply mere rounding error into a gap
+        primal = model.objective(f[paying], y[paying], norm_squared)
+        if model.has_margins and 0 < (least := float((y * f).min())) < 1:
             stretched = norm_squared / 2 / least / least  # w, stretched until it clears every point, may do better
             primal = stretched if np.isinf(model.C) else min(primal, stretched)
     if not np.isfinite(dual):

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kernel_explorer.arrays import Array
-from kernel_explorer.models.base import Model, NoModel, intercept_switch
+from kernel_explorer.models.base import Equivalent, Model, NoModel, intercept_switch
 from kernel_explorer.models.flat import flattened
 from kernel_explorer.parameters import LogRange, parameter
 from kernel_explorer.solvers import Gram, Guess, Programme, Solution, Solving, solve
@@ -18,10 +18,22 @@ from kernel_explorer.solvers import Gram, Guess, Programme, Solution, Solving, s
 
 @dataclass(frozen=True)
 class SVC(Model):
+    """The support vector classifier, which finds the widest band between the classes.
+
+    C: the price of a point inside the margin. `math.inf` allows none.
+    intercept: whether to learn the offset b.
+
+    >>> round(ke.fit([0, 1, 3, 4], ["a", "a", "b", "b"], ke.Linear(), ke.SVC(C=100)).margin, 6)
+    2.0
+    """
+
     title = "SVM"
     help = "Finds the widest band between the classes, paying C for each point that strays into it."
+    loss_name = "hinge"
     has_margins = True
     sparse = True
+    max_margin = True
+    scikit_learn = Equivalent(svm="SVC")
 
     C: float = parameter(
         1.0,

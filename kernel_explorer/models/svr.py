@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kernel_explorer.arrays import Array
-from kernel_explorer.models.base import Model, intercept_switch
+from kernel_explorer.models.base import Equivalent, Model, intercept_switch
 from kernel_explorer.models.fitting.centring import centre, uncentred
 from kernel_explorer.models.flat import flattened
 from kernel_explorer.parameters import LeftOut, LogRange, Range, parameter
@@ -20,11 +20,23 @@ from kernel_explorer.solvers import Gram, Guess, Programme, Solution, Solving, s
 
 @dataclass(frozen=True)
 class SVR(Model):
+    """Support vector regression. A C or ε that is left out follows the spread of the targets.
+
+    C: the price of each unit by which a point lies outside the tube.
+    epsilon: half the tube's height.
+    intercept: whether to learn the offset b.
+
+    >>> ke.fit([0, 1, 2], [0, 1, 2], ke.Linear(), ke.SVR(C=100, epsilon=0.5)).predict([0, 2]).round(6)
+    array([0.5, 1.5])
+    """
+
     title = "SVR"
     help = "Finds the flattest curve that keeps the points within a tube, paying C for each one outside it."
+    loss_name = "ε-insensitive"
     tasks = ("regression",)
     sparse = True
     in_target_units = ("C", "epsilon")
+    scikit_learn = Equivalent(svm="SVR")
 
     C: float = parameter(
         LeftOut(1.0),

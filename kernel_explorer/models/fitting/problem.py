@@ -156,7 +156,7 @@ class Problem:
     def _summary(self, status: Status, coef: Array) -> str:
         if status == "unconverged":
             return "Still solving: this is not the final fit."
-        if self.model.sequential:
+        if self.model.counts_mistakes:
             return f"Separated the classes after {counted(int(np.abs(coef).sum()), 'mistake')}."
         if self.model.sparse:
             return f"Found the optimum, with {counted(int(np.count_nonzero(coef.any(axis=1))), 'support vector')}."
