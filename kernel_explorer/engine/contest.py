@@ -45,7 +45,7 @@ def reveal(scene: Scene, shown: bool) -> Scene:
 def finish(scene: Scene, history: History) -> Scene:
     """Remove the lines, and go back to the kernel and model that the game set aside, unless the user chose others."""
     before = history.latest(lambda earlier: not earlier.view.get(LinesSettings).lines)
-    if before is None or scene.kernel != Linear() or scene.feature_map or not isinstance(scene.model, SVC):
+    if before is None or scene.kernel != Linear() or scene.feature_map or not scene.model.max_margin:
         return end(scene)
     return replace(end(scene), kernel=before.kernel, feature_map=before.feature_map, model=before.model)
 

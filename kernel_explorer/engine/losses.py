@@ -6,17 +6,7 @@ import numpy as np
 
 from kernel_explorer.arrays import Array
 from kernel_explorer.engine.scene_fit import SceneFit
-from kernel_explorer.models import SVC, SVR, Logistic, Model, NuSVC, OneClass, Perceptron, Ridge
-
-_NAMES: dict[type[Model], str] = {
-    SVC: "hinge",
-    NuSVC: "hinge",
-    OneClass: "hinge",
-    Logistic: "logistic",
-    Perceptron: "perceptron",
-    Ridge: "squared",
-    SVR: "ε-insensitive",
-}
+from kernel_explorer.models import SVC, Logistic, Model, Perceptron
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +43,7 @@ def losses(fitted: SceneFit) -> Losses:
         xs = np.union1d(xs, np.clip(np.linspace(-6, 6, 60), low, high))
     curves: dict[str, Array] = {}
     for model in (fit.model, *rivals):
-        curves.setdefault(_NAMES.get(type(model), model.title), np.column_stack([xs, _loss(model, fit.task, xs)]))
+        curves.setdefault(model.loss_name, np.column_stack([xs, _loss(model, fit.task, xs)]))
     return Losses(train[rows], np.column_stack([places, _loss(fit.model, fit.task, places)]), curves)
 
 

@@ -10,7 +10,6 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.engine.frame import Request
 from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.kernels import Linear
-from kernel_explorer.models import SVC
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings.lines import Line, LinesSettings
 
@@ -56,7 +55,7 @@ def judged(scene: Scene, line: Line) -> Band:
 def optimum(fitted: SceneFit) -> Optimum | None:
     """None unless this is the finished, linear SVM of two classes, and its w is more than rounding error."""
     fit, scene = fitted.fit, fitted.scene
-    linear = isinstance(scene.model, SVC) and scene.full_kernel == Linear()
+    linear = scene.model.max_margin and scene.full_kernel == Linear()
     if not (linear and fit.status == "optimal" and len(fit.pairs) == 1) or fit.weights is None:
         return None
     if np.ptp(fit.values) < 1e-9 * np.abs(fit.values).max() or not fit.weights.any():

@@ -13,7 +13,7 @@ from kernel_explorer.gui.layers.ink import Ink
 from kernel_explorer.gui.layers.points import Marks, draw_marker
 from kernel_explorer.gui.layers.surface import draw_colour_bar
 from kernel_explorer.gui.theme import colour, ramp
-from kernel_explorer.models import Perceptron, Role
+from kernel_explorer.models import Role
 from kernel_explorer.scene.scene import Scene
 
 LEGEND_HEIGHT = 30
@@ -53,7 +53,7 @@ def _draw_key(ink: Ink, left: float, right: float, y: float, scene: Scene, looks
         (looks.wrong, *["outside" if scene.task == "novelty" else "wrong"] * 2, (None, 0, True, False)),
         (looks.hollow, "test point", "test", (0, 0, False, True)),
     ]
-    if isinstance(scene.model, Perceptron):
+    if scene.model.counts_mistakes:
         entries[0] = (entries[0][0], "got wrong while learning, so α > 0", "α > 0", entries[0][3])
     for length in (1, 2):
         shown = [(str(entry[length]), entry[3]) for entry in entries if np.any(entry[0])]
