@@ -19,8 +19,8 @@ from kernel_explorer.kernels import expression, map_expression
 def report(fitted: SceneFit, accounts: Sequence[Account] = ()) -> dict[str, Any]:
     """Every key is always there; those that do not apply are None."""
     scene, data, fit = fitted.scene, fitted.scene.data, fitted.fit
-    single, classifies = fitted.values.shape[1] == 1, fit.has_model and fit.task == "classification"
-    present = [] if scene.classes is None else [data.classes[i] for i in scene.classes]
+    single = fitted.values.shape[1] == 1
+    errors = {name: score.wrong for name, score in fitted.scores().items() if fit.task == "classification"}
     found = {
         "status": fit.status,
         "message": fit.message,
@@ -30,7 +30,7 @@ def report(fitted: SceneFit, accounts: Sequence[Account] = ()) -> dict[str, Any]
         "features": list(data.columns),
         "target": data.target or None,
         "columns": [asdict(account) for account in accounts] or None,
-        "classes": present,
+        "classes": scene.class_names,
         "scaled": scene.scaled,
         "model": model_name(scene.model),
         "kernel": expression(scene.kernel),
@@ -39,12 +39,12 @@ def report(fitted: SceneFit, accounts: Sequence[Account] = ()) -> dict[str, Any]
         "support": fit.support.tolist() if fit.has_model else None,
         "dual_coef": fit.coef[fit.support, 0].tolist() if single else None,
         "intercept": float(fit.intercepts[0]) if single else None,
-        "objective": fit.objective if fit.has_model else None,
-        "gap": fit.gap if fit.has_model else None,
+        "objective": fit.objective,
+        "gap": fit.gap,
         "proof": fit.proof,
-        "margin": fit.margin if fit.has_model else None,
-        "train_errors": int(fitted.wrong[~data.test].sum()) if classifies else None,
-        "test_errors": int(fitted.wrong[data.test].sum()) if classifies and data.test.any() else None,
+        "margin": fit.margin,
+        "train_errors": errors.get("train"),
+        "test_errors": errors.get("test"),
     }
     return {key: _finite(value) for key, value in found.items()}
 

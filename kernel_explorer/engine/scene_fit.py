@@ -1,13 +1,29 @@
 """A scene with its fit: the one compute path of the window, the command line and the lessons."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from kernel_explorer import models
+from kernel_explorer.analysis.metrics import r_squared, rmse
 from kernel_explorer.arrays import Array
 from kernel_explorer.models import Fit
 from kernel_explorer.scene.scene import Scene
+
+
+@dataclass(frozen=True)
+class Score:
+    """How a fit does on its training points, or on its test points."""
+
+    points: int
+    wrong: int  # misclassified or, for a one-class model, outside
+    r_squared: float = math.nan  # for regression, unless the targets do not vary
+    rmse: float = math.nan
+
+    @property
+    def accuracy(self) -> float:
+        return (self.points - self.wrong) / self.points
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +37,31 @@ class SceneFit:
     roles: Array
     predicted: Array  # class indices, regression values, or ±1 for inside and outside
     wrong: Array  # misclassified or, for a one-class model, outside
+
+    @staticmethod
+    def of(scene: Scene, fit: Fit) -> "SceneFit":
+        """From a fit to the scene's training points."""
+        data, n, outputs = scene.data, len(scene.data), fit.coef.shape[1] if fit.has_model else 0
+        values, coef, roles = np.zeros((n, outputs)), np.zeros((n, outputs)), np.zeros(n, int)
+        if not fit.has_model:
+            return SceneFit(scene, fit, values, coef, roles, np.zeros(n, int), np.zeros(n, bool))
+        train = data.train if data.test.any() else slice(None)
+        values[train], coef[train], roles[train] = fit.values, fit.coef, fit.roles
+        if data.test.any():
+            values[data.test] = fit.outputs(scene.inputs[data.test])
+        predicted = fit.predictions(values)
+        wrong = predicted != data.targets if fit.task == "classification" else (predicted < 0) & (fit.task == "novelty")
+        return SceneFit(scene, fit, values, coef, roles, predicted, wrong)
+
+    def scores(self) -> dict[str, Score]:
+        """Under "train" and "test", where there are such points and a model."""
+        found, test = {}, self.scene.data.test
+        for name, rows in (("train", ~test), ("test", test)):
+            if self.fit.has_model and rows.any():
+                truth, predicted = self.scene.targets[rows], self.predicted[rows]
+                errors = (r_squared(truth, predicted), rmse(truth, predicted)) if self.fit.task == "regression" else ()
+                found[name] = Score(len(truth), int(self.wrong[rows].sum()), *errors)
+        return found
 
     def outputs(self, items: Array) -> Array:
         """f at items given in the user's units, a column per output."""
@@ -43,7 +84,7 @@ def unsuited_labels(scene: Scene) -> str:
 
 
 def fit_scene(scene: Scene, start: SceneFit | None = None) -> SceneFit:
-    data, n = scene.data, len(scene.data)
+    data = scene.data
     train = data.train if data.test.any() else slice(None)
     fit = models.fit(
         scene.inputs[train],
@@ -54,15 +95,6 @@ def fit_scene(scene: Scene, start: SceneFit | None = None) -> SceneFit:
         ids=data.ids[train],
         start=start.fit if start else None,
     )
-    fit = fit.noting_one_answer(scene.class_names)
-    outputs = fit.coef.shape[1] if fit.has_model else 0
-    values, coef, roles = np.zeros((n, outputs)), np.zeros((n, outputs)), np.zeros(n, int)
-    if not fit.has_model:
-        fit = replace(fit, message=(len(fit.items) and unsuited_labels(scene)) or fit.message)
-        return SceneFit(scene, fit, values, coef, roles, np.zeros(n, int), np.zeros(n, bool))
-    values[train], coef[train], roles[train] = fit.values, fit.coef, fit.roles
-    if data.test.any():
-        values[data.test] = fit.outputs(scene.inputs[data.test])
-    predicted = fit.predictions(values)
-    wrong = predicted != data.targets if fit.task == "classification" else (predicted < 0) & (fit.task == "novelty")
-    return SceneFit(scene, fit, values, coef, roles, predicted, wrong)
+    if len(fit.items) and not fit.has_model:
+        fit = replace(fit, message=unsuited_labels(scene) or fit.message)
+    return SceneFit.of(scene, fit.noting_one_answer(scene.class_names))

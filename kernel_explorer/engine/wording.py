@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from kernel_explorer.analysis.metrics import r_squared, rmse
 from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import Dataset, label_values
 from kernel_explorer.datasets.dates import SECOND, date_text
@@ -21,21 +20,19 @@ def status_word(fitted: SceneFit) -> str:
 
 def summary(fitted: SceneFit) -> list[str]:
     """'26 support vectors', '3 of 50 wrong', 'margin 0.52'."""
-    fit, scene, data = fitted.fit, fitted.scene, fitted.scene.data
+    fit = fitted.fit
     if not fit.has_model:
-        return [counted(len(data), "point")]
+        return [counted(len(fitted.scene.data), "point")]
     found = [counted(len(fit.support), "support vector")] if _has_support(fit) else []
     if fit.model.counts_mistakes:
         found.append(f"{counted(fit.mistakes, 'mistake')} while learning")
-    for name, rows in (("", data.train), ("test: ", np.flatnonzero(data.test))):
-        if len(rows) and fit.task == "regression":
-            truth, predicted = scene.targets[rows], fitted.predicted[rows]
-            explained = r_squared(truth, predicted)
-            share = "" if np.isnan(explained) else f"R² {number(explained)}, "
-            found.append(f"{name}{share}RMSE {number(rmse(truth, predicted))}")
-        elif len(rows):
-            verdict = "wrong" if fit.task == "classification" else "outside"
-            found.append(f"{name}{fitted.wrong[rows].sum():,} of {len(rows):,} {verdict}")
+    for name, score in fitted.scores().items():
+        if fit.task == "regression":
+            explained = "" if np.isnan(score.r_squared) else f"R² {number(score.r_squared)}, "
+            text = f"{explained}RMSE {number(score.rmse)}"
+        else:
+            text = f"{score.wrong:,} of {score.points:,} {'wrong' if fit.task == 'classification' else 'outside'}"
+        found.append("test: " * (name == "test") + text)
     if fit.margin is not None:
         found.append(f"margin {number(fit.margin)}")
     return found + [flatness(fitted)] * bool(fit.flat.any())

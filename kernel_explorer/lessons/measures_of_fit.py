@@ -4,10 +4,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from kernel_explorer.analysis.metrics import r_squared
 from kernel_explorer.arrays import Array
 from kernel_explorer.engine.features import features
-from kernel_explorer.engine.scene_fit import SceneFit, fit_scene
+from kernel_explorer.engine.scene_fit import SceneFit, Score, fit_scene
 from kernel_explorer.lessons.state import State, need, present
 from kernel_explorer.models import Role
 from kernel_explorer.scene.parameter_refs import parameter_refs
@@ -61,19 +60,15 @@ def at_bound(state: State) -> float:
 
 
 def errors(state: State) -> float:
-    need(state.fit.task == "classification")
-    return int(state.fitted.wrong[state.rows(test=False)].sum())
+    return _score(state, "classification", test=False).wrong
 
 
 def accuracy(state: State, test: bool) -> float:
-    need(state.fit.task == "classification")
-    return float((~state.fitted.wrong[state.rows(test)]).mean())
+    return _score(state, "classification", test).accuracy
 
 
 def explained(state: State, test: bool) -> float:
-    need(state.fit.task == "regression")
-    rows = state.rows(test)
-    return r_squared(state.scene.targets[rows], state.fitted.predicted[rows])
+    return _score(state, "regression", test).r_squared
 
 
 def margin(state: State) -> float:
@@ -129,6 +124,11 @@ def largest_difference(state: State, other: Scene) -> float:
     need(other.data.kind == state.scene.data.kind)
     difference = np.abs(state.fitted.outputs(other.data.items) - theirs.values).max()
     return _unless_rounding(difference, np.abs(theirs.values).max())
+
+
+def _score(state: State, task: str, test: bool) -> Score:
+    need(state.fit.task == task)
+    return present(state.fitted.scores().get("test" if test else "train"))
 
 
 @lru_cache(maxsize=2)
