@@ -10,7 +10,6 @@ import numpy as np
 
 from kernel_explorer import cancellation
 from kernel_explorer.analysis.box import Box
-from kernel_explorer.analysis.metrics import r_squared
 from kernel_explorer.engine.comparing import Comparison, Variant, comparison
 from kernel_explorer.engine.frame import Request
 from kernel_explorer.engine.scene_fit import SceneFit, fit_scene
@@ -78,16 +77,13 @@ def scores(fitted: SceneFit) -> list[tuple[str, str]]:
         found.append((flatness(fitted), "w = 0"))
     if (only := fit.only_class) is not None:
         found.append((f"always {scene.class_names[only]}",) * 2)
-    for name, rows in (("test", np.flatnonzero(scene.data.test)), ("training", scene.data.train)):
-        if len(rows) and fit.task == "regression":
-            explained = r_squared(scene.targets[rows], fitted.predicted[rows])
-            text = "no R²" if np.isnan(explained) else f"R² {number(explained)}"
-        elif len(rows):
-            text = f"{fitted.wrong[rows].sum():,} of {len(rows):,} {'outside' if fit.task == 'novelty' else 'wrong'}"
+    for name, score in reversed(fitted.scores().items()):
+        if fit.task == "regression":
+            text = "no R²" if np.isnan(score.r_squared) else f"R² {number(score.r_squared)}"
         else:
-            continue
-        short = f"{name.removesuffix('ing')}: " * bool(scene.data.test.any())
-        found.append((f"{name}: {text}", short + text.replace(" of ", "/")))
+            text = f"{score.wrong:,} of {score.points:,} {'outside' if fit.task == 'novelty' else 'wrong'}"
+        short = f"{name}: " * bool(scene.data.test.any())
+        found.append((f"{'training' if name == 'train' else name}: {text}", short + text.replace(" of ", "/")))
     if fit.model.sparse:
         found.append((counted(len(fit.support), "support vector"), f"{len(fit.support):,} SV"))
     return found

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kernel_explorer.analysis.metrics import confusion, r_squared, rmse, roc
+from kernel_explorer.analysis.metrics import confusion, roc
 from kernel_explorer.arrays import Array
 from kernel_explorer.engine.frame import Request, Unavailable
-from kernel_explorer.engine.scene_fit import SceneFit
+from kernel_explorer.engine.scene_fit import SceneFit, Score
 from kernel_explorer.formatting import number
 
 
@@ -29,22 +29,20 @@ def compute(request: Request) -> Iterator[Scores]:
     fitted, data = request.fitted, request.fitted.scene.data
     if not fitted.fit.has_model:
         raise Unavailable(fitted.fit.message)
-    sets = {"Train": data.train} | ({"Test": np.flatnonzero(data.test)} if data.test.any() else {})
-    headlines = [(f"{name} {what}", value) for name, rows in sets.items() for what, value in _scores(fitted, rows)]
-    part, rows = ("test", sets["Test"]) if "Test" in sets else ("training", sets["Train"])
-    if fitted.fit.task != "classification":
+    scores, task = fitted.scores().items(), fitted.fit.task
+    headlines = [(f"{name.title()} {what}", value) for name, score in scores for what, value in _worded(score, task)]
+    part, rows = ("test", np.flatnonzero(data.test)) if data.test.any() else ("training", data.train)
+    if task != "classification":
         yield Scores(headlines, part, rows)
         return
     matrix = confusion(data.targets[rows], fitted.predicted[rows], len(data.classes))
     yield Scores(headlines, part, rows, matrix, _roc_curves(fitted, rows))
 
 
-def _scores(fitted: SceneFit, rows: Array) -> list[tuple[str, str]]:
-    if fitted.fit.task == "regression":
-        truth, predicted = fitted.scene.targets[rows], fitted.predicted[rows]
-        explained = r_squared(truth, predicted)
-        return [("R²", "–" if np.isnan(explained) else number(explained)), ("RMSE", number(rmse(truth, predicted)))]
-    return [("accuracy" if fitted.fit.task == "classification" else "inside", f"{1 - fitted.wrong[rows].mean():.1%}")]
+def _worded(score: Score, task: str) -> list[tuple[str, str]]:
+    if task == "regression":
+        return [("R²", "–" if np.isnan(score.r_squared) else number(score.r_squared)), ("RMSE", number(score.rmse))]
+    return [("accuracy" if task == "classification" else "inside", f"{1 - score.wrong / score.points:.1%}")]
 
 
 def _roc_curves(fitted: SceneFit, rows: Array) -> dict[int, tuple[Array, float]]:

@@ -94,15 +94,9 @@ def _step(request: Request, trace: Trace, wanted: int) -> SolverStep:
 
 
 def _fitted_at(final: SceneFit, trace: Trace, step: int) -> SceneFit:
-    scene, train = final.scene, final.scene.data.train
     fit = replace(trace.fit_at(step), targets=final.fit.targets, classes=final.fit.classes, ids=final.fit.ids)
-    values, coef, roles = np.zeros_like(final.values), np.zeros_like(final.coef), np.zeros_like(final.roles)
-    values[train], coef[train], roles[train] = fit.values, fit.coef, fit.roles
-    if scene.data.test.any():
-        values[scene.data.test] = fit.outputs(scene.inputs[scene.data.test])
-    predicted = fit.predictions(values)
-    wrong = (predicted != scene.targets) & (fit.task == "classification") & (step > 0)
-    return SceneFit(scene, fit, values, coef, roles, predicted, wrong)
+    fitted = SceneFit.of(final.scene, fit)
+    return replace(fitted, wrong=fitted.wrong & (step > 0))
 
 
 def _covering(request: Request) -> Box:
