@@ -10,7 +10,7 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import MATRIX_ROUNDING, Kind, label_order, looks_continuous, matrix_items
 from kernel_explorer.errors import MAX_CLASSES, MAX_FEATURES, MAX_MAGNITUDE, MAX_POINTS, InputError, check_count
 from kernel_explorer.kernels import Graph, Kernel, default_kernel_name, parse_kernel, scale_gamma
-from kernel_explorer.models import SVC, SVR, Model
+from kernel_explorer.models import DEFAULT_MODELS, Model
 from kernel_explorer.models.fitting.columns import Names, by_name, column_names, reordered, row_names
 
 
@@ -54,7 +54,7 @@ def checked(X: Any, y: Any, kernel: Kernel | str | None, model: Model | None, ta
             " Pass y.loc[X.index] to pair them by index, or y.to_numpy() to pair them by position."
         )
     classes = _classes(targets, model, task)
-    model = model or (SVR() if classes is None else SVC())
+    model = model or DEFAULT_MODELS["regression" if classes is None else "classification"]()
     targets = targets if classes is not None else _numbers(targets, "y")
     return Arguments(items, kind, targets, classes, kernel, model.suited(model.unit(targets)), columns)
 
@@ -139,16 +139,12 @@ def _targets(y: Any, count: int) -> Array:
 
 
 def _classes(targets: Array, model: Model | None, task: str | None) -> Array | None:
-    tasks = model.tasks if model else ("classification", "regression")
-    if task and task not in tasks:
-        raise InputError(f"The {model.title if model else ''} model does not do {task}.")
-    distinct, numeric = np.unique(targets), targets.dtype.kind in "biuf"
-    if task is None and numeric:
-        if "classification" not in tasks:
-            task = "regression" if "regression" in tasks or looks_continuous(distinct) else None
-        elif "regression" in tasks:  # ridge, or no model yet
-            task = "regression" if (len(distinct) > 2 if model else looks_continuous(distinct)) else None
-    if task == "regression" or tasks == ("regression",):
+    if model and task and task not in model.tasks:
+        raise InputError(f"The {model.title} model does not do {task}.")
+    tasks, distinct, numeric = model.tasks if model else (), np.unique(targets), targets.dtype.kind in "biuf"
+    undecided = task is None and numeric and tasks != ("classification",)
+    continuous = undecided and looks_continuous(distinct, prefer_regression="regression" in tasks)
+    if continuous or task == "regression" or tasks == ("regression",):
         return None
     if len(distinct) > MAX_CLASSES:
         hint = " For a continuous target use ke.SVR or ke.Ridge." * numeric

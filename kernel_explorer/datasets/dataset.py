@@ -12,6 +12,7 @@ from kernel_explorer.arrays import Array, frozen
 from kernel_explorer.errors import MAX_CLASSES, MAX_FEATURES, MAX_MAGNITUDE, MAX_POINTS, InputError, check_count
 
 Kind = Literal["vector", "text", "graph", "matrix"]
+Task = Literal["classification", "regression"]
 
 MATRIX_ROUNDING = 1e-6  # of a given matrix's largest entry: what single precision or six printed digits can leave
 
@@ -91,6 +92,15 @@ class Dataset:
         return int(self.items.shape[1]) if self.kind == "vector" else 0
 
     @property
+    def labelled(self) -> bool:
+        """Whether the points have classes or target values of their own."""
+        return bool(self.target)
+
+    @property
+    def task(self) -> Task:
+        return "classification" if self.classes else "regression"
+
+    @property
     def columns(self) -> tuple[str, ...]:
         """The features, with those that encode one column of categories under that column's name."""
         encoded = {level.feature: level.column for level in self.levels}
@@ -154,7 +164,8 @@ def encode_labels(labels: Sequence[str]) -> tuple[Array, tuple[str, ...]]:
     return np.array([index[label] for label in labels], dtype=np.int64), classes
 
 
-def looks_continuous(values: Array) -> bool:
-    """Whether numbers read as measurements rather than as class labels."""
+def looks_continuous(values: Array, prefer_regression: bool = False) -> bool:
+    """Whether numbers read as measurements rather than as class labels. Two values are always classes."""
     distinct = np.unique(values)
-    return len(distinct) > MAX_CLASSES or (len(distinct) > 2 and bool((distinct != np.round(distinct)).any()))
+    fractions = bool((distinct != np.round(distinct)).any())
+    return len(distinct) > 2 and (prefer_regression or fractions or len(distinct) > MAX_CLASSES)

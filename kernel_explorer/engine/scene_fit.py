@@ -76,7 +76,7 @@ class SceneFit:
 def unsuited_labels(scene: Scene) -> str:
     """Why the model cannot learn from these labels; empty if it can."""
     data, title = scene.data, scene.model.title
-    if not data.target and scene.task != "novelty":
+    if not data.labelled and scene.task != "novelty":
         return f"{title} needs a target, and these points have none: choose the one-class SVM."
     if data.classes and scene.task not in scene.model.tasks:
         return f"{title} needs numbers to predict, and “{data.target}” holds names: choose a classifier."

@@ -80,7 +80,7 @@ def describe_point(fitted: SceneFit, row: int) -> list[str]:
     data, fit = fitted.scene.data, fitted.fit
     label = data.classes[data.targets[row]] if data.classes else number(data.targets[row], 4)
     lines = [title] if (title := item_label(data, row)) != f"point {row}" else []
-    lines.append(f"Point {row} · {data.target} {label}" if data.target else f"Point {row}")
+    lines.append(f"Point {row} · {data.target} {label}" if data.labelled else f"Point {row}")
     if fit.task == "classification" and fitted.wrong[row]:
         lines[-1] += f", mistaken for {data.classes[fitted.predicted[row]]}"
     lines += describe_dates(data, data.items[row], np.full(data.dimension, SECOND / 2))

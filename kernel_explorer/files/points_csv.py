@@ -24,7 +24,7 @@ def points_csv(data: Dataset, extra: Mapping[str, Array]) -> str:
     The target's name gets a mark only where the plain table would be read back as something else.
     """
     names, columns = list(map(guard, _item_names(data))), _item_columns(data)
-    target, labelled = len(names), bool(data.target) or len(data.classes) != 1
+    target, labelled = len(names), data.labelled or len(data.classes) != 1
     if labelled:
         names.append(guard(data.target or "class"))
         columns.append(map(_label, data.labels.tolist()) if data.classes else _cells(data.targets))
@@ -39,7 +39,7 @@ def points_csv(data: Dataset, extra: Mapping[str, Array]) -> str:
     plain = _written([names]) + body
     if data.kind in ("graph", "matrix") or not (len(data) and labelled) or _reads_back(plain, data):
         return plain
-    names[target] += MARKS["classification" if data.classes else "regression"]
+    names[target] += MARKS[data.task]
     return _written([names]) + body
 
 

@@ -19,7 +19,7 @@ from kernel_explorer.kernels import (
     scale_gamma,
 )
 from kernel_explorer.kernels.base import KINDS
-from kernel_explorer.models import SVC, SVR, Model, OneClass
+from kernel_explorer.models import DEFAULT_MODELS, SVC, Model
 from kernel_explorer.models.base import NEAR
 from kernel_explorer.parameters import Parameterised
 from kernel_explorer.scene.edits import hold_out
@@ -81,9 +81,7 @@ def suited_gamma(scene: Scene) -> float:
 
 
 def default_model(data: Dataset) -> Model:
-    if not data.target:
-        return OneClass()
-    return SVC() if data.classes else SVR()
+    return DEFAULT_MODELS[data.task if data.labelled else "novelty"]()
 
 
 def suit_model(scene: Scene) -> Scene:
@@ -93,9 +91,8 @@ def suit_model(scene: Scene) -> Scene:
 
 def load_data(scene: Scene, data: Dataset, source: Source | None = None, scaled: bool | None = None) -> Scene:
     """Other data under the same kernel and model, as far as they suit it."""
-    wanted = "classification" if data.classes else "regression"
-    chose_novelty = scene.task == "novelty" and scene.data.target
-    keeps_model = data.target and (wanted in scene.model.tasks or chose_novelty)
+    chose_novelty = scene.task == "novelty" and scene.data.labelled
+    keeps_model = data.labelled and (data.task in scene.model.tasks or chose_novelty)
     same_shape = data.dimension == scene.data.dimension
     new = Scene(
         data,

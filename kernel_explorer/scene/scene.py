@@ -57,16 +57,12 @@ class Scene:
     @property
     def task(self) -> str:
         """Where this is not one of the model's tasks, there is no fit."""
-        wanted = "classification" if self.data.classes else "regression"
-        if self.model.tasks == ("regression",) and not self.has_amounts:
-            return wanted
-        return wanted if wanted in self.model.tasks else self.model.tasks[0]
-
-    @property
-    def has_amounts(self) -> bool:
-        """Whether there is something to regress on. The order of names means nothing, outside the gallery."""
-        data = self.data
-        return bool(data.target) and (self.source is not None or label_values(data.classes) is not None)
+        data, tasks = self.data, self.model.tasks
+        if data.task in tasks or tasks != ("regression",):
+            return data.task if data.task in tasks else tasks[0]
+        # Classes can be regressed on if they are numbers. The order of names means nothing, outside the gallery.
+        amounts = data.labelled and (self.source is not None or label_values(data.classes) is not None)
+        return "regression" if amounts else data.task
 
     @property
     def natural_view(self) -> str:

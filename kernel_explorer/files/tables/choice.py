@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from kernel_explorer.datasets.dataset import Task
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.tables import names
 from kernel_explorer.files.tables.labels import label_key
-from kernel_explorer.files.tables.table import Column, Table, Task
+from kernel_explorer.files.tables.table import Column, Table
 from kernel_explorer.files.tables.target import (
     Target,
     UnclearTarget,

@@ -167,7 +167,7 @@ def known_targets(data: Dataset, table: Table, selection: Selection) -> Array:
     if not data.classes:
         return selection.answers
     index: dict[str | None, int] = {label: i for i, label in enumerate(data.classes)}
-    if not data.target:
+    if not data.labelled:
         return np.zeros(len(selection.rows), int)
     targets = [index.get(label) for label in spelt_as(selection.answers.tolist(), data.classes)]
     if None in targets:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import chain, islice
 
 from kernel_explorer import cancellation
+from kernel_explorer.datasets.dataset import Task
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.tables.columns import decided_column, text_column
 from kernel_explorer.files.tables.header import HEAD_ROWS, Layout, Row, filled_length, find_layout, is_comment
@@ -14,7 +15,7 @@ from kernel_explorer.files.tables.limits import MAX_COLUMNS, check_shape
 from kernel_explorer.files.tables.lines import Progress, unreported
 from kernel_explorer.files.tables.marking import MARKS, marked_target, unguard
 from kernel_explorer.files.tables.numerals import shows_decimal_mark
-from kernel_explorer.files.tables.table import JOINER, Column, Table, Task
+from kernel_explorer.files.tables.table import JOINER, Column, Table
 from kernel_explorer.files.tables.totals import ends_in_named_summary, ends_in_sums
 from kernel_explorer.files.tables.wording import listed, quoted
 from kernel_explorer.formatting import counted

@@ -12,7 +12,7 @@ from kernel_explorer.files.tables.conventions import read_after
 from kernel_explorer.files.tables.conversion import known_targets, select, spelt_as
 from kernel_explorer.files.tables.labels import as_typed, column_labels, label_key
 from kernel_explorer.files.tables.matrix import with_test_matrix
-from kernel_explorer.files.tables.table import Column, Kind, Table, Task
+from kernel_explorer.files.tables.table import Column, Kind, Table
 from kernel_explorer.files.tables.target import UnclearTarget
 from kernel_explorer.files.tables.wording import listed, quoted
 from kernel_explorer.formatting import counted
@@ -29,13 +29,12 @@ def with_test_table(data: Dataset, table: Table, dropped: frozenset[str] = froze
         raise InputError("A test file cannot be added to graphs. Use a test split instead.")
     matched = _as_matched(data, table)
     table, features, target = _lined_up(matched, table)
-    task: Task = "classification" if data.classes else "regression"
     if target is not None and data.classes:
         table = table.with_column(target, _with_known_labels(table.columns[target], {*data.classes, *dropped}))
     keys = set(map(label_key, dropped)) - set(map(label_key, data.classes))
     labels = set() if target is None else set(column_labels(table.columns[target]))
     unwanted = frozenset(label for label in labels if label and (label in dropped or label_key(label) in keys))
-    choice = Choice(features, target, task, unwanted, as_text=data.kind == "text")
+    choice = Choice(features, target, data.task, unwanted, as_text=data.kind == "text")
     selection = select(_read_alike(table, matched, choice), choice, matched.levels)
     grown = data.with_test_points(selection.items, known_targets(data, table, selection))
     return replace(grown, skipped_rows=data.skipped_rows + selection.skipped)
@@ -104,12 +103,12 @@ def _matched(data: Dataset, table: Table) -> tuple[tuple[int, ...], int | None]:
         if table.has_header and not all(map(_BY_INDEX.fullmatch, data.features)):
             raise InputError(f"The test file has no column {absent}. Its columns are {listed(table.names)}.")
         columns = list(map(data.file_columns.index, names)) if _laid_out_alike(data, table) else _by_roles(data, table)
-    return (tuple(columns[:-1]), columns[-1]) if data.target else (tuple(columns), None)
+    return (tuple(columns[:-1]), columns[-1]) if data.labelled else (tuple(columns), None)
 
 
 def _by_roles(data: Dataset, table: Table) -> list[int]:
-    target = None if data.target else NO_TARGET
-    if data.target and table.target is None and not table.columns[-1].numeric and not table.columns[-1].dated:
+    target = None if data.labelled else NO_TARGET
+    if data.labelled and table.target is None and not table.columns[-1].numeric and not table.columns[-1].dated:
         target = table.names[-1]  # a few test rows may all be of one class, or each of another
     try:
         choice = choose(table, target=target)

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from kernel_explorer.datasets.dataset import Task
 from kernel_explorer.files.tables.numerals import MISSING_TEXT
-from kernel_explorer.files.tables.table import Task
 
 MARKS: dict[Task, str] = {"classification": " [class]", "regression": " [value]"}
 

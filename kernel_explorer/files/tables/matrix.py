@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from kernel_explorer.arrays import Array
-from kernel_explorer.datasets.dataset import MATRIX_ROUNDING, Dataset, matrix_items
+from kernel_explorer.datasets.dataset import MATRIX_ROUNDING, Dataset, Task, matrix_items
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.tables.choice import Choice, find_column
 from kernel_explorer.files.tables.conversion import encoded, held_out_rows, known_targets, select
-from kernel_explorer.files.tables.table import Column, Table, Task
+from kernel_explorer.files.tables.table import Column, Table
 from kernel_explorer.files.tables.target import UnclearTarget, default_target, default_task
 from kernel_explorer.files.tables.wording import listed, quoted
 from kernel_explorer.formatting import counted
@@ -76,7 +76,7 @@ def with_test_matrix(data: Dataset, table: Table) -> Dataset:
                 f"{counted(len(columns), 'numeric column')} beside the target {quoted(names[at])}."
             )
         columns = [columns[j - 1] for j in order]
-    choice = _complete_choice(table, columns, at, "classification" if data.classes else "regression")
+    choice = _complete_choice(table, columns, at, data.task)
     selection = select(_as_numbers(table, columns), choice)
     items = np.column_stack([np.full(table.n_rows, NO_COLUMN), selection.items])
     return data.with_test_points(items, known_targets(data, table, selection))

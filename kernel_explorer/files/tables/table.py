@@ -12,7 +12,6 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.errors import MAX_CLASSES
 from kernel_explorer.files.tables.numerals import canonical
 
-Task = Literal["classification", "regression"]
 Kind = Literal["number", "category", "date", "text", "identifier", "constant"]
 # What a file says of a column. An input is a number that is surely a feature, even if it is constant or counts up.
 Declared = Literal["", "input", "number", "category", "date", "text", "identifier", "ignored"]

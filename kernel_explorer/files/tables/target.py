@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kernel_explorer.datasets.dataset import looks_continuous
+from kernel_explorer.datasets.dataset import Task, looks_continuous
 from kernel_explorer.errors import MAX_CLASSES, InputError
 from kernel_explorer.files.tables import names
 from kernel_explorer.files.tables.association import classes_differ
-from kernel_explorer.files.tables.table import Column, Table, Task
+from kernel_explorer.files.tables.table import Column, Table
 from kernel_explorer.files.tables.wording import quoted
 
 _ANSWERS = frozenset(
@@ -69,9 +69,9 @@ def default_task(table: Table, target: int, prefer_regression: bool = False) -> 
     never_recur = len(values) >= 5 and len(values) > 0.7 * column.present
     if says_classes and not prefer_regression and column.is_whole:
         return "classification"  # even too many: they are refused, not quietly regressed on
-    preferred = prefer_regression and len(values) > 2 and not says_classes
+    continuous = looks_continuous(values, prefer_regression and not says_classes)
     scale = len(values) >= 8 and values[0] > 1  # so many classes would be numbered from 0 or 1
-    return "regression" if preferred or never_recur or scale or looks_continuous(values) else "classification"
+    return "regression" if continuous or never_recur or scale else "classification"
 
 
 def holds_classes(column: Column) -> bool:

@@ -9,12 +9,12 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QWidget
 
 from kernel_explorer.cancellation import Cancelled
-from kernel_explorer.datasets.dataset import Dataset
+from kernel_explorer.datasets.dataset import Dataset, Task
 from kernel_explorer.errors import MAX_CLASSES, InputError
 from kernel_explorer.files import tables
 from kernel_explorer.files.tables.choice import CHOSEN
 from kernel_explorer.files.tables.kinds import with_kind
-from kernel_explorer.files.tables.table import Kind, Task
+from kernel_explorer.files.tables.table import Kind
 from kernel_explorer.formatting import counted
 from kernel_explorer.gui.controls.background import wait_for
 from kernel_explorer.gui.controls.widgets import Menu, button, column, described, label, link, panel, row, switch
