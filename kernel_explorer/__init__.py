@@ -1,7 +1,6 @@
 """Kernel Explorer's Python API. Importing it does not import Qt."""
 
-from kernel_explorer.api.exploring import Explored, explore
-from kernel_explorer.api.fitting import fit
+from kernel_explorer.api.functions import Explored, explore, fit
 from kernel_explorer.kernels import (
     RBF,
     AddGaussian,

@@ -2,10 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from numbers import Real
 
-from kernel_explorer.datasets import generators, item_sets, real
-from kernel_explorer.datasets.dataset import Dataset
+import numpy as np
+
+from kernel_explorer.datasets import generators, item_sets
+from kernel_explorer.datasets.dataset import Dataset, encode_labels
 from kernel_explorer.errors import MAX_POINTS, MAX_SEED, InputError
 from kernel_explorer.formatting import number
 
@@ -48,6 +51,12 @@ def _checked(name: str, value: float, least: float, most: float, whole: bool) ->
     return int(value) if whole else abs(float(value))
 
 
+def _measured(name: str) -> Dataset:
+    header, *rows = item_sets.shipped_rows(f"{name}.csv")
+    targets, classes = encode_labels([row[-1] for row in rows])
+    return Dataset(np.array([row[:-1] for row in rows], float), targets, classes, tuple(header[:-1]), header[-1])
+
+
 GALLERY: dict[str, Recipe] = {
     "blobs": Recipe("Blobs", "Two round clouds: a straight line will do.", generators.blobs, 100, 1.0, 6, 5.0),
     "moons": Recipe("Moons", "Two interlocking half circles.", generators.moons, 100, 0.2, 0, 0.6),
@@ -57,8 +66,10 @@ GALLERY: dict[str, Recipe] = {
     "checkerboard": Recipe(
         "Checkerboard", "Sixteen squares that call for a short reach.", generators.checkerboard, 320, 0.0, 0, 0.5
     ),
-    "iris": Recipe("Iris", "Four measurements of the flowers of three species of iris.", real.iris),
-    "penguins": Recipe("Penguins", "Four measurements, in unlike units, of three species of penguin.", real.penguins),
+    "iris": Recipe("Iris", "Four measurements of the flowers of three species of iris.", partial(_measured, "iris")),
+    "penguins": Recipe(
+        "Penguins", "Four measurements, in unlike units, of three species of penguin.", partial(_measured, "penguins")
+    ),
     "wave": Recipe("Wave", "Regression: a noisy ripple on a slope.", generators.wave, 100, 1.0, 42, 3.0),
     "curve": Recipe("Curve", "Regression: a smooth curve, densely sampled.", generators.curve, 1000, 0.0, 0, 2.0),
     "step": Recipe("Step", "Regression: a jump that smooth kernels overshoot.", generators.step, 100, 0.1, 0),

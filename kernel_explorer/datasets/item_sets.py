@@ -17,7 +17,7 @@ _STRING_LENGTH = 18
 
 def sentences() -> Dataset:
     """Sixty model-written, model-labelled sentences on two topics."""
-    texts, topics = zip(*_rows("sentences.csv"), strict=True)
+    texts, topics = zip(*shipped_rows("sentences.csv")[1:], strict=True)
     return _labelled(texts, topics, "text", target="topic")
 
 
@@ -54,16 +54,17 @@ def graphs(n: int, noise: float, seed: int) -> Dataset:
 
 def animals() -> Dataset:
     """The Jaccard similarity of model-labelled traits: those that both animals have, over those that either has."""
-    names, groups, listed = zip(*_rows("animals.csv"), strict=True)
+    names, groups, listed = zip(*shipped_rows("animals.csv")[1:], strict=True)
     traits = [set(each.split()) for each in listed]
     gram = np.array([[len(own & other) / len(own | other) for other in traits] for own in traits])
     targets, classes = encode_labels(groups)
     return Dataset(matrix_items(gram), targets, classes, features=names, kind="matrix")
 
 
-def _rows(name: str) -> list[list[str]]:
+def shipped_rows(name: str) -> list[list[str]]:
+    """A table that ships with the program, header first. resources/datasets/CREDITS.md says whose it is."""
     with resource("datasets", name).open(encoding="utf-8", newline="") as file:
-        return list(csv.reader(file))[1:]
+        return list(csv.reader(file))
 
 
 def _labelled(items: Sequence[object], labels: Sequence[str], kind: Kind, target: str = "class") -> Dataset:

@@ -1,5 +1,7 @@
 """A fit in words: the status line, and what hovering says."""
 
+import re
+
 import numpy as np
 
 from kernel_explorer.arrays import Array
@@ -11,6 +13,7 @@ from kernel_explorer.models import Fit, Model, Role
 from kernel_explorer.scene.parameter_refs import ParameterRef
 
 _ROUNDING_GAP = 1e-12  # the digits of a smaller gap are only rounding
+_ADVICE = re.compile(r"[:.] (raise|lower|use|try|choose|allow|standardise|regularise)\b.*", re.IGNORECASE)
 
 
 def status_word(fitted: SceneFit) -> str:
@@ -174,3 +177,8 @@ def describe_model(model: Model) -> str:
     """'SVM, C = 10'."""
     values = [f"{each.symbol} = {number(getattr(model, each.name))}" for each in model.parameters() if each.slider]
     return ", ".join([model.title, *values, *["b = 0"] * (model.values().get("intercept") is False)])
+
+
+def without_advice(message: str) -> str:
+    """For a lesson, which may hide the controls that advice names: 'No margin: raise C.' becomes 'No margin.'"""
+    return _ADVICE.sub(".", message)

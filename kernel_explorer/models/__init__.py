@@ -1,5 +1,6 @@
 """The kernel machines. To add one, write its file and give it a line in MODELS: see docs/adding-a-model.md."""
 
+# ruff: noqa: F401
 from kernel_explorer.models.base import Model, Task
 from kernel_explorer.models.fitting.driver import fit
 from kernel_explorer.models.logistic import Logistic
@@ -21,5 +22,3 @@ MODELS: dict[str, type[Model]] = {
     "one-class": OneClass,
 }
 DEFAULT_MODELS: dict[Task, type[Model]] = {"classification": SVC, "regression": SVR, "novelty": OneClass}
-
-__all__ = ["DEFAULT_MODELS", "MODELS", "Fit", "Model", "Role", "fit"]

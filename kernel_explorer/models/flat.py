@@ -30,7 +30,8 @@ def flattened(solution: Solution, gram: Gram, y: Array, intercept: bool) -> Solu
         return solution
     if solution.bound is None and slope > max(noise, _graininess(gram) * spread):
         return solution
-    if not _cancels(solution, gram, slope, pinned=slope <= max(noise, _CANCELLED**2 * spread) and _has_free(solution)):
+    has_free = solution.bound is not None and bool(solution.beta[~solution.bound].any())
+    if not _cancels(solution, gram, slope, pinned=slope <= max(noise, _CANCELLED**2 * spread) and has_free):
         return solution
     if abs(b - round(b)) <= max(slope, noise) and abs(b) < 2:  # on the boundary or a margin, so on neither side of it
         b = float(round(b))
@@ -44,10 +45,6 @@ def _graininess(gram: Gram) -> float:
         return 0.0
     ranges = np.ptp(gram.features, axis=0)
     return 16 * EPS * float((gram.reach[ranges > 0] / ranges[ranges > 0]).max(initial=1.0))
-
-
-def _has_free(solution: Solution) -> bool:
-    return solution.bound is not None and bool(solution.beta[~solution.bound].any())
 
 
 def _cancels(solution: Solution, gram: Gram, slope: float, pinned: bool) -> bool:

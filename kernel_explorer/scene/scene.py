@@ -58,11 +58,11 @@ class Scene:
     def task(self) -> str:
         """Where this is not one of the model's tasks, there is no fit."""
         data, tasks = self.data, self.model.tasks
-        if data.task in tasks or tasks != ("regression",):
-            return data.task if data.task in tasks else tasks[0]
+        if data.task in tasks:
+            return data.task
         # Classes can be regressed on if they are numbers. The order of names means nothing, outside the gallery.
         amounts = data.labelled and (self.source is not None or label_values(data.classes) is not None)
-        return "regression" if amounts else data.task
+        return tasks[0] if amounts or tasks != ("regression",) else data.task
 
     @property
     def natural_view(self) -> str:

@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 from kernel_explorer.files.tables import parse_table
-from kernel_explorer.files.tables.dates import date_column
 
 
 def column_of(cells):
@@ -107,7 +106,7 @@ def test_dates_are_data_when_the_separator_and_the_header_are_found(row):
     assert (np.floor(when.values).tolist(), value.values.tolist()) == ([18262, 18263, 18264, 18265], [1, 2, 3, 4])
 
 
-def test_a_declared_date_may_look_like_a_number():
-    column = date_column("when", "1971\x0019700103\0?\0never", [5, 6, 7, 8])
-    assert (column.values[:2].tolist(), column.missing.tolist()) == ([365, 2], [False, False, True, False])
-    assert column.dated and column.complaint == "Line 8, column “when”: “never” is not a date."
+def test_eight_digits_under_the_name_of_a_date_are_dates_if_all_of_them_can_be():
+    dates = parse_table("date,y\n19710101,1\n19700103,2\n?,3").columns[0]
+    assert (dates.dated, dates.values[:2].tolist(), dates.missing.tolist()) == (True, [365, 2], [False, False, True])
+    assert not parse_table("date,y\n19710101,1\n19700230,2").columns[0].dated

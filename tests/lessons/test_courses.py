@@ -8,9 +8,8 @@ import pytest
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.svm import SVC
 
-from kernel_explorer.engine.advice import without_advice
 from kernel_explorer.engine.scene_fit import fit_scene
-from kernel_explorer.engine.wording import describe_point
+from kernel_explorer.engine.wording import describe_point, without_advice
 from kernel_explorer.kernels.graph import Graph, WeisfeilerLehman
 from kernel_explorer.lessons.catalogue import SHIPPED
 from kernel_explorer.lessons.dials import dials

@@ -5,9 +5,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from kernel_explorer.analysis.embedding import Components, principal_components
 from kernel_explorer.analysis.sampling import steady_sample
-from kernel_explorer.analysis.spectrum import orientation
+from kernel_explorer.analysis.spectrum import Components, orientation, principal_components
 from kernel_explorer.analysis.surface import surface
 from kernel_explorer.arrays import Array
 from kernel_explorer.engine.frame import Request, Unavailable

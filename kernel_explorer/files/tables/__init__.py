@@ -1,5 +1,6 @@
 """Data files in: read a `Table`, `choose` its columns, and turn the choice into a `Dataset`."""
 
+# ruff: noqa: F401
 from kernel_explorer.files.tables.choice import Choice, choose, default_features
 from kernel_explorer.files.tables.conversion import class_counts, classes_named, to_dataset, with_exact_labels
 from kernel_explorer.files.tables.explanation import Account, accounts, choice_notes, grouped
@@ -8,27 +9,3 @@ from kernel_explorer.files.tables.matrix import matrix_dataset
 from kernel_explorer.files.tables.reading import UnknownEncoding, parse_table, read_table
 from kernel_explorer.files.tables.table import Table
 from kernel_explorer.files.tables.target import UnclearTarget, default_target, default_task
-
-__all__ = [
-    "Account",
-    "Choice",
-    "Table",
-    "UnclearTarget",
-    "UnknownEncoding",
-    "accounts",
-    "choice_notes",
-    "choose",
-    "class_counts",
-    "classes_named",
-    "default_features",
-    "default_target",
-    "default_task",
-    "grouped",
-    "held_out_notes",
-    "matrix_dataset",
-    "parse_table",
-    "read_table",
-    "to_dataset",
-    "with_exact_labels",
-    "with_test_table",
-]

@@ -9,8 +9,14 @@ from dataclasses import dataclass, field, replace
 
 from kernel_explorer import cancellation
 from kernel_explorer.errors import InputError
-from kernel_explorer.files.tables.date_patterns import iso_days, java_days
-from kernel_explorer.files.tables.declared import date_column, exact_column, number_column, with_roles
+from kernel_explorer.files.tables.declared import (
+    date_column,
+    exact_column,
+    iso_days,
+    java_days,
+    number_column,
+    with_roles,
+)
 from kernel_explorer.files.tables.grid import gather
 from kernel_explorer.files.tables.header import Row
 from kernel_explorer.files.tables.limits import check_shape

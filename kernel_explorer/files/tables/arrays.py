@@ -24,8 +24,10 @@ _INPUTS = re.compile(r"x|data|fea(t|tures?)?|meas|samples|patterns|images|instan
 _OUTPUTS = re.compile(r"y|t|gnd|class(es)?|species|response|labelvector|arr1|.*(label|target|output)s?")
 
 
-def arrays_table(name: str, arrays: Mapping[str, Any], unreadable: Sequence[str] = (), advice: str = "") -> Table:
-    """Arrays are dense or sparse. Those that are `unreadable` refuse the file unless X and y are among the others."""
+def arrays_table(name: str, variables: Mapping[str, Any], advice: str) -> Table:
+    """Each is a dense or sparse array, or None if unreadable. That refuses the file unless X and y are readable."""
+    arrays = {key: array for key, array in variables.items() if array is not None}
+    unreadable = [key for key in variables if key not in arrays]
     usable = {key: array for key, array in arrays.items() if math.prod(array.shape) > 1}
     own = {key: array for key, array in usable.items() if not _HELD_OUT.search(key.lower())} or usable
     labelled = any(_named(key, _OUTPUTS) for key in usable)

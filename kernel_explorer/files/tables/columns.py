@@ -10,7 +10,7 @@ import numpy as np
 
 from kernel_explorer.arrays import Array
 from kernel_explorer.errors import MAX_MAGNITUDE
-from kernel_explorer.files.tables.dates import date_column, looks_like_date, read_dates
+from kernel_explorer.files.tables.dates import compact_days, looks_like_date, read_dates
 from kernel_explorer.files.tables.labels import na_is_a_code
 from kernel_explorer.files.tables.marking import unguard
 from kernel_explorer.files.tables.numerals import MISSING_TEXT, is_missing, looks_numeric, read_numbers
@@ -30,15 +30,13 @@ def text_column(name: str, typed: str, exact: bool = False) -> Column:
     return Column(name, texts=texts, typed=typed, exact=exact)
 
 
-def any_column(name: str, typed: str, lines: Sequence[int], commas_elsewhere: bool, exact: bool) -> Column:
-    """Dates or numbers if at least half of its values are meant as such, so that a typo cannot turn it into text."""
-    return decided_column(name, typed, lines, commas_elsewhere, exact)[0]
-
-
 def decided_column(
     name: str, typed: str, lines: Sequence[int], commas_elsewhere: bool, exact: bool, doubtful: bool = False
 ) -> tuple[Column, list[str]]:
-    """`any_column`, and what was decided on the way. A `doubtful` file speaks for both decimal marks."""
+    """Dates or numbers if at least half of its values are meant as such, so that a typo cannot turn it into text.
+
+    With it comes what was decided on the way. A `doubtful` file speaks for both decimal marks.
+    """
     points = _grouped_by_points(typed) if doubtful and not commas_elsewhere else ""
     if points == "surely":
         commas_elsewhere, doubtful = True, False
@@ -65,9 +63,8 @@ def _coded_days(values: Array) -> Array | None:
         return values - _SERIAL_OF_1970
     if not 1e7 <= least <= most < 3e7 or (values % 1 > 0).any():
         return None
-    digits = JOINER.join("" if np.isnan(value) else str(int(value)) for value in values.tolist())
-    column = date_column("", digits, range(len(values)))
-    return None if column.faults else column.values
+    days = compact_days(values)
+    return days if np.array_equal(np.isnan(days), np.isnan(values)) else None
 
 
 def _grouped_by_points(typed: str) -> Literal["", "perhaps", "surely"]:

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from kernel_explorer.datasets.dataset import Sample
-from kernel_explorer.files.tables.columns import any_column
+from kernel_explorer.files.tables.columns import decided_column
 from kernel_explorer.files.tables.table import JOINER, Column, Table
 
 _CELLS = 60  # so many different days nearly always settle the order of day and month
@@ -35,7 +35,7 @@ def read_after(sample: Sample, column: Column) -> Column | None:
     if column.typed is None:
         return None
     count, typed = len(sample.cells), JOINER.join([*sample.cells, column.typed])
-    both = any_column(column.name, typed, range(typed.count(JOINER) + 1), sample.decimal_commas, exact=False)
+    both, _ = decided_column(column.name, typed, range(typed.count(JOINER) + 1), sample.decimal_commas, exact=False)
     if both.values is None or both.faults or tuple(both.values[:count].tolist()) != sample.values:
         return None
     values = both.values[count:]

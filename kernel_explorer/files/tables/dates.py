@@ -10,8 +10,6 @@ import numpy as np
 
 from kernel_explorer.arrays import Array
 from kernel_explorer.files.tables.numerals import Reading, is_missing
-from kernel_explorer.files.tables.table import JOINER, Column
-from kernel_explorer.files.tables.wording import complaint
 
 _MONTH_NAMES = (
     "january januar jänner janvier enero janeiro gennaio januari",
@@ -66,15 +64,12 @@ _PERIODS = (
     rf"(?P<quarter>0)q[- ]?{_ANY_YEAR}",
     rf"{_YEAR}-?w(?P<week>00)",
 )
-_COMPACT = f"{_YEAR}(?P<month>00)(?P<day>00)"
-_COMPACT_TIME = f"(?P<hour>00)(?P<minute>00)(?P<second>00)?{_ZONE}"
 _PATTERNS = (
     *(f"{_WEEKDAY}{day}(?:{_TIME})?" for day in _DAYS),
     *_PERIODS,
-    f"{_COMPACT}t{_COMPACT_TIME}",
+    f"{_YEAR}(?P<month>00)(?P<day>00)t(?P<hour>00)(?P<minute>00)(?P<second>00)?{_ZONE}",
     f"{_WEEKDAY}{_NAME} +{_DAY}{_TIME} {_YEAR}",
 )
-_DECLARED = (*_PATTERNS, _YEAR, f"{_YEAR}(?P<month>00)", f"{_COMPACT}(?:{_COMPACT_TIME})?")  # elsewhere, numbers
 _MONTH_AND_NUMBER = re.compile(r"([^\W\d]+)\.?-([0-2]\d|3[01])")
 _SEASON = re.compile(r"\d\d(\d\d)[-/](\d\d)")
 _DAY_FIRST, _MONTH_FIRST, _YEAR_FIRST = range(3)
@@ -82,35 +77,25 @@ _ORDERS = ("day, month, year", "month, day, year", "year, month, day")
 
 
 def looks_like_date(cell: str) -> bool:
-    return _form(cell.lower().translate(_SHAPE), _PATTERNS) is not None
+    return _form(cell.lower().translate(_SHAPE)) is not None
 
 
-def date_column(name: str, typed: str, lines: Sequence[int]) -> Column:
-    """A column that its file declares to be dates. Here 2023 and 20230105 are dates too."""
-    cells = typed.split(JOINER)
-    reading, _ = _read(cells, _DECLARED)
-    fault = complaint(name, cells, lines, reading.faults)
-    return Column(
-        name, reading.values, typed=typed, faults=tuple(reading.faults), complaint=fault, dated=True, declared="date"
-    )
+def compact_days(numbers: Array) -> Array:
+    """Whole numbers such as 20240331, as days. NaN where there is no such date."""
+    whole = np.nan_to_num(numbers).astype(np.int64)
+    return _day(whole // 10_000, whole // 100 % 100, whole % 100)
 
 
-def read_dates(cells: Sequence[str]) -> Reading | None:
-    """None unless at least half of the values are dates."""
-    reading, share = _read(cells, _PATTERNS)
-    return reading if share >= 0.5 and not _only_like_months(cells) else None
-
-
-def _form(shape: str, patterns: Sequence[str]) -> re.Match[str] | None:
+def _form(shape: str) -> re.Match[str] | None:
     if len(shape) <= _LONGEST and "00" in shape:
-        for pattern in patterns:
+        for pattern in _PATTERNS:
             if (form := re.fullmatch(pattern, shape)) and form.groupdict().get("name", "may") in _MONTHS:
                 return form
     return None
 
 
-def _read(cells: Sequence[str], patterns: Sequence[str]) -> tuple[Reading, float]:
-    """The reading, and the share of the values that are dates in some order."""
+def read_dates(cells: Sequence[str]) -> Reading | None:
+    """None unless at least half of the values are dates, in some order of day and month."""
     shapes: defaultdict[str, array[int]] = defaultdict(lambda: array("i"))
     for row, cell in enumerate(cells):
         shapes[cell.strip().lower().translate(_SHAPE)].append(row)
@@ -118,7 +103,7 @@ def _read(cells: Sequence[str], patterns: Sequence[str]) -> tuple[Reading, float
     present = np.zeros(len(cells), bool)
     gaps, short_years = set(), False
     for shape, rows in shapes.items():
-        if form := _form(shape, patterns):
+        if form := _form(shape):
             days[:, rows] = _Fields(form, [cells[row].strip().lower() for row in rows]).days()
             short_years |= len(form["year"]) == 2
             if "first" in form.re.groupindex:
@@ -141,7 +126,7 @@ def _read(cells: Sequence[str], patterns: Sequence[str]) -> tuple[Reading, float
     if short_years:
         reading.decisions.append("Years of two digits are read as 1930 to 2029")
     reading.faults = dict(sorted((int(row), cause) for cause, rows in causes.items() for row in np.flatnonzero(rows)))
-    return reading, dated.sum() / max(1, present.sum())
+    return reading if 2 * dated.sum() >= max(1, present.sum()) and not _only_like_months(cells) else None
 
 
 class _Fields:

@@ -1,9 +1,12 @@
 """From rows of cells, whether of a text file or a sheet, to a table."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
+
+import numpy as np
 
 from kernel_explorer import cancellation
 from kernel_explorer.datasets.dataset import Task
@@ -16,12 +19,17 @@ from kernel_explorer.files.tables.lines import Progress, unreported
 from kernel_explorer.files.tables.marking import MARKS, marked_target, unguard
 from kernel_explorer.files.tables.numerals import shows_decimal_mark
 from kernel_explorer.files.tables.table import JOINER, Column, Table
-from kernel_explorer.files.tables.totals import ends_in_named_summary, ends_in_sums
 from kernel_explorer.files.tables.wording import listed, quoted
 from kernel_explorer.formatting import counted
 
 _BATCH = 100_000  # cells held as separate strings at any one time
 _NOTED_LINES = 5
+_SUMMARY = re.compile(
+    r"(grand |sub)?totals?|sum|average|avg|mean|median|min|max|std|st\.? ?dev|count|summe|gesamt|mittelwert|totale|"
+    r"totaal|totalt|suma|soma|somme|moyenne|promedio|razem|итого|всего|合计|总计|合計|平均|합계",
+    re.IGNORECASE,
+)
+_FEWEST_ROWS = 5  # above a summary
 
 
 def grid_table(
@@ -47,11 +55,11 @@ def grid_table(
         passed.append(Row(lines.pop(), [cells.rpartition(JOINER)[2] for _, cells in kept]))
         kept[:] = [(title, cells.rpartition(JOINER)[0]) for title, cells in kept]
 
-    while not declared and ends_in_named_summary([cells for _, cells in kept]):
+    while not declared and _ends_in_named_summary([cells for _, cells in kept]):
         pass_over_last_row()
     commas, doubtful = (False, False) if sheet else _decimal_commas([cells for _, cells in kept], semicolons)
     columns, decisions = _columns(kept, lines, declared, progress, commas, doubtful)
-    if not declared and ends_in_sums(columns):
+    if not declared and _ends_in_sums(columns):
         pass_over_last_row()
         columns, decisions = _columns(kept, lines, declared, unreported, commas, doubtful)
     if len(columns) < 2 and not any(column.numeric for column in columns):
@@ -165,3 +173,22 @@ def _notes(passed: Sequence[Row], header: Row | None, first: int, columns: Seque
     elif not any(column.numeric for column in columns) or any(column.name.isdigit() for column in columns):
         notes.append(f"Line {header.line} is read as the column names.")
     return tuple(notes)
+
+
+def _ends_in_named_summary(typed: Sequence[str]) -> bool:
+    """Whether the last row starts with such a word, which no other row has there. `typed` are joined columns."""
+    for cells in typed:
+        above, _, last = cells.rpartition(JOINER)
+        if word := last.strip():
+            named = _SUMMARY.fullmatch(word.rstrip(":. ")) and above.count(JOINER) >= _FEWEST_ROWS - 1
+            return bool(named) and word.casefold() not in {cell.strip().casefold() for cell in above.split(JOINER)}
+    return False
+
+
+def _ends_in_sums(columns: Sequence[Column]) -> bool:
+    """Whether the last row has two numbers or more, and each is the sum of its column."""
+    filled = [each.values for each in columns if each.values is not None and not np.isnan(each.values[-1])]
+    if len(filled) < 2 or len(filled[0]) <= _FEWEST_ROWS:
+        return False
+    summed = all(np.isclose(values[-1], np.nansum(values[:-1]), rtol=1e-4, atol=0) for values in filled)
+    return summed and len([values for values in filled if np.count_nonzero(values[:-1]) >= _FEWEST_ROWS]) >= 2

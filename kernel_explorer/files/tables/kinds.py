@@ -10,7 +10,6 @@ import numpy as np
 from kernel_explorer import cancellation
 from kernel_explorer.arrays import Array
 from kernel_explorer.files.tables import names
-from kernel_explorer.files.tables.association import correlation
 from kernel_explorer.files.tables.table import Column, Kind, Table
 from kernel_explorer.files.tables.wording import listed
 
@@ -179,5 +178,13 @@ def _is_swept(table: Table, counter: Column) -> bool:
     *others, last = (each for each in table.columns if each.numeric)
     if last is counter or last is not table.columns[-1] or last.has_few_values or not table.has_header:
         return False
-    links = [abs(correlation(counter, each)) for each in others if each is not counter]
-    return abs(correlation(counter, last)) > 2.5 / table.n_rows**0.5 and max(links, default=0) < 0.9
+    links = [abs(_correlation(counter, each)) for each in others if each is not counter]
+    return abs(_correlation(counter, last)) > 2.5 / table.n_rows**0.5 and max(links, default=0) < 0.9
+
+
+def _correlation(a: Column, b: Column) -> float:
+    """Of two numeric columns. 0 where it is not defined."""
+    assert a.values is not None and b.values is not None
+    both = ~np.isnan(a.values + b.values)
+    x, y = a.values[both], b.values[both]
+    return float(np.corrcoef(x / np.ptp(x), y / np.ptp(y))[0, 1]) if both.any() and np.ptp(x) and np.ptp(y) else 0.0

@@ -1,19 +1,25 @@
-"""MATLAB's .mat files up to version 7, read by SciPy."""
+"""MATLAB's .mat files up to version 7, read by SciPy once their layout has been checked.
+
+SciPy's compiled reader trusts the types and sizes that a file states: a wrong type ends the process, and a wrong size
+fills the memory.
+"""
 
 import io
+import math
 import re
 import struct
 import warnings
+import zlib
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from scipy.sparse import issparse
 
-from kernel_explorer.errors import InputError
+from kernel_explorer import cancellation
+from kernel_explorer.errors import MAX_BYTES, InputError
 from kernel_explorer.files.tables.arrays import arrays_table
-from kernel_explorer.files.tables.limits import refusing_damage
-from kernel_explorer.files.tables.matlab_layout import sound_variables
+from kernel_explorer.files.tables.limits import check_bytes, refusing_damage
 from kernel_explorer.files.tables.table import Table
 from kernel_explorer.files.tables.wording import quoted
 
@@ -21,6 +27,13 @@ _VERSION_5 = (b"\x00\x01IM", b"\x01\x00MI")
 _VERSION_7_3 = (b"\x00\x02IM", b"\x02\x00MI")
 _OCTAVE_TEXT = re.compile(rb"(?:#[^\n]*+\n)?# name: \w++\r?\n# type: .*?\n# name: ", re.DOTALL)  # several variables
 _ADVICE = "save numbers as matrices and text as cell arrays, or write a MATLAB table as CSV with writetable."
+_HEADER = 128
+_MATRIX, _COMPRESSED = 14, 15
+_PLAIN = {1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18}  # the types of numbers and of text
+_CELL, _STRUCT, _CHAR, _SPARSE, _OPAQUE = 1, 2, 4, 5, 17
+_NUMERIC = range(6, 16)
+_COMPLEX = 0x800
+_DEEPEST = 20
 
 
 def is_matlab(content: bytes) -> bool:
@@ -34,11 +47,10 @@ def matlab_table(content: bytes, name: str) -> Table:
         raise InputError(f"{quoted(name)} is {form}: save it again with save('data.mat', '-v7'), or as CSV.")
     warnings.filterwarnings("ignore", module=r"scipy\.io\.matlab")
     with refusing_damage("The MATLAB file is damaged."):
-        content, unreadable = (content, []) if _is_version_4(content) else sound_variables(content)
+        content, unreadable = (content, []) if _is_version_4(content) else _sound_variables(content)
         variables = loadmat(io.BytesIO(content))
         found = dict(pair for key, value in variables.items() if key[:2] != "__" for pair in _arrays(key, value))
-    arrays = {key: array for key, array in found.items() if array is not None}
-    return arrays_table(name, arrays, [*unreadable, *(key for key in found if key not in arrays)], _ADVICE)
+    return arrays_table(name, dict.fromkeys(unreadable) | found, _ADVICE)
 
 
 def _other_form(content: bytes) -> str:
@@ -85,3 +97,73 @@ def _arrays(key: str, value: Any) -> Iterator[tuple[str, Any]]:
 
 def _is_one_value(cell: Any) -> bool:
     return isinstance(cell, np.ndarray) and cell.size <= 1 and cell.dtype.kind in "biufU"
+
+
+def _sound_variables(content: bytes) -> tuple[bytes, list[str]]:
+    """The file unpacked and with only plain data in it, and the names of its other variables. ValueError if damaged."""
+    order = "<" if content[126:128] == b"IM" else ">"
+    kept: list[bytes | memoryview] = [content[:_HEADER]]
+    others, size = [], 0
+    for kind, body in _elements(memoryview(content)[_HEADER:], order):
+        if kind == _COMPRESSED:
+            unpacker = zlib.decompressobj()
+            unpacked = unpacker.decompress(body, MAX_BYTES - size + 1)
+            check_bytes(size := size + len(unpacked), "Unpacked, the file")
+            kind, body = struct.unpack_from(order + "I", unpacked)[0], memoryview(unpacked)[8:]
+            _require(unpacker.eof)
+        _require(kind == _MATRIX)
+        if _is_plain(body, order, 0):
+            padding = bytes(-len(body) % 8)
+            kept += [struct.pack(order + "II", _MATRIX, len(body) + len(padding)), body, padding]
+        else:
+            parts = _elements(body, order)
+            opaque = struct.unpack(order + "II", next(parts)[1])[0] & 0xFF == _OPAQUE  # these have no dimensions
+            others.append(bytes(list(parts)[0 if opaque else 1][1]).decode("latin-1"))
+    return b"".join(kept), others
+
+
+def _require(sound: bool) -> None:
+    if not sound:
+        raise ValueError("not laid out as a MATLAB file")
+
+
+def _elements(data: memoryview, order: str) -> Iterator[tuple[int, memoryview]]:
+    at = 0
+    while at < len(data):
+        kind, size = struct.unpack_from(order + "II", data, at)
+        if kind >> 16:  # up to four bytes share the eight of their tag
+            kind, size, start, at = kind & 0xFFFF, kind >> 16, at + 4, at + 8
+            _require(size <= 4 and kind in _PLAIN)
+        else:
+            start, at = at + 8, at + 8 + size + (0 if kind == _COMPRESSED else -size % 8)
+            _require(start + size <= len(data))
+        yield kind, data[start : start + size]
+
+
+def _is_plain(matrix: memoryview, order: str, depth: int) -> bool:
+    """Whether it holds only numbers and text, alone or in cells and structures."""
+    cancellation.checkpoint()
+    if depth and not matrix:
+        return True
+    parts = _elements(matrix, order)
+    flags = struct.unpack(order + "II", next(parts)[1])[0]
+    form = flags & 0xFF
+    if form not in (_CELL, _STRUCT, _CHAR, _SPARSE, *_NUMERIC) or depth > _DEEPEST:
+        return False
+    dimensions, name = next(parts), next(parts)
+    shape = struct.unpack(f"{order}{len(dimensions[1]) // 4}i", dimensions[1])
+    _require(dimensions[0] in (5, 6) and name[0] in _PLAIN and 2 <= len(shape) <= 32 and min(shape) >= 0)
+    count = math.prod(shape)
+    if form in (_CELL, _STRUCT):
+        if form == _STRUCT:
+            length, names = next(parts), next(parts)
+            _require(length[0] == 5 and names[0] in _PLAIN and count <= len(matrix))
+            count *= len(names[1]) // max(1, struct.unpack(order + "i", length[1])[0])
+        plain = [kind == _MATRIX and _is_plain(body, order, depth + 1) for kind, body in parts]
+        _require(len(plain) == count)
+        return all(plain)
+    kinds = [kind for kind, _ in parts]
+    expected = 1 if form == _CHAR else (3 if form == _SPARSE else 1) + bool(flags & _COMPLEX)
+    _require(len(kinds) == expected and set(kinds) <= _PLAIN)
+    _require(form == _SPARSE or count <= len(matrix))
+    return True

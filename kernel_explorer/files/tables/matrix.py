@@ -9,7 +9,7 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import MATRIX_ROUNDING, Dataset, Task, matrix_items
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.tables.choice import Choice, find_column
-from kernel_explorer.files.tables.conversion import encoded, held_out_rows, known_targets, select
+from kernel_explorer.files.tables.conversion import Selection, encoded, held_out_rows, known_targets, select
 from kernel_explorer.files.tables.table import Column, Table
 from kernel_explorer.files.tables.target import UnclearTarget, default_target, default_task
 from kernel_explorer.files.tables.wording import listed, quoted
@@ -27,14 +27,13 @@ def matrix_dataset(table: Table, target: str | None = None, task: Task | None = 
     columns = _numeric_columns(table, at)
     if len(columns) == n + 1 and (spare := [i for i in (columns[0], columns[-1]) if _numbers_rows(table.columns[i])]):
         rests = ([i for i in columns if i != left_out] for left_out in spare)
-        columns = min(rests, key=lambda rest: np.nansum(_asymmetry(_values(table, rest))))
+        columns = min(rests, key=lambda rest: np.nansum(_asymmetry(np.array([table.columns[i].values for i in rest]))))
     if len(columns) != n:
         raise InputError(
             f"A Gram matrix must be square, but this one has {counted(n, 'row')} and "
             f"{counted(len(columns), 'numeric column')} beside the target {quoted(table.names[at])}."
         )
-    choice = _complete_choice(table, columns, at, task)
-    selection = select(_as_numbers(table, columns), choice)
+    choice, selection = _similarities(table, columns, at, task)
     gram = selection.items
     _check_symmetry(table, gram)
     targets, classes = encoded(table, choice, selection)
@@ -76,8 +75,7 @@ def with_test_matrix(data: Dataset, table: Table) -> Dataset:
                 f"{counted(len(columns), 'numeric column')} beside the target {quoted(names[at])}."
             )
         columns = [columns[j - 1] for j in order]
-    choice = _complete_choice(table, columns, at, data.task)
-    selection = select(_as_numbers(table, columns), choice)
+    _, selection = _similarities(table, columns, at, data.task)
     items = np.column_stack([np.full(table.n_rows, NO_COLUMN), selection.items])
     return data.with_test_points(items, known_targets(data, table, selection))
 
@@ -98,17 +96,6 @@ def _numeric_columns(table: Table, target: int) -> list[int]:
         for i, column in enumerate(table.columns)
         if i != target and column.numeric and not column.dated and column.declared not in ("identifier", "ignored")
     ]
-
-
-def _as_numbers(table: Table, columns: Sequence[int]) -> Table:
-    """Whatever their names suggested."""
-    wanted = set(columns)
-    retyped = (replace(each, kind="number") if i in wanted else each for i, each in enumerate(table.columns))
-    return replace(table, columns=tuple(retyped))
-
-
-def _values(table: Table, columns: Sequence[int]) -> Array:
-    return np.array([table.columns[i].values for i in columns])
 
 
 def _numbers_rows(column: Column) -> bool:
@@ -139,7 +126,8 @@ def _indices(names: Sequence[str]) -> list[int]:
     return [places[name] for name in names] if set(names) == set(places) else list(places.values())
 
 
-def _complete_choice(table: Table, columns: Sequence[int], target: int, task: Task) -> Choice:
+def _similarities(table: Table, columns: Sequence[int], target: int, task: Task) -> tuple[Choice, Selection]:
+    """These columns as numbers, whatever their names suggested. No value may be missing."""
     for i in (*columns, target):
         column = table.columns[i]
         if column.faults and i != target:
@@ -149,7 +137,9 @@ def _complete_choice(table: Table, columns: Sequence[int], target: int, task: Ta
             raise InputError(f"{where}: a value is missing, and a Gram matrix needs them all.")
         if not column.numeric and i != target:
             raise InputError(f"Column {quoted(column.name)} holds text, not similarities.")
-    return Choice(tuple(columns), target, task)
+    choice, wanted = Choice(tuple(columns), target, task), set(columns)
+    retyped = (replace(each, kind="number") if i in wanted else each for i, each in enumerate(table.columns))
+    return choice, select(replace(table, columns=tuple(retyped)), choice)
 
 
 def _asymmetry(gram: Array) -> Array:

@@ -29,7 +29,7 @@ def is_npz(archive: zipfile.ZipFile) -> bool:
 
 
 def npy_table(content: bytes, name: str) -> Table:
-    return _table(name, {"array": _array(content)})
+    return arrays_table(name, {"array": _array(content)}, _ADVICE)
 
 
 def npz_table(archive: zipfile.ZipFile, name: str) -> Table:
@@ -42,12 +42,7 @@ def npz_table(archive: zipfile.ZipFile, name: str) -> Table:
         raise InputError(
             "The file holds the parts of a sparse matrix: save it with np.savez(file, X=X.toarray(), y=y)."
         )
-    return _table(name, arrays)
-
-
-def _table(name: str, arrays: dict[str, Array | None]) -> Table:
-    read = {key: array for key, array in arrays.items() if array is not None}
-    return arrays_table(name, read, [key for key in arrays if key not in read], _ADVICE)
+    return arrays_table(name, arrays, _ADVICE)
 
 
 def _array(content: bytes) -> Array | None:

@@ -5,14 +5,14 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
 from kernel_explorer import cancellation
 from kernel_explorer.errors import InputError
-from kernel_explorer.files.tables.date_patterns import iso_days
 from kernel_explorer.files.tables.declared import (
     date_column,
     exact_column,
+    iso_days,
     number_column,
     undeclared_column,
     with_roles,
@@ -79,7 +79,7 @@ def orange_table(name: str, rows: Iterator[Row], progress: Progress) -> Table:
     if not variables:
         raise InputError("Line 1: a quote is out of place in the header.")
     check_shape(0, len(variables), head[0].line)
-    lines, typed = gather(_fitted((head[3 if typed_below else 1 :], rows), len(variables)), len(variables))
+    lines, typed = gather(_fitted(chain(head[3 if typed_below else 1 :], rows), len(variables)), len(variables))
     if not lines:
         raise InputError("There are no rows of data below the header.")
     columns = []
@@ -104,14 +104,13 @@ def _rows(lines: Iterable[str], separator: str, quotes: bool, strict: bool = Tru
         line = reader.line_num
 
 
-def _fitted(parts: Iterable[Iterable[Row]], width: int) -> Iterator[Row]:
+def _fitted(rows: Iterable[Row], width: int) -> Iterator[Row]:
     """Rows may leave out the empty cells at their end."""
-    for rows in parts:
-        for line, cells in rows:
-            if (length := filled_length(cells)) > width:
-                raise InputError(f"Line {line} has {counted(length, 'value')}, but the header names {width} columns.")
-            if length:
-                yield Row(line, _padded(cells, width))
+    for line, cells in rows:
+        if (length := filled_length(cells)) > width:
+            raise InputError(f"Line {line} has {counted(length, 'value')}, but the header names {width} columns.")
+        if length:
+            yield Row(line, _padded(cells, width))
 
 
 def _padded(cells: Sequence[str], width: int) -> list[str]:

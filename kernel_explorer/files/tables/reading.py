@@ -1,15 +1,16 @@
 """From a file or a paste to a table. The content decides the format, whatever the file is called."""
 
 import codecs
+import io
+import zipfile
 from dataclasses import replace
 from pathlib import Path
 
 from kernel_explorer.errors import MAX_BYTES, InputError
-from kernel_explorer.files.tables.archives import opened_archive
 from kernel_explorer.files.tables.arff import arff_table, is_arff
 from kernel_explorer.files.tables.delimited import delimited_table
 from kernel_explorer.files.tables.libsvm import is_libsvm, libsvm_table
-from kernel_explorer.files.tables.limits import check_bytes
+from kernel_explorer.files.tables.limits import check_bytes, refusing_damage
 from kernel_explorer.files.tables.lines import Progress, unreported
 from kernel_explorer.files.tables.matlab import is_matlab, matlab_table
 from kernel_explorer.files.tables.numpy_files import is_npy, is_npz, npy_table, npz_table
@@ -33,7 +34,7 @@ def read_table(path: Path, progress: Progress | None = None, encoding: str | Non
     codec = _codec(encoding) if encoding else None
     content, name = _content(path), path.name
     if content.startswith(b"PK\x03\x04"):
-        archive = opened_archive(content)
+        archive = _opened_archive(content)
         table = npz_table(archive, name) if is_npz(archive) else workbook_table(content, archive, name, progress)
     elif content.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{quoted(name)} is an old or password-protected workbook: save it as xlsx or CSV.")
@@ -120,3 +121,13 @@ def _text_table(text: str, name: str, progress: Progress) -> Table:
     if separator := orange_separator(text):
         return orange_text_table(text, separator, name, progress)
     return delimited_table(text, name, progress)
+
+
+def _opened_archive(content: bytes) -> zipfile.ZipFile:
+    """The archive, if what it holds is within the size limit."""
+    with refusing_damage("The file is not an xlsx workbook or an npz file, or it is damaged."):
+        archive = zipfile.ZipFile(io.BytesIO(content))
+    check_bytes(sum(member.file_size for member in archive.infolist()), "Unpacked, the file")
+    if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in archive.infolist()):
+        raise InputError("The file is packed in a way that xlsx and npz files are not, or it is damaged.")
+    return archive

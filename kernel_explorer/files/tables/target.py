@@ -8,7 +8,6 @@ import numpy as np
 from kernel_explorer.datasets.dataset import Task, looks_continuous
 from kernel_explorer.errors import MAX_CLASSES, InputError
 from kernel_explorer.files.tables import names
-from kernel_explorer.files.tables.association import classes_differ
 from kernel_explorer.files.tables.table import Column, Table
 from kernel_explorer.files.tables.wording import quoted
 
@@ -215,4 +214,18 @@ def _leads_measurements(table: Table, candidates: Sequence[int]) -> bool:
     if not table.has_header and (not first.numeric or first.distinct <= 3 or len(others) > 2):
         return True
     # A label shows in the measurements. A treatment shows only in the outcome, which would be the last column.
-    return (first.distinct <= 3 or not first.numeric) and any(classes_differ(first, each) for each in others[:-1][:20])
+    return (first.distinct <= 3 or not first.numeric) and any(_classes_differ(first, each) for each in others[:-1][:20])
+
+
+def _classes_differ(classes: Column, measured: Column) -> bool:
+    """Whether the classes explain a tenth of the variance of the measurement, and far more than chance would."""
+    if measured.values is None:
+        return False
+    known = ~(classes.missing | np.isnan(measured.values))
+    codes = np.unique(np.array(classes.labels(), object)[known].astype(str), return_inverse=True)[1]
+    values = measured.values[known]
+    if len(values) < 2 or not np.ptp(values):
+        return False
+    values = (values - values.mean()) / np.ptp(values)
+    explained = (np.bincount(codes, values) ** 2 / np.bincount(codes)).sum() / (values @ values)
+    return bool(explained > max(0.1, min(0.5, (3 * codes.max() + 4) / len(values))))

@@ -1,6 +1,7 @@
-"""Excel's xlsx workbooks."""
+"""Excel's xlsx workbooks. Those that openpyxl would read as empty or as zeros are refused, to be saved again."""
 
 import io
+import re
 import warnings
 import zipfile
 from collections.abc import Callable, Iterator
@@ -18,7 +19,6 @@ from kernel_explorer.files.tables.lines import Progress, part_of, unreported
 from kernel_explorer.files.tables.orange import HEADER_ROWS, is_orange, orange_table
 from kernel_explorer.files.tables.table import Table
 from kernel_explorer.files.tables.wording import listed, quoted
-from kernel_explorer.files.tables.workbook_checks import check_formulas, check_not_strict
 
 _LAST_ROW = 1_048_576  # of any sheet
 _DAMAGED = "The file is not an xlsx workbook, or it is damaged."
@@ -28,6 +28,11 @@ _AS_TEXT: dict[type, Callable[[Any], str]] = {
     datetime: lambda moment: str(moment).removesuffix(" 00:00:00"),
     timedelta: lambda duration: str(duration / timedelta(days=1)),
 }
+_BOOK = "xl/workbook.xml"
+_CHUNK = 1 << 18
+_FORMULA = re.compile(
+    rb"<(?:\w++:)?c\b([^<>]*+)>\s*+<(?:\w++:)?f\b[^<>]*+(?:(?<=/)>|>[^<]*+<[^<>]*+>)\s*+(?:<(?:\w++:)?(v|is)\b[^<>]*+>([^<]*+))?"
+)
 
 
 class _PacedBytes(io.BytesIO):
@@ -44,7 +49,10 @@ def workbook_table(content: bytes, archive: zipfile.ZipFile, name: str, progress
 
     warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions, which are not read
     with refusing_damage(_DAMAGED):
-        check_not_strict(archive)
+        if b"purl.oclc.org/ooxml/spreadsheetml" in _book(archive):
+            raise InputError(
+                "The workbook is in the Strict Open XML form: save it again as “Excel Workbook (.xlsx)” or CSV."
+            )
         book = openpyxl.load_workbook(_PacedBytes(content), read_only=True, data_only=True, keep_links=False)
         sheets = sorted(book.worksheets, key=lambda sheet: sheet.sheet_state != "visible")
     if not sheets:
@@ -52,7 +60,7 @@ def workbook_table(content: bytes, archive: zipfile.ZipFile, name: str, progress
     heights = {sheet.title: sheet.max_row for sheet in sheets}
     sheet = next(filter(_holds_table, sheets), sheets[0])
     with refusing_damage(_DAMAGED):
-        check_formulas(archive, sheet._worksheet_path)
+        _check_formulas(archive, sheet._worksheet_path)
     rows = _rows(sheet, heights[sheet.title], part_of(progress, 0, 0.9))
     head = list(islice(rows, HEADER_ROWS))
     if is_orange(head):
@@ -84,3 +92,42 @@ def _values(sheet: Any) -> Iterator[tuple[object, ...]]:
     sheet.reset_dimensions()  # some programs state too small a size, which would cut the table short
     with refusing_damage(f"The workbook's sheet {quoted(sheet.title)} is damaged."):
         yield from sheet.iter_rows(values_only=True)
+
+
+def _check_formulas(archive: zipfile.ZipFile, sheet: str) -> None:
+    """Programs that write formulas save no results, or a 0 for each with a request to calculate them on opening."""
+    placeholders = bool(re.search(rb'fullCalcOnLoad="(1|true)"', _book(archive)))
+    first = None
+    for attributes, tag, saved in _formulas(archive, sheet):
+        if not (saved.strip() or tag == b"is" or (tag and b't="str"' in attributes)):  # text may be empty
+            raise _unsaved(attributes)
+        placeholders &= saved == b"0"
+        first = first or attributes
+    if first and placeholders:
+        raise _unsaved(first)
+
+
+def _unsaved(attributes: bytes) -> InputError:
+    cell = re.search(rb'\br="([A-Z]{1,3}[0-9]{1,7})"', attributes)
+    return InputError(
+        f"The workbook's formulas have no saved values{f', as in cell {cell[1].decode()}' if cell else ''}: "
+        "open it in Excel or LibreOffice, recalculate it and save it again."
+    )
+
+
+def _book(archive: zipfile.ZipFile) -> bytes:
+    if _BOOK not in archive.namelist():
+        return b""
+    with archive.open(_BOOK) as file:
+        return file.read(_CHUNK)
+
+
+def _formulas(archive: zipfile.ZipFile, sheet: str) -> Iterator[tuple[bytes, bytes, bytes]]:
+    """Each formula cell's attributes, the tag of its result, and the result."""
+    rest = b""
+    with archive.open(sheet) as file:
+        while chunk := file.read(_CHUNK):
+            cancellation.checkpoint()
+            rows, _, rest = (rest + chunk).rpartition(b"row>")
+            if b"f>" in rows or b"f " in rows:  # the end or the start of a formula's tag
+                yield from _FORMULA.findall(rows)

@@ -9,10 +9,9 @@ from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QWidget
 
 from kernel_explorer.arrays import Array
-from kernel_explorer.engine.advice import without_advice
 from kernel_explorer.engine.frame import Frame
 from kernel_explorer.engine.scene_fit import SceneFit
-from kernel_explorer.engine.wording import describe_point
+from kernel_explorer.engine.wording import describe_point, without_advice
 from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.layers.ink import Ink
 from kernel_explorer.gui.layers.notices import draw_empty_state
