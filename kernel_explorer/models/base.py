@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import ClassVar, Literal, Self
 
 from kernel_explorer.arrays import EPS, Array
+from kernel_explorer.models.flat import flattened
 from kernel_explorer.parameters import LeftOut, LogRange, Parameterised, Range, parameter
 from kernel_explorer.solvers import Gram, Guess, Solution, Solving
 
@@ -76,7 +77,7 @@ class Model(Parameterised):
 
     def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:
         """The solver's answer, finished or not, in this model's terms. May raise NoModel."""
-        return solution
+        return flattened(solution, gram, y, self.values().get("intercept", True))
 
 
 def intercept_switch() -> bool:

@@ -9,8 +9,7 @@ import numpy as np
 
 from kernel_explorer.arrays import Array
 from kernel_explorer.models.base import Equivalent, Model, intercept_switch, penalty_slider
-from kernel_explorer.models.flat import flattened
-from kernel_explorer.solvers import Gram, Guess, Solution, Solving, minimise
+from kernel_explorer.solvers import Gram, Guess, Solving, minimise
 
 
 @dataclass(frozen=True)
@@ -41,9 +40,6 @@ class Logistic(Model):
 
     def solve(self, gram: Gram, y: Array, guess: Guess | None) -> Solving:
         return minimise(gram, _LogLoss(y), self.lambda_, self.intercept, guess)
-
-    def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:
-        return flattened(solution, gram, y, self.intercept)
 
     @property
     def scikit_learn(self) -> Equivalent:

@@ -11,7 +11,6 @@ import numpy as np
 from kernel_explorer.arrays import Array
 from kernel_explorer.formatting import counted
 from kernel_explorer.models.base import Equivalent, Model, intercept_switch
-from kernel_explorer.models.flat import flattened
 from kernel_explorer.parameters import LogRange, parameter
 from kernel_explorer.solvers import Gram, Guess, Solution, Solving, correct_mistakes
 
@@ -54,7 +53,7 @@ class Perceptron(Model):
         return correct_mistakes(gram, y, self.intercept, self.passes)
 
     def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:
-        solution = flattened(solution, gram, y, self.intercept)
+        solution = super().interpret(solution, gram, y)
         if solution.status == "optimal" and not solution.flat:
             return solution
         mistakes = counted(int(np.abs(solution.beta).sum()), "mistake")

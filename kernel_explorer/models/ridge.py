@@ -10,7 +10,6 @@ import numpy as np
 from kernel_explorer.arrays import Array
 from kernel_explorer.models.base import Equivalent, Model, intercept_switch, penalty_slider
 from kernel_explorer.models.fitting.centring import centre, uncentred
-from kernel_explorer.models.flat import flattened
 from kernel_explorer.solvers import Gram, Guess, Solution, Solving, minimise
 
 
@@ -44,7 +43,7 @@ class Ridge(Model):
         return minimise(gram, _HalfSquares(y - centre(y, self.intercept)), self.lambda_, self.intercept)
 
     def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:
-        solution = flattened(solution, gram, y, self.intercept)
+        solution = super().interpret(solution, gram, y)
         return uncentred(replace(solution, objective=2 * solution.objective), centre(y, self.intercept))
 
     @property

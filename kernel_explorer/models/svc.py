@@ -11,7 +11,6 @@ import numpy as np
 
 from kernel_explorer.arrays import Array
 from kernel_explorer.models.base import Equivalent, Model, NoModel, intercept_switch
-from kernel_explorer.models.flat import flattened
 from kernel_explorer.parameters import LogRange, parameter
 from kernel_explorer.solvers import Gram, Guess, Programme, Solution, Solving, solve
 
@@ -73,7 +72,7 @@ class SVC(Model):
                 "No hard margin exists: this kernel cannot separate the classes, or only by a rounding error."
                 " Use a finite C, or a more flexible kernel."
             )
-        solution = flattened(solution, gram, y, self.intercept)
+        solution = super().interpret(solution, gram, y)
         if solution.flat:
             return solution
         if solution.status == "optimal" and np.abs(solution.values).max() < 1 - 1e-6 - 4 * solution.noise:

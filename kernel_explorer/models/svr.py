@@ -13,7 +13,6 @@ import numpy as np
 from kernel_explorer.arrays import Array
 from kernel_explorer.models.base import Equivalent, Model, intercept_switch
 from kernel_explorer.models.fitting.centring import centre, uncentred
-from kernel_explorer.models.flat import flattened
 from kernel_explorer.parameters import LeftOut, LogRange, Range, parameter
 from kernel_explorer.solvers import Gram, Guess, Programme, Solution, Solving, solve
 
@@ -76,4 +75,4 @@ class SVR(Model):
     def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:
         if solution.status == "optimal" and not solution.beta.any():
             solution = replace(solution, message="ε exceeds the spread of the targets, so a flat line fits: lower ε.")
-        return uncentred(flattened(solution, gram, y, self.intercept), centre(y, self.intercept))
+        return uncentred(super().interpret(solution, gram, y), centre(y, self.intercept))

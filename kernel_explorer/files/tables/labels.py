@@ -31,8 +31,11 @@ def _cased_key(label: str) -> str:
 
 
 def _usual_spellings(labels: Iterable[str | None]) -> dict[str, str]:
-    """For each label, its commonest spelling."""
+    """For each label, its commonest spelling. Numbers have only one."""
     counts = Counter(label for label in labels if label is not None)
+    ranked = [label for label, _ in counts.most_common()]
+    if label_values(ranked):
+        return {label: label_key(label) for label in ranked}
     keys = {label: _cased_key(label) for label in counts}
     cases: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for label, key in keys.items():
@@ -40,7 +43,7 @@ def _usual_spellings(labels: Iterable[str | None]) -> dict[str, str]:
     if not _case_has_meaning(cases):
         keys = {label: key.casefold() for label, key in keys.items()}
     usual: dict[str, str] = {}
-    return {label: usual.setdefault(keys[label], label) for label, _ in counts.most_common()}
+    return {label: unicodedata.normalize("NFC", usual.setdefault(keys[label], label)) for label in ranked}
 
 
 def _case_has_meaning(cases: dict[str, Counter[str]]) -> bool:
@@ -59,13 +62,13 @@ def column_labels(column: Column) -> list[str | None]:
     labels = _written(column)
     if column.exact:
         return labels
-    usual = _final_spellings(labels)
+    usual = _usual_spellings(labels)
     return [None if label is None else usual[label] for label in labels]
 
 
 def merged_spellings(column: Column) -> dict[str, str]:
     """The spellings that `column_labels` counts as another, and as which."""
-    usual = {} if column.exact else _final_spellings(_written(column))
+    usual = {} if column.exact else _usual_spellings(_written(column))
     return {odd: to for odd, to in usual.items() if unicodedata.normalize("NFC", odd) != to}
 
 
@@ -96,10 +99,3 @@ def _written(column: Column) -> list[str | None]:
     if not column.dated or column.typed is None:
         return column.labels()
     return [None if gap else cell.strip() for cell, gap in zip(column.typed.split(JOINER), column.missing, strict=True)]
-
-
-def _final_spellings(labels: Iterable[str | None]) -> dict[str, str]:
-    usual = _usual_spellings(labels)
-    if label_values(usual):
-        return {label: label_key(label) for label in usual}
-    return {label: unicodedata.normalize("NFC", to) for label, to in usual.items()}
