@@ -1,6 +1,6 @@
 """The textbook solvers, recorded for people to watch: SMO pair by pair, the perceptron mistake by mistake."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -61,7 +61,7 @@ class Trace:
     def fit_at(self, step: int) -> Fit:
         step, beta = range(len(self))[step], self.beta_at(step)
         output = Output(slice(None), Gram(self.problem.kernel, self.problem.items), self.problem.targets)
-        solution = _judged(self.problem.model, output.gram, output.y, beta, output.gram.product(beta))[0]
+        solution = _judge(self.problem.model, output.gram, output.y)(beta, output.gram.product(beta))[0]
         if self.finished and step == len(self) - 1:
             return self.problem.assemble([output], [replace(solution, status="optimal")])
         fit = self.problem.assemble([output], [replace(solution, status="unconverged")])
@@ -93,7 +93,7 @@ def tracing(items: Array, targets: Array, kernel: Kernel, model: Model) -> Itera
 
 
 def _record(problem: Problem, output: Output) -> Iterator[Trace]:
-    model, y = problem.model, output.y
+    model, y, judged = problem.model, output.y, _judge(problem.model, output.gram, output.y)
     states = _smo(model, output.gram, y) if isinstance(model, SVC | SVR) else _mistakes(model, output.gram, y)
     rows, before = np.append(np.arange(len(y))[output.rows], -1), np.zeros(len(y))
     steps: list[tuple[object, ...]] = []
@@ -105,7 +105,7 @@ def _record(problem: Problem, output: Output) -> Iterator[Trace]:
         return Trace(problem, moves, pairs, primal, dual, counts, errors, tuple(changes), running, finished)
 
     for moves, (i, j), beta, kernel_part in states:
-        solution, primal = _judged(model, output.gram, y, beta, kernel_part)
+        solution, primal = judged(beta, kernel_part)
         dual = np.nan if isinstance(model, Perceptron) else solution.objective
         errors = np.count_nonzero(y * solution.values <= 0)
         steps.append((moves, (rows[i], rows[j]), primal, dual, np.count_nonzero(beta), errors))
@@ -143,7 +143,7 @@ def _smo(model: SVC | SVR, gram: Gram, y: Array) -> Iterator[_State]:
             kernel_part = (p.targets - residuals)[:n]
             i, j = (pair % n).tolist()
             yield moves, (i, j if j != i else -1), beta, kernel_part
-        if _judged(model, gram, y, beta, kernel_part)[0].status == "optimal":
+        if _judge(model, gram, y)(beta, kernel_part)[0].status == "optimal":
             return
 
 
@@ -168,26 +168,29 @@ def _mistakes(model: Model, gram: Gram, y: Array) -> Iterator[_State]:
         yield moves, (latest, -1), beta, kernel_part
 
 
-def _judged(model: Model, gram: Gram, y: Array, beta: Array, kernel_part: Array) -> tuple[Solution, float]:
-    """What β amounts to, and the primal objective there, with the b that is best for this w."""
+def _judge(model: Model, gram: Gram, y: Array) -> Callable[[Array, Array], tuple[Solution, float]]:
+    """From β and Kβ to what they amount to, and the primal objective there, with the b that is best for this w."""
     if isinstance(model, Perceptron):
-        counts = tally(y, beta, kernel_part, model.intercept)
-        return counts, counts.objective
+        return lambda beta, kernel_part: (counts := tally(y, beta, kernel_part, model.intercept), counts.objective)
     assert isinstance(model, SVC | SVR)
-    with np.errstate(all="ignore"):
-        p, norm_squared = model.programme(gram, y), float(beta @ kernel_part)
-        dual = float(p.targets @ np.clip(p.spread(beta), p.lower, p.upper)) - norm_squared / 2
-        kinks, below = p.targets - p.spread(kernel_part), int(np.count_nonzero(p.upper))  # of the loss, as b varies
-        intercept = float(np.partition(kinks, [below - 1, below])[below - 1 : below + 1].mean()) * model.intercept
-        intercept += centre(y, model.intercept)  # which SVR's programme took from its targets
-        f = kernel_part + intercept
-        paying = ~(model.loss(f, y) <= _ROUNDING * np.ptp(y))  # C would multiply mere rounding error into a gap
+    p, middle, rounding = model.programme(gram, y), centre(y, model.intercept), _ROUNDING * np.ptp(y)
+    below = int(np.count_nonzero(p.upper))  # as b rises, the summed loss falls until it has passed this many kinks
+
+    @np.errstate(all="ignore")
+    def judged(beta: Array, kernel_part: Array) -> tuple[Solution, float]:
+        norm_squared, kinks = float(beta @ kernel_part), p.targets - p.spread(kernel_part)
+        dual = float(p.targets @ p.spread(beta).clip(p.lower, p.upper)) - norm_squared / 2
+        if not np.isfinite(dual):
+            raise OverflowError
+        b = float(np.partition(kinks, [below - 1, below])[below - 1 : below + 1].mean()) * model.intercept + middle
+        f = kernel_part + b
+        paying = ~(model.loss(f, y) <= rounding)  # C would multiply mere rounding error into a gap
         primal = model.objective(f[paying], y[paying], norm_squared)
         if model.has_margins and 0 < (least := float((y * f).min())) < 1:
             stretched = norm_squared / 2 / least / least  # w, stretched until it clears every point, may do better
             primal = stretched if np.isinf(model.C) else min(primal, stretched)
-    if not np.isfinite(dual):
-        raise OverflowError
-    gap = max(primal - dual, 0.0) / abs(dual) if dual else np.inf if primal else 0.0
-    solution = Solution(beta, intercept, f, norm_squared, objective=dual, gap=gap, bound=np.abs(beta) == model.C)
-    return replace(solution, status="optimal") if gap <= GAP else solution, primal
+        gap = max(primal - dual, 0.0) / abs(dual) if dual else np.inf if primal else 0.0
+        solution = Solution(beta, b, f, norm_squared, objective=dual, gap=gap, bound=np.abs(beta) == model.C)
+        return replace(solution, status="optimal") if gap <= GAP else solution, primal
+
+    return judged
