@@ -1,17 +1,19 @@
 """A fit in words: the status line, and what hovering says."""
 
+import re
+
 import numpy as np
 
-from kernel_explorer.analysis.metrics import r_squared, rmse
 from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import Dataset, label_values
 from kernel_explorer.datasets.dates import SECOND, date_text
 from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.formatting import counted, number
-from kernel_explorer.models import Fit, Model, Perceptron, Role
+from kernel_explorer.models import Fit, Model, Role
 from kernel_explorer.scene.parameter_refs import ParameterRef
 
 _ROUNDING_GAP = 1e-12  # the digits of a smaller gap are only rounding
+_ADVICE = re.compile(r"[:.] (raise|lower|use|try|choose|allow|standardise|regularise)\b.*", re.IGNORECASE)
 
 
 def status_word(fitted: SceneFit) -> str:
@@ -21,21 +23,19 @@ def status_word(fitted: SceneFit) -> str:
 
 def summary(fitted: SceneFit) -> list[str]:
     """'26 support vectors', '3 of 50 wrong', 'margin 0.52'."""
-    fit, scene, data = fitted.fit, fitted.scene, fitted.scene.data
+    fit = fitted.fit
     if not fit.has_model:
-        return [counted(len(data), "point")]
+        return [counted(len(fitted.scene.data), "point")]
     found = [counted(len(fit.support), "support vector")] if _has_support(fit) else []
-    if isinstance(fit.model, Perceptron):
-        found.append(f"{counted(round(np.abs(fit.coef).sum()), 'mistake')} while learning")
-    for name, rows in (("", data.train), ("test: ", np.flatnonzero(data.test))):
-        if len(rows) and fit.task == "regression":
-            truth, predicted = scene.targets[rows], fitted.predicted[rows]
-            explained = r_squared(truth, predicted)
-            share = "" if np.isnan(explained) else f"R² {number(explained)}, "
-            found.append(f"{name}{share}RMSE {number(rmse(truth, predicted))}")
-        elif len(rows):
-            verdict = "wrong" if fit.task == "classification" else "outside"
-            found.append(f"{name}{fitted.wrong[rows].sum():,} of {len(rows):,} {verdict}")
+    if fit.model.counts_mistakes:
+        found.append(f"{counted(fit.mistakes, 'mistake')} while learning")
+    for name, score in fitted.scores().items():
+        if fit.task == "regression":
+            explained = "" if np.isnan(score.r_squared) else f"R² {number(score.r_squared)}, "
+            text = f"{explained}RMSE {number(score.rmse)}"
+        else:
+            text = f"{score.wrong:,} of {score.points:,} {'wrong' if fit.task == 'classification' else 'outside'}"
+        found.append("test: " * (name == "test") + text)
     if fit.margin is not None:
         found.append(f"margin {number(fit.margin)}")
     return found + [flatness(fitted)] * bool(fit.flat.any())
@@ -83,7 +83,7 @@ def describe_point(fitted: SceneFit, row: int) -> list[str]:
     data, fit = fitted.scene.data, fitted.fit
     label = data.classes[data.targets[row]] if data.classes else number(data.targets[row], 4)
     lines = [title] if (title := item_label(data, row)) != f"point {row}" else []
-    lines.append(f"Point {row} · {data.target} {label}" if data.target else f"Point {row}")
+    lines.append(f"Point {row} · {data.target} {label}" if data.labelled else f"Point {row}")
     if fit.task == "classification" and fitted.wrong[row]:
         lines[-1] += f", mistaken for {data.classes[fitted.predicted[row]]}"
     lines += describe_dates(data, data.items[row], np.full(data.dimension, SECOND / 2))
@@ -129,7 +129,7 @@ def describe_place(fitted: SceneFit, item: Array) -> str:
 
 
 def _has_support(fit: Fit) -> bool:
-    return fit.model.sparse and not isinstance(fit.model, Perceptron)
+    return fit.model.sparse and not fit.model.counts_mistakes
 
 
 def _has_multipliers(fit: Fit) -> bool:
@@ -141,7 +141,7 @@ def _meaning(fitted: SceneFit, row: int) -> str:
     fit, role = fitted.fit, fitted.roles[row]
     if fitted.scene.data.test[row]:
         return "A test point: the model never sees it."
-    if isinstance(fit.model, Perceptron):
+    if fit.model.counts_mistakes:
         return "α counts the times it was got wrong." if role else "Never got wrong, so it has no say."
     if not fit.model.sparse:
         return "Every point has a say; the worse it is fitted, the more."
@@ -177,3 +177,8 @@ def describe_model(model: Model) -> str:
     """'SVM, C = 10'."""
     values = [f"{each.symbol} = {number(getattr(model, each.name))}" for each in model.parameters() if each.slider]
     return ", ".join([model.title, *values, *["b = 0"] * (model.values().get("intercept") is False)])
+
+
+def without_advice(message: str) -> str:
+    """For a lesson, which may hide the controls that advice names: 'No margin: raise C.' becomes 'No margin.'"""
+    return _ADVICE.sub(".", message)

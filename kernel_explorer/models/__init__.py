@@ -1,7 +1,8 @@
-"""The kernel machines. To add one, write its class and give it a line in MODELS."""
+"""The kernel machines. To add one, write its file and give it a line in MODELS: see docs/adding-a-model.md."""
 
-from kernel_explorer.models.base import Model
-from kernel_explorer.models.fitting import fit
+# ruff: noqa: F401
+from kernel_explorer.models.base import Model, Task
+from kernel_explorer.models.fitting.driver import fit
 from kernel_explorer.models.logistic import Logistic
 from kernel_explorer.models.nu_svc import NuSVC
 from kernel_explorer.models.one_class import OneClass
@@ -20,18 +21,4 @@ MODELS: dict[str, type[Model]] = {
     "nu-svc": NuSVC,
     "one-class": OneClass,
 }
-
-__all__ = [
-    "MODELS",
-    "SVC",
-    "SVR",
-    "Fit",
-    "Logistic",
-    "Model",
-    "NuSVC",
-    "OneClass",
-    "Perceptron",
-    "Ridge",
-    "Role",
-    "fit",
-]
+DEFAULT_MODELS: dict[Task, type[Model]] = {"classification": SVC, "regression": SVR, "novelty": OneClass}

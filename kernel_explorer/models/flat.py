@@ -10,6 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from kernel_explorer.arrays import EPS, Array
+from kernel_explorer.models.fitting.centring import centre
 from kernel_explorer.solvers import Gram, Solution
 from kernel_explorer.solvers.solution import BLUR
 
@@ -22,14 +23,15 @@ def flattened(solution: Solution, gram: Gram, y: Array, intercept: bool) -> Solu
     if solution.status != "optimal" and solution.proof != "separation":
         return solution
     values, spread = solution.values, float(np.ptp(y)) / 2 if intercept else float(np.abs(y).max())
-    b = float(values.min() + values.max()) / 2 if intercept else 0.0
+    b = centre(values, intercept)
     slope = float(np.abs(values - b).max())
     noise = min(8 * solution.noise * (1 + len(y) / 25) ** 0.5, BLUR * spread)
     if slope > max(noise, _UNREFINED * spread):
         return solution
     if solution.bound is None and slope > max(noise, _graininess(gram) * spread):
         return solution
-    if not _cancels(solution, gram, slope, pinned=slope <= max(noise, _CANCELLED**2 * spread) and _has_free(solution)):
+    has_free = solution.bound is not None and bool(solution.beta[~solution.bound].any())
+    if not _cancels(solution, gram, slope, pinned=slope <= max(noise, _CANCELLED**2 * spread) and has_free):
         return solution
     if abs(b - round(b)) <= max(slope, noise) and abs(b) < 2:  # on the boundary or a margin, so on neither side of it
         b = float(round(b))
@@ -43,10 +45,6 @@ def _graininess(gram: Gram) -> float:
         return 0.0
     ranges = np.ptp(gram.features, axis=0)
     return 16 * EPS * float((gram.feature_sizes[ranges > 0] / ranges[ranges > 0]).max(initial=1.0))
-
-
-def _has_free(solution: Solution) -> bool:
-    return solution.bound is not None and bool(solution.beta[~solution.bound].any())
 
 
 def _cancels(solution: Solution, gram: Gram, slope: float, pinned: bool) -> bool:

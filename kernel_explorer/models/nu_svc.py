@@ -13,26 +13,30 @@ import numpy as np
 
 from kernel_explorer.arrays import Array
 from kernel_explorer.formatting import number
-from kernel_explorer.models.base import Model, NoModel, intercept_switch
-from kernel_explorer.parameters import Range, parameter
+from kernel_explorer.models.base import Equivalent, Model, NoModel, intercept_switch, nu_slider
 from kernel_explorer.solvers import Gram, QuadraticProgram, Solution, Solving, WarmStart, solve
 
 
 @dataclass(frozen=True)
 class NuSVC(Model):
+    """The support vector classifier, with ν in place of C.
+
+    nu: the largest share of the points that may violate the margin, and the least that are support vectors.
+    intercept: whether to learn the offset b.
+
+    >>> ke.fit([0, 1, 3, 4], ["a", "a", "b", "b"], ke.Linear(), ke.NuSVC(nu=0.5)).support
+    array([1, 2])
+    """
+
     title = "ν-SVM"
     help = "An SVM in which ν, not C, sets the share of points that may lie inside the margin."
+    loss_name = "hinge"
     has_margins = True
     sparse = True
+    share_parameter = "nu"
+    scikit_learn = Equivalent(svm="NuSVC")
 
-    nu: float = parameter(
-        0.5,
-        symbol="ν",
-        slider=Range(0.01, 1.0),
-        least=1e-6,
-        most=1.0,
-        help="At most this share of the points violate the margin, and at least this share are support vectors.",
-    )
+    nu: float = nu_slider(0.5, "violate the margin")
     intercept: bool = intercept_switch()
 
     def loss(self, f: Array, y: Array) -> Array:
@@ -43,15 +47,19 @@ class NuSVC(Model):
         room = max(0.0, self.nu * len(y) - float(self.loss(f, y).sum()))
         return -(room**2) / (2 * norm_squared) if norm_squared > 0 else 0.0
 
-    def solve(self, gram: Gram, y: Array, guess: WarmStart | None) -> Solving:
+    def solve(self, gram: Gram, y: Array, warm_start: WarmStart | None) -> Solving:
         n, total = len(y), self.nu * len(y)
-        if guess is not None:  # it was divided by its ρ, and has its margins at ±1 where the programme has them at 0
-            guess = replace(guess, beta=guess.beta * total / (np.abs(guess.beta).sum() or 1), values=guess.values - y)
+        if warm_start is not None:  # it was divided by its ρ, and has its margins at ±1 where the program has them at 0
+            warm_start = replace(
+                warm_start,
+                beta=warm_start.beta * total / (np.abs(warm_start.beta).sum() or 1),
+                values=warm_start.values - y,
+            )
         if not self.intercept:  # the variables are α, in one group
-            programme = QuadraticProgram.with_total(total, n, signs=y)
+            program = QuadraticProgram.with_total(total, n, signs=y)
         else:  # the variables are β. Σβ = 0 gives each class half of Σα
             half = self._half_total(y)
-            programme = QuadraticProgram(
+            program = QuadraticProgram(
                 points=n,
                 targets=np.zeros(n),
                 lower=np.minimum(y, 0.0),
@@ -59,7 +67,7 @@ class NuSVC(Model):
                 totals=(-half, half),
                 groups=(y > 0).astype(np.int64),
             )
-        return solve(gram, programme, guess)
+        return solve(gram, program, warm_start)
 
     def _half_total(self, y: Array) -> float:
         """νn/2, if the smaller class has that many points to carry it."""

@@ -9,27 +9,30 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kernel_explorer.arrays import Array
-from kernel_explorer.models.base import Model, NoModel
-from kernel_explorer.parameters import Range, parameter
+from kernel_explorer.models.base import Equivalent, Model, NoModel, nu_slider
 from kernel_explorer.solvers import Gram, QuadraticProgram, Solution, Solving, WarmStart, solve
 from kernel_explorer.solvers.solution import BLUR
 
 
 @dataclass(frozen=True)
 class OneClass(Model):
+    """The one-class SVM, which needs no labels. It predicts 1 inside its boundary and -1 outside.
+
+    nu: the largest share of the points that may lie outside, and the least that are support vectors.
+
+    >>> ke.fit([0, 1, 2, 3], kernel=ke.RBF(gamma=0.1), model=ke.OneClass(nu=0.25)).predict([1.5, 9])
+    array([ 1, -1])
+    """
+
     title = "One-class SVM"
     help = "Ignores the labels and draws a boundary around most of the points, leaving the unusual ones outside."
+    loss_name = "hinge"
     tasks = ("novelty",)
     sparse = True
+    share_parameter = "nu"
+    scikit_learn = Equivalent(svm="OneClassSVM")
 
-    nu: float = parameter(
-        0.1,
-        symbol="ν",
-        slider=Range(0.01, 1.0),
-        least=1e-6,
-        most=1.0,
-        help="At most this share of the points lie outside, and at least this share are support vectors.",
-    )
+    nu: float = nu_slider(0.1, "lie outside")
 
     def loss(self, f: Array, y: Array) -> Array:
         return np.maximum(0.0, -f)
@@ -38,11 +41,11 @@ class OneClass(Model):
         """The primal without its term -νnρ, which f alone does not reveal. A fit's ρ is minus its intercept."""
         return norm_squared / 2 + float(self.loss(f, y).sum())
 
-    def solve(self, gram: Gram, y: Array, guess: WarmStart | None) -> Solving:
+    def solve(self, gram: Gram, y: Array, warm_start: WarmStart | None) -> Solving:
         n, total = len(y), self.nu * len(y)
-        if guess is not None:
-            guess = replace(guess, beta=guess.beta * total / (guess.beta.sum() or 1))
-        return solve(gram, QuadraticProgram.with_total(total, n), guess)
+        if warm_start is not None:
+            warm_start = replace(warm_start, beta=warm_start.beta * total / (warm_start.beta.sum() or 1))
+        return solve(gram, QuadraticProgram.with_total(total, n), warm_start)
 
     def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:
         if solution.status == "optimal" and BLUR * abs(solution.intercept) <= 4 * solution.noise:

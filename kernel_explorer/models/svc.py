@@ -10,18 +10,29 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kernel_explorer.arrays import Array
-from kernel_explorer.models.base import Model, NoModel, intercept_switch
-from kernel_explorer.models.flat import flattened
+from kernel_explorer.models.base import Equivalent, Model, NoModel, intercept_switch
 from kernel_explorer.parameters import LogRange, parameter
 from kernel_explorer.solvers import Gram, QuadraticProgram, Solution, Solving, WarmStart, solve
 
 
 @dataclass(frozen=True)
 class SVC(Model):
+    """The support vector classifier, which finds the widest band between the classes.
+
+    C: the price of a point inside the margin. `math.inf` allows none.
+    intercept: whether to learn the offset b.
+
+    >>> round(ke.fit([0, 1, 3, 4], ["a", "a", "b", "b"], ke.Linear(), ke.SVC(C=100)).margin, 6)
+    2.0
+    """
+
     title = "SVM"
     help = "Finds the widest band between the classes, paying C for each point that strays into it."
+    loss_name = "hinge"
     has_margins = True
     sparse = True
+    max_margin = True
+    scikit_learn = Equivalent(svm="SVC")
 
     C: float = parameter(
         1.0,
@@ -39,7 +50,7 @@ class SVC(Model):
             return norm_squared / 2 if self.loss(f, y).max(initial=0.0) <= 1e-6 else math.inf
         return norm_squared / 2 + self.C * float(self.loss(f, y).sum())
 
-    def programme(self, gram: Gram, y: Array) -> QuadraticProgram:
+    def program(self, gram: Gram, y: Array) -> QuadraticProgram:
         hard = math.isinf(self.C)
         ends = y * (_largest_alpha(gram) if hard else self.C)
         return QuadraticProgram(
@@ -52,8 +63,8 @@ class SVC(Model):
             ceiling=abs(ends[0]) / 2 if hard else math.inf,  # a hard margin's optimum is ½Σα
         )
 
-    def solve(self, gram: Gram, y: Array, guess: WarmStart | None) -> Solving:
-        return solve(gram, self.programme(gram, y), guess)
+    def solve(self, gram: Gram, y: Array, warm_start: WarmStart | None) -> Solving:
+        return solve(gram, self.program(gram, y), warm_start)
 
     def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:
         if math.isinf(self.C) and solution.objective > _largest_alpha(gram) / 2:
@@ -61,7 +72,7 @@ class SVC(Model):
                 "No hard margin exists: this kernel cannot separate the classes, or only by a rounding error."
                 " Use a finite C, or a more flexible kernel."
             )
-        solution = flattened(solution, gram, y, self.intercept)
+        solution = super().interpret(solution, gram, y)
         if solution.flat:
             return solution
         if solution.status == "optimal" and np.abs(solution.values).max() < 1 - 1e-6 - 4 * solution.noise:

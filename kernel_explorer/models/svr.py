@@ -11,20 +11,31 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kernel_explorer.arrays import Array
-from kernel_explorer.models.base import Model, intercept_switch
-from kernel_explorer.models.flat import flattened
-from kernel_explorer.models.level import level, lowered, raised
+from kernel_explorer.models.base import Equivalent, Model, intercept_switch
+from kernel_explorer.models.fitting.centring import centre, uncentred
 from kernel_explorer.parameters import LeftOut, LogRange, Range, parameter
 from kernel_explorer.solvers import Gram, QuadraticProgram, Solution, Solving, WarmStart, solve
 
 
 @dataclass(frozen=True)
 class SVR(Model):
+    """Support vector regression. A C or ε that is left out follows the spread of the targets.
+
+    C: the price of each unit by which a point lies outside the tube.
+    epsilon: half the tube's height.
+    intercept: whether to learn the offset b.
+
+    >>> ke.fit([0, 1, 2], [0, 1, 2], ke.Linear(), ke.SVR(C=100, epsilon=0.5)).predict([0, 2]).round(6)
+    array([0.5, 1.5])
+    """
+
     title = "SVR"
     help = "Finds the flattest curve that keeps the points within a tube, paying C for each one outside it."
+    loss_name = "ε-insensitive"
     tasks = ("regression",)
     sparse = True
     in_target_units = ("C", "epsilon")
+    scikit_learn = Equivalent(svm="SVR")
 
     C: float = parameter(
         LeftOut(1.0),
@@ -46,8 +57,8 @@ class SVR(Model):
     def objective(self, f: Array, y: Array, norm_squared: float) -> float:
         return norm_squared / 2 + self.C * float(self.loss(f, y).sum())
 
-    def programme(self, gram: Gram, y: Array) -> QuadraticProgram:
-        n, middle = len(y), level(y, self.intercept)
+    def program(self, gram: Gram, y: Array) -> QuadraticProgram:
+        n, middle = len(y), centre(y, self.intercept)
         return QuadraticProgram(
             points=n,
             targets=np.concatenate([y - middle - self.epsilon, y - middle + self.epsilon]),
@@ -57,10 +68,11 @@ class SVR(Model):
             groups=np.zeros(2 * n, np.int64),
         )
 
-    def solve(self, gram: Gram, y: Array, guess: WarmStart | None) -> Solving:
-        return solve(gram, self.programme(gram, y), lowered(guess, level(y, self.intercept)))
+    def solve(self, gram: Gram, y: Array, warm_start: WarmStart | None) -> Solving:
+        warm_start = warm_start and replace(warm_start, values=warm_start.values - centre(y, self.intercept))
+        return solve(gram, self.program(gram, y), warm_start)
 
     def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:
         if solution.status == "optimal" and not solution.beta.any():
             solution = replace(solution, message="ε exceeds the spread of the targets, so a flat line fits: lower ε.")
-        return raised(flattened(solution, gram, y, self.intercept), level(y, self.intercept))
+        return uncentred(super().interpret(solution, gram, y), centre(y, self.intercept))

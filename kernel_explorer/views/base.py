@@ -13,10 +13,9 @@ from kernel_explorer.drawing.notices import draw_empty_state
 from kernel_explorer.drawing.plot import Plot
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import Theme
-from kernel_explorer.engine.advice import without_advice
 from kernel_explorer.engine.frame import FigureSource, Frame, Request
 from kernel_explorer.engine.scene_fit import SceneFit
-from kernel_explorer.engine.wording import describe_point
+from kernel_explorer.engine.wording import describe_point, without_advice
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings import Settings
 from kernel_explorer.views.controls import ControlList

@@ -38,5 +38,5 @@ def listings() -> dict[str, Listing]:
 
 
 def settings_by_key() -> dict[str, type[Settings]]:
-    own = [view.settings for view in VIEWS.values() if view.settings]
-    return {cls.key: cls for cls in (*own, LinesSettings, PairSettings, PinSettings)}
+    known: list[type[Settings] | None] = [LinesSettings, PairSettings, PinSettings]
+    return {cls.key: cls for cls in known + [view.settings for view in VIEWS.values()] if cls}

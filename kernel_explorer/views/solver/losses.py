@@ -12,17 +12,8 @@ from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import colour
 from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.formatting import number
-from kernel_explorer.models import SVC, SVR, Fit, Logistic, Model, NuSVC, OneClass, Perceptron, Ridge
+from kernel_explorer.models import SVC, Fit, Logistic, Model, Perceptron
 
-_NAMES: dict[type[Model], str] = {
-    SVC: "hinge",
-    NuSVC: "hinge",
-    OneClass: "hinge",
-    Logistic: "logistic",
-    Perceptron: "perceptron",
-    Ridge: "squared",
-    SVR: "ε-insensitive",
-}
 _ACROSS = {"classification": "y·f", "regression": "y − f", "novelty": "f"}
 _RIVALS = (DASHED, DOTTED, (8.0, 3.0))
 
@@ -61,7 +52,7 @@ def losses(fitted: SceneFit) -> Losses:
         xs = np.union1d(xs, np.clip(np.linspace(-6, 6, 60), low, high))
     curves: dict[str, Array] = {}
     for model in (fit.model, *rivals):
-        curves.setdefault(_NAMES.get(type(model), model.title), np.column_stack([xs, _loss(model, fit.task, xs)]))
+        curves.setdefault(model.loss_name, np.column_stack([xs, _loss(model, fit.task, xs)]))
     return Losses(train[rows], np.column_stack([places, _loss(fit.model, fit.task, places)]), curves)
 
 
