@@ -11,7 +11,7 @@ from kernel_explorer.files.atomic import write_atomically
 from kernel_explorer.formatting import counted, printable
 from kernel_explorer.gui.startup import require_qt
 from kernel_explorer.lessons.catalogue import SHIPPED, shipped_path
-from kernel_explorer.lessons.handout import Leaf, handout
+from kernel_explorer.lessons.handout import HandoutStep, handout
 from kernel_explorer.lessons.lesson import Lesson, step_name
 from kernel_explorer.lessons.lesson_file import read_lesson
 from kernel_explorer.lessons.replay import faults, read, state_after
@@ -77,7 +77,7 @@ def _export(lessons: list[tuple[str, Lesson]], folder: Path) -> None:
         leaves = []
         for i, step in enumerate(tqdm(lesson.steps, name, leave=False, disable=None, unit="step"), 1):
             state = state_after(step, {})
-            leaves.append(Leaf(step, read(step, state), scene_png(state.fitted)))
+            leaves.append(HandoutStep(step, read(step, state), scene_png(state.fitted)))
             slug = "-".join(re.findall(r"[a-z0-9]+", step.title.lower()))[:50] or "step"
             write_atomically(folder / f"{name}-{i:02}-{slug}.png", leaves[-1].png)
         chapters.append((lesson.title, leaves))

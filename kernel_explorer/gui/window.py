@@ -24,9 +24,8 @@ from kernel_explorer.gui.files import dialogs
 from kernel_explorer.gui.files.exports import Exports
 from kernel_explorer.gui.files.opening import Files
 from kernel_explorer.gui.files.unsaved.browser import Browser
-from kernel_explorer.gui.files.unsaved.file_watch import FileWatch
 from kernel_explorer.gui.files.unsaved.keeper import Keeper
-from kernel_explorer.gui.files.unsaved.scenes import REPLACED, KeptHistory
+from kernel_explorer.gui.files.unsaved.scenes import REPLACED, FileWatch, KeptHistory
 from kernel_explorer.gui.panes.pane import Pane
 from kernel_explorer.gui.teaching import Teaching
 from kernel_explorer.gui.theme import LIGHT, Theme, palette, style_sheet

@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from kernel_explorer.errors import InputError
-from kernel_explorer.lessons.conditions import parse_condition
 from kernel_explorer.lessons.lesson import Condition
-from kernel_explorer.lessons.measures import find_measure
-from kernel_explorer.lessons.prose import Block, Run, contents
+from kernel_explorer.lessons.measures import find_measure, parse_condition
+from kernel_explorer.lessons.prose import TextBlock, TextRun, contents
 
 
 @dataclass
@@ -27,7 +26,7 @@ def tests_in(texts: tuple[str, ...]) -> dict[str, tuple[Condition, ...]]:
     return {test: _conditions(test) for test in tests if test}
 
 
-def chosen(blocks: Sequence[Block], truths: Mapping[str, bool]) -> tuple[Block, ...]:
+def chosen(blocks: Sequence[TextBlock], truths: Mapping[str, bool]) -> tuple[TextBlock, ...]:
     """The blocks with only the branches that hold. A choice whose test is not in `truths` is shown as '…'."""
     pending: list[_Choice] = []
     kept = []
@@ -47,7 +46,7 @@ def chosen(blocks: Sequence[Block], truths: Mapping[str, bool]) -> tuple[Block, 
     return tuple(kept)
 
 
-def _follow(marker: Run, pending: list[_Choice], truths: Mapping[str, bool]) -> list[Run]:
+def _follow(marker: TextRun, pending: list[_Choice], truths: Mapping[str, bool]) -> list[TextRun]:
     """Bring `pending` past this marker. Returns what stands in for a choice that cannot be made yet."""
     word, test = _marker(marker.content)
     if word == "if":
@@ -62,7 +61,7 @@ def _follow(marker: Run, pending: list[_Choice], truths: Mapping[str, bool]) -> 
         raise InputError("only {end} can follow {else}.")
     holds = False if choice.decided else truths.get(test) if test else True
     choice.showing, choice.decided, choice.has_else = bool(holds), choice.decided or holds is not False, not test
-    return [Run("text", "…")] if holds is None else []
+    return [TextRun("text", "…")] if holds is None else []
 
 
 def _marker(content: str) -> tuple[str, str]:
@@ -88,9 +87,9 @@ def _condition(text: str) -> Condition:
     return Condition(name, ">=", -math.inf)  # which holds for every value
 
 
-def _single_spaced(runs: list[Run]) -> tuple[Run, ...]:
+def _single_spaced(runs: list[TextRun]) -> tuple[TextRun, ...]:
     """Without the spaces that stood round a branch that is left out."""
-    spaced: list[Run] = []
+    spaced: list[TextRun] = []
     for run in runs:
         if run.kind == "text" and (not spaced or spaced[-1].content.endswith(" ")):
             run = replace(run, content=run.content.lstrip(" "))

@@ -1,16 +1,20 @@
-"""A lesson being written: steps made from scenes, and goals typed as text."""
+"""A lesson being written, and its file. Unlike a lesson, a draft has no limits and may hold mistakes."""
 
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
-from kernel_explorer.lessons.conditions import parse_condition
+from kernel_explorer.files.typed_json import checked_keys, encoded, read_document, typed
+from kernel_explorer.lessons import SUFFIX
 from kernel_explorer.lessons.lesson import Goal, Lesson, Step, options_of, step_name
-from kernel_explorer.lessons.lesson_file import naming
+from kernel_explorer.lessons.lesson_file import naming, read_lesson, step_from_json, step_to_json
+from kernel_explorer.lessons.measures import parse_condition
 from kernel_explorer.lessons.validation import SECTIONS
 from kernel_explorer.scene.parameter_refs import parameter_refs
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.view_state import VIEWS
 
 UNTITLED = "My lesson"
+VERSION = 1
 
 
 @dataclass(frozen=True)
@@ -73,3 +77,26 @@ def parse_goal(text: str, old: Goal | None = None) -> Goal | None:
     typed = map(parse_condition, filter(str.strip, text.split(";")))
     conditions = [replace(each, hint=hints.get(each.measure, "")) for each in typed]
     return replace(old or Goal(()), conditions=tuple(conditions)) if conditions else None
+
+
+def draft_bytes(draft: Draft) -> bytes:
+    steps = [{"typed_goal": each.typed_goal, "step": step_to_json(each.step)} for each in draft.steps]
+    return encoded({"format": "kernel-explorer draft", "version": VERSION, "title": draft.title, "steps": steps})
+
+
+def read_draft(path: Path) -> Draft:
+    """Up to 1.1.0 a draft was kept as a lesson file."""
+    if path.suffix.lower() == SUFFIX:
+        return Draft.of(read_lesson(path))
+    document = read_document(path, "draft", VERSION)
+    with naming(path.name):
+        entries = checked_keys(document, "the draft", {"title", "steps"})
+        listed = typed(entries.get("steps"), list, "steps")
+        steps = [checked_keys(each, "a step", {"typed_goal", "step"}) for each in listed]
+        return Draft(
+            typed(entries.get("title"), str, "title"),
+            tuple(
+                DraftStep(step_from_json(each.get("step")), typed(each.get("typed_goal"), str | None, "typed_goal"))
+                for each in steps
+            ),
+        )

@@ -11,8 +11,8 @@ from PIL import Image
 
 from kernel_explorer.formatting import writable
 from kernel_explorer.lessons.lesson import Step
-from kernel_explorer.lessons.prose import Run
-from kernel_explorer.lessons.replay import Reading
+from kernel_explorer.lessons.prose import TextRun
+from kernel_explorer.lessons.replay import StepReading
 from kernel_explorer.lessons.typeset import SIZE, typeset
 from kernel_explorer.locations import resource
 
@@ -21,34 +21,34 @@ _EM = 1.1 / SIZE  # the formulas' face is small for its size
 
 
 @dataclass(frozen=True)
-class Leaf:
+class HandoutStep:
     step: Step
-    reading: Reading
+    reading: StepReading
     png: bytes
 
 
-def handout(chapters: Sequence[tuple[str, Sequence[Leaf]]]) -> str:
+def handout(chapters: Sequence[tuple[str, Sequence[HandoutStep]]]) -> str:
     """`chapters` pairs each lesson's title with its steps."""
     body = []
-    for c, (title, leaves) in enumerate(chapters):
-        links = "".join(f'<li><a href="#s{c}-{i}">{escape(leaf.step.title)}</a></li>' for i, leaf in enumerate(leaves))
+    for c, (title, pages) in enumerate(chapters):
+        links = "".join(f'<li><a href="#s{c}-{i}">{escape(page.step.title)}</a></li>' for i, page in enumerate(pages))
         body.append(f"<h1>{escape(title)}</h1>\n<ol>{links}</ol>")
-        body += [_section(leaf, f"s{c}-{i}", i + 1) for i, leaf in enumerate(leaves)]
-    page = Template(resource("lessons", "handout.html").read_text(encoding="utf-8"))
-    return writable(page.substitute(title=escape(" · ".join(title for title, _ in chapters)), body="\n".join(body)))
+        body += [_section(page, f"s{c}-{i}", i + 1) for i, page in enumerate(pages)]
+    template = Template(resource("lessons", "handout.html").read_text(encoding="utf-8"))
+    return writable(template.substitute(title=escape(" · ".join(title for title, _ in chapters)), body="\n".join(body)))
 
 
-def _section(leaf: Leaf, anchor: str, count: int) -> str:
-    step = leaf.step
-    task = f'<div class="task"><b>{"Goal" if step.goal else "Try it"}</b>{_html(step.task, leaf.reading)}</div>'
+def _section(page: HandoutStep, anchor: str, count: int) -> str:
+    step = page.step
+    task = f'<div class="task"><b>{"Goal" if step.goal else "Try it"}</b>{_html(step.task, page.reading)}</div>'
     return (
         f'<section id="{anchor}"><h2>{count}. {escape(step.title)}</h2>\n'
-        f'<img class="figure" alt="{escape(step.title)}" src="{_embedded("webp", _lighter(leaf.png))}">\n'
-        f"{_html(step.text, leaf.reading)}{task * bool(step.task)}</section>"
+        f'<img class="figure" alt="{escape(step.title)}" src="{_embedded("webp", _lighter(page.png))}">\n'
+        f"{_html(step.text, page.reading)}{task * bool(step.task)}</section>"
     )
 
 
-def _html(text: str, reading: Reading) -> str:
+def _html(text: str, reading: StepReading) -> str:
     """Folds start open, so that they print."""
     pieces, folded = [], False
     for block in reading.blocks(text):
@@ -62,7 +62,7 @@ def _html(text: str, reading: Reading) -> str:
     return "".join(pieces) + "</details>" * folded
 
 
-def _run(run: Run, numbers: Mapping[str, str]) -> str:
+def _run(run: TextRun, numbers: Mapping[str, str]) -> str:
     if run.kind in ("formula", "display"):
         formula = typeset(run.content, run.kind == "display")
         style = f"width:{formula.width * _EM:.3f}em;vertical-align:{-formula.depth * _EM:.3f}em"

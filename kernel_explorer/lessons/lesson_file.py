@@ -8,7 +8,6 @@ from typing import Any, Literal
 
 from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.errors import InputError
-from kernel_explorer.files.atomic import write_atomically
 from kernel_explorer.files.scene_file import scene_from_json, scene_to_json
 from kernel_explorer.files.typed_json import checked_keys, encoded, read_document, typed
 from kernel_explorer.lessons.lesson import COMPARISONS, Check, Condition, Goal, Lesson, Step, step_name
@@ -26,7 +25,7 @@ _STEP_KEYS = {"title", "text", "task", "controls", "tool", "scene", "prepare", "
 
 
 def read_lesson(path: Path) -> Lesson:
-    """The lesson's structure and scenes. vetting.vet goes on to look into its texts."""
+    """The lesson's structure and scenes. validation.open_lesson also checks its texts."""
     try:
         too_large = path.stat().st_size > MAX_FILE_BYTES
     except OSError as error:
@@ -36,10 +35,6 @@ def read_lesson(path: Path) -> Lesson:
     document = read_document(path, "lesson", VERSION)
     with naming(path.name):
         return lesson_from_json(document)
-
-
-def save_lesson(lesson: Lesson, path: Path) -> None:
-    write_atomically(path, lesson_bytes(lesson))
 
 
 def lesson_bytes(lesson: Lesson) -> bytes:

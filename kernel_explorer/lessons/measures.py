@@ -12,9 +12,12 @@ from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import number
 from kernel_explorer.lessons import measures_of_fit as fit
 from kernel_explorer.lessons import measures_of_views as views
+from kernel_explorer.lessons.lesson import COMPARISONS, Condition
 from kernel_explorer.lessons.state import State
+from kernel_explorer.parameters import parse_number
 
 _ARGUMENT = re.compile(r"-?\d{1,9}(\.\d{1,17})?", re.ASCII)
+_CONDITION = re.compile(rf"([^<>=]+)({'|'.join(COMPARISONS)})([^±%]+)(%?)\s*(?:±(.+))?")
 
 
 def _count(value: float) -> str:
@@ -131,3 +134,16 @@ def measure(name: str, state: State) -> float:
 
 def wording(name: str, value: float) -> str:
     return "(none)" if math.isnan(value) else find_measure(name)[0].word(value)
+
+
+def parse_condition(text: str) -> Condition:
+    """A measure compared with a value, as in 'test_error < 8%' or 'margin = 2 ± 0.01'."""
+    found = _CONDITION.fullmatch(text.strip().replace("≤", "<=").replace("≥", ">=").replace("+-", "±"))
+    if not found:
+        raise InputError(f"{text.strip()[:40]!r} is not a condition like test_error < 0.08.")
+    name = " ".join(found[1].split())
+    value, within = parse_number(found[3]) / (100 if found[4] else 1), parse_number(found[5] or "0")
+    if not abs(value) + abs(within) < 1e300:
+        raise InputError("A condition's value must be finite.")
+    find_measure(name)
+    return Condition(name, found[2], value, within)

@@ -15,12 +15,32 @@ from kernel_explorer.lessons.lesson import Moves, Step, options_of
 from kernel_explorer.models import MODELS
 from kernel_explorer.scene import choices, edits
 from kernel_explorer.scene.moves import shift, stretch
-from kernel_explorer.scene.parameter_refs import parameter_refs
+from kernel_explorer.scene.parameter_refs import ParameterRef, parameter_refs, recipe_parameters
 from kernel_explorer.scene.scene import Scene, Source
 from kernel_explorer.scene.settings import settings_by_key
 from kernel_explorer.scene.view_edits import adjust
 
 MAX_MOVED = 200  # entries in one move
+_MOST_SWEPT = 2_000  # points
+
+
+def sliders(scene: Scene) -> dict[str, ParameterRef]:
+    """What Sweep can play: the parameters (C), the gallery's n and noise, and the open views' sliders (curve.added)."""
+    refs = list(parameter_refs(scene).values())
+    if scene.source and scene.source.seed is not None:
+        recipe = recipe_parameters(scene.source.name, _MOST_SWEPT)
+        refs += [ParameterRef(name, parameter, "source") for name, parameter in recipe.items()]
+    for key, cls in settings_by_key().items():
+        if key in (scene.main_view, scene.view.side):
+            refs += [ParameterRef(f"{key}.{parameter.name}", parameter, cls) for parameter in cls.parameters()]
+    return {ref.name: ref for ref in refs if ref.parameter.slider}
+
+
+def find_slider(scene: Scene, name: str) -> ParameterRef:
+    offered = sliders(scene)
+    if name not in offered:
+        raise InputError(f"This scene has no slider {name[:40]!r}. It has: {', '.join(offered) or 'none'}.")
+    return offered[name]
 
 
 def apply_moves(scene: Scene, moves: Moves) -> Scene:

@@ -19,7 +19,7 @@ _BRANCH_WORDS = ("if", "else", "end")  # no live number has these names
 
 
 @dataclass(frozen=True)
-class Run:
+class TextRun:
     kind: Literal["text", "code", "formula", "display", "number", "branch"]
     content: str  # for a number, its measure; for a branch, a marker that branches.py reads
     bold: bool = False
@@ -27,46 +27,48 @@ class Run:
 
 
 @dataclass(frozen=True)
-class Block:
+class TextBlock:
     """A fold hides the blocks after it, up to the next fold or heading. An entry is a term, a tab and its meaning."""
 
     kind: Literal["paragraph", "item", "display", "heading", "fold", "entry"]
-    runs: tuple[Run, ...]
+    runs: tuple[TextRun, ...]
 
 
 @lru_cache(maxsize=200)
-def parse(text: str) -> tuple[Block, ...]:
-    blocks: list[Block] = []
+def parse(text: str) -> tuple[TextBlock, ...]:
+    blocks: list[TextBlock] = []
     tokens = _markdown().parse(text)
     for i, token in enumerate(tokens):
         if token.type == "inline":
             opening, runs = tokens[i - 1], tuple(_runs(token))
             if opening.type == "heading_open":
-                blocks.append(Block("heading" if opening.tag == "h1" else "fold", runs))
+                blocks.append(TextBlock("heading" if opening.tag == "h1" else "fold", runs))
             elif opening.level:
-                blocks.append(Block("item", runs))
+                blocks.append(TextBlock("item", runs))
             else:
                 blocks += _paragraph(runs)
     return tuple(blocks)
 
 
-def contents(texts: tuple[str, ...], *kinds: str) -> list[Run]:
+def contents(texts: tuple[str, ...], *kinds: str) -> list[TextRun]:
     """The runs of these kinds in these texts."""
     return [run for text in texts for block in parse(text) for run in block.runs if run.kind in kinds]
 
 
-def _paragraph(runs: tuple[Run, ...]) -> list[Block]:
+def _paragraph(runs: tuple[TextRun, ...]) -> list[TextBlock]:
     """A displayed formula interrupts its paragraph."""
-    groups: list[list[Run]] = [[]]
+    groups: list[list[TextRun]] = [[]]
     for run in runs:
         if run.kind == "display":
             groups += [[run], []]
         elif groups[-1] or run.content.strip():
-            groups[-1].append(run if groups[-1] else Run(run.kind, run.content.lstrip(), run.bold, run.italic))
-    return [Block("display" if group[0].kind == "display" else "paragraph", tuple(group)) for group in groups if group]
+            groups[-1].append(run if groups[-1] else TextRun(run.kind, run.content.lstrip(), run.bold, run.italic))
+    return [
+        TextBlock("display" if group[0].kind == "display" else "paragraph", tuple(group)) for group in groups if group
+    ]
 
 
-def _runs(inline: "Token") -> Iterator[Run]:
+def _runs(inline: "Token") -> Iterator[TextRun]:
     bold = italic = 0
     for token in inline.children or ():
         if token.tag == "strong":
@@ -74,10 +76,10 @@ def _runs(inline: "Token") -> Iterator[Run]:
         elif token.tag == "em":
             italic += token.nesting
         elif token.type.endswith("break"):
-            yield Run("text", " ")
+            yield TextRun("text", " ")
         elif token.content:
             kind = "code" if token.type == "code_inline" else token.type
-            yield Run(kind, token.content, bool(bold), bool(italic))  # type: ignore[arg-type]
+            yield TextRun(kind, token.content, bool(bold), bool(italic))  # type: ignore[arg-type]
 
 
 def _special(state: "StateInline", silent: bool) -> bool:

@@ -12,7 +12,7 @@ from kernel_explorer.lessons.branches import chosen, tests_in
 from kernel_explorer.lessons.lesson import Moves, Step
 from kernel_explorer.lessons.measures import measure, wording
 from kernel_explorer.lessons.moves import apply_moves, within_reach
-from kernel_explorer.lessons.prose import Block, contents, parse
+from kernel_explorer.lessons.prose import TextBlock, contents, parse
 from kernel_explorer.lessons.state import State
 from kernel_explorer.scene.view_state import VIEWS
 
@@ -20,13 +20,13 @@ _START = ""
 
 
 @dataclass(frozen=True)
-class Reading:
+class StepReading:
     numbers: dict[str, str]  # by placeholder
     met: bool = False
     hint: str = ""
     truths: Mapping[str, bool] = field(default_factory=dict)  # by the test of an {if …}
 
-    def blocks(self, text: str) -> tuple[Block, ...]:
+    def blocks(self, text: str) -> tuple[TextBlock, ...]:
         """The text as it reads now."""
         return chosen(parse(text), self.truths)
 
@@ -39,12 +39,12 @@ def state_after(step: Step, moves: Moves) -> State:
     return State(fit_scene(apply_moves(step.scene, moves)), step.scene)
 
 
-def read(step: Step, state: State) -> Reading:
+def read(step: Step, state: State) -> StepReading:
     """A goal is met only by a finished fit."""
     value = cache(partial(measure, state=state))
     numbers = {run.content: wording(run.content, value(run.content)) for run in contents(step.texts, "number")}
     truths = {test: all(c.holds(value(c.measure)) for c in parts) for test, parts in tests_in(step.texts).items()}
-    reading = Reading(numbers, truths=truths)
+    reading = StepReading(numbers, truths=truths)
     if step.goal is None or state.fit.interrupted:
         return reading
     failing = [each for each in step.goal.conditions if not each.holds(value(each.measure))]

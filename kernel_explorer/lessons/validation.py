@@ -33,17 +33,17 @@ SECTIONS = {  # the controls that are neither parameters nor a view's own
 def open_lesson(path: Path) -> Lesson:
     lesson = read_lesson(path)
     with naming(path.name):
-        return vet(lesson)
+        return validate(lesson)
 
 
-def vet(lesson: Lesson) -> Lesson:
+def validate(lesson: Lesson) -> Lesson:
     for index, step in enumerate(lesson.steps):
         with naming(step_name(index, step.title)):
-            vet_step(step)
+            validate_step(step)
     return lesson
 
 
-def vet_step(step: Step) -> None:
+def validate_step(step: Step) -> None:
     formulas, numbers = contents(step.texts, "formula", "display"), contents(step.texts, "number")
     if len(formulas) > MAX_FORMULAS or len(numbers) > MAX_NUMBERS:
         raise InputError(f"a step has at most {MAX_FORMULAS} formulas and {MAX_NUMBERS} live numbers.")

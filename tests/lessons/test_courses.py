@@ -13,9 +13,8 @@ from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.engine.wording import describe_point
 from kernel_explorer.kernels.graph import Graph, WeisfeilerLehman
 from kernel_explorer.lessons.catalogue import SHIPPED
-from kernel_explorer.lessons.dials import dials
 from kernel_explorer.lessons.measures import measure
-from kernel_explorer.lessons.moves import within_reach
+from kernel_explorer.lessons.moves import sliders, within_reach
 from kernel_explorer.lessons.replay import blanks, read, state_after
 from kernel_explorer.lessons.state import State
 from kernel_explorer.locations import resource
@@ -29,9 +28,9 @@ def invited(step):
     """Each shown slider at both ends, each shown switch, a point dragged across, and classes erased."""
     scene, data = step.scene, step.scene.data
     few = {"keep": data.ids[:: max(1, len(data) // 50)].tolist()} if len(data) > 200 else {}  # for speed
-    for name, dial in dials(scene).items():
+    for name, ref in sliders(scene).items():
         if name in step.controls or ("." in name and within_reach(step, name)):
-            yield from (few | {name: end} for end in (dial.span.low, dial.span.high))
+            yield from (few | {name: end} for end in (ref.parameter.slider.low, ref.parameter.slider.high))
     if "C" in step.controls and scene.task == "classification":
         yield few | {"C": "inf"}
     if "intercept" in step.controls:

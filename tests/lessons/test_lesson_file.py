@@ -10,7 +10,7 @@ from kernel_explorer.lessons import lesson_file
 from kernel_explorer.lessons.catalogue import SHIPPED, shipped_path
 from kernel_explorer.lessons.draft import goal_text, parse_goal
 from kernel_explorer.lessons.lesson import Condition, Goal, Lesson
-from kernel_explorer.lessons.lesson_file import read_lesson, save_lesson
+from kernel_explorer.lessons.lesson_file import lesson_bytes, read_lesson
 from kernel_explorer.lessons.measures import MEASURES
 from kernel_explorer.lessons.replay import faults
 from kernel_explorer.lessons.validation import open_lesson
@@ -35,7 +35,7 @@ def test_saving_loses_nothing(source, tmp_path):
         return lesson.title, [vars(step) | {"scene": scene_to_json(step.scene)} for step in lesson.steps]
 
     lesson = read_lesson(source)
-    save_lesson(lesson, tmp_path / "copy.kexl")
+    (tmp_path / "copy.kexl").write_bytes(lesson_bytes(lesson))
     assert plain(read_lesson(tmp_path / "copy.kexl")) == plain(lesson)
 
 
@@ -87,15 +87,14 @@ def test_the_whole_file_has_limits(tmp_path, entries, cause):
         open_lesson(altered(tmp_path, None, **entries))
 
 
-def test_what_would_not_open_is_not_saved(tmp_path, monkeypatch):
+def test_what_would_not_open_is_not_saved(monkeypatch):
     with pytest.raises(InputError, match="from 1 to"):
-        save_lesson(Lesson("Empty", ()), tmp_path / "a.kexl")
+        lesson_bytes(Lesson("Empty", ()))
     lesson = read_lesson(SAMPLE)
     monkeypatch.setattr(lesson_file, "MAX_FILE_BYTES", 100)
-    for attempt in (lambda: save_lesson(lesson, tmp_path / "a.kexl"), lambda: read_lesson(SAMPLE)):
+    for attempt in (lambda: lesson_bytes(lesson), lambda: read_lesson(SAMPLE)):
         with pytest.raises(InputError, match="limit"):
             attempt()
-    assert not (tmp_path / "a.kexl").exists()
 
 
 def test_any_damaged_entry_is_refused_or_played_and_never_crashes(tmp_path):

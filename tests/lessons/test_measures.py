@@ -11,10 +11,10 @@ from sklearn.svm import SVC
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.scene_file import scene_from_json
 from kernel_explorer.lessons.catalogue import SHIPPED, shipped_path
-from kernel_explorer.lessons.dials import dials, find_dial
 from kernel_explorer.lessons.lesson import Step
 from kernel_explorer.lessons.lesson_file import read_lesson
 from kernel_explorer.lessons.measures import MEASURES, measure, wording
+from kernel_explorer.lessons.moves import find_slider, sliders
 from kernel_explorer.lessons.replay import read, state_after
 from kernel_explorer.lessons.state import State
 from tests.lessons.sample import SAMPLE
@@ -98,16 +98,16 @@ def test_the_courses_have_their_titles_tasks_and_solved_goals():
     for step in goals:
         assert step.goal.solution, step.title
         for name, value in step.goal.solution.items():
-            if dial := dials(step.scene).get(name):
-                assert dial.span.low <= value <= dial.span.high, step.title
+            if ref := sliders(step.scene).get(name):
+                assert ref.parameter.slider.low <= value <= ref.parameter.slider.high, step.title
 
 
-def test_dials_step_as_their_sliders_do():
+def test_a_sweep_steps_as_its_slider_does():
     scene = scene_from_json(MOONS | {"kernel": "poly", "view": {"side": "gram"}})
-    assert set(dials(scene)) == {"C", "degree", "gamma", "coef0", "n", "noise", "gram.number"}
-    assert find_dial(scene, "gamma").values(100, 0.01, 5) == pytest.approx([100, 10, 1, 0.1, 0.01])
-    assert find_dial(scene, "degree").values() == list(range(1, 11))
-    assert len(find_dial(scene, "n").set(scene, 20).data) == 20
+    assert set(sliders(scene)) == {"C", "degree", "gamma", "coef0", "n", "noise", "gram.number"}
+    assert find_slider(scene, "gamma").sweep(100, 0.01, 5) == pytest.approx([100, 10, 1, 0.1, 0.01])
+    assert find_slider(scene, "degree").sweep() == list(range(1, 11))
+    assert len(find_slider(scene, "n").set(scene, 20).data) == 20
     for name, ends in (("gamma", (0, 1)), ("gamma", (2, 2)), ("C", (1, math.inf)), ("epsilon", (0, 1))):
         with pytest.raises(InputError):
-            find_dial(scene, name).values(*ends)
+            find_slider(scene, name).sweep(*ends)

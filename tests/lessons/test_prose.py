@@ -2,7 +2,7 @@ import pytest
 
 from kernel_explorer.errors import InputError
 from kernel_explorer.lessons.measures import MEASURES
-from kernel_explorer.lessons.prose import Run, contents, parse
+from kernel_explorer.lessons.prose import TextRun, contents, parse
 from kernel_explorer.lessons.typeset import typeset
 from kernel_explorer.locations import resource
 
@@ -12,13 +12,13 @@ def test_blocks_and_runs():
     kinds = ["paragraph", "display", "paragraph", "item", "item", "fold", "paragraph", "heading"]
     assert [block.kind for block in blocks] == kinds
     assert [run for run in blocks[0].runs if run.content != " "] == [
-        Run("text", "A "),
-        Run("text", "b ", bold=True),
-        Run("text", "c", bold=True, italic=True),
-        Run("formula", "x_{i} * y_{j} * z"),
-        Run("number", "alpha 5"),
+        TextRun("text", "A "),
+        TextRun("text", "b ", bold=True),
+        TextRun("text", "c", bold=True, italic=True),
+        TextRun("formula", "x_{i} * y_{j} * z"),
+        TextRun("number", "alpha 5"),
     ]
-    assert (blocks[2].runs, blocks[4].runs) == ((Run("text", "on"),), (Run("code", "two"),))
+    assert (blocks[2].runs, blocks[4].runs) == ((TextRun("text", "on"),), (TextRun("code", "two"),))
 
 
 @pytest.mark.parametrize(
@@ -30,7 +30,7 @@ def test_blocks_and_runs():
     ],
 )
 def test_markup_that_could_load_something_stays_text(text):
-    assert parse(text)[0].runs == (Run("text", text),)
+    assert parse(text)[0].runs == (TextRun("text", text),)
 
 
 def test_every_measure_can_be_written_as_a_live_number():
@@ -42,7 +42,7 @@ def test_a_backslash_makes_a_plain_dollar_or_brace():
 
 
 def test_a_stop_stays_with_its_formula():
-    assert parse("So $x$, then")[0].runs[1:] == (Run("formula", r"x \text{,}"), Run("text", " then"))
+    assert parse("So $x$, then")[0].runs[1:] == (TextRun("formula", r"x \text{,}"), TextRun("text", " then"))
 
 
 def test_a_formula_knows_its_baseline_and_takes_a_colour():

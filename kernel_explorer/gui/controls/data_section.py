@@ -23,10 +23,9 @@ from kernel_explorer.gui.controls.widgets import (
     switch,
 )
 from kernel_explorer.gui.document import Document
-from kernel_explorer.lessons.dials import recipe_parameters
 from kernel_explorer.parameters import parse_seed
 from kernel_explorer.scene.choices import load_gallery, regenerate, standardise
-from kernel_explorer.scene.parameter_refs import ParameterRef
+from kernel_explorer.scene.parameter_refs import ParameterRef, recipe_parameters
 from kernel_explorer.scene.scene import Scene
 
 _MOST_SLID = 10_000  # points; the box takes more

@@ -86,10 +86,8 @@ class Files:
             document.announced.emit(f"Saved {file.path.name}.", False)
 
     def _read(self, path: Path) -> tables.Table:
-        from kernel_explorer.gui.files.importing.encodings import read_with_progress
-
         remember_table(path)
-        return read_with_progress(self._parent, path)
+        return dialogs.read_with_progress(self._parent, path)
 
     def _import(self, table: tables.Table, path: Path | None) -> None:
         """`path` is None for pasted cells."""

@@ -18,7 +18,7 @@ from kernel_explorer.gui.app import application
 from kernel_explorer.gui.files.figures import Page
 from kernel_explorer.gui.teaching.stills import scene_image
 from kernel_explorer.gui.theme import LIGHT, Theme
-from kernel_explorer.lessons.dials import find_dial
+from kernel_explorer.lessons.moves import find_slider
 from kernel_explorer.scene.scene import Scene
 
 SECONDS = 4.0  # from one end of a sweep to the other
@@ -38,9 +38,9 @@ def sweep_gif(
     theme: Theme = LIGHT,
     progress: Callable[[float], None] = lambda fraction: None,
 ) -> bytes:
-    """The slider `name` (see lessons.dials) played from `start` to `end`, by default through its whole range."""
-    dial = find_dial(scene, name)
-    shots = [(dial.set(scene, value), dial.caption(value)) for value in dial.values(start, end, frames)]
+    """The slider `name` (see lessons.moves.sliders) played from `start` to `end`, by default from end to end."""
+    ref = find_slider(scene, name)
+    shots = [(ref.set(scene, value), ref.caption(value)) for value in ref.sweep(start, end, frames)]
     return scenes_gif(shots, SECONDS, size, theme, progress)
 
 

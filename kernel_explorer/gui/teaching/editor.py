@@ -26,7 +26,7 @@ from kernel_explorer.lessons.draft import DraftStep, new_step
 from kernel_explorer.lessons.lesson import Lesson, Step, step_entry
 from kernel_explorer.lessons.lesson_file import MAX_TEXT, MAX_TITLE, lesson_bytes
 from kernel_explorer.lessons.prose import contents, parse
-from kernel_explorer.lessons.validation import vet, vet_step
+from kernel_explorer.lessons.validation import validate, validate_step
 from kernel_explorer.scene.work import Work, has_gallery_points
 
 if TYPE_CHECKING:
@@ -185,7 +185,7 @@ class LessonEditor(QDialog):
         task = f"\n\n# {'Goal' if drafted.goal_text.strip() else 'Try it'}\n\n{step.task}" if step.task else ""
         self.preview.display(parse(step.text + task), names, unfolded=True)
         self.preview.verticalScrollBar().setValue(scrolled)
-        vet_step(drafted.finished())
+        validate_step(drafted.finished())
 
     def _retake(self) -> None:
         index, document, old = self.list.currentRow(), self._document, self._current()
@@ -232,13 +232,13 @@ class LessonEditor(QDialog):
     def _open(self) -> None:
         self._replace(lambda: self._kept.open(dialogs.ask_to_open(self, "Edit a lesson", f"Lessons (*{SUFFIX})")))
 
-    def _vetted(self) -> Lesson:
+    def _validated(self) -> Lesson:
         draft = self._kept.draft
-        return wait_for(self, "Checking the lesson…", lambda _: vet(draft.finished()))
+        return wait_for(self, "Checking the lesson…", lambda _: validate(draft.finished()))
 
     def _play(self) -> None:
         def play() -> None:
-            self._played, self._played_from = self._vetted(), [each.identity for each in self._kept.draft.steps]
+            self._played, self._played_from = self._validated(), [each.identity for each in self._kept.draft.steps]
             self._player.play(self._played, self.list.currentRow())
             self.hide()
 
@@ -246,7 +246,7 @@ class LessonEditor(QDialog):
 
     def _save(self) -> None:
         def save() -> None:
-            lesson = self._vetted()
+            lesson = self._validated()
             name = self._kept.save(wait_for(self, "Saving…", lambda _: lesson_bytes(lesson))).name
             self._say(f"Saved {name}. Students open it with File ▸ Open.")
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QMenu
 from kernel_explorer.gui.controls.segments import Segments
 from kernel_explorer.gui.controls.widgets import column, described, row, set_shown
 from kernel_explorer.gui.teaching.prose_view import TEXT_SIZE, ProseView
-from kernel_explorer.lessons.prose import Block, Run, parse
+from kernel_explorer.lessons.prose import TextBlock, TextRun, parse
 from kernel_explorer.locations import resource
 
 if TYPE_CHECKING:
@@ -50,15 +50,18 @@ class Help(QDialog):
             blocks.sort(key=lambda block: wanted not in block.runs[0].content.casefold())  # its own entry first
         self.text.display(blocks or parse("Nothing here has those words."))
 
-    def _shortcuts(self) -> list[Block]:
+    def _shortcuts(self) -> list[TextBlock]:
         menus = self._window.menus
         sections: dict[str, dict[str, str]] = json.loads(resource("help", "gestures.json").read_text(encoding="utf-8"))
         for menu in (menus.file, menus.edit, menus.view, menus.lessons, menus.help):
             sections[f"{menu.title().replace('&', '')} menu"] = self._keys_in(menu)
         blocks = []
         for title, entries in sections.items():
-            blocks.append(Block("heading", (Run("text", title),)))
-            blocks += [Block("entry", (Run("text", f"{a}\t", bold=True), Run("text", b))) for a, b in entries.items()]
+            blocks.append(TextBlock("heading", (TextRun("text", title),)))
+            blocks += [
+                TextBlock("entry", (TextRun("text", f"{a}\t", bold=True), TextRun("text", b)))
+                for a, b in entries.items()
+            ]
         return blocks
 
     def _keys_in(self, menu: QMenu) -> dict[str, str]:

@@ -17,8 +17,7 @@ from kernel_explorer.gui.files import dialogs
 from kernel_explorer.gui.files.unsaved.keeper import Keeper
 from kernel_explorer.gui.preferences import preferences
 from kernel_explorer.lessons import SUFFIX
-from kernel_explorer.lessons.draft import UNTITLED, Draft
-from kernel_explorer.lessons.draft_file import draft_bytes, read_draft
+from kernel_explorer.lessons.draft import UNTITLED, Draft, draft_bytes, read_draft
 from kernel_explorer.lessons.lesson_file import read_lesson
 from kernel_explorer.scene.work import FileVersion
 

@@ -22,8 +22,8 @@ from kernel_explorer.gui.controls.widgets import (
 from kernel_explorer.gui.teaching.prose_view import TEXT_SIZE, ProseView
 from kernel_explorer.gui.teaching.stage import Stage
 from kernel_explorer.lessons.lesson import step_entry
-from kernel_explorer.lessons.prose import Block, Run
-from kernel_explorer.lessons.replay import Reading
+from kernel_explorer.lessons.prose import TextBlock, TextRun
+from kernel_explorer.lessons.replay import StepReading
 
 if TYPE_CHECKING:
     from kernel_explorer.gui.teaching.player import Player
@@ -116,12 +116,12 @@ class LessonPanel(QWidget):
         self._back.setEnabled(index > 0)
         self._next.setText("Finish" if index == len(lesson.steps) - 1 else "Next")
         self._pages.setCurrentWidget(self.text)
-        self.text.display(Reading({}).blocks(step.text))
+        self.text.display(StepReading({}).blocks(step.text))
         self.task.display(())
-        self._show_task(Reading({}))
+        self._show_task(StepReading({}))
         self._arrange()
 
-    def show_reading(self, reading: Reading) -> None:
+    def show_reading(self, reading: StepReading) -> None:
         first, self.has_reading, self.met = not self.has_reading, True, reading.met
         assert self._stage.step
         self.text.reword(reading.blocks(self._stage.step.text), reading.numbers)
@@ -162,12 +162,14 @@ class LessonPanel(QWidget):
     def _jump(self, item: QListWidgetItem) -> None:
         self._player.go(self.contents.row(item))
 
-    def _show_task(self, reading: Reading) -> None:
+    def _show_task(self, reading: StepReading) -> None:
         step = self._stage.step
         assert step
         word = "Try it. " if step.goal is None else "✓ Done. " if reading.met else "Goal. "
-        first, *rest = reading.blocks(reading.task_text(step)) or (Block("paragraph", ()),)
-        self.task.reword((Block("paragraph", (Run("text", word, bold=True), *first.runs)), *rest), reading.numbers)
+        first, *rest = reading.blocks(reading.task_text(step)) or (TextBlock("paragraph", ()),)
+        self.task.reword(
+            (TextBlock("paragraph", (TextRun("text", word, bold=True), *first.runs)), *rest), reading.numbers
+        )
         self._paint_card()
         self.task.setFixedHeight(self._task_height())
 

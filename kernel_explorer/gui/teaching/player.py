@@ -14,7 +14,7 @@ from kernel_explorer.gui.teaching.panel import LessonPanel
 from kernel_explorer.gui.teaching.progress import Progress, StepHistories
 from kernel_explorer.gui.teaching.stage import Stage
 from kernel_explorer.lessons.lesson import Lesson, Step
-from kernel_explorer.lessons.replay import Reading, read
+from kernel_explorer.lessons.replay import StepReading, read
 from kernel_explorer.lessons.state import State
 from kernel_explorer.scene.scene import Scene
 
@@ -154,7 +154,7 @@ class Player(QObject):
             return
         current = self.document.current is not None
         if fitted is None:
-            self.panel.show_reading(Reading({}))
+            self.panel.show_reading(StepReading({}))
         elif current or (self.panel.has_reading and related(fitted.scene, scene)):
             shown = scene if current else replace(fitted.scene, view=scene.view, pinned=scene.pinned)
             self._reader.post((step, State(replace(fitted, scene=shown), step.scene)))
@@ -171,7 +171,7 @@ class Player(QObject):
     def _reading_failed(self, job: tuple[Step, State], error: Exception) -> None:
         self._failed.emit(error)
 
-    def _show_reading(self, step: Step, state: State, reading: Reading) -> None:
+    def _show_reading(self, step: Step, state: State, reading: StepReading) -> None:
         present = self.document.scene
         read_from, now = ((s.problem, s.pinned, s.view.settings) for s in (state.scene, present))
         current = read_from == now

@@ -25,7 +25,7 @@ from PySide6.QtWidgets import QTextBrowser
 
 from kernel_explorer.errors import InputError
 from kernel_explorer.gui.document import Document
-from kernel_explorer.lessons.prose import Block, Run
+from kernel_explorer.lessons.prose import TextBlock, TextRun
 from kernel_explorer.lessons.typeset import SIZE, Formula, typeset
 
 TEXT_SIZE = 14
@@ -40,7 +40,7 @@ class ProseView(QTextBrowser):
     def __init__(self, document: Document, name: str) -> None:
         super().__init__()
         self._document = document
-        self._blocks: Sequence[Block] = ()
+        self._blocks: Sequence[TextBlock] = ()
         self._numbers: dict[str, str] = {}
         self._places: list[tuple[str, int, QTextCharFormat]] = []  # each number's measure, position and look
         self._unfolded: set[int] = set()
@@ -61,14 +61,14 @@ class ProseView(QTextBrowser):
     def folded(self) -> bool:
         return not self._unfolded
 
-    def display(self, blocks: Sequence[Block], numbers: Mapping[str, str] = {}, unfolded: bool = False) -> None:
+    def display(self, blocks: Sequence[TextBlock], numbers: Mapping[str, str] = {}, unfolded: bool = False) -> None:
         self._blocks, self._numbers = blocks, dict(numbers)
         self._unfolded = set(range(len(blocks) * unfolded))
         self._built = None
         self._build()
         self.verticalScrollBar().setValue(0)
 
-    def reword(self, blocks: Sequence[Block], numbers: Mapping[str, str]) -> None:
+    def reword(self, blocks: Sequence[TextBlock], numbers: Mapping[str, str]) -> None:
         """The same text as it reads now. Open folds stay open, and the reader's place is kept."""
         if blocks == self._blocks:
             self.show_numbers(numbers)
@@ -152,7 +152,7 @@ class ProseView(QTextBrowser):
         self.needed_height()  # lays it out, so that the scroll bar has its range
         self.verticalScrollBar().setValue(scrolled)
 
-    def _block_format(self, block: Block, first: bool) -> QTextBlockFormat:
+    def _block_format(self, block: TextBlock, first: bool) -> QTextBlockFormat:
         made, size = QTextBlockFormat(), self.text_size
         made.setTopMargin(0 if first else size * {"heading": 1.3, "item": 0.3, "entry": 0.3}.get(block.kind, 0.65))
         made.setLineHeight(size * 1.42, QTextBlockFormat.LineHeightTypes.MinimumHeight.value)
@@ -164,7 +164,7 @@ class ProseView(QTextBrowser):
             made.setTabPositions([QTextOption.Tab(indent, QTextOption.TabType.LeftTab)])
         return made
 
-    def _look(self, block: Block, index: int) -> QTextCharFormat:
+    def _look(self, block: TextBlock, index: int) -> QTextCharFormat:
         theme, look, font = self._document.theme, QTextCharFormat(), QFont(self.font().family())
         font.setPixelSize(round(self.text_size * (1.15 if block.kind == "heading" else 1)))
         font.setBold(block.kind in ("heading", "fold"))
@@ -176,7 +176,7 @@ class ProseView(QTextBrowser):
             look.setAnchorNames([f"fold-{index}"])
         return look
 
-    def _insert(self, cursor: QTextCursor, run: Run, look: QTextCharFormat, room: float) -> None:
+    def _insert(self, cursor: QTextCursor, run: TextRun, look: QTextCharFormat, room: float) -> None:
         if run.kind == "branch":  # the editor's preview shows every branch
             look.setForeground(QColor(self._document.theme.muted))
             cursor.insertText(f"‹{run.content}›", look)
@@ -198,7 +198,7 @@ class ProseView(QTextBrowser):
         unbroken = run.content.replace(" = ", "\u00a0=\u00a0")
         cursor.insertText(self._numbers.get(run.content, "…") if run.kind == "number" else unbroken, look)
 
-    def _insert_formula(self, cursor: QTextCursor, run: Run, look: QTextCharFormat, room: float) -> None:
+    def _insert_formula(self, cursor: QTextCursor, run: TextRun, look: QTextCharFormat, room: float) -> None:
         formula = typeset(run.content, run.kind == "display")
         zoom = min(self.text_size * _FORMULA_EM[run.kind] / SIZE, (room - 2) / formula.width)
         font = _font_descending(look.font().family(), math.ceil(formula.depth * zoom))

@@ -13,9 +13,9 @@ from kernel_explorer.gui.controls.background import paint_with_progress
 from kernel_explorer.gui.controls.widgets import IconButton, Line, Menu, TextField, button, label, row
 from kernel_explorer.gui.document import refusals
 from kernel_explorer.gui.files import dialogs
-from kernel_explorer.lessons.dials import Dial, dials, find_dial
+from kernel_explorer.lessons.moves import find_slider, sliders
 from kernel_explorer.parameters import parse_number
-from kernel_explorer.scene.parameter_refs import parameter_refs
+from kernel_explorer.scene.parameter_refs import ParameterRef
 from kernel_explorer.scene.scene import Scene
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ class SweepBar(QWidget):
         self.setVisible(self.isHidden())
         focus = self._window.focusWidget()
         name = focus.objectName().removeprefix("slider-") if focus else ""
-        for each in dials(self._document.scene):
+        for each in sliders(self._document.scene):
             if each.replace(".", "-") == name:
                 self._pick(each)
         self._sync()
@@ -86,7 +86,7 @@ class SweepBar(QWidget):
         document, size = self._document, self._window.splitter.size()
         self._pause()
         with refusals(document):
-            self._dial().values(*self._ends())  # refuse bad ends before asking for a name
+            self._ref().sweep(*self._ends())  # refuse bad ends before asking for a name
             path = dialogs.ask_to_save(self._window, "Export sweep", f"sweep-{self._name}", {".gif": "Animated GIF"})
             shrink = min(1.0, _LONGEST_SIDE / max(size.width(), size.height()))
             pixels = round(size.width() * shrink), round(size.height() * shrink)
@@ -100,8 +100,8 @@ class SweepBar(QWidget):
             write_atomically(path, content)
             document.announced.emit(f"Saved {path.name}.", False)
 
-    def _dial(self) -> Dial:
-        return find_dial(self._document.scene, self._name)
+    def _ref(self) -> ParameterRef:
+        return find_slider(self._document.scene, self._name)
 
     def _ends(self) -> tuple[float, float]:
         return parse_number(self.start.text()), parse_number(self.end.text())
@@ -109,7 +109,8 @@ class SweepBar(QWidget):
     def _pick(self, name: str) -> None:
         self.stop()
         self._name = name
-        span = self._dial().span
+        span = self._ref().parameter.slider
+        assert span
         for field, value in ((self.start, span.low), (self.end, span.high)):
             field.display(number(value, 6))
             field.revert()
@@ -120,12 +121,10 @@ class SweepBar(QWidget):
         scene = self._document.scene
         if scene is not self._left:  # the user has taken over
             self.stop() if self._coming else self._now.set_text("")
-        offered = dials(scene)
+        offered = sliders(scene)
         if offered and self._name not in offered:
             self._pick("gamma" if "gamma" in offered else next(iter(offered)))
-        titles = {name: parameter_title(ref) for name, ref in parameter_refs(scene).items()}
-        entries = [(titles.get(name, dial.parameter.symbol), name) for name, dial in offered.items()]
-        self.menu.offer(entries, self._name)
+        self.menu.offer([(parameter_title(ref), name) for name, ref in offered.items()], self._name)
         for widget in (self.play, self._save):
             widget.setEnabled(bool(offered))
 
@@ -135,7 +134,7 @@ class SweepBar(QWidget):
             return
         with refusals(self._document):
             if not self._coming:
-                self._coming = self._dial().values(*self._ends(), _PLAYED)
+                self._coming = self._ref().sweep(*self._ends(), _PLAYED)
                 self._timer.setInterval(_PLAY_MS // len(self._coming))
             self.play.set_picture("pause")
             self.play.setText("Pause")
@@ -153,16 +152,16 @@ class SweepBar(QWidget):
         document, frame = self._document, self._document.frames.get(MAIN)
         if not document.settled and (frame is None or frame.fitted.scene.problem != document.scene.problem):
             return
-        dial, value = self._dial(), self._coming.pop(0)
+        ref, value = self._ref(), self._coming.pop(0)
 
         def edit(scene: Scene) -> Scene:
-            self._left = dial.set(scene, value)
+            self._left = ref.set(scene, value)
             return self._left
 
         applied = document.apply(edit, merge="sweep")
         if not applied or not self._coming:
             self.stop()
-        self._now.set_text(dial.caption(value) * applied, "accent")
+        self._now.set_text(ref.caption(value) * applied, "accent")
 
     def _restyle(self) -> None:
         for field in (self.start, self.end):

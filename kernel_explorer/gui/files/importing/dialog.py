@@ -18,8 +18,8 @@ from kernel_explorer.files.tables.table import Kind, Task
 from kernel_explorer.formatting import counted
 from kernel_explorer.gui.controls.background import wait_for
 from kernel_explorer.gui.controls.widgets import Menu, button, column, described, label, link, panel, row, switch
+from kernel_explorer.gui.files.dialogs import ENCODINGS, read_with_progress
 from kernel_explorer.gui.files.importing.column_list import ColumnList
-from kernel_explorer.gui.files.importing.encodings import ENCODINGS, read_with_progress
 from kernel_explorer.gui.files.importing.preview import Preview
 from kernel_explorer.gui.tables.base import Columns, show_columns, table_view
 from kernel_explorer.gui.theme import Theme

@@ -57,7 +57,7 @@ class Browser:
             menu.addAction("Unsaved work that gives way to other work is kept here").setEnabled(False)
 
     def show_all(self) -> None:
-        dialog = _Dialog(self._parent, self.pieces(), self.discard)
+        dialog = _UnsavedWorkDialog(self._parent, self.pieces(), self.discard)
         chosen = dialog.selected if dialog.exec() == QDialog.DialogCode.Accepted else []
         dialog.deleteLater()
         for piece in chosen:
@@ -104,7 +104,7 @@ class Browser:
         self._banner.offer(f"Unsaved work from {piece.date}: {piece.name}.", choices, _OFFER)
 
 
-class _Dialog(QDialog):
+class _UnsavedWorkDialog(QDialog):
     def __init__(self, parent: QWidget, pieces: list[Piece], discard: Callable[[Piece], None]) -> None:
         super().__init__(parent)
         self._pieces, self._discard = pieces, discard

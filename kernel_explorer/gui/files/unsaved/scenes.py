@@ -4,13 +4,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from PySide6.QtCore import QFileSystemWatcher, QObject
+
 from kernel_explorer.files.scene_file import SUFFIX, scene_bytes
 from kernel_explorer.files.unsaved import Label
+from kernel_explorer.files.versions import version_of
 from kernel_explorer.formatting import counted
+from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.files.unsaved.keeper import Keeper
 from kernel_explorer.scene.history import History
 from kernel_explorer.scene.scene import Scene
-from kernel_explorer.scene.work import Work
+from kernel_explorer.scene.work import FileVersion, Work
 
 REPLACED = "The points that you had are kept in File ▸ Replaced work."
 
@@ -86,3 +90,44 @@ def keep_scene(keeper: Keeper, scene: Scene, work: Work, title: str = "", step: 
     label = Label(title, counted(len(scene.data), "point"), work.has_own_points(scene), step).with_file(file)
     keeper.keep(path, label, scene, scene_bytes)
     return path
+
+
+class FileWatch(QObject):
+    """Makes the user's scene unsaved again when its file is replaced, moved or deleted."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._document = document
+        self._watched: FileVersion | None = None
+        self._seen: set[FileVersion] = set()
+        self._watcher = QFileSystemWatcher(self)
+        self._watcher.fileChanged.connect(self.check)
+        document.changed.connect(self._follow)
+
+    def check(self) -> None:
+        work = self._work()
+        if work.saved.file and work.saved.scene and version_of(work.saved.file.path) != work.saved.file:
+            work.saved, work.loaded = replace(work.saved, scene=None), None
+            self._document.changed.emit()
+        self._watch()  # a file that was replaced is no longer watched
+
+    def close(self) -> None:
+        self._document.changed.disconnect(self._follow)
+        self._watcher.fileChanged.disconnect(self.check)
+
+    def _work(self) -> Work:
+        return self._document.own_history.work
+
+    def _follow(self) -> None:
+        """A file that Undo returns to has gone unwatched meanwhile. One just opened or saved needs no second look."""
+        file = self._work().saved.file
+        if file is not self._watched:
+            self._watched = file
+            self.check() if file in self._seen else self._watch()
+            self._seen.update([file] if file else [])
+
+    def _watch(self) -> None:
+        if watched := self._watcher.files():
+            self._watcher.removePaths(watched)
+        if self._watched and self._watched.path.exists():
+            self._watcher.addPath(str(self._watched.path))
