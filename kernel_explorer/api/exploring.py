@@ -72,7 +72,8 @@ def explore(
     from kernel_explorer.gui.startup import require_qt
 
     require_qt(display=True)
-    from kernel_explorer.gui.app import open_window, run_until_closed
+    from kernel_explorer.gui.app import run_until_closed
+    from kernel_explorer.gui.window import open_window
 
     window = open_window(fit_view(show_every_class(scene)))
     window.result = lambda: _explored(window.document.own_history.scene, labels)

@@ -33,8 +33,9 @@ def run(args: argparse.Namespace) -> int:
             raise
         scene, unclear, args.notes = opening_scene(), Path(args.source), []
     require_qt(display=True)
-    from kernel_explorer.gui.app import open_window, run_until_closed
+    from kernel_explorer.gui.app import run_until_closed
     from kernel_explorer.gui.preferences import remember_table
+    from kernel_explorer.gui.window import open_window
 
     window = open_window(show_main(scene, args.view) if args.view else scene, args.theme)
     if file:

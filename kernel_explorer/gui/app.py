@@ -1,6 +1,5 @@
-"""The Qt application, and the life of a window in it."""
+"""The Qt application, and its event loop."""
 
-import atexit
 import gc
 import signal
 import socket
@@ -8,20 +7,13 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from types import TracebackType
 
-from PySide6.QtCore import QEventLoop, QSocketNotifier, Qt, QTimer
+from PySide6.QtCore import QEventLoop, QSocketNotifier, QTimer
 from PySide6.QtWidgets import QApplication
 from threadpoolctl import threadpool_limits
 
 from kernel_explorer.gui.icons import app_icon
-from kernel_explorer.gui.preferences import preferences
-from kernel_explorer.gui.theme import LIGHT, THEMES
-from kernel_explorer.gui.window import Window
-from kernel_explorer.scene.scene import Scene
-
-_TITLE_BAR = 50  # pixels, at most. It would push the status line off a small screen.
-_open: set[Window] = set()  # so that a window outlives the variable that held it
+from kernel_explorer.gui.layout import WindowLayout
 
 
 def application(display: bool = True) -> QApplication:
@@ -34,17 +26,6 @@ def application(display: bool = True) -> QApplication:
     app.setStyle("Fusion")
     app.setWindowIcon(app_icon())
     return app
-
-
-def open_window(scene: Scene, theme: str | None = None) -> Window:
-    app = application()
-    system = "dark" if app.styleHints().colorScheme() == Qt.ColorScheme.Dark else "light"
-    window = Window(scene, THEMES.get(theme or str(preferences().value("theme", system)), LIGHT))
-    _open.add(window)
-    window.closed.connect(lambda: _open.discard(window))
-    cramped = window.height() + _TITLE_BAR > window.screen().availableSize().height()
-    window.showMaximized() if cramped else window.show()
-    return window
 
 
 @contextmanager
@@ -60,15 +41,11 @@ def tuned_for_drags() -> Iterator[None]:
         sys.setswitchinterval(interval)
 
 
-def run_until_closed(window: Window) -> None:
+def run_until_closed(window: WindowLayout) -> None:
     """Meanwhile an unexpected error becomes a message, and Ctrl+C closes the window."""
-
-    def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-        window.document.report(error)
-
     loop = QEventLoop()
     window.closed.connect(loop.quit)
-    hook, sys.excepthook = sys.excepthook, report
+    hook, sys.excepthook = sys.excepthook, lambda kind, error, trace: window.document.report(error)
     try:
         with tuned_for_drags(), _interruptible(window):
             loop.exec()
@@ -77,7 +54,7 @@ def run_until_closed(window: Window) -> None:
 
 
 @contextmanager
-def _interruptible(window: Window) -> Iterator[None]:
+def _interruptible(window: WindowLayout) -> Iterator[None]:
     """Python runs a signal's handler only when it next runs at all, so the signal also wakes Qt's idle loop."""
     if threading.current_thread() is not threading.main_thread():
         yield
@@ -100,9 +77,3 @@ def _interruptible(window: Window) -> Iterator[None]:
         bell.setEnabled(False)
         listener.close()
         ringer.close()
-
-
-@atexit.register
-def _shut_down() -> None:
-    for window in list(_open):
-        window.shut_down()

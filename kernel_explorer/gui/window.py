@@ -1,88 +1,61 @@
-"""The window: where everything is."""
+"""The window: the layout, joined to its menus, its files and its lessons."""
 
+import atexit
 from collections.abc import Callable
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
-from PySide6.QtWidgets import QMainWindow, QSplitter
 
 from kernel_explorer import jit
-from kernel_explorer.engine.pipeline import MAIN, SIDE
+from kernel_explorer.engine.pipeline import MAIN
+from kernel_explorer.gui.app import application
 from kernel_explorer.gui.commands.experiments import add_commands
 from kernel_explorer.gui.commands.menus import Menus
-from kernel_explorer.gui.controls.banner import Banner
-from kernel_explorer.gui.controls.rail import Rail
-from kernel_explorer.gui.controls.sidebar import Sidebar
-from kernel_explorer.gui.controls.status import StatusBar
 from kernel_explorer.gui.controls.toolbar import Toolbar
-from kernel_explorer.gui.controls.widgets import column, in_reading_order, panel, row
 from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.files import dialogs
 from kernel_explorer.gui.files.exports import Exports
 from kernel_explorer.gui.files.opening import Files
-from kernel_explorer.gui.files.unsaved.browser import Browser
+from kernel_explorer.gui.files.unsaved.browser import UnsavedWork
 from kernel_explorer.gui.files.unsaved.keeper import Keeper
 from kernel_explorer.gui.files.unsaved.scenes import REPLACED, FileWatch, KeptHistory
-from kernel_explorer.gui.panes.pane import Pane
-from kernel_explorer.gui.teaching import Teaching
-from kernel_explorer.gui.theme import LIGHT, Theme, palette, style_sheet
+from kernel_explorer.gui.layout import WindowLayout
+from kernel_explorer.gui.preferences import preferences
+from kernel_explorer.gui.teaching.lesson_menus import Teaching
+from kernel_explorer.gui.theme import LIGHT, THEMES, Theme
 from kernel_explorer.scene.scene import Scene
 
 HINT = "Click to add a point, right-click for the other class. Drag a point or a slider and watch."
+_TITLE_BAR = 50  # pixels, at most. It would push the status line off a small screen.
 
 
-class Window(QMainWindow):
-    closed = Signal()
-
+class Window(WindowLayout):
     def __init__(self, scene: Scene, theme: Theme = LIGHT) -> None:
-        super().__init__()
-        document = self.document = Document(scene, theme)
+        super().__init__(document := Document(scene, theme))
         self.result: Callable[[], Any] = lambda: document.own_history.scene  # ke.explore puts its own here
         self._shut = False
         self._enlarged: bool | None = None
-        self._restyle()
-        document.restyled.connect(self._restyle)
         self.keeper = Keeper(self)
         self._kept, self._file_watch = KeptHistory(self.keeper, document.own_history), FileWatch(document)
         self.files = Files(self, document, lambda path: self.teaching.open_lesson(path))
-        self.exports = Exports(self, document)
-        self.main, self.side = Pane(document, MAIN), Pane(document, SIDE)
-        self.canvas = self.main.picture
-        self.canvas.hint = HINT if scene.data.classes and scene.data.target and scene.data.dimension == 2 else ""
-        self.menus = Menus(self)
+        self.exports = Exports(self)
+        self.unsaved = UnsavedWork(
+            self, self.keeper, self._pieces_in_use, lambda piece: self.teaching.editor.restore(piece)
+        )
+        self.menus = Menus(self, self.files, self.exports, self.unsaved)
         add_commands(self.menus)
         self.toolbar = Toolbar(document, self.menus.actions, self.menus.layers)
-        self.sidebar, self.rail, self.status = Sidebar(document), Rail(document), StatusBar(document)
-        self.splitter = QSplitter()
-        self.splitter.setChildrenCollapsible(False)
-        self.splitter.setHandleWidth(1)
+        self.rows.insertWidget(0, self.toolbar)
+        self.canvas.hint = HINT if scene.data.classes and scene.data.target and scene.data.dimension == 2 else ""
         for pane in (self.main, self.side):
-            self.splitter.addWidget(pane)
             pane.export_requested.connect(self._export)
-            pane.sync()
-        self.body = row(self.sidebar, self.splitter, self.rail, spacing=0)
-        self.body.setStretchFactor(self.splitter, 1)
-        whole = column(self.toolbar, self.body, self.status, spacing=0)
-        whole.setStretch(1, 1)
-        self._whole = panel(whole)
-        self.setCentralWidget(self._whole)
-        self.banner = Banner(document, self)
         self.sidebar.controls.data.open_requested.connect(self.menus.actions["open"].trigger)
         self.keeper.failed.connect(self._complain)
         document.changed.connect(self._scene_changed)
         document.frame_arrived.connect(self._after_first_picture, Qt.ConnectionType.SingleShotConnection)
-        self.teaching = Teaching(self)
-        self.unsaved = Browser(
-            self,
-            document,
-            self.keeper,
-            self.banner,
-            lambda: {self._kept.path, *self.teaching.pieces_in_use()},
-            lambda piece: self.teaching.editor.restore(piece),
-        )
+        self.teaching = Teaching(self, self.menus, self.toolbar, self.keeper)
         self.setAcceptDrops(True)
         room = self.screen().availableSize()
         self.resize(min(1280, room.width()), min(800 if room.height() > 900 else 720, room.height()))
@@ -109,19 +82,6 @@ class Window(QMainWindow):
                 event.ignore()
                 return
         self.shut_down()
-
-    def focusNextPrevChild(self, forward: bool) -> bool:
-        """Controls come and go, so the tab order is taken from the layout each time.
-
-        Qt also calls this when the control in focus goes. The keys then belong to the canvas.
-        """
-        focus = self.focusWidget()
-        if focus and not focus.isVisible() and self.canvas.isVisible():
-            self.canvas.setFocus()
-            return True
-        for first, second in pairwise(in_reading_order(self._whole)):
-            self.setTabOrder(first, second)
-        return super().focusNextPrevChild(forward)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
@@ -153,9 +113,8 @@ class Window(QMainWindow):
     def _complain(self, text: str) -> None:
         self.document.announced.emit(text, True)
 
-    def _restyle(self) -> None:
-        self.setPalette(palette(self.document.theme))
-        self.setStyleSheet(style_sheet(self.document.theme))
+    def _pieces_in_use(self) -> set[Path | None]:
+        return {self._kept.path, *self.teaching.pieces_in_use()}
 
     def _scene_changed(self) -> None:
         document = self.document
@@ -181,3 +140,23 @@ class Window(QMainWindow):
 
     def _after_first_picture(self) -> None:
         QTimer.singleShot(150, self, jit.prepare_in_background)
+
+
+_open: set[Window] = set()  # so that a window outlives the variable that held it
+
+
+def open_window(scene: Scene, theme: str | None = None) -> Window:
+    app = application()
+    system = "dark" if app.styleHints().colorScheme() == Qt.ColorScheme.Dark else "light"
+    window = Window(scene, THEMES.get(theme or str(preferences().value("theme", system)), LIGHT))
+    _open.add(window)
+    window.closed.connect(lambda: _open.discard(window))
+    cramped = window.height() + _TITLE_BAR > window.screen().availableSize().height()
+    window.showMaximized() if cramped else window.show()
+    return window
+
+
+@atexit.register
+def _shut_down() -> None:
+    for window in list(_open):
+        window.shut_down()

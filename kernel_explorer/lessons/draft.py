@@ -27,7 +27,8 @@ class DraftStep:
 
     @property
     def goal_text(self) -> str:
-        return goal_text(self.step.goal) if self.typed_goal is None else self.typed_goal
+        conditions = self.step.goal.conditions if self.step.goal else ()
+        return "; ".join(map(str, conditions)) if self.typed_goal is None else self.typed_goal
 
     def finished(self) -> Step:
         """Raises InputError for a goal that cannot be read."""
@@ -65,10 +66,6 @@ def offered_controls(step: Step) -> dict[str, str]:
     views = [name for name in (scene.main_view, scene.view.side) if name in VIEWS]
     offered = {name: name for name in (*parameter_refs(scene), *sorted(step.controls))} | SECTIONS
     return offered | {options_of(name): f"{VIEWS[name]} options" for name in views}
-
-
-def goal_text(goal: Goal | None) -> str:
-    return "; ".join(map(str, goal.conditions)) if goal else ""
 
 
 def parse_goal(text: str, old: Goal | None = None) -> Goal | None:

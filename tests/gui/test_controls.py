@@ -10,8 +10,8 @@ from sklearn.datasets import make_circles
 
 import kernel_explorer as ke
 from kernel_explorer.files.scene_file import scene_from_json
-from kernel_explorer.gui.app import open_window
 from kernel_explorer.gui.controls.rail import INSPECTORS
+from kernel_explorer.gui.window import open_window
 from kernel_explorer.kernels import KERNELS, MAPS
 from kernel_explorer.models import MODELS
 from kernel_explorer.scene.choices import opening_scene

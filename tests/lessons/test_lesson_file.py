@@ -1,6 +1,7 @@
 import json
 import random
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -8,7 +9,7 @@ from kernel_explorer.errors import InputError
 from kernel_explorer.files.scene_file import scene_to_json
 from kernel_explorer.lessons import lesson_file
 from kernel_explorer.lessons.catalogue import SHIPPED, shipped_path
-from kernel_explorer.lessons.draft import goal_text, parse_goal
+from kernel_explorer.lessons.draft import DraftStep, parse_goal
 from kernel_explorer.lessons.lesson import Condition, Goal, Lesson
 from kernel_explorer.lessons.lesson_file import lesson_bytes, read_lesson
 from kernel_explorer.lessons.measures import MEASURES
@@ -120,7 +121,7 @@ def test_typed_goals_read_back_and_keep_their_hints():
     old = Goal((Condition("alpha 3", ">", 0, hint="Closer."),), "Well done.")
     goal = parse_goal("test_error ≤ 8 %; alpha  3 = 0,5 +- 0.1;", old)
     assert goal == Goal((Condition("test_error", "<=", 0.08), Condition("alpha 3", "=", 0.5, 0.1, "Closer.")), old.done)
-    assert parse_goal(goal_text(goal), goal) == goal
+    assert parse_goal(DraftStep(replace(read_lesson(SAMPLE).steps[0], goal=goal)).goal_text, goal) == goal
     assert parse_goal(" ", old) is None
     for text in ("margin", "margin < wide", "width < 1", "margin < inf", "margin < nan"):
         with pytest.raises(InputError):

@@ -4,7 +4,6 @@ import zlib
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from kernel_explorer.engine import contest
 from kernel_explorer.engine.pruning import keep_support
 from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.formatting import counted, number
+from kernel_explorer.gui.commands.menus import Menus
 from kernel_explorer.gui.controls.background import wait_for
 from kernel_explorer.gui.document import Document, refusals
 from kernel_explorer.scene import moves
@@ -19,14 +19,11 @@ from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings.lines import LinesSettings
 from kernel_explorer.scene.view_edits import fit_view
 
-if TYPE_CHECKING:
-    from kernel_explorer.gui.commands.menus import Menus
-
 STRETCH = 10
 NOISE = 0.1
 
 
-def add_commands(menus: "Menus") -> None:
+def add_commands(menus: Menus) -> None:
     document = menus.document
     menus.view.addSeparator()
     for name, text, keys, tip, run, ticked in (
@@ -34,10 +31,9 @@ def add_commands(menus: "Menus") -> None:
         ("beat", "&Beat the SVM", "Ctrl+B", "Drag lines of your own, then reveal the best one.", _beat, _playing),
     ):
         action = menus.add(menus.view, name, text, keys, tip, partial(run, document), partial(ticked, document))
-        show = partial(lambda action, ticked: action.setChecked(ticked(document)), action, ticked)
-        document.changed.connect(show)
-        action.triggered.connect(lambda _=False, show=show: show())  # a refusal changes no scene
-        show()
+        action.triggered.connect(lambda: menus.show_ticks())  # Qt has toggled the tick, even if the command refused
+    document.changed.connect(partial(menus.show_ticks, "pin", "beat"))  # the toolbar shows these two at all times
+    menus.show_ticks("pin", "beat")
     menus.edit.addSeparator()
     tip = "Delete the other training points. The boundary stays put."
     menus.add(menus.edit, "keep-support", "&Keep only the support vectors", "Ctrl+K", tip, partial(_keep, menus))
@@ -73,7 +69,7 @@ def _beat(document: Document) -> None:
     document.apply(partial(contest.finish, history=document.history) if _playing(document) else contest.begin)
 
 
-def _keep(menus: "Menus") -> None:
+def _keep(menus: Menus) -> None:
     document = menus.document
     scene, latest = document.scene, document.fitted
     with refusals(document):

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
@@ -11,18 +10,19 @@ from PySide6.QtWidgets import QMenu
 
 from kernel_explorer.gui import tools
 from kernel_explorer.gui.controls.rail import INSPECTORS
+from kernel_explorer.gui.files.exports import Exports
+from kernel_explorer.gui.files.opening import Files
+from kernel_explorer.gui.files.unsaved.browser import UnsavedWork
+from kernel_explorer.gui.layout import WindowLayout
 from kernel_explorer.gui.preferences import preferences, recent_files
 from kernel_explorer.gui.theme import DARK, LIGHT
 from kernel_explorer.scene import edits
 from kernel_explorer.scene.view_edits import fit_view, show_layer, show_main, toggle_side
 from kernel_explorer.scene.view_state import LAYERS, TABLES, VIEWS
 
-if TYPE_CHECKING:
-    from kernel_explorer.gui.window import Window
-
 
 class Menus(QObject):
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: WindowLayout, files: Files, exports: Exports, unsaved: UnsavedWork) -> None:
         super().__init__(window)
         self.window, self.document = window, window.document
         self.actions: dict[str, QAction] = {}
@@ -31,11 +31,11 @@ class Menus(QObject):
         self.file, self.edit, self.view, self.lessons, self.help = (
             bar.addMenu(title) for title in ("&File", "&Edit", "&View", "&Lessons", "&Help")
         )
-        self._fill_file()
-        self._fill_edit()
+        self._fill_file(files, exports, unsaved)
+        self._fill_edit(files, exports)
         self._fill_view()
         for menu in (self.edit, self.view, self.lessons, self.layers):
-            menu.aboutToShow.connect(self._show_ticks)
+            menu.aboutToShow.connect(lambda: self.show_ticks())
         self.document.changed.connect(self._enable)
         self._enable()
 
@@ -63,75 +63,39 @@ class Menus(QObject):
             menu.addAction(action)
         return action
 
-    def _fill_file(self) -> None:
+    def _fill_file(self, files: Files, exports: Exports, unsaved: UnsavedWork) -> None:
         window, add = self.window, partial(self.add, self.file)
-        files, exports = window.files, window.exports
         add("open", "&Open…", "Ctrl+O", "Open a data file or a saved scene.", files.open)
         self.recent = self.file.addMenu("Open &recent")
-        self.recent.aboutToShow.connect(self._list_recent)
+        self.recent.aboutToShow.connect(lambda: self._list_recent(files))
         add("open-test", "Open &test points…", "", "Add another file's points as the test set.", files.open_test)
         self.file.addSeparator()
         self.replaced = self.file.addMenu("Replaced &work")
-        self.replaced.aboutToShow.connect(lambda: window.unsaved.fill(self.replaced))
+        self.replaced.aboutToShow.connect(lambda: unsaved.fill(self.replaced))
         tip = "Restore or discard scenes, lesson steps and drafts that were never saved."
-        add("unsaved", "All &unsaved work…", "", tip, lambda: window.unsaved.show_all())
+        add("unsaved", "All &unsaved work…", "", tip, unsaved.show_all)
         self.file.addSeparator()
         add("save", "&Save", "Ctrl+S", "Save the scene.", files.save)
         add("save-as", "Save &as…", "Ctrl+Shift+S", "Save the scene under a new name.", lambda: files.save(ask=True))
         self.file.addSeparator()
-        add(
-            "export",
-            "&Export figure…",
-            "Ctrl+E",
-            "Save the picture as PNG, SVG or PDF.",
-            lambda: exports.figure(window.canvas),
-        )
+        add("export", "&Export figure…", "Ctrl+E", "Save the picture as PNG, SVG or PDF.", exports.figure)
         add("export-points", "Export &points…", "", "Save the points with α and f as CSV.", exports.points)
         self.file.addSeparator()
         add("quit", "&Quit", "Ctrl+Q", "Close the window. Unsaved work is offered at the next start.", window.close)
 
-    def _fill_edit(self) -> None:
-        window, document, add = self.window, self.document, partial(self.add, self.edit)
+    def _fill_edit(self, files: Files, exports: Exports) -> None:
+        document, add = self.document, partial(self.add, self.edit)
         add("undo", "&Undo", "Ctrl+Z", "Undo the last step.", document.undo)
         add("redo", "&Redo", "Ctrl+Shift+Z Ctrl+Y", "Redo the step that was undone.", document.redo)
         self.edit.addSeparator()
-        add(
-            "copy",
-            "&Copy figure",
-            "Ctrl+C",
-            "Put the picture on the clipboard.",
-            lambda: window.exports.copy_figure(window.canvas),
-        )
-        add(
-            "python",
-            "Copy as P&ython",
-            "Ctrl+Shift+C",
-            "Copy a scikit-learn script of this fit.",
-            window.exports.copy_python,
-        )
-        add("paste", "&Paste data…", "Ctrl+V", "Import cells copied from a spreadsheet.", window.files.paste)
+        add("copy", "&Copy figure", "Ctrl+C", "Put the picture on the clipboard.", exports.copy_figure)
+        add("python", "Copy as P&ython", "Ctrl+Shift+C", "Copy a scikit-learn script of this fit.", exports.copy_python)
+        add("paste", "&Paste data…", "Ctrl+V", "Import cells copied from a spreadsheet.", files.paste)
         self.edit.addSeparator()
-        add(
-            "select-all",
-            "Select &all",
-            "Ctrl+A",
-            "Select every point.",
-            lambda: document.set_interaction(selection=frozenset(document.scene.data.ids.tolist())),
-        )
-        add(
-            "delete",
-            "&Delete selection",
-            "Del Backspace",
-            "Delete the selected points.",
-            lambda: document.apply(lambda scene: edits.delete_points(scene, document.selection)),
-        )
-        add(
-            "clear",
-            "C&lear",
-            "Ctrl+Del",
-            "Delete all the points. You can undo it.",
-            lambda: document.apply(edits.clear),
-        )
+        add("select-all", "Select &all", "Ctrl+A", "Select every point.", self._select_all)
+        add("delete", "&Delete selection", "Del Backspace", "Delete the selected points.", self._delete_selection)
+        clear = partial(document.apply, edits.clear)
+        add("clear", "C&lear", "Ctrl+Del", "Delete all the points. You can undo it.", clear)
         self.edit.addSeparator()
         menu = self.edit.addMenu("&Tool")
         for name, (title, key, tip) in tools.TOOLS.items():
@@ -150,21 +114,12 @@ class Menus(QObject):
     def _fill_view(self) -> None:
         document, add = self.document, partial(self.add, self.view)
         add("fit", "&Fit to points", "F", "Show all the points.", lambda: document.change_view(fit_view))
-        for name, text, keys, factor in (("zoom-in", "Zoom &in", "+ =", 0.8), ("zoom-out", "Zoom &out", "-", 1.25)):
-            add(
-                name,
-                text,
-                keys,
-                f"{text.replace('&', '')}.",
-                partial(self._zoom, factor),
-            )
+        add("zoom-in", "Zoom &in", "+ =", "Zoom in.", partial(self._zoom, 0.8))
+        add("zoom-out", "Zoom &out", "-", "Zoom out.", partial(self._zoom, 1.25))
         self.layers = self.view.addMenu("&Layers")
         for layer, title in LAYERS.items():
-            shown = partial(lambda layer: layer in document.scene.view.layers, layer)
-            toggle = partial(
-                lambda layer, shown: document.change_view(lambda s: show_layer(s, layer, not shown())), layer, shown
-            )
-            self.add(self.layers, f"layer-{layer}", title, "", f"Show or hide: {title.lower()}.", toggle, shown)
+            switch, shown = partial(self._toggle_layer, layer), partial(self._has_layer, layer)
+            self.add(self.layers, f"layer-{layer}", title, "", f"Show or hide: {title.lower()}.", switch, shown)
         self.view.addSeparator()
         tips = {name: tip for name, (_, tip) in INSPECTORS.items()} | {"features": "The explicit features and weights."}
         for i, (name, tip) in enumerate(tips.items(), 1):
@@ -173,14 +128,20 @@ class Menus(QObject):
             add(f"show-{name}", (VIEWS | TABLES)[name], f"Ctrl+{i % 10}", tip, toggle, is_open)
         add("swap", "Swap with the &main picture", "Ctrl+M", "Give the inspector the main place.", self._swap)
         self.view.addSeparator()
-        add(
-            "dark",
-            "&Dark theme",
-            "Ctrl+D",
-            "Switch between light and dark.",
-            self._toggle_theme,
-            lambda: document.theme.dark,
-        )
+        tip = "Switch between light and dark."
+        add("dark", "&Dark theme", "Ctrl+D", tip, self._toggle_theme, lambda: document.theme.dark)
+
+    def _select_all(self) -> None:
+        self.document.set_interaction(selection=frozenset(self.document.scene.data.ids.tolist()))
+
+    def _delete_selection(self) -> None:
+        self.document.apply(lambda scene: edits.delete_points(scene, self.document.selection))
+
+    def _has_layer(self, layer: str) -> bool:
+        return layer in self.document.scene.view.layers
+
+    def _toggle_layer(self, layer: str) -> None:
+        self.document.change_view(lambda scene: show_layer(scene, layer, not self._has_layer(layer)))
 
     def _zoom(self, factor: float) -> None:
         tools.zoom(self.document, factor, self.document.scene.view.limits.centre)
@@ -195,18 +156,17 @@ class Menus(QObject):
         self.document.restyle(replace(LIGHT if theme.dark else DARK, scale=theme.scale))
         preferences().setValue("theme", self.document.theme.name)
 
-    def _list_recent(self) -> None:
+    def _list_recent(self, files: Files) -> None:
         self.recent.clear()
         for path in recent_files():
-            self.recent.addAction(
-                f"{path.name}  —  {path.parent}".replace("&", "&&"), partial(self.window.files.open, path)
-            )
+            self.recent.addAction(f"{path.name}  —  {path.parent}".replace("&", "&&"), partial(files.open, path))
         if self.recent.isEmpty():
             self.recent.addAction("Nothing yet").setEnabled(False)
 
-    def _show_ticks(self) -> None:
-        for name, ticked in self._ticks.items():
-            self.actions[name].setChecked(ticked())
+    def show_ticks(self, *names: str) -> None:
+        """Of these commands, or of all."""
+        for name in names or self._ticks:
+            self.actions[name].setChecked(self._ticks[name]())
 
     def _enable(self) -> None:
         self.actions["undo"].setEnabled(self.document.history.can_undo)

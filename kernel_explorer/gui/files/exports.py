@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtWidgets import QApplication, QInputDialog, QWidget
+from PySide6.QtWidgets import QApplication, QInputDialog
 
 from kernel_explorer.cancellation import Cancelled
 from kernel_explorer.engine.frame import Frame
@@ -13,8 +13,9 @@ from kernel_explorer.errors import InputError
 from kernel_explorer.files.atomic import write_atomically
 from kernel_explorer.files.versions import same_file
 from kernel_explorer.gui.controls.background import wait_for
-from kernel_explorer.gui.document import Document, refusals
+from kernel_explorer.gui.document import refusals
 from kernel_explorer.gui.files import dialogs, figures
+from kernel_explorer.gui.layout import WindowLayout
 from kernel_explorer.gui.panes.picture import Picture
 from kernel_explorer.gui.preferences import tables_read
 
@@ -22,11 +23,12 @@ _KINDS = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF document"}
 
 
 class Exports:
-    def __init__(self, parent: QWidget, document: Document) -> None:
-        self._parent, self._document = parent, document
+    def __init__(self, window: WindowLayout) -> None:
+        self._parent, self._document = window, window.document
 
-    def figure(self, picture: Picture) -> None:
-        document = self._document
+    def figure(self, picture: Picture | None = None) -> None:
+        """By default, the canvas."""
+        document, picture = self._document, picture or self._parent.canvas
         with refusals(document):
             _require_picture(picture)
             path = dialogs.ask_to_save(self._parent, "Export figure", document.view_at(picture.place), _KINDS)
@@ -34,13 +36,13 @@ class Exports:
             page = figures.Page(picture.width(), picture.height(), self._ask_zoom(picture) if kind == "png" else 1)
             self._write(path, figures.figure_bytes(self._frame(picture, page), page, document.theme, kind))
 
-    def copy_figure(self, picture: Picture) -> None:
+    def copy_figure(self) -> None:
+        picture = self._parent.canvas
         with refusals(self._document):
             _require_picture(picture)
             page = figures.Page(picture.width(), picture.height(), 2)
-            QApplication.clipboard().setImage(
-                figures.figure_image(self._frame(picture, page), page, self._document.theme)
-            )
+            image = figures.figure_image(self._frame(picture, page), page, self._document.theme)
+            QApplication.clipboard().setImage(image)
             self._document.announced.emit("The figure is on the clipboard.", False)
 
     def points(self) -> None:

@@ -1,10 +1,9 @@
 """Writing a lesson. The editor stays open beside the window, where the scenes are set up."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget
@@ -16,7 +15,9 @@ from kernel_explorer.files.unsaved import Piece
 from kernel_explorer.gui.controls.background import wait_for
 from kernel_explorer.gui.controls.widgets import button, column, described, label, panel, row
 from kernel_explorer.gui.files import dialogs
+from kernel_explorer.gui.files.unsaved.keeper import Keeper
 from kernel_explorer.gui.files.unsaved.scenes import keep_scene
+from kernel_explorer.gui.layout import WindowLayout
 from kernel_explorer.gui.teaching.kept_draft import KeptDraft
 from kernel_explorer.gui.teaching.player import Player
 from kernel_explorer.gui.teaching.prose_view import ProseView
@@ -29,17 +30,14 @@ from kernel_explorer.lessons.prose import contents, parse
 from kernel_explorer.lessons.validation import validate, validate_step
 from kernel_explorer.scene.work import Work, has_gallery_points
 
-if TYPE_CHECKING:
-    from kernel_explorer.gui.window import Window
-
 
 class LessonEditor(QDialog):
     """The lesson in hand is kept as a draft, so closing the editor or the app loses nothing."""
 
-    def __init__(self, window: "Window", player: Player) -> None:
+    def __init__(self, window: WindowLayout, keeper: Keeper, player: Player) -> None:
         super().__init__(window)
-        self._document, self._player, self._keeper = window.document, player, window.keeper
-        self._kept = KeptDraft(self, window.keeper)
+        self._document, self._player, self._keeper = window.document, player, keeper
+        self._kept = KeptDraft(self, keeper)
         self._played: Lesson | None = None  # as Play last handed it to the window
         self._played_from: list[object] = []  # the identities of its steps
         self.title = described(QLineEdit(maxLength=MAX_TITLE), "Lesson title", "The lesson's title.")
@@ -125,10 +123,12 @@ class LessonEditor(QDialog):
         if lesson is self._played:
             self.bring_up()
 
-    def _attempt(self, action: Callable[[], object]) -> None:
+    @contextmanager
+    def _refusals(self) -> Iterator[None]:
+        """Bad input becomes the editor's message, and a cancelled job nothing at all."""
         try:
             with suppress(Cancelled):
-                action()
+                yield
         except InputError as error:
             self._say(str(error), complaint=True)
 
@@ -174,7 +174,8 @@ class LessonEditor(QDialog):
     def _review(self) -> None:
         self._typing.stop()
         self._say("" if self.steps else "Set up a scene in the window, then add it.")
-        self._attempt(lambda: self._preview(self._current()))
+        with self._refusals():
+            self._preview(self._current())
 
     def _preview(self, drafted: DraftStep) -> None:
         step = drafted.step
@@ -216,15 +217,12 @@ class LessonEditor(QDialog):
 
     def _replace(self, change: Callable[[], None]) -> None:
         """Nothing is asked, since an unsaved draft that gives way to another is kept."""
-
-        def attempt() -> None:
+        with self._refusals():
             unsaved = self._kept.path
             change()
             self._show_draft()
             if unsaved:
                 self._say("The draft that you had is kept in File ▸ Replaced work.")
-
-        self._attempt(attempt)
 
     def _new(self) -> None:
         self._replace(self._kept.start_new)
@@ -237,17 +235,13 @@ class LessonEditor(QDialog):
         return wait_for(self, "Checking the lesson…", lambda _: validate(draft.finished()))
 
     def _play(self) -> None:
-        def play() -> None:
+        with self._refusals():
             self._played, self._played_from = self._validated(), [each.identity for each in self._kept.draft.steps]
             self._player.play(self._played, self.list.currentRow())
             self.hide()
 
-        self._attempt(play)
-
     def _save(self) -> None:
-        def save() -> None:
+        with self._refusals():
             lesson = self._validated()
             name = self._kept.save(wait_for(self, "Saving…", lambda _: lesson_bytes(lesson))).name
             self._say(f"Saved {name}. Students open it with File ▸ Open.")
-
-        self._attempt(save)

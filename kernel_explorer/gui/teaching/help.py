@@ -2,27 +2,25 @@
 
 import json
 from importlib.metadata import version
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QLineEdit, QMenu
 
+from kernel_explorer.gui.commands.menus import Menus
 from kernel_explorer.gui.controls.segments import Segments
 from kernel_explorer.gui.controls.widgets import column, described, row, set_shown
+from kernel_explorer.gui.layout import WindowLayout
 from kernel_explorer.gui.teaching.prose_view import TEXT_SIZE, ProseView
 from kernel_explorer.lessons.prose import TextBlock, TextRun, parse
 from kernel_explorer.locations import resource
-
-if TYPE_CHECKING:
-    from kernel_explorer.gui.window import Window
 
 _PAGES = {"shortcuts": "Shortcuts", "glossary": "Glossary", "about": "About"}
 
 
 class Help(QDialog):
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: WindowLayout, menus: Menus) -> None:
         super().__init__(window)
-        self._window, self._page = window, ""
+        self._document, self._menus, self._page = window.document, menus, ""
         self.text = ProseView(window.document, "Help")
         self._tabs = Segments(_PAGES, "Choose a page.", self.show_page)
         self.search = described(QLineEdit(placeholderText="Search"), "Search", "Show only the lines with this text.")
@@ -36,7 +34,7 @@ class Help(QDialog):
         self._tabs.display(page)
         self.search.clear()
         set_shown(self.search, page != "about")
-        self.text.set_text_size(self._window.document.theme.px(TEXT_SIZE))
+        self.text.set_text_size(self._document.theme.px(TEXT_SIZE))
         self._fill()
         self.show()
         self.raise_()
@@ -51,7 +49,7 @@ class Help(QDialog):
         self.text.display(blocks or parse("Nothing here has those words."))
 
     def _shortcuts(self) -> list[TextBlock]:
-        menus = self._window.menus
+        menus = self._menus
         sections: dict[str, dict[str, str]] = json.loads(resource("help", "gestures.json").read_text(encoding="utf-8"))
         for menu in (menus.file, menus.edit, menus.view, menus.lessons, menus.help):
             sections[f"{menu.title().replace('&', '')} menu"] = self._keys_in(menu)
@@ -66,7 +64,7 @@ class Help(QDialog):
 
     def _keys_in(self, menu: QMenu) -> dict[str, str]:
         found = {}
-        for action in self._window.menus.actions.values():
+        for action in self._menus.actions.values():
             holders = [each for each in action.associatedObjects() if isinstance(each, QMenu)]
             if action.shortcuts() and any(menu in (each, each.parent()) for each in holders):
                 keys = " or ".join(key.toString(QKeySequence.SequenceFormat.NativeText) for key in action.shortcuts())

@@ -8,9 +8,12 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QWidget
 
+from kernel_explorer.gui.commands.menus import Menus
 from kernel_explorer.gui.controls.background import wait_for
 from kernel_explorer.gui.document import refusals
 from kernel_explorer.gui.files import dialogs
+from kernel_explorer.gui.files.unsaved.keeper import Keeper
+from kernel_explorer.gui.layout import WindowLayout
 from kernel_explorer.gui.preferences import preferences, remember_file
 from kernel_explorer.gui.teaching.stage import Stage
 from kernel_explorer.lessons import SUFFIX
@@ -21,17 +24,16 @@ if TYPE_CHECKING:
     from kernel_explorer.gui.teaching.help import Help
     from kernel_explorer.gui.teaching.player import Player
     from kernel_explorer.gui.teaching.sweep_bar import SweepBar
-    from kernel_explorer.gui.window import Window
 
 _OFFER = "New here? See what the app does, in two minutes."
 _TURNS = {Qt.Key.Key_Left: "lesson-back", Qt.Key.Key_Right: "lesson-next"}
 
 
 class Teaching(QObject):
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: WindowLayout, menus: Menus, toolbar: QWidget, keeper: Keeper) -> None:
         super().__init__(window)
-        self.window, self.document = window, window.document
-        self.stage = Stage(window)
+        self.window, self.document, self._menus, self._keeper = window, window.document, menus, keeper
+        self.stage = Stage(window, toolbar)
         self._fill_lessons()
         self._fill_help()
         self.stage.arranged.connect(self._enable)
@@ -41,15 +43,18 @@ class Teaching(QObject):
 
     @cached_property
     def player(self) -> "Player":
+        from kernel_explorer.gui.teaching.panel import LessonPanel
         from kernel_explorer.gui.teaching.player import Player
 
-        return Player(self.window, self.stage)
+        player = Player(self.window, self.stage, self._keeper)
+        self.panel = LessonPanel(self.window, player, self.stage)
+        return player
 
     @cached_property
     def editor(self) -> "LessonEditor":
         from kernel_explorer.gui.teaching.editor import LessonEditor
 
-        return LessonEditor(self.window, self.player)
+        return LessonEditor(self.window, self._keeper, self.player)
 
     @cached_property
     def sweep(self) -> "SweepBar":
@@ -61,7 +66,7 @@ class Teaching(QObject):
     def help(self) -> "Help":
         from kernel_explorer.gui.teaching.help import Help
 
-        return Help(self.window)
+        return Help(self.window, self._menus)
 
     def start(self, name: str) -> None:
         """One of the shipped lessons, at the place where it was left. The tour always opens at its start."""
@@ -104,7 +109,7 @@ class Teaching(QObject):
             self.stage.toggle_presenting()
             return True
         if key in _TURNS and self.stage.step and not event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier:
-            self.window.menus.actions[_TURNS[key]].trigger()
+            self._menus.actions[_TURNS[key]].trigger()
             return True
         return False
 
@@ -115,8 +120,8 @@ class Teaching(QObject):
             new.removeEventFilter(self) if grouped and not new.underMouse() else new.installEventFilter(self)
 
     def _fill_lessons(self) -> None:
-        menu, stage = self.window.menus.lessons, self.stage
-        add = partial(self.window.menus.add, menu)
+        menu, stage = self._menus.lessons, self.stage
+        add = partial(self._menus.add, menu)
         courses = [name for name in SHIPPED if name != TOUR]
         for i, (name, keys) in enumerate(zip(courses, ("Ctrl+L", "Ctrl+Shift+L"), strict=True), 1):
             add(f"course-{name}", f"&{i}  {SHIPPED[name]}", keys, f"Take course {i}.", partial(self.start, name))
@@ -124,46 +129,24 @@ class Teaching(QObject):
         menu.addSeparator()
         add("lesson-next", "&Next step", "PgDown", "Go on to the next step.", lambda: self.player.turn(1))
         add("lesson-back", "Step &back", "PgUp", "Go back a step.", lambda: self.player.turn(-1))
-        add("lesson-contents", "&Contents", "C", "List the steps.", lambda: self.player.panel.toggle_contents())
+        add("lesson-contents", "&Contents", "C", "List the steps.", lambda: self.panel.toggle_contents())
         add("lesson-reset", "&Reset the step", "R", "Put the step back as it began.", lambda: self.player.reset())
-        add(
-            "lesson-start-over",
-            "Start the lesson o&ver",
-            "",
-            "Reset every step and clear the ticks. You can undo it.",
-            lambda: self.player.start_over(),
-        )
-        add(
-            "lesson-text",
-            "Show the &text",
-            "T",
-            "Hide the step's text to give the pictures more room, or show it again.",
-            stage.toggle_text,
-            lambda: stage.text_shown,
-        )
+        tip = "Reset every step and clear the ticks. You can undo it."
+        add("lesson-start-over", "Start the lesson o&ver", "", tip, lambda: self.player.start_over())
+        tip = "Hide the step's text to give the pictures more room, or show it again."
+        add("lesson-text", "Show the &text", "T", tip, stage.toggle_text, lambda: stage.text_shown)
         add("lesson-leave", "&Leave the lesson", "Ctrl+W", "Return to your own work.", lambda: self.player.leave())
         menu.addSeparator()
-        add(
-            "present",
-            "&Present",
-            "F5",
-            "Full screen, with large type and thick lines. Esc leaves.",
-            stage.toggle_presenting,
-            lambda: stage.presenting,
-        )
+        tip = "Full screen, with large type and thick lines. Esc leaves."
+        add("present", "&Present", "F5", tip, stage.toggle_presenting, lambda: stage.presenting)
         add("sweep", "&Sweep…", "Ctrl+R", "Play a slider through its range, or save that.", lambda: self.sweep.toggle())
         menu.addSeparator()
-        add(
-            "add-step",
-            "&Add this scene as a step…",
-            "Ctrl+T",
-            "Add what you see to a lesson of your own.",
-            lambda: self.editor.add_step(),
-        )
+        tip = "Add what you see to a lesson of your own."
+        add("add-step", "&Add this scene as a step…", "Ctrl+T", tip, lambda: self.editor.add_step())
         add("edit-lesson", "&Edit my lesson…", "", "Open the lesson editor.", lambda: self.editor.resume())
 
     def _fill_help(self) -> None:
-        add = partial(self.window.menus.add, self.window.menus.help)
+        add = partial(self._menus.add, self._menus.help)
         add("tour", "Two-minute &tour", "", "See what the app does.", partial(self.start, TOUR))
         for name, text, keys, tip in (
             ("shortcuts", "&Shortcuts", "F1", "List the keys and gestures."),
@@ -176,6 +159,6 @@ class Teaching(QObject):
         banner = self.window.banner
         if self.stage.step and banner.isVisible() and banner.text.text() == _OFFER:
             banner.dismiss()
-        for name, action in self.window.menus.actions.items():
+        for name, action in self._menus.actions.items():
             if name.startswith("lesson-"):
                 action.setEnabled(self.stage.step is not None or (name == "lesson-text" and self.stage.presenting))

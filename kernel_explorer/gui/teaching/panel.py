@@ -1,7 +1,5 @@
 """The column that a lesson takes: the text, the task, the step's controls, and the way on."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QProgressBar, QScrollArea, QStackedWidget, QWidget
@@ -19,15 +17,13 @@ from kernel_explorer.gui.controls.widgets import (
     row,
     set_shown,
 )
+from kernel_explorer.gui.layout import WindowLayout
+from kernel_explorer.gui.teaching.player import Player
 from kernel_explorer.gui.teaching.prose_view import TEXT_SIZE, ProseView
 from kernel_explorer.gui.teaching.stage import Stage
 from kernel_explorer.lessons.lesson import step_entry
 from kernel_explorer.lessons.prose import TextBlock, TextRun
 from kernel_explorer.lessons.replay import StepReading
-
-if TYPE_CHECKING:
-    from kernel_explorer.gui.teaching.player import Player
-    from kernel_explorer.gui.window import Window
 
 _WIDTH, _SHARE = 410, 0.31  # at least these pixels, and of a wider window this much
 _PRESENTING_SHARE, _BARE_SHARE = 0.4, 0.25
@@ -36,11 +32,10 @@ _FRAME = 130  # pixels that the titles and the buttons take
 
 
 class LessonPanel(QWidget):
-    def __init__(self, window: "Window", player: "Player", stage: Stage) -> None:
+    def __init__(self, window: WindowLayout, player: Player, stage: Stage) -> None:
         super().__init__()
         self._player, self._stage, self._document = player, stage, player.document
         self._canvas = window.canvas
-        self.has_reading = self.met = False
         self._fitted_for: object = None
         document = self._document
         self._course, self.title = Line(document), label(role="title", wrap=True)
@@ -103,11 +98,13 @@ class LessonPanel(QWidget):
         document.restyled.connect(self._later.start)
         self._pages.installEventFilter(self)
         window.installEventFilter(self)
+        window.body.insertWidget(0, self)
+        player.step_shown.connect(self._show_step)
+        player.reading_shown.connect(self._show_reading)
 
-    def show_step(self) -> None:
+    def _show_step(self) -> None:
         lesson, index, step = self._player.lesson, self._player.index, self._stage.step
         assert lesson and step
-        self.has_reading = self.met = False
         self._course.set_text(lesson.title, "muted")
         self._index.setText(f"{index + 1} of {len(lesson.steps)} ▾")
         self._progress.setRange(0, len(lesson.steps))
@@ -121,8 +118,7 @@ class LessonPanel(QWidget):
         self._show_task(StepReading({}))
         self._arrange()
 
-    def show_reading(self, reading: StepReading) -> None:
-        first, self.has_reading, self.met = not self.has_reading, True, reading.met
+    def _show_reading(self, reading: StepReading, first: bool) -> None:
         assert self._stage.step
         self.text.reword(reading.blocks(self._stage.step.text), reading.numbers)
         self._show_task(reading)
@@ -175,7 +171,7 @@ class LessonPanel(QWidget):
 
     def _paint_card(self) -> None:
         theme = self._document.theme
-        fill, edge = (theme.paper, theme.good) if self.met else (theme.soft, theme.soft)
+        fill, edge = (theme.paper, theme.good) if self._player.met else (theme.soft, theme.soft)
         sheet = f"#task {{ background: {fill}; border: 2px solid {edge}; border-radius: 8px; }}"
         if sheet != self._card.styleSheet():
             self._card.setStyleSheet(sheet)
@@ -215,7 +211,7 @@ class LessonPanel(QWidget):
         During a drag the type only ever shrinks, when a longer number, verdict or hint needs it, so it cannot flicker.
         """
         largest = self._document.theme.px(TEXT_SIZE)
-        state = self._stage.step, self._room(), self.width(), largest, self.has_reading
+        state = self._stage.step, self._room(), self.width(), largest, self._player.has_reading
         if state != self._fitted_for and self.text.isVisible():
             self._fitted_for = state
             self._shrink_text(largest)

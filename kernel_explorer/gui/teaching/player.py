@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt, Signal
 
 from kernel_explorer.cancellation import Cancelled, Interrupter, interruptible
 from kernel_explorer.engine.worker import Worker
 from kernel_explorer.gui.document import refusals, related
+from kernel_explorer.gui.files.unsaved.keeper import Keeper
 from kernel_explorer.gui.files.unsaved.scenes import REPLACED, KeptHistory
-from kernel_explorer.gui.teaching.panel import LessonPanel
+from kernel_explorer.gui.layout import WindowLayout
 from kernel_explorer.gui.teaching.progress import Progress, StepHistories
 from kernel_explorer.gui.teaching.stage import Stage
 from kernel_explorer.lessons.lesson import Lesson, Step
@@ -18,39 +18,33 @@ from kernel_explorer.lessons.replay import StepReading, read
 from kernel_explorer.lessons.state import State
 from kernel_explorer.scene.scene import Scene
 
-if TYPE_CHECKING:
-    from kernel_explorer.gui.window import Window
-
 _REST = 0.12  # seconds between readings: as fast as anyone reads, and nearly free for the canvas
 _AS_LEFT = "This step is as you left it. Reset (R) starts it afresh."
 
 
 class Player(QObject):
+    """It knows nothing of the panel that shows its steps, which follows these signals."""
+
+    step_shown = Signal()
+    reading_shown = Signal(object, bool)  # the StepReading, and whether it is the step's first
     finished = Signal(object)  # the lesson
 
     _read = Signal(object, object, object)
-    _failed = Signal(object)
 
-    def __init__(self, window: "Window", stage: Stage) -> None:
+    def __init__(self, window: WindowLayout, stage: Stage, keeper: Keeper) -> None:
         super().__init__(window)
         self._window, self._stage, self.document = window, stage, window.document
         self.index = 0
+        self.has_reading = self.met = False  # of the step on show
         self.reached: set[int] = set()  # the steps whose goal has been met at some time
         self._progress: Progress | None = None
-        self._histories = StepHistories(window, window.keeper)
+        self._histories = StepHistories(window, keeper)
         self._kept: KeptHistory | None = None  # of the step on show
         self._own_tool = "add"
-        self._reader: Worker[tuple[Step, State]] = Worker("lesson", self._take_reading, self._reading_failed)
-        self.panel = LessonPanel(window, self, stage)
-        window.body.insertWidget(0, self.panel)
+        self._reader = Worker("lesson", self._take_reading, lambda _, error: self.document.report_later(error))
         self._read.connect(self._show_reading, Qt.ConnectionType.QueuedConnection)
-        self._failed.connect(self.document.report, Qt.ConnectionType.QueuedConnection)
         self.document.changed.connect(self._scene_changed)
         self.document.fit_arrived.connect(self._ask_for_reading)
-
-    @property
-    def busy(self) -> bool:
-        return self._reader.busy
 
     @property
     def lesson(self) -> Lesson | None:
@@ -130,7 +124,8 @@ class Player(QObject):
             document.show_history(kept.history)
             document.set_interaction(tool=step.tool, current_class=0)
             self._stage.set_step(step)
-            self.panel.show_step()
+            self.has_reading = self.met = False
+            self.step_shown.emit()
             self._window.canvas.setFocus()
             self._ask_for_reading()
             if complaint or (turned and kept.unsaved and not self._stage.presenting):
@@ -154,8 +149,8 @@ class Player(QObject):
             return
         current = self.document.current is not None
         if fitted is None:
-            self.panel.show_reading(StepReading({}))
-        elif current or (self.panel.has_reading and related(fitted.scene, scene)):
+            self._publish(StepReading({}))
+        elif current or (self.has_reading and related(fitted.scene, scene)):
             shown = scene if current else replace(fitted.scene, view=scene.view, pinned=scene.pinned)
             self._reader.post((step, State(replace(fitted, scene=shown), step.scene)))
 
@@ -168,18 +163,19 @@ class Player(QObject):
             self._read.emit(*job, read(*job))
         self._reader.rest(_REST)
 
-    def _reading_failed(self, job: tuple[Step, State], error: Exception) -> None:
-        self._failed.emit(error)
-
     def _show_reading(self, step: Step, state: State, reading: StepReading) -> None:
         present = self.document.scene
         read_from, now = ((s.problem, s.pinned, s.view.settings) for s in (state.scene, present))
         current = read_from == now
-        if step is not self._stage.step or not (current or self.panel.has_reading):
+        if step is not self._stage.step or not (current or self.has_reading):
             return
         if not current:  # its numbers will do, but it can only take a verdict away
-            reading = replace(reading, met=reading.met and self.panel.met)
+            reading = replace(reading, met=reading.met and self.met)
         if reading.met and self._progress and self.index not in self.reached:
             self.reached.add(self.index)
             self._progress.tick([self.index])
-        self.panel.show_reading(reading)
+        self._publish(reading)
+
+    def _publish(self, reading: StepReading) -> None:
+        first, self.has_reading, self.met = not self.has_reading, True, reading.met
+        self.reading_shown.emit(reading, first)

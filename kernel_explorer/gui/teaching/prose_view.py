@@ -101,13 +101,6 @@ class ProseView(QTextBrowser):
         self._places = places
         self.verticalScrollBar().setValue(scrolled)
 
-    def toggle_fold(self, index: int) -> None:
-        """An opened fold comes into sight."""
-        self._unfolded ^= {index}
-        self._build()
-        if index in self._unfolded:
-            self.scrollToAnchor(f"fold-{index}")
-
     def needed_height(self) -> int:
         return math.ceil(self.document().size().height())
 
@@ -122,7 +115,12 @@ class ProseView(QTextBrowser):
         event.ignore() if event.key() in _TURNING else super().keyPressEvent(event)
 
     def _fold_clicked(self, url: QUrl) -> None:
-        self.toggle_fold(int(url.toString().removeprefix("#fold-")))
+        """An opened fold comes into sight."""
+        index = int(url.toString().removeprefix("#fold-"))
+        self._unfolded ^= {index}
+        self._build()
+        if index in self._unfolded:
+            self.scrollToAnchor(f"fold-{index}")
 
     def _build(self) -> None:
         room, theme = max(60, self.width() - _SCROLL_BAR), self._document.theme

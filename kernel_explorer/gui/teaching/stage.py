@@ -1,16 +1,14 @@
 """Which parts of the window are on show, for a lesson, for presenting, or for both."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import QWidget
 
 from kernel_explorer.gui.controls.widgets import set_shown
+from kernel_explorer.gui.layout import WindowLayout
 from kernel_explorer.lessons.lesson import Step, options_of
 from kernel_explorer.scene.parameter_refs import parameter_refs
-
-if TYPE_CHECKING:
-    from kernel_explorer.gui.window import Window
 
 PRESENTING_SCALE = 1.5
 _PRESENTED = frozenset({"gallery", "model", "kernel"})  # besides the parameters
@@ -19,9 +17,9 @@ _PRESENTED = frozenset({"gallery", "model", "kernel"})  # besides the parameters
 class Stage(QObject):
     arranged = Signal()
 
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: WindowLayout, toolbar: QWidget) -> None:
         super().__init__(window)
-        self._window, self._document = window, window.document
+        self._window, self._document, self._toolbar = window, window.document, toolbar
         self.step: Step | None = None
         self.presenting = False
         self.text_shown = True  # outside a lesson, whether a presenter has the controls
@@ -72,7 +70,7 @@ class Stage(QObject):
         window, step, presenting = self._window, self.step, self.presenting
         main, side, ref_names = self._shown = self._needs()
         set_shown(window.menuBar(), not presenting)
-        set_shown(window.toolbar, not presenting)
+        set_shown(self._toolbar, not presenting)
         window.sidebar.controls.show_only(ref_names | _PRESENTED if presenting and not step else None)
         for pane, name in ((window.main, main), (window.side, side)):
             pane.picture.in_lesson = step is not None

@@ -1,9 +1,7 @@
 """Sweep: play a slider through its range, or save that as a GIF."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from kernel_explorer.engine.pipeline import MAIN
 from kernel_explorer.engine.wording import parameter_title
@@ -13,20 +11,18 @@ from kernel_explorer.gui.controls.background import paint_with_progress
 from kernel_explorer.gui.controls.widgets import IconButton, Line, Menu, TextField, button, label, row
 from kernel_explorer.gui.document import refusals
 from kernel_explorer.gui.files import dialogs
+from kernel_explorer.gui.layout import WindowLayout
 from kernel_explorer.lessons.moves import find_slider, sliders
 from kernel_explorer.parameters import parse_number
 from kernel_explorer.scene.parameter_refs import ParameterRef
 from kernel_explorer.scene.scene import Scene
-
-if TYPE_CHECKING:
-    from kernel_explorer.gui.window import Window
 
 _PLAYED, _PLAY_MS = 120, 5000  # values, and the least time that they take
 _LONGEST_SIDE = 1000  # pixels of an exported animation
 
 
 class SweepBar(QWidget):
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: WindowLayout) -> None:
         super().__init__()
         self._window, self._document = window, window.document
         document = self._document
@@ -48,9 +44,7 @@ class SweepBar(QWidget):
         self.setContentsMargins(12, 4, 8, 4)
         self.setObjectName("strip")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
-        whole = window.body.parent()
-        assert isinstance(whole, QBoxLayout)
-        whole.insertWidget(whole.indexOf(window.status), self)
+        window.rows.insertWidget(window.rows.indexOf(window.status), self)
         self.hide()
         document.changed.connect(self._sync)
         document.restyled.connect(self._restyle)

@@ -35,8 +35,13 @@ Key = Qt.Key
 def settled(app):
     player = app.window.teaching.player
     for _ in range(2):
-        app.settle().wait(lambda: not player.busy)
-    return player.panel
+        app.settle().wait(lambda: not player._reader.busy)
+    return app.window.teaching.panel
+
+
+def goal_met(app):
+    settled(app)
+    return app.window.teaching.player.met
 
 
 def taking(launch, path=SAMPLE):
@@ -47,8 +52,8 @@ def taking(launch, path=SAMPLE):
 
 def test_starting_up_loads_nothing_heavy():
     code = (
-        "import sys; from kernel_explorer.gui import app; from kernel_explorer.scene.choices import opening_scene;"
-        "app.open_window(opening_scene()).teaching.offer_tour();"
+        "import sys; from kernel_explorer.gui import window; from kernel_explorer.scene.choices import opening_scene;"
+        "window.open_window(opening_scene()).teaching.offer_tour();"
         "print(sorted(sys.modules.keys() & {'ziamath', 'markdown_it', 'PIL', 'kernel_explorer.lessons.lesson_file'}))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "[]\n"
@@ -124,7 +129,7 @@ def test_arrows_a_clicker_and_the_contents_turn_pages_and_the_place_is_remembere
     QTest.mouseClick(
         contents.viewport(), Qt.MouseButton.LeftButton, pos=contents.visualItemRect(contents.item(8)).center()
     )
-    assert player.panel.title.text() == "A line fails" and player.panel.text.isVisible()
+    assert settled(app).title.text() == "A line fails" and settled(app).text.isVisible()
     again = launch()
     again.trigger("course-margins")
     assert again.window.teaching.player.index == 8
@@ -142,19 +147,19 @@ def test_numbers_follow_a_drag_with_no_typesetting_or_scrolling(launch, tmp_path
 def test_a_goal_is_judged_on_the_present_scene(launch):
     app, panel = taking(launch)
     player = app.window.teaching.player
-    assert not panel.met
+    assert not player.met
     app.drag(app.pixel(1, 0), app.pixel(3, 0))
-    assert not settled(app).met and "Leave the points alone." in panel.task.toPlainText()
+    assert not goal_met(app) and "Leave the points alone." in panel.task.toPlainText()
     app.push("lesson-reset")
     settled(app)
     step = player.lesson.steps[0]
     solved = state_after(step, step.goal.solution)
     player._read.emit(step, solved, read(step, solved))  # a reading that an edit has overtaken
-    assert not settled(app).met and not player.reached
+    assert not goal_met(app) and not player.reached
     app.type_into("value-C", "0.2")
-    assert settled(app).met and panel.task.toPlainText().startswith("✓ Done.") and player.reached == {0}
+    assert goal_met(app) and panel.task.toPlainText().startswith("✓ Done.") and player.reached == {0}
     app.trigger("undo")
-    assert not settled(app).met
+    assert not goal_met(app)
 
 
 def test_a_fold_opens_on_a_click_and_the_text_loads_no_file(launch, tmp_path):
@@ -176,14 +181,14 @@ def test_every_step_fits_a_small_screen(launch, presented):
         teaching.start(name)
         for index, step in enumerate(teaching.player.lesson.steps):
             teaching.player.go(index)
-            panel = teaching.player.panel
-            app.wait(lambda panel=panel: panel.has_reading)
+            panel = teaching.panel
+            app.wait(lambda: teaching.player.has_reading)
             for _ in range(4):  # nested layouts settle one event at a time
                 QApplication.processEvents()
             assert (window.width(), window.height()) == (1280, 720), step.title
             assert panel.text.verticalScrollBar().maximum() == panel.task.verticalScrollBar().maximum() == 0, step.title
             assert panel.controls.visibleRegion().boundingRect().height() == panel.controls.height(), step.title
-            assert not panel.met and "(none)" not in panel.text.toPlainText(), step.title
+            assert not teaching.player.met and "(none)" not in panel.text.toPlainText(), step.title
 
 
 def test_presenting_hides_the_chrome_until_escape(launch):
@@ -347,7 +352,7 @@ def test_presented_text_still_fits_when_its_numbers_grow(launch):
     panel = at_step(app, "non-linear", "Ridge")
     for value in ("955", "1070", "1e6"):
         app.type_into("value-lambda", value)
-        assert settled(app).met and panel.text.verticalScrollBar().maximum() == 0
+        assert goal_met(app) and panel.text.verticalScrollBar().maximum() == 0
 
 
 def test_escape_closes_the_contents_before_it_ends_the_presentation(launch):

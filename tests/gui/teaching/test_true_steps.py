@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QUrl
 from PySide6.QtTest import QTest
 from sklearn.kernel_ridge import KernelRidge
 
@@ -16,7 +16,7 @@ from kernel_explorer.lessons.moves import apply_moves
 from kernel_explorer.scene.choices import load_gallery, opening_scene
 from kernel_explorer.scene.settings.pin import PinSettings
 from kernel_explorer.scene.view_edits import adjust
-from tests.gui.teaching.test_teaching import at_step, settled, taking
+from tests.gui.teaching.test_teaching import at_step, goal_met, settled, taking
 from tests.lessons.sample import altered
 
 
@@ -71,10 +71,10 @@ def test_no_advice_stands_beside_done_or_names_a_hidden_control(launch, monkeypa
 
     at_step(app, "non-linear", "Tuning by cross-validation")
     app.key(Qt.Key.Key_Return, widget=app.window.side.picture)  # takes the best cell
-    assert settled(app).met and notices() == []
+    assert goal_met(app) and notices() == []
     app.type_into("value-C", "0.04")
     app.type_into("value-gamma", "0.023")
-    assert settled(app).met and notices() == ["No point reaches the margin."]
+    assert goal_met(app) and notices() == ["No point reaches the margin."]
     scene = app.scene
     app.trigger("lesson-leave")
     app.document.apply(lambda _: replace(scene, view=app.scene.view))
@@ -85,7 +85,7 @@ def test_the_gram_view_offers_no_hidden_kernel_beside_done(launch, monkeypatch):
     app = launch()
     at_step(app, "margins", "A similarity that is no kernel")
     app.type_into("value-coef0", "1")
-    assert settled(app).met
+    assert goal_met(app)
     headings = [" ".join(call[2:]) for call in calls_while_painting(app, monkeypatch, gram, "draw_heading")]
     assert "no negative eigenvalue" in headings[0] and "sigmoid" not in headings[0]
 
@@ -128,7 +128,7 @@ def test_the_switch_comes_with_a_pin_and_a_classifier_does_not_follow_numbers(la
 def test_an_open_fold_stays_open_while_the_words_before_it_change(launch, tmp_path):
     text = ["{if C < 1}Soft.", "Very.{end}", "Always.", "## Why?", "{if C < 1}Because.{else}Since.{end}"]
     app, panel = taking(launch, altered(tmp_path, text=text))
-    panel.text.toggle_fold(1)
+    panel.text.anchorClicked.emit(QUrl("#fold-1"))
     assert panel.text.toPlainText() == "Always.\n▾ Why?\nSince."
     app.document.apply(lambda scene: apply_moves(scene, {"C": 0.5}))
     assert settled(app).text.toPlainText() == "Soft.\nVery.\nAlways.\n▾ Why?\nBecause."

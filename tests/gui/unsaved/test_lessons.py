@@ -57,7 +57,7 @@ def test_a_solved_goal_is_still_solved(launch):
     solve(app, player)
     app.window.close()
     app, player = taking(launch)
-    app.wait(lambda: player.panel.met)
+    app.wait(lambda: player.met)
     assert app.scene.model.C == 0.2
 
 

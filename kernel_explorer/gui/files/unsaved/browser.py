@@ -11,30 +11,29 @@ from kernel_explorer.errors import InputError
 from kernel_explorer.files.scene_file import open_scene
 from kernel_explorer.files.unsaved import Piece
 from kernel_explorer.gui.controls.background import wait_for
-from kernel_explorer.gui.controls.banner import Banner, Choice
+from kernel_explorer.gui.controls.banner import Choice
 from kernel_explorer.gui.controls.widgets import button, column, described, label, row
-from kernel_explorer.gui.document import Document, refusals
+from kernel_explorer.gui.document import refusals
 from kernel_explorer.gui.files import dialogs
 from kernel_explorer.gui.files.unsaved.keeper import Keeper
+from kernel_explorer.gui.layout import WindowLayout
 from kernel_explorer.scene.work import Saved, Work
 
 _IN_MENU = 12
 _OFFER = "unsaved"
 
 
-class Browser:
+class UnsavedWork:
     """`in_use` gives the pieces that the window has open. `open_draft` takes a draft to the editor."""
 
     def __init__(
         self,
-        parent: QWidget,
-        document: Document,
+        window: WindowLayout,
         keeper: Keeper,
-        banner: Banner,
         in_use: Callable[[], set[Path | None]],
         open_draft: Callable[[Piece], None],
     ) -> None:
-        self._parent, self._document, self._keeper, self._banner = parent, document, keeper, banner
+        self._parent, self._document, self._keeper, self._banner = window, window.document, keeper, window.banner
         self._in_use, self._open_draft = in_use, open_draft
         self._offered: list[Piece] = []
 

@@ -1,0 +1,56 @@
+"""The window's parts and where they go. The menus and the lessons work on these, and `Window` adds both."""
+
+from itertools import pairwise
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QMainWindow, QSplitter
+
+from kernel_explorer.engine.pipeline import MAIN, SIDE
+from kernel_explorer.gui.controls.banner import Banner
+from kernel_explorer.gui.controls.rail import Rail
+from kernel_explorer.gui.controls.sidebar import Sidebar
+from kernel_explorer.gui.controls.status import StatusBar
+from kernel_explorer.gui.controls.widgets import column, in_reading_order, panel, row
+from kernel_explorer.gui.document import Document
+from kernel_explorer.gui.panes.pane import Pane
+from kernel_explorer.gui.theme import palette, style_sheet
+
+
+class WindowLayout(QMainWindow):
+    closed = Signal()
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.document = document
+        self._restyle()
+        document.restyled.connect(self._restyle)
+        self.main, self.side = Pane(document, MAIN), Pane(document, SIDE)
+        self.canvas = self.main.picture
+        self.sidebar, self.rail, self.status = Sidebar(document), Rail(document), StatusBar(document)
+        self.splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
+        for pane in (self.main, self.side):
+            self.splitter.addWidget(pane)
+            pane.sync()
+        self.body = row(self.sidebar, self.splitter, self.rail, spacing=0)
+        self.body.setStretchFactor(self.splitter, 1)
+        self.rows = column(self.body, self.status, spacing=0)
+        self.rows.setStretch(0, 1)
+        self.setCentralWidget(panel(self.rows))
+        self.banner = Banner(document, self)
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        """Controls come and go, so the tab order is taken from the layout each time.
+
+        Qt also calls this when the control in focus goes. The keys then belong to the canvas.
+        """
+        focus = self.focusWidget()
+        if focus and not focus.isVisible() and self.canvas.isVisible():
+            self.canvas.setFocus()
+            return True
+        for first, second in pairwise(in_reading_order(self.rows)):
+            self.setTabOrder(first, second)
+        return super().focusNextPrevChild(forward)
+
+    def _restyle(self) -> None:
+        self.setPalette(palette(self.document.theme))
+        self.setStyleSheet(style_sheet(self.document.theme))
