@@ -36,7 +36,7 @@ from PySide6.QtWidgets import (
 from kernel_explorer.datasets.gallery import GALLERY
 from kernel_explorer.gui.tools import TOOLS
 from kernel_explorer.kernels import KERNELS
-from kernel_explorer.lessons.catalogue import SHIPPED, TOUR, shipped_path
+from kernel_explorer.lessons.catalogue import TOUR, shipped_names, shipped_path
 from kernel_explorer.lessons.lesson_file import read_lesson
 from kernel_explorer.models import MODELS
 from kernel_explorer.scene.choices import load_gallery, regenerate
@@ -79,7 +79,7 @@ class Monkey:
         self.log, self.seen, self.faults = deque(maxlen=12), Counter(), []
         (self.folder / "table.csv").write_text(TABLE)
         (self.folder / "broken.kex").write_text("{")
-        self.lessons = {name: read_lesson(shipped_path(name)) for name in SHIPPED}
+        self.lessons = {name: read_lesson(shipped_path(name)) for name in shipped_names()}
         steps = [(name, i) for name, lesson in self.lessons.items() for i in range(len(lesson.steps))]
         wanted = {
             "command": [name for name in app.window.menus.actions if name != "quit"],

@@ -2,6 +2,7 @@
 
 import argparse
 import re
+import sys
 from pathlib import Path
 
 from tqdm import tqdm
@@ -10,7 +11,7 @@ from kernel_explorer.errors import InputError
 from kernel_explorer.files.atomic import write_atomically
 from kernel_explorer.formatting import counted, printable
 from kernel_explorer.gui.startup import require_qt
-from kernel_explorer.lessons.catalogue import SHIPPED, shipped_path
+from kernel_explorer.lessons.catalogue import shipped_names, shipped_path
 from kernel_explorer.lessons.handout import HandoutStep, handout
 from kernel_explorer.lessons.lesson import Lesson, step_name
 from kernel_explorer.lessons.lesson_file import read_lesson
@@ -19,24 +20,30 @@ from kernel_explorer.lessons.validation import open_lesson
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    names = ", ".join(shipped_names()).replace("%", "%%")
     parser.add_argument(
-        "files", metavar="FILE", nargs="*", help=f"a lesson file, or one of {', '.join(SHIPPED)} (default: all those)"
+        "files", metavar="FILE", nargs="*", help=f"a lesson file, or one of {names} (default: all those)"
     )
     parser.add_argument("--check", action="store_true", help="replay every step, and fail if a value or goal is off")
     parser.add_argument("--export", metavar="DIR", type=Path, help="write every step's figure, and handout.html")
 
 
 def run(args: argparse.Namespace) -> int:
-    lessons = []
-    for name in args.files or SHIPPED:
-        path = shipped_path(name) if name in SHIPPED else Path(name)
-        lessons.append((path.stem, open_lesson(path) if args.check or name not in SHIPPED else read_lesson(path)))
+    shipped, lessons = shipped_names(), []
+    for name in args.files or shipped:
+        path = shipped_path(name) if name in shipped else Path(name)
+        try:
+            lessons.append((path.stem, open_lesson(path) if args.check or name not in shipped else read_lesson(path)))
+        except InputError as error:
+            if args.files:
+                raise
+            print(f"kernel-explorer: {printable(str(error))}", file=sys.stderr)  # and go on with the other courses
     failed = sum(_check(name, lesson) for name, lesson in lessons) if args.check else 0
     if args.export:
         _export(lessons, args.export)
     elif not args.check:
         print("\n\n".join(_listing(name, lesson) for name, lesson in lessons))
-    return int(failed > 0)
+    return 2 if len(lessons) < len(args.files or shipped) else int(failed > 0)
 
 
 def _listing(name: str, lesson: Lesson) -> str:

@@ -1,17 +1,30 @@
-"""The lessons that come with the app. Their titles are repeated here so that the menu can be made without them."""
+"""The lessons that come with the app: every file in resources/lessons. All but the tour are courses."""
 
 from pathlib import Path
 
-from kernel_explorer.lessons import SUFFIX
+from kernel_explorer.errors import InputError
+from kernel_explorer.files.typed_json import read_document, typed
+from kernel_explorer.lessons import SUFFIX, VERSION
 from kernel_explorer.locations import resource
 
+FOLDER = resource("lessons")
 TOUR = "tour"
-SHIPPED = {
-    "margins": "From margins to the kernel trick",
-    "non-linear": "Making linear models non-linear",
-    TOUR: "A two-minute tour",
-}
+SHORTCUTS = {"margins": "Ctrl+L", "non-linear": "Ctrl+Shift+L"}
+
+
+def shipped_names() -> list[str]:
+    """The courses that have a shortcut, then the others, then the tour. Each group is in alphabetical order."""
+    names = [path.stem for path in FOLDER.glob(f"[!.]*{SUFFIX}")]
+    return sorted(names, key=lambda name: (name == TOUR, name not in SHORTCUTS, name.casefold()))
 
 
 def shipped_path(name: str) -> Path:
-    return resource("lessons", name + SUFFIX)
+    return FOLDER / (name + SUFFIX)
+
+
+def shipped_title(name: str) -> str:
+    """It builds no scenes, so that the menu costs little. A damaged file goes by its name, and is refused if opened."""
+    try:
+        return typed(read_document(shipped_path(name), "lesson", VERSION).get("title"), str, "title") or name
+    except InputError:
+        return name

@@ -14,7 +14,7 @@ from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.view_state import VIEWS
 
 UNTITLED = "My lesson"
-VERSION = 1
+DRAFT_VERSION = 1
 
 
 @dataclass(frozen=True)
@@ -78,14 +78,14 @@ def parse_goal(text: str, old: Goal | None = None) -> Goal | None:
 
 def draft_bytes(draft: Draft) -> bytes:
     steps = [{"typed_goal": each.typed_goal, "step": step_to_json(each.step)} for each in draft.steps]
-    return encoded({"format": "kernel-explorer draft", "version": VERSION, "title": draft.title, "steps": steps})
+    return encoded({"format": "kernel-explorer draft", "version": DRAFT_VERSION, "title": draft.title, "steps": steps})
 
 
 def read_draft(path: Path) -> Draft:
     """Up to 1.1.0 a draft was kept as a lesson file."""
     if path.suffix.lower() == SUFFIX:
         return Draft.of(read_lesson(path))
-    document = read_document(path, "draft", VERSION)
+    document = read_document(path, "draft", DRAFT_VERSION)
     with naming(path.name):
         entries = checked_keys(document, "the draft", {"title", "steps"})
         listed = typed(entries.get("steps"), list, "steps")

@@ -10,11 +10,11 @@ from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.scene_file import scene_from_json, scene_to_json
 from kernel_explorer.files.typed_json import checked_keys, encoded, read_document, typed
+from kernel_explorer.lessons import VERSION
 from kernel_explorer.lessons.lesson import COMPARISONS, Check, Condition, Goal, Lesson, Step, step_name
 from kernel_explorer.lessons.moves import apply_moves
 from kernel_explorer.scene.view_edits import fit_view, with_view
 
-VERSION = 1
 MAX_FILE_BYTES = 20_000_000
 MAX_STEPS = 200
 MAX_POINTS_IN_ALL = 500_000

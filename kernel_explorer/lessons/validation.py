@@ -43,7 +43,7 @@ def validate(lesson: Lesson) -> Lesson:
     return lesson
 
 
-def validate_step(step: Step) -> None:
+def validate_step(step: Step, typeset_formulas: bool = True) -> None:
     formulas, numbers = contents(step.texts, "formula", "display"), contents(step.texts, "number")
     if len(formulas) > MAX_FORMULAS or len(numbers) > MAX_NUMBERS:
         raise InputError(f"a step has at most {MAX_FORMULAS} formulas and {MAX_NUMBERS} live numbers.")
@@ -63,7 +63,7 @@ def validate_step(step: Step) -> None:
     for name in sorted(step.controls):
         if re.sub(r"-\d+$", "", name) not in _control_names():
             raise InputError(f"{name[:40]!r} is not the name of a control.")
-    for run in formulas:
+    for run in formulas if typeset_formulas else ():
         checkpoint()
         typeset(run.content, run.kind == "display")
 

@@ -6,21 +6,21 @@ import pytest
 from PIL import Image
 
 from kernel_explorer.cli.main import main
-from kernel_explorer.lessons.catalogue import SHIPPED, shipped_path
+from kernel_explorer.lessons.catalogue import shipped_names, shipped_path, shipped_title
 from tests.lessons.sample import SAMPLE, altered
 
 
 def test_listing(capsys):
     assert main(["lessons"]) == 0
     listing = capsys.readouterr().out
-    assert all(f"{name}: {title}" in listing for name, title in SHIPPED.items())
+    assert all(f"{name}: {shipped_title(name)}\n" in listing for name in shipped_names())
     assert "2. The widest band wins (goal)" in listing
 
 
 def test_every_shipped_step_replays(capsys):
     status, report = main(["lessons", "--check"]), capsys.readouterr().out
     assert status == 0, report
-    assert report.count("all sound") == len(SHIPPED)
+    assert report.count("all sound") == len(shipped_names())
 
 
 def test_a_wrong_value_in_a_course_fails_and_is_named(tmp_path, capsys):

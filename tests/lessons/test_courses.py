@@ -12,7 +12,7 @@ from kernel_explorer.engine.advice import without_advice
 from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.engine.wording import describe_point
 from kernel_explorer.kernels.graph import Graph, WeisfeilerLehman
-from kernel_explorer.lessons.catalogue import SHIPPED
+from kernel_explorer.lessons.catalogue import shipped_names
 from kernel_explorer.lessons.measures import measure
 from kernel_explorer.lessons.moves import sliders, within_reach
 from kernel_explorer.lessons.replay import blanks, read, state_after
@@ -43,7 +43,7 @@ def invited(step):
     yield from ({"keep": data.ids[:count].tolist()} for count in (0, 1))
 
 
-@pytest.mark.parametrize("course", SHIPPED)
+@pytest.mark.parametrize("course", shipped_names())
 def test_no_invited_move_shows_a_number_without_a_value(course):
     found = [
         (step.title, str(moves)[:60], names)
@@ -52,6 +52,19 @@ def test_no_invited_move_shows_a_number_without_a_value(course):
         if (names := blanks(step, state_after(step, moves)))
     ]
     assert found == []
+
+
+@pytest.mark.parametrize("course", shipped_names())
+def test_every_step_has_a_task_and_every_goal_a_solution_on_the_sliders(course):
+    for step in steps_of(course):
+        assert step.task and (step.goal is None or step.goal.solution), step.title
+        for name, value in step.goal.solution.items() if step.goal else ():
+            if ref := sliders(step.scene).get(name):
+                assert ref.parameter.slider.low <= value <= ref.parameter.slider.high, step.title
+
+
+def test_the_courses_set_at_least_ten_goals():
+    assert sum(step.goal is not None for course in shipped_names() for step in steps_of(course)) >= 10
 
 
 @pytest.mark.parametrize(

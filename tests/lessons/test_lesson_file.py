@@ -8,11 +8,12 @@ import pytest
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.scene_file import scene_to_json
 from kernel_explorer.lessons import lesson_file
-from kernel_explorer.lessons.catalogue import SHIPPED, shipped_path
+from kernel_explorer.lessons.catalogue import shipped_names, shipped_path
 from kernel_explorer.lessons.draft import DraftStep, parse_goal
 from kernel_explorer.lessons.lesson import Condition, Goal, Lesson
 from kernel_explorer.lessons.lesson_file import lesson_bytes, read_lesson
 from kernel_explorer.lessons.measures import MEASURES
+from kernel_explorer.lessons.progress import goal_key, scene_key, step_keys
 from kernel_explorer.lessons.replay import faults
 from kernel_explorer.lessons.validation import open_lesson
 from kernel_explorer.locations import resource
@@ -30,7 +31,16 @@ def test_the_version_1_sample_still_opens_and_is_sound():
     assert faults(first) == faults(second) == []
 
 
-@pytest.mark.parametrize("source", [SAMPLE, *map(shipped_path, SHIPPED)], ids=lambda path: path.stem)
+def test_progress_stays_under_the_keys_that_earlier_versions_stored():
+    lesson = read_lesson(SAMPLE)
+    keys = zip(step_keys(lesson), lesson.steps, strict=True)
+    assert [(key, scene_key(key, step), goal_key(key, step)) for key, step in keys] == [
+        ("a81504bf1ef80ca0", "da7706be89161881", "2c423b13cab4613e"),
+        ("b36301fe525b95a3", "fba7e98f263649dc", "b9011cedd8ff11d7"),
+    ]
+
+
+@pytest.mark.parametrize("source", [SAMPLE, *map(shipped_path, shipped_names())], ids=lambda path: path.stem)
 def test_saving_loses_nothing(source, tmp_path):
     def plain(lesson):
         return lesson.title, [vars(step) | {"scene": scene_to_json(step.scene)} for step in lesson.steps]

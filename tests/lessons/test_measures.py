@@ -10,7 +10,6 @@ from sklearn.svm import SVC
 
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.scene_file import scene_from_json
-from kernel_explorer.lessons.catalogue import SHIPPED, shipped_path
 from kernel_explorer.lessons.lesson import Step
 from kernel_explorer.lessons.lesson_file import read_lesson
 from kernel_explorer.lessons.measures import MEASURES, measure, wording
@@ -87,19 +86,6 @@ def test_a_goal_needs_a_finished_fit_and_gives_its_hint():
     assert not read(step, replace(solved, fitted=unfinished)).met
     cheated = read(step, state_after(step, {"move": [[1, 4, 0]]}))
     assert (cheated.met, cheated.hint, cheated.numbers) == (False, "Leave the points alone.", {"margin": "5"})
-
-
-def test_the_courses_have_their_titles_tasks_and_solved_goals():
-    lessons = {name: read_lesson(shipped_path(name)) for name in SHIPPED}
-    assert {name: lesson.title for name, lesson in lessons.items()} == SHIPPED
-    steps = [step for lesson in lessons.values() for step in lesson.steps]
-    goals = [step for step in steps if step.goal]
-    assert all(step.task for step in steps) and len(goals) >= 10
-    for step in goals:
-        assert step.goal.solution, step.title
-        for name, value in step.goal.solution.items():
-            if ref := sliders(step.scene).get(name):
-                assert ref.parameter.slider.low <= value <= ref.parameter.slider.high, step.title
 
 
 def test_a_sweep_steps_as_its_slider_does():

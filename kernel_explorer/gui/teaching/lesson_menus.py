@@ -8,6 +8,7 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QWidget
 
+from kernel_explorer.formatting import printable
 from kernel_explorer.gui.commands.menus import Menus
 from kernel_explorer.gui.controls.background import wait_for
 from kernel_explorer.gui.document import refusals
@@ -17,7 +18,7 @@ from kernel_explorer.gui.layout import WindowLayout
 from kernel_explorer.gui.preferences import preferences, remember_file
 from kernel_explorer.gui.teaching.stage import Stage
 from kernel_explorer.lessons import SUFFIX
-from kernel_explorer.lessons.catalogue import SHIPPED, TOUR, shipped_path
+from kernel_explorer.lessons.catalogue import SHORTCUTS, TOUR, shipped_names, shipped_path, shipped_title
 
 if TYPE_CHECKING:
     from kernel_explorer.gui.teaching.editor import LessonEditor
@@ -122,9 +123,9 @@ class Teaching(QObject):
     def _fill_lessons(self) -> None:
         menu, stage = self._menus.lessons, self.stage
         add = partial(self._menus.add, menu)
-        courses = [name for name in SHIPPED if name != TOUR]
-        for i, (name, keys) in enumerate(zip(courses, ("Ctrl+L", "Ctrl+Shift+L"), strict=True), 1):
-            add(f"course-{name}", f"&{i}  {SHIPPED[name]}", keys, f"Take course {i}.", partial(self.start, name))
+        for i, name in enumerate((name for name in shipped_names() if name != TOUR), 1):
+            text = f"&{i}  {printable(shipped_title(name)).replace('&', '&&')}"
+            add(f"course-{name}", text, SHORTCUTS.get(name, ""), f"Take course {i}.", partial(self.start, name))
         add("open-lesson", "&Open a lesson…", "", "Take a lesson from a file.", self.open_lesson)
         menu.addSeparator()
         add("lesson-next", "&Next step", "PgDown", "Go on to the next step.", lambda: self.player.turn(1))

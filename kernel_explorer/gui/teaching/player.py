@@ -13,9 +13,11 @@ from kernel_explorer.gui.files.unsaved.scenes import REPLACED, KeptHistory
 from kernel_explorer.gui.layout import WindowLayout
 from kernel_explorer.gui.teaching.progress import Progress, StepHistories
 from kernel_explorer.gui.teaching.stage import Stage
-from kernel_explorer.lessons.lesson import Lesson, Step
+from kernel_explorer.lessons.lesson import Lesson, Step, step_name
+from kernel_explorer.lessons.lesson_file import naming
 from kernel_explorer.lessons.replay import StepReading, read
 from kernel_explorer.lessons.state import State
+from kernel_explorer.lessons.validation import validate_step
 from kernel_explorer.scene.scene import Scene
 
 _REST = 0.12  # seconds between readings: as fast as anyone reads, and nearly free for the canvas
@@ -113,9 +115,12 @@ class Player(QObject):
         self._reader.join()
 
     def _show(self, progress: Progress, index: int) -> None:
-        with refusals(self.document):
+        step, document = progress.lesson.steps[index], self.document
+        with refusals(document):
+            with naming(step_name(index, step.title)):  # for speed, a shipped lesson is checked only step by step
+                validate_step(step, typeset_formulas=False)
             kept, complaint = self._histories.of(progress, index)
-            step, document, turned = progress.lesson.steps[index], self.document, kept is not self._kept
+            turned = kept is not self._kept
             if self._progress is None:
                 self._own_tool = document.tool
             self._progress, self._kept, self.index, self.reached = progress, kept, index, progress.reached

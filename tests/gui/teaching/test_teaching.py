@@ -21,7 +21,7 @@ from kernel_explorer.gui.teaching.animation import sweep_gif
 from kernel_explorer.gui.teaching.stills import scene_image
 from kernel_explorer.gui.theme import LIGHT
 from kernel_explorer.kernels import RBF
-from kernel_explorer.lessons.catalogue import SHIPPED
+from kernel_explorer.lessons.catalogue import shipped_names
 from kernel_explorer.lessons.replay import read, state_after
 from kernel_explorer.lessons.typeset import typeset
 from kernel_explorer.lessons.validation import open_lesson
@@ -64,7 +64,7 @@ def test_the_tour_is_offered_once_and_never_forced(launch):
     first.window.teaching.offer_tour()
     assert first.window.banner.isVisible() and first.window.sidebar.isVisible()
     first.push(first.window.banner.findChild(QPushButton))
-    assert first.window.teaching.player.lesson.title == SHIPPED["tour"]
+    assert first.window.teaching.player.lesson.title == "A two-minute tour"
     second = launch()
     second.window.teaching.offer_tour()
     assert not second.window.banner.isVisible()
@@ -177,7 +177,7 @@ def test_a_fold_opens_on_a_click_and_the_text_loads_no_file(launch, tmp_path):
 def test_every_step_fits_a_small_screen(launch, presented):
     app = presenting(launch) if presented else launch()
     teaching, window = app.window.teaching, app.window
-    for name in SHIPPED:
+    for name in shipped_names():
         teaching.start(name)
         for index, step in enumerate(teaching.player.lesson.steps):
             teaching.player.go(index)
