@@ -17,7 +17,7 @@ from kernel_explorer.gui.theme import palette, style_sheet
 
 
 class WindowLayout(QMainWindow):
-    closed = Signal()
+    closed = Signal()  # parts stop their threads and timers on this
 
     def __init__(self, document: Document) -> None:
         super().__init__()

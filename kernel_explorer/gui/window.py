@@ -68,7 +68,6 @@ class Window(WindowLayout):
         """Keep unsaved work, and stop and join every thread."""
         if not self._shut:
             self._shut = True
-            self.teaching.shut_down()
             self._file_watch.close()
             self.keeper.close()
             self.document.close()

@@ -55,7 +55,7 @@ class LessonEditor(QDialog):
                 ("up", "↑", "Move the step up.", lambda: self._move(-1)),
                 ("down", "↓", "Move the step down.", lambda: self._move(1)),
                 ("remove", "Remove", "Take this step out.", self._remove),
-                ("new", "New", "Start another lesson.", self._new),
+                ("new", "New", "Start another lesson.", lambda: self._replace(self._kept.start_new)),
                 ("open", "Open…", "Edit a lesson file.", self._open),
                 ("play", "Play from here", "See this step in the window, as a student will.", self._play),
             )
@@ -223,9 +223,6 @@ class LessonEditor(QDialog):
             self._show_draft()
             if unsaved:
                 self._say("The draft that you had is kept in File ▸ Replaced work.")
-
-    def _new(self) -> None:
-        self._replace(self._kept.start_new)
 
     def _open(self) -> None:
         self._replace(lambda: self._kept.open(dialogs.ask_to_open(self, "Edit a lesson", f"Lessons (*{SUFFIX})")))

@@ -96,11 +96,6 @@ class Teaching(QObject):
         """The unsaved work that the lesson and the editor have open."""
         return {getattr(self, name).piece for name in ("player", "editor") if name in vars(self)}
 
-    def shut_down(self) -> None:
-        for name in ("sweep", "player"):
-            if name in vars(self):
-                getattr(self, name).shut_down()
-
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Keys reach the window only if the widget in focus has no use for them."""
         if event.type() != QEvent.Type.KeyPress or not isinstance(event, QKeyEvent):

@@ -1,4 +1,4 @@
-"""Taking a lesson: the place in it, and the readings that keep its numbers and goals live."""
+"""Taking a lesson: turning its pages, and reading each step's numbers and goal from the latest fit."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -25,7 +25,7 @@ _AS_LEFT = "This step is as you left it. Reset (R) starts it afresh."
 
 
 class Player(QObject):
-    """It knows nothing of the panel that shows its steps, which follows these signals."""
+    """Shows a lesson's steps in the window. The lesson's panel follows it through these signals."""
 
     step_shown = Signal()
     reading_shown = Signal(object, bool)  # the StepReading, and whether it is the step's first
@@ -44,6 +44,7 @@ class Player(QObject):
         self._kept: KeptHistory | None = None  # of the step on show
         self._own_tool = "add"
         self._reader = Worker("lesson", self._take_reading, lambda _, error: self.document.report_later(error))
+        window.closed.connect(self._reader.join)
         self._read.connect(self._show_reading, Qt.ConnectionType.QueuedConnection)
         self.document.changed.connect(self._scene_changed)
         self.document.fit_arrived.connect(self._ask_for_reading)
@@ -110,9 +111,6 @@ class Player(QObject):
         lesson, self._progress.place = self.lesson, 0
         self.leave()
         self.finished.emit(lesson)
-
-    def shut_down(self) -> None:
-        self._reader.join()
 
     def _show(self, progress: Progress, index: int) -> None:
         step, document = progress.lesson.steps[index], self.document

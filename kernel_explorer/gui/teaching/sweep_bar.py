@@ -31,6 +31,7 @@ class SweepBar(QWidget):
         self._left: Scene | None = None  # the scene as the sweep last left it
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._advance)
+        window.closed.connect(self._timer.stop)
         self.menu = Menu("Slider", "Which slider to play.", self._pick)
         self.menu.setMinimumContentsLength(8)
         self.start = TextField("From", "The first value.", lambda _: self.stop())
@@ -70,9 +71,6 @@ class SweepBar(QWidget):
         self._coming = []
         self._now.set_text("")
         self._pause()
-
-    def shut_down(self) -> None:
-        self._timer.stop()
 
     def export(self) -> None:
         from kernel_explorer.gui.teaching.animation import sweep_gif
