@@ -11,10 +11,9 @@ from sklearn.svm import SVC
 from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.engine.wording import describe_point, without_advice
 from kernel_explorer.kernels.graph import Graph, WeisfeilerLehman
-from kernel_explorer.lessons.catalogue import SHIPPED
-from kernel_explorer.lessons.dials import dials
+from kernel_explorer.lessons.catalogue import shipped_names
 from kernel_explorer.lessons.measures import measure
-from kernel_explorer.lessons.moves import within_reach
+from kernel_explorer.lessons.moves import sliders, within_reach
 from kernel_explorer.lessons.replay import blanks, read, state_after
 from kernel_explorer.lessons.state import State
 from kernel_explorer.locations import resource
@@ -28,9 +27,9 @@ def invited(step):
     """Each shown slider at both ends, each shown switch, a point dragged across, and classes erased."""
     scene, data = step.scene, step.scene.data
     few = {"keep": data.ids[:: max(1, len(data) // 50)].tolist()} if len(data) > 200 else {}  # for speed
-    for name, dial in dials(scene).items():
+    for name, ref in sliders(scene).items():
         if name in step.controls or ("." in name and within_reach(step, name)):
-            yield from (few | {name: end} for end in (dial.span.low, dial.span.high))
+            yield from (few | {name: end} for end in (ref.parameter.slider.low, ref.parameter.slider.high))
     if "C" in step.controls and scene.task == "classification":
         yield few | {"C": "inf"}
     if "intercept" in step.controls:
@@ -43,7 +42,7 @@ def invited(step):
     yield from ({"keep": data.ids[:count].tolist()} for count in (0, 1))
 
 
-@pytest.mark.parametrize("course", SHIPPED)
+@pytest.mark.parametrize("course", shipped_names())
 def test_no_invited_move_shows_a_number_without_a_value(course):
     found = [
         (step.title, str(moves)[:60], names)
@@ -52,6 +51,19 @@ def test_no_invited_move_shows_a_number_without_a_value(course):
         if (names := blanks(step, state_after(step, moves)))
     ]
     assert found == []
+
+
+@pytest.mark.parametrize("course", shipped_names())
+def test_every_step_has_a_task_and_every_goal_a_solution_on_the_sliders(course):
+    for step in steps_of(course):
+        assert step.task and (step.goal is None or step.goal.solution), step.title
+        for name, value in step.goal.solution.items() if step.goal else ():
+            if ref := sliders(step.scene).get(name):
+                assert ref.parameter.slider.low <= value <= ref.parameter.slider.high, step.title
+
+
+def test_the_courses_set_at_least_ten_goals():
+    assert sum(step.goal is not None for course in shipped_names() for step in steps_of(course)) >= 10
 
 
 @pytest.mark.parametrize(

@@ -1,17 +1,19 @@
 import json
 import random
 import re
+from dataclasses import replace
 
 import pytest
 
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.scene_file import scene_to_json
 from kernel_explorer.lessons import lesson_file
-from kernel_explorer.lessons.catalogue import SHIPPED, shipped_path
-from kernel_explorer.lessons.draft import goal_text, parse_goal
+from kernel_explorer.lessons.catalogue import shipped_names, shipped_path
+from kernel_explorer.lessons.draft import DraftStep, parse_goal
 from kernel_explorer.lessons.lesson import Condition, Goal, Lesson
-from kernel_explorer.lessons.lesson_file import read_lesson, save_lesson
+from kernel_explorer.lessons.lesson_file import lesson_bytes, read_lesson
 from kernel_explorer.lessons.measures import MEASURES
+from kernel_explorer.lessons.progress import goal_key, scene_key, step_keys
 from kernel_explorer.lessons.replay import faults
 from kernel_explorer.lessons.validation import open_lesson
 from kernel_explorer.locations import resource
@@ -29,13 +31,22 @@ def test_the_version_1_sample_still_opens_and_is_sound():
     assert faults(first) == faults(second) == []
 
 
-@pytest.mark.parametrize("source", [SAMPLE, *map(shipped_path, SHIPPED)], ids=lambda path: path.stem)
+def test_progress_stays_under_the_keys_that_earlier_versions_stored():
+    lesson = read_lesson(SAMPLE)
+    keys = zip(step_keys(lesson), lesson.steps, strict=True)
+    assert [(key, scene_key(key, step), goal_key(key, step)) for key, step in keys] == [
+        ("a81504bf1ef80ca0", "da7706be89161881", "2c423b13cab4613e"),
+        ("b36301fe525b95a3", "fba7e98f263649dc", "b9011cedd8ff11d7"),
+    ]
+
+
+@pytest.mark.parametrize("source", [SAMPLE, *map(shipped_path, shipped_names())], ids=lambda path: path.stem)
 def test_saving_loses_nothing(source, tmp_path):
     def plain(lesson):
         return lesson.title, [vars(step) | {"scene": scene_to_json(step.scene)} for step in lesson.steps]
 
     lesson = read_lesson(source)
-    save_lesson(lesson, tmp_path / "copy.kexl")
+    (tmp_path / "copy.kexl").write_bytes(lesson_bytes(lesson))
     assert plain(read_lesson(tmp_path / "copy.kexl")) == plain(lesson)
 
 
@@ -87,15 +98,14 @@ def test_the_whole_file_has_limits(tmp_path, entries, cause):
         open_lesson(altered(tmp_path, None, **entries))
 
 
-def test_what_would_not_open_is_not_saved(tmp_path, monkeypatch):
+def test_what_would_not_open_is_not_saved(monkeypatch):
     with pytest.raises(InputError, match="from 1 to"):
-        save_lesson(Lesson("Empty", ()), tmp_path / "a.kexl")
+        lesson_bytes(Lesson("Empty", ()))
     lesson = read_lesson(SAMPLE)
     monkeypatch.setattr(lesson_file, "MAX_FILE_BYTES", 100)
-    for attempt in (lambda: save_lesson(lesson, tmp_path / "a.kexl"), lambda: read_lesson(SAMPLE)):
+    for attempt in (lambda: lesson_bytes(lesson), lambda: read_lesson(SAMPLE)):
         with pytest.raises(InputError, match="limit"):
             attempt()
-    assert not (tmp_path / "a.kexl").exists()
 
 
 def test_any_damaged_entry_is_refused_or_played_and_never_crashes(tmp_path):
@@ -121,7 +131,7 @@ def test_typed_goals_read_back_and_keep_their_hints():
     old = Goal((Condition("alpha 3", ">", 0, hint="Closer."),), "Well done.")
     goal = parse_goal("test_error ≤ 8 %; alpha  3 = 0,5 +- 0.1;", old)
     assert goal == Goal((Condition("test_error", "<=", 0.08), Condition("alpha 3", "=", 0.5, 0.1, "Closer.")), old.done)
-    assert parse_goal(goal_text(goal), goal) == goal
+    assert parse_goal(DraftStep(replace(read_lesson(SAMPLE).steps[0], goal=goal)).goal_text, goal) == goal
     assert parse_goal(" ", old) is None
     for text in ("margin", "margin < wide", "width < 1", "margin < inf", "margin < nan"):
         with pytest.raises(InputError):

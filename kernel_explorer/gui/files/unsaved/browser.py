@@ -11,30 +11,29 @@ from kernel_explorer.errors import InputError
 from kernel_explorer.files.scene_file import open_scene
 from kernel_explorer.files.unsaved import Piece
 from kernel_explorer.gui.controls.background import wait_for
-from kernel_explorer.gui.controls.banner import Banner, Choice
+from kernel_explorer.gui.controls.banner import Choice
 from kernel_explorer.gui.controls.widgets import button, column, described, label, row
-from kernel_explorer.gui.document import Document, refusals
+from kernel_explorer.gui.document import refusals
 from kernel_explorer.gui.files import dialogs
 from kernel_explorer.gui.files.unsaved.keeper import Keeper
+from kernel_explorer.gui.layout import WindowLayout
 from kernel_explorer.scene.work import Saved, Work
 
 _IN_MENU = 12
 _OFFER = "unsaved"
 
 
-class Browser:
+class UnsavedWork:
     """`in_use` gives the pieces that the window has open. `open_draft` takes a draft to the editor."""
 
     def __init__(
         self,
-        parent: QWidget,
-        document: Document,
+        window: WindowLayout,
         keeper: Keeper,
-        banner: Banner,
         in_use: Callable[[], set[Path | None]],
         open_draft: Callable[[Piece], None],
     ) -> None:
-        self._parent, self._document, self._keeper, self._banner = parent, document, keeper, banner
+        self._parent, self._document, self._keeper, self._banner = window, window.document, keeper, window.banner
         self._in_use, self._open_draft = in_use, open_draft
         self._offered: list[Piece] = []
 
@@ -57,7 +56,7 @@ class Browser:
             menu.addAction("Unsaved work that gives way to other work is kept here").setEnabled(False)
 
     def show_all(self) -> None:
-        dialog = _Dialog(self._parent, self.pieces(), self.discard)
+        dialog = _UnsavedWorkDialog(self._parent, self.pieces(), self.discard)
         chosen = dialog.selected if dialog.exec() == QDialog.DialogCode.Accepted else []
         dialog.deleteLater()
         for piece in chosen:
@@ -104,7 +103,7 @@ class Browser:
         self._banner.offer(f"Unsaved work from {piece.date}: {piece.name}.", choices, _OFFER)
 
 
-class _Dialog(QDialog):
+class _UnsavedWorkDialog(QDialog):
     def __init__(self, parent: QWidget, pieces: list[Piece], discard: Callable[[Piece], None]) -> None:
         super().__init__(parent)
         self._pieces, self._discard = pieces, discard
