@@ -28,7 +28,7 @@ def draw_legend(ink: Ink, area: Rect, scene: Scene, looks: Marks) -> None:
         low, high = value_span(scene.targets[data.train])
         draw_colour_bar(ink, Rect(x, y - step / 2, theme.px(170), step), ramp(), number(low), number(high))
         x += theme.px(186)
-    elif data.classes and data.target:
+    elif data.classes and data.labelled:
         present = np.bincount(data.targets, minlength=len(data.classes))
         for style in (i for i in label_order(data.classes) if present[i]):
             width = min(ink.width_of(data.classes[style]), theme.px(150)) + theme.px(32)

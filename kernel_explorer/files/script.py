@@ -10,7 +10,7 @@ from kernel_explorer.errors import InputError
 from kernel_explorer.files.script_kernels import kernel_code, native_arguments
 from kernel_explorer.files.script_reach import HARD_MARGIN, STOP, boundary_slack, obstacle
 from kernel_explorer.kernels import expression
-from kernel_explorer.models.base import Equivalent
+from kernel_explorer.models.fitting.model import Equivalent
 from kernel_explorer.models.fitting.multiclass import TIED
 from kernel_explorer.scene.scene import Scene
 

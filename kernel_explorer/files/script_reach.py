@@ -4,7 +4,7 @@ import numpy as np
 
 from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.models import Fit
-from kernel_explorer.models.base import Equivalent
+from kernel_explorer.models.fitting.model import Equivalent
 from kernel_explorer.models.fitting.multiclass import leaders
 from kernel_explorer.solvers import Gram
 from kernel_explorer.solvers.perceptron import sweep

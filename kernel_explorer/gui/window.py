@@ -48,7 +48,7 @@ class Window(WindowLayout):
         add_commands(self.menus)
         self.toolbar = Toolbar(document, self.menus.actions, self.menus.layers)
         self.rows.insertWidget(0, self.toolbar)
-        self.canvas.hint = HINT if scene.data.classes and scene.data.target and scene.data.dimension == 2 else ""
+        self.canvas.hint = HINT if scene.data.classes and scene.data.labelled and scene.data.dimension == 2 else ""
         for pane in (self.main, self.side):
             pane.export_requested.connect(self._export)
         self.sidebar.controls.data.open_requested.connect(self.menus.actions["open"].trigger)

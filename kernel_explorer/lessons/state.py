@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import TypeVar
 
-from kernel_explorer.arrays import Array
 from kernel_explorer.engine.frame import Unavailable
 from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.models import Fit
@@ -43,11 +42,6 @@ class State:
         rows = self.scene.rows((int(point),))
         need(len(rows) == 1)
         return int(rows[0])
-
-    def rows(self, test: bool) -> Array:
-        chosen = self.scene.data.test == test
-        need(self.fit.has_model and bool(chosen.any()))
-        return chosen
 
 
 def need(condition: bool) -> None:

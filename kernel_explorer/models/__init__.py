@@ -1,13 +1,13 @@
-"""The kernel machines. To add one, write its file and give it a line in MODELS: see docs/adding-a-model.md."""
+"""The kernel machines. To add one, write its file and give it a line in MODELS: see docs/extending.md."""
 
 # ruff: noqa: F401
-from kernel_explorer.models.base import Model, Task
 from kernel_explorer.models.fitting.driver import fit
+from kernel_explorer.models.fitting.model import Model, Task
+from kernel_explorer.models.fitting.result import Fit, Role
 from kernel_explorer.models.logistic import Logistic
 from kernel_explorer.models.nu_svc import NuSVC
 from kernel_explorer.models.one_class import OneClass
 from kernel_explorer.models.perceptron import Perceptron
-from kernel_explorer.models.result import Fit, Role
 from kernel_explorer.models.ridge import Ridge
 from kernel_explorer.models.svc import SVC
 from kernel_explorer.models.svr import SVR

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kernel_explorer.arrays import Array
-from kernel_explorer.models.base import Equivalent, Model, intercept_switch, penalty_slider
+from kernel_explorer.models.fitting.model import Equivalent, Model, intercept_switch, penalty_slider
 from kernel_explorer.solvers import Gram, Solving, WarmStart, minimise
 
 

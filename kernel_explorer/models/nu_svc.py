@@ -13,7 +13,7 @@ import numpy as np
 
 from kernel_explorer.arrays import Array
 from kernel_explorer.formatting import number
-from kernel_explorer.models.base import Equivalent, Model, NoModel, intercept_switch, nu_slider
+from kernel_explorer.models.fitting.model import Equivalent, Model, NoModel, intercept_switch, nu_slider
 from kernel_explorer.solvers import Gram, QuadraticProgram, Solution, Solving, WarmStart, solve
 
 

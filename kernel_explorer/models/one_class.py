@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kernel_explorer.arrays import Array
-from kernel_explorer.models.base import Equivalent, Model, NoModel, nu_slider
+from kernel_explorer.models.fitting.model import Equivalent, Model, NoModel, nu_slider
 from kernel_explorer.solvers import Gram, QuadraticProgram, Solution, Solving, WarmStart, solve
 from kernel_explorer.solvers.solution import BLUR
 

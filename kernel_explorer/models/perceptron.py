@@ -10,7 +10,7 @@ import numpy as np
 
 from kernel_explorer.arrays import Array
 from kernel_explorer.formatting import counted
-from kernel_explorer.models.base import Equivalent, Model, intercept_switch
+from kernel_explorer.models.fitting.model import Equivalent, Model, intercept_switch
 from kernel_explorer.parameters import LogRange, parameter
 from kernel_explorer.solvers import Gram, Solution, Solving, WarmStart, train_perceptron
 

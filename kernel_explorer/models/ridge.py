@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kernel_explorer.arrays import Array
-from kernel_explorer.models.base import Equivalent, Model, intercept_switch, penalty_slider
 from kernel_explorer.models.fitting.centring import centre, uncentred
+from kernel_explorer.models.fitting.model import Equivalent, Model, intercept_switch, penalty_slider
 from kernel_explorer.solvers import Gram, Solution, Solving, WarmStart, minimise
 
 

@@ -10,12 +10,12 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import counted
 from kernel_explorer.kernels.base import Kernel
-from kernel_explorer.models.base import Model, NoModel
 from kernel_explorer.models.fitting.centring import centre
 from kernel_explorer.models.fitting.driver import examined, gram_of
+from kernel_explorer.models.fitting.model import Model, NoModel
 from kernel_explorer.models.fitting.problem import OVERFLOW, Output, Problem
+from kernel_explorer.models.fitting.result import Fit
 from kernel_explorer.models.perceptron import Perceptron
-from kernel_explorer.models.result import Fit
 from kernel_explorer.models.svc import SVC
 from kernel_explorer.models.svr import SVR
 from kernel_explorer.solvers import Gram, Solution

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kernel_explorer.arrays import Array
-from kernel_explorer.models.base import Equivalent, Model, NoModel, intercept_switch
+from kernel_explorer.models.fitting.model import Equivalent, Model, NoModel, intercept_switch
 from kernel_explorer.parameters import LogRange, parameter
 from kernel_explorer.solvers import Gram, QuadraticProgram, Solution, Solving, WarmStart, solve
 

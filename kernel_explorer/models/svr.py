@@ -11,8 +11,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kernel_explorer.arrays import Array
-from kernel_explorer.models.base import Equivalent, Model, intercept_switch
 from kernel_explorer.models.fitting.centring import centre, uncentred
+from kernel_explorer.models.fitting.model import Equivalent, Model, intercept_switch
 from kernel_explorer.parameters import LeftOut, LogRange, Range, parameter
 from kernel_explorer.solvers import Gram, QuadraticProgram, Solution, Solving, WarmStart, solve
 

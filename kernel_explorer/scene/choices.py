@@ -20,7 +20,7 @@ from kernel_explorer.kernels import (
 )
 from kernel_explorer.kernels.base import KINDS
 from kernel_explorer.models import DEFAULT_MODELS, SVC, Model
-from kernel_explorer.models.base import NEAR
+from kernel_explorer.models.fitting.model import NEAR
 from kernel_explorer.parameters import Parameterised
 from kernel_explorer.scene.edits import hold_out
 from kernel_explorer.scene.scene import Scene, Source, Split

@@ -11,6 +11,8 @@ from kernel_explorer.scene.history import History
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings import Settings
 
+ARROWS = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, -1), "Down": (0, 1)}  # in pixels
+
 
 @dataclass(frozen=True, eq=False)
 class Pointer:

@@ -41,7 +41,7 @@ class ModelSection(QWidget):
 
 
 def _offered(cls: type[Model], data: Dataset) -> bool:
-    if not data.target:
+    if not data.labelled:
         return "novelty" in cls.tasks
     return bool(data.classes) or cls.tasks != ("classification",)
 

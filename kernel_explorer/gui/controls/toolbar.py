@@ -74,7 +74,7 @@ class Toolbar(QWidget):
 
     def _sync(self) -> None:
         document, data = self._document, self._document.scene.data
-        classes = data.classes if data.target else ()
+        classes = data.classes if data.labelled else ()
         self._buttons["undo"].setEnabled(document.history.can_undo)
         self._buttons["redo"].setEnabled(document.history.can_redo)
         set_shown(self._buttons["beat"], data.dimension == 2 and bool(classes))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import (
     QFocusEvent,
     QKeyEvent,
@@ -26,14 +26,45 @@ from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.engine.pipeline import MAIN, SLICE, VIEW_FAILED
 from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.painter import LayerCache, QtPainter
-from kernel_explorer.gui.panes.cadence import Cadence
 from kernel_explorer.views.base import PaintContext, View
 from kernel_explorer.views.canvas.view import CanvasView
 from kernel_explorer.views.gestures import Drag, Hover, Pointer
 from kernel_explorer.views.registry import VIEWS
 
+HOLD = 0.012  # seconds that an edit may wait for its frame
+GAP = 0.025  # within which, during a drag, the next edit is due
 STALE_AFTER = SLICE + 0.2  # seconds without a new fit, after which the old picture is faded
 _KEYS = ("Left", "Right", "Up", "Down", "Return", "Escape")
+
+
+class Cadence(QObject):
+    """While frames come promptly, an edit waits for its frame. When they lag, a frame waits for the next edit."""
+
+    def __init__(self, parent: QObject, repaint: Callable[[], None]) -> None:
+        super().__init__(parent)
+        self._repaint = repaint
+        self._edited = 0.0
+        self._prompt = False
+        self._unpainted = False  # an edit
+        self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(repaint)
+
+    def edited(self) -> None:
+        self.after(HOLD) if self._prompt else self._repaint()
+        self._edited, self._prompt, self._unpainted = time.monotonic(), False, True
+
+    def frame_arrived(self, current: bool) -> None:
+        """`current` is whether the frame is of the latest edit."""
+        since = time.monotonic() - self._edited
+        self._prompt = current and since < 1.3 * HOLD
+        self._repaint() if self._unpainted or since > GAP else self.after(GAP - since)
+
+    def after(self, seconds: float) -> None:
+        self._timer.start(round(1000 * seconds))
+
+    def painted(self) -> None:
+        self._unpainted = False
+        self._timer.stop()
 
 
 class Picture(QWidget):

@@ -65,7 +65,7 @@ class PointTable(TableInspector):
         titles, lead = titles[: len(items)], len(items) if len(items) <= 2 else 0
         names = ["#", *titles[:lead]]  # many features go last, so as not to push α and f out of sight
         columns, labels = [np.arange(len(data)), *items[:lead]], data.labels
-        if data.target:
+        if data.labelled:
             names, columns = [*names, data.target], [*columns, labels]
         if fitted and fitted.values.shape[1] and np.array_equal(fitted.scene.data.ids, data.ids):
             found = point_columns(fitted, "α")
@@ -73,7 +73,7 @@ class PointTable(TableInspector):
             names, columns = names + list(found), columns + list(found.values())
         places = [*range(1, lead + 1), *range(len(columns), len(columns) + len(items) - lead)]
         self.editable = {} if data.kind in ("graph", "matrix") else {at: i for i, at in enumerate(places)}
-        if data.target:
+        if data.labelled:
             self.editable[lead + 1] = None
         names, columns = names + titles[lead:], columns + items[lead:]
         self.model.dated = {at for at, title in zip(places, titles, strict=True) if title in data.dates}

@@ -8,9 +8,9 @@ from kernel_explorer import cancellation, jit
 from kernel_explorer.arrays import Array
 from kernel_explorer.errors import InputError
 from kernel_explorer.kernels.base import Kernel
-from kernel_explorer.models.base import Model, NoModel
+from kernel_explorer.models.fitting.model import Model, NoModel
 from kernel_explorer.models.fitting.problem import OVERFLOW, Output, Problem
-from kernel_explorer.models.result import Fit, explicit_size
+from kernel_explorer.models.fitting.result import Fit, explicit_size
 from kernel_explorer.solvers import Gram, Solution, Solving, WarmStart, is_semidefinite
 
 _FEW_FEATURES = 150  # up to here, solving for w is as quick as going through K, and more exact

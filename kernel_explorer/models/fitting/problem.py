@@ -9,9 +9,9 @@ import numpy as np
 from kernel_explorer.arrays import Array
 from kernel_explorer.formatting import counted
 from kernel_explorer.kernels.base import Kernel
-from kernel_explorer.models.base import Model, NoModel, Task
+from kernel_explorer.models.fitting.model import Model, NoModel, Task
 from kernel_explorer.models.fitting.multiclass import Pairs
-from kernel_explorer.models.result import Fit
+from kernel_explorer.models.fitting.result import Fit
 from kernel_explorer.solvers import Gram, Proof, Solution, Status
 
 OVERFLOW = "The numbers overflow float64: standardise the features, or lower the degree, γ or C."

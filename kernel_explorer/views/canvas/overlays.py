@@ -16,7 +16,7 @@ from kernel_explorer.views.canvas.ghost import GhostOverlay
 from kernel_explorer.views.common.panels import draw_origin, origin
 from kernel_explorer.views.contest.overlay import ContestOverlay
 from kernel_explorer.views.gestures import Drag, Editor, Hover, Pointer
-from kernel_explorer.views.kernel.overlay import TrickOverlay
+from kernel_explorer.views.kernel.trick import TrickOverlay
 from kernel_explorer.views.probe.overlay import ProbeOverlay
 
 

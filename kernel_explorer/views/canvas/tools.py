@@ -45,7 +45,7 @@ def pick_class(editor: Editor, index: int) -> None:
             scene = edits.add_class(scene)
         return edits.relabel(scene, editor.selection, index)
 
-    if editor.scene.data.classes and editor.scene.data.target and editor.apply(edit):
+    if editor.scene.data.classes and editor.scene.data.labelled and editor.apply(edit):
         editor.set_interaction(current_class=index)
 
 

@@ -23,9 +23,8 @@ from kernel_explorer.views.canvas import tools
 from kernel_explorer.views.canvas.overlays import OVERLAYS, CanvasFigure
 from kernel_explorer.views.common.marks import marks
 from kernel_explorer.views.controls import ControlList
-from kernel_explorer.views.gestures import Drag, Editor, Hover, Pointer
+from kernel_explorer.views.gestures import ARROWS, Drag, Editor, Hover, Pointer
 
-_ARROWS = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, -1), "Down": (0, 1)}
 _MOST_LABELS = 60
 
 
@@ -147,7 +146,7 @@ class CanvasView(View[F]):
 
     def key_pressed(self, name: str, editor: Editor) -> bool:
         """Arrows move the selection, or else a pointer that Return clicks with. With Shift they pan."""
-        plot, arrow = self.plot(editor.scene), _ARROWS.get(name.removeprefix("Shift+"))
+        plot, arrow = self.plot(editor.scene), ARROWS.get(name.removeprefix("Shift+"))
         if plot is None:
             return False
         centre = np.array([plot.rect.centre_x, plot.rect.centre_y])

@@ -102,7 +102,7 @@ def _by_model(scene: Scene, settings: CompareSettings) -> Comparison:
     for name in set(settings.models) - MODELS.keys():
         raise InputError(f"There is no model called {name[:40]!r} to compare.")
     task = "classification" if scene.data.classes and scene.task != "regression" else "regression"
-    suited = [cls for cls in MODELS.values() if (scene.data.target and task in cls.tasks) or cls is type(scene.model)]
+    suited = [cls for cls in MODELS.values() if (scene.data.labelled and task in cls.tasks) or cls is type(scene.model)]
     scenes = [with_model(scene, cls) for cls in [MODELS[name] for name in settings.models] or suited]
     variants = [Variant(describe_model(each.model), each) for each in scenes]
     return Comparison(variants, None, "The same points and kernel under each model.")

@@ -65,7 +65,7 @@ class GramView(View[GramFigure]):
 def _words(context: PaintContext, gram: GramFigure) -> list[str]:
     spectrum, data, count = gram.spectrum, context.fitted.scene.data, len(gram.rows)
     if gram.page == "matrix":
-        by_target = bool(data.target and (data.classes or not data.dimension))
+        by_target = bool(data.labelled and (data.classes or not data.dimension))
         keys = [data.target] * by_target + list(data.features[: min(1, data.dimension)])
         order = f"Rows and columns are sorted by {', then by '.join(keys)}." * bool(keys)
         return ["The Gram matrix", "Each cell is k for two points: all that the model ever sees of them.", order]

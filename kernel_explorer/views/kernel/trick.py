@@ -13,16 +13,17 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.handles import draw_x_and_z
 from kernel_explorer.drawing.heading import MARGIN, draw_heading, draw_verdict
 from kernel_explorer.drawing.ink import Ink
+from kernel_explorer.drawing.markers import marker_radius
 from kernel_explorer.drawing.plot import Plot
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.engine.scene_fit import SceneFit
-from kernel_explorer.errors import MAX_FEATURES
+from kernel_explorer.errors import MAX_FEATURES, InputError
 from kernel_explorer.formatting import counted, number
 from kernel_explorer.kernels import RBF, Kernel, Linear, Mapped, Taylor
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.view_state import ViewState
-from kernel_explorer.views.base import PaintContext, View
+from kernel_explorer.views.base import Overlay, PaintContext, View
 from kernel_explorer.views.common.features import coordinate_names
 from kernel_explorer.views.common.marks import marks
 from kernel_explorer.views.common.panels import draw_panel_frame
@@ -178,3 +179,24 @@ def _verdict(trick: Trick) -> str:
     if trick.agrees:
         return f"Equal to rounding, yet the kernel never built the {features}."
     return f"Equal in theory; here rounding has parted them by {gap}."
+
+
+class TrickOverlay(Overlay[Array]):
+    @staticmethod
+    def compute(request: Request, box: Box) -> Array | None:
+        """The ids of x and z."""
+        view = request.view
+        if "kernel" not in (view.main, view.side) or view.get(KernelSettings).page != "trick":
+            return None
+        try:
+            return request.fitted.scene.data.ids[list(two_points(request.fitted, view).rows)]
+        except (Unavailable, InputError):  # the page itself says why
+            return None
+
+    def over(self, context: PaintContext, plot: Plot, figure: Array) -> None:
+        """By the present scene, so that the names keep up with a dragged point."""
+        scene = context.scene
+        rows = np.concatenate([scene.rows((point,)) for point in figure.tolist()])
+        if len(rows) == 2:
+            radius = marker_radius(len(scene.data), plot.rect, context.theme)
+            draw_x_and_z(context.ink, plot.pixels(scene.positions[rows]), radius)

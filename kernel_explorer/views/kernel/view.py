@@ -14,7 +14,7 @@ from kernel_explorer.kernels import RBF, Polynomial, Taylor
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.base import Listing, PaintContext, View
 from kernel_explorer.views.common.panels import panel_area, panel_key
-from kernel_explorer.views.gestures import Drag, Editor, Hover, Pointer
+from kernel_explorer.views.gestures import ARROWS, Drag, Editor, Hover, Pointer
 from kernel_explorer.views.kernel import count, field, profile, taylor, trick
 from kernel_explorer.views.kernel.count import Counts, draw_counts
 from kernel_explorer.views.kernel.field import Fields, Ranking, draw_fields, draw_ranking
@@ -22,8 +22,6 @@ from kernel_explorer.views.kernel.profile import Profile, by_angle, draw_profile
 from kernel_explorer.views.kernel.settings import KernelSettings, open_page
 from kernel_explorer.views.kernel.taylor import Convergence, draw_convergence
 from kernel_explorer.views.kernel.trick import Trick, chosen_rows, draw_trick
-
-_NUDGES = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, -1), "Down": (0, 1)}
 
 KernelFigure = Profile | Fields | Ranking | Trick | Convergence | Counts
 _PAGES: dict[str, Callable[[Request], Iterator[KernelFigure]]] = {
@@ -112,7 +110,7 @@ class KernelView(View[KernelFigure]):
         return found
 
     def key_pressed(self, name: str, editor: Editor) -> bool:
-        nudge = _NUDGES.get(name.removeprefix("Shift+"))
+        nudge = ARROWS.get(name.removeprefix("Shift+"))
         if nudge and self.planes:
             anchor = editor.scene.view.get(KernelSettings).anchor
             pixel = self.planes[0].pixels(np.array(anchor) if len(anchor) == 2 else self._anchor)

@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt
 from kernel_explorer.kernels import AddGaussian, Linear
 from kernel_explorer.models import Role
 from kernel_explorer.scene.view_edits import adjust, with_view
-from kernel_explorer.views.kernel.overlay import TrickOverlay
 from kernel_explorer.views.kernel.settings import KernelSettings
+from kernel_explorer.views.kernel.trick import TrickOverlay
 from kernel_explorer.views.lift import view as lift
 from kernel_explorer.views.lift.figure import LiftSettings
 from kernel_explorer.views.probe.overlay import ProbeOverlay

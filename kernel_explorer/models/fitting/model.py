@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import ClassVar, Literal, Self
 
 from kernel_explorer.arrays import EPS, Array
-from kernel_explorer.models.flat import flattened
+from kernel_explorer.models.fitting.flat import flattened
 from kernel_explorer.parameters import LeftOut, LogRange, Parameterised, Range, parameter
 from kernel_explorer.solvers import Gram, Solution, Solving, WarmStart
 
@@ -31,7 +31,7 @@ class Equivalent:
 
 @dataclass(frozen=True)
 class Model(Parameterised):
-    """The rest of the program knows a model only by what it declares here. docs/adding-a-model.md has an example."""
+    """The rest of the program knows a model only by what it declares here. docs/extending.md has an example."""
 
     title: ClassVar[str]  # as the drop-down shows it
     help: ClassVar[str]

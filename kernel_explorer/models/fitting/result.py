@@ -16,9 +16,9 @@ from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import counted
 from kernel_explorer.kernels.base import BLOCK, Kernel
 from kernel_explorer.kernels.precomputed import NO_COLUMN
-from kernel_explorer.models.base import Model, Task
 from kernel_explorer.models.fitting import multiclass
 from kernel_explorer.models.fitting.columns import Names, by_name, only_column
+from kernel_explorer.models.fitting.model import Model, Task
 from kernel_explorer.solvers import Proof, Status
 
 
