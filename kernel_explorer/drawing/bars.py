@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from kernel_explorer.drawing.heading import MARGIN
 from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.markers import draw_marker
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import Colour, Theme, colour
+from kernel_explorer.drawing.words import MARGIN
 from kernel_explorer.formatting import number
 
 _ROW = 21

@@ -4,9 +4,9 @@ import numpy as np
 
 from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.ink import Ink
-from kernel_explorer.drawing.notices import draw_tag
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import colour
+from kernel_explorer.drawing.words import draw_tag
 
 _ARROW = 12  # pixels from the middle of an arrowhead to the edge that it touches
 MOST_LINES = 30

@@ -7,10 +7,10 @@ import numpy as np
 from kernel_explorer.analysis.surface import FULL_TINT, TINTS, UNDECIDED, Surface
 from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.ink import DASHED, Ink
-from kernel_explorer.drawing.notices import draw_tag
 from kernel_explorer.drawing.plot import Plot
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import Theme, colour, ramp, rgb
+from kernel_explorer.drawing.words import draw_tag
 from kernel_explorer.formatting import number
 from kernel_explorer.models import Fit
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import asdict
-from functools import cache, partial
+from functools import cache
 from string import Template
 
 from PySide6.QtCore import QByteArray, QRectF, Qt
@@ -43,7 +43,7 @@ def icon(name: str, theme: Theme) -> QIcon:
         (theme.line, QIcon.Mode.Disabled, QIcon.State.Off),
     ):
         renderer = QSvgRenderer(QByteArray(source.replace("currentColor", tint).encode()))
-        made.addPixmap(painted(20, 20, partial(_render, renderer)), mode, state)
+        made.addPixmap(painted(20, 20, lambda qt, rect: renderer.render(qt, QRectF(*rect))), mode, state)  # noqa: B023
     return made
 
 
@@ -60,7 +60,3 @@ def painted(width: int, height: int, paint: Callable[[QPainter, Rect], None]) ->
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         paint(painter, Rect(0, 0, width, height))
     return pixmap
-
-
-def _render(renderer: QSvgRenderer, painter: QPainter, rect: Rect) -> None:
-    renderer.render(painter, QRectF(*rect))

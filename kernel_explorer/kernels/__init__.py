@@ -1,5 +1,6 @@
 """Kernels, explicit feature maps, and the small language in which users type them."""
 
+# ruff: noqa: F401
 from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.kernels.composite import Path, Product, Scaled, Sum, parts, replace_part
 from kernel_explorer.kernels.custom import Custom
@@ -15,43 +16,3 @@ from kernel_explorer.kernels.precomputed import Precomputed
 from kernel_explorer.kernels.radial import RBF, Laplacian, scale_gamma
 from kernel_explorer.kernels.registry import KERNELS, MAPS, default_kernel_name, kernels_for
 from kernel_explorer.kernels.text import Subsequence, Words
-
-__all__ = [
-    "KERNELS",
-    "MAPS",
-    "RBF",
-    "AddGaussian",
-    "AddSquare",
-    "Custom",
-    "FeatureMap",
-    "FormulaError",
-    "FormulaMap",
-    "Graph",
-    "Kernel",
-    "Laplacian",
-    "Linear",
-    "LinearQuadratic",
-    "Mapped",
-    "Path",
-    "Polynomial",
-    "Powers",
-    "Precomputed",
-    "Product",
-    "Quadratic",
-    "Scaled",
-    "Sigmoid",
-    "Subsequence",
-    "Sum",
-    "Taylor",
-    "WeisfeilerLehman",
-    "Words",
-    "default_kernel_name",
-    "expression",
-    "kernels_for",
-    "map_expression",
-    "parse_kernel",
-    "parse_map",
-    "parts",
-    "replace_part",
-    "scale_gamma",
-]

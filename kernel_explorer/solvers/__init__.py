@@ -1,5 +1,6 @@
 """The numerical methods. They know a kernel only as a `Gram`, and a model as a `QuadraticProgram` or a `Loss`."""
 
+# ruff: noqa: F401
 from kernel_explorer.solvers.gram import Gram, is_semidefinite
 from kernel_explorer.solvers.newton.method import minimise
 from kernel_explorer.solvers.perceptron import train_perceptron
@@ -7,19 +8,3 @@ from kernel_explorer.solvers.qp.kkt import certify
 from kernel_explorer.solvers.qp.program import QuadraticProgram
 from kernel_explorer.solvers.qp.working_set import solve
 from kernel_explorer.solvers.solution import Proof, Snapshot, Solution, Solving, Status, WarmStart
-
-__all__ = [
-    "Gram",
-    "Proof",
-    "QuadraticProgram",
-    "Snapshot",
-    "Solution",
-    "Solving",
-    "Status",
-    "WarmStart",
-    "certify",
-    "is_semidefinite",
-    "minimise",
-    "solve",
-    "train_perceptron",
-]

@@ -1,7 +1,7 @@
 """What a view is given, and what it may do."""
 
 from dataclasses import dataclass
-from typing import ClassVar, Generic, TypeVar, cast
+from typing import ClassVar, Generic, cast
 
 import numpy as np
 
@@ -9,19 +9,17 @@ from kernel_explorer.analysis.box import Box
 from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.markers import Marks, draw_halos, draw_points, marker_radius
-from kernel_explorer.drawing.notices import draw_empty_state
 from kernel_explorer.drawing.plot import Plot
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import Theme
-from kernel_explorer.engine.frame import FigureSource, Frame, Request
+from kernel_explorer.drawing.words import draw_empty_state
+from kernel_explorer.engine.frame import F, FigureSource, Frame, Request
 from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.engine.wording import describe_point, without_advice
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings import Settings
 from kernel_explorer.views.controls import ControlList
 from kernel_explorer.views.gestures import Drag, Editor, Hover, Pointer
-
-F = TypeVar("F")
 
 
 @dataclass(frozen=True)
@@ -84,7 +82,8 @@ class View(FigureSource[F]):
         return rect
 
     def figure_of(self, frame: Frame | None) -> F | None:
-        return cast("F | None", frame.figure if frame else None)
+        """None for another view's frame, which stays in its place until the switch of views is complete."""
+        return cast("F | None", frame.figure if frame and frame.request.source is type(self) else None)
 
     def draw(self, context: PaintContext, figure: F) -> None:
         raise NotImplementedError

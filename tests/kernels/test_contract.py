@@ -99,7 +99,7 @@ def test_a_fine_grid_equals_the_formula(kernel):
     assert_equal_to_rounding(kernel.grid(axis, axis, centres, coef)[::10, ::10].ravel(), expected)
 
 
-@pytest.mark.parametrize("name", sorted(set(ke.__all__) & set(kernels.__all__)))
+@pytest.mark.parametrize("name", sorted(set(ke.__all__) & set(vars(kernels))))
 def test_a_public_docstring_names_the_parameters_and_has_an_example_that_runs(name):
     public = getattr(ke, name)
     assert all(f"`{parameter}`" in public.__doc__ for parameter in inspect.signature(public).parameters)

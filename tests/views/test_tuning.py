@@ -20,8 +20,8 @@ from kernel_explorer.scene.scene import Split
 from kernel_explorer.scene.view_edits import adjust, set_limits
 from kernel_explorer.views.registry import VIEWS
 from kernel_explorer.views.tuning import score_map as tuning
-from kernel_explorer.views.tuning.figure import compute, depends_on
 from kernel_explorer.views.tuning.score_map import CellState, TuningSettings, blank_map, fill, swept
+from kernel_explorer.views.tuning.view import TuningView
 
 SMALL = TuningSettings(cells=4, up_span=(0.1, 100), across_span=(0.05, 5))
 
@@ -134,20 +134,22 @@ def request_for(scene, **options):
 def test_the_map_depends_on_everything_but_the_swept_parameters_and_the_window():
     scene = gallery("moons")
     moved = set_limits(replace(scene, kernel=RBF(7.0), model=SVC(C=3), pinned=scene), scene.view.limits.shifted(1, 1))
-    assert depends_on(request_for(moved, width=900)) == depends_on(request_for(scene))
+    assert TuningView.depends_on(request_for(moved, width=900)) == TuningView.depends_on(request_for(scene))
     for other in (replace(scene, model=SVC(intercept=False)), moves.shift(scene, (1, 1)), replace(scene, scaled=True)):
-        assert depends_on(request_for(other)) != depends_on(request_for(scene))
+        assert TuningView.depends_on(request_for(other)) != TuningView.depends_on(request_for(scene))
 
 
 def test_an_interrupted_map_carries_on_and_a_finished_one_is_exported_as_it_is(monkeypatch):
     cells, validate = [], tuning._validate
     monkeypatch.setattr(tuning, "_validate", lambda *given: cells.append(given) or validate(*given))
-    monkeypatch.setattr("kernel_explorer.views.tuning.figure._REPORT_EVERY", -1)
+    monkeypatch.setattr("kernel_explorer.views.tuning.view._REPORT_EVERY", -1)
     request = request_for(gallery("moons"))
-    assert next(found for found in compute(request) if found.done == 5)
-    *_, stopped = compute(replace(request, view=adjust(request.fitted.scene, TuningSettings, stopped=True).view))
+    assert next(found for found in TuningView.compute(request) if found.done == 5)
+    *_, stopped = TuningView.compute(
+        replace(request, view=adjust(request.fitted.scene, TuningSettings, stopped=True).view)
+    )
     assert stopped.done == 5
-    *_, finished = compute(request)
-    assert list(compute(replace(request, live=False))) == [finished]
+    *_, finished = TuningView.compute(request)
+    assert list(TuningView.compute(replace(request, live=False))) == [finished]
     assert finished.finished
     assert len(cells) == 16

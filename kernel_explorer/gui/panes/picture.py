@@ -21,8 +21,8 @@ from PySide6.QtWidgets import QWidget
 
 from kernel_explorer.drawing.graphs import draw_graph
 from kernel_explorer.drawing.ink import Ink
-from kernel_explorer.drawing.notices import draw_card, draw_empty_state, draw_notice
 from kernel_explorer.drawing.rect import Rect
+from kernel_explorer.drawing.words import draw_card, draw_empty_state, draw_notice
 from kernel_explorer.engine.pipeline import MAIN, SLICE, VIEW_FAILED
 from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.painter import LayerCache, QtPainter
@@ -137,9 +137,6 @@ class Picture(QWidget):
         self._button, self._hover, self._tabbed_to = event.button(), Hover(), False
         self._drag = self.view.press(self._read(event), self.document)
         self.update()
-
-    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self.mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._pointer = self._read(event)

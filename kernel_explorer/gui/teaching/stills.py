@@ -7,9 +7,9 @@ from PySide6.QtCore import QBuffer, QRectF
 from PySide6.QtGui import QImage, QPainter
 
 from kernel_explorer.drawing.ink import Ink
-from kernel_explorer.drawing.notices import draw_empty_state
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import LIGHT, Theme
+from kernel_explorer.drawing.words import draw_empty_state
 from kernel_explorer.engine.frame import Unavailable
 from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.errors import InputError

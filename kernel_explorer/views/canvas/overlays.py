@@ -6,8 +6,8 @@ import numpy as np
 
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.arrays import Array
-from kernel_explorer.drawing.notices import draw_tag
 from kernel_explorer.drawing.plot import Plot
+from kernel_explorer.drawing.words import draw_tag
 from kernel_explorer.engine.frame import Request
 from kernel_explorer.kernels import AddGaussian
 from kernel_explorer.scene.scene import Scene

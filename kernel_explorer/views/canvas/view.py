@@ -8,11 +8,11 @@ import numpy as np
 from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.legend import LEGEND_HEIGHT, draw_legend
-from kernel_explorer.drawing.notices import draw_notice, draw_tag
 from kernel_explorer.drawing.painter import Painter
 from kernel_explorer.drawing.plot import Plot, draw_axes, inside_axes
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import Theme, colour
+from kernel_explorer.drawing.words import draw_notice, draw_tag
 from kernel_explorer.engine.wording import describe_dates, describe_place
 from kernel_explorer.formatting import number
 from kernel_explorer.scene.scene import Scene

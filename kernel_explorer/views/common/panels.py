@@ -7,13 +7,12 @@ import numpy as np
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.field import NEUTRAL, Field
 from kernel_explorer.arrays import Array
-from kernel_explorer.drawing.heading import MARGIN
 from kernel_explorer.drawing.ink import Ink
-from kernel_explorer.drawing.notices import draw_tag
 from kernel_explorer.drawing.plot import Plot
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.surface import draw_colour_bar
 from kernel_explorer.drawing.theme import Theme, colour, rgb
+from kernel_explorer.drawing.words import MARGIN, draw_tag
 from kernel_explorer.engine.frame import Request
 from kernel_explorer.formatting import number
 from kernel_explorer.scene.scene import Scene

@@ -10,8 +10,8 @@ from kernel_explorer.analysis.scaling import Scaler
 from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.markers import draw_marker
-from kernel_explorer.drawing.notices import draw_notice, draw_tag
 from kernel_explorer.drawing.plot import Plot
+from kernel_explorer.drawing.words import draw_notice, draw_tag
 from kernel_explorer.formatting import number
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings import MAX_LINES, Line, LinesSettings

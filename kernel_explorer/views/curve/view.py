@@ -5,10 +5,10 @@ import numpy as np
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.ink import DASHED, DOTTED
-from kernel_explorer.drawing.notices import draw_notice, draw_tag
 from kernel_explorer.drawing.plot import Plot, draw_axes, near_pixels
 from kernel_explorer.drawing.surface import sign_tints
 from kernel_explorer.drawing.theme import colour
+from kernel_explorer.drawing.words import draw_notice, draw_tag
 from kernel_explorer.formatting import counted, number
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.view_edits import adjust

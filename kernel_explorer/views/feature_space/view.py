@@ -5,14 +5,13 @@ import numpy as np
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.handles import MOST_LINES, draw_handle, draw_pulls
-from kernel_explorer.drawing.heading import draw_heading
 from kernel_explorer.drawing.ink import DASHED
 from kernel_explorer.drawing.legend import LEGEND_HEIGHT
-from kernel_explorer.drawing.notices import draw_notice
 from kernel_explorer.drawing.plot import Plot, draw_axes, inside_axes, ticks
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.surface import sign_tints
 from kernel_explorer.drawing.theme import colour
+from kernel_explorer.drawing.words import draw_heading, draw_notice
 from kernel_explorer.formatting import number
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.base import Listing, PaintContext, View

@@ -6,10 +6,10 @@ import numpy as np
 
 from kernel_explorer.analysis.field import NEUTRAL
 from kernel_explorer.arrays import Array
-from kernel_explorer.drawing.heading import MARGIN
 from kernel_explorer.drawing.markers import draw_marker
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import colour
+from kernel_explorer.drawing.words import MARGIN
 from kernel_explorer.engine.wording import item_label
 from kernel_explorer.formatting import number
 from kernel_explorer.scene.scene import Scene

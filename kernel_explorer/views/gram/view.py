@@ -1,17 +1,16 @@
 """The Gram matrix, its eigenvalues and eigenfunctions, with Mercer's verdict under each."""
 
-from kernel_explorer.drawing.heading import draw_heading, draw_verdict
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import Theme
+from kernel_explorer.drawing.words import draw_heading, draw_verdict
 from kernel_explorer.formatting import number
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.base import Listing, PaintContext, View
 from kernel_explorer.views.common.panels import panel_area
 from kernel_explorer.views.gestures import Drag, Editor, Hover, Pointer
-from kernel_explorer.views.gram.eigenvalues import draw_eigenvalues
 from kernel_explorer.views.gram.figure import GramFigure, GramSettings, compute, depends_on
 from kernel_explorer.views.gram.matrix import HeatMap, draw_matrix
-from kernel_explorer.views.gram.vector import draw_vector
+from kernel_explorer.views.gram.spectrum import draw_eigenvalues, draw_vector
 
 
 class GramView(View[GramFigure]):

@@ -8,10 +8,9 @@ import numpy as np
 
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.profiles import polynomial_features
-from kernel_explorer.drawing.heading import draw_heading, draw_line_key
 from kernel_explorer.drawing.ink import DASHED
-from kernel_explorer.drawing.notices import draw_tag
 from kernel_explorer.drawing.plot import Plot, draw_axes, inside_axes, log_ticks, ticks
+from kernel_explorer.drawing.words import draw_heading, draw_line_key, draw_tag
 from kernel_explorer.engine.frame import Request
 from kernel_explorer.formatting import number
 from kernel_explorer.kernels import parts

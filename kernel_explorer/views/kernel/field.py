@@ -9,9 +9,9 @@ from kernel_explorer.analysis.field import Field, kernel_field
 from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.bars import Bar, bars_that_fit, draw_bars
 from kernel_explorer.drawing.handles import draw_handle
-from kernel_explorer.drawing.heading import draw_heading, draw_line_key
 from kernel_explorer.drawing.plot import Plot
 from kernel_explorer.drawing.rect import Rect
+from kernel_explorer.drawing.words import draw_heading, draw_line_key
 from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.engine.wording import item_label
 from kernel_explorer.formatting import number

@@ -8,11 +8,10 @@ import numpy as np
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.profiles import along_line, round_circle, sigma
 from kernel_explorer.arrays import Array
-from kernel_explorer.drawing.heading import draw_heading, draw_line_key
 from kernel_explorer.drawing.ink import DASHED, DOTTED, Dash
-from kernel_explorer.drawing.notices import draw_tag
 from kernel_explorer.drawing.plot import Plot, draw_axes, inside_axes
 from kernel_explorer.drawing.theme import Colour, colour
+from kernel_explorer.drawing.words import draw_heading, draw_line_key, draw_tag
 from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.formatting import number
 from kernel_explorer.kernels import RBF, Kernel, Linear, Polynomial, Product, Scaled, Sigmoid, Sum, Taylor, parts

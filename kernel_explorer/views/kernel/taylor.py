@@ -8,10 +8,10 @@ import numpy as np
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.profiles import along_line, taylor_sums
 from kernel_explorer.arrays import Array
-from kernel_explorer.drawing.heading import draw_heading, draw_line_key
 from kernel_explorer.drawing.ink import DASHED
 from kernel_explorer.drawing.plot import Plot, draw_axes, inside_axes
 from kernel_explorer.drawing.theme import colour
+from kernel_explorer.drawing.words import draw_heading, draw_line_key
 from kernel_explorer.engine.frame import Request
 from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.formatting import counted, number

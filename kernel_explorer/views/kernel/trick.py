@@ -11,11 +11,11 @@ from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.profiles import polynomial_features
 from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.handles import draw_x_and_z
-from kernel_explorer.drawing.heading import MARGIN, draw_heading, draw_verdict
 from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.markers import marker_radius
 from kernel_explorer.drawing.plot import Plot
 from kernel_explorer.drawing.rect import Rect
+from kernel_explorer.drawing.words import MARGIN, draw_heading, draw_verdict
 from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.errors import MAX_FEATURES, InputError

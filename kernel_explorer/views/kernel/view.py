@@ -33,22 +33,27 @@ _PAGES: dict[str, Callable[[Request], Iterator[KernelFigure]]] = {
 }
 
 
-def depends_on(request: Request) -> object:
-    scene = request.fitted.scene
-    return scene.data, scene.full_kernel, scene.scaled, scene.task, request.view.get(KernelSettings), panel_key(request)
-
-
-def compute(request: Request) -> Iterator[KernelFigure]:
-    return _PAGES[open_page(request.fitted.scene, request.view.get(KernelSettings))](request)
-
-
 class KernelView(View[KernelFigure]):
     listing = Listing("Kernel", "What the kernel measures, and the trick itself.", "Ctrl+3", "Kernel", "kernel")
-    compute = staticmethod(compute)
-    depends_on = staticmethod(depends_on)
     settings = KernelSettings
     planes: tuple[Plot, ...] = ()  # of the field page, as last drawn
     _anchor = np.zeros(2)
+
+    @staticmethod
+    def depends_on(request: Request) -> object:
+        scene = request.fitted.scene
+        return (
+            scene.data,
+            scene.full_kernel,
+            scene.scaled,
+            scene.task,
+            request.view.get(KernelSettings),
+            panel_key(request),
+        )
+
+    @staticmethod
+    def compute(request: Request) -> Iterator[KernelFigure]:
+        return _PAGES[open_page(request.fitted.scene, request.view.get(KernelSettings))](request)
 
     def area(self, rect: Rect, theme: Theme) -> Rect:
         return panel_area(rect, theme, 105 if rect.width > rect.height else 140)

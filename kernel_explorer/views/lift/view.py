@@ -9,14 +9,13 @@ from kernel_explorer.analysis.field import signed_codes
 from kernel_explorer.analysis.solid import Camera
 from kernel_explorer.analysis.surface import value_span
 from kernel_explorer.arrays import Array
-from kernel_explorer.drawing.heading import MARGIN, draw_heading
 from kernel_explorer.drawing.ink import DASHED, DOTTED
 from kernel_explorer.drawing.legend import LEGEND_HEIGHT
 from kernel_explorer.drawing.markers import Marks, draw_halos, draw_points, marker_radius
-from kernel_explorer.drawing.notices import draw_notice
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.surface import sign_tints
 from kernel_explorer.drawing.theme import colour, ramp, rgb
+from kernel_explorer.drawing.words import MARGIN, draw_heading, draw_notice
 from kernel_explorer.kernels.maps import FeatureMap
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.base import Listing, PaintContext, View

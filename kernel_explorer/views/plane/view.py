@@ -19,17 +19,6 @@ class Plane(CanvasFigure):
     surface: Surface | None
 
 
-def compute(request: Request) -> Iterator[Plane]:
-    if request.fitted.scene.data.dimension != 2:
-        raise Unavailable("The plane needs exactly two features. Feature space shows any data.")
-    box = request.view.visible(request.width, request.height)
-    extras = overlays(request, box)
-    if request.live:
-        yield Plane(extras, plane_surface(request.fitted, box, request.width, request.height))
-    width, height = round(request.width * request.density), round(request.height * request.density)
-    yield Plane(extras, plane_surface(request.fitted, box, width, height, fine=True))
-
-
 def plane_surface(fitted: SceneFit, box: Box, width: int, height: int, fine: bool = False) -> Surface | None:
     if not fitted.fit.has_model:
         return None
@@ -38,8 +27,18 @@ def plane_surface(fitted: SceneFit, box: Box, width: int, height: int, fine: boo
 
 class PlaneView(CanvasView[Plane]):
     listing = Listing("Plane")
-    compute = staticmethod(compute)
     dimension = 2
+
+    @staticmethod
+    def compute(request: Request) -> Iterator[Plane]:
+        if request.fitted.scene.data.dimension != 2:
+            raise Unavailable("The plane needs exactly two features. Feature space shows any data.")
+        box = request.view.visible(request.width, request.height)
+        extras = overlays(request, box)
+        if request.live:
+            yield Plane(extras, plane_surface(request.fitted, box, request.width, request.height))
+        width, height = round(request.width * request.density), round(request.height * request.density)
+        yield Plane(extras, plane_surface(request.fitted, box, width, height, fine=True))
 
     def draw_model(self, context: PaintContext, plot: Plot, figure: Plane) -> None:
         surface, layers = figure.surface, context.scene.view.layers

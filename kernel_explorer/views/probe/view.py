@@ -7,12 +7,12 @@ import numpy as np
 from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dates import date_text
 from kernel_explorer.drawing.bars import Bar, bars_that_fit, draw_bars
-from kernel_explorer.drawing.heading import draw_heading
 from kernel_explorer.drawing.ink import DOTTED
 from kernel_explorer.drawing.markers import Marks
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.surface import draw_level_lines, draw_shade, sign_tints
 from kernel_explorer.drawing.theme import Theme
+from kernel_explorer.drawing.words import draw_heading
 from kernel_explorer.engine.wording import item_label
 from kernel_explorer.formatting import counted, number
 from kernel_explorer.models import Role

@@ -1,10 +1,12 @@
 """Train and test scores, with the confusion matrix and ROC curve, or predictions against the truth."""
 
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from kernel_explorer.analysis.box import Box
+from kernel_explorer.analysis.metrics import confusion, roc
 from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import label_order
 from kernel_explorer.drawing.ink import DASHED
@@ -12,22 +14,72 @@ from kernel_explorer.drawing.markers import draw_marker
 from kernel_explorer.drawing.plot import Plot, draw_axes, inside_axes
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import colour
+from kernel_explorer.engine.frame import Request, Unavailable
+from kernel_explorer.engine.scene_fit import SceneFit, Score
+from kernel_explorer.formatting import number
 from kernel_explorer.parameters import parse_seed
 from kernel_explorer.scene.edits import hold_out
 from kernel_explorer.views.base import Listing, PaintContext, View
 from kernel_explorer.views.common.marks import marks
 from kernel_explorer.views.controls import Caption, ControlList, ControlRow, Dropdown, TextBox
 from kernel_explorer.views.gestures import Editor
-from kernel_explorer.views.scores.figure import Scores, compute, depends_on
 
 _SHARES = (0.0, 0.1, 0.2, 0.25, 0.3, 0.4, 0.5)
 _AS_GIVEN = -1.0
 
 
+@dataclass(frozen=True, eq=False)
+class Scores:
+    headlines: list[tuple[str, str]]  # caption, value
+    part: str  # which points the charts are about: test, or else training
+    rows: Array
+    confusion: Array | None = None
+    curves: dict[int, tuple[Array, float]] | None = None  # ROC curve and area, by class index
+
+
+def _worded(score: Score, task: str) -> list[tuple[str, str]]:
+    if task == "regression":
+        return [("R²", "–" if np.isnan(score.r_squared) else number(score.r_squared)), ("RMSE", number(score.rmse))]
+    return [("accuracy" if task == "classification" else "inside", f"{1 - score.wrong / score.points:.1%}")]
+
+
+def _roc_curves(fitted: SceneFit, rows: Array) -> dict[int, tuple[Array, float]]:
+    """Of the positive class or, with more than two, of each against the rest by its narrowest pairwise lead."""
+    classes = np.asarray(fitted.fit.classes)
+    leads = np.full((len(rows), len(classes)), np.inf)
+    for values, (negative, positive) in zip(fitted.values[rows].T, fitted.fit.pairs, strict=True):
+        leads[:, positive] = np.minimum(leads[:, positive], values)
+        leads[:, negative] = np.minimum(leads[:, negative], -values)
+    curves = {}
+    for i in range(len(classes) == 2, len(classes)):
+        members = fitted.scene.data.targets[rows] == classes[i]
+        if 0 < members.sum() < len(rows):
+            curves[int(classes[i])] = roc(members, leads[:, i])
+    return curves
+
+
 class ScoresView(View[Scores]):
     listing = Listing("Scores", "Train and test scores.", "Ctrl+8", "Scores", "scores")
-    compute = staticmethod(compute)
-    depends_on = staticmethod(depends_on)
+
+    @staticmethod
+    def depends_on(request: Request) -> object:
+        return request.fitted
+
+    @staticmethod
+    def compute(request: Request) -> Iterator[Scores]:
+        fitted, data = request.fitted, request.fitted.scene.data
+        if not fitted.fit.has_model:
+            raise Unavailable(fitted.fit.message)
+        scores, task = fitted.scores().items(), fitted.fit.task
+        headlines = [
+            (f"{name.title()} {what}", value) for name, score in scores for what, value in _worded(score, task)
+        ]
+        part, rows = ("test", np.flatnonzero(data.test)) if data.test.any() else ("training", data.train)
+        if task != "classification":
+            yield Scores(headlines, part, rows)
+            return
+        matrix = confusion(data.targets[rows], fitted.predicted[rows], len(data.classes))
+        yield Scores(headlines, part, rows, matrix, _roc_curves(fitted, rows))
 
     def controls(self, editor: Editor, figure: Scores | None) -> ControlList:
         def pick(share: float) -> None:

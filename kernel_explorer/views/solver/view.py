@@ -4,10 +4,10 @@ import numpy as np
 
 from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.ink import DOTTED
-from kernel_explorer.drawing.notices import draw_tag
 from kernel_explorer.drawing.plot import Plot, near_pixels
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import colour
+from kernel_explorer.drawing.words import draw_tag
 from kernel_explorer.engine.wording import describe_point
 from kernel_explorer.formatting import counted, number
 from kernel_explorer.views.base import Listing, PaintContext, View

@@ -1,5 +1,7 @@
 """The tuning map. A click on it sets the sliders."""
 
+import time
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -7,6 +9,7 @@ import numpy as np
 
 from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.plot import Plot
+from kernel_explorer.engine.frame import Request
 from kernel_explorer.engine.wording import parameter_title
 from kernel_explorer.formatting import number
 from kernel_explorer.scene.scene import Scene
@@ -14,19 +17,56 @@ from kernel_explorer.views.base import Listing, PaintContext, View
 from kernel_explorer.views.controls import Button, Caption, ControlList, ControlRow, Dropdown
 from kernel_explorer.views.gestures import Drag, Editor, Hover, Pointer
 from kernel_explorer.views.tuning.chart import draw_score_map
-from kernel_explorer.views.tuning.figure import compute, depends_on
-from kernel_explorer.views.tuning.score_map import Cell, CellState, ScoreMap, TuningSettings, swept, tunable
+from kernel_explorer.views.tuning.score_map import (
+    Cell,
+    CellState,
+    ScoreMap,
+    TuningSettings,
+    blank_map,
+    fill,
+    swept,
+    tunable,
+    without_swept,
+)
 
+_REPORT_EVERY = 0.12  # seconds
 _ARROWS = {"Left": (0, -1), "Right": (0, 1), "Up": (1, 0), "Down": (-1, 0)}
+
+
+def _subject(request: Request) -> object:
+    settings = request.view.get(TuningSettings)
+    scene = without_swept(request.fitted.scene, settings)
+    return scene.problem, replace(settings, stopped=False)
 
 
 class TuningView(View[ScoreMap]):
     listing = Listing("Tuning", "A map of the cross-validated score.", "Ctrl+6", "Tuning", "tuning")
-    compute = staticmethod(compute)
-    depends_on = staticmethod(depends_on)
     settings = TuningSettings
     follows_scene = True
     _shown: tuple[ScoreMap, Plot] | None = None
+
+    @staticmethod
+    def depends_on(request: Request) -> object:
+        """Neither the swept parameters nor the window count, so that moving about on the map does not restart it."""
+        return tunable(request.fitted.scene) and _subject(request), request.view.get(TuningSettings).stopped
+
+    @staticmethod
+    def compute(request: Request) -> Iterator[ScoreMap]:
+        scene, settings, subject = request.fitted.scene, request.view.get(TuningSettings), _subject(request)
+        known, found = request.memo.get("map", (None, None))
+        if known != subject:
+            found = blank_map(scene, settings)
+        if request.live:
+            yield found
+            if settings.stopped or found.finished:
+                return
+        reported = time.monotonic()
+        for found in fill(scene, settings, found, coarse_first=request.live):  # noqa: B020
+            request.memo["map"] = subject, found
+            if request.live and time.monotonic() - reported > _REPORT_EVERY:
+                yield found
+                reported = time.monotonic()
+        yield found
 
     def paint(self, context: PaintContext) -> None:
         self._shown, found = None, self.figure_of(context.frame)

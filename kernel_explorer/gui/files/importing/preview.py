@@ -10,10 +10,10 @@ from kernel_explorer.datasets.dataset import Dataset
 from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.legend import LEGEND_HEIGHT, draw_legend
 from kernel_explorer.drawing.markers import draw_points, marker_radius
-from kernel_explorer.drawing.notices import draw_empty_state
 from kernel_explorer.drawing.plot import Plot, draw_axes, inside_axes
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import Theme
+from kernel_explorer.drawing.words import draw_empty_state
 from kernel_explorer.gui.painter import QtPainter
 from kernel_explorer.scene.choices import default_model
 from kernel_explorer.scene.scene import Scene

@@ -1,0 +1,28 @@
+"""Rules of the source tree that the import contracts cannot state."""
+
+import ast
+from collections import Counter
+from pathlib import Path
+
+import kernel_explorer
+from kernel_explorer.models import MODELS
+
+ROOT = Path(kernel_explorer.__file__).parent
+TREES = {path.relative_to(ROOT): ast.parse(path.read_text(encoding="utf-8")) for path in ROOT.rglob("*.py")}
+
+
+def test_no_two_public_classes_share_a_name():
+    names = Counter(node.name for tree in TREES.values() for node in tree.body if isinstance(node, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1 and not name.startswith("_")] == []
+
+
+def test_only_the_models_ask_which_model_they_have():
+    models = {cls.__name__ for cls in MODELS.values()}
+    asking = [
+        f"{path}:{call.lineno}"
+        for path, tree in TREES.items()
+        for call in ast.walk(tree)
+        if path.parts[0] != "models" and isinstance(call, ast.Call) and ast.unparse(call.func) == "isinstance"
+        if models & {node.id for node in ast.walk(call.args[1]) if isinstance(node, ast.Name)}
+    ]
+    assert asking == []
