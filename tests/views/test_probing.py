@@ -9,8 +9,8 @@ from kernel_explorer.scene.edits import hold_out
 from kernel_explorer.scene.scene import Split
 from kernel_explorer.scene.settings import PairSettings
 from kernel_explorer.scene.view_edits import adjust
-from kernel_explorer.views.probe.figure import partial_sum
 from kernel_explorer.views.probe.terms import ProbeSettings, probe
+from kernel_explorer.views.probe.view import partial_sum
 from tests.scenes_to_explain import figure_of, scene_of
 
 
