@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.spatial.distance import cdist
 
 from kernel_explorer.arrays import Array
 from kernel_explorer.formatting import number
@@ -36,7 +35,7 @@ class RBF(Radial, FastGaussian):
     title = "RBF"
 
     def evaluate(self, a: Array, b: Array) -> Array:
-        return np.exp(-self.gamma * cdist(a, b, "sqeuclidean"))
+        return np.exp(-self.gamma * sum((x[:, None] - z) ** 2 for x, z in zip(a.T, b.T, strict=True)))
 
     def formula(self) -> str:
         return f"exp(−{number(self.gamma)} ‖<i>x</i> − <i>z</i>‖<sup>2</sup>)"
@@ -54,7 +53,7 @@ class Laplacian(Radial, FastRadial):
     power = 1
 
     def evaluate(self, a: Array, b: Array) -> Array:
-        return np.exp(-self.gamma * cdist(a, b, "cityblock"))
+        return np.exp(-self.gamma * sum(np.abs(x[:, None] - z) for x, z in zip(a.T, b.T, strict=True)))
 
     def formula(self) -> str:
         return f"exp(−{number(self.gamma)} ‖<i>x</i> − <i>z</i>‖<sub>1</sub>)"

@@ -51,11 +51,11 @@ def drag(scene, kind, seconds, speed=1.0):
     widget, pixels = gesture(app, kind, events, speed)
     sent, tracked, answered, paint = {}, set(), set(), app.canvas.view.paint
 
-    def watched(sheet):
-        paint(sheet)
-        tracked.add(sent.get(id(sheet.scene)))
-        if sheet.figure and sheet.fitted.fit.status == "optimal":
-            answered.add(sent.get(id(sheet.fitted.scene)))
+    def watched(context):
+        paint(context)
+        tracked.add(sent.get(id(context.scene)))
+        if app.canvas.view.figure_of(context.frame) and context.fitted.fit.status == "optimal":
+            answered.add(sent.get(id(context.fitted.scene)))
 
     app.canvas.view.paint = watched
     app.press(pixels[0], widget=widget)

@@ -4,6 +4,7 @@ import math
 from typing import ClassVar
 
 import numpy as np
+import scipy
 
 from kernel_explorer import jit
 from kernel_explorer.arrays import Array
@@ -11,6 +12,7 @@ from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.kernels.base import Kernel
 
 _SLICE = 30_000_000  # coordinate differences between two checkpoints
+_METRICS = {1: "cityblock", 2: "sqeuclidean"}
 _GRID_CENTRES = 1_000  # centres per matrix product of a grid
 
 
@@ -21,8 +23,10 @@ class FastRadial(Kernel):
     gamma: float
 
     def __call__(self, a: Array, b: Array) -> Array:
-        if not jit.ready():
-            return super().__call__(a, b)
+        if not jit.ready():  # SciPy is quicker for many axes, but importing it would delay the first picture
+            if a.shape[1] <= 2:
+                return super().__call__(a, b)
+            return np.exp(-self.gamma * scipy.spatial.distance.cdist(a, b, _METRICS[self.power]))
         out = np.empty((len(a), len(b)))
         rows, columns = _operands(a, b)
         step = 1 + _SLICE // (1 + b.size)

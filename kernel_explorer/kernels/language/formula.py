@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from scipy.spatial.distance import cdist
+import scipy
 
 from kernel_explorer.arrays import Array
 from kernel_explorer.errors import MAX_FEATURES, InputError
@@ -237,7 +237,7 @@ def _combined(u: _Point, sign: int, v: _Point) -> _Point:
 
 def _length(point: _Point, metric: str) -> PairFunction:
     """‖αx + βz‖ is the distance from αx to −βz."""
-    return lambda a, b: cdist(
+    return lambda a, b: scipy.spatial.distance.cdist(
         point.of_x * (a if point.of_x else a[:1]), -point.of_z * (b if point.of_z else b[:1]), metric
     )
 

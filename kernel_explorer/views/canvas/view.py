@@ -191,7 +191,6 @@ class CanvasView(View[F]):
         cached("axes", context.rect, (theme, plot, titles, scene.dated_axes, scene.task, scene.class_names), axes)
 
     def _model_hidden(self, scene: Scene) -> bool:
-        """While the user is trying to beat it."""
         return self.dimension == 2 and scene.view.get(LinesSettings).hides_model
 
     def _ringed(self, drag: Drag) -> Drag:

@@ -50,12 +50,9 @@ class LiftView(View[Lift]):
     compute = staticmethod(compute)
     depends_on = staticmethod(depends_on)
     settings = LiftSettings
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._began: float | None = None
-        self._shown: object = None  # what rose last; anything else rises afresh
-        self._turning: LiftSettings | None = None  # stored only on release, so that turning disturbs nothing else
+    _began: float | None = None
+    _shown: object = None  # what rose last; anything else rises afresh
+    _turning: LiftSettings | None = None  # stored only on release, so that turning disturbs nothing else
 
     def shows_setting(self, name: str, scene: Scene) -> bool:
         return has_feature(scene)
