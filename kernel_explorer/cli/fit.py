@@ -53,11 +53,12 @@ def _in_words(fitted: SceneFit, accounts: list[Account]) -> str:
         for name, value in scene.model.values().items()
         if name != "intercept"
     )
+    through_origin = scene.model.values().get("intercept") is False
     rows = {
         "Data": f"{counted(found['n_points'], 'point')}{', standardised' * scene.scaled}",
         "Features": features,
         "Target": (found["target"] or "none") + (f" ({', '.join(found['classes'])})" if found["classes"] else ""),
-        "Model": f"{scene.model.title}, {values}{', no intercept' * (scene.model.values().get('intercept') is False)}",
+        "Model": ", ".join(filter(None, [scene.model.title, values, "no intercept" * through_origin])),
         "Map": found["feature_map"],
         "Kernel": found["kernel"],
         "Result": status_line(fitted),

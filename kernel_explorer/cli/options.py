@@ -71,10 +71,10 @@ def add_scene_options(parser: argparse.ArgumentParser, optional_source: bool = F
     for name, parameter in sorted(_declared().items()):
         note = f" inf is the {parameter.infinite.lower()}." if parameter.infinite else ""
         note += " Default: scale." * (name == "gamma")
-        model.add_argument(f"--{name}", metavar="X", help=(parameter.help + note).replace("%", "%%"))
+        model.add_argument(f"--{name}".replace("_", "-"), metavar="X", help=(parameter.help + note).replace("%", "%%"))
     for name, parameter in _switches().items():
         text = "Turn this off: " * parameter.default + parameter.help
-        model.add_argument(f"--{name}", dest=name, action="store_true", help=text.replace("%", "%%"))
+        model.add_argument(f"--{name}".replace("_", "-"), dest=name, action="store_true", help=text.replace("%", "%%"))
 
 
 def scene_from(args: argparse.Namespace) -> Scene:

@@ -49,7 +49,9 @@ MEASURES = {
     "imbalance": Measure(fit.imbalance, "training points in the largest class, minus the smallest", word=_count),
     "edited_points": Measure(fit.edited_points, "points added, deleted or changed in this step", word=_count),
     "moved": Measure(fit.moved, "how far point N is from where the step had it", 1),
-    "listed_as": Measure(lambda s, point: s.row(point), "the number that hovering shows for point N", 1, _count),
+    "listed_as": Measure(
+        lambda s, point: s.row(point), "point N's present row, which is the number that hovering shows", 1, _count
+    ),
     "spread": Measure(fit.spread, "the standard deviation of feature N, as the model sees it", 1),
     "support_vectors": Measure(lambda s: len(s.model.support), "points with a coefficient other than 0", word=_count),
     "at_bound": Measure(fit.at_bound, "support vectors with α = C", word=_count),

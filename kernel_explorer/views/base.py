@@ -106,7 +106,7 @@ class View(FigureSource[F]):
         return True
 
     def controls(self, editor: Editor, figure: F | None) -> ControlList:
-        """Those beyond the settings' own. It is asked after every change, and always lists the same ones."""
+        """Those beyond the settings' own. It is asked after every change."""
         return []
 
     def selected(self, ids: list[int], editor: Editor) -> None:

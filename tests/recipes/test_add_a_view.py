@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 
@@ -10,9 +11,11 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QLabel
 
 from kernel_explorer.cli.main import main
 from kernel_explorer.files.scene_file import open_scene
+from kernel_explorer.views import controls
 from kernel_explorer.views.registry import VIEWS
 from tests.driver import pixels_of
 from tests.recording import faults, text_in_window
@@ -59,3 +62,31 @@ def test_the_command_line_draws_it(histogram, tmp_path):
     assert main(["render", "moons", "--view", "histogram", "-o", str(tmp_path / "spread.png")]) == 0
     accent = (pixels_of(QImage(str(tmp_path / "spread.png"))) == (0x4A, 0x55, 0xD2)).all(axis=2)
     assert 0.1 < accent.mean() < 0.8
+
+
+def test_its_own_control_follows_the_scene(histogram, launch):
+    names = {**vars(histogram), **vars(controls), "partial": partial}
+    exec(re.findall(r"```python\n(.*?)```", RECIPE, re.S)[1], names)
+    histogram.HistogramView.controls = names["controls"]
+    app = launch()
+    app.trigger("show-histogram")
+    app.settle().push("histogram-finer")
+    assert (len(app.figure("side").members), app.find("histogram-finer").text()) == (24, "48 bars")
+
+
+def test_controls_may_come_and_go_and_may_change_only_the_view(histogram, launch):
+    def declared(view, editor, figure):
+        wide = getattr(view, "wide", False)
+        switch = controls.Switch("wide", "Wide", "", partial(setattr, view, "wide"), wide)
+        return [] if figure is None else [controls.ControlRow([switch, controls.Caption(f"wide: {wide}")])]
+
+    histogram.HistogramView.controls = declared
+    app = launch()
+    app.trigger("show-histogram")
+    app.settle().push("wide")
+    assert "wide: True" in [label.text() for label in app.window.side.strip.findChildren(QLabel)]
+
+
+def test_no_shortcut_is_taken_twice(histogram, launch):
+    keys = [key.toString() for action in launch().window.menus.actions.values() for key in action.shortcuts()]
+    assert "Ctrl+H" in keys and len(keys) == len(set(keys))

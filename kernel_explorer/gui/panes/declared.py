@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QSignalBlocker, QSize, QTimer
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QWidget
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QWidget
 
 from kernel_explorer.gui.controls import widgets
 from kernel_explorer.gui.controls.slider import Slider
@@ -44,13 +44,15 @@ class DeclaredWidget:
                     part.update(declared)
             case Clock(), _ if control.running != self._timer.isActive():
                 self._timer.start(control.milliseconds) if control.running else self._timer.stop()
-            case Button(), QAbstractButton() as button if isinstance(before, Button) and before.text != control.text:
-                button.setText(control.text)
-                button.setAccessibleName(control.text)
-                if isinstance(button, IconButton):
+            case Button() | Switch(), QAbstractButton() as button:
+                if isinstance(before, Control) and (before.text, before.tip) != (control.text, control.tip):
+                    widgets.described(button, control.text, control.tip).setText(control.text.replace("&", "&&"))
+                if isinstance(control, Switch):
+                    button.setChecked(control.on)
+                elif isinstance(button, IconButton) and isinstance(before, Button) and before.icon != control.icon:
                     button.set_picture(control.icon)
-            case Switch(), QAbstractButton() as box:
-                box.setChecked(control.on)
+            case Caption(), QLabel() as caption:
+                caption.setText(control.text)
             case Dropdown(), Menu() as menu:
                 menu.offer(control.entries, control.current)
             case TextBox(), TextField() as field:
@@ -100,11 +102,10 @@ class DeclaredWidget:
         return slider
 
     def _act(self, *value: object) -> bool:
-        """An action without a value may have changed only the view's own state, which no edit would announce."""
+        """An action may have changed only the view's own state, which no edit would announce."""
         assert isinstance(self._control, Control | Clock)
         self._control.action(*value)
-        if not value:
-            self._document.interaction_changed.emit()
+        self._document.interaction_changed.emit()
         return True
 
 

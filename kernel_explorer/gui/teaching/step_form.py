@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QPlainTextEdit, QWidget
 
 from kernel_explorer.gui.controls.widgets import Menu, clear_layout, described, label, panel, switch
-from kernel_explorer.gui.panes.flow import Flow
+from kernel_explorer.gui.panes.strip import Flow
 from kernel_explorer.lessons.draft import DraftStep, offered_controls
 from kernel_explorer.lessons.lesson_file import MAX_TITLE
 from kernel_explorer.lessons.measures import MEASURES
