@@ -96,7 +96,7 @@ class QtPainter(Painter):
 
     def sprites(self, sprites: Sprites, places: Array, numbers: Array) -> None:
         with self._aliased():
-            _atlas(sprites, self._density).draw(self.qt, places, numbers)
+            _Atlas(sprites, self._density).draw(self.qt, places, numbers)
 
     def text_width(self, text: str, font: Font) -> float:
         return _width(text, font)
@@ -169,6 +169,7 @@ class QtPainter(Painter):
             self.qt.drawPolyline(arrayToQPolygonF(*line[i : i + _PIECE + 1].T))
 
 
+@lru_cache(12)
 class _Atlas:
     """Sprites on one pixmap, each painted on first use, so that one call draws any number of them."""
 
@@ -194,9 +195,6 @@ class _Atlas:
         table[:, 0], table[:, 1] = (np.rint(places * self.density) / self.density).T
         first: Any = wrapInstance(table.ctypes.data, QPainter.PixmapFragment)
         qt.drawPixmapFragments(first, len(table), self.pixmap)
-
-
-_atlas = lru_cache(12)(_Atlas)
 
 
 def laid_out(html: str, font: Font) -> QStaticText:
