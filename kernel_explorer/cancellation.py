@@ -33,6 +33,10 @@ def interruptible(interrupter: Interrupter) -> Iterator[None]:
         _current.reset(token)
 
 
+def current() -> Interrupter:
+    return _current.get()
+
+
 def checkpoint() -> None:
     _current.get().checkpoint()
 

@@ -10,6 +10,7 @@ import os
 import subprocess
 import sys
 import threading
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -44,6 +45,7 @@ class _NotCached(BaseException):
 
 _loops: list[Loop] = []
 _helpers: list[tuple[Callable[..., Any], set[str]]] = []
+_registered = 0  # of the helpers, with numba
 _ready = False
 _spent = 0.0
 _loading = threading.Lock()
@@ -63,7 +65,7 @@ def loop(signature: str) -> Callable[[Callable[..., Any]], Loop]:
 
 
 def helper(function: F) -> F:
-    """Declare a function that loops call. Keep it in their file: the cache watches no other."""
+    """Declare a function that loops call."""
     _helpers.append((function, _EXACT))
     return function
 
@@ -150,7 +152,7 @@ def _compile_elsewhere() -> None:
 
 
 def _load(compiling: bool) -> None:
-    global _ready
+    global _ready, _registered
     with _loading:
         if _ready:
             return
@@ -171,9 +173,9 @@ def _load(compiling: bool) -> None:
 
         for home in _HOMES:
             importlib.import_module(f"kernel_explorer.{home}")
-        while _helpers:
-            function, liberties = _helpers.pop()
+        for function, liberties in _helpers[_registered:]:
             register_jitable(fastmath=liberties, error_model="numpy", _nrt=False)(function)
+        _registered = len(_helpers)
         njit = partial(numba.njit, nogil=True, fastmath=_EXACT, error_model="numpy")
         with event.install_listener("numba:compile", Gate()):
             for each in _loops:
@@ -188,8 +190,18 @@ def _load(compiling: bool) -> None:
 
 def _cached(each: Loop, njit: Callable[..., Any]) -> Any:
     """The compiled loop, by way of numba's cache, which is written afresh if it cannot be read."""
+    stamp = zlib.crc32(b"".join(Path(name).read_bytes() for name in sorted(_helper_files(each.function))))
+    each.function.__qualname__ = f"{each.function.__name__}_{stamp}"  # the cache itself watches only the loop's file
     try:
         return njit(each.signature, cache=True)(each.function)
     except Exception:
         njit(cache=True)(each.function).recompile()  # given no signature, this only empties the cache's index
         return njit(each.signature, cache=True)(each.function)
+
+
+def _helper_files(function: Callable[..., Any]) -> set[str]:
+    """The other files whose helpers a function calls, directly or not."""
+    named = [function.__globals__.get(name) for name in function.__code__.co_names]
+    called = [each for each, _ in _helpers if each is not function and any(each is other for other in named)]
+    files = {name for each in called for name in (each.__code__.co_filename, *_helper_files(each))}
+    return files - {function.__code__.co_filename}

@@ -10,10 +10,10 @@ from contextlib import contextmanager
 
 from PySide6.QtCore import QEventLoop, QSocketNotifier, QTimer
 from PySide6.QtWidgets import QApplication
-from threadpoolctl import threadpool_limits
 
 from kernel_explorer.gui.layout import WindowLayout
 from kernel_explorer.gui.style import app_icon
+from kernel_explorer.parallel import blas_threads_taken
 
 
 def application(display: bool = True) -> QApplication:
@@ -34,7 +34,7 @@ def tuned_for_drags() -> Iterator[None]:
     sys.setswitchinterval(0.0002)  # else each hand-over of the GIL between painter and worker can cost 5 ms
     gc.freeze()  # a full collection of everything imported would drop six frames
     try:
-        with threadpool_limits(1, "blas"):
+        with blas_threads_taken():
             yield
     finally:
         gc.unfreeze()

@@ -7,12 +7,10 @@ at the time it used, which flatters it. Where the cap stops it before we have fi
 import argparse
 import subprocess
 import sys
-import time
 import warnings
-from dataclasses import dataclass
 from functools import partial
 from itertools import product
-from statistics import geometric_mean, median
+from statistics import geometric_mean
 
 import numpy as np
 from sklearn import kernel_ridge, svm
@@ -23,6 +21,7 @@ from kernel_explorer import jit
 from kernel_explorer.datasets import generators
 from kernel_explorer.kernels import RBF, Linear, Polynomial
 from kernel_explorer.models import MODELS, SVC, SVR, Ridge, fit
+from tests.benchmarks.timing import Row, timed
 
 TWO = np.arange(2)
 DATA = {
@@ -39,37 +38,6 @@ KERNELS = {
 }
 CS = (1.0, 1e2, 1e4, 1e6)
 ITERATION_CAPS = {200: 1_000_000, 2_000: 200_000, 20_000: 10_000}
-
-
-@dataclass(frozen=True)
-class Row:
-    name: str
-    ours: float  # seconds
-    theirs: float
-    status: str
-    capped: bool = False
-
-    @property
-    def ratio(self):
-        return self.theirs / self.ours
-
-    @property
-    def too_slow(self):
-        return self.ours > max(1.5 * self.theirs, self.theirs + 0.002)
-
-    def __str__(self):
-        times = f"{self.ours * 1e3:10.2f} {self.theirs * 1e3:10.2f}{'+' if self.capped else ' '}"
-        return f"{self.name:44}{times}{self.ratio:9.1f}×  {self.status}{'  SLOWER' if self.too_slow else ''}"
-
-
-def timed(work):
-    """The result and the median time, over more runs the quicker they are."""
-    times = []
-    while (sum(times) < 0.05 and len(times) < 15) or (sum(times) < 0.4 and len(times) < 3):
-        start = time.process_time()
-        result = work()
-        times.append(time.process_time() - start)
-    return result, median(times)
 
 
 def compare(name, ours, theirs, cap=-1):
@@ -153,7 +121,7 @@ def peak_memory(model_name, n):
 def main(quick=False):
     """Prints the tables, and returns whether every target is met."""
     jit.prepare()
-    print(f"{'':44}{'ours, ms':>10} {'theirs, ms':>10}  (+ capped)")
+    print(f"{'':52}{'ours, ms':>10} {'theirs, ms':>10}  (+ capped)")
     with threadpool_limits(1):
         grid = [print(row, flush=True) or row for row in cold_fits(quick)]
         mean, slower = geometric_mean(row.ratio for row in grid), sum(row.too_slow for row in grid)

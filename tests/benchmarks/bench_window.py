@@ -10,14 +10,21 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import product
 from statistics import median
 
 import numpy as np
 from PySide6.QtCore import QEventLoop, Qt, QTimer
+from sklearn.datasets import make_blobs
+from sklearn.preprocessing import scale
 
-from kernel_explorer import jit
+from kernel_explorer import RBF, jit
+from kernel_explorer.datasets.dataset import Dataset
 from kernel_explorer.files.scene_file import scene_from_json
 from kernel_explorer.gui.app import tuned_for_drags
+from kernel_explorer.models import MODELS
+from kernel_explorer.scene.scene import Scene
+from kernel_explorer.scene.view_edits import fit_view
 from kernel_explorer.views.registry import listings
 from tests.driver import LEFT, Driver
 
@@ -28,6 +35,26 @@ INSPECTORS = {name: each for name, each in listings().items() if each.button}
 def moons(n, C, side=""):
     source, model = {"name": "moons", "n": n, "noise": 0.3}, {"name": "svc", "C": C}
     return scene_from_json({"source": source, "kernel": "rbf(gamma=1)", "model": model, "view": {"side": side}})
+
+
+def live_cases():
+    """Scenes of 2,000 points off the default path, each with the share of a γ drag's events that it must answer."""
+
+    def scene(kernel, model="svc", source="moons"):
+        source = {"name": source, "n": 2_000, "noise": 0.3}
+        return scene_from_json({"source": source, "kernel": kernel, "model": {"name": model}})
+
+    for model, gamma in product(MODELS, (1, 30)):
+        yield f"{model}, rbf(gamma={gamma})", scene(f"rbf(gamma={gamma})", model), 0.9
+    standard = [f"{name}(gamma={gamma})" for name in ("laplacian", "poly", "sigmoid") for gamma in (1, 30)]
+    for kernel in (*standard, "rbf(gamma=1) + poly(degree=2)", "rbf(gamma=1) * poly(degree=2)", "rbf + laplacian"):
+        yield f"svc, {kernel}", scene(kernel), 0.9
+    yield "svc, rbf(gamma=300)", scene("rbf(gamma=300)"), 1 / 3
+    yield "svc, typed formula, C drag", scene("1 / (1 + dist(x, z)^2)"), 1 / 3
+    for n, gamma in ((200, 1), (2_000, 1), (2_000, 30)):
+        X, y = make_blobs(n, centers=12, cluster_std=1.2, random_state=0)
+        data = Dataset(scale(X), y, tuple(map(str, range(12))))
+        yield f"svc, 12 classes, {n:,} points, rbf(gamma={gamma})", fit_view(Scene(data, RBF(gamma))), 0.9
 
 
 def gesture(app, kind, events, speed):
@@ -42,6 +69,11 @@ def gesture(app, kind, events, speed):
     return slider, np.column_stack([at + swing, 10 + 0 * steps])
 
 
+def _finished(fit):
+    """Proved, or as far as its kind goes: an indefinite kernel has no optimum, and a perceptron runs out of passes."""
+    return not fit.interrupted and (fit.status in ("optimal", "stationary") or fit.model.counts_mistakes)
+
+
 def drag(scene, kind, seconds, speed=1.0):
     """The shares of events tracked and answered, and the boundaries painted per second."""
     app, events = Driver(scene, settle=False), round(RATE * seconds)
@@ -54,7 +86,7 @@ def drag(scene, kind, seconds, speed=1.0):
     def watched(context):
         paint(context)
         tracked.add(sent.get(id(context.scene)))
-        if app.canvas.view.figure_of(context.frame) and context.fitted.fit.status == "optimal":
+        if app.canvas.view.figure_of(context.frame) and _finished(context.fitted.fit):
             answered.add(sent.get(id(context.fitted.scene)))
 
     app.canvas.view.paint = watched
@@ -80,6 +112,16 @@ def drag(scene, kind, seconds, speed=1.0):
     app.release(pixels[-1], widget=widget)
     app.close()
     return len(tracked - {None}) / events, len(answered - {None}) / events, len(answered - {None}) / seconds
+
+
+def live(seconds, words=(), every=1):
+    met = True
+    for name, scene, target in list(live_cases())[::every]:
+        if all(word in name for word in words):
+            _, answered, rate = drag(scene, "C" if "C drag" in name else "gamma", seconds)
+            print(f"{name:48} answered {answered:4.0%} (target {target:.0%}), {rate:4.1f} a second", flush=True)
+            met &= answered >= target
+    return met
 
 
 def idle_share():
@@ -140,6 +182,7 @@ def main(quick=False):
                 met.append(answered >= 0.9 if n == 2_000 else tracked >= 0.9 and rate >= 3)
                 shares = f"tracked {tracked:4.0%}, answered {answered:4.0%}, {rate:4.1f} boundaries a second"
                 print(f"{n:6,} points, C = {C:<3} {kind:5} drag at speed {speed:<3}: {shares}", flush=True)
+        met.append(live(seconds / 2, every=4 if quick else 1))
         alone = quick or drag(moons(2_000, 1), "gamma", seconds)[1]
         for side in () if quick else ("probe", *INSPECTORS):
             kept = drag(moons(2_000, 1, side), "gamma", seconds)[1] / alone

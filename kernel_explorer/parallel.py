@@ -1,0 +1,96 @@
+"""Independent pieces of work, spread over the cores.
+
+There are as many threads as NumPy's BLAS may use, so OMP_NUM_THREADS and threadpoolctl limit both. While they run, BLAS
+itself has one. How the work is cut into pieces never depends on their number, and so neither does the result.
+"""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
+from functools import cache
+from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+from kernel_explorer import cancellation
+from kernel_explorer.cancellation import Cancelled, Interrupter, interruptible
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+WORTHWHILE = 0.004  # seconds of work, below which threads cost more than they save
+
+_inside: ContextVar[bool] = ContextVar("inside", default=False)
+_lock = threading.Lock()
+_holders: list[tuple[int, Any]] = []  # of BLAS's threads, each with their number and the way to give them back
+
+
+@contextmanager
+def blas_threads_taken() -> Iterator[int]:
+    """Leave BLAS one thread, and give the number that it had."""
+    with _lock:
+        if _holders:
+            _holders.append(_holders[0])
+        else:
+            count = min((library.num_threads for library in _blas().lib_controllers), default=1)
+            _holders.append((count, _blas().limit(limits=1)))
+        count, limit = _holders[0]
+    try:
+        yield count
+    finally:
+        with _lock:
+            _holders.pop()
+            if not _holders:
+                limit.restore_original_limits()
+
+
+def each(work: Callable[[T], R], items: Sequence[T], seconds: float) -> list[R]:
+    """`work` on every item. `seconds` is a rough guess at the time that they spend without the GIL, in all.
+
+    The caller's thread takes part. The others pause when its checkpoint does, and stop when it is cancelled.
+    """
+    if len(items) < 2 or seconds < WORTHWHILE or _inside.get():
+        return [work(item) for item in items]
+    results: dict[int, R] = {}
+    waiting, gate, errors = enumerate(items), threading.Lock(), list[BaseException]()
+    caller = cancellation.current()
+
+    def lead() -> None:
+        with gate:
+            caller.checkpoint()
+
+    def follow() -> None:
+        with gate:
+            if errors:
+                raise Cancelled
+
+    def serve(checkpoint: Callable[[], None]) -> None:
+        _inside.set(True)
+        try:
+            with interruptible(Interrupter(checkpoint, caller.out_of_time)):
+                for index, item in waiting:
+                    if errors:
+                        return
+                    checkpoint()
+                    results[index] = work(item)
+        except BaseException as error:
+            errors.append(error)
+
+    with blas_threads_taken() as count, ThreadPoolExecutor(count, "helper") as pool:
+        others = [pool.submit(copy_context().run, serve, follow) for _ in range(min(count, len(items)) - 1)]
+        copy_context().run(serve, lead)
+        try:
+            while not errors and wait(others, 0.02).not_done:
+                lead()
+        except BaseException as error:
+            errors.append(error)
+    if errors:
+        raise errors[0]
+    return [results[index] for index in range(len(items))]
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
