@@ -65,7 +65,7 @@ def loop(signature: str) -> Callable[[Callable[..., Any]], Loop]:
 
 
 def helper(function: F) -> F:
-    """Declare a function that loops call."""
+    """Declare a function that loops call. It counts no references, so it may neither make nor return an array."""
     _helpers.append((function, _EXACT))
     return function
 
@@ -158,7 +158,7 @@ def _load(compiling: bool) -> None:
             return
         import numba
         from numba.core import event
-        from numba.extending import register_jitable
+        from numba.extending import register_jitable, typeof_impl
 
         class Gate(event.Listener):
             """Numba announces each compilation, that is, each miss of its cache. Raising here calls it off."""
@@ -176,6 +176,7 @@ def _load(compiling: bool) -> None:
         for function, liberties in _helpers[_registered:]:
             register_jitable(fastmath=liberties, error_model="numpy", _nrt=False)(function)
         _registered = len(_helpers)
+        typeof_impl.register(Loop)(lambda each, _: numba.typeof(each.compiled))  # so that loops can call earlier ones
         njit = partial(numba.njit, nogil=True, fastmath=_EXACT, error_model="numpy")
         with event.install_listener("numba:compile", Gate()):
             for each in _loops:
@@ -200,8 +201,9 @@ def _cached(each: Loop, njit: Callable[..., Any]) -> Any:
 
 
 def _helper_files(function: Callable[..., Any]) -> set[str]:
-    """The other files whose helpers a function calls, directly or not."""
+    """The other files whose helpers or loops a function calls, directly or not."""
     named = [function.__globals__.get(name) for name in function.__code__.co_names]
     called = [each for each, _ in _helpers if each is not function and any(each is other for other in named)]
+    called += [each.function for each in named if isinstance(each, Loop)]
     files = {name for each in called for name in (each.__code__.co_filename, *_helper_files(each))}
     return files - {function.__code__.co_filename}

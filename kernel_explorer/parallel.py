@@ -46,12 +46,13 @@ def blas_threads_taken() -> Iterator[int]:
                 limit.restore_original_limits()
 
 
-def each(work: Callable[[T], R], items: Sequence[T], seconds: float) -> list[R]:
+def each(work: Callable[[T], R], items: Sequence[T], seconds: float, most: int = 64) -> list[R]:
     """`work` on every item. `seconds` is a rough guess at the time that they spend without the GIL, in all.
 
-    The caller's thread takes part. The others pause when its checkpoint does, and stop when it is cancelled.
+    At `most` so many threads take part, the caller's among them. The others pause and stop with its
+    checkpoint.
     """
-    if len(items) < 2 or seconds < WORTHWHILE or _inside.get():
+    if min(len(items), most) < 2 or seconds < WORTHWHILE or _inside.get():
         return [work(item) for item in items]
     results: dict[int, R] = {}
     waiting, gate, errors = enumerate(items), threading.Lock(), list[BaseException]()
@@ -79,7 +80,7 @@ def each(work: Callable[[T], R], items: Sequence[T], seconds: float) -> list[R]:
             errors.append(error)
 
     with blas_threads_taken() as count, ThreadPoolExecutor(count, "helper") as pool:
-        others = [pool.submit(copy_context().run, serve, follow) for _ in range(min(count, len(items)) - 1)]
+        others = [pool.submit(copy_context().run, serve, follow) for _ in range(min(count, len(items), most) - 1)]
         copy_context().run(serve, lead)
         try:
             while not errors and wait(others, 0.02).not_done:

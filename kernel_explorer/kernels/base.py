@@ -1,5 +1,6 @@
 """What every kernel offers. A new kernel needs only `evaluate` and `formula`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -80,6 +81,10 @@ class Kernel(Parameterised):
             with np.errstate(over="ignore", invalid="ignore"):
                 out[i : i + step] = self(a[i : i + step], b) @ coef
         return out
+
+    def against(self, b: Array) -> Callable[[Array], Array]:
+        """The function from a to k(a, b). A kernel may prepare b once, for all the calls."""
+        return lambda a: self(a, b)
 
     def feature_count(self, dimension: int) -> int | None:
         """The length of φ(x) for vectors of this dimension, if there is an exact, finite φ."""

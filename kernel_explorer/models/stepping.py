@@ -13,7 +13,7 @@ from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.models.fitting.centring import centre
 from kernel_explorer.models.fitting.driver import examined, gram_of
 from kernel_explorer.models.fitting.model import Model, NoModel
-from kernel_explorer.models.fitting.problem import OVERFLOW, Output, Problem
+from kernel_explorer.models.fitting.problem import OVERFLOW, Output, Outputs, Problem
 from kernel_explorer.models.fitting.result import Fit
 from kernel_explorer.models.perceptron import Perceptron
 from kernel_explorer.models.svc import SVC
@@ -60,11 +60,12 @@ class Trace:
 
     def fit_at(self, step: int) -> Fit:
         step, beta = range(len(self))[step], self.beta_at(step)
-        output = Output(slice(None), Gram(self.problem.kernel, self.problem.items), self.problem.targets)
-        solution = _judge(self.problem.model, output.gram, output.y)(beta, output.gram.product(beta))[0]
+        n, gram, y = len(beta), Gram(self.problem.kernel, self.problem.items), self.problem.targets
+        outputs = Outputs(gram, np.arange(n), y, np.array([0, n]))
+        solution = _judge(self.problem.model, gram, y)(beta, gram.product(beta))[0]
         if self.finished and step == len(self) - 1:
-            return self.problem.assemble([output], [replace(solution, status="optimal")])
-        fit = self.problem.assemble([output], [replace(solution, status="unconverged")])
+            return self.problem.assemble(outputs, [replace(solution, status="optimal")])
+        fit = self.problem.assemble(outputs, [replace(solution, status="unconverged")])
         message = f"Unfinished: this is the fit after {counted(int(self.moves[step]), 'step')}."
         return replace(fit, message=message, notable=False)
 

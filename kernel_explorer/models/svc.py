@@ -10,9 +10,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kernel_explorer.arrays import Array
-from kernel_explorer.models.fitting.model import Equivalent, Model, NoModel, intercept_switch
+from kernel_explorer.models.fitting.model import Equivalent, Model, NoModel, SolvingMany, intercept_switch
 from kernel_explorer.parameters import LogRange, parameter
 from kernel_explorer.solvers import Gram, QuadraticProgram, Solution, Solving, WarmStart, solve
+from kernel_explorer.solvers.qp.batch import solve_many
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,23 @@ class SVC(Model):
 
     def solve(self, gram: Gram, y: Array, warm_start: WarmStart | None) -> Solving:
         return solve(gram, self.program(gram, y), warm_start)
+
+    def solve_pairs(self, gram: Gram, rows: Array, y: Array, ends: Array, beta: Array) -> SolvingMany | None:
+        if type(self) is not SVC or math.isinf(self.C):  # a subclass may solve or interpret in its own way
+            return None
+        return self._solving_pairs(gram, rows, y, ends, beta)
+
+    def _solving_pairs(self, gram: Gram, rows: Array, y: Array, ends: Array, beta: Array) -> SolvingMany:
+        """Where f misses the margins, `interpret` has something to say, so that pair is left to `solve`."""
+        program = self.program(gram, y)
+        found = yield from solve_many(gram, rows, ends, program, np.clip(beta, program.lower, program.upper))
+        f = np.concatenate([solution.values for solution in found])
+        high, low = np.maximum.reduceat(f, ends[:-1]), np.minimum.reduceat(f, ends[:-1])
+        usual = (high - low > 1e-3) & (np.maximum(high, -low) >= 1 - 1e-6)
+        return [
+            each if plain else replace(each, status="unconverged")
+            for each, plain in zip(found, usual.tolist(), strict=True)
+        ]
 
     def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:
         if math.isinf(self.C) and solution.objective > _largest_alpha(gram) / 2:

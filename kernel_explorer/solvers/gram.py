@@ -1,5 +1,7 @@
 """The Gram matrix K of the training points, as the solvers see it: in blocks and products, never whole."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Protocol
 
@@ -7,6 +9,7 @@ import numpy as np
 
 from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.cancellation import checkpoint
+from kernel_explorer.solvers.rows import KernelRows
 
 _BLOCK = 150_000  # kernel values at a time: few enough to stay in the cache, and to need no fresh memory
 MAX_CHECKED = 4_000
@@ -19,6 +22,7 @@ class Similarity(Protocol):
     def __call__(self, a: Array, b: Array) -> Array: ...
     def diagonal(self, a: Array) -> Array: ...
     def matvec(self, a: Array, b: Array, coef: Array) -> Array: ...
+    def against(self, b: Array) -> Callable[[Array], Array]: ...
 
 
 class Gram:
@@ -29,12 +33,26 @@ class Gram:
         self.items = items
         self.features = features  # Φ, with K = ΦΦᵀ. Where it is given, solvers work with w rather than with K.
         self.valid = valid  # known to be positive semi-definite
+        self.rows: KernelRows | None = None  # those that are kept, while a solver wants them
 
     def __len__(self) -> int:
         return len(self.items)
 
     def take(self, rows: Array) -> "Gram":
         return Gram(self.kernel, self.items[rows], None if self.features is None else self.features[rows], self.valid)
+
+    @property
+    def seconds_per_value(self) -> float:
+        """A rough guess, by which work is cut into pieces and shared among threads."""
+        return 1e-9 + 4.5e-11 * self.items.shape[1] if self.items.ndim == 2 else 1e-8
+
+    @contextmanager
+    def keeping_rows(self) -> Iterator[KernelRows]:
+        self.rows = KernelRows(self.kernel.against, self.items, self.norms, self.seconds_per_value)
+        try:
+            yield self.rows
+        finally:
+            self.rows = None
 
     @cached_property
     def diagonal(self) -> Array:
@@ -77,6 +95,10 @@ class Gram:
 
     def block(self, rows: Array | slice = slice(None)) -> Array:
         """K[rows, rows], as a new array."""
+        if self.rows and isinstance(rows, np.ndarray) and self.rows.has_room(len(self)):
+            for _ in self.rows.fetch(np.unique(rows)):
+                checkpoint()
+            return self.rows.block(rows, rows)
         items = self.items[rows]
         step = 1 + _BLOCK // len(items)
         if step >= len(items):
@@ -92,6 +114,10 @@ class Gram:
         if self.features is not None:
             return (self.features if rows is None else self.features[rows]) @ (beta @ self.features)
         support = beta.nonzero()[0]
+        if self.rows and len(held := support[self.rows.start[support] >= 0]):
+            rest = np.where(self.rows.start < 0, beta, 0.0)
+            known = self.rows.product(held, beta[held])[slice(None) if rows is None else rows]
+            return known + self.product(rest, rows) if rest.any() else known
         centres, coef = self.items[support], beta[support]
         if rows is None or len(rows) <= self.TERM_BY_TERM:
             return self.kernel.matvec(self.items if rows is None else self.items[rows], centres, coef)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, replace
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 from kernel_explorer.arrays import Array
 
@@ -36,6 +36,11 @@ class Solution:
     message: str = ""  # anything that the user should be told
     proof: Proof = "gap"  # of an optimal one
     flat: bool = False  # w = 0, so f is its intercept everywhere
+
+
+def within_tolerances(worst: Any, gap: Any, unit: float) -> Any:
+    """For the worst violation of the optimality conditions, and the relative gap; or for arrays of them."""
+    return (worst <= SLACK * unit) & (gap <= GAP)
 
 
 def with_status(solution: Solution, blurred: bool) -> Solution:

@@ -6,14 +6,16 @@ the sum is taken term by term.
 """
 
 import math
-from itertools import product
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
-from kernel_explorer import jit
+from kernel_explorer import jit, parallel
 from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.kernels.fast.interpolation import ChebyshevNodes, EvenNodes, chebyshev_matrix, from_lattice
+from kernel_explorer.kernels.fast.products import ByProducts, value_seconds
 from kernel_explorer.kernels.fast.radial import FastRadial
 
 _TILE = 512
@@ -25,18 +27,10 @@ class FastGaussian(FastRadial):
     power = 2
 
     def __call__(self, a: Array, b: Array) -> Array:
-        """‖x - z‖² = ‖x‖² + ‖z‖² - 2 x·z is a matrix product, and as exact as differences if no term is large."""
-        if not _many_axes(a, b):
-            return super().__call__(a, b)
-        middle, root = b.mean(axis=0), math.sqrt(self.gamma)
-        u, v = (a - middle) * root, (b - middle) * root
-        uu, vv = np.einsum("ij,ij->i", u, u), np.einsum("ij,ij->i", v, v)
-        if not max(uu.max(), vv.max()) <= 2:
-            return super().__call__(a, b)
-        exponent = (2 * u) @ v.T
-        exponent -= uu[:, None]
-        exponent -= vv
-        return np.exp(np.minimum(exponent, 0.0, out=exponent), out=exponent)
+        return self.against(b)(a) if _many_axes(a, b) else super().__call__(a, b)
+
+    def against(self, b: Array) -> Callable[[Array], Array]:
+        return ByProducts(self.gamma, b, partial(FastRadial.__call__, self)) if _many_axes(b, b) else super().against(b)
 
     def matvec(self, a: Array, b: Array, coef: Array) -> Array:
         if _many_axes(a, b):
@@ -71,14 +65,17 @@ class FastGaussian(FastRadial):
 
     def _in_tiles(self, a: Array, b: Array, coef: Array) -> Array:
         out = np.zeros((len(a), *coef.shape[1:]))
-        for i, j in product(range(0, len(a), _TILE), range(0, len(b), _TILE)):
+        for j in range(0, len(b), _TILE):
+            against, terms = self.against(b[j : j + _TILE]), coef[j : j + _TILE]
+            tiles = [a[i : i + _TILE // 2] for i in range(0, len(a), _TILE // 2)]
+            seconds = len(a) * len(terms) * value_seconds(a.shape[1])
+            out += np.concatenate(parallel.each(lambda tile: against(tile) @ terms, tiles, seconds))  # noqa: B023
             checkpoint()
-            out[i : i + _TILE] += self(a[i : i + _TILE], b[j : j + _TILE]) @ coef[j : j + _TILE]
         return out
 
 
 def _many_axes(a: Array, b: Array) -> bool:
-    return a.shape[1] >= 48 and min(len(a), len(b)) >= 32
+    return a.shape[1] >= 12 and min(len(a), len(b)) >= 16 and jit.ready()
 
 
 def _axis(positions: Array, gamma: float) -> ChebyshevNodes:

@@ -1,19 +1,24 @@
 """Fits any model with any kernel, starting from an earlier fit where that helps."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from kernel_explorer import cancellation, jit
+from kernel_explorer import cancellation, jit, parallel
 from kernel_explorer.arrays import Array
 from kernel_explorer.errors import InputError
 from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.models.fitting.model import Model, NoModel
-from kernel_explorer.models.fitting.problem import OVERFLOW, Output, Problem
+from kernel_explorer.models.fitting.problem import OVERFLOW, Output, Outputs, Problem
 from kernel_explorer.models.fitting.result import Fit, explicit_size
 from kernel_explorer.solvers import Gram, Solution, Solving, WarmStart, is_semidefinite
+from kernel_explorer.solvers.qp.batch import suits_one_loop
+from kernel_explorer.solvers.rows import BUDGET
+from kernel_explorer.solvers.solution import Snapshot
 
 _FEW_FEATURES = 150  # up to here, solving for w is as quick as going through K, and more exact
+_LARGE = 800  # points in an output
 _LEVEL = 1e-5  # of the range of the targets
 
 
@@ -70,36 +75,99 @@ def gram_of(problem: Problem, most_features: float) -> Gram:
     return gram
 
 
+class _Earlier(NamedTuple):
+    """An earlier fit, laid out as the outputs are. `known` says for which of them it is a start."""
+
+    beta: Array
+    values: Array
+    bound: Array
+    known: Array
+
+
 class _Job:
-    """The solvers of all the outputs, run one after another, with pauses."""
+    """The solvers of all the outputs, with pauses."""
 
     def __init__(self, problem: Problem, asked: Kernel, start: Fit | None, most_features: float) -> None:
         self.problem, self.asked = problem, asked
         self.gram = gram_of(problem, most_features)
-        self.outputs = problem.outputs(self.gram)
-        starts = zip(self.outputs, _guesses(problem, self.outputs, start), strict=True)
-        self.solvers = [_solving(problem.model, output, warm_start) for output, warm_start in starts]
-        self.snapshots = [next(solver) for solver in self.solvers]
-        self.solved: list[Solution] = []
+        self.outputs = outputs = problem.outputs(self.gram)
+        self.earlier = _earlier(problem, outputs, start)
+        self.solved: dict[int, Solution] = {}
+        self.running: dict[int, tuple[Output, Solving, Snapshot]] = {}
+        self.failed = self.stepped = False
+        self.together = None
+        if suits_one_loop(self.gram, len(outputs), len(outputs.rows)):
+            self.together = problem.model.solve_pairs(
+                self.gram, outputs.rows, outputs.y, outputs.ends, self.earlier.beta
+            )
 
     def run(self) -> Fit:
-        problem = self.problem
-        while (index := len(self.solved)) < len(self.solvers):
+        problem, count, self.stepped = self.problem, len(self.outputs), False
+        if self._advance_together():
+            size = (
+                len(self.outputs.rows) / count
+            )  # small outputs spend their time in Python, and large ones fill memory
+            seconds = count * size**2 * self.gram.seconds_per_value * (size > _LARGE)
+            left = [index for index in range(count) if index not in self.solved]
+            parallel.each(self._advance, left, seconds, most=int(BUDGET / 2 / size**2))
+        if self.failed and self._could_use_features():
+            return _Job(problem, self.asked, None, np.inf).run()
+        fit = problem.assemble(
+            self.outputs, [self.solved.get(index) or self._unfinished(index) for index in range(count)]
+        )
+        return fit if len(self.solved) == count else replace(fit, interrupted=True, unfinished=[self])
+
+    def _advance_together(self) -> bool:
+        """Whether that is done with."""
+        while self.together:
             cancellation.checkpoint()
             try:
-                self.snapshots[index] = next(self.solvers[index])
+                next(self.together)
             except StopIteration as stop:
-                if stop.value.status != "optimal" and self._could_use_features():
-                    return _Job(problem, self.asked, None, np.inf).run()
-                self.solved.append(self._interpreted(index, stop.value))
-            if len(self.solved) < len(self.solvers) and cancellation.out_of_time():
-                rest = [self._interpreted(i, self.snapshots[i]()) for i in range(len(self.solved), len(self.solvers))]
-                rest = [replace(solution, status="unconverged", message="") for solution in rest]
-                return replace(problem.assemble(self.outputs, self.solved + rest), interrupted=True, unfinished=[self])
-        return problem.assemble(self.outputs, self.solved)
+                found, self.together = stop.value, None
+                self.solved = {index: each for index, each in enumerate(found) if each.status == "optimal"}
+                if (
+                    len(self.solved) < len(found)
+                    and self.gram.features is None
+                    and np.isfinite(sum(each.objective for each in found))
+                ):
+                    beta, values, bound = (
+                        np.concatenate([getattr(s, n) for s in found]) for n in ("beta", "values", "bound")
+                    )
+                    self.earlier = _Earlier(beta, values, bound, np.ones(len(found), bool))
+            if self.together and cancellation.out_of_time():
+                return False
+        return True
 
-    def _interpreted(self, index: int, solution: Solution) -> Solution:
-        return self.problem.model.interpret(solution, self.outputs[index].gram, self.outputs[index].y)
+    def _advance(self, index: int) -> None:
+        """Each run takes at least one step, so that it gets somewhere however little time it has."""
+        while index not in self.solved and not (self.stepped and cancellation.out_of_time()):
+            if self.failed and self._could_use_features():
+                return
+            cancellation.checkpoint()
+            output, solver, _ = self._begun(index)
+            try:
+                self.running[index] = output, solver, next(solver)
+            except StopIteration as stop:
+                self.failed = self.failed or stop.value.status != "optimal"
+                self.solved[index] = self.problem.model.interpret(stop.value, output.gram, output.y)
+                del self.running[index]
+            self.stepped = True
+
+    def _begun(self, index: int) -> tuple[Output, Solving, Snapshot]:
+        if index not in self.running:
+            output, at = self.outputs[index], slice(*self.outputs.ends[index : index + 2])
+            beta, values, bound, known = self.earlier
+            warm_start = WarmStart(beta[at], values[at], bound[at]) if known[index] else None
+            solver = _solving(self.problem.model, output, warm_start)
+            self.running[index] = output, solver, next(solver)
+        return self.running[index]
+
+    def _unfinished(self, index: int) -> Solution:
+        output, _, snapshot = self._begun(index)
+        return replace(
+            self.problem.model.interpret(snapshot(), output.gram, output.y), status="unconverged", message=""
+        )
 
     def _could_use_features(self) -> bool:
         """Whether a long feature map is still untried. It is slower than K, but succeeds where rounding defeats K."""
@@ -138,9 +206,10 @@ def _same_items(a: Array, b: Array) -> bool:
     return a is b or (a.dtype == b.dtype and np.array_equal(a, b))
 
 
-def _guesses(problem: Problem, outputs: list[Output], start: Fit | None) -> list[WarmStart | None]:
-    """A warm start per output, or None where the earlier fit has too little in common with the problem."""
-    nothing: list[WarmStart | None] = [None] * len(outputs)
+def _earlier(problem: Problem, outputs: Outputs, start: Fit | None) -> _Earlier:
+    """Nothing is known where the earlier fit has too little in common with the problem."""
+    zeros = np.zeros(len(outputs.rows))
+    nothing = _Earlier(zeros, zeros, zeros != 0, np.zeros(len(outputs), bool))
     if (
         start is None
         or not (start.has_model and start.valid_kernel and problem.valid)
@@ -149,7 +218,7 @@ def _guesses(problem: Problem, outputs: list[Output], start: Fit | None) -> list
         or (start.items.shape[1:], start.items.dtype) != (problem.items.shape[1:], problem.items.dtype)
     ):
         return nothing
-    coef, values, bound = start.coef, start.values, start.bound
+    coef, values, bound = start.coef, start.solved_values, start.bound
     if not _same_items(start.items, problem.items):
         old = np.minimum(np.searchsorted(start.ids, problem.ids), len(start.ids) - 1)
         known = (start.ids[old] == problem.ids)[:, None]
@@ -159,14 +228,13 @@ def _guesses(problem: Problem, outputs: list[Output], start: Fit | None) -> list
         coef, values, bound = coef[old] * known, np.where(unmoved, values[old], np.nan), bound[old] & known
     columns = {labels: column for column, labels in enumerate(_labels(start))}
     growth = getattr(problem.model, "C", 1.0) / getattr(start.model, "C", 1.0)
-    found = list(nothing)
-    for i, (labels, output) in enumerate(zip(_labels(problem), outputs, strict=True)):
-        if labels in columns:
-            at = output.rows, columns[labels]
-            held = bound[at].any()  # then the free β balance those at the bound, and grow with C as they do
-            if not held or 0 < growth < np.inf:
-                found[i] = WarmStart(coef[at] * growth if held else coef[at], values[at], bound[at])
-    return found
+    before = np.array([columns.get(labels, -1) for labels in _labels(problem)])
+    rows, owners = outputs.places
+    at = rows, before[owners]
+    held = np.logical_or.reduceat(bound[at], outputs.ends[:-1])  # the free β then balance those, and grow with C too
+    usable = (before >= 0) & (~held | (0 < growth < np.inf))
+    factors = np.where(usable, np.where(held, growth, 1.0), 0.0)
+    return _Earlier(coef[at] * factors[owners], values[at], bound[at], usable)
 
 
 def _labels(fit: Fit | Problem) -> list[tuple[object, ...]]:

@@ -1,5 +1,6 @@
 """What every model offers. Each one finds a function f = Σ βᵢ k(xᵢ, ·) + b, and they differ only in the loss."""
 
+from collections.abc import Generator
 from dataclasses import dataclass, replace
 from typing import ClassVar, Literal, Self
 
@@ -8,6 +9,7 @@ from kernel_explorer.models.fitting.flat import flattened
 from kernel_explorer.parameters import LeftOut, LogRange, Parameterised, Range, parameter
 from kernel_explorer.solvers import Gram, Solution, Solving, WarmStart
 
+SolvingMany = Generator[None, None, list[Solution]]  # those that are optimal need no interpreting
 Task = Literal["classification", "regression", "novelty"]
 
 NEAR = 5  # two spreads within this factor suit the same C and ε
@@ -74,6 +76,10 @@ class Model(Parameterised):
 
     def solve(self, gram: Gram, y: Array, warm_start: WarmStart | None) -> Solving:
         raise NotImplementedError
+
+    def solve_pairs(self, gram: Gram, rows: Array, y: Array, ends: Array, beta: Array) -> SolvingMany | None:
+        """Optionally, a quicker way to many outputs at once, which are given end to end. It may leave any unconverged."""
+        return None
 
     def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:
         """The solver's answer, finished or not, in this model's terms. May raise NoModel."""

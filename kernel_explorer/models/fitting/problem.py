@@ -1,6 +1,6 @@
 """One request for a fit: how it splits into outputs for the solvers, and how their solutions make a Fit."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 
@@ -30,9 +30,32 @@ _NO_SLOPE = (
 class Output:
     """One function to find: all of a regression, or one pair of classes."""
 
-    rows: Array | slice
+    rows: Array
     gram: Gram
     y: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Outputs:
+    """All the functions to find, end to end: output i has the entries from `ends[i]` to `ends[i + 1]`."""
+
+    gram: Gram
+    rows: Array
+    y: Array
+    ends: Array
+
+    def __len__(self) -> int:
+        return len(self.ends) - 1
+
+    def __getitem__(self, index: int) -> Output:
+        at = slice(self.ends[index], self.ends[index + 1])
+        whole = len(self) == 1 and self.gram.valid
+        return Output(self.rows[at], self.gram if whole else self.gram.take(self.rows[at]), self.y[at])
+
+    @cached_property
+    def places(self) -> tuple[Array, Array]:
+        """Of the entries, in a table with a row for each point and a column for each output."""
+        return self.rows, np.repeat(np.arange(len(self)), np.diff(self.ends))
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,27 +90,24 @@ class Problem:
         if self.task == "classification" and not self.pairs:
             raise NoModel("Add a point of a second class.")
 
-    def outputs(self, gram: Gram) -> list[Output]:
+    def outputs(self, gram: Gram) -> Outputs:
         if self.classes is None or self.task == "novelty":
-            y = np.ones(len(gram)) if self.task == "novelty" else np.array(self.targets, dtype=float)
-            return [self._output(gram, None, y)]
-        members = [self.targets == label for label in self.classes]
-        if not all(member.any() for member in members):
-            raise NoModel("Add a point of every class.")
-        return [
-            self._output(gram, members[i] | members[j] if len(members) > 2 else None, np.where(members[j], 1.0, -1.0))
-            for i, j in self.pairs
-        ]
-
-    def _output(self, gram: Gram, wanted: Array | None, y: Array) -> Output:
+            ranks = y = np.ones(len(gram)) if self.task == "novelty" else np.array(self.targets, dtype=float)
+            table, present = y[None], np.ones((1, len(y)), bool)
+        else:
+            members = self.classes[:, None] == self.targets
+            if not members.any(axis=1).all():
+                raise NoModel("Add a point of every class.")
+            negative, positive = np.array(self.pairs).T
+            table = members[positive].view(np.int8) - members[negative].view(np.int8)
+            ranks, present = members.argmax(axis=0), table != 0
+        order = np.arange(len(gram))
         # An indefinite kernel has many stationary points. Sorted rows reach the same one, whatever order they came in.
-        sort = not self.valid and self.kernel.domain == "vector" and not self.model.sequential
-        if wanted is None and not sort:
-            return Output(slice(None), gram, y)
-        rows = np.arange(len(y)) if wanted is None else np.flatnonzero(wanted)
-        if sort:
-            rows = rows[np.lexsort([y[rows], *self.items[rows].T])]
-        return Output(rows, gram.take(rows), y[rows])
+        if not self.valid and self.kernel.domain == "vector" and not self.model.sequential:
+            order = np.lexsort([ranks, *self.items.T])
+            table, present = table[:, order], present[:, order]
+        ends = np.append(0, np.cumsum(present.sum(axis=1)))
+        return Outputs(gram, order[np.flatnonzero(present) % len(gram)], table[present].astype(float), ends)
 
     def without_model(self, message: str) -> Fit:
         n = len(self.items)
@@ -98,21 +118,21 @@ class Problem:
             notable=True,
             coef=np.zeros((n, 1)),
             intercepts=np.zeros(1),
-            values=np.zeros((n, 1)),
+            solved_values=np.zeros((n, 1)),
             norms=np.full(1, np.nan),
             bound=np.zeros((n, 1), bool),
             flat=np.zeros(1, bool),
             valid_kernel=bool(self.valid),
         )
 
-    def assemble(self, outputs: list[Output], solutions: list[Solution]) -> Fit:
+    def assemble(self, outputs: Outputs, solutions: list[Solution]) -> Fit:
         shape = len(self.items), len(outputs)
         coef, values, bound = np.zeros(shape), np.zeros(shape), np.zeros(shape, bool)
-        for column, (output, solution) in enumerate(zip(outputs, solutions, strict=True)):
-            coef[output.rows, column], values[output.rows, column] = solution.beta, solution.values
-            if solution.bound is not None:
-                bound[output.rows, column] = solution.bound
-        weights = [solution.weights for solution in solutions if solution.weights is not None]
+        coef[outputs.places] = np.concatenate([solution.beta for solution in solutions])
+        values[outputs.places] = np.concatenate([solution.values for solution in solutions])
+        bound[outputs.places] = np.concatenate(
+            [np.zeros(len(s.beta), bool) if s.bound is None else s.bound for s in solutions]
+        )
         gaps = [solution.gap for solution in solutions if solution.gap is not None and solution.gap < np.inf]
         objective = sum(solution.objective for solution in solutions)
         status: Status = "optimal" if self.valid else "stationary"
@@ -127,7 +147,7 @@ class Problem:
             notable=bool(message),
             coef=coef,
             intercepts=np.array([solution.intercept for solution in solutions]),
-            values=values,
+            solved_values=values,
             norms=np.array([max(each.norm_squared, 0.0) ** 0.5 if self.valid else np.nan for each in solutions]),
             bound=bound,
             flat=np.array([solution.flat for solution in solutions]),
@@ -136,11 +156,18 @@ class Problem:
             gap=max(gaps) if self.valid and len(gaps) == len(solutions) else None,
             proof=proof if status == "optimal" else None,
             objective=objective if np.isfinite(objective) else None,
-            solved_weights=np.array(weights).T if len(weights) == len(solutions) else None,
+            solved_weights=self._weights(outputs.gram, solutions, coef),
         )
         if not np.isfinite(values).all():
             raise OverflowError
-        return replace(fit, values=fit.outputs(self.items)) if len(outputs) > 1 else fit
+        return fit
+
+    def _weights(self, gram: Gram, solutions: list[Solution], coef: Array) -> Array | None:
+        """Where any solver kept w. Those that did not need to get it from β."""
+        if gram.features is None or all(solution.weights is None for solution in solutions):
+            return None
+        found = [coef[:, i] @ gram.features if s.weights is None else s.weights for i, s in enumerate(solutions)]
+        return np.array(found).T
 
     def _remark(self, solutions: list[Solution]) -> str:
         for solution in solutions:

@@ -21,6 +21,8 @@ from kernel_explorer.models.fitting.columns import Names, by_name, only_column
 from kernel_explorer.models.fitting.model import Model, Task
 from kernel_explorer.solvers import Proof, Status
 
+_FEW = 300_000  # kernel values
+
 
 class Role(IntEnum):
     NONE = 0  # α = 0
@@ -53,7 +55,7 @@ class Fit:
     notable: bool  # the message is worth showing on the canvas
     coef: Array  # β, (points, outputs)
     intercepts: Array  # b, (outputs,)
-    values: Array  # f at the training points, (points, outputs)
+    solved_values: Array  # f at the points that each output was fitted to, and 0 at the others, (points, outputs)
     norms: Array  # ‖w‖, (outputs,)
     bound: Array  # which β are at their bound, (points, outputs)
     flat: Array  # which outputs have w = 0, so that f is their intercept everywhere, (outputs,)
@@ -76,6 +78,11 @@ class Fit:
     @property
     def has_model(self) -> bool:
         return self.status != "no-model"
+
+    @cached_property
+    def values(self) -> Array:
+        """f at the training points, (points, outputs)."""
+        return self._evaluate(self.items) if len(self.pairs) > 1 else self.solved_values
 
     @property
     def margin(self) -> float | None:
@@ -148,6 +155,12 @@ class Fit:
         """The index in `classes` of the class predicted for all the training points, if there is one."""
         if self.task != "classification" or not self.has_model or self.interrupted:
             return None
+        if self.classes is not None and len(self.pairs) > 1:  # a point that wins all its own pairs needs no other f
+            positive = self.targets[:, None] == self.classes[[j for _, j in self.pairs]]
+            wins = np.where(positive, self.solved_values, -self.solved_values) > self.vote_slack
+            sure = self.targets[wins.sum(axis=1) == len(self.classes) - 1]
+            if (sure != sure[:1]).any():
+                return None
         winners = self.winners(self.values)
         return int(winners[0]) if (winners == winners[0]).all() else None
 
@@ -166,7 +179,9 @@ class Fit:
     def vote_slack(self) -> Array:
         """How near 0 each output is a draw. Kernel bumps with no intercept keep their sign however far they fade."""
         fades = (self.intercepts == 0) & (explicit_size(self.kernel, self.items) is None)
-        return np.where(fades, 0.0, multiclass.TIED * np.minimum(np.abs(self.values).max(axis=0, initial=0.0), 1.0))
+        return np.where(
+            fades, 0.0, multiclass.TIED * np.minimum(np.abs(self.solved_values).max(axis=0, initial=0.0), 1.0)
+        )
 
     def surface(self, xs: ArrayLike, ys: ArrayLike) -> Array:
         """f on a grid, (len(ys), len(xs)), with a last axis where there are several outputs."""
@@ -209,8 +224,20 @@ class Fit:
         return self.kernel.grid(xs, ys, self.items[rows], beta[rows])
 
     def _evaluate(self, items: Array) -> Array:
+        support = self.support
+        if (
+            self.solved_weights is None
+            and self.classes is not None
+            and len(items) * len(support) > _FEW
+            and len(self.pairs) > 6
+        ):
+            sums = np.zeros((len(self.pairs), len(items)))  # a class's terms are in only a few of the outputs
+            for index, label in enumerate(self.classes):
+                rows, own = support[self.targets[support] == label], [index in pair for pair in self.pairs]
+                sums[own] += self.kernel.matvec(items, self.items[rows], self._terms[rows][:, own]).T
+            return (sums + self.intercepts[:, None]).T
         if self.solved_weights is None:
-            return self.kernel.matvec(items, self.items[self.support], self._terms[self.support]) + self.intercepts
+            return self.kernel.matvec(items, self.items[support], self._terms[support]) + self.intercepts
         out = np.empty((len(items), len(self.intercepts)))
         step = 1 + BLOCK // len(self.solved_weights)
         for i in range(0, len(items), step):

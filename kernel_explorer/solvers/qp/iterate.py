@@ -13,7 +13,7 @@ from kernel_explorer.solvers.qp.kkt import Certificate, certify
 from kernel_explorer.solvers.qp.program import QuadraticProgram, Subproblem
 from kernel_explorer.solvers.qp.refinement import is_pinned, refine
 from kernel_explorer.solvers.qp.smo import smo
-from kernel_explorer.solvers.solution import BLUR, GAP, SLACK, Solution, with_status
+from kernel_explorer.solvers.solution import BLUR, SLACK, Solution, with_status, within_tolerances
 
 _MANY_FREE = 1_000  # past this, SMO may reach full precision sooner than the active-set method can set itself up
 _NO_WEIGHTS = np.zeros(0)
@@ -129,7 +129,7 @@ class Iterate:
         size = max(abs(objective), 1e-300)
         gap = (certificate.gap + apart) / size
         in_step = apart**0.5 * gram.max_norm <= SLACK * unit or (self.stalls > 1 and apart <= SLACK**2 * size)
-        converged = in_step and (certificate.worst <= 4 * noise or (certificate.worst <= SLACK * unit and gap <= GAP))
+        converged = in_step and (certificate.worst <= 4 * noise or within_tolerances(certificate.worst, gap, unit))
         intercept = sum(b) / len(b) if b and p.signs is None else 0.0
         solution = Solution(
             beta=beta,

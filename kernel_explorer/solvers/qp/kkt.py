@@ -24,18 +24,14 @@ def certify(program: QuadraticProgram, x: Array, kernel_part: Array, norm_square
     p = program
     residuals = p.targets - p.per_variable(kernel_part)
     multipliers, violations = np.zeros(2), np.empty(len(x))
-    worst = _violations(x, residuals, p.lower, p.upper, p.groups, len(p.totals), multipliers, violations)
-    # At large C, a point that misses the margin by a rounding error costs much. Any (w, b) bounds the optimum from
-    # above, so try them stretched just enough to clear it as well.
-    stretch = min(2 * worst + 4 * EPS, 1.0)
-    plain, stretched = _complementarity(x, residuals, p.targets, p.lower, p.upper, stretch)
-    gap = min(plain, stretched + stretch**2 * abs(norm_squared) / 2)
+    box = p.lower, p.upper, p.groups, len(p.totals)
+    worst, gap = worst_and_gap(x, residuals, p.targets, *box, norm_squared, multipliers, violations)
     b = tuple(multipliers[: len(p.totals)].tolist())
     return Certificate(b, residuals, violations, worst, p.objective(x, norm_squared), gap)
 
 
 @jit.loop("f8[::1], f8[::1], f8[::1], f8[::1], i8[::1], i8, f8[::1], f8[::1]")
-def _violations(
+def find_violations(
     x: Array, r: Array, lower: Array, upper: Array, groups: Array, count: int, multipliers: Array, violations: Array
 ) -> float:
     for group in range(count):
@@ -64,3 +60,25 @@ def _complementarity(
         plain += max(r[v] * (upper[v] - x[v]), r[v] * (lower[v] - x[v]))
         stretched += max(moved * (upper[v] - x[v]), moved * (lower[v] - x[v]))
     return plain, stretched
+
+
+@jit.loop("f8[::1], f8[::1], f8[::1], f8[::1], f8[::1], i8[::1], i8, f8, f8[::1], f8[::1]")
+def worst_and_gap(
+    x: Array,
+    r: Array,
+    targets: Array,
+    lower: Array,
+    upper: Array,
+    groups: Array,
+    count: int,
+    norm_squared: float,
+    multipliers: Array,
+    violations: Array,
+) -> tuple[float, float]:
+    """Also fills in the multipliers and the violations, and takes the multipliers off the residuals."""
+    worst = find_violations(x, r, lower, upper, groups, count, multipliers, violations)
+    # At large C, a point that misses the margin by a rounding error costs much. Any (w, b) bounds the optimum from
+    # above, so try them stretched just enough to clear it as well.
+    stretch = min(2 * worst + 4 * EPS, 1.0)
+    plain, stretched = _complementarity(x, r, targets, lower, upper, stretch)
+    return worst, min(plain, stretched + stretch**2 * abs(norm_squared) / 2)

@@ -92,7 +92,7 @@ class QuadraticProgram:
     def restore_totals(self, x: Array, distance: Array) -> None:
         """Restore the totals, moving free variables first and then those with the least distance to the margin."""
         for group, total in enumerate(self.totals):
-            if _shift_free(x, self.lower, self.upper, self.groups, group, total):
+            if shift_free(x, self.lower, self.upper, self.groups, group, total):
                 continue
             members = np.flatnonzero(self.groups == group)
             members = members[np.argsort(distance[members], kind="stable")]
@@ -130,7 +130,7 @@ SUBPROBLEM = "Tuple((f8[:, ::1], f8[::1], f8[::1], f8[::1], f8[::1], f8[::1], i8
 
 
 @jit.loop("f8[::1], f8[::1], f8[::1], i8[::1], i8, f8")
-def _shift_free(x: Array, lower: Array, upper: Array, groups: Array, group: int, total: float) -> bool:
+def shift_free(x: Array, lower: Array, upper: Array, groups: Array, group: int, total: float) -> bool:
     """Give what a group's total lacks to its free variables, in proportion to their room, if they have enough."""
     missing, lost, room, largest = total, 0.0, 0.0, 0.0
     for v in range(len(x)):

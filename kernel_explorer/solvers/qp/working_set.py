@@ -5,15 +5,19 @@ the points, found the same way. After each block, the KKT conditions are checked
 Violators join the next block, and a check that finds none is the proof.
 """
 
+import os
+import time
 from collections.abc import Generator
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
+from kernel_explorer import jit
 from kernel_explorer.arrays import Array
 from kernel_explorer.solvers.far_points import retry_without_far_points
 from kernel_explorer.solvers.gram import Gram
+from kernel_explorer.solvers.qp.descent import descend
 from kernel_explorer.solvers.qp.iterate import Iterate
 from kernel_explorer.solvers.qp.program import QuadraticProgram
 from kernel_explorer.solvers.qp.selection import BlockSelector, shuffled
@@ -31,7 +35,40 @@ def solve(gram: Gram, program: QuadraticProgram, start: WarmStart | None = None)
     def inactive(solution: Solution) -> Array:
         return program.inactive(solution.values - solution.intercept, solution.multipliers)
 
+    if (
+        gram.features is None
+        and jit.ready()
+        and (gram.items.shape[1:] > (2,) or gram.items.ndim == 1 or os.environ.get("ALWAYS"))
+    ):
+        return _by_descent(gram, program, start)
     return retry_without_far_points(gram, _WorkingSetSolver(gram, program).run(start), solve_rows, inactive)
+
+
+def _by_descent(gram: Gram, program: QuadraticProgram, start: WarmStart | None) -> Solving:
+    """Descend on kept rows of K. If the check then fails, the working sets go on from there."""
+    solver = _WorkingSetSolver(gram, program)
+    now = solver.now
+    distance, _ = solver.start_from_zero() if start is None else solver.start_from(start)
+
+    def snapshot() -> Solution:
+        return replace(now.check()[0], status="unconverged")
+
+    yield snapshot
+    with gram.keeping_rows() as rows:
+        beta = program.beta(now.x)
+        if rows.has_room(np.count_nonzero(beta)):
+            yield from pausing(rows.fetch(beta.nonzero()[0]), snapshot)
+        now.kernel_part = gram.product(beta)
+        yield from pausing(descend(rows, program, now.x, now.kernel_part), snapshot)
+        program.restore_totals(now.x, distance)
+        program.cancel_pairs(now.x)
+        solution, _ = now.check(afresh=True)
+        descend.ok = solution.status, time.process_time(), int((rows.start >= 0).sum())
+        if solution.status == "optimal" or solution.objective > program.ceiling:
+            return solution
+        assert solution.bound is not None
+        residuals = program.residuals(now.kernel_part, solution.multipliers)
+        return (yield from solver.run(WarmStart(solution.beta, solution.values, solution.bound)))
 
 
 class _WorkingSetSolver:

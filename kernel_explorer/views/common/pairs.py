@@ -41,7 +41,7 @@ def chosen_pair(fitted: SceneFit, view: ViewState) -> Pair:
         pairs=((0, 1),),
         coef=fit.coef[:, only],
         intercepts=fit.intercepts[only],
-        values=fit.values[:, only],
+        solved_values=fit.values[:, only],
         norms=fit.norms[only],
         flat=fit.flat[only],
         bound=fit.bound[:, only],
