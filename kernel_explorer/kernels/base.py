@@ -82,9 +82,9 @@ class Kernel(Parameterised):
                 out[i : i + step] = self(a[i : i + step], b) @ coef
         return out
 
-    def against(self, b: Array) -> Callable[[Array], Array]:
-        """The function from a to k(a, b). A kernel may prepare b once, for all the calls."""
-        return lambda a: self(a, b)
+    def blocks(self, a: Array, b: Array) -> Callable[[Array | slice, slice], Array]:
+        """The function from rows and columns to that block of k(a, b). A kernel may prepare once for all its calls."""
+        return lambda rows, columns: self(a[rows], b[columns])
 
     def feature_count(self, dimension: int) -> int | None:
         """The length of φ(x) for vectors of this dimension, if there is an exact, finite φ."""

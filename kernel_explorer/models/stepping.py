@@ -61,7 +61,7 @@ class Trace:
     def fit_at(self, step: int) -> Fit:
         step, beta = range(len(self))[step], self.beta_at(step)
         n, gram, y = len(beta), Gram(self.problem.kernel, self.problem.items), self.problem.targets
-        outputs = Outputs(gram, np.arange(n), y, np.array([0, n]))
+        outputs = Outputs(gram, np.arange(n), np.arange(n), y, np.array([0, n]))
         solution = _judge(self.problem.model, gram, y)(beta, gram.product(beta))[0]
         if self.finished and step == len(self) - 1:
             return self.problem.assemble(outputs, [replace(solution, status="optimal")])

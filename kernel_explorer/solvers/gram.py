@@ -1,6 +1,6 @@
 """The Gram matrix K of the training points, as the solvers see it: in blocks and products, never whole."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Protocol
@@ -9,7 +9,7 @@ import numpy as np
 
 from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.cancellation import checkpoint
-from kernel_explorer.solvers.rows import KernelRows
+from kernel_explorer.solvers.rows import Blocks, KernelRows
 
 _BLOCK = 150_000  # kernel values at a time: few enough to stay in the cache, and to need no fresh memory
 MAX_CHECKED = 4_000
@@ -22,7 +22,7 @@ class Similarity(Protocol):
     def __call__(self, a: Array, b: Array) -> Array: ...
     def diagonal(self, a: Array) -> Array: ...
     def matvec(self, a: Array, b: Array, coef: Array) -> Array: ...
-    def against(self, b: Array) -> Callable[[Array], Array]: ...
+    def blocks(self, a: Array, b: Array) -> Blocks: ...
 
 
 class Gram:
@@ -47,11 +47,18 @@ class Gram:
         return 1e-9 + 4.5e-11 * self.items.shape[1] if self.items.ndim == 2 else 1e-8
 
     @contextmanager
-    def keeping_rows(self) -> Iterator[KernelRows]:
-        self.rows = KernelRows(self.kernel.against, self.items, self.norms, self.seconds_per_value)
+    def keeping_rows(self, sparse: bool = True) -> Iterator[KernelRows]:
+        self.rows = KernelRows(
+            self.kernel.blocks(self.items, self.items),
+            self.items.size,
+            self.diagonal,
+            self.seconds_per_value,
+            sparse and self.valid,
+        )
         try:
             yield self.rows
         finally:
+            self.rows.release()
             self.rows = None
 
     @cached_property

@@ -5,56 +5,86 @@ small that all of them together change Kβ by less than its rounding error. A na
 """
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import combinations_with_replacement
 from typing import Any
 
 import numpy as np
 
-from kernel_explorer import jit
+from kernel_explorer import jit, parallel
 from kernel_explorer.arrays import EPS, Array
 
-# The compiled loops take the values, the same memory as column numbers, and each row's start (or -1) and length.
-ROWS = "Tuple((f8[::1], i4[::1], i8[::1], i8[::1]))"
+# The compiled loops take the values; the same memory as column numbers; each row's start (or -1) and length; each
+# point's column; and the diagonal. With fewer points than columns, that describes a part of K, whose rows are all whole.
+ROWS = "Tuple((f8[::1], i4[::1], i8[::1], i8[::1], i8[::1], f8[::1]))"
 BUDGET = 70_000_000  # values, of eight bytes each
 BATCH = 256  # rows that one kernel call computes, at most
 
 _NEGLIGIBLE = EPS / 256  # of ‖φ(x)‖‖φ(z)‖, since ‖β‖₁ ≤ 256 ‖β‖₂ for up to 65,536 points
-_MANY_AXES = 128  # from here on, looking a value up in the other point's row is cheaper than computing it
+_TILE = 256
+_MOST_RECYCLED = 6_000_000
 _LEAST_SLOTS = 1_100  # for whole rows: more than a working set has
 
-Against = Callable[[Array], Callable[[Array], Array]]  # given b, the function from a to k(a, b)
+Blocks = Callable[[Array | slice, slice], Array]  # from rows and columns to that part of K
+
+_recycled: list[Array] = []  # fresh memory costs more to touch than a kernel value costs to compute
+
+
+def _memory(size: int) -> Array:
+    with suppress(IndexError):
+        if len(memory := _recycled.pop()) >= size:
+            return memory
+    return np.empty(size)
 
 
 class KernelRows:
-    def __init__(self, against: Against, items: Array, norms: Array, seconds_per_value: float) -> None:
-        n = len(items)
-        self.against, self.items, self.norms, self.seconds_per_value = against, items, norms, seconds_per_value
-        values = np.empty(min(n * n, max(BUDGET - 2 * items.size, _LEAST_SLOTS * n)))
-        self.start, self.length = np.full(n, -1), np.zeros(n, np.int64)
-        self.arrays = values, values.view(np.int32), self.start, self.length
-        self.ends = np.array([0, len(values)])  # of the unused middle
+    def __init__(self, blocks: Blocks, taken: int, diagonal: Array, seconds_per_value: float, sparse: bool) -> None:
+        """`taken` is the size of the data itself, which counts against the budget."""
+        n = self.n = len(diagonal)
+        self.blocks, self.seconds_per_value = blocks, seconds_per_value
+        self.norms = np.sqrt(np.abs(diagonal)) if sparse else np.full(n, np.nan)
+        size = min(n * n, max(BUDGET - 2 * taken, _LEAST_SLOTS * n))
+        self.memory = _memory(size)
+        values, self.start, self.length = self.memory[:size], np.full(n, -1), np.zeros(n, np.int64)
+        self.arrays = values, values.view(np.int32), self.start, self.length, np.arange(n), np.array(diagonal, float)
+        self.ends = np.array([0, size])  # of the unused middle
         self.spare: list[int] = []  # the starts of whole rows that were dropped
-        self.columns = np.arange(n)  # those that are computed; the rest have rows of their own to look in
-        self.compute = against(items)
+
+    def release(self) -> None:
+        if len(self.memory) <= _MOST_RECYCLED:
+            _recycled[:] = [self.memory]
 
     def fetch(self, rows: Array, useful: Array | None = None) -> Iterator[None]:
-        """Hold these distinct rows, pausing now and then. Rows that are not `useful` are the first to make room."""
-        missing, n = rows[self.start[rows] < 0], len(self.items)
-        size = max(16, min(BATCH, int(0.04 / (n * self.seconds_per_value))))
+        """Hold these distinct rows, pausing now and then. The least `useful` others make room for them."""
+        missing, n = rows[self.start[rows] < 0], self.n
+        mostly_sparse = self.ends[0] < len(self.arrays[0]) - self.ends[1]
+        if len(missing) > 0.55 * n and self.has_room(n) and not mostly_sparse:
+            yield from self._fetch_all()
+            return
+        size = max(32, min(BATCH, int(0.04 / (n * self.seconds_per_value))))
+        computed = np.empty((min(size, len(missing)), n))
         for first in range(0, len(missing), size):
             batch = missing[first : first + size]
             if (self.ends[1] - self.ends[0]) // n + len(self.spare) < len(batch):
                 self._drop(rows, useful, len(batch))
+            width = max(_TILE, _TILE**2 // len(batch))
+            fill = partial(self._fill, computed[: len(batch)], batch, width)
+            parallel.each(fill, range(0, n, width), len(batch) * n * self.seconds_per_value)
             places = np.array(self.spare[-len(batch) :], np.int64)
-            used = _keep(self.arrays, batch, self._computed(batch), self.norms, self.ends, places)
+            used = _keep(self.arrays, batch, computed, self.norms, self.ends, places)
             del self.spare[len(self.spare) - used :]
             yield
 
+    def _fill(self, out: Array, rows: Array, width: int, left: int) -> None:
+        out[:, left : left + width] = self.blocks(rows, slice(left, left + width))
+
     def has_room(self, count: int) -> bool:
-        return count * len(self.items) <= len(self.arrays[0])
+        return count * self.n <= len(self.arrays[0])
 
     def product(self, rows: Array, coef: Array) -> Array:
         """Σ coefᵢ K[rowᵢ], for rows that are held."""
-        out = np.zeros((2, len(self.items)))
+        out = np.zeros((2, self.n))
         add_rows(self.arrays, rows, coef, out[0], out[1])
         return out[0]
 
@@ -63,17 +93,21 @@ class KernelRows:
         gather(self.arrays, rows, columns, out)
         return out
 
-    def _computed(self, batch: Array) -> Array:
-        n, unheld = len(self.items), self.start < 0
-        if self.items.shape[1:] >= (_MANY_AXES,) and self.has_room(n) and unheld.sum() < 0.8 * len(self.columns):
-            self.columns = np.flatnonzero(unheld)
-            self.compute = self.against(self.items[self.columns])
-        values = np.require(self.compute(self.items[batch]), float, "CW")
-        if len(self.columns) == n:
-            return values
-        whole = np.empty((len(batch), n))
-        _complete(self.arrays, batch, self.columns, values, whole)
-        return whole
+    def _fetch_all(self) -> Iterator[None]:
+        """K is symmetric, so only the tiles on and above its diagonal are computed."""
+        n, matrix = self.n, self.arrays[0].reshape(self.n, self.n)
+        size = -(-n // -(-n // _TILE))
+        tiles = list(combinations_with_replacement(range(0, n, size), 2))
+
+        def fill(corner: tuple[int, int]) -> None:
+            tile = self.blocks(*(slice(edge, edge + size) for edge in corner))
+            _place(matrix, *corner, np.require(tile, float, "CW"))
+
+        self.start[:], seconds = -1, size**2 * self.seconds_per_value
+        for first in range(0, len(tiles), step := 2 + int(0.04 / seconds)):
+            parallel.each(fill, part := tiles[first : first + step], len(part) * seconds)
+            yield
+        self.start[:], self.length[:], self.ends[:] = n * np.arange(n), n, n * n
 
     def _drop(self, wanted: Array, useful: Array | None, count: int) -> None:
         rank = np.zeros(len(self.start)) if useful is None else useful.astype(float)
@@ -84,23 +118,43 @@ class KernelRows:
         self.start[dropped] = -1
 
 
+@jit.loop("f8[:, ::1], i8, i8, f8[:, ::1]")
+def _place(matrix: Array, top: int, left: int, tile: Array) -> None:
+    """And its mirror image."""
+    for i in range(len(tile)):
+        row, source = matrix[top + i, left:], tile[i]
+        for j in range(len(source)):
+            row[j] = source[j]
+    for strip in range(0, len(tile) if top < left else 0, 8):
+        for j in range(tile.shape[1]):
+            row = matrix[left + j, top + strip :]
+            for i in range(min(8, len(tile) - strip)):
+                row[i] = tile[strip + i, j]
+
+
 @jit.loop(f"{ROWS}, i8[::1], f8[:, ::1], f8[::1], i8[::1], i8[::1]")
 def _keep(held: tuple[Any, ...], rows: Array, computed: Array, norms: Array, ends: Array, spare: Array) -> int:
     """Store each row in the form that suits it. Returns how many of the spare places it used, from the last."""
-    values, columns, start, length = held
-    n, used = len(start), 0
+    values, columns, start, length, _, _ = held
+    n, used, counts = len(start), 0, np.empty((len(start) + 63) // 64, np.int64)
     floor = _LEAST_SLOTS * n if len(values) < n * n else 0
     for i in range(len(rows)):
         row, least, count = computed[i], _NEGLIGIBLE * norms[rows[i]], 0
-        for j in range(n):
-            count += not abs(row[j]) <= least * norms[j]
+        for j in range(0, n, 64):  # a glance tells most whole rows
+            count += 64 * (not abs(row[j]) <= least * norms[j])
+        if 2 * count < n:
+            count = 0
+            for chunk in range(len(counts)):
+                counts[chunk] = _count_above(row[64 * chunk : 64 * chunk + 64], norms[64 * chunk :], least)
+                count += counts[chunk]
         size, reserved = count + count // 2 + 2, n * max(len(rows) - i - 1 - len(spare) + used, 0)
-        if 4 * count < n - 8 and ends[1] - size >= max(ends[0] + reserved, floor):
+        if (4 if floor else 24) * count < n - 8 and ends[1] - size >= max(ends[0] + reserved, floor):
             ends[1] -= size
             at, first, k = ends[1], 2 * (ends[1] + count + 1), 0
-            for j in range(n):
-                values[at + k], columns[first + k] = row[j], j
-                k += not abs(row[j]) <= least * norms[j]
+            for chunk in range(len(counts)):
+                for j in range(np.uint64(64 * chunk), np.uint64(min(64 * chunk + 64, n) * (counts[chunk] > 0))):
+                    values[np.uint64(at + k)], columns[np.uint64(first + k)] = row[j], j
+                    k += 0 if abs(row[j]) <= least * norms[j] else 1
         else:
             if used < len(spare):
                 used += 1
@@ -115,31 +169,58 @@ def _keep(held: tuple[Any, ...], rows: Array, computed: Array, norms: Array, end
     return used
 
 
+@jit.helper
+def _count_above(values: Array, norms: Array, least: float) -> int:
+    count = 0
+    for j in range(len(values)):
+        count += 0 if abs(values[j]) <= least * norms[j] else 1
+    return count
+
+
+@jit.helper
+def find_runs(columns: Array, edges: Array) -> int:
+    """Put in `edges` where each run of neighbouring columns begins, and where the last ends. Returns how many that is."""
+    count = 0
+    for j in range(len(columns)):
+        edges[count] = j
+        count += j == 0 or columns[j] != columns[j - 1] + 1
+    edges[count] = len(columns)
+    return count + 1
+
+
 @jit.loop(f"{ROWS}, i8[::1], f8[::1], f8[::1], f8[::1]")
 def add_rows(held: tuple[Any, ...], rows: Array, coef: Array, out: Array, lost: Array) -> None:
     """out += Σ coefᵢ K[rowᵢ]. At large C huge terms cancel, so `lost` carries Kahan's correction."""
-    values, columns, start, length = held
-    n, waiting = len(out), 0
-    starts, weights = np.zeros(8, np.int64), np.zeros(8)  # eight whole rows go in one pass
+    values, places, start, length, columns, _ = held
+    n, waiting, runs = len(out), 0, np.empty(len(out) + 1, np.int64)
+    starts, weights, run_count = np.zeros(8, np.int64), np.zeros(8), find_runs(columns, runs) - 1
     for i in range(len(rows) + 1):
         if i < len(rows) and length[rows[i]] < n:
-            entries, places = (
-                values[start[rows[i]] :][: length[rows[i]]],
-                columns[2 * (start[rows[i]] + length[rows[i]] + 1) :],
-            )
-            for k in range(len(entries)):
-                _add_exactly(out, lost, np.uint32(places[k]), coef[i] * entries[k])
-        elif i < len(rows):
-            starts[waiting], weights[waiting] = start[rows[i]], coef[i]
-            waiting += 1
+            first, end, weight = start[rows[i]], start[rows[i]] + length[rows[i]], coef[i]
+            for k in range(end - first):
+                _add_exactly(
+                    out, lost, np.uint32(places[np.uint64(2 * end + 2 + k)]), weight * values[np.uint64(first + k)]
+                )
+        elif i < len(rows):  # eight whole rows go in one pass
+            starts[waiting], weights[waiting], waiting = start[rows[i]], coef[i], waiting + 1
         if waiting == 8 or (waiting and i == len(rows)):
-            starts[waiting:], weights[waiting:], waiting = starts[0], 0.0, 0
-            a, b, c, d = values[starts[0] :], values[starts[1] :], values[starts[2] :], values[starts[3] :]
-            e, f, g, h = values[starts[4] :], values[starts[5] :], values[starts[6] :], values[starts[7] :]
-            wa, wb, wc, wd, we, wf, wg, wh = weights
-            for j in range(n):
-                first = (wa * a[j] + wb * b[j]) + (wc * c[j] + wd * d[j])
-                _add_exactly(out, lost, j, first + ((we * e[j] + wf * f[j]) + (wg * g[j] + wh * h[j])))
+            for k in range(waiting, 8):
+                starts[k], weights[k] = starts[0], 0.0
+            for run in range(run_count):
+                first, end = runs[run], runs[run + 1]
+                _add_eight(values[columns[first] :], starts, weights, out[first:end], lost[first:end])
+            waiting = 0
+
+
+@jit.helper
+def _add_eight(values: Array, starts: Array, weights: Array, out: Array, lost: Array) -> None:
+    a, b, c, d = values[starts[0] :], values[starts[1] :], values[starts[2] :], values[starts[3] :]
+    e, f, g, h = values[starts[4] :], values[starts[5] :], values[starts[6] :], values[starts[7] :]
+    wa, wb, wc, wd = weights[0], weights[1], weights[2], weights[3]
+    we, wf, wg, wh = weights[4], weights[5], weights[6], weights[7]
+    for j in range(len(out)):
+        first = (wa * a[j] + wb * b[j]) + (wc * c[j] + wd * d[j])
+        _add_exactly(out, lost, j, first + ((we * e[j] + wf * f[j]) + (wg * g[j] + wh * h[j])))
 
 
 @jit.helper
@@ -149,40 +230,35 @@ def _add_exactly(out: Array, lost: Array, j: Any, term: float) -> None:
     out[j], lost[j] = total, (total - out[j]) - term
 
 
+@jit.helper
+def copy_row(
+    held: tuple[Any, ...], row: int, columns: Array, runs: Array, zeros: Array, scale: float, out: Array
+) -> None:
+    """out = scale · K[row, columns]. A sparse row is spread out over `zeros`, which are then put back."""
+    values, places, start, length, _, _ = held
+    first, count = start[row], length[row] * (length[row] < len(start))
+    own = places[2 * (first + count + 1) :]
+    for k in range(count):
+        zeros[np.uint32(own[k])] = values[np.uint64(first + k)]
+    source = values[first:] if length[row] == len(start) else zeros[:]
+    if 16 * len(runs) > len(columns):
+        for j in range(len(columns)):
+            out[j] = scale * source[np.uint64(columns[j])]
+    else:
+        for run in range(len(runs) - 1):
+            part, piece = out[runs[run] : runs[run + 1]], source[columns[runs[run]] :]
+            for j in range(len(part)):
+                part[j] = scale * piece[j]
+    for k in range(count):
+        zeros[np.uint32(own[k])] = 0.0
+
+
 @jit.loop(f"{ROWS}, i8[::1], i8[::1], f8[:, ::1]")
 def gather(held: tuple[Any, ...], rows: Array, wanted: Array, out: Array) -> None:
     """out = K[rows, wanted]."""
-    values, columns, start, length = held
-    n = len(start)
-    spread = np.zeros(n)
+    columns, runs, zeros = np.empty(len(wanted), np.int64), np.empty(len(wanted) + 1, np.int64), np.zeros(len(held[2]))
+    for j in range(len(wanted)):
+        columns[j] = held[4][wanted[j]]
+    runs = runs[: find_runs(columns, runs)]
     for i in range(len(rows)):
-        whole = length[rows[i]] == n
-        entries, places = (
-            values[start[rows[i]] :][: length[rows[i]]],
-            columns[2 * (start[rows[i]] + length[rows[i]] + 1) :],
-        )
-        for k in range(0 if whole else len(entries)):
-            spread[np.uint32(places[k])] = entries[k]
-        source, line = values[start[rows[i]] :] if whole else spread, out[i]
-        for j in range(len(wanted)):
-            line[j] = source[np.uint64(wanted[j])]
-        for k in range(0 if whole else len(entries)):
-            spread[np.uint32(places[k])] = 0.0
-
-
-@jit.loop(f"{ROWS}, i8[::1], i8[::1], f8[:, ::1], f8[:, ::1]")
-def _complete(held: tuple[Any, ...], rows: Array, columns: Array, computed: Array, out: Array) -> None:
-    """Whole rows, from their values in these columns. K is symmetric, so the held rows give the others."""
-    known = np.ones(out.shape[1], np.bool_)
-    for j in columns:
-        known[j] = False
-    others, mirrored = known.nonzero()[0], np.empty((64, len(rows)))
-    for first in range(0, len(others), 64):
-        part = others[first : first + 64]
-        gather(held, part, rows, mirrored)
-        for i in range(len(rows)):
-            for j in range(len(part)):
-                out[i, np.uint64(part[j])] = mirrored[j, i]
-    for i in range(len(rows)):
-        for j in range(len(columns)):
-            out[i, np.uint64(columns[j])] = computed[i, j]
+        copy_row(held, rows[i], columns, runs, zeros, 1.0, out[i])

@@ -7,7 +7,6 @@ the sum is taken term by term.
 
 import math
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 
@@ -27,14 +26,15 @@ class FastGaussian(FastRadial):
     power = 2
 
     def __call__(self, a: Array, b: Array) -> Array:
-        return self.against(b)(a) if _many_axes(a, b) else super().__call__(a, b)
+        products = self._by_products(a, b)
+        return products(slice(None), slice(None)) if products else super().__call__(a, b)
 
-    def against(self, b: Array) -> Callable[[Array], Array]:
-        return ByProducts(self.gamma, b, partial(FastRadial.__call__, self)) if _many_axes(b, b) else super().against(b)
+    def blocks(self, a: Array, b: Array) -> Callable[[Array | slice, slice], Array]:
+        return self._by_products(a, b) or super().blocks(a, b)
 
     def matvec(self, a: Array, b: Array, coef: Array) -> Array:
-        if _many_axes(a, b):
-            return self._in_tiles(a, b, coef)
+        if products := self._by_products(a, b):
+            return _in_tiles(products, coef)
         if len(a) < 1_000 or len(b) < _PER_POINT or a.shape[1] > 2 or not jit.ready():
             return super().matvec(a, b, coef)
         flat, columns = _plane(a), coef.reshape(len(b), -1).T
@@ -63,19 +63,25 @@ class FastGaussian(FastRadial):
                     return to_ys @ (coarse @ to_xs.T)
         return super().grid(xs, ys, centres, coef)
 
-    def _in_tiles(self, a: Array, b: Array, coef: Array) -> Array:
-        out = np.zeros((len(a), *coef.shape[1:]))
-        for j in range(0, len(b), _TILE):
-            against, terms = self.against(b[j : j + _TILE]), coef[j : j + _TILE]
-            tiles = [a[i : i + _TILE // 2] for i in range(0, len(a), _TILE // 2)]
-            seconds = len(a) * len(terms) * value_seconds(a.shape[1])
-            out += np.concatenate(parallel.each(lambda tile: against(tile) @ terms, tiles, seconds))  # noqa: B023
+    def _by_products(self, a: Array, b: Array) -> ByProducts | None:
+        if a.shape[1] < 8 or min(len(a), len(b)) < 16 or len(a) * b.size < 100_000 or not jit.ready():
+            return None
+        products = ByProducts(self.gamma, a, b)
+        return products if products.usable else None
+
+
+def _in_tiles(products: ByProducts, coef: Array) -> Array:
+    def sums(top: int) -> Array:
+        total = np.zeros(())
+        for left in range(0, len(coef), _TILE):
             checkpoint()
-        return out
+            total = (
+                total + products(slice(top, top + _TILE // 2), slice(left, left + _TILE)) @ coef[left : left + _TILE]
+            )
+        return total
 
-
-def _many_axes(a: Array, b: Array) -> bool:
-    return a.shape[1] >= 12 and min(len(a), len(b)) >= 16 and jit.ready()
+    seconds = len(products.a) * len(coef) * value_seconds(products.a.shape[1])
+    return np.concatenate(parallel.each(sums, range(0, len(products.a), _TILE // 2), seconds))
 
 
 def _axis(positions: Array, gamma: float) -> ChebyshevNodes:

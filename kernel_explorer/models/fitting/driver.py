@@ -98,7 +98,7 @@ class _Job:
         self.together = None
         if suits_one_loop(self.gram, len(outputs), len(outputs.rows)):
             self.together = problem.model.solve_pairs(
-                self.gram, outputs.rows, outputs.y, outputs.ends, self.earlier.beta
+                outputs.gram, outputs.rows, outputs.y, outputs.ends, self.earlier.beta
             )
 
     def run(self) -> Fit:

@@ -39,8 +39,9 @@ class Output:
 class Outputs:
     """All the functions to find, end to end: output i has the entries from `ends[i]` to `ends[i + 1]`."""
 
-    gram: Gram
-    rows: Array
+    gram: Gram  # with the points in `order`
+    order: Array
+    rows: Array  # of that Gram matrix
     y: Array
     ends: Array
 
@@ -49,13 +50,13 @@ class Outputs:
 
     def __getitem__(self, index: int) -> Output:
         at = slice(self.ends[index], self.ends[index + 1])
-        whole = len(self) == 1 and self.gram.valid
-        return Output(self.rows[at], self.gram if whole else self.gram.take(self.rows[at]), self.y[at])
+        rows = self.rows[at]
+        return Output(self.order[rows], self.gram if len(self) == 1 else self.gram.take(rows), self.y[at])
 
     @cached_property
     def places(self) -> tuple[Array, Array]:
         """Of the entries, in a table with a row for each point and a column for each output."""
-        return self.rows, np.repeat(np.arange(len(self)), np.diff(self.ends))
+        return self.order[self.rows], np.repeat(np.arange(len(self)), np.diff(self.ends))
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,9 +106,12 @@ class Problem:
         # An indefinite kernel has many stationary points. Sorted rows reach the same one, whatever order they came in.
         if not self.valid and self.kernel.domain == "vector" and not self.model.sequential:
             order = np.lexsort([ranks, *self.items.T])
-            table, present = table[:, order], present[:, order]
+        elif len(table) > 1 and not self.model.sequential:  # each pair's part of a row of K is then two runs
+            order = np.argsort(ranks, kind="stable")
+        table, present = table[:, order], present[:, order]
+        gram = gram if len(table) == 1 and self.valid else gram.take(order)
         ends = np.append(0, np.cumsum(present.sum(axis=1)))
-        return Outputs(gram, order[np.flatnonzero(present) % len(gram)], table[present].astype(float), ends)
+        return Outputs(gram, order, np.flatnonzero(present) % len(gram), table[present].astype(float), ends)
 
     def without_model(self, message: str) -> Fit:
         n = len(self.items)
@@ -156,7 +160,7 @@ class Problem:
             gap=max(gaps) if self.valid and len(gaps) == len(solutions) else None,
             proof=proof if status == "optimal" else None,
             objective=objective if np.isfinite(objective) else None,
-            solved_weights=self._weights(outputs.gram, solutions, coef),
+            solved_weights=self._weights(outputs.gram, solutions, coef[outputs.order]),
         )
         if not np.isfinite(values).all():
             raise OverflowError

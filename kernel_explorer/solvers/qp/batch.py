@@ -26,7 +26,7 @@ from kernel_explorer.solvers.qp.descent import (
 )
 from kernel_explorer.solvers.qp.kkt import worst_and_gap
 from kernel_explorer.solvers.qp.program import QuadraticProgram, shift_free
-from kernel_explorer.solvers.rows import BUDGET, ROWS, add_rows, gather
+from kernel_explorer.solvers.rows import BUDGET, ROWS, add_rows
 from kernel_explorer.solvers.solution import Solution, within_tolerances
 
 _NEW, _RUNNING, _DONE = range(3)  # a program's stage
@@ -52,8 +52,16 @@ def solve_many(
     count, sizes = len(ends) - 1, np.diff(ends)
     kernel_part, results, wanted = np.zeros(len(x)), np.zeros((count, 6)), np.zeros(len(gram), bool)
     stages, states = np.full(count, _NEW), np.zeros((count, SLOTS), np.int64)
-    progress = x, kernel_part, stages, states, np.empty((count, LARGEST), np.int64), results, wanted
-    with gram.keeping_rows() as rows:
+    progress = (
+        x,
+        kernel_part,
+        stages,
+        states,
+        np.empty((count, min(sizes.max(), LARGEST) + 1), np.int64),
+        results,
+        wanted,
+    )
+    with gram.keeping_rows(sparse=False) as rows:
         wanted[points[x != 0] if x.any() else slice(None)] = (
             True  # from nothing, nearly every row is wanted by some pair
         )
@@ -77,31 +85,14 @@ def solve_many(
     return found
 
 
-@jit.loop(f"{ROWS}, {ROWS}, i8[::1], i8[::1], b1[::1]")
-def _copied(shared: tuple[Any, ...], own: tuple[Any, ...], points: Array, rows: Array, wanted: Array) -> bool:
-    """Give a program these of its rows, cut to its own points. False, with them `wanted`, if some are yet to be computed."""
-    values, _, start, _ = own
-    m, missing, count, ready = len(points), np.empty(len(rows), np.int64), 0, True
-    used = start.max() + m if start.max() >= 0 else 0
-    for i in rows:
-        wanted[points[i]] = True
-        ready &= shared[2][points[i]] >= 0
-    for i in rows:
-        if ready and start[i] < 0:
-            start[i], missing[count], count = used + count * m, points[i], count + 1
-    gather(shared, missing[:count], points, values[used : used + count * m].reshape(count, m))
-    return ready
-
-
-@jit.loop(f"{ROWS}, {ROWS}, i8[::1], f8[::1], f8[::1], b1[::1]")
-def _afresh(shared: tuple[Any, ...], own: tuple[Any, ...], points: Array, x: Array, out: Array, wanted: Array) -> None:
+@jit.loop(f"{ROWS}, f8[::1], f8[::1]")
+def _afresh(held: tuple[Any, ...], x: Array, out: Array) -> None:
     """out = Kx. The rows of all the support vectors are held."""
     support, coef, count = np.empty(len(x), np.int64), np.empty(len(x)), 0
     for i in range(len(x)):
         support[count], coef[count], out[i] = i, x[i], 0.0
         count += x[i] != 0
-    _copied(shared, own, points, support[:count], wanted)
-    add_rows(own, support[:count], coef[:count], out, np.zeros(len(x)))
+    add_rows(held, support[:count], coef[:count], out, np.zeros(len(x)))
 
 
 @jit.loop(f"{PROGRAM}, i8[::1], f8[::1], f8[::1], f8[::1], f8[::1]")
@@ -137,10 +128,6 @@ def _advance(
 ) -> None:
     """Take each of these programs as far as the rows that are held, and the allowance, let it go."""
     all_x, all_kernel_part, stages, states, all_chosen, results, wanted = progress
-    widest = 0
-    for k in programs:
-        widest = max(widest, ends[k + 1] - ends[k])
-    values = np.empty(widest * widest)
     for k in programs:
         if allowance <= 0:
             return
@@ -148,18 +135,21 @@ def _advance(
         program = joined[0][at], joined[1][at], joined[2][at], joined[3][at], joined[4], joined[5][at]
         _, lower, upper, groups, group_count, _ = program
         points, x, kernel_part = all_points[at], all_x[at], all_kernel_part[at]
-        own = values, shared[1], np.full(len(x), -1), np.full(len(x), len(x))
-        news, before = NEEDS_ROWS, state[WORK]
+        starts, diagonal, before = np.empty(len(x), np.int64), np.empty(len(x)), state[WORK]
+        for i, point in enumerate(points):
+            starts[i], diagonal[i] = shared[2][point], shared[5][point]
+        own = shared[0], shared[1], starts, np.full(len(x), len(x)), points, diagonal
         if stages[k] == _NEW:
             if group_count and not shift_free(x, lower, upper, groups, 0, 0.0):
                 x[:] = 0.0
             stages[k] = _RUNNING
-            _afresh(shared, own, points, x, kernel_part, wanted)
-        while news == NEEDS_ROWS and _copied(shared, own, points, chosen[: state[SIZE]], wanted):
-            news = rounds(own, program, x, kernel_part, chosen, state, allowance - (state[WORK] - before))
+            _afresh(own, x, kernel_part)
+        news = rounds(own, program, x, kernel_part, chosen, state, allowance)
+        for i in chosen[: state[SIZE] * (news == NEEDS_ROWS)]:
+            wanted[points[i]] = True
         allowance -= state[WORK] - before
         if news not in (NEEDS_ROWS, PAUSED):
             stages[k], balanced = _DONE, not group_count or shift_free(x, lower, upper, groups, 0, 0.0)
-            _afresh(shared, own, points, x, kernel_part, wanted)
+            _afresh(own, x, kernel_part)
             _check(program, points, norms, x, kernel_part, results[k])
             results[k, 4] += 0.0 if balanced else np.inf

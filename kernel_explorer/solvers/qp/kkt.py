@@ -1,12 +1,15 @@
 """The optimality (KKT) conditions and the duality gap at a feasible point, whichever method produced it."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from kernel_explorer import jit
 from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.solvers.qp.program import QuadraticProgram
+
+_LEAST = 1 - 2**63
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,18 +38,33 @@ def find_violations(
     x: Array, r: Array, lower: Array, upper: Array, groups: Array, count: int, multipliers: Array, violations: Array
 ) -> float:
     for group in range(count):
-        least, most = -np.inf, np.inf
+        highest, lowest = _ordered(-np.inf), _ordered(np.inf)
         for v in range(len(x)):
-            least = max(least, r[v] if (groups[v] == group) & (x[v] < upper[v]) else -np.inf)
-            most = min(most, r[v] if (groups[v] == group) & (x[v] > lower[v]) else np.inf)
+            key, member = _ordered(r[v]), groups[v] == group
+            highest = max(highest, key if member & (x[v] < upper[v]) else _LEAST)
+            lowest = min(lowest, key if member & (x[v] > lower[v]) else -_LEAST)
+        least, most = _number(highest), _number(lowest)
         if least > -np.inf or most < np.inf:
             multipliers[group] = most if least == -np.inf else least if most == np.inf else (least + most) / 2
-    worst = 0.0
+    worst, first, second = _ordered(0.0), multipliers[0], multipliers[1]
     for v in range(len(x)):
-        r[v] -= multipliers[groups[v]]
-        violations[v] = max(r[v] if x[v] < upper[v] else 0.0, -r[v] if x[v] > lower[v] else 0.0, 0.0)
-        worst = max(worst, violations[v])
-    return worst
+        residual = r[v] - (second if groups[v] else first)
+        held = ((residual >= 0) & (x[v] >= upper[v])) | ((residual <= 0) & (x[v] <= lower[v]))
+        r[v], violations[v] = residual, 0.0 if held else abs(residual)
+        worst = max(worst, _ordered(0.0 if held else abs(residual)))
+    return _number(worst)
+
+
+@jit.helper
+def _ordered(value: float) -> Any:
+    """An integer that sorts as the value does. Unlike that of floats, their maximum compiles to vector instructions."""
+    bits = np.float64(value).view(np.int64)
+    return bits ^ ((bits >> 63) & -_LEAST)
+
+
+@jit.helper
+def _number(key: Any) -> float:
+    return np.int64(key ^ ((key >> 63) & -_LEAST)).view(np.float64)
 
 
 @jit.loop("f8[::1], f8[::1], f8[::1], f8[::1], f8[::1], f8")

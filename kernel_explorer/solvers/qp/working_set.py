@@ -57,7 +57,7 @@ def _by_descent(gram: Gram, program: QuadraticProgram, start: WarmStart | None) 
     with gram.keeping_rows() as rows:
         beta = program.beta(now.x)
         if rows.has_room(np.count_nonzero(beta)):
-            yield from pausing(rows.fetch(beta.nonzero()[0]), snapshot)
+            yield from pausing(rows.fetch(np.flatnonzero((beta != 0) | (len(beta) <= 600))), snapshot)
         now.kernel_part = gram.product(beta)
         yield from pausing(descend(rows, program, now.x, now.kernel_part), snapshot)
         program.restore_totals(now.x, distance)
