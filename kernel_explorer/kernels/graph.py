@@ -1,17 +1,20 @@
 """Small labelled graphs, and the Weisfeiler–Lehman kernel that compares them."""
 
 import operator
-from dataclasses import dataclass
-from functools import lru_cache
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
 from kernel_explorer.arrays import Array
-from kernel_explorer.cancellation import checkpoint
-from kernel_explorer.errors import MAX_POINTS, InputError
+from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import counted
 from kernel_explorer.kernels.base import Kernel
-from kernel_explorer.kernels.fast.bags import Bag, Bags, bag, key
+from kernel_explorer.kernels.cosine import Bag, cosines
+from kernel_explorer.kernels.fast.bags import FastBags
+from kernel_explorer.kernels.fast.neighbourhoods import neighbourhood_keys
 from kernel_explorer.parameters import Range, parameter
 
 MAX_NODES = 200
@@ -42,10 +45,19 @@ class Graph:
         object.__setattr__(self, "labels", labels)
         object.__setattr__(self, "edges", tuple(sorted({(min(pair), max(pair)) for pair in pairs})))
 
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((self.labels, self.edges))
+
 
 @dataclass(frozen=True)
-class WeisfeilerLehman(Kernel):
+class WeisfeilerLehman(FastBags):
     """The cosine between counts of node labels, over 0 to 20 `rounds` of renaming each node after its neighbourhood.
+
+    `corpus` holds the training graphs, and `fit` fills it in. It changes only the speed.
 
     >>> joined, apart = Graph((0, 0), ((0, 1),)), Graph((0, 0), ())
     >>> WeisfeilerLehman(rounds=1)(np.array([joined]), np.array([apart])).round(2)
@@ -63,10 +75,11 @@ class WeisfeilerLehman(Kernel):
         most=20,
         help="How many edges away each node looks. At 0 only the labels of the nodes are counted.",
     )
+    corpus: tuple[Graph, ...] = field(default=(), repr=False, compare=False)
 
     def evaluate(self, a: Array, b: Array) -> Array:
-        mine, theirs = (Bags.of([_neighbourhoods(graph, self.rounds) for graph in graphs]) for graphs in (a, b))
-        return mine.cosines(theirs)
+        numbers: dict[Hashable, int] = {}
+        return cosines(*([_neighbourhoods(graph, self.rounds, numbers) for graph in graphs] for graphs in (a, b)))
 
     def diagonal(self, a: Array) -> Array:
         return np.ones(len(a))
@@ -74,17 +87,27 @@ class WeisfeilerLehman(Kernel):
     def formula(self) -> str:
         return f"pairs of nodes that look alike up to {counted(self.rounds, 'edge')} away, normalised"
 
+    def adapted(self, items: Array) -> Kernel:
+        super().adapted(items)
+        return replace(self, corpus=tuple(items))
 
-@lru_cache(maxsize=MAX_POINTS)
-def _neighbourhoods(graph: Graph, rounds: int) -> Bag:
-    checkpoint()
+    def keys(self, items: Sequence[Graph]) -> tuple[Array, Array]:
+        return neighbourhood_keys(items, self.rounds)
+
+
+def _neighbourhoods(graph: Graph, rounds: int, numbers: dict[Hashable, int]) -> Bag:
+    """How often each name occurs in any round. A name is a number, and `numbers` holds those given out so far."""
+
+    def named(description: Hashable) -> int:
+        return numbers.setdefault(description, len(numbers))
+
     neighbours: list[list[int]] = [[] for _ in graph.labels]
     for i, j in graph.edges:
         neighbours[i].append(j)
         neighbours[j].append(i)
-    names = [key(str(label)) for label in graph.labels]
-    seen = list(names)
+    names = [named(label) for label in graph.labels]
+    seen = Counter(names)
     for _ in range(rounds):
-        names = [key(f"{name}{sorted(names[j] for j in near)}") for name, near in zip(names, neighbours, strict=True)]
-        seen += names
-    return bag(seen)
+        names = [named((names[i], *sorted(names[j] for j in near))) for i, near in enumerate(neighbours)]
+        seen.update(names)
+    return seen

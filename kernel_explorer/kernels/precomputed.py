@@ -1,14 +1,18 @@
 """A Gram matrix that is given rather than computed."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from kernel_explorer.arrays import Array
+from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.errors import InputError
 from kernel_explorer.kernels.base import Kernel
 
 NO_COLUMN = -1  # leads the row of a test point, which was compared only with the points of the matrix
+
+_TILE = 200  # rows and columns, few enough to be transposed within the cache
 
 
 @dataclass(frozen=True)
@@ -37,15 +41,23 @@ class Precomputed(Kernel):
     def diagonal(self, a: Array) -> Array:
         return a[np.arange(len(a)), self._columns(a)]
 
+    def matvec(self, a: Array, b: Array, coef: Array) -> Array:
+        """Where `b` has many of the columns, it is quicker to give the rest a zero than to pick those out."""
+        if 8 * len(b) < a.shape[1] or (b[:, 0] == NO_COLUMN).any():
+            return super().matvec(a, b, coef)
+        spread = np.zeros((a.shape[1], *coef.shape[1:]))
+        np.add.at(spread, self._columns(b), coef)
+        with np.errstate(over="ignore", invalid="ignore"):
+            return a @ spread
+
     def formula(self) -> str:
         return "<i>K</i><sub><i>x</i>,<i>z</i></sub>"
 
     def adapted(self, items: Array) -> Kernel:
         super().adapted(items)
-        if len(items):
-            gram = self(items, items)
-            if (np.abs(gram - gram.T) > 1e-9 * np.abs(gram).max()).any():
-                raise InputError("A matrix of similarities must be symmetric, and this one is not.")
+        columns = self._columns(items) if len(items) else np.zeros(0, int)
+        if asymmetry(lambda these, those: items[these].take(columns[those], axis=1), len(items)) > 1e-9:
+            raise InputError("A matrix of similarities must be symmetric, and this one is not.")
         return self
 
     def _columns(self, items: Array) -> Array:
@@ -55,3 +67,16 @@ class Precomputed(Kernel):
         if (rows == NO_COLUMN).any():
             raise InputError("The test file gives no similarities between its own points: use a training point here.")
         return 1 + rows.astype(int)
+
+
+def asymmetry(block: Callable[[slice, slice], Array], size: int) -> float:
+    """The largest |Kᵢⱼ − Kⱼᵢ| as a share of the largest |Kᵢⱼ|, for a square matrix that is given by its blocks."""
+    difference = largest = 0.0
+    tiles = [slice(i, i + _TILE) for i in range(0, size, _TILE)]
+    for count, rows in enumerate(tiles, 1):
+        checkpoint()
+        for columns in tiles[:count]:
+            lower, upper = block(rows, columns), block(columns, rows)
+            difference = max(difference, np.abs(lower - upper.T).max())
+            largest = max(largest, np.abs(lower).max(), np.abs(upper).max())
+    return difference / (largest or 1.0)

@@ -1,8 +1,12 @@
 """Kernels on text. Both are cosines, so that a long text does not outweigh a short one."""
 
 import unicodedata
-from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from array import array
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -11,15 +15,15 @@ from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.errors import MAX_POINTS, InputError
 from kernel_explorer.formatting import number
 from kernel_explorer.kernels.base import Kernel
-from kernel_explorer.kernels.fast.bags import Bag, Bags, bag, key
+from kernel_explorer.kernels.cosine import Bag, cosines
+from kernel_explorer.kernels.fast.bags import FastBags, key
+from kernel_explorer.kernels.fast.subsequences import MAX_CHARACTERS, FastSubsequence
 from kernel_explorer.kernels.words import words
 from kernel_explorer.parameters import Range, parameter
 
-MAX_CHARACTERS = 300  # for the subsequence kernel
-
 
 @dataclass(frozen=True)
-class Words(Kernel):
+class Words(FastBags):
     """The cosine between word counts weighted by idf = 1 + ln((1 + n) / (1 + texts with the word)).
 
     `corpus` holds the n training texts, and `fit` fills it in. Other words are ignored. Without it all weigh the same.
@@ -35,7 +39,17 @@ class Words(Kernel):
     corpus: tuple[str, ...] = field(default=(), repr=False)
 
     def evaluate(self, a: Array, b: Array) -> Array:
-        return self._weighted(a).cosines(self._weighted(b))
+        holders = Counter(word for text in self.corpus for word in set(words(text)))
+
+        def tfidf(text: str) -> Bag:
+            return {word: count * self.weight(holders[word]) for word, count in Counter(words(text)).items()}
+
+        return cosines([tfidf(text) for text in a], [tfidf(text) for text in b])
+
+    def weight(self, holders: Any) -> Any:
+        """The idf of a word that this many training texts hold."""
+        idf = 1 + np.log((1 + len(self.corpus)) / (1 + holders))
+        return idf * (holders > 0) if self.corpus else np.ones(np.shape(holders))
 
     def formula(self) -> str:
         return "cos(tfidf(<i>x</i>), tfidf(<i>z</i>))"
@@ -44,29 +58,17 @@ class Words(Kernel):
         super().adapted(items)
         return Words(tuple(items))
 
-    @cached_property
-    def _idf(self) -> tuple[Array, Array]:
-        keys, texts = np.unique(Bags.of([_words(text) for text in self.corpus]).keys, return_counts=True)
-        return keys, 1 + np.log((1 + len(self.corpus)) / (1 + texts))
-
-    def _weighted(self, texts: Array) -> Bags:
-        bags = Bags.of([_words(text) for text in texts])
-        if not self.corpus:
-            return bags
-        keys, idf = self._idf
-        place = np.searchsorted(keys, bags.keys)
-        known = np.append(keys, 0)[place] == bags.keys
-        return replace(bags, weights=bags.weights * known * np.append(idf, 0)[place])
-
-
-@lru_cache(maxsize=MAX_POINTS)
-def _words(text: str) -> Bag:
-    checkpoint()
-    return bag(map(key, words(text)))
+    def keys(self, items: Sequence[str]) -> tuple[Array, Array]:
+        keys, sizes = array("q"), []
+        for text in items:
+            checkpoint()
+            keys.extend(map(key, found := words(text)))
+            sizes.append(len(found))
+        return np.repeat(np.arange(len(items)), np.array(sizes, int)), np.array(keys, np.int64)
 
 
 @dataclass(frozen=True)
-class Subsequence(Kernel):
+class Subsequence(FastSubsequence):
     """The cosine between texts that have a feature for each string u of `length` characters, from 1 to 12.
 
     The feature is Σ decay^(characters skipped) over the ways to spell u in order, with `decay` from 0 to 1.
@@ -91,16 +93,25 @@ class Subsequence(Kernel):
     )
 
     def evaluate(self, a: Array, b: Array) -> Array:
-        lengths = np.outer(self._norms(a), self._norms(b))
-        length, decay, others = self.length, self.decay, b.tolist()
-        shared = np.zeros(lengths.shape)
-        for i, s in enumerate(a.tolist()):
-            checkpoint()
-            shared[i] = [_shared(s, t, length, decay) if s < t else _shared(t, s, length, decay) for t in others]
+        shared = np.array([[self.shared(s, t) for t in b] for s in a]).reshape(len(a), len(b))
+        lengths = np.outer(*(np.sqrt([self.shared(text, text) for text in texts]) for texts in (a, b)))
         return shared / np.where(lengths > 0, lengths, 1)
 
-    def diagonal(self, a: Array) -> Array:
-        return (self._norms(a) > 0).astype(float)
+    def shared(self, s: str, t: str) -> float:
+        """The weighted count of pairs of equal subsequences.
+
+        ending[i, j] weighs those that end at s[i] and t[j]. One more character extends each from any earlier (i′, j′),
+        at decay^(i − i′ − 1)·decay^(j − j′ − 1), which is a product with one triangular matrix on either side.
+        """
+        checkpoint()
+        ending = match = (self.codes(s)[:, None] == self.codes(t)).astype(float)
+        skip = _skip_weights(self.decay)
+        rows, columns = match.shape
+        left, right = skip[:rows, :rows], skip[:columns, :columns].T
+        for _ in range(self.length - 1):
+            ending = left @ ending @ right
+            ending *= match
+        return float(ending.sum())
 
     def formula(self) -> str:
         return f"Σ {number(self.decay)}<sup>gaps</sup> over shared subsequences of length {self.length}, normalised"
@@ -108,28 +119,11 @@ class Subsequence(Kernel):
     def adapted(self, items: Array) -> Kernel:
         super().adapted(items)
         _codes(max(map(_composed, items), key=len, default=""))
+        self.make_room(list(items))
         return self
 
-    def _norms(self, texts: Array) -> Array:
-        return np.sqrt([_shared(text, text, self.length, self.decay) for text in texts.tolist()])
-
-
-@lru_cache(maxsize=1 << 17)
-def _shared(s: str, t: str, length: int, decay: float) -> float:
-    """The weighted count of pairs of equal subsequences.
-
-    ending[i, j] weighs those that end at s[i] and t[j]. One more character extends each from any earlier (i′, j′), at
-    decay^(i − i′ − 1)·decay^(j − j′ − 1), which is a product with one triangular matrix on either side.
-    """
-    checkpoint()
-    ending = match = (_codes(s)[:, None] == _codes(t)).astype(float)
-    skip = _skip_weights(decay)
-    rows, columns = match.shape
-    left, right = skip[:rows, :rows], skip[:columns, :columns].T
-    for _ in range(length - 1):
-        ending = left @ ending @ right
-        ending *= match
-    return float(ending.sum())
+    def codes(self, text: str) -> Array:
+        return _codes(text)
 
 
 def _composed(text: str) -> str:
@@ -145,7 +139,7 @@ def _codes(text: str) -> Array:
             f"The subsequence kernel takes texts of up to {MAX_CHARACTERS} characters, and one has {len(text):,}: "
             "shorten it, or use the bag of words."
         )
-    return np.array([ord(character) for character in text], int)
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
 
 
 @lru_cache(maxsize=4)

@@ -19,3 +19,21 @@ def test_a_subset_keeps_its_columns():
 def test_an_asymmetric_matrix_is_refused():
     with pytest.raises(InputError, match="symmetric"):
         Precomputed().adapted(items_of(np.triu(GRAM)))
+
+
+@pytest.mark.parametrize("place", [(0, 449), (449, 0), (210, 205), (448, 449)])
+def test_one_asymmetric_entry_is_found_anywhere_in_a_large_matrix(place):
+    points = np.random.default_rng(0).normal(size=(450, 3))
+    gram = points @ points.T
+    Precomputed().adapted(items_of(gram)[::-1])
+    gram[place] += 1e-6
+    with pytest.raises(InputError, match="symmetric"):
+        Precomputed().adapted(items_of(gram))
+
+
+@pytest.mark.parametrize("count", [2, 60])
+def test_matvec_adds_up_repeated_columns(count):
+    random = np.random.default_rng(count)
+    gram, columns, coef = random.normal(size=(40, 40)), random.integers(40, size=count), random.normal(size=(count, 2))
+    found = Precomputed().matvec(items_of(gram), items_of(gram)[columns], coef)
+    np.testing.assert_allclose(found, gram[:, columns] @ coef, rtol=0, atol=1e-13)
