@@ -1,6 +1,8 @@
 """Arrays, lists and data frames, turned into checked items and targets."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,9 +11,12 @@ from scipy.sparse import issparse
 from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import MATRIX_ROUNDING, Kind, label_order, looks_continuous, matrix_items
 from kernel_explorer.errors import MAX_CLASSES, MAX_FEATURES, MAX_MAGNITUDE, MAX_POINTS, InputError, check_count
-from kernel_explorer.kernels import Graph, Kernel, default_kernel_name, parse_kernel, scale_gamma
+from kernel_explorer.kernels import RBF, Graph, Kernel, default_kernel_name, parse_kernel, scale_gamma
+from kernel_explorer.kernels.precomputed import asymmetry
 from kernel_explorer.models import DEFAULT_MODELS, Model
 from kernel_explorer.models.fitting.columns import Names, by_name, column_names, reordered, row_names
+
+_STRETCH = 32_768  # numbers that are still in the cache when they have been copied
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +30,28 @@ class Arguments:
     columns: Names | None  # where X is a data frame
 
 
+class _Defaults(Mapping[str, float]):
+    """The default γ takes a pass over the points, so it is worked out only if a kernel asks for it."""
+
+    def __init__(self, items: Array, kind: Kind) -> None:
+        self.items_given, self.kind = items, kind
+
+    @cached_property
+    def gamma(self) -> float:
+        return scale_gamma(self.items_given) if self.kind == "vector" else 1.0
+
+    def __getitem__(self, name: str) -> float:
+        if name != "gamma":
+            raise KeyError(name)
+        return self.gamma
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(["gamma"])
+
+    def __len__(self) -> int:
+        return 1
+
+
 def checked(X: Any, y: Any, kernel: Kernel | str | None, model: Model | None, task: str | None) -> Arguments:
     if model is not None and not isinstance(model, Model):
         raise InputError(f"model must be a model such as ke.SVC(C=1.0), not {model!r:.60}.")
@@ -33,9 +60,10 @@ def checked(X: Any, y: Any, kernel: Kernel | str | None, model: Model | None, ta
     if task not in (None, "classification", "regression"):
         raise InputError(f"task must be 'classification' or 'regression', not {task!r:.60}.")
     (items, kind), columns = _items(X), column_names(X)
-    if not isinstance(kernel, Kernel):
-        gamma = scale_gamma(items) if kind == "vector" else 1.0
-        kernel = parse_kernel(default_kernel_name(kind) if kernel is None else kernel, {"gamma": gamma})
+    if kernel is None and kind == "vector":
+        kernel = RBF(scale_gamma(items))
+    elif not isinstance(kernel, Kernel):
+        kernel = parse_kernel(default_kernel_name(kind) if kernel is None else kernel, _Defaults(items, kind))
     if kernel.domain == "matrix" and kind == "vector":
         if reordered(columns, row_names(X)):  # column i must be the point of row i
             columns = row_names(X)
@@ -97,7 +125,7 @@ def _numbers(array: Array, name: str, columns: Names | None = None) -> Array:
     if array.dtype.kind in "cmM":
         raise InputError(f"{name} must hold real numbers, not {array.dtype}.")
     try:
-        values = np.array(array, dtype=float, order="C")
+        values, squares = _copied(array)
     except (TypeError, ValueError, OverflowError):
         for index, value in np.ndenumerate(array):
             try:
@@ -105,19 +133,32 @@ def _numbers(array: Array, name: str, columns: Names | None = None) -> Array:
             except (TypeError, ValueError, OverflowError):
                 raise InputError(f"{name} must hold numbers, but has {str(value)[:40]!r} at {place(index)}.") from None
         raise
-    if not np.abs(values).max(initial=0) <= MAX_MAGNITUDE:
+    if not (squares < MAX_MAGNITUDE**2 / 2 or np.abs(values).max() <= MAX_MAGNITUDE):
         index = tuple(np.argwhere(~(np.abs(values) <= MAX_MAGNITUDE))[0].tolist())
         what = "a missing value (NaN)" if np.isnan(values[index]) else f"an infinite or huge value, {values[index]:g},"
         raise InputError(f"{name} has {what} at {place(index)}.")
     return values
 
 
+def _copied(array: Array) -> tuple[Array, float]:
+    """A copy in float64, and the sum of its squares, which shows in one pass that no value is missing or huge."""
+    if array.size <= _STRETCH or not array.flags.c_contiguous:
+        values = np.array(array, dtype=float, order="C")
+        return values, float(np.vdot(values, values))
+    values, squares = np.empty(array.shape), 0.0
+    for i in range(0, array.size, _STRETCH):
+        part = values.reshape(-1)[i : i + _STRETCH]
+        part[:] = array.reshape(-1)[i : i + _STRETCH]
+        squares += float(np.vdot(part, part))
+    return values, squares
+
+
 def _matrix(gram: Array) -> Array:
     if gram.shape[0] != gram.shape[1]:
         raise InputError(f"A precomputed kernel needs a square matrix, not {gram.shape[0]} × {gram.shape[1]}.")
-    if np.abs(gram - gram.T).max(initial=0) > MATRIX_ROUNDING * np.abs(gram).max(initial=0):
+    if (uneven := asymmetry(lambda rows, columns: gram[rows, columns], len(gram))) > MATRIX_ROUNDING:
         raise InputError("A precomputed kernel needs a symmetric matrix.")
-    return matrix_items(gram)
+    return matrix_items(gram) if uneven else np.column_stack([np.arange(len(gram)), gram])
 
 
 def _targets(y: Any, count: int) -> Array:
