@@ -2,11 +2,14 @@
 
 import argparse
 import json
+import time
 from pathlib import Path
 
+from kernel_explorer.cancellation import Interrupter, interruptible
 from kernel_explorer.cli.options import add_scene_options, scene_from
+from kernel_explorer.cli.progress import ProgressLine
 from kernel_explorer.engine.scene_fit import SceneFit, fit_scene
-from kernel_explorer.engine.wording import proof_words, shown_gap, status_line
+from kernel_explorer.engine.wording import proof_words, shown_gap, status_line, summary
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.atomic import write_atomically
 from kernel_explorer.files.report import fitted_csv, report
@@ -14,6 +17,9 @@ from kernel_explorer.files.scene_file import SUFFIX, save_scene
 from kernel_explorer.files.tables.explanation import ROLES, Account, grouped
 from kernel_explorer.files.versions import same_file
 from kernel_explorer.formatting import counted, number, printable
+from kernel_explorer.scene.scene import Scene
+
+SLICE = 0.8  # seconds between two looks at an unfinished fit, or more if looking is slow
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -28,17 +34,52 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(f"--save needs a name that ends in {SUFFIX}, not {args.save.name}.")
     if args.csv and any(same_file(args.csv, Path(name)) for name in (args.source, args.test) if name):
         raise InputError(f"--csv would overwrite the input, {args.csv}.")
-    fitted = fit_scene(scene_from(args))
-    if args.save:
-        save_scene(fitted.scene, args.save)
-    if args.csv:
-        write_atomically(args.csv, fitted_csv(fitted))
+    with ProgressLine() as progress:
+        fitted = fit_with_progress(scene_from(args, progress), progress)
+        progress.begin("Writing")
+        if args.save:
+            save_scene(fitted.scene, args.save)
+        if args.csv:
+            write_atomically(args.csv, fitted_csv(fitted))
     if args.json:
         print(json.dumps(report(fitted, args.accounts)))
     else:
         print(_in_words(fitted, args.accounts))
         args.accounts = []  # they need no note as well
     return exit_status(fitted)
+
+
+def fit_with_progress(scene: Scene, progress: ProgressLine) -> SceneFit:
+    """On a terminal the solver is paused now and then, to say how far it is. It carries on exactly where it was."""
+    if not progress.visible:
+        return fit_scene(scene)
+    stage = progress.begin(f"Fitting {counted(len(scene.data.train), 'point')}")
+    deadline = time.monotonic() + SLICE
+    paused: list[float] = []
+
+    def out_of_time() -> bool:
+        if not paused and (now := time.monotonic()) >= deadline:
+            paused.append(now)
+        return bool(paused)
+
+    with interruptible(Interrupter(out_of_time=out_of_time)):
+        fitted = fit_scene(scene)
+        while fitted.fit.interrupted:
+            stage.note = _so_far(fitted)
+            now = time.monotonic()
+            deadline = now + SLICE * max(1, 25 * (now - paused[0]))
+            paused.clear()
+            fitted = fit_scene(scene, fitted)
+    return fitted
+
+
+def _so_far(fitted: SceneFit) -> str:
+    """Nothing until the solver has a first answer."""
+    fit = fitted.fit
+    if not fit.coef.any():
+        return ""
+    found = summary(fitted)[:1] + ([f"gap {number(fit.gap, 2)}"] if fit.gap else [])
+    return f"so far {' · '.join(found)}"
 
 
 def exit_status(fitted: SceneFit) -> int:

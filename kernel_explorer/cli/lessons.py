@@ -3,10 +3,10 @@
 import argparse
 import re
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
-from tqdm import tqdm
-
+from kernel_explorer.cli.progress import ProgressLine
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.atomic import write_atomically
 from kernel_explorer.formatting import counted, printable
@@ -29,21 +29,28 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    names = args.files or shipped_names()
+    with ProgressLine() as progress:
+        lessons = _opened(names, args, progress)
+        failed = sum(_check(name, lesson, progress) for name, lesson in lessons) if args.check else 0
+        if args.export:
+            _export(lessons, args.export, progress)
+        elif not args.check:
+            progress.say("\n\n".join(_listing(name, lesson) for name, lesson in lessons))
+    return 2 if len(lessons) < len(names) else int(failed > 0)
+
+
+def _opened(names: Sequence[str], args: argparse.Namespace, progress: ProgressLine) -> list[tuple[str, Lesson]]:
     shipped, lessons = shipped_names(), []
-    for name in args.files or shipped:
+    for name in progress.counting("Opening", names, len(names), "lessons"):
         path = shipped_path(name) if name in shipped else Path(name)
         try:
             lessons.append((path.stem, open_lesson(path) if args.check or name not in shipped else read_lesson(path)))
         except InputError as error:
             if args.files:
                 raise
-            print(f"kernel-explorer: {printable(str(error))}", file=sys.stderr)  # and go on with the other courses
-    failed = sum(_check(name, lesson) for name, lesson in lessons) if args.check else 0
-    if args.export:
-        _export(lessons, args.export)
-    elif not args.check:
-        print("\n\n".join(_listing(name, lesson) for name, lesson in lessons))
-    return 2 if len(lessons) < len(args.files or shipped) else int(failed > 0)
+            progress.say(f"kernel-explorer: {printable(str(error))}", sys.stderr)  # and go on with the other courses
+    return lessons
 
 
 def _listing(name: str, lesson: Lesson) -> str:
@@ -51,22 +58,22 @@ def _listing(name: str, lesson: Lesson) -> str:
     return "\n".join([f"{name}: {printable(lesson.title)}", *steps])
 
 
-def _check(name: str, lesson: Lesson) -> int:
+def _check(name: str, lesson: Lesson, progress: ProgressLine) -> int:
     failed = 0
-    for index, step in enumerate(tqdm(lesson.steps, name, leave=False, disable=None, unit="step")):
+    for index, step in enumerate(progress.counting(f"Checking {name}", lesson.steps, len(lesson.steps), "steps")):
         for fault in faults(step):
-            tqdm.write(printable(f"{name}: {step_name(index, step.title)}: {fault}"))
+            progress.say(printable(f"{name}: {step_name(index, step.title)}: {fault}"))
             failed += 1
     counts = (
         counted(len(lesson.steps), "step"),
         counted(sum(len(step.checks) for step in lesson.steps), "check"),
         counted(sum(step.goal is not None for step in lesson.steps), "goal"),
     )
-    print(f"{name}: {', '.join(counts)}: {counted(failed, 'fault') if failed else 'all sound'}")
+    progress.say(f"{name}: {', '.join(counts)}: {counted(failed, 'fault') if failed else 'all sound'}")
     return failed
 
 
-def _export(lessons: list[tuple[str, Lesson]], folder: Path) -> None:
+def _export(lessons: list[tuple[str, Lesson]], folder: Path, progress: ProgressLine) -> None:
     require_qt(display=False)
     from kernel_explorer.gui.app import application
     from kernel_explorer.gui.teaching.stills import scene_png
@@ -82,11 +89,11 @@ def _export(lessons: list[tuple[str, Lesson]], folder: Path) -> None:
     chapters = []
     for name, lesson in lessons:
         leaves = []
-        for i, step in enumerate(tqdm(lesson.steps, name, leave=False, disable=None, unit="step"), 1):
+        for i, step in enumerate(progress.counting(f"Drawing {name}", lesson.steps, len(lesson.steps), "steps"), 1):
             state = state_after(step, {})
             leaves.append(HandoutStep(step, read(step, state), scene_png(state.fitted)))
             slug = "-".join(re.findall(r"[a-z0-9]+", step.title.lower()))[:50] or "step"
             write_atomically(folder / f"{name}-{i:02}-{slug}.png", leaves[-1].png)
         chapters.append((lesson.title, leaves))
     write_atomically(folder / "handout.html", handout(chapters).encode(errors="replace"))
-    print(f"{folder}: {counted(sum(len(leaves) for _, leaves in chapters), 'figure')} and handout.html")
+    progress.say(f"{folder}: {counted(sum(len(leaves) for _, leaves in chapters), 'figure')} and handout.html")

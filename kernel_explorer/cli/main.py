@@ -10,6 +10,7 @@ from typing import NoReturn
 
 from threadpoolctl import threadpool_limits
 
+from kernel_explorer import parallel
 from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import printable
 
@@ -28,8 +29,14 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Exit status: 0 for a finished model, 1 for none, 2 for bad input."""
-    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    """Exit status: 0 for a finished model, 1 for none, 2 for bad input, 130 after Ctrl+C."""
+    try:
+        return _run(list(sys.argv[1:] if arguments is None else arguments))
+    except KeyboardInterrupt:
+        return 130
+
+
+def _run(arguments: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # γ must not crash a console that cannot show it
             stream.reconfigure(errors="replace")
@@ -52,7 +59,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
     try:
         args = parser.parse_args(arguments)
-        with threadpool_limits(1, "blas"):  # small products lose by threads, and sums keep one order
+        # BLAS gets one thread: small products lose by more, and sums keep one order. Our own threads get the rest,
+        # except in the window, which needs them for its pictures.
+        with threadpool_limits(1, "blas") if name == "window" else parallel.blas_threads_taken():
             status: int = command.run(args)
         for note in all_notes(args):
             print(f"note: {note}", file=sys.stderr)
@@ -65,5 +74,3 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
-    except KeyboardInterrupt:
-        return 130

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from kernel_explorer.cli.progress import ProgressLine
 from kernel_explorer.datasets.dataset import Dataset
 from kernel_explorer.datasets.gallery import GALLERY
 from kernel_explorer.errors import InputError
@@ -77,13 +78,17 @@ def add_scene_options(parser: argparse.ArgumentParser, optional_source: bool = F
         model.add_argument(f"--{name}".replace("_", "-"), dest=name, action="store_true", help=text.replace("%", "%%"))
 
 
-def scene_from(args: argparse.Namespace) -> Scene:
+def scene_from(args: argparse.Namespace, progress: ProgressLine) -> Scene:
     """Options that are given override a saved scene's own values."""
     name = "moons" if args.source is None else args.source
     if args.encoding and not args.test and (name in GALLERY or name.lower().endswith(SUFFIX)):
         raise InputError("--encoding applies only to a data file.")
     saved = name.lower().endswith(SUFFIX)
-    scene = _saved(args, Path(name)) if saved else _generated(args, name) if name in GALLERY else _imported(args)
+    progress.begin("Loading the points")
+    if saved:
+        scene = _saved(args, Path(name), progress)
+    else:
+        scene = _generated(args, name, progress) if name in GALLERY else _imported(args, progress)
     loaded = scene
     if args.split is not None:
         if args.test:
@@ -149,39 +154,39 @@ def _pieces(kernel: Kernel) -> list[Kernel]:
     ]
 
 
-def _saved(args: argparse.Namespace, path: Path) -> Scene:
+def _saved(args: argparse.Namespace, path: Path, progress: ProgressLine) -> Scene:
     _refuse(args, "a saved scene", "n", "noise", "seed", "features", "target", "task", "drop", "exact_labels")
     scene = open_scene(path)
-    return replace(scene, data=_with_test(scene.data, args))
+    return replace(scene, data=_with_test(scene.data, args, progress))
 
 
-def _generated(args: argparse.Namespace, name: str) -> Scene:
+def _generated(args: argparse.Namespace, name: str, progress: ProgressLine) -> Scene:
     _refuse(args, "a built-in data set", "target", "task", "drop", "exact_labels")
     source = choices.gallery_source(name, args.n, args.noise, args.seed)
     data = choices.generate(source)
     if args.features is not None:
         data = choices.keep_features(data, args.features.split(","))
-    return _new_scene(_with_test(data, args), source)
+    return _new_scene(_with_test(data, args, progress), source)
 
 
-def _imported(args: argparse.Namespace) -> Scene:
+def _imported(args: argparse.Namespace, progress: ProgressLine) -> Scene:
     if not os.path.exists(args.source):
         name = args.source or "“”"
         raise InputError(f"There is no file or built-in data set called {name}. Try moons, or see --help.")
     _refuse(args, "a file", "n", "noise", "seed")
-    table = tables.read_table(Path(args.source), encoding=args.encoding)
+    table = _read(Path(args.source), args, progress)
     args.notes += table.notes
     domain = parse_kernel(args.kernel).domain if args.kernel else ""
     if domain == "matrix":
         _refuse(args, "a precomputed matrix", "features", "drop")
-        return _new_scene(_with_test(tables.matrix_dataset(table, args.target, args.task), args))
+        return _new_scene(_with_test(tables.matrix_dataset(table, args.target, args.task), args, progress))
     choice = _choice(args, table, as_text=domain == "text")
     if args.exact_labels:
         table = tables.with_exact_labels(table, choice)
     if args.drop and choice.target is not None:
         names = _listed(args.drop, tables.class_counts(table, choice.target))
         choice = replace(choice, dropped=tables.classes_named(table, choice.target, names))
-    data = _with_test(tables.to_dataset(table, choice), args, choice.dropped)
+    data = _with_test(tables.to_dataset(table, choice), args, progress, choice.dropped)
     args.accounts = tables.accounts(table, choice)
     if data.skipped_rows:
         args.notes.append(f"Skipped {counted(data.skipped_rows, 'row')} with missing values.")
@@ -217,10 +222,18 @@ def _new_scene(data: Dataset, source: Source | None = None) -> Scene:
     return Scene(data, parse_kernel(default_kernel_name(data.kind)), choices.default_model(data), source=source)
 
 
-def _with_test(data: Dataset, args: argparse.Namespace, dropped: frozenset[str] = frozenset()) -> Dataset:
+def _read(path: Path, args: argparse.Namespace, progress: ProgressLine) -> tables.Table:
+    table = tables.read_table(path, progress.begin(f"Reading {path.name}", total=1).reach, args.encoding)
+    progress.begin("Preparing the points")
+    return table
+
+
+def _with_test(
+    data: Dataset, args: argparse.Namespace, progress: ProgressLine, dropped: frozenset[str] = frozenset()
+) -> Dataset:
     if not args.test:
         return data
-    table = tables.read_table(args.test, encoding=args.encoding)
+    table = _read(args.test, args, progress)
     args.notes += tables.held_out_notes(data, table)
     return tables.with_test_table(data, table, dropped)
 

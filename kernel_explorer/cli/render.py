@@ -4,9 +4,9 @@ import argparse
 import re
 from pathlib import Path
 
-from kernel_explorer.cli.fit import exit_status
+from kernel_explorer.cli.fit import exit_status, fit_with_progress
 from kernel_explorer.cli.options import add_scene_options, scene_from
-from kernel_explorer.engine.scene_fit import fit_scene
+from kernel_explorer.cli.progress import ProgressLine
 from kernel_explorer.engine.wording import status_line
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.atomic import write_atomically
@@ -32,13 +32,15 @@ def run(args: argparse.Namespace) -> int:
     from kernel_explorer.gui.files import figures
 
     kind, page = figures.file_kind(args.output), figures.Page.of_pixels(int(size[1]), int(size[2]))
-    scene = scene_from(args)
-    fitted, theme = fit_scene(scene), THEMES[args.theme]
-    application(display=False)
-    name = args.view or (scene.main_view if scene.main_view in VIEWS else scene.natural_view)
-    frame = figures.compute_frame(name, fitted, scene.view, page, theme)
-    if frame.message and fitted.fit.has_model:
-        raise InputError(frame.message)
-    write_atomically(args.output, figures.figure_bytes(frame, page, theme, kind))
+    with ProgressLine() as progress:
+        scene = scene_from(args, progress)
+        fitted, theme = fit_with_progress(scene, progress), THEMES[args.theme]
+        name = args.view or (scene.main_view if scene.main_view in VIEWS else scene.natural_view)
+        progress.begin(f"Drawing {args.output.name}")
+        application(display=False)
+        frame = figures.compute_frame(name, fitted, scene.view, page, theme)
+        if frame.message and fitted.fit.has_model:
+            raise InputError(frame.message)
+        write_atomically(args.output, figures.figure_bytes(frame, page, theme, kind))
     print(f"{args.output}: {status_line(fitted)}" + (f"\n{fitted.fit.message}" if exit_status(fitted) else ""))
     return exit_status(fitted)

@@ -2,14 +2,13 @@
 
 import argparse
 import json
-import sys
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from tqdm import tqdm
 
 from kernel_explorer.cli.options import add_scene_options, scene_from
+from kernel_explorer.cli.progress import ProgressLine
 from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import number
 from kernel_explorer.scene.scene import Scene
@@ -30,12 +29,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    scene = scene_from(args)
-    settings = _settings(args, scene)
-    found = blank_map(scene, settings)
-    cells, quiet = fill(scene, settings, found), not (sys.stderr and sys.stderr.isatty())
-    with tqdm(cells, "Cross-validating", found.scores.size, leave=False, unit="cell", disable=quiet) as bar:
-        for filled in bar:
+    with ProgressLine() as progress:
+        scene = scene_from(args, progress)
+        settings = _settings(args, scene)
+        found = blank_map(scene, settings)
+        for filled in progress.counting("Cross-validating", fill(scene, settings, found), found.scores.size, "cells"):
             found = filled
     for ref, _ in found.values_at((0, 0)):
         if getattr(args, ref.name, None) is not None:

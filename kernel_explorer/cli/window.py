@@ -5,6 +5,7 @@ from pathlib import Path
 
 from kernel_explorer import lessons
 from kernel_explorer.cli.options import add_scene_options, all_notes, scene_from
+from kernel_explorer.cli.progress import ProgressLine
 from kernel_explorer.files.scene_file import SUFFIX
 from kernel_explorer.files.tables import UnclearTarget, grouped
 from kernel_explorer.files.versions import version_of
@@ -27,7 +28,8 @@ def run(args: argparse.Namespace) -> int:
     file = version_of(Path(args.source)) if plain and args.source and args.source.lower().endswith(SUFFIX) else None
     unclear = None  # a table whose target the import dialog must ask for
     try:
-        scene = opening_scene() if lesson or (plain and args.source is None) else scene_from(args)
+        with ProgressLine() as progress:
+            scene = opening_scene() if lesson or (plain and args.source is None) else scene_from(args, progress)
     except UnclearTarget:
         if not plain:
             raise

@@ -1,5 +1,4 @@
 import json
-import sys
 
 import numpy as np
 import pytest
@@ -37,12 +36,11 @@ def test_no_score_is_null_and_none_at_all_is_status_1(capsys):
     assert "has not separated" in tune(capsys, *arguments)[1]
 
 
-def test_the_progress_bar_shows_on_a_terminal_only(capsys, monkeypatch):
+def test_a_pipe_gets_no_progress_bar(capsys, monkeypatch):
+    monkeypatch.setattr("kernel_explorer.cli.progress.DELAY", 0)
     _, out, err = tune(capsys, "wave", "--cells", "2")
     assert "Best 5-fold R²" in out
     assert not err
-    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
-    assert "Cross-validating" in tune(capsys, "wave", "--cells", "2")[2]
 
 
 @pytest.mark.parametrize(
