@@ -22,7 +22,7 @@ from kernel_explorer.cancellation import checkpoint
 F = TypeVar("F", bound=Callable[..., Any])
 
 PATIENCE = 1_500_000  # multiply-adds that the interpreter gets through in the time that loading takes
-_HOMES = ("kernels", "solvers", "analysis.marching")  # importing these declares every loop
+_HOMES = ("kernels", "solvers", "models", "analysis.marching")  # importing these declares every loop
 _EXACT = {"contract"}  # fused multiply-add, and no other liberty
 _ANY_ORDER = {"contract", "reassoc", "nsz"}  # lets a sum use vector instructions
 

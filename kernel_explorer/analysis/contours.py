@@ -21,23 +21,33 @@ def borders(xs: Array, ys: Array, values: Array, winners: Array, rule: Callable[
     Votes jump, so contouring them gives steps a cell wide. Each vertex is therefore moved along its cell's edge, by
     bisection, to where the rule itself changes its mind.
     """
-    found: Lines = []
-    for winner in np.flatnonzero(np.bincount(winners.ravel()))[:-1]:
-        (lines,) = trace((winners == winner).view(np.int8), [0.5])
-        if not lines:
-            continue
-        vertices = np.concatenate(lines)
-        a, b = np.floor(vertices).astype(int), np.ceil(vertices).astype(int)
-        swap = (winners[a[:, 1], a[:, 0]] != winner)[:, None]
-        inside, outside = np.where(swap, b, a), np.where(swap, a, b)
-        start = values[inside[:, 1], inside[:, 0]]
-        change = values[outside[:, 1], outside[:, 0]] - start
-        along = np.full((len(vertices), 1), 0.5)
-        for step in 0.5 ** np.arange(2, 7):
-            along += np.where(rule(start + along * change) == winner, step, -step)[:, None]
-        placed = _placed(inside + along * (outside - inside), xs, ys)
-        found += np.split(placed, np.cumsum([len(line) for line in lines])[:-1])
-    return found
+    classes = np.flatnonzero(np.bincount(winners.ravel()))[:-1]
+    height, width = winners.shape
+    regions = np.zeros((len(classes), height + 1, width), np.int8)  # one above another, with a blank row between
+    regions[:, :-1] = winners == classes[:, None, None]
+    between = np.zeros(regions.shape, bool)
+    between[:, -1] = True
+    lines = trace(regions.reshape(-1, width), [0.5], between.reshape(-1, width))[0] if len(classes) else []
+    if not lines:
+        return []
+    vertices = np.concatenate(lines)
+    layer = vertices[:, 1].astype(int) // (height + 1)
+    vertices[:, 1] -= layer * (height + 1)
+    winner = classes[layer]
+    a, b = np.floor(vertices).astype(int), np.ceil(vertices).astype(int)
+    swap = (winners[a[:, 1], a[:, 0]] != winner)[:, None]
+    inside, outside = np.where(swap, b, a), np.where(swap, a, b)
+    by_output = values.reshape(height * width, -1).T
+    here = by_output.take(inside @ (1, width), axis=1)
+    move = by_output.take(outside @ (1, width), axis=1)
+    move -= here
+    along, trial = np.full(len(vertices), 0.5), np.empty(here.shape)
+    for step in 0.5 ** np.arange(2, 7):
+        np.multiply(move, along, out=trial)
+        trial += here
+        along += np.where(rule(trial.T) == winner, step, -step)
+    placed = _placed(inside + along[:, None] * (outside - inside), xs, ys)
+    return np.split(placed, np.cumsum([len(line) for line in lines])[:-1])
 
 
 def _placed(line: Array, xs: Array, ys: Array) -> Array:

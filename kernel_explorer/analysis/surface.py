@@ -1,6 +1,8 @@
 """A fit over a rectangle of the plane: its shade, boundary and margins."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
@@ -11,10 +13,12 @@ from kernel_explorer.analysis.signs import unsigned_nodes
 from kernel_explorer.arrays import Array
 from kernel_explorer.errors import MAX_CLASSES
 from kernel_explorer.models import Fit
+from kernel_explorer.models.fitting.multiclass import outcome
 
 TINTS = 128  # strengths of each class's tint, evenly spaced in |f|
 FULL_TINT = 6.0  # the |f| of the strongest
 UNDECIDED = MAX_CLASSES * TINTS  # the shade where f overflows, or is too near 0 for its sign to mean anything
+_SHADING_COST = 10.0  # nanoseconds for each node and output, to find the shade and the lines
 _MARGIN = 1 - 1e-9  # just inside, so that a plateau at exactly ±1 draws no rounding noise
 
 
@@ -40,20 +44,18 @@ def surface(fit: Fit, scaler: Scaler, box: Box, columns: int, rows: int) -> Surf
     with np.errstate(invalid="ignore", over="ignore"):
         if fit.task == "regression":
             return _heights(fit, box, xs, ys, values)
-        size = np.abs(values) if values.ndim == 2 else np.abs(values).max(axis=-1)
-        blank = unsigned_nodes(fit, across, up, size)
-        if values.ndim == 2:
-            return _two_sides(fit, box, xs, ys, values, size, blank)
-        return _regions(fit, box, xs, ys, values, blank)
+        if values.ndim == 3:
+            return _regions(fit, box, xs, ys, values, partial(unsigned_nodes, fit, across, up))
+        size = np.abs(values)
+        return _two_sides(fit, box, xs, ys, values, size, unsigned_nodes(fit, across, up, size))
 
 
 def grid_size(fit: Fit, width: int, height: int, fine: bool) -> tuple[int, int]:
     """Columns and rows for so many pixels: what a drag can afford, or else the screen's resolution."""
     outputs = fit.coef.shape[1]
-    if fit.fast_surface:
-        nodes = (4e6 if fine else 1.3e5) / max(2, outputs * 2)
-    else:
-        nodes = (4e8 if fine else 1.5e6) / (len(fit.support) + 20 * outputs)
+    affordable = (6e8 if fine else 3.4e6) / (fit.surface_cost + _SHADING_COST * outputs)
+    least = (4e8 if fine else 1.5e6) / (len(fit.support) + 20 * outputs)
+    nodes = min(max(affordable, least), min(2e6, 6e6 / outputs) if fine else 65_000)
     nodes = min(max(nodes, 20_000 if fine else 1_500), width * height)
     cell = (width * height / max(nodes, 1)) ** 0.5
     return max(2, round(width / cell)), max(2, round(height / cell))
@@ -76,12 +78,11 @@ def _two_sides(fit: Fit, box: Box, xs: Array, ys: Array, values: Array, size: Ar
     return Surface(box, shade, boundary, dict(zip((-1.0, 1.0), margins, strict=False)))
 
 
-def _regions(fit: Fit, box: Box, xs: Array, ys: Array, values: Array, blank: Array | None) -> Surface:
-    winners = fit.winners(values)
-    lead = np.full(winners.shape, np.inf)  # the winner's narrowest victory
-    for output, (negative, positive) in enumerate(fit.pairs):
-        np.minimum(lead, values[..., output], out=lead, where=winners == positive)
-        np.minimum(lead, -values[..., output], out=lead, where=winners == negative)
+def _regions(
+    fit: Fit, box: Box, xs: Array, ys: Array, values: Array, unsigned: Callable[[Array], Array | None]
+) -> Surface:
+    winners, lead, size = outcome(values, fit.pairs, fit.vote_slack)
+    blank = unsigned(size)
     shade = _strength(np.maximum(lead, 0)) + winners.astype(np.uint16) * np.uint16(TINTS)
     boundary = borders(xs, ys, values, winners, fit.winners)
     if blank is not None:

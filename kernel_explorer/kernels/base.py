@@ -1,6 +1,9 @@
 """What every kernel offers. A new kernel needs only `evaluate` and `formula`."""
 
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import product
 from typing import ClassVar
 
 import numpy as np
@@ -11,6 +14,8 @@ from kernel_explorer.errors import InputError
 from kernel_explorer.parameters import Parameterised
 
 BLOCK = 200_000  # kernel values held at once
+PRODUCT_COST = 1 / 21  # nanoseconds for a multiply-add within a matrix product
+GRID_COST = 5.0  # nanoseconds for a node of a grid whose cost hardly grows with the number of centres
 KINDS = {"vector": "coordinates", "text": "text", "graph": "graphs", "matrix": "a given matrix"}
 
 
@@ -18,6 +23,28 @@ def _kind(items: Array) -> str:
     if items.dtype.kind not in "OU":
         return "vector"
     return "text" if isinstance(items.flat[0], str) else "graph"
+
+
+def tile_shape(rows: int, columns: int, size: int = BLOCK) -> tuple[int, int]:
+    """A piece of a matrix with about so many entries. The squarer it is, the faster a matrix product fills it."""
+    width = max(1, min(columns, max(math.isqrt(size), size // max(1, rows))))
+    width = max(1, math.ceil(columns / max(1, round(columns / width))))
+    return max(1, min(rows, size // width)), width
+
+
+def grid_points(xs: Array, ys: Array) -> Array:
+    """The nodes of a grid, row after row."""
+    return np.column_stack([np.tile(xs, len(ys)), np.repeat(ys, len(xs))])
+
+
+def _layers(grids: Iterable[Array | None]) -> Array | None:
+    found = []
+    for grid in grids:
+        if grid is None:
+            return None
+        found.append(grid)
+        checkpoint()
+    return found[0][None] if len(found) == 1 else np.stack(found)
 
 
 @dataclass(frozen=True)
@@ -74,11 +101,11 @@ class Kernel(Parameterised):
     def matvec(self, a: Array, b: Array, coef: Array) -> Array:
         """k(a, b) @ coef, for a vector or matrix `coef`, without holding all of k(a, b)."""
         out = np.zeros((len(a), *coef.shape[1:]))
-        step = max(1, BLOCK // max(1, len(b)))
-        for i in range(0, len(a) if len(b) else 0, step):
+        height, width = tile_shape(len(a), len(b))
+        for i, j in product(range(0, len(a), height), range(0, len(b), width)):
             checkpoint()
             with np.errstate(over="ignore", invalid="ignore"):
-                out[i : i + step] = self(a[i : i + step], b) @ coef
+                out[i : i + height] += self(a[i : i + height], b[j : j + width]) @ coef[j : j + width]
         return out
 
     def feature_count(self, dimension: int) -> int | None:
@@ -100,6 +127,38 @@ class Kernel(Parameterised):
     def feature_grid(self, xs: Array, ys: Array, weights: Array) -> Array | None:
         """weights·φ(·) on a grid, likewise."""
         return None
+
+    def grids(self, xs: Array, ys: Array, centres: Array, coef: Array, tails: bool) -> Array | None:
+        """A `grid` for each column of `coef`, stacked, or None if the sums are best taken term by term.
+
+        Without `tails`, a sum that has faded to the rounding error of its coefficients need not keep its sign.
+        """
+        return _layers(self.grid(xs, ys, centres[column != 0], column[column != 0]) for column in coef.T)
+
+    def sums_on_grid(self, xs: Array, ys: Array, centres: Array, coef: Array, tails: bool) -> Array:
+        """The values of `grids`, by that route or else term by term."""
+        found = self.grids(xs, ys, centres, coef, tails)
+        if found is None:
+            return self.matvec(grid_points(xs, ys), centres, coef).T.reshape(coef.shape[1], len(ys), len(xs))
+        return found
+
+    def feature_grids(self, xs: Array, ys: Array, weights: Array) -> Array | None:
+        """A `feature_grid` for each column of `weights`, stacked."""
+        return _layers(self.feature_grid(xs, ys, column) for column in weights.T)
+
+    @property
+    def value_cost(self) -> float:
+        """Roughly the nanoseconds for one value in the plane. Costs choose routes, and how fine a picture is."""
+        return 4.0
+
+    def grid_cost(self, centres: Array, coef: Array) -> float:
+        """The same for one node of `grids`, or of the sums term by term if there are none."""
+        if self.grid(np.zeros(1), np.zeros(1), centres[:1], coef[:1, 0]) is not None:
+            return GRID_COST * coef.shape[1]
+        return self.terms_cost(coef)
+
+    def terms_cost(self, coef: Array) -> float:
+        return len(coef) * (self.value_cost + coef.shape[1] * PRODUCT_COST)
 
     def __add__(self, other: "Kernel") -> "Kernel":
         from kernel_explorer.kernels.composite import Sum

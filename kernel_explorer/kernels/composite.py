@@ -1,17 +1,20 @@
 """Kernels from kernels: sums, products and positive multiples of true kernels are true kernels."""
 
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
+from itertools import product
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from kernel_explorer.arrays import Array
+from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import number
-from kernel_explorer.kernels.base import Kernel
+from kernel_explorer.kernels.base import BLOCK, Kernel, tile_shape
+from kernel_explorer.kernels.fast.products import Factors
 from kernel_explorer.kernels.language.printing import is_sum
 from kernel_explorer.kernels.series import Series, SeriesKernel
 from kernel_explorer.parameters import LogRange, parameter
@@ -26,6 +29,7 @@ class Combination(SeriesKernel):
     """Kernels joined, value by value, with one operator."""
 
     join: ClassVar[Callable[[Any, Any], Any]]
+    join_in_place: ClassVar[Callable[[Any, Any], Any]]
 
     parts: tuple[Kernel, ...]
 
@@ -57,6 +61,19 @@ class Combination(SeriesKernel):
     def evaluate(self, a: Array, b: Array) -> Array:
         return self._joined(part(a, b) for part in self.parts)
 
+    def __call__(self, a: Array, b: Array) -> Array:
+        if len(a) * len(b) <= 2 * BLOCK or self.domain != "vector" or a.shape[1] > 100:
+            return self._joined_in_place(part(a, b) for part in self.parts)
+        out, (height, width) = np.empty((len(a), len(b))), tile_shape(len(a), len(b))
+        for i, j in product(range(0, len(a), height), range(0, len(b), width)):  # so the parts meet in the cache
+            checkpoint()
+            out[i : i + height, j : j + width] = self(a[i : i + height], b[j : j + width])
+        return out
+
+    @property
+    def value_cost(self) -> float:
+        return sum(part.value_cost + 0.2 for part in self.parts)
+
     def diagonal(self, a: Array) -> Array:
         return self._joined(part.diagonal(a) for part in self.parts)
 
@@ -73,6 +90,10 @@ class Combination(SeriesKernel):
         with np.errstate(all="ignore"):
             return reduce(type(self).join, values)
 
+    def _joined_in_place(self, values: Iterator[Array]) -> Array:
+        with np.errstate(all="ignore"):
+            return reduce(type(self).join_in_place, values, np.require(next(values), float, ["W"]))
+
 
 @dataclass(frozen=True)
 class Sum(Combination):
@@ -80,6 +101,7 @@ class Sum(Combination):
 
     title = "Sum"
     join = operator.add
+    join_in_place = operator.iadd
 
     def formula(self) -> str:
         return " + ".join(part.formula() for part in self.parts)
@@ -88,6 +110,15 @@ class Sum(Combination):
         grids = [part.grid(xs, ys, centres, coef) for part in self.parts]
         return None if any(grid is None for grid in grids) else self._joined(grids)
 
+    def matvec(self, a: Array, b: Array, coef: Array) -> Array:
+        return self._joined(part.matvec(a, b, coef) for part in self.parts)
+
+    def grids(self, xs: Array, ys: Array, centres: Array, coef: Array, tails: bool) -> Array:
+        return self._joined_in_place(part.sums_on_grid(xs, ys, centres, coef, tails) for part in self.parts)
+
+    def grid_cost(self, centres: Array, coef: Array) -> float:
+        return sum(part.grid_cost(centres, coef) for part in self.parts)
+
 
 @dataclass(frozen=True)
 class Product(Combination):
@@ -95,9 +126,34 @@ class Product(Combination):
 
     title = "Product"
     join = operator.mul
+    join_in_place = operator.imul
 
     def formula(self) -> str:
         return " × ".join(map(_factor, self.parts))
+
+    def grids(self, xs: Array, ys: Array, centres: Array, coef: Array, tails: bool) -> Array | None:
+        if self.series is not None:
+            return super().grids(xs, ys, centres, coef, tails)
+        if self._factors.grid_cost(centres, coef) > self.terms_cost(coef):
+            return None
+        return self._factors.grids(xs, ys, centres, coef, tails)
+
+    def grid_cost(self, centres: Array, coef: Array) -> float:
+        if self.series is not None:
+            return super().grid_cost(centres, coef)
+        return min(self._factors.grid_cost(centres, coef), self.terms_cost(coef))
+
+    @cached_property
+    def _factors(self) -> Factors:
+        weight, plain, waiting = 1.0, [], list(self.parts)
+        while waiting:
+            part = waiting.pop()
+            weight *= part.weight if isinstance(part, Scaled) else 1.0
+            if isinstance(part, Scaled | Product):
+                waiting += _children(part)
+            else:
+                plain.append(part)
+        return Factors.of(weight, plain)
 
 
 @dataclass(frozen=True)
@@ -141,6 +197,19 @@ class Scaled(SeriesKernel):
 
     def grid(self, xs: Array, ys: Array, centres: Array, coef: Array) -> Array | None:
         return self.kernel.grid(xs, ys, centres, self._weighted(coef))
+
+    def grids(self, xs: Array, ys: Array, centres: Array, coef: Array, tails: bool) -> Array | None:
+        return self.kernel.grids(xs, ys, centres, self._weighted(coef), tails)
+
+    def matvec(self, a: Array, b: Array, coef: Array) -> Array:
+        return self._weighted(self.kernel.matvec(a, b, coef))
+
+    @property
+    def value_cost(self) -> float:
+        return self.kernel.value_cost + 0.2
+
+    def grid_cost(self, centres: Array, coef: Array) -> float:
+        return self.kernel.grid_cost(centres, coef)
 
     def _weighted(self, values: Array) -> Array:
         with np.errstate(all="ignore"):

@@ -8,9 +8,10 @@ import numpy as np
 
 from kernel_explorer.arrays import Array
 from kernel_explorer.formatting import number
-from kernel_explorer.kernels.base import Kernel
-from kernel_explorer.kernels.fast.power import integer_power
+from kernel_explorer.kernels.fast.sigmoid import FastSigmoid
+from kernel_explorer.kernels.fast.stepwise import Stepwise
 from kernel_explorer.kernels.series import Series, SeriesKernel
+from kernel_explorer.kernels.steps import Step, Steps, integer_power
 from kernel_explorer.parameters import LogRange, Range, parameter
 
 _DOT = "<i>x</i>·<i>z</i>"
@@ -26,12 +27,17 @@ class Linear(SeriesKernel):
 
     title = "Linear"
     always_valid = True
+    value_cost = 0.4
 
     def evaluate(self, a: Array, b: Array) -> Array:
         return a @ b.T
 
     def diagonal(self, a: Array) -> Array:
         return _squared_lengths(a)
+
+    def matvec(self, a: Array, b: Array, coef: Array) -> Array:
+        with np.errstate(all="ignore"):
+            return a @ (b.T @ np.asarray(coef, float))
 
     def formula(self) -> str:
         return _DOT
@@ -45,7 +51,7 @@ class Linear(SeriesKernel):
 
 
 @dataclass(frozen=True)
-class Polynomial(SeriesKernel):
+class Polynomial(SeriesKernel, Stepwise):
     """k(x, z) = (γ x·z + c₀)ᵈ. The features are weighted products of up to d coordinates.
 
     `degree` is d, from 1 to 100, `gamma` is γ > 0, and `coef0` is c₀. If c₀ < 0 it need not be a true kernel.
@@ -77,6 +83,9 @@ class Polynomial(SeriesKernel):
     def evaluate(self, a: Array, b: Array) -> Array:
         return integer_power(self.gamma * a @ b.T + self.coef0, self.degree)
 
+    def steps(self, dimension: int) -> Steps:
+        return Step("dot", self.gamma), Step("number", self.coef0), Step("+"), Step("power", self.degree)
+
     def diagonal(self, a: Array) -> Array:
         with np.errstate(all="ignore"):
             return integer_power(self.gamma * _squared_lengths(a) + self.coef0, self.degree)
@@ -96,7 +105,7 @@ class Polynomial(SeriesKernel):
 
 
 @dataclass(frozen=True)
-class Sigmoid(Kernel):
+class Sigmoid(FastSigmoid):
     """k(x, z) = tanh(γ x·z + c₀), where `gamma` is γ > 0 and `coef0` is c₀. On most data it is not a true kernel.
 
     >>> Sigmoid(gamma=0.1, coef0=0)(np.array([[1.0, 2.0]]), np.array([[3.0, 4.0]])).round(2)

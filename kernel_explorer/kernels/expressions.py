@@ -10,12 +10,13 @@ from kernel_explorer.errors import InputError
 from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.kernels.composite import Combination, Product, Scaled, Sum
 from kernel_explorer.kernels.custom import Custom
-from kernel_explorer.kernels.language.formula import FUNCTIONS, POINT_FUNCTIONS, constant, is_known
+from kernel_explorer.kernels.language.formula import POINT_FUNCTIONS, constant, is_known
 from kernel_explorer.kernels.language.parser import FormulaError, Node, located, parse, parse_list, unknown
 from kernel_explorer.kernels.mapped import Mapped
 from kernel_explorer.kernels.maps import FeatureMap
 from kernel_explorer.kernels.maps.appending import FormulaMap
 from kernel_explorer.kernels.registry import KERNELS, MAPS
+from kernel_explorer.kernels.steps import FUNCTIONS
 from kernel_explorer.parameters import Parameterised
 
 MAX_LENGTH = 15_000  # room for the most parts that a kernel may have, each a formula of the greatest length

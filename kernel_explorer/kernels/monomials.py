@@ -57,8 +57,8 @@ class Monomials:
         """Σ weightⱼ·monomialⱼ(x, y), shape (len(ys), len(xs)), as a product of two Vandermonde matrices."""
         size = self.degrees[-1] + 1
         of_y = np.concatenate([np.arange(k + 1) for k in self.degrees])
-        table = np.zeros((size, size))
-        table[of_y, self.degree - of_y] = weights
+        table = np.zeros((*weights.shape[:-1], size, size))
+        table[..., of_y, self.degree - of_y] = weights
         with np.errstate(all="ignore"):
             return np.vander(ys, size, increasing=True) @ table @ np.vander(xs, size, increasing=True).T
 
@@ -86,7 +86,7 @@ class Terms:
 
     def grid(self, xs: Array, ys: Array, weights: Array) -> Array:
         """weights·(these features) on a grid."""
-        in_table_order = weights if self.order is None else weights[np.argsort(self.order)]
+        in_table_order = weights if self.order is None else weights[..., np.argsort(self.order)]
         with np.errstate(all="ignore"):
             return self.table.grid(self.unit * xs, self.unit * ys, self.weights * in_table_order)
 

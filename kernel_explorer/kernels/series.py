@@ -43,6 +43,13 @@ class Series:
         with np.errstate(all="ignore"):
             return Series(self.gamma, weight * self.coefficients, self.degrees)
 
+    def terms(self, dimension: int) -> Terms:
+        """The feature map."""
+        table = monomials(dimension, self.degrees)
+        with np.errstate(all="ignore"):
+            weights = np.sqrt(self.coefficients[table.degree] * table.orderings)
+        return Terms(table, weights, math.sqrt(self.gamma))
+
     def _in_units_of(self, gamma: float) -> Array:
         return self.coefficients * (self.gamma / gamma) ** np.arange(len(self.coefficients))
 
@@ -65,20 +72,30 @@ class SeriesKernel(Kernel):
         return self._terms(len(names)).names(names)
 
     def grid(self, xs: Array, ys: Array, centres: Array, coef: Array) -> Array | None:
-        count = self.feature_count(2)
-        if count is None or count > MAX_FEATURES:
+        if not self._has_short_series:
             return None
         terms = self._terms(2)
         with np.errstate(all="ignore"):
-            return terms.grid(xs, ys, coef @ terms(centres))
+            return terms.grid(xs, ys, coef.T @ terms(centres))
+
+    def grids(self, xs: Array, ys: Array, centres: Array, coef: Array, tails: bool) -> Array | None:
+        return SeriesKernel.grid(self, xs, ys, centres, coef)
+
+    def grid_cost(self, centres: Array, coef: Array) -> float:
+        return 1.5 * coef.shape[1] if self._has_short_series else self.terms_cost(coef)
 
     def feature_grid(self, xs: Array, ys: Array, weights: Array) -> Array | None:
         return None if self.series is None else self._terms(2).grid(xs, ys, weights)
 
+    def feature_grids(self, xs: Array, ys: Array, weights: Array) -> Array | None:
+        return self.feature_grid(xs, ys, weights.T)
+
+    @property
+    def _has_short_series(self) -> bool:
+        count = self.feature_count(2)
+        return count is not None and count <= MAX_FEATURES
+
     def _terms(self, dimension: int) -> Terms:
         if self.series is None:
             raise InputError("This kernel has no finite list of features.")
-        table = monomials(dimension, self.series.degrees)
-        with np.errstate(all="ignore"):
-            weights = np.sqrt(self.series.coefficients[table.degree] * table.orderings)
-        return Terms(table, weights, math.sqrt(self.series.gamma))
+        return self.series.terms(dimension)

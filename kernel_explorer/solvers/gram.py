@@ -9,8 +9,6 @@ from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.cancellation import checkpoint
 
 _BLOCK = 150_000  # kernel values at a time: few enough to stay in the cache, and to need no fresh memory
-MAX_CHECKED = 4_000
-_PANEL = 256
 
 
 class Similarity(Protocol):
@@ -133,33 +131,3 @@ def distinct_rows(features: Array) -> tuple[Array, Array]:
         return np.arange(len(features)), np.arange(len(features))
     whole = np.ascontiguousarray(features + 0.0).view(f"V{features.itemsize * features.shape[1]}").ravel()
     return np.unique(whole, return_index=True, return_inverse=True)[1:]
-
-
-def is_semidefinite(gram: Gram) -> bool | None:
-    """Whether K is positive semi-definite. None if there are too many points to check, and samples show no fault."""
-    n = len(gram)
-    for size in (48, 400):
-        if n > 2 * size and not _has_cholesky(gram.block(slice(0, n, n // size))):
-            return False
-    return _has_cholesky(gram.block()) if n <= MAX_CHECKED else None
-
-
-def _has_cholesky(matrix: Array) -> bool:
-    """Whether the matrix, shifted by its rounding error, has a Cholesky factor. Overwrites it."""
-    n = len(matrix)
-    largest = max(matrix.max(), -matrix.min())
-    if not np.isfinite(largest):
-        raise OverflowError
-    matrix /= largest or 1.0
-    matrix[np.diag_indices(n)] += 16 * n * EPS
-    for i in range(0, n, _PANEL):
-        checkpoint()
-        j = min(i + _PANEL, n)
-        panel = matrix[i:, i:j] - matrix[i:, :i] @ matrix[i:j, :i].T
-        try:
-            corner = np.linalg.cholesky(panel[: j - i])
-        except np.linalg.LinAlgError:
-            return False
-        if j < n:
-            matrix[j:, i:j] = np.linalg.solve(corner, panel[j - i :].T).T
-    return True

@@ -99,5 +99,5 @@ def test_a_fault_in_one_pair_of_points_is_found_or_else_nothing_is_claimed(monke
     matrix[701, 899] = matrix[899, 701] = 1.001
     gram = Gram(lambda a, b: matrix[np.ix_(a, b)], np.arange(900))
     assert is_semidefinite(gram) is False
-    monkeypatch.setattr("kernel_explorer.solvers.gram.MAX_CHECKED", 800)
+    monkeypatch.setattr("kernel_explorer.solvers.definiteness.MAX_CHECKED", 800)
     assert is_semidefinite(gram) is None

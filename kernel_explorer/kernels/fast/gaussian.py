@@ -13,6 +13,7 @@ import numpy as np
 from kernel_explorer import jit
 from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.cancellation import checkpoint
+from kernel_explorer.kernels.fast.grids import ascending, by_spreading
 from kernel_explorer.kernels.fast.interpolation import ChebyshevNodes, EvenNodes, chebyshev_matrix, from_lattice
 from kernel_explorer.kernels.fast.radial import FastRadial
 
@@ -60,14 +61,21 @@ class FastGaussian(FastRadial):
         return out.reshape(len(a), *coef.shape[1:])
 
     def grid(self, xs: Array, ys: Array, centres: Array, coef: Array) -> Array:
+        return self.grids(xs, ys, centres, coef[:, None], tails=True)[0]
+
+    def grids(self, xs: Array, ys: Array, centres: Array, coef: Array, tails: bool) -> Array:
         if min(len(xs), len(ys), len(centres)) > 64:
             x, y = _axis(xs, self.gamma), _axis(ys, self.gamma)
             if 2 * x.count <= len(xs) and 2 * y.count <= len(ys) and 1.5 * y.count <= len(centres):
-                coarse = super().grid(x.nodes(), y.nodes(), centres - (x.middle, y.middle), coef)
-                if np.abs(coarse).min() > _faint(coef):
+                coarse = super().grids(x.nodes(), y.nodes(), centres - (x.middle, y.middle), coef, tails)
+                if not tails or all(np.abs(sums).min() > _faint(c) for sums, c in zip(coarse, coef.T, strict=True)):
                     to_xs, to_ys = (chebyshev_matrix(on, at.astype(float).tobytes()) for on, at in ((x, xs), (y, ys)))
                     return to_ys @ (coarse @ to_xs.T)
-        return super().grid(xs, ys, centres, coef)
+        if not tails and jit.ready() and len(centres) and 1e-100 < self.gamma < 1e100 and ascending(xs, ys):
+            spread = by_spreading(self.gamma, xs, ys, centres, coef)
+            if spread is not None:
+                return spread
+        return super().grids(xs, ys, centres, coef, tails)
 
     def _in_tiles(self, a: Array, b: Array, coef: Array) -> Array:
         out = np.zeros((len(a), *coef.shape[1:]))

@@ -10,10 +10,10 @@ from kernel_explorer import jit
 from kernel_explorer.arrays import Array
 from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.kernels.base import Kernel
+from kernel_explorer.kernels.fast.grids import ascending, by_products, by_sweeps
 
 _SLICE = 30_000_000  # coordinate differences between two checkpoints
 _METRICS = {1: "cityblock", 2: "sqeuclidean"}
-_GRID_CENTRES = 1_000  # centres per matrix product of a grid
 
 
 class FastRadial(Kernel):
@@ -53,18 +53,16 @@ class FastRadial(Kernel):
         return out.reshape(len(a), *coef.shape[1:])
 
     def grid(self, xs: Array, ys: Array, centres: Array, coef: Array) -> Array:
-        """Each term is a factor for x times a factor for y, so the sum is a matrix product."""
+        return by_products([self], xs, ys, centres, coef[:, None])[0]
 
-        def part(rows: slice) -> Array:
-            along_y = self(ys[:, None], centres[rows, 1:])
-            along_y *= coef[rows]
-            return along_y @ self(centres[rows, :1], xs[:, None])
+    def grids(self, xs: Array, ys: Array, centres: Array, coef: Array, tails: bool) -> Array:
+        if self.power == 1 and jit.ready() and np.count_nonzero(coef) > 100 * coef.shape[1] and ascending(xs, ys):
+            return by_sweeps(self.gamma, xs, ys, centres, coef)
+        return by_products([self], xs, ys, centres, coef)
 
-        out = part(slice(_GRID_CENTRES))
-        for i in range(_GRID_CENTRES, len(centres), _GRID_CENTRES):
-            checkpoint()
-            out += part(slice(i, i + _GRID_CENTRES))
-        return out
+    @property
+    def value_cost(self) -> float:
+        return 1.3
 
 
 def _operands(a: Array, b: Array) -> tuple[Array, Array]:

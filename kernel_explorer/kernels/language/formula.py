@@ -1,45 +1,22 @@
-"""What a typed formula means: its tree, checked against a short list of names, as a function of NumPy arrays."""
+"""What a typed formula means: its tree, checked against a short list of names, as steps of arithmetic."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-import scipy
 
 from kernel_explorer.arrays import Array
 from kernel_explorer.errors import MAX_FEATURES, InputError
 from kernel_explorer.formatting import counted
-from kernel_explorer.kernels.fast.power import integer_power
 from kernel_explorer.kernels.language.parser import FormulaError, Node, parse, parse_list, unknown
+from kernel_explorer.kernels.steps import FUNCTIONS, OPERATIONS, Step, Steps, evaluate
 
 MAX_LENGTH = 500
 
 CONSTANTS = {"pi": np.pi, "π": np.pi, "e": np.e}
-FUNCTIONS: dict[str, np.ufunc] = {
-    "exp": np.exp,
-    "log": np.log,
-    "sqrt": np.sqrt,
-    "abs": np.abs,
-    "sign": np.sign,
-    "sin": np.sin,
-    "cos": np.cos,
-    "tan": np.tan,
-    "asin": np.arcsin,
-    "acos": np.arccos,
-    "atan": np.arctan,
-    "tanh": np.tanh,
-    "min": np.minimum,
-    "max": np.maximum,
-}
 POINT_FUNCTIONS = {"dot": 2, "dist": 2, "sqdist": 2, "manhattan": 2, "norm": 1}  # and how many points each takes
-_METRICS = {"dist": "euclidean", "sqdist": "sqeuclidean", "manhattan": "cityblock", "norm": "euclidean"}
-_OPERATORS: dict[str, np.ufunc] = {"+": np.add, "-": np.subtract, "*": np.multiply, "·": np.multiply, "/": np.divide}
-
-PairFunction = Callable[
-    [Array, Array], Array
-]  # a value for each row x of one array and z of another, ready to broadcast
+_SQRT = Step("sqrt")
 
 
 @dataclass(frozen=True)
@@ -50,7 +27,7 @@ class _Point:
     of_z: float
 
 
-_Value = float | _Point | PairFunction
+_Value = float | _Point | Steps
 
 
 @dataclass(frozen=True)
@@ -58,7 +35,7 @@ class ParsedFormula:
     """A checked formula, and what it asks of the points."""
 
     text: str
-    table: PairFunction
+    steps: Steps
     highest: int  # the highest coordinate that it names
     scalar: bool  # whether it uses a whole point as a number, which suits one dimension only
 
@@ -77,7 +54,7 @@ class ParsedFormula:
         self.require(a.shape[1])
         out = np.empty((len(a), len(b)))
         with np.errstate(all="ignore"):
-            out[:] = self.table(np.asarray(a, float), np.asarray(b, float))
+            out[:] = evaluate(self.steps, np.asarray(a, float), np.asarray(b, float))
         return out
 
 
@@ -116,8 +93,8 @@ class _Reader:
         self._scalar = False
 
     def formula(self, node: Node, text: str) -> ParsedFormula:
-        table = self._table(self.read(node))
-        return ParsedFormula(text[node.start : node.end], table, self._highest, self._scalar)
+        steps = self._steps(self.read(node))
+        return ParsedFormula(text[node.start : node.end], steps, self._highest, self._scalar)
 
     def read(self, node: Node) -> _Value:
         match node.kind:
@@ -130,10 +107,7 @@ class _Reader:
             case "negative":
                 return self._operate("*", -1.0, self.read(node.children[0]))
             case "power":
-                base, exponent = map(self.read, node.children)
-                if isinstance(exponent, float) and exponent.is_integer() and 1 <= exponent <= 100:
-                    return self._apply(lambda values: integer_power(values, int(exponent)), base)
-                return self._apply(np.power, base, exponent)
+                return self._power(*map(self.read, node.children))
             case "sum" | "product":
                 return self._chain(node)
         raise FormulaError("Only numbers, names and arithmetic are allowed here.", node.start)
@@ -155,7 +129,7 @@ class _Reader:
         if not 1 <= i <= MAX_FEATURES:
             raise FormulaError(f"Coordinates are numbered from 1 to {MAX_FEATURES:,}.", node.start)
         self._highest = max(self._highest, i)
-        return (lambda a, b: a[:, i - 1, None]) if name[0] == "x" else (lambda a, b: b[None, :, i - 1])
+        return (Step(name[0], i - 1),)
 
     def _call(self, node: Node) -> _Value:
         name = node.text
@@ -168,7 +142,7 @@ class _Reader:
         if len(node.children) != wanted:
             raise FormulaError(f"{name} takes {counted(wanted, 'argument')}, not {len(node.children)}.", node.start)
         if name in FUNCTIONS:
-            return self._apply(FUNCTIONS[name], *map(self.read, node.children))
+            return self._apply(name, *map(self.read, node.children))
         points = []
         for child in node.children:
             point = self.read(child)
@@ -177,7 +151,10 @@ class _Reader:
             points.append(point)
         if name == "dot":
             return _dot(*points)
-        return _length(points[0] if name == "norm" else _combined(points[0], -1, points[1]), _METRICS[name])
+        point = points[0] if name == "norm" else _combined(points[0], -1, points[1])
+        if name == "manhattan":
+            return (Step("cityblock", point.of_x, point.of_z),)
+        return _dot(point, point) if name == "sqdist" else (*_dot(point, point), _SQRT)
 
     def _chain(self, node: Node) -> _Value:
         values = [self.read(child) for child in node.children]
@@ -187,70 +164,66 @@ class _Reader:
             if signs[i] == "·" and isinstance(left, _Point) and isinstance(right, _Point):
                 values[i : i + 2] = [_dot(left, right)]
                 del signs[i]
-        total = values.pop(0)
-        while values and (isinstance(total, float | _Point)):
-            total = self._operate(signs.pop(0), total, values.pop(0))
-        if not values:
-            return total
-        first = self._table(total)
-        rest = [(_OPERATORS[sign], self._table(value)) for sign, value in zip(signs, values, strict=True)]
+        total = values[0]
+        for sign, value in zip(signs, values[1:], strict=True):
+            total = self._operate("*" if sign == "·" else sign, total, value)
+        return total
 
-        def chain(a: Array, b: Array) -> Array:
-            """A loop, so that a long sum does not become a deep nest of calls."""
-            out = first(a, b)
-            for operator, table in rest:
-                out = operator(out, table(a, b))
-            return out
-
-        return chain
+    def _power(self, base: _Value, exponent: _Value) -> _Value:
+        """A general power is slow, so the usual ones are put in other terms."""
+        if base == np.e:
+            return self._apply("exp", exponent)
+        if not (isinstance(exponent, float) and exponent.is_integer() and 1 <= abs(exponent) <= 100):
+            return self._apply("^", base, exponent)
+        steps, whole = self._steps(base), abs(exponent)
+        if whole % 2 == 0 and steps[-1] == _SQRT and steps[-2].name == "sqeuclidean":
+            steps, whole = steps[:-1], whole / 2
+        if exponent < 0:
+            steps = (Step("number", 1.0), *steps, Step("/"))
+        steps = steps if whole == 1 else (*steps, Step("power", whole))
+        return _worked_out(steps) if isinstance(base, float) else steps
 
     def _operate(self, sign: str, left: _Value, right: _Value) -> _Value:
         if isinstance(left, _Point) and isinstance(right, _Point) and sign in "+-":
             return _combined(left, 1 if sign == "+" else -1, right)
-        if isinstance(left, float) and isinstance(right, _Point) and sign in "*·":
+        if isinstance(left, float) and isinstance(right, _Point) and sign == "*":
             left, right = right, left
-        if isinstance(left, _Point) and isinstance(right, float) and sign in "*·/":
+        if isinstance(left, _Point) and isinstance(right, float) and sign in "*/":
             with np.errstate(all="ignore"):
-                return _Point(*_OPERATORS[sign]((left.of_x, left.of_z), right).tolist())
-        return self._apply(_OPERATORS[sign], left, right)
+                return _Point(*OPERATIONS[sign]((left.of_x, left.of_z), right).tolist())
+        return self._apply(sign, left, right)
 
-    def _apply(self, function: Callable[..., Array], *values: _Value) -> _Value:
-        if all(isinstance(value, float) for value in values):
-            with np.errstate(all="ignore"):
-                return float(function(*map(np.array, values)))
-        tables = [self._table(value) for value in values]
-        return lambda a, b: function(*(table(a, b) for table in tables))
+    def _apply(self, name: str, *values: _Value) -> _Value:
+        steps = (*(step for value in values for step in self._steps(value)), Step(name))
+        return _worked_out(steps) if all(isinstance(value, float) for value in values) else steps
 
-    def _table(self, value: _Value) -> PairFunction:
+    def _steps(self, value: _Value) -> Steps:
         if isinstance(value, float):
-            fixed = np.array(value)
-            return lambda a, b: fixed
+            return (Step("number", value),)
         if isinstance(value, _Point):
             self._scalar = True
-            return lambda a, b: value.of_x * a + value.of_z * b.T
+            return _weighted_sum(value.of_x, Step("x"), value.of_z, Step("z"))
         return value
+
+
+def _worked_out(steps: Steps) -> float:
+    with np.errstate(all="ignore"):
+        return float(evaluate(steps, np.empty(0), np.empty(0)))
+
+
+def _weighted_sum(p: float, first: Step, q: float, second: Step) -> Steps:
+    return Step("number", p), first, Step("*"), Step("number", q), second, Step("*"), Step("+")
 
 
 def _combined(u: _Point, sign: int, v: _Point) -> _Point:
     return _Point(u.of_x + sign * v.of_x, u.of_z + sign * v.of_z)
 
 
-def _length(point: _Point, metric: str) -> PairFunction:
-    """‖αx + βz‖ is the distance from αx to −βz."""
-    return lambda a, b: scipy.spatial.distance.cdist(
-        point.of_x * (a if point.of_x else a[:1]), -point.of_z * (b if point.of_z else b[:1]), metric
-    )
-
-
-def _dot(u: _Point, v: _Point) -> PairFunction:
+def _dot(u: _Point, v: _Point) -> Steps:
     if u == v:
-        return _length(u, "sqeuclidean")
+        return (Step("sqeuclidean", u.of_x, u.of_z),)
     xx, xz, zz = u.of_x * v.of_x, u.of_x * v.of_z + u.of_z * v.of_x, u.of_z * v.of_z
-
-    def dot(a: Array, b: Array) -> Array:
-        out = (xz * a) @ b.T
-        if xx or zz:
-            out += xx * (a * a).sum(axis=1)[:, None] + zz * (b * b).sum(axis=1)
-        return out
-
-    return dot
+    if not (xx or zz):
+        return (Step("dot", xz),)
+    lengths = _weighted_sum(xx, Step("sqeuclidean", 1.0, 0.0), zz, Step("sqeuclidean", 0.0, 1.0))
+    return Step("dot", xz), *lengths, Step("+")

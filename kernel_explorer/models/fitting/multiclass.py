@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from kernel_explorer import jit
 from kernel_explorer.arrays import Array
-
-Pairs = tuple[tuple[int, int], ...]
+from kernel_explorer.models.fitting.fast_vote import Pairs, tally
 
 TIED = 1e-7  # of the size of f: no solver promises more, so a smaller difference must not choose a class
 
@@ -30,7 +30,25 @@ def winners(values: Array, pairs: Pairs, slack: Array) -> Array:
     """Of classes that nothing tells apart, the first wins."""
     if len(pairs) == 1:
         return (values[..., 0] > 0).astype(np.int64)
+    if jit.ready():
+        return _tallied(values, pairs, slack, details=False)[0].reshape(values.shape[:-1])
     return leaders(values, pairs, slack).argmax(axis=-1)
+
+
+def outcome(values: Array, pairs: Pairs, slack: Array) -> tuple[Array, ...]:
+    """Among three or more classes: the winners, the narrowest victory of each, and the largest |f|."""
+    if jit.ready():
+        return tuple(each.reshape(values.shape[:-1]) for each in _tallied(values, pairs, slack, details=True))
+    won = winners(values, pairs, slack)
+    lead = np.full(won.shape, np.inf)
+    for output, (negative, positive) in enumerate(pairs):
+        np.minimum(lead, values[..., output], out=lead, where=won == positive)
+        np.minimum(lead, -values[..., output], out=lead, where=won == negative)
+    return won, lead, np.abs(values).max(axis=-1)
+
+
+def _tallied(values: Array, pairs: Pairs, slack: Array, details: bool) -> tuple[Array, ...]:
+    return tally(values.reshape(-1, len(pairs)), pairs, slack, TIED, details)
 
 
 def probabilities(values: Array, pairs: Pairs, slack: Array) -> Array:

@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import issparse
 
-from kernel_explorer.arrays import Array
+from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import counted
-from kernel_explorer.kernels.base import BLOCK, Kernel
+from kernel_explorer.kernels.base import BLOCK, GRID_COST, Kernel, grid_points
 from kernel_explorer.kernels.precomputed import NO_COLUMN
 from kernel_explorer.models.fitting import multiclass
 from kernel_explorer.models.fitting.columns import Names, by_name, only_column
@@ -176,21 +176,22 @@ class Fit:
         across, up = _numbers(xs), _numbers(ys)
         if across.ndim != 1 or up.ndim != 1:
             raise InputError("xs and ys must each be a flat list of numbers.")
-        layers = []
-        for output, intercept in enumerate(self.intercepts):
-            checkpoint()
-            layer = self._grid(across, up, output) if len(across) and len(up) else None
-            if layer is None:
-                points = np.column_stack([np.tile(across, len(up)), np.repeat(up, len(across))])
-                return self._squeezed(self._evaluate(points).reshape(len(up), len(across), len(self.intercepts)))
-            layer += intercept
-            layers.append(layer)
-        return layers[0] if len(layers) == 1 else np.stack(layers, axis=-1)
+        return self._squeezed(np.moveaxis(self._grids(across, up), 0, -1))
 
     @cached_property
+    def surface_cost(self) -> float:
+        """Roughly the nanoseconds that `surface` takes for each node."""
+        if not (self.has_model and self._planar):
+            return np.inf
+        if self.solved_weights is None:
+            return self.kernel.grid_cost(*self._sum)
+        factors = self.kernel.feature_grid(np.zeros(1), np.zeros(1), self.solved_weights[:, 0]) is not None
+        return 1.5 * len(self.intercepts) + (0 if factors else 10 * len(self.solved_weights))
+
+    @property
     def fast_surface(self) -> bool:
         """Whether `surface` is a few matrix products, rather than a kernel value per pixel and support vector."""
-        return self.has_model and self._planar and self._grid(np.zeros(1), np.zeros(1), 0) is not None
+        return self.surface_cost <= 12 * GRID_COST * len(self.intercepts)
 
     @property
     def _planar(self) -> bool:
@@ -201,12 +202,24 @@ class Fit:
         """β, without the outputs whose terms cancel: summing those would give nothing but rounding error."""
         return self.coef * ~self.flat if self.flat.any() else self.coef
 
-    def _grid(self, xs: Array, ys: Array, output: int) -> Array | None:
-        if self.solved_weights is not None:
-            return self.kernel.feature_grid(xs, ys, self.solved_weights[:, output])
-        beta = self._terms[:, output]
-        rows = beta.nonzero()[0]
-        return self.kernel.grid(xs, ys, self.items[rows], beta[rows])
+    @cached_property
+    def _sum(self) -> tuple[Array, Array]:
+        """The centres and coefficients of f."""
+        return self.items[self.support], self._terms[self.support]
+
+    def _grids(self, xs: Array, ys: Array) -> Array:
+        """f on a grid, (outputs, len(ys), len(xs))."""
+        layers = None
+        if len(xs) and len(ys) and self.solved_weights is not None:
+            layers = self.kernel.feature_grids(xs, ys, self.solved_weights)
+        elif len(xs) and len(ys):
+            centres, coef = self._sum
+            tails = (np.abs(self.intercepts) <= 100 * EPS * np.abs(coef).sum(axis=0)).any()  # no b hides them
+            layers = self.kernel.sums_on_grid(xs, ys, centres, coef, bool(tails))
+        if layers is None:
+            return self._evaluate(grid_points(xs, ys)).T.reshape(len(self.intercepts), len(ys), len(xs))
+        layers += self.intercepts[:, None, None]
+        return layers
 
     def _evaluate(self, items: Array) -> Array:
         if self.solved_weights is None:
