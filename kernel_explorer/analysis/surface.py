@@ -18,7 +18,8 @@ from kernel_explorer.models.fitting.multiclass import outcome
 TINTS = 128  # strengths of each class's tint, evenly spaced in |f|
 FULL_TINT = 6.0  # the |f| of the strongest
 UNDECIDED = MAX_CLASSES * TINTS  # the shade where f overflows, or is too near 0 for its sign to mean anything
-_SHADING_COST = 10.0  # nanoseconds for each node and output, to find the shade and the lines
+_SHADING_COST = 16.0  # nanoseconds for each node and output, to find the shade and the lines
+_QUICK_NODES = 65_000  # the most during a drag
 _MARGIN = 1 - 1e-9  # just inside, so that a plateau at exactly ±1 draws no rounding noise
 
 
@@ -53,9 +54,11 @@ def surface(fit: Fit, scaler: Scaler, box: Box, columns: int, rows: int) -> Surf
 def grid_size(fit: Fit, width: int, height: int, fine: bool) -> tuple[int, int]:
     """Columns and rows for so many pixels: what a drag can afford, or else the screen's resolution."""
     outputs = fit.coef.shape[1]
-    affordable = (6e8 if fine else 3.4e6) / (fit.surface_cost + _SHADING_COST * outputs)
+    nanoseconds = 6e8 if fine else 3.5e6
+    affordable = nanoseconds / (fit.surface_cost + _SHADING_COST * outputs)
     least = (4e8 if fine else 1.5e6) / (len(fit.support) + 20 * outputs)
-    nodes = min(max(affordable, least), min(2e6, 6e6 / outputs) if fine else 65_000)
+    least = max(least, _QUICK_NODES / outputs) if fit.fast_surface else least
+    nodes = min(max(affordable, least), min(2e6, 6e6 / outputs) if fine else _QUICK_NODES)
     nodes = min(max(nodes, 20_000 if fine else 1_500), width * height)
     cell = (width * height / max(nodes, 1)) ** 0.5
     return max(2, round(width / cell)), max(2, round(height / cell))

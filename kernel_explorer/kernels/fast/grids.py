@@ -5,8 +5,9 @@
 
 import math
 import operator
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import reduce
+from itertools import pairwise
 
 import numpy as np
 
@@ -25,22 +26,35 @@ _PATCH = 32  # nodes of the lattice, along each axis, that a centre is spread ov
 def by_products(kernels: Sequence[Kernel], xs: Array, ys: Array, centres: Array, coef: Array) -> Array:
     """For the product of these kernels. Each is a factor for x times a factor for y, so a sum is a matrix product."""
     out = np.empty((coef.shape[1], len(ys), len(xs)))
-    step = 250 if len(out) == 1 and out.size < 1e5 else 1_200  # centres; small factors stay in the cache
+    small = len(out) == 1 and out.size < 1e5  # then the factors are kept small enough for the cache
+    step = 1 + 130_000 // (len(xs) + len(ys) + 1) if small else 1_200
     for i in range(0, max(1, len(centres)), step):
         along_x, along_y = (
             reduce(operator.imul, (kernel(at, nodes) for kernel in kernels))
             for at, nodes in ((centres[i : i + step, :1], xs[:, None]), (centres[i : i + step, 1:], ys[:, None]))
         )
-        for layer, column in zip(out, coef[i : i + step].T, strict=True):
-            checkpoint()
-            rows = column.nonzero()[0] if len(out) > 1 else slice(None)
-            weighted = along_y[rows]
-            weighted *= column[rows, None]
+        for layer, (up, across) in zip(out, _factors(along_y, along_x, coef[i : i + step]), strict=True):
+            if out.size > 1e6 or i:
+                checkpoint()
             if i:
-                layer += weighted.T @ along_x[rows]
+                layer += up.T @ across
             else:
-                np.matmul(weighted.T, along_x[rows], out=layer)
+                np.matmul(up.T, across, out=layer)
     return out
+
+
+def _factors(along_y: Array, along_x: Array, coef: Array) -> Iterator[tuple[Array, Array]]:
+    """For each output, the rows of the centres that it uses, with the first weighted."""
+    if coef.shape[1] == 1:
+        along_y *= coef
+        yield along_y, along_x
+        return
+    outputs, rows = np.ascontiguousarray((coef != 0).T).nonzero()
+    weights, starts = coef[rows, outputs, None], np.searchsorted(outputs, np.arange(coef.shape[1] + 1))
+    for start, stop in pairwise(starts.tolist()):
+        weighted = along_y.take(rows[start:stop], axis=0)
+        weighted *= weights[start:stop]
+        yield weighted, along_x.take(rows[start:stop], axis=0)
 
 
 def ascending(*axes: Array) -> bool:
@@ -132,11 +146,11 @@ def by_spreading(gamma: float, xs: Array, ys: Array, centres: Array, coef: Array
     A narrow bump is added only to the nodes near it. A wider one is a bump of 3γ, blurred by one of 1.5γ. So the
     narrower bumps are summed on a coarse lattice, and two matrix products blur them all at once.
     """
-    outputs, terms, size = coef.shape[1], np.count_nonzero(coef), len(xs) * len(ys)
+    outputs, terms, size = coef.shape[1], np.count_nonzero(coef != 0), len(xs) * len(ys)
     reach = math.sqrt(_FADED / gamma)
     wide, high = (len(on) * min(1.0, 2 * reach / max(on[-1] - on[0], reach)) for on in (xs, ys))
     in_place = terms * high * (6 + wide / 5)
-    products = terms * (size * PRODUCT_COST + len(xs) + len(ys)) + 8_000 * outputs
+    products = terms * (size * PRODUCT_COST + len(xs) + len(ys)) + 25_000 * outputs
     fraction, exponent = math.frexp(0.2418 / math.sqrt(gamma))  # the blur's sum then errs by 1e-16 of its integral
     step = math.ldexp(math.floor(64 * fraction), exponent - 6)  # six bits keep its multiples exact
     x, y = (_lattice(on, at, step) for on, at in zip((xs, ys), centres.T, strict=True))

@@ -9,7 +9,7 @@ import scipy
 from kernel_explorer import jit
 from kernel_explorer.arrays import Array
 from kernel_explorer.cancellation import checkpoint
-from kernel_explorer.kernels.base import Kernel
+from kernel_explorer.kernels.base import GRID_COST, Kernel
 from kernel_explorer.kernels.fast.grids import ascending, by_products, by_sweeps
 
 _SLICE = 30_000_000  # coordinate differences between two checkpoints
@@ -63,6 +63,9 @@ class FastRadial(Kernel):
     @property
     def value_cost(self) -> float:
         return 1.3
+
+    def grid_cost(self, centres: Array, coef: Array) -> float:
+        return GRID_COST * coef.shape[1]
 
 
 def _operands(a: Array, b: Array) -> tuple[Array, Array]:

@@ -205,7 +205,7 @@ class Fit:
     @cached_property
     def _sum(self) -> tuple[Array, Array]:
         """The centres and coefficients of f."""
-        return self.items[self.support], self._terms[self.support]
+        return self.items.take(self.support, axis=0), self._terms.take(self.support, axis=0)
 
     def _grids(self, xs: Array, ys: Array) -> Array:
         """f on a grid, (outputs, len(ys), len(xs))."""
