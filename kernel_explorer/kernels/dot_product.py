@@ -11,7 +11,7 @@ from kernel_explorer.formatting import number
 from kernel_explorer.kernels.fast.sigmoid import FastSigmoid
 from kernel_explorer.kernels.fast.stepwise import Stepwise
 from kernel_explorer.kernels.series import Series, SeriesKernel
-from kernel_explorer.kernels.steps import Step, Steps, integer_power
+from kernel_explorer.kernels.steps import Operation, Steps, integer_power
 from kernel_explorer.parameters import LogRange, Range, parameter
 
 _DOT = "<i>x</i>·<i>z</i>"
@@ -84,7 +84,12 @@ class Polynomial(SeriesKernel, Stepwise):
         return integer_power(self.gamma * a @ b.T + self.coef0, self.degree)
 
     def steps(self, dimension: int) -> Steps:
-        return Step("dot", self.gamma), Step("number", self.coef0), Step("+"), Step("power", self.degree)
+        return (
+            Operation("dot", self.gamma),
+            Operation("number", self.coef0),
+            Operation("+"),
+            Operation("power", self.degree),
+        )
 
     def diagonal(self, a: Array) -> Array:
         with np.errstate(all="ignore"):

@@ -26,11 +26,11 @@ FUNCTIONS: dict[str, np.ufunc] = {
     "min": np.minimum,
     "max": np.maximum,
 }
-OPERATIONS = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "^": np.power, **FUNCTIONS}
+ARITHMETIC = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "^": np.power, **FUNCTIONS}
 
 
-class Step(NamedTuple):
-    """One of OPERATIONS, or `power` for the whole power p, or one of these values:
+class Operation(NamedTuple):
+    """One of ARITHMETIC, or `power` for the whole power p, or one of these values:
 
     number: p.   x, z: coordinate p of that point, counted from 0.   dot: p x·z.
     sqeuclidean, cityblock: that measure of the length of px + qz.
@@ -41,16 +41,16 @@ class Step(NamedTuple):
     q: float = 0.0
 
 
-Steps = tuple[Step, ...]
+Steps = tuple[Operation, ...]
 
 
 def evaluate(steps: Steps, a: Array, b: Array) -> Array:
     """The result for each row x of `a` and z of `b`. It has an axis of length 1 for a point that it does not use."""
     stack: list[Array] = []
     for name, p, q in steps:
-        if name in OPERATIONS:
-            count = OPERATIONS[name].nin
-            stack[-count:] = [OPERATIONS[name](*stack[-count:])]
+        if name in ARITHMETIC:
+            count = ARITHMETIC[name].nin
+            stack[-count:] = [ARITHMETIC[name](*stack[-count:])]
         elif name == "power":
             stack[-1] = integer_power(stack[-1], int(p))
         elif name == "number":

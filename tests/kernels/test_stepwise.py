@@ -9,7 +9,7 @@ from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import Custom, Polynomial, Sigmoid, parse_kernel
 from kernel_explorer.kernels.fast.stepwise import run
 from kernel_explorer.kernels.language.formula import formula_of_pair
-from kernel_explorer.kernels.steps import OPERATIONS, Step, evaluate
+from kernel_explorer.kernels.steps import ARITHMETIC, Operation, evaluate
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -29,10 +29,10 @@ KERNELS = [
 ]
 
 
-@pytest.mark.parametrize("name", OPERATIONS)
+@pytest.mark.parametrize("name", ARITHMETIC)
 def test_each_operation_treats_special_numbers_as_numpy_does(name):
     points = np.array(SPECIAL)[:, None]
-    steps = (*map(Step, "zx"[: OPERATIONS[name].nin]), Step(name))
+    steps = (*map(Operation, "zx"[: ARITHMETIC[name].nin]), Operation(name))
     with np.errstate(all="ignore"):
         expected = np.broadcast_to(evaluate(steps, points, points), (len(points),) * 2)
     assert_allclose(run(steps, points, points), expected, rtol=4 * EPS, atol=1e-323)
@@ -42,8 +42,8 @@ def test_each_operation_treats_special_numbers_as_numpy_does(name):
 @pytest.mark.parametrize("size", [1e-200, 1e-5, 1, 20, 700])
 def test_exp_and_tanh_are_right_to_the_last_bit_or_two(name, size):
     points = np.random.default_rng(0).uniform(-size, size, (20_000, 1))
-    exact = OPERATIONS[name](points.T.astype(np.longdouble))
-    assert np.abs(run((Step("z"), Step(name)), points[:1], points) / exact - 1).max() < 2 * EPS
+    exact = ARITHMETIC[name](points.T.astype(np.longdouble))
+    assert np.abs(run((Operation("z"), Operation(name)), points[:1], points) / exact - 1).max() < 2 * EPS
 
 
 @pytest.mark.parametrize("text", KERNELS)

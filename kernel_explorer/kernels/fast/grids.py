@@ -17,7 +17,7 @@ from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.kernels.base import PRODUCT_COST, Kernel
 from kernel_explorer.kernels.fast.functions import exp
 from kernel_explorer.kernels.fast.stepwise import run
-from kernel_explorer.kernels.steps import Step
+from kernel_explorer.kernels.steps import Operation
 
 _FADED = 39.0  # e⁻³⁹ is a twentieth of the rounding error of 1
 _PATCH = 32  # nodes of the lattice, along each axis, that a centre is spread over
@@ -164,7 +164,7 @@ def by_spreading(gamma: float, xs: Array, ys: Array, centres: Array, coef: Array
     checkpoint()
     across, up = step * np.arange(x.start, x.stop), step * np.arange(y.start, y.stop)
     coarse = _bumps(3 * gamma, _PATCH / 2 * step, across, up, centres, coef)
-    blur = Step("number", -1.5 * gamma), Step("sqeuclidean", 1.0, -1.0), Step("*"), Step("exp")
+    blur = Operation("number", -1.5 * gamma), Operation("sqeuclidean", 1.0, -1.0), Operation("*"), Operation("exp")
     to_xs, to_ys = run(blur, across[:, None], xs[:, None]), run(blur, ys[:, None], up[:, None])
     to_ys *= 4.5 * gamma * step * step / math.pi
     return to_ys @ (coarse.reshape(-1, len(x)) @ to_xs).reshape(outputs, len(y), len(xs))

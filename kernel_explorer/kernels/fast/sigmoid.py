@@ -11,7 +11,7 @@ from kernel_explorer import jit
 from kernel_explorer.arrays import Array
 from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.kernels.fast.stepwise import Stepwise, run
-from kernel_explorer.kernels.steps import Step, Steps
+from kernel_explorer.kernels.steps import Operation, Steps
 
 _LARGEST = 300.0  # u or v whose exponential leaves room for a weight
 _CENTRES = 256  # at a time
@@ -51,7 +51,11 @@ class FastSigmoid(Stepwise):
 
 
 def _of_dot(function: str, gamma: float, coef0: float) -> Steps:
-    return (Step("dot", gamma), *((Step("number", coef0), Step("+")) if coef0 else ()), Step(function))
+    return (
+        Operation("dot", gamma),
+        *((Operation("number", coef0), Operation("+")) if coef0 else ()),
+        Operation(function),
+    )
 
 
 @jit.reduction

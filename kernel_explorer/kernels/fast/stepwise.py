@@ -16,7 +16,7 @@ from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.kernels.base import Kernel, tile_shape
 from kernel_explorer.kernels.fast.distances import distances
 from kernel_explorer.kernels.fast.functions import exp, tanh
-from kernel_explorer.kernels.steps import OPERATIONS, Step, Steps, evaluate
+from kernel_explorer.kernels.steps import ARITHMETIC, Operation, Steps, evaluate
 
 # What the loop can do: first what adds to the stack, then what joins its top two entries, then what changes the top.
 _NAMES = ["number", "x", "z", "table", "dot", "sqeuclidean", "cityblock", "+", "-", "*", "/", "^", "min", "max"]
@@ -93,12 +93,12 @@ def _translated(steps: Steps, dimension: int) -> tuple[Array, Array, int, Steps,
 
     A line of code is what to do, and the range of operands or the table to do it with.
     """
-    code, places, tabled = [], dict[Step, tuple[int, int]](), dict[Step, int]()
+    code, places, tabled = [], dict[Operation, tuple[int, int]](), dict[Operation, int]()
     used = depth = deepest = 0
     for step in steps:
         name = step.name
-        if name in OPERATIONS or name in ("number", "power"):
-            depth += 1 - OPERATIONS[name].nin if name in OPERATIONS else name == "number"
+        if name in ARITHMETIC or name in ("number", "power"):
+            depth += 1 - ARITHMETIC[name].nin if name in ARITHMETIC else name == "number"
             code.append((_NAMES.index(name), 0, 0))
         else:
             depth, name = depth + 1, _side(step) or name
@@ -112,20 +112,20 @@ def _translated(steps: Steps, dimension: int) -> tuple[Array, Array, int, Steps,
     return np.array(code, np.int64), np.array([step.p for step in steps], float), deepest, (*places,), (*tabled,)
 
 
-def _side(step: Step) -> str:
+def _side(step: Operation) -> str:
     """x or z, if the value depends on that point alone."""
     if step.name in ("x", "z"):
         return step.name
     return "" if step.name == "dot" or (step.p and step.q) else "x" if step.p else "z"
 
 
-def _of_x(step: Step, a: Array) -> Array:
+def _of_x(step: Operation, a: Array) -> Array:
     if side := _side(step):
         return evaluate((step,), a, np.zeros_like(a[:1])).T if side == "x" else np.zeros((1, len(a)))
     return step.p * a.T
 
 
-def _of_z(step: Step, b: Array) -> Array:
+def _of_z(step: Operation, b: Array) -> Array:
     if side := _side(step):
         alone = evaluate((step,), np.zeros_like(b[:1]), b) if side == "z" else 0.0
         return np.broadcast_to(alone, (1, len(b)))
@@ -137,7 +137,7 @@ def _stacked(operands: list[Array], count: int) -> Array:
     return np.concatenate(operands, out=out) if operands else out
 
 
-def _tabulate(step: Step, a: Array, b: Array, out: Array) -> None:
+def _tabulate(step: Operation, a: Array, b: Array, out: Array) -> None:
     name, p, q = step
     if name != "dot":
         distances(a if p == 1 else p * a, b if q == -1 else -q * b, 1 if name == "cityblock" else 2, out)

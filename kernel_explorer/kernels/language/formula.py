@@ -10,13 +10,13 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.errors import MAX_FEATURES, InputError
 from kernel_explorer.formatting import counted
 from kernel_explorer.kernels.language.parser import FormulaError, Node, parse, parse_list, unknown
-from kernel_explorer.kernels.steps import FUNCTIONS, OPERATIONS, Step, Steps, evaluate
+from kernel_explorer.kernels.steps import ARITHMETIC, FUNCTIONS, Operation, Steps, evaluate
 
 MAX_LENGTH = 500
 
 CONSTANTS = {"pi": np.pi, "π": np.pi, "e": np.e}
 POINT_FUNCTIONS = {"dot": 2, "dist": 2, "sqdist": 2, "manhattan": 2, "norm": 1}  # and how many points each takes
-_SQRT = Step("sqrt")
+_SQRT = Operation("sqrt")
 
 
 @dataclass(frozen=True)
@@ -129,7 +129,7 @@ class _Reader:
         if not 1 <= i <= MAX_FEATURES:
             raise FormulaError(f"Coordinates are numbered from 1 to {MAX_FEATURES:,}.", node.start)
         self._highest = max(self._highest, i)
-        return (Step(name[0], i - 1),)
+        return (Operation(name[0], i - 1),)
 
     def _call(self, node: Node) -> _Value:
         name = node.text
@@ -153,7 +153,7 @@ class _Reader:
             return _dot(*points)
         point = points[0] if name == "norm" else _combined(points[0], -1, points[1])
         if name == "manhattan":
-            return (Step("cityblock", point.of_x, point.of_z),)
+            return (Operation("cityblock", point.of_x, point.of_z),)
         return _dot(point, point) if name == "sqdist" else (*_dot(point, point), _SQRT)
 
     def _chain(self, node: Node) -> _Value:
@@ -179,8 +179,8 @@ class _Reader:
         if whole % 2 == 0 and steps[-1] == _SQRT and steps[-2].name == "sqeuclidean":
             steps, whole = steps[:-1], whole / 2
         if exponent < 0:
-            steps = (Step("number", 1.0), *steps, Step("/"))
-        steps = steps if whole == 1 else (*steps, Step("power", whole))
+            steps = (Operation("number", 1.0), *steps, Operation("/"))
+        steps = steps if whole == 1 else (*steps, Operation("power", whole))
         return _worked_out(steps) if isinstance(base, float) else steps
 
     def _operate(self, sign: str, left: _Value, right: _Value) -> _Value:
@@ -190,19 +190,19 @@ class _Reader:
             left, right = right, left
         if isinstance(left, _Point) and isinstance(right, float) and sign in "*/":
             with np.errstate(all="ignore"):
-                return _Point(*OPERATIONS[sign]((left.of_x, left.of_z), right).tolist())
+                return _Point(*ARITHMETIC[sign]((left.of_x, left.of_z), right).tolist())
         return self._apply(sign, left, right)
 
     def _apply(self, name: str, *values: _Value) -> _Value:
-        steps = (*(step for value in values for step in self._steps(value)), Step(name))
+        steps = (*(step for value in values for step in self._steps(value)), Operation(name))
         return _worked_out(steps) if all(isinstance(value, float) for value in values) else steps
 
     def _steps(self, value: _Value) -> Steps:
         if isinstance(value, float):
-            return (Step("number", value),)
+            return (Operation("number", value),)
         if isinstance(value, _Point):
             self._scalar = True
-            return _weighted_sum(value.of_x, Step("x"), value.of_z, Step("z"))
+            return _weighted_sum(value.of_x, Operation("x"), value.of_z, Operation("z"))
         return value
 
 
@@ -211,8 +211,8 @@ def _worked_out(steps: Steps) -> float:
         return float(evaluate(steps, np.empty(0), np.empty(0)))
 
 
-def _weighted_sum(p: float, first: Step, q: float, second: Step) -> Steps:
-    return Step("number", p), first, Step("*"), Step("number", q), second, Step("*"), Step("+")
+def _weighted_sum(p: float, first: Operation, q: float, second: Operation) -> Steps:
+    return Operation("number", p), first, Operation("*"), Operation("number", q), second, Operation("*"), Operation("+")
 
 
 def _combined(u: _Point, sign: int, v: _Point) -> _Point:
@@ -221,9 +221,9 @@ def _combined(u: _Point, sign: int, v: _Point) -> _Point:
 
 def _dot(u: _Point, v: _Point) -> Steps:
     if u == v:
-        return (Step("sqeuclidean", u.of_x, u.of_z),)
+        return (Operation("sqeuclidean", u.of_x, u.of_z),)
     xx, xz, zz = u.of_x * v.of_x, u.of_x * v.of_z + u.of_z * v.of_x, u.of_z * v.of_z
     if not (xx or zz):
-        return (Step("dot", xz),)
-    lengths = _weighted_sum(xx, Step("sqeuclidean", 1.0, 0.0), zz, Step("sqeuclidean", 0.0, 1.0))
-    return Step("dot", xz), *lengths, Step("+")
+        return (Operation("dot", xz),)
+    lengths = _weighted_sum(xx, Operation("sqeuclidean", 1.0, 0.0), zz, Operation("sqeuclidean", 0.0, 1.0))
+    return Operation("dot", xz), *lengths, Operation("+")
