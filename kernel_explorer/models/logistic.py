@@ -59,6 +59,7 @@ class Logistic(Model):
 @dataclass(frozen=True, eq=False)
 class _LogLoss:
     y: Array
+    quadratic = False
 
     def take(self, rows: Array) -> "_LogLoss":
         return _LogLoss(self.y[rows])

@@ -40,7 +40,9 @@ class Ridge(Model):
         return float(self.loss(f, y).sum()) + self.lambda_ * norm_squared
 
     def solve(self, gram: Gram, y: Array, warm_start: WarmStart | None) -> Solving:
-        return minimise(gram, _HalfSquares(y - centre(y, self.intercept)), self.lambda_, self.intercept)
+        middle = centre(y, self.intercept)
+        start = warm_start and replace(warm_start, values=warm_start.values - middle)
+        return minimise(gram, _HalfSquares(y - middle), self.lambda_, self.intercept, start)
 
     def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:
         solution = super().interpret(solution, gram, y)
@@ -63,6 +65,7 @@ class Ridge(Model):
 @dataclass(frozen=True, eq=False)
 class _HalfSquares:
     y: Array
+    quadratic = True
 
     def take(self, rows: Array) -> "_HalfSquares":
         return _HalfSquares(self.y[rows])

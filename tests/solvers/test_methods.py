@@ -7,7 +7,7 @@ from scipy.optimize import minimize
 from kernel_explorer import jit
 from kernel_explorer.kernels import RBF, Linear, Polynomial, Sigmoid
 from kernel_explorer.solvers import Gram, QuadraticProgram, is_semidefinite
-from kernel_explorer.solvers.newton.systems import factorise
+from kernel_explorer.solvers.newton.factors import factorise
 from kernel_explorer.solvers.qp.active_set import active_set
 from kernel_explorer.solvers.qp.kkt import certify
 from kernel_explorer.solvers.qp.program import Subproblem

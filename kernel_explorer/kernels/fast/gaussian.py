@@ -1,11 +1,13 @@
 """Shortcuts for the RBF kernel. Each falls back on the compiled loops where it would be slower or less exact.
 
 In one or two dimensions, a sum of wide bumps is so smooth that its values at a few nodes give all the others to
-rounding error. That error is spread evenly, though, so where the sum has faded away it would drown the sign: there
-the sum is taken term by term.
+rounding error, and a sum of narrow ones is a convolution on a lattice. Their error does not fade with the sum, though,
+so where the sum has faded away it would drown the sign: there the sum is taken term by term.
 """
 
 import math
+from collections.abc import Callable
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -13,11 +15,13 @@ import numpy as np
 from kernel_explorer import jit
 from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.cancellation import checkpoint
+from kernel_explorer.kernels.fast.convolution import WIDTHS, Lattice, LatticeProduct
 from kernel_explorer.kernels.fast.interpolation import ChebyshevNodes, EvenNodes, chebyshev_matrix, from_lattice
 from kernel_explorer.kernels.fast.radial import FastRadial
 
 _TILE = 512
 _PER_POINT = 60  # what interpolating at one point costs, in kernel values
+_PER_WINDOW = 250  # and spreading from one, or gathering at one
 _MOST_STEPS = 2_000
 
 
@@ -43,21 +47,52 @@ class FastGaussian(FastRadial):
             return self._in_tiles(a, b, coef)
         if len(a) < 1_000 or len(b) < _PER_POINT or a.shape[1] > 2 or not jit.ready():
             return super().matvec(a, b, coef)
-        flat, columns = _plane(a), coef.reshape(len(b), -1).T
-        x, y = (EvenNodes(float(along.min()), float(along.max()), _step(self.gamma)) for along in flat.T)
-        if not (x.high - x.low) + (y.high - y.low) < _MOST_STEPS * x.step:
+        flat, centres, columns = _plane(a), _plane(b), coef.reshape(len(b), -1).T
+        route = self._interpolation(flat, centres, len(columns)) or self._convolution(flat, centres, len(columns))
+        if route is None:
             return super().matvec(a, b, coef)
-        per_centre = x.count * y.count / 22 + x.count + y.count  # in kernel values
-        if (per_centre * len(b) + _PER_POINT * len(a)) * len(columns) >= len(a) * len(b):
-            return super().matvec(a, b, coef)
-        out, moved = np.empty((len(a), len(columns))), _plane(b) - (x.low, y.low)
+        out = np.empty((len(a), len(columns)))
         for sums, column in zip(out.T, columns, strict=True):
             checkpoint()
-            sums[:] = from_lattice(x, y, super().grid(x.nodes(), y.nodes(), moved, column), flat)
+            sums[:] = route(column)
             faded = np.abs(sums) < _faint(column)
             if faded.any():
                 sums[faded] = super().matvec(a[faded], b, column)
         return out.reshape(len(a), *coef.shape[1:])
+
+    def rough_product(self, points: Array, error: float) -> LatticeProduct | None:
+        """For a solver that multiplies by K many times: a quick β → Kβ that errs by less than `error`·‖β‖."""
+        if points.shape[1] > 2 or not jit.ready():
+            return None
+        flat, norm = _plane(points), 1.0
+        for width in WIDTHS:
+            lattice = Lattice.around(flat, self.gamma, width)
+            if lattice is None or 3 * width**2 > len(points):
+                return None
+            if lattice.error * norm < error:
+                product = LatticeProduct(lattice, flat)
+                norm = float(product(np.ones(len(points))).max())  # at least ‖K‖
+                if (lattice.error + 10 * EPS) * norm < error:
+                    return product
+        return None
+
+    def _interpolation(self, a: Array, b: Array, columns: int) -> Callable[[Array], Array] | None:
+        """The sums at a from those on a lattice, if no other route is cheaper. This suits wide bumps."""
+        x, y = (EvenNodes(float(along.min()), float(along.max()), _step(self.gamma)) for along in a.T)
+        if not (x.high - x.low) + (y.high - y.low) < _MOST_STEPS * x.step:
+            return None
+        cost = (x.count * y.count / 22 + x.count + y.count) * len(b) + _PER_POINT * len(a)
+        if cost >= min(len(a) * len(b) / columns, _PER_WINDOW * (len(a) + len(b))):
+            return None
+        moved = b - (x.low, y.low)
+        return lambda coef: from_lattice(x, y, FastRadial.grid(self, x.nodes(), y.nodes(), moved, coef), a)
+
+    def _convolution(self, a: Array, b: Array, columns: int) -> Callable[[Array], Array] | None:
+        """The sums at a through windows of nodes, if that is cheaper than term by term. This suits narrow bumps."""
+        if _PER_WINDOW * (len(a) + len(b)) * columns >= len(a) * len(b):
+            return None
+        lattice = Lattice.around(np.vstack([a, b]), self.gamma, WIDTHS[-1])
+        return None if lattice is None else partial(lattice.matvec, a, b)
 
     def grid(self, xs: Array, ys: Array, centres: Array, coef: Array) -> Array:
         if min(len(xs), len(ys), len(centres)) > 64:

@@ -27,9 +27,9 @@ def drift_bound(gram: Gram, curvature: Array, penalty: float, residual: Array, s
 
     A point's residual r lengthens Δw by at most |r|‖φ‖/λ. Any set of them does so by at most ‖r/√W‖/2√λ.
     """
-    level = curvature * gram.max_norm**2 < penalty
-    curved = float(np.linalg.norm(residual[~level] / np.sqrt(curvature[~level]))) / (2 * penalty**0.5)
-    length = curved + float(np.abs(residual[level]) @ gram.norms[level]) / penalty
+    squares, alone = residual * residual / (4 * penalty * curvature), np.abs(residual) * gram.norms / penalty
+    splits = (curvature * gram.max_norm**2 < penalty / count for count in (1, len(residual)))  # any split is valid
+    length = min(float(squares[~level].sum()) ** 0.5 + float(alone[level].sum()) for level in splits)
     return 2 * gram.max_norm * length + abs(surplus) / float(curvature.sum())
 
 

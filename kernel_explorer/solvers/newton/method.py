@@ -5,22 +5,25 @@ curvature of the loss, a step solves (WK + λI)Δβ + WΔb = g - λβ. For the s
 and any more only remove rounding error.
 """
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
 
+from kernel_explorer import jit
 from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.solvers.far_points import retry_without_far_points
 from kernel_explorer.solvers.gram import Gram, distinct_rows, mismatch
+from kernel_explorer.solvers.newton.conjugate import ConjugateSystem
 from kernel_explorer.solvers.newton.drift import drift_among_points, drift_bound, drift_of_step
+from kernel_explorer.solvers.newton.factors import factorise
 from kernel_explorer.solvers.newton.systems import (
+    SHARE,
     DenseSystem,
     FactoredSystem,
     KrylovSystem,
     System,
-    factorise,
     least_squares,
 )
 from kernel_explorer.solvers.solution import (
@@ -37,9 +40,12 @@ from kernel_explorer.solvers.solution import (
     with_status,
 )
 
-_SMALL = 300  # up to this many points K is simply held
+_TINY = 100  # up to this many points, a direct solve is quicker than conjugate gradients
+_CONDITION = 1e11  # and they are not tried if the trace of K is more than this many times λ
+_SMALL = 300  # without them, up to this many points K is simply held
 _DENSE = 2_500  # and up to this many, if its rank turns out to be high
 _STEPS = 200
+_APPROACH = 1e-5  # of the range of f: the error down to which a rough K leads the way
 _TRIALS = 3  # of rounding errors
 _PATIENCE = 40  # steps that may leave the largest residual as it is, while they mend f where the loss is flat
 # How far f may be from the optimum, as shares of its range:
@@ -52,6 +58,9 @@ _NEAR = 0.1  # for each step to be far shorter than the last, unless it is only 
 class Loss(Protocol):
     @property
     def y(self) -> Array: ...
+
+    @property
+    def quadratic(self) -> bool: ...
 
     def take(self, rows: Array) -> "Loss": ...
 
@@ -95,11 +104,16 @@ class _Newton:
             error = float(np.abs(residual).max() / max(curvature.max(), 1e-300))
             if not np.isfinite(error + noise):
                 raise OverflowError
-            solution = self.with_gap(now, self.loss.gap(now.values, self.penalty * now.beta), noise)
-            met, total = self.meets_conditions(solution, error), -float(now.beta.sum())
+            met, total, share = False, -float(now.beta.sum()), SHARE
+            if error <= max(SLACK * self.spread, 4 * noise):
+                solution = self.assessed(now, noise)
+                met = self.meets_conditions(solution, error)
+            elif isinstance(system, ConjugateSystem):
+                for_drift = _DRIFT * error / (self.bound(curvature, residual, total) or 1.0)
+                share = self.share(error, max(min(SLACK, for_drift) * self.spread, noise))
             if met and (drift := self.bound(curvature, residual, total)) <= _DRIFT * self.spread:
                 return self.final(solution, drift)
-            beta, b = yield from pausing(system.solve(curvature, residual, total), self.snapshot)
+            beta, b = yield from pausing(system.solve(curvature, residual, total, share), self.snapshot)
             if met and (proved := (yield from self.proof_by_step(system, solution, curvature, residual, beta, b))):
                 return proved
             stalls += system.inexact or (error > 0.99 * previous and (error < 1e3 * noise or not self.gram.valid))
@@ -110,7 +124,7 @@ class _Newton:
             if self.now is now:
                 break
             yield self.snapshot
-        return with_status(solution, blurred=True) if met else replace(solution, message=EXHAUSTED)
+        return with_status(solution, blurred=True) if met else replace(self.assessed(now, noise), message=EXHAUSTED)
 
     def solve_for_weights(self, features: Array) -> Solving:
         """With explicit features each step is a least-squares problem in w, and β follows from the pull."""
@@ -158,6 +172,13 @@ class _Newton:
         if self.gram.features is not None:
             return (yield from self.solve_for_weights(self.gram.features))
         n, valid = len(self.gram), self.gram.valid
+        if valid and n > _TINY and jit.ready() and self.gram.diagonal.sum() < _CONDITION * self.penalty:
+            nothing, solution = self.now, (yield from self.solve_by_conjugate_gradients(start))
+            if solution.status == "optimal":
+                return solution
+            self.now = nothing
+        if self.loss.quadratic:  # the systems below need only one step from anywhere
+            start = None
         if n <= _SMALL and valid:
             system: System = DenseSystem(self.gram.block(), self.penalty, self.intercept)
         else:
@@ -166,7 +187,7 @@ class _Newton:
             model = FactoredSystem(factor, signs, self.penalty, self.intercept)
             close = len(factor) < most or not valid
             if close:  # solve with the factor in place of K, which leaves little to do with K itself
-                self.start_from(model, start)
+                self.start_from(model.product, start)
                 if (yield from self.solve_for_beta(model)).status != "optimal" and signs.min(initial=1) < 0:
                     yield from self.around_negative_part(factor, signs)
                     yield from self.solve_for_beta(model)
@@ -174,8 +195,41 @@ class _Newton:
             held = n <= _DENSE and not (close and valid)
             dense = DenseSystem(self.gram.block(), self.penalty, self.intercept) if held else None
             system = KrylovSystem(self.gram, model, dense)
-        self.start_from(system, start)
+        self.start_from(system.product, start)
         return (yield from self.solve_for_beta(system))
+
+    def solve_by_conjugate_gradients(self, start: WarmStart | None) -> Solving:
+        """The first steps use the cheapest product with K. The last ones, and the proof, use the true kernel."""
+        system = ConjugateSystem(self.gram, self.penalty, self.intercept)
+        self.start_from(system.multiplier.multiply, start)
+        if start is not None and not self.loss.quadratic:
+            yield from self.step_about(system, np.where(np.isfinite(start.values), start.values, self.now.values))
+        if system.multiplier.rough or not self.loss.quadratic:
+            for _ in range(_STEPS):
+                before = self.now
+                yield from self.step_about(system, before.values)
+                if self.now is before or system.inexact or self.loss.quadratic:
+                    break
+            kernel_part = system.product(self.now.beta)
+            norm_squared = float(self.now.beta @ kernel_part)
+            self.now = Solution(self.now.beta, self.now.intercept, kernel_part + self.now.intercept, norm_squared)
+        return (yield from self.solve_for_beta(system))
+
+    def step_about(self, system: ConjugateSystem, f: Array) -> Generator[Snapshot, None, None]:
+        """A rough step, with the loss expanded about this f. A new kernel changes the best f far less than it does Kβ."""
+        now, (pull, curvature) = self.now, self.loss.derivatives(f)
+        residual = pull - curvature * (now.values - f) - self.penalty * now.beta
+        error, enough = float(np.abs(residual).max() / max(curvature.max(), 1e-300)), _APPROACH * self.spread
+        if error > enough:
+            share = self.share(error, enough) if f is now.values else 1e-2
+            beta, b = yield from pausing(system.solve(curvature, residual, -float(now.beta.sum()), share), self.snapshot)
+            self.line_search(beta, b, system.multiplier.multiply(beta) + b)
+
+    def share(self, error: float, enough: float) -> float:
+        """How much of the residual a step may leave: no less than is needed, or than the bending of the loss adds."""
+        needed = 0.3 * enough / (error or 1.0)
+        bending = 0.0 if self.loss.quadratic else min(0.05 * error, 0.03)
+        return min(max(needed, bending, 1e-11), 0.1)
 
     def primal(self, solution: Solution) -> float:
         return self.loss.total(solution.values) + self.penalty * solution.norm_squared / 2
@@ -186,12 +240,12 @@ class _Newton:
             return self.primal(solution)
         return float(np.linalg.norm(self.loss.derivatives(solution.values)[0] - self.penalty * solution.beta))
 
-    def start_from(self, system: System, start: WarmStart | None) -> None:
+    def start_from(self, product: Callable[[Array], Array], start: WarmStart | None) -> None:
         """Go on from the warm start, unless that is worse than starting from nothing."""
         if start is None:
             return
         beta = start.beta - (start.beta.mean() if self.intercept else 0.0)
-        kernel_part = system.product(beta)
+        kernel_part = product(beta)
         misses = (start.values - kernel_part)[np.isfinite(start.values)]
         intercept = float(misses.mean()) if self.intercept and len(misses) else 0.0
         offered = Solution(beta, intercept, kernel_part + intercept, float(beta @ kernel_part))
@@ -266,6 +320,9 @@ class _Newton:
         surplus = float(residual.sum()) - self.penalty * total if self.intercept else 0.0
         return drift_bound(self.gram, curvature, self.penalty, residual, surplus)
 
+    def assessed(self, solution: Solution, noise: float) -> Solution:
+        return self.with_gap(solution, self.loss.gap(solution.values, self.penalty * solution.beta), noise)
+
     def with_gap(self, solution: Solution, gap: float, noise: float) -> Solution:
         primal = self.primal(solution)
         relative = max(gap, 0.0) / max(abs(primal), 1e-300)
@@ -287,6 +344,7 @@ class _Offset:
     loss: Loss
     y: Array
     offset: Array
+    quadratic = False
 
     def take(self, rows: Array) -> Loss:
         return _Offset(self.loss.take(rows), self.y[rows], self.offset[rows])

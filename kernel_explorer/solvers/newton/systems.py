@@ -12,9 +12,7 @@ from kernel_explorer.solvers.newton.drift import leverage
 
 _WORK = 500_000_000  # multiply-adds of a matrix product between two pauses
 _DIRECTIONS = 150
-_ENTRIES = 30_000_000
-_PIVOTS = 32
-_LOW = 500
+SHARE = 1e-4  # of the residual, that an iterative solve may leave
 
 
 Step = Generator[None, None, tuple[Array, float]]  # pauses, then returns Δβ and Δb
@@ -24,7 +22,7 @@ class System(Protocol):
     inexact: bool  # its last solve was inexact, and costly
 
     def product(self, beta: Array) -> Array: ...
-    def solve(self, curvature: Array, residual: Array, total: float) -> Step: ...
+    def solve(self, curvature: Array, residual: Array, total: float, share: float = SHARE) -> Step: ...
 
 
 class DenseSystem:
@@ -38,7 +36,7 @@ class DenseSystem:
     def product(self, beta: Array) -> Array:
         return self.matrix @ beta
 
-    def solve(self, curvature: Array, residual: Array, total: float) -> Step:
+    def solve(self, curvature: Array, residual: Array, total: float, share: float = SHARE) -> Step:
         yield
         left = curvature[:, None] * self.matrix
         left.flat[:: len(left) + 1] += self.penalty
@@ -82,7 +80,7 @@ class FactoredSystem:
             step += (total - step.sum()) * self.curvature / self.curvature.sum()
         return step, b
 
-    def solve(self, curvature: Array, residual: Array, total: float) -> Step:
+    def solve(self, curvature: Array, residual: Array, total: float, share: float = SHARE) -> Step:
         yield from self.prepare(curvature)
         return self.apply_inverse(residual, total)
 
@@ -99,14 +97,14 @@ class KrylovSystem:
     def product(self, beta: Array) -> Array:
         return (self.dense or self.gram).product(beta)
 
-    def solve(self, curvature: Array, residual: Array, total: float) -> Step:
+    def solve(self, curvature: Array, residual: Array, total: float, share: float = SHARE) -> Step:
         if self.dense and self.direct:
             return (yield from self.dense.solve(curvature, residual, total))
         yield from self.model.prepare(curvature)
         weights = leverage(self.gram, curvature, self.model.penalty)  # so that each residual counts as it moves f
         weights /= weights.max()
         n, left = len(residual), weights * residual
-        step, goal = np.zeros(n + 1), 1e-4 * np.linalg.norm(left)
+        step, goal = np.zeros(n + 1), SHARE * np.linalg.norm(left)
         directions, images = np.empty((_DIRECTIONS, n + 1)), np.empty((_DIRECTIONS, n))
         for k in range(_DIRECTIONS // 4 if self.dense else _DIRECTIONS):
             beta, b = self.model.apply_inverse(left / weights, 0.0)
@@ -120,9 +118,9 @@ class KrylovSystem:
             if not length > 0:
                 break
             directions[k], images[k] = direction / length, image / length
-            share = images[k] @ left
-            step += share * directions[k]
-            left -= share * images[k]
+            along = images[k] @ left
+            step += along * directions[k]
+            left -= along * images[k]
             if np.linalg.norm(left) <= goal:
                 break
             yield
@@ -166,35 +164,3 @@ def _solve(left: Array, right: Array) -> Array:
         return np.linalg.solve(left, right)
     except np.linalg.LinAlgError:
         return np.linalg.lstsq(left, right)[0]
-
-
-def factorise(gram: Gram, penalty: float, most: int) -> Generator[None, None, tuple[Array, Array]]:
-    """Gᵀ and the signs in K ≈ G·diag(signs)·Gᵀ, by a Cholesky factorisation with randomly drawn blocks of pivots.
-
-    In few dimensions a smooth kernel has a numerical rank of some hundreds, however many points there are. What is left
-    of K is negligible beside the penalty if a low rank allows that, and otherwise comparable with it.
-    """
-    n = len(gram)
-    limit = min(most, _ENTRIES // n, 1_500)
-    factor, signs = np.empty((limit, n)), np.empty(limit)
-    left = np.array(gram.diagonal, dtype=float)
-    rounding = 64 * EPS * gram.max_norm**2
-    random, rank = np.random.default_rng(0), 0
-    while rank < limit:
-        sizes = np.abs(left) + rounding
-        tolerance = penalty * (1e-6 if rank < _LOW else rank / 4)
-        if not rounding or (rank and sizes.sum() <= tolerance + 2 * n * rounding):
-            break
-        pivots = np.unique(random.choice(n, min(_PIVOTS, limit - rank), p=sizes / sizes.sum()))
-        rows = gram.kernel(gram.items[pivots], gram.items) - (factor[:rank, pivots].T * signs[:rank]) @ factor[:rank]
-        values, vectors = np.linalg.eigh(rows[:, pivots])
-        keep = np.abs(values) > max(rounding, 1e-6 * np.abs(values).max())
-        if not keep.any():
-            break
-        new = slice(rank, rank + int(keep.sum()))
-        factor[new] = (vectors[:, keep] / np.sqrt(np.abs(values[keep]))).T @ rows
-        signs[new] = np.sign(values[keep])
-        left -= signs[new] @ factor[new] ** 2
-        rank = new.stop
-        yield
-    return factor[:rank], signs[:rank]

@@ -1,0 +1,143 @@
+"""Two factorisations that pause as they go: a low-rank one of K, and Cholesky's of K plus a diagonal."""
+
+import math
+from collections.abc import Callable, Generator
+from functools import cached_property
+
+import numpy as np
+
+from kernel_explorer.arrays import EPS, Array
+from kernel_explorer.solvers.gram import Gram
+
+_ENTRIES = 30_000_000
+_PIVOTS = 32
+_LOW = 500
+_PANEL = 96
+_WORK = 500_000_000  # multiply-adds of a matrix product between two pauses
+
+
+class LowRank:
+    """K ≈ G·diag(signs)·Gᵀ, by a Cholesky factorisation with randomly drawn blocks of pivots. `factor` is Gᵀ.
+
+    In few dimensions a smooth kernel has a numerical rank of some hundreds, however many points there are.
+    """
+
+    def __init__(self, gram: Gram) -> None:
+        self.gram, self.limit = gram, min(len(gram), _ENTRIES // len(gram), 1_500)
+        self.factor, self.signs = np.empty((0, len(gram))), np.empty(0)
+        self.left = np.array(gram.diagonal, dtype=float)  # the diagonal of what the factor leaves out
+        self.traces = [(0, float(self.left.sum()))]  # of that, by rank
+
+    @cached_property
+    def random(self) -> np.random.Generator:
+        return np.random.default_rng(0)
+
+    @cached_property
+    def first_gain(self) -> float:
+        """What a first pivot takes off the trace, apart from the constant that all rows share."""
+        gram = self.gram
+        some = slice(0, None, 1 + len(gram) // 8)
+        rows = gram.kernel(gram.items[some], gram.items)
+        return float(rows.var(axis=1).sum() * len(gram) / (gram.diagonal[some].sum() or 1.0))
+
+    def eigenvalue_left(self, rank: int) -> float:
+        """A guess at the large eigenvalues of what would be left at this rank, if the trace goes on falling as it has."""
+        (now, trace), (then, earlier) = self.traces[-1], self.traces[min(len(self.traces) // 2, len(self.traces) - 2)]
+        if not trace > 0:
+            return 0.0
+        rate = math.log(max(earlier / trace, 1.0)) / (now - then) if now else self.first_gain / trace / 2
+        return rate * trace * math.exp(-rate * (rank - now))
+
+    def grow(self, most: int, penalty: float = 0.0) -> Generator[None, None, None]:
+        """Up to this rank, or until what is left is negligible beside the penalty; at a high rank, comparable."""
+        gram, n, rank, limit = self.gram, len(self.gram), len(self.factor), min(most, self.limit)
+        factor, signs = np.empty((limit, n)), np.empty(limit)
+        factor[:rank], signs[:rank] = self.factor, self.signs
+        self.factor = factor[:rank]
+        rounding = 64 * EPS * gram.max_norm**2
+        while rank < limit:
+            sizes = np.abs(self.left) + rounding
+            tolerance = penalty * (1e-6 if rank < _LOW else rank / 4)
+            if not rounding or (rank and sizes.sum() <= tolerance + 2 * n * rounding):
+                break
+            pivots = np.unique(self.random.choice(n, min(_PIVOTS, limit - rank), p=sizes / sizes.sum()))
+            known = (factor[:rank, pivots].T * signs[:rank]) @ factor[:rank]
+            rows = gram.kernel(gram.items[pivots], gram.items) - known
+            values, vectors = np.linalg.eigh(rows[:, pivots])
+            keep = np.abs(values) > max(rounding, 1e-6 * np.abs(values).max())
+            if not keep.any():
+                break
+            new = slice(rank, rank + int(keep.sum()))
+            factor[new] = (vectors[:, keep] / np.sqrt(np.abs(values[keep]))).T @ rows
+            signs[new] = np.sign(values[keep])
+            self.left -= signs[new] @ factor[new] ** 2
+            rank = new.stop
+            self.factor, self.signs = factor[:rank], signs[:rank]
+            self.traces.append((rank, float(self.left.sum())))
+            yield
+
+    @property
+    def share_left(self) -> float:
+        """Of the trace of a positive semi-definite K."""
+        return max(float(self.left.sum() / (self.gram.diagonal.sum() or 1.0)), 0.0)
+
+    def inverse(self, extra: Array) -> Generator[None, None, Callable[[Array], Array]]:
+        """Roughly (K + diag(extra))⁻¹ for such a K, by Woodbury's identity. What is left of K counts as diagonal."""
+        factor, scale = self.factor, 1 / (extra + self.share_left * self.gram.diagonal)
+        inner, step = np.eye(len(factor)), 1 + _WORK // (1 + len(factor) ** 2)
+        for i in range(0, len(scale), step):
+            part = factor[:, i : i + step] * np.sqrt(scale[i : i + step])
+            inner += part @ part.T
+            yield
+        small = Cholesky(inner, np.zeros(len(inner)), np.float64)
+        if not (yield from small.factorise()):
+            return scale.__mul__
+        return lambda right: scale * (right - small(factor @ (scale * right)) @ factor)
+
+
+def factorise(gram: Gram, penalty: float, most: int) -> Generator[None, None, tuple[Array, Array]]:
+    """Gᵀ and the signs of a low-rank factor, grown as far as it is of use."""
+    found = LowRank(gram)
+    yield from found.grow(most, penalty)
+    return found.factor, found.signs
+
+
+class Cholesky:
+    """K + diag(extra) = LLᵀ, scaled to a unit diagonal. It is only a preconditioner, so float32 is often enough."""
+
+    def __init__(self, matrix: Array, extra: Array, dtype: type) -> None:
+        self.matrix, self.extra, self.scale = matrix, extra, 1 / np.sqrt(np.diagonal(matrix) + extra)
+        self.upper: Array = np.empty(matrix.shape, dtype)  # Lᵀ
+        self.inverses: list[Array] = []  # of the blocks on L's diagonal
+
+    def factorise(self) -> Generator[None, None, bool]:
+        """Whether rounding left the matrix positive definite."""
+        upper, negligible = self.upper, float(np.finfo(self.upper.dtype).eps) ** 2
+        for i in range(0, len(upper), _PANEL):
+            j = i + _PANEL
+            panel = (self.matrix[i:j, i:] * self.scale[i:]).astype(upper.dtype)
+            panel *= self.scale[i:j, None].astype(upper.dtype)
+            np.fill_diagonal(panel, 1.0)
+            panel -= upper[:i, i:j].T @ upper[:i, i:]
+            panel *= np.abs(panel) > negligible  # their products would be subnormal, which is very slow
+            try:
+                inverse = np.linalg.inv(np.linalg.cholesky(panel[:, :_PANEL].astype(float)))
+            except np.linalg.LinAlgError:
+                return False
+            self.inverses.append((inverse * (np.abs(inverse) > negligible)).astype(upper.dtype))
+            np.matmul(self.inverses[-1], panel, out=upper[i:j, i:])
+            yield
+        return True
+
+    def __call__(self, right: Array) -> Array:
+        """(K + diag(extra))⁻¹ right."""
+        scaled = right * self.scale
+        size = float(np.abs(scaled).max(initial=0.0)) or 1.0
+        x = (scaled / size).astype(self.upper.dtype)
+        blocks = [(k * _PANEL, (k + 1) * _PANEL, inverse) for k, inverse in enumerate(self.inverses)]
+        for i, j, inverse in blocks:
+            x[i:j] = inverse @ x[i:j]
+            x[j:] -= x[i:j] @ self.upper[i:j, j:]
+        for i, j, inverse in reversed(blocks):
+            x[i:j] = (x[i:j] - self.upper[i:j, j:] @ x[j:]) @ inverse
+        return x * (size * self.scale)

@@ -1,0 +1,82 @@
+"""The cheapest way to multiply by K many times."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from kernel_explorer import jit
+from kernel_explorer.arrays import Array
+from kernel_explorer.solvers.gram import Gram
+
+_HELD = 5_500  # up to this many points K may be kept in memory
+
+
+@dataclass(frozen=True, eq=False)
+class Multiplier:
+    """Costs here are counted in the multiply-adds of a product of a matrix with a vector."""
+
+    multiply: Callable[[Array], Array]
+    cost: float
+    matrix: Array | None = None  # K, if it is held
+    rough: bool = False  # good enough for a step, but not for a proof
+
+
+def multiplier(gram: Gram, error: float) -> Multiplier:
+    """By the kernel's own shortcut, if it has one that errs by less than `error`·‖β‖; else by K, held if it fits."""
+    n = len(gram)
+    shortcut = getattr(gram.kernel, "rough_product", None)
+    if shortcut and (product := shortcut(gram.items, error)):
+        return Multiplier(product, product.work, rough=True)
+    return held(gram) if can_hold(gram) else Multiplier(gram.product, n * n * value_cost(gram))
+
+
+def can_hold(gram: Gram) -> bool:
+    return len(gram) <= _HELD
+
+
+def held(gram: Gram) -> Multiplier:
+    matrix = gram.block()
+
+    def multiply(beta: Array) -> Array:
+        out = np.zeros(len(beta))
+        _symmetric_product(matrix, beta, out)
+        return out
+
+    return Multiplier(multiply, matrix.size / 2, matrix)
+
+
+def value_cost(gram: Gram) -> float:
+    """A guess at the cost of one kernel value."""
+    return 8 + gram.items.shape[1] / 4 if gram.kernel.domain == "vector" else 50
+
+
+@jit.reduction
+def _four_rows(matrix: Array, i: int, beta: Array, out: Array) -> None:
+    """Adds what rows i to i + 3 hold left of column i, and what their mirror image holds."""
+    a, b, c, d = matrix[i], matrix[i + 1], matrix[i + 2], matrix[i + 3]
+    at_a, at_b, at_c, at_d = beta[i], beta[i + 1], beta[i + 2], beta[i + 3]
+    sum_a = sum_b = sum_c = sum_d = 0.0
+    for j in range(i):
+        sum_a += a[j] * beta[j]
+        sum_b += b[j] * beta[j]
+        sum_c += c[j] * beta[j]
+        sum_d += d[j] * beta[j]
+        out[j] += a[j] * at_a + b[j] * at_b + c[j] * at_c + d[j] * at_d
+    out[i] += sum_a
+    out[i + 1] += sum_b
+    out[i + 2] += sum_c
+    out[i + 3] += sum_d
+
+
+@jit.loop("f8[:, ::1], f8[::1], f8[::1]")
+def _symmetric_product(matrix: Array, beta: Array, out: Array) -> None:
+    """Adds Kβ to `out`. Memory limits its speed, so it reads only the lower triangle."""
+    whole = len(beta) // 4 * 4
+    for i in range(0, whole, 4):
+        _four_rows(matrix, i, beta, out)
+    for i in range(len(beta)):
+        for j in range(i // 4 * 4 if i < whole else 0, i):
+            out[i] += matrix[i, j] * beta[j]
+            out[j] += matrix[i, j] * beta[i]
+        out[i] += matrix[i, i] * beta[i]
