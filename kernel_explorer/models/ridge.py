@@ -41,7 +41,7 @@ class Ridge(Model):
 
     def solve(self, gram: Gram, y: Array, warm_start: WarmStart | None) -> Solving:
         middle = centre(y, self.intercept)
-        start = warm_start and replace(warm_start, values=warm_start.values - middle)
+        start = warm_start and WarmStart(warm_start.beta, warm_start.values - middle, warm_start.bound)
         return minimise(gram, _HalfSquares(y - middle), self.lambda_, self.intercept, start)
 
     def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:
@@ -71,7 +71,8 @@ class _HalfSquares:
         return _HalfSquares(self.y[rows])
 
     def total(self, f: Array) -> float:
-        return float(Ridge.loss(f, self.y).sum()) / 2
+        misses = self.y - f
+        return float(misses @ misses) / 2
 
     def derivatives(self, f: Array) -> tuple[Array, Array]:
         return self.y - f, np.ones(len(f))

@@ -17,11 +17,31 @@ from kernel_explorer.solvers.newton.drift import leverage
 from kernel_explorer.solvers.newton.factors import Cholesky, LowRank
 from kernel_explorer.solvers.newton.products import Multiplier, can_hold, held, multiplier, value_cost
 from kernel_explorer.solvers.newton.systems import SHARE, DenseSystem, Step
+from kernel_explorer.solvers.solution import SLACK
 
 _ROUGH = 1e-2  # of λ: the error allowed in the K of a step
 _ITERATIONS = 400  # with one preconditioner
 _LEAST_RANK = 32
 _DIRECT = 300  # up to this many points, the remedy for slow iterations is a direct solve
+
+
+@dataclass(eq=False)
+class _Equations:
+    """(K + diag(extra))x + b = right, with Σx = 0 if there is an intercept. The weighted `right` peaks at 1."""
+
+    extra: Array
+    weights: Array
+    length: float  # of the weighted `right`
+    goal: float  # for the error
+    ahead: float  # the logarithm of what later steps must still divide the error by
+    left: Array  # the residual
+    x: Array
+    b: float = 0.0
+
+    def error(self) -> float:
+        """The share of `right` that is left, in length or at its peak. The proof looks at both."""
+        weighted = self.left * self.weights
+        return max(float(np.linalg.norm(weighted)) / self.length, float(np.abs(weighted).max()))
 
 
 class ConjugateSystem:
@@ -31,11 +51,13 @@ class ConjugateSystem:
         self.gram, self.penalty, self.intercept = gram, penalty, intercept
         self.multiplier, self.costs = multiplier(gram, _ROUGH * penalty), _Costs(len(gram), value_cost(gram))
         self.direct: DenseSystem | None = None
-        self.low_rank: LowRank | None = None
+        self.low_rank = LowRank(gram)
+        self.woodbury: tuple[Array, Callable[[Array], Array]] | None = None
         self.cholesky: Cholesky | None = None
         self.precisions = [np.float32, np.float64]  # still to be tried
         self.rank = 0  # of the preconditioner, as it was asked for
         self.spent = 0.0  # on iterations with the present preconditioner
+        self.largest = 0.0  # of the residuals
         self.inexact = False
 
     def product(self, beta: Array) -> Array:
@@ -59,90 +81,102 @@ class ConjugateSystem:
         if not 0 < size < np.inf:
             return step, 0.0
         right /= size  # so that no square overflows
-        goal, found, b = share * float(np.linalg.norm(right * weights)), np.zeros(n), 0.0
+        self.largest = max(self.largest, size)
+        ahead = math.log(max(share * size / (SLACK * self.largest), 1.0))
+        equations = _Equations(extra, weights, float(np.linalg.norm(right * weights)), share, ahead, right, np.zeros(n))
         while True:
-            precondition = yield from self.preconditioner(extra)
-            shift, upgrade = yield from self.iterate(precondition, extra, weights, goal, right, found)
-            b += shift
+            upgrade = yield from self.iterate(equations)
             if upgrade == n and n <= _DIRECT:
                 self.direct = DenseSystem(self.matrix(), self.penalty, self.intercept)
                 return (yield from self.solve(curvature, residual, total))
             if not (upgrade and (yield from self.improve(extra, upgrade))):
-                self.inexact = not np.linalg.norm(right * weights) <= goal
-                return step + size * found, size * b
+                self.inexact = not equations.error() <= 2 * share
+                return step + size * equations.x, size * equations.b
 
-    def iterate(
-        self, precondition: Callable[[Array], Array], extra: Array, weights: Array, goal: float, left: Array, x: Array
-    ) -> Generator[None, None, tuple[float, int]]:
-        """Moves `x`, keeping its sum, and the residual `left` with it.
-
-        Returns the change in b and, if it stopped for a better preconditioner, the rank of that.
-        """
+    def iterate(self, equations: _Equations) -> Generator[None, None, int]:
+        """Returns 0 or, if it stopped for a better preconditioner, the rank of that."""
+        extra, weights, left, x, goal = equations.extra, equations.weights, equations.left, equations.x, equations.goal
+        precondition = yield from self.preconditioner(extra)
         n, cost = len(x), self.costs.iteration(self.multiplier, self.rank)
         per_b = precondition(np.ones(n)) if self.intercept else np.zeros(n)
         per_b /= per_b.sum() or 1.0
-        b = float(per_b @ left)
-        left -= b
-        lengths, direction, energy = [float(np.linalg.norm(left * weights))], np.zeros(n), math.inf
+        shift = float(per_b @ left)
+        equations.b += shift
+        left -= shift
+        first = least = equations.error()
+        direction, energy = np.zeros(n), math.inf
         for count in range(1, _ITERATIONS + 1):
-            if lengths[-1] <= goal:
-                return b, 0
+            if least <= goal:
+                return 0
             energy = _turn(precondition(left), left, per_b, energy, direction)
             image = self.multiplier.multiply(direction)
-            shift, length = _advance(direction, image, extra, weights, per_b, energy, x, left)
+            shift, length, peak = _advance(direction, image, extra, weights, per_b, energy, x, left)
             if not length < math.inf:
                 break
-            b += shift
-            lengths.append(min(lengths[-1], length))
+            equations.b += shift
+            least = min(least, max(length / equations.length, peak))
             self.spent += cost
             if count % 8 == 0 or cost > 1e6:
                 yield
-            if count >= 4 and count & (count - 1) == 0 or count % 16 == 0:
-                gained = max(math.log(lengths[0] / max(lengths[-1], goal)), 0.1 * count**0.5)
-                if upgrade := self.better_rank(extra, count * math.log(max(lengths[-1] / goal, 1.0)) / gained):
-                    return b, upgrade
-        return b, 0 if lengths[-1] <= goal else self.better_rank(extra, 1e9)
+            if least > goal and (count % 16 == 0 or (count in (4, 8) and not self.is_factorised(extra))):
+                rate = max(math.log(first / least), 0.2 * count**0.5) / count
+                remaining = max(math.log(least / goal) / rate, 0.7 * count)
+                if upgrade := self.better_rank(extra, remaining, equations.ahead / rate):
+                    return upgrade
+        return 0 if least <= goal else self.better_rank(extra, 1e9, 0.0)
 
-    def better_rank(self, extra: Array, remaining: float) -> int:
-        """The rank of the preconditioner that would finish soonest, or 0 to do the `remaining` iterations with this."""
+    def is_factorised(self, extra: Array) -> bool:
+        return self.cholesky is not None and np.array_equal(self.cholesky.extra, extra)
+
+    def better_rank(self, extra: Array, remaining: float, later: float) -> int:
+        """The rank of the preconditioner that would finish soonest, or 0 to keep this one.
+
+        With this one, so many iterations are expected for the rest of the step, and for later steps.
+        """
         n, costs = len(self.gram), self.costs
-        options = {0: remaining * costs.iteration(self.multiplier, self.rank)}
-        if options[0] < 2 * costs.low_rank(0, _LEAST_RANK):
+        cost = costs.iteration(self.multiplier, self.rank)
+        steady = extra.min() == extra.max()  # else the curvature changes, and the steps are many
+        later += 0.0 if steady else self.spent / cost
+        options = {0: 0.8 * (remaining + later) * cost}  # starting again would lose what the iterations have learnt
+        if options[0] < costs.low_rank(0, _LEAST_RANK):
             return 0
         if can_hold(self.gram) and self.precisions:
-            whole = costs.cholesky(self.multiplier)
+            whole = costs.cholesky(self.multiplier, n if n <= _DIRECT else len(self.coupled(extra)))
             if 8 * self.spent > whole or remaining > _ITERATIONS:  # a slow start is often followed by a quick end
-                options[n] = whole + 4 * costs.iteration(self.multiplier, n)
-            elif n <= _DIRECT:
-                return 0
-        factor = self.low_rank = self.low_rank or LowRank(self.gram)
+                repeats = 1 if steady else 1 + 0.5 * later / remaining
+                options[n] = repeats * (whole + 4 * costs.iteration(self.multiplier, n))
+        factor = self.low_rank
         if n > _DIRECT and self.rank == len(factor.factor):
             rank, weight = max(2 * self.rank, _LEAST_RANK), float(np.mean(1 / extra))
             before = 1 + weight * factor.eigenvalue_left(self.rank)
             while self.rank < (rank := min(rank, factor.limit, n // 2)) and rank not in options:
-                fewer = 4 + remaining * math.sqrt((1 + weight * factor.eigenvalue_left(rank)) / before)
+                fewer = 4 + (remaining + later) * math.sqrt((1 + weight * factor.eigenvalue_left(rank)) / before)
                 options[rank] = costs.low_rank(self.rank, rank) + fewer * costs.iteration(self.multiplier, rank)
                 rank = rank * 3 // 2
-        options[0] *= 0.8  # the guesses are rough, and starting again loses what the iterations have learnt
         return min(options, key=options.__getitem__)
 
     def improve(self, extra: Array, rank: int) -> Generator[None, None, bool]:
         """Builds a preconditioner of this rank, which is n for Cholesky's. Returns whether it could."""
-        self.rank, self.spent = rank, 0.0
+        self.rank, self.spent, self.woodbury = rank, 0.0, None
         if rank < len(self.gram):
-            assert self.low_rank is not None
             yield from self.low_rank.grow(rank)
             return True
-        if self.cholesky and np.array_equal(self.cholesky.extra, extra):  # it was not stale, but too coarse
+        if self.is_factorised(extra):  # it was not stale, but too coarse
             self.precisions.pop(0)
-        self.low_rank = None
+        self.low_rank, self.cholesky = LowRank(self.gram), None  # frees their memory
         while self.precisions:
-            self.cholesky = Cholesky(self.matrix(), extra, self.precisions[0])
+            self.cholesky = Cholesky(self.matrix(), extra, self.precisions[0], self.coupled(extra))
             if (yield from self.cholesky.factorise()):
                 return True
             self.precisions.pop(0)
-        self.cholesky = None
+        self.cholesky, self.rank = None, 0
         return False
+
+    def coupled(self, extra: Array) -> Array:
+        """All the points but those where the loss is so flat that, even together, K hardly adds to λ/W."""
+        shares = self.gram.diagonal / extra
+        order = np.argsort(shares)
+        return np.sort(order[np.cumsum(shares[order]) > 4])
 
     def matrix(self) -> Array:
         if self.multiplier.matrix is None:
@@ -151,12 +185,14 @@ class ConjugateSystem:
         return self.multiplier.matrix
 
     def preconditioner(self, extra: Array) -> Generator[None, None, Callable[[Array], Array]]:
-        """Roughly (K + diag(extra))⁻¹."""
+        """Roughly (K + diag(extra))⁻¹. That of a low-rank factor is kept until `extra` halves or doubles somewhere."""
         if self.cholesky:
-            return self.cholesky
-        if self.low_rank and self.rank:
-            return (yield from self.low_rank.inverse(extra))
-        return (1 / (extra + self.gram.diagonal)).__mul__
+            return self.cholesky.inverse(extra)
+        if not self.rank:
+            return (1 / (extra + self.gram.diagonal)).__mul__
+        if self.woodbury is None or np.abs(extra / self.woodbury[0] - 1.25).max() > 0.75:
+            self.woodbury = extra, (yield from self.low_rank.inverse(extra))
+        return self.woodbury[1]
 
 
 @dataclass(frozen=True)
@@ -171,11 +207,10 @@ class _Costs:
         return 40_000 + multiplier.cost + (n * n + 1_000 * n if rank == n else 2 * n * (rank + 5) + 1e5 * (rank > 0))
 
     def low_rank(self, old: int, new: int) -> float:
-        return (new - old) * (60_000 + self.n * (self.value + 30)) + 0.5 * self.n * new**2
+        return (new - old) * (80_000 + self.n * (self.value + 50)) + 0.5 * self.n * new**2
 
-    def cholesky(self, multiplier: Multiplier) -> float:
-        n = self.n
-        return n**3 / 30 + 8_000 * n + n * n * (8 + self.value * (multiplier.matrix is None))
+    def cholesky(self, multiplier: Multiplier, size: int) -> float:
+        return size**3 / 30 + 8 * size**2 + 8_000 * size + self.n**2 * self.value * (multiplier.matrix is None)
 
 
 @jit.reduction
@@ -207,13 +242,16 @@ def _turn(downhill: Array, left: Array, per_b: Array, last_energy: float, direct
 @jit.loop("f8[::1], f8[::1], f8[::1], f8[::1], f8[::1], f8, f8[::1], f8[::1]")
 def _advance(
     direction: Array, image: Array, extra: Array, weights: Array, per_b: Array, energy: float, x: Array, left: Array
-) -> tuple[float, float]:
-    """Goes to the minimum along a direction, given its product with K. Returns b's change and the residual's length."""
+) -> tuple[float, float, float]:
+    """Goes to the minimum along a direction, given its product with K.
+
+    Returns the change in b, and the length and the peak of the weighted residual.
+    """
     for i in range(len(x)):
         image[i] += extra[i] * direction[i]
     curve = _dot(direction, image)
     if not (curve > 0 and energy > 0):
-        return 0.0, np.inf
+        return 0.0, np.inf, np.inf
     share = energy / curve
     for i in range(len(x)):
         x[i] += share * direction[i]
@@ -222,4 +260,7 @@ def _advance(
     for i in range(len(x)):
         left[i] -= shift
         image[i] = left[i] * weights[i]
-    return shift, math.sqrt(_dot(image, image))
+    peak = 0.0
+    for i in range(len(x)):
+        peak = max(peak, abs(image[i]))
+    return shift, math.sqrt(_dot(image, image)), peak

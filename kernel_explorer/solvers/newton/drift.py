@@ -27,9 +27,9 @@ def drift_bound(gram: Gram, curvature: Array, penalty: float, residual: Array, s
 
     A point's residual r lengthens Δw by at most |r|‖φ‖/λ. Any set of them does so by at most ‖r/√W‖/2√λ.
     """
-    squares, alone = residual * residual / (4 * penalty * curvature), np.abs(residual) * gram.norms / penalty
-    splits = (curvature * gram.max_norm**2 < penalty / count for count in (1, len(residual)))  # any split is valid
-    length = min(float(squares[~level].sum()) ** 0.5 + float(alone[level].sum()) for level in splits)
+    level = curvature < penalty / (len(residual) * gram.max_norm**2 or 1e-300)  # where the first bound is the better
+    curved = residual * ~level / np.sqrt(curvature)
+    length = (float(curved @ curved) / penalty) ** 0.5 / 2 + float(np.abs(residual * level) @ gram.norms) / penalty
     return 2 * gram.max_norm * length + abs(surplus) / float(curvature.sum())
 
 

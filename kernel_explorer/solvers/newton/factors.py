@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Generator
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from kernel_explorer.solvers.gram import Gram
 _ENTRIES = 30_000_000
 _PIVOTS = 32
 _LOW = 500
-_PANEL = 96
+_PANEL = 64
 _WORK = 500_000_000  # multiply-adds of a matrix product between two pauses
 
 
@@ -45,7 +45,7 @@ class LowRank:
         (now, trace), (then, earlier) = self.traces[-1], self.traces[min(len(self.traces) // 2, len(self.traces) - 2)]
         if not trace > 0:
             return 0.0
-        rate = math.log(max(earlier / trace, 1.0)) / (now - then) if now else self.first_gain / trace / 2
+        rate = math.log(max(earlier / trace, 1.0)) / (now - then) if now else self.first_gain / trace
         return rate * trace * math.exp(-rate * (rank - now))
 
     def grow(self, most: int, penalty: float = 0.0) -> Generator[None, None, None]:
@@ -92,7 +92,8 @@ class LowRank:
         small = Cholesky(inner, np.zeros(len(inner)), np.float64)
         if not (yield from small.factorise()):
             return scale.__mul__
-        return lambda right: scale * (right - small(factor @ (scale * right)) @ factor)
+        solve = small.inverse(small.extra)
+        return lambda right: scale * (right - solve(factor @ (scale * right)) @ factor)
 
 
 def factorise(gram: Gram, penalty: float, most: int) -> Generator[None, None, tuple[Array, Array]]:
@@ -103,20 +104,26 @@ def factorise(gram: Gram, penalty: float, most: int) -> Generator[None, None, tu
 
 
 class Cholesky:
-    """K + diag(extra) = LLᵀ, scaled to a unit diagonal. It is only a preconditioner, so float32 is often enough."""
+    """K + diag(extra) = LLᵀ, scaled to a unit diagonal. It is only a preconditioner, so float32 is often enough.
 
-    def __init__(self, matrix: Array, extra: Array, dtype: type) -> None:
-        self.matrix, self.extra, self.scale = matrix, extra, 1 / np.sqrt(np.diagonal(matrix) + extra)
-        self.upper: Array = np.empty(matrix.shape, dtype)  # Lᵀ
+    Outside the given `rows` and their columns, the matrix is taken to be diagonal.
+    """
+
+    def __init__(self, matrix: Array, extra: Array, dtype: type, rows: Array | None = None) -> None:
+        self.matrix, self.extra = matrix, extra
+        self.rows = np.arange(len(matrix)) if rows is None else rows
+        self.upper: Array = np.empty((len(self.rows),) * 2, dtype)  # Lᵀ
         self.inverses: list[Array] = []  # of the blocks on L's diagonal
 
     def factorise(self) -> Generator[None, None, bool]:
         """Whether rounding left the matrix positive definite."""
         upper, negligible = self.upper, float(np.finfo(self.upper.dtype).eps) ** 2
+        rows, scale = self.rows, 1 / np.sqrt(np.diagonal(self.matrix) + self.extra)[self.rows]
         for i in range(0, len(upper), _PANEL):
             j = i + _PANEL
-            panel = (self.matrix[i:j, i:] * self.scale[i:]).astype(upper.dtype)
-            panel *= self.scale[i:j, None].astype(upper.dtype)
+            whole = len(rows) == len(self.matrix)
+            panel = self.matrix[i:j, i:] if whole else self.matrix[rows[i:j]].take(rows[i:], axis=1)
+            panel = (panel * scale[i:] * scale[i:j, None]).astype(upper.dtype, copy=False)
             np.fill_diagonal(panel, 1.0)
             panel -= upper[:i, i:j].T @ upper[:i, i:]
             panel *= np.abs(panel) > negligible  # their products would be subnormal, which is very slow
@@ -129,15 +136,19 @@ class Cholesky:
             yield
         return True
 
-    def __call__(self, right: Array) -> Array:
-        """(K + diag(extra))⁻¹ right."""
-        scaled = right * self.scale
-        size = float(np.abs(scaled).max(initial=0.0)) or 1.0
-        x = (scaled / size).astype(self.upper.dtype)
+    def inverse(self, extra: Array) -> Callable[[Array], Array]:
+        """(K + diag(extra))⁻¹. If `extra` is not the one that was factorised, only the scaling follows it."""
+        return partial(self._solve, 1 / np.sqrt(np.diagonal(self.matrix) + extra))
+
+    def _solve(self, scale: Array, right: Array) -> Array:
+        scaled = right * scale
+        size = float(np.abs(scaled[self.rows]).max(initial=0.0)) or 1.0
+        x = (scaled[self.rows] / size).astype(self.upper.dtype)
         blocks = [(k * _PANEL, (k + 1) * _PANEL, inverse) for k, inverse in enumerate(self.inverses)]
         for i, j, inverse in blocks:
             x[i:j] = inverse @ x[i:j]
             x[j:] -= x[i:j] @ self.upper[i:j, j:]
         for i, j, inverse in reversed(blocks):
             x[i:j] = (x[i:j] - self.upper[i:j, j:] @ x[j:]) @ inverse
-        return x * (size * self.scale)
+        scaled[self.rows] = size * x.astype(float)
+        return scaled * scale

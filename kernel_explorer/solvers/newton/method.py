@@ -5,6 +5,7 @@ curvature of the loss, a step solves (WK + λI)Δβ + WΔb = g - λβ. For the s
 and any more only remove rounding error.
 """
 
+import math
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, replace
 from typing import Protocol
@@ -89,6 +90,7 @@ class _Newton:
         self.spread = float(np.abs(loss.y).max())
         weights = None if gram.features is None else np.zeros(gram.features.shape[1])
         self.now = Solution(np.zeros(len(gram)), 0.0, np.zeros(len(gram)), 0.0, weights=weights)
+        self.last_primal: tuple[Solution | None, float] = None, 0.0
 
     def snapshot(self) -> Solution:
         return self.now
@@ -99,10 +101,10 @@ class _Newton:
             now = self.now
             pull, curvature = self.loss.derivatives(now.values)
             residual = pull - self.penalty * now.beta
-            noise = self.gram.noise(now.beta) * np.sqrt(1 + len(pull) / 100) + 4 * EPS * self.spread
+            noise = self.gram.noise(now.beta) * (1 + len(pull) / 100) ** 0.5 + 4 * EPS * self.spread
             # The error in f that would explain the residual, where the loss is most curved.
             error = float(np.abs(residual).max() / max(curvature.max(), 1e-300))
-            if not np.isfinite(error + noise):
+            if not math.isfinite(error + noise):
                 raise OverflowError
             met, total, share = False, -float(now.beta.sum()), SHARE
             if error <= max(SLACK * self.spread, 4 * noise):
@@ -227,12 +229,14 @@ class _Newton:
 
     def share(self, error: float, enough: float) -> float:
         """How much of the residual a step may leave: no less than is needed, or than the bending of the loss adds."""
-        needed = 0.3 * enough / (error or 1.0)
+        needed = 0.5 * enough / (error or 1.0)
         bending = 0.0 if self.loss.quadratic else min(0.05 * error, 0.03)
         return min(max(needed, bending, 1e-11), 0.1)
 
     def primal(self, solution: Solution) -> float:
-        return self.loss.total(solution.values) + self.penalty * solution.norm_squared / 2
+        if self.last_primal[0] is not solution:
+            self.last_primal = solution, self.loss.total(solution.values) + self.penalty * solution.norm_squared / 2
+        return self.last_primal[1]
 
     def merit(self, solution: Solution) -> float:
         """What a step must lower. An indefinite kernel has a saddle, not a minimum, so there it is the residual."""
@@ -250,7 +254,7 @@ class _Newton:
         intercept = float(misses.mean()) if self.intercept and len(misses) else 0.0
         offered = Solution(beta, intercept, kernel_part + intercept, float(beta @ kernel_part))
         nothing = Solution(np.zeros(len(beta)), 0.0, np.zeros(len(beta)), 0.0)
-        self.now = offered if self.merit(offered) < self.merit(nothing) else nothing
+        self.now = offered if self.merit(nothing) > self.merit(offered) else nothing
 
     def line_search(self, beta: Array, b: float, values: Array, weights: Array | None = None) -> None:
         """Take this step, or the largest half, quarter, … of it that lowers the merit."""
@@ -258,12 +262,12 @@ class _Newton:
         before = self.merit(now)
         blur = self.gram.noise(now.beta) * np.abs(now.beta).sum() * self.penalty if weights is None else 0.0
         for _ in range(40):
-            new = Solution(now.beta + share * beta, now.intercept + share * b, now.values + share * values, 0.0)
+            coef, offset, f = now.beta + share * beta, now.intercept + share * b, now.values + share * values
             if weights is None or now.weights is None:
-                new = replace(new, norm_squared=float(new.beta @ (new.values - new.intercept)))
+                new = Solution(coef, offset, f, float(coef @ (f - offset)))
             else:
                 moved = now.weights + share * weights
-                new = replace(new, weights=moved, norm_squared=float(moved @ moved))
+                new = Solution(coef, offset, f, float(moved @ moved), weights=moved)
             if self.merit(new) <= before + 1e-12 * abs(before) + blur:
                 self.now = new
                 return
@@ -279,6 +283,7 @@ class _Newton:
         loss = _Offset(self.loss, self.loss.y, -(negative @ self.now.beta) @ negative)
         convex = _Newton(Gram(self.gram.kernel, self.gram.items), loss, self.penalty, self.intercept)
         for _ in range(_STEPS):
+            convex.last_primal = None, 0.0  # the loss has changed
             for _ in convex.solve_for_beta(system):
                 yield self.snapshot
             found, before = convex.now, loss.offset

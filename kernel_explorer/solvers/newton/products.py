@@ -9,7 +9,7 @@ from kernel_explorer import jit
 from kernel_explorer.arrays import Array
 from kernel_explorer.solvers.gram import Gram
 
-_HELD = 5_500  # up to this many points K may be kept in memory
+_HELD = 5_000  # up to this many points K may be kept in memory
 
 
 @dataclass(frozen=True, eq=False)
