@@ -43,7 +43,7 @@ class Lattice:
     def around(points: Array, gamma: float, width: int) -> "Lattice | None":
         """None if the points lie too many steps apart, or from the origin."""
         # This step makes the error of the spacing as large as that of cutting the windows off.
-        fraction, exponent = math.frexp(math.sqrt(math.pi / math.sqrt(2) / width) / math.sqrt(gamma))
+        fraction, exponent = math.frexp(1.445 / math.sqrt(width) / math.sqrt(gamma))
         step = math.ldexp(math.floor(256 * fraction), exponent - 8)
         ends = np.array([(along.min(), along.max()) for along in points.T])
         if not (step < 1e100 and np.abs(ends).max() < 1e12 * step):
@@ -58,7 +58,7 @@ class Lattice:
     @property
     def error(self) -> float:
         """Of a kernel value, at most, before rounding."""
-        return 8 * math.exp(-math.pi / math.sqrt(8) * self.width)
+        return 4 * math.exp(-1.04 * self.width)
 
     def windows(self, points: Array) -> Windows:
         found = Windows(np.empty(len(points), np.int64), np.empty((len(points), 2, self.width)))

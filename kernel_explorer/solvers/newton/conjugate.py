@@ -22,6 +22,7 @@ from kernel_explorer.solvers.solution import SLACK
 _ROUGH = 1e-2  # of λ: the error allowed in the K of a step
 _ITERATIONS = 400  # with one preconditioner
 _LEAST_RANK = 32
+_SPARE = 12  # pivots too few to be worth a block of their own
 _DIRECT = 300  # up to this many points, the remedy for slow iterations is a direct solve
 
 
@@ -119,7 +120,7 @@ class ConjugateSystem:
             if count % 8 == 0 or cost > 1e6:
                 yield
             if least > goal and (count % 16 == 0 or (count in (4, 8) and not self.is_factorised(extra))):
-                rate = max(math.log(first / least), 0.2 * count**0.5) / count
+                rate = max(math.log(first / least), 1.0) / count
                 remaining = max(math.log(least / goal) / rate, 0.7 * count)
                 if upgrade := self.better_rank(extra, remaining, equations.ahead / rate):
                     return upgrade
@@ -142,24 +143,24 @@ class ConjugateSystem:
             return 0
         if can_hold(self.gram) and self.precisions:
             whole = costs.cholesky(self.multiplier, n if n <= _DIRECT else len(self.coupled(extra)))
-            if 8 * self.spent > whole or remaining > _ITERATIONS:  # a slow start is often followed by a quick end
+            if 10 * self.spent > whole or remaining > _ITERATIONS:  # a slow start is often followed by a quick end
                 repeats = 1 if steady else 1 + 0.5 * later / remaining
                 options[n] = repeats * (whole + 4 * costs.iteration(self.multiplier, n))
         factor = self.low_rank
-        if n > _DIRECT and self.rank == len(factor.factor):
+        if n > _DIRECT and self.rank <= len(factor.factor) + _SPARE:
             rank, weight = max(2 * self.rank, _LEAST_RANK), float(np.mean(1 / extra))
             before = 1 + weight * factor.eigenvalue_left(self.rank)
             while self.rank < (rank := min(rank, factor.limit, n // 2)) and rank not in options:
                 fewer = 4 + (remaining + later) * math.sqrt((1 + weight * factor.eigenvalue_left(rank)) / before)
                 options[rank] = costs.low_rank(self.rank, rank) + fewer * costs.iteration(self.multiplier, rank)
-                rank = rank * 3 // 2
+                rank += max(_LEAST_RANK, rank // 2)
         return min(options, key=options.__getitem__)
 
     def improve(self, extra: Array, rank: int) -> Generator[None, None, bool]:
         """Builds a preconditioner of this rank, which is n for Cholesky's. Returns whether it could."""
         self.rank, self.spent, self.woodbury = rank, 0.0, None
         if rank < len(self.gram):
-            yield from self.low_rank.grow(rank)
+            yield from self.low_rank.grow(rank, spare=_SPARE)
             return True
         if self.is_factorised(extra):  # it was not stale, but too coarse
             self.precisions.pop(0)
@@ -207,7 +208,7 @@ class _Costs:
         return 40_000 + multiplier.cost + (n * n + 1_000 * n if rank == n else 2 * n * (rank + 5) + 1e5 * (rank > 0))
 
     def low_rank(self, old: int, new: int) -> float:
-        return (new - old) * (80_000 + self.n * (self.value + 50)) + 0.5 * self.n * new**2
+        return (new - old) * (100_000 + self.n * (self.value + 60)) + 0.5 * self.n * new**2
 
     def cholesky(self, multiplier: Multiplier, size: int) -> float:
         return size**3 / 30 + 8 * size**2 + 8_000 * size + self.n**2 * self.value * (multiplier.matrix is None)

@@ -48,27 +48,32 @@ class LowRank:
         rate = math.log(max(earlier / trace, 1.0)) / (now - then) if now else self.first_gain / trace
         return rate * trace * math.exp(-rate * (rank - now))
 
-    def grow(self, most: int, penalty: float = 0.0) -> Generator[None, None, None]:
-        """Up to this rank, or until what is left is negligible beside the penalty; at a high rank, comparable."""
+    def grow(self, most: int, penalty: float = 0.0, spare: int = 0) -> Generator[None, None, None]:
+        """To within `spare` of this rank, or until what is left is negligible beside the penalty.
+
+        At a high rank, it is enough that what is left is comparable with the penalty.
+        """
         gram, n, rank, limit = self.gram, len(self.gram), len(self.factor), min(most, self.limit)
         factor, signs = np.empty((limit, n)), np.empty(limit)
         factor[:rank], signs[:rank] = self.factor, self.signs
         self.factor = factor[:rank]
         rounding = 64 * EPS * gram.max_norm**2
-        while rank < limit:
+        while rank < limit - spare:
             sizes = np.abs(self.left) + rounding
             tolerance = penalty * (1e-6 if rank < _LOW else rank / 4)
             if not rounding or (rank and sizes.sum() <= tolerance + 2 * n * rounding):
                 break
             pivots = np.unique(self.random.choice(n, min(_PIVOTS, limit - rank), p=sizes / sizes.sum()))
-            known = (factor[:rank, pivots].T * signs[:rank]) @ factor[:rank]
-            rows = gram.kernel(gram.items[pivots], gram.items) - known
+            rows = gram.kernel(gram.items[pivots], gram.items)
+            if rank:
+                known = (factor[:rank, pivots].T * signs[:rank]) @ factor[:rank]
+                rows = np.subtract(rows, known, out=known)
             values, vectors = np.linalg.eigh(rows[:, pivots])
             keep = np.abs(values) > max(rounding, 1e-6 * np.abs(values).max())
             if not keep.any():
                 break
             new = slice(rank, rank + int(keep.sum()))
-            factor[new] = (vectors[:, keep] / np.sqrt(np.abs(values[keep]))).T @ rows
+            np.matmul((vectors[:, keep] / np.sqrt(np.abs(values[keep]))).T, rows, out=factor[new])
             signs[new] = np.sign(values[keep])
             self.left -= signs[new] @ factor[new] ** 2
             rank = new.stop
