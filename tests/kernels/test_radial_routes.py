@@ -71,3 +71,34 @@ def test_interpolated_sums_are_exact_at_the_edges_and_on_the_nodes(monkeypatch, 
     centres, coef = RANDOM.uniform(-1.5, 1.5, (400, 2)), RANDOM.normal(size=400)
     found = RBF(gamma).matvec(points, centres, coef)[:400]
     assert np.abs(found - exact(RBF(gamma), points[:400], centres) @ coef).max() < 30 * EPS * np.linalg.norm(coef)
+
+
+@pytest.mark.parametrize("offset", [0.0, -1e6])
+@pytest.mark.parametrize(("gamma", "sides"), [(30.0, (2, 2)), (300.0, (1, 3)), (2e3, (3, 1)), (2e4, (1,))])
+def test_sums_of_narrow_bumps_keep_rounding_level_accuracy(monkeypatch, gamma, sides, offset):
+    monkeypatch.setattr(FastRadial, "matvec", lambda *_: pytest.fail("The sum was taken term by term."))
+    random = np.random.default_rng(1)
+    points = offset + random.uniform(0, sides, (3000, len(sides)))
+    points[:2] = points.min(axis=0), points.max(axis=0)
+    coef = random.normal(size=(2500, 2))
+    found = RBF(gamma).matvec(points, points[:2500], coef)[::12]
+    assert np.abs(found - exact(RBF(gamma), points[::12], points[:2500]) @ coef).max() < 4 * EPS * np.linalg.norm(coef)
+
+
+@pytest.mark.parametrize("far", [3.0, 50.0, 1e200])
+def test_a_sum_of_narrow_bumps_is_exact_away_from_them(far):
+    centres = np.random.default_rng(2).normal(scale=0.3, size=(1500, 2))
+    points, coef = np.vstack([[far, far], [2.0, 0.0], centres]), np.ones(1500)
+    expected = (exact(RBF(40.0), points[:9], centres) @ coef).astype(float)
+    np.testing.assert_allclose(RBF(40.0).matvec(points, centres, coef)[:9], expected, rtol=1e-9)
+
+
+@pytest.mark.parametrize("error", [1e-2, 1e-6])
+@pytest.mark.parametrize(("gamma", "dimension"), [(1e-3, 2), (1.0, 1), (30.0, 2), (1e3, 2)])
+def test_a_rough_product_is_as_exact_as_was_asked(gamma, dimension, error):
+    random = np.random.default_rng(3)
+    points = 1e4 + random.uniform(-2, 2, (1800, dimension))
+    product, matrix = RBF(gamma).rough_product(points, error), RBF(gamma)(points, points)
+    for beta in (random.normal(size=1800), np.ones(1800)):
+        assert np.linalg.norm(product(beta) - matrix @ beta) < error * np.linalg.norm(beta)
+    assert RBF(gamma).rough_product(points, 1e-16) is None

@@ -19,7 +19,7 @@ _BAND = 12  # rows of a window that are worked on together
 WIDTHS = (_BAND, 2 * _BAND, 3 * _BAND)  # of a window, in nodes. The last leaves only rounding error
 _STRIDE = 776  # between the rows of the lattice. Only a constant lets the loops compile to vector instructions
 _MOST_ROWS = 2_000
-_CHUNK = 512  # points whose windows are held at once, where they are used only once
+_CHUNK = 1_024  # points whose windows are held at once, where they are used only once
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,9 +74,10 @@ class Lattice:
         """k(a, b) @ coef, for points among those that the lattice was laid around."""
         nodes, out = np.empty((self.shape[0], _STRIDE)), np.empty(len(a))
         nodes[:, : self.shape[1]] = 0.0
-        for i in range(0, len(b), _CHUNK):
-            windows = self.windows(b[i : i + _CHUNK])
-            _spread(windows.corners, windows.factors, coef[i : i + _CHUNK].astype(float), nodes.ravel())
+        count = 1 + len(b) // _CHUNK
+        for i in range(count):  # interleaved: centres sorted by class would build up large sums, only to cancel them
+            windows = self.windows(b[i::count])
+            _spread(windows.corners, windows.factors, coef[i::count].astype(float), nodes.ravel())
         for i in range(0, len(a), _CHUNK):
             checkpoint()
             windows = self.windows(a[i : i + _CHUNK])

@@ -82,14 +82,14 @@ class FastGaussian(FastRadial):
         if not (x.high - x.low) + (y.high - y.low) < _MOST_STEPS * x.step:
             return None
         cost = (x.count * y.count / 22 + x.count + y.count) * len(b) + _PER_POINT * len(a)
-        if cost >= min(len(a) * len(b) / columns, _PER_WINDOW * (len(a) + len(b))):
+        if cost >= min(len(a) * len(b) / columns, _windows_cost(a, b)):
             return None
         moved = b - (x.low, y.low)
         return lambda coef: from_lattice(x, y, FastRadial.grid(self, x.nodes(), y.nodes(), moved, coef), a)
 
     def _convolution(self, a: Array, b: Array, columns: int) -> Callable[[Array], Array] | None:
         """The sums at a through windows of nodes, if that is cheaper than term by term. This suits narrow bumps."""
-        if _PER_WINDOW * (len(a) + len(b)) * columns >= len(a) * len(b):
+        if _windows_cost(a, b) * columns >= len(a) * len(b):
             return None
         lattice = Lattice.around(np.vstack([a, b]), self.gamma, WIDTHS[-1])
         return None if lattice is None else partial(lattice.matvec, a, b)
@@ -114,6 +114,10 @@ class FastGaussian(FastRadial):
 
 def _many_axes(a: Array, b: Array) -> bool:
     return a.shape[1] >= 48 and min(len(a), len(b)) >= 32
+
+
+def _windows_cost(a: Array, b: Array) -> float:
+    return _PER_WINDOW * (len(a) + len(b) + 500)  # the lattice itself costs as much as some hundreds of points
 
 
 def _axis(positions: Array, gamma: float) -> ChebyshevNodes:

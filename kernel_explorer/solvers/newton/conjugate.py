@@ -21,6 +21,7 @@ from kernel_explorer.solvers.solution import SLACK
 
 _ROUGH = 1e-2  # of λ: the error allowed in the K of a step
 _ITERATIONS = 400  # with one preconditioner
+_LOOKS = (4, 8, 16, 32, 48, 64, 96, 128, 192, 256)  # after so many, a better one is considered
 _LEAST_RANK = 32
 _SPARE = 12  # pivots too few to be worth a block of their own
 _DIRECT = 300  # up to this many points, the remedy for slow iterations is a direct solve
@@ -106,6 +107,7 @@ class ConjugateSystem:
         left -= shift
         first = least = equations.error()
         direction, energy = np.zeros(n), math.inf
+        looks = _LOOKS[2:] if self.is_factorised(extra) else _LOOKS
         for count in range(1, _ITERATIONS + 1):
             if least <= goal:
                 return 0
@@ -117,9 +119,9 @@ class ConjugateSystem:
             equations.b += shift
             least = min(least, max(length / equations.length, peak))
             self.spent += cost
-            if count % 8 == 0 or cost > 1e6:
+            if count % 16 == 0 or cost > 2e6:
                 yield
-            if least > goal and (count % 16 == 0 or (count in (4, 8) and not self.is_factorised(extra))):
+            if least > goal and count in looks:
                 rate = max(math.log(first / least), 1.0) / count
                 remaining = max(math.log(least / goal) / rate, 0.7 * count)
                 if upgrade := self.better_rank(extra, remaining, equations.ahead / rate):
@@ -141,18 +143,22 @@ class ConjugateSystem:
         options = {0: 0.8 * (remaining + later) * cost}  # starting again would lose what the iterations have learnt
         if options[0] < costs.low_rank(0, _LEAST_RANK):
             return 0
-        if can_hold(self.gram) and self.precisions:
-            whole = costs.cholesky(self.multiplier, n if n <= _DIRECT else len(self.coupled(extra)))
-            if 10 * self.spent > whole or remaining > _ITERATIONS:  # a slow start is often followed by a quick end
+        # A slow start is often followed by a quick end, so some of the cost of Cholesky's is first spent on iterations.
+        affordable = math.inf if remaining > _ITERATIONS else min(10 * self.spent, options[0])
+        if can_hold(self.gram) and self.precisions and costs.cholesky(self.multiplier, 0) < affordable:
+            whole = costs.cholesky(self.multiplier, n if n <= _DIRECT or steady else len(self.coupled(extra)))
+            if whole < affordable:
                 repeats = 1 if steady else 1 + 0.5 * later / remaining
                 options[n] = repeats * (whole + 4 * costs.iteration(self.multiplier, n))
         factor = self.low_rank
-        if n > _DIRECT and self.rank <= len(factor.factor) + _SPARE:
-            rank, weight = max(2 * self.rank, _LEAST_RANK), float(np.mean(1 / extra))
+        if n > _DIRECT and self.rank <= len(factor.factor) + _SPARE:  # else it has stopped growing
+            rank, weight = max(2 * self.rank, _LEAST_RANK), float((1 / extra).sum()) / n
             before = 1 + weight * factor.eigenvalue_left(self.rank)
             while self.rank < (rank := min(rank, factor.limit, n // 2)) and rank not in options:
+                if (building := costs.low_rank(self.rank, rank)) > min(options.values()):
+                    break
                 fewer = 4 + (remaining + later) * math.sqrt((1 + weight * factor.eigenvalue_left(rank)) / before)
-                options[rank] = costs.low_rank(self.rank, rank) + fewer * costs.iteration(self.multiplier, rank)
+                options[rank] = building + fewer * costs.iteration(self.multiplier, rank)
                 rank += max(_LEAST_RANK, rank // 2)
         return min(options, key=options.__getitem__)
 

@@ -41,7 +41,7 @@ class LowRank:
         return float(rows.var(axis=1).sum() * len(gram) / (gram.diagonal[some].sum() or 1.0))
 
     def eigenvalue_left(self, rank: int) -> float:
-        """A guess at the large eigenvalues of what would be left at this rank, if the trace goes on falling as it has."""
+        """A guess at the large eigenvalues of what would be left at this rank, if the trace keeps falling."""
         (now, trace), (then, earlier) = self.traces[-1], self.traces[min(len(self.traces) // 2, len(self.traces) - 2)]
         if not trace > 0:
             return 0.0

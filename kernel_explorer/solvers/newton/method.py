@@ -218,13 +218,15 @@ class _Newton:
         return (yield from self.solve_for_beta(system))
 
     def step_about(self, system: ConjugateSystem, f: Array) -> Generator[Snapshot, None, None]:
-        """A rough step, with the loss expanded about this f. A new kernel changes the best f far less than it does Kβ."""
+        """A rough step, with the loss expanded about this f. A new kernel moves the best f far less than Kβ."""
         now, (pull, curvature) = self.now, self.loss.derivatives(f)
         residual = pull - curvature * (now.values - f) - self.penalty * now.beta
         error, enough = float(np.abs(residual).max() / max(curvature.max(), 1e-300)), _APPROACH * self.spread
         if error > enough:
             share = self.share(error, enough) if f is now.values else 1e-2
-            beta, b = yield from pausing(system.solve(curvature, residual, -float(now.beta.sum()), share), self.snapshot)
+            beta, b = yield from pausing(
+                system.solve(curvature, residual, -float(now.beta.sum()), share), self.snapshot
+            )
             self.line_search(beta, b, system.multiplier.multiply(beta) + b)
 
     def share(self, error: float, enough: float) -> float:

@@ -10,6 +10,7 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.solvers.gram import Gram
 
 _HELD = 5_000  # up to this many points K may be kept in memory
+_CACHE = 16_000_000  # bytes, past which K is read half as fast
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,12 +44,12 @@ def held(gram: Gram) -> Multiplier:
         _symmetric_product(matrix, beta, out)
         return out
 
-    return Multiplier(multiply, matrix.size / 2, matrix)
+    return Multiplier(multiply, matrix.size / (2 if matrix.nbytes < _CACHE else 1), matrix)
 
 
 def value_cost(gram: Gram) -> float:
     """A guess at the cost of one kernel value."""
-    return 8 + gram.items.shape[1] / 4 if gram.kernel.domain == "vector" else 50
+    return 10 + gram.items.shape[1] / 3 if gram.kernel.domain == "vector" else 50
 
 
 @jit.reduction
