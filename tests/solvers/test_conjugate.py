@@ -91,6 +91,17 @@ def test_cold_and_warm_fits_are_optimal(monkeypatch, kind, n, dimension, kernel,
         assert distance_from_optimum(result, items, y) < 1e-7
 
 
+@pytest.mark.parametrize(("error", "rough"), [(1e38, True), (1e28, False)])
+def test_tiles_multiply_alike_whether_kept_or_not(monkeypatch, error, rough):
+    for name, value in (("_HELD", 0), ("_TILE", 32), ("_TILE_BYTES", 40_000)):
+        monkeypatch.setattr(products, name, value)
+    X, kernel = points(203, 4)[0], 1e40 * RBF(2.0)
+    found = products.multiplier(Gram(kernel, X), error)
+    assert found.rough == rough
+    for beta in 1e-60 * np.random.default_rng(0).normal(size=(2, 203)):
+        assert np.linalg.norm(found.multiply(beta) - kernel(X, X) @ beta) < error * np.linalg.norm(beta)
+
+
 def test_a_wrong_shortcut_cannot_spoil_the_fit(monkeypatch):
     rough_product, (X, y) = RBF.rough_product, points(600, 2)
     monkeypatch.setattr(RBF, "rough_product", lambda _, items, error: rough_product(RBF(4.0), items, error))

@@ -166,7 +166,14 @@ class ConjugateSystem:
         """Builds a preconditioner of this rank, which is n for Cholesky's. Returns whether it could."""
         self.rank, self.spent, self.woodbury = rank, 0.0, None
         if rank < len(self.gram):
-            yield from self.low_rank.grow(rank, spare=_SPARE)
+            for _ in self.low_rank.grow(rank, spare=_SPARE):
+                yield
+                reached = len(self.low_rank.factor)
+                block = self.costs.low_rank(reached, reached + _LEAST_RANK)
+                left_out = float(self.low_rank.left @ (1 / extra))  # bounds the condition number that remains
+                if left_out < 3 * min(block / self.costs.iteration(self.multiplier, reached), 10):
+                    self.rank = reached
+                    break
             return True
         if self.is_factorised(extra):  # it was not stale, but too coarse
             self.precisions.pop(0)

@@ -7,9 +7,12 @@ import numpy as np
 
 from kernel_explorer import jit
 from kernel_explorer.arrays import Array
+from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.solvers.gram import Gram
 
 _HELD = 5_000  # up to this many points K may be kept in memory
+_TILE = 512
+_TILE_BYTES = 220_000_000  # for the tiles of a larger K
 _CACHE = 16_000_000  # bytes, past which K is read half as fast
 
 
@@ -24,12 +27,11 @@ class Multiplier:
 
 
 def multiplier(gram: Gram, error: float) -> Multiplier:
-    """By the kernel's own shortcut, if it has one that errs by less than `error`·‖β‖; else by K, held if it fits."""
-    n = len(gram)
+    """By the kernel's own shortcut, if it has one that errs by less than `error`·‖β‖; else by K, whole or in tiles."""
     shortcut = getattr(gram.kernel, "rough_product", None)
     if shortcut and (product := shortcut(gram.items, error)):
         return Multiplier(product, product.work, rough=True)
-    return held(gram) if can_hold(gram) else Multiplier(gram.product, n * n * value_cost(gram))
+    return held(gram) if can_hold(gram) else _in_tiles(gram, error)
 
 
 def can_hold(gram: Gram) -> bool:
@@ -45,6 +47,35 @@ def held(gram: Gram) -> Multiplier:
         return out
 
     return Multiplier(multiply, matrix.size / (2 if matrix.nbytes < _CACHE else 1), matrix)
+
+
+def _in_tiles(gram: Gram, error: float) -> Multiplier:
+    """By the tiles of K's lower triangle. As many as fit are kept, in float32 if it errs little enough."""
+    n, unit = len(gram), gram.max_norm**2 or 1.0
+    rough = 5e-7 * n**0.5 * unit < error
+    dtype = np.dtype(np.float32 if rough else np.float64)
+    corners = [(i, j) for i in range(0, n, _TILE) for j in range(0, i + 1, _TILE)]
+    room, kept = _TILE_BYTES // (dtype.itemsize * _TILE**2), list[Array]()
+
+    def multiply(beta: Array) -> Array:
+        out, size = np.zeros(n), float(np.abs(beta).max()) or 1.0
+        scaled = (beta / size).astype(dtype)
+        for index, (i, j) in enumerate(corners):
+            checkpoint()
+            rows, columns = slice(i, i + _TILE), slice(j, j + _TILE)
+            if index < len(kept):
+                tile, coef, scale = kept[index], scaled, np.float64(unit * size)
+            else:
+                tile, coef, scale = gram.kernel(gram.items[rows], gram.items[columns]), beta, np.float64(1.0)
+                if index < room:  # without the least values, whose products would be subnormal and very slow
+                    kept.append((tile * (np.abs(tile) > 1e-20 * unit) / unit).astype(dtype, copy=False))
+            out[rows] += scale * (tile @ coef[columns])
+            if i != j:
+                out[columns] += scale * (coef[rows] @ tile)
+        return out
+
+    cost = _TILE**2 * (dtype.itemsize / 3 * len(corners) + value_cost(gram) * max(len(corners) - room, 0))
+    return Multiplier(multiply, cost, rough=rough)
 
 
 def value_cost(gram: Gram) -> float:
