@@ -19,7 +19,7 @@ from kernel_explorer.solvers.newton.products import Multiplier, can_hold, held, 
 from kernel_explorer.solvers.newton.systems import SHARE, DenseSystem, Step
 from kernel_explorer.solvers.solution import SLACK
 
-_ROUGH = 1e-2  # of λ: the error allowed in the K of a step
+_ROUGH = 0.05  # of λ: the error allowed in the K of a step
 _ITERATIONS = 400  # with one preconditioner
 _LOOKS = (4, 8, 16, 32, 48, 64, 96, 128, 192, 256)  # after so many, a better one is considered
 _LEAST_RANK = 32
