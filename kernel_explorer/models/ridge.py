@@ -40,7 +40,9 @@ class Ridge(Model):
         return float(self.loss(f, y).sum()) + self.lambda_ * norm_squared
 
     def solve(self, gram: Gram, y: Array, warm_start: WarmStart | None) -> Solving:
-        return minimise(gram, _HalfSquares(y - centre(y, self.intercept)), self.lambda_, self.intercept)
+        middle = centre(y, self.intercept)
+        start = warm_start and WarmStart(warm_start.beta, warm_start.values - middle, warm_start.bound)
+        return minimise(gram, _HalfSquares(y - middle), self.lambda_, self.intercept, start)
 
     def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:
         solution = super().interpret(solution, gram, y)
@@ -63,12 +65,14 @@ class Ridge(Model):
 @dataclass(frozen=True, eq=False)
 class _HalfSquares:
     y: Array
+    quadratic = True
 
     def take(self, rows: Array) -> "_HalfSquares":
         return _HalfSquares(self.y[rows])
 
     def total(self, f: Array) -> float:
-        return float(Ridge.loss(f, self.y).sum()) / 2
+        misses = self.y - f
+        return float(misses @ misses) / 2
 
     def derivatives(self, f: Array) -> tuple[Array, Array]:
         return self.y - f, np.ones(len(f))

@@ -27,9 +27,9 @@ def drift_bound(gram: Gram, curvature: Array, penalty: float, residual: Array, s
 
     A point's residual r lengthens Δw by at most |r|‖φ‖/λ. Any set of them does so by at most ‖r/√W‖/2√λ.
     """
-    level = curvature * gram.max_norm**2 < penalty
-    curved = float(np.linalg.norm(residual[~level] / np.sqrt(curvature[~level]))) / (2 * penalty**0.5)
-    length = curved + float(np.abs(residual[level]) @ gram.norms[level]) / penalty
+    level = curvature < penalty / (len(residual) * gram.max_norm**2 or 1e-300)  # where the first bound is the better
+    curved = residual * ~level / np.sqrt(curvature)
+    length = (float(curved @ curved) / penalty) ** 0.5 / 2 + float(np.abs(residual * level) @ gram.norms) / penalty
     return 2 * gram.max_norm * length + abs(surplus) / float(curvature.sum())
 
 
