@@ -73,16 +73,19 @@ class SVC(Model):
         return self._solving_pairs(gram, rows, y, ends, beta)
 
     def _solving_pairs(self, gram: Gram, rows: Array, y: Array, ends: Array, beta: Array) -> SolvingMany:
-        """Where f misses the margins, `interpret` has something to say, so that pair is left to `solve`."""
+        """A pair whose f is all but level is left to `solve`. Only one that misses the margins needs interpreting."""
         program = self.program(gram, y)
         found = yield from solve_many(gram, rows, ends, program, np.clip(beta, program.lower, program.upper))
         f = np.concatenate([solution.values for solution in found])
         high, low = np.maximum.reduceat(f, ends[:-1]), np.minimum.reduceat(f, ends[:-1])
-        usual = (high - low > 1e-3) & (np.maximum(high, -low) >= 1 - 1e-6)
-        return [
-            each if plain else replace(each, status="unconverged")
-            for each, plain in zip(found, usual.tolist(), strict=True)
-        ]
+        level = ~(high - low > 1e-3)
+        for i in np.flatnonzero(level | (np.maximum(high, -low) < 1 - 1e-6)):
+            at = slice(ends[i], ends[i + 1])
+            if level[i] or found[i].status != "optimal":
+                found[i] = replace(found[i], status="unconverged")
+            else:
+                found[i] = self.interpret(found[i], gram.take(rows[at]), y[at])
+        return found
 
     def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:
         if math.isinf(self.C) and solution.objective > _largest_alpha(gram) / 2:

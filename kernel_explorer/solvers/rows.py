@@ -179,7 +179,7 @@ def _count_above(values: Array, norms: Array, least: float) -> int:
 
 @jit.helper
 def find_runs(columns: Array, edges: Array) -> int:
-    """Put in `edges` where each run of neighbouring columns begins, and where the last ends. Returns how many that is."""
+    """Put in `edges` where each run of neighbouring columns begins, and where the last ends. Returns their number."""
     count = 0
     for j in range(len(columns)):
         edges[count] = j

@@ -114,12 +114,10 @@ class FastGaussian(FastRadial):
 
 def _in_tiles(products: ByProducts, coef: Array) -> Array:
     def sums(top: int) -> Array:
-        total = np.zeros(())
+        total, rows = np.zeros(()), slice(top, top + _TILE // 2)
         for left in range(0, len(coef), _TILE):
             checkpoint()
-            total = (
-                total + products(slice(top, top + _TILE // 2), slice(left, left + _TILE)) @ coef[left : left + _TILE]
-            )
+            total = total + products(rows, slice(left, left + _TILE)) @ coef[left : left + _TILE]
         return total
 
     seconds = len(products.a) * len(coef) * value_seconds(products.a.shape[1])

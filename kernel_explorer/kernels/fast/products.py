@@ -10,7 +10,7 @@ import numpy as np
 
 from kernel_explorer import jit
 from kernel_explorer.arrays import Array
-from kernel_explorer.kernels.fast.radial import _exp2
+from kernel_explorer.kernels.fast.radial import exp2
 
 _LOG2_E = math.log2(math.e)
 _MOST_LOST = 4 * _LOG2_E  # a value times the terms of its exponent, which is its error in units of rounding
@@ -63,8 +63,8 @@ def _exponentiate(out: Array, uu: Array, vv: Array, a: Array, b: Array, rate: fl
     for i in range(len(out)):
         row, own, doubtful = out[i], uu[i], 0
         for j in range(len(row)):
-            row[j] = _exp2(min(2 * rate * row[j] - (own + vv[j]), 0.0))
+            row[j] = exp2(min(2 * rate * row[j] - (own + vv[j]), 0.0))
             doubtful += row[j] * (own + vv[j]) > _MOST_LOST
         for j in range(len(row) if doubtful else 0):
             if row[j] * (own + vv[j]) > _MOST_LOST:
-                row[j] = _exp2(-rate * _squared_distance(a[i], b[j]))
+                row[j] = exp2(-rate * _squared_distance(a[i], b[j]))

@@ -94,7 +94,7 @@ _ROUNDER = 1.5 * 2.0**52 + 1023  # adding this leaves a rounded number, plus the
 
 
 @jit.helper
-def _exp2(t: float) -> float:
+def exp2(t: float) -> float:
     """2^t for t ≤ 0, to the last bit or two. Unlike a call to the C library, this compiles to vector instructions."""
     shifted = t + _ROUNDER
     r = t - (shifted - _ROUNDER)
@@ -141,7 +141,7 @@ def _fill(points: Array, columns: Array, gamma: float, power: int, out: Array) -
             row = out[i, first : first + width]
             _distances(points[i], columns, first, power, row)
             for j in range(len(row)):
-                row[j] = _exp2(rate * row[j])
+                row[j] = exp2(rate * row[j])
 
 
 @jit.loop("f8[:, ::1], f8[::1], f8[:, ::1], f8, i8, f8[::1], f8[::1]")
@@ -159,7 +159,7 @@ def _accumulate(centres: Array, coef: Array, columns: Array, gamma: float, power
                 _distances(centres[i], columns, first, power, row)
                 weight = coef[i]
                 for j in range(len(row)):
-                    terms[j] += weight * _exp2(rate * row[j])
+                    terms[j] += weight * exp2(rate * row[j])
             for j in range(len(row)):
                 term = terms[j] - errors[j]
                 total = sums[j] + term

@@ -104,9 +104,7 @@ class _Job:
     def run(self) -> Fit:
         problem, count, self.stepped = self.problem, len(self.outputs), False
         if self._advance_together():
-            size = (
-                len(self.outputs.rows) / count
-            )  # small outputs spend their time in Python, and large ones fill memory
+            size = len(self.outputs.rows) / count  # small outputs spend their time in Python; large ones fill memory
             seconds = count * size**2 * self.gram.seconds_per_value * (size > _LARGE)
             left = [index for index in range(count) if index not in self.solved]
             parallel.each(self._advance, left, seconds, most=int(BUDGET / 2 / size**2))

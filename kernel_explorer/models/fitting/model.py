@@ -78,7 +78,7 @@ class Model(Parameterised):
         raise NotImplementedError
 
     def solve_pairs(self, gram: Gram, rows: Array, y: Array, ends: Array, beta: Array) -> SolvingMany | None:
-        """Optionally, a quicker way to many outputs at once, which are given end to end. It may leave any unconverged."""
+        """Optionally, a quicker way to many outputs, given end to end. It may leave any of them unconverged."""
         return None
 
     def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:

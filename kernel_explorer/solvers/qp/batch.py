@@ -14,7 +14,6 @@ from kernel_explorer import jit, parallel
 from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.solvers.gram import Gram
 from kernel_explorer.solvers.qp.descent import (
-    LARGEST,
     NEEDS_ROWS,
     PAUSED,
     PROGRAM,
@@ -26,6 +25,7 @@ from kernel_explorer.solvers.qp.descent import (
 )
 from kernel_explorer.solvers.qp.kkt import worst_and_gap
 from kernel_explorer.solvers.qp.program import QuadraticProgram, shift_free
+from kernel_explorer.solvers.qp.quick_smo import LARGEST
 from kernel_explorer.solvers.rows import BUDGET, ROWS, add_rows
 from kernel_explorer.solvers.solution import Solution, within_tolerances
 
@@ -52,19 +52,10 @@ def solve_many(
     count, sizes = len(ends) - 1, np.diff(ends)
     kernel_part, results, wanted = np.zeros(len(x)), np.zeros((count, 6)), np.zeros(len(gram), bool)
     stages, states = np.full(count, _NEW), np.zeros((count, SLOTS), np.int64)
-    progress = (
-        x,
-        kernel_part,
-        stages,
-        states,
-        np.empty((count, min(sizes.max(), LARGEST) + 1), np.int64),
-        results,
-        wanted,
-    )
+    chosen = np.empty((count, min(sizes.max(), LARGEST) + 1), np.int64)
+    progress = x, kernel_part, stages, states, chosen, results, wanted
     with gram.keeping_rows(sparse=False) as rows:
-        wanted[points[x != 0] if x.any() else slice(None)] = (
-            True  # from nothing, nearly every row is wanted by some pair
-        )
+        wanted[points[x != 0] if x.any() else slice(None)] = True  # from nothing, some pair wants nearly every row
         while len(unfinished := np.flatnonzero(stages != _DONE)):
             yield from rows.fetch(wanted.nonzero()[0])
             seconds = 2e-9 * float(sizes[unfinished] @ sizes[unfinished])

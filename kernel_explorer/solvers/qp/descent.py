@@ -1,9 +1,9 @@
-"""Many small blocks in one compiled loop, on kept rows of K. It suits kernel values that are dear or share no short cut.
+"""Many small blocks in one compiled loop, on kept rows of K. It suits kernel values that have no short cut.
 
-Each round takes the worst violators and the free variables, improves them by SMO, and brings Kβ up to date with the rows
-of those that moved. Where many variables are free because K is nearly diagonal, this reaches full precision in a few
-passes over K. Where few are free they all fit in one block, and the active-set method finishes. It gives up once it has
-done as much work as solving for all the free variables at once would take. It proves nothing: the caller checks.
+Each round takes the worst violators and the free variables, improves them by SMO, and brings Kβ up to date with the
+rows of those that moved. Where many variables are free because K is nearly diagonal, this reaches full precision in a
+few passes over K. Where few are free they all fit in one block, and the active-set method finishes. It gives up once it
+has done as much work as solving for all the free variables at once would take. It proves nothing: the caller checks.
 """
 
 from collections.abc import Generator
@@ -23,7 +23,7 @@ from kernel_explorer.solvers.solution import GAP, SLACK
 # The compiled loops take a program as its targets, lower and upper bounds, groups, number of groups, and signs.
 PROGRAM = "Tuple((f8[::1], f8[::1], f8[::1], i8[::1], i8, f8[::1]))"
 FINISHED, PAUSED, NEEDS_ROWS, GAVE_UP = range(4)
-SIZE, WORK, _STAGE, _WAIT, _SLOW, _CROWDED, _ROUNDS, SLOTS = range(8)  # the slots of `state`
+SIZE, WORK, _STAGE, _WAIT, _SLOW, _CROWDED, SLOTS = range(7)  # the slots of `state`
 
 _CHOOSING, _ROUGH, _FINAL = range(3)
 _BINS = 32
@@ -48,12 +48,11 @@ def descend(rows: KernelRows, program: QuadraticProgram, x: Array, kernel_part: 
                 wanted[:] = True
             free = ((x > p.lower) & (x < p.upper)).reshape(-1, p.points).any(axis=0)
             yield from rows.fetch(wanted.nonzero()[0], 2 * free + (p.beta(x) != 0))
-    descend.state = state
 
 
 @jit.reduction
 def _survey(program: tuple[Any, ...], x: Array, r: Array, free: Array) -> tuple[int, int, float, float]:
-    """Mark the free variables. Returns their number, that of all but the zeros, the objective, and the free ones' room."""
+    """Mark the free variables. Returns how many are free and not zero, the objective, and the free ones' room."""
     targets, lower, upper, _, _, _ = program
     free_count, used, objective, leeway = 0, 0, 0.0, 0.0
     for v in range(len(x)):
@@ -78,9 +77,10 @@ def _rough_block(
     chosen: Array,
     last: int,
 ) -> int:
-    """Put in `chosen` about `batch` of the worst violators, and some free variables of the `last` block. Returns how many.
+    """Put in `chosen` about `batch` of the worst violators, and some free variables of the `last` block.
 
-    The violators are shared equally among the groups and the two directions, and equal ones are spread over the points.
+    The violators are shared equally among the groups and the two directions, and equal ones are spread over the
+    points. Returns the size of the block.
     """
     m, bins, counts = len(r), np.empty(len(r), np.uint8), np.zeros(4 * _BINS, np.int64)
     for v in range(m):  # by kind and size. Bin 0 is for those that meet their conditions.
@@ -112,7 +112,7 @@ def _rough_block(
 
 @jit.helper
 def _final_block(r: Array, violations: Array, free: Array, near: float, chosen: Array) -> int:
-    """The free variables, the violators and those near the margin. Returns their number, which may exceed the room."""
+    """The free variables, the violators and those near the margin. Returns their number, which may not all fit."""
     size = 0
     for v in range(len(r)):
         chosen[min(size, len(chosen) - 1)] = v
@@ -178,7 +178,7 @@ def _improve(
     goal: float,
     steps: int,
 ) -> tuple[bool, int]:
-    """Improve one block by up to so many steps of SMO or, given none, by pivots. Returns whether it met the goal, and the work."""
+    """Improve one block by steps of SMO or, given none, by pivots. Returns whether it met the goal, and the work."""
     targets, lower, upper, all_groups, group_count, signs = program
     n, size = len(kernel_part), len(chosen)
     table, points, groups = np.empty((7, size)), np.empty(size, np.int64), np.empty(size, np.int64)
@@ -238,7 +238,6 @@ def rounds(
         if state[_STAGE] == _CHOOSING:
             if state[WORK] > free_count**3 // 8 + 40 * n * used + 10_000_000:
                 return GAVE_UP
-            state[_ROUNDS] += 1
             size, whole = _final_block(r, violations, free, 0.0, face), _all_held(held, face[:0], n)
             if (
                 size > 60
@@ -293,7 +292,7 @@ def _all_held(held: tuple[Any, ...], variables: Array, n: int) -> bool:
 
 @jit.reduction
 def _is_nearly_diagonal(held: tuple[Any, ...], variables: Array) -> bool:
-    """Whether, in a few of these variables' rows, the other values together weigh no more than a few of the largest."""
+    """Whether, in a few of these variables' rows, all the values weigh no more than a few times the largest."""
     values, _, start, length, _, _ = held
     total = largest = 0.0
     for v in variables[:: 1 + len(variables) // 4]:

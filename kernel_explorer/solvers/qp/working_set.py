@@ -5,8 +5,6 @@ the points, found the same way. After each block, the KKT conditions are checked
 Violators join the next block, and a check that finds none is the proof.
 """
 
-import os
-import time
 from collections.abc import Generator
 from dataclasses import replace
 from functools import partial
@@ -35,13 +33,13 @@ def solve(gram: Gram, program: QuadraticProgram, start: WarmStart | None = None)
     def inactive(solution: Solution) -> Array:
         return program.inactive(solution.values - solution.intercept, solution.multipliers)
 
-    if (
-        gram.features is None
-        and jit.ready()
-        and (gram.items.shape[1:] > (2,) or gram.items.ndim == 1 or os.environ.get("ALWAYS"))
-    ):
+    if gram.features is None and jit.ready() and _suits_descent(gram):
         return _by_descent(gram, program, start)
     return retry_without_far_points(gram, _WorkingSetSolver(gram, program).run(start), solve_rows, inactive)
+
+
+def _suits_descent(gram: Gram) -> bool:
+    return gram.items.shape[1:] > (2,) or gram.items.ndim == 1
 
 
 def _by_descent(gram: Gram, program: QuadraticProgram, start: WarmStart | None) -> Solving:
@@ -63,11 +61,9 @@ def _by_descent(gram: Gram, program: QuadraticProgram, start: WarmStart | None) 
         program.restore_totals(now.x, distance)
         program.cancel_pairs(now.x)
         solution, _ = now.check(afresh=True)
-        descend.ok = solution.status, time.process_time(), int((rows.start >= 0).sum())
         if solution.status == "optimal" or solution.objective > program.ceiling:
             return solution
         assert solution.bound is not None
-        residuals = program.residuals(now.kernel_part, solution.multipliers)
         return (yield from solver.run(WarmStart(solution.beta, solution.values, solution.bound)))
 
 
