@@ -46,11 +46,15 @@ def blas_threads_taken() -> Iterator[int]:
                 limit.restore_original_limits()
 
 
+def value_seconds(dimension: int) -> float:
+    """About how long one kernel value takes, for vectors of this dimension."""
+    return 1e-9 + 4.5e-11 * dimension
+
+
 def each(work: Callable[[T], R], items: Sequence[T], seconds: float, most: int = 64) -> list[R]:
     """`work` on every item. `seconds` is a rough guess at the time that they spend without the GIL, in all.
 
-    At `most` so many threads take part, the caller's among them. The others pause and stop with its
-    checkpoint.
+    At `most` so many threads take part, the caller's among them. The others pause and stop with its checkpoint.
     """
     if min(len(items), most) < 2 or seconds < WORTHWHILE or _inside.get():
         return [work(item) for item in items]

@@ -7,9 +7,10 @@ from typing import Protocol
 
 import numpy as np
 
+from kernel_explorer import jit, parallel
 from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.cancellation import checkpoint
-from kernel_explorer.solvers.rows import Blocks, KernelRows
+from kernel_explorer.solvers.rows import Blocks, KernelRows, fill_symmetric
 
 _BLOCK = 150_000  # kernel values at a time: few enough to stay in the cache, and to need no fresh memory
 
@@ -42,7 +43,7 @@ class Gram:
     @property
     def seconds_per_value(self) -> float:
         """A rough guess, by which work is cut into pieces and shared among threads."""
-        return 1e-9 + 4.5e-11 * self.items.shape[1] if self.items.ndim == 2 else 1e-8
+        return parallel.value_seconds(self.items.shape[1]) if self.items.ndim == 2 else 1e-8
 
     @contextmanager
     def keeping_rows(self, sparse: bool = True) -> Iterator[KernelRows]:
@@ -105,13 +106,11 @@ class Gram:
                 checkpoint()
             return self.rows.block(rows, rows)
         items = self.items[rows]
-        step = 1 + _BLOCK // len(items)
-        if step >= len(items):
+        if len(items) ** 2 * self.seconds_per_value < 2e-4 or not jit.ready():
             return np.require(self.kernel(items, items), float, ["C", "W", "O"])
         out = np.empty((len(items), len(items)))
-        for i in range(0, len(items), step):
+        for _ in fill_symmetric(self.kernel.blocks(items, items), self.seconds_per_value, out):
             checkpoint()
-            out[i : i + step] = self.kernel(items[i : i + step], items)
         return out
 
     def product(self, beta: Array, rows: Array | None = None) -> Array:

@@ -4,7 +4,7 @@ They lie in one array, whole rows from its front and sparse ones from its back. 
 small that all of them together change Kβ by less than its rounding error. A narrow kernel has few others.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 from contextlib import suppress
 from functools import partial
 from itertools import combinations_with_replacement
@@ -16,7 +16,7 @@ from kernel_explorer import jit, parallel
 from kernel_explorer.arrays import EPS, Array
 
 # The compiled loops take the values; the same memory as column numbers; each row's start (or -1) and length; each
-# point's column; and the diagonal. With fewer points than columns, that describes a part of K, whose rows are all whole.
+# point's column; and the diagonal. With fewer points than columns, that is a part of K, whose rows are all whole.
 ROWS = "Tuple((f8[::1], i4[::1], i8[::1], i8[::1], i8[::1], f8[::1]))"
 BUDGET = 70_000_000  # values, of eight bytes each
 BATCH = 256  # rows that one kernel call computes, at most
@@ -55,12 +55,14 @@ class KernelRows:
         if len(self.memory) <= _MOST_RECYCLED:
             _recycled[:] = [self.memory]
 
-    def fetch(self, rows: Array, useful: Array | None = None) -> Iterator[None]:
+    def fetch(self, rows: Array, useful: Array | None = None) -> Generator[None, None, None]:
         """Hold these distinct rows, pausing now and then. The least `useful` others make room for them."""
         missing, n = rows[self.start[rows] < 0], self.n
         mostly_sparse = self.ends[0] < len(self.arrays[0]) - self.ends[1]
         if len(missing) > 0.55 * n and self.has_room(n) and not mostly_sparse:
-            yield from self._fetch_all()
+            self.start[:] = -1
+            yield from fill_symmetric(self.blocks, self.seconds_per_value, self.arrays[0].reshape(n, n))
+            self.start[:], self.length[:], self.ends[:] = n * np.arange(n), n, n * n
             return
         size = max(32, min(BATCH, int(0.04 / (n * self.seconds_per_value))))
         computed = np.empty((min(size, len(missing)), n))
@@ -93,22 +95,6 @@ class KernelRows:
         gather(self.arrays, rows, columns, out)
         return out
 
-    def _fetch_all(self) -> Iterator[None]:
-        """K is symmetric, so only the tiles on and above its diagonal are computed."""
-        n, matrix = self.n, self.arrays[0].reshape(self.n, self.n)
-        size = -(-n // -(-n // _TILE))
-        tiles = list(combinations_with_replacement(range(0, n, size), 2))
-
-        def fill(corner: tuple[int, int]) -> None:
-            tile = self.blocks(*(slice(edge, edge + size) for edge in corner))
-            _place(matrix, *corner, np.require(tile, float, "CW"))
-
-        self.start[:], seconds = -1, size**2 * self.seconds_per_value
-        for first in range(0, len(tiles), step := 2 + int(0.04 / seconds)):
-            parallel.each(fill, part := tiles[first : first + step], len(part) * seconds)
-            yield
-        self.start[:], self.length[:], self.ends[:] = n * np.arange(n), n, n * n
-
     def _drop(self, wanted: Array, useful: Array | None, count: int) -> None:
         rank = np.zeros(len(self.start)) if useful is None else useful.astype(float)
         rank[wanted] = rank[(self.start < 0) | (self.length < len(self.start))] = np.inf
@@ -116,6 +102,21 @@ class KernelRows:
         dropped = dropped[rank[dropped] < np.inf]
         self.spare += self.start[dropped].tolist()
         self.start[dropped] = -1
+
+
+def fill_symmetric(blocks: Blocks, seconds_per_value: float, matrix: Array) -> Generator[None, None, None]:
+    """Put K in `matrix`, computing only the tiles on and above its diagonal, and pausing now and then."""
+    size = -(-len(matrix) // -(-len(matrix) // _TILE))
+    tiles = list(combinations_with_replacement(range(0, len(matrix), size), 2))
+
+    def fill(corner: tuple[int, int]) -> None:
+        tile = blocks(*(slice(edge, edge + size) for edge in corner))
+        _place(matrix, *corner, np.require(tile, float, ["C", "W"]))
+
+    seconds = size**2 * seconds_per_value
+    for first in range(0, len(tiles), step := 2 + int(0.04 / seconds)):
+        parallel.each(fill, part := tiles[first : first + step], len(part) * seconds)
+        yield
 
 
 @jit.loop("f8[:, ::1], i8, i8, f8[:, ::1]")

@@ -17,7 +17,7 @@ from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.kernels.fast.convolution import WIDTHS, Lattice, LatticeProduct
 from kernel_explorer.kernels.fast.grids import ascending, by_spreading
 from kernel_explorer.kernels.fast.interpolation import ChebyshevNodes, EvenNodes, chebyshev_matrix, from_lattice
-from kernel_explorer.kernels.fast.products import ByProducts, value_seconds
+from kernel_explorer.kernels.fast.products import ByProducts
 from kernel_explorer.kernels.fast.radial import FastRadial
 
 _TILE = 512
@@ -120,7 +120,7 @@ def _in_tiles(products: ByProducts, coef: Array) -> Array:
             total = total + products(rows, slice(left, left + _TILE)) @ coef[left : left + _TILE]
         return total
 
-    seconds = len(products.a) * len(coef) * value_seconds(products.a.shape[1])
+    seconds = len(products.a) * len(coef) * parallel.value_seconds(products.a.shape[1])
     return np.concatenate(parallel.each(sums, range(0, len(products.a), _TILE // 2), seconds))
 
 

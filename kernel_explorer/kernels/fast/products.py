@@ -41,11 +41,6 @@ class ByProducts:
         return out
 
 
-def value_seconds(dimension: int) -> float:
-    """About how long one kernel value takes."""
-    return 1e-9 + 4.5e-11 * dimension
-
-
 @jit.reduction
 def _squared_distance(x: Array, z: Array) -> float:
     total = 0.0

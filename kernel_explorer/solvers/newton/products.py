@@ -80,7 +80,7 @@ def _in_tiles(gram: Gram, error: float) -> Multiplier:
 
 def value_cost(gram: Gram) -> float:
     """A guess at the cost of one kernel value."""
-    return 10 + gram.items.shape[1] / 3 if gram.kernel.domain == "vector" else 50
+    return 8 + 4e9 * gram.seconds_per_value
 
 
 @jit.reduction

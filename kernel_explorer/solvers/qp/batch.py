@@ -27,7 +27,7 @@ from kernel_explorer.solvers.qp.kkt import worst_and_gap
 from kernel_explorer.solvers.qp.program import QuadraticProgram, shift_free
 from kernel_explorer.solvers.qp.quick_smo import LARGEST
 from kernel_explorer.solvers.rows import BUDGET, ROWS, add_rows
-from kernel_explorer.solvers.solution import Solution, within_tolerances
+from kernel_explorer.solvers.solution import Solution, Status, within_tolerances
 
 _NEW, _RUNNING, _DONE = range(3)  # a program's stage
 _THREADS = 4  # pieces into which the programs are dealt
@@ -65,14 +65,15 @@ def solve_many(
             pieces = _THREADS if seconds > parallel.WORTHWHILE else 1
             parallel.each(work, [unfinished[i::pieces].copy() for i in range(pieces)], seconds)
             yield
-    b, norm_squared, objective, gap, worst, noise = results.T
-    proved = within_tolerances(worst + 4 * noise, gap, float(np.abs(joined.targets).max()))
-    values, bound, found = kernel_part + np.repeat(b, sizes), joined.at_far_bound(x), []
-    for first, last, optimal, (b, norm_squared, objective, gap, _, noise) in zip(
-        ends.tolist(), ends[1:].tolist(), proved.tolist(), results.tolist(), strict=False
-    ):
-        solution = x[first:last], b, values[first:last], norm_squared, "optimal" if optimal else "unconverged"
-        found.append(Solution(*solution, objective, gap, None, bound[first:last], (b,) * len(joined.totals), noise))
+    intercepts, _, _, gaps, worst, noises = results.T
+    proved = within_tolerances(worst + 4 * noises, gaps, float(np.abs(joined.targets).max())).tolist()
+    values, bound, found = kernel_part + np.repeat(intercepts, sizes), joined.at_far_bound(x), []
+    for index, (b, norm_squared, objective, gap, _, noise) in enumerate(results.tolist()):
+        at, multipliers = slice(ends[index], ends[index + 1]), (b,) * len(joined.totals)
+        status: Status = "optimal" if proved[index] else "unconverged"
+        found.append(
+            Solution(x[at], b, values[at], norm_squared, status, objective, gap, None, bound[at], multipliers, noise)
+        )
     return found
 
 

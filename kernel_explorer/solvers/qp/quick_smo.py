@@ -26,7 +26,7 @@ def _key(value: Any, place: int) -> Any:
 
 
 @jit.helper
-def _move(r: Array, rise: Any, row_i: Array, fall: Any, row_j: Array, level: Any, barred: Array) -> int:
+def _move(r: Array, rise: Any, row_i: Array, fall: Any, row_j: Array, level: Any, barred: Array) -> Any:
     """Bring the residuals up to date, measured from a new level, and find the highest that is not barred."""
     best = _NONE
     for v in range(len(r)):
@@ -36,7 +36,7 @@ def _move(r: Array, rise: Any, row_i: Array, fall: Any, row_j: Array, level: Any
 
 
 @jit.helper
-def _partner(r: Array, i: int, row: Array, diagonal: Array, barred: Array, tolerance: Any) -> int:
+def _partner(r: Array, i: int, row: Array, diagonal: Array, barred: Array, tolerance: Any) -> Any:
     """The variable that gains most by falling as i rises, or -1."""
     best, top, own = np.int32(0), r[i], diagonal[i]
     for v in range(len(r)):
@@ -48,13 +48,13 @@ def _partner(r: Array, i: int, row: Array, diagonal: Array, barred: Array, toler
 
 
 @jit.helper
-def _worst(r: Array, no_rise: Array, no_fall: Array, tolerance: Any) -> int:
+def _worst(r: Array, no_rise: Array, no_fall: Array, tolerance: Any) -> Any:
     """Without an equality constraint one variable moves at a time: this one, or -1."""
     best = _NONE
     for v in range(len(r)):
         best = max(best, _key(max(r[v] - no_rise[v], -r[v] - no_fall[v]), v))
-    v = best & LARGEST
-    return v if max(r[v] - no_rise[v], -r[v] - no_fall[v]) > tolerance else -1
+    i = best & LARGEST
+    return i if max(r[i] - no_rise[i], -r[i] - no_fall[i]) > tolerance else -1
 
 
 @jit.loop(f"{ROWS}, i8[::1], f8[:, ::1], i8[::1], i8, f8, f8, i8")

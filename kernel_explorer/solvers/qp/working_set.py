@@ -23,6 +23,7 @@ from kernel_explorer.solvers.solution import EXHAUSTED, Snapshot, Solution, Solv
 
 _WHOLE = 256  # up to this many points, a cold start takes them all as its one block
 _ROUNDS = 1_000
+_WIDE = 0.15  # the mean of |K|, as a share of its largest value
 
 
 def solve(gram: Gram, program: QuadraticProgram, start: WarmStart | None = None) -> Solving:
@@ -39,7 +40,12 @@ def solve(gram: Gram, program: QuadraticProgram, start: WarmStart | None = None)
 
 
 def _suits_descent(gram: Gram) -> bool:
-    return gram.items.shape[1:] > (2,) or gram.items.ndim == 1
+    """Not in the plane; nor a wide kernel on many points in few dimensions, where a sample tells most points' roles."""
+    n, dimension = len(gram), gram.items.shape[1] if gram.items.ndim == 2 else np.inf
+    if dimension <= 2 or dimension > 3 + n / 1_500:
+        return dimension > 2
+    sample = gram.items[:: 1 + n // 32]
+    return bool(np.abs(gram.kernel(sample, sample)).mean() < _WIDE * gram.max_norm**2)
 
 
 def _by_descent(gram: Gram, program: QuadraticProgram, start: WarmStart | None) -> Solving:
@@ -54,7 +60,7 @@ def _by_descent(gram: Gram, program: QuadraticProgram, start: WarmStart | None) 
     yield snapshot
     with gram.keeping_rows() as rows:
         beta = program.beta(now.x)
-        if rows.has_room(np.count_nonzero(beta)):
+        if rows.has_room(len(beta.nonzero()[0])):
             yield from pausing(rows.fetch(np.flatnonzero((beta != 0) | (len(beta) <= 600))), snapshot)
         now.kernel_part = gram.product(beta)
         yield from pausing(descend(rows, program, now.x, now.kernel_part), snapshot)
