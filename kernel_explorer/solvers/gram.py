@@ -117,11 +117,9 @@ class Gram:
         """Kβ, from the true kernel; or just these rows of it, summed term by term."""
         if self.features is not None:
             return (self.features if rows is None else self.features[rows]) @ (beta @ self.features)
+        if self.rows:
+            return self.rows.product(beta)[slice(None) if rows is None else rows]
         support = beta.nonzero()[0]
-        if self.rows and len(held := support[self.rows.start[support] >= 0]):
-            rest = np.where(self.rows.start < 0, beta, 0.0)
-            known = self.rows.product(held, beta[held])[slice(None) if rows is None else rows]
-            return known + self.product(rest, rows) if rest.any() else known
         centres, coef = self.items[support], beta[support]
         if rows is None or len(rows) <= self.TERM_BY_TERM:
             return self.kernel.matvec(self.items if rows is None else self.items[rows], centres, coef)

@@ -1,7 +1,8 @@
 """Rows of K, computed when they are first needed and kept within a budget of memory.
 
 They lie in one array, whole rows from its front and sparse ones from its back. A sparse row leaves out the values so
-small that all of them together change Kβ by less than its rounding error. A narrow kernel has few others.
+small that all of them together change Kβ by less than its rounding error. A narrow kernel has few others. If K does not
+fit even so, a row may leave out more. It is then `rough`: good for taking steps, and never used in a proof.
 """
 
 from collections.abc import Callable, Generator
@@ -14,6 +15,7 @@ import numpy as np
 
 from kernel_explorer import jit, parallel
 from kernel_explorer.arrays import EPS, Array
+from kernel_explorer.cancellation import checkpoint
 
 # The compiled loops take the values; the same memory as column numbers; each row's start (or -1) and length; each
 # point's column; and the diagonal. With fewer points than columns, that is a part of K, whose rows are all whole.
@@ -22,6 +24,7 @@ BUDGET = 70_000_000  # values, of eight bytes each
 BATCH = 256  # rows that one kernel call computes, at most
 
 _NEGLIGIBLE = EPS / 256  # of ‖φ(x)‖‖φ(z)‖, since ‖β‖₁ ≤ 256 ‖β‖₂ for up to 65,536 points
+_CUTS = (_NEGLIGIBLE, 1e-12, 1e-9, 1e-6)  # a row takes the first that lets it fit
 _TILE = 256
 _MOST_RECYCLED = 6_000_000
 _LEAST_SLOTS = 1_100  # for whole rows: more than a working set has
@@ -49,6 +52,7 @@ class KernelRows:
         values, self.start, self.length = self.memory[:size], np.full(n, -1), np.zeros(n, np.int64)
         self.arrays = values, values.view(np.int32), self.start, self.length, np.arange(n), np.array(diagonal, float)
         self.ends = np.array([0, size])  # of the unused middle
+        self.rough = np.zeros(n, bool)
         self.spare: list[int] = []  # the starts of whole rows that were dropped
 
     def release(self) -> None:
@@ -74,7 +78,7 @@ class KernelRows:
             fill = partial(self._fill, computed[: len(batch)], batch, width)
             parallel.each(fill, range(0, n, width), len(batch) * n * self.seconds_per_value)
             places = np.array(self.spare[-len(batch) :], np.int64)
-            used = _keep(self.arrays, batch, computed, self.norms, self.ends, places)
+            used = _keep(self.arrays, batch, computed, self.norms, self.ends, places, self.rough)
             del self.spare[len(self.spare) - used :]
             yield
 
@@ -84,11 +88,34 @@ class KernelRows:
     def has_room(self, count: int) -> bool:
         return count * self.n <= len(self.arrays[0])
 
-    def product(self, rows: Array, coef: Array) -> Array:
-        """Σ coefᵢ K[rowᵢ], for rows that are held."""
-        out = np.zeros((2, self.n))
-        add_rows(self.arrays, rows, coef, out[0], out[1])
-        return out[0]
+    def product(self, beta: Array) -> Array:
+        """Kβ, term by term, from the rows that are held and exact, and from the kernel for the rest."""
+        out, support = np.zeros((2, self.n)), beta.nonzero()[0]
+        exact = (self.start[support] >= 0) & ~self.rough[support]
+        held, rest = support[exact], support[~exact]
+        if 2 * len(rest) > self.n:
+            work = partial(self._mirrored_sums, beta)
+            return sum(parallel.each(work, range(0, self.n, _TILE), self.n**2 * self.seconds_per_value / 2), out[0])
+        add_rows(self.arrays, held, beta[held], out[0], out[1])
+        batches = [rest[first : first + _TILE] for first in range(0, len(rest), _TILE)]
+        seconds = len(rest) * self.n * self.seconds_per_value
+        return sum(parallel.each(partial(self._sums, beta), batches, seconds), out[0])
+
+    def _sums(self, beta: Array, rows: Array) -> Array:
+        checkpoint()
+        lefts = range(0, self.n, _TILE)
+        return np.concatenate([beta[rows] @ self.blocks(rows, slice(left, left + _TILE)) for left in lefts])
+
+    def _mirrored_sums(self, beta: Array, top: int) -> Array:
+        """The part of Kβ that comes from one strip of the tiles on and above the diagonal, and its mirror image."""
+        checkpoint()
+        out, rows = np.zeros(self.n), slice(top, top + _TILE)
+        for columns in (slice(left, left + _TILE) for left in range(top, self.n, _TILE)):
+            tile = self.blocks(rows, columns)
+            out[rows] += tile @ beta[columns]
+            if columns != rows:
+                out[columns] += beta[rows] @ tile
+        return out
 
     def block(self, rows: Array, columns: Array) -> Array:
         out = np.empty((len(rows), len(columns)))
@@ -133,23 +160,30 @@ def _place(matrix: Array, top: int, left: int, tile: Array) -> None:
                 row[i] = tile[strip + i, j]
 
 
-@jit.loop(f"{ROWS}, i8[::1], f8[:, ::1], f8[::1], i8[::1], i8[::1]")
-def _keep(held: tuple[Any, ...], rows: Array, computed: Array, norms: Array, ends: Array, spare: Array) -> int:
+@jit.loop(f"{ROWS}, i8[::1], f8[:, ::1], f8[::1], i8[::1], i8[::1], b1[::1]")
+def _keep(
+    held: tuple[Any, ...], rows: Array, computed: Array, norms: Array, ends: Array, spare: Array, rough: Array
+) -> int:
     """Store each row in the form that suits it. Returns how many of the spare places it used, from the last."""
     values, columns, start, length, _, _ = held
     n, used, counts = len(start), 0, np.empty((len(start) + 63) // 64, np.int64)
     floor = _LEAST_SLOTS * n if len(values) < n * n else 0
+    most = min(n // 4, (len(values) - floor) // n) if floor else (n - 8) // 24  # values in a sparse row
     for i in range(len(rows)):
-        row, least, count = computed[i], _NEGLIGIBLE * norms[rows[i]], 0
-        for j in range(0, n, 64):  # a glance tells most whole rows
-            count += 64 * (not abs(row[j]) <= least * norms[j])
-        if 2 * count < n:
+        row = computed[i]
+        for cut in _CUTS:
+            least, count = cut * norms[rows[i]], 0
+            for j in range(0, n, 64):  # a glance tells most whole rows
+                count += 64 * (not abs(row[j]) <= least * norms[j])
+            if not floor or 3 * count < 2 * most:
+                break
+        if count < 2 * most + 256 and count < n:
             count = 0
             for chunk in range(len(counts)):
                 counts[chunk] = _count_above(row[64 * chunk : 64 * chunk + 64], norms[64 * chunk :], least)
                 count += counts[chunk]
         size, reserved = count + count // 2 + 2, n * max(len(rows) - i - 1 - len(spare) + used, 0)
-        if (4 if floor else 24) * count < n - 8 and ends[1] - size >= max(ends[0] + reserved, floor):
+        if count < most and ends[1] - size >= max(ends[0] + reserved, floor):
             ends[1] -= size
             at, first, k = ends[1], 2 * (ends[1] + count + 1), 0
             for chunk in range(len(counts)):
@@ -166,7 +200,7 @@ def _keep(held: tuple[Any, ...], rows: Array, computed: Array, norms: Array, end
             count, place = n, values[at : at + n]
             for j in range(n):
                 place[j] = row[j]
-        start[rows[i]], length[rows[i]] = at, count
+        start[rows[i]], length[rows[i]], rough[rows[i]] = at, count, count < n and cut > _NEGLIGIBLE
     return used
 
 

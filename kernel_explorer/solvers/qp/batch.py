@@ -55,7 +55,9 @@ def solve_many(
     chosen = np.empty((count, min(sizes.max(), LARGEST) + 1), np.int64)
     progress = x, kernel_part, stages, states, chosen, results, wanted
     with gram.keeping_rows(sparse=False) as rows:
-        wanted[points[x != 0] if x.any() else slice(None)] = True  # from nothing, some pair wants nearly every row
+        wanted[points[x != 0]] = True
+        if not x.any() and (len(gram) < 1_500 or gram.seconds_per_value > 1.5e-9):
+            wanted[:] = True  # most rows will be wanted by some pair, and symmetry halves the cost of them all
         while len(unfinished := np.flatnonzero(stages != _DONE)):
             yield from rows.fetch(wanted.nonzero()[0])
             seconds = 2e-9 * float(sizes[unfinished] @ sizes[unfinished])

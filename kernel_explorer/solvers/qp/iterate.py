@@ -103,7 +103,7 @@ class Iterate:
         else:
             if self.kernel_part is None or afresh:
                 self.kernel_part, self.updated = gram.product(beta), False
-                if len(gram) > Gram.TERM_BY_TERM:  # the free points pin f down, so their last digits matter
+                if len(gram) > Gram.TERM_BY_TERM and not gram.rows:  # the last digits of f matter at free points
                     rows = np.flatnonzero(self.free()) % p.points
                     self.kernel_part[rows] = gram.product(beta, rows)
             norm_squared = float(beta @ self.kernel_part)

@@ -63,12 +63,15 @@ def _by_descent(gram: Gram, program: QuadraticProgram, start: WarmStart | None) 
         if rows.has_room(len(beta.nonzero()[0])):
             yield from pausing(rows.fetch(np.flatnonzero((beta != 0) | (len(beta) <= 600))), snapshot)
         now.kernel_part = gram.product(beta)
-        yield from pausing(descend(rows, program, now.x, now.kernel_part), snapshot)
-        program.restore_totals(now.x, distance)
-        program.cancel_pairs(now.x)
-        solution, _ = now.check(afresh=True)
-        if solution.status == "optimal" or solution.objective > program.ceiling:
-            return solution
+        for _ in range(3):  # each check corrects what rough rows left out
+            yield from pausing(descend(rows, program, now.x, now.kernel_part), snapshot)
+            program.restore_totals(now.x, distance)
+            program.cancel_pairs(now.x)
+            solution, _ = now.check(afresh=True)
+            if solution.status == "optimal" or solution.objective > program.ceiling:
+                return solution
+            if not rows.rough.any():
+                break
         assert solution.bound is not None
         return (yield from solver.run(WarmStart(solution.beta, solution.values, solution.bound)))
 
