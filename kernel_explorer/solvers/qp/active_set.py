@@ -18,6 +18,7 @@ import numpy as np
 from kernel_explorer import jit
 from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.solvers.qp.program import SUBPROBLEM, Subproblem
+from kernel_explorer.solvers.qp.vectors import add, dot
 
 _SIZE, _CURSOR, _MOVING, _REFINED, _CONCAVE, _PIVOTS = range(6)  # the slots of `state`
 _INDEX_MASK = 2**20 - 1  # more than a block has variables
@@ -37,26 +38,12 @@ def active_set(block: Subproblem, tolerance: float, pivots: int) -> Generator[No
         yield
 
 
-@jit.reduction
-def _dot(a: Array, b: Array) -> float:
-    total = 0.0
-    for i in range(len(a)):
-        total += a[i] * b[i]
-    return total
-
-
-@jit.helper
-def _add(out: Array, factor: float, a: Array) -> None:
-    for i in range(len(out)):
-        out[i] += factor * a[i]
-
-
 @jit.helper
 def _forward(R: Array, k: int, h: Array) -> None:
     """h ← R⁻ᵀh."""
     for i in range(k):
         h[i] /= R[i, i]
-        _add(h[i + 1 : k], -h[i], R[i, i + 1 : k])
+        add(h[i + 1 : k], -h[i], R[i, i + 1 : k])
 
 
 @jit.helper
@@ -71,7 +58,7 @@ def _project_kernel(
         column[i] = K[j, v] if own < 0 else (K[j, v] - K[own, v]) - (K[j, other] - K[own, other])
     _forward(R, k, column)
     scale = abs(K[j, j]) + (abs(K[own, own]) + abs(K[j, own]) if own >= 0 else 0.0)
-    return column[k] - _dot(column[:k], column[:k]), scale
+    return column[k] - dot(column[:k], column[:k]), scale
 
 
 @jit.helper
@@ -81,13 +68,13 @@ def _project_features(features: Array, U: Array, k: int, j: int, own: int, colum
     for a in range(len(rest)):
         rest[a] = features[a, j] - (features[a, own] if own >= 0 else 0.0)
     column[:k] = 0.0
-    whole = length = np.sqrt(_dot(rest, rest))
+    whole = length = np.sqrt(dot(rest, rest))
     for _ in range(5):
         for i in range(k):
-            share = _dot(U[i], rest)
+            share = dot(U[i], rest)
             column[i] += share
-            _add(rest, -share, U[i])
-        before, length = length, np.sqrt(_dot(rest, rest))
+            add(rest, -share, U[i])
+        before, length = length, np.sqrt(dot(rest, rest))
         if k == len(rest) or length <= 1e-40 * whole:
             break
         if length > 0.5 * before:  # little cancelled, so the rest is orthogonal to the frame
@@ -144,12 +131,12 @@ def _refresh(matrix: Array, x: Array, seen: Array, r: Array, targets: Array, w: 
         for v in range(len(r)):
             r[v] = targets[v]
         for a in range(len(w)):
-            _add(r, -w[a], matrix[a])
+            add(r, -w[a], matrix[a])
         return len(w)
     rows = 0
     for v in range(len(x)):
         if x[v] != seen[v]:
-            _add(r, seen[v] - x[v], matrix[v])
+            add(r, seen[v] - x[v], matrix[v])
             seen[v] = x[v]
             rows += 1
     return rows
@@ -229,7 +216,7 @@ def _step(block: tuple[Any, ...], frame: tuple[Array, ...], k: int, move: Array)
     R, _, z, basis, references = frame
     move[k] = move[k + 1] = 0.0
     for i in range(k - 1, -1, -1):
-        move[i] = (z[i] - _dot(R[i, i + 1 : k], move[i + 1 : k])) / R[i, i]
+        move[i] = (z[i] - dot(R[i, i + 1 : k], move[i + 1 : k])) / R[i, i]
         move[k + groups[basis[i]]] -= move[i]
     share, stop = 1.0, -1
     for i in range(k + 2):
@@ -271,7 +258,7 @@ def _pivot(
         if state[_MOVING]:
             share, stop = _step(block, frame, k, scratch)
             for i in range(k):
-                _add(w, share * z[i], U[i])
+                add(w, share * z[i], U[i])
                 z[i] *= 1 - share
             if stop >= 0:
                 place = stop if stop < k else _replace_reference(R, k, basis, references, groups, stop - k)

@@ -9,6 +9,8 @@ from kernel_explorer import jit
 from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.solvers.gram import Gram, mismatch
 from kernel_explorer.solvers.qp.active_set import active_set
+from kernel_explorer.solvers.qp.band import Band
+from kernel_explorer.solvers.qp.exchange import exchange
 from kernel_explorer.solvers.qp.kkt import Certificate, certify
 from kernel_explorer.solvers.qp.program import QuadraticProgram, Subproblem
 from kernel_explorer.solvers.qp.refinement import is_pinned, refine
@@ -16,6 +18,7 @@ from kernel_explorer.solvers.qp.smo import smo
 from kernel_explorer.solvers.solution import BLUR, GAP, SLACK, Solution, with_status
 
 _MANY_FREE = 1_000  # past this, SMO may reach full precision sooner than the active-set method can set itself up
+_SMO_TRIES = 3  # failures, after which SMO only frees variables that pivots must then put back
 _NO_WEIGHTS = np.zeros(0)
 
 
@@ -31,6 +34,7 @@ class Iterate:
             gram.max_norm**2 if self.features is None else _usual_largest((self.features**2).sum(axis=1))
         )
         self.stalls = 0  # blocks that gained nothing; after one, no more short cuts are taken
+        self.smo_failures = 0  # blocks in a row that SMO left far from their optimum
         self.move_to(np.zeros(len(program.targets)))
 
     def move_to(self, x: Array) -> None:
@@ -57,6 +61,21 @@ class Iterate:
             if 2 * np.count_nonzero(beta != before) < np.count_nonzero(beta) and not self.stalls:
                 self.kernel_part, self.updated = known + self.gram.product(beta - before), True
 
+    def improve_all(self, band: Band, slack: float) -> Generator[None, None, bool]:
+        """Optimise every variable at once, by block pivoting. Returns whether that gained anything."""
+        p = self.program
+        tolerance = max(slack, 4 * self._rounding(p.beta(self.x)), 1e-4 * SLACK * self.scale)
+        x = yield from exchange(band, p, self.x, tolerance)
+        if x is not None:
+            _snap(x, p.lower, p.upper, np.resize(self.gram.norms, len(x)), self.spread)
+            p.restore_totals(x, np.zeros(len(x)))
+            p.cancel_pairs(x)
+            self.move_to(x)
+        return x is not None
+
+    def _rounding(self, beta: Array) -> float:
+        return max(4 * EPS * self.spread, self.gram.noise(beta) / 2)
+
     def _block(self, chosen: Array, beta: Array) -> Subproblem:
         p, x, weights = self.program, self.x[chosen], _NO_WEIGHTS
         rows = chosen % p.points
@@ -81,16 +100,20 @@ class Iterate:
         """SMO for as long as it might be the cheaper way, which is when many variables are free; then pivots."""
         m, rounding = len(block.x), 4 * EPS * (self.spread or 1e-8 * self.scale)
         if self.features is None:
-            rounding = max(4 * EPS * self.spread, self.gram.noise(beta) / 2)
+            rounding = self._rounding(beta)
             taken, free = 0, block.free_count() or min(m // 3 + 20, 100)
-            while (steps := free + free**2 // 50 + free**3 // (25 * m) - taken) > taken // 4 + 50:
+            hopeless = self.smo_failures >= _SMO_TRIES and free <= _MANY_FREE
+            while not hopeless and (steps := free + free**2 // 50 + free**3 // (25 * m) - taken) > taken // 4 + 50:
                 alone = slack or (free > _MANY_FREE and not self.stalls)
                 goal = (slack or SLACK / 100 * self.scale) if alone else 1e-3 * self.scale
                 if (yield from smo(block, max(goal, rounding), steps)):
+                    self.smo_failures = 0
                     if alone:
                         return
                     break
                 taken, free = taken + steps, block.free_count()
+            else:
+                self.smo_failures += taken > 0
         yield from active_set(block, max(rounding, slack / 2), 200 * m + 1000)
 
     def check(self, afresh: bool = False) -> tuple[Solution, Certificate]:

@@ -54,8 +54,7 @@ class _WorkingSetSolver:
             distance, width = yield from self.start_from_sample()
         selector = BlockSelector(now, distance, width, warm=start is not None, rough=self.rough)
         for _ in range(_ROUNDS):
-            chosen = selector.choose()
-            yield from pausing(now.improve(chosen, selector.slack, selector.distance), self.snapshot)
+            size = yield from pausing(self.improve(selector), self.snapshot)
             solution, certificate = now.check()
             if solution.status == "optimal" and now.updated and not self.rough:
                 solution, certificate = now.check(afresh=True)
@@ -63,7 +62,7 @@ class _WorkingSetSolver:
                 return solution
             if solution.status == "optimal":
                 return (yield from pausing(now.refined(solution), self.snapshot))
-            advice = selector.review(solution, certificate, len(chosen))
+            advice = selector.review(solution, certificate, size)
             if advice == "restart":
                 return (yield from _WorkingSetSolver(self.gram, self.program).run(None))
             if advice == "stop":
@@ -72,6 +71,15 @@ class _WorkingSetSolver:
                 self.best = solution
             yield self.snapshot
         return replace(solution, message=solution.message or EXHAUSTED)
+
+    def improve(self, selector: BlockSelector) -> Generator[None, None, int]:
+        """Solve for the next block, which in the plane may be everything. Returns its size."""
+        now, band = self.now, selector.band()
+        if band is not None and (yield from now.improve_all(band, selector.slack if self.rough else 0.0)):
+            return len(now.x)
+        chosen = selector.choose()
+        yield from now.improve(chosen, selector.slack, selector.distance)
+        return len(chosen)
 
     def start_from_zero(self) -> tuple[Array, float]:
         """Each start sets x, and returns the `distance` and `width` for the selector."""
