@@ -10,7 +10,7 @@ from kernel_explorer.models import MODELS, SVC, SVR, fit
 from kernel_explorer.solvers import Gram
 from kernel_explorer.solvers.qp import band as bands
 from kernel_explorer.solvers.qp import exchange, iterate, selection
-from kernel_explorer.solvers.qp.band import Band, add_row
+from kernel_explorer.solvers.qp.band import BandMatrix, add_row
 from kernel_explorer.solvers.qp.band_cholesky import BandCholesky, backward, forward
 from kernel_explorer.solvers.qp.kkt import certify
 from tests.solvers.test_methods import finish
@@ -26,7 +26,7 @@ def compiled():
 def test_the_band_is_the_matrix_even_with_room_for_few_rows(monkeypatch, kernel, axes):
     monkeypatch.setattr(bands, "_HELD", 50 * 400)
     random = np.random.default_rng(axes)
-    band = Band(Gram(kernel, random.normal(size=(400, axes))))
+    band = BandMatrix(Gram(kernel, random.normal(size=(400, axes))))
     K, beta = kernel(band.items, band.items), random.normal(size=400)
     np.testing.assert_allclose(band.product(beta), K @ beta, atol=1e-14 * K.sum(axis=1).max(), rtol=0)
     for _ in range(8):
@@ -40,7 +40,7 @@ def test_the_band_is_the_matrix_even_with_room_for_few_rows(monkeypatch, kernel,
 def test_the_factor_solves_as_points_come_and_go(monkeypatch):
     monkeypatch.setattr(jit, "allowance", lambda: 500.0)
     random = np.random.default_rng(0)
-    band = Band(Gram(Laplacian(30.0), random.normal(size=(300, 2))))
+    band = BandMatrix(Gram(Laplacian(30.0), random.normal(size=(300, 2))))
     factor, K, chosen = BandCholesky(band), band.kernel(band.items, band.items), np.zeros(300, bool)
     for count in (1, 2, 40, 1, 1, 200, 0, 1, 3, 250):
         chosen[random.choice(300, count, replace=False)] ^= True

@@ -20,7 +20,7 @@ _SAMPLES = 8
 _ALIKE = 0.5  # the cosine, in feature space, above which two points are neighbours
 
 
-class Band:
+class BandMatrix:
     """The sorted points, and those rows of their K that have been asked for lately."""
 
     def __init__(self, gram: Gram) -> None:
@@ -55,7 +55,7 @@ class Band:
             self.unused = np.setdiff1d(np.arange(self.capacity), kept)
         self.slots[missing], self.unused = self.unused[: len(missing)], self.unused[len(missing) :]
         for piece, columns, values in self._tiles(missing):
-            _keep(np.require(values, float, "CW"), piece, columns.start, self.arrays())
+            _keep(np.require(values, float, ["C", "W"]), piece, columns.start, self.arrays())
 
     def product(self, beta: Array) -> Array:
         out = np.zeros(len(beta))
@@ -75,7 +75,7 @@ class Band:
             yield piece, columns, self.kernel(self.items[piece], self.items[columns])
 
 
-BAND = "Tuple((f8[:, ::1], i8[::1], i8[::1], i8[::1]))"  # `Band.arrays()`, in numba's notation
+BAND = "Tuple((f8[:, ::1], i8[::1], i8[::1], i8[::1]))"  # `BandMatrix.arrays()`, in numba's notation
 
 
 @jit.helper

@@ -10,14 +10,14 @@ import numpy as np
 
 from kernel_explorer import jit
 from kernel_explorer.arrays import Array
-from kernel_explorer.solvers.qp.band import BAND, Band
+from kernel_explorer.solvers.qp.band import BAND, BandMatrix
 from kernel_explorer.solvers.qp.vectors import add, dot
 
 _SHIFT = 1e-13  # of the diagonal, so that points that depend on one another still have a factor
 
 
 class BandCholesky:
-    def __init__(self, band: Band) -> None:
+    def __init__(self, band: BandMatrix) -> None:
         self.band = band
         self.points = self.firsts = np.zeros(0, np.int64)
         self.L = np.empty((0, 0))

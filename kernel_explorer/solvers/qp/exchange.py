@@ -16,7 +16,7 @@ import numpy as np
 
 from kernel_explorer import jit
 from kernel_explorer.arrays import Array
-from kernel_explorer.solvers.qp.band import BAND, Band, add_row
+from kernel_explorer.solvers.qp.band import BAND, BandMatrix, add_row
 from kernel_explorer.solvers.qp.band_cholesky import BandCholesky, backward, forward
 from kernel_explorer.solvers.qp.program import QuadraticProgram
 from kernel_explorer.solvers.qp.vectors import add, dot
@@ -32,7 +32,9 @@ _VARIABLES = "Tuple((i8[::1], f8[::1], f8[::1], f8[::1], f8[::1], i8[::1]))"
 _STATE = "Tuple((f8[::1], f8[::1], b1[::1], f8[::1], f8[::1], f8[::1]))"
 
 
-def exchange(band: Band, p: QuadraticProgram, start: Array, tolerance: float) -> Generator[None, None, Array | None]:
+def exchange(
+    band: BandMatrix, p: QuadraticProgram, start: Array, tolerance: float
+) -> Generator[None, None, Array | None]:
     """A better feasible x, or None. As a rule it violates no condition by more than the tolerance."""
     order = (band.order[:, None] + np.arange(0, len(start), p.points)).ravel()
     points = np.arange(len(start)) // (len(start) // p.points)
@@ -63,7 +65,7 @@ def exchange(band: Band, p: QuadraticProgram, start: Array, tolerance: float) ->
     _solve(band.arrays(), factor.L, factor.firsts, variables, state, basis, totals, levels)  # for the last digits
     if tolerance == np.inf:
         before = p.beta(start)[band.order]
-        if not x @ (targets - signs * f[points] / 2) > p.objective(start, before @ band.product(before)):
+        if not x @ (targets - signs * f[points] / 2) > p.objective(start, float(before @ band.product(before))):
             return None
     found = np.empty(len(x))
     found[order] = np.clip(x, lower, upper)

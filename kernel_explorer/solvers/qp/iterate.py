@@ -9,7 +9,7 @@ from kernel_explorer import jit
 from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.solvers.gram import Gram, mismatch
 from kernel_explorer.solvers.qp.active_set import active_set
-from kernel_explorer.solvers.qp.band import Band
+from kernel_explorer.solvers.qp.band import BandMatrix
 from kernel_explorer.solvers.qp.exchange import exchange
 from kernel_explorer.solvers.qp.kkt import Certificate, certify
 from kernel_explorer.solvers.qp.program import QuadraticProgram, Subproblem
@@ -18,6 +18,7 @@ from kernel_explorer.solvers.qp.smo import smo
 from kernel_explorer.solvers.solution import BLUR, GAP, SLACK, Solution, with_status
 
 _MANY_FREE = 1_000  # past this, SMO may reach full precision sooner than the active-set method can set itself up
+_SOME_FREE = 300  # up to this, SMO costs so little that it is always tried
 _SMO_TRIES = 3  # failures, after which SMO only frees variables that pivots must then put back
 _NO_WEIGHTS = np.zeros(0)
 
@@ -61,7 +62,7 @@ class Iterate:
             if 2 * np.count_nonzero(beta != before) < np.count_nonzero(beta) and not self.stalls:
                 self.kernel_part, self.updated = known + self.gram.product(beta - before), True
 
-    def improve_all(self, band: Band, slack: float) -> Generator[None, None, bool]:
+    def improve_all(self, band: BandMatrix, slack: float) -> Generator[None, None, bool]:
         """Optimise every variable at once, by block pivoting. Returns whether that gained anything."""
         p = self.program
         tolerance = max(slack, 4 * self._rounding(p.beta(self.x)), 1e-4 * SLACK * self.scale)
@@ -102,7 +103,7 @@ class Iterate:
         if self.features is None:
             rounding = self._rounding(beta)
             taken, free = 0, block.free_count() or min(m // 3 + 20, 100)
-            hopeless = self.smo_failures >= _SMO_TRIES and free <= _MANY_FREE
+            hopeless = self.smo_failures >= _SMO_TRIES and _SOME_FREE < free <= _MANY_FREE
             while not hopeless and (steps := free + free**2 // 50 + free**3 // (25 * m) - taken) > taken // 4 + 50:
                 alone = slack or (free > _MANY_FREE and not self.stalls)
                 goal = (slack or SLACK / 100 * self.scale) if alone else 1e-3 * self.scale

@@ -10,7 +10,7 @@ import numpy as np
 
 from kernel_explorer import jit
 from kernel_explorer.arrays import EPS, Array
-from kernel_explorer.solvers.qp.band import Band
+from kernel_explorer.solvers.qp.band import BandMatrix
 from kernel_explorer.solvers.qp.iterate import Iterate
 from kernel_explorer.solvers.qp.kkt import Certificate
 from kernel_explorer.solvers.solution import SLACK, Solution
@@ -34,21 +34,23 @@ class BlockSelector:
         self.rounds = 0
         self.cells: Array | None = None
         self.local: Array | None = None  # the next block, where the free variables alone would overfill one
-        self.measured: Band | None = None
+        self.measured: BandMatrix | None = None
         items = now.gram.items
         planar = items.dtype.kind == "f" and items.ndim == 2 and items.shape[1] <= 2
         self.may_band = planar and now.gram.kernel.domain == "vector" and now.gram.valid and now.features is None
 
-    def band(self) -> Band | None:
+    def band(self) -> BandMatrix | None:
         """K as a band, if this is the round in which to try block pivoting on all the variables."""
         if not (self.may_band and jit.ready() and (self.warm or self.rounds > 1)):
             return None
         free = int(np.count_nonzero(self.now.free()))
-        if free <= _FEW_FREE * (3 if self.rough else 1):
+        caution = 3 if self.rough else 1  # SMO makes a guess cheaply
+        if free <= _FEW_FREE * caution:
             return None
-        band = self.measured = self.measured or Band(self.gram)
+        band = self.measured = self.measured or BandMatrix(self.gram)
         width = free * band.width / len(self.gram) / 2  # of the factor. Where it is wider still, SMO is quicker.
-        if band.neighbours > min(free / 6, _CROWDED) or width**2 > (200 if self.warm else 100) * max(free, 1_000):
+        crowded = band.neighbours > min(free / 6, _CROWDED / caution)
+        if crowded or width**2 > (200 if self.warm else 100) * max(free, 1_000):
             return None
         self.may_band, self.measured = False, None
         return band
