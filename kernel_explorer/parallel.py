@@ -46,9 +46,9 @@ def blas_threads_taken() -> Iterator[int]:
                 limit.restore_original_limits()
 
 
-def value_seconds(dimension: int) -> float:
-    """About how long one kernel value takes, for vectors of this dimension."""
-    return 1e-9 + 4.5e-11 * dimension
+def value_seconds(dimension: int | None) -> float:
+    """About how long one kernel value takes, for vectors of this dimension or, given None, for texts or graphs."""
+    return 1e-8 if dimension is None else 1e-9 + 4.5e-11 * dimension
 
 
 def each(work: Callable[[T], R], items: Sequence[T], seconds: float, most: int = 64) -> list[R]:

@@ -32,6 +32,7 @@ def application(display: bool = True) -> QApplication:
 def tuned_for_drags() -> Iterator[None]:
     interval = sys.getswitchinterval()
     sys.setswitchinterval(0.0002)  # else each hand-over of the GIL between painter and worker can cost 5 ms
+    bytes(30_000_000)  # having freed this much, glibc keeps smaller arrays' memory, and each picture needs no new pages
     gc.freeze()  # a full collection of everything imported would drop six frames
     try:
         with blas_threads_taken():

@@ -43,7 +43,7 @@ class Gram:
     @property
     def seconds_per_value(self) -> float:
         """A rough guess, by which work is cut into pieces and shared among threads."""
-        return parallel.value_seconds(self.items.shape[1]) if self.items.ndim == 2 else 1e-8
+        return parallel.value_seconds(self.items.shape[1] if self.items.ndim == 2 else None)
 
     @contextmanager
     def keeping_rows(self, sparse: bool = True) -> Iterator[KernelRows]:
@@ -101,7 +101,7 @@ class Gram:
 
     def block(self, rows: Array | slice = slice(None)) -> Array:
         """K[rows, rows], as a new array."""
-        if self.rows and isinstance(rows, np.ndarray) and self.rows.has_room(len(self)):
+        if self.rows and isinstance(rows, np.ndarray) and self.rows.fits:
             for _ in self.rows.fetch(np.unique(rows)):
                 checkpoint()
             return self.rows.block(rows, rows)

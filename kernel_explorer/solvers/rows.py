@@ -5,6 +5,7 @@ small that all of them together change Kβ by less than its rounding error. A na
 fit even so, a row may leave out more. It is then `rough`: good for taking steps, and never used in a proof.
 """
 
+from collections import deque
 from collections.abc import Callable, Generator
 from contextlib import suppress
 from functools import partial
@@ -27,11 +28,11 @@ _NEGLIGIBLE = EPS / 256  # of ‖φ(x)‖‖φ(z)‖, since ‖β‖₁ ≤ 256 
 _CUTS = (_NEGLIGIBLE, 1e-12, 1e-9, 1e-6)  # a row takes the first that lets it fit
 _TILE = 256
 _MOST_RECYCLED = 6_000_000
-_LEAST_SLOTS = 1_100  # for whole rows: more than a working set has
+_LEAST_SLOTS = 1_100  # that sparse rows leave for whole ones
 
 Blocks = Callable[[Array | slice, slice], Array]  # from rows and columns to that part of K
 
-_recycled: list[Array] = []  # fresh memory costs more to touch than a kernel value costs to compute
+_recycled = deque[Array](maxlen=2)  # fresh memory costs more to touch than a kernel value costs to compute
 
 
 def _memory(size: int) -> Array:
@@ -48,7 +49,7 @@ class KernelRows:
         self.blocks, self.seconds_per_value = blocks, seconds_per_value
         self.norms = np.sqrt(np.abs(diagonal)) if sparse else np.full(n, np.nan)
         size = min(n * n, max(BUDGET - 2 * taken, _LEAST_SLOTS * n))
-        self.memory = _memory(size)
+        self.memory, self.fits = _memory(size), size == n * n  # K fits whole
         values, self.start, self.length = self.memory[:size], np.full(n, -1), np.zeros(n, np.int64)
         self.arrays = values, values.view(np.int32), self.start, self.length, np.arange(n), np.array(diagonal, float)
         self.ends = np.array([0, size])  # of the unused middle
@@ -57,18 +58,20 @@ class KernelRows:
 
     def release(self) -> None:
         if len(self.memory) <= _MOST_RECYCLED:
-            _recycled[:] = [self.memory]
+            _recycled.append(self.memory)
 
     def fetch(self, rows: Array, useful: Array | None = None) -> Generator[None, None, None]:
         """Hold these distinct rows, pausing now and then. The least `useful` others make room for them."""
         missing, n = rows[self.start[rows] < 0], self.n
         mostly_sparse = self.ends[0] < len(self.arrays[0]) - self.ends[1]
-        if len(missing) > 0.55 * n and self.has_room(n) and not mostly_sparse:
+        if len(missing) > 0.55 * n and self.fits and not mostly_sparse:
             self.start[:] = -1
             yield from fill_symmetric(self.blocks, self.seconds_per_value, self.arrays[0].reshape(n, n))
             self.start[:], self.length[:], self.ends[:] = n * np.arange(n), n, n * n
             return
         size = max(32, min(BATCH, int(0.04 / (n * self.seconds_per_value))))
+        floor = 0 if self.fits else max(_LEAST_SLOTS, len(rows)) * n
+        assert len(rows) <= self.room, "the compiled loops check no bounds"
         computed = np.empty((min(size, len(missing)), n))
         for first in range(0, len(missing), size):
             batch = missing[first : first + size]
@@ -78,15 +81,17 @@ class KernelRows:
             fill = partial(self._fill, computed[: len(batch)], batch, width)
             parallel.each(fill, range(0, n, width), len(batch) * n * self.seconds_per_value)
             places = np.array(self.spare[-len(batch) :], np.int64)
-            used = _keep(self.arrays, batch, computed, self.norms, self.ends, places, self.rough)
+            used = _keep(self.arrays, batch, computed, self.norms, self.ends, places, self.rough, floor)
             del self.spare[len(self.spare) - used :]
             yield
 
     def _fill(self, out: Array, rows: Array, width: int, left: int) -> None:
         out[:, left : left + width] = self.blocks(rows, slice(left, left + width))
 
-    def has_room(self, count: int) -> bool:
-        return count * self.n <= len(self.arrays[0])
+    @property
+    def room(self) -> int:
+        """The most rows that one `fetch` may ask for."""
+        return self.n if self.fits else int(self.ends[1]) // self.n
 
     def product(self, beta: Array) -> Array:
         """Kβ, term by term, from the rows that are held and exact, and from the kernel for the rest."""
@@ -160,14 +165,23 @@ def _place(matrix: Array, top: int, left: int, tile: Array) -> None:
                 row[i] = tile[strip + i, j]
 
 
-@jit.loop(f"{ROWS}, i8[::1], f8[:, ::1], f8[::1], i8[::1], i8[::1], b1[::1]")
+@jit.loop(f"{ROWS}, i8[::1], f8[:, ::1], f8[::1], i8[::1], i8[::1], b1[::1], i8")
 def _keep(
-    held: tuple[Any, ...], rows: Array, computed: Array, norms: Array, ends: Array, spare: Array, rough: Array
+    held: tuple[Any, ...],
+    rows: Array,
+    computed: Array,
+    norms: Array,
+    ends: Array,
+    spare: Array,
+    rough: Array,
+    floor: int,
 ) -> int:
-    """Store each row in the form that suits it. Returns how many of the spare places it used, from the last."""
+    """Store each row in the form that suits it. Returns how many of the spare places it used, from the last.
+
+    Sparse rows stay above `floor`, which is 0 if K fits whole.
+    """
     values, columns, start, length, _, _ = held
     n, used, counts = len(start), 0, np.empty((len(start) + 63) // 64, np.int64)
-    floor = _LEAST_SLOTS * n if len(values) < n * n else 0
     most = min(n // 4, (len(values) - floor) // n) if floor else (n - 8) // 24  # values in a sparse row
     for i in range(len(rows)):
         row = computed[i]

@@ -2,11 +2,18 @@
 
 import sys
 
-from tests.benchmarks import bench_fit, bench_text, bench_tuning, bench_update, bench_wide, bench_window
+from tests.benchmarks import bench_cores, bench_fit, bench_text, bench_tuning, bench_update, bench_wide, bench_window
 
 quick = "--quick" in sys.argv
 met = []
-for benchmark in (bench_update, bench_window, bench_fit, bench_wide, bench_text, *([] if quick else [bench_tuning])):
+for benchmark in (
+    bench_update,
+    bench_window,
+    bench_fit,
+    bench_wide,
+    bench_text,
+    *([] if quick else [bench_tuning, bench_cores]),
+):
     print(f"\n{benchmark.__doc__.split(':')[0]}\n", flush=True)
     met.append(benchmark.main(quick))
 sys.exit(0 if all(met) else 1)

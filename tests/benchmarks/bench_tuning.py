@@ -1,10 +1,13 @@
-"""The 12×12, 5-fold tuning map against GridSearchCV on the same folds: python -m tests.benchmarks.bench_tuning
+"""The 12×12, 5-fold tuning map against GridSearchCV on the same folds: python -m tests.benchmarks.bench_tuning [WORD…]
 
 Both run on one thread and are timed in CPU seconds, so that other work on the machine counts against neither.
+GridSearchCV fits every cell from nothing. On the larger data it would take minutes, so it is timed on a twelfth of the
+cells, one in each row and each column, and that time is multiplied by 12.
 """
 
+import sys
 import time
-from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
@@ -13,50 +16,57 @@ from threadpoolctl import threadpool_limits
 
 from kernel_explorer import jit
 from kernel_explorer.analysis.cross_validation import deal
+from kernel_explorer.datasets.dataset import Dataset
 from kernel_explorer.scene.choices import gallery_source, generate
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.tuning.score_map import TuningSettings, blank_map, fill
+from tests.benchmarks.bench_wide import classes, real
 
 TARGET = 5.0
 
 
-@dataclass(frozen=True)
-class Result:
-    ours: float  # CPU seconds
-    theirs: float
-    equal_cells: int
-    cells: int
-    largest_difference: float  # of a score. LIBSVM stops short of the optimum, the more so at large C.
-
-    @property
-    def speed_up(self) -> float:
-        return self.theirs / self.ours
+def labelled(make, *arguments):
+    X, y = make(*arguments)
+    return Dataset(X, y, tuple(map(str, range(y.max() + 1))))
 
 
-def measure() -> Result:
-    scene, settings = Scene(generate(gallery_source("moons", 500, 0.3, 0))), TuningSettings()
+CASES = {
+    "500 moons": lambda: generate(gallery_source("moons", 500, 0.3, 0)),
+    "digits": partial(labelled, real, "digits"),
+    "1,000 × 300, 2 classes": partial(labelled, classes, 1_000, 300, 2, 1),
+    "5,000 × 2, 12 classes": partial(labelled, classes, 5_000, 2, 12, 1),
+}
+
+
+def measure(data):
+    """Our seconds, theirs, and the differences between the scores. LIBSVM stops short of the optimum at large C."""
+    scene, settings = Scene(data), TuningSettings()
+    started = time.process_time()
+    *_, found = fill(scene, settings, blank_map(scene, settings))
+    ours = time.process_time() - started
+    cells = list(np.ndindex(12, 12)) if len(data) <= 500 else [(i, (5 * i + 2) % 12) for i in range(12)]
+    grid = [{"C": [found.up.values[i]], "gamma": [found.across.values[j]]} for i, j in cells]
+    search = GridSearchCV(
+        SVC(), grid, cv=PredefinedSplit(deal(data.targets, settings.folds, settings.seed)), refit=False
+    )
+    started = time.process_time()
+    search.fit(data.items, data.targets)
+    theirs = (time.process_time() - started) * 144 / len(cells)
+    return ours, theirs, np.abs(search.cv_results_["mean_test_score"] - [found.scores[cell] for cell in cells])
+
+
+def main(quick=False, words=()):
     jit.prepare()
-    with threadpool_limits(1):
-        started = time.process_time()
-        *_, found = fill(scene, settings, blank_map(scene, settings))
-        ours = time.process_time() - started
-        folds = PredefinedSplit(deal(scene.data.targets, settings.folds, settings.seed))
-        search = GridSearchCV(SVC(), {"C": found.up.values, "gamma": found.across.values}, cv=folds, refit=False)
-        started = time.process_time()
-        search.fit(scene.data.items, scene.data.targets)
-        theirs = time.process_time() - started
-    differences = np.abs(search.cv_results_["mean_test_score"] - found.scores.ravel())
-    return Result(ours, theirs, int((differences < 1e-12).sum()), differences.size, float(differences.max()))
-
-
-def main(quick=False):
-    result = measure()
-    print("500 moons, noise 0.3; C 1e-2…1e5 by γ 1e-2…1e2, 12×12, 5 folds")
-    print(f"Kernel Explorer  {result.ours:6.2f} s\nGridSearchCV     {result.theirs:6.2f} s")
-    print(f"{result.speed_up:.1f}× faster (target {TARGET:g}×)")
-    print(f"{result.equal_cells} of {result.cells} scores equal; largest difference {result.largest_difference:.3f}")
-    return result.speed_up >= TARGET
+    met = True
+    for name, make in CASES.items():
+        if all(word in name for word in words):
+            with threadpool_limits(1):
+                ours, theirs, apart = measure(make())
+            scores = f"{(apart < 1e-12).sum()} of {len(apart)} scores equal, largest difference {apart.max():.3f}"
+            print(f"{name:24}{ours:8.1f} s against {theirs:7.1f} s{theirs / ours:6.1f}×  {scores}", flush=True)
+            met &= theirs >= TARGET * ours
+    return met
 
 
 if __name__ == "__main__":
-    raise SystemExit(0 if main() else 1)
+    sys.exit(0 if main(words=sys.argv[1:]) else 1)

@@ -1,7 +1,8 @@
 """Fits any model with any kernel, starting from an earlier fit where that helps."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -17,8 +18,10 @@ from kernel_explorer.solvers.qp.batch import suits_one_loop
 from kernel_explorer.solvers.rows import BUDGET
 from kernel_explorer.solvers.solution import Snapshot
 
+T = TypeVar("T")
+
 _FEW_FEATURES = 150  # up to here, solving for w is as quick as going through K, and more exact
-_LARGE = 800  # points in an output
+_SHORTEST = 1e-3  # seconds of kernel values in a fit, below which most of its time goes to Python
 _LEVEL = 1e-5  # of the range of the targets
 
 
@@ -75,6 +78,13 @@ def gram_of(problem: Problem, most_features: float) -> Gram:
     return gram
 
 
+def side_by_side(work: Callable[[int], T], indices: Sequence[int], items: Array) -> list[T]:
+    """Fits to about as many items as these, on several cores. Small ones hold the GIL, and large ones fill memory."""
+    seconds = len(items) ** 2 * parallel.value_seconds(items.shape[1] if items.ndim == 2 else None)
+    most = BUDGET // 2 // max(len(items), 1) ** 2
+    return parallel.each(work, indices, len(indices) * seconds * (seconds > _SHORTEST), most)
+
+
 class _Earlier(NamedTuple):
     """An earlier fit, laid out as the outputs are. `known` says for which of them it is a start."""
 
@@ -104,10 +114,8 @@ class _Job:
     def run(self) -> Fit:
         problem, count, self.stepped = self.problem, len(self.outputs), False
         if self._advance_together():
-            size = len(self.outputs.rows) / count  # small outputs spend their time in Python; large ones fill memory
-            seconds = count * size**2 * self.gram.seconds_per_value * (size > _LARGE)
             left = [index for index in range(count) if index not in self.solved]
-            parallel.each(self._advance, left, seconds, most=int(BUDGET / 2 / size**2))
+            side_by_side(self._advance, left, problem.items[: int(np.diff(self.outputs.ends).max())])
         if self.failed and self._could_use_features():
             return _Job(problem, self.asked, None, np.inf).run()
         fit = problem.assemble(

@@ -24,7 +24,7 @@ from kernel_explorer.solvers.qp.descent import (
     rounds,
 )
 from kernel_explorer.solvers.qp.kkt import worst_and_gap
-from kernel_explorer.solvers.qp.program import QuadraticProgram, shift_free
+from kernel_explorer.solvers.qp.program import QuadraticProgram, shift_free, snap
 from kernel_explorer.solvers.qp.quick_smo import LARGEST
 from kernel_explorer.solvers.rows import BUDGET, ROWS, add_rows
 from kernel_explorer.solvers.solution import Solution, Status, within_tolerances
@@ -143,6 +143,7 @@ def _advance(
             wanted[points[i]] = True
         allowance -= state[WORK] - before
         if news not in (NEEDS_ROWS, PAUSED):
+            snap(x, lower, upper, np.sqrt(np.abs(diagonal)), 0.0)
             stages[k], balanced = _DONE, not group_count or shift_free(x, lower, upper, groups, 0, 0.0)
             _afresh(own, x, kernel_part)
             _check(program, points, norms, x, kernel_part, results[k])

@@ -23,7 +23,7 @@ from kernel_explorer.solvers.solution import GAP, SLACK
 # The compiled loops take a program as its targets, lower and upper bounds, groups, number of groups, and signs.
 PROGRAM = "Tuple((f8[::1], f8[::1], f8[::1], i8[::1], i8, f8[::1]))"
 FINISHED, PAUSED, NEEDS_ROWS, GAVE_UP = range(4)
-SIZE, WORK, _STAGE, _WAIT, _SLOW, _CROWDED, SLOTS = range(7)  # the slots of `state`
+SIZE, WORK, _STAGE, _WAIT, _SLOW, _CROWDED, _CRAMPED, SLOTS = range(8)  # the slots of `state`
 
 _CHOOSING, _ROUGH, _FINAL = range(3)
 _BINS = 32
@@ -39,12 +39,16 @@ def descend(rows: KernelRows, program: QuadraticProgram, x: Array, kernel_part: 
     """Improve x in place, and keep `kernel_part`, which is Kβ, in step."""
     p, arrays = program, as_arrays(program)
     chosen, state = np.empty(min(len(x), LARGEST) + 1, np.int64), np.zeros(SLOTS, np.int64)
-    while (news := rounds(rows.arrays, arrays, x, kernel_part, chosen, state, jit.allowance())) in (PAUSED, NEEDS_ROWS):
+    while True:
+        state[_CRAMPED] = 0 if rows.fits else max(LARGEST - rows.room, 0)  # by how much a block must be smaller
+        news = rounds(rows.arrays, arrays, x, kernel_part, chosen, state, jit.allowance())
+        if news not in (PAUSED, NEEDS_ROWS):
+            return
         yield
         if news == NEEDS_ROWS:
             wanted = np.zeros(p.points, bool)
             wanted[chosen[: state[SIZE]] % p.points] = True
-            if state[_CROWDED] and rows.has_room(p.points):
+            if state[_CROWDED] and rows.fits:
                 wanted[:] = True
             free = ((x > p.lower) & (x < p.upper)).reshape(-1, p.points).any(axis=0)
             yield from rows.fetch(wanted.nonzero()[0], 2 * free + (p.beta(x) != 0))
@@ -254,7 +258,7 @@ def rounds(
             size = _final_block(r, violations, free, min(worst, 2 * _CLOSE * unit), face)
             if m <= 40 or (whole and m <= 1_200 and not settled):
                 size, state[_STAGE] = _final_block(r, violations, free, np.inf, chosen), _FINAL if m <= 40 else _ROUGH
-            elif settled and size < LARGEST:
+            elif settled and size < LARGEST - state[_CRAMPED]:
                 size, state[_STAGE] = _final_block(r, violations, free, min(worst, 2 * _CLOSE * unit), chosen), _FINAL
             else:
                 batch, kinds = min(max(128, n // 32), BATCH, 48 + used // 2), 2 * max(group_count, 1)

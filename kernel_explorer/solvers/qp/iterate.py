@@ -5,14 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from kernel_explorer import jit
 from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.solvers.gram import Gram, mismatch
 from kernel_explorer.solvers.qp.active_set import active_set
 from kernel_explorer.solvers.qp.band import BandMatrix
 from kernel_explorer.solvers.qp.exchange import exchange
 from kernel_explorer.solvers.qp.kkt import Certificate, certify
-from kernel_explorer.solvers.qp.program import QuadraticProgram, Subproblem
+from kernel_explorer.solvers.qp.program import QuadraticProgram, Subproblem, snap
 from kernel_explorer.solvers.qp.refinement import is_pinned, refine
 from kernel_explorer.solvers.qp.smo import smo
 from kernel_explorer.solvers.solution import BLUR, SLACK, Solution, with_status, within_tolerances
@@ -52,7 +51,7 @@ class Iterate:
         block = self._block(chosen, before)
         yield from self._optimise(block, slack, before)
         if not self.stalls:
-            _snap(block.x, block.lower, block.upper, self.gram.norms[chosen % p.points], self.spread)
+            snap(block.x, block.lower, block.upper, self.gram.norms[chosen % p.points], self.spread)
         self.x[chosen], self.weights = block.x, block.weights
         p.restore_totals(self.x, distance)
         p.cancel_pairs(self.x)
@@ -68,11 +67,16 @@ class Iterate:
         tolerance = max(slack, 4 * self._rounding(p.beta(self.x)), 1e-4 * SLACK * self.scale)
         x = yield from exchange(band, p, self.x, tolerance)
         if x is not None:
-            _snap(x, p.lower, p.upper, np.resize(self.gram.norms, len(x)), self.spread)
-            p.restore_totals(x, np.zeros(len(x)))
-            p.cancel_pairs(x)
             self.move_to(x)
+            self.settle(np.zeros(len(x)))
         return x is not None
+
+    def settle(self, distance: Array) -> None:
+        """Clear x of the rounding that many steps leave in its bounds and totals."""
+        p = self.program
+        snap(self.x, p.lower, p.upper, np.resize(self.gram.norms, len(self.x)), self.spread)
+        p.restore_totals(self.x, distance)
+        p.cancel_pairs(self.x)
 
     def _rounding(self, beta: Array) -> float:
         return max(4 * EPS * self.spread, self.gram.noise(beta) / 2)
@@ -197,19 +201,3 @@ class Iterate:
 def _usual_largest(sizes: Array) -> float:
     """The largest, unless a few far points dwarf the rest."""
     return float(min(sizes.max(), 1e4 * np.sort(sizes)[3 * (len(sizes) - 1) // 4] or np.inf))
-
-
-@jit.loop("f8[::1], f8[::1], f8[::1], f8[::1], f8")
-def _snap(x: Array, lower: Array, upper: Array, norms: Array, spread: float) -> None:
-    """Put on its bound each variable that only rounding keeps off it. When two arrive together, one always misses."""
-    largest, heaviest, max_norm = 0.0, 0.0, 0.0
-    for v in range(len(x)):
-        largest = max(largest, abs(x[v]))
-        heaviest = max(heaviest, abs(x[v]) * norms[v])
-        max_norm = max(max_norm, norms[v])
-    for v in range(len(x)):
-        end = lower[v] if x[v] - lower[v] < upper[v] - x[v] else upper[v]
-        miss = abs(x[v] - end)
-        unseen = miss * norms[v] <= 16 * EPS * heaviest or miss * norms[v] * max_norm <= 1e-12 * spread
-        if miss <= 1e-12 * largest and unseen:
-            x[v] = end

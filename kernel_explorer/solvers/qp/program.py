@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kernel_explorer import jit
-from kernel_explorer.arrays import Array
+from kernel_explorer.arrays import EPS, Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,3 +148,19 @@ def shift_free(x: Array, lower: Array, upper: Array, groups: Array, group: int, 
         if groups[v] == group:
             x[v] += missing / room * min(x[v] - lower[v], upper[v] - x[v])
     return True
+
+
+@jit.loop("f8[::1], f8[::1], f8[::1], f8[::1], f8")
+def snap(x: Array, lower: Array, upper: Array, norms: Array, spread: float) -> None:
+    """Put on its bound each variable that only rounding keeps off it. When two arrive together, one always misses."""
+    largest, heaviest, max_norm = 0.0, 0.0, 0.0
+    for v in range(len(x)):
+        largest = max(largest, abs(x[v]))
+        heaviest = max(heaviest, abs(x[v]) * norms[v])
+        max_norm = max(max_norm, norms[v])
+    for v in range(len(x)):
+        end = lower[v] if x[v] - lower[v] < upper[v] - x[v] else upper[v]
+        miss = abs(x[v] - end)
+        unseen = miss * norms[v] <= 16 * EPS * heaviest or miss * norms[v] * max_norm <= 1e-12 * spread
+        if miss <= 1e-12 * largest and unseen:
+            x[v] = end

@@ -60,13 +60,12 @@ def _by_descent(gram: Gram, program: QuadraticProgram, start: WarmStart | None) 
     yield snapshot
     with gram.keeping_rows() as rows:
         beta = program.beta(now.x)
-        if rows.has_room(len(beta.nonzero()[0])):
+        if np.count_nonzero(beta) <= rows.room:
             yield from pausing(rows.fetch(np.flatnonzero((beta != 0) | (len(beta) <= 600))), snapshot)
         now.kernel_part = gram.product(beta)
         for _ in range(3):  # each check corrects what rough rows left out
             yield from pausing(descend(rows, program, now.x, now.kernel_part), snapshot)
-            program.restore_totals(now.x, distance)
-            program.cancel_pairs(now.x)
+            now.settle(distance)
             solution, _ = now.check(afresh=True)
             if solution.status == "optimal" or solution.objective > program.ceiling:
                 return solution

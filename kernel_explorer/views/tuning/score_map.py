@@ -15,6 +15,7 @@ from kernel_explorer.engine.scene_fit import unsuited_labels
 from kernel_explorer.errors import MAX_SEED, InputError
 from kernel_explorer.formatting import counted, number
 from kernel_explorer.models import Fit
+from kernel_explorer.models.fitting.driver import side_by_side
 from kernel_explorer.parameters import LogRange, Range, parameter
 from kernel_explorer.scene.choices import suited_gamma
 from kernel_explorer.scene.parameter_refs import ParameterRef, parameter_refs
@@ -194,12 +195,18 @@ def fill(scene: Scene, settings: TuningSettings, found: ScoreMap, coarse_first: 
 
 
 def _validate(scene: Scene, folds: list[Fold], starts: list[Fit | None]) -> tuple[float, CellState, str]:
-    scores = []
-    for i, fold in enumerate(folds):
-        fit = starts[i] = fold.fit(scene.full_kernel, scene.model, starts[i])
+    """The first fold goes alone, since where one fails the others mostly would too."""
+    scores = np.full(len(folds), np.nan)
+
+    def failure(i: int) -> Fit | None:
+        fit = starts[i] = folds[i].fit(scene.full_kernel, scene.model, starts[i])
         if fit.status in ("unconverged", "no-model"):
-            return math.nan, CellState.UNCONVERGED if fit.has_model else CellState.NO_MODEL, fit.message
-        scores.append(fold.score(fit))
+            return fit
+        scores[i] = folds[i].score(fit)
+        return None
+
+    if fit := failure(0) or next(filter(None, side_by_side(failure, range(1, len(folds)), folds[0].items)), None):
+        return math.nan, CellState.UNCONVERGED if fit.has_model else CellState.NO_MODEL, fit.message
     if not np.isfinite(scores).all():
         return math.nan, CellState.NO_MODEL, "The predictions overflow float64."
     return round(float(np.mean(scores)), 13), CellState.SCORED, ""  # so that equal counts give equal scores
