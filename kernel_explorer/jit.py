@@ -109,7 +109,7 @@ def prepare() -> None:
 
 
 def prepare_in_background() -> None:
-    """Start `prepare` and return. Another process does any compiling, which would hold the GIL for seconds."""
+    """Start `prepare` and return. Other processes do any compiling, which would hold the GIL for seconds."""
     global _background
     with _starting:
         if _background is None and not _ready:
@@ -136,19 +136,38 @@ def _compile_elsewhere() -> None:
     if _exiting.is_set():
         return
     paths = [str(Path(__file__).parents[1]), *filter(None, [os.environ.get("PYTHONPATH")])]
+    children = []
     with suppress(OSError):
-        child = subprocess.Popen(
-            [sys.executable, "-P", "-c", "from kernel_explorer import jit; jit.prepare()"],
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(paths)},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
+        for linked in (True, False):
+            child = subprocess.Popen(
+                [sys.executable, "-P", "-c", f"from kernel_explorer import jit; jit._compile_half({linked})"],
+                env={**os.environ, "PYTHONPATH": os.pathsep.join(paths)},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            )
+            children.append(child)
+    for child in children:
         while child.poll() is None:
             if _exiting.wait(0.05):
                 child.kill()
                 child.wait()
+
+
+def _compile_half(linked: bool) -> None:
+    """The loops that call one another, or else the rest. The two take about as long."""
+    if not linked and hasattr(os, "nice"):
+        os.nice(10)  # on two cores, the window comes first
+    _declare_all()
+    calls = [(each, other) for each in _loops for other in _named(each.function) if isinstance(other, Loop)]
+    _loops[:] = [each for each in _loops if any(each in call for call in calls) == linked]
+    prepare()
+
+
+def _declare_all() -> None:
+    for home in _HOMES:
+        importlib.import_module(f"kernel_explorer.{home}")
 
 
 def _load(compiling: bool) -> None:
@@ -171,8 +190,7 @@ def _load(compiling: bool) -> None:
             def on_end(self, announcement: Any) -> None:
                 pass
 
-        for home in _HOMES:
-            importlib.import_module(f"kernel_explorer.{home}")
+        _declare_all()
         for function, liberties in _helpers[_registered:]:
             register_jitable(fastmath=liberties, error_model="numpy", _nrt=False)(function)
         _registered = len(_helpers)
@@ -200,9 +218,13 @@ def _cached(each: Loop, njit: Callable[..., Any]) -> Any:
         return njit(each.signature, cache=True)(each.function)
 
 
+def _named(function: Callable[..., Any]) -> list[Any]:
+    return [function.__globals__.get(name) for name in function.__code__.co_names]
+
+
 def _helper_files(function: Callable[..., Any]) -> set[str]:
     """The other files whose helpers or loops a function calls, directly or not."""
-    named = [function.__globals__.get(name) for name in function.__code__.co_names]
+    named = _named(function)
     called = [each for each, _ in _helpers if each is not function and any(each is other for other in named)]
     called += [each.function for each in named if isinstance(each, Loop)]
     files = {name for each in called for name in (each.__code__.co_filename, *_helper_files(each))}

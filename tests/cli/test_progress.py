@@ -18,11 +18,25 @@ termios = pytest.importorskip("termios")
 fcntl = pytest.importorskip("fcntl")
 
 SCRIPT = """
-import fcntl, signal, sys, termios
+import fcntl, signal, sys, termios, time
 from kernel_explorer.cli import fit, main, progress
 fcntl.ioctl(2, termios.TIOCSCTTY, 0)
 signal.signal(signal.SIGINT, signal.default_int_handler)
 progress.DELAY, progress._TICK, fit.SLICE = {delay}, 0.002, 0
+begin = progress.ProgressLine.begin
+
+def drawn(line, stage):  # however busy the machine is, no stage or share goes unseen
+    while not ((bar := line._bar) is not None and (bar.desc, bar.n) == (stage.title, stage.done)):
+        time.sleep(0.002)
+
+def begin_and_wait(line, *arguments, **options):
+    stage = begin(line, *arguments, **options)
+    stage.reach = lambda done: (setattr(stage, "done", round(done * 64) / 64), drawn(line, stage))
+    drawn(line, stage)
+    return stage
+
+if not progress.DELAY:
+    progress.ProgressLine.begin = begin_and_wait
 sys.exit(main.main())
 """
 

@@ -5,7 +5,7 @@ import pytest
 from scipy.optimize import minimize
 
 from kernel_explorer import jit
-from kernel_explorer.kernels import RBF, Linear, Polynomial, Sigmoid
+from kernel_explorer.kernels import RBF, Linear, Polynomial, Precomputed, Sigmoid
 from kernel_explorer.solvers import Gram, QuadraticProgram, is_semidefinite
 from kernel_explorer.solvers.newton.factors import factorise
 from kernel_explorer.solvers.qp.active_set import active_set
@@ -97,7 +97,7 @@ def test_definiteness(n):
 def test_a_fault_in_one_pair_of_points_is_found_or_else_nothing_is_claimed(monkeypatch):
     matrix = np.eye(900)
     matrix[701, 899] = matrix[899, 701] = 1.001
-    gram = Gram(lambda a, b: matrix[np.ix_(a, b)], np.arange(900))
+    gram = Gram(Precomputed(), np.column_stack([np.arange(900), matrix]))
     assert is_semidefinite(gram) is False
     monkeypatch.setattr("kernel_explorer.solvers.definiteness.MAX_CHECKED", 800)
     assert is_semidefinite(gram) is None
