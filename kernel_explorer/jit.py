@@ -157,8 +157,6 @@ def _compile_elsewhere() -> None:
 
 def _compile_half(linked: bool) -> None:
     """The loops that call one another, or else the rest. The two take about as long."""
-    if not linked and hasattr(os, "nice"):
-        os.nice(10)  # on two cores, the window comes first
     _declare_all()
     calls = [(each, other) for each in _loops for other in _named(each.function) if isinstance(other, Loop)]
     _loops[:] = [each for each in _loops if any(each in call for call in calls) == linked]
