@@ -78,7 +78,7 @@ def _so_far(fitted: SceneFit) -> str:
     fit = fitted.fit
     if not fit.coef.any():
         return ""
-    found = summary(fitted)[:1] + ([f"gap {number(fit.gap, 2)}"] if fit.gap else [])
+    found = summary(fitted)[:1] + ([f"gap {number(fit.gap, 2)}"] if fit.gap and fit.gap < 100 else [])
     return f"so far {' · '.join(found)}"
 
 

@@ -13,6 +13,7 @@ from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.solvers.rows import Blocks, KernelRows, fill_symmetric
 
 _BLOCK = 150_000  # kernel values at a time: few enough to stay in the cache, and to need no fresh memory
+_FAR = 100  # times the ‖φ‖ that three quarters of the points stay within
 
 
 class Similarity(Protocol):
@@ -138,6 +139,14 @@ class Gram:
             offsets = self.diagonal[landmarks] / 2
             found.append((similarity - (offsets - offsets.min())).argmax(axis=1))
         return np.concatenate(found)
+
+    @cached_property
+    def near_share(self) -> float:
+        """The share of `noise` that holds at all but the far points, whose error must not excuse faults elsewhere."""
+        if self.features is not None or self.max_norm <= _FAR * self.norms.min():
+            return 1.0
+        usual = _FAR * np.quantile(self.norms, 0.75, method="lower")
+        return float(self.norms[self.norms <= usual].max()) / self.max_norm or 1.0
 
     def noise(self, beta: Array) -> float:
         """The rounding error to expect in Kβ."""

@@ -139,3 +139,16 @@ def test_rounding_that_the_intercept_absorbs_does_not_blur_a_fit(C):
     result = fit_to(X, y, kernel, SVC(C))
     assert result.status == "optimal" and not result.bound.any()
     np.testing.assert_allclose(result.values[:, 0], exact_hard_margin(X, y, kernel, result.support), 1e-6, 1e-5)
+
+
+@pytest.mark.parametrize("far", [1e4, 1e5, 3e5])
+def test_the_rounding_error_at_a_far_point_excuses_no_fault_at_the_others(far):
+    random = np.random.default_rng(0)
+    X = random.normal(size=(900, 40))
+    y = np.where(np.sin(2 * X[:, 0]) + 0.3 * random.normal(size=900) > 0, 1, -1)
+    X[0] *= far
+    kernel = RBF(0.00075) * Polynomial(2)
+    result = fit_to(X, y, kernel, SVC(100))
+    assert result.status == "optimal"
+    alpha, margins = (y * result.coef[:, 0])[1:], y[1:] * (kernel(X[1:], X) @ result.coef[:, 0] + result.intercept)
+    assert margins[alpha < 100].min() > 1 - 1e-8 and margins[alpha > 0].max() < 1 + 1e-8

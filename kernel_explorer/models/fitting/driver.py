@@ -1,6 +1,7 @@
 """Fits any model with any kernel, starting from an earlier fit where that helps."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
@@ -22,6 +23,7 @@ T = TypeVar("T")
 
 _FEW_FEATURES = 150  # up to here, solving for w is as quick as going through K, and more exact
 _SHORTEST = 1e-3  # seconds of kernel values in a fit, below which most of its time goes to Python
+_SMALL = 200  # points. With more, BLAS would share products among its own threads, and their last digits would vary.
 _LEVEL = 1e-5  # of the range of the targets
 
 
@@ -50,7 +52,8 @@ def fit(
                 problem.check()
                 problem = examined(problem, start)
                 job = _Job(problem, kernel, start, _FEW_FEATURES)
-            return job.run()
+            with parallel.blas_threads_taken() if len(items) > _SMALL else nullcontext():
+                return job.run()
     except (NoModel, InputError) as reason:
         return problem.without_model(str(reason))
     except OverflowError:
@@ -106,7 +109,7 @@ class _Job:
         self.running: dict[int, tuple[Output, Solving, Snapshot]] = {}
         self.failed = self.stepped = False
         self.together = None
-        if suits_one_loop(self.gram, len(outputs), len(outputs.rows)):
+        if suits_one_loop(self.gram, len(outputs), len(outputs.rows), bool(self.earlier.known.any())):
             self.together = problem.model.solve_pairs(
                 outputs.gram, outputs.rows, outputs.y, outputs.ends, self.earlier.beta
             )

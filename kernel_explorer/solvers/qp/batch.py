@@ -33,13 +33,15 @@ _NEW, _RUNNING, _DONE = range(3)  # a program's stage
 _THREADS = 4  # pieces into which the programs are dealt
 
 
-def suits_one_loop(gram: Gram, count: int, variables: int) -> bool:
+def suits_one_loop(gram: Gram, count: int, variables: int, warm: bool) -> bool:
     """K must fit in memory. Large programs in few dimensions, and a lone one in the plane, have quicker ways."""
     if not (jit.ready() and len(gram) ** 2 <= BUDGET - 2 * gram.items.size):
         return False
     if count == 1:
         return len(gram) <= 600 and gram.items.shape[1:] not in ((1,), (2,))
-    return variables / count <= 1_200 or (gram.features is None and gram.items.shape[1:] >= (16,) and count > 2)
+    few_features = gram.features is not None and gram.features.shape[1] <= 20  # then SMO crawls at large C
+    largest = 150 if few_features and not warm else 1_200
+    return variables / count <= largest or (gram.features is None and gram.items.shape[1:] >= (16,) and count > 2)
 
 
 def solve_many(
@@ -56,9 +58,9 @@ def solve_many(
     progress = x, kernel_part, stages, states, chosen, results, wanted
     with gram.keeping_rows(sparse=False) as rows:
         wanted[points[x != 0]] = True
-        if not x.any() and (len(gram) < 1_500 or gram.seconds_per_value > 1.5e-9):
-            wanted[:] = True  # most rows will be wanted by some pair, and symmetry halves the cost of them all
+        wanted |= not x.any() and (len(gram) < 2_500 or gram.seconds_per_value > 1.5e-9)
         while len(unfinished := np.flatnonzero(stages != _DONE)):
+            wanted |= 2 * np.count_nonzero(wanted) > len(gram)  # symmetry halves the cost of them all
             yield from rows.fetch(wanted.nonzero()[0])
             seconds = 2e-9 * float(sizes[unfinished] @ sizes[unfinished])
             work = partial(

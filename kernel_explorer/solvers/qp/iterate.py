@@ -79,7 +79,7 @@ class Iterate:
         p.cancel_pairs(self.x)
 
     def _rounding(self, beta: Array) -> float:
-        return max(4 * EPS * self.spread, self.gram.noise(beta) / 2)
+        return max(4 * EPS * self.spread, self.gram.near_share * self.gram.noise(beta) / 2)
 
     def _block(self, chosen: Array, beta: Array) -> Subproblem:
         p, x, weights = self.program, self.x[chosen], _NO_WEIGHTS
@@ -157,7 +157,14 @@ class Iterate:
         size = max(abs(objective), 1e-300)
         gap = (certificate.gap + apart) / size
         in_step = apart**0.5 * gram.max_norm <= SLACK * unit or (self.stalls > 1 and apart <= SLACK**2 * size)
-        converged = in_step and (certificate.worst <= 4 * noise or within_tolerances(certificate.worst, gap, unit))
+        least_noise, only_rounding = noise, certificate.worst <= 4 * noise
+        if gram.near_share < 1:  # each far point has its own error
+            shares = np.maximum(gram.norms / gram.max_norm, gram.near_share)
+            near = float(np.abs(self.kernel_part[shares == gram.near_share]).max(initial=0.0))
+            least_noise = 4 * EPS * (self.spread + near) + gram.near_share * gram.noise(beta)
+            allowed = np.minimum(noise, least_noise * shares / gram.near_share)
+            only_rounding = bool((certificate.violations.reshape(-1, p.points) <= 4 * allowed).all())
+        converged = in_step and (only_rounding or within_tolerances(certificate.worst, gap, unit))
         intercept = sum(b) / len(b) if b and p.signs is None else 0.0
         solution = Solution(
             beta=beta,
@@ -169,7 +176,7 @@ class Iterate:
             weights=weights,
             bound=p.at_far_bound(x),
             multipliers=tuple(level - shift for level in b),
-            noise=noise,
+            noise=least_noise,
         )
         return with_status(solution, blurred=0 < BLUR * self.spread < 4 * noise) if converged else solution
 
