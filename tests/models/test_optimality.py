@@ -147,7 +147,7 @@ def test_the_rounding_error_at_a_far_point_excuses_no_fault_at_the_others(far):
     X = random.normal(size=(900, 40))
     y = np.where(np.sin(2 * X[:, 0]) + 0.3 * random.normal(size=900) > 0, 1, -1)
     X[0] *= far
-    kernel = RBF(0.00075) * Polynomial(2)
+    kernel = RBF(0.00075) * Polynomial(2, 0.00075)
     result = fit_to(X, y, kernel, SVC(100))
     assert result.status == "optimal"
     alpha, margins = (y * result.coef[:, 0])[1:], y[1:] * (kernel(X[1:], X) @ result.coef[:, 0] + result.intercept)
