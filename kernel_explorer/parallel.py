@@ -24,26 +24,24 @@ WORTHWHILE = 0.004  # seconds of work, below which threads cost more than they s
 
 _inside: ContextVar[bool] = ContextVar("inside", default=False)
 _lock = threading.Lock()
-_holders: list[tuple[int, Any]] = []  # of BLAS's threads, each with their number and the way to give them back
+_holders: list[list[int]] = []  # of BLAS's threads, each with the number to give back to each library
 
 
 @contextmanager
 def blas_threads_taken() -> Iterator[int]:
     """Leave BLAS one thread, and give the number that it had."""
     with _lock:
-        if _holders:
-            _holders.append(_holders[0])
-        else:
-            count = min((library.num_threads for library in _blas().lib_controllers), default=1)
-            _holders.append((count, _blas().limit(limits=1)))
-        count, limit = _holders[0]
+        counts = _holders[0] if _holders else [library.num_threads for library in _blas()]
+        if not _holders:
+            _set_threads([1] * len(counts))
+        _holders.append(counts)
     try:
-        yield count
+        yield min(counts, default=1)
     finally:
         with _lock:
             _holders.pop()
             if not _holders:
-                limit.restore_original_limits()
+                _set_threads(counts)
 
 
 def value_seconds(dimension: int | None) -> float:
@@ -96,6 +94,11 @@ def each(work: Callable[[T], R], items: Sequence[T], seconds: float, most: int =
     return [results[index] for index in range(len(items))]
 
 
+def _set_threads(counts: list[int]) -> None:
+    for library, count in zip(_blas(), counts, strict=True):
+        library.set_num_threads(count)
+
+
 @cache
-def _blas() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="blas")
+def _blas() -> list[Any]:
+    return list(ThreadpoolController().select(user_api="blas").lib_controllers)

@@ -118,7 +118,7 @@ class _Job:
         problem, count, self.stepped = self.problem, len(self.outputs), False
         if self._advance_together():
             left = [index for index in range(count) if index not in self.solved]
-            side_by_side(self._advance, left, problem.items[: int(np.diff(self.outputs.ends).max())])
+            side_by_side(self._advance, left, problem.items[: self.outputs.largest])
         if self.failed and self._could_use_features():
             return _Job(problem, self.asked, None, np.inf).run()
         fit = problem.assemble(

@@ -41,7 +41,7 @@ class Outputs:
 
     gram: Gram  # with the points in `order`
     order: Array
-    rows: Array  # of that Gram matrix
+    rows: Array  # of that Gram matrix. For a lone output in the given order, this is `order` itself.
     y: Array
     ends: Array
 
@@ -52,6 +52,18 @@ class Outputs:
         at = slice(self.ends[index], self.ends[index + 1])
         rows = self.rows[at]
         return Output(self.order[rows], self.gram if len(self) == 1 else self.gram.take(rows), self.y[at])
+
+    @property
+    def largest(self) -> int:
+        return len(self.rows) if len(self) == 1 else int(np.diff(self.ends).max())
+
+    def table(self, parts: list[Array]) -> Array:
+        """Each output's entries in a column of their own, with zeros at the other points."""
+        if self.rows is self.order:
+            return parts[0][:, None].copy()
+        table = np.zeros((len(self.order), len(self)), parts[0].dtype)
+        table[self.places] = np.concatenate(parts)
+        return table
 
     @cached_property
     def places(self) -> tuple[Array, Array]:
@@ -92,26 +104,27 @@ class Problem:
             raise NoModel("Add a point of a second class.")
 
     def outputs(self, gram: Gram) -> Outputs:
+        order = np.arange(len(gram))
         if self.classes is None or self.task == "novelty":
-            ranks = y = np.ones(len(gram)) if self.task == "novelty" else np.array(self.targets, dtype=float)
-            table, present = y[None], np.ones((1, len(y)), bool)
+            table = (np.ones(len(gram)) if self.task == "novelty" else np.array(self.targets, dtype=float))[None]
         else:
-            members = self.classes[:, None] == self.targets
+            members = (self.classes[:, None] == self.targets).view(np.int8)
             if not members.any(axis=1).all():
                 raise NoModel("Add a point of every class.")
-            negative, positive = np.array(self.pairs).T
-            table = members[positive].view(np.int8) - members[negative].view(np.int8)
-            ranks, present = members.argmax(axis=0), table != 0
-        order = np.arange(len(gram))
+            negative, positive = np.array(self.pairs).T if len(members) > 2 else (slice(0, 1), slice(1, 2))
+            table = members[positive] - members[negative]
+        if len(table) == 1 and self.valid:
+            return Outputs(gram, order, order, table[0].astype(float), np.array([0, len(gram)]))
+        ranks = table[0] if len(table) == 1 else members.argmax(axis=0)
         # An indefinite kernel has many stationary points. Sorted rows reach the same one, whatever order they came in.
         if not self.valid and self.kernel.domain == "vector" and not self.model.sequential:
             order = np.lexsort([ranks, *self.items.T])
         elif len(table) > 1 and not self.model.sequential:  # each pair's part of a row of K is then two runs
             order = np.argsort(ranks, kind="stable")
-        table, present = table[:, order], present[:, order]
-        gram = gram if len(table) == 1 and self.valid else gram.take(order)
+        table = table[:, order]
+        present = (table != 0) | (len(table) == 1)
         ends = np.append(0, np.cumsum(present.sum(axis=1)))
-        return Outputs(gram, order, np.flatnonzero(present) % len(gram), table[present].astype(float), ends)
+        return Outputs(gram.take(order), order, np.flatnonzero(present) % len(gram), table[present].astype(float), ends)
 
     def without_model(self, message: str) -> Fit:
         n = len(self.items)
@@ -130,13 +143,8 @@ class Problem:
         )
 
     def assemble(self, outputs: Outputs, solutions: list[Solution]) -> Fit:
-        shape = len(self.items), len(outputs)
-        coef, values, bound = np.zeros(shape), np.zeros(shape), np.zeros(shape, bool)
-        coef[outputs.places] = np.concatenate([solution.beta for solution in solutions])
-        values[outputs.places] = np.concatenate([solution.values for solution in solutions])
-        bound[outputs.places] = np.concatenate(
-            [np.zeros(len(s.beta), bool) if s.bound is None else s.bound for s in solutions]
-        )
+        coef, values = outputs.table([s.beta for s in solutions]), outputs.table([s.values for s in solutions])
+        bound = outputs.table([np.zeros(len(s.beta), bool) if s.bound is None else s.bound for s in solutions])
         gaps = [solution.gap for solution in solutions if solution.gap is not None and solution.gap < np.inf]
         objective = sum(solution.objective for solution in solutions)
         status: Status = "optimal" if self.valid else "stationary"
@@ -160,17 +168,18 @@ class Problem:
             gap=max(gaps) if self.valid and len(gaps) == len(solutions) else None,
             proof=proof if status == "optimal" else None,
             objective=objective if np.isfinite(objective) else None,
-            solved_weights=self._weights(outputs.gram, solutions, coef[outputs.order]),
+            solved_weights=self._weights(outputs, solutions, coef),
         )
         if not np.isfinite(values).all():
             raise OverflowError
         return fit
 
-    def _weights(self, gram: Gram, solutions: list[Solution], coef: Array) -> Array | None:
+    def _weights(self, outputs: Outputs, solutions: list[Solution], coef: Array) -> Array | None:
         """Where any solver kept w. Those that did not need to get it from β."""
+        gram, order = outputs.gram, outputs.order
         if gram.features is None or all(solution.weights is None for solution in solutions):
             return None
-        found = [coef[:, i] @ gram.features if s.weights is None else s.weights for i, s in enumerate(solutions)]
+        found = [coef[order, i] @ gram.features if s.weights is None else s.weights for i, s in enumerate(solutions)]
         return np.array(found).T
 
     def _remark(self, solutions: list[Solution]) -> str:
