@@ -18,6 +18,7 @@ from kernel_explorer.solvers.newton.factors import Cholesky, LowRank
 from kernel_explorer.solvers.newton.products import Multiplier, can_hold, held, multiplier, value_cost
 from kernel_explorer.solvers.newton.systems import SHARE, DenseSystem, Step
 from kernel_explorer.solvers.solution import SLACK
+from kernel_explorer.solvers.vectors import dot
 
 _ROUGH = 0.05  # of λ: the error allowed in the K of a step
 _ITERATIONS = 400  # with one preconditioner
@@ -228,14 +229,6 @@ class _Costs:
 
 
 @jit.reduction
-def _dot(a: Array, b: Array) -> float:
-    total = 0.0
-    for i in range(len(a)):
-        total += a[i] * b[i]
-    return total
-
-
-@jit.reduction
 def _sum(a: Array) -> float:
     total = 0.0
     for i in range(len(a)):
@@ -246,7 +239,7 @@ def _sum(a: Array) -> float:
 @jit.loop("f8[::1], f8[::1], f8[::1], f8, f8[::1]")
 def _turn(downhill: Array, left: Array, per_b: Array, last_energy: float, direction: Array) -> float:
     """Makes `direction` the next conjugate one, with a sum of 0 if there is an intercept. Returns the new energy."""
-    energy, surplus = _dot(downhill, left), _sum(downhill)
+    energy, surplus = dot(downhill, left), _sum(downhill)
     kept = energy / last_energy
     for i in range(len(direction)):
         direction[i] = downhill[i] - surplus * per_b[i] + kept * direction[i]
@@ -263,18 +256,18 @@ def _advance(
     """
     for i in range(len(x)):
         image[i] += extra[i] * direction[i]
-    curve = _dot(direction, image)
+    curve = dot(direction, image)
     if not (curve > 0 and energy > 0):
         return 0.0, np.inf, np.inf
     share = energy / curve
     for i in range(len(x)):
         x[i] += share * direction[i]
         left[i] -= share * image[i]
-    shift = _dot(per_b, left)
+    shift = dot(per_b, left)
     for i in range(len(x)):
         left[i] -= shift
         image[i] = left[i] * weights[i]
     peak = 0.0
     for i in range(len(x)):
         peak = max(peak, abs(image[i]))
-    return shift, math.sqrt(_dot(image, image)), peak
+    return shift, math.sqrt(dot(image, image)), peak
