@@ -2,11 +2,13 @@
 
 Both run on one thread and are timed in CPU seconds, so that other work on the machine counts against neither.
 GridSearchCV fits every cell from nothing. On the larger data it would take minutes, so it is timed on a twelfth of the
-cells, one in each row and each column, and that time is multiplied by 12.
+cells, one in each row and each column, and that time is multiplied by 12. There LIBSVM is also stopped at a million
+iterations, which flatters it.
 """
 
 import sys
 import time
+import warnings
 from functools import partial
 
 import numpy as np
@@ -46,8 +48,9 @@ def measure(data):
     ours = time.process_time() - started
     cells = list(np.ndindex(12, 12)) if len(data) <= 500 else [(i, (5 * i + 2) % 12) for i in range(12)]
     grid = [{"C": [found.up.values[i]], "gamma": [found.across.values[j]]} for i, j in cells]
+    peer = SVC(max_iter=-1 if len(cells) == 144 else 1_000_000)
     search = GridSearchCV(
-        SVC(), grid, cv=PredefinedSplit(deal(data.targets, settings.folds, settings.seed)), refit=False
+        peer, grid, cv=PredefinedSplit(deal(data.targets, settings.folds, settings.seed)), refit=False
     )
     started = time.process_time()
     search.fit(data.items, data.targets)
@@ -60,7 +63,7 @@ def main(quick=False, words=()):
     met = True
     for name, make in CASES.items():
         if all(word in name for word in words):
-            with threadpool_limits(1):
+            with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
                 ours, theirs, apart = measure(make())
             scores = f"{(apart < 1e-12).sum()} of {len(apart)} scores equal, largest difference {apart.max():.3f}"
             print(f"{name:24}{ours:8.1f} s against {theirs:7.1f} s{theirs / ours:6.1f}×  {scores}", flush=True)

@@ -89,6 +89,8 @@ def measure(name, make, kernel, times, model, peer, options):
     gamma = times / X.var(axis=0).sum()
     fit, ours = timed(lambda: ke.fit(X, y, kernel(gamma), model))
     rivals = peers(peer, {"gamma": gamma, **options})
+    if X.size > 5_000_000 and "oneDAL" in rivals:  # LIBSVM would take many minutes
+        del rivals["LIBSVM"]
     theirs = {who: timed(partial(rival.fit, X, y))[1] for who, rival in rivals.items()}
     yield Row(name, ours, min(theirs.values()), f"{fit.status}, against {min(theirs, key=theirs.get)}")
     if name.startswith("SVM RBF") and times == 1:

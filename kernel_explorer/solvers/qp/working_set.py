@@ -19,6 +19,7 @@ from kernel_explorer.solvers.qp.descent import descend
 from kernel_explorer.solvers.qp.iterate import Iterate
 from kernel_explorer.solvers.qp.program import QuadraticProgram
 from kernel_explorer.solvers.qp.selection import BlockSelector, shuffled
+from kernel_explorer.solvers.rows import BUDGET
 from kernel_explorer.solvers.solution import EXHAUSTED, Snapshot, Solution, Solving, WarmStart, pausing
 
 _WHOLE = 256  # up to this many points, a cold start takes them all as its one block
@@ -41,7 +42,9 @@ def solve(gram: Gram, program: QuadraticProgram, start: WarmStart | None = None)
 
 def _suits_descent(gram: Gram) -> bool:
     """Not in the plane; nor a wide kernel on many points in few dimensions, where a sample tells most points' roles."""
-    n, dimension = len(gram), gram.items.shape[1] if gram.items.ndim == 2 else np.inf
+    if gram.items.ndim == 1:  # for texts and graphs, Kβ is cheaper than computing the same rows of K again
+        return len(gram) ** 2 <= BUDGET
+    n, dimension = gram.items.shape
     if dimension <= 2 or dimension > 3 + n / 1_500:
         return dimension > 2
     sample = gram.items[:: 1 + n // 32]
