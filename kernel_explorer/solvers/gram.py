@@ -33,13 +33,16 @@ class Gram:
         self.items = items
         self.features = features  # Φ, with K = ΦΦᵀ. Where it is given, solvers work with w rather than with K.
         self.valid = valid  # known to be positive semi-definite
+        self.data_size = 2 * items.size  # the numbers in all copies of the points, the caller's included
         self.rows: KernelRows | None = None  # those that are kept, while a solver wants them
 
     def __len__(self) -> int:
         return len(self.items)
 
     def take(self, rows: Array) -> "Gram":
-        return Gram(self.kernel, self.items[rows], None if self.features is None else self.features[rows], self.valid)
+        part = Gram(self.kernel, self.items[rows], None if self.features is None else self.features[rows], self.valid)
+        part.data_size = self.data_size + part.items.size
+        return part
 
     @property
     def seconds_per_value(self) -> float:
@@ -50,7 +53,7 @@ class Gram:
     def keeping_rows(self, sparse: bool = True) -> Iterator[KernelRows]:
         self.rows = KernelRows(
             self.kernel.blocks(self.items, self.items),
-            self.items.size,
+            self.data_size,
             self.diagonal,
             self.seconds_per_value,
             sparse and self.valid,

@@ -48,7 +48,7 @@ class KernelRows:
         n = self.n = len(diagonal)
         self.blocks, self.seconds_per_value = blocks, seconds_per_value
         self.norms = np.sqrt(np.abs(diagonal)) if sparse else np.full(n, np.nan)
-        size = min(n * n, max(BUDGET - 2 * taken, _LEAST_SLOTS * n))
+        size = min(n * n, max(BUDGET - taken, _LEAST_SLOTS * n))
         self.memory, self.fits = _memory(size), size == n * n  # K fits whole
         values, self.start, self.length = self.memory[:size], np.full(n, -1), np.zeros(n, np.int64)
         self.arrays = values, values.view(np.int32), self.start, self.length, np.arange(n), np.array(diagonal, float)

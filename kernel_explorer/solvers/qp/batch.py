@@ -35,7 +35,7 @@ _THREADS = 4  # pieces into which the programs are dealt
 
 def suits_one_loop(gram: Gram, count: int, variables: int, warm: bool) -> bool:
     """K must fit in memory. Large programs in few dimensions, and a lone one in the plane, have quicker ways."""
-    if not (jit.ready() and len(gram) ** 2 <= BUDGET - 2 * gram.items.size):
+    if not (jit.ready() and len(gram) ** 2 <= BUDGET - gram.data_size):
         return False
     if count == 1:
         return len(gram) <= 600 and gram.items.shape[1:] not in ((1,), (2,))
