@@ -9,13 +9,18 @@ from pathlib import Path
 from kernel_explorer.cli.progress import ProgressLine
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.atomic import write_atomically
+from kernel_explorer.files.versions import same_file
 from kernel_explorer.formatting import counted, printable
 from kernel_explorer.gui.startup import require_qt
-from kernel_explorer.lessons.catalogue import shipped_names, shipped_path
-from kernel_explorer.lessons.handout import HandoutStep, handout
+from kernel_explorer.lessons.catalogue import lesson_path, shipped_names
+from kernel_explorer.lessons.handout import HandoutStep, answer_sheet, handout
+from kernel_explorer.lessons.homework.grading import model_hand_in
+from kernel_explorer.lessons.homework.hand_in import hand_in_bytes
+from kernel_explorer.lessons.homework.student_copy import student_copy
 from kernel_explorer.lessons.lesson import Lesson, step_name
-from kernel_explorer.lessons.lesson_file import read_lesson
-from kernel_explorer.lessons.replay import faults, read, state_after
+from kernel_explorer.lessons.lesson_file import lesson_bytes, read_lesson
+from kernel_explorer.lessons.reading import read, state_after
+from kernel_explorer.lessons.replay import faults, unverified
 from kernel_explorer.lessons.validation import open_lesson
 
 
@@ -26,16 +31,28 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--check", action="store_true", help="replay every step, and fail if a value or goal is off")
     parser.add_argument("--export", metavar="DIR", type=Path, help="write every step's figure, and handout.html")
+    parser.add_argument("--solve", metavar="MODEL.kexh", type=Path, help="write the hand-in that its own answers give")
+    parser.add_argument("--student-copy", metavar="COPY.kexl", type=Path, help="write it without answers or solutions")
 
 
 def run(args: argparse.Namespace) -> int:
     names = args.files or shipped_names()
+    if (args.solve or args.student_copy) and len(args.files) != 1:
+        raise InputError("--solve and --student-copy take exactly one lesson.")
+    for output in filter(None, (args.solve, args.student_copy)):
+        if same_file(output, lesson_path(names[0])):
+            raise InputError(f"{output.name} is the lesson itself. Choose another name.")
     with ProgressLine() as progress:
         lessons = _opened(names, args, progress)
         failed = sum(_check(name, lesson, progress) for name, lesson in lessons) if args.check else 0
         if args.export:
             _export(lessons, args.export, progress)
-        elif not args.check:
+        if args.solve:
+            _solve(lessons[0][1], args.solve, progress)
+        if args.student_copy:
+            write_atomically(args.student_copy, lesson_bytes(student_copy(lessons[0][1])))
+            progress.say(printable(f"{args.student_copy}: a student copy, with no answers or solutions"))
+        if not (args.check or args.export or args.solve or args.student_copy):
             progress.say("\n\n".join(_listing(name, lesson) for name, lesson in lessons))
     return 2 if len(lessons) < len(names) else int(failed > 0)
 
@@ -43,7 +60,7 @@ def run(args: argparse.Namespace) -> int:
 def _opened(names: Sequence[str], args: argparse.Namespace, progress: ProgressLine) -> list[tuple[str, Lesson]]:
     shipped, lessons = shipped_names(), []
     for name in progress.counting("Opening", names, len(names), "lessons"):
-        path = shipped_path(name) if name in shipped else Path(name)
+        path = lesson_path(name)
         try:
             lessons.append((path.stem, open_lesson(path) if args.check or name not in shipped else read_lesson(path)))
         except InputError as error:
@@ -54,22 +71,45 @@ def _opened(names: Sequence[str], args: argparse.Namespace, progress: ProgressLi
 
 
 def _listing(name: str, lesson: Lesson) -> str:
-    steps = (f"{i:4}. {printable(step.title)}{' (goal)' * bool(step.goal)}" for i, step in enumerate(lesson.steps, 1))
-    return "\n".join([f"{name}: {printable(lesson.title)}", *steps])
+    lines = [f"{name}: {lesson.title}"]
+    for i, step in enumerate(lesson.steps, 1):
+        lines += [f"  {step.chapter}"] * bool(step.chapter)
+        lines.append(f"{i:4}. {step.title}{' (question)' * bool(step.question)}{' (goal)' * bool(step.goal)}")
+    return "\n".join(map(printable, lines))
+
+
+def _solve(lesson: Lesson, path: Path, progress: ProgressLine) -> None:
+    progress.begin("Solving")
+    hand_in = model_hand_in(lesson)
+    write_atomically(path, hand_in_bytes(hand_in))
+    for index in (index for index, step in enumerate(lesson.steps) if unverified(step)):
+        name = step_name(index, lesson.steps[index].title)
+        progress.say(printable(f"note: the goal of {name} has no solution, and is left out."), sys.stderr)
+    progress.say(printable(f"{path}: the model hand-in, with work for {counted(len(hand_in.steps), 'step')}"))
 
 
 def _check(name: str, lesson: Lesson, progress: ProgressLine) -> int:
-    failed = 0
+    failed = open_goals = 0
     for index, step in enumerate(progress.counting(f"Checking {name}", lesson.steps, len(lesson.steps), "steps")):
-        for fault in faults(step):
+        for fault in faults(step, lesson.student_copy):
             progress.say(printable(f"{name}: {step_name(index, step.title)}: {fault}"))
             failed += 1
+        if unverified(step):
+            progress.say(
+                printable(f"{name}: {step_name(index, step.title)}: the goal is not verified: it has no solution.")
+            )
+            open_goals += 1
+    questions = sum(step.question is not None for step in lesson.steps)
     counts = (
         counted(len(lesson.steps), "step"),
         counted(sum(len(step.checks) for step in lesson.steps), "check"),
         counted(sum(step.goal is not None for step in lesson.steps), "goal"),
+        *[counted(questions, "question")] * bool(questions),
     )
-    progress.say(f"{name}: {', '.join(counts)}: {counted(failed, 'fault') if failed else 'all sound'}")
+    found = [counted(failed, "fault")] * bool(failed) + [f"{counted(open_goals, 'goal')} not verified"] * bool(
+        open_goals
+    )
+    progress.say(f"{name}: {', '.join(counts)}: {', '.join(found) or 'all sound'}")
     return failed
 
 
@@ -86,14 +126,22 @@ def _export(lessons: list[tuple[str, Lesson]], folder: Path, progress: ProgressL
     except OSError as error:
         raise InputError(f"Cannot make the folder {folder}: {error.strerror or error}.") from error
     application(display=False)
-    chapters = []
+    parts, answers = [], []
     for name, lesson in lessons:
-        leaves = []
+        leaves, answered = [], []
         for i, step in enumerate(progress.counting(f"Drawing {name}", lesson.steps, len(lesson.steps), "steps"), 1):
-            state = state_after(step, {})
-            leaves.append(HandoutStep(step, read(step, state), scene_png(state.fitted)))
+            asked = step.question and step.question.while_asking
+            state, hidden = state_after(step, asked or {}), step.question is not None and asked is None
+            leaves.append(HandoutStep(i, step, read(step, state, asking=True), scene_png(state.fitted, hidden)))
+            if step.question and not lesson.student_copy:
+                state = state_after(step, {})
+                answered.append(HandoutStep(i, step, read(step, state), scene_png(state.fitted)))
             slug = "-".join(re.findall(r"[a-z0-9]+", step.title.lower()))[:50] or "step"
             write_atomically(folder / f"{name}-{i:02}-{slug}.png", leaves[-1].png)
-        chapters.append((lesson.title, leaves))
-    write_atomically(folder / "handout.html", handout(chapters).encode(errors="replace"))
-    progress.say(f"{folder}: {counted(sum(len(leaves) for _, leaves in chapters), 'figure')} and handout.html")
+        parts.append((lesson.title, leaves))
+        answers += [(lesson.title, answered)] * bool(answered)
+    write_atomically(folder / "handout.html", handout(parts).encode(errors="replace"))
+    if answers:
+        write_atomically(folder / "answers.html", answer_sheet(answers).encode(errors="replace"))
+    pages = ", handout.html and answers.html" if answers else " and handout.html"
+    progress.say(f"{folder}: {counted(sum(len(leaves) for _, leaves in parts), 'figure')}{pages}")

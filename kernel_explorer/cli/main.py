@@ -20,6 +20,7 @@ COMMANDS = {
     "render": "draw a view to a PNG, SVG or PDF file",
     "tune": "cross-validate over C and gamma",
     "lessons": "list, check or export the lessons",
+    "grade": "mark a folder of hand-ins",
 }
 
 

@@ -24,7 +24,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     given = {name for name, value in vars(args).items() if value is not None and value is not False}
     plain = given <= {"notes", "accounts", "view", "theme", "source"}
-    lesson = Path(args.source) if plain and args.source and args.source.lower().endswith(lessons.SUFFIX) else None
+    taught = plain and args.source and args.source.lower().endswith((lessons.SUFFIX, lessons.HAND_IN_SUFFIX))
+    lesson = Path(args.source) if taught else None
     file = version_of(Path(args.source)) if plain and args.source and args.source.lower().endswith(SUFFIX) else None
     unclear = None  # a table whose target the import dialog must ask for
     try:
@@ -49,7 +50,7 @@ def run(args: argparse.Namespace) -> int:
     if told:
         window.document.announced.emit(" ".join(told), False)
     if lesson:
-        window.teaching.open_lesson(lesson)
+        window.files.open(lesson)
     elif unclear:
         window.files.open(unclear)
     else:

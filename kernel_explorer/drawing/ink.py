@@ -77,7 +77,7 @@ class Ink:
         self.painter.image(rect, packed(np.rint(table)).take(codes, mode="clip"), smooth)
 
     def width_of(self, text: str, size: float = 12, bold: bool = False) -> float:
-        return self.painter.text_width(writable(text[:2000]), Font(self.theme.px(size), bold))
+        return self.painter.text_width(writable(text[:2000]), Font(self.theme.type_px(size), bold))
 
     def text(
         self,
@@ -91,7 +91,7 @@ class Ink:
         room: float = math.inf,
     ) -> float:
         """One line, centred on y and shortened to `room` pixels. Returns its width."""
-        font, text = Font(self.theme.px(size), bold), writable(" ".join(text[:400].splitlines()))
+        font, text = Font(self.theme.type_px(size), bold), writable(" ".join(text[:400].splitlines()))
         if self.painter.text_width(text, font) > room + 0.5:
             text = self.painter.shortened(text, font, room)
         width = self.painter.text_width(text, font)
@@ -109,7 +109,7 @@ class Ink:
         room: float = math.inf,
     ) -> None:
         """One line of rich text, such as a kernel's formula, shrunk to fit `room`. Escape users' text first."""
-        font = Font(self.theme.px(size))
+        font = Font(self.theme.type_px(size))
         self.painter.rich(x, y, writable(html), font, colour or self.theme.ink, _ANCHOR[align], max(room, 1))
 
     def upright(self, x: float, y: float, text: str, colour: Colour | None, size: float, room: float) -> None:
@@ -127,7 +127,7 @@ class Ink:
         return lines
 
     def leading(self, size: float = 12) -> float:
-        return 1.4 * self.theme.px(size)
+        return 1.4 * self.theme.type_px(size)
 
     def paragraph(
         self, rect: Rect, text: str, colour: Colour | None = None, size: float = 12, align: Align = "left"

@@ -27,6 +27,7 @@ class Theme:
     good: str
     classes: tuple[str, ...]  # the first six follow Okabe and Ito's colour-blind-safe hues; shapes carry the rest
     scale: float = 1.0  # of type, markers and lines; larger for presenting
+    smallest_type: int = 0  # pixels; an audience cannot read less
 
     @property
     def dark(self) -> bool:
@@ -34,6 +35,9 @@ class Theme:
 
     def px(self, size: float) -> int:
         return round(size * self.scale)
+
+    def type_px(self, size: float) -> int:
+        return max(self.px(size), self.smallest_type)
 
 
 LIGHT = Theme(

@@ -26,8 +26,8 @@ def dumps(value: Any, indent: str = "") -> str:
     if isinstance(value, dict) and any(isinstance(entry, dict | list | tuple) for entry in value.values()):
         entries = (f"{inner}{_flat(key)}: {dumps(entry, inner)}" for key, entry in value.items())
         return "{\n" + ",\n".join(entries) + f"\n{indent}}}"
-    paragraphs = isinstance(value, list) and value and isinstance(value[0], str) and len(_flat(value)) > 100
-    if paragraphs or (isinstance(value, list) and value and isinstance(value[0], list | dict)):
+    long_texts = isinstance(value, list) and value and isinstance(value[0], str) and len(_flat(value)) > 100
+    if long_texts or (isinstance(value, list) and value and isinstance(value[0], list | dict)):
         lines = (inner + (dumps(entry, inner) if isinstance(entry, dict) else _flat(entry)) for entry in value)
         return "[\n" + ",\n".join(lines) + f"\n{indent}]"
     return _flat(value)
@@ -95,6 +95,11 @@ def typed(value: Any, hint: Any, where: str) -> Any:
     if hint is float or type(value) is not hint or (hint is int and abs(value) >= 2**62):
         raise InputError(f"{where} must be {_NAMES[hint]}.")
     return value
+
+
+def paragraphs(value: Any, where: str) -> str:
+    """A text, which may be written as a list of its paragraphs."""
+    return "\n\n".join(typed([value] if isinstance(value, str) else value, tuple[str, ...], where))
 
 
 def checked_keys(value: Any, where: str, allowed: set[str]) -> dict[str, Any]:

@@ -20,6 +20,7 @@ from kernel_explorer.scene.settings import Settings
 from kernel_explorer.scene.view_edits import adjust, keep_to_scale
 from kernel_explorer.scene.work import FileVersion, Saved, Work
 from kernel_explorer.views.gestures import Edit
+from kernel_explorer.views.guess import Guess
 from kernel_explorer.views.registry import VIEWS
 
 
@@ -29,7 +30,8 @@ class Document(QObject):
     changed = Signal()  # the scene
     fit_arrived = Signal()
     frame_arrived = Signal(str)  # for this place, MAIN or SIDE
-    interaction_changed = Signal()  # hover, selection, tool or class
+    interaction_changed = Signal()  # hover, selection, tool, class, or what a lesson shows on the canvas
+    gesture_ended = Signal()
     restyled = Signal()
     announced = Signal(str, bool)  # a passing message, and whether it is a complaint
 
@@ -51,6 +53,11 @@ class Document(QObject):
         self.current_value = 0.0
         self.hover: frozenset[int] = frozenset()  # point ids
         self.selection: frozenset[int] = frozenset()
+        self.gesturing = False  # a button or a key is down, or a sweep is playing
+        self.concealed = False  # a question hides the model
+        self.guess: Guess | None = None
+        self.spotlight = ""
+        self.guard: Callable[[Scene], None] | None = None  # raises InputError for an edit that a lesson refuses
         self._sizes: dict[str, Callable[[], tuple[int, int, float]]] = {}
         self._closed = False
         queued = Qt.ConnectionType.QueuedConnection
@@ -103,6 +110,15 @@ class Document(QObject):
     def end_undo_group(self) -> None:
         self.history.end_undo_group()
 
+    def set_gesturing(self, going_on: bool) -> None:
+        ended, self.gesturing = self.gesturing and not going_on, going_on
+        if ended:
+            self.gesture_ended.emit()
+
+    def require_revealed(self) -> None:
+        if self.concealed:
+            raise InputError("The model is hidden until you have answered the question.")
+
     def undo(self) -> None:
         undone = self.history.undone
         self._switch(self.history.undo)
@@ -126,7 +142,7 @@ class Document(QObject):
         self.changed.emit()
 
     def set_interaction(self, **state: Any) -> None:
-        """Set `hover`, `selection`, `tool`, `current_class` or `current_value`."""
+        """Set `hover`, `selection`, `tool`, `current_class`, `current_value`, `concealed`, `guess` or `spotlight`."""
         if any(getattr(self, name) != value for name, value in state.items()):
             for name, value in state.items():
                 setattr(self, name, value)
@@ -178,6 +194,8 @@ class Document(QObject):
     def _change(self, edit: Edit, store: Callable[[Scene], None]) -> bool:
         try:
             scene = keep_to_scale(self.scene, edit(self.scene))
+            if self.guard:
+                self.guard(scene)
         except InputError as error:
             self.announced.emit(str(error), True)
             return False

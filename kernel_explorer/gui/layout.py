@@ -22,6 +22,7 @@ class WindowLayout(QMainWindow):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.document = document
+        self._on_slide, self._sizes = False, [0, 0]
         self._restyle()
         document.restyled.connect(self._restyle)
         self.main, self.side = Pane(document, MAIN), Pane(document, SIDE)
@@ -31,12 +32,24 @@ class WindowLayout(QMainWindow):
         for pane in (self.main, self.side):
             self.splitter.addWidget(pane)
             pane.sync()
-        self.body = row(self.sidebar, self.splitter, self.rail, spacing=0)
-        self.body.setStretchFactor(self.splitter, 1)
-        self.rows = column(self.body, self.status, spacing=0)
+        self.centre = column(self.splitter, spacing=0)
+        self.centre.setStretchFactor(self.splitter, 1)
+        self.body = row(self.sidebar, self.centre, self.rail, spacing=0)
+        self.body.setStretchFactor(self.centre, 1)
+        self.foot = row(self.status, spacing=0)
+        self.rows = column(self.body, self.foot, spacing=0)
         self.rows.setStretch(0, 1)
         self.setCentralWidget(panel(self.rows))
         self.banner = Banner(document, self)
+
+    def share_width(self, on_slide: bool | None = None) -> None:
+        """Between the two panes. On a slide, the inspector is what the step is about."""
+        self._on_slide = self._on_slide if on_slide is None else on_slide
+        enlarged = self.document.scene.view.side in ("plane", "curve")  # a view has swapped places with the canvas
+        sizes = [680, 320] if enlarged else [440, 560] if self._on_slide else [550, 450]
+        if sizes != self._sizes:
+            self._sizes = sizes
+            self.splitter.setSizes(sizes)
 
     def focusNextPrevChild(self, forward: bool) -> bool:
         """Controls come and go, so the tab order is taken from the layout each time.

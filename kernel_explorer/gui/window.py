@@ -36,7 +36,6 @@ class Window(WindowLayout):
         super().__init__(document := Document(scene, theme))
         self.result: Callable[[], Any] = lambda: document.own_history.scene  # ke.explore puts its own here
         self._shut = False
-        self._enlarged: bool | None = None
         self.keeper = Keeper(self)
         self._kept, self._file_watch = KeptHistory(self.keeper, document.own_history), FileWatch(document)
         self.files = Files(self, document, lambda path: self.teaching.open_lesson(path))
@@ -121,10 +120,7 @@ class Window(WindowLayout):
             document.announced.emit(REPLACED, False)
         if document.history.can_undo or document.in_lesson or document.scene.view.side:
             self.canvas.hint = ""
-        enlarged = document.scene.view.side in ("plane", "curve")  # a view has swapped places with the canvas
-        if enlarged != self._enlarged:
-            self._enlarged = enlarged
-            self.splitter.setSizes([680, 320] if enlarged else [550, 450])
+        self.share_width()
         self._show_title()
 
     def _show_title(self) -> None:

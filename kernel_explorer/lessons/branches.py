@@ -23,7 +23,7 @@ class _Choice:
 def tests_in(texts: tuple[str, ...]) -> dict[str, tuple[Condition, ...]]:
     """What follows each 'if' in these texts, with the conditions that must all hold for it."""
     tests = (_marker(run.content)[1] for run in contents(texts, "branch"))
-    return {test: _conditions(test) for test in tests if test}
+    return {test: conditions_in(test) for test in tests if test}
 
 
 def chosen(blocks: Sequence[TextBlock], truths: Mapping[str, bool]) -> tuple[TextBlock, ...]:
@@ -75,7 +75,7 @@ def _marker(content: str) -> tuple[str, str]:
 
 
 @lru_cache(maxsize=200)
-def _conditions(test: str) -> tuple[Condition, ...]:
+def conditions_in(test: str) -> tuple[Condition, ...]:
     return tuple(_condition(part.strip()) for part in test.split(";"))
 
 

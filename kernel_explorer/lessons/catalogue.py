@@ -22,6 +22,11 @@ def shipped_path(name: str) -> Path:
     return FOLDER / (name + SUFFIX)
 
 
+def lesson_path(name: str) -> Path:
+    """For a shipped lesson's name, or a file's."""
+    return shipped_path(name) if name in shipped_names() else Path(name)
+
+
 def shipped_title(name: str) -> str:
     """It builds no scenes, so that the menu costs little. A damaged file goes by its name, and is refused if opened."""
     try:

@@ -1,39 +1,52 @@
 """A lesson being written, and its file. Unlike a lesson, a draft has no limits and may hold mistakes."""
 
+import re
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
+from kernel_explorer.errors import InputError
 from kernel_explorer.files.typed_json import checked_keys, encoded, read_document, typed
 from kernel_explorer.lessons import SUFFIX
-from kernel_explorer.lessons.lesson import Goal, Lesson, Step, options_of, step_name
+from kernel_explorer.lessons.goals import judge
+from kernel_explorer.lessons.lesson import Goal, Lesson, Question, Step, options_of, step_name
 from kernel_explorer.lessons.lesson_file import naming, read_lesson, step_from_json, step_to_json
 from kernel_explorer.lessons.measures import parse_condition
+from kernel_explorer.lessons.moves import moves_between
+from kernel_explorer.lessons.reading import state_after
 from kernel_explorer.lessons.validation import SECTIONS
 from kernel_explorer.scene.parameter_refs import parameter_refs
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.registry import VIEWS
 
 UNTITLED = "My lesson"
-DRAFT_VERSION = 1
+DRAFT_VERSION = 2
+
+GoalRow = tuple[str, str]  # conditions as typed, and the hint for them
 
 
 @dataclass(frozen=True)
 class DraftStep:
-    """The goal is kept as typed, right or wrong. `step.goal` stays as it was read, for what cannot be typed."""
+    """The goal is kept as typed, right or wrong, and the question with the fields of every kind that was tried."""
 
     step: Step
-    typed_goal: str | None = None
+    typed_goal: tuple[GoalRow, ...] | None = None  # None while the goal is as it was read
+    asks: bool = True  # false once the question has been switched off
     identity: object = field(default_factory=object)  # the same through every change
 
     @property
-    def goal_text(self) -> str:
+    def goal_rows(self) -> tuple[GoalRow, ...]:
         conditions = self.step.goal.conditions if self.step.goal else ()
-        return "; ".join(map(str, conditions)) if self.typed_goal is None else self.typed_goal
+        return tuple((str(each), each.hint) for each in conditions) if self.typed_goal is None else self.typed_goal
 
     def finished(self) -> Step:
         """Raises InputError for a goal that cannot be read."""
         step = self.step
-        return step if self.typed_goal is None else replace(step, goal=parse_goal(self.typed_goal, step.goal))
+        goal = step.goal if self.typed_goal is None else parse_goal(self.typed_goal, step.goal)
+        question = _of_its_kind(step.question) if step.question and self.asks else None
+        finished = replace(step, goal=goal if goal and goal.conditions else None, question=question)
+        return finished.without_unused_pictures()
 
 
 @dataclass(frozen=True)
@@ -44,6 +57,17 @@ class Draft:
     @classmethod
     def of(cls, lesson: Lesson) -> "Draft":
         return cls(lesson.title, tuple(map(DraftStep, lesson.steps)))
+
+    def without(self, indices: Collection[int]) -> "Draft":
+        """A chapter that loses its first step begins at the next one that it keeps."""
+        kept, chapter = [], ""
+        for index, each in enumerate(self.steps):
+            chapter = each.step.chapter or chapter
+            if index not in indices:
+                continues = each.step.continues and index - 1 not in indices
+                kept.append(replace(each, step=replace(each.step, chapter=chapter, continues=continues)))
+                chapter = ""
+        return replace(self, steps=tuple(kept))
 
     def finished(self) -> Lesson:
         steps = []
@@ -68,16 +92,29 @@ def offered_controls(step: Step) -> dict[str, str]:
     return offered | {options_of(name): f"{VIEWS[name].listing.title} options" for name in views}
 
 
-def parse_goal(text: str, old: Goal | None = None) -> Goal | None:
-    """'test_error < 8%; edited_points = 0'. What cannot be typed here, such as hints, is kept from `old`."""
-    hints = {each.measure: each.hint for each in old.conditions} if old else {}
-    typed = map(parse_condition, filter(str.strip, text.split(";")))
-    conditions = [replace(each, hint=hints.get(each.measure, "")) for each in typed]
-    return replace(old or Goal(()), conditions=tuple(conditions)) if conditions else None
+def parse_goal(rows: Iterable[GoalRow], old: Goal | None = None) -> Goal | None:
+    """A row may hold several conditions: 'test_error < 8%; edited_points = 0'. The rest is kept from `old`."""
+    parts = ((part, hint) for text, hint in rows for part in text.split(";") if part.strip())
+    conditions = tuple(replace(parse_condition(part), hint=hint) for part, hint in parts)
+    return replace(old or Goal(()), conditions=conditions) if conditions else None
+
+
+def with_solution(drafted: DraftStep, scene: Scene) -> DraftStep:
+    """Refuses a scene that would not earn the goal's mark."""
+    step = drafted.finished()
+    if step.goal is None:
+        raise InputError("write a condition first.")
+    if not (solution := moves_between(step.scene, scene)):
+        raise InputError("the window shows the step as it opens. Meet the goal there first.")
+    if not (verdict := judge(step, state_after(step, solution))).met:
+        raise InputError(f"the window's scene is no solution – {verdict.reasons[0]}.")
+    return replace(drafted, step=replace(drafted.step, goal=replace(step.goal, solution=solution)))
 
 
 def draft_bytes(draft: Draft) -> bytes:
-    steps = [{"typed_goal": each.typed_goal, "step": step_to_json(each.step)} for each in draft.steps]
+    steps = [
+        {"typed_goal": each.typed_goal, "asks": each.asks, "step": step_to_json(each.step)} for each in draft.steps
+    ]
     return encoded({"format": "kernel-explorer draft", "version": DRAFT_VERSION, "title": draft.title, "steps": steps})
 
 
@@ -89,11 +126,26 @@ def read_draft(path: Path) -> Draft:
     with naming(path.name):
         entries = checked_keys(document, "the draft", {"title", "steps"})
         listed = typed(entries.get("steps"), list, "steps")
-        steps = [checked_keys(each, "a step", {"typed_goal", "step"}) for each in listed]
-        return Draft(
-            typed(entries.get("title"), str, "title"),
-            tuple(
-                DraftStep(step_from_json(each.get("step")), typed(each.get("typed_goal"), str | None, "typed_goal"))
-                for each in steps
-            ),
-        )
+        return Draft(typed(entries.get("title"), str, "title"), tuple(map(_drafted_from_json, listed)))
+
+
+def _drafted_from_json(value: Any) -> DraftStep:
+    entries = checked_keys(value, "a step", {"typed_goal", "asks", "step"})
+    step, rows = step_from_json(entries.get("step")), entries.get("typed_goal")
+    if isinstance(rows, str):  # version 1 had one line, and kept each hint with its live number
+        hints = {each.measure: each.hint for each in step.goal.conditions} if step.goal else {}
+        measures = {part: " ".join(re.split("[<>=≤≥]", part)[0].split()) for part in rows.split(";")}
+        rows = [[part.strip(), hints.get(name, "")] for part, name in measures.items()]
+    typed_goal = typed(rows, tuple[GoalRow, ...] | None, "typed_goal")
+    return DraftStep(step, typed_goal, typed(entries.get("asks", True), bool, "asks"))
+
+
+def _of_its_kind(question: Question) -> Question:
+    kind = question.kind
+    return replace(
+        question,
+        options=tuple(each for each in question.options if kind == "choice" and (each.text or each.feedback)),
+        answer=question.answer.strip() * (kind == "number"),
+        within=question.within.strip() * (kind not in ("choice", "text")),
+        accept=tuple(each.strip() for each in question.accept if kind == "text" and each.strip()),
+    )

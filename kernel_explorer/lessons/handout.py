@@ -1,7 +1,7 @@
-"""A lesson as one HTML page that needs no other file."""
+"""A lesson as an HTML page that needs no other file, and its answers as another."""
 
 from base64 import b64encode
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
 from io import BytesIO
@@ -10,9 +10,11 @@ from string import Template
 from PIL import Image
 
 from kernel_explorer.formatting import writable
+from kernel_explorer.lessons.answers import AnswerKey
 from kernel_explorer.lessons.lesson import Step
+from kernel_explorer.lessons.pictures import decoded
 from kernel_explorer.lessons.prose import TextRun
-from kernel_explorer.lessons.replay import StepReading
+from kernel_explorer.lessons.reading import StepReading
 from kernel_explorer.lessons.typeset import SIZE, typeset
 from kernel_explorer.locations import resource
 
@@ -20,64 +22,110 @@ _INK = "#1d2533"
 _EM = 1.1 / SIZE  # the formulas' face is small for its size
 
 
+_HOW = {
+    "number": "Your number: ______________",
+    "text": "Your answer: ______________________________________",
+    "support": "Circle them in the figure.",
+    "sketch": "Draw it in the figure.",
+}
+
+
 @dataclass(frozen=True)
 class HandoutStep:
+    count: int  # from 1
     step: Step
     reading: StepReading
     png: bytes
 
 
-def handout(chapters: Sequence[tuple[str, Sequence[HandoutStep]]]) -> str:
-    """`chapters` pairs each lesson's title with its steps."""
+Parts = Sequence[tuple[str, Sequence[HandoutStep]]]  # each lesson's title, with its steps
+
+
+def handout(parts: Parts) -> str:
     body = []
-    for c, (title, pages) in enumerate(chapters):
+    for c, (title, pages) in enumerate(parts):
         links = "".join(f'<li><a href="#s{c}-{i}">{escape(page.step.title)}</a></li>' for i, page in enumerate(pages))
         body.append(f"<h1>{escape(title)}</h1>\n<ol>{links}</ol>")
-        body += [_section(page, f"s{c}-{i}", i + 1) for i, page in enumerate(pages)]
+        body += [_section(page, f"s{c}-{i}") for i, page in enumerate(pages)]
+    return _page(" · ".join(title for title, _ in parts), body)
+
+
+def answer_sheet(parts: Parts) -> str:
+    """For the steps that have a question."""
+    body = []
+    for title, pages in parts:
+        body += [f"<h1>Answers: {escape(title)}</h1>", *map(_answer, pages)]
+    return _page("Answers: " + " · ".join(title for title, _ in parts), body)
+
+
+def _page(title: str, body: list[str]) -> str:
     template = Template(resource("lessons", "handout.html").read_text(encoding="utf-8"))
-    return writable(template.substitute(title=escape(" · ".join(title for title, _ in chapters)), body="\n".join(body)))
+    return writable(template.substitute(title=escape(title), body="\n".join(body)))
 
 
-def _section(page: HandoutStep, anchor: str, count: int) -> str:
+def _section(page: HandoutStep, anchor: str) -> str:
     step = page.step
-    task = f'<div class="task"><b>{"Goal" if step.goal else "Try it"}</b>{_html(step.task, page.reading)}</div>'
-    return (
-        f'<section id="{anchor}"><h2>{count}. {escape(step.title)}</h2>\n'
-        f'<img class="figure" alt="{escape(step.title)}" src="{_embedded("webp", _lighter(page.png))}">\n'
-        f"{_html(step.text, page.reading)}{task * bool(step.task)}</section>"
-    )
+    chapter = f'<p class="chapter">{escape(step.chapter)}</p>' * bool(step.chapter)
+    cards = _card("Goal" if step.goal else "Try it", _html(step.task, page)) * bool(step.task)
+    if question := step.question:
+        options = "".join(f"<li>{_html(each.text, page)}</li>" for each in question.options)
+        how = f'<ol class="options">{options}</ol>' if options else f"<p>{_HOW[question.kind]}</p>"
+        cards = _card("Question", _html(question.prompt, page) + how) + cards
+    return f'<section id="{anchor}">{chapter}{_heading(page)}{_html(step.text, page)}{cards}</section>'
 
 
-def _html(text: str, reading: StepReading) -> str:
+def _answer(page: HandoutStep) -> str:
+    question = page.step.question
+    assert question
+    right = _html(AnswerKey(page.step).words() or "There is no one right answer.", page)
+    notes = [f"{each.text}: {each.feedback}" for each in question.options if each.feedback]
+    told = "".join(_html(text, page) for text in (question.explanation, *notes))
+    return f"<section>{_heading(page)}{_html(question.prompt, page)}{_card('Answer', right)}{told}</section>"
+
+
+def _heading(page: HandoutStep) -> str:
+    title, figure = escape(page.step.title), _webp(Image.open(BytesIO(page.png)))
+    return f'<h2>{page.count}. {title}</h2>\n<img class="figure" alt="{title}" src="{figure}">\n'
+
+
+def _card(word: str, inner: str) -> str:
+    return f'<div class="task"><b>{word}</b>{inner}</div>'
+
+
+def _html(text: str, page: HandoutStep) -> str:
     """Folds start open, so that they print."""
     pieces, folded = [], False
-    for block in reading.blocks(text):
-        inner = "".join(_run(run, reading.numbers) for run in block.runs)
+    for block in page.reading.blocks(text):
+        inner = "".join(_run(run, page) for run in block.runs)
         if block.kind in ("fold", "heading"):
             pieces.append("</details>" * folded)
             folded = block.kind == "fold"
             pieces.append(f"<details open><summary>{inner}</summary>" if folded else f"<h3>{inner}</h3>")
         else:
-            pieces.append(f'<p class="{block.kind}">{inner}</p>\n')
+            marker = f'<span class="marker">{block.marker}</span>' * bool(block.marker)
+            pieces.append(f'<p class="{block.kind}">{marker}{inner}</p>\n')
     return "".join(pieces) + "</details>" * folded
 
 
-def _run(run: TextRun, numbers: Mapping[str, str]) -> str:
+def _run(run: TextRun, page: HandoutStep) -> str:
+    if run.kind == "picture":
+        content = page.step.pictures.get(run.link)
+        return f'<img alt="{escape(run.content)}" src="{_webp(decoded(content))}">' if content else escape(run.source)
     if run.kind in ("formula", "display"):
         formula = typeset(run.content, run.kind == "display")
         style = f"width:{formula.width * _EM:.3f}em;vertical-align:{-formula.depth * _EM:.3f}em"
         return f'<img alt="{escape(run.content)}" style="{style}" src="{_embedded("svg+xml", formula.svg(_INK))}">'
-    text = escape(numbers[run.content] if run.kind == "number" else run.content)
+    text = escape(page.reading.numbers[run.content] if run.kind == "number" else run.content)
     for tag, wanted in (("code", run.kind == "code"), ("b", run.bold), ("i", run.italic)):
         text = f"<{tag}>{text}</{tag}>" if wanted else text
     return text
 
 
-def _lighter(png: bytes) -> bytes:
+def _webp(picture: Image.Image) -> str:
     """Soft shades make large PNGs, and a handout should fit in an e-mail."""
     file = BytesIO()
-    Image.open(BytesIO(png)).save(file, "WEBP", quality=90)
-    return file.getvalue()
+    picture.save(file, "WEBP", quality=90)
+    return _embedded("webp", file.getvalue())
 
 
 def _embedded(kind: str, content: bytes) -> str:

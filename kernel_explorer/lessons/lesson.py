@@ -2,8 +2,8 @@
 
 import operator
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 from kernel_explorer.scene.scene import Scene
 
@@ -51,6 +51,50 @@ class Goal:
     solution: Moves = field(default_factory=dict)
 
 
+QuestionKind = Literal["choice", "number", "text", "support", "sketch"]
+
+
+@dataclass(frozen=True)
+class Option:
+    text: str
+    right: bool | str = False  # or conditions on the step's fit, under which it is right
+    feedback: str = ""
+
+
+@dataclass(frozen=True)
+class Question:
+    """It is about the step's scene as it opens. `answer` and `within` are kept as typed; answers.py reads them."""
+
+    kind: QuestionKind
+    prompt: str
+    options: tuple[Option, ...] = ()
+    answer: str = ""  # a number, or the name of a live number
+    within: str = ""
+    accept: tuple[str, ...] = ()  # the right texts; with none, a text earns no mark
+    explanation: str = ""
+    while_asking: Moves | None = None  # the model is on show, with these moves made; None hides it
+
+    @property
+    def on_picture(self) -> bool:
+        return self.kind in ("support", "sketch")
+
+    @property
+    def earns_mark(self) -> bool:
+        return self.kind != "text" or bool(self.accept)
+
+    @property
+    def texts(self) -> tuple[str, ...]:
+        return self.prompt, self.explanation, *(text for each in self.options for text in (each.text, each.feedback))
+
+
+@dataclass(frozen=True)
+class Slide:
+    """What an audience sees of the text. slides.py fills in whatever is left empty."""
+
+    formula: str = ""
+    line: str = ""
+
+
 @dataclass(frozen=True, eq=False)
 class Step:
     title: str
@@ -61,18 +105,40 @@ class Step:
     tool: str = "add"
     goal: Goal | None = None
     checks: tuple[Check, ...] = ()
+    question: Question | None = None
+    locked: bool = False  # its points cannot be edited
+    continues: bool = False  # it starts from the student's scene of the step before
+    chapter: str = ""  # the title of the chapter that begins here
+    slide: Slide = Slide()
+    pictures: Mapping[str, bytes] = field(default_factory=dict)  # PNG or JPEG files, by the names that the text uses
 
     @property
     def texts(self) -> tuple[str, ...]:
         """Everything that is written in the lessons' Markdown."""
-        goal = self.goal
-        return self.text, self.task, *((goal.done, *(each.hint for each in goal.conditions)) if goal else ())
+        goal, slide = self.goal, self.slide
+        return (
+            *(self.text, self.task, slide.line, f"$${slide.formula}$$" * bool(slide.formula)),
+            *((goal.done, *(each.hint for each in goal.conditions)) if goal else ()),
+            *(self.question.texts if self.question else ()),
+        )
+
+    def without_unused_pictures(self) -> "Step":
+        used = {name: file for name, file in self.pictures.items() if any(f"]({name})" in each for each in self.texts)}
+        return replace(self, pictures=used)
 
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
     title: str
     steps: tuple[Step, ...]
+    student_copy: bool = False  # its answers and solutions have been taken out
+
+    @property
+    def sets_work(self) -> bool:
+        return any(step.goal or step.question for step in self.steps)
+
+    def chapter_of(self, index: int) -> str:
+        return next((step.chapter for step in reversed(self.steps[: index + 1]) if step.chapter), "")
 
 
 def options_of(view: str) -> str:

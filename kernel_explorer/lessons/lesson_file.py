@@ -1,5 +1,6 @@
 """Lessons as versioned JSON: the .kexl format of docs/lessons.md."""
 
+from base64 import b64decode, b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -9,10 +10,12 @@ from typing import Any, Literal
 from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.scene_file import scene_from_json, scene_to_json
-from kernel_explorer.files.typed_json import checked_keys, encoded, read_document, typed
+from kernel_explorer.files.typed_json import checked_keys, encoded, paragraphs, read_document, typed
 from kernel_explorer.lessons import VERSION
-from kernel_explorer.lessons.lesson import COMPARISONS, Check, Condition, Goal, Lesson, Step, step_name
+from kernel_explorer.lessons.lesson import COMPARISONS, Check, Condition, Goal, Lesson, Slide, Step, step_name
 from kernel_explorer.lessons.moves import apply_moves
+from kernel_explorer.lessons.pictures import MAX_PICTURES
+from kernel_explorer.lessons.question_json import question_from_json, question_to_json
 from kernel_explorer.scene.view_edits import fit_view, with_view
 
 MAX_FILE_BYTES = 20_000_000
@@ -21,7 +24,10 @@ MAX_POINTS_IN_ALL = 500_000
 MAX_TITLE, MAX_TEXT = 120, 10_000  # characters
 MAX_CONDITIONS = 40  # of a goal, and among a step's checks
 TOOLS = ("add", "brush", "erase", "select", "probe")
-_STEP_KEYS = {"title", "text", "task", "controls", "tool", "scene", "prepare", "goal", "checks"}
+_STEP_KEYS = {
+    *("title", "text", "task", "controls", "tool", "scene", "prepare", "goal", "checks"),
+    *("question", "locked", "continues", "chapter", "slide", "pictures"),
+}
 
 
 def read_lesson(path: Path) -> Lesson:
@@ -39,7 +45,8 @@ def read_lesson(path: Path) -> Lesson:
 
 def lesson_bytes(lesson: Lesson) -> bytes:
     """Refuses a lesson that would not open again."""
-    document = {"title": lesson.title, "steps": [step_to_json(step) for step in lesson.steps]}
+    copy = {"student_copy": True} if lesson.student_copy else {}
+    document = {"title": lesson.title, **copy, "steps": [step_to_json(step) for step in lesson.steps]}
     content = encoded({"format": "kernel-explorer lesson", "version": VERSION, **document})
     if len(content) > MAX_FILE_BYTES:
         raise InputError(f"This lesson is larger than the limit of {MAX_FILE_BYTES // 10**6} MB. Use fewer points.")
@@ -57,7 +64,7 @@ def naming(place: str) -> Iterator[None]:
 
 
 def lesson_from_json(value: Any) -> Lesson:
-    entries = checked_keys(value, "the lesson", {"title", "steps"})
+    entries = checked_keys(value, "the lesson", {"title", "steps", "student_copy"})
     title, listed = typed(entries.get("title"), str, "title"), typed(entries.get("steps"), list, "steps")
     steps: list[Step] = []
     for index, entry in enumerate(listed):
@@ -66,7 +73,8 @@ def lesson_from_json(value: Any) -> Lesson:
         with naming(step_name(index, heading if isinstance(heading, str) else "")):
             steps.append(step_from_json(entry))
         _check_limits(Lesson(title, tuple(steps)))  # as it grows, since a few bytes can ask for many points
-    _check_limits(lesson := Lesson(title, tuple(steps)))
+    lesson = Lesson(title, tuple(steps), typed(entries.get("student_copy", False), bool, "student_copy"))
+    _check_limits(lesson)
     return lesson
 
 
@@ -80,8 +88,10 @@ def _check_limits(lesson: Lesson) -> None:
         raise InputError(f"the steps hold more than {MAX_POINTS_IN_ALL:,} points in all.")
     for index, step in enumerate(lesson.steps):
         with naming(step_name(index, step.title)):
-            if len(step.title) > MAX_TITLE or sum(map(len, step.texts)) > MAX_TEXT:
+            if max(len(step.title), len(step.chapter)) > MAX_TITLE or sum(map(len, step.texts)) > MAX_TEXT:
                 raise InputError(f"a step has at most {MAX_TITLE} characters of title and {MAX_TEXT:,} of text.")
+            if len(step.pictures) > MAX_PICTURES:
+                raise InputError(f"a step has at most {MAX_PICTURES} pictures.")
             if len(step.checks) > MAX_CONDITIONS or (step.goal and not 0 < len(step.goal.conditions) <= MAX_CONDITIONS):
                 raise InputError(
                     f"a goal has from 1 to {MAX_CONDITIONS} conditions, and a step as many checks at most."
@@ -97,24 +107,33 @@ def step_from_json(value: Any) -> Step:
     return Step(
         typed(entries.get("title"), str, "title"),
         scene,
-        _text(entries.get("text", ""), "text"),
-        _text(entries.get("task", ""), "task"),
+        paragraphs(entries.get("text", ""), "text"),
+        paragraphs(entries.get("task", ""), "task"),
         frozenset(typed(entries.get("controls", []), tuple[str, ...], "controls")),
         typed(entries.get("tool", "add"), Literal[TOOLS], "tool"),
         _goal(entries["goal"]) if "goal" in entries else None,
         tuple(_check(entry) for entry in typed(entries.get("checks", []), list, "checks")),
+        question_from_json(entries["question"]) if "question" in entries else None,
+        typed(entries.get("locked", False), bool, "locked"),
+        typed(entries.get("continues", False), bool, "continues"),
+        typed(entries.get("chapter", ""), str, "chapter"),
+        typed(entries.get("slide", {}), Slide, "slide"),
+        {name: _picture(name, each) for name, each in typed(entries.get("pictures", {}), dict, "pictures").items()},
     )
 
 
-def _text(value: Any, where: str) -> str:
-    return "\n\n".join(typed([value] if isinstance(value, str) else value, tuple[str, ...], where))
+def _picture(name: str, value: Any) -> bytes:
+    try:
+        return b64decode(typed(value, str, "a picture"), validate=True)
+    except ValueError as error:
+        raise InputError(f"the picture {name[:40]!r} is not Base64 text.") from error
 
 
 def _goal(value: Any) -> Goal:
     entries = checked_keys(value, "goal", {"conditions", "done", "solution"})
     return Goal(
         tuple(_condition(entry, "hint") for entry in typed(entries.get("conditions"), list, "goal.conditions")),
-        _text(entries.get("done", ""), "goal.done"),
+        paragraphs(entries.get("done", ""), "goal.done"),
         typed(entries.get("solution", {}), dict, "goal.solution"),
     )
 
@@ -137,17 +156,22 @@ def _condition(value: Any, extra: str) -> Condition:
 def step_to_json(step: Step) -> dict[str, Any]:
     goal = step.goal and {
         "conditions": [_condition_to_json(each) for each in step.goal.conditions],
-        "done": step.goal.done,
-        "solution": dict(step.goal.solution),
+        **{key: value for key, value in (("done", step.goal.done), ("solution", dict(step.goal.solution))) if value},
     }
     entries = {
+        "chapter": step.chapter,
         "text": step.text.split("\n\n") if step.text else [],
         "task": step.task,
         "controls": sorted(step.controls),
         "tool": step.tool,
+        "locked": step.locked,
+        "continues": step.continues,
+        "slide": {key: value for key, value in asdict(step.slide).items() if value},
+        "question": step.question and question_to_json(step.question),
         "goal": goal,
         "checks": [_condition_to_json(check.condition) | {"after": dict(check.after)} for check in step.checks],
         "scene": scene_to_json(step.scene),
+        "pictures": {name: b64encode(content).decode() for name, content in step.pictures.items()},
     }
     return {"title": step.title} | {key: value for key, value in entries.items() if value}
 

@@ -41,19 +41,27 @@ class Measure:
     arguments: int = 0
     word: Callable[[float], str] = number
 
+    @property
+    def is_share(self) -> bool:
+        return self.word is _share
+
+    @property
+    def is_count(self) -> bool:
+        return self.word is _count
+
 
 MEASURES = {
     "points": Measure(lambda s: len(s.scene.data.train), "training points", word=_count),
     "test_points": Measure(lambda s: s.scene.data.test.sum(), "test points", word=_count),
     "classes": Measure(lambda s: len(fit.class_sizes(s)), "classes that have training points", word=_count),
     "imbalance": Measure(fit.imbalance, "training points in the largest class, minus the smallest", word=_count),
-    "edited_points": Measure(fit.edited_points, "points added, deleted or changed in this step", word=_count),
+    "edited_points": Measure(fit.edited_points, "points added, deleted or changed", word=_count),
     "moved": Measure(fit.moved, "how far point N is from where the step had it", 1),
     "listed_as": Measure(
         lambda s, point: s.row(point), "point N's present row, which is the number that hovering shows", 1, _count
     ),
     "spread": Measure(fit.spread, "the standard deviation of feature N, as the model sees it", 1),
-    "support_vectors": Measure(lambda s: len(s.model.support), "points with a coefficient other than 0", word=_count),
+    "support_vectors": Measure(lambda s: len(s.model.support), "support vectors", word=_count),
     "at_bound": Measure(fit.at_bound, "support vectors with α = C", word=_count),
     "errors": Measure(fit.errors, "training points that are misclassified", word=_count),
     "accuracy": Measure(lambda s: fit.accuracy(s, False), "the share of training points that are right", word=_share),
@@ -89,29 +97,35 @@ MEASURES = {
     "features_for": Measure(views.features_for, "monomials up to the present degree in P coordinates", 1, _count),
     "k_at_angle": Measure(views.k_at_angle, "k between unit vectors A degrees apart", 1),
     "opposite_ratio": Measure(views.opposite_ratio, "k at 180° over k at 0°"),
-    "least_eigenvalue": Measure(views.least_eigenvalue, "of the Gram matrix, as the Gram view shows it"),
+    "least_eigenvalue": Measure(views.least_eigenvalue, "the least eigenvalue of the Gram matrix"),
     "similarity_within": Measure(lambda s: views.similarity(s, True), "the mean k of two points of one class"),
     "similarity_between": Measure(lambda s: views.similarity(s, False), "the mean k of points of different classes"),
     "lowest_lift": Measure(lambda s, index: views.lifts(s, index).min(), "the least added feature in class N", 1),
     "highest_lift": Measure(lambda s, index: views.lifts(s, index).max(), "the largest added feature in class N", 1),
-    "centre_distance": Measure(views.centre_distance, "from the origin to the added Gaussian's centre"),
+    "centre_distance": Measure(views.centre_distance, "the distance from the origin to the Gaussian's centre"),
     "trick_dot": Measure(lambda s: views.trick(s).dot, "φ(x)·φ(z) for the Kernel view's two points", word=_precise),
-    "trick_k": Measure(lambda s: views.trick(s).value, "k(x, z) for those points", word=_precise),
-    "trick_gap": Measure(lambda s: abs(views.trick(s).dot - views.trick(s).value), "the difference of those two"),
+    "trick_k": Measure(lambda s: views.trick(s).value, "k(x, z) for the Kernel view's two points", word=_precise),
+    "trick_gap": Measure(lambda s: abs(views.trick(s).dot - views.trick(s).value), "|φ(x)·φ(z) − k(x, z)|"),
     "taylor_gap": Measure(views.taylor_gap, "how far the Kernel view's truncated RBF map is from the kernel"),
     "ghost_gap": Measure(views.ghost_gap, "the largest difference from the pinned f, at the points"),
     "probe_f": Measure(lambda s: views.probed(s).value, "f at the probe"),
     "probe_sum": Measure(lambda s: views.probed(s).total, "the probe's terms and b, added up"),
-    "probe_gap": Measure(lambda s: abs(views.probed(s).total - views.probed(s).value), "the difference of those two"),
-    "probe_probability": Measure(views.probe_probability, "of the positive class at the probe", word=_share),
-    "line_half_width": Measure(lambda s, n: views.band(s, n).half_width, "of the band of own line N", 1),
-    "line_errors": Measure(lambda s, n: views.band(s, n).errors, "the errors of own line N", 1, _count),
-    "line_side": Measure(views.line_side, "the class, −1 or 1, that own line N gives the probe", 1),
-    "best_line": Measure(views.best_line, "the widest half-width among the own lines that make no error"),
+    "probe_gap": Measure(lambda s: abs(views.probed(s).total - views.probed(s).value), "f minus the probe's sum"),
+    "probe_probability": Measure(views.probe_probability, "the positive class's probability at the probe", word=_share),
+    "line_half_width": Measure(lambda s, n: views.band(s, n).half_width, "the half-width of line N", 1),
+    "line_errors": Measure(lambda s, n: views.band(s, n).errors, "the errors of line N", 1, _count),
+    "line_side": Measure(views.line_side, "the class, −1 or 1, that line N gives the probe", 1),
+    "best_line": Measure(views.best_line, "the widest half-width of a line with no error"),
     "hand_loss": Measure(lambda s: views.by_hand(s).loss, "the objective of the coefficients dragged by hand"),
     "panels": Measure(views.panels, "the Compare view's panels; 0 while it is closed", word=_count),
     "cv_score": Measure(views.cv_score, "the cross-validated accuracy, on the Tuning view's folds", word=_share),
 }
+
+# These say how a scene is set up, and give nothing away while a question hides the model.
+SETUP = frozenset({
+    "points", "test_points", "classes", "imbalance", "edited_points", "moved", "listed_as", "spread", "C",
+    "hard_margin", "lambda", "epsilon", "gamma", "degree",
+})  # fmt: skip
 
 
 def find_measure(name: str) -> tuple[Measure, list[float]]:
@@ -138,13 +152,21 @@ def wording(name: str, value: float) -> str:
     return "(none)" if math.isnan(value) else find_measure(name)[0].word(value)
 
 
+def meaning(name: str) -> str:
+    """'alpha 5' is 'α = |β| of point 5'."""
+    found, arguments = find_measure(name)
+    return re.sub(r"\b[NXPA]\b", number(arguments[0], 9), found.meaning) if arguments else found.meaning
+
+
 def parse_condition(text: str) -> Condition:
     """A measure compared with a value, as in 'test_error < 8%' or 'margin = 2 ± 0.01'."""
     found = _CONDITION.fullmatch(text.strip().replace("≤", "<=").replace("≥", ">=").replace("+-", "±"))
     if not found:
         raise InputError(f"{text.strip()[:40]!r} is not a condition like test_error < 0.08.")
     name = " ".join(found[1].split())
-    value, within = parse_number(found[3]) / (100 if found[4] else 1), parse_number(found[5] or "0")
+    tolerance = (found[5] or "0").strip()
+    value = parse_number(found[3]) / (100 if found[4] else 1)
+    within = parse_number(tolerance.removesuffix("%")) / (100 if tolerance.endswith("%") else 1)
     if not abs(value) + abs(within) < 1e300:
         raise InputError("A condition's value must be finite.")
     find_measure(name)

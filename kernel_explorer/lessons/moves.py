@@ -1,5 +1,6 @@
 """What a user might do to a scene, written as data: {"C": 10, "move": [[5, 0.2, -1]]}, taken in order."""
 
+import json
 import math
 from collections.abc import Callable
 from dataclasses import asdict, fields, replace
@@ -9,6 +10,7 @@ import numpy as np
 
 from kernel_explorer.datasets.gallery import GALLERY
 from kernel_explorer.errors import InputError
+from kernel_explorer.files.scene_file import scene_from_json, scene_to_json
 from kernel_explorer.files.typed_json import typed
 from kernel_explorer.kernels import parse_kernel, parse_map
 from kernel_explorer.lessons.lesson import Moves, Step, options_of
@@ -51,6 +53,13 @@ def apply_moves(scene: Scene, moves: Moves) -> Scene:
     return scene
 
 
+def moves_between(start: Scene, end: Scene) -> Moves:
+    """One move, which holds those entries of a scene file that differ."""
+    before, after = _as_in_a_file(start), _as_in_a_file(end)
+    changed = {key: after.get(key) for key in before | after if before.get(key) != after.get(key)}
+    return {"scene": changed} if changed else {}
+
+
 def within_reach(step: Step, name: str) -> bool:
     """Whether a student can make this move with the mouse, or with the controls that the step shows."""
     key, dot, field = name.partition(".")
@@ -60,7 +69,7 @@ def within_reach(step: Step, name: str) -> bool:
     wider = "map" if name.startswith("map-") else "data" if name in ("n", "noise", "seed", "scale") else ""
     ref = parameter_refs(step.scene).get(name)
     wider = "combine" if name == "kernel" or (ref and ref.owner == "kernel") else wider
-    return name in ("move", "add", "delete", "keep", "shift", "stretch") or bool({name, wider} & step.controls)
+    return name in ("move", "add", "delete", "keep", "shift", "stretch", "scene") or bool({name, wider} & step.controls)
 
 
 def _apply(scene: Scene, name: str, value: Any) -> Scene:
@@ -74,6 +83,11 @@ def _apply(scene: Scene, name: str, value: Any) -> Scene:
     if cls is None or field not in asdict(cls()):
         raise InputError(f"{name[:40]!r} is not a move that this scene allows.")
     return adjust(scene, cls, **{field: typed(value, get_type_hints(cls)[field], name)})
+
+
+def _as_in_a_file(scene: Scene) -> dict[str, Any]:
+    entries: dict[str, Any] = json.loads(json.dumps(scene_to_json(scene)))
+    return entries
 
 
 def _on_canvas(scene: Scene, point: int | None = None) -> None:
@@ -130,4 +144,5 @@ _MOVES: dict[str, tuple[Any, Callable[[Scene, Any], Scene]]] = {
     "shift": (tuple[float, ...], shift),
     "stretch": (tuple[int, float], lambda scene, entries: stretch(scene, *entries)),
     "test": (Source, _test_on),
+    "scene": (dict, lambda scene, entries: scene_from_json(_as_in_a_file(scene) | entries)),
 }

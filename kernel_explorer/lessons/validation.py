@@ -1,15 +1,20 @@
 """Finding what is wrong with a step before a student meets it."""
 
+import math
 import re
 from pathlib import Path
 
 from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import KERNELS, MAPS, Scaled
-from kernel_explorer.lessons.branches import chosen, tests_in
-from kernel_explorer.lessons.lesson import Lesson, Step, options_of, step_name
+from kernel_explorer.lessons.answers import is_live, typed_number
+from kernel_explorer.lessons.branches import chosen, conditions_in, tests_in
+from kernel_explorer.lessons.lesson import Lesson, Question, Step, options_of, step_name
 from kernel_explorer.lessons.lesson_file import naming, read_lesson
+from kernel_explorer.lessons.links import check_link
 from kernel_explorer.lessons.measures import find_measure
+from kernel_explorer.lessons.moves import apply_moves
+from kernel_explorer.lessons.pictures import decoded
 from kernel_explorer.lessons.prose import contents, parse
 from kernel_explorer.lessons.typeset import typeset
 from kernel_explorer.models import MODELS
@@ -17,6 +22,7 @@ from kernel_explorer.parameters import Parameterised
 from kernel_explorer.views.registry import VIEWS
 
 MAX_FORMULAS, MAX_NUMBERS, MAX_TESTED = 100, 40, 40  # in one step
+MAX_OPTIONS = 6
 SECTIONS = {  # the controls that are neither parameters nor a view's own
     "data": "Data gallery",
     "n": "n",
@@ -30,20 +36,20 @@ SECTIONS = {  # the controls that are neither parameters nor a view's own
 }
 
 
-def open_lesson(path: Path) -> Lesson:
+def open_lesson(path: Path, typeset_formulas: bool = True) -> Lesson:
     lesson = read_lesson(path)
     with naming(path.name):
-        return validate(lesson)
+        return validate(lesson, typeset_formulas)
 
 
-def validate(lesson: Lesson) -> Lesson:
+def validate(lesson: Lesson, typeset_formulas: bool = True) -> Lesson:
     for index, step in enumerate(lesson.steps):
         with naming(step_name(index, step.title)):
-            validate_step(step)
+            validate_step(step, typeset_formulas, lesson.student_copy)
     return lesson
 
 
-def validate_step(step: Step, typeset_formulas: bool = True) -> None:
+def validate_step(step: Step, typeset_formulas: bool = True, student_copy: bool = False) -> None:
     formulas, numbers = contents(step.texts, "formula", "display"), contents(step.texts, "number")
     if len(formulas) > MAX_FORMULAS or len(numbers) > MAX_NUMBERS:
         raise InputError(f"a step has at most {MAX_FORMULAS} formulas and {MAX_NUMBERS} live numbers.")
@@ -55,7 +61,8 @@ def validate_step(step: Step, typeset_formulas: bool = True) -> None:
     if len(tested) > MAX_TESTED:
         raise InputError(f"a step's text has at most {MAX_TESTED} conditions.")
     conditions = [*tested, *(check.condition for check in step.checks), *(step.goal.conditions if step.goal else ())]
-    for name in [run.content for run in numbers] + [condition.measure for condition in conditions]:
+    asked = _validate_question(step, step.question, student_copy) if step.question else []
+    for name in [run.content for run in numbers] + [condition.measure for condition in conditions] + asked:
         find_measure(name)
         untestable = not step.scene.data.test.any() and options_of("scores") not in step.controls
         if name.startswith("test_") and untestable:
@@ -63,9 +70,48 @@ def validate_step(step: Step, typeset_formulas: bool = True) -> None:
     for name in sorted(step.controls):
         if re.sub(r"-\d+$", "", name) not in _control_names():
             raise InputError(f"{name[:40]!r} is not the name of a control.")
+    for run in contents(step.texts, "text", "code", "formula", "number"):
+        if run.link:
+            check_link(run.link)
+    for content in step.pictures.values():
+        decoded(content)
     for run in formulas if typeset_formulas else ():
         checkpoint()
         typeset(run.content, run.kind == "display")
+
+
+def _validate_question(step: Step, question: Question, student_copy: bool) -> list[str]:
+    """Returns the live numbers that its answer depends on."""
+    kind, scene, texts = question.kind, step.scene, [each.text.strip() for each in question.options]
+    if not question.prompt.strip():
+        raise InputError("a question needs words that ask it.")
+    given = {
+        "options": ("choice",),
+        "answer": ("number",),
+        "accept": ("text",),
+        "within": ("number", "support", "sketch"),
+    }
+    for name in (name for name, kinds in given.items() if getattr(question, name) and kind not in kinds):
+        raise InputError(f"a {kind} question cannot have {name!r}.")
+    if kind == "choice" and not (2 <= len(texts) <= MAX_OPTIONS and all(texts) and len(set(texts)) == len(texts)):
+        raise InputError(f"a choice needs from 2 to {MAX_OPTIONS} options, each with words of its own.")
+    if kind == "choice" and not student_copy and not any(each.right for each in question.options):
+        raise InputError("a choice needs an option that is right.")
+    if kind == "number" and not student_copy and not question.answer.strip():
+        raise InputError("a number question needs an answer: a number, or the name of a live number.")
+    if question.within.strip() and not 0 <= typed_number(question.within) < (1 if question.on_picture else math.inf):
+        raise InputError("a tolerance cannot be negative. For a question on the picture, it is a share such as 20%.")
+    if question.on_picture and not {scene.main_view, scene.view.side} & {"plane", "curve"}:
+        raise InputError("a question on the picture needs the plane or the curve, and so one or two features.")
+    if kind == "support" and not scene.model.sparse:
+        raise InputError(f"{scene.model.title} has no support vectors to ask for.")
+    if kind == "sketch" and scene.data.dimension == 2 and scene.task == "regression":
+        raise InputError("a regression on two features has no boundary to sketch.")
+    apply_moves(scene, question.while_asking or {})
+    if question.answer.strip() and not is_live(question):
+        typed_number(question.answer)
+    tests = [each.right for each in question.options if each.right and isinstance(each.right, str)]
+    return [question.answer] * is_live(question) + [each.measure for test in tests for each in conditions_in(test)]
 
 
 def _control_names() -> set[str]:

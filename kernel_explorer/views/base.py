@@ -20,6 +20,9 @@ from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings import Settings
 from kernel_explorer.views.controls import ControlList
 from kernel_explorer.views.gestures import Drag, Editor, Hover, Pointer
+from kernel_explorer.views.guess import Guess
+
+CONCEALED = "This appears once you have answered."
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,9 @@ class PaintContext:
     selection: frozenset[int] = frozenset()
     stale: bool = False  # the frame has been behind for long enough to mislead
     advises: bool = True  # whether a notice may say which control to change
+    concealed: bool = False  # a question hides the model, so there is no frame
+    guess: Guess | None = None
+    spotlight: str = ""  # what the words under the pointer name
 
     @property
     def theme(self) -> Theme:
@@ -96,7 +102,8 @@ class View(FigureSource[F]):
         self.forget()
         frame = context.frame
         if (figure := self.figure_of(frame)) is None:
-            draw_empty_state(context.ink, context.rect, context.worded(frame.message) if frame else "Working…")
+            waiting = CONCEALED if context.concealed else "Working…"
+            draw_empty_state(context.ink, context.rect, context.worded(frame.message) if frame else waiting)
         else:
             with context.ink.clipped(context.rect, 0.35 if context.stale else 1):
                 self.draw(context, figure)
@@ -104,6 +111,11 @@ class View(FigureSource[F]):
     def shows_setting(self, name: str, scene: Scene) -> bool:
         """Whether this setting's control applies just now."""
         return True
+
+    @staticmethod
+    def stands_for(scene: Scene, with_options: bool) -> set[str]:
+        """The controls, as a lesson names them, whose values a user can also set through this view."""
+        return set()
 
     def controls(self, editor: Editor, figure: F | None) -> ControlList:
         """Those beyond the settings' own. It is asked after every change."""

@@ -10,6 +10,7 @@ from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.scene.history import History
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings import Settings
+from kernel_explorer.views.guess import Guess
 
 ARROWS = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, -1), "Down": (0, 1)}  # in pixels
 
@@ -48,6 +49,8 @@ class Editor(Protocol):
     current_class: int
     current_value: float  # the target of new points on a regression plane
     selection: frozenset[int]  # point ids
+    concealed: bool  # a question hides the model
+    guess: Guess | None
 
     @property
     def scene(self) -> Scene: ...

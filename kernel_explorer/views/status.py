@@ -14,8 +14,10 @@ def shows_model(scene: Scene) -> bool:
     return views != {"kernel"} and not ("plane" in views and scene.view.get(LinesSettings).hides_model)
 
 
-def status_below(fitted: SceneFit, scene: Scene) -> str:
+def status_below(fitted: SceneFit, scene: Scene, concealed: bool = False) -> str:
     """The status line to put below the pictures of `scene`. It gives away no model that they hide."""
+    if concealed:
+        return f"{counted(len(scene.data), 'point')} · the model is hidden until you answer"
     if fitted.fit.has_model and not shows_model(scene):
         trouble = [status_word(fitted)] * (fitted.fit.status != "optimal")
         return " · ".join([counted(len(scene.data), "point"), "the model is not shown", *trouble])

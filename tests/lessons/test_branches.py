@@ -6,7 +6,8 @@ from kernel_explorer.cli.main import main
 from kernel_explorer.errors import InputError
 from kernel_explorer.lessons.branches import chosen
 from kernel_explorer.lessons.prose import contents, parse
-from kernel_explorer.lessons.replay import faults, read, state_after
+from kernel_explorer.lessons.reading import read, state_after
+from kernel_explorer.lessons.replay import faults
 from kernel_explorer.lessons.validation import open_lesson
 from tests.lessons.sample import altered
 from tests.lessons.wording import plain, words

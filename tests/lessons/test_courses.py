@@ -14,7 +14,7 @@ from kernel_explorer.kernels.graph import Graph, WeisfeilerLehman
 from kernel_explorer.lessons.catalogue import shipped_names
 from kernel_explorer.lessons.measures import measure
 from kernel_explorer.lessons.moves import sliders, within_reach
-from kernel_explorer.lessons.replay import blanks, read, state_after
+from kernel_explorer.lessons.reading import blanks, read, state_after
 from kernel_explorer.lessons.state import State
 from kernel_explorer.locations import resource
 from kernel_explorer.scene.view_edits import toggle_side

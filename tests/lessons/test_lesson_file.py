@@ -86,7 +86,7 @@ def test_a_broken_lesson_names_the_file_the_step_and_the_cause(tmp_path, entries
 @pytest.mark.parametrize(
     ("entries", "cause"),
     [
-        ({"version": 2}, "newer"),
+        ({"version": 3}, "newer"),
         ({"format": "kernel-explorer scene"}, "not a Kernel Explorer lesson"),
         ({"steps": []}, "from 1 to 200 steps"),
         ({"steps": [{"title": "", "scene": {"source": {"name": "sixteen"}}}] * 201}, "from 1 to 200 steps"),
@@ -129,13 +129,13 @@ def test_any_damaged_entry_is_refused_or_played_and_never_crashes(tmp_path):
 
 def test_typed_goals_read_back_and_keep_their_hints():
     old = Goal((Condition("alpha 3", ">", 0, hint="Closer."),), "Well done.")
-    goal = parse_goal("test_error ≤ 8 %; alpha  3 = 0,5 +- 0.1;", old)
+    goal = parse_goal([("test_error ≤ 8 %", ""), ("alpha  3 = 0,5 +- 0.1;", "Closer.")], old)
     assert goal == Goal((Condition("test_error", "<=", 0.08), Condition("alpha 3", "=", 0.5, 0.1, "Closer.")), old.done)
-    assert parse_goal(DraftStep(replace(read_lesson(SAMPLE).steps[0], goal=goal)).goal_text, goal) == goal
-    assert parse_goal(" ", old) is None
+    assert parse_goal(DraftStep(replace(read_lesson(SAMPLE).steps[0], goal=goal)).goal_rows, goal) == goal
+    assert parse_goal([(" ", "")], old) is None
     for text in ("margin", "margin < wide", "width < 1", "margin < inf", "margin < nan"):
         with pytest.raises(InputError):
-            parse_goal(text)
+            parse_goal([(text, "")])
 
 
 def test_the_manual_lists_every_measure_and_its_example_is_sound(tmp_path):

@@ -16,7 +16,7 @@ from kernel_explorer.lessons.lesson import Step
 from kernel_explorer.lessons.lesson_file import read_lesson
 from kernel_explorer.lessons.measures import MEASURES, measure, wording
 from kernel_explorer.lessons.moves import find_slider, sliders
-from kernel_explorer.lessons.replay import read, state_after
+from kernel_explorer.lessons.reading import read, state_after
 from kernel_explorer.lessons.state import State
 from tests.lessons.sample import SAMPLE
 

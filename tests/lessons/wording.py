@@ -4,7 +4,7 @@ from functools import cache
 
 from kernel_explorer.lessons.catalogue import shipped_path
 from kernel_explorer.lessons.lesson_file import read_lesson
-from kernel_explorer.lessons.replay import read, state_after
+from kernel_explorer.lessons.reading import read, state_after
 
 
 @cache

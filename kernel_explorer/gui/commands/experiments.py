@@ -73,8 +73,10 @@ def _keep(menus: Menus) -> None:
     document = menus.document
     scene, latest = document.scene, document.fitted
     with refusals(document):
+        document.require_revealed()
         kept = wait_for(menus.window, "Checking…", lambda _: keep_support(fit_scene(scene, latest)))
-        document.apply(lambda now: replace(now, data=kept.data, model=kept.model))
+        if not document.apply(lambda now: replace(now, data=kept.data, model=kept.model)):
+            return
         raised = f" ν is now {number(kept.model.values()['nu'])}, to keep νn." if kept.model != scene.model else ""
         gone = counted(len(scene.data) - len(kept.data), "point")
         document.announced.emit(f"Deleted {gone}, and the fit is the same.{raised}", False)
@@ -83,8 +85,8 @@ def _keep(menus: Menus) -> None:
 def _move(document: Document, move: Callable[[Scene], tuple[Scene, str]]) -> None:
     with refusals(document):
         moved, news = move(document.scene)
-        document.apply(lambda _: moved)
-        document.announced.emit(news, False)
+        if document.apply(lambda _: moved):
+            document.announced.emit(news, False)
 
 
 def _shift(scene: Scene) -> tuple[Scene, str]:

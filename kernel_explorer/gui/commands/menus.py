@@ -152,7 +152,9 @@ class Menus(QObject):
 
     def _toggle_theme(self) -> None:
         theme = self.document.theme
-        self.document.restyle(replace(LIGHT if theme.dark else DARK, scale=theme.scale))
+        self.document.restyle(
+            replace(LIGHT if theme.dark else DARK, scale=theme.scale, smallest_type=theme.smallest_type)
+        )
         preferences().setValue("theme", self.document.theme.name)
 
     def _list_recent(self, files: Files) -> None:

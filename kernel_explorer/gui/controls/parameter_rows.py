@@ -13,15 +13,17 @@ from kernel_explorer.scene.scene import Scene
 
 
 class ParameterRows(QWidget):
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, flat: bool = False) -> None:
         super().__init__()
         self._document = document
         self._sliders: dict[str, ParameterSlider] = {}
         self._switches: dict[str, QCheckBox] = {}
         self._finite: dict[str, float] = {}  # what a switch such as Hard margin goes back to
         self._order: list[str] = []
-        self._slider_column, self._switch_row = column(spacing=4), row(None, spacing=12)
-        self.setLayout(column(self._slider_column, self._switch_row, spacing=4))
+        stack, gap = (row, 18) if flat else (column, 4)
+        self._slider_column, self._switch_row = stack(spacing=gap), row(None, spacing=12)
+        self.setLayout(layout := stack(self._slider_column, self._switch_row, spacing=gap))
+        layout.setStretch(0, 100 * flat)
 
     def sync(self, shown: Iterable[ParameterRef]) -> None:
         scene, sliders, switches = self._document.scene, [], set()

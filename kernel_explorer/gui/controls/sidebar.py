@@ -30,10 +30,6 @@ class Controls(QWidget):
         document.changed.connect(self._scene_changed)
         self._sync()
 
-    @property
-    def empty(self) -> bool:
-        return all(section.isHidden() for section in (self.data, self.model, self.kernel, self.feature_map))
-
     def show_only(self, names: frozenset[str] | None) -> None:
         self._only = names
         self._sync()

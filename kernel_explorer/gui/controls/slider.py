@@ -3,8 +3,8 @@
 import math
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QMouseEvent, QWheelEvent
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QSlider, QWidget
 
 from kernel_explorer.formatting import number
@@ -14,14 +14,20 @@ from kernel_explorer.parameters import LogRange, Parameter, Range, parse_number
 
 _STEPS_PER_DECADE = 100
 _LINEAR_STEPS = 200
+_WHEEL_MS = 400  # of rest, after which a turn of the wheel has ended
 _HANDLE = 16  # pixels, as in the style sheet
 
 
 class Slider(QSlider):
     """A click on the groove brings the handle there, and begins a drag."""
 
-    def __init__(self) -> None:
+    def __init__(self, document: Document) -> None:
         super().__init__(Qt.Orientation.Horizontal)
+        self._document = document
+        self._wheel_rests = QTimer(self, singleShot=True, interval=_WHEEL_MS)
+        self._wheel_rests.timeout.connect(self._let_go)
+        self.sliderPressed.connect(lambda: document.set_gesturing(True))
+        self.sliderReleased.connect(self._let_go)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumWidth(50)
         self._grip: float | None = None  # where the handle was taken hold of
@@ -45,7 +51,29 @@ class Slider(QSlider):
         self.setSliderDown(False)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        super().wheelEvent(event) if self.hasFocus() else event.ignore()
+        if not self.hasFocus():
+            event.ignore()
+            return
+        self._document.set_gesturing(True)
+        self._wheel_rests.start()
+        super().wheelEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        super().keyPressEvent(event)
+        if event.isAccepted():
+            self._document.set_gesturing(True)
+
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        if not event.isAutoRepeat():
+            self._let_go()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._let_go()
+        super().focusOutEvent(event)
+
+    def _let_go(self) -> None:
+        if not self.isSliderDown():
+            self._document.set_gesturing(False)
 
 
 class ParameterSlider(QWidget):
@@ -58,7 +86,7 @@ class ParameterSlider(QWidget):
         self._document, self._changed = document, changed
         self._value: float | None = None
         self._parameter: Parameter | None = None
-        self.caption, self.slider = label(), Slider()
+        self.caption, self.slider = label(), Slider(document)
         self.box = TextField("", "", self._typed)
         self.slider.setObjectName(f"slider-{name}")
         self.box.setObjectName(f"value-{name}")

@@ -16,7 +16,7 @@ _LAG_MS = 400  # a fit that takes longer than this is said to be on its way
 class StatusBar(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
-        self._document = document
+        self._document, self._concealed = document, False
         self.line, self.aside = Line(document), Line(document, Qt.AlignmentFlag.AlignRight)
         described(
             self.line,
@@ -41,13 +41,19 @@ class StatusBar(QWidget):
         self._lag.timeout.connect(self._lagging)
         document.changed.connect(self._scene_changed)
         document.fit_arrived.connect(self._show_fit)
-        document.interaction_changed.connect(self._show_aside)
+        document.interaction_changed.connect(self._interaction_changed)
 
     def _scene_changed(self) -> None:
         if self._document.behind and not self._lag.isActive():
             self._lag.start()
         elif not self._document.behind:
             self._show_fit()
+
+    def _interaction_changed(self) -> None:
+        if self._document.concealed and not self._concealed:
+            self._show_fit()
+        self._concealed = self._document.concealed
+        self._show_aside()
 
     def _lagging(self) -> None:
         if self._document.behind:
@@ -56,13 +62,14 @@ class StatusBar(QWidget):
 
     def _show_fit(self) -> None:
         fitted = self._document.fitted
-        self.line.set_text(status_below(fitted, self._document.scene) if fitted else "no model")
+        self._concealed = self._document.concealed
+        self.line.set_text(status_below(fitted, self._document.scene, self._concealed) if fitted else "no model")
         self._lag.start() if self._document.behind else self._lag.stop()
         self._show_aside()
 
     def _show_aside(self) -> None:
         fitted, selection = self._document.fitted, self._document.selection
         text = ""
-        if fitted and shows_model(self._document.scene):
+        if fitted and shows_model(self._document.scene) and not self._concealed:
             text = f"duality gap {gap}" if (gap := shown_gap(fitted.fit, 1)) else proof_words(fitted.fit)
         self.aside.set_text(f"{counted(len(selection), 'point')} selected" if selection else text, "muted")

@@ -43,6 +43,12 @@ def ask_to_open(parent: QWidget, title: str, filters: str) -> Path:
     return _remembered(name)
 
 
+def ask_for_folder(parent: QWidget, title: str) -> Path:
+    if not (name := QFileDialog.getExistingDirectory(parent, title, str(_folder()))):
+        raise Cancelled
+    return Path(name)
+
+
 def ask_to_save(parent: QWidget, title: str, stem: str, kinds: dict[str, str]) -> Path:
     """`kinds` maps each suffix to its description. A name typed without one gets the chosen kind's."""
     filters = {f"{description} (*{suffix})": suffix for suffix, description in kinds.items()}

@@ -30,6 +30,7 @@ class Exports:
         """By default, the canvas."""
         document, picture = self._document, picture or self._parent.canvas
         with refusals(document):
+            document.require_revealed()
             _require_picture(picture)
             path = dialogs.ask_to_save(self._parent, "Export figure", document.view_at(picture.place), _KINDS)
             kind = figures.file_kind(path)
@@ -47,6 +48,7 @@ class Exports:
 
     def points(self) -> None:
         with refusals(self._document):
+            self._document.require_revealed()
             path = dialogs.ask_to_save(self._parent, "Export points", "points", {".csv": "CSV table"})
             self._require_other_than_source(path)
             fitted = self._fitted()
@@ -70,6 +72,7 @@ class Exports:
 
     def _fitted(self) -> SceneFit:
         """The finished fit of the present scene, never one that is an edit behind."""
+        self._document.require_revealed()
         scene, latest, current = self._document.scene, self._document.fitted, self._document.current
         if current and not current.fit.interrupted:
             return replace(current, scene=scene)

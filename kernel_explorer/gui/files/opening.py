@@ -21,7 +21,7 @@ from kernel_explorer.scene.scene import Split
 from kernel_explorer.scene.view_edits import fit_view
 from kernel_explorer.scene.work import Work
 
-_SUFFIXES = "kex kexl csv tsv txt data dat tab xlsx arff libsvm svm mat npy npz"
+_SUFFIXES = "kex kexl kexh csv tsv txt data dat tab xlsx arff libsvm svm mat npy npz"
 _FILTERS = f"Data, scenes and lessons (*.{' *.'.join(_SUFFIXES.split())});;All files (*)"
 
 
@@ -34,7 +34,7 @@ class Files:
         document = self._document
         with refusals(document):
             chosen = path or dialogs.ask_to_open(self._parent, "Open", _FILTERS)
-            if chosen.suffix.lower() == lessons.SUFFIX:
+            if chosen.suffix.lower() in (lessons.SUFFIX, lessons.HAND_IN_SUFFIX):
                 self._open_lesson(chosen)  # which remembers it, if it opens
                 return
             if chosen.suffix.lower() == SUFFIX:
@@ -60,7 +60,8 @@ class Files:
             before = document.scene.data
             own = replace(before, test=before.test & False) if document.scene.split.fraction else before
             data = tables.with_test_table(own, table, self._dropped.get(own.name, frozenset()) - set(own.classes))
-            document.apply(lambda scene: fit_view(replace(scene, data=data, split=Split())))
+            if not document.apply(lambda scene: fit_view(replace(scene, data=data, split=Split()))):
+                return
             skipped = data.skipped_rows - before.skipped_rows
             note = f" Skipped {counted(skipped, 'row')} with missing values." if skipped else ""
             added = f"Added {counted(len(data) - len(before), 'test point')}.{note}"

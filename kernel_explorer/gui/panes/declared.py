@@ -96,7 +96,7 @@ class DeclaredWidget:
                 if not control.placeholder:
                     field.setFixedWidth(field.pixels())
                 return field
-        slider = widgets.described(Slider(), control.text, control.tip)
+        slider = widgets.described(Slider(document), control.text, control.tip)
         slider.setMinimumWidth(110)
         slider.valueChanged.connect(act)
         return slider

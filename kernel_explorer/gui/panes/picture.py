@@ -17,7 +17,7 @@ from PySide6.QtGui import (
     QSinglePointEvent,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from kernel_explorer.drawing.graphs import draw_graph
 from kernel_explorer.drawing.ink import Ink
@@ -27,9 +27,11 @@ from kernel_explorer.engine.pipeline import MAIN, SLICE, VIEW_FAILED
 from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.painter import LayerCache, QtPainter
 from kernel_explorer.views.base import PaintContext, View
+from kernel_explorer.views.canvas.spotlight import lit_points
 from kernel_explorer.views.canvas.view import CanvasView
 from kernel_explorer.views.gestures import Drag, Hover, Pointer
 from kernel_explorer.views.registry import VIEWS
+from kernel_explorer.views.status import shows_model
 
 HOLD = 0.012  # seconds that an edit may wait for its frame
 GAP = 0.025  # within which, during a drag, the next edit is due
@@ -81,7 +83,7 @@ class Picture(QWidget):
         self._layers: LayerCache = {}
         self._hover = Hover()
         self._space = self._broken = self._tabbed_to = False
-        self._seen = document.scene
+        self._seen, self._history = document.scene, document.history
         self._ageing = QTimer(self, singleShot=True, interval=int(STALE_AFTER * 1000) + 30)
         self._ageing.timeout.connect(self.update)
         self._cadence = Cadence(self, self.update)
@@ -134,6 +136,7 @@ class Picture(QWidget):
         if self.view is None or self._drag:
             return
         self.document.end_undo_group()
+        self.document.set_gesturing(True)
         self._button, self._hover, self._tabbed_to = event.button(), Hover(), False
         self._drag = self.view.press(self._read(event), self.document)
         self.update()
@@ -154,6 +157,7 @@ class Picture(QWidget):
             if drag:
                 drag(replace(self._pointer, released=True))
             self.document.end_undo_group()
+            self.document.set_gesturing(False)
             self.update()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -168,6 +172,8 @@ class Picture(QWidget):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         name = QKeySequence(event.key()).toString().replace("Enter", "Return").replace("Esc", "Escape")
         shift = "Shift+" if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else ""
+        if name in _KEYS and event.isAutoRepeat():
+            self.document.set_gesturing(True)
         turns_pages = self.in_lesson and name in ("Left", "Right") and not shift and not self.document.selection
         if event.key() == Qt.Key.Key_Space:
             self._hold_space(True)
@@ -180,6 +186,8 @@ class Picture(QWidget):
     def keyReleaseEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Space and not event.isAutoRepeat():
             self._hold_space(False)
+        if not event.isAutoRepeat() and not self._drag:
+            self.document.set_gesturing(False)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         self._tabbed_to = event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
@@ -188,6 +196,8 @@ class Picture(QWidget):
     def focusOutEvent(self, event: QFocusEvent) -> None:
         self._hold_space(False)
         self._tabbed_to = False
+        if not self._drag and not QApplication.mouseButtons():
+            self.document.set_gesturing(False)
         if self._view:
             self._view.blur()
         self.update()
@@ -208,7 +218,9 @@ class Picture(QWidget):
         if self.view and self._pointer and not self._drag:
             self._hover = self.view.hover(self._pointer, self.document)
             if not self._space:
-                self.setCursor(Qt.CursorShape.OpenHandCursor if self._hover.grab else Qt.CursorShape.ArrowCursor)
+                guess, shapes = self.document.guess, Qt.CursorShape
+                plain = shapes.CrossCursor if guess and not guess.outcome else shapes.ArrowCursor
+                self.setCursor(shapes.OpenHandCursor if self._hover.grab else plain)
             self.document.set_interaction(hover=self._hover.ids)
             self.update()
 
@@ -223,9 +235,7 @@ class Picture(QWidget):
         if view is None or (document.failure and not canvas):
             draw_empty_state(ink, rect, document.failure)
             return
-        frame = document.frames.get(self.place)
-        pointed = document.hover, document.selection
-        view.paint(PaintContext(ink, rect, document.scene, frame, *pointed, self._stale(), advises=not self.in_lesson))
+        view.paint(self._context(ink, rect))
         if view.moving:
             self._cadence.after(1 / 60)
         if document.failure:
@@ -236,8 +246,25 @@ class Picture(QWidget):
             ink.box(rect.adjusted(2, 2, -2, -2), None, document.theme.accent, radius=6, width=1.5)
         self._draw_card(ink, rect)
 
+    def _context(self, ink: Ink, rect: Rect) -> PaintContext:
+        document, scene, concealed = self.document, self.document.scene, self.document.concealed
+        lit = lit_points(document.spotlight, scene, None if concealed or not shows_model(scene) else document.fitted)
+        return PaintContext(
+            ink,
+            rect,
+            scene,
+            None if concealed else document.frames.get(self.place),
+            document.hover | lit,
+            document.selection,
+            stale=self._stale() and not concealed,
+            advises=not self.in_lesson,
+            concealed=concealed,
+            guess=document.guess,
+            spotlight=document.spotlight,
+        )
+
     def _draw_card(self, ink: Ink, rect: Rect) -> None:
-        if not self._pointer or not self._hover.lines or self._drag:
+        if not self._pointer or not self._hover.lines or self._drag or self.document.concealed:
             return
         scene = self.document.scene
         graphs = scene.data.items[scene.rows(self._hover.ids)] if scene.data.kind == "graph" else np.zeros(0, object)
@@ -255,6 +282,8 @@ class Picture(QWidget):
         """A slider changes nothing in a picture until its frame comes; nor do the points, in an inspector."""
         scene, old = self.document.scene, self._seen
         self._hover = Hover()
+        if self._history is not self.document.history:  # the page was turned during a drag
+            self._history, self._drag = self.document.history, None
         if not self._ageing.isActive():
             self._ageing.start()
         shows_points = self.place == MAIN or self._drag or isinstance(self.view, CanvasView)

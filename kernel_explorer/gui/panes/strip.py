@@ -49,6 +49,10 @@ class Flow(QLayout):
     def sizeHint(self) -> QSize:
         return QSize(0, 0)
 
+    def one_row_width(self) -> int:
+        widths = [item.sizeHint().width() + _GAP_X for item in self._items if not item.isEmpty()]
+        return sum(widths) + (2 * _MARGIN_X - _GAP_X) * bool(widths)
+
     def expandingDirections(self) -> Qt.Orientation:
         return Qt.Orientation(0)
 
@@ -100,7 +104,8 @@ class Strip(QWidget):
             self._selection = document.selection
             if view and document.selection:
                 view.selected(sorted(document.selection), document)
-        controls = view.controls(document, view.figure_of(document.frames.get(self._place))) if view else []
+        frame = None if document.concealed else document.frames.get(self._place)
+        controls = view.controls(document, view.figure_of(frame)) if view else []
         if view is not self._view or _shape(controls) != self._shape:
             self._rebuild(view, controls)
         if view and view.settings:
@@ -110,6 +115,9 @@ class Strip(QWidget):
                 set_shown(widget, view.shows_setting(name, document.scene))
         for extra, control in zip(self._extras, controls, strict=True):
             extra.update(control)
+
+    def one_row_width(self) -> int:
+        return 0 if self.isHidden() else self._flow.one_row_width()
 
     def _rebuild(self, view: View | None, controls: ControlList) -> None:
         clear_layout(self._flow)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QWidget
 
 from kernel_explorer.formatting import printable
@@ -16,12 +16,14 @@ from kernel_explorer.gui.files import dialogs
 from kernel_explorer.gui.files.unsaved.keeper import Keeper
 from kernel_explorer.gui.layout import WindowLayout
 from kernel_explorer.gui.preferences import preferences, remember_file
+from kernel_explorer.gui.teaching.blank import Blank
 from kernel_explorer.gui.teaching.stage import Stage
-from kernel_explorer.lessons import SUFFIX
+from kernel_explorer.lessons import HAND_IN_SUFFIX, SUFFIX
 from kernel_explorer.lessons.catalogue import SHORTCUTS, TOUR, shipped_names, shipped_path, shipped_title
 
 if TYPE_CHECKING:
-    from kernel_explorer.gui.teaching.editor import LessonEditor
+    from kernel_explorer.gui.teaching.editing.editor import LessonEditor
+    from kernel_explorer.gui.teaching.grades import Grades
     from kernel_explorer.gui.teaching.help import Help
     from kernel_explorer.gui.teaching.player import Player
     from kernel_explorer.gui.teaching.sweep_bar import SweepBar
@@ -35,6 +37,7 @@ class Teaching(QObject):
         super().__init__(window)
         self.window, self.document, self._menus, self._keeper = window, window.document, menus, keeper
         self.stage = Stage(window, toolbar)
+        self.grades: Grades | None = None
         self._fill_lessons()
         self._fill_help()
         self.stage.arranged.connect(self._enable)
@@ -46,14 +49,17 @@ class Teaching(QObject):
     def player(self) -> "Player":
         from kernel_explorer.gui.teaching.panel import LessonPanel
         from kernel_explorer.gui.teaching.player import Player
+        from kernel_explorer.gui.teaching.slide import SlideView
 
         player = Player(self.window, self.stage, self._keeper)
-        self.panel = LessonPanel(self.window, player, self.stage)
+        self.panel = LessonPanel(self.window, player, self.stage, self.hand_in)
+        self.slide = SlideView(self.window, player, self.stage)
+        player.step_shown.connect(self._enable)
         return player
 
     @cached_property
     def editor(self) -> "LessonEditor":
-        from kernel_explorer.gui.teaching.editor import LessonEditor
+        from kernel_explorer.gui.teaching.editing.editor import LessonEditor
 
         return LessonEditor(self.window, self._keeper, self.player)
 
@@ -62,6 +68,10 @@ class Teaching(QObject):
         from kernel_explorer.gui.teaching.sweep_bar import SweepBar
 
         return SweepBar(self.window)
+
+    @cached_property
+    def blank(self) -> Blank:
+        return Blank(self.window)
 
     @cached_property
     def help(self) -> "Help":
@@ -77,13 +87,43 @@ class Teaching(QObject):
             self.player.play(read_lesson(shipped_path(name)), 0 if name == TOUR else None, name)
 
     def open_lesson(self, path: Path | None = None) -> None:
+        """A hand-in is graded, with the others in its folder."""
         from kernel_explorer.lessons.validation import open_lesson
 
+        if path and path.suffix.lower() == HAND_IN_SUFFIX:
+            self.grade(path.parent)
+            return
         with refusals(self.document):
             chosen = path or dialogs.ask_to_open(self.window, "Open a lesson", f"Lessons (*{SUFFIX})")
             lesson = wait_for(self.window, f"Opening {chosen.name}…", lambda _: open_lesson(chosen))
             self.player.play(lesson, name=str(chosen.resolve()))
             remember_file(chosen)
+
+    def hand_in(self) -> None:
+        from kernel_explorer.gui.teaching.hand_in import hand_in
+
+        with refusals(self.document):
+            assert self.player.progress
+            name = hand_in(self.window, self.player.progress)
+            self.document.announced.emit(f"Saved {name}. Give that file to your teacher.", False)
+
+    def grade(self, folder: Path | None = None) -> None:
+        from kernel_explorer.gui.teaching.grades import Grades
+        from kernel_explorer.lessons.homework.grading import shipped_lesson_of
+        from kernel_explorer.lessons.validation import open_lesson
+
+        with refusals(self.document):
+            folder = folder or dialogs.ask_for_folder(self.window, "Choose the folder of hand-ins")
+            path = wait_for(self.window, "Looking…", lambda _: shipped_lesson_of(folder))
+            path = path or dialogs.ask_to_open(
+                self.window, "Choose the lesson, with its answers", f"Lessons (*{SUFFIX})"
+            )
+            lesson = wait_for(self.window, f"Opening {path.name}…", lambda _: open_lesson(path, typeset_formulas=False))
+            older, self.grades = self.grades, Grades(self.window, lesson, folder)
+            if older:
+                self.window.banner.retract("grades")
+                older.deleteLater()
+            self.grades.show()
 
     def offer_tour(self) -> None:
         """Only ever once."""
@@ -123,23 +163,32 @@ class Teaching(QObject):
             add(f"course-{name}", text, SHORTCUTS.get(name, ""), f"Take course {i}.", partial(self.start, name))
         add("open-lesson", "&Open a lesson…", "", "Take a lesson from a file.", self.open_lesson)
         menu.addSeparator()
-        add("lesson-next", "&Next step", "PgDown", "Go on to the next step.", lambda: self.player.turn(1))
-        add("lesson-back", "Step &back", "PgUp", "Go back a step.", lambda: self.player.turn(-1))
+        add("lesson-next", "&Next step", "PgDown", "Go on to the next step.", lambda: self.panel.turn(1))
+        add("lesson-back", "Step &back", "PgUp", "Go back a step.", lambda: self.panel.turn(-1))
         add("lesson-contents", "&Contents", "C", "List the steps.", lambda: self.panel.toggle_contents())
         add("lesson-reset", "&Reset the step", "R", "Put the step back as it began.", lambda: self.player.reset())
-        tip = "Reset every step and clear the ticks. You can undo it."
+        tip = "Reset every step and clear your answers and ticks. You can undo it."
         add("lesson-start-over", "Start the lesson o&ver", "", tip, lambda: self.player.start_over())
         tip = "Hide the step's text to give the pictures more room, or show it again."
         add("lesson-text", "Show the &text", "T", tip, stage.toggle_text, lambda: stage.text_shown)
+        tip = "Show every control and view, to try a “what if”. They stay when you turn the page."
+        add("lesson-controls", "All controls", "W", tip, stage.toggle_controls, lambda: stage.all_controls)
+        add("lesson-hand-in", "&Hand in…", "", "Save your answers as one file, for your teacher.", self.hand_in)
         add("lesson-leave", "&Leave the lesson", "Ctrl+W", "Return to your own work.", lambda: self.player.leave())
         menu.addSeparator()
         tip = "Full screen, with large type and thick lines. Esc leaves."
         add("present", "&Present", "F5", tip, stage.toggle_presenting, lambda: stage.presenting)
+        add(
+            "presenter-blank", "Blan&k the screen", ".", "Any key brings the picture back.", lambda: self.blank.toggle()
+        )
+        add("presenter-larger", "Larger t&ype", "Ctrl++ Ctrl+=", "Enlarge a presentation.", partial(stage.zoom, 1))
+        add("presenter-smaller", "S&maller type", "Ctrl+-", "Make a presentation smaller.", partial(stage.zoom, -1))
         add("sweep", "&Sweep…", "Ctrl+R", "Play a slider through its range, or save that.", lambda: self.sweep.toggle())
         menu.addSeparator()
         tip = "Add what you see to a lesson of your own."
         add("add-step", "&Add this scene as a step…", "Ctrl+T", tip, lambda: self.editor.add_step())
         add("edit-lesson", "&Edit my lesson…", "", "Open the lesson editor.", lambda: self.editor.resume())
+        add("grade", "&Grade hand-ins…", "", "Mark a folder of hand-ins, and see what the class missed.", self.grade)
 
     def _fill_help(self) -> None:
         add = partial(self._menus.add, self._menus.help)
@@ -155,6 +204,15 @@ class Teaching(QObject):
         banner = self.window.banner
         if self.stage.step and banner.isVisible() and banner.text.text() == _OFFER:
             banner.dismiss()
-        for name, action in self._menus.actions.items():
+        stage, actions = self.stage, self._menus.actions
+        for name, action in actions.items():
             if name.startswith("lesson-"):
-                action.setEnabled(self.stage.step is not None or (name == "lesson-text" and self.stage.presenting))
+                action.setEnabled(
+                    stage.step is not None or (name in ("lesson-text", "lesson-controls") and stage.presenting)
+                )
+            elif name.startswith("presenter-"):
+                action.setEnabled(stage.presenting)
+        actions["lesson-hand-in"].setEnabled(stage.step is not None and self.player.has_results)
+        # A clicker's button for a blank screen sends B or a full stop.
+        actions["presenter-blank"].setShortcuts([QKeySequence(key) for key in (".", "B")[: 1 + stage.presenting]])
+        actions["tool-brush"].setShortcut("Shift+B" if stage.presenting else "B")

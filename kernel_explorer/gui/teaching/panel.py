@@ -1,8 +1,10 @@
-"""The column that a lesson takes: the text, the task, the step's controls, and the way on."""
+"""The column that a lesson takes: the text, the question, the task, the step's controls, and the way on."""
+
+from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QProgressBar, QScrollArea, QStackedWidget, QWidget
+from PySide6.QtWidgets import QProgressBar, QScrollArea, QStackedWidget, QWidget
 
 from kernel_explorer.gui.controls.sidebar import Controls
 from kernel_explorer.gui.controls.widgets import (
@@ -17,22 +19,26 @@ from kernel_explorer.gui.controls.widgets import (
     row,
     set_shown,
 )
+from kernel_explorer.gui.document import refusals
 from kernel_explorer.gui.layout import WindowLayout
+from kernel_explorer.gui.teaching.cards import Card, QuestionCard
+from kernel_explorer.gui.teaching.contents import Contents
+from kernel_explorer.gui.teaching.hand_in import own_marks
 from kernel_explorer.gui.teaching.player import Player
 from kernel_explorer.gui.teaching.prose_view import TEXT_SIZE, ProseView
-from kernel_explorer.gui.teaching.stage import Stage
-from kernel_explorer.lessons.lesson import step_entry
-from kernel_explorer.lessons.prose import TextBlock, TextRun
-from kernel_explorer.lessons.replay import StepReading
+from kernel_explorer.gui.teaching.stage import BODY_SIZE, Stage
+from kernel_explorer.lessons.cards import task_words
+from kernel_explorer.lessons.links import linked
+from kernel_explorer.lessons.recap import STEP, recap
 
 _WIDTH, _SHARE = 410, 0.31  # at least these pixels, and of a wider window this much
-_PRESENTING_SHARE, _BARE_SHARE = 0.4, 0.25
-_SMALLEST, _SMALLEST_PRESENTED = 13, 15  # pixels of type
+_PRESENTING_SHARE, _BARE_SHARE = 0.52, 0.25
+_SMALLEST = 13  # pixels of type
 _FRAME = 130  # pixels that the titles and the buttons take
 
 
 class LessonPanel(QWidget):
-    def __init__(self, window: WindowLayout, player: Player, stage: Stage) -> None:
+    def __init__(self, window: WindowLayout, player: Player, stage: Stage, hand_in: Callable[[], None]) -> None:
         super().__init__()
         self._player, self._stage, self._document = player, stage, player.document
         self._canvas = window.canvas
@@ -41,47 +47,44 @@ class LessonPanel(QWidget):
         self._course, self.title = Line(document), label(role="title", wrap=True)
         self._progress = described(QProgressBar(), "Progress", "How far through the lesson you are.")
         self._progress.setStyleSheet("max-height: 3px")
-        self.text, self.task = ProseView(document, "Lesson text"), ProseView(document, "Task")
-        self.contents = described(QListWidget(), "Contents", "Click a step to go there. ○ has a goal; ✓ you met it.")
-        self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.contents.setSpacing(2)
-        self.contents.itemClicked.connect(self._jump)
-        self.contents.itemActivated.connect(self._jump)
+        self.text, self.recap = ProseView(document, "Lesson text"), ProseView(document, "Your results")
+        self.recap.followed.connect(lambda link: player.go(int(link.removeprefix(STEP))))
+        self.contents = Contents(player)
         self._pages = QStackedWidget()
-        self._pages.addWidget(self.text)
-        self._pages.addWidget(self.contents)
-        self._card = panel(column(self.task, margins=(10, 6, 0, 7)), "task")
+        for page in (self.text, self.contents, self.recap):
+            self._pages.addWidget(page)
+        self.question, self._task_card = QuestionCard(player), Card(player, "Task")
+        self.task = self._task_card.words
         self.controls = Controls(document)
         self._shelf = QScrollArea(widgetResizable=True)
         self._shelf.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._shelf.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._shelf.setWidget(panel(column(self.controls, None, spacing=0), "panel"))
-        self.controls.installEventFilter(self)
         self._index = link("", "List the steps (C).", self.toggle_contents)
         self._index.setAccessibleName("Contents")
-        self._more = link("All controls", "Show every control and view, or just this step's.", stage.toggle_controls)
-        self._back = button("Back", "The step before (←, Page Up).", lambda: player.turn(-1))
+        self._more = link(
+            "All controls", "Show every control and view, or just this step's (W).", stage.toggle_controls
+        )
+        self._back = button("Back", "The step before (←, Page Up).", lambda: self.turn(-1))
         self._next = button("Next", "The next step (→, Page Down).", self._go_on, primary=True)
-        reset = button("Reset", "Put this step back as it began (R).", player.reset)
+        self._reset = button("Reset", "Put this step back as it began (R).", player.reset)
+        self._hand_in = button("Hand in…", "Save your answers as one file, for your teacher.", hand_in, True)
         leave = IconButton(document, "close", "Leave", "Leave the lesson, and return to your own work.", player.leave)
         for name, made in {
             "back": self._back,
             "next": self._next,
-            "reset": reset,
+            "reset": self._reset,
+            "hand-in": self._hand_in,
             "leave": leave,
             "contents": self._index,
             "all-controls": self._more,
         }.items():
             made.setObjectName(f"lesson-{name}")
             made.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves the arrow keys turning pages
+        self._buttons = panel(row(self._reset, self._hand_in, self._more, None, self._back, self._next))
         layout = column(
             column(row(self._course, self._index, leave, spacing=2), self._progress, spacing=0),
-            self.title,
-            self._pages,
-            None,
-            self._card,
-            self._shelf,
-            row(reset, self._more, None, self._back, self._next),
+            *(self.title, self._pages, None, self.question, self._task_card, self._shelf, self._buttons),
             spacing=8,
             margins=(14, 2, 10, 8),
         )
@@ -96,47 +99,24 @@ class LessonPanel(QWidget):
         self._later.timeout.connect(self._arrange)
         stage.arranged.connect(self._later.start)
         document.restyled.connect(self._later.start)
-        self._pages.installEventFilter(self)
-        window.installEventFilter(self)
+        for watched in (self.controls, self.question.box, self._pages, window):
+            watched.installEventFilter(self)
         window.body.insertWidget(0, self)
+        stage.reveal_requested.connect(self._reveal)
         player.step_shown.connect(self._show_step)
-        player.reading_shown.connect(self._show_reading)
+        player.end_reached.connect(self._show_recap)
+        player.reader.changed.connect(self._show_reading)
 
-    def _show_step(self) -> None:
-        lesson, index, step = self._player.lesson, self._player.index, self._stage.step
-        assert lesson and step
-        self._course.set_text(lesson.title, "muted")
-        self._index.setText(f"{index + 1} of {len(lesson.steps)} ▾")
-        self._progress.setRange(0, len(lesson.steps))
-        self._progress.setValue(index + 1)
-        self.title.setText(step.title)
-        self._back.setEnabled(index > 0)
-        self._next.setText("Finish" if index == len(lesson.steps) - 1 else "Next")
-        self._pages.setCurrentWidget(self.text)
-        self.text.display(StepReading({}).blocks(step.text))
-        self.task.display(())
-        self._show_task(StepReading({}))
-        self._arrange()
-
-    def _show_reading(self, reading: StepReading, first: bool) -> None:
-        assert self._stage.step
-        self.text.reword(reading.blocks(self._stage.step.text), reading.numbers)
-        self._show_task(reading)
-        if first:  # the numbers take room too
-            self._arrange()
-        elif self.text.folded and self.text.isVisible():
-            self._shrink_text(self.text.text_size)
+    def turn(self, by: int) -> None:
+        """The recap is a page after the last step."""
+        self._player.go(self._player.index) if by < 0 and self.recap.isVisible() else self._player.turn(by)
 
     def toggle_contents(self) -> None:
-        lesson, opening = self._player.lesson, self._pages.currentWidget() is self.text
-        assert lesson
-        self.contents.clear()
-        for i, step in enumerate(lesson.steps):
-            mark = ("  ✓" if i in self._player.reached else "  ○") * bool(step.goal)
-            self.contents.addItem(step_entry(i, step) + mark)
+        opening = self._pages.currentWidget() is not self.contents
+        self._show_heading()
         self._pages.setCurrentWidget(self.contents if opening else self.text)
         self._arrange()
-        self.contents.setCurrentRow(self._player.index)
+        self.contents.fill()
         (self.contents if opening else self._canvas).setFocus()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -148,85 +128,133 @@ class LessonPanel(QWidget):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if watched is self.controls and event.type() == QEvent.Type.LayoutRequest:
             self._fit_shelf()
+        elif watched is self.question.box and event.type() == QEvent.Type.LayoutRequest:
+            self._fit_cards(self.text.text_size)
         elif watched is not self.controls and event.type() == QEvent.Type.Resize:
             self._later.start()
         return False
 
+    def _show_step(self) -> None:
+        step = self._stage.step
+        assert step
+        self._show_heading()
+        self._pages.setCurrentWidget(self.text)
+        self.text.pictures = step.pictures
+        for view in (self.text, self.task, self.question.words):
+            view.display(())
+        self._show_reading(True)
+
+    def _show_heading(self) -> None:
+        player, lesson, step = self._player, self._player.lesson, self._stage.step
+        assert lesson and step
+        self._course.set_text(lesson.chapter_of(player.index) or lesson.title, "muted")
+        self._index.setText(f"{player.index + 1} of {len(lesson.steps)} ▾")
+        self._progress.setRange(0, len(lesson.steps))
+        self._progress.setValue(player.index + 1)
+        self.title.setText(step.title)
+        self._back.setEnabled(player.index > 0)
+        self._next.setProperty("role", "" if self._stage.asking else "primary")  # then Commit is the way on
+        self._next.style().polish(self._next)
+        last = "Results" if player.has_results and not self._stage.presenting else "Finish"
+        self._next.setText(last if player.index == len(lesson.steps) - 1 else "Next")
+
+    def _show_reading(self, first: bool) -> None:
+        step, reading = self._stage.step, self._player.reader.reading
+        assert step
+        self.text.reword(linked(reading.blocks(step.text)), reading.numbers)
+        self.question.display(step, self._stage.asking)
+        self._task_card.say(task_words(step, reading), step, "good" * reading.met)
+        if first:  # the numbers take room too
+            self._arrange()
+        elif self.text.folded and self.text.isVisible():
+            self._shrink_text(self.text.text_size)
+        else:
+            self._fit_cards(self.text.text_size)
+
+    def _show_recap(self) -> None:
+        progress = self._player.progress
+        assert progress
+        with refusals(self._document):
+            self.recap.display(recap(progress.lesson, own_marks(self, progress)))
+            self._course.set_text(progress.lesson.title, "muted")
+            self.title.setText("Your results")
+            self._back.setEnabled(True)
+            self._next.setText("Finish")
+            self._next.setProperty("role", "")
+            self._next.style().polish(self._next)
+            self._pages.setCurrentWidget(self.recap)
+            self._arrange()
+
     def _go_on(self) -> None:
         self._player.finish() if self._next.text() == "Finish" else self._player.turn(1)
 
-    def _jump(self, item: QListWidgetItem) -> None:
-        self._player.go(self.contents.row(item))
-
-    def _show_task(self, reading: StepReading) -> None:
-        step = self._stage.step
-        assert step
-        word = "Try it. " if step.goal is None else "✓ Done. " if reading.met else "Goal. "
-        first, *rest = reading.blocks(reading.task_text(step)) or (TextBlock("paragraph", ()),)
-        self.task.reword(
-            (TextBlock("paragraph", (TextRun("text", word, bold=True), *first.runs)), *rest), reading.numbers
-        )
-        self._paint_card()
-        self.task.setFixedHeight(self._task_height())
-
-    def _paint_card(self) -> None:
-        theme = self._document.theme
-        fill, edge = (theme.paper, theme.good) if self._player.met else (theme.soft, theme.soft)
-        sheet = f"#task {{ background: {fill}; border: 2px solid {edge}; border-radius: 8px; }}"
-        if sheet != self._card.styleSheet():
-            self._card.setStyleSheet(sheet)
-
-    def _task_height(self) -> int:
-        return min(self.task.needed_height() + 2, max(60, self.height() // 3))
+    def _reveal(self) -> None:
+        if self._stage.asking and not self._stage.as_slide:
+            self.question.box.submit(even_without=True)
 
     def _fit_shelf(self) -> None:
-        wanted = self.controls.sizeHint().height()
-        room = 0.45 * self.height() if self._stage.text_shown else self.height() - self._document.theme.px(_FRAME)
+        wanted, share = self.controls.sizeHint().height(), 0.3 if self._stage.presenting else 0.45
+        room = share * self.height() if self._stage.text_shown else self.height() - self._document.theme.px(_FRAME)
         self._shelf.setFixedHeight(min(wanted, max(0, round(room))))
 
     def _arrange(self) -> None:
-        stage, step = self._stage, self._stage.step
-        if step is None:
+        stage, step, page = self._stage, self._stage.step, self._pages.currentWidget()
+        on_step, across = page is self.text, self.window().width()
+        if step is None or (stage.as_slide and page is not self.contents):
             self.hide()
             return
-        listing, across = self._pages.currentWidget() is self.contents, self.window().width()
-        if stage.text_shown or listing:
+        if stage.text_shown or stage.asking or not on_step:
             self.setFixedWidth(max(_WIDTH, round(across * (_PRESENTING_SHARE if stage.presenting else _SHARE))))
         else:
             self.setFixedWidth(max(self._document.theme.px(240), round(across * _BARE_SHARE)))
         self.controls.show_only(None if stage.all_controls else step.controls)
-        set_shown(self, stage.text_shown or listing or not (stage.presenting and self.controls.empty))
         self._more.setText("Fewer controls" if stage.all_controls else "All controls")
-        set_shown(self._more, not stage.presenting and stage.text_shown)
-        set_shown(self._pages, stage.text_shown or listing)
-        set_shown(self._card, bool(step.task) and stage.text_shown and not listing)
-        set_shown(self._shelf, not listing)
-        self._paint_card()
+        worded = on_step and stage.text_shown
+        for part, shown in (
+            (self, True),
+            (self._buttons, not stage.presenting),
+            (self._more, worded and not stage.asking),
+            (self._reset, page is not self.recap),
+            (self._hand_in, page is self.recap),
+            (self._pages, worded or not on_step),
+            (self.question, step.question is not None and (worded or (on_step and stage.asking))),
+            (self._task_card, bool(step.task) and worded and not stage.asking),
+            (self._shelf, on_step and not stage.asking),
+        ):
+            set_shown(part, shown)
+        for card in (self.question, self._task_card):
+            card.repaint_edge()
         self._fit_shelf()
         self._fit_text()
 
     def _fit_text(self) -> None:
-        """The largest type in which the text and the task need no scrolling, which an audience cannot do.
+        """The largest type in which the text and the cards need no scrolling.
 
         During a drag the type only ever shrinks, when a longer number, verdict or hint needs it, so it cannot flicker.
         """
-        largest = self._document.theme.px(TEXT_SIZE)
-        state = self._stage.step, self._room(), self.width(), largest, self._player.has_reading
-        if state != self._fitted_for and self.text.isVisible():
+        largest = self._document.theme.px(BODY_SIZE if self._stage.presenting else TEXT_SIZE)
+        self.recap.set_text_size(largest)
+        state = self._player.reader.page, self._room(), self.width(), largest, self._player.reader.has_reading
+        if state != self._fitted_for:
             self._fitted_for = state
             self._shrink_text(largest)
 
     def _room(self) -> int:
-        """For the text and the task together."""
+        """For the text and the cards together."""
         if layout := self.layout():
             layout.activate()
-        return self._pages.height() + self.task.height() * (not self._card.isHidden())
+        cards = (card for card in (self.question, self._task_card) if not card.isHidden())
+        return self._pages.height() + sum(card.height() for card in cards)
 
     def _shrink_text(self, largest: int) -> None:
-        room, carded = self._room(), not self._card.isHidden()
-        for size in range(largest, min(largest, _SMALLEST_PRESENTED if self._stage.presenting else _SMALLEST) - 1, -1):
+        """Presented type keeps its size, and scrolls."""
+        room = self._room()
+        for size in range(largest, largest - 1 if self._stage.presenting else min(largest, _SMALLEST) - 1, -1):
             self.text.set_text_size(size)
-            self.task.set_text_size(size)
-            if self.text.needed_height() + self._task_height() * carded <= room:
+            if self.text.needed_height() + self._fit_cards(size) <= room:
                 break
-        self.task.setFixedHeight(self._task_height())
+
+    def _fit_cards(self, size: int) -> int:
+        cards = self.question, self._task_card
+        most = max(60, self.height() // (4 if self._stage.presenting else 3))
+        return sum(card.fit(size, most) for card in cards)

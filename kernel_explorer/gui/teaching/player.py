@@ -1,96 +1,139 @@
-"""Taking a lesson: turning its pages, and reading each step's numbers and goal from the latest fit."""
+"""Taking a lesson: turning its pages, asking its questions, and keeping what the student achieves."""
 
-from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Signal
 
-from kernel_explorer.cancellation import Cancelled, Interrupter, interruptible
-from kernel_explorer.engine.worker import Worker
-from kernel_explorer.gui.document import refusals, related
+from kernel_explorer.errors import InputError
+from kernel_explorer.gui.controls.background import wait_for
+from kernel_explorer.gui.document import refusals
 from kernel_explorer.gui.files.unsaved.keeper import Keeper
 from kernel_explorer.gui.files.unsaved.scenes import REPLACED, KeptHistory
 from kernel_explorer.gui.layout import WindowLayout
 from kernel_explorer.gui.teaching.progress import Progress, StepHistories
+from kernel_explorer.gui.teaching.reader import Reader
 from kernel_explorer.gui.teaching.stage import Stage
+from kernel_explorer.lessons.allowed import Allowance
+from kernel_explorer.lessons.answers import Answer, AnswerKey, Marking, guess_of
+from kernel_explorer.lessons.catalogue import TOUR
+from kernel_explorer.lessons.homework.hand_in import Answers
 from kernel_explorer.lessons.lesson import Lesson, Step, step_name
 from kernel_explorer.lessons.lesson_file import naming
-from kernel_explorer.lessons.replay import StepReading, read
-from kernel_explorer.lessons.state import State
+from kernel_explorer.lessons.moves import apply_moves
 from kernel_explorer.lessons.validation import validate_step
+from kernel_explorer.scene.history import History
 from kernel_explorer.scene.scene import Scene
+from kernel_explorer.scene.settings import LinesSettings
+from kernel_explorer.views.guess import Guess
 
-_REST = 0.12  # seconds between readings: as fast as anyone reads, and nearly free for the canvas
 _AS_LEFT = "This step is as you left it. Reset (R) starts it afresh."
 
 
 class Player(QObject):
-    """Shows a lesson's steps in the window. The lesson's panel follows it through these signals."""
+    """Shows a lesson's steps in the window. The lesson's panel and the slide follow it through these signals."""
 
     step_shown = Signal()
-    reading_shown = Signal(object, bool)  # the StepReading, and whether it is the step's first
+    end_reached = Signal()  # the student has turned past the last step, and there are results to show
     finished = Signal(object)  # the lesson
-
-    _read = Signal(object, object, object)
 
     def __init__(self, window: WindowLayout, stage: Stage, keeper: Keeper) -> None:
         super().__init__(window)
         self._window, self._stage, self.document = window, stage, window.document
+        self.reader = Reader(window)
+        self.progress: Progress | None = None
         self.index = 0
-        self.has_reading = self.met = False  # of the step on show
         self.reached: set[int] = set()  # the steps whose goal has been met at some time
-        self._progress: Progress | None = None
+        self.has_results = False
+        self.answer: Answer | None = None  # to the question on show, once it is no longer being asked
+        self.marking = Marking(None)
+        self._revealed: dict[str, Answer | None] = {}  # during this presentation, by the step's key
+        self._guesses: dict[str, Guess | None] = {}  # begun but not committed, likewise
         self._histories = StepHistories(window, keeper)
         self._kept: KeptHistory | None = None  # of the step on show
         self._own_tool = "add"
-        self._reader = Worker("lesson", self._take_reading, lambda _, error: self.document.report_later(error))
-        window.closed.connect(self._reader.join)
-        self._read.connect(self._show_reading, Qt.ConnectionType.QueuedConnection)
+        self.reader.goal_met.connect(self._keep_goal)
         self.document.changed.connect(self._scene_changed)
-        self.document.fit_arrived.connect(self._ask_for_reading)
+        stage.presenting_changed.connect(self._presenting_changed)
 
     @property
     def lesson(self) -> Lesson | None:
-        return self._progress.lesson if self._progress else None
+        return self.progress.lesson if self.progress else None
 
     @property
     def piece(self) -> Path | None:
         """Where the changes to the step on show are kept."""
         return self._kept.path if self._kept else None
 
+    @property
+    def met(self) -> bool:
+        return self.reader.reading.met
+
     def play(self, lesson: Lesson, index: int | None = None, name: str = "") -> None:
-        """At `index`, or else where it was left. `name` is a shipped lesson's, or the file's path."""
-        progress = Progress(lesson)
+        """At `index`, or else where it was left. `name` is a shipped lesson's or the file's; a rehearsal has none."""
+        progress = Progress(lesson, rehearsal=not name)
         if name:
             progress.migrate(name)
+        self.has_results = lesson.sets_work and name != TOUR
         self._show(progress, progress.place if index is None else index)
 
     def go(self, index: int) -> None:
-        assert self._progress
-        self._show(self._progress, index)
+        assert self.progress
+        self._show(self.progress, index)
 
     def turn(self, by: int) -> None:
-        """Past either end nothing happens, so that a clicker cannot fall out of a lecture."""
-        if self.lesson and 0 <= self.index + by < len(self.lesson.steps):
+        """A presenter's next page is first the answer. A clicker cannot fall out of a lecture at either end."""
+        if self.lesson is None:
+            return
+        if by > 0 and self._stage.presenting and self._stage.asking:
+            self._stage.reveal_requested.emit()
+        elif 0 <= self.index + by < len(self.lesson.steps):
             self.go(self.index + by)
+        elif by > 0 and self.has_results and not self._stage.presenting:
+            self.end_reached.emit()
+
+    def commit(self, answer: Answer | None) -> None:
+        """Reveal the model. Only a presenter may do that with no answer."""
+        progress, step, index = self.progress, self._stage.step, self.index
+        assert progress and step and step.question and self._kept
+        if answer is not None:
+            known = progress.work.of(index).answers
+            with refusals(self.document):
+                progress.work.change(
+                    index, answers=Answers(step.question.kind, known.first if known else answer, answer)
+                )
+        self._revealed[progress.keys[index]] = answer
+        self.document.guess = None
+        if self._kept.unsaved:
+            self._kept.reset()
+        self._show(progress, index, ask=False)
+
+    def ask_again(self) -> None:
+        assert self.progress
+        self._show(self.progress, self.index, ask=True)
 
     def reset(self) -> None:
-        """As an undoable step."""
+        """As an undoable step. A question is asked again, and its first answer stays."""
         if self._kept and (self._kept.unsaved or self._kept.history.can_undo or self._kept.history.can_redo):
             self._kept.reset()
-        self.go(self.index)
+        self.document.guess = None
+        self.ask_again()
 
     def start_over(self) -> None:
         """Each step is reset in its own history. Undoing any of those resets takes them all back."""
-        progress, place, reached = self._progress, self.index, self.reached
+        progress, place, reached = self.progress, self.index, self.reached
         assert progress
         before: list[tuple[KeptHistory, Scene]] = []
+        works, restarts = progress.work.all(), progress.restarts
 
         def take_back() -> None:
             while before:
                 kept, scene = before.pop()
                 kept.bring_back(scene, take_back)
             progress.tick(reached)
+            progress.restarts = restarts
+            with refusals(self.document):
+                for index, work in works.items():
+                    progress.work.change(index, answers=work.answers, scene=work.scene, start=work.start)
             self.go(place if self.lesson and place < len(self.lesson.steps) else 0)
 
         with refusals(self.document):
@@ -99,86 +142,132 @@ class Player(QObject):
                 before.append((kept, kept.history.scene))
                 kept.reset(take_back)
             progress.clear_ticks()
+            progress.restarts = restarts + any(work.answers for work in works.values())
+            for index in works:
+                progress.work.change(index, answers=None, scene=None, start=None)
+            self._revealed.clear()
+            self._guesses.clear()
+            self.document.guess = None
             self.go(0)
-            self.document.announced.emit("The lesson starts afresh. Undo brings back your changes and ticks.", False)
+            if self._stage.asking:  # whose scene has a history of its own
+                self.document.history.record(self.document.scene, undone=take_back)
+                self.document.changed.emit()
+            self.document.announced.emit(
+                "The lesson starts afresh. Undo brings back your changes, answers and ticks.", False
+            )
 
     def leave(self) -> None:
         self.document.show_history(None)
 
     def finish(self) -> None:
         """A finished lesson opens at its start again, with its ticks."""
-        assert self._progress
-        lesson, self._progress.place = self.lesson, 0
+        assert self.progress
+        lesson, self.progress.place = self.lesson, 0
         self.leave()
         self.finished.emit(lesson)
 
-    def _show(self, progress: Progress, index: int) -> None:
-        step, document = progress.lesson.steps[index], self.document
+    def _show(self, progress: Progress, index: int, ask: bool | None = None) -> None:
+        """By default a question is asked unless it has been answered or, when presenting, revealed."""
+        document, news = self.document, ""
         with refusals(document):
-            with naming(step_name(index, step.title)):  # for speed, a shipped lesson is checked only step by step
-                validate_step(step, typeset_formulas=False)
-            kept, complaint = self._histories.of(progress, index)
+            with naming(step_name(index, progress.lesson.steps[index].title)):  # a shipped lesson is checked only here
+                validate_step(progress.lesson.steps[index], False, progress.lesson.student_copy)
+            if ask is None:
+                news = self._histories.carry_over(progress, index)
+            step, (kept, complaint) = progress.step(index), self._histories.of(progress, index)
+            answers, key, presenting = progress.work.of(index).answers, progress.keys[index], self._stage.presenting
+            answer = self._revealed.get(key) if presenting else answers and answers.final
+            if ask is None:
+                ask = key not in self._revealed if presenting else answers is None
+            asking = ask and step.question is not None
+            marking = self._marked(progress, step, answer) if step.question and not asking else Marking(None)
             turned = kept is not self._kept
-            if self._progress is None:
+            self._put_guess_aside()
+            if self.progress is None:
                 self._own_tool = document.tool
-            self._progress, self._kept, self.index, self.reached = progress, kept, index, progress.reached
-            progress.place = index
-            self._window.banner.withdraw()
-            document.show_history(kept.history)
-            document.set_interaction(tool=step.tool, current_class=0)
-            self._stage.set_step(step)
-            self.has_reading = self.met = False
-            self.step_shown.emit()
-            self._window.canvas.setFocus()
-            self._ask_for_reading()
-            if complaint or (turned and kept.unsaved and not self._stage.presenting):
-                document.announced.emit(complaint or _AS_LEFT, bool(complaint))
+            self.progress, self._kept, self.index, self.reached = progress, kept, index, progress.reached
+            self.answer, self.marking, progress.place = None if asking else answer, marking, index
+            self._open(step, kept, asking)
+            if turned and kept.unsaved and not asking:
+                news = _AS_LEFT
+            if complaint or (news and not presenting):
+                document.announced.emit(complaint or news, bool(complaint))
+
+    def _marked(self, progress: Progress, step: Step, answer: Answer | None) -> Marking:
+        key = AnswerKey(step, progress.lesson.student_copy)
+        return wait_for(self._window, "Fitting…", lambda _: key.mark(answer))
+
+    def _open(self, step: Step, kept: KeptHistory, asking: bool) -> None:
+        """A question is asked on a scene of its own, so that the student's changes to the step stay as they are."""
+        assert self.progress
+        document, question, history, guess = self.document, step.question, kept.history, None
+        if question and asking:
+            history = History(apply_moves(step.scene, question.while_asking or {}))
+            begun = self._guesses.get(self.progress.keys[self.index])
+            guess = begun if begun and begun.kind == question.kind else guess_of(question, None)
+        elif question and self.marking.outcome:
+            guess = guess_of(question, self.answer, self.marking.outcome)
+        self._window.banner.withdraw()
+        self.reader.turn_to(None)
+        document.guard, document.gesturing = self._guard, False
+        concealed = asking and question is not None and question.while_asking is None
+        document.set_interaction(tool=step.tool, current_class=0, concealed=concealed, guess=guess, spotlight="")
+        document.show_history(history)
+        self.reader.turn_to((step, asking))
+        self._stage.set_step(step, asking)
+        self._window.canvas.setFocus()
+        self.step_shown.emit()
+        self.reader.ask()
+
+    def _put_guess_aside(self) -> None:
+        if self.progress and self._stage.asking:
+            self._guesses[self.progress.keys[self.index]] = self.document.guess
+
+    def _guard(self, scene: Scene) -> None:
+        stage, present = self._stage, self.document.scene
+        if stage.asking and (scene.problem, scene.pinned, _lines(scene)) != (
+            present.problem,
+            present.pinned,
+            _lines(present),
+        ):
+            raise InputError("Answer the question first. Then you can change the scene.")
+        locked = stage.step and stage.step.locked and not (stage.presenting and stage.all_controls)
+        if (
+            stage.step
+            and locked
+            and scene.data is not present.data
+            and not Allowance.of(stage.step).allows_points(scene)
+        ):
+            raise InputError("The points are locked in this step.")
+
+    def _keep_goal(self, scene: Scene) -> None:
+        progress, index = self.progress, self.index
+        if progress and (index not in self.reached or progress.work.of(index).scene is None):
+            self.reached.add(index)
+            progress.tick([index])
+            with refusals(self.document):
+                progress.work.change(index, scene=scene)
+
+    def _presenting_changed(self) -> None:
+        """A question that was answered in rehearsal is asked afresh in the hall."""
+        self._revealed.clear()
+        if self._stage.step and self._stage.step.question:
+            self.go(self.index)
 
     def _scene_changed(self) -> None:
+        document = self.document
         if self._kept and self._kept.update():
-            self.document.announced.emit(REPLACED, False)
-        if self.lesson and not self.document.in_lesson:  # by Leave, or by File ▸ Open
-            self._progress = self._kept = None
+            document.announced.emit(REPLACED, False)
+        if self.lesson and not document.in_lesson:  # by Leave, or by File ▸ Open
+            self._put_guess_aside()
+            self.progress = self._kept = document.guard = None
+            self.reader.turn_to(None)
             self._stage.set_step(None)
-            self.document.set_interaction(tool=self._own_tool)
+            document.set_interaction(tool=self._own_tool, concealed=False, guess=None, spotlight="")
             self._window.canvas.setFocus()
-        elif self.document.current:
-            self._ask_for_reading()
+        elif document.current:
+            self.reader.ask()
 
-    def _ask_for_reading(self) -> None:
-        """During a drag the fit is an edit behind, as the picture is. A fit of another step is never read."""
-        step, fitted, scene = self._stage.step, self.document.fitted, self.document.scene
-        if self.lesson is None or step is not self.lesson.steps[self.index]:
-            return
-        current = self.document.current is not None
-        if fitted is None:
-            self._publish(StepReading({}))
-        elif current or (self.has_reading and related(fitted.scene, scene)):
-            shown = scene if current else replace(fitted.scene, view=scene.view, pinned=scene.pinned)
-            self._reader.post((step, State(replace(fitted, scene=shown), step.scene)))
 
-    def _take_reading(self, job: tuple[Step, State]) -> None:
-        def checkpoint() -> None:
-            if self._reader.stopping or job[0] is not self._stage.step:
-                raise Cancelled
-
-        with interruptible(Interrupter(checkpoint)):
-            self._read.emit(*job, read(*job))
-        self._reader.rest(_REST)
-
-    def _show_reading(self, step: Step, state: State, reading: StepReading) -> None:
-        present = self.document.scene
-        read_from, now = ((s.problem, s.pinned, s.view.settings) for s in (state.scene, present))
-        current = read_from == now
-        if step is not self._stage.step or not (current or self.has_reading):
-            return
-        if not current:  # its numbers will do, but it can only take a verdict away
-            reading = replace(reading, met=reading.met and self.met)
-        if reading.met and self._progress and self.index not in self.reached:
-            self.reached.add(self.index)
-            self._progress.tick([self.index])
-        self._publish(reading)
-
-    def _publish(self, reading: StepReading) -> None:
-        first, self.has_reading, self.met = not self.has_reading, True, reading.met
-        self.reading_shown.emit(reading, first)
+def _lines(scene: Scene) -> LinesSettings:
+    return scene.view.get(LinesSettings)

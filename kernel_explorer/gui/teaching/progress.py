@@ -1,6 +1,7 @@
-"""A student's progress through one lesson: the place, the goals met, and the changes to each step."""
+"""A student's progress through one lesson: the place, the answers, the goals met, and the changes to each step."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
 
@@ -11,7 +12,10 @@ from kernel_explorer.gui.controls.background import wait_for
 from kernel_explorer.gui.files.unsaved.keeper import Keeper
 from kernel_explorer.gui.files.unsaved.scenes import KeptHistory, StepPlace, keep_scene
 from kernel_explorer.gui.preferences import preferences
-from kernel_explorer.lessons.lesson import Lesson
+from kernel_explorer.lessons.allowed import continued, may_start_from
+from kernel_explorer.lessons.homework.hand_in import HandIn
+from kernel_explorer.lessons.homework.saved_work import SavedWork
+from kernel_explorer.lessons.lesson import Lesson, Step
 from kernel_explorer.lessons.progress import digest, goal_key, scene_key, step_keys
 from kernel_explorer.scene.history import History
 from kernel_explorer.scene.scene import Scene
@@ -21,8 +25,11 @@ _MOST_PLACES = 20  # one for each of the lessons that share a title
 
 
 class Progress:
-    def __init__(self, lesson: Lesson) -> None:
-        self.lesson, self.keys = lesson, step_keys(lesson)
+    """A rehearsal is a lecturer's trial of a lesson that is being written. Its answers are not stored."""
+
+    def __init__(self, lesson: Lesson, rehearsal: bool = False) -> None:
+        self.lesson, self.keys, self.work = lesson, step_keys(lesson), SavedWork(lesson, rehearsal)
+        self._restarts = f"restarts/{digest(lesson.title, rehearsal)}"
         self.scene_keys = [scene_key(key, step) for key, step in zip(self.keys, lesson.steps, strict=True)]
         self._ticks = [f"met/{goal_key(key, step)}" for key, step in zip(self.keys, lesson.steps, strict=True)]
         self._places = f"places/{digest(lesson.title)}"
@@ -41,6 +48,25 @@ class Progress:
         """The steps whose goal has been met at some time."""
         stored = preferences()
         return {index for index, tick in enumerate(self._ticks) if stored.contains(tick)}
+
+    @property
+    def restarts(self) -> int:
+        stored = str(preferences().value(self._restarts, 0))
+        return int(stored) if stored.isdecimal() else 0
+
+    @restarts.setter
+    def restarts(self, count: int) -> None:
+        preferences().setValue(self._restarts, count)
+
+    def step(self, index: int) -> Step:
+        """As this student meets it."""
+        step = self.lesson.steps[index]
+        start = self.work.of(index).start if step.continues else None
+        return replace(step, scene=continued(step, start)) if start else step
+
+    def hand_in(self, name: str) -> HandIn:
+        works = tuple(work for work in self.work.all().values() if work.answers or work.scene)
+        return HandIn(self.lesson.title, name, works, self.restarts)
 
     def tick(self, indices: Iterable[int]) -> None:
         stored = preferences()
@@ -77,7 +103,7 @@ class StepHistories:
 
     def of(self, progress: Progress, index: int) -> tuple[KeptHistory, str]:
         """With a complaint, if the kept scene cannot be read. That file is then left as it is."""
-        key, step, keeper = progress.scene_keys[index], progress.lesson.steps[index], self._keeper
+        key, step, keeper = progress.scene_keys[index], progress.step(index), self._keeper
         pieces = [piece for piece in keeper.pieces() if piece.label.step == key]
         kept = self._visited.get(key)
         if kept and kept.step and _still_valid(kept, [piece.path for piece in pieces]):
@@ -97,6 +123,29 @@ class StepHistories:
         place = StepPlace(key, f"{progress.lesson.title}, step {index + 1}", step.scene)
         kept = self._visited[key] = KeptHistory(keeper, History(scene, Work.opened(step.scene)), place, source)
         return kept, complaint
+
+    def carry_over(self, progress: Progress, index: int) -> str:
+        """Start a step from the scene of the step before, unless the student has begun it. Returns any news."""
+        work = progress.work.of(index)
+        if (
+            not (index and progress.lesson.steps[index].continues)
+            or work.answers
+            or work.scene
+            or index in self.changed(progress)
+        ):
+            return ""
+        kept, before = self.of(progress, index - 1)[0], progress.work.of(index - 1)
+        assert kept.step
+        changed = before.start is not None or kept.history.scene.problem != kept.step.start.problem
+        left = [scene for scene in (kept.history.scene if changed else None, before.scene) if scene]
+        start = next((scene for scene in left if may_start_from(progress.lesson, index, scene)), None)
+        if start is not work.start:
+            progress.work.change(index, start=start)
+        if changed and start is not left[0]:
+            return (
+                "Your scene of the step before has changes that the lesson does not allow, so it is not carried over."
+            )
+        return "This step starts from your scene of the step before." * (start is not None)
 
     def _read(self, piece: Piece) -> Scene:
         return wait_for(self._parent, "Opening the step…", lambda _: self._keeper.read(piece, open_scene))

@@ -1,17 +1,17 @@
-"""The lessons' text on screen: typeset formulas, folds, and numbers that change in place."""
+"""The lessons' text on screen: typeset formulas, folds, links, pictures, and numbers that change in place."""
 
 import math
-from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 
-from PySide6.QtCore import QByteArray, QRectF, Qt, QUrl
+from PySide6.QtCore import QEvent, Qt, QUrl, Signal
 from PySide6.QtGui import (
     QColor,
     QFont,
     QFontMetrics,
     QImage,
     QKeyEvent,
-    QPainter,
     QResizeEvent,
     QTextBlockFormat,
     QTextCharFormat,
@@ -20,22 +20,28 @@ from PySide6.QtGui import (
     QTextImageFormat,
     QTextOption,
 )
-from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QTextBrowser
 
 from kernel_explorer.errors import InputError
 from kernel_explorer.gui.document import Document
+from kernel_explorer.gui.teaching.formula_images import font_descending, formula_image
+from kernel_explorer.lessons.links import SHOW, TERM, definition
+from kernel_explorer.lessons.pictures import decoded
 from kernel_explorer.lessons.prose import TextBlock, TextRun
-from kernel_explorer.lessons.typeset import SIZE, TypesetFormula, typeset
+from kernel_explorer.lessons.typeset import SIZE, typeset
 
 TEXT_SIZE = 14
 _FORMULA_EM = {"formula": 1.2, "display": 1.25}  # the formulas' face is small for its size
+_MARKER_TINTS = {"✓": "good", "✗": "alarm", "○": "muted", "●": "accent"}
+_TALLEST_PICTURE = 18  # in sizes of type
 _SCROLL_BAR = 12
 _TURNING = Qt.Key.Key_Left, Qt.Key.Key_Right
 
 
 class ProseView(QTextBrowser):
     """The document is built with a cursor, never from HTML, and can load nothing."""
+
+    followed = Signal(str)  # a link that is neither to the canvas nor to the glossary
 
     def __init__(self, document: Document, name: str) -> None:
         super().__init__()
@@ -45,6 +51,10 @@ class ProseView(QTextBrowser):
         self._places: list[tuple[str, int, QTextCharFormat]] = []  # each number's measure, position and look
         self._unfolded: set[int] = set()
         self._built: object = None
+        self._links: list[tuple[int, str]] = []  # each with the index of its block
+        self._defined: tuple[int, str] | None = None  # the term whose glossary entry is open
+        self._entry_place = 0
+        self.pictures: Mapping[str, bytes] = {}
         self.text_size = document.theme.px(TEXT_SIZE)
         self.setAccessibleName(name)
         self.setOpenLinks(False)
@@ -54,17 +64,18 @@ class ProseView(QTextBrowser):
         self.setLineWrapMode(QTextBrowser.LineWrapMode.FixedPixelWidth)  # the same with or without a scroll bar
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setStyleSheet("QTextBrowser { border: none; background: transparent; }")
-        self.anchorClicked.connect(self._fold_clicked)
+        self.anchorClicked.connect(self._clicked)
+        self.highlighted.connect(self._hovered)
         document.restyled.connect(self._build)
 
     @property
     def folded(self) -> bool:
-        return not self._unfolded
+        return not self._unfolded and not self._defined
 
     def display(self, blocks: Sequence[TextBlock], numbers: Mapping[str, str] = {}, unfolded: bool = False) -> None:
         self._blocks, self._numbers = blocks, dict(numbers)
         self._unfolded = set(range(len(blocks) * unfolded))
-        self._built = None
+        self._built = self._defined = None
         self._build()
         self.verticalScrollBar().setValue(0)
 
@@ -114,37 +125,74 @@ class ProseView(QTextBrowser):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         event.ignore() if event.key() in _TURNING else super().keyPressEvent(event)
 
-    def _fold_clicked(self, url: QUrl) -> None:
-        """An opened fold comes into sight."""
-        index = int(url.toString().removeprefix("#fold-"))
-        self._unfolded ^= {index}
-        self._build()
-        if index in self._unfolded:
-            self.scrollToAnchor(f"fold-{index}")
+    def leaveEvent(self, event: QEvent) -> None:
+        self._hovered(QUrl())
 
-    def _build(self) -> None:
-        room, theme = max(60, self.width() - _SCROLL_BAR), self._document.theme
-        state = room, theme, self.text_size, frozenset(self._unfolded), self.devicePixelRatioF()
-        if state == self._built:
-            return
-        self._built, self._places = state, []
-        text, scrolled = self.document(), self.verticalScrollBar().value()
-        text.clear()
-        text.setDocumentMargin(0)
-        self.setLineWrapColumnOrWidth(room)
-        cursor, hidden = QTextCursor(text), False
-        cursor.beginEditBlock()
+    def _hovered(self, url: QUrl) -> None:
+        kind, _, place = url.toString().partition("-")
+        link = self._links[int(place)][1] if kind == "#link" and int(place) < len(self._links) else ""
+        self._document.set_interaction(spotlight=link.removeprefix(SHOW) if link.startswith(SHOW) else "")
+
+    def _clicked(self, url: QUrl) -> None:
+        """An opened fold or entry comes into sight."""
+        kind, _, place = url.toString().partition("-")
+        index = int(place)
+        if kind == "#fold":
+            self._unfolded ^= {index}
+            self._build()
+            if index in self._unfolded:
+                self.scrollToAnchor(f"fold-{index}")
+        elif (link := self._links[index][1]).startswith(TERM):
+            self._defined = None if self._defined == self._links[index] else self._links[index]
+            self._build()
+            if self._defined:
+                self._scroll_to_entry()
+        elif not link.startswith(SHOW):
+            self.followed.emit(link)
+
+    def _scroll_to_entry(self) -> None:
+        text, bar = self.document(), self.verticalScrollBar()
+        bottom = text.documentLayout().blockBoundingRect(text.findBlock(self._entry_place)).bottom()
+        bar.setValue(max(bar.value(), math.ceil(bottom) + 4 - self.viewport().height()))
+
+    def _shown_blocks(self) -> Iterator[tuple[int, TextBlock, bool]]:
+        """Each with its index, and whether it is a closed fold."""
+        hidden = False
         for index, block in enumerate(self._blocks):
             if block.kind in ("fold", "heading"):
                 hidden = block.kind == "fold" and index not in self._unfolded
             elif hidden:
                 continue
-            layout, look = self._block_format(block, first=index == 0), self._look(block, index)
-            cursor.insertBlock(layout, look) if index else cursor.setBlockFormat(layout)
+            yield index, block, hidden
+            if self._defined and self._defined in ((index, run.link) for run in block.runs):
+                with suppress(KeyError):  # the editor names the mistake
+                    yield index, definition(self._defined[1]), False
+
+    def _build(self) -> None:
+        room, theme = max(60, self.width() - _SCROLL_BAR), self._document.theme
+        state = room, theme, self.text_size, frozenset(self._unfolded), self._defined, self.devicePixelRatioF()
+        if state == self._built:
+            return
+        self._built, self._places, self._links = state, [], []
+        text, scrolled = self.document(), self.verticalScrollBar().value()
+        text.clear()
+        text.setDocumentMargin(0)
+        self.setLineWrapColumnOrWidth(room)
+        cursor = QTextCursor(text)
+        cursor.beginEditBlock()
+        for count, (index, block, closed) in enumerate(self._shown_blocks()):
+            layout, look = self._block_format(block, first=count == 0), self._look(block, index)
+            cursor.insertBlock(layout, look) if count else cursor.setBlockFormat(layout)
             cursor.setBlockCharFormat(look)
-            cursor.insertText({"item": "•\t", "fold": "▸ " if hidden else "▾ "}.get(block.kind, ""), look)
+            self._entry_place = cursor.position() if block.kind == "note" else self._entry_place
+            marker = QTextCharFormat(look)
+            if block.marker in _MARKER_TINTS:
+                marker.setForeground(QColor(getattr(theme, _MARKER_TINTS[block.marker])))
+            cursor.insertText(
+                {"item": f"{block.marker}\t", "fold": "▸ " if closed else "▾ "}.get(block.kind, ""), marker
+            )
             for run in block.runs:
-                self._insert(cursor, run, QTextCharFormat(look), room - layout.leftMargin())
+                self._insert(cursor, run, self._linked(look, run, index), room - layout.leftMargin())
         cursor.endEditBlock()
         self.setTextCursor(QTextCursor(text))  # else it is at the end, and Qt scrolls there
         self.needed_height()  # lays it out, so that the scroll bar has its range
@@ -152,11 +200,16 @@ class ProseView(QTextBrowser):
 
     def _block_format(self, block: TextBlock, first: bool) -> QTextBlockFormat:
         made, size = QTextBlockFormat(), self.text_size
-        made.setTopMargin(0 if first else size * {"heading": 1.3, "item": 0.3, "entry": 0.3}.get(block.kind, 0.65))
+        made.setTopMargin(
+            0 if first else size * {"heading": 1.3, "item": 0.3, "entry": 0.3, "aside": 0.25}.get(block.kind, 0.65)
+        )
         made.setLineHeight(size * 1.42, QTextBlockFormat.LineHeightTypes.MinimumHeight.value)
-        if block.kind == "display":
+        if block.kind in ("display", "picture"):
             made.setAlignment(Qt.AlignmentFlag.AlignHCenter)
-        if indent := size * {"item": 1.1, "entry": 17}.get(block.kind, 0):
+        if block.kind == "note":
+            made.setBackground(QColor(self._document.theme.soft))
+            made.setLeftMargin(size)
+        if indent := size * {"item": 1.1 if block.marker == "•" else 1.7, "entry": 17}.get(block.kind, 0):
             made.setLeftMargin(indent)
             made.setTextIndent(-indent)
             made.setTabPositions([QTextOption.Tab(indent, QTextOption.TabType.LeftTab)])
@@ -167,14 +220,50 @@ class ProseView(QTextBrowser):
         font.setPixelSize(round(self.text_size * (1.15 if block.kind == "heading" else 1)))
         font.setBold(block.kind in ("heading", "fold"))
         look.setFont(font)
-        look.setForeground(QColor(theme.accent if block.kind == "fold" else theme.ink))
+        look.setForeground(QColor({"fold": theme.accent, "aside": theme.muted}.get(block.kind, theme.ink)))
         if block.kind == "fold":
             look.setAnchor(True)
             look.setAnchorHref(f"#fold-{index}")
             look.setAnchorNames([f"fold-{index}"])
         return look
 
+    def _linked(self, plain: QTextCharFormat, run: TextRun, index: int) -> QTextCharFormat:
+        """A term has a dotted line under it, and words that light something up a solid one."""
+        look, theme, styles = QTextCharFormat(plain), self._document.theme, QTextCharFormat.UnderlineStyle
+        if run.link and run.kind != "picture":
+            look.setAnchor(True)
+            look.setAnchorHref(f"#link-{len(self._links)}")
+            self._links.append((index, run.link))
+            if run.kind == "text" and run.link.startswith((TERM, SHOW)):
+                look.setUnderlineStyle(styles.DotLine if run.link.startswith(TERM) else styles.SingleUnderline)
+                look.setUnderlineColor(QColor(theme.muted if run.link.startswith(TERM) else theme.accent))
+        return look
+
+    def _insert_picture(self, cursor: QTextCursor, run: TextRun, room: float) -> None:
+        source = decoded(self.pictures[run.link])
+        largest = (
+            self._document.theme.scale,
+            (room - 2) / source.width,
+            _TALLEST_PICTURE * self.text_size / source.height,
+        )
+        width, height = (max(1, round(side * min(largest))) for side in source.size)
+        sharp = source.resize(
+            (math.ceil(width * self.devicePixelRatioF()), math.ceil(height * self.devicePixelRatioF()))
+        )
+        picture = QImage(sharp.tobytes(), *sharp.size, 3 * sharp.width, QImage.Format.Format_RGB888).copy()
+        image = QTextImageFormat()
+        image.setName(f"picture-{picture.cacheKey()}")
+        image.setWidth(width)
+        image.setHeight(height)
+        image.setProperty(QTextImageFormat.Property.ImageAltText, run.content)
+        self.document().addResource(QTextDocument.ResourceType.ImageResource, QUrl(image.name()), picture)
+        cursor.insertImage(image)
+
     def _insert(self, cursor: QTextCursor, run: TextRun, look: QTextCharFormat, room: float) -> None:
+        if run.kind == "picture":
+            with suppress(KeyError, InputError):
+                return self._insert_picture(cursor, run, room)
+            run = replace(run, content=run.source)
         if run.kind == "branch":  # the editor's preview shows every branch
             look.setForeground(QColor(self._document.theme.muted))
             cursor.insertText(f"‹{run.content}›", look)
@@ -190,6 +279,8 @@ class ProseView(QTextBrowser):
         look.setFontItalic(run.italic)
         if run.kind == "code":
             look.setBackground(QColor(self._document.theme.grid))
+        if run.kind == "text" and run.bold and run.content[:1] in _MARKER_TINTS:
+            look.setForeground(QColor(getattr(self._document.theme, _MARKER_TINTS[run.content[0]])))
         if run.kind == "number":
             look.setForeground(QColor(self._document.theme.accent))
             self._places.append((run.content, cursor.position(), look))
@@ -199,10 +290,10 @@ class ProseView(QTextBrowser):
     def _insert_formula(self, cursor: QTextCursor, run: TextRun, look: QTextCharFormat, room: float) -> None:
         formula = typeset(run.content, run.kind == "display")
         zoom = min(self.text_size * _FORMULA_EM[run.kind] / SIZE, (room - 2) / formula.width)
-        font = _font_descending(look.font().family(), math.ceil(formula.depth * zoom))
+        font = font_descending(look.font().family(), math.ceil(formula.depth * zoom))
         ascent, descent = math.ceil((formula.height - formula.depth) * zoom), QFontMetrics(font).descent()
         tint, density = look.foreground().color().name(), self.devicePixelRatioF()
-        picture = _picture(formula, tint, zoom, ascent, descent, density)
+        picture = formula_image(formula, tint, zoom, ascent, descent, density)
         name = f"formula-{picture.cacheKey()}"
         self.document().addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), picture)
         image = QTextImageFormat()
@@ -213,31 +304,3 @@ class ProseView(QTextBrowser):
         image.setWidth(math.ceil(formula.width * zoom))
         image.setHeight(ascent + descent)
         cursor.insertImage(image)
-
-
-@lru_cache(maxsize=100)
-def _font_descending(family: str, depth: int) -> QFont:
-    """Qt sinks a picture below the baseline by its font's descent, so a formula gets a font that sinks it enough."""
-    font = QFont(family)
-    for pixels in range(max(1, 2 * depth), 12 * depth + 2):
-        font.setPixelSize(pixels)
-        if QFontMetrics(font).descent() >= depth:
-            break
-    return font
-
-
-@lru_cache(maxsize=100)
-def _renderer(formula: TypesetFormula, tint: str) -> QSvgRenderer:
-    return QSvgRenderer(QByteArray(formula.svg(tint)))
-
-
-@lru_cache(maxsize=300)
-def _picture(formula: TypesetFormula, tint: str, zoom: float, ascent: int, descent: int, density: float) -> QImage:
-    width, height = math.ceil(formula.width * zoom), ascent + descent
-    picture = QImage(round(width * density), round(height * density), QImage.Format.Format_ARGB32_Premultiplied)
-    picture.setDevicePixelRatio(density)
-    picture.fill(Qt.GlobalColor.transparent)
-    top = ascent - (formula.height - formula.depth) * zoom
-    with QPainter(picture) as painter:
-        _renderer(formula, tint).render(painter, QRectF(0, top, formula.width * zoom, formula.height * zoom))
-    return picture

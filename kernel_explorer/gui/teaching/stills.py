@@ -16,6 +16,7 @@ from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import number
 from kernel_explorer.gui.files.figures import Page, compute_frame, figure_image
 from kernel_explorer.gui.painter import QtPainter
+from kernel_explorer.views.base import PaintContext
 from kernel_explorer.views.common.features import features
 from kernel_explorer.views.registry import VIEWS
 from kernel_explorer.views.status import status_below
@@ -26,11 +27,17 @@ _HANDOUT_PAGE = Page(1000, 560, 1.5)
 
 
 def scene_image(
-    fitted: SceneFit, page: Page, theme: Theme, caption: str = "", memos: dict[str, dict[str, Any]] | None = None
+    fitted: SceneFit,
+    page: Page,
+    theme: Theme,
+    caption: str = "",
+    memos: dict[str, dict[str, Any]] | None = None,
+    concealed: bool = False,
 ) -> QImage:
+    """`concealed` leaves the model out, as a question does."""
     scene, height = fitted.scene, page.height - theme.px(_FOOT)
     names = [name for name in (scene.main_view, scene.view.side) if name in (*VIEWS, "features")]
-    names = names or [scene.natural_view]
+    names = [scene.natural_view] if concealed or not names else names
     edges = [0, round(page.width * _MAIN_SHARE), page.width] if len(names) > 1 else [0, page.width]
     image = QImage(page.pixels, QImage.Format.Format_RGB32)
     image.fill(theme.paper)
@@ -40,7 +47,9 @@ def scene_image(
         for name, left, right in zip(names, edges, edges[1:], strict=False):
             part = Page(right - left, height, page.zoom)
             place = part.rect._replace(left=left)
-            if name in VIEWS:
+            if concealed:
+                VIEWS[name]().paint(PaintContext(ink, place, scene, None, concealed=True))
+            elif name in VIEWS:
                 frame = compute_frame(name, fitted, scene.view, part, theme, (memos or {}).get(name))
                 painter.drawImage(QRectF(*place), figure_image(frame, part, theme))
                 if memos is not None:
@@ -53,14 +62,14 @@ def scene_image(
         middle, pad = (height + page.height) / 2, theme.px(12)
         taken = ink.text(pad, middle, caption, theme.accent, 14, bold=True, room=page.width - 2 * pad)
         room = page.width - taken - 3 * pad
-        ink.text(page.width - pad, middle, status_below(fitted, scene), theme.muted, 12, "right", room=room)
+        ink.text(page.width - pad, middle, status_below(fitted, scene, concealed), theme.muted, 12, "right", room=room)
     return image
 
 
-def scene_png(fitted: SceneFit) -> bytes:
+def scene_png(fitted: SceneFit, concealed: bool = False) -> bytes:
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    scene_image(fitted, _HANDOUT_PAGE, LIGHT).save(buffer, "PNG")  # type: ignore[call-overload]
+    scene_image(fitted, _HANDOUT_PAGE, LIGHT, concealed=concealed).save(buffer, "PNG")  # type: ignore[call-overload]
     return bytes(buffer.data().data())
 
 

@@ -45,7 +45,7 @@ class SweepBar(QWidget):
         self.setContentsMargins(12, 4, 8, 4)
         self.setObjectName("strip")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
-        window.rows.insertWidget(window.rows.indexOf(window.status), self)
+        window.rows.insertWidget(window.rows.indexOf(window.foot), self)
         self.hide()
         document.changed.connect(self._sync)
         document.restyled.connect(self._restyle)
@@ -78,6 +78,7 @@ class SweepBar(QWidget):
         document, size = self._document, self._window.splitter.size()
         self._pause()
         with refusals(document):
+            document.require_revealed()
             self._ref().sweep(*self._ends())  # refuse bad ends before asking for a name
             path = dialogs.ask_to_save(self._window, "Export sweep", f"sweep-{self._name}", {".gif": "Animated GIF"})
             shrink = min(1.0, _LONGEST_SIDE / max(size.width(), size.height()))
@@ -130,10 +131,13 @@ class SweepBar(QWidget):
                 self._timer.setInterval(_PLAY_MS // len(self._coming))
             self.play.set_picture("pause")
             self.play.setText("Pause")
+            self._document.set_gesturing(True)
             self._timer.start()
             self._advance()
 
     def _pause(self) -> None:
+        if self.playing:
+            self._document.set_gesturing(False)
         self._timer.stop()
         self._document.end_undo_group()
         self.play.set_picture("play")

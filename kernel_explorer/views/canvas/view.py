@@ -1,11 +1,14 @@
 """What the plane and the curve share: axes, editable points, tools and overlays."""
 
+import time
 from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
 
+from kernel_explorer.analysis.contours import Lines
 from kernel_explorer.arrays import Array
+from kernel_explorer.datasets.dataset import same_points
 from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.legend import LEGEND_HEIGHT, draw_legend
 from kernel_explorer.drawing.painter import Painter
@@ -19,13 +22,16 @@ from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings import LinesSettings
 from kernel_explorer.scene.view_edits import with_view
 from kernel_explorer.views.base import PaintContext, View
-from kernel_explorer.views.canvas import tools
+from kernel_explorer.views.canvas import guessing, tools
 from kernel_explorer.views.canvas.overlays import OVERLAYS, CanvasFigure
+from kernel_explorer.views.canvas.spotlight import draw_spotlight
 from kernel_explorer.views.common.marks import marks
 from kernel_explorer.views.controls import ControlList
 from kernel_explorer.views.gestures import ARROWS, Drag, Editor, Hover, Pointer
+from kernel_explorer.views.guess import Guess, Outcome
 
 _MOST_LABELS = 60
+REVEAL_SECONDS = 1.1  # in which the model sweeps over a guess
 
 
 F = TypeVar("F", bound=CanvasFigure)
@@ -41,8 +47,13 @@ class CanvasView(View[F]):
         self._band: Rect | None = None  # the selection box being dragged
         self._ring: Array | None = None  # where the brush or eraser is
         self._cursor: Array | None = None  # the keyboard's pointer
+        self._revealed: tuple[Outcome | None, float] = None, 0.0  # and since when
 
     def draw_model(self, context: PaintContext, plot: Plot, figure: F) -> None:
+        raise NotImplementedError
+
+    def level_lines(self, context: PaintContext, figure: F) -> tuple[Lines, Lines]:
+        """The boundary or the curve, and the edges of the band or the tube."""
         raise NotImplementedError
 
     def draw_above(self, context: PaintContext, plot: Plot, figure: F) -> None:
@@ -75,11 +86,21 @@ class CanvasView(View[F]):
             super().paint(replace(context, frame=None if figure else context.frame))
             return
         self.forget()
-        self._draw_backdrop(context, plot, figure)
+        guess = context.guess
+        guess = None if guess and guess.outcome and not _same_fit(guess.outcome.scene, scene) else guess
+        front = self._front(plot, guess, figure)
+        self._draw_backdrop(context, plot, figure, front)
         figure = None if context.stale else figure
         extras = [(self._overlays[cls], extra) for cls, extra in figure.overlays.items()] if figure else []
         looks, pixels = marks(scene, context.fitted if figure else None), plot.pixels(scene.positions)
+        if self.moving:
+            passed = pixels[:, 0] < front
+            looks = replace(looks, roles=looks.roles * passed, wrong=looks.wrong & passed)
         with ink.clipped(plot.rect):
+            if guess:
+                guessing.draw_guess(ink, plot, scene, guess, front if guess.outcome else plot.rect.left)
+            if figure and context.spotlight and not self._model_hidden(scene):
+                draw_spotlight(ink, plot, context.spotlight, context.fitted, *self.level_lines(context, figure))
             for overlay, extra in extras:
                 overlay.under(context, plot, extra)
             self.draw_points(context, plot.rect, pixels, scene.data.ids, looks)
@@ -94,6 +115,10 @@ class CanvasView(View[F]):
         message = self.notice(context, figure) if figure else context.frame and context.frame.message
         if text := "Solving…" if context.stale else message:
             draw_notice(ink, plot.rect, text)
+        if guess and guess.outcome:
+            guessing.draw_key(ink, plot.rect, guess)
+        elif guess:
+            draw_notice(ink, plot.rect, guessing.instruction(guess), at_top=False, quiet=True)
 
     def controls(self, editor: Editor, figure: F | None) -> ControlList:
         return [control for overlay in self._overlays.values() for control in overlay.controls(editor)]
@@ -105,6 +130,8 @@ class CanvasView(View[F]):
             return None
         if pointer.pan:
             return tools.pan(pointer, plot, editor)
+        if editor.guess and not editor.guess.outcome:
+            return guessing.press(editor.guess, pointer, plot, editor)
         for overlay in reversed(self._overlays.values()):
             if drag := overlay.press(pointer, plot, editor):
                 return drag
@@ -122,6 +149,10 @@ class CanvasView(View[F]):
         self._ring = None
         if plot is None or not plot.contains(pointer.at):
             return Hover()
+        if editor.guess and not editor.guess.outcome:
+            return Hover(ids=guessing.points_near(pointer, plot, editor)) if editor.guess.kind == "support" else Hover()
+        if editor.concealed:
+            return Hover(ids=super().hover(pointer, editor).ids)
         for overlay in reversed(self._overlays.values()):
             if found := overlay.hover(pointer, plot, editor):
                 return found
@@ -162,7 +193,8 @@ class CanvasView(View[F]):
             self._cursor = plot.clamped(here.at + 10 * np.array(arrow), inset=2)
         elif name.endswith("Return"):
             point = self.point_at(here.at)
-            if point is not None and editor.tool in ("add", "select"):
+            answering = editor.guess and not editor.guess.outcome
+            if point is not None and editor.tool in ("add", "select") and not answering:
                 editor.set_interaction(selection=editor.selection ^ {point})
             elif drag := self.press(replace(here, right=name != "Return"), editor):
                 drag(replace(here, released=True))
@@ -173,21 +205,30 @@ class CanvasView(View[F]):
     def blur(self) -> None:
         self._cursor = None
 
-    def _draw_backdrop(self, context: PaintContext, plot: Plot, figure: F | None) -> None:
+    def _front(self, plot: Plot, guess: Guess | None, figure: F | None) -> float:
+        """The pixel up to which the model is drawn. It crosses the picture once a guess has been committed."""
+        outcome = guess.outcome if guess else None
+        if outcome is not self._revealed[0] or (outcome and figure is None and self.moving):
+            self._revealed = outcome, time.monotonic()
+        share = min(1.0, (time.monotonic() - self._revealed[1]) / REVEAL_SECONDS) if outcome else 1.0
+        self.moving = share < 1
+        return plot.rect.left + plot.rect.width * share * share * (3 - 2 * share)
+
+    def _draw_backdrop(self, context: PaintContext, plot: Plot, figure: F | None, front: float) -> None:
         """A slider leaves the axes as they are, and a point among many moves several times between two frames."""
         scene, theme, cached = context.scene, context.theme, context.ink.painter.cached
         titles = [_title(scene, name) for name in scene.axis_titles]
 
         def model(painter: Painter) -> None:
             assert figure
-            with painter.clipped(plot.rect, 0.2 if context.stale else 1):
+            with painter.clipped(plot.rect._replace(width=front - plot.rect.left), 0.2 if context.stale else 1):
                 self.draw_model(replace(context, ink=Ink(painter, theme)), plot, figure)
 
         def axes(painter: Painter) -> None:
             self.draw_axes(replace(context, ink=Ink(painter, theme)), plot, *titles)
 
         if figure:
-            cached("model", context.rect, (theme, plot, context.frame, context.stale, scene.view.layers), model)
+            cached("model", context.rect, (theme, plot, context.frame, context.stale, scene.view.layers, front), model)
         cached("axes", context.rect, (theme, plot, titles, scene.dated_axes, scene.task, scene.class_names), axes)
 
     def _model_hidden(self, scene: Scene) -> bool:
@@ -229,9 +270,15 @@ class CanvasView(View[F]):
             for dx, dy in ((0, px(20)), (0, -px(20)), (half + px(12), 0), (-half - px(12), 0)):
                 place = Rect(x + dx - half, y + dy - px(8), 2 * half, px(16))
                 covers = (np.abs(pixels - np.array([x + dx, y + dy])) < (half + px(4), px(12))).all(axis=1).any()
-                if not covers and not any(place.overlap(other) for other in taken):
+                inside = plot.contains(place.corners[0]) and plot.contains(place.corners[1])
+                if inside and not covers and not any(place.overlap(other) for other in taken):
                     taken.append(draw_tag(context.ink, x + dx, y + dy, text))
                     break
+
+
+def _same_fit(a: Scene, b: Scene) -> bool:
+    """Also for a scene that was read back from a file."""
+    return a.problem[1:] == b.problem[1:] and same_points(a.data, b.data) and np.array_equal(a.data.test, b.data.test)
 
 
 def _title(scene: Scene, name: str) -> str:

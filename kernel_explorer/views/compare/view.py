@@ -19,6 +19,7 @@ from kernel_explorer.views.common.thumbnail import draw_thumbnail
 from kernel_explorer.views.compare.figure import Panel, Panels, compute, depends_on
 from kernel_explorer.views.compare.variants import CompareSettings
 from kernel_explorer.views.gestures import Drag, Editor, Hover, Pointer
+from kernel_explorer.views.tuning.score_map import swept, tunable
 
 _LINE = 16  # pixels of each line of a title
 _LOW = 160  # pixels of a cell's height, below which its type and title give way to its picture
@@ -73,6 +74,12 @@ class CompareView(View[Panels]):
             cell = cell.adjusted(3, 3, -3, -3).rounded()
             with context.ink.clipped(cell.adjusted(-2, -2, 2, 2)):
                 self._places.append(_Place(panel, cell, self._draw_panel(context, cell, panel, i == self._lit, terse)))
+
+    @staticmethod
+    def stands_for(scene: Scene, with_options: bool) -> set[str]:
+        axes = {ref.name for ref in swept(scene)} if tunable(scene) else set()
+        by = {"kernel": {"combine"}, "model": {"model"}, "grid": axes, "data": {"data", "combine"}}
+        return set().union(*by.values()) if with_options else by[scene.view.get(CompareSettings).by]
 
     def press(self, pointer: Pointer, editor: Editor) -> Drag | None:
         if (index := self._index_at(pointer.at)) is None:

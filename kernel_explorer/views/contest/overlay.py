@@ -11,6 +11,7 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.markers import draw_marker
 from kernel_explorer.drawing.plot import Plot
+from kernel_explorer.drawing.theme import colour
 from kernel_explorer.drawing.words import draw_notice, draw_tag
 from kernel_explorer.formatting import number
 from kernel_explorer.scene.scene import Scene
@@ -165,6 +166,8 @@ def _draw_optimum(context: PaintContext, plot: Plot, best: Optimum, settings: Li
                 middle, aside = seen.mean(axis=0), (seen[1] - seen[0])[::-1] * (1, -1) / length
                 outwards = np.sign(aside @ (start - chain.mean(axis=0))) or (-1) ** i
                 _label(context, plot, middle, outwards * aside, name, theme.classes[style], 10)
+    if context.spotlight == "w":
+        ink.lines([chain[[0, -1]]], colour(theme.accent, 0.35), 14)
     if (seen := _draw_vector(ink, plot, chain[0], chain[-1], theme.accent, 3)) is not None:
         text = f"w = {'Σ αyx = ' * settings.rebuilt}({number(best.weights[0])}, {number(best.weights[1])})"
         text += ", off the picture" * (not plot.contains(chain[-1]))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from kernel_explorer.analysis.box import Box
+from kernel_explorer.analysis.contours import Lines
 from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.ink import DASHED, DOTTED
 from kernel_explorer.drawing.plot import Plot, draw_axes, near_pixels
@@ -81,6 +82,12 @@ class CurveView(CanvasView[Curve]):
             ink.lines([_path(plot, curve.xs, curve.values)], theme.faint if partial else theme.ink, 2.2)
         if curve.bumps and partial:
             ink.lines([_path(plot, curve.xs, curve.bumps.total)], theme.accent, 2.4)
+
+    def level_lines(self, context: PaintContext, curve: Curve) -> tuple[Lines, Lines]:
+        if curve.values is None:
+            return [], []
+        line, epsilon = np.column_stack([curve.xs, curve.values]), context.fitted.fit.model.values().get("epsilon", 0)
+        return [line], [line + np.array([0, side * epsilon]) for side in (1, -1) if epsilon]
 
     def draw_above(self, context: PaintContext, plot: Plot, curve: Curve) -> None:
         ink, theme = context.ink, context.theme

@@ -57,6 +57,10 @@ class LiftView(View[Lift]):
     def shows_setting(self, name: str, scene: Scene) -> bool:
         return has_feature(scene)
 
+    @staticmethod
+    def stands_for(scene: Scene, with_options: bool) -> set[str]:
+        return {"map"} if with_options and not has_feature(scene) else set()
+
     def controls(self, editor: Editor, figure: Lift | None) -> ControlList:
         def replay() -> None:
             self._began = None

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from kernel_explorer.analysis.box import Box
+from kernel_explorer.analysis.contours import Lines
 from kernel_explorer.analysis.surface import Surface, grid_size, surface
 from kernel_explorer.drawing.plot import Plot
 from kernel_explorer.drawing.surface import draw_level_lines, draw_shade
@@ -47,3 +48,7 @@ class PlaneView(CanvasView[Plane]):
         if "surface" in layers:
             draw_shade(context.ink, plot, surface, context.fitted.fit)
         draw_level_lines(context.ink, plot, surface, layers)
+
+    def level_lines(self, context: PaintContext, figure: Plane) -> tuple[Lines, Lines]:
+        surface = figure.surface
+        return (surface.boundary, [line for each in surface.margins.values() for line in each]) if surface else ([], [])

@@ -19,6 +19,7 @@ from kernel_explorer.engine.scene_fit import SceneFit, Score
 from kernel_explorer.formatting import number
 from kernel_explorer.parameters import parse_seed
 from kernel_explorer.scene.edits import hold_out
+from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.base import Listing, PaintContext, View
 from kernel_explorer.views.common.marks import marks
 from kernel_explorer.views.controls import Caption, ControlList, ControlRow, Dropdown, TextBox
@@ -80,6 +81,10 @@ class ScoresView(View[Scores]):
             return
         matrix = confusion(data.targets[rows], fitted.predicted[rows], len(data.classes))
         yield Scores(headlines, part, rows, matrix, _roc_curves(fitted, rows))
+
+    @staticmethod
+    def stands_for(scene: Scene, with_options: bool) -> set[str]:
+        return {"split"} if with_options else set()
 
     def controls(self, editor: Editor, figure: Scores | None) -> ControlList:
         def pick(share: float) -> None:

@@ -80,6 +80,13 @@ class TuningView(View[ScoreMap]):
         plot = draw_score_map(ink, room, found, found.place(context.scene))
         self._shown = found, plot
 
+    @staticmethod
+    def stands_for(scene: Scene, with_options: bool) -> set[str]:
+        settings = scene.view.get(TuningSettings)
+        if with_options or not tunable(scene):
+            return set(tunable(scene))
+        return {ref.name for ref in swept(scene, settings.up, settings.across)}
+
     def controls(self, editor: Editor, figure: ScoreMap | None) -> ControlList:
         """Both buttons always keep their room, so that the map does not jump when it is finished."""
 

@@ -143,6 +143,6 @@ def test_the_editors_preview_shows_every_branch(launch):
     app = launch()
     app.trigger("add-step")
     editor = app.window.teaching.editor
-    QTest.keyClicks(editor.form.task, "{if errors > 0}Mind {errors}.{else}Good.")
+    QTest.keyClicks(editor.form.goal.task, "{if errors > 0}Mind {errors}.{else}Good.")
     app.wait(lambda: "has no {end}" in editor.message.text())
     assert "‹if errors > 0›Mind ‹errors›.‹else›Good." in editor.preview.toPlainText()

@@ -50,7 +50,7 @@ def in_editor(app):
     editor, found = app.window.teaching.editor, set()
     for index, step in enumerate(editor.steps):
         editor.list.setCurrentRow(index)
-        typed = editor.form.text.toPlainText(), editor.form.task.text(), editor.form.goal.text()
+        typed = editor.form.words.text.toPlainText(), editor.form.goal.task.text(), editor.form.goal.rows[0][0].text()
         found |= tokens(" ".join([*typed, repr(step.scene.data.items.tolist())]))
     return found
 
@@ -228,8 +228,8 @@ class World:
         editor, word = app.window.teaching.editor, f"word{self.number()}x"
         if not editor.steps or self.rng.random() < 0.2:
             app.trigger("add-step")
-        box = self.rng.choice([editor.form.text] * 3 + [editor.form.task, editor.form.goal])
-        if box is editor.form.text:
+        box = self.rng.choice([editor.form.words.text] * 3 + [editor.form.goal.task, editor.form.goal.rows[0][0]])
+        if box is editor.form.words.text:
             box.appendPlainText(word + " long" * self.rng.choice([0, 0, 0, 2500]))
         else:
             box.end(False)

@@ -34,7 +34,7 @@ def writing(launch, text=""):
     app.trigger("add-step" if text else "edit-lesson")
     editor = app.window.teaching.editor
     if text:
-        editor.form.text.setPlainText(text)
+        editor.form.words.text.setPlainText(text)
     return app, editor
 
 
@@ -176,12 +176,12 @@ def test_two_windows_have_a_draft_each(launch):
 
 def test_a_draft_keeps_what_a_lesson_could_not(launch):
     app, editor = writing(launch, "long " * 3000)
-    QTest.keyClicks(editor.form.goal, "errors <")
+    QTest.keyClicks(editor.form.goal.rows[0][0], "errors <")
     app.trigger("add-step")
     app.window.close()
     app, editor = writing(launch)
     editor.list.setCurrentRow(0)
-    assert (editor.form.text.toPlainText(), editor.form.goal.text()) == ("long " * 3000, "errors <")
+    assert (editor.form.words.text.toPlainText(), editor.form.goal.rows[0][0].text()) == ("long " * 3000, "errors <")
     editor.list.setCurrentRow(1)
     app.push("editor-play")
     assert editor.message.text().startswith("Step 1") and app.window.teaching.player.lesson is None
@@ -191,10 +191,10 @@ def test_retyping_a_goal_keeps_what_cannot_be_typed(launch, answer, tmp_path):
     app, editor = writing(launch)
     answer(SAMPLE)
     app.push("editor-open")
-    text = editor.form.goal.text()
-    editor.form.goal.selectAll()
-    editor.form.goal.del_()
-    editor.form.goal.insert(text)
+    text = editor.form.goal.rows[0][0].text()
+    editor.form.goal.rows[0][0].selectAll()
+    editor.form.goal.rows[0][0].del_()
+    editor.form.goal.rows[0][0].insert(text)
     answer(tmp_path / "copy.kexl")
     app.push("editor-save")
     assert read_lesson(tmp_path / "copy.kexl").steps[0].goal == read_lesson(SAMPLE).steps[0].goal
@@ -206,7 +206,7 @@ def test_steady_typing_does_not_put_off_the_write(launch, home, monkeypatch):
     app, editor = writing(launch, "x")
 
     def written():
-        editor.form.text.insertPlainText("x")
+        editor.form.words.text.insertPlainText("x")
         return "".join(path.read_text() for path in home.glob("unsaved/*.draft"))
 
     app.wait(written)
@@ -232,7 +232,7 @@ def test_new_keeps_an_unsaved_draft_and_a_saved_one_leaves_nothing_to_ask(launch
     app.window.close()
     app, editor = writing(launch)
     assert ([step.text for step in editor.steps], app.window.keeper.pieces()) == (["saved"], [])
-    editor.form.text.setPlainText("unsaved")
+    editor.form.words.text.setPlainText("unsaved")
     app.push("editor-new")
     assert not editor.steps
     app.window.unsaved.restore(*app.window.unsaved.pieces())
@@ -244,7 +244,7 @@ def test_a_lesson_that_changed_on_disk_is_not_overwritten_unasked(launch, answer
     answer(tmp_path / "mine.kexl")
     app.push("editor-save")
     shutil.copy(SAMPLE, tmp_path / "mine.kexl")
-    editor.form.text.setPlainText("more")
+    editor.form.words.text.setPlainText("more")
     when_shown(QMessageBox, lambda box: box.button(QMessageBox.StandardButton.Cancel).click())
     app.push("editor-save")
     assert (tmp_path / "mine.kexl").read_bytes() == SAMPLE.read_bytes()

@@ -9,8 +9,9 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from kernel_explorer.errors import InputError
+from kernel_explorer.files.atomic import write_atomically
 from kernel_explorer.files.unsaved import DRAFT, Label, Piece
-from kernel_explorer.files.versions import version_of
+from kernel_explorer.files.versions import same_file, version_of
 from kernel_explorer.formatting import counted
 from kernel_explorer.gui.controls.background import wait_for
 from kernel_explorer.gui.files import dialogs
@@ -18,7 +19,8 @@ from kernel_explorer.gui.files.unsaved.keeper import Keeper
 from kernel_explorer.gui.preferences import preferences
 from kernel_explorer.lessons import SUFFIX
 from kernel_explorer.lessons.draft import UNTITLED, Draft, draft_bytes, read_draft
-from kernel_explorer.lessons.lesson_file import read_lesson
+from kernel_explorer.lessons.lesson import Lesson
+from kernel_explorer.lessons.lesson_file import MAX_TITLE, read_lesson
 from kernel_explorer.scene.work import FileVersion
 
 _LAST, _UNSAVED = "edited-lesson", "unsaved"  # the preference holds the file's path, or this word
@@ -66,6 +68,22 @@ class KeptDraft:
 
     def start_new(self) -> None:
         self._take(Draft(), None)
+
+    def start_from(self, lesson: Lesson) -> None:
+        """Under another title, so that students' progress in the copy is kept apart."""
+        self._take(Draft.of(lesson), None)
+        self.change(title=f"{lesson.title[: MAX_TITLE - 7]} (copy)")
+
+    def save_student_copy(self, content: bytes) -> Path:
+        """The draft has been saved."""
+        assert self._file
+        path = dialogs.ask_to_save(
+            self._parent, "Save a student copy", f"{self._file.path.stem}-students", {SUFFIX: "Lesson"}
+        )
+        if same_file(path, self._file.path):
+            raise InputError(f"{path.name} holds your answers. Give the student copy another name.")
+        write_atomically(path, content)
+        return path
 
     def save(self, content: bytes) -> Path:
         def ask() -> Path:

@@ -1,32 +1,39 @@
 """Writing a lesson. The editor stays open beside the window, where the scenes are set up."""
 
-from collections.abc import Callable, Iterator
+import itertools
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QItemSelectionModel, Qt, QTimer
 from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget
 
 from kernel_explorer.cancellation import Cancelled
 from kernel_explorer.datasets.dataset import same_points
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.unsaved import Piece
-from kernel_explorer.gui.controls.background import wait_for
-from kernel_explorer.gui.controls.widgets import button, column, described, label, panel, row
+from kernel_explorer.gui.controls.background import Progress, wait_for
+from kernel_explorer.gui.controls.widgets import Menu, button, column, described, label, panel, row
 from kernel_explorer.gui.files import dialogs
 from kernel_explorer.gui.files.unsaved.keeper import Keeper
 from kernel_explorer.gui.files.unsaved.scenes import keep_scene
 from kernel_explorer.gui.layout import WindowLayout
-from kernel_explorer.gui.teaching.kept_draft import KeptDraft
+from kernel_explorer.gui.teaching.editing.kept_draft import KeptDraft
+from kernel_explorer.gui.teaching.editing.step_form import StepForm
 from kernel_explorer.gui.teaching.player import Player
 from kernel_explorer.gui.teaching.prose_view import ProseView
-from kernel_explorer.gui.teaching.step_form import StepForm
 from kernel_explorer.lessons import SUFFIX
-from kernel_explorer.lessons.draft import DraftStep, new_step
-from kernel_explorer.lessons.lesson import Lesson, Step, step_entry
-from kernel_explorer.lessons.lesson_file import MAX_TEXT, MAX_TITLE, lesson_bytes
+from kernel_explorer.lessons.catalogue import shipped_names, shipped_path, shipped_title
+from kernel_explorer.lessons.draft import DraftStep, new_step, with_solution
+from kernel_explorer.lessons.homework.student_copy import student_copy
+from kernel_explorer.lessons.lesson import Lesson, Step, step_entry, step_name
+from kernel_explorer.lessons.lesson_file import MAX_TEXT, MAX_TITLE, lesson_bytes, read_lesson
+from kernel_explorer.lessons.moves import moves_between
+from kernel_explorer.lessons.pictures import picture_from_file
 from kernel_explorer.lessons.prose import contents, parse
+from kernel_explorer.lessons.replay import faults, unverified
 from kernel_explorer.lessons.validation import validate, validate_step
 from kernel_explorer.scene.work import Work, has_gallery_points
 
@@ -44,6 +51,14 @@ class LessonEditor(QDialog):
         self.list = described(QListWidget(), "Steps", "The lesson's steps, in order.")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setSpacing(2)
+        self.list.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
+        self.courses = Menu(
+            "Copy a course", "Start from a copy of a course that comes with the app.", self._copy_course
+        )
+        self.courses.setPlaceholderText("Copy a course…")
+        self.courses.setMinimumContentsLength(11)
+        self.courses.view().setMinimumWidth(280)
+        self._offer_courses()
         self.form, self.preview = StepForm(), ProseView(self._document, "Preview")
         self.message = label(wrap=True)
         self._typing = QTimer(self, singleShot=True, interval=350)
@@ -54,12 +69,14 @@ class LessonEditor(QDialog):
                 ("retake", "Use this scene", "Give this step what the window shows now.", self._retake),
                 ("up", "↑", "Move the step up.", lambda: self._move(-1)),
                 ("down", "↓", "Move the step down.", lambda: self._move(1)),
-                ("remove", "Remove", "Take this step out.", self._remove),
+                ("remove", "Remove", "Take out the selected steps. Shift+click selects several.", self._remove),
                 ("new", "New", "Start another lesson.", lambda: self._replace(self._kept.start_new)),
                 ("open", "Open…", "Edit a lesson file.", self._open),
+                ("check", "Check", "Replay every step, and try each solution and answer.", self._check),
+                ("student", "Student copy…", "Save a copy with no answers or solutions.", self._save_student_copy),
                 ("play", "Play from here", "See this step in the window, as a student will.", self._play),
             )
-        } | {"save": button("Save…", "Save the lesson as one file, to hand out.", self._save, primary=True)}
+        } | {"save": button("Save…", "Save the lesson as one file.", self._save, primary=True)}
         for name, each in made.items():
             each.setObjectName(f"editor-{name}")
         self._need_a_step = [self.form, *(each for name, each in made.items() if name not in ("add", "open", "new"))]
@@ -67,15 +84,24 @@ class LessonEditor(QDialog):
         steps = panel(column(label("LESSON", "heading"), self.title, self.list, made["add"], made["retake"], order))
         steps.setFixedWidth(self._document.theme.px(220))
         self.preview.setFixedWidth(300)
-        foot = row(made["new"], made["open"], self.message, made["play"], made["save"])
-        foot.setStretch(2, 1)
+        foot = row(
+            made["new"],
+            made["open"],
+            self.courses,
+            None,
+            *(made[name] for name in ("check", "play", "student", "save")),
+        )
         top = row(steps, self.form, column(label("PREVIEW", "heading"), self.preview), spacing=14)
-        self.setLayout(column(top, foot, spacing=10, margins=(12, 10, 12, 10)))
+        self.setLayout(column(top, self.message, foot, spacing=8, margins=(12, 10, 12, 10)))
         self.setWindowTitle("Write a lesson")
-        self.resize(min(1060, window.width()), min(560, window.height()))
+        self.resize(min(1160, window.width()), min(600, window.height()))
         self.list.currentRowChanged.connect(self._show_step)
         self.title.textEdited.connect(lambda title: self._kept.change(title=title))
         self.form.edited.connect(self._typed)
+        self.form.words.picture_requested.connect(self._insert_picture)
+        self.form.question.other_scene_requested.connect(self._show_while_asking)
+        self.form.goal.record_requested.connect(self._record_solution)
+        self.form.goal.checks_removed.connect(lambda: self._put(self._changed(checks=())))
         self._typing.timeout.connect(self._review)
         player.finished.connect(self._lesson_finished)
         self._show_draft()
@@ -112,8 +138,9 @@ class LessonEditor(QDialog):
         self._splice(place, place, DraftStep(new_step(document.scene, document.tool, len(self.steps) + 1)))
         self._list(place)
         self.bring_up()
-        self.form.title.setFocus()
-        self.form.title.selectAll()
+        self.form.show_page("text")
+        self.form.words.title.setFocus()
+        self.form.words.title.selectAll()
 
     def _begin(self) -> None:
         if not self._kept.begun:
@@ -159,6 +186,13 @@ class LessonEditor(QDialog):
         steps = self._kept.draft.steps
         self._kept.change(steps=(*steps[:start], *new, *steps[stop:]))
 
+    def _changed(self, **changes: Any) -> DraftStep:
+        return replace(self._current(), step=replace(self._current().step, **changes))
+
+    def _put(self, drafted: DraftStep) -> None:
+        self._splice(self.list.currentRow(), self.list.currentRow() + 1, drafted)
+        self._show_step()
+
     def _show_step(self) -> None:
         for widget in self._need_a_step:
             widget.setEnabled(bool(self.steps))
@@ -179,12 +213,17 @@ class LessonEditor(QDialog):
 
     def _preview(self, drafted: DraftStep) -> None:
         step = drafted.step
-        if len(step.text + step.task) > MAX_TEXT:
+        if sum(map(len, step.texts)) > MAX_TEXT:
             raise InputError(f"a step has at most {MAX_TEXT:,} characters of text.")
         scrolled = self.preview.verticalScrollBar().value()
-        names = {run.content: f"‹{run.content}›" for run in contents((step.text, step.task), "number")}
-        task = f"\n\n# {'Goal' if drafted.goal_text.strip() else 'Try it'}\n\n{step.task}" if step.task else ""
-        self.preview.display(parse(step.text + task), names, unfolded=True)
+        names = {run.content: f"‹{run.content}›" for run in contents(step.texts, "number")}
+        task = f"\n\n# {'Goal' if drafted.goal_rows else 'Try it'}\n\n{step.task}" if step.task else ""
+        asked = ""
+        if step.question and drafted.asks:
+            options = (f"- {each.text}" for each in step.question.options if step.question.kind == "choice")
+            asked = "\n\n".join(["", "# Question", step.question.prompt, *options, step.question.explanation])
+        self.preview.pictures = step.pictures
+        self.preview.display(parse(step.text + asked + task), names, unfolded=True)
         self.preview.verticalScrollBar().setValue(scrolled)
         validate_step(drafted.finished())
 
@@ -210,10 +249,53 @@ class LessonEditor(QDialog):
             self._list(index + by)
 
     def _remove(self) -> None:
-        index, drafted = self.list.currentRow(), self._current()
-        if dialogs.confirm(self, f"Remove “{drafted.step.title}”, with its text and its scene?", "Remove"):
-            self._splice(index, index + 1)
-            self._list(index)
+        indices = {each.row() for each in self.list.selectedIndexes()} or {self.list.currentRow()}
+        named = f"“{self.steps[min(indices)].title}”, with its text and its scene"
+        if dialogs.confirm(self, f"Remove {f'these {len(indices)} steps' if len(indices) > 1 else named}?", "Remove"):
+            self._kept.change(steps=self._kept.draft.without(indices).steps)
+            self._list(min(indices))
+
+    def _insert_picture(self) -> None:
+        with self._refusals():
+            path = dialogs.ask_to_open(self, "Insert a picture", "Pictures (*.png *.jpg *.jpeg)")
+            content, pictures = (
+                wait_for(self, "Reading…", lambda _: picture_from_file(path)),
+                self._current().step.pictures,
+            )
+            name = next(name for count in itertools.count(1) if (name := f"picture-{count}") not in pictures)
+            index = self.list.currentRow()
+            self._splice(index, index + 1, self._changed(pictures={**pictures, name: content}))
+            self.form.words.text.insertPlainText(f"\n\n![What it shows]({name})\n\n")
+
+    def _show_while_asking(self) -> None:
+        if moves := moves_between(self._current().step.scene, self._document.scene):
+            self.form.question.show_while_asking(moves)
+        else:
+            self._say("the window shows this step's own scene. Change it there first.", complaint=True)
+
+    def _record_solution(self) -> None:
+        with self._refusals():
+            drafted, scene = self._current(), self._document.scene
+            self._put(wait_for(self, "Trying it…", lambda _: with_solution(drafted, scene)))
+            self._say("The window's scene meets the goal, and is now its solution.")
+
+    def _check(self) -> None:
+        """It stops at the first step that has something wrong."""
+        with self._refusals():
+            steps = self._validated().steps
+            found = wait_for(self, "Checking…", lambda progress: _first_fault(steps, progress))
+            if found:
+                self.list.setCurrentRow(found[0], QItemSelectionModel.SelectionFlag.ClearAndSelect)
+                raise InputError(f"{step_name(found[0], steps[found[0]].title)}: {found[1][:300]}")
+            self._say("Every step is sound.")
+
+    def _offer_courses(self) -> None:
+        self.courses.offer([(shipped_title(name), name) for name in shipped_names()], None)
+
+    def _copy_course(self, name: str) -> None:
+        self._offer_courses()
+        self._replace(lambda: self._kept.start_from(read_lesson(shipped_path(name))))
+        self.list.setCurrentRow(0, QItemSelectionModel.SelectionFlag.ClearAndSelect)
 
     def _replace(self, change: Callable[[], None]) -> None:
         """Nothing is asked, since an unsaved draft that gives way to another is kept."""
@@ -241,4 +323,22 @@ class LessonEditor(QDialog):
         with self._refusals():
             lesson = self._validated()
             name = self._kept.save(wait_for(self, "Saving…", lambda _: lesson_bytes(lesson))).name
-            self._say(f"Saved {name}. Students open it with File ▸ Open.")
+            advice = "It holds the answers: for homework, hand out a student copy." * lesson.sets_work
+            self._say(f"Saved {name}. {advice or 'Students open it with File ▸ Open.'}")
+
+    def _save_student_copy(self) -> None:
+        """The lesson itself is saved first, since grading needs it."""
+        with self._refusals():
+            lesson = self._validated()
+            if self._kept.path:
+                self._kept.save(wait_for(self, "Saving…", lambda _: lesson_bytes(lesson)))
+            path = self._kept.save_student_copy(wait_for(self, "Saving…", lambda _: lesson_bytes(student_copy(lesson))))
+            self._say(f"Saved {path.name}, with no answers or solutions. Students open it with File ▸ Open.")
+
+
+def _first_fault(steps: Sequence[Step], progress: Progress) -> tuple[int, str] | None:
+    for index, step in enumerate(steps):
+        progress(index / len(steps))
+        if found := faults(step) + ["the goal is not verified: record a solution."] * unverified(step):
+            return index, found[0]
+    return None

@@ -1,0 +1,46 @@
+"""`kernel-explorer grade`."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from kernel_explorer.cli.progress import ProgressLine
+from kernel_explorer.errors import InputError
+from kernel_explorer.files.atomic import write_atomically
+from kernel_explorer.formatting import counted, printable
+from kernel_explorer.lessons import HAND_IN_SUFFIX, SUFFIX
+from kernel_explorer.lessons.catalogue import lesson_path
+from kernel_explorer.lessons.homework.grading import Grader, check_answers, hand_ins_in
+from kernel_explorer.lessons.homework.marks import marks_bytes, marks_csv, missed
+from kernel_explorer.lessons.validation import open_lesson
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("lesson", metavar="LESSON", help="the lesson file with the answers, or a shipped course's name")
+    parser.add_argument("folder", metavar="FOLDER", type=Path, help=f"it is searched for {HAND_IN_SUFFIX} files")
+    parser.add_argument("-o", "--output", metavar="FILE", type=Path, help="the CSV file (default: standard output)")
+    parser.add_argument(
+        "--answers", choices=("first", "final"), default="first", help="which answer to mark (default: first)"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.output and args.output.suffix.lower() in (SUFFIX, HAND_IN_SUFFIX):
+        raise InputError(f"The marks are a CSV file, which {args.output.name} is not.")
+    with ProgressLine() as progress:
+        progress.begin("Opening the lesson")
+        lesson = open_lesson(lesson_path(args.lesson), typeset_formulas=False)
+        check_answers(lesson)
+        paths, grader = hand_ins_in(args.folder), Grader(lesson, args.answers)
+        rows = grader.grade_files(progress.counting("Grading", paths, len(paths), "hand-ins"), args.folder)
+    if args.output:
+        write_atomically(args.output, marks_bytes(grader, rows))
+        troubled = sum(bool(row.problems) for row in rows)
+        print(printable(f"{args.output}: {counted(len(rows), 'hand-in')}, {troubled} with a problem"))
+        for each in (each for each in missed(grader, rows)[:3] if each.count):
+            print(printable(f"missed by {each.count} of {each.students}: {each.item.heading}"))
+    else:
+        print(marks_csv(grader, rows).replace("\r\n", "\n"), end="")
+    for row in (row for row in rows if row.restarts):
+        print(printable(f"note: {row.file} was started over {counted(row.restarts, 'time')}."), file=sys.stderr)
+    return 0

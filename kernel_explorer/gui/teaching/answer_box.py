@@ -1,0 +1,143 @@
+"""Where a student gives an answer, and commits to it."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QButtonGroup, QGridLayout, QLineEdit, QPushButton, QSizePolicy, QWidget
+
+from kernel_explorer.gui.controls.widgets import button, clear_layout, column, described, row, set_shown
+from kernel_explorer.gui.document import Document, refusals
+from kernel_explorer.gui.teaching.player import Player
+from kernel_explorer.gui.teaching.prose_view import ProseView
+from kernel_explorer.lessons.answers import MAX_TYPED, Answer, typed_number
+from kernel_explorer.lessons.lesson import Question
+from kernel_explorer.lessons.prose import TextBlock, plain
+from kernel_explorer.lessons.slides import in_one_line
+
+_PAD = 3
+
+
+class OptionButton(QPushButton):
+    """Its words may hold formulas, and wrap."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.words = ProseView(document, "")
+        self.words.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.words.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.words.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.words.setParent(self)
+        self.setProperty("role", "option")
+        self.setCheckable(True)
+        self.setAutoDefault(False)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def fit(self) -> None:
+        self.words.setGeometry(10, _PAD, max(80, self.width() - 10), self.words.height())
+        self.words.set_text_size(self.words.text_size)
+        self.words.resize(self.words.width(), self.words.needed_height() + 2)
+        self.setFixedHeight(self.words.height() + 2 * _PAD + self.words.text_size // 6)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.fit()
+
+
+class AnswerBox(QWidget):
+    """`flat` lays it out along the foot of a slide."""
+
+    def __init__(self, player: Player, flat: bool = False) -> None:
+        super().__init__()
+        self._player, self._document, self._flat = player, player.document, flat
+        self._question: Question | None = None
+        self.options: list[OptionButton] = []
+        self._group, self._grid = QButtonGroup(self), QGridLayout()
+        self._grid.setSpacing(4)
+        self.field = described(QLineEdit(maxLength=MAX_TYPED), "Your answer", "Type your answer, and press Return.")
+        self.clear = button("Clear", "Take your guess off the picture.", self._clear)
+        self.commit = button("Commit", "Give this answer, and see the model.", self.submit, primary=True)
+        for name, made in (("field", self.field), ("clear", self.clear), ("commit", self.commit)):
+            made.setObjectName(f"{'slide' if flat else 'answer'}-{name}")
+        for made in (self.clear, self.commit):
+            made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        ends = row(self.field, None, self.clear, self.commit)
+        ends.setStretch(0, 100)
+        self._layout = (row if flat else column)(self._grid, ends)
+        self.setLayout(self._layout)
+        self.field.textChanged.connect(self._enable)
+        self.field.returnPressed.connect(self.submit)
+        self._group.buttonToggled.connect(self._enable)
+        self._document.interaction_changed.connect(self._enable)
+
+    @property
+    def answer(self) -> Answer | None:
+        question, guess = self._question, self._document.guess
+        if question is None or question.on_picture:
+            return (guess.answer or None) if guess else None
+        if question.kind == "choice":
+            return question.options[self._group.checkedId()].text if self._group.checkedId() >= 0 else None
+        return self.field.text().strip() or None
+
+    def display(self, question: Question | None) -> None:
+        """What has been typed or picked stays for as long as the question does."""
+        if question is not self._question:
+            self._question = question
+            for made in self.options:
+                self._group.removeButton(made)
+            clear_layout(self._grid)
+            self.options = [OptionButton(self._document) for _ in (question.options if question else ())]
+            for i, made in enumerate(self.options):
+                made.setObjectName(f"{'slide' if self._flat else 'answer'}-option-{i + 1}")
+                self._group.addButton(made, i)
+            self.field.clear()
+        kind = question.kind if question else ""
+        self.field.setPlaceholderText("A number" if kind == "number" else "Your answer")
+        set_shown(self.field, kind in ("number", "text"))
+        set_shown(self.clear, kind in ("support", "sketch"))
+        self._layout.setStretch(0, int(self._flat and kind == "choice"))
+        self.reword()
+        self._enable()
+
+    def reword(self) -> None:
+        reading = self._player.reader.reading
+        options = self._question.options if self._question else ()
+        blocks = [
+            TextBlock("item", in_one_line(reading.blocks(each.text)), "ABCDEF"[i]) for i, each in enumerate(options)
+        ]
+        lengths = [len(plain([block], reading.numbers)) + 6 for block in blocks]
+        across = max(1, len(blocks)) if self._flat else 2 if max(lengths, default=0) < 22 else 1
+        for i, (made, block) in enumerate(zip(self.options, blocks, strict=True)):
+            made.words.reword([block], reading.numbers)
+            made.setAccessibleName(plain([block], reading.numbers))
+            if self._grid.indexOf(made) < 0:
+                self._grid.addWidget(made, *divmod(i, across))
+                made.show()
+            made.fit()
+        for place in range(self._grid.columnCount()):
+            self._grid.setColumnStretch(
+                place, (lengths[place] if self._flat else 1) if place < min(across, len(blocks)) else 0
+            )
+
+    def set_text_size(self, pixels: int) -> None:
+        for made in self.options:
+            made.words.text_size = pixels
+            made.fit()
+
+    def submit(self, even_without: bool = False) -> None:
+        answer = self.answer
+        with refusals(self._document):
+            if answer is not None and self._question and self._question.kind == "number":
+                typed_number(answer)
+            if answer is not None or even_without:
+                self.display(None)
+                self._player.commit(answer)
+
+    def _clear(self) -> None:
+        if guess := self._document.guess:
+            self._document.set_interaction(guess=replace(guess, picks=frozenset(), strokes=()))
+
+    def _enable(self) -> None:
+        guess = self._document.guess
+        self.commit.setEnabled(self.answer is not None)
+        self.clear.setEnabled(bool(guess and (guess.picks or guess.strokes)))

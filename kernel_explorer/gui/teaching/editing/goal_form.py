@@ -1,0 +1,96 @@
+"""The fields of a step's goal: its conditions with their hints, and its solution."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QLineEdit, QScrollArea, QWidget
+
+from kernel_explorer.formatting import counted
+from kernel_explorer.gui.controls.widgets import Menu, button, column, label, link, panel, row, set_shown
+from kernel_explorer.gui.teaching.editing.form_page import FormPage, fill
+from kernel_explorer.lessons.draft import DraftStep
+from kernel_explorer.lessons.lesson import Goal
+from kernel_explorer.lessons.measures import MEASURES
+
+_CONDITION_TIP = "The goal is met when all these hold. Compare a live number with <, <=, =, >= or >."
+
+
+class GoalForm(FormPage):
+    record_requested = Signal()
+    checks_removed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.task = self.line("Task", "Shown below the text. A goal needs one.", "Something to try, or to achieve")
+        self.rows: list[tuple[QLineEdit, QLineEdit, QWidget]] = []
+        self._row_column = column(None, spacing=4)
+        self._shelf = QScrollArea(widgetResizable=True)
+        self._shelf.setWidget(panel(self._row_column, "panel"))
+        self.numbers = Menu("Live numbers", "Begin a condition with this number.", self._insert)
+        self.numbers.setPlaceholderText("Add a condition on…")
+        self._offer_numbers()
+        self.done = self.line("When done", "Shown while the goal is met.", "Optional: what the student has just seen")
+        self.record = button(
+            "Record solution", "Take the window's scene as proof that the goal can be met.", self.record_requested.emit
+        )
+        self.record.setObjectName("editor-record")
+        self._solution, self._checks = label(role="note", wrap=True), label(role="note")
+        solution = row(self.record, self._solution)
+        solution.setStretch(1, 1)
+        self.add_row("Task", self.task)
+        self.add_row("Done when", column(self._shelf, self.numbers), stretch=1)
+        self.add_row("Then say", self.done)
+        self.add_row("Solution", solution)
+        remove = link("Remove them", "Do this if you have changed the scene.", self.checks_removed.emit)
+        self.add_row("Checks", row(self._checks, remove, None))
+        self._add_row()
+        self.edited.connect(self._offer_blank_row)
+
+    def display(self, drafted: DraftStep) -> None:
+        step, rows = drafted.step, drafted.goal_rows
+        while len(self.rows) < len(rows):
+            self._add_row()
+        for i, (condition, hint, _) in enumerate(self.rows):
+            fill(*zip((condition, hint), rows[i] if i < len(rows) else ("", ""), strict=True))
+        fill((self.task, step.task), (self.done, step.goal.done if step.goal else ""))
+        self._offer_blank_row()
+        solved = step.goal and step.goal.solution
+        self._solution.setText(
+            "✓ Recorded." if solved else "Not verified. Meet the goal in the window, then record it."
+        )
+        self._checks.setText(f"{counted(len(step.checks), 'fact')} about this scene, which Check tests.")
+        self.show_row("Checks", bool(step.checks))
+
+    def written(self, drafted: DraftStep) -> DraftStep:
+        rows = tuple((a.text(), b.text()) for a, b, _ in self.rows if a.text() or b.text())
+        goal = drafted.step.goal
+        goal = replace(goal or Goal(()), done=self.done.text()) if goal or self.done.text() else None
+        typed = drafted.typed_goal if rows == drafted.goal_rows else rows
+        return replace(drafted, step=replace(drafted.step, task=self.task.text(), goal=goal), typed_goal=typed)
+
+    def _add_row(self) -> None:
+        condition = self.line("Condition", _CONDITION_TIP, "test_error < 8%")
+        hint = self.line("Hint", "Shown while this condition fails.", "Optional hint")
+        holder = panel(layout := row(condition, hint))
+        layout.setStretch(0, 2)
+        layout.setStretch(1, 3)
+        self._row_column.insertWidget(len(self.rows), holder)
+        self.rows.append((condition, hint, holder))
+
+    def _offer_blank_row(self) -> int:
+        """Returns its place."""
+        used = max((i + 1 for i, (a, b, _) in enumerate(self.rows) if a.text() or b.text()), default=0)
+        if used == len(self.rows):
+            self._add_row()
+        for i, (condition, hint, holder) in enumerate(self.rows):
+            set_shown(holder, i <= used or condition.hasFocus() or hint.hasFocus())
+        return used
+
+    def _offer_numbers(self) -> None:
+        self.numbers.offer([(f"{name}: {each.meaning}", name) for name, each in MEASURES.items()], None)
+
+    def _insert(self, name: str) -> None:
+        box = self.rows[self._offer_blank_row()][0]
+        box.setFocus()
+        box.insert(f"{name}{' 0' * MEASURES[name].arguments} < ")
+        self._offer_numbers()

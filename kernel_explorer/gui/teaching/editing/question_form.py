@@ -1,0 +1,146 @@
+"""The fields of a step's question."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QCompleter, QLineEdit, QWidget
+
+from kernel_explorer.gui.controls.widgets import Menu, column, label, panel, row, set_shown
+from kernel_explorer.gui.teaching.editing.form_page import FormPage, fill
+from kernel_explorer.lessons.draft import DraftStep
+from kernel_explorer.lessons.lesson import Moves, Option, Question, QuestionKind
+from kernel_explorer.lessons.measures import MEASURES
+from kernel_explorer.lessons.validation import MAX_OPTIONS
+
+_KINDS: list[tuple[str, QuestionKind | None]] = [
+    ("No question", None),
+    ("Choice", "choice"),
+    ("Number", "number"),
+    ("Short text", "text"),
+    ("Click the support vectors", "support"),
+    ("Sketch the boundary", "sketch"),
+]
+_PROMPTS = {"support": "Click the points that will be support vectors.", "sketch": "Sketch the boundary."}
+_SHOWN = [
+    ("Hide the model", "hidden"),
+    ("Show this step's model", "shown"),
+    ("Show another scene: the window's, as it is now", "other"),
+]
+
+
+class QuestionForm(FormPage):
+    other_scene_requested = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._kind: QuestionKind | None = None
+        self._while_asking: Moves | None = None
+        self.kind = Menu("Kind of question", "The student commits to an answer before going on.", self._pick_kind)
+        self.prompt = self.line("Question", "It may hold formulas and live numbers.", "What will happen?")
+        self.options = [self._option_row(letter) for letter in "ABCDEF"[:MAX_OPTIONS]]
+        self.answer = self.line("Right answer", "A number, or the name of a live number.", "3.5, or support_vectors")
+        self.answer.setCompleter(QCompleter(list(MEASURES), self))
+        self.within = self.line("Tolerance", "How far off an answer may be.")
+        self.accept = self.paragraphs(
+            "Right answers",
+            "Case, accents and spaces do not count.",
+            "One to a line. With none, it earns no mark and you read it.",
+        )
+        self.explanation = self.paragraphs(
+            "Explanation", "Shown with the model, to everyone.", "Optional: why it is so"
+        )
+        self.shown = Menu("While asking", "With another scene, the student predicts what changes.", self._pick_shown)
+        self._live = label("The right answer comes from the fit of this step's scene.", "note")
+        self.add_row("Kind", self.kind)
+        self.add_row("Ask", self.prompt)
+        self.add_row("Options", column(*(each[-1] for each in self.options), spacing=4))
+        self.add_row("Answer", self.answer)
+        self.add_row("", self._live)
+        self.add_row("Within", self.within)
+        self.add_row("Accept", self.accept)
+        self.add_row("Then say", self.explanation)
+        self.add_row("Meanwhile", self.shown)
+        self.end_rows()
+        for box in (self.accept, self.explanation):
+            box.setMaximumHeight(84)
+        self.edited.connect(self._arrange)
+
+    def display(self, drafted: DraftStep) -> None:
+        question = drafted.step.question or Question("choice", "")
+        self._kind = question.kind if drafted.step.question and drafted.asks else None
+        self._while_asking = question.while_asking
+        for i, (right, text, feedback, when, _) in enumerate(self.options):
+            option = question.options[i] if i < len(question.options) else Option("")
+            right.setChecked(option.right is True)
+            live = option.right if isinstance(option.right, str) else ""
+            fill((text, option.text), (feedback, option.feedback), (when, live))
+        fill((self.prompt, question.prompt), (self.answer, question.answer), (self.within, question.within))
+        self.accept.setPlainText("\n".join(question.accept))
+        self.explanation.setPlainText(question.explanation)
+        self._arrange()
+
+    def written(self, drafted: DraftStep) -> DraftStep:
+        if self._kind is None:
+            return replace(drafted, asks=drafted.step.question is None)
+        question = Question(
+            self._kind,
+            self.prompt.text(),
+            tuple(
+                Option(a.text(), c.text() or right.isChecked(), b.text())
+                for right, a, b, c, _ in self.options[: self._used()]
+            ),
+            self.answer.text(),
+            self.within.text(),
+            tuple(self.accept.toPlainText().splitlines()),
+            self.explanation.toPlainText(),
+            self._while_asking,
+        )
+        return replace(drafted, step=replace(drafted.step, question=question), asks=True)
+
+    def show_while_asking(self, moves: Moves | None) -> None:
+        self._while_asking = moves
+        self.edited.emit()
+
+    def _option_row(self, letter: str) -> tuple[QCheckBox, QLineEdit, QLineEdit, QLineEdit, QWidget]:
+        right = self.tick(letter, "Tick the right option, or several.")
+        right.setFixedWidth(38)
+        text = self.line(f"Option {letter}", "It may hold formulas.", "Option")
+        feedback = self.line(f"Feedback for {letter}", "Shown to a student who picks it.", "Feedback")
+        when = self.line(
+            f"{letter} is right if", "Instead of a tick: a condition on the fit, as in errors = 0.", "or right if…"
+        )
+        holder = panel(layout := row(right, text, feedback, when, spacing=4))
+        for place, share in ((1, 3), (2, 3), (3, 2)):
+            layout.setStretch(place, share)
+        return right, text, feedback, when, holder
+
+    def _used(self) -> int:
+        filled = (right.isChecked() or a.text() or b.text() or c.text() for right, a, b, c, _ in self.options)
+        return max((i + 1 for i, each in enumerate(filled) if each), default=0)
+
+    def _pick_kind(self, kind: QuestionKind | None) -> None:
+        if kind and self.prompt.text() in ("", *_PROMPTS.values()):
+            self.prompt.setText(_PROMPTS.get(kind, ""))
+        self._kind = kind
+        self.edited.emit()
+
+    def _pick_shown(self, choice: str) -> None:
+        if choice == "other":
+            self.other_scene_requested.emit()
+            self._arrange()
+        else:
+            self.show_while_asking({} if choice == "shown" else None)
+
+    def _arrange(self) -> None:
+        kind, on_picture = self._kind, self._kind in _PROMPTS
+        self.kind.offer(_KINDS, kind)
+        self.shown.offer(_SHOWN, "other" if self._while_asking else "hidden" if self._while_asking is None else "shown")
+        self.within.setPlaceholderText("The share that may be wrong: 20%" if on_picture else "0.5, or 10%")
+        for i, (*boxes, holder) in enumerate(self.options):
+            set_shown(holder, i <= max(1, self._used()) or any(box.hasFocus() for box in boxes))
+        rows = {"Options": kind == "choice", "Answer": kind == "number", "Accept": kind == "text", "": on_picture}
+        rows |= {"Within": on_picture or kind == "number"} | dict.fromkeys(
+            ("Ask", "Then say", "Meanwhile"), kind is not None
+        )
+        for caption, shown in rows.items():
+            self.show_row(caption, shown)

@@ -1,0 +1,206 @@
+"""A class's marks in the window: who earned what, what the class missed, and each student's scenes."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QDialog, QProgressBar, QTableWidget, QTableWidgetItem
+
+from kernel_explorer.errors import InputError
+from kernel_explorer.files.atomic import write_atomically
+from kernel_explorer.formatting import counted, printable
+from kernel_explorer.gui.controls.background import Progress, wait_for
+from kernel_explorer.gui.controls.segments import Segments
+from kernel_explorer.gui.controls.widgets import button, column, described, label, panel, row
+from kernel_explorer.gui.document import refusals
+from kernel_explorer.gui.files import dialogs
+from kernel_explorer.gui.layout import WindowLayout
+from kernel_explorer.lessons.answers import AnswerKey, guess_of
+from kernel_explorer.lessons.homework.grading import Attempt, Graded, Grader, Item, Mark, check_answers, hand_ins_in
+from kernel_explorer.lessons.homework.hand_in import read_hand_in
+from kernel_explorer.lessons.homework.marks import marks_bytes, missed
+from kernel_explorer.lessons.lesson import Lesson
+from kernel_explorer.scene.work import Work
+
+_LEAD = ("Name", "Marks")  # the columns before the items
+_ATTEMPTS = {"first": "First answers", "final": "Final answers"}
+_HINT = "Double-click a mark to open that student's scene in the window."
+
+
+class Grades(QDialog):
+    """It stays open beside the window. Making one grades the folder, and raises InputError or Cancelled."""
+
+    def __init__(self, window: WindowLayout, lesson: Lesson, folder: Path) -> None:
+        self._grader, self._rows = _graded(window, lesson, folder, "first")
+        super().__init__(window)
+        self._window, self._document, self._folder = window, window.document, folder
+        self.summary, self.detail = label(role="title"), label(_HINT, wrap=True)
+        self.missed = _table("What the class missed", "The most missed question or goal comes first.")
+        self.table = _table("Marks", _HINT)
+        self._attempts = Segments(_ATTEMPTS, "Students see the model after their first answer.", self._regrade)
+        self._open = button("Open scene", "Show the selected answer or scene in the window.", self.open_selected)
+        save = button("Save marks…", "Write the marks as a CSV file.", self._save, primary=True)
+        self._open.setObjectName("grades-open")
+        save.setObjectName("grades-save")
+        foot = row(self.detail, self._open, save)
+        foot.setStretch(0, 1)
+        layout = column(
+            row(self.summary, None, self._attempts), self.missed, self.table, foot, spacing=10, margins=(14, 12, 14, 12)
+        )
+        layout.setStretch(1, 2)
+        layout.setStretch(2, 3)
+        self.setLayout(layout)
+        self.setWindowTitle(f"Marks: {printable(lesson.title)}")
+        self.resize(min(1040, window.width()), min(620, window.height()))
+        self.table.currentCellChanged.connect(self._describe)
+        self.table.cellActivated.connect(self.open_selected)
+        self.missed.cellClicked.connect(self._go_to_item)
+        self._document.restyled.connect(self._fill)
+        self._fill()
+
+    def open_selected(self) -> None:
+        """An answer on the picture is drawn over the model, as the student saw it."""
+        graded, item = self._selected()
+        if graded is None or item is None or not graded.marks[item].done:
+            return
+        with refusals(self._document):
+            handed = wait_for(self, "Opening…", lambda _: read_hand_in(self._folder / graded.file))
+            work = next((each for each in handed.steps if each.key == self._grader.keys[item.index]), None)
+            if work is None:
+                raise InputError(f"{graded.file} has changed since it was graded.")
+            step, guess = self._grader.lesson.steps[item.index], None
+            scene = work.scene if item.kind == "goal" and work.scene else self._grader.step_for(item.index, work).scene
+            if item.kind == "question" and step.question and work.answers and work.answers.kind == step.question.kind:
+                answer, key = (
+                    getattr(work.answers, self._grader.attempt),
+                    AnswerKey(self._grader.step_for(item.index, work)),
+                )
+                outcome = wait_for(self, "Fitting…", lambda _: key.mark(answer)).outcome
+                guess = outcome and guess_of(step.question, answer, outcome)
+            self._document.open(scene, Work.opened(scene))
+            self._document.set_interaction(guess=guess)
+            self.hide()
+            news = f"{printable(graded.name)}, step {item.heading}."
+            self._window.banner.retract("grades")
+            self._window.banner.offer(news, [("Back to the marks", "Show the table again.", self._come_back)], "grades")
+
+    def _come_back(self) -> None:
+        self._window.banner.retract("grades")
+        self.show()
+        self.activateWindow()
+
+    def _regrade(self, attempt: str) -> None:
+        with refusals(self._document):
+            wanted: Attempt = "first" if attempt == "first" else "final"
+            self._grader, self._rows = _graded(self._window, self._grader.lesson, self._folder, wanted)
+        self._fill()
+
+    def _fill(self) -> None:
+        grader, totals = self._grader, [row.total for row in self._rows if row.marks]
+        mean = f", mean {sum(totals) / len(totals):.1f} of {grader.out_of}" if totals else ""
+        troubled = sum(bool(row.problems) for row in self._rows)
+        self.summary.setText(
+            counted(len(self._rows), "hand-in") + mean + f", {troubled} with a problem" * bool(troubled)
+        )
+        self._attempts.display(grader.attempt)
+        self._fill_missed()
+        self._fill_marks()
+        self._describe()
+
+    def _fill_missed(self) -> None:
+        table, self._missed = self.missed, missed(self._grader, self._rows)
+        _shape(table, len(self._missed), ["Question or goal", "Missed by", "", "Commonest wrong answer"])
+        for i, each in enumerate(self._missed):
+            wrong = f"{each.commonest[0]} ({each.commonest[1]})" if each.commonest else ""
+            for place, text in ((0, each.item.heading), (1, f"{each.count} of {each.students}"), (3, wrong)):
+                table.setItem(i, place, QTableWidgetItem(printable(text)))
+            bar = QProgressBar(maximum=max(1, each.students), value=each.count, textVisible=False)
+            table.setCellWidget(i, 2, panel(row(bar, margins=(6, 0, 12, 0))))
+        for place, width in enumerate((360, 90, 200)):
+            table.setColumnWidth(place, self._document.theme.px(width))
+
+    def _fill_marks(self) -> None:
+        table, items, theme = self.table, self._grader.items, self._document.theme
+        _shape(
+            table, len(self._rows), [*_LEAD, *(f"{item.kind[0].upper()}{item.index + 1}" for item in items), "Problem"]
+        )
+        for i, graded in enumerate(self._rows):
+            notes = [*graded.problems, *[f"Started over {counted(graded.restarts, 'time')}."] * bool(graded.restarts)]
+            total = f"{graded.total} of {self._grader.out_of}"
+            for place, text in ((0, graded.name or graded.file), (1, total), (len(items) + 2, " ".join(notes))):
+                table.setItem(i, place, QTableWidgetItem(printable(text)))
+            for place, item in enumerate(items, len(_LEAD)):
+                sign, tint = _sign(graded.marks.get(item))
+                table.setItem(i, place, cell := QTableWidgetItem(sign))
+                cell.setForeground(QColor(getattr(theme, tint)))
+                cell.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
+        for place, width in enumerate((200, 80, *[44] * len(items))):
+            table.setColumnWidth(place, theme.px(width))
+
+    def _selected(self) -> tuple[Graded | None, Item | None]:
+        place, items = self.table.currentColumn() - len(_LEAD), self._grader.items
+        graded = self._rows[self.table.currentRow()] if 0 <= self.table.currentRow() < len(self._rows) else None
+        return graded, items[place] if graded and graded.marks and 0 <= place < len(items) else None
+
+    def _describe(self) -> None:
+        graded, item = self._selected()
+        mark = graded.marks[item] if graded and item else Mark()
+        self._open.setEnabled(mark.done)
+        if graded and item:
+            told = mark.problem or (f"“{mark.given}”" if mark.given else "" if mark.done else "not done")
+            self.detail.setText(printable(f"{graded.name}, step {item.heading}{' – ' * bool(told)}{told}"))
+        else:
+            self.detail.setText(printable(" ".join([f"{graded.file}.", *graded.problems]))[:400] if graded else _HINT)
+
+    def _go_to_item(self, place: int) -> None:
+        item = self._missed[place].item
+        first = next((i for i, row in enumerate(self._rows) if row.marks and not row.marks[item].right), 0)
+        self.table.setCurrentCell(first, len(_LEAD) + self._grader.items.index(item))
+
+    def _save(self) -> None:
+        with refusals(self._document):
+            path = dialogs.ask_to_save(self, "Save the marks", "marks", {".csv": "CSV table"})
+            write_atomically(path, marks_bytes(self._grader, self._rows))
+            self.detail.setText(f"Saved {path.name}.")
+
+
+def _graded(window: WindowLayout, lesson: Lesson, folder: Path, attempt: Attempt) -> tuple[Grader, list[Graded]]:
+    def work(progress: Progress) -> tuple[Grader, list[Graded]]:
+        check_answers(lesson)
+        grader, paths = Grader(lesson, attempt), hand_ins_in(folder)
+
+        def counting() -> Iterator[Path]:
+            for done, path in enumerate(paths):
+                progress(done / len(paths))
+                yield path
+
+        return grader, grader.grade_files(counting(), folder)
+
+    return wait_for(window, "Grading…", work)
+
+
+def _table(name: str, tip: str) -> QTableWidget:
+    made = described(QTableWidget(), name, tip)
+    made.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+    made.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
+    made.setTabKeyNavigation(False)
+    made.setWordWrap(False)
+    made.verticalHeader().hide()
+    made.verticalHeader().setDefaultSectionSize(26)
+    made.horizontalHeader().setStretchLastSection(True)
+    made.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+    return made
+
+
+def _shape(table: QTableWidget, rows: int, headings: list[str]) -> None:
+    table.setRowCount(rows)
+    table.setColumnCount(len(headings))
+    table.setHorizontalHeaderLabels(headings)
+
+
+def _sign(mark: Mark | None) -> tuple[str, str]:
+    """With the name of its colour."""
+    if mark is None or not mark.done:
+        return "–" * (mark is not None), "muted"
+    return ("●", "accent") if mark.right is None else ("✓", "good") if mark.right else ("✗", "alarm")

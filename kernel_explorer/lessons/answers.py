@@ -1,0 +1,210 @@
+"""A question's right answer, and the marking of a student's."""
+
+import math
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from kernel_explorer.analysis import sketches
+from kernel_explorer.analysis.box import Box
+from kernel_explorer.arrays import Array
+from kernel_explorer.engine.scene_fit import fit_scene
+from kernel_explorer.errors import InputError
+from kernel_explorer.formatting import counted
+from kernel_explorer.lessons.branches import conditions_in
+from kernel_explorer.lessons.lesson import Option, Question, Step
+from kernel_explorer.lessons.measures import find_measure, measure, wording
+from kernel_explorer.lessons.prose import literal
+from kernel_explorer.lessons.state import State
+from kernel_explorer.parameters import parse_number
+from kernel_explorer.views.common.thumbnail import thumbnail
+from kernel_explorer.views.guess import Guess, Outcome, Stroke, together
+
+Answer = Any  # of the type below for its kind
+ANSWER_TYPES = {"choice": str, "number": str, "text": str, "support": tuple[int, ...], "sketch": tuple[Stroke, ...]}
+MAX_TYPED = 500  # characters
+_LIVE_TOLERANCE = 0.01  # relative, for a live number that is no count
+_PICTURE_TOLERANCE = 0.2
+_GRID = 300
+
+
+@dataclass(frozen=True, eq=False)
+class Marking:
+    right: bool | None  # None where the lesson does not say
+    remark: str = ""  # in the lessons' Markdown
+    outcome: Outcome | None = None  # to draw on the canvas
+
+
+def typed_number(text: str) -> float:
+    """A finite number, a fraction such as 1/3, or a percentage."""
+    top, slash, bottom = text.strip().removesuffix("%").partition("/")
+    divisor = (parse_number(bottom) if slash else 1) * (100 if text.strip().endswith("%") else 1)
+    if not (divisor and math.isfinite(value := parse_number(top) / divisor)):
+        raise InputError(f"{text[:40]!r} is not a finite number.")
+    return value
+
+
+def is_live(question: Question) -> bool:
+    """Whether a number question names a live number."""
+    return question.answer.strip()[:1].isalpha()
+
+
+def guess_of(question: Question, answer: Answer | None, outcome: Outcome | None = None) -> Guess | None:
+    if question.kind == "support":
+        return Guess("support", picks=frozenset(answer or ()), outcome=outcome)
+    return Guess("sketch", strokes=answer or (), outcome=outcome) if question.kind == "sketch" else None
+
+
+class AnswerKey:
+    """It fits the step's scene once, and only if the question needs that."""
+
+    def __init__(self, step: Step, student_copy: bool = False) -> None:
+        assert step.question
+        self._scene, self.question = step.scene, step.question
+        self.marks = self.question.on_picture or (self.question.earns_mark and not student_copy)
+
+    @cached_property
+    def trouble(self) -> str:
+        """Why no answer can be right; empty if one can."""
+        kind = self.question.kind if self.marks else "text"
+        if kind == "choice":
+            return "" if self._right_options else "no option is right"
+        if kind == "number":
+            return f"{self.question.answer} has no value" if math.isnan(self._value) else ""
+        if kind == "support":
+            return "" if self._support else "there are no support vectors"
+        return "there is no boundary among the points" if kind == "sketch" and not self._lines else ""
+
+    def best(self) -> Answer:
+        """One that earns the mark."""
+        question = self.question
+        if question.kind == "choice":
+            return self._right_options[0].text
+        if question.kind == "number":
+            return repr(self._value)
+        if question.kind == "support":
+            return tuple(sorted(self._support))
+        if question.kind == "sketch":
+            every = 1 + sum(map(len, self._lines)) // 1000
+            return tuple(tuple(map(tuple, np.vstack([line[::every], line[-1:]]).tolist())) for line in self._lines)
+        return question.accept[0] if question.accept else "Any answer."
+
+    def words(self) -> str:
+        """The right answer, in the lessons' Markdown."""
+        question = self.question
+        if not self.marks or self.trouble:
+            return ""
+        if question.kind == "choice":
+            return " or ".join(f"“{each.text.rstrip('.')}”" for each in self._right_options)
+        if question.kind == "number":
+            return literal(wording(question.answer, self._value) if is_live(question) else question.answer)
+        if question.kind == "support":
+            return counted(len(self._support), "support vector")
+        return literal(question.accept[0]) if question.kind == "text" else "the line in the picture"
+
+    def mark(self, answer: Answer | None) -> Marking:
+        """With no answer, it just tells the right one."""
+        question = self.question
+        if not self.marks or self.trouble:
+            return Marking(None)
+        told = f"The answer is {self.words().removesuffix(literal('.')).rstrip('.')}."
+        if answer is None:
+            return Marking(None, told)
+        if question.on_picture:
+            return self._mark_picks(answer) if question.kind == "support" else self._mark_sketch(answer)
+        feedback = next((each.feedback for each in question.options if each.text == answer), "")
+        if question.kind == "choice":
+            right = answer in [each.text for each in self._right_options]
+        elif question.kind == "number":
+            right = self._is_near(answer)
+        else:
+            right = _essence(answer) in map(_essence, question.accept)
+        return Marking(right, feedback if right and feedback else f"{told} {feedback}".strip())
+
+    @cached_property
+    def _state(self) -> State:
+        return State(fit_scene(self._scene), self._scene)
+
+    @cached_property
+    def _right_options(self) -> list[Option]:
+        def holds(right: bool | str) -> bool:
+            tests = conditions_in(right) if right and isinstance(right, str) else ()
+            return bool(right) and all(each.holds(measure(each.measure, self._state)) for each in tests)
+
+        return [each for each in self.question.options if holds(each.right)]
+
+    @cached_property
+    def _value(self) -> float:
+        answer = self.question.answer
+        return measure(answer, self._state) if is_live(self.question) else typed_number(answer)
+
+    def _is_near(self, text: str) -> bool:
+        """A share may be given as 0.94, 94% or 94, and its tolerance in per cent is in points."""
+        question, value = self.question, self._value
+        live = find_measure(question.answer)[0] if is_live(question) else None
+        share = live.is_share if live else question.answer.strip().endswith("%")
+        if question.within.strip():
+            relative = question.within.strip().endswith("%") and not share
+            within = typed_number(question.within) * (abs(value) if relative else 1)
+        else:
+            within = _LIVE_TOLERANCE * abs(value) if live and not live.is_count else 0
+        try:
+            given = typed_number(text)
+        except InputError:
+            return False
+        given /= 100 if share and given > 1 and "%" not in text else 1
+        return abs(given - value) <= within + 1e-9 * max(abs(value), within, 1e-3 * bool(live))
+
+    @property
+    def _enough(self) -> float:
+        return 1 - (typed_number(self.question.within) if self.question.within.strip() else _PICTURE_TOLERANCE) - 1e-9
+
+    @cached_property
+    def _support(self) -> frozenset[int]:
+        """Points that lie on one another count together, since they cannot be picked apart."""
+        fitted = self._state.fitted
+        return together(self._scene, frozenset(self._scene.data.ids[fitted.roles != 0].tolist()))
+
+    def _mark_picks(self, answer: tuple[int, ...]) -> Marking:
+        scene, support = self._scene, self._support
+        picks = together(scene, frozenset(answer))
+        hit, missed, extra = (
+            len(np.unique(scene.positions[scene.rows(ids)], axis=0))
+            for ids in (picks & support, support - picks, picks - support)
+        )
+        remark = f"You found {hit} of {hit + missed}" + f", and picked {counted(extra, 'other point')}" * bool(extra)
+        right = hit / (hit + missed + extra) >= self._enough
+        return Marking(right, remark + ".", Outcome(scene, support=support))
+
+    @cached_property
+    def _lines(self) -> list[Array]:
+        scene = self._scene
+        if not len(scene.data):
+            return []
+        found = thumbnail(self._state.fitted, Box.around(scene.positions, 0.25), _GRID, _GRID, fine=True)
+        return list(found.surface.boundary) if found.surface else [] if found.curve is None else [found.curve]
+
+    def _mark_sketch(self, answer: tuple[Stroke, ...]) -> Marking:
+        scene, box = self._scene, Box.around(self._scene.positions, 0)
+        aspect = scene.view.aspect
+        units = (
+            np.array([1, aspect]) * max(box.width, box.height / aspect) if aspect else np.array([box.width, box.height])
+        )
+        strokes = [np.array(stroke, float).reshape(-1, 2) for stroke in answer]
+        classes = scene.data.targets * (scene.task == "classification" and scene.data.dimension == 2)
+        found = sketches.match(strokes, self._lines, scene.positions, classes, units)
+        remark = f"Your line and the model's agree along {math.floor(100 * found.share + 1e-9)}% of the way."
+        return Marking(found.share >= self._enough, remark, Outcome(scene, sketch=found))
+
+
+def _essence(text: str) -> str:
+    """Without case, accents, spaces, hyphens between words, the marks that end a sentence, or an opening article."""
+    letters = "".join(
+        each for each in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(each)
+    )
+    words = re.sub(r"^(?:the|an?)\s+(?=\S)", "", letters.replace("−", "-").strip().strip("\"'“”‘’").rstrip(".!?"))
+    return re.sub(r"\s|(?<=[^\W\d]{2})[-‐–](?=[^\W\d]{2})", "", words)

@@ -1,0 +1,1 @@
+"""Setting a lesson as homework: the student copy, hand-ins, and their marks."""

@@ -1,0 +1,112 @@
+"""A student's work as versioned JSON: the .kexh format of docs/homework.md. It holds no marks and no ticks."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from kernel_explorer.cancellation import checkpoint
+from kernel_explorer.errors import InputError
+from kernel_explorer.files.scene_file import scene_from_json, scene_to_json
+from kernel_explorer.files.typed_json import checked_keys, encoded, read_document, typed
+from kernel_explorer.lessons.answers import ANSWER_TYPES, MAX_TYPED, Answer
+from kernel_explorer.lessons.lesson import QuestionKind
+from kernel_explorer.lessons.lesson_file import MAX_POINTS_IN_ALL, MAX_STEPS, naming
+from kernel_explorer.scene.scene import Scene
+from kernel_explorer.views.guess import MAX_VERTICES
+
+VERSION = 1
+MAX_FILE_BYTES = 30_000_000
+MAX_NAME = 120  # characters
+
+
+@dataclass(frozen=True)
+class Answers:
+    kind: QuestionKind
+    first: Answer
+    final: Answer
+
+
+@dataclass(frozen=True, eq=False)
+class StepWork:
+    key: str  # from progress.step_keys
+    title: str
+    answers: Answers | None = None
+    scene: Scene | None = None  # that met the goal
+    start: Scene | None = None  # that was carried over from the step before
+
+
+@dataclass(frozen=True, eq=False)
+class HandIn:
+    lesson: str  # its title
+    name: str
+    steps: tuple[StepWork, ...]
+    restarts: int = 0  # how often the student started over after answering
+
+
+def hand_in_bytes(hand_in: HandIn) -> bytes:
+    """Refuses one that could not be graded."""
+    header = {"format": "kernel-explorer hand-in", "version": VERSION, "lesson": hand_in.lesson, "name": hand_in.name}
+    content = encoded(header | {"restarts": hand_in.restarts, "steps": list(map(_work_to_json, hand_in.steps))})
+    _check_size(len(content))
+    _check_points(hand_in.steps)
+    return content
+
+
+def read_hand_in(path: Path) -> HandIn:
+    if not path.is_file():
+        raise InputError(f"{path.name} is not an ordinary file.")
+    with naming(path.name):
+        _check_size(path.stat().st_size)
+    document = read_document(path, "hand-in", VERSION)
+    with naming(f"{path.name} is damaged"):
+        entries = checked_keys(document, "the hand-in", {"lesson", "name", "restarts", "steps"})
+        listed, steps = typed(entries.get("steps"), list, "steps"), list[StepWork]()
+        if len(listed) > MAX_STEPS:
+            raise InputError(f"it has more than {MAX_STEPS} steps.")
+        for entry in listed:
+            checkpoint()
+            steps.append(_work_from_json(entry))
+            _check_points(tuple(steps))
+        if len({each.key for each in steps}) < len(steps):
+            raise InputError("it has a step twice.")
+        lesson, name = (typed(entries.get(key), str, key)[:MAX_NAME] for key in ("lesson", "name"))
+        return HandIn(lesson, name, tuple(steps), typed(entries.get("restarts", 0), int, "restarts"))
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise InputError(f"It is larger than a hand-in's limit of {MAX_FILE_BYTES // 10**6} MB.")
+
+
+def _check_points(steps: tuple[StepWork, ...]) -> None:
+    scenes = [scene for each in steps for scene in (each.scene, each.start) if scene]
+    if sum(len(each.data) for scene in scenes for each in (scene, scene.pinned) if each) > 2 * MAX_POINTS_IN_ALL:
+        raise InputError(f"its scenes hold more than {2 * MAX_POINTS_IN_ALL:,} points.")
+
+
+def _work_to_json(work: StepWork) -> dict[str, Any]:
+    entries: dict[str, Any] = {"step": work.key, "title": work.title}
+    if answers := work.answers:
+        entries["question"] = {"kind": answers.kind, "first": answers.first, "final": answers.final}
+    return entries | {key: scene_to_json(each) for key, each in (("scene", work.scene), ("start", work.start)) if each}
+
+
+def _work_from_json(value: Any) -> StepWork:
+    entries = checked_keys(value, "a step", {"step", "title", "question", "scene", "start"})
+    return StepWork(
+        typed(entries.get("step"), str, "step"),
+        typed(entries.get("title"), str, "title"),
+        _answers(entries["question"]) if "question" in entries else None,
+        *(scene_from_json(entries[key]) if key in entries else None for key in ("scene", "start")),
+    )
+
+
+def _answers(value: Any) -> Answers:
+    entries = checked_keys(value, "question", {"kind", "first", "final"})
+    kind = typed(entries.get("kind"), QuestionKind, "question.kind")
+    first, final = (typed(entries.get(key), ANSWER_TYPES[kind], f"question.{key}") for key in ("first", "final"))
+    if kind == "sketch" and max(sum(len(stroke) + 1 for stroke in each) for each in (first, final)) > 2 * MAX_VERTICES:
+        raise InputError("a sketch is too long.")
+    if kind in ("number", "text") and max(len(first), len(final)) > MAX_TYPED:
+        raise InputError(f"an answer is longer than {MAX_TYPED} characters.")
+    return Answers(kind, first, final)

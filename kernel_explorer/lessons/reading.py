@@ -1,0 +1,79 @@
+"""A step's numbers, words and verdict for one state of its scene."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache
+
+from kernel_explorer.engine.scene_fit import fit_scene
+from kernel_explorer.lessons.branches import chosen, tests_in
+from kernel_explorer.lessons.goals import judge
+from kernel_explorer.lessons.lesson import Moves, Step
+from kernel_explorer.lessons.measures import SETUP, measure, wording
+from kernel_explorer.lessons.moves import apply_moves
+from kernel_explorer.lessons.prose import TextBlock, contents, literal, parse
+from kernel_explorer.lessons.state import State
+
+_MOST_REASONS = 3
+
+
+@dataclass(frozen=True)
+class StepReading:
+    numbers: dict[str, str]  # by placeholder
+    met: bool = False
+    hint: str = ""
+    truths: Mapping[str, bool] = field(default_factory=dict)  # by the test of an {if …}
+    reasons: tuple[str, ...] = ()  # why the goal is not met
+
+    def blocks(self, text: str) -> tuple[TextBlock, ...]:
+        """The text as it reads now."""
+        return chosen(parse(text), self.truths)
+
+    def task_text(self, step: Step) -> str:
+        """What the task's card says. A hint comes only while the goal is not met."""
+        return step.goal.done or step.task if step.goal and self.met else f"{step.task}\n\n{self.hint}"
+
+    @property
+    def shortfall(self) -> tuple[TextBlock, ...]:
+        more = len(self.reasons) - _MOST_REASONS
+        reasons = "; ".join([*self.reasons[:_MOST_REASONS], *[f"and {more} more"] * (more > 0)])
+        return tuple(replace(block, kind="aside") for block in parse(literal(f"Not yet – {reasons}." * bool(reasons))))
+
+
+def state_after(step: Step, moves: Moves) -> State:
+    return State(fit_scene(apply_moves(step.scene, moves)), step.scene)
+
+
+def read(step: Step, state: State, asking: bool = False) -> StepReading:
+    """While a question is being asked the goal waits, and a hidden model's numbers read '?'."""
+    hides = asking and step.question is not None and step.question.while_asking is None
+
+    def hidden(name: str) -> bool:
+        return hides and name.split()[0] not in SETUP
+
+    @cache
+    def value(name: str) -> float:
+        return measure(name, state)
+
+    names = [run.content for run in contents(step.texts, "number")]
+    numbers = {name: "?" if hidden(name) else wording(name, value(name)) for name in names}
+    truths = {
+        test: all(each.holds(value(each.measure)) for each in parts)
+        for test, parts in tests_in(step.texts).items()
+        if not any(hidden(each.measure) for each in parts)
+    }
+    reading = StepReading(numbers, truths=truths)
+    if step.goal is None or asking:
+        return reading
+    verdict = judge(step, state)
+    hint = next((each.hint for each in verdict.failing if reading.blocks(each.hint)), "")
+    return replace(reading, met=verdict.met, hint=hint * (not state.fit.interrupted), reasons=verdict.reasons)
+
+
+def blanks(step: Step, state: State) -> list[str]:
+    """The live numbers that are on show in this state, yet have no value."""
+    reading = read(step, state)
+    texts = step.text, reading.task_text(step), step.slide.line, *(step.question.texts if step.question else ())
+    runs = (run for text in texts for block in reading.blocks(text) for run in block.runs)
+    names = dict.fromkeys(run.content for run in runs if run.kind == "number")
+    return [name for name in names if math.isnan(measure(name, state))]
