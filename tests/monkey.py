@@ -110,6 +110,7 @@ class Monkey:
                     lambda *_: (str(self.rng.choice(sorted(self.folder.glob("*.*")))), ""),
                 ),
                 (QFileDialog, "getSaveFileName", self.name_to_save),
+                (QFileDialog, "getExistingDirectory", lambda *_: str(self.folder)),
                 (QInputDialog, "getInt", lambda *_: (400, True)),
                 (sys, "excepthook", lambda *error: self.faults.append(error[1])),
             ):

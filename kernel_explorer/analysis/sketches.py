@@ -10,7 +10,8 @@ from kernel_explorer.arrays import Array
 # Distances are in units of the data's extent.
 NEAR = 0.07  # a sketch this near counts as on the line
 _JUDGED = 0.16  # a sketch is not judged farther than this from every point
-_WANTED = 0.25  # and need only cover the line where it is this near to two classes
+_WANTED = 0.2  # and need only cover the line where it is this near to two classes
+_FULL = 0.9  # covering this share of it counts as all, since a hand stops short of the ends
 _SPACING = 0.004
 _MOST_SAMPLES = 20_000
 _LONGEST = 2.2  # a sketch this many times the line's length is a scribble
@@ -22,6 +23,7 @@ class SketchMatch:
     nearest: list[Array]  # the closest place on the true line, for each sample
     near: list[Array]
     judged: list[Array]
+    missed: Array  # places on the true line that the sketch should have come near
     share: float  # of the line that was found, or of the sketch that lies on it, whichever is less
 
 
@@ -35,14 +37,17 @@ def match(strokes: Iterable[Array], truth: Iterable[Array], points: Array, class
     data, to_line = KDTree((points - origin) / units), KDTree(line)
     to_classes = [KDTree(data.data[classes == each]).query(line)[0] for each in np.unique(classes)]
     between = np.sort(to_classes, axis=0)[:2].max(axis=0)
-    wanted = line[between <= max(_WANTED, 1.5 * between.min())]
+    outside = np.maximum(data.mins - line, line - data.maxes).max(axis=1).clip(0)  # of the points' bounding box
+    candidates = outside <= outside.min() + _SPACING
+    wanted = line[candidates & (between <= max(_WANTED, 1.5 * between[candidates].min()))]
     reach = max(_JUDGED, float(data.query(wanted)[0].max()))
     closest = [to_line.query(each) for each in drawn]
     near = [distances <= NEAR for distances, _ in closest]
     judged = [data.query(each)[0] <= reach for each in drawn]
+    covered = KDTree(np.vstack(drawn)).query(wanted)[0] <= NEAR if drawn else np.zeros(len(wanted), bool)
     share, length = 0.0, sum(int(each.sum()) for each in judged)
     if length:
-        found = (KDTree(np.vstack(drawn)).query(wanted)[0] <= NEAR).mean()
+        found = covered.mean() / _FULL
         on_line = sum(int((a & b).sum()) for a, b in zip(near, judged, strict=True)) / length
         share = float(min(found, on_line, _LONGEST * (data.query(line)[0] <= reach).sum() / length))
     return SketchMatch(
@@ -50,6 +55,7 @@ def match(strokes: Iterable[Array], truth: Iterable[Array], points: Array, class
         [line[rows] * units + origin for _, rows in closest],
         near,
         judged,
+        wanted[~covered] * units + origin,
         share,
     )
 

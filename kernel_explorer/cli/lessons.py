@@ -14,13 +14,13 @@ from kernel_explorer.formatting import counted, printable
 from kernel_explorer.gui.startup import require_qt
 from kernel_explorer.lessons.catalogue import lesson_path, shipped_names
 from kernel_explorer.lessons.handout import HandoutStep, answer_sheet, handout
-from kernel_explorer.lessons.homework.grading import model_hand_in
+from kernel_explorer.lessons.homework.grading import Grader, model_hand_in
 from kernel_explorer.lessons.homework.hand_in import hand_in_bytes
 from kernel_explorer.lessons.homework.student_copy import student_copy
 from kernel_explorer.lessons.lesson import Lesson, step_name
 from kernel_explorer.lessons.lesson_file import lesson_bytes, read_lesson
 from kernel_explorer.lessons.reading import read, state_after
-from kernel_explorer.lessons.replay import faults, unverified
+from kernel_explorer.lessons.replay import faults, unverified, weaknesses
 from kernel_explorer.lessons.validation import open_lesson
 
 
@@ -30,6 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "files", metavar="FILE", nargs="*", help=f"a lesson file, or one of {names} (default: all those)"
     )
     parser.add_argument("--check", action="store_true", help="replay every step, and fail if a value or goal is off")
+    parser.add_argument("--strict", action="store_true", help="with --check, also fail where it has only a note")
     parser.add_argument("--export", metavar="DIR", type=Path, help="write every step's figure, and handout.html")
     parser.add_argument("--solve", metavar="MODEL.kexh", type=Path, help="write the hand-in that its own answers give")
     parser.add_argument("--student-copy", metavar="COPY.kexl", type=Path, help="write it without answers or solutions")
@@ -44,7 +45,7 @@ def run(args: argparse.Namespace) -> int:
             raise InputError(f"{output.name} is the lesson itself. Choose another name.")
     with ProgressLine() as progress:
         lessons = _opened(names, args, progress)
-        failed = sum(_check(name, lesson, progress) for name, lesson in lessons) if args.check else 0
+        failed = sum(_check(name, lesson, args.strict, progress) for name, lesson in lessons) if args.check else 0
         if args.export:
             _export(lessons, args.export, progress)
         if args.solve:
@@ -82,19 +83,24 @@ def _solve(lesson: Lesson, path: Path, progress: ProgressLine) -> None:
     progress.begin("Solving")
     hand_in = model_hand_in(lesson)
     write_atomically(path, hand_in_bytes(hand_in))
-    for index in (index for index, step in enumerate(lesson.steps) if unverified(step)):
+    for index in (index for index in range(len(lesson.steps)) if unverified(lesson, index)):
         name = step_name(index, lesson.steps[index].title)
         progress.say(printable(f"note: the goal of {name} has no solution, and is left out."), sys.stderr)
+    for problem in Grader(lesson).grade(hand_in).problems:
+        progress.say(printable(f"note: {problem}"), sys.stderr)
     progress.say(printable(f"{path}: the model hand-in, with work for {counted(len(hand_in.steps), 'step')}"))
 
 
-def _check(name: str, lesson: Lesson, progress: ProgressLine) -> int:
+def _check(name: str, lesson: Lesson, strict: bool, progress: ProgressLine) -> int:
     failed = open_goals = 0
     for index, step in enumerate(progress.counting(f"Checking {name}", lesson.steps, len(lesson.steps), "steps")):
         for fault in faults(step, lesson.student_copy):
             progress.say(printable(f"{name}: {step_name(index, step.title)}: {fault}"))
             failed += 1
-        if unverified(step):
+        for weakness in weaknesses(step):
+            progress.say(printable(f"{name}: {step_name(index, step.title)}: {'note: ' * (not strict)}{weakness}"))
+            failed += strict
+        if unverified(lesson, index):
             progress.say(
                 printable(f"{name}: {step_name(index, step.title)}: the goal is not verified: it has no solution.")
             )

@@ -112,6 +112,16 @@ GALLERY: dict[str, Recipe] = {
         "Four blobs", "Four clouds whose classes alternate.", generators.four_blobs, 100, 1.0, 8, 5.0, shown=False
     ),
     "sixteen": Recipe("Sixteen points", "Few enough points to follow each one.", generators.sixteen, shown=False),
+    "strokes": Recipe(
+        "Strokes",
+        "Noisy pictures of 784 pixels, with a stroke across or upright.",
+        generators.strokes,
+        200,
+        0.5,
+        0,
+        max_n=2000,
+        shown=False,
+    ),
     "near-linear": Recipe(
         "Nearly linear", "Two clouds that a line almost separates.", generators.near_linear, 100, 0.45, 0, shown=False
     ),

@@ -71,6 +71,19 @@ def checkerboard(n: int, noise: float, seed: int) -> Dataset:
     return _classified(points[order] + random.normal(0, noise, (n, 2)), (row + column)[order] % 2)
 
 
+def strokes(n: int, noise: float, seed: int) -> Dataset:
+    """Noisy 28×28 pictures of one stroke, across or upright, anywhere, and as often dark as light.
+
+    Each class averages to a blank picture, so no linear model can tell them apart.
+    """
+    random, side = RandomState(seed), 28
+    labels, places, signs = np.arange(n) % 2, random.randint(2, side - 2, n), random.choice([-1.0, 1.0], n)
+    rows = (np.abs(np.arange(side) - places[:, None]) <= 2) * signs[:, None]
+    pictures = np.where(labels[:, None, None] == 0, rows[:, :, None], rows[:, None, :])
+    names = tuple(f"pixel {row + 1},{column + 1}" for row in range(side) for column in range(side))
+    return Dataset(random.normal(pictures.reshape(n, -1), noise), labels, ("across", "upright"), names)
+
+
 def near_linear(n: int, noise: float, seed: int) -> Dataset:
     """Two long clouds side by side, which a straight line almost separates."""
     across = np.array([0.65, -0.35])

@@ -22,6 +22,7 @@ class Bar:
     style: int | None = None  # of its point's marker
     point: int | None = None  # that point's id
     total: bool = False  # ruled off, and bold
+    marked: tuple[int, int] = (0, 0)  # the start and end of a stretch of the label to highlight
 
 
 def bars_that_fit(rect: Rect, theme: Theme) -> int:
@@ -58,6 +59,13 @@ def draw_bars(
             ink.line(row.left, row.top, row.right, row.top, theme.muted)
         if bar.style is not None:
             draw_marker(ink, row.left + px(5), y, 4, bar.style)
+        start, end = (min(ink.width_of(bar.label[:place]), labels - indent - px(4)) for place in bar.marked)
+        if start < end:
+            ink.box(
+                Rect(row.left + indent + start, y - px(8), end - start, px(16)),
+                colour(theme.classes[4], 0.35),
+                radius=3,
+            )
         ink.text(row.left + indent, y, bar.label, bold=bar.total, room=labels - indent - px(4))
         if details:
             ink.text(left - px(10), y, bar.detail, theme.muted, 11, "right")

@@ -54,7 +54,8 @@ class Document(QObject):
         self.hover: frozenset[int] = frozenset()  # point ids
         self.selection: frozenset[int] = frozenset()
         self.gesturing = False  # a button or a key is down, or a sweep is playing
-        self.concealed = False  # a question hides the model
+        self.asking = False  # a lesson's question is open
+        self.concealed = False  # and it hides the model
         self.guess: Guess | None = None
         self.spotlight = ""
         self.guard: Callable[[Scene], None] | None = None  # raises InputError for an edit that a lesson refuses
@@ -116,8 +117,8 @@ class Document(QObject):
             self.gesture_ended.emit()
 
     def require_revealed(self) -> None:
-        if self.concealed:
-            raise InputError("The model is hidden until you have answered the question.")
+        if self.asking:
+            raise InputError("Answer the question first.")
 
     def undo(self) -> None:
         undone = self.history.undone

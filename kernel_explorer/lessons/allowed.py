@@ -9,7 +9,7 @@ from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from kernel_explorer.datasets.dataset import Dataset
+from kernel_explorer.datasets.dataset import Dataset, label_order
 from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import AddGaussian, Kernel, Linear, parts
 from kernel_explorer.lessons.lesson import Lesson, Step, options_of
@@ -29,18 +29,20 @@ class Allowance:
     start: Scene
     controls: frozenset[str]
     locked: bool
+    guards_test: bool  # a goal is about the test points, so those at least are locked
 
     @staticmethod
     def of(*steps: Step) -> "Allowance":
         """What these steps allow between them, from the first one's scene."""
         controls = frozenset[str]().union(*map(_offered, steps))
-        return Allowance(steps[0].scene, controls, all(step.locked for step in steps))
+        tested = (each.measure.startswith("test_") for step in steps if step.goal for each in step.goal.conditions)
+        return Allowance(steps[0].scene, controls, all(step.locked for step in steps), any(tested))
 
     def exceeded(self, scene: Scene) -> list[str]:
         """What has been changed without being offered, such as 'the kernel' or 'γ'."""
         start, offered = self.start, self.controls
         wrong = {
-            "the points": not self.allows_points(scene),
+            "the test points" if self.guards_test and not self.locked else "the points": not self.allows_points(scene),
             "the model": type(scene.model) is not type(start.model) and not offered & {"model", "data"},
             "the kernel": not self._allows_kernel(scene),
             "the feature map": type(scene.feature_map) is not type(start.feature_map) and not offered & {"map", "data"},
@@ -66,10 +68,12 @@ class Allowance:
 
     def _made_from(self, given: Dataset, data: Dataset) -> bool:
         columns = [(each.kind, each.items.shape[1:], each.features, bool(each.classes)) for each in (given, data)]
-        if columns[0] != columns[1] or data.classes[: len(given.classes)] != given.classes:
+        if columns[0] != columns[1] or label_order(data.classes[: len(given.classes)]) != label_order(given.classes):
             return False
         if self.locked:
             return changed_points(given, data) == 0
+        if self.guards_test:
+            return changed_points(given.take(given.test), data.take(data.test)) == 0
         reused = data.ids > given.ids[np.isin(given.ids, data.ids[data.test])].max(initial=-1)  # ids of deleted points
         held_out = np.isin(data.ids, given.ids[given.test])
         return not (data.test & ~held_out).any() and not (held_out & ~data.test & ~reused).any()
@@ -111,9 +115,12 @@ def without_hidden_settings(step: Step, scene: Scene) -> Scene:
 
 
 def continued(step: Step, left: Scene) -> Scene:
-    """The step's views on the scene that the student left."""
-    if left.data.dimension != step.scene.data.dimension:
+    """The step's views on the scene that the student left, and its test points if that scene has none."""
+    ours, theirs = step.scene.data, left.data
+    if (theirs.kind, theirs.items.shape[1:]) != (ours.kind, ours.items.shape[1:]):
         return replace(left, pinned=None)
+    if ours.test.any() and not theirs.test.any() and len(theirs.classes) == len(ours.classes):
+        left = replace(left, data=theirs.with_test_points(ours.items[ours.test], ours.targets[ours.test]))
     view = replace(step.scene.view, limits=left.view.limits, aspect=left.view.aspect)
     return replace(left, view=view, pinned=step.scene.pinned)
 

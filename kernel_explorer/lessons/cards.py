@@ -26,10 +26,11 @@ def reveal_words(question: Question, reading: StepReading, answer: Answer | None
     return _led_by(word, reading.blocks(marking.remark)) + linked(reading.blocks(question.explanation), terms=False)
 
 
-def asked_words(question: Question, reading: StepReading, answer: Answer | None) -> Blocks:
-    """A reminder of the question, and of what the student said."""
+def asked_words(question: Question, reading: StepReading, answer: Answer | None, marking: Marking) -> Blocks:
+    """A reminder of the question and, unless the verdict repeats it, of what the student said."""
     said = "" if answer is None or question.on_picture else answer if question.kind == "choice" else literal(answer)
-    blocks = reading.blocks(f"{question.prompt} You said: {said}" * bool(said))
+    repeated = question.kind == "choice" and marking.right
+    blocks = reading.blocks((question.prompt + f" You said: {said}" * (not repeated)) * bool(said))
     return tuple(replace(block, kind="aside") if block.kind == "paragraph" else block for block in blocks)
 
 

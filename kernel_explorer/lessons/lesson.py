@@ -42,6 +42,7 @@ class Check:
 
     condition: Condition
     after: Moves = field(default_factory=dict)
+    always: bool = False  # and after every move that the step invites
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ class Goal:
     conditions: tuple[Condition, ...]
     done: str = ""  # shown while every condition holds
     solution: Moves = field(default_factory=dict)
+    sweep: bool = False  # taking a slider to its end is meant to meet it
 
 
 QuestionKind = Literal["choice", "number", "text", "support", "sketch"]

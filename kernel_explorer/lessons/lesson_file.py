@@ -130,20 +130,24 @@ def _picture(name: str, value: Any) -> bytes:
 
 
 def _goal(value: Any) -> Goal:
-    entries = checked_keys(value, "goal", {"conditions", "done", "solution"})
+    entries = checked_keys(value, "goal", {"conditions", "done", "solution", "sweep"})
     return Goal(
         tuple(_condition(entry, "hint") for entry in typed(entries.get("conditions"), list, "goal.conditions")),
         paragraphs(entries.get("done", ""), "goal.done"),
         typed(entries.get("solution", {}), dict, "goal.solution"),
+        typed(entries.get("sweep", False), bool, "goal.sweep"),
     )
 
 
 def _check(value: Any) -> Check:
-    return Check(_condition(value, "after"), typed(value.get("after", {}), dict, "after"))
+    condition = _condition(value, "after", "always")
+    return Check(
+        condition, typed(value.get("after", {}), dict, "after"), typed(value.get("always", False), bool, "always")
+    )
 
 
-def _condition(value: Any, extra: str) -> Condition:
-    entries = checked_keys(value, "a condition", {"measure", "is", "value", "within", extra})
+def _condition(value: Any, *extra: str) -> Condition:
+    entries = checked_keys(value, "a condition", {"measure", "is", "value", "within", *extra})
     return Condition(
         typed(entries.get("measure"), str, "measure"),
         typed(entries.get("is", "="), Literal[tuple(COMPARISONS)], "is"),
@@ -156,7 +160,15 @@ def _condition(value: Any, extra: str) -> Condition:
 def step_to_json(step: Step) -> dict[str, Any]:
     goal = step.goal and {
         "conditions": [_condition_to_json(each) for each in step.goal.conditions],
-        **{key: value for key, value in (("done", step.goal.done), ("solution", dict(step.goal.solution))) if value},
+        **{
+            key: value
+            for key, value in (
+                ("done", step.goal.done),
+                ("solution", dict(step.goal.solution)),
+                ("sweep", step.goal.sweep),
+            )
+            if value
+        },
     }
     entries = {
         "chapter": step.chapter,
@@ -169,7 +181,12 @@ def step_to_json(step: Step) -> dict[str, Any]:
         "slide": {key: value for key, value in asdict(step.slide).items() if value},
         "question": step.question and question_to_json(step.question),
         "goal": goal,
-        "checks": [_condition_to_json(check.condition) | {"after": dict(check.after)} for check in step.checks],
+        "checks": [
+            _condition_to_json(check.condition)
+            | {"after": dict(check.after)}
+            | ({"always": True} if check.always else {})
+            for check in step.checks
+        ],
         "scene": scene_to_json(step.scene),
         "pictures": {name: b64encode(content).decode() for name, content in step.pictures.items()},
     }

@@ -15,6 +15,7 @@ from kernel_explorer.lessons import measures_of_views as views
 from kernel_explorer.lessons.lesson import COMPARISONS, Condition
 from kernel_explorer.lessons.state import State
 from kernel_explorer.parameters import parse_number
+from kernel_explorer.views.feature_space.figure import FeatureSpaceSettings
 
 _ARGUMENT = re.compile(r"-?\d{1,9}(\.\d{1,17})?", re.ASCII)
 _CONDITION = re.compile(rf"([^<>=]+)({'|'.join(COMPARISONS)})([^±%]+)(%?)\s*(?:±(.+))?")
@@ -63,13 +64,13 @@ MEASURES = {
     "spread": Measure(fit.spread, "the standard deviation of feature N, as the model sees it", 1),
     "support_vectors": Measure(lambda s: len(s.model.support), "support vectors", word=_count),
     "at_bound": Measure(fit.at_bound, "support vectors with α = C", word=_count),
-    "errors": Measure(fit.errors, "training points that are misclassified", word=_count),
-    "accuracy": Measure(lambda s: fit.accuracy(s, False), "the share of training points that are right", word=_share),
-    "test_accuracy": Measure(lambda s: fit.accuracy(s, True), "the share of test points that are right", word=_share),
-    "test_error": Measure(lambda s: 1 - fit.accuracy(s, True), "the share of test points that are wrong", word=_share),
+    "errors": Measure(fit.errors, "training errors", word=_count),
+    "accuracy": Measure(lambda s: fit.accuracy(s, False), "the training accuracy", word=_share),
+    "test_accuracy": Measure(lambda s: fit.accuracy(s, True), "the test accuracy", word=_share),
+    "test_error": Measure(lambda s: 1 - fit.accuracy(s, True), "the test error", word=_share),
     "r_squared": Measure(lambda s: fit.explained(s, False), "R² on the training points"),
     "test_r_squared": Measure(lambda s: fit.explained(s, True), "R² on the test points"),
-    "margin": Measure(fit.margin, "the band's width, 2/‖w‖"),
+    "margin": Measure(fit.margin, "the margin 2/‖w‖"),
     "half_margin": Measure(lambda s: fit.margin(s) / 2, "1/‖w‖"),
     "norm": Measure(lambda s: s.single.norms[0], "‖w‖"),
     "weight": Measure(fit.weight, "the weight of feature N", 1),
@@ -84,20 +85,21 @@ MEASURES = {
     "loss": Measure(fit.loss, "the model's loss, summed over the training points"),
     "primal": Measure(fit.primal, "the primal objective", word=lambda value: number(value, 5)),
     "dual": Measure(fit.dual, "the dual objective", word=lambda value: number(value, 5)),
-    "drift": Measure(fit.drift, "how far f is now from the step's opening f, at most, at the step's points"),
+    "drift": Measure(fit.drift, "the largest change in f"),
     "C": Measure(lambda s: fit.parameter_value(s, "C"), "C"),
     "hard_margin": Measure(lambda s: math.isinf(fit.parameter_value(s, "C")), "1 while C = ∞, else 0", word=_count),
     "lambda": Measure(lambda s: fit.parameter_value(s, "lambda"), "λ"),
     "epsilon": Measure(lambda s: fit.parameter_value(s, "epsilon"), "ε"),
     "gamma": Measure(lambda s: fit.parameter_value(s, "gamma", "map-gamma"), "γ"),
     "degree": Measure(lambda s: fit.parameter_value(s, "degree", "map-degree"), "the degree", word=_count),
+    "coef0": Measure(lambda s: fit.parameter_value(s, "coef0"), "c₀"),
     "sigma": Measure(views.width, "the RBF kernel's width, σ = 1/√(2γ)"),
     "nonlinear_parts": Measure(views.nonlinear_parts, "the kernel's parts that are not linear", word=_count),
     "features": Measure(views.feature_count, "the features in the kernel's explicit map", word=_count),
     "features_for": Measure(views.features_for, "monomials up to the present degree in P coordinates", 1, _count),
     "k_at_angle": Measure(views.k_at_angle, "k between unit vectors A degrees apart", 1),
     "opposite_ratio": Measure(views.opposite_ratio, "k at 180° over k at 0°"),
-    "least_eigenvalue": Measure(views.least_eigenvalue, "the least eigenvalue of the Gram matrix"),
+    "least_eigenvalue": Measure(views.least_eigenvalue, "the least eigenvalue"),
     "similarity_within": Measure(lambda s: views.similarity(s, True), "the mean k of two points of one class"),
     "similarity_between": Measure(lambda s: views.similarity(s, False), "the mean k of points of different classes"),
     "lowest_lift": Measure(lambda s, index: views.lifts(s, index).min(), "the least added feature in class N", 1),
@@ -106,7 +108,7 @@ MEASURES = {
     "trick_dot": Measure(lambda s: views.trick(s).dot, "φ(x)·φ(z) for the Kernel view's two points", word=_precise),
     "trick_k": Measure(lambda s: views.trick(s).value, "k(x, z) for the Kernel view's two points", word=_precise),
     "trick_gap": Measure(lambda s: abs(views.trick(s).dot - views.trick(s).value), "|φ(x)·φ(z) − k(x, z)|"),
-    "taylor_gap": Measure(views.taylor_gap, "how far the Kernel view's truncated RBF map is from the kernel"),
+    "taylor_gap": Measure(views.taylor_gap, "the truncated map's distance from the kernel"),
     "ghost_gap": Measure(views.ghost_gap, "the largest difference from the pinned f, at the points"),
     "probe_f": Measure(lambda s: views.probed(s).value, "f at the probe"),
     "probe_sum": Measure(lambda s: views.probed(s).total, "the probe's terms and b, added up"),
@@ -115,16 +117,25 @@ MEASURES = {
     "line_half_width": Measure(lambda s, n: views.band(s, n).half_width, "the half-width of line N", 1),
     "line_errors": Measure(lambda s, n: views.band(s, n).errors, "the errors of line N", 1, _count),
     "line_side": Measure(views.line_side, "the class, −1 or 1, that line N gives the probe", 1),
-    "best_line": Measure(views.best_line, "the widest half-width of a line with no error"),
-    "hand_loss": Measure(lambda s: views.by_hand(s).loss, "the objective of the coefficients dragged by hand"),
+    "best_line": Measure(views.best_line, "the best half-width with no error"),
+    "hand_loss": Measure(lambda s: views.by_hand(s).loss, "your loss"),
+    "hand_norm": Measure(lambda s: math.hypot(*views.own_primal(s).w), "the length of your w"),
+    "hand_violations": Measure(lambda s: views.own_primal(s).violated.sum(), "broken constraints", word=_count),
+    "hand_dual": Measure(lambda s: views.own_dual(s).objective, "the dual objective of your α"),
+    "hand_dual_share": Measure(views.dual_share, "your dual, as a share of the optimum", word=_share),
+    "hand_eigenvalue": Measure(lambda s: views.own_gram(s).eigenvalues[-1], "the least eigenvalue of your matrix"),
+    "hand_cosine": Measure(views.largest_cosine, "the largest cosine that your matrix asks for"),
+    "mercer_gap": Measure(views.mercer_gap, "the sum's distance from the kernel"),
+    "probe_dot": Measure(lambda s: views.reproduced(s).dot, "⟨f − b, k(u,·)⟩ at the probe u"),
+    "morph": Measure(lambda s: s.scene.view.get(FeatureSpaceSettings).morph, "the way to feature space", word=_share),
     "panels": Measure(views.panels, "the Compare view's panels; 0 while it is closed", word=_count),
-    "cv_score": Measure(views.cv_score, "the cross-validated accuracy, on the Tuning view's folds", word=_share),
+    "cv_score": Measure(views.cv_score, "the cross-validated accuracy", word=_share),
 }
 
 # These say how a scene is set up, and give nothing away while a question hides the model.
 SETUP = frozenset({
     "points", "test_points", "classes", "imbalance", "edited_points", "moved", "listed_as", "spread", "C",
-    "hard_margin", "lambda", "epsilon", "gamma", "degree",
+    "hard_margin", "lambda", "epsilon", "gamma", "degree", "coef0",
 })  # fmt: skip
 
 

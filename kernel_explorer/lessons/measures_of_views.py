@@ -15,12 +15,16 @@ from kernel_explorer.views.common.pairs import data_kernel
 from kernel_explorer.views.compare.variants import CompareSettings, comparison
 from kernel_explorer.views.contest.figure import judged
 from kernel_explorer.views.curve.figure import MAX_BY_HAND, Attempt, CurveSettings, hand_attempt
-from kernel_explorer.views.gram.figure import sorted_sample, spectrum_of
+from kernel_explorer.views.gram.by_hand import HandGram, hand_gram
+from kernel_explorer.views.gram.figure import GramSettings, partial_sum, sorted_sample, spectrum_of
 from kernel_explorer.views.kernel.taylor import convergence
 from kernel_explorer.views.kernel.trick import Trick, two_points
 from kernel_explorer.views.lift.figure import heights
 from kernel_explorer.views.probe.overlay import line_verdicts
+from kernel_explorer.views.probe.reproducing import Reproduction, reproduction
 from kernel_explorer.views.probe.terms import Probe, probe
+from kernel_explorer.views.solver.by_hand import HandDual, HandPrimal, hand_dual, hand_primal
+from kernel_explorer.views.solver.settings import SolverSettings
 from kernel_explorer.views.tuning.score_map import TuningSettings, folds_of
 
 
@@ -130,6 +134,39 @@ def best_line(state: State) -> float:
 def by_hand(state: State) -> Attempt:
     need(state.scene.data.dimension == 1 and state.model.task == "regression" and len(state.fit.items) <= MAX_BY_HAND)
     return hand_attempt(state.fitted, state.scene.view.get(CurveSettings), np.zeros(1))
+
+
+def own_primal(state: State) -> HandPrimal:
+    return hand_primal(state.fitted, state.scene.view.get(SolverSettings))
+
+
+def own_dual(state: State) -> HandDual:
+    return hand_dual(state.fitted, state.scene.view.get(SolverSettings))
+
+
+def dual_share(state: State) -> float:
+    dual = own_dual(state)
+    return dual.objective / present(dual.problem.optimum or None)
+
+
+def own_gram(state: State) -> HandGram:
+    return hand_gram(state.scene.view.get(GramSettings).entries)
+
+
+def largest_cosine(state: State) -> float:
+    matrix = own_gram(state).matrix
+    lengths = np.sqrt(matrix.diagonal())
+    return float(np.abs(matrix / np.outer(lengths, lengths))[np.triu_indices(3, 1)].max())
+
+
+def mercer_gap(state: State) -> float:
+    found = spectrum_of(state.fitted)
+    gap = float(np.abs(partial_sum(found, state.scene.view.get(GramSettings).terms) - found.matrix).max())
+    return gap if gap > found.noise else 0.0
+
+
+def reproduced(state: State) -> Reproduction:
+    return reproduction(probed(state))
 
 
 def panels(state: State) -> float:

@@ -69,7 +69,12 @@ def within_reach(step: Step, name: str) -> bool:
     wider = "map" if name.startswith("map-") else "data" if name in ("n", "noise", "seed", "scale") else ""
     ref = parameter_refs(step.scene).get(name)
     wider = "combine" if name == "kernel" or (ref and ref.owner == "kernel") else wider
-    return name in ("move", "add", "delete", "keep", "shift", "stretch", "scene") or bool({name, wider} & step.controls)
+    dragged = name in ("map-x", "map-y")  # a Gaussian's centre has a handle
+    return (
+        dragged
+        or name in ("move", "add", "delete", "keep", "shift", "stretch", "scene")
+        or bool({name, wider} & step.controls)
+    )
 
 
 def _apply(scene: Scene, name: str, value: Any) -> Scene:
@@ -113,6 +118,12 @@ def _add(scene: Scene, entries: tuple[tuple[float, float, float], ...]) -> Scene
     return scene
 
 
+def _rename(scene: Scene, names: tuple[str, ...]) -> Scene:
+    if len(set(names)) != len(names) or len(names) != len(scene.data.classes) or not all(map(str.strip, names)):
+        raise InputError(f"classes needs {len(scene.data.classes)} different names.")
+    return replace(scene, data=replace(scene.data, classes=names), pinned=scene.pinned and _rename(scene.pinned, names))
+
+
 def _test_on(scene: Scene, source: Source) -> Scene:
     if source.name not in GALLERY:
         raise InputError(f"test names an unknown data set, {source.name[:40]!r}.")
@@ -144,5 +155,6 @@ _MOVES: dict[str, tuple[Any, Callable[[Scene, Any], Scene]]] = {
     "shift": (tuple[float, ...], shift),
     "stretch": (tuple[int, float], lambda scene, entries: stretch(scene, *entries)),
     "test": (Source, _test_on),
+    "classes": (tuple[str, ...], _rename),
     "scene": (dict, lambda scene, entries: scene_from_json(_as_in_a_file(scene) | entries)),
 }

@@ -4,13 +4,15 @@ A lesson that is moved, renamed or handed out again with its text corrected or a
 depends on a setting that is at its default, so neither do they change when a later version adds one.
 """
 
+import json
 from collections import Counter
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from hashlib import sha256
 
 from kernel_explorer.files.scene_file import model_name
 from kernel_explorer.kernels import expression
 from kernel_explorer.lessons.lesson import Lesson, Step
+from kernel_explorer.locations import resource
 from kernel_explorer.parameters import Parameterised
 from kernel_explorer.scene.scene import Scene
 
@@ -34,6 +36,22 @@ def scene_key(step_key: str, step: Step) -> str:
 def goal_key(step_key: str, step: Step) -> str:
     """A tick is for the goal as it stood."""
     return digest(step_key, *(step.goal.conditions if step.goal else ()))
+
+
+@dataclass(frozen=True)
+class EarlierStep:
+    """A step of a shipped course as it was up to 1.3.0."""
+
+    key: str
+    goal_key: str  # empty if it had no goal
+    index: int  # of the step that has taken its place
+
+
+def earlier_steps(name: str, lesson: Lesson) -> list[EarlierStep]:
+    """In their order at that time. A lesson that has not been reworked has none."""
+    known = json.loads(resource("lessons", "earlier-steps.json").read_text(encoding="utf-8"))
+    titles = [step.title for step in lesson.steps]
+    return [EarlierStep(key, goal, titles.index(title)) for key, goal, title in known.get(name, [])]
 
 
 def digest(*parts: object) -> str:

@@ -15,7 +15,9 @@ def tally(graded: Graded) -> str:
     if marked and len(marked) == len(asked):
         parts.append(f"{sum(mark.right is True for mark in marked)} right at the first try")
     elif marked:
-        parts.append(f"{sum(mark.right is True for mark in marked)} right of the {len(marked)} that are marked here")
+        parts.append(
+            f"{sum(mark.right is True for mark in marked)} of {len(marked)} right (your teacher marks the rest)"
+        )
     parts += [f"{sum(mark.right is True for mark in goals)} of {len(goals)} goals met"] * bool(goals)
     return ", ".join(parts) + "."
 

@@ -2,25 +2,56 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 
 from kernel_explorer.engine.frame import Request, final_frame
+from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.errors import InputError
+from kernel_explorer.lessons.allowed import continued
 from kernel_explorer.lessons.answers import AnswerKey
 from kernel_explorer.lessons.branches import tests_in
 from kernel_explorer.lessons.goals import impossible, judge
-from kernel_explorer.lessons.lesson import Moves, Step
+from kernel_explorer.lessons.invited import other_controls, point_edits, slider_ends
+from kernel_explorer.lessons.lesson import Lesson, Moves, Step
 from kernel_explorer.lessons.measures import measure
-from kernel_explorer.lessons.moves import within_reach
+from kernel_explorer.lessons.moves import apply_moves, within_reach
+from kernel_explorer.lessons.prose import contents
 from kernel_explorer.lessons.reading import blanks, state_after
 from kernel_explorer.lessons.state import State
+from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.registry import VIEWS
 
 _START = ""
 
 
-def unverified(step: Step) -> bool:
+def solved(lesson: Lesson, index: int) -> tuple[Scene | None, Scene] | None:
+    """The scene that is carried over, if any, and the one that should meet the goal. None without a solution.
+
+    A step that continues needs no solution of its own where it is to judge that of the step before.
+    """
+    step = lesson.steps[index]
+    if step.goal and step.goal.solution:
+        return None, apply_moves(step.scene, step.goal.solution)
+    if step.goal and step.continues and index and (before := solved(lesson, index - 1)):
+        arrived = continued(step, before[1])
+        met = judge(replace(step, scene=arrived), State(fit_scene(arrived), arrived)).met
+        return (before[1], arrived) if met else None
+    return None
+
+
+def unverified(lesson: Lesson, index: int) -> bool:
     """Whether nothing shows that the step's goal can be met."""
-    return step.goal is not None and not step.goal.solution
+    goal = lesson.steps[index].goal
+    return goal is not None and not goal.solution and solved(lesson, index) is None
+
+
+def weaknesses(step: Step) -> list[str]:
+    """What a student can bring about, and a careful author would mend."""
+    found = [fault for moves in point_edits(step) for fault in _after_invited(step, moves)]
+    if step.goal and not step.goal.sweep:
+        swept = (moves for moves in slider_ends(step) if (state := _tried(step, moves)) and judge(step, state).met)
+        found += [f"the goal is met by taking a slider to its end,{_key(moves)}." for moves in swept]
+    return found
 
 
 def faults(step: Step, student_copy: bool = False) -> list[str]:
@@ -34,6 +65,7 @@ def faults(step: Step, student_copy: bool = False) -> list[str]:
             *_wrong_values(step, states),
             *_goal_faults(step, states),
             *_question_faults(step, student_copy),
+            *(fault for moves in (*slider_ends(step), *other_controls(step)) for fault in _after_invited(step, moves)),
         ]
     except InputError as error:
         return [str(error)]
@@ -42,6 +74,23 @@ def faults(step: Step, student_copy: bool = False) -> list[str]:
 def _key(moves: Moves) -> str:
     """The moves as they are named in a fault."""
     return f" after {dict(moves)!r}" if moves else _START
+
+
+def _tried(step: Step, moves: Moves) -> State | None:
+    """None for a move that the window would refuse too."""
+    try:
+        return state_after(step, moves)
+    except InputError:
+        return None
+
+
+def _after_invited(step: Step, moves: Moves) -> list[str]:
+    claims = [check.condition for check in step.checks if check.always]
+    if not (claims or contents(step.texts, "number")) or (state := _tried(step, moves)) is None:
+        return []
+    found = [f"{{{name}}} has no value" for name in blanks(step, state)]
+    found += [f"{each} no longer holds" for each in claims if not each.holds(measure(each.measure, state))]
+    return [f"{each}{_key(moves)[:120]}." for each in found]
 
 
 def _text_faults(step: Step, states: Mapping[str, State]) -> list[str]:

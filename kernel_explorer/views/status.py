@@ -6,12 +6,14 @@ from kernel_explorer.formatting import counted
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings import LinesSettings
 from kernel_explorer.views.curve.figure import CurveSettings
+from kernel_explorer.views.solver.settings import SolverSettings
 
 
 def shows_model(scene: Scene) -> bool:
-    """Not while the user's own lines compete with it, nor where the kernel is all that there is to see."""
-    views = {scene.main_view, scene.view.side} - {""}
-    return views != {"kernel"} and not ("plane" in views and scene.view.get(LinesSettings).hides_model)
+    """Not while the user's own lines compete with it, nor where no view has anything to do with the fit."""
+    views, view = {scene.main_view, scene.view.side} - {""}, scene.view
+    without = {"kernel", "gram", *["solver"] * view.get(SolverSettings).by_hand}
+    return not views <= without and not ("plane" in views and scene.view.get(LinesSettings).hides_model)
 
 
 def status_below(fitted: SceneFit, scene: Scene, concealed: bool = False) -> str:

@@ -28,7 +28,7 @@ from kernel_explorer.scene.view_edits import adjust, with_view
 from kernel_explorer.views.base import PaintContext
 from kernel_explorer.views.compare.variants import CompareSettings
 from kernel_explorer.views.registry import VIEWS
-from kernel_explorer.views.solver.figure import END, SolverSettings
+from kernel_explorer.views.solver.settings import END, SolverSettings
 from kernel_explorer.views.tuning import score_map as tuning
 from kernel_explorer.views.tuning.score_map import TuningSettings
 from tests.driver import RIGHT

@@ -127,3 +127,11 @@ def test_symbols_points_and_terms_are_linked_and_urls_stay_text():
     assert links == ["show point 7", "show point 3", "show w", "term hinge loss", "show class 1", "show class 1"]
     assert block.runs[-1].content.endswith("[a](http://b.c).")
     assert [each.marker for each in parse("3. a\n4. b\n\n- c")] == ["3.", "4.", "•"]
+
+
+@pytest.mark.parametrize("name", ["curve", "wave", "sinc"])
+def test_a_trace_of_the_curve_from_the_first_point_to_the_last_is_a_full_match(name):
+    step = Step("", load_gallery(opening_scene(), name), question=Question("sketch", "?"))
+    xs = np.linspace(step.scene.data.items.min(), step.scene.data.items.max(), 200)
+    trace = np.column_stack([xs, state_after(step, {}).fitted.outputs(xs[:, None])])
+    assert "100%" in AnswerKey(step).mark((tuple(map(tuple, trace.tolist())),)).remark

@@ -209,3 +209,9 @@ def test_locked_points_may_be_redrawn_only_by_an_offered_control():
         [],
         *[["the points"]] * 2,
     ]
+
+
+def test_a_goal_about_the_test_points_cannot_be_met_by_erasing_them():
+    step = replace(read_lesson(HOMEWORK).steps[3], locked=False)
+    found = [Allowance.of(step).exceeded(apply_moves(step.scene, {"delete": [point]})) for point in (0, 100)]
+    assert found == [[], ["the test points"]]

@@ -19,7 +19,7 @@ class Banner(QWidget):
         super().__init__(host)
         self._host = host
         self._offers: list[tuple[str, Sequence[Choice], str]] = []
-        self._held = False
+        self._held, self._top = False, 0
         self.text = label(wrap=True)
         self._buttons = row()
         self._timer = QTimer(self, singleShot=True)
@@ -55,6 +55,11 @@ class Banner(QWidget):
         """Keep them from an audience."""
         self._held = held
         self.withdraw()
+
+    def lower_to(self, top: int) -> None:
+        """Keep clear of a slide's heading."""
+        self._top = top
+        self._place()
 
     def offer(self, text: str, choices: Sequence[Choice], key: str = "") -> None:
         """Offers wait their turn, and stay until one of their buttons is pressed or they are dismissed.
@@ -108,4 +113,4 @@ class Banner(QWidget):
         others = self._buttons.sizeHint().width() + 76
         width = min(self.text.fontMetrics().horizontalAdvance(self.text.text()) + others, self._host.width() * 7 // 10)
         height = self.heightForWidth(width)
-        self.setGeometry(self._host.width() - width - 6, 0, width, height)
+        self.setGeometry(self._host.width() - width - 6, self._top, width, height)

@@ -78,6 +78,7 @@ class Files:
             return dialogs.ask_to_save(parent, "Save", stem or "scene", {SUFFIX: "Scene"})
 
         with refusals(document):
+            document.require_revealed()
             path = known.path if known and not ask else ask_for_path()
             content = wait_for(parent, "Saving…", lambda _: scene_bytes(scene))
             file = dialogs.save_file(parent, content, path, known, ask_for_path)

@@ -24,11 +24,13 @@ from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.words import draw_card, draw_empty_state, draw_notice
 from kernel_explorer.engine.pipeline import MAIN, SLICE, VIEW_FAILED
+from kernel_explorer.engine.wording import item_label
 from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.painter import LayerCache, QtPainter
 from kernel_explorer.views.base import PaintContext, View
 from kernel_explorer.views.canvas.spotlight import lit_points
 from kernel_explorer.views.canvas.view import CanvasView
+from kernel_explorer.views.concealed import concealed_frame
 from kernel_explorer.views.gestures import Drag, Hover, Pointer
 from kernel_explorer.views.registry import VIEWS
 from kernel_explorer.views.status import shows_model
@@ -174,7 +176,9 @@ class Picture(QWidget):
         shift = "Shift+" if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else ""
         if name in _KEYS and event.isAutoRepeat():
             self.document.set_gesturing(True)
-        turns_pages = self.in_lesson and name in ("Left", "Right") and not shift and not self.document.selection
+        turns_pages = (
+            self.in_lesson and name in ("Left", "Right") and not (shift or self.document.selection or self._tabbed_to)
+        )
         if event.key() == Qt.Key.Key_Space:
             self._hold_space(True)
         elif (
@@ -253,7 +257,7 @@ class Picture(QWidget):
             ink,
             rect,
             scene,
-            None if concealed else document.frames.get(self.place),
+            concealed_frame(self._name, scene) if concealed else document.frames.get(self.place),
             document.hover | lit,
             document.selection,
             stale=self._stale() and not concealed,
@@ -264,12 +268,14 @@ class Picture(QWidget):
         )
 
     def _draw_card(self, ink: Ink, rect: Rect) -> None:
-        if not self._pointer or not self._hover.lines or self._drag or self.document.concealed:
+        if not self._pointer or not self._hover.lines or self._drag:
             return
-        scene = self.document.scene
+        scene, lines = self.document.scene, self._hover.lines
+        if self.document.concealed:
+            lines = [item_label(scene.data, row) for row in scene.rows(self._hover.ids).tolist()] or ["?"]
         graphs = scene.data.items[scene.rows(self._hover.ids)] if scene.data.kind == "graph" else np.zeros(0, object)
         x, y = self._pointer.at.tolist()
-        room = draw_card(ink, rect, x, y, self._hover.lines, ink.theme.px(120) if len(graphs) else 0)
+        room = draw_card(ink, rect, x, y, lines, ink.theme.px(120) if len(graphs) else 0)
         for i, graph in enumerate(graphs):
             width = room.width / len(graphs)
             draw_graph(ink, Rect(room.left + i * width, room.top, width, room.height), graph)

@@ -51,6 +51,7 @@ class AnswerBox(QWidget):
         super().__init__()
         self._player, self._document, self._flat = player, player.document, flat
         self._question: Question | None = None
+        self._typed: dict[str, str] = {}  # and not committed, by the question's words
         self.options: list[OptionButton] = []
         self._group, self._grid = QButtonGroup(self), QGridLayout()
         self._grid.setSpacing(4)
@@ -80,8 +81,10 @@ class AnswerBox(QWidget):
         return self.field.text().strip() or None
 
     def display(self, question: Question | None) -> None:
-        """What has been typed or picked stays for as long as the question does."""
+        """What has been typed outlasts a turn of the page."""
         if question is not self._question:
+            if self._question:
+                self._typed[self._question.prompt] = self.field.text()
             self._question = question
             for made in self.options:
                 self._group.removeButton(made)
@@ -90,7 +93,7 @@ class AnswerBox(QWidget):
             for i, made in enumerate(self.options):
                 made.setObjectName(f"{'slide' if self._flat else 'answer'}-option-{i + 1}")
                 self._group.addButton(made, i)
-            self.field.clear()
+            self.field.setText(self._typed.get(question.prompt, "") if question else "")
         kind = question.kind if question else ""
         self.field.setPlaceholderText("A number" if kind == "number" else "Your answer")
         set_shown(self.field, kind in ("number", "text"))
@@ -130,6 +133,7 @@ class AnswerBox(QWidget):
             if answer is not None and self._question and self._question.kind == "number":
                 typed_number(answer)
             if answer is not None or even_without:
+                self.field.clear()
                 self.display(None)
                 self._player.commit(answer)
 

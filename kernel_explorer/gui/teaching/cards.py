@@ -67,7 +67,7 @@ class QuestionCard(Card):
         if question and asking:
             self.say(prompt_words(question, reading), step)
         elif question:
-            told = asked_words(question, reading, player.answer) + reveal_words(
+            told = asked_words(question, reading, player.answer, player.marking) + reveal_words(
                 question, reading, player.answer, player.marking
             )
             self.say(told, step, {True: "good", False: "alarm", None: "line"}[player.marking.right])

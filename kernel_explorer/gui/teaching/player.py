@@ -84,7 +84,7 @@ class Player(QObject):
         """A presenter's next page is first the answer. A clicker cannot fall out of a lecture at either end."""
         if self.lesson is None:
             return
-        if by > 0 and self._stage.presenting and self._stage.asking:
+        if by > 0 and self._stage.presenting and self._stage.asking and not self.lesson.student_copy:
             self._stage.reveal_requested.emit()
         elif 0 <= self.index + by < len(self.lesson.steps):
             self.go(self.index + by)
@@ -103,9 +103,11 @@ class Player(QObject):
                 )
         self._revealed[progress.keys[index]] = answer
         self.document.guess = None
-        if self._kept.unsaved:
+        if self._kept.unsaved and self._stage.presenting:  # an audience must see the scene that was asked about
             self._kept.reset()
         self._show(progress, index, ask=False)
+        if self._kept.unsaved:
+            self.document.announced.emit(_AS_LEFT, False)
 
     def ask_again(self) -> None:
         assert self.progress
@@ -209,7 +211,7 @@ class Player(QObject):
             guess = guess_of(question, self.answer, self.marking.outcome)
         self._window.banner.withdraw()
         self.reader.turn_to(None)
-        document.guard, document.gesturing = self._guard, False
+        document.guard, document.gesturing, document.asking = self._guard, False, asking
         concealed = asking and question is not None and question.while_asking is None
         document.set_interaction(tool=step.tool, current_class=0, concealed=concealed, guess=guess, spotlight="")
         document.show_history(history)
@@ -231,6 +233,9 @@ class Player(QObject):
             _lines(present),
         ):
             raise InputError("Answer the question first. Then you can change the scene.")
+        opened = {scene.main_view, scene.view.side} - {present.main_view, present.view.side, scene.natural_view, ""}
+        if stage.asking and opened and not self.document.concealed:  # such as Compare, which fits other settings
+            raise InputError("Answer the question first. Then you can open other views.")
         locked = stage.step and stage.step.locked and not (stage.presenting and stage.all_controls)
         if (
             stage.step
@@ -261,6 +266,7 @@ class Player(QObject):
         if self.lesson and not document.in_lesson:  # by Leave, or by File ▸ Open
             self._put_guess_aside()
             self.progress = self._kept = document.guard = None
+            document.asking = False
             self.reader.turn_to(None)
             self._stage.set_step(None)
             document.set_interaction(tool=self._own_tool, concealed=False, guess=None, spotlight="")

@@ -16,7 +16,7 @@ from kernel_explorer.lessons.allowed import continued, may_start_from
 from kernel_explorer.lessons.homework.hand_in import HandIn
 from kernel_explorer.lessons.homework.saved_work import SavedWork
 from kernel_explorer.lessons.lesson import Lesson, Step
-from kernel_explorer.lessons.progress import digest, goal_key, scene_key, step_keys
+from kernel_explorer.lessons.progress import digest, earlier_steps, goal_key, scene_key, step_keys
 from kernel_explorer.scene.history import History
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.work import Work
@@ -79,12 +79,23 @@ class Progress:
             stored.remove(tick)
 
     def migrate(self, name: str) -> None:
-        """Up to 1.1.0, the place and the ticks were kept by step number, under the lesson's name or path."""
-        stored, key = preferences(), f"lessons/{digest(name)}"
+        """Up to 1.1.0, the place and the ticks were kept by step number, under the lesson's name or path.
+
+        Later they were kept by key. Either way, those of a course's earlier steps pass to the steps that replaced them.
+        """
+        stored, key, earlier = preferences(), f"lessons/{digest(name)}", earlier_steps(name, self.lesson)
+        indices = [each.index for each in earlier] or list(range(len(self.keys)))
         if numbers := [int(word) for word in str(stored.value(key, "")).split() if word.isdecimal()]:
-            self.place = min(numbers[0], len(self.keys) - 1)
-            self.tick(index for index in numbers[1:] if index < len(self.keys))
+            self.place = indices[min(numbers[0], len(indices) - 1)]
+            self.tick(indices[number] for number in numbers[1:] if number < len(indices))
             stored.remove(key)
+        places = self._all_places()
+        for each in earlier:
+            if each.key in places and not set(places) & set(self.keys):
+                self.place = each.index
+            if stored.contains(tick := f"met/{each.goal_key}") and each.goal_key and tick != self._ticks[each.index]:
+                self.tick([each.index])
+                stored.remove(tick)
 
     def _all_places(self) -> list[str]:
         return str(preferences().value(self._places, "")).split()

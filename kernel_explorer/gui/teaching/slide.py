@@ -14,6 +14,7 @@ from kernel_explorer.lessons.cards import prompt_words, reveal_words, task_words
 from kernel_explorer.lessons.links import linked
 from kernel_explorer.lessons.prose import TextBlock, TextRun
 from kernel_explorer.lessons.slides import first_sentence, in_one_line, key_formula, key_line
+from kernel_explorer.lessons.typeset import SIZE, typeset
 
 _STATUS_ROOM = 300  # before scaling; with less, the status line gives way to the controls
 
@@ -29,7 +30,8 @@ class SlideView(QObject):
             view.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
             view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         top = row(self.title, self.formula, self._count, spacing=16)
-        top.setStretch(1, 1)
+        top.setStretch(0, 1)
+        top.setStretch(1, 1000)
         self.head = panel(column(top, self.line, spacing=0), "slide")
         self.controls, self.box, self._strips = FlatControls(document), AnswerBox(player, flat=True), row(spacing=0)
         self.foot = panel(row(self.box, self.controls, self._strips, spacing=0), "slide-foot")
@@ -54,7 +56,7 @@ class SlideView(QObject):
         if self._stage.as_slide and event.type() == (
             QEvent.Type.Resize if watched is self.head else QEvent.Type.LayoutRequest
         ):
-            self._fit_words() if watched is self.head else self._share_foot()
+            self._reword() if watched is self.head else self._share_foot()
         return False
 
     def _reveal(self) -> None:
@@ -76,6 +78,7 @@ class SlideView(QObject):
             self.controls.show_only(step.controls if bare and not stage.asking else frozenset())
             set_shown(self.box, stage.asking)
             self._reword()
+        window.banner.lower_to(self.head.sizeHint().height() * stage.as_slide)
         self._share_foot()
 
     def _share_foot(self) -> None:
@@ -112,10 +115,21 @@ class SlideView(QObject):
                 TextBlock("paragraph", ())
             ]
             runs = in_one_line([verdict, TextBlock("paragraph", runs if step.slide.line else first_sentence(why))])
-        self.formula.reword(linked([TextBlock("display", (TextRun("formula", tex),))] * bool(tex)), {})
+        formula = (TextRun("formula", tex),) * bool(tex)
+        if not self._has_room_beside_title(tex):
+            runs, tex = (*formula, TextRun("text", "\u2003"), *runs), ""
+        self.formula.reword(linked([TextBlock("display", formula)] * bool(tex)), {})
+        set_shown(self.formula, bool(tex))
         self.line.reword(linked([TextBlock("paragraph", runs)], terms=False), reading.numbers)
         self.box.display(step.question if stage.asking else None)
         self._fit_words()
+
+    def _has_room_beside_title(self, tex: str) -> bool:
+        px = self._window.document.theme.px
+        room = self.head.width() - self._count.sizeHint().width() - px(60)
+        title = self.title.fontMetrics().horizontalAdvance(self.title.text())
+        self.title.setWordWrap(title > room)
+        return not tex or title + typeset(tex).width * px(BODY_SIZE) / SIZE <= room
 
     def _fit_words(self) -> None:
         """During a drag they only ever grow, so that the picture does not jump to and fro."""

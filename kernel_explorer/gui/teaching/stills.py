@@ -18,6 +18,7 @@ from kernel_explorer.gui.files.figures import Page, compute_frame, figure_image
 from kernel_explorer.gui.painter import QtPainter
 from kernel_explorer.views.base import PaintContext
 from kernel_explorer.views.common.features import features
+from kernel_explorer.views.concealed import concealed_frame
 from kernel_explorer.views.registry import VIEWS
 from kernel_explorer.views.status import status_below
 
@@ -48,7 +49,7 @@ def scene_image(
             part = Page(right - left, height, page.zoom)
             place = part.rect._replace(left=left)
             if concealed:
-                VIEWS[name]().paint(PaintContext(ink, place, scene, None, concealed=True))
+                VIEWS[name]().paint(PaintContext(ink, place, scene, concealed_frame(name, scene), concealed=True))
             elif name in VIEWS:
                 frame = compute_frame(name, fitted, scene.view, part, theme, (memos or {}).get(name))
                 painter.drawImage(QRectF(*place), figure_image(frame, part, theme))

@@ -21,9 +21,9 @@ from kernel_explorer.lessons.catalogue import shipped_names, shipped_path, shipp
 from kernel_explorer.lessons.goals import judge, refusal
 from kernel_explorer.lessons.homework.hand_in import Answers, HandIn, StepWork, read_hand_in
 from kernel_explorer.lessons.lesson import Lesson, Step, step_name
-from kernel_explorer.lessons.moves import apply_moves
 from kernel_explorer.lessons.progress import step_keys
 from kernel_explorer.lessons.prose import parse, plain
+from kernel_explorer.lessons.replay import solved
 from kernel_explorer.lessons.state import State
 from kernel_explorer.scene.scene import Scene
 
@@ -91,12 +91,11 @@ def model_hand_in(lesson: Lesson) -> HandIn:
     require_answers(lesson)
     works = []
     for index, (key, step) in enumerate(zip(step_keys(lesson), lesson.steps, strict=True)):
-        answers = None
+        answers, (start, scene) = None, solved(lesson, index) or (None, None)
         if step.question:
-            best = _sound_key(index, step).best()
+            best = _sound_key(index, replace(step, scene=scene) if start and scene else step).best()
             answers = Answers(step.question.kind, best, best)
-        scene = apply_moves(step.scene, step.goal.solution) if step.goal and step.goal.solution else None
-        works += [StepWork(key, step.title, answers, scene)] if answers or scene else []
+        works += [StepWork(key, step.title, answers, scene, start)] if answers or scene else []
     return HandIn(lesson.title, "Model answers", tuple(works))
 
 

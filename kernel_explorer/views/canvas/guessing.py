@@ -41,11 +41,11 @@ def points_near(pointer: Pointer, plot: Plot, editor: Editor) -> frozenset[int]:
 def instruction(guess: Guess) -> str:
     if guess.kind == "support":
         return (
-            f"{counted(len(guess.picks), 'point')} picked. Click one again to drop it."
+            f"{counted(len(guess.picks), 'point')} picked. Click again to drop one."
             if guess.picks
             else "Click points to pick them."
         )
-    return "Right-click takes back a stroke." if guess.strokes else "Drag to draw, or click from corner to corner."
+    return "Right-click takes back a stroke." if guess.strokes else "Drag to draw a line."
 
 
 def draw_guess(ink: Ink, plot: Plot, scene: Scene, guess: Guess, front: float) -> None:
@@ -73,13 +73,19 @@ def draw_key(ink: Ink, area: Rect, guess: Guess) -> None:
         ("missed", theme.alarm, False, False),
     ]
     if guess.kind == "sketch":
-        entries = [("near the model's line", theme.good, True, False), ("off it", theme.alarm, True, False)]
+        entries = [
+            ("near the model's line", theme.good, True, False),
+            ("off it", theme.alarm, True, False),
+            entries[-1],
+        ]
     width = sum(ink.width_of(text) + px(40) for text, *_ in entries) + px(6)
     card = Rect(area.centre_x - width / 2, area.bottom - px(40), width, px(30))
     ink.box(card, colour(theme.paper, 0.93), theme.line, radius=8)
     x, y = card.left + px(20), card.centre_y
     for text, tint, filled, struck in entries:
-        if guess.kind == "sketch":
+        if guess.kind == "sketch" and not filled:
+            ink.circle(x, y, 4, None, tint, 1.5)
+        elif guess.kind == "sketch":
             ink.line(x - px(9), y, x + px(9), y, colour(tint, 0.6), _WIDTH)
         else:
             _draw_disc(ink, x, y, 8, tint, filled, struck)
@@ -125,6 +131,8 @@ def _draw_strokes(ink: Ink, plot: Plot, strokes: tuple[Stroke, ...]) -> None:
 def _draw_match(ink: Ink, plot: Plot, found: SketchMatch) -> None:
     """Whiskers join the parts that are off to the true line. Far from the points, nothing is judged."""
     theme = ink.theme
+    for x, y in plot.pixels(found.missed[::_WHISKER_EVERY]).tolist():
+        ink.circle(x, y, 4, None, theme.alarm, 1.5)
     for drawn, nearest, near, judged in zip(found.drawn, found.nearest, found.near, found.judged, strict=True):
         pixels, states = plot.pixels(drawn), np.where(judged, 1 + near, 0)
         off = np.flatnonzero(states == 1)[::_WHISKER_EVERY]

@@ -117,6 +117,9 @@ class CanvasView(View[F]):
             draw_notice(ink, plot.rect, text)
         if guess and guess.outcome:
             guessing.draw_key(ink, plot.rect, guess)
+        elif guess and context.concealed:  # in the legend's row, where it covers no point
+            y, room = plot.rect.top - context.theme.px(LEGEND_HEIGHT / 2), plot.rect.width / 2
+            ink.text(plot.rect.right, y, guessing.instruction(guess), context.theme.accent, align="right", room=room)
         elif guess:
             draw_notice(ink, plot.rect, guessing.instruction(guess), at_top=False, quiet=True)
 

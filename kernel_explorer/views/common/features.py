@@ -38,13 +38,9 @@ def features(fitted: SceneFit) -> Features:
         return Features(names, scene.feature_map(points), None, caption)
     if count is None:
         raise Unavailable("This kernel has no finite list of features. Choose a feature map, or a polynomial kernel.")
-    pairs = len(fit.items) * (len(fit.items) + 1) // 2
-    caption = (
-        f"{counted(count, 'feature')} for each of {counted(len(fit.items), 'point')}: "
-        f"{count * len(fit.items):,} numbers. The kernel needs {pairs:,}, however many features there are."
-    )
+    caption = f"{counted(count, 'feature')} for each of {counted(len(fit.items), 'point')}."
     if count > MAX_FEATURES:
-        raise Unavailable(f"{caption} That is too many to list.")
+        raise Unavailable(f"{caption} That is too many to list, and the kernel needs none of them.")
     weights = fit.weights if fit.has_model else None
     if weights is None and fit.has_model:
         blocks = np.array_split(fit.support, 1 + len(fit.support) // 2000)

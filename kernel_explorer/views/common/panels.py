@@ -21,10 +21,15 @@ from kernel_explorer.scene.view_state import ViewState
 CAPTION = 22  # the height of a panel's caption, and of a colour key
 
 
+def neutral_tints(theme: Theme) -> tuple[str, str]:
+    """For negative and positive values that are not f: pink and green, unlike the first two classes."""
+    return theme.classes[3], theme.classes[2]
+
+
 @lru_cache(32)
 def signed_table(theme: Theme, tints: tuple[str, str] | None = None, strength: float = 0.6) -> Array:
     """A colour for each signed code, fading to the paper at 0. `tints` are those of negative and positive values."""
-    negative, positive = tints or (theme.alarm, theme.accent)
+    negative, positive = tints or neutral_tints(theme)
     share, paper = np.linspace(-strength, strength, 2 * NEUTRAL + 1)[:, None], rgb(theme.paper)
     return paper + np.abs(share) * (np.where(share < 0, rgb(negative), rgb(positive)) - paper)
 

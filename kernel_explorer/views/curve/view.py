@@ -94,6 +94,10 @@ class CurveView(CanvasView[Curve]):
         buried = len(context.scene.data) > 300 and "boundary" in context.scene.view.layers and not curve.bumps
         if curve.values is not None and buried:  # under a crowd of points
             ink.lines([_path(plot, curve.xs, curve.values)], theme.ink, 1.6)
+            if "margins" in context.scene.view.layers:
+                ink.lines(
+                    (near_pixels(plot, edge) for edge in self.level_lines(context, curve)[1]), theme.ink, 1, DASHED
+                )
         if bumps := curve.attempt.bumps if curve.attempt else curve.bumps:
             y = float(
                 np.clip(plot.pixel(0, bumps.intercept)[1] - theme.px(17), plot.rect.top + 12, plot.rect.bottom - 12)

@@ -1,9 +1,13 @@
 """The points in feature space, where the boundary and margins are straight."""
 
+import math
+
 import numpy as np
 
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.arrays import Array
+from kernel_explorer.datasets.dataset import Dataset
+from kernel_explorer.drawing.graphs import draw_graph
 from kernel_explorer.drawing.handles import MOST_LINES, draw_handle, draw_pulls
 from kernel_explorer.drawing.ink import DASHED
 from kernel_explorer.drawing.legend import LEGEND_HEIGHT
@@ -17,11 +21,14 @@ from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.base import Listing, PaintContext, View
 from kernel_explorer.views.common.marks import draw_pair_legend, pair_marks
 from kernel_explorer.views.common.pairs import pair_menu
-from kernel_explorer.views.controls import ControlList
+from kernel_explorer.views.controls import Button, Clock, ControlList, ControlRow
 from kernel_explorer.views.feature_space.figure import SAMPLE, FeatureSpaceSettings, Space, compute, depends_on
 from kernel_explorer.views.gestures import Editor
 from kernel_explorer.views.probe.terms import probe_selected, sentence_box
 
+_MORPH_STEP = 1 / 128
+_INSET = 84  # pixels, of a graph or a picture drawn beside the plot
+_GREYS = np.arange(256.0).repeat(3).reshape(-1, 3)
 _MOST_SQUEEZE = 2.2  # equal scales are kept while the points still fill 1/this of the height
 
 
@@ -34,18 +41,34 @@ class FeatureSpaceView(View[Space]):
     selected = staticmethod(probe_selected)
     settings = FeatureSpaceSettings
     plot: Plot | None = None  # of feature space, as last drawn
+    _playing = False
 
     def shows_setting(self, name: str, scene: Scene) -> bool:
         return scene.data.dimension > 0
 
     def controls(self, editor: Editor, figure: Space | None) -> ControlList:
-        return [pair_menu(editor, offers_all=True), sentence_box(editor)]
+        morph = editor.scene.view.get(FeatureSpaceSettings).morph
+
+        def toggle() -> None:
+            self._playing = not self._playing
+            if self._playing and morph == 1:
+                editor.adjust(FeatureSpaceSettings, morph=0.0)
+
+        def tick() -> None:
+            self._playing = morph + _MORPH_STEP < 1
+            editor.adjust(FeatureSpaceSettings, morph=min(1.0, morph + _MORPH_STEP))
+
+        verb = "Pause" if self._playing else "Play"
+        play = Button("morph-play", verb, "Carry the points into feature space.", toggle, verb.lower(), icon_only=True)
+        player = ControlRow([play, Clock(25, tick, self._playing)], editor.scene.data.dimension > 0)
+        return [player, pair_menu(editor, offers_all=True), sentence_box(editor)]
 
     def draw(self, context: PaintContext, space: Space) -> None:
         ink, theme, scene = context.ink, context.theme, context.fitted.scene
         morph = 1.0 if space.origins is None else context.scene.view.get(FeatureSpaceSettings).morph
         rect = draw_heading(ink, context.rect, *_words(context, space, morph), share=0.13)
-        area = inside_axes(rect, theme, LEGEND_HEIGHT - 4)
+        insets = (scene.data.kind == "graph" or _picture_side(scene.data) > 0) and rect.width > theme.px(4 * _INSET)
+        area = inside_axes(rect.adjusted(0, 0, -theme.px(_INSET + 8) * insets, 0), theme, LEGEND_HEIGHT - 4)
         self.plot, stretch = _framed(space, area, theme.px(40))
         plot, start = self.plot, _input_plot(context, space, area)
 
@@ -79,9 +102,36 @@ class FeatureSpaceView(View[Space]):
                 name = "your text: " if scene.data.kind == "text" and probe.row is None else ""
                 which = f" in {probe.pair.name}" * (probe.pair.name != space.pair.name)
                 draw_handle(ink, at, f"{name}f(u) = {number(probe.value)}{which}", area, below=probe.value > 0)
+        if insets:
+            _draw_items(context, area, pixels, space.pair.rows)
         draw_pair_legend(context, area, space.pair, looks)
         if text := space.complaint or context.remark:
             draw_notice(ink, area, text, quiet=area.width < theme.px(500))
+
+
+def _picture_side(data: Dataset) -> int:
+    """0 unless the features are named as the pixels of a square."""
+    side = math.isqrt(data.dimension)
+    return side * (side > 2 and side**2 == data.dimension and all(name.startswith("pixel") for name in data.features))
+
+
+def _draw_items(context: PaintContext, area: Rect, pixels: Array, rows: Array) -> None:
+    """A few of the items, from the highest to the lowest, each joined to its point."""
+    ink, theme, data, size = context.ink, context.theme, context.fitted.scene.data, context.theme.px(_INSET)
+    count = int(min(len(rows), area.height // size))
+    picked = np.argsort(pixels[:, 1], kind="stable")[np.linspace(0, len(rows) - 1, count).round().astype(int)]
+    for i, place in enumerate(picked.tolist()):
+        card = Rect(area.right + theme.px(14), area.top + i * area.height / count, size, area.height / count - 4)
+        ink.line(pixels[place, 0], pixels[place, 1], card.left, card.centre_y, colour(theme.ink, 0.2))
+        ink.box(card, theme.paper, theme.classes[data.targets[rows[place]]] if data.classes else theme.line, radius=6)
+        item, side = data.items[rows[place]], _picture_side(data)
+        if side:
+            shades = (item - item.mean()) / (np.abs(item - item.mean()).max() or 1) * 127 + 127
+            width = min(card.width, card.height) - theme.px(10)
+            square = Rect(card.centre_x - width / 2, card.centre_y - width / 2, width, width)
+            ink.image(square, shades.astype(np.uint8).reshape(side, side), _GREYS, smooth=False)
+        else:
+            draw_graph(ink, card, item)
 
 
 def _levels(space: Space) -> list[float]:
@@ -146,11 +196,13 @@ def _axis_titles(space: Space, stretch: float) -> tuple[str, str]:
 def _words(context: PaintContext, space: Space, morph: float) -> list[str]:
     fit = space.pair.fitted.fit
     if morph == 0:
-        return ["The points in input space", "Slide Morph to carry them into feature space."]
+        return ["The points in input space", "Slide Morph, or press play, to carry them into feature space."]
     if morph < 1:
         return ["On the way to feature space", "Only the two ends of Morph have a meaning."]
     sample = f"A sample of {SAMPLE} points chose the direction." if space.sampled else ""
     flat = "The points spread in no further direction." if not space.components.coef.any(axis=0).all() else ""
+    if context.concealed:
+        return ["The points in feature space", "These are the two directions in which they spread most.", sample]
     if space.norm is None and fit.has_model and not fit.valid_kernel:
         cause = "It has no true feature space, and no distances: these are the two leading positive directions."
         return ["This is not a valid kernel", cause, sample]

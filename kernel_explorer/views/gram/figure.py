@@ -14,6 +14,7 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import label_order
 from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.engine.scene_fit import SceneFit
+from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import number
 from kernel_explorer.parameters import Range, parameter
 from kernel_explorer.scene.scene import Scene
@@ -21,20 +22,28 @@ from kernel_explorer.scene.settings import Settings, choice
 from kernel_explorer.views.common.pairs import data_kernel
 from kernel_explorer.views.common.panels import panel_box, panel_key, passes
 from kernel_explorer.views.common.thumbnail import curve_places
+from kernel_explorer.views.gram.by_hand import LARGEST, SHORTEST, HandGram, hand_gram
 
 SAMPLE, DRAG_SAMPLE = 500, 160
 
 
 @dataclass(frozen=True)
 class GramSettings(Settings):
-    """Every page ends with Mercer's verdict. The mercer page shows the least eigenvalue's vector on the points."""
+    """The mercer page shows the least eigenvalue's vector on the points."""
 
     key = "gram"
 
-    page: Literal["matrix", "eigenvalues", "eigenfunction", "mercer"] = choice(
+    page: Literal["matrix", "eigenvalues", "eigenfunction", "sum", "mercer", "by-hand"] = choice(
         "matrix",
-        {"matrix": "Matrix", "eigenvalues": "Eigenvalues", "eigenfunction": "Eigenfunction", "mercer": "Mercer"},
-        "The kernel between every two points, its eigenvalues, one of its eigenfunctions, or Mercer's test.",
+        {
+            "matrix": "Matrix",
+            "eigenvalues": "Eigenvalues",
+            "eigenfunction": "Eigenfunction",
+            "sum": "Sum",
+            "mercer": "Mercer",
+            "by-hand": "By hand",
+        },
+        "The matrix, its eigenvalues, an eigenfunction, Mercer's sum or test, or a 3×3 matrix of your own.",
     )
     number: int = parameter(
         1,
@@ -44,6 +53,17 @@ class GramSettings(Settings):
         most=1000,
         help="Which eigenfunction, counting from the one with the largest eigenvalue.",
     )
+    terms: int = parameter(
+        1, symbol="Terms", slider=Range(1, 20), least=1, most=1000, help="How many terms of Mercer's sum to add up."
+    )
+    entries: tuple[float, float, float, float, float, float] = (1, 1, 1, 0.5, 0.3, 0.3)  # a·a, b·b, c·c, a·b, a·c, b·c
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if min(self.entries[:3]) < SHORTEST or max(map(abs, self.entries)) > LARGEST:
+            raise InputError(
+                f"The matrix's entries are at most {LARGEST:g} in size, and at least {SHORTEST} on its diagonal."
+            )
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +80,7 @@ class GramFigure:
     box: Box | None = None  # the plane that it is drawn on
     field: Field | None = None  # its eigenfunction, for two features
     curve: Array | None = None  # and for one
+    sums: tuple[Array, Array] | None = None  # Mercer's sum before and after the term at `index`
 
 
 def sorted_sample(scene: Scene, size: int = SAMPLE) -> Array:
@@ -84,8 +105,16 @@ def depends_on(request: Request) -> object:
     return _subject(request.fitted), settings, plane
 
 
-def compute(request: Request) -> Iterator[GramFigure]:
+def partial_sum(found: Spectrum, terms: int) -> Array:
+    """Mercer's sum at the points, Σ λvvᵀ, over so many of the largest eigenvalues."""
+    return found.vectors[:, :terms] * found.values[:terms] @ found.vectors[:, :terms].T
+
+
+def compute(request: Request) -> Iterator[GramFigure | HandGram]:
     fitted, memo, settings = request.fitted, request.memo, request.view.get(GramSettings)
+    if settings.page == "by-hand":
+        yield hand_gram(settings.entries)
+        return
     count = len(fitted.scene.data.train)
     for fine in passes(request):
         size = min(count, SAMPLE if fine else DRAG_SAMPLE)
@@ -94,6 +123,11 @@ def compute(request: Request) -> Iterator[GramFigure]:
         gram = replace(memo["gram"], page=settings.page)
         if settings.page == "eigenfunction":
             gram = _with_eigenfunction(request, gram, settings.number, fine)
+        elif settings.page == "sum":
+            terms = min(settings.terms, len(gram.rows))
+            gram = replace(
+                gram, index=terms - 1, sums=(partial_sum(gram.spectrum, terms - 1), partial_sum(gram.spectrum, terms))
+            )
         elif settings.page == "mercer" and gram.spectrum.negative:
             gram = _with_vector(request, gram, len(gram.rows) - 1)
         yield gram

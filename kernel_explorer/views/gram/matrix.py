@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kernel_explorer.analysis.field import NEUTRAL
+from kernel_explorer.analysis.field import NEUTRAL, signed_codes
 from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.markers import draw_marker
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import colour
 from kernel_explorer.drawing.words import MARGIN
 from kernel_explorer.engine.wording import item_label
-from kernel_explorer.formatting import number
+from kernel_explorer.formatting import counted, number
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.base import PaintContext
 from kernel_explorer.views.common.panels import CAPTION, draw_signed_key, signed_table
@@ -19,6 +19,7 @@ from kernel_explorer.views.gestures import Hover
 from kernel_explorer.views.gram.figure import GramFigure
 
 _MOST_LIT = 12
+_STRENGTH = 0.75  # of the colours, on which the numbers must show
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,14 +45,8 @@ def draw_matrix(context: PaintContext, rect: Rect, gram: GramFigure) -> HeatMap:
     edge = px(22 if scene.data.classes else 4)
     side = max(8, round(min(rect.width - 2 * px(MARGIN) - edge, rect.height - edge - px(CAPTION + 2))))
     square = Rect(round(rect.centre_x - (side - edge) / 2), rect.top + edge, side, side)
-    table, step = signed_table(theme, strength=1.0), side / len(gram.rows)
-    ink.image(square, gram.shade, table, smooth=step < 1)
-    if step >= px(30):
-        for (i, j), value in np.ndenumerate(gram.spectrum.matrix):
-            tint = theme.paper if abs(value) > 0.6 * gram.reach else theme.ink
-            x, y = square.left + (j + 0.5) * step, square.top + (i + 0.5) * step
-            text = f"{value:z.2f}".replace("-", "−") if 0.1 < gram.reach < 10 else number(value, 2)
-            ink.text(x, y, text, tint, 10, "centre", room=step)
+    table, step = signed_table(theme, strength=_STRENGTH), side / len(gram.rows)
+    _draw_cells(context, square, gram.spectrum.matrix, gram.shade, gram.reach)
     if scene.data.classes:
         _draw_classes(context, square, scene.data.targets[gram.rows])
     ink.frame(square)
@@ -62,6 +57,38 @@ def draw_matrix(context: PaintContext, rect: Rect, gram: GramFigure) -> HeatMap:
             ink.box(Rect(square.left + i * step, square.top, step, side), None, colour(theme.ink, 0.55))
     draw_signed_key(ink, square, table, gram.reach, bool(gram.shade.min() < NEUTRAL))
     return HeatMap(square, gram, scene)
+
+
+def draw_sum(context: PaintContext, rect: Rect, gram: GramFigure) -> None:
+    """The latest term, the sum so far and the matrix itself, on one colour scale."""
+    assert gram.sums and gram.index is not None
+    ink, px, (before, after), count = context.ink, context.theme.px, gram.sums, gram.index + 1
+    rect, gap = rect.adjusted(px(MARGIN), 0, -px(MARGIN), -px(CAPTION + 2)), px(12)
+    panels = [(f"term {count}: λψ(x)ψ(z)", after - before), (f"the sum of {counted(count, 'term')}", after)]
+    panels.append(("the kernel k(x, z)", gram.spectrum.matrix))
+    columns = 3 if rect.width > 1.3 * rect.height else 2
+    rows = -(-3 // columns)
+    side = max(8, round(min((rect.width - gap * (columns - 1)) / columns, rect.height / rows - px(CAPTION))))
+    top = rect.centre_y - rows * (side + px(CAPTION)) / 2
+    for i, (caption, matrix) in enumerate(panels):
+        row, place, across = (0, i, 3) if columns == 3 else (0, 0, 1) if i == 0 else (1, i - 1, 2)
+        left = rect.centre_x + (place - across / 2) * (side + gap) + gap / 2
+        square = Rect(round(left), round(top + row * side + (row + 1) * px(CAPTION)), side, side)
+        ink.text(square.centre_x, square.top - px(CAPTION / 2), caption, align="centre", room=side + gap - 2)
+        _draw_cells(context, square, matrix, signed_codes(matrix, gram.reach), gram.reach)
+        ink.frame(square)
+    below = Rect(rect.left, square.top, rect.width, side)
+    draw_signed_key(ink, below, signed_table(context.theme, strength=_STRENGTH), gram.reach, signed=True)
+
+
+def _draw_cells(context: PaintContext, square: Rect, matrix: Array, shade: Array, reach: float) -> None:
+    ink, step = context.ink, square.width / len(matrix)
+    ink.image(square, shade, signed_table(context.theme, strength=_STRENGTH), smooth=step < 1)
+    if step >= context.theme.px(33):
+        for (i, j), value in np.ndenumerate(matrix):
+            x, y = square.left + (j + 0.5) * step, square.top + (i + 0.5) * step
+            text = f"{value:z.2f}".replace("-", "−") if 0.1 < reach < 10 else number(value, 2)
+            ink.text(x, y, text, None, 10 if step < context.theme.px(44) else 12, "centre", room=step)
 
 
 def _draw_classes(context: PaintContext, square: Rect, targets: Array) -> None:

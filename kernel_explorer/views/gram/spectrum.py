@@ -16,6 +16,7 @@ from kernel_explorer.views.common.panels import (
     draw_field,
     draw_panel_frame,
     draw_signed_key,
+    neutral_tints,
     panel_plots,
     signed_table,
 )
@@ -82,10 +83,10 @@ def _draw_plane(context: PaintContext, plot: Plot, gram: GramFigure, pixels: Arr
     largest = min(20, max(6, 0.35 * (rect.width * rect.height / len(vector)) ** 0.5 / theme.scale))
     with ink.clipped(rect):
         for (x, y), share in zip(pixels.tolist(), (vector / np.abs(vector).max()).tolist(), strict=True):
-            tint = theme.alarm if share < 0 else theme.accent
+            tint = neutral_tints(theme)[share >= 0]
             ink.circle(x, y, largest * abs(share) ** 0.5, colour(tint, 0.28), colour(tint, 0.7))
     x, y = max(rect.left, rect.centre_x - theme.px(118)), rect.bottom + theme.px(CAPTION / 2 + 2)
-    for text, tint in (("cᵢ > 0", theme.accent), ("cᵢ < 0", theme.alarm)):
+    for text, tint in zip(("cᵢ < 0", "cᵢ > 0"), neutral_tints(theme), strict=True):
         ink.circle(x, y, 6, colour(tint, 0.28), colour(tint, 0.7))
         x += ink.text(x + theme.px(11), y, text, theme.muted, 11) + theme.px(32)
     ink.text(x - theme.px(6), y, "area shows |cᵢ|", theme.muted, 11, room=context.rect.right - x)
@@ -106,6 +107,6 @@ def _draw_stems(context: PaintContext, area: Rect, gram: GramFigure, vector: Arr
         if gram.curve is not None:
             ink.lines([plot.pixels(gram.curve)], theme.accent, 2)
         else:
-            for side, tint in ((vector > 0, theme.accent), (vector < 0, theme.alarm)):
+            for side, tint in zip((vector < 0, vector > 0), neutral_tints(theme), strict=True):
                 ink.segments(plot.pixels(feet[side]), plot.pixels(tips[side]), colour(tint, 0.55))
     return plot, plot.pixels(tips)

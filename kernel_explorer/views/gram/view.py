@@ -1,45 +1,61 @@
 """The Gram matrix, its eigenvalues and eigenfunctions, with Mercer's verdict under each."""
 
+import numpy as np
+
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import Theme
 from kernel_explorer.drawing.words import draw_heading, draw_verdict
 from kernel_explorer.formatting import number
 from kernel_explorer.scene.scene import Scene
+from kernel_explorer.scene.view_edits import adjust
 from kernel_explorer.views.base import Listing, PaintContext, View
 from kernel_explorer.views.common.panels import panel_area
-from kernel_explorer.views.gestures import Drag, Editor, Hover, Pointer
+from kernel_explorer.views.gestures import ARROWS, Drag, Editor, Hover, Pointer
+from kernel_explorer.views.gram.by_hand import STEP, HandGram, draw_hand_gram, with_entry
 from kernel_explorer.views.gram.figure import GramFigure, GramSettings, compute, depends_on
-from kernel_explorer.views.gram.matrix import HeatMap, draw_matrix
+from kernel_explorer.views.gram.matrix import HeatMap, draw_matrix, draw_sum
 from kernel_explorer.views.gram.spectrum import draw_eigenvalues, draw_vector
 
+_DRAG = 100  # pixels for a change of 1
 
-class GramView(View[GramFigure]):
+
+class GramView(View[GramFigure | HandGram]):
     listing = Listing("Gram", "The Gram matrix, its eigenvalues, and Mercer's test.", "Ctrl+4", "Gram", "gram")
     compute = staticmethod(compute)
     depends_on = staticmethod(depends_on)
     settings = GramSettings
     heat_map: HeatMap | None = None
     bars: tuple[tuple[Rect, int, float], ...] = ()  # each eigenvalue's column, number and value
+    cells: tuple[tuple[Rect, int], ...] = ()  # of the matrix that is edited by hand, each with its entry
+    _chosen: int | None = None  # the entry that the keys change
 
     def area(self, rect: Rect, theme: Theme) -> Rect:
         return panel_area(rect, theme, 125 if rect.width > theme.px(700) else 150)
 
     def shows_setting(self, name: str, scene: Scene) -> bool:
-        return name == "page" or scene.view.get(GramSettings).page == "eigenfunction"
+        return name == "page" or (name, scene.view.get(GramSettings).page) in (
+            ("number", "eigenfunction"),
+            ("terms", "sum"),
+        )
 
     def forget(self) -> None:
         super().forget()
-        self.heat_map, self.bars = None, ()
+        self.heat_map, self.bars, self.cells = None, (), ()
 
-    def draw(self, context: PaintContext, gram: GramFigure) -> None:
-        ink, theme, total = context.ink, context.theme, len(context.fitted.scene.data.train)
+    def draw(self, context: PaintContext, gram: GramFigure | HandGram) -> None:
+        if isinstance(gram, HandGram):
+            self.cells = tuple(draw_hand_gram(context, gram, self._chosen))
+            return
+        ink, total = context.ink, len(context.fitted.scene.data.train)
         title, *sentences = _words(context, gram)
         if len(gram.rows) < total:
             title += f" (a sample: {len(gram.rows)} of {total:,})"
-        rect = draw_verdict(ink, context.rect, gram.verdict, theme.good if gram.valid else theme.alarm)
+        rect = draw_verdict(ink, context.rect, *_verdict(context, gram))
         rect = draw_heading(ink, rect, title, *sentences, share=0.18)
         if gram.page == "matrix":
             self.heat_map = draw_matrix(context, rect, gram)
+        elif gram.sums:
+            draw_sum(context, rect, gram)
         elif gram.vector is None:
             self.bars = draw_eigenvalues(context, rect, gram.spectrum)
         else:
@@ -48,6 +64,8 @@ class GramView(View[GramFigure]):
     def hover(self, pointer: Pointer, editor: Editor) -> Hover:
         if self.heat_map and (found := self.heat_map.under(pointer.at)):
             return found
+        if self._entry_at(pointer) is not None:
+            return Hover(grab=True)
         for rect, rank, value in self.bars:
             if rect.contains(*pointer.at.tolist()):
                 return Hover([f"Eigenvalue {rank} is {number(value, 4)}."])
@@ -58,7 +76,40 @@ class GramView(View[GramFigure]):
         if self.heat_map and (found := self.heat_map.under(pointer.at)):
             editor.set_interaction(selection=found.ids)
             return None
-        return super().press(pointer, editor)
+        if (index := self._entry_at(pointer)) is None:
+            return super().press(pointer, editor)
+        start, self._chosen = editor.scene.view.get(GramSettings).entries[index], None
+        return lambda to: _set_entry(editor, index, start + (to.at[0] - pointer.at[0]) / editor.theme.px(_DRAG))
+
+    def key_pressed(self, name: str, editor: Editor) -> bool:
+        """Up and Down choose an entry, and Left and Right change it."""
+        arrow = ARROWS.get(name.removeprefix("Shift+"))
+        if arrow and self.cells:
+            index = self._chosen = 3 if self._chosen is None else (self._chosen + arrow[1]) % 6
+            _set_entry(editor, index, editor.scene.view.get(GramSettings).entries[index] + arrow[0] * STEP)
+        return bool(arrow and self.cells)
+
+    def blur(self) -> None:
+        self._chosen = None
+
+    def _entry_at(self, pointer: Pointer) -> int | None:
+        return next((index for cell, index in self.cells if cell.contains(*pointer.at.tolist())), None)
+
+
+def _set_entry(editor: Editor, index: int, value: float) -> None:
+    entries = editor.scene.view.get(GramSettings).entries
+    if (changed := with_entry(entries, index, value)) != entries:
+        editor.apply(lambda scene: adjust(scene, GramSettings, entries=changed), "entry")
+
+
+def _verdict(context: PaintContext, gram: GramFigure) -> tuple[str, str]:
+    theme = context.theme
+    if gram.sums is None or not gram.valid:
+        return gram.verdict, theme.good if gram.valid else theme.alarm
+    gap = float(np.abs(gram.sums[1] - gram.spectrum.matrix).max())
+    if gap <= gram.spectrum.noise:
+        return "The sum is the kernel, to rounding error.", theme.good
+    return f"The sum differs from the kernel by at most {number(gap, 2)}.", theme.muted
 
 
 def _words(context: PaintContext, gram: GramFigure) -> list[str]:
@@ -68,6 +119,10 @@ def _words(context: PaintContext, gram: GramFigure) -> list[str]:
         keys = [data.target] * by_target + list(data.features[: min(1, data.dimension)])
         order = f"Rows and columns are sorted by {', then by '.join(keys)}." * bool(keys)
         return ["The Gram matrix", "Each cell is k for two points: all that the model ever sees of them.", order]
+    if gram.page == "sum" and gram.index is not None:
+        value = spectrum.values[gram.index]
+        latest = f"Term {gram.index + 1} has λ = {number(value * (abs(value) > spectrum.noise))}."
+        return [f"Mercer's sum: {gram.index + 1} of {count} terms", "Each cell is a pair of points, x and z.", latest]
     if gram.page == "eigenfunction" and gram.index is not None:
         last = context.scene.view.get(GramSettings).number > gram.index + 1
         meaning = "One of the kernel's own features: k is the sum of λ·ψ(x)·ψ(z) over all of them."

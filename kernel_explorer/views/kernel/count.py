@@ -10,7 +10,7 @@ from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.profiles import polynomial_features
 from kernel_explorer.drawing.ink import DASHED
 from kernel_explorer.drawing.plot import Plot, draw_axes, inside_axes, log_ticks, ticks
-from kernel_explorer.drawing.words import draw_heading, draw_line_key, draw_tag
+from kernel_explorer.drawing.words import draw_heading, draw_line_key, draw_tag, draw_verdict
 from kernel_explorer.engine.frame import Request
 from kernel_explorer.formatting import number
 from kernel_explorer.kernels import parts
@@ -54,6 +54,10 @@ def draw_counts(context: PaintContext, figure: Counts) -> None:
     )
     mine, kernel = f"monomials at p = {figure.dimension}, as in this data", f"the kernel: n = {figure.points:,}"
     rect = draw_line_key(ink, rect, [(mine, theme.accent, 2.4, None), (kernel, theme.good, 1.6, DASHED)])
+    if figure.degree and own[figure.degree - 1] > 2 * figure.points > 0:
+        ratio = float(f"{own[figure.degree - 1] / figure.points:.2g}")
+        times = f"{ratio:,.0f}" if 10 <= ratio < 1e12 else number(ratio)
+        rect = draw_verdict(ink, rect, f"The kernel needs {times} times fewer numbers.", theme.good)
     area, last = inside_axes(rect, theme, 8), len(own)
     top = max(10.5, 1.15 * math.log10(own[-1]))
     plot = Plot(area, Box(0.6, last + 0.4, 0, top))

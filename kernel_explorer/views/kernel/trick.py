@@ -11,9 +11,9 @@ from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.profiles import polynomial_features
 from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.handles import draw_x_and_z
-from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.markers import marker_radius
 from kernel_explorer.drawing.plot import Plot
+from kernel_explorer.drawing.products import ROW, draw_products
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.words import MARGIN, draw_heading, draw_verdict
 from kernel_explorer.engine.frame import Request, Unavailable
@@ -28,9 +28,6 @@ from kernel_explorer.views.common.features import coordinate_names
 from kernel_explorer.views.common.marks import marks
 from kernel_explorer.views.common.panels import draw_panel_frame
 from kernel_explorer.views.kernel.settings import KernelSettings
-
-_ROW = 20
-_DIGITS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,15 +105,18 @@ def draw_trick(view: View, context: PaintContext, trick: Trick) -> None:
         ink, rect, "One number, two ways", f"x = {x}, z = {z}{units}.", "Select other points to try them.", share=0.13
     )
     rect = rect.adjusted(px(MARGIN), px(4), -px(MARGIN), 0)
-    if context.fitted.scene.data.dimension == 2 and rect.width > px(640):
+    beside_plane = not ink.exact and "plane" in (context.scene.main_view, context.scene.view.side)
+    alone = context.fitted.scene.data.dimension == 2 and not beside_plane  # else the plane shows x and z
+    if alone and rect.width > px(640):
         side = 0.42 * rect.width
         _draw_choice(view, context, Rect(rect.left, rect.top, side, min(side, rect.height - px(6))), trick)
         rect = rect.adjusted(side + px(20), 0, 0, 0)
-    elif context.fitted.scene.data.dimension == 2 and rect.height > px(340):
-        height = min(px(200), max(px(120), rect.height - px(_ROW) * (len(trick.names) + 4.5)))
+    elif alone and rect.height > px(340):
+        height = min(px(200), max(px(120), rect.height - px(ROW) * (len(trick.names) + 4.5)))
         _draw_choice(view, context, Rect(rect.left, rect.top, rect.width, height), trick)
         rect = rect.below(rect.top + height + px(6))
-    _draw_table(context, rect, trick)
+    results = (("φ(<i>x</i>)·φ(<i>z</i>), their sum", trick.dot), (f"k = {trick.kernel.formula()}", trick.value))
+    draw_products(ink, rect, ("feature", "φ(x)", "φ(z)"), trick.names, trick.features, results)
 
 
 def _draw_choice(view: View, context: PaintContext, rect: Rect, trick: Trick) -> None:
@@ -127,43 +127,6 @@ def _draw_choice(view: View, context: PaintContext, rect: Rect, trick: Trick) ->
     with ink.clipped(rect):
         radius = view.draw_points(context, rect, pixels, scene.data.ids, marks(scene, None))
         draw_x_and_z(ink, pixels[list(trick.rows)], radius)
-
-
-def _draw_table(context: PaintContext, rect: Rect, trick: Trick) -> None:
-    ink, theme, px, count = context.ink, context.theme, context.theme.px, len(trick.names)
-    room = max(2, int(rect.height / px(_ROW - 3) - 4))
-    shown = count if count <= room else room - 1
-    rows = [("feature", "φ(x)", "φ(z)", "product")]
-    for i in range(shown):
-        x, z, product = (number(value) for value in (*trick.features[:, i], trick.products[i]))
-        rows.append((trick.names[i], x, z, product))
-    if shown < count:
-        rows.append((f"{count - shown:,} more", "", "", number(math.fsum(trick.products[shown:]))))
-    step = min(px(_ROW + 6), rect.height / (len(rows) + 3))
-    size, column = _type_and_column(ink, rect.width, rows)
-    for i, (name, *cells) in enumerate(rows):
-        y, tint = rect.top + (i + 0.5) * step, None if i else theme.muted
-        ink.text(rect.left + px(8), y, name, tint, size, room=rect.width - 3 * column - px(8))
-        for j, cell in enumerate(cells):
-            ink.text(rect.right - px(8) - (2 - j) * column, y, cell, tint, size, "right")
-    ink.line(rect.left, rect.top + step, rect.right, rect.top + step, theme.line)
-    results = (("φ(<i>x</i>)·φ(<i>z</i>), their sum", trick.dot), (f"k = {trick.kernel.formula()}", trick.value))
-    for i, (html, value) in enumerate(results):
-        card = Rect(rect.left, rect.top + (len(rows) + 0.15 + 1.4 * i) * step, rect.width, 1.25 * step)
-        ink.box(card, theme.soft, radius=5)
-        y = card.centre_y
-        taken = ink.text(card.right - px(8), y, number(value, _DIGITS), size=size + 1, align="right", bold=True)
-        ink.rich(card.left + px(8), y, html, size=size + 1, room=card.width - taken - px(26))
-
-
-def _type_and_column(ink: Ink, width: float, rows: list[tuple[str, str, str, str]]) -> tuple[float, float]:
-    """The largest type that leaves room for the start of each name, and the width of a column of numbers."""
-    px, numbers = ink.theme.px, [cell for row in rows for cell in row[1:]]
-    for size in (12, 11, 10, 8.5):
-        column = max(ink.width_of(text, size) for text in numbers) + px(7)
-        if max(ink.width_of(row[0][:12], size) for row in rows) + 3 * column + px(12) <= width:
-            break
-    return size, max(column, min(px(100), width / 6))
 
 
 def _coordinates(point: Array) -> str:

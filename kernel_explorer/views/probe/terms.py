@@ -27,10 +27,10 @@ class ProbeSettings(Settings):
 
     key = "probe"
 
-    page: Literal["parts", "sum"] = choice(
+    page: Literal["parts", "sum", "dot"] = choice(
         "parts",
-        {"parts": "At the probe", "sum": "Everywhere"},
-        "The terms of f at the probe as bars, or the functions βᵢk(xᵢ,·) adding up to f over the whole plane.",
+        {"parts": "At the probe", "sum": "Everywhere", "dot": "As a dot product"},
+        "The terms of f at the probe, the functions βᵢk(xᵢ,·) adding up to f, or the reproducing property.",
     )
     added: float = parameter(
         1.0, symbol="Added", slider=Range(0, 1), least=0, most=1, help="Add the functions one by one, largest first."

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from kernel_explorer.drawing.words import draw_heading
 from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.engine.wording import item_label
 from kernel_explorer.formatting import counted, number
+from kernel_explorer.kernels import Subsequence
 from kernel_explorer.models import Fit, Role
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.base import Listing, PaintContext, View
@@ -39,9 +41,11 @@ from kernel_explorer.views.common.panels import (
 )
 from kernel_explorer.views.controls import ControlList
 from kernel_explorer.views.gestures import Editor
+from kernel_explorer.views.probe.reproducing import Reproduction, draw_reproduction, reproduction
 from kernel_explorer.views.probe.terms import Probe, ProbeSettings, probe, probe_selected, sentence_box, summing
 
 _MOST_BARS = 16
+_LEAST_SHARED = 5  # letters
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,17 +59,21 @@ class RunningSum:
     stacked: bool
 
 
+ProbeFigure = Probe | RunningSum | Reproduction
+
+
 def depends_on(request: Request) -> object:
     settings = request.view.get(ProbeSettings)
     subject = (settings.added, panel_key(request)) if summing(request.fitted.scene, request.view) else settings
     return request.fitted, output_index(request.fitted, request.view), subject
 
 
-def compute(request: Request) -> Iterator[Probe | RunningSum]:
+def compute(request: Request) -> Iterator[ProbeFigure]:
     if summing(request.fitted.scene, request.view):
         yield from _running_sums(request)
     else:
-        yield probe(request.fitted, request.view)
+        found = probe(request.fitted, request.view)
+        yield reproduction(found) if request.view.get(ProbeSettings).page == "dot" else found
 
 
 def partial_sum(fit: Fit, added: float) -> tuple[Fit, Array]:
@@ -96,7 +104,7 @@ def _running_sums(request: Request) -> Iterator[RunningSum]:
         yield RunningSum(pair, scene.data.train[kept], int(np.count_nonzero(fit.coef)), latest, so_far, goal, stacked)
 
 
-class ProbeView(View[Probe | RunningSum]):
+class ProbeView(View[ProbeFigure]):
     listing = Listing("Why?")
     compute = staticmethod(compute)
     depends_on = staticmethod(depends_on)
@@ -107,13 +115,20 @@ class ProbeView(View[Probe | RunningSum]):
         return panel_area(rect, theme, 120 if rect.width > rect.height else 180)
 
     def shows_setting(self, name: str, scene: Scene) -> bool:
-        return scene.data.dimension == 2 and (name == "page" or scene.view.get(ProbeSettings).page == "sum")
+        paged = scene.data.dimension in (1, 2) or scene.view.get(ProbeSettings).page == "dot"
+        return paged if name == "page" else summing(scene, scene.view)
 
-    def controls(self, editor: Editor, figure: Probe | RunningSum | None) -> ControlList:
+    def controls(self, editor: Editor, figure: ProbeFigure | None) -> ControlList:
         return [pair_menu(editor), sentence_box(editor)]
 
-    def draw(self, context: PaintContext, figure: Probe | RunningSum) -> None:
-        self._draw_terms(context, figure) if isinstance(figure, Probe) else self._draw_sum(context, figure)
+    def draw(self, context: PaintContext, figure: ProbeFigure) -> None:
+        match figure:
+            case Probe():
+                self._draw_terms(context, figure)
+            case RunningSum():
+                self._draw_sum(context, figure)
+            case _:
+                draw_reproduction(context, figure)
 
     def _draw_terms(self, context: PaintContext, probe: Probe) -> None:
         scene, theme = context.fitted.scene, context.theme
@@ -133,9 +148,9 @@ class ProbeView(View[Probe | RunningSum]):
         for i in np.argsort(-probe.terms[:shown], kind="stable"):
             row, term = int(probe.rows[i]), float(probe.terms[i])
             detail = f"{number(probe.coef[i])} × {number(probe.similarities[i])}"
-            bars.append(
-                Bar(item_label(scene.data, row), term, tints[term > 0], detail, styles[row], int(scene.data.ids[row]))
-            )
+            label = item_label(scene.data, row)
+            shared = _shared_stretch(label, probe.item[0]) if isinstance(scene.kernel, Subsequence) else (0, 0)
+            bars.append(Bar(label, term, tints[term > 0], detail, styles[row], int(scene.data.ids[row]), marked=shared))
         if shown < len(probe.terms):
             bars.append(bar(f"{len(probe.terms) - shown:,} more", math.fsum(probe.terms[shown:])))
         bars += [bar("b", probe.intercept), bar("sum", probe.value, True)]
@@ -182,6 +197,12 @@ class ProbeView(View[Probe | RunningSum]):
         draw_panel_frame(ink, total, "The whole sum: f" if whole else "The sum so far")
 
 
+def _shared_stretch(label: str, text: str) -> tuple[int, int]:
+    """The longest run of letters that it has in common with the text, if that is long enough to mean anything."""
+    found = SequenceMatcher(None, label.casefold(), text[:2000].casefold(), autojunk=False).find_longest_match()
+    return (found.a, found.a + found.size) if found.size >= _LEAST_SHARED else (0, 0)
+
+
 def _answer(context: PaintContext, probe: Probe) -> str:
     fit, classes, text = probe.pair.fitted.fit, context.fitted.scene.data.classes, f"f(u) = {number(probe.value)}"
     if fit.task == "classification":
@@ -217,6 +238,7 @@ def _explanation(context: PaintContext, probe: Probe) -> list[str]:
     return [
         "The terms are too large to add up without rounding, so their sum comes from w." if lost else "",
         subject,
+        "Marked: a long stretch shared with u." * isinstance(scene.kernel, Subsequence),
         votes,
         "No point with a say resembles u at all, so b alone decides." if not probe.terms.any() else "",
         "Each point adds its weight β times its similarity k to u.",

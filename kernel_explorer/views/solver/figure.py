@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 
@@ -13,22 +12,12 @@ from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.errors import InputError
 from kernel_explorer.models.stepping import Trace, tracing
-from kernel_explorer.scene.settings import Settings, choice
 from kernel_explorer.views.common.thumbnail import Thumbnail, thumbnail
+from kernel_explorer.views.solver.by_hand import HandDual, HandPrimal, hand_dual, hand_primal
 from kernel_explorer.views.solver.losses import Losses, losses
+from kernel_explorer.views.solver.settings import SolverSettings
 
-END = -1
 _REPORT_EVERY = 0.4  # seconds
-
-
-@dataclass(frozen=True)
-class SolverSettings(Settings):
-    key = "solver"
-
-    page: Literal["steps", "loss"] = choice(
-        "steps", {"steps": "Steps", "loss": "Loss"}, "Watch the solver work, or see what each point costs."
-    )
-    step: int = 0  # the moves made so far: 0 is α = 0; END, or any number past the last move, is the finish
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,14 +32,20 @@ class SolverStep:
         return self.trace.finished and self.step == len(self.trace) - 1
 
 
+SolverFigure = SolverStep | Losses | HandPrimal | HandDual
+
+
 def depends_on(request: Request) -> object:
     view = request.view
     size = request.width, request.height, request.density
     return request.fitted, view.get(SolverSettings), view.limits, view.aspect, size
 
 
-def compute(request: Request) -> Iterator[SolverStep | Losses]:
+def compute(request: Request) -> Iterator[SolverFigure]:
     fitted, settings = request.fitted, request.view.get(SolverSettings)
+    if settings.by_hand:
+        yield (hand_primal if settings.page == "primal" else hand_dual)(fitted, settings)
+        return
     if not fitted.fit.has_model:
         raise Unavailable(fitted.fit.message)
     if settings.page == "loss":

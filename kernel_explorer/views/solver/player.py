@@ -4,7 +4,8 @@ from functools import partial
 
 from kernel_explorer.views.controls import Button, Clock, Control, ControlRow, Scrubber
 from kernel_explorer.views.gestures import Editor
-from kernel_explorer.views.solver.figure import END, SolverSettings, SolverStep
+from kernel_explorer.views.solver.figure import SolverStep
+from kernel_explorer.views.solver.settings import END, SolverSettings
 
 _TICK = 220  # milliseconds between the pictures of a play
 _HASTE = 15  # past this many steps, each picture skips ahead by this share of those gone

@@ -1,5 +1,7 @@
 """The solver at work, and the loss plot."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from kernel_explorer.arrays import Array
@@ -10,19 +12,26 @@ from kernel_explorer.drawing.theme import colour
 from kernel_explorer.drawing.words import draw_tag
 from kernel_explorer.engine.wording import describe_point
 from kernel_explorer.formatting import counted, number
+from kernel_explorer.kernels import Linear
+from kernel_explorer.models import SVC
+from kernel_explorer.scene.choices import choose_model
 from kernel_explorer.views.base import Listing, PaintContext, View
 from kernel_explorer.views.common.marks import marks
 from kernel_explorer.views.common.thumbnail import draw_thumbnail
-from kernel_explorer.views.controls import ControlList
-from kernel_explorer.views.gestures import Drag, Editor, Hover, Pointer
+from kernel_explorer.views.controls import Button, ControlList
+from kernel_explorer.views.gestures import ARROWS, Drag, Editor, Hover, Pointer
+from kernel_explorer.views.solver.by_hand import MOST_PUSHED, HandDual, HandPrimal, hand_dual, hand_primal
 from kernel_explorer.views.solver.charts import along, draw_alphas, draw_counts, draw_objectives, draw_step_axis
-from kernel_explorer.views.solver.figure import SolverSettings, SolverStep, compute, depends_on
+from kernel_explorer.views.solver.dual_page import draw_dual, keep_six, push
+from kernel_explorer.views.solver.figure import SolverFigure, SolverStep, compute, depends_on
 from kernel_explorer.views.solver.losses import Losses, draw_losses
 from kernel_explorer.views.solver.player import StepPlayer, go_to, position
+from kernel_explorer.views.solver.primal_page import draw_primal, grip, handles, move_handle, press_primal
+from kernel_explorer.views.solver.settings import SolverSettings
 
 
-class SolverView(View[SolverStep | Losses]):
-    listing = Listing("Solver", "Step through the solver.", "Ctrl+5", "Solver", "solver")
+class SolverView(View[SolverFigure]):
+    listing = Listing("Solver", "Step through the solver, or be the solver.", "Ctrl+5", "Solver", "solver")
     compute = staticmethod(compute)
     depends_on = staticmethod(depends_on)
     settings = SolverSettings
@@ -32,24 +41,66 @@ class SolverView(View[SolverStep | Losses]):
         self._step: SolverStep | None = None
         self._charts: list[Rect] = []
         self.player = StepPlayer()
+        self.primal: tuple[Plot, HandPrimal] | None = None  # as last drawn
+        self.dual: tuple[list[Rect], HandDual, Array] | None = None  # with the sliders' tracks, and the points' ids
+        self._chosen: int | None = None  # the α that the keys move
 
     def forget(self) -> None:
         super().forget()
-        self._step, self._charts = None, []
+        self._step, self._charts, self.primal, self.dual = None, [], None, None
 
-    def draw(self, context: PaintContext, figure: SolverStep | Losses) -> None:
-        if isinstance(figure, SolverStep):
-            self._draw_step(context, figure)
-            return
+    def draw(self, context: PaintContext, figure: SolverFigure) -> None:
+        match figure:
+            case SolverStep():
+                self._draw_step(context, figure)
+            case HandPrimal():
+                self.primal = draw_primal(self, context, figure), figure
+            case HandDual():
+                ids = context.fitted.scene.data.ids[figure.problem.rows]
+                self.dual = draw_dual(self, context, figure, self._chosen), figure, ids
+            case _:
+                self._draw_losses(context, figure)
+
+    def _draw_losses(self, context: PaintContext, figure: Losses) -> None:
         scene, plot = context.fitted.scene, draw_losses(context.ink, context.rect, figure, context.fitted.fit)
         looks = marks(scene, context.fitted, context.scene.view.layers).take(figure.rows)
         self.draw_points(context, plot.rect, plot.pixels(figure.points), scene.data.ids[figure.rows], looks)
 
-    def controls(self, editor: Editor, figure: SolverStep | Losses | None) -> ControlList:
-        return [self.player.controls(editor, figure if isinstance(figure, SolverStep) else None)]
+    def controls(self, editor: Editor, figure: SolverFigure | None) -> ControlList:
+        def keep() -> None:
+            editor.apply(lambda scene: keep_six(scene, fitted) if (fitted := editor.current) else scene)
+
+        def linear() -> None:
+            editor.apply(lambda scene: replace(choose_model(scene, SVC), kernel=Linear(), feature_map=None))
+
+        scene, settings = editor.scene, editor.scene.view.get(SolverSettings)
+        suited = settings.by_hand and scene.data.dimension == 2 and len(scene.data.classes) == 2
+        other = not scene.model.max_margin or scene.full_kernel != Linear()
+        crowded = settings.page == "dual" and len(scene.data.train) > MOST_PUSHED
+        return [
+            self.player.controls(editor, figure if isinstance(figure, SolverStep) else None),
+            Button("solver-linear", "Use the linear SVM", "You can undo it.", linear, shown=suited and other),
+            Button(
+                "solver-six",
+                "Keep six points",
+                "Delete the others. You can undo it.",
+                keep,
+                shown=suited and crowded and not other,
+            ),
+        ]
 
     def press(self, pointer: Pointer, editor: Editor) -> Drag | None:
         """Dragging across a chart scrubs."""
+        if self.primal and (held := press_primal(*self.primal, pointer, editor)):
+            return held
+        if self.dual and (index := self._slider_at(pointer.at)) is not None:
+            (tracks, dual, ids), self._chosen = self.dual, None
+
+            def slide(to: Pointer) -> None:
+                push(editor, dual, ids, index, dual.most * (to.at[0] - tracks[index].left) / tracks[index].width)
+
+            slide(pointer)
+            return slide
         figure, chart = self._step, self._chart_at(pointer.at)
         if figure is None or chart is None:
             return super().press(pointer, editor)
@@ -61,6 +112,9 @@ class SolverView(View[SolverStep | Losses]):
         return drag
 
     def hover(self, pointer: Pointer, editor: Editor) -> Hover:
+        if self.primal or self.dual:  # the solver's own α and f would give the answer away
+            grab = self._slider_at(pointer.at) if self.primal is None else grip(*self.primal, pointer, editor)
+            return Hover(ids=super().hover(pointer, editor).ids, grab=grab is not None)
         figure, chart, point = self._step, self._chart_at(pointer.at), self.point_at(pointer.at)
         if figure and chart:
             moves = figure.trace.moves[_step_at(figure, chart, pointer.at)]
@@ -72,10 +126,33 @@ class SolverView(View[SolverStep | Losses]):
         return Hover(lines if figure.finished else lines[:-1], frozenset({point}))  # its role is not settled yet
 
     def key_pressed(self, name: str, editor: Editor) -> bool:
+        if (self.primal or self.dual) and (arrow := ARROWS.get(name.removeprefix("Shift+"))):
+            self._nudge(np.array(arrow), name.startswith("Shift+"), editor)
+            return True
         move = {"Left": -1, "Right": 1, "Shift+Left": -10, "Shift+Right": 10}.get(name)
         if move and self._step:
             go_to(editor, self._step, position(editor, self._step) + move)
         return bool(move and self._step)
+
+    def blur(self) -> None:
+        self._chosen = None
+
+    def _nudge(self, arrow: Array, shift: bool, editor: Editor) -> None:
+        """Arrows move w's tip, or with Shift its foot. Among the αs, Up and Down choose, and Left and Right push."""
+        settings = editor.scene.view.get(SolverSettings)
+        if self.primal and editor.fitted:
+            plot, primal = self.primal[0], hand_primal(editor.fitted, settings)
+            move_handle(plot, primal, int(not shift), handles(plot, primal)[int(not shift)] + 2 * arrow, editor)
+        elif self.dual and editor.fitted:
+            dual = hand_dual(editor.fitted, settings)
+            index = self._chosen = 0 if self._chosen is None else int(self._chosen + arrow[1]) % len(dual.alphas)
+            if arrow[0]:
+                push(editor, dual, self.dual[2], index, dual.alphas[index] + arrow[0] * dual.most / 100)
+
+    def _slider_at(self, pixel: Array) -> int | None:
+        rows = zip(self.dual[0], self.point_rows, strict=True) if self.dual else ()
+        wide = (Rect(track.left - 12, row.top, track.width + 24, row.height) for track, (row, _) in rows)
+        return next((i for i, rect in enumerate(wide) if rect.contains(*pixel.tolist())), None)
 
     def _chart_at(self, pixel: Array) -> Rect | None:
         return next((chart for chart in self._charts if chart.adjusted(-4, -4, 4, 4).contains(*pixel.tolist())), None)

@@ -91,6 +91,7 @@ class ScoreMap:
     scores: Array  # the mean over the folds; not a number unless the cell is SCORED
     states: Array
     reasons: Array  # why a cell has no score
+    fold_scores: Array  # a tuple for each cell that is SCORED
 
     @property
     def done(self) -> int:
@@ -164,7 +165,7 @@ def blank_map(scene: Scene, settings: TuningSettings) -> ScoreMap:
     across = axes[1] if len(axes) > 1 else None
     shape = len(axes[0].values), len(across.values) if across else 1
     measure = "R²" if scene.task == "regression" else "accuracy"
-    empty = np.full(shape, np.nan), np.zeros(shape, int), np.full(shape, "", object)
+    empty = np.full(shape, np.nan), np.zeros(shape, int), np.full(shape, "", object), np.empty(shape, object)
     return ScoreMap(axes[0], across, measure, settings.folds, *empty)
 
 
@@ -187,14 +188,17 @@ def fill(scene: Scene, settings: TuningSettings, found: ScoreMap, coarse_first: 
         starts: list[Fit | None] = [None] * len(folds)
         for cell in run:
             if not found.states[cell]:
-                score, state, reason = _validate(found.set(scene, cell), folds, starts)
-                scores, states, reasons = found.scores.copy(), found.states.copy(), found.reasons.copy()
-                scores[cell], states[cell], reasons[cell] = score, state, reason
-                found = replace(found, scores=scores, states=states, reasons=reasons)
+                by_fold, state, reason = _validate(found.set(scene, cell), folds, starts)
+                score = round(float(np.mean(by_fold)), 13) if by_fold else math.nan  # equal counts give equal scores
+                scores, states, reasons, each = (
+                    a.copy() for a in (found.scores, found.states, found.reasons, found.fold_scores)
+                )
+                scores[cell], states[cell], reasons[cell], each[cell] = score, state, reason, by_fold
+                found = replace(found, scores=scores, states=states, reasons=reasons, fold_scores=each)
                 yield found
 
 
-def _validate(scene: Scene, folds: list[Fold], starts: list[Fit | None]) -> tuple[float, CellState, str]:
+def _validate(scene: Scene, folds: list[Fold], starts: list[Fit | None]) -> tuple[tuple[float, ...], CellState, str]:
     """The first fold goes alone, since where one fails the others mostly would too."""
     scores = np.full(len(folds), np.nan)
 
@@ -206,10 +210,10 @@ def _validate(scene: Scene, folds: list[Fold], starts: list[Fit | None]) -> tupl
         return None
 
     if fit := failure(0) or next(filter(None, side_by_side(failure, range(1, len(folds)), folds[0].items)), None):
-        return math.nan, CellState.UNCONVERGED if fit.has_model else CellState.NO_MODEL, fit.message
+        return (), CellState.UNCONVERGED if fit.has_model else CellState.NO_MODEL, fit.message
     if not np.isfinite(scores).all():
-        return math.nan, CellState.NO_MODEL, "The predictions overflow float64."
-    return round(float(np.mean(scores)), 13), CellState.SCORED, ""  # so that equal counts give equal scores
+        return (), CellState.NO_MODEL, "The predictions overflow float64."
+    return tuple(scores.tolist()), CellState.SCORED, ""
 
 
 def _runs(found: ScoreMap, coarse_first: bool) -> Iterator[list[Cell]]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.plot import Plot
+from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.engine.frame import Request
 from kernel_explorer.engine.wording import parameter_title
 from kernel_explorer.formatting import number
@@ -30,6 +31,7 @@ from kernel_explorer.views.tuning.score_map import (
 )
 
 _REPORT_EVERY = 0.12  # seconds
+_MOST_FOLDS_SHOWN = 10
 _ARROWS = {"Left": (0, -1), "Right": (0, 1), "Up": (1, 0), "Down": (-1, 0)}
 
 
@@ -77,7 +79,10 @@ class TuningView(View[ScoreMap]):
         inner = context.rect.adjusted(px(14), px(6), -px(14), 0)
         used = ink.paragraph(inner, _caption(found, context.scene, inner.height > px(380)), theme.muted)
         room = context.rect.adjusted(0, used + px(6), 0, 0)
-        plot = draw_score_map(ink, room, found, found.place(context.scene))
+        place = found.place(context.scene)
+        if place is not None and found.folds <= _MOST_FOLDS_SHOWN and room.height > px(270):
+            room = _draw_folds(context, room, found, _nearest(found, place))
+        plot = draw_score_map(ink, room, found, place)
         self._shown = found, plot
 
     @staticmethod
@@ -140,6 +145,33 @@ class TuningView(View[ScoreMap]):
         elif found.best:
             _go_to(editor, found, found.best)
         return True
+
+
+def _draw_folds(context: PaintContext, rect: Rect, found: ScoreMap, cell: Cell) -> Rect:
+    """The folds behind one cell's score, at the foot of `rect`. Returns the room left."""
+    ink, theme, px = context.ink, context.theme, context.theme.px
+    strip = Rect(rect.left + px(14), rect.bottom - px(28), rect.width - px(28), px(22))
+    ink.text(
+        strip.left,
+        strip.top - px(10),
+        f"Each fold's score at {found.describe(cell)}:",
+        theme.muted,
+        11,
+        room=strip.width,
+    )
+    scores, width = found.fold_scores[cell] or [None] * found.folds, strip.width / found.folds
+    for i, score in enumerate(scores):
+        box = Rect(strip.left + i * width, strip.top, width - 3, strip.height)
+        ink.box(box, theme.soft, radius=4)
+        ink.text(
+            box.centre_x,
+            box.centre_y,
+            "…" if score is None else number(score, 2),
+            size=11,
+            align="centre",
+            room=box.width,
+        )
+    return rect.adjusted(0, 0, 0, -px(48))
 
 
 def _go_to(editor: Editor, found: ScoreMap, cell: Cell, merge: object = None) -> None:

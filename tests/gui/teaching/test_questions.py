@@ -10,6 +10,7 @@ from kernel_explorer.cli.main import main
 from tests.driver import LEFT, RIGHT
 from tests.gui.teaching.test_teaching import goal_met, settled, taking
 from tests.lessons.sample import HOMEWORK, altered
+from tests.recording import text_in_window
 
 Key = Qt.Key
 
@@ -69,6 +70,34 @@ def test_nothing_gives_the_model_away_until_the_student_commits(launch):
     pick(app.settle(), 5, 24, 39, 0, 0)
     assert commit(app).startswith("✓ Right. You found 3 of 3.")
     assert shaded(app) > 0.5 and "3.95 wide" in panel.text.toPlainText() and "margin 3.95" in status.line.text()
+
+
+def test_a_student_copy_is_not_revealed_by_presenting_or_by_other_views(launch, tmp_path):
+    main(["lessons", str(HOMEWORK), "--student-copy", str(tmp_path / "copy.kexl")])
+    app, _ = at(launch, 3, tmp_path / "copy.kexl")
+    for command in ("show-compare", "add-step", "python"):
+        app.messages.clear()
+        app.trigger(command)
+        assert "first" in app.messages[-1] and app.scene.view.side == ""
+    for command in ("present", "lesson-next"):
+        app.trigger(command)
+    assert app.window.teaching.player.index == 4 and app.window.teaching.stage.asking
+
+
+@pytest.mark.parametrize("data", ["iris", "sentences"])
+def test_data_without_a_canvas_shows_its_points_but_no_model(launch, tmp_path, monkeypatch, data):
+    question = {"kind": "number", "prompt": "?", "answer": "support_vectors"}
+    app, _ = at(launch, 1, altered(tmp_path, 1, of=HOMEWORK, scene={"source": {"name": data}}, question=question))
+    words = " ".join(text.words for text in text_in_window(app, monkeypatch)[0])
+    assert len(app.canvas.view._drawn[0][0]) == len(app.scene.data) and "f = " not in words and "support" not in words
+
+
+def test_answering_again_keeps_the_students_scene(launch):
+    app, _ = at(launch, 3)
+    commit(app, option=1)
+    app.type_into("value-gamma", "2")
+    app.push("answer-again")
+    assert commit(app, option=2) and app.scene.kernel.gamma == 2
 
 
 def test_a_guess_is_drawn_only_on_the_fit_that_it_was_about(launch):

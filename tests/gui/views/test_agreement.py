@@ -17,7 +17,7 @@ from kernel_explorer.views.compare.variants import CompareSettings
 from kernel_explorer.views.curve.figure import CurveSettings
 from kernel_explorer.views.feature_space.figure import FeatureSpaceSettings
 from kernel_explorer.views.probe.terms import ProbeSettings
-from kernel_explorer.views.solver.figure import SolverSettings
+from kernel_explorer.views.solver.settings import SolverSettings
 from tests.driver import pixels_of
 from tests.scenes_to_explain import scene_of
 

@@ -1,7 +1,7 @@
 """Writing a lesson. The editor stays open beside the window, where the scenes are set up."""
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -133,6 +133,8 @@ class LessonEditor(QDialog):
         self._replace(lambda: self._kept.restore(piece))
 
     def add_step(self) -> None:
+        if self._question_open():
+            return
         self._begin()
         place, document = self.list.currentRow() + 1, self._document
         self._splice(place, place, DraftStep(new_step(document.scene, document.tool, len(self.steps) + 1)))
@@ -227,7 +229,16 @@ class LessonEditor(QDialog):
         self.preview.verticalScrollBar().setValue(scrolled)
         validate_step(drafted.finished())
 
+    def _question_open(self) -> bool:
+        """The window's scene is then not the step's own, or not to be given away."""
+        if self._document.asking:
+            self._say(text := "A question is open in the window. Answer it first.", complaint=True)
+            self._document.announced.emit(text, True)
+        return self._document.asking
+
     def _retake(self) -> None:
+        if self._question_open():
+            return
         index, document, old = self.list.currentRow(), self._document, self._current()
         step = replace(old.step, scene=document.scene, tool=document.tool)
         self._splice(index, index + 1, replace(old, step=step))
@@ -282,8 +293,8 @@ class LessonEditor(QDialog):
     def _check(self) -> None:
         """It stops at the first step that has something wrong."""
         with self._refusals():
-            steps = self._validated().steps
-            found = wait_for(self, "Checking…", lambda progress: _first_fault(steps, progress))
+            steps = (lesson := self._validated()).steps
+            found = wait_for(self, "Checking…", lambda progress: _first_fault(lesson, progress))
             if found:
                 self.list.setCurrentRow(found[0], QItemSelectionModel.SelectionFlag.ClearAndSelect)
                 raise InputError(f"{step_name(found[0], steps[found[0]].title)}: {found[1][:300]}")
@@ -336,9 +347,9 @@ class LessonEditor(QDialog):
             self._say(f"Saved {path.name}, with no answers or solutions. Students open it with File ▸ Open.")
 
 
-def _first_fault(steps: Sequence[Step], progress: Progress) -> tuple[int, str] | None:
-    for index, step in enumerate(steps):
-        progress(index / len(steps))
-        if found := faults(step) + ["the goal is not verified: record a solution."] * unverified(step):
+def _first_fault(lesson: Lesson, progress: Progress) -> tuple[int, str] | None:
+    for index, step in enumerate(lesson.steps):
+        progress(index / len(lesson.steps))
+        if found := faults(step) + ["the goal is not verified: record a solution."] * unverified(lesson, index):
             return index, found[0]
     return None

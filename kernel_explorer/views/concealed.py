@@ -1,0 +1,27 @@
+"""What is left to show of data without a canvas, while a question hides the model."""
+
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from kernel_explorer.engine.frame import Frame, Request, final_frame
+from kernel_explorer.engine.scene_fit import SceneFit, fit_scene
+from kernel_explorer.scene.scene import Scene
+from kernel_explorer.scene.view_state import ViewState
+from kernel_explorer.views.registry import VIEWS
+
+
+def concealed_frame(name: str, scene: Scene) -> Frame | None:
+    """The points along the kernel's principal components. Any other view gets no frame."""
+    if name != scene.natural_view or scene.data.dimension in (1, 2):
+        return None
+    return _without_model(name, scene.problem)
+
+
+@lru_cache(maxsize=1)
+def _without_model(name: str, problem: tuple[Any, ...]) -> Frame:
+    scene = Scene(*problem)
+    no_fit = replace(fit_scene(replace(scene, data=scene.data.take(np.zeros(0, int)))).fit, message="")
+    return final_frame(Request(name, VIEWS[name], SceneFit.of(scene, no_fit), ViewState(), 0, 0, live=False))

@@ -1,0 +1,157 @@
+"""The dual as forces: a slider for each α, the band that they press on, and the objective that climbs."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from kernel_explorer.arrays import Array
+from kernel_explorer.drawing.markers import draw_marker
+from kernel_explorer.drawing.plot import Plot
+from kernel_explorer.drawing.rect import Rect
+from kernel_explorer.drawing.theme import colour
+from kernel_explorer.drawing.words import MARGIN, draw_heading, draw_tag
+from kernel_explorer.engine.scene_fit import SceneFit
+from kernel_explorer.formatting import number
+from kernel_explorer.models import Role
+from kernel_explorer.scene.edits import delete_points
+from kernel_explorer.scene.scene import Scene
+from kernel_explorer.scene.view_edits import adjust
+from kernel_explorer.views.base import PaintContext, View
+from kernel_explorer.views.common.marks import marks
+from kernel_explorer.views.contest.bands import draw_arrow
+from kernel_explorer.views.gestures import Editor
+from kernel_explorer.views.solver.by_hand import TOUCHING, HandDual
+from kernel_explorer.views.solver.primal_page import draw_hand_band, hand_plane
+from kernel_explorer.views.solver.settings import SolverSettings
+
+REACHED = 0.995  # the share of the optimum that a hand can be expected to reach
+_PANEL, _METER, _ROW = 290, 66, 34  # pixels
+_LONGEST_PUSH = 110
+
+
+def draw_dual(view: View, context: PaintContext, dual: HandDual, chosen: int | None) -> list[Rect]:
+    """Returns each slider's track. `chosen` is the one that the keys move."""
+    px, count = context.theme.px, len(dual.alphas)
+    balance = "The other class pushes back just as hard, so that Σαy = 0." * dual.problem.intercept
+    rect = draw_heading(
+        context.ink, context.rect, "Each α is a push on the band", "Drag the sliders.", balance, share=0.1
+    )
+    if rect.width > px(2.1 * _PANEL):
+        plane, panel = (
+            rect.adjusted(0, 0, -px(_PANEL), 0),
+            rect.adjusted(rect.width - px(_PANEL), px(20), -px(MARGIN), -px(10)),
+        )
+    else:
+        height = min(0.5 * rect.height, px(_METER + 24 * count))
+        plane, panel = rect.adjusted(0, 0, 0, -height), rect.adjusted(px(MARGIN), rect.height - height, -px(MARGIN), 0)
+    _draw_forces(view, context, hand_plane(context, plane, dual.problem), dual)
+    step = min(px(_ROW), (panel.height - px(_METER)) / count)
+    _draw_meter(context, panel.below(panel.top + count * step + px(8)), dual)
+    rows = [Rect(panel.left, panel.top + i * step, panel.width, step) for i in range(count)]
+    view.point_rows = list(zip(rows, context.fitted.scene.data.ids[dual.problem.rows].tolist(), strict=True))
+    return [_draw_slider(context, row, dual, i, i == chosen) for i, row in enumerate(rows)]
+
+
+def push(editor: Editor, dual: HandDual, ids: Array, index: int, value: float) -> None:
+    alphas = tuple(
+        (point, alpha) for point, alpha in zip(ids.tolist(), dual.pushed(index, value).tolist(), strict=True) if alpha
+    )
+    editor.apply(lambda scene: adjust(scene, SolverSettings, alphas=alphas), "α")
+
+
+def keep_six(scene: Scene, fitted: SceneFit) -> Scene:
+    """Of each class, the three training points nearest to the boundary, support vectors first."""
+    data = fitted.scene.data
+    distances = np.abs(fitted.values).sum(axis=1) + 1e9 * (fitted.roles == 0)
+    order = data.train[np.argsort(distances[data.train], kind="stable")]
+    kept = np.concatenate([order[data.targets[order] == each][:3] for each in np.unique(data.targets[order])])
+    return delete_points(scene, np.setdiff1d(scene.data.ids, data.ids[kept]))
+
+
+def _draw_forces(view: View, context: PaintContext, plot: Plot, dual: HandDual) -> None:
+    ink, theme, px, problem, scene = context.ink, context.theme, context.theme.px, dual.problem, context.fitted.scene
+    pixels, looks = plot.pixels(problem.points), marks(scene, None).take(problem.rows)
+    with ink.clipped(plot.rect):
+        if np.hypot(*dual.w) * problem.extent > 1e-9:
+            across = draw_hand_band(context, plot, problem, dual.w, dual.b).across
+            _draw_chain(context, plot, dual, looks.styles)
+            for at, sign, alpha, style in zip(pixels, problem.signs, dual.alphas, looks.styles.tolist(), strict=True):
+                behind = sign * across * px(11)
+                draw_arrow(
+                    ink,
+                    at + behind * (1 + _LONGEST_PUSH / 11 * alpha / dual.most),
+                    at + behind,
+                    theme.classes[style],
+                    4,
+                )
+        roles = np.where(dual.alphas >= problem.C, Role.BOUND, Role.FREE) * (dual.alphas > 0)
+        view.draw_points(context, plot.rect, pixels, scene.data.ids[problem.rows], replace(looks, roles=roles))
+        for (x, y), row in zip(pixels.tolist(), problem.rows.tolist(), strict=True):
+            draw_tag(ink, x, y - px(20), str(row), size=12)
+
+
+def _draw_chain(context: PaintContext, plot: Plot, dual: HandDual, styles: Array) -> None:
+    """w as the arrows αyx, head to tail. Where Σαy = 0, measuring x from the points' middle gives the same sum."""
+    ink, theme, problem = context.ink, context.theme, dual.problem
+    start = np.zeros(2) if plot.contains(plot.pixels(np.zeros(2))) else problem.points.mean(axis=0)
+    terms = (dual.alphas * problem.signs)[:, None] * (problem.points - start)
+    chain = plot.pixels(start + np.vstack([np.zeros(2), np.cumsum(terms, axis=0)]) * problem.arrow_scale)
+    if context.spotlight == "w":
+        ink.lines([chain[[0, -1]]], colour(theme.accent, 0.35), 14)
+    draw_arrow(ink, chain[0], chain[-1], theme.accent, 3)
+    for begin, end, style in zip(chain[:-1], chain[1:], styles.tolist(), strict=True):
+        draw_arrow(ink, begin, end, theme.classes[style], 1.5)
+    ink.circle(chain[0, 0], chain[0, 1], 3, theme.ink)
+    ink.text(
+        plot.rect.left + theme.px(8),
+        plot.rect.bottom - theme.px(12),
+        "violet: w = Σ αyx, the sum of the thin arrows",
+        theme.accent,
+        11,
+        room=plot.rect.width - theme.px(16),
+    )
+
+
+def _draw_slider(context: PaintContext, row: Rect, dual: HandDual, index: int, chosen: bool) -> Rect:
+    ink, theme, px, data = context.ink, context.theme, context.theme.px, context.fitted.scene.data
+    point, alpha, lead, y = int(dual.problem.rows[index]), float(dual.alphas[index]), dual.leads[index], row.centre_y
+    style = int(data.targets[point])
+    if chosen or int(data.ids[point]) in context.hover:
+        ink.box(row.adjusted(-px(4), 1, px(4), -1), theme.soft, radius=5)
+    draw_marker(ink, row.left + px(6), y, 4.5, style)
+    ink.text(row.left + px(16), y, str(point), room=px(26))
+    track = Rect(row.left + px(46), y - px(2), max(8, row.width - px(160)), px(4))
+    ink.box(track, theme.line, radius=2)
+    ink.box(track._replace(width=track.width * alpha / dual.most), theme.classes[style], radius=2)
+    ink.circle(track.left + track.width * alpha / dual.most, y, 7, theme.paper, theme.classes[style], 2)
+    ink.text(track.right + px(12), y, number(alpha, 2), size=11, room=px(44))
+    intrudes, slack = lead < 1 - TOUCHING and alpha < dual.problem.C, lead > 1 + TOUCHING and alpha > 0
+    advice = "push" if intrudes else "ease off" if slack else "✓"
+    ink.text(row.right, y, advice, theme.alarm if intrudes or slack else theme.good, 11, "right")
+    return track
+
+
+def _draw_meter(context: PaintContext, rect: Rect, dual: HandDual) -> None:
+    """The dual objective, on its way up to the lowest value of the primal."""
+    ink, theme, px, best = context.ink, context.theme, context.theme.px, dual.problem.optimum
+    share = max(0.0, dual.objective / best) if best else 0.0
+    tint = theme.good if share >= REACHED else theme.accent
+    ink.text(
+        rect.left, rect.top + px(8), f"dual Σα − ½‖w‖² = {number(dual.objective, 4)}", tint, bold=True, room=rect.width
+    )
+    bar = Rect(rect.left, rect.top + px(21), rect.width, px(10))
+    if best is None:
+        ink.text(rect.left, bar.centre_y, "No band fits, so it can climb for ever.", theme.muted, 11, room=rect.width)
+        return
+    ink.box(bar, theme.grid, radius=4)
+    ink.box(bar._replace(width=bar.width * min(1.0, share)), tint, radius=4)
+    ink.line(bar.right, bar.top - px(3), bar.right, bar.bottom + px(3), theme.ink, 2)
+    ink.text(
+        bar.right,
+        bar.bottom + px(12),
+        f"the least primal: {number(best, 4)}",
+        theme.muted,
+        11,
+        "right",
+        room=rect.width,
+    )
