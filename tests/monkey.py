@@ -154,7 +154,9 @@ class Monkey:
         self.did("errand", f"{kind} {name}")
         if kind == "command":
             if name.startswith("lesson-"):
-                self.command("tour")
+                self.command("course-margins" if name == "lesson-hand-in" else "tour")
+            elif name.startswith("presenter-") and not app.window.teaching.stage.presenting:
+                self.command("present")
             elif name in ("undo", "redo"):
                 self.load()
                 self.command("undo") if name == "redo" else None

@@ -98,7 +98,8 @@ def _check(name: str, lesson: Lesson, strict: bool, progress: ProgressLine) -> i
             progress.say(printable(f"{name}: {step_name(index, step.title)}: {fault}"))
             failed += 1
         for weakness in weaknesses(step):
-            progress.say(printable(f"{name}: {step_name(index, step.title)}: {'note: ' * (not strict)}{weakness}"))
+            line = printable(f"{name}: {step_name(index, step.title)}: {weakness}")
+            progress.say(line) if strict else progress.say(f"note: {line}", sys.stderr)
             failed += strict
         if unverified(lesson, index):
             progress.say(

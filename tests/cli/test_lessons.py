@@ -18,17 +18,17 @@ def test_listing(capsys):
 
 
 def test_every_shipped_step_replays(capsys):
-    status, report = main(["lessons", "--check"]), capsys.readouterr().out
+    status, report = main(["lessons", "--check", "--strict"]), capsys.readouterr().out
     assert status == 0, report
     assert report.count("all sound") == len(shipped_names())
 
 
 def test_a_wrong_value_in_a_course_fails_and_is_named(tmp_path, capsys):
     document = json.loads(shipped_path("margins").read_text(encoding="utf-8"))
-    del document["steps"][3:]
-    next(check for check in document["steps"][2]["checks"] if check["measure"] == "margin")["value"] += 0.001
+    del document["steps"][4:]
+    next(check for check in document["steps"][3]["checks"] if check["measure"] == "margin")["value"] += 0.001
     assert main(["lessons", str(altered(tmp_path, None, **document)), "--check"]) == 1
-    assert "step 3 (“The margin is 2/‖w‖”): expected margin = 3.95 ± 0.0005, but found 3.949" in capsys.readouterr().out
+    assert "step 4 (“The margin is 2/‖w‖”): expected margin = 3.95 ± 0.0005, but found 3.949" in capsys.readouterr().out
 
 
 WIDE = [{"measure": "margin", "is": ">", "value": 3}]
@@ -49,6 +49,15 @@ WIDE = [{"measure": "margin", "is": ">", "value": 3}]
 def test_other_faults_fail(tmp_path, capsys, entries, fault):
     assert main(["lessons", str(altered(tmp_path, **entries)), "--check"]) == 1
     assert fault in capsys.readouterr().out
+
+
+def test_the_moves_that_a_step_invites_are_made_too(tmp_path, capsys):
+    claim = {"measure": "margin", "is": "<", "value": 5, "always": True}
+    assert main(["lessons", str(altered(tmp_path, checks=[claim])), "--check"]) == 1
+    assert "margin < 5 no longer holds after {'C': 0.0001}" in capsys.readouterr().out
+    assert (main(["lessons", str(SAMPLE), "--check"]), main(["lessons", str(SAMPLE), "--check", "--strict"])) == (0, 1)
+    for report in capsys.readouterr():
+        assert "{margin} has no value after {'keep': []}" in report and "taking a slider to its end" in report
 
 
 def test_bad_input_is_one_line(tmp_path, capsys):

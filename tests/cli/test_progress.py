@@ -115,7 +115,7 @@ def test_the_lessons_lines_do_not_break_into_the_bar(tmp_path):
         json.loads(shipped_path("margins").read_text(encoding="utf-8")),
         tmp_path / shipped_path("margins").name,
     )
-    del document["steps"][3:]
+    del document["steps"][3:], document["steps"][0]
     path.write_text(json.dumps(document))
     status, _, sent = on_terminal("lessons", path, "--check", "--export", tmp_path, share_stdout=True)
     assert re.search(r"Checking margins: .* steps", sent) and re.search(r"Drawing margins: .* steps", sent)

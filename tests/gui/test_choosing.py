@@ -179,7 +179,7 @@ def test_a_data_set_panel_is_promoted_from_the_keyboard(launch):
 
 def test_stepping_scrubbing_and_playing_to_the_end(launch, monkeypatch):
     monkeypatch.setattr("kernel_explorer.views.solver.player._TICK", 1)
-    app = launch(showing("solver", SolverSettings))
+    app = launch(showing("solver", SolverSettings, step=0))
     player, trace = app.canvas.view.player, app.figure().trace
     for name in ("solver-forward", "solver-forward", "solver-forward", "solver-back"):
         app.push(name)

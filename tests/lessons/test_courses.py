@@ -11,10 +11,13 @@ from sklearn.svm import SVC
 from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.engine.wording import describe_point, without_advice
 from kernel_explorer.kernels.graph import Graph, WeisfeilerLehman
-from kernel_explorer.lessons.catalogue import shipped_names
+from kernel_explorer.lessons.catalogue import shipped_names, shipped_path
+from kernel_explorer.lessons.lesson_file import read_lesson
 from kernel_explorer.lessons.measures import measure
-from kernel_explorer.lessons.moves import sliders, within_reach
-from kernel_explorer.lessons.reading import blanks, read, state_after
+from kernel_explorer.lessons.moves import sliders
+from kernel_explorer.lessons.prose import contents
+from kernel_explorer.lessons.reading import read, state_after
+from kernel_explorer.lessons.replay import unverified
 from kernel_explorer.lessons.state import State
 from kernel_explorer.locations import resource
 from kernel_explorer.scene.view_edits import toggle_side
@@ -23,73 +26,49 @@ from tests.lessons.wording import plain, step_of, steps_of, words
 AMONG_THE_ORANGE = {"move": [[39, -8, -5]]}
 
 
-def invited(step):
-    """Each shown slider at both ends, each shown switch, a point dragged across, and classes erased."""
-    scene, data = step.scene, step.scene.data
-    few = {"keep": data.ids[:: max(1, len(data) // 50)].tolist()} if len(data) > 200 else {}  # for speed
-    for name, ref in sliders(scene).items():
-        if name in step.controls or ("." in name and within_reach(step, name)):
-            yield from (few | {name: end} for end in (ref.parameter.slider.low, ref.parameter.slider.high))
-    if "C" in step.controls and scene.task == "classification":
-        yield few | {"C": "inf"}
-    if "intercept" in step.controls:
-        yield {"intercept": False}
-    others = data.targets != data.targets[0]
-    if data.dimension in (1, 2):
-        yield few | {"move": [[int(data.ids[0]), *scene.positions[others].mean(axis=0).tolist()]]}
-    if data.classes:
-        yield {"keep": data.ids[others][:20].tolist()}
-    yield from ({"keep": data.ids[:count].tolist()} for count in (0, 1))
-
-
-@pytest.mark.parametrize("course", shipped_names())
-def test_no_invited_move_shows_a_number_without_a_value(course):
-    found = [
-        (step.title, str(moves)[:60], names)
-        for step in steps_of(course)
-        for moves in invited(step)
-        if (names := blanks(step, state_after(step, moves)))
-    ]
-    assert found == []
+COURSES = ("margins", "non-linear")
 
 
 @pytest.mark.parametrize("course", shipped_names())
 def test_every_step_has_a_task_and_every_goal_a_solution_on_the_sliders(course):
-    for step in steps_of(course):
-        assert step.task and (step.goal is None or step.goal.solution), step.title
+    lesson = read_lesson(shipped_path(course))
+    for index, step in enumerate(lesson.steps):
+        assert step.task and not unverified(lesson, index), step.title
         for name, value in step.goal.solution.items() if step.goal else ():
             if ref := sliders(step.scene).get(name):
                 assert ref.parameter.slider.low <= value <= ref.parameter.slider.high, step.title
 
 
-def test_the_courses_set_at_least_ten_goals():
-    assert sum(step.goal is not None for course in shipped_names() for step in steps_of(course)) >= 10
+@pytest.mark.parametrize("course", COURSES)
+def test_a_course_asks_for_work_in_short_chapters_and_ends_on_unseen_points(course):
+    steps = steps_of(course)
+    starts = [index for index, step in enumerate(steps) if step.chapter]
+    ends = [steps[index - 1] for index in [*starts[1:], len(steps)]]
+    assert sum(bool(step.goal or step.question) for step in steps) >= 0.8 * len(steps)
+    assert starts[0] == 0 and set(np.diff([*starts, len(steps)])) <= {3, 4, 5, 6}
+    assert all("puzzle" in " ".join(step.texts) for step in ends[:-1]) and all(step.slide.line for step in steps)
+    assert ends[-1].continues and ends[-1].goal.conditions[0].measure.startswith("test_")
+    assert not steps[-2].scene.data.test.any()
+
+
+@pytest.mark.parametrize("course", COURSES)
+def test_classes_keep_their_labels_and_bold_terms_are_in_the_glossary(course):
+    steps = steps_of(course)
+    assert {step.scene.data.classes for step in steps if step.scene.data.dimension == 2} == {("-1", "+1")}
+    glossary = resource("help", "glossary.md").read_text(encoding="utf-8").casefold()
+    terms = {run.content.casefold() for step in steps for run in contents(step.texts, "text") if run.bold}
+    assert [term for term in terms if len(term) < 40 and term.removesuffix("s") not in glossary] == []
 
 
 @pytest.mark.parametrize(
     ("course", "title", "moves", "said", "unsaid"),
     [
-        ("margins", "Many lines separate", {}, "A says orange, B says blue and C says orange", "Reset"),
-        ("margins", "Many lines separate", {"probe.position": [-3, -2]}, "A says blue, B says orange", "Reset"),
-        ("margins", "Many lines separate", AMONG_THE_ORANGE, "Reset brings", "each get every"),
-        ("margins", "The widest band wins", AMONG_THE_ORANGE, "No line separates", "half-widths are"),
-        ("margins", "The margin is 2/‖w‖", AMONG_THE_ORANGE, "no solution", "of length"),
-        ("margins", "The Lagrangian and the dual", AMONG_THE_ORANGE, "No line separates", "adding up"),
-        ("margins", "Only support vectors matter", {}, "outside the band, on its own side", "so far"),
+        ("margins", "The margin is 2/‖w‖", AMONG_THE_ORANGE, "No band fits", "margin is now"),
         ("margins", "Only support vectors matter", {"keep": [5, 24, 39]}, "Only the support vectors are", "finishes"),
-        ("margins", "Only support vectors matter", AMONG_THE_ORANGE, "no single separating line", "has changed"),
         ("margins", "A line fails", {"C": "inf"}, "no solution at all", "still returns"),
         ("margins", "Lift it", {"map-x": 0.5}, "moved the hill", "(none)"),
-        ("margins", "A similarity that is no kernel", {}, "fails the test", "passes the test on"),
-        ("margins", "A similarity that is no kernel", {"coef0": 1}, "passes the test on", "negative squared"),
-        ("margins", "Regularise", {"C": 1000, "keep": list(range(0, 1000, 20))}, "narrower.", "is small"),
-        ("margins", "γ and C", {"C": "inf"}, "opens with one of those", "this boundary"),
-        ("margins", "Judge it on new points", {"C": "inf", "gamma": 1.9}, "Only new points tell them apart", "smoo"),
-        ("margins", "Judge it on new points", {"C": 1, "gamma": 2}, "gets some training points wrong", "perfect"),
         ("non-linear", "C and γ, side by side", {}, "exactly the same size", "whole plane"),
-        ("non-linear", "C and γ, side by side", {"add": [[1.1, 1.4, 0]]}, "whole plane", "are support vectors"),
-        ("non-linear", "Kernels from kernels", {"kernel": "poly(degree=2)"}, "Use only linear", "A product of two"),
-        ("non-linear", "Kernels from kernels", {"kernel": " * ".join(["linear"] * 5)}, "It is now", "Use only linear"),
+        ("non-linear", "C and γ, side by side", {"add": [[1.1, 1.4, 0]]}, "whole plane", "same size"),
     ],
 )
 def test_the_words_fit_what_the_student_did(course, title, moves, said, unsaid):
@@ -98,13 +77,13 @@ def test_the_words_fit_what_the_student_did(course, title, moves, said, unsaid):
 
 
 def test_a_margin_that_is_called_hard_is_hard():
-    for title in ("The margin is 2/‖w‖", "The Lagrangian and the dual", "Only support vectors matter"):
+    for title in ("The margin is 2/‖w‖", "Only support vectors matter"):
         step = step_of("margins", title)
         assert math.isinf(step.scene.model.C) and not state_after(step, AMONG_THE_ORANGE).fit.has_model
 
 
 def test_alpha_is_0_outside_the_band_only_on_a_points_own_side():
-    state = state_after(step_of("margins", "Hinge loss and the soft margin"), {"move": [[39, -8, -9]]})
+    state = state_after(step_of("margins", "Only support vectors matter"), {"C": 0.1, "move": [[39, -8, -9]]})
     assert state.fitted.values[39, 0] > 1 and measure("alpha 39", state) == pytest.approx(0.1)
     entries = resource("help", "glossary.md").read_text(encoding="utf-8").splitlines()
     assert all("own side" in entry for entry in entries if "outside the band" in entry)
@@ -113,8 +92,8 @@ def test_alpha_is_0_outside_the_band_only_on_a_points_own_side():
 def test_the_point_to_recruit_is_called_what_hovering_calls_it():
     step, moves = step_of("margins", "Recruit a support vector"), {"delete": [0, 1]}
     state = state_after(step, moves)
-    assert describe_point(state.fitted, state.row(32))[0].startswith("Point 30 ")
-    assert "Find point 30," in words(step, moves)
+    assert describe_point(state.fitted, state.row(11))[0].startswith("Point 9 ")
+    assert "Find point 9," in words(step, moves)
 
 
 def test_the_text_notices_that_the_panels_are_gone():

@@ -214,6 +214,32 @@ def cross_validation_with_one_stray_point():
     return state({"data": data, "kernel": "linear"}, C=1), {"cv_score": 0.9}
 
 
+@case
+def solving_by_hand():
+    moves = {"C": "inf", "solver.w": [0.3, 0.4], "solver.foot": [0, 0], "solver.alphas": [[0, 0.25], [1, 0.25]]}
+    return state(FOUR, **moves, **{"gram.entries": [1, 1, 1, 0.8, 0.8, 0], "feature-space.morph": 0.5}), {
+        "hand_norm": 0.5,
+        "hand_violations": 3,
+        "hand_dual": 0.5 - 0.125,
+        "hand_dual_share": 0.375 / 0.5,
+        "hand_eigenvalue": 1 - 0.8 * math.sqrt(2),
+        "hand_cosine": 0.8,
+        "morph": 0.5,
+    }
+
+
+@case
+def sums_of_functions():
+    K, theirs = (X @ X.T + 2) ** 2, SVC(C=1, kernel="poly", degree=2, gamma=1, coef0=2, tol=1e-10).fit(X, y)
+    U, S, V = np.linalg.svd(K)
+    scene = MOONS | {"kernel": "poly(degree=2, gamma=1, coef0=2)", "model": {"name": "svc", "C": 1}}
+    return state(scene, **{"gram.terms": 3, "probe.position": [0.3, 0.1]}), {
+        "coef0": 2,
+        "mercer_gap": np.abs(U[:, :3] * S[:3] @ V[:3] - K).max(),
+        "probe_dot": theirs.decision_function([[0.3, 0.1]])[0] - theirs.intercept_[0],
+    }
+
+
 @pytest.mark.parametrize("known", CASES, ids=lambda known: known.__name__)
 def test_measures_equal_known_values(known):
     ours, expected = known()
@@ -260,7 +286,7 @@ def test_a_goal_needs_a_finished_fit_and_gives_its_hint():
 
 def test_a_sweep_steps_as_its_slider_does():
     scene = scene_from_json(MOONS | {"kernel": "poly", "view": {"side": "gram"}})
-    assert set(sliders(scene)) == {"C", "degree", "gamma", "coef0", "n", "noise", "gram.number"}
+    assert set(sliders(scene)) == {"C", "degree", "gamma", "coef0", "n", "noise", "gram.number", "gram.terms"}
     assert find_slider(scene, "gamma").sweep(100, 0.01, 5) == pytest.approx([100, 10, 1, 0.1, 0.01])
     assert find_slider(scene, "degree").sweep() == list(range(1, 11))
     assert len(find_slider(scene, "n").set(scene, 20).data) == 20

@@ -65,7 +65,7 @@ def test_the_command_lists_checks_and_exports_it(course, capsys, tmp_path, qapp)
 
 def test_the_tests_of_courses_find_it_and_pass_it(course):
     assert NAME in catalogue.shipped_names()
-    test_courses.test_no_invited_move_shows_a_number_without_a_value(NAME)
+    assert main(["lessons", NAME, "--check", "--strict"]) == 0
     test_courses.test_every_step_has_a_task_and_every_goal_a_solution_on_the_sliders(NAME)
 
 

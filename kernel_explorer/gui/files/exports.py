@@ -58,6 +58,7 @@ class Exports:
         from kernel_explorer.files.script import python_script
 
         with refusals(self._document):
+            self._document.require_revealed()
             scene = self._document.scene
             QApplication.clipboard().setText(wait_for(self._parent, "Writing…", lambda _: python_script(scene)))
             self._document.announced.emit("A script that reproduces this fit is on the clipboard.", False)

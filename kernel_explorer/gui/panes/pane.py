@@ -72,6 +72,7 @@ class Pane(QWidget):
             self._bare, hidden = layout is not None, self.strip.isHidden()
             (layout or self._column).addWidget(self.strip)
             self.strip.setHidden(hidden)
+            self.strip.pages_shown = not self._bare
             self.sync()
 
     def _frame_arrived(self, place: str) -> None:

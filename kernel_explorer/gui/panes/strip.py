@@ -91,6 +91,7 @@ class Strip(QWidget):
         super().__init__()
         self._document, self._place, self._selection = document, place, document.selection
         self._view: View | None = None
+        self.pages_shown = True  # a slide stays on its page
         self._settings: dict[str, tuple[QWidget, Callable[[Any], None]]] = {}
         self._extras: list[DeclaredWidget] = []
         self._flow, self._shape = Flow(), _shape([])
@@ -112,7 +113,7 @@ class Strip(QWidget):
             settings = document.scene.view.get(view.settings)
             for name, (widget, display) in self._settings.items():
                 display(getattr(settings, name))
-                set_shown(widget, view.shows_setting(name, document.scene))
+                set_shown(widget, view.shows_setting(name, document.scene) and (self.pages_shown or name != "page"))
         for extra, control in zip(self._extras, controls, strict=True):
             extra.update(control)
 

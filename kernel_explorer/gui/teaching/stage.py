@@ -112,7 +112,7 @@ class Stage(QObject):
             pane.picture.in_lesson = step is not None
             staged = step is not None and name in (step.scene.main_view, step.scene.view.side)
             offered = not (step and staged) or self.all_controls or options_of(name) in step.controls
-            set_shown(pane.strip, offered and not (self.asking and self._document.concealed))
+            set_shown(pane.strip, offered and not (self.asking and (self._document.concealed or self.as_slide)))
         # The sidebar and the lesson's column are never both on show: even for a moment, that widens the window.
         sidebar = self.all_controls and self.as_slide if step else self.text_shown
         if sidebar:

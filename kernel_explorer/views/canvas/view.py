@@ -265,7 +265,7 @@ class CanvasView(View[F]):
         coef = context.fitted.coef
         if "coefficients" not in context.scene.view.layers or coef.shape[1] != 1:
             return
-        taken: list[Rect] = []
+        taken = [plot.rect.below(plot.rect.bottom - context.theme.px(42))] if context.guess else []  # by its key
         pixels = plot.pixels(context.fitted.scene.positions)
         for row in np.argsort(-np.abs(coef[:, 0]), kind="stable")[: min(_MOST_LABELS, np.count_nonzero(coef))]:
             text, (x, y), px = number(coef[row, 0], 2), pixels[row].tolist(), context.theme.px

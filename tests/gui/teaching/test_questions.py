@@ -158,10 +158,7 @@ def test_a_student_copy_records_an_answer_without_judging_it(launch, tmp_path):
 def test_a_goal_is_judged_when_the_gesture_ends_and_says_what_fails(launch):
     app, panel = at(launch, 3)
     assert "SECRET: each reaches less far." in commit(app, option=1)
-    assert (
-        "the share of test points that are wrong: " in panel.task.toPlainText()
-        and "needs under 12%" in panel.task.toPlainText()
-    )
+    assert "the test error: " in panel.task.toPlainText() and "needs under 12%" in panel.task.toPlainText()
     slider, player = app.find("slider-gamma"), app.window.teaching.player
     middle, end = ((share * slider.width(), 10) for share in (0.48, 0.99))
     app.press(middle, widget=slider)

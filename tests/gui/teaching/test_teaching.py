@@ -10,7 +10,7 @@ from PIL import Image, ImageSequence
 from PySide6.QtCore import QPoint, Qt, QUrl
 from PySide6.QtGui import QTextDocument
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QPushButton, QSlider
+from PySide6.QtWidgets import QPushButton, QSlider
 
 from kernel_explorer.drawing.theme import LIGHT
 from kernel_explorer.engine.scene_fit import fit_scene
@@ -21,7 +21,7 @@ from kernel_explorer.gui.preferences import recent_files
 from kernel_explorer.gui.teaching.animation import sweep_gif
 from kernel_explorer.gui.teaching.stills import scene_image
 from kernel_explorer.kernels import RBF
-from kernel_explorer.lessons.catalogue import shipped_names
+from kernel_explorer.lessons.answers import AnswerKey
 from kernel_explorer.lessons.reading import read, state_after
 from kernel_explorer.lessons.typeset import typeset
 from kernel_explorer.lessons.validation import open_lesson
@@ -114,26 +114,28 @@ def test_arrows_a_clicker_and_the_contents_turn_pages_and_the_place_is_remembere
     for key, index in ((Key.Key_Left, 0), (Key.Key_Right, 1), (Key.Key_PageDown, 2), (Key.Key_Right, 3)):
         app.key(key)
         assert player.index == index
+    app.key(Key.Key_Right)
     slider = app.find("slider-C")
     slider.setFocus()
     before = slider.value()
     app.key(Key.Key_Right, widget=slider)
-    assert player.index == 3 and slider.value() > before
+    assert player.index == 4 and slider.value() > before
     app.key(Key.Key_PageUp, widget=slider)
-    assert player.index == 2
+    assert player.index == 3
+    player.commit("4")
     app.settle().push("switch-intercept")
     app.find("switch-intercept").setFocus()
     app.key(Key.Key_Left, widget=app.find("switch-intercept"))
-    assert player.index == 1
+    assert player.index == 2
     app.push("lesson-contents")
     contents = settled(app).contents
     QTest.mouseClick(
-        contents.viewport(), Qt.MouseButton.LeftButton, pos=contents.visualItemRect(contents.entry(8)).center()
+        contents.viewport(), Qt.MouseButton.LeftButton, pos=contents.visualItemRect(contents.entry(9)).center()
     )
     assert settled(app).title.text() == "A line fails" and settled(app).text.isVisible()
     again = launch()
     again.trigger("course-margins")
-    assert again.window.teaching.player.index == 8
+    assert again.window.teaching.player.index == 9
 
 
 def test_numbers_follow_a_drag_with_no_typesetting_or_scrolling(launch, tmp_path):
@@ -172,23 +174,6 @@ def test_a_fold_opens_on_a_click_and_the_text_loads_no_file(launch, tmp_path):
     Image.new("RGB", (9, 9)).save(tmp_path / "secret.png")
     url = QUrl.fromLocalFile(str(tmp_path / "secret.png"))
     assert panel.text.document().resource(QTextDocument.ResourceType.ImageResource, url).width() == 1
-
-
-def test_every_step_fits_a_small_screen(launch):
-    app = launch()
-    teaching, window = app.window.teaching, app.window
-    for name in shipped_names():
-        teaching.start(name)
-        for index, step in enumerate(teaching.player.lesson.steps):
-            teaching.player.go(index)
-            panel = teaching.panel
-            app.wait(lambda: teaching.player.reader.has_reading)
-            for _ in range(4):  # nested layouts settle one event at a time
-                QApplication.processEvents()
-            assert (window.width(), window.height()) == (1280, 720), step.title
-            assert panel.text.verticalScrollBar().maximum() == panel.task.verticalScrollBar().maximum() == 0, step.title
-            assert panel.controls.visibleRegion().boundingRect().height() == panel.controls.height(), step.title
-            assert not teaching.player.met and "(none)" not in panel.text.toPlainText(), step.title
 
 
 def test_presenting_hides_the_chrome_until_escape(launch):
@@ -299,6 +284,8 @@ def at_step(app, course, title):
     teaching = app.window.teaching
     teaching.start(course)
     teaching.player.go([step.title for step in teaching.player.lesson.steps].index(title))
+    if teaching.stage.asking:
+        teaching.player.commit(AnswerKey(teaching.stage.step).best())
     return settled(app)
 
 

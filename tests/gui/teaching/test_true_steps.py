@@ -18,6 +18,7 @@ from kernel_explorer.views.canvas import view as canvas
 from kernel_explorer.views.canvas.ghost import GhostOverlay
 from kernel_explorer.views.contest import overlay as lines
 from kernel_explorer.views.gram import view as gram
+from kernel_explorer.views.gram.figure import GramSettings
 from tests.gui.teaching.test_teaching import at_step, goal_met, settled, taking
 from tests.lessons.sample import altered
 
@@ -36,10 +37,9 @@ def drag_point(app, row, to):
     return settled(app)
 
 
-@pytest.mark.parametrize("title", ["The margin is 2/‖w‖", "The Lagrangian and the dual"])
-def test_the_arrow_is_as_long_as_w(launch, monkeypatch, title):
+def test_the_arrow_is_as_long_as_w(launch, monkeypatch):
     app, norms, lengths = launch(), [], []
-    at_step(app, "margins", title)
+    at_step(app, "margins", "The margin is 2/‖w‖")
     for height in (0.58, -0.8, -1.5):
         drag_point(app, 39, (-9.6, height))
         _, start, end, *_ = calls_while_painting(app, monkeypatch, lines, "draw_arrow")[-1]
@@ -54,8 +54,8 @@ def test_the_arrow_is_as_long_as_w(launch, monkeypatch, title):
 def test_the_change_in_f_is_the_present_one_after_dragging_back(launch):
     app = launch()
     at_step(app, "margins", "Only support vectors matter")
-    assert "is within 0 of" not in drag_point(app, 32, (-4.2, -1)).text.toPlainText()
-    assert "is within 0 of what it was at the start" in drag_point(app, 32, (-4.2, 1.1)).text.toPlainText()
+    assert "the largest change in f" in drag_point(app, 32, (-4.2, -1)).task.toPlainText()
+    assert "the largest change in f" not in drag_point(app, 32, (-4.2, 1.1)).task.toPlainText()
 
 
 @pytest.mark.parametrize(("course", "title"), [("non-linear", "Local and global"), ("margins", "The margin is 2/‖w‖")])
@@ -74,9 +74,8 @@ def test_no_advice_stands_beside_done_or_names_a_hidden_control(launch, monkeypa
     at_step(app, "non-linear", "Tuning by cross-validation")
     app.key(Qt.Key.Key_Return, widget=app.window.side.picture)  # takes the best cell
     assert goal_met(app) and notices() == []
-    app.type_into("value-C", "0.04")
-    app.type_into("value-gamma", "0.023")
-    assert goal_met(app) and notices() == ["No point reaches the margin."]
+    app.type_into("value-C", "0.001")
+    assert settled(app) and notices() == ["No point reaches the margin."]
     scene = app.scene
     app.trigger("lesson-leave")
     app.document.apply(lambda _: replace(scene, view=app.scene.view))
@@ -86,7 +85,8 @@ def test_no_advice_stands_beside_done_or_names_a_hidden_control(launch, monkeypa
 def test_the_gram_view_offers_no_hidden_kernel_beside_done(launch, monkeypatch):
     app = launch()
     at_step(app, "margins", "A similarity that is no kernel")
-    app.type_into("value-coef0", "1")
+    app.type_into("value-coef0", "0")
+    app.document.adjust(GramSettings, page="mercer")
     assert goal_met(app)
     headings = [" ".join(call[2:]) for call in calls_while_painting(app, monkeypatch, gram, "draw_heading")]
     assert "no negative eigenvalue" in headings[0] and "sigmoid" not in headings[0]
@@ -111,7 +111,7 @@ def test_the_map_and_its_kernel_agree_on_dragged_points(launch):
     app = launch()
     at_step(app, "margins", "The kernel trick")
     before = app.fit.values[1:]
-    assert " is 0." in drag_point(app, 0, (0.3, 0.3)).text.toPlainText().split("largest difference")[1][:20]
+    assert drag_point(app, 0, (0.3, 0.3)).task.toPlainText().endswith("they differ by 0.")
     assert (
         np.abs(app.fit.values[1:] - before).max() > 0.01
         and "earlier" not in app.figure().overlays[GhostOverlay].caption

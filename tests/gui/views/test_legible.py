@@ -4,6 +4,7 @@ from dataclasses import fields
 
 import pytest
 from PySide6.QtGui import QImage, QPainter
+from PySide6.QtWidgets import QApplication
 
 from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.rect import Rect
@@ -14,12 +15,14 @@ from kernel_explorer.scene.choices import load_gallery, opening_scene
 from kernel_explorer.scene.view_edits import adjust, with_view
 from kernel_explorer.views.registry import VIEWS
 from kernel_explorer.views.tuning.score_map import TuningSettings
+from tests.gui.teaching.test_teaching import settled
 from tests.recording import RecordingPainter, faults, text_in_window
 
 
 @pytest.fixture(autouse=True)
 def no_animation(monkeypatch):
     monkeypatch.setattr("kernel_explorer.views.lift.view.SECONDS", 1e-9)
+    monkeypatch.setattr("kernel_explorer.views.canvas.view.REVEAL_SECONDS", 1e-9)
 
 
 def window_faults(app, monkeypatch):
@@ -67,11 +70,30 @@ def test_every_page_of_every_view_is_legible(launch, monkeypatch, data):
 
 
 @pytest.mark.parametrize("lesson", sorted(path.stem for path in resource("lessons").glob("*.kexl")))
-def test_every_lesson_step_is_legible(launch, monkeypatch, lesson):
+def test_every_lesson_step_is_legible_and_needs_no_scrolling(launch, monkeypatch, lesson):
     app, found = launch(), {}
-    app.window.teaching.start(lesson)
-    player = app.window.teaching.player
-    for index, step in enumerate(player.lesson.steps):
-        player.go(index)
-        found[step.title] = window_faults(app, monkeypatch)
+    teaching = app.window.teaching
+    teaching.start(lesson)
+    for index, step in enumerate(teaching.player.lesson.steps):
+        teaching.player.go(index)
+        found[step.title] = panel_faults(app) + window_faults(app, monkeypatch)
+        if question := step.question:  # a wrong answer gets the most words
+            options = sorted(question.options, key=lambda each: (bool(each.right), -len(each.feedback)))
+            wrong = {"support": (0,), "sketch": (((0, 0), (1, 1)),)}.get(question.kind, "7")
+            teaching.player.commit(options[0].text if options else wrong)
+            found[f"{step.title}, answered"] = panel_faults(app) + window_faults(app, monkeypatch)
     assert not {where: each for where, each in found.items() if each}
+
+
+def panel_faults(app):
+    panel = settled(app)
+    for _ in range(4):  # nested layouts settle one event at a time
+        QApplication.processEvents()
+    views = [view for view in (panel.text, panel.task, panel.question.words) if view.isVisible()]
+    controls = panel.controls
+    return [
+        *(f"{view.accessibleName()} scrolls" for view in views if view.verticalScrollBar().maximum()),
+        *["a control is cut off"]
+        * (controls.isVisible() and controls.visibleRegion().boundingRect().height() < controls.height()),
+        *["the window grew"] * (app.window.size().toTuple() != (1280, 720)),
+    ]

@@ -1,0 +1,125 @@
+"""The pictures in which the user is the solver, with real drags."""
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+
+from kernel_explorer.engine.scene_fit import fit_scene
+from kernel_explorer.files.scene_file import scene_from_json
+from kernel_explorer.gui.preferences import preferences
+from kernel_explorer.lessons.progress import digest
+from kernel_explorer.scene.choices import opening_scene
+from kernel_explorer.scene.view_edits import adjust, with_view
+from kernel_explorer.views.gram.by_hand import hand_gram
+from kernel_explorer.views.solver.by_hand import hand_dual
+from kernel_explorer.views.solver.primal_page import handles
+from kernel_explorer.views.solver.settings import SolverSettings
+from tests.gui.teaching.test_teaching import at_step, goal_met
+
+
+def test_w_is_turned_and_shrunk_until_it_wins(launch):
+    app = launch()
+    at_step(app, "margins", "Why a short w?")
+    for held, place in ((0, (0, 0)), (1, (0.86, 0.43))):
+        plot, primal = app.settle().canvas.view.primal
+        app.drag(handles(plot, primal)[held], plot.pixels(np.array(place) * primal.problem.arrow_scale))
+    assert goal_met(app) and app.figure().w == pytest.approx([0.86, 0.43]) and len(app.scene.data) == 4
+    app.trigger("undo")
+    assert not goal_met(app)
+
+
+def test_following_the_words_beside_the_sliders_solves_the_dual(launch):
+    app = launch()
+    at_step(app, "margins", "The dual as forces")
+    for turn in range(60):
+        tracks, dual, _ = app.settle().canvas.view.dual
+        wishes = (1 - dual.leads) * ((dual.leads < 1) | (dual.alphas > 0))
+        i = np.abs(wishes).argmax()
+        value = np.clip(dual.alphas[i] + np.sign(wishes[i]) * 0.1 / (1 + turn / 6), 0, dual.most)
+        app.click((tracks[i].left + tracks[i].width * value / dual.most, tracks[i].centre_y))
+        if dual.objective > 0.496:
+            app.trigger("undo")
+            break
+    assert goal_met(app) and app.figure().w == pytest.approx([1, 0], abs=0.1)
+
+
+@pytest.mark.parametrize("C", [0.05, 1, "inf"])
+@pytest.mark.parametrize("intercept", [True, False])
+def test_any_pushes_are_allowed_and_stay_below_the_optimum(C, intercept):
+    random = np.random.default_rng(0)
+    points = [[*random.normal((3 * (i % 2) - 1.5, 0), 0.6).tolist(), i % 2] for i in range(7)]
+    model = {"name": "svc", "C": C, "intercept": intercept}
+    fitted = fit_scene(
+        scene_from_json({"data": {"classes": ["a", "b"], "points": points}, "kernel": "linear", "model": model})
+    )
+    dual = hand_dual(fitted, SolverSettings())
+    for _ in range(200):
+        alphas = dual.pushed(int(random.integers(7)), random.uniform(-0.3, 1.2) * dual.most)
+        dual = hand_dual(fitted, SolverSettings(alphas=tuple(enumerate(alphas.tolist()))))
+        assert dual.alphas == pytest.approx(alphas) and 0 <= alphas.min() <= alphas.max() <= float(C)
+        assert dual.objective <= fitted.fit.objective + 1e-12 and (
+            not intercept or abs(alphas @ dual.problem.signs) < 1e-8
+        )
+    best = hand_dual(fitted, SolverSettings(alphas=tuple(enumerate(np.abs(fitted.coef[:, 0]).tolist()))))
+    assert best.objective == pytest.approx(fitted.fit.objective) and best.w == pytest.approx(fitted.fit.weights[:, 0])
+
+
+def test_two_buttons_bring_any_two_class_scene_to_the_forces(launch):
+    app = launch(adjust(with_view(opening_scene(), side="solver"), SolverSettings, page="dual"))
+    for name in ("solver-linear", "solver-six"):
+        app.settle().push(name)
+    assert len(app.figure("side").alphas) == 6
+    for key in (Qt.Key.Key_Down, Qt.Key.Key_Right):
+        app.settle().key(key, widget=app.window.side.picture)
+    assert np.count_nonzero(app.figure("side").alphas) == 2
+
+
+def test_three_vectors_are_drawn_exactly_when_they_exist():
+    random, counts = np.random.default_rng(0), set()
+    for _ in range(2000):
+        gram = hand_gram((*random.choice([0.25, 1, 2], 3), *random.choice([-1, -0.5, 0, 0.5, 1], 3)))
+        count = len(gram.vectors)
+        assert gram.vectors @ gram.vectors.T == pytest.approx(gram.matrix[:count, :count], abs=1e-7)
+        assert (count == 3) == (np.linalg.eigvalsh(gram.matrix)[0] > -1e-9)
+        counts.add(count)
+    assert counts == {1, 2, 3}
+
+
+def test_the_matrix_is_dragged_until_no_vectors_fit(launch):
+    app = launch()
+    at_step(app, "margins", "Is every similarity a kernel?")
+    for entry, pixels in ((3, 30), (4, 50), (5, -30)):
+        cell = next(cell for cell, index in app.settle().canvas.view.cells if index == entry)
+        app.drag((cell.centre_x, cell.centre_y), (cell.centre_x + pixels, cell.centre_y))
+    assert goal_met(app) and app.figure().matrix.tolist() == [[1, 0.8, 0.8], [0.8, 1, 0], [0.8, 0, 1]]
+
+
+def test_play_carries_the_moons_into_feature_space(launch, monkeypatch):
+    monkeypatch.setattr("kernel_explorer.views.feature_space.view._MORPH_STEP", 0.3)
+    app = launch()
+    at_step(app, "margins", "The boundary straightens")
+    app.push("morph-play")
+    app.wait(lambda: app.window.teaching.player.met)
+    assert app.find("morph-play").accessibleName() == "Play"
+
+
+@pytest.mark.parametrize(
+    "stored",
+    [
+        {f"lessons/{digest('margins')}": "16 3 19"},
+        {
+            f"places/{digest('From margins to the kernel trick')}": "9a319783b639592d",
+            "met/a01df6c9da28068d": True,
+            "met/757115ff92af99dd": True,
+        },
+    ],
+    ids=["by number", "by key"],
+)
+def test_progress_in_the_earlier_course_passes_to_the_right_steps(launch, stored):
+    for key, value in stored.items():
+        preferences().setValue(key, value)
+    app = launch()
+    app.trigger("course-margins")
+    player = app.window.teaching.player
+    titles = [player.lesson.steps[index].title for index in (player.index, *sorted(player.reached))]
+    assert titles == ["Functions are vectors", "Hinge loss and the soft margin", "One Gaussian"]
