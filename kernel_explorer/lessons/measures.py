@@ -135,7 +135,7 @@ MEASURES = {
 # These say how a scene is set up, and give nothing away while a question hides the model.
 SETUP = frozenset({
     "points", "test_points", "classes", "imbalance", "edited_points", "moved", "listed_as", "spread", "C",
-    "hard_margin", "lambda", "epsilon", "gamma", "degree", "coef0",
+    "hard_margin", "lambda", "epsilon", "gamma", "degree", "coef0", "centre_distance",
 })  # fmt: skip
 
 

@@ -151,7 +151,7 @@ def _widest(column: Array, dated: bool) -> str:
     if dated:
         return max((date_text(days, SECOND / 2) for days in column[:100]), key=len, default="") + "0"
     if column.dtype == float:
-        return "−0.".ljust(_LONGEST, "0")
+        return "−0.".ljust(_LONGEST - 3, "0") + "e−0"
     if column.dtype == int:
         return str(len(column))
     return max((str(each)[:60] for each in column[:500]), key=len, default="")

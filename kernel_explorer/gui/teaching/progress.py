@@ -61,7 +61,7 @@ class Progress:
     def step(self, index: int) -> Step:
         """As this student meets it."""
         step = self.lesson.steps[index]
-        start = self.work.of(index).start if step.continues else None
+        start = self.later_starts.get(index, self.work.of(index).start) if step.continues else None
         return replace(step, scene=continued(step, start)) if start else step
 
     def hand_in(self, name: str) -> HandIn:
@@ -138,19 +138,17 @@ class StepHistories:
     def carry_over(self, progress: Progress, index: int) -> str:
         """Start a step from the scene of the step before, unless the student has begun it. Returns any news."""
         work = progress.work.of(index)
-        if (
-            not (index and progress.lesson.steps[index].continues)
-            or work.answers
-            or work.scene
-            or index in self.changed(progress)
-        ):
+        if not (index and progress.lesson.steps[index].continues) or work.answers or index in self.changed(progress):
             return ""
         kept, before = self.of(progress, index - 1)[0], progress.work.of(index - 1)
         assert kept.step
         changed = before.start is not None or kept.history.scene.problem != kept.step.start.problem
         left = [scene for scene in (kept.history.scene if changed else None, before.scene) if scene]
         start = next((scene for scene in left if may_start_from(progress.lesson, index, scene)), None)
-        if start is not work.start:
+        progress.later_starts.pop(index, None)
+        if work.scene:
+            progress.later_starts[index] = start
+        elif start is not work.start:
             progress.work.change(index, start=start)
         if changed and start is not left[0]:
             return (

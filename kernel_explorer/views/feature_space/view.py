@@ -190,7 +190,7 @@ def _axis_titles(space: Space, stretch: float) -> tuple[str, str]:
     sampled = " (sampled)" * space.sampled
     if space.norm is None:
         return f"kernel principal component 1{sampled}", "kernel principal component 2"
-    return f"leading component across w{sampled}", "f/‖w‖" + (f", stretched ×{number(stretch)}" if stretch > 1 else "")
+    return f"position along the boundary{sampled}", "f/‖w‖" + (f", stretched ×{number(stretch)}" if stretch > 1 else "")
 
 
 def _words(context: PaintContext, space: Space, morph: float) -> list[str]:

@@ -48,7 +48,7 @@ def draw_counts(context: PaintContext, figure: Counts) -> None:
         ink,
         context.rect,
         title,
-        "p coordinates have C(p + d, d) monomials up to degree d, counting the constant.",
+        "p coordinates have “p + d choose d” monomials up to degree d, counting the constant.",
         "The kernel needs only n numbers per point, whatever d is.",
         share=0.17,
     )

@@ -59,7 +59,7 @@ def draw_reproduction(context: PaintContext, found: Reproduction) -> None:
     rect = draw_verdict(
         ink, context.rect, verdict if found.agrees else parted, theme.good if found.agrees else theme.muted
     )
-    words = f"{name} and the bump k(u,·) at the probe, along perpendicular axes of function space."
+    words = f"{name} and the bump k(u,·) at the probe, as coordinates. Multiply them in pairs, and add up."
     rect = draw_heading(
         ink, rect, "Functions are vectors", words, "g is f without b." * bool(found.intercept), share=0.18
     )

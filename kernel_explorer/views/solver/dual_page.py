@@ -24,7 +24,7 @@ from kernel_explorer.views.solver.by_hand import TOUCHING, HandDual
 from kernel_explorer.views.solver.primal_page import draw_hand_band, hand_plane
 from kernel_explorer.views.solver.settings import SolverSettings
 
-REACHED = 0.995  # the share of the optimum that a hand can be expected to reach
+REACHED = 0.99  # the share of the optimum that a hand can be expected to reach
 _PANEL, _METER, _ROW = 290, 66, 34  # pixels
 _LONGEST_PUSH = 110
 
@@ -102,6 +102,7 @@ def _draw_chain(context: PaintContext, plot: Plot, dual: HandDual, styles: Array
     for begin, end, style in zip(chain[:-1], chain[1:], styles.tolist(), strict=True):
         draw_arrow(ink, begin, end, theme.classes[style], 1.5)
     ink.circle(chain[0, 0], chain[0, 1], 3, theme.ink)
+    ink.box(plot.rect.below(plot.rect.bottom - theme.px(22)).adjusted(1, 0, -1, -1), colour(theme.paper, 0.85))
     ink.text(
         plot.rect.left + theme.px(8),
         plot.rect.bottom - theme.px(12),
@@ -125,7 +126,8 @@ def _draw_slider(context: PaintContext, row: Rect, dual: HandDual, index: int, c
     ink.box(track._replace(width=track.width * alpha / dual.most), theme.classes[style], radius=2)
     ink.circle(track.left + track.width * alpha / dual.most, y, 7, theme.paper, theme.classes[style], 2)
     ink.text(track.right + px(12), y, number(alpha, 2), size=11, room=px(44))
-    intrudes, slack = lead < 1 - TOUCHING and alpha < dual.problem.C, lead > 1 + TOUCHING and alpha > 0
+    short = dual.objective < REACHED * (dual.problem.optimum or np.inf)
+    intrudes, slack = short and lead < 1 - TOUCHING and alpha < dual.problem.C, short and lead > 1 + TOUCHING and alpha > 0
     advice = "push" if intrudes else "ease off" if slack else "✓"
     ink.text(row.right, y, advice, theme.alarm if intrudes or slack else theme.good, 11, "right")
     return track
@@ -149,7 +151,7 @@ def _draw_meter(context: PaintContext, rect: Rect, dual: HandDual) -> None:
     ink.text(
         bar.right,
         bar.bottom + px(12),
-        f"the least primal: {number(best, 4)}",
+        f"the best possible: {number(best, 4)}",
         theme.muted,
         11,
         "right",

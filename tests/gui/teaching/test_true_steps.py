@@ -146,3 +146,19 @@ def test_the_editors_preview_shows_every_branch(launch):
     QTest.keyClicks(editor.form.goal.task, "{if errors > 0}Mind {errors}.{else}Good.")
     app.wait(lambda: "has no {end}" in editor.message.text())
     assert "‹if errors > 0›Mind ‹errors›.‹else›Good." in editor.preview.toPlainText()
+
+
+def test_a_step_goes_on_following_the_one_before_and_keeps_the_scene_that_met_its_goal(launch):
+    app = launch()
+    at_step(app, "margins", "γ and C")
+    player = app.window.teaching.player
+    first = player.index
+    for gamma, met in ((3, True), (50, False)):
+        player.go(first)
+        app.document.apply(lambda scene, gamma=gamma: apply_moves(scene, {"C": 100, "gamma": gamma}))
+        settled(app)
+        player.go(first + 1)
+        settled(app)
+        assert (app.scene.kernel.gamma, player.met) == (gamma, met)
+    work = player.progress.work.of(first + 1)
+    assert first + 1 in player.reached and work.scene.kernel.gamma == work.start.kernel.gamma == 3
