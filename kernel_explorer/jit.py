@@ -22,6 +22,7 @@ from kernel_explorer.cancellation import checkpoint
 F = TypeVar("F", bound=Callable[..., Any])
 
 PATIENCE = 1_500_000  # multiply-adds that the interpreter gets through in the time that loading takes
+COMPILE_OPTION = "--compile-half"  # by which the stand-alone app, having no Python to start, starts itself
 _HOMES = ("kernels", "solvers", "models", "analysis.marching")  # importing these declares every loop
 _EXACT = {"contract"}  # fused multiply-add, and no other liberty
 _ANY_ORDER = {"contract", "reassoc", "nsz"}  # lets a sum use vector instructions
@@ -140,7 +141,9 @@ def _compile_elsewhere() -> None:
     with suppress(OSError):
         for linked in (True, False):
             child = subprocess.Popen(
-                [sys.executable, "-P", "-c", f"from kernel_explorer import jit; jit._compile_half({linked})"],
+                [sys.executable, COMPILE_OPTION, str(linked)]
+                if getattr(sys, "frozen", False)
+                else [sys.executable, "-P", "-c", f"from kernel_explorer import jit; jit.compile_half({linked})"],
                 env={**os.environ, "PYTHONPATH": os.pathsep.join(paths)},
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
@@ -155,7 +158,7 @@ def _compile_elsewhere() -> None:
                 child.wait()
 
 
-def _compile_half(linked: bool) -> None:
+def compile_half(linked: bool) -> None:
     """The loops that call one another, or else the rest. The two take about as long."""
     _declare_all()
     calls = [(each, other) for each in _loops for other in _named(each.function) if isinstance(other, Loop)]

@@ -59,13 +59,13 @@ class Driver:
         return self.settle().document.frames[place].figure
 
     def wait(self, condition, seconds=60):
-        deadline = time.monotonic() + seconds
+        deadline = time.perf_counter() + seconds
         while True:
             QApplication.processEvents()
             QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
             if condition():
                 return
-            assert time.monotonic() < deadline, "the window never got there"
+            assert time.perf_counter() < deadline, "the window never got there"
             time.sleep(0.002)
 
     def settle(self):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from kernel_explorer.cancellation import Interrupter, interruptible
 from kernel_explorer.cli.options import add_scene_options, scene_from
+from kernel_explorer.cli.output import say
 from kernel_explorer.cli.progress import ProgressLine
 from kernel_explorer.engine.scene_fit import SceneFit, fit_scene
 from kernel_explorer.engine.wording import proof_words, shown_gap, status_line, summary
@@ -44,7 +45,7 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         print(json.dumps(report(fitted, args.accounts)))
     else:
-        print(_in_words(fitted, args.accounts))
+        say(_in_words(fitted, args.accounts))
         args.accounts = []  # they need no note as well
     return exit_status(fitted)
 
@@ -54,11 +55,11 @@ def fit_with_progress(scene: Scene, progress: ProgressLine) -> SceneFit:
     if not progress.visible:
         return fit_scene(scene)
     stage = progress.begin(f"Fitting {counted(len(scene.data.train), 'point')}")
-    deadline = time.monotonic() + SLICE
+    deadline = time.perf_counter() + SLICE
     paused: list[float] = []
 
     def out_of_time() -> bool:
-        if not paused and (now := time.monotonic()) >= deadline:
+        if not paused and (now := time.perf_counter()) >= deadline:
             paused.append(now)
         return bool(paused)
 
@@ -66,7 +67,7 @@ def fit_with_progress(scene: Scene, progress: ProgressLine) -> SceneFit:
         fitted = fit_scene(scene)
         while fitted.fit.interrupted:
             stage.note = _so_far(fitted)
-            now = time.monotonic()
+            now = time.perf_counter()
             deadline = now + SLICE * max(1, 25 * (now - paused[0]))
             paused.clear()
             fitted = fit_scene(scene, fitted)

@@ -4,6 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
+from kernel_explorer.cli.output import say
 from kernel_explorer.cli.progress import ProgressLine
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.atomic import write_atomically
@@ -36,11 +37,13 @@ def run(args: argparse.Namespace) -> int:
     if args.output:
         write_atomically(args.output, marks_bytes(grader, rows))
         troubled = sum(bool(row.problems) for row in rows)
-        print(printable(f"{args.output}: {counted(len(rows), 'hand-in')}, {troubled} with a problem"))
+        say(printable(f"{args.output}: {counted(len(rows), 'hand-in')}, {troubled} with a problem"))
         for each in (each for each in missed(grader, rows)[:3] if each.count):
-            print(printable(f"missed by {each.count} of {each.students}: {each.item.heading}"))
+            say(printable(f"missed by {each.count} of {each.students}: {each.item.heading}"))
     else:
+        if hasattr(sys.stdout, "reconfigure"):  # no name may lose a letter
+            sys.stdout.reconfigure(encoding="utf-8")
         print(marks_csv(grader, rows).replace("\r\n", "\n"), end="")
     for row in (row for row in rows if row.restarts):
-        print(printable(f"note: {row.file} was started over {counted(row.restarts, 'time')}."), file=sys.stderr)
+        say(printable(f"note: {row.file} was started over {counted(row.restarts, 'time')}."), file=sys.stderr)
     return 0

@@ -11,8 +11,10 @@ from typing import NoReturn
 from threadpoolctl import threadpool_limits
 
 from kernel_explorer import parallel
+from kernel_explorer.cli.output import say, spell_out_missing_characters
 from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import printable
+from kernel_explorer.gui.association import DIALOGS
 
 # Each is a module here with `configure(parser)` and `run(args) -> exit status`.
 COMMANDS = {
@@ -21,6 +23,7 @@ COMMANDS = {
     "tune": "cross-validate over C and gamma",
     "lessons": "list, check or export the lessons",
     "grade": "mark a folder of hand-ins",
+    "associate": "make scenes, lessons and hand-ins open by double-click",
 }
 
 
@@ -31,16 +34,36 @@ class _Parser(argparse.ArgumentParser):
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Exit status: 0 for a finished model, 1 for none, 2 for bad input, 130 after Ctrl+C."""
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    dialogs = sys.stderr is None or DIALOGS in words
     try:
-        return _run(list(sys.argv[1:] if arguments is None else arguments))
+        return _run([word for word in words if word != DIALOGS])
     except KeyboardInterrupt:
         return 130
+    except InputError as error:
+        _refuse(printable(str(error)), dialogs)
+        return 2
+    except Exception as error:
+        if dialogs:
+            _refuse(f"Kernel Explorer cannot go on. {printable(repr(error))}", dialogs)
+        raise
+
+
+def launcher() -> int:
+    """`kernel-explorer-window`, which has no console to complain on."""
+    return main([DIALOGS, *sys.argv[1:]])
+
+
+def _refuse(text: str, dialogs: bool) -> None:
+    say(f"kernel-explorer: {text}", sys.stderr)
+    if dialogs:
+        from kernel_explorer.gui.startup import show_refusal
+
+        show_refusal(text)
 
 
 def _run(arguments: list[str]) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):  # γ must not crash a console that cannot show it
-            stream.reconfigure(errors="replace")
+    spell_out_missing_characters()
     if arguments and arguments[0] in COMMANDS:
         name = arguments.pop(0)
         parser = _Parser(f"kernel-explorer {name}", description=f"{COMMANDS[name].capitalize()}.", allow_abbrev=False)
@@ -49,7 +72,7 @@ def _run(arguments: list[str]) -> int:
         parser = _Parser(
             "kernel-explorer",
             description="Open the window.",
-            epilog="commands that need no display:\n" + "\n".join(f"  {n:9}{text}" for n, text in COMMANDS.items()),
+            epilog="commands that need no display:\n" + "\n".join(f"  {n:11}{text}" for n, text in COMMANDS.items()),
             formatter_class=argparse.RawDescriptionHelpFormatter,
             allow_abbrev=False,
         )
@@ -65,13 +88,10 @@ def _run(arguments: list[str]) -> int:
         with threadpool_limits(1, "blas") if name == "window" else parallel.blas_threads_taken():
             status: int = command.run(args)
         for note in all_notes(args):
-            print(f"note: {note}", file=sys.stderr)
+            say(f"note: {note}", sys.stderr)
         if sys.stdout:
             sys.stdout.flush()
         return status
-    except InputError as error:
-        print(f"kernel-explorer: {printable(str(error))}", file=sys.stderr)
-        return 2
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Self, TypeVar
 
+from kernel_explorer.cli.output import ascii_signs
 from kernel_explorer.formatting import printable
 
 T = TypeVar("T")
@@ -27,7 +28,7 @@ class ProgressStage:
     unit: str = ""
     done: float = 0
     note: str = ""
-    started: float = field(default_factory=time.monotonic)
+    started: float = field(default_factory=time.perf_counter)
 
     def reach(self, done: float) -> None:
         self.done = done
@@ -71,7 +72,7 @@ class ProgressLine:
         with self._drawing:
             if self._bar is not None:
                 self._bar.clear()
-            print(line, file=file, flush=self.visible)
+            print(ascii_signs(line), file=file, flush=self.visible)
 
     def _follow(self) -> None:
         self._finished.wait(DELAY)
@@ -88,12 +89,12 @@ class ProgressLine:
             desc=stage.title, total=stage.total, unit=stage.unit, bar_format=layout, ncols=width, nrows=2, leave=False,
             delay=1e-6, mininterval=0, miniters=0, smoothing=0,
         )  # fmt: skip
-        bar.start_t -= time.monotonic() - stage.started
+        bar.start_t -= time.perf_counter() - stage.started
         try:
             while stage is self._stage and not self._finished.is_set():
                 with self._drawing:
                     self._bar = bar
-                    bar.set_postfix_str(stage.note, refresh=False)
+                    bar.set_postfix_str(ascii_signs(stage.note), refresh=False)
                     bar.update(stage.done - bar.n)
                 self._finished.wait(_TICK)
         finally:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from kernel_explorer.cli.fit import exit_status, fit_with_progress
 from kernel_explorer.cli.options import add_scene_options, scene_from
+from kernel_explorer.cli.output import say
 from kernel_explorer.cli.progress import ProgressLine
 from kernel_explorer.engine.wording import status_line
 from kernel_explorer.errors import InputError
@@ -42,5 +43,5 @@ def run(args: argparse.Namespace) -> int:
         if frame.message and fitted.fit.has_model:
             raise InputError(frame.message)
         write_atomically(args.output, figures.figure_bytes(frame, page, theme, kind))
-    print(f"{args.output}: {status_line(fitted)}" + (f"\n{fitted.fit.message}" if exit_status(fitted) else ""))
+    say(f"{args.output}: {status_line(fitted)}" + (f"\n{fitted.fit.message}" if exit_status(fitted) else ""))
     return exit_status(fitted)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from kernel_explorer.cli.options import add_scene_options, scene_from
+from kernel_explorer.cli.output import say
 from kernel_explorer.cli.progress import ProgressLine
 from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import number
@@ -38,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
     for ref, _ in found.values_at((0, 0)):
         if getattr(args, ref.name, None) is not None:
             args.notes.append(f"--{ref.name} has no effect, since it is tuned. --rows and --columns set the spans.")
-    print(json.dumps(_report(found)) if args.json else _in_words(found))
+    say(json.dumps(_report(found)) if args.json else _in_words(found))
     return 0 if found.best else 1
 
 

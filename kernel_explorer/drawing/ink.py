@@ -28,6 +28,7 @@ class Ink:
 
     def __init__(self, painter: Painter, theme: Theme) -> None:
         self.painter, self.theme, self.exact = painter, theme, painter.exact
+        self.captions: list[str] = []  # the headings and verdicts drawn so far, from which a picture is described
 
     def at_scale(self, scale: float) -> "Ink":
         return Ink(self.painter, replace(self.theme, scale=scale))

@@ -12,6 +12,7 @@ MARGIN = 14
 def draw_heading(ink: Ink, rect: Rect, title: str, *sentences: str, share: float = 0.22) -> Rect:
     """A bold line and sentences, the last of which give way past this share of the height. Returns the room left."""
     theme = ink.theme
+    ink.captions.insert(0, title)
     inner = rect.adjusted(theme.px(MARGIN), theme.px(6), -theme.px(MARGIN), 0)
     size = next((size for size in (14, 13, 12, 11) if ink.width_of(title, size, True) <= inner.width), 10)
     ink.text(inner.left, inner.top + theme.px(10), title, size=size, bold=True, room=inner.width)
@@ -26,6 +27,7 @@ def draw_heading(ink: Ink, rect: Rect, title: str, *sentences: str, share: float
 def draw_verdict(ink: Ink, rect: Rect, text: str, tint: Colour) -> Rect:
     """A sentence at the foot of `rect`. Returns the room left."""
     theme = ink.theme
+    ink.captions.append(text)
     inner = rect.adjusted(theme.px(MARGIN), 0, -theme.px(MARGIN), -theme.px(8))
     size = 12 if len(ink.wrapped(text, inner.width)) <= 1 + (rect.height > theme.px(300)) else 10
     inner = inner.below(inner.bottom - len(ink.wrapped(text, inner.width, size)) * ink.leading(size))
@@ -56,6 +58,7 @@ def draw_tag(ink: Ink, x: float, y: float, text: str, tint: Colour | None = None
 def draw_notice(ink: Ink, area: Rect, text: str, at_top: bool = True, quiet: bool = False) -> None:
     """A sentence on a card, centred at the top or bottom of `area`."""
     theme, size = ink.theme, 12 if quiet else 13
+    ink.captions += [text] * (not quiet)
     pad = theme.px(12)
     lines = ink.wrapped(text, min(area.width - 4 * pad, theme.px(820 if quiet else 640)), size)
     width = min(max(ink.width_of(line, size) for line in lines) + 2 * pad, area.width - 4)
@@ -69,6 +72,7 @@ def draw_notice(ink: Ink, area: Rect, text: str, at_top: bool = True, quiet: boo
 
 
 def draw_empty_state(ink: Ink, rect: Rect, text: str) -> None:
+    ink.captions.append(text)
     width = min(rect.width - ink.theme.px(48), ink.theme.px(420))
     height = len(ink.wrapped(text, width, 14)) * ink.leading(14)
     place = Rect(rect.centre_x - width / 2, rect.centre_y - height / 2, width, height)

@@ -139,12 +139,12 @@ class Pipeline:
 
     def _draw_up(self, place: str, request: Request | None) -> None:
         slot = self._slots[place]
-        worker, started, shown = slot.worker, time.monotonic(), 0
+        worker, started, shown = slot.worker, time.perf_counter(), 0
         if request is None or worker.stopping:
             return
 
         def checkpoint() -> None:
-            if worker.stopping or (worker.superseded and (shown or time.monotonic() - started > PATIENCE)):
+            if worker.stopping or (worker.superseded and (shown or time.perf_counter() - started > PATIENCE)):
                 raise Cancelled
             while shown and self._has_priority_work(place):
                 if worker.wait_for_news(IDLE):
@@ -156,7 +156,7 @@ class Pipeline:
                 shown += 1
                 if shown == 1:
                     if place == SIDE:
-                        worker.rest(min(0.5, (time.monotonic() - started + slot.paint_seconds) / SIDE_SHARE))
+                        worker.rest(min(0.5, (time.perf_counter() - started + slot.paint_seconds) / SIDE_SHARE))
                     worker.wait_for_news(IDLE)
                 checkpoint()
 
@@ -170,10 +170,10 @@ class SolverFailure(Exception):
 
 
 def _sliced(worker: Worker[Scene], allowed: float) -> Interrupter:
-    started = time.monotonic()
+    started = time.perf_counter()
 
     def checkpoint() -> None:
-        if worker.stopping or (worker.superseded and time.monotonic() - started > PATIENCE):
+        if worker.stopping or (worker.superseded and time.perf_counter() - started > PATIENCE):
             raise Cancelled
 
-    return Interrupter(checkpoint, lambda: time.monotonic() - started > (SLICE if worker.superseded else allowed))
+    return Interrupter(checkpoint, lambda: time.perf_counter() - started > (SLICE if worker.superseded else allowed))

@@ -5,15 +5,35 @@ import signal
 import socket
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib.resources import files
+from pathlib import Path
 
-from PySide6.QtCore import QEventLoop, QSocketNotifier, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, QObject, QSocketNotifier, QTimer
+from PySide6.QtGui import QFileOpenEvent, QFontDatabase
 from PySide6.QtWidgets import QApplication
 
 from kernel_explorer.gui.layout import WindowLayout
 from kernel_explorer.gui.style import app_icon
 from kernel_explorer.parallel import blas_threads_taken
+
+
+class FileOpener(QObject):
+    """macOS sends the application an event for a file that is double-clicked, or dropped on its icon."""
+
+    def __init__(self, window: WindowLayout, open_file: Callable[[Path], None]) -> None:
+        super().__init__(window)
+        self._open_file = open_file
+        application().installEventFilter(self)
+        window.closed.connect(lambda: application().removeEventFilter(self))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent) and event.file():
+            path = Path(event.file())
+            QTimer.singleShot(0, self, lambda: self._open_file(path))
+            return True
+        return False
 
 
 def application(display: bool = True) -> QApplication:
@@ -25,13 +45,17 @@ def application(display: bool = True) -> QApplication:
     app.setApplicationName("Kernel Explorer")
     app.setStyle("Fusion")
     app.setWindowIcon(app_icon())
+    app.setDesktopFileName("kernel-explorer")
+    if not QFontDatabase.families():  # a bare Linux. The formula typesetter carries a font.
+        QFontDatabase.addApplicationFont(str(files("ziafont.fonts") / "DejaVuSans.ttf"))
     return app
 
 
 @contextmanager
 def tuned_for_drags() -> Iterator[None]:
     interval = sys.getswitchinterval()
-    sys.setswitchinterval(0.0002)  # else each hand-over of the GIL between painter and worker can cost 5 ms
+    # Else each hand-over of the GIL between painter and worker can cost 5 ms. Under 1 ms, Windows spins.
+    sys.setswitchinterval(0.001 if sys.platform == "win32" else 0.0002)
     bytes(30_000_000)  # having freed this much, glibc keeps smaller arrays' memory, and each picture needs no new pages
     gc.freeze()  # a full collection of everything imported would drop six frames
     try:

@@ -47,7 +47,7 @@ class Document(QObject):
         self.fitted: SceneFit | None = None
         self.frames: dict[str, Frame] = {}
         self.failure = ""  # why there is no fit, after an unexpected error
-        self.behind_since = time.monotonic()  # when the canvas last caught up, or began to lag
+        self.behind_since = time.perf_counter()  # when the canvas last caught up, or began to lag
         self.tool = "add"
         self.current_class = 0
         self.current_value = 0.0
@@ -209,7 +209,7 @@ class Document(QObject):
         change()
         data, frame = self.scene.data, self.frames.get(MAIN)
         if frame is None or frame.fitted.scene.problem == before.problem:
-            self.behind_since = time.monotonic()
+            self.behind_since = time.perf_counter()
         if not related(before, self.scene):
             self.selection = self.hover = frozenset()
             self._drop_frames()
@@ -231,7 +231,7 @@ class Document(QObject):
         if frame.request.name != self.view_at(place) or not related(frame.fitted.scene, self.scene) or self.failure:
             return
         if place == MAIN and (place not in self.frames or self.frames[place].fitted is not frame.fitted):
-            self.behind_since = time.monotonic()
+            self.behind_since = time.perf_counter()
         self.frames[place] = frame
         self.frame_arrived.emit(place)
 

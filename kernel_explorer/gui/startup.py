@@ -4,6 +4,7 @@ import ctypes
 import importlib.util
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from kernel_explorer.errors import InputError
@@ -34,6 +35,17 @@ def require_qt(display: bool) -> None:
         ) from None
     if x11 and not _x11_answers():
         raise InputError(f"The display {os.environ['DISPLAY']} does not answer. {_NO_DISPLAY}")
+
+
+def show_refusal(text: str) -> None:
+    """For a launch with no console. Without a display either, nothing more can be done."""
+    with suppress(InputError):
+        require_qt(display=True)
+        from kernel_explorer.gui.app import application
+        from kernel_explorer.gui.files.dialogs import refuse
+
+        application()
+        refuse(text)
 
 
 def _x11_answers() -> bool:

@@ -11,7 +11,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from kernel_explorer import jit
 from kernel_explorer.drawing.theme import LIGHT, THEMES, Theme
 from kernel_explorer.engine.pipeline import MAIN
-from kernel_explorer.gui.app import application
+from kernel_explorer.gui.app import FileOpener, application
 from kernel_explorer.gui.commands.experiments import add_commands
 from kernel_explorer.gui.commands.menus import Menus
 from kernel_explorer.gui.controls.toolbar import Toolbar
@@ -22,6 +22,7 @@ from kernel_explorer.gui.files.opening import Files
 from kernel_explorer.gui.files.unsaved.browser import UnsavedWork
 from kernel_explorer.gui.files.unsaved.keeper import Keeper
 from kernel_explorer.gui.files.unsaved.scenes import REPLACED, FileWatch, KeptHistory
+from kernel_explorer.gui.keys import on_mac
 from kernel_explorer.gui.layout import WindowLayout
 from kernel_explorer.gui.preferences import preferences
 from kernel_explorer.gui.teaching.lesson_menus import Teaching
@@ -56,6 +57,8 @@ class Window(WindowLayout):
         document.frame_arrived.connect(self._after_first_picture, Qt.ConnectionType.SingleShotConnection)
         self.teaching = Teaching(self, self.menus, self.toolbar, self.keeper)
         self.setAcceptDrops(True)
+        if on_mac():  # its filter sees every event, which other systems are spared
+            FileOpener(self, self.files.open)
         room = self.screen().availableSize()
         self.resize(min(1280, room.width()), min(800 if room.height() > 900 else 720, room.height()))
         self.canvas.setFocus()

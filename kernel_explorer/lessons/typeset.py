@@ -22,6 +22,7 @@ class TypesetFormula:
     width: float
     height: float
     depth: float  # below the baseline
+    mathml: str
 
     def svg(self, colour: str) -> bytes:
         return self.drawing.replace(_INK, colour).encode()
@@ -46,11 +47,11 @@ def typeset(tex: str, display: bool = False) -> TypesetFormula:
         _, top, width, height = map(float, root.svgxml().get("viewBox").split())
     except Exception as error:  # the parser has no error class of its own
         raise InputError(f"{shown} cannot be read. Check its braces.") from error
-    if unknown := re.search(r">(\\[a-zA-Z]+)<", root.mathmlstr()):
+    if unknown := re.search(r">(\\[a-zA-Z]+)<", mathml := root.mathmlstr()):
         raise InputError(f"{shown} has an unknown command, {unknown[1][:30]}.")
     if not (0 < width <= _LARGEST[0] and 0 < height <= _LARGEST[1]):
         raise InputError(f"{shown} is too large. Split it up.")
-    return TypesetFormula(drawing, width, height, min(height, max(0.0, top + height)))
+    return TypesetFormula(drawing, width, height, min(height, max(0.0, top + height)), mathml)
 
 
 def _spaced(tex: str) -> str:

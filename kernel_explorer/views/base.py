@@ -1,5 +1,6 @@
 """What a view is given, and what it may do."""
 
+import re
 from dataclasses import dataclass
 from typing import ClassVar, Generic, cast
 
@@ -108,6 +109,16 @@ class View(FigureSource[F]):
             with context.ink.clipped(context.rect, 0.35 if context.stale else 1):
                 self.draw(context, figure)
 
+    def subject(self, context: PaintContext, figure: F | None) -> list[str]:
+        """Phrases for a screen reader. Headings and verdicts that were drawn need not be repeated here."""
+        return []
+
+    def description(self, context: PaintContext) -> str:
+        """One sentence on what has just been painted."""
+        phrases = [*self.subject(context, self.figure_of(context.frame)), *context.ink.captions]
+        joined = "; ".join(re.sub(r"[.?] (?=[A-Z])", "; ", each).rstrip(".?") for each in phrases if each)
+        return f"{self.listing.title}: {joined}."
+
     def shows_setting(self, name: str, scene: Scene) -> bool:
         """Whether this setting's control applies just now."""
         return True
@@ -138,7 +149,8 @@ class View(FigureSource[F]):
         rows = fitted.scene.rows((point,)) if fitted else np.zeros(0)
         return Hover(describe_point(fitted, int(rows[0])) if fitted and len(rows) else [], frozenset({point}))
 
-    def wheel(self, pointer: Pointer, notches: float, editor: Editor) -> None:
+    def plot_at(self, pixel: Array, scene: Scene) -> Plot | None:
+        """The picture of the data's plane there, which a wheel, a pinch or two fingers can then move."""
         return None
 
     def key_pressed(self, name: str, editor: Editor) -> bool:

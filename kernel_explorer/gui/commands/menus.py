@@ -12,6 +12,7 @@ from kernel_explorer.drawing.theme import DARK, LIGHT
 from kernel_explorer.gui.files.exports import Exports
 from kernel_explorer.gui.files.opening import Files
 from kernel_explorer.gui.files.unsaved.browser import UnsavedWork
+from kernel_explorer.gui.keys import shortcuts
 from kernel_explorer.gui.layout import WindowLayout
 from kernel_explorer.gui.preferences import preferences, recent_files
 from kernel_explorer.scene import edits
@@ -52,7 +53,7 @@ class Menus(QObject):
         """A command. `keys` may list several, separated by spaces; they work with the menu bar hidden too."""
         action = self.actions[name] = QAction(text, self.window)
         action.setObjectName(f"action-{name}")
-        action.setShortcuts([QKeySequence(key) for key in keys.split()])
+        action.setShortcuts([QKeySequence(key) for key in shortcuts(keys)])
         action.setStatusTip(tip)
         action.triggered.connect(lambda: run())
         if ticked:

@@ -4,18 +4,19 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QMainWindow, QWidget
 
 from kernel_explorer.gui.controls.widgets import IconButton, button, clear_layout, label, row
 from kernel_explorer.gui.document import Document
+from kernel_explorer.gui.speech import announce
 
 Choice = tuple[str, str, Callable[[], object]]  # text, tooltip, action
 
 
 class Banner(QWidget):
-    """It floats over the top right of `host`, beside the menus."""
+    """It floats beside the menus. Where the window has none, as on macOS, it floats beside the status line."""
 
-    def __init__(self, document: Document, host: QWidget) -> None:
+    def __init__(self, document: Document, host: QMainWindow) -> None:
         super().__init__(host)
         self._host = host
         self._offers: list[tuple[str, Sequence[Choice], str]] = []
@@ -108,9 +109,13 @@ class Banner(QWidget):
         self.show()
         self.raise_()
         self._place()
+        announce(self, text, urgent=complaint)
 
     def _place(self) -> None:
         others = self._buttons.sizeHint().width() + 76
         width = min(self.text.fontMetrics().horizontalAdvance(self.text.text()) + others, self._host.width() * 7 // 10)
         height = self.heightForWidth(width)
-        self.setGeometry(self._host.width() - width - 6, self._top, width, height)
+        bar = self._host.menuBar()
+        at_top = self._top or not (bar.isNativeMenuBar() or bar.isHidden())
+        top = self._top if at_top else self._host.height() - height
+        self.setGeometry(self._host.width() - width - 6, top, width, height)

@@ -13,6 +13,7 @@ from kernel_explorer.errors import InputError
 from kernel_explorer.gui.controls.widgets import TextField, column, label
 from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.painter import QtPainter
+from kernel_explorer.gui.speech import announce
 from kernel_explorer.kernels import FormulaError
 
 _SIZE = 14
@@ -36,7 +37,8 @@ class FormulaCard(QWidget):
                 self.updateGeometry()
             self.html, self._lines = html, lines
             self.setToolTip(f"<qt>{html}</qt>")
-            self.setAccessibleDescription(QTextDocumentFragment.fromHtml(html).toPlainText())
+            flat = html.replace("<sup>", "^(").replace("</sup>", ")")
+            self.setAccessibleDescription(QTextDocumentFragment.fromHtml(flat).toPlainText())
             self.update()
 
     def sizeHint(self) -> QSize:
@@ -73,6 +75,7 @@ class FormulaBox(QWidget):
         except InputError as error:
             self.error.setText(str(error))
             self.error.show()
+            announce(self, str(error), urgent=True)
             if isinstance(error, FormulaError):
                 self.field.setSelection(max(0, min(error.position, len(text) - 1)), 1)
             return None

@@ -4,12 +4,13 @@ import math
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QWheelEvent
+from PySide6.QtGui import QAccessible, QFocusEvent, QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QSlider, QWidget
 
 from kernel_explorer.formatting import number
 from kernel_explorer.gui.controls.widgets import TextField, described, label, row
 from kernel_explorer.gui.document import Document, refusals
+from kernel_explorer.gui.speech import Spoken, announce
 from kernel_explorer.parameters import LogRange, Parameter, Range, parse_number
 
 _STEPS_PER_DECADE = 100
@@ -18,8 +19,11 @@ _WHEEL_MS = 400  # of rest, after which a turn of the wheel has ended
 _HANDLE = 16  # pixels, as in the style sheet
 
 
-class Slider(QSlider):
+class Slider(QSlider, Spoken):
     """A click on the groove brings the handle there, and begins a drag."""
+
+    spoken_role = QAccessible.Role.Slider
+    _spoken = ""
 
     def __init__(self, document: Document) -> None:
         super().__init__(Qt.Orientation.Horizontal)
@@ -31,6 +35,14 @@ class Slider(QSlider):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumWidth(50)
         self._grip: float | None = None  # where the handle was taken hold of
+
+    def spoken_value(self) -> str:
+        return self._spoken or str(self.value())
+
+    def speak_as(self, text: str) -> None:
+        """What its position stands for. Not every system reads a value in words, so it is the description too."""
+        self._spoken = text
+        self.setAccessibleDescription(text)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
@@ -65,6 +77,8 @@ class Slider(QSlider):
 
     def keyReleaseEvent(self, event: QKeyEvent) -> None:
         if not event.isAutoRepeat():
+            if self._document.gesturing:
+                announce(self, self.spoken_value())
             self._let_go()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
@@ -120,6 +134,8 @@ class ParameterSlider(QWidget):
         self._value = value
         text = number(value, 6 if self._whole else 4)
         self.box.display(text if len(text) < 8 else number(value))
+        assert self._parameter
+        self.slider.speak_as(f"{self._parameter.symbol} = {text}")
         direct = self._whole and not isinstance(self._range, LogRange)
         position = min(value, 1e9) if direct else self._range.fraction(value) * self.slider.maximum()
         if self._at(self.slider.value()) != value:

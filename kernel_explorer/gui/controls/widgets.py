@@ -26,6 +26,7 @@ from PySide6.QtWidgets import (
 )
 
 from kernel_explorer.gui.document import Document
+from kernel_explorer.gui.keys import with_native_keys
 from kernel_explorer.gui.style import icon
 
 W = TypeVar("W", bound=QWidget)
@@ -35,7 +36,7 @@ _ENDING = Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape
 
 def described(widget: W, name: str, tip: str) -> W:
     """The tip's lines are broken here, since Qt would make them three words long."""
-    lines = "<br>".join(map(html.escape, textwrap.wrap(tip, 56)))
+    lines = "<br>".join(map(html.escape, textwrap.wrap(with_native_keys(tip), 56)))
     widget.setAccessibleName(name)
     widget.setToolTip(f"<qt><nobr>{lines}</nobr></qt>")
     return widget
@@ -189,12 +190,15 @@ class TextField(QLineEdit):
         self.setCursorPosition(0)
 
     def event(self, event: QEvent) -> bool:
-        """Once the text is entered, undo and redo are the scene's again."""
+        """Once the text is entered, undo and redo are the scene's again. Keys that delete never reach the scene."""
         if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
             keys = QKeySequence.StandardKey
             if self.text() == self._shown and (event.matches(keys.Undo) or event.matches(keys.Redo)):
                 event.ignore()
                 return False
+            if event.key() in (Qt.Key.Key_Backspace, Qt.Key.Key_Delete):
+                event.accept()
+                return True
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

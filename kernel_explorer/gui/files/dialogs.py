@@ -63,6 +63,14 @@ def ask_to_save(parent: QWidget, title: str, stem: str, kinds: dict[str, str]) -
     return path
 
 
+def refuse(text: str) -> None:
+    """Before there is a window with a banner."""
+    box = QMessageBox(QMessageBox.Icon.Critical, "Kernel Explorer", "")
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(text[:1].upper() + text[1:] if text.split()[0].isalpha() else text)
+    box.exec()
+
+
 def confirm(parent: QWidget, text: str, action: str, safe_action: str = "") -> bool:
     """Whether to do something that loses work. With a `safe_action`, False stands for that, and Cancel raises."""
     box = QMessageBox(QMessageBox.Icon.Warning, "Kernel Explorer", "", QMessageBox.StandardButton.Cancel, parent)

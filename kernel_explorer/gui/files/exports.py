@@ -15,6 +15,7 @@ from kernel_explorer.files.versions import same_file
 from kernel_explorer.gui.controls.background import wait_for
 from kernel_explorer.gui.document import refusals
 from kernel_explorer.gui.files import dialogs, figures
+from kernel_explorer.gui.keys import with_native_keys
 from kernel_explorer.gui.layout import WindowLayout
 from kernel_explorer.gui.panes.picture import Picture
 from kernel_explorer.gui.preferences import tables_read
@@ -105,4 +106,4 @@ class Exports:
 
 def _require_picture(picture: Picture) -> None:
     if picture.view is None:
-        raise InputError("A table has the main place. Swap it with a picture first (Ctrl+M).")
+        raise InputError(with_native_keys("A table has the main place. Swap it with a picture first (Ctrl+M)."))

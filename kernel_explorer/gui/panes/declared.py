@@ -61,6 +61,7 @@ class DeclaredWidget:
                 with QSignalBlocker(slider):
                     slider.setRange(0, control.last)
                     slider.setValue(control.position)
+                slider.speak_as(f"{control.position} of {control.last}")
         if isinstance(control, Control):
             self.widget.setEnabled(control.enabled)
         widgets.set_shown(self.widget, not isinstance(control, Clock) and control.shown)

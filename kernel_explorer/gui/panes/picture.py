@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtCore import QEvent, QPointF, Qt, QTimer
 from PySide6.QtGui import (
     QFocusEvent,
     QKeyEvent,
@@ -15,7 +15,6 @@ from PySide6.QtGui import (
     QPaintEvent,
     QResizeEvent,
     QSinglePointEvent,
-    QWheelEvent,
 )
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -27,7 +26,10 @@ from kernel_explorer.engine.pipeline import MAIN, SLICE, VIEW_FAILED
 from kernel_explorer.engine.wording import item_label
 from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.painter import LayerCache, QtPainter
+from kernel_explorer.gui.panes.cadence import Cadence
+from kernel_explorer.gui.panes.navigation import Navigation
 from kernel_explorer.views.base import PaintContext, View
+from kernel_explorer.views.canvas import tools
 from kernel_explorer.views.canvas.spotlight import lit_points
 from kernel_explorer.views.canvas.view import CanvasView
 from kernel_explorer.views.concealed import concealed_frame
@@ -35,40 +37,9 @@ from kernel_explorer.views.gestures import Drag, Hover, Pointer
 from kernel_explorer.views.registry import VIEWS
 from kernel_explorer.views.status import shows_model
 
-HOLD = 0.012  # seconds that an edit may wait for its frame
-GAP = 0.025  # within which, during a drag, the next edit is due
 STALE_AFTER = SLICE + 0.2  # seconds without a new fit, after which the old picture is faded
+_BUTTONS = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton, Qt.MouseButton.MiddleButton
 _KEYS = ("Left", "Right", "Up", "Down", "Return", "Escape")
-
-
-class Cadence(QObject):
-    """While frames come promptly, an edit waits for its frame. When they lag, a frame waits for the next edit."""
-
-    def __init__(self, parent: QObject, repaint: Callable[[], None]) -> None:
-        super().__init__(parent)
-        self._repaint = repaint
-        self._edited = 0.0
-        self._prompt = False
-        self._unpainted = False  # an edit
-        self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
-        self._timer.timeout.connect(repaint)
-
-    def edited(self) -> None:
-        self.after(HOLD) if self._prompt else self._repaint()
-        self._edited, self._prompt, self._unpainted = time.monotonic(), False, True
-
-    def frame_arrived(self, current: bool) -> None:
-        """`current` is whether the frame is of the latest edit."""
-        since = time.monotonic() - self._edited
-        self._prompt = current and since < 1.3 * HOLD
-        self._repaint() if self._unpainted or since > GAP else self.after(GAP - since)
-
-    def after(self, seconds: float) -> None:
-        self._timer.start(round(1000 * seconds))
-
-    def painted(self) -> None:
-        self._unpainted = False
-        self._timer.stop()
 
 
 class Picture(QWidget):
@@ -89,6 +60,7 @@ class Picture(QWidget):
         self._ageing = QTimer(self, singleShot=True, interval=int(STALE_AFTER * 1000) + 30)
         self._ageing.timeout.connect(self.update)
         self._cadence = Cadence(self, self.update)
+        Navigation(self, self._navigate)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -100,6 +72,7 @@ class Picture(QWidget):
         document.fit_arrived.connect(self._fit_arrived)
         document.interaction_changed.connect(self.update)
         document.restyled.connect(self.update)
+        document.gesture_ended.connect(self.update)  # for its description
 
     @property
     def view(self) -> View | None:
@@ -135,7 +108,7 @@ class Picture(QWidget):
         self.document.refresh()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self.view is None or self._drag:
+        if self.view is None or self._drag or event.button() not in _BUTTONS:
             return
         self.document.end_undo_group()
         self.document.set_gesturing(True)
@@ -161,10 +134,6 @@ class Picture(QWidget):
             self.document.end_undo_group()
             self.document.set_gesturing(False)
             self.update()
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        if self.view and not self._drag:
-            self.view.wheel(self._read(event), event.angleDelta().y() / 120, self.document)
 
     def leaveEvent(self, event: QEvent) -> None:
         self._pointer = Pointer(np.full(2, -1e4))
@@ -206,6 +175,11 @@ class Picture(QWidget):
             self._view.blur()
         self.update()
 
+    def _navigate(self, place: QPointF, shift: QPointF, factor: float) -> None:
+        at = np.array([place.x(), place.y()])
+        if self.view and not self._drag and (plot := self.view.plot_at(at, self.document.scene)):
+            tools.navigate(plot, at, np.array([shift.x(), shift.y()]), factor, self.document)
+
     def _hold_space(self, held: bool) -> None:
         self._space = held
         self.setCursor(Qt.CursorShape.SizeAllCursor if held else Qt.CursorShape.ArrowCursor)
@@ -238,14 +212,17 @@ class Picture(QWidget):
         canvas = isinstance(view, CanvasView)
         if view is None or (document.failure and not canvas):
             draw_empty_state(ink, rect, document.failure)
+            self.setAccessibleDescription(document.failure)
             return
-        view.paint(self._context(ink, rect))
+        view.paint(context := self._context(ink, rect))
         if view.moving:
             self._cadence.after(1 / 60)
         if document.failure:
             draw_notice(ink, view.area(rect, document.theme), document.failure)
         elif self.hint and canvas:
             draw_notice(ink, view.area(rect, document.theme), self.hint, at_top=False, quiet=True)
+        if not document.gesturing:
+            self.setAccessibleDescription(view.description(context))
         if self._tabbed_to:
             ink.box(rect.adjusted(2, 2, -2, -2), None, document.theme.accent, radius=6, width=1.5)
         self._draw_card(ink, rect)
@@ -282,7 +259,7 @@ class Picture(QWidget):
 
     def _stale(self) -> bool:
         """Whether the solver has been silent about the present scene for too long."""
-        return self.document.behind and time.monotonic() - self.document.behind_since > STALE_AFTER
+        return self.document.behind and time.perf_counter() - self.document.behind_since > STALE_AFTER
 
     def _scene_changed(self) -> None:
         """A slider changes nothing in a picture until its frame comes; nor do the points, in an inspector."""

@@ -3,7 +3,6 @@
 import json
 from importlib.metadata import version
 
-from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QLineEdit, QMenu
 
 from kernel_explorer.gui.commands.menus import Menus
@@ -67,7 +66,7 @@ class Help(QDialog):
         for action in self._menus.actions.values():
             holders = [each for each in action.associatedObjects() if isinstance(each, QMenu)]
             if action.shortcuts() and any(menu in (each, each.parent()) for each in holders):
-                keys = " or ".join(key.toString(QKeySequence.SequenceFormat.NativeText) for key in action.shortcuts())
+                keys = " or ".join(key.toString() for key in action.shortcuts())
                 found[keys] = " ".join(action.text().replace("&", "").removesuffix("…").split())
         return found
 

@@ -9,11 +9,13 @@ from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QWidget
 
 from kernel_explorer.formatting import printable
+from kernel_explorer.gui.association import associate
 from kernel_explorer.gui.commands.menus import Menus
 from kernel_explorer.gui.controls.background import wait_for
 from kernel_explorer.gui.document import refusals
 from kernel_explorer.gui.files import dialogs
 from kernel_explorer.gui.files.unsaved.keeper import Keeper
+from kernel_explorer.gui.keys import on_mac
 from kernel_explorer.gui.layout import WindowLayout
 from kernel_explorer.gui.preferences import preferences, remember_file
 from kernel_explorer.gui.teaching.blank import Blank
@@ -47,6 +49,7 @@ class Teaching(QObject):
 
     @cached_property
     def player(self) -> "Player":
+        from kernel_explorer.gui.teaching.narrator import Narrator
         from kernel_explorer.gui.teaching.panel import LessonPanel
         from kernel_explorer.gui.teaching.player import Player
         from kernel_explorer.gui.teaching.slide import SlideView
@@ -55,6 +58,7 @@ class Teaching(QObject):
         self.panel = LessonPanel(self.window, player, self.stage, self.hand_in)
         self.slide = SlideView(self.window, player, self.stage)
         player.step_shown.connect(self._enable)
+        Narrator(self.window, player)
         return player
 
     @cached_property
@@ -193,12 +197,19 @@ class Teaching(QObject):
     def _fill_help(self) -> None:
         add = partial(self._menus.add, self._menus.help)
         add("tour", "Two-minute &tour", "", "See what the app does.", partial(self.start, TOUR))
+        if not on_mac():
+            tip = "Tell the desktop that this app opens scenes, lessons and hand-ins."
+            add("associate", "Open files by &double-click", "", tip, self._associate)
         for name, text, keys, tip in (
             ("shortcuts", "&Shortcuts", "F1", "List the keys and gestures."),
             ("glossary", "&Glossary", "Shift+F1", "Look up a term."),
             ("about", "&About", "", "The version, and credits."),
         ):
             add(f"help-{name}", text, keys, tip, partial(lambda name: self.help.show_page(name), name))
+
+    def _associate(self) -> None:
+        with refusals(self.document):
+            self.document.announced.emit(associate(), False)
 
     def _enable(self) -> None:
         banner = self.window.banner

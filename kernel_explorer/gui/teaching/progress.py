@@ -29,6 +29,7 @@ class Progress:
 
     def __init__(self, lesson: Lesson, rehearsal: bool = False) -> None:
         self.lesson, self.keys, self.work = lesson, step_keys(lesson), SavedWork(lesson, rehearsal)
+        self.later_starts: dict[int, Scene | None] = {}  # of steps whose goal stays on record as it was first met
         self._restarts = f"restarts/{digest(lesson.title, rehearsal)}"
         self.scene_keys = [scene_key(key, step) for key, step in zip(self.keys, lesson.steps, strict=True)]
         self._ticks = [f"met/{goal_key(key, step)}" for key, step in zip(self.keys, lesson.steps, strict=True)]

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QEvent, Qt, QUrl, Signal
 from PySide6.QtGui import (
+    QAccessible,
     QColor,
     QFont,
     QFontMetrics,
@@ -24,10 +25,13 @@ from PySide6.QtWidgets import QTextBrowser
 
 from kernel_explorer.errors import InputError
 from kernel_explorer.gui.document import Document
+from kernel_explorer.gui.keys import with_native_keys
+from kernel_explorer.gui.speech import Spoken
 from kernel_explorer.gui.teaching.formula_images import font_descending, formula_image
 from kernel_explorer.lessons.links import SHOW, TERM, definition
 from kernel_explorer.lessons.pictures import decoded
 from kernel_explorer.lessons.prose import TextBlock, TextRun
+from kernel_explorer.lessons.spoken import formula_in_words, spoken
 from kernel_explorer.lessons.typeset import SIZE, typeset
 
 TEXT_SIZE = 14
@@ -38,9 +42,10 @@ _SCROLL_BAR = 12
 _TURNING = Qt.Key.Key_Left, Qt.Key.Key_Right
 
 
-class ProseView(QTextBrowser):
+class ProseView(QTextBrowser, Spoken):
     """The document is built with a cursor, never from HTML, and can load nothing."""
 
+    spoken_role = QAccessible.Role.StaticText
     followed = Signal(str)  # a link that is neither to the canvas nor to the glossary
 
     def __init__(self, document: Document, name: str) -> None:
@@ -111,6 +116,9 @@ class ProseView(QTextBrowser):
         cursor.endEditBlock()
         self._places = places
         self.verticalScrollBar().setValue(scrolled)
+
+    def spoken_value(self) -> str:
+        return with_native_keys(spoken((block for _, block, _ in self._shown_blocks()), self._numbers))
 
     def needed_height(self) -> int:
         return math.ceil(self.document().size().height())
@@ -284,7 +292,7 @@ class ProseView(QTextBrowser):
         if run.kind == "number":
             look.setForeground(QColor(self._document.theme.accent))
             self._places.append((run.content, cursor.position(), look))
-        unbroken = run.content.replace(" = ", "\u00a0=\u00a0")
+        unbroken = with_native_keys(run.content).replace(" = ", "\u00a0=\u00a0")
         cursor.insertText(self._numbers.get(run.content, "…") if run.kind == "number" else unbroken, look)
 
     def _insert_formula(self, cursor: QTextCursor, run: TextRun, look: QTextCharFormat, room: float) -> None:
@@ -301,6 +309,8 @@ class ProseView(QTextBrowser):
         image.setFont(font)
         image.setVerticalAlignment(QTextCharFormat.VerticalAlignment.AlignBaseline)
         image.setName(name)
+        words = formula_in_words(run.content, run.kind == "display")
+        image.setProperty(QTextImageFormat.Property.ImageAltText, words)
         image.setWidth(math.ceil(formula.width * zoom))
         image.setHeight(ascent + descent)
         cursor.insertImage(image)

@@ -160,5 +160,11 @@ def pan(pointer: Pointer, plot: Plot, editor: Editor) -> Drag:
     return drag
 
 
+def navigate(plot: Plot, at: Array, shift: Array, factor: float, editor: Editor) -> None:
+    """Carry what is at this pixel along by `shift`, and scale the limits about it."""
+    (x, y), (dx, dy) = plot.data(at).tolist(), (factor * (plot.data(at) - plot.data(at + shift))).tolist()
+    editor.change_view(lambda scene: set_limits(scene, scene.view.limits.zoomed(factor, x, y).shifted(dx, dy)))
+
+
 def zoom(editor: Editor, factor: float, about: tuple[float, float]) -> None:
     editor.change_view(lambda scene: set_limits(scene, scene.view.limits.zoomed(factor, *about)))

@@ -16,8 +16,8 @@ from kernel_explorer.drawing.plot import Plot, draw_axes, inside_axes
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import Theme, colour
 from kernel_explorer.drawing.words import draw_notice, draw_tag
-from kernel_explorer.engine.wording import describe_dates, describe_place
-from kernel_explorer.formatting import number
+from kernel_explorer.engine.wording import describe_dates, describe_model, describe_place, summary
+from kernel_explorer.formatting import counted, number
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings import LinesSettings
 from kernel_explorer.scene.view_edits import with_view
@@ -173,10 +173,22 @@ class CanvasView(View[F]):
             return Hover([*dates, describe_place(fitted, place)])
         return found
 
-    def wheel(self, pointer: Pointer, notches: float, editor: Editor) -> None:
-        if plot := self.plot(editor.scene):
-            x, y = plot.data(pointer.at).tolist()
-            tools.zoom(editor, 0.85**notches, (x, y))
+    def plot_at(self, pixel: Array, scene: Scene) -> Plot | None:
+        return self.plot(scene)
+
+    def subject(self, context: PaintContext, figure: F | None) -> list[str]:
+        scene, data = context.scene, context.scene.data
+        if data.dimension != self.dimension:
+            return []
+        sizes = np.bincount(data.targets, minlength=len(data.classes)).tolist() if data.classes else []
+        classes = ", ".join(f"{size:,} of class {name}" for size, name in zip(sizes, data.classes, strict=True))
+        points = counted(len(data), "point") + f" ({classes})" * bool(classes)
+        if context.concealed or self._model_hidden(scene):
+            return [points, "the model is hidden"]
+        if figure is None or not context.fitted.fit.has_model:
+            return [points]
+        line = "curve" if scene.task == "regression" and self.dimension == 1 else "fit"
+        return [f"{points} and the {line} of {describe_model(scene.model)}", ", ".join(summary(context.fitted))]
 
     def key_pressed(self, name: str, editor: Editor) -> bool:
         """Arrows move the selection, or else a pointer that Return clicks with. With Shift they pan."""
@@ -212,8 +224,8 @@ class CanvasView(View[F]):
         """The pixel up to which the model is drawn. It crosses the picture once a guess has been committed."""
         outcome = guess.outcome if guess else None
         if outcome is not self._revealed[0] or (outcome and figure is None and self.moving):
-            self._revealed = outcome, time.monotonic()
-        share = min(1.0, (time.monotonic() - self._revealed[1]) / REVEAL_SECONDS) if outcome else 1.0
+            self._revealed = outcome, time.perf_counter()
+        share = min(1.0, (time.perf_counter() - self._revealed[1]) / REVEAL_SECONDS) if outcome else 1.0
         self.moving = share < 1
         return plot.rect.left + plot.rect.width * share * share * (3 - 2 * share)
 

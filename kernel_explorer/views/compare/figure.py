@@ -45,13 +45,13 @@ def compute(request: Request) -> Iterator[Panels]:
     found = comparison(replace(request.fitted.scene, view=request.view), request.view.get(CompareSettings))
     columns = found.columns or _columns(len(found.variants), request.width, request.height)
     width, height = request.width / columns, request.height / math.ceil(len(found.variants) / columns)
-    panels, deadline = [Panel(variant, None, []) for variant in found.variants], time.monotonic() + _QUICK
+    panels, deadline = [Panel(variant, None, []) for variant in found.variants], time.perf_counter() + _QUICK
     fits = []
     for i, variant in enumerate(found.variants):
         fitted = _fitted(request, found, i, deadline if request.live else math.inf)
-        if request.live and (fitted.fit.interrupted or time.monotonic() > deadline):
+        if request.live and (fitted.fit.interrupted or time.perf_counter() > deadline):
             yield Panels(list(panels), columns, found.caption)
-            fitted, deadline = _fitted(request, found, i, math.inf), time.monotonic() + _QUICK
+            fitted, deadline = _fitted(request, found, i, math.inf), time.perf_counter() + _QUICK
         fits.append(fitted)
         if request.live:
             rough = thumbnail(fitted, _covering(variant, width, height), width / 2, height / 2, fine=False)
@@ -96,7 +96,7 @@ def _fitted(request: Request, found: Comparison, i: int, deadline: float) -> Sce
     if fitted is None or fitted.scene.problem != scene.problem or fitted.fit.interrupted:
         outer = copy_context()
         with cancellation.interruptible(
-            cancellation.Interrupter(lambda: outer.run(cancellation.checkpoint), lambda: time.monotonic() > deadline)
+            cancellation.Interrupter(lambda: outer.run(cancellation.checkpoint), lambda: time.perf_counter() > deadline)
         ):
             fitted = request.memo[f"panel {i}"] = fit_scene(scene, fitted)
     return fitted

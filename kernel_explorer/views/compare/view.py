@@ -112,10 +112,12 @@ class CompareView(View[Panels]):
         rows = fitted.scene.rows((point,)).tolist() if fitted else []
         return Hover(describe_point(fitted, rows[0]) if fitted and rows else [], frozenset({point}), True)
 
-    def wheel(self, pointer: Pointer, notches: float, editor: Editor) -> None:
-        if (index := self._index_at(pointer.at)) is not None and (plot := self._places[index].plot):
-            x, y = plot.data(pointer.at).tolist()
-            tools.zoom(editor, 0.85**notches, (x, y))
+    def plot_at(self, pixel: Array, scene: Scene) -> Plot | None:
+        return None if (index := self._index_at(pixel)) is None else self._places[index].plot
+
+    def subject(self, context: PaintContext, figure: Panels | None) -> list[str]:
+        panels = figure.panels if figure else []
+        return [", ".join([panel.variant.title, *(full for full, _ in panel.scores[:1])]) for panel in panels]
 
     def key_pressed(self, name: str, editor: Editor) -> bool:
         """Arrows pick a panel, and Return promotes it."""

@@ -131,8 +131,8 @@ class LiftView(View[Lift]):
             return 1.0
         subject = bool(lift.feature), context.fitted.scene.data.name
         if self._began is None or subject != self._shown:
-            self._began, self._shown = time.monotonic(), subject
-        progress = (time.monotonic() - self._began) / SECONDS
+            self._began, self._shown = time.perf_counter(), subject
+        progress = (time.perf_counter() - self._began) / SECONDS
         self.moving = progress < 1
         return progress
 

@@ -121,6 +121,9 @@ class ProbeView(View[ProbeFigure]):
     def controls(self, editor: Editor, figure: ProbeFigure | None) -> ControlList:
         return [pair_menu(editor), sentence_box(editor)]
 
+    def subject(self, context: PaintContext, figure: object) -> list[str]:
+        return ["the terms that add up to one prediction"] if figure else []
+
     def draw(self, context: PaintContext, figure: ProbeFigure) -> None:
         match figure:
             case Probe():

@@ -125,6 +125,9 @@ class ScoresView(View[Scores]):
             _draw_confusion(context, first, scores.confusion, scores.part)
             _draw_roc(context, second, scores)
 
+    def subject(self, context: PaintContext, scores: Scores | None) -> list[str]:
+        return [f"{caption} {value}" for caption, value in scores.headlines] if scores else []
+
     def _draw_agreement(self, context: PaintContext, rect: Rect, scores: Scores) -> None:
         fitted, theme = context.fitted, context.theme
         pairs = np.column_stack([fitted.scene.targets, fitted.predicted])

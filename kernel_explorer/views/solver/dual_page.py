@@ -127,7 +127,10 @@ def _draw_slider(context: PaintContext, row: Rect, dual: HandDual, index: int, c
     ink.circle(track.left + track.width * alpha / dual.most, y, 7, theme.paper, theme.classes[style], 2)
     ink.text(track.right + px(12), y, number(alpha, 2), size=11, room=px(44))
     short = dual.objective < REACHED * (dual.problem.optimum or np.inf)
-    intrudes, slack = short and lead < 1 - TOUCHING and alpha < dual.problem.C, short and lead > 1 + TOUCHING and alpha > 0
+    intrudes, slack = (
+        short and lead < 1 - TOUCHING and alpha < dual.problem.C,
+        short and lead > 1 + TOUCHING and alpha > 0,
+    )
     advice = "push" if intrudes else "ease off" if slack else "✓"
     ink.text(row.right, y, advice, theme.alarm if intrudes or slack else theme.good, 11, "right")
     return track

@@ -54,9 +54,9 @@ def compute(request: Request) -> Iterator[SolverFigure]:
     reported = -np.inf
     try:
         for trace in _traces(request):
-            if not trace.running or (request.live and time.monotonic() - reported > _REPORT_EVERY):
+            if not trace.running or (request.live and time.perf_counter() - reported > _REPORT_EVERY):
                 yield _step(request, trace, settings.step)
-                reported = time.monotonic()
+                reported = time.perf_counter()
             cancellation.checkpoint()
     except InputError as reason:
         yield replace(losses(fitted), note=str(reason))

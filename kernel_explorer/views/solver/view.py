@@ -61,6 +61,16 @@ class SolverView(View[SolverFigure]):
             case _:
                 self._draw_losses(context, figure)
 
+    def subject(self, context: PaintContext, figure: SolverFigure | None) -> list[str]:
+        match figure:
+            case SolverStep():
+                return [_caption(figure)]
+            case HandDual():
+                return [f"the dual is {number(figure.objective, 4)}"]
+            case Losses():
+                return [f"each point on its loss curve, with a total of {number(figure.total)}"]
+        return []
+
     def _draw_losses(self, context: PaintContext, figure: Losses) -> None:
         scene, plot = context.fitted.scene, draw_losses(context.ink, context.rect, figure, context.fitted.fit)
         looks = marks(scene, context.fitted, context.scene.view.layers).take(figure.rows)

@@ -62,12 +62,12 @@ class TuningView(View[ScoreMap]):
             yield found
             if settings.stopped or found.finished:
                 return
-        reported = time.monotonic()
+        reported = time.perf_counter()
         for found in fill(scene, settings, found, coarse_first=request.live):  # noqa: B020
             request.memo["map"] = subject, found
-            if request.live and time.monotonic() - reported > _REPORT_EVERY:
+            if request.live and time.perf_counter() - reported > _REPORT_EVERY:
                 yield found
-                reported = time.monotonic()
+                reported = time.perf_counter()
         yield found
 
     def paint(self, context: PaintContext) -> None:
@@ -84,6 +84,13 @@ class TuningView(View[ScoreMap]):
             room = _draw_folds(context, room, found, _nearest(found, place))
         plot = draw_score_map(ink, room, found, place)
         self._shown = found, plot
+
+    def subject(self, context: PaintContext, found: ScoreMap | None) -> list[str]:
+        if not (found and found.best):
+            return [_caption(found, context.scene, False)] if found else []
+        axes = [(axis, at) for axis, at in zip((found.up, found.across), found.best, strict=True) if axis]
+        where = " and ".join(f"{parameter_title(axis.ref)} = {number(axis.values[at])}" for axis, at in axes)
+        return [_caption(found, context.scene, False), f"the best is {number(found.scores[found.best])}, at {where}"]
 
     @staticmethod
     def stands_for(scene: Scene, with_options: bool) -> set[str]:

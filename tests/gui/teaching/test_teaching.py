@@ -280,11 +280,11 @@ def presenting(launch):
     return app.settle()
 
 
-def at_step(app, course, title):
+def at_step(app, course, title, answered=True):
     teaching = app.window.teaching
     teaching.start(course)
     teaching.player.go([step.title for step in teaching.player.lesson.steps].index(title))
-    if teaching.stage.asking:
+    if teaching.stage.asking and answered:
         teaching.player.commit(AnswerKey(teaching.stage.step).best())
     return settled(app)
 

@@ -153,7 +153,7 @@ def test_a_step_goes_on_following_the_one_before_and_keeps_the_scene_that_met_it
     at_step(app, "margins", "γ and C")
     player = app.window.teaching.player
     first = player.index
-    for gamma, met in ((3, True), (50, False)):
+    for gamma, met in ((3, True), (1000, False)):
         player.go(first)
         app.document.apply(lambda scene, gamma=gamma: apply_moves(scene, {"C": 100, "gamma": gamma}))
         settled(app)

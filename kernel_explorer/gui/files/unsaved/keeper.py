@@ -110,7 +110,7 @@ class Keeper(QObject):
         self._lock.unlock()
 
     def _schedule(self) -> None:
-        now = time.monotonic()
+        now = time.perf_counter()
         if not self._timer.isActive():
             self._deadline = now + LONGEST
         if not self._closed:
@@ -152,7 +152,7 @@ class Keeper(QObject):
             self.failed.emit(f"Unsaved work cannot be kept for recovery, so save it yourself. {failure}")
         self._complained = bool(failure)
         if failure and not self._closed and not self._timer.isActive():
-            self._deadline = time.monotonic() + LONGEST
+            self._deadline = time.perf_counter() + LONGEST
             self._timer.start(round(1000 * LONGEST))
 
 
