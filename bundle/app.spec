@@ -6,6 +6,7 @@ from importlib.metadata import version
 from importlib.util import cache_from_source
 from pathlib import Path
 
+from PyInstaller.depend.bindepend import get_imports, resolve_library_path
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 
 import kernel_explorer
@@ -20,7 +21,7 @@ ICON = str(WORK / ("icon.icns" if MAC else "icon.ico"))
 UNUSED_MODULES = [
     "tkinter", "IPython", "pandas", "sklearn", "matplotlib", "pytest", "setuptools", "readline", "ssl", "sqlite3",
     "PIL._avif", "PySide6.QtNetwork", "PySide6.QtDBus", "scipy.stats", "scipy.signal", "scipy.optimize",
-    "scipy.integrate", "scipy.interpolate", "scipy.ndimage", "numba.cuda",
+    "scipy.integrate", "scipy.interpolate", "scipy.ndimage", "numba.cuda", "PySide6.QtTest",
 ]
 UNUSED_FILES = re.compile(
     r"/translations/|opengl32sw|pyqtgraph/(colors|icons)|Qt6?(Network|Qml|Quick|EglFS|EglFs|Pdf|VirtualKeyboard)"
@@ -40,8 +41,6 @@ def bytecode():
 
 
 def system_libraries():
-    from PyInstaller.depend.bindepend import resolve_library_path
-
     return [(resolve_library_path(name), ".") for name in LINUX_LIBRARIES] if sys.platform == "linux" else []
 
 
@@ -65,8 +64,16 @@ def used(entries):
     return [each for each in entries if not UNUSED_FILES.search(Path(each[0]).as_posix())]
 
 
+def without_orphans(binaries):
+    """On Linux, the system's libraries that only the unused plugins asked for, such as all of GTK."""
+    system = [each for each in binaries if each[1].startswith(("/lib", "/usr/lib")) and "python" not in each[1]]
+    roots = [source for _, source, kind in set(binaries) - set(system) if kind != "SYMLINK"] if system else []
+    needed = {name for source in roots for name, _ in get_imports(source)}
+    return [each for each in binaries if each not in system or each[0] in needed]
+
+
 found = analyse()
-binaries, datas, modules = used(found.binaries), used(found.datas), PYZ(found.pure)
+binaries, datas, modules = without_orphans(used(found.binaries)), used(found.datas), PYZ(found.pure)
 (WORK / "THIRD-PARTY-NOTICES.txt").write_text(notices(binaries), encoding="utf-8")
 datas.append(("THIRD-PARTY-NOTICES.txt", str(WORK / "THIRD-PARTY-NOTICES.txt"), "DATA"))
 consoles = {"kernel-explorer": not MAC, **({"Kernel Explorer": False} if WINDOWS else {})}

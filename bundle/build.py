@@ -42,7 +42,7 @@ def pack() -> Path:
     if MAC:  # ditto keeps the links and the signature
         subprocess.run(["ditto", "-c", "-k", "--keepParent", APP, f"{name}.zip"], check=True)
         return Path(f"{name}.zip")
-    return Path(shutil.make_archive(str(name), "zip" if system == "windows" else "xztar", DIST, APP.name))
+    return Path(shutil.make_archive(str(name), "zip" if system == "windows" else "gztar", DIST, APP.name))
 
 
 if __name__ == "__main__":

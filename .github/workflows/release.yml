@@ -32,7 +32,7 @@ jobs:
           name: ${{ matrix.os }}
           path: |
             dist/*.zip
-            dist/*.tar.xz
+            dist/*.tar.gz
           if-no-files-found: error
 
   publish:
