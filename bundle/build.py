@@ -5,6 +5,7 @@ import platform
 import shutil
 import subprocess
 import sys
+import tarfile
 import tempfile
 from importlib.metadata import version
 from pathlib import Path
@@ -42,7 +43,11 @@ def pack() -> Path:
     if MAC:  # ditto keeps the links and the signature
         subprocess.run(["ditto", "-c", "-k", "--keepParent", APP, f"{name}.zip"], check=True)
         return Path(f"{name}.zip")
-    return Path(shutil.make_archive(str(name), "zip" if system == "windows" else "gztar", DIST, APP.name))
+    if system == "windows":
+        return Path(shutil.make_archive(str(name), "zip", DIST, APP.name))
+    with tarfile.open(f"{name}.tar.xz", "w:xz", preset=2) as archive:  # the default takes minutes
+        archive.add(APP, APP.name)
+    return Path(f"{name}.tar.xz")
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ if sys.platform == "win32":  # numba stamps its cache with the executable, and t
     sys.executable = str(Path(sys.executable).with_name("kernel-explorer.exe"))
 if sys.platform == "linux":  # programs that the app starts must get the system's libraries, not ours
     os.environ["LD_LIBRARY_PATH"] = os.environ.get("LD_LIBRARY_PATH_ORIG", "")
+    os.environ["PYINSTALLER_RESET_ENVIRONMENT"] = "1"  # and so a second copy of the app must set the path anew
 
 if sys.argv[1:2] == [jit.COMPILE_OPTION]:
     jit.compile_half(sys.argv[2] == "True")

@@ -32,7 +32,7 @@ jobs:
           name: ${{ matrix.os }}
           path: |
             dist/*.zip
-            dist/*.tar.gz
+            dist/*.tar.xz
           if-no-files-found: error
 
   publish:

@@ -11,7 +11,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QEventLoop, QObject, QSocketNotifier, QTimer
-from PySide6.QtGui import QFileOpenEvent, QFontDatabase
+from PySide6.QtGui import QFileOpenEvent, QFont, QFontDatabase, QFontInfo
 from PySide6.QtWidgets import QApplication
 
 from kernel_explorer.gui.layout import WindowLayout
@@ -46,8 +46,9 @@ def application(display: bool = True) -> QApplication:
     app.setStyle("Fusion")
     app.setWindowIcon(app_icon())
     app.setDesktopFileName("kernel-explorer")
-    if not QFontDatabase.families():  # a bare Linux. The formula typesetter carries a font.
+    if not QFontInfo(app.font()).family():  # a system with no fonts. The formula typesetter carries a font.
         QFontDatabase.addApplicationFont(str(files("ziafont.fonts") / "DejaVuSans.ttf"))
+        app.setFont(QFont("DejaVu Sans"))
     return app
 
 

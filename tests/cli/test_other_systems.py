@@ -1,6 +1,7 @@
 """Consoles that know few letters, launchers that have no console, and double-clicks."""
 
 import io
+import os
 import shutil
 import subprocess
 import sys
@@ -56,3 +57,11 @@ def test_associating_names_the_three_kinds_of_file_and_survives_an_odd_path(monk
     assert r"""Exec="/my apps/100%% \\"\\$x\\"/kernel-explorer" "--dialogs" %f""" in entry
     types = (tmp_path / "mime/packages/kernel-explorer.xml").read_text()
     assert all(f'"*.{suffix}"' in types for suffix in ("kex", "kexl", "kexh"))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only fontconfig can be told that there are no fonts")
+def test_a_system_without_fonts_still_gets_letters(tmp_path):
+    (tmp_path / "fonts.conf").write_text("<fontconfig/>")
+    command = [sys.executable, "-m", "kernel_explorer", "render", "moons", "-o", tmp_path / "moons.pdf"]
+    subprocess.run(command, env=os.environ | {"FONTCONFIG_FILE": str(tmp_path / "fonts.conf")}, check=True)
+    assert b"DejaVuSans" in (tmp_path / "moons.pdf").read_bytes()
