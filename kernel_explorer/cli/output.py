@@ -29,8 +29,9 @@ def spell_out_missing_characters() -> None:
             stream.reconfigure(errors="spell-out")
 
 
-def _spell_out(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeEncodeError)
+def _spell_out(error: UnicodeError) -> tuple[str | bytes, int]:
+    if not isinstance(error, UnicodeEncodeError):  # the stream is also being read
+        return codecs.replace_errors(error)
     return "".join(map(_spelt, error.object[error.start : error.end])), error.end
 
 

@@ -121,6 +121,8 @@ def test_a_script_that_leaves_the_window_open_exits_cleanly():
 def test_in_ipython_the_prompt_keeps_the_window_alive():
     done = python(
         "from IPython.terminal.interactiveshell import TerminalInteractiveShell as Shell\n"
+        "from prompt_toolkit import application, output\n"
+        "application.get_app_session()._output = output.DummyOutput()\n"  # Windows has no console behind a pipe
         "shell = Shell.instance(simple_prompt=False)\n"
         "shell.run_cell('import kernel_explorer as ke; w = ke.explore(block=False)').raise_error()\n"
         "print(shell.active_eventloop)"

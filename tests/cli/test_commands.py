@@ -73,7 +73,7 @@ def test_a_gap_that_is_only_rounding_gives_way_to_the_real_proof(run):
     text, found = run(*wave)[1], json.loads(run(*wave, "--json")[1])
     assert "Gap" not in text and "KKT conditions hold to rounding" in text
     assert (found["status"], found["proof"], found["gap"]) == ("optimal", "conditions", 0)
-    assert "Gap        below 1e−12" in run("fit", "moons")[1]
+    assert "Gap        below 1e-12" in run("fit", "moons")[1]
 
 
 def test_no_model_still_prints_the_report(run):

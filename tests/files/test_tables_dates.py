@@ -30,7 +30,8 @@ FORMATS = """%Y-%m-%d|%Y/%m/%d|%Y.%m.%d|%Y-%m-%d %H:%M:%S|%Y-%m-%dT%H:%M:%S.%f%z
 def test_written_dates_read_back(form):
     rng = random.Random(form)
     start = datetime(1975, 1, 1, tzinfo=timezone(timedelta(minutes=rng.choice([-210, 60, 330]))))
-    cells = [(start + timedelta(days=rng.uniform(0, 19_000))).strftime(form) for _ in range(60)]
+    times = [start + timedelta(days=rng.uniform(0, 19_000)) for _ in range(60)]
+    cells = [re.sub("%.", lambda code, time=time: time.strftime(code[0]), form) for time in times]  # in any locale
     column = column_of(cells)
     assert column.dated and not column.faults
     np.testing.assert_allclose(column.values, [days(datetime.strptime(c, form)) for c in cells], rtol=0, atol=1e-10)

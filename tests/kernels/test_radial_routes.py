@@ -75,6 +75,7 @@ def test_interpolated_sums_are_exact_at_the_edges_and_on_the_nodes(monkeypatch, 
 
 @pytest.mark.parametrize("offset", [0.0, -1e6])
 @pytest.mark.parametrize(("gamma", "sides"), [(30.0, (2, 2)), (300.0, (1, 3)), (2e3, (3, 1)), (2e4, (1,))])
+@pytest.mark.skipif(np.finfo(np.longdouble).eps == EPS, reason="the oracle needs a longer float than this system has")
 def test_sums_of_narrow_bumps_keep_rounding_level_accuracy(monkeypatch, gamma, sides, offset):
     monkeypatch.setattr(FastRadial, "matvec", lambda *_: pytest.fail("The sum was taken term by term."))
     random = np.random.default_rng(1)

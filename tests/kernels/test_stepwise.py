@@ -40,6 +40,7 @@ def test_each_operation_treats_special_numbers_as_numpy_does(name):
 
 @pytest.mark.parametrize("name", ["exp", "tanh"])
 @pytest.mark.parametrize("size", [1e-200, 1e-5, 1, 20, 700])
+@pytest.mark.skipif(np.finfo(np.longdouble).eps == EPS, reason="the oracle needs a longer float than this system has")
 def test_exp_and_tanh_are_right_to_the_last_bit_or_two(name, size):
     points = np.random.default_rng(0).uniform(-size, size, (20_000, 1))
     exact = ARITHMETIC[name](points.T.astype(np.longdouble))

@@ -132,8 +132,8 @@ def test_a_bad_file_costs_only_its_own_row(folder, monkeypatch):
     if hasattr(os, "mkfifo"):
         os.mkfifo(folder / "pipe.kexh")
     (folder / "Cy Dunn").mkdir()
-    hand(folder / "Cy Dunn", "work")
-    (folder / "Cy Dunn" / "work.kexh").rename(folder / "Cy Dunn" / "WORK.KEXH")
+    hand(folder / "Cy Dunn", "draft")
+    (folder / "Cy Dunn" / "draft.kexh").rename(folder / "Cy Dunn" / "WORK.KEXH")
     rows = marks(folder)
     assert [rows.pop(name)["marks"] for name in ("good", "Cy Dunn/WORK.KEXH")] == ["7", "7"]
     assert len(rows) >= 11 and all(row["marks"] == "0" and row["problem"] for row in rows.values())
