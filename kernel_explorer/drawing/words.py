@@ -12,7 +12,7 @@ MARGIN = 14
 def draw_heading(ink: Ink, rect: Rect, title: str, *sentences: str, share: float = 0.22) -> Rect:
     """A bold line and sentences, the last of which give way past this share of the height. Returns the room left."""
     theme = ink.theme
-    ink.captions.insert(0, title)
+    ink.captions[:0] = [title, *sentences[:1]]
     inner = rect.adjusted(theme.px(MARGIN), theme.px(6), -theme.px(MARGIN), 0)
     size = next((size for size in (14, 13, 12, 11) if ink.width_of(title, size, True) <= inner.width), 10)
     ink.text(inner.left, inner.top + theme.px(10), title, size=size, bold=True, room=inner.width)

@@ -16,6 +16,16 @@ _WORDS = {
     "⋯": "and so on", "⟨": "the inner product of", "⟩": ",",
 }  # fmt: skip
 _BARS = {"‖": "the norm of", "∥": "the norm of", "|": "the absolute value of"}
+_MARKS = {
+    "′": "prime",
+    "′′": "double prime",
+    "^": "hat",
+    "\u0302": "hat",
+    "\u0304": "bar",
+    "\u0305": "bar",
+    "~": "tilde",
+    "\u0303": "tilde",
+}
 _POWERS = {"2": "squared", "3": "cubed", "transposed": "transposed"}
 
 
@@ -26,9 +36,12 @@ def spoken(blocks: Iterable[TextBlock], numbers: Mapping[str, str]) -> str:
 @lru_cache(maxsize=1000)
 def formula_in_words(tex: str, display: bool = False) -> str:
     try:
-        return " ".join(_words(fromstring(typeset(tex, display).mathml), set()).split()).replace(" ,", ",").strip(",")
+        words = _words(fromstring(typeset(tex, display).mathml), open_bars := set[str]())
     except InputError:
         return tex
+    if "|" in open_bars:  # it was never closed, as in P(y | x)
+        words = "given".join(words.rsplit(_BARS["|"], 1))
+    return " ".join(words.split()).replace(" ,", ",").strip(",")
 
 
 def _run(run: TextRun, numbers: Mapping[str, str]) -> str:
@@ -43,6 +56,12 @@ def _words(element: Element, open_bars: set[str]) -> str:
         case "mfrac", [top, bottom]:
             binomial = element.get("linethickness") == "0"
             return f"{top} choose {bottom}" if binomial else f"the fraction {top} over {bottom},"
+        case "mroot", [base, index]:
+            return f"root {index} of {base},"
+        case "mtr", _:
+            return f"row {', '.join(parts)};"
+        case "msup" | "mover", [base, mark] if mark.strip() in _MARKS:
+            return f"{base} {_MARKS[mark.strip()]}"
         case "msqrt", _:
             return f"the square root of {' '.join(parts)},"
         case "msub" | "munder", [base, below]:
@@ -61,4 +80,4 @@ def _words(element: Element, open_bars: set[str]) -> str:
 
 
 def _power(exponent: str) -> str:
-    return _POWERS.get(exponent) or f"to the power {exponent},"
+    return _POWERS.get(exponent) or f"to the power {exponent}{', end of power' * (exponent.count(' ') > 1)},"

@@ -157,6 +157,10 @@ class View(FigureSource[F]):
         """Handle Left, Right, Up, Down, Return or Escape, perhaps with 'Shift+' in front. False if it means nothing."""
         return False
 
+    def pointer_words(self, editor: Editor) -> str:
+        """What a screen reader says after a key has been handled."""
+        return ""
+
     def blur(self) -> None:
         """The keyboard's focus has left."""
 

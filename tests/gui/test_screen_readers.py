@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAccessible
 
+from kernel_explorer.formatting import number
 from kernel_explorer.gui import speech
 from kernel_explorer.lessons.spoken import formula_in_words
 from kernel_explorer.scene.choices import load_gallery, opening_scene
@@ -46,6 +47,16 @@ def test_every_view_describes_itself_in_a_sentence(launch, data):
         assert title == view.listing.title and len(rest) > 15 and rest.endswith(".") and ". " not in rest, rest
 
 
+def test_the_keyboards_pointer_is_spoken_and_an_offer_only_once(launch, announced):
+    app = launch()
+    app.window.teaching.offer_tour()
+    app.window.banner.withdraw()
+    for key in (Qt.Key.Key_Up, Qt.Key.Key_Return):
+        app.key(key)
+    x, y = map(number, app.scene.positions[-1])
+    assert announced[1:] == [f"Pointer at {x}, {y}; {count} points in all" for count in (100, 101)]
+
+
 def test_the_description_follows_the_picture_and_gives_no_answer_away(launch):
     app = launch()
     app.click(app.pixel(0, 1.5))
@@ -63,6 +74,9 @@ def test_the_description_follows_the_picture_and_gives_no_answer_away(launch):
         (r"\tfrac{1}{2}\|w\|^2", "the fraction 1 over 2, the norm of w, squared"),
         (r"\sum_i \alpha_i y_i \ge 0", "the sum over i of α sub i y sub i is at least 0"),
         (r"\sqrt{c_0} e^{-\gamma}", "the square root of c sub 0, e to the power minus γ"),
+        (r"P(\hat y | \bar x)", "P ( y hat given x bar )"),
+        (r"f' = \sqrt[3]{x}", "f prime equals root 3 of x"),
+        (r"e^{-x^2} y", "e to the power minus x squared, end of power, y"),
         (r"\binom{p}{d}", "( p choose d )"),
     ],
 )

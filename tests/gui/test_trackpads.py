@@ -87,7 +87,8 @@ def test_on_a_touch_screen_one_finger_is_the_mouse_and_two_add_no_point(launch):
 
     def spread():
         across = np.array([40, 0])
-        touch(press_0=AT - across)
+        touch(press_0=AT - across - 12)
+        touch(move_0=AT - across)  # it slips as it lands
         touch(move_0=AT - across, press_1=AT + across)
         touch(move_0=AT - 2 * across + 30, move_1=AT + 2 * across + 30)
         touch(move_0=AT - 2 * across + 30, release_1=AT + 2 * across + 30)

@@ -43,6 +43,7 @@ class Banner(QWidget):
     def say(self, text: str, complaint: bool = False) -> None:
         """A passing message, which covers any standing offer for a while."""
         self._display(text, (), complaint)
+        announce(self, text, urgent=complaint)
         self._timer.start((10_000 if complaint else 3_000) + 50 * len(text))
         if complaint and isinstance(box := self._host.focusWidget(), QLineEdit):  # it ends with the refused text
             box.textEdited.connect(self.withdraw, Qt.ConnectionType.SingleShotConnection)
@@ -68,6 +69,8 @@ class Banner(QWidget):
         One with a key outlasts its buttons too, and stays until it is dismissed or retracted.
         """
         self._offers.append((text, choices, key))
+        if not self._held:
+            announce(self, text)
         if not self._timer.isActive():
             self._show_offer()
 
@@ -109,7 +112,6 @@ class Banner(QWidget):
         self.show()
         self.raise_()
         self._place()
-        announce(self, text, urgent=complaint)
 
     def _place(self) -> None:
         others = self._buttons.sizeHint().width() + 76

@@ -37,7 +37,7 @@ class FormulaCard(QWidget):
                 self.updateGeometry()
             self.html, self._lines = html, lines
             self.setToolTip(f"<qt>{html}</qt>")
-            flat = html.replace("<sup>", "^(").replace("</sup>", ")")
+            flat = html.replace("<sup>", "^(").replace("</sup>", ")").replace("<sub>", " sub ")
             self.setAccessibleDescription(QTextDocumentFragment.fromHtml(flat).toPlainText())
             self.update()
 

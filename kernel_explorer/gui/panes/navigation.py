@@ -12,14 +12,14 @@ Move = Callable[[QPointF, QPointF, float], None]  # the place, its shift in pixe
 
 _NOTCH = 120  # in eighths of a degree. The finest wheels turn by an eighth of that.
 _ZOOM = 0.85  # for each notch
-_PAUSE = 0.3  # seconds without a scroll event, after which a swipe has ended
+_PAUSE = 0.15  # seconds without a step that no wheel has, after which a swipe has ended
 _SLOP = 8  # pixels that a resting finger may wander
 
 
 class Navigation(QObject):
-    def __init__(self, widget: QWidget, move: Move) -> None:
+    def __init__(self, widget: QWidget, move: Move, take_back: Callable[[], None]) -> None:
         super().__init__(widget)
-        self._widget, self._move = widget, move
+        self._widget, self._move, self._take_back = widget, move, take_back
         self._swiped = -math.inf
         self._finger: QPointF | None = None  # a lone finger, until it is known to tap or to drag
         self._dragging = False
@@ -58,12 +58,12 @@ class Navigation(QObject):
         on_pad = event.deviceType() == QInputDevice.DeviceType.TouchPad and not event.pixelDelta().isNull()
         if event.phase() != Qt.ScrollPhase.NoScrollPhase or on_pad:
             return True
-        if turn.y() % (_NOTCH // 8) or now - self._swiped < _PAUSE:
+        if turn.y() % (_NOTCH // 8):
             self._swiped = now
-        return self._swiped == now or bool(turn.x())
+        return now - self._swiped < _PAUSE or bool(turn.x())
 
     def _touch(self, event: QTouchEvent) -> None:
-        """A finger presses only once it moves or lifts, so that the first finger of a pinch adds no point."""
+        """A finger presses only once it moves or lifts, and a second finger takes back what the first did."""
         points, cancelled = event.points(), event.type() == QEvent.Type.TouchCancel
         down = [each.position() for each in points if each.state() != QEventPoint.State.Released]
         at = points[0].position() if points else QPointF(self._finger or QPointF())
@@ -77,6 +77,8 @@ class Navigation(QObject):
             if self._dragging:
                 self._finger = at if down else self._finger
                 self._send(QEvent.Type.MouseMove if alone and down else QEvent.Type.MouseButtonRelease, self._finger)
+                if not alone:
+                    self._take_back()
             if not (alone and down):
                 self._finger = None
         before, self._pair = self._pair, None

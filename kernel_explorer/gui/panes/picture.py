@@ -28,6 +28,7 @@ from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.painter import LayerCache, QtPainter
 from kernel_explorer.gui.panes.cadence import Cadence
 from kernel_explorer.gui.panes.navigation import Navigation
+from kernel_explorer.gui.speech import announce
 from kernel_explorer.views.base import PaintContext, View
 from kernel_explorer.views.canvas import tools
 from kernel_explorer.views.canvas.spotlight import lit_points
@@ -56,11 +57,11 @@ class Picture(QWidget):
         self._layers: LayerCache = {}
         self._hover = Hover()
         self._space = self._broken = self._tabbed_to = False
-        self._seen, self._history = document.scene, document.history
+        self._seen, self._pressed_on, self._history = document.scene, document.scene, document.history
         self._ageing = QTimer(self, singleShot=True, interval=int(STALE_AFTER * 1000) + 30)
         self._ageing.timeout.connect(self.update)
         self._cadence = Cadence(self, self.update)
-        Navigation(self, self._navigate)
+        Navigation(self, self._navigate, self._take_back)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -113,6 +114,7 @@ class Picture(QWidget):
         self.document.end_undo_group()
         self.document.set_gesturing(True)
         self._button, self._hover, self._tabbed_to = event.button(), Hover(), False
+        self._pressed_on = self.document.scene
         self._drag = self.view.press(self._read(event), self.document)
         self.update()
 
@@ -154,6 +156,8 @@ class Picture(QWidget):
             turns_pages or name not in _KEYS or not self.view or not self.view.key_pressed(shift + name, self.document)
         ):
             super().keyPressEvent(event)
+        elif not event.isAutoRepeat() and (words := self.view.pointer_words(self.document)):
+            announce(self, words)
         self.update()
 
     def keyReleaseEvent(self, event: QKeyEvent) -> None:
@@ -179,6 +183,10 @@ class Picture(QWidget):
         at = np.array([place.x(), place.y()])
         if self.view and not self._drag and (plot := self.view.plot_at(at, self.document.scene)):
             tools.navigate(plot, at, np.array([shift.x(), shift.y()]), factor, self.document)
+
+    def _take_back(self) -> None:
+        if self.document.scene.data is not self._pressed_on.data:
+            self.document.undo()
 
     def _hold_space(self, held: bool) -> None:
         self._space = held

@@ -184,7 +184,8 @@ class CanvasView(View[F]):
         classes = ", ".join(f"{size:,} of class {name}" for size, name in zip(sizes, data.classes, strict=True))
         points = counted(len(data), "point") + f" ({classes})" * bool(classes)
         if context.concealed or self._model_hidden(scene):
-            return [points, "the model is hidden"]
+            lines = len(scene.view.get(LinesSettings).lines) * (self.dimension == 2)
+            return [points + f" and {counted(lines, 'line')} drawn by hand" * bool(lines), "the model is hidden"]
         if figure is None or not context.fitted.fit.has_model:
             return [points]
         line = "curve" if scene.task == "regression" and self.dimension == 1 else "fit"
@@ -216,6 +217,15 @@ class CanvasView(View[F]):
             editor.end_undo_group()
             self._cursor = here.at
         return True
+
+    def pointer_words(self, editor: Editor) -> str:
+        scene, plot = editor.scene, self.plot(editor.scene)
+        places = scene.positions[scene.rows(editor.selection)]
+        if plot is None or (self._cursor is None and not len(places)):
+            return ""
+        what = f"{counted(len(places), 'point')} selected" if len(places) else "Pointer"
+        x, y = places.mean(axis=0) if len(places) else plot.data(np.asarray(self._cursor))
+        return f"{what} at {number(x)}, {number(y)}; {counted(len(scene.data), 'point')} in all"
 
     def blur(self) -> None:
         self._cursor = None

@@ -10,6 +10,7 @@ from kernel_explorer.drawing.plot import Plot, draw_dates_inside
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import Theme, colour
 from kernel_explorer.engine.wording import describe_point
+from kernel_explorer.kernels import expression
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.view_edits import toggle_side
 from kernel_explorer.views.base import Listing, PaintContext, View
@@ -117,7 +118,10 @@ class CompareView(View[Panels]):
 
     def subject(self, context: PaintContext, figure: Panels | None) -> list[str]:
         panels = figure.panels if figure else []
-        return [", ".join([panel.variant.title, *(full for full, _ in panel.scores[:1])]) for panel in panels]
+        return [
+            ", ".join([each.variant.title, expression(each.variant.scene.kernel), *(s for s, _ in each.scores[:1])])
+            for each in panels
+        ]
 
     def key_pressed(self, name: str, editor: Editor) -> bool:
         """Arrows pick a panel, and Return promotes it."""

@@ -16,7 +16,8 @@ from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.surface import sign_tints
 from kernel_explorer.drawing.theme import colour
 from kernel_explorer.drawing.words import draw_heading, draw_notice
-from kernel_explorer.formatting import number
+from kernel_explorer.engine.wording import summary
+from kernel_explorer.formatting import counted, number
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.base import Listing, PaintContext, View
 from kernel_explorer.views.common.marks import draw_pair_legend, pair_marks
@@ -62,6 +63,9 @@ class FeatureSpaceView(View[Space]):
         play = Button("morph-play", verb, "Carry the points into feature space.", toggle, verb.lower(), icon_only=True)
         player = ControlRow([play, Clock(25, tick, self._playing)], editor.scene.data.dimension > 0)
         return [player, pair_menu(editor, offers_all=True), sentence_box(editor)]
+
+    def subject(self, context: PaintContext, figure: object) -> list[str]:
+        return [", ".join([counted(len(context.scene.data), "point"), *summary(context.fitted)])] if figure else []
 
     def draw(self, context: PaintContext, space: Space) -> None:
         ink, theme, scene = context.ink, context.theme, context.fitted.scene

@@ -16,6 +16,7 @@ from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.surface import sign_tints
 from kernel_explorer.drawing.theme import colour, ramp, rgb
 from kernel_explorer.drawing.words import MARGIN, draw_heading, draw_notice
+from kernel_explorer.formatting import counted
 from kernel_explorer.kernels.maps import FeatureMap
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.base import Listing, PaintContext, View
@@ -100,6 +101,9 @@ class LiftView(View[Lift]):
     def forget(self) -> None:
         super().forget()
         self.moving = False
+
+    def subject(self, context: PaintContext, figure: object) -> list[str]:
+        return [f"{counted(len(context.scene.data), 'point')} raised into 3-D"] if figure else []
 
     def draw(self, context: PaintContext, lift: Lift) -> None:
         ink, theme, scene, fit = context.ink, context.theme, context.fitted.scene, context.fitted.fit
