@@ -3,7 +3,7 @@ import threading
 import numpy as np
 import pytest
 from PIL import Image
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QInputDialog, QProgressDialog, QPushButton
 
@@ -50,7 +50,7 @@ def test_paste_and_drop_import_too(launch, tmp_path):
     mime.setUrls([QUrl.fromLocalFile(str(tmp_path / "pets.csv"))])
     when_shown(ImportDialog, lambda dialog: dialog.ok.click())
     for event in (QDragEnterEvent, QDropEvent):
-        place = QPointF(600, 300)
+        place = QPoint(600, 300)
         QApplication.sendEvent(app.window, event(place, Qt.DropAction.CopyAction, mime, LEFT, NO_KEY))
     app.wait(lambda: app.scene.data.name == "pets.csv")
 
