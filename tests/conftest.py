@@ -1,9 +1,13 @@
 import os
+import sys
 import threading
+from importlib.resources import files
 
 import pytest
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+if sys.platform == "win32":  # where that platform finds no font by itself
+    os.environ.setdefault("QT_QPA_FONTDIR", str(files("ziafont.fonts")))
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -116,7 +116,7 @@ class World:
         found = set()
         for path in (path for folder in folders for path in folder.rglob("[!.]*")):
             try:
-                found |= tokens(path.read_text())
+                found |= tokens(path.read_text(encoding="utf-8"))
             except OSError:  # a folder, or just removed
                 continue
         return found
