@@ -10,6 +10,14 @@ if sys.platform == "win32":  # where that platform finds no font by itself
     os.environ.setdefault("QT_QPA_FONTDIR", str(files("ziafont.fonts")))
 
 
+def pytest_configure(config):
+    """Compile any missing loops once, on two cores, before each worker would compile them all."""
+    if getattr(config.option, "numprocesses", None):
+        from kernel_explorer import jit
+
+        jit.spend(2 * jit.PATIENCE)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def compiled_loops():
     from threadpoolctl import threadpool_limits
