@@ -7,6 +7,8 @@ MAX_SEED = 2**32 - 1
 MAX_BYTES = 100_000_000
 MAX_MAGNITUDE = 1e100  # squares and sums of squares of such numbers still fit in float64
 
+DIALOGS = "--dialogs"  # the option that shows errors in a dialog
+
 
 class InputError(ValueError):
     """Input that cannot be used. The message is one line, names the cause and is fit to show to the user."""

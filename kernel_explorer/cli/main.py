@@ -12,9 +12,8 @@ from threadpoolctl import threadpool_limits
 
 from kernel_explorer import parallel
 from kernel_explorer.cli.output import say, spell_out_missing_characters
-from kernel_explorer.errors import InputError
+from kernel_explorer.errors import DIALOGS, InputError
 from kernel_explorer.formatting import printable
-from kernel_explorer.gui.association import DIALOGS
 
 # Each is a module here with `configure(parser)` and `run(args) -> exit status`.
 COMMANDS = {

@@ -8,10 +8,9 @@ from pathlib import Path
 
 import platformdirs
 
-from kernel_explorer.errors import InputError
+from kernel_explorer.errors import DIALOGS, InputError
 from kernel_explorer.locations import resource
 
-DIALOGS = "--dialogs"  # the option that shows errors in a dialog
 FILE_KINDS = {".kex": "scene", ".kexl": "lesson", ".kexh": "hand-in"}
 
 

@@ -90,9 +90,7 @@ class Navigation(QObject):
 
     def _send(self, kind: QEvent.Type, at: QPointF) -> None:
         left, none = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
-        button, held = (
-            none if kind == QEvent.Type.MouseMove else left,
-            none if kind == QEvent.Type.MouseButtonRelease else left,
-        )
+        button = none if kind == QEvent.Type.MouseMove else left
+        held = none if kind == QEvent.Type.MouseButtonRelease else left
         event = QMouseEvent(kind, at, self._widget.mapToGlobal(at), button, held, QApplication.keyboardModifiers())
         QApplication.sendEvent(self._widget, event)
