@@ -1,9 +1,11 @@
-"""The array type, and read-only arrays."""
+"""The array type, read-only arrays, and weighted moments."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from kernel_explorer.errors import InputError
 
 Array = NDArray[Any]
 
@@ -22,3 +24,25 @@ def frozen(values: ArrayLike, dtype: DTypeLike | None = None) -> Array:
     array = np.array(values, dtype=dtype, order="C")
     array.flags.writeable = False
     return array
+
+
+def means(values: Array, weights: Array | None) -> Array:
+    """Of each column, with each row counted as often as its weight says."""
+    return np.average(values, axis=0, weights=weights if weights is not None and weights.any() else None)
+
+
+def variances(values: Array, weights: Array | None) -> Array:
+    """Likewise. Measured from one of the rows, equal rows have exactly 0, whatever the rounding of their mean."""
+    offsets = values - values[0 if weights is None else weights.argmax()]
+    return means((offsets - means(offsets, weights)) ** 2, weights)
+
+
+def r_squared(truth: Array, predicted: Array, weights: Array | None = None) -> float:
+    """Not a number where the truth does not vary."""
+    variance = float(variances(truth, weights))
+    return 1 - float(means((truth - predicted) ** 2, weights)) / variance if variance else float("nan")
+
+
+def check_weights(weights: Array, name: str) -> None:
+    if not (allowed := (weights == 0) | ((weights >= 1e-100) & (weights <= 1e100))).all():
+        raise InputError(f"{name} must be 0, or between 1e-100 and 1e100, not {weights[allowed.argmin()]:g}.")

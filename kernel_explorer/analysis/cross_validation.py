@@ -6,11 +6,11 @@ import numpy as np
 
 from kernel_explorer import models
 from kernel_explorer.analysis.copies import shuffled_groups
-from kernel_explorer.analysis.metrics import r_squared
 from kernel_explorer.analysis.scaling import Scaler
 from kernel_explorer.arrays import Array
 from kernel_explorer.kernels import Kernel
 from kernel_explorer.models import Fit, Model
+from kernel_explorer.models.fitting.weights import ClassWeight, loss_weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,17 +22,26 @@ class Fold:
     held_items: Array
     held_targets: Array
     classes: Array | None
+    weights: Array | None
+    held_weights: Array | None  # with those of their classes
+    class_weight: ClassWeight
 
     def fit(self, kernel: Kernel, model: Model, start: Fit | None = None) -> Fit:
-        return models.fit(self.items, self.targets, kernel, model, classes=self.classes, start=start)
+        return models.fit(
+            self.items,
+            self.targets,
+            kernel,
+            model,
+            classes=self.classes,
+            start=start,
+            sample_weight=self.weights,
+            class_weight=self.class_weight,
+        )
 
     def score(self, fit: Fit) -> float:
-        """Accuracy or, for regression, R²."""
-        predicted = fit.predict(self.held_items)
-        if self.classes is None:
-            with np.errstate(over="ignore", invalid="ignore"):
-                return r_squared(self.held_targets, predicted)
-        return float(np.mean(predicted == self.held_targets))
+        """Accuracy or, for regression, R². Each point counts as it would in a fit."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            return fit.score(self.held_items, self.held_targets, self.held_weights)
 
 
 def deal(strata: Array, count: int, seed: int, groups: Array | None = None) -> Array:
@@ -48,12 +57,33 @@ def deal(strata: Array, count: int, seed: int, groups: Array | None = None) -> A
 
 
 def make_folds(
-    items: Array, targets: Array, classes: Array | None, groups: Array, count: int, seed: int, scaled: bool
+    items: Array,
+    targets: Array,
+    classes: Array | None,
+    groups: Array,
+    count: int,
+    seed: int,
+    scaled: bool,
+    weights: Array | None = None,
+    class_weight: ClassWeight = (),
 ) -> list[Fold]:
     """Stratified where there are classes. Any scaling is learned without the held-out points."""
     numbers = deal(np.zeros(len(targets)) if classes is None else targets, count, seed, groups)
     folds = []
     for held in (numbers == number for number in range(count)):
-        scaler = Scaler.learned(items[~held]) if scaled else Scaler()
-        folds.append(Fold(scaler(items[~held]), targets[~held], scaler(items[held]), targets[held], classes))
+        own, others = (None, None) if weights is None else (weights[~held], weights[held])
+        others = loss_weights(targets[held], classes, others, class_weight)
+        scaler = Scaler.learned(items[~held], own) if scaled else Scaler()
+        folds.append(
+            Fold(
+                scaler(items[~held]),
+                targets[~held],
+                scaler(items[held]),
+                targets[held],
+                classes,
+                own,
+                others,
+                class_weight,
+            )
+        )
     return folds

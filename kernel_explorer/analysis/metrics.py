@@ -23,7 +23,14 @@ def rmse(truth: Array, predicted: Array) -> float:
     return float(np.sqrt(np.mean((truth - predicted) ** 2)))
 
 
-def r_squared(truth: Array, predicted: Array) -> float:
-    """Not a number where the truth does not vary."""
-    variance = float(np.var(truth - truth[0]))
-    return 1 - rmse(truth, predicted) ** 2 / variance if variance else float("nan")
+def precision_and_recall(matrix: Array) -> tuple[Array, Array]:
+    """Of each class in a confusion matrix. Not a number for one that is never predicted, or never occurs."""
+    with np.errstate(invalid="ignore"):
+        return np.diagonal(matrix) / matrix.sum(axis=0), np.diagonal(matrix) / matrix.sum(axis=1)
+
+
+def roc_thresholds(scores: Array) -> Array:
+    """A threshold for each corner of the ROC curve: midway between two scores, or a little beyond them all."""
+    levels = np.unique(scores)[::-1]
+    air = 0.02 * float(np.ptp(levels) or abs(levels[0]) or 1.0)
+    return np.concatenate([levels[:1] + air, (levels[:-1] + levels[1:]) / 2, levels[-1:] - air])

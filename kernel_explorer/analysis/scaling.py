@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kernel_explorer.arrays import Array
+from kernel_explorer.arrays import Array, means, variances
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,11 +16,11 @@ class Scaler:
     spread: Array | None = None
 
     @staticmethod
-    def learned(points: Array) -> "Scaler":
+    def learned(points: Array, weights: Array | None = None) -> "Scaler":
         if not len(points):
             return Scaler()
-        spread = _spread(points)
-        return Scaler(points.mean(axis=0), np.where(spread > 0, spread, 1.0))
+        spread = _spread(points, weights)
+        return Scaler(means(points, weights), np.where(spread > 0, spread, 1.0))
 
     def __call__(self, points: Array) -> Array:
         return points if self.mean is None else (points - self.mean) / self.spread
@@ -34,18 +34,18 @@ class Scaler:
         return points if self.mean is None else points * self.spread + self.mean
 
 
-def needs_scaling(points: Array, one_hot: Sequence[int] = ()) -> bool:
+def needs_scaling(points: Array, one_hot: Sequence[int] = (), weights: Array | None = None) -> bool:
     """Whether the columns' standard deviations differ more than fivefold. Constant columns do not count.
 
     A one-hot column counts as its step of 1, however rare its category is.
     """
-    spread = _spread(points) if len(points) else np.zeros(points.shape[1])
+    spread = _spread(points, weights) if len(points) else np.zeros(points.shape[1])
     spread[list(one_hot)] = spread[list(one_hot)] > 0
     spread = spread[spread > 0]
     return len(spread) > 1 and bool(spread.max() > 5 * spread.min())
 
 
-def _spread(points: Array) -> Array:
+def _spread(points: Array, weights: Array | None) -> Array:
     """Standard deviations, with 0 where there is only rounding noise."""
-    spread = (points - points[0]).std(axis=0)
+    spread = np.sqrt(variances(points, weights))
     return np.where(spread > 1e-14 * np.abs(points[0]), spread, 0.0)

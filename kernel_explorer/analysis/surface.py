@@ -36,6 +36,7 @@ class Surface:
     boundary: Lines = field(default_factory=list)
     margins: dict[float, Lines] = field(default_factory=dict)  # by level; for regression, the lines of equal height
     span: tuple[float, float] | None = None
+    threshold: float = 0.0  # f on the boundary
 
 
 def surface(fit: Fit, scaler: Scaler, box: Box, columns: int, rows: int) -> Surface:
@@ -47,6 +48,7 @@ def surface(fit: Fit, scaler: Scaler, box: Box, columns: int, rows: int) -> Surf
             return _heights(fit, box, xs, ys, values)
         if values.ndim == 3:
             return _regions(fit, box, xs, ys, values, partial(unsigned_nodes, fit, across, up))
+        values -= fit.threshold
         size = np.abs(values)
         return _two_sides(fit, box, xs, ys, values, size, unsigned_nodes(fit, across, up, size))
 
@@ -71,14 +73,15 @@ def value_span(targets: Array) -> tuple[float, float]:
 
 
 def _two_sides(fit: Fit, box: Box, xs: Array, ys: Array, values: Array, size: Array, blank: Array | None) -> Surface:
+    """`values` are measured from the threshold."""
     if not fit.model.has_margins and not fit.model.probabilistic:
         size *= 2 / (float(np.abs(fit.values).max()) or 1)  # f has no natural unit here
     shade = _strength(size) + (values > 0).view(np.uint8) * np.uint16(TINTS)
     if blank is not None:
         shade[blank] = UNDECIDED
-    levels = [0.0, -_MARGIN, _MARGIN] if fit.model.has_margins else [0.0]
+    levels = [0.0, -_MARGIN - fit.threshold, _MARGIN - fit.threshold] if fit.model.has_margins else [0.0]
     boundary, *margins = level_lines(xs, ys, values, levels, blank)
-    return Surface(box, shade, boundary, dict(zip((-1.0, 1.0), margins, strict=False)))
+    return Surface(box, shade, boundary, dict(zip((-1.0, 1.0), margins, strict=False)), threshold=fit.threshold)
 
 
 def _regions(

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,10 +10,20 @@ from scipy.sparse import issparse
 from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import MATRIX_ROUNDING, Kind, label_order, looks_continuous, matrix_items
 from kernel_explorer.errors import MAX_CLASSES, MAX_FEATURES, MAX_MAGNITUDE, MAX_POINTS, InputError, check_count
-from kernel_explorer.kernels import RBF, Graph, Kernel, default_kernel_name, parse_kernel, scale_gamma
+from kernel_explorer.kernels import (
+    GAMMA_RULES,
+    RBF,
+    Graph,
+    Kernel,
+    default_kernel_name,
+    parse_kernel,
+    scale_gamma,
+    spread_gamma,
+)
 from kernel_explorer.kernels.precomputed import asymmetry
 from kernel_explorer.models import DEFAULT_MODELS, Model
 from kernel_explorer.models.fitting.columns import Names, by_name, column_names, reordered, row_names
+from kernel_explorer.models.fitting.weights import ClassWeight, checked_class_weight, checked_weights, loss_weights
 
 _STRETCH = 32_768  # numbers that are still in the cache when they have been copied
 
@@ -28,47 +37,57 @@ class Arguments:
     kernel: Kernel
     model: Model
     columns: Names | None  # where X is a data frame
+    sample_weight: Array | None
+    class_weight: ClassWeight
+    target: str  # its name; empty where there is no y
 
 
 class _Defaults(Mapping[str, float]):
-    """The default γ takes a pass over the points, so it is worked out only if a kernel asks for it."""
+    """The rules for γ take a pass over the points, so each is worked out only if a kernel asks for it."""
 
-    def __init__(self, items: Array, kind: Kind) -> None:
-        self.items_given, self.kind = items, kind
-
-    @cached_property
-    def gamma(self) -> float:
-        return scale_gamma(self.items_given) if self.kind == "vector" else 1.0
+    def __init__(self, items: Array, kind: Kind, weights: Array | None) -> None:
+        self.points, self.weights = items if kind == "vector" else items[:0], weights
 
     def __getitem__(self, name: str) -> float:
-        if name != "gamma":
+        if name not in ("gamma", *GAMMA_RULES):
             raise KeyError(name)
-        return self.gamma
+        if not len(self.points):
+            return 1.0
+        return scale_gamma(self.points) if name == "scale" else spread_gamma(self.points, self.weights)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(["gamma"])
+        return iter(["gamma", *GAMMA_RULES])
 
     def __len__(self) -> int:
-        return 1
+        return 1 + len(GAMMA_RULES)
 
 
-def checked(X: Any, y: Any, kernel: Kernel | str | None, model: Model | None, task: str | None) -> Arguments:
+def checked(
+    X: Any,
+    y: Any,
+    kernel: Kernel | str | None,
+    model: Model | None,
+    task: str | None,
+    sample_weight: Any = None,
+    class_weight: Any = None,
+) -> Arguments:
     if model is not None and not isinstance(model, Model):
         raise InputError(f"model must be a model such as ke.SVC(C=1.0), not {model!r:.60}.")
     if kernel is not None and not isinstance(kernel, Kernel | str):
         raise InputError(f"kernel must be a kernel such as ke.RBF(gamma=1.0), or an expression, not {kernel!r:.60}.")
     if task not in (None, "classification", "regression"):
         raise InputError(f"task must be 'classification' or 'regression', not {task!r:.60}.")
-    (items, kind), columns = _items(X), column_names(X)
+    (items, kind), columns = items_of(X), column_names(X)
+    weights = None if sample_weight is None else checked_weights(sample_weight, len(items))
     if kernel is None and kind == "vector":
-        kernel = RBF(scale_gamma(items))
+        kernel = RBF(spread_gamma(items, weights))
     elif not isinstance(kernel, Kernel):
-        kernel = parse_kernel(default_kernel_name(kind) if kernel is None else kernel, _Defaults(items, kind))
+        kernel = parse_kernel(default_kernel_name(kind) if kernel is None else kernel, _Defaults(items, kind, weights))
     if kernel.domain == "matrix" and kind == "vector":
         if reordered(columns, row_names(X)):  # column i must be the point of row i
             columns = row_names(X)
             items = _numbers(by_name(X, columns), "X")
-        items, kind = _matrix(items), "matrix"
+        items, kind = checked_matrix(items), "matrix"
     if kind == "vector":
         check_count(items.shape[1], MAX_FEATURES, "features")
     if kernel.domain != kind:
@@ -76,15 +95,26 @@ def checked(X: Any, y: Any, kernel: Kernel | str | None, model: Model | None, ta
     if y is None and not (model and "novelty" in model.tasks):
         raise InputError("y is missing: only ke.OneClass learns without labels.")
     targets = np.zeros(len(items), int) if y is None else _targets(y, len(items))
-    if reordered(row_names(X), row_names(y)):
-        raise InputError(
-            "X and y have the same index in different orders."
-            " Pass y.loc[X.index] to pair them by index, or y.to_numpy() to pair them by position."
-        )
+    for name, values in (("y", y), ("sample_weight", sample_weight)):
+        if reordered(row_names(X), row_names(values)):
+            raise InputError(
+                f"X and {name} have the same index in different orders."
+                f" Pass {name}.loc[X.index] to pair them by index, or {name}.to_numpy() to pair them by position."
+            )
     classes = _classes(targets, model, task)
     model = model or DEFAULT_MODELS["regression" if classes is None else "classification"]()
     targets = targets if classes is not None else _numbers(targets, "y")
-    return Arguments(items, kind, targets, classes, kernel, model.suited(model.unit(targets)), columns)
+    if class_weight is not None and (classes is None or "novelty" in model.tasks):
+        raise InputError(f"class_weight needs classes, and the {model.title} here has none. Use sample_weight.")
+    by_class = checked_class_weight(class_weight, {} if classes is None else {each: each for each in classes.tolist()})
+    if (combined := loss_weights(targets, classes, weights, by_class)) is not None:
+        if not model.takes_weights:
+            raise InputError(f"{model.title} takes no sample_weight or class_weight.")
+        if classes is not None and not combined.all():
+            classes = classes[np.isin(classes, targets[combined > 0])]
+    target = "" if y is None else str(getattr(y, "name", None) or ("y" if classes is None else "class"))
+    model = model.suited(model.unit(targets, weights))
+    return Arguments(items, kind, targets, classes, kernel, model, columns, weights, by_class, target)
 
 
 def _array(values: Any, name: str) -> Array:
@@ -105,7 +135,7 @@ def _array(values: Any, name: str) -> Array:
     return array
 
 
-def _items(X: Any) -> tuple[Array, Kind]:
+def items_of(X: Any) -> tuple[Array, Kind]:
     array = _array(X, "X")
     if array.ndim == 1 and len(array) and array.dtype.kind in "OUT":
         entries = list(X)
@@ -153,7 +183,7 @@ def _copied(array: Array) -> tuple[Array, float]:
     return values, squares
 
 
-def _matrix(gram: Array) -> Array:
+def checked_matrix(gram: Array) -> Array:
     if gram.shape[0] != gram.shape[1]:
         raise InputError(f"A precomputed kernel needs a square matrix, not {gram.shape[0]} × {gram.shape[1]}.")
     if (uneven := asymmetry(lambda rows, columns: gram[rows, columns], len(gram))) > MATRIX_ROUNDING:

@@ -4,6 +4,7 @@ import argparse
 import json
 import time
 from pathlib import Path
+from typing import Any
 
 from kernel_explorer.cancellation import Interrupter, interruptible
 from kernel_explorer.cli.options import add_scene_options, scene_from
@@ -101,6 +102,7 @@ def _in_words(fitted: SceneFit, accounts: list[Account]) -> str:
         "Features": features,
         "Target": (found["target"] or "none") + (f" ({', '.join(found['classes'])})" if found["classes"] else ""),
         "Model": ", ".join(filter(None, [scene.model.title, values, "no intercept" * through_origin])),
+        "Weights": _weight_words(found),
         "Map": found["feature_map"],
         "Kernel": found["kernel"],
         "Result": status_line(fitted),
@@ -111,3 +113,10 @@ def _in_words(fitted: SceneFit, accounts: list[Account]) -> str:
     lines = [*(f"{name:10} {text}" for name, text in rows.items() if text), found["message"]]
     roles = [f"  {title:9}{line}" for role, title in ROLES.items() for line in grouped(accounts, role)]
     return "\n".join(map(printable, [*["Columns"] * bool(roles), *roles, *lines]))
+
+
+def _weight_words(found: dict[str, Any]) -> str:
+    classes = found["class_weight"]
+    if isinstance(classes, dict):
+        classes = ", ".join(f"{name} × {number(weight, 6)}" for name, weight in classes.items())
+    return "; ".join(filter(None, ["each point's own" * found["weighted"], classes]))

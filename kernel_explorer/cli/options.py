@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 from collections.abc import Container
 from dataclasses import replace
 from pathlib import Path
@@ -13,9 +14,21 @@ from kernel_explorer.datasets.gallery import GALLERY
 from kernel_explorer.errors import InputError
 from kernel_explorer.files import tables
 from kernel_explorer.files.scene_file import SUFFIX, open_scene
+from kernel_explorer.files.tables.labels import label_key
 from kernel_explorer.formatting import counted
-from kernel_explorer.kernels import KERNELS, MAPS, Kernel, Mapped, default_kernel_name, parse_kernel, parse_map, parts
+from kernel_explorer.kernels import (
+    GAMMA_RULES,
+    KERNELS,
+    MAPS,
+    Kernel,
+    Mapped,
+    default_kernel_name,
+    parse_kernel,
+    parse_map,
+    parts,
+)
 from kernel_explorer.models import MODELS, Model
+from kernel_explorer.models.fitting.weights import ClassWeight, checked_class_weight
 from kernel_explorer.parameters import Parameter, parse_number
 from kernel_explorer.scene import choices
 from kernel_explorer.scene.edits import hold_out
@@ -58,6 +71,7 @@ def add_scene_options(parser: argparse.ArgumentParser, optional_source: bool = F
     data.add_argument("--features", metavar="A,B", help="columns, by name or by number from 1 (default: the numbers)")
     data.add_argument("--target", metavar="COL", help="the label or target column, or none")
     data.add_argument("--task", choices=("classification", "regression"), help="how to read a numeric target")
+    data.add_argument("--weights", metavar="COL", help="the column that says how many times each point counts, or none")
     data.add_argument("--drop", metavar="A,B", help="classes to leave out")
     data.add_argument("--exact-labels", action="store_true", default=None, help="take labels letter for letter")
     data.add_argument("--encoding", metavar="NAME", help="the file's code page, such as cp1251 or shift_jis")
@@ -69,9 +83,13 @@ def add_scene_options(parser: argparse.ArgumentParser, optional_source: bool = F
     model.add_argument("--model", choices=tuple(MODELS), help="default: svc, or svr for a continuous target")
     model.add_argument("--kernel", help=f"{', '.join(KERNELS)}, or an expression: 'rbf(gamma=2) + 0.5*poly(degree=2)'")
     model.add_argument("--map", help=f"an explicit feature map: {', '.join(MAPS)}, 'powers(degree=10)' or a formula")
+    model.add_argument("--class-weight", metavar="WEIGHTS", help="balanced, none, or such as cat=5,dog=1")
+    model.add_argument(
+        "--threshold", metavar="X", type=number, help="of two classes, predict the later where f is above X"
+    )
     for name, parameter in sorted(_declared().items()):
         note = f" inf is the {parameter.infinite.lower()}." if parameter.infinite else ""
-        note += " Default: scale." * (name == "gamma")
+        note += " Also spread (the default), or scikit-learn's scale." * (name == "gamma")
         model.add_argument(f"--{name}".replace("_", "-"), metavar="X", help=(parameter.help + note).replace("%", "%%"))
     for name, parameter in _switches().items():
         text = "Turn this off: " * parameter.default + parameter.help
@@ -107,16 +125,16 @@ def scene_from(args: argparse.Namespace, progress: ProgressLine) -> Scene:
     if args.map:
         scene = choices.choose_map(scene, parse_map(args.map))
     kernel = args.kernel or (None if saved or args.map else default_kernel_name(scene.data.kind))
-    scene = _with_values(scene, args, kernel)
+    scene = _with_class_options(_with_values(scene, args, kernel), args)
     return keep_to_scale(loaded, scene) if saved else fit_view(show_every_class(scene))
 
 
 def _with_values(scene: Scene, args: argparse.Namespace, kernel: str | None) -> Scene:
     """Values fill what a `kernel` expression leaves out. Without one, they go to the scene's own kernel."""
-    gamma = choices.suited_gamma(scene)
-    given = _given_values(args, scene.model, gamma)
+    rules = {rule: choices.suited_gamma(scene, rule) for rule in GAMMA_RULES}
+    given = _given_values(args, scene.model, rules)
     if kernel is not None:
-        scene = replace(scene, kernel=parse_kernel(kernel, {"gamma": gamma, **given}))
+        scene = replace(scene, kernel=parse_kernel(kernel, {"gamma": rules["spread"], **rules, **given}))
     choices.check_suited(scene)
     for name, switch in _switches().items():
         if getattr(args, name):
@@ -133,14 +151,45 @@ def _with_values(scene: Scene, args: argparse.Namespace, kernel: str | None) -> 
     return scene
 
 
-def _given_values(args: argparse.Namespace, model: Model, scale: float) -> dict[str, Any]:
+def _with_class_options(scene: Scene, args: argparse.Namespace) -> Scene:
+    if args.class_weight is not None:
+        if scene.classes is None:
+            raise InputError(f"--class-weight needs classes, and the {scene.model.title} here has none.")
+        scene = replace(scene, class_weight=_class_weight(args.class_weight, scene.data.classes))
+    if args.threshold is not None:
+        if scene.classes is None or len(scene.classes) != 2:
+            raise InputError("--threshold needs exactly two classes.")
+        scene = choices.set_threshold(scene, args.threshold)
+    if scene.loss_weights is not None and not scene.model.takes_weights:
+        raise InputError(f"{scene.model.title} takes no weights: choose another model, or leave them out.")
+    return scene
+
+
+def _class_weight(text: str, classes: tuple[str, ...]) -> ClassWeight:
+    """A label may hold a comma or an equals sign, and a weight a decimal comma."""
+    if (word := text.strip().lower()) in ("balanced", "none"):
+        return "balanced" if word == "balanced" else ()
+    by_key, weights, rest = {label_key(label): label for label in classes}, dict[str, float](), text
+    while rest.strip() or not weights:
+        found = re.match(r"(.+?)=\s*([^,;=\s]+(?:,\d+(?=\s*(?:[,;]|$)))?)\s*(?:[,;]|$)", rest)
+        if not found:
+            raise InputError(f"--class-weight must be balanced, or look like cat=5,dog=1, not {text!r}.")
+        name, rest = found[1].strip(), rest[found.end() :]
+        name = name if name in classes else by_key.get(label_key(name), name)
+        if name in weights:
+            raise InputError(f"--class-weight names {name!r} twice.")
+        weights[name] = parse_number(found[2])
+    return checked_class_weight(weights, {label: index for index, label in enumerate(classes)})
+
+
+def _given_values(args: argparse.Namespace, model: Model, gamma_rules: dict[str, float]) -> dict[str, Any]:
     """Where models share a parameter's name, the limits are those of the chosen one."""
     given, own = {}, {parameter.key: parameter for parameter in model.parameters()}
     for name, parameter in _declared().items():
         if (text := getattr(args, name)) is None:
             continue
         try:
-            value = scale if (name, text.lower()) == ("gamma", "scale") else parse_number(text)
+            value = (name == "gamma" and gamma_rules.get(text.lower())) or parse_number(text)
         except InputError as error:
             raise InputError(f"--{name}: {error}") from None
         given[name] = own.get(name, parameter).checked(value)
@@ -155,13 +204,15 @@ def _pieces(kernel: Kernel) -> list[Kernel]:
 
 
 def _saved(args: argparse.Namespace, path: Path, progress: ProgressLine) -> Scene:
-    _refuse(args, "a saved scene", "n", "noise", "seed", "features", "target", "task", "drop", "exact_labels")
+    _refuse(
+        args, "a saved scene", "n", "noise", "seed", "features", "target", "task", "weights", "drop", "exact_labels"
+    )
     scene = open_scene(path)
     return replace(scene, data=_with_test(scene.data, args, progress))
 
 
 def _generated(args: argparse.Namespace, name: str, progress: ProgressLine) -> Scene:
-    _refuse(args, "a built-in data set", "target", "task", "drop", "exact_labels")
+    _refuse(args, "a built-in data set", "target", "task", "weights", "drop", "exact_labels")
     source = choices.gallery_source(name, args.n, args.noise, args.seed)
     data = choices.generate(source)
     if args.features is not None:
@@ -178,9 +229,14 @@ def _imported(args: argparse.Namespace, progress: ProgressLine) -> Scene:
     args.notes += table.notes
     domain = parse_kernel(args.kernel).domain if args.kernel else ""
     if domain == "matrix":
-        _refuse(args, "a precomputed matrix", "features", "drop")
+        _refuse(args, "a precomputed matrix", "features", "weights", "drop")
         return _new_scene(_with_test(tables.matrix_dataset(table, args.target, args.task), args, progress))
+    weighted = args.weights is not None and (args.weights.lower() != "none" or args.weights in table.names)
+    if args.weights is not None:
+        table = tables.with_weights(table, tables.find_column(table, args.weights) if weighted else None)
     choice = _choice(args, table, as_text=domain == "text")
+    if weighted and tables.weights_column(table, choice) is None:
+        raise InputError(f"--weights names {args.weights!r}, which is also a feature or the target.")
     if args.exact_labels:
         table = tables.with_exact_labels(table, choice)
     if args.drop and choice.target is not None:

@@ -1,7 +1,6 @@
 """`kernel-explorer render`."""
 
 import argparse
-import re
 from pathlib import Path
 
 from kernel_explorer.cli.fit import exit_status, fit_with_progress
@@ -9,39 +8,54 @@ from kernel_explorer.cli.options import add_scene_options, scene_from
 from kernel_explorer.cli.output import say
 from kernel_explorer.cli.progress import ProgressLine
 from kernel_explorer.engine.wording import status_line
-from kernel_explorer.errors import InputError
-from kernel_explorer.files.atomic import write_atomically
 from kernel_explorer.gui.startup import require_qt
+from kernel_explorer.views.figure_settings import STYLES, FigureSettings
 from kernel_explorer.views.registry import VIEWS
+
+_OPTIONS = ("style", "width", "height", "size", "dpi", "font", "font_size", "title", "xlabel", "ylabel", "class_names")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_scene_options(parser)
     parser.add_argument("-o", "--output", metavar="FILE", type=Path, required=True, help="a .png, .svg or .pdf file")
     parser.add_argument("--view", choices=tuple(VIEWS), help="default: the data's natural picture, or the scene's own")
-    parser.add_argument("--size", default="1200x800", help="in pixels (default: 1200x800)")
-    parser.add_argument("--theme", choices=("light", "dark"), default="light")
+    figure = parser.add_argument_group("figure")
+    figure.add_argument(
+        "--style", choices=tuple(STYLES), help="print is black and white, 8.5 cm wide (default: screen)"
+    )
+    figure.add_argument("--width", metavar="LENGTH", help="such as 8.5cm or 3.3in")
+    figure.add_argument("--height", metavar="LENGTH", help="default: to suit the width and the view")
+    figure.add_argument("--size", help="in pixels instead, such as 1200x800")
+    figure.add_argument("--dpi", metavar="N", help="pixels to an inch")
+    figure.add_argument("--font", metavar="NAME", help="an installed font, or serif, sans-serif or monospace")
+    figure.add_argument("--font-size", metavar="POINTS")
+    for name in ("title", "xlabel", "ylabel"):
+        figure.add_argument(f"--{name}", metavar="TEXT")
+    figure.add_argument("--class-names", metavar="A,B", help="a name for each class, in the legend's order")
+    figure.add_argument("--theme", choices=("light", "dark"), default="light")
 
 
 def run(args: argparse.Namespace) -> int:
-    size = re.fullmatch(r"(\d{1,9})\s*[xX×]\s*(\d{1,9})", args.size.strip())
-    if not size:
-        raise InputError(f"--size must look like 1200x800, not {args.size!r}.")
     require_qt(display=False)
     from kernel_explorer.drawing.theme import THEMES
     from kernel_explorer.gui.app import application
-    from kernel_explorer.gui.files import figures
+    from kernel_explorer.gui.files import figures, fonts, styled
 
-    kind, page = figures.file_kind(args.output), figures.Page.of_pixels(int(size[1]), int(size[2]))
+    figures.file_kind(args.output)
     with ProgressLine() as progress:
         scene = scene_from(args, progress)
-        fitted, theme = fit_with_progress(scene, progress), THEMES[args.theme]
-        name = args.view or (scene.main_view if scene.main_view in VIEWS else scene.natural_view)
-        progress.begin(f"Drawing {args.output.name}")
+        view = args.view or (scene.main_view if scene.main_view in VIEWS else scene.natural_view)
         application(display=False)
-        frame = figures.compute_frame(name, fitted, scene.view, page, theme)
-        if frame.message and fitted.fit.has_model:
-            raise InputError(frame.message)
-        write_atomically(args.output, figures.figure_bytes(frame, page, theme, kind))
+        scene, page = styled.asked_for(scene, view, **{name: getattr(args, name) for name in _OPTIONS})
+        settings = scene.view.get(FigureSettings)
+        if settings.font and not fonts.installed(settings.font):
+            args.notes.append(f"The scene's font, {settings.font!r}, is not installed, so the usual one is used.")
+        if (settings.style, args.theme) == ("print", "dark"):
+            args.notes.append("--theme has no effect on the print style, which is black on white.")
+        fitted = fit_with_progress(scene, progress)
+        progress.begin(f"Drawing {args.output.name}")
+        figure = styled.StyledFigure.of(fitted, view, THEMES[args.theme], page)
+        figure.require_picture()
+        figure.save(args.output)
     say(f"{args.output}: {status_line(fitted)}" + (f"\n{fitted.fit.message}" if exit_status(fitted) else ""))
     return exit_status(fitted)

@@ -73,7 +73,7 @@ def _report(found: ScoreMap) -> dict[str, Any]:
         "best": best and {rows: found.up.values[best[0]], columns: values[best[1]], "score": found.scores[best]},
         "rows": rows,
         "columns": columns,
-        "measure": "r2" if found.measure == "R²" else found.measure,
+        "measure": found.measure.replace("R²", "r2"),
         "folds": found.folds,
         "status": [[_WORDS[state] for state in row] for row in found.states.tolist()],
     }

@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from kernel_explorer.arrays import Array, frozen
+from kernel_explorer.arrays import Array, check_weights, frozen
 from kernel_explorer.errors import MAX_CLASSES, MAX_FEATURES, MAX_MAGNITUDE, MAX_POINTS, InputError, check_count
 
 Kind = Literal["vector", "text", "graph", "matrix"]
@@ -60,6 +60,8 @@ class Dataset:
     dates: tuple[str, ...] = ()  # the features whose values are days since 1970-01-01
     levels: tuple[Level, ...] = ()  # the features that one-hot encode a column of categories
     samples: tuple[Sample, ...] = ()  # to read the numbers and dates of a test file alike
+    weights: Array | None = None  # how many times each point counts; None where they are all 1
+    renamed_from: tuple[str, ...] = ()  # where a figure calls the classes otherwise: the labels, which still order them
 
     def __post_init__(self) -> None:
         n = len(self.items)
@@ -73,6 +75,11 @@ class Dataset:
             if len(value) != n:
                 raise InputError(f"There are {n:,} points but {len(value):,} {name}.")
             object.__setattr__(self, name, value)
+        if self.weights is not None:
+            if len(weights := frozen(self.weights, float)) != n:
+                raise InputError(f"There are {n:,} points but {len(weights):,} weights.")
+            check_weights(weights, "A weight")
+            object.__setattr__(self, "weights", None if (weights == 1).all() else weights)
         if self.kind == "vector" and not self.features:
             names = ("x",) if self.dimension == 1 else tuple(f"x{i + 1}" for i in range(self.dimension))
             object.__setattr__(self, "features", names)
@@ -116,24 +123,49 @@ class Dataset:
         """Each point's label as text, or its target value."""
         return np.array(self.classes)[self.targets] if self.classes else self.targets
 
-    def with_test_points(self, items: Array, targets: Array) -> "Dataset":
+    @property
+    def class_order(self) -> list[int]:
+        return label_order(self.renamed_from or self.classes)
+
+    @property
+    def class_values(self) -> list[float] | None:
+        return label_values(self.renamed_from or self.classes)
+
+    @property
+    def all_weights(self) -> Array:
+        return np.ones(len(self)) if self.weights is None else self.weights
+
+    @property
+    def train_weights(self) -> Array | None:
+        return None if self.weights is None else self.weights[self.train]
+
+    def with_points(self, items: Array, targets: Array, test: bool) -> "Dataset":
+        """These as well, each with weight 1."""
         return replace(
             self,
             items=np.concatenate([self.items, items]),
             targets=np.concatenate([self.targets, targets]),
-            test=np.concatenate([self.test, np.ones(len(items), bool)]),
+            test=np.concatenate([self.test, np.full(len(items), test)]),
+            weights=None if self.weights is None else np.append(self.weights, np.ones(len(items))),
             ids=np.concatenate([self.ids, self.ids.max(initial=-1) + 1 + np.arange(len(items))]),
         )
 
     def take(self, rows: Array) -> "Dataset":
         """The points at these ascending rows, or under this mask."""
+        weights = None if self.weights is None else self.weights[rows]
         return replace(
-            self, items=self.items[rows], targets=self.targets[rows], test=self.test[rows], ids=self.ids[rows]
+            self,
+            items=self.items[rows],
+            targets=self.targets[rows],
+            test=self.test[rows],
+            ids=self.ids[rows],
+            weights=weights,
         )
 
 
 def same_points(a: Dataset, b: Dataset) -> bool:
-    return all(x is y or np.array_equal(x, y) for x, y in ((a.items, b.items), (a.targets, b.targets)))
+    pairs = (a.items, b.items), (a.targets, b.targets), (a.all_weights, b.all_weights)
+    return all(x is y or np.array_equal(x, y) for x, y in pairs)
 
 
 def matrix_items(gram: Array) -> Array:
@@ -169,3 +201,8 @@ def looks_continuous(values: Array, prefer_regression: bool = False) -> bool:
     distinct = np.unique(values)
     fractions = bool((distinct != np.round(distinct)).any())
     return len(distinct) > 2 and (prefer_regression or fractions or len(distinct) > MAX_CLASSES)
+
+
+def label_text(label: object) -> str:
+    """A label from Python, as a class's name."""
+    return str(int(label)) if isinstance(label, float) and label.is_integer() else str(label)

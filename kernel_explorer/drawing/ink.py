@@ -9,9 +9,10 @@ from typing import Literal
 import numpy as np
 
 from kernel_explorer.arrays import Array
+from kernel_explorer.drawing.hatching import hatch_lines
 from kernel_explorer.drawing.painter import Font, Painter, Pen
 from kernel_explorer.drawing.rect import Rect
-from kernel_explorer.drawing.theme import Colour, Theme, packed
+from kernel_explorer.drawing.theme import Colour, Theme, greys, packed
 from kernel_explorer.formatting import writable
 
 Dash = tuple[float, float] | None
@@ -19,6 +20,7 @@ Align = Literal["left", "centre", "right"]
 
 DASHED = (5.0, 4.0)
 DOTTED = (1.0, 3.0)
+_HATCH = "#858585"
 _FAR = 1e5  # pixels; a rasteriser overflows not far beyond
 _ANCHOR = {"left": 0.0, "centre": 0.5, "right": 1.0}
 
@@ -29,6 +31,14 @@ class Ink:
     def __init__(self, painter: Painter, theme: Theme) -> None:
         self.painter, self.theme, self.exact = painter, theme, painter.exact
         self.captions: list[str] = []  # the headings and verdicts drawn so far, from which a picture is described
+
+    def hint(self, text: str) -> str:
+        """Words about the mouse or the controls, which no export carries."""
+        return "" if self.exact else text
+
+    def caption(self, text: str) -> str:
+        """Words that explain a picture, which a paper leaves to its own caption."""
+        return text if self.theme.captions else ""
 
     def at_scale(self, scale: float) -> "Ink":
         return Ink(self.painter, replace(self.theme, scale=scale))
@@ -74,11 +84,21 @@ class Ink:
             self.painter.circle(x, y, radius * self.theme.scale, fill, self.pen(edge, width) if edge else None)
 
     def image(self, rect: Rect, codes: Array, table: Array, smooth: bool = True) -> None:
-        """A whole number per cell, top row first, looked up in a table of RGB rows."""
-        self.painter.image(rect, packed(np.rint(table)).take(codes, mode="clip"), smooth)
+        """A whole number per cell, top row first, looked up in a table of RGB rows. A fourth column is hatching."""
+        colours = greys(table[:, :3]) if self.theme.grey else table[:, :3]
+        self.painter.image(rect, packed(np.rint(colours)).take(codes, mode="clip"), smooth)
+        if table.shape[1] > 3:
+            self.hatch(rect, table[:, 3].astype(int).take(codes, mode="clip"))
+
+    def hatch(self, rect: Rect, patterns: Array) -> None:
+        for starts, ends, dash in hatch_lines(rect, patterns):
+            self.segments(starts, ends, _HATCH, 0.9 if dash else 0.55, dash)
+
+    def font(self, size: float, bold: bool = False) -> Font:
+        return Font(self.theme.type_px(size), bold, self.theme.font)
 
     def width_of(self, text: str, size: float = 12, bold: bool = False) -> float:
-        return self.painter.text_width(writable(text[:2000]), Font(self.theme.type_px(size), bold))
+        return self.painter.text_width(writable(text[:2000]), self.font(size, bold))
 
     def text(
         self,
@@ -92,7 +112,7 @@ class Ink:
         room: float = math.inf,
     ) -> float:
         """One line, centred on y and shortened to `room` pixels. Returns its width."""
-        font, text = Font(self.theme.type_px(size), bold), writable(" ".join(text[:400].splitlines()))
+        font, text = self.font(size, bold), writable(" ".join(text[:400].splitlines()))
         if self.painter.text_width(text, font) > room + 0.5:
             text = self.painter.shortened(text, font, room)
         width = self.painter.text_width(text, font)
@@ -110,7 +130,7 @@ class Ink:
         room: float = math.inf,
     ) -> None:
         """One line of rich text, such as a kernel's formula, shrunk to fit `room`. Escape users' text first."""
-        font = Font(self.theme.type_px(size))
+        font = self.font(size)
         self.painter.rich(x, y, writable(html), font, colour or self.theme.ink, _ANCHOR[align], max(room, 1))
 
     def upright(self, x: float, y: float, text: str, colour: Colour | None, size: float, room: float) -> None:

@@ -1,18 +1,20 @@
 """Markers: a shape and colour per class, a ring for a support vector, a cross for a mistake."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
 import numpy as np
 
 from kernel_explorer.arrays import Array
-from kernel_explorer.drawing.ink import Ink
+from kernel_explorer.drawing.ink import Dash, Ink
 from kernel_explorer.drawing.painter import Pen, Sprites
 from kernel_explorer.drawing.rect import Rect
-from kernel_explorer.drawing.theme import Theme, colour, ramp
+from kernel_explorer.drawing.theme import Theme, colour, greys, ramp
 from kernel_explorer.errors import MAX_CLASSES
 from kernel_explorer.models import Role
 
+_DASHES = (None, (6.0, 3.0), (1.5, 2.5), (12.0, 3.0), (3.0, 6.0), (1.5, 6.0))
+_GREY_FILLS = ("#000000", "#c4c4c4", "#707070")
 LEVELS = 24  # colours for a continuous target; they follow the classes among the styles
 
 
@@ -24,9 +26,19 @@ class Marks:
     roles: Array
     wrong: Array
     hollow: Array
+    sizes: Array | None = None  # whole numbers: every two more double the marker's area
 
     def take(self, rows: Array) -> "Marks":
-        return Marks(self.styles[rows], self.roles[rows], self.wrong[rows], self.hollow[rows])
+        sizes = None if self.sizes is None else self.sizes[rows]
+        return Marks(self.styles[rows], self.roles[rows], self.wrong[rows], self.hollow[rows], sizes)
+
+
+def sizes_of(weights: Array | None) -> Array | None:
+    """Areas follow the weights, from a quarter of the median one to eight times it."""
+    if weights is None or not weights.any():
+        return None
+    shares = weights / np.quantile(weights[weights > 0], 0.5, method="lower")
+    return np.rint(2 * np.log2(shares.clip(1 / 4, 8))).astype(int)
 
 
 def marker_radius(count: int, rect: Rect, theme: Theme) -> float:
@@ -39,11 +51,22 @@ def marker_radius(count: int, rect: Rect, theme: Theme) -> float:
 def style_colour(style: int, theme: Theme) -> str:
     if style < MAX_CLASSES:
         return theme.classes[style]
-    return "#" + ramp()[round((style - MAX_CLASSES + 0.5) / LEVELS * 254)].astype(np.uint8).tobytes().hex()
+    table = greys(ramp()) if theme.grey else ramp()
+    return "#" + table[round((style - MAX_CLASSES + 0.5) / LEVELS * 254)].astype(np.uint8).tobytes().hex()
+
+
+def class_dash(theme: Theme, style: int) -> Dash:
+    """For a class's line. In grey, the classes alternate between two shades, and each two have a dash."""
+    return _DASHES[style // 2] if theme.grey else None
 
 
 def draw_points(ink: Ink, pixels: Array, looks: Marks, radius: float, within: Rect) -> None:
-    """Later rows cover earlier ones."""
+    """Smaller markers cover larger ones, and otherwise later rows cover earlier ones."""
+    if looks.sizes is not None:
+        for size in np.unique(looks.sizes)[::-1].tolist():
+            chosen = looks.sizes == size
+            draw_points(ink, pixels[chosen], replace(looks.take(chosen), sizes=None), radius * 2 ** (size / 4), within)
+        return
     x, y = pixels.T
     rows = np.flatnonzero(
         (x > within.left - 20) & (x < within.right + 20) & (y > within.top - 20) & (y < within.bottom + 20)
@@ -72,6 +95,9 @@ def draw_marker(
     if style is not None:
         fill, rim = style_colour(style, theme), colour(theme.paper if style < MAX_CLASSES else theme.ink, 0.8)
         pen = ink.pen(fill, 1.4 * max(weight, 0.6)) if hollow else ink.pen(rim, 0.8 * weight)
+        if theme.grey:
+            fill = _GREY_FILLS[style % 3] if style < MAX_CLASSES else fill
+            pen = ink.pen(theme.paper if fill == theme.ink and not hollow else theme.ink, 0.8 * max(weight, 0.6))
         inside, reach = (colour(theme.paper, 0.7), 0.88 * size) if hollow else (fill, size)
         if style == 0 or style >= MAX_CLASSES:
             painter.circle(x, y, reach, inside, pen)
@@ -118,7 +144,7 @@ def _shape(style: int, size: float) -> Array:
     return size * shapes[style - 1]
 
 
-@lru_cache(12)
+@lru_cache(32)
 def _sprites(theme: Theme, radius: float) -> Sprites:
     """One for each kind of marker. Those without a ring or a cross are smaller, and so quicker to copy."""
     reaches = np.tile([1.5] * 2 + [2.2] * 10, MAX_CLASSES + LEVELS) * radius * theme.scale

@@ -20,6 +20,7 @@ class Pen(NamedTuple):
 class Font(NamedTuple):
     pixels: int
     bold: bool = False
+    family: str = ""
 
 
 @dataclass(frozen=True, eq=False)

@@ -125,6 +125,7 @@ def draw_axes(
 ) -> None:
     """The frame, ticks and titles, in the room that `inside_axes` leaves. The grid is see-through."""
     theme, rect, box = ink.theme, plot.rect, plot.box
+    x_title, y_title, grid = theme.axis_titles[0] or x_title, theme.axis_titles[1] or y_title, grid and not theme.grey
     if dated[0]:
         x_ticks = time_ticks(ink, box.left, box.right, rect.width)
     if dated[1]:
@@ -141,12 +142,16 @@ def draw_axes(
         x = round(plot.pixel(value, box.top)[0])
         if grid:
             ink.box(Rect(x, rect.top, 1, rect.height), faint)
+        if theme.grey:
+            ink.line(x, rect.bottom, x, rect.bottom + 3, theme.line)
         half = ink.width_of(label, 11) / 2
         if rect.left - theme.px(56) + half < x < rect.right + theme.px(14) - half:
             ink.text(x, rect.bottom + theme.px(11), label, theme.muted, 11, "centre")
     turned = any(ink.width_of(label, 11) > theme.px(34) for _, label in y_ticks)
     for i, (value, label) in enumerate(y_ticks):
         y = round(plot.pixel(box.left, value)[1])
+        if theme.grey:
+            ink.line(rect.left - 3, y, rect.left, y, theme.line)
         if grid:
             ink.box(Rect(rect.left, y, rect.width, 1), faint)
         if not turned:

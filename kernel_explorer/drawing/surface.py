@@ -32,7 +32,7 @@ def draw_level_lines(ink: Ink, plot: Plot, surface: Surface, layers: frozenset[s
     if "boundary" in layers:
         ink.lines(map(plot.pixels, surface.boundary), theme.ink, 2.0 * weight)
     if "levels" in layers:
-        shown = ({0.0: surface.boundary} if "boundary" in layers else {}) | (
+        shown = ({surface.threshold: surface.boundary} if "boundary" in layers else {}) | (
             surface.margins if "margins" in layers else {}
         )
         for i, (level, lines) in enumerate(shown.items()):
@@ -51,6 +51,11 @@ def side_styles(fit: Fit) -> tuple[int | None, ...]:
 def shade_table(theme: Theme, styles: tuple[int | None, ...]) -> Array:
     paper = rgb(theme.paper)
     table = np.tile(paper, (UNDECIDED + 1, 1))
+    if theme.grey and styles:  # the first class is a flat grey, and the others are hatched
+        table = np.column_stack([table, np.zeros(len(table))])
+        for i, style in enumerate(styles):
+            table[i * TINTS : (i + 1) * TINTS] = [*rgb(theme.soft if style == 0 else theme.paper), style or 0]
+        return table
     if not styles:
         table[:255] += (ramp() - paper) * 0.42
     # For logistic regression, tanh(|f|/2) is exactly how far the probability is from a half.
@@ -59,6 +64,16 @@ def shade_table(theme: Theme, styles: tuple[int | None, ...]) -> Array:
         if style is not None:
             table[i * TINTS : (i + 1) * TINTS] += (rgb(theme.classes[style]) - paper) * strength
     return table
+
+
+def draw_region(ink: Ink, rect: Rect, style: int, strength: float = 0.14) -> None:
+    """A rectangle that belongs to a class."""
+    if not ink.theme.grey:
+        ink.box(rect, colour(ink.theme.classes[style], strength))
+    elif style:
+        ink.hatch(rect, np.full((1, 1), style))
+    else:
+        ink.box(rect, ink.theme.soft)
 
 
 def draw_colour_bar(ink: Ink, rect: Rect, table: Array, low: str, high: str) -> None:

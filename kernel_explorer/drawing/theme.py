@@ -28,6 +28,15 @@ class Theme:
     classes: tuple[str, ...]  # the first six follow Okabe and Ito's colour-blind-safe hues; shapes carry the rest
     scale: float = 1.0  # of type, markers and lines; larger for presenting
     smallest_type: int = 0  # pixels; an audience cannot read less
+    font: str = ""  # a family; empty for the system's
+    headings: bool = True  # whether a view draws its own title
+    captions: bool = True  # and the sentences that explain it
+    axis_titles: tuple[str, str] = ("", "")  # in place of the view's own, where they are not empty
+
+    @property
+    def grey(self) -> bool:
+        """For print in black and white, where shapes, hatching and dashes must do the work of colour."""
+        return self.name == "print"
 
     @property
     def dark(self) -> bool:
@@ -52,6 +61,12 @@ DARK = Theme(
     classes=("#55a3f0", "#f79446", "#2cc79b", "#ea92c6", "#e8cf45", "#96dcfa",
              "#a08cf5", "#e0587f", "#a9c44c", "#c4906c", "#3d9ea6", "#aab3c2"),
 )  # fmt: skip
+PRINT = Theme(
+    "print", paper="#ffffff", panel="#ffffff", ink="#000000", muted="#222222", faint="#8c8c8c", line="#555555",
+    grid="#eeeeee", accent="#000000", fill="#000000", soft="#e8e8e8", alarm="#000000", good="#000000",
+    classes=("#000000", "#808080") * 6, captions=False, headings=False,
+)  # fmt: skip
+
 THEMES = {"light": LIGHT, "dark": DARK}
 
 
@@ -69,6 +84,11 @@ def colour(base: Colour, alpha: float) -> Translucent:
 
 def rgb(name: str) -> Array:
     return np.array(list(bytes.fromhex(name[1:])), float)
+
+
+def greys(rows: Array) -> Array:
+    """RGB rows as greys of the same lightness."""
+    return np.repeat(rows @ np.array([[0.299], [0.587], [0.114]]), 3, axis=1)
 
 
 def packed(rows: Array, opacity: float = 1.0) -> Array:

@@ -15,9 +15,10 @@ def draw_heading(ink: Ink, rect: Rect, title: str, *sentences: str, share: float
     ink.captions[:0] = [title, *sentences[:1]]
     inner = rect.adjusted(theme.px(MARGIN), theme.px(6), -theme.px(MARGIN), 0)
     size = next((size for size in (14, 13, 12, 11) if ink.width_of(title, size, True) <= inner.width), 10)
-    ink.text(inner.left, inner.top + theme.px(10), title, size=size, bold=True, room=inner.width)
-    inner = inner.below(inner.top + theme.px(22))
-    kept = [sentence for sentence in sentences if sentence]
+    if theme.headings:
+        ink.text(inner.left, inner.top + theme.px(10), title, size=size, bold=True, room=inner.width)
+        inner = inner.below(inner.top + theme.px(22))
+    kept = [sentence for sentence in sentences if ink.caption(sentence)]
     while kept and len(ink.wrapped(" ".join(kept), inner.width)) * ink.leading() > share * rect.height:
         kept.pop()
     height = ink.paragraph(inner, " ".join(kept), theme.muted) if kept else 0
@@ -27,6 +28,8 @@ def draw_heading(ink: Ink, rect: Rect, title: str, *sentences: str, share: float
 def draw_verdict(ink: Ink, rect: Rect, text: str, tint: Colour) -> Rect:
     """A sentence at the foot of `rect`. Returns the room left."""
     theme = ink.theme
+    if not text:
+        return rect
     ink.captions.append(text)
     inner = rect.adjusted(theme.px(MARGIN), 0, -theme.px(MARGIN), -theme.px(8))
     size = 12 if len(ink.wrapped(text, inner.width)) <= 1 + (rect.height > theme.px(300)) else 10

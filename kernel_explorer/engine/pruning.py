@@ -28,9 +28,12 @@ def keep_support(fitted: SceneFit) -> Scene:
         raise InputError("Every training point is a support vector already.")
     if scene.scaled and scene.data.dimension:
         raise InputError("Standardising learns from every point, so deleting any moves the fit. Switch it off first.")
+    if scene.class_weight == "balanced" and fit.pairs:
+        raise InputError("Balance counts every point, so deleting any moves the fit. Switch it off first.")
     kept = delete_points(scene, fit.ids[fit.roles == Role.NONE])
     if nu := scene.model.share_parameter:  # it is νn that must stay
-        grown = min(1.0, scene.model.values()[nu] * len(fit.ids) / len(fit.support))
+        weights = np.ones(len(fit.ids)) if fit.loss_weights is None else fit.loss_weights
+        grown = min(1.0, float(scene.model.values()[nu] * weights.sum() / weights[fit.support].sum()))
         kept = replace(kept, model=replace(scene.model, **{nu: grown}))
     refit = fit_scene(kept, fitted).fit
     if refit.status == fit.status and refit.pairs == fit.pairs:

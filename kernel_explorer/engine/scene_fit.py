@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kernel_explorer import models
-from kernel_explorer.analysis.metrics import r_squared, rmse
-from kernel_explorer.arrays import Array
+from kernel_explorer.analysis.metrics import rmse
+from kernel_explorer.arrays import Array, r_squared
 from kernel_explorer.models import Fit
 from kernel_explorer.scene.scene import Scene
 
@@ -37,6 +37,7 @@ class SceneFit:
     roles: Array
     predicted: Array  # class indices, regression values, or ±1 for inside and outside
     wrong: Array  # misclassified or, for a one-class model, outside
+    solved: Fit | None = None  # as the solver left it, before the threshold
 
     @staticmethod
     def of(scene: Scene, fit: Fit) -> "SceneFit":
@@ -84,17 +85,33 @@ def unsuited_labels(scene: Scene) -> str:
 
 
 def fit_scene(scene: Scene, start: SceneFit | None = None) -> SceneFit:
+    solved = start.solved if start and _only_threshold_moved(start, scene) else None
+    fit = solved = solved or _solve(scene, start.fit if start else None)
+    if len(fit.items) and not fit.has_model:
+        fit = replace(fit, message=unsuited_labels(scene) or fit.message)
+    if scene.threshold and len(fit.pairs) == 1:
+        fit = replace(fit, threshold=scene.threshold)
+    return replace(SceneFit.of(scene, fit.noting_one_answer(scene.class_names)), solved=solved)
+
+
+def _only_threshold_moved(start: SceneFit, scene: Scene) -> bool:
+    before = start.scene
+    if start.fit.interrupted or before.threshold == scene.threshold:
+        return False
+    return replace(before, threshold=scene.threshold).problem == scene.problem
+
+
+def _solve(scene: Scene, start: Fit | None) -> Fit:
     data = scene.data
     train = data.train if data.test.any() else slice(None)
-    fit = models.fit(
+    return models.fit(
         scene.inputs[train],
         scene.targets[train],
         scene.full_kernel,
         scene.model,
         classes=scene.classes,
         ids=data.ids[train],
-        start=start.fit if start else None,
+        start=start,
+        sample_weight=data.train_weights,
+        class_weight=scene.class_weight,
     )
-    if len(fit.items) and not fit.has_model:
-        fit = replace(fit, message=unsuited_labels(scene) or fit.message)
-    return SceneFit.of(scene, fit.noting_one_answer(scene.class_names))

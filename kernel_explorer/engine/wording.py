@@ -38,6 +38,8 @@ def summary(fitted: SceneFit) -> list[str]:
         found.append("test: " * (name == "test") + text)
     if fit.margin is not None:
         found.append(f"margin {number(fit.margin)}")
+    if fit.threshold:
+        found.append(f"threshold {number(fit.threshold)}")
     return found + [flatness(fitted)] * bool(fit.flat.any())
 
 
@@ -86,6 +88,8 @@ def describe_point(fitted: SceneFit, row: int) -> list[str]:
     lines.append(f"Point {row} · {data.target} {label}" if data.labelled else f"Point {row}")
     if fit.task == "classification" and fitted.wrong[row]:
         lines[-1] += f", mistaken for {data.classes[fitted.predicted[row]]}"
+    if data.weights is not None:
+        lines[-1] += f" · weight {number(data.weights[row])}"
     lines += describe_dates(data, data.items[row], np.full(data.dimension, SECOND / 2))
     if not fit.has_model:
         return lines
@@ -141,6 +145,8 @@ def _meaning(fitted: SceneFit, row: int) -> str:
     fit, role = fitted.fit, fitted.roles[row]
     if fitted.scene.data.test[row]:
         return "A test point: the model never sees it."
+    if not fitted.scene.data.all_weights[row]:
+        return "Its weight is 0, so it has no say."
     if fit.model.counts_mistakes:
         return "α counts the times it was got wrong." if role else "Never got wrong, so it has no say."
     if not fit.model.sparse:
@@ -152,7 +158,7 @@ def _meaning(fitted: SceneFit, row: int) -> str:
     }[fit.task]
     if role == Role.NONE:
         return "Not a support vector: it has no say in f."
-    bound = "C" if "C" in fit.model.values() else "its bound"
+    bound = "its bound" if "C" not in fit.model.values() else "C" if fit.loss_weights is None else "C × its weight"
     return f"A support vector exactly {edge}." if role == Role.FREE else f"A support vector at {bound}: {beyond}."
 
 

@@ -13,7 +13,7 @@ from kernel_explorer.files.typed_json import checked_keys, typed
 from kernel_explorer.kernels import Graph
 from kernel_explorer.kernels.precomputed import NO_COLUMN
 
-_KEYS = {"name", "kind", "features", "target", "classes", "skipped_rows", "test", "ids", "points"}
+_KEYS = {"name", "kind", "features", "target", "classes", "skipped_rows", "test", "ids", "weights", "points"}
 _OF_TABLES = ("file_columns", "dates", "levels", "samples")  # written only where there are any
 
 
@@ -33,6 +33,7 @@ def dataset_to_json(data: Dataset) -> dict[str, Any]:
         "skipped_rows": data.skipped_rows,
         "test": np.flatnonzero(data.test).tolist(),
         **ids,
+        **({} if data.weights is None else {"weights": data.weights.tolist()}),
         **{key: value for key, value in zip(_OF_TABLES, of_table, strict=True) if value},
         "points": [[*item, target] for item, target in zip(items, data.targets.tolist(), strict=True)],
     }
@@ -78,6 +79,7 @@ def dataset_from_json(value: Any) -> Dataset:
         entry("dates", tuple[str, ...], ()),
         entry("levels", tuple[Level, ...], ()),
         entry("samples", tuple[Sample, ...], ()),
+        entry("weights", tuple[float, ...], None),
     )
 
 

@@ -13,7 +13,7 @@ from kernel_explorer.datasets.dates import date_text
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.tables import choose, parse_table, to_dataset
 from kernel_explorer.files.tables.dates import looks_like_date
-from kernel_explorer.files.tables.marking import MARKS, guard, marked_target
+from kernel_explorer.files.tables.marking import MARKS, WEIGHTS, guard, marked_target
 from kernel_explorer.files.tables.numerals import canonical, looks_numeric
 from kernel_explorer.kernels.precomputed import NO_COLUMN
 
@@ -31,6 +31,9 @@ def points_csv(data: Dataset, extra: Mapping[str, Array]) -> str:
     if data.test.any():
         names.append("split")
         columns.append("test" if held_out else "train" for held_out in data.test)
+    if data.weights is not None:
+        names.append(WEIGHTS)
+        columns.append(_cells(data.weights))
     for name, values in extra.items():
         names.append(guard(name) + (" " if marked_target([name]) else ""))  # a class's name must not act as the mark
         columns.append(_cells(np.asarray(values)))
@@ -94,4 +97,5 @@ def _reads_back(text: str, data: Dataset) -> bool:
         and read.labels.tolist() == data.labels.tolist()
         and np.array_equal(read.items, data.items)
         and np.array_equal(read.test, data.test)
+        and np.array_equal(read.all_weights, data.all_weights)
     )

@@ -11,7 +11,7 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.engine.wording import alphas, role_names
 from kernel_explorer.files.points_csv import points_csv
-from kernel_explorer.files.scene_file import model_name
+from kernel_explorer.files.scene_file import class_weight_json, model_name
 from kernel_explorer.files.tables import Account
 from kernel_explorer.kernels import expression, map_expression
 
@@ -32,6 +32,9 @@ def report(fitted: SceneFit, accounts: Sequence[Account] = ()) -> dict[str, Any]
         "columns": [asdict(account) for account in accounts] or None,
         "classes": scene.class_names,
         "scaled": scene.scaled,
+        "weighted": data.weights is not None,
+        "class_weight": class_weight_json(scene),
+        "threshold": fit.threshold if len(fit.pairs) == 1 else None,
         "model": model_name(scene.model),
         "kernel": expression(scene.kernel),
         "feature_map": map_expression(scene.feature_map) if scene.feature_map else None,

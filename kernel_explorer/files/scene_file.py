@@ -13,6 +13,7 @@ from kernel_explorer.files.dataset_json import dataset_from_json, dataset_to_jso
 from kernel_explorer.files.typed_json import checked_keys, encoded, read_document, typed
 from kernel_explorer.kernels import default_kernel_name, expression, map_expression, parse_kernel, parse_map
 from kernel_explorer.models import MODELS, Model
+from kernel_explorer.models.fitting.weights import ClassWeight, checked_class_weight
 from kernel_explorer.scene.choices import check_suited, default_model, gallery_source, generate
 from kernel_explorer.scene.edits import hold_out
 from kernel_explorer.scene.scene import Scene, Source, Split
@@ -22,7 +23,7 @@ from kernel_explorer.views.registry import TABLES, VIEWS, settings_by_key
 
 SUFFIX = ".kex"
 VERSION = 1
-_KEYS = {"kernel", "feature_map", "model", "scaled", "source", "split", "view", "data"}
+_KEYS = {"kernel", "feature_map", "model", "scaled", "class_weight", "threshold", "source", "split", "view", "data"}
 
 
 def save_scene(scene: Scene, path: Path) -> None:
@@ -53,6 +54,8 @@ def scene_to_json(scene: Scene) -> dict[str, Any]:
         "feature_map": map_expression(scene.feature_map) if scene.feature_map else None,
         "model": {"name": model_name(scene.model), **values},
         "scaled": scene.scaled,
+        **({"class_weight": class_weight_json(scene)} if scene.class_weight else {}),
+        **({"threshold": scene.threshold} if scene.threshold else {}),
         "source": asdict(scene.source) if scene.source else None,
         "split": asdict(scene.split),
         "view": {
@@ -86,10 +89,25 @@ def scene_from_json(value: Any, may_pin: bool = True) -> Scene:
         source,
         typed(entries.get("split", {}), Split, "split"),
         pinned=scene_from_json(entries["pinned"], may_pin=False) if entries.get("pinned") is not None else None,
+        class_weight=_class_weight(entries.get("class_weight"), data.classes),
+        threshold=typed(entries.get("threshold") or 0.0, float, "threshold"),
     )
     # This also checks the split. The format draws it row by row, so that a file always means the same points.
     drawn = hold_out(check_suited(scene), scene.split, keep_copies=False)
     return _with_view(drawn if "data" not in entries else scene, entries.get("view", {}))
+
+
+def class_weight_json(scene: Scene) -> str | dict[str, float] | None:
+    if scene.class_weight == "balanced":
+        return "balanced"
+    return {scene.data.classes[index]: weight for index, weight in scene.class_weight} or None
+
+
+def _class_weight(value: Any, classes: tuple[str, ...]) -> ClassWeight:
+    if value is None or value == "balanced":
+        return value or ()
+    weights = {name: typed(each, float, "class_weight") for name, each in typed(value, dict, "class_weight").items()}
+    return checked_class_weight(weights, {name: index for index, name in enumerate(classes)})
 
 
 def _model(value: Any) -> Model:

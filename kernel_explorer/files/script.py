@@ -4,21 +4,25 @@ import math
 import sys
 from textwrap import dedent, indent
 
+import numpy as np
+
 from kernel_explorer import models
 from kernel_explorer.arrays import Array
+from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.script_kernels import kernel_code, native_arguments
 from kernel_explorer.files.script_reach import HARD_MARGIN, STOP, boundary_slack, obstacle
 from kernel_explorer.kernels import expression
 from kernel_explorer.models.fitting.model import Equivalent
 from kernel_explorer.models.fitting.multiclass import TIED
+from kernel_explorer.models.fitting.weights import class_factors
 from kernel_explorer.scene.scene import Scene
 
 _EACH_PAIR = """
     machines = {{}}
     for i, j in pairs:
         pair = np.isin(y, classes[[i, j]])
-        machines[i, j] = train({points}[pair], np.where(y[pair] == classes[j], 1.0, -1.0))
+        machines[i, j] = train({points}[pair], np.where(y[pair] == classes[j], 1.0, -1.0){weights})
 
 
     def f(U):
@@ -48,12 +52,14 @@ def python_script(scene: Scene) -> str:
     The fit is scikit-learn's where that would be the window's, and else is made by this package.
     """
     data, model, kernel = scene.data, scene.model, scene.full_kernel
-    fit = models.fit(scene.inputs[data.train], scene.targets[data.train], kernel, model, classes=scene.classes)
+    fit = fit_scene(scene).fit
     if not fit.has_model:
         raise InputError(f"There is no fit to copy. {fit.message}")
     imports = {"import numpy as np"}
     sets = [("X", "y", "train"), ("X_test", "y_test", "test")][: 1 + data.test.any()]
     blocks = [_points(scene, x, y, data.test == (name == "test"), imports) for x, y, name in sets]
+    weighted, own = fit.loss_weights is not None, ", sample_weight" * (data.weights is not None)
+    blocks += _weights(scene)
     equivalent = model.scikit_learn if "scikit_learn" in vars(type(model)) else None
     native = native_arguments(kernel) if equivalent and equivalent.svm and model.values().get("intercept", True) else ""
     reason = obstacle(fit, equivalent, scene.inputs, not native) if equivalent else "it has no such model"
@@ -61,17 +67,19 @@ def python_script(scene: Scene) -> str:
     scaled = scene.scaled and data.dimension > 0
     if scaled and reason:  # a delicate fit needs the same points, to the last digit
         imports.add("from kernel_explorer.analysis.scaling import Scaler")
-        blocks.append("standardise = Scaler.learned(X)")
+        blocks.append(f"standardise = Scaler.learned(X{own})")
     elif scaled:
         imports.add("from sklearn.preprocessing import StandardScaler")
-        blocks.append("standardise = StandardScaler().fit(X).transform")
+        blocks.append(f"standardise = StandardScaler().fit(X{own and ', sample_weight=sample_weight'}).transform")
     if equivalent:
         blocks += [] if native else [kernel_code(kernel, imports)]
         imports.update(equivalent.imports)
-        training = dedent(equivalent.code or _by_libsvm(scene, equivalent.svm, native, imports)).strip()
+        code = equivalent.weighted_code if weighted else equivalent.code
+        training = dedent(code or _by_libsvm(scene, equivalent.svm, native, imports)).strip()
     else:
         training = f"# Not scikit-learn: {reason}.\n{dedent(_by_kernel_explorer(scene, imports)).strip()}"
-    blocks.append(f'def train(X, y):\n    """Fit, and return the function f."""\n{indent(training, "    ")}')
+    signature = f"def train(X, y{', weights' * weighted}):"
+    blocks.append(f'{signature}\n    """Fit, and return the function f."""\n{indent(training, "    ")}')
     blocks.append(_prediction(scene, fit, scaled, equivalent, imports))
     blocks.append("\n".join(_score(scene, *names) for names in sets))
     header = "\n".join(
@@ -84,20 +92,21 @@ def _by_libsvm(scene: Scene, name: str, native: str, imports: set[str]) -> str:
     """The body of `train`, for two classes as y = ±1. Without `native` arguments it calls `kernel(A, B)`."""
     imports.add(f"from sklearn.svm import {name}")
     values, method = scene.model.values(), "predict" if scene.task == "regression" else "decision_function"
-    intercept = values.pop("intercept", True)
+    intercept, weighted = values.pop("intercept", True), scene.loss_weights is not None
+    weights, twice = ", sample_weight=weights" * weighted, ", sample_weight=np.tile(weights, 2)" * weighted
     arguments = "".join(
         f", {key}={HARD_MARGIN if value == math.inf else value!r}{' / 2' * (key == 'C' and not intercept)}"
         for key, value in values.items()
     )
     if native:
-        return f"return {name}({native}{arguments}, tol={STOP}).fit(X, y).{method}"
+        return f"return {name}({native}{arguments}, tol={STOP}).fit(X, y{weights}).{method}"
     estimator = f'{name}(kernel="precomputed"{arguments}, tol={STOP})'
     if intercept:
-        return f"model = {estimator}.fit(kernel(X, X), y)\nreturn lambda U: model.{method}(kernel(U, X))"
+        return f"model = {estimator}.fit(kernel(X, X), y{weights})\nreturn lambda U: model.{method}(kernel(U, X))"
     return f"""
         # scikit-learn's SVMs always have an intercept. Adding each point's mirror image in feature space cancels it.
         K, coef = kernel(X, X), np.zeros(2 * len(y))
-        model = {estimator}.fit(np.block([[K, -K], [-K, K]]), np.append(y, -y))
+        model = {estimator}.fit(np.block([[K, -K], [-K, K]]), np.append(y, -y){twice})
         coef[model.support_] = model.dual_coef_[0]
         return lambda U: kernel(U, X) @ (coef[: len(y)] - coef[len(y) :])"""
 
@@ -110,6 +119,7 @@ def _by_kernel_explorer(scene: Scene, imports: set[str]) -> str:
     values = (f"{key}={'np.inf' if value == math.inf else repr(value)}" for key, value in scene.model.values().items())
     model = f"{'ke.' * exported}{cls.__name__}({', '.join(values)})"
     rest = f"{expression(kernel)!r}, {model}" + f', task="{task}"' * (task != "novelty")
+    rest += ", sample_weight=weights" * (scene.loss_weights is not None)
     y = "None" if task == "novelty" else "y"
     if kernel.domain != "matrix":
         return f"return ke.fit(X, {y}, {rest}).decision_function"
@@ -130,27 +140,53 @@ def _points(scene: Scene, x: str, y: str, rows: Array, imports: set[str]) -> str
     kind = ", dtype=object" if data.kind in ("text", "graph") else ""
     targets = (data.labels if scene.task == "classification" else scene.targets)[rows].tolist()
     body = "".join(f"    {line},\n" for line in lines)
-    values = "".join(f"    {', '.join(map(repr, targets[i : i + 10]))},\n" for i in range(0, len(targets), 10))
-    return f"{x} = np.array([\n{body}]{kind})\n{y} = np.array([\n{values}])"
+    return f"{x} = np.array([\n{body}]{kind})\n{y} = {_array(targets)}"
+
+
+def _array(values: list[object]) -> str:
+    lines = "".join(f"    {', '.join(map(repr, values[i : i + 10]))},\n" for i in range(0, len(values), 10))
+    return f"np.array([\n{lines}])"
+
+
+def _weights(scene: Scene) -> list[str]:
+    """Source that defines `weights`, which multiply the losses, if there are any."""
+    data, own = scene.data, scene.data.train_weights
+    lines, factors = (
+        [] if own is None else [f"sample_weight = {_array(own.tolist())}"],
+        ["sample_weight"] * (own is not None),
+    )
+    if scene.class_weight and scene.classes is not None:
+        found = class_factors(data.targets[data.train], np.arange(len(data.classes)), own, scene.class_weight)
+        remark = "  # balanced: every class has the same total" * (scene.class_weight == "balanced")
+        lines.append(f"class_weight = {dict(zip(data.classes, found.tolist(), strict=True))!r}{remark}")
+        factors.append("np.array([class_weight[label] for label in y])")
+    return ["\n".join([*lines, f"weights = {' * '.join(factors)}"])] if lines else []
 
 
 def _prediction(scene: Scene, fit: models.Fit, scaled: bool, equivalent: Equivalent | None, imports: set[str]) -> str:
     seen, points = ("standardise(U)", "standardise(X)") if scaled else ("U", "X")
-    names = scene.class_names
+    names, weights = scene.class_names, ", weights" * (fit.loss_weights is not None)
     if len(names) > 2:
         imports.add("from itertools import combinations")
         pairs = "pairs = list(combinations(range(len(classes)), 2))  # f has a column for each; the later is positive"
-        training = dedent(_EACH_PAIR).strip().format(points=points) if equivalent else f"f = train({points}, y)"
+        training = (
+            dedent(_EACH_PAIR).strip().format(points=points, weights=weights and ", weights[pair]")
+            if equivalent
+            else f"f = train({points}, y{weights})"
+        )
         vote = dedent(_VOTE).strip().format(seen=seen, slack=fit.vote_slack.tolist(), tied=TIED)
         return f"classes = np.array({names!r})\n{pairs}\n{training}\n\n\n{vote}"
     targets, answer = "y", f"f({seen})"
     if names:
         negative, positive = map(repr, names)
-        targets, answer = f"np.where(y == {positive}, 1.0, -1.0)", f"np.where({answer} > 0, {positive}, {negative})"
+        targets, answer = (
+            f"np.where(y == {positive}, 1.0, -1.0)",
+            f"np.where({answer} > {fit.threshold or 0!r}, {positive}, {negative})",
+        )
     elif scene.task == "novelty":
         slack = boundary_slack(fit, equivalent) if equivalent else 1e-9 * abs(fit.intercept)
         answer = f"np.where({answer} >= -{slack:.3g}, 1, -1)  # a point on the boundary, to rounding, is inside"
-    return f"f = train({points}, {targets})\n\n\ndef predict(U):\n    return {answer}"
+    return f"f = train({points}, {targets}{weights})\n\n\ndef predict(U):\n    return {answer}"
 
 
 def _score(scene: Scene, x: str, y: str, name: str) -> str:

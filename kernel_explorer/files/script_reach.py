@@ -21,6 +21,10 @@ _ROUNDING = "rounding error would show in its answer"
 
 def obstacle(fit: Fit, equivalent: Equivalent, points: Array, holds_matrix: bool) -> str:
     """Why the model's equivalent might not give this fit at these points. Empty if it would."""
+    if fit.loss_weights is not None and not (equivalent.svm or equivalent.weighted_code):
+        return "it has no such model with weights"
+    if not _weights(fit).all():
+        return "it mishandles points of weight 0"
     if holds_matrix and len(fit.items) > _MOST_HELD:
         return "it would have to hold the kernel matrix of all these points"
     if fit.kernel.domain == "vector" and np.abs(fit.items).max() > 1e3 * fit.items.std(axis=0).max():
@@ -34,9 +38,13 @@ def obstacle(fit: Fit, equivalent: Equivalent, points: Array, holds_matrix: bool
         return _ROUNDING
     if equivalent.svm and not _margin_is_fixed(fit):
         return "no support vector lies on the margin to fix it, so it may choose another"
-    if fit.task != "regression" and _has_close_call(fit, equivalent, fit.outputs(points)):
+    if fit.task != "regression" and _has_close_call(fit, equivalent, fit.outputs(points) - fit.threshold):
         return "a point lies so near the boundary that rounding would choose its side"
     return ""
+
+
+def _weights(fit: Fit) -> Array:
+    return np.ones(len(fit.items)) if fit.loss_weights is None else fit.loss_weights
 
 
 def _size_of_f(fit: Fit) -> float:
@@ -52,13 +60,16 @@ def _expected_error(fit: Fit, equivalent: Equivalent) -> float:
     """Of scikit-learn's f, for a valid kernel."""
     gram, model = Gram(fit.kernel, fit.items), fit.model
     if not equivalent.svm:
-        lost = equivalent.rounding * (1 + float(gram.diagonal.sum()) / equivalent.penalty)
+        lost = equivalent.rounding * (1 + float(gram.diagonal @ _weights(fit)) / equivalent.penalty)
         return lost * float(np.abs(fit.targets).max() if fit.task == "regression" else 1.0)
     terms = gram.max_norm * float(np.linalg.norm(fit.coef * gram.norms[:, None], axis=0).max())
     stops = [STOP]
     if _learns_margin(fit):  # LIBSVM stops before it divides by ρ
         nu = model.values()[model.share_parameter]
-        stops = [STOP * np.abs(fit.coef[rows, i]).mean() / nu for i, rows in enumerate(_members(fit))]
+        stops = [
+            STOP * np.abs(fit.coef[rows, i]).sum() / _weights(fit)[rows].sum() / nu
+            for i, rows in enumerate(_members(fit))
+        ]
     endless = 100 * EPS * (terms + np.abs(fit.values).max()) > min(stops)
     if endless or np.abs(fit.coef).max() > HARD_MARGIN / 10 or not 1e-6 < gram.max_norm < 1e6:
         return np.inf
@@ -86,7 +97,7 @@ def _margin_is_fixed(fit: Fit) -> bool:
     """b and ρ are unique only if a free support vector pins each of them."""
     intercept, nu = fit.model.values().get("intercept", True), _learns_margin(fit)
     for beta, bound in zip(fit.coef.T, fit.bound.T, strict=True):
-        sizes = np.abs(beta)
+        sizes = np.abs(beta) / _weights(fit)
         free = (sizes > 1e-6 * sizes.max()) & (sizes < (1 - 1e-6) * sizes[bound].min(initial=np.inf))
         if (len(np.unique(np.sign(beta[free]))) if nu else free.any()) < nu + intercept:
             return False

@@ -1,6 +1,7 @@
 """The Qt application, and its event loop."""
 
 import gc
+import os
 import signal
 import socket
 import sys
@@ -42,6 +43,7 @@ def application(display: bool = True) -> QApplication:
         return existing
     offscreen = not display and sys.platform.startswith("linux")  # elsewhere the native platform has the fonts
     app = QApplication(["kernel-explorer", *(["-platform", "offscreen"] if offscreen else [])])
+    app.setProperty("withoutDisplay", offscreen and not os.environ.get("QT_QPA_PLATFORM"))
     app.setApplicationName("Kernel Explorer")
     app.setStyle("Fusion")
     app.setWindowIcon(app_icon())

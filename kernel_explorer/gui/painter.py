@@ -169,7 +169,7 @@ class QtPainter(Painter):
             self.qt.drawPolyline(arrayToQPolygonF(*line[i : i + _PIECE + 1].T))
 
 
-@lru_cache(12)
+@lru_cache(32)
 class _Atlas:
     """Sprites on one pixmap, each painted on first use, so that one call draws any number of them."""
 
@@ -228,7 +228,7 @@ def _width(text: str, font: Font) -> float:
 
 @lru_cache(64)
 def _font(font: Font) -> tuple[QFont, QFontMetricsF]:
-    face = QFont()
+    face = QFont(font.family) if font.family else QFont()
     face.setPixelSize(max(1, font.pixels))
     face.setBold(font.bold)
     face.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)  # the same widths at any scale

@@ -12,15 +12,26 @@ from kernel_explorer.errors import InputError
 _NO_DISPLAY = "To draw a picture without one: ./run render moons -o moons.png (or: kernel-explorer render …)"
 
 
-def require_qt(display: bool) -> None:
-    """Raise an InputError that gives the cure, unless Qt will start."""
+def has_display() -> bool:
+    try:
+        require_qt(display=True)
+    except InputError:
+        return False
+    return True
+
+
+def require_qt(display: bool, instead: str = _NO_DISPLAY) -> None:
+    """Raise an InputError that gives the cure, unless Qt will start. `instead` says what to do without a display."""
     widgets = sys.modules.get("PySide6.QtWidgets")
-    if not sys.platform.startswith("linux") or (widgets and widgets.QApplication.instance()):
+    running = widgets and widgets.QApplication.instance()
+    if display and running and running.property("withoutDisplay"):  # it was started only to draw files
+        raise InputError(f"There is no display to open the window on. {instead}")
+    if not sys.platform.startswith("linux") or running:
         return
     platform = os.environ.get("QT_QPA_PLATFORM", "")
     x11 = display and platform in ("", "xcb") and not (platform == "" and os.environ.get("WAYLAND_DISPLAY"))
     if x11 and not os.environ.get("DISPLAY"):
-        raise InputError(f"There is no display to open the window on. {_NO_DISPLAY}")
+        raise InputError(f"There is no display to open the window on. {instead}")
     spec = importlib.util.find_spec("PySide6")
     plugin = (
         Path(str(spec and spec.origin)).parent / "Qt/plugins/platforms" / ("libqxcb.so" if x11 else "libqoffscreen.so")
@@ -34,7 +45,7 @@ def require_qt(display: bool) -> None:
             f"Qt needs the system library {missing}. On Debian or Ubuntu ./run installs it; see docs/installing.md."
         ) from None
     if x11 and not _x11_answers():
-        raise InputError(f"The display {os.environ['DISPLAY']} does not answer. {_NO_DISPLAY}")
+        raise InputError(f"The display {os.environ['DISPLAY']} does not answer. {instead}")
 
 
 def show_refusal(text: str) -> None:

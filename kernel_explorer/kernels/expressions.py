@@ -21,6 +21,7 @@ from kernel_explorer.parameters import Parameterised
 
 MAX_LENGTH = 15_000  # room for the most parts that a kernel may have, each a formula of the greatest length
 
+GAMMA_RULES = ("spread", "scale")  # words for γ, whose values on the data come with the `defaults`
 _WORDS = {"true": True, "false": False, "inf": math.inf}
 _NONE: Mapping[str, float] = MappingProxyType({})
 
@@ -160,6 +161,8 @@ def _built(kind: type[P], node: Node, defaults: Mapping[str, float]) -> P:
             raise FormulaError(f"{name} is given twice.", argument.start)
         if name in declared:
             amount = _WORDS[value.text] if value.kind == "name" and value.text in _WORDS else constant(value)
+            if name == "gamma" and value.kind == "name" and value.text in GAMMA_RULES:
+                amount = defaults.get(value.text)
             if amount is None:
                 raise FormulaError(f"{name} must be a number.", value.start)
             with located(value.start):

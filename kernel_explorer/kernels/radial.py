@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kernel_explorer.arrays import Array
+from kernel_explorer.arrays import Array, variances
 from kernel_explorer.formatting import number
 from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.kernels.fast.gaussian import FastGaussian
@@ -59,11 +59,17 @@ class Laplacian(Radial, FastRadial):
         return f"exp(−{number(self.gamma)} ‖<i>x</i> − <i>z</i>‖<sub>1</sub>)"
 
 
-def scale_gamma(X: ArrayLike) -> float:
-    """A starting γ: 1 / the sum of the columns' variances, or 1 where the points coincide."""
+def spread_gamma(X: ArrayLike, sample_weight: Array | None = None) -> float:
+    """The default γ, `spread`: 1 / the sum of the columns' variances, or 1 where the points coincide."""
     points = np.asarray(X, dtype=float)
-    if len(points) < 2:
-        return 1.0
-    # Measured from the first point, equal points have a variance of exactly 0, whatever the rounding of their mean.
-    total = float((points - points[0]).var(axis=0).sum())
-    return 1 / total if 1e-299 < total < np.inf else 1.0
+    return _inverse(float(variances(points, sample_weight).sum())) if len(points) else 1.0
+
+
+def scale_gamma(X: ArrayLike) -> float:
+    """scikit-learn's γ, `scale`: 1 / (the number of columns × the variance of all the entries). It ignores weights."""
+    points = np.asarray(X, dtype=float)
+    return _inverse(points.shape[1] * float(variances(points.ravel(), None))) if len(points) else 1.0
+
+
+def _inverse(variance: float) -> float:
+    return 1 / variance if 1e-299 < variance < np.inf else 1.0

@@ -47,6 +47,8 @@ class Allowance:
             "the kernel": not self._allows_kernel(scene),
             "the feature map": type(scene.feature_map) is not type(start.feature_map) and not offered & {"map", "data"},
             "Standardise": scene.scaled != start.scaled and not offered & {"scale", "data"},
+            "Balance": scene.class_weight != start.class_weight and not offered & {"balance", "data"},
+            "the threshold": scene.threshold not in (start.threshold, 0.0) and "threshold" not in offered,
         }
         found = [name for name, changed in wrong.items() if changed]
         return found or list(dict.fromkeys(self._hidden_parameters_changed(scene)))
@@ -120,7 +122,7 @@ def continued(step: Step, left: Scene) -> Scene:
     if (theirs.kind, theirs.items.shape[1:]) != (ours.kind, ours.items.shape[1:]):
         return replace(left, pinned=None)
     if ours.test.any() and not theirs.test.any() and len(theirs.classes) == len(ours.classes):
-        left = replace(left, data=theirs.with_test_points(ours.items[ours.test], ours.targets[ours.test]))
+        left = replace(left, data=theirs.with_points(ours.items[ours.test], ours.targets[ours.test], test=True))
     view = replace(step.scene.view, limits=left.view.limits, aspect=left.view.aspect)
     return replace(left, view=view, pinned=step.scene.pinned)
 

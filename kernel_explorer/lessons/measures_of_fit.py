@@ -39,7 +39,7 @@ def changed_points(before: Dataset, now: Dataset) -> int:
         return len(before) + len(now)
     shared, old, new = np.intersect1d(before.ids, now.ids, return_indices=True)
     same = _alike(before.items[old], now.items[new]) & _alike(before.targets[old], now.targets[new])
-    same &= before.test[old] == now.test[new]
+    same &= (before.test[old] == now.test[new]) & (before.all_weights[old] == now.all_weights[new])
     return len(before) + len(now) - len(shared) - int(same.sum())
 
 
@@ -114,11 +114,12 @@ def f_at(state: State, x: float) -> float:
 
 
 def loss(state: State) -> float:
-    return float(state.fit.model.loss(*_f_and_y(state)).sum())
+    weights = state.fit.loss_weights
+    return float((state.fit.model.loss(*_f_and_y(state)) * (1 if weights is None else weights)).sum())
 
 
 def primal(state: State) -> float:
-    return float(state.fit.model.objective(*_f_and_y(state), state.fit.norms[0] ** 2))
+    return state.fit.primal(*_f_and_y(state), state.fit.norms[0] ** 2)
 
 
 def dual(state: State) -> float:

@@ -72,7 +72,7 @@ def within_reach(step: Step, name: str) -> bool:
     dragged = name in ("map-x", "map-y")  # a Gaussian's centre has a handle
     return (
         dragged
-        or name in ("move", "add", "delete", "keep", "shift", "stretch", "scene")
+        or name in ("move", "add", "weigh", "delete", "keep", "shift", "stretch", "scene")
         or bool({name, wider} & step.controls)
     )
 
@@ -130,14 +130,13 @@ def _test_on(scene: Scene, source: Source) -> Scene:
     data, more = scene.data, GALLERY[source.name].make(source.n, source.noise, source.seed)
     if (more.kind, more.items.shape[1:], more.classes) != (data.kind, data.items.shape[1:], data.classes):
         raise InputError("the test points must have the same features and classes as the others.")
-    joined = replace(
-        data,
-        items=np.concatenate([data.items, more.items]),
-        targets=np.append(data.targets, more.targets),
-        test=np.append(data.test, np.ones(len(more), bool)),
-        ids=np.append(data.ids, data.ids.max(initial=-1) + 1 + more.ids),
-    )
-    return replace(scene, data=joined)
+    return replace(scene, data=data.with_points(more.items, more.targets, test=True))
+
+
+def _weigh(scene: Scene, entries: tuple[tuple[int, float], ...]) -> Scene:
+    for point, weight in entries:
+        scene = edits.set_weight(scene, (point,), weight)
+    return scene
 
 
 _MOVES: dict[str, tuple[Any, Callable[[Scene, Any], Scene]]] = {
@@ -145,6 +144,9 @@ _MOVES: dict[str, tuple[Any, Callable[[Scene, Any], Scene]]] = {
     "map": (str | None, lambda scene, text: choices.choose_map(scene, parse_map(text) if text else None)),
     "model": (Literal[tuple(MODELS)], lambda scene, name: choices.choose_model(scene, MODELS[name])),
     "scale": (bool, choices.standardise),
+    "balance": (bool, choices.balance),
+    "threshold": (float, choices.set_threshold),
+    "weigh": (tuple[tuple[int, float], ...], _weigh),
     "n": (int, lambda scene, n: choices.regenerate(scene, n=n)),
     "noise": (float, lambda scene, noise: choices.regenerate(scene, noise=noise)),
     "seed": (int, lambda scene, seed: choices.regenerate(scene, seed=seed)),

@@ -30,6 +30,8 @@ SECTIONS = {  # the controls that are neither parameters nor a view's own
     "seed": "seed",
     "scale": "Standardise",
     "model": "Model menu",
+    "balance": "Balance",
+    "threshold": "Threshold, in Scores",
     "kernel": "Kernel menu",
     "combine": "Combine kernels",
     "map": "Feature map menu",

@@ -4,6 +4,7 @@
 from kernel_explorer.models.fitting.driver import fit
 from kernel_explorer.models.fitting.model import Model, Task
 from kernel_explorer.models.fitting.result import Fit, Role
+from kernel_explorer.models.fitting.weights import ClassWeight
 from kernel_explorer.models.logistic import Logistic
 from kernel_explorer.models.nu_svc import NuSVC
 from kernel_explorer.models.one_class import OneClass

@@ -26,6 +26,7 @@ class Logistic(Model):
     title = "Logistic regression"
     help = "Fits the probability of each class, with a penalty λ on wiggliness."
     loss_name = "logistic"
+    takes_weights = True
     probabilistic = True
 
     lambda_: float = penalty_slider()
@@ -35,11 +36,11 @@ class Logistic(Model):
     def loss(f: Array, y: Array) -> Array:
         return np.logaddexp(0.0, -y * f)
 
-    def objective(self, f: Array, y: Array, norm_squared: float) -> float:
-        return float(self.loss(f, y).sum()) + self.lambda_ * norm_squared / 2
+    def objective(self, f: Array, y: Array, norm_squared: float, weights: Array | float = 1.0) -> float:
+        return float((weights * self.loss(f, y)).sum()) + self.lambda_ * norm_squared / 2
 
     def solve(self, gram: Gram, y: Array, warm_start: WarmStart | None) -> Solving:
-        return minimise(gram, _LogLoss(y), self.lambda_, self.intercept, warm_start)
+        return minimise(gram, _LogLoss(y, gram.sample_weight), self.lambda_, self.intercept, warm_start)
 
     @property
     def scikit_learn(self) -> Equivalent:
@@ -53,29 +54,31 @@ class Logistic(Model):
             model.fit(kernel(X, X) @ basis, y)
             return lambda U: model.decision_function(kernel(U, X) @ basis)"""
         imports = ("from sklearn.linear_model import LogisticRegression",)
-        return Equivalent(code=code, imports=imports, penalty=self.lambda_, rounding=1e-11)
+        weighted = code.replace("@ basis, y)", "@ basis, y, sample_weight=weights)")
+        return Equivalent(code=code, weighted_code=weighted, imports=imports, penalty=self.lambda_, rounding=1e-11)
 
 
 @dataclass(frozen=True, eq=False)
 class _LogLoss:
     y: Array
+    weights: Array
     quadratic = False
 
     def take(self, rows: Array) -> "_LogLoss":
-        return _LogLoss(self.y[rows])
+        return _LogLoss(self.y[rows], self.weights[rows])
 
     def total(self, f: Array) -> float:
-        return float(Logistic.loss(f, self.y).sum())
+        return float((self.weights * Logistic.loss(f, self.y)).sum())
 
     def derivatives(self, f: Array) -> tuple[Array, Array]:
         from scipy.special import expit  # slow to import, and no other model needs it
 
         doubt = expit(-self.y * f)
-        return self.y * doubt, np.maximum(doubt * expit(self.y * f), 1e-200)
+        return self.weights * self.y * doubt, np.maximum(self.weights * doubt * expit(self.y * f), 1e-200)
 
     def gap(self, f: Array, pull: Array) -> float:
         """The Kullback-Leibler divergence of the doubt that the dual point states from the doubt that f implies."""
-        doubt = np.clip(self.y * pull, 1e-300, 1 - 1e-16)
+        doubt = np.clip(self.y * pull / self.weights, 1e-300, 1 - 1e-16)
         wrong = doubt * (np.log(doubt) + Logistic.loss(-f, self.y))
         right = (1 - doubt) * (np.log1p(-doubt) + Logistic.loss(f, self.y))
-        return float((wrong + right).sum())
+        return float((self.weights * (wrong + right)).sum())

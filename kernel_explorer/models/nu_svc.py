@@ -4,6 +4,7 @@
     dual      maximise  -½βᵀKβ    with βᵢ = αᵢyᵢ,  0 ≤ α ≤ 1,  Σα = νn  and, given an intercept,  Σβ = 0
 
 The answer is divided by ρ, which puts the margins at f = ±1. It is then the SVM with C = 1/ρ.
+A point's weight takes the place of its bound of 1, and n is the sum of the weights.
 """
 
 import math
@@ -31,6 +32,7 @@ class NuSVC(Model):
     title = "ν-SVM"
     help = "An SVM in which ν, not C, sets the share of points that may lie inside the margin."
     loss_name = "hinge"
+    takes_weights = True
     has_margins = True
     sparse = True
     share_parameter = "nu"
@@ -42,13 +44,14 @@ class NuSVC(Model):
     def loss(self, f: Array, y: Array) -> Array:
         return np.maximum(0.0, 1 - y * f)
 
-    def objective(self, f: Array, y: Array, norm_squared: float) -> float:
+    def objective(self, f: Array, y: Array, norm_squared: float, weights: Array | float = 1.0) -> float:
         """The primal for (ρw, ρb, ρ), at the best ρ."""
-        room = max(0.0, self.nu * len(y) - float(self.loss(f, y).sum()))
+        room = max(0.0, self.nu * np.broadcast_to(weights, len(y)).sum() - float((weights * self.loss(f, y)).sum()))
         return -(room**2) / (2 * norm_squared) if norm_squared > 0 else 0.0
 
     def solve(self, gram: Gram, y: Array, warm_start: WarmStart | None) -> Solving:
-        n, total = len(y), self.nu * len(y)
+        n, weights = len(y), gram.sample_weight
+        total = self.nu * float(weights.sum())
         if warm_start is not None:  # it was divided by its ρ, and has its margins at ±1 where the program has them at 0
             warm_start = replace(
                 warm_start,
@@ -56,24 +59,25 @@ class NuSVC(Model):
                 values=warm_start.values - y,
             )
         if not self.intercept:  # the variables are α, in one group
-            program = QuadraticProgram.with_total(total, n, signs=y)
+            program = QuadraticProgram.with_total(total, weights, signs=y)
         else:  # the variables are β. Σβ = 0 gives each class half of Σα
-            half = self._half_total(y)
+            half = self._half_total(y, weights)
             program = QuadraticProgram(
                 points=n,
                 targets=np.zeros(n),
-                lower=np.minimum(y, 0.0),
-                upper=np.maximum(y, 0.0),
+                lower=np.minimum(y * weights, 0.0),
+                upper=np.maximum(y * weights, 0.0),
                 totals=(-half, half),
                 groups=(y > 0).astype(np.int64),
             )
         return solve(gram, program, warm_start)
 
-    def _half_total(self, y: Array) -> float:
+    def _half_total(self, y: Array, weights: Array) -> float:
         """νn/2, if the smaller class has that many points to carry it."""
-        half, smaller = self.nu * len(y) / 2, min(np.count_nonzero(y > 0), np.count_nonzero(y < 0))
+        n = float(weights.sum())
+        half, smaller = self.nu * n / 2, min(weights[y > 0].sum(), weights[y < 0].sum())
         if half > smaller * (1 + 1e-12):
-            most = 2 * smaller / len(y)
+            most = 2 * smaller / n
             unit = 10.0 ** (math.floor(math.log10(most)) - 2)  # to round down to three digits
             raise NoModel(
                 f"ν = {number(self.nu)} is infeasible: it cannot exceed twice the smaller class's share of the points."

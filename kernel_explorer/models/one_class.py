@@ -2,6 +2,8 @@
 
 primal    minimise  ½‖w‖² - νnρ + Σ max(0, -f(xᵢ))    with f = w·φ - ρ
 dual      maximise  -½αᵀKα    with 0 ≤ α ≤ 1  and  Σα = νn
+
+A point's weight takes the place of its bound of 1, and n is the sum of the weights.
 """
 
 from dataclasses import dataclass, replace
@@ -27,6 +29,7 @@ class OneClass(Model):
     title = "One-class SVM"
     help = "Ignores the labels and draws a boundary around most of the points, leaving the unusual ones outside."
     loss_name = "hinge"
+    takes_weights = True
     tasks = ("novelty",)
     sparse = True
     share_parameter = "nu"
@@ -37,15 +40,15 @@ class OneClass(Model):
     def loss(self, f: Array, y: Array) -> Array:
         return np.maximum(0.0, -f)
 
-    def objective(self, f: Array, y: Array, norm_squared: float) -> float:
+    def objective(self, f: Array, y: Array, norm_squared: float, weights: Array | float = 1.0) -> float:
         """The primal without its term -νnρ, which f alone does not reveal. A fit's ρ is minus its intercept."""
-        return norm_squared / 2 + float(self.loss(f, y).sum())
+        return norm_squared / 2 + float((weights * self.loss(f, y)).sum())
 
     def solve(self, gram: Gram, y: Array, warm_start: WarmStart | None) -> Solving:
-        n, total = len(y), self.nu * len(y)
+        total = self.nu * float(gram.sample_weight.sum())
         if warm_start is not None:
             warm_start = replace(warm_start, beta=warm_start.beta * total / (warm_start.beta.sum() or 1))
-        return solve(gram, QuadraticProgram.with_total(total, n), warm_start)
+        return solve(gram, QuadraticProgram.with_total(total, gram.sample_weight), warm_start)
 
     def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:
         if solution.status == "optimal" and BLUR * abs(solution.intercept) <= 4 * solution.noise:

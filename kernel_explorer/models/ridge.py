@@ -5,8 +5,6 @@ Without an intercept β = (K + λI)⁻¹y. As a classifier it regresses on y = �
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from kernel_explorer.arrays import Array
 from kernel_explorer.models.fitting.centring import centre, uncentred
 from kernel_explorer.models.fitting.model import Equivalent, Model, intercept_switch, penalty_slider
@@ -27,6 +25,7 @@ class Ridge(Model):
     title = "Ridge"
     help = "Least squares with a penalty λ on wiggliness; every point has a say."
     loss_name = "squared"
+    takes_weights = True
     tasks = ("classification", "regression")
 
     lambda_: float = penalty_slider()
@@ -36,13 +35,13 @@ class Ridge(Model):
     def loss(f: Array, y: Array) -> Array:
         return (y - f) ** 2
 
-    def objective(self, f: Array, y: Array, norm_squared: float) -> float:
-        return float(self.loss(f, y).sum()) + self.lambda_ * norm_squared
+    def objective(self, f: Array, y: Array, norm_squared: float, weights: Array | float = 1.0) -> float:
+        return float((weights * self.loss(f, y)).sum()) + self.lambda_ * norm_squared
 
     def solve(self, gram: Gram, y: Array, warm_start: WarmStart | None) -> Solving:
         middle = centre(y, self.intercept)
         start = warm_start and WarmStart(warm_start.beta, warm_start.values - middle, warm_start.bound)
-        return minimise(gram, _HalfSquares(y - middle), self.lambda_, self.intercept, start)
+        return minimise(gram, _HalfSquares(y - middle, gram.sample_weight), self.lambda_, self.intercept, start)
 
     def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:
         solution = super().interpret(solution, gram, y)
@@ -54,28 +53,38 @@ class Ridge(Model):
         imports = ("from sklearn.kernel_ridge import KernelRidge", "from sklearn.preprocessing import KernelCenterer")
         if not self.intercept:
             code = f"model = {ridge}.fit(kernel(X, X), y)\nreturn lambda U: model.predict(kernel(U, X))"
-            return Equivalent(code=code, imports=imports[:1], penalty=self.lambda_)
+            weighted = code.replace("y)", "y, sample_weight=weights)")
+            return Equivalent(code=code, weighted_code=weighted, imports=imports[:1], penalty=self.lambda_)
         code = f"""
             centre = KernelCenterer().fit(kernel(X, X))  # centring leaves the intercept unpenalised
             model = {ridge}.fit(centre.transform(kernel(X, X)), y - y.mean())
             return lambda U: model.predict(centre.transform(kernel(U, X))) + y.mean()"""
-        return Equivalent(code=code, imports=imports, penalty=self.lambda_)
+        weighted = f"""
+            shares, K = weights / weights.sum(), kernel(X, X)
+
+            def centred(rows):  # on the weighted mean, which leaves the intercept unpenalised
+                return rows - (rows @ shares)[:, None] - shares @ K + shares @ K @ shares
+
+            model = {ridge}.fit(centred(K), y - shares @ y, sample_weight=weights)
+            return lambda U: model.predict(centred(kernel(U, X))) + shares @ y"""
+        return Equivalent(code=code, weighted_code=weighted, imports=imports, penalty=self.lambda_)
 
 
 @dataclass(frozen=True, eq=False)
 class _HalfSquares:
     y: Array
+    weights: Array
     quadratic = True
 
     def take(self, rows: Array) -> "_HalfSquares":
-        return _HalfSquares(self.y[rows])
+        return _HalfSquares(self.y[rows], self.weights[rows])
 
     def total(self, f: Array) -> float:
         misses = self.y - f
-        return float(misses @ misses) / 2
+        return float((self.weights * misses) @ misses) / 2
 
     def derivatives(self, f: Array) -> tuple[Array, Array]:
-        return self.y - f, np.ones(len(f))
+        return self.weights * (self.y - f), self.weights
 
     def gap(self, f: Array, pull: Array) -> float:
-        return self.total(f + pull)
+        return self.total(f + pull / self.weights)

@@ -60,7 +60,7 @@ class Trace:
 
     def fit_at(self, step: int) -> Fit:
         step, beta = range(len(self))[step], self.beta_at(step)
-        n, gram, y = len(beta), Gram(self.problem.kernel, self.problem.items), self.problem.targets
+        n, gram, y = len(beta), gram_of(self.problem, most_features=0), self.problem.targets
         outputs = Outputs(gram, np.arange(n), np.arange(n), y, np.array([0, n]))
         solution = _judge(self.problem.model, gram, y)(beta, gram.product(beta))[0]
         if self.finished and step == len(self) - 1:
@@ -70,7 +70,9 @@ class Trace:
         return replace(fit, message=message, notable=False)
 
 
-def tracing(items: Array, targets: Array, kernel: Kernel, model: Model) -> Iterator[Trace]:
+def tracing(
+    items: Array, targets: Array, kernel: Kernel, model: Model, weights: Array | None = None
+) -> Iterator[Trace]:
     """Ever longer traces of the model's textbook solver, with a bounded piece of work between them.
 
     The targets are signs ±1, or SVR's values. An InputError says why it cannot be done.
@@ -80,7 +82,9 @@ def tracing(items: Array, targets: Array, kernel: Kernel, model: Model) -> Itera
     if len(items) > (most := MAX_TRACED // 2 if isinstance(model, SVR) else MAX_TRACED):
         raise InputError(f"Stepping is limited to {most:,} points.")
     y = np.array(targets, dtype=float)
-    problem = Problem(items, y, np.arange(len(y)), kernel, model, None if isinstance(model, SVR) else np.unique(y))
+    problem = Problem(
+        items, y, np.arange(len(y)), kernel, model, None if isinstance(model, SVR) else np.unique(y), weights
+    )
     try:
         with np.errstate(all="ignore"):
             problem.check()
@@ -178,7 +182,8 @@ def _judge(model: Model, gram: Gram, y: Array) -> Callable[[Array, Array], tuple
         )
     assert isinstance(model, SVC | SVR)
     p, middle, rounding = model.program(gram, y), centre(y, model.intercept), _ROUNDING * np.ptp(y)
-    below = int(np.count_nonzero(p.upper))  # as b rises, the summed loss falls until it has passed this many kinks
+    weights, sizes = gram.sample_weight, p.per_variable(gram.sample_weight)
+    below = sizes[p.upper > 0].sum()  # as b rises, the summed loss falls until it has passed kinks of this weight
 
     @np.errstate(all="ignore")
     def judged(beta: Array, kernel_part: Array) -> tuple[Solution, float]:
@@ -186,15 +191,18 @@ def _judge(model: Model, gram: Gram, y: Array) -> Callable[[Array, Array], tuple
         dual = float(p.targets @ p.per_variable(beta).clip(p.lower, p.upper)) - norm_squared / 2
         if not np.isfinite(dual):
             raise OverflowError
-        b = float(np.partition(kinks, [below - 1, below])[below - 1 : below + 1].mean()) * model.intercept + middle
+        order = np.argsort(kinks)
+        ends = np.searchsorted(np.cumsum(sizes[order]), below * np.array([1 - 1e-12, 1 + 1e-12]))
+        b = float(kinks[order.take(ends, mode="clip")].mean()) * model.intercept + middle
         f = kernel_part + b
         paying = ~(model.loss(f, y) <= rounding)  # C would multiply mere rounding error into a gap
-        primal = model.objective(f[paying], y[paying], norm_squared)
-        if model.has_margins and 0 < (least := float((y * f).min())) < 1:
+        primal = model.objective(f[paying], y[paying], norm_squared, weights[paying])
+        if model.has_margins and 0 < (least := float((y * f)[weights > 0].min())) < 1:
             stretched = norm_squared / 2 / least / least  # w, stretched until it clears every point, may do better
             primal = stretched if np.isinf(model.C) else min(primal, stretched)
         gap = max(primal - dual, 0.0) / abs(dual) if dual else np.inf if primal else 0.0
-        solution = Solution(beta, b, f, norm_squared, objective=dual, gap=gap, bound=np.abs(beta) == model.C)
+        bound = (np.abs(beta) == model.C * weights) & (weights > 0)
+        solution = Solution(beta, b, f, norm_squared, objective=dual, gap=gap, bound=bound)
         return replace(solution, status="optimal") if gap <= GAP else solution, primal
 
     return judged

@@ -2,6 +2,8 @@
 
 primal    minimise  ½‖w‖² + C Σ max(0, 1 - yᵢf(xᵢ))
 dual      maximise  Σα - ½βᵀKβ    with βᵢ = αᵢyᵢ,  0 ≤ α ≤ C  and, given an intercept,  Σβ = 0
+
+A point's weight multiplies its C.
 """
 
 import math
@@ -30,6 +32,7 @@ class SVC(Model):
     title = "SVM"
     help = "Finds the widest band between the classes, paying C for each point that strays into it."
     loss_name = "hinge"
+    takes_weights = True
     has_margins = True
     sparse = True
     max_margin = True
@@ -46,14 +49,15 @@ class SVC(Model):
     def loss(self, f: Array, y: Array) -> Array:
         return np.maximum(0.0, 1 - y * f)
 
-    def objective(self, f: Array, y: Array, norm_squared: float) -> float:
+    def objective(self, f: Array, y: Array, norm_squared: float, weights: Array | float = 1.0) -> float:
         if math.isinf(self.C):
-            return norm_squared / 2 if self.loss(f, y).max(initial=0.0) <= 1e-6 else math.inf
-        return norm_squared / 2 + self.C * float(self.loss(f, y).sum())
+            return norm_squared / 2 if ((weights != 0) * self.loss(f, y)).max(initial=0.0) <= 1e-6 else math.inf
+        return norm_squared / 2 + self.C * float((weights * self.loss(f, y)).sum())
 
-    def program(self, gram: Gram, y: Array) -> QuadraticProgram:
-        hard = math.isinf(self.C)
-        ends = y * (_largest_alpha(gram) if hard else self.C)
+    def program(self, gram: Gram, y: Array, rows: Array | slice = slice(None)) -> QuadraticProgram:
+        """`rows` are the points that `y` belongs to."""
+        hard, weights = math.isinf(self.C), gram.sample_weight[rows]
+        ends = y * (_largest_alpha(gram) * (weights > 0) if hard else self.C * weights)
         return QuadraticProgram(
             points=len(y),
             targets=y,
@@ -61,7 +65,7 @@ class SVC(Model):
             upper=np.maximum(ends, 0.0),
             totals=(0.0,) if self.intercept else (),
             groups=np.zeros(len(y), np.int64),
-            ceiling=abs(ends[0]) / 2 if hard else math.inf,  # a hard margin's optimum is ½Σα
+            ceiling=np.abs(ends).max() / 2 if hard else math.inf,  # a hard margin's optimum is ½Σα
         )
 
     def solve(self, gram: Gram, y: Array, warm_start: WarmStart | None) -> Solving:
@@ -74,7 +78,7 @@ class SVC(Model):
 
     def _solving_pairs(self, gram: Gram, rows: Array, y: Array, ends: Array, beta: Array) -> SolvingMany:
         """A pair whose f is all but level is left to `solve`. Only one that misses the margins needs interpreting."""
-        program = self.program(gram, y)
+        program = self.program(gram, y, rows)
         found = yield from solve_many(gram, rows, ends, program, np.clip(beta, program.lower, program.upper))
         f = np.concatenate([solution.values for solution in found])
         high, low = np.maximum.reduceat(f, ends[:-1]), np.minimum.reduceat(f, ends[:-1])
@@ -97,7 +101,10 @@ class SVC(Model):
         if solution.flat:
             return solution
         if solution.status == "optimal" and np.abs(solution.values).max() < 1 - 1e-6 - 4 * solution.noise:
-            if solution.norm_squared > 1e-3 * solution.objective or self.C * len(y) * gram.max_norm**2 < 10:
+            if (
+                solution.norm_squared > 1e-3 * solution.objective
+                or self.C * gram.sample_weight.sum() * gram.max_norm**2 < 10
+            ):
                 return replace(solution, message="No point reaches the margin: raise C, or use a more flexible kernel.")
             return replace(solution, message="No point reaches the margin: this kernel barely tells the classes apart.")
         return solution

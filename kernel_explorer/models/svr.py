@@ -3,7 +3,8 @@
     primal    minimise  ½‖w‖² + C Σ max(0, |yᵢ - f(xᵢ)| - ε)
     dual      maximise  yᵀβ - ε Σ|β| - ½βᵀKβ    with -C ≤ β ≤ C  and, given an intercept,  Σβ = 0
 
-Each β is split into a part that pulls f up to y - ε and a part that pulls it down to y + ε.
+Each β is split into a part that pulls f up to y - ε and a part that pulls it down to y + ε. A point's weight
+multiplies its C.
 """
 
 from dataclasses import dataclass, replace
@@ -32,6 +33,7 @@ class SVR(Model):
     title = "SVR"
     help = "Finds the flattest curve that keeps the points within a tube, paying C for each one outside it."
     loss_name = "ε-insensitive"
+    takes_weights = True
     tasks = ("regression",)
     sparse = True
     in_target_units = ("C", "epsilon")
@@ -54,16 +56,16 @@ class SVR(Model):
     def loss(self, f: Array, y: Array) -> Array:
         return np.maximum(0.0, np.abs(y - f) - self.epsilon)
 
-    def objective(self, f: Array, y: Array, norm_squared: float) -> float:
-        return norm_squared / 2 + self.C * float(self.loss(f, y).sum())
+    def objective(self, f: Array, y: Array, norm_squared: float, weights: Array | float = 1.0) -> float:
+        return norm_squared / 2 + self.C * float((weights * self.loss(f, y)).sum())
 
     def program(self, gram: Gram, y: Array) -> QuadraticProgram:
-        n, middle = len(y), centre(y, self.intercept)
+        n, middle, most = len(y), centre(y, self.intercept), self.C * gram.sample_weight
         return QuadraticProgram(
             points=n,
             targets=np.concatenate([y - middle - self.epsilon, y - middle + self.epsilon]),
-            lower=np.repeat([0.0, -self.C], n),
-            upper=np.repeat([self.C, 0.0], n),
+            lower=np.concatenate([np.zeros(n), -most]),
+            upper=np.concatenate([most, np.zeros(n)]),
             totals=(0.0,) if self.intercept else (),
             groups=np.zeros(2 * n, np.int64),
         )

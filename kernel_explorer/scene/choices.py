@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from kernel_explorer.analysis.scaling import needs_scaling
 from kernel_explorer.datasets.dataset import Dataset
 from kernel_explorer.datasets.gallery import GALLERY
-from kernel_explorer.errors import InputError
+from kernel_explorer.errors import MAX_MAGNITUDE, InputError
 from kernel_explorer.kernels import (
     RBF,
     FeatureMap,
@@ -17,10 +17,12 @@ from kernel_explorer.kernels import (
     parts,
     replace_part,
     scale_gamma,
+    spread_gamma,
 )
 from kernel_explorer.kernels.base import KINDS
 from kernel_explorer.models import DEFAULT_MODELS, SVC, Model
 from kernel_explorer.models.fitting.model import NEAR
+from kernel_explorer.models.fitting.weights import class_totals
 from kernel_explorer.parameters import Parameterised
 from kernel_explorer.scene.edits import hold_out
 from kernel_explorer.scene.scene import Scene, Source, Split
@@ -69,15 +71,18 @@ def scaled_by_default(data: Dataset, source: Source | None) -> bool:
     if data.dates:  # a count of days is no unit for γ
         return True
     one_hot = {level.feature for level in data.levels}
-    return needs_scaling(data.items[data.train], [i for i, name in enumerate(data.features) if name in one_hot])
+    return needs_scaling(
+        data.items[data.train], [i for i, name in enumerate(data.features) if name in one_hot], data.train_weights
+    )
 
 
-def suited_gamma(scene: Scene) -> float:
-    """γ = `scale`, for the training points as the kernel sees them."""
+def suited_gamma(scene: Scene, rule: str = "spread") -> float:
+    """γ = `spread` or `scale`, for the training points as the kernel sees them."""
     points = scene.inputs[scene.data.train]
     if not scene.data.dimension or not len(points):
         return 1.0
-    return scale_gamma(scene.feature_map(points) if scene.feature_map else points)
+    points = scene.feature_map(points) if scene.feature_map else points
+    return scale_gamma(points) if rule == "scale" else spread_gamma(points, scene.data.train_weights)
 
 
 def default_model(data: Dataset) -> Model:
@@ -135,9 +140,30 @@ def standardise(scene: Scene, scaled: bool) -> Scene:
     return fit_view(replace(scene, scaled=scaled))
 
 
+def uneven(scene: Scene) -> bool:
+    """Whether one class has at least a fifth more points than another, counting each by its weight."""
+    data = scene.data
+    if scene.classes is None or len(scene.classes) < 2:
+        return False
+    totals = class_totals(data.targets[data.train], scene.classes, data.train_weights)
+    return bool(totals.max() >= 1.2 * totals.min())
+
+
+def balance(scene: Scene, on: bool) -> Scene:
+    return replace(scene, class_weight="balanced" if on else ())
+
+
+def set_threshold(scene: Scene, threshold: float) -> Scene:
+    if not abs(threshold) <= MAX_MAGNITUDE:
+        raise InputError(f"The threshold must be a finite number, no larger than {MAX_MAGNITUDE:g}.")
+    return scene if threshold == scene.threshold else replace(scene, threshold=threshold)
+
+
 def with_model(scene: Scene, cls: type[Model]) -> Scene:
-    """Another kind of model, with those of the present one's values that suit it."""
-    return scene if type(scene.model) is cls else _with_carried_model(scene, replace(scene, model=cls()))
+    """Another kind of model, with those of the present one's values that suit it. Its f has a threshold of its own."""
+    if type(scene.model) is cls:
+        return scene
+    return _with_carried_model(scene, replace(scene, model=cls(), threshold=0.0))
 
 
 def choose_model(scene: Scene, cls: type[Model]) -> Scene:
@@ -184,7 +210,7 @@ def carried(old: Parameterised, new: P) -> P:
 
 
 def _regauged(old: Scene, new: Scene) -> Scene:
-    """γ is in the data's units, so data of quite another size gets γ = `scale` afresh."""
+    """γ is in the data's units, so data of quite another size gets γ = `spread` afresh."""
     gamma = suited_gamma(new)
     if old.data.dimension and 1 / 4 < gamma / suited_gamma(old) < 4:
         return new

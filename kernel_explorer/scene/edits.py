@@ -19,15 +19,8 @@ def add_points(scene: Scene, positions: Array, target: float) -> Scene:
     """New training points at these canvas positions. On the regression canvas the height is the target."""
     data, count = scene.data, len(positions)
     by_height = data.dimension == 1 and not data.classes
-    first = int(data.ids[-1]) + 1 if len(data) else 0
-    grown = replace(
-        data,
-        items=np.concatenate([data.items, positions[:, : data.dimension]]),
-        targets=np.append(data.targets, positions[:, 1] if by_height else np.full(count, target)),
-        test=np.append(data.test, np.zeros(count, bool)),
-        ids=np.append(data.ids, first + np.arange(count)),
-    )
-    return replace(scene, data=grown)
+    targets = positions[:, 1] if by_height else np.full(count, target)
+    return replace(scene, data=data.with_points(positions[:, : data.dimension], targets, test=False))
 
 
 def place_points(scene: Scene, ids: Ids, positions: Array) -> Scene:
@@ -68,6 +61,13 @@ def relabel(scene: Scene, ids: Ids, target: float) -> Scene:
     if (scene.data.targets[rows] == target).all():
         return scene
     return replace(scene, data=replace(scene.data, targets=_changed(scene.data.targets, rows, target)))
+
+
+def set_weight(scene: Scene, ids: Ids, weight: float) -> Scene:
+    data, rows = scene.data, scene.rows(ids)
+    if (data.all_weights[rows] == weight).all():
+        return scene
+    return replace(scene, data=replace(data, weights=_changed(data.all_weights, rows, weight)))
 
 
 def set_label(scene: Scene, point: int, label: str) -> Scene:

@@ -7,9 +7,10 @@ import numpy as np
 
 from kernel_explorer.analysis.scaling import Scaler
 from kernel_explorer.arrays import Array
-from kernel_explorer.datasets.dataset import Dataset, label_order, label_values
+from kernel_explorer.datasets.dataset import Dataset
 from kernel_explorer.kernels import RBF, FeatureMap, Kernel, Mapped
 from kernel_explorer.models import SVC, Model
+from kernel_explorer.models.fitting.weights import ClassWeight, loss_weights
 from kernel_explorer.scene.view_state import ViewState
 
 
@@ -42,12 +43,14 @@ class Scene:
     split: Split = field(default_factory=Split)
     view: ViewState = field(default_factory=ViewState)
     pinned: "Scene | None" = None  # an earlier scene whose boundary stays on as a ghost
+    class_weight: ClassWeight = ()  # by class index
+    threshold: float = 0.0  # of two classes, the second is predicted where f is above this
     origin: object = field(default_factory=object, repr=False)  # new for each scene that is loaded; edits keep it
 
     @property
     def problem(self) -> tuple[object, ...]:
         """Equal for two scenes when they differ only in how they are looked at, so that one fit serves both."""
-        return self.data, self.kernel, self.model, self.feature_map, self.scaled
+        return self.data, self.kernel, self.model, self.feature_map, self.scaled, self.class_weight, self.threshold
 
     @property
     def full_kernel(self) -> Kernel:
@@ -61,7 +64,7 @@ class Scene:
         if data.task in tasks:
             return data.task
         # Classes can be regressed on if they are numbers. The order of names means nothing, outside the gallery.
-        amounts = data.labelled and (self.source is not None or label_values(data.classes) is not None)
+        amounts = data.labelled and (self.source is not None or data.class_values is not None)
         return tasks[0] if amounts or tasks != ("regression",) else data.task
 
     @property
@@ -76,7 +79,9 @@ class Scene:
     def scaler(self) -> Scaler:
         """Learned on the training points only."""
         data = self.data
-        return Scaler.learned(data.items[data.train]) if self.scaled and data.dimension else Scaler()
+        return (
+            Scaler.learned(data.items[data.train], data.train_weights) if self.scaled and data.dimension else Scaler()
+        )
 
     @cached_property
     def inputs(self) -> Array:
@@ -85,12 +90,20 @@ class Scene:
 
     @cached_property
     def classes(self) -> Array | None:
-        """The classes that have training points, in label order; None unless the model classifies them."""
+        """The classes that have training points of any weight, in label order. None unless the model classifies."""
         data = self.data
         if not data.classes or self.task != "classification":
             return None
-        present = np.bincount(data.targets[data.train], minlength=len(data.classes))
-        return np.array([i for i in label_order(data.classes) if present[i]], dtype=np.int64)
+        present = np.bincount(data.targets[data.train], data.train_weights, len(data.classes))
+        if self.class_weight != "balanced":
+            present[[index for index, weight in self.class_weight if not weight]] = 0
+        return np.array([i for i in data.class_order if present[i]], dtype=np.int64)
+
+    @property
+    def loss_weights(self) -> Array | None:
+        """Each training point's weight times its class's. None where they are all 1."""
+        data = self.data
+        return loss_weights(self.targets[data.train], self.classes, data.train_weights, self.class_weight)
 
     @property
     def class_names(self) -> list[str]:
@@ -103,12 +116,13 @@ class Scene:
         data = self.data
         if not data.classes or self.task != "regression":
             return data.targets
-        return np.array(label_values(data.classes) or np.argsort(label_order(data.classes)), float)[data.targets]
+        return np.array(data.class_values or np.argsort(data.class_order), float)[data.targets]
 
     @cached_property
     def target_unit(self) -> float:
         """The size of the training targets, for the parameters that are in their units; 1 if the model has none."""
-        return self.model.unit(self.targets[self.data.train]) if self.task == "regression" else 1.0
+        data = self.data
+        return self.model.unit(self.targets[data.train], data.train_weights) if self.task == "regression" else 1.0
 
     @cached_property
     def positions(self) -> Array:

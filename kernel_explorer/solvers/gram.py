@@ -28,11 +28,19 @@ class Similarity(Protocol):
 class Gram:
     TERM_BY_TERM = 999  # for more points at once, a kernel may take a short cut that costs a digit
 
-    def __init__(self, kernel: Similarity, items: Array, features: Array | None = None, valid: bool = True) -> None:
+    def __init__(
+        self,
+        kernel: Similarity,
+        items: Array,
+        features: Array | None = None,
+        valid: bool = True,
+        sample_weight: Array | None = None,
+    ) -> None:
         self.kernel = kernel
         self.items = items
         self.features = features  # Φ, with K = ΦΦᵀ. Where it is given, solvers work with w rather than with K.
         self.valid = valid  # known to be positive semi-definite
+        self.sample_weight = np.ones(len(items)) if sample_weight is None else sample_weight  # of each point's loss
         self.data_size = 2 * items.size  # the numbers in all copies of the points, the caller's included
         self.rows: KernelRows | None = None  # those that are kept, while a solver wants them
 
@@ -40,7 +48,8 @@ class Gram:
         return len(self.items)
 
     def take(self, rows: Array) -> "Gram":
-        part = Gram(self.kernel, self.items[rows], None if self.features is None else self.features[rows], self.valid)
+        features = None if self.features is None else self.features[rows]
+        part = Gram(self.kernel, self.items[rows], features, self.valid, self.sample_weight[rows])
         part.data_size = self.data_size + part.items.size
         return part
 

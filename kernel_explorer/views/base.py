@@ -77,11 +77,13 @@ class View(FigureSource[F]):
 
     listing: ClassVar[Listing]
     settings: ClassVar[type[Settings] | None] = None  # its declared fields get controls below the picture
+    has_axes: ClassVar[bool] = True  # one pair, whose titles an export may replace. Else it writes them in the margin
+    narrow_shape: ClassVar[float] = 0.75  # its height, for a width of 1, in a figure as narrow as a column of text
     follows_scene = False  # repaint at every edit, even as an inspector
     moving = False  # true while an animation wants another painting
 
     def __init__(self) -> None:
-        self._drawn: list[tuple[Array, Array, float, Rect]] = []
+        self._drawn: list[tuple[Array, Array, Array | float, Rect]] = []
         self.point_rows: list[tuple[Rect, int]] = []  # rows of a table that stand for points, with their ids
 
     def area(self, rect: Rect, theme: Theme) -> Rect:
@@ -171,7 +173,8 @@ class View(FigureSource[F]):
             if chosen:
                 draw_halos(context.ink, pixels[np.isin(ids, list(chosen))], radius, strong)
         draw_points(context.ink, pixels, looks, radius, within)
-        self._drawn.append((pixels, ids, (radius + 3) * context.theme.scale, within))
+        radii = radius if looks.sizes is None else radius * 2 ** (looks.sizes / 4)
+        self._drawn.append((pixels, ids, (radii + 3) * context.theme.scale, within))
         return radius
 
     def point_at(self, pixel: Array) -> int | None:
@@ -182,8 +185,8 @@ class View(FigureSource[F]):
         for pixels, ids, reach, within in self._drawn:
             if len(ids) and within.contains(float(pixel[0]), float(pixel[1])):
                 distances = np.nan_to_num(np.hypot(*(pixels - pixel).T), nan=np.inf)
-                if distances.min() <= reach:
-                    return int(ids[distances.argmin()])
+                if (near := distances <= reach).any():
+                    return int(ids[near][distances[near].argmin()])
         return None
 
 

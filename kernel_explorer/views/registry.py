@@ -5,6 +5,7 @@ from kernel_explorer.views.base import Listing, View
 from kernel_explorer.views.compare.view import CompareView
 from kernel_explorer.views.curve.view import CurveView
 from kernel_explorer.views.feature_space.view import FeatureSpaceView
+from kernel_explorer.views.figure_settings import FigureSettings
 from kernel_explorer.views.gram.view import GramView
 from kernel_explorer.views.kernel.view import KernelView
 from kernel_explorer.views.lift.view import LiftView
@@ -38,5 +39,5 @@ def listings() -> dict[str, Listing]:
 
 
 def settings_by_key() -> dict[str, type[Settings]]:
-    known: list[type[Settings] | None] = [LinesSettings, PairSettings, PinSettings]
+    known: list[type[Settings] | None] = [LinesSettings, PairSettings, PinSettings, FigureSettings]
     return {cls.key: cls for cls in known + [view.settings for view in VIEWS.values()] if cls}

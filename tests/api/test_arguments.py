@@ -5,7 +5,7 @@ import pytest
 
 from kernel_explorer.api import arguments
 from kernel_explorer.errors import MAX_MAGNITUDE
-from kernel_explorer.kernels import RBF, Linear, scale_gamma
+from kernel_explorer.kernels import RBF, Linear, spread_gamma
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -47,6 +47,6 @@ def test_one_bad_value_is_found_and_named(value, place):
 
 
 def test_the_default_gamma_is_worked_out_only_for_a_kernel_that_has_one(monkeypatch):
-    assert checked(X, None).kernel == checked(X, "rbf").kernel == RBF(scale_gamma(X))
-    monkeypatch.delattr(arguments, "scale_gamma")
+    assert checked(X, None).kernel == checked(X, "rbf").kernel == RBF(spread_gamma(X))
+    monkeypatch.delattr(arguments, "spread_gamma")
     assert checked(X).kernel == Linear()

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from kernel_explorer.kernels import Linear, Polynomial, parse_kernel, scale_gamma
+from kernel_explorer.kernels import Linear, Polynomial, parse_kernel, spread_gamma
 from kernel_explorer.models import MODELS, SVC, Perceptron, Role, fit
 
 HERE = Path(__file__).parent
@@ -21,7 +21,7 @@ def fitted(name, kernel=None, model=None, relabel=lambda label: label):
     X, labels = np.array([row[:-1] for row in rows], float), [relabel(row[-1]) for row in rows]
     y = np.array(labels if labels[0].isalpha() else [float(label) for label in labels])
     if options.get("gamma") == "scale":
-        options["gamma"] = scale_gamma(X)
+        options["gamma"] = spread_gamma(X)
     numbers = {key: float(value) for key, value in options.items() if key not in ("model", "kernel", "scale")}
     kind = MODELS[options["model"]]
     settings = {p.name: numbers[p.name.rstrip("_")] for p in kind.parameters() if p.name.rstrip("_") in numbers}

@@ -2,10 +2,9 @@ import threading
 
 import numpy as np
 import pytest
-from PIL import Image
 from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QInputDialog, QProgressDialog, QPushButton
+from PySide6.QtWidgets import QApplication, QProgressDialog, QPushButton
 
 from kernel_explorer import cancellation
 from kernel_explorer.files import tables
@@ -94,17 +93,13 @@ def test_save_never_puts_other_data_over_the_opened_file(launch, answer, tmp_pat
     assert [open_scene(tmp_path / f"{name}.kex").data.name for name in ("first", "second")] == ["Moons", "XOR"]
 
 
-def test_exports_are_the_picture_on_screen(launch, answer, monkeypatch, tmp_path):
+def test_copies_and_exported_points_are_what_is_on_screen(launch, answer, tmp_path):
     app = launch()
     app.canvas.hint = ""
     screen = app.picture()
-    monkeypatch.setattr(QInputDialog, "getInt", lambda *_: (app.canvas.width(), True))
-    answer(tmp_path / "a.png")
-    app.trigger("export")
-    difference = np.abs(np.array(Image.open(tmp_path / "a.png").convert("RGB")) - screen)
-    assert difference.mean() < 1
     app.trigger("copy")
-    assert pixels_of(QApplication.clipboard().image()).shape == (2 * app.canvas.height(), 2 * app.canvas.width(), 3)
+    copied = pixels_of(QApplication.clipboard().image())
+    assert np.abs(copied.reshape(len(screen), 2, -1, 2, 3).mean(axis=(1, 3)) - screen).mean() < 2
     app.find("slider-gamma").setValue(400)
     answer(tmp_path / "points.csv")
     app.trigger("export-points")  # at once, before the worker has caught up

@@ -7,7 +7,7 @@ from sklearn.metrics import pairwise
 
 from kernel_explorer.datasets.generators import moons
 from kernel_explorer.errors import InputError
-from kernel_explorer.kernels import Linear, Polynomial, Sigmoid, scale_gamma
+from kernel_explorer.kernels import Linear, Polynomial, Sigmoid, spread_gamma
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -76,11 +76,11 @@ def test_bad_parameters_are_refused_by_name(bad):
         Polynomial(**bad)
 
 
-def test_scale_gamma_uses_each_column_s_own_variance():
+def test_spread_gamma_uses_each_column_s_own_variance():
     points = np.random.default_rng(0).normal(size=(40, 3)) * (1, 2, 3) + (100, -50, 0)
-    assert scale_gamma(points) == pytest.approx(1 / points.var(axis=0).sum(), rel=1e-12)
+    assert spread_gamma(points) == pytest.approx(1 / points.var(axis=0).sum(), rel=1e-12)
 
 
 @pytest.mark.parametrize("count", [0, 1, 3, 7])
-def test_scale_gamma_is_one_where_the_points_coincide(count):
-    assert scale_gamma(np.full((count, 2), 0.1)) == 1
+def test_spread_gamma_is_one_where_the_points_coincide(count):
+    assert spread_gamma(np.full((count, 2), 0.1)) == 1

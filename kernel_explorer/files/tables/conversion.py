@@ -15,6 +15,7 @@ from kernel_explorer.files.tables.choice import Choice
 from kernel_explorer.files.tables.conventions import sample_of
 from kernel_explorer.files.tables.labels import as_typed, column_labels, label_key
 from kernel_explorer.files.tables.table import Column, Table
+from kernel_explorer.files.tables.weights import weights_of
 from kernel_explorer.files.tables.wording import fault, listed, quoted
 
 UNLABELLED = "points"  # the one class of a table without a target
@@ -82,6 +83,7 @@ def to_dataset(table: Table, choice: Choice) -> Dataset:
         dates=tuple(column.name for column in columns if column.dated),
         levels=selection.levels,
         samples=tuple(filter(None, (sample_of(table, column) for column in read))),
+        weights=weights_of(table, choice, selection.rows),
     )
 
 

@@ -8,11 +8,18 @@ from kernel_explorer.files.tables.choice import CHOSEN, Choice, unfit_as_feature
 from kernel_explorer.files.tables.conversion import encoding_of, gaps, labelled_columns, wanted_rows
 from kernel_explorer.files.tables.labels import merged_spellings
 from kernel_explorer.files.tables.table import Kind, Table
+from kernel_explorer.files.tables.weights import weights_column
 from kernel_explorer.files.tables.wording import listed, quoted
 from kernel_explorer.formatting import counted
 
-Role = Literal["feature", "target", "split", "unused"]
-ROLES: dict[Role, str] = {"target": "Target", "feature": "Feature", "split": "Split", "unused": "Not used"}
+Role = Literal["feature", "target", "weights", "split", "unused"]
+ROLES: dict[Role, str] = {
+    "target": "Target",
+    "feature": "Feature",
+    "weights": "Weights",
+    "split": "Split",
+    "unused": "Not used",
+}
 
 _MOST_NAMED = 6
 
@@ -28,17 +35,19 @@ class Account:
 
 def accounts(table: Table, choice: Choice) -> list[Account]:
     wanted, features, found = wanted_rows(table, choice), set(choice.features), []
+    weights = weights_column(table, choice)
     for i, column in enumerate(table.columns):
         role: Role = "target" if i == choice.target else "feature" if i in features else "unused"
         missing = 0 if role == "unused" else int((gaps(table, choice, i) & wanted).sum())
         role = "split" if role == "unused" and column.is_split else role
+        role = "weights" if i == weights else role
         found.append(Account(column.name, column.kind, role, _reason(table, choice, i, role), missing))
     return found
 
 
 def choice_notes(table: Table, choice: Choice, told: list[Account]) -> list[str]:
     """Whatever changed the rows or the labels."""
-    notes = []
+    notes = [f"The points are weighted by {quoted(each.name)}." for each in told if each.role == "weights"]
     if costly := sorted((each for each in told if each.missing), key=lambda each: -each.missing):
         counts = [f"{each.missing:,} in {quoted(each.name)}" for each in costly[:_MOST_NAMED]]
         rest = f", and some in {counted(len(costly) - _MOST_NAMED, 'more column')}" * (len(costly) > _MOST_NAMED)

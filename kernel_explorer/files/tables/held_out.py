@@ -36,7 +36,7 @@ def with_test_table(data: Dataset, table: Table, dropped: frozenset[str] = froze
     unwanted = frozenset(label for label in labels if label and (label in dropped or label_key(label) in keys))
     choice = Choice(features, target, data.task, unwanted, as_text=data.kind == "text")
     selection = select(_read_alike(table, matched, choice), choice, matched.levels)
-    grown = data.with_test_points(selection.items, known_targets(data, table, selection))
+    grown = data.with_points(selection.items, known_targets(data, table, selection), test=True)
     return replace(grown, skipped_rows=data.skipped_rows + selection.skipped)
 
 

@@ -10,7 +10,8 @@ import numpy as np
 from kernel_explorer import cancellation
 from kernel_explorer.arrays import Array
 from kernel_explorer.files.tables import names
-from kernel_explorer.files.tables.table import Column, Kind, Table
+from kernel_explorer.files.tables.marking import WEIGHTS
+from kernel_explorer.files.tables.table import HOLDS_WEIGHTS, Column, Kind, Table
 from kernel_explorer.files.tables.wording import listed
 
 _RESULT = re.compile(r"(alpha|f|role)(: .*)?", re.DOTALL)
@@ -78,6 +79,8 @@ def _aside(column: Column, result: bool) -> str:
         return "rows that say “test” are held out"
     if column.declared == "input":
         return ""
+    if column.numeric and column.name.casefold() == WEIGHTS:
+        return HOLDS_WEIGHTS
     if names.says_split(column.name) and column.has_few_values:
         return "its name says that it marks a split"
     if result:

@@ -9,6 +9,7 @@ from kernel_explorer.files.tables.numerals import MISSING_TEXT
 
 MARKS: dict[Task, str] = {"classification": " [class]", "regression": " [value]"}
 
+WEIGHTS = "sample_weight"  # a column of this name holds the weights of the points
 _GUARDED = re.compile(r"'[-+=@].*(?<!')", re.DOTALL)
 
 

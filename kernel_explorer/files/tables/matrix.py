@@ -77,7 +77,7 @@ def with_test_matrix(data: Dataset, table: Table) -> Dataset:
         columns = [columns[j - 1] for j in order]
     _, selection = _similarities(table, columns, at, data.task)
     items = np.column_stack([np.full(table.n_rows, NO_COLUMN), selection.items])
-    return data.with_test_points(items, known_targets(data, table, selection))
+    return data.with_points(items, known_targets(data, table, selection), test=True)
 
 
 def _target(table: Table, target: str | None, task: Task | None) -> tuple[int, Task]:

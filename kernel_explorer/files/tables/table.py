@@ -16,6 +16,7 @@ Kind = Literal["number", "category", "date", "text", "identifier", "constant"]
 # What a file says of a column. An input is a number that is surely a feature, even if it is constant or counts up.
 Declared = Literal["", "input", "number", "category", "date", "text", "identifier", "ignored"]
 
+HOLDS_WEIGHTS = "it holds the weights of the points"  # as a column's `aside`
 _HEAD = 40  # rows
 JOINER = "\0"  # a column's cells are kept as one string: millions of small ones would take ten times the memory
 

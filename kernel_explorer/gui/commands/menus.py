@@ -79,7 +79,13 @@ class Menus(QObject):
         add("save", "&Save", "Ctrl+S", "Save the scene.", files.save)
         add("save-as", "Save &as…", "Ctrl+Shift+S", "Save the scene under a new name.", lambda: files.save(ask=True))
         self.file.addSeparator()
-        add("export", "&Export figure…", "Ctrl+E", "Save the picture as PNG, SVG or PDF.", exports.figure)
+        add(
+            "export",
+            "&Export figure…",
+            "Ctrl+E",
+            "Size and label the picture, and save it as PDF, SVG or PNG.",
+            exports.figure,
+        )
         add("export-points", "Export &points…", "", "Save the points with α and f as CSV.", exports.points)
         self.file.addSeparator()
         add("quit", "&Quit", "Ctrl+Q", "Close the window. Unsaved work is offered at the next start.", window.close)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
+from kernel_explorer.gui.controls.model_section import balance_switch, sync_balance
 from kernel_explorer.gui.controls.parameter_rows import ParameterRows
 from kernel_explorer.gui.controls.widgets import Menu, row, set_shown, switch
 from kernel_explorer.gui.document import Document
@@ -29,7 +30,10 @@ class FlatControls(QWidget):
         self._rows = ParameterRows(document, flat=True)
         tip = "Give every feature mean 0 and spread 1."
         self._scale = switch("Standardise", tip, lambda on: document.apply(lambda scene: standardise(scene, on)))
-        self._row = row(*self._menus.values(), self._rows, self._scale, spacing=16, margins=(18, 2, 12, 2))
+        self._balance = balance_switch(document)
+        self._row = row(
+            *self._menus.values(), self._rows, self._scale, self._balance, spacing=16, margins=(18, 2, 12, 2)
+        )
         self._row.setStretchFactor(self._rows, 1)
         self.setLayout(self._row)
         document.changed.connect(self._scene_changed)
@@ -70,4 +74,5 @@ class FlatControls(QWidget):
             set_shown(self._menus[name], name in only)
         self._scale.setChecked(scene.scaled)
         set_shown(self._scale, "scale" in only)
-        set_shown(self, bool(refs or only & {*self._menus, "scale"}))
+        sync_balance(self._balance, scene, "balance" in only)
+        set_shown(self, bool(refs or only & {*self._menus, "scale", "balance"}))

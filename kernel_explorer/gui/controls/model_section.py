@@ -2,20 +2,23 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from kernel_explorer.datasets.dataset import Dataset
 from kernel_explorer.errors import InputError
-from kernel_explorer.formatting import counted
+from kernel_explorer.formatting import counted, number
 from kernel_explorer.gui.controls.formula import FormulaBox
 from kernel_explorer.gui.controls.parameter_rows import ParameterRows
-from kernel_explorer.gui.controls.widgets import Menu, column, described, label, link, row, set_shown
+from kernel_explorer.gui.controls.widgets import Menu, column, described, label, link, row, set_shown, switch
 from kernel_explorer.gui.document import Document
 from kernel_explorer.kernels import MAPS, FeatureMap, FormulaMap
 from kernel_explorer.models import MODELS, Model
-from kernel_explorer.scene.choices import choose_map, choose_model
+from kernel_explorer.scene.choices import balance, choose_map, choose_model, uneven
 from kernel_explorer.scene.parameter_refs import ParameterRef
+from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.view_edits import with_view
+
+_BALANCE_TIP = "Weight the classes so that each counts equally, however few points it has."
 
 
 class ModelSection(QWidget):
@@ -25,7 +28,8 @@ class ModelSection(QWidget):
         self.menu = Menu("Model", "", lambda cls: document.apply(lambda scene: choose_model(scene, cls)))
         self._rows = ParameterRows(document)
         self._help = ""
-        self.setLayout(column(label("MODEL", "heading"), self.menu, self._rows, spacing=5))
+        self._balance = balance_switch(document)
+        self.setLayout(column(row(label("MODEL", "heading"), None, self._balance), self.menu, self._rows, spacing=5))
 
     def sync(self, wanted: Callable[[str], bool], all_refs: list[ParameterRef]) -> None:
         scene = self._document.scene
@@ -37,7 +41,27 @@ class ModelSection(QWidget):
         mine = [ref for ref in all_refs if ref.owner == "model" and wanted(ref.name)]
         self._rows.sync(mine)
         set_shown(self.menu, wanted("model"))
-        set_shown(self, bool(mine) or wanted("model"))
+        sync_balance(self._balance, scene, wanted("balance"))
+        set_shown(self, bool(mine) or wanted("model") or not self._balance.isHidden())
+
+
+def balance_switch(document: Document) -> QCheckBox:
+    made = switch("Balance", _BALANCE_TIP, lambda on: document.apply(lambda scene: balance(scene, on)))
+    made.setObjectName("switch-balance")
+    return made
+
+
+def sync_balance(box: QCheckBox, scene: Scene, wanted: bool) -> None:
+    """It is there while the classes are uneven or weighted. Weights given one by one show as a switch that is on."""
+    weighted = bool(scene.class_weight) and scene.classes is not None
+    set_shown(box, wanted and (weighted or (scene.model.takes_weights and uneven(scene))))
+    box.setChecked(weighted)
+    text, tip = "Balance", _BALANCE_TIP
+    if scene.class_weight and scene.class_weight != "balanced":
+        given = ", ".join(f"{scene.data.classes[i][:30]} × {number(weight)}" for i, weight in scene.class_weight)
+        text, tip = "Class weights", f"{given}. Switch this off to count every class alike."
+    if box.text() != text:
+        described(box, text, tip).setText(text)
 
 
 def _offered(cls: type[Model], data: Dataset) -> bool:

@@ -39,6 +39,11 @@ class Controls(QWidget):
         old, new = self._scene, self._document.scene
         self._scene = new
         moved = new.data is not old.data and new.data.ids is old.data.ids and related(old, new)
+        moved = (
+            moved
+            and new.data.weights is old.data.weights
+            and (new.data.targets is old.data.targets or not new.data.classes)
+        )
         if not (moved and new.problem[1:] == old.problem[1:] and new.source == old.source):
             self._sync()
 

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QIcon, QPainter
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
@@ -16,6 +17,7 @@ from kernel_explorer.gui.document import Document, refusals
 from kernel_explorer.gui.painter import QtPainter
 from kernel_explorer.gui.style import painted
 from kernel_explorer.parameters import parse_number
+from kernel_explorer.scene.edits import set_weight
 from kernel_explorer.views.canvas.tools import TOOLS, pick_class, pick_tool, pick_value
 
 
@@ -46,6 +48,12 @@ class Toolbar(QWidget):
         self._value = TextField("Value", "The target value of new points, and of selected ones.", self._value_typed)
         self._value.setFixedWidth(70)
         self._value_row = panel(row(label("Value", "note"), self._value, margins=(16, 0, 0, 0)))
+        self._weight = TextField(
+            "Weight", "How many times each selected point counts. 0 leaves it out.", self._weight_typed
+        )
+        self._weight.setObjectName("value-weight")
+        self._weight.setFixedWidth(56)
+        self._weight_row = panel(row(label("Weight", "note"), self._weight, margins=(12, 0, 0, 0)))
         self._buttons = {name: self._button(name) for name in ("beat", "pin", "undo", "redo", "clear", "fit")}
         self._layers = IconButton(document, "layers", "Layers", "Switch the picture's layers on and off.", lambda: None)
         self._layers.setMenu(layers)
@@ -54,7 +62,16 @@ class Toolbar(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         ends = (*self._buttons.values(), self._layers)
         self.setLayout(
-            row(*self.tools.values(), self._class_row, self._value_row, None, *ends, spacing=2, margins=(10, 3, 10, 5))
+            row(
+                *self.tools.values(),
+                self._class_row,
+                self._value_row,
+                self._weight_row,
+                None,
+                *ends,
+                spacing=2,
+                margins=(10, 3, 10, 5),
+            )
         )
         for signal in (document.changed, document.interaction_changed, document.restyled):
             signal.connect(self._sync)
@@ -79,6 +96,7 @@ class Toolbar(QWidget):
         self._buttons["redo"].setEnabled(document.history.can_redo)
         set_shown(self._buttons["beat"], data.dimension == 2 and bool(classes))
         set_shown(self._buttons["pin"], data.dimension in (1, 2))
+        self._sync_weight()
         views = {document.scene.main_view, document.scene.view.side}
         editable = document.scene.main_view == "compare" or not views.isdisjoint(("plane", "curve"))
         state = (
@@ -114,6 +132,20 @@ class Toolbar(QWidget):
         set_shown(self._new_class, len(data.classes) < MAX_CLASSES)
         set_shown(self._class_row, bool(classes))
         set_shown(self._value_row, not data.classes and data.dimension != 1)
+
+    def _sync_weight(self) -> None:
+        """Its box is empty where the selected points differ."""
+        document, scene = self._document, self._document.scene
+        applies = bool(document.selection) and (scene.model.takes_weights or scene.data.weights is not None)
+        set_shown(self._weight_row, applies)
+        if applies:
+            weights = np.unique(scene.data.all_weights[scene.rows(document.selection)])
+            self._weight.display(number(weights[0], 6) if len(weights) == 1 else "")
+
+    def _weight_typed(self, text: str) -> bool:
+        document = self._document
+        document.apply(lambda scene: set_weight(scene, document.selection, parse_number(text)))
+        return True
 
     def _marker(self, index: int) -> QIcon:
         theme = self._document.theme

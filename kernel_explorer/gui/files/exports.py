@@ -3,9 +3,9 @@
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtWidgets import QApplication, QInputDialog
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication
 
-from kernel_explorer.cancellation import Cancelled
 from kernel_explorer.engine.frame import Frame
 from kernel_explorer.engine.scene_fit import SceneFit, fit_scene
 from kernel_explorer.errors import InputError
@@ -19,6 +19,7 @@ from kernel_explorer.gui.keys import with_native_keys
 from kernel_explorer.gui.layout import WindowLayout
 from kernel_explorer.gui.panes.picture import Picture
 from kernel_explorer.gui.preferences import tables_read
+from kernel_explorer.views.figure_settings import FigureSettings
 
 _KINDS = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF document"}
 
@@ -29,23 +30,38 @@ class Exports:
 
     def figure(self, picture: Picture | None = None) -> None:
         """By default, the canvas."""
+        from kernel_explorer.gui.files.figure_dialog import FigureDialog
+        from kernel_explorer.gui.files.styled import StyledFigure
+
         document, picture = self._document, picture or self._parent.canvas
         with refusals(document):
             document.require_revealed()
             _require_picture(picture)
-            path = dialogs.ask_to_save(self._parent, "Export figure", document.view_at(picture.place), _KINDS)
-            kind = figures.file_kind(path)
-            page = figures.Page(picture.width(), picture.height(), self._ask_zoom(picture) if kind == "png" else 1)
-            self._write(path, figures.figure_bytes(self._frame(picture, page), page, document.theme, kind))
+            view, shown = document.view_at(picture.place), document.frames.get(picture.place)
+            memo = shown.request.memo if shown and document.settled else None
+
+            def drawn(fitted: SceneFit) -> StyledFigure:
+                return wait_for(
+                    dialog, "Drawing…", lambda _: StyledFigure.of(fitted, view, document.theme, memo=dialog.memo)
+                )
+
+            def save(fitted: SceneFit) -> None:
+                style = fitted.scene.view.get(FigureSettings).style
+                kinds = dict(reversed(_KINDS.items())) if style == "print" else _KINDS
+                path = dialogs.ask_to_save(dialog, "Export figure", view, kinds)
+                self._write(path, drawn(fitted).content(figures.file_kind(path)))
+
+            actions = {"save": save, "copy": lambda fitted: self._copy(drawn(fitted).image())}
+            dialog = FigureDialog(self._parent, document, self._fitted(), view, memo, actions)
+            dialog.exec()
+            dialog.deleteLater()
 
     def copy_figure(self) -> None:
         picture = self._parent.canvas
         with refusals(self._document):
             _require_picture(picture)
             page = figures.Page(picture.width(), picture.height(), 2)
-            image = figures.figure_image(self._frame(picture, page), page, self._document.theme)
-            QApplication.clipboard().setImage(image)
-            self._document.announced.emit("The figure is on the clipboard.", False)
+            self._copy(figures.figure_image(self._frame(picture, page), page, self._document.theme))
 
     def points(self) -> None:
         with refusals(self._document):
@@ -90,14 +106,9 @@ class Exports:
             lambda _: figures.compute_frame(name, fitted, document.scene.view, page, document.theme, memo),
         )
 
-    def _ask_zoom(self, picture: Picture) -> float:
-        widest = figures.LARGEST * picture.width() // max(picture.width(), picture.height())
-        width, accepted = QInputDialog.getInt(
-            self._parent, "Export figure", "Width in pixels", 2 * picture.width(), figures.SMALLEST, widest, 100
-        )
-        if not accepted:
-            raise Cancelled
-        return width / picture.width()
+    def _copy(self, image: QImage) -> None:
+        QApplication.clipboard().setImage(image)
+        self._document.announced.emit("The figure is on the clipboard.", False)
 
     def _write(self, path: Path, content: bytes) -> None:
         write_atomically(path, content)

@@ -14,12 +14,16 @@ from kernel_explorer.drawing.theme import Theme
 from kernel_explorer.engine.frame import Frame, Request, final_frame
 from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.errors import InputError
+from kernel_explorer.formatting import writable
+from kernel_explorer.gui.files.fonts import with_fallbacks
 from kernel_explorer.gui.painter import QtPainter
 from kernel_explorer.scene.view_state import ViewState
 from kernel_explorer.views.base import PaintContext
+from kernel_explorer.views.figure_settings import Wording
 from kernel_explorer.views.registry import VIEWS
 
 KINDS = ("png", "svg", "pdf")
+_TITLE, _LABEL = 26, 20  # logical pixels for a title above the view, and for a label beside or below it
 SMALLEST, LARGEST = 100, 16_000  # pixels on a side
 
 
@@ -30,6 +34,8 @@ class Page:
     width: float
     height: float
     zoom: float = 1.0
+    dpi: float = 96  # real pixels to an inch
+    wording: Wording = Wording("")  # noqa: RUF009  (what is written around the view)
 
     @staticmethod
     def of_pixels(width: int, height: int) -> "Page":
@@ -42,6 +48,14 @@ class Page:
     @property
     def rect(self) -> Rect:
         return Rect(0, 0, self.width, self.height)
+
+    @property
+    def view_rect(self) -> Rect:
+        """What the words around it leave to the view."""
+        words = self.wording
+        return self.rect.adjusted(
+            _LABEL * bool(words.ylabel), _TITLE * bool(words.title), 0, -_LABEL * bool(words.xlabel)
+        )
 
     @property
     def pixels(self) -> QSize:
@@ -59,7 +73,7 @@ def compute_frame(
     name: str, fitted: SceneFit, view: ViewState, page: Page, theme: Theme, memo: dict[str, Any] | None = None
 ) -> Frame:
     """The finished figure for this page. It may take long, and may run in any thread."""
-    area = VIEWS[name]().area(page.rect, theme)
+    area = VIEWS[name]().area(page.view_rect, theme)
     size = int(area.width), int(area.height)
     request = Request(
         name, VIEWS[name], fitted, view, *size, page.zoom, live=False, memo=dict(memo or {}), pinned=fitted.scene.pinned
@@ -72,6 +86,8 @@ def figure_image(frame: Frame, page: Page, theme: Theme) -> QImage:
     if image.isNull():
         raise InputError("There is not enough memory for a picture of that size.")
     _paint(image, frame, page, theme)
+    image.setDotsPerMeterX(round(page.dpi / 0.0254))
+    image.setDotsPerMeterY(round(page.dpi / 0.0254))
     return image
 
 
@@ -85,16 +101,20 @@ def figure_bytes(frame: Frame, page: Page, theme: Theme, kind: str) -> bytes:
         svg.setOutputDevice(buffer)
         svg.setSize(page.pixels)
         svg.setViewBox(QRect(0, 0, page.pixels.width(), page.pixels.height()))
-        svg.setResolution(96)
-        svg.setTitle("Kernel Explorer")
+        svg.setResolution(round(page.dpi))
+        svg.setTitle(writable(page.wording.title) or "Kernel Explorer")
         svg.setDescription(f"The {frame.request.name} view")
         _paint(svg, frame, page, theme)
+        return with_fallbacks(bytes(buffer.data().data()).decode()).encode()
     else:
         pdf = QPdfWriter(buffer)
-        pdf.setResolution(96)
+        pdf.setResolution(round(page.dpi))
+        pdf.setTitle(page.wording.title)
         pdf.setCreator("Kernel Explorer")
         pdf.setPageSize(
-            QPageSize(QSizeF(page.pixels) * 0.75, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch)
+            QPageSize(
+                QSizeF(page.pixels) * (72 / page.dpi), QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch
+            )
         )
         pdf.setPageMargins(QMarginsF())
         _paint(pdf, frame, page, theme)
@@ -107,6 +127,12 @@ def _paint(device: QPaintDevice, frame: Frame, page: Page, theme: Theme) -> None
         painter.fillRect(QRect(0, 0, page.pixels.width() + 1, page.pixels.height() + 1), theme.paper)
         painter.scale(page.zoom, page.zoom)
         scene = replace(frame.fitted.scene, view=frame.request.view)
-        VIEWS[frame.request.name]().paint(
-            PaintContext(Ink(QtPainter(painter, exact=True), theme), page.rect, scene, frame)
-        )
+        ink, rect, words = Ink(QtPainter(painter, exact=True), theme), page.view_rect, page.wording
+        VIEWS[frame.request.name]().paint(PaintContext(ink, rect, scene, frame, advises=False))
+        if words.title:
+            size = next((size for size in (14, 13) if ink.width_of(words.title, size, True) <= page.width - 8), 12)
+            ink.text(page.width / 2, _TITLE / 2 + 2, words.title, None, size, "centre", bold=True, room=page.width - 8)
+        if words.xlabel:
+            ink.text(rect.centre_x, rect.bottom + _LABEL / 2 - 1, words.xlabel, align="centre", room=rect.width)
+        if words.ylabel:
+            ink.upright(_LABEL / 2 + 1, rect.centre_y, words.ylabel, None, 12, rect.height)

@@ -33,11 +33,12 @@ class _Editable(Columns):
 class PointTable(TableInspector):
     def __init__(self, document: Document) -> None:
         super().__init__(
-            document, _Editable, "Points", "Click a heading to sort. Double-click a value or label to edit it."
+            document, _Editable, "Points", "Click a heading to sort. Double-click a value, label or weight to edit it."
         )
         assert isinstance(self.model, _Editable)
         self.model.table = self
-        self.editable: dict[int, int | None] = {}  # the feature in each such column; None for the target
+        self.editable: dict[int, int | None] = {}  # the feature in each such column; None for the target and the weight
+        self._weight_column = -1
         self._ids: Array = np.zeros(0, int)
         self._syncing = False
         self._selected: frozenset[int] | None = None
@@ -71,8 +72,11 @@ class PointTable(TableInspector):
             found = point_columns(fitted, "α")
             found = {"role": found["role"]} | found if len(found) > 3 else found  # before the many outputs
             names, columns = names + list(found), columns + list(found.values())
+        self._weight_column = len(columns)
+        names, columns = [*names, "weight"], [*columns, data.all_weights]
         places = [*range(1, lead + 1), *range(len(columns), len(columns) + len(items) - lead)]
         self.editable = {} if data.kind in ("graph", "matrix") else {at: i for i, at in enumerate(places)}
+        self.editable[self._weight_column] = None
         if data.labelled:
             self.editable[lead + 1] = None
         names, columns = names + titles[lead:], columns + items[lead:]
@@ -93,6 +97,8 @@ class PointTable(TableInspector):
 
         def edited(scene: Scene) -> Scene:
             data = scene.data
+            if column == self._weight_column:
+                return edits.set_weight(scene, (point,), parse_number(text))
             if (feature := self.editable[column]) is not None:
                 if data.kind == "text":
                     return edits.set_text(scene, point, text)

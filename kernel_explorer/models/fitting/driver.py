@@ -14,6 +14,7 @@ from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.models.fitting.model import Model, NoModel
 from kernel_explorer.models.fitting.problem import OVERFLOW, Output, Outputs, Problem
 from kernel_explorer.models.fitting.result import Fit, explicit_size
+from kernel_explorer.models.fitting.weights import ClassWeight, loss_weights
 from kernel_explorer.solvers import Gram, Solution, Solving, WarmStart, is_semidefinite
 from kernel_explorer.solvers.qp.batch import suits_one_loop
 from kernel_explorer.solvers.rows import BUDGET
@@ -36,6 +37,9 @@ def fit(
     classes: Array | None = None,
     ids: Array | None = None,
     start: Fit | None = None,
+    sample_weight: Array | None = None,
+    class_weight: ClassWeight = (),
+    most_rounds: float = np.inf,
 ) -> Fit:
     """Never raises on account of the data: where they allow no model, the status and the message say so.
 
@@ -44,7 +48,37 @@ def fit(
     passing that as `start` carries on where it stopped.
     """
     ids = np.arange(len(items)) if ids is None else ids
-    problem = Problem(items, targets, ids, kernel, model, None if classes is None else np.asarray(classes))
+    classes = None if classes is None else np.asarray(classes)
+    weights = loss_weights(targets, None if "novelty" in model.tasks else classes, sample_weight, class_weight)
+    problem = Problem(items, targets, ids, kernel, model, classes, weights, most_rounds)
+    if weights is None or weights.all() or not model.takes_weights:
+        return _fit(problem, start)
+    return _fit_without_weightless(problem, weights, start)
+
+
+def _fit_without_weightless(problem: Problem, weights: Array, start: Fit | None) -> Fit:
+    """Points of weight 0 are kept from the solver, and then put back with β = 0."""
+    items, targets, ids, kept = problem.items, problem.targets, problem.ids, weights > 0
+    if not kept.any():
+        return problem.without_model("Every point has weight 0: give some a weight.")
+    if problem.pairs and problem.classes is not None and not np.isin(problem.classes, targets[kept]).all():
+        return problem.without_model("Every point of one class has weight 0: give one a weight.")
+    part = replace(problem, items=items[kept], targets=targets[kept], ids=ids[kept], loss_weights=weights[kept])
+    found = _fit(part, start)
+    if not found.has_model:
+        return problem.without_model(found.message)
+    coef, values = np.zeros((2, len(items), found.coef.shape[1]))
+    bound = np.zeros(coef.shape, bool)
+    coef[kept], values[kept], bound[kept] = found.coef, found.solved_values, found.bound
+    if len(problem.pairs) < 2:
+        values[~kept] = found.evaluate(items[~kept])
+    return replace(
+        found, items=items, targets=targets, ids=ids, coef=coef, solved_values=values, bound=bound, loss_weights=weights
+    )
+
+
+def _fit(problem: Problem, start: Fit | None) -> Fit:
+    items, kernel = problem.items, problem.kernel
     try:
         with np.errstate(all="ignore"):
             job = _resumed(problem, start)
@@ -75,7 +109,7 @@ def examined(problem: Problem, start: Fit | None = None) -> Problem:
 def gram_of(problem: Problem, most_features: float) -> Gram:
     size = explicit_size(problem.kernel, problem.items) if problem.valid else None
     features = problem.kernel.features(problem.items) if size and size <= most_features else None
-    gram = Gram(problem.kernel, problem.items, features, bool(problem.valid))
+    gram = Gram(problem.kernel, problem.items, features, bool(problem.valid), problem.loss_weights)
     if not gram.max_norm < 1e150:
         raise OverflowError
     return gram
@@ -108,6 +142,7 @@ class _Job:
         self.solved: dict[int, Solution] = {}
         self.running: dict[int, tuple[Output, Solving, Snapshot]] = {}
         self.failed = self.stepped = False
+        self.rounds = np.zeros(len(outputs), np.int64)
         self.together = None
         if suits_one_loop(self.gram, len(outputs), len(outputs.rows), bool(self.earlier.known.any())):
             self.together = problem.model.solve_pairs(
@@ -121,15 +156,17 @@ class _Job:
             side_by_side(self._advance, left, problem.items[: self.outputs.largest])
         if self.failed and self._could_use_features():
             return _Job(problem, self.asked, None, np.inf).run()
+        done = len(self.solved) == count
         fit = problem.assemble(
             self.outputs, [self.solved.get(index) or self._unfinished(index) for index in range(count)]
         )
-        return fit if len(self.solved) == count else replace(fit, interrupted=True, unfinished=[self])
+        return replace(fit, rounds=self.rounds, interrupted=not done, unfinished=[] if done else [self])
 
     def _advance_together(self) -> bool:
         """Whether that is done with."""
         while self.together:
             cancellation.checkpoint()
+            self.rounds += 1
             try:
                 next(self.together)
             except StopIteration as stop:
@@ -144,17 +181,18 @@ class _Job:
                         np.concatenate([getattr(s, n) for s in found]) for n in ("beta", "values", "bound")
                     )
                     self.earlier = _Earlier(beta, values, bound, np.ones(len(found), bool))
-            if self.together and cancellation.out_of_time():
+            if self.together and (cancellation.out_of_time() or self.rounds[0] >= self.problem.most_rounds):
                 return False
         return True
 
     def _advance(self, index: int) -> None:
         """Each run takes at least one step, so that it gets somewhere however little time it has."""
         while index not in self.solved and not (self.stepped and cancellation.out_of_time()):
-            if self.failed and self._could_use_features():
+            if (self.failed and self._could_use_features()) or self.rounds[index] >= self.problem.most_rounds:
                 return
             cancellation.checkpoint()
             output, solver, _ = self._begun(index)
+            self.rounds[index] += 1
             try:
                 self.running[index] = output, solver, next(solver)
             except StopIteration as stop:
@@ -206,7 +244,7 @@ def _resumed(problem: Problem, start: Fit | None) -> _Job | None:
     old = job.problem
     same = (job.asked, old.model, old.task) == (problem.kernel, problem.model, problem.task) and all(
         _same_items(np.asarray(getattr(old, name)), np.asarray(getattr(problem, name)))
-        for name in ("items", "targets", "ids", "classes")
+        for name in ("items", "targets", "ids", "classes", "loss_weights")
     )
     return job if same else None
 

@@ -4,7 +4,7 @@ from collections.abc import Generator
 from dataclasses import dataclass, replace
 from typing import ClassVar, Literal, Self
 
-from kernel_explorer.arrays import EPS, Array
+from kernel_explorer.arrays import EPS, Array, variances
 from kernel_explorer.models.fitting.flat import flattened
 from kernel_explorer.parameters import LeftOut, LogRange, Parameterised, Range, parameter
 from kernel_explorer.solvers import Gram, Solution, Solving, WarmStart
@@ -25,6 +25,7 @@ class Equivalent:
 
     svm: str = ""  # a class in sklearn.svm that takes the model's parameters
     code: str = ""  # the body of train(X, y), which may call kernel(A, B) and returns f. Two classes are y = ±1
+    weighted_code: str = ""  # the same for train(X, y, weights)
     imports: tuple[str, ...] = ()
     penalty: float = 1.0  # the code solves systems in K + penalty·I
     rounding: float = 10 * EPS  # the relative error of its f, before their condition number multiplies it
@@ -39,6 +40,7 @@ class Model(Parameterised):
     help: ClassVar[str]
     loss_name: ClassVar[str]  # labels the curve of its loss
     tasks: ClassVar[tuple[Task, ...]] = ("classification",)
+    takes_weights: ClassVar[bool] = False  # `solve` and `objective` multiply each point's loss by its weight
     has_margins: ClassVar[bool] = False  # f = ±1 are margins
     sparse: ClassVar[bool] = False  # has support vectors worth ringing
     probabilistic: ClassVar[bool] = False  # f is the log-odds
@@ -53,11 +55,11 @@ class Model(Parameterised):
         """Without one, a copied script calls `ke.fit`. A subclass is another model, so scripts never inherit it."""
         return None
 
-    def unit(self, targets: Array) -> float:
+    def unit(self, targets: Array, sample_weight: Array | None = None) -> float:
         """The factor on those parameters' defaults: the targets' spread to one digit, if that is far from 1."""
         if not self.in_target_units or not len(targets):
             return 1.0
-        spread = float((targets - targets[0]).std())
+        spread = float(variances(targets, sample_weight)) ** 0.5
         constant = spread <= 1e-14 * abs(targets[0])
         return 1.0 if constant or 1 / NEAR < spread < NEAR else float(f"{spread:.1g}")
 
@@ -71,7 +73,7 @@ class Model(Parameterised):
         raise NotImplementedError
 
     def objective(self, f: Array, y: Array, norm_squared: float) -> float:
-        """What the model minimises, given f at the training points and ‖w‖²."""
+        """What the model minimises, given f at the training points and ‖w‖²; and their `weights`, if it takes any."""
         raise NotImplementedError
 
     def solve(self, gram: Gram, y: Array, warm_start: WarmStart | None) -> Solving:

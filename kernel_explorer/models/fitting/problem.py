@@ -79,6 +79,8 @@ class Problem:
     kernel: Kernel
     model: Model
     classes: Array | None
+    loss_weights: Array | None = None  # None where they are all 1
+    most_rounds: float = np.inf  # of the solver for each output, after which the fit is left unconverged
     valid: bool | None = True  # whether K is positive semi-definite; None if that is not known
 
     @property
@@ -102,6 +104,8 @@ class Problem:
             raise NoModel(f"{self.model.title} needs a continuous target, and these are classes: choose a classifier.")
         if self.task == "classification" and not self.pairs:
             raise NoModel("Add a point of a second class.")
+        if self.loss_weights is not None and not self.model.takes_weights:
+            raise NoModel(f"{self.model.title} takes no weights: choose another model, or give every point weight 1.")
 
     def outputs(self, gram: Gram) -> Outputs:
         order = np.arange(len(gram))
@@ -140,6 +144,7 @@ class Problem:
             bound=np.zeros((n, 1), bool),
             flat=np.zeros(1, bool),
             valid_kernel=bool(self.valid),
+            loss_weights=self.loss_weights,
         )
 
     def assemble(self, outputs: Outputs, solutions: list[Solution]) -> Fit:
@@ -169,6 +174,7 @@ class Problem:
             proof=proof if status == "optimal" else None,
             objective=objective if np.isfinite(objective) else None,
             solved_weights=self._weights(outputs, solutions, coef),
+            loss_weights=self.loss_weights,
         )
         if not np.isfinite(values).all():
             raise OverflowError

@@ -10,15 +10,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import issparse
 
-from kernel_explorer.arrays import EPS, Array
+from kernel_explorer.arrays import EPS, Array, means, r_squared
 from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import counted
 from kernel_explorer.kernels.base import BLOCK, GRID_COST, Kernel, grid_points
 from kernel_explorer.kernels.precomputed import NO_COLUMN
 from kernel_explorer.models.fitting import multiclass
-from kernel_explorer.models.fitting.columns import Names, by_name, only_column
+from kernel_explorer.models.fitting.columns import Names, by_name, only_column, reordered, row_names
 from kernel_explorer.models.fitting.model import Model, Task
+from kernel_explorer.models.fitting.weights import checked_weights
 from kernel_explorer.solvers import Proof, Status
 
 _FEW = 300_000  # kernel values
@@ -67,6 +68,10 @@ class Fit:
     interrupted: bool = False
     solved_weights: Array | None = None  # w where the solver kept it: f is then computed from w, not from β
     unfinished: list[Any] = field(default_factory=list)  # the paused solvers, for the first fit that starts from this
+    loss_weights: Array | None = None  # each point's weight times its class's; None where they are all 1
+    threshold: float = 0.0  # of two classes, the second is predicted where f is above this
+    rounds: Array | None = None  # how many stretches of work the solver took for each output
+    arguments: Any = None  # those of `ke.fit`, as checked, from which `ke.plot` makes a scene
     columns: Names | None = None  # of the data frame that it was fitted to
 
     def __repr__(self) -> str:
@@ -82,7 +87,7 @@ class Fit:
     @cached_property
     def values(self) -> Array:
         """f at the training points, (points, outputs)."""
-        return self._evaluate(self.items) if len(self.pairs) > 1 else self.solved_values
+        return self.evaluate(self.items) if len(self.pairs) > 1 else self.solved_values
 
     @property
     def margin(self) -> float | None:
@@ -94,6 +99,8 @@ class Fit:
     @cached_property
     def roles(self) -> Array:
         used = self.coef.any(axis=1) if self.model.sparse or not self.has_model else np.ones(len(self.coef), bool)
+        if self.loss_weights is not None:
+            used = used & (self.loss_weights > 0)
         return np.where(self.bound.any(axis=1), int(Role.BOUND), used.astype(np.int64))
 
     @cached_property
@@ -125,7 +132,7 @@ class Fit:
 
     def outputs(self, points: ArrayLike) -> Array:
         """f at these points, (points, outputs)."""
-        return self._evaluate(self._checked(points))
+        return self.evaluate(self._checked(points))
 
     def decision_function(self, points: ArrayLike) -> Array:
         return self._squeezed(self.outputs(points))
@@ -140,6 +147,27 @@ class Fit:
             return np.where(values[:, 0] >= -1e-9 * abs(self.intercepts[0]), 1, -1)
         return values[:, 0] if self.classes is None else self.classes[self.winners(values)]
 
+    def score(self, points: ArrayLike, y: Any, sample_weight: ArrayLike | None = None) -> float:
+        """The accuracy at these points or, for regression, R². For the one-class SVM, y is 1 inside and -1 outside."""
+        predicted, truth = self.predict(points), np.asarray(y)
+        weights = None if sample_weight is None else checked_weights(sample_weight, len(predicted))
+        if truth.size != len(predicted) or not truth.size:
+            raise InputError(f"There are {len(predicted):,} points but {truth.size:,} values of y.")
+        if reordered(row_names(points), row_names(y)):
+            raise InputError("The points and y have the same index in different orders: pass y.loc[X.index].")
+        if self.task == "regression":
+            return r_squared(_numbers(truth).ravel(), predicted, weights)
+        if predicted.dtype.kind == "U":  # the fit holds labels of mixed or unknown types as text
+            truth = truth.astype(str)
+        elif truth.dtype.kind == "U":
+            raise InputError("The model was fitted to labels that are numbers, but y holds text.")
+        return float(means(predicted == truth.ravel(), weights))
+
+    def primal(self, f: Array, y: Array, norm_squared: float) -> float:
+        """What the model minimises, for any f at the training points."""
+        weights = () if self.loss_weights is None else (self.loss_weights,)
+        return float(self.model.objective(f, y, norm_squared, *weights))
+
     def probability(self, points: ArrayLike) -> Array:
         """The probability of each class, (points, classes)."""
         if not self.model.probabilistic:
@@ -148,7 +176,7 @@ class Fit:
 
     def winners(self, values: Array) -> Array:
         """The index of the predicted class, from values of shape (..., outputs)."""
-        return multiclass.winners(np.asarray(values), self.pairs or ((0, 1),), self.vote_slack)
+        return multiclass.winners(np.asarray(values) - self.threshold, self.pairs or ((0, 1),), self.vote_slack)
 
     @property
     def only_class(self) -> int | None:
@@ -171,6 +199,8 @@ class Fit:
         said = f"The model predicts one class, “{class_names[index]}”, for every training point"
         if self.notable or self.status != "optimal":
             return replace(self, message=f"{self.message} {said}.", notable=True)
+        if self.threshold:
+            return replace(self, message=f"{said}: try another threshold.", notable=True)
         values = self.model.values()
         cure = "a higher C or " if np.isfinite(values.get("C", np.inf)) else "a lower λ or " * ("lambda_" in values)
         return replace(self, message=f"{said}: try {cure}another kernel.", notable=True)
@@ -232,11 +262,12 @@ class Fit:
             tails = (np.abs(self.intercepts) <= 100 * EPS * np.abs(coef).sum(axis=0)).any()  # no b hides them
             layers = self.kernel.sums_on_grid(xs, ys, centres, coef, bool(tails))
         if layers is None:
-            return self._evaluate(grid_points(xs, ys)).T.reshape(len(self.intercepts), len(ys), len(xs))
+            return self.evaluate(grid_points(xs, ys)).T.reshape(len(self.intercepts), len(ys), len(xs))
         layers += self.intercepts[:, None, None]
         return layers
 
-    def _evaluate(self, items: Array) -> Array:
+    def evaluate(self, items: Array) -> Array:
+        """Like `outputs`, for items that need no checking."""
         support = self.support
         if (
             self.solved_weights is None

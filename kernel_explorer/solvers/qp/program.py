@@ -28,10 +28,10 @@ class QuadraticProgram:
     ceiling: float = np.inf  # an objective so high that the solver may stop there
 
     @classmethod
-    def with_total(cls, total: float, points: int, signs: Array | None = None) -> "QuadraticProgram":
-        """Share out a total among the points, at most 1 to each, so as to minimise βᵀKβ."""
-        targets, lower, upper, groups = np.zeros(points), np.zeros(points), np.ones(points), np.zeros(points, np.int64)
-        return cls(points, targets, lower, upper, (total,), groups, signs)
+    def with_total(cls, total: float, most: Array, signs: Array | None = None) -> "QuadraticProgram":
+        """Share out a total among the points, up to the `most` of each, so as to minimise βᵀKβ."""
+        n = len(most)
+        return cls(n, np.zeros(n), np.zeros(n), most, (total,), np.zeros(n, np.int64), signs)
 
     @property
     def shift_invariant(self) -> bool:

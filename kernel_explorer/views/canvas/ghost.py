@@ -63,6 +63,9 @@ def _caption(fitted: SceneFit, present: Scene) -> str:
     remarks = {
         "with a feature map": pinned.feature_map is not None,
         "standardised" if pinned.scaled else "not standardised": pinned.scaled != present.scaled,
+        "with class weights" if pinned.class_weight else "no class weights": pinned.class_weight
+        != present.class_weight,
+        f"threshold {number(fitted.fit.threshold)}": pinned.threshold != present.threshold,
         "on the earlier points": not same,
         "no boundary: w = 0": fitted.fit.task != "regression" and bool(fitted.fit.flat.all()),
         fitted.fit.status.replace("-", " "): fitted.fit.status in ("unconverged", "no-model"),

@@ -242,7 +242,7 @@ class CanvasView(View[F]):
     def _draw_backdrop(self, context: PaintContext, plot: Plot, figure: F | None, front: float) -> None:
         """A slider leaves the axes as they are, and a point among many moves several times between two frames."""
         scene, theme, cached = context.scene, context.theme, context.ink.painter.cached
-        titles = [_title(scene, name) for name in scene.axis_titles]
+        titles = [_title(scene, name) if theme.captions else name for name in scene.axis_titles]
 
         def model(painter: Painter) -> None:
             assert figure

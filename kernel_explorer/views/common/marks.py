@@ -3,7 +3,7 @@
 import numpy as np
 
 from kernel_explorer.analysis.surface import value_span
-from kernel_explorer.drawing.markers import LEVELS
+from kernel_explorer.drawing.markers import LEVELS, sizes_of
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.errors import MAX_CLASSES
@@ -35,14 +35,16 @@ def marks(scene: Scene, fitted: SceneFit | None, layers: frozenset[str] | None =
             roles = fitted.roles[rows] * found
         if "mistakes" in layers:
             wrong = fitted.wrong[rows] & found
-    return Marks(styles, roles, wrong, data.test)
+    return Marks(styles, roles, wrong, data.test, sizes_of(data.weights))
 
 
 def pair_marks(context: PaintContext, pair: Pair) -> Marks:
     return marks(pair.fitted.scene, pair.fitted, context.scene.view.layers).take(pair.rows)
 
 
-def draw_pair_legend(context: PaintContext, area: Rect, pair: Pair, looks: Marks) -> None:
+def draw_pair_legend(context: PaintContext, area: Rect, pair: Pair, looks: Marks, regions: bool = True) -> None:
     scene = pair.fitted.scene
     if "legend" in context.scene.view.layers:
-        draw_legend(context.ink, area, replace(scene, data=scene.data.take(pair.rows)) if pair.name else scene, looks)
+        draw_legend(
+            context.ink, area, replace(scene, data=scene.data.take(pair.rows)) if pair.name else scene, looks, regions
+        )

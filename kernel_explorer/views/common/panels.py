@@ -31,6 +31,8 @@ def signed_table(theme: Theme, tints: tuple[str, str] | None = None, strength: f
     """A colour for each signed code, fading to the paper at 0. `tints` are those of negative and positive values."""
     negative, positive = tints or neutral_tints(theme)
     share, paper = np.linspace(-strength, strength, 2 * NEUTRAL + 1)[:, None], rgb(theme.paper)
+    if theme.grey:  # negative values are hatched
+        return np.hstack([paper * (1 - np.abs(share) * np.where(share < 0, 0.5, 0.9)), share < -0.03 * strength])
     return paper + np.abs(share) * (np.where(share < 0, rgb(negative), rgb(positive)) - paper)
 
 

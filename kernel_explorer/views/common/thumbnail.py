@@ -56,7 +56,7 @@ def draw_thumbnail(ink: Ink, plot: Plot, thumbnail: Thumbnail, layers: frozenset
         edges = [near_pixels(plot, thumbnail.curve + np.array([0, side * epsilon])) for side in (1, -1)]
         ink.lines(edges, colour(theme.ink, 0.6), 1, DASHED)
     if fit.task != "regression" and fit.coef.shape[1] == 1:
-        zero = plot.pixel(0, 0)[1]
+        zero = plot.pixel(0, fit.threshold)[1]
         ink.line(plot.rect.left, zero, plot.rect.right, zero, colour(theme.ink, 0.4))
     if "boundary" in layers:
         ink.lines([near_pixels(plot, thumbnail.curve)], theme.ink, 1.8)

@@ -38,6 +38,8 @@ class CompareView(View[Panels]):
     compute = staticmethod(compute)
     depends_on = staticmethod(depends_on)
     settings = CompareSettings
+    has_axes = False
+    narrow_shape = 1.0
 
     def __init__(self) -> None:
         super().__init__()
@@ -46,6 +48,8 @@ class CompareView(View[Panels]):
         self._lit: int | None = None  # the panel that a click, or Return, would promote
 
     def area(self, rect: Rect, theme: Theme) -> Rect:
+        if not theme.captions:
+            return rect
         return rect.adjusted(theme.px(8), theme.px(24 if rect.width > theme.px(520) else 40), -theme.px(8), -4)
 
     def forget(self) -> None:
@@ -57,7 +61,7 @@ class CompareView(View[Panels]):
         drawable = all(panel.variant.scene.data.dimension in (1, 2) for panel in figure.panels)
         caption = figure.caption if drawable else "This data has no plane to draw, so the panels show scores only."
         top = Rect(area.left + px(4), context.rect.top + px(4), area.width - px(8), area.top - context.rect.top)
-        _draw_caption(context.ink, top, caption)
+        _draw_caption(context.ink, top, context.ink.caption(caption))
         self._columns = figure.columns
         width, height = area.width / figure.columns, area.height / math.ceil(len(figure.panels) / figure.columns)
         height = height if drawable else min(height, px(130))
@@ -147,7 +151,7 @@ class CompareView(View[Panels]):
     def _draw_panel(self, context: PaintContext, cell: Rect, panel: Panel, lit: bool, terse: bool) -> Plot | None:
         ink, theme, px, variant = context.ink, context.theme, context.theme.px, panel.variant
         scene = variant.scene if variant.own_data else context.scene
-        chosen = not variant.own_data and _choices(scene) == _choices(variant.scene)
+        chosen = not (variant.own_data or ink.exact) and _choices(scene) == _choices(variant.scene)
         if scene.task != variant.scene.task:  # which sets heights and colours
             scene = replace(scene, model=variant.scene.model)
         pictured = scene.data.dimension == variant.scene.data.dimension and scene.data.dimension in (1, 2)

@@ -20,7 +20,9 @@ _MOST_FOR_HARD = 2_000  # points; with more, trying a hard margin could hold up 
 def begin(scene: Scene) -> Scene:
     """The linear SVM, hidden, and one line. The margin is hard if it can be, so that the widest band wins."""
     C = scene.model.values().get("C", 1.0)
-    linear = replace(scene, kernel=Linear(), feature_map=None, model=SVC(C=C if math.isfinite(C) else 1.0))
+    linear = replace(
+        scene, kernel=Linear(), feature_map=None, model=SVC(C=C if math.isfinite(C) else 1.0), threshold=0.0
+    )
     if scene.data.dimension != 2 or linear.classes is None or len(linear.classes) != 2:
         raise InputError("Beat the SVM needs two classes on a plane. Try the Blobs data set.")
     hard = replace(linear, model=SVC(C=math.inf))

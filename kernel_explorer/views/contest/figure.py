@@ -49,22 +49,23 @@ def compute(request: Request, box: Box) -> Contest | None:
 def judged(scene: Scene, line: Line) -> Band:
     """On the training points of a scene with two classes, in the units that the model sees."""
     a, b = scene.scaler(np.reshape(line, (2, 2)))
-    return judge_line(*_signed(scene), a, b, scene.model.values().get("C", 1.0))
+    return judge_line(*_signed(scene), a, b, scene.model.values().get("C", 1.0), scene.loss_weights)
 
 
 def optimum(fitted: SceneFit) -> Optimum | None:
     """None unless this is the finished, linear SVM of two classes, and its w is more than rounding error."""
     fit, scene = fitted.fit, fitted.scene
-    linear = scene.model.max_margin and scene.full_kernel == Linear()
+    linear = scene.model.max_margin and scene.full_kernel == Linear() and not fit.threshold
     if not (linear and fit.status == "optimal" and len(fit.pairs) == 1) or fit.weights is None:
         return None
     if np.ptp(fit.values) < 1e-9 * np.abs(fit.values).max() or not fit.weights.any():
         return None
     w, (_, signs) = fit.weights[:, 0], _signed(scene)
     norm, leads = float(np.hypot(*w)), signs * fit.values[:, 0]
-    hinge = hinge_loss(leads[fit.bound[:, 0]], 1.0)  # only a point at the bound can have any
+    weights = np.ones(len(leads)) if fit.loss_weights is None else fit.loss_weights
+    hinge = hinge_loss(leads, 1.0, weights * fit.bound[:, 0])  # only a point at the bound can have any
     cost = norm**2 / 2 + (scene.model.values()["C"] * hinge if hinge else 0.0)
-    band = Band(w / norm, fit.intercept / norm, 1 / norm, errors(leads), hinge, cost)
+    band = Band(w / norm, fit.intercept / norm, 1 / norm, errors(leads[weights > 0]), hinge, cost)
     data, terms = scene.data, fit.coef * fit.items
     if len(fit.support) <= MAX_ARROWS:
         rows = fit.support[np.argsort(-np.abs(fit.dual_coef), kind="stable")]

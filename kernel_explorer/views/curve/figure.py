@@ -90,7 +90,7 @@ def compute(request: Request) -> Iterator[Curve]:
     predicted = undecided = None
     if fit.task == "classification":
         predicted = fit.predictions(outputs)
-        undecided = unsigned_points(fit, scene.scaler(xs[:, None]), np.abs(outputs).max(axis=1))
+        undecided = unsigned_points(fit, scene.scaler(xs[:, None]), np.abs(outputs - fit.threshold).max(axis=1))
     if outputs.shape[1] > 1:
         yield Curve(extras, xs, scene.class_heights[predicted], predicted, None, None, "", undecided)
         return
@@ -125,8 +125,8 @@ def hand_attempt(fitted: SceneFit, settings: CurveSettings, xs: Array) -> Attemp
         heights,
         _bumps(fitted, xs, np.arange(len(coef)), coef, intercept, len(coef)),
         values,
-        float(fit.model.objective(values, y, coef @ gram @ coef)),
-        float(fit.model.objective(fit.values[:, 0], y, best_norm_squared)),
+        fit.primal(values, y, coef @ gram @ coef),
+        fit.primal(fit.values[:, 0], y, best_norm_squared),
     )
 
 

@@ -7,7 +7,7 @@ from kernel_explorer.analysis.contours import Lines
 from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.ink import DASHED, DOTTED
 from kernel_explorer.drawing.plot import Plot, draw_axes, near_pixels
-from kernel_explorer.drawing.surface import sign_tints
+from kernel_explorer.drawing.surface import draw_region, sign_tints
 from kernel_explorer.drawing.theme import colour
 from kernel_explorer.drawing.words import draw_notice, draw_tag
 from kernel_explorer.formatting import counted, number
@@ -71,8 +71,9 @@ class CurveView(CanvasView[Curve]):
                 ink.fill(np.vstack([upper[::2], lower[::-2]]), colour(theme.classes[0], 0.14))
             ink.lines([upper, lower], colour(theme.ink, 0.6), 1, DASHED)
         if not regression and fitted.values.shape[1] == 1:
-            for level in (0, -1, 1) if fitted.fit.model.has_margins and "margins" in layers else (0,):
-                _draw_level(context, plot, level, DASHED if level else None)
+            _draw_level(context, plot, fitted.fit.threshold, None)
+            for level in (-1, 1) if fitted.fit.model.has_margins and "margins" in layers else ():
+                _draw_level(context, plot, level, DASHED)
         if curve.bumps:
             _draw_bumps(context, plot, curve.xs, curve.bumps)
         if regression:
@@ -107,7 +108,7 @@ class CurveView(CanvasView[Curve]):
             for x, y in plot.pixels(attempt.handles).tolist():
                 ink.circle(x, y, 6, theme.paper, theme.accent, 2.2)
             yours, best = number(attempt.loss), number(attempt.best_loss)
-            text = f"Drag the rings. Your loss: {yours} · the optimum's (dotted): {best}"
+            text = f"{ink.hint('Drag the rings. ')}Your loss: {yours} · the optimum's (dotted): {best}"
             draw_notice(ink, plot.rect, text, at_top=False)
         elif curve.bumps:
             count = counted(curve.bumps.count, "bump")
@@ -168,7 +169,7 @@ def _draw_regions(context: PaintContext, plot: Plot, xs: Array, predicted: Array
     for start, end in zip(cuts, [*cuts[1:], len(xs) - 1], strict=True):
         strip = plot.rect_of(Box(xs[start], xs[end], plot.box.bottom, plot.box.top))
         if predicted[start] >= 0 and (seen := strip.overlap(plot.rect)):
-            context.ink.box(seen, colour(context.theme.classes[predicted[start]], 0.14))
+            draw_region(context.ink, seen, int(predicted[start]))
 
 
 def _draw_residuals(context: PaintContext, plot: Plot, rows: Array, values: Array, epsilon: float) -> None:

@@ -153,6 +153,6 @@ def _level_lines(request: Request, space: Space) -> list[tuple[float, Array, Arr
     traced = surface(fit, scene.scaler, request.view.limits, 80, 80)
     return [
         (level, line, space.place(scene.scaler(line), np.full(len(line), level)))
-        for level, lines in {**traced.margins, 0.0: traced.boundary}.items()
+        for level, lines in {**traced.margins, fit.threshold: traced.boundary}.items()
         for line in lines
     ]

@@ -13,7 +13,7 @@ from kernel_explorer.drawing.ink import DASHED
 from kernel_explorer.drawing.legend import LEGEND_HEIGHT
 from kernel_explorer.drawing.plot import Plot, draw_axes, inside_axes, ticks
 from kernel_explorer.drawing.rect import Rect
-from kernel_explorer.drawing.surface import sign_tints
+from kernel_explorer.drawing.surface import draw_region, side_styles, sign_tints
 from kernel_explorer.drawing.theme import colour
 from kernel_explorer.drawing.words import draw_heading, draw_notice
 from kernel_explorer.engine.wording import summary
@@ -94,8 +94,9 @@ class FeatureSpaceView(View[Space]):
         pixels, looks = between(space.origins, space.places), pair_marks(context, space.pair)
         with ink.clipped(area):
             for level, before, after in space.lines:
-                if ("margins" if level else "boundary") in context.scene.view.layers:
-                    style = (colour(theme.ink, 0.72), 1, DASHED) if level else (theme.ink, 2, None)
+                margin = level != space.pair.fitted.fit.threshold
+                if ("margins" if margin else "boundary") in context.scene.view.layers:
+                    style = (colour(theme.ink, 0.72), 1, DASHED) if margin else (theme.ink, 2, None)
                     ink.lines([between(before, after)], *style)
             if probe := space.probe if morph == 1 else None:
                 at = plot.pixels(np.asarray(space.probe_place))
@@ -145,7 +146,7 @@ def _levels(space: Space) -> list[float]:
         return []
     if fitted.fit.task == "regression":
         return [value for value, _ in ticks(float(fitted.values.min()), float(fitted.values.max()), 400)]
-    return [-1.0, 1.0, 0.0] if fitted.fit.model.has_margins else [0.0]
+    return [-1.0, 1.0] * fitted.fit.model.has_margins + [fitted.fit.threshold]
 
 
 def _framed(space: Space, area: Rect, labels: float) -> tuple[Plot, float]:
@@ -176,17 +177,26 @@ def _draw_levels(context: PaintContext, plot: Plot, space: Space) -> None:
     fit = space.pair.fitted.fit
     heights = {level: plot.pixel(0, level / space.norm)[1] for level in _levels(space)}
     if fit.task != "regression" and "surface" in layers:
-        for side, tint, edge in zip((-1.0, 1.0), sign_tints(theme, fit), (rect.bottom, rect.top), strict=True):
-            for y in (heights[0.0], heights.get(side, heights[0.0])):
+        sides = zip((-1.0, 1.0), sign_tints(theme, fit), side_styles(fit), (rect.bottom, rect.top), strict=True)
+        for side, tint, marker, edge in sides:
+            if theme.grey:
+                if marker is not None:
+                    draw_region(ink, Rect.between(rect.left, heights[fit.threshold], rect.right, edge), marker)
+                continue
+            beyond = side in heights and side * (side - fit.threshold) > 0  # its margin lies on its own side
+            for y in (heights[fit.threshold], heights[side if beyond else fit.threshold]):
                 ink.box(Rect.between(rect.left, y, rect.right, edge), colour(tint, 0.08))
     labelled: list[float] = []
     for level, y in reversed(heights.items()):
-        boundary = level == 0 and fit.task != "regression"
+        boundary = level == fit.threshold and fit.task != "regression"
         if ("boundary" if boundary else "margins") in layers:
             style = (theme.ink, 2, None) if boundary else (colour(theme.ink, 0.72), 1, DASHED)
             ink.line(rect.left, y, rect.right, y, *style)
             if all(abs(y - other) > theme.px(15) for other in labelled):
                 labelled.append(y)
+                if theme.grey:  # hatching would run through the letters
+                    width = ink.width_of(f"f = {number(level)}", 11) + theme.px(6)
+                    ink.box(Rect(rect.right - width - 1, y - theme.px(14), width, theme.px(12)), theme.paper)
                 ink.text(rect.right - theme.px(4), y - theme.px(8), f"f = {number(level)}", theme.muted, 11, "right")
 
 
@@ -200,9 +210,12 @@ def _axis_titles(space: Space, stretch: float) -> tuple[str, str]:
 def _words(context: PaintContext, space: Space, morph: float) -> list[str]:
     fit = space.pair.fitted.fit
     if morph == 0:
-        return ["The points in input space", "Slide Morph, or press play, to carry them into feature space."]
+        return [
+            "The points in input space",
+            context.ink.hint("Slide Morph, or press play, to carry them into feature space."),
+        ]
     if morph < 1:
-        return ["On the way to feature space", "Only the two ends of Morph have a meaning."]
+        return ["On the way to feature space", "Only the two ends of the way have a meaning."]
     sample = f"A sample of {SAMPLE} points chose the direction." if space.sampled else ""
     flat = "The points spread in no further direction." if not space.components.coef.any(axis=0).all() else ""
     if context.concealed:
@@ -211,7 +224,7 @@ def _words(context: PaintContext, space: Space, morph: float) -> list[str]:
         cause = "It has no true feature space, and no distances: these are the two leading positive directions."
         return ["This is not a valid kernel", cause, sample]
     if len(fit.pairs) > 1:
-        hint = "Choose a pair below to see its boundary." * (not context.ink.exact)
+        hint = context.ink.hint("Choose a pair below to see its boundary.")
         cause = "These are the two directions in which the points spread most."
         return [f"All {len(context.fitted.scene.class_names)} classes in feature space", cause, hint, flat, sample]
     if space.norm is None:
@@ -223,4 +236,5 @@ def _words(context: PaintContext, space: Space, morph: float) -> list[str]:
     title = (
         f"{space.pair.name}: a straight boundary" if space.pair.name else "In feature space, the boundary is straight"
     )
-    return [title, "A point's height is its true distance from the flat boundary.", flat, sample]
+    zero = "the plane f = 0" if fit.threshold else "the flat boundary"
+    return [title, f"A point's height is its true distance from {zero}.", flat, sample]

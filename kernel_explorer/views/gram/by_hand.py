@@ -57,7 +57,7 @@ def draw_hand_gram(context: PaintContext, gram: HandGram, chosen: int | None) ->
     """Returns each cell with the index of its entry. `chosen` is the one that the keys change."""
     ink, theme, px, fits = context.ink, context.theme, context.theme.px, len(gram.vectors) == 3
     rect = draw_verdict(ink, context.rect, _verdict(gram), theme.good if fits else theme.alarm)
-    words = "Drag an entry sideways.", "c must lie on both rings: on each, one of its dot products is right."
+    words = ink.hint("Drag an entry sideways."), "c must lie on both rings: on each, one of its dot products is right."
     rect = draw_heading(ink, rect, "Which vectors have these dot products?", *words, share=0.12)
     rect = rect.adjusted(px(MARGIN), 0, -px(MARGIN), 0)
     if rect.width > 1.15 * rect.height:

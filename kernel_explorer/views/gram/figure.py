@@ -11,7 +11,6 @@ from kernel_explorer.analysis.field import Field, kernel_field, signed_codes
 from kernel_explorer.analysis.sampling import steady_sample
 from kernel_explorer.analysis.spectrum import Spectrum, orientation, spectrum
 from kernel_explorer.arrays import Array
-from kernel_explorer.datasets.dataset import label_order
 from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.errors import InputError
@@ -88,7 +87,7 @@ def sorted_sample(scene: Scene, size: int = SAMPLE) -> Array:
     data = scene.data
     rows = data.train[steady_sample(data.ids[data.train], size)]
     within = data.items[rows, 0] if data.dimension else data.targets[rows]
-    ranks = np.argsort(label_order(data.classes))[data.targets[rows]] if data.classes else np.zeros(len(rows))
+    ranks = np.argsort(data.class_order)[data.targets[rows]] if data.classes else np.zeros(len(rows))
     return rows[np.lexsort((within, ranks))]
 
 

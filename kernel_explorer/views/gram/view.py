@@ -24,6 +24,8 @@ class GramView(View[GramFigure | HandGram]):
     compute = staticmethod(compute)
     depends_on = staticmethod(depends_on)
     settings = GramSettings
+    has_axes = False
+    narrow_shape = 1.0
     heat_map: HeatMap | None = None
     bars: tuple[tuple[Rect, int, float], ...] = ()  # each eigenvalue's column, number and value
     cells: tuple[tuple[Rect, int], ...] = ()  # of the matrix that is edited by hand, each with its entry
@@ -105,7 +107,9 @@ def _set_entry(editor: Editor, index: int, value: float) -> None:
 def _verdict(context: PaintContext, gram: GramFigure) -> tuple[str, str]:
     theme = context.theme
     if gram.sums is None or not gram.valid:
-        return gram.verdict, theme.good if gram.valid else theme.alarm
+        return context.ink.caption(
+            gram.verdict
+        ) if gram.valid else gram.verdict, theme.good if gram.valid else theme.alarm
     gap = float(np.abs(gram.sums[1] - gram.spectrum.matrix).max())
     if gap <= gram.spectrum.noise:
         return "The sum is the kernel, to rounding error.", theme.good

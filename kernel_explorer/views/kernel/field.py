@@ -15,7 +15,7 @@ from kernel_explorer.drawing.words import draw_heading, draw_line_key
 from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.engine.wording import item_label
 from kernel_explorer.formatting import number
-from kernel_explorer.kernels import RBF, Kernel, Polynomial, parts, scale_gamma
+from kernel_explorer.kernels import RBF, Kernel, Polynomial, parts, spread_gamma
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.base import PaintContext, View
 from kernel_explorer.views.common.marks import marks
@@ -75,7 +75,7 @@ def compute(request: Request) -> Iterator[Fields | Ranking]:
 def _local_and_global(scene: Scene) -> list[Kernel]:
     """The scene's own RBF and polynomial kernels, where it has them, and otherwise ones with its γ."""
     own = [part for _, part in parts(scene.kernel)]
-    suited = float(f"{scale_gamma(scene.inputs):.3g}") if len(scene.data) else 1.0
+    suited = float(f"{spread_gamma(scene.inputs):.3g}") if len(scene.data) else 1.0
     gamma = scene.kernel.values().get("gamma", suited)
     return [next((part for part in own if isinstance(part, cls)), cls(gamma=gamma)) for cls in (RBF, Polynomial)]
 
@@ -94,9 +94,13 @@ def _ranking(request: Request, settings: KernelSettings) -> Ranking:
 
 def draw_fields(view: View, context: PaintContext, fields: Fields) -> tuple[Plot, ...]:
     ink, theme, scene, count = context.ink, context.theme, context.fitted.scene, len(fields.panels)
-    words = ["How like x is every other place?", "The shade is k(x, z) at each z.", "Drag x around."]
+    words = ["How like x is every other place?", "The shade is k(x, z) at each z.", ink.hint("Drag x around.")]
     if count > 1:
-        words = ["Local and global", "RBF fades away from x; a polynomial reaches everywhere.", "Drag x around."]
+        words = [
+            "Local and global",
+            "RBF fades away from x; a polynomial reaches everywhere.",
+            ink.hint("Drag x around."),
+        ]
     rect = draw_heading(ink, context.rect, *words, share=0.12)
     plots = panel_plots(rect, theme, fields.panels[0][1].box, context.scene.view.aspect, count, fields.stacked)
     looks, table = marks(scene, None), signed_table(theme)
@@ -119,7 +123,13 @@ def draw_ranking(context: PaintContext, ranking: Ranking) -> list[tuple[Rect, in
     name, text = item_label(scene.data, ranking.row), scene.data.kind == "text"
     title, subject = f"What is most like {f'point {ranking.row}' if text else name}?", f"x is “{name[:90]}”." * text
     rect = draw_heading(
-        ink, context.rect, title, subject, f"With itself, k = {own}.", "Select any point to make it x.", share=0.14
+        ink,
+        context.rect,
+        title,
+        subject,
+        f"With itself, k = {own}.",
+        ink.hint("Select any point to make it x."),
+        share=0.14,
     )
     rect = draw_line_key(ink, rect, [(f"k = {ranking.kernel.formula()}", theme.accent, 6, None)])
     others = np.flatnonzero((ranking.rows != ranking.row) | (len(ranking.rows) == 1))

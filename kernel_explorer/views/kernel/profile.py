@@ -141,7 +141,7 @@ def _words(profile: Profile) -> list[str]:
             "At a distance of σ the similarity is down to 0.61.",
         ]
     if profile.centre is not None:
-        origin = "" if profile.centre else "At x = 0 every dot product is 0, so try another centre."
+        origin = "" if profile.centre else "At x = 0 every dot product is 0."
         flat = any(np.ptp(values) == 0 for values in (profile.values, *(values for _, values in profile.parts)))
         return ["Similarity against distance", "x stays put while z slides along the first axis.", origin * flat]
     cosine = "For the linear kernel that gives the cosine." if kernel == Linear() else ""

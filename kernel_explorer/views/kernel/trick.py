@@ -102,7 +102,12 @@ def draw_trick(view: View, context: PaintContext, trick: Trick) -> None:
     x, z = map(_coordinates, trick.points)
     units = ", standardised" if context.fitted.scene.scaled else ""
     rect = draw_heading(
-        ink, rect, "One number, two ways", f"x = {x}, z = {z}{units}.", "Select other points to try them.", share=0.13
+        ink,
+        rect,
+        "One number, two ways",
+        f"x = {x}, z = {z}{units}.",
+        ink.hint("Select other points to try them."),
+        share=0.13,
     )
     rect = rect.adjusted(px(MARGIN), px(4), -px(MARGIN), 0)
     beside_plane = not ink.exact and "plane" in (context.scene.main_view, context.scene.view.side)

@@ -15,7 +15,7 @@ from kernel_explorer.analysis.surface import grid_size
 from kernel_explorer.arrays import Array
 from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.errors import InputError
-from kernel_explorer.kernels import AddGaussian, AddSquare, FeatureMap, FormulaMap, Linear, scale_gamma
+from kernel_explorer.kernels import AddGaussian, AddSquare, FeatureMap, FormulaMap, Linear, spread_gamma
 from kernel_explorer.scene.choices import choose_map
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings import Settings, choice
@@ -72,9 +72,9 @@ class Lift:
     points: Array  # a row for each of pair.rows
     tiles: Array  # the whole plane, lifted, as far as it stays between SHEET_BASE and the top
     values: Array | None  # f on each tile
-    plane: tuple[Array, float] | None  # the normal and offset of f = 0
+    plane: tuple[Array, float] | None  # the normal and offset of the plane where f is at its threshold
     outline: Array  # the part of that plane inside the cube
-    cuts: dict[float, list[Array]]  # where the sheet has f = 0 and ±1
+    cuts: dict[float, list[Array]]  # where the sheet has f at its threshold, and at ±1
 
 
 def has_feature(scene: Scene) -> bool:
@@ -87,7 +87,7 @@ def with_feature(scene: Scene, feature: FeatureMap) -> Scene:
     """A Gaussian starts in the middle of the points, and about as wide as they are."""
     points = scene.inputs[scene.data.train]
     if isinstance(feature, AddGaussian) and len(points):
-        gamma, x, y = (float(f"{value:.3g}") for value in (scale_gamma(points), *points.mean(axis=0)))
+        gamma, x, y = (float(f"{value:.3g}") for value in (spread_gamma(points), *points.mean(axis=0)))
         feature = AddGaussian(gamma=gamma, x=x, y=y)
     return adjust(replace(choose_map(scene, feature), kernel=Linear()), LiftSettings, height="feature")
 
@@ -127,7 +127,7 @@ def _lifted(request: Request, pair: Pair, by_feature: bool, fine: bool) -> Lift:
     across, up = scene.scaler.axis(xs, 0), scene.scaler.axis(ys, 1)
     values = fit.surface(across, up) if fit.has_model else None
     nodes = np.stack(np.meshgrid(xs[::every], ys[::every]), axis=-1)
-    levels = [] if values is None or fit.task == "regression" else [0.0, -1.0, 1.0][: 3 if fit.model.has_margins else 1]
+    levels = [] if values is None or fit.task == "regression" else [fit.threshold] + [-1.0, 1.0] * fit.model.has_margins
     if by_feature:
         raised, sheet = heights(scene)[pair.rows], heights(scene, nodes.reshape(-1, 2)).reshape(nodes.shape[:2])
     else:
@@ -145,14 +145,14 @@ def _lifted(request: Request, pair: Pair, by_feature: bool, fine: bool) -> Lift:
     cuts: dict[float, list[Array]] = {}
     plane = None
     if values is not None and levels and not fit.flat[0]:
-        blank = unsigned_nodes(fit, across, up, np.abs(values))
+        blank = unsigned_nodes(fit, across, up, np.abs(values - fit.threshold))
         traced = level_lines(xs, ys, values, [level * (1 - 1e-9) for level in levels], blank)
         for level, lines in zip(levels, traced, strict=True):
             cuts[level] = [
                 in_cube(line, heights(scene, line) if by_feature else np.full(len(line), level)) for line in lines
             ]
         normal, offset = _true_plane(pair) if by_feature else (np.array([0.0, 0.0, 1.0]), 0.0)
-        plane = normal * sides, float(normal @ corner + offset)
+        plane = normal * sides, float(normal @ corner + offset - fit.threshold)
     aspect = request.view.aspect
     depth = float(np.clip(floor.height / aspect / floor.width, 1 / 4, 4)) if aspect else 1.0
     tiles, kept = trimmed(cell_corners(in_cube(nodes, sheet)), SHEET_BASE - 1e-9, 1 + 1e-9)

@@ -14,9 +14,9 @@ from kernel_explorer.drawing.legend import LEGEND_HEIGHT
 from kernel_explorer.drawing.markers import Marks, draw_halos, draw_points, marker_radius
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.surface import sign_tints
-from kernel_explorer.drawing.theme import colour, ramp, rgb
+from kernel_explorer.drawing.theme import colour, greys, ramp, rgb
 from kernel_explorer.drawing.words import MARGIN, draw_heading, draw_notice
-from kernel_explorer.formatting import counted
+from kernel_explorer.formatting import counted, number
 from kernel_explorer.kernels.maps import FeatureMap
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.base import Listing, PaintContext, View
@@ -51,6 +51,7 @@ class LiftView(View[Lift]):
     compute = staticmethod(compute)
     depends_on = staticmethod(depends_on)
     settings = LiftSettings
+    narrow_shape = 0.9
     _began: float | None = None
     _shown: object = None  # what rose last; anything else rises afresh
     _turning: LiftSettings | None = None  # stored only on release, so that turning disturbs nothing else
@@ -107,7 +108,7 @@ class LiftView(View[Lift]):
 
     def draw(self, context: PaintContext, lift: Lift) -> None:
         ink, theme, scene, fit = context.ink, context.theme, context.fitted.scene, context.fitted.fit
-        rect = draw_heading(ink, context.rect, *_words(lift), share=0.13)
+        rect = draw_heading(ink, context.rect, *_words(lift), ink.hint("Drag to turn it."), share=0.13)
         area = rect.adjusted(theme.px(MARGIN), theme.px(LEGEND_HEIGHT - 4), -theme.px(MARGIN), -theme.px(6))
         room = area.adjusted(theme.px(24), 0, 0, -theme.px(10))
         angles = self._turning or context.scene.view.get(LiftSettings)
@@ -116,7 +117,8 @@ class LiftView(View[Lift]):
         progress = self._progress(context, lift)
         risen, cut, fallen = (_eased(progress, *stage) for stage in (_RISE, _CUT, _FALL))
         looks = pair_marks(context, lift.pair)
-        draw_floor(ink, camera, scene.axis_titles)
+        across, up = (given or own for given, own in zip(theme.axis_titles, scene.axis_titles, strict=True))
+        draw_floor(ink, camera, (across, up))
         with ink.clipped(context.rect, risen):
             draw_height_axis(ink, camera, lift.low, lift.high)
             _draw_shadows(context, camera, lift, looks, area)
@@ -125,9 +127,9 @@ class LiftView(View[Lift]):
         self._draw_in_depth(
             context, camera, lift, looks if cut else replace(looks, roles=0 * looks.roles), area, risen, cut
         )
-        draw_pair_legend(context, area, lift.pair, looks)
+        draw_pair_legend(context, area, lift.pair, looks, regions=False)
         if not fit.has_model:
-            draw_notice(ink, area, fit.message, at_top=False, quiet=True)
+            draw_notice(ink, area, context.worded(fit.message), at_top=False, quiet=True)
 
     def _progress(self, context: PaintContext, lift: Lift) -> float:
         """How far the animation is. An export shows its end."""
@@ -187,31 +189,34 @@ def _tile_colours(context: PaintContext, lift: Lift, tinted: float) -> Array:
     theme, fit, grey = context.theme, lift.pair.fitted.fit, rgb(context.theme.faint)
     if lift.values is None:
         return np.tile(grey, (len(lift.tiles), 1))
-    values = lift.values.clip(-1e150, 1e150)
+    values = lift.values.clip(-1e150, 1e150) - fit.threshold
     if fit.task == "regression":
         low, high = value_span(fit.targets)
         wanted = ramp()[np.clip((values - low) / (high - low) * 254, 0, 254).astype(int)]
     else:
         share = np.tanh(2 * values / (1.0 if fit.model.has_margins else max(np.abs(fit.values).max(), 1e-150)))
-        wanted = signed_table(theme, sign_tints(theme, fit), 0.7)[signed_codes(0.4 * np.sign(share) + 0.6 * share, 1)]
-    return grey + tinted * (wanted - grey)
+        wanted = signed_table(theme, sign_tints(theme, fit), 0.7)[
+            signed_codes(0.4 * np.sign(share) + 0.6 * share, 1), :3
+        ]
+    return greys(wanted) if theme.grey else grey + tinted * (wanted - grey)
 
 
 def _draw_shadows(context: PaintContext, camera: Camera, lift: Lift, looks: Marks, area: Rect) -> None:
     """The points where they came from."""
     rows = np.arange(0, len(lift.points), 1 + len(lift.points) // _MOST_SHADOWS)
-    plain = Marks(looks.styles, 0 * looks.roles, looks.wrong & False, looks.hollow).take(rows)
+    plain = replace(looks, roles=0 * looks.roles, wrong=looks.wrong & False).take(rows)
     with context.ink.clipped(context.rect, 0.55):
         draw_points(context.ink, camera.pixels(lift.points[rows] * _FLAT), plain, 2.0, area)
 
 
 def _draw_cuts(context: PaintContext, camera: Camera, lift: Lift, raised: float) -> None:
-    """The lines where f is 0 and ±1, at this share of their height. Only the boundary falls to the floor."""
+    """The boundary and the margins, at this share of their height. Only the boundary falls to the floor."""
     theme, layers = context.theme, context.scene.view.layers
     for level, lines in lift.cuts.items():
-        if ("margins" in layers and raised == 1) if level else "boundary" in layers:
+        margin = level != lift.pair.fitted.fit.threshold
+        if ("margins" in layers and raised == 1) if margin else "boundary" in layers:
             pieces = [piece * (1, 1, raised) for line in lines for piece in (_inside(line) if raised else [line])]
-            style = (colour(theme.ink, 0.6), 1, DASHED) if level else (theme.ink, 2, None)
+            style = (colour(theme.ink, 0.6), 1, DASHED) if margin else (theme.ink, 2, None)
             context.ink.lines(map(camera.pixels, pieces), *style)
 
 
@@ -223,7 +228,7 @@ def _inside(line: Array) -> list[Array]:
 
 
 def _words(lift: Lift) -> list[str]:
-    fit, pair, turn = lift.pair.fitted.fit, f" ({lift.pair.name})" if lift.pair.name else "", "Drag to turn it."
+    fit, pair = lift.pair.fitted.fit, f" ({lift.pair.name})" if lift.pair.name else ""
     no_cut = "Here w = 0, so f is the same everywhere, and there is no boundary." * bool(fit.flat[0])
     if lift.feature:
         cut = "A flat plane cuts the lifted sheet, and the cut falls to the floor as the boundary."
@@ -231,10 +236,10 @@ def _words(lift: Lift) -> list[str]:
         return [
             f"Height: {lift.feature}{units}{pair}",
             cut if lift.plane else no_cut or "The added feature lifts each point.",
-            turn,
         ]
     if fit.task == "regression":
-        return ["Height: f, the model's value", "Each point floats at its own target value.", turn]
+        return ["Height: f, the model's value", "Each point floats at its own target value."]
     margins = " Dashed: f = ±1." if fit.model.has_margins and not no_cut else ""
-    cut = "The level plane f = 0 cuts this landscape, and the cut falls to the floor as the boundary."
-    return [f"Height: f, the model's value{pair}", no_cut or cut, margins.strip(), turn]
+    cut = f"The level plane f = {number(fit.threshold)} cuts this landscape,"
+    cut += " and the cut falls to the floor as the boundary."
+    return [f"Height: f, the model's value{pair}", no_cut or cut, margins.strip()]

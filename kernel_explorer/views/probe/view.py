@@ -110,6 +110,7 @@ class ProbeView(View[ProbeFigure]):
     depends_on = staticmethod(depends_on)
     selected = staticmethod(probe_selected)
     settings = ProbeSettings
+    has_axes = False
 
     def area(self, rect: Rect, theme: Theme) -> Rect:
         return panel_area(rect, theme, 120 if rect.width > rect.height else 180)
@@ -177,7 +178,7 @@ class ProbeView(View[ProbeFigure]):
         looks, ids, positions = pair_marks(context, pair), scene.data.ids[pair.rows], scene.positions[pair.rows]
 
         def ringed(rows: Array) -> Marks:
-            return Marks(looks.styles, np.isin(pair.rows, rows) * Role.FREE, looks.wrong & False, looks.hollow)
+            return replace(looks, roles=np.isin(pair.rows, rows) * Role.FREE, wrong=looks.wrong & False)
 
         table = signed_table(theme, sign_tints(theme, fit))
         with ink.clipped(one.rect):
@@ -209,7 +210,8 @@ def _shared_stretch(label: str, text: str) -> tuple[int, int]:
 def _answer(context: PaintContext, probe: Probe) -> str:
     fit, classes, text = probe.pair.fitted.fit, context.fitted.scene.data.classes, f"f(u) = {number(probe.value)}"
     if fit.task == "classification":
-        winner = classes[int(fit.classes[int(probe.value > 0)])]  # type: ignore[index]
+        winner = classes[int(fit.classes[int(probe.value > fit.threshold)])]  # type: ignore[index]
+        text += f", against {number(fit.threshold)}," * bool(fit.threshold)
         return (
             f"{text}, a vote for {winner}"
             if probe.pair.name
@@ -228,7 +230,7 @@ def _explanation(context: PaintContext, probe: Probe) -> list[str]:
         place = [date_text(value, size / 500) if dated else number(value) for value, dated, size in axes]
         subject = f"The probe u is at ({', '.join(place)})."
     else:
-        subject = f"u is {item_label(scene.data, probe.row)}; select another to ask about it."
+        subject = f"u is {item_label(scene.data, probe.row)}{context.ink.hint('; select another to ask about it')}."
     votes = (
         f"This is {probe.pair.name}; the vote of all pairs goes to {scene.data.classes[int(probe.predicted)]}."
         if probe.pair.name

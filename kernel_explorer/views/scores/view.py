@@ -1,86 +1,43 @@
 """Train and test scores, with the confusion matrix and ROC curve, or predictions against the truth."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from kernel_explorer.analysis.box import Box
-from kernel_explorer.analysis.metrics import confusion, roc
 from kernel_explorer.arrays import Array
-from kernel_explorer.datasets.dataset import label_order
 from kernel_explorer.drawing.ink import DASHED
-from kernel_explorer.drawing.markers import draw_marker
+from kernel_explorer.drawing.markers import class_dash, draw_marker
 from kernel_explorer.drawing.plot import Plot, draw_axes, inside_axes
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import colour
-from kernel_explorer.engine.frame import Request, Unavailable
-from kernel_explorer.engine.scene_fit import SceneFit, Score
+from kernel_explorer.drawing.words import draw_tag
+from kernel_explorer.engine.frame import Request
 from kernel_explorer.formatting import number
-from kernel_explorer.parameters import parse_seed
+from kernel_explorer.parameters import parse_number, parse_seed
+from kernel_explorer.scene.choices import set_threshold
 from kernel_explorer.scene.edits import hold_out
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.base import Listing, PaintContext, View
 from kernel_explorer.views.common.marks import marks
-from kernel_explorer.views.controls import Caption, ControlList, ControlRow, Dropdown, TextBox
-from kernel_explorer.views.gestures import Editor
+from kernel_explorer.views.controls import Button, Caption, ControlList, ControlRow, Dropdown, TextBox
+from kernel_explorer.views.gestures import ARROWS, Drag, Editor, Hover, Pointer
+from kernel_explorer.views.scores.figure import Scores, compute
 
 _SHARES = (0.0, 0.1, 0.2, 0.25, 0.3, 0.4, 0.5)
 _AS_GIVEN = -1.0
 
 
-@dataclass(frozen=True, eq=False)
-class Scores:
-    headlines: list[tuple[str, str]]  # caption, value
-    part: str  # which points the charts are about: test, or else training
-    rows: Array
-    confusion: Array | None = None
-    curves: dict[int, tuple[Array, float]] | None = None  # ROC curve and area, by class index
-
-
-def _worded(score: Score, task: str) -> list[tuple[str, str]]:
-    if task == "regression":
-        return [("R²", "–" if np.isnan(score.r_squared) else number(score.r_squared)), ("RMSE", number(score.rmse))]
-    return [("accuracy" if task == "classification" else "inside", f"{1 - score.wrong / score.points:.1%}")]
-
-
-def _roc_curves(fitted: SceneFit, rows: Array) -> dict[int, tuple[Array, float]]:
-    """Of the positive class or, with more than two, of each against the rest by its narrowest pairwise lead."""
-    classes = np.asarray(fitted.fit.classes)
-    leads = np.full((len(rows), len(classes)), np.inf)
-    for values, (negative, positive) in zip(fitted.values[rows].T, fitted.fit.pairs, strict=True):
-        leads[:, positive] = np.minimum(leads[:, positive], values)
-        leads[:, negative] = np.minimum(leads[:, negative], -values)
-    curves = {}
-    for i in range(len(classes) == 2, len(classes)):
-        members = fitted.scene.data.targets[rows] == classes[i]
-        if 0 < members.sum() < len(rows):
-            curves[int(classes[i])] = roc(members, leads[:, i])
-    return curves
-
-
 class ScoresView(View[Scores]):
     listing = Listing("Scores", "Train and test scores.", "Ctrl+8", "Scores", "scores")
+    compute = staticmethod(compute)
+    narrow_shape = 1.45
+    roc: tuple[Plot, Array, Array] | None = None  # as last drawn, with the curve's corners and their thresholds
 
     @staticmethod
     def depends_on(request: Request) -> object:
         return request.fitted
-
-    @staticmethod
-    def compute(request: Request) -> Iterator[Scores]:
-        fitted, data = request.fitted, request.fitted.scene.data
-        if not fitted.fit.has_model:
-            raise Unavailable(fitted.fit.message)
-        scores, task = fitted.scores().items(), fitted.fit.task
-        headlines = [
-            (f"{name.title()} {what}", value) for name, score in scores for what, value in _worded(score, task)
-        ]
-        part, rows = ("test", np.flatnonzero(data.test)) if data.test.any() else ("training", data.train)
-        if task != "classification":
-            yield Scores(headlines, part, rows)
-            return
-        matrix = confusion(data.targets[rows], fitted.predicted[rows], len(data.classes))
-        yield Scores(headlines, part, rows, matrix, _roc_curves(fitted, rows))
 
     @staticmethod
     def stands_for(scene: Scene, with_options: bool) -> set[str]:
@@ -102,7 +59,40 @@ class ScoresView(View[Scores]):
         menu = Dropdown("split-share", "Test points", tip, pick, entries, _AS_GIVEN if given else split.fraction, 7)
         tip = "Another seed holds out other points."
         seed = TextBox("split-seed", "Split seed", tip, reseed, str(split.seed), 52, shown=drawn)
-        return [ControlRow([Caption("Hold out"), menu, Caption("seed", shown=drawn), seed])]
+        return [ControlRow([Caption("Hold out"), menu, Caption("seed", shown=drawn), seed]), _threshold_row(editor)]
+
+    def forget(self) -> None:
+        super().forget()
+        self.roc = None
+
+    def press(self, pointer: Pointer, editor: Editor) -> Drag | None:
+        """The threshold goes to the corner of the ROC curve that is nearest to the pointer."""
+        if self.roc is None or not self.roc[0].rect.adjusted(-8, -8, 8, 8).contains(*pointer.at.tolist()):
+            return super().press(pointer, editor)
+        plot, curve, thresholds = self.roc
+
+        def drag(to: Pointer) -> None:
+            nearest = float(thresholds[np.hypot(*(plot.pixels(curve) - to.at).T).argmin()])
+            editor.apply(lambda scene: set_threshold(scene, nearest), merge="threshold")
+
+        drag(pointer)
+        return drag
+
+    def hover(self, pointer: Pointer, editor: Editor) -> Hover:
+        return Hover(grab=True) if self.roc and self.roc[0].contains(pointer.at) else super().hover(pointer, editor)
+
+    def key_pressed(self, name: str, editor: Editor) -> bool:
+        """Arrows move the threshold along the curve, a corner at a time."""
+        if self.roc is None or name not in ARROWS:
+            return False
+        thresholds, step = self.roc[2], ARROWS[name][0] - ARROWS[name][1]
+        further = thresholds[step * (editor.scene.threshold - thresholds) > 0][::step]
+        if len(further):
+            editor.apply(lambda scene: set_threshold(scene, float(further[0])), merge="threshold")
+        return True
+
+    def pointer_words(self, editor: Editor) -> str:
+        return f"Threshold {number(editor.scene.threshold)}" if self.roc else ""
 
     def draw(self, context: PaintContext, scores: Scores) -> None:
         ink, theme = context.ink, context.theme
@@ -113,9 +103,11 @@ class ScoresView(View[Scores]):
             ink.text(x, rect.top + theme.px(10), caption, theme.muted, 11, room=width)
             ink.text(x, rect.top + theme.px(34), value, size=size, bold=True, room=width)
         if len(scores.headlines) == 1:
-            hint = "Hold out some points to get a test score too."
+            hint = ink.hint("Hold out some points to get a test score too.")
             ink.paragraph(rect.adjusted(width, theme.px(4), 0, 0), hint, theme.muted, 11)
-        body = context.rect.adjusted(0, theme.px(68), 0, 0)
+        body = context.rect.adjusted(0, theme.px(62 if scores.rates else 68), 0, 0)
+        if scores.rates:
+            body = _draw_rates(context, body, scores.rates)
         if context.fitted.fit.task == "regression":
             self._draw_agreement(context, body, scores)
         elif scores.confusion is not None:
@@ -123,10 +115,15 @@ class ScoresView(View[Scores]):
             first = body.adjusted(0, 0, -body.width / 2, 0) if wide else body.adjusted(0, 0, 0, -body.height * 0.55)
             second = body.adjusted(first.width, 0, 0, 0) if wide else body.adjusted(0, first.height, 0, 0)
             _draw_confusion(context, first, scores.confusion, scores.part)
-            _draw_roc(context, second, scores)
+            plot = _draw_roc(context, second, scores)
+            if plot and scores.curves and scores.thresholds is not None:
+                ((curve, _),) = scores.curves.values()
+                self.roc = plot, curve, scores.thresholds
+                _draw_threshold(context, plot, scores.confusion)
 
     def subject(self, context: PaintContext, scores: Scores | None) -> list[str]:
-        return [f"{caption} {value}" for caption, value in scores.headlines] if scores else []
+        rates = [(name, _percent(value)) for name, value in (scores.rates or {}).items()] if scores else []
+        return [f"{caption} {value}" for caption, value in scores.headlines + rates] if scores else []
 
     def _draw_agreement(self, context: PaintContext, rect: Rect, scores: Scores) -> None:
         fitted, theme = context.fitted, context.theme
@@ -142,6 +139,55 @@ class ScoresView(View[Scores]):
             self.draw_points(context, area, plot.pixels(pairs), fitted.scene.data.ids, marks(fitted.scene, None))
 
 
+def _threshold_row(editor: Editor) -> ControlRow:
+    def typed(text: str) -> None:
+        editor.apply(lambda scene: set_threshold(scene, parse_number(text)))
+
+    scene, tip = editor.scene, "The second class is predicted where f is above this. Drag it along the ROC curve."
+    box = TextBox("threshold", "Threshold", tip, typed, number(scene.threshold), 62)
+    reset = Button(
+        "threshold-reset", "Reset", "Put the threshold back to 0.", partial(typed, "0"), enabled=bool(scene.threshold)
+    )
+    return ControlRow([Caption("Threshold"), box, reset], scene.classes is not None and len(scene.classes) == 2)
+
+
+def _percent(share: float) -> str:
+    return "–" if np.isnan(share) else f"{share:.1%}"
+
+
+def _draw_rates(context: PaintContext, rect: Rect, rates: dict[str, float]) -> Rect:
+    """A row of three at the top of `rect`. Returns the room left."""
+    ink, theme, px, names = context.ink, context.theme, context.theme.px, context.fitted.scene.class_names
+    name = names[-1] if len(names[-1]) < 9 else names[-1][:7] + "…"
+    captions = [f"Precision for {name}", f"Recall for {name}"] if len(names) == 2 else ["Mean precision", "Mean recall"]
+    captions.append("Balanced accuracy")
+    room, widths = rect.width - px(28), np.array([ink.width_of(caption, 11) + px(8) for caption in captions])
+    widths = np.full(3, room / 3) if 3 * widths.max() < room else widths * room / widths.sum()
+    lefts = rect.left + px(14) + np.cumsum(widths) - widths
+    for x, width, caption, value in zip(lefts.tolist(), widths.tolist(), captions, rates.values(), strict=True):
+        ink.text(x, rect.top + px(9), caption, theme.muted, 11, room=width - px(4))
+        ink.text(x, rect.top + px(26), _percent(value), size=14, bold=True, room=width)
+    return rect.below(rect.top + px(40))
+
+
+def _draw_threshold(context: PaintContext, plot: Plot, matrix: Array) -> None:
+    """Where the model stands on its ROC curve."""
+    ink, theme, fit = context.ink, context.theme, context.fitted.fit
+    positive = int(np.asarray(fit.classes)[1])
+    others = matrix.sum() - matrix[positive].sum()
+    rates = (
+        (matrix[:, positive].sum() - matrix[positive, positive]) / others,
+        matrix[positive, positive] / matrix[positive].sum(),
+    )
+    x, y = plot.pixel(*rates)
+    ink.circle(x, y, 6.5, theme.paper, theme.accent, 2.2)
+    ink.circle(x, y, 2, theme.accent)
+    text = f"threshold {number(fit.threshold)}"
+    half, rect = ink.width_of(text, 11) / 2 + theme.px(7), plot.rect
+    across, down = min(x + half + theme.px(8), rect.right - half), min(y + theme.px(17), rect.bottom - theme.px(32))
+    draw_tag(ink, max(across, rect.left + half), down, text, theme.accent)
+
+
 def _heading(context: PaintContext, rect: Rect, text: str) -> None:
     px = context.theme.px
     context.ink.text(rect.left + px(14), rect.top + px(12), text, bold=True, room=rect.width - px(28))
@@ -149,7 +195,7 @@ def _heading(context: PaintContext, rect: Rect, text: str) -> None:
 
 def _draw_confusion(context: PaintContext, rect: Rect, matrix: Array, part: str) -> None:
     ink, theme, classes = context.ink, context.theme, context.fitted.scene.data.classes
-    order = [i for i in label_order(classes) if matrix[i].any() or matrix[:, i].any()]
+    order = [i for i in context.fitted.scene.data.class_order if matrix[i].any() or matrix[:, i].any()]
     _heading(context, rect, f"Confusion on the {part} points")
     names = min(theme.px(100), max(ink.width_of(classes[i], 11) for i in order)) + theme.px(26)
     grid = rect.adjusted(theme.px(36) + names, theme.px(62), -theme.px(14), -theme.px(6))
@@ -172,21 +218,25 @@ def _draw_confusion(context: PaintContext, rect: Rect, matrix: Array, part: str)
             ink.text(cell.centre_x, cell.centre_y, str(count), None if count else theme.muted, size, "centre")
 
 
-def _draw_roc(context: PaintContext, rect: Rect, scores: Scores) -> None:
+def _draw_roc(context: PaintContext, rect: Rect, scores: Scores) -> Plot | None:
     ink, theme, classes = context.ink, context.theme, context.fitted.scene.data.classes
-    _heading(context, rect, "ROC curve" if len(context.fitted.fit.pairs) == 1 else "ROC, each class against the rest")
+    title = "ROC curve" + context.ink.hint(": drag the threshold along it") * (rect.width > theme.px(330))
+    _heading(context, rect, title if len(context.fitted.fit.pairs) == 1 else "ROC, each class against the rest")
     area = inside_axes(rect, theme, 30)
     area = area._replace(height=min(area.height, area.width))
     if not scores.curves:
         ink.paragraph(area, f"It needs {scores.part} points of two classes.", theme.muted)
-        return
+        return None
     plot = Plot(area, Box(-0.02, 1.02, -0.03, 1.03))
     draw_axes(ink, plot, "false positive rate", "true positive rate")
     ink.lines([plot.pixels(np.array([[0, 0], [1, 1]]))], theme.faint, 1, DASHED)
     step = min(theme.px(17), (area.height - theme.px(12)) / len(scores.curves))
     for i, (style, (curve, under)) in enumerate(reversed(scores.curves.items())):
-        ink.lines([plot.pixels(curve)], theme.classes[style], 2)
+        ink.lines(
+            [plot.pixels(curve)], theme.classes[style], 2, class_dash(theme, style) if len(scores.curves) > 1 else None
+        )
         x, y = area.right - theme.px(12), area.bottom - theme.px(13) - i * step
         draw_marker(ink, x, y, 4, style)
         shown = min(under, 0.999) if under < 1 - 1e-12 else 1.0  # 1.000 would claim that no pair is out of order
         ink.text(x - theme.px(11), y, f"{classes[style][:18]}: area {shown:.3f}", None, 11, "right")
+    return plot

@@ -160,6 +160,8 @@ def _problem(fitted: SceneFit) -> HandProblem:
         raise Unavailable("Solving by hand needs two classes of points in the plane.")
     if not scene.model.max_margin or scene.full_kernel != Linear():
         raise Unavailable("Solving by hand is for the SVM with the linear kernel, where w is an arrow in the plane.")
+    if fit.loss_weights is not None:
+        raise Unavailable("Solving by hand counts every point once. Switch Balance off, and give every point weight 1.")
     rows, values = scene.data.train, scene.model.values()
     signs = np.where(scene.targets[rows] == scene.classes[1], 1.0, -1.0)
     optimum = fit.objective if fit.status == "optimal" else None

@@ -31,7 +31,7 @@ def draw_alphas(ink: Ink, rect: Rect, figure: SolverStep) -> None:
     order, C = np.argsort(keys, kind="stable"), fit.model.values().get("C", np.inf)
     least = 5 if fit.model.sequential else np.abs(figure.goal.fitted.fit.coef).max()  # keeps the scale steady
     top = float(max(np.abs(beta).max(), least)) or 1.0
-    scale = f"C = {number(C)}" if top >= C else number(top)
+    scale = f"C = {number(C)}" if top >= C and fit.loss_weights is None else number(top)
     area = _chart(ink, rect, [(f"{'β' if signed else 'α'} of each point", theme.ink)], f"up to {scale}")
     plot = Plot(area.adjusted(2, 2, -2, -1), Box(-0.5, len(beta) - 0.5, -top * signed, top))
     width = float(np.clip(0.7 * area.width / len(beta) / theme.scale, 1, 14))
@@ -56,7 +56,7 @@ def draw_objectives(ink: Ink, rect: Rect, figure: SolverStep) -> Rect:
         "",
     )
     if trace.problem.valid:
-        words.insert(0, (f"primal {number(primal, 5)}", theme.alarm))
+        words.insert(0, (f"primal{' (upper)' * theme.grey} {number(primal, 5)}", theme.alarm))
         series.insert(0, (np.arcsinh(np.minimum(trace.primal / unit, 1e300)), theme.alarm))
         gap = f"gap {number(max(primal - dual, 0))}"
     goal = figure.goal.fitted.fit

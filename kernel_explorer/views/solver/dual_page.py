@@ -34,7 +34,12 @@ def draw_dual(view: View, context: PaintContext, dual: HandDual, chosen: int | N
     px, count = context.theme.px, len(dual.alphas)
     balance = "The other class pushes back just as hard, so that Σαy = 0." * dual.problem.intercept
     rect = draw_heading(
-        context.ink, context.rect, "Each α is a push on the band", "Drag the sliders.", balance, share=0.1
+        context.ink,
+        context.rect,
+        "Each α is a push on the band",
+        context.ink.hint("Drag the sliders."),
+        balance,
+        share=0.1,
     )
     if rect.width > px(2.1 * _PANEL):
         plane, panel = (
@@ -106,7 +111,7 @@ def _draw_chain(context: PaintContext, plot: Plot, dual: HandDual, styles: Array
     ink.text(
         plot.rect.left + theme.px(8),
         plot.rect.bottom - theme.px(12),
-        "violet: w = Σ αyx, the sum of the thin arrows",
+        f"{'thick' if theme.grey else 'violet'}: w = Σ αyx, the sum of the thin arrows",
         theme.accent,
         11,
         room=plot.rect.width - theme.px(16),
@@ -132,7 +137,7 @@ def _draw_slider(context: PaintContext, row: Rect, dual: HandDual, index: int, c
         short and lead > 1 + TOUCHING and alpha > 0,
     )
     advice = "push" if intrudes else "ease off" if slack else "✓"
-    ink.text(row.right, y, advice, theme.alarm if intrudes or slack else theme.good, 11, "right")
+    ink.text(row.right, y, ink.hint(advice), theme.alarm if intrudes or slack else theme.good, 11, "right")
     return track
 
 

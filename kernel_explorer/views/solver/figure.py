@@ -75,7 +75,7 @@ def _traces(request: Request) -> Iterator[Trace]:
         if len(fit.pairs) > 1:
             raise InputError("Stepping follows one boundary, so it needs exactly two classes.")
         y = fit.targets if fit.classes is None else np.where(fit.targets == fit.classes[1], 1.0, -1.0)
-        rest = tracing(fit.items, y, fitted.scene.full_kernel, fit.model)
+        rest = tracing(fit.items, y, fitted.scene.full_kernel, fit.model, fit.loss_weights)
     while True:
         memo.pop("trace", None)  # a recording that is cancelled in mid-step cannot carry on
         trace = next(rest)
@@ -91,7 +91,8 @@ def _step(request: Request, trace: Trace, wanted: int) -> SolverStep:
     size = request.width * zoom, request.width * zoom * 0.75
     known, goal = request.memo.get("goal", (None, None))
     if known != (asked := (request.fitted, box, size)):
-        goal = thumbnail(request.fitted, box, *size, fine=not request.live)
+        plain = replace(request.fitted, fit=replace(request.fitted.fit, threshold=0.0))  # the solver aims at f = 0
+        goal = thumbnail(plain, box, *size, fine=not request.live)
         request.memo["goal"] = asked, goal
     now = thumbnail(_fitted_at(request.fitted, trace, step), box, *size, not request.live)
     found = SolverStep(trace, step, now, goal)

@@ -25,11 +25,8 @@ class Losses:
     rows: Array
     points: Array  # (y·f, loss); for regression (y - f, loss), and for a one-class model (f, loss)
     curves: dict[str, Array]  # by name, the model's own first
+    total: float  # of the losses, each times its point's weight
     note: str = ""  # why these are shown in place of the solver's steps
-
-    @property
-    def total(self) -> float:
-        return float(self.points[:, 1].sum())
 
 
 def losses(fitted: SceneFit) -> Losses:
@@ -53,7 +50,9 @@ def losses(fitted: SceneFit) -> Losses:
     curves: dict[str, Array] = {}
     for model in (fit.model, *rivals):
         curves.setdefault(model.loss_name, np.column_stack([xs, _loss(model, fit.task, xs)]))
-    return Losses(train[rows], np.column_stack([places, _loss(fit.model, fit.task, places)]), curves)
+    paid = _loss(fit.model, fit.task, places)
+    total = float((paid if fit.loss_weights is None else paid * fit.loss_weights[rows]).sum())
+    return Losses(train[rows], np.column_stack([places, paid]), curves, total)
 
 
 def _loss(model: Model, task: str, places: Array) -> Array:
@@ -64,9 +63,8 @@ def draw_losses(ink: Ink, rect: Rect, losses: Losses, fit: Fit) -> Plot:
     """Everything but the points, which go on the plot that it returns."""
     theme, px = ink.theme, ink.theme.px
     (name, own), *rivals = losses.curves.items()
-    text = (
-        f"Each point sits on the {name} loss at its {_ACROSS[fit.task]}. The losses add up to {number(losses.total)}."
-    )
+    summed = "The losses" if fit.loss_weights is None else "Times their weights, the losses"
+    text = f"Each point sits on the {name} loss at its {_ACROSS[fit.task]}. {summed} add up to {number(losses.total)}."
     if len(fit.pairs) > 1:
         text += " A point appears once for each rival class."
     inner = rect.adjusted(px(14), px(6), -px(14), 0)

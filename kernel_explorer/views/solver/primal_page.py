@@ -29,7 +29,7 @@ def hand_plane(context: PaintContext, rect: Rect, problem: HandProblem) -> Plot:
     plot, scene = Plot(area, problem.box.filling(area.width, area.height)), context.fitted.scene
     across, up = (title + " (standardised)" * scene.scaled for title in scene.axis_titles)
     draw_axes(context.ink, plot, across, up)
-    draw_legend(context.ink, area, scene, marks(scene, None).take(problem.rows))
+    draw_legend(context.ink, area, scene, marks(scene, None).take(problem.rows), regions=False)
     return plot
 
 
@@ -51,9 +51,9 @@ def draw_primal(view: View, context: PaintContext, primal: HandPrimal) -> Plot:
     ink, theme, px, problem, scene = context.ink, context.theme, context.theme.px, primal.problem, context.fitted.scene
     norm, broken = float(np.hypot(*primal.w)), int(primal.violated.sum())
     rect = draw_verdict(ink, context.rect, _verdict(primal), theme.alarm if broken else theme.good)
-    shift = "Drag its foot to move the line." * problem.intercept
+    shift = ink.hint("Drag its foot to move the line.") * problem.intercept
     title = f"‖w‖ = {number(norm)}, so the band is 2/‖w‖ = {number(2 / norm)} wide"
-    rect = draw_heading(ink, rect, title, "Drag the arrow's tip to turn and stretch w.", shift, share=0.1)
+    rect = draw_heading(ink, rect, title, ink.hint("Drag the arrow's tip to turn and stretch w."), shift, share=0.1)
     plot = hand_plane(context, rect, problem)
     pixels, (foot, tip) = plot.pixels(problem.points), handles(plot, primal)
     with ink.clipped(plot.rect):

@@ -35,6 +35,8 @@ class SolverView(View[SolverFigure]):
     compute = staticmethod(compute)
     depends_on = staticmethod(depends_on)
     settings = SolverSettings
+    has_axes = False
+    narrow_shape = 1.35
 
     def __init__(self) -> None:
         super().__init__()

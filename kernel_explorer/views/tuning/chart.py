@@ -17,7 +17,7 @@ from kernel_explorer.parameters import LogRange
 from kernel_explorer.views.tuning.score_map import Axis, Cell, CellState, ScoreMap
 
 _BLANK = 255  # the colour code of a cell with no score
-_BLACK, _WHITE = "#14171d", "#ffffff"  # marks must show on every colour of the ramp, in either theme
+_BLACK, _WHITE = "#161616", "#ffffff"  # marks must show on every colour of the ramp, in either theme
 
 
 def draw_score_map(ink: Ink, room: Rect, found: ScoreMap, place: Array | None) -> Plot:
@@ -119,7 +119,7 @@ def _draw_key(ink: Ink, rect: Rect, found: ScoreMap) -> None:
     if best := found.best:
         text, size = _best_words(ink, found, best, rect.width - px(19))
         entry(lambda x, y: _draw_best(ink, x, y), text, theme.ink, size)
-    entry(lambda x, y: _draw_ring(ink, x, y, 5.5), "now")
+    entry(lambda x, y: _draw_ring(ink, x, y, 5.5), ink.hint("now") or "fitted")
     if found.across:
         x, y, (low, high) = rect.left, y + px(20), _span(found)
         if best:

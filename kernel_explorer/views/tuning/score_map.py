@@ -148,10 +148,10 @@ def swept(scene: Scene, up: str = "", across: str = "") -> list[ParameterRef]:
 
 
 def without_swept(scene: Scene, settings: TuningSettings) -> Scene:
-    """The same for every setting of the swept parameters, on which the map does not depend."""
+    """The same for every setting of the swept parameters and the threshold, on which the map does not depend."""
     for ref in swept(scene, settings.up, settings.across):
         scene = ref.set(scene, ref.parameter.default)
-    return scene
+    return replace(scene, threshold=0.0)
 
 
 def blank_map(scene: Scene, settings: TuningSettings) -> ScoreMap:
@@ -165,15 +165,26 @@ def blank_map(scene: Scene, settings: TuningSettings) -> ScoreMap:
     across = axes[1] if len(axes) > 1 else None
     shape = len(axes[0].values), len(across.values) if across else 1
     measure = "R²" if scene.task == "regression" else "accuracy"
+    if scene.loss_weights is not None:
+        measure = (
+            f"{'balanced' if scene.class_weight == 'balanced' and scene.classes is not None else 'weighted'} {measure}"
+        )
     empty = np.full(shape, np.nan), np.zeros(shape, int), np.full(shape, "", object), np.empty(shape, object)
     return ScoreMap(axes[0], across, measure, settings.folds, *empty)
 
 
 def folds_of(scene: Scene, settings: TuningSettings) -> list[Fold]:
     data, scaled = scene.data, scene.scaled and scene.data.dimension > 0
-    items, targets = data.items[data.train], scene.targets[data.train]
+    rows = _counted_rows(scene)
+    items, targets, weights = (
+        data.items[rows],
+        scene.targets[rows],
+        None if data.weights is None else data.weights[rows],
+    )
     groups = copy_groups(items, data.kind)
-    folds = make_folds(items, targets, scene.classes, groups, settings.folds, settings.seed, scaled)
+    folds = make_folds(
+        items, targets, scene.classes, groups, settings.folds, settings.seed, scaled, weights, scene.class_weight
+    )
     if scene.classes is None and not all(np.ptp(fold.held_targets) for fold in folds):
         raise InputError(
             "The targets of one fold are all equal, so it has no R². Use fewer folds, or vary the targets."
@@ -250,6 +261,12 @@ def _axis(ref: ParameterRef, span: tuple[float, ...], cells: int) -> Axis:
     return Axis(ref, tuple(distinct))
 
 
+def _counted_rows(scene: Scene) -> Array:
+    """The training points that have any weight."""
+    weights = scene.loss_weights
+    return scene.data.train if weights is None else scene.data.train[weights > 0]
+
+
 def _check(scene: Scene, folds: int) -> None:
     data = scene.data
     if scene.task == "novelty":
@@ -258,7 +275,8 @@ def _check(scene: Scene, folds: int) -> None:
         raise InputError(f"{scene.model.title} needs classes, and this target is continuous: choose SVR or ridge.")
     if reason := unsuited_labels(scene):
         raise InputError(reason)
-    groups = copy_groups(data.items[data.train], data.kind)
+    rows = _counted_rows(scene)
+    groups = copy_groups(data.items[rows], data.kind)
     distinct = len(np.unique(groups))
     point = "training point" if distinct == len(groups) else "distinct training point"
     if scene.classes is None:
@@ -267,7 +285,7 @@ def _check(scene: Scene, folds: int) -> None:
         return
     if len(scene.classes) < 2:
         raise InputError("Cross-validation needs points of two classes: add some.")
-    sizes = np.array([len(np.unique(groups[data.targets[data.train] == label])) for label in scene.classes])
+    sizes = np.array([len(np.unique(groups[data.targets[rows] == label])) for label in scene.classes])
     if (fewest := int(sizes.min())) < folds:
         name, cure = data.classes[scene.classes[sizes.argmin()]], f", or use {fewest} folds" * (fewest > 1)
         raise InputError(

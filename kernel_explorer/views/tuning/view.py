@@ -45,6 +45,7 @@ class TuningView(View[ScoreMap]):
     listing = Listing("Tuning", "A map of the cross-validated score.", "Ctrl+6", "Tuning", "tuning")
     settings = TuningSettings
     follows_scene = True
+    narrow_shape = 1.0
     _shown: tuple[ScoreMap, Plot] | None = None
 
     @staticmethod
@@ -77,10 +78,12 @@ class TuningView(View[ScoreMap]):
     def draw(self, context: PaintContext, found: ScoreMap) -> None:
         ink, theme, px = context.ink, context.theme, context.theme.px
         inner = context.rect.adjusted(px(14), px(6), -px(14), 0)
-        used = ink.paragraph(inner, _caption(found, context.scene, inner.height > px(380)), theme.muted)
+        roomy = inner.height > px(380) and theme.captions
+        hint = ink.hint(" Click to try a setting.") * (roomy and found.finished)
+        used = ink.paragraph(inner, _caption(found, context.scene, roomy) + hint, theme.muted)
         room = context.rect.adjusted(0, used + px(6), 0, 0)
         place = found.place(context.scene)
-        if place is not None and found.folds <= _MOST_FOLDS_SHOWN and room.height > px(270):
+        if place is not None and found.folds <= _MOST_FOLDS_SHOWN and room.height > px(270) and theme.captions:
             room = _draw_folds(context, room, found, _nearest(found, place))
         plot = draw_score_map(ink, room, found, place)
         self._shown = found, plot
@@ -219,7 +222,7 @@ def _caption(found: ScoreMap, scene: Scene, roomy: bool) -> str:
         text = f"{state} {found.done} of {found.scores.size} settings."
         return text + " Pale cells borrow a finished neighbour's colour." * (roomy and bool(found.across))
     text = f"{found.folds}-fold cross-validated {found.measure}"
-    return text + (": each point is predicted by a fit that never saw it. Click to try a setting." if roomy else ".")
+    return text + (": each point is predicted by a fit that never saw it." if roomy else ".")
 
 
 def _nearest(found: ScoreMap, place: Array) -> Cell:

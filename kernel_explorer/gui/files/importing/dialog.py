@@ -161,6 +161,8 @@ class ImportDialog(QDialog):
         self._show()
 
     def _role_picked(self, index: int, role: str) -> None:
+        if role == "weights" or index == tables.weights_column(self.table, self._choice):
+            self.table = tables.with_weights(self.table, index if role == "weights" else None)
         if role == "target":
             return self._target_picked(index)
         features = {*self._choice.features, index} if role == "feature" else {*self._choice.features} - {index}

@@ -1,0 +1,139 @@
+"""`ke.plot`."""
+
+from dataclasses import fields, replace
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_type_hints
+
+import numpy as np
+
+from kernel_explorer.api.scenes import scene_of
+from kernel_explorer.datasets.dataset import label_text
+from kernel_explorer.engine.scene_fit import SceneFit, fit_scene
+from kernel_explorer.errors import InputError
+from kernel_explorer.models import Fit
+from kernel_explorer.scene.scene import Scene
+from kernel_explorer.scene.view_edits import adjust, fit_view, show_every_class
+
+if TYPE_CHECKING:
+    from kernel_explorer.gui.files.styled import StyledFigure
+
+_NOTEBOOK_WIDTH = "19cm"
+
+
+class Figure:
+    """What `ke.plot` returns. It shows itself in a notebook.
+
+    >>> figure = ke.plot(ke.fit([0, 1, 3, 4], ["a", "a", "b", "b"]))
+    >>> figure
+    <Figure of the curve view>
+    """
+
+    def __init__(self, styled: "StyledFigure") -> None:
+        self._styled = styled
+
+    def __repr__(self) -> str:
+        return f"<Figure of the {self._styled.frame.request.name} view>"
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """As PNG, SVG or PDF, by the name's ending."""
+        self._styled.save(Path(path).expanduser())
+
+    def _repr_png_(self) -> bytes:
+        return self._styled.content("png")
+
+    def _repr_mimebundle_(
+        self, include: object = None, exclude: object = None
+    ) -> tuple[dict[str, Any], dict[str, Any]]:
+        """With the size to show it at, since the picture has more pixels than that."""
+        page = self._styled.page
+        size = {
+            "width": round(page.pixels.width() * 96 / page.dpi),
+            "height": round(page.pixels.height() * 96 / page.dpi),
+        }
+        return {"image/png": self._repr_png_()}, {"image/png": size}
+
+
+def plot(
+    fit: Any,
+    view: str | None = None,
+    *,
+    style: str | None = None,
+    width: str | None = None,
+    height: str | None = None,
+    size: str | tuple[int, int] | None = None,
+    dpi: float | None = None,
+    font: str | None = None,
+    font_size: float | None = None,
+    title: str | None = None,
+    xlabel: str | None = None,
+    ylabel: str | None = None,
+    class_names: Any = None,
+    theme: str = "light",
+    **settings: Any,
+) -> Figure:
+    """Draw a view of a fit. It needs no display.
+
+    fit: from `ke.fit`, or a fitted estimator of `kernel_explorer.sklearn`.
+    view: "plane", "curve", "feature-space", "gram" and so on. The default suits the number of features.
+    style: "screen", "slide", or "print", which is black and white.
+    width, height: with their unit, as in "8.5cm" or "3.3in". `size` is in pixels instead, and `dpi` sets their number.
+    font, font_size: an installed font, and its size in points.
+    title, xlabel, ylabel: text.
+    class_names: a name for each class in order, or a dict from labels to names.
+    theme: "light" or "dark".
+    settings: the view's own, such as page="eigenvalues" for "gram".
+
+    >>> ke.plot(ke.fit([[0, 0], [1, 1]], ["a", "b"]), "gram", style="print", page="eigenvalues")
+    <Figure of the gram view>
+    """
+    from kernel_explorer.drawing.theme import THEMES
+    from kernel_explorer.gui.startup import has_display, require_qt
+    from kernel_explorer.views.registry import VIEWS
+
+    fit = getattr(fit, "fit_", fit)
+    if not isinstance(fit, Fit) or fit.arguments is None:
+        raise InputError(
+            f"ke.plot draws the result of ke.fit, or one of our fitted estimators, not {type(fit).__name__}."
+        )
+    scene = fit_view(show_every_class(scene_of(fit.arguments)))
+    view = scene.natural_view if view is None else view
+    for name, value, known in (("view", view, VIEWS), ("theme", theme, THEMES)):
+        if not isinstance(value, str) or value not in known:
+            raise InputError(f"{name} must be one of {', '.join(known)}, not {value!r:.40}.")
+    scene = _with_settings(scene, view, settings)
+
+    require_qt(display=False)
+    from kernel_explorer.gui.app import application
+    from kernel_explorer.gui.files.styled import StyledFigure, asked_for
+
+    application(display=has_display())  # so that `ke.explore` can still open a window afterwards
+    if style in (None, "screen") and width is None and size is None:
+        width, dpi = _NOTEBOOK_WIDTH, dpi or 192
+    sizes = {"width": width, "height": height, "dpi": dpi, "font": font, "font_size": font_size}
+    words = {"title": title, "xlabel": xlabel, "ylabel": ylabel, "class_names": class_names}
+    scene, page = asked_for(scene, view, size, style=style, **sizes, **words)
+    figure = StyledFigure.of(_fitted(scene, fit), view, THEMES[theme], page)
+    figure.require_picture()
+    return Figure(figure)
+
+
+def _with_settings(scene: Scene, view: str, given: dict[str, Any]) -> Scene:
+    from kernel_explorer.files.typed_json import typed
+    from kernel_explorer.views.registry import VIEWS
+
+    cls = VIEWS[view].settings
+    hints = {each.name: get_type_hints(cls)[each.name] for each in fields(cls)} if cls else {}
+    for name in given.keys() - hints.keys():
+        raise InputError(
+            f"ke.plot has no option {name!r}. The {view} view's own settings are: {', '.join(hints) or 'none'}."
+        )
+    values = {name: typed(np.asarray(value).tolist(), hints[name], name) for name, value in given.items()}
+    return adjust(scene, cls, **values) if cls and values else scene
+
+
+def _fitted(scene: Scene, fit: Fit) -> SceneFit:
+    """The fit itself, with its labels as the scene numbers them. Where the scene orders them otherwise, a new one."""
+    if fit.classes is not None and fit.pairs and scene.class_names != list(map(label_text, fit.classes.tolist())):
+        return fit_scene(scene)
+    return SceneFit.of(scene, replace(fit, targets=scene.targets, classes=scene.classes))

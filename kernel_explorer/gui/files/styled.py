@@ -1,0 +1,136 @@
+"""A view under its scene's figure settings: the one way from the dialog, `render` and `ke.plot` to a file."""
+
+import math
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtGui import QImage
+
+from kernel_explorer.drawing.theme import PRINT, Theme
+from kernel_explorer.engine.frame import Frame
+from kernel_explorer.engine.scene_fit import SceneFit
+from kernel_explorer.errors import InputError
+from kernel_explorer.files.atomic import write_atomically
+from kernel_explorer.formatting import number
+from kernel_explorer.gui.files import fonts
+from kernel_explorer.gui.files.figures import LARGEST, Page, compute_frame, figure_bytes, figure_image, file_kind
+from kernel_explorer.scene.scene import Scene
+from kernel_explorer.views.figure_settings import STYLES, FigureSettings, renamed, with_options
+from kernel_explorer.views.registry import VIEWS
+
+_TYPE = 12  # logical pixels of the ordinary type, to which the font size applies
+_NARROW = 620  # logical pixels, below which a view takes its narrow shape
+_LEAST = 200, 130  # logical pixels in which axes, a legend and a picture still fit
+_FINE = 300  # dpi of a screen figure whose size is given as a length
+_MOST_PIXELS = 250e6
+
+
+def size_of(settings: FigureSettings, view: str) -> tuple[float, float, float]:
+    """The width and height in cm, and the font size in points, with whatever was left open filled in."""
+    style, shape = STYLES[settings.style], VIEWS[view].narrow_shape
+    width = settings.width or style.width
+    font_size = settings.font_size or min(style.font_size, max(style.font_size / 2, math.floor(width * 1.15)))
+    shape = shape if _logical(width, font_size) < _NARROW else style.shape
+    return width, settings.height or width * shape, font_size
+
+
+def page_for(settings: FigureSettings, view: str) -> Page:
+    width, height, font_size = size_of(settings, view)
+    across, down = _logical(width, font_size), _logical(height, font_size)
+    if across < _LEAST[0] or down < _LEAST[1]:
+        least = " × ".join(number(math.ceil(side * width / across * 10) / 10) for side in _LEAST)
+        raise InputError(
+            f"A figure with {number(font_size)} pt type needs at least {least} cm: enlarge it, or use smaller type."
+        )
+    usual = max(STYLES[settings.style].dpi, _FINE * bool(settings.width or settings.height))
+    dpi = round(settings.dpi) or int(min(usual, 8000 * 2.54 / max(width, height)))
+    page = Page(across, down, dpi * font_size / (72 * _TYPE), dpi)
+    if max(across, down) * page.zoom > LARGEST or across * down * page.zoom**2 > _MOST_PIXELS:
+        raise InputError(f"At {dpi:,} dpi this figure would have too many pixels: lower the dpi, or the size.")
+    return page
+
+
+def asked_for(scene: Scene, view: str, size: object = None, **options: Any) -> tuple[Scene, Page]:
+    """The scene with the options of `render` or `ke.plot` in its settings, and the page that they make."""
+    fonts.require_font(str(options.get("font") or ""))
+    scene = with_options(scene, view, **options)
+    settings = scene.view.get(FigureSettings)
+    if size is None:
+        return scene, page_for(settings, view)
+    if any(options.get(name) is not None for name in ("width", "height", "dpi")):
+        raise InputError("Give either a size in pixels, or a width, height and dpi.")
+    return scene, _with_type(settings, _pixel_page(size))
+
+
+def _pixel_page(size: object) -> Page:
+    """From '1200x800', or a pair of numbers."""
+    text = "x".join(map(str, size)) if isinstance(size, tuple | list) else str(size)
+    if not (found := re.fullmatch(r"(\d{1,9})\s*[xX×]\s*(\d{1,9})", text.strip())):
+        raise InputError(f"The size must look like 1200x800, not {size!r:.40}.")
+    return Page.of_pixels(int(found[1]), int(found[2]))
+
+
+def _with_type(settings: FigureSettings, page: Page) -> Page:
+    """A page of so many pixels, with type of the size that the settings ask for, at 96 pixels to an inch."""
+    if settings.font_size:
+        zoom = settings.font_size * 96 / (72 * _TYPE)
+    elif settings.style != "screen":
+        style = STYLES[settings.style]
+        zoom = page.width * page.zoom / _logical(style.width, style.font_size)
+    else:
+        return page
+    return Page(page.width * page.zoom / zoom, page.height * page.zoom / zoom, zoom)
+
+
+@dataclass(frozen=True, eq=False)
+class StyledFigure:
+    frame: Frame
+    page: Page
+    theme: Theme
+
+    @staticmethod
+    def of(
+        fitted: SceneFit, view: str, theme: Theme, page: Page | None = None, memo: dict[str, Any] | None = None
+    ) -> "StyledFigure":
+        """It may take long, and may run in any thread. `page` takes the place of the settings' size."""
+        settings = fitted.scene.view.get(FigureSettings)
+        page, words = page or page_for(settings, view), settings.wording(view)
+        theme = PRINT if settings.style == "print" else replace(theme, scale=1.0)
+        theme = replace(
+            theme,
+            font=settings.font and fonts.installed(settings.font),
+            smallest_type=0 if settings.style == "screen" else _TYPE - 1,
+            headings=theme.headings and not words.title,
+            captions=settings.style == "screen",
+        )
+        if VIEWS[view].has_axes:
+            theme, words = (
+                replace(theme, axis_titles=(words.xlabel, words.ylabel)),
+                replace(words, xlabel="", ylabel=""),
+            )
+        page, scene = replace(page, wording=words), renamed(fitted.scene, settings.class_names)
+        if scene is not fitted.scene:
+            fit = fitted.fit if fitted.solved is None else replace(fitted.solved, threshold=fitted.fit.threshold)
+            fit = fit.noting_one_answer(scene.class_names) if fit.has_model else fitted.fit
+            fitted = replace(fitted, scene=scene, fit=fit)
+        return StyledFigure(compute_frame(view, fitted, scene.view, page, theme, memo), page, theme)
+
+    def require_picture(self) -> None:
+        """Without a model, the picture says so itself."""
+        if self.frame.message and self.frame.fitted.fit.has_model:
+            raise InputError(self.frame.message)
+
+    def content(self, kind: str) -> bytes:
+        return figure_bytes(self.frame, self.page, self.theme, kind)
+
+    def image(self) -> QImage:
+        return figure_image(self.frame, self.page, self.theme)
+
+    def save(self, path: Path) -> None:
+        write_atomically(path, self.content(file_kind(path)))
+
+
+def _logical(centimetres: float, font_size: float) -> float:
+    return centimetres / 2.54 * 72 * _TYPE / font_size

@@ -1,0 +1,144 @@
+"""SVC and NuSVC."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn import svm
+from sklearn.base import ClassifierMixin
+from sklearn.utils import compute_class_weight
+from sklearn.utils.multiclass import check_classification_targets
+
+from kernel_explorer.arrays import Array, check_weights
+from kernel_explorer.errors import InputError, check_count
+from kernel_explorer.sklearn.base import MAX_ENTRIES
+from kernel_explorer.sklearn.machines import SupportVectorMachine
+
+_NO_PROBABILITY = svm.SVC().get_params().get("probability", False)  # its spelling differs between versions
+
+
+class _Classifier(ClassifierMixin, SupportVectorMachine):
+    probability: Any
+    class_weight: Any
+    decision_function_shape: str
+    break_ties: bool
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        if self.probability not in (False, _NO_PROBABILITY):
+            raise InputError(
+                "probability=True cannot be honoured."
+                f" Use CalibratedClassifierCV({type(self).__name__}(), ensemble=False)."
+            )
+        if self.decision_function_shape not in ("ovr", "ovo"):
+            raise InputError(
+                f"decision_function_shape must be 'ovr' or 'ovo', not {self.decision_function_shape!r:.40}."
+            )
+        if not (self.class_weight in (None, "balanced") or isinstance(self.class_weight, dict)):
+            raise InputError(f"class_weight must be 'balanced' or a dict, not {self.class_weight!r:.40}.")
+        X, y = self._validated(X, y)
+        if y.dtype.kind not in "biuU":  # those are always labels, and the check costs as much as a small fit
+            check_classification_targets(y)
+        classes = np.unique(y)
+        if len(classes) < 2:
+            raise InputError("y must hold at least two classes, but it has 1 class.")
+        check_count(len(y) * len(classes) * (len(classes) - 1) // 2, MAX_ENTRIES, "points times pairs of classes")
+        factors = np.ones(len(classes))
+        if self.class_weight is not None:
+            factors = compute_class_weight(self.class_weight, classes=classes, y=y)
+            check_weights(factors, "class_weight")
+        by_class = () if self.class_weight is None else tuple(zip(classes.tolist(), factors.tolist(), strict=True))
+        self._solve(X, y.copy(), sample_weight, classes, by_class)
+        self.classes_, self.class_weight_ = classes, factors
+        return self
+
+    def decision_function(self, X: Any) -> Array:
+        """f for two classes. For more, a column for each pair ("ovo") or for each class ("ovr")."""
+        outputs = self._outputs(X)
+        if outputs.shape[1] == 1:
+            return outputs[:, 0]
+        return outputs if self.decision_function_shape == "ovo" else self._standings(outputs, break_ties=True)
+
+    def predict(self, X: Any) -> Array:
+        """Of classes with equal votes the first wins, unless `break_ties` is on."""
+        outputs = self._outputs(X)
+        if self.break_ties and self.decision_function_shape == "ovo":
+            raise InputError("break_ties needs decision_function_shape='ovr'.")
+        if outputs.shape[1] == 1:
+            return self.classes_[(outputs[:, 0] > 0).astype(int)]
+        return self.classes_[self._standings(outputs, self.break_ties).argmax(axis=1)]
+
+    def _standings(self, outputs: Array, break_ties: bool) -> Array:
+        """Each class's votes. Its summed confidence, squeezed to under a third of a vote, can be added."""
+        first, second = np.eye(len(self.classes_))[np.array(self.fit_.pairs).T]
+        votes = (outputs >= 0) @ first + (outputs < 0) @ second
+        confidence = outputs @ (first - second) * break_ties
+        return votes + confidence / (np.abs(confidence) + 1) / 3
+
+
+class SVC(_Classifier):
+    """`sklearn.svm.SVC`, solved exactly. `kernel` may also be one of ours, and `gap_` is the proof.
+
+    >>> SVC(kernel="linear", C=100).fit([[0], [1], [3], [4]], ["a", "a", "b", "b"]).support_.tolist()
+    [1, 2]
+    """
+
+    def __init__(
+        self,
+        *,
+        C: float = 1.0,
+        kernel: Any = "rbf",
+        degree: int = 3,
+        gamma: Any = "scale",
+        coef0: float = 0.0,
+        shrinking: bool = True,
+        probability: Any = _NO_PROBABILITY,
+        tol: float = 1e-3,
+        cache_size: float = 200,
+        class_weight: Any = None,
+        verbose: Any = False,
+        max_iter: int = -1,
+        decision_function_shape: str = "ovr",
+        break_ties: bool = False,
+        random_state: Any = None,
+    ) -> None:
+        self.C, self.kernel, self.degree = C, kernel, degree
+        self.gamma, self.coef0, self.shrinking = gamma, coef0, shrinking
+        self.probability, self.tol, self.cache_size = probability, tol, cache_size
+        self.class_weight, self.verbose, self.max_iter = class_weight, verbose, max_iter
+        self.decision_function_shape, self.break_ties, self.random_state = (
+            decision_function_shape,
+            break_ties,
+            random_state,
+        )
+
+
+class NuSVC(_Classifier):
+    """`sklearn.svm.NuSVC`, solved exactly. Unlike that, it honours `class_weight`."""
+
+    def __init__(
+        self,
+        *,
+        nu: float = 0.5,
+        kernel: Any = "rbf",
+        degree: int = 3,
+        gamma: Any = "scale",
+        coef0: float = 0.0,
+        shrinking: bool = True,
+        probability: Any = _NO_PROBABILITY,
+        tol: float = 1e-3,
+        cache_size: float = 200,
+        class_weight: Any = None,
+        verbose: Any = False,
+        max_iter: int = -1,
+        decision_function_shape: str = "ovr",
+        break_ties: bool = False,
+        random_state: Any = None,
+    ) -> None:
+        self.nu, self.kernel, self.degree = nu, kernel, degree
+        self.gamma, self.coef0, self.shrinking = gamma, coef0, shrinking
+        self.probability, self.tol, self.cache_size = probability, tol, cache_size
+        self.class_weight, self.verbose, self.max_iter = class_weight, verbose, max_iter
+        self.decision_function_shape, self.break_ties, self.random_state = (
+            decision_function_shape,
+            break_ties,
+            random_state,
+        )

@@ -1,0 +1,72 @@
+"""A fit's scores, its confusion matrix and its ROC curves. Every point counts once, whatever its weight."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from kernel_explorer.analysis.metrics import confusion, precision_and_recall, roc, roc_thresholds
+from kernel_explorer.arrays import Array
+from kernel_explorer.engine.frame import Request, Unavailable
+from kernel_explorer.engine.scene_fit import SceneFit, Score
+from kernel_explorer.formatting import number
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    headlines: list[tuple[str, str]]  # caption, value
+    part: str  # which points the charts are about: test, or else training
+    rows: Array
+    confusion: Array | None = None
+    curves: dict[int, tuple[Array, float]] | None = None  # ROC curve and area, by class index
+    rates: dict[str, float] | None = None
+    thresholds: Array | None = None  # for two classes: the one that gives each corner of the curve
+
+
+def _worded(score: Score, task: str) -> list[tuple[str, str]]:
+    if task == "regression":
+        return [("R²", "–" if np.isnan(score.r_squared) else number(score.r_squared)), ("RMSE", number(score.rmse))]
+    return [("accuracy" if task == "classification" else "inside", f"{1 - score.wrong / score.points:.1%}")]
+
+
+def _roc_curves(fitted: SceneFit, rows: Array) -> dict[int, tuple[Array, float]]:
+    """Of the positive class or, with more than two, of each against the rest by its narrowest pairwise lead."""
+    classes = np.asarray(fitted.fit.classes)
+    leads = np.full((len(rows), len(classes)), np.inf)
+    for values, (negative, positive) in zip(fitted.values[rows].T, fitted.fit.pairs, strict=True):
+        leads[:, positive] = np.minimum(leads[:, positive], values)
+        leads[:, negative] = np.minimum(leads[:, negative], -values)
+    curves = {}
+    for i in range(len(classes) == 2, len(classes)):
+        members = fitted.scene.data.targets[rows] == classes[i]
+        if 0 < members.sum() < len(rows):
+            curves[int(classes[i])] = roc(members, leads[:, i])
+    return curves
+
+
+def compute(request: Request) -> Iterator[Scores]:
+    fitted, data = request.fitted, request.fitted.scene.data
+    if not fitted.fit.has_model:
+        raise Unavailable(fitted.fit.message)
+    scores, task = fitted.scores().items(), fitted.fit.task
+    headlines = [(f"{name.title()} {what}", value) for name, score in scores for what, value in _worded(score, task)]
+    part, rows = ("test", np.flatnonzero(data.test)) if data.test.any() else ("training", data.train)
+    if task != "classification":
+        yield Scores(headlines, part, rows)
+        return
+    matrix, curves = confusion(data.targets[rows], fitted.predicted[rows], len(data.classes)), _roc_curves(fitted, rows)
+    thresholds = roc_thresholds(fitted.values[rows, 0]) if curves and len(fitted.fit.pairs) == 1 else None
+    yield Scores(headlines, part, rows, matrix, curves, rates(fitted, rows), thresholds)
+
+
+def rates(fitted: SceneFit, rows: Array) -> dict[str, float]:
+    """Of two classes, precision and recall are the second's. Of more, they are the means over those that occur."""
+    data, classes = fitted.scene.data, np.asarray(fitted.fit.classes)
+    precisions, recalls = precision_and_recall(confusion(data.targets[rows], fitted.predicted[rows], len(data.classes)))
+    occurs = ~np.isnan(recalls)
+    balanced = float(recalls[occurs].mean())
+    if len(classes) == 2:
+        precision, recall = float(precisions[classes[1]]), float(recalls[classes[1]])
+    else:
+        precision, recall = float(np.nan_to_num(precisions[occurs]).mean()), balanced
+    return {"precision": precision, "recall": recall, "balanced accuracy": balanced}
