@@ -46,6 +46,7 @@ def system_libraries():
 
 def analyse():
     typesetter = ("ziamath", "ziafont", "latex2mathml")
+    ours = collect_submodules("kernel_explorer", lambda name: not name.startswith("kernel_explorer.sklearn"))
     return Analysis(
         ["launch.py"],
         binaries=system_libraries(),
@@ -54,7 +55,7 @@ def analyse():
             *(each for name in ("kernel-explorer", "latex2mathml") for each in copy_metadata(name)),
             *bytecode(),
         ],
-        hiddenimports=[*collect_submodules("kernel_explorer"), "ziamath.fonts", "ziafont.fonts", "numba._devicearray"],
+        hiddenimports=[*ours, "ziamath.fonts", "ziafont.fonts", "numba._devicearray"],
         excludes=UNUSED_MODULES,
         module_collection_mode={"kernel_explorer": "py"},
     )

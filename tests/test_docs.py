@@ -27,6 +27,12 @@ def test_the_python_example_runs():
     assert names["fit"].status == "optimal"
 
 
+def test_the_scikit_learn_example_runs():
+    names = {}
+    exec(first_block("scikit-learn.md", "python"), names)
+    assert names["model"].score(names["X"], names["y"]) > 0.95
+
+
 def test_the_scene_example_opens(tmp_path):
     text = first_block("file-formats.md", "json")
     (tmp_path / "example.kex").write_text(text)

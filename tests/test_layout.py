@@ -12,7 +12,9 @@ TREES = {path.relative_to(ROOT): ast.parse(path.read_text(encoding="utf-8")) for
 
 
 def test_no_two_public_classes_share_a_name():
-    names = Counter(node.name for tree in TREES.values() for node in tree.body if isinstance(node, ast.ClassDef))
+    """The estimators must have scikit-learn's names."""
+    trees = [tree for path, tree in TREES.items() if path.parts[0] != "sklearn"]
+    names = Counter(node.name for tree in trees for node in tree.body if isinstance(node, ast.ClassDef))
     assert [name for name, count in names.items() if count > 1 and not name.startswith("_")] == []
 
 

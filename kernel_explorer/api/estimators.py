@@ -115,7 +115,7 @@ def scene_of_estimator(whole: Any, X: Any, y: Any, sample_weight: Any) -> tuple[
 
 def _class_weight(estimator: Any, sample_weight: Any) -> Any:
     """scikit-learn's own NuSVC ignores class_weight, and its `balanced` takes no account of sample weights."""
-    ignored = isinstance(model_of(estimator), NuSVC) and not hasattr(estimator, "fit_")
+    ignored = type(estimator).__name__ == "NuSVC" and not hasattr(estimator, "fit_")
     if ignored or getattr(estimator, "class_weight", None) is None:
         return None
     if estimator.class_weight == "balanced" and sample_weight is None:

@@ -8,6 +8,7 @@ from kernel_explorer.analysis import metrics
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.scaling import Scaler, needs_scaling
 from kernel_explorer.analysis.surface import TINTS, UNDECIDED, surface
+from kernel_explorer.arrays import r_squared
 from kernel_explorer.datasets.generators import blobs, moons
 
 BOX = Box(-2, 3, -1.5, 2)
@@ -80,5 +81,5 @@ def test_metrics_match_scikit_learn():
     truth, predicted, scores = rng.integers(0, 3, 200), rng.integers(0, 3, 200), rng.normal(size=200).round(1)
     assert (metrics.confusion(truth, predicted, 3) == oracle.confusion_matrix(truth, predicted)).all()
     assert metrics.roc(truth == 1, scores)[1] == pytest.approx(oracle.roc_auc_score(truth == 1, scores))
-    assert metrics.r_squared(truth, scores) == pytest.approx(oracle.r2_score(truth, scores))
+    assert r_squared(truth, scores) == pytest.approx(oracle.r2_score(truth, scores))
     assert metrics.rmse(truth, scores) == pytest.approx(oracle.root_mean_squared_error(truth, scores))

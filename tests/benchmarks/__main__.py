@@ -2,7 +2,16 @@
 
 import sys
 
-from tests.benchmarks import bench_cores, bench_fit, bench_text, bench_tuning, bench_update, bench_wide, bench_window
+from tests.benchmarks import (
+    bench_cores,
+    bench_estimators,
+    bench_fit,
+    bench_text,
+    bench_tuning,
+    bench_update,
+    bench_wide,
+    bench_window,
+)
 
 quick = "--quick" in sys.argv
 met = []
@@ -12,6 +21,7 @@ for benchmark in (
     bench_fit,
     bench_wide,
     bench_text,
+    bench_estimators,
     *([] if quick else [bench_tuning, bench_cores]),
 ):
     print(f"\n{benchmark.__doc__.split(':')[0]}\n", flush=True)

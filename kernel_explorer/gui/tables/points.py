@@ -68,15 +68,17 @@ class PointTable(TableInspector):
         columns, labels = [np.arange(len(data)), *items[:lead]], data.labels
         if data.labelled:
             names, columns = [*names, data.target], [*columns, labels]
+        self._weight_column = -1 if data.weights is None else len(columns)
+        if data.weights is not None:
+            names, columns = [*names, "weight"], [*columns, data.weights]
         if fitted and fitted.values.shape[1] and np.array_equal(fitted.scene.data.ids, data.ids):
             found = point_columns(fitted, "α")
             found = {"role": found["role"]} | found if len(found) > 3 else found  # before the many outputs
             names, columns = names + list(found), columns + list(found.values())
-        self._weight_column = len(columns)
-        names, columns = [*names, "weight"], [*columns, data.all_weights]
         places = [*range(1, lead + 1), *range(len(columns), len(columns) + len(items) - lead)]
         self.editable = {} if data.kind in ("graph", "matrix") else {at: i for i, at in enumerate(places)}
-        self.editable[self._weight_column] = None
+        if data.weights is not None:
+            self.editable[self._weight_column] = None
         if data.labelled:
             self.editable[lead + 1] = None
         names, columns = names + titles[lead:], columns + items[lead:]
