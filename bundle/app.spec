@@ -20,7 +20,7 @@ MAC, WINDOWS = sys.platform == "darwin", sys.platform == "win32"
 ICON = str(WORK / ("icon.icns" if MAC else "icon.ico"))
 UNUSED_MODULES = [
     "tkinter", "IPython", "pandas", "sklearn", "matplotlib", "pytest", "setuptools", "readline", "ssl", "sqlite3",
-    "PIL._avif", "PySide6.QtNetwork", "PySide6.QtDBus", "scipy.stats", "scipy.signal", "scipy.optimize",
+    "PIL._avif", "PySide6.QtNetwork", "PySide6.QtDBus", "scipy.stats", "scipy.signal",
     "scipy.integrate", "scipy.interpolate", "scipy.ndimage", "numba.cuda", "PySide6.QtTest",
 ]
 UNUSED_FILES = re.compile(

@@ -1,5 +1,7 @@
 """Kernel Explorer's Python API. Importing it does not import Qt."""
 
+from kernel_explorer.analysis.two_samples import TwoSampleTest
+from kernel_explorer.api.analyses import KernelPCA, kernel_pca, mmd
 from kernel_explorer.api.fitting import fit
 from kernel_explorer.api.plotting import Figure, plot
 from kernel_explorer.api.window import Explored, explore
@@ -9,12 +11,17 @@ from kernel_explorer.kernels import (
     AddSquare,
     Custom,
     FormulaMap,
+    Fourier,
     Graph,
     Kernel,
     Laplacian,
     Linear,
     LinearQuadratic,
     Mapped,
+    Matern32,
+    Matern52,
+    Nystroem,
+    Periodic,
     Polynomial,
     Powers,
     Precomputed,
@@ -26,11 +33,23 @@ from kernel_explorer.kernels import (
     Words,
     parse_kernel,
 )
-from kernel_explorer.models import SVC, SVR, Fit, Logistic, NuSVC, OneClass, Perceptron, Ridge
+from kernel_explorer.models import (
+    SVC,
+    SVR,
+    Fit,
+    GaussianProcess,
+    KernelMean,
+    Logistic,
+    NuSVC,
+    OneClass,
+    Perceptron,
+    Ridge,
+)
 
 __all__ = [
-    "RBF", "SVC", "SVR", "AddGaussian", "AddSquare", "Custom", "Explored", "Figure", "Fit", "FormulaMap", "Graph",
-    "Kernel", "Laplacian", "Linear", "LinearQuadratic", "Logistic", "Mapped", "NuSVC", "OneClass", "Perceptron",
-    "Polynomial", "Powers", "Precomputed", "Quadratic", "Ridge", "Sigmoid", "Subsequence", "Taylor", "WeisfeilerLehman",
-    "Words", "explore", "fit", "parse_kernel", "plot",
+    "RBF", "SVC", "SVR", "AddGaussian", "AddSquare", "Custom", "Explored", "Figure", "Fit", "FormulaMap", "Fourier",
+    "GaussianProcess", "Graph", "Kernel", "KernelMean", "KernelPCA", "Laplacian", "Linear", "LinearQuadratic",
+    "Logistic", "Mapped", "Matern32", "Matern52", "NuSVC", "Nystroem", "OneClass", "Perceptron", "Periodic",
+    "Polynomial", "Powers", "Precomputed", "Quadratic", "Ridge", "Sigmoid", "Subsequence", "Taylor", "TwoSampleTest",
+    "WeisfeilerLehman", "Words", "explore", "fit", "kernel_pca", "mmd", "parse_kernel", "plot",
 ]  # fmt: skip

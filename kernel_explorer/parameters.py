@@ -51,11 +51,12 @@ class Parameter:
     least: float
     most: float
     infinite: str  # what infinity means, where it is allowed
+    alias: str = ""  # in place of a name that an option of the data has taken
 
     @property
     def key(self) -> str:
         """The name in options, files and messages: lambda, where Python needs lambda_."""
-        return self.name.rstrip("_")
+        return self.alias or self.name.rstrip("_")
 
     @property
     def whole(self) -> bool:
@@ -95,10 +96,11 @@ def parameter(
     least: float = -math.inf,
     most: float = math.inf,
     infinite: str = "",
+    alias: str = "",
 ) -> T:
     """Declare a dataclass field. An int default means whole numbers only; a LogRange, positive numbers only."""
     spec = {"help": help, "symbol": symbol, "slider": slider, "least": least, "most": most, "infinite": infinite}
-    return field(default=default, metadata={"parameter": spec})
+    return field(default=default, metadata={"parameter": spec | {"alias": alias}})
 
 
 @cache

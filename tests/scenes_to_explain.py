@@ -7,7 +7,7 @@ from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.kernels import parse_kernel, parse_map
 from kernel_explorer.scene.choices import load_gallery, opening_scene, regenerate
 from kernel_explorer.scene.view_edits import fit_view
-from kernel_explorer.views.registry import VIEWS
+from kernel_explorer.views.registry import view_class
 
 
 def scene_of(name, kernel=None, model=None, feature_map=None, features=None, scaled=None, **recipe):
@@ -26,7 +26,15 @@ def course_moons(kernel):
 def frame_of(view, scene, memo=None):
     memo = {} if memo is None else memo
     request = Request(
-        view, VIEWS[view], fit_scene(scene), scene.view, 400, 400, live=False, memo=memo, pinned=scene.pinned
+        view,
+        view_class(view, scene.view),
+        fit_scene(scene),
+        scene.view,
+        400,
+        400,
+        live=False,
+        memo=memo,
+        pinned=scene.pinned,
     )
     return final_frame(request)
 

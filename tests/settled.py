@@ -17,8 +17,9 @@ from kernel_explorer.scene.view_edits import adjust
 from kernel_explorer.solvers import Gram
 from kernel_explorer.solvers.solution import BLUR
 from kernel_explorer.views.base import PaintContext
-from kernel_explorer.views.registry import VIEWS
-from kernel_explorer.views.tuning.score_map import TuningSettings
+from kernel_explorer.views.registry import VIEWS, view_class
+from kernel_explorer.views.tuning.score_map import ScoreMap
+from kernel_explorer.views.tuning.settings import TuningSettings
 from tests.driver import pixels_of
 
 _ORIENTATIONS = ("axis", "vector")  # an eigenvector's sign is free, and follows the last picture so as not to flip
@@ -54,13 +55,15 @@ def check_pictures(app, cold):
             continue
         shown = document.frames[place]
         assert shown.request.name == name
-        if name == "tuning" and shown.figure and not shown.figure.finished:  # cancelled, and says so
+        if isinstance(shown.figure, ScoreMap) and not shown.figure.finished:  # cancelled, and says so
             continue
         memo = {key: kept for key, kept in shown.request.memo.items() if key.startswith(_ORIENTATIONS)}
         size, scene = picture.figure_size(), app.scene
         if name == "tuning":  # a finished map stays on show after Cancel
             scene = adjust(scene, TuningSettings, stopped=False)
-        request = Request(name, VIEWS[name], document.fitted, scene.view, *size, memo=memo, pinned=scene.pinned)
+        request = Request(
+            name, view_class(name, scene.view), document.fitted, scene.view, *size, memo=memo, pinned=scene.pinned
+        )
         fresh = final_frame(request)
         assert shown.message == fresh.message
         different = np.abs(_painted(app, picture, shown) - _painted(app, picture, fresh)).max(axis=2) > 24
@@ -78,7 +81,7 @@ def _painted(app, picture, frame):
         sheet = PaintContext(
             Ink(QtPainter(painter, exact=True), theme), Rect(0, 0, picture.width(), picture.height()), app.scene, frame
         )
-        VIEWS[frame.request.name]().paint(sheet)
+        frame.request.source().paint(sheet)
     return pixels_of(image)
 
 

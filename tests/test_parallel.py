@@ -11,7 +11,8 @@ from kernel_explorer.cancellation import Cancelled, Interrupter, interruptible
 from kernel_explorer.models.fitting import driver
 from kernel_explorer.scene.choices import gallery_source, generate
 from kernel_explorer.scene.scene import Scene
-from kernel_explorer.views.tuning.score_map import TuningSettings, blank_map, fill
+from kernel_explorer.views.tuning.score_map import blank_map, fill
+from kernel_explorer.views.tuning.settings import TuningSettings
 
 
 @pytest.fixture

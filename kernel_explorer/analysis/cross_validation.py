@@ -7,7 +7,7 @@ import numpy as np
 from kernel_explorer import models
 from kernel_explorer.analysis.copies import shuffled_groups
 from kernel_explorer.analysis.scaling import Scaler
-from kernel_explorer.arrays import Array
+from kernel_explorer.arrays import Array, means
 from kernel_explorer.kernels import Kernel
 from kernel_explorer.models import Fit, Model
 from kernel_explorer.models.fitting.weights import ClassWeight, loss_weights
@@ -25,13 +25,14 @@ class Fold:
     weights: Array | None
     held_weights: Array | None  # with those of their classes
     class_weight: ClassWeight
+    scaler: Scaler
 
     def fit(self, kernel: Kernel, model: Model, start: Fit | None = None) -> Fit:
         return models.fit(
             self.items,
             self.targets,
             kernel,
-            model,
+            model.predictor() if kernel.always_valid else model,
             classes=self.classes,
             start=start,
             sample_weight=self.weights,
@@ -56,34 +57,44 @@ def deal(strata: Array, count: int, seed: int, groups: Array | None = None) -> A
     return numbers[groups]
 
 
-def make_folds(
-    items: Array,
-    targets: Array,
-    classes: Array | None,
-    groups: Array,
-    count: int,
-    seed: int,
-    scaled: bool,
-    weights: Array | None = None,
-    class_weight: ClassWeight = (),
-) -> list[Fold]:
-    """Stratified where there are classes. Any scaling is learned without the held-out points."""
-    numbers = deal(np.zeros(len(targets)) if classes is None else targets, count, seed, groups)
-    folds = []
-    for held in (numbers == number for number in range(count)):
-        own, others = (None, None) if weights is None else (weights[~held], weights[held])
-        others = loss_weights(targets[held], classes, others, class_weight)
-        scaler = Scaler.learned(items[~held], own) if scaled else Scaler()
-        folds.append(
-            Fold(
-                scaler(items[~held]),
-                targets[~held],
-                scaler(items[held]),
-                targets[held],
-                classes,
-                own,
-                others,
-                class_weight,
-            )
-        )
-    return folds
+@dataclass(frozen=True, eq=False)
+class Pool:
+    """Points to make folds of, in the user's units."""
+
+    items: Array
+    targets: Array
+    classes: Array | None
+    scaled: bool
+    weights: Array | None = None
+    class_weight: ClassWeight = ()
+
+    @property
+    def strata(self) -> Array:
+        return np.zeros(len(self.targets), int) if self.classes is None else self.targets
+
+    def fold(self, rows: Array, held: Array) -> Fold:
+        """Any scaling is learned without the held-out points."""
+        items, targets = self.items, self.targets
+        own, others = (None, None) if self.weights is None else (self.weights[rows], self.weights[held])
+        others = loss_weights(targets[held], self.classes, others, self.class_weight)
+        scaler = Scaler.learned(items[rows], own) if self.scaled else Scaler()
+        points = scaler(items[rows]), targets[rows], scaler(items[held]), targets[held]
+        return Fold(*points, self.classes, own, others, self.class_weight, scaler)
+
+    def splits(self, groups: Array, count: int, seed: int) -> list[tuple[Array, Array]]:
+        """For each fold, the rows to learn from and those held out. They are stratified where there are classes."""
+        numbers = deal(self.strata, count, seed, groups)
+        return [(np.flatnonzero(numbers != number), np.flatnonzero(numbers == number)) for number in range(count)]
+
+    def some(self, rows: Array, size: int, random: np.random.Generator, replacing: bool = False) -> Array:
+        """About so many of these rows, with each class's share kept, and at least one of each."""
+        parts = [rows[self.strata[rows] == each] for each in np.unique(self.strata[rows])]
+        picked = [random.choice(part, max(1, round(size * len(part) / len(rows))), replacing) for part in parts]
+        return np.sort(np.concatenate(picked))
+
+
+def error_of(fit: Fit, values: Array, targets: Array, weights: Array | None) -> float:
+    """The share of wrong answers or, for regression, the mean squared error, from f at some points."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        predicted = fit.predictions(values)
+        return float(means((predicted - targets) ** 2 if fit.classes is None else predicted != targets, weights))

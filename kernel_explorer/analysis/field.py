@@ -33,9 +33,16 @@ def signed_codes(values: Array, reach: float) -> Array:
 
 
 def kernel_field(
-    kernel: Kernel, scaler: Scaler, centres: Array, coef: Array, box: Box, fine: bool, reach: float | None = None
+    kernel: Kernel,
+    scaler: Scaler,
+    centres: Array,
+    coef: Array,
+    box: Box,
+    fine: bool,
+    reach: float | None = None,
+    offset: float = 0.0,
 ) -> Field:
-    """Σ coefᵢ k(centreᵢ, ·). The box is in the user's units and the centres in the model's."""
+    """Σ coefᵢ k(centreᵢ, ·) + offset. The box is in the user's units and the centres in the model's."""
     factors = kernel.grid(np.zeros(1), np.zeros(1), centres, coef) is not None
     nodes = 2e5 if fine else 1.5e4
     if not factors:
@@ -47,6 +54,7 @@ def kernel_field(
         if values is None:
             grid = np.column_stack([np.tile(across, len(up)), np.repeat(up, len(across))])
             values = kernel.matvec(grid, centres, coef).reshape(len(up), len(across))
+    values += offset
     blank = ~np.isfinite(values)
     reach = reach or float(np.abs(values[~blank]).max(initial=0))
     shade = signed_codes(np.where(blank, 0, values), reach)

@@ -5,13 +5,20 @@ w has the kernel k(x, z) − s(x)s(z). A component of that kernel is a unit vect
 only a sample of the points chose it.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
 from kernel_explorer.arrays import EPS, Array
+from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import Kernel
+from kernel_explorer.solvers import Gram
+from kernel_explorer.solvers.newton.products import symmetric_multiplier
+
+MAX_ANALYSED = 3_000  # points. Of more, a sample chooses the components
+_DIRECT = 240  # points, up to which every eigenvalue is found at once
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,9 +43,11 @@ class Spectrum:
 
 
 def gram_matrix(kernel: Kernel, items: Array) -> Array:
-    matrix = kernel(items, items)
-    if not np.abs(matrix).max(initial=0) < 1e150:
+    matrix = Gram(kernel, items).block()
+    if not (largest := max(matrix.max(initial=0), -matrix.min(initial=0))) < 1e150:
         raise InputError("The kernel's values overflow on these points: lower γ or the degree, or standardise them.")
+    if kernel.always_valid and len(matrix) > _DIRECT and largest > 1e-100:  # tidying would cost more than filling it
+        return matrix
     return np.where(np.abs(matrix) < 1e-250, 0, (matrix + matrix.T) / 2)  # nothing could be divided by those
 
 
@@ -69,6 +78,8 @@ class Components:
     coef: Array  # (centres, components)
     along_w: Array  # Σ coefⱼ s(centreⱼ)
     mean: Array
+    eigenvalues: Array  # of the centred Gram matrix, largest first
+    total: float  # of all its eigenvalues
 
     def __call__(self, items: Array, along: Array | None = None) -> Array:
         """The items' coordinates, a column per component. `along` is s at the items."""
@@ -79,13 +90,37 @@ class Components:
 def principal_components(kernel: Kernel, items: Array, count: int, along: Array | None = None) -> Components:
     """The leading components of these items; given s at them, the leading ones at right angles to w."""
     gram = gram_matrix(kernel, items)
-    noise = 1e3 * len(items) * EPS * np.abs(gram).max()
-    along = np.zeros(len(items)) if along is None else along
-    gram -= np.outer(along, along)
+    noise = 1e3 * len(items) * EPS * max(gram.max(), -gram.min())
+    if along is not None:
+        gram -= np.outer(along, along)
     means = gram.mean(axis=0)
-    values, vectors = np.linalg.eigh(gram - means - means[:, None] + means.mean())
-    coef = np.zeros((len(items), count))
-    for column in range(min(count, int((values > noise).sum()))):
-        vector = vectors[:, -1 - column]
-        coef[:, column] = (vector - vector.mean()) / np.sqrt(values[-1 - column])
-    return Components(kernel, items, coef, along @ coef, means @ coef)
+    total = float(np.trace(gram) - means.sum())
+    values, vectors = _leading(gram, means, count)
+    coef, kept = np.zeros((len(items), count)), np.flatnonzero(values > noise)
+    coef[:, kept] = (vectors[:, kept] - vectors[:, kept].mean(axis=0)) / np.sqrt(values[kept])
+    eigenvalues = np.append(values[kept], np.zeros(count - len(kept)))
+    return Components(
+        kernel, items, coef, np.zeros(count) if along is None else along @ coef, means @ coef, eigenvalues, total
+    )
+
+
+def _leading(gram: Array, means: Array, count: int) -> tuple[Array, Array]:
+    """The largest eigenvalues of the centred matrix, largest first, and their vectors. `gram` is overwritten."""
+    n = len(gram)
+    gram -= means
+    gram -= (means - means.mean())[:, None]
+    if n > max(_DIRECT, 4 * count):
+        from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh  # slow to import
+
+        def product(vector: Array) -> Array:
+            checkpoint()
+            return multiply(np.ascontiguousarray(vector.ravel()))
+
+        multiply, start = symmetric_multiplier(gram), np.random.default_rng(0).normal(size=n)
+        with suppress(ArpackError):  # Lanczos's method stalls where many eigenvalues are all but equal
+            values, vectors = eigsh(
+                LinearOperator((n, n), product, dtype=float), count, which="LA", v0=start, maxiter=40, tol=1e-12
+            )
+            return values[::-1], vectors[:, ::-1]
+    values, vectors = np.linalg.eigh(gram)
+    return values[::-1][:count], vectors[:, ::-1][:, :count]

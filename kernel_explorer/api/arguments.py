@@ -72,6 +72,8 @@ def checked(
     class_weight: Any = None,
 ) -> Arguments:
     if model is not None and not isinstance(model, Model):
+        if hasattr(model, "get_params"):
+            raise InputError(f"{type(model).__name__} here is an estimator: call its own fit(X, y), or pass ke.SVC().")
         raise InputError(f"model must be a model such as ke.SVC(C=1.0), not {model!r:.60}.")
     if kernel is not None and not isinstance(kernel, Kernel | str):
         raise InputError(f"kernel must be a kernel such as ke.RBF(gamma=1.0), or an expression, not {kernel!r:.60}.")

@@ -130,10 +130,16 @@ def _in_own_units(scene: Scene, steps: list[Any], X: Any) -> Scene:
     (points, _), data = items_of(X), scene.data
     names = tuple(map(str, getattr(steps[0], "feature_names_in_", data.features)))
     own = replace(scene, data=replace(data, items=points, features=names, file_columns=names), scaled=True)
-    if np.allclose(own.inputs, scene.inputs, rtol=0, atol=1e-6):
+    if np.allclose(own.inputs, scene.inputs, rtol=0, atol=1e-6) or _scales_alike(own, steps[0], X):
         return own
     names = tuple(f"{name} (scaled)" for name in names)
     return replace(scene, data=replace(data, features=names, file_columns=names))
+
+
+def _scales_alike(scene: Scene, scaler: Any, X: Any) -> bool:
+    """For float32 points, which the scaler would round."""
+    single = np.asarray(X).dtype == np.float32
+    return single and np.allclose(scaler.transform(X.astype(float)), scene.inputs, rtol=0, atol=1e-5)
 
 
 def _warn_unless_same(scene: Scene, estimator: Any, seen: Any) -> None:

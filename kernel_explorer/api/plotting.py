@@ -1,17 +1,20 @@
 """`ke.plot`."""
 
 from dataclasses import fields, replace
+from numbers import Real
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_type_hints
 
 import numpy as np
 
+from kernel_explorer.api.estimators import is_estimator
 from kernel_explorer.api.scenes import scene_of
 from kernel_explorer.datasets.dataset import label_text
 from kernel_explorer.engine.scene_fit import SceneFit, fit_scene
 from kernel_explorer.errors import InputError
 from kernel_explorer.models import Fit
+from kernel_explorer.scene.choices import set_threshold
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.view_edits import adjust, fit_view, show_every_class
 
@@ -70,6 +73,7 @@ def plot(
     ylabel: str | None = None,
     class_names: Any = None,
     theme: str = "light",
+    threshold: float = 0.0,
     **settings: Any,
 ) -> Figure:
     """Draw a view of a fit. It needs no display.
@@ -82,6 +86,7 @@ def plot(
     title, xlabel, ylabel: text.
     class_names: a name for each class in order, or a dict from labels to names.
     theme: "light" or "dark".
+    threshold: of two classes, the second is predicted where f is above this.
     settings: the view's own, such as page="eigenvalues" for "gram".
 
     >>> ke.plot(ke.fit([[0, 0], [1, 1]], ["a", "b"]), "gram", style="print", page="eigenvalues")
@@ -92,6 +97,11 @@ def plot(
     from kernel_explorer.views.registry import VIEWS
 
     fit = getattr(fit, "fit_", fit)
+    if is_estimator(fit):
+        raise InputError(
+            f"This {type(fit).__name__} holds no fit of ours. Pass a fitted estimator of kernel_explorer.sklearn: from"
+            " a Pipeline, that is pipeline[-1]. ke.explore(X, y, model=…) takes scikit-learn's own, and Pipelines."
+        )
     if not isinstance(fit, Fit) or fit.arguments is None:
         raise InputError(
             f"ke.plot draws the result of ke.fit, or one of our fitted estimators, not {type(fit).__name__}."
@@ -102,6 +112,9 @@ def plot(
         if not isinstance(value, str) or value not in known:
             raise InputError(f"{name} must be one of {', '.join(known)}, not {value!r:.40}.")
     scene = _with_settings(scene, view, settings)
+    if not isinstance(threshold, Real) or (threshold and len(fit.pairs) != 1):
+        raise InputError("threshold must be a number, and needs a classifier of two classes.")
+    scene = set_threshold(scene, float(threshold))
 
     require_qt(display=False)
     from kernel_explorer.gui.app import application
@@ -136,4 +149,4 @@ def _fitted(scene: Scene, fit: Fit) -> SceneFit:
     """The fit itself, with its labels as the scene numbers them. Where the scene orders them otherwise, a new one."""
     if fit.classes is not None and fit.pairs and scene.class_names != list(map(label_text, fit.classes.tolist())):
         return fit_scene(scene)
-    return SceneFit.of(scene, replace(fit, targets=scene.targets, classes=scene.classes))
+    return SceneFit.of(scene, replace(fit, targets=scene.targets, classes=scene.classes, threshold=scene.threshold))

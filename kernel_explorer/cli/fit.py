@@ -10,6 +10,7 @@ from kernel_explorer.cancellation import Interrupter, interruptible
 from kernel_explorer.cli.options import add_scene_options, scene_from
 from kernel_explorer.cli.output import say
 from kernel_explorer.cli.progress import ProgressLine
+from kernel_explorer.engine.evidence import maximise_evidence
 from kernel_explorer.engine.scene_fit import SceneFit, fit_scene
 from kernel_explorer.engine.wording import proof_words, shown_gap, status_line, summary
 from kernel_explorer.errors import InputError
@@ -26,6 +27,7 @@ SLICE = 0.8  # seconds between two looks at an unfinished fit, or more if lookin
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_scene_options(parser)
+    parser.add_argument("--maximise-evidence", action="store_true", help="let the data choose the values of --model gp")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     parser.add_argument("--save", metavar="SCENE.kex", type=Path, help="save the scene")
     parser.add_argument("--csv", metavar="FILE", type=Path, help="write the points with their α and f")
@@ -37,7 +39,11 @@ def run(args: argparse.Namespace) -> int:
     if args.csv and any(same_file(args.csv, Path(name)) for name in (args.source, args.test) if name):
         raise InputError(f"--csv would overwrite the input, {args.csv}.")
     with ProgressLine() as progress:
-        fitted = fit_with_progress(scene_from(args, progress), progress)
+        scene = scene_from(args, progress)
+        if args.maximise_evidence:
+            progress.begin("Maximising the evidence")
+            scene = maximise_evidence(scene)
+        fitted = fit_with_progress(scene, progress)
         progress.begin("Writing")
         if args.save:
             save_scene(fitted.scene, args.save)
@@ -91,11 +97,8 @@ def exit_status(fitted: SceneFit) -> int:
 def _in_words(fitted: SceneFit, accounts: list[Account]) -> str:
     found, scene = report(fitted), fitted.scene
     features = ", ".join(found["features"][:8]) + (", …" if len(found["features"]) > 8 else "")
-    values = ", ".join(
-        f"{name.rstrip('_')} = {number(value, 6)}"
-        for name, value in scene.model.values().items()
-        if name != "intercept"
-    )
+    sliders = [each for each in scene.model.parameters() if each.name != "intercept"]
+    values = ", ".join(f"{each.key} = {number(getattr(scene.model, each.name), 6)}" for each in sliders)
     through_origin = scene.model.values().get("intercept") is False
     rows = {
         "Data": f"{counted(found['n_points'], 'point')}{', standardised' * scene.scaled}",
@@ -106,6 +109,8 @@ def _in_words(fitted: SceneFit, accounts: list[Account]) -> str:
         "Map": found["feature_map"],
         "Kernel": found["kernel"],
         "Result": status_line(fitted),
+        "Test": found["mmd"]
+        and "p = {p_value:.3g}, from shuffling the labels of {tested:,} points".format(**found["mmd"]),
         "Objective": found["objective"] is not None and number(found["objective"], 9),
         "Gap": shown_gap(fitted.fit, 2),
         "Proof": proof_words(fitted.fit),

@@ -147,7 +147,10 @@ def _with_values(scene: Scene, args: argparse.Namespace, kernel: str | None) -> 
             scene = ref.set(scene, given[ref.parameter.key])
     holders = scene.model, *_pieces(scene.kernel)
     taken = {(each.key, getattr(holder, each.name)) for holder in holders for each in holder.parameters()}
-    args.notes += [f"--{name} has no effect on this model and kernel." for name, _ in sorted(given.items() - taken)]
+    args.notes += [
+        f"--{name.replace('_', '-')} has no effect on this model and kernel."
+        for name, _ in sorted(given.items() - taken)
+    ]
     return scene
 
 
@@ -191,7 +194,7 @@ def _given_values(args: argparse.Namespace, model: Model, gamma_rules: dict[str,
         try:
             value = (name == "gamma" and gamma_rules.get(text.lower())) or parse_number(text)
         except InputError as error:
-            raise InputError(f"--{name}: {error}") from None
+            raise InputError(f"--{name.replace('_', '-')}: {error}") from None
         given[name] = own.get(name, parameter).checked(value)
     return given
 

@@ -10,7 +10,7 @@ from kernel_explorer.cli.progress import ProgressLine
 from kernel_explorer.engine.wording import status_line
 from kernel_explorer.gui.startup import require_qt
 from kernel_explorer.views.figure_settings import STYLES, FigureSettings
-from kernel_explorer.views.registry import VIEWS
+from kernel_explorer.views.registry import VIEWS, show_page
 
 _OPTIONS = ("style", "width", "height", "size", "dpi", "font", "font_size", "title", "xlabel", "ylabel", "class_names")
 
@@ -19,6 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_scene_options(parser)
     parser.add_argument("-o", "--output", metavar="FILE", type=Path, required=True, help="a .png, .svg or .pdf file")
     parser.add_argument("--view", choices=tuple(VIEWS), help="default: the data's natural picture, or the scene's own")
+    parser.add_argument("--page", metavar="NAME", help="the page of that view, such as pca for feature-space")
     figure = parser.add_argument_group("figure")
     figure.add_argument(
         "--style", choices=tuple(STYLES), help="print is black and white, 8.5 cm wide (default: screen)"
@@ -46,6 +47,7 @@ def run(args: argparse.Namespace) -> int:
         scene = scene_from(args, progress)
         view = args.view or (scene.main_view if scene.main_view in VIEWS else scene.natural_view)
         application(display=False)
+        scene = show_page(scene, view, args.page)
         scene, page = styled.asked_for(scene, view, **{name: getattr(args, name) for name in _OPTIONS})
         settings = scene.view.get(FigureSettings)
         if settings.font and not fonts.installed(settings.font):

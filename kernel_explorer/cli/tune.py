@@ -13,7 +13,8 @@ from kernel_explorer.cli.progress import ProgressLine
 from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import number
 from kernel_explorer.scene.scene import Scene
-from kernel_explorer.views.tuning.score_map import CellState, ScoreMap, TuningSettings, blank_map, fill, tunable
+from kernel_explorer.views.tuning.score_map import CellState, ScoreMap, blank_map, fill, tunable
+from kernel_explorer.views.tuning.settings import TuningSettings
 
 _WORDS = {CellState.SCORED: "scored", CellState.UNCONVERGED: "unconverged", CellState.NO_MODEL: "no-model"}
 
@@ -21,6 +22,7 @@ _WORDS = {CellState.SCORED: "scored", CellState.UNCONVERGED: "unconverged", Cell
 def configure(parser: argparse.ArgumentParser) -> None:
     add_scene_options(parser)
     grid = parser.add_argument_group("grid")
+    grid.add_argument("--score", choices=("folds", "evidence"), help="evidence is for --model gp (default: folds)")
     grid.add_argument("--folds", type=int, help="default: 5")
     grid.add_argument("--fold-seed", metavar="SEED", type=int, help="the seed of the folds (default: 0)")
     grid.add_argument("--cells", metavar="N", type=int, help="values of each parameter (default: 12)")
@@ -45,7 +47,9 @@ def run(args: argparse.Namespace) -> int:
 
 def _settings(args: argparse.Namespace, scene: Scene) -> TuningSettings:
     """Options that are given override a saved scene's own."""
-    given = {"folds": args.folds, "seed": args.fold_seed, "cells": args.cells}
+    if args.score == "evidence" and not scene.model.bayesian:
+        raise InputError("--score evidence needs --model gp.")
+    given = {"score": args.score, "folds": args.folds, "seed": args.fold_seed, "cells": args.cells}
     for field, option in (("up", "rows"), ("across", "columns")):
         if (text := getattr(args, option)) is not None:
             name, _, span = text.partition("=")
@@ -74,7 +78,7 @@ def _report(found: ScoreMap) -> dict[str, Any]:
         "rows": rows,
         "columns": columns,
         "measure": found.measure.replace("R²", "r2"),
-        "folds": found.folds,
+        "folds": found.folds or None,
         "status": [[_WORDS[state] for state in row] for row in found.states.tolist()],
     }
 
@@ -84,7 +88,13 @@ def _in_words(found: ScoreMap) -> str:
     table = [[corner, *(map(number, found.across.values) if found.across else [found.measure])]]
     for value, scores in zip(found.up.values, found.scores, strict=True):
         table.append(
-            [number(value), *("-" if np.isnan(s) else f"{s:.3f}" if s > -10 else number(s, 2) for s in scores)]
+            [
+                number(value),
+                *(
+                    "-" if np.isnan(s) else f"{s:.3f}" if s > -10 else number(s, 2 if found.folds else 5)
+                    for s in scores
+                ),
+            ]
         )
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     lines = ["  ".join(text.rjust(width) for text, width in zip(row, widths, strict=True)) for row in table]
@@ -92,5 +102,6 @@ def _in_words(found: ScoreMap) -> str:
         lines.append(f"- marks no score. {reasons[0]}")
     if best := found.best:
         values = ", ".join(f"{ref.name} = {number(value, 6)}" for ref, value in found.values_at(best))
-        lines.append(f"Best {found.folds}-fold {found.measure}: {found.scores[best]:.4f}, at {values}")
+        folds = f"{found.folds}-fold " * bool(found.folds)
+        lines.append(f"Best {folds}{found.measure}: {found.scores[best]:.4f}, at {values}")
     return "\n".join(lines)

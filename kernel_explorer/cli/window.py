@@ -12,18 +12,19 @@ from kernel_explorer.files.versions import version_of
 from kernel_explorer.gui.startup import require_qt
 from kernel_explorer.scene.choices import opening_scene
 from kernel_explorer.scene.view_edits import show_main
-from kernel_explorer.views.registry import VIEWS
+from kernel_explorer.views.registry import VIEWS, show_page
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_scene_options(parser, optional_source=True)
     parser.add_argument("--view", choices=tuple(VIEWS), help="the view that takes the main place")
+    parser.add_argument("--page", metavar="NAME", help="the page of that view, such as pca for feature-space")
     parser.add_argument("--theme", choices=("light", "dark"), help="default: the one last used")
 
 
 def run(args: argparse.Namespace) -> int:
     given = {name for name, value in vars(args).items() if value is not None and value is not False}
-    plain = given <= {"notes", "accounts", "view", "theme", "source"}
+    plain = given <= {"notes", "accounts", "view", "page", "theme", "source"}
     taught = plain and args.source and args.source.lower().endswith((lessons.SUFFIX, lessons.HAND_IN_SUFFIX))
     lesson = Path(args.source) if taught else None
     file = version_of(Path(args.source)) if plain and args.source and args.source.lower().endswith(SUFFIX) else None
@@ -35,12 +36,13 @@ def run(args: argparse.Namespace) -> int:
         if not plain:
             raise
         scene, unclear, args.notes = opening_scene(), Path(args.source), []
+    scene = show_page(show_main(scene, args.view) if args.view else scene, args.view or scene.main_view, args.page)
     require_qt(display=True)
     from kernel_explorer.gui.app import run_until_closed
     from kernel_explorer.gui.preferences import remember_table
     from kernel_explorer.gui.window import open_window
 
-    window = open_window(show_main(scene, args.view) if args.view else scene, args.theme)
+    window = open_window(scene, args.theme)
     if file:
         window.document.mark_saved(scene, window.document.history.work, file)
     for name in (args.source, args.test):

@@ -111,6 +111,9 @@ GALLERY: dict[str, Recipe] = {
     "four-blobs": Recipe(
         "Four blobs", "Four clouds whose classes alternate.", generators.four_blobs, 100, 1.0, 8, 5.0, shown=False
     ),
+    "rare": Recipe(
+        "Rare class", "Moons with a tenth of one class left.", generators.rare, 400, 0.3, 0, 0.6, shown=False
+    ),
     "sixteen": Recipe("Sixteen points", "Few enough points to follow each one.", generators.sixteen, shown=False),
     "strokes": Recipe(
         "Strokes",

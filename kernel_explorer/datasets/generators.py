@@ -4,6 +4,8 @@ Blobs, moons and circles draw their random numbers in the same order as scikit-l
 notebook and the window show the same points.
 """
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.random import RandomState
 
@@ -40,6 +42,14 @@ def moons(n: int, noise: float, seed: int) -> Dataset:
     """Two interlocking half circles."""
     upper, lower = (_arc(np.linspace(0, np.pi, count)) for count in _halves(n))
     return _shaken(upper, 1 - lower - (0, 0.5), noise, seed)
+
+
+def rare(n: int, noise: float, seed: int) -> Dataset:
+    """Moons, of whose second class only the first tenth is kept."""
+    data = moons(n, noise, seed)
+    second = np.flatnonzero(data.targets == 1)
+    kept = np.delete(np.arange(n), second[max(1, n // 20) :])
+    return replace(data.take(kept), ids=np.arange(len(kept)))
 
 
 def circles(n: int, noise: float, seed: int, factor: float = 0.5) -> Dataset:

@@ -12,7 +12,7 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.hatching import hatch_lines
 from kernel_explorer.drawing.painter import Font, Painter, Pen
 from kernel_explorer.drawing.rect import Rect
-from kernel_explorer.drawing.theme import Colour, Theme, greys, packed
+from kernel_explorer.drawing.theme import Colour, Theme, greys, packed, rgb
 from kernel_explorer.formatting import writable
 
 Dash = tuple[float, float] | None
@@ -31,6 +31,7 @@ class Ink:
     def __init__(self, painter: Painter, theme: Theme) -> None:
         self.painter, self.theme, self.exact = painter, theme, painter.exact
         self.captions: list[str] = []  # the headings and verdicts drawn so far, from which a picture is described
+        self.has_axes = False  # whether titled axes have been drawn
 
     def hint(self, text: str) -> str:
         """Words about the mouse or the controls, which no export carries."""
@@ -90,6 +91,11 @@ class Ink:
         if table.shape[1] > 3:
             self.hatch(rect, table[:, 3].astype(int).take(codes, mode="clip"))
 
+    def veil(self, rect: Rect, opacities: Array) -> None:
+        """The paper's colour over what is there, with an opacity per cell, top row first."""
+        alphas = np.rint(255 * opacities).astype(np.uint32) << 24
+        self.painter.image(rect, packed(rgb(self.theme.paper), 0) | alphas, True)
+
     def hatch(self, rect: Rect, patterns: Array) -> None:
         for starts, ends, dash in hatch_lines(rect, patterns):
             self.segments(starts, ends, _HATCH, 0.9 if dash else 0.55, dash)
@@ -138,11 +144,11 @@ class Ink:
         with self.painter.turned(x, y, -90):
             self.text(0, 0, text, colour, size, "centre", room=room)
 
-    def wrapped(self, text: str, width: float, size: float = 12) -> list[str]:
+    def wrapped(self, text: str, width: float, size: float = 12, bold: bool = False) -> list[str]:
         """The lines into which a paragraph breaks."""
         lines = [""]
         for word in text[:2000].split():
-            if lines[-1] and self.width_of(f"{lines[-1]} {word}", size) > width:
+            if lines[-1] and self.width_of(f"{lines[-1]} {word}", size, bold) > width:
                 lines.append("")
             lines[-1] = f"{lines[-1]} {word}".lstrip()
         return lines

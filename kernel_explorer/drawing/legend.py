@@ -1,5 +1,6 @@
 """The row above a picture that names its classes and marks."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.markers import Marks, draw_marker
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.surface import draw_colour_bar, draw_region
-from kernel_explorer.drawing.theme import colour, ramp
+from kernel_explorer.drawing.theme import Theme, colour, ramp
 from kernel_explorer.errors import MAX_CLASSES
 from kernel_explorer.formatting import number
 from kernel_explorer.models import Role
@@ -18,37 +19,72 @@ from kernel_explorer.scene.scene import Scene
 LEGEND_HEIGHT = 30
 
 
+LegendRow = tuple[tuple[int, float], ...]  # each class, and the width of its entry
+
+
 def draw_legend(ink: Ink, area: Rect, scene: Scene, looks: Marks, regions: bool = True) -> None:
     """Just above `area`. Classes that do not fit there run on over the picture; the key to the marks gives way."""
     theme, data = ink.theme, scene.data
-    x, y, step = area.left, area.top - theme.px(LEGEND_HEIGHT / 2), theme.px(20)
-    if theme.grey:  # a column of a paper is narrow, so the row starts above the axis's labels
-        x = max(theme.px(4), x - theme.px(50))
-    swatch = theme.px(9) * (
-        theme.grey and regions and scene.task == "classification" and "surface" in scene.view.layers
-    )
+    x, y, step = _left(theme, area), area.top - theme.px(LEGEND_HEIGHT / 2), theme.px(20)
     if len(looks.styles) and looks.styles[0] >= MAX_CLASSES:
         x += ink.text(x, y, data.target, room=theme.px(120)) + theme.px(10)
         low, high = value_span(scene.targets[data.train])
         draw_colour_bar(ink, Rect(x, y - step / 2, theme.px(170), step), ramp(), number(low), number(high))
         x += theme.px(186)
-    elif data.classes and data.labelled:
-        present = np.bincount(data.targets, minlength=len(data.classes))
-        for style in (i for i in data.class_order if present[i]):
-            width = min(ink.width_of(data.classes[style]), theme.px(150)) + theme.px(26 if theme.grey else 32) + swatch
-            if x + width > area.right and x > area.left:
-                x, y = area.left, max(y + step, area.top + step / 2)
-            if y > area.top:
-                ink.box(Rect(x, y - step / 2, width, step), colour(theme.paper, 0.9))
-            if swatch:
-                patch = Rect(x, y - theme.px(8), theme.px(24), theme.px(16))
-                draw_region(ink, patch, style)
-                ink.box(patch, None, theme.faint, width=0.5)
-            draw_marker(ink, x + theme.px(8) + swatch / 2, y, 4 if swatch else 4.5, style)
-            ink.text(x + theme.px(19) + swatch, y, data.classes[style], room=theme.px(150))
-            x += width
-    if y < area.top:
-        _draw_key(ink, x, area.right, y, scene, looks)
+    elif theme.names_classes and (rows := legend_rows(ink, scene, area.right - x, regions)):
+        draw_class_row(ink, x, y, scene, rows[0], regions)
+        for i, row in enumerate(rows[1:]):
+            ink.box(Rect(x, area.top + i * step, sum(width for _, width in row), step), colour(theme.paper, 0.9))
+            draw_class_row(ink, x, area.top + (i + 0.5) * step, scene, row, regions)
+        x += sum(width for _, width in rows[0])
+    _draw_key(ink, x, area.right, y, scene, looks)
+
+
+def legend_rows(ink: Ink, scene: Scene, room: float, regions: bool = True) -> list[LegendRow]:
+    """The window shortens long names, and an export only those that are wider than it is."""
+    theme, data, rows = ink.theme, scene.data, list[LegendRow]()
+    if not (data.classes and data.labelled) or (scene.task == "regression" and data.dimension != 1):
+        return []
+    present, extra = np.bincount(data.targets, minlength=len(data.classes)), _padding(theme, scene, regions)
+    for style in (i for i in data.class_order if present[i]):
+        width = min(ink.width_of(data.classes[style]), room - extra if ink.exact else theme.px(150)) + extra
+        if not rows or sum(each for _, each in rows[-1]) + width > room:
+            rows.append(())
+        rows[-1] += ((style, width),)
+    return rows
+
+
+def fits_one_row(ink: Ink, area: Rect, scene: Scene) -> bool:
+    """With room left for the shortest key to the marks."""
+    rows = legend_rows(ink, scene, math.inf)
+    key = ink.theme.px(150) * scene.model.sparse
+    return not rows or sum(width for _, width in rows[0]) + key <= area.right - _left(ink.theme, area)
+
+
+def draw_class_row(ink: Ink, x: float, y: float, scene: Scene, row: LegendRow, regions: bool = True) -> None:
+    theme, swatch = ink.theme, _swatch(ink.theme, scene, regions)
+    for style, width in row:
+        if swatch:
+            patch = Rect(x, y - theme.px(7), theme.px(24), theme.px(14))
+            draw_region(ink, patch, style)
+            ink.box(patch, None, theme.faint, width=0.5)
+        draw_marker(ink, x + theme.px(8) + swatch / 2, y, 4 if swatch else 4.5, style)
+        ink.text(x + theme.px(19) + swatch, y, scene.data.classes[style], room=width - _padding(theme, scene, regions))
+        x += width
+
+
+def _left(theme: Theme, area: Rect) -> float:
+    """A column of a paper is narrow, so there the row starts above the axis's labels."""
+    return max(theme.px(4), area.left - theme.px(50)) if theme.grey else area.left
+
+
+def _swatch(theme: Theme, scene: Scene, regions: bool) -> int:
+    """The width that a sample of a class's hatching adds."""
+    return theme.px(9) * (theme.grey and regions and scene.task == "classification" and "surface" in scene.view.layers)
+
+
+def _padding(theme: Theme, scene: Scene, regions: bool) -> int:
+    return theme.px(26 if theme.grey else 32) + _swatch(theme, scene, regions)
 
 
 def _draw_key(ink: Ink, left: float, right: float, y: float, scene: Scene, looks: Marks) -> None:

@@ -126,6 +126,7 @@ def draw_axes(
     """The frame, ticks and titles, in the room that `inside_axes` leaves. The grid is see-through."""
     theme, rect, box = ink.theme, plot.rect, plot.box
     x_title, y_title, grid = theme.axis_titles[0] or x_title, theme.axis_titles[1] or y_title, grid and not theme.grey
+    ink.has_axes = True
     if dated[0]:
         x_ticks = time_ticks(ink, box.left, box.right, rect.width)
     if dated[1]:

@@ -37,7 +37,7 @@ def draw_level_lines(ink: Ink, plot: Plot, surface: Surface, layers: frozenset[s
         )
         for i, (level, lines) in enumerate(shown.items()):
             if lines:
-                _label(ink, plot, max(lines, key=len), f"f = {number(round(level, 6))}", 0.1 + 0.07 * i)
+                label_line(ink, plot, max(lines, key=len), f"f = {number(round(level, 6))}", 0.1 + 0.07 * i)
 
 
 def side_styles(fit: Fit) -> tuple[int | None, ...]:
@@ -85,7 +85,7 @@ def draw_colour_bar(ink: Ink, rect: Rect, table: Array, low: str, high: str) -> 
     ink.image(bar, np.arange(min(255, len(table)), dtype=np.uint8)[None], table)
 
 
-def _label(ink: Ink, plot: Plot, line: Array, text: str, along: float) -> None:
+def label_line(ink: Ink, plot: Plot, line: Array, text: str, along: float) -> None:
     pixels, inner = plot.pixels(line), plot.rect.adjusted(40, 20, -40, -20)
     x, y = pixels.T
     pixels = pixels[(x > inner.left) & (x < inner.right) & (y > inner.top) & (y < inner.bottom)]

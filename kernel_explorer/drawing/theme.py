@@ -31,6 +31,7 @@ class Theme:
     font: str = ""  # a family; empty for the system's
     headings: bool = True  # whether a view draws its own title
     captions: bool = True  # and the sentences that explain it
+    names_classes: bool = True  # in its legend; else the page does so below it
     axis_titles: tuple[str, str] = ("", "")  # in place of the view's own, where they are not empty
 
     @property

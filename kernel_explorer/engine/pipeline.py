@@ -108,7 +108,7 @@ class Pipeline:
                 request = Request(
                     viewport.name, viewport.source, self._fitted, view, *size, memo=slot.memo, pinned=self._scene.pinned
                 )
-                if (key := viewport.source.depends_on(request)) != slot.key:
+                if (key := (viewport.source, viewport.source.depends_on(request))) != slot.key:
                     slot.key = key
                     slot.worker.post(request)
 

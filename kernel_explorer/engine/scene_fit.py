@@ -7,8 +7,10 @@ import numpy as np
 
 from kernel_explorer import models
 from kernel_explorer.analysis.metrics import rmse
-from kernel_explorer.arrays import Array, r_squared
+from kernel_explorer.arrays import Array, r_squared, variances
+from kernel_explorer.errors import InputError
 from kernel_explorer.models import Fit
+from kernel_explorer.models.fitting.model import NEAR
 from kernel_explorer.scene.scene import Scene
 
 
@@ -89,9 +91,42 @@ def fit_scene(scene: Scene, start: SceneFit | None = None) -> SceneFit:
     fit = solved = solved or _solve(scene, start.fit if start else None)
     if len(fit.items) and not fit.has_model:
         fit = replace(fit, message=unsuited_labels(scene) or fit.message)
+    if shows_prior(scene):
+        fit = replace(fit, message="With no points, this is the prior: what the kernel expects. Add some points.")
     if scene.threshold and len(fit.pairs) == 1:
         fit = replace(fit, threshold=scene.threshold)
-    return replace(SceneFit.of(scene, fit.noting_one_answer(scene.class_names)), solved=solved)
+    fit = fit.noting_one_answer(scene.class_names)
+    if fit.model.bayesian and fit.has_model and not fit.interrupted:
+        fit = _with_posterior(fit)
+    return replace(SceneFit.of(scene, fit), solved=solved)
+
+
+def _with_posterior(fit: Fit) -> Fit:
+    """It is worked out here, so that the window's own thread never has to. The message tells if there is none."""
+    spread = float(variances(fit.targets, fit.loss_weights)) ** 0.5
+    prior = float(fit.kernel.diagonal(fit.items[:200]).mean() + fit.model.values()["noise"]) ** 0.5
+    if spread > NEAR * prior and not fit.notable:
+        message = "The targets vary far more than this prior expects, so its band is too narrow: try Maximise evidence."
+        fit = replace(fit, message=message, notable=True)
+    try:
+        _ = fit.posterior
+    except InputError as reason:
+        return replace(fit, message=f"{fit.message} {reason}" if fit.notable else str(reason), notable=True)
+    return fit
+
+
+def shows_prior(scene: Scene) -> bool:
+    """Whether it is a Gaussian process on an empty canvas."""
+    empty = scene.model.bayesian and scene.data.dimension in (1, 2) and not len(scene.data.train)
+    return empty and scene.task == "regression" and scene.kernel.always_valid and scene.feature_map is None
+
+
+def log_evidence(fit: Fit) -> float | None:
+    """None unless it is that of a finished Gaussian process."""
+    try:
+        return fit.log_evidence if fit.model.bayesian and not fit.interrupted else None
+    except InputError:
+        return None
 
 
 def _only_threshold_moved(start: SceneFit, scene: Scene) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import Dataset, label_values
 from kernel_explorer.datasets.dates import SECOND, date_text
-from kernel_explorer.engine.scene_fit import SceneFit
+from kernel_explorer.engine.scene_fit import SceneFit, log_evidence
 from kernel_explorer.formatting import counted, number
 from kernel_explorer.models import Fit, Model, Role
 from kernel_explorer.scene.parameter_refs import ParameterRef
@@ -38,6 +38,10 @@ def summary(fitted: SceneFit) -> list[str]:
         found.append("test: " * (name == "test") + text)
     if fit.margin is not None:
         found.append(f"margin {number(fit.margin)}")
+    if (evidence := log_evidence(fit)) is not None:
+        found.append(f"log evidence {number(evidence, 5)}")
+    if fit.model.compares_means and fit.valid_kernel and len(fit.norms) == 1:
+        found.append(f"MMD² {number(fit.norms[0] ** 2)}")
     if fit.threshold:
         found.append(f"threshold {number(fit.threshold)}")
     return found + [flatness(fitted)] * bool(fit.flat.any())
@@ -120,6 +124,8 @@ def describe_place(fitted: SceneFit, item: Array) -> str:
     values = fitted.outputs(item[None])
     predicted = fit.predictions(values)[0]
     text = f"f = {number(values[0, 0])}"
+    if log_evidence(fit) is not None:
+        return f"{text}, with standard deviation {number(fit.std(fitted.scene.scaler(item[None]))[0], 2)}"
     if fit.task != "classification":
         return text if fit.task == "regression" else f"{text} → {'inside' if predicted > 0 else 'outside'}"
     if values.shape[1] > 1:
@@ -149,6 +155,8 @@ def _meaning(fitted: SceneFit, row: int) -> str:
         return "Its weight is 0, so it has no say."
     if fit.model.counts_mistakes:
         return "α counts the times it was got wrong." if role else "Never got wrong, so it has no say."
+    if fit.model.compares_means:
+        return "Its bump is one of those that its class's mean averages."
     if not fit.model.sparse:
         return "Every point has a say; the worse it is fitted, the more."
     edge, beyond = {

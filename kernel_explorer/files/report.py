@@ -8,18 +8,20 @@ from typing import Any
 import numpy as np
 
 from kernel_explorer.arrays import Array
-from kernel_explorer.engine.scene_fit import SceneFit
+from kernel_explorer.engine.scene_fit import SceneFit, log_evidence
 from kernel_explorer.engine.wording import alphas, role_names
 from kernel_explorer.files.points_csv import points_csv
 from kernel_explorer.files.scene_file import class_weight_json, model_name
 from kernel_explorer.files.tables import Account
 from kernel_explorer.kernels import expression, map_expression
+from kernel_explorer.views.scores.two_samples import shuffled
 
 
 def report(fitted: SceneFit, accounts: Sequence[Account] = ()) -> dict[str, Any]:
     """Every key is always there; those that do not apply are None."""
     scene, data, fit = fitted.scene, fitted.scene.data, fitted.fit
     single = fitted.values.shape[1] == 1
+    evidence = log_evidence(fit)
     errors = {name: score.wrong for name, score in fitted.scores().items() if fit.task == "classification"}
     found = {
         "status": fit.status,
@@ -46,10 +48,20 @@ def report(fitted: SceneFit, accounts: Sequence[Account] = ()) -> dict[str, Any]
         "gap": fit.gap,
         "proof": fit.proof,
         "margin": fit.margin,
+        "log_evidence": evidence,
+        "std": None if evidence is None else fit.std(fit.items).tolist(),
+        "mmd": _two_samples(fitted) if fit.has_model and fit.model.compares_means and single else None,
         "train_errors": errors.get("train"),
         "test_errors": errors.get("test"),
     }
     return {key: _finite(value) for key, value in found.items()}
+
+
+def _two_samples(fitted: SceneFit) -> dict[str, float] | None:
+    if not fitted.fit.valid_kernel:
+        return None
+    test = shuffled(fitted, fitted.scene.view).test
+    return {"statistic": test.statistic, "p_value": test.p_value, "tested": test.tested}
 
 
 def point_columns(fitted: SceneFit, alpha: str = "alpha") -> dict[str, Array]:

@@ -48,7 +48,8 @@ def model_name(model: Model) -> str:
 
 def scene_to_json(scene: Scene) -> dict[str, Any]:
     view = scene.view
-    values = {name.rstrip("_"): "inf" if value == math.inf else value for name, value in scene.model.values().items()}
+    values = {each.key: getattr(scene.model, each.name) for each in scene.model.parameters()}
+    values = {key: "inf" if value == math.inf else value for key, value in values.items()}
     return {
         "kernel": expression(scene.kernel),
         "feature_map": map_expression(scene.feature_map) if scene.feature_map else None,

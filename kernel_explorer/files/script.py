@@ -11,6 +11,7 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.script_kernels import kernel_code, native_arguments
+from kernel_explorer.files.script_pages import page_code
 from kernel_explorer.files.script_reach import HARD_MARGIN, STOP, boundary_slack, obstacle
 from kernel_explorer.kernels import expression
 from kernel_explorer.models.fitting.model import Equivalent
@@ -72,7 +73,7 @@ def python_script(scene: Scene) -> str:
         imports.add("from sklearn.preprocessing import StandardScaler")
         blocks.append(f"standardise = StandardScaler().fit(X{own and ', sample_weight=sample_weight'}).transform")
     if equivalent:
-        blocks += [] if native else [kernel_code(kernel, imports)]
+        blocks += [] if native else [kernel_code(kernel, imports, "standardise(X)" if scaled else "X")]
         imports.update(equivalent.imports)
         code = equivalent.weighted_code if weighted else equivalent.code
         training = dedent(code or _by_libsvm(scene, equivalent.svm, native, imports)).strip()
@@ -82,6 +83,7 @@ def python_script(scene: Scene) -> str:
     blocks.append(f'{signature}\n    """Fit, and return the function f."""\n{indent(training, "    ")}')
     blocks.append(_prediction(scene, fit, scaled, equivalent, imports))
     blocks.append("\n".join(_score(scene, *names) for names in sets))
+    blocks += page_code(scene, "standardise(X)" if scaled else "X", imports)
     header = "\n".join(
         sorted(imports, key=lambda line: (line.split()[1].split(".")[0] != "itertools", line.startswith("from"), line))
     )
@@ -121,12 +123,20 @@ def _by_kernel_explorer(scene: Scene, imports: set[str]) -> str:
     rest = f"{expression(kernel)!r}, {model}" + f', task="{task}"' * (task != "novelty")
     rest += ", sample_weight=weights" * (scene.loss_weights is not None)
     y = "None" if task == "novelty" else "y"
-    if kernel.domain != "matrix":
-        return f"return ke.fit(X, {y}, {rest}).decision_function"
-    return f"""
-        columns = 1 + X[:, 0].astype(int)  # each row starts with its own column's number
-        fit = ke.fit(X[:, columns], {y}, {rest})
-        return lambda U: fit.decision_function(U[:, columns])"""
+    at, lines = "", []
+    if kernel.domain == "matrix":
+        at, lines = (
+            "[:, columns]",
+            ["columns = 1 + X[:, 0].astype(int)  # each row starts with its own column's number"],
+        )
+    lines.append(f"fit = ke.fit(X{at}, {y}, {rest})")
+    if scene.model.bayesian:
+        lines.append('print("log evidence:", fit.log_evidence)')
+        answer = f"(fit.predict(U{at}), fit.std(U{at})) if return_std else fit.predict(U{at})"
+        return "\n".join([*lines, f"return lambda U, return_std=False: {answer}"])
+    return "\n".join(
+        [*lines, f"return lambda U: fit.decision_function(U{at})" if at else "return fit.decision_function"]
+    )
 
 
 def _points(scene: Scene, x: str, y: str, rows: Array, imports: set[str]) -> str:

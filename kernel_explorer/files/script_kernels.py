@@ -9,6 +9,8 @@ from kernel_explorer.kernels import (
     Laplacian,
     Linear,
     Mapped,
+    Matern32,
+    Matern52,
     Polynomial,
     Powers,
     Precomputed,
@@ -36,8 +38,11 @@ def native_arguments(kernel: Kernel) -> str:
     return f'kernel="{name}"{_arguments(kernel)}' if name else ""
 
 
-def kernel_code(kernel: Kernel, imports: set[str]) -> str:
-    """Source that defines `kernel(A, B)`. What scikit-learn cannot express comes from this package."""
+def kernel_code(kernel: Kernel, imports: set[str], points: str = "X") -> str:
+    """Source that defines `kernel(A, B)`. What scikit-learn cannot express comes from this package.
+
+    `points` is the source of the training points, from which a kernel may learn.
+    """
     setup: list[str] = []
     mapping = _map_code(kernel.map, imports) if isinstance(kernel, Mapped) else ""
     if isinstance(kernel, Mapped) and mapping:
@@ -45,7 +50,7 @@ def kernel_code(kernel: Kernel, imports: set[str]) -> str:
         setup.insert(0, f"def features(A):\n    return {mapping}")
     else:
         body = f"return {_call(kernel, imports, setup)}"
-    return "\n\n\n".join([*setup, f"def kernel(A, B):\n    {body}"])
+    return "\n\n\n".join([*setup, f"def kernel(A, B):\n    {body}"]).replace(".adapted(X)", f".adapted({points})")
 
 
 def _arguments(kernel: Kernel) -> str:
@@ -59,6 +64,9 @@ def _call(kernel: Kernel, imports: set[str], setup: list[str]) -> str:
     if type(kernel) in _KNOWN:
         imports.add("from sklearn.metrics import pairwise")
         return f"pairwise.{_KNOWN[type(kernel)][1]}(A, B{_arguments(kernel)})"
+    if isinstance(kernel, Matern32 | Matern52):
+        imports.add("from sklearn.gaussian_process.kernels import Matern")
+        return f"Matern((2 * {kernel.gamma!r}) ** -0.5, nu={kernel.order / 2})(A, B)"
     if isinstance(kernel, Sum | Product):
         sign = " + " if isinstance(kernel, Sum) else " * "
         return f"({sign.join(_call(part, imports, setup) for part in kernel.parts)})"
@@ -68,7 +76,7 @@ def _call(kernel: Kernel, imports: set[str], setup: list[str]) -> str:
         return "A[:, 1 + B[:, 0].astype(int)]"  # each row starts with its own column's number
     imports.add("import kernel_explorer as ke")
     name = f"part_{len(setup) + 1}"
-    learned = ".adapted(X)" if isinstance(kernel, Words) else ""
+    learned = ".adapted(X)" if isinstance(kernel, Words | Mapped) else ""
     setup.append(f"{name} = ke.parse_kernel({expression(kernel)!r}){learned}")
     return f"{name}(A, B)"
 

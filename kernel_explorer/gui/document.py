@@ -4,6 +4,7 @@ import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -21,7 +22,7 @@ from kernel_explorer.scene.view_edits import adjust, keep_to_scale
 from kernel_explorer.scene.work import FileVersion, Saved, Work
 from kernel_explorer.views.gestures import Edit
 from kernel_explorer.views.guess import Guess
-from kernel_explorer.views.registry import VIEWS
+from kernel_explorer.views.registry import VIEWS, view_class
 
 
 class Document(QObject):
@@ -59,6 +60,7 @@ class Document(QObject):
         self.guess: Guess | None = None
         self.spotlight = ""
         self.guard: Callable[[Scene], None] | None = None  # raises InputError for an edit that a lesson refuses
+        self.wait_for: Callable[[str, Callable[[], Any]], Any] = lambda title, work: work()  # a window shows progress
         self._sizes: dict[str, Callable[[], tuple[int, int, float]]] = {}
         self._closed = False
         queued = Qt.ConnectionType.QueuedConnection
@@ -101,6 +103,13 @@ class Document(QObject):
         """Make this the user's own scene, as an undoable step."""
         self.show_history(None)
         self._switch(lambda: self.history.record(scene, work=work))
+
+    def apply_slowly(self, title: str, edit: Edit) -> None:
+        with refusals(self):
+            before = self.scene
+            after = self.wait_for(title, lambda: edit(before))
+            if self.scene.problem == before.problem:
+                self.apply(lambda scene: replace(after, view=scene.view))
 
     def change_view(self, edit: Edit) -> bool:
         return self._change(edit, lambda scene: setattr(self.history, "scene", scene))
@@ -167,7 +176,7 @@ class Document(QObject):
         for place in (MAIN, SIDE):
             name = self.view_at(place)
             if name in VIEWS and place in self._sizes:
-                viewports[place] = Viewport(name, VIEWS[name], *self._sizes[place]())
+                viewports[place] = Viewport(name, view_class(name, self.scene.view), *self._sizes[place]())
             if place in self.frames and self.frames[place].request.name != name:
                 del self.frames[place]
         if not self._closed:

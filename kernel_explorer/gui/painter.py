@@ -90,7 +90,8 @@ class QtPainter(Painter):
             repeat = max(1, 1200 // max(argb.shape))
             argb = argb.repeat(repeat, axis=0).repeat(repeat, axis=1)
         argb = np.ascontiguousarray(argb)
-        image = QImage(argb.data, argb.shape[1], argb.shape[0], QImage.Format.Format_RGB32)
+        kind = QImage.Format.Format_RGB32 if argb.min() >= 0xFF000000 else QImage.Format.Format_ARGB32
+        image = QImage(argb.data, argb.shape[1], argb.shape[0], kind)
         with self._aliased(smooth):
             self.qt.drawImage(QRectF(*rect), image.copy() if self.exact else image)
 

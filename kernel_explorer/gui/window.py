@@ -14,6 +14,7 @@ from kernel_explorer.engine.pipeline import MAIN
 from kernel_explorer.gui.app import FileOpener, application
 from kernel_explorer.gui.commands.experiments import add_commands
 from kernel_explorer.gui.commands.menus import Menus
+from kernel_explorer.gui.controls.background import wait_for
 from kernel_explorer.gui.controls.toolbar import Toolbar
 from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.files import dialogs
@@ -37,6 +38,7 @@ class Window(WindowLayout):
         super().__init__(document := Document(scene, theme))
         self.result: Callable[[], Any] = lambda: document.own_history.scene  # ke.explore puts its own here
         self._shut = False
+        document.wait_for = lambda title, work: wait_for(self, title, lambda _: work())
         self.keeper = Keeper(self)
         self._kept, self._file_watch = KeptHistory(self.keeper, document.own_history), FileWatch(document)
         self.files = Files(self, document, lambda path: self.teaching.open_lesson(path))

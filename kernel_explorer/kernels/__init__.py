@@ -11,7 +11,10 @@ from kernel_explorer.kernels.language.parser import FormulaError
 from kernel_explorer.kernels.mapped import Mapped
 from kernel_explorer.kernels.maps import FeatureMap
 from kernel_explorer.kernels.maps.appending import AddGaussian, AddSquare, FormulaMap
+from kernel_explorer.kernels.maps.approximating import Approximation, Fourier, Nystroem
 from kernel_explorer.kernels.maps.polynomial import LinearQuadratic, Powers, Quadratic, Taylor
+from kernel_explorer.kernels.matern import Matern32, Matern52
+from kernel_explorer.kernels.periodic import Periodic
 from kernel_explorer.kernels.precomputed import Precomputed
 from kernel_explorer.kernels.radial import RBF, Laplacian, scale_gamma, spread_gamma
 from kernel_explorer.kernels.registry import KERNELS, MAPS, default_kernel_name, kernels_for

@@ -1,6 +1,6 @@
 """A kernel applied after an explicit feature map."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -36,17 +36,19 @@ class Mapped(Kernel):
         return self.kernel.always_valid
 
     def evaluate(self, a: Array, b: Array) -> Array:
-        return self.kernel(self.map(a), self.map(b))
+        feature_map = self.map.ready_for(b if len(b) else a)
+        return self.kernel(feature_map(a), feature_map(b))
 
     def diagonal(self, a: Array) -> Array:
         return self.kernel.diagonal(self.map(a))
 
     def matvec(self, a: Array, b: Array, coef: Array) -> Array:
-        centres = self.map(b)
+        feature_map = self.map.ready_for(b if len(b) else a)
+        centres = feature_map(b)
         out = np.zeros((len(a), *coef.shape[1:]))
         step = BLOCK // centres.shape[1]
         for i in range(0, len(a), step):
-            out[i : i + step] = self.kernel.matvec(self.map(a[i : i + step]), centres, coef)
+            out[i : i + step] = self.kernel.matvec(feature_map(a[i : i + step]), centres, coef)
         return out
 
     def formula(self) -> str:
@@ -58,17 +60,18 @@ class Mapped(Kernel):
         super().adapted(items)
         if not len(items):
             return self
-        mapped = self.map(items)
+        feature_map = self.map.adapted(items)
+        mapped = feature_map(items)
         if not np.isfinite(mapped).all():
             raise InputError(
                 "A feature is not a finite number at some of these points: look for an overflow, "
                 "a division by zero, or a root or logarithm of a negative number."
             )
         ready = self.kernel.adapted(mapped)
-        return self if ready is self.kernel else replace(self, kernel=ready)
+        return self if ready is self.kernel and feature_map is self.map else Mapped(feature_map, ready)
 
     def feature_count(self, dimension: int) -> int | None:
-        return self.kernel.feature_count(self.map.count(dimension))
+        return self.kernel.feature_count(self.map.length(dimension))
 
     def features(self, a: Array) -> Array:
         return self.kernel.features(self.map(a))
@@ -80,7 +83,8 @@ class Mapped(Kernel):
         if self.kernel != Linear():
             return None
         with np.errstate(all="ignore"):
-            return self.map.grid(xs, ys, coef @ self.map(centres))
+            feature_map = self.map.ready_for(centres)
+            return feature_map.grid(xs, ys, coef @ feature_map(centres))
 
     def feature_grid(self, xs: Array, ys: Array, weights: Array) -> Array | None:
         return self.map.grid(xs, ys, weights) if self.kernel == Linear() else None

@@ -9,7 +9,10 @@ from kernel_explorer.kernels.dot_product import Linear, Polynomial, Sigmoid
 from kernel_explorer.kernels.graph import WeisfeilerLehman
 from kernel_explorer.kernels.maps import FeatureMap
 from kernel_explorer.kernels.maps.appending import AddGaussian, AddSquare, FormulaMap
+from kernel_explorer.kernels.maps.approximating import Fourier, Nystroem
 from kernel_explorer.kernels.maps.polynomial import LinearQuadratic, Powers, Quadratic, Taylor
+from kernel_explorer.kernels.matern import Matern32, Matern52
+from kernel_explorer.kernels.periodic import Periodic
 from kernel_explorer.kernels.precomputed import Precomputed
 from kernel_explorer.kernels.radial import RBF, Laplacian
 from kernel_explorer.kernels.text import Subsequence, Words
@@ -20,6 +23,9 @@ KERNELS: dict[str, type[Kernel]] = {
     "rbf": RBF,
     "sigmoid": Sigmoid,
     "laplacian": Laplacian,
+    "matern32": Matern32,
+    "matern52": Matern52,
+    "periodic": Periodic,
     "custom": Custom,
     "words": Words,
     "subsequence": Subsequence,
@@ -34,6 +40,8 @@ MAPS: dict[str, type[FeatureMap]] = {
     "quadratic": Quadratic,
     "linear-quadratic": LinearQuadratic,
     "taylor": Taylor,
+    "fourier": Fourier,
+    "nystroem": Nystroem,
     "formula": FormulaMap,
 }
 

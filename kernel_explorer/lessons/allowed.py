@@ -19,7 +19,7 @@ from kernel_explorer.scene.edits import hold_out
 from kernel_explorer.scene.parameter_refs import ParameterRef, parameter_refs
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.view_edits import with_view
-from kernel_explorer.views.registry import VIEWS
+from kernel_explorer.views.registry import VIEWS, view_class
 
 _RECIPE = ("n", "noise", "seed")
 
@@ -141,7 +141,9 @@ def may_start_from(lesson: Lesson, index: int, scene: Scene) -> bool:
 def _offered(step: Step) -> frozenset[str]:
     scene, controls = step.scene, step.controls
     names = {scene.main_view, scene.view.side} & VIEWS.keys()
-    return controls.union(*(VIEWS[name].stands_for(scene, options_of(name) in controls) for name in names))
+    return controls.union(
+        *(view_class(name, scene.view).stands_for(scene, options_of(name) in controls) for name in names)
+    )
 
 
 def _shape(kernel: Kernel) -> list[object]:

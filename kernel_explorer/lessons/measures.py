@@ -16,6 +16,7 @@ from kernel_explorer.lessons.lesson import COMPARISONS, Condition
 from kernel_explorer.lessons.state import State
 from kernel_explorer.parameters import parse_number
 from kernel_explorer.views.feature_space.figure import FeatureSpaceSettings
+from kernel_explorer.views.scores.two_samples import shuffled
 
 _ARGUMENT = re.compile(r"-?\d{1,9}(\.\d{1,17})?", re.ASCII)
 _CONDITION = re.compile(rf"([^<>=]+)({'|'.join(COMPARISONS)})([^±%]+)(%?)\s*(?:±(.+))?")
@@ -68,6 +69,14 @@ MEASURES = {
     "accuracy": Measure(lambda s: fit.accuracy(s, False), "the training accuracy", word=_share),
     "test_accuracy": Measure(lambda s: fit.accuracy(s, True), "the test accuracy", word=_share),
     "test_error": Measure(lambda s: 1 - fit.accuracy(s, True), "the test error", word=_share),
+    "precision": Measure(lambda s: views.rate(s, "precision", False), "the training precision", word=_share),
+    "recall": Measure(lambda s: views.rate(s, "recall", False), "the training recall", word=_share),
+    "test_precision": Measure(lambda s: views.rate(s, "precision", True), "the test precision", word=_share),
+    "test_recall": Measure(lambda s: views.rate(s, "recall", True), "the test recall", word=_share),
+    "test_balanced_accuracy": Measure(
+        lambda s: views.rate(s, "balanced accuracy", True), "the balanced test accuracy", word=_share
+    ),
+    "threshold": Measure(lambda s: s.scene.threshold, "the threshold"),
     "r_squared": Measure(lambda s: fit.explained(s, False), "R² on the training points"),
     "test_r_squared": Measure(lambda s: fit.explained(s, True), "R² on the test points"),
     "margin": Measure(fit.margin, "the margin 2/‖w‖"),
@@ -82,6 +91,8 @@ MEASURES = {
     "largest_beta": Measure(lambda s: np.abs(s.model.coef).max(), "the largest |β|"),
     "mistakes": Measure(fit.mistakes, "the perceptron's mistakes while learning", word=_count),
     "f": Measure(fit.f_at, "f at X, for data with one feature", 1),
+    "std": Measure(fit.std_at, "a Gaussian process's standard deviation of f at X", 1),
+    "log_evidence": Measure(lambda s: s.model.log_evidence, "the log evidence", word=lambda value: number(value, 4)),
     "loss": Measure(fit.loss, "the model's loss, summed over the training points"),
     "primal": Measure(fit.primal, "the primal objective", word=lambda value: number(value, 5)),
     "dual": Measure(fit.dual, "the dual objective", word=lambda value: number(value, 5)),
@@ -89,6 +100,8 @@ MEASURES = {
     "C": Measure(lambda s: fit.parameter_value(s, "C"), "C"),
     "hard_margin": Measure(lambda s: math.isinf(fit.parameter_value(s, "C")), "1 while C = ∞, else 0", word=_count),
     "lambda": Measure(lambda s: fit.parameter_value(s, "lambda"), "λ"),
+    "noise_variance": Measure(lambda s: fit.parameter_value(s, "noise_variance"), "the noise variance σ²"),
+    "count": Measure(lambda s: fit.parameter_value(s, "map-count"), "the random features or landmarks", word=_count),
     "epsilon": Measure(lambda s: fit.parameter_value(s, "epsilon"), "ε"),
     "gamma": Measure(lambda s: fit.parameter_value(s, "gamma", "map-gamma"), "γ"),
     "degree": Measure(lambda s: fit.parameter_value(s, "degree", "map-degree"), "the degree", word=_count),
@@ -130,12 +143,21 @@ MEASURES = {
     "morph": Measure(lambda s: s.scene.view.get(FeatureSpaceSettings).morph, "the way to feature space", word=_share),
     "panels": Measure(views.panels, "the Compare view's panels; 0 while it is closed", word=_count),
     "cv_score": Measure(views.cv_score, "the cross-validated accuracy", word=_share),
+    "variance": Measure(lambda s: views.error_part(s, "variance"), "the variance of fits to many samples"),
+    "bias": Measure(lambda s: views.error_part(s, "bias"), "the bias², or bias and noise, of fits to many samples"),
+    "eigenvalue": Measure(views.component_value, "the eigenvalue of kernel principal component N, from 1", 1),
+    "component_errors": Measure(views.component_errors, "the errors of the best cut along component N", 1, _count),
+    "gram_error": Measure(views.gram_error, "the root mean square error of the approximate Gram matrix"),
+    "exact_gap": Measure(views.exact_gap, "the largest difference from the exact kernel's f, at the points"),
+    "mmd": Measure(lambda s: shuffled(s.fitted, s.scene.view).test.statistic, "MMD²"),
+    "p_value": Measure(lambda s: shuffled(s.fitted, s.scene.view).test.p_value, "the two-sample test's p-value"),
 }
 
 # These say how a scene is set up, and give nothing away while a question hides the model.
 SETUP = frozenset({
     "points", "test_points", "classes", "imbalance", "edited_points", "moved", "listed_as", "spread", "C",
-    "hard_margin", "lambda", "epsilon", "gamma", "degree", "coef0", "centre_distance",
+    "hard_margin", "lambda", "epsilon", "gamma", "degree", "coef0", "centre_distance", "threshold", "noise_variance",
+    "count",
 })  # fmt: skip
 
 

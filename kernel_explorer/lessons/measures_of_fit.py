@@ -113,6 +113,11 @@ def f_at(state: State, x: float) -> float:
     return float(state.fitted.outputs(np.array([[x]]))[0, 0])
 
 
+def std_at(state: State, x: float) -> float:
+    need(state.scene.data.dimension == 1)
+    return float(state.model.std(state.scene.scaler(np.array([[x]])))[0])
+
+
 def loss(state: State) -> float:
     weights = state.fit.loss_weights
     return float((state.fit.model.loss(*_f_and_y(state)) * (1 if weights is None else weights)).sum())

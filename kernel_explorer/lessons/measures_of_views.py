@@ -7,25 +7,31 @@ from kernel_explorer.analysis.profiles import polynomial_features, round_circle,
 from kernel_explorer.arrays import Array
 from kernel_explorer.engine.frame import Unavailable
 from kernel_explorer.kernels import RBF, AddGaussian, Linear, Scaled, parts
-from kernel_explorer.lessons.measures_of_fit import largest_difference, parameter_value
+from kernel_explorer.lessons.measures_of_fit import class_sizes, largest_difference, parameter_value
 from kernel_explorer.lessons.state import State, need, present
 from kernel_explorer.scene.settings import LinesSettings
+from kernel_explorer.views.canvas.exact import exact_scene
 from kernel_explorer.views.canvas.ghost import shown_pin
 from kernel_explorer.views.common.pairs import data_kernel
 from kernel_explorer.views.compare.variants import CompareSettings, comparison
 from kernel_explorer.views.contest.figure import judged
 from kernel_explorer.views.curve.figure import MAX_BY_HAND, Attempt, CurveSettings, hand_attempt
+from kernel_explorer.views.feature_space.components import Projection, projection
+from kernel_explorer.views.feature_space.figure import FeatureSpaceSettings
 from kernel_explorer.views.gram.by_hand import HandGram, hand_gram
-from kernel_explorer.views.gram.figure import GramSettings, partial_sum, sorted_sample, spectrum_of
+from kernel_explorer.views.gram.figure import GramSettings, examined_gram, partial_sum, sorted_sample, spectrum_of
 from kernel_explorer.views.kernel.taylor import convergence
 from kernel_explorer.views.kernel.trick import Trick, two_points
 from kernel_explorer.views.lift.figure import heights
 from kernel_explorer.views.probe.overlay import line_verdicts
 from kernel_explorer.views.probe.reproducing import Reproduction, reproduction
 from kernel_explorer.views.probe.terms import Probe, probe
+from kernel_explorer.views.scores.figure import rates
 from kernel_explorer.views.solver.by_hand import HandDual, HandPrimal, hand_dual, hand_primal
 from kernel_explorer.views.solver.settings import SolverSettings
-from kernel_explorer.views.tuning.score_map import TuningSettings, folds_of
+from kernel_explorer.views.tuning.score_map import folds_of
+from kernel_explorer.views.tuning.settings import TuningSettings
+from kernel_explorer.views.tuning.variance import more_fits, no_fits
 
 
 def width(state: State) -> float:
@@ -182,3 +188,44 @@ def cv_score(state: State) -> float:
     fits = [fold.fit(scene.full_kernel, scene.model, None) for fold in folds]
     need(all(fit.status in ("optimal", "stationary") for fit in fits))
     return float(np.mean([fold.score(fit) for fold, fit in zip(folds, fits, strict=True)]))
+
+
+def rate(state: State, name: str, test: bool) -> float:
+    rows = np.flatnonzero(state.scene.data.test == test)
+    need(state.model.task == "classification" and len(rows) > 0)
+    return rates(state.fitted, rows)[name]
+
+
+def error_part(state: State, start: str) -> float:
+    scene, settings = state.scene, state.scene.view.get(TuningSettings)
+    *_, found = more_fits(scene, settings, no_fits(scene, settings, None))
+    return present(next((value for name, value in found.parts.items() if name.startswith(start)), None))
+
+
+def _component(state: State, rank: float) -> Projection:
+    need(rank in range(1, 51))
+    return projection(state.fitted, FeatureSpaceSettings(across=int(rank)))
+
+
+def component_value(state: State, rank: float) -> float:
+    return float(_component(state, rank).components.eigenvalues[int(rank) - 1])
+
+
+def component_errors(state: State, rank: float) -> float:
+    data = state.scene.data
+    need(len(class_sizes(state)) == 2)
+    scores = _component(state, rank).scores[data.train, int(rank) - 1]
+    first = data.targets[data.train] == data.targets[data.train[0]]
+    cuts, own, others = np.append(scores, np.inf), np.sort(scores[first]), np.sort(scores[~first])
+    wrong = np.searchsorted(own, cuts) + len(others) - np.searchsorted(others, cuts)
+    return int(min(wrong.min(), len(scores) - wrong.max()))
+
+
+def gram_error(state: State) -> float:
+    present(exact_scene(state.scene))
+    return examined_gram(state.fitted).error
+
+
+def exact_gap(state: State) -> float:
+    gap = largest_difference(state, present(exact_scene(state.scene)))
+    return gap if gap > 1e-6 else 0.0  # as near as two proved fits need agree

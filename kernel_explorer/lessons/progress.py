@@ -72,6 +72,9 @@ def _setup(scene: Scene) -> list[object]:
         *(expression(scene.full_kernel), model_name(scene.model), _changed(scene.model)),
         *(scene.scaled, int(scene.data.test.sum()), view.main, view.side, sorted(view.layers)),
         *sorted((key, changed) for key, each in view.settings.items() if (changed := _changed(each))),
+        *filter(
+            None, (scene.class_weight, scene.threshold, scene.data.weights is not None and scene.data.weights.tolist())
+        ),
     ]
 
 

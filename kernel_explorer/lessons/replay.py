@@ -19,7 +19,7 @@ from kernel_explorer.lessons.prose import contents
 from kernel_explorer.lessons.reading import blanks, state_after
 from kernel_explorer.lessons.state import State
 from kernel_explorer.scene.scene import Scene
-from kernel_explorer.views.registry import VIEWS
+from kernel_explorer.views.registry import VIEWS, view_class
 
 _START = ""
 
@@ -110,7 +110,14 @@ def _empty_views(step: Step, start: State) -> list[str]:
         if name in VIEWS and start.fit.has_model:
             frame = final_frame(
                 Request(
-                    name, VIEWS[name], start.fitted, step.scene.view, 300, 300, live=False, pinned=step.scene.pinned
+                    name,
+                    view_class(name, step.scene.view),
+                    start.fitted,
+                    step.scene.view,
+                    300,
+                    300,
+                    live=False,
+                    pinned=step.scene.pinned,
                 )
             )
             found += [f"the {name} view is empty: {frame.message}"] * bool(frame.message)

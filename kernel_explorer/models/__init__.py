@@ -5,6 +5,8 @@ from kernel_explorer.models.fitting.driver import fit
 from kernel_explorer.models.fitting.model import Model, Task
 from kernel_explorer.models.fitting.result import Fit, Role
 from kernel_explorer.models.fitting.weights import ClassWeight
+from kernel_explorer.models.gaussian_process import GaussianProcess
+from kernel_explorer.models.kernel_mean import KernelMean
 from kernel_explorer.models.logistic import Logistic
 from kernel_explorer.models.nu_svc import NuSVC
 from kernel_explorer.models.one_class import OneClass
@@ -21,5 +23,7 @@ MODELS: dict[str, type[Model]] = {
     "perceptron": Perceptron,
     "nu-svc": NuSVC,
     "one-class": OneClass,
+    "gp": GaussianProcess,
+    "mean": KernelMean,
 }
 DEFAULT_MODELS: dict[Task, type[Model]] = {"classification": SVC, "regression": SVR, "novelty": OneClass}

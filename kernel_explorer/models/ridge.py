@@ -9,6 +9,7 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.models.fitting.centring import centre, uncentred
 from kernel_explorer.models.fitting.model import Equivalent, Model, intercept_switch, penalty_slider
 from kernel_explorer.solvers import Gram, Solution, Solving, WarmStart, minimise
+from kernel_explorer.solvers.newton.systems import System
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,10 @@ class Ridge(Model):
     def objective(self, f: Array, y: Array, norm_squared: float, weights: Array | float = 1.0) -> float:
         return float((weights * self.loss(f, y)).sum()) + self.lambda_ * norm_squared
 
-    def solve(self, gram: Gram, y: Array, warm_start: WarmStart | None) -> Solving:
+    def solve(self, gram: Gram, y: Array, warm_start: WarmStart | None, system: System | None = None) -> Solving:
         middle = centre(y, self.intercept)
         start = warm_start and WarmStart(warm_start.beta, warm_start.values - middle, warm_start.bound)
-        return minimise(gram, _HalfSquares(y - middle, gram.sample_weight), self.lambda_, self.intercept, start)
+        return minimise(gram, _HalfSquares(y - middle, gram.sample_weight), self.lambda_, self.intercept, start, system)
 
     def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:
         solution = super().interpret(solution, gram, y)

@@ -9,7 +9,9 @@ from kernel_explorer.datasets.gallery import GALLERY
 from kernel_explorer.errors import MAX_MAGNITUDE, InputError
 from kernel_explorer.kernels import (
     RBF,
+    Approximation,
     FeatureMap,
+    FormulaMap,
     Kernel,
     Linear,
     default_kernel_name,
@@ -81,6 +83,8 @@ def suited_gamma(scene: Scene, rule: str = "spread") -> float:
     points = scene.inputs[scene.data.train]
     if not scene.data.dimension or not len(points):
         return 1.0
+    if isinstance(scene.feature_map, Approximation):
+        points = points[:2_000]
     points = scene.feature_map(points) if scene.feature_map else points
     return scale_gamma(points) if rule == "scale" else spread_gamma(points, scene.data.train_weights)
 
@@ -168,7 +172,8 @@ def with_model(scene: Scene, cls: type[Model]) -> Scene:
 
 def choose_model(scene: Scene, cls: type[Model]) -> Scene:
     new = with_model(scene, cls)
-    return fit_view(new) if scene.data.dimension == 1 and scene.data.classes and new.task != scene.task else new
+    changed = (scene.data.classes and new.task != scene.task) or (new.model.bayesian and not len(scene.data))
+    return fit_view(new) if scene.data.dimension == 1 and changed else new
 
 
 def choose_kernel(scene: Scene, cls: type[Kernel]) -> Scene:
@@ -188,6 +193,18 @@ def choose_map(scene: Scene, feature_map: FeatureMap | None) -> Scene:
     return replace(
         scene, feature_map=feature_map, kernel=Linear() if feature_map and not scene.feature_map else scene.kernel
     )
+
+
+def pick_map(scene: Scene, cls: type[FeatureMap] | None) -> Scene:
+    """From a menu. An approximation starts with the present γ, so that it is of the picture that was on show."""
+    chosen = cls() if cls else None
+    if isinstance(chosen, Approximation):
+        known = [each.gamma for each in (scene.feature_map, scene.kernel) if isinstance(each, Approximation | RBF)]
+        gamma = known[0] if known else float(f"{suited_gamma(replace(scene, feature_map=None)):.3g}")
+        chosen = replace(chosen, gamma=gamma)
+    if cls is FormulaMap and scene.data.dimension == 1:
+        chosen = FormulaMap(text="x1^2")
+    return choose_map(scene, chosen)
 
 
 def check_suited(scene: Scene) -> Scene:
@@ -211,14 +228,19 @@ def carried(old: Parameterised, new: P) -> P:
 
 def _regauged(old: Scene, new: Scene) -> Scene:
     """γ is in the data's units, so data of quite another size gets γ = `spread` afresh."""
-    gamma = suited_gamma(new)
-    if old.data.dimension and 1 / 4 < gamma / suited_gamma(old) < 4:
+    plain = [
+        replace(each, feature_map=None) if isinstance(each.feature_map, Approximation) else each for each in (old, new)
+    ]
+    before, gamma = map(suited_gamma, plain)
+    if old.data.dimension and 1 / 4 < gamma / before < 4:
         return new
     kernel = new.kernel
     for path, part in parts(kernel):
         if "gamma" in part.values():
             kernel = replace_part(kernel, path, replace(part, gamma=float(f"{gamma:.3g}")))  # type: ignore[call-arg]
-    return replace(new, kernel=kernel)
+    if isinstance(feature_map := new.feature_map, Approximation):
+        feature_map = replace(feature_map, gamma=float(f"{gamma:.3g}"))
+    return replace(new, kernel=kernel, feature_map=feature_map)
 
 
 def _with_carried_model(old: Scene, new: Scene) -> Scene:

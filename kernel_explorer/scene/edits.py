@@ -11,6 +11,7 @@ from kernel_explorer.datasets.dataset import label_values
 from kernel_explorer.errors import MAX_CLASSES, MAX_SEED, InputError
 from kernel_explorer.kernels.precomputed import NO_COLUMN
 from kernel_explorer.scene.scene import Scene, Split
+from kernel_explorer.scene.view_edits import set_limits, with_band
 
 Ids = Array | frozenset[int] | tuple[int, ...]
 
@@ -53,7 +54,8 @@ def clear(scene: Scene) -> Scene:
     if not len(scene.data):
         return scene
     empty = replace(scene.data.take(np.zeros(0, int)), name="", skipped_rows=0)
-    return replace(scene, data=empty, source=None, origin=object())
+    scene = replace(scene, data=empty, source=None, origin=object())
+    return set_limits(scene, with_band(scene, scene.view.limits))
 
 
 def relabel(scene: Scene, ids: Ids, target: float) -> Scene:

@@ -82,6 +82,9 @@ def _model_ref(scene: Scene, parameter: Parameter) -> ParameterRef:
     if span and parameter.name in scene.model.in_target_units:
         decade = 10.0 ** round(math.log10(scene.target_unit))
         parameter = replace(parameter, slider=replace(span, low=span.low * decade, high=span.high * decade))
+    elif span and scene.model.bayesian and 0 < scene.target_variance < math.inf:  # it must reach the targets' variance
+        size = 100.0 ** round(math.log(scene.target_variance, 100))
+        parameter = replace(parameter, slider=replace(span, low=span.low * min(size, 1), high=span.high * max(size, 1)))
     return ParameterRef(parameter.key, parameter, "model", decade=decade)
 
 

@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from kernel_explorer.analysis.scaling import Scaler
-from kernel_explorer.arrays import Array
+from kernel_explorer.arrays import Array, variances
 from kernel_explorer.datasets.dataset import Dataset
+from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import RBF, FeatureMap, Kernel, Mapped
 from kernel_explorer.models import SVC, Model
 from kernel_explorer.models.fitting.weights import ClassWeight, loss_weights
@@ -52,10 +53,15 @@ class Scene:
         """Equal for two scenes when they differ only in how they are looked at, so that one fit serves both."""
         return self.data, self.kernel, self.model, self.feature_map, self.scaled, self.class_weight, self.threshold
 
-    @property
+    @cached_property
     def full_kernel(self) -> Kernel:
-        """The kernel with the feature map inside it."""
-        return Mapped(self.feature_map, self.kernel) if self.feature_map else self.kernel
+        """The kernel with the feature map inside it, which has met the training points if it can."""
+        if self.feature_map is None:
+            return self.kernel
+        try:
+            return Mapped(self.feature_map.adapted(self.inputs[self.data.train]), self.kernel)
+        except InputError:  # the fit will say why
+            return Mapped(self.feature_map, self.kernel)
 
     @property
     def task(self) -> str:
@@ -123,6 +129,11 @@ class Scene:
         """The size of the training targets, for the parameters that are in their units; 1 if the model has none."""
         data = self.data
         return self.model.unit(self.targets[data.train], data.train_weights) if self.task == "regression" else 1.0
+
+    @cached_property
+    def target_variance(self) -> float:
+        data = self.data
+        return float(variances(self.targets[data.train], data.train_weights)) if len(data.train) else 0.0
 
     @cached_property
     def positions(self) -> Array:

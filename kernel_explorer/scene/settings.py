@@ -1,7 +1,7 @@
 """What views and overlays remember, so that files, lessons and undo carry it. Most are in their views' folders."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar
 
 from kernel_explorer.errors import InputError
@@ -21,6 +21,17 @@ class Settings(Parameterised):
 
     key: ClassVar[str]  # the name in scene files and lessons
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for each in fields(self):
+            if "labels" in each.metadata and (value := getattr(self, each.name)) not in each.metadata["labels"]:
+                raise InputError(f"{each.name} must be one of {', '.join(each.metadata['labels'])}, not {value!r:.40}.")
+
+    @classmethod
+    def pages(cls) -> dict[str, str]:
+        """The labels of the choice `page`, to which the registry of views adds."""
+        return next((each.metadata["labels"] for each in fields(cls) if each.name == "page"), {})
+
     @property
     def handmade(self) -> tuple[object, ...]:
         """Whatever the user drew or typed, rather than picked. Losing it would lose work."""
@@ -28,8 +39,8 @@ class Settings(Parameterised):
 
 
 def choice(default: str, labels: Mapping[str, str], help: str) -> Any:
-    """Declare a Literal field that the user picks from a row of buttons."""
-    return field(default=default, metadata={"labels": labels, "help": help})
+    """Declare a field that the user picks from a row of buttons."""
+    return field(default=default, metadata={"labels": dict(labels), "help": help})
 
 
 @dataclass(frozen=True)

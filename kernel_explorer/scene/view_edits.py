@@ -36,8 +36,21 @@ def fit_view(scene: Scene) -> Scene:
         positions = scene.positions
         if scene.classes is not None and len(positions):  # leave room for f to pass the classes' heights
             positions = np.vstack([positions - (0, 1), positions + (0, 1)])  # noqa: RUF005
-        return with_view(scene, limits=Box.around(positions, 0.08), aspect=None)
+        limits = Box.around(positions, 0.08)
+        return with_view(scene, limits=with_band(scene, limits), aspect=None)
     return with_view(scene, limits=Box.around(scene.positions), aspect=_aspect(scene))
+
+
+def with_band(scene: Scene, limits: Box) -> Box:
+    """With room for a Gaussian process's band: all of the prior's on an empty canvas, and else some of it."""
+    if not (scene.model.bayesian and scene.data.dimension == 1):
+        return limits
+    with np.errstate(all="ignore"):
+        reach = 3.2 * float(np.sqrt(scene.kernel.diagonal(np.array([[limits.left], [limits.right]])).max()))
+    air = 0.15 * limits.height
+    wider = limits._replace(bottom=limits.bottom - air, top=limits.top + air)
+    wider = wider if len(scene.data) else limits._replace(bottom=-reach, top=reach)
+    return wider if wider.drawable else limits
 
 
 def show_every_class(scene: Scene) -> Scene:

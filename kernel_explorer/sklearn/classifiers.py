@@ -10,6 +10,7 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from kernel_explorer.arrays import Array, check_weights
 from kernel_explorer.errors import InputError, check_count
+from kernel_explorer.models.fitting.weights import checked_weights
 from kernel_explorer.sklearn.base import MAX_ENTRIES
 from kernel_explorer.sklearn.machines import SupportVectorMachine
 
@@ -45,6 +46,9 @@ class _Classifier(ClassifierMixin, SupportVectorMachine):
         if self.class_weight is not None:
             factors = compute_class_weight(self.class_weight, classes=classes, y=y)
             check_weights(factors, "class_weight")
+        if sample_weight is not None:  # a class of no weight is left out, as happens in bagging
+            weighty = np.isin(classes, y[checked_weights(sample_weight, len(y)) > 0])
+            classes, factors = (classes[weighty], factors[weighty]) if weighty.sum() > 1 else (classes, factors)
         by_class = () if self.class_weight is None else tuple(zip(classes.tolist(), factors.tolist(), strict=True))
         self._solve(X, y.copy(), sample_weight, classes, by_class)
         self.classes_, self.class_weight_ = classes, factors

@@ -36,6 +36,7 @@ class Solution:
     message: str = ""  # anything that the user should be told
     proof: Proof = "gap"  # of an optimal one
     flat: bool = False  # w = 0, so f is its intercept everywhere
+    posterior: Any = None  # of a Gaussian process, where it was found on the way
 
 
 def within_tolerances(worst: Any, gap: Any, unit: float) -> Any:

@@ -1,8 +1,9 @@
 """What a view is given, and what it may do."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import ClassVar, Generic, cast
+from typing import ClassVar, Generic, NamedTuple, cast
 
 import numpy as np
 
@@ -28,7 +29,10 @@ CONCEALED = "This appears once you have answered."
 
 @dataclass(frozen=True)
 class Listing:
-    """How the window offers a view. With a tip it is in the View menu, and with a button also on the rail."""
+    """How the window offers a view. With a tip it is in the View menu, and with a button also on the rail.
+
+    A page has only a title and a button.
+    """
 
     title: str
     tip: str = ""
@@ -89,6 +93,11 @@ class View(FigureSource[F]):
     def area(self, rect: Rect, theme: Theme) -> Rect:
         """The part of the picture whose size the figure is computed for."""
         return rect
+
+    @staticmethod
+    def legend_of(fitted: SceneFit) -> Scene | None:
+        """The points whose classes its legend names, if it has one."""
+        return None
 
     def figure_of(self, frame: Frame | None) -> F | None:
         """None for another view's frame, which stays in its place until the switch of views is complete."""
@@ -190,8 +199,17 @@ class View(FigureSource[F]):
         return None
 
 
+class KeyRow(NamedTuple):
+    """A row of the card that says what the overlays have drawn."""
+
+    text: str
+    sample: Callable[[float, float], None]  # draws it, 20 pixels wide, around this place
+
+
 class Overlay(Generic[F]):
     """An extra on the plane or the curve. It is offered the pointer before the tools are."""
+
+    refines: ClassVar[bool] = False  # whether it is computed again, with `live` off, once the edits pause
 
     @staticmethod
     def compute(request: Request, box: Box) -> F | None:
@@ -203,6 +221,9 @@ class Overlay(Generic[F]):
 
     def over(self, context: PaintContext, plot: Plot, figure: F) -> None:
         """Paint above the points."""
+
+    def key(self, context: PaintContext, figure: F) -> list[KeyRow]:
+        return []
 
     def press(self, pointer: Pointer, plot: Plot, editor: Editor) -> Drag | None:
         """Return a Drag to claim the press. Asked even while there is no figure."""

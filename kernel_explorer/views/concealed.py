@@ -10,12 +10,12 @@ from kernel_explorer.engine.frame import Frame, Request, final_frame
 from kernel_explorer.engine.scene_fit import SceneFit, fit_scene
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.view_state import ViewState
-from kernel_explorer.views.registry import VIEWS
+from kernel_explorer.views.registry import VIEWS, view_class
 
 
 def concealed_frame(name: str, scene: Scene) -> Frame | None:
     """The points along the kernel's principal components. Any other view gets no frame."""
-    if name != scene.natural_view or scene.data.dimension in (1, 2):
+    if name != scene.natural_view or scene.data.dimension in (1, 2) or view_class(name, scene.view) is not VIEWS[name]:
         return None
     return _without_model(name, scene.problem)
 

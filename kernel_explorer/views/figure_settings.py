@@ -131,11 +131,13 @@ def _class_names(scene: Scene, names: Any) -> tuple[str, ...]:
         by_label = {label_text(label): str(name) for label, name in names.items()}
         if unknown := sorted(by_label.keys() - set(classes)):
             raise InputError(f"There is no class {unknown[0]!r:.40} to name. The classes are {', '.join(classes)}.")
-        return tuple(by_label.get(label, "") for label in classes)
+        names = [by_label.get(classes[i], "") for i in order]
     listed = [str(name).strip() for name in (names.split(",") if isinstance(names, str) else names)]
     if len(listed) != len(classes):
         known = ", ".join(classes[i] for i in order)
         raise InputError(
             f"Give a name for each class, in this order: {known}." if classes else "There are no classes to name."
         )
+    if len({name or classes[i] for name, i in zip(listed, order, strict=True)}) < len(classes):
+        raise InputError("Two classes would have the same name: give each its own.")
     return tuple(listed[order.index(i)] for i in range(len(classes)))

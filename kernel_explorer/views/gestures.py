@@ -62,6 +62,9 @@ class Editor(Protocol):
     def apply(self, edit: Edit, merge: object = None) -> bool:
         """Make an undoable edit. Edits in a row with an equal `merge` key are one step, until `end_undo_group`."""
 
+    def apply_slowly(self, title: str, edit: Edit) -> None:
+        """Make an edit of the fit's settings that takes long to work out, behind a dialog that can cancel it."""
+
     def change_view(self, edit: Edit) -> bool:
         """Change only how the scene is looked at, which is no undo step."""
 

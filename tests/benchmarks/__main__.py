@@ -3,6 +3,7 @@
 import sys
 
 from tests.benchmarks import (
+    bench_beyond,
     bench_cores,
     bench_estimators,
     bench_fit,
@@ -22,6 +23,7 @@ for benchmark in (
     bench_wide,
     bench_text,
     bench_estimators,
+    bench_beyond,
     *([] if quick else [bench_tuning, bench_cores]),
 ):
     print(f"\n{benchmark.__doc__.split(':')[0]}\n", flush=True)

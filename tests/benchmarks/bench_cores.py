@@ -13,7 +13,8 @@ from threadpoolctl import threadpool_limits
 import kernel_explorer as ke
 from kernel_explorer import jit
 from kernel_explorer.scene.scene import Scene
-from kernel_explorer.views.tuning.score_map import TuningSettings, blank_map, fill
+from kernel_explorer.views.tuning.score_map import blank_map, fill
+from kernel_explorer.views.tuning.settings import TuningSettings
 from tests.benchmarks.bench_tuning import labelled
 from tests.benchmarks.bench_wide import classes
 

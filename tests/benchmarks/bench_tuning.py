@@ -21,7 +21,8 @@ from kernel_explorer.analysis.cross_validation import deal
 from kernel_explorer.datasets.dataset import Dataset
 from kernel_explorer.scene.choices import gallery_source, generate
 from kernel_explorer.scene.scene import Scene
-from kernel_explorer.views.tuning.score_map import TuningSettings, blank_map, fill
+from kernel_explorer.views.tuning.score_map import blank_map, fill
+from kernel_explorer.views.tuning.settings import TuningSettings
 from tests.benchmarks.bench_wide import classes, real
 
 TARGET = 5.0

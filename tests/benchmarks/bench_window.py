@@ -24,8 +24,8 @@ from kernel_explorer.files.scene_file import scene_from_json
 from kernel_explorer.gui.app import tuned_for_drags
 from kernel_explorer.models import MODELS
 from kernel_explorer.scene.scene import Scene
-from kernel_explorer.scene.view_edits import fit_view
-from kernel_explorer.views.registry import listings
+from kernel_explorer.scene.view_edits import fit_view, show_main, toggle_side
+from kernel_explorer.views.registry import PAGES, listings
 from tests.driver import LEFT, Driver
 
 RATE = 60
@@ -57,12 +57,46 @@ def live_cases():
         yield f"svc, 12 classes, {n:,} points, rbf(gamma={gamma})", fit_view(Scene(data, RBF(gamma))), 0.9
 
 
+def beyond_cases():
+    """Scenes of 500 points, each with the slider or point to drag."""
+
+    def scene(source, kernel, model, side="", feature_map=None, **settings):
+        view = {"side": side, "settings": {side: settings} if settings else {}}
+        entries = {"source": {"name": source, "n": 500}, "kernel": kernel, "model": {"name": model}, "view": view}
+        return scene_from_json(entries | {"feature_map": feature_map})
+
+    for source, kernel in product(("wave", "moons"), ("rbf(gamma=2)", "matern32(gamma=2)")):
+        yield f"Gaussian process, {source}, {kernel}", scene(source, kernel, "gp"), "gamma"
+    yield "Gaussian process, wave, a point", scene("wave", "rbf(gamma=2)", "gp"), "point"
+    for name in ("fourier", "nystroem"):
+        yield f"{name}, 100", scene("moons", "linear", "svc", feature_map=f"{name}(gamma=2)"), "map-gamma"
+    yield "kernel mean", scene("moons", "rbf(gamma=2)", "mean"), "gamma"
+    for side, page in PAGES:
+        yield f"the canvas beside {page}", scene("moons", "rbf(gamma=2)", "svc", side, page=page), "gamma"
+    for side, page in (("feature-space", "pca"), ("scores", "two-samples")):
+        yield (
+            f"{page} in the main place",
+            show_main(toggle_side(scene("moons", "rbf(gamma=2)", "mean", side, page=page), side), side),
+            "gamma",
+        )
+
+
+def beyond(seconds, words=()):
+    met = True
+    for name, scene, kind in beyond_cases():
+        if all(word in name for word in words):
+            _, answered, rate = drag(scene, kind, seconds)
+            met &= answered >= 0.9
+            print(f"{name:48} answered {answered:4.0%}, {rate:4.1f} pictures a second", flush=True)
+    return met
+
+
 def gesture(app, kind, events, speed):
     """The widget, and each event's pixel: to and fro, at speed 1 by a pixel of slider (10% of γ) or four of canvas."""
     steps = np.arange(events + 1)
     swing = speed * (10 - np.abs((steps + 10) % 40 - 20))  # 0, 1 … 10, 9 … −10 …
     if kind == "point":
-        start = app.pixel(*app.scene.data.items[np.abs(app.fit.values[:, 0]).argmin()])
+        start = app.pixel(*app.scene.positions[np.abs(app.fit.values[:, 0]).argmin()])
         return app.canvas, start + np.column_stack([0 * steps, 4 * swing])
     slider = app.find(f"slider-{kind}")
     at = 8 + (slider.width() - 16) * slider.value() / slider.maximum()
@@ -183,6 +217,7 @@ def main(quick=False):
                 shares = f"tracked {tracked:4.0%}, answered {answered:4.0%}, {rate:4.1f} boundaries a second"
                 print(f"{n:6,} points, C = {C:<3} {kind:5} drag at speed {speed:<3}: {shares}", flush=True)
         met.append(live(seconds / 2, every=4 if quick else 1))
+        met.append(beyond(seconds / 2, ["wave"] * quick))
         alone = quick or drag(moons(2_000, 1), "gamma", seconds)[1]
         for side in () if quick else ("probe", *INSPECTORS):
             kept = drag(moons(2_000, 1, side), "gamma", seconds)[1] / alone

@@ -10,12 +10,16 @@ from kernel_explorer.kernels import parse_kernel
 GENERATED = [name for name, recipe in GALLERY.items() if recipe.n is not None]
 
 
+def kept(name, n):
+    return n // 2 + n // 20 if name == "rare" else n
+
+
 @pytest.mark.parametrize("name", GALLERY)
 def test_every_set_is_named_repeatable_and_has_all_its_classes(name):
     recipe = GALLERY[name]
     data, again = recipe.make(), recipe.make()
     assert data.name == recipe.title
-    assert len(data) == (recipe.n or len(data)) >= 16
+    assert len(data) == kept(name, recipe.n or len(data)) >= 16
     assert data.items.tolist() == again.items.tolist()
     assert not data.classes or set(data.labels) == set(data.classes)
 
@@ -26,13 +30,13 @@ def test_every_option_has_its_effect_up_to_its_limits(name):
 
     def content(**options):
         data = recipe.make(n=31, **options)
-        assert len(data) == 31
+        assert len(data) == kept(name, 31)
         return data.items.tolist(), data.targets.tolist()
 
     assert recipe.noise <= recipe.max_noise
     assert content(noise=0) != content(noise=recipe.max_noise) != content(noise=recipe.max_noise, seed=MAX_SEED)
     assert len(set(recipe.make(n=MIN_POINTS, noise=0.1).targets)) == 2
-    assert len(recipe.make(n=recipe.max_n, noise=recipe.noise_limit)) == recipe.max_n
+    assert len(recipe.make(n=recipe.max_n, noise=recipe.noise_limit)) == kept(name, recipe.max_n)
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,7 @@ from kernel_explorer.views.compare.variants import CompareSettings
 from kernel_explorer.views.registry import VIEWS
 from kernel_explorer.views.solver.settings import END, SolverSettings
 from kernel_explorer.views.tuning import score_map as tuning
-from kernel_explorer.views.tuning.score_map import TuningSettings
+from kernel_explorer.views.tuning.settings import TuningSettings
 from tests.driver import RIGHT
 
 

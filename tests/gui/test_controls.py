@@ -155,7 +155,7 @@ def test_the_point_table_sorts_edits_and_follows_the_canvas(launch):
 def test_the_scores_panel_holds_out_test_points(launch):
     app = launch()
     app.push("inspector-scores")
-    app.pick(app.window.side.strip.findChild(QComboBox), "20%")
+    app.pick(app.window.side.strip.findChild(QComboBox, "split-share"), "20%")
     scores, data = app.figure("side"), app.scene.data
     right = app.fit.predict(data.items[data.test]) == data.targets[data.test]
     assert (len(app.fit.items), scores.confusion.trace()) == (80, right.sum())

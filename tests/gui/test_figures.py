@@ -65,7 +65,9 @@ def test_every_page_prints_legibly_in_grey_and_no_export_speaks_of_the_mouse(vie
     with QPainter(image) as qt:
         painter = RecordingPainter(qt, texts)
         painter.exact = True
-        VIEWS[view]().paint(PaintContext(Ink(painter, figure.theme), figure.page.rect, scene, figure.frame))
+        figure.frame.request.source().paint(
+            PaintContext(Ink(painter, figure.theme), figure.page.rect, scene, figure.frame)
+        )
     assert faults(texts) == []
     assert min(text.pixels for text in texts) >= 9  # 6 points
 

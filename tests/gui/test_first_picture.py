@@ -23,7 +23,8 @@ from kernel_explorer.models import SVC, SVR, OneClass
 from kernel_explorer.scene import choices
 from kernel_explorer.scene.view_edits import with_view
 from kernel_explorer.views.compare.variants import CompareSettings, comparison
-from kernel_explorer.views.tuning.score_map import TuningSettings, blank_map
+from kernel_explorer.views.tuning.score_map import blank_map
+from kernel_explorer.views.tuning.settings import TuningSettings
 
 CLOUD = np.random.default_rng(0).normal(size=(60, 2))
 HALVES = (CLOUD[:, 0] > 0).astype(int)

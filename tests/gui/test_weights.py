@@ -17,7 +17,8 @@ from kernel_explorer.files.scene_file import open_scene, save_scene, scene_from_
 from kernel_explorer.files.script import python_script
 from kernel_explorer.scene import edits
 from kernel_explorer.scene.view_edits import with_view
-from kernel_explorer.views.tuning.score_map import TuningSettings, blank_map, fill
+from kernel_explorer.views.tuning.score_map import blank_map, fill
+from kernel_explorer.views.tuning.settings import TuningSettings
 
 
 def rare(**entries):

@@ -30,15 +30,18 @@ COMPOSITES = [
     "wl(rounds=1) * wl",
     "2*precomputed",
 ]
+POINTS = np.random.default_rng(0).normal(size=(70, 2))
 CASES = {
     **{name: kind() for name, kind in KERNELS.items()},
     **{text: parse_kernel(text) for text in COMPOSITES},
     **{f"mapped {name}": Mapped(kind()) for name, kind in MAPS.items()},
+    # Crowded landmarks magnify rounding. test_approximations.py has those.
+    "mapped nystroem": Mapped(MAPS["nystroem"](gamma=3, count=8).adapted(POINTS)),
     "rbf after a map": Mapped(MAPS["square"](), RBF(gamma=0.3)),
     "poly after a map": Mapped(MAPS["formula"](), Polynomial(degree=2)),
 }
 ITEMS = {
-    "vector": np.random.default_rng(0).normal(size=(70, 2)),
+    "vector": POINTS,
     "text": GALLERY["sentences"].make().items[:12],
     "graph": GALLERY["graphs"].make(n=70).items,
     "matrix": GALLERY["matrix"].make().items,

@@ -32,9 +32,9 @@ NAMES = ("x₁", "x₂")
 @pytest.mark.parametrize("kind", MAPS.values())
 def test_every_map_is_consistent_along_its_sliders(kind):
     ends = [replace(kind(), **{each.name: each.slider.at(end)}) for each in kind.parameters() for end in (0, 1)]
-    for feature_map in kind(), *ends:
+    for feature_map in (each.adapted(POINTS[:, :2]) for each in (kind(), *ends)):
         features = feature_map(POINTS[:, :2])
-        assert features.shape[1] == feature_map.count(2) == len(feature_map.names(NAMES))
+        assert features.shape[1] == feature_map.length(2) == len(feature_map.names(NAMES))
         assert feature_map.appends == (features.shape[1] == 3 and (features[:, :2] == POINTS[:, :2]).all())
         assert parse_map(map_expression(feature_map)) == feature_map
 

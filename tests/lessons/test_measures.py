@@ -4,7 +4,9 @@ from functools import cache
 
 import numpy as np
 import pytest
+from sklearn import metrics
 from sklearn.datasets import make_moons
+from sklearn.decomposition import KernelPCA
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import hinge_loss
 from sklearn.metrics.pairwise import rbf_kernel, sigmoid_kernel
@@ -238,6 +240,55 @@ def sums_of_functions():
         "mercer_gap": np.abs(U[:, :3] * S[:3] @ V[:3] - K).max(),
         "probe_dot": theirs.decision_function([[0.3, 0.1]])[0] - theirs.intercept_[0],
     }
+
+
+@case
+def rates_past_a_threshold():
+    theirs, (U, v) = SVC(C=1, gamma=2, tol=1e-10).fit(X, y), make_moons(200, noise=0.2, random_state=1)
+    said, tested = (theirs.decision_function(each) > 0.4 for each in (X, U))
+    moves = {"threshold": 0.4, "test": {"name": "moons", "n": 200, "seed": 1}}
+    components, K = KernelPCA(2, kernel="rbf", gamma=2), rbf_kernel(X, gamma=2)
+    second, beta = components.fit_transform(X)[:, 1], (2 * y - 1) / 30
+    wrong = [np.sum((second >= cut) != y) for cut in second]
+    return state(MOONS | {"model": {"name": "svc", "C": 1}}, **moves), {
+        "threshold": 0.4,
+        "precision": metrics.precision_score(y, said),
+        "recall": metrics.recall_score(y, said),
+        "test_precision": metrics.precision_score(v, tested),
+        "test_recall": metrics.recall_score(v, tested),
+        "test_balanced_accuracy": metrics.balanced_accuracy_score(v, tested),
+        "eigenvalue 2": components.eigenvalues_[1],
+        "component_errors 2": min(min(wrong), 60 - max(wrong)),
+        "mmd": beta @ K @ beta,
+        "p_value": 0.001,
+    }
+
+
+@case
+def a_gaussian_process_on_one_point():
+    scene = {"data": {"points": [[0, 2]]}, "kernel": "rbf(gamma=1)"}
+    return state(scene | {"model": {"name": "gp", "noise_variance": 3, "intercept": False}}), {
+        "noise_variance": 3,
+        "std 0": math.sqrt(3 / 4),
+        "log_evidence": -(1 + math.log(8 * math.pi)) / 2,
+    }
+
+
+@case
+def one_landmark_of_two():
+    scene = {"data": {"points": [[0, 1], [1, 1]]}, "kernel": "linear", "feature_map": "nystroem(gamma=1, count=1)"}
+    k = math.exp(-1)
+    return state(scene | {"model": {"name": "ridge", "lambda": 1, "intercept": False}}), {
+        "count": 1,
+        "gram_error": (1 - k * k) / 2,
+        "exact_gap": (1 + k) / (2 + k) - k * (1 + k) / (2 + k * k),
+    }
+
+
+@case
+def a_model_that_learns_nothing():
+    scene = {"source": {"name": "step", "noise": 0}, "model": {"name": "ridge", "lambda": 1e9, "intercept": False}}
+    return state(scene), {"bias": 1, "variance": 0}
 
 
 @pytest.mark.parametrize("known", CASES, ids=lambda known: known.__name__)

@@ -57,6 +57,9 @@ def test_an_indefinite_kernel_is_stationary_whatever_the_order(model):
     X, y = data_for(model, 100, 0.3)
     order = np.random.default_rng(0).permutation(len(y))
     result, shuffled = fit_to(X - 2, y, Sigmoid(), model), fit_to(X[order] - 2, y[order], Sigmoid(), model)
+    if model.bayesian:
+        assert result.status == "no-model" and "needs a covariance" in result.message
+        return
     assert not result.valid_kernel
     assert result.gap is None
     if not model.sequential:

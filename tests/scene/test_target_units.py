@@ -12,9 +12,11 @@ from kernel_explorer.cli.main import main
 from kernel_explorer.datasets.dataset import Dataset
 from kernel_explorer.files.scene_file import open_scene, save_scene
 from kernel_explorer.models import SVC, SVR, Ridge
+from kernel_explorer.models.gaussian_process import GaussianProcess
 from kernel_explorer.scene.choices import choose_model, load_data, load_gallery, opening_scene
 from kernel_explorer.views.compare.variants import CompareSettings, comparison
-from kernel_explorer.views.tuning.score_map import TuningSettings, blank_map
+from kernel_explorer.views.tuning.score_map import blank_map
+from kernel_explorer.views.tuning.settings import TuningSettings
 
 X = np.linspace(0, 6, 40)
 UNIT = np.sin(X) / np.sin(X).std()
@@ -68,7 +70,7 @@ def test_loading_data_and_choosing_models():
     assert (loaded(4e5, tuned).model, loaded(40, tuned).model) == (SVR(9e6, 4e4), SVR(40, 4))
     assert (load_gallery(tuned, "wave").model, load_gallery(tuned, "moons").model) == (SVR(1, 0.1), SVC(1))
     panels = comparison(choose_model(prices, Ridge), CompareSettings(by="model")).variants
-    assert [panel.scene.model for panel in panels] == [SVR(2e5, 2e4), Ridge()]
+    assert [panel.scene.model for panel in panels] == [SVR(2e5, 2e4), Ridge(), GaussianProcess()]
 
 
 @pytest.mark.parametrize("spread", [1e5, 1e-14])

@@ -42,7 +42,11 @@ def test_listed_kernels():
 def test_the_scenes_own_kernel_and_model_are_among_the_panels():
     assert panels("moons", {"kernel": Sigmoid()})[-1].variant.scene.kernel == Sigmoid()
     assert Polynomial(5) in [panel.variant.scene.kernel for panel in panels("moons", {"kernel": Polynomial(5)})]
-    assert [panel.variant.title for panel in panels("wave", by="model")] == ["SVR, C = 10, ε = 0.1", "Ridge, λ = 1"]
+    assert [panel.variant.title for panel in panels("wave", by="model")] == [
+        "SVR, C = 10, ε = 0.1",
+        "Ridge, λ = 1",
+        "Gaussian process, σ² = 0.25",
+    ]
 
 
 def test_data_sets_are_scored_on_their_test_points():

@@ -35,4 +35,4 @@ def test_every_point_lies_on_the_first_curve(model):
     found = losses(fitted("iris", MODELS[model]()))
     curve = next(iter(found.curves.values()))
     np.testing.assert_allclose(np.interp(found.points[:, 0], *curve.T), found.points[:, 1], atol=1e-3)
-    assert len(found.rows) == (120 if model in ("svr", "one-class") else 240)
+    assert len(found.rows) == (120 if model in ("svr", "gp", "one-class") else 240)

@@ -20,7 +20,8 @@ from kernel_explorer.scene.scene import Split
 from kernel_explorer.scene.view_edits import adjust, set_limits
 from kernel_explorer.views.registry import VIEWS
 from kernel_explorer.views.tuning import score_map as tuning
-from kernel_explorer.views.tuning.score_map import CellState, TuningSettings, blank_map, fill, swept
+from kernel_explorer.views.tuning.score_map import CellState, blank_map, fill, swept
+from kernel_explorer.views.tuning.settings import TuningSettings
 from kernel_explorer.views.tuning.view import TuningView
 
 SMALL = TuningSettings(cells=4, up_span=(0.1, 100), across_span=(0.05, 5))
@@ -70,7 +71,10 @@ def test_folds_are_stratified_and_seeded(seed):
 
 
 def test_neither_the_order_of_work_nor_of_the_axes_changes_a_score():
-    scene, turned = gallery("moons"), TuningSettings(5, "C", "gamma", SMALL.up_span, SMALL.across_span, 4)
+    scene, turned = (
+        gallery("moons"),
+        replace(SMALL, across="C", up="gamma", across_span=SMALL.up_span, up_span=SMALL.across_span),
+    )
     np.testing.assert_array_equal(tuned(scene, coarse_first=True).scores, tuned(scene).scores)
     np.testing.assert_array_equal(tuned(scene, turned, coarse_first=True).scores.T, tuned(scene).scores)
 

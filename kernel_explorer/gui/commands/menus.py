@@ -18,6 +18,7 @@ from kernel_explorer.gui.preferences import preferences, recent_files
 from kernel_explorer.scene import edits
 from kernel_explorer.scene.view_edits import fit_view, show_layer, show_main, toggle_side
 from kernel_explorer.scene.view_state import LAYERS
+from kernel_explorer.views.belief.figure import BeliefSettings
 from kernel_explorer.views.canvas import tools
 from kernel_explorer.views.registry import listings
 
@@ -127,6 +128,7 @@ class Menus(QObject):
         for layer, title in LAYERS.items():
             switch, shown = partial(self._toggle_layer, layer), partial(self._has_layer, layer)
             self.add(self.layers, f"layer-{layer}", title, "", f"Show or hide: {title.lower()}.", switch, shown)
+        self._add_uncertainty_layer()
         self.view.addSeparator()
         for name, each in ((name, each) for name, each in listings().items() if each.tip):
             toggle = partial(lambda name: document.change_view(lambda scene: toggle_side(scene, name)), name)
@@ -142,6 +144,19 @@ class Menus(QObject):
 
     def _delete_selection(self) -> None:
         self.document.apply(lambda scene: edits.delete_points(scene, self.document.selection))
+
+    def _add_uncertainty_layer(self) -> None:
+        """It is listed only for a model that has one."""
+        document, tip = self.document, "Show or hide: the standard deviation of f."
+
+        def shown() -> bool:
+            return document.scene.view.get(BeliefSettings).uncertainty
+
+        def toggle() -> None:
+            document.adjust(BeliefSettings, uncertainty=not shown())
+
+        action = self.add(self.layers, "layer-uncertainty", "Uncertainty", "", tip, toggle, shown)
+        self.layers.aboutToShow.connect(lambda: action.setVisible(document.scene.model.bayesian))
 
     def _has_layer(self, layer: str) -> bool:
         return layer in self.document.scene.view.layers

@@ -10,7 +10,7 @@ from kernel_explorer.gui.controls.widgets import Menu, row, set_shown, switch
 from kernel_explorer.gui.document import Document
 from kernel_explorer.kernels import MAPS, FormulaMap, kernels_for
 from kernel_explorer.models import MODELS
-from kernel_explorer.scene.choices import choose_kernel, choose_map, choose_model, standardise
+from kernel_explorer.scene.choices import choose_kernel, choose_model, pick_map, standardise
 from kernel_explorer.scene.parameter_refs import parameter_refs
 from kernel_explorer.scene.scene import Scene
 
@@ -25,7 +25,7 @@ class FlatControls(QWidget):
         self._menus = {
             "model": self._menu("Model", "The machine that learns.", choose_model),
             "kernel": self._menu("Kernel", "The kernel says how alike two points are.", choose_kernel),
-            "map": self._menu("Feature map", "New features φ(x).", lambda scene, cls: choose_map(scene, cls and cls())),
+            "map": self._menu("Feature map", "New features φ(x).", pick_map),
         }
         self._rows = ParameterRows(document, flat=True)
         tip = "Give every feature mean 0 and spread 1."

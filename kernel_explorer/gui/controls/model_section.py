@@ -13,7 +13,7 @@ from kernel_explorer.gui.controls.widgets import Menu, column, described, label,
 from kernel_explorer.gui.document import Document
 from kernel_explorer.kernels import MAPS, FeatureMap, FormulaMap
 from kernel_explorer.models import MODELS, Model
-from kernel_explorer.scene.choices import balance, choose_map, choose_model, uneven
+from kernel_explorer.scene.choices import balance, choose_map, choose_model, pick_map, uneven
 from kernel_explorer.scene.parameter_refs import ParameterRef
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.view_edits import with_view
@@ -109,10 +109,8 @@ class MapSection(QWidget):
 
     def _picked(self, cls: type[FeatureMap] | None) -> None:
         document = self._document
-        chosen = cls() if cls else None
-        if cls is FormulaMap and document.scene.data.dimension == 1:
-            chosen = FormulaMap(text="x1^2")
-        if type(chosen) is not type(document.scene.feature_map) and not document.apply(lambda s: choose_map(s, chosen)):
+        present = document.scene.feature_map
+        if cls is not (present and type(present)) and not document.apply(lambda scene: pick_map(scene, cls)):
             document.changed.emit()  # refused: show the old choice again
 
     def _typed(self, text: str) -> None:

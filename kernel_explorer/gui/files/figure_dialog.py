@@ -115,9 +115,13 @@ class FigureDialog(QDialog):
         settings, unit = self.settings, CENTIMETRES[self.settings.unit]
         numbers = {"width": settings.width / unit, "height": settings.height / unit}
         numbers |= {"font_size": settings.font_size, "dpi": settings.dpi}
-        texts = {name: number(value, 5) if value else "" for name, value in numbers.items()}
+        texts = {
+            name: number(value, 4 if name == "dpi" or value > 10 else 3) if value else ""
+            for name, value in numbers.items()
+        }
         for name, field in self.fields.items():
             field.setText(texts[name] if name in texts else getattr(settings.wording(self._view), name))
+            field.setCursorPosition(0)
         for index, field in self.names.items():
             field.setText(settings.class_names[index] if index < len(settings.class_names) else "")
         known = ["serif", "sans-serif", "monospace", *fonts.families()]
@@ -166,12 +170,12 @@ class FigureDialog(QDialog):
     def _refresh(self, complaint: str = "") -> None:
         settings = self.settings
         self.style_buttons.display(settings.style)
-        width, height, font_size = size_of(settings, self._view)
+        width, height, font_size = size_of(self._document.scene, self._view)
         width, height = width / CENTIMETRES[settings.unit], height / CENTIMETRES[settings.unit]
         for name, value in (("width", width), ("height", height), ("font_size", font_size)):
             self.fields[name].setPlaceholderText(number(value, 4))
         try:
-            page = page_for(settings, self._view)
+            page = page_for(self._document.scene, self._view)
         except InputError as error:
             complaint = complaint or str(error)
         for each in (self.copy, self.save):
@@ -190,7 +194,7 @@ class FigureDialog(QDialog):
             if self._worker.superseded:
                 raise Cancelled
 
-        page = page_for(fitted.scene.view.get(FigureSettings), self._view)
+        page = page_for(fitted.scene, self._view)
         page = replace(page, zoom=min(1300 / page.width, 1100 / page.height))
         with interruptible(Interrupter(checkpoint)):
             checkpoint()

@@ -9,6 +9,8 @@ from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
 from kernel_explorer.drawing.ink import Ink
+from kernel_explorer.drawing.legend import LegendRow, draw_class_row, fits_one_row, legend_rows
+from kernel_explorer.drawing.plot import inside_axes
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import Theme
 from kernel_explorer.engine.frame import Frame, Request, final_frame
@@ -17,13 +19,14 @@ from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import writable
 from kernel_explorer.gui.files.fonts import with_fallbacks
 from kernel_explorer.gui.painter import QtPainter
+from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.view_state import ViewState
 from kernel_explorer.views.base import PaintContext
 from kernel_explorer.views.figure_settings import Wording
-from kernel_explorer.views.registry import VIEWS
+from kernel_explorer.views.registry import view_class
 
 KINDS = ("png", "svg", "pdf")
-_TITLE, _LABEL = 26, 20  # logical pixels for a title above the view, and for a label beside or below it
+_LINE, _LABEL = 17, 20  # logical pixels for a line of the title or the legend, and for a label beside the view
 SMALLEST, LARGEST = 100, 16_000  # pixels on a side
 
 
@@ -36,6 +39,8 @@ class Page:
     zoom: float = 1.0
     dpi: float = 96  # real pixels to an inch
     wording: Wording = Wording("")  # noqa: RUF009  (what is written around the view)
+    title_lines: tuple[str, ...] = ()
+    legend: tuple[LegendRow, ...] = ()  # below the view, for class names that do not fit above it
 
     @staticmethod
     def of_pixels(width: int, height: int) -> "Page":
@@ -52,10 +57,9 @@ class Page:
     @property
     def view_rect(self) -> Rect:
         """What the words around it leave to the view."""
-        words = self.wording
-        return self.rect.adjusted(
-            _LABEL * bool(words.ylabel), _TITLE * bool(words.title), 0, -_LABEL * bool(words.xlabel)
-        )
+        words, top = self.wording, _LINE * len(self.title_lines) + 9 * bool(self.title_lines)
+        rect = self.rect.adjusted(_LABEL * bool(words.ylabel), top, 0, -_LABEL * bool(words.xlabel))
+        return rect._replace(height=max(rect.height - _LINE * len(self.legend), self.height / 3))
 
     @property
     def pixels(self) -> QSize:
@@ -69,14 +73,30 @@ def file_kind(path: Path) -> str:
     return kind
 
 
+def with_words(page: Page, theme: Theme, words: Wording, named: Scene | None) -> Page:
+    """With the title broken into lines, and with rows for the classes of `named` if one is too few."""
+    with QPainter(image := QImage(1, 1, QImage.Format.Format_RGB32)) as painter:
+        ink, room = Ink(QtPainter(painter, exact=True), theme), page.width - 8
+        lines = [
+            line
+            for part in words.title.splitlines()
+            for line in ([part] if ink.width_of(part, 12, True) <= room else ink.wrapped(part, room, 13, bold=True))
+        ]
+        above = inside_axes(page.rect, theme)
+        rows = legend_rows(ink, named, page.width - 8) if named and not fits_one_row(ink, above, named) else []
+    del image
+    return replace(page, wording=words, title_lines=tuple(lines), legend=tuple(rows))
+
+
 def compute_frame(
     name: str, fitted: SceneFit, view: ViewState, page: Page, theme: Theme, memo: dict[str, Any] | None = None
 ) -> Frame:
     """The finished figure for this page. It may take long, and may run in any thread."""
-    area = VIEWS[name]().area(page.view_rect, theme)
+    source = view_class(name, view)
+    area = source().area(page.view_rect, theme)
     size = int(area.width), int(area.height)
     request = Request(
-        name, VIEWS[name], fitted, view, *size, page.zoom, live=False, memo=dict(memo or {}), pinned=fitted.scene.pinned
+        name, source, fitted, view, *size, page.zoom, live=False, memo=dict(memo or {}), pinned=fitted.scene.pinned
     )
     return final_frame(request)
 
@@ -128,11 +148,16 @@ def _paint(device: QPaintDevice, frame: Frame, page: Page, theme: Theme) -> None
         painter.scale(page.zoom, page.zoom)
         scene = replace(frame.fitted.scene, view=frame.request.view)
         ink, rect, words = Ink(QtPainter(painter, exact=True), theme), page.view_rect, page.wording
-        VIEWS[frame.request.name]().paint(PaintContext(ink, rect, scene, frame, advises=False))
-        if words.title:
-            size = next((size for size in (14, 13) if ink.width_of(words.title, size, True) <= page.width - 8), 12)
-            ink.text(page.width / 2, _TITLE / 2 + 2, words.title, None, size, "centre", bold=True, room=page.width - 8)
-        if words.xlabel:
+        view_class(frame.request.name, frame.request.view)().paint(PaintContext(ink, rect, scene, frame, advises=False))
+        widest = max(page.title_lines, key=ink.width_of, default="")
+        size = next((size for size in (14, 13) if ink.width_of(widest, size, True) <= page.width - 8), 12)
+        for i, line in enumerate(page.title_lines):
+            ink.text(page.width / 2, (i + 0.5) * _LINE + 6.5, line, None, size, "centre", True, page.width - 8)
+        if words.xlabel and not ink.has_axes:
             ink.text(rect.centre_x, rect.bottom + _LABEL / 2 - 1, words.xlabel, align="centre", room=rect.width)
-        if words.ylabel:
+        if words.ylabel and not ink.has_axes:
             ink.upright(_LABEL / 2 + 1, rect.centre_y, words.ylabel, None, 12, rect.height)
+        top = rect.bottom + _LABEL * bool(words.xlabel) - 2
+        for i, row in enumerate(page.legend):
+            left = (page.width - sum(width for _, width in row)) / 2 + 4
+            draw_class_row(ink, left, top + (i + 0.5) * _LINE, scene, row)

@@ -15,10 +15,18 @@ from kernel_explorer.errors import InputError
 from kernel_explorer.files.atomic import write_atomically
 from kernel_explorer.formatting import number
 from kernel_explorer.gui.files import fonts
-from kernel_explorer.gui.files.figures import LARGEST, Page, compute_frame, figure_bytes, figure_image, file_kind
+from kernel_explorer.gui.files.figures import (
+    LARGEST,
+    Page,
+    compute_frame,
+    figure_bytes,
+    figure_image,
+    file_kind,
+    with_words,
+)
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.figure_settings import STYLES, FigureSettings, renamed, with_options
-from kernel_explorer.views.registry import VIEWS
+from kernel_explorer.views.registry import view_class
 
 _TYPE = 12  # logical pixels of the ordinary type, to which the font size applies
 _NARROW = 620  # logical pixels, below which a view takes its narrow shape
@@ -27,17 +35,19 @@ _FINE = 300  # dpi of a screen figure whose size is given as a length
 _MOST_PIXELS = 250e6
 
 
-def size_of(settings: FigureSettings, view: str) -> tuple[float, float, float]:
+def size_of(scene: Scene, view: str) -> tuple[float, float, float]:
     """The width and height in cm, and the font size in points, with whatever was left open filled in."""
-    style, shape = STYLES[settings.style], VIEWS[view].narrow_shape
+    settings = scene.view.get(FigureSettings)
+    style, shape = STYLES[settings.style], view_class(view, scene.view).narrow_shape
     width = settings.width or style.width
     font_size = settings.font_size or min(style.font_size, max(style.font_size / 2, math.floor(width * 1.15)))
     shape = shape if _logical(width, font_size) < _NARROW else style.shape
     return width, settings.height or width * shape, font_size
 
 
-def page_for(settings: FigureSettings, view: str) -> Page:
-    width, height, font_size = size_of(settings, view)
+def page_for(scene: Scene, view: str) -> Page:
+    settings = scene.view.get(FigureSettings)
+    width, height, font_size = size_of(scene, view)
     across, down = _logical(width, font_size), _logical(height, font_size)
     if across < _LEAST[0] or down < _LEAST[1]:
         least = " × ".join(number(math.ceil(side * width / across * 10) / 10) for side in _LEAST)
@@ -58,7 +68,7 @@ def asked_for(scene: Scene, view: str, size: object = None, **options: Any) -> t
     scene = with_options(scene, view, **options)
     settings = scene.view.get(FigureSettings)
     if size is None:
-        return scene, page_for(settings, view)
+        return scene, page_for(scene, view)
     if any(options.get(name) is not None for name in ("width", "height", "dpi")):
         raise InputError("Give either a size in pixels, or a width, height and dpi.")
     return scene, _with_type(settings, _pixel_page(size))
@@ -96,7 +106,7 @@ class StyledFigure:
     ) -> "StyledFigure":
         """It may take long, and may run in any thread. `page` takes the place of the settings' size."""
         settings = fitted.scene.view.get(FigureSettings)
-        page, words = page or page_for(settings, view), settings.wording(view)
+        page, words = page or page_for(fitted.scene, view), settings.wording(view)
         theme = PRINT if settings.style == "print" else replace(theme, scale=1.0)
         theme = replace(
             theme,
@@ -105,16 +115,15 @@ class StyledFigure:
             headings=theme.headings and not words.title,
             captions=settings.style == "screen",
         )
-        if VIEWS[view].has_axes:
-            theme, words = (
-                replace(theme, axis_titles=(words.xlabel, words.ylabel)),
-                replace(words, xlabel="", ylabel=""),
-            )
-        page, scene = replace(page, wording=words), renamed(fitted.scene, settings.class_names)
+        theme, cls = replace(theme, axis_titles=(words.xlabel, words.ylabel)), view_class(view, fitted.scene.view)
+        words = replace(words, xlabel="", ylabel="") if cls.has_axes else words
+        scene = renamed(fitted.scene, settings.class_names)
         if scene is not fitted.scene:
             fit = fitted.fit if fitted.solved is None else replace(fitted.solved, threshold=fitted.fit.threshold)
             fit = fit.noting_one_answer(scene.class_names) if fit.has_model else fitted.fit
             fitted = replace(fitted, scene=scene, fit=fit)
+        page = with_words(page, theme, words, cls.legend_of(fitted) if "legend" in scene.view.layers else None)
+        theme = replace(theme, names_classes=not page.legend)
         return StyledFigure(compute_frame(view, fitted, scene.view, page, theme, memo), page, theme)
 
     def require_picture(self) -> None:

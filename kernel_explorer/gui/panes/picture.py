@@ -35,7 +35,7 @@ from kernel_explorer.views.canvas.spotlight import lit_points
 from kernel_explorer.views.canvas.view import CanvasView
 from kernel_explorer.views.concealed import concealed_frame
 from kernel_explorer.views.gestures import Drag, Hover, Pointer
-from kernel_explorer.views.registry import VIEWS
+from kernel_explorer.views.registry import VIEWS, view_class
 from kernel_explorer.views.status import shows_model
 
 STALE_AFTER = SLICE + 0.2  # seconds without a new fit, after which the old picture is faded
@@ -49,7 +49,6 @@ class Picture(QWidget):
         self.document, self.place = document, place
         self.hint = ""
         self.in_lesson = False  # which turns its pages with the arrow keys, and gives its own advice
-        self._name = ""
         self._view: View | None = None
         self._drag: Drag | None = None
         self._button = Qt.MouseButton.NoButton
@@ -78,8 +77,9 @@ class Picture(QWidget):
     @property
     def view(self) -> View | None:
         name = self.document.view_at(self.place)
-        if name != self._name:
-            self._name, self._view, self._drag = name, VIEWS[name]() if name in VIEWS else None, None
+        cls = view_class(name, self.document.scene.view) if name in VIEWS else None
+        if cls is not (self._view and type(self._view)):
+            self._view, self._drag = cls() if cls else None, None
             self.setAccessibleName(f"{self._view.listing.title if self._view else ''} picture")
             self._layers.clear()
         return self._view
@@ -242,7 +242,7 @@ class Picture(QWidget):
             ink,
             rect,
             scene,
-            concealed_frame(self._name, scene) if concealed else document.frames.get(self.place),
+            concealed_frame(document.view_at(self.place), scene) if concealed else document.frames.get(self.place),
             document.hover | lit,
             document.selection,
             stale=self._stale() and not concealed,

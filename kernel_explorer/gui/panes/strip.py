@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLayout, QLayoutItem, QWidget
 
 from kernel_explorer.gui.controls.segments import Segments
 from kernel_explorer.gui.controls.slider import ParameterSlider
-from kernel_explorer.gui.controls.widgets import clear_layout, set_shown, switch
+from kernel_explorer.gui.controls.widgets import set_shown, switch
 from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.panes.declared import Declaration, DeclaredWidget
 from kernel_explorer.scene.settings import Settings
@@ -121,12 +121,21 @@ class Strip(QWidget):
         return 0 if self.isHidden() else self._flow.one_row_width()
 
     def _rebuild(self, view: View | None, controls: ControlList) -> None:
-        clear_layout(self._flow)
+        """The settings' controls stay from page to page, and so keep the keyboard's focus."""
+        kept = view and self._view and view.settings is self._view.settings
+        for _ in range(self._flow.count() - (len(self._settings) if kept else 0)):
+            if (item := self._flow.takeAt(self._flow.count() - 1)) and (widget := item.widget()):
+                widget.hide()
+                widget.deleteLater()
         self._view, self._selection, self._shape = view, self._document.selection, _shape(controls)
-        self._settings = self._controls_of(view.settings) if view and view.settings else {}
+        if not kept:
+            self._settings = self._controls_of(view.settings) if view and view.settings else {}
         self._extras = [DeclaredWidget(self._document, control) for control in controls]
-        for widget in [widget for widget, _ in self._settings.values()] + [extra.widget for extra in self._extras]:
-            self._flow.addWidget(widget)
+        for made in [each for each, _ in self._settings.values() if not kept] + [
+            extra.widget for extra in self._extras
+        ]:
+            self._flow.addWidget(made)
+        self._flow.invalidate()
 
     def _controls_of(self, cls: type[Settings]) -> dict[str, tuple[QWidget, Callable[[Any], None]]]:
         made: dict[str, tuple[QWidget, Callable[[Any], None]]] = {}

@@ -19,7 +19,7 @@ from kernel_explorer.gui.painter import QtPainter
 from kernel_explorer.views.base import PaintContext
 from kernel_explorer.views.common.features import features
 from kernel_explorer.views.concealed import concealed_frame
-from kernel_explorer.views.registry import VIEWS
+from kernel_explorer.views.registry import VIEWS, view_class
 from kernel_explorer.views.status import status_below
 
 _FOOT = 32  # pixels under the pictures, for the caption and the status line
@@ -49,7 +49,9 @@ def scene_image(
             part = Page(right - left, height, page.zoom)
             place = part.rect._replace(left=left)
             if concealed:
-                VIEWS[name]().paint(PaintContext(ink, place, scene, concealed_frame(name, scene), concealed=True))
+                view_class(name, scene.view)().paint(
+                    PaintContext(ink, place, scene, concealed_frame(name, scene), concealed=True)
+                )
             elif name in VIEWS:
                 frame = compute_frame(name, fitted, scene.view, part, theme, (memos or {}).get(name))
                 painter.drawImage(QRectF(*place), figure_image(frame, part, theme))

@@ -1,7 +1,7 @@
-"""What every explicit feature map φ offers. The maps themselves are in appending.py and polynomial.py."""
+"""What every explicit feature map φ offers. The maps themselves are in the files beside this one."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from kernel_explorer.parameters import Parameterised
 @dataclass(frozen=True)
 class FeatureMap(Parameterised):
     title: ClassVar[str]
+    most_features: ClassVar[int] = MAX_FEATURES
 
     @property
     def appends(self) -> bool:
@@ -22,28 +23,36 @@ class FeatureMap(Parameterised):
 
     def __call__(self, X: Array) -> Array:
         """φ of each row."""
-        self.count(X.shape[1])
+        self.length(X.shape[1])
         with np.errstate(all="ignore"):
             return self._features(np.asarray(X, float))
 
-    def count(self, dimension: int) -> int:
+    def length(self, dimension: int) -> int:
         """The length of φ(x); an InputError if the map does not suit the dimension, or would be too long."""
-        count = self._count(dimension)
-        if count > MAX_FEATURES:
+        count = self._length(dimension)
+        if count > self.most_features:
             raise InputError(
-                f"This map would make {count:,} features, more than the limit of {MAX_FEATURES:,}: "
+                f"This map would make {count:,} features, more than the limit of {self.most_features:,}: "
                 "use a kernel, which needs none of them."
             )
         return count
 
+    def adapted(self, points: Array) -> Self:
+        """This map, ready for these training points; an InputError if it does not suit them."""
+        return self
+
+    def ready_for(self, points: Array) -> Self:
+        """The same, unless it has learned from some points already."""
+        return self
+
     def names(self, coordinate_names: tuple[str, ...]) -> tuple[str, ...]:
         """A plain-text name for each feature."""
-        self.count(len(coordinate_names))
+        self.length(len(coordinate_names))
         return self._names(tuple(coordinate_names))
 
     def grid(self, xs: Array, ys: Array, weights: Array) -> Array:
         """weights·φ(·) on a grid, shape (len(ys), len(xs))."""
-        self.count(2)
+        self.length(2)
         with np.errstate(all="ignore"):
             return self._grid(xs, ys, weights)
 
@@ -55,7 +64,7 @@ class FeatureMap(Parameterised):
         """The right side of φ(x) = …, as rich text."""
         raise NotImplementedError
 
-    def _count(self, dimension: int) -> int:
+    def _length(self, dimension: int) -> int:
         raise NotImplementedError
 
     def _features(self, X: Array) -> Array:

@@ -29,7 +29,7 @@ class _Appending(FeatureMap):
         """The new features, as columns."""
         raise NotImplementedError
 
-    def _count(self, dimension: int) -> int:
+    def _length(self, dimension: int) -> int:
         return dimension + 1
 
     def _features(self, X: Array) -> Array:
@@ -82,7 +82,7 @@ class AddGaussian(_Appending):
     def formula(self) -> str:
         return f"({_X}, {self._bump(_X, 2)})"
 
-    def _count(self, dimension: int) -> int:
+    def _length(self, dimension: int) -> int:
         if dimension > 2:
             raise InputError(f"The added Gaussian needs points with one or two coordinates, not {dimension:,}.")
         return dimension + 1
@@ -123,7 +123,7 @@ class FormulaMap(_Appending):
     def formula(self) -> str:
         return f"({_X}, {html.escape(pretty(self.text))})"
 
-    def _count(self, dimension: int) -> int:
+    def _length(self, dimension: int) -> int:
         formulas = formulas_of_point(self.text)
         for formula in formulas:
             formula.require(dimension)

@@ -29,7 +29,7 @@ class _Monomial(FeatureMap):
     def _terms(self, dimension: int) -> Terms:
         raise NotImplementedError
 
-    def _count(self, dimension: int) -> int:
+    def _length(self, dimension: int) -> int:
         return monomial_count(dimension, self._degrees)
 
     def _features(self, X: Array) -> Array:

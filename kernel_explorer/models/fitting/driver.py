@@ -10,6 +10,7 @@ import numpy as np
 from kernel_explorer import cancellation, jit, parallel
 from kernel_explorer.arrays import Array
 from kernel_explorer.errors import InputError
+from kernel_explorer.kernels import Approximation, Mapped
 from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.models.fitting.model import Model, NoModel
 from kernel_explorer.models.fitting.problem import OVERFLOW, Output, Outputs, Problem
@@ -108,8 +109,13 @@ def examined(problem: Problem, start: Fit | None = None) -> Problem:
 
 def gram_of(problem: Problem, most_features: float) -> Gram:
     size = explicit_size(problem.kernel, problem.items) if problem.valid else None
-    features = problem.kernel.features(problem.items) if size and size <= most_features else None
-    gram = Gram(problem.kernel, problem.items, features, bool(problem.valid), problem.loss_weights)
+    kernel: Kernel = problem.kernel
+    items = problem.items
+    features = kernel.features(items) if size and size <= most_features else None
+    if features is None and isinstance(kernel, Mapped) and isinstance(kernel.map, Approximation):
+        items = kernel.map(items)  # once, and not for every block of K
+        kernel = kernel.kernel
+    gram = Gram(kernel, items, features, bool(problem.valid), problem.loss_weights)
     if not gram.max_norm < 1e150:
         raise OverflowError
     return gram

@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 from typing import ClassVar, Literal, Self
 
 from kernel_explorer.arrays import EPS, Array, variances
+from kernel_explorer.errors import InputError
 from kernel_explorer.models.fitting.flat import flattened
 from kernel_explorer.parameters import LeftOut, LogRange, Parameterised, Range, parameter
 from kernel_explorer.solvers import Gram, Solution, Solving, WarmStart
+from kernel_explorer.solvers.posterior import Posterior
 
 SolvingMany = Generator[None, None, list[Solution]]  # those that are optimal need no interpreting
 Task = Literal["classification", "regression", "novelty"]
@@ -44,6 +46,8 @@ class Model(Parameterised):
     has_margins: ClassVar[bool] = False  # f = ±1 are margins
     sparse: ClassVar[bool] = False  # has support vectors worth ringing
     probabilistic: ClassVar[bool] = False  # f is the log-odds
+    bayesian: ClassVar[bool] = False  # has a `posterior`, and so a band and an evidence
+    compares_means: ClassVar[bool] = False  # w is the difference of two classes' means, so ‖w‖² is MMD²
     sequential: ClassVar[bool] = False  # learns point by point, so the order of the points matters
     counts_mistakes: ClassVar[bool] = False  # αᵢ is the number of mistakes made on point i
     max_margin: ClassVar[bool] = False  # minimises ½‖w‖² + C·hinge, by which Beat the SVM scores a line
@@ -82,6 +86,13 @@ class Model(Parameterised):
     def solve_pairs(self, gram: Gram, rows: Array, y: Array, ends: Array, beta: Array) -> SolvingMany | None:
         """Optionally, a quicker way to many outputs, given end to end. It may leave any of them unconverged."""
         return None
+
+    def predictor(self) -> "Model":
+        """The cheapest model that has the same f, for a valid kernel."""
+        return self
+
+    def posterior(self, gram: Gram, y: Array) -> Posterior:
+        raise InputError(f"{self.title} has no uncertainty or evidence: a Gaussian process does.")
 
     def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:
         """The solver's answer, finished or not, in this model's terms. May raise NoModel."""

@@ -175,6 +175,7 @@ class Problem:
             objective=objective if np.isfinite(objective) else None,
             solved_weights=self._weights(outputs, solutions, coef),
             loss_weights=self.loss_weights,
+            posteriors=[s.posterior for s in solutions if s.posterior and s.posterior.gram.kernel is self.kernel],
         )
         if not np.isfinite(values).all():
             raise OverflowError
@@ -196,6 +197,8 @@ class Problem:
             return _UNCHECKED if self.valid is None else _INDEFINITE
         if flat := [solution for solution in solutions if solution.flat and solution.beta.any()]:
             which = f" for {len(flat):,} of the {len(solutions):,} pairs of classes" * (len(solutions) > 1)
+            if self.model.compares_means:
+                return f"There is no boundary{which}: to this kernel, the two classes have the same mean. Try another."
             return _NO_SLOPE if self.task == "regression" else _NO_BOUNDARY.format(which)
         return solutions[0].message if all(solution.message for solution in solutions) else ""
 
@@ -204,6 +207,8 @@ class Problem:
             return "Still solving: this is not the final fit."
         if self.model.counts_mistakes:
             return f"Separated the classes after {counted(int(np.abs(coef).sum()), 'mistake')}."
+        if self.model.compares_means:
+            return "Found the means of the classes."
         if self.model.sparse:
             return f"Found the optimum, with {counted(int(np.count_nonzero(coef.any(axis=1))), 'support vector')}."
         return "Found the optimum."

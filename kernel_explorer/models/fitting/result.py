@@ -8,19 +8,19 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import issparse
 
 from kernel_explorer.arrays import EPS, Array, means, r_squared
 from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import counted
 from kernel_explorer.kernels.base import BLOCK, GRID_COST, Kernel, grid_points
-from kernel_explorer.kernels.precomputed import NO_COLUMN
 from kernel_explorer.models.fitting import multiclass
-from kernel_explorer.models.fitting.columns import Names, by_name, only_column, reordered, row_names
+from kernel_explorer.models.fitting.columns import Names, reordered, row_names
 from kernel_explorer.models.fitting.model import Model, Task
+from kernel_explorer.models.fitting.new_points import checked_points, real_numbers
 from kernel_explorer.models.fitting.weights import checked_weights
-from kernel_explorer.solvers import Proof, Status
+from kernel_explorer.solvers import Gram, Proof, Status
+from kernel_explorer.solvers.posterior import Posterior
 
 _FEW = 300_000  # kernel values
 
@@ -71,6 +71,7 @@ class Fit:
     loss_weights: Array | None = None  # each point's weight times its class's; None where they are all 1
     threshold: float = 0.0  # of two classes, the second is predicted where f is above this
     rounds: Array | None = None  # how many stretches of work the solver took for each output
+    posteriors: list[Any] = field(default_factory=list)  # the posterior once it is known, or why there is none
     arguments: Any = None  # those of `ke.fit`, as checked, from which `ke.plot` makes a scene
     columns: Names | None = None  # of the data frame that it was fitted to
 
@@ -78,7 +79,7 @@ class Fit:
         return f"<Fit of {self.model} with {self.kernel} on {counted(len(self.items), 'point')}: {self.status}>"
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "unfinished": []}
+        return {**self.__dict__, "unfinished": [], "posteriors": []}
 
     @property
     def has_model(self) -> bool:
@@ -156,7 +157,7 @@ class Fit:
         if reordered(row_names(points), row_names(y)):
             raise InputError("The points and y have the same index in different orders: pass y.loc[X.index].")
         if self.task == "regression":
-            return r_squared(_numbers(truth).ravel(), predicted, weights)
+            return r_squared(real_numbers(truth).ravel(), predicted, weights)
         if predicted.dtype.kind == "U":  # the fit holds labels of mixed or unknown types as text
             truth = truth.astype(str)
         elif truth.dtype.kind == "U":
@@ -173,6 +174,30 @@ class Fit:
         if not self.model.probabilistic:
             raise InputError(f"{self.model.title} gives no probabilities: logistic regression does.")
         return multiclass.probabilities(self.outputs(points), self.pairs, self.vote_slack)
+
+    def std(self, points: ArrayLike) -> Array:
+        """A Gaussian process's standard deviation of f at these points. That of a new y also has the noise."""
+        return np.sqrt(self.posterior.variance(self._checked(points)))
+
+    @property
+    def log_evidence(self) -> float:
+        """The logarithm of the density that a Gaussian process's prior gives the training targets."""
+        return self.posterior.log_evidence
+
+    @property
+    def posterior(self) -> Posterior:
+        """It is worked out when first asked for. So is the InputError that says why there is none."""
+        self._require_model()
+        if not self.posteriors:
+            try:
+                self.posteriors.append(
+                    posterior_of(self.items, self.targets, self.kernel, self.model, self.loss_weights)
+                )
+            except InputError as reason:
+                self.posteriors.append(str(reason))
+        if isinstance(found := self.posteriors[0], str):
+            raise InputError(found)
+        return found
 
     def winners(self, values: Array) -> Array:
         """The index of the predicted class, from values of shape (..., outputs)."""
@@ -218,7 +243,7 @@ class Fit:
         self._require_model()
         if not self._planar:
             raise InputError("A surface needs a model of exactly two features.")
-        across, up = _numbers(xs), _numbers(ys)
+        across, up = real_numbers(xs), real_numbers(ys)
         if across.ndim != 1 or up.ndim != 1:
             raise InputError("xs and ys must each be a flat list of numbers.")
         return self._squeezed(np.moveaxis(self._grids(across, up), 0, -1))
@@ -298,44 +323,18 @@ class Fit:
 
     def _checked(self, points: Any) -> Array:
         self._require_model()
-        if self.items.dtype == object:
-            kind, points = str if isinstance(self.items[0], str) else type(self.items[0]), only_column(points)
-            listed = list(points) if np.iterable(points) and not isinstance(points, kind) else [None]
-            if not all(isinstance(item, kind) for item in listed):
-                raise InputError(f"The model needs a list of {kind.__name__} items, like those it was fitted to.")
-            return np.fromiter(listed, object, len(listed))
-        rows, width = _numbers(by_name(points, self.columns)), self.items.shape[1]
-        if self.kernel.domain == "matrix":
-            return _matrix_rows(rows, width - 1)
-        if rows.ndim == 1 and (width == 1 or not len(rows)):
-            rows = rows.reshape(-1, width)
-        if rows.ndim != 2 or rows.shape[1] != width:
-            raise InputError(f"The model needs a row of {counted(width, 'number')} per point, not shape {rows.shape}.")
-        return rows
+        return checked_points(points, self.kernel, self.items, self.columns)
+
+
+def posterior_of(items: Array, targets: Array, kernel: Kernel, model: Model, weights: Array | None) -> Posterior:
+    """For a valid kernel that has been adapted to the items."""
+    kept = slice(None) if weights is None else weights > 0
+    gram = Gram(kernel, items[kept], sample_weight=None if weights is None else weights[kept])
+    with np.errstate(all="ignore"):
+        return model.posterior(gram, targets[kept])
 
 
 def explicit_size(kernel: Kernel, items: Array) -> int | None:
     """The length of the kernel's feature map on these items, if it has one that is small enough to write out."""
     count = kernel.feature_count(items.shape[1]) if items.ndim == 2 and kernel.domain == "vector" else None
     return count if count and count <= 2_000 and count * len(items) <= 25_000_000 else None
-
-
-def _matrix_rows(rows: Array, count: int) -> Array:
-    """Similarities to the `count` points of a given matrix, as items. Those lead with an index that f does not use."""
-    indexed = rows.shape[1:] == (count + 1,) and np.isin(rows[:, 0], np.arange(NO_COLUMN, count)).all()
-    if rows.shape[1:] != (count,) and not indexed:
-        raise InputError(f"The model needs a row of {count:,} similarities per point, not shape {rows.shape}.")
-    return np.column_stack([np.zeros(len(rows)), rows[:, -count:]])
-
-
-def _numbers(values: Any) -> Array:
-    try:
-        array = np.asarray(values.toarray() if issparse(values) else values)
-        if array.dtype.kind in "cmM":  # a cast would quietly drop imaginary parts, or count nanoseconds
-            raise TypeError
-        numbers = np.asarray(array, dtype=float)
-    except (TypeError, ValueError):
-        raise InputError("The points must be real numbers, in rows of equal length.") from None
-    if not np.isfinite(numbers).all():
-        raise InputError("The points must be finite numbers, with none missing.")
-    return numbers

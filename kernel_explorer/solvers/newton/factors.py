@@ -109,7 +109,7 @@ def factorise(gram: Gram, penalty: float, most: int) -> Generator[None, None, tu
 
 
 class Cholesky:
-    """K + diag(extra) = LLᵀ, scaled to a unit diagonal. It is only a preconditioner, so float32 is often enough.
+    """K + diag(extra) = LLᵀ, scaled to a unit diagonal. For a preconditioner, float32 is often enough.
 
     Outside the given `rows` and their columns, the matrix is taken to be diagonal.
     """
@@ -144,6 +144,20 @@ class Cholesky:
     def inverse(self, extra: Array) -> Callable[[Array], Array]:
         """(K + diag(extra))⁻¹. If `extra` is not the one that was factorised, only the scaling follows it."""
         return partial(self._solve, 1 / np.sqrt(np.diagonal(self.matrix) + extra))
+
+    def whiten(self, right: Array) -> Array:
+        """L⁻¹·right, for a factorisation of all the rows, with the scaling undone."""
+        x = right / np.sqrt(np.diagonal(self.matrix) + self.extra)[:, None]
+        for k, inverse in enumerate(self.inverses):
+            i, j = k * _PANEL, (k + 1) * _PANEL
+            x[i:j] = inverse @ (x[i:j] - self.upper[:i, i:j].T @ x[:i])
+        return x
+
+    @property
+    def log_determinant(self) -> float:
+        """Likewise."""
+        scaled = -2 * sum(float(np.log(np.diagonal(inverse)).sum()) for inverse in self.inverses)
+        return scaled + float(np.log(np.diagonal(self.matrix) + self.extra).sum())
 
     def _solve(self, scale: Array, right: Array) -> Array:
         scaled = right * scale

@@ -74,11 +74,20 @@ class Loss(Protocol):
         """Σ loss(f) + loss*(-pull) + pull·f, which is the duality gap when the pull is λβ."""
 
 
-def minimise(gram: Gram, loss: Loss, penalty: float, intercept: bool, start: WarmStart | None = None) -> Solving:
+def minimise(
+    gram: Gram,
+    loss: Loss,
+    penalty: float,
+    intercept: bool,
+    start: WarmStart | None = None,
+    system: System | None = None,
+) -> Solving:
+    """A `system` that is already at hand is tried first."""
+
     def solve_rows(rows: Array) -> Solving:
         return _Newton(gram.take(rows), loss.take(rows), penalty, intercept).run(None)
 
-    solving = _Newton(gram, loss, penalty, intercept).run(start)
+    solving = _Newton(gram, loss, penalty, intercept).run(start, system)
     return retry_without_far_points(
         gram, solving, solve_rows, lambda solution: loss.derivatives(solution.values)[0] == 0
     )
@@ -168,14 +177,17 @@ class _Newton:
             yield self.snapshot
         return replace(solution, message=BLURRED)
 
-    def run(self, start: WarmStart | None) -> Solving:
+    def run(self, start: WarmStart | None, given: System | None = None) -> Solving:
         """Choose the cheapest way to solve Newton's equations on this data, and take the steps."""
         yield self.snapshot
         if self.gram.features is not None:
             return (yield from self.solve_for_weights(self.gram.features))
-        n, valid = len(self.gram), self.gram.valid
+        n, valid, nothing = len(self.gram), self.gram.valid, self.now
+        if given and (solution := (yield from self.solve_for_beta(given))).status == "optimal":
+            return solution
+        self.now = nothing
         if valid and n > _TINY and jit.ready() and self.gram.diagonal.sum() < _CONDITION * self.penalty:
-            nothing, solution = self.now, (yield from self.solve_by_conjugate_gradients(start))
+            solution = yield from self.solve_by_conjugate_gradients(start)
             if solution.status == "optimal":
                 return solution
             self.now = nothing

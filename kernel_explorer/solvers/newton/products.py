@@ -40,13 +40,19 @@ def can_hold(gram: Gram) -> bool:
 
 def held(gram: Gram) -> Multiplier:
     matrix = gram.block()
+    return Multiplier(symmetric_multiplier(matrix), matrix.size / (2 if matrix.nbytes < _CACHE else 1), matrix)
+
+
+def symmetric_multiplier(matrix: Array) -> Callable[[Array], Array]:
+    if not jit.ready():
+        return matrix.__matmul__
 
     def multiply(beta: Array) -> Array:
         out = np.zeros(len(beta))
         _symmetric_product(matrix, beta, out)
         return out
 
-    return Multiplier(multiply, matrix.size / (2 if matrix.nbytes < _CACHE else 1), matrix)
+    return multiply
 
 
 def _in_tiles(gram: Gram, error: float) -> Multiplier:

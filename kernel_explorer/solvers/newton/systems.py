@@ -45,6 +45,20 @@ class DenseSystem:
         return step - b * per_b, b
 
 
+class InvertedSystem(DenseSystem):
+    """Holds K, and is given (K + λW⁻¹)⁻¹ for a loss whose curvature W never changes."""
+
+    def __init__(self, matrix: Array, inverse: Callable[[Array], Array], intercept: bool) -> None:
+        self.matrix, self.inverse, self.intercept = matrix, inverse, intercept
+
+    def solve(self, curvature: Array, residual: Array, total: float, share: float = SHARE) -> Step:
+        yield
+        step = self.inverse(residual / curvature)
+        per_b = self.inverse(np.ones(len(step))) if self.intercept else np.zeros(len(step))
+        b = float((step.sum() - total) / per_b.sum()) if self.intercept else 0.0
+        return step - b * per_b, b
+
+
 class FactoredSystem:
     """Takes K to be G·diag(signs)·Gᵀ, and solves by Woodbury's identity."""
 

@@ -7,7 +7,6 @@ from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.contours import Lines
 from kernel_explorer.datasets.dataset import same_points
 from kernel_explorer.drawing.plot import Plot, near_pixels
-from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import colour
 from kernel_explorer.engine.frame import Request
 from kernel_explorer.engine.scene_fit import SceneFit, fit_scene
@@ -17,7 +16,8 @@ from kernel_explorer.kernels import expression
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings import PinSettings
 from kernel_explorer.scene.view_state import ViewState
-from kernel_explorer.views.base import Overlay, PaintContext
+from kernel_explorer.views.base import KeyRow, Overlay, PaintContext
+from kernel_explorer.views.canvas.key import line_row
 from kernel_explorer.views.common.thumbnail import thumbnail
 from kernel_explorer.views.controls import ControlList, Switch
 from kernel_explorer.views.gestures import Editor
@@ -45,15 +45,20 @@ def _heights(levels: dict[float, Lines], fitted: SceneFit) -> Lines:
     return [line for lines in levels.values() for line in lines] if fitted.fit.task == "regression" else []
 
 
-def _fitted(request: Request, pinned: Scene) -> SceneFit:
-    """A pin that follows a drag starts each fit from its last one."""
-    fitted: SceneFit | None = request.memo.get("ghost fit")
-    if fitted is None or fitted.scene.problem != pinned.problem:
+def other_fit(request: Request, box: Box, other: Scene, name: str) -> tuple[SceneFit, Lines]:
+    """Another scene's fit, with its boundary or curve. During a drag, each starts from the last one of this name."""
+    fitted, known, lines = request.memo.get(name, (None, None, None))
+    if fitted is None or fitted.scene.problem != other.problem:
         present = request.fitted
-        same = present.scene.problem == pinned.problem and not present.fit.interrupted
-        fitted = replace(present, scene=pinned) if same else fit_scene(pinned, fitted)
-        request.memo["ghost fit"] = fitted
-    return fitted
+        same = present.scene.problem == other.problem and not present.fit.interrupted
+        fitted = replace(present, scene=other) if same else fit_scene(other, fitted)
+    if known != (asked := (other.problem, box, request.width, request.height, request.density, request.live)):
+        zoom, fine = request.density / (2 if request.live else 1), fitted.fit.fast_surface or not request.live
+        found = thumbnail(fitted, box, request.width * zoom, request.height * zoom, fine)
+        lines = found.surface.boundary or _heights(found.surface.margins, fitted) if found.surface else []
+        lines = lines if found.curve is None else [found.curve]
+    request.memo[name] = fitted, asked, lines
+    return fitted, lines
 
 
 def _caption(fitted: SceneFit, present: Scene) -> str:
@@ -84,31 +89,15 @@ class GhostOverlay(Overlay[Ghost]):
             return None
         if (pinned := shown_pin(request.pinned, scene, request.view)) is None:
             return Ghost([], "Pinned: a fit to other features, which cannot be shown here")
-        asked = pinned.problem, box, request.width, request.height, request.density, request.live
-        known, lines = request.memo.get("ghost", (None, None))
-        fitted = _fitted(request, pinned)
-        if known != asked:
-            zoom = request.density / (2 if request.live else 1)
-            fine = fitted.fit.fast_surface or not request.live
-            found = thumbnail(fitted, box, request.width * zoom, request.height * zoom, fine)
-            lines = found.surface.boundary or _heights(found.surface.margins, fitted) if found.surface else []
-            lines = lines if found.curve is None else [found.curve]
-            request.memo["ghost"] = asked, lines
+        fitted, lines = other_fit(request, box, pinned, "ghost")
         return Ghost(lines, _caption(fitted, scene))
 
     def under(self, context: PaintContext, plot: Plot, figure: Ghost) -> None:
         lines = (near_pixels(plot, line) for line in figure.lines)
         context.ink.lines(lines, colour(context.theme.accent, _STRENGTH), _WIDTH)
 
-    def over(self, context: PaintContext, plot: Plot, figure: Ghost) -> None:
-        ink, theme, px = context.ink, context.theme, context.theme.px
-        room = plot.rect.width - px(64)
-        width = min(ink.width_of(figure.caption, 11), room) + px(46)
-        card = Rect(plot.rect.left + px(8), plot.rect.bottom - px(32), width, px(24))
-        ink.box(card, colour(theme.paper, 0.93), theme.line, radius=6)
-        x, y = card.left, card.centre_y
-        ink.line(x + px(9), y, x + px(29), y, colour(theme.accent, _STRENGTH), _WIDTH)
-        ink.text(x + px(36), y, figure.caption, theme.muted, 11, room=room)
+    def key(self, context: PaintContext, figure: Ghost) -> list[KeyRow]:
+        return [line_row(context.ink, figure.caption, colour(context.theme.accent, _STRENGTH), _WIDTH)]
 
     def controls(self, editor: Editor) -> ControlList:
         def toggle(on: bool) -> None:

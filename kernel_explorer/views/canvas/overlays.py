@@ -12,6 +12,8 @@ from kernel_explorer.engine.frame import Request
 from kernel_explorer.kernels import AddGaussian
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.base import Overlay, PaintContext
+from kernel_explorer.views.belief.overlay import BeliefOverlay
+from kernel_explorer.views.canvas.exact import ExactOverlay
 from kernel_explorer.views.canvas.ghost import GhostOverlay
 from kernel_explorer.views.common.panels import draw_origin, origin
 from kernel_explorer.views.contest.overlay import ContestOverlay
@@ -69,7 +71,7 @@ class OriginOverlay(Overlay[Array]):
 
 
 OVERLAYS: tuple[type[Overlay], ...] = (  # in drawing order
-    GhostOverlay, OriginOverlay, CentreOverlay, ContestOverlay, TrickOverlay, ProbeOverlay,
+    BeliefOverlay, GhostOverlay, ExactOverlay, OriginOverlay, CentreOverlay, ContestOverlay, TrickOverlay, ProbeOverlay,
 )  # fmt: skip
 
 
@@ -80,3 +82,9 @@ class CanvasFigure:
 
 def overlays(request: Request, box: Box) -> dict[type[Overlay], object]:
     return {cls: figure for cls in OVERLAYS if (figure := cls.compute(request, box)) is not None}
+
+
+def refined(request: Request, box: Box, found: dict[type[Overlay], object]) -> dict[type[Overlay], object]:
+    """The figures once the edits have paused."""
+    final = replace(request, live=False)
+    return {cls: cls.compute(final, box) if cls.refines and request.live else figure for cls, figure in found.items()}

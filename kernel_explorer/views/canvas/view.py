@@ -16,6 +16,7 @@ from kernel_explorer.drawing.plot import Plot, draw_axes, inside_axes
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import Theme, colour
 from kernel_explorer.drawing.words import draw_notice, draw_tag
+from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.engine.wording import describe_dates, describe_model, describe_place, summary
 from kernel_explorer.formatting import counted, number
 from kernel_explorer.scene.scene import Scene
@@ -23,6 +24,7 @@ from kernel_explorer.scene.settings import LinesSettings
 from kernel_explorer.scene.view_edits import with_view
 from kernel_explorer.views.base import PaintContext, View
 from kernel_explorer.views.canvas import guessing, tools
+from kernel_explorer.views.canvas.key import draw_key_card, line_row
 from kernel_explorer.views.canvas.overlays import OVERLAYS, CanvasFigure
 from kernel_explorer.views.canvas.spotlight import draw_spotlight
 from kernel_explorer.views.common.marks import marks
@@ -64,6 +66,10 @@ class CanvasView(View[F]):
 
     def notice(self, context: PaintContext, figure: F) -> str:
         return context.remark
+
+    @staticmethod
+    def legend_of(fitted: SceneFit) -> Scene | None:
+        return fitted.scene
 
     def area(self, rect: Rect, theme: Theme) -> Rect:
         self._rect = inside_axes(rect, theme, LEGEND_HEIGHT)
@@ -109,6 +115,13 @@ class CanvasView(View[F]):
                 self.draw_above(context, plot, figure)
             for overlay, extra in extras:
                 overlay.over(context, plot, extra)
+            rows = [row for overlay, extra in extras for row in overlay.key(context, extra)]
+            if (
+                figure and ink.exact and (threshold := context.fitted.fit.threshold)
+            ):  # there is no status line to say so
+                rows.append(line_row(ink, f"threshold: f = {number(threshold)}", context.theme.ink, 2))
+            if rows:
+                draw_key_card(ink, plot.rect, rows)
             self._draw_tool(context)
         if "legend" in scene.view.layers:
             draw_legend(ink, plot.rect, scene, looks)

@@ -28,14 +28,15 @@ def coordinate_names(dimension: int) -> tuple[str, ...]:
 
 def features(fitted: SceneFit) -> Features:
     scene, fit = fitted.scene, fitted.fit
-    dimension, kernel, points = scene.data.dimension, scene.full_kernel, scene.inputs[:MOST_ROWS]
+    dimension, kernel, points = scene.data.dimension, fit.kernel, scene.inputs[:MOST_ROWS]
     count = kernel.feature_count(dimension) if dimension else None
     if count is None and scene.feature_map:
-        names = scene.feature_map.names(coordinate_names(dimension))
+        feature_map = scene.feature_map.adapted(scene.inputs[scene.data.train])
+        names = feature_map.names(coordinate_names(dimension))
         caption = (
             f"{counted(len(names), 'feature')}. The kernel takes them further, so they have no weights of their own."
         )
-        return Features(names, scene.feature_map(points), None, caption)
+        return Features(names, feature_map(points), None, caption)
     if count is None:
         raise Unavailable("This kernel has no finite list of features. Choose a feature map, or a polynomial kernel.")
     caption = f"{counted(count, 'feature')} for each of {counted(len(fit.items), 'point')}."

@@ -7,6 +7,7 @@ import numpy as np
 from kernel_explorer.arrays import Array
 from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.kernels import Kernel
+from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings import ALL_CLASSES, PairSettings
 from kernel_explorer.scene.view_state import ViewState
 from kernel_explorer.views.controls import Dropdown
@@ -54,6 +55,10 @@ def chosen_pair(fitted: SceneFit, view: ViewState) -> Pair:
     wrong = members & (predicted != data.targets)
     narrowed = SceneFit(fitted.scene, single, values, fitted.coef[:, only], roles, predicted, wrong)
     return Pair(narrowed, np.flatnonzero(members), fitted.output_names()[index])
+
+
+def pair_points(fitted: SceneFit) -> Scene:
+    return replace(fitted.scene, data=fitted.scene.data.take(chosen_pair(fitted, fitted.scene.view).rows))
 
 
 def data_kernel(fitted: SceneFit) -> Kernel:

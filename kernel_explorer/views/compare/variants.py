@@ -20,6 +20,7 @@ from kernel_explorer.views.tuning.score_map import swept
 
 MAX_PANELS = 9
 _THIRDS = {"C": (0.1, 10.0, 1000.0), "lambda_": (10.0, 0.1, 0.001), "passes": (1, 10, 100), "degree": (2, 3, 6)}
+_USUAL = ("linear", "poly", "rbf", "laplacian")
 _TEST_SPLIT = Split(0.4, 0)
 
 
@@ -93,7 +94,7 @@ def _usual_kernels(scene: Scene, gamma: float) -> list[Kernel]:
     if kind == "graph":
         usual: list[Kernel] = [WeisfeilerLehman(rounds=rounds) for rounds in range(4)]
         return usual if own in usual else [*usual, own]
-    usual = [parse_kernel(name, {"gamma": gamma}) for name in kernels_for(kind) if name not in ("sigmoid", "custom")]
+    usual = [parse_kernel(name, {"gamma": gamma}) for name in kernels_for(kind) if kind != "vector" or name in _USUAL]
     kernels = [own if type(kernel) is type(own) else kernel for kernel in usual]
     return kernels if own in kernels else [*kernels, own]
 

@@ -1,17 +1,18 @@
 """The canvas for one feature: f as a curve, the kernel bumps that add up to it, and the user's own attempt."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.signs import unsigned_points
 from kernel_explorer.arrays import Array
 from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.parameters import Range, parameter
 from kernel_explorer.scene.settings import Settings
-from kernel_explorer.views.canvas.overlays import CanvasFigure, overlays
+from kernel_explorer.views.canvas.overlays import CanvasFigure, overlays, refined
 from kernel_explorer.views.common.thumbnail import curve_places
 
 MAX_BUMPS = 150  # drawn one by one; any others are drawn as one sum
@@ -78,22 +79,26 @@ class Curve(CanvasFigure):
 
 
 def compute(request: Request) -> Iterator[Curve]:
-    fitted, fit, scene = request.fitted, request.fitted.fit, request.fitted.scene
-    if scene.data.dimension != 1:
+    if request.fitted.scene.data.dimension != 1:
         raise Unavailable("The curve needs exactly one feature. Try the Wave data set.")
     box = request.view.visible(request.width, request.height)
+    yield (curve := _curve(request, box))
+    if request.live and any(cls.refines for cls in curve.overlays):
+        yield replace(curve, overlays=refined(request, box, curve.overlays))
+
+
+def _curve(request: Request, box: Box) -> Curve:
+    fitted, fit, scene = request.fitted, request.fitted.fit, request.fitted.scene
     xs, extras = curve_places(scene, box, request.width), overlays(request, box)
     if not fit.has_model:
-        yield Curve(extras, xs, None, None, None, None, "")
-        return
+        return Curve(extras, xs, None, None, None, None, "")
     outputs = fitted.outputs(xs[:, None])
     predicted = undecided = None
     if fit.task == "classification":
         predicted = fit.predictions(outputs)
         undecided = unsigned_points(fit, scene.scaler(xs[:, None]), np.abs(outputs - fit.threshold).max(axis=1))
     if outputs.shape[1] > 1:
-        yield Curve(extras, xs, scene.class_heights[predicted], predicted, None, None, "", undecided)
-        return
+        return Curve(extras, xs, scene.class_heights[predicted], predicted, None, None, "", undecided)
     settings, note = request.view.get(CurveSettings), ""
     bumps = attempt = None
     by_hand = settings.by_hand and fit.task == "regression"
@@ -105,7 +110,7 @@ def compute(request: Request) -> Iterator[Curve]:
         order = fit.support[np.argsort(fit.items[fit.support, 0], kind="stable")]
         rows = order[: round(settings.added * len(order))]
         bumps = _bumps(fitted, xs, rows, fit.coef[rows, 0], float(fit.intercepts[0]), len(order))
-    yield Curve(extras, xs, outputs[:, 0], predicted, bumps, attempt, note, undecided)
+    return Curve(extras, xs, outputs[:, 0], predicted, bumps, attempt, note, undecided)
 
 
 def hand_attempt(fitted: SceneFit, settings: CurveSettings, xs: Array) -> Attempt:

@@ -13,11 +13,16 @@ from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import Linear
 from kernel_explorer.parameters import Range, parameter
-from kernel_explorer.scene.settings import Settings
+from kernel_explorer.scene.settings import Settings, choice
 from kernel_explorer.views.common.pairs import Pair, chosen_pair, data_kernel, output_index, wants_all_classes
 from kernel_explorer.views.probe.terms import Probe, ProbeSettings, probe, probe_shown
 
 SAMPLE = 240  # points that choose the components; every point is then placed exactly
+
+
+def _component(default: int, way: str) -> int:
+    text = f"Which kernel principal component runs {way.lower()} the picture."
+    return parameter(default, symbol=way, slider=Range(1, 12), least=1, most=50, help=text)
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,13 @@ class FeatureSpaceSettings(Settings):
 
     key = "feature-space"
 
+    page: str = choice(
+        "boundary",
+        {"boundary": "Boundary"},
+        "Look along the model's boundary, or along the points' principal components.",
+    )
+    across: int = _component(1, "Across")
+    up: int = _component(2, "Up")
     morph: float = parameter(
         1.0,
         symbol="Morph",

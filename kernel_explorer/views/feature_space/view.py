@@ -16,12 +16,13 @@ from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.surface import draw_region, side_styles, sign_tints
 from kernel_explorer.drawing.theme import colour
 from kernel_explorer.drawing.words import draw_heading, draw_notice
+from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.engine.wording import summary
 from kernel_explorer.formatting import counted, number
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.base import Listing, PaintContext, View
 from kernel_explorer.views.common.marks import draw_pair_legend, pair_marks
-from kernel_explorer.views.common.pairs import pair_menu
+from kernel_explorer.views.common.pairs import pair_menu, pair_points, wants_all_classes
 from kernel_explorer.views.controls import Button, Clock, ControlList, ControlRow
 from kernel_explorer.views.feature_space.figure import SAMPLE, FeatureSpaceSettings, Space, compute, depends_on
 from kernel_explorer.views.gestures import Editor
@@ -44,8 +45,12 @@ class FeatureSpaceView(View[Space]):
     plot: Plot | None = None  # of feature space, as last drawn
     _playing = False
 
+    @staticmethod
+    def legend_of(fitted: SceneFit) -> Scene | None:
+        return fitted.scene if wants_all_classes(fitted, fitted.scene.view) else pair_points(fitted)
+
     def shows_setting(self, name: str, scene: Scene) -> bool:
-        return scene.data.dimension > 0
+        return name == "page" or (name == "morph" and scene.data.dimension > 0)
 
     def controls(self, editor: Editor, figure: Space | None) -> ControlList:
         morph = editor.scene.view.get(FeatureSpaceSettings).morph

@@ -91,10 +91,17 @@ def _draw_table(ink: Ink, rect: Rect, matrix: Array, chosen: int | None) -> list
         index = CELLS.index((min(i, j), max(i, j)))
         cell = Rect(rect.left + edge + j * width, rect.top + edge + i * height, width, height).adjusted(2, 2, -2, -2)
         ink.box(cell, theme.panel if i == j else theme.soft, theme.accent if index == chosen else theme.line, radius=6)
-        ink.text(cell.centre_x, cell.top + 0.4 * cell.height, f"{value:.2f}".replace("-", "−"), size=13, align="centre")
+        ink.text(
+            cell.centre_x,
+            cell.top + (0.5 if ink.exact else 0.4) * cell.height,
+            f"{value:.2f}".replace("-", "−"),
+            size=13,
+            align="centre",
+        )
         y, reach = cell.top + 0.8 * cell.height, cell.width / 2 - theme.px(9)
-        ink.line(cell.centre_x - reach, y, cell.centre_x + reach, y, theme.faint, 1.5)
-        ink.circle(cell.centre_x + reach * value / LARGEST, y, 3.5, theme.accent)
+        if not ink.exact:
+            ink.line(cell.centre_x - reach, y, cell.centre_x + reach, y, theme.faint, 1.5)
+            ink.circle(cell.centre_x + reach * value / LARGEST, y, 3.5, theme.accent)
         cells.append((cell, index))
     return cells
 

@@ -9,7 +9,7 @@ import numpy as np
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.field import Field, kernel_field, signed_codes
 from kernel_explorer.analysis.sampling import steady_sample
-from kernel_explorer.analysis.spectrum import Spectrum, orientation, spectrum
+from kernel_explorer.analysis.spectrum import Spectrum, gram_matrix, orientation, spectrum
 from kernel_explorer.arrays import Array
 from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.engine.scene_fit import SceneFit
@@ -18,6 +18,7 @@ from kernel_explorer.formatting import number
 from kernel_explorer.parameters import Range, parameter
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings import Settings, choice
+from kernel_explorer.views.canvas.exact import exact_scene
 from kernel_explorer.views.common.pairs import data_kernel
 from kernel_explorer.views.common.panels import panel_box, panel_key, passes
 from kernel_explorer.views.common.thumbnail import curve_places
@@ -80,6 +81,14 @@ class GramFigure:
     field: Field | None = None  # its eigenfunction, for two features
     curve: Array | None = None  # and for one
     sums: tuple[Array, Array] | None = None  # Mercer's sum before and after the term at `index`
+    exact: Array | None = None  # the matrix of the kernel that this one approximates
+
+    @property
+    def error(self) -> float:
+        """The root mean square of the difference from `exact`, or 0 if that is only rounding."""
+        assert self.exact is not None
+        found = float(np.sqrt(np.mean((self.spectrum.matrix - self.exact) ** 2)))
+        return found if found > 1e-9 else 0.0
 
 
 def sorted_sample(scene: Scene, size: int = SAMPLE) -> Array:
@@ -118,7 +127,7 @@ def compute(request: Request) -> Iterator[GramFigure | HandGram]:
     for fine in passes(request):
         size = min(count, SAMPLE if fine else DRAG_SAMPLE)
         if memo.get("subject") != _subject(fitted) or len(memo["gram"].rows) < size:
-            memo.update(gram=_examined(fitted, size), subject=_subject(fitted))
+            memo.update(gram=examined_gram(fitted, size), subject=_subject(fitted))
         gram = replace(memo["gram"], page=settings.page)
         if settings.page == "eigenfunction":
             gram = _with_eigenfunction(request, gram, settings.number, fine)
@@ -145,7 +154,7 @@ def _found_invalid(fitted: SceneFit) -> bool:
     return fitted.fit.has_model and not fitted.fit.valid_kernel
 
 
-def _examined(fitted: SceneFit, size: int) -> GramFigure:
+def examined_gram(fitted: SceneFit, size: int = SAMPLE) -> GramFigure:
     found, rows = spectrum_of(fitted, size), sorted_sample(fitted.scene, size)
     sampled, reach = len(rows) < len(fitted.scene.data.train), float(np.abs(found.matrix).max())
     fails_in_full = sampled and _found_invalid(fitted)
@@ -157,9 +166,10 @@ def _examined(fitted: SceneFit, size: int) -> GramFigure:
         verdict = "Passes Mercer's test, as this kernel does on any points."
     else:
         verdict = f"Passes Mercer's test on {'this sample' if sampled else 'these points'}; on others it may not."
-    return GramFigure(
-        "", rows, found, not (found.negative or fails_in_full), verdict, signed_codes(found.matrix, reach), reach
-    )
+    valid, shade = not (found.negative or fails_in_full), signed_codes(found.matrix, reach)
+    exact = exact_scene(fitted.scene)
+    matrix = gram_matrix(exact.kernel, fitted.scene.inputs[rows]) if exact else None
+    return GramFigure("", rows, found, valid, verdict, shade, reach, exact=matrix)
 
 
 def _with_vector(request: Request, gram: GramFigure, index: int) -> GramFigure:

@@ -62,10 +62,21 @@ def draw_matrix(context: PaintContext, rect: Rect, gram: GramFigure) -> HeatMap:
 def draw_sum(context: PaintContext, rect: Rect, gram: GramFigure) -> None:
     """The latest term, the sum so far and the matrix itself, on one colour scale."""
     assert gram.sums and gram.index is not None
-    ink, px, (before, after), count = context.ink, context.theme.px, gram.sums, gram.index + 1
-    rect, gap = rect.adjusted(px(MARGIN), 0, -px(MARGIN), -px(CAPTION + 2)), px(12)
+    (before, after), count = gram.sums, gram.index + 1
     panels = [(f"term {count}: λψ(x)ψ(z)", after - before), (f"the sum of {counted(count, 'term')}", after)]
-    panels.append(("the kernel k(x, z)", gram.spectrum.matrix))
+    _draw_three(context, rect, [*panels, ("the kernel k(x, z)", gram.spectrum.matrix)], gram.reach)
+
+
+def draw_approximation(context: PaintContext, rect: Rect, gram: GramFigure) -> None:
+    assert gram.exact is not None
+    near = gram.spectrum.matrix
+    panels = [("the difference", near - gram.exact), ("φ(x)·φ(z)", near), ("the RBF kernel", gram.exact)]
+    _draw_three(context, rect, panels, 1.0)
+
+
+def _draw_three(context: PaintContext, rect: Rect, panels: list[tuple[str, Array]], reach: float) -> None:
+    ink, px = context.ink, context.theme.px
+    rect, gap = rect.adjusted(px(MARGIN), 0, -px(MARGIN), -px(CAPTION + 2)), px(12)
     columns = 3 if rect.width > 1.3 * rect.height else 2
     rows = -(-3 // columns)
     side = max(8, round(min((rect.width - gap * (columns - 1)) / columns, rect.height / rows - px(CAPTION))))
@@ -75,10 +86,10 @@ def draw_sum(context: PaintContext, rect: Rect, gram: GramFigure) -> None:
         left = rect.centre_x + (place - across / 2) * (side + gap) + gap / 2
         square = Rect(round(left), round(top + row * side + (row + 1) * px(CAPTION)), side, side)
         ink.text(square.centre_x, square.top - px(CAPTION / 2), caption, align="centre", room=side + gap - 2)
-        _draw_cells(context, square, matrix, signed_codes(matrix, gram.reach), gram.reach)
+        _draw_cells(context, square, matrix, signed_codes(matrix, reach), reach)
         ink.frame(square)
     below = Rect(rect.left, square.top, rect.width, side)
-    draw_signed_key(ink, below, signed_table(context.theme, strength=_STRENGTH), gram.reach, signed=True)
+    draw_signed_key(ink, below, signed_table(context.theme, strength=_STRENGTH), reach, signed=True)
 
 
 def _draw_cells(context: PaintContext, square: Rect, matrix: Array, shade: Array, reach: float) -> None:

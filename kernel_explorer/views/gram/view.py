@@ -13,7 +13,7 @@ from kernel_explorer.views.common.panels import panel_area
 from kernel_explorer.views.gestures import ARROWS, Drag, Editor, Hover, Pointer
 from kernel_explorer.views.gram.by_hand import STEP, HandGram, draw_hand_gram, with_entry
 from kernel_explorer.views.gram.figure import GramFigure, GramSettings, compute, depends_on
-from kernel_explorer.views.gram.matrix import HeatMap, draw_matrix, draw_sum
+from kernel_explorer.views.gram.matrix import HeatMap, draw_approximation, draw_matrix, draw_sum
 from kernel_explorer.views.gram.spectrum import draw_eigenvalues, draw_vector
 
 _DRAG = 100  # pixels for a change of 1
@@ -54,7 +54,9 @@ class GramView(View[GramFigure | HandGram]):
             title += f" (a sample: {len(gram.rows)} of {total:,})"
         rect = draw_verdict(ink, context.rect, *_verdict(context, gram))
         rect = draw_heading(ink, rect, title, *sentences, share=0.18)
-        if gram.page == "matrix":
+        if gram.page == "matrix" and gram.exact is not None:
+            draw_approximation(context, rect, gram)
+        elif gram.page == "matrix":
             self.heat_map = draw_matrix(context, rect, gram)
         elif gram.sums:
             draw_sum(context, rect, gram)
@@ -106,6 +108,10 @@ def _set_entry(editor: Editor, index: int, value: float) -> None:
 
 def _verdict(context: PaintContext, gram: GramFigure) -> tuple[str, str]:
     theme = context.theme
+    if gram.page == "matrix" and gram.exact is not None:
+        if not gram.error:
+            return "The two are equal, to rounding error.", theme.good
+        return f"They differ by {number(gram.error, 2)}, as a root mean square.", theme.muted
     if gram.sums is None or not gram.valid:
         return context.ink.caption(
             gram.verdict
@@ -118,6 +124,8 @@ def _verdict(context: PaintContext, gram: GramFigure) -> tuple[str, str]:
 
 def _words(context: PaintContext, gram: GramFigure) -> list[str]:
     spectrum, data, count = gram.spectrum, context.fitted.scene.data, len(gram.rows)
+    if gram.page == "matrix" and gram.exact is not None:
+        return ["The Gram matrix, approximate and exact", "Each cell is a pair of points, x and z."]
     if gram.page == "matrix":
         by_target = bool(data.labelled and (data.classes or not data.dimension))
         keys = [data.target] * by_target + list(data.features[: min(1, data.dimension)])

@@ -21,7 +21,7 @@ from kernel_explorer.kernels.maps import FeatureMap
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.base import Listing, PaintContext, View
 from kernel_explorer.views.common.marks import draw_pair_legend, pair_marks
-from kernel_explorer.views.common.pairs import pair_menu
+from kernel_explorer.views.common.pairs import pair_menu, pair_points
 from kernel_explorer.views.common.panels import signed_table
 from kernel_explorer.views.controls import Button, ControlList, Dropdown
 from kernel_explorer.views.gestures import Drag, Editor, Pointer
@@ -49,6 +49,7 @@ _FLAT = np.array([1.0, 1.0, 0.0])
 class LiftView(View[Lift]):
     listing = Listing("Lift", "Raise the points into 3-D, where a flat plane separates them.", "Ctrl+1", "Lift", "lift")
     compute = staticmethod(compute)
+    legend_of = staticmethod(pair_points)
     depends_on = staticmethod(depends_on)
     settings = LiftSettings
     narrow_shape = 0.9

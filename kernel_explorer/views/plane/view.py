@@ -11,7 +11,7 @@ from kernel_explorer.drawing.surface import draw_level_lines, draw_shade
 from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.views.base import Listing, PaintContext
-from kernel_explorer.views.canvas.overlays import CanvasFigure, overlays
+from kernel_explorer.views.canvas.overlays import CanvasFigure, overlays, refined
 from kernel_explorer.views.canvas.view import CanvasView
 
 
@@ -39,7 +39,7 @@ class PlaneView(CanvasView[Plane]):
         if request.live:
             yield Plane(extras, plane_surface(request.fitted, box, request.width, request.height))
         width, height = round(request.width * request.density), round(request.height * request.density)
-        yield Plane(extras, plane_surface(request.fitted, box, width, height, fine=True))
+        yield Plane(refined(request, box, extras), plane_surface(request.fitted, box, width, height, fine=True))
 
     def draw_model(self, context: PaintContext, plot: Plot, figure: Plane) -> None:
         surface, layers = figure.surface, context.scene.view.layers

@@ -9,7 +9,24 @@ from kernel_explorer.analysis.metrics import confusion, precision_and_recall, ro
 from kernel_explorer.arrays import Array
 from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.engine.scene_fit import SceneFit, Score
+from kernel_explorer.errors import MAX_SEED, InputError
 from kernel_explorer.formatting import number
+from kernel_explorer.scene.settings import Settings, choice
+
+
+@dataclass(frozen=True)
+class ScoresSettings(Settings):
+    key = "scores"
+
+    page: str = choice(
+        "scores", {"scores": "Scores"}, "How well the model predicts, or whether two classes differ at all."
+    )
+    seed: int = 0  # of the shuffled labels
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not 0 <= self.seed <= MAX_SEED:
+            raise InputError(f"The shuffles' seed must be between 0 and {MAX_SEED}.")
 
 
 @dataclass(frozen=True, eq=False)

@@ -23,7 +23,7 @@ from kernel_explorer.views.base import Listing, PaintContext, View
 from kernel_explorer.views.common.marks import marks
 from kernel_explorer.views.controls import Button, Caption, ControlList, ControlRow, Dropdown, TextBox
 from kernel_explorer.views.gestures import ARROWS, Drag, Editor, Hover, Pointer
-from kernel_explorer.views.scores.figure import Scores, compute
+from kernel_explorer.views.scores.figure import Scores, ScoresSettings, compute
 
 _SHARES = (0.0, 0.1, 0.2, 0.25, 0.3, 0.4, 0.5)
 _AS_GIVEN = -1.0
@@ -32,6 +32,7 @@ _AS_GIVEN = -1.0
 class ScoresView(View[Scores]):
     listing = Listing("Scores", "Train and test scores.", "Ctrl+8", "Scores", "scores")
     compute = staticmethod(compute)
+    settings = ScoresSettings
     narrow_shape = 1.45
     roc: tuple[Plot, Array, Array] | None = None  # as last drawn, with the curve's corners and their thresholds
 
@@ -42,6 +43,9 @@ class ScoresView(View[Scores]):
     @staticmethod
     def stands_for(scene: Scene, with_options: bool) -> set[str]:
         return {"split"} if with_options else set()
+
+    def shows_setting(self, name: str, scene: Scene) -> bool:
+        return len(scene.class_names) > 1
 
     def controls(self, editor: Editor, figure: Scores | None) -> ControlList:
         def pick(share: float) -> None:
@@ -236,7 +240,10 @@ def _draw_roc(context: PaintContext, rect: Rect, scores: Scores) -> Plot | None:
             [plot.pixels(curve)], theme.classes[style], 2, class_dash(theme, style) if len(scores.curves) > 1 else None
         )
         x, y = area.right - theme.px(12), area.bottom - theme.px(13) - i * step
+        if theme.grey and len(scores.curves) > 1:
+            ink.line(x - theme.px(30), y, x - theme.px(7), y, theme.classes[style], 2, class_dash(theme, style))
         draw_marker(ink, x, y, 4, style)
+        x -= theme.px(24) * (theme.grey and len(scores.curves) > 1)
         shown = min(under, 0.999) if under < 1 - 1e-12 else 1.0  # 1.000 would claim that no pair is out of order
         ink.text(x - theme.px(11), y, f"{classes[style][:18]}: area {shown:.3f}", None, 11, "right")
     return plot

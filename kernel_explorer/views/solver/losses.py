@@ -65,14 +65,16 @@ def draw_losses(ink: Ink, rect: Rect, losses: Losses, fit: Fit) -> Plot:
     (name, own), *rivals = losses.curves.items()
     summed = "The losses" if fit.loss_weights is None else "Times their weights, the losses"
     text = f"Each point sits on the {name} loss at its {_ACROSS[fit.task]}. {summed} add up to {number(losses.total)}."
+    if fit.threshold:
+        text += f" The loss ignores the threshold, {number(fit.threshold)}, by which the crosses go."
     if len(fit.pairs) > 1:
         text += " A point appears once for each rival class."
     inner = rect.adjusted(px(14), px(6), -px(14), 0)
     used = ink.paragraph(inner, f"{losses.note} {text}", theme.muted) + px(6)
-    top = max(float(own[:, 1].max()), 1e-100)
-    box = Box(float(own[0, 0]), float(own[-1, 0]), -0.06 * top, 1.04 * top)
+    top, bottom = max(float(own[:, 1].max()), 1e-100), min(float(own[:, 1].min()), 0.0)
+    box = Box(float(own[0, 0]), float(own[-1, 0]), bottom - 0.06 * (top - bottom), top + 0.04 * (top - bottom))
     plot = Plot(inside_axes(rect.adjusted(0, used, 0, 0), theme, 28), box)
-    if fit.task == "classification":
+    if fit.task == "classification" and not fit.threshold:  # with one, each class has a wrong side of its own
         wrong = plot.rect_of(box._replace(right=0))
         ink.box(wrong, colour(theme.alarm, 0.06))
         if wrong.width > px(70):

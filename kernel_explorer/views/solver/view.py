@@ -9,7 +9,7 @@ from kernel_explorer.drawing.ink import DOTTED
 from kernel_explorer.drawing.plot import Plot, near_pixels
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import colour
-from kernel_explorer.drawing.words import draw_tag
+from kernel_explorer.drawing.words import draw_tag, draw_verdict
 from kernel_explorer.engine.wording import describe_point
 from kernel_explorer.formatting import counted, number
 from kernel_explorer.kernels import Linear
@@ -54,6 +54,9 @@ class SolverView(View[SolverFigure]):
     def draw(self, context: PaintContext, figure: SolverFigure) -> None:
         match figure:
             case SolverStep():
+                if threshold := context.fitted.fit.threshold:
+                    note = f"The solver aims at f = 0. The threshold, {number(threshold)}, comes after it."
+                    context = replace(context, rect=draw_verdict(context.ink, context.rect, note, context.theme.muted))
                 self._draw_step(context, figure)
             case HandPrimal():
                 self.primal = draw_primal(self, context, figure), figure

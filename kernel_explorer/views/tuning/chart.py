@@ -41,7 +41,10 @@ def _span(found: ScoreMap) -> tuple[float, float]:
     if not len(known):
         return 0.0, 1.0
     high, low = float(known.max()), float(np.quantile(known, 0.1 if found.across else 0, method="lower"))
-    low = max(low, 0.0) if high > 0 and found.across else low
+    if not found.folds:  # an evidence 40 below the best is as good as none
+        low = max(low, high - max(40, high - float(np.quantile(known, 0.6))))
+    elif high > 0 and found.across:
+        low = max(low, 0.0)
     return (low, high) if high - low > 1e-9 else (high - 0.1, high)
 
 
@@ -62,10 +65,12 @@ def _draw_map(ink: Ink, rect: Rect, found: ScoreMap) -> Plot:
         x, y = plot.pixel(column, row)
         if found.states[row, column] != CellState.SCORED:
             _draw_failure(ink, x, y, found.states[row, column], min(12, 0.9 * rect.height / rows / theme.scale))
-        elif roomy and (row, column) != found.best and found.scores[row, column] > -10:
+        elif roomy and (row, column) != found.best and found.scores[row, column] > (-10 if found.folds else -1e4):
             tint = colour(_BLACK if codes[row, column] > 150 else _WHITE, 0.75)
-            ink.text(x, y, f"{found.scores[row, column]:.2f}".replace("-", "−"), tint, 10, "centre")
-    across, up = _ticks(found.across, rect.width, theme.px(50)), _ticks(found.up, rect.height, theme.px(28))
+            ink.text(
+                x, y, f"{found.scores[row, column]:.{2 if found.folds else 0}f}".replace("-", "−"), tint, 10, "centre"
+            )
+    across, up = axis_ticks(found.across, rect.width, theme.px(50)), axis_ticks(found.up, rect.height, theme.px(28))
     draw_axes(ink, plot, parameter_title(found.across.ref), parameter_title(found.up.ref), across, up, grid=False)
     return plot
 
@@ -80,8 +85,9 @@ def _draw_line(ink: Ink, rect: Rect, found: ScoreMap) -> Plot:
     """With one parameter, the score is a height."""
     theme, (low, high), scores = ink.theme, _span(found), found.scores[:, 0]
     plot = Plot(rect, Box(-0.5, len(scores) - 0.5, low - 0.15 * (high - low), high + 0.18 * (high - low)))
-    draw_axes(ink, plot, parameter_title(found.up.ref), found.measure, _ticks(found.up, rect.width, theme.px(50)))
+    draw_axes(ink, plot, parameter_title(found.up.ref), found.measure, axis_ticks(found.up, rect.width, theme.px(50)))
     pixels = plot.pixels(np.column_stack([np.arange(len(scores)), scores]))
+    pixels[:, 1] = np.minimum(pixels[:, 1], rect.bottom)
     ink.lines(np.split(pixels, np.flatnonzero(np.isnan(scores))), theme.accent, 2)
     for (x, y), state in zip(pixels.tolist(), found.states[:, 0], strict=True):
         if state == CellState.SCORED:
@@ -91,7 +97,7 @@ def _draw_line(ink: Ink, rect: Rect, found: ScoreMap) -> Plot:
     return plot
 
 
-def _ticks(axis: Axis, pixels: float, spacing: float) -> list[tuple[float, str]]:
+def axis_ticks(axis: Axis, pixels: float, spacing: float) -> list[tuple[float, str]]:
     low, high = axis.values[0], axis.values[-1]
     if isinstance(axis.ref.parameter.slider, LogRange):
         marked = [

@@ -9,52 +9,21 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from kernel_explorer.analysis.copies import copy_groups
-from kernel_explorer.analysis.cross_validation import Fold, make_folds
+from kernel_explorer.analysis.cross_validation import Fold, Pool
 from kernel_explorer.arrays import Array
+from kernel_explorer.engine.evidence import evidence_of
 from kernel_explorer.engine.scene_fit import unsuited_labels
-from kernel_explorer.errors import MAX_SEED, InputError
+from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import counted, number
 from kernel_explorer.models import Fit
 from kernel_explorer.models.fitting.driver import side_by_side
-from kernel_explorer.parameters import LogRange, Range, parameter
+from kernel_explorer.parameters import LogRange
 from kernel_explorer.scene.choices import suited_gamma
 from kernel_explorer.scene.parameter_refs import ParameterRef, parameter_refs
 from kernel_explorer.scene.scene import Scene
-from kernel_explorer.scene.settings import Settings
+from kernel_explorer.views.tuning.settings import TuningSettings
 
-MAX_CELLS = 50
 _SPANS = {"C": (1e-2, 1e5), "gamma": (1e-2, 1e2), "lambda_": (1e-5, 1e2), "passes": (1, 1000)}
-
-
-@dataclass(frozen=True)
-class TuningSettings(Settings):
-    key = "tuning"
-
-    folds: int = parameter(
-        5,
-        symbol="Folds",
-        slider=Range(2, 10),
-        least=2,
-        most=100,
-        help="The training points are cut into this many parts. Each is predicted by a model fitted to the others.",
-    )
-    across: str = ""  # the parameter along x; empty, or one that the scene lacks, for the kernel's first (γ)
-    up: str = ""  # the parameter along y; likewise, the model's first (C)
-    across_span: tuple[float, ...] = ()  # the first and last value along x; empty for a span that suits the data
-    up_span: tuple[float, ...] = ()
-    cells: int = 12  # along each axis
-    seed: int = 0  # of the folds
-    stopped: bool = False  # cancelled: show what is known, and compute no more
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if not 2 <= self.cells <= MAX_CELLS:
-            raise InputError(f"A tuning map has from 2 to {MAX_CELLS} cells along each axis.")
-        if not 0 <= self.seed <= MAX_SEED:
-            raise InputError(f"The folds' seed must be between 0 and {MAX_SEED}.")
-        for span in (self.across_span, self.up_span):
-            if span and not (len(span) == 2 and span[0] < span[1]):
-                raise InputError("A tuning span is two numbers, the lower one first.")
 
 
 Cell = tuple[int, int]  # row, column
@@ -79,6 +48,12 @@ class Axis:
         i = int(np.clip(np.searchsorted(steps, at), 1, len(steps) - 1))
         return i + (at - steps[i]) / (steps[i] - steps[i - 1])
 
+    def value(self, place: float) -> float:
+        """The inverse of `place` between the ends, to three digits."""
+        forth, back = (np.log, np.exp) if isinstance(self.ref.parameter.slider, LogRange) else (np.array, float)
+        found = float(back(np.interp(place, range(len(self.values)), forth(self.values))))
+        return round(found) if self.ref.parameter.whole else float(f"{found:.3g}")
+
 
 @dataclass(frozen=True, eq=False)
 class ScoreMap:
@@ -87,7 +62,7 @@ class ScoreMap:
     up: Axis
     across: Axis | None
     measure: str
-    folds: int
+    folds: int  # 0 for the evidence
     scores: Array  # the mean over the folds; not a number unless the cell is SCORED
     states: Array
     reasons: Array  # why a cell has no score
@@ -156,12 +131,13 @@ def without_swept(scene: Scene, settings: TuningSettings) -> Scene:
 
 def blank_map(scene: Scene, settings: TuningSettings) -> ScoreMap:
     """Raises InputError where the scene cannot be cross-validated."""
-    _check(scene, settings.folds)
+    evidence = by_evidence(scene, settings)
+    check_scorable(scene, 1 if evidence else settings.folds)
     neutral, axes = without_swept(scene, settings), []
     wishes = (settings.up, settings.up_span), (settings.across, settings.across_span)
     for ref, (name, span) in zip(swept(scene, settings.up, settings.across), wishes, strict=False):
         meant = span and name in ("", ref.name)
-        axes.append(_axis(ref, span if meant else _usual_span(neutral, ref), settings.cells))
+        axes.append(axis_of(ref, span if meant else usual_span(neutral, ref), settings.cells))
     across = axes[1] if len(axes) > 1 else None
     shape = len(axes[0].values), len(across.values) if across else 1
     measure = "R²" if scene.task == "regression" else "accuracy"
@@ -170,21 +146,26 @@ def blank_map(scene: Scene, settings: TuningSettings) -> ScoreMap:
             f"{'balanced' if scene.class_weight == 'balanced' and scene.classes is not None else 'weighted'} {measure}"
         )
     empty = np.full(shape, np.nan), np.zeros(shape, int), np.full(shape, "", object), np.empty(shape, object)
-    return ScoreMap(axes[0], across, measure, settings.folds, *empty)
+    return ScoreMap(axes[0], across, *(("log evidence", 0) if evidence else (measure, settings.folds)), *empty)
+
+
+def training_pool(scene: Scene) -> Pool:
+    data, rows = scene.data, _counted_rows(scene)
+    weights, scaled = None if data.weights is None else data.weights[rows], scene.scaled and data.dimension > 0
+    return Pool(data.items[rows], scene.targets[rows], scene.classes, scaled, weights, scene.class_weight)
+
+
+def splits_of(scene: Scene, pool: Pool, settings: TuningSettings) -> list[tuple[Array, Array]]:
+    return pool.splits(copy_groups(pool.items, scene.data.kind), settings.folds, settings.seed)
+
+
+def by_evidence(scene: Scene, settings: TuningSettings) -> bool:
+    return settings.score == "evidence" and scene.model.bayesian
 
 
 def folds_of(scene: Scene, settings: TuningSettings) -> list[Fold]:
-    data, scaled = scene.data, scene.scaled and scene.data.dimension > 0
-    rows = _counted_rows(scene)
-    items, targets, weights = (
-        data.items[rows],
-        scene.targets[rows],
-        None if data.weights is None else data.weights[rows],
-    )
-    groups = copy_groups(items, data.kind)
-    folds = make_folds(
-        items, targets, scene.classes, groups, settings.folds, settings.seed, scaled, weights, scene.class_weight
-    )
+    pool = training_pool(scene)
+    folds = [pool.fold(*split) for split in splits_of(scene, pool, settings)]
     if scene.classes is None and not all(np.ptp(fold.held_targets) for fold in folds):
         raise InputError(
             "The targets of one fold are all equal, so it has no R². Use fewer folds, or vary the targets."
@@ -194,7 +175,7 @@ def folds_of(scene: Scene, settings: TuningSettings) -> list[Fold]:
 
 def fill(scene: Scene, settings: TuningSettings, found: ScoreMap, coarse_first: bool = False) -> Iterator[ScoreMap]:
     """The map after each further cell. Along the model's parameter, each fit starts from the one before."""
-    folds = folds_of(scene, settings)
+    folds = folds_of(scene, settings) if found.folds else []
     for run in _runs(found, coarse_first):
         starts: list[Fit | None] = [None] * len(folds)
         for cell in run:
@@ -211,6 +192,11 @@ def fill(scene: Scene, settings: TuningSettings, found: ScoreMap, coarse_first: 
 
 def _validate(scene: Scene, folds: list[Fold], starts: list[Fit | None]) -> tuple[tuple[float, ...], CellState, str]:
     """The first fold goes alone, since where one fails the others mostly would too."""
+    if not folds:
+        try:
+            return (evidence_of(scene),), CellState.SCORED, ""
+        except InputError as reason:
+            return (), CellState.NO_MODEL, str(reason)
     scores = np.full(len(folds), np.nan)
 
     def failure(i: int) -> Fit | None:
@@ -237,7 +223,7 @@ def _runs(found: ScoreMap, coarse_first: bool) -> Iterator[list[Cell]]:
             yield [(line, i) if turned else (i, line) for i in along]
 
 
-def _usual_span(scene: Scene, ref: ParameterRef) -> tuple[float, ...]:
+def usual_span(scene: Scene, ref: ParameterRef) -> tuple[float, ...]:
     """γ's span moves by whole decades for data whose own scale it would miss, and SVR's with the target."""
     assert ref.parameter.slider
     if ref.parameter.name not in _SPANS:
@@ -249,7 +235,7 @@ def _usual_span(scene: Scene, ref: ParameterRef) -> tuple[float, ...]:
     return low, high
 
 
-def _axis(ref: ParameterRef, span: tuple[float, ...], cells: int) -> Axis:
+def axis_of(ref: ParameterRef, span: tuple[float, ...], cells: int) -> Axis:
     parameter = ref.parameter
     low, high = (parameter.checked(end) for end in span)
     values = (np.geomspace if isinstance(parameter.slider, LogRange) else np.linspace)(low, high, cells)
@@ -267,7 +253,7 @@ def _counted_rows(scene: Scene) -> Array:
     return scene.data.train if weights is None else scene.data.train[weights > 0]
 
 
-def _check(scene: Scene, folds: int) -> None:
+def check_scorable(scene: Scene, folds: int) -> None:
     data = scene.data
     if scene.task == "novelty":
         raise InputError("A one-class model ignores the labels, so it has no score to tune. Choose another model.")
@@ -281,7 +267,8 @@ def _check(scene: Scene, folds: int) -> None:
     point = "training point" if distinct == len(groups) else "distinct training point"
     if scene.classes is None:
         if distinct < 2 * folds:
-            raise InputError(f"R² over {folds} folds needs at least {counted(2 * folds, point)}: add some.")
+            what = f"R² over {folds} folds" if folds > 1 else "This"
+            raise InputError(f"{what} needs at least {counted(2 * folds, point)}: add some.")
         return
     if len(scene.classes) < 2:
         raise InputError("Cross-validation needs points of two classes: add some.")

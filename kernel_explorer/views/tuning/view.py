@@ -15,6 +15,7 @@ from kernel_explorer.engine.wording import parameter_title
 from kernel_explorer.formatting import number
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.base import Listing, PaintContext, View
+from kernel_explorer.views.common.evidence import evidence_button
 from kernel_explorer.views.controls import Button, Caption, ControlList, ControlRow, Dropdown
 from kernel_explorer.views.gestures import Drag, Editor, Hover, Pointer
 from kernel_explorer.views.tuning.chart import draw_score_map
@@ -22,13 +23,14 @@ from kernel_explorer.views.tuning.score_map import (
     Cell,
     CellState,
     ScoreMap,
-    TuningSettings,
     blank_map,
+    by_evidence,
     fill,
     swept,
     tunable,
     without_swept,
 )
+from kernel_explorer.views.tuning.settings import TuningSettings
 
 _REPORT_EVERY = 0.12  # seconds
 _MOST_FOLDS_SHOWN = 10
@@ -38,7 +40,7 @@ _ARROWS = {"Left": (0, -1), "Right": (0, 1), "Up": (1, 0), "Down": (-1, 0)}
 def _subject(request: Request) -> object:
     settings = request.view.get(TuningSettings)
     scene = without_swept(request.fitted.scene, settings)
-    return scene.problem, replace(settings, stopped=False)
+    return scene.problem, replace(settings, stopped=False, along="", samples=2)
 
 
 class TuningView(View[ScoreMap]):
@@ -71,6 +73,10 @@ class TuningView(View[ScoreMap]):
                 reported = time.perf_counter()
         yield found
 
+    def shows_setting(self, name: str, scene: Scene) -> bool:
+        evidence = by_evidence(scene, scene.view.get(TuningSettings))
+        return {"page": True, "score": scene.model.bayesian, "folds": not evidence}.get(name, False)
+
     def paint(self, context: PaintContext) -> None:
         self._shown, found = None, self.figure_of(context.frame)
         super().paint(replace(context, stale=False) if found and _unaffected(context, found) else context)
@@ -83,7 +89,7 @@ class TuningView(View[ScoreMap]):
         used = ink.paragraph(inner, _caption(found, context.scene, roomy) + hint, theme.muted)
         room = context.rect.adjusted(0, used + px(6), 0, 0)
         place = found.place(context.scene)
-        if place is not None and found.folds <= _MOST_FOLDS_SHOWN and room.height > px(270) and theme.captions:
+        if place is not None and 0 < found.folds <= _MOST_FOLDS_SHOWN and room.height > px(270) and theme.captions:
             room = _draw_folds(context, room, found, _nearest(found, place))
         plot = draw_score_map(ink, room, found, place)
         self._shown = found, plot
@@ -118,7 +124,13 @@ class TuningView(View[ScoreMap]):
             ),
             Button("tuning-stop", verb, "Stop computing the map, or carry on with it.", toggle, enabled=unfinished),
         ]
-        return [_parameter_menus(editor), ControlRow(buttons)]
+        scene, maximise = editor.scene, evidence_button(editor)
+        beside_canvas = bool({scene.main_view, scene.view.side} & {"plane", "curve"})  # which has that button
+        return [
+            _parameter_menus(editor),
+            ControlRow(buttons),
+            replace(maximise, shown=maximise.shown and not beside_canvas),
+        ]
 
     def press(self, pointer: Pointer, editor: Editor) -> Drag | None:
         if self._shown is None or not self._shown[1].contains(pointer.at):
@@ -135,9 +147,10 @@ class TuningView(View[ScoreMap]):
         if self._shown is None or not self._shown[1].contains(pointer.at):
             return Hover()
         found, cell = self._shown[0], _cell_at(*self._shown, pointer.at)
+        measure = f"Cross-validated {found.measure}" if found.folds else "Log evidence"
         verdict = {
             CellState.WAITING: "Not computed yet.",
-            CellState.SCORED: f"Cross-validated {found.measure} {number(found.scores[cell])}",
+            CellState.SCORED: f"{measure} {number(found.scores[cell], 3 if found.folds else 5)}",
             CellState.UNCONVERGED: f"Unconverged. {found.reasons[cell]}",
             CellState.NO_MODEL: f"No model. {found.reasons[cell]}",
         }
@@ -218,9 +231,17 @@ def _unaffected(context: PaintContext, found: ScoreMap) -> bool:
 
 def _caption(found: ScoreMap, scene: Scene, roomy: bool) -> str:
     if not found.finished:
-        state = "Cancelled after" if scene.view.get(TuningSettings).stopped else "Cross-validating:"
+        state = (
+            "Cancelled after"
+            if scene.view.get(TuningSettings).stopped
+            else "Cross-validating:"
+            if found.folds
+            else "Scoring:"
+        )
         text = f"{state} {found.done} of {found.scores.size} settings."
         return text + " Pale cells borrow a finished neighbour's colour." * (roomy and bool(found.across))
+    if not found.folds:
+        return "The log evidence" + (": how probable each setting finds the training targets." if roomy else ".")
     text = f"{found.folds}-fold cross-validated {found.measure}"
     return text + (": each point is predicted by a fit that never saw it." if roomy else ".")
 

@@ -63,8 +63,12 @@ def test_each_compared_model_has_the_points_at_the_heights_that_it_fits(launch):
     app.picture()
     view = app.canvas.view
     heights = [place.plot.data(drawn[0])[:, 1] for place, drawn in zip(view._places, view._drawn, strict=True)]
-    assert [place.panel.thumbnail.fitted.fit.task for place in view._places] == ["regression", "classification"]
-    np.testing.assert_allclose(heights, [[3, 3, 4, 4], [-1, -1, 1, 1]])
+    assert [place.panel.thumbnail.fitted.fit.task for place in view._places] == [
+        "regression",
+        "classification",
+        "regression",
+    ]
+    np.testing.assert_allclose(heights, [[3, 3, 4, 4], [-1, -1, 1, 1], [3, 3, 4, 4]])
 
 
 def test_only_the_panel_with_the_scenes_own_map_is_outlined(launch):

@@ -14,7 +14,7 @@ from kernel_explorer.locations import resource
 from kernel_explorer.scene.choices import load_gallery, opening_scene
 from kernel_explorer.scene.view_edits import adjust, with_view
 from kernel_explorer.views.registry import VIEWS
-from kernel_explorer.views.tuning.score_map import TuningSettings
+from kernel_explorer.views.tuning.settings import TuningSettings
 from tests.gui.teaching.test_teaching import settled
 from tests.recording import RecordingPainter, faults, text_in_window
 

@@ -1,0 +1,31 @@
+"""What the open pages compute apart from the fit, as Python source for the copied script."""
+
+from kernel_explorer.kernels import expression
+from kernel_explorer.scene.scene import Scene
+from kernel_explorer.views.feature_space.components import ComponentsPage
+from kernel_explorer.views.feature_space.figure import FeatureSpaceSettings
+from kernel_explorer.views.registry import VIEWS, view_class
+from kernel_explorer.views.scores.figure import ScoresSettings
+from kernel_explorer.views.scores.two_samples import TwoSamplesPage
+
+
+def page_code(scene: Scene, points: str, imports: set[str]) -> list[str]:
+    """`points` is the source of the training points as the model sees them. Their labels are in y."""
+    pages = {view_class(name, scene.view) for name in (scene.main_view, scene.view.side) if name in VIEWS}
+    kernel, blocks = repr(expression(scene.full_kernel)), []
+    if ComponentsPage in pages:
+        settings = scene.view.get(FeatureSpaceSettings)
+        items = "X[:, 1 + X[:, 0].astype(int)]" if scene.data.kind == "matrix" else points
+        blocks.append(
+            f"pca = ke.kernel_pca({items}, {kernel}, components={max(settings.across, settings.up)})\n"
+            'print("kernel PCA eigenvalues:", pca.eigenvalues)  # pca.scores has the points\' coordinates'
+        )
+    plain = scene.data.kind != "matrix" and scene.data.weights is None  # as `ke.mmd` takes them
+    if TwoSamplesPage in pages and len(scene.class_names) == 2 and plain:
+        first, second = (f"{points}[y == {name!r}]" for name in scene.class_names)
+        blocks.append(
+            f"test = ke.mmd({second}, {first}, {kernel}, seed={scene.view.get(ScoresSettings).seed})\n"
+            'print("MMD squared:", test.statistic, "p:", test.p_value)'
+        )
+    imports.update(["import kernel_explorer as ke"] * bool(blocks))
+    return blocks

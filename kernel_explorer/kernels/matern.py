@@ -1,0 +1,75 @@
+"""The Matérn kernels. Their functions are rougher than the RBF kernel's: they have only one or two derivatives.
+
+γ is 1/(2ℓ²) for the length scale ℓ, as it is for the RBF kernel, so one γ gives all three about the same reach.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from kernel_explorer.arrays import Array
+from kernel_explorer.formatting import number
+from kernel_explorer.kernels.fast.stepwise import Stepwise
+from kernel_explorer.kernels.language.formula import formula_of_pair
+from kernel_explorer.kernels.radial import Radial
+from kernel_explorer.kernels.steps import Steps
+
+
+@dataclass(frozen=True)
+class _Matern(Radial, Stepwise):
+    order: ClassVar[int]  # 2ν
+    text: ClassVar[str]  # the formula in s, which is the distance times `rate`
+    shown: ClassVar[str]
+
+    @property
+    def rate(self) -> float:
+        """√(2ν)/ℓ."""
+        return math.sqrt(2 * self.order * self.gamma)
+
+    def steps(self, dimension: int) -> Steps:
+        return formula_of_pair(self.text.replace("s", f"min({self.rate!r}*dist(x, z), 800)")).steps
+
+    def scaled_distances(self, a: Array, b: Array) -> Array:
+        """s. At 800 the kernel has long been 0, and stopping there keeps its factors finite."""
+        squares = sum((x[:, None] - z) ** 2 for x, z in zip(a.T, b.T, strict=True))
+        return np.minimum(self.rate * np.sqrt(squares), 800)
+
+    def diagonal(self, a: Array) -> Array:
+        return np.ones(len(a))
+
+    def formula(self) -> str:
+        return f"{self.shown} e<sup>−<i>s</i></sup>, <i>s</i> = {number(self.rate)} ‖<i>x</i> − <i>z</i>‖"
+
+
+@dataclass(frozen=True)
+class Matern32(_Matern):
+    """k(x, z) = (1 + s) exp(−s), with s = √(6γ)‖x − z‖. `gamma` is γ > 0.
+
+    >>> Matern32(gamma=1 / 6)(np.array([[0.0]]), np.array([[1.0]])).round(2)
+    array([[0.74]])
+    """
+
+    title = "Matérn 3/2"
+    order, text, shown = 3, "(1 + s) * exp(-s)", "(1 + <i>s</i>)"
+
+    def evaluate(self, a: Array, b: Array) -> Array:
+        s = self.scaled_distances(a, b)
+        return (1 + s) * np.exp(-s)
+
+
+@dataclass(frozen=True)
+class Matern52(_Matern):
+    """k(x, z) = (1 + s + s²/3) exp(−s), with s = √(10γ)‖x − z‖. `gamma` is γ > 0.
+
+    >>> Matern52(gamma=0.1)(np.array([[0.0]]), np.array([[1.0]])).round(2)
+    array([[0.86]])
+    """
+
+    title = "Matérn 5/2"
+    order, text, shown = 5, "(0.25 + (s + 1.5)^2 / 3) * exp(-s)", "(1 + <i>s</i> + <i>s</i><sup>2</sup>/3)"
+
+    def evaluate(self, a: Array, b: Array) -> Array:
+        s = self.scaled_distances(a, b)
+        return (1 + s + s * s / 3) * np.exp(-s)

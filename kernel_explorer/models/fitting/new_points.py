@@ -1,0 +1,51 @@
+"""Points at which to evaluate a fit, checked against those that it was fitted to."""
+
+from typing import Any
+
+import numpy as np
+from scipy.sparse import issparse
+
+from kernel_explorer.arrays import Array
+from kernel_explorer.errors import InputError
+from kernel_explorer.formatting import counted
+from kernel_explorer.kernels.base import Kernel
+from kernel_explorer.kernels.precomputed import NO_COLUMN
+from kernel_explorer.models.fitting.columns import Names, by_name, only_column
+
+
+def checked_points(points: Any, kernel: Kernel, items: Array, columns: Names | None) -> Array:
+    if items.dtype == object:
+        kind, points = str if isinstance(items[0], str) else type(items[0]), only_column(points)
+        listed = list(points) if np.iterable(points) and not isinstance(points, kind) else [None]
+        if not all(isinstance(item, kind) for item in listed):
+            raise InputError(f"The model needs a list of {kind.__name__} items, like those it was fitted to.")
+        return np.fromiter(listed, object, len(listed))
+    rows, width = real_numbers(by_name(points, columns)), items.shape[1]
+    if kernel.domain == "matrix":
+        return _matrix_rows(rows, width - 1)
+    if rows.ndim == 1 and (width == 1 or not len(rows)):
+        rows = rows.reshape(-1, width)
+    if rows.ndim != 2 or rows.shape[1] != width:
+        raise InputError(f"The model needs a row of {counted(width, 'number')} per point, not shape {rows.shape}.")
+    return rows
+
+
+def _matrix_rows(rows: Array, count: int) -> Array:
+    """Similarities to the `count` points of a given matrix, as items. Those lead with an index that f does not use."""
+    indexed = rows.shape[1:] == (count + 1,) and np.isin(rows[:, 0], np.arange(NO_COLUMN, count)).all()
+    if rows.shape[1:] != (count,) and not indexed:
+        raise InputError(f"The model needs a row of {count:,} similarities per point, not shape {rows.shape}.")
+    return np.column_stack([np.zeros(len(rows)), rows[:, -count:]])
+
+
+def real_numbers(values: Any) -> Array:
+    try:
+        array = np.asarray(values.toarray() if issparse(values) else values)
+        if array.dtype.kind in "cmM":  # a cast would quietly drop imaginary parts, or count nanoseconds
+            raise TypeError
+        numbers = np.asarray(array, dtype=float)
+    except (TypeError, ValueError):
+        raise InputError("The points must be real numbers, in rows of equal length.") from None
+    if not np.isfinite(numbers).all():
+        raise InputError("The points must be finite numbers, with none missing.")
+    return numbers

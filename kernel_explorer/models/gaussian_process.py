@@ -1,0 +1,109 @@
+"""Gaussian process regression: f is drawn with covariance k, and each y is f plus normal noise of variance σ².
+
+The mean of f given the points is kernel ridge's fit with λ = σ², so the two share one solve and one proof. An
+intercept has a flat prior, which leaves it unpenalised as in ridge. `solvers/posterior.py` has the rest.
+"""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from kernel_explorer.arrays import Array
+from kernel_explorer.errors import InputError
+from kernel_explorer.models.fitting.model import Equivalent, Model, NoModel, intercept_switch
+from kernel_explorer.models.ridge import Ridge
+from kernel_explorer.parameters import LogRange, parameter
+from kernel_explorer.solvers import Gram, Solution, Solving, WarmStart
+from kernel_explorer.solvers.posterior import Posterior
+
+_AT_ONCE = 2_500  # points. With more, the posterior waits until it is asked for
+
+
+@dataclass(frozen=True)
+class GaussianProcess(Model):
+    """Gaussian process regression, whose fit also has `std(U)` of the latent f, and `log_evidence`.
+
+    noise: the variance of the noise in y. The prior variance of f is k(x, x), so scale the kernel to set that.
+    intercept: whether f has an unknown offset b.
+
+    >>> ke.fit([0], [1.0], ke.RBF(), ke.GaussianProcess(noise=1, intercept=False)).std([0, 9]).round(3)
+    array([0.707, 1.   ])
+    """
+
+    title = "Gaussian process"
+    help = "Treats the kernel as a prior over functions, and gives the mean of f with a band of uncertainty."
+    loss_name = "squared"
+    takes_weights = True
+    tasks = ("regression",)
+    bayesian = True
+
+    noise: float = parameter(
+        0.25,
+        symbol="σ²",
+        alias="noise_variance",
+        slider=LogRange(1e-6, 1e2),
+        help="The variance of the noise in y. Higher σ² trusts each point less.",
+    )
+    intercept: bool = intercept_switch()
+
+    @property
+    def ridge(self) -> Ridge:
+        return Ridge(self.noise, self.intercept)
+
+    def loss(self, f: Array, y: Array) -> Array:
+        return self.ridge.loss(f, y)
+
+    def objective(self, f: Array, y: Array, norm_squared: float, weights: Array | float = 1.0) -> float:
+        return self.ridge.objective(f, y, norm_squared, weights)
+
+    def solve(self, gram: Gram, y: Array, warm_start: WarmStart | None) -> Solving:
+        if not gram.valid:
+            raise NoModel("A Gaussian process needs a covariance, and this kernel is not known to be valid: try RBF.")
+        return self._solve_with_posterior(gram, y, warm_start)
+
+    def _solve_with_posterior(self, gram: Gram, y: Array, warm_start: WarmStart | None) -> Solving:
+        """The posterior is nearly always wanted, and its factor also gives the mean."""
+        yield lambda: Solution(np.zeros(len(y)), 0.0, np.zeros(len(y)), 0.0)
+        known = None
+        with suppress(InputError):  # the mean may still be found
+            known = self.posterior(gram, y) if gram.features is None and len(y) <= _AT_ONCE else None
+        solution = yield from self.ridge.solve(gram, y, warm_start, known.system if known else None)
+        return replace(solution, posterior=known)
+
+    def predictor(self) -> Model:
+        return self.ridge
+
+    def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:
+        return self.ridge.interpret(solution, gram, y)
+
+    def posterior(self, gram: Gram, y: Array) -> Posterior:
+        return Posterior(gram, y, self.noise, self.intercept)
+
+    @property
+    def scikit_learn(self) -> Equivalent | None:
+        """Its Gaussian process has no intercept."""
+        code = f"""
+            class Covariance(Kernel):
+                def __init__(self):
+                    pass
+
+                def __call__(self, A, B=None):
+                    return kernel(A, A if B is None else B)
+
+                def diag(self, A):
+                    return np.array([kernel(A[i : i + 1], A[i : i + 1])[0, 0] for i in range(len(A))])
+
+                def is_stationary(self):
+                    return False
+
+                requires_vector_input = False
+
+            model = GaussianProcessRegressor(Covariance(), alpha={self.noise!r}, optimizer=None).fit(X, y)
+            print("log evidence:", model.log_marginal_likelihood_value_)
+            return model.predict  # with return_std=True, it gives the spread of f too"""
+        imports = (
+            "from sklearn.gaussian_process import GaussianProcessRegressor",
+            "from sklearn.gaussian_process.kernels import Kernel",
+        )
+        return None if self.intercept else Equivalent(code=code, imports=imports, penalty=self.noise)

@@ -1,0 +1,129 @@
+"""What a Gaussian process knows beyond its mean: the spread of f, and the evidence.
+
+With A = K + diag(noise), both need only products uᵀA⁻¹v and log det A. A smooth kernel in few dimensions has a low
+rank, and then they come from a thin factor of K. Otherwise they come from Cholesky's factor of A.
+"""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from kernel_explorer.arrays import EPS, Array
+from kernel_explorer.cancellation import checkpoint
+from kernel_explorer.errors import InputError
+from kernel_explorer.solvers.gram import Gram
+from kernel_explorer.solvers.newton.factors import Cholesky, LowRank
+from kernel_explorer.solvers.newton.systems import InvertedSystem, System
+
+MAX_DENSE = 5_000  # points, for which K and its factor take 400 MB
+_LEFT_OUT = 1e-7  # Σ (what a thin factor leaves of k(xᵢ, xᵢ)) / noiseᵢ, which bounds the error of log det A
+_SMALL = 150  # points, up to which a thin factor is not worth trying
+_BLOCK = 4_000_000  # kernel values at a time
+_BLURRED = "Rounding error would blur the band and the evidence: raise the noise variance."
+
+
+class _Inverse(NamedTuple):
+    """uᵀA⁻¹v is the sum of the products of `parts(u)` and `parts(v)`, with the second part counted negative."""
+
+    parts: Callable[[Array], tuple[Array, Array]]
+    log_determinant: float
+    factor: Cholesky | None = None
+
+
+class Posterior:
+    """Point i has the noise variance `noise` / its weight. An intercept has a flat prior."""
+
+    def __init__(self, gram: Gram, y: Array, noise: float, intercept: bool) -> None:
+        self.gram, self.intercept = gram, intercept
+        weights, n = gram.sample_weight, len(gram)
+        if not EPS * float(gram.diagonal @ weights) < 1e-3 * noise:
+            raise InputError(_BLURRED)
+        self._inverse = _thin(gram, noise / weights) or _dense(gram, noise / weights)
+        known = self._inverse.parts(np.column_stack([np.ones(n), y - intercept * y.mean()]))
+        self._ones = known[0][:, :1], known[1][:, :1]
+        (self._precision, both), (_, misfit) = _products(known, known).tolist()  # that of the intercept
+        total = self._inverse.log_determinant + n * math.log(2 * math.pi) + misfit
+        total += float((np.log(weights) + (weights - 1) * math.log(2 * math.pi * noise)).sum())  # as if repeated
+        if intercept:
+            total += math.log(self._precision / (2 * math.pi)) - both * both / self._precision
+        self.log_evidence = -total / 2
+
+    @property
+    def system(self) -> System | None:
+        """For the mean, where the factor of A makes that all but free."""
+        factor = self._inverse.factor
+        return InvertedSystem(factor.matrix, factor.inverse(factor.extra), self.intercept) if factor else None
+
+    def variance(self, items: Array) -> Array:
+        """Of f at each item."""
+        found, step = np.array(self.gram.kernel.diagonal(items), float), 1 + _BLOCK // len(self.gram)
+        for i in range(0, len(items), step):
+            checkpoint()
+            parts, offsets = self._seen(items[i : i + step])
+            added, taken = (np.einsum("ij,ij->j", part, part) for part in parts)
+            found[i : i + step] += offsets**2 - (added - taken)
+        return np.maximum(found, 0.0)
+
+    def covariance(self, items: Array) -> Array:
+        parts, offsets = self._seen(items)
+        return self.gram.kernel(items, items) - _products(parts, parts) + np.outer(offsets, offsets)
+
+    def _seen(self, items: Array) -> tuple[tuple[Array, Array], Array]:
+        """The parts of k(points, items), and the spread that the unknown intercept adds at each item."""
+        parts = self._inverse.parts(self.gram.kernel(self.gram.items, items))
+        unexplained = (1 - _products(self._ones, parts)[0]) / math.sqrt(self._precision)
+        return parts, unexplained * self.intercept
+
+
+def _products(left: tuple[Array, Array], right: tuple[Array, Array]) -> Array:
+    return left[0].T @ right[0] - left[1].T @ right[1]
+
+
+def _thin(gram: Gram, noises: Array) -> _Inverse | None:
+    """By Woodbury's identity. None unless the factor soon leaves out too little of K to matter."""
+    n, found = len(gram), LowRank(gram)
+    most, first = min(n // 4 if n <= MAX_DENSE else n, found.limit), float(gram.diagonal @ (1 / noises))
+    if n <= _SMALL or not 64 * EPS * first < _LEFT_OUT:
+        return None
+    left, history = first, [(0, first)]
+    for _ in found.grow(most):
+        checkpoint()
+        history.append((rank := len(found.factor), left := float(np.abs(found.left) @ (1 / noises))))
+        if left <= _LEFT_OUT:
+            break
+        then, earlier = history[len(history) // 2 - 1]
+        reach = math.log(max(earlier / left, 1.0)) / (rank - then) * (most - rank)  # if it keeps falling as of late
+        if len(history) > 2 and reach < math.log(left / _LEFT_OUT) and n <= MAX_DENSE:
+            break
+    if not left <= _LEFT_OUT:
+        return None
+    scale = 1 / np.sqrt(noises)
+    factor = found.factor * scale
+    lower = np.linalg.cholesky(np.eye(len(factor)) + factor @ factor.T)
+    explained = np.linalg.inv(lower) @ factor
+
+    def parts(right: Array) -> tuple[Array, Array]:
+        scaled = right * scale[:, None]
+        return scaled, explained @ scaled
+
+    return _Inverse(parts, float(np.log(noises).sum() + 2 * np.log(np.diagonal(lower)).sum()))
+
+
+def _dense(gram: Gram, noises: Array) -> _Inverse:
+    if len(gram) > MAX_DENSE:
+        raise InputError(
+            f"With this kernel and noise, the band and the evidence are limited to {MAX_DENSE:,} points."
+            " Use fewer points, or a smoother kernel."
+        )
+    factor = Cholesky(gram.block(), noises, np.float64)
+    steps = factor.factorise()
+    try:
+        while True:
+            next(steps)
+            checkpoint()
+    except StopIteration as stop:
+        if not stop.value:
+            raise InputError(_BLURRED) from None
+    return _Inverse(lambda right: (factor.whiten(right), right[:0]), factor.log_determinant, factor)

@@ -1,0 +1,1 @@
+"""What a Gaussian process believes about f, drawn on the canvas."""

@@ -1,0 +1,127 @@
+"""A Gaussian process's band and sampled functions over one feature, and its uncertainty over two."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from kernel_explorer.analysis.box import Box
+from kernel_explorer.analysis.contours import Lines, level_lines
+from kernel_explorer.arrays import Array
+from kernel_explorer.drawing.plot import ticks
+from kernel_explorer.engine.frame import Request
+from kernel_explorer.engine.scene_fit import log_evidence, shows_prior
+from kernel_explorer.errors import MAX_SEED, InputError
+from kernel_explorer.kernels.base import Kernel, grid_points
+from kernel_explorer.scene.settings import Settings
+from kernel_explorer.solvers.posterior import Posterior
+from kernel_explorer.views.common.thumbnail import curve_places
+
+_NODES = 150  # at least, across the picture, at which functions are sampled
+_WORK = 6e7, 2e10  # multiply-adds for the spread during a drag, and afterwards
+
+
+@dataclass(frozen=True)
+class BeliefSettings(Settings):
+    key = "belief"
+
+    uncertainty: bool = True  # the band, or the fading of the plane
+    samples: int = 4  # how many functions are drawn
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not (0 <= self.samples <= 20 and 0 <= self.seed <= MAX_SEED):
+            raise InputError(f"There can be 0 to 20 sampled functions, and their seed is from 0 to {MAX_SEED}.")
+
+
+@dataclass(frozen=True, eq=False)
+class Ribbon:
+    prior: bool
+    band: Array | None  # rows of x, the mean of f, and its standard deviation
+    samples: Lines
+
+
+@dataclass(frozen=True, eq=False)
+class Fog:
+    box: Box
+    std: Array  # at the nodes of a grid, bottom row first
+    levels: dict[float, Lines]
+
+
+class _Prior(NamedTuple):
+    kernel: Kernel
+
+    def variance(self, items: Array) -> Array:
+        return self.kernel.diagonal(items)
+
+    def covariance(self, items: Array) -> Array:
+        return self.kernel(items, items)
+
+
+def belief(request: Request, box: Box) -> Ribbon | Fog | None:
+    fitted, settings = request.fitted, request.view.get(BeliefSettings)
+    scene, count = fitted.scene, len(fitted.fit.items)
+    if not scene.model.bayesian:
+        return None
+    known: Posterior | _Prior
+    if log_evidence(fitted.fit) is not None:
+        known = fitted.fit.posterior
+    elif shows_prior(scene):
+        known = _Prior(scene.full_kernel)
+    else:
+        return None
+    affordable = _WORK[not request.live] / (count + 50) ** 2
+    with np.errstate(all="ignore"):
+        if scene.data.dimension == 1:
+            return _ribbon(request, box, known, settings, affordable)
+        return _fog(request, box, known, affordable) if settings.uncertainty else None
+
+
+def lattice(box: Box) -> tuple[Array, Array]:
+    """Whole numbers and their places along x. A place keeps its number while the picture is panned."""
+    step = 2 ** (math.floor(4 * math.log2(box.width / _NODES)) / 4)
+    numbers = np.arange(math.floor(box.left / step), math.ceil(box.right / step) + 1)
+    return numbers, numbers * step
+
+
+def deviations(covariance: Array, numbers: Array, count: int, seed: int) -> Array:
+    """A column for each draw. The symmetric square root follows the covariance smoothly, as no other root does."""
+    values, vectors = np.linalg.eigh(covariance)
+    normal = np.random.default_rng(seed).standard_normal((count, 4096))[:, numbers % 4096].T
+    return vectors @ (np.sqrt(np.maximum(values, 0))[:, None] * (vectors.T @ normal))
+
+
+def _ribbon(
+    request: Request, box: Box, known: Posterior | _Prior, settings: BeliefSettings, affordable: float
+) -> Ribbon | None:
+    fitted, scaler, prior = request.fitted, request.fitted.scene.scaler, isinstance(known, _Prior)
+
+    def mean(xs: Array) -> Array:
+        return np.zeros(len(xs)) if prior else fitted.outputs(xs[:, None])[:, 0]
+
+    numbers, xs = lattice(box)
+    covariance = known.covariance(scaler(xs[:, None]))
+    if not np.abs(covariance).max() < 1e300:
+        return None
+    middle, variance = mean(xs), np.diagonal(covariance)
+    drawn = deviations(covariance, numbers, settings.samples, settings.seed).T if settings.samples else xs[:0]
+    samples = [np.column_stack([xs, middle + each]) for each in drawn]
+    if not settings.uncertainty:
+        return Ribbon(prior, None, samples)
+    if len(finer := curve_places(fitted.scene, box, request.width / (1 + request.live))) <= affordable:
+        xs, middle, variance = finer, mean(finer), known.variance(scaler(finer[:, None]))
+    return Ribbon(prior, np.column_stack([xs, middle, np.sqrt(np.maximum(variance, 0))]), samples)
+
+
+def _fog(request: Request, box: Box, known: Posterior | _Prior, affordable: float) -> Fog | None:
+    nodes = np.clip(affordable, *((300, 4_000) if request.live else (1_200, 60_000)))
+    shape = math.sqrt(request.width / max(request.height, 1))
+    xs, ys = box.grid(max(2, round(nodes**0.5 * shape)), max(2, round(nodes**0.5 / shape)))
+    std = np.sqrt(known.variance(request.fitted.scene.scaler(grid_points(xs, ys)))).reshape(len(ys), len(xs))
+    if not np.isfinite(std).all():
+        return None
+    low, high = float(std.min()), float(std.max())
+    levels = [value for value, _ in ticks(0, high, 320) if 1.02 * low < value < 0.98 * high]
+    return Fog(box, std, dict(zip(levels, level_lines(xs, ys, std, levels), strict=True)))

@@ -1,0 +1,99 @@
+"""Draws a Gaussian process's belief, and offers its controls."""
+
+import numpy as np
+
+from kernel_explorer.drawing.ink import DASHED, Ink
+from kernel_explorer.drawing.plot import Plot, near_pixels
+from kernel_explorer.drawing.rect import Rect
+from kernel_explorer.drawing.surface import label_line
+from kernel_explorer.drawing.theme import Colour, Theme, colour
+from kernel_explorer.errors import MAX_SEED
+from kernel_explorer.formatting import number
+from kernel_explorer.views.base import KeyRow, Overlay, PaintContext
+from kernel_explorer.views.belief.figure import BeliefSettings, Fog, Ribbon, belief
+from kernel_explorer.views.canvas.key import line_row
+from kernel_explorer.views.common.evidence import evidence_button
+from kernel_explorer.views.controls import Button, ControlList, ControlRow, Switch
+from kernel_explorer.views.gestures import Editor
+
+_THICKEST = 0.85  # of the fog
+
+
+class BeliefOverlay(Overlay[Ribbon | Fog]):
+    compute = staticmethod(belief)
+    refines = True
+
+    def under(self, context: PaintContext, plot: Plot, figure: Ribbon | Fog) -> None:
+        ink, theme = context.ink, context.theme
+        if isinstance(figure, Fog):
+            _draw_fog(ink, plot, figure)
+            return
+        if figure.band is not None:
+            xs, mean, std = figure.band.T
+            upper, lower = (near_pixels(plot, np.column_stack([xs, mean + side * std])) for side in (2, -2))
+            ink.fill(np.vstack([upper, lower[::-1]]), _band_tint(theme))
+            if figure.prior:
+                ink.lines([plot.pixels(figure.band[:, :2])], theme.ink, 2.2)
+        for i, line in enumerate(figure.samples):
+            ink.lines([near_pixels(plot, line)], _sample_tint(theme, i))
+
+    def key(self, context: PaintContext, figure: Ribbon | Fog) -> list[KeyRow]:
+        ink, theme, px = context.ink, context.theme, context.theme.px
+        if isinstance(figure, Fog):
+            text = f"standard deviation of f; the colour fades as it nears {number(figure.std.max(), 2)}"
+            return [line_row(ink, "standard deviation of f" if theme.grey else text, theme.accent, 1.2, DASHED)]
+
+        def patch(x: float, y: float) -> None:
+            ink.box(Rect(x - px(10), y - px(5), px(20), px(10)), _band_tint(theme))
+
+        drawn = line_row(ink, f"drawn from the {'prior' if figure.prior else 'posterior'}", _sample_tint(theme, 0), 1)
+        return [KeyRow("f ± 2 standard deviations", patch)] * (figure.band is not None) + [drawn] * bool(figure.samples)
+
+    def controls(self, editor: Editor) -> ControlList:
+        scene, settings = editor.scene, editor.scene.view.get(BeliefSettings)
+        curve = scene.data.dimension == 1
+        parts = [
+            Switch(
+                "belief-uncertainty",
+                "Uncertainty",
+                "Show the standard deviation of f. That of a new y would add the noise.",
+                lambda on: editor.adjust(BeliefSettings, uncertainty=on),
+                settings.uncertainty,
+            ),
+            Switch(
+                "belief-samples",
+                "Samples",
+                "Show functions that are drawn at random from what the model believes.",
+                lambda on: editor.adjust(BeliefSettings, samples=BeliefSettings.samples * on),
+                settings.samples > 0,
+                shown=curve,
+            ),
+            Button(
+                "belief-draw",
+                "Draw again",
+                "Sample other functions.",
+                lambda: editor.adjust(BeliefSettings, seed=(settings.seed + 1) % MAX_SEED),
+                shown=curve and settings.samples > 0,
+            ),
+        ]
+        return [ControlRow(parts, scene.model.bayesian, 10), evidence_button(editor)]
+
+
+def _band_tint(theme: Theme) -> Colour:
+    return colour(theme.accent, 0.2 if theme.dark else 0.15)
+
+
+def _sample_tint(theme: Theme, index: int) -> Colour:
+    return colour(theme.ink, 0.6) if theme.grey else colour(theme.classes[1 + index % 5], 0.9)
+
+
+def _draw_fog(ink: Ink, plot: Plot, fog: Fog) -> None:
+    rect, (rows, columns) = plot.rect_of(fog.box), fog.std.shape
+    if max(rect.width, rect.height, abs(rect.left), abs(rect.top)) > 3e4:  # zoomed far past this frame
+        return
+    across, down = rect.width / (columns - 1) / 2, rect.height / (rows - 1) / 2  # nodes are the cells' centres
+    ink.veil(rect.adjusted(-across, -down, across, down), _THICKEST * fog.std[::-1] / (fog.std.max() or 1))
+    for i, (level, lines) in enumerate(fog.levels.items()):
+        ink.lines(map(plot.pixels, lines), ink.theme.accent, 1.2, DASHED)
+        if lines:
+            label_line(ink, plot, max(lines, key=len), f"± {number(level)}", (0.15 + 0.23 * i) % 1)

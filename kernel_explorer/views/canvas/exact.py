@@ -1,0 +1,75 @@
+"""Beside a fit on random features or landmarks: the fit with the kernel that they approximate, and the landmarks."""
+
+from dataclasses import dataclass, replace
+
+from kernel_explorer.analysis.box import Box
+from kernel_explorer.analysis.contours import Lines
+from kernel_explorer.arrays import Array
+from kernel_explorer.drawing.ink import Ink
+from kernel_explorer.drawing.markers import marker_radius
+from kernel_explorer.drawing.plot import Plot, near_pixels
+from kernel_explorer.drawing.rect import Rect
+from kernel_explorer.drawing.theme import colour
+from kernel_explorer.engine.frame import Request
+from kernel_explorer.formatting import counted
+from kernel_explorer.kernels import Approximation, Linear
+from kernel_explorer.kernels.maps.approximating import Nystroem
+from kernel_explorer.scene.scene import Scene
+from kernel_explorer.views.base import KeyRow, Overlay, PaintContext
+from kernel_explorer.views.canvas.ghost import other_fit
+from kernel_explorer.views.canvas.key import line_row
+
+_MOST_RINGED = 300
+
+
+@dataclass(frozen=True, eq=False)
+class Exact:
+    lines: Lines
+    caption: str
+    landmarks: Array  # their positions on the canvas
+
+
+def exact_scene(scene: Scene) -> Scene | None:
+    """None unless the scene's whole kernel is an approximation."""
+    if not (isinstance(scene.feature_map, Approximation) and isinstance(scene.kernel, Linear)):
+        return None
+    return replace(scene, feature_map=None, kernel=scene.feature_map.kernel())
+
+
+def _landmarks(scene: Scene) -> Array:
+    train = scene.data.train
+    rows = train[scene.feature_map.chosen(len(train))] if isinstance(scene.feature_map, Nystroem) else train[:0]
+    return scene.positions[rows]
+
+
+class ExactOverlay(Overlay[Exact]):
+    refines = True
+
+    @staticmethod
+    def compute(request: Request, box: Box) -> Exact | None:
+        scene = request.fitted.scene
+        if (exact := exact_scene(scene)) is None or not request.fitted.fit.has_model:
+            return None
+        if request.live and len(scene.data.train) > 2_000:  # the exact fit must not hold up the quick one
+            return Exact([], "the exact fit is on its way", _landmarks(scene))
+        fitted, lines = other_fit(request, box, exact, "exact")
+        trouble = f": {fitted.fit.status.replace('-', ' ')}" * (fitted.fit.status in ("unconverged", "no-model"))
+        return Exact(lines, f"with the exact RBF kernel{trouble}", _landmarks(scene))
+
+    def under(self, context: PaintContext, plot: Plot, figure: Exact) -> None:
+        ink, theme = context.ink, context.theme
+        ink.lines((near_pixels(plot, line) for line in figure.lines), colour(theme.good, 0.45), 5)
+        radius = marker_radius(len(context.scene.data), plot.rect, theme)
+        for x, y in plot.pixels(figure.landmarks).tolist() if len(figure.landmarks) <= _MOST_RINGED else ():
+            _draw_landmark(ink, x, y, radius + 4.5)
+
+    def key(self, context: PaintContext, figure: Exact) -> list[KeyRow]:
+        ink, count = context.ink, len(figure.landmarks)
+        text = counted(count, "landmark") + ", too many to mark" * (count > _MOST_RINGED)
+        landmarks = [KeyRow(text, lambda x, y: _draw_landmark(ink, x, y, 6))] * bool(count)
+        return [line_row(ink, figure.caption, colour(context.theme.good, 0.45), 5), *landmarks]
+
+
+def _draw_landmark(ink: Ink, x: float, y: float, half: float) -> None:
+    half, good = half * ink.theme.scale, ink.theme.good
+    ink.box(Rect(x - half, y - half, 2 * half, 2 * half), colour(good, 0.16), good, 2, 1.4)

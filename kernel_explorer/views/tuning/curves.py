@@ -1,0 +1,210 @@
+"""Errors as curves along one axis, with the present value marked. The validation and learning curves share this."""
+
+import math
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import numpy as np
+
+from kernel_explorer.analysis.box import Box
+from kernel_explorer.analysis.cross_validation import Fold, error_of
+from kernel_explorer.arrays import Array
+from kernel_explorer.drawing.ink import DASHED, DOTTED
+from kernel_explorer.drawing.plot import Plot, draw_axes, inside_axes, near_pixels
+from kernel_explorer.drawing.rect import Rect
+from kernel_explorer.drawing.words import draw_heading
+from kernel_explorer.engine.frame import Request
+from kernel_explorer.engine.wording import parameter_title
+from kernel_explorer.formatting import number
+from kernel_explorer.models import Fit
+from kernel_explorer.scene.scene import Scene
+from kernel_explorer.views.base import PaintContext, View
+from kernel_explorer.views.gestures import ARROWS, Drag, Editor, Hover, Pointer
+from kernel_explorer.views.tuning.chart import axis_ticks
+from kernel_explorer.views.tuning.score_map import Axis
+from kernel_explorer.views.tuning.settings import TuningSettings
+
+_REPORT_EVERY = 0.12  # seconds
+_SNAP = 4  # pixels
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class ErrorCurves:
+    axis: Axis
+    names: tuple[str, ...]  # the training error's first, and then the one to choose by
+    errors: Array  # a row for each value and a column for each name; not a number where unknown
+    done: Array
+    ceiling: float  # of the picture
+    note: str = ""
+
+    @staticmethod
+    def blank(axis: Axis, names: tuple[str, ...], scene: Scene, note: str = "") -> "ErrorCurves":
+        count, ceiling = len(axis.values), 1.0 if scene.classes is not None else 2 * scene.target_variance or 1.0
+        return ErrorCurves(axis, names, np.full((count, len(names)), np.nan), np.zeros(count, bool), ceiling, note)
+
+    @property
+    def best(self) -> int | None:
+        """Of equal errors, the one in the middle."""
+        errors = np.nan_to_num(self.errors[:, 1], nan=np.inf)
+        tied = np.flatnonzero(errors <= errors.min() * (1 + 1e-12))
+        return int(tied[len(tied) // 2]) if errors.min() < np.inf else None
+
+    def filled(self, errors_at: Callable[[float], Sequence[float]]) -> Iterator["ErrorCurves"]:
+        """After each further value."""
+        found = self
+        for i in np.flatnonzero(~self.done).tolist():
+            errors, done = found.errors.copy(), found.done.copy()
+            errors[i], done[i] = errors_at(self.axis.values[i]), True
+            yield (found := replace(found, errors=errors, done=done))
+
+
+def in_stages(
+    request: Request, subject: object, begin: Callable[[], T], go_on: Callable[[T], Iterator[T]]
+) -> Iterator[T]:
+    """A long computation's results so far, now and then. It resumes where it was left, while `subject` is the same."""
+    known, found = request.memo.get(request.source.__name__, (None, None))
+    found, reported = found if known == subject else begin(), time.perf_counter()
+    if request.live and len(request.fitted.scene.data) > 1_000:
+        yield found
+    for found in go_on(found):  # noqa: B020
+        request.memo[request.source.__name__] = subject, found
+        if request.live and time.perf_counter() - reported > _REPORT_EVERY:
+            yield found
+            reported = time.perf_counter()
+    yield found
+
+
+def fit_on(fold: Fold, scene: Scene, start: Fit | None = None) -> Fit | None:
+    """None where there is no finished model."""
+    fit = fold.fit(scene.full_kernel, scene.model, start)
+    if fit.status in ("unconverged", "no-model"):
+        return None
+    return replace(fit, threshold=scene.threshold) if len(fit.pairs) == 1 else fit
+
+
+def errors_on(fold: Fold, fit: Fit | None) -> tuple[float, float]:
+    """At its own points, and at those held out."""
+    if fit is None:
+        return math.nan, math.nan
+    own = error_of(fit, fit.values, fold.targets, fit.loss_weights)
+    if not len(fold.held_items):
+        return own, math.nan
+    return own, error_of(fit, fit.evaluate(fold.held_items), fold.held_targets, fold.held_weights)
+
+
+def error_words(scene: Scene, error: float) -> str:
+    return "none" if math.isnan(error) else number(error) if scene.classes is None else f"{error:.1%}"
+
+
+class CurvesPage(View[ErrorCurves]):
+    settings = TuningSettings
+    follows_scene = True
+    narrow_shape = 0.85
+    shown: tuple[ErrorCurves, Plot] | None = None
+
+    def present(self, scene: Scene, curves: ErrorCurves) -> float | None:
+        """The scene's own value along the axis."""
+        raise NotImplementedError
+
+    def setter(self, scene: Scene, curves: ErrorCurves) -> Callable[[Scene, float], Scene] | None:
+        """What gives a scene another value, if anything can."""
+        raise NotImplementedError
+
+    def words(self, context: PaintContext, curves: ErrorCurves) -> list[str]:
+        """The heading, and the sentences below it."""
+        raise NotImplementedError
+
+    def forget(self) -> None:
+        super().forget()
+        self.shown = None
+
+    def draw(self, context: PaintContext, curves: ErrorCurves) -> None:
+        ink, theme, px, scene, axis = context.ink, context.theme, context.theme.px, context.fitted.scene, curves.axis
+        hint = ink.hint("Drag the marker.") * bool(self.setter(context.scene, curves))
+        failed = "Gaps had no finished model." * bool(np.isnan(curves.errors[curves.done, :2]).any())
+        title, *sentences = self.words(context, curves)
+        rect = draw_heading(ink, context.rect, title, *sentences, failed, hint)
+        area, known = inside_axes(rect, theme, 46), curves.errors[np.isfinite(curves.errors)]
+        top = min(float(known.max(initial=0)), max(curves.ceiling, 2 * float(known.min(initial=0)))) or curves.ceiling
+        plot = Plot(area, Box(-0.5, len(axis.values) - 0.5, -0.03 * top, 1.08 * top))
+        measure = "mean squared error" if scene.classes is None else "share of errors"
+        measure = "weighted " * (scene.loss_weights is not None) + measure
+        draw_axes(ink, plot, parameter_title(axis.ref), measure, axis_ticks(axis, area.width, px(50)))
+        if not curves.done.all():
+            ink.box(Rect(area.left, area.top - px(3), area.width * curves.done.mean(), px(3)), theme.accent)
+        styles = (theme.classes[0], 1.8, DASHED), (theme.classes[1], 2.4, None), (theme.classes[2], 1.8, DOTTED)
+        x, y = area.left, area.top - px(34)
+        for name, errors, (tint, width, dash) in zip(curves.names, curves.errors.T, styles, strict=False):
+            line = np.column_stack([np.arange(len(errors)), errors])
+            with ink.clipped(area):
+                pieces = np.split(line, np.flatnonzero(np.isnan(errors)))
+                ink.lines((near_pixels(plot, each[np.isfinite(each[:, 1])]) for each in pieces), tint, width, dash)
+            ink.line(x, y, x + px(20), y, tint, width, dash)
+            x += ink.text(x + px(25), y, name, theme.muted, 11) + px(37)
+        self._mark_present(context, plot, curves)
+        self.shown = curves, plot
+
+    def _mark_present(self, context: PaintContext, plot: Plot, curves: ErrorCurves) -> None:
+        ink, theme, area, value = context.ink, context.theme, plot.rect, self.present(context.scene, curves)
+        if value is None:
+            return
+        place = plot.pixel(curves.axis.place(value), 0)[0]
+        x, text = min(max(place, area.left), area.right), curves.axis.ref.caption(value)
+        text = f"← {text}" if place < area.left else f"{text} →" if place > area.right else text
+        ink.line(x, area.top, x, area.bottom, theme.accent, 1.6, None if x == place else DOTTED)
+        if not ink.exact and self.setter(context.scene, curves):
+            ink.circle(x, area.centre_y, 6.5, theme.paper, theme.accent, 2.2)
+        half = ink.width_of(text, 11) / 2
+        ink.text(
+            min(max(x, area.left + half), area.right - half), area.top - theme.px(12), text, theme.accent, 11, "centre"
+        )
+
+    def press(self, pointer: Pointer, editor: Editor) -> Drag | None:
+        if self.shown is None or not self.shown[1].contains(pointer.at):
+            return None
+        curves, plot = self.shown
+
+        def drag(to: Pointer) -> None:
+            place = float(plot.data(to.at)[0])
+            near = abs(place - round(place)) * plot.rect.width / plot.box.width < _SNAP
+            self._go_to(editor, curves, round(place) if near else place)
+
+        drag(pointer)
+        return drag
+
+    def key_pressed(self, name: str, editor: Editor) -> bool:
+        """Arrows move the marker from value to value."""
+        if self.shown is None or name not in ("Left", "Right"):
+            return False
+        curves, step = self.shown[0], ARROWS[name][0]
+        if (value := self.present(editor.scene, curves)) is not None:
+            further = np.flatnonzero(step * (np.array(curves.axis.values) - value) > 2e-3 * abs(min(value, 1e300)))
+            for index in further[::step][:1].tolist():
+                self._go_to(editor, curves, index)
+        return True
+
+    def pointer_words(self, editor: Editor) -> str:
+        value = self.present(editor.scene, self.shown[0]) if self.shown else None
+        return self.shown[0].axis.ref.caption(value) if self.shown and value is not None else ""
+
+    def hover(self, pointer: Pointer, editor: Editor) -> Hover:
+        if self.shown is None or not self.shown[1].contains(pointer.at):
+            return Hover()
+        curves, plot = self.shown
+        i = int(np.clip(round(plot.data(pointer.at)[0]), 0, len(curves.done) - 1))
+        errors = (
+            f"{name} {error_words(editor.scene, e)}" for name, e in zip(curves.names, curves.errors[i], strict=True)
+        )
+        lines = [
+            curves.axis.ref.caption(curves.axis.values[i]),
+            " · ".join(errors) if curves.done[i] else "Not computed yet.",
+        ]
+        return Hover(lines, grab=bool(self.setter(editor.scene, curves)))
+
+    def _go_to(self, editor: Editor, curves: ErrorCurves, place: float) -> None:
+        value, put = curves.axis.value(place), self.setter(editor.scene, curves)
+        if put and value != self.present(editor.scene, curves):
+            editor.apply(lambda scene: put(scene, value), merge="curve")

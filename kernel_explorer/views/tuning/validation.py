@@ -1,0 +1,124 @@
+"""The validation curve: the training and held-out errors against one slider."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from kernel_explorer.engine.frame import Request
+from kernel_explorer.engine.wording import parameter_title
+from kernel_explorer.models import Fit
+from kernel_explorer.models.fitting.driver import side_by_side
+from kernel_explorer.scene.parameter_refs import ParameterRef
+from kernel_explorer.scene.scene import Scene
+from kernel_explorer.views.base import Listing, PaintContext
+from kernel_explorer.views.controls import Caption, ControlList, ControlRow, Dropdown
+from kernel_explorer.views.gestures import Editor
+from kernel_explorer.views.tuning.curves import CurvesPage, ErrorCurves, error_words, errors_on, fit_on, in_stages
+from kernel_explorer.views.tuning.score_map import (
+    axis_of,
+    check_scorable,
+    splits_of,
+    swept,
+    training_pool,
+    tunable,
+    usual_span,
+)
+from kernel_explorer.views.tuning.settings import TuningSettings
+
+_VALUES = 25
+
+
+def varied(scene: Scene, settings: TuningSettings) -> ParameterRef:
+    return tunable(scene).get(settings.along) or swept(scene)[-1]
+
+
+def blank_curves(scene: Scene, settings: TuningSettings) -> ErrorCurves:
+    check_scorable(scene, settings.folds)
+    ref = varied(scene, settings)
+    low, high = usual_span(ref.set(scene, ref.parameter.default), ref)
+    axis = axis_of(ref, (low / 10, high * 10) if ref.parameter.name == "gamma" else (low, high), _VALUES)
+    return ErrorCurves.blank(axis, ("training", "validation", *["test"] * bool(scene.data.test.any())), scene)
+
+
+def validation_curves(scene: Scene, settings: TuningSettings, found: ErrorCurves) -> Iterator[ErrorCurves]:
+    """The training and test errors are those of the fit to all the training points."""
+    pool, data = training_pool(scene), scene.data
+    everything = replace(pool, items=data.items, targets=scene.targets, weights=data.weights)
+    folds = [everything.fold(data.train, np.flatnonzero(data.test))]
+    folds += [pool.fold(*split) for split in splits_of(scene, pool, settings)]
+    starts: list[Fit | None] = [None] * len(folds)
+
+    def errors_at(value: float) -> list[float]:
+        moved = found.axis.ref.set(scene, value)
+
+        def errors(i: int) -> tuple[float, float]:
+            starts[i] = fit_on(folds[i], moved, starts[i])
+            return errors_on(folds[i], starts[i])
+
+        (training, test), *others = side_by_side(errors, range(len(folds)), folds[0].items)
+        return [training, float(np.mean(others, axis=0)[1]), test][: len(found.names)]
+
+    return found.filled(errors_at)
+
+
+def _subject(scene: Scene, settings: TuningSettings) -> object:
+    """Equal for all values of the varied parameter, so that dragging it does not start the curves again."""
+    if not tunable(scene):
+        return None
+    ref = varied(scene, settings)
+    return ref, ref.set(scene, ref.parameter.default).problem, settings.folds, settings.seed
+
+
+class ValidationPage(CurvesPage):
+    listing = Listing("Validation curve", button="Curve")
+
+    @staticmethod
+    def depends_on(request: Request) -> object:
+        return _subject(request.fitted.scene, request.view.get(TuningSettings))
+
+    @staticmethod
+    def compute(request: Request) -> Iterator[ErrorCurves]:
+        scene, settings = request.fitted.scene, request.view.get(TuningSettings)
+        begin, go_on = partial(blank_curves, scene, settings), partial(validation_curves, scene, settings)
+        return in_stages(request, _subject(scene, settings) or object(), begin, go_on)
+
+    @staticmethod
+    def stands_for(scene: Scene, with_options: bool) -> set[str]:
+        if with_options or not tunable(scene):
+            return set(tunable(scene))
+        return {varied(scene, scene.view.get(TuningSettings)).name}
+
+    def shows_setting(self, name: str, scene: Scene) -> bool:
+        return name in ("page", "folds")
+
+    def paint(self, context: PaintContext) -> None:
+        """A slow fit at the present value does not age the curves."""
+        settings = context.scene.view.get(TuningSettings)
+        same = context.frame and _subject(context.fitted.scene, settings) == _subject(context.scene, settings)
+        super().paint(replace(context, stale=False) if same else context)
+
+    def present(self, scene: Scene, curves: ErrorCurves) -> float | None:
+        return float(curves.axis.ref.get(scene)) if self.setter(scene, curves) else None
+
+    def setter(self, scene: Scene, curves: ErrorCurves) -> Callable[[Scene, float], Scene] | None:
+        return curves.axis.ref.set if tunable(scene).get(curves.axis.ref.name) == curves.axis.ref else None
+
+    def words(self, context: PaintContext, curves: ErrorCurves) -> list[str]:
+        ref, best, folds = curves.axis.ref, curves.best, context.scene.view.get(TuningSettings).folds
+        found = ""
+        if best is not None and curves.done.all():
+            error = error_words(context.fitted.scene, curves.errors[best, 1])
+            found = f"The {folds}-fold validation error is least, {error}, at {ref.caption(curves.axis.values[best])}."
+        return [f"Error against {parameter_title(ref)}", found or f"Validating on {folds} folds."]
+
+    def controls(self, editor: Editor, figure: ErrorCurves | None) -> ControlList:
+        def pick(name: str) -> None:
+            editor.adjust(TuningSettings, along=name)
+
+        scene, tip = editor.scene, "The parameter that changes along the curve."
+        entries = [(parameter_title(ref), name) for name, ref in tunable(scene).items()]
+        chosen = varied(scene, scene.view.get(TuningSettings)).name if entries else ""
+        menu = Dropdown("tuning-along", "Parameter along", tip, pick, entries, chosen)
+        return [ControlRow([Caption("against", "note"), menu], len(entries) > 1)]

@@ -1,0 +1,226 @@
+"""Bias and variance: the same model fitted to many samples, overlaid.
+
+For regression, the mean squared error on unseen points is exactly the average fit's error plus the variance. For
+classes, the average is the majority's vote, and the variance is how often a fit disagrees with it. Those do not add up.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
+
+from kernel_explorer.analysis.box import Box
+from kernel_explorer.analysis.contours import Lines, level_lines
+from kernel_explorer.analysis.copies import copy_groups
+from kernel_explorer.analysis.cross_validation import Pool
+from kernel_explorer.analysis.sampling import steady_sample
+from kernel_explorer.analysis.scaling import Scaler
+from kernel_explorer.analysis.surface import surface, value_span
+from kernel_explorer.arrays import Array, means
+from kernel_explorer.drawing.bars import Bar, draw_bars
+from kernel_explorer.drawing.ink import DASHED
+from kernel_explorer.drawing.plot import Plot, draw_axes, inside_axes, near_pixels
+from kernel_explorer.drawing.rect import Rect
+from kernel_explorer.drawing.theme import Theme, colour
+from kernel_explorer.drawing.words import draw_heading
+from kernel_explorer.engine.frame import Request
+from kernel_explorer.errors import MAX_SEED
+from kernel_explorer.formatting import counted, number
+from kernel_explorer.models import Fit
+from kernel_explorer.models.fitting.weights import loss_weights
+from kernel_explorer.scene.scene import Scene
+from kernel_explorer.views.base import Listing, PaintContext, View
+from kernel_explorer.views.canvas.key import draw_key_card, line_row
+from kernel_explorer.views.common.marks import marks
+from kernel_explorer.views.common.panels import panel_key
+from kernel_explorer.views.controls import Button, ControlList
+from kernel_explorer.views.gestures import Editor
+from kernel_explorer.views.tuning.curves import fit_on, in_stages
+from kernel_explorer.views.tuning.fresh import Fresh, fresh_points, fresh_source
+from kernel_explorer.views.tuning.score_map import check_scorable, training_pool
+from kernel_explorer.views.tuning.settings import TuningSettings
+
+_MOST_HELD = 2_000
+
+
+@dataclass(frozen=True, eq=False)
+class Scatter:
+    """The fits so far."""
+
+    fresh: Fresh | None  # else the samples are drawn from the training points, with replacement
+    pool: Pool
+    held: Array  # the rows at which they are compared
+    wanted: int
+    box: Box | None
+    lines: tuple[Lines, ...] = ()  # each fit's boundary or curve
+    predictions: tuple[Array, ...] = ()
+    unseen: tuple[Array, ...] = ()  # which of `held` each fit did not learn from
+    failed: int = 0
+
+    @cached_property
+    def parts(self) -> dict[str, float]:
+        """The error, taken apart. Empty until some point is unseen by two fits."""
+        unseen, pool = np.array(self.unseen).reshape(-1, len(self.held)), self.pool
+        if not (used := unseen.sum(axis=0) > 1).any():
+            return {}
+        unseen, predicted, rows = unseen[:, used], np.array(self.predictions)[:, used], self.held[used]
+        y, shares = pool.targets[rows], unseen / unseen.sum(axis=0)
+        weights = loss_weights(y, pool.classes, None if pool.weights is None else pool.weights[rows], pool.class_weight)
+        with np.errstate(all="ignore"):
+            if pool.classes is not None:
+                votes = np.array([(shares * (predicted == label)).sum(axis=0) for label in pool.classes])
+                wrong = (shares * (predicted != y)).sum(axis=0)
+                each = {"bias + noise": pool.classes[votes.argmax(axis=0)] != y, "variance": 1 - votes.max(axis=0)}
+                return {name: float(means(values, weights)) for name, values in (each | {"error": wrong}).items()}
+            average = (shares * predicted).sum(axis=0)
+            each = {"bias² + noise": (average - y) ** 2, "variance": (shares * (predicted - average) ** 2).sum(axis=0)}
+            if self.fresh and self.fresh.truth is not None:
+                truth = self.fresh.truth[rows]
+                each = {"bias²": (average - truth) ** 2, "variance": each["variance"], "noise": (y - truth) ** 2}
+            found = {name: float(means(values, weights)) for name, values in each.items()}
+        return found | {"error": sum(found.values())}
+
+
+def no_fits(scene: Scene, settings: TuningSettings, box: Box | None) -> Scatter:
+    check_scorable(scene, 1)
+    if source := fresh_source(scene):
+        fresh = fresh_points(scene, source)
+        return Scatter(fresh, fresh.pool, fresh.held, settings.samples, box)
+    pool = training_pool(scene)
+    return Scatter(None, pool, steady_sample(np.arange(len(pool.items)), _MOST_HELD), settings.samples, box)
+
+
+def more_fits(scene: Scene, settings: TuningSettings, found: Scatter) -> Iterator[Scatter]:
+    pool, fresh = found.pool, found.fresh
+    source, size = (fresh.rows, len(scene.data.train)) if fresh else (np.arange(len(pool.items)), len(pool.items))
+    groups = np.arange(len(pool.items)) if fresh else copy_groups(pool.items, scene.data.kind)
+    for i in range(len(found.lines) + found.failed, found.wanted):
+        rows = pool.some(source, size, np.random.default_rng([settings.seed, i]), replacing=not fresh)
+        fold = pool.fold(rows, found.held)
+        if (fit := fit_on(fold, scene)) is None:
+            found = replace(found, failed=found.failed + 1)
+        else:
+            with np.errstate(all="ignore"):
+                found = replace(
+                    found,
+                    lines=(*found.lines, _lines(scene, fit, fold.scaler, found.box) if found.box else []),
+                    predictions=(*found.predictions, fit.predictions(fit.evaluate(fold.held_items))),
+                    unseen=(*found.unseen, ~np.isin(groups[found.held], groups[rows])),
+                )
+        yield found
+
+
+def _lines(scene: Scene, fit: Fit, scaler: Scaler, box: Box) -> Lines:
+    if scene.data.dimension == 1:
+        xs = np.linspace(box.left, box.right, 300)
+        values = fit.evaluate(scaler(xs[:, None]))
+        heights = values[:, 0] if values.shape[1] == 1 else scene.class_heights[fit.predictions(values)]
+        return [np.column_stack([xs, heights])]
+    if fit.task != "regression":
+        return surface(fit, scaler, box, 120, 120).boundary
+    xs, ys = box.grid(120, 120)
+    values = fit.surface(scaler.axis(xs, 0), scaler.axis(ys, 1))
+    return level_lines(xs, ys, values, [_middle(scene)], ~np.isfinite(values))[0]
+
+
+def _middle(scene: Scene) -> float:
+    return float(f"{np.mean(value_span(scene.targets[scene.data.train])):.2g}")
+
+
+class VariancePage(View[Scatter]):
+    listing = Listing("Bias and variance", button="Variance")
+    settings = TuningSettings
+    narrow_shape = 1.05
+
+    def area(self, rect: Rect, theme: Theme) -> Rect:
+        return inside_axes(rect.adjusted(0, theme.px(60) * theme.captions, 0, -_bars_height(rect, theme)), theme, 8)
+
+    @staticmethod
+    def depends_on(request: Request) -> object:
+        scene, settings = request.fitted.scene, request.view.get(TuningSettings)
+        return scene.problem, scene.source, settings.samples, settings.seed, panel_key(request)
+
+    @staticmethod
+    def compute(request: Request) -> Iterator[Scatter]:
+        scene, settings = request.fitted.scene, request.view.get(TuningSettings)
+        box = request.view.visible(request.width, request.height) if scene.data.dimension in (1, 2) else None
+        begin, go_on = partial(no_fits, scene, settings, box), partial(more_fits, scene, settings)
+        return in_stages(request, VariancePage.depends_on(request), begin, go_on)
+
+    def shows_setting(self, name: str, scene: Scene) -> bool:
+        return name in ("page", "samples")
+
+    def controls(self, editor: Editor, figure: Scatter | None) -> ControlList:
+        seed = (editor.scene.view.get(TuningSettings).seed + 1) % MAX_SEED
+        return [
+            Button("tuning-draw", "Draw again", "Fit other samples.", partial(editor.adjust, TuningSettings, seed=seed))
+        ]
+
+    def subject(self, context: PaintContext, found: Scatter | None) -> list[str]:
+        return [f"{name} {number(value)}" for name, value in found.parts.items()] if found else []
+
+    def draw(self, context: PaintContext, found: Scatter) -> None:
+        ink, theme, scene = context.ink, context.theme, context.fitted.scene
+        rect = draw_heading(ink, context.rect, *_words(scene, found), share=0.13 if found.box else 0.3)
+        bars = rect.below(rect.bottom - _bars_height(context.rect, theme)) if found.box else rect
+        if found.box:
+            area = inside_axes(rect.adjusted(0, 0, 0, -bars.height), theme, 8)
+            self._draw_fits(context, Plot(area, _within(found.box, area, scene.view.aspect)), found)
+        if found.parts and np.isfinite(list(found.parts.values())).all():
+            tints = {"variance": theme.accent, "noise": theme.faint, "error": theme.muted}
+            rows = [
+                Bar(name, value, tints.get(name, theme.classes[1]), total=name == "error" and scene.classes is None)
+                for name, value in found.parts.items()
+            ]
+            draw_bars(ink, bars, rows, ("", "mean square" if scene.classes is None else "share of points"), frozenset())
+
+    def _draw_fits(self, context: PaintContext, plot: Plot, found: Scatter) -> None:
+        ink, theme, scene = context.ink, context.theme, context.fitted.scene
+        curves = scene.data.dimension == 1
+        x_title, y_title = scene.axis_titles
+        draw_axes(ink, plot, x_title, "f" if curves and scene.classes is not None else y_title, dated=scene.dated_axes)
+        with ink.clipped(plot.rect, 0.45):
+            self.draw_points(context, plot.rect, plot.pixels(scene.positions), scene.data.ids, marks(scene, None))
+        with ink.clipped(plot.rect):
+            lines = [near_pixels(plot, line) for each in found.lines for line in each]
+            for line in lines:  # one by one, so that they darken where they agree
+                ink.lines([line], colour(theme.accent, 0.45))
+            if curves and lines and scene.classes is None:
+                ink.lines([near_pixels(plot, np.mean([each[0] for each in found.lines], axis=0))], theme.ink, 2.2)
+                rows = [line_row(ink, "average fit", theme.ink, 2.2)]
+                if found.fresh and found.fresh.truth is not None:
+                    truth = np.column_stack([found.pool.items[found.held, 0], found.fresh.truth[found.held]])
+                    ink.lines([near_pixels(plot, truth[np.argsort(truth[:, 0])][::4])], theme.classes[1], 2, DASHED)
+                    rows.append(line_row(ink, "truth", theme.classes[1], 2, DASHED))
+                draw_key_card(ink, plot.rect, rows)
+
+
+def _bars_height(rect: Rect, theme: Theme) -> float:
+    return min(theme.px(100), 0.3 * rect.height)
+
+
+def _within(box: Box, area: Rect, aspect: float | None) -> Box:
+    """The largest part of the box that fills the area undistorted."""
+    wider = box.filling(area.width, area.height, aspect)
+    share, (x, y) = min(box.width / wider.width, box.height / wider.height), box.centre
+    across, up = share * wider.width / 2, share * wider.height / 2
+    return Box(x - across, x + across, y - up, y + up)
+
+
+def _words(scene: Scene, found: Scatter) -> list[str]:
+    count, size = len(found.lines), counted(len(scene.data.train), "point")
+    title = f"{count} of {found.wanted} fits" if count + found.failed < found.wanted else counted(count, "fit")
+    if found.fresh:
+        how = f"Each is to a fresh sample of {size}."
+    else:
+        how = f"Each is to {size} drawn from yours with replacement, and is judged on those that it missed."
+    level = f"The lines are f = {number(_middle(scene))}." * (scene.data.dimension == 2 and scene.classes is None)
+    failed = f"{counted(found.failed, 'sample')} had no finished model." * bool(found.failed)
+    return [
+        f"Bias and variance: {title}",
+        failed,
+        how,
+        level,
+        "For classes, the parts do not add up." * (scene.classes is not None),
+    ]
