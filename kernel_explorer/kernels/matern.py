@@ -11,16 +11,13 @@ import numpy as np
 
 from kernel_explorer.arrays import Array
 from kernel_explorer.formatting import number
-from kernel_explorer.kernels.fast.stepwise import Stepwise
-from kernel_explorer.kernels.language.formula import formula_of_pair
+from kernel_explorer.kernels.fast.radial import FastPairs
 from kernel_explorer.kernels.radial import Radial
-from kernel_explorer.kernels.steps import Steps
 
 
 @dataclass(frozen=True)
-class _Matern(Radial, Stepwise):
-    order: ClassVar[int]  # 2ν
-    text: ClassVar[str]  # the formula in s, which is the distance times `rate`
+class _Matern(Radial, FastPairs):
+    power = 2
     shown: ClassVar[str]
 
     @property
@@ -28,16 +25,9 @@ class _Matern(Radial, Stepwise):
         """√(2ν)/ℓ."""
         return math.sqrt(2 * self.order * self.gamma)
 
-    def steps(self, dimension: int) -> Steps:
-        return formula_of_pair(self.text.replace("s", f"min({self.rate!r}*dist(x, z), 800)")).steps
-
     def scaled_distances(self, a: Array, b: Array) -> Array:
-        """s. At 800 the kernel has long been 0, and stopping there keeps its factors finite."""
         squares = sum((x[:, None] - z) ** 2 for x, z in zip(a.T, b.T, strict=True))
         return np.minimum(self.rate * np.sqrt(squares), 800)
-
-    def diagonal(self, a: Array) -> Array:
-        return np.ones(len(a))
 
     def formula(self) -> str:
         return f"{self.shown} e<sup>−<i>s</i></sup>, <i>s</i> = {number(self.rate)} ‖<i>x</i> − <i>z</i>‖"
@@ -52,7 +42,7 @@ class Matern32(_Matern):
     """
 
     title = "Matérn 3/2"
-    order, text, shown = 3, "(1 + s) * exp(-s)", "(1 + <i>s</i>)"
+    order, shown = 3, "(1 + <i>s</i>)"
 
     def evaluate(self, a: Array, b: Array) -> Array:
         s = self.scaled_distances(a, b)
@@ -68,7 +58,7 @@ class Matern52(_Matern):
     """
 
     title = "Matérn 5/2"
-    order, text, shown = 5, "(0.25 + (s + 1.5)^2 / 3) * exp(-s)", "(1 + <i>s</i> + <i>s</i><sup>2</sup>/3)"
+    order, shown = 5, "(1 + <i>s</i> + <i>s</i><sup>2</sup>/3)"
 
     def evaluate(self, a: Array, b: Array) -> Array:
         s = self.scaled_distances(a, b)

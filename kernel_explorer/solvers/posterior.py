@@ -15,7 +15,7 @@ from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.errors import InputError
 from kernel_explorer.solvers.gram import Gram
 from kernel_explorer.solvers.newton.factors import Cholesky, LowRank
-from kernel_explorer.solvers.newton.systems import InvertedSystem, System
+from kernel_explorer.solvers.newton.systems import FactoredSystem, InvertedSystem, KrylovSystem, System
 
 MAX_DENSE = 5_000  # points, for which K and its factor take 400 MB
 _LEFT_OUT = 1e-7  # Σ (what a thin factor leaves of k(xᵢ, xᵢ)) / noiseᵢ, which bounds the error of log det A
@@ -29,7 +29,7 @@ class _Inverse(NamedTuple):
 
     parts: Callable[[Array], tuple[Array, Array]]
     log_determinant: float
-    factor: Cholesky | None = None
+    system: System  # for the mean, which the factor makes all but free
 
 
 class Posterior:
@@ -40,7 +40,8 @@ class Posterior:
         weights, n = gram.sample_weight, len(gram)
         if not EPS * float(gram.diagonal @ weights) < 1e-3 * noise:
             raise InputError(_BLURRED)
-        self._inverse = _thin(gram, noise / weights) or _dense(gram, noise / weights)
+        self._inverse = _thin(gram, noise, intercept) or _dense(gram, noise, intercept)
+        self.system = self._inverse.system
         known = self._inverse.parts(np.column_stack([np.ones(n), y - intercept * y.mean()]))
         self._ones = known[0][:, :1], known[1][:, :1]
         (self._precision, both), (_, misfit) = _products(known, known).tolist()  # that of the intercept
@@ -49,12 +50,6 @@ class Posterior:
         if intercept:
             total += math.log(self._precision / (2 * math.pi)) - both * both / self._precision
         self.log_evidence = -total / 2
-
-    @property
-    def system(self) -> System | None:
-        """For the mean, where the factor of A makes that all but free."""
-        factor = self._inverse.factor
-        return InvertedSystem(factor.matrix, factor.inverse(factor.extra), self.intercept) if factor else None
 
     def variance(self, items: Array) -> Array:
         """Of f at each item."""
@@ -81,9 +76,9 @@ def _products(left: tuple[Array, Array], right: tuple[Array, Array]) -> Array:
     return left[0].T @ right[0] - left[1].T @ right[1]
 
 
-def _thin(gram: Gram, noises: Array) -> _Inverse | None:
+def _thin(gram: Gram, noise: float, intercept: bool) -> _Inverse | None:
     """By Woodbury's identity. None unless the factor soon leaves out too little of K to matter."""
-    n, found = len(gram), LowRank(gram)
+    n, found, noises = len(gram), LowRank(gram), noise / gram.sample_weight
     most, first = min(n // 4 if n <= MAX_DENSE else n, found.limit), float(gram.diagonal @ (1 / noises))
     if n <= _SMALL or not 64 * EPS * first < _LEFT_OUT:
         return None
@@ -108,16 +103,17 @@ def _thin(gram: Gram, noises: Array) -> _Inverse | None:
         scaled = right * scale[:, None]
         return scaled, explained @ scaled
 
-    return _Inverse(parts, float(np.log(noises).sum() + 2 * np.log(np.diagonal(lower)).sum()))
+    system = KrylovSystem(gram, FactoredSystem(found.factor, found.signs, noise, intercept))
+    return _Inverse(parts, float(np.log(noises).sum() + 2 * np.log(np.diagonal(lower)).sum()), system)
 
 
-def _dense(gram: Gram, noises: Array) -> _Inverse:
+def _dense(gram: Gram, noise: float, intercept: bool) -> _Inverse:
     if len(gram) > MAX_DENSE:
         raise InputError(
             f"With this kernel and noise, the band and the evidence are limited to {MAX_DENSE:,} points."
             " Use fewer points, or a smoother kernel."
         )
-    factor = Cholesky(gram.block(), noises, np.float64)
+    factor = Cholesky(gram.block(), noise / gram.sample_weight, np.float64)
     steps = factor.factorise()
     try:
         while True:
@@ -126,4 +122,5 @@ def _dense(gram: Gram, noises: Array) -> _Inverse:
     except StopIteration as stop:
         if not stop.value:
             raise InputError(_BLURRED) from None
-    return _Inverse(lambda right: (factor.whiten(right), right[:0]), factor.log_determinant, factor)
+    system = InvertedSystem(factor.matrix, factor.inverse(factor.extra), intercept)
+    return _Inverse(lambda right: (factor.whiten(right), right[:0]), factor.log_determinant, system)

@@ -23,8 +23,8 @@ LIMITS = [
     "ke.fit(X[:, :1], X[:, 1], ke.RBF(), ke.GaussianProcess()).std(X[:2_000, :1])",
     "ke.kernel_pca(X)",
     "ke.mmd(X[:25_000], X[25_000:])",
-    "ke.fit(X, X[:, 0] > 0, ke.Mapped(ke.Fourier(count=500)), ke.Ridge())",
-    "ke.fit(X[:25_000], X[:25_000, 0] > 0, ke.Mapped(ke.Nystroem(count=1_000)), ke.Ridge())",
+    "ke.fit(X, X[:, 0] > 0, ke.Mapped(ke.Fourier(count=300)), ke.Ridge())",
+    "ke.fit(X[:15_000], X[:15_000, 0] > 0, ke.Mapped(ke.Nystroem(count=1_000)), ke.Ridge())",
 ]
 _MEASURED = """
 import resource, numpy as np, kernel_explorer as ke

@@ -69,7 +69,8 @@ def beyond_cases():
         yield f"Gaussian process, {source}, {kernel}", scene(source, kernel, "gp"), "gamma"
     yield "Gaussian process, wave, a point", scene("wave", "rbf(gamma=2)", "gp"), "point"
     for name in ("fourier", "nystroem"):
-        yield f"{name}, 100", scene("moons", "linear", "svc", feature_map=f"{name}(gamma=2)"), "map-gamma"
+        for slider in ("map-count", "map-gamma"):
+            yield f"{name}, {slider}", scene("moons", "linear", "svc", feature_map=f"{name}(gamma=2)"), slider
     yield "kernel mean", scene("moons", "rbf(gamma=2)", "mean"), "gamma"
     for side, page in PAGES:
         yield f"the canvas beside {page}", scene("moons", "rbf(gamma=2)", "svc", side, page=page), "gamma"

@@ -1,4 +1,4 @@
-"""exp(-γ Σ |xᵢ - zᵢ|^power) in bulk: as a matrix, and as a weighted sum at points or on a grid."""
+"""Kernels of a distance in bulk: as a matrix, and as a weighted sum at points or on a grid."""
 
 import math
 from typing import ClassVar
@@ -16,15 +16,16 @@ _SLICE = 30_000_000  # coordinate differences between two checkpoints
 _METRICS = {1: "cityblock", 2: "sqeuclidean"}
 
 
-class FastRadial(Kernel):
-    """Compiled routes for a kernel whose formula is exp(-γ Σ |xᵢ - zᵢ|^power)."""
+class FastPairs(Kernel):
+    """Compiled routes for exp(-γ Σ |xᵢ - zᵢ|^power) or, with power 2, for the Matérn kernel of this `order`, 2ν."""
 
     power: ClassVar[int]
+    order: ClassVar[int] = 0
     gamma: float
 
     def __call__(self, a: Array, b: Array) -> Array:
         if not jit.ready():  # SciPy is quicker for many axes, but importing it would delay the first picture
-            if a.shape[1] <= 2:
+            if a.shape[1] <= 2 or self.order:
                 return super().__call__(a, b)
             return np.exp(-self.gamma * scipy.spatial.distance.cdist(a, b, _METRICS[self.power]))
         out = np.empty((len(a), len(b)))
@@ -33,7 +34,7 @@ class FastRadial(Kernel):
         for i in range(0, len(a), step):
             if i:
                 checkpoint()
-            _fill(rows[i : i + step], columns, self.gamma, self.power, out[i : i + step])
+            _fill(rows[i : i + step], columns, self.gamma, self.power, self.order, out[i : i + step])
         return out
 
     def diagonal(self, a: Array) -> Array:
@@ -49,8 +50,18 @@ class FastRadial(Kernel):
         step = 1 + _SLICE // (1 + a.size)
         for i in range(0, len(b), step):
             checkpoint()
-            _accumulate(rows[i : i + step], weights[i : i + step], columns, self.gamma, self.power, out, lost)
+            _accumulate(
+                rows[i : i + step], weights[i : i + step], columns, self.gamma, self.power, self.order, out, lost
+            )
         return out.reshape(len(a), *coef.shape[1:])
+
+    @property
+    def value_cost(self) -> float:
+        return 2.5 if self.order else 1.3
+
+
+class FastRadial(FastPairs):
+    """Without an order, the kernel is a product of one factor for each axis."""
 
     def grid(self, xs: Array, ys: Array, centres: Array, coef: Array) -> Array:
         return by_products([self], xs, ys, centres, coef[:, None])[0]
@@ -59,10 +70,6 @@ class FastRadial(Kernel):
         if self.power == 1 and jit.ready() and np.count_nonzero(coef) > 100 * coef.shape[1] and ascending(xs, ys):
             return by_sweeps(self.gamma, xs, ys, centres, coef)
         return by_products([self], xs, ys, centres, coef)
-
-    @property
-    def value_cost(self) -> float:
-        return 1.3
 
     def grid_cost(self, centres: Array, coef: Array) -> float:
         return GRID_COST * coef.shape[1]
@@ -127,25 +134,39 @@ def _distances(point: Array, columns: Array, first: int, power: int, out: Array)
 
 
 @jit.helper
+def _matern(row: Array, gamma: float, order: int) -> None:
+    """From squared distances, in place. At s = 800 the kernel has long been 0, and stopping there keeps it finite."""
+    rate, square = math.sqrt(2 * order * gamma), 1 / 3 if order == 5 else 0.0
+    for j in range(len(row)):
+        s = min(rate * math.sqrt(row[j]), 800.0)
+        row[j] = (1.0 + s * (1.0 + s * square)) * exp2(-_LOG2_E * s)
+
+
+@jit.helper
 def _width(columns: Array) -> int:
     """How many columns to work on at a time, so that they stay in the processor's cache."""
     return 512 if len(columns) <= 32 else 96
 
 
-@jit.loop("f8[:, ::1], f8[:, ::1], f8, i8, f8[:, ::1]")
-def _fill(points: Array, columns: Array, gamma: float, power: int, out: Array) -> None:
+@jit.loop("f8[:, ::1], f8[:, ::1], f8, i8, i8, f8[:, ::1]")
+def _fill(points: Array, columns: Array, gamma: float, power: int, order: int, out: Array) -> None:
     rate = -gamma * _LOG2_E
     width = _width(columns)
     for first in range(0, out.shape[1], width):
         for i in range(len(points)):
             row = out[i, first : first + width]
             _distances(points[i], columns, first, power, row)
+            if order:
+                _matern(row, gamma, order)
+                continue
             for j in range(len(row)):
                 row[j] = exp2(rate * row[j])
 
 
-@jit.loop("f8[:, ::1], f8[::1], f8[:, ::1], f8, i8, f8[::1], f8[::1]")
-def _accumulate(centres: Array, coef: Array, columns: Array, gamma: float, power: int, out: Array, lost: Array) -> None:
+@jit.loop("f8[:, ::1], f8[::1], f8[:, ::1], f8, i8, i8, f8[::1], f8[::1]")
+def _accumulate(
+    centres: Array, coef: Array, columns: Array, gamma: float, power: int, order: int, out: Array, lost: Array
+) -> None:
     """Adds Σ coefᵢ k(centreᵢ, ·) to `out`. At large C huge terms cancel, so `lost` carries Kahan's correction."""
     rate = -gamma * _LOG2_E
     width = _width(columns)
@@ -158,6 +179,11 @@ def _accumulate(centres: Array, coef: Array, columns: Array, gamma: float, power
             for i in range(batch, min(batch + 8, len(centres))):
                 _distances(centres[i], columns, first, power, row)
                 weight = coef[i]
+                if order:
+                    _matern(row, gamma, order)
+                    for j in range(len(row)):
+                        terms[j] += weight * row[j]
+                    continue
                 for j in range(len(row)):
                     terms[j] += weight * exp2(rate * row[j])
             for j in range(len(row)):

@@ -18,7 +18,7 @@ from kernel_explorer.kernels.maps import FeatureMap
 from kernel_explorer.kernels.radial import RBF
 from kernel_explorer.parameters import LogRange, Range, parameter
 
-_MOST_VALUES = 25_000_000  # of all the points' features together
+_MOST_VALUES = 15_000_000  # of all the points' features together
 _NEGLIGIBLE = 1e-12  # of the largest eigenvalue among the landmarks
 
 
@@ -68,9 +68,9 @@ class Fourier(Approximation):
         return f"√(2/{self.count}) cos(ω<sub>j</sub>·<i>x</i> + <i>b</i><sub>j</sub>), for γ = {number(self.gamma)}"
 
     def _length(self, dimension: int) -> int:
-        if self.count * dimension > _MOST_VALUES / 5:
+        if self.count * dimension > _MOST_VALUES / 3:
             raise InputError(
-                f"With {dimension:,} coordinates there can be at most {_MOST_VALUES // 5 // dimension:,} waves."
+                f"With {dimension:,} coordinates there can be at most {_MOST_VALUES // 3 // dimension:,} waves."
             )
         return self.count
 

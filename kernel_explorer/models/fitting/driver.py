@@ -111,8 +111,10 @@ def gram_of(problem: Problem, most_features: float) -> Gram:
     size = explicit_size(problem.kernel, problem.items) if problem.valid else None
     kernel: Kernel = problem.kernel
     items = problem.items
-    features = kernel.features(items) if size and size <= most_features else None
-    if features is None and isinstance(kernel, Mapped) and isinstance(kernel.map, Approximation):
+    approximate = isinstance(kernel, Mapped) and isinstance(kernel.map, Approximation)
+    few = size and size <= max(most_features, approximate * len(items) / 5)  # those are meant to replace a large K
+    features = kernel.features(items) if few else None
+    if features is None and approximate and isinstance(kernel, Mapped):
         items = kernel.map(items)  # once, and not for every block of K
         kernel = kernel.kernel
     gram = Gram(kernel, items, features, bool(problem.valid), problem.loss_weights)
