@@ -76,6 +76,7 @@ MEASURES = {
     "test_balanced_accuracy": Measure(
         lambda s: views.rate(s, "balanced accuracy", True), "the balanced test accuracy", word=_share
     ),
+    "balanced": Measure(lambda s: s.scene.class_weight == "balanced", "1 while Balance is on, else 0", word=_count),
     "threshold": Measure(lambda s: s.scene.threshold, "the threshold"),
     "r_squared": Measure(lambda s: fit.explained(s, False), "R² on the training points"),
     "test_r_squared": Measure(lambda s: fit.explained(s, True), "R² on the test points"),
@@ -91,7 +92,7 @@ MEASURES = {
     "largest_beta": Measure(lambda s: np.abs(s.model.coef).max(), "the largest |β|"),
     "mistakes": Measure(fit.mistakes, "the perceptron's mistakes while learning", word=_count),
     "f": Measure(fit.f_at, "f at X, for data with one feature", 1),
-    "std": Measure(fit.std_at, "a Gaussian process's standard deviation of f at X", 1),
+    "std": Measure(fit.std_at, "the deviation at X", 1),
     "log_evidence": Measure(lambda s: s.model.log_evidence, "the log evidence", word=lambda value: number(value, 4)),
     "loss": Measure(fit.loss, "the model's loss, summed over the training points"),
     "primal": Measure(fit.primal, "the primal objective", word=lambda value: number(value, 5)),
@@ -143,11 +144,11 @@ MEASURES = {
     "morph": Measure(lambda s: s.scene.view.get(FeatureSpaceSettings).morph, "the way to feature space", word=_share),
     "panels": Measure(views.panels, "the Compare view's panels; 0 while it is closed", word=_count),
     "cv_score": Measure(views.cv_score, "the cross-validated accuracy", word=_share),
-    "variance": Measure(lambda s: views.error_part(s, "variance"), "the variance of fits to many samples"),
-    "bias": Measure(lambda s: views.error_part(s, "bias"), "the bias², or bias and noise, of fits to many samples"),
+    "variance": Measure(lambda s: views.error_part(s, "variance"), "the variance"),
+    "bias": Measure(lambda s: views.error_part(s, "bias"), "the bias bar"),
     "eigenvalue": Measure(views.component_value, "the eigenvalue of kernel principal component N, from 1", 1),
     "component_errors": Measure(views.component_errors, "the errors of the best cut along component N", 1, _count),
-    "gram_error": Measure(views.gram_error, "the root mean square error of the approximate Gram matrix"),
+    "gram_error": Measure(views.gram_error, "the Gram matrix's error"),
     "exact_gap": Measure(views.exact_gap, "the largest difference from the exact kernel's f, at the points"),
     "mmd": Measure(lambda s: shuffled(s.fitted, s.scene.view).test.statistic, "MMD²"),
     "p_value": Measure(lambda s: shuffled(s.fitted, s.scene.view).test.p_value, "the two-sample test's p-value"),
@@ -157,7 +158,7 @@ MEASURES = {
 SETUP = frozenset({
     "points", "test_points", "classes", "imbalance", "edited_points", "moved", "listed_as", "spread", "C",
     "hard_margin", "lambda", "epsilon", "gamma", "degree", "coef0", "centre_distance", "threshold", "noise_variance",
-    "count",
+    "count", "balanced",
 })  # fmt: skip
 
 

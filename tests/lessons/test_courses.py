@@ -26,7 +26,7 @@ from tests.lessons.wording import plain, step_of, steps_of, words
 AMONG_THE_ORANGE = {"move": [[39, -8, -5]]}
 
 
-COURSES = ("margins", "non-linear")
+COURSES = ("margins", "non-linear", "beyond")
 
 
 @pytest.mark.parametrize("course", shipped_names())

@@ -252,6 +252,7 @@ def rates_past_a_threshold():
     wrong = [np.sum((second >= cut) != y) for cut in second]
     return state(MOONS | {"model": {"name": "svc", "C": 1}}, **moves), {
         "threshold": 0.4,
+        "balanced": 0,
         "precision": metrics.precision_score(y, said),
         "recall": metrics.recall_score(y, said),
         "test_precision": metrics.precision_score(v, tested),
