@@ -37,10 +37,12 @@ def home(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def launch(qtbot):
+def launch(qtbot, monkeypatch):
     """launch(scene=None) -> a Driver on a real, settled 1280×720 window. Leaked threads and errors fail the test."""
     from tests.driver import Driver
 
+    monkeypatch.setattr("kernel_explorer.engine.pipeline.IDLE", 0.01)  # a test never pauses to look, as a user does
+    monkeypatch.setattr("kernel_explorer.engine.pipeline.SIDE_SHARE", 10)
     before, drivers = set(threading.enumerate()), []
 
     def start(scene=None, **options):

@@ -34,14 +34,14 @@ from PySide6.QtWidgets import (
 )
 
 from kernel_explorer.datasets.gallery import GALLERY
-from kernel_explorer.kernels import KERNELS
+from kernel_explorer.kernels import KERNELS, MAPS
 from kernel_explorer.lessons.catalogue import TOUR, shipped_names, shipped_path
 from kernel_explorer.lessons.lesson_file import read_lesson
 from kernel_explorer.models import MODELS
 from kernel_explorer.scene.choices import load_gallery, regenerate
 from kernel_explorer.scene.view_edits import show_main
 from kernel_explorer.views.canvas.tools import TOOLS
-from kernel_explorer.views.registry import VIEWS
+from kernel_explorer.views.registry import PAGES, VIEWS, show_page, view_class
 from tests.driver import LEFT, MIDDLE, NO_KEY, RIGHT, Driver
 from tests.settled import check_fit, check_pictures
 
@@ -73,6 +73,11 @@ DATA_FOR = {"vector": "moons", "text": "sentences", "graph": "graphs", "matrix":
 SHIFT = Qt.KeyboardModifier.ShiftModifier
 
 
+def _first_page(scene, name):
+    pages = VIEWS[name].settings.pages() if VIEWS[name].settings else {}
+    return show_page(show_main(scene, name), name, next(iter(pages), None))
+
+
 class Monkey:
     def __init__(self, app, seed, folder, every_step=False):
         self.app, self.rng, self.folder = app, random.Random(seed), Path(folder)
@@ -87,6 +92,8 @@ class Monkey:
             "model": MODELS,
             "kernel": KERNELS,
             "view": VIEWS,
+            "page": PAGES,
+            "map": ["fourier", "nystroem"],
             "step": [(name, i) for name, i in steps if every_step or i == 1],
         }
         self.goals = [(kind, name) for kind, names in wanted.items() for name in names]
@@ -174,8 +181,15 @@ class Monkey:
             app.pick(app.window.sidebar.controls.model.menu, MODELS[name].title)
         elif kind == "kernel":
             app.pick(app.window.sidebar.controls.kernel._parts[0].menu, KERNELS[name].title)
+        elif kind == "map":
+            app.document.change_view(lambda scene: show_main(scene, "plane"))
+            app.pick(app.window.sidebar.controls.feature_map.menu, MAPS[name].title)
+        elif kind == "page":
+            app.document.change_view(lambda scene: show_page(show_main(scene, name[0]), *name))
+            self.check()
+            return self.gesture(app.canvas)
         else:
-            app.document.change_view(lambda scene: show_main(scene, name if kind == "view" else "plane"))
+            app.document.change_view(lambda scene: _first_page(scene, name if kind == "view" else "plane"))
         if kind == "tool":
             self.command(f"tool-{name}")
             app.settle() if app.scene.view.side != "tuning" else None
@@ -267,9 +281,12 @@ class Monkey:
         cold, status = check_fit(app), app.document.fitted.fit.status
         self.seen[f"status {status}" + f" ({app.scene.model.title})" * (status == "unconverged")] += 1
         self.seen["status unconverged from cold alone"] += cold is None and status != "unconverged"
-        self.reached.update(("view", name) for name in check_pictures(app, cold))
+        for name in check_pictures(app, cold):
+            cls = view_class(name, app.scene.view)
+            self.reached.update([("page", key) for key, page in PAGES.items() if page is cls] or [("view", name)])
         if cold and cold.fit.has_model:
-            for kind, table, used in (("model", MODELS, app.scene.model), ("kernel", KERNELS, app.scene.kernel)):
+            for kind, table in (("model", MODELS), ("kernel", KERNELS), ("map", MAPS)):
+                used = getattr(app.scene, "feature_map" if kind == "map" else kind)
                 self.reached.update((kind, name) for name, cls in table.items() if type(used) is cls)
         if app.window.teaching.stage.step:
             player = app.window.teaching.player

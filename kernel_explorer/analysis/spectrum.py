@@ -6,14 +6,14 @@ only a sample of the points chose it.
 """
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.errors import InputError
-from kernel_explorer.kernels import Kernel
+from kernel_explorer.kernels import Kernel, Linear
 from kernel_explorer.solvers import Gram
 from kernel_explorer.solvers.newton.products import symmetric_multiplier
 
@@ -89,6 +89,13 @@ class Components:
 
 def principal_components(kernel: Kernel, items: Array, count: int, along: Array | None = None) -> Components:
     """The leading components of these items; given s at them, the leading ones at right angles to w."""
+    if isinstance(kernel, Linear) and along is None and (origin := items.mean(axis=0)).any():
+        found = _components(kernel, items - origin, count, None)  # far from 0, K itself would lose the digits
+        return replace(found, mean=found.mean + origin @ found.centres.T @ found.coef)
+    return _components(kernel, items, count, along)
+
+
+def _components(kernel: Kernel, items: Array, count: int, along: Array | None) -> Components:
     gram = gram_matrix(kernel, items)
     noise = 1e3 * len(items) * EPS * max(gram.max(), -gram.min())
     if along is not None:

@@ -21,12 +21,15 @@ from kernel_explorer.parameters import Parameter, Range
 _MOST_COMPONENTS = 500
 
 
-def mmd(A: Any, B: Any, kernel: Kernel | str | None = None, *, permutations: int = 999, seed: int = 0) -> TwoSampleTest:
+def mmd(
+    A: Any, B: Any, kernel: Kernel | str | None = None, *, permutations: int = 999, seed: int = 0, adapt: bool = True
+) -> TwoSampleTest:
     """Test whether two samples come from one distribution, by the distance between their means in feature space.
 
     A, B: points, texts or graphs, as for `ke.fit`.
     kernel: as for `ke.fit`. The default γ is that of both samples together.
     permutations, seed: how often the labels are shuffled for the p-value, and by which seed.
+    adapt: whether the kernel learns its word weights or landmarks from A and B. Switch it off if it already has.
 
     >>> ke.mmd(range(10), range(20, 30)).p_value
     0.001
@@ -42,7 +45,12 @@ def mmd(A: Any, B: Any, kernel: Kernel | str | None = None, *, permutations: int
         _whole(permutations, "permutations", 1, MAX_PERMUTATIONS),
     )
     return two_sample_test(
-        given.kernel.adapted(given.items), given.items, y, None, shuffles, _whole(seed, "seed", 0, MAX_SEED)
+        given.kernel.adapted(given.items) if adapt else given.kernel,
+        given.items,
+        y,
+        None,
+        shuffles,
+        _whole(seed, "seed", 0, MAX_SEED),
     )
 
 

@@ -20,6 +20,7 @@ from kernel_explorer.kernels import (
     GAMMA_RULES,
     KERNELS,
     MAPS,
+    Approximation,
     Kernel,
     Mapped,
     default_kernel_name,
@@ -123,7 +124,9 @@ def scene_from(args: argparse.Namespace, progress: ProgressLine) -> Scene:
     if not saved:
         scene = choices.suit_model(scene)
     if args.map:
-        scene = choices.choose_map(scene, parse_map(args.map))
+        rules = {rule: choices.suited_gamma(replace(scene, feature_map=None), rule) for rule in GAMMA_RULES}
+        defaults = {"gamma": rules["spread"], **rules, **_given_values(args, scene.model, rules)}
+        scene = choices.choose_map(scene, parse_map(args.map, defaults))
     kernel = args.kernel or (None if saved or args.map else default_kernel_name(scene.data.kind))
     scene = _with_class_options(_with_values(scene, args, kernel), args)
     return keep_to_scale(loaded, scene) if saved else fit_view(show_every_class(scene))
@@ -131,7 +134,8 @@ def scene_from(args: argparse.Namespace, progress: ProgressLine) -> Scene:
 
 def _with_values(scene: Scene, args: argparse.Namespace, kernel: str | None) -> Scene:
     """Values fill what a `kernel` expression leaves out. Without one, they go to the scene's own kernel."""
-    rules = {rule: choices.suited_gamma(scene, rule) for rule in GAMMA_RULES}
+    seen = replace(scene, feature_map=None) if isinstance(scene.feature_map, Approximation) and not kernel else scene
+    rules = {rule: choices.suited_gamma(seen, rule) for rule in GAMMA_RULES}
     given = _given_values(args, scene.model, rules)
     if kernel is not None:
         scene = replace(scene, kernel=parse_kernel(kernel, {"gamma": rules["spread"], **rules, **given}))
@@ -145,7 +149,7 @@ def _with_values(scene: Scene, args: argparse.Namespace, kernel: str | None) -> 
     for ref in parameter_refs(scene).values():
         if ref.parameter.key in given and (ref.owner == "model" or (ref.owner == "kernel" and kernel is None)):
             scene = ref.set(scene, given[ref.parameter.key])
-    holders = scene.model, *_pieces(scene.kernel)
+    holders = scene.model, *_pieces(scene.kernel), *filter(None, [scene.feature_map])
     taken = {(each.key, getattr(holder, each.name)) for holder in holders for each in holder.parameters()}
     args.notes += [
         f"--{name.replace('_', '-')} has no effect on this model and kernel."

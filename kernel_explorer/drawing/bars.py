@@ -40,7 +40,8 @@ def draw_bars(
     labels = max(ink.width_of(bar.label, 12, bar.total) + px(16) * (bar.style is not None) for bar in bars) + px(8)
     details *= labels + details < 0.62 * inner.width
     labels = min(labels, 0.62 * inner.width)
-    left, right = inner.left + labels + details + px(10), inner.right - px(58)
+    values = max(px(58), *(ink.width_of(number(bar.value), 12, bar.total) + px(8) for bar in bars))
+    left, right = inner.left + labels + details + px(10), inner.right - values
     low, high = min(0, *(bar.value for bar in bars)), max(0, *(bar.value for bar in bars))
     span = high - low or 1.0
     zero = left - low / span * (right - left)

@@ -27,7 +27,7 @@ from kernel_explorer.solvers.definiteness import is_semidefinite
 
 _SAMPLE = 250
 _NONE = 1e100  # the cost of a setting that has no evidence
-_PERIODS = 400  # that are tried one by one, since the peaks along a period are narrow
+_SCANS = {"period": (400, 3), "gamma": (6, 4)}  # values that are tried along these, and how many of them start a climb
 
 
 def evidence_of(scene: Scene, rows: Array | None = None) -> float:
@@ -57,7 +57,8 @@ def maximise_evidence(scene: Scene) -> Scene:
         for ref in parameter_refs(best).values()
         if isinstance(ref.parameter.slider, LogRange) and not ref.parameter.whole
     ]
-    start, bounds = np.log([ref.get(best) for ref in refs]), [_bounds(best, ref) for ref in refs]
+    bounds = [_bounds(best, ref) for ref in refs]
+    start = np.log([ref.get(best) for ref in refs]).clip(*np.transpose(bounds))
 
     def moved(logs: Array, digits: int = 17) -> Scene:
         new = best
@@ -80,10 +81,11 @@ def maximise_evidence(scene: Scene) -> Scene:
     sample = steady_sample(scene.data.ids[scene.data.train], _SAMPLE)
     with parallel.blas_threads_taken():
         starts = [start, direct(cost, bounds, args=(sample,), maxfun=80 * len(refs), locally_biased=False).x]
-        for i in (i for i, ref in enumerate(refs) if ref.parameter.name == "period"):
-            trials = np.tile(start, (_PERIODS, 1))
-            trials[:, i] = np.linspace(*bounds[i], _PERIODS)
-            starts += sorted(trials, key=lambda logs: cost(logs, sample))[:3]
+        for i, ref in enumerate(refs):
+            count, kept = _SCANS.get(ref.parameter.name, (0, 0))
+            trials = np.tile(start if ref.parameter.name == "period" else starts[1], (count + 2, 1))
+            trials[:, i] = np.linspace(*bounds[i], count + 2)
+            starts += sorted(trials[1:-1], key=lambda logs: cost(logs, sample))[:kept]
         peak = min((climbed(each, sample) for each in starts), key=cost)
         peak = peak if len(sample) == len(scene.data.train) else climbed(min(peak, start, key=cost))
     found = moved(peak, 4)
@@ -101,19 +103,21 @@ def _require_process(scene: Scene) -> None:
 
 
 def _sized(scene: Scene) -> Scene:
-    """A prior whose size is far from the targets' gets a weight."""
+    """A prior whose size is far from the targets' gets a weight that makes up for it."""
     train = scene.data.train
-    if len(train) < 3 or isinstance(scene.kernel, Scaled):
+    if len(train) < 3:
         return scene
     spread, items = scene.target_variance, scene.inputs[train[:200]]
     ratio = spread / (float(scene.full_kernel.adapted(items).diagonal(items).mean()) or 1.0)
     if 1 / 4 < ratio < 4 or not 0 < ratio < np.inf:
         return scene
-    return parameter_refs(scene)["noise_variance"].set(replace(scene, kernel=Scaled(scene.kernel, ratio)), spread / 10)
+    kernel = scene.kernel
+    kernel = Scaled(kernel.kernel, kernel.weight * ratio) if isinstance(kernel, Scaled) else Scaled(kernel, ratio)
+    return parameter_refs(scene)["noise_variance"].set(replace(scene, kernel=kernel), spread / 10)
 
 
 def _bounds(scene: Scene, ref: ParameterRef) -> tuple[float, float]:
-    """The logarithms of the slider's ends, which move with the data's units, and take in the present value."""
+    """The logarithms of the slider's ends, which move with the data's units."""
     assert ref.parameter.slider
     name, value, low, high = ref.parameter.name, ref.get(scene), ref.parameter.slider.low, ref.parameter.slider.high
     if name == "gamma":
@@ -126,4 +130,4 @@ def _bounds(scene: Scene, ref: ParameterRef) -> tuple[float, float]:
         low, high = low * value, high * value
     elif ref.owner == "model":
         low, high = 1e-6 * (scene.target_variance or 1.0), 10 * (scene.target_variance or 1.0)
-    return math.log(min(low, value)), math.log(max(high, value))
+    return math.log(low), math.log(high)

@@ -105,8 +105,11 @@ def _with_posterior(fit: Fit) -> Fit:
     """It is worked out here, so that the window's own thread never has to. The message tells if there is none."""
     spread = float(variances(fit.targets, fit.loss_weights)) ** 0.5
     prior = float(fit.kernel.diagonal(fit.items[:200]).mean() + fit.model.values()["noise"]) ** 0.5
-    if spread > NEAR * prior and not fit.notable:
-        message = "The targets vary far more than this prior expects, so its band is too narrow: try Maximise evidence."
+    if (spread > NEAR * prior or (0 < spread < prior / 50 and len(fit.items) > 4)) and not fit.notable:
+        how, band = ("more", "narrow") if spread > prior else ("less", "wide")
+        message = (
+            f"The targets vary far {how} than this prior expects, so its band is too {band}: try Maximise evidence."
+        )
         fit = replace(fit, message=message, notable=True)
     try:
         _ = fit.posterior

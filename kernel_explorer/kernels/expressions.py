@@ -15,6 +15,7 @@ from kernel_explorer.kernels.language.parser import FormulaError, Node, located,
 from kernel_explorer.kernels.mapped import Mapped
 from kernel_explorer.kernels.maps import FeatureMap
 from kernel_explorer.kernels.maps.appending import FormulaMap
+from kernel_explorer.kernels.maps.approximating import Approximation
 from kernel_explorer.kernels.registry import KERNELS, MAPS
 from kernel_explorer.kernels.steps import FUNCTIONS
 from kernel_explorer.parameters import Parameterised
@@ -51,14 +52,18 @@ def expression(kernel: Kernel) -> str:
     return _written(kernel, KERNELS)
 
 
-def parse_map(text: str) -> FeatureMap:
-    """A feature map from its name, with or without parameters, or from comma-separated formulas."""
+def parse_map(text: str, defaults: Mapping[str, float] = _NONE) -> FeatureMap:
+    """A feature map from its name, with or without parameters, or from comma-separated formulas.
+
+    `defaults` fills in what an approximation of a kernel leaves out, as it would for that kernel.
+    """
     head = text.partition("(")[0].strip() if isinstance(text, str) else ""
     if head.lower() in MAPS:  # a name may hold a hyphen, which the grammar would read as a minus
         node = parse(text.replace(head, head.replace("-", "_"), 1), MAX_LENGTH)
         if node.kind not in ("name", "call"):
             raise FormulaError("Feature maps cannot be combined. List formulas instead: x1^2, x1*x2.", node.start)
-        return _built(MAPS[head.lower()], replace(node, text=head), _NONE)
+        kind = MAPS[head.lower()]
+        return _built(kind, replace(node, text=head), defaults if issubclass(kind, Approximation) else _NONE)
     first, *others = parse_list(text, MAX_LENGTH)
     if not others and first.kind in ("name", "call") and not is_known(first.text):
         choices = [*MAPS, *(FUNCTIONS if first.kind == "call" else ())]

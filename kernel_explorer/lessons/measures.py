@@ -76,7 +76,6 @@ MEASURES = {
     "test_balanced_accuracy": Measure(
         lambda s: views.rate(s, "balanced accuracy", True), "the balanced test accuracy", word=_share
     ),
-    "balanced": Measure(lambda s: s.scene.class_weight == "balanced", "1 while Balance is on, else 0", word=_count),
     "threshold": Measure(lambda s: s.scene.threshold, "the threshold"),
     "r_squared": Measure(lambda s: fit.explained(s, False), "R² on the training points"),
     "test_r_squared": Measure(lambda s: fit.explained(s, True), "R² on the test points"),
@@ -144,6 +143,9 @@ MEASURES = {
     "morph": Measure(lambda s: s.scene.view.get(FeatureSpaceSettings).morph, "the way to feature space", word=_share),
     "panels": Measure(views.panels, "the Compare view's panels; 0 while it is closed", word=_count),
     "cv_score": Measure(views.cv_score, "the cross-validated accuracy", word=_share),
+    "cv_balanced_accuracy": Measure(
+        lambda s: views.cv_score(s, True), "the cross-validated balanced accuracy", word=_share
+    ),
     "variance": Measure(lambda s: views.error_part(s, "variance"), "the variance"),
     "bias": Measure(lambda s: views.error_part(s, "bias"), "the bias bar"),
     "eigenvalue": Measure(views.component_value, "the eigenvalue of kernel principal component N, from 1", 1),
@@ -158,7 +160,7 @@ MEASURES = {
 SETUP = frozenset({
     "points", "test_points", "classes", "imbalance", "edited_points", "moved", "listed_as", "spread", "C",
     "hard_margin", "lambda", "epsilon", "gamma", "degree", "coef0", "centre_distance", "threshold", "noise_variance",
-    "count", "balanced",
+    "count",
 })  # fmt: skip
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import Dataset
-from kernel_explorer.engine.scene_fit import SceneFit, Score, fit_scene
+from kernel_explorer.engine.scene_fit import SceneFit, Score, fit_scene, shows_prior
 from kernel_explorer.lessons.state import State, need, present
 from kernel_explorer.models import Role
 from kernel_explorer.scene.parameter_refs import parameter_refs
@@ -115,7 +115,8 @@ def f_at(state: State, x: float) -> float:
 
 def std_at(state: State, x: float) -> float:
     need(state.scene.data.dimension == 1)
-    return float(state.model.std(state.scene.scaler(np.array([[x]])))[0])
+    at = state.scene.scaler(np.array([[x]]))
+    return float((state.scene.kernel.diagonal(at) ** 0.5 if shows_prior(state.scene) else state.model.std(at))[0])
 
 
 def loss(state: State) -> float:

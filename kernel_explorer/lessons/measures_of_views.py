@@ -1,5 +1,7 @@
 """Measures of what the views show, taken with the views' own functions."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from kernel_explorer.analysis.bands import Band
@@ -9,6 +11,7 @@ from kernel_explorer.engine.frame import Unavailable
 from kernel_explorer.kernels import RBF, AddGaussian, Linear, Scaled, parts
 from kernel_explorer.lessons.measures_of_fit import class_sizes, largest_difference, parameter_value
 from kernel_explorer.lessons.state import State, need, present
+from kernel_explorer.models.fitting.weights import loss_weights
 from kernel_explorer.scene.settings import LinesSettings
 from kernel_explorer.views.canvas.exact import exact_scene
 from kernel_explorer.views.canvas.ghost import shown_pin
@@ -181,12 +184,14 @@ def panels(state: State) -> float:
     return len(comparison(scene, scene.view.get(CompareSettings)).variants) if shown else 0
 
 
-def cv_score(state: State) -> float:
+def cv_score(state: State, balanced: bool = False) -> float:
     scene = state.scene
     need(state.model.task == "classification")
     folds = folds_of(scene, scene.view.get(TuningSettings))
     fits = [fold.fit(scene.full_kernel, scene.model, None) for fold in folds]
     need(all(fit.status in ("optimal", "stationary") for fit in fits))
+    if balanced:
+        folds = [replace(f, held_weights=loss_weights(f.held_targets, f.classes, None, "balanced")) for f in folds]
     return float(np.mean([fold.score(fit) for fold, fit in zip(folds, fits, strict=True)]))
 
 

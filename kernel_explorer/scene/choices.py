@@ -14,6 +14,7 @@ from kernel_explorer.kernels import (
     FormulaMap,
     Kernel,
     Linear,
+    Scaled,
     default_kernel_name,
     parse_kernel,
     parts,
@@ -116,7 +117,7 @@ def load_data(scene: Scene, data: Dataset, source: Source | None = None, scaled:
     new = replace(new, view=ViewState(main=main, side=side, layers=scene.view.layers))
     if source and scene.split.fraction:
         new = hold_out(new, scene.split)
-    return fit_view(show_every_class(_with_carried_model(scene, _regauged(scene, new))))
+    return fit_view(show_every_class(_resized(scene, _with_carried_model(scene, _regauged(scene, new)))))
 
 
 def load_gallery(scene: Scene, name: str, features: list[str] | None = None) -> Scene:
@@ -241,6 +242,16 @@ def _regauged(old: Scene, new: Scene) -> Scene:
     if isinstance(feature_map := new.feature_map, Approximation):
         feature_map = replace(feature_map, gamma=float(f"{gamma:.3g}"))
     return replace(new, kernel=kernel, feature_map=feature_map)
+
+
+def _resized(old: Scene, new: Scene) -> Scene:
+    """A Gaussian process's noise and its kernel's weight are in the targets' units, so other units drop them."""
+    if not old.model.bayesian:
+        return new
+    if new.model.bayesian and old.target_variance / NEAR**2 < new.target_variance < old.target_variance * NEAR**2:
+        return new
+    model = replace(new.model, noise=type(new.model)().values()["noise"]) if new.model.bayesian else new.model  # type: ignore[call-arg]
+    return replace(new, model=model, kernel=new.kernel.kernel if isinstance(new.kernel, Scaled) else new.kernel)
 
 
 def _with_carried_model(old: Scene, new: Scene) -> Scene:

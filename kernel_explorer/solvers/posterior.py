@@ -46,7 +46,6 @@ class Posterior:
         self._ones = known[0][:, :1], known[1][:, :1]
         (self._precision, both), (_, misfit) = _products(known, known).tolist()  # that of the intercept
         total = self._inverse.log_determinant + n * math.log(2 * math.pi) + misfit
-        total += float((np.log(weights) + (weights - 1) * math.log(2 * math.pi * noise)).sum())  # as if repeated
         if intercept:
             total += math.log(self._precision / (2 * math.pi)) - both * both / self._precision
         self.log_evidence = -total / 2

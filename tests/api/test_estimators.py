@@ -180,3 +180,14 @@ def test_other_points_than_the_estimators_get_a_warning_and_other_estimators_a_r
     ]:
         with pytest.raises(ValueError, match=words):
             ke.explore(X, Y, model=estimator)
+
+
+def test_a_class_with_no_weight_is_left_out_as_bagging_needs():
+    from sklearn import datasets, svm
+
+    from kernel_explorer.sklearn import SVC
+
+    X, y = datasets.load_iris(return_X_y=True)
+    ours, theirs = SVC(gamma=0.5).fit(X, y, y != 1), svm.SVC(gamma=0.5, tol=1e-9).fit(X[y != 1], y[y != 1])
+    np.testing.assert_allclose(ours.decision_function(X), theirs.decision_function(X), atol=1e-6)
+    assert ours.n_support_.tolist() == theirs.n_support_.tolist() and (ours.predict(X) == theirs.predict(X)).all()

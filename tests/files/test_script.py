@@ -11,6 +11,7 @@ from kernel_explorer.errors import InputError
 from kernel_explorer.files.scene_file import open_scene, scene_from_json
 from kernel_explorer.files.script import python_script
 from kernel_explorer.scene.edits import clear
+from tests.scenes_to_explain import frame_of
 
 MOONS, WAVE = {"name": "moons", "n": 40, "noise": 0.3}, {"name": "wave", "n": 30}
 IRIS, SPLIT = {"name": "iris"}, {"fraction": 0.3, "seed": 1}
@@ -144,3 +145,29 @@ def test_without_a_fit_there_is_no_script():
         python_script(clear(scene_from_json({"source": MOONS})))
     with pytest.raises(InputError, match="No hard margin exists"):
         python_script(scene_from_json({"source": MOONS, "kernel": "linear", "model": {"name": "svc", "C": "inf"}}))
+
+
+@pytest.mark.parametrize("intercept", [False, True])
+@pytest.mark.parametrize("kernel", ["matern32", "2*matern52 + periodic"])
+def test_a_gaussian_process_keeps_its_spread_and_evidence(kernel, intercept, capsys):
+    model = {"name": "gp", "intercept": intercept}
+    scene = scene_from_json({"source": {"name": "wave"}, "kernel": kernel, "model": model, "scaled": True})
+    fit, space = fit_scene(scene).fit, {}
+    exec(python_script(scene), space)
+    expected = fit.predict(fit.items), fit.std(fit.items)
+    np.testing.assert_allclose(space["f"](fit.items, return_std=True), expected, atol=1e-7)
+    assert float(capsys.readouterr().out.split()[2]) == pytest.approx(fit.log_evidence)
+
+
+@pytest.mark.parametrize("feature_map", ["fourier(count=30, seed=2)", "nystroem(count=9, seed=2)"])
+@pytest.mark.parametrize("model", ["svc", "mean"])
+def test_approximations_and_the_open_pages_are_reproduced(feature_map, model):
+    pages = {"feature-space": {"page": "pca"}, "scores": {"page": "two-samples", "seed": 4}}
+    view = {"main": "feature-space", "side": "scores", "settings": pages}
+    entries = {"source": {"name": "circles", "noise": 0.5}, "kernel": "linear", "model": {"name": model}, "view": view}
+    scene, space = scene_from_json(entries | {"feature_map": feature_map, "scaled": True}), {}
+    exec(python_script(scene), space)
+    np.testing.assert_allclose(space["f"](scene.inputs), fit_scene(scene).values[:, 0], atol=1e-4)
+    test = frame_of("scores", scene).figure.test
+    assert (space["test"].statistic, space["test"].p_value) == pytest.approx((test.statistic, test.p_value))
+    assert space["pca"].eigenvalues == pytest.approx(frame_of("feature-space", scene).figure.components.eigenvalues[:2])

@@ -191,3 +191,21 @@ def test_the_example_notebook_runs_without_a_display(tmp_path):
     assert "pictures: 3" in done.stdout, done.stdout + done.stderr
     assert sys.platform != "linux" or "without one: ke.plot" in done.stdout
     assert (tmp_path / "boundary.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_long_names_and_titles_get_rows_of_their_own_outside_the_picture(qapp):
+    names = [f"Iris subspecies from the valley of {i}" for i in range(3)]
+    title = "A title of some sixty characters, which has to wrap on this page"
+    X, y = np.random.default_rng(0).normal(size=(30, 2)), np.arange(30) % 3
+    figure = ke.plot(ke.fit(X, y), style="print", class_names=names, title=title)._styled
+    words = words_of(figure.content("svg"))
+    assert set(names) | {"wrong"} <= set(words) and title in " ".join(words) and len(figure.page.legend) == 3
+    with pytest.raises(ValueError, match="same name"):
+        ke.plot(ke.fit(X, y), class_names=["a", "a", "b"])
+
+
+def test_an_export_states_its_threshold_and_names_an_axis_once(qapp):
+    fit = ke.fit(DATA.items, DATA.targets)
+    assert "threshold: f = 0.5" in words_of(ke.plot(fit, threshold=0.5)._styled.content("svg"))
+    words = words_of(ke.plot(fit, "gram", page="eigenvalues", ylabel="size")._styled.content("svg"))
+    assert words.count("size") == 1 and "eigenvalue λ" not in words

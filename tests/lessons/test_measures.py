@@ -252,7 +252,6 @@ def rates_past_a_threshold():
     wrong = [np.sum((second >= cut) != y) for cut in second]
     return state(MOONS | {"model": {"name": "svc", "C": 1}}, **moves), {
         "threshold": 0.4,
-        "balanced": 0,
         "precision": metrics.precision_score(y, said),
         "recall": metrics.recall_score(y, said),
         "test_precision": metrics.precision_score(v, tested),
@@ -263,6 +262,11 @@ def rates_past_a_threshold():
         "mmd": beta @ K @ beta,
         "p_value": 0.001,
     }
+
+
+@case
+def a_model_that_gives_up_the_rare_class():
+    return state({"source": {"name": "rare"}, "model": {"name": "svc", "C": 0.001}}), {"cv_balanced_accuracy": 0.5}
 
 
 @case

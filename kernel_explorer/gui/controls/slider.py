@@ -133,7 +133,9 @@ class ParameterSlider(QWidget):
             return
         self._value = value
         text = number(value, 6 if self._whole else 4)
-        self.box.display(text if len(text) < 8 else number(value))
+        self.box.display(
+            next((each for each in (text, number(value), number(value, 2)) if len(each) < 8), number(value, 1))
+        )
         assert self._parameter
         self.slider.speak_as(f"{self._parameter.symbol} = {text}")
         direct = self._whole and not isinstance(self._range, LogRange)

@@ -11,8 +11,8 @@ from kernel_explorer.errors import MAX_SEED
 from kernel_explorer.formatting import number
 from kernel_explorer.views.base import KeyRow, Overlay, PaintContext
 from kernel_explorer.views.belief.figure import BeliefSettings, Fog, Ribbon, belief
-from kernel_explorer.views.canvas.key import line_row
 from kernel_explorer.views.common.evidence import evidence_button
+from kernel_explorer.views.common.key import line_row
 from kernel_explorer.views.controls import Button, ControlList, ControlRow, Switch
 from kernel_explorer.views.gestures import Editor
 

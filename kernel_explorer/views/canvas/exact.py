@@ -17,7 +17,7 @@ from kernel_explorer.kernels.maps.approximating import Nystroem
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.base import KeyRow, Overlay, PaintContext
 from kernel_explorer.views.canvas.ghost import other_fit
-from kernel_explorer.views.canvas.key import line_row
+from kernel_explorer.views.common.key import line_row
 
 _MOST_RINGED = 300
 

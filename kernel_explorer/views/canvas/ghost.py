@@ -17,7 +17,7 @@ from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings import PinSettings
 from kernel_explorer.scene.view_state import ViewState
 from kernel_explorer.views.base import KeyRow, Overlay, PaintContext
-from kernel_explorer.views.canvas.key import line_row
+from kernel_explorer.views.common.key import line_row
 from kernel_explorer.views.common.thumbnail import thumbnail
 from kernel_explorer.views.controls import ControlList, Switch
 from kernel_explorer.views.gestures import Editor

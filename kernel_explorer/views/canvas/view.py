@@ -24,9 +24,9 @@ from kernel_explorer.scene.settings import LinesSettings
 from kernel_explorer.scene.view_edits import with_view
 from kernel_explorer.views.base import PaintContext, View
 from kernel_explorer.views.canvas import guessing, tools
-from kernel_explorer.views.canvas.key import draw_key_card, line_row
 from kernel_explorer.views.canvas.overlays import OVERLAYS, CanvasFigure
 from kernel_explorer.views.canvas.spotlight import draw_spotlight
+from kernel_explorer.views.common.key import draw_key_card, line_row
 from kernel_explorer.views.common.marks import marks
 from kernel_explorer.views.controls import ControlList
 from kernel_explorer.views.gestures import ARROWS, Drag, Editor, Hover, Pointer

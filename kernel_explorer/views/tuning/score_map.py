@@ -226,6 +226,8 @@ def _runs(found: ScoreMap, coarse_first: bool) -> Iterator[list[Cell]]:
 def usual_span(scene: Scene, ref: ParameterRef) -> tuple[float, ...]:
     """γ's span moves by whole decades for data whose own scale it would miss, and SVR's with the target."""
     assert ref.parameter.slider
+    if ref.parameter.name == "noise":  # its slider follows the targets' variance
+        return 1e3 * ref.parameter.slider.low, ref.parameter.slider.high / 10
     if ref.parameter.name not in _SPANS:
         return ref.parameter.slider.low, ref.parameter.slider.high
     low, high = (end * ref.decade for end in _SPANS[ref.parameter.name])

@@ -31,7 +31,7 @@ from kernel_explorer.models import Fit
 from kernel_explorer.models.fitting.weights import loss_weights
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.base import Listing, PaintContext, View
-from kernel_explorer.views.canvas.key import draw_key_card, line_row
+from kernel_explorer.views.common.key import draw_key_card, line_row
 from kernel_explorer.views.common.marks import marks
 from kernel_explorer.views.common.panels import panel_key
 from kernel_explorer.views.controls import Button, ControlList
