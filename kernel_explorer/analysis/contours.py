@@ -12,7 +12,7 @@ Lines = list[Array]  # polylines, each of shape (vertices, 2)
 
 def level_lines(xs: Array, ys: Array, values: Array, levels: list[float], blank: Array | None = None) -> list[Lines]:
     """The polylines of each level, leaving out `blank` nodes, which must include any that are not finite."""
-    return trace(values, levels, blank, lambda vertices: _placed(vertices, xs, ys))
+    return trace(values, levels, blank, lambda vertices: _placed(vertices, xs, ys)) if levels else []
 
 
 def borders(xs: Array, ys: Array, values: Array, winners: Array, rule: Callable[[Array], Array]) -> Lines:

@@ -62,4 +62,6 @@ def kernel_field(
     levels = level_lines(xs, ys, values, steps, blank)
     faded = blank_nodes(across, up, np.abs(values), partial(sum_rounding, kernel, centres, 100 * coef), 1e-6 * reach)
     (zero,) = level_lines(xs, ys, values, [0.0], faded)
+    if sum(len(line) for line in zero) > values.size / 3:  # the grid is too coarse for the function, and they are noise
+        zero, levels = [], []
     return Field(box, shade, reach, bool(shade.min() < NEUTRAL), zero, [line for lines in levels for line in lines])

@@ -110,3 +110,9 @@ def test_an_approximation_starts_from_the_present_gamma_and_closes_in_on_the_exa
     app.find("slider-map-count").setValue(app.find("slider-map-count").maximum() // 3)
     landmarks = app.settle().figure().overlays[ExactOverlay].landmarks
     assert app.figure("side").error > 0.01 and (landmarks == app.fit.kernel.map.landmarks).all()
+
+
+def test_an_empty_plane_is_uncertain_everywhere_alike(launch):
+    app = launch(scene("moons", **GP))
+    app.trigger("clear")
+    assert (belief(app).std == 1).all() and not belief(app).levels
