@@ -65,6 +65,7 @@ def beyond_cases():
         entries = {"source": {"name": source, "n": 500}, "kernel": kernel, "model": {"name": model}, "view": view}
         return scene_from_json(entries | {"feature_map": feature_map})
 
+    yield "the SVM, for comparison", scene("moons", "rbf(gamma=2)", "svc"), "gamma"
     for source, kernel in product(("wave", "moons"), ("rbf(gamma=2)", "matern32(gamma=2)")):
         yield f"Gaussian process, {source}, {kernel}", scene(source, kernel, "gp"), "gamma"
     yield "Gaussian process, wave, a point", scene("wave", "rbf(gamma=2)", "gp"), "point"

@@ -41,7 +41,7 @@ class BeliefOverlay(Overlay[Ribbon | Fog]):
         ink, theme, px = context.ink, context.theme, context.theme.px
         if isinstance(figure, Fog):
             text = f"standard deviation of f; the colour fades as it nears {number(figure.std.max(), 2)}"
-            return [line_row(ink, "standard deviation of f" if theme.grey else text, theme.accent, 1.2, DASHED)]
+            return [line_row(ink, "standard deviation of f" if theme.grey else text, theme.accent, 1, DASHED)]
 
         def patch(x: float, y: float) -> None:
             ink.box(Rect(x - px(10), y - px(5), px(20), px(10)), _band_tint(theme))
@@ -94,6 +94,6 @@ def _draw_fog(ink: Ink, plot: Plot, fog: Fog) -> None:
     across, down = rect.width / (columns - 1) / 2, rect.height / (rows - 1) / 2  # nodes are the cells' centres
     ink.veil(rect.adjusted(-across, -down, across, down), _THICKEST * fog.std[::-1] / (fog.std.max() or 1))
     for i, (level, lines) in enumerate(fog.levels.items()):
-        ink.lines(map(plot.pixels, lines), ink.theme.accent, 1.2, DASHED)
+        ink.lines(map(plot.pixels, lines), ink.theme.accent, 1, DASHED)
         if lines:
             label_line(ink, plot, max(lines, key=len), f"± {number(level)}", (0.15 + 0.23 * i) % 1)

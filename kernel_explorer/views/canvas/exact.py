@@ -1,15 +1,19 @@
 """Beside a fit on random features or landmarks: the fit with the kernel that they approximate, and the landmarks."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
 
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.contours import Lines
 from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.markers import marker_radius
+from kernel_explorer.drawing.painter import Sprites
 from kernel_explorer.drawing.plot import Plot, near_pixels
 from kernel_explorer.drawing.rect import Rect
-from kernel_explorer.drawing.theme import colour
+from kernel_explorer.drawing.theme import Theme, colour
 from kernel_explorer.engine.frame import Request
 from kernel_explorer.formatting import counted
 from kernel_explorer.kernels import Approximation, Linear
@@ -60,8 +64,13 @@ class ExactOverlay(Overlay[Exact]):
         ink, theme = context.ink, context.theme
         ink.lines((near_pixels(plot, line) for line in figure.lines), colour(theme.good, 0.45), 5)
         radius = marker_radius(len(context.scene.data), plot.rect, theme)
-        for x, y in plot.pixels(figure.landmarks).tolist() if len(figure.landmarks) <= _MOST_RINGED else ():
-            _draw_landmark(ink, x, y, radius + 4.5)
+        pixels = plot.pixels(figure.landmarks if len(figure.landmarks) <= _MOST_RINGED else figure.landmarks[:0])
+        pixels = pixels[(np.abs(pixels) < 1e4).all(axis=1)]
+        if ink.exact:
+            for x, y in pixels.tolist():
+                _draw_landmark(ink, x, y, radius + 4.5)
+        elif len(pixels):
+            ink.painter.sprites(_sprite(theme, radius + 4.5), pixels, np.zeros(len(pixels), int))
 
     def key(self, context: PaintContext, figure: Exact) -> list[KeyRow]:
         ink, count = context.ink, len(figure.landmarks)
@@ -73,3 +82,8 @@ class ExactOverlay(Overlay[Exact]):
 def _draw_landmark(ink: Ink, x: float, y: float, half: float) -> None:
     half, good = half * ink.theme.scale, ink.theme.good
     ink.box(Rect(x - half, y - half, 2 * half, 2 * half), colour(good, 0.16), good, 2, 1.4)
+
+
+@lru_cache(8)
+def _sprite(theme: Theme, half: float) -> Sprites:
+    return Sprites(np.array([theme.px(half + 1)]), lambda painter, _: _draw_landmark(Ink(painter, theme), 0, 0, half))
