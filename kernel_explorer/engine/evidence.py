@@ -20,7 +20,7 @@ from kernel_explorer.kernels import Scaled
 from kernel_explorer.models.fitting.result import posterior_of
 from kernel_explorer.parameters import LogRange
 from kernel_explorer.scene.choices import suited_gamma
-from kernel_explorer.scene.parameter_refs import ParameterRef, parameter_refs
+from kernel_explorer.scene.parameter_refs import ParameterRef, gamma_for, parameter_refs
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.solvers import Gram
 from kernel_explorer.solvers.definiteness import is_semidefinite
@@ -34,8 +34,9 @@ def evidence_of(scene: Scene, rows: Array | None = None) -> float:
     """Without the fit, which it does not need. `rows` picks among the training points."""
     _require_process(scene)
     rows = np.arange(len(scene.data.train)) if rows is None else rows
-    train, weights = scene.data.train[rows], scene.loss_weights
-    if weights is not None and not weights[rows].any():
+    weights = scene.loss_weights
+    rows = rows if weights is None else rows[weights[rows] > 0]
+    if not len(train := scene.data.train[rows]):
         raise InputError("Every point has weight 0: give some a weight.")
     items = scene.inputs[train]
     kernel = scene.full_kernel.adapted(items)
@@ -121,7 +122,7 @@ def _bounds(scene: Scene, ref: ParameterRef) -> tuple[float, float]:
     assert ref.parameter.slider
     name, value, low, high = ref.parameter.name, ref.get(scene), ref.parameter.slider.low, ref.parameter.slider.high
     if name == "gamma":
-        gamma = suited_gamma(replace(scene, feature_map=None) if ref.owner == "feature_map" else scene)
+        gamma = gamma_for(scene, ref)
         low, high = 1e-3 * gamma, 1e4 * gamma
     elif name == "period":
         width = suited_gamma(scene) ** -0.5

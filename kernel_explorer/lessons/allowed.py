@@ -14,9 +14,9 @@ from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import AddGaussian, Kernel, Linear, parts
 from kernel_explorer.lessons.lesson import Lesson, Step, options_of
 from kernel_explorer.lessons.measures_of_fit import changed_points
-from kernel_explorer.scene.choices import regenerate, suit_model, suited_gamma
+from kernel_explorer.scene.choices import regenerate, suit_model
 from kernel_explorer.scene.edits import hold_out
-from kernel_explorer.scene.parameter_refs import ParameterRef, parameter_refs
+from kernel_explorer.scene.parameter_refs import ParameterRef, gamma_for, parameter_refs
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.view_edits import with_view
 from kernel_explorer.views.registry import VIEWS, view_class
@@ -158,4 +158,4 @@ def _given_by_menu(ref: ParameterRef, scene: Scene) -> list[float]:
     """The values that a parameter can take when its model, kernel or data is picked."""
     if ref.owner == "model":
         return [ref.parameter.default, ref.get(suit_model(replace(scene, model=type(scene.model)())))]
-    return [ref.parameter.default, *[float(f"{suited_gamma(scene):.3g}")] * (ref.parameter.name == "gamma")]
+    return [ref.parameter.default, *[float(f"{gamma_for(scene, ref):.3g}")] * (ref.parameter.name == "gamma")]

@@ -81,13 +81,13 @@ def scaled_by_default(data: Dataset, source: Source | None) -> bool:
 
 def suited_gamma(scene: Scene, rule: str = "spread") -> float:
     """γ = `spread` or `scale`, for the training points as the kernel sees them."""
-    points = scene.inputs[scene.data.train]
+    points, weights = scene.inputs[scene.data.train], scene.data.train_weights
     if not scene.data.dimension or not len(points):
         return 1.0
     if isinstance(scene.feature_map, Approximation):
-        points = points[:2_000]
+        points, weights = points[:2_000], None if weights is None else weights[:2_000]
     points = scene.feature_map(points) if scene.feature_map else points
-    return scale_gamma(points) if rule == "scale" else spread_gamma(points, scene.data.train_weights)
+    return scale_gamma(points) if rule == "scale" else spread_gamma(points, weights)
 
 
 def default_model(data: Dataset) -> Model:

@@ -12,7 +12,7 @@ from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import number
 from kernel_explorer.kernels import parts, replace_part
 from kernel_explorer.parameters import LogRange, Parameter, Range
-from kernel_explorer.scene.choices import regenerate
+from kernel_explorer.scene.choices import regenerate, suited_gamma
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings import Settings
 from kernel_explorer.scene.view_edits import adjust
@@ -97,3 +97,8 @@ def recipe_parameters(name: str, most: int) -> dict[str, Parameter]:
         "n": Parameter("The number of points", 1, "How many points to make.", "n", sizes, MIN_POINTS, recipe.max_n, ""),
         "noise": Parameter("The noise", 0.0, "How far points stray.", "noise", noises, 0, recipe.noise_limit, ""),
     }
+
+
+def gamma_for(scene: Scene, ref: ParameterRef) -> float:
+    """γ = `spread` for the points that this parameter acts on. A feature map's own γ meets them before the map."""
+    return suited_gamma(replace(scene, feature_map=None) if ref.owner == "feature_map" else scene)

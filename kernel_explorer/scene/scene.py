@@ -59,7 +59,7 @@ class Scene:
         if self.feature_map is None:
             return self.kernel
         try:
-            return Mapped(self.feature_map.adapted(self.inputs[self.data.train]), self.kernel)
+            return Mapped(self.feature_map.adapted(self.inputs[self.counted_rows]), self.kernel)
         except InputError:  # the fit will say why
             return Mapped(self.feature_map, self.kernel)
 
@@ -110,6 +110,12 @@ class Scene:
         """Each training point's weight times its class's. None where they are all 1."""
         data = self.data
         return loss_weights(self.targets[data.train], self.classes, data.train_weights, self.class_weight)
+
+    @property
+    def counted_rows(self) -> Array:
+        """The training points that have any weight. A fit learns from these alone."""
+        weights = self.loss_weights
+        return self.data.train if weights is None else self.data.train[weights > 0]
 
     @property
     def class_names(self) -> list[str]:

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,7 +9,16 @@ from sklearn.metrics.pairwise import rbf_kernel
 
 import kernel_explorer as ke
 from kernel_explorer.cli.main import main
+from kernel_explorer.datasets.dataset import Dataset
+from kernel_explorer.engine.evidence import evidence_of
+from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.kernels import parse_map
+from kernel_explorer.scene.choices import choose_kernel
+from kernel_explorer.scene.scene import Scene
+from kernel_explorer.views.canvas.exact import ExactOverlay, exact_scene
+from kernel_explorer.views.common.features import features
+from kernel_explorer.views.tuning.score_map import tunable, usual_span
+from tests.scenes_to_explain import frame_of
 
 X, U = np.random.default_rng(0).normal(size=(2, 80, 2))
 y = X[:, 0] * X[:, 1] > 0
@@ -52,3 +62,35 @@ def test_the_command_line_gives_an_approximation_the_kernels_gamma(options, gamm
     assert main(["fit", str(path), "--map", "nystroem", "--json", *options]) == 0
     out, err = capsys.readouterr()
     assert parse_map(json.loads(out)["feature_map"]).gamma == pytest.approx(gamma) and "no effect" not in err
+
+
+def weighted(weights, feature_map, unit=1):
+    points = np.random.default_rng(1).normal(size=(len(weights), 2))
+    data = Dataset(unit * points, points[:, 0] * points[:, 1], weights=weights)
+    return Scene(data, ke.Linear(), ke.GaussianProcess(), feature_map)
+
+
+def test_many_weighted_points_have_a_gamma_after_the_map():
+    scene = weighted(1.0 + np.arange(2_500) % 3, ke.Fourier(count=200))
+    mean_kernel = 1 / 5  # between two standard normal points in the plane, at γ = 1
+    assert choose_kernel(scene, ke.RBF).kernel.gamma == pytest.approx(1 / (1 - mean_kernel), abs=0.05)
+
+
+def test_weights_of_0_at_the_head_of_many_points_leave_a_gamma():
+    scene = weighted(np.repeat([0.0, 1.0], [2_100, 400]), ke.Fourier(count=200))
+    assert 0.5 < choose_kernel(scene, ke.RBF).kernel.gamma < 2
+
+
+def test_points_of_weight_0_are_no_landmarks_in_the_picture_or_the_evidence():
+    scene = weighted(np.arange(40.0) % 3, ke.Nystroem(count=6))
+    frame = frame_of("plane", scene)
+    assert_allclose(frame.figure.overlays[ExactOverlay].landmarks, frame.fitted.fit.kernel.map.landmarks)
+    assert evidence_of(scene) == pytest.approx(frame.fitted.fit.log_evidence)
+    further = fit_scene(replace(scene, kernel=ke.RBF()))
+    assert_allclose(features(further).values, further.fit.kernel.map(scene.inputs))
+
+
+def test_tuning_spans_the_gamma_of_an_approximation_as_it_does_the_kernels():
+    near = weighted(np.ones(40), ke.Fourier(), unit=1e3)
+    exact = exact_scene(near)
+    assert usual_span(near, tunable(near)["map-gamma"]) == usual_span(exact, tunable(exact)["gamma"])

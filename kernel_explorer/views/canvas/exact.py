@@ -41,9 +41,8 @@ def exact_scene(scene: Scene) -> Scene | None:
 
 
 def _landmarks(scene: Scene) -> Array:
-    train = scene.data.train
-    rows = train[scene.feature_map.chosen(len(train))] if isinstance(scene.feature_map, Nystroem) else train[:0]
-    return scene.positions[rows]
+    rows, feature_map = scene.counted_rows, scene.feature_map
+    return scene.positions[rows[feature_map.chosen(len(rows))] if isinstance(feature_map, Nystroem) else rows[:0]]
 
 
 class ExactOverlay(Overlay[Exact]):

@@ -9,6 +9,7 @@ from kernel_explorer.engine.frame import Unavailable
 from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.errors import MAX_FEATURES
 from kernel_explorer.formatting import counted
+from kernel_explorer.kernels import Mapped
 
 MOST_ROWS = 500
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -30,8 +31,8 @@ def features(fitted: SceneFit) -> Features:
     scene, fit = fitted.scene, fitted.fit
     dimension, kernel, points = scene.data.dimension, fit.kernel, scene.inputs[:MOST_ROWS]
     count = kernel.feature_count(dimension) if dimension else None
-    if count is None and scene.feature_map:
-        feature_map = scene.feature_map.adapted(scene.inputs[scene.data.train])
+    if count is None and scene.feature_map and isinstance(kernel, Mapped):
+        feature_map = kernel.map.ready_for(scene.inputs[scene.data.train])
         names = feature_map.names(coordinate_names(dimension))
         caption = (
             f"{counted(len(names), 'feature')}. The kernel takes them further, so they have no weights of their own."

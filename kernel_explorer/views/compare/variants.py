@@ -13,7 +13,7 @@ from kernel_explorer.models import MODELS
 from kernel_explorer.parameters import LogRange
 from kernel_explorer.scene.choices import check_suited, load_gallery, suited_gamma, with_model
 from kernel_explorer.scene.edits import hold_out
-from kernel_explorer.scene.parameter_refs import ParameterRef
+from kernel_explorer.scene.parameter_refs import ParameterRef, gamma_for
 from kernel_explorer.scene.scene import Scene, Split
 from kernel_explorer.scene.settings import Settings, choice
 from kernel_explorer.views.tuning.score_map import swept
@@ -130,7 +130,7 @@ def _thirds(scene: Scene, ref: ParameterRef) -> tuple[float, ...]:
     parameter = ref.parameter
     assert parameter.slider
     if parameter.name == "gamma":
-        decade = round(math.log10(suited_gamma(scene)))
+        decade = round(math.log10(gamma_for(scene, ref)))
         return tuple(10.0 ** (decade + step) for step in (-1, 0, 1))
     if parameter.name in _THIRDS:
         return tuple(float(f"{value * ref.decade:.1g}") for value in _THIRDS[parameter.name])

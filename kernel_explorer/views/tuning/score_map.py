@@ -18,8 +18,7 @@ from kernel_explorer.formatting import counted, number
 from kernel_explorer.models import Fit
 from kernel_explorer.models.fitting.driver import side_by_side
 from kernel_explorer.parameters import LogRange
-from kernel_explorer.scene.choices import suited_gamma
-from kernel_explorer.scene.parameter_refs import ParameterRef, parameter_refs
+from kernel_explorer.scene.parameter_refs import ParameterRef, gamma_for, parameter_refs
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.tuning.settings import TuningSettings
 
@@ -150,7 +149,7 @@ def blank_map(scene: Scene, settings: TuningSettings) -> ScoreMap:
 
 
 def training_pool(scene: Scene) -> Pool:
-    data, rows = scene.data, _counted_rows(scene)
+    data, rows = scene.data, scene.counted_rows
     weights, scaled = None if data.weights is None else data.weights[rows], scene.scaled and data.dimension > 0
     return Pool(data.items[rows], scene.targets[rows], scene.classes, scaled, weights, scene.class_weight)
 
@@ -231,7 +230,7 @@ def usual_span(scene: Scene, ref: ParameterRef) -> tuple[float, ...]:
     if ref.parameter.name not in _SPANS:
         return ref.parameter.slider.low, ref.parameter.slider.high
     low, high = (end * ref.decade for end in _SPANS[ref.parameter.name])
-    if ref.parameter.name == "gamma" and not 2 * low <= (gamma := suited_gamma(scene)) <= high / 2:
+    if ref.parameter.name == "gamma" and not 2 * low <= (gamma := gamma_for(scene, ref)) <= high / 2:
         decade = 10.0 ** round(math.log10(gamma))
         return low * decade, high * decade
     return low, high
@@ -249,12 +248,6 @@ def axis_of(ref: ParameterRef, span: tuple[float, ...], cells: int) -> Axis:
     return Axis(ref, tuple(distinct))
 
 
-def _counted_rows(scene: Scene) -> Array:
-    """The training points that have any weight."""
-    weights = scene.loss_weights
-    return scene.data.train if weights is None else scene.data.train[weights > 0]
-
-
 def check_scorable(scene: Scene, folds: int) -> None:
     data = scene.data
     if scene.task == "novelty":
@@ -263,7 +256,7 @@ def check_scorable(scene: Scene, folds: int) -> None:
         raise InputError(f"{scene.model.title} needs classes, and this target is continuous: choose SVR or ridge.")
     if reason := unsuited_labels(scene):
         raise InputError(reason)
-    rows = _counted_rows(scene)
+    rows = scene.counted_rows
     groups = copy_groups(data.items[rows], data.kind)
     distinct = len(np.unique(groups))
     point = "training point" if distinct == len(groups) else "distinct training point"
