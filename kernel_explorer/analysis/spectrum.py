@@ -18,6 +18,7 @@ from kernel_explorer.solvers import Gram
 from kernel_explorer.solvers.newton.products import symmetric_multiplier
 
 MAX_ANALYSED = 3_000  # points. Of more, a sample chooses the components
+OVERFLOWS = "The kernel's values overflow on these points: lower γ or the degree, or standardise them."
 _DIRECT = 240  # points, up to which every eigenvalue is found at once
 
 
@@ -45,10 +46,16 @@ class Spectrum:
 def gram_matrix(kernel: Kernel, items: Array) -> Array:
     matrix = Gram(kernel, items).block()
     if not (largest := max(matrix.max(initial=0), -matrix.min(initial=0))) < 1e150:
-        raise InputError("The kernel's values overflow on these points: lower γ or the degree, or standardise them.")
+        raise InputError(OVERFLOWS)
     if kernel.always_valid and len(matrix) > _DIRECT and largest > 1e-100:  # tidying would cost more than filling it
         return matrix
     return np.where(np.abs(matrix) < 1e-250, 0, (matrix + matrix.T) / 2)  # nothing could be divided by those
+
+
+def centre_in_place(gram: Array, column_means: Array) -> None:
+    """Moves the origin of the feature space to the points' mean."""
+    gram -= column_means
+    gram -= (column_means - column_means.mean())[:, None]
 
 
 def spectrum(kernel: Kernel, items: Array) -> Spectrum:
@@ -114,8 +121,7 @@ def _components(kernel: Kernel, items: Array, count: int, along: Array | None) -
 def _leading(gram: Array, means: Array, count: int) -> tuple[Array, Array]:
     """The largest eigenvalues of the centred matrix, largest first, and their vectors. `gram` is overwritten."""
     n = len(gram)
-    gram -= means
-    gram -= (means - means.mean())[:, None]
+    centre_in_place(gram, means)
     if n > max(_DIRECT, 4 * count):
         from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh  # slow to import
 

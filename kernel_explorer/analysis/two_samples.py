@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from kernel_explorer.analysis.spectrum import OVERFLOWS, centre_in_place
 from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.errors import InputError
@@ -53,16 +54,13 @@ def two_sample_test(
         gram = Gram(kernel, items[rows])
         matrix = gram.block()
         if not np.abs(matrix).max() < 1e150:
-            raise InputError(
-                "The kernel's values overflow on these points: lower γ or the degree, or standardise them."
-            )
+            raise InputError(OVERFLOWS)
         if not (kernel.always_valid or is_semidefinite(gram)):
             raise InputError(
                 "MMD² is a squared distance in feature space, and this kernel has none: choose a valid one."
             )
-    rounding, column_means = 16 * EPS * float(np.abs(matrix).max()), matrix.mean(axis=0)
-    matrix -= column_means  # Σβ = 0, so this changes no MMD², and saves the digits of points far from the origin
-    matrix -= (column_means - column_means.mean())[:, None]
+    rounding = 16 * EPS * float(np.abs(matrix).max())
+    centre_in_place(matrix, matrix.mean(axis=0))  # Σβ = 0, so this changes no MMD², and saves the digits of far points
 
     def statistics(labellings: Array) -> Array:
         checkpoint()

@@ -124,7 +124,7 @@ def scene_from(args: argparse.Namespace, progress: ProgressLine) -> Scene:
     if not saved:
         scene = choices.suit_model(scene)
     if args.map:
-        rules = {rule: choices.suited_gamma(replace(scene, feature_map=None), rule) for rule in GAMMA_RULES}
+        rules = _gamma_rules(replace(scene, feature_map=None))
         defaults = {"gamma": rules["spread"], **rules, **_given_values(args, scene.model, rules)}
         scene = choices.choose_map(scene, parse_map(args.map, defaults))
     kernel = args.kernel or (None if saved or args.map else default_kernel_name(scene.data.kind))
@@ -135,7 +135,7 @@ def scene_from(args: argparse.Namespace, progress: ProgressLine) -> Scene:
 def _with_values(scene: Scene, args: argparse.Namespace, kernel: str | None) -> Scene:
     """Values fill what a `kernel` expression leaves out. Without one, they go to the scene's own kernel."""
     seen = replace(scene, feature_map=None) if isinstance(scene.feature_map, Approximation) and not kernel else scene
-    rules = {rule: choices.suited_gamma(seen, rule) for rule in GAMMA_RULES}
+    rules = _gamma_rules(seen)
     given = _given_values(args, scene.model, rules)
     if kernel is not None:
         scene = replace(scene, kernel=parse_kernel(kernel, {"gamma": rules["spread"], **rules, **given}))
@@ -187,6 +187,10 @@ def _class_weight(text: str, classes: tuple[str, ...]) -> ClassWeight:
             raise InputError(f"--class-weight names {name!r} twice.")
         weights[name] = parse_number(found[2])
     return checked_class_weight(weights, {label: index for index, label in enumerate(classes)})
+
+
+def _gamma_rules(scene: Scene) -> dict[str, float]:
+    return {rule: choices.suited_gamma(scene, rule) for rule in GAMMA_RULES}
 
 
 def _given_values(args: argparse.Namespace, model: Model, gamma_rules: dict[str, float]) -> dict[str, Any]:

@@ -44,6 +44,17 @@ class Plot:
         (left, top), (right, bottom) = self.pixel(box.left, box.top), self.pixel(box.right, box.bottom)
         return Rect(left, top, right - left, bottom - top)
 
+    def far_past(self, box: Box) -> bool:
+        """Whether the view has zoomed so far past a frame's box that its image is not worth stretching."""
+        rect = self.rect_of(box)
+        return max(rect.width, rect.height, abs(rect.left), abs(rect.top)) > 3e4
+
+    def cells_of(self, box: Box, nodes: Array) -> Rect:
+        """Where the image of a grid of nodes goes. They span the box, and each is the centre of its cell."""
+        rect, (rows, columns) = self.rect_of(box), nodes.shape
+        across, down = rect.width / (columns - 1) / 2, rect.height / (rows - 1) / 2
+        return rect.adjusted(-across, -down, across, down)
+
     def contains(self, pixel: Array) -> bool:
         return self.rect.contains(float(pixel[0]), float(pixel[1]))
 
@@ -172,3 +183,10 @@ def near_pixels(plot: Plot, line: Array) -> Array:
     pixels, rect = plot.pixels(line), plot.rect
     pixels[:, 1] = pixels[:, 1].clip(rect.top - rect.height, rect.bottom + rect.height)
     return pixels
+
+
+def caption_above(ink: Ink, plot: Plot, x: float, text: str) -> None:
+    """The name of an upright line at this pixel, kept within the plot's width."""
+    area, half = plot.rect, ink.width_of(text, 11) / 2
+    centre = min(max(x, area.left + half), area.right - half)
+    ink.text(centre, area.top - ink.theme.px(12), text, ink.theme.accent, 11, "centre")

@@ -16,11 +16,10 @@ from kernel_explorer.models import Fit
 
 
 def draw_shade(ink: Ink, plot: Plot, surface: Surface, fit: Fit) -> None:
-    rect, (rows, columns) = plot.rect_of(surface.box), surface.shade.shape
-    if max(rect.width, rect.height, abs(rect.left), abs(rect.top)) > 3e4:  # zoomed far past this frame
+    if plot.far_past(surface.box):
         return
-    across, down = rect.width / (columns - 1) / 2, rect.height / (rows - 1) / 2  # nodes are the cells' centres
-    rect = rect if ink.exact and across < 1 else rect.adjusted(-across, -down, across, down)
+    nodes, cells = plot.rect_of(surface.box), plot.cells_of(surface.box, surface.shade)
+    rect = nodes if ink.exact and nodes.left - cells.left < 1 else cells
     ink.image(rect, surface.shade[::-1], shade_table(ink.theme, side_styles(fit)))
 
 

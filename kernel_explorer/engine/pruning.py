@@ -32,7 +32,7 @@ def keep_support(fitted: SceneFit) -> Scene:
         raise InputError("Balance counts every point, so deleting any moves the fit. Switch it off first.")
     kept = delete_points(scene, fit.ids[fit.roles == Role.NONE])
     if nu := scene.model.share_parameter:  # it is νn that must stay
-        weights = np.ones(len(fit.ids)) if fit.loss_weights is None else fit.loss_weights
+        weights = fit.all_loss_weights
         grown = min(1.0, float(scene.model.values()[nu] * weights.sum() / weights[fit.support].sum()))
         kept = replace(kept, model=replace(scene.model, **{nu: grown}))
     refit = fit_scene(kept, fitted).fit

@@ -23,7 +23,7 @@ def obstacle(fit: Fit, equivalent: Equivalent, points: Array, holds_matrix: bool
     """Why the model's equivalent might not give this fit at these points. Empty if it would."""
     if fit.loss_weights is not None and not (equivalent.svm or equivalent.weighted_code):
         return "it has no such model with weights"
-    if not _weights(fit).all():
+    if not fit.all_loss_weights.all():
         return "it mishandles points of weight 0"
     if holds_matrix and len(fit.items) > _MOST_HELD:
         return "it would have to hold the kernel matrix of all these points"
@@ -43,10 +43,6 @@ def obstacle(fit: Fit, equivalent: Equivalent, points: Array, holds_matrix: bool
     return ""
 
 
-def _weights(fit: Fit) -> Array:
-    return np.ones(len(fit.items)) if fit.loss_weights is None else fit.loss_weights
-
-
 def _size_of_f(fit: Fit) -> float:
     """What an error in f is measured against."""
     if fit.task == "regression":
@@ -60,14 +56,14 @@ def _expected_error(fit: Fit, equivalent: Equivalent) -> float:
     """Of scikit-learn's f, for a valid kernel."""
     gram, model = Gram(fit.kernel, fit.items), fit.model
     if not equivalent.svm:
-        lost = equivalent.rounding * (1 + float(gram.diagonal @ _weights(fit)) / equivalent.penalty)
+        lost = equivalent.rounding * (1 + float(gram.diagonal @ fit.all_loss_weights) / equivalent.penalty)
         return lost * float(np.abs(fit.targets).max() if fit.task == "regression" else 1.0)
     terms = gram.max_norm * float(np.linalg.norm(fit.coef * gram.norms[:, None], axis=0).max())
     stops = [STOP]
     if _learns_margin(fit):  # LIBSVM stops before it divides by ρ
         nu = model.values()[model.share_parameter]
         stops = [
-            STOP * np.abs(fit.coef[rows, i]).sum() / _weights(fit)[rows].sum() / nu
+            STOP * np.abs(fit.coef[rows, i]).sum() / fit.all_loss_weights[rows].sum() / nu
             for i, rows in enumerate(_members(fit))
         ]
     endless = 100 * EPS * (terms + np.abs(fit.values).max()) > min(stops)
@@ -97,7 +93,7 @@ def _margin_is_fixed(fit: Fit) -> bool:
     """b and ρ are unique only if a free support vector pins each of them."""
     intercept, nu = fit.model.values().get("intercept", True), _learns_margin(fit)
     for beta, bound in zip(fit.coef.T, fit.bound.T, strict=True):
-        sizes = np.abs(beta) / _weights(fit)
+        sizes = np.abs(beta) / fit.all_loss_weights
         free = (sizes > 1e-6 * sizes.max()) & (sizes < (1 - 1e-6) * sizes[bound].min(initial=np.inf))
         if (len(np.unique(np.sign(beta[free]))) if nu else free.any()) < nu + intercept:
             return False

@@ -120,8 +120,7 @@ def std_at(state: State, x: float) -> float:
 
 
 def loss(state: State) -> float:
-    weights = state.fit.loss_weights
-    return float((state.fit.model.loss(*_f_and_y(state)) * (1 if weights is None else weights)).sum())
+    return float((state.fit.model.loss(*_f_and_y(state)) * state.fit.all_loss_weights).sum())
 
 
 def primal(state: State) -> float:

@@ -95,8 +95,9 @@ def set_shown(widget: QWidget, shown: bool) -> None:
         widget.setVisible(shown)
 
 
-def clear_layout(layout: QLayout) -> None:
-    while item := layout.takeAt(0):
+def clear_layout(layout: QLayout, keep: int = 0) -> None:
+    """Deletes all but the first `keep` of its widgets."""
+    while item := layout.takeAt(keep):
         if widget := item.widget():
             widget.hide()
             widget.deleteLater()

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLayout, QLayoutItem, QWidget
 
 from kernel_explorer.gui.controls.segments import Segments
 from kernel_explorer.gui.controls.slider import ParameterSlider
-from kernel_explorer.gui.controls.widgets import set_shown, switch
+from kernel_explorer.gui.controls.widgets import clear_layout, set_shown, switch
 from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.panes.declared import Declaration, DeclaredWidget
 from kernel_explorer.scene.settings import Settings
@@ -123,10 +123,7 @@ class Strip(QWidget):
     def _rebuild(self, view: View | None, controls: ControlList) -> None:
         """The settings' controls stay from page to page, and so keep the keyboard's focus."""
         kept = view and self._view and view.settings is self._view.settings
-        for _ in range(self._flow.count() - (len(self._settings) if kept else 0)):
-            if (item := self._flow.takeAt(self._flow.count() - 1)) and (widget := item.widget()):
-                widget.hide()
-                widget.deleteLater()
+        clear_layout(self._flow, len(self._settings) if kept else 0)
         self._view, self._selection, self._shape = view, self._document.selection, _shape(controls)
         if not kept:
             self._settings = self._controls_of(view.settings) if view and view.settings else {}

@@ -85,6 +85,10 @@ class Fit:
     def has_model(self) -> bool:
         return self.status != "no-model"
 
+    @property
+    def all_loss_weights(self) -> Array:
+        return np.ones(len(self.items)) if self.loss_weights is None else self.loss_weights
+
     @cached_property
     def values(self) -> Array:
         """f at the training points, (points, outputs)."""

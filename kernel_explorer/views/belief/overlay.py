@@ -88,11 +88,9 @@ def _sample_tint(theme: Theme, index: int) -> Colour:
 
 
 def _draw_fog(ink: Ink, plot: Plot, fog: Fog) -> None:
-    rect, (rows, columns) = plot.rect_of(fog.box), fog.std.shape
-    if max(rect.width, rect.height, abs(rect.left), abs(rect.top)) > 3e4:  # zoomed far past this frame
+    if plot.far_past(fog.box):
         return
-    across, down = rect.width / (columns - 1) / 2, rect.height / (rows - 1) / 2  # nodes are the cells' centres
-    ink.veil(rect.adjusted(-across, -down, across, down), _THICKEST * fog.std[::-1] / (fog.std.max() or 1))
+    ink.veil(plot.cells_of(fog.box, fog.std), _THICKEST * fog.std[::-1] / (fog.std.max() or 1))
     for i, (level, lines) in enumerate(fog.levels.items()):
         ink.lines(map(plot.pixels, lines), ink.theme.accent, 1, DASHED)
         if lines:

@@ -37,9 +37,7 @@ def signed_table(theme: Theme, tints: tuple[str, str] | None = None, strength: f
 
 
 def draw_field(ink: Ink, plot: Plot, field: Field, table: Array) -> None:
-    rect, (rows, columns) = plot.rect_of(field.box), field.shade.shape
-    across, down = rect.width / (columns - 1) / 2, rect.height / (rows - 1) / 2  # nodes are the cells' centres
-    ink.image(rect.adjusted(-across, -down, across, down), field.shade[::-1], table)
+    ink.image(plot.cells_of(field.box, field.shade), field.shade[::-1], table)
     ink.lines(map(plot.pixels, field.levels), colour(ink.theme.ink, 0.22), 1 / ink.theme.scale)
     ink.lines(map(plot.pixels, field.zero), colour(ink.theme.ink, 0.65), 1 / ink.theme.scale)
 

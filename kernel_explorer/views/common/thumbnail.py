@@ -12,6 +12,7 @@ from kernel_explorer.drawing.plot import Plot, near_pixels
 from kernel_explorer.drawing.surface import draw_level_lines, draw_shade
 from kernel_explorer.drawing.theme import colour
 from kernel_explorer.engine.scene_fit import SceneFit
+from kernel_explorer.models import Fit
 from kernel_explorer.scene.scene import Scene
 
 
@@ -21,13 +22,19 @@ class Thumbnail:
 
     fitted: SceneFit
     surface: Surface | None = None
-    curve: Array | None = None  # (x, f) rows; with more than two classes, the height of the predicted one
+    curve: Array | None = None
 
 
 def curve_places(scene: Scene, box: Box, width: float) -> Array:
     """Where to evaluate a curve: at each pixel and, so that a bump narrower than one still reaches it, each point."""
     xs = np.linspace(box.left, box.right, max(2, round(width)))
     return np.union1d(xs, scene.data.items.clip(box.left, box.right)) if len(scene.data) <= 2000 else xs
+
+
+def curve_of(scene: Scene, fit: Fit, xs: Array, values: Array) -> Array:
+    """(x, f) rows from the fit's outputs at `xs`. With more than two classes, the height of the predicted one."""
+    heights = values[:, 0] if values.shape[1] == 1 else scene.class_heights[fit.predictions(values)]
+    return np.column_stack([xs, heights])
 
 
 def thumbnail(fitted: SceneFit, box: Box, width: float, height: float, fine: bool) -> Thumbnail:
@@ -38,9 +45,7 @@ def thumbnail(fitted: SceneFit, box: Box, width: float, height: float, fine: boo
         size = grid_size(fit, max(2, round(width)), max(2, round(height)), fine)
         return Thumbnail(fitted, surface(fit, scene.scaler, box, *size))
     xs = curve_places(scene, box, width)
-    values = fitted.outputs(xs[:, None])
-    heights = values[:, 0] if values.shape[1] == 1 else scene.class_heights[fit.predictions(values)]
-    return Thumbnail(fitted, curve=np.column_stack([xs, heights]))
+    return Thumbnail(fitted, curve=curve_of(scene, fit, xs, fitted.outputs(xs[:, None])))
 
 
 def draw_thumbnail(ink: Ink, plot: Plot, thumbnail: Thumbnail, layers: frozenset[str]) -> None:

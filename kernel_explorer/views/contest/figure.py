@@ -62,7 +62,7 @@ def optimum(fitted: SceneFit) -> Optimum | None:
         return None
     w, (_, signs) = fit.weights[:, 0], _signed(scene)
     norm, leads = float(np.hypot(*w)), signs * fit.values[:, 0]
-    weights = np.ones(len(leads)) if fit.loss_weights is None else fit.loss_weights
+    weights = fit.all_loss_weights
     hinge = hinge_loss(leads, 1.0, weights * fit.bound[:, 0])  # only a point at the bound can have any
     cost = norm**2 / 2 + (scene.model.values()["C"] * hinge if hinge else 0.0)
     band = Band(w / norm, fit.intercept / norm, 1 / norm, errors(leads[weights > 0]), hinge, cost)

@@ -8,7 +8,7 @@ import numpy as np
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.field import Field, kernel_field
 from kernel_explorer.analysis.sampling import steady_sample
-from kernel_explorer.analysis.spectrum import MAX_ANALYSED, Components, orientation, principal_components
+from kernel_explorer.analysis.spectrum import MAX_ANALYSED, OVERFLOWS, Components, orientation, principal_components
 from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.legend import LEGEND_HEIGHT, draw_legend
@@ -56,7 +56,7 @@ def projection(fitted: SceneFit, settings: FeatureSpaceSettings, most: int = MAX
         scores = found.coef * found.eigenvalues if len(sample) == len(scene.data) else found(scene.inputs)
         valid = kernel.always_valid or bool(is_semidefinite(Gram(kernel, scene.inputs[sample])))
     if not np.abs(scores).max() < 1e100:
-        raise Unavailable("The kernel's values overflow on these points: lower γ or the degree, or standardise them.")
+        raise Unavailable(OVERFLOWS)
     return Projection(found, scores, (settings.across - 1, settings.up - 1), len(sample), valid)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from kernel_explorer.analysis.sampling import steady_sample
-from kernel_explorer.analysis.spectrum import Components, orientation, principal_components
+from kernel_explorer.analysis.spectrum import OVERFLOWS, Components, orientation, principal_components
 from kernel_explorer.analysis.surface import surface
 from kernel_explorer.arrays import Array
 from kernel_explorer.engine.frame import Request, Unavailable
@@ -129,7 +129,7 @@ def _embedded(request: Request) -> Space:
     space = Space(pair, np.zeros((0, 2)), norm, components, np.ones(count), len(sample) < len(train))
     places = space.place(scene.inputs[pair.rows], values)
     if not np.abs(places).max() < 1e100:
-        raise Unavailable("The kernel's values overflow on these points: lower γ or the degree, or standardise them.")
+        raise Unavailable(OVERFLOWS)
     for axis in range(count):
         column = data.items[pair.rows, axis] if axis < data.dimension else None  # so that a morph need not cross over
         earlier = request.memo.get(f"axis {axis}", None if column is None else (column - column.mean(), ids))

@@ -112,10 +112,10 @@ def _verdict(context: PaintContext, gram: GramFigure) -> tuple[str, str]:
         if not gram.error:
             return "The two are equal, to rounding error.", theme.good
         return f"They differ by {number(gram.error, 2)}, as a root mean square.", theme.muted
-    if gram.sums is None or not gram.valid:
-        return context.ink.caption(
-            gram.verdict
-        ) if gram.valid else gram.verdict, theme.good if gram.valid else theme.alarm
+    if not gram.valid:
+        return gram.verdict, theme.alarm
+    if gram.sums is None:
+        return context.ink.caption(gram.verdict), theme.good
     gap = float(np.abs(gram.sums[1] - gram.spectrum.matrix).max())
     if gap <= gram.spectrum.noise:
         return "The sum is the kernel, to rounding error.", theme.good

@@ -8,7 +8,7 @@ import numpy as np
 
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.two_samples import MAX_TESTED, TwoSampleTest, two_sample_test
-from kernel_explorer.drawing.plot import Plot, draw_axes, inside_axes
+from kernel_explorer.drawing.plot import Plot, caption_above, draw_axes, inside_axes
 from kernel_explorer.drawing.theme import Theme
 from kernel_explorer.drawing.words import draw_heading, draw_verdict
 from kernel_explorer.engine.frame import Request, Unavailable
@@ -72,7 +72,7 @@ class TwoSamplesPage(View[Shuffled]):
         ]
 
     def draw(self, context: PaintContext, found: Shuffled) -> None:
-        ink, theme, px, test = context.ink, context.theme, context.theme.px, found.test
+        ink, theme, test = context.ink, context.theme, found.test
         first, second = (name[:20] for name in found.names)
         sample = f"The test uses a sample of {test.tested:,} of the {found.points:,} points." * (
             test.tested < found.points
@@ -92,8 +92,7 @@ class TwoSamplesPage(View[Shuffled]):
                 ink.box(bar.adjusted(0, min(0, bar.height - 1), -0.5, 0), tint)
         x, area, text = plot.pixel(seen, 0)[0], plot.rect, f"true labels: {number(seen)}"
         ink.line(x, area.top, x, area.bottom, theme.accent, 2)
-        half = ink.width_of(text, 11) / 2
-        ink.text(min(max(x, area.left + half), area.right - half), area.top - px(11), text, theme.accent, 11, "centre")
+        caption_above(ink, plot, x, text)
 
 
 def _verdict(theme: Theme, test: TwoSampleTest) -> tuple[str, str]:

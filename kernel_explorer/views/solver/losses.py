@@ -51,7 +51,7 @@ def losses(fitted: SceneFit) -> Losses:
     for model in (fit.model, *rivals):
         curves.setdefault(model.loss_name, np.column_stack([xs, _loss(model, fit.task, xs)]))
     paid = _loss(fit.model, fit.task, places)
-    total = float((paid if fit.loss_weights is None else paid * fit.loss_weights[rows]).sum())
+    total = float((paid * fit.all_loss_weights[rows]).sum())
     return Losses(train[rows], np.column_stack([places, paid]), curves, total)
 
 

@@ -12,7 +12,7 @@ from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.cross_validation import Fold, error_of
 from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.ink import DASHED, DOTTED
-from kernel_explorer.drawing.plot import Plot, draw_axes, inside_axes, near_pixels
+from kernel_explorer.drawing.plot import Plot, caption_above, draw_axes, inside_axes, near_pixels
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.words import draw_heading
 from kernel_explorer.engine.frame import Request
@@ -157,10 +157,7 @@ class CurvesPage(View[ErrorCurves]):
         ink.line(x, area.top, x, area.bottom, theme.accent, 1.6, None if x == place else DOTTED)
         if not ink.exact and self.setter(context.scene, curves):
             ink.circle(x, area.centre_y, 6.5, theme.paper, theme.accent, 2.2)
-        half = ink.width_of(text, 11) / 2
-        ink.text(
-            min(max(x, area.left + half), area.right - half), area.top - theme.px(12), text, theme.accent, 11, "centre"
-        )
+        caption_above(ink, plot, x, text)
 
     def press(self, pointer: Pointer, editor: Editor) -> Drag | None:
         if self.shown is None or not self.shown[1].contains(pointer.at):

@@ -34,6 +34,7 @@ from kernel_explorer.views.base import Listing, PaintContext, View
 from kernel_explorer.views.common.key import draw_key_card, line_row
 from kernel_explorer.views.common.marks import marks
 from kernel_explorer.views.common.panels import panel_key
+from kernel_explorer.views.common.thumbnail import curve_of
 from kernel_explorer.views.controls import Button, ControlList
 from kernel_explorer.views.gestures import Editor
 from kernel_explorer.views.tuning.curves import fit_on, in_stages
@@ -114,9 +115,7 @@ def more_fits(scene: Scene, settings: TuningSettings, found: Scatter) -> Iterato
 def _lines(scene: Scene, fit: Fit, scaler: Scaler, box: Box) -> Lines:
     if scene.data.dimension == 1:
         xs = np.linspace(box.left, box.right, 300)
-        values = fit.evaluate(scaler(xs[:, None]))
-        heights = values[:, 0] if values.shape[1] == 1 else scene.class_heights[fit.predictions(values)]
-        return [np.column_stack([xs, heights])]
+        return [curve_of(scene, fit, xs, fit.evaluate(scaler(xs[:, None])))]
     if fit.task != "regression":
         return surface(fit, scaler, box, 120, 120).boundary
     xs, ys = box.grid(120, 120)
