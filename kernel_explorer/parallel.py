@@ -4,6 +4,7 @@ There are as many threads as NumPy's BLAS may use, so OMP_NUM_THREADS and thread
 itself has one. How the work is cut into pieces never depends on their number, and so neither does the result.
 """
 
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -24,24 +25,34 @@ WORTHWHILE = 0.004  # seconds of work, below which threads cost more than they s
 
 _inside: ContextVar[bool] = ContextVar("inside", default=False)
 _lock = threading.Lock()
-_holders: list[list[int]] = []  # of BLAS's threads, each with the number to give back to each library
+_holders = 0  # of BLAS's threads
+_taken: dict[str, tuple[Any, int]] = {}  # by file: each library, and the number of threads to give back to it
 
 
 @contextmanager
 def blas_threads_taken() -> Iterator[int]:
     """Leave BLAS one thread, and give the number that it had."""
+    global _holders
     with _lock:
-        counts = _holders[0] if _holders else [library.num_threads for library in _blas()]
-        if not _holders:
-            _set_threads([1] * len(counts))
-        _holders.append(counts)
+        _holders += 1
     try:
-        yield min(counts, default=1)
+        yield take_new_blas()
     finally:
         with _lock:
-            _holders.pop()
-            if not _holders:
-                _set_threads(counts)
+            _holders -= 1
+            while _taken and not _holders:
+                library, count = _taken.popitem()[1]
+                library.set_num_threads(count)
+
+
+def take_new_blas() -> int:
+    """SciPy brings a BLAS of its own, which may be loaded while the threads are taken."""
+    with _lock:
+        for library in _blas("scipy.linalg.cython_blas" in sys.modules) if _holders else ():
+            if library.filepath not in _taken:
+                _taken[library.filepath] = library, library.num_threads
+                library.set_num_threads(1)
+        return min((count for _, count in _taken.values()), default=1)
 
 
 def value_seconds(dimension: int | None) -> float:
@@ -94,11 +105,6 @@ def each(work: Callable[[T], R], items: Sequence[T], seconds: float, most: int =
     return [results[index] for index in range(len(items))]
 
 
-def _set_threads(counts: list[int]) -> None:
-    for library, count in zip(_blas(), counts, strict=True):
-        library.set_num_threads(count)
-
-
 @cache
-def _blas() -> list[Any]:
+def _blas(with_scipy: bool) -> list[Any]:
     return list(ThreadpoolController().select(user_api="blas").lib_controllers)

@@ -45,11 +45,16 @@ class Spectrum:
 
 def gram_matrix(kernel: Kernel, items: Array) -> Array:
     matrix = Gram(kernel, items).block()
-    if not (largest := max(matrix.max(initial=0), -matrix.min(initial=0))) < 1e150:
+    if not ((largest := _largest(kernel, matrix)) < 1e150 and np.isfinite(matrix.sum())):
         raise InputError(OVERFLOWS)
     if kernel.always_valid and len(matrix) > _DIRECT and largest > 1e-100:  # tidying would cost more than filling it
         return matrix
     return np.where(np.abs(matrix) < 1e-250, 0, (matrix + matrix.T) / 2)  # nothing could be divided by those
+
+
+def _largest(kernel: Kernel, matrix: Array) -> float:
+    """The largest size of an entry, which for a valid kernel is on the diagonal."""
+    return float(np.abs(np.diagonal(matrix) if kernel.always_valid else matrix).max(initial=0))
 
 
 def centre_in_place(gram: Array, column_means: Array) -> None:
@@ -104,10 +109,10 @@ def principal_components(kernel: Kernel, items: Array, count: int, along: Array 
 
 def _components(kernel: Kernel, items: Array, count: int, along: Array | None) -> Components:
     gram = gram_matrix(kernel, items)
-    noise = 1e3 * len(items) * EPS * max(gram.max(), -gram.min())
+    noise = 1e3 * len(items) * EPS * _largest(kernel, gram)
     if along is not None:
         gram -= np.outer(along, along)
-    means = gram.mean(axis=0)
+    means = symmetric_multiplier(gram)(np.ones(len(gram))) / len(gram)
     total = float(np.trace(gram) - means.sum())
     values, vectors = _leading(gram, means, count)
     coef, kept = np.zeros((len(items), count)), np.flatnonzero(values > noise)
@@ -119,15 +124,15 @@ def _components(kernel: Kernel, items: Array, count: int, along: Array | None) -
 
 
 def _leading(gram: Array, means: Array, count: int) -> tuple[Array, Array]:
-    """The largest eigenvalues of the centred matrix, largest first, and their vectors. `gram` is overwritten."""
+    """The largest eigenvalues of the centred matrix, largest first, and their vectors. `gram` may be overwritten."""
     n = len(gram)
-    centre_in_place(gram, means)
     if n > max(_DIRECT, 4 * count):
         from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh  # slow to import
 
         def product(vector: Array) -> Array:
             checkpoint()
-            return multiply(np.ascontiguousarray(vector.ravel()))
+            image = multiply(vector.ravel() - vector.sum() / n)
+            return image - image.sum() / n
 
         multiply, start = symmetric_multiplier(gram), np.random.default_rng(0).normal(size=n)
         with suppress(ArpackError):  # Lanczos's method stalls where many eigenvalues are all but equal
@@ -135,5 +140,6 @@ def _leading(gram: Array, means: Array, count: int) -> tuple[Array, Array]:
                 LinearOperator((n, n), product, dtype=float), count, which="LA", v0=start, maxiter=40, tol=1e-12
             )
             return values[::-1], vectors[:, ::-1]
+    centre_in_place(gram, means)
     values, vectors = np.linalg.eigh(gram)
     return values[::-1][:count], vectors[:, ::-1][:, :count]

@@ -176,12 +176,12 @@ def _copied(array: Array) -> tuple[Array, float]:
     """A copy in float64, and the sum of its squares, which shows in one pass that no value is missing or huge."""
     if array.size <= _STRETCH or not array.flags.c_contiguous:
         values = np.array(array, dtype=float, order="C")
-        return values, float(np.vdot(values, values))
+        return values, _squares(values)
     values, squares = np.empty(array.shape), 0.0
     for i in range(0, array.size, _STRETCH):
         part = values.reshape(-1)[i : i + _STRETCH]
         part[:] = array.reshape(-1)[i : i + _STRETCH]
-        squares += float(np.vdot(part, part))
+        squares += _squares(part)
     return values, squares
 
 
@@ -223,3 +223,8 @@ def _classes(targets: Array, model: Model | None, task: str | None) -> Array | N
         hint = " For a continuous target use ke.SVR or ke.Ridge." * numeric
         raise InputError(f"y has {len(distinct):,} classes, more than the limit of {MAX_CLASSES}.{hint}")
     return distinct if numeric else distinct[label_order([str(label) for label in distinct])]
+
+
+def _squares(values: Array) -> float:
+    """Not by BLAS, whose threads would wake for it, and then spin for a tenth of a second beside the solver's."""
+    return float(np.einsum("i,i", values.ravel("K"), values.ravel("K")))

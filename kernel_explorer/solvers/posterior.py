@@ -6,26 +6,33 @@ rank, and then they come from a thin factor of K. Otherwise they come from Chole
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from kernel_explorer import parallel
 from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.errors import InputError
+from kernel_explorer.solvers import triangular
 from kernel_explorer.solvers.gram import Gram
-from kernel_explorer.solvers.newton.factors import Cholesky, LowRank
+from kernel_explorer.solvers.newton.factors import LowRank
+from kernel_explorer.solvers.newton.products import symmetric_multiplier
 from kernel_explorer.solvers.newton.systems import FactoredSystem, InvertedSystem, KrylovSystem, System
 
-MAX_DENSE = 5_000  # points, for which K and its factor take 400 MB
+MAX_DENSE = 5_000  # points, for which K, with its factor in its upper half, takes 200 MB
 _LEFT_OUT = 1e-7  # Σ (what a thin factor leaves of k(xᵢ, xᵢ)) / noiseᵢ, which bounds the error of log det A
-_SMALL = 150  # points, up to which a thin factor is not worth trying
+_SMALL = 600  # points, up to which a thin factor is not worth trying
 _BLOCK = 4_000_000  # kernel values at a time
 _BLURRED = "Rounding error would blur the band and the evidence: raise the noise variance."
 
 
 class _Inverse(NamedTuple):
-    """uᵀA⁻¹v is the sum of the products of `parts(u)` and `parts(v)`, with the second part counted negative."""
+    """uᵀA⁻¹v is the sum of the products of `parts(u)` and `parts(v)`, with the second part counted negative.
+
+    Vectors are rows here.
+    """
 
     parts: Callable[[Array], tuple[Array, Array]]
     log_determinant: float
@@ -42,21 +49,22 @@ class Posterior:
             raise InputError(_BLURRED)
         self._inverse = _thin(gram, noise, intercept) or _dense(gram, noise, intercept)
         self.system = self._inverse.system
-        known = self._inverse.parts(np.column_stack([np.ones(n), y - intercept * y.mean()]))
-        self._ones = known[0][:, :1], known[1][:, :1]
+        known = self._inverse.parts(np.stack([np.ones(n), y - intercept * y.mean()]))
+        self._ones = known[0][:1], known[1][:1]
         (self._precision, both), (_, misfit) = _products(known, known).tolist()  # that of the intercept
         total = self._inverse.log_determinant + n * math.log(2 * math.pi) + misfit
         if intercept:
             total += math.log(self._precision / (2 * math.pi)) - both * both / self._precision
         self.log_evidence = -total / 2
 
+    @parallel.blas_threads_taken()
     def variance(self, items: Array) -> Array:
         """Of f at each item."""
         found, step = np.array(self.gram.kernel.diagonal(items), float), 1 + _BLOCK // len(self.gram)
         for i in range(0, len(items), step):
             checkpoint()
             parts, offsets = self._seen(items[i : i + step])
-            added, taken = (np.einsum("ij,ij->j", part, part) for part in parts)
+            added, taken = (np.einsum("ij,ij->i", part, part) for part in parts)
             found[i : i + step] += offsets**2 - (added - taken)
         return np.maximum(found, 0.0)
 
@@ -65,14 +73,14 @@ class Posterior:
         return self.gram.kernel(items, items) - _products(parts, parts) + np.outer(offsets, offsets)
 
     def _seen(self, items: Array) -> tuple[tuple[Array, Array], Array]:
-        """The parts of k(points, items), and the spread that the unknown intercept adds at each item."""
-        parts = self._inverse.parts(self.gram.kernel(self.gram.items, items))
+        """The parts of k(items, points), and the spread that the unknown intercept adds at each item."""
+        parts = self._inverse.parts(self.gram.kernel(items, self.gram.items))
         unexplained = (1 - _products(self._ones, parts)[0]) / math.sqrt(self._precision)
         return parts, unexplained * self.intercept
 
 
 def _products(left: tuple[Array, Array], right: tuple[Array, Array]) -> Array:
-    return left[0].T @ right[0] - left[1].T @ right[1]
+    return left[0] @ right[0].T - left[1] @ right[1].T
 
 
 def _thin(gram: Gram, noise: float, intercept: bool) -> _Inverse | None:
@@ -99,8 +107,8 @@ def _thin(gram: Gram, noise: float, intercept: bool) -> _Inverse | None:
     explained = np.linalg.inv(lower) @ factor
 
     def parts(right: Array) -> tuple[Array, Array]:
-        scaled = right * scale[:, None]
-        return scaled, explained @ scaled
+        scaled = right * scale
+        return scaled, scaled @ explained.T
 
     system = KrylovSystem(gram, FactoredSystem(found.factor, found.signs, noise, intercept))
     return _Inverse(parts, float(np.log(noises).sum() + 2 * np.log(np.diagonal(lower)).sum()), system)
@@ -112,8 +120,10 @@ def _dense(gram: Gram, noise: float, intercept: bool) -> _Inverse:
             f"With this kernel and noise, the band and the evidence are limited to {MAX_DENSE:,} points."
             " Use fewer points, or a smoother kernel."
         )
-    factor = Cholesky(gram.block(), noise / gram.sample_weight, np.float64)
-    steps = factor.factorise()
+    matrix = gram.block()
+    multiply = symmetric_multiplier(matrix)
+    matrix.flat[:: len(matrix) + 1] += noise / gram.sample_weight
+    steps = triangular.factorise(matrix)
     try:
         while True:
             next(steps)
@@ -121,5 +131,6 @@ def _dense(gram: Gram, noise: float, intercept: bool) -> _Inverse:
     except StopIteration as stop:
         if not stop.value:
             raise InputError(_BLURRED) from None
-    system = InvertedSystem(factor.matrix, factor.inverse(factor.extra), intercept)
-    return _Inverse(lambda right: (factor.whiten(right), right[:0]), factor.log_determinant, system)
+    system = InvertedSystem(multiply, partial(triangular.solve, matrix), intercept)
+    log_determinant = 2 * float(np.log(np.diagonal(matrix)).sum())
+    return _Inverse(lambda right: (triangular.whiten(matrix, right), right[:, :0]), log_determinant, system)

@@ -121,7 +121,8 @@ def _in_tiles(products: ByProducts, coef: Array) -> Array:
         return total
 
     seconds = len(products.a) * len(coef) * parallel.value_seconds(products.a.shape[1])
-    return np.concatenate(parallel.each(sums, range(0, len(products.a), _TILE // 2), seconds))
+    with parallel.blas_threads_taken():
+        return np.concatenate(parallel.each(sums, range(0, len(products.a), _TILE // 2), seconds))
 
 
 def _windows_cost(a: Array, b: Array) -> float:

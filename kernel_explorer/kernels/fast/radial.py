@@ -10,6 +10,7 @@ from kernel_explorer import jit
 from kernel_explorer.arrays import Array
 from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.kernels.base import GRID_COST, Kernel
+from kernel_explorer.kernels.fast.distances import distances
 from kernel_explorer.kernels.fast.grids import ascending, by_products, by_sweeps
 
 _SLICE = 30_000_000  # coordinate differences between two checkpoints
@@ -34,7 +35,11 @@ class FastPairs(Kernel):
         for i in range(0, len(a), step):
             if i:
                 checkpoint()
-            _fill(rows[i : i + step], columns, self.gamma, self.power, self.order, out[i : i + step])
+            if self._many_axes(a, b):
+                distances(a[i : i + step], b, 2, out[i : i + step])
+                _materns(out[i : i + step], self.gamma, self.order)
+            else:
+                _fill(rows[i : i + step], columns, self.gamma, self.power, self.order, out[i : i + step])
         return out
 
     def diagonal(self, a: Array) -> Array:
@@ -42,7 +47,7 @@ class FastPairs(Kernel):
 
     def matvec(self, a: Array, b: Array, coef: Array) -> Array:
         """Term by term, without the matrix."""
-        if not jit.ready() or coef.size != len(b) or not len(b):
+        if not jit.ready() or coef.size != len(b) or not len(b) or self._many_axes(a, b):
             return super().matvec(a, b, coef)
         out, lost = np.zeros(len(a)), np.zeros(len(a))
         rows, columns = _operands(b, a)
@@ -54,6 +59,10 @@ class FastPairs(Kernel):
                 rows[i : i + step], weights[i : i + step], columns, self.gamma, self.power, self.order, out, lost
             )
         return out.reshape(len(a), *coef.shape[1:])
+
+    def _many_axes(self, a: Array, b: Array) -> bool:
+        """Whether a Matérn kernel's distances are quicker by a matrix product."""
+        return bool(self.order) and min(*a.shape, len(b)) >= 24
 
     @property
     def value_cost(self) -> float:
@@ -140,6 +149,12 @@ def _matern(row: Array, gamma: float, order: int) -> None:
     for j in range(len(row)):
         s = min(rate * math.sqrt(row[j]), 800.0)
         row[j] = (1.0 + s * (1.0 + s * square)) * exp2(-_LOG2_E * s)
+
+
+@jit.loop("f8[:, ::1], f8, i8")
+def _materns(squares: Array, gamma: float, order: int) -> None:
+    for i in range(len(squares)):
+        _matern(squares[i], gamma, order)
 
 
 @jit.helper

@@ -7,6 +7,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from kernel_explorer.arrays import EPS, Array
+from kernel_explorer.solvers import triangular
 from kernel_explorer.solvers.gram import Gram
 
 _ENTRIES = 30_000_000
@@ -117,57 +118,26 @@ class Cholesky:
     def __init__(self, matrix: Array, extra: Array, dtype: type, rows: Array | None = None) -> None:
         self.matrix, self.extra = matrix, extra
         self.rows = np.arange(len(matrix)) if rows is None else rows
-        self.upper: Array = np.empty((len(self.rows),) * 2, dtype)  # Lᵀ
-        self.inverses: list[Array] = []  # of the blocks on L's diagonal
+        self.dtype = dtype
 
     def factorise(self) -> Generator[None, None, bool]:
         """Whether rounding left the matrix positive definite."""
-        upper, negligible = self.upper, float(np.finfo(self.upper.dtype).eps) ** 2
         rows, scale = self.rows, 1 / np.sqrt(np.diagonal(self.matrix) + self.extra)[self.rows]
-        for i in range(0, len(upper), _PANEL):
+        self.upper: Array = np.zeros((len(rows),) * 2, self.dtype)  # Lᵀ
+        for i in range(0, len(rows), _PANEL):
             j = i + _PANEL
             whole = len(rows) == len(self.matrix)
             panel = self.matrix[i:j, i:] if whole else self.matrix[rows[i:j]].take(rows[i:], axis=1)
-            panel = (panel * scale[i:] * scale[i:j, None]).astype(upper.dtype, copy=False)
-            np.fill_diagonal(panel, 1.0)
-            panel -= upper[:i, i:j].T @ upper[:i, i:]
-            panel *= np.abs(panel) > negligible  # their products would be subnormal, which is very slow
-            try:
-                inverse = np.linalg.inv(np.linalg.cholesky(panel[:, :_PANEL].astype(float)))
-            except np.linalg.LinAlgError:
-                return False
-            self.inverses.append((inverse * (np.abs(inverse) > negligible)).astype(upper.dtype))
-            np.matmul(self.inverses[-1], panel, out=upper[i:j, i:])
-            yield
-        return True
+            np.multiply(panel * scale[i:], scale[i:j, None], out=self.upper[i:j, i:], casting="same_kind")
+        np.fill_diagonal(self.upper, 1.0)
+        return (yield from triangular.factorise(self.upper))
 
     def inverse(self, extra: Array) -> Callable[[Array], Array]:
         """(K + diag(extra))⁻¹. If `extra` is not the one that was factorised, only the scaling follows it."""
         return partial(self._solve, 1 / np.sqrt(np.diagonal(self.matrix) + extra))
 
-    def whiten(self, right: Array) -> Array:
-        """L⁻¹·right, for a factorisation of all the rows, with the scaling undone."""
-        x = right / np.sqrt(np.diagonal(self.matrix) + self.extra)[:, None]
-        for k, inverse in enumerate(self.inverses):
-            i, j = k * _PANEL, (k + 1) * _PANEL
-            x[i:j] = inverse @ (x[i:j] - self.upper[:i, i:j].T @ x[:i])
-        return x
-
-    @property
-    def log_determinant(self) -> float:
-        """Likewise."""
-        scaled = -2 * sum(float(np.log(np.diagonal(inverse)).sum()) for inverse in self.inverses)
-        return scaled + float(np.log(np.diagonal(self.matrix) + self.extra).sum())
-
     def _solve(self, scale: Array, right: Array) -> Array:
         scaled = right * scale
         size = float(np.abs(scaled[self.rows]).max(initial=0.0)) or 1.0
-        x = (scaled[self.rows] / size).astype(self.upper.dtype)
-        blocks = [(k * _PANEL, (k + 1) * _PANEL, inverse) for k, inverse in enumerate(self.inverses)]
-        for i, j, inverse in blocks:
-            x[i:j] = inverse @ x[i:j]
-            x[j:] -= x[i:j] @ self.upper[i:j, j:]
-        for i, j, inverse in reversed(blocks):
-            x[i:j] = (x[i:j] - self.upper[i:j, j:] @ x[j:]) @ inverse
-        scaled[self.rows] = size * x.astype(float)
+        scaled[self.rows] = size * triangular.solve(self.upper, scaled[self.rows] / size).astype(float)
         return scaled * scale

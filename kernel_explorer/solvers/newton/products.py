@@ -44,11 +44,13 @@ def held(gram: Gram) -> Multiplier:
 
 
 def symmetric_multiplier(matrix: Array) -> Callable[[Array], Array]:
+    """From now on it reads only what lies below the diagonal, so the rest may be overwritten."""
     if not jit.ready():
-        return matrix.__matmul__
+        return matrix.copy().__matmul__
+    diagonal = np.diagonal(matrix).copy()
 
     def multiply(beta: Array) -> Array:
-        out = np.zeros(len(beta))
+        out = diagonal * beta
         _symmetric_product(matrix, beta, out)
         return out
 
@@ -109,7 +111,7 @@ def _four_rows(matrix: Array, i: int, beta: Array, out: Array) -> None:
 
 @jit.loop("f8[:, ::1], f8[::1], f8[::1]")
 def _symmetric_product(matrix: Array, beta: Array, out: Array) -> None:
-    """Adds Kβ to `out`. Memory limits its speed, so it reads only the lower triangle."""
+    """Adds Kβ, less the diagonal's part, to `out`. Memory limits its speed, so it reads only the lower triangle."""
     whole = len(beta) // 4 * 4
     for i in range(0, whole, 4):
         _four_rows(matrix, i, beta, out)
@@ -117,4 +119,3 @@ def _symmetric_product(matrix: Array, beta: Array, out: Array) -> None:
         for j in range(i // 4 * 4 if i < whole else 0, i):
             out[i] += matrix[i, j] * beta[j]
             out[j] += matrix[i, j] * beta[i]
-        out[i] += matrix[i, i] * beta[i]

@@ -45,11 +45,16 @@ class DenseSystem:
         return step - b * per_b, b
 
 
-class InvertedSystem(DenseSystem):
-    """Holds K, and is given (K + λW⁻¹)⁻¹ for a loss whose curvature W never changes."""
+class InvertedSystem:
+    """Is given K and (K + λW⁻¹)⁻¹ as functions, for a loss whose curvature W never changes."""
 
-    def __init__(self, matrix: Array, inverse: Callable[[Array], Array], intercept: bool) -> None:
-        self.matrix, self.inverse, self.intercept = matrix, inverse, intercept
+    inexact = False
+
+    def __init__(self, multiply: Callable[[Array], Array], inverse: Callable[[Array], Array], intercept: bool) -> None:
+        self.multiply, self.inverse, self.intercept = multiply, inverse, intercept
+
+    def product(self, beta: Array) -> Array:
+        return self.multiply(beta)
 
     def solve(self, curvature: Array, residual: Array, total: float, share: float = SHARE) -> Step:
         yield
