@@ -41,7 +41,7 @@ def trace(
     """For each level, polylines of (column, row) vertices, or what `place` makes of those, avoiding `blank` nodes."""
     width, flat = grid.shape[1], grid.ravel()
     span = 2 * len(flat)  # each level gets its own range of edge numbers, so that all are linked in one go
-    segments = np.concatenate([_crossings(flat, width, level, blank) + i * span for i, level in enumerate(levels)])
+    segments = _crossings(flat, width, np.array(levels, float), blank, span)
     found: list[list[Array]] = [[] for _ in levels]
     if len(segments):
         edges, stops = _linked(segments)
@@ -58,24 +58,31 @@ def trace(
     return found
 
 
-def _crossings(flat: Array, width: int, level: float, blank: Array | None) -> Array:
+def _crossed_cells(flat: Array, width: int, levels: Array) -> Array:
+    """Those that any of the levels crosses, each by its bottom left node."""
+    below = (flat > levels[:, None]).view(np.uint8).sum(axis=0, dtype=np.min_scalar_type(len(levels)))
+    changes = below[:-1] != below[1:]
+    crossed = changes[:-width] | changes[width:] | (below[: -width - 1] != below[width:-1])
+    crossed[width - 1 :: width] = False  # these would wrap round to the next row
+    return np.flatnonzero(crossed)
+
+
+def _crossings(flat: Array, width: int, levels: Array, blank: Array | None, span: int) -> Array:
     """A row of (entry edge, exit edge) per segment."""
-    above = (flat > level).view(np.uint8)
-    pairs = above[:-1] + 2 * above[1:]
-    codes = pairs[:-width] + 4 * pairs[width:]
-    codes[width - 1 :: width] = 0  # these would wrap round to the next row
-    cells = np.flatnonzero(codes - np.uint8(1) < 14)
-    corners = np.array([0, 1, width, width + 1])
+    corners = _crossed_cells(flat, width, levels) + np.array([[0], [1], [width], [width + 1]])
     if blank is not None:
-        cells = cells[~blank.ravel()[cells[:, None] + corners].any(axis=1)]
-    codes = codes[cells]
+        corners = corners[:, ~blank.ravel().take(corners).any(axis=0)]
+    values = flat.take(corners)
+    codes = np.einsum("lkc,k->lc", (values > levels[:, None, None]).view(np.uint8), np.array([1, 2, 4, 8], np.uint8))
+    which, at = np.nonzero(codes - np.uint8(1) < 14)
+    codes, first = codes[which, at], 2 * corners[0].take(at) + span * which
     sides = np.array([0, 3, 2 * width, 1])
-    segments = sides[_SEGMENTS[0, :, 0]].take(codes, axis=0) + 2 * cells[:, None]
+    segments = sides[_SEGMENTS[0, :, 0]].take(codes, axis=0) + first[:, None]
     saddles = np.flatnonzero((codes == _SADDLES[0]) | (codes == _SADDLES[1]))
     if not len(saddles):
         return segments
-    centres = (flat[cells[saddles, None] + corners].mean(axis=1) > level).astype(int)
-    both = sides[_SEGMENTS[centres, codes[saddles]]] + 2 * cells[saddles, None, None]
+    centres = (values[:, at[saddles]].mean(axis=0) > levels[which[saddles]]).astype(int)
+    both = sides[_SEGMENTS[centres, codes[saddles]]] + first[saddles, None, None]
     segments[saddles] = both[:, 0]
     return np.concatenate([segments, both[:, 1]])
 

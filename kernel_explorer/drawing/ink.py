@@ -58,7 +58,7 @@ class Ink:
     def segments(self, starts: Array, ends: Array, colour: Colour, width: float = 1.0, dash: Dash = None) -> None:
         """Separate straight lines, from each row of `starts` to that of `ends`."""
         both = np.clip(np.nan_to_num(np.hstack([starts, ends])), -_FAR, _FAR)
-        self.painter.segments(both.tolist(), self.pen(colour, width, dash))
+        self.painter.segments(both, self.pen(colour, width, dash))
 
     def line(
         self, x1: float, y1: float, x2: float, y2: float, colour: Colour, width: float = 1.0, dash: Dash = None

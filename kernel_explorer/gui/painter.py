@@ -7,10 +7,12 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from numpy.typing import ArrayLike
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, QPixmap, QStaticText, QTextOption
 from shiboken6 import wrapInstance
 
+from kernel_explorer.analysis.polylines import simplified
 from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.painter import Font, Painter, Pen, Sprites
 from kernel_explorer.drawing.rect import Rect
@@ -25,6 +27,7 @@ if _asked is not None:
 LayerCache = dict[str, tuple[object, QImage]]  # by name: the key that a layer was painted for, and its picture
 
 _PIECE = 32  # Qt strokes a long antialiased path ten times faster in pieces
+_STRAY = 0.12  # device pixels by which a line on the screen may leave its vertices
 _CAPS = {"flat": Qt.PenCapStyle.FlatCap, "round": Qt.PenCapStyle.RoundCap}
 _HINT = QPainter.RenderHint
 
@@ -54,19 +57,22 @@ class QtPainter(Painter):
         if not pen.dashes and stroke.color().alpha() == 255:
             stroke.setCapStyle(Qt.PenCapStyle.SquareCap)  # closes the seams between pieces
         self.qt.setPen(stroke)
-        for line in lines:
+        for line in map(self._thinned, lines):
             if len(line) > _PIECE and not self.exact and pen.width * self._density > 1:
                 self._in_pieces(line, stroke, bool(pen.dashes))
             elif len(line) > 1:
                 self.qt.drawPolyline(arrayToQPolygonF(*line.T))
 
-    def segments(self, ends: Iterable[Iterable[float]], pen: Pen) -> None:
+    def segments(self, ends: ArrayLike, pen: Pen) -> None:
         self.qt.setPen(_pen(pen))
-        for x1, y1, x2, y2 in ends:
-            self.qt.drawLine(QPointF(x1, y1), QPointF(x2, y2))
+        table = np.array(ends, float, order="C")
+        if len(table):
+            first: Any = wrapInstance(table.ctypes.data, QLineF)
+            self.qt.drawLines(first, len(table))
 
     def polygon(self, outline: Array, fill: Colour | None, pen: Pen | None) -> None:
         self._style(fill, pen)
+        outline = self._thinned(outline)
         few = len(outline) < _PIECE
         self.qt.drawPolygon([QPointF(x, y) for x, y in outline.tolist()] if few else arrayToQPolygonF(*outline.T))
 
@@ -92,6 +98,8 @@ class QtPainter(Painter):
         argb = np.ascontiguousarray(argb)
         kind = QImage.Format.Format_RGB32 if argb.min() >= 0xFF000000 else QImage.Format.Format_ARGB32
         image = QImage(argb.data, argb.shape[1], argb.shape[0], kind)
+        if image.hasAlphaChannel() and not self.exact:  # or else Qt converts each pixel after stretching
+            image = image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
         with self._aliased(smooth):
             self.qt.drawImage(QRectF(*rect), image.copy() if self.exact else image)
 
@@ -159,10 +167,11 @@ class QtPainter(Painter):
         self.qt.setBrush(Qt.BrushStyle.NoBrush if fill is None else _colour(fill))
         self.qt.setPen(QPen(Qt.PenStyle.NoPen) if pen is None else _pen(pen))
 
+    def _thinned(self, line: Array) -> Array:
+        return line if self.exact or len(line) <= _PIECE else simplified(line, _STRAY / self._density)
+
     def _in_pieces(self, line: Array, pen: QPen, dashed: bool) -> None:
-        along = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(line, axis=0).T))])
-        keep = np.append(np.flatnonzero(np.diff(along[:-1] // 2.5, prepend=-1)), len(line) - 1)
-        line, along = line[keep], along[keep]
+        along = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(line, axis=0).T))]) if dashed else line
         for i in range(0, len(line) - 1, _PIECE):
             if dashed:
                 pen.setDashOffset(along[i] / pen.widthF())

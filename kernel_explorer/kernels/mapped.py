@@ -61,7 +61,7 @@ class Mapped(Kernel):
         if not len(items):
             return self
         feature_map = self.map.adapted(items)
-        mapped = feature_map(items)
+        mapped = feature_map(items[:1] if feature_map.bounded and self.kernel == Linear() else items)
         if not np.isfinite(mapped).all():
             raise InputError(
                 "A feature is not a finite number at some of these points: look for an overflow, "

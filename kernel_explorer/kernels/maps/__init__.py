@@ -15,6 +15,7 @@ from kernel_explorer.parameters import Parameterised
 class FeatureMap(Parameterised):
     title: ClassVar[str]
     most_features: ClassVar[int] = MAX_FEATURES
+    bounded: ClassVar[bool] = False  # whether φ(x) is finite wherever x is
 
     @property
     def appends(self) -> bool:

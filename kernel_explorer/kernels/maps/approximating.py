@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from kernel_explorer.arrays import Array
+from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.errors import MAX_SEED, InputError
 from kernel_explorer.formatting import number
 from kernel_explorer.kernels.base import Kernel
@@ -29,6 +29,8 @@ def _count(most: int, things: str) -> int:
 
 @dataclass(frozen=True)
 class Approximation(FeatureMap):
+    bounded = True
+
     gamma: float = parameter(
         1.0, symbol="γ", slider=LogRange(1e-3, 1e3), help="The γ of the RBF kernel to approximate."
     )
@@ -88,10 +90,20 @@ class Fourier(Approximation):
         return tuple(f"wave {j + 1}" for j in range(self.count))
 
     def _grid(self, xs: Array, ys: Array, weights: Array) -> Array:
-        """cos(u + v) = cos u cos v − sin u sin v."""
+        """cos(u + v) = cos u cos(−v) + sin u sin(−v), and a complex number holds a cosine beside its sine."""
         (across, up), phases = self._waves(2)
-        u, v, weights = np.outer(across, xs), np.outer(ys, up) + phases, weights * math.sqrt(2 / self.count)
-        return (np.cos(v) * weights) @ np.cos(u) - (np.sin(v) * weights) @ np.sin(u)
+        rows = _turns(ys, -up) * (np.exp(-1j * phases) * weights * math.sqrt(2 / self.count))
+        return rows.view(float) @ _turns(xs, across).view(float).T
+
+
+def _turns(places: Array, rates: Array) -> Array:
+    """exp(i · place · rate), a row for each place. At even steps, most follow from a few by one multiplication."""
+    offsets = places[:16] - places[:1]
+    even = np.add.outer(places[::16], offsets).ravel()[: len(places)]
+    if not len(places) or np.abs(even - places).max() > 8 * EPS * np.abs(places).max():
+        return np.exp(1j * np.outer(places, rates))
+    coarse, fine = (np.exp(1j * np.outer(each, rates)) for each in (places[::16], offsets))
+    return (coarse[:, None] * fine).reshape(-1, len(rates))[: len(places)]
 
 
 @lru_cache(2)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -89,8 +90,13 @@ def lattice(box: Box) -> tuple[Array, Array]:
 def deviations(covariance: Array, numbers: Array, count: int, seed: int) -> Array:
     """A column for each draw. The symmetric square root follows the covariance smoothly, as no other root does."""
     values, vectors = np.linalg.eigh(covariance)
-    normal = np.random.default_rng(seed).standard_normal((count, 4096))[:, numbers % 4096].T
+    normal = _normal(seed, count)[:, numbers % 4096].T
     return vectors @ (np.sqrt(np.maximum(values, 0))[:, None] * (vectors.T @ normal))
+
+
+@lru_cache(2)
+def _normal(seed: int, count: int) -> Array:
+    return np.random.default_rng(seed).standard_normal((count, 4096))
 
 
 def _ribbon(

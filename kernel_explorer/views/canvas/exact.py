@@ -55,7 +55,7 @@ class ExactOverlay(Overlay[Exact]):
             return None
         if request.live and len(scene.data.train) > 2_000:  # the exact fit must not hold up the quick one
             return Exact([], "the exact fit is on its way", _landmarks(scene))
-        fitted, lines = other_fit(request, box, exact, "exact")
+        fitted, lines = other_fit(request, box, exact, "exact", 0.2 if scene.data.dimension == 2 else 0.5)
         trouble = f": {fitted.fit.status.replace('-', ' ')}" * (fitted.fit.status in ("unconverged", "no-model"))
         return Exact(lines, f"with the exact RBF kernel{trouble}", _landmarks(scene))
 

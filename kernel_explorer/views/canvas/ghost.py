@@ -45,15 +45,18 @@ def _heights(levels: dict[float, Lines], fitted: SceneFit) -> Lines:
     return [line for lines in levels.values() for line in lines] if fitted.fit.task == "regression" else []
 
 
-def other_fit(request: Request, box: Box, other: Scene, name: str) -> tuple[SceneFit, Lines]:
-    """Another scene's fit, with its boundary or curve. During a drag, each starts from the last one of this name."""
+def other_fit(request: Request, box: Box, other: Scene, name: str, zoom: float) -> tuple[SceneFit, Lines]:
+    """Another scene's fit, with its boundary or curve. During a drag, each starts from the last one of this name.
+
+    `zoom` is how many nodes of the grid there are to a pixel, except in the last and finest figure.
+    """
     fitted, known, lines = request.memo.get(name, (None, None, None))
     if fitted is None or fitted.scene.problem != other.problem:
         present = request.fitted
         same = present.scene.problem == other.problem and not present.fit.interrupted
         fitted = replace(present, scene=other) if same else fit_scene(other, fitted)
     if known != (asked := (other.problem, box, request.width, request.height, request.density, request.live)):
-        zoom, fine = request.density / (2 if request.live else 1), fitted.fit.fast_surface or not request.live
+        zoom, fine = request.density * (zoom if request.live else 1), fitted.fit.fast_surface or not request.live
         found = thumbnail(fitted, box, request.width * zoom, request.height * zoom, fine)
         lines = found.surface.boundary or _heights(found.surface.margins, fitted) if found.surface else []
         lines = lines if found.curve is None else [found.curve]
@@ -89,7 +92,7 @@ class GhostOverlay(Overlay[Ghost]):
             return None
         if (pinned := shown_pin(request.pinned, scene, request.view)) is None:
             return Ghost([], "Pinned: a fit to other features, which cannot be shown here")
-        fitted, lines = other_fit(request, box, pinned, "ghost")
+        fitted, lines = other_fit(request, box, pinned, "ghost", 0.5)
         return Ghost(lines, _caption(fitted, scene))
 
     def under(self, context: PaintContext, plot: Plot, figure: Ghost) -> None:
