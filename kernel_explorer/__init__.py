@@ -3,6 +3,7 @@
 from kernel_explorer.analysis.two_samples import TwoSampleTest
 from kernel_explorer.api.analyses import KernelPCA, kernel_pca, mmd
 from kernel_explorer.api.fitting import fit
+from kernel_explorer.api.gallery import gallery
 from kernel_explorer.api.plotting import Figure, plot
 from kernel_explorer.api.window import Explored, explore
 from kernel_explorer.kernels import (
@@ -51,5 +52,6 @@ __all__ = [
     "GaussianProcess", "Graph", "Kernel", "KernelMean", "KernelPCA", "Laplacian", "Linear", "LinearQuadratic",
     "Logistic", "Mapped", "Matern32", "Matern52", "NuSVC", "Nystroem", "OneClass", "Perceptron", "Periodic",
     "Polynomial", "Powers", "Precomputed", "Quadratic", "Ridge", "Sigmoid", "Subsequence", "Taylor", "TwoSampleTest",
-    "WeisfeilerLehman", "Words", "explore", "fit", "kernel_pca", "mmd", "parse_kernel", "plot",
+    "WeisfeilerLehman", "Words", "explore", "fit", "gallery", "kernel_pca", "mmd", "parse_kernel",
+    "plot",
 ]  # fmt: skip

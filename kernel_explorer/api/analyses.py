@@ -22,14 +22,23 @@ _MOST_COMPONENTS = 500
 
 
 def mmd(
-    A: Any, B: Any, kernel: Kernel | str | None = None, *, permutations: int = 999, seed: int = 0, adapt: bool = True
+    A: Any,
+    B: Any,
+    kernel: Kernel | str | None = None,
+    *,
+    permutations: int = 999,
+    seed: int = 0,
+    adapt: bool = True,
+    sample_weight: Any = None,
 ) -> TwoSampleTest:
     """Test whether two samples come from one distribution, by the distance between their means in feature space.
 
-    A, B: points, texts or graphs, as for `ke.fit`.
+    A, B: points, texts or graphs, as for `ke.fit`. With `ke.Precomputed()`, a row holds a point's similarity to each
+        point of A, and then to each of B.
     kernel: as for `ke.fit`. The default γ is that of both samples together.
     permutations, seed: how often the labels are shuffled for the p-value, and by which seed.
     adapt: whether the kernel learns its word weights or landmarks from A and B. Switch it off if it already has.
+    sample_weight: one for each point of A, and then of B. A point keeps its weight when the labels are shuffled.
 
     >>> ke.mmd(range(10), range(20, 30)).p_value
     0.001
@@ -39,16 +48,19 @@ def mmd(
         raise InputError("Each of A and B needs at least one point.")
     if (kind, first.shape[1:]) != (other, second.shape[1:]):
         raise InputError(f"A and B must hold the same kind of item, not shapes {first.shape} and {second.shape}.")
-    given = checked(np.concatenate([first, second]), None, kernel, OneClass(), None)
+    given = checked(np.concatenate([first, second]), None, kernel, OneClass(), None, sample_weight)
+    weights = given.sample_weight
+    if weights is not None and not (weights[: len(first)].any() and weights[len(first) :].any()):
+        raise InputError("Each of A and B needs a point whose weight is above zero.")
     y, shuffles = (
         np.repeat([1.0, -1.0], [len(first), len(second)]),
         _whole(permutations, "permutations", 1, MAX_PERMUTATIONS),
     )
     return two_sample_test(
-        given.kernel.adapted(given.items) if adapt else given.kernel,
+        given.kernel.adapted(given.items if weights is None else given.items[weights > 0]) if adapt else given.kernel,
         given.items,
         y,
-        None,
+        weights,
         shuffles,
         _whole(seed, "seed", 0, MAX_SEED),
     )
@@ -82,10 +94,11 @@ class KernelPCA:
         return found(checked_points(points, found.kernel, found.centres, self._columns)) * self._signs
 
 
-def kernel_pca(X: Any, kernel: Kernel | str | None = None, components: int = 2) -> KernelPCA:
+def kernel_pca(X: Any, kernel: Kernel | str | None = None, components: int = 2, *, adapt: bool = True) -> KernelPCA:
     """The directions in feature space along which the points spread most. X and `kernel` are as for `ke.fit`.
 
     components: how many to find.
+    adapt: as for `ke.mmd`.
 
     >>> ke.kernel_pca([[0, 0], [3, 4]], ke.Linear()).eigenvalues.round(6)
     array([12.5,  0. ])
@@ -95,7 +108,9 @@ def kernel_pca(X: Any, kernel: Kernel | str | None = None, components: int = 2) 
         raise InputError("X has no points.")
     rows = steady_sample(np.arange(len(given.items)), MAX_ANALYSED)
     with parallel.blas_threads_taken():
-        found = principal_components(given.kernel.adapted(given.items), given.items[rows], count)
+        found = principal_components(
+            given.kernel.adapted(given.items) if adapt else given.kernel, given.items[rows], count
+        )
         scores = found.coef * found.eigenvalues if len(rows) == len(given.items) else found(given.items)
     signs = np.array([orientation(column, rows, None) for column in scores.T])
     return KernelPCA(found.eigenvalues, scores * signs, len(rows), found, signs, given.columns)

@@ -1,7 +1,6 @@
 """A scene as a script that reproduces its fit. Users' text enters it only as string literals."""
 
 import math
-import sys
 from textwrap import dedent, indent
 
 import numpy as np
@@ -13,6 +12,7 @@ from kernel_explorer.errors import InputError
 from kernel_explorer.files.script_kernels import kernel_code, native_arguments
 from kernel_explorer.files.script_pages import page_code
 from kernel_explorer.files.script_reach import HARD_MARGIN, STOP, boundary_slack, obstacle
+from kernel_explorer.files.script_values import array_code, model_code
 from kernel_explorer.kernels import expression
 from kernel_explorer.models.fitting.model import Equivalent
 from kernel_explorer.models.fitting.multiclass import TIED
@@ -83,7 +83,7 @@ def python_script(scene: Scene) -> str:
     blocks.append(f'{signature}\n    """Fit, and return the function f."""\n{indent(training, "    ")}')
     blocks.append(_prediction(scene, fit, scaled, equivalent, imports))
     blocks.append("\n".join(_score(scene, *names) for names in sets))
-    blocks += page_code(scene, "standardise(X)" if scaled else "X", imports)
+    blocks += page_code(scene, imports)
     header = "\n".join(
         sorted(imports, key=lambda line: (line.split()[1].split(".")[0] != "itertools", line.startswith("from"), line))
     )
@@ -115,12 +115,8 @@ def _by_libsvm(scene: Scene, name: str, native: str, imports: set[str]) -> str:
 
 def _by_kernel_explorer(scene: Scene, imports: set[str]) -> str:
     """The body of `train`, for any number of classes."""
-    cls, kernel, task = type(scene.model), scene.full_kernel, scene.task
-    exported = getattr(sys.modules["kernel_explorer"], cls.__name__, None) is cls
-    imports.update(["import kernel_explorer as ke", *[f"from {cls.__module__} import {cls.__name__}"] * (not exported)])
-    values = (f"{key}={'np.inf' if value == math.inf else repr(value)}" for key, value in scene.model.values().items())
-    model = f"{'ke.' * exported}{cls.__name__}({', '.join(values)})"
-    rest = f"{expression(kernel)!r}, {model}" + f', task="{task}"' * (task != "novelty")
+    kernel, task = scene.full_kernel, scene.task
+    rest = f"{expression(kernel)!r}, {model_code(scene.model, imports)}" + f', task="{task}"' * (task != "novelty")
     rest += ", sample_weight=weights" * (scene.loss_weights is not None)
     y = "None" if task == "novelty" else "y"
     at, lines = "", []
@@ -148,21 +144,16 @@ def _points(scene: Scene, x: str, y: str, rows: Array, imports: set[str]) -> str
     else:
         lines = list(map(repr, items))
     kind = ", dtype=object" if data.kind in ("text", "graph") else ""
-    targets = (data.labels if scene.task == "classification" else scene.targets)[rows].tolist()
+    targets = (data.labels if scene.task == "classification" else scene.targets)[rows]
     body = "".join(f"    {line},\n" for line in lines)
-    return f"{x} = np.array([\n{body}]{kind})\n{y} = {_array(targets)}"
-
-
-def _array(values: list[object]) -> str:
-    lines = "".join(f"    {', '.join(map(repr, values[i : i + 10]))},\n" for i in range(0, len(values), 10))
-    return f"np.array([\n{lines}])"
+    return f"{x} = np.array([\n{body}]{kind})\n{y} = {array_code(targets)}"
 
 
 def _weights(scene: Scene) -> list[str]:
     """Source that defines `weights`, which multiply the losses, if there are any."""
     data, own = scene.data, scene.data.train_weights
     lines, factors = (
-        [] if own is None else [f"sample_weight = {_array(own.tolist())}"],
+        [] if own is None else [f"sample_weight = {array_code(own)}"],
         ["sample_weight"] * (own is not None),
     )
     if scene.class_weight and scene.classes is not None:

@@ -1,39 +1,95 @@
 """What the open pages compute apart from the fit, as Python source for the copied script."""
 
+from collections.abc import Callable
 from itertools import combinations
 
+import numpy as np
+
+from kernel_explorer.analysis.sampling import steady_sample
+from kernel_explorer.analysis.spectrum import MAX_ANALYSED
+from kernel_explorer.errors import InputError
+from kernel_explorer.files.script_errors import learning_code, validation_code, variance_code
+from kernel_explorer.files.script_values import array_code
 from kernel_explorer.kernels import expression
 from kernel_explorer.kernels.maps.approximating import Nystroem
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings import PairSettings
+from kernel_explorer.views.base import View
 from kernel_explorer.views.feature_space.components import ComponentsPage
 from kernel_explorer.views.feature_space.figure import FeatureSpaceSettings
 from kernel_explorer.views.registry import VIEWS, view_class
 from kernel_explorer.views.scores.figure import ScoresSettings
 from kernel_explorer.views.scores.two_samples import TwoSamplesPage
+from kernel_explorer.views.tuning.learning import LearningPage
+from kernel_explorer.views.tuning.validation import ValidationPage
+from kernel_explorer.views.tuning.variance import VariancePage
 
 
-def page_code(scene: Scene, points: str, imports: set[str]) -> list[str]:
-    """`points` is the source of the training points as the model sees them. Their labels are in y."""
-    pages = {view_class(name, scene.view) for name in (scene.main_view, scene.view.side) if name in VIEWS}
-    kernel, blocks = repr(expression(scene.full_kernel)), []
-    learns = isinstance(scene.feature_map, Nystroem) or scene.data.kind == "text"  # from all the points, in their order
-    if ComponentsPage in pages:
-        settings = scene.view.get(FeatureSpaceSettings)
-        items = "X[:, 1 + X[:, 0].astype(int)]" if scene.data.kind == "matrix" else points
-        blocks.append(
-            f"pca = ke.kernel_pca({items}, {kernel}, components={max(settings.across, settings.up)})\n"
-            'print("kernel PCA eigenvalues:", pca.eigenvalues)  # pca.scores has the points\' coordinates'
-        )
-    plain = scene.data.kind != "matrix" and scene.data.weights is None  # as `ke.mmd` takes them
-    if TwoSamplesPage in pages and len(scene.class_names) > 1 and plain:
-        pairs, index = list(combinations(scene.class_names, 2)), scene.view.get(PairSettings).output
-        first, second = (f"{points}[y == {name!r}]" for name in pairs[index if 0 <= index < len(pairs) else 0])
-        options = f"seed={scene.view.get(ScoresSettings).seed}" + ", adapt=False" * learns
-        kernel = f"ke.parse_kernel({kernel}).adapted({points})" if learns else kernel
-        blocks.append(
-            f"test = ke.mmd({second}, {first}, {kernel}, {options})\n"
-            'print("MMD squared:", test.statistic, "p:", test.p_value)'
-        )
+def page_code(scene: Scene, imports: set[str]) -> list[str]:
+    """It follows the fit's source, which defines X and y, and `standardise` and the weights where there are any."""
+    blocks, pages = [], {view_class(name, scene.view) for name in (scene.main_view, scene.view.side) if name in VIEWS}
+    for page, code in _CODE.items():
+        try:
+            blocks += code(scene, imports) if page in pages else []
+        except InputError:  # the page has nothing to show either
+            continue
     imports.update(["import kernel_explorer as ke"] * bool(blocks))
     return blocks
+
+
+def _seen(scene: Scene) -> str:
+    """The training points as the kernel takes them."""
+    if scene.data.kind == "matrix":
+        return "X[:, 1 + X[:, 0].astype(int)]"
+    return "standardise(X)" if scene.scaled and scene.data.dimension else "X"
+
+
+def _kernel(scene: Scene) -> str:
+    """As an argument. Word weights and landmarks are those that the fit learned, from the points that have weight."""
+    text = repr(expression(scene.full_kernel))
+    if not (isinstance(scene.feature_map, Nystroem) or scene.data.kind == "text"):
+        return text
+    counted = _seen(scene) + "[weights > 0]" * (scene.loss_weights is not None)
+    return f"ke.parse_kernel({text}).adapted({counted}), adapt=False"
+
+
+def _among(scene: Scene, rows: str, columns: str) -> str:
+    return f"{_seen(scene)}[{rows}]" + f"[:, {columns}]" * (scene.data.kind == "matrix")
+
+
+def _components(scene: Scene, imports: set[str]) -> list[str]:
+    settings, ids, items, lines = (
+        scene.view.get(FeatureSpaceSettings),
+        scene.data.ids[scene.data.train],
+        _seen(scene),
+        [],
+    )
+    if not np.array_equal(sample := steady_sample(ids, MAX_ANALYSED), steady_sample(np.arange(len(ids)), MAX_ANALYSED)):
+        items = _among(scene, "analysed", "analysed")
+        lines.append(f"analysed = {array_code(sample)}  # the sample that chooses the components")
+    lines.append(f"pca = ke.kernel_pca({items}, {_kernel(scene)}, components={max(settings.across, settings.up)})")
+    lines.append('print("kernel PCA eigenvalues:", pca.eigenvalues)  # pca.scores has the points\' coordinates')
+    return ["\n".join(lines)]
+
+
+def _two_samples(scene: Scene, imports: set[str]) -> list[str]:
+    if not (pairs := list(combinations(scene.class_names, 2))):
+        return []
+    index, seed = scene.view.get(PairSettings).output, scene.view.get(ScoresSettings).seed
+    second, first = pairs[index if 0 <= index < len(pairs) else 0]
+    samples = ", ".join(_among(scene, rows, "np.append(a, b)") for rows in "ab")
+    weights = ", sample_weight=sample_weight[np.append(a, b)]" * (scene.data.weights is not None)
+    return [
+        f"a, b = np.flatnonzero(y == {first!r}), np.flatnonzero(y == {second!r})\n"
+        f"test = ke.mmd({samples}, {_kernel(scene)}, seed={seed}{weights})\n"
+        'print("MMD squared:", test.statistic, "p:", test.p_value)'
+    ]
+
+
+_CODE: dict[type[View], Callable[[Scene, set[str]], list[str]]] = {
+    ComponentsPage: _components,
+    TwoSamplesPage: _two_samples,
+    ValidationPage: validation_code,
+    LearningPage: learning_code,
+    VariancePage: variance_code,
+}

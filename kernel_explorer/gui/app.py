@@ -42,6 +42,8 @@ def application(display: bool = True) -> QApplication:
     if isinstance(existing, QApplication):
         return existing
     offscreen = not display and sys.platform.startswith("linux")  # elsewhere the native platform has the fonts
+    if (os.cpu_count() or 1) < 4:  # Qt's painting threads would wait for the workers' cores, with the GIL held
+        os.environ.setdefault("QT_NO_GUI_THREADPOOL", "1")
     app = QApplication(["kernel-explorer", *(["-platform", "offscreen"] if offscreen else [])])
     app.setProperty("withoutDisplay", offscreen and not os.environ.get("QT_QPA_PLATFORM"))
     app.setApplicationName("Kernel Explorer")

@@ -128,7 +128,12 @@ class Scene:
         data = self.data
         if not data.classes or self.task != "regression":
             return data.targets
-        return np.array(data.class_values or np.argsort(data.class_order), float)[data.targets]
+        return self.class_targets[data.targets]
+
+    @property
+    def class_targets(self) -> Array:
+        """By class index: the number that a regression is asked to predict."""
+        return np.array(self.data.class_values or np.argsort(self.data.class_order), float)
 
     @cached_property
     def target_unit(self) -> float:

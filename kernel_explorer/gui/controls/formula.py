@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable
+from html import unescape
 
 from PySide6.QtCore import QSize
-from PySide6.QtGui import QPainter, QPaintEvent, QTextDocumentFragment
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from kernel_explorer.drawing.ink import Ink
@@ -38,7 +39,7 @@ class FormulaCard(QWidget):
             self.html, self._lines = html, lines
             self.setToolTip(f"<qt>{html}</qt>")
             flat = html.replace("<sup>", "^(").replace("</sup>", ")").replace("<sub>", " sub ")
-            self.setAccessibleDescription(QTextDocumentFragment.fromHtml(flat).toPlainText())
+            self.setAccessibleDescription(unescape(re.sub(r"<[^>]*>", "", flat)))
             self.update()
 
     def sizeHint(self) -> QSize:

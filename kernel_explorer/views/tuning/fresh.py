@@ -43,8 +43,12 @@ def fresh_source(scene: Scene) -> Source | None:
     return source if whole and 3 * (source.n or 0) <= min(GALLERY[source.name].max_n, _MOST) else None
 
 
+def plentiful(source: Source) -> Source:
+    return replace(source, n=min(GALLERY[source.name].max_n, _MOST))
+
+
 def fresh_points(scene: Scene, source: Source) -> Fresh:
-    plenty = replace(source, n=min(GALLERY[source.name].max_n, _MOST))
+    plenty = plentiful(source)
     data, truth = _made(plenty, scene.data.features), None
     if not data.classes and source.noise is not None:
         clean = _made(replace(plenty, noise=0.0), data.features)
@@ -52,8 +56,12 @@ def fresh_points(scene: Scene, source: Source) -> Fresh:
     targets = replace(scene, data=replace(data, classes=scene.data.classes)).targets
     pool = replace(training_pool(scene), items=data.items, targets=targets)
     everything = np.arange(len(data))
-    held = pool.some(everything, min(_MOST_HELD, len(data) // 3), np.random.default_rng(0))
+    held = pool.some(everything, held_size(pool), np.random.default_rng(0))
     return Fresh(pool, np.setdiff1d(everything, held), held, truth)
+
+
+def held_size(pool: Pool) -> int:
+    return min(_MOST_HELD, len(pool.items) // 3)
 
 
 @lru_cache(4)

@@ -29,6 +29,11 @@ def _axis(least: int, most: int) -> Axis:
     return axis_of(ParameterRef("n", parameter, "source"), (max(1, min(least, most // 2)), most), _SIZES)
 
 
+def draws(size: float) -> int:
+    """How many fresh samples of this size are averaged. Small ones vary most."""
+    return int(np.clip(2_000 / size, _DRAWS, 4 * _DRAWS))
+
+
 def blank_learning(scene: Scene, settings: TuningSettings) -> ErrorCurves:
     source = fresh_source(scene)
     check_scorable(scene, 1 if source else settings.folds)
@@ -56,7 +61,7 @@ def learning_curves(scene: Scene, settings: TuningSettings, found: ErrorCurves) 
             fold = pool.fold(pool.some(rows, int(size), np.random.default_rng([settings.seed, i, int(size)])), held)
             return errors_on(fold, fit_on(fold, scene))
 
-        count = int(np.clip(2_000 / size, _DRAWS, len(splits))) if source else len(splits)  # small samples vary most
+        count = draws(size) if source else len(splits)
         return list(np.mean(side_by_side(errors, range(count), pool.items[: int(size)]), axis=0))
 
     return found.filled(errors_at)
