@@ -26,6 +26,7 @@ COMPILE_OPTION = "--compile-half"  # by which the stand-alone app, having no Pyt
 _HOMES = (
     "kernels",
     "solvers",
+    "solvers.lanczos",
     "models",
     "analysis.marching",
     "analysis.polylines",

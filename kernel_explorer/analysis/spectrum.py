@@ -5,16 +5,15 @@ w has the kernel k(x, z) − s(x)s(z). A component of that kernel is a unit vect
 only a sample of the points chose it.
 """
 
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from kernel_explorer import jit
 from kernel_explorer.arrays import EPS, Array
-from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import Kernel, Linear
-from kernel_explorer.solvers import Gram
+from kernel_explorer.solvers import Gram, lanczos
 from kernel_explorer.solvers.newton.products import symmetric_multiplier
 
 MAX_ANALYSED = 3_000  # points. Of more, a sample chooses the components
@@ -109,12 +108,13 @@ def principal_components(kernel: Kernel, items: Array, count: int, along: Array 
 
 def _components(kernel: Kernel, items: Array, count: int, along: Array | None) -> Components:
     gram = gram_matrix(kernel, items)
-    noise = 1e3 * len(items) * EPS * _largest(kernel, gram)
+    largest = _largest(kernel, gram)
+    noise = 1e3 * len(items) * EPS * largest
     if along is not None:
         gram -= np.outer(along, along)
     means = symmetric_multiplier(gram)(np.ones(len(gram))) / len(gram)
     total = float(np.trace(gram) - means.sum())
-    values, vectors = _leading(gram, means, count)
+    values, vectors = _leading(gram, means, count, largest)
     coef, kept = np.zeros((len(items), count)), np.flatnonzero(values > noise)
     coef[:, kept] = (vectors[:, kept] - vectors[:, kept].mean(axis=0)) / np.sqrt(values[kept])
     eigenvalues = np.append(values[kept], np.zeros(count - len(kept)))
@@ -123,23 +123,12 @@ def _components(kernel: Kernel, items: Array, count: int, along: Array | None) -
     )
 
 
-def _leading(gram: Array, means: Array, count: int) -> tuple[Array, Array]:
+def _leading(gram: Array, means: Array, count: int, largest: float) -> tuple[Array, Array]:
     """The largest eigenvalues of the centred matrix, largest first, and their vectors. `gram` may be overwritten."""
     n = len(gram)
-    if n > max(_DIRECT, 4 * count):
-        from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh  # slow to import
-
-        def product(vector: Array) -> Array:
-            checkpoint()
-            image = multiply(vector.ravel() - vector.sum() / n)
-            return image - image.sum() / n
-
-        multiply, start = symmetric_multiplier(gram), np.random.default_rng(0).normal(size=n)
-        with suppress(ArpackError):  # Lanczos's method stalls where many eigenvalues are all but equal
-            values, vectors = eigsh(
-                LinearOperator((n, n), product, dtype=float), count, which="LA", v0=start, maxiter=40, tol=1e-12
-            )
-            return values[::-1], vectors[:, ::-1]
+    jit.spend(n**3 / 1_000)
+    if n > max(_DIRECT, 12 * count) and jit.ready() and (found := lanczos.leading(gram, count, largest)):
+        return found
     centre_in_place(gram, means)
     values, vectors = np.linalg.eigh(gram)
     return values[::-1][:count], vectors[:, ::-1][:, :count]

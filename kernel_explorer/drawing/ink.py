@@ -53,7 +53,9 @@ class Ink:
 
     def lines(self, lines: Iterable[Array], colour: Colour, width: float = 1.0, dash: Dash = None) -> None:
         """Polylines, each an array of (x, y) rows."""
-        self.painter.lines(map(_within_reach, lines), self.pen(colour, width, dash))
+        if lines := list(lines):
+            near = np.abs(np.concatenate(lines)).max(initial=0) < _FAR
+            self.painter.lines(lines if near else map(_within_reach, lines), self.pen(colour, width, dash))
 
     def segments(self, starts: Array, ends: Array, colour: Colour, width: float = 1.0, dash: Dash = None) -> None:
         """Separate straight lines, from each row of `starts` to that of `ends`."""
@@ -167,4 +169,4 @@ class Ink:
 
 
 def _within_reach(line: Array) -> Array:
-    return line if np.abs(line).max(initial=0) < _FAR else np.clip(line[np.isfinite(line).all(axis=1)], -_FAR, _FAR)
+    return np.clip(line[np.isfinite(line).all(axis=1)], -_FAR, _FAR)

@@ -1,9 +1,10 @@
 """A rectangle of pixels with data coordinates, and its axes."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,12 @@ class Plot:
         with np.errstate(over="ignore", invalid="ignore"):
             found[..., 0], found[..., 1] = self._across(points[..., 0]), self._down(points[..., 1])
         return found
+
+    def lines(self, lines: Iterable[Array]) -> list[Array]:
+        """The pixels of each, in one pass."""
+        lines = list(lines)
+        pixels, ends = self.pixels(np.concatenate(lines) if lines else np.zeros((0, 2))), accumulate(map(len, lines))
+        return [pixels[start:stop] for start, stop in pairwise([0, *ends])]
 
     def pixel(self, x: float, y: float) -> tuple[float, float]:
         return self._across(float(x)), self._down(float(y))

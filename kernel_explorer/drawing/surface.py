@@ -27,9 +27,9 @@ def draw_level_lines(ink: Ink, plot: Plot, surface: Surface, layers: frozenset[s
     theme = ink.theme
     if "margins" in layers:
         tint, dash = (colour(theme.ink, 0.3), None) if surface.span else (colour(theme.ink, 0.72), DASHED)
-        ink.lines((plot.pixels(line) for lines in surface.margins.values() for line in lines), tint, 1.0, dash)
+        ink.lines(plot.lines(line for lines in surface.margins.values() for line in lines), tint, 1.0, dash)
     if "boundary" in layers:
-        ink.lines(map(plot.pixels, surface.boundary), theme.ink, 2.0 * weight)
+        ink.lines(plot.lines(surface.boundary), theme.ink, 2.0 * weight)
     if "levels" in layers:
         shown = ({surface.threshold: surface.boundary} if "boundary" in layers else {}) | (
             surface.margins if "margins" in layers else {}

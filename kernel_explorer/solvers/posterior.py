@@ -95,7 +95,7 @@ def _thin(gram: Gram, noise: float, intercept: bool) -> _Inverse | None:
         history.append((rank := len(found.factor), left := float(np.abs(found.left) @ (1 / noises))))
         if left <= _LEFT_OUT:
             break
-        then, earlier = history[len(history) // 2 - 1]
+        then, earlier = history[max(0, len(history) - 3)]
         reach = math.log(max(earlier / left, 1.0)) / (rank - then) * (most - rank)  # if it keeps falling as of late
         if len(history) > 2 and reach < math.log(left / _LEFT_OUT) and n <= MAX_DENSE:
             break

@@ -78,7 +78,7 @@ def _floor(matrix: Array) -> float:
 
 
 def _floored(rows: Array, upper: Array) -> Array:
-    sizes = np.abs(rows).max(axis=-1, keepdims=True, initial=0.0)
+    sizes = np.maximum(rows.max(-1, keepdims=True, initial=0.0), -rows.min(-1, keepdims=True, initial=0.0))
     return np.add(rows, _floor(upper) * sizes + np.finfo(upper.dtype).tiny ** 0.5, order="C", dtype=upper.dtype)
 
 

@@ -1,14 +1,17 @@
-"""exp and tanh of any number, to the last bit or two. Unlike the C library's, they compile to vector instructions."""
+"""exp, tanh and cos, to the last bit or two. Unlike the C library's, they compile to vector instructions."""
 
 import math
 
 import numpy as np
 
 from kernel_explorer import jit
+from kernel_explorer.arrays import Array
 
 _C = tuple(1 / math.factorial(k) for k in range(2, 14))  # the series of (eʳ − 1 − r) / r²
 _LOG2_E = math.log2(math.e)
 _LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10  # the first is short, so its multiples are exact
+_COS = tuple((-1) ** k / math.factorial(2 * k) for k in range(11))  # its series, for |r| ≤ π/2
+_PI_HIGH, _PI_LOW = 3.1415926534682512, 1.2154201013012384e-10  # split as ln 2 is
 _ROUNDER = 1.5 * 2.0**52 + 1023  # adding this leaves a rounded number, plus the exponent's bias, in the lowest bits
 
 
@@ -29,6 +32,31 @@ def tanh(t: float) -> float:
     scale = _two_to(whole)
     less_one = scale * _rest(twice, whole) + (scale - 1.0)
     return math.copysign(less_one / (less_one + 2.0), t)
+
+
+def cosines(angles: Array, scale: float) -> Array:
+    """scale · cos, in place. The error is that of rounding the angle, or `scale`."""
+    if jit.ready() and angles.flags.c_contiguous and _cosines(angles.reshape(-1), scale):
+        return angles
+    return np.multiply(np.cos(angles, out=angles), scale, out=angles)
+
+
+@jit.loop("f8[::1], f8")
+def _cosines(angles: Array, scale: float) -> bool:
+    """False, with nothing done, unless all the angles are moderate."""
+    far = 0
+    for i in range(len(angles)):
+        far += not abs(angles[i]) < 1e6
+    for i in range(0 if far else len(angles)):
+        shifted = angles[i] / math.pi + _ROUNDER
+        whole = shifted - _ROUNDER
+        r = (angles[i] - whole * _PI_HIGH) - whole * _PI_LOW
+        s = r * r
+        q = s * s
+        even = _COS[0] + q * (_COS[2] + q * (_COS[4] + q * (_COS[6] + q * (_COS[8] + q * _COS[10]))))
+        odd = _COS[1] + q * (_COS[3] + q * (_COS[5] + q * (_COS[7] + q * _COS[9])))
+        angles[i] = (even + s * odd) * (scale if np.float64(shifted).view(np.int64) & 1 else -scale)  # 1023 is odd
+    return not far
 
 
 @jit.helper

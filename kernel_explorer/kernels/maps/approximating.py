@@ -14,6 +14,7 @@ from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.errors import MAX_SEED, InputError
 from kernel_explorer.formatting import number
 from kernel_explorer.kernels.base import Kernel
+from kernel_explorer.kernels.fast.functions import cosines
 from kernel_explorer.kernels.maps import FeatureMap
 from kernel_explorer.kernels.radial import RBF
 from kernel_explorer.parameters import LogRange, Range, parameter
@@ -84,7 +85,7 @@ class Fourier(Approximation):
         frequencies, phases = self._waves(X.shape[1])
         angles = X @ frequencies
         angles += phases
-        return np.multiply(np.cos(angles, out=angles), math.sqrt(2 / self.count), out=angles)
+        return cosines(angles, math.sqrt(2 / self.count))
 
     def _names(self, names: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(f"wave {j + 1}" for j in range(self.count))

@@ -51,7 +51,7 @@ def symmetric_multiplier(matrix: Array) -> Callable[[Array], Array]:
 
     def multiply(beta: Array) -> Array:
         out = diagonal * beta
-        _symmetric_product(matrix, beta, out)
+        add_off_diagonal(matrix, beta, out)
         return out
 
     return multiply
@@ -110,7 +110,7 @@ def _four_rows(matrix: Array, i: int, beta: Array, out: Array) -> None:
 
 
 @jit.loop("f8[:, ::1], f8[::1], f8[::1]")
-def _symmetric_product(matrix: Array, beta: Array, out: Array) -> None:
+def add_off_diagonal(matrix: Array, beta: Array, out: Array) -> None:
     """Adds Kβ, less the diagonal's part, to `out`. Memory limits its speed, so it reads only the lower triangle."""
     whole = len(beta) // 4 * 4
     for i in range(0, whole, 4):

@@ -92,6 +92,6 @@ def _draw_fog(ink: Ink, plot: Plot, fog: Fog) -> None:
         return
     ink.veil(plot.cells_of(fog.box, fog.std), _THICKEST * fog.std[::-1] / (fog.std.max() or 1))
     for i, (level, lines) in enumerate(fog.levels.items()):
-        ink.lines(map(plot.pixels, lines), ink.theme.accent, 1, DASHED)
+        ink.lines(plot.lines(lines), ink.theme.accent, 1, DASHED)
         if lines:
             label_line(ink, plot, max(lines, key=len), f"± {number(level)}", (0.15 + 0.23 * i) % 1)

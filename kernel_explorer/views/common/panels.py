@@ -38,8 +38,8 @@ def signed_table(theme: Theme, tints: tuple[str, str] | None = None, strength: f
 
 def draw_field(ink: Ink, plot: Plot, field: Field, table: Array) -> None:
     ink.image(plot.cells_of(field.box, field.shade), field.shade[::-1], table)
-    ink.lines(map(plot.pixels, field.levels), colour(ink.theme.ink, 0.22), 1 / ink.theme.scale)
-    ink.lines(map(plot.pixels, field.zero), colour(ink.theme.ink, 0.65), 1 / ink.theme.scale)
+    ink.lines(plot.lines(field.levels), colour(ink.theme.ink, 0.22), 1 / ink.theme.scale)
+    ink.lines(plot.lines(field.zero), colour(ink.theme.ink, 0.65), 1 / ink.theme.scale)
 
 
 def draw_signed_key(ink: Ink, below: Rect, table: Array, reach: float, signed: bool) -> None:
