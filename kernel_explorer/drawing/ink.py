@@ -59,7 +59,7 @@ class Ink:
 
     def segments(self, starts: Array, ends: Array, colour: Colour, width: float = 1.0, dash: Dash = None) -> None:
         """Separate straight lines, from each row of `starts` to that of `ends`."""
-        both = np.clip(np.nan_to_num(np.hstack([starts, ends])), -_FAR, _FAR)
+        both = _held(np.hstack([starts, ends]))
         self.painter.segments(both, self.pen(colour, width, dash))
 
     def line(
@@ -69,7 +69,7 @@ class Ink:
         self.painter.segments([ends], self.pen(colour, width, dash))
 
     def fill(self, outline: Array, colour: Colour) -> None:
-        self.painter.polygon(np.clip(np.nan_to_num(outline), -_FAR, _FAR), colour, None)
+        self.painter.polygon(_held(outline), colour, None)
 
     def box(
         self, rect: Rect, fill: Colour | None, edge: Colour | None = None, radius: float = 0, width: float = 1
@@ -166,6 +166,10 @@ class Ink:
         for i, line in enumerate(lines):
             self.text(x, rect.top + (i + 0.5) * self.leading(size), line, colour, size, align, room=rect.width)
         return len(lines) * self.leading(size)
+
+
+def _held(pixels: Array) -> Array:
+    return pixels if np.abs(pixels).max(initial=0) < _FAR else np.clip(np.nan_to_num(pixels), -_FAR, _FAR)
 
 
 def _within_reach(line: Array) -> Array:

@@ -11,13 +11,15 @@ import numpy as np
 
 from kernel_explorer.arrays import Array
 from kernel_explorer.errors import InputError
+from kernel_explorer.kernels import Linear
 from kernel_explorer.models.fitting.model import Equivalent, Model, NoModel, intercept_switch
 from kernel_explorer.models.ridge import Ridge
 from kernel_explorer.parameters import LogRange, parameter
 from kernel_explorer.solvers import Gram, Solution, Solving, WarmStart
-from kernel_explorer.solvers.posterior import Posterior
+from kernel_explorer.solvers.posterior import KernelPosterior, Posterior, WeightPosterior
 
 _AT_ONCE = 2_500  # points. With more, the posterior waits until it is asked for
+_MOST_WEIGHTS = 2_000
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,8 @@ class GaussianProcess(Model):
         return self.ridge.interpret(solution, gram, y)
 
     def posterior(self, gram: Gram, y: Array) -> Posterior:
-        return Posterior(gram, y, self.noise, self.intercept)
+        explicit = gram.kernel == Linear() and gram.items.shape[1] <= min(len(gram) / 3, _MOST_WEIGHTS)
+        return (WeightPosterior if explicit else KernelPosterior)(gram, y, self.noise, self.intercept)
 
     @property
     def scikit_learn(self) -> Equivalent | None:

@@ -1,11 +1,13 @@
 """What a Gaussian process knows beyond its mean: the spread of f, and the evidence.
 
 With A = K + diag(noise), both need only products uᵀA⁻¹v and log det A. A smooth kernel in few dimensions has a low
-rank, and then they come from a thin factor of K. Otherwise they come from Cholesky's factor of A.
+rank, and then they come from a thin factor of K. Otherwise they come from Cholesky's factor of A. Where the
+features are written out, the belief about their weights gives both.
 """
 
 import math
 from collections.abc import Callable
+from copy import copy
 from functools import partial
 from typing import NamedTuple
 
@@ -42,13 +44,70 @@ class _Inverse(NamedTuple):
 class Posterior:
     """Point i has the noise variance `noise` / its weight. An intercept has a flat prior."""
 
-    def __init__(self, gram: Gram, y: Array, noise: float, intercept: bool) -> None:
-        self.gram, self.intercept = gram, intercept
-        weights, n = gram.sample_weight, len(gram)
-        if not EPS * float(gram.diagonal @ weights) < 1e-3 * noise:
+    log_evidence: float
+    system: System | None = None  # for the mean
+
+    def __init__(self, gram: Gram, noise: float, intercept: bool) -> None:
+        if not EPS * float(gram.diagonal @ gram.sample_weight) < 1e-3 * noise:
             raise InputError(_BLURRED)
+        self.gram, self.intercept = gram, intercept
+        self._map: Callable[[Array], Array] = np.asarray
+
+    def after(self, feature_map: Callable[[Array], Array]) -> "Posterior":
+        """Where the Gram matrix's items came from this map: the same belief, for items that have yet to pass it."""
+        found = copy(self)
+        found._map = feature_map
+        return found
+
+    @parallel.blas_threads_taken()
+    def variance(self, items: Array) -> Array:
+        """Of f at each item."""
+        found, step = np.empty(len(items)), 1 + _BLOCK // max(self.gram.items.shape)
+        for i in range(0, len(items), step):
+            checkpoint()
+            found[i : i + step] = self._variance(self._map(items[i : i + step]))
+        return np.maximum(found, 0.0)
+
+    def covariance(self, items: Array) -> Array:
+        return self._covariance(self._map(items))
+
+    def _variance(self, items: Array) -> Array:
+        raise NotImplementedError
+
+    def _covariance(self, items: Array) -> Array:
+        raise NotImplementedError
+
+
+class WeightPosterior(Posterior):
+    """For items that are their own features. The weights have the covariance (I + ΦᵀΦ/noise)⁻¹."""
+
+    def __init__(self, gram: Gram, y: Array, noise: float, intercept: bool) -> None:
+        super().__init__(gram, noise, intercept)
+        precisions = gram.sample_weight / noise
+        shares, roots = intercept * precisions / precisions.sum(), np.sqrt(precisions)
+        self._centre, self._offset_variance = shares @ gram.items, intercept / precisions.sum()
+        features, targets = gram.items - self._centre, (y - shares @ y) * roots
+        features *= roots[:, None]
+        self._upper = np.eye(features.shape[1]) + features.T @ features
+        total = _factorise(self._upper) - np.log(precisions).sum() + len(y) * math.log(2 * math.pi)
+        weights = triangular.solve(self._upper, targets @ features)
+        total += weights @ weights + ((targets - features @ weights) ** 2).sum()
+        self.log_evidence = -float(total + intercept * math.log(precisions.sum() / (2 * math.pi))) / 2
+
+    def _variance(self, items: Array) -> Array:
+        rows = triangular.whiten(self._upper, items - self._centre)
+        return np.einsum("ij,ij->i", rows, rows) + self._offset_variance
+
+    def _covariance(self, items: Array) -> Array:
+        rows = triangular.whiten(self._upper, items - self._centre)
+        return rows @ rows.T + self._offset_variance
+
+
+class KernelPosterior(Posterior):
+    def __init__(self, gram: Gram, y: Array, noise: float, intercept: bool) -> None:
+        super().__init__(gram, noise, intercept)
         self._inverse = _thin(gram, noise, intercept) or _dense(gram, noise, intercept)
-        self.system = self._inverse.system
+        self.system, n = self._inverse.system, len(gram)
         known = self._inverse.parts(np.stack([np.ones(n), y - intercept * y.mean()]))
         self._ones = known[0][:1], known[1][:1]
         (self._precision, both), (_, misfit) = _products(known, known).tolist()  # that of the intercept
@@ -57,18 +116,12 @@ class Posterior:
             total += math.log(self._precision / (2 * math.pi)) - both * both / self._precision
         self.log_evidence = -total / 2
 
-    @parallel.blas_threads_taken()
-    def variance(self, items: Array) -> Array:
-        """Of f at each item."""
-        found, step = np.array(self.gram.kernel.diagonal(items), float), 1 + _BLOCK // len(self.gram)
-        for i in range(0, len(items), step):
-            checkpoint()
-            parts, offsets = self._seen(items[i : i + step])
-            added, taken = (np.einsum("ij,ij->i", part, part) for part in parts)
-            found[i : i + step] += offsets**2 - (added - taken)
-        return np.maximum(found, 0.0)
+    def _variance(self, items: Array) -> Array:
+        parts, offsets = self._seen(items)
+        added, taken = (np.einsum("ij,ij->i", part, part) for part in parts)
+        return self.gram.kernel.diagonal(items) + offsets**2 - (added - taken)
 
-    def covariance(self, items: Array) -> Array:
+    def _covariance(self, items: Array) -> Array:
         parts, offsets = self._seen(items)
         return self.gram.kernel(items, items) - _products(parts, parts) + np.outer(offsets, offsets)
 
@@ -95,7 +148,7 @@ def _thin(gram: Gram, noise: float, intercept: bool) -> _Inverse | None:
         history.append((rank := len(found.factor), left := float(np.abs(found.left) @ (1 / noises))))
         if left <= _LEFT_OUT:
             break
-        then, earlier = history[max(0, len(history) - 3)]
+        then, earlier = history[len(history) // 2 - 1]
         reach = math.log(max(earlier / left, 1.0)) / (rank - then) * (most - rank)  # if it keeps falling as of late
         if len(history) > 2 and reach < math.log(left / _LEFT_OUT) and n <= MAX_DENSE:
             break
@@ -123,6 +176,13 @@ def _dense(gram: Gram, noise: float, intercept: bool) -> _Inverse:
     matrix = gram.block()
     multiply = symmetric_multiplier(matrix)
     matrix.flat[:: len(matrix) + 1] += noise / gram.sample_weight
+    log_determinant = _factorise(matrix)
+    system = InvertedSystem(multiply, partial(triangular.solve, matrix), intercept)
+    return _Inverse(lambda right: (triangular.whiten(matrix, right), right[:, :0]), log_determinant, system)
+
+
+def _factorise(matrix: Array) -> float:
+    """In place. Returns the logarithm of the determinant."""
     steps = triangular.factorise(matrix)
     try:
         while True:
@@ -131,6 +191,4 @@ def _dense(gram: Gram, noise: float, intercept: bool) -> _Inverse:
     except StopIteration as stop:
         if not stop.value:
             raise InputError(_BLURRED) from None
-    system = InvertedSystem(multiply, partial(triangular.solve, matrix), intercept)
-    log_determinant = 2 * float(np.log(np.diagonal(matrix)).sum())
-    return _Inverse(lambda right: (triangular.whiten(matrix, right), right[:, :0]), log_determinant, system)
+    return 2 * float(np.log(np.diagonal(matrix)).sum())

@@ -72,6 +72,7 @@ def beyond_cases():
     for name in ("fourier", "nystroem"):
         for slider in ("map-count", "map-gamma"):
             yield f"{name}, {slider}", scene("moons", "linear", "svc", feature_map=f"{name}(gamma=2)"), slider
+        yield f"Gaussian process on {name}", scene("wave", "linear", "gp", feature_map=f"{name}(gamma=2)"), "map-gamma"
     yield "kernel mean", scene("moons", "rbf(gamma=2)", "mean"), "gamma"
     for side, page in PAGES:
         yield f"the canvas beside {page}", scene("moons", "rbf(gamma=2)", "svc", side, page=page), "gamma"

@@ -121,3 +121,41 @@ def test_the_peak_follows_the_units(across, up):
     plain, other = peak(1, 10), peak(across, 10 * up)
     assert other.kernel.kernel.gamma * across**2 == pytest.approx(plain.kernel.kernel.gamma, rel=0.02)
     assert other.model.noise / up**2 == pytest.approx(plain.model.noise, rel=0.02)
+
+
+@pytest.mark.parametrize("inner", [ke.Linear(), 2 * ke.Linear() + ke.RBF(0.1)])
+@pytest.mark.parametrize(
+    "feature_map", [ke.Fourier(2, 20), ke.Fourier(2, 200), ke.Nystroem(2, 30), ke.Nystroem(2, 160)]
+)
+def test_the_band_and_evidence_on_approximate_features_are_those_of_their_kernel(feature_map, inner):
+    random = np.random.default_rng(0)
+    X, U, y, weights = (
+        random.normal(size=(180, 2)),
+        random.normal(size=(7, 2)),
+        random.normal(size=180),
+        1 + np.arange(180) % 3,
+    )
+    fit = ke.fit(X, y, ke.Mapped(feature_map, inner), ke.GaussianProcess(0.3, intercept=False), sample_weight=weights)
+    A, across = fit.kernel(X, X) + np.diag(0.3 / weights), fit.kernel(U, X)
+    covariance = fit.kernel(U, U) - across @ np.linalg.solve(A, across.T)
+    assert_allclose(fit.posterior.covariance(U), covariance, atol=1e-8)
+    assert_allclose(fit.std(U) ** 2, np.diagonal(covariance), atol=1e-8)
+    assert_allclose(-2 * fit.log_evidence, y @ np.linalg.solve(A, y) + np.linalg.slogdet(2 * np.pi * A)[1])
+
+
+@pytest.mark.parametrize("intercept", [False, True])
+def test_the_belief_about_the_weights_is_the_belief_about_the_function(intercept):
+    random = np.random.default_rng(1)
+    X, U, y, weights = (
+        random.normal(2, 1, (60, 4)),
+        random.normal(size=(5, 4)),
+        random.normal(3, 1, 60),
+        random.uniform(0.5, 2, 60),
+    )
+    own, other = (
+        ke.fit(X, y, kernel, ke.GaussianProcess(0.3, intercept), sample_weight=weights)
+        for kernel in (ke.Linear(), ke.Polynomial(1, 1, 0))
+    )
+    assert type(own.posterior) is not type(other.posterior)
+    assert_allclose(own.posterior.covariance(U), other.posterior.covariance(U), atol=1e-10)
+    assert_allclose([own.log_evidence, *own.std(U)], [other.log_evidence, *other.std(U)])

@@ -13,6 +13,7 @@ from kernel_explorer.arrays import EPS, Array, means, r_squared
 from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import counted
+from kernel_explorer.kernels import Approximation, Mapped
 from kernel_explorer.kernels.base import BLOCK, GRID_COST, Kernel, grid_points
 from kernel_explorer.models.fitting import multiclass
 from kernel_explorer.models.fitting.columns import Names, reordered, row_names
@@ -333,9 +334,12 @@ class Fit:
 def posterior_of(items: Array, targets: Array, kernel: Kernel, model: Model, weights: Array | None) -> Posterior:
     """For a valid kernel that has been adapted to the items."""
     kept = slice(None) if weights is None else weights > 0
-    gram = Gram(kernel, items[kept], sample_weight=None if weights is None else weights[kept])
+    items, targets, weights = items[kept], targets[kept], None if weights is None else weights[kept]
     with np.errstate(all="ignore"):
-        return model.posterior(gram, targets[kept])
+        if not (isinstance(kernel, Mapped) and isinstance(kernel.map, Approximation)):
+            return model.posterior(Gram(kernel, items, sample_weight=weights), targets)
+        mapped = kernel.map(items)  # once, and not for every block of K
+        return model.posterior(Gram(kernel.kernel, mapped, sample_weight=weights), targets).after(kernel.map)
 
 
 def explicit_size(kernel: Kernel, items: Array) -> int | None:
