@@ -88,7 +88,8 @@ class Pool:
 
     def some(self, rows: Array, size: int, random: np.random.Generator, replacing: bool = False) -> Array:
         """About so many of these rows, with each class's share kept, and at least one of each."""
-        parts = [rows[self.strata[rows] == each] for each in np.unique(self.strata[rows])]
+        strata = self.strata[rows]
+        parts = [rows[strata == each] for each in np.flatnonzero(np.bincount(strata))]
         picked = [random.choice(part, max(1, round(size * len(part) / len(rows))), replacing) for part in parts]
         return np.sort(np.concatenate(picked))
 

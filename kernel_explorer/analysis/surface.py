@@ -60,7 +60,8 @@ def grid_size(fit: Fit, width: int, height: int, fine: bool) -> tuple[int, int]:
     affordable = nanoseconds / (fit.surface_cost + _SHADING_COST * outputs)
     least = (4e8 if fine else 1.5e6) / (len(fit.support) + 20 * outputs)
     least = max(least, _QUICK_NODES / outputs) if fit.fast_surface else least
-    nodes = min(max(affordable, least), min(2e6, 6e6 / outputs) if fine else _QUICK_NODES)
+    most = _QUICK_NODES / (2.5 if fit.task == "regression" else 1)  # which has more lines, and no sharp edge
+    nodes = min(max(affordable, least), min(2e6, 6e6 / outputs) if fine else most)
     nodes = min(max(nodes, 20_000 if fine else 1_500), width * height)
     cell = (width * height / max(nodes, 1)) ** 0.5
     return max(2, round(width / cell)), max(2, round(height / cell))

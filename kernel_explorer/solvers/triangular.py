@@ -54,6 +54,10 @@ def whiten(upper: Array, rows: Array) -> Array:
     def solve(piece: slice) -> None:
         _call("trsm", "L", "L", "N", "N", len(upper), len(found[piece]), 1.0, upper, found[piece])
 
+    if len(found) <= 2:  # trsm would first copy all of U
+        for row in found:
+            _call("trsv", "L", "N", "N", len(upper), upper, row)
+        return found
     parallel.each(solve, _pieces(0, len(found)), found.size * len(upper) / 2 * _SECONDS)
     return found
 

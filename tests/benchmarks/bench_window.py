@@ -68,11 +68,13 @@ def beyond_cases():
     yield "the SVM, for comparison", scene("moons", "rbf(gamma=2)", "svc"), "gamma"
     for source, kernel in product(("wave", "moons"), ("rbf(gamma=2)", "matern32(gamma=2)")):
         yield f"Gaussian process, {source}, {kernel}", scene(source, kernel, "gp"), "gamma"
-    yield "Gaussian process, wave, a point", scene("wave", "rbf(gamma=2)", "gp"), "point"
+    for source in ("wave", "moons"):
+        yield f"Gaussian process, {source}, a point", scene(source, "rbf(gamma=2)", "gp"), "point"
+    yield "Gaussian process, wave, period", scene("wave", "periodic", "gp"), "period"
+    yield "Gaussian process, wave, noise", scene("wave", "rbf(gamma=2)", "gp"), "noise_variance"
     for name in ("fourier", "nystroem"):
         for slider in ("map-count", "map-gamma"):
             yield f"{name}, {slider}", scene("moons", "linear", "svc", feature_map=f"{name}(gamma=2)"), slider
-        yield f"Gaussian process on {name}", scene("wave", "linear", "gp", feature_map=f"{name}(gamma=2)"), "map-gamma"
     yield "kernel mean", scene("moons", "rbf(gamma=2)", "mean"), "gamma"
     for side, page in PAGES:
         yield f"the canvas beside {page}", scene("moons", "rbf(gamma=2)", "svc", side, page=page), "gamma"

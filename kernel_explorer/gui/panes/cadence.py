@@ -5,12 +5,15 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Qt, QTimer
 
-HOLD = 0.012  # seconds that an edit may wait for its frame
+HOLD = 0.015  # seconds that an edit may wait for its frame
 GAP = 0.025  # within which, during a drag, the next edit is due
 
 
 class Cadence(QObject):
-    """While frames come promptly, an edit waits for its frame. When they lag, a frame waits for the next edit."""
+    """While frames come promptly, an edit waits for its frame. When they lag, a frame waits for the next edit.
+
+    An edit does not wait while a frame is still unpainted, since its own frame would replace that one unseen.
+    """
 
     def __init__(self, parent: QObject, repaint: Callable[[], None]) -> None:
         super().__init__(parent)
@@ -18,22 +21,23 @@ class Cadence(QObject):
         self._edited = 0.0
         self._prompt = False
         self._unpainted = False  # an edit
+        self._waiting = False  # a frame
         self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(repaint)
 
     def edited(self) -> None:
-        self.after(HOLD) if self._prompt else self._repaint()
+        self.after(HOLD) if self._prompt and not self._waiting else self._repaint()
         self._edited, self._prompt, self._unpainted = time.perf_counter(), False, True
 
     def frame_arrived(self, current: bool) -> None:
         """`current` is whether the frame is of the latest edit."""
         since = time.perf_counter() - self._edited
-        self._prompt = current and since < 1.3 * HOLD
+        self._prompt, self._waiting = current and since < HOLD, True
         self._repaint() if self._unpainted or since > GAP else self.after(GAP - since)
 
     def after(self, seconds: float) -> None:
         self._timer.start(round(1000 * seconds))
 
     def painted(self) -> None:
-        self._unpainted = False
+        self._unpainted = self._waiting = False
         self._timer.stop()

@@ -11,7 +11,8 @@ import numpy as np
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.cross_validation import Fold, error_of
 from kernel_explorer.arrays import Array
-from kernel_explorer.drawing.ink import DASHED, DOTTED
+from kernel_explorer.drawing.ink import DASHED, DOTTED, Ink
+from kernel_explorer.drawing.painter import Painter
 from kernel_explorer.drawing.plot import Plot, caption_above, draw_axes, inside_axes, near_pixels
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.words import draw_heading
@@ -99,6 +100,22 @@ def error_words(scene: Scene, error: float) -> str:
     return "none" if math.isnan(error) else number(error) if scene.classes is None else f"{error:.1%}"
 
 
+def _draw_chart(ink: Ink, plot: Plot, curves: ErrorCurves, measure: str) -> None:
+    theme, px, area, axis = ink.theme, ink.theme.px, plot.rect, curves.axis
+    draw_axes(ink, plot, parameter_title(axis.ref), measure, axis_ticks(axis, area.width, px(50)))
+    if not curves.done.all():
+        ink.box(Rect(area.left, area.top - px(3), area.width * curves.done.mean(), px(3)), theme.accent)
+    styles = (theme.classes[0], 1.8, DASHED), (theme.classes[1], 2.4, None), (theme.classes[2], 1.8, DOTTED)
+    x, y = area.left, area.top - px(34)
+    for name, errors, (tint, width, dash) in zip(curves.names, curves.errors.T, styles, strict=False):
+        line = np.column_stack([np.arange(len(errors)), errors])
+        with ink.clipped(area):
+            pieces = np.split(line, np.flatnonzero(np.isnan(errors)))
+            ink.lines((near_pixels(plot, each[np.isfinite(each[:, 1])]) for each in pieces), tint, width, dash)
+        ink.line(x, y, x + px(20), y, tint, width, dash)
+        x += ink.text(x + px(25), y, name, theme.muted, 11) + px(37)
+
+
 class CurvesPage(View[ErrorCurves]):
     settings = TuningSettings
     follows_scene = True
@@ -122,7 +139,7 @@ class CurvesPage(View[ErrorCurves]):
         self.shown = None
 
     def draw(self, context: PaintContext, curves: ErrorCurves) -> None:
-        ink, theme, px, scene, axis = context.ink, context.theme, context.theme.px, context.fitted.scene, curves.axis
+        ink, theme, scene, axis = context.ink, context.theme, context.fitted.scene, curves.axis
         hint = ink.hint("Drag the marker.") * bool(self.setter(context.scene, curves))
         failed = "Gaps had no finished model." * bool(np.isnan(curves.errors[curves.done, :2]).any())
         title, *sentences = self.words(context, curves)
@@ -132,18 +149,13 @@ class CurvesPage(View[ErrorCurves]):
         plot = Plot(area, Box(-0.5, len(axis.values) - 0.5, -0.03 * top, 1.08 * top))
         measure = "mean squared error" if scene.classes is None else "share of errors"
         measure = "weighted " * (scene.loss_weights is not None) + measure
-        draw_axes(ink, plot, parameter_title(axis.ref), measure, axis_ticks(axis, area.width, px(50)))
-        if not curves.done.all():
-            ink.box(Rect(area.left, area.top - px(3), area.width * curves.done.mean(), px(3)), theme.accent)
-        styles = (theme.classes[0], 1.8, DASHED), (theme.classes[1], 2.4, None), (theme.classes[2], 1.8, DOTTED)
-        x, y = area.left, area.top - px(34)
-        for name, errors, (tint, width, dash) in zip(curves.names, curves.errors.T, styles, strict=False):
-            line = np.column_stack([np.arange(len(errors)), errors])
-            with ink.clipped(area):
-                pieces = np.split(line, np.flatnonzero(np.isnan(errors)))
-                ink.lines((near_pixels(plot, each[np.isfinite(each[:, 1])]) for each in pieces), tint, width, dash)
-            ink.line(x, y, x + px(20), y, tint, width, dash)
-            x += ink.text(x + px(25), y, name, theme.muted, 11) + px(37)
+
+        def chart(painter: Painter) -> None:
+            _draw_chart(ink if painter is ink.painter else Ink(painter, theme), plot, curves, measure)
+
+        ink.painter.cached(
+            "chart", rect.rounded(), (theme, plot, curves, measure), chart
+        )  # only the marker follows a drag
         self._mark_present(context, plot, curves)
         self.shown = curves, plot
 

@@ -31,7 +31,11 @@ class Fresh:
 
 def fresh_source(scene: Scene) -> Source | None:
     """None unless the training points are a generator's, untouched, and it can make many more."""
-    source, data = scene.source, scene.data
+    return _untouched(scene.source, scene.data)
+
+
+@lru_cache(1)  # it is asked for several times in each frame of a drag
+def _untouched(source: Source | None, data: Dataset) -> Source | None:
     if source is None or source.seed is None or data.weights is not None:
         return None
     try:
