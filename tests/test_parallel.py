@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import threading
 
 import numpy as np
@@ -97,3 +99,18 @@ def test_tuning_is_the_same_with_folds_side_by_side(monkeypatch, two_threads):
     *_, together = fill(scene, settings, blank_map(scene, settings))
     assert np.isfinite(alone.scores).all()
     np.testing.assert_array_equal(together.scores, alone.scores)
+
+
+def test_a_blas_that_is_loaded_while_the_threads_are_taken_is_taken_too():
+    code = """
+import numpy as np, kernel_explorer as ke
+from threadpoolctl import threadpool_info
+from kernel_explorer import parallel
+counts = lambda: {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+before = counts()
+with parallel.blas_threads_taken():
+    ke.fit([0, 1, 2], [0.5, 1, 3], model=ke.GaussianProcess())
+    assert counts() <= {1}
+assert counts() == before
+"""
+    assert subprocess.run([sys.executable, "-c", code], timeout=120).returncode == 0

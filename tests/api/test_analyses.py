@@ -61,3 +61,22 @@ def test_the_linear_kernel_keeps_its_digits_far_from_the_origin():
     near, far = ke.kernel_pca(X, "linear"), ke.kernel_pca(X + 1e7, "linear")
     assert_allclose(far.transform(X + 1e7), near.scores, atol=1e-6)
     assert ke.mmd(X + 1e9, X + 1e9 + 1, "linear").statistic == pytest.approx(2)
+
+
+def test_a_whole_weight_in_mmd_is_the_point_repeated_and_a_matrix_is_its_kernel():
+    X, kernel, weights = np.random.default_rng(0).normal(size=(9, 2)), ke.RBF(0.7), [2, 0, 1, 1, 3, 1, 1, 0, 2]
+    repeated = np.repeat(X, weights, axis=0)
+    weighted = ke.mmd(X[:4], X[4:], kernel, sample_weight=weights)
+    assert weighted.statistic == pytest.approx(ke.mmd(repeated[:4], repeated[4:], kernel).statistic)
+    given = ke.mmd(kernel(X[:4], X), kernel(X[4:], X), ke.Precomputed(), sample_weight=weights)
+    assert given.null == pytest.approx(weighted.null)
+    with pytest.raises(ValueError, match="weight is above zero"):
+        ke.mmd(X[:1], X[1:], sample_weight=np.arange(9))
+
+
+def test_every_data_set_of_the_gallery_can_be_fitted():
+    for name in GALLERY:
+        X, y = ke.gallery(name, *[20] * (GALLERY[name].n is not None))
+        assert ke.fit(X[:150], y[:150], "precomputed" if name == "matrix" else None).status == "optimal", name
+    with pytest.raises(ValueError, match="moons"):
+        ke.gallery("moon")

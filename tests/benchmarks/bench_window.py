@@ -57,14 +57,26 @@ def live_cases():
         yield f"svc, 12 classes, {n:,} points, rbf(gamma={gamma})", fit_view(Scene(data, RBF(gamma))), 0.9
 
 
+def five_hundred(source, kernel, model, side="", feature_map=None, **settings):
+    view = {"side": side, "settings": {side: settings} if settings else {}}
+    entries = {"source": {"name": source, "n": 500}, "kernel": kernel, "model": {"name": model}, "view": view}
+    return scene_from_json(entries | {"feature_map": feature_map})
+
+
+def heavy_cases():
+    """Those that are known to cost more than a frame. They are timed, but have no target."""
+    yield "Gaussian process, spirals, rbf(gamma=30)", five_hundred("spirals", "rbf(gamma=30)", "gp"), "gamma"
+    pca = five_hundred("spirals", "rbf(gamma=30)", "svc", "feature-space", page="pca")
+    yield "pca, spirals, rbf(gamma=30)", show_main(toggle_side(pca, "feature-space"), "feature-space"), "gamma"
+    for name in ("fourier", "nystroem"):
+        many = five_hundred("spirals", "linear", "svc", feature_map=f"{name}(gamma=8, count=400)")
+        yield f"{name}, count about 400", many, "map-count"
+        yield f"Gaussian process on {name}", five_hundred("wave", "linear", "gp", "", f"{name}(gamma=2)"), "map-gamma"
+
+
 def beyond_cases():
     """Scenes of 500 points, each with the slider or point to drag."""
-
-    def scene(source, kernel, model, side="", feature_map=None, **settings):
-        view = {"side": side, "settings": {side: settings} if settings else {}}
-        entries = {"source": {"name": source, "n": 500}, "kernel": kernel, "model": {"name": model}, "view": view}
-        return scene_from_json(entries | {"feature_map": feature_map})
-
+    scene = five_hundred
     yield "the SVM, for comparison", scene("moons", "rbf(gamma=2)", "svc"), "gamma"
     for source, kernel in product(("wave", "moons"), ("rbf(gamma=2)", "matern32(gamma=2)")):
         yield f"Gaussian process, {source}, {kernel}", scene(source, kernel, "gp"), "gamma"
@@ -88,10 +100,10 @@ def beyond_cases():
 
 def beyond(seconds, words=()):
     met = True
-    for name, scene, kind in beyond_cases():
+    for name, scene, kind, target in [(*case, 0.9) for case in beyond_cases()] + [(*case, 0) for case in heavy_cases()]:
         if all(word in name for word in words):
             _, answered, rate = drag(scene, kind, seconds)
-            met &= answered >= 0.9
+            met &= answered >= target
             print(f"{name:48} answered {answered:4.0%}, {rate:4.1f} pictures a second", flush=True)
     return met
 

@@ -71,15 +71,24 @@ class Flow(QLayout):
             y += _height(row) + _GAP_Y
 
     def _rows(self, width: int) -> list[list[QLayoutItem]]:
-        rows: list[list[QLayoutItem]] = []
-        left = 0
-        for item in (item for item in self._items if not item.isEmpty()):
-            if item.sizeHint().width() > left or not rows:
-                rows.append([])
-                left = width - 2 * _MARGIN_X
-            rows[-1].append(item)
-            left -= item.sizeHint().width() + _GAP_X
+        """The buttons of the pages get a row to themselves if that costs no height, so that the rest stay together."""
+        items = [item for item in self._items if not item.isEmpty()]
+        rows = _wrapped(items, width)
+        if len(rows) > 1 and isinstance(items[0].widget(), Segments):
+            return min([items[:1], *_wrapped(items[1:], width)], rows, key=len)
         return rows
+
+
+def _wrapped(items: list[QLayoutItem], width: int) -> list[list[QLayoutItem]]:
+    rows: list[list[QLayoutItem]] = []
+    left = 0
+    for item in items:
+        if item.sizeHint().width() > left or not rows:
+            rows.append([])
+            left = width - 2 * _MARGIN_X
+        rows[-1].append(item)
+        left -= item.sizeHint().width() + _GAP_X
+    return rows
 
 
 def _height(row: list[QLayoutItem]) -> int:

@@ -37,6 +37,12 @@ class BeliefOverlay(Overlay[Ribbon | Fog]):
         for i, line in enumerate(figure.samples):
             ink.lines([near_pixels(plot, line)], _sample_tint(theme, i))
 
+    def over(self, context: PaintContext, plot: Plot, figure: Ribbon | Fog) -> None:
+        if isinstance(figure, Fog) and not plot.far_past(figure.box):
+            for i, (level, lines) in enumerate(figure.levels.items()):
+                if lines:
+                    label_line(context.ink, plot, max(lines, key=len), f"± {number(level)}", (0.15 + 0.23 * i) % 1)
+
     def key(self, context: PaintContext, figure: Ribbon | Fog) -> list[KeyRow]:
         ink, theme, px = context.ink, context.theme, context.theme.px
         if isinstance(figure, Fog):
@@ -91,7 +97,4 @@ def _draw_fog(ink: Ink, plot: Plot, fog: Fog) -> None:
     if plot.far_past(fog.box):
         return
     ink.veil(plot.cells_of(fog.box, fog.std), _THICKEST * fog.std[::-1] / (fog.std.max() or 1))
-    for i, (level, lines) in enumerate(fog.levels.items()):
-        ink.lines(plot.lines(lines), ink.theme.accent, 1, DASHED)
-        if lines:
-            label_line(ink, plot, max(lines, key=len), f"± {number(level)}", (0.15 + 0.23 * i) % 1)
+    ink.lines(plot.lines(line for lines in fog.levels.values() for line in lines), ink.theme.accent, 1, DASHED)

@@ -120,5 +120,5 @@ class ValidationPage(CurvesPage):
         scene, tip = editor.scene, "The parameter that changes along the curve."
         entries = [(parameter_title(ref), name) for name, ref in tunable(scene).items()]
         chosen = varied(scene, scene.view.get(TuningSettings)).name if entries else ""
-        menu = Dropdown("tuning-along", "Parameter along", tip, pick, entries, chosen)
+        menu = Dropdown("tuning-along", "Parameter along", tip, pick, entries, chosen, characters=0)
         return [ControlRow([Caption("against", "note"), menu], len(entries) > 1)]

@@ -218,7 +218,9 @@ def _parameter_menus(editor: Editor) -> ControlRow:
 
     def menu(axis: int, way: str) -> Dropdown:
         tip = f"The parameter that changes {way} the map."
-        return Dropdown(f"tuning-{way}", f"Parameter {way}", tip, partial(pick, axis), entries, names[axis])
+        return Dropdown(
+            f"tuning-{way}", f"Parameter {way}", tip, partial(pick, axis), entries, names[axis], characters=0
+        )
 
     return ControlRow([menu(0, "up"), Caption("by", "note"), menu(1, "across")], len(entries) > 2)
 
