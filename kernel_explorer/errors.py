@@ -10,6 +10,9 @@ MAX_MAGNITUDE = 1e100  # squares and sums of squares of such numbers still fit i
 DIALOGS = "--dialogs"  # the option that shows errors in a dialog
 
 
+ROUNDED_MATRIX = " If a given matrix has only been rounded, add a small number to its diagonal."
+
+
 class InputError(ValueError):
     """Input that cannot be used. The message is one line, names the cause and is fit to show to the user."""
 

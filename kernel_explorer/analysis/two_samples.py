@@ -7,7 +7,7 @@ import numpy as np
 from kernel_explorer.analysis.spectrum import OVERFLOWS, centre_in_place
 from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.cancellation import checkpoint
-from kernel_explorer.errors import InputError
+from kernel_explorer.errors import ROUNDED_MATRIX, InputError
 from kernel_explorer.kernels import Kernel, Linear
 from kernel_explorer.models.kernel_mean import mean_differences
 from kernel_explorer.solvers import Gram
@@ -58,6 +58,7 @@ def two_sample_test(
         if not (kernel.always_valid or is_semidefinite(gram)):
             raise InputError(
                 "MMD² is a squared distance in feature space, and this kernel has none: choose a valid one."
+                + ROUNDED_MATRIX * (kernel.domain == "matrix")
             )
     rounding = 16 * EPS * float(np.abs(matrix).max())
     centre_in_place(matrix, matrix.mean(axis=0))  # Σβ = 0, so this changes no MMD², and saves the digits of far points

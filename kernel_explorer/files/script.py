@@ -52,26 +52,46 @@ def python_script(scene: Scene) -> str:
 
     The fit is scikit-learn's where that would be the window's, and else is made by this package.
     """
-    data, model, kernel = scene.data, scene.model, scene.full_kernel
-    fit = fit_scene(scene).fit
-    if not fit.has_model:
-        raise InputError(f"There is no fit to copy. {fit.message}")
-    imports = {"import numpy as np"}
-    sets = [("X", "y", "train"), ("X_test", "y_test", "test")][: 1 + data.test.any()]
-    blocks = [_points(scene, x, y, data.test == (name == "test"), imports) for x, y, name in sets]
-    weighted, own = fit.loss_weights is not None, ", sample_weight" * (data.weights is not None)
+    data, fitted, imports = scene.data, fit_scene(scene), {"import numpy as np"}
+    pages = page_code(fitted, imports)
+    if not (fitted.fit.has_model or pages):
+        raise InputError(f"There is no fit to copy. {fitted.fit.message}")
+    blocks = [_points(scene, x, y, data.test == (name == "test"), imports) for x, y, name in _sets(scene)]
     blocks += _weights(scene)
+    if fitted.fit.has_model:
+        blocks += _fit(scene, fitted.fit, imports)
+    else:
+        blocks += [*_scaler(scene, imports, True), "# These points and settings give no model."]
+    header = "\n".join(
+        sorted(imports, key=lambda line: (line.split()[1].split(".")[0] != "itertools", line.startswith("from"), line))
+    )
+    return "\n\n\n".join(['"""A fit made in Kernel Explorer."""\n\n' + header, *blocks, *pages]) + "\n"
+
+
+def _sets(scene: Scene) -> list[tuple[str, str, str]]:
+    return [("X", "y", "train"), ("X_test", "y_test", "test")][: 1 + scene.data.test.any()]
+
+
+def _scaler(scene: Scene, imports: set[str], delicate: bool) -> list[str]:
+    """A delicate fit needs the same points, to the last digit."""
+    weighted = scene.data.weights is not None
+    if not (scene.scaled and scene.data.dimension):
+        return []
+    if delicate:
+        imports.add("from kernel_explorer.analysis.scaling import Scaler")
+        return [f"standardise = Scaler.learned(X{', sample_weight' * weighted})"]
+    imports.add("from sklearn.preprocessing import StandardScaler")
+    return [f"standardise = StandardScaler().fit(X{', sample_weight=sample_weight' * weighted}).transform"]
+
+
+def _fit(scene: Scene, fit: models.Fit, imports: set[str]) -> list[str]:
+    model, kernel, weighted = scene.model, scene.full_kernel, fit.loss_weights is not None
     equivalent = model.scikit_learn if "scikit_learn" in vars(type(model)) else None
     native = native_arguments(kernel) if equivalent and equivalent.svm and model.values().get("intercept", True) else ""
     reason = obstacle(fit, equivalent, scene.inputs, not native) if equivalent else "it has no such model"
     equivalent = None if reason else equivalent
-    scaled = scene.scaled and data.dimension > 0
-    if scaled and reason:  # a delicate fit needs the same points, to the last digit
-        imports.add("from kernel_explorer.analysis.scaling import Scaler")
-        blocks.append(f"standardise = Scaler.learned(X{own})")
-    elif scaled:
-        imports.add("from sklearn.preprocessing import StandardScaler")
-        blocks.append(f"standardise = StandardScaler().fit(X{own and ', sample_weight=sample_weight'}).transform")
+    blocks = _scaler(scene, imports, bool(reason))
+    scaled = bool(blocks)
     if equivalent:
         blocks += [] if native else [kernel_code(kernel, imports, "standardise(X)" if scaled else "X")]
         imports.update(equivalent.imports)
@@ -82,12 +102,7 @@ def python_script(scene: Scene) -> str:
     signature = f"def train(X, y{', weights' * weighted}):"
     blocks.append(f'{signature}\n    """Fit, and return the function f."""\n{indent(training, "    ")}')
     blocks.append(_prediction(scene, fit, scaled, equivalent, imports))
-    blocks.append("\n".join(_score(scene, *names) for names in sets))
-    blocks += page_code(scene, imports)
-    header = "\n".join(
-        sorted(imports, key=lambda line: (line.split()[1].split(".")[0] != "itertools", line.startswith("from"), line))
-    )
-    return "\n\n\n".join(['"""A fit made in Kernel Explorer."""\n\n' + header, *blocks]) + "\n"
+    return [*blocks, "\n".join(_score(scene, *names) for names in _sets(scene))]
 
 
 def _by_libsvm(scene: Scene, name: str, native: str, imports: set[str]) -> str:

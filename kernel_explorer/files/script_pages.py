@@ -7,6 +7,8 @@ import numpy as np
 
 from kernel_explorer.analysis.sampling import steady_sample
 from kernel_explorer.analysis.spectrum import MAX_ANALYSED
+from kernel_explorer.engine.frame import Request, Unavailable
+from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.script_errors import learning_code, validation_code, variance_code
 from kernel_explorer.files.script_values import array_code
@@ -25,13 +27,16 @@ from kernel_explorer.views.tuning.validation import ValidationPage
 from kernel_explorer.views.tuning.variance import VariancePage
 
 
-def page_code(scene: Scene, imports: set[str]) -> list[str]:
+def page_code(fitted: SceneFit, imports: set[str]) -> list[str]:
     """It follows the fit's source, which defines X and y, and `standardise` and the weights where there are any."""
-    blocks, pages = [], {view_class(name, scene.view) for name in (scene.main_view, scene.view.side) if name in VIEWS}
+    scene, blocks = fitted.scene, []
+    pages = {view_class(name, scene.view) for name in (scene.main_view, scene.view.side) if name in VIEWS}
     for page, code in _CODE.items():
         try:
+            if page in pages and page in _QUICK:
+                next(page.compute(Request("", page, fitted, scene.view, 100, 100)))
             blocks += code(scene, imports) if page in pages else []
-        except InputError:  # the page has nothing to show either
+        except (InputError, Unavailable):  # the page has nothing to show either
             continue
     imports.update(["import kernel_explorer as ke"] * bool(blocks))
     return blocks
@@ -73,8 +78,7 @@ def _components(scene: Scene, imports: set[str]) -> list[str]:
 
 
 def _two_samples(scene: Scene, imports: set[str]) -> list[str]:
-    if not (pairs := list(combinations(scene.class_names, 2))):
-        return []
+    pairs = list(combinations(scene.class_names, 2))
     index, seed = scene.view.get(PairSettings).output, scene.view.get(ScoresSettings).seed
     second, first = pairs[index if 0 <= index < len(pairs) else 0]
     samples = ", ".join(_among(scene, rows, "np.append(a, b)") for rows in "ab")
@@ -86,6 +90,7 @@ def _two_samples(scene: Scene, imports: set[str]) -> list[str]:
     ]
 
 
+_QUICK = ComponentsPage, TwoSamplesPage  # which find out only by computing whether they suit the scene
 _CODE: dict[type[View], Callable[[Scene, set[str]], list[str]]] = {
     ComponentsPage: _components,
     TwoSamplesPage: _two_samples,

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kernel_explorer.arrays import Array
-from kernel_explorer.errors import InputError
+from kernel_explorer.errors import ROUNDED_MATRIX, InputError
 from kernel_explorer.kernels import Linear
 from kernel_explorer.models.fitting.model import Equivalent, Model, NoModel, intercept_switch
 from kernel_explorer.models.ridge import Ridge
@@ -61,7 +61,8 @@ class GaussianProcess(Model):
 
     def solve(self, gram: Gram, y: Array, warm_start: WarmStart | None) -> Solving:
         if not gram.valid:
-            raise NoModel("A Gaussian process needs a covariance, and this kernel is not known to be valid: try RBF.")
+            cure = f".{ROUNDED_MATRIX}" if gram.kernel.domain == "matrix" else ": try RBF."
+            raise NoModel(f"A Gaussian process needs a covariance, and this kernel is not known to be valid{cure}")
         return self._solve_with_posterior(gram, y, warm_start)
 
     def _solve_with_posterior(self, gram: Gram, y: Array, warm_start: WarmStart | None) -> Solving:

@@ -71,6 +71,10 @@ class SVR(Model):
         )
 
     def solve(self, gram: Gram, y: Array, warm_start: WarmStart | None) -> Solving:
+        if (np.ptp(y) / 2 if self.intercept else np.abs(y).max()) <= self.epsilon:
+            warm_start = (
+                None  # the tube holds every point, so β = 0, and a remnant of the start would pin b to its edge
+            )
         warm_start = warm_start and replace(warm_start, values=warm_start.values - centre(y, self.intercept))
         return solve(gram, self.program(gram, y), warm_start)
 

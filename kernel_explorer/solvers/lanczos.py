@@ -45,10 +45,11 @@ def _from_block(matrix: Array, count: int, largest: float, block: int) -> tuple[
         if (size := stop) < min(goal, most):
             continue
         values, shares = np.linalg.eigh(inner[:size, :size])
-        floor = 32 * EPS * (n**0.5 * largest + np.abs(values).max())
+        floor = 32 * EPS * (n**0.5 * largest + np.abs(values).max()) + 1e-300
         values, shares = values[::-1][:count], shares[:, ::-1][:, :count].T.copy()
         vectors, errors = shares @ basis[:size], np.maximum(_TOLERANCE * np.abs(values), floor)
-        if (np.linalg.norm(shares @ images[:size] - values[:, None] * vectors, axis=1) <= errors).all():
+        residuals = (shares @ images[:size] - values[:, None] * vectors) / errors[:, None]
+        if (np.linalg.norm(residuals, axis=1) <= 1).all():
             return values, vectors.T, errors
         goal += max(6, min(goal // 3, 4 + 8_000 // n + goal**2 // n))  # a look costs as much as several steps
     return None

@@ -27,7 +27,8 @@ MAX_DENSE = 5_000  # points, for which K, with its factor in its upper half, tak
 _LEFT_OUT = 1e-7  # Σ (what a thin factor leaves of k(xᵢ, xᵢ)) / noiseᵢ, which bounds the error of log det A
 _SMALL = 600  # points, up to which a thin factor is not worth trying
 _BLOCK = 4_000_000  # kernel values at a time
-_BLURRED = "Rounding error would blur the band and the evidence: raise the noise variance."
+_MOST_BLUR = 1e-3  # the rounding of a matrix, as a share of its least eigenvalue
+_BLURRED = "Rounding error would blur the band and the evidence: raise the noise variance, or standardise the points."
 
 
 class _Inverse(NamedTuple):
@@ -47,9 +48,7 @@ class Posterior:
     log_evidence: float
     system: System | None = None  # for the mean
 
-    def __init__(self, gram: Gram, noise: float, intercept: bool) -> None:
-        if not EPS * float(gram.diagonal @ gram.sample_weight) < 1e-3 * noise:
-            raise InputError(_BLURRED)
+    def __init__(self, gram: Gram, intercept: bool) -> None:
         self.gram, self.intercept = gram, intercept
         self._map: Callable[[Array], Array] = np.asarray
 
@@ -82,13 +81,15 @@ class WeightPosterior(Posterior):
     """For items that are their own features. The weights have the covariance (I + ΦᵀΦ/noise)⁻¹."""
 
     def __init__(self, gram: Gram, y: Array, noise: float, intercept: bool) -> None:
-        super().__init__(gram, noise, intercept)
+        super().__init__(gram, intercept)
         precisions = gram.sample_weight / noise
         shares, roots = intercept * precisions / precisions.sum(), np.sqrt(precisions)
         self._centre, self._offset_variance = shares @ gram.items, intercept / precisions.sum()
         features, targets = gram.items - self._centre, (y - shares @ y) * roots
         features *= roots[:, None]
         self._upper = np.eye(features.shape[1]) + features.T @ features
+        if not _well_conditioned(self._upper):
+            raise InputError(_BLURRED)
         total = _factorise(self._upper) - np.log(precisions).sum() + len(y) * math.log(2 * math.pi)
         weights = triangular.solve(self._upper, targets @ features)
         total += weights @ weights + ((targets - features @ weights) ** 2).sum()
@@ -105,7 +106,9 @@ class WeightPosterior(Posterior):
 
 class KernelPosterior(Posterior):
     def __init__(self, gram: Gram, y: Array, noise: float, intercept: bool) -> None:
-        super().__init__(gram, noise, intercept)
+        super().__init__(gram, intercept)
+        if not EPS * float(gram.diagonal @ gram.sample_weight) < _MOST_BLUR * noise:
+            raise InputError(_BLURRED)
         self._inverse = _thin(gram, noise, intercept) or _dense(gram, noise, intercept)
         self.system, n = self._inverse.system, len(gram)
         known = self._inverse.parts(np.stack([np.ones(n), y - intercept * y.mean()]))
@@ -130,6 +133,14 @@ class KernelPosterior(Posterior):
         parts = self._inverse.parts(self.gram.kernel(items, self.gram.items))
         unexplained = (1 - _products(self._ones, parts)[0]) / math.sqrt(self._precision)
         return parts, unexplained * self.intercept
+
+
+def _well_conditioned(matrix: Array) -> bool:
+    """For I + ΦᵀΦ. The units of the features do not matter to its factor, so they are scaled out if need be."""
+    sizes = np.sqrt(np.diagonal(matrix))
+    if EPS * (trace := float(sizes @ sizes)) < _MOST_BLUR:
+        return True
+    return trace < 1e300 and EPS * len(matrix) < _MOST_BLUR * np.linalg.eigvalsh(matrix / sizes / sizes[:, None])[0]
 
 
 def _products(left: tuple[Array, Array], right: tuple[Array, Array]) -> Array:

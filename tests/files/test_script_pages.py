@@ -92,8 +92,23 @@ def test_kernel_pca_is_reproduced(case, most, monkeypatch):
     assert names["pca"].eigenvalues == pytest.approx(found.components.eigenvalues[:2])
 
 
-def test_a_page_that_refuses_the_scene_adds_nothing():
-    scene = scene_from_json({"source": MOONS, "model": {"name": "one-class"}})
-    view = {"side": "tuning", "settings": {"tuning": {"page": "validation"}}}
-    beside = scene_from_json({"source": MOONS, "model": {"name": "one-class"}, "view": view})
-    assert python_script(beside) == python_script(scene)
+@pytest.mark.parametrize(
+    ("entries", "view", "page"),
+    [
+        ({"model": {"name": "one-class"}}, "tuning", "validation"),
+        ({"model": {"name": "one-class"}}, "scores", "two-samples"),
+        ({"kernel": "sigmoid"}, "scores", "two-samples"),
+    ],
+)
+def test_a_page_that_refuses_the_scene_adds_nothing(entries, view, page):
+    entries, opened = entries | {"source": MOONS}, {"view": {"side": view, "settings": {view: {"page": page}}}}
+    assert python_script(scene_from_json(entries | opened)) == python_script(scene_from_json(entries))
+
+
+def test_a_page_that_needs_no_model_is_copied_without_one():
+    view = {"side": "feature-space", "settings": {"feature-space": {"page": "pca"}}}
+    scene, names = scene_from_json({"source": MOONS, "scaled": True, "view": view}), {}
+    scene = replace(scene, data=scene.data.take(np.flatnonzero(scene.data.targets)))
+    exec(python_script(scene), names)
+    expected = frame_of("feature-space", scene).figure.components.eigenvalues[:2]
+    assert "f" not in names and names["pca"].eigenvalues == pytest.approx(expected)

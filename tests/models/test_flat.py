@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.optimize import linprog
 
+import kernel_explorer as ke
 from kernel_explorer.kernels import RBF, Linear, Polynomial, Sigmoid, parse_kernel
 from kernel_explorer.models import SVC, SVR, Logistic, NuSVC, Perceptron, Ridge
 from tests.models.problems import fit_to
@@ -84,3 +85,11 @@ def test_the_slightest_asymmetry_is_a_direction(model):
 def test_the_other_models_say_so_too():
     assert "no boundary" in fit_to(*rings(2), Linear(), NuSVC()).message
     assert_flat(fit_to(CIRCLE[[0, 3, 6, 9]], [0, 1, 0, 1], Linear(), Perceptron(1)))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_tube_that_holds_every_point_keeps_nothing_of_its_start(seed):
+    X, y = ke.gallery("moons", n=4, seed=seed)
+    start = ke.fit(X, y.astype(float), ke.RBF(), ke.SVR(1, 0.1), task="regression")
+    fit = ke.fit(X, y.astype(float), ke.RBF(), ke.SVR(1, 1), start, task="regression")
+    assert fit.predict(X).tolist() == [0.5] * 4 and not len(fit.support)

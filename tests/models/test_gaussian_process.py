@@ -159,3 +159,13 @@ def test_the_belief_about_the_weights_is_the_belief_about_the_function(intercept
     assert type(own.posterior) is not type(other.posterior)
     assert_allclose(own.posterior.covariance(U), other.posterior.covariance(U), atol=1e-10)
     assert_allclose([own.log_evidence, *own.std(U)], [other.log_evidence, *other.std(U)])
+
+
+def test_a_line_in_large_units_has_the_band_of_least_squares():
+    x = np.random.default_rng(0).normal(1e8, 1e7, 300)
+    fit, at = ke.fit(x, np.sin(x), ke.Linear(), ke.GaussianProcess(0.25)), np.array([0, 1e8, 3e8])
+    assert_allclose(fit.std(at) ** 2, 0.25 * (1 / 300 + (at - x.mean()) ** 2 / (300 * x.var())))
+    with pytest.raises(ValueError, match="standardise"):
+        ke.fit(np.column_stack([x, x]), np.sin(x), ke.Linear(), ke.GaussianProcess(0.25)).posterior.variance(
+            at[None, :2]
+        )

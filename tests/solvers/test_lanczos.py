@@ -39,3 +39,10 @@ def test_copies_are_found_without_any_symmetry_of_the_rows(copies):
     values = np.concatenate([[5.0], [3.0] * copies, 2.9 * 0.9 ** np.arange(397 - copies), [-9.0]])
     matrix = (axes * values) @ axes.T
     np.testing.assert_allclose(leading(matrix, copies + 2, np.abs(matrix).max())[0], values[: copies + 2])
+
+
+@pytest.mark.parametrize("size", [1e-100, 1e-60, 1e60])
+def test_the_units_of_the_points_do_not_matter(size):
+    jit.prepare()
+    found, expected = (ke.kernel_pca(SETS["cloud"] * each, ke.Linear()).eigenvalues for each in (size, 1))
+    np.testing.assert_allclose(found / size**2, expected)

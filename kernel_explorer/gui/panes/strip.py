@@ -71,11 +71,11 @@ class Flow(QLayout):
             y += _height(row) + _GAP_Y
 
     def _rows(self, width: int) -> list[list[QLayoutItem]]:
-        """The buttons of the pages get a row to themselves if that costs no height, so that the rest stay together."""
+        """Unless one row holds all, the pages' buttons get the last, so that they stay put from page to page."""
         items = [item for item in self._items if not item.isEmpty()]
         rows = _wrapped(items, width)
-        if len(rows) > 1 and isinstance(items[0].widget(), Segments):
-            return min([items[:1], *_wrapped(items[1:], width)], rows, key=len)
+        if len(rows) > 1 and (first := items[0].widget()) and first.objectName().endswith("-page"):
+            return [*_wrapped(items[1:], width), items[:1]]
         return rows
 
 
