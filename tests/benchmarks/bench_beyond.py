@@ -34,19 +34,19 @@ print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024)
 """
 
 
-def ours(X, y, U, kernel):
+def ours(X, y, U, kernel, spread=True):
     fit = ke.fit(X, y, kernel, ke.GaussianProcess(0.25, intercept=False))
-    return fit.predict(U), fit.std(U), fit.log_evidence
+    return fit.predict(U), spread and fit.std(U), fit.log_evidence
 
 
-def theirs(X, y, U, kernel):
-    return GaussianProcessRegressor(kernel, alpha=0.25, optimizer=None).fit(X, y).predict(U, return_std=True)
+def theirs(X, y, U, kernel, spread=True):
+    return GaussianProcessRegressor(kernel, alpha=0.25, optimizer=None).fit(X, y).predict(U, return_std=spread)
 
 
 def main(quick=False):
     jit.prepare()
     met, random = True, np.random.default_rng(0)
-    print(f"{'ms, 2,000 points':40}{'ours':>10}{'theirs':>10}")
+    print(f"{'ms, 2,000 points':50}{'ours':>10}{'theirs':>10}")
     for d, gamma in SHAPES[: 2 if quick else None]:
         X, U, length = random.normal(size=(2_000, d)), random.normal(size=(400, d)), (2 * gamma) ** -0.5
         y, rbf = np.sin(X[:, 0]) + random.normal(0, 0.5, len(X)), ke.RBF(gamma)
@@ -54,12 +54,16 @@ def main(quick=False):
         cases = {
             f"GP, {name}": (partial(ours, X, y, U, a), partial(theirs, X, y, U, b)) for name, (a, b) in pairs.items()
         }
+        cases["GP, RBF, without the spread"] = (
+            partial(ours, X, y, U, rbf, False),
+            partial(theirs, X, y, U, pairs["RBF"][1], False),
+        )
         cases["PCA"] = partial(ke.kernel_pca, X, rbf), partial(KernelPCA(2, kernel="rbf", gamma=gamma).fit_transform, X)
         for name, works in cases.items():
             with threadpool_limits(1):
                 own, peer = 1e3 * in_turn(works)
             met &= peer >= 2 * own
-            print(f"{f'{name}, d = {d}, γ = {gamma}':40}{own:10.1f}{peer:10.1f}{peer / own:7.1f}×", flush=True)
+            print(f"{f'{name}, d = {d}, γ = {gamma}':50}{own:10.1f}{peer:10.1f}{peer / own:7.1f}×", flush=True)
     for code in LIMITS if sys.platform == "linux" and not quick else ():
         megabytes = int(subprocess.check_output([sys.executable, "-c", _MEASURED.format(code)]))
         met &= megabytes < 1024
