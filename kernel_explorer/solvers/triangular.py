@@ -11,12 +11,14 @@ from functools import cache, partial
 from itertools import pairwise
 
 import numpy as np
+import scipy
 
 from kernel_explorer import parallel
 from kernel_explorer.arrays import Array
 
 _PANEL = 1_024  # rows between two pauses
 _PIECE = 512  # the most columns, or right-hand sides, that one thread takes at a time
+_TYPES = {"f": ("s", ctypes.c_float), "d": ("d", ctypes.c_double)}  # by NumPy's letter: LAPACK's, and a scalar
 _SECONDS = 5e-11  # for a multiply-add
 
 
@@ -56,7 +58,7 @@ def whiten(upper: Array, rows: Array) -> Array:
 
     if len(found) <= 2:  # trsm would first copy all of U
         for row in found:
-            _call("trsv", "L", "N", "N", len(upper), upper, row)
+            _substitute(upper, row, 0)
         return found
     parallel.each(solve, _pieces(0, len(found)), found.size * len(upper) / 2 * _SECONDS)
     return found
@@ -65,9 +67,18 @@ def whiten(upper: Array, rows: Array) -> Array:
 def solve(upper: Array, right: Array) -> Array:
     """(UᵀU)⁻¹·right, for one vector."""
     found = _floored(right, upper)
-    for way in "NT" if len(found) else ():
-        _call("trsv", "L", way, "N", len(upper), upper, found)
+    for transposed in (0, 1) if len(found) else ():
+        _substitute(upper, found, transposed)
     return found
+
+
+def _substitute(upper: Array, vector: Array, transposed: int) -> None:
+    """A small solve is over sooner than `_call` could prepare it, so there SciPy's wrapper may hold the GIL."""
+    if len(upper) <= _PIECE:
+        trsv = getattr(scipy.linalg.blas, f"{_TYPES[upper.dtype.char][0]}trsv")
+        vector[:] = trsv(upper.T, vector, lower=1, trans=transposed)
+    else:
+        _call("trsv", "L", "NT"[transposed], "N", len(upper), upper, vector)
 
 
 def _pieces(start: int, stop: int) -> list[slice]:
@@ -82,14 +93,14 @@ def _floor(matrix: Array) -> float:
 
 
 def _floored(rows: Array, upper: Array) -> Array:
-    sizes = np.maximum(rows.max(-1, keepdims=True, initial=0.0), -rows.min(-1, keepdims=True, initial=0.0))
+    sizes = np.abs(rows).max(axis=-1, keepdims=True, initial=0.0)
     return np.add(rows, _floor(upper) * sizes + np.finfo(upper.dtype).tiny ** 0.5, order="C", dtype=upper.dtype)
 
 
 def _call(name: str, *arguments: str | int | float | Array | ctypes.c_int64) -> None:
     """An array stands for its address and its stride. A matrix's rows must each be contiguous."""
     dtype, passed = next(each.dtype for each in arguments if isinstance(each, np.ndarray)), list[object]()
-    letter, real = {"float32": ("s", ctypes.c_float), "float64": ("d", ctypes.c_double)}[dtype.name]
+    letter, real = _TYPES[dtype.char]
     for each in arguments:
         if isinstance(each, np.ndarray):
             assert each.dtype == dtype and (each.size < 2 or each.shape[-1] < 2 or each.strides[-1] == dtype.itemsize)
@@ -106,11 +117,10 @@ def _call(name: str, *arguments: str | int | float | Array | ctypes.c_int64) -> 
 
 @cache
 def _routine(name: str) -> Callable[..., None]:
-    from scipy import LowLevelCallable  # slow to import
-    from scipy.linalg import cython_blas, cython_lapack
+    from scipy.linalg import cython_blas, cython_lapack  # slow to import
 
     parallel.take_new_blas()
-    found = LowLevelCallable.from_cython(cython_lapack if name.endswith("potrf") else cython_blas, name)
+    found = scipy.LowLevelCallable.from_cython(cython_lapack if name.endswith("potrf") else cython_blas, name)
     address = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
         ("PyCapsule_GetPointer", ctypes.pythonapi)
     )
