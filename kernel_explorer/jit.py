@@ -23,14 +23,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 PATIENCE = 1_500_000  # multiply-adds that the interpreter gets through in the time that loading takes
 COMPILE_OPTION = "--compile-half"  # by which the stand-alone app, having no Python to start, starts itself
-_HOMES = (
-    "kernels",
-    "solvers",
-    "solvers.lanczos",
-    "models",
-    "analysis.marching",
-    "analysis.polylines",
-)  # importing these declares every loop
+# Importing these declares every loop.
+_HOMES = ("kernels", "solvers", "solvers.lanczos", "models", "analysis.marching", "analysis.polylines")
 _EXACT = {"contract"}  # fused multiply-add, and no other liberty
 _ANY_ORDER = {"contract", "reassoc", "nsz"}  # lets a sum use vector instructions
 

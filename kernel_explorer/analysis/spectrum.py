@@ -14,7 +14,6 @@ from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import Kernel, Linear
 from kernel_explorer.solvers import Gram, lanczos
-from kernel_explorer.solvers.newton.products import symmetric_multiplier
 
 MAX_ANALYSED = 3_000  # points. Of more, a sample chooses the components
 OVERFLOWS = "The kernel's values overflow on these points: lower γ or the degree, or standardise them."
@@ -53,7 +52,8 @@ def gram_matrix(kernel: Kernel, items: Array) -> Array:
 
 def _largest(kernel: Kernel, matrix: Array) -> float:
     """The largest size of an entry, which for a valid kernel is on the diagonal."""
-    return float(np.abs(np.diagonal(matrix) if kernel.always_valid else matrix).max(initial=0))
+    entries = np.diagonal(matrix) if kernel.always_valid else matrix
+    return float(max(entries.max(initial=0), -entries.min(initial=0)))
 
 
 def centre_in_place(gram: Array, column_means: Array) -> None:
@@ -112,7 +112,7 @@ def _components(kernel: Kernel, items: Array, count: int, along: Array | None) -
     noise = 1e3 * len(items) * EPS * largest
     if along is not None:
         gram -= np.outer(along, along)
-    means = symmetric_multiplier(gram)(np.ones(len(gram))) / len(gram)
+    means = gram @ np.ones(len(gram)) / len(gram)
     total = float(np.trace(gram) - means.sum())
     values, vectors = _leading(gram, means, count, largest)
     coef, kept = np.zeros((len(items), count)), np.flatnonzero(values > noise)

@@ -1,7 +1,7 @@
 """Lines, shapes, images and text on a painter, sized by the theme."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import Literal
@@ -46,6 +46,14 @@ class Ink:
 
     def clipped(self, rect: Rect, opacity: float = 1.0) -> AbstractContextManager[None]:
         return self.painter.clipped(rect, opacity)
+
+    def cached(self, name: str, rect: Rect, key: object, draw: Callable[["Ink"], None]) -> None:
+        """A layer that is drawn again only when the theme or `key` changes. Those must cover all that it reads."""
+
+        def paint(painter: Painter) -> None:
+            draw(self if painter is self.painter else Ink(painter, self.theme))
+
+        self.painter.cached(name, rect, (self.theme, key), paint)
 
     def pen(self, colour: Colour | None, width: float = 1.0, dash: Dash = None) -> Pen:
         dashes = (dash[0] / width, dash[1] / width) if dash else ()

@@ -85,10 +85,8 @@ def draw_colour_bar(ink: Ink, rect: Rect, table: Array, low: str, high: str) -> 
 
 
 def label_line(ink: Ink, plot: Plot, line: Array, text: str, along: float) -> None:
-    pixels, inner = (
-        plot.pixels(line),
-        plot.rect.adjusted(40, 20, -40, -ink.theme.px(48)),
-    )  # clear of a key in the corner
+    pixels = plot.pixels(line)
+    inner = plot.rect.adjusted(40, 20, -40, -ink.theme.px(48))  # clear of a key in the corner
     x, y = pixels.T
     pixels = pixels[(x > inner.left) & (x < inner.right) & (y > inner.top) & (y < inner.bottom)]
     if len(pixels):

@@ -3,6 +3,7 @@
 from textwrap import dedent
 
 from kernel_explorer.analysis.copies import copy_groups
+from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.files.script_folds import (
     by_training_point,
     counted_code,
@@ -18,7 +19,6 @@ from kernel_explorer.files.script_folds import (
     splits_code,
 )
 from kernel_explorer.files.script_values import array_code
-from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.tuning.fresh import fresh_points, fresh_source
 from kernel_explorer.views.tuning.learning import blank_learning, draws
 from kernel_explorer.views.tuning.settings import TuningSettings
@@ -74,7 +74,8 @@ _PARTS = """
 """
 
 
-def validation_code(scene: Scene, imports: set[str]) -> list[str]:
+def validation_code(fitted: SceneFit, imports: set[str]) -> list[str]:
+    scene = fitted.scene
     settings = scene.view.get(TuningSettings)
     curves = blank_curves(scene, settings)
     ref, tested = curves.axis.ref, len(curves.names) > 2
@@ -86,7 +87,8 @@ def validation_code(scene: Scene, imports: set[str]) -> list[str]:
     return [*tools, f"settings = {{\n{lines}}}\n{loop}"]
 
 
-def learning_code(scene: Scene, imports: set[str]) -> list[str]:
+def learning_code(fitted: SceneFit, imports: set[str]) -> list[str]:
+    scene = fitted.scene
     settings, source = scene.view.get(TuningSettings), fresh_source(scene)
     curves = blank_learning(scene, settings)
     counts = {int(n): draws(n) if source else settings.folds for n in curves.axis.values}
@@ -101,14 +103,12 @@ def learning_code(scene: Scene, imports: set[str]) -> list[str]:
     return [*tools, f"setting = {setting_code(scene, imports)}\n{loop}"]
 
 
-def variance_code(scene: Scene, imports: set[str]) -> list[str]:
+def variance_code(fitted: SceneFit, imports: set[str]) -> list[str]:
+    scene = fitted.scene
     settings = scene.view.get(TuningSettings)
     found = no_fits(scene, settings, None)
-    fresh, known, names = (
-        found.fresh,
-        bool(found.fresh and found.fresh.truth is not None),
-        {"held": "held", "drawn": "drawn"},
-    )
+    fresh, names = found.fresh, {"held": "held", "drawn": "drawn"}
+    known = fresh is not None and fresh.truth is not None
     lines = [fresh_rows_code(fresh)] if fresh else [f"rows = {counted_code(scene)}", "held = rows"]
     if not fresh and len(found.held) < len(found.pool.items):
         lines[-1] = f"held = rows[{array_code(found.held)}]"

@@ -1,13 +1,13 @@
 """What the open pages compute apart from the fit, as Python source for the copied script."""
 
 from collections.abc import Callable
-from itertools import combinations
+from contextlib import suppress
 
 import numpy as np
 
 from kernel_explorer.analysis.sampling import steady_sample
 from kernel_explorer.analysis.spectrum import MAX_ANALYSED
-from kernel_explorer.engine.frame import Request, Unavailable
+from kernel_explorer.engine.frame import Unavailable
 from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.script_errors import learning_code, validation_code, variance_code
@@ -15,13 +15,12 @@ from kernel_explorer.files.script_values import array_code
 from kernel_explorer.kernels import expression
 from kernel_explorer.kernels.maps.approximating import Nystroem
 from kernel_explorer.scene.scene import Scene
-from kernel_explorer.scene.settings import PairSettings
 from kernel_explorer.views.base import View
-from kernel_explorer.views.feature_space.components import ComponentsPage
+from kernel_explorer.views.feature_space.components import ComponentsPage, projection
 from kernel_explorer.views.feature_space.figure import FeatureSpaceSettings
 from kernel_explorer.views.registry import VIEWS, view_class
 from kernel_explorer.views.scores.figure import ScoresSettings
-from kernel_explorer.views.scores.two_samples import TwoSamplesPage
+from kernel_explorer.views.scores.two_samples import TwoSamplesPage, shuffled
 from kernel_explorer.views.tuning.learning import LearningPage
 from kernel_explorer.views.tuning.validation import ValidationPage
 from kernel_explorer.views.tuning.variance import VariancePage
@@ -31,13 +30,9 @@ def page_code(fitted: SceneFit, imports: set[str]) -> list[str]:
     """It follows the fit's source, which defines X and y, and `standardise` and the weights where there are any."""
     scene, blocks = fitted.scene, []
     pages = {view_class(name, scene.view) for name in (scene.main_view, scene.view.side) if name in VIEWS}
-    for page, code in _CODE.items():
-        try:
-            if page in pages and page in _QUICK:
-                next(page.compute(Request("", page, fitted, scene.view, 100, 100)))
-            blocks += code(scene, imports) if page in pages else []
-        except (InputError, Unavailable):  # the page has nothing to show either
-            continue
+    for page in (each for each in _CODE if each in pages):
+        with suppress(InputError, Unavailable):  # the page has nothing to show either
+            blocks += _CODE[page](fitted, imports)
     imports.update(["import kernel_explorer as ke"] * bool(blocks))
     return blocks
 
@@ -62,13 +57,10 @@ def _among(scene: Scene, rows: str, columns: str) -> str:
     return f"{_seen(scene)}[{rows}]" + f"[:, {columns}]" * (scene.data.kind == "matrix")
 
 
-def _components(scene: Scene, imports: set[str]) -> list[str]:
-    settings, ids, items, lines = (
-        scene.view.get(FeatureSpaceSettings),
-        scene.data.ids[scene.data.train],
-        _seen(scene),
-        [],
-    )
+def _components(fitted: SceneFit, imports: set[str]) -> list[str]:
+    scene, settings = fitted.scene, fitted.scene.view.get(FeatureSpaceSettings)
+    projection(fitted, settings)  # which refuses whatever the page does
+    ids, items, lines = scene.data.ids[scene.data.train], _seen(scene), []
     if not np.array_equal(sample := steady_sample(ids, MAX_ANALYSED), steady_sample(np.arange(len(ids)), MAX_ANALYSED)):
         items = _among(scene, "analysed", "analysed")
         lines.append(f"analysed = {array_code(sample)}  # the sample that chooses the components")
@@ -77,10 +69,9 @@ def _components(scene: Scene, imports: set[str]) -> list[str]:
     return ["\n".join(lines)]
 
 
-def _two_samples(scene: Scene, imports: set[str]) -> list[str]:
-    pairs = list(combinations(scene.class_names, 2))
-    index, seed = scene.view.get(PairSettings).output, scene.view.get(ScoresSettings).seed
-    second, first = pairs[index if 0 <= index < len(pairs) else 0]
+def _two_samples(fitted: SceneFit, imports: set[str]) -> list[str]:
+    scene = fitted.scene
+    (second, first), seed = shuffled(fitted, scene.view, quick=True).names, scene.view.get(ScoresSettings).seed
     samples = ", ".join(_among(scene, rows, "np.append(a, b)") for rows in "ab")
     weights = ", sample_weight=sample_weight[np.append(a, b)]" * (scene.data.weights is not None)
     return [
@@ -90,8 +81,7 @@ def _two_samples(scene: Scene, imports: set[str]) -> list[str]:
     ]
 
 
-_QUICK = ComponentsPage, TwoSamplesPage  # which find out only by computing whether they suit the scene
-_CODE: dict[type[View], Callable[[Scene, set[str]], list[str]]] = {
+_CODE: dict[type[View], Callable[[SceneFit, set[str]], list[str]]] = {
     ComponentsPage: _components,
     TwoSamplesPage: _two_samples,
     ValidationPage: validation_code,

@@ -171,9 +171,9 @@ class QtPainter(Painter):
         return line if self.exact or len(line) <= _PIECE else simplified(line, _STRAY / self._density)
 
     def _in_pieces(self, line: Array, pen: QPen, dashed: bool) -> None:
-        along = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(line, axis=0).T))]) if dashed else line
+        along = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(line, axis=0).T))]) if dashed else None
         for i in range(0, len(line) - 1, _PIECE):
-            if dashed:
+            if along is not None:
                 pen.setDashOffset(along[i] / pen.widthF())
                 self.qt.setPen(pen)
             self.qt.drawPolyline(arrayToQPolygonF(*line[i : i + _PIECE + 1].T))

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kernel_explorer.arrays import Array
-from kernel_explorer.models.fitting.centring import centre, uncentred
+from kernel_explorer.models.fitting.centring import centre, half_range, uncentred
 from kernel_explorer.models.fitting.model import Equivalent, Model, intercept_switch
 from kernel_explorer.parameters import LeftOut, LogRange, Range, parameter
 from kernel_explorer.solvers import Gram, QuadraticProgram, Solution, Solving, WarmStart, solve
@@ -71,10 +71,8 @@ class SVR(Model):
         )
 
     def solve(self, gram: Gram, y: Array, warm_start: WarmStart | None) -> Solving:
-        if (np.ptp(y) / 2 if self.intercept else np.abs(y).max()) <= self.epsilon:
-            warm_start = (
-                None  # the tube holds every point, so β = 0, and a remnant of the start would pin b to its edge
-            )
+        if half_range(y, self.intercept) <= self.epsilon:  # the tube holds every point, so β = 0
+            warm_start = None  # a remnant of it would pin b to the tube's edge
         warm_start = warm_start and replace(warm_start, values=warm_start.values - centre(y, self.intercept))
         return solve(gram, self.program(gram, y), warm_start)
 

@@ -1,6 +1,6 @@
 """The Gram matrix K of the training points, as the solvers see it: in blocks and products, never whole."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Protocol
@@ -41,6 +41,7 @@ class Gram:
         self.features = features  # Φ, with K = ΦΦᵀ. Where it is given, solvers work with w rather than with K.
         self.valid = valid  # known to be positive semi-definite
         self.sample_weight = np.ones(len(items)) if sample_weight is None else sample_weight  # of each point's loss
+        self.map: Callable[[Array], Array] = np.asarray  # which the items have passed, and any others must
         self.data_size = 2 * items.size  # the numbers in all copies of the points, the caller's included
         self.rows: KernelRows | None = None  # those that are kept, while a solver wants them
 
@@ -50,7 +51,7 @@ class Gram:
     def take(self, rows: Array) -> "Gram":
         features = None if self.features is None else self.features[rows]
         part = Gram(self.kernel, self.items[rows], features, self.valid, self.sample_weight[rows])
-        part.data_size = self.data_size + part.items.size
+        part.map, part.data_size = self.map, self.data_size + part.items.size
         return part
 
     @property

@@ -11,6 +11,7 @@ from kernel_explorer import jit
 from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.solvers.newton.products import add_off_diagonal
+from kernel_explorer.vectors import add, dot, sum_of
 
 _TOLERANCE = 1e-12  # of an eigenvalue, for the residual of its vector
 _MOST = 600  # vectors, beyond ten for each that is wanted
@@ -55,21 +56,11 @@ def _from_block(matrix: Array, count: int, largest: float, block: int) -> tuple[
     return None
 
 
-@jit.reduction
-def _dot(a: Array, b: Array) -> float:
-    total = 0.0
-    for i in range(len(a)):
-        total += a[i] * b[i]
-    return total
-
-
-@jit.reduction
+@jit.helper
 def _centre(vector: Array) -> None:
-    total = 0.0
+    mean = sum_of(vector) / len(vector)
     for i in range(len(vector)):
-        total += vector[i]
-    for i in range(len(vector)):
-        vector[i] -= total / len(vector)
+        vector[i] -= mean
 
 
 @jit.loop("f8[:, ::1], f8[:, ::1], f8[:, ::1], f8[:, ::1], i8, i8, i8, i8")
@@ -87,12 +78,10 @@ def _extend(
             length = kept = 0.0
             for _ in range(4):  # until a pass takes off little, or else nothing but rounding error is left
                 _centre(vector)
-                length = _dot(vector, vector)
+                length = dot(vector, vector)
                 for k in range(j):
-                    share, other = _dot(basis[k], vector), basis[k]
-                    for i in range(len(vector)):
-                        vector[i] -= share * other[i]
-                kept = _dot(vector, vector)
+                    add(vector, -dot(basis[k], vector), basis[k])
+                kept = dot(vector, vector)
                 if kept > length / 2:
                     break
             if fresh or kept > max(length / 2, 1e-280):
@@ -104,4 +93,4 @@ def _extend(
         add_off_diagonal(matrix, vector, image)
         _centre(image)
         for k in range(j + 1):
-            inner[j, k] = _dot(basis[k], image)
+            inner[j, k] = dot(basis[k], image)

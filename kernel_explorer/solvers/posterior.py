@@ -7,7 +7,6 @@ features are written out, the belief about their weights gives both.
 
 import math
 from collections.abc import Callable
-from copy import copy
 from functools import partial
 from typing import NamedTuple
 
@@ -50,13 +49,6 @@ class Posterior:
 
     def __init__(self, gram: Gram, intercept: bool) -> None:
         self.gram, self.intercept = gram, intercept
-        self._map: Callable[[Array], Array] = np.asarray
-
-    def after(self, feature_map: Callable[[Array], Array]) -> "Posterior":
-        """Where the Gram matrix's items came from this map: the same belief, for items that have yet to pass it."""
-        found = copy(self)
-        found._map = feature_map
-        return found
 
     @parallel.blas_threads_taken()
     def variance(self, items: Array) -> Array:
@@ -64,11 +56,11 @@ class Posterior:
         found, step = np.empty(len(items)), 1 + _BLOCK // max(self.gram.items.shape)
         for i in range(0, len(items), step):
             checkpoint()
-            found[i : i + step] = self._variance(self._map(items[i : i + step]))
+            found[i : i + step] = self._variance(self.gram.map(items[i : i + step]))
         return np.maximum(found, 0.0)
 
     def covariance(self, items: Array) -> Array:
-        return self._covariance(self._map(items))
+        return self._covariance(self.gram.map(items))
 
     def _variance(self, items: Array) -> Array:
         raise NotImplementedError

@@ -112,3 +112,12 @@ def test_a_page_that_needs_no_model_is_copied_without_one():
     exec(python_script(scene), names)
     expected = frame_of("feature-space", scene).figure.components.eigenvalues[:2]
     assert "f" not in names and names["pca"].eigenvalues == pytest.approx(expected)
+
+
+def test_without_a_model_the_test_is_still_of_the_pair_on_the_page():
+    view = {"side": "scores", "settings": {"scores": {"page": "two-samples"}, "pair": {"output": 2}}}
+    entries = {"source": {"name": "iris"}, "kernel": "linear", "model": {"name": "svc", "C": "inf"}, "view": view}
+    scene, names = scene_from_json(entries), {}
+    exec(python_script(scene), names)
+    assert "f" not in names
+    assert names["test"].statistic == pytest.approx(frame_of("scores", scene).figure.test.statistic)

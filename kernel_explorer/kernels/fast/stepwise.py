@@ -17,6 +17,7 @@ from kernel_explorer.kernels.base import Kernel, tile_shape
 from kernel_explorer.kernels.fast.distances import distances
 from kernel_explorer.kernels.fast.functions import exp, tanh
 from kernel_explorer.kernels.steps import ARITHMETIC, Operation, Steps, evaluate
+from kernel_explorer.vectors import dot
 
 # What the loop can do: first what adds to the stack, then what joins its top two entries, then what changes the top.
 _NAMES = ["number", "x", "z", "table", "dot", "sqeuclidean", "cityblock", "+", "-", "*", "/", "^", "min", "max"]
@@ -228,14 +229,6 @@ def _copy(source: Array, out: Array) -> None:
         out[j] = source[j]
 
 
-@jit.reduction
-def _dot(u: Array, v: Array) -> float:
-    total = 0.0
-    for j in range(len(u)):
-        total += u[j] * v[j]
-    return total
-
-
 @jit.loop("i8[:, ::1], f8[::1], i8, f8[:, ::1], f8[:, ::1], f8[:, :, ::1], f8[::1], f8[:, ::1], i8")
 def _run(
     code: Array,
@@ -272,6 +265,6 @@ def _run(
                 else:
                     _change(what, top)
             if len(coef):
-                out[i, 0] += _dot(stack[0, :count], coef[first:])
+                out[i, 0] += dot(stack[0, :count], coef[first:])
             else:
                 _copy(stack[0], out[i, left + first : left + first + count])

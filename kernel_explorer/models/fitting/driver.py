@@ -14,7 +14,7 @@ from kernel_explorer.kernels import Approximation, Mapped
 from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.models.fitting.model import Model, NoModel
 from kernel_explorer.models.fitting.problem import OVERFLOW, Output, Outputs, Problem
-from kernel_explorer.models.fitting.result import Fit, explicit_size
+from kernel_explorer.models.fitting.result import Fit, explicit_size, implicit_gram
 from kernel_explorer.models.fitting.weights import ClassWeight, loss_weights
 from kernel_explorer.solvers import Gram, Solution, Solving, WarmStart, is_semidefinite
 from kernel_explorer.solvers.qp.batch import suits_one_loop
@@ -109,15 +109,13 @@ def examined(problem: Problem, start: Fit | None = None) -> Problem:
 
 def gram_of(problem: Problem, most_features: float) -> Gram:
     size = explicit_size(problem.kernel, problem.items) if problem.valid else None
-    kernel: Kernel = problem.kernel
-    items = problem.items
+    kernel, items, valid = problem.kernel, problem.items, bool(problem.valid)
     approximate = isinstance(kernel, Mapped) and isinstance(kernel.map, Approximation)
     few = size and size <= max(most_features, approximate * len(items) / 5)  # those are meant to replace a large K
-    features = kernel.features(items) if few else None
-    if features is None and approximate and isinstance(kernel, Mapped):
-        items = kernel.map(items)  # once, and not for every block of K
-        kernel = kernel.kernel
-    gram = Gram(kernel, items, features, bool(problem.valid), problem.loss_weights)
+    if few:
+        gram = Gram(kernel, items, kernel.features(items), valid, problem.loss_weights)
+    else:
+        gram = implicit_gram(kernel, items, valid, problem.loss_weights)
     if not gram.max_norm < 1e150:
         raise OverflowError
     return gram

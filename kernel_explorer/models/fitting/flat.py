@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from kernel_explorer.arrays import EPS, Array
-from kernel_explorer.models.fitting.centring import centre
+from kernel_explorer.models.fitting.centring import centre, half_range
 from kernel_explorer.solvers import Gram, Solution
 from kernel_explorer.solvers.solution import BLUR
 
@@ -22,7 +22,7 @@ def flattened(solution: Solution, gram: Gram, y: Array, intercept: bool) -> Solu
     """The same solution or, if its w is 0 to within rounding, one whose f is exactly constant."""
     if solution.status != "optimal" and solution.proof != "separation":
         return solution
-    values, spread = solution.values, float(np.ptp(y)) / 2 if intercept else float(np.abs(y).max())
+    values, spread = solution.values, half_range(y, intercept)
     b = centre(values, intercept)
     slope = float(np.abs(values - b).max())
     noise = min(8 * solution.noise * (1 + len(y) / 25) ** 0.5, BLUR * spread)

@@ -8,13 +8,11 @@ import numpy as np
 
 from kernel_explorer.arrays import Array
 from kernel_explorer.formatting import counted
-from kernel_explorer.kernels import Mapped
 from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.models.fitting.model import Model, NoModel, Task
 from kernel_explorer.models.fitting.multiclass import Pairs
 from kernel_explorer.models.fitting.result import Fit
 from kernel_explorer.solvers import Gram, Proof, Solution, Status
-from kernel_explorer.solvers.posterior import Posterior
 
 OVERFLOW = "The numbers overflow float64: standardise the features, or lower the degree, γ or C."
 _INDEFINITE = "The kernel is indefinite on this data, so it has no feature space and this fit may not be the best one."
@@ -177,17 +175,11 @@ class Problem:
             objective=objective if np.isfinite(objective) else None,
             solved_weights=self._weights(outputs, solutions, coef),
             loss_weights=self.loss_weights,
-            posteriors=[self._for_items(s.posterior) for s in solutions if s.posterior],
+            posteriors=[s.posterior for s in solutions if s.posterior],
         )
         if not np.isfinite(values).all():
             raise OverflowError
         return fit
-
-    def _for_items(self, posterior: Posterior) -> Posterior:
-        """The solver may have been given the items after the kernel's map."""
-        if isinstance(self.kernel, Mapped) and posterior.gram.kernel is not self.kernel:
-            return posterior.after(self.kernel.map)
-        return posterior
 
     def _weights(self, outputs: Outputs, solutions: list[Solution], coef: Array) -> Array | None:
         """Where any solver kept w. Those that did not need to get it from β."""

@@ -334,12 +334,18 @@ class Fit:
 def posterior_of(items: Array, targets: Array, kernel: Kernel, model: Model, weights: Array | None) -> Posterior:
     """For a valid kernel that has been adapted to the items."""
     kept = slice(None) if weights is None else weights > 0
-    items, targets, weights = items[kept], targets[kept], None if weights is None else weights[kept]
     with np.errstate(all="ignore"):
-        if not (isinstance(kernel, Mapped) and isinstance(kernel.map, Approximation)):
-            return model.posterior(Gram(kernel, items, sample_weight=weights), targets)
-        mapped = kernel.map(items)  # once, and not for every block of K
-        return model.posterior(Gram(kernel.kernel, mapped, sample_weight=weights), targets).after(kernel.map)
+        gram = implicit_gram(kernel, items[kept], True, None if weights is None else weights[kept])
+        return model.posterior(gram, targets[kept])
+
+
+def implicit_gram(kernel: Kernel, items: Array, valid: bool, weights: Array | None) -> Gram:
+    """One without explicit features. An approximate map is applied once, and not for every block of K."""
+    if not (isinstance(kernel, Mapped) and isinstance(kernel.map, Approximation)):
+        return Gram(kernel, items, None, valid, weights)
+    gram = Gram(kernel.kernel, kernel.map(items), None, valid, weights)
+    gram.map = kernel.map
+    return gram
 
 
 def explicit_size(kernel: Kernel, items: Array) -> int | None:

@@ -18,7 +18,7 @@ from kernel_explorer.solvers.newton.factors import Cholesky, LowRank
 from kernel_explorer.solvers.newton.products import Multiplier, can_hold, held, multiplier, value_cost
 from kernel_explorer.solvers.newton.systems import SHARE, DenseSystem, Step
 from kernel_explorer.solvers.solution import SLACK
-from kernel_explorer.solvers.vectors import dot
+from kernel_explorer.vectors import dot, sum_of
 
 _ROUGH = 0.05  # of λ: the error allowed in the K of a step
 _ITERATIONS = 400  # with one preconditioner
@@ -228,18 +228,10 @@ class _Costs:
         return size**3 / 30 + 8 * size**2 + 8_000 * size + self.n**2 * self.value * (multiplier.matrix is None)
 
 
-@jit.reduction
-def _sum(a: Array) -> float:
-    total = 0.0
-    for i in range(len(a)):
-        total += a[i]
-    return total
-
-
 @jit.loop("f8[::1], f8[::1], f8[::1], f8, f8[::1]")
 def _turn(downhill: Array, left: Array, per_b: Array, last_energy: float, direction: Array) -> float:
     """Makes `direction` the next conjugate one, with a sum of 0 if there is an intercept. Returns the new energy."""
-    energy, surplus = dot(downhill, left), _sum(downhill)
+    energy, surplus = dot(downhill, left), sum_of(downhill)
     kept = energy / last_energy
     for i in range(len(direction)):
         direction[i] = downhill[i] - surplus * per_b[i] + kept * direction[i]

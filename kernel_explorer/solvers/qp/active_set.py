@@ -18,7 +18,7 @@ import numpy as np
 from kernel_explorer import jit
 from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.solvers.qp.program import SUBPROBLEM, Subproblem
-from kernel_explorer.solvers.vectors import add, dot
+from kernel_explorer.vectors import add, dot
 
 _SIZE, _CURSOR, _MOVING, _REFINED, _CONCAVE, _PIVOTS = range(6)  # the slots of `state`
 _INDEX_MASK = 2**20 - 1  # more than a block has variables

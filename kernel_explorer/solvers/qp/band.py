@@ -13,7 +13,7 @@ from kernel_explorer import jit
 from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.solvers.gram import Gram
-from kernel_explorer.solvers.vectors import add
+from kernel_explorer.vectors import add
 
 _HELD = 40_000_000  # kernel values
 _SAMPLES = 8

@@ -11,7 +11,7 @@ import numpy as np
 from kernel_explorer import jit
 from kernel_explorer.arrays import Array
 from kernel_explorer.solvers.qp.band import BAND, BandMatrix
-from kernel_explorer.solvers.vectors import add, dot
+from kernel_explorer.vectors import add, dot
 
 _SHIFT = 1e-13  # of the diagonal, so that points that depend on one another still have a factor
 

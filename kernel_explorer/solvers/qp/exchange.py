@@ -19,7 +19,7 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.solvers.qp.band import BAND, BandMatrix, add_row
 from kernel_explorer.solvers.qp.band_cholesky import BandCholesky, backward, forward
 from kernel_explorer.solvers.qp.program import QuadraticProgram
-from kernel_explorer.solvers.vectors import add, dot
+from kernel_explorer.vectors import add, dot
 
 _PATIENCE = 16  # steps without progress, when few changes are left
 _LEAVING = 0.7  # of a neighbourhood's area. More may leave than enter, or the free set would grow without end.

@@ -11,7 +11,6 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import same_points
 from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.legend import LEGEND_HEIGHT, draw_legend
-from kernel_explorer.drawing.painter import Painter
 from kernel_explorer.drawing.plot import Plot, draw_axes, inside_axes
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import Theme, colour
@@ -254,20 +253,20 @@ class CanvasView(View[F]):
 
     def _draw_backdrop(self, context: PaintContext, plot: Plot, figure: F | None, front: float) -> None:
         """A slider leaves the axes as they are, and a point among many moves several times between two frames."""
-        scene, theme, cached = context.scene, context.theme, context.ink.painter.cached
+        scene, theme, cached = context.scene, context.theme, context.ink.cached
         titles = [_title(scene, name) if theme.captions else name for name in scene.axis_titles]
 
-        def model(painter: Painter) -> None:
+        def model(ink: Ink) -> None:
             assert figure
-            with painter.clipped(plot.rect._replace(width=front - plot.rect.left), 0.2 if context.stale else 1):
-                self.draw_model(replace(context, ink=Ink(painter, theme)), plot, figure)
+            with ink.clipped(plot.rect._replace(width=front - plot.rect.left), 0.2 if context.stale else 1):
+                self.draw_model(replace(context, ink=ink), plot, figure)
 
-        def axes(painter: Painter) -> None:
-            self.draw_axes(replace(context, ink=Ink(painter, theme)), plot, *titles)
+        def axes(ink: Ink) -> None:
+            self.draw_axes(replace(context, ink=ink), plot, *titles)
 
         if figure:
-            cached("model", context.rect, (theme, plot, context.frame, context.stale, scene.view.layers, front), model)
-        cached("axes", context.rect, (theme, plot, titles, scene.dated_axes, scene.task, scene.class_names), axes)
+            cached("model", context.rect, (plot, context.frame, context.stale, scene.view.layers, front), model)
+        cached("axes", context.rect, (plot, titles, scene.dated_axes, scene.task, scene.class_names), axes)
 
     def _model_hidden(self, scene: Scene) -> bool:
         return self.dimension == 2 and scene.view.get(LinesSettings).hides_model

@@ -191,9 +191,8 @@ def _draw_component(context: PaintContext, tile: Rect, found: Projection, axis: 
             draw_field(ink, plot, found.fields[axis], signed_table(theme))
         else:
             ink.lines([plot.pixels(found.curves[axis])], theme.accent, 1.6)
-        rows = steady_sample(
-            scene.data.ids, min(500, 20 + int(plot.rect.width * plot.rect.height / theme.px(12) ** 2))
-        )  # more would hide it
+        room = 20 + int(plot.rect.width * plot.rect.height / theme.px(12) ** 2)  # more points would hide the component
+        rows = steady_sample(scene.data.ids, min(500, room))
         draw_points(ink, plot.pixels(places[rows]), marks(scene, None).take(rows), 1.8, plot.rect)
     ink.frame(plot.rect)
 

@@ -12,7 +12,6 @@ from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.cross_validation import Fold, error_of
 from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.ink import DASHED, DOTTED, Ink
-from kernel_explorer.drawing.painter import Painter
 from kernel_explorer.drawing.plot import Plot, caption_above, draw_axes, inside_axes, near_pixels
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.words import draw_heading
@@ -149,13 +148,7 @@ class CurvesPage(View[ErrorCurves]):
         plot = Plot(area, Box(-0.5, len(axis.values) - 0.5, -0.03 * top, 1.08 * top))
         measure = "mean squared error" if scene.classes is None else "share of errors"
         measure = "weighted " * (scene.loss_weights is not None) + measure
-
-        def chart(painter: Painter) -> None:
-            _draw_chart(ink if painter is ink.painter else Ink(painter, theme), plot, curves, measure)
-
-        ink.painter.cached(
-            "chart", rect.rounded(), (theme, plot, curves, measure), chart
-        )  # only the marker follows a drag
+        ink.cached("chart", rect.rounded(), (plot, curves, measure), lambda on: _draw_chart(on, plot, curves, measure))
         self._mark_present(context, plot, curves)
         self.shown = curves, plot
 

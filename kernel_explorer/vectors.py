@@ -12,6 +12,14 @@ def dot(a: Array, b: Array) -> float:
     return total
 
 
+@jit.reduction
+def sum_of(a: Array) -> float:
+    total = 0.0
+    for i in range(len(a)):
+        total += a[i]
+    return total
+
+
 @jit.helper
 def add(out: Array, factor: float, a: Array) -> None:
     for i in range(len(out)):
