@@ -1,7 +1,7 @@
 """How closely a line drawn by hand follows the true one."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,6 +15,7 @@ _FULL = 0.9  # covering this share of it counts as all, since a hand stops short
 _SPACING = 0.004
 _MOST_SAMPLES = 20_000
 _LONGEST = 2.2  # a sketch this many times the line's length is a scribble
+_OPEN = 0.15  # a loop may leave gaps of this share of its length
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +26,7 @@ class SketchMatch:
     judged: list[Array]
     missed: Array  # places on the true line that the sketch should have come near
     share: float  # of the line that was found, or of the sketch that lies on it, whichever is less
+    accepted: bool = False  # it is right without being near
 
 
 def match(strokes: Iterable[Array], truth: Iterable[Array], points: Array, classes: Array, units: Array) -> SketchMatch:
@@ -58,6 +60,63 @@ def match(strokes: Iterable[Array], truth: Iterable[Array], points: Array, class
         wanted[~covered] * units + origin,
         share,
     )
+
+
+def loop_size(
+    strokes: Iterable[Array], truth: list[Array], points: Array, classes: Array, units: Array
+) -> float | None:
+    """For a true line that is one loop: how wide the sketched loop is, as a multiple of that one.
+
+    None unless the sketch is a loop too, and separates the two classes at least as well.
+    """
+    origin = points.mean(axis=0)
+    places, true_lines = (points - origin) / units, _sampled((each - origin) / units for each in truth)
+    drawn = _sampled((each - origin) / units for each in strokes)
+    if len(np.unique(classes)) != 2 or len(true_lines) != 1 or not drawn:
+        return None
+    (true_loop,), loop = true_lines, _joined(drawn)
+    if np.hypot(*(true_loop[0] - true_loop[-1])) > _SPACING:
+        return None
+    inked, whole = sum(map(_length, drawn)), _length(np.vstack([loop, loop[:1]]))
+    size = float(np.ptp(loop, axis=0).sum() / max(np.ptp(true_loop, axis=0).sum(), _SPACING))
+    if inked < (1 - _OPEN) * whole or inked > _LONGEST * size * _length(true_loop):
+        return None
+    truly_inside = _inside(true_loop, places)
+    if not truly_inside.any():
+        return None
+    inner = classes == np.bincount(classes[truly_inside]).argmax()
+    return size if (_inside(loop, places) != inner).sum() <= (truly_inside != inner).sum() else None
+
+
+def accepted(found: SketchMatch) -> SketchMatch:
+    """With nothing marked as off the line or missed."""
+    everywhere = [np.ones(len(each), bool) for each in found.drawn]
+    return replace(found, near=everywhere, judged=everywhere, missed=found.missed[:0], accepted=True)
+
+
+def _joined(strokes: list[Array]) -> Array:
+    """One line, which goes on from the end of each stroke with the nearest end of another."""
+    line, left = [strokes[0]], strokes[1:]
+    while left:
+        gaps = np.hypot(*(np.array([each[[0, -1]] for each in left]) - line[-1][-1]).T).T
+        nearest, end = np.unravel_index(gaps.argmin(), gaps.shape)
+        line.append(left.pop(nearest)[::-1] if end else left.pop(nearest))
+    return np.vstack(line)
+
+
+def _length(line: Array) -> float:
+    return float(np.hypot(*np.diff(line, axis=0).T).sum())
+
+
+def _inside(loop: Array, places: Array) -> Array:
+    """Whether the loop winds round each place, counting the edges that cross a ray to its right."""
+    winding = np.zeros(len(places), int)
+    x, y = places.T
+    for (x0, y0), (x1, y1) in zip(loop.tolist(), np.roll(loop, -1, axis=0).tolist(), strict=True):
+        side = (x1 - x0) * (y - y0) - (x - x0) * (y1 - y0)
+        winding += (y0 <= y) & (y < y1) & (side > 0)
+        winding -= (y1 <= y) & (y < y0) & (side < 0)
+    return winding != 0
 
 
 def _sampled(lines: Iterable[Array]) -> list[Array]:

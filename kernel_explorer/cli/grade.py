@@ -11,14 +11,17 @@ from kernel_explorer.files.atomic import write_atomically
 from kernel_explorer.formatting import counted, printable
 from kernel_explorer.lessons import HAND_IN_SUFFIX, SUFFIX
 from kernel_explorer.lessons.catalogue import lesson_path
-from kernel_explorer.lessons.homework.grading import Grader, check_answers, hand_ins_in
-from kernel_explorer.lessons.homework.marks import marks_bytes, marks_csv, missed
+from kernel_explorer.lessons.homework.collecting import submissions_in
+from kernel_explorer.lessons.homework.grading import Grader
+from kernel_explorer.lessons.homework.marks import marks_bytes, marks_csv, missed, summary
+from kernel_explorer.lessons.homework.model_answers import check_answers
+from kernel_explorer.lessons.homework.shipped import practice_notice
 from kernel_explorer.lessons.validation import open_lesson
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("lesson", metavar="LESSON", help="the lesson file with the answers, or a shipped course's name")
-    parser.add_argument("folder", metavar="FOLDER", type=Path, help=f"it is searched for {HAND_IN_SUFFIX} files")
+    parser.add_argument("folder", metavar="FOLDER", type=Path, help="a folder or a zip, which is searched for hand-ins")
     parser.add_argument("-o", "--output", metavar="FILE", type=Path, help="the CSV file (default: standard output)")
     parser.add_argument(
         "--answers", choices=("first", "final"), default="first", help="which answer to mark (default: first)"
@@ -32,12 +35,11 @@ def run(args: argparse.Namespace) -> int:
         progress.begin("Opening the lesson")
         lesson = open_lesson(lesson_path(args.lesson), typeset_formulas=False)
         check_answers(lesson)
-        paths, grader = hand_ins_in(args.folder), Grader(lesson, args.answers)
-        rows = grader.grade_files(progress.counting("Grading", paths, len(paths), "hand-ins"), args.folder)
+        files, grader = submissions_in(args.folder, lesson_path(args.lesson)), Grader(lesson, args.answers)
+        rows = grader.grade_files(progress.counting("Grading", files, len(files), "files"))
     if args.output:
         write_atomically(args.output, marks_bytes(grader, rows))
-        troubled = sum(bool(row.problems) for row in rows)
-        say(printable(f"{args.output}: {counted(len(rows), 'hand-in')}, {troubled} with a problem"))
+        say(printable(f"{args.output}: {summary(rows)}"))
         for each in (each for each in missed(grader, rows)[:3] if each.count):
             say(printable(f"missed by {each.count} of {each.students}: {each.item.heading}"))
     else:
@@ -46,4 +48,6 @@ def run(args: argparse.Namespace) -> int:
         print(marks_csv(grader, rows).replace("\r\n", "\n"), end="")
     for row in (row for row in rows if row.restarts):
         say(printable(f"note: {row.file} was started over {counted(row.restarts, 'time')}."), file=sys.stderr)
+    for remark in filter(None, [practice_notice(lesson), *grader.remarks()]):
+        say(f"note: {remark}", file=sys.stderr)
     return 0

@@ -14,13 +14,16 @@ from kernel_explorer.formatting import counted, printable
 from kernel_explorer.gui.startup import require_qt
 from kernel_explorer.lessons.catalogue import lesson_path, shipped_names
 from kernel_explorer.lessons.handout import HandoutStep, answer_sheet, handout
-from kernel_explorer.lessons.homework.grading import Grader, model_hand_in
+from kernel_explorer.lessons.homework.editions import identified, keep_on_this_computer, known_editions
+from kernel_explorer.lessons.homework.grading import Grader
 from kernel_explorer.lessons.homework.hand_in import hand_in_bytes
+from kernel_explorer.lessons.homework.model_answers import model_hand_in
+from kernel_explorer.lessons.homework.shipped import practice_notice
 from kernel_explorer.lessons.homework.student_copy import student_copy
 from kernel_explorer.lessons.lesson import Lesson, step_name
 from kernel_explorer.lessons.lesson_file import lesson_bytes, read_lesson
 from kernel_explorer.lessons.reading import read, state_after
-from kernel_explorer.lessons.replay import faults, unverified, weaknesses
+from kernel_explorer.lessons.replay import findings, unverified
 from kernel_explorer.lessons.validation import open_lesson
 
 
@@ -51,8 +54,7 @@ def run(args: argparse.Namespace) -> int:
         if args.solve:
             _solve(lessons[0][1], args.solve, progress)
         if args.student_copy:
-            write_atomically(args.student_copy, lesson_bytes(student_copy(lessons[0][1])))
-            progress.say(printable(f"{args.student_copy}: a student copy, with no answers or solutions"))
+            _hand_out(lessons[0][1], args.student_copy, progress)
         if not (args.check or args.export or args.solve or args.student_copy):
             progress.say("\n\n".join(_listing(name, lesson) for name, lesson in lessons))
     return 2 if len(lessons) < len(names) else int(failed > 0)
@@ -91,21 +93,33 @@ def _solve(lesson: Lesson, path: Path, progress: ProgressLine) -> None:
     progress.say(printable(f"{path}: the model hand-in, with work for {counted(len(hand_in.steps), 'step')}"))
 
 
+def _hand_out(lesson: Lesson, path: Path, progress: ProgressLine) -> None:
+    lesson = identified(lesson, known_editions(lesson))
+    write_atomically(path, lesson_bytes(student_copy(lesson)))
+    progress.say(printable(f"{path}: a student copy, with no answers or solutions"))
+    if notice := practice_notice(lesson):
+        progress.say(f"note: {notice}", sys.stderr)
+    try:
+        if not lesson.student_copy:
+            keep_on_this_computer(lesson)
+    except InputError as error:
+        advice = "This edition is not on record, so keep the lesson as it is now, to grade with."
+        progress.say(printable(f"note: {advice} {error}"), sys.stderr)
+
+
 def _check(name: str, lesson: Lesson, strict: bool, progress: ProgressLine) -> int:
     failed = open_goals = 0
-    for index, step in enumerate(progress.counting(f"Checking {name}", lesson.steps, len(lesson.steps), "steps")):
-        for fault in faults(step, lesson.student_copy):
-            progress.say(printable(f"{name}: {step_name(index, step.title)}: {fault}"))
-            failed += 1
-        for weakness in weaknesses(step):
-            line = printable(f"{name}: {step_name(index, step.title)}: {weakness}")
-            progress.say(line) if strict else progress.say(f"note: {line}", sys.stderr)
-            failed += strict
-        if unverified(lesson, index):
-            progress.say(
-                printable(f"{name}: {step_name(index, step.title)}: the goal is not verified: it has no solution.")
-            )
-            open_goals += 1
+    for index in progress.counting(f"Checking {name}", range(len(lesson.steps)), len(lesson.steps), "steps"):
+        for finding in findings(lesson, index):
+            line = printable(f"{name}: {finding.text}")
+            if finding.kind == "note" and not strict:
+                progress.say(f"note: {line}", sys.stderr)
+                continue
+            progress.say(line)
+            if finding.kind == "unverified":
+                open_goals += 1
+            else:
+                failed += 1
     questions = sum(step.question is not None for step in lesson.steps)
     counts = (
         counted(len(lesson.steps), "step"),

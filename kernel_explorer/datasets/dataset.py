@@ -15,6 +15,7 @@ Kind = Literal["vector", "text", "graph", "matrix"]
 Task = Literal["classification", "regression"]
 
 MATRIX_ROUNDING = 1e-6  # of a given matrix's largest entry: what single precision or six printed digits can leave
+LAST_DIGITS = 1e-10  # of a column's largest value: another machine may generate the same points so differently
 
 
 @dataclass(frozen=True)
@@ -165,7 +166,18 @@ class Dataset:
 
 def same_points(a: Dataset, b: Dataset) -> bool:
     pairs = (a.items, b.items), (a.targets, b.targets), (a.all_weights, b.all_weights)
-    return all(x is y or np.array_equal(x, y) for x, y in pairs)
+    return all(x is y or (x.shape == y.shape and same_rows(x, y).all()) for x, y in pairs)
+
+
+def same_rows(a: Array, b: Array) -> Array:
+    """For each row of two arrays of one shape: whether they differ by no more than the last digits."""
+    same = a == b
+    if a.dtype == b.dtype == float and not same.all():
+        size = np.maximum(a.max(axis=0), -a.min(axis=0))
+        differing = ~same
+        allowed = np.broadcast_to(LAST_DIGITS * size, a.shape)[differing]
+        same[differing] = np.abs(a[differing] - b[differing]) <= allowed
+    return same.all(axis=1) if same.ndim > 1 else same
 
 
 def matrix_items(gram: Array) -> Array:

@@ -39,6 +39,11 @@ def encoded(document: Any) -> bytes:
 
 def read_document(path: Path, kind: str, version: int) -> dict[str, Any]:
     """The top object of one of our files, once its `format` and `version` have been found right."""
+    return read_versioned(path, kind, version)[0]
+
+
+def read_versioned(path: Path, kind: str, version: int) -> tuple[dict[str, Any], int]:
+    """With the version that the file has."""
     try:
         with path.open("rb") as file:
             size, start = path.stat().st_size, file.read(64)
@@ -47,25 +52,32 @@ def read_document(path: Path, kind: str, version: int) -> dict[str, Any]:
                 raise InputError(
                     f"{path.name} is {size / 1e6:,.0f} MB, more than the limit of {MAX_BYTES // 10**6} MB."
                 )
-            document = json.loads(start + file.read(size))
+            content = start + file.read(size)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
+    return parse_document(content, path.name, kind, version)
+
+
+def parse_document(content: bytes, name: str, kind: str, version: int) -> tuple[dict[str, Any], int]:
+    try:
+        document = json.loads(content)
     except json.JSONDecodeError as error:
-        raise InputError(f"{path.name} is damaged at line {error.lineno}: {error.msg.lower()}.") from error
+        if error.msg.startswith("Unterminated") or not error.doc[error.pos :].strip():
+            raise InputError(f"{name} is damaged at line {error.lineno}: the file is cut off there.") from error
+        cause = error.msg.lower().removesuffix(" at")
+        raise InputError(f"{name} is damaged at line {error.lineno}: {cause}.") from error
     except RecursionError:
-        raise InputError(f"{path.name} is nested too deeply to be a {kind}.") from None
-    except InputError:
-        raise
+        raise InputError(f"{name} is nested too deeply to be a {kind}.") from None
     except ValueError as error:
-        raise InputError(f"{path.name} is damaged: it is not JSON text.") from error
+        raise InputError(f"{name} is damaged: it is not JSON text.") from error
     if not isinstance(document, dict) or document.get("format") != f"kernel-explorer {kind}":
-        raise InputError(f"{path.name} is not a Kernel Explorer {kind}.")
+        raise InputError(f"{name} is not a Kernel Explorer {kind}.")
     found = document.get("version")
     if type(found) is not int or found < 1:
-        raise InputError(f"{path.name} is damaged: it has no version number.")
+        raise InputError(f"{name} is damaged: it has no version number.")
     if found > version:
-        raise InputError(f"{path.name} was saved by a newer Kernel Explorer (format {found}). Upgrade to open it.")
-    return {key: value for key, value in document.items() if key not in ("format", "version")}
+        raise InputError(f"{name} was saved by a newer Kernel Explorer (format {found}). Upgrade to open it.")
+    return {key: value for key, value in document.items() if key not in ("format", "version")}, found
 
 
 def typed(value: Any, hint: Any, where: str) -> Any:

@@ -4,7 +4,8 @@ The window and the grader both ask here, so a goal that turns green also earns i
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
@@ -12,7 +13,7 @@ import numpy as np
 from kernel_explorer.datasets.dataset import Dataset, label_order
 from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import AddGaussian, Kernel, Linear, parts
-from kernel_explorer.lessons.lesson import Lesson, Step, options_of
+from kernel_explorer.lessons.lesson import Lesson, PointEdit, Step, options_of
 from kernel_explorer.lessons.measures_of_fit import changed_points
 from kernel_explorer.scene.choices import regenerate, suit_model
 from kernel_explorer.scene.edits import hold_out
@@ -60,6 +61,16 @@ class Allowance:
             return self._made_from(self.start.data, scene.data) or self._made_from(self._redrawn(scene), scene.data)
         except InputError:
             return False
+
+    def given_points(self, scene: Scene) -> Dataset:
+        """The scene's points without the student's edits: the step's own, or those that its controls made."""
+        candidates = [self.start.data]
+        with suppress(InputError):
+            candidates.append(self._redrawn(scene))
+        if "data" in self.controls:
+            with suppress(InputError):
+                candidates.append(regenerate(scene).data)
+        return min(candidates, key=lambda data: changed_points(data, scene.data))
 
     def _redrawn(self, scene: Scene) -> Dataset:
         """The step's points, with the n, noise, seed and split that the student was free to choose."""
@@ -114,6 +125,18 @@ def without_hidden_settings(step: Step, scene: Scene) -> Scene:
             given = replace(now, **{each.name: getattr(theirs, each.name) for each in fields(cls) if each.metadata})
             settings |= {cls.key: given} if given != now else {}
     return replace(with_view(scene, settings=settings), pinned=start.pinned)
+
+
+def with_edits_of_kinds(step: Step, scene: Scene, kinds: Collection[PointEdit]) -> Scene:
+    """`scene` with every other edit of the points taken back. It is the same object if there is none."""
+    given = Allowance.of(step).given_points(scene)
+    points = scene.data if "points" in kinds else given
+    weighed = scene.data if "weights" in kinds else given
+    weights = np.ones(len(points))
+    _, ours, theirs = np.intersect1d(points.ids, weighed.ids, return_indices=True)
+    weights[ours] = weighed.all_weights[theirs]
+    data = replace(points, weights=weights)
+    return replace(scene, data=data) if changed_points(data, scene.data) else scene
 
 
 def continued(step: Step, left: Scene) -> Scene:

@@ -13,21 +13,19 @@ from kernel_explorer.analysis import sketches
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.arrays import Array
 from kernel_explorer.engine.scene_fit import fit_scene
-from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import counted
+from kernel_explorer.lessons import numbers
 from kernel_explorer.lessons.branches import conditions_in
 from kernel_explorer.lessons.lesson import Option, Question, Step
-from kernel_explorer.lessons.measures import find_measure, measure, wording
+from kernel_explorer.lessons.measures import measure
 from kernel_explorer.lessons.prose import literal
 from kernel_explorer.lessons.state import State
-from kernel_explorer.parameters import parse_number
 from kernel_explorer.views.common.thumbnail import thumbnail
 from kernel_explorer.views.guess import Guess, Outcome, Stroke, together
 
 Answer = Any  # of the type below for its kind
 ANSWER_TYPES = {"choice": str, "number": str, "text": str, "support": tuple[int, ...], "sketch": tuple[Stroke, ...]}
 MAX_TYPED = 500  # characters
-_LIVE_TOLERANCE = 0.01  # relative, for a live number that is no count
 _PICTURE_TOLERANCE = 0.2
 _GRID = 300
 
@@ -37,20 +35,6 @@ class Marking:
     right: bool | None  # None where the lesson does not say
     remark: str = ""  # in the lessons' Markdown
     outcome: Outcome | None = None  # to draw on the canvas
-
-
-def typed_number(text: str) -> float:
-    """A finite number, a fraction such as 1/3, or a percentage."""
-    top, slash, bottom = text.strip().removesuffix("%").partition("/")
-    divisor = (parse_number(bottom) if slash else 1) * (100 if text.strip().endswith("%") else 1)
-    if not (divisor and math.isfinite(value := parse_number(top) / divisor)):
-        raise InputError(f"{text[:40]!r} is not a finite number.")
-    return value
-
-
-def is_live(question: Question) -> bool:
-    """Whether a number question names a live number."""
-    return question.answer.strip()[:1].isalpha()
 
 
 def guess_of(question: Question, answer: Answer | None, outcome: Outcome | None = None) -> Guess | None:
@@ -85,7 +69,7 @@ class AnswerKey:
         if question.kind == "choice":
             return self._right_options[0].text
         if question.kind == "number":
-            return repr(self._value)
+            return numbers.with_unit(repr(self._value), numbers.unit_of(question))
         if question.kind == "support":
             return tuple(sorted(self._support))
         if question.kind == "sketch":
@@ -101,7 +85,7 @@ class AnswerKey:
         if question.kind == "choice":
             return " or ".join(f"“{each.text.rstrip('.')}”" for each in self._right_options)
         if question.kind == "number":
-            return literal(wording(question.answer, self._value) if is_live(question) else question.answer)
+            return literal(numbers.key_words(question, self._value))
         if question.kind == "support":
             return counted(len(self._support), "support vector")
         return literal(question.accept[0]) if question.kind == "text" else "the line in the picture"
@@ -120,10 +104,10 @@ class AnswerKey:
         if question.kind == "choice":
             right = answer in [each.text for each in self._right_options]
         elif question.kind == "number":
-            right = self._is_near(answer)
+            right = numbers.is_near(question, self._value, answer)
         else:
-            right = _essence(answer) in map(_essence, question.accept)
-        return Marking(right, feedback if right and feedback else f"{told} {feedback}".strip())
+            right = essence(answer) in map(essence, question.accept)
+        return Marking(right, feedback if right and feedback else f"{feedback} {told}".strip())
 
     @cached_property
     def _state(self) -> State:
@@ -139,29 +123,16 @@ class AnswerKey:
 
     @cached_property
     def _value(self) -> float:
-        answer = self.question.answer
-        return measure(answer, self._state) if is_live(self.question) else typed_number(answer)
-
-    def _is_near(self, text: str) -> bool:
-        """A share may be given as 0.94, 94% or 94, and its tolerance in per cent is in points."""
-        question, value = self.question, self._value
-        live = find_measure(question.answer)[0] if is_live(question) else None
-        share = live.is_share if live else question.answer.strip().endswith("%")
-        if question.within.strip():
-            relative = question.within.strip().endswith("%") and not share
-            within = typed_number(question.within) * (abs(value) if relative else 1)
-        else:
-            within = _LIVE_TOLERANCE * abs(value) if live and not live.is_count else 0
-        try:
-            given = typed_number(text)
-        except InputError:
-            return False
-        given /= 100 if share and given > 1 and "%" not in text else 1
-        return abs(given - value) <= within + 1e-9 * max(abs(value), within, 1e-3 * bool(live))
+        """In the question's unit."""
+        question = self.question
+        if numbers.is_live(question):
+            return numbers.live_key(question, measure(question.answer, self._state))
+        return numbers.fixed_key(question)
 
     @property
     def _enough(self) -> float:
-        return 1 - (typed_number(self.question.within) if self.question.within.strip() else _PICTURE_TOLERANCE) - 1e-9
+        within = self.question.within.strip()
+        return 1 - (numbers.typed_number(within) if within else _PICTURE_TOLERANCE) - 1e-9
 
     @cached_property
     def _support(self) -> frozenset[int]:
@@ -197,11 +168,26 @@ class AnswerKey:
         strokes = [np.array(stroke, float).reshape(-1, 2) for stroke in answer]
         classes = scene.data.targets * (scene.task == "classification" and scene.data.dimension == 2)
         found = sketches.match(strokes, self._lines, scene.positions, classes, units)
+        if found.share < self._enough and classes.any():
+            training = scene.data.train
+            if loop := sketches.loop_size(strokes, self._lines, scene.positions[training], classes[training], units):
+                return Marking(True, _loop_remark(loop), Outcome(scene, sketch=sketches.accepted(found)))
         remark = f"Your line and the model's agree along {math.floor(100 * found.share + 1e-9)}% of the way."
         return Marking(found.share >= self._enough, remark, Outcome(scene, sketch=found))
 
 
-def _essence(text: str) -> str:
+def _loop_remark(size: float) -> str:
+    """`size` is the sketched loop's width, as a multiple of the model's."""
+    if size < 0.9:
+        difference = "is wider, and keeps further from the points inside"
+    elif size > 1.1:
+        difference = "is tighter, and keeps further from the points outside"
+    else:
+        difference = "is of about the same size, but takes another course"
+    return f"Your loop separates the classes. The model's {difference}."
+
+
+def essence(text: str) -> str:
     """Without case, accents, spaces, hyphens between words, the marks that end a sentence, or an opening article."""
     letters = "".join(
         each for each in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(each)

@@ -3,15 +3,21 @@
 from dataclasses import replace
 
 from kernel_explorer.lessons.answers import Answer, Marking
+from kernel_explorer.lessons.homework.hand_in import StepWork
 from kernel_explorer.lessons.lesson import Question, Step
 from kernel_explorer.lessons.links import linked
+from kernel_explorer.lessons.numbers import unit_of, with_unit
 from kernel_explorer.lessons.prose import TextBlock, TextRun, literal
 from kernel_explorer.lessons.reading import StepReading
 
 Blocks = tuple[TextBlock, ...]
 
 
-def task_words(step: Step, reading: StepReading) -> Blocks:
+def task_words(step: Step, reading: StepReading, reached: bool = False) -> Blocks:
+    """`reached` says that the goal has been met at some time, which keeps its mark."""
+    if reached and not reading.met:
+        kept = _aside("You met this goal, and that stays on record. The scene has changed since.")
+        return _led_by("✓ Done earlier. ", reading.blocks(step.task)) + kept
     word = "Try it. " if step.goal is None else "✓ Done. " if reading.met else "Goal. "
     return _led_by(word, reading.blocks(reading.task_text(step))) + reading.shortfall
 
@@ -28,9 +34,30 @@ def reveal_words(question: Question, reading: StepReading, answer: Answer | None
 
 def asked_words(question: Question, reading: StepReading, answer: Answer | None, marking: Marking) -> Blocks:
     """A reminder of the question and, unless the verdict repeats it, of what the student said."""
-    said = "" if answer is None or question.on_picture else answer if question.kind == "choice" else literal(answer)
+    if answer is None or question.on_picture:
+        return ()
     repeated = question.kind == "choice" and marking.right
-    blocks = reading.blocks((question.prompt + f" You said: {said}" * (not repeated)) * bool(said))
+    return _aside(question.prompt if repeated else f"{question.prompt} You said: {_said(question, answer)}", reading)
+
+
+def counting_words(question: Question, reading: StepReading, work: StepWork, asking: bool) -> Blocks:
+    """Which answer counts."""
+    if work.revealed:
+        return _aside("The answer was revealed while presenting, so this question earns no mark.")
+    if work.answers is None:
+        return _aside("Only your first answer counts.")
+    if not asking and work.answers.first == work.answers.final:
+        return ()
+    first = "" if question.on_picture else f", “{_said(question, work.answers.first)}”,"
+    return _aside(f"Your first answer{first} is the one that counts.", reading)
+
+
+def _said(question: Question, answer: Answer) -> str:
+    return answer if question.kind == "choice" else literal(with_unit(answer, unit_of(question)))
+
+
+def _aside(text: str, reading: StepReading | None = None) -> Blocks:
+    blocks = (reading or StepReading({})).blocks(text)
     return tuple(replace(block, kind="aside") if block.kind == "paragraph" else block for block in blocks)
 
 

@@ -1,9 +1,10 @@
 """The lessons that come with the app: every file in resources/lessons. All but the tour are courses."""
 
 from pathlib import Path
+from typing import Any
 
 from kernel_explorer.errors import InputError
-from kernel_explorer.files.typed_json import read_document, typed
+from kernel_explorer.files.typed_json import read_document
 from kernel_explorer.lessons import SUFFIX, VERSION
 from kernel_explorer.locations import resource
 
@@ -28,8 +29,14 @@ def lesson_path(name: str) -> Path:
 
 
 def shipped_title(name: str) -> str:
-    """It builds no scenes, so that the menu costs little. A damaged file goes by its name, and is refused if opened."""
+    """A damaged file goes by its name, and is refused if opened."""
+    title = shipped_document(name).get("title")
+    return title if title and isinstance(title, str) else name
+
+
+def shipped_document(name: str) -> dict[str, Any]:
+    """Its JSON, which costs little, since no scene is built. It is empty for a damaged file."""
     try:
-        return typed(read_document(shipped_path(name), "lesson", VERSION).get("title"), str, "title") or name
+        return read_document(shipped_path(name), "lesson", VERSION)
     except InputError:
-        return name
+        return {}

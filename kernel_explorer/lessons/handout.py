@@ -12,6 +12,7 @@ from PIL import Image
 from kernel_explorer.formatting import writable
 from kernel_explorer.lessons.answers import AnswerKey
 from kernel_explorer.lessons.lesson import Step
+from kernel_explorer.lessons.numbers import unit_of
 from kernel_explorer.lessons.pictures import decoded
 from kernel_explorer.lessons.prose import TextRun
 from kernel_explorer.lessons.reading import StepReading
@@ -69,7 +70,11 @@ def _section(page: HandoutStep, anchor: str) -> str:
     cards = _card("Goal" if step.goal else "Try it", _html(step.task, page)) * bool(step.task)
     if question := step.question:
         options = "".join(f"<li>{_html(each.text, page)}</li>" for each in question.options)
-        how = f'<ol class="options">{options}</ol>' if options else f"<p>{_HOW[question.kind]}</p>"
+        how = (
+            f'<ol class="options">{options}</ol>'
+            if options
+            else f"<p>{_HOW[question.kind]} {escape(unit_of(question))}</p>"
+        )
         cards = _card("Question", _html(question.prompt, page) + how) + cards
     return f'<section id="{anchor}">{chapter}{_heading(page)}{_html(step.text, page)}{cards}</section>'
 

@@ -16,6 +16,9 @@ COMPARISONS: dict[str, Callable[[float, float], bool]] = {
     ">": operator.gt,
     "=": operator.eq,
 }
+_ROUNDING = 1e-12  # relative
+
+PointEdit = Literal["points", "weights"]  # adding, moving, relabelling and deleting points; changing their weights
 
 
 @dataclass(frozen=True)
@@ -27,10 +30,11 @@ class Condition:
     hint: str = ""  # what a goal says while this fails
 
     def holds(self, found: float) -> bool:
-        """Never, for a measure that has no value."""
+        """Never, for a measure that has no value. Rounding cannot decide it: 1 − 0.95 is neither over nor under 5%."""
+        gap, rounding = abs(found - self.value), _ROUNDING * abs(self.value)
         if self.comparison == "=":
-            return abs(found - self.value) <= self.within
-        return COMPARISONS[self.comparison](found, self.value)
+            return gap <= self.within + rounding
+        return COMPARISONS[self.comparison](self.value if gap <= rounding else found, self.value)
 
     def __str__(self) -> str:
         return f"{self.measure} {self.comparison} {self.value:.12g}" + f" ± {self.within:.12g}" * bool(self.within)
@@ -51,6 +55,7 @@ class Goal:
     done: str = ""  # shown while every condition holds
     solution: Moves = field(default_factory=dict)
     sweep: bool = False  # taking a slider to its end is meant to meet it
+    counts: tuple[PointEdit, ...] | None = None  # the edits that may meet it; None for those that its solution needs
 
 
 QuestionKind = Literal["choice", "number", "text", "support", "sketch"]
@@ -61,11 +66,12 @@ class Option:
     text: str
     right: bool | str = False  # or conditions on the step's fit, under which it is right
     feedback: str = ""
+    id: str = ""
 
 
 @dataclass(frozen=True)
 class Question:
-    """It is about the step's scene as it opens. `answer` and `within` are kept as typed; answers.py reads them."""
+    """It is about the step's scene as it opens. `answer` and `within` are kept as typed; numbers.py reads them."""
 
     kind: QuestionKind
     prompt: str
@@ -75,6 +81,8 @@ class Question:
     accept: tuple[str, ...] = ()  # the right texts; with none, a text earns no mark
     explanation: str = ""
     while_asking: Moves | None = None  # the model is on show, with these moves made; None hides it
+    unit: str = ""  # of a number; numbers.unit_of supplies the per cent sign of a share
+    id: str = ""
 
     @property
     def on_picture(self) -> bool:
@@ -113,6 +121,7 @@ class Step:
     chapter: str = ""  # the title of the chapter that begins here
     slide: Slide = Slide()
     pictures: Mapping[str, bytes] = field(default_factory=dict)  # PNG or JPEG files, by the names that the text uses
+    id: str = ""
 
     @property
     def texts(self) -> tuple[str, ...]:
@@ -131,9 +140,15 @@ class Step:
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
+    """Students' work is tied to the ids of the lesson and its steps, questions and options. See identity.py."""
+
     title: str
     steps: tuple[Step, ...]
     student_copy: bool = False  # its answers and solutions have been taken out
+    id: str = ""
+    id_from_title: bool = False  # its file has no id, so a change of title changes the id
+    editions: tuple["Lesson", ...] = ()  # as it stood, with its answers, each time that it was handed out
+    handed_out: str = ""  # when this edition was, in ISO 8601; empty if that is not known
 
     @property
     def sets_work(self) -> bool:

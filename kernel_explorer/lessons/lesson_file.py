@@ -1,21 +1,35 @@
 """Lessons as versioned JSON: the .kexl format of docs/lessons.md."""
 
 from base64 import b64decode, b64encode
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.scene_file import scene_from_json, scene_to_json
-from kernel_explorer.files.typed_json import checked_keys, encoded, paragraphs, read_document, typed
+from kernel_explorer.files.typed_json import checked_keys, encoded, paragraphs, read_versioned, typed
 from kernel_explorer.lessons import VERSION
-from kernel_explorer.lessons.lesson import COMPARISONS, Check, Condition, Goal, Lesson, Slide, Step, step_name
+from kernel_explorer.lessons.identity import id_from_json, with_ids
+from kernel_explorer.lessons.lesson import (
+    COMPARISONS,
+    Check,
+    Condition,
+    Goal,
+    Lesson,
+    PointEdit,
+    Slide,
+    Step,
+    step_name,
+)
 from kernel_explorer.lessons.moves import apply_moves
+from kernel_explorer.lessons.numbers import with_tolerance_in_points
 from kernel_explorer.lessons.pictures import MAX_PICTURES
 from kernel_explorer.lessons.question_json import question_from_json, question_to_json
+from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.view_edits import fit_view, with_view
 
 MAX_FILE_BYTES = 20_000_000
@@ -23,34 +37,54 @@ MAX_STEPS = 200
 MAX_POINTS_IN_ALL = 500_000
 MAX_TITLE, MAX_TEXT = 120, 10_000  # characters
 MAX_CONDITIONS = 40  # of a goal, and among a step's checks
+MAX_EDITIONS = 100
+_WITH_EDITIONS = 4  # times the limits on bytes and points
+_TOO_MANY_EDITIONS = "The editions that were handed out take too much room. Go on with a separate lesson."
 TOOLS = ("add", "brush", "erase", "select", "probe")
 _STEP_KEYS = {
     *("title", "text", "task", "controls", "tool", "scene", "prepare", "goal", "checks"),
-    *("question", "locked", "continues", "chapter", "slide", "pictures"),
+    *("question", "locked", "continues", "chapter", "slide", "pictures", "id"),
 }
 
 
 def read_lesson(path: Path) -> Lesson:
     """The lesson's structure and scenes. validation.open_lesson also checks its texts."""
     try:
-        too_large = path.stat().st_size > MAX_FILE_BYTES
+        size = path.stat().st_size
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
-    if too_large:
-        raise InputError(f"{path.name} is larger than a lesson's limit of {MAX_FILE_BYTES // 10**6} MB.")
-    document = read_document(path, "lesson", VERSION)
+    too_large = InputError(f"{path.name} is larger than a lesson's limit of {MAX_FILE_BYTES // 10**6} MB.")
+    if size > _WITH_EDITIONS * MAX_FILE_BYTES:
+        raise too_large
+    document, version = read_versioned(path, "lesson", VERSION)
+    if size > MAX_FILE_BYTES and "editions" not in document:
+        raise too_large
     with naming(path.name):
-        return lesson_from_json(document)
+        return lesson_from_json(document, version)
 
 
 def lesson_bytes(lesson: Lesson) -> bytes:
     """Refuses a lesson that would not open again."""
-    copy = {"student_copy": True} if lesson.student_copy else {}
-    document = {"title": lesson.title, **copy, "steps": [step_to_json(step) for step in lesson.steps]}
-    content = encoded({"format": "kernel-explorer lesson", "version": VERSION, **document})
+    lesson = with_ids(lesson)
+    document = {
+        "format": "kernel-explorer lesson",
+        "version": VERSION,
+        "title": lesson.title,
+        "id": lesson.id,
+        **({"student_copy": True} if lesson.student_copy else {}),
+        **({"handed_out": lesson.handed_out} if lesson.handed_out else {}),
+        "steps": [step_to_json(step) for step in lesson.steps],
+    }
+    content = encoded(document)
     if len(content) > MAX_FILE_BYTES:
         raise InputError(f"This lesson is larger than the limit of {MAX_FILE_BYTES // 10**6} MB. Use fewer points.")
     _check_limits(lesson)
+    if lesson.editions:
+        editions = editions_to_json(lesson.editions)
+        _check_editions(len(lesson.editions), sum(len(scene["data"]["points"]) for scene in editions["scenes"]))
+        content = encoded(document | {"editions": editions})
+        if len(content) > _WITH_EDITIONS * MAX_FILE_BYTES:
+            raise InputError(_TOO_MANY_EDITIONS)
     return content
 
 
@@ -63,19 +97,76 @@ def naming(place: str) -> Iterator[None]:
         raise InputError(f"{place}: {error}") from error
 
 
-def lesson_from_json(value: Any) -> Lesson:
-    entries = checked_keys(value, "the lesson", {"title", "steps", "student_copy"})
+def lesson_from_json(value: Any, version: int = VERSION) -> Lesson:
+    entries = checked_keys(value, "the lesson", {"title", "id", "steps", "student_copy", "handed_out", "editions"})
+    with naming("editions"):
+        editions = editions_from_json(entries["editions"]) if "editions" in entries else ()
+    lesson = replace(_one_lesson(entries, partial(step_from_json, version=version)), editions=editions)
+    if lesson.student_copy and version < 3:
+        return replace(lesson, steps=tuple(map(_counting_every_edit, lesson.steps)))
+    return lesson
+
+
+def _counting_every_edit(step: Step) -> Step:
+    """An early student copy does not say which edits its goal's solution needed."""
+    return replace(step, goal=step.goal and replace(step.goal, counts=get_args(PointEdit)))
+
+
+def _one_lesson(entries: dict[str, Any], read_step: Callable[[Any], Step]) -> Lesson:
     title, listed = typed(entries.get("title"), str, "title"), typed(entries.get("steps"), list, "steps")
     steps: list[Step] = []
     for index, entry in enumerate(listed):
         checkpoint()
         heading = entry.get("title") if isinstance(entry, dict) else ""
         with naming(step_name(index, heading if isinstance(heading, str) else "")):
-            steps.append(step_from_json(entry))
+            steps.append(read_step(entry))
         _check_limits(Lesson(title, tuple(steps)))  # as it grows, since a few bytes can ask for many points
-    lesson = Lesson(title, tuple(steps), typed(entries.get("student_copy", False), bool, "student_copy"))
+    lesson = Lesson(
+        title,
+        tuple(steps),
+        typed(entries.get("student_copy", False), bool, "student_copy"),
+        id_from_json(entries.get("id", "")),
+        handed_out=typed(entries.get("handed_out", ""), str, "handed_out"),
+    )
     _check_limits(lesson)
-    return lesson
+    return with_ids(lesson)
+
+
+def editions_to_json(editions: Sequence[Lesson]) -> dict[str, Any]:
+    """Editions mostly have the same scenes, so each scene is written once, and a step gives its number."""
+    scenes: list[Any] = []
+    lessons = []
+    for edition in editions:
+        steps = [step_to_json(step) for step in edition.steps]
+        for step in steps:
+            if step["scene"] not in scenes:
+                scenes.append(step["scene"])
+            step["scene"] = scenes.index(step["scene"])
+        lessons.append({"title": edition.title, "id": edition.id, "handed_out": edition.handed_out, "steps": steps})
+    return {"lessons": lessons, "scenes": scenes}
+
+
+def editions_from_json(value: Any) -> tuple[Lesson, ...]:
+    entries = checked_keys(value, "editions", {"lessons", "scenes"})
+    lessons, scenes = typed(entries.get("lessons"), list, "lessons"), list[Scene]()
+    for entry in typed(entries.get("scenes"), list, "scenes"):
+        checkpoint()
+        scenes.append(scene_from_json(entry))
+        _check_editions(len(lessons), sum(len(scene.data) for scene in scenes))
+
+    def read_step(entry: Any) -> Step:
+        step = checked_keys(entry, "the step", _STEP_KEYS)
+        if (number := typed(step.get("scene"), int, "scene")) not in range(len(scenes)):
+            raise InputError(f"there is no scene {number}.")
+        return _step(step, scenes[number])
+
+    known = {"title", "id", "handed_out", "steps"}
+    return tuple(_one_lesson(checked_keys(each, "an edition", known), read_step) for each in lessons)
+
+
+def _check_editions(count: int, points: int) -> None:
+    if count > MAX_EDITIONS or points > _WITH_EDITIONS * MAX_POINTS_IN_ALL:
+        raise InputError(_TOO_MANY_EDITIONS)
 
 
 def _check_limits(lesson: Lesson) -> None:
@@ -98,12 +189,19 @@ def _check_limits(lesson: Lesson) -> None:
                 )
 
 
-def step_from_json(value: Any) -> Step:
+def step_from_json(value: Any, version: int = VERSION) -> Step:
     entries = checked_keys(value, "the step", _STEP_KEYS)
     scene = scene_from_json(typed(entries.get("scene"), dict, "scene"))
     if moves := typed(entries.get("prepare", {}), dict, "prepare"):
         prepared, framed = apply_moves(scene, moves), "window" in entries["scene"].get("view", {})
         scene = with_view(prepared, limits=scene.view.limits) if framed else fit_view(prepared)
+    step = _step(entries, scene)
+    if version < 3 and step.question:
+        return replace(step, question=with_tolerance_in_points(step.question))
+    return step
+
+
+def _step(entries: dict[str, Any], scene: Scene) -> Step:
     return Step(
         typed(entries.get("title"), str, "title"),
         scene,
@@ -119,6 +217,7 @@ def step_from_json(value: Any) -> Step:
         typed(entries.get("chapter", ""), str, "chapter"),
         typed(entries.get("slide", {}), Slide, "slide"),
         {name: _picture(name, each) for name, each in typed(entries.get("pictures", {}), dict, "pictures").items()},
+        id_from_json(entries.get("id", "")),
     )
 
 
@@ -130,12 +229,13 @@ def _picture(name: str, value: Any) -> bytes:
 
 
 def _goal(value: Any) -> Goal:
-    entries = checked_keys(value, "goal", {"conditions", "done", "solution", "sweep"})
+    entries = checked_keys(value, "goal", {"conditions", "done", "solution", "sweep", "counts"})
     return Goal(
         tuple(_condition(entry, "hint") for entry in typed(entries.get("conditions"), list, "goal.conditions")),
         paragraphs(entries.get("done", ""), "goal.done"),
         typed(entries.get("solution", {}), dict, "goal.solution"),
         typed(entries.get("sweep", False), bool, "goal.sweep"),
+        typed(entries.get("counts"), tuple[PointEdit, ...] | None, "goal.counts"),
     )
 
 
@@ -169,8 +269,10 @@ def step_to_json(step: Step) -> dict[str, Any]:
             )
             if value
         },
+        **({} if step.goal.counts is None else {"counts": list(step.goal.counts)}),
     }
     entries = {
+        "id": step.id,
         "chapter": step.chapter,
         "text": step.text.split("\n\n") if step.text else [],
         "task": step.task,

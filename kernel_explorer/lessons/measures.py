@@ -58,6 +58,7 @@ MEASURES = {
     "classes": Measure(lambda s: len(fit.class_sizes(s)), "classes that have training points", word=_count),
     "imbalance": Measure(fit.imbalance, "training points in the largest class, minus the smallest", word=_count),
     "edited_points": Measure(fit.edited_points, "points added, deleted or changed", word=_count),
+    "deleted_points": Measure(fit.deleted_points, "points of the step that were deleted", word=_count),
     "moved": Measure(fit.moved, "how far point N is from where the step had it", 1),
     "listed_as": Measure(
         lambda s, point: s.row(point), "point N's present row, which is the number that hovering shows", 1, _count
@@ -160,7 +161,7 @@ MEASURES = {
 SETUP = frozenset({
     "points", "test_points", "classes", "imbalance", "edited_points", "moved", "listed_as", "spread", "C",
     "hard_margin", "lambda", "epsilon", "gamma", "degree", "coef0", "centre_distance", "threshold", "noise_variance",
-    "count",
+    "count", "deleted_points",
 })  # fmt: skip
 
 

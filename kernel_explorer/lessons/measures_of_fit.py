@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from kernel_explorer.arrays import Array
-from kernel_explorer.datasets.dataset import Dataset
+from kernel_explorer.datasets.dataset import LAST_DIGITS, Dataset, same_rows
 from kernel_explorer.engine.scene_fit import SceneFit, Score, fit_scene, shows_prior
 from kernel_explorer.lessons.state import State, need, present
 from kernel_explorer.models import Role
@@ -13,7 +13,6 @@ from kernel_explorer.scene.parameter_refs import parameter_refs
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.common.features import features
 
-_LAST_DIGITS = 1e-13
 _ROUNDING = 1e-9  # relative; a difference below it is shown as none
 
 
@@ -33,27 +32,24 @@ def edited_points(state: State) -> float:
     return changed_points(state.start.data, state.scene.data)
 
 
+def deleted_points(state: State) -> float:
+    return len(np.setdiff1d(state.start.data.ids, state.scene.data.ids))
+
+
 def changed_points(before: Dataset, now: Dataset) -> int:
-    """A difference in the last digits is none, since another machine may draw the gallery's points so."""
     if (before.kind, before.items.shape[1:]) != (now.kind, now.items.shape[1:]):
         return len(before) + len(now)
     shared, old, new = np.intersect1d(before.ids, now.ids, return_indices=True)
-    same = _alike(before.items[old], now.items[new]) & _alike(before.targets[old], now.targets[new])
+    same = same_rows(before.items[old], now.items[new]) & same_rows(before.targets[old], now.targets[new])
     same &= (before.test[old] == now.test[new]) & (before.all_weights[old] == now.all_weights[new])
     return len(before) + len(now) - len(shared) - int(same.sum())
-
-
-def _alike(a: Array, b: Array) -> Array:
-    """For each row."""
-    same = np.abs(a - b) <= _LAST_DIGITS * np.abs(a).max(axis=0, initial=0) if a.dtype == float else a == b
-    return same.all(axis=1) if same.ndim > 1 else same
 
 
 def moved(state: State, point: float) -> float:
     rows = state.start.rows((int(point),))
     need(len(rows) == 1 and state.start.data.dimension == state.scene.data.dimension in (1, 2))
     distance = float(np.hypot(*(state.scene.positions[state.row(point)] - state.start.positions[rows[0]])))
-    return distance if distance > _LAST_DIGITS * np.abs(state.start.positions).max() else 0.0
+    return distance if distance > LAST_DIGITS * np.abs(state.start.positions).max() else 0.0
 
 
 def spread(state: State, feature: float) -> float:

@@ -1,11 +1,11 @@
-"""The names under which a student's progress is kept. They come from the lesson's content, not from its file.
+"""The names under which versions up to 1.6.0 kept a student's progress. They come from the lesson's content.
 
-A lesson that is moved, renamed or handed out again with its text corrected or a step added keeps them. Nothing here
-depends on a setting that is at its default, so neither do they change when a later version adds one.
+Nothing here depends on a setting that is at its default, so they do not change when a later version adds one.
 """
 
 import json
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from hashlib import sha256
 
@@ -16,15 +16,23 @@ from kernel_explorer.locations import resource
 from kernel_explorer.parameters import Parameterised
 from kernel_explorer.scene.scene import Scene
 
+_MOST_TWINS = 200  # steps with one title and the same points
+
 
 def step_keys(lesson: Lesson) -> list[str]:
-    """For the place in the lesson. Steps are told apart by their titles, and equal titles by their order."""
+    """Steps are told apart by their titles, and equal titles by their order."""
     keys, seen = [], Counter[str]()
     for step in lesson.steps:
-        key = digest(lesson.title, step.title, *_points(step.scene))
+        key = _titled_points(lesson.title, step.title, step)
         keys.append(digest(key, seen[key]))
         seen[key] += 1
     return keys
+
+
+def had_key(step: Step, key: str, lesson_title: str, title: str) -> bool:
+    """Whether a step with these points had that key, at a time when the lesson and the step had these titles."""
+    start = _titled_points(lesson_title, title, step)
+    return any(digest(start, seen) == key for seen in range(_MOST_TWINS))
 
 
 def scene_key(step_key: str, step: Step) -> str:
@@ -50,8 +58,18 @@ class EarlierStep:
 def earlier_steps(name: str, lesson: Lesson) -> list[EarlierStep]:
     """In their order at that time. A lesson that has not been reworked has none."""
     known = json.loads(resource("lessons", "earlier-steps.json").read_text(encoding="utf-8"))
-    titles = [step.title for step in lesson.steps]
-    return [EarlierStep(key, goal, titles.index(title)) for key, goal, title in known.get(name, [])]
+    ids = [step.id for step in lesson.steps]
+    return [EarlierStep(key, goal, ids.index(successor)) for key, goal, successor in known.get(name, [])]
+
+
+def model_setup(scene: Scene) -> list[object]:
+    return [expression(scene.full_kernel), model_name(scene.model), _changed(scene.model), scene.scaled]
+
+
+def view_settings(scene: Scene) -> Sequence[object]:
+    """Those that are not at their defaults."""
+    changes = ((key, _changed(each)) for key, each in scene.view.settings.items())
+    return sorted((key, changed) for key, changed in changes if changed)
 
 
 def digest(*parts: object) -> str:
@@ -66,15 +84,17 @@ def _points(scene: Scene) -> list[object]:
     return [len(data), *(f"{each:.9g}" for each in sums), *others]
 
 
+def _titled_points(lesson_title: str, title: str, step: Step) -> str:
+    return digest(lesson_title, title, *_points(step.scene))
+
+
 def _setup(scene: Scene) -> list[object]:
-    view = scene.view
+    view, weights = scene.view, scene.data.weights
     return [
-        *(expression(scene.full_kernel), model_name(scene.model), _changed(scene.model)),
-        *(scene.scaled, int(scene.data.test.sum()), view.main, view.side, sorted(view.layers)),
-        *sorted((key, changed) for key, each in view.settings.items() if (changed := _changed(each))),
-        *filter(
-            None, (scene.class_weight, scene.threshold, scene.data.weights is not None and scene.data.weights.tolist())
-        ),
+        *model_setup(scene),
+        *(int(scene.data.test.sum()), view.main, view.side, sorted(view.layers)),
+        *view_settings(scene),
+        *filter(None, (scene.class_weight, scene.threshold, weights is not None and weights.tolist())),
     ]
 
 

@@ -4,9 +4,10 @@ from dataclasses import asdict
 from typing import Any
 
 from kernel_explorer.files.typed_json import checked_keys, paragraphs, typed
+from kernel_explorer.lessons.identity import id_from_json
 from kernel_explorer.lessons.lesson import Option, Question, QuestionKind
 
-_KEYS = {"kind", "prompt", "options", "answer", "within", "accept", "explanation", "while_asking"}
+_KEYS = {"kind", "prompt", "options", "answer", "within", "unit", "accept", "explanation", "while_asking", "id"}
 
 
 def question_from_json(value: Any) -> Question:
@@ -20,6 +21,8 @@ def question_from_json(value: Any) -> Question:
         typed(entries.get("accept", []), tuple[str, ...], "question.accept"),
         paragraphs(entries.get("explanation", ""), "question.explanation"),
         typed(entries.get("while_asking"), dict | None, "question.while_asking"),
+        typed(entries.get("unit", ""), str, "question.unit"),
+        id_from_json(entries.get("id", "")),
     )
 
 
@@ -30,12 +33,13 @@ def question_to_json(question: Question) -> dict[str, Any]:
 
 
 def _option(value: Any) -> Option:
-    entries = checked_keys(value, "an option", {"text", "right", "feedback"})
+    entries = checked_keys(value, "an option", {"text", "right", "feedback", "id"})
     right = entries.get("right", False)
     return Option(
         typed(entries.get("text"), str, "an option's text"),
         right if isinstance(right, str) else typed(right, bool, "an option's right"),
         paragraphs(entries.get("feedback", ""), "an option's feedback"),
+        id_from_json(entries.get("id", "")),
     )
 
 

@@ -1,6 +1,7 @@
-"""The page that ends a lesson: how the student did on each question and goal."""
+"""How the student has done on each question and goal: the page that ends a lesson, and the signs in its contents."""
 
-from kernel_explorer.lessons.homework.grading import Graded, Item, Mark
+from kernel_explorer.lessons.homework.grading import Graded, Item
+from kernel_explorer.lessons.homework.marking import Mark
 from kernel_explorer.lessons.lesson import Lesson
 from kernel_explorer.lessons.prose import TextBlock, TextRun
 
@@ -8,17 +9,18 @@ STEP = "step "  # a link to a step, followed by its index
 
 
 def tally(graded: Graded) -> str:
-    """'2 of 3 questions right at the first try, and 1 of 2 goals met.'"""
+    """'3 of 4 questions answered, 2 right at the first try, 1 of 2 goals met.'"""
     asked, goals = ([mark for item, mark in graded.marks.items() if item.kind == kind] for kind in ("question", "goal"))
-    marked = [mark for item, mark in graded.marks.items() if item.kind == "question" and item.earns_mark]
-    parts = [f"{sum(mark.done for mark in asked)} of {len(asked)} questions answered"] * bool(asked)
+    marked = [mark for mark in asked if mark.counts]
+    right, parts = sum(mark.right is True for mark in marked), []
+    if asked:
+        parts.append(f"{sum(mark.done for mark in asked)} of {len(asked)} questions answered")
     if marked and len(marked) == len(asked):
-        parts.append(f"{sum(mark.right is True for mark in marked)} right at the first try")
+        parts.append(f"{right} right at the first try")
     elif marked:
-        parts.append(
-            f"{sum(mark.right is True for mark in marked)} of {len(marked)} right (your teacher marks the rest)"
-        )
-    parts += [f"{sum(mark.right is True for mark in goals)} of {len(goals)} goals met"] * bool(goals)
+        parts.append(f"{right} of {len(marked)} right (your teacher marks the rest)")
+    if goals:
+        parts.append(f"{sum(mark.right is True for mark in goals)} of {len(goals)} goals met")
     return ", ".join(parts) + "."
 
 
@@ -35,9 +37,18 @@ def recap(lesson: Lesson, graded: Graded) -> list[TextBlock]:
     return blocks
 
 
+def signs(graded: Graded, index: int) -> str:
+    """Those of a step's question and goal, as in the results."""
+    return " ".join(_result(item, mark)[0] for item, mark in graded.marks.items() if item.index == index)
+
+
 def _result(item: Item, mark: Mark) -> tuple[str, str]:
+    if item.kind == "goal" and mark.right:
+        return "✓", "goal met" if mark.done else "goal met, but meet it again to hand it in"
     if item.kind == "goal":
-        return ("✓", "goal met") if mark.right else ("○", "goal not met")
+        return "○", "goal not met"
+    if mark.revealed:
+        return "✗", "revealed"
     if not mark.done:
         return "○", "not answered"
     return ("●", "answered") if mark.right is None else ("✓", "right") if mark.right else ("✗", "wrong at first")

@@ -2,17 +2,17 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass
+from typing import Literal
 
 from kernel_explorer.engine.frame import Request, final_frame
 from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.errors import InputError
-from kernel_explorer.lessons.allowed import continued
 from kernel_explorer.lessons.answers import AnswerKey
 from kernel_explorer.lessons.branches import tests_in
-from kernel_explorer.lessons.goals import impossible, judge
+from kernel_explorer.lessons.goals import impossible, judge, started_from
 from kernel_explorer.lessons.invited import other_controls, point_edits, slider_ends
-from kernel_explorer.lessons.lesson import Lesson, Moves, Step
+from kernel_explorer.lessons.lesson import Lesson, Moves, Step, step_name
 from kernel_explorer.lessons.measures import measure
 from kernel_explorer.lessons.moves import apply_moves, within_reach
 from kernel_explorer.lessons.prose import contents
@@ -24,6 +24,26 @@ from kernel_explorer.views.registry import VIEWS, view_class
 _START = ""
 
 
+@dataclass(frozen=True)
+class Finding:
+    """A note is a weakness that a student can bring about. Only a fault fails the check, unless that is strict."""
+
+    index: int  # of the step
+    kind: Literal["fault", "note", "unverified"]
+    text: str  # which names the step
+
+
+def findings(lesson: Lesson, index: int) -> list[Finding]:
+    """All that the editor's Check and `--check` have to say of a step."""
+    step = lesson.steps[index]
+    name = step_name(index, step.title)
+    found = [Finding(index, "fault", f"{name}: {text}") for text in faults(step, lesson.student_copy)]
+    found += [Finding(index, "note", f"{name}: {text}") for text in weaknesses(step)]
+    if unverified(lesson, index):
+        found.append(Finding(index, "unverified", f"{name}: the goal is not verified: it has no solution."))
+    return found
+
+
 def solved(lesson: Lesson, index: int) -> tuple[Scene | None, Scene] | None:
     """The scene that is carried over, if any, and the one that should meet the goal. None without a solution.
 
@@ -33,9 +53,9 @@ def solved(lesson: Lesson, index: int) -> tuple[Scene | None, Scene] | None:
     if step.goal and step.goal.solution:
         return None, apply_moves(step.scene, step.goal.solution)
     if step.goal and step.continues and index and (before := solved(lesson, index - 1)):
-        arrived = continued(step, before[1])
-        met = judge(replace(step, scene=arrived), State(fit_scene(arrived), arrived)).met
-        return (before[1], arrived) if met else None
+        arrived = started_from(step, before[1])
+        met = judge(arrived, State(fit_scene(arrived.scene), arrived.scene)).met
+        return (before[1], arrived.scene) if met else None
     return None
 
 

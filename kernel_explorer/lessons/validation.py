@@ -1,19 +1,19 @@
 """Finding what is wrong with a step before a student meets it."""
 
-import math
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import KERNELS, MAPS, Scaled
-from kernel_explorer.lessons.answers import is_live, typed_number
 from kernel_explorer.lessons.branches import chosen, conditions_in, tests_in
 from kernel_explorer.lessons.lesson import Lesson, Question, Step, options_of, step_name
 from kernel_explorer.lessons.lesson_file import naming, read_lesson
 from kernel_explorer.lessons.links import check_link
 from kernel_explorer.lessons.measures import find_measure
 from kernel_explorer.lessons.moves import apply_moves
+from kernel_explorer.lessons.numbers import PER_CENT, fixed_key, is_live, is_share, tolerance, typed_number, unit_of
 from kernel_explorer.lessons.pictures import decoded
 from kernel_explorer.lessons.prose import contents, parse
 from kernel_explorer.lessons.typeset import typeset
@@ -23,6 +23,7 @@ from kernel_explorer.views.registry import VIEWS
 
 MAX_FORMULAS, MAX_NUMBERS, MAX_TESTED = 100, 40, 40  # in one step
 MAX_OPTIONS = 6
+MAX_UNIT = 20  # characters
 SECTIONS = {  # the controls that are neither parameters nor a view's own
     "data": "Data gallery",
     "n": "n",
@@ -90,6 +91,7 @@ def _validate_question(step: Step, question: Question, student_copy: bool) -> li
     given = {
         "options": ("choice",),
         "answer": ("number",),
+        "unit": ("number",),
         "accept": ("text",),
         "within": ("number", "support", "sketch"),
     }
@@ -101,7 +103,9 @@ def _validate_question(step: Step, question: Question, student_copy: bool) -> li
         raise InputError("a choice needs an option that is right.")
     if kind == "number" and not student_copy and not question.answer.strip():
         raise InputError("a number question needs an answer: a number, or the name of a live number.")
-    if question.within.strip() and not 0 <= typed_number(question.within) < (1 if question.on_picture else math.inf):
+    if kind == "number":
+        _validate_number(question)
+    if question.on_picture and question.within.strip() and not 0 <= typed_number(question.within) < 1:
         raise InputError("a tolerance cannot be negative. For a question on the picture, it is a share such as 20%.")
     if question.on_picture and not {scene.main_view, scene.view.side} & {"plane", "curve"}:
         raise InputError("a question on the picture needs the plane or the curve, and so one or two features.")
@@ -110,10 +114,19 @@ def _validate_question(step: Step, question: Question, student_copy: bool) -> li
     if kind == "sketch" and scene.data.dimension == 2 and scene.task == "regression":
         raise InputError("a regression on two features has no boundary to sketch.")
     apply_moves(scene, question.while_asking or {})
-    if question.answer.strip() and not is_live(question):
-        typed_number(question.answer)
     tests = [each.right for each in question.options if each.right and isinstance(each.right, str)]
     return [question.answer] * is_live(question) + [each.measure for test in tests for each in conditions_in(test)]
+
+
+def _validate_number(question: Question) -> None:
+    if len(question.unit) > MAX_UNIT:
+        raise InputError(f"a unit has at most {MAX_UNIT} characters.")
+    if is_share(question) and unit_of(replace(question, answer="")) not in ("", PER_CENT):
+        raise InputError(f"the answer is a share, so its unit is {PER_CENT}, not {question.unit!r}.")
+    if tolerance(question, 1.0) < 0:
+        raise InputError("a tolerance cannot be negative.")
+    if question.answer.strip() and not is_live(question):
+        fixed_key(question)
 
 
 def _control_names() -> set[str]:

@@ -88,7 +88,7 @@ def test_a_lesson_is_read_and_its_events_are_announced(launch, announced):
     app = launch()
     at_step(app, "margins", "The margin is 2/‖w‖", answered=False)
     text = heard(app.window.teaching.panel.text, TEXT.Name)
-    assert "\ufffc" not in text and "the norm of w" in text and announced[-1] == "Step 4 of 28: The margin is 2/‖w‖"
+    assert "\ufffc" not in text and "the norm of w" in text and announced[-1] == "Step 4 of 29: The margin is 2/‖w‖"
     commit(app, "3.95")
     assert "Right" in announced[-1]
     at_step(app, "margins", "One Gaussian")

@@ -10,12 +10,13 @@ from kernel_explorer.lessons.lesson import Question, Step
 from kernel_explorer.lessons.lesson_file import lesson_bytes, read_lesson
 from kernel_explorer.lessons.links import linked
 from kernel_explorer.lessons.moves import apply_moves
-from kernel_explorer.lessons.prose import parse
+from kernel_explorer.lessons.prose import parse, plain
 from kernel_explorer.lessons.reading import read, state_after
 from kernel_explorer.lessons.replay import faults
 from kernel_explorer.lessons.validation import open_lesson
 from kernel_explorer.scene.choices import load_gallery, opening_scene
 from tests.lessons.sample import HOMEWORK, altered
+from tests.lessons.wording import step_of
 
 STEPS = read_lesson(HOMEWORK).steps
 
@@ -43,6 +44,10 @@ def test_the_sample_is_sound_and_reads_back(tmp_path):
         ("margin", "", ["2.01"], ["2.1"]),
         ("support_vectors", "", ["2", "2.0"], ["2.01"]),
         ("accuracy", "3%", ["1", "100", "98%", "0.975"], ["96", "0.9", "1%"]),
+        ("accuracy", "2", ["98", "99 %", "100 per cent"], ["0", "97"]),
+        ("1%", "", ["1", "1%", "0.01"], ["100", "0.01%"]),
+        ("40%", "0.5", ["40.5", "2/5"], ["41", "0"]),
+        ("4", "", ["4"], ["4%"]),
         ("intercept", "", ["0"], ["0.01"]),
         ("−0.3", "0.1", ["-0.4", "−0.2"], ["0.3"]),
         ("1e-12", "", ["1e-12"], ["0"]),
@@ -51,6 +56,38 @@ def test_the_sample_is_sound_and_reads_back(tmp_path):
 def test_numbers_as_people_type_them(answer, within, right, wrong):
     found = {text: is_right(text, kind="number", answer=answer, within=within) for text in right + wrong}
     assert found == dict.fromkeys(right, True) | dict.fromkeys(wrong, False)
+
+
+@pytest.mark.parametrize(
+    ("question", "right", "wrong", "told"),
+    [
+        ({"answer": "90.9", "unit": "%", "within": "1"}, ["90.9%", "91", "200/220"], ["92%", "0.9%"], "90.9%"),
+        ({"answer": "90.9", "within": "1", "prompt": "In per cent?"}, ["90.9%", "91"], ["9%"], "90.9"),
+        ({"answer": "margin", "unit": "cm", "within": "0.1 cm"}, ["2", "2.1 CM"], ["2.2cm", "2 m"], "2 cm"),
+        ({"answer": "half_margin", "unit": "%"}, ["100", "100%"], ["10"], "100%"),
+        ({"answer": "30°", "unit": "°", "within": "10%"}, ["33°", "27"], ["34"], "30°"),
+    ],
+)
+def test_a_number_is_read_in_its_unit(question, right, wrong, told):
+    key = AnswerKey(replace(STEPS[1], question=Question(**{"kind": "number", "prompt": "?"} | question)))
+    assert [text for text in right + wrong if key.mark(text).right] == right
+    assert plain(parse(key.words())) == told and key.mark(key.best()).right
+
+
+def test_a_live_number_is_right_as_it_is_told():
+    step = step_of("margins", "Judge it on new points")
+    step = replace(step, scene=apply_moves(step.scene, {"C": 1, "gamma": 4}))
+    key = AnswerKey(replace(step, question=Question("number", "?", answer="test_error")))
+    assert key.mark(plain(parse(key.words()))).right and not key.mark("5").right
+
+
+def test_a_loop_that_separates_the_classes_is_right_at_any_size():
+    key = AnswerKey(step_of("margins", "Lift it"))
+    small, large = key.mark((circle(0.37),)), key.mark((circle(0.8, 0.93),))
+    assert small.right and "is wider" in small.remark and large.right and "is tighter" in large.remark
+    assert key.mark((circle(0.43),)).right and key.mark((circle(0.43)[:40], circle(0.43)[:39:-1])).right
+    scribble = tuple(circle(radius) for radius in (0.38, 0.4, 0.42, 0.44))
+    assert not any(key.mark(each).right for each in ((circle(0.2),), (circle(1.0),), (circle(0.4, 0.6),), scribble))
 
 
 def test_texts_as_people_type_them():

@@ -11,7 +11,7 @@ from sklearn.svm import SVC
 from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.engine.wording import describe_point, without_advice
 from kernel_explorer.kernels.graph import Graph, WeisfeilerLehman
-from kernel_explorer.lessons.catalogue import shipped_names, shipped_path
+from kernel_explorer.lessons.catalogue import shipped_document, shipped_names, shipped_path
 from kernel_explorer.lessons.lesson_file import read_lesson
 from kernel_explorer.lessons.measures import measure
 from kernel_explorer.lessons.moves import sliders
@@ -74,6 +74,29 @@ def test_classes_keep_their_labels_and_bold_terms_are_in_the_glossary(course):
 def test_the_words_fit_what_the_student_did(course, title, moves, said, unsaid):
     text = words(step_of(course, title), moves)
     assert said in text and unsaid not in text
+
+
+@pytest.mark.parametrize("course", shipped_names())
+def test_a_course_has_ids_of_its_own_in_its_file(course):
+    lesson = shipped_document(course)
+    questions = [step["question"] for step in lesson["steps"] if "question" in step]
+    options = [option for question in questions for option in question.get("options", [])]
+    assert all(each.get("id") for each in (lesson, *lesson["steps"], *questions, *options))
+
+
+def test_the_kernels_saving_is_counted_in_work():
+    assert pytest.approx(2, abs=0.05) == 308_505 / (200 * 784)
+    step = step_of("margins", "Where the trick wins")
+    assert "156,800 products" in step.question.explanation and "half as much work" in step.question.explanation
+    saving = [math.comb(784 + degree, degree) / (200 * 784) for degree in (3, 4)]
+    step = step_of("non-linear", "What explicit maps cost")
+    assert saving[0] < 10_000 < saving[1] and "ten thousand" in step.task and step.goal.solution == {"degree": 4}
+
+
+def test_what_was_false_is_stated_rightly():
+    assert "how wrong the *average* of those fits is" in step_of("beyond", "Bias and variance").text
+    assert "narrow" in step_of("beyond", "Kernel PCA").question.prompt
+    assert r"|g(u) - h(u)| \le \|g - h\|\; \sqrt{k(u, u)}" in step_of("margins", "Functions are vectors").text
 
 
 def test_a_margin_that_is_called_hard_is_hard():

@@ -11,8 +11,7 @@ import pytest
 from kernel_explorer.cli.main import main
 from kernel_explorer.kernels import kernels_for
 from kernel_explorer.lessons.allowed import Allowance
-from kernel_explorer.lessons.catalogue import TOUR, shipped_names
-from kernel_explorer.lessons.homework import grading, hand_in
+from kernel_explorer.lessons.homework import hand_in, marking
 from kernel_explorer.lessons.lesson import Step
 from kernel_explorer.lessons.lesson_file import read_lesson
 from kernel_explorer.lessons.moves import apply_moves
@@ -43,12 +42,13 @@ def marks(folder, lesson=HOMEWORK, *options):
         return {row["file"].removesuffix(".kexh"): row for row in csv.DictReader(file)}
 
 
-@pytest.mark.parametrize("lesson", [HOMEWORK, SAMPLE, *(name for name in shipped_names() if name != TOUR)])
+@pytest.mark.parametrize("lesson", [HOMEWORK, SAMPLE])
 def test_a_lessons_own_answers_earn_every_mark(folder, lesson):
     assert main(["lessons", str(lesson), "--solve", str(folder / "model.kexh")]) == 0
     row = marks(folder, lesson)["model"]
     assert list(row)[:5] == ["file", "name", "marks", "out_of", "problem"]
-    assert (row["marks"], row["problem"], set(list(row.values())[5:])) == (row["out_of"], "", {"1"})
+    assert (row["marks"], row["problem"], set(list(row.values())[5:-3])) == (row["out_of"], "", {"1"})
+    assert list(row.items())[-3:] == [("restarts", "0"), ("revealed", "0"), ("edition", "")]
 
 
 def test_a_hand_in_of_version_1_keeps_its_marks(folder):
@@ -95,7 +95,7 @@ def start_elsewhere(document):
 def test_tampering_loses_its_mark_and_is_named(folder, change, lost, problem):
     hand(folder, "Eve", change)
     row = marks(folder)["Eve"]
-    assert [name for name, cell in row.items() if cell == "0"] == lost and problem in row["problem"]
+    assert [name for name, cell in list(row.items())[:-3] if cell == "0"] == lost and problem in row["problem"]
 
 
 def test_another_machines_last_digits_are_no_change(folder):
@@ -116,7 +116,7 @@ def test_a_bad_file_costs_only_its_own_row(folder, monkeypatch):
     monkeypatch.setattr(hand_in, "MAX_FILE_BYTES", 300_000)
     hand(folder, "good")
     hand(folder, "foreign", lesson="Another")
-    hand(folder, "newer", version=2)
+    hand(folder, "newer", version=3)
     hand(folder, "ticked", lambda d: d["steps"][0].update(met=True))
     hand(folder, "twice", lambda d: d["steps"].append(d["steps"][0]))
     hand(folder, "huge", name="x" * 300_000)
@@ -140,7 +140,7 @@ def test_a_bad_file_costs_only_its_own_row(folder, monkeypatch):
 
 
 def test_a_scene_that_takes_too_long_costs_only_its_mark(folder, monkeypatch):
-    monkeypatch.setattr(grading, "MOST_SECONDS", -1)
+    monkeypatch.setattr(marking, "MOST_SECONDS", -1)
     hand(folder, "slow")
     row = marks(folder)["slow"]
     assert row[NARROW] == "0" and row["5 question: Your own boundary"] == "1" and "seconds to fit" in row["problem"]

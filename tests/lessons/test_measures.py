@@ -93,7 +93,15 @@ def a_pinned_svm_beside_nine_panels():
 @case
 def edited_points():
     edited = state(FOUR, move=[[2, 6, 5]], delete=[1], add=[[0, 3, 1], [0, 4, 1]])
-    return edited, {"edited_points": 4, "moved 2": 5, "moved 3": 0, "listed_as 3": 2, "classes": 2, "imbalance": 3}
+    return edited, {
+        "edited_points": 4,
+        "deleted_points": 1,
+        "moved 2": 5,
+        "moved 3": 0,
+        "listed_as 3": 2,
+        "classes": 2,
+        "imbalance": 3,
+    }
 
 
 @case

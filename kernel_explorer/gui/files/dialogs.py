@@ -86,6 +86,21 @@ def confirm(parent: QWidget, text: str, action: str, safe_action: str = "") -> b
     return box.clickedButton() is yes
 
 
+def choose(parent: QWidget, text: str, *actions: str) -> str:
+    """The first is the default. Raises Cancelled."""
+    box = QMessageBox(QMessageBox.Icon.Question, "Kernel Explorer", "", QMessageBox.StandardButton.Cancel, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(text)
+    buttons = {action: box.addButton(action, QMessageBox.ButtonRole.AcceptRole) for action in actions}
+    box.setDefaultButton(buttons[actions[0]])
+    box.exec()
+    box.deleteLater()
+    for action, made in buttons.items():
+        if box.clickedButton() is made:
+            return action
+    raise Cancelled
+
+
 def save_file(
     parent: QWidget, content: bytes, path: Path, known: FileVersion | None, ask: Callable[[], Path]
 ) -> FileVersion:

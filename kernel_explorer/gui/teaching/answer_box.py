@@ -2,16 +2,17 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QButtonGroup, QGridLayout, QLineEdit, QPushButton, QSizePolicy, QWidget
 
-from kernel_explorer.gui.controls.widgets import button, clear_layout, column, described, row, set_shown
+from kernel_explorer.gui.controls.widgets import button, clear_layout, column, described, label, row, set_shown
 from kernel_explorer.gui.document import Document, refusals
 from kernel_explorer.gui.teaching.player import Player
 from kernel_explorer.gui.teaching.prose_view import ProseView
-from kernel_explorer.lessons.answers import MAX_TYPED, Answer, typed_number
+from kernel_explorer.lessons.answers import MAX_TYPED, Answer
 from kernel_explorer.lessons.lesson import Question
+from kernel_explorer.lessons.numbers import readings, unit_of
 from kernel_explorer.lessons.prose import TextBlock, plain
 from kernel_explorer.lessons.slides import in_one_line
 
@@ -44,6 +45,20 @@ class OptionButton(QPushButton):
         self.fit()
 
 
+class AnswerField(QLineEdit):
+    """While it is empty, the arrow keys still turn pages, and Undo is still the lesson's."""
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and not self.text():
+            standard = QKeySequence.StandardKey
+            if event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right) or any(
+                map(event.matches, (standard.Undo, standard.Redo))
+            ):
+                event.ignore()
+                return False
+        return super().event(event)
+
+
 class AnswerBox(QWidget):
     """`flat` lays it out along the foot of a slide."""
 
@@ -55,14 +70,15 @@ class AnswerBox(QWidget):
         self.options: list[OptionButton] = []
         self._group, self._grid = QButtonGroup(self), QGridLayout()
         self._grid.setSpacing(4)
-        self.field = described(QLineEdit(maxLength=MAX_TYPED), "Your answer", "Type your answer, and press Return.")
+        self.field = described(AnswerField(maxLength=MAX_TYPED), "Your answer", "Type your answer, and press Return.")
+        self.unit = label()
         self.clear = button("Clear", "Take your guess off the picture.", self._clear)
         self.commit = button("Commit", "Give this answer, and see the model.", self.submit, primary=True)
         for name, made in (("field", self.field), ("clear", self.clear), ("commit", self.commit)):
             made.setObjectName(f"{'slide' if flat else 'answer'}-{name}")
         for made in (self.clear, self.commit):
             made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        ends = row(self.field, None, self.clear, self.commit)
+        ends = row(self.field, self.unit, None, self.clear, self.commit)
         ends.setStretch(0, 100)
         self._layout = (row if flat else column)(self._grid, ends)
         self.setLayout(self._layout)
@@ -97,6 +113,10 @@ class AnswerBox(QWidget):
         kind = question.kind if question else ""
         self.field.setPlaceholderText("A number" if kind == "number" else "Your answer")
         set_shown(self.field, kind in ("number", "text"))
+        unit = unit_of(question) if question else ""
+        self.unit.setText(unit)
+        self.field.setAccessibleName(f"Your answer, in {unit}" if unit else "Your answer")
+        set_shown(self.unit, bool(unit))
         set_shown(self.clear, kind in ("support", "sketch"))
         self._layout.setStretch(0, int(self._flat and kind == "choice"))
         self.reword()
@@ -122,6 +142,25 @@ class AnswerBox(QWidget):
                 place, (lengths[place] if self._flat else 1) if place < min(across, len(blocks)) else 0
             )
 
+    def take_focus(self) -> None:
+        if self.field.isVisible():
+            self.field.setFocus()
+
+    def take_typing(self, event: QKeyEvent) -> bool:
+        """For a key that the widget in focus has no use for. A letter goes into the box, and fires no shortcut."""
+        commands = (
+            Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.MetaModifier
+        )
+        typed = event.text().strip()
+        if not (self.field.isVisible() and typed and typed.isprintable()) or event.modifiers() & commands:
+            return False
+        if event.type() == QEvent.Type.KeyPress:
+            self.field.setFocus()
+            self.field.end(False)
+            self.field.insert(typed)
+        event.accept()
+        return True
+
     def set_text_size(self, pixels: int) -> None:
         for made in self.options:
             made.words.text_size = pixels
@@ -131,7 +170,7 @@ class AnswerBox(QWidget):
         answer = self.answer
         with refusals(self._document):
             if answer is not None and self._question and self._question.kind == "number":
-                typed_number(answer)
+                readings(self._question, answer)  # so that a slip of the keys costs no first answer
             if answer is not None or even_without:
                 self.field.clear()
                 self.display(None)

@@ -9,7 +9,7 @@ from kernel_explorer.gui.controls.widgets import column, link, row, set_shown
 from kernel_explorer.gui.teaching.answer_box import AnswerBox
 from kernel_explorer.gui.teaching.player import Player
 from kernel_explorer.gui.teaching.prose_view import ProseView
-from kernel_explorer.lessons.cards import asked_words, prompt_words, reveal_words
+from kernel_explorer.lessons.cards import asked_words, counting_words, prompt_words, reveal_words
 from kernel_explorer.lessons.lesson import Step
 from kernel_explorer.lessons.prose import TextBlock
 
@@ -51,26 +51,34 @@ class QuestionCard(Card):
         super().__init__(player, "Question")
         self.box = AnswerBox(player)
         self.box.setContentsMargins(0, 0, 10, 2)
-        self._again = link("Try again", "Answer once more. Your first answer stays on record.", player.ask_again)
+        self._again = link(
+            "Try again", "Answer once more. Your first answer is still the one that counts.", player.ask_again
+        )
         self._again.setObjectName("answer-again")
         self._again.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._column.addWidget(self.box)
         self._column.addLayout(row(None, self._again, margins=(0, 0, 6, 0)))
         self._column.setSpacing(4)
 
-    def display(self, step: Step, asking: bool) -> None:
+    def display(self, step: Step, asking: bool, presenting: bool) -> None:
         player, question = self._player, step.question
         self.box.display(question if asking else None)
         set_shown(self.box, asking)
         set_shown(self._again, not asking)
         reading = player.reader.reading
-        if question and asking:
-            self.say(prompt_words(question, reading), step)
-        elif question:
-            told = asked_words(question, reading, player.answer, player.marking) + reveal_words(
-                question, reading, player.answer, player.marking
+        if question is None:
+            return
+        counting = () if presenting else counting_words(question, reading, player.work, asking)
+        if asking:
+            self.say(prompt_words(question, reading) + counting, step)
+        else:
+            asked = asked_words(question, reading, player.answer, player.marking)
+            told = reveal_words(question, reading, player.answer, player.marking)
+            self.say(
+                asked + told[:1] + counting + told[1:],
+                step,
+                {True: "good", False: "alarm", None: "line"}[player.marking.right],
             )
-            self.say(told, step, {True: "good", False: "alarm", None: "line"}[player.marking.right])
 
     def fit(self, text_size: int, most: int) -> int:
         self.box.set_text_size(text_size)

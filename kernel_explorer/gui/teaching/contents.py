@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem
 from kernel_explorer.gui.controls.widgets import described
 from kernel_explorer.gui.teaching.player import Player
 from kernel_explorer.lessons.lesson import step_entry
+from kernel_explorer.lessons.recap import signs
 
 
 class Contents(QListWidget):
@@ -13,7 +14,7 @@ class Contents(QListWidget):
         super().__init__()
         self._player = player
         self._steps: list[QListWidgetItem] = []
-        described(self, "Contents", "Click a step to go there. ○ has a question or a goal; ✓ you have done it.")
+        described(self, "Contents", "Click a step to go there. ○ to do, ● answered, ✓ right or met, ✗ wrong at first.")
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setSpacing(2)
         self.itemClicked.connect(self._jump)
@@ -25,6 +26,7 @@ class Contents(QListWidget):
     def fill(self) -> None:
         player, progress = self._player, self._player.progress
         assert progress
+        results = player.results()
         self.clear()
         self._steps = []
         for i, step in enumerate(progress.lesson.steps):
@@ -33,9 +35,7 @@ class Contents(QListWidget):
                 font.setBold(True)
                 heading.setFont(font)
                 heading.setFlags(Qt.ItemFlag.ItemIsEnabled)
-            undone = (step.goal and i not in player.reached) or (step.question and not progress.work.of(i).answers)
-            mark = ("  ○" if undone else "  ✓") * bool(step.goal or step.question)
-            self._steps.append(QListWidgetItem(step_entry(i, step) + mark, self))
+            self._steps.append(QListWidgetItem(f"{step_entry(i, step)}  {signs(results, i)}".rstrip(), self))
         self.setCurrentItem(self._steps[player.index])
 
     def _jump(self, item: QListWidgetItem) -> None:

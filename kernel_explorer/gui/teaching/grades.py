@@ -1,7 +1,6 @@
 """A class's marks in the window: who earned what, what the class missed, and each student's scenes."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
@@ -12,14 +11,17 @@ from kernel_explorer.files.atomic import write_atomically
 from kernel_explorer.formatting import counted, printable
 from kernel_explorer.gui.controls.background import Progress, wait_for
 from kernel_explorer.gui.controls.segments import Segments
-from kernel_explorer.gui.controls.widgets import button, column, described, label, panel, row
+from kernel_explorer.gui.controls.widgets import button, column, described, label, panel, row, set_shown
 from kernel_explorer.gui.document import refusals
 from kernel_explorer.gui.files import dialogs
 from kernel_explorer.gui.layout import WindowLayout
 from kernel_explorer.lessons.answers import AnswerKey, guess_of
-from kernel_explorer.lessons.homework.grading import Attempt, Graded, Grader, Item, Mark, check_answers, hand_ins_in
-from kernel_explorer.lessons.homework.hand_in import read_hand_in
-from kernel_explorer.lessons.homework.marks import marks_bytes, missed
+from kernel_explorer.lessons.homework.collecting import Submission
+from kernel_explorer.lessons.homework.grading import Graded, Grader, Item
+from kernel_explorer.lessons.homework.marking import Attempt, Mark
+from kernel_explorer.lessons.homework.marks import columns, marks_bytes, missed, summary
+from kernel_explorer.lessons.homework.model_answers import check_answers
+from kernel_explorer.lessons.homework.shipped import practice_notice
 from kernel_explorer.lessons.lesson import Lesson
 from kernel_explorer.scene.work import Work
 
@@ -29,12 +31,13 @@ _HINT = "Double-click a mark to open that student's scene in the window."
 
 
 class Grades(QDialog):
-    """It stays open beside the window. Making one grades the folder, and raises InputError or Cancelled."""
+    """It stays open beside the window. Making one grades the files, and raises InputError or Cancelled."""
 
-    def __init__(self, window: WindowLayout, lesson: Lesson, folder: Path) -> None:
-        self._grader, self._rows = _graded(window, lesson, folder, "first")
+    def __init__(self, window: WindowLayout, lesson: Lesson, submissions: list[Submission]) -> None:
+        self._grader, self._rows = _graded(window, lesson, submissions, "first")
         super().__init__(window)
-        self._window, self._document, self._folder = window, window.document, folder
+        self._window, self._document, self._submissions = window, window.document, submissions
+        self.remarks = label(wrap=True)
         self.summary, self.detail = label(role="title"), label(_HINT, wrap=True)
         self.missed = _table("What the class missed", "The most missed question or goal comes first.")
         self.table = _table("Marks", _HINT)
@@ -46,7 +49,12 @@ class Grades(QDialog):
         foot = row(self.detail, self._open, save)
         foot.setStretch(0, 1)
         layout = column(
-            row(self.summary, None, self._attempts), self.missed, self.table, foot, spacing=10, margins=(14, 12, 14, 12)
+            column(row(self.summary, None, self._attempts), self.remarks),
+            self.missed,
+            self.table,
+            foot,
+            spacing=10,
+            margins=(14, 12, 14, 12),
         )
         layout.setStretch(1, 2)
         layout.setStretch(2, 3)
@@ -65,18 +73,15 @@ class Grades(QDialog):
         if graded is None or item is None or not graded.marks[item].done:
             return
         with refusals(self._document):
-            handed = wait_for(self, "Opening…", lambda _: read_hand_in(self._folder / graded.file))
-            work = next((each for each in handed.steps if each.key == self._grader.keys[item.index]), None)
-            if work is None:
+            submission = self._submissions[self.table.currentRow()]
+            found = wait_for(self, "Opening…", lambda _: self._grader.work_for(submission.read(), item))
+            if found is None:
                 raise InputError(f"{graded.file} has changed since it was graded.")
-            step, guess = self._grader.lesson.steps[item.index], None
-            scene = work.scene if item.kind == "goal" and work.scene else self._grader.step_for(item.index, work).scene
+            (step, work), guess = found, None
+            scene = work.scene if item.kind == "goal" and work.scene else step.scene
             if item.kind == "question" and step.question and work.answers and work.answers.kind == step.question.kind:
-                answer, key = (
-                    getattr(work.answers, self._grader.attempt),
-                    AnswerKey(self._grader.step_for(item.index, work)),
-                )
-                outcome = wait_for(self, "Fitting…", lambda _: key.mark(answer)).outcome
+                answer = getattr(work.answers, self._grader.attempt)
+                outcome = wait_for(self, "Fitting…", lambda _: AnswerKey(step).mark(answer)).outcome
                 guess = outcome and guess_of(step.question, answer, outcome)
             self._document.open(scene, Work.opened(scene))
             self._document.set_interaction(guess=guess)
@@ -93,16 +98,20 @@ class Grades(QDialog):
     def _regrade(self, attempt: str) -> None:
         with refusals(self._document):
             wanted: Attempt = "first" if attempt == "first" else "final"
-            self._grader, self._rows = _graded(self._window, self._grader.lesson, self._folder, wanted)
+            self._grader, self._rows = _graded(self._window, self._grader.lesson, self._submissions, wanted)
         self._fill()
 
     def _fill(self) -> None:
-        grader, totals = self._grader, [row.total for row in self._rows if row.marks]
-        mean = f", mean {sum(totals) / len(totals):.1f} of {grader.out_of}" if totals else ""
-        troubled = sum(bool(row.problems) for row in self._rows)
-        self.summary.setText(
-            counted(len(self._rows), "hand-in") + mean + f", {troubled} with a problem" * bool(troubled)
-        )
+        grader, graded = self._grader, [row for row in self._rows if row.out_of]
+        self._items = columns(grader, self._rows)
+        mean = ""
+        if len({row.out_of for row in graded}) == 1:
+            mean = f", mean {sum(row.total for row in graded) / len(graded):.1f} of {graded[0].out_of}"
+        elif graded:
+            mean = f", mean {sum(row.total / row.out_of for row in graded) / len(graded):.0%}"
+        self.summary.setText(summary(self._rows) + mean)
+        self.remarks.setText("\n".join(filter(None, [practice_notice(grader.lesson), *grader.remarks()])))
+        set_shown(self.remarks, bool(self.remarks.text()))
         self._attempts.display(grader.attempt)
         self._fill_missed()
         self._fill_marks()
@@ -121,13 +130,11 @@ class Grades(QDialog):
             table.setColumnWidth(place, self._document.theme.px(width))
 
     def _fill_marks(self) -> None:
-        table, items, theme = self.table, self._grader.items, self._document.theme
-        _shape(
-            table, len(self._rows), [*_LEAD, *(f"{item.kind[0].upper()}{item.index + 1}" for item in items), "Problem"]
-        )
+        table, items, theme = self.table, self._items, self._document.theme
+        _shape(table, len(self._rows), [*_LEAD, *(_short_heading(item) for item in items), "Notes"])
         for i, graded in enumerate(self._rows):
-            notes = [*graded.problems, *[f"Started over {counted(graded.restarts, 'time')}."] * bool(graded.restarts)]
-            total = f"{graded.total} of {self._grader.out_of}"
+            notes = _notes(graded)
+            total = f"{graded.total} of {graded.out_of}" if graded.marks else "not graded"
             for place, text in ((0, graded.name or graded.file), (1, total), (len(items) + 2, " ".join(notes))):
                 table.setItem(i, place, QTableWidgetItem(printable(text)))
             for place, item in enumerate(items, len(_LEAD)):
@@ -135,13 +142,14 @@ class Grades(QDialog):
                 table.setItem(i, place, cell := QTableWidgetItem(sign))
                 cell.setForeground(QColor(getattr(theme, tint)))
                 cell.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
-        for place, width in enumerate((200, 80, *[44] * len(items))):
+        for place, width in enumerate((200, 90, *[44] * len(items))):
             table.setColumnWidth(place, theme.px(width))
 
     def _selected(self) -> tuple[Graded | None, Item | None]:
-        place, items = self.table.currentColumn() - len(_LEAD), self._grader.items
+        place, items = self.table.currentColumn() - len(_LEAD), self._items
         graded = self._rows[self.table.currentRow()] if 0 <= self.table.currentRow() < len(self._rows) else None
-        return graded, items[place] if graded and graded.marks and 0 <= place < len(items) else None
+        item = items[place] if 0 <= place < len(items) else None
+        return graded, item if graded and item in graded.marks else None
 
     def _describe(self) -> None:
         graded, item = self._selected()
@@ -151,12 +159,12 @@ class Grades(QDialog):
             told = mark.problem or (f"“{mark.given}”" if mark.given else "" if mark.done else "not done")
             self.detail.setText(printable(f"{graded.name}, step {item.heading}{' – ' * bool(told)}{told}"))
         else:
-            self.detail.setText(printable(" ".join([f"{graded.file}.", *graded.problems]))[:400] if graded else _HINT)
+            self.detail.setText(printable(" ".join([f"{graded.file}.", *_notes(graded)]))[:400] if graded else _HINT)
 
     def _go_to_item(self, place: int) -> None:
         item = self._missed[place].item
-        first = next((i for i, row in enumerate(self._rows) if row.marks and not row.marks[item].right), 0)
-        self.table.setCurrentCell(first, len(_LEAD) + self._grader.items.index(item))
+        first = next((i for i, row in enumerate(self._rows) if item in row.marks and not row.marks[item].right), 0)
+        self.table.setCurrentCell(first, len(_LEAD) + self._items.index(item))
 
     def _save(self) -> None:
         with refusals(self._document):
@@ -165,19 +173,36 @@ class Grades(QDialog):
             self.detail.setText(f"Saved {path.name}.")
 
 
-def _graded(window: WindowLayout, lesson: Lesson, folder: Path, attempt: Attempt) -> tuple[Grader, list[Graded]]:
+def _graded(
+    window: WindowLayout, lesson: Lesson, submissions: list[Submission], attempt: Attempt
+) -> tuple[Grader, list[Graded]]:
     def work(progress: Progress) -> tuple[Grader, list[Graded]]:
         check_answers(lesson)
-        grader, paths = Grader(lesson, attempt), hand_ins_in(folder)
+        grader = Grader(lesson, attempt)
 
-        def counting() -> Iterator[Path]:
-            for done, path in enumerate(paths):
-                progress(done / len(paths))
-                yield path
+        def counting() -> Iterator[Submission]:
+            for done, submission in enumerate(submissions):
+                progress(done / len(submissions))
+                yield submission
 
-        return grader, grader.grade_files(counting(), folder)
+        return grader, grader.grade_files(counting())
 
     return wait_for(window, "Grading…", work)
+
+
+def _notes(graded: Graded) -> list[str]:
+    notes = list(graded.problems)
+    if graded.restarts:
+        notes.append(f"Started over {counted(graded.restarts, 'time')}.")
+    if graded.edition:
+        notes.append(f"It answers {graded.edition}.")
+    return notes
+
+
+def _short_heading(item: Item) -> str:
+    """In brackets, if only an earlier edition has it."""
+    heading = f"{item.kind[0].upper()}{item.index + 1}"
+    return f"({heading})" if item.withdrawn else heading
 
 
 def _table(name: str, tip: str) -> QTableWidget:

@@ -8,24 +8,20 @@ from kernel_explorer.gui.controls.background import wait_for
 from kernel_explorer.gui.controls.widgets import button, column, described, label, row
 from kernel_explorer.gui.files import dialogs
 from kernel_explorer.gui.preferences import preferences
-from kernel_explorer.gui.teaching.progress import Progress
+from kernel_explorer.gui.teaching.player import Player
 from kernel_explorer.lessons import HAND_IN_SUFFIX
-from kernel_explorer.lessons.homework.grading import Graded, Grader
+from kernel_explorer.lessons.homework.grading import Graded
 from kernel_explorer.lessons.homework.hand_in import MAX_NAME, hand_in_bytes
 from kernel_explorer.lessons.recap import tally
 
 _MOST_NAMED = 12  # steps
 
 
-def own_marks(parent: QWidget, progress: Progress) -> Graded:
-    """As the grader will see them, so far as this copy of the lesson knows the answers."""
-    work = progress.hand_in("")
-    return wait_for(parent, "Adding up…", lambda _: Grader(progress.lesson).grade(work))
-
-
-def hand_in(parent: QWidget, progress: Progress) -> str:
+def hand_in(parent: QWidget, player: Player) -> str:
     """Returns the file's name. Raises Cancelled or InputError."""
-    dialog = HandInDialog(parent, own_marks(parent, progress))
+    progress = player.progress
+    assert progress
+    dialog = HandInDialog(parent, player.results())
     accepted, name = dialog.exec(), " ".join(dialog.name.text().split())
     dialog.deleteLater()
     if not accepted:
@@ -47,13 +43,16 @@ class HandInDialog(QDialog):
         self.save.setEnabled(False)
         self.name.setText(str(preferences().value("student", "")))
         self.name.selectAll()
-        undone = (item for item, mark in graded.marks.items() if not (mark.right if item.kind == "goal" else mark.done))
+        undone = (item for item, mark in graded.marks.items() if not mark.done)
         steps = list(dict.fromkeys(str(item.index + 1) for item in undone))
         named = ", ".join(steps[:_MOST_NAMED]) + ", …" * (len(steps) > _MOST_NAMED)
         self.summary = label(
             tally(graded) + f" Still to do: step{'s' * (len(steps) > 1)} {named}." * bool(steps), wrap=True
         )
-        what = "The file holds your name, your first and final answers, and the scenes that met the goals."
+        what = (
+            "The file holds your name, your first and final answers, and the scenes that met the goals. "
+            "You can open it later, on any computer, and go on from it."
+        )
         ends = row(None, button("Cancel", "Go back to the lesson.", self.reject), self.save)
         parts = self.summary, row(label("Your name"), self.name), label(what, "note", wrap=True), ends
         self.setLayout(column(*parts, spacing=12, margins=(16, 14, 16, 12)))

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from kernel_explorer.gui.teaching.sweep_bar import SweepBar
 
 _OFFER = "New here? See what the app does, in two minutes."
+_GO_ON = "It is mine: go on from it"
 _TURNS = {Qt.Key.Key_Left: "lesson-back", Qt.Key.Key_Right: "lesson-next"}
 
 
@@ -91,14 +92,15 @@ class Teaching(QObject):
             self.player.play(read_lesson(shipped_path(name)), 0 if name == TOUR else None, name)
 
     def open_lesson(self, path: Path | None = None) -> None:
-        """A hand-in is graded, with the others in its folder."""
+        """A hand-in opens here too."""
         from kernel_explorer.lessons.validation import open_lesson
 
-        if path and path.suffix.lower() == HAND_IN_SUFFIX:
-            self.grade(path.parent)
-            return
         with refusals(self.document):
-            chosen = path or dialogs.ask_to_open(self.window, "Open a lesson", f"Lessons (*{SUFFIX})")
+            filters = f"Lessons and hand-ins (*{SUFFIX} *{HAND_IN_SUFFIX})"
+            chosen = path or dialogs.ask_to_open(self.window, "Open a lesson", filters)
+            if chosen.suffix.lower() == HAND_IN_SUFFIX:
+                self._open_hand_in(chosen)
+                return
             lesson = wait_for(self.window, f"Opening {chosen.name}…", lambda _: open_lesson(chosen))
             self.player.play(lesson, name=str(chosen.resolve()))
             remember_file(chosen)
@@ -107,23 +109,24 @@ class Teaching(QObject):
         from kernel_explorer.gui.teaching.hand_in import hand_in
 
         with refusals(self.document):
-            assert self.player.progress
-            name = hand_in(self.window, self.player.progress)
+            name = hand_in(self.window, self.player)
             self.document.announced.emit(f"Saved {name}. Give that file to your teacher.", False)
 
     def grade(self, folder: Path | None = None) -> None:
         from kernel_explorer.gui.teaching.grades import Grades
-        from kernel_explorer.lessons.homework.grading import shipped_lesson_of
+        from kernel_explorer.lessons.homework.collecting import submissions_in
+        from kernel_explorer.lessons.homework.shipped import shipped_lesson_of
         from kernel_explorer.lessons.validation import open_lesson
 
         with refusals(self.document):
             folder = folder or dialogs.ask_for_folder(self.window, "Choose the folder of hand-ins")
-            path = wait_for(self.window, "Looking…", lambda _: shipped_lesson_of(folder))
+            path = wait_for(self.window, "Looking…", lambda _: shipped_lesson_of(submissions_in(folder)))
             path = path or dialogs.ask_to_open(
                 self.window, "Choose the lesson, with its answers", f"Lessons (*{SUFFIX})"
             )
             lesson = wait_for(self.window, f"Opening {path.name}…", lambda _: open_lesson(path, typeset_formulas=False))
-            older, self.grades = self.grades, Grades(self.window, lesson, folder)
+            submissions = wait_for(self.window, "Looking…", lambda _: submissions_in(folder, path))
+            older, self.grades = self.grades, Grades(self.window, lesson, submissions)
             if older:
                 self.window.banner.retract("grades")
                 older.deleteLater()
@@ -153,6 +156,17 @@ class Teaching(QObject):
             return True
         return False
 
+    def _open_hand_in(self, path: Path) -> None:
+        from kernel_explorer.gui.teaching.resuming import go_on_from
+        from kernel_explorer.lessons.homework.hand_in import read_hand_in
+
+        hand_in = wait_for(self.window, f"Opening {path.name}…", lambda _: read_hand_in(path))
+        text = printable(f"This is the work of {hand_in.name or 'a student'} on “{hand_in.lesson}”.")
+        if dialogs.choose(self.window, text, _GO_ON, "Grade its folder") == _GO_ON:
+            go_on_from(self.window, self.player, hand_in)
+        else:
+            self.grade(path.parent)
+
     def _focus_moved(self, old: QWidget | None, new: QWidget | None) -> None:
         """A button or menu that was merely clicked must not keep the arrow keys from turning pages."""
         if isinstance(new, QAbstractButton | QComboBox) and self.stage.step and new.window() is self.window:
@@ -171,7 +185,7 @@ class Teaching(QObject):
         add("lesson-back", "Step &back", "PgUp", "Go back a step.", lambda: self.panel.turn(-1))
         add("lesson-contents", "&Contents", "C", "List the steps.", lambda: self.panel.toggle_contents())
         add("lesson-reset", "&Reset the step", "R", "Put the step back as it began.", lambda: self.player.reset())
-        tip = "Reset every step and clear your answers and ticks. You can undo it."
+        tip = "Reset every step and clear your answers and ticks. A hand-in says that you did."
         add("lesson-start-over", "Start the lesson o&ver", "", tip, lambda: self.player.start_over())
         tip = "Hide the step's text to give the pictures more room, or show it again."
         add("lesson-text", "Show the &text", "T", tip, stage.toggle_text, lambda: stage.text_shown)

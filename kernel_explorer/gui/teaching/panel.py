@@ -23,7 +23,6 @@ from kernel_explorer.gui.document import refusals
 from kernel_explorer.gui.layout import WindowLayout
 from kernel_explorer.gui.teaching.cards import Card, QuestionCard
 from kernel_explorer.gui.teaching.contents import Contents
-from kernel_explorer.gui.teaching.hand_in import own_marks
 from kernel_explorer.gui.teaching.player import Player
 from kernel_explorer.gui.teaching.prose_view import TEXT_SIZE, ProseView
 from kernel_explorer.gui.teaching.stage import BODY_SIZE, Stage
@@ -41,7 +40,7 @@ class LessonPanel(QWidget):
     def __init__(self, window: WindowLayout, player: Player, stage: Stage, hand_in: Callable[[], None]) -> None:
         super().__init__()
         self._player, self._stage, self._document = player, stage, player.document
-        self._canvas = window.canvas
+        self._window, self._canvas = window, window.canvas
         self._fitted_for: object = None
         document = self._document
         self._course, self.title = Line(document), label(role="title", wrap=True)
@@ -116,7 +115,9 @@ class LessonPanel(QWidget):
         self._show_heading()
         self._pages.setCurrentWidget(self.contents if opening else self.text)
         self._arrange()
-        self.contents.fill()
+        if opening:
+            with refusals(self._document):
+                self.contents.fill()
         (self.contents if opening else self._canvas).setFocus()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -126,6 +127,8 @@ class LessonPanel(QWidget):
             event.ignore()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if watched is self._window and isinstance(event, QKeyEvent) and not self._stage.presenting:
+            return self.question.box.take_typing(event)
         if watched is self.controls and event.type() == QEvent.Type.LayoutRequest:
             self._fit_shelf()
         elif watched is self.question.box and event.type() == QEvent.Type.LayoutRequest:
@@ -143,6 +146,8 @@ class LessonPanel(QWidget):
         for view in (self.text, self.task, self.question.words):
             view.display(())
         self._show_reading(True)
+        if self._stage.asking and not self._stage.presenting:  # a presenter's keys stay shortcuts
+            self.question.box.take_focus()
 
     def _show_heading(self) -> None:
         player, lesson, step = self._player, self._player.lesson, self._stage.step
@@ -162,8 +167,10 @@ class LessonPanel(QWidget):
         step, reading = self._stage.step, self._player.reader.reading
         assert step
         self.text.reword(linked(reading.blocks(step.text)), reading.numbers)
-        self.question.display(step, self._stage.asking)
-        self._task_card.say(task_words(step, reading), step, "good" * reading.met)
+        self.question.display(step, self._stage.asking, self._stage.presenting)
+        reached = self._player.index in self._player.reached and self._player.reader.has_reading
+        reached = reached and not self._stage.presenting  # a rehearsal's success is nothing to an audience
+        self._task_card.say(task_words(step, reading, reached), step, "good" if reading.met or reached else "")
         if first:  # the numbers take room too
             self._arrange()
         elif self.text.folded and self.text.isVisible():
@@ -175,7 +182,7 @@ class LessonPanel(QWidget):
         progress = self._player.progress
         assert progress
         with refusals(self._document):
-            self.recap.display(recap(progress.lesson, own_marks(self, progress)))
+            self.recap.display(recap(progress.lesson, self._player.results()))
             self._course.set_text(progress.lesson.title, "muted")
             self.title.setText("Your results")
             self._back.setEnabled(True)

@@ -16,7 +16,8 @@ from kernel_explorer.gui.teaching.stage import Stage
 from kernel_explorer.lessons.allowed import Allowance
 from kernel_explorer.lessons.answers import Answer, AnswerKey, Marking, guess_of
 from kernel_explorer.lessons.catalogue import TOUR
-from kernel_explorer.lessons.homework.hand_in import Answers
+from kernel_explorer.lessons.homework.grading import Graded
+from kernel_explorer.lessons.homework.hand_in import Answers, StepWork
 from kernel_explorer.lessons.lesson import Lesson, Step, step_name
 from kernel_explorer.lessons.lesson_file import naming
 from kernel_explorer.lessons.moves import apply_moves
@@ -27,6 +28,8 @@ from kernel_explorer.scene.settings import LinesSettings
 from kernel_explorer.views.guess import Guess
 
 _AS_LEFT = "This step is as you left it. Reset (R) starts it afresh."
+_AFRESH = "The lesson starts afresh. Undo brings back your work, until you do new work."
+_RESTARTED = f"{_AFRESH} A hand-in says that you started over."
 
 
 class Player(QObject):
@@ -39,7 +42,7 @@ class Player(QObject):
     def __init__(self, window: WindowLayout, stage: Stage, keeper: Keeper) -> None:
         super().__init__(window)
         self._window, self._stage, self.document = window, stage, window.document
-        self.reader = Reader(window)
+        self._keeper, self.reader = keeper, Reader(window)
         self.progress: Progress | None = None
         self.index = 0
         self.reached: set[int] = set()  # the steps whose goal has been met at some time
@@ -68,13 +71,42 @@ class Player(QObject):
     def met(self) -> bool:
         return self.reader.reading.met
 
+    @property
+    def work(self) -> StepWork:
+        """For the step on show."""
+        assert self.progress
+        return self.progress.work.of(self.index)
+
     def play(self, lesson: Lesson, index: int | None = None, name: str = "") -> None:
         """At `index`, or else where it was left. `name` is a shipped lesson's or the file's; a rehearsal has none."""
-        progress = Progress(lesson, rehearsal=not name)
+        progress = self.progress_in(lesson, name)
         if name:
             progress.migrate(name)
         self.has_results = lesson.sets_work and name != TOUR
         self._show(progress, progress.place if index is None else index)
+
+    def progress_in(self, lesson: Lesson, name: str) -> Progress:
+        """Work that was done for another edition's goals is judged again, which can take a while."""
+
+        def load() -> Progress:
+            progress = Progress(lesson, self._keeper if name else None)
+            progress.work.all()
+            return progress
+
+        return wait_for(self._window, "Opening the lesson…", lambda _: load())
+
+    def results(self) -> Graded:
+        progress = self.progress
+        assert progress
+        return wait_for(self._window, "Adding up…", lambda _: progress.results())
+
+    def take_up_scene(self, index: int, scene: Scene) -> None:
+        """Give a step this scene, unless the student has changed it here."""
+        assert self.progress
+        kept, complaint = self._histories.of(self.progress, index)
+        if not (kept.unsaved or complaint):
+            kept.history.record(scene, work=kept.history.work)
+            kept.update()
 
     def go(self, index: int) -> None:
         assert self.progress
@@ -95,12 +127,11 @@ class Player(QObject):
         """Reveal the model. Only a presenter may do that with no answer."""
         progress, step, index = self.progress, self._stage.step, self.index
         assert progress and step and step.question and self._kept
+        known = self.work.answers
         if answer is not None:
-            known = progress.work.of(index).answers
-            with refusals(self.document):
-                progress.work.change(
-                    index, answers=Answers(step.question.kind, known.first if known else answer, answer)
-                )
+            progress.work.change(index, answers=Answers(step.question.kind, known.first if known else answer, answer))
+        elif known is None:
+            progress.work.change(index, revealed=True)
         self._revealed[progress.keys[index]] = answer
         self.document.guess = None
         if self._kept.unsaved and self._stage.presenting:  # an audience must see the scene that was asked about
@@ -121,21 +152,26 @@ class Player(QObject):
         self.ask_again()
 
     def start_over(self) -> None:
-        """Each step is reset in its own history. Undoing any of those resets takes them all back."""
-        progress, place, reached = self.progress, self.index, self.reached
+        """Each step is reset in its own history. Undoing any of those resets takes them all back.
+
+        Once there is new work on record, it takes back only that step's scene. The restart itself is never undone.
+        """
+        progress, place = self.progress, self.index
         assert progress
         before: list[tuple[KeptHistory, Scene]] = []
-        works, restarts = progress.work.all(), progress.restarts
+        works, ticked = progress.work.all(), progress.ticked
+        saw_answers = any(work.answers or work.revealed for work in works.values())
+        restarts = progress.restarts + 1 if saw_answers else progress.restarts
 
         def take_back() -> None:
+            if progress.restarts != restarts or any(work.begun for work in progress.work.all().values()):
+                return
             while before:
                 kept, scene = before.pop()
                 kept.bring_back(scene, take_back)
-            progress.tick(reached)
-            progress.restarts = restarts
-            with refusals(self.document):
-                for index, work in works.items():
-                    progress.work.change(index, answers=work.answers, scene=work.scene, start=work.start)
+            progress.tick(ticked)
+            for index, work in works.items():
+                progress.work.put(index, work)
             self.go(place if self.lesson and place < len(self.lesson.steps) else 0)
 
         with refusals(self.document):
@@ -144,9 +180,11 @@ class Player(QObject):
                 before.append((kept, kept.history.scene))
                 kept.reset(take_back)
             progress.clear_ticks()
-            progress.restarts = restarts + any(work.answers for work in works.values())
+            progress.later_starts.clear()
+            if saw_answers:
+                progress.work.restarts = restarts
             for index in works:
-                progress.work.change(index, answers=None, scene=None, start=None)
+                progress.work.clear(index)
             self._revealed.clear()
             self._guesses.clear()
             self.document.guess = None
@@ -154,9 +192,7 @@ class Player(QObject):
             if self._stage.asking:  # whose scene has a history of its own
                 self.document.history.record(self.document.scene, undone=take_back)
                 self.document.changed.emit()
-            self.document.announced.emit(
-                "The lesson starts afresh. Undo brings back your changes, answers and ticks.", False
-            )
+            self.document.announced.emit(_RESTARTED if saw_answers else _AFRESH, False)
 
     def leave(self) -> None:
         self.document.show_history(None)
@@ -247,11 +283,9 @@ class Player(QObject):
 
     def _keep_goal(self, scene: Scene) -> None:
         progress, index = self.progress, self.index
-        if progress and (index not in self.reached or progress.work.of(index).scene is None):
+        if progress and self.work.scene is None:
             self.reached.add(index)
-            progress.tick([index])
-            with refusals(self.document):
-                progress.work.change(index, scene=scene)
+            progress.work.change(index, scene=scene)
 
     def _presenting_changed(self) -> None:
         """A question that was answered in rehearsal is asked afresh in the hall."""

@@ -1,7 +1,6 @@
 """A student's progress through one lesson: the place, the answers, the goals met, and the changes to each step."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
 
@@ -12,8 +11,11 @@ from kernel_explorer.gui.controls.background import wait_for
 from kernel_explorer.gui.files.unsaved.keeper import Keeper
 from kernel_explorer.gui.files.unsaved.scenes import KeptHistory, StepPlace, keep_scene
 from kernel_explorer.gui.preferences import preferences
-from kernel_explorer.lessons.allowed import continued, may_start_from
+from kernel_explorer.lessons.allowed import may_start_from
+from kernel_explorer.lessons.goals import started_from, without_uncounted_edits
+from kernel_explorer.lessons.homework.grading import Graded, items_of
 from kernel_explorer.lessons.homework.hand_in import HandIn
+from kernel_explorer.lessons.homework.marking import Mark, Marker
 from kernel_explorer.lessons.homework.saved_work import SavedWork
 from kernel_explorer.lessons.lesson import Lesson, Step
 from kernel_explorer.lessons.progress import digest, earlier_steps, goal_key, scene_key, step_keys
@@ -25,15 +27,20 @@ _MOST_PLACES = 20  # one for each of the lessons that share a title
 
 
 class Progress:
-    """A rehearsal is a lecturer's trial of a lesson that is being written. Its answers are not stored."""
+    """A rehearsal, which has no keeper, is a lecturer's trial of a lesson. Its answers are not stored."""
 
-    def __init__(self, lesson: Lesson, rehearsal: bool = False) -> None:
-        self.lesson, self.keys, self.work = lesson, step_keys(lesson), SavedWork(lesson, rehearsal)
+    def __init__(self, lesson: Lesson, keeper: Keeper | None) -> None:
+        self.lesson, self.work, self._marker = lesson, SavedWork(lesson, keeper), Marker(lesson)
+        self.keys, self._rehearsal = [step.id for step in lesson.steps], keeper is None
         self.later_starts: dict[int, Scene | None] = {}  # of steps whose goal stays on record as it was first met
-        self._restarts = f"restarts/{digest(lesson.title, rehearsal)}"
-        self.scene_keys = [scene_key(key, step) for key, step in zip(self.keys, lesson.steps, strict=True)]
-        self._ticks = [f"met/{goal_key(key, step)}" for key, step in zip(self.keys, lesson.steps, strict=True)]
-        self._places = f"places/{digest(lesson.title)}"
+        self.scene_keys = [
+            scene_key(digest(lesson.id, step.id, outline.scene.local_key), step)
+            for step, outline in zip(lesson.steps, self.work.outline.steps, strict=True)
+        ]
+        self._places = f"places/{lesson.id}"
+        earlier = list(zip(step_keys(lesson), lesson.steps, strict=True))  # as 1.6.0 named them
+        self.earlier_scene_keys = [scene_key(key, step) for key, step in earlier]
+        self._ticks = [f"met/{goal_key(key, step)}" for key, step in earlier]
 
     @property
     def place(self) -> int:
@@ -47,27 +54,39 @@ class Progress:
     @property
     def reached(self) -> set[int]:
         """The steps whose goal has been met at some time."""
+        return {index for index, work in self.work.all().items() if work.scene} | self.ticked
+
+    @property
+    def ticked(self) -> set[int]:
+        """The goals that were met in 1.3.0 or before, which kept no scene to prove it."""
         stored = preferences()
-        return {index for index, tick in enumerate(self._ticks) if stored.contains(tick)}
+        ticks = (index for index, tick in enumerate(self._ticks) if stored.contains(tick))
+        return {index for index in ticks if not (self._rehearsal or self.work.has_goal_scene(index))}
 
     @property
     def restarts(self) -> int:
-        stored = str(preferences().value(self._restarts, 0))
-        return int(stored) if stored.isdecimal() else 0
-
-    @restarts.setter
-    def restarts(self, count: int) -> None:
-        preferences().setValue(self._restarts, count)
+        return self.work.restarts
 
     def step(self, index: int) -> Step:
         """As this student meets it."""
         step = self.lesson.steps[index]
         start = self.later_starts.get(index, self.work.of(index).start) if step.continues else None
-        return replace(step, scene=continued(step, start)) if start else step
+        return started_from(step, start) if start else step
 
     def hand_in(self, name: str) -> HandIn:
-        works = tuple(work for work in self.work.all().values() if work.answers or work.scene)
-        return HandIn(self.lesson.title, name, works, self.restarts)
+        works = tuple(work for work in self.work.all().values() if work.begun)
+        return HandIn(self.lesson.title, name, works, self.restarts, self.work.outline)
+
+    def results(self) -> Graded:
+        """As the grader will see them, so far as this copy of the lesson knows the answers. It may take some fits."""
+        marks, ticked = {}, self.ticked
+        for item in items_of(self.lesson):
+            work = self.work.of(item.index)
+            if item.kind == "question":
+                marks[item] = self._marker.question(item.index, work)
+            else:
+                marks[item] = Mark(done=bool(work.scene), right=bool(work.scene) or item.index in ticked)
+        return Graded("", marks=marks)
 
     def tick(self, indices: Iterable[int]) -> None:
         stored = preferences()
@@ -90,6 +109,9 @@ class Progress:
             self.place = indices[min(numbers[0], len(indices) - 1)]
             self.tick(indices[number] for number in numbers[1:] if number < len(indices))
             stored.remove(key)
+        restarts = str(stored.value(f"restarts/{digest(self.lesson.title, False)}", 0))  # up to 1.6.0
+        if restarts.isdecimal() and int(restarts) > self.restarts:
+            self.work.restarts = int(restarts)
         places = self._all_places()
         for each in earlier:
             if each.key in places and not set(places) & set(self.keys):
@@ -111,12 +133,13 @@ class StepHistories:
 
     def changed(self, progress: Progress) -> list[int]:
         kept = {piece.label.step for piece in self._keeper.pieces()}
-        return [index for index, key in enumerate(progress.scene_keys) if key in kept]
+        keys = zip(progress.scene_keys, progress.earlier_scene_keys, strict=True)
+        return [index for index, both in enumerate(keys) if not kept.isdisjoint(both)]
 
     def of(self, progress: Progress, index: int) -> tuple[KeptHistory, str]:
         """With a complaint, if the kept scene cannot be read. That file is then left as it is."""
         key, step, keeper = progress.scene_keys[index], progress.step(index), self._keeper
-        pieces = [piece for piece in keeper.pieces() if piece.label.step == key]
+        pieces = [piece for piece in keeper.pieces() if piece.label.step in (key, progress.earlier_scene_keys[index])]
         kept = self._visited.get(key)
         if kept and kept.step and _still_valid(kept, [piece.path for piece in pieces]):
             start = kept.step.start
@@ -145,7 +168,9 @@ class StepHistories:
         assert kept.step
         changed = before.start is not None or kept.history.scene.problem != kept.step.start.problem
         left = [scene for scene in (kept.history.scene if changed else None, before.scene) if scene]
-        start = next((scene for scene in left if may_start_from(progress.lesson, index, scene)), None)
+        allowed = (scene for scene in left if may_start_from(progress.lesson, index, scene))
+        earned = (scene for scene in allowed if without_uncounted_edits(progress.step(index - 1), scene) is scene)
+        start = next(earned, None)
         progress.later_starts.pop(index, None)
         if work.scene:
             progress.later_starts[index] = start

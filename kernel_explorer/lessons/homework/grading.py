@@ -1,34 +1,28 @@
-"""Marks for hand-ins. Every scene is fitted again, and every answer is marked against the lecturer's lesson."""
+"""Marks for hand-ins. Each is marked against the edition that it answered, with the lesson's corrections."""
 
-import time
+import unicodedata
 from collections import Counter
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from hashlib import sha256
-from pathlib import Path
 from typing import Literal
 
-from kernel_explorer import cancellation
-from kernel_explorer.cancellation import Cancelled, Interrupter, interruptible
-from kernel_explorer.engine.scene_fit import fit_scene
-from kernel_explorer.errors import InputError
-from kernel_explorer.files.scene_file import scene_bytes
-from kernel_explorer.lessons import HAND_IN_SUFFIX
-from kernel_explorer.lessons.allowed import Allowance, continued, may_start_from
-from kernel_explorer.lessons.answers import AnswerKey
-from kernel_explorer.lessons.catalogue import shipped_names, shipped_path, shipped_title
-from kernel_explorer.lessons.goals import judge, refusal
-from kernel_explorer.lessons.homework.hand_in import Answers, HandIn, StepWork, read_hand_in
-from kernel_explorer.lessons.lesson import Lesson, Step, step_name
-from kernel_explorer.lessons.progress import step_keys
-from kernel_explorer.lessons.prose import parse, plain
-from kernel_explorer.lessons.replay import solved
-from kernel_explorer.lessons.state import State
-from kernel_explorer.scene.scene import Scene
+from kernel_explorer.cancellation import Cancelled
+from kernel_explorer.lessons.homework.collecting import Submission
+from kernel_explorer.lessons.homework.editions import (
+    edition_name,
+    keeping_own_answers,
+    known_editions,
+    with_corrections,
+)
+from kernel_explorer.lessons.homework.hand_in import HandIn, StepWork
+from kernel_explorer.lessons.homework.marking import Attempt, Mark, Marker, cause_of
+from kernel_explorer.lessons.homework.outline import outline_of, pair_steps
+from kernel_explorer.lessons.homework.placing import Placed, Placing, place, still_asks
+from kernel_explorer.lessons.lesson import Lesson, Step
 
-MOST_SECONDS = 20  # of computing, for one scene
-Attempt = Literal["first", "final"]
+ItemKind = Literal["question", "goal"]
+_UNKNOWN_EDITION = "an edition that is not on record"
+_NOT_ON_RECORD = "it has changed since the student's edition, which is not on record here"
 
 
 @dataclass(frozen=True)
@@ -36,107 +30,96 @@ class Item:
     """A question or a goal."""
 
     index: int  # of its step
-    kind: Literal["question", "goal"]
+    kind: ItemKind
     title: str
-    earns_mark: bool = True
+    withdrawn: bool = False  # only an earlier edition has it, and `index` is in that
 
     @property
     def heading(self) -> str:
-        return f"{self.index + 1} {self.kind}: {self.title}"
+        return f"{'earlier ' if self.withdrawn else ''}{self.index + 1} {self.kind}: {self.title}"
 
-
-@dataclass(frozen=True)
-class Mark:
-    done: bool = False  # the hand-in has something for it
-    right: bool | None = False  # None where the lesson does not say
-    given: str = ""  # a typed or chosen answer
-    problem: str = ""
+    @property
+    def step(self) -> str:
+        return f"{'Earlier step' if self.withdrawn else 'Step'} {self.index + 1}"
 
 
 @dataclass(frozen=True)
 class Graded:
     file: str
     name: str = ""
-    marks: dict[Item, Mark] = field(default_factory=dict)  # empty if the file could not be graded
+    marks: dict[Item, Mark] = field(default_factory=dict)  # for what the student received; empty if it was not graded
     problems: tuple[str, ...] = ()
     restarts: int = 0
+    edition: str = ""  # that it answered, unless that is the lesson as it is
 
     @property
     def total(self) -> int:
         return sum(mark.right is True for mark in self.marks.values())
 
+    @property
+    def out_of(self) -> int:
+        return sum(mark.counts for mark in self.marks.values())
 
-def hand_ins_in(folder: Path) -> list[Path]:
-    """With those in its folders, since a course site gives each student one. Hidden files are left out."""
-    if not folder.is_dir():
-        raise InputError(f"{folder} is not a folder.")
-    paths = (path for path in folder.rglob("*") if path.suffix.lower() == HAND_IN_SUFFIX)
-    found = sorted(path for path in paths if not path.name.startswith("._") and not path.is_dir())
-    if not found:
-        raise InputError(f"{folder} holds no {HAND_IN_SUFFIX} file.")
-    return found
+    @property
+    def revealed(self) -> int:
+        return sum(mark.revealed for mark in self.marks.values())
 
 
-def shipped_lesson_of(folder: Path) -> Path | None:
-    """The shipped course that the first few readable hand-ins are all for, if there is one."""
-    titles = set()
-    for path in hand_ins_in(folder)[:5]:
-        with suppress(InputError):
-            titles.add(read_hand_in(path).lesson)
-    return next((shipped_path(name) for name in shipped_names() if titles == {shipped_title(name)}), None)
+def items_of(lesson: Lesson) -> list[Item]:
+    return [Item(index, kind, step.title) for index, step in enumerate(lesson.steps) for kind in _kinds(step)]
 
 
-def model_hand_in(lesson: Lesson) -> HandIn:
-    """What the lesson's own answers and solutions give."""
-    require_answers(lesson)
-    works = []
-    for index, (key, step) in enumerate(zip(step_keys(lesson), lesson.steps, strict=True)):
-        answers, (start, scene) = None, solved(lesson, index) or (None, None)
-        if step.question:
-            best = _sound_key(index, replace(step, scene=scene) if start and scene else step).best()
-            answers = Answers(step.question.kind, best, best)
-        works += [StepWork(key, step.title, answers, scene, start)] if answers or scene else []
-    return HandIn(lesson.title, "Model answers", tuple(works))
+class _Edition:
+    """The lesson, or an edition of it."""
 
+    def __init__(self, edition: Lesson, lesson: Lesson, attempt: Attempt) -> None:
+        self.lesson, self.outline = replace(edition, id_from_title=lesson.id_from_title), outline_of(edition)
+        self.name = "" if edition is lesson else edition_name(edition)
+        self._present, self._attempt = lesson, attempt
+        self._now_at = pair_steps(self.outline, outline_of(lesson))
+        self._markers: dict[tuple[int, ...], Marker] = {}
 
-def require_answers(lesson: Lesson) -> None:
-    if lesson.student_copy:
-        raise InputError("This is a student copy, which has no answers. Use the lesson that it was made from.")
-    if not lesson.sets_work:
-        raise InputError("This lesson has no goal and no question.")
+    def item(self, index: int, kind: ItemKind) -> Item:
+        """The lesson's own, if it still has one in that step."""
+        now = self._now_at.get(index)
+        if now is not None and kind in _kinds(self._present.steps[now]):
+            return Item(now, kind, self._present.steps[now].title)
+        return Item(index, kind, self.lesson.steps[index].title, withdrawn=True)
 
+    def marker(self, placing: Placing) -> Marker:
+        """For the steps in the student's order, on which a step that continues depends."""
+        order = tuple(each.index for each in placing.steps)
+        if order not in self._markers:
+            steps = tuple(self.lesson.steps[index] for index in order)
+            self._markers[order] = Marker(replace(self.lesson, steps=steps), self._attempt)
+        return self._markers[order]
 
-def check_answers(lesson: Lesson) -> None:
-    """A fault of the lesson must not cost a whole class its marks."""
-    require_answers(lesson)
-    for index, step in enumerate(lesson.steps):
-        if step.question:
-            _sound_key(index, step)
+    def received(self, placing: Placing) -> Iterator[tuple[int, Placed, Item]]:
+        """Each question and goal that the student had, with the place of its step in their order."""
+        for position, placed in enumerate(placing.steps):
+            for kind in _kinds(self.lesson.steps[placed.index]):
+                if placed.received.question if kind == "question" else placed.received.goal:
+                    yield position, placed, self.item(placed.index, kind)
 
-
-def _sound_key(index: int, step: Step) -> AnswerKey:
-    key = AnswerKey(step)
-    if key.trouble:
-        raise InputError(f"The question of {step_name(index, step.title)} has no right answer: {key.trouble}.")
-    return key
+    def has_changed(self, placed: Placed, kind: ItemKind) -> bool:
+        then, now = placed.received, self.outline.steps[placed.index]
+        if kind == "question" and then.question and now.question:
+            return not (then.scene.matches(now.scene) and still_asks(now.question, then.question))
+        return not (then.scene.matches(now.scene) and then.goal == now.goal)
 
 
 class Grader:
     def __init__(self, lesson: Lesson, attempt: Attempt = "first") -> None:
-        self.lesson, self.attempt, self.keys = lesson, attempt, step_keys(lesson)
-        self._answer_keys = {
-            i: AnswerKey(step, lesson.student_copy) for i, step in enumerate(lesson.steps) if step.question
-        }
-        self.items: list[Item] = []
-        for i, step in enumerate(lesson.steps):
-            self.items += [Item(i, "question", step.title, self._answer_keys[i].marks)] if step.question else []
-            self.items += [Item(i, "goal", step.title)] if step.goal else []
-        self.out_of = sum(item.earns_mark for item in self.items)
-        self._judged: dict[tuple[int, bytes], Mark] = {}  # many students hand in the same scene
+        self.lesson, self.attempt, self.items = lesson, attempt, items_of(lesson)
+        marker = Marker(lesson)
+        self.out_of = sum(item.kind == "goal" or marker.question(item.index, None).counts for item in self.items)
+        earlier = with_corrections(lesson, known_editions(lesson))
+        self._editions = [_Edition(each, lesson, attempt) for each in (*earlier, lesson)]
+        self._answered: set[_Edition] = set()
 
-    def grade_files(self, paths: Iterable[Path], folder: Path) -> list[Graded]:
-        rows = [self._grade_file(path, path.relative_to(folder).as_posix()) for path in paths]
-        names = Counter(_same_person(row.name) for row in rows if row.marks)
+    def grade_files(self, submissions: Iterable[Submission]) -> list[Graded]:
+        rows = [self._grade_file(each) for each in submissions]
+        names = Counter(_same_person(row.name) for row in rows if row.marks and row.name.strip())
         twice = "Another hand-in has the same name."
         return [
             replace(row, problems=(*row.problems, twice)) if row.marks and names[_same_person(row.name)] > 1 else row
@@ -144,88 +127,77 @@ class Grader:
         ]
 
     def grade(self, hand_in: HandIn, file: str = "") -> Graded:
-        works = {work.key: work for work in hand_in.steps}
-        if hand_in.lesson != self.lesson.title:
+        if (found := self._edition_of(hand_in)) is None:
             return Graded(file, hand_in.name, problems=(f"It is for another lesson, “{hand_in.lesson}”.",))
-        marks = {item: self._mark(item, works.get(self.keys[item.index])) for item in self.items}
-        problems = [f"Step {item.index + 1}: {mark.problem}." for item, mark in marks.items() if mark.problem]
-        if strays := [f"“{work.title[:60]}”" for work in hand_in.steps if work.key not in self.keys]:
+        edition, placing = found
+        marker, marks = edition.marker(placing), {}
+        for position, placed, item in edition.received(placing):
+            mark = (marker.question if item.kind == "question" else marker.goal)(position, placed.work)
+            if mark.done and mark.right is False and not mark.revealed and edition.has_changed(placed, item.kind):
+                mark = replace(mark, problem=_NOT_ON_RECORD)
+            marks[item] = mark
+        problems = [f"{item.step}: {mark.problem}." for item, mark in marks.items() if mark.problem]
+        if strays := [f"“{work.title[:60]}”" for work in placing.strays]:
             problems.append(f"It has work for steps that this edition lacks or has changed: {', '.join(strays[:5])}.")
-        problems += ["It has no name."] * (not hand_in.name.strip())
-        return Graded(file, hand_in.name, marks, tuple(dict.fromkeys(problems)), hand_in.restarts)
+        known = hand_in.edition is None or placing.is_exact
+        if not known and len(self._editions) > 1 and len(marks) < len(items_of(edition.lesson)):
+            problems.append("It lists less work than the edition that it is closest to had.")
+        if not hand_in.name.strip():
+            problems.append("It has no name.")
+        self._answered.add(edition)
+        name = edition.name if known else _UNKNOWN_EDITION
+        return Graded(file, hand_in.name, marks, tuple(dict.fromkeys(problems)), hand_in.restarts, name)
 
-    def step_for(self, index: int, work: StepWork) -> Step:
-        """The step as this student met it."""
-        step = self.lesson.steps[index]
-        if work.start is None:
-            return step
-        if not may_start_from(self.lesson, index, work.start):
-            raise InputError("it starts from a scene that the steps before it do not allow")
-        return replace(step, scene=continued(step, work.start))
+    def work_for(self, hand_in: HandIn, wanted: Item) -> tuple[Step, StepWork] | None:
+        """With its step, as this student met it."""
+        if found := self._edition_of(hand_in):
+            edition, placing = found
+            for position, placed, item in edition.received(placing):
+                if item == wanted and placed.work:
+                    return edition.marker(placing).step_for(position, placed.work), placed.work
+        return None
 
-    def _grade_file(self, path: Path, file: str) -> Graded:
+    def remarks(self) -> list[str]:
+        """What the lecturer should know of the editions that the hand-ins so far have answered."""
+        steps = {
+            edition.item(index, "question").index + 1
+            for edition in self._answered
+            for index in keeping_own_answers(edition.lesson, self.lesson)
+        }
+        if not steps:
+            return []
+        named = f"{'step' if len(steps) == 1 else 'steps'} {', '.join(map(str, sorted(steps)))}"
+        return [
+            f"In {named}, the answer changed along with the question or its scene, so earlier editions are marked by "
+            "their own answer. If that was wrong, correct it on the step's Question page in the editor."
+        ]
+
+    def _edition_of(self, hand_in: HandIn) -> tuple[_Edition, Placing] | None:
+        """The latest that agrees best. A hand-in of version 1 is older than any record, and so takes the earliest."""
+        editions = self._editions if hand_in.edition is None else self._editions[::-1]
+        found = []
+        for edition in editions:
+            if placing := place(hand_in, edition.lesson, edition.outline):
+                if placing.is_exact:
+                    return edition, placing
+                found.append((edition, placing))
+        return max(found, key=lambda each: (each[1].unchanged, -len(each[0].outline.steps)), default=None)
+
+    def _grade_file(self, submission: Submission) -> Graded:
         try:
-            return self.grade(read_hand_in(path), file)
+            return self.grade(submission.read(), submission.file)
         except Cancelled:
             raise
         except Exception as error:  # whatever a file holds, it may cost only its own row
-            return Graded(file, problems=(_cause(error),))
-
-    def _mark(self, item: Item, work: StepWork | None) -> Mark:
-        if work is None or not (work.answers if item.kind == "question" else work.scene):
-            return Mark()
-        deadline, caller = time.thread_time() + MOST_SECONDS, cancellation.current()
-
-        def checkpoint() -> None:
-            caller.checkpoint()
-            if time.thread_time() > deadline:
-                raise TimeoutError(f"its scene takes more than {MOST_SECONDS} seconds to fit")
-
-        try:
-            with interruptible(Interrupter(checkpoint)):
-                step = self.step_for(item.index, work)
-                return (
-                    self._mark_answer(item, step, work)
-                    if item.kind == "question"
-                    else self._mark_goal(item, step, work)
-                )
-        except Cancelled:
-            raise
-        except Exception as error:
-            return Mark(done=True, problem=_cause(error).rstrip("."))
-
-    def _mark_answer(self, item: Item, step: Step, work: StepWork) -> Mark:
-        assert step.question and work.answers
-        question, answer = step.question, getattr(work.answers, self.attempt)
-        if work.answers.kind != question.kind:
-            raise InputError("the answer is to another kind of question")
-        if question.kind == "choice" and answer not in [each.text for each in question.options]:
-            raise InputError(f"“{answer[:60]}” is not one of the options")
-        key = AnswerKey(step, self.lesson.student_copy) if work.start else self._answer_keys[item.index]
-        given = "" if question.on_picture else plain(parse(answer)) if question.kind == "choice" else answer
-        trouble = key.trouble and f"the question has no right answer, since {key.trouble}"
-        return Mark(True, key.mark(answer).right, given, trouble)
-
-    def _mark_goal(self, item: Item, step: Step, work: StepWork) -> Mark:
-        assert work.scene
-        content = sha256(b"".join(scene_bytes(each) for each in (work.scene, work.start) if each)).digest()
-        if (item.index, content) not in self._judged:
-            self._judged[item.index, content] = _judged(step, work.scene)
-        return self._judged[item.index, content]
+            return Graded(submission.file, problems=(cause_of(error),))
 
 
-def _judged(step: Step, scene: Scene) -> Mark:
-    if forbidden := Allowance.of(step).exceeded(scene):
-        return Mark(done=True, problem=refusal(forbidden))
-    verdict = judge(step, State(fit_scene(scene), step.scene))
-    return Mark(True, verdict.met, problem="" if verdict.met else f"the scene misses the goal ({verdict.reasons[0]})")
+def _kinds(step: Step) -> list[ItemKind]:
+    kinds: list[ItemKind] = ["question", "goal"]
+    return [kind for kind in kinds if getattr(step, kind)]
 
 
 def _same_person(name: str) -> str:
-    return " ".join(name.casefold().split())
-
-
-def _cause(error: Exception) -> str:
-    return (
-        str(error) if isinstance(error, InputError | TimeoutError) else f"It cannot be read ({type(error).__name__})."
-    )
+    """One name can be encoded in several ways, and can hold characters that do not show."""
+    folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKD", name).casefold())
+    return " ".join("".join(each for each in folded if unicodedata.category(each) != "Cf").replace("’", "'").split())

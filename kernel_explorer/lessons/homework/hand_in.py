@@ -7,20 +7,23 @@ from typing import Any
 from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.scene_file import scene_from_json, scene_to_json
-from kernel_explorer.files.typed_json import checked_keys, encoded, read_document, typed
+from kernel_explorer.files.typed_json import checked_keys, encoded, parse_document, typed
 from kernel_explorer.lessons.answers import ANSWER_TYPES, MAX_TYPED, Answer
+from kernel_explorer.lessons.homework.outline import Outline, outline_from_json, outline_to_json
 from kernel_explorer.lessons.lesson import QuestionKind
 from kernel_explorer.lessons.lesson_file import MAX_POINTS_IN_ALL, MAX_STEPS, naming
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.guess import MAX_VERTICES
 
-VERSION = 1
+VERSION = 2
 MAX_FILE_BYTES = 30_000_000
 MAX_NAME = 120  # characters
 
 
 @dataclass(frozen=True)
 class Answers:
+    """A choice is answered with the option's words, as the student saw them."""
+
     kind: QuestionKind
     first: Answer
     final: Answer
@@ -28,11 +31,16 @@ class Answers:
 
 @dataclass(frozen=True, eq=False)
 class StepWork:
-    key: str  # from progress.step_keys
+    key: str  # the step's id
     title: str
     answers: Answers | None = None
     scene: Scene | None = None  # that met the goal
     start: Scene | None = None  # that was carried over from the step before
+    revealed: bool = False  # presenting showed the question's answer before the student gave one
+
+    @property
+    def begun(self) -> bool:
+        return bool(self.answers or self.scene or self.revealed)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,65 +48,93 @@ class HandIn:
     lesson: str  # its title
     name: str
     steps: tuple[StepWork, ...]
-    restarts: int = 0  # how often the student started over after answering
+    restarts: int = 0  # how often the student started over after seeing an answer
+    edition: Outline | None = None  # version 1 does not say
 
 
 def hand_in_bytes(hand_in: HandIn) -> bytes:
     """Refuses one that could not be graded."""
-    header = {"format": "kernel-explorer hand-in", "version": VERSION, "lesson": hand_in.lesson, "name": hand_in.name}
-    content = encoded(header | {"restarts": hand_in.restarts, "steps": list(map(_work_to_json, hand_in.steps))})
-    _check_size(len(content))
+    assert hand_in.edition
+    document = {
+        "format": "kernel-explorer hand-in",
+        "version": VERSION,
+        "lesson": hand_in.lesson,
+        "name": hand_in.name,
+        "restarts": hand_in.restarts,
+        "steps": list(map(work_to_json, hand_in.steps)),
+        "edition": outline_to_json(hand_in.edition),
+    }
+    content = encoded(document)
+    check_size(len(content))
     _check_points(hand_in.steps)
     return content
 
 
 def read_hand_in(path: Path) -> HandIn:
-    if not path.is_file():
-        raise InputError(f"{path.name} is not an ordinary file.")
-    with naming(path.name):
-        _check_size(path.stat().st_size)
-    document = read_document(path, "hand-in", VERSION)
-    with naming(f"{path.name} is damaged"):
-        entries = checked_keys(document, "the hand-in", {"lesson", "name", "restarts", "steps"})
+    return parse_hand_in(content_of(path), path.name)
+
+
+def content_of(path: Path) -> bytes:
+    """Of a file that is small enough to be a hand-in."""
+    try:
+        if not path.is_file():
+            raise InputError(f"{path.name} is not an ordinary file.")
+        with naming(path.name):
+            check_size(path.stat().st_size)
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read {path.name}: {error.strerror or error}.") from error
+
+
+def parse_hand_in(content: bytes, file_name: str) -> HandIn:
+    document, _ = parse_document(content, file_name, "hand-in", VERSION)
+    with naming(f"{file_name} is damaged"):
+        entries = checked_keys(document, "the hand-in", {"lesson", "name", "restarts", "steps", "edition"})
         listed, steps = typed(entries.get("steps"), list, "steps"), list[StepWork]()
         if len(listed) > MAX_STEPS:
             raise InputError(f"it has more than {MAX_STEPS} steps.")
         for entry in listed:
             checkpoint()
-            steps.append(_work_from_json(entry))
+            steps.append(work_from_json(entry))
             _check_points(tuple(steps))
         if len({each.key for each in steps}) < len(steps):
             raise InputError("it has a step twice.")
         lesson, name = (typed(entries.get(key), str, key)[:MAX_NAME] for key in ("lesson", "name"))
-        return HandIn(lesson, name, tuple(steps), typed(entries.get("restarts", 0), int, "restarts"))
+        edition = outline_from_json(entries["edition"]) if "edition" in entries else None
+        return HandIn(lesson, name, tuple(steps), max(0, typed(entries.get("restarts", 0), int, "restarts")), edition)
 
 
-def _check_size(size: int) -> None:
+def check_size(size: int) -> None:
     if size > MAX_FILE_BYTES:
         raise InputError(f"It is larger than a hand-in's limit of {MAX_FILE_BYTES // 10**6} MB.")
+
+
+def work_to_json(work: StepWork) -> dict[str, Any]:
+    entries: dict[str, Any] = {"step": work.key, "title": work.title}
+    if answers := work.answers:
+        entries["question"] = {"kind": answers.kind, "first": answers.first, "final": answers.final}
+    if work.revealed:
+        entries["revealed"] = True
+    return entries | {key: scene_to_json(each) for key, each in (("scene", work.scene), ("start", work.start)) if each}
+
+
+def work_from_json(value: Any) -> StepWork:
+    entries = checked_keys(value, "a step", {"step", "title", "question", "scene", "start", "revealed"})
+    scene, start = (scene_from_json(entries[key]) if key in entries else None for key in ("scene", "start"))
+    return StepWork(
+        typed(entries.get("step"), str, "step"),
+        typed(entries.get("title"), str, "title")[:MAX_NAME],
+        _answers(entries["question"]) if "question" in entries else None,
+        scene,
+        start,
+        typed(entries.get("revealed", False), bool, "revealed"),
+    )
 
 
 def _check_points(steps: tuple[StepWork, ...]) -> None:
     scenes = [scene for each in steps for scene in (each.scene, each.start) if scene]
     if sum(len(each.data) for scene in scenes for each in (scene, scene.pinned) if each) > 2 * MAX_POINTS_IN_ALL:
         raise InputError(f"its scenes hold more than {2 * MAX_POINTS_IN_ALL:,} points.")
-
-
-def _work_to_json(work: StepWork) -> dict[str, Any]:
-    entries: dict[str, Any] = {"step": work.key, "title": work.title}
-    if answers := work.answers:
-        entries["question"] = {"kind": answers.kind, "first": answers.first, "final": answers.final}
-    return entries | {key: scene_to_json(each) for key, each in (("scene", work.scene), ("start", work.start)) if each}
-
-
-def _work_from_json(value: Any) -> StepWork:
-    entries = checked_keys(value, "a step", {"step", "title", "question", "scene", "start"})
-    return StepWork(
-        typed(entries.get("step"), str, "step"),
-        typed(entries.get("title"), str, "title"),
-        _answers(entries["question"]) if "question" in entries else None,
-        *(scene_from_json(entries[key]) if key in entries else None for key in ("scene", "start")),
-    )
 
 
 def _answers(value: Any) -> Answers:

@@ -8,8 +8,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from kernel_explorer.formatting import printable
-from kernel_explorer.lessons.homework.grading import Graded, Grader, Item, Mark
+from kernel_explorer.formatting import counted, printable
+from kernel_explorer.lessons.homework.collecting import MARKS_HEADER
+from kernel_explorer.lessons.homework.grading import Graded, Grader, Item
+from kernel_explorer.lessons.homework.marking import Mark
 
 _FORMULA_START = re.compile(r"""(^|;)[\s"]*(?=[-=+@])""")  # some spreadsheets also start a cell after a semicolon
 
@@ -22,15 +24,32 @@ class Missed:
     commonest: tuple[str, int] | None  # wrong answer, and how many gave it
 
 
+def columns(grader: Grader, rows: Sequence[Graded]) -> list[Item]:
+    """The lesson's questions and goals, then those that only an earlier edition had."""
+    return list(dict.fromkeys([*grader.items, *(item for row in rows for item in row.marks)]))
+
+
 def marks_csv(grader: Grader, rows: Sequence[Graded]) -> str:
-    out = io.StringIO()
+    out, items = io.StringIO(), columns(grader, rows)
     writer = csv.writer(out)
-    writer.writerow(["file", "name", "marks", "out_of", "problem", *(_text(item.heading) for item in grader.items)])
+    writer.writerow([*MARKS_HEADER, *(_text(item.heading) for item in items), "restarts", "revealed", "edition"])
     for row in rows:
-        cells = (_cell(item, row.marks.get(item)) for item in grader.items)
-        problem = _text(" ".join(row.problems))
-        writer.writerow([_text(row.file), _text(row.name), row.total, grader.out_of, problem, *cells])
+        cells = (_cell(row.marks.get(item)) for item in items)
+        out_of, problem = row.out_of if row.marks else grader.out_of, _text(" ".join(row.problems))
+        history = (row.restarts, row.revealed, _text(row.edition)) if row.marks else ("", "", "")
+        writer.writerow([_text(row.file), _text(row.name), row.total, out_of, problem, *cells, *history])
     return out.getvalue()
+
+
+def summary(rows: Sequence[Graded]) -> str:
+    """'3 hand-ins, 1 with a problem, 2 files not graded'."""
+    graded = [row for row in rows if row.marks]
+    parts = [counted(len(graded), "hand-in")]
+    if troubled := sum(bool(row.problems) for row in graded):
+        parts.append(f"{troubled} with a problem")
+    if len(graded) < len(rows):
+        parts.append(f"{counted(len(rows) - len(graded), 'file')} not graded")
+    return ", ".join(parts)
 
 
 def marks_bytes(grader: Grader, rows: Sequence[Graded]) -> bytes:
@@ -42,8 +61,10 @@ def marks_bytes(grader: Grader, rows: Sequence[Graded]) -> bytes:
 def missed(grader: Grader, rows: Sequence[Graded]) -> list[Missed]:
     """The most missed first."""
     found = []
-    for item in (item for item in grader.items if item.earns_mark):
-        marks = [row.marks[item] for row in rows if row.marks]
+    for item in columns(grader, rows):
+        marks = [row.marks[item] for row in rows if item in row.marks and row.marks[item].counts]
+        if not marks:
+            continue
         wrong = Counter(mark.given.strip() for mark in marks if mark.given and not mark.right)
         found.append(
             Missed(item, sum(not mark.right for mark in marks), len(marks), next(iter(wrong.most_common(1)), None))
@@ -51,9 +72,11 @@ def missed(grader: Grader, rows: Sequence[Graded]) -> list[Missed]:
     return sorted(found, key=lambda each: -each.count)
 
 
-def _cell(item: Item, mark: Mark | None) -> str:
-    """A text that earns no mark is there to be read."""
-    return "" if mark is None else str(int(mark.right is True)) if item.earns_mark else _text(mark.given)
+def _cell(mark: Mark | None) -> str:
+    """It is empty for what the student never received. A text that earns no mark is there to be read."""
+    if mark is None:
+        return ""
+    return str(int(mark.right is True)) if mark.counts else _text(mark.given)
 
 
 def _text(text: str) -> str:

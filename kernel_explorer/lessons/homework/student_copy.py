@@ -2,22 +2,27 @@
 
 from dataclasses import replace
 
+from kernel_explorer.lessons.goals import counted_edits
 from kernel_explorer.lessons.lesson import Goal, Lesson, Option, Question, Step
+from kernel_explorer.lessons.numbers import unit_of
 
 
 def student_copy(lesson: Lesson) -> Lesson:
     """Feedback, explanations, checks and the words for a met goal go too, since they tell the answer. Hints stay."""
-    return Lesson(lesson.title, tuple(map(_without_answers, lesson.steps)), student_copy=True)
+    return Lesson(lesson.title, tuple(map(_without_answers, lesson.steps)), student_copy=True, id=lesson.id)
+
+
+def as_asked(question: Question) -> Question:
+    """What a student sees of it before answering."""
+    options = tuple(Option(each.text, id=each.id) for each in question.options)
+    return Question(question.kind, question.prompt, options, unit=unit_of(question), id=question.id)
 
 
 def _without_answers(step: Step) -> Step:
-    asked, goal = step.question, step.goal
-    question = asked and Question(
-        asked.kind,
-        asked.prompt,
-        tuple(Option(each.text) for each in asked.options),
-        within=asked.within * asked.on_picture,
-        while_asking=asked.while_asking,
-    )
-    bare = replace(step, question=question, goal=goal and Goal(goal.conditions), checks=())
-    return bare.without_unused_pictures()
+    question, goal = step.question, step.goal
+    if question:
+        within = question.within if question.on_picture else ""
+        question = replace(as_asked(question), within=within, while_asking=question.while_asking)
+    if goal:
+        goal = Goal(goal.conditions, counts=counted_edits(step))
+    return replace(step, question=question, goal=goal, checks=()).without_unused_pictures()

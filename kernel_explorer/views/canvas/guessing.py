@@ -72,7 +72,9 @@ def draw_key(ink: Ink, area: Rect, guess: Guess) -> None:
         ("not one", theme.alarm, True, True),
         ("missed", theme.alarm, False, False),
     ]
-    if guess.kind == "sketch":
+    if guess.outcome and guess.outcome.sketch and guess.outcome.sketch.accepted:
+        entries = [("your loop", theme.good, True, False)]
+    elif guess.kind == "sketch":
         entries = [
             ("near the model's line", theme.good, True, False),
             ("off it", theme.alarm, True, False),

@@ -1,4 +1,4 @@
-"""What explicit polynomial features cost, against the kernel's one number per point."""
+"""What explicit polynomial features cost, against the kernel's work for one point."""
 
 import math
 from collections.abc import Iterator
@@ -17,6 +17,7 @@ from kernel_explorer.kernels import parts
 from kernel_explorer.views.base import PaintContext
 
 _DIMENSIONS = (2, 10, 100)
+_WORTH_SAYING = 1.5  # times
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +38,15 @@ def compute(request: Request) -> Iterator[Counts]:
     yield Counts(len(scene.data.train), dimension, degree, counts)
 
 
+def _verdict(saving: float) -> str:
+    """`saving` is the work of the explicit features, as a multiple of the kernel's."""
+    if saving < _WORTH_SAYING:
+        return "Here the kernel saves no work." if saving <= 1 else "Here the kernel saves little work."
+    ratio = float(f"{saving:.2g}")
+    times = f"{ratio:,.0f}" if 10 <= ratio < 1e12 else number(ratio)
+    return f"The features take {times} times the kernel's work."
+
+
 def draw_counts(context: PaintContext, figure: Counts) -> None:
     ink, theme, own = context.ink, context.theme, figure.counts[figure.dimension]
     title = "What explicit features cost"
@@ -49,24 +59,24 @@ def draw_counts(context: PaintContext, figure: Counts) -> None:
         context.rect,
         title,
         "p coordinates have “p + d choose d” monomials up to degree d, counting the constant.",
-        "The kernel needs only n numbers per point, whatever d is.",
+        "The kernel takes p products with each of n points, whatever d is.",
         share=0.17,
     )
-    mine, kernel = f"monomials at p = {figure.dimension}, as in this data", f"the kernel: n = {figure.points:,}"
+    work = figure.points * figure.dimension
+    mine, kernel = f"monomials at p = {figure.dimension}, as in this data", f"the kernel: n × p = {work:,}"
     rect = draw_line_key(ink, rect, [(mine, theme.accent, 2.4, None), (kernel, theme.good, 1.6, DASHED)])
-    if figure.degree and own[figure.degree - 1] > 2 * figure.points > 0:
-        ratio = float(f"{own[figure.degree - 1] / figure.points:.2g}")
-        times = f"{ratio:,.0f}" if 10 <= ratio < 1e12 else number(ratio)
-        rect = draw_verdict(ink, rect, f"The kernel needs {times} times fewer numbers.", theme.good)
+    if figure.degree and work:
+        saving = own[figure.degree - 1] / work
+        rect = draw_verdict(ink, rect, _verdict(saving), theme.good if saving >= _WORTH_SAYING else theme.muted)
     area, last = inside_axes(rect, theme, 8), len(own)
     top = max(10.5, 1.15 * math.log10(own[-1]))
     plot = Plot(area, Box(0.6, last + 0.4, 0, top))
     degrees = [tick for tick in ticks(1, last, area.width, theme.px(36)) if float(tick[0]).is_integer()]
     powers = [(p, text if p < 4 else f"1e{p}") for p, text in log_ticks(0, top, area.height, theme.px(36))]
-    draw_axes(ink, plot, "degree d", "per point", degrees, powers)
+    draw_axes(ink, plot, "degree d", "products per point", degrees, powers)
     with ink.clipped(area):
-        if figure.points:
-            y = plot.pixel(0, math.log10(figure.points))[1]
+        if work:
+            y = plot.pixel(0, math.log10(work))[1]
             ink.line(area.left, y, area.right, y, theme.good, 1.6, DASHED)
         for dimension, counts in figure.counts.items():
             pixels = plot.pixels(np.array([(d, math.log10(count)) for d, count in enumerate(counts, 1)]))

@@ -73,7 +73,7 @@ def write_the_lesson(app, answer, folder):
     app.pick(controls.kernel._parts[0].menu, "Linear")
     add_step(app, "Two species", "Click the support", "")
     app.push("editor-check")
-    assert message.text() == "Every step is sound."
+    assert message.text().startswith("No step has a fault") and "a slider to its end" in message.text()
     for button, name in (("editor-save", "master.kexl"), ("editor-student", "copy.kexl")):
         answer(folder / name)
         app.push(button)
@@ -151,7 +151,10 @@ def test_a_lesson_on_the_penguins_is_written_taken_twice_and_graded(launch, answ
     assert main(["grade", str(tmp_path / "master.kexl"), str(folder), "-o", str(tmp_path / "marks.csv")]) == 0
     assert (tmp_path / "marks.csv").read_bytes() == (tmp_path / "window.csv").read_bytes()
     rows = list(csv.reader((tmp_path / "marks.csv").read_text().splitlines()))
-    assert rows[1:] == [["ada.kexh", "Ada", "6", "6", "", *"111111"], ["bob.kexh", "'=Bob", "0", "6", "", *"000000"]]
+    assert rows[1:] == [
+        ["ada.kexh", "Ada", "6", "6", "", *"111111", "0", "0", ""],
+        ["bob.kexh", "'=Bob", "0", "6", "", *"000000", "1", "0", ""],
+    ]
     for cell, gamma, sketched in (((0, 6), 400, False), ((1, 3), 0.02, True)):
         grades.show()
         grades.table.setCurrentCell(*cell)

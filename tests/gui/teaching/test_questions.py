@@ -145,7 +145,7 @@ def test_answers_outlive_the_window_and_the_first_stays_first(launch):
     app.trigger("lesson-start-over")
     assert work.all() == {} and app.window.teaching.player.progress.restarts == 1
     app.trigger("undo")
-    assert (work.of(1).answers.first, app.window.teaching.player.progress.restarts) == ("3", 0)
+    assert (work.of(1).answers.first, app.window.teaching.player.progress.restarts) == ("3", 1)
 
 
 def test_a_student_copy_records_an_answer_without_judging_it(launch, tmp_path):

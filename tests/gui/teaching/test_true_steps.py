@@ -150,7 +150,7 @@ def test_the_editors_preview_shows_every_branch(launch):
 
 def test_a_step_goes_on_following_the_one_before_and_keeps_the_scene_that_met_its_goal(launch):
     app = launch()
-    at_step(app, "margins", "γ and C")
+    at_step(app, "margins", "Let some points go")
     player = app.window.teaching.player
     first = player.index
     for gamma, met in ((3, True), (1000, False)):

@@ -274,7 +274,7 @@ def test_the_students_changes_never_hide_a_corrected_scene(launch, tmp_path):
     solve(app, player)
     scene = json.loads(SAMPLE.read_text(encoding="utf-8"))["steps"][0]["scene"]
     app.window.files.open(altered(tmp_path, scene=scene | {"model": {"name": "svc", "C": 77}}))
-    assert (app.scene.model.C, player.reached) == (77, {0})
+    assert (app.scene.model.C, player.reached) == (77, set())
 
 
 def test_looking_around_a_step_leaves_no_litter_and_reset_still_takes_it_back(launch):

@@ -1,4 +1,4 @@
-"""The one mechanism that keeps unsaved work on disk, for scenes, lesson steps and drafts alike."""
+"""The one mechanism that keeps unsaved work on disk, for scenes, lesson steps, answers and drafts alike."""
 
 import threading
 import time
@@ -14,6 +14,7 @@ from PySide6.QtCore import QLockFile, QObject, Qt, QTimer, Signal
 
 from kernel_explorer.engine.worker import Worker
 from kernel_explorer.errors import InputError
+from kernel_explorer.files.atomic import write_atomically
 from kernel_explorer.files.unsaved import Label, Piece, list_pieces, remove_piece, unsaved_folder, write_piece
 
 T = TypeVar("T")
@@ -47,6 +48,8 @@ class Keeper(QObject):
         self._waiting: dict[Path, _Waiting] = {}
         self._dropped: set[Path] = set()
         self._lists, self._disk = threading.Lock(), threading.Lock()  # the first guards the two above
+        self._files: dict[Path, bytes] = {}  # that the disk has refused
+        self._files_lock = threading.Lock()
         self._complained, self._closed, self._deadline = False, False, 0.0
         self._writer: Worker[None] = Worker("autosave", lambda _: self._tried.emit(self._write()), self._crashed)
         self._timer = QTimer(self, singleShot=True)
@@ -63,6 +66,21 @@ class Keeper(QObject):
             self._waiting[path] = _Waiting(piece, value, partial(encode, value))
             self._dropped.discard(path)
         self._schedule()
+
+    def keep_file(self, path: Path, content: bytes) -> None:
+        """For a small file that all windows share, such as a step's answers. It is written at once, from any thread."""
+        with self._files_lock:
+            self._files[path] = content
+        if failure := self._write_files():
+            self._tried.emit(failure)
+
+    @property
+    def holds_files(self) -> bool:
+        return bool(self._files)
+
+    def unwritten(self, path: Path) -> bytes | None:
+        """What such a file is to hold, while the disk refuses it."""
+        return self._files.get(path)
 
     def drop(self, path: Path) -> None:
         """For a piece whose content is saved, or has gone into another piece."""
@@ -121,7 +139,7 @@ class Keeper(QObject):
         with self._disk:
             with self._lists:
                 waiting, dropped = list(self._waiting.values()), set(self._dropped)
-            failures = [failure for each in waiting if (failure := self._write_one(each))]
+            failures = list(filter(None, [self._write_files(), *map(self._write_one, waiting)]))
             if failures:
                 return failures[0]
             for path in dropped:
@@ -130,6 +148,19 @@ class Keeper(QObject):
                         remove_piece(path)
                         self._dropped.remove(path)
             return ""
+
+    def _write_files(self) -> str:
+        failure = ""
+        with self._files_lock:
+            for path, content in list(self._files.items()):
+                with suppress(OSError):  # writing will say why
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                try:
+                    write_atomically(path, content)
+                    del self._files[path]
+                except InputError as error:
+                    failure = str(error)
+        return failure
 
     def _write_one(self, waiting: _Waiting) -> str:
         try:

@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QItemSelectionModel, Qt, QTimer
-from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget
+from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QScrollArea
 
 from kernel_explorer.cancellation import Cancelled
 from kernel_explorer.datasets.dataset import same_points
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.unsaved import Piece
 from kernel_explorer.gui.controls.background import Progress, wait_for
-from kernel_explorer.gui.controls.widgets import Menu, button, column, described, label, panel, row
+from kernel_explorer.gui.controls.widgets import Menu, button, column, described, label, link, panel, row
 from kernel_explorer.gui.files import dialogs
 from kernel_explorer.gui.files.unsaved.keeper import Keeper
 from kernel_explorer.gui.files.unsaved.scenes import keep_scene
@@ -27,15 +27,18 @@ from kernel_explorer.gui.teaching.prose_view import ProseView
 from kernel_explorer.lessons import SUFFIX
 from kernel_explorer.lessons.catalogue import shipped_names, shipped_path, shipped_title
 from kernel_explorer.lessons.draft import DraftStep, new_step, with_solution
-from kernel_explorer.lessons.homework.student_copy import student_copy
-from kernel_explorer.lessons.lesson import Lesson, Step, step_entry, step_name
-from kernel_explorer.lessons.lesson_file import MAX_TEXT, MAX_TITLE, lesson_bytes, read_lesson
+from kernel_explorer.lessons.homework.editions import answer_kept, with_answer_of
+from kernel_explorer.lessons.homework.shipped import practice_notice
+from kernel_explorer.lessons.lesson import Lesson, Step, step_entry
+from kernel_explorer.lessons.lesson_file import MAX_TEXT, MAX_TITLE, read_lesson
 from kernel_explorer.lessons.moves import moves_between
 from kernel_explorer.lessons.pictures import picture_from_file
 from kernel_explorer.lessons.prose import contents, parse
-from kernel_explorer.lessons.replay import faults, unverified
+from kernel_explorer.lessons.replay import Finding, findings
 from kernel_explorer.lessons.validation import validate, validate_step
 from kernel_explorer.scene.work import Work, has_gallery_points
+
+_MESSAGE_LINES = 6
 
 
 class LessonEditor(QDialog):
@@ -46,7 +49,7 @@ class LessonEditor(QDialog):
         self._document, self._player, self._keeper = window.document, player, keeper
         self._kept = KeptDraft(self, keeper)
         self._played: Lesson | None = None  # as Play last handed it to the window
-        self._played_from: list[object] = []  # the identities of its steps
+        self._played_from: list[str] = []  # the ids of its steps
         self.title = described(QLineEdit(maxLength=MAX_TITLE), "Lesson title", "The lesson's title.")
         self.list = described(QListWidget(), "Steps", "The lesson's steps, in order.")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -61,6 +64,15 @@ class LessonEditor(QDialog):
         self._offer_courses()
         self.form, self.preview = StepForm(), ProseView(self._document, "Preview")
         self.message = label(wrap=True)
+        self._messages = QScrollArea(widgetResizable=True)  # Check can have many
+        self._messages.setWidget(panel(column(self.message, None, spacing=0), "panel"))
+        self._messages.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._separate = link(
+            "Copy as a separate lesson",
+            "Changes and new titles keep students' work. For another week's homework, start a lesson of its own.",
+            lambda: self._replace(lambda: self._kept.start_separate(self._kept.draft)),
+        )
+        self._separate.setObjectName("editor-separate")
         self._typing = QTimer(self, singleShot=True, interval=350)
         made = {
             name: button(text, tip, run)
@@ -81,7 +93,8 @@ class LessonEditor(QDialog):
             each.setObjectName(f"editor-{name}")
         self._need_a_step = [self.form, *(each for name, each in made.items() if name not in ("add", "open", "new"))]
         order = row(made["up"], made["down"], made["remove"])
-        steps = panel(column(label("LESSON", "heading"), self.title, self.list, made["add"], made["retake"], order))
+        heading = label("LESSON", "heading")
+        steps = panel(column(heading, self.title, self._separate, self.list, made["add"], made["retake"], order))
         steps.setFixedWidth(self._document.theme.px(220))
         self.preview.setFixedWidth(300)
         foot = row(
@@ -92,7 +105,7 @@ class LessonEditor(QDialog):
             *(made[name] for name in ("check", "play", "student", "save")),
         )
         top = row(steps, self.form, column(label("PREVIEW", "heading"), self.preview), spacing=14)
-        self.setLayout(column(top, self.message, foot, spacing=8, margins=(12, 10, 12, 10)))
+        self.setLayout(column(top, self._messages, foot, spacing=8, margins=(12, 10, 12, 10)))
         self.setWindowTitle("Write a lesson")
         self.resize(min(1160, window.width()), min(600, window.height()))
         self.list.currentRowChanged.connect(self._show_step)
@@ -100,6 +113,7 @@ class LessonEditor(QDialog):
         self.form.edited.connect(self._typed)
         self.form.words.picture_requested.connect(self._insert_picture)
         self.form.question.other_scene_requested.connect(self._show_while_asking)
+        self.form.question.correction_requested.connect(self._correct_editions)
         self.form.goal.record_requested.connect(self._record_solution)
         self.form.goal.checks_removed.connect(lambda: self._put(self._changed(checks=())))
         self._typing.timeout.connect(self._review)
@@ -122,10 +136,10 @@ class LessonEditor(QDialog):
     def resume(self) -> None:
         """At the step that the window is playing, so that Use this scene goes to the right one."""
         self._begin()
-        identities = [each.identity for each in self._kept.draft.steps]
+        ids = [step.id for step in self.steps]
         if self._played and self._player.lesson is self._played:
             with suppress(ValueError):  # it has been removed
-                self.list.setCurrentRow(identities.index(self._played_from[self._player.index]))
+                self.list.setCurrentRow(ids.index(self._played_from[self._player.index]))
         self.bring_up()
 
     def restore(self, piece: Piece) -> None:
@@ -165,6 +179,9 @@ class LessonEditor(QDialog):
         theme = self._document.theme
         self.message.setStyleSheet(f"color: {theme.alarm if complaint else theme.muted}")
         self.message.setText(text[:1].upper() + text[1:] if complaint else text)
+        line = self.message.fontMetrics().lineSpacing()
+        needed = self.message.heightForWidth(self.width() - 50)
+        self._messages.setFixedHeight(min(max(line, needed), _MESSAGE_LINES * line) + 4)
 
     def _list(self, current: int) -> None:
         self.list.blockSignals(True)
@@ -198,6 +215,7 @@ class LessonEditor(QDialog):
     def _show_step(self) -> None:
         for widget in self._need_a_step:
             widget.setEnabled(bool(self.steps))
+        self._separate.setVisible(self._kept.has_file)
         self.form.display(self._current())
         self._review()
 
@@ -210,8 +228,10 @@ class LessonEditor(QDialog):
     def _review(self) -> None:
         self._typing.stop()
         self._say("" if self.steps else "Set up a scene in the window, then add it.")
+        self.form.question.show_kept_answer(None)
         with self._refusals():
             self._preview(self._current())
+            self.form.question.show_kept_answer(answer_kept(self._current().finished(), self._kept.draft.editions))
 
     def _preview(self, drafted: DraftStep) -> None:
         step = drafted.step
@@ -291,14 +311,19 @@ class LessonEditor(QDialog):
             self._say("The window's scene meets the goal, and is now its solution.")
 
     def _check(self) -> None:
-        """It stops at the first step that has something wrong."""
+        """It says all that `--check` says, and goes to the first step that has a fault, or else a note."""
         with self._refusals():
-            steps = (lesson := self._validated()).steps
-            found = wait_for(self, "Checking…", lambda progress: _first_fault(lesson, progress))
-            if found:
-                self.list.setCurrentRow(found[0], QItemSelectionModel.SelectionFlag.ClearAndSelect)
-                raise InputError(f"{step_name(found[0], steps[found[0]].title)}: {found[1][:300]}")
-            self._say("Every step is sound.")
+            lesson = self._validated()
+            found = wait_for(self, "Checking…", lambda progress: _all_findings(lesson, progress))
+            if not found:
+                self._say("Every step is sound.")
+                return
+            found.sort(key=lambda each: each.kind == "note")
+            self.list.setCurrentRow(found[0].index, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+            lines = [f"Note: {each.text}" if each.kind == "note" else each.text for each in found]
+            if found[0].kind == "note":
+                lines.insert(0, "No step has a fault, but a student can do more than you may intend.")
+            self._say("\n".join(line[:1].upper() + line[1:400] for line in lines), complaint=found[0].kind != "note")
 
     def _offer_courses(self) -> None:
         self.courses.offer([(shipped_title(name), name) for name in shipped_names()], None)
@@ -326,30 +351,38 @@ class LessonEditor(QDialog):
 
     def _play(self) -> None:
         with self._refusals():
-            self._played, self._played_from = self._validated(), [each.identity for each in self._kept.draft.steps]
+            self._played, self._played_from = self._validated(), [step.id for step in self.steps]
             self._player.play(self._played, self.list.currentRow())
             self.hide()
 
     def _save(self) -> None:
         with self._refusals():
             lesson = self._validated()
-            name = self._kept.save(wait_for(self, "Saving…", lambda _: lesson_bytes(lesson))).name
-            advice = "It holds the answers: for homework, hand out a student copy." * lesson.sets_work
-            self._say(f"Saved {name}. {advice or 'Students open it with File ▸ Open.'}")
+            name = self._kept.save(lesson).name
+            self._show_step()
+            if lesson.sets_work:
+                self._say(f"Saved {name}. It holds the answers: for homework, hand out a student copy.")
+            else:
+                self._say(f"Saved {name}. Students open it with File ▸ Open.")
 
     def _save_student_copy(self) -> None:
-        """The lesson itself is saved first, since grading needs it."""
         with self._refusals():
             lesson = self._validated()
-            if self._kept.path:
-                self._kept.save(wait_for(self, "Saving…", lambda _: lesson_bytes(lesson)))
-            path = self._kept.save_student_copy(wait_for(self, "Saving…", lambda _: lesson_bytes(student_copy(lesson))))
-            self._say(f"Saved {path.name}, with no answers or solutions. Students open it with File ▸ Open.")
+            path = self._kept.save_student_copy(lesson)
+            self._show_step()
+            saved = f"Saved {path.name}, with no answers or solutions. Students open it with File ▸ Open."
+            self._say(f"{saved}\n{practice_notice(lesson)}".strip())
+
+    def _correct_editions(self) -> None:
+        with self._refusals():
+            self._kept.change(editions=with_answer_of(self._current().finished(), self._kept.draft.editions))
+            self._review()
+            self._say("Once you save, earlier student copies are marked by this answer too.")
 
 
-def _first_fault(lesson: Lesson, progress: Progress) -> tuple[int, str] | None:
-    for index, step in enumerate(lesson.steps):
+def _all_findings(lesson: Lesson, progress: Progress) -> list[Finding]:
+    found = []
+    for index in range(len(lesson.steps)):
         progress(index / len(lesson.steps))
-        if found := faults(step) + ["the goal is not verified: record a solution."] * unverified(lesson, index):
-            return index, found[0]
-    return None
+        found += findings(lesson, index)
+    return found

@@ -9,10 +9,17 @@ from kernel_explorer.formatting import counted
 from kernel_explorer.gui.controls.widgets import Menu, button, column, label, link, panel, row, set_shown
 from kernel_explorer.gui.teaching.editing.form_page import FormPage, fill
 from kernel_explorer.lessons.draft import DraftStep
-from kernel_explorer.lessons.lesson import Goal
+from kernel_explorer.lessons.lesson import Goal, PointEdit
 from kernel_explorer.lessons.measures import MEASURES
 
 _CONDITION_TIP = "The goal is met when all these hold. Compare a live number with <, <=, =, >= or >."
+_COUNTED: dict[str, tuple[PointEdit, ...] | None] = {
+    "Count only if the solution needs them": None,
+    "Never count": (),
+    "Adding, moving and deleting count": ("points",),
+    "Changing weights counts": ("weights",),
+    "All count": ("points", "weights"),
+}
 
 
 class GoalForm(FormPage):
@@ -30,6 +37,10 @@ class GoalForm(FormPage):
         self.numbers.setPlaceholderText("Add a condition on…")
         self._offer_numbers()
         self.done = self.line("When done", "Shown while the goal is met.", "Optional: what the student has just seen")
+        self._counts: tuple[PointEdit, ...] | None = None
+        self.counts = Menu(
+            "Edits of the points", "A goal must be met without the edits that do not count.", self._pick_counts
+        )
         self.record = button(
             "Record solution", "Take the window's scene as proof that the goal can be met.", self.record_requested.emit
         )
@@ -41,6 +52,7 @@ class GoalForm(FormPage):
         self.add_row("Done when", column(self._shelf, self.numbers), stretch=1)
         self.add_row("Then say", self.done)
         self.add_row("Solution", solution)
+        self.add_row("Point edits", self.counts)
         remove = link("Remove them", "Do this if you have changed the scene.", self.checks_removed.emit)
         self.add_row("Checks", row(self._checks, remove, None))
         self._add_row()
@@ -54,6 +66,7 @@ class GoalForm(FormPage):
             fill(*zip((condition, hint), rows[i] if i < len(rows) else ("", ""), strict=True))
         fill((self.task, step.task), (self.done, step.goal.done if step.goal else ""))
         self._offer_blank_row()
+        self._show_counts(step.goal.counts if step.goal else None)
         solved = step.goal and step.goal.solution
         self._solution.setText(
             "✓ Recorded." if solved else "Not verified. Meet the goal in the window, then record it."
@@ -64,9 +77,19 @@ class GoalForm(FormPage):
     def written(self, drafted: DraftStep) -> DraftStep:
         rows = tuple((a.text(), b.text()) for a, b, _ in self.rows if a.text() or b.text())
         goal = drafted.step.goal
-        goal = replace(goal or Goal(()), done=self.done.text()) if goal or self.done.text() else None
+        if goal or self.done.text() or self._counts is not None:
+            goal = replace(goal or Goal(()), done=self.done.text(), counts=self._counts)
         typed = drafted.typed_goal if rows == drafted.goal_rows else rows
         return replace(drafted, step=replace(drafted.step, task=self.task.text(), goal=goal), typed_goal=typed)
+
+    def _show_counts(self, counts: tuple[PointEdit, ...] | None) -> None:
+        self._counts = counts
+        usual = counts and tuple(sorted(set(counts)))
+        self.counts.offer([(text, text) for text in _COUNTED], next(k for k, v in _COUNTED.items() if v == usual))
+
+    def _pick_counts(self, text: str) -> None:
+        self._show_counts(_COUNTED[text])
+        self.edited.emit()
 
     def _add_row(self) -> None:
         condition = self.line("Condition", _CONDITION_TIP, "test_error < 8%")

@@ -18,9 +18,12 @@ from kernel_explorer.gui.files import dialogs
 from kernel_explorer.gui.files.unsaved.keeper import Keeper
 from kernel_explorer.gui.preferences import preferences
 from kernel_explorer.lessons import SUFFIX
-from kernel_explorer.lessons.draft import UNTITLED, Draft, draft_bytes, read_draft
+from kernel_explorer.lessons.draft import UNTITLED, Draft, DraftStep, draft_bytes, read_draft
+from kernel_explorer.lessons.homework.editions import edition_of, identified, in_order, with_corrections
+from kernel_explorer.lessons.homework.student_copy import student_copy
+from kernel_explorer.lessons.identity import new_id, with_ids
 from kernel_explorer.lessons.lesson import Lesson
-from kernel_explorer.lessons.lesson_file import MAX_TITLE, read_lesson
+from kernel_explorer.lessons.lesson_file import MAX_TITLE, lesson_bytes, read_lesson
 from kernel_explorer.scene.work import FileVersion
 
 _LAST, _UNSAVED = "edited-lesson", "unsaved"  # the preference holds the file's path, or this word
@@ -36,10 +39,16 @@ class KeptDraft:
         self._file: FileVersion | None = None
         self.begun = False  # a draft has been taken up, or found not to exist
 
+    @property
+    def has_file(self) -> bool:
+        return self._file is not None
+
     def change(self, **changes: Any) -> None:
         draft = self.draft = replace(self.draft, **changes)
-        if draft == Draft():
+        if (draft.title, draft.steps, draft.editions) == (UNTITLED, (), ()):
             return self._drop()
+        if not draft.id:
+            draft = self.draft = replace(draft, id=new_id())
         if self.path is None:
             self.path = self._keeper.path(uuid.uuid4().hex, DRAFT)
             preferences().setValue(_LAST, _UNSAVED)
@@ -58,41 +67,73 @@ class KeptDraft:
 
     def restore(self, piece: Piece) -> None:
         draft = wait_for(self._parent, "Restoring…", lambda _: self._keeper.read(piece, read_draft))
+        if not draft.id:
+            draft = wait_for(self._parent, "Restoring…", lambda _: _with_identity(draft, piece.label.version))
         self._take(draft, piece.label.version)
         self.change()
         self._keeper.drop(piece.path)
 
     def open(self, path: Path) -> None:
-        file, lesson = wait_for(self._parent, f"Opening {path.name}…", lambda _: (version_of(path), read_lesson(path)))
-        self._take(Draft.of(lesson), file)
+        file, draft = wait_for(
+            self._parent, f"Opening {path.name}…", lambda _: (version_of(path), Draft.of(read_lesson(path)))
+        )
+        self._take(draft, file)
 
     def start_new(self) -> None:
         self._take(Draft(), None)
 
     def start_from(self, lesson: Lesson) -> None:
-        """Under another title, so that students' progress in the copy is kept apart."""
-        self._take(Draft.of(lesson), None)
-        self.change(title=f"{lesson.title[: MAX_TITLE - 7]} (copy)")
+        self.start_separate(Draft(lesson.title, tuple(map(DraftStep, lesson.steps))))
 
-    def save_student_copy(self, content: bytes) -> Path:
-        """The draft has been saved."""
+    def start_separate(self, draft: Draft) -> None:
+        """A lesson of its own, which shares neither a file nor students' work with the one that it is copied from."""
+        self._take(Draft(draft.title, draft.steps), None)
+        self.change(title=f"{draft.title[: MAX_TITLE - 7]} (copy)")
+
+    def save(self, lesson: Lesson) -> Path:
+        """`lesson` is the draft, finished."""
+        return self._write(wait_for(self._parent, "Saving…", lambda _: self._identified(lesson)), self._ask())
+
+    def save_student_copy(self, lesson: Lesson) -> Path:
+        """The lesson's own file is written first, with this edition on record, since grading needs it."""
+        lesson = wait_for(self._parent, "Saving…", lambda _: self._identified(lesson))
+        if self.path or not self._file:
+            self._write(lesson, self._ask())
         assert self._file
-        path = dialogs.ask_to_save(
-            self._parent, "Save a student copy", f"{self._file.path.stem}-students", {SUFFIX: "Lesson"}
-        )
-        if same_file(path, self._file.path):
+        own = self._file.path
+        path = dialogs.ask_to_save(self._parent, "Save a student copy", f"{own.stem}-students", {SUFFIX: "Lesson"})
+        if same_file(path, own):
             raise InputError(f"{path.name} holds your answers. Give the student copy another name.")
+        editions, content = wait_for(
+            self._parent,
+            "Saving…",
+            lambda _: (in_order([*lesson.editions, edition_of(lesson)]), lesson_bytes(student_copy(lesson))),
+        )
+        self._write(replace(lesson, editions=editions), own)
         write_atomically(path, content)
         return path
 
-    def save(self, content: bytes) -> Path:
-        def ask() -> Path:
-            stem = self._file.path.stem if self._file else self.draft.title.strip() or UNTITLED
-            return dialogs.ask_to_save(self._parent, "Save the lesson", stem, {SUFFIX: "Lesson"})
+    def _identified(self, lesson: Lesson) -> Lesson:
+        """Students may hold a student copy, or the lesson as it was last saved.
 
-        file = dialogs.save_file(self._parent, content, ask(), self._file, ask)
+        Corrections go into the editions now, so that they outlast any later change to their question.
+        """
+        lesson = replace(lesson, editions=tuple(with_corrections(lesson, lesson.editions)))
+        saved = []
+        if self._file:
+            with suppress(InputError):
+                saved = [read_lesson(self._file.path)]
+        return identified(lesson, [*(each for each in saved if each.id == lesson.id), *lesson.editions])
+
+    def _ask(self) -> Path:
+        stem = self._file.path.stem if self._file else self.draft.title.strip() or UNTITLED
+        return dialogs.ask_to_save(self._parent, "Save the lesson", stem, {SUFFIX: "Lesson"})
+
+    def _write(self, lesson: Lesson, path: Path) -> Path:
+        content = wait_for(self._parent, "Saving…", lambda _: lesson_bytes(lesson))
+        file = dialogs.save_file(self._parent, content, path, self._file, self._ask)
         self._drop()
-        self._take(self.draft, file)
+        self._take(self.draft.saved_as(lesson), file)
         return file.path
 
     def _take(self, draft: Draft, file: FileVersion | None) -> None:
@@ -103,3 +144,13 @@ class KeptDraft:
         if self.path:
             self._keeper.drop(self.path)
         self.path = None
+
+
+def _with_identity(draft: Draft, file: FileVersion | None) -> Draft:
+    """A draft from before lessons had ids takes those of its file, whose work students may have begun."""
+    lesson = with_ids(Lesson(draft.title.strip() or UNTITLED, tuple(each.step for each in draft.steps)))
+    if file:
+        with suppress(InputError):
+            editions = Draft.of(saved := read_lesson(file.path)).editions
+            lesson = replace(identified(lesson, [saved]), editions=editions)
+    return draft.saved_as(lesson)

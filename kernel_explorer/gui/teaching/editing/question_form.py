@@ -5,12 +5,12 @@ from dataclasses import replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QCompleter, QLineEdit, QWidget
 
-from kernel_explorer.gui.controls.widgets import Menu, column, label, panel, row, set_shown
+from kernel_explorer.gui.controls.widgets import Menu, column, label, link, panel, row, set_shown
 from kernel_explorer.gui.teaching.editing.form_page import FormPage, fill
 from kernel_explorer.lessons.draft import DraftStep
 from kernel_explorer.lessons.lesson import Moves, Option, Question, QuestionKind
 from kernel_explorer.lessons.measures import MEASURES
-from kernel_explorer.lessons.validation import MAX_OPTIONS
+from kernel_explorer.lessons.validation import MAX_OPTIONS, MAX_UNIT
 
 _KINDS: list[tuple[str, QuestionKind | None]] = [
     ("No question", None),
@@ -30,6 +30,7 @@ _SHOWN = [
 
 class QuestionForm(FormPage):
     other_scene_requested = Signal()
+    correction_requested = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -40,7 +41,13 @@ class QuestionForm(FormPage):
         self.options = [self._option_row(letter) for letter in "ABCDEF"[:MAX_OPTIONS]]
         self.answer = self.line("Right answer", "A number, or the name of a live number.", "3.5, or support_vectors")
         self.answer.setCompleter(QCompleter(list(MEASURES), self))
-        self.within = self.line("Tolerance", "How far off an answer may be.")
+        self.within = self.line(
+            "Tolerance", "How far off an answer may be. For an answer in per cent, 2 means two points."
+        )
+        self.unit = self.line(
+            "Unit", "It is shown beside the student's box. The answer and the tolerance are in it.", "Optional: %, cm"
+        )
+        self.unit.setMaxLength(MAX_UNIT)
         self.accept = self.paragraphs(
             "Right answers",
             "Case, accents and spaces do not count.",
@@ -56,10 +63,19 @@ class QuestionForm(FormPage):
         self.add_row("Options", column(*(each[-1] for each in self.options), spacing=4))
         self.add_row("Answer", self.answer)
         self.add_row("", self._live)
+        self.add_row("Unit", self.unit)
         self.add_row("Within", self.within)
         self.add_row("Accept", self.accept)
         self.add_row("Then say", self.explanation)
         self.add_row("Meanwhile", self.shown)
+        self.kept_answer = label(role="note", wrap=True)
+        correct = link(
+            "That was wrong: mark them by this answer",
+            "Do this if the answer above is a correction, and holds for the earlier question and scene too.",
+            self.correction_requested.emit,
+        )
+        correct.setObjectName("editor-correct")
+        self.add_row("Handed out", column(self.kept_answer, row(correct, None), spacing=0, margins=(0, 6, 0, 0)))
         self.end_rows()
         for box in (self.accept, self.explanation):
             box.setMaximumHeight(84)
@@ -75,6 +91,7 @@ class QuestionForm(FormPage):
             live = option.right if isinstance(option.right, str) else ""
             fill((text, option.text), (feedback, option.feedback), (when, live))
         fill((self.prompt, question.prompt), (self.answer, question.answer), (self.within, question.within))
+        fill((self.unit, question.unit))
         self.accept.setPlainText("\n".join(question.accept))
         self.explanation.setPlainText(question.explanation)
         self._arrange()
@@ -82,20 +99,33 @@ class QuestionForm(FormPage):
     def written(self, drafted: DraftStep) -> DraftStep:
         if self._kind is None:
             return replace(drafted, asks=drafted.step.question is None)
+        before = drafted.step.question or Question("choice", "")
+        ids = [each.id for each in before.options] + [""] * MAX_OPTIONS
         question = Question(
             self._kind,
             self.prompt.text(),
             tuple(
-                Option(a.text(), c.text() or right.isChecked(), b.text())
-                for right, a, b, c, _ in self.options[: self._used()]
+                Option(a.text(), c.text() or right.isChecked(), b.text(), ids[i])
+                for i, (right, a, b, c, _) in enumerate(self.options[: self._used()])
             ),
             self.answer.text(),
             self.within.text(),
             tuple(self.accept.toPlainText().splitlines()),
             self.explanation.toPlainText(),
             self._while_asking,
+            self.unit.text(),
+            before.id,
         )
         return replace(drafted, step=replace(drafted.step, question=question), asks=True)
+
+    def show_kept_answer(self, earlier: Question | None) -> None:
+        """`earlier` is the question as a student copy had it, if that is still marked by another answer."""
+        if earlier:
+            right = [each.text for each in earlier.options if each.right] or earlier.accept or [earlier.answer]
+            self.kept_answer.setText(
+                f"Earlier student copies had another question or scene. They keep their answer: “{right[0]}”."
+            )
+        self.show_row("Handed out", earlier is not None)
 
     def show_while_asking(self, moves: Moves | None) -> None:
         self._while_asking = moves
@@ -138,7 +168,13 @@ class QuestionForm(FormPage):
         self.within.setPlaceholderText("The share that may be wrong: 20%" if on_picture else "0.5, or 10%")
         for i, (*boxes, holder) in enumerate(self.options):
             set_shown(holder, i <= max(1, self._used()) or any(box.hasFocus() for box in boxes))
-        rows = {"Options": kind == "choice", "Answer": kind == "number", "Accept": kind == "text", "": on_picture}
+        rows = {
+            "Options": kind == "choice",
+            "Answer": kind == "number",
+            "Unit": kind == "number",
+            "Accept": kind == "text",
+            "": on_picture,
+        }
         rows |= {"Within": on_picture or kind == "number"} | dict.fromkeys(
             ("Ask", "Then say", "Meanwhile"), kind is not None
         )

@@ -1,0 +1,169 @@
+"""A lesson's editions: how it stood each time that it was handed out.
+
+The editor keeps them in the lesson's file. `--student-copy` changes no file that it is given, so it keeps them in the
+state folder. Those of the shipped courses are in resources/lessons/editions.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from kernel_explorer.errors import InputError
+from kernel_explorer.files.atomic import write_atomically
+from kernel_explorer.lessons import SUFFIX
+from kernel_explorer.lessons.goals import counted_edits
+from kernel_explorer.lessons.homework.outline import fingerprint, is_same_lesson, outline_of, pair_steps
+from kernel_explorer.lessons.homework.revisions import corrects, is_same_question, may_correct, with_ids_of, with_key_of
+from kernel_explorer.lessons.homework.shipped import shipped_name
+from kernel_explorer.lessons.identity import short_id, with_ids
+from kernel_explorer.lessons.lesson import Goal, Lesson, Question, Slide, Step
+from kernel_explorer.lessons.lesson_file import lesson_bytes, read_lesson
+from kernel_explorer.lessons.progress import digest
+from kernel_explorer.locations import resource, state_folder
+
+
+def edition_of(lesson: Lesson, dated: bool = True) -> Lesson:
+    """What grading needs of it."""
+    handed_out = datetime.now(UTC).isoformat() if dated else ""
+    return Lesson(lesson.title, tuple(map(_for_grading, lesson.steps)), id=lesson.id, handed_out=handed_out)
+
+
+def edition_name(edition: Lesson) -> str:
+    with suppress(ValueError, OverflowError, OSError):
+        return f"“{edition.title}”, as handed out on {datetime.fromisoformat(edition.handed_out).astimezone():%Y-%m-%d}"
+    return f"an earlier edition of “{edition.title}”"
+
+
+def in_order(editions: Sequence[Lesson]) -> tuple[Lesson, ...]:
+    """Oldest first. Of two in a row that set the same work, the later has the better answers, and stands for both."""
+    kept: list[Lesson] = []
+    for edition in sorted(editions, key=lambda each: each.handed_out):
+        if kept and kept[-1].title == edition.title and outline_of(kept[-1]).matches(outline_of(edition)):
+            kept.pop()
+        kept.append(edition)
+    return tuple(kept)
+
+
+def known_editions(lesson: Lesson) -> tuple[Lesson, ...]:
+    """Those in its file, and those that are kept on this computer or come with the app."""
+    found, ours = list(lesson.editions), outline_of(lesson)
+    dates = {each.handed_out for each in lesson.editions}
+    for path in _kept_files(lesson):
+        with suppress(InputError):  # a hand-in for a damaged edition is graded as one for an unknown edition
+            edition = read_lesson(path)
+            if edition.handed_out not in dates and is_same_lesson(lesson, ours, edition.title, outline_of(edition)):
+                found.append(edition)
+    return in_order(found)
+
+
+def keep_on_this_computer(lesson: Lesson) -> None:
+    edition = edition_of(lesson)
+    content, folder = lesson_bytes(edition), state_folder() / "editions"
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    undated = lesson_bytes(replace(edition, handed_out=""))  # so that handing it out again adds no file
+    write_atomically(folder / f"{digest(lesson.id)}-{digest(undated)}{SUFFIX}", content)
+
+
+def identified(lesson: Lesson, earlier: Sequence[Lesson]) -> Lesson:
+    """`lesson` under the ids that students' work on these earlier forms of it has. The last form is the latest.
+
+    A question that has been typed over an old one gets a new id, and so inherits no answer.
+    """
+    ours, steps = outline_of(lesson), list(lesson.steps)
+    forebears: list[list[Step]] = [[] for _ in steps]
+    for form in reversed(earlier):
+        for old, new in pair_steps(outline_of(form), ours).items():
+            forebears[new].append(form.steps[old])
+    for index, (step, olds) in enumerate(zip(lesson.steps, forebears, strict=True)):
+        question = step.question and _identified_question(step.question, [old.question for old in olds if old.question])
+        steps[index] = replace(step, id=olds[0].id if olds else step.id, question=question)
+    return with_ids(replace(lesson, steps=tuple(steps), id=earlier[-1].id if earlier else lesson.id))
+
+
+def corrected(edition: Lesson, later: Lesson) -> Lesson:
+    """`edition`, with those of its answers that `later` corrects."""
+    steps = list(edition.steps)
+    for index, old, new, same_scene in _questions_in_both(edition, later):
+        if corrects(old, new, same_scene):
+            steps[index] = replace(steps[index], question=with_key_of(old, new))
+    return replace(edition, steps=tuple(steps))
+
+
+def with_corrections(lesson: Lesson, editions: Sequence[Lesson]) -> list[Lesson]:
+    """Each edition, as those after it and then the lesson correct it."""
+    found = []
+    for place, edition in enumerate(editions):
+        for later in (*editions[place + 1 :], lesson):
+            edition = corrected(edition, later)
+        found.append(edition)
+    return found
+
+
+def keeping_own_answers(edition: Lesson, lesson: Lesson) -> list[int]:
+    """The edition's steps whose question has another answer in the lesson, which is not taken for a correction."""
+    questions = _questions_in_both(edition, lesson)
+    return [index for index, old, new, same in questions if may_correct(old, new, same)]
+
+
+def answer_kept(step: Step, editions: Sequence[Lesson]) -> Question | None:
+    """The latest form of the step's question that is still marked by another answer than the step's."""
+    olds = [old for edition in editions for old in edition.steps if _keeps_own_answer(old, step)]
+    return olds[-1].question if olds else None
+
+
+def with_answer_of(step: Step, editions: Sequence[Lesson]) -> tuple[Lesson, ...]:
+    """The editions, with the step's answer taken for a correction of theirs."""
+
+    def mended(old: Step) -> Step:
+        if old.question and step.question and _keeps_own_answer(old, step):
+            return replace(old, question=with_key_of(old.question, step.question))
+        return old
+
+    return tuple(replace(edition, steps=tuple(map(mended, edition.steps))) for edition in editions)
+
+
+def _keeps_own_answer(old: Step, step: Step) -> bool:
+    if not (old.id == step.id and old.question and step.question):
+        return False
+    return may_correct(old.question, step.question, fingerprint(old).matches(fingerprint(step)))
+
+
+def _questions_in_both(edition: Lesson, later: Lesson) -> Iterator[tuple[int, Question, Question, bool]]:
+    """The index of the edition's step, both questions, and whether they are about the same scene."""
+    before, after = outline_of(edition), outline_of(later)
+    for i, j in pair_steps(before, after).items():
+        if (old := edition.steps[i].question) and (new := later.steps[j].question):
+            yield i, old, new, before.steps[i].scene.matches(after.steps[j].scene)
+
+
+def _identified_question(question: Question, olds: list[Question]) -> Question:
+    for old in olds:
+        if is_same_question(old, question):
+            return with_ids_of(old, question)
+    if any(old.id == question.id for old in olds):
+        return replace(question, id=short_id(question.id, question.kind, question.prompt))
+    return question
+
+
+def _for_grading(step: Step) -> Step:
+    question, goal = step.question, step.goal
+    if question:
+        options = tuple(replace(each, feedback="") for each in question.options)
+        question = replace(question, options=options, explanation="", while_asking=None)
+    if goal:
+        goal = Goal(tuple(replace(each, hint="") for each in goal.conditions), counts=counted_edits(step))
+    return replace(
+        step, text="", task="", chapter="", slide=Slide(), pictures={}, checks=(), question=question, goal=goal
+    )
+
+
+def _kept_files(lesson: Lesson) -> list[Path]:
+    """A lesson without an id may have had another title, so any edition on this computer may be one of its own."""
+    start = "" if lesson.id_from_title else digest(lesson.id)
+    paths = sorted((state_folder() / "editions").glob(f"{start}*{SUFFIX}"))
+    if name := shipped_name(lesson.id):
+        paths += sorted(resource("lessons", "editions", name).glob(f"*{SUFFIX}"))
+    return paths
