@@ -83,6 +83,7 @@ class Question:
     while_asking: Moves | None = None  # the model is on show, with these moves made; None hides it
     unit: str = ""  # of a number; numbers.unit_of supplies the per cent sign of a share
     id: str = ""
+    reworded_as: str = ""  # in an edition: a later prompt that its author says asks the same
 
     @property
     def on_picture(self) -> bool:

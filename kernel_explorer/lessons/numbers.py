@@ -13,6 +13,7 @@ from kernel_explorer.parameters import parse_number
 
 PER_CENT = "%"
 _PER_CENT_WORDS = re.compile(r"\s*(?:%|％|per\s?cent)", re.IGNORECASE)
+_THOUSANDS_SPACE = re.compile(r"(?<=\d)\s(?=\d{3}(?!\d|\s*/))")
 _LIVE_TOLERANCE = 0.01  # relative, for a live number that is no count
 
 
@@ -85,6 +86,8 @@ def readings(question: Question, text: str) -> list[float]:
         value = _amount(amount)
         return [value, 100 * value] if abs(value) <= 1 else [value]  # 0.94 and 47/50 are 94% too
     amount, in_per_cent = _without_unit(text, PER_CENT)
+    if in_per_cent and unit:
+        raise InputError(f"Give the answer in {unit}.")
     if in_per_cent and _PER_CENT_WORDS.search(question.prompt) and not is_live(question):
         return [typed_number(text), _amount(amount)]  # only its words say that the key is in per cent
     return [typed_number(text)]
@@ -123,7 +126,7 @@ def _without_unit(text: str, unit: str) -> tuple[str, bool]:
 
 
 def _amount(text: str) -> float:
-    top, slash, bottom = text.partition("/")
+    top, slash, bottom = _THOUSANDS_SPACE.sub("", text).replace("–", "-").partition("/")
     divisor = parse_number(bottom) if slash else 1
     if not (divisor and math.isfinite(value := parse_number(top) / divisor)):
         raise InputError(f"{text[:40]!r} is not a finite number.")

@@ -7,7 +7,19 @@ from kernel_explorer.files.typed_json import checked_keys, paragraphs, typed
 from kernel_explorer.lessons.identity import id_from_json
 from kernel_explorer.lessons.lesson import Option, Question, QuestionKind
 
-_KEYS = {"kind", "prompt", "options", "answer", "within", "unit", "accept", "explanation", "while_asking", "id"}
+_KEYS = {
+    "kind",
+    "prompt",
+    "options",
+    "answer",
+    "within",
+    "unit",
+    "accept",
+    "explanation",
+    "while_asking",
+    "id",
+    "reworded_as",
+}
 
 
 def question_from_json(value: Any) -> Question:
@@ -23,6 +35,7 @@ def question_from_json(value: Any) -> Question:
         typed(entries.get("while_asking"), dict | None, "question.while_asking"),
         typed(entries.get("unit", ""), str, "question.unit"),
         id_from_json(entries.get("id", "")),
+        typed(entries.get("reworded_as", ""), str, "question.reworded_as"),
     )
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from kernel_explorer.lessons.homework.likeness import same_but_for_spelling
 from kernel_explorer.lessons.lesson_file import lesson_bytes, read_lesson
-from tests.lessons.classwork import added, hand_out, read, rows_of, scores, solve, week, write
+from tests.lessons.classwork import MOONS, added, hand_out, read, rows_of, scores, solve, week, write
 
 
 class Homework:
@@ -48,6 +48,7 @@ def reword_everything(lesson):
 
 WORDING = {
     "lesson's title": lambda lesson: lesson.update(title="Margins week 3"),
+    "longer title": lambda lesson: lesson.update(title="Margins, week 3, part 1"),
     "one letter": lambda lesson: lesson.update(title="Margin, week 3"),
     "step's title": lambda lesson: lesson["steps"][0].update(title="A narrow band"),
     "option's spelling": lambda lesson: options(lesson)[0].update(text="It shortens it"),
@@ -80,12 +81,19 @@ def ask_the_opposite(lesson):
     options(lesson)[0]["right"], options(lesson)[1]["right"] = False, True
 
 
+def ask(**changes):
+    return week()["steps"][0]["question"] | changes
+
+
 SUBSTANCE = {
     "scene and answer": set_scene,
     "controls": lambda lesson: lesson["steps"][2].update(controls=["intercept"]),
     "goal": lambda lesson: lesson["steps"][2]["goal"]["conditions"][0].update(value=30),
     "question": lambda lesson: lesson["steps"][0]["question"].update(prompt="What is twice that?", answer=4),
     "opposite question": ask_the_opposite,
+    "numbers in the text": lambda lesson: lesson["steps"][0].update(text="Double it.", question=ask(answer=4)),
+    "unit": lambda lesson: lesson["steps"][0].update(question=ask(answer=200, unit="cm")),
+    "scene and nearby answer": lambda lesson: lesson["steps"][0].update(scene=MOONS, question=ask(answer=3, within=1)),
     "kind": lambda lesson: lesson["steps"][3].update(question=added()["question"]),
     "removed step": lambda lesson: lesson["steps"].pop(1),
 }
@@ -109,6 +117,27 @@ def test_two_editions_are_graded_together_with_the_corrected_answers(homework, t
     rows = rows_of(homework.lesson, homework.folder)
     assert [rows[file]["5 question: Count"] for file in ("ada.kexh", "cy.kexh")] == ["", "1"]
     assert "as handed out on" in rows["ada.kexh"]["edition"] and rows["cy.kexh"]["edition"] == ""
+
+
+def test_a_correction_reaches_an_edition_that_was_reworded_in_between(homework, tmp_path):
+    homework.steps[0]["question"]["prompt"] = "What is the band's width?"
+    hand_out(write(homework.lesson, homework.document), tmp_path / "second.kexl")
+    homework.steps[0]["question"]["answer"] = 4
+    assert homework.scores() == {"Ada": "3/4", "Bo": "2/4"}
+
+
+def test_a_tick_that_moves_to_a_reworded_option_is_a_correction(homework):
+    options(homework.document)[0]["right"] = False
+    options(homework.document)[1].update(right=True, text="It lengthens the reach")
+    assert homework.scores() == {"Ada": "3/4", "Bo": "2/4"}
+
+
+def test_two_sheets_without_ids_on_the_same_scenes_are_two_lessons(tmp_path):
+    homework = Homework(tmp_path, ids=False)
+    homework.document["title"] = "Tuning, week 3"
+    for index in (0, 1, 3):
+        homework.steps[index]["question"]["prompt"] = f"Another question, number {index}."
+    assert "another lesson" in homework.scores()["Ada"]
 
 
 def test_a_wider_tolerance_reaches_an_edition_with_another_scene(homework):

@@ -7,7 +7,7 @@ import pytest
 from kernel_explorer.lessons.homework.saved_work import SavedWork
 from kernel_explorer.lessons.lesson_file import read_lesson
 from tests.gui.teaching.test_teaching import settled
-from tests.lessons.classwork import read, rows_of, scores, write
+from tests.lessons.classwork import added, read, rows_of, scores, write
 from tests.lessons.sample import HOMEWORK
 
 KEPT, MARGINS = HOMEWORK.with_name("version-1.kexh"), HOMEWORK.with_name("margins-1.6.0.kexh")
@@ -49,6 +49,14 @@ def test_a_hand_in_outlasts_corrections_made_in_the_file(folder, tmp_path):
     lesson["steps"][1]["title"] = "The band's width"
     lesson["steps"][3]["question"]["options"][1]["text"] = "Nearly all."
     assert scores(write(tmp_path / "corrected.kexl", lesson), folder) == {"Model answers": "7/7"}
+
+
+def test_the_lecturer_hears_of_a_step_that_an_old_hand_in_may_never_have_had(folder, tmp_path, capsys):
+    shutil.copy(KEPT, folder)
+    lesson = read(HOMEWORK)
+    lesson["steps"].append(added())
+    assert scores(write(tmp_path / "longer.kexl", lesson), folder) == {"Model answers": "7/8"}
+    assert "has work for step 6" in capsys.readouterr().err
 
 
 def test_a_hand_in_and_progress_outlast_any_change_in_the_editor(launch, answer, home, folder, tmp_path):

@@ -1,5 +1,7 @@
 """Taking a lesson: turning its pages, asking its questions, and keeping what the student achieves."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -32,6 +34,15 @@ _AFRESH = "The lesson starts afresh. Undo brings back your work, until you do ne
 _RESTARTED = f"{_AFRESH} A hand-in says that you started over."
 
 
+@dataclass(frozen=True)
+class _Restart:
+    """The latest Start over. An open question has a history of its own, in which Undo must offer it too."""
+
+    lesson: str  # its id
+    take_back: Callable[[], None]
+    can_take_back: Callable[[], bool]
+
+
 class Player(QObject):
     """Shows a lesson's steps in the window. The lesson's panel and the slide follow it through these signals."""
 
@@ -54,6 +65,7 @@ class Player(QObject):
         self._histories = StepHistories(window, keeper)
         self._kept: KeptHistory | None = None  # of the step on show
         self._own_tool = "add"
+        self._restart: _Restart | None = None
         self.reader.goal_met.connect(self._keep_goal)
         self.document.changed.connect(self._scene_changed)
         stage.presenting_changed.connect(self._presenting_changed)
@@ -163,9 +175,13 @@ class Player(QObject):
         saw_answers = any(work.answers or work.revealed for work in works.values())
         restarts = progress.restarts + 1 if saw_answers else progress.restarts
 
+        def can_take_back() -> bool:
+            return progress.restarts == restarts and not any(work.begun for work in progress.work.all().values())
+
         def take_back() -> None:
-            if progress.restarts != restarts or any(work.begun for work in progress.work.all().values()):
+            if not can_take_back():
                 return
+            self._restart = None
             while before:
                 kept, scene = before.pop()
                 kept.bring_back(scene, take_back)
@@ -188,10 +204,8 @@ class Player(QObject):
             self._revealed.clear()
             self._guesses.clear()
             self.document.guess = None
+            self._restart = _Restart(progress.lesson.id, take_back, can_take_back)
             self.go(0)
-            if self._stage.asking:  # whose scene has a history of its own
-                self.document.history.record(self.document.scene, undone=take_back)
-                self.document.changed.emit()
             self.document.announced.emit(_RESTARTED if saw_answers else _AFRESH, False)
 
     def leave(self) -> None:
@@ -241,6 +255,9 @@ class Player(QObject):
         document, question, history, guess = self.document, step.question, kept.history, None
         if question and asking:
             history = History(apply_moves(step.scene, question.while_asking or {}))
+            restart = self._restart
+            if restart and restart.lesson == self.progress.lesson.id and restart.can_take_back():
+                history.record(history.scene, undone=restart.take_back)
             begun = self._guesses.get(self.progress.keys[self.index])
             guess = begun if begun and begun.kind == question.kind else guess_of(question, None)
         elif question and self.marking.outcome:

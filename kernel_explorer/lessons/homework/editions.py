@@ -14,12 +14,13 @@ from kernel_explorer.errors import InputError
 from kernel_explorer.files.atomic import write_atomically
 from kernel_explorer.lessons import SUFFIX
 from kernel_explorer.lessons.goals import counted_edits
-from kernel_explorer.lessons.homework.outline import fingerprint, is_same_lesson, outline_of, pair_steps
-from kernel_explorer.lessons.homework.revisions import corrects, is_same_question, may_correct, with_ids_of, with_key_of
+from kernel_explorer.lessons.homework.outline import is_same_lesson, outline_of, pair_steps
+from kernel_explorer.lessons.homework.revisions import Revision, with_ids_of, with_key_of
 from kernel_explorer.lessons.homework.shipped import shipped_name
 from kernel_explorer.lessons.identity import short_id, with_ids
 from kernel_explorer.lessons.lesson import Goal, Lesson, Question, Slide, Step
 from kernel_explorer.lessons.lesson_file import lesson_bytes, read_lesson
+from kernel_explorer.lessons.numbers import unit_of
 from kernel_explorer.lessons.progress import digest
 from kernel_explorer.locations import resource, state_folder
 
@@ -78,73 +79,65 @@ def identified(lesson: Lesson, earlier: Sequence[Lesson]) -> Lesson:
         for old, new in pair_steps(outline_of(form), ours).items():
             forebears[new].append(form.steps[old])
     for index, (step, olds) in enumerate(zip(lesson.steps, forebears, strict=True)):
-        question = step.question and _identified_question(step.question, [old.question for old in olds if old.question])
-        steps[index] = replace(step, id=olds[0].id if olds else step.id, question=question)
+        question = step.question and _identified_question([Revision(old, step) for old in olds if old.question])
+        steps[index] = replace(step, id=olds[0].id if olds else step.id, question=question or step.question)
     return with_ids(replace(lesson, steps=tuple(steps), id=earlier[-1].id if earlier else lesson.id))
 
 
-def corrected(edition: Lesson, later: Lesson) -> Lesson:
-    """`edition`, with those of its answers that `later` corrects."""
-    steps = list(edition.steps)
-    for index, old, new, same_scene in _questions_in_both(edition, later):
-        if corrects(old, new, same_scene):
-            steps[index] = replace(steps[index], question=with_key_of(old, new))
-    return replace(edition, steps=tuple(steps))
-
-
 def with_corrections(lesson: Lesson, editions: Sequence[Lesson]) -> list[Lesson]:
-    """Each edition, as those after it and then the lesson correct it."""
-    found = []
-    for place, edition in enumerate(editions):
-        for later in (*editions[place + 1 :], lesson):
-            edition = corrected(edition, later)
-        found.append(edition)
+    """Each edition, with those of its answers that a later edition or the lesson corrects."""
+    later, found = [(lesson, lesson)], list[Lesson]()  # each as it is and as corrected, the nearest first
+    for edition in reversed(editions):
+        questions: dict[int, Question] = {}
+        for form, corrected in later:
+            for i, j, revision in _revisions(edition, form):
+                if i not in questions and revision.corrects:
+                    onward = Revision(edition.steps[i], corrected.steps[j])
+                    key = onward.new if revision.passes_on_corrections or onward.corrects else revision.new
+                    questions[i] = with_key_of(revision.old, key)
+        steps = tuple(replace(step, question=questions.get(i, step.question)) for i, step in enumerate(edition.steps))
+        found.insert(0, replace(edition, steps=steps))
+        later.insert(0, (edition, found[0]))
     return found
+
+
+def with_lasting_corrections(lesson: Lesson) -> Lesson:
+    """For saving, so that a correction outlasts any later change to its question.
+
+    One that changes the unit is left out, since an edition is known by what it showed.
+    """
+
+    def lasting(old: Step, new: Step) -> Step:
+        return old if old.question and new.question and unit_of(old.question) != unit_of(new.question) else new
+
+    pairs = zip(lesson.editions, with_corrections(lesson, lesson.editions), strict=True)
+    editions = (replace(old, steps=tuple(map(lasting, old.steps, new.steps))) for old, new in pairs)
+    return replace(lesson, editions=tuple(editions))
 
 
 def keeping_own_answers(edition: Lesson, lesson: Lesson) -> list[int]:
     """The edition's steps whose question has another answer in the lesson, which is not taken for a correction."""
-    questions = _questions_in_both(edition, lesson)
-    return [index for index, old, new, same in questions if may_correct(old, new, same)]
+    return [index for index, _, revision in _revisions(edition, lesson) if revision.may_correct]
 
 
-def answer_kept(step: Step, editions: Sequence[Lesson]) -> Question | None:
-    """The latest form of the step's question that is still marked by another answer than the step's."""
-    olds = [old for edition in editions for old in edition.steps if _keeps_own_answer(old, step)]
-    return olds[-1].question if olds else None
+def _revisions(edition: Lesson, later: Lesson) -> Iterator[tuple[int, int, Revision]]:
+    """For each step that has a question in both, with its index in each."""
+    for i, j in pair_steps(outline_of(edition), outline_of(later)).items():
+        if edition.steps[i].question and later.steps[j].question:
+            yield i, j, Revision(edition.steps[i], later.steps[j])
 
 
-def with_answer_of(step: Step, editions: Sequence[Lesson]) -> tuple[Lesson, ...]:
-    """The editions, with the step's answer taken for a correction of theirs."""
-
-    def mended(old: Step) -> Step:
-        if old.question and step.question and _keeps_own_answer(old, step):
-            return replace(old, question=with_key_of(old.question, step.question))
-        return old
-
-    return tuple(replace(edition, steps=tuple(map(mended, edition.steps))) for edition in editions)
-
-
-def _keeps_own_answer(old: Step, step: Step) -> bool:
-    if not (old.id == step.id and old.question and step.question):
-        return False
-    return may_correct(old.question, step.question, fingerprint(old).matches(fingerprint(step)))
-
-
-def _questions_in_both(edition: Lesson, later: Lesson) -> Iterator[tuple[int, Question, Question, bool]]:
-    """The index of the edition's step, both questions, and whether they are about the same scene."""
-    before, after = outline_of(edition), outline_of(later)
-    for i, j in pair_steps(before, after).items():
-        if (old := edition.steps[i].question) and (new := later.steps[j].question):
-            yield i, old, new, before.steps[i].scene.matches(after.steps[j].scene)
-
-
-def _identified_question(question: Question, olds: list[Question]) -> Question:
-    for old in olds:
-        if is_same_question(old, question):
-            return with_ids_of(old, question)
-    if any(old.id == question.id for old in olds):
-        return replace(question, id=short_id(question.id, question.kind, question.prompt))
+def _identified_question(revisions: list[Revision]) -> Question | None:
+    """From its comparisons with earlier forms, the latest first. None if there are none."""
+    if not revisions:
+        return None
+    taken = {each.old.id for each in revisions if not each.is_same_question}
+    same = next((each for each in revisions if each.is_same_question), None)
+    if same and (same is revisions[0] or same.old.id not in taken):
+        return with_ids_of(same.old, same.new)
+    question = revisions[0].new
+    while question.id in taken:
+        question = replace(question, id=short_id(question.id, question.kind, question.prompt))
     return question
 
 
@@ -152,12 +145,10 @@ def _for_grading(step: Step) -> Step:
     question, goal = step.question, step.goal
     if question:
         options = tuple(replace(each, feedback="") for each in question.options)
-        question = replace(question, options=options, explanation="", while_asking=None)
+        question = replace(question, options=options, explanation="")
     if goal:
         goal = Goal(tuple(replace(each, hint="") for each in goal.conditions), counts=counted_edits(step))
-    return replace(
-        step, text="", task="", chapter="", slide=Slide(), pictures={}, checks=(), question=question, goal=goal
-    )
+    return replace(step, task="", chapter="", slide=Slide(), pictures={}, checks=(), question=question, goal=goal)
 
 
 def _kept_files(lesson: Lesson) -> list[Path]:

@@ -72,8 +72,8 @@ def items_of(lesson: Lesson) -> list[Item]:
 class _Edition:
     """The lesson, or an edition of it."""
 
-    def __init__(self, edition: Lesson, lesson: Lesson, attempt: Attempt) -> None:
-        self.lesson, self.outline = replace(edition, id_from_title=lesson.id_from_title), outline_of(edition)
+    def __init__(self, edition: Lesson, corrected: Lesson, lesson: Lesson, attempt: Attempt) -> None:
+        self.lesson, self.outline = replace(corrected, id_from_title=lesson.id_from_title), outline_of(edition)
         self.name = "" if edition is lesson else edition_name(edition)
         self._present, self._attempt = lesson, attempt
         self._now_at = pair_steps(self.outline, outline_of(lesson))
@@ -113,8 +113,10 @@ class Grader:
         self.lesson, self.attempt, self.items = lesson, attempt, items_of(lesson)
         marker = Marker(lesson)
         self.out_of = sum(item.kind == "goal" or marker.question(item.index, None).counts for item in self.items)
-        earlier = with_corrections(lesson, known_editions(lesson))
-        self._editions = [_Edition(each, lesson, attempt) for each in (*earlier, lesson)]
+        earlier = known_editions(lesson)
+        forms = zip([*earlier, lesson], [*with_corrections(lesson, earlier), lesson], strict=True)
+        self._editions = [_Edition(edition, corrected, lesson, attempt) for edition, corrected in forms]
+        self._untouched: set[int] | None = None  # steps with no work in any hand-in that does not list its steps
         self._answered: set[_Edition] = set()
 
     def grade_files(self, submissions: Iterable[Submission]) -> list[Graded]:
@@ -139,7 +141,10 @@ class Grader:
         problems = [f"{item.step}: {mark.problem}." for item, mark in marks.items() if mark.problem]
         if strays := [f"“{work.title[:60]}”" for work in placing.strays]:
             problems.append(f"It has work for steps that this edition lacks or has changed: {', '.join(strays[:5])}.")
-        known = hand_in.edition is None or placing.is_exact
+        known = hand_in.edition is None or placing.unchanged == len(edition.outline.steps) == len(hand_in.edition.steps)
+        if hand_in.edition is None and self.lesson.id_from_title and not edition.name:
+            untouched = {item.index for item in marks} - {each.index for each in placing.steps if each.work}
+            self._untouched = untouched if self._untouched is None else self._untouched & untouched
         if not known and len(self._editions) > 1 and len(marks) < len(items_of(edition.lesson)):
             problems.append("It lists less work than the edition that it is closest to had.")
         if not hand_in.name.strip():
@@ -159,18 +164,22 @@ class Grader:
 
     def remarks(self) -> list[str]:
         """What the lecturer should know of the editions that the hand-ins so far have answered."""
-        steps = {
-            edition.item(index, "question").index + 1
+        remarks = []
+        if kept := {
+            edition.item(index, "question").index
             for edition in self._answered
             for index in keeping_own_answers(edition.lesson, self.lesson)
-        }
-        if not steps:
-            return []
-        named = f"{'step' if len(steps) == 1 else 'steps'} {', '.join(map(str, sorted(steps)))}"
-        return [
-            f"In {named}, the answer changed along with the question or its scene, so earlier editions are marked by "
-            "their own answer. If that was wrong, correct it on the step's Question page in the editor."
-        ]
+        }:
+            remarks.append(
+                f"In {_steps(kept)}, the answer changed along with the words or the scene, so earlier editions are "
+                "marked by their own answer. If that was wrong, correct it on the step's Question page in the editor."
+            )
+        if self._untouched:
+            remarks.append(
+                f"No hand-in from 1.6.0 or before has work for {_steps(self._untouched)}, and those do not say which "
+                "steps they had. If you added that later, grade them with the lesson as you handed it out."
+            )
+        return remarks
 
     def _edition_of(self, hand_in: HandIn) -> tuple[_Edition, Placing] | None:
         """The latest that agrees best. A hand-in of version 1 is older than any record, and so takes the earliest."""
@@ -190,6 +199,10 @@ class Grader:
             raise
         except Exception as error:  # whatever a file holds, it may cost only its own row
             return Graded(submission.file, problems=(cause_of(error),))
+
+
+def _steps(indices: set[int]) -> str:
+    return f"{'step' if len(indices) == 1 else 'steps'} {', '.join(str(index + 1) for index in sorted(indices))}"
 
 
 def _kinds(step: Step) -> list[ItemKind]:

@@ -2,13 +2,16 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
 from typing import TypeVar
 
 T = TypeVar("T")
 
-_TOKEN = re.compile(r"\\?[^\W\d_]+|\d+(?:[.,]\d+)*|[+<>=≤≥^/%]|[-−](?![^\W\d_]{2})")
+_TOKEN = re.compile(r"[^\W\d_]+|\d+(?:[.,]\d+)*|[+<>=≤≥^/%]|-(?![^\W\d_]{2})")
+_GREEK = {letter: unicodedata.name(letter).split()[-1].lower() for letter in "αβγδεθκμνρστφψω"} | {"λ": "lambda"}
+_COMMON = {"what", "which", "when", "many", "much", "does", "will", "this", "that", "these", "there", "with", "have"}
 
 
 def same_but_for_spelling(a: str, b: str) -> bool:
@@ -26,21 +29,33 @@ def same_but_for_spelling(a: str, b: str) -> bool:
     return True
 
 
-def reworded(a: str, b: str) -> bool:
-    """Whether they have mostly the same words, and the same numbers and symbols."""
-    ours, theirs = _tokens(a), _tokens(b)
-    similar = SequenceMatcher(None, ours, theirs, autojunk=False).ratio() >= 0.6
-    return same_but_for_spelling(a, b) or (similar and symbols(a) == symbols(b))
+def shared_words(a: str, b: str) -> float:
+    """From 0 to 1, counting whole words in their order."""
+    return SequenceMatcher(None, _tokens(a), _tokens(b), autojunk=False).ratio()
+
+
+def same_subject(a: str, b: str) -> bool:
+    """Whether half the telling words of the shorter are in the other, and no number or symbol stands for another."""
+    ours, theirs = _stems(a), _stems(b)
+    shared = len(ours & theirs)
+    return 2 * shared >= max(1, min(len(ours), len(theirs))) and not symbols_differ(a, b)
+
+
+def extends(a: str, b: str) -> bool:
+    """Whether one has all the words of the other."""
+    ours, theirs = set(_tokens(a)), set(_tokens(b))
+    return bool(ours and theirs) and (ours <= theirs or theirs <= ours)
+
+
+def symbols_differ(a: str, b: str) -> bool:
+    """Whether a number, sign or letter of one has given way to another. Merely adding some does not count."""
+    ours, theirs = _symbols(a), _symbols(b)
+    return bool(ours - theirs and theirs - ours)
 
 
 def likeness(a: str, b: str) -> float:
     """From 0 to 1."""
     return SequenceMatcher(None, a.casefold(), b.casefold(), autojunk=False).ratio()
-
-
-def symbols(text: str) -> set[str]:
-    """Its numbers, signs, single letters and LaTeX commands."""
-    return {each for each in _tokens(text) if not each.isalpha() or (len(each) == 1 and each not in "ai")}
 
 
 def paired(olds: Sequence[T], news: Sequence[T], score: Callable[[T, T], float]) -> dict[int, int]:
@@ -54,7 +69,21 @@ def paired(olds: Sequence[T], news: Sequence[T], score: Callable[[T, T], float])
 
 
 def _tokens(text: str) -> list[str]:
-    return _TOKEN.findall(unicodedata.normalize("NFKC", text).casefold())
+    """γ, \\gamma and gamma are one word."""
+    words = _TOKEN.findall(unicodedata.normalize("NFKC", text).casefold().replace("−", "-"))
+    return [_GREEK.get(word, word) for word in words]
+
+
+def _symbols(text: str) -> Counter[str]:
+    def is_symbol(word: str) -> bool:
+        return not word.isalpha() or word in _GREEK.values() or (len(word) == 1 and word not in "ais")
+
+    return Counter(filter(is_symbol, _tokens(text)))
+
+
+def _stems(text: str) -> set[str]:
+    """'wide' and 'width' have one."""
+    return {word[:3] for word in _tokens(text) if len(word) > 3 and word not in _COMMON}
 
 
 def _misspelt(a: str, b: str) -> bool:

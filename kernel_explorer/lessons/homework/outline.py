@@ -3,7 +3,8 @@
 A hand-in carries one, from which the grader tells the edition that it answered.
 """
 
-from dataclasses import dataclass
+import json
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,10 +13,11 @@ from kernel_explorer.datasets.dataset import Dataset
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.typed_json import checked_keys, typed
 from kernel_explorer.lessons.goals import counted_edits
-from kernel_explorer.lessons.homework.likeness import likeness, paired, same_but_for_spelling, symbols
+from kernel_explorer.lessons.homework.likeness import likeness, paired, same_but_for_spelling, symbols_differ
 from kernel_explorer.lessons.homework.student_copy import as_asked
 from kernel_explorer.lessons.lesson import Lesson, Question, Step
 from kernel_explorer.lessons.lesson_file import MAX_STEPS, MAX_TEXT, MAX_TITLE
+from kernel_explorer.lessons.numbers import unit_of
 from kernel_explorer.lessons.progress import digest, model_setup, view_settings
 from kernel_explorer.lessons.question_json import question_from_json, question_to_json
 from kernel_explorer.lessons.validation import MAX_OPTIONS
@@ -45,11 +47,13 @@ class StepOutline:
     title: str
     scene: Fingerprint
     question: Question | None  # without its answer
-    goal: str  # a digest of the conditions, and of what may be done to meet them; empty if there is no goal
+    goal: str  # a digest of the conditions, and of the controls to meet them with; empty if there is no goal
+    details: str  # a digest of the words round the question, and of the edits that count towards the goal
 
     def matches(self, other: "StepOutline") -> bool:
         """Whether they set the same work."""
-        same = (self.id, self.question, self.goal) == (other.id, other.question, other.goal)
+        questions = [each and replace(each, unit="") for each in (self.question, other.question)]
+        same = (self.id, self.goal, questions[0]) == (other.id, other.goal, questions[1])
         return same and self.scene.matches(other.scene)
 
 
@@ -60,7 +64,8 @@ class Outline:
 
     def matches(self, other: "Outline") -> bool:
         same = (self.lesson, len(self.steps)) == (other.lesson, len(other.steps))
-        return same and all(map(StepOutline.matches, self.steps, other.steps))
+        pairs = zip(self.steps, other.steps, strict=False)
+        return same and all(a.matches(b) and a.details == b.details for a, b in pairs)
 
 
 def outline_of(lesson: Lesson) -> Outline:
@@ -90,14 +95,16 @@ def is_same_lesson(lesson: Lesson, ours: Outline, title: str, theirs: Outline) -
     pairs = [(theirs.steps[i], ours.steps[j]) for i, j in pair_steps(theirs, ours).items()]
     if ours.lesson == theirs.lesson or same_but_for_spelling(title, lesson.title):
         return any(a.scene.matches(b.scene) or a.title == b.title for a, b in pairs)
-    kept = sum(a.scene.matches(b.scene) for a, b in pairs)
-    return 2 * kept > len(theirs.steps) and _numbers(title) == _numbers(lesson.title)
+    working = [step for step in theirs.steps if step.question or step.goal]
+    kept = sum(a.scene.matches(b.scene) and _sets_same_work(a, b) for a, b in pairs)
+    return 2 * kept > len(working) and not symbols_differ(title, lesson.title)  # as in "Week 1" and "Week 2"
 
 
 def outline_to_json(outline: Outline) -> dict[str, Any]:
     steps = []
     for step in outline.steps:
         entries = {"id": step.id, "title": step.title, "setup": step.scene.setup, "points": step.scene.points}
+        entries["details"] = step.details
         if step.question:
             entries["asks"] = question_to_json(step.question)
         if step.goal:
@@ -118,7 +125,9 @@ def outline_from_json(value: Any) -> Outline:
 
 
 def _step_from_json(value: Any) -> StepOutline:
-    entries = checked_keys(value, "a step of the edition", {"id", "title", "setup", "points", "asks", "goal"})
+    entries = checked_keys(
+        value, "a step of the edition", {"id", "title", "setup", "points", "details", "asks", "goal"}
+    )
     question = as_asked(question_from_json(entries["asks"])) if "asks" in entries else None
     if question and (len(question.options) > MAX_OPTIONS or sum(map(len, question.texts)) > MAX_TEXT):
         raise InputError("a question is longer than a lesson's can be.")
@@ -128,15 +137,21 @@ def _step_from_json(value: Any) -> StepOutline:
         Fingerprint(typed(entries.get("setup"), str, "setup"), typed(entries.get("points"), float, "points")),
         question,
         typed(entries.get("goal", ""), str, "goal"),
+        typed(entries.get("details", ""), str, "details"),
     )
 
 
 def _step_outline(step: Step) -> StepOutline:
-    goal = ""
+    goal, details = "", list[object]()
+    if step.question:
+        details += [step.text, unit_of(step.question), json.dumps(step.question.while_asking or {}, sort_keys=True)]
     if step.goal:
         conditions = sorted(map(str, step.goal.conditions))
-        goal = digest(*conditions, sorted(step.controls), step.locked, step.continues, sorted(counted_edits(step)))
-    return StepOutline(step.id, step.title, fingerprint(step), step.question and as_asked(step.question), goal)
+        goal = digest(*conditions, sorted(step.controls), step.locked, step.continues)
+        details.append(sorted(counted_edits(step)))
+    return StepOutline(
+        step.id, step.title, fingerprint(step), step.question and as_asked(step.question), goal, digest(*details)
+    )
 
 
 def _layout(data: Dataset) -> list[object]:
@@ -170,6 +185,7 @@ def _resemblance(old: StepOutline, new: StepOutline) -> float:
     return score if score >= 2 else 0.0
 
 
-def _numbers(title: str) -> set[str]:
-    """'Week 1' and 'Week 2' are two lessons."""
-    return {each for each in symbols(title) if each[0].isdigit()}
+def _sets_same_work(old: StepOutline, new: StepOutline) -> bool:
+    if old.question and new.question:
+        return same_but_for_spelling(old.question.prompt, new.question.prompt)
+    return bool(old.goal) and old.goal == new.goal

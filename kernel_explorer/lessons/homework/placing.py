@@ -1,13 +1,17 @@
 """Placing a hand-in's work on the steps of a lesson, which need not be the edition that it answered."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from kernel_explorer.lessons.homework.hand_in import Answers, HandIn, StepWork
-from kernel_explorer.lessons.homework.likeness import likeness, paired, reworded, same_but_for_spelling
+from kernel_explorer.lessons.homework.likeness import extends, likeness, paired, same_but_for_spelling
 from kernel_explorer.lessons.homework.outline import Outline, StepOutline, is_same_lesson, pair_steps
-from kernel_explorer.lessons.homework.revisions import same_option
+from kernel_explorer.lessons.homework.revisions import options_by_words_or_place, same_option
+from kernel_explorer.lessons.identity import short_id
 from kernel_explorer.lessons.lesson import Lesson, Option, Question
 from kernel_explorer.lessons.progress import digest, had_key, step_keys
+
+_keys_of = lru_cache(8)(step_keys)  # a class asks for the same ones once for each hand-in
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,10 +43,11 @@ def place(hand_in: HandIn, lesson: Lesson, outline: Outline) -> Placing | None:
         received = edition.steps[old]
         work = works.pop(received.id, None)
         asked, question = received.question, outline.steps[new].question
-        if lesson.id_from_title and asked and question and len(asked.options) == len(question.options):
-            # Without ids, an option whose words are all new can be known only by its place.
-            options = (replace(old, id=now.id) for old, now in zip(asked.options, question.options, strict=True))
-            asked = replace(asked, options=tuple(options))
+        if lesson.id_from_title and asked and question:
+            ids = {i: question.options[j].id for i, j in options_by_words_or_place(asked, question).items()}
+            asked = replace(
+                asked, options=tuple(replace(each, id=ids.get(i, "")) for i, each in enumerate(asked.options))
+            )
         steps.append(Placed(new, received, work and in_words_of(question, work, asked)))
     alike = sum(each.received.matches(outline.steps[each.index]) for each in steps)
     return Placing(tuple(steps), tuple(works.values()), edition.matches(outline), alike)
@@ -63,15 +68,17 @@ def in_words_of(question: Question | None, work: StepWork, asked: Question | Non
 def _place_version_1(hand_in: HandIn, lesson: Lesson, outline: Outline) -> Placing | None:
     """It names only the steps that have work, by their titles and a digest. It is taken to have had them all."""
     title = hand_in.lesson
-    known_by_title = lesson.id_from_title and reworded(title, lesson.title)
+    known_by_title = lesson.id_from_title and (
+        same_but_for_spelling(title, lesson.title) or extends(title, lesson.title)
+    )
     if not (known_by_title or title == lesson.title or digest(title) == lesson.id):
         return None
-    keys = step_keys(lesson)
+    keys = _keys_of(lesson)
 
     def score(work_index: int, index: int) -> float:
         work, step = hand_in.steps[work_index], lesson.steps[index]
-        if work.key == keys[index]:
-            return 4
+        if work.key in keys:
+            return 4 if work.key == keys[index] else 0
         fits = (work.scene is None or step.goal) and (work.answers is None or step.question)
         if not (fits and had_key(step, work.key, title, work.title)):
             return 0
@@ -89,6 +96,7 @@ def _place_version_1(hand_in: HandIn, lesson: Lesson, outline: Outline) -> Placi
 
 def still_asks(question: Question, asked: Question) -> bool:
     """Whether a student's answer to `asked` stands for `question` too. Neither need have its key."""
-    return question.kind == asked.kind and (
-        question.id == asked.id or same_but_for_spelling(question.prompt, asked.prompt)
-    )
+    if question.kind != asked.kind:
+        return False
+    without_ids = all(each.id == short_id(each.kind, each.prompt) for each in (question, asked))
+    return question.id == asked.id or (without_ids and same_but_for_spelling(question.prompt, asked.prompt))

@@ -92,7 +92,7 @@ class SavedWork:
         self.of(index)
         others = self._known[index][2]
         step, path = self.outline.steps[index], self._step_path(index)
-        entries = [_Entry(work, step.question, step.goal), *others]
+        entries = [_Entry(work, step.question, self._goal(index)), *others]
         self._write(path, title=step.title, entries=list(map(_entry_to_json, entries)))
         self._known[index] = self._stamp(path), work, others
 
@@ -125,7 +125,7 @@ class SavedWork:
                 if answers and options and answers.final not in options:
                     answers = replace(answers, final=answers.first)
                 usable = replace(usable, answers=answers, revealed=work.revealed)
-        if step.goal and work.scene and (goal == step.goal or self._marker.goal(index, work).right):
+        if step.goal and work.scene and (goal == self._goal(index) or self._marker.goal(index, work).right):
             usable = replace(usable, scene=work.scene)
         return usable
 
@@ -145,6 +145,10 @@ class SavedWork:
             if left.begun:
                 others.append(replace(entry, work=left))
         return work, others
+
+    def _goal(self, index: int) -> str:
+        """It differs if anything does that could change whether a scene meets the goal."""
+        return digest(self.outline.steps[index].goal, self.outline.steps[index].details)
 
     def _no_work(self, index: int) -> StepWork:
         return StepWork(self._lesson.steps[index].id, self._lesson.steps[index].title)

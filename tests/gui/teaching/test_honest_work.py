@@ -80,7 +80,7 @@ def test_corrections_in_the_editor_keep_marks_and_progress(launch, answer, monke
     app.trigger("lesson-leave")
     retype(editor.title, "Bands")
     retype(editor.form.words.title, "Width")
-    retype(editor.form.question.prompt, "Measure the gap.")
+    retype(editor.form.question.prompt, "Give the width between the dashed lines.")
     editor.list.setCurrentRow(1)
     boxes = editor.form.question.options
     for row, text in ((0, "Nothing"), (2, "It shortens it")):
@@ -110,10 +110,74 @@ def test_a_question_typed_over_another_is_asked_afresh_unless_it_was_a_correctio
     assert app.document.asking and firsts(app) == {} and scores(lesson, tmp_path / "in") == {"Bo": "3/4"}
     commit(app, "4")
     app.window.files.open(first)
-    assert firsts(app) == {0: "2"} and "their answer: “2”" in editor.form.question.kept_answer.text()
-    app.push("editor-correct")
+    assert firsts(app) == {0: "2"} and "their answer: “2”" in editor.form.question.doubt.text()
+    app.push("editor-overrule")
     app.push("editor-save")
-    assert scores(lesson, tmp_path / "in") == {"Bo": "4/4"} and not editor.form.question.kept_answer.isVisible()
+    assert scores(lesson, tmp_path / "in") == {"Bo": "4/4"} and not editor.form.question.doubt.isVisible()
+
+
+@pytest.mark.parametrize(
+    ("prompt", "overrule", "kept"),
+    [
+        ("What is the band's width?", False, True),
+        ("What is the band's width?", True, False),
+        ("How many support vectors are there?", False, False),
+        ("Measure the gap.", True, True),
+    ],
+)
+def test_other_words_for_the_same_answer_keep_it_only_on_the_same_subject_or_the_authors_word(
+    launch, answer, monkeypatch, lesson, tmp_path, prompt, overrule, kept
+):
+    app, editor = editing(launch, answer, lesson)
+    app.window.files.open(save_copy(app, monkeypatch, lesson, tmp_path / "first.kexl"))
+    commit(app, "2")
+    app.push(editor.form.tabs.buttons["question"])
+    retype(editor.form.question.prompt, prompt)
+    app.push("editor-save")
+    if overrule:
+        app.push("editor-overrule")
+    app.window.files.open(save_copy(app, monkeypatch, lesson, tmp_path / "second.kexl"))
+    assert firsts(app) == ({0: "2"} if kept else {})
+
+
+def test_reworded_options_keep_each_students_choice(launch, answer, monkeypatch, lesson, tmp_path):
+    document = week()
+    options = [{"text": "The margin grows", "right": True}, {"text": "The margin shrinks"}]
+    document["steps"][1]["question"].update(prompt="What happens to the band if C falls?", options=options)
+    app, editor = editing(launch, answer, write(lesson, document))
+    app.window.files.open(save_copy(app, monkeypatch, lesson, tmp_path / "first.kexl"))
+    go(app, 1)
+    commit(app, option=1)
+    editor.list.setCurrentRow(1)
+    retype(editor.form.question.prompt, "What happens to the band when C falls?")
+    for row, text in enumerate(("The margin increases", "The margin decreases")):
+        retype(editor.form.question.options[row][1], text)
+    app.window.files.open(save_copy(app, monkeypatch, lesson, tmp_path / "second.kexl"))
+    assert firsts(app) == {1: "The margin increases"}
+
+
+@pytest.mark.parametrize("changed", ["text", "prompt"])
+def test_new_numbers_and_then_a_new_key_make_a_new_question(launch, answer, monkeypatch, lesson, tmp_path, changed):
+    app, editor = editing(launch, answer, lesson)
+    app.window.files.open(save_copy(app, monkeypatch, lesson, tmp_path / "first.kexl"))
+    commit(app, "2")
+    hand_in(app, tmp_path / "in" / "a.kexh")
+    if changed == "text":
+        editor.form.words.text.setPlainText("Suppose that the points are 6 apart.")
+    else:
+        retype(editor.form.question.prompt, "How wide is the band, times 3?")
+    app.push("editor-save")
+    retype(editor.form.question.answer, "6")
+    app.window.files.open(save_copy(app, monkeypatch, lesson, tmp_path / "second.kexl"))
+    assert firsts(app) == {} and scores(lesson, tmp_path / "in") == {"Ada": "1/4"}
+
+
+def test_starting_over_is_undone_after_a_turn_of_the_page(launch, lesson):
+    app, _ = taking(launch, lesson)
+    commit(app, "2")
+    for command in ("lesson-start-over", "lesson-next", "undo"):
+        app.trigger(command)
+    assert firsts(app) == {0: "2"}
 
 
 def test_a_saved_correction_outlasts_its_step(launch, answer, monkeypatch, lesson, tmp_path):

@@ -36,7 +36,7 @@ def step_json(number):
         "controls": ["C"],
         "task": "Widen the band.",
         "goal": {"conditions": [{"measure": "margin", "is": ">", "value": 3}], "solution": {"C": 0.01}},
-        "question": {"kind": "number", "prompt": f"What is key {number}?", "answer": number},
+        "question": {"kind": "number", "prompt": f"What is secret code {number}?", "answer": number},
     }
 
 
@@ -49,6 +49,7 @@ class Class(World):
         self.master.write_text(json.dumps(document | {"steps": [step_json(number) for number in range(3)]}))
         self.written = [Asked(number, number) for number in range(3)]  # the lecturer's steps
         self.keys = {asked: asked.question for asked in self.written}
+        self.reworded = set()  # questions, since the last student copy
         self.copies = {}  # each file, with its steps
         self.firsts, self.met = {}, set()  # by question, and by step and scene
         self.expected = {}  # for each hand-in: its steps, first answers and goals met
@@ -74,11 +75,16 @@ class Class(World):
             return
         (editor, index), word = self.editor(app), self.rng.choice(NOUNS)
         asked, form = self.written[index], editor.form
-        change = self.rng.choice(["words", "words", "key", "question", "scene", "move", "add", "remove"])
+        change = self.rng.choice(["words", "prompt", "key", "question", "scene", "move", "add", "remove"])
         self.log.append(change)
+        if change == "key" and asked.question in self.reworded:
+            change = "words"  # only the author could tell that from a new question
         if change == "words":
-            box = self.rng.choice([editor.title, form.words.title, form.question.prompt, form.goal.task])
+            box = self.rng.choice([editor.title, form.words.title, form.goal.task])
             type_over(box, f"Something on {word}, {self.rng.choice(NOUNS)}")
+        elif change == "prompt":
+            type_over(form.question.prompt, f"Thinking of {word}, give the secret code {asked.question}.")
+            self.reworded.add(asked.question)
         elif change == "key":
             self.keys[asked] = self.number()
             type_over(form.question.answer, str(self.keys[asked]))
@@ -116,7 +122,7 @@ class Class(World):
 
     def ask(self, form, asked):
         self.keys[asked] = asked.question
-        type_over(form.question.prompt, f"What is key {asked.question}?")
+        type_over(form.question.prompt, f"What is secret code {asked.question}?")
         type_over(form.question.answer, str(asked.question))
         return asked
 
@@ -126,6 +132,7 @@ class Class(World):
             self.path = self.folder / f"copy-{self.number()}.kexl"
             app.find("editor-student").click()
             self.copies[self.path] = list(self.written)
+            self.reworded.clear()
             editor.hide()
 
     def grade(self, app):

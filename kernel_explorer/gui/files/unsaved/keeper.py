@@ -21,6 +21,7 @@ T = TypeVar("T")
 
 PAUSE = 0.3  # seconds without an edit after which work is written; during a drag that would cost frames
 LONGEST = 3.0  # that an edit waits, pause or no pause, and that a failed write waits for its next try
+_ANSWERS_AT_RISK = "The disk refuses your answers, so they are not safe yet. Lessons ▸ Hand in saves them elsewhere."
 
 
 @dataclass(frozen=True, eq=False)
@@ -179,7 +180,9 @@ class Keeper(QObject):
         self._tried.emit(repr(error))
 
     def _review(self, failure: str) -> None:
-        if failure and not self._complained:
+        if failure and not self._complained and self.holds_files:
+            self.failed.emit(_ANSWERS_AT_RISK)
+        elif failure and not self._complained:
             self.failed.emit(f"Unsaved work cannot be kept for recovery, so save it yourself. {failure}")
         self._complained = bool(failure)
         if failure and not self._closed and not self._timer.isActive():

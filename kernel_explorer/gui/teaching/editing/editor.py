@@ -27,7 +27,7 @@ from kernel_explorer.gui.teaching.prose_view import ProseView
 from kernel_explorer.lessons import SUFFIX
 from kernel_explorer.lessons.catalogue import shipped_names, shipped_path, shipped_title
 from kernel_explorer.lessons.draft import DraftStep, new_step, with_solution
-from kernel_explorer.lessons.homework.editions import answer_kept, with_answer_of
+from kernel_explorer.lessons.homework.doubts import Doubt, doubt_about
 from kernel_explorer.lessons.homework.shipped import practice_notice
 from kernel_explorer.lessons.lesson import Lesson, Step, step_entry
 from kernel_explorer.lessons.lesson_file import MAX_TEXT, MAX_TITLE, read_lesson
@@ -113,7 +113,7 @@ class LessonEditor(QDialog):
         self.form.edited.connect(self._typed)
         self.form.words.picture_requested.connect(self._insert_picture)
         self.form.question.other_scene_requested.connect(self._show_while_asking)
-        self.form.question.correction_requested.connect(self._correct_editions)
+        self.form.question.overruled.connect(self._overrule)
         self.form.goal.record_requested.connect(self._record_solution)
         self.form.goal.checks_removed.connect(lambda: self._put(self._changed(checks=())))
         self._typing.timeout.connect(self._review)
@@ -181,7 +181,7 @@ class LessonEditor(QDialog):
         self.message.setText(text[:1].upper() + text[1:] if complaint else text)
         line = self.message.fontMetrics().lineSpacing()
         needed = self.message.heightForWidth(self.width() - 50)
-        self._messages.setFixedHeight(min(max(line, needed), _MESSAGE_LINES * line) + 4)
+        self._messages.setFixedHeight(min(max(line, needed), _MESSAGE_LINES * line) + line // 2)
 
     def _list(self, current: int) -> None:
         self.list.blockSignals(True)
@@ -228,10 +228,10 @@ class LessonEditor(QDialog):
     def _review(self) -> None:
         self._typing.stop()
         self._say("" if self.steps else "Set up a scene in the window, then add it.")
-        self.form.question.show_kept_answer(None)
+        self.form.question.show_doubt(None)
         with self._refusals():
             self._preview(self._current())
-            self.form.question.show_kept_answer(answer_kept(self._current().finished(), self._kept.draft.editions))
+            self.form.question.show_doubt(self._doubt())
 
     def _preview(self, drafted: DraftStep) -> None:
         step = drafted.step
@@ -373,11 +373,15 @@ class LessonEditor(QDialog):
             saved = f"Saved {path.name}, with no answers or solutions. Students open it with File ▸ Open."
             self._say(f"{saved}\n{practice_notice(lesson)}".strip())
 
-    def _correct_editions(self) -> None:
+    def _doubt(self) -> Doubt | None:
+        return doubt_about(self._current().finished(), self._kept.draft.editions)
+
+    def _overrule(self) -> None:
         with self._refusals():
-            self._kept.change(editions=with_answer_of(self._current().finished(), self._kept.draft.editions))
-            self._review()
-            self._say("Once you save, earlier student copies are marked by this answer too.")
+            if (doubt := self._doubt()) and (question := self._current().step.question):
+                self._kept.change(editions=doubt.editions)
+                self._put(self._changed(question=replace(question, id=doubt.question_id)))
+                self._say("That holds once you save.")
 
 
 def _all_findings(lesson: Lesson, progress: Progress) -> list[Finding]:

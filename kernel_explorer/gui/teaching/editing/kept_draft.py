@@ -19,7 +19,7 @@ from kernel_explorer.gui.files.unsaved.keeper import Keeper
 from kernel_explorer.gui.preferences import preferences
 from kernel_explorer.lessons import SUFFIX
 from kernel_explorer.lessons.draft import UNTITLED, Draft, DraftStep, draft_bytes, read_draft
-from kernel_explorer.lessons.homework.editions import edition_of, identified, in_order, with_corrections
+from kernel_explorer.lessons.homework.editions import edition_of, identified, in_order, with_lasting_corrections
 from kernel_explorer.lessons.homework.student_copy import student_copy
 from kernel_explorer.lessons.identity import new_id, with_ids
 from kernel_explorer.lessons.lesson import Lesson
@@ -114,16 +114,15 @@ class KeptDraft:
         return path
 
     def _identified(self, lesson: Lesson) -> Lesson:
-        """Students may hold a student copy, or the lesson as it was last saved.
-
-        Corrections go into the editions now, so that they outlast any later change to their question.
-        """
-        lesson = replace(lesson, editions=tuple(with_corrections(lesson, lesson.editions)))
+        """Students may hold a student copy or, failing that, the lesson as it was last saved."""
+        if lesson.editions:
+            lesson = with_lasting_corrections(lesson)
+            return identified(lesson, lesson.editions)
         saved = []
         if self._file:
             with suppress(InputError):
                 saved = [read_lesson(self._file.path)]
-        return identified(lesson, [*(each for each in saved if each.id == lesson.id), *lesson.editions])
+        return identified(lesson, [each for each in saved if each.id == lesson.id])
 
     def _ask(self) -> Path:
         stem = self._file.path.stem if self._file else self.draft.title.strip() or UNTITLED

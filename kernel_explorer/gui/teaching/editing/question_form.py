@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QCompleter, QLineEdit, QWidget
 from kernel_explorer.gui.controls.widgets import Menu, column, label, link, panel, row, set_shown
 from kernel_explorer.gui.teaching.editing.form_page import FormPage, fill
 from kernel_explorer.lessons.draft import DraftStep
+from kernel_explorer.lessons.homework.doubts import Doubt
 from kernel_explorer.lessons.lesson import Moves, Option, Question, QuestionKind
 from kernel_explorer.lessons.measures import MEASURES
 from kernel_explorer.lessons.validation import MAX_OPTIONS, MAX_UNIT
@@ -30,7 +31,7 @@ _SHOWN = [
 
 class QuestionForm(FormPage):
     other_scene_requested = Signal()
-    correction_requested = Signal()
+    overruled = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -68,14 +69,12 @@ class QuestionForm(FormPage):
         self.add_row("Accept", self.accept)
         self.add_row("Then say", self.explanation)
         self.add_row("Meanwhile", self.shown)
-        self.kept_answer = label(role="note", wrap=True)
-        correct = link(
-            "That was wrong: mark them by this answer",
-            "Do this if the answer above is a correction, and holds for the earlier question and scene too.",
-            self.correction_requested.emit,
+        self.doubt = label(role="note", wrap=True)
+        self._otherwise = link(
+            "Take it the other way", "Only you know what you meant by the change.", self.overruled.emit
         )
-        correct.setObjectName("editor-correct")
-        self.add_row("Handed out", column(self.kept_answer, row(correct, None), spacing=0, margins=(0, 6, 0, 0)))
+        self._otherwise.setObjectName("editor-overrule")
+        self.add_row("Handed out", column(self.doubt, row(self._otherwise, None), spacing=0, margins=(0, 6, 0, 0)))
         self.end_rows()
         for box in (self.accept, self.explanation):
             box.setMaximumHeight(84)
@@ -118,14 +117,12 @@ class QuestionForm(FormPage):
         )
         return replace(drafted, step=replace(drafted.step, question=question), asks=True)
 
-    def show_kept_answer(self, earlier: Question | None) -> None:
-        """`earlier` is the question as a student copy had it, if that is still marked by another answer."""
-        if earlier:
-            right = [each.text for each in earlier.options if each.right] or earlier.accept or [earlier.answer]
-            self.kept_answer.setText(
-                f"Earlier student copies had another question or scene. They keep their answer: “{right[0]}”."
-            )
-        self.show_row("Handed out", earlier is not None)
+    def show_doubt(self, doubt: Doubt | None) -> None:
+        if doubt:
+            self.doubt.setText(doubt.told)
+            self._otherwise.setText(doubt.otherwise)
+            self._otherwise.setAccessibleName(doubt.otherwise)
+        self.show_row("Handed out", doubt is not None)
 
     def show_while_asking(self, moves: Moves | None) -> None:
         self._while_asking = moves
