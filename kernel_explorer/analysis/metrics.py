@@ -10,6 +10,17 @@ def confusion(truth: Array, predicted: Array, classes: int) -> Array:
     return np.bincount(truth * classes + predicted, minlength=classes**2).reshape(classes, classes)
 
 
+def without_near_ties(scores: Array, resolution: float, fading: bool = False) -> Array:
+    """Scores that differ by no more than this become equal. `fading` ones keep their order as they near 0."""
+    order = np.argsort(scores)
+    ranked = scores[order]
+    allowed = resolution * (np.minimum(1.0, np.abs(ranked[1:]) / (np.abs(ranked).max() or 1.0)) if fading else 1.0)
+    groups = np.cumsum(np.append(False, np.diff(ranked) > allowed))
+    tied = np.empty(len(scores))
+    tied[order] = (np.bincount(groups, ranked) / np.bincount(groups))[groups]
+    return tied
+
+
 def roc(positive: Array, scores: Array) -> tuple[Array, float]:
     """The (false positive rate, true positive rate) curve and the area under it. Both classes must occur."""
     order = np.argsort(-scores)

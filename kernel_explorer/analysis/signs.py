@@ -56,10 +56,16 @@ def _unit(fit: Fit) -> float:
     return min(float(np.abs(fit.values).max()), abs(fit.intercepts[0]) if fit.task == "novelty" else 1.0)
 
 
+def _has_idle_intercept(fit: Fit) -> bool:
+    """Whether b was fitted and is 0 to within its error. That error is then all that is left where f fades."""
+    return len(fit.pairs) == 1 and bool(abs(fit.intercepts[0]) < fit.vote_slack[0])
+
+
 def _floor(fit: Fit, points: Array) -> Array:
     if fit.weights is None:
         sizes = np.abs(fit.coef[fit.support]).sum(axis=1)
-        return np.maximum(_FADED * _unit(fit), sum_rounding(fit.kernel, fit.items[fit.support], sizes, points))
+        faded = float(fit.vote_slack.max()) if _has_idle_intercept(fit) else _FADED * _unit(fit)
+        return np.maximum(faded, sum_rounding(fit.kernel, fit.items[fit.support], sizes, points))
     with np.errstate(all="ignore"):
         terms = np.abs(fit.kernel.features(points)) @ np.abs(fit.weights).max(axis=1)
     return _ROUNDING * (terms + _unit(fit) * fit.model.values().get("intercept", True))

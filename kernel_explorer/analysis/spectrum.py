@@ -12,7 +12,7 @@ import numpy as np
 from kernel_explorer import jit
 from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.errors import InputError
-from kernel_explorer.kernels import Kernel, Linear
+from kernel_explorer.kernels import Kernel, Linear, computes
 from kernel_explorer.solvers import Gram, lanczos
 
 MAX_ANALYSED = 3_000  # points. Of more, a sample chooses the components
@@ -100,7 +100,7 @@ class Components:
 
 def principal_components(kernel: Kernel, items: Array, count: int, along: Array | None = None) -> Components:
     """The leading components of these items; given s at them, the leading ones at right angles to w."""
-    if isinstance(kernel, Linear) and along is None and (origin := items.mean(axis=0)).any():
+    if computes(kernel, Linear) and along is None and (origin := items.mean(axis=0)).any():
         found = _components(kernel, items - origin, count, None)  # far from 0, K itself would lose the digits
         return replace(found, mean=found.mean + origin @ found.centres.T @ found.coef)
     return _components(kernel, items, count, along)

@@ -8,7 +8,7 @@ from kernel_explorer.analysis.spectrum import OVERFLOWS, centre_in_place
 from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.errors import ROUNDED_MATRIX, InputError
-from kernel_explorer.kernels import Kernel, Linear
+from kernel_explorer.kernels import Kernel, Linear, computes
 from kernel_explorer.models.kernel_mean import mean_differences
 from kernel_explorer.solvers import Gram
 from kernel_explorer.solvers.definiteness import is_semidefinite
@@ -47,7 +47,7 @@ def two_sample_test(
     """y is ±1. A point keeps its weight when the labels are shuffled."""
     weights = np.ones(len(y)) if weights is None else weights
     items, y, weights = (each[weights > 0] for each in (items, y, weights))
-    items = items - items.mean(axis=0) if isinstance(kernel, Linear) else items  # far from 0, K would lose the digits
+    items = items - items.mean(axis=0) if computes(kernel, Linear) else items  # far from 0, K would lose the digits
     random = np.random.default_rng(seed)
     rows = _sample(y, most, random)
     with np.errstate(all="ignore"):

@@ -118,7 +118,8 @@ def scene_from(args: argparse.Namespace, progress: ProgressLine) -> Scene:
     if args.scale or not saved:
         automatic = choices.scaled_by_default(scene.data, scene.source)
         scaled = {"standard": True, "none": False}.get(args.scale, automatic) and scene.data.dimension > 0
-        scene = choices.standardise(scene, scaled) if scaled != scene.scaled else scene
+        if scaled != scene.scaled:
+            scene = (choices.switch_standardising if saved else choices.standardise)(scene, scaled)
     if args.model:
         scene = choices.choose_model(scene, MODELS[args.model])
     if not saved:

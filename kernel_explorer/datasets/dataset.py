@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from kernel_explorer.arrays import Array, check_weights, frozen
+from kernel_explorer.arrays import Array, check_weights, frozen, variances
 from kernel_explorer.errors import MAX_CLASSES, MAX_FEATURES, MAX_MAGNITUDE, MAX_POINTS, InputError, check_count
 
 Kind = Literal["vector", "text", "graph", "matrix"]
@@ -118,6 +118,12 @@ class Dataset:
     def train(self) -> Array:
         """The rows that a model may learn from."""
         return np.flatnonzero(~self.test)
+
+    @cached_property
+    def total_variance(self) -> float:
+        """The sum of the features' variances, over up to a few thousand of the points."""
+        sample = self.items[:: 1 + len(self) // 2_000]
+        return float(variances(sample, None).sum()) if self.dimension and len(self) > 1 else 0.0
 
     @property
     def labels(self) -> Array:

@@ -98,7 +98,7 @@ def _draw_key(ink: Ink, left: float, right: float, y: float, scene: Scene, looks
     entries: list[tuple[Any, ...]] = [
         (looks.roles == Role.FREE, f"support vector on the {edge}", f"on the {edge}", (None, Role.FREE, False, False)),
         (looks.roles == Role.BOUND, f"support vector {bound}", bound, (None, Role.BOUND, False, False)),
-        (looks.wrong, *["outside" if scene.task == "novelty" else "wrong"] * 2, (None, 0, True, False)),
+        (looks.wrong, *["outlier" if scene.task == "novelty" else "wrong"] * 2, (None, 0, True, False)),
         (looks.hollow, "test point", "test", (0, 0, False, True)),
     ]
     if scene.model.counts_mistakes:

@@ -1,7 +1,8 @@
 """The parameters under which a Gaussian process finds its training targets most probable.
 
 The evidence has many peaks. So a search of the sliders' whole ranges, on a sample of the points, comes before the
-climb on all of them. The result is never worse than the start, but no search can promise the highest peak.
+climb on all of them. The result is never below the peak above the start, but no search
+can promise the highest peak.
 """
 
 import math
@@ -28,6 +29,10 @@ from kernel_explorer.solvers.definiteness import is_semidefinite
 _SAMPLE = 250
 _NONE = 1e100  # the cost of a setting that has no evidence
 _SCANS = {"period": (400, 3), "gamma": (6, 4)}  # values that are tried along these, and how many of them start a climb
+_FRACTIONS = range(2, 14)  # of a period
+_SAME_PEAK = 0.01  # in the logarithm of each parameter
+_NO_GAIN = 0.005  # in the log evidence
+_MOST_CLIMBS = 5
 
 
 def evidence_of(scene: Scene, rows: Array | None = None) -> float:
@@ -49,51 +54,158 @@ def evidence_of(scene: Scene, rows: Array | None = None) -> float:
 
 def maximise_evidence(scene: Scene) -> Scene:
     """It moves every slider that is logarithmic and not whole. The kernel gains a weight if the targets need one."""
-    from scipy.optimize import direct, minimize  # slow to import
-
     _require_process(scene)
-    best = _sized(scene)
-    refs = [
-        ref
-        for ref in parameter_refs(best).values()
-        if isinstance(ref.parameter.slider, LogRange) and not ref.parameter.whole
-    ]
-    bounds = [_bounds(best, ref) for ref in refs]
-    start = np.log([ref.get(best) for ref in refs]).clip(*np.transpose(bounds))
-
-    def moved(logs: Array, digits: int = 17) -> Scene:
-        new = best
-        for ref, value in zip(refs, np.exp(logs).tolist(), strict=True):
-            new = ref.set(new, float(f"{value:.{digits}g}"))
-        return new
-
-    def cost(logs: Array, rows: Array | None = None) -> float:
-        checkpoint()
-        try:
-            value = -evidence_of(moved(logs), rows)
-        except (InputError, OverflowError):
-            return _NONE
-        return value if value < _NONE else _NONE
-
-    def climbed(logs: Array, rows: Array | None = None) -> Array:
-        options = {"eps": 1e-5, "ftol": 1e-10, "maxfun": 60 * (len(refs) + 1)}
-        return np.asarray(minimize(cost, logs, (rows,), "L-BFGS-B", bounds=bounds, options=options).x)
-
-    sample = steady_sample(scene.data.ids[scene.data.train], _SAMPLE)
+    search = _Search(_sized(scene))
     with parallel.blas_threads_taken():
-        starts = [start, direct(cost, bounds, args=(sample,), maxfun=80 * len(refs), locally_biased=False).x]
-        for i, ref in enumerate(refs):
-            count, kept = _SCANS.get(ref.parameter.name, (0, 0))
-            trials = np.tile(start if ref.parameter.name == "period" else starts[1], (count + 2, 1))
-            trials[:, i] = np.linspace(*bounds[i], count + 2)
-            starts += sorted(trials[1:-1], key=lambda logs: cost(logs, sample))[:kept]
-        peak = min((climbed(each, sample) for each in starts), key=cost)
-        peak = peak if len(sample) == len(scene.data.train) else climbed(min(peak, start, key=cost))
-    found = moved(peak, 4)
+        peak = search.highest_peak()
+        if search.has_least_noise(peak) and len(distinct := _distinct_rows(scene)) < len(search.rows):
+            search = _Search(search.scene, distinct)  # a row that is given twice is no proof that there is no noise
+            return search.rounded(search.highest_peak())
+        found = search.rounded(peak)
     gained = evidence_of(found)
     with suppress(InputError):
         return found if gained > evidence_of(scene) else scene
     return found
+
+
+class _Search:
+    """A setting is the logarithms of the parameters, and its cost is minus the log evidence."""
+
+    def __init__(self, scene: Scene, rows: Array | None = None) -> None:
+        self.scene = scene
+        self.rows = np.arange(len(scene.data.train)) if rows is None else rows  # among the training points
+        self.refs = [
+            ref
+            for ref in parameter_refs(scene).values()
+            if isinstance(ref.parameter.slider, LogRange) and not ref.parameter.whole
+        ]
+        self.own = np.log([ref.get(scene) for ref in self.refs])
+        self.usual = np.array([_bounds(scene, ref) for ref in self.refs])  # where to look for other peaks
+        self.periods = [i for i, ref in enumerate(self.refs) if ref.parameter.name == "period"]
+        self.extent = _extent(scene)
+        self.shortest = math.log(_shortest_period(scene))
+        lows, highs = np.minimum(self.usual[:, 0], self.own - 1), np.maximum(self.usual[:, 1], self.own + 1)
+        lows[self.periods] = np.minimum(self.own[self.periods] - _SAME_PEAK, self.shortest)
+        self.limits = np.column_stack([lows, highs])
+        self.sample = self.rows[steady_sample(scene.data.ids[scene.data.train][self.rows], _SAMPLE)]
+
+    def highest_peak(self) -> Array:
+        """Of those that are found. The peak above the user's own values is always among them."""
+        own = self.climbed(self.own, self.sample)
+        others = (self.climbed(each, self.sample) for each in self.other_starts())
+        best = self.with_true_periods(min([own, *others], key=self.cost))
+        if len(self.sample) == len(self.rows):
+            return self.summit(best)
+        starts = [min(self.own, own, key=self.cost)]
+        if np.abs(best - own).max() > _SAME_PEAK:
+            starts.append(best)
+        return min(map(self.summit, starts), key=self.cost)
+
+    def has_least_noise(self, logs: Array) -> bool:
+        noise = next(i for i, ref in enumerate(self.refs) if ref.owner == "model")
+        return bool(logs[noise] < self.usual[noise, 0] + 1)
+
+    def other_starts(self) -> list[Array]:
+        from scipy.optimize import direct  # slow to import
+
+        bounds, budget = list(map(tuple, self.usual)), 80 * len(self.refs)
+        starts = [direct(self.cost, bounds, args=(self.sample,), maxfun=budget, locally_biased=False).x]
+        for i, ref in enumerate(self.refs):
+            count, kept = _SCANS.get(ref.parameter.name, (0, 0))
+            trials = np.tile(self.own if i in self.periods else starts[0], (count + 2, 1))
+            trials[:, i] = np.linspace(self.usual[i, 0], self.usual[i, 1], count + 2)
+            starts += sorted(trials[1:-1], key=lambda logs: self.cost(logs, self.sample))[:kept]
+        return starts
+
+    def with_true_periods(self, peak: Array) -> Array:
+        """What repeats every week also repeats every three weeks, so each multiple of a period is a peak too."""
+        for i in self.periods:
+            for _ in range(3):
+                trials = [self.divided(peak, i, parts) for parts in _FRACTIONS]
+                trials = [each for each in trials if each[i] >= self.shortest]
+                likeliest = sorted(trials, key=lambda logs: self.cost(logs, self.sample))[:2]
+                higher = min([peak, *(self.climbed(each, self.sample) for each in likeliest)], key=self.cost)
+                if higher is peak:
+                    break
+                peak = higher
+        return peak
+
+    def divided(self, logs: Array, period: int, parts: int) -> Array:
+        """With a fraction of the period. The sharpness falls with its square, so that the detail stays as fine."""
+        found = logs.copy()
+        found[period] -= math.log(parts)
+        for i, ref in enumerate(self.refs):
+            if ref.parameter.name == "sharpness" and ref.path == self.refs[period].path:
+                found[i] = max(found[i] - 2 * math.log(parts), min(found[i], math.log(0.25)))
+        return found
+
+    def summit(self, logs: Array) -> Array:
+        """On all the points. A climb can stop early on a ridge, so it starts again for as long as that gains."""
+        cost = self.cost(logs)
+        for _ in range(_MOST_CLIMBS):
+            logs, before = self.climbed(logs), cost
+            if (cost := self.cost(logs)) > before - _NO_GAIN:
+                break
+        return logs
+
+    def climbed(self, logs: Array, rows: Array | None = None) -> Array:
+        from scipy.optimize import minimize
+
+        steps = np.ones(len(logs))  # a period's peak is the narrower, the more often it fits into the data
+        steps[self.periods] = np.minimum(1.0, 0.05 * np.exp(logs[self.periods]) / self.extent)
+        found = minimize(
+            lambda moves: self.cost(logs + steps * moves, rows),
+            np.zeros(len(logs)),
+            method="L-BFGS-B",
+            bounds=(self.limits - logs[:, None]) / steps[:, None],
+            options={"eps": 1e-5, "ftol": 1e-10, "maxfun": 60 * (len(logs) + 1)},
+        )
+        return np.asarray(logs + steps * found.x)
+
+    def rounded(self, logs: Array) -> Scene:
+        """To the fewest digits, from four, that stay on the peak."""
+        peak = self.cost(logs)
+        for digits in range(4, 12):
+            short = [float(f"{value:.{digits}g}") for value in np.exp(logs)]
+            if self.cost(np.log(short)) < peak + _NO_GAIN:
+                return self.with_values(short)
+        return self.with_values(np.exp(logs).tolist())
+
+    def cost(self, logs: Array, rows: Array | None = None) -> float:
+        checkpoint()
+        try:
+            value = -evidence_of(self.with_values(np.exp(logs).tolist()), self.rows if rows is None else rows)
+        except (InputError, OverflowError):
+            return _NONE
+        return value if value < _NONE else _NONE
+
+    def with_values(self, values: list[float]) -> Scene:
+        scene = self.scene
+        for ref, value in zip(self.refs, values, strict=True):
+            scene = ref.set(scene, value)
+        return scene
+
+
+def _distinct_rows(scene: Scene) -> Array:
+    """Among the training points, the first of each set that are equal, targets and all."""
+    data = scene.data.take(scene.data.train)
+    items = data.items.tolist() if data.items.ndim == 1 else map(tuple, data.items.tolist())
+    firsts: dict[object, int] = {}
+    for row, point in enumerate(zip(items, data.targets.tolist(), strict=True)):
+        firsts.setdefault(point, row)
+    return np.array(list(firsts.values()))
+
+
+def _extent(scene: Scene) -> float:
+    points = scene.inputs[scene.data.train]
+    return (float(np.ptp(points, axis=0).max()) if scene.data.dimension else 0.0) or 1.0
+
+
+def _shortest_period(scene: Scene) -> float:
+    """Twice the usual gap between neighbouring values. On evenly spaced points, a shorter one only mimics a longer."""
+    columns = scene.inputs[scene.data.train].T if scene.data.dimension else ()
+    gaps = [float(np.median(np.diff(values))) for values in map(np.unique, columns) if len(values) > 1]
+    return 2 * max(gaps, default=1.0)
 
 
 def _require_process(scene: Scene) -> None:
@@ -126,7 +238,7 @@ def _bounds(scene: Scene, ref: ParameterRef) -> tuple[float, float]:
         low, high = 1e-3 * gamma, 1e4 * gamma
     elif name == "period":
         width = suited_gamma(scene) ** -0.5
-        low, high = width / 30, 10 * width
+        low, high = max(width / 30, min(_shortest_period(scene), width)), 10 * width
     elif name == "weight":
         low, high = low * value, high * value
     elif ref.owner == "model":

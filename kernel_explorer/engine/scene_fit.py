@@ -19,7 +19,7 @@ class Score:
     """How a fit does on its training points, or on its test points."""
 
     points: int
-    wrong: int  # misclassified or, for a one-class model, outside
+    wrong: int  # misclassified or, for a one-class model, outside or isolated
     r_squared: float = math.nan  # for regression, unless the targets do not vary
     rmse: float = math.nan
 
@@ -52,7 +52,7 @@ class SceneFit:
         values[train], coef[train], roles[train] = fit.values, fit.coef, fit.roles
         if data.test.any():
             values[data.test] = fit.outputs(scene.inputs[data.test])
-        predicted = fit.predictions(values)
+        predicted = fit.predictions_at(scene.inputs, values)
         wrong = predicted != data.targets if fit.task == "classification" else (predicted < 0) & (fit.task == "novelty")
         return SceneFit(scene, fit, values, coef, roles, predicted, wrong)
 

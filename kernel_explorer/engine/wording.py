@@ -33,6 +33,8 @@ def summary(fitted: SceneFit) -> list[str]:
         if fit.task == "regression":
             explained = "" if np.isnan(score.r_squared) else f"R² {number(score.r_squared)}, "
             text = f"{explained}RMSE {number(score.rmse)}"
+        elif name == "train" and len(fit.isolated):
+            text = f"{counted(score.wrong, 'outlier')} of {score.points:,}, {len(fit.isolated):,} of them isolated"
         else:
             text = f"{score.wrong:,} of {score.points:,} {'wrong' if fit.task == 'classification' else 'outside'}"
         found.append("test: " * (name == "test") + text)
@@ -157,6 +159,8 @@ def _meaning(fitted: SceneFit, row: int) -> str:
         return "α counts the times it was got wrong." if role else "Never got wrong, so it has no say."
     if fit.model.compares_means:
         return "Its bump is one of those that its class's mean averages."
+    if row in fitted.scene.data.train[fit.isolated]:
+        return "An outlier, though not outside: hardly any other point is like it."
     if not fit.model.sparse:
         return "Every point has a say; the worse it is fitted, the more."
     edge, beyond = {

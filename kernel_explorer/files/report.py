@@ -51,6 +51,7 @@ def report(fitted: SceneFit, accounts: Sequence[Account] = ()) -> dict[str, Any]
         "log_evidence": evidence,
         "std": None if evidence is None else fit.std(fit.items).tolist(),
         "mmd": _two_samples(fitted) if fit.has_model and fit.model.compares_means and single else None,
+        "outliers": np.flatnonzero(fitted.wrong[data.train]).tolist() if single and fit.task == "novelty" else None,
         "train_errors": errors.get("train"),
         "test_errors": errors.get("test"),
     }

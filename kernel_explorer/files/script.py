@@ -197,12 +197,26 @@ def _prediction(scene: Scene, fit: models.Fit, scaled: bool, equivalent: Equival
         negative, positive = map(repr, names)
         targets, answer = (
             f"np.where(y == {positive}, 1.0, -1.0)",
-            f"np.where({answer} > {fit.threshold or 0!r}, {positive}, {negative})",
+            f"np.where({answer} > {_cut(fit)}, {positive}, {negative})",
         )
     elif scene.task == "novelty":
         slack = boundary_slack(fit, equivalent) if equivalent else 1e-9 * abs(fit.intercept)
-        answer = f"np.where({answer} >= -{slack:.3g}, 1, -1)  # a point on the boundary, to rounding, is inside"
+        inside = f"{answer} >= -{slack:.3g}"
+        if len(fit.isolated):
+            known = f"X[{fit.isolated.tolist()}]"
+            lines = [
+                f"isolated = [any(np.array_equal(u, each) for each in {known}) for u in U]  # hardly any is like these",
+                f"return np.where(({inside}) & ~np.array(isolated, bool), 1, -1)",
+            ]
+            return f"f = train({points}, y{weights})\n\n\ndef predict(U):\n    " + "\n    ".join(lines)
+        answer = f"np.where({inside}, 1, -1)  # a point on the boundary, to rounding, is inside"
     return f"f = train({points}, {targets}{weights})\n\n\ndef predict(U):\n    return {answer}"
+
+
+def _cut(fit: models.Fit) -> str:
+    """The threshold, and how far above it f is still a tie."""
+    slack = float((fit.resolution if fit.threshold else fit.vote_slack)[0])
+    return " + ".join(f"{each!r}" for each in (fit.threshold, float(f"{slack:.3g}")) if each) or "0"
 
 
 def _score(scene: Scene, x: str, y: str, name: str) -> str:

@@ -19,6 +19,7 @@ from kernel_explorer.kernels import (
     Sigmoid,
     Sum,
     Words,
+    computes,
     expression,
 )
 
@@ -58,13 +59,13 @@ def _arguments(kernel: Kernel) -> str:
 
 
 def _call(kernel: Kernel, imports: set[str], setup: list[str]) -> str:
-    if isinstance(kernel, RBF):  # scikit-learn's expands the square, which loses the digits of large features
+    if computes(kernel, RBF):  # scikit-learn's expands the square, which loses the digits of large features
         imports.add("from scipy.spatial.distance import cdist")
         return f'np.exp(-{kernel.gamma!r} * cdist(A, B, "sqeuclidean"))'
     if type(kernel) in _KNOWN:
         imports.add("from sklearn.metrics import pairwise")
         return f"pairwise.{_KNOWN[type(kernel)][1]}(A, B{_arguments(kernel)})"
-    if isinstance(kernel, Matern32 | Matern52):
+    if computes(kernel, Matern32) or computes(kernel, Matern52):
         imports.add("from sklearn.gaussian_process.kernels import Matern")
         return f"Matern((2 * {kernel.gamma!r}) ** -0.5, nu={kernel.order / 2})(A, B)"
     if isinstance(kernel, Sum | Product):

@@ -3,8 +3,9 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from html import escape
 from itertools import product
-from typing import ClassVar
+from typing import Any, ClassVar, TypeGuard, TypeVar
 
 import numpy as np
 
@@ -17,6 +18,13 @@ BLOCK = 200_000  # kernel values held at once
 PRODUCT_COST = 1 / 21  # nanoseconds for a multiply-add within a matrix product
 GRID_COST = 5.0  # nanoseconds for a node of a grid whose cost hardly grows with the number of centres
 KINDS = {"vector": "coordinates", "text": "text", "graph": "graphs", "matrix": "a given matrix"}
+_RESTING_ON_FORMULA = {
+    *("always_valid", "__call__", "diagonal", "matvec", "blocks", "rough_product", "series"),
+    *("feature_count", "features", "feature_names", "feature_grid", "feature_grids"),
+    *("grid", "grids", "sums_on_grid", "value_cost", "grid_cost"),
+}
+
+K = TypeVar("K", bound="Kernel")
 
 
 def _kind(items: Array) -> str:
@@ -57,6 +65,21 @@ class Kernel(Parameterised):
     """
 
     title: ClassVar[str]  # as the drop-down shows it
+    has_own_formula: ClassVar[bool] = False  # it derives from a finished kernel, and changes what that computes
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        """A subclass that changes a kernel's formula inherits none of the routes and claims that rest on it."""
+        super().__init_subclass__(**options)
+        own = own_members(cls, Kernel)
+        if own is None or not _changes_formula(cls, own):
+            return
+        cls.has_own_formula = True
+        for name in _RESTING_ON_FORMULA - own:
+            setattr(cls, name, vars(Kernel).get(name))
+        if "title" not in own:
+            cls.title = cls.__name__
+        if "formula" not in own:
+            cls.formula = lambda self: f"{escape(cls.__name__)}(<i>x</i>, <i>z</i>)"  # type: ignore[method-assign]
 
     @property
     def domain(self) -> str:
@@ -175,3 +198,24 @@ class Kernel(Parameterised):
         return Product.of(self, other) if isinstance(other, Kernel) else Scaled(kernel=self, weight=other)
 
     __rmul__ = __mul__
+
+
+def computes(kernel: Kernel, kind: type[K]) -> TypeGuard[K]:
+    """Like isinstance, but false for a subclass with a formula of its own."""
+    return isinstance(kernel, kind) and not kernel.has_own_formula
+
+
+def own_members(cls: type, base: type) -> set[str] | None:
+    """The names that a class and its mixins define ahead of its nearest finished parent. None if it has none."""
+    for place, parent in enumerate(cls.__mro__[1:], 1):
+        writes_formula_again = "evaluate" in vars(parent) and "evaluate" in vars(cls)
+        if parent is not base and issubclass(parent, base) and ("title" in vars(parent) or writes_formula_again):
+            return {name for each in cls.__mro__[:place] for name in vars(each)}
+    return None
+
+
+def _changes_formula(cls: type[Kernel], own: set[str]) -> bool:
+    """Whatever it overrides may be a part of the formula, unless that is a route, a claim, a parameter or a name."""
+    harmless = _RESTING_ON_FORMULA | {"title", "formula", "adapted", *getattr(cls, "__dataclass_fields__", ())}
+    inherited = {name for parent in cls.__mro__[1:] if issubclass(parent, Kernel) for name in vars(parent)}
+    return "__call__" in own or any(not name.startswith("__") for name in (own & inherited) - harmless)

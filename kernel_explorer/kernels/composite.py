@@ -13,7 +13,7 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import number
-from kernel_explorer.kernels.base import BLOCK, Kernel, tile_shape
+from kernel_explorer.kernels.base import BLOCK, Kernel, computes, tile_shape
 from kernel_explorer.kernels.fast.factors import Factors
 from kernel_explorer.kernels.language.printing import is_sum
 from kernel_explorer.kernels.series import Series, SeriesKernel
@@ -148,8 +148,8 @@ class Product(Combination):
         weight, plain, waiting = 1.0, [], list(self.parts)
         while waiting:
             part = waiting.pop()
-            weight *= part.weight if isinstance(part, Scaled) else 1.0
-            if isinstance(part, Scaled | Product):
+            weight *= part.weight if computes(part, Scaled) else 1.0
+            if computes(part, Scaled) or computes(part, Product):
                 waiting += _children(part)
             else:
                 plain.append(part)

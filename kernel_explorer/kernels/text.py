@@ -4,7 +4,7 @@ import unicodedata
 from array import array
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
@@ -56,7 +56,11 @@ class Words(FastBags):
 
     def adapted(self, items: Array) -> Kernel:
         super().adapted(items)
-        return Words(tuple(items))
+        return replace(self, corpus=tuple(items))
+
+    def vocabulary(self) -> tuple[str, ...]:
+        """The word for each column of `sparse_features`."""
+        return _vocabulary(self.corpus)
 
     def keys(self, items: Sequence[str]) -> tuple[Array, Array]:
         keys, sizes = array("q"), []
@@ -65,6 +69,11 @@ class Words(FastBags):
             keys.extend(map(key, found := words(text)))
             sizes.append(len(found))
         return np.repeat(np.arange(len(items)), np.array(sizes, int)), np.array(keys, np.int64)
+
+
+@lru_cache(1)
+def _vocabulary(corpus: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(sorted({word for text in corpus for word in words(text)}, key=key))
 
 
 @dataclass(frozen=True)

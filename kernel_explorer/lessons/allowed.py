@@ -15,7 +15,7 @@ from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import AddGaussian, Kernel, Linear, parts
 from kernel_explorer.lessons.lesson import Lesson, PointEdit, Step, options_of
 from kernel_explorer.lessons.measures_of_fit import changed_points
-from kernel_explorer.scene.choices import regenerate, suit_model
+from kernel_explorer.scene.choices import regenerate, suit_model, switch_standardising
 from kernel_explorer.scene.edits import hold_out
 from kernel_explorer.scene.parameter_refs import ParameterRef, gamma_for, parameter_refs
 from kernel_explorer.scene.scene import Scene
@@ -91,6 +91,13 @@ class Allowance:
         held_out = np.isin(data.ids, given.ids[given.test])
         return not (data.test & ~held_out).any() and not (held_out & ~data.test & ~reused).any()
 
+    def _after_standardising(self) -> Iterator[Scene]:
+        """The scenes that switching Standardise to and fro leads to, each with its parameters converted."""
+        scene = self.start
+        for _ in range(3):
+            scene = switch_standardising(scene, not scene.scaled)
+            yield scene
+
     def _allows_kernel(self, scene: Scene) -> bool:
         offered, before, now = self.controls, self.start.kernel, scene.kernel
         if "combine" in offered or ("data" in offered and scene.data.kind != self.start.data.kind):
@@ -108,6 +115,8 @@ class Allowance:
             if dragged or follows_data or offered & {name, wider}:
                 continue
             usual = [before[name].get(self.start)] if name in before else []
+            if name in before and ref.owner != "model" and offered & {"scale", "data"}:
+                usual += [before[name].get(each) for each in self._after_standardising()]
             if offered & {"data", "kernel" if ref.owner == "kernel" else "model"}:
                 usual += _given_by_menu(ref, scene)
             if not any(math.isclose(ref.get(scene), value, rel_tol=1e-9) for value in usual):

@@ -8,7 +8,7 @@ from kernel_explorer.analysis.bands import Band
 from kernel_explorer.analysis.profiles import polynomial_features, round_circle, sigma
 from kernel_explorer.arrays import Array
 from kernel_explorer.engine.frame import Unavailable
-from kernel_explorer.kernels import RBF, AddGaussian, Linear, Scaled, parts
+from kernel_explorer.kernels import RBF, AddGaussian, Linear, Scaled, computes, parts
 from kernel_explorer.lessons.measures_of_fit import class_sizes, largest_difference, parameter_value
 from kernel_explorer.lessons.state import State, need, present
 from kernel_explorer.models.fitting.weights import loss_weights
@@ -38,7 +38,7 @@ from kernel_explorer.views.tuning.variance import more_fits, no_fits
 
 
 def width(state: State) -> float:
-    need(isinstance(state.scene.kernel, RBF))
+    need(computes(state.scene.kernel, RBF))
     return sigma(parameter_value(state, "gamma"))
 
 

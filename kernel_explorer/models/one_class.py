@@ -55,4 +55,6 @@ class OneClass(Model):
             raise NoModel(
                 "With this kernel the points surround the origin, so no boundary exists: try RBF, or raise ν."
             )
+        if solution.flat:
+            raise NoModel("With this kernel f is level across the points, so there is no boundary: try a narrower RBF.")
         return solution

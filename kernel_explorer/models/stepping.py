@@ -19,7 +19,7 @@ from kernel_explorer.models.perceptron import Perceptron
 from kernel_explorer.models.svc import SVC
 from kernel_explorer.models.svr import SVR
 from kernel_explorer.solvers import Gram, Solution
-from kernel_explorer.solvers.perceptron import perceptron_solution, sweep
+from kernel_explorer.solvers.perceptron import perceptron_solution, sweep, whole_matrix
 from kernel_explorer.solvers.qp.program import Subproblem
 from kernel_explorer.solvers.qp.smo import take_steps
 from kernel_explorer.solvers.solution import GAP
@@ -154,7 +154,7 @@ def _smo(model: SVC | SVR, gram: Gram, y: Array) -> Iterator[_State]:
 
 def _mistakes(model: Model, gram: Gram, y: Array) -> Iterator[_State]:
     assert isinstance(model, Perceptron)
-    matrix, beta, kernel_part = gram.block(), np.zeros(len(y)), np.zeros(len(y))
+    matrix, beta, kernel_part = whole_matrix(gram), np.zeros(len(y)), np.zeros(len(y))
     ahead, f = np.zeros(len(y)), np.zeros(len(y))  # β and f at the end of the pass
     moves, shown, latest = 0, 0, -1
     yield 0, (-1, -1), beta, kernel_part

@@ -29,6 +29,7 @@ from kernel_explorer.models.fitting.weights import class_totals
 from kernel_explorer.parameters import Parameterised
 from kernel_explorer.scene.edits import hold_out
 from kernel_explorer.scene.scene import Scene, Source, Split
+from kernel_explorer.scene.units import in_units_of, length_unit
 from kernel_explorer.scene.view_edits import fit_view, show_every_class
 from kernel_explorer.scene.view_state import ViewState
 
@@ -142,7 +143,13 @@ def regenerate(scene: Scene, **changes: Any) -> Scene:
 
 
 def standardise(scene: Scene, scaled: bool) -> Scene:
+    """The kernel's parameters keep their numbers, and so change their meaning."""
     return fit_view(replace(scene, scaled=scaled))
+
+
+def switch_standardising(scene: Scene, scaled: bool) -> Scene:
+    """The kernel's parameters keep their meaning."""
+    return scene if scaled == scene.scaled else in_units_of(scene, standardise(scene, scaled))
 
 
 def uneven(scene: Scene) -> bool:
@@ -183,6 +190,8 @@ def choose_kernel(scene: Scene, cls: type[Kernel]) -> Scene:
     if "gamma" in kernel.values():
         gamma = scene.kernel.values().get("gamma") or float(f"{suited_gamma(scene):.3g}")
         kernel = replace(kernel, gamma=gamma)  # type: ignore[call-arg]
+    if "period" in kernel.values():
+        kernel = replace(kernel, period=kernel.values()["period"] * length_unit(scene))  # type: ignore[call-arg]
     return replace(scene, kernel=kernel)
 
 

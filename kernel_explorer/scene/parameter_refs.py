@@ -15,6 +15,7 @@ from kernel_explorer.parameters import LogRange, Parameter, Range
 from kernel_explorer.scene.choices import regenerate, suited_gamma
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings import Settings
+from kernel_explorer.scene.units import with_suited_slider
 from kernel_explorer.scene.view_edits import adjust
 
 
@@ -66,9 +67,11 @@ class ParameterRef:
 def parameter_refs(scene: Scene) -> dict[str, ParameterRef]:
     """Those of the model, kernel and feature map: C, gamma, gamma-2 where the name recurs, and map-degree."""
     found = [_model_ref(scene, p) for p in scene.model.parameters()]
-    found += [ParameterRef(p.name, p, "kernel", path) for path, part in parts(scene.kernel) for p in part.parameters()]
-    if scene.feature_map:
-        found += [ParameterRef(f"map-{p.name}", p, "feature_map") for p in scene.feature_map.parameters()]
+    for path, part in parts(scene.kernel):
+        for p in part.parameters():
+            found.append(ParameterRef(p.name, p if scene.feature_map else with_suited_slider(scene, p), "kernel", path))
+    for p in scene.feature_map.parameters() if scene.feature_map else ():
+        found.append(ParameterRef(f"map-{p.name}", with_suited_slider(scene, p), "feature_map"))
     named: dict[str, ParameterRef] = {}
     for i, ref in enumerate(found):
         earlier = sum(other.name == ref.name for other in found[:i])

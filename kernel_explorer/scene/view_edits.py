@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from kernel_explorer.analysis.box import Box
-from kernel_explorer.kernels import Linear
+from kernel_explorer.kernels import Linear, computes
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings import ALL_CLASSES, LinesSettings, PairSettings, Settings
 
@@ -76,7 +76,7 @@ def _aspect(scene: Scene) -> float | None:
 
 def _may_stretch(scene: Scene) -> bool:
     """Imported columns may, unless the picture shows a margin's true width: a straight band, or the user's lines."""
-    band = scene.model.has_margins and isinstance(scene.full_kernel, Linear)
+    band = scene.model.has_margins and computes(scene.full_kernel, Linear)
     return bool(scene.data.file_columns) and not band and not scene.view.get(LinesSettings).lines
 
 

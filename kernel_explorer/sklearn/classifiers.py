@@ -67,7 +67,7 @@ class _Classifier(ClassifierMixin, SupportVectorMachine):
         if self.break_ties and self.decision_function_shape == "ovo":
             raise InputError("break_ties needs decision_function_shape='ovr'.")
         if outputs.shape[1] == 1:
-            return self.classes_[(outputs[:, 0] > 0).astype(int)]
+            return self.classes_[self.fit_.winners(outputs)]
         return self.classes_[self._standings(outputs, self.break_ties).argmax(axis=1)]
 
     def _standings(self, outputs: Array, break_ties: bool) -> Array:

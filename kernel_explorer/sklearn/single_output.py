@@ -42,7 +42,10 @@ class SVR(RegressorMixin, SupportVectorMachine):
 
 
 class OneClassSVM(OutlierMixin, SupportVectorMachine):
-    """`sklearn.svm.OneClassSVM`, solved exactly. A point on the boundary has f = 0, and counts as inside."""
+    """`sklearn.svm.OneClassSVM`, solved exactly. A point on the boundary has f = 0, and counts as inside.
+
+    A training point that hardly any other is like is an outlier even so, and its f is given as just under 0.
+    """
 
     def __init__(
         self,
@@ -70,12 +73,13 @@ class OneClassSVM(OutlierMixin, SupportVectorMachine):
         return self
 
     def decision_function(self, X: Any) -> Array:
-        f = self._outputs(X)
-        return np.where(self.fit_.predictions(f) == self.fit_.predictions(-f), 0.0, f[:, 0])  # both are inside
+        f, outliers = self._outputs(X), self.predict(X) < 0
+        values = np.where(self.fit_.predictions(f) == self.fit_.predictions(-f), 0.0, f[:, 0])  # both are inside
+        return np.where(outliers, np.minimum(values, -1e-9 * abs(self.fit_.intercept)), values)
 
     def score_samples(self, X: Any) -> Array:
         return self.decision_function(X) + self.offset_
 
     def predict(self, X: Any) -> Array:
-        f = self._outputs(X)
-        return self.fit_.predictions(f)
+        items = self._items(X)
+        return self.fit_.predict(items)

@@ -24,7 +24,7 @@ def train_perceptron(gram: Gram, y: Array, intercept: bool, passes: int) -> Solv
     yield snapshot
     whole = n <= _HELD
     size = n if whole else _CHUNK
-    block = gram.block() if whole else None
+    block = whole_matrix(gram) if whole else None
     while passes > 0:
         batch = min(passes, 1 + int(jit.allowance() // n**2), 1 + 100_000 // n) if whole else 1
         mistakes = 0
@@ -42,6 +42,16 @@ def train_perceptron(gram: Gram, y: Array, intercept: bool, passes: int) -> Solv
             break
         passes -= batch
     return snapshot()
+
+
+def whole_matrix(gram: Gram) -> Array:
+    """K, with the same last digits whether or not the compiled loops have loaded.
+
+    A kernel that saturates, as the sigmoid does, can leave nothing but those digits to decide a mistake.
+    """
+    if gram.valid or gram.kernel.domain != "vector":
+        return gram.block()
+    return np.ascontiguousarray(gram.kernel.evaluate(gram.items, gram.items), float)
 
 
 def sweep(matrix: Array, y: Array, beta: Array, f: Array, intercept: bool, passes: int) -> Array:

@@ -39,8 +39,11 @@ class Solution:
     posterior: Any = None  # of a Gaussian process, where it was found on the way
 
 
-def within_tolerances(worst: Any, gap: Any, unit: float) -> Any:
-    """For the worst violation of the optimality conditions, and the relative gap; or for arrays of them."""
+def within_tolerances(worst: Any, gap: Any, unit: Any) -> Any:
+    """For the worst violation of the optimality conditions, and the relative gap; or for arrays of them.
+
+    `unit` is the height of the margin or threshold, or the range of f if that is smaller.
+    """
     return (worst <= SLACK * unit) & (gap <= GAP)
 
 

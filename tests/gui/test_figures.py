@@ -209,3 +209,9 @@ def test_an_export_states_its_threshold_and_names_an_axis_once(qapp):
     assert "threshold: f = 0.5" in words_of(ke.plot(fit, threshold=0.5)._styled.content("svg"))
     words = words_of(ke.plot(fit, "gram", page="eigenvalues", ylabel="size")._styled.content("svg"))
     assert words.count("size") == 1 and "eigenvalue λ" not in words
+
+
+@pytest.mark.parametrize("view", ["plane", "gram", "lift"])
+def test_a_slide_is_16_to_9(qapp, tmp_path, view):
+    assert main(["render", "moons", "--view", view, "--style", "slide", "-o", str(tmp_path / "slide.png")]) == 0
+    assert Image.open(tmp_path / "slide.png").size == (1920, 1080)

@@ -24,7 +24,7 @@ from kernel_explorer.gui.controls.widgets import (
 )
 from kernel_explorer.gui.document import Document
 from kernel_explorer.parameters import parse_seed
-from kernel_explorer.scene.choices import load_gallery, regenerate, standardise
+from kernel_explorer.scene.choices import load_gallery, regenerate, switch_standardising
 from kernel_explorer.scene.parameter_refs import ParameterRef, recipe_parameters
 from kernel_explorer.scene.scene import Scene
 
@@ -49,7 +49,7 @@ class DataSection(QWidget):
         self._scale = switch(
             "Standardise",
             "Give every feature mean 0 and spread 1, learned on the training points. The axes keep your units.",
-            lambda on: document.apply(lambda scene: standardise(scene, on)),
+            lambda on: document.apply(lambda scene: switch_standardising(scene, on)),
         )
         self._open = link("Open…", "Open your own data, or a saved scene (Ctrl+O).", self.open_requested.emit)
         self.setLayout(

@@ -17,6 +17,7 @@ from kernel_explorer.kernels import (
     Path,
     Polynomial,
     Scaled,
+    computes,
     expression,
     kernels_for,
     parse_kernel,
@@ -75,7 +76,7 @@ class KernelSection(QWidget):
             set_shown(part, i < len(nodes))
         formula = scene.kernel.formula()
         if scene.feature_map:
-            formula = "φ(x)·φ(z)" if isinstance(scene.kernel, Linear) else f"{formula}, on φ(x) and φ(z)"
+            formula = "φ(x)·φ(z)" if computes(scene.kernel, Linear) else f"{formula}, on φ(x) and φ(z)"
         self.formula.display(f"<i>k</i>(<i>x</i>, <i>z</i>) = {formula}", leaves)
         editing = wanted("combine") and (self._combine.isChecked() or len(nodes) > 1)
         if editing:

@@ -41,7 +41,8 @@ def size_of(scene: Scene, view: str) -> tuple[float, float, float]:
     style, shape = STYLES[settings.style], view_class(view, scene.view).narrow_shape
     width = settings.width or style.width
     font_size = settings.font_size or min(style.font_size, max(style.font_size / 2, math.floor(width * 1.15)))
-    shape = shape if _logical(width, font_size) < _NARROW else style.shape
+    if settings.style == "slide" or _logical(width, font_size) >= _NARROW:  # a slide must have the screen's shape
+        shape = style.shape
     return width, settings.height or width * shape, font_size
 
 

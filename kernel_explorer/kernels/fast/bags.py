@@ -68,6 +68,10 @@ class FastBags(Kernel):
             out[:, *output] = left.matrix @ right.weighted_sum(coef[:, *output])
         return out
 
+    def sparse_features(self, a: Array) -> tuple[Array, csr_array]:
+        """The keys of the corpus's things, in order, and φ(aᵢ) as rows with a column for each."""
+        return self._index.keys, self._index.rows(a).matrix
+
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_index"}
 
@@ -116,8 +120,8 @@ class _Index:
 
     def __init__(self, kernel: FastBags, corpus: Sequence[Any]) -> None:
         self._keys_of = type(kernel)(**kernel.values()).keys  # not the kernel's own, which would make a cycle
-        self._keys, counts = self._counts(corpus)
-        self._weights = kernel.weight(np.bincount(counts.indices, minlength=len(self._keys)))
+        self.keys, counts = self._counts(corpus)
+        self._weights = kernel.weight(np.bincount(counts.indices, minlength=len(self.keys)))
         self._unknown_weight = float(kernel.weight(0))
         self._corpus = _unit_rows(counts, self._weights)
         self._places = {item: place for place, item in enumerate(corpus)}
@@ -156,14 +160,14 @@ class _Index:
 
     def _outsiders(self, items: Sequence[Any]) -> _Rows:
         keys, counts = self._counts(items)
-        columns = np.searchsorted(self._keys, keys)
-        known = columns < len(self._keys)
-        known[known] = self._keys[columns[known]] == keys[known]
+        columns = np.searchsorted(self.keys, keys)
+        known = columns < len(self.keys)
+        known[known] = self.keys[columns[known]] == keys[known]
         weights = np.full(len(keys), self._unknown_weight)
         weights[known] = self._weights[columns[known]]
         whole = _unit_rows(counts, weights)
         part = whole[:, np.flatnonzero(known)]
-        matrix = csr_array((part.data, columns[known][part.indices], part.indptr), (len(items), len(self._keys)))
+        matrix = csr_array((part.data, columns[known][part.indices], part.indptr), (len(items), len(self.keys)))
         return _Rows(matrix, whole.sum(axis=1) > 0, not weights[~known].any())
 
     def _counts(self, items: Sequence[Any]) -> tuple[Array, csr_array]:

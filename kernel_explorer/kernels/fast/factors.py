@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from kernel_explorer.arrays import Array
-from kernel_explorer.kernels.base import PRODUCT_COST, Kernel
+from kernel_explorer.kernels.base import PRODUCT_COST, Kernel, computes
 from kernel_explorer.kernels.fast.grids import by_products
 from kernel_explorer.kernels.fast.radial import FastRadial
 from kernel_explorer.kernels.series import Series, SeriesKernel
@@ -34,7 +34,7 @@ class Factors:
         for part in parts:
             if isinstance(part, SeriesKernel) and part.series is not None:
                 series.append(part.series)
-            elif isinstance(part, FastRadial) and part.gamma < 1e100:
+            elif computes(part, FastRadial) and part.gamma < 1e100:
                 known = radial.get(type(part))
                 radial[type(part)] = part if known is None else replace(known, gamma=known.gamma + part.gamma)
             else:
@@ -45,7 +45,7 @@ class Factors:
         """Infinite if there is no such route."""
         if len(self.others) == 1:
             cost = self.others[0].grid_cost(centres, coef)
-        elif all(isinstance(part, FastRadial) for part in self.others):
+        elif all(computes(part, FastRadial) for part in self.others):
             cost = 1.4 * PRODUCT_COST * np.count_nonzero(coef) + coef.shape[1]
         else:
             return np.inf

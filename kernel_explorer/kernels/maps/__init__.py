@@ -1,13 +1,13 @@
 """What every explicit feature map φ offers. The maps themselves are in the files beside this one."""
 
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from kernel_explorer.arrays import Array
 from kernel_explorer.errors import MAX_FEATURES, InputError
-from kernel_explorer.kernels.base import Kernel
+from kernel_explorer.kernels.base import Kernel, grid_points, own_members
 from kernel_explorer.parameters import Parameterised
 
 
@@ -16,6 +16,14 @@ class FeatureMap(Parameterised):
     title: ClassVar[str]
     most_features: ClassVar[int] = MAX_FEATURES
     bounded: ClassVar[bool] = False  # whether φ(x) is finite wherever x is
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        """A subclass that changes a finished map inherits neither its route on a grid nor the name of its kernel."""
+        super().__init_subclass__(**options)
+        own = own_members(cls, FeatureMap) or set()
+        if any(name == "__call__" or (name.startswith("_") and not name.startswith("__")) for name in own):
+            for name in {"_grid", "kernel", "bounded"} - own:
+                setattr(cls, name, vars(FeatureMap)[name])
 
     @property
     def appends(self) -> bool:
@@ -75,4 +83,4 @@ class FeatureMap(Parameterised):
         raise NotImplementedError
 
     def _grid(self, xs: Array, ys: Array, weights: Array) -> Array:
-        raise NotImplementedError
+        return np.array([self(grid_points(xs, ys[i : i + 1])) @ weights for i in range(len(ys))])

@@ -10,7 +10,7 @@ import numpy as np
 from kernel_explorer import cancellation, jit, parallel
 from kernel_explorer.arrays import Array
 from kernel_explorer.errors import InputError
-from kernel_explorer.kernels import Approximation, Mapped
+from kernel_explorer.kernels import Approximation, Mapped, computes
 from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.models.fitting.model import Model, NoModel
 from kernel_explorer.models.fitting.problem import OVERFLOW, Output, Outputs, Problem
@@ -110,7 +110,7 @@ def examined(problem: Problem, start: Fit | None = None) -> Problem:
 def gram_of(problem: Problem, most_features: float) -> Gram:
     size = explicit_size(problem.kernel, problem.items) if problem.valid else None
     kernel, items, valid = problem.kernel, problem.items, bool(problem.valid)
-    approximate = isinstance(kernel, Mapped) and isinstance(kernel.map, Approximation)
+    approximate = computes(kernel, Mapped) and isinstance(kernel.map, Approximation)
     few = size and size <= max(most_features, approximate * len(items) / 5)  # those are meant to replace a large K
     if few:
         gram = Gram(kernel, items, kernel.features(items), valid, problem.loss_weights)

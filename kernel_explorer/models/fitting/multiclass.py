@@ -29,7 +29,7 @@ def leaders(values: Array, pairs: Pairs, slack: Array) -> Array:
 def winners(values: Array, pairs: Pairs, slack: Array) -> Array:
     """Of classes that nothing tells apart, the first wins."""
     if len(pairs) == 1:
-        return (values[..., 0] > 0).astype(np.int64)
+        return (values[..., 0] > slack[0]).astype(np.int64)
     if jit.ready():
         return _tallied(values, pairs, slack, details=False)[0].reshape(values.shape[:-1])
     return leaders(values, pairs, slack).argmax(axis=-1)

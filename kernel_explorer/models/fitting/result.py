@@ -13,10 +13,11 @@ from kernel_explorer.arrays import EPS, Array, means, r_squared
 from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import counted
-from kernel_explorer.kernels import Approximation, Mapped
+from kernel_explorer.kernels import Approximation, Mapped, computes
 from kernel_explorer.kernels.base import BLOCK, GRID_COST, Kernel, grid_points
 from kernel_explorer.models.fitting import multiclass
 from kernel_explorer.models.fitting.columns import Names, reordered, row_names
+from kernel_explorer.models.fitting.isolation import among, isolated_points
 from kernel_explorer.models.fitting.model import Model, Task
 from kernel_explorer.models.fitting.new_points import checked_points, real_numbers
 from kernel_explorer.models.fitting.weights import checked_weights
@@ -39,6 +40,7 @@ class Fit:
     status: "optimal", "stationary", "unconverged" or "no-model". `message` says why.
     support, dual_coef, intercept: the indices of the points that f is made of, their β, and b.
     objective, gap: the dual objective, and the relative duality gap.
+    isolated: for the one-class SVM, the training points that hardly any other is like. They count as outliers.
 
     >>> fit = ke.fit([0, 1, 3, 4], ["a", "a", "b", "b"], ke.Linear(), ke.SVC(C=100))
     >>> fit.status, fit.support, fit.decision_function([5]).round(6)
@@ -93,7 +95,9 @@ class Fit:
     @cached_property
     def values(self) -> Array:
         """f at the training points, (points, outputs)."""
-        return self.evaluate(self.items) if len(self.pairs) > 1 else self.solved_values
+        if len(self.pairs) > 1:
+            return self.evaluate(self.items)
+        return self._without_cancelled(self.solved_values, self.items)
 
     @property
     def margin(self) -> float | None:
@@ -144,8 +148,27 @@ class Fit:
         return self._squeezed(self.outputs(points))
 
     def predict(self, points: ArrayLike) -> Array:
-        """Classes; values for regression; for the one-class SVM, 1 inside the boundary or on it, and -1 outside."""
-        return self.predictions(self.outputs(points))
+        """Classes; values for regression; for the one-class SVM, -1 outside the boundary or at an `isolated` point."""
+        items = self._checked(points)
+        return self.predictions_at(items, self.evaluate(items))
+
+    @cached_property
+    def isolated(self) -> Array:
+        """The indices of a one-class SVM's training points that are outliers although they are not outside."""
+        if self.task != "novelty" or not self.has_model or self.interrupted:
+            return np.zeros(0, int)
+        found = isolated_points(self.kernel, self.items, self.all_loss_weights, self.support)
+        return found[self.predictions(self.values[found]) > 0]
+
+    def predictions_at(self, items: Array, values: Array) -> Array:
+        """`predictions` for f at these items, among which there may be isolated points."""
+        found = self.predictions(values)
+        if len(self.isolated):
+            known = self.items[self.isolated]
+            if self.kernel.domain == "matrix":  # a row's first entry only says where it came from
+                items, known = items[:, 1:], known[:, 1:]
+            found[among(items, known)] = -1
+        return found
 
     def predictions(self, values: Array) -> Array:
         """What `predict` makes of f, given as (points, outputs)."""
@@ -206,7 +229,8 @@ class Fit:
 
     def winners(self, values: Array) -> Array:
         """The index of the predicted class, from values of shape (..., outputs)."""
-        return multiclass.winners(np.asarray(values) - self.threshold, self.pairs or ((0, 1),), self.vote_slack)
+        slack = self.resolution if self.threshold else self.vote_slack
+        return multiclass.winners(np.asarray(values) - self.threshold, self.pairs or ((0, 1),), slack)
 
     @property
     def only_class(self) -> int | None:
@@ -236,12 +260,32 @@ class Fit:
         return replace(self, message=f"{said}: try {cure}another kernel.", notable=True)
 
     @cached_property
+    def fades(self) -> Array:
+        """Which outputs are kernel bumps with no intercept. Those keep their sign however far they fade."""
+        has_no_intercept = not self.model.values().get("intercept") or self.model.counts_mistakes
+        return (self.intercepts == 0) & (has_no_intercept and explicit_size(self.kernel, self.items) is None)
+
+    @cached_property
     def vote_slack(self) -> Array:
-        """How near 0 each output is a draw. Kernel bumps with no intercept keep their sign however far they fade."""
-        fades = (self.intercepts == 0) & (explicit_size(self.kernel, self.items) is None)
-        return np.where(
-            fades, 0.0, multiclass.TIED * np.minimum(np.abs(self.solved_values).max(axis=0, initial=0.0), 1.0)
-        )
+        """How near 0 each output is a draw."""
+        return np.where(self.fades, 0.0, multiclass.TIED * self._sizes)
+
+    @cached_property
+    def resolution(self) -> Array:
+        """For each output of a classifier: two values of f that differ by no more are tied.
+
+        Free support vectors all have f = ±1, so how far they miss that shows the rounding error, which a huge C raises.
+        """
+        f, free = self.solved_values, (self.coef != 0) & ~self.bound
+        missed = np.where(free & self.model.has_margins, np.abs(np.abs(f) - 1), 0.0).max(axis=0, initial=0.0)
+        variation = np.minimum(np.ptp(f, axis=0), self._sizes)
+        rounding = 16 * EPS * np.abs(self.intercepts) + (0.0 if self.interrupted else 4 * missed)
+        return multiclass.TIED * variation + rounding
+
+    @property
+    def _sizes(self) -> Array:
+        """Of f near the boundary, for each output."""
+        return np.minimum(np.abs(self.solved_values).max(axis=0, initial=0.0), 1.0)
 
     def surface(self, xs: ArrayLike, ys: ArrayLike) -> Array:
         """f on a grid, (len(ys), len(xs)), with a last axis where there are several outputs."""
@@ -298,6 +342,22 @@ class Fit:
 
     def evaluate(self, items: Array) -> Array:
         """Like `outputs`, for items that need no checking."""
+        return self._without_cancelled(self._sums(items), items)
+
+    def _without_cancelled(self, values: Array, items: Array) -> Array:
+        """Where f may fade, a tiny value has a sign unless it is what rounding has left of larger terms. That is 0."""
+        if not (self.pairs and self.has_model and self.fades.any()):
+            return values
+        tiny = self.fades & (values != 0) & (np.abs(values) <= multiclass.TIED * self._sizes)
+        if not len(rows := np.flatnonzero(tiny.any(axis=1))):
+            return values
+        centres, coef = self._sum
+        terms = np.abs(self.kernel.matvec(items[rows], centres, np.abs(coef)))
+        cleaned = values.copy()
+        cleaned[rows] = np.where(tiny[rows] & (np.abs(values[rows]) <= multiclass.TIED * terms), 0.0, values[rows])
+        return cleaned
+
+    def _sums(self, items: Array) -> Array:
         support = self.support
         if (
             self.solved_weights is None
@@ -341,7 +401,7 @@ def posterior_of(items: Array, targets: Array, kernel: Kernel, model: Model, wei
 
 def implicit_gram(kernel: Kernel, items: Array, valid: bool, weights: Array | None) -> Gram:
     """One without explicit features. An approximate map is applied once, and not for every block of K."""
-    if not (isinstance(kernel, Mapped) and isinstance(kernel.map, Approximation)):
+    if not (computes(kernel, Mapped) and isinstance(kernel.map, Approximation)):
         return Gram(kernel, items, None, valid, weights)
     gram = Gram(kernel.kernel, kernel.map(items), None, valid, weights)
     gram.map = kernel.map

@@ -70,7 +70,9 @@ def solve_many(
             parallel.each(work, [unfinished[i::pieces].copy() for i in range(pieces)], seconds)
             yield
     intercepts, _, _, gaps, worst, noises = results.T
-    proved = within_tolerances(worst + 4 * noises, gaps, float(np.abs(joined.targets).max())).tolist()
+    variations = np.maximum.reduceat(kernel_part, ends[:-1]) - np.minimum.reduceat(kernel_part, ends[:-1])
+    units = np.minimum(float(np.abs(joined.targets).max()), variations)
+    proved = within_tolerances(worst + 4 * noises, gaps, units).tolist()
     values, bound, found = kernel_part + np.repeat(intercepts, sizes), joined.at_far_bound(x), []
     for index, (b, norm_squared, objective, gap, _, noise) in enumerate(results.tolist()):
         at, multipliers = slice(ends[index], ends[index + 1]), (b,) * len(joined.totals)

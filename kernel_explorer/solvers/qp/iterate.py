@@ -19,6 +19,8 @@ from kernel_explorer.solvers.solution import BLUR, SLACK, Solution, with_status,
 _MANY_FREE = 1_000  # past this, SMO may reach full precision sooner than the active-set method can set itself up
 _SOME_FREE = 300  # up to this, SMO costs so little that it is always tried
 _SMO_TRIES = 3  # failures, after which SMO only frees variables that pivots must then put back
+_LEVEL = 1e-8  # of a one-class threshold: an f that varies less is too flat to find a boundary in
+_PROBES = 16
 _NO_WEIGHTS = np.zeros(0)
 
 
@@ -164,7 +166,14 @@ class Iterate:
             least_noise = 4 * EPS * (self.spread + near) + gram.near_share * gram.noise(beta)
             allowed = np.minimum(noise, least_noise * shares / gram.near_share)
             only_rounding = bool((certificate.violations.reshape(-1, p.points) <= 4 * allowed).all())
-        converged = in_step and (only_rounding or within_tolerances(certificate.worst, gap, unit))
+        converged, level = in_step and only_rounding, False
+        if in_step and not only_rounding and within_tolerances(certificate.worst, gap, unit):
+            variation = float(np.ptp(self.kernel_part))
+            if not self.spread and variation < unit and weights is None and gram.kernel.domain == "vector":
+                between, beyond = self._away_from_points(beta)
+                variation = max(variation, between)
+                level = max(variation, beyond) <= _LEVEL * unit
+            converged = level or within_tolerances(certificate.worst, gap, min(unit, variation))
         intercept = sum(b) / len(b) if b and p.signs is None else 0.0
         solution = Solution(
             beta=beta,
@@ -177,6 +186,7 @@ class Iterate:
             bound=p.at_far_bound(x),
             multipliers=tuple(level - shift for level in b),
             noise=least_noise,
+            flat=level,
         )
         return with_status(solution, blurred=0 < BLUR * self.spread < 4 * noise) if converged else solution
 
@@ -199,6 +209,19 @@ class Iterate:
         if solution.status == "optimal" and (found.blur <= BLUR * unit or not self.spread):
             return replace(solution, noise=max(solution.noise, found.blur))
         return with_status(replace(solution, gap=None), blurred=True)
+
+    def _away_from_points(self, beta: Array) -> tuple[float, float]:
+        """How far f typically strays between the points, and beyond them.
+
+        A narrow kernel can put every point on a one-class frontier, and yet f is far from level.
+        """
+        assert self.kernel_part is not None
+        items, used = self.gram.items, beta != 0
+        ends = items[np.linspace(0, len(items) - 1, _PROBES + 1).astype(int)]
+        places = np.vstack([0.382 * ends[:-1] + 0.618 * ends[1:], 4 * ends[:-1] - 3 * ends[1:]])
+        strays = np.abs(self.gram.kernel.matvec(places, items[used], beta[used]) - self.kernel_part.min())
+        between, beyond = np.median(strays.reshape(2, _PROBES), axis=1).tolist()
+        return between, beyond
 
     def _unit(self, multipliers: tuple[float, ...]) -> float:
         """The height of the margin."""

@@ -16,7 +16,7 @@ from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import Theme, colour
 from kernel_explorer.engine.frame import Request
 from kernel_explorer.formatting import counted
-from kernel_explorer.kernels import Approximation, Linear
+from kernel_explorer.kernels import Approximation, Linear, computes
 from kernel_explorer.kernels.maps.approximating import Nystroem
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.base import KeyRow, Overlay, PaintContext
@@ -35,7 +35,7 @@ class Exact:
 
 def exact_scene(scene: Scene) -> Scene | None:
     """None unless the scene's whole kernel is an approximation."""
-    if not (isinstance(scene.feature_map, Approximation) and isinstance(scene.kernel, Linear)):
+    if not (isinstance(scene.feature_map, Approximation) and computes(scene.kernel, Linear)):
         return None
     return replace(scene, feature_map=None, kernel=scene.feature_map.kernel())
 

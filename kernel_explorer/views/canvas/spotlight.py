@@ -11,7 +11,7 @@ from kernel_explorer.drawing.plot import Plot, near_pixels
 from kernel_explorer.drawing.theme import colour
 from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.errors import InputError
-from kernel_explorer.kernels import RBF
+from kernel_explorer.kernels import RBF, computes
 from kernel_explorer.models import Role
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings import LinesSettings
@@ -48,7 +48,7 @@ def draw_spotlight(ink: Ink, plot: Plot, target: str, fitted: SceneFit, boundary
     band = [] if lines.normal or lines.rebuilt else [*boundary, *margins]
     lit = {"boundary": boundary, "margin": margins, "w": band}.get(target, [])
     ink.lines((near_pixels(plot, line) for line in lit), colour(ink.theme.accent, GLOW), GLOW_WIDTH)
-    if target == "reach" and isinstance(kernel := scene.full_kernel, RBF) and fitted.coef.size:
+    if target == "reach" and computes(kernel := scene.full_kernel, RBF) and fitted.coef.size:
         angles = np.linspace(0, 2 * np.pi, 64)
         spread = 1 if scene.scaler.spread is None else scene.scaler.spread
         ring = sigma(kernel.gamma) * np.column_stack([np.cos(angles), np.sin(angles)]) * spread

@@ -1,6 +1,6 @@
 """The explicit features of a fit, as a table."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,9 +9,15 @@ from kernel_explorer.engine.frame import Unavailable
 from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.errors import MAX_FEATURES
 from kernel_explorer.formatting import counted
-from kernel_explorer.kernels import Mapped
+from kernel_explorer.kernels import Mapped, Words, computes
 
 MOST_ROWS = 500
+_MOST_WORDS = 300
+_UNLISTED = {
+    "text": "This kernel's features are not listed, since they can be very many. The bag of words lists its words.",
+    "graph": "This kernel has a feature for each kind of neighbourhood of a node. They have no names to list.",
+    "matrix": "A given matrix holds the kernel's values, and does not say what its features are.",
+}
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
@@ -27,10 +33,32 @@ def coordinate_names(dimension: int) -> tuple[str, ...]:
     return ("x",) if dimension == 1 else tuple(f"x{i + 1}".translate(_SUBSCRIPTS) for i in range(dimension))
 
 
+def _words(fitted: SceneFit, kernel: Words) -> Features:
+    """Those with the largest weights come first or, without a model, the commonest."""
+    scene, fit = fitted.scene, fitted.fit
+    if not kernel.corpus:
+        kernel = replace(kernel, corpus=tuple(scene.data.items[scene.data.train]))
+    names, (_, table) = kernel.vocabulary(), kernel.sparse_features(scene.data.items)
+    weights = table.T @ fitted.coef if fit.has_model else None
+    importance = table.sum(axis=0) if weights is None else np.abs(weights).max(axis=1)
+    shown = np.lexsort([np.array(names, str), -importance.round(9)])[:_MOST_WORDS]
+    caption = (
+        f"{counted(len(names), 'feature')}, one for each word. A text's values are its tf-idf, scaled to length 1."
+    )
+    if len(shown) < len(names):
+        caption += f" These are the {len(shown)} that count most."
+    values = table[:MOST_ROWS][:, shown].toarray()
+    return Features(tuple(names[i] for i in shown), values, None if weights is None else weights[shown], caption)
+
+
 def features(fitted: SceneFit) -> Features:
     scene, fit = fitted.scene, fitted.fit
     dimension, kernel, points = scene.data.dimension, fit.kernel, scene.inputs[:MOST_ROWS]
-    count = kernel.feature_count(dimension) if dimension else None
+    if computes(kernel, Words):
+        return _words(fitted, kernel)
+    if not dimension:
+        raise Unavailable(_UNLISTED[scene.data.kind])
+    count = kernel.feature_count(dimension)
     if count is None and scene.feature_map and isinstance(kernel, Mapped):
         feature_map = kernel.map.ready_for(scene.inputs[scene.data.train])
         names = feature_map.names(coordinate_names(dimension))

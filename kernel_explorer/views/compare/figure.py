@@ -80,7 +80,7 @@ def scores(fitted: SceneFit) -> list[tuple[str, str]]:
         if fit.task == "regression":
             text = "no R²" if np.isnan(score.r_squared) else f"R² {number(score.r_squared)}"
         else:
-            text = f"{score.wrong:,} of {score.points:,} {'outside' if fit.task == 'novelty' else 'wrong'}"
+            text = f"{score.wrong:,} of {score.points:,} {'flagged' if fit.task == 'novelty' else 'wrong'}"
         short = f"{name}: " * bool(scene.data.test.any())
         found.append((f"{'training' if name == 'train' else name}: {text}", short + text.replace(" of ", "/")))
     if fit.model.sparse:

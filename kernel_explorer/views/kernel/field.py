@@ -15,7 +15,7 @@ from kernel_explorer.drawing.words import draw_heading, draw_line_key
 from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.engine.wording import item_label
 from kernel_explorer.formatting import number
-from kernel_explorer.kernels import RBF, Kernel, Polynomial, parts, spread_gamma
+from kernel_explorer.kernels import RBF, Kernel, Polynomial, computes, parts, spread_gamma
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.base import PaintContext, View
 from kernel_explorer.views.common.marks import marks
@@ -64,7 +64,7 @@ def compute(request: Request) -> Iterator[Fields | Ranking]:
     kernels = _local_and_global(scene) if settings.beside else [data_kernel(request.fitted)]
     (box, stacked), centre = panel_box(request, len(kernels)), scene.scaler(anchor[None])
     for fine in passes(request):
-        peaks = [1.0 if isinstance(kernel, RBF) else None for kernel in kernels]  # a grid can miss a narrow one
+        peaks = [1.0 if computes(kernel, RBF) else None for kernel in kernels]  # a grid can miss a narrow one
         fields = [
             kernel_field(k, scene.scaler, centre, np.ones(1), box, fine, peak)
             for k, peak in zip(kernels, peaks, strict=True)

@@ -14,7 +14,19 @@ from kernel_explorer.drawing.theme import Colour, colour
 from kernel_explorer.drawing.words import draw_heading, draw_line_key, draw_tag
 from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.formatting import number
-from kernel_explorer.kernels import RBF, Kernel, Linear, Polynomial, Product, Scaled, Sigmoid, Sum, Taylor, parts
+from kernel_explorer.kernels import (
+    RBF,
+    Kernel,
+    Linear,
+    Polynomial,
+    Product,
+    Scaled,
+    Sigmoid,
+    Sum,
+    Taylor,
+    computes,
+    parts,
+)
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.base import PaintContext
 from kernel_explorer.views.common.pairs import data_kernel
@@ -40,7 +52,8 @@ def by_angle(scene: Scene, settings: KernelSettings) -> bool:
         return settings.against == "angle"
     if scene.feature_map and (scene.data.dimension == 1 or isinstance(scene.feature_map, Taylor)):
         return False
-    return all(isinstance(part, Linear | Polynomial | Sigmoid | Scaled) for _, part in parts(scene.kernel))
+    kinds = Linear, Polynomial, Sigmoid, Scaled
+    return all(any(computes(part, kind) for kind in kinds) for _, part in parts(scene.kernel))
 
 
 def compute(request: Request) -> Iterator[Profile]:
@@ -48,7 +61,7 @@ def compute(request: Request) -> Iterator[Profile]:
     kernel, dimension, angle = data_kernel(request.fitted), scene.data.dimension, by_angle(scene, settings)
     if angle and dimension == 1 and scene.feature_map:
         raise Unavailable("This map takes a single coordinate, which leaves no angle to turn. Choose Distance.")
-    width = sigma(kernel.gamma) if isinstance(kernel, RBF) and not angle else None
+    width = sigma(kernel.gamma) if computes(kernel, RBF) and not angle else None
     xs = np.linspace(-180, 180, 361) if angle else _line(scene, settings.centre, width)
 
     def traced(each: Kernel) -> Array:
@@ -60,7 +73,7 @@ def compute(request: Request) -> Iterator[Profile]:
     values, family = traced(kernel), []
     if not (np.abs(values) < 1e100).any():
         raise Unavailable("The kernel is not a finite number here. Lower γ or the degree.")
-    if settings.degrees and isinstance(kernel, Polynomial):
+    if settings.degrees and computes(kernel, Polynomial):
         values, family = _relative(values), [_relative(traced(replace(kernel, degree=degree))) for degree in DEGREES]
     pieces = (
         kernel.parts if isinstance(kernel, Sum | Product) else (kernel.kernel,) if isinstance(kernel, Scaled) else ()
@@ -134,7 +147,7 @@ def _draw_centre(context: PaintContext, plot: Plot, centre: float, sigma: float 
 
 def _words(profile: Profile) -> list[str]:
     kernel = profile.kernel
-    if profile.sigma and isinstance(kernel, RBF):
+    if profile.sigma and computes(kernel, RBF):
         return [
             f"γ = {number(kernel.gamma)} is a width of σ = {number(profile.sigma)}",
             "γ = 1/(2σ²), so a larger γ makes a narrower bump.",

@@ -15,7 +15,7 @@ from kernel_explorer.drawing.words import draw_heading, draw_line_key
 from kernel_explorer.engine.frame import Request
 from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.formatting import counted, number
-from kernel_explorer.kernels import RBF, Taylor, parts
+from kernel_explorer.kernels import RBF, Taylor, computes, parts
 from kernel_explorer.scene.view_state import ViewState
 from kernel_explorer.views.base import PaintContext
 from kernel_explorer.views.kernel.settings import KernelSettings
@@ -38,7 +38,7 @@ class Convergence:
 def convergence(fitted: SceneFit, view: ViewState) -> Convergence:
     """A scene with the truncated map shows that very map. x is away from 0, where one term would already be exact."""
     scene, terms = fitted.scene, view.get(KernelSettings).terms
-    gammas = [part.gamma for _, part in parts(scene.kernel) if isinstance(part, RBF)]
+    gammas = [part.gamma for _, part in parts(scene.kernel) if computes(part, RBF)]
     if isinstance(scene.feature_map, Taylor):
         gammas, terms = [scene.feature_map.gamma], scene.feature_map.degree + 1
     gamma = gammas[0] if gammas else 1.0

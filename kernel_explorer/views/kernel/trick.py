@@ -20,7 +20,7 @@ from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.errors import MAX_FEATURES, InputError
 from kernel_explorer.formatting import counted, number
-from kernel_explorer.kernels import RBF, Kernel, Linear, Mapped, Taylor
+from kernel_explorer.kernels import RBF, Kernel, Linear, Mapped, Taylor, computes
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.view_state import ViewState
 from kernel_explorer.views.base import Overlay, PaintContext, View
@@ -67,7 +67,7 @@ def two_points(fitted: SceneFit, view: ViewState) -> Trick:
     if not math.isfinite(size + value):
         raise Unavailable("The features are not finite numbers at these two points. Lower γ or the degree.")
     dot, names = math.fsum(products), written.feature_names(coordinate_names(scene.data.dimension))
-    truncated = isinstance(written, Mapped) and isinstance(written.map, Taylor) and isinstance(kernel, RBF)
+    truncated = isinstance(written, Mapped) and isinstance(written.map, Taylor) and computes(kernel, RBF)
     defined = isinstance(kernel, Mapped) and kernel.kernel == Linear()
     agrees = abs(dot - value) <= 1e-12 * size
     return Trick(
@@ -85,7 +85,7 @@ def _both_ways(scene: Scene, terms: int) -> tuple[Kernel, Kernel]:
     kernel, dimension = scene.full_kernel, scene.data.dimension
     if scene.feature_map and scene.kernel == Linear():
         return kernel, scene.feature_map.kernel() or kernel
-    if isinstance(kernel, RBF):
+    if computes(kernel, RBF):
         degree = max((d for d in range(terms) if polynomial_features(dimension, d) <= MAX_FEATURES), default=0)
         return Mapped(Taylor(gamma=kernel.gamma, degree=degree)), kernel
     count = kernel.feature_count(dimension)

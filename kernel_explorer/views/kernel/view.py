@@ -10,7 +10,7 @@ from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import Theme
 from kernel_explorer.engine.frame import Request
 from kernel_explorer.errors import MAX_MAGNITUDE
-from kernel_explorer.kernels import RBF, Polynomial, Taylor
+from kernel_explorer.kernels import RBF, Polynomial, Taylor, computes
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.base import Listing, PaintContext, View
 from kernel_explorer.views.common.panels import panel_area, panel_key
@@ -61,12 +61,12 @@ class KernelView(View[KernelFigure]):
     def shows_setting(self, name: str, scene: Scene) -> bool:
         settings, kernel = scene.view.get(KernelSettings), scene.full_kernel
         page = open_page(scene, settings)
-        series = page == "trick" and isinstance(kernel, RBF)
+        series = page == "trick" and computes(kernel, RBF)
         return {
             "page": scene.data.dimension > 0,
             "against": page == "profile",
             "centre": page == "profile" and not by_angle(scene, settings),
-            "degrees": page == "profile" and isinstance(kernel, Polynomial),
+            "degrees": page == "profile" and computes(kernel, Polynomial),
             "beside": page == "field" and scene.data.dimension == 2,
             "terms": series or (page == "taylor" and not isinstance(scene.feature_map, Taylor)),
         }[name]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kernel_explorer.analysis.metrics import confusion, precision_and_recall, roc, roc_thresholds
+from kernel_explorer.analysis.metrics import confusion, precision_and_recall, roc, roc_thresholds, without_near_ties
 from kernel_explorer.arrays import Array
 from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.engine.scene_fit import SceneFit, Score
@@ -46,6 +46,11 @@ def _worded(score: Score, task: str) -> list[tuple[str, str]]:
     return [("accuracy" if task == "classification" else "inside", f"{1 - score.wrong / score.points:.1%}")]
 
 
+def _as_ranked(fitted: SceneFit, values: Array) -> Array:
+    """The points on a margin all have one f, and rounding must not put them in an order."""
+    return without_near_ties(values, float(fitted.fit.resolution.max()), bool(fitted.fit.fades.all()))
+
+
 def _roc_curves(fitted: SceneFit, rows: Array) -> dict[int, tuple[Array, float]]:
     """Of the positive class or, with more than two, of each against the rest by its narrowest pairwise lead."""
     classes = np.asarray(fitted.fit.classes)
@@ -57,7 +62,7 @@ def _roc_curves(fitted: SceneFit, rows: Array) -> dict[int, tuple[Array, float]]
     for i in range(len(classes) == 2, len(classes)):
         members = fitted.scene.data.targets[rows] == classes[i]
         if 0 < members.sum() < len(rows):
-            curves[int(classes[i])] = roc(members, leads[:, i])
+            curves[int(classes[i])] = roc(members, _as_ranked(fitted, leads[:, i]))
     return curves
 
 
@@ -72,7 +77,9 @@ def compute(request: Request) -> Iterator[Scores]:
         yield Scores(headlines, part, rows)
         return
     matrix, curves = confusion(data.targets[rows], fitted.predicted[rows], len(data.classes)), _roc_curves(fitted, rows)
-    thresholds = roc_thresholds(fitted.values[rows, 0]) if curves and len(fitted.fit.pairs) == 1 else None
+    thresholds = (
+        roc_thresholds(_as_ranked(fitted, fitted.values[rows, 0])) if curves and len(fitted.fit.pairs) == 1 else None
+    )
     yield Scores(headlines, part, rows, matrix, curves, rates(fitted, rows), thresholds)
 
 
