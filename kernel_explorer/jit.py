@@ -10,6 +10,7 @@ import os
 import subprocess
 import sys
 import threading
+import time
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
@@ -17,6 +18,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
+from kernel_explorer import forks
 from kernel_explorer.cancellation import checkpoint
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -50,9 +52,9 @@ _helpers: list[tuple[Callable[..., Any], set[str]]] = []
 _registered = 0  # of the helpers, with numba
 _ready = False
 _spent = 0.0
-_loading = threading.Lock()
-_starting = threading.Lock()
-_exiting = threading.Event()
+_loading = forks.lock()
+_starting = forks.lock()
+_exiting = False
 _background: threading.Thread | None = None
 
 
@@ -116,13 +118,21 @@ def prepare_in_background() -> None:
     with _starting:
         if _background is None and not _ready:
             _background = threading.Thread(target=_prepare_politely, name="jit", daemon=True)
-            atexit.register(_stop, _background)
+            atexit.register(_stop)
             _background.start()
 
 
-def _stop(thread: threading.Thread) -> None:
-    _exiting.set()
-    thread.join()
+def _stop() -> None:
+    global _exiting
+    _exiting = True
+    if _background is not None:
+        _background.join()
+
+
+@forks.in_child
+def _forget_the_background() -> None:
+    global _background
+    _background = None
 
 
 def _prepare_politely() -> None:
@@ -135,11 +145,11 @@ def _prepare_politely() -> None:
 
 
 def _compile_elsewhere() -> None:
-    if _exiting.is_set():
+    if _exiting:
         return
     paths = [str(Path(__file__).parents[1]), *filter(None, [os.environ.get("PYTHONPATH")])]
     children = []
-    with suppress(OSError):
+    with suppress(OSError), forks.postponed():  # Popen waits for a pipe to close, which a fork would hold open
         for linked in (True, False):
             child = subprocess.Popen(
                 [sys.executable, COMPILE_OPTION, str(linked)]
@@ -154,7 +164,8 @@ def _compile_elsewhere() -> None:
             children.append(child)
     for child in children:
         while child.poll() is None:
-            if _exiting.wait(0.05):
+            time.sleep(0.05)
+            if _exiting:
                 child.kill()
                 child.wait()
 
@@ -174,7 +185,7 @@ def _declare_all() -> None:
 
 def _load(compiling: bool) -> None:
     global _ready, _registered
-    with _loading:
+    with _loading, forks.postponed():
         if _ready:
             return
         import numba
@@ -186,7 +197,7 @@ def _load(compiling: bool) -> None:
 
             def on_start(self, announcement: Any) -> None:
                 ours = threading.current_thread() is _background
-                if ours and (_exiting.is_set() or not compiling):
+                if ours and (_exiting or not compiling):
                     raise _NotCached
 
             def on_end(self, announcement: Any) -> None:

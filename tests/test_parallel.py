@@ -1,6 +1,9 @@
+import os
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -76,6 +79,109 @@ def test_blas_gets_its_threads_back():
         before = threadpool_info()
         parallel.each(abs, range(4), seconds=1)
         assert threadpool_info() == before
+
+
+def blas_info():
+    return [each for each in threadpool_info() if each["user_api"] == "blas"]
+
+
+def blas_threads():
+    return {each["num_threads"] for each in blas_info()}
+
+
+def overlapping(look):
+    """What two threads see, where the first to take BLAS is the first to finish: inside, between, and afterwards."""
+    holds = parallel.blas_threads_taken(), parallel.blas_threads_taken()
+    with ThreadPoolExecutor(1) as first, ThreadPoolExecutor(1) as second:
+        counts = [pool.submit(hold.__enter__).result() for pool, hold in zip((first, second), holds, strict=True)]
+        seen = [(first.submit(look).result(), second.submit(look).result())]
+        for pool, hold in zip((first, second), holds, strict=True):
+            pool.submit(hold.__exit__, None, None, None).result()
+            seen.append((first.submit(look).result(), second.submit(look).result()))
+    return counts, seen
+
+
+class Library:
+    """A BLAS of three threads. As in MKL, a thread's own limit of 0 means that of the process."""
+
+    filepath, internal_api = "library", "mkl"
+
+    def __init__(self, per_thread):
+        self.shared = SimpleNamespace(limit=3)
+        self.own = threading.local() if per_thread else self.shared
+
+    @property
+    def num_threads(self):
+        return getattr(self.own, "limit", 0) or self.shared.limit
+
+    def set_num_threads(self, count):
+        replaced, self.own.limit = getattr(self.own, "limit", 0), count
+        return replaced
+
+
+@pytest.fixture
+def pretend(monkeypatch):
+    def pretend(*libraries):
+        monkeypatch.setattr(parallel, "_blas", lambda _: libraries)
+        monkeypatch.setattr(parallel, "_per_thread", {})
+
+    return pretend
+
+
+def test_overlapping_work_gives_the_real_blas_back_when_the_last_ends():
+    with threadpool_limits(2, "blas"):
+        if blas_threads() != {2} or any(each["threading_layer"] != "pthreads" for each in blas_info()):
+            pytest.skip("This needs a BLAS of two threads for the whole process")
+        assert overlapping(blas_threads) == ([2, 2], [({1}, {1}), ({1}, {1}), ({2}, {2})])
+
+
+@pytest.mark.parametrize(("per_thread", "between"), [(False, (1, 1)), (True, (3, 1))])
+def test_overlapping_work_gives_back_either_kind_of_limit(pretend, per_thread, between):
+    pretend(library := Library(per_thread))
+    assert overlapping(lambda: library.num_threads) == ([3, 3], [(1, 1), between, (3, 3)])
+    assert library.num_threads == 3
+
+
+def test_each_helper_limits_a_blas_that_counts_by_thread(pretend):
+    pretend(library := Library(per_thread=True))
+    three = threading.Barrier(3, timeout=30)
+    assert parallel.each(lambda _: (three.wait(), library.num_threads)[1], range(3), seconds=1) == [1, 1, 1]
+    library.shared.limit = 5
+    assert library.num_threads == 5
+
+
+@pytest.mark.parametrize("before", [1, 3])
+def test_a_limit_that_the_program_sets_meanwhile_stays(pretend, before):
+    pretend(library := Library(per_thread=False))
+    library.set_num_threads(before)
+    with parallel.blas_threads_taken():
+        library.set_num_threads(4)
+    assert library.num_threads == 4
+
+
+@pytest.mark.parametrize(
+    ("variables", "threads"),
+    [({}, 4), ({"OMP_NUM_THREADS": "2,1"}, 2), ({"VECLIB_MAXIMUM_THREADS": "1"}, 1), ({"OMP_NUM_THREADS": "all"}, 4)],
+)
+def test_without_a_known_blas_every_allowed_core_works(pretend, monkeypatch, variables, threads):
+    pretend()
+    monkeypatch.delattr(os, "sched_getaffinity", raising=False)  # as on a Mac
+    monkeypatch.setattr(os, "cpu_count", lambda: 4)
+    for name in ("OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
+        monkeypatch.setenv(name, variables.get(name, ""))
+    everyone = threading.Barrier(threads, timeout=30)
+    assert len(set(parallel.each(lambda _: (everyone.wait(), threading.get_ident())[1], range(8), 1))) == threads
+    with parallel.switched_off():
+        assert set(parallel.each(lambda _: threading.get_ident(), range(8), 1)) == {threading.get_ident()}
+
+
+def test_fits_in_a_thread_pool_equal_a_fit_alone_and_leave_blas_as_it_was():
+    X, y = make_blobs(700, 12, centers=2, cluster_std=9, random_state=0)
+    with threadpool_limits(2, "blas"), ThreadPoolExecutor(2) as pool:
+        before, alone = blas_threads(), ke.fit(X, y, model=ke.Ridge())
+        for fit in pool.map(lambda _: ke.fit(X, y, model=ke.Ridge()), range(4)):
+            np.testing.assert_array_equal(fit.coef, alone.coef)
+        assert blas_threads() == before
 
 
 @pytest.mark.parametrize("model", [ke.SVC(3), ke.NuSVC(0.3), ke.Logistic()], ids=repr)

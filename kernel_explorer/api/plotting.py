@@ -93,7 +93,7 @@ def plot(
     <Figure of the gram view>
     """
     from kernel_explorer.drawing.theme import THEMES
-    from kernel_explorer.gui.startup import has_display, require_qt
+    from kernel_explorer.gui.startup import has_display, require_qt, start_qt_as_guest
     from kernel_explorer.views.registry import VIEWS
 
     fit = getattr(fit, "fit_", fit)
@@ -117,10 +117,9 @@ def plot(
     scene = set_threshold(scene, float(threshold))
 
     require_qt(display=False)
-    from kernel_explorer.gui.app import application
+    start_qt_as_guest(display=has_display())  # so that `ke.explore` can still open a window afterwards
     from kernel_explorer.gui.files.styled import StyledFigure, asked_for
 
-    application(display=has_display())  # so that `ke.explore` can still open a window afterwards
     if style in (None, "screen") and width is None and size is None:
         width, dpi = _NOTEBOOK_WIDTH, dpi or 192
     sizes = {"width": width, "height": height, "dpi": dpi, "font": font, "font_size": font_size}

@@ -85,9 +85,10 @@ def explore(
         scene = scene_of(given, own_columns=not built_in)
     labels = labels_by_name(given)
 
-    from kernel_explorer.gui.startup import require_qt
+    from kernel_explorer.gui.startup import require_qt, start_qt_as_guest
 
     require_qt(display=True, instead="To draw a picture without one: ke.plot(ke.fit(X, y)).")
+    start_qt_as_guest(display=True)
     from kernel_explorer.gui.app import run_until_closed
     from kernel_explorer.gui.window import open_window
 

@@ -5,10 +5,9 @@ import importlib
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 from importlib.metadata import version
 from typing import NoReturn
-
-from threadpoolctl import threadpool_limits
 
 from kernel_explorer import parallel
 from kernel_explorer.cli.output import say, spell_out_missing_characters
@@ -84,7 +83,7 @@ def _run(arguments: list[str]) -> int:
         args = parser.parse_args(arguments)
         # BLAS gets one thread: small products lose by more, and sums keep one order. Our own threads get the rest,
         # except in the window, which needs them for its pictures.
-        with threadpool_limits(1, "blas") if name == "window" else parallel.blas_threads_taken():
+        with parallel.blas_threads_taken(), parallel.switched_off() if name == "window" else nullcontext():
             status: int = command.run(args)
         for note in all_notes(args):
             say(f"note: {note}", sys.stderr)

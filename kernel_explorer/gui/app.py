@@ -1,5 +1,6 @@
 """The Qt application, and its event loop."""
 
+import atexit
 import gc
 import os
 import signal
@@ -11,13 +12,16 @@ from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
 
+from PySide6 import QtCore
 from PySide6.QtCore import QEvent, QEventLoop, QObject, QSocketNotifier, QTimer
-from PySide6.QtGui import QFileOpenEvent, QFont, QFontDatabase, QFontInfo
+from PySide6.QtGui import QFileOpenEvent, QFont, QFontDatabase, QFontInfo, QImage
 from PySide6.QtWidgets import QApplication
 
+from kernel_explorer import forks
 from kernel_explorer.gui.layout import WindowLayout
 from kernel_explorer.gui.style import app_icon
 from kernel_explorer.parallel import blas_threads_taken
+from kernel_explorer.process import locale_kept, variables_kept
 
 
 class FileOpener(QObject):
@@ -42,9 +46,15 @@ def application(display: bool = True) -> QApplication:
     if isinstance(existing, QApplication):
         return existing
     offscreen = not display and sys.platform.startswith("linux")  # elsewhere the native platform has the fonts
-    if (os.cpu_count() or 1) < 4:  # Qt's painting threads would wait for the workers' cores, with the GIL held
-        os.environ.setdefault("QT_NO_GUI_THREADPOOL", "1")
-    app = QApplication(["kernel-explorer", *(["-platform", "offscreen"] if offscreen else [])])
+    with locale_kept(), variables_kept("QT_NO_GUI_THREADPOOL"):
+        if (os.cpu_count() or 1) < 4:  # Qt's painting threads would wait for the workers' cores, with the GIL held
+            os.environ["QT_NO_GUI_THREADPOOL"] = "1"
+        app = QApplication(["kernel-explorer", *(["-platform", "offscreen"] if offscreen else [])])
+        # Qt reads that variable once, when it first has work for those threads.
+        QImage(1, 1, QImage.Format.Format_RGB16).convertTo(QImage.Format.Format_RGB444)
+    forks.in_child(_leave_standing_at_exit)
+    if threading.current_thread() is not threading.main_thread():
+        _leave_standing_at_exit()
     app.setProperty("withoutDisplay", offscreen and not os.environ.get("QT_QPA_PLATFORM"))
     app.setApplicationName("Kernel Explorer")
     app.setStyle("Fusion")
@@ -56,19 +66,32 @@ def application(display: bool = True) -> QApplication:
     return app
 
 
+def _leave_standing_at_exit() -> None:
+    """PySide would destroy the application, which only the thread that made it may do.
+
+    Any other thread crashes. A forked child hangs, having cut its parent's connection to the display.
+    """
+    atexit.unregister(vars(QtCore)["__moduleShutdown"])
+
+
 @contextmanager
 def tuned_for_drags() -> Iterator[None]:
     interval = sys.getswitchinterval()
     # Else each hand-over of the GIL between painter and worker can cost 5 ms. Under 1 ms, Windows spins.
     sys.setswitchinterval(0.001 if sys.platform == "win32" else 0.0002)
     bytes(30_000_000)  # having freed this much, glibc keeps smaller arrays' memory, and each picture needs no new pages
-    gc.freeze()  # a full collection of everything imported would drop six frames
+    # A full collection of everything imported would drop six frames. But thawing would also undo the program's own
+    # freeze, which shows in that the collector no longer lists `sys`.
+    freezing = any(each is sys for each in gc.get_objects())
+    if freezing:
+        gc.freeze()
     try:
         with blas_threads_taken():
             yield
     finally:
-        gc.unfreeze()
-        sys.setswitchinterval(interval)
+        if freezing:
+            gc.unfreeze()
+        sys.setswitchinterval(interval + 5e-7)  # it is rounded down to microseconds
 
 
 def run_until_closed(window: WindowLayout) -> None:
@@ -97,12 +120,13 @@ def _interruptible(window: WindowLayout) -> Iterator[None]:
     handlers = {
         number: signal.signal(number, lambda *_: QTimer.singleShot(0, window.close))
         for number in (signal.SIGINT, signal.SIGTERM)
+        if signal.getsignal(number) is not None  # a handler that Python did not install could not be put back
     }
     try:
         yield
     finally:
         for number, handler in handlers.items():
-            signal.signal(number, handler or signal.SIG_DFL)
+            signal.signal(number, handler)
         signal.set_wakeup_fd(wakeup)
         bell.setEnabled(False)
         listener.close()

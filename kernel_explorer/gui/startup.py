@@ -7,9 +7,12 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from kernel_explorer import forks
 from kernel_explorer.errors import InputError
+from kernel_explorer.process import variables_kept
 
 _NO_DISPLAY = "To draw a picture without one: ./run render moons -o moons.png (or: kernel-explorer render …)"
+_starting = forks.lock()
 
 
 def has_display() -> bool:
@@ -46,6 +49,15 @@ def require_qt(display: bool, instead: str = _NO_DISPLAY) -> None:
         ) from None
     if x11 and not _x11_answers():
         raise InputError(f"The display {os.environ['DISPLAY']} does not answer. {instead}")
+
+
+def start_qt_as_guest(display: bool) -> None:
+    """In a program that may fork. A child would wait for ever for Qt's painting threads, so there are none."""
+    with _starting, forks.postponed(), variables_kept("QT_NO_GUI_THREADPOOL", "PYSIDE6_OPTION_PYTHON_ENUM"):
+        os.environ["QT_NO_GUI_THREADPOOL"] = "1"  # the import sets the other
+        from kernel_explorer.gui.app import application
+
+        application(display)
 
 
 def show_refusal(text: str) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 
-from kernel_explorer import jit
+from kernel_explorer import forks, jit
 from kernel_explorer.drawing.theme import LIGHT, THEMES, Theme
 from kernel_explorer.engine.pipeline import MAIN
 from kernel_explorer.gui.app import FileOpener, application
@@ -162,3 +162,6 @@ def open_window(scene: Scene, theme: str | None = None) -> Window:
 def _shut_down() -> None:
     for window in list(_open):
         window.shut_down()
+
+
+forks.in_child(lambda: atexit.unregister(_shut_down))  # the windows and their unsaved work are the parent's

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from kernel_explorer.errors import InputError
+from kernel_explorer.process import logging_kept
 
 SIZE = 16  # the em, in the drawing's units
 MAX_LENGTH = 400
@@ -29,6 +30,7 @@ class TypesetFormula:
 
 
 @lru_cache(maxsize=1000)
+@logging_kept()
 def typeset(tex: str, display: bool = False) -> TypesetFormula:
     """`display` is for a formula on a line of its own, with full-size fractions and sums."""
     shown = f"the formula ${' '.join(tex.split())[:40]}{'…' * (len(tex) > 40)}$"
@@ -40,13 +42,15 @@ def typeset(tex: str, display: bool = False) -> TypesetFormula:
         raise InputError(f"{shown} has a length or an exponent out of bounds. Write 10^{{6}} for 1e6.")
     import ziamath
 
-    ziamath.config.svg2 = False  # Qt cannot draw <symbol>
+    svg2, ziamath.config.svg2 = ziamath.config.svg2, False  # Qt cannot draw <symbol>
     try:
         root = ziamath.Latex(_spaced(tex), size=SIZE, inline=not display, color=_INK)
         drawing = root.svg()
         _, top, width, height = map(float, root.svgxml().get("viewBox").split())
     except Exception as error:  # the parser has no error class of its own
         raise InputError(f"{shown} cannot be read. Check its braces.") from error
+    finally:
+        ziamath.config.svg2 = svg2
     if unknown := re.search(r">(\\[a-zA-Z]+)<", mathml := root.mathmlstr()):
         raise InputError(f"{shown} has an unknown command, {unknown[1][:30]}.")
     if not (0 < width <= _LARGEST[0] and 0 < height <= _LARGEST[1]):

@@ -8,7 +8,6 @@ import io
 import math
 import re
 import struct
-import warnings
 import zlib
 from collections.abc import Iterator
 from typing import Any
@@ -22,6 +21,7 @@ from kernel_explorer.files.tables.arrays import arrays_table
 from kernel_explorer.files.tables.limits import check_bytes, refusing_damage
 from kernel_explorer.files.tables.table import Table
 from kernel_explorer.files.tables.wording import quoted
+from kernel_explorer.process import warnings_ignored
 
 _VERSION_5 = (b"\x00\x01IM", b"\x01\x00MI")
 _VERSION_7_3 = (b"\x00\x02IM", b"\x02\x00MI")
@@ -40,12 +40,12 @@ def is_matlab(content: bytes) -> bool:
     return content[124:128] in _VERSION_5 or _is_version_4(content) or bool(_other_form(content))
 
 
+@warnings_ignored(module=r"scipy\.io\.matlab")
 def matlab_table(content: bytes, name: str) -> Table:
     from scipy.io import loadmat
 
     if form := _other_form(content):
         raise InputError(f"{quoted(name)} is {form}: save it again with save('data.mat', '-v7'), or as CSV.")
-    warnings.filterwarnings("ignore", module=r"scipy\.io\.matlab")
     with refusing_damage("The MATLAB file is damaged."):
         content, unreadable = (content, []) if _is_version_4(content) else _sound_variables(content)
         variables = loadmat(io.BytesIO(content))

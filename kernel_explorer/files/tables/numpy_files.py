@@ -2,7 +2,6 @@
 
 import io
 import math
-import warnings
 import zipfile
 
 from numpy.lib import format as npy
@@ -13,6 +12,7 @@ from kernel_explorer.errors import InputError
 from kernel_explorer.files.tables.arrays import arrays_table
 from kernel_explorer.files.tables.limits import check_bytes, refusing_damage
 from kernel_explorer.files.tables.table import Table
+from kernel_explorer.process import warnings_ignored
 
 _DAMAGED = "The NumPy file is damaged."
 _ADVICE = (
@@ -45,10 +45,10 @@ def npz_table(archive: zipfile.ZipFile, name: str) -> Table:
     return arrays_table(name, arrays, _ADVICE)
 
 
+@warnings_ignored("Reading `.npy` or `.npz` file required")  # about files from Python 2
 def _array(content: bytes) -> Array | None:
     """None for an array of objects. NumPy allocates what the header states, so that is checked first."""
     cancellation.checkpoint()
-    warnings.filterwarnings("ignore", "Reading `.npy` or `.npz` file required")  # about files from Python 2
     with refusing_damage(_DAMAGED):
         file = io.BytesIO(content)
         read_header = npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0

@@ -2,7 +2,6 @@
 
 import io
 import re
-import warnings
 import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -19,6 +18,7 @@ from kernel_explorer.files.tables.lines import Progress, part_of, unreported
 from kernel_explorer.files.tables.orange import HEADER_ROWS, is_orange, orange_table
 from kernel_explorer.files.tables.table import Table
 from kernel_explorer.files.tables.wording import listed, quoted
+from kernel_explorer.process import warnings_ignored
 
 _LAST_ROW = 1_048_576  # of any sheet
 _DAMAGED = "The file is not an xlsx workbook, or it is damaged."
@@ -43,11 +43,11 @@ class _PacedBytes(io.BytesIO):
         return super().read(size)
 
 
+@warnings_ignored(module="openpyxl")  # about styles and extensions, which are not read
 def workbook_table(content: bytes, archive: zipfile.ZipFile, name: str, progress: Progress) -> Table:
     """The first visible sheet that holds a table."""
     import openpyxl
 
-    warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions, which are not read
     with refusing_damage(_DAMAGED):
         if b"purl.oclc.org/ooxml/spreadsheetml" in _book(archive):
             raise InputError(

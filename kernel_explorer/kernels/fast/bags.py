@@ -1,6 +1,5 @@
 """Cosines between bags of things, as products of sparse matrices. The training items are encoded only once."""
 
-import threading
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from hashlib import blake2b
@@ -10,7 +9,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from kernel_explorer import jit, parallel
+from kernel_explorer import forks, jit, parallel
 from kernel_explorer.arrays import Array
 from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.kernels.base import Kernel
@@ -126,7 +125,7 @@ class _Index:
         self._corpus = _unit_rows(counts, self._weights)
         self._places = {item: place for place, item in enumerate(corpus)}
         self._recent: dict[bytes, tuple[Array, _Rows]] = {}
-        self._lock = threading.Lock()
+        self._lock = forks.lock()
 
     def rows(self, items: Array) -> _Rows:
         """The bytes of an array of objects are their addresses, which cannot be reused while a copy is kept."""

@@ -1,18 +1,18 @@
 """Values that were costly to compute, kept by pair of texts. Folds, refits and predictions all draw on them."""
 
-import threading
 from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
 
+from kernel_explorer import forks
 from kernel_explorer.arrays import Array
 
 MOST_TEXTS = 5_000  # in one table, whose pairs then take 100 MB
 MOST_PAIRS = 16_000_000  # in all the tables
 
 _tables: dict[Hashable, "KnownPairs"] = {}  # the last used comes last
-_lock = threading.Lock()
+_lock = forks.lock()
 
 
 class KnownPairs:
