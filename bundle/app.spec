@@ -13,7 +13,8 @@ import kernel_explorer
 from kernel_explorer.gui.association import FILE_KINDS
 
 sys.path.insert(0, SPECPATH)
-from notices import notices
+from macos import least_macos
+from notices import notices, packages_of
 
 WORK = Path(workpath).parent
 MAC, WINDOWS = sys.platform == "darwin", sys.platform == "win32"
@@ -26,6 +27,7 @@ UNUSED_MODULES = [
 UNUSED_FILES = re.compile(
     r"/translations/|opengl32sw|pyqtgraph/(colors|icons)|Qt6?(Network|Qml|Quick|EglFS|EglFs|Pdf|VirtualKeyboard)"
     r"|/plugins/(egldevice|xcbgl|wayland-graphics|generic|tls|network)|q(eglfs|linuxfb|vnc|vkkhr|minimal|gtk3|pdf)"
+    r"|q(tiff|webp)\b|lib(ivi|qt)-shell|(?i:ucrtbase|api-ms-win-)"  # the last two are part of Windows
 )
 # Qt links to these, though the app draws without them. PyInstaller leaves them to the system, which may have none.
 LINUX_LIBRARIES = ["libGL.so.1", "libEGL.so.1", "libGLX.so.0", "libGLdispatch.so.0", "libxcb.so.1"]
@@ -73,9 +75,16 @@ def without_orphans(binaries):
     return [each for each in binaries if each not in system or each[0] in needed]
 
 
+def carried(entries):
+    """The files that the entries come from, without those that are made here."""
+    files = {Path(source) for _, source, kind in entries if kind != "SYMLINK" and source not in (None, "-")}
+    return {file.resolve() for file in files if not (file.is_relative_to(WORK) or file.is_relative_to(SPECPATH))}
+
+
 found = analyse()
 binaries, datas, modules = without_orphans(used(found.binaries)), used(found.datas), PYZ(found.pure)
-(WORK / "THIRD-PARTY-NOTICES.txt").write_text(notices(binaries), encoding="utf-8")
+files = carried([*binaries, *datas, *found.pure, *found.scripts])
+(WORK / "THIRD-PARTY-NOTICES.txt").write_text(notices(files), encoding="utf-8")
 datas.append(("THIRD-PARTY-NOTICES.txt", str(WORK / "THIRD-PARTY-NOTICES.txt"), "DATA"))
 consoles = {"kernel-explorer": not MAC, **({"Kernel Explorer": False} if WINDOWS else {})}
 programs = [
@@ -98,6 +107,7 @@ if MAC:
         bundle_identifier="org.kernel-explorer.app",
         info_plist={
             "NSPrincipalClass": "NSApplication",
+            "LSMinimumSystemVersion": least_macos(packages_of(files)),
             "CFBundleDocumentTypes": [*own, tables],
             "UTExportedTypeDeclarations": [
                 {

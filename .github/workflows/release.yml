@@ -13,13 +13,20 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # A bundle needs a system no older than the one that built it.
-        os: [ubuntu-22.04, windows-latest, macos-15, macos-15-intel]
+        include:
+          # The app needs a glibc no older than the one that built it, so the container decides that, not the runner.
+          - os: ubuntu-latest
+            container: python:3.13-bookworm
+          - os: windows-latest
+          - os: macos-15
+          - os: macos-15-intel
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
+        if: ${{ !matrix.container }}
         with:
           python-version: "3.13"
       - name: Build, try and pack the app
@@ -27,7 +34,7 @@ jobs:
         env:
           PYTHON: python
         run: ./run bundle
-      - uses: actions/upload-artifact@v5
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.os }}
           path: |
@@ -42,7 +49,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v6
+      - uses: actions/download-artifact@v8
         with:
           path: dist
           merge-multiple: true

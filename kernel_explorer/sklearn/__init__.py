@@ -3,7 +3,7 @@
 import importlib.util
 
 if importlib.util.find_spec("sklearn") is None:
-    raise ModuleNotFoundError("This needs scikit-learn: pip install 'kernel-explorer[sklearn]'", name="sklearn")
+    raise ModuleNotFoundError("This needs scikit-learn: python -m pip install scikit-learn", name="sklearn")
 
 from kernel_explorer.sklearn.classifiers import SVC, NuSVC
 from kernel_explorer.sklearn.kernel_ridge import KernelRidge
