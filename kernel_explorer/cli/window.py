@@ -7,7 +7,7 @@ from kernel_explorer import lessons
 from kernel_explorer.cli.options import add_scene_options, all_notes, scene_from
 from kernel_explorer.cli.progress import ProgressLine
 from kernel_explorer.files.scene_file import SUFFIX
-from kernel_explorer.files.tables import UnclearTarget, grouped
+from kernel_explorer.files.tables import Unclear, grouped
 from kernel_explorer.files.versions import version_of
 from kernel_explorer.gui.startup import require_qt
 from kernel_explorer.scene.choices import opening_scene
@@ -28,11 +28,11 @@ def run(args: argparse.Namespace) -> int:
     taught = plain and args.source and args.source.lower().endswith((lessons.SUFFIX, lessons.HAND_IN_SUFFIX))
     lesson = Path(args.source) if taught else None
     file = version_of(Path(args.source)) if plain and args.source and args.source.lower().endswith(SUFFIX) else None
-    unclear = None  # a table whose target the import dialog must ask for
+    unclear = None  # a table about which the import dialog must ask
     try:
         with ProgressLine() as progress:
             scene = opening_scene() if lesson or (plain and args.source is None) else scene_from(args, progress)
-    except UnclearTarget:
+    except Unclear:
         if not plain:
             raise
         scene, unclear, args.notes = opening_scene(), Path(args.source), []

@@ -29,7 +29,7 @@ def load(text, **options):
         ("y,Class,z\n1,2,0\n3,4,1\n", (0, 2), 1),
         ("a,b,place,sort\n1,2,p,q\n3,4,q,p\n", (0, 1), 3),
         ("a,b,c\n1,2,0\n2,4,1\n", (0, 1), 2),
-        ("a,b,c,remark\n1,2,0,\n2,4,1,odd\n2,4,1,\n", (0, 1), 2),
+        ("a,b,label,remark\n1,2,0,\n2,4,1,odd\n2,4,1,\n", (0, 1), 2),
         ("name,a,b,result\n" + "".join(f"p{i},{i * i},{i % 3},{'ab'[i % 2]}\n" for i in range(20)), (1, 2), 3),
         ("a,b,f\n1,2,0\n2,4,1\n", (0, 1), 2),
     ],

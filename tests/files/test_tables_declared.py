@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from kernel_explorer.errors import InputError
-from kernel_explorer.files.tables import parse_table
+from kernel_explorer.files.tables import choose, parse_table, to_dataset, with_weights
 from tests.files.made_files import KEEL, ORANGE
 
 
@@ -21,12 +21,12 @@ def test_arff_as_weka_reads_it():
         "@attribute c {a,A,'?','}',NA} % not {b}\n@data % rows\n"
         "'?',1,a % 5%, 'tis\n?,'?',A\n'',3,'?'\nNA,4,?\n'50%',5,'}',{2}\n{0 x, 2 NA}, {0.5}\n"
     )
-    note, n, c = table.columns
-    assert (table.target, declared(table), c.exact) == (2, ["text", "number", "category"], True)
+    note, n, c, weights = table.columns
+    assert (table.target, declared(table), c.exact) == (2, ["text", "number", "category", "weights"], True)
     assert list(c.texts) == ["a", "A", "?", None, "}", "NA"]
     assert list(note.texts) == ["?", None, "", "NA", "50%", "x"]
     np.testing.assert_array_equal(n.values, [1, np.nan, 3, 4, 5, 0])
-    assert table.preview(3)[2] == ["", "3", "?"] and "weights" in table.notes[0]
+    assert table.preview(3)[2] == ["", "3", "?", "1"] and weights.values.tolist() == [1, 1, 1, 1, 2, 0.5]
 
 
 def test_words_in_a_numeric_attribute_refuse_only_that_column():
@@ -85,7 +85,7 @@ def test_keels_outputs_and_only_real_ones_are_surely_values(roles, target, expec
 @pytest.mark.parametrize("separator", "\t,")
 def test_orange(separator):
     table = parse_table(ORANGE.replace("\t", separator))
-    assert declared(table) == ["ignored", "category", "number", "date", "category", "ignored", "ignored"]
+    assert declared(table) == ["ignored", "category", "number", "date", "category", "weights", "ignored"]
     _, kind, mass, born, region, *_ = table.columns
     assert (table.target, list(table.lines), list(kind.texts)) == (1, [4, 5, 6], ["1", "2", None])
     assert list(region.texts) == ["NA", "far east", None] and born.dated and not mass.faults
@@ -98,16 +98,62 @@ def test_orange_without_a_class(flags):
     assert (table.names, table.target, table.n_rows) == (("a", "b"), None, 2)
 
 
+@pytest.mark.parametrize("title", ["", "Trees\n\n"])
+@pytest.mark.parametrize("separator", "\t,;")
+@pytest.mark.parametrize(
+    ("types", "flags"),
+    [("d|s|d", "||"), ("d|s|d", ""), ("|s|", "|m|"), ("clay sand|string|oak ash", "|meta|"), ("clay sand||", "||")],
+)
+def test_oranges_header_however_little_it_says(title, separator, types, flags):
+    rows = "".join(f"{['clay', 'sand'][i % 2]}|plot{i}|{['oak', 'ash'][i // 4]}\n" for i in range(8))
+    table = parse_table(f"{title}soil|site|kind\n{types}\n{flags}\n{rows}".replace("|", separator))
+    assert (table.names, table.n_rows) == (("soil", "site", "kind"), 8)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "@attribute x real\n@attribute kind {p,q}\n@data\n1,p,{2}\n2,q\n{0 3}, { 0.5 }\n",
+        "@attribute class {p,q}\n@attribute x real\n@data\np,1,{2}\nq,2\np,3,{0.5}\n",
+        "x\tw\tkind\nc\tc\td\n\tweight\tclass\n1\t2\tp\n2\t1\tq\n3\t0.5\tp\n",
+        "x,cD#kind,w#times\n1,p,2\n2,q,1\n3,p,0.5\n",
+    ],
+)
+def test_the_weights_of_rows_are_used_and_never_become_a_feature(text):
+    table = parse_table(text)
+    data = to_dataset(table, choose(table))
+    assert (data.features, data.labels.tolist(), data.weights.tolist()) == (("x",), ["p", "q", "p"], [2, 1, 0.5])
+    plain = with_weights(table, None)
+    data = to_dataset(plain, choose(plain))
+    assert (data.features, data.weights) == (("x",), None)
+
+
+@pytest.mark.parametrize(
+    ("attributes", "target"),
+    [
+        ("Class a b", "Class"),
+        ("a label b", "label"),
+        ("diagnosis a b", "diagnosis"),
+        ("a b c", "c"),
+        ("label a class", "class"),
+    ],
+)
+def test_arffs_last_attribute_yields_to_a_name(attributes, target):
+    header = "".join(f"@attribute {name} {'real' if len(name) == 1 else '{1,2}'}\n" for name in attributes.split())
+    table = parse_table(f"{header}@data\n1,2,1\n2,1,1\n1,1,2\n2,2,2\n")
+    assert table.names[choose(table).target] == target
+
+
 def test_orange_in_one_row():
     table = parse_table("cD#kind,m#tag,C#size,age,i#x\n1,7,2.5,3,0\n2,8,3.5,4,0\n")
     assert (table.names, table.target) == (("kind", "tag", "size", "age", "x"), 0)
     assert declared(table) == ["category", "ignored", "number", "", "ignored"]
 
 
-def test_the_texts_of_an_orange_corpus_are_used_and_keep_stray_quotes():
+def test_the_texts_of_an_orange_corpus_are_used_despite_stray_quotes():
     table = parse_table('kind\ttext\nd\tstring\nclass\tmeta\na\t"Hi," she said\nb\t"open\na\tend\n')
     assert declared(table) == ["category", "text"]
-    assert list(table.columns[1].texts) == ['"Hi," she said', '"open', "end"]
+    assert list(table.columns[1].texts) == ['"Hi," she said', "open", "end"]
 
 
 @pytest.mark.parametrize(

@@ -123,6 +123,48 @@ def test_formatted_cells(read):
     assert [column.values.tolist() for column in table.columns[2:]] == [[0.125, 0.25], [0.75, 1.5]]
 
 
+def merged(rows, *ranges):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    for cells in ranges:
+        book.active.merge_cells(cells)
+    book.save(out := io.BytesIO())
+    return out.getvalue()
+
+
+def test_merged_labels_count_for_every_row_that_they_cover(read):
+    labels = ["cat"] * 20 + ["dog"] * 20
+    rows = [["w", "h", "kind"], *([i / 2, i % 7 + 0.5, label] for i, label in enumerate(labels))]
+    data = load(read(merged(rows, "C2:C21", "C22:C60")))
+    assert (data.labels.tolist(), data.skipped_rows) == (labels, 0)
+
+
+def test_merged_headings_name_their_columns_and_a_merged_title_does_not(read):
+    rows = [["Flowers"], ["Sepal", None, "Petal", None, "Kind"], ["long", "wide", "long", "wide"]]
+    rows += [[i, 2, 3, 4, "ab"[i % 2]] for i in range(6)]
+    table = read(merged(rows, "A1:E1", "A2:B2", "C2:D2", "E2:E3"))
+    assert (table.names, table.n_rows) == (("Sepal long", "Sepal wide", "Petal long", "Petal wide", "Kind"), 6)
+
+
+def test_cells_merged_only_to_widen_a_column_are_one_column(read):
+    rows = [["x", None, "y"], [1, None, 4], [2, None, 5]]
+    assert read(merged(rows, "A1:B1", "A2:B2", "A3:B3")).preview(2) == [["1", "4"], ["2", "5"]]
+
+
+@pytest.mark.parametrize(
+    ("cells", "rows", "message"),
+    [(3_000_000, 1, "more rows or columns"), (10_000, 300, "millions of empty cells")],
+)
+def test_a_flood_of_empty_cells_is_refused_before_any_is_read(read, monkeypatch, cells, rows, message):
+    content = rewritten(
+        workbook(Data=[[1, 2]]), ("</sheetData>", f"<row>{'<c/>' * cells}</row>" * rows + "</sheetData>")
+    )
+    monkeypatch.setattr(openpyxl, "load_workbook", None)
+    with pytest.raises(InputError, match=message):
+        read(content)
+
+
 def test_a_workbook_with_oranges_header(read):
     table = read(workbook(Data=[["kind", "size"], ["discrete", "continuous"], ["class"], [1, 2.5], [2, 3]]))
     assert (table.target, list(table.columns[0].texts), table.columns[1].values.tolist()) == (0, ["1", "2"], [2.5, 3])

@@ -56,6 +56,11 @@ CELLS = {
     "same": lambda i, rng: 7,
     "rare": lambda i, rng: "" if i % 9 else i,
     "messy": lambda i, rng: rng.randint(1, 900) if i % 5 else "ask us",
+    "again": lambda i, rng: 1 + i % 20,
+    "mixed": lambda i, rng: 1 + i * 7 % 20,
+    "side": lambda i, rng: ["train", "test", "dev"][i % 3],
+    "seldom": lambda i, rng: "" if i % 5 else ["odd", "late"][i % 2],
+    "pixel": lambda i, rng: 0 if i % 8 else rng.randint(30, 255),
     "slip": lambda i, rng: rng.randint(1, 900) if i != 8 else "4o",
 }
 
@@ -94,7 +99,8 @@ CLEAR = [
     ("a:real b:real cluster_id:three", 3, [1, 2]),
     ("a:real b:real target:three species:blocks", 4, [1, 2]),
     ("label:name a:real b:real sort:word", 4, [2, 3]),
-    ("a:real b:real batch:same who:name when:date", 2, [1]),
+    ("a:real b:real who:name when:date", 2, [1]),
+    ("a:real price:amount batch:same", 2, [1]),
     ("x1:real x2:same label:bit", 3, [1, 2]),
     ("a:real b:real label:same", 3, [1, 2]),
     ("sold:whole when:date", 1, [2]),
@@ -102,8 +108,15 @@ CLEAR = [
     ("a:word b:answer c:word d:answer", 4, [1, 2, 3]),
     ("id:up topic:word body:prose label:bit", 4, [3]),
     ("answer prose", 1, [2]),
-    ("Sorte:blocks a:shifted b:real", 1, [2, 3]),
-    ("Spannung:up a:real Strom:rising", 3, [1, 2]),
+    ("variety:blocks a:real b:real", 1, [2, 3]),
+    ("Student:up hours:real marks:rising", 3, [2]),
+    ("form:blocks Nr:again a:real b:real kind:answer", 5, [3, 4]),
+    ("a:real index:mixed b:real sort:word", 4, [1, 3]),
+    ("year real real", 3, [1, 2]),
+    ("same rating whole whole digit", 5, [1, 2, 3, 4]),
+    ("a:real town:word b:real c:whole cost:real", 5, [1, 2, 3, 4]),
+    ("a:real b:real c:real who:name set:side site_id:word remark:seldom cost:real", 8, [1, 2, 3]),
+    ("a:real b:real c:real colour:blocks label:three", 5, [1, 2, 3]),
     ("Stt:up a:rising b:rising c:real", 4, [2, 3]),
     ("PatientNo:fourdigit amount_paid:fourdigit num_visitors:long b:bit", 4, [2, 3]),
     ("a:real b:real c:real train:bit", 3, [1, 2]),
@@ -114,7 +127,7 @@ UNCLEAR = [
     ("Gender:answer Height:real Weight:real", [1, 3]),
     ("price:amount area:real furnished:word", [1, 3]),
     ("a:real price:amount b:real", [2, 3]),
-    ("x:real y:real error:real", [2, 3]),
+    ("x:real y:real error:real", [1, 2, 3]),
     ("word real real count", [1, 4]),
     ("word whole amount bit", [1, 4]),
     ("side:word q1:answer q2:answer q3:answer", [1, 4]),
@@ -122,12 +135,22 @@ UNCLEAR = [
     ("treated:bit before:real after:real", [1, 3]),
     ("word real real whole", [1, 4]),
     ("len:real supp:answer mg:dose", [1, 2, 3]),
-    ("failures:three temp:whole pressure:setting", [1, 3]),
-    ("model:word price:amount km:real gearbox:word", [2, 4]),
+    ("failures:three temp:whole pressure:setting", [1, 2, 3]),
+    ("model:word price:amount km:real gearbox:word", [1, 2, 4]),
     ("response:real a:real cured:answer", [1, 3]),
     ("Species:word a:real Weight:real", [1, 3]),
-    ("a:real b:real c:real rides:whole sofar:running", [1, 4, 5]),
-    ("breed:word a:real b:real sex:answer", [1, 4]),
+    ("a:real b:real c:real rides:whole sofar:running", [1, 2, 3, 4, 5]),
+    ("breed:word a:real b:real sex:answer", [1, 2, 3, 4]),
+    ("Sorte:blocks a:shifted b:real", [1, 3]),
+    ("a:real b:real batch:same who:name", [1, 2]),
+    ("a:real b:real remark:seldom", [1, 2]),
+    ("real real real name", [1, 2, 3]),
+    ("digit same pixel whole pixel same", [1, 5]),
+    ("digit rating whole whole pixel", [1, 5]),
+    ("digit bit bit bit", [1, 4]),
+    ("V1:digit V2:rating V3:whole V4:rating", [1, 4]),
+    ("mass:real p1:whole p2:whole p3:whole", [1, 2, 3, 4]),
+    ("year:year mean:real unc:real", [1, 2, 3]),
 ]
 
 
@@ -200,12 +223,24 @@ def test_the_command_line_asks_with_status_2(run):
     assert (status, out) == (2, "") and "“Gender” or “Weight”" in error and "--target" in error
 
 
+def test_the_question_says_why_it_is_asked(run):
+    error = run(text_of("digit same pixel whole pixel same"))[2]
+    assert "“column 6” would have to be passed over, as it has only one value" in error and "“column 1”" in error
+
+
+def test_a_counter_beside_the_one_feature_of_a_regression_is_asked_about(run):
+    text = text_of("Spannung:up a:real Strom:rising")
+    status, _, error = run(text)
+    assert status == 2 and "“Spannung” may number the rows" in error and "--features" in error
+    assert load(text, features=["Spannung", "a"]).items[:, 0].tolist() == list(range(1, ROWS + 1))
+
+
 def test_the_report_accounts_for_every_column(run):
     text = text_of("id:up a:real b:slip c:real town:word label:bit")
     _, out, notes = run(text, "--json")
     found = [(each["kind"], each["role"], each["missing"]) for each in json.loads(out)["columns"]]
-    assert found[::2] == [("identifier", "unused", 0), ("number", "feature", 1), ("category", "unused", 0)]
-    assert "1 in “b”" in notes and "Line 10" in notes and "“town”" in notes
+    assert found[::2] == [("identifier", "unused", 0), ("number", "feature", 1), ("category", "feature", 0)]
+    assert "1 in “b”" in notes and "Line 10" in notes and "“id”" in notes
     _, out, _ = run(text)
     assert all(f"“{name}”" in out for name in ("id", "a", "b", "c", "town", "label"))
 
@@ -257,6 +292,7 @@ def test_a_last_row_whose_category_is_called_average_is_data():
     [
         ("122.000 48.500 7.000", [122000, 48500, 7000]),
         ("950 1.250 2.375", [950, 1250, 2375]),
+        ("953 1.251 2.375", [953, 1251, 2375]),
         ("1.234 2.345", [1.234, 2.345]),
     ],
 )

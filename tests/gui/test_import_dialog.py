@@ -6,6 +6,7 @@ from kernel_explorer.drawing.theme import THEMES
 from kernel_explorer.files.tables import parse_table, read_table
 from kernel_explorer.gui.files.importing.column_list import KIND, ROLE, WHY
 from kernel_explorer.gui.files.importing.dialog import ImportDialog
+from kernel_explorer.gui.files.importing.preview import Preview
 from tests.driver import when_shown
 from tests.files.test_tables_roles import text_of
 
@@ -99,3 +100,23 @@ def test_choices_outlast_other_changes(qtbot, tmp_path):
     dialog.exact.click()
     pick(dialog.encoding, "Greek")
     assert (dialog.data.features, dialog.data.classes) == (("Stt", "a"), ("south", "west"))
+
+
+def test_the_question_gives_its_reason(dialog_for):
+    dialog = dialog_for(text_of("digit same pixel whole pixel same"))
+    assert not dialog.ok.isEnabled() and "“column 6” would have to be passed over" in dialog.findChild(Preview).text
+    pick(dialog.target, "column 1")
+    assert len(dialog.data.classes) == 10
+
+
+def test_it_asks_whether_a_counter_is_a_feature(qtbot, dialog_for):
+    dialog = dialog_for(text_of("Spannung:up a:real Strom:rising"))
+    dialog.show()
+    assert dialog.message.text().startswith("“Spannung” may number the rows")
+    change(qtbot, dialog, 0, ROLE, "Feature")
+    assert dialog.data.features == ("Spannung", "a") and "Spannung" not in dialog.message.text()
+
+
+def test_categories_beside_three_numbers_start_ticked(dialog_for):
+    dialog = dialog_for(text_of("smoker:answer a:real b:real c:real cost:real"))
+    assert dialog.data.columns == ("smoker", "a", "b", "c")

@@ -15,9 +15,16 @@ CASES = {case["file"]: case for case in json.loads((HERE / "cases.json").read_te
 @pytest.mark.parametrize("name", CASES)
 def test_read_as_meant(name, capsys):
     options = [word.format(folder=HERE) for word in CASES[name]["options"].split()]
-    assert main(["fit", str(HERE / name), "--json", *options]) == 0
+    command, expected = ["fit", str(HERE / name), "--json", *options], dict(CASES[name]["expected"])
+    status = main(command)
     out, notes = capsys.readouterr()
-    found, expected = json.loads(out), dict(CASES[name]["expected"])
+    if status == 2 and CASES[name].get("may_ask"):
+        assert f"“{expected['target']}”" in notes and "--target" in notes
+        status = main([*command, "--target", expected["target"]])
+        out, notes = capsys.readouterr()
+    assert status == 0
+    found = json.loads(out)
+    assert expected.pop("no_column", None) not in [column["name"] for column in found["columns"] or ()]
     if word := expected.pop("says", ""):
         assert f"“{word}”" in found["message"] + notes
     if floor := expected.pop("r_squared_over", 0):

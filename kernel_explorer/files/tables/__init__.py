@@ -8,5 +8,5 @@ from kernel_explorer.files.tables.held_out import held_out_notes, with_test_tabl
 from kernel_explorer.files.tables.matrix import matrix_dataset
 from kernel_explorer.files.tables.reading import UnknownEncoding, parse_table, read_table
 from kernel_explorer.files.tables.table import Table
-from kernel_explorer.files.tables.target import UnclearTarget, default_target, default_task
+from kernel_explorer.files.tables.target import Unclear, UnclearTarget, default_target, default_task
 from kernel_explorer.files.tables.weights import weights_column, with_weights

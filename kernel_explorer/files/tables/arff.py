@@ -21,7 +21,8 @@ from kernel_explorer.files.tables.grid import gather
 from kernel_explorer.files.tables.header import Row
 from kernel_explorer.files.tables.limits import check_shape
 from kernel_explorer.files.tables.lines import Progress, content_lines, part_of
-from kernel_explorer.files.tables.table import Column, Table
+from kernel_explorer.files.tables.names import says_outcome
+from kernel_explorer.files.tables.table import JOINER, Column, Table
 from kernel_explorer.files.tables.wording import fault, quoted
 from kernel_explorer.formatting import counted
 
@@ -70,12 +71,13 @@ def arff_table(text: str, name: str, progress: Progress) -> Table:
     content = content_lines(text, "%", part_of(progress, 0, 0.7))
     header = _header(content)
     width = len(header.attributes)
-    weighted: list[int] = []
-    lines, typed = gather(_rows(content, header, weighted), width)
+    lines, (*typed, weights) = gather(_rows(content, header), width + 1)
     if not lines:
         raise InputError("There are no rows of data below @data.")
     others = [i for i in range(width) if i not in header.roles.get("input", range(width - 1))]
     outputs = header.roles.get("output") or others or [width - 1]
+    if not header.roles and any(says_outcome(each.name) for each in header.attributes[:-1]):
+        outputs = []  # that the class comes last is only a convention, so the names decide
     columns = []
     for i, (attribute, cells) in enumerate(zip(header.attributes, typed, strict=True)):
         cancellation.checkpoint()
@@ -83,8 +85,9 @@ def arff_table(text: str, name: str, progress: Progress) -> Table:
         column = _column(attribute, header, cells, lines)
         maybe_classes = header.keel and attribute.kind == "integer" and i in outputs  # KEEL numbers classes this way
         columns.append(replace(column, declared="") if maybe_classes else column)
-    notes = (f"The weights of rows, as on line {weighted[0]}, are not used.",) if weighted else ()
-    return with_roles(Table(name, tuple(columns), lines, notes), outputs, others if "input" in header.roles else ())
+    if set(weights.split(JOINER)) != {"1"}:
+        columns.append(replace(number_column("row weight", weights, lines, ()), declared="weights"))
+    return with_roles(Table(name, tuple(columns), lines), outputs, others if "input" in header.roles else ())
 
 
 def _header(content: Iterator[tuple[int, str]]) -> _Header:
@@ -157,18 +160,18 @@ def _values(text: str, line: int) -> list[str]:
     return values
 
 
-def _rows(content: Iterator[tuple[int, str]], header: _Header, weighted: list[int]) -> Iterator[Row]:
-    """The lines of rows that end in a weight go to `weighted`."""
+def _rows(content: Iterator[tuple[int, str]], header: _Header) -> Iterator[Row]:
+    """Each row's values, and then its weight."""
     width = len(header.attributes)
     zeros = [(header.allowed(each) or ["0" if each.kind in _NUMERIC else "?"])[0] for each in header.attributes]
     for line, text in content:
         cells = _sparse_cells(text, line, zeros) if text.startswith("{") else header.values(text, line)
-        if len(cells) > width and re.fullmatch(_WEIGHT, "".join(cells[width:])):
-            weighted.append(line)
-            del cells[width:]
+        weight = "1"
+        if len(cells) > width and re.fullmatch(_WEIGHT, rest := "".join(cells[width:])):
+            cells, weight = cells[:width], rest.strip("{ \t}")
         if len(cells) != width:
             raise InputError(f"Line {line} has {counted(len(cells), 'value')}, but there are {width} attributes.")
-        yield Row(line, cells)
+        yield Row(line, [*cells, weight])
 
 
 def _sparse_cells(text: str, line: int, zeros: Sequence[str]) -> list[str]:

@@ -11,6 +11,7 @@ from kernel_explorer.files.tables.labels import label_key
 from kernel_explorer.files.tables.table import Column, Table
 from kernel_explorer.files.tables.target import (
     Target,
+    Unclear,
     UnclearTarget,
     default_target,
     default_task,
@@ -57,16 +58,28 @@ def choose(
         found = Target(_find_target(table, target), CHOSEN)
     at = found.column if found else None
     chosen = given or default_features(table, at, as_text)
+    task = task or ("classification" if at is None else default_task(table, at, prefer_regression))
+    if not given and (question := counter_question(table, chosen, task)):
+        raise Unclear(f"{question} Name the features with --features.")
     return Choice(
         chosen,
         at,
-        task or ("classification" if at is None else default_task(table, at, prefer_regression)),
+        task,
         as_text=as_text,
         # One or two features are the picture itself, so a slip in them is worth stopping for.
         lenient=frozenset(i for i in chosen if not given and len(chosen) > 2 and table.columns[i].faults),
         why_target=found.why if found else "",
         features_given=bool(given),
     )
+
+
+def counter_question(table: Table, features: Sequence[int], task: Task) -> str:
+    """Beside the one feature of a regression, 1, 2, 3… under a name that says nothing may be what was varied."""
+    first = table.columns[0]
+    says_so = first.name == "column 1" or names.says_identifier(first.name) or names.may_say_identifier(first.name)
+    if first.kind == "identifier" and first.is_whole and not says_so and task == "regression" and len(features) == 1:
+        return f"{quoted(first.name)} may number the rows, or be a feature beside {quoted(table.names[features[0]])}."
+    return ""
 
 
 def columns_named(table: Table, name: str) -> list[int]:
@@ -78,6 +91,7 @@ def columns_named(table: Table, name: str) -> list[int]:
 
 def find_column(table: Table, name: str) -> int:
     found = columns_named(table, name)
+    found = found or [i for i, each in enumerate(table.columns) if label_key(name) in map(label_key, each.name_parts)]
     if len(found) == 1:
         return found[0]
     if found:
@@ -93,8 +107,8 @@ def default_features(table: Table, target: int | None, as_text: bool = False) ->
     free = [i for i, column in enumerate(columns) if i != target and not column.aside]
     sound = [i for i in free if not unfit_as_feature(table, i, target)]
 
-    def of_kind(kind: str, among: list[int] = sound) -> list[int]:
-        return [i for i in among if columns[i].kind == kind]
+    def of_kind(kind: str) -> list[int]:
+        return [i for i in sound if columns[i].kind == kind]
 
     def most_varied(among: list[int]) -> list[int]:
         return sorted(among, key=lambda i: (names.says_prose(columns[i].name), columns[i].distinct))[-1:]
@@ -104,7 +118,11 @@ def default_features(table: Table, target: int | None, as_text: bool = False) ->
         varied = of_kind("number") + [i for i in of_kind("date") if columns[i].declared == "input"]
         series = Counter(names.series(columns[i].name) for i in varied)
         flat = [i for i in of_kind("constant") if columns[i].numeric and not columns[i].missing.any()]
-        return sorted(varied + [i for i in flat if (name := names.series(columns[i].name)) and series[name]])
+        found = varied + [i for i in flat if (name := names.series(columns[i].name)) and series[name]]
+        if len(found) > 2:  # there is no plane to keep
+            few = [i for i in of_kind("category") if _has_few_levels(columns[i])]
+            found += [i for i in few if target is None or not restates(columns[target], columns[i])]
+        return sorted(found)
 
     def strings() -> list[int]:
         unnamed = [i for i in of_kind("identifier") if not names.says_identifier(columns[i].name)]
@@ -124,10 +142,16 @@ def default_features(table: Table, target: int | None, as_text: bool = False) ->
     if found := next(filter(None, (group() for group in groups)), None):
         return tuple(found)
     beside = "" if target is None else f" beside the target {quoted(table.names[target])}"
-    advice = " Only the one-class SVM needs no target." * (len(columns) == 1)
-    left = [f"{quoted(columns[i].name)}: {columns[i].why}" for i in free[:3]]
-    advice += " To use one all the same, name it with --features." * bool(left)
-    raise InputError(f"There is no column of features{beside}{' (' + '; '.join(left) + ')' if left else ''}.{advice}")
+    if left := "; ".join(f"{quoted(columns[i].name)}: {columns[i].why}" for i in free[:3]):
+        advice = f" ({left}). To use one all the same, name it with --features."
+    else:
+        advice = ". Only the one-class SVM needs no target."
+    raise InputError(f"There is no column of features{beside}{advice}")
+
+
+def _has_few_levels(column: Column) -> bool:
+    recur = column.has_few_values and column.distinct <= column.present / 2
+    return recur and not (column.is_mostly_empty or names.says_identifier(column.name))
 
 
 def unfit_as_feature(table: Table, index: int, target: int | None) -> str:
@@ -139,11 +163,11 @@ def unfit_as_feature(table: Table, index: int, target: int | None) -> str:
         return f"it is empty in {table.n_rows - column.present:,} of {table.n_rows:,} rows"
     if column.is_messy and column.kind in ("number", "date"):
         return f"{len(column.faults):,} of its cells cannot be read. {column.complaint.removesuffix('.')}"
-    return "it gives the target away" * _leaks(table, index, target)
+    return "it gives the target away" if _leaks(table, index, target) else ""
 
 
 def _leaks(table: Table, index: int, target: int | None) -> bool:
-    column: Column = table.columns[index]
+    column = table.columns[index]
     return target is not None and names.may_say_outcome(column.name) and restates(table.columns[target], column)
 
 

@@ -15,9 +15,10 @@ from kernel_explorer.files.tables.labels import na_is_a_code
 from kernel_explorer.files.tables.marking import unguard
 from kernel_explorer.files.tables.numerals import MISSING_TEXT, is_missing, looks_numeric, read_numbers
 from kernel_explorer.files.tables.table import JOINER, Column
-from kernel_explorer.files.tables.wording import complaint
+from kernel_explorer.files.tables.wording import fault
 
 _SAMPLE = 100
+_POINT_IS_DECIMAL = "“.” is read as a decimal mark, so 1.234 is not 1234"
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}(\.\d{3})*|0?")
 _SAYS_DATE = re.compile(r"(.*[ _])?(date|datum|fecha)", re.IGNORECASE)
 _SERIALS, _SERIAL_OF_1970 = (18_000, 55_000), 25_569  # a spreadsheet's days, from about 1950 to 2050
@@ -43,17 +44,18 @@ def decided_column(
     if not (commas_elsewhere and "." in typed) and (plain := _plain_numbers(typed)) is not None:
         if _SAYS_DATE.fullmatch(name) and (days := _coded_days(plain)) is not None:
             return Column(name, days, typed=typed, dated=True), ["Numbers under the name of a date are read as dates"]
-        return Column(name, plain, typed=typed), ["“.” is read as a decimal mark, so 1.234 is not 1234"] * bool(points)
+        return Column(name, plain, typed=typed), [_POINT_IS_DECIMAL] if points else []
     cells = typed.split(JOINER)
     sample = _sample(cells)
     dates = read_dates(cells) if 5 * sum(map(looks_like_date, sample)) > len(sample) else None
     if reading := dates or (any(map(looks_numeric, sample)) and read_numbers(cells, commas_elsewhere, doubtful)):
-        faults, fault = tuple(sorted(reading.faults)), complaint(name, cells, lines, reading.faults)
-        column = Column(name, reading.values, typed=typed, faults=faults, complaint=fault, dated=bool(dates))
+        rows = tuple(sorted(reading.faults))
+        complaint = fault(lines[rows[0]], name, cells[rows[0]].strip(), reading.faults[rows[0]]) if rows else ""
+        column = Column(name, reading.values, typed=typed, faults=rows, complaint=complaint, dated=bool(dates))
         return column, reading.decisions
     del cells
     column = text_column(name, typed, exact)
-    return column, ["“NA” is read as a code like the others, not as a gap"] * (not exact and "NA" in column.texts)
+    return column, ["“NA” is read as a code, not as a gap"] if "NA" in column.texts and not exact else []
 
 
 def _coded_days(values: Array) -> Array | None:
@@ -73,9 +75,8 @@ def _grouped_by_points(typed: str) -> Literal["", "perhaps", "surely"]:
     dotted = [cell for cell in cells if "." in cell]
     if not dotted or not all(map(_GROUPED.fullmatch, cells)):
         return ""
-    padded = [cell for cell in dotted if cell.endswith("0")]
     bare = any(len(cell) == 3 and cell.isdigit() for cell in cells)
-    return "surely" if (bare and padded) or 2 * sum(cell.endswith("00") for cell in padded) > len(dotted) else "perhaps"
+    return "surely" if bare or 2 * sum(cell.endswith("00") for cell in dotted) > len(dotted) else "perhaps"
 
 
 def _sample(cells: Sequence[str]) -> list[str]:

@@ -119,9 +119,8 @@ def read_dates(cells: Sequence[str]) -> Reading | None:
         causes["is ambiguous, as either the day or the month may come first: write dates like 2024-12-31"] = unsure
         reading.values[unsure] = np.nan
     elif gaps:
-        causes[f"is not in the order {_ORDERS[order]}, unlike other dates in the column"] = dated & np.isnan(
-            days[order]
-        )
+        odd = dated & np.isnan(days[order])
+        causes[f"is not in the order {_ORDERS[order]}, unlike other dates in the column"] = odd
         reading.decisions.append(f"Dates are read as {_ORDERS[order]}")
     if short_years:
         reading.decisions.append("Years of two digits are read as 1930 to 2029")
@@ -202,16 +201,12 @@ def _order(days: Array, dotted: bool) -> int | None:
         return _DAY_FIRST
     if min(len(np.unique(day_first)), len(np.unique(month_first))) < 5:
         return None
-    uneven = [_unevenness(day_first), _unevenness(month_first)]
+    steps = [np.diff(np.unique(each)) for each in (day_first, month_first)]
+    uneven = [each.max() / each.min() for each in steps]
     if min(uneven) < 4.5 and max(uneven) > 5 * min(uneven):
         return int(np.argmin(uneven))
     ordered = [bool((steps >= 0).all() or (steps <= 0).all()) for steps in map(np.diff, (day_first, month_first))]
     return ordered.index(True) if sum(ordered) == 1 else None
-
-
-def _unevenness(days: Array) -> float:
-    steps = np.diff(np.unique(days))
-    return float(steps.max() / steps.min())
 
 
 def _only_like_months(cells: Sequence[str]) -> bool:

@@ -6,16 +6,15 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
 
 from kernel_explorer import cancellation
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.tables.dates import looks_like_date
-from kernel_explorer.files.tables.grid import grid_table
-from kernel_explorer.files.tables.header import HEAD_ROWS, Row, is_comment, kind_of
+from kernel_explorer.files.tables.header import HEAD_ROWS, Row, first_rows, is_comment, kind_of
 from kernel_explorer.files.tables.lines import Progress, lines_of, part_of
 from kernel_explorer.files.tables.marking import marked_target
 from kernel_explorer.files.tables.numerals import is_missing, marks_of
+from kernel_explorer.files.tables.orange import orange_or_plain_table
 from kernel_explorer.files.tables.table import Table
 from kernel_explorer.formatting import counted
 
@@ -34,13 +33,14 @@ def delimited_table(text: str, name: str, progress: Progress) -> Table:
     if hint := _EXCEL_HINT.match(text):
         separator, text = hint[1], text[hint.end() :]
     else:
-        sample = list(islice(filter(str.strip, lines_of(text[:_SAMPLE])), HEAD_ROWS))
+        lines = (Row(0, [line]) for line in lines_of(text[:_SAMPLE]) if line.strip())
+        sample = [row.cells[0] for row in first_rows(lines)]
         separator = max(_SEPARATORS, key=lambda candidate: _fit(sample, candidate))
         if _is_one_column(sample, separator):
             separator = _NO_SEPARATOR
     strays: list[int] = []
     rows = _split_rows(lines_of(text, part_of(progress, 0, 0.4)), separator, strays)
-    table = grid_table(name, rows, part_of(progress, 0.4, 1), semicolons=separator == ";")
+    table = orange_or_plain_table(name, rows, part_of(progress, 0.4, 1), separator)
     if not strays:
         return table
     more = f" and {counted(len(strays) - 1, 'more line')}" if len(strays) > 1 else ""

@@ -50,7 +50,7 @@ def choice_notes(table: Table, choice: Choice, told: list[Account]) -> list[str]
     notes = [f"The points are weighted by {quoted(each.name)}." for each in told if each.role == "weights"]
     if costly := sorted((each for each in told if each.missing), key=lambda each: -each.missing):
         counts = [f"{each.missing:,} in {quoted(each.name)}" for each in costly[:_MOST_NAMED]]
-        rest = f", and some in {counted(len(costly) - _MOST_NAMED, 'more column')}" * (len(costly) > _MOST_NAMED)
+        rest = f", and some in {counted(more, 'more column')}" if (more := len(costly[_MOST_NAMED:])) else ""
         notes.append(f"Gaps that cost rows: {', '.join(counts)}{rest}.")
     faulty = [table.columns[i] for i in sorted(choice.lenient) if encoding_of(table, choice, i) == "number"]
     notes += [f"{column.complaint} Such rows are skipped." for column in faulty if column.faults][:_MOST_NAMED]
@@ -78,10 +78,10 @@ def _reason(table: Table, choice: Choice, index: int, role: Role) -> str:
     if role == "target":
         return choice.why_target
     if role == "feature":
-        how = {"levels": ", one-hot encoded", "text": "", "number": ""}[encoding_of(table, choice, index)]
+        how = ", one-hot encoded" if encoding_of(table, choice, index) == "levels" else ""
         if choice.features_given:
             return CHOSEN + how
-        return column.why + (how or ", and is the time axis" * column.dated)
+        return column.why + (", and is the time axis" if column.dated and not how else how)
     if column.aside or column.kind in ("identifier", "constant"):
         return column.aside or column.why
     if unfit := unfit_as_feature(table, index, choice.target):

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from kernel_explorer import cancellation
 from kernel_explorer.datasets.dataset import Task
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.tables.columns import decided_column, text_column
-from kernel_explorer.files.tables.header import HEAD_ROWS, Layout, Row, filled_length, find_layout, is_comment
+from kernel_explorer.files.tables.header import Row, column_names, filled_length, find_layout, is_comment, padded
 from kernel_explorer.files.tables.kinds import finished
 from kernel_explorer.files.tables.limits import MAX_COLUMNS, check_shape
 from kernel_explorer.files.tables.lines import Progress, unreported
@@ -32,23 +32,20 @@ _SUMMARY = re.compile(
 _FEWEST_ROWS = 5  # above a summary
 
 
-def grid_table(
-    name: str, rows: Iterable[Row], progress: Progress, sheet: bool = False, semicolons: bool = False
-) -> Table:
-    """`progress` covers the work that is left once the rows have run out."""
-    filled = _filled(rows)
-    head = list(islice(filled, HEAD_ROWS))
-    if not head:
-        raise InputError("There is no data: every line is empty.")
-    layout = find_layout(head, ragged=sheet)
+def grid_table(name: str, rows: Iterable[Row], progress: Progress, separator: str = "") -> Table:
+    """A sheet has no `separator`. `progress` covers the work that is left once the rows have run out."""
+    filled = filled_rows(rows)
+    head, layout = find_layout(filled, separator)
     header = layout.header
-    passed = [row for row in head[: layout.start] if not header or row.line != header.line]
-    lines, typed = gather(_fitted(chain(head[layout.start :], filled), layout, passed), layout.width)
+    passed = [row for row in head[: layout.start] if row.line not in (each.line for each in header)]
+    body = chain(head[layout.start :], filled)
+    lines, typed = gather(fitted_rows(body, layout.width, layout.shortest, passed), layout.width)
     if not lines:
         raise InputError(f"Line {head[-1].line}: there are column names, but no rows of data below them.")
 
-    names = header.cells if header else [""] * layout.width
-    kept = [(title, cells) for title, cells in zip(names, typed, strict=True) if title or cells.strip(JOINER + " ")]
+    names = column_names(header) if header else [""] * layout.width
+    places = [i for i, cells in enumerate(typed) if names[i] or cells.strip(JOINER + " ")]
+    kept = [(names[i], typed[i]) for i in places]
     declared = marked_target([title for title, _ in kept])
 
     def pass_over_last_row() -> None:
@@ -57,14 +54,17 @@ def grid_table(
 
     while not declared and _ends_in_named_summary([cells for _, cells in kept]):
         pass_over_last_row()
-    commas, doubtful = (False, False) if sheet else _decimal_commas([cells for _, cells in kept], semicolons)
+    commas, doubtful = _decimal_commas([cells for _, cells in kept], separator)
     columns, decisions = _columns(kept, lines, declared, progress, commas, doubtful)
     if not declared and _ends_in_sums(columns):
         pass_over_last_row()
         columns, decisions = _columns(kept, lines, declared, unreported, commas, doubtful)
     if len(columns) < 2 and not any(column.numeric for column in columns):
         raise InputError(f"Line {lines[0]}: found only one column, and it does not hold numbers.")
-    notes = *_notes(passed, header, lines[0], columns), *decisions
+    if len(header) > 1:
+        parts = (tuple(row.cells[i] for row in header if row.cells[i]) for i in places)
+        columns = [replace(column, name_parts=each) for column, each in zip(columns, parts, strict=True)]
+    notes = *passed_notes(passed), *_header_notes(header, lines[0], columns), *decisions
     target = declared[0] if declared else None
     return finished(Table(name, tuple(columns), lines, notes, bool(header), target=target, decimal_commas=commas))
 
@@ -97,10 +97,10 @@ def _columns(
     return columns, [f"{decision}: {listed(titles)}." for decision, titles in decided.items()]
 
 
-def _decimal_commas(typed: Sequence[str], semicolons: bool) -> tuple[bool, bool]:
+def _decimal_commas(typed: Sequence[str], separator: str) -> tuple[bool, bool]:
     """Whether some cell proves that commas are decimal marks, and whether the file leaves that in doubt."""
-    commas = any("," in cells and shows_decimal_mark(cells, JOINER, ",") for cells in typed)
-    if not (commas or semicolons):
+    commas = bool(separator) and any("," in cells and shows_decimal_mark(cells, JOINER, ",") for cells in typed)
+    if not (commas or separator == ";"):
         return False, False
     points = any("." in cells and shows_decimal_mark(cells, JOINER, ".") for cells in typed)
     return commas, commas == points
@@ -136,7 +136,7 @@ def gather(rows: Iterable[Row], width: int) -> tuple[list[int], list[str]]:
     return lines, [JOINER.join(piece) for piece in pieces]
 
 
-def _filled(rows: Iterable[Row]) -> Iterator[Row]:
+def filled_rows(rows: Iterable[Row]) -> Iterator[Row]:
     for row in rows:
         cells = row.cells
         if cells and (cells[0].strip() or any(map(str.strip, cells))):
@@ -145,34 +145,37 @@ def _filled(rows: Iterable[Row]) -> Iterator[Row]:
             yield row
 
 
-def _fitted(rows: Iterable[Row], layout: Layout, passed: list[Row]) -> Iterator[Row]:
+def fitted_rows(rows: Iterable[Row], width: int, shortest: int, passed: list[Row]) -> Iterator[Row]:
     """The rows at the table's width. Comments among them go to `passed`."""
-    width = layout.width
     for row in rows:
         if len(row.cells) == width:
             yield row
-        elif len(row.cells) >= layout.shortest and filled_length(row.cells) <= width:
-            yield Row(row.line, (row.cells + [""] * width)[:width])
+        elif len(row.cells) >= shortest and filled_length(row.cells) <= width:
+            yield Row(row.line, padded(row.cells, width))
         elif is_comment(row.cells):
             passed.append(row if len(passed) < _NOTED_LINES else passed[-1])  # later ones are only counted
         else:
-            raise InputError(
-                f"Line {row.line} has {counted(len(row.cells), 'value')}, but the table has {width} columns."
-            )
+            values = counted(len(row.cells), "value")
+            raise InputError(f"Line {row.line} has {values}, but the table has {width} columns.")
 
 
-def _notes(passed: Sequence[Row], header: Row | None, first: int, columns: Sequence[Column]) -> tuple[str, ...]:
+def passed_notes(passed: Sequence[Row]) -> tuple[str, ...]:
     notes = [
         f"Line {row.line} is not data and was passed over: {quoted(' '.join(row.cells).strip())}."
         for row in passed[:_NOTED_LINES]
     ]
     if len(passed) > _NOTED_LINES:
         notes.append(f"Also passed over: {counted(len(passed) - _NOTED_LINES, 'more such line')}.")
-    if header is None:
-        notes.append(f"There is no header: line {first} is read as data.")
-    elif not any(column.numeric for column in columns) or any(column.name.isdigit() for column in columns):
-        notes.append(f"Line {header.line} is read as the column names.")
     return tuple(notes)
+
+
+def _header_notes(header: Sequence[Row], first: int, columns: Sequence[Column]) -> list[str]:
+    if not header:
+        return [f"There is no header: line {first} is read as data."]
+    if len(header) > 1:
+        return [f"Lines {header[0].line} to {header[-1].line} are read together as the column names."]
+    like_data = not any(column.numeric for column in columns) or any(column.name.isdigit() for column in columns)
+    return [f"Line {header[0].line} is read as the column names."] if like_data else []
 
 
 def _ends_in_named_summary(typed: Sequence[str]) -> bool:

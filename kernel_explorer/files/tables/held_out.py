@@ -69,7 +69,7 @@ def _lined_up(data: Dataset, table: Table) -> tuple[Table, tuple[int, ...], int 
         if i is not None and name in samples and (column := read_after(samples[name], table.columns[i])):
             table, changed = table.with_column(i, column), [*changed, column.name]
     notes = [note for note in table.notes if not any(quoted(name) in note for name in changed)]
-    notes += [f"Read as in the training file: {listed(changed)}."] * bool(changed)
+    notes += [f"Read as in the training file: {listed(changed)}."] if changed else []
     return replace(table, notes=tuple(notes)), features, target
 
 

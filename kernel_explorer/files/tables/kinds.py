@@ -8,23 +8,24 @@ from statistics import median
 import numpy as np
 
 from kernel_explorer import cancellation
-from kernel_explorer.arrays import Array
+from kernel_explorer.errors import MAX_CLASSES
 from kernel_explorer.files.tables import names
 from kernel_explorer.files.tables.marking import WEIGHTS
-from kernel_explorer.files.tables.table import HOLDS_WEIGHTS, Column, Kind, Table
+from kernel_explorer.files.tables.table import HOLDS_WEIGHTS, NO_INPUT, Column, Kind, Table
 from kernel_explorer.files.tables.wording import listed
 
 _RESULT = re.compile(r"(alpha|f|role)(: .*)?", re.DOTALL)
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")  # scripts without spaces
 _ROWS_TO_COUNT = 10  # in fewer rows, 1, 2, 3… with no name may well be a feature
 _ROWS_TO_JUDGE = 20  # and in fewer than these, so may any other run of different whole numbers
+_YEARS = (1700, 2100)
 
 
 def finished(table: Table) -> Table:
     """The table with a unique name and a kind for each column."""
     unique = list(_unique(table.names))
     renamed = [new for new, old in zip(unique, table.names, strict=True) if new != old]
-    notes = [f"Columns that repeat a name were renamed: {listed(renamed)}."] * bool(renamed)
+    notes = [f"Columns that repeat a name were renamed: {listed(renamed)}."] if renamed else []
     results, columns = _first_result(table), []
     for i, (column, name) in enumerate(zip(table.columns, unique, strict=True)):
         cancellation.checkpoint()
@@ -40,12 +41,10 @@ def finished(table: Table) -> Table:
 
 def possible_kinds(column: Column) -> list[Kind]:
     """What the user may have the column read as."""
+    if column.missing.all():
+        return ["constant"]
     read: list[Kind] = ["date"] if column.dated else ["number"] if column.numeric else []
-    return (
-        ["constant"]
-        if column.missing.all()
-        else list(dict.fromkeys([*read, "category", "text", "identifier", column.kind]))
-    )
+    return list(dict.fromkeys([*read, "category", "text", "identifier", column.kind]))
 
 
 def with_kind(table: Table, index: int, kind: Kind) -> Table:
@@ -79,13 +78,13 @@ def _aside(column: Column, result: bool) -> str:
         return "rows that say “test” are held out"
     if column.declared == "input":
         return ""
-    if column.numeric and column.name.casefold() == WEIGHTS:
+    if column.declared == "weights" or (column.numeric and column.name.casefold() == WEIGHTS):
         return HOLDS_WEIGHTS
-    if names.says_split(column.name) and column.has_few_values:
-        return "its name says that it marks a split"
+    if (names.says_split(column.name) or {"train", "test"} <= set(column.texts)) and column.has_few_values:
+        return "it marks a split"
     if result:
         return "it is a result of an earlier fit"
-    return "the file says that it is not an input" * (column.declared == "ignored")
+    return NO_INPUT if column.declared == "ignored" else ""
 
 
 def _kind(column: Column, target: bool) -> tuple[Kind, str]:
@@ -106,24 +105,13 @@ def _kind(column: Column, target: bool) -> tuple[Kind, str]:
         if not target:
             return "identifier", "its name says that it is an identifier"
     if column.numeric:
-        return _kind_of_numbers(column)
+        mixed = column.is_messy and column.has_few_values and column.distinct <= column.present / 2  # 1, 2 and 3+
+        return ("category", "it holds categories") if mixed else ("number", "it holds numbers")
     if declared == "category":
         return "category", "it holds categories"
     kind, why = _kind_of_texts(column)
     recurs = target and kind == "category" and column.distinct <= column.present / 2
     return ("text", "it holds free text") if declared == "text" and not recurs else (kind, why)
-
-
-def _kind_of_numbers(column: Column) -> tuple[Kind, str]:
-    if column.is_messy:
-        if column.has_few_values and column.distinct <= column.present / 2:
-            return "category", "it holds categories"  # such as 1, 2 and 3+
-        labels = column.labels()
-        odd = [labels[row] or "" for row in column.faults]
-        codes = sum(bool(re.match(r"[^\W\d].*\d", label)) for label in odd) > len(odd) / 2
-        if codes and len(set(odd)) > len(odd) / 2:
-            return "identifier", "it holds codes, not amounts"
-    return "number", "it holds numbers"
 
 
 def _kind_of_texts(column: Column) -> tuple[Kind, str]:
@@ -152,42 +140,18 @@ def _numbers_the_rows(table: Table, column: Column, index: int) -> bool:
     if names.says_measure(column.name) or (not suspect and names.may_say_outcome(column.name)):
         return False
     values = column.values[np.isfinite(column.values)]
-    count, span = len(values), float(np.ptp(values)) if len(values) else 0.0
-    if count < 2 or span < 0.9 * count - 1 or not (suspect or index == 0 or span == count - 1):
+    count, steps, counts = len(values), np.diff(values), np.unique(values, return_counts=True)[1]
+    if count < 2 or (not suspect and _YEARS[0] <= values.min() <= values.max() <= _YEARS[1]):
         return False
-    if column.distinct < 0.9 * count:
+    different, dense = len(counts) >= max(_ROWS_TO_COUNT, 0.9 * count), np.ptp(values) <= 3 * len(counts)
+    if suspect:  # the count may start again in each group
+        evenly_repeated = len(counts) > MAX_CLASSES and counts.min() == counts.max()
+        long = names.may_say_code(column.name) and np.median(values) >= 1e3
+        return bool((steps == 1).mean() > 0.5 or (different and (dense or long)) or (evenly_repeated and dense))
+    if not different or (count < _ROWS_TO_JUDGE and not (unnamed and (steps == 1).all())):
         return False
-    steps = np.diff(values)
-    if (steps == 1).all() and (suspect or (unnamed and count >= _ROWS_TO_COUNT)):
-        return True
-    if count < (_ROWS_TO_COUNT if suspect else _ROWS_TO_JUDGE):
-        return False
-    if suspect or unnamed:
-        in_order_with_gaps = bool((steps >= 0).all()) and span <= 3 * count
-        least = 1e3 if names.may_say_code(column.name) else 1e5
-        return span < count or in_order_with_gaps or _are_codes(values, least)
-    if span < count:
-        return not (1 < values.min() < 100 or _is_swept(table, column))
-    return index == 0 and _are_codes(values, 1e5) and span < values.min() / 10  # amounts of this size vary more
-
-
-def _are_codes(values: Array, least: float) -> bool:
-    """Large amounts are mostly rounded."""
-    return bool(values.min() > 0 and np.median(values) >= least and (values % 10 == 0).mean() < 0.4)
-
-
-def _is_swept(table: Table, counter: Column) -> bool:
-    """Whether a measurement in the last column follows it, and not merely because the file is sorted by another."""
-    *others, last = (each for each in table.columns if each.numeric)
-    if last is counter or last is not table.columns[-1] or last.has_few_values or not table.has_header:
-        return False
-    links = [abs(_correlation(counter, each)) for each in others if each is not counter]
-    return abs(_correlation(counter, last)) > 2.5 / table.n_rows**0.5 and max(links, default=0) < 0.9
-
-
-def _correlation(a: Column, b: Column) -> float:
-    """Of two numeric columns. 0 where it is not defined."""
-    assert a.values is not None and b.values is not None
-    both = ~np.isnan(a.values + b.values)
-    x, y = a.values[both], b.values[both]
-    return float(np.corrcoef(x / np.ptp(x), y / np.ptp(y))[0, 1]) if both.any() and np.ptp(x) and np.ptp(y) else 0.0
+    codes = np.median(values) >= 1e5 and (values % 10 == 0).mean() < 0.4  # large amounts are mostly rounded
+    if unnamed:
+        return bool(codes or np.ptp(values) < count or (dense and (steps >= 0).all()))
+    run = np.ptp(values) < count and not 1 < values.min() < 100 and (index == 0 or (steps == 1).all())
+    return bool(run or (index == 0 and codes and np.ptp(values) < values.min() / 10))

@@ -11,7 +11,8 @@ from kernel_explorer.errors import InputError
 from kernel_explorer.files.tables.choice import Choice, find_column
 from kernel_explorer.files.tables.conversion import Selection, encoded, held_out_rows, known_targets, select
 from kernel_explorer.files.tables.table import Column, Table
-from kernel_explorer.files.tables.target import UnclearTarget, default_target, default_task
+from kernel_explorer.files.tables.target import UnclearTarget, default_target, default_task, holds_classes
+from kernel_explorer.files.tables.weights import weights_of
 from kernel_explorer.files.tables.wording import listed, quoted
 from kernel_explorer.formatting import counted
 from kernel_explorer.kernels.precomputed import NO_COLUMN
@@ -47,6 +48,7 @@ def matrix_dataset(table: Table, target: str | None = None, task: Task | None = 
         test=held_out_rows(table, choice),
         name=table.name,
         file_columns=tuple(names[i] for i in columns),
+        weights=weights_of(table, choice, selection.rows),
     )
 
 
@@ -81,21 +83,18 @@ def with_test_matrix(data: Dataset, table: Table) -> Dataset:
 
 
 def _target(table: Table, target: str | None, task: Task | None) -> tuple[int, Task]:
-    """Kernel values can look like labels, so of two plausible columns the later is taken."""
+    """Kernel values can look like labels, so of the plausible columns the last that holds classes is taken."""
     try:
         at = default_target(table).column if target is None else find_column(table, target)
     except UnclearTarget as unclear:
-        at = unclear.candidates[-1]
+        at = max(unclear.candidates, key=lambda i: (holds_classes(table.columns[i]), i))
     return at, task or default_task(table, at)
 
 
 def _numeric_columns(table: Table, target: int) -> list[int]:
     """Constant ones too, and those that count up: 0, 0, 0 and 1, 2, 3 can be kernel values."""
-    return [
-        i
-        for i, column in enumerate(table.columns)
-        if i != target and column.numeric and not column.dated and column.declared not in ("identifier", "ignored")
-    ]
+    numeric = [i for i, column in enumerate(table.columns) if i != target and column.numeric and not column.dated]
+    return [i for i in numeric if table.columns[i].declared not in ("identifier", "weights", "ignored")]
 
 
 def _numbers_rows(column: Column) -> bool:

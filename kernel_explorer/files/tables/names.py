@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 
 _WORD = re.compile(r"[A-Z]{2,}s\b|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_A-Za-z]+|#")
@@ -20,7 +21,9 @@ _ID_ALONE = _set("subject patient participant respondent zip phone telephone isb
 _ID_INSIDE = tuple(_set("编号 編號 序号 学号 番号 번호 идентификатор"))
 _NOT_ID = tuple(_set("aid acid humid lipid liquid solid fluid valid grid bid covid rapid hybrid oid"))
 _CODE = _set("# no nr num number numero номер code codigo serial sno slno")
-_COUNTER = _set("obs observation sample case record row index idx indice key roll seq unnamed")
+_COUNTER = _set(
+    "obs observation sample case record row index idx indice key roll seq unnamed student person customer employee item"
+)
 _SPLIT = _set("train training istrain istest fold kfold partition")
 _TARGET = _set(
     "label labels class classes target classlabel targetclass targetvariable targetvalue dependentvariable "
@@ -43,7 +46,7 @@ _OFTEN_OUTCOME = (
 )
 _OFTEN_PREDICTOR = _set(
     "age sex gender race ethnicity country region state city year month day weekday hour time season size "
-    "latitude longitude lat lon long lng fold batch experience dose "
+    "latitude longitude lat lon long lng fold batch experience dose error err unc uncertainty sd std stdev "
     "sexo sexe geschlecht genero genre edad idade alter pais pays land ciudad ville stadt ano annee jahr "
     "mes mois monat "
     "пол возраст 性别 年龄"
@@ -51,7 +54,7 @@ _OFTEN_PREDICTOR = _set(
 _MEASURE = _set(
     "x y z t n k time year years yr month months week weeks day days hour hours minute minutes second seconds "
     "age step epoch period level dose depth distance angle temperature temp temperatur temperatura dosis "
-    "voltage atomic ano annee jahr"
+    "voltage atomic cycle iteration generation ano annee jahr tag woche jour dia"
 )
 _PROSE = _set("text message sms review comment sentence tweet body content document word sequence string headline")
 _PROPER = _set("name names surname title nom nombre nome")
@@ -98,11 +101,6 @@ def may_say_outcome(name: str) -> bool:
     return says_outcome(name) or bool(_OFTEN_OUTCOME & {*words(name)[:1], *words(name)[-1:]})
 
 
-def says_amount(name: str) -> bool:
-    """Whether a continuous column of this name is often what is predicted."""
-    return may_say_outcome(name) or words(name)[-1:] == ("weight",)
-
-
 def may_say_predictor(name: str) -> bool:
     return bool(_OFTEN_PREDICTOR & {*words(name)[-1:]})
 
@@ -126,3 +124,8 @@ def series(name: str) -> tuple[str, ...] | None:
     if found in (("x",), ("y",), ("z",)):
         return ("x",)
     return tuple(word for word in found if not word.isdigit()) if any(map(str.isdigit, found)) else None
+
+
+def are_numbered(given: Sequence[str]) -> bool:
+    """Whether the names differ only in a number, as V1, V2 and V3 do."""
+    return len({re.sub(r"\d+", "0", name) for name in given}) == 1

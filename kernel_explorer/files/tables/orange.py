@@ -1,11 +1,9 @@
 """Orange's tables: three header rows of names, types and flags, or one row of names such as cD#kind."""
 
-import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
-from itertools import chain, islice
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, dropwhile, islice
 
 from kernel_explorer import cancellation
 from kernel_explorer.errors import InputError
@@ -17,14 +15,14 @@ from kernel_explorer.files.tables.declared import (
     undeclared_column,
     with_roles,
 )
-from kernel_explorer.files.tables.grid import gather
-from kernel_explorer.files.tables.header import Row, filled_length
+from kernel_explorer.files.tables.grid import filled_rows, fitted_rows, gather, grid_table, passed_notes
+from kernel_explorer.files.tables.header import Row, filled_length, padded
 from kernel_explorer.files.tables.limits import check_shape
-from kernel_explorer.files.tables.lines import Progress, lines_of, part_of
+from kernel_explorer.files.tables.lines import Progress
+from kernel_explorer.files.tables.numerals import looks_numeric
 from kernel_explorer.files.tables.table import JOINER, Column, Table
-from kernel_explorer.formatting import counted
 
-HEADER_ROWS = 10  # enough to see the header and some data
+_HEAD_ROWS = 20  # enough to see the header and some data
 
 _TYPES = {
     **dict.fromkeys(("c", "continuous", "n", "numeric"), "number"),
@@ -34,7 +32,7 @@ _TYPES = {
     "": "",
 }
 _FLAGS = ("class", "meta", "ignore", "weight", "c", "m", "i", "w")
-_MARKED = re.compile(r"([cmiw][CDST]?|[CDST][cmiw]?)#(\S.*)", re.DOTALL)
+_MARKED = re.compile(r"([cmiw][CNDST]?|[CNDST][cmiw]?)#(\S.*)", re.DOTALL)
 _MISSING = frozenset({"", "?", "~", ".", "NA", "nan"})
 _SECONDS_A_DAY = 86_400
 
@@ -47,74 +45,33 @@ class _Variable:
     values: frozenset[str] = frozenset()  # of a category, where they are listed
 
 
-def orange_separator(text: str) -> str | None:
-    """What separates the cells, if the text starts with one of Orange's headers."""
-    for separator in "\t,;":
-        with suppress(csv.Error):
-            if is_orange(
-                list(islice(_rows(lines_of(text[:200_000]), separator, quotes=True, strict=False), HEADER_ROWS))
-            ):
-                return separator
-    return None
-
-
-def is_orange(head: Sequence[Row]) -> bool:
-    return bool(head) and bool(_three_rows(head) or _one_row(head[0]))
-
-
-def orange_text_table(text: str, separator: str, name: str, progress: Progress) -> Table:
-    try:
-        return orange_table(name, _rows(lines_of(text, part_of(progress, 0, 0.4)), separator, quotes=True), progress)
-    except csv.Error:  # quotes that enclose no cell are part of the text
-        try:
-            return orange_table(name, _rows(lines_of(text), separator, quotes=False), progress)
-        except csv.Error as error:
-            raise InputError("A cell of the Orange table is too long.") from error
-
-
-def orange_table(name: str, rows: Iterator[Row], progress: Progress) -> Table:
-    head = list(islice(rows, HEADER_ROWS))
-    typed_below = _three_rows(head)
-    variables = typed_below or _one_row(head[0])
-    if not variables:
-        raise InputError("Line 1: a quote is out of place in the header.")
+def orange_or_plain_table(name: str, rows: Iterator[Row], progress: Progress, separator: str = "") -> Table:
+    """Orange's header may stand below a title. A sheet has no `separator`."""
+    first = list(islice(rows, _HEAD_ROWS))
+    head = list(dropwhile(lambda row: sum(map(bool, row.cells)) < 2, first))
+    typed_below = _three_rows(head) if len(head) >= 3 and separator != " " else []
+    if not (variables := typed_below or (head and _one_row(head[0]))):
+        return grid_table(name, chain(first, rows), progress, separator)
     check_shape(0, len(variables), head[0].line)
-    lines, typed = gather(_fitted(chain(head[3 if typed_below else 1 :], rows), len(variables)), len(variables))
+    passed = list(filled_rows(first[: -len(head)]))
+    body = filled_rows(chain(head[3 if typed_below else 1 :], rows))
+    lines, typed = gather(fitted_rows(body, len(variables), 0, passed), len(variables))
     if not lines:
         raise InputError("There are no rows of data below the header.")
     columns = []
     for i, (variable, cells) in enumerate(zip(variables, typed, strict=True)):
         cancellation.checkpoint()
-        progress(0.9 + 0.1 * i / len(variables))
+        progress(i / len(variables))
         columns.append(_column(variable, variable.name or f"column {i + 1}", cells, lines))
     outputs = [i for i, variable in enumerate(variables) if variable.flags == {"c"}]
-    ignored = {i for i, variable in enumerate(variables) if variable.flags - {"c"}}
-    if len(outputs) + len(ignored) == len(variables):  # a corpus: Orange keeps its texts among the metas
-        ignored -= {i for i in ignored if variables[i].kind == "text" and variables[i].flags == {"m"}}
-    return with_roles(Table(name, tuple(columns), lines), outputs, ignored)
-
-
-def _rows(lines: Iterable[str], separator: str, quotes: bool, strict: bool = True) -> Iterator[Row]:
-    reader = csv.reader(
-        lines, delimiter=separator, strict=strict, quoting=csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
-    )
-    line = 0
-    for cells in reader:
-        yield Row(line + 1, cells)
-        line = reader.line_num
-
-
-def _fitted(rows: Iterable[Row], width: int) -> Iterator[Row]:
-    """Rows may leave out the empty cells at their end."""
-    for line, cells in rows:
-        if (length := filled_length(cells)) > width:
-            raise InputError(f"Line {line} has {counted(length, 'value')}, but the header names {width} columns.")
-        if length:
-            yield Row(line, _padded(cells, width))
-
-
-def _padded(cells: Sequence[str], width: int) -> list[str]:
-    return [cell.strip() for cell in cells[:width]] + [""] * (width - len(cells))
+    texts = {i for i, variable in enumerate(variables) if variable.kind == "text" and variable.flags <= {"m"}}
+    ignored = {i for i, variable in enumerate(variables) if variable.flags - {"c"}} | texts  # strings are always metas
+    if len(variables) - len(ignored) <= max(1, len(outputs)):  # a corpus has nothing else to learn from
+        ignored -= texts
+    for i in [i for i, variable in enumerate(variables) if variable.flags == {"w"}][:1]:
+        columns[i] = replace(columns[i], declared="weights")
+        ignored.remove(i)
+    return with_roles(Table(name, tuple(columns), lines, passed_notes(passed)), outputs, ignored)
 
 
 def _words(cell: str) -> list[str]:
@@ -122,26 +79,30 @@ def _words(cell: str) -> list[str]:
 
 
 def _three_rows(head: Sequence[Row]) -> list[_Variable]:
+    """Single letters and phrases could be two rows of data, so some column must bear its type or its flag out."""
     width = max(filled_length(row.cells) for row in head[:3])
-    if len(head) < 3 or filled_length(head[0].cells) < 2:
-        return []
-    names, types, flags, *data = (_padded(row.cells, width) for row in head)
-    variables, telling = [], False
+    names, types, flags, *data = (padded([cell.strip() for cell in row.cells], width) for row in head)
+    variables, telling = [], set(types) == {"d"} and not any(flags)
     for i, (name, kind, flagged) in enumerate(zip(names, types, flags, strict=True)):
         values, words = _words(kind), [word for word in _words(flagged) if "=" not in word[1:]]
         if (kind not in _TYPES and len(values) < 2) or not set(words) <= set(_FLAGS):
             return []
-        # Single letters and phrases alone could be two rows of data.
-        above_numbers = kind in ("c", "n") and any(re.fullmatch(r"[-+]?\.?\d[-+.\deE]*", row[i]) for row in data)
-        telling |= above_numbers or kind in ("continuous", "discrete") or "class" in words
-        listed = frozenset(() if kind in _TYPES else values)
+        listed, below = frozenset(() if kind in _TYPES else values), {row[i] for row in data} - _MISSING
+        numbers = any(map(looks_numeric, below))
+        if listed:
+            telling |= bool(below) and below <= listed
+        elif kind in ("c", "n"):
+            telling |= numbers
+        elif kind:
+            telling |= len(kind) > 1 or not (numbers or all(flags))
+        telling |= any(len(word) > 1 for word in words)
         variables.append(_Variable(name, _TYPES.get(kind, "category"), frozenset(word[0] for word in words), listed))
-    return variables if telling or (set(types) == {"d"} and not any(flags)) else []
+    return variables if telling else []
 
 
 def _one_row(row: Row) -> list[_Variable]:
     variables = []
-    for cell in _padded(row.cells, filled_length(row.cells)):
+    for cell in map(str.strip, row.cells[: filled_length(row.cells)]):
         marks, name = match.groups() if (match := _MARKED.fullmatch(cell)) else ("", cell)
         kind = _TYPES["".join(filter(str.isupper, marks)).lower()]
         variables.append(_Variable(name, kind, frozenset(filter(str.islower, marks))))
@@ -160,6 +121,7 @@ def _days(cell: str) -> float:
 
 
 def _column(variable: _Variable, name: str, typed: str, lines: Sequence[int]) -> Column:
+    typed = JOINER.join(map(str.strip, typed.split(JOINER)))
     if variable.kind == "number":
         return number_column(name, typed, lines, _MISSING)
     if variable.kind == "date":

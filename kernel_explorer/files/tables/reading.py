@@ -14,7 +14,6 @@ from kernel_explorer.files.tables.limits import check_bytes, refusing_damage
 from kernel_explorer.files.tables.lines import Progress, unreported
 from kernel_explorer.files.tables.matlab import is_matlab, matlab_table
 from kernel_explorer.files.tables.numpy_files import is_npy, is_npz, npy_table, npz_table
-from kernel_explorer.files.tables.orange import orange_separator, orange_text_table
 from kernel_explorer.files.tables.table import JOINER, Table
 from kernel_explorer.files.tables.wording import quoted
 from kernel_explorer.files.tables.workbook import workbook_table
@@ -118,8 +117,6 @@ def _text_table(text: str, name: str, progress: Progress) -> Table:
         return arff_table(text, name, progress)
     if is_libsvm(text):
         return libsvm_table(text, name, progress)
-    if separator := orange_separator(text):
-        return orange_text_table(text, separator, name, progress)
     return delimited_table(text, name, progress)
 
 

@@ -14,9 +14,10 @@ from kernel_explorer.files.tables.numerals import canonical
 
 Kind = Literal["number", "category", "date", "text", "identifier", "constant"]
 # What a file says of a column. An input is a number that is surely a feature, even if it is constant or counts up.
-Declared = Literal["", "input", "number", "category", "date", "text", "identifier", "ignored"]
+Declared = Literal["", "input", "number", "category", "date", "text", "identifier", "weights", "ignored"]
 
 HOLDS_WEIGHTS = "it holds the weights of the points"  # as a column's `aside`
+NO_INPUT = "the file says that it is not an input"
 _HEAD = 40  # rows
 JOINER = "\0"  # a column's cells are kept as one string: millions of small ones would take ten times the memory
 
@@ -33,6 +34,7 @@ class Column:
     complaint: str = ""  # about the first fault; raised only when the column is used
     dated: bool = False  # `values` are days since 1970-01-01
     exact: bool = False  # as labels, the texts are taken letter for letter
+    name_parts: tuple[str, ...] = ()  # its cells in a header of several rows
     declared: Declared = ""
     kind: Kind = "number"
     why: str = "it holds numbers"  # the reason for its kind

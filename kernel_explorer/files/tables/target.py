@@ -1,4 +1,4 @@
-"""Which column is the target: the one that the file declares, else one with a telling name, else by convention."""
+"""Which column is the target: the one that the file declares, else one with a telling name, else by position."""
 
 from collections.abc import Container, Sequence
 from typing import NamedTuple
@@ -9,11 +9,9 @@ from kernel_explorer.datasets.dataset import Task, looks_continuous
 from kernel_explorer.errors import MAX_CLASSES, InputError
 from kernel_explorer.files.tables import names
 from kernel_explorer.files.tables.table import Column, Table
-from kernel_explorer.files.tables.wording import quoted
+from kernel_explorer.files.tables.wording import listed, quoted
 
-_ANSWERS = frozenset(
-    {"yes", "no", "y", "n", "true", "false", "t", "f", "ja", "nein", "oui", "non", "sí", "si", "sim", "não"}
-)
+_ANSWERS = {"yes", "no", "y", "n", "true", "false", "t", "f", "ja", "nein", "oui", "non", "sí", "si", "sim", "não"}
 
 
 class Target(NamedTuple):
@@ -21,13 +19,17 @@ class Target(NamedTuple):
     why: str
 
 
-class UnclearTarget(InputError):
+class Unclear(InputError):
+    """A column's role is for the user to say."""
+
+
+class UnclearTarget(Unclear):
     """Several columns are plausible, so the user must say."""
 
-    def __init__(self, table: Table, *candidates: int) -> None:
+    def __init__(self, table: Table, doubt: str, *candidates: int) -> None:
         self.candidates = sorted(set(candidates))
-        *others, last = (quoted(table.names[i]) for i in self.candidates[:6])
-        self.question = f"The target could be {', '.join(others)} or {last}."
+        *others, last = (table.names[i] for i in self.candidates)
+        self.question = f"{doubt}. The target could be {listed(others)} or {quoted(last)}."
         super().__init__(f"{self.question} Choose one with --target.")
 
 
@@ -54,7 +56,7 @@ def default_target(table: Table, taken: Container[int] = ()) -> Target:
         raise InputError("No column can be the target: none holds numbers or recurring labels. Name one with --target.")
     if len(candidates) == 1:
         return Target(candidates[0], "no other column can be")
-    return _by_convention(table, candidates)
+    return _by_position(table, candidates, [columns[i] for i in free if i > candidates[-1]])
 
 
 def default_task(table: Table, target: int, prefer_regression: bool = False) -> Task:
@@ -93,139 +95,114 @@ def _by_name(table: Table, candidates: Sequence[int]) -> int | None:
     columns = table.columns
     named = [i for i in candidates if names.says_outcome(columns[i].name)]
     if not named:
-        return next((i for i in candidates if _is_y(table, i) and not _is_coordinate(table, i, candidates)), None)
-    only, last = columns[named[0]], columns[candidates[-1]]
-    if len(named) == 1 and only is not last and not names.says_target(only.name):
-        amount = not holds_classes(last) and names.says_amount(last.name)
-        if amount if holds_classes(only) else _is_yes_or_no(last):  # an outcome of the other sort stands last
-            raise UnclearTarget(table, named[0], candidates[-1])
-    last_says_target = named[-1] == candidates[-1] and names.says_target(columns[named[-1]].name)
-    if last_says_target or all(restates(columns[i], columns[named[-1]]) for i in named[:-1]):
+        y = next((i for i in candidates if names.words(columns[i].name) == ("y",)), None)
+        after_x = any(names.words(name) == ("x",) for name in table.names[:y])
+        return None if after_x and len(candidates) > 2 else y  # two coordinates may predict another column
+    found, last = columns[named[-1]], columns[candidates[-1]]
+    if found is not last and not names.says_target(found.name):
+        amount = not holds_classes(last) and (names.may_say_outcome(last.name) or "weight" in names.words(last.name))
+        if amount if holds_classes(found) else _is_yes_or_no(last):  # an outcome of the other sort stands last
+            raise UnclearTarget(table, "Two columns look like outcomes", *named, candidates[-1])
+    if (found is last and names.says_target(last.name)) or all(restates(columns[i], found) for i in named[:-1]):
         return named[-1]
-    raise UnclearTarget(table, *named)
+    raise UnclearTarget(table, "Several columns are named like a target", *named)
 
 
 def _is_yes_or_no(column: Column) -> bool:
-    if column.numeric or not column.has_few_values:
-        return column.has_few_values and column.distinct == 2
-    return {label.casefold() for label in column.labels() if label} <= _ANSWERS
+    two = column.has_few_values and column.distinct == 2
+    return two and (column.numeric or {label.casefold() for label in column.labels() if label} <= _ANSWERS)
 
 
-def _is_y(table: Table, index: int) -> bool:
-    return names.words(table.names[index]) == ("y",)
-
-
-def _is_coordinate(table: Table, y: int, candidates: Sequence[int]) -> bool:
-    """The y of an x, with something else that could be predicted from the two."""
-    if not any(names.words(name) == ("x",) for name in table.names[:y]):
-        return False
-    first = table.columns[candidates[0]]
-    labels_first = names.series(first.name) is None and holds_classes(first) and not holds_classes(table.columns[y])
-    return y != candidates[-1] or labels_first
-
-
-def _by_convention(table: Table, candidates: Sequence[int]) -> Target:
-    """The last column, unless the first or a name speaks for another. Where both ends have a case, ask."""
-    columns, first, last = table.columns, candidates[0], candidates[-1]
-    hinted = [i for i in candidates if names.may_say_outcome(columns[i].name)]
-    labels_first, labels_last = _stands_out(columns[first], columns[candidates[1]]), holds_classes(columns[last])
+def _by_position(table: Table, candidates: Sequence[int], beyond: Sequence[Column]) -> Target:
+    """The first column if it is plainly the label, else the last if nothing speaks against it. Otherwise ask."""
+    first, last, columns = candidates[0], candidates[-1], [table.columns[i] for i in candidates]
+    hinted = [i for i in candidates if names.may_say_outcome(table.names[i])]
+    named = table.has_header and not names.are_numbered([column.name for column in columns])
+    labels_first, labels_last = _starts_with_labels(columns), holds_classes(columns[-1])
+    # Words after numbers, and a last column after a blank margin of pixels, are labels with no rival.
+    rivalled = (columns[-1].numeric or not columns[0].numeric) and table.columns[0].kind != "constant"
+    passed = [column for column in beyond if not (table.has_header and _describes_rows(column))]
+    rivals = [*hinted, first] if labels_first else hinted
     if last in hinted:
-        rivals = [first] * (first in hinted and labels_first and not labels_last)
-    elif labels_last:
-        if hinted == [first] and _ends_in_indicators(table, candidates):
-            return Target(first, "its name suggests it, and the last column is one of several indicators")
-        rivals = _rivals_of_last_labels(table, candidates, hinted, labels_first)
-    elif labels_first and not set(hinted) - {first} and _leads_measurements(table, candidates):
+        both = first in hinted and labels_first and not labels_last
+        doubt = "Both ends are named like an outcome" if both else ""
+    elif hinted == [first] and _ends_in_indicators(columns):
+        return Target(first, "its name suggests it, and the last column is one of several indicators")
+    elif passed:
+        why = "it is mostly empty" if passed[-1].kind in ("number", "category") else passed[-1].why
+        doubt = f"{quoted(passed[-1].name)} would have to be passed over, as {why}"
+    elif hinted in ([], [first]) and labels_first and _labels_measurements(columns, named):
         return Target(first, "it comes first, and holds labels beside measurements")
+    elif first in hinted or (hinted and not _is_yes_or_no(columns[-1])):
+        doubt = f"{quoted(table.names[hinted[0]])} is named like an outcome, but does not come last"
+    elif labels_first and (not labels_last or (rivalled and (not named or _ends_in_indicators(columns)))):
+        doubt = "The first column may hold the labels"
     else:
-        rivals = hinted + [first] * (labels_first and (len(candidates) > 2 or columns[first].distinct == 2))
-        rivals += [i for i in candidates[:-1] if _is_y(table, i) and names.words(columns[last].name) != ("z",)]
-        unlikely = names.may_say_predictor(columns[last].name) or columns[last].is_messy or _is_setting(columns[last])
-        unlikely = unlikely or (len(candidates) > 4 and _only_rises(columns[last]))
-        if unlikely and not rivals and len(candidates) > 2:
-            rivals = [first, candidates[-2]]
-    if rivals:
-        raise UnclearTarget(table, *rivals, last)
+        against = _against_last(columns, named) if len(columns) > 2 else ""
+        doubt, rivals = f"The last column, {quoted(columns[-1].name)}, {against}" if against else "", []
+    if doubt:
+        raise UnclearTarget(table, doubt, *(rivals or candidates), last)
     return Target(last, "it is the last column that can be")
 
 
-def _rivals_of_last_labels(table: Table, candidates: Sequence[int], hinted: list[int], labels_first: bool) -> list[int]:
-    """A category among the predictors is no rival, where the header shows the table to be an ordinary one."""
-    columns, first = table.columns, candidates[0]
-    last = columns[candidates[-1]]
-    if not table.has_header:
-        return [first] * (labels_first and not (columns[first].numeric and not last.numeric))
-    if names.may_say_predictor(last.name) or last.distinct > MAX_CLASSES or _is_setting(last):
-        others = [i for i in candidates[:-1] if holds_classes(columns[i])][:2]
-        return hinted or others or [first] * (_is_setting(last) and len(candidates) > 2)
-    if hinted and not _is_yes_or_no(last):
-        return hinted
-    return [first] * (first in hinted or (labels_first and _ends_in_indicators(table, candidates)))
+def _describes_rows(column: Column) -> bool:
+    """Names, sentences, dates and identifiers that say so are never the target, wherever they stand."""
+    identifies = not column.numeric or names.may_say_code(column.name) or names.says_identifier(column.name)
+    return column.kind in ("text", "date") or (column.kind == "identifier" and identifies)
 
 
-def _is_setting(column: Column) -> bool:
-    """A few recurring amounts, such as doses of 0.5, 1 and 2, are more often set than measured. Codes are close."""
-    if column.kind != "number" or not column.has_few_values or not 2 < column.distinct <= column.present / 5:
+def _starts_with_labels(columns: Sequence[Column]) -> bool:
+    """The x of a curve is no label if it has three values or more. Nor is the x of a grid, which has the same as y."""
+    first = columns[0]
+    if not holds_classes(first) or (first.kind == "number" and not (first.is_whole and first.present > 2)):
         return False
-    return not column.is_whole or float(np.ptp(column.distinct_values)) > 3 * column.distinct
+    if len(columns) == 2:
+        return not first.numeric or first.distinct == 2
+    return len(columns) > 3 or set(first.labels()) != set(columns[1].labels())
 
 
-def _only_rises(column: Column) -> bool:
-    """As a running total or a clock does."""
-    return column.values is not None and len(column.values) >= 20 and bool((np.diff(column.values) > 0).all())
-
-
-def _stands_out(column: Column, neighbour: Column) -> bool:
-    """Whether it holds classes, and is not just one of a run of like columns."""
-    if not holds_classes(column):
+def _labels_measurements(columns: Sequence[Column], named: bool) -> bool:
+    """Whether the first column, which holds classes, is plainly the label of those after it."""
+    first, *others = columns
+    if first.numeric and first.distinct_values.tolist() == [-1, 1]:
+        return not holds_classes(others[-1])
+    lone_count = others[-1].is_whole and not any(each.is_whole for each in others[:-1])  # it may be the target too
+    if lone_count or any(map(holds_classes, others)) or not first.has_few_values:
         return False
-    if not holds_classes(neighbour) or column.numeric != neighbour.numeric or _is_signs(column):
-        return not (_is_signs(column) and _is_signs(neighbour))
-    return not column.numeric and set(column.labels()) != set(neighbour.labels())
+    if named:
+        return names.may_say_outcome(first.name) or names.words(others[-1].name) == ("y",)
+    return not first.numeric or (first.distinct <= 3 and len(others) > 1 and _are_codes(first))
 
 
-def _is_signs(column: Column) -> bool:
-    return column.numeric and column.distinct_values.tolist() == [-1, 1]
+def _against_last(columns: Sequence[Column], named: bool) -> str:
+    """Why the last column is an unlikely target, if it is."""
+    first, before, last = columns[0], columns[-2], columns[-1]
+    only_classes = holds_classes(last) and not any(map(holds_classes, columns[:-1]))
+    if not only_classes and (names.may_say_predictor(last.name) or last.is_messy):
+        return "is more like a feature"
+    if named and not only_classes and names.are_numbered([before.name, last.name]):
+        return "is one of a numbered series"
+    if not holds_classes(last) and names.words(before.name) == ("y",) and names.words(last.name) != ("z",):
+        return "comes after y"
+    if not _are_codes(last) and (last.kind == "category" or 2 < last.distinct <= min(MAX_CLASSES, last.present / 5)):
+        return "repeats its values, but not as classes do"
+    if len(columns) > 4 and last.present >= 20 and last.values is not None and (np.diff(last.values) > 0).all():
+        return "only rises, as a running total does"
+    first_recurs = first.is_whole and first.distinct <= first.present / 5
+    return (
+        "may be a feature, as the first repeats its values"
+        if not named and first_recurs and not _are_codes(last)
+        else ""
+    )
 
 
-def _ends_in_indicators(table: Table, candidates: Sequence[int]) -> bool:
+def _are_codes(column: Column) -> bool:
+    """A few words, or a few whole numbers that lie close together."""
+    close = column.is_whole and float(np.ptp(column.distinct_values)) <= 3 * column.distinct
+    return column.has_few_values and (close or column.kind == "category")
+
+
+def _ends_in_indicators(columns: Sequence[Column]) -> bool:
     """Whether the last three columns have the same two values."""
-    closing = [table.columns[i] for i in candidates[1:][-3:]]
-    values = {frozenset(each.labels()) - {None} for each in closing}
-    return len(closing) == 3 and len(values) == 1 and closing[0].distinct == 2
-
-
-def _leads_measurements(table: Table, candidates: Sequence[int]) -> bool:
-    """Whether a first column of classes is plainly the label of the continuous columns after it."""
-    first, *others = (table.columns[i] for i in candidates)
-    if _is_signs(first):
-        return True
-    if names.may_say_predictor(first.name) or first.distinct > MAX_CLASSES or any(map(holds_classes, others)):
-        return False
-    if len(others) == 1:
-        return not first.numeric and len(table.columns) == 2
-    if others[-1].is_whole and not any(each.is_whole for each in others[:-1]):
-        return False  # a count after measurements may be the target too
-    codes = first.numeric and first.distinct_values[0] in (0, 1) and first.distinct_values[-1] <= first.distinct
-    if first.numeric and first.distinct > 2 and not codes:
-        return False
-    if names.may_say_outcome(first.name) or _is_y(table, candidates[-1]):
-        return True
-    if not table.has_header and (not first.numeric or first.distinct <= 3 or len(others) > 2):
-        return True
-    # A label shows in the measurements. A treatment shows only in the outcome, which would be the last column.
-    return (first.distinct <= 3 or not first.numeric) and any(_classes_differ(first, each) for each in others[:-1][:20])
-
-
-def _classes_differ(classes: Column, measured: Column) -> bool:
-    """Whether the classes explain a tenth of the variance of the measurement, and far more than chance would."""
-    if measured.values is None:
-        return False
-    known = ~(classes.missing | np.isnan(measured.values))
-    codes = np.unique(np.array(classes.labels(), object)[known].astype(str), return_inverse=True)[1]
-    values = measured.values[known]
-    if len(values) < 2 or not np.ptp(values):
-        return False
-    values = (values - values.mean()) / np.ptp(values)
-    explained = (np.bincount(codes, values) ** 2 / np.bincount(codes)).sum() / (values @ values)
-    return bool(explained > max(0.1, min(0.5, (3 * codes.max() + 4) / len(values))))
+    closing = [each for each in columns[1:][-3:] if each.has_few_values and each.distinct == 2]
+    return len(closing) == 3 and len({frozenset(each.labels()) - {None} for each in closing}) == 1

@@ -7,16 +7,18 @@ import numpy as np
 from kernel_explorer.arrays import Array
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.tables.choice import Choice
-from kernel_explorer.files.tables.table import HOLDS_WEIGHTS, Table
+from kernel_explorer.files.tables.table import HOLDS_WEIGHTS, NO_INPUT, Table
 from kernel_explorer.files.tables.wording import quoted
 
 
 def with_weights(table: Table, index: int | None) -> Table:
     """The table with this column, or none, as the weights."""
-    columns = (
-        replace(column, aside=HOLDS_WEIGHTS * (i == index)) if i == index or column.aside == HOLDS_WEIGHTS else column
-        for i, column in enumerate(table.columns)
-    )
+    columns = list(table.columns)
+    for i, column in enumerate(columns):
+        if i == index:
+            columns[i] = replace(column, aside=HOLDS_WEIGHTS)
+        elif column.aside == HOLDS_WEIGHTS:
+            columns[i] = replace(column, aside=NO_INPUT if column.declared == "weights" else "")
     return replace(table, columns=tuple(columns))
 
 

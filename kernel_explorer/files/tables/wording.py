@@ -1,6 +1,6 @@
 """A file's own text inside a one-line message."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from kernel_explorer.formatting import printable
 
@@ -17,11 +17,3 @@ def listed(texts: Sequence[str], most: int = 8) -> str:
 
 def fault(line: int, name: str, cell: str, wrong: str) -> str:
     return f"Line {line}, column {quoted(name)}: {quoted(cell)} {wrong}."
-
-
-def complaint(name: str, cells: Sequence[str], lines: Sequence[int], faults: Mapping[int, str]) -> str:
-    """What is wrong with the first of a column's faulty rows."""
-    if not faults:
-        return ""
-    row = min(faults)
-    return fault(lines[row], name, cells[row].strip(), faults[row])

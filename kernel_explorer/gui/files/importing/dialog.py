@@ -13,7 +13,7 @@ from kernel_explorer.datasets.dataset import Dataset, Task
 from kernel_explorer.drawing.theme import Theme
 from kernel_explorer.errors import MAX_CLASSES, InputError
 from kernel_explorer.files import tables
-from kernel_explorer.files.tables.choice import CHOSEN
+from kernel_explorer.files.tables.choice import CHOSEN, counter_question
 from kernel_explorer.files.tables.kinds import with_kind
 from kernel_explorer.files.tables.table import Kind
 from kernel_explorer.formatting import counted
@@ -96,7 +96,7 @@ class ImportDialog(QDialog):
         columns = [np.array([line[i] for line in cells], object) for i in range(len(table.names))]
         show_columns(self._rows, self._cells, list(table.names), columns, np.arange(len(cells)))
         known = any(name == table.encoding for _, name in ENCODINGS)
-        self.encoding.offer(ENCODINGS + [(table.encoding, table.encoding)] * (not known), table.encoding)
+        self.encoding.offer(ENCODINGS if known else [*ENCODINGS, (table.encoding, table.encoding)], table.encoding)
         self.matrix.setVisible(sum(table.numeric) - table.n_rows in (0, 1, 2) and table.n_rows > 3)
         if keep_choice:
             return self._show()
@@ -223,6 +223,8 @@ class ImportDialog(QDialog):
         if (data := self.data) is not None:
             skipped = f" Skipped {counted(data.skipped_rows, 'row')} with missing values." if data.skipped_rows else ""
             notes = [f"{counted(len(data), 'point')}.{skipped}", *tables.choice_notes(table, choice, accounts), *notes]
+            if not choice.features_given and (question := counter_question(table, choice.features, choice.task)):
+                notes.insert(0, f"{question} Tick it if it is a feature.")
             if not self._scale_touched:
                 self.scale.setChecked(scaled_by_default(data, None))
         self.message.setText(" ".join(notes))

@@ -29,31 +29,25 @@ class Preview(QWidget):
         self.setMinimumSize(320, 220)
 
     def display(self, data: Dataset | None, problem: str) -> None:
-        self._scene, self.text = (
-            None,
-            problem or "These items have no coordinates. They will be shown in feature space.",
-        )
+        self._scene = None
+        self.text = problem or "These items have no coordinates. They will be shown in feature space."
         if data is not None and data.dimension:
-            self._scene = Scene(
-                replace(data, items=data.items[:, :2], features=data.features[:2]), model=default_model(data)
-            )
+            levels = {level.feature for level in data.levels}
+            axes = sorted(range(data.dimension), key=lambda i: data.features[i] in levels)[:2]  # numbers come first
+            shown = replace(data, items=data.items[:, axes], features=tuple(data.features[i] for i in axes))
+            self._scene = Scene(shown, model=default_model(data))
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            ink, rect, scene = (
-                Ink(QtPainter(painter), self._theme),
-                Rect(0, 0, self.width(), self.height()),
-                self._scene,
-            )
+            ink, scene = Ink(QtPainter(painter), self._theme), self._scene
+            rect = Rect(0, 0, self.width(), self.height())
             ink.box(rect.adjusted(0.5, 0.5, -0.5, -0.5), self._theme.paper, self._theme.line)
             if scene is None:
                 draw_empty_state(ink, rect, self.text)
                 return
-            plot, looks = (
-                Plot(inside_axes(rect, self._theme, LEGEND_HEIGHT), Box.around(scene.positions)),
-                marks(scene, None),
-            )
+            plot = Plot(inside_axes(rect, self._theme, LEGEND_HEIGHT), Box.around(scene.positions))
+            looks = marks(scene, None)
             draw_axes(ink, plot, *scene.axis_titles, dated=scene.dated_axes)
             draw_points(
                 ink, plot.pixels(scene.positions), looks, marker_radius(len(scene.data), rect, self._theme), plot.rect
