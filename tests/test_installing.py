@@ -52,9 +52,8 @@ def test_without_scikit_learn_the_error_says_how_to_get_it(monkeypatch):
 def test_the_release_builds_on_the_linux_that_the_manual_promises():
     workflow = (ROOT / ".github" / "workflows" / "release.yml").read_text("utf-8")
     system = re.search(r"container: python:[\d.]+-(\w+)", workflow)[1]
-    assert f"glibc {dict(bookworm='2.36', trixie='2.41')[system]} or later" in (ROOT / "docs/installing.md").read_text(
-        "utf-8"
-    )
+    glibc = {"bookworm": "2.36", "trixie": "2.41"}[system]
+    assert f"glibc {glibc} or later" in (ROOT / "docs/installing.md").read_text("utf-8")
     assert "ubuntu-22.04" not in workflow
     versions = {action: int(version) for action, version in re.findall(r"actions/(\w+)-artifact@v(\d+)", workflow)}
     assert versions["upload"] >= 7 and versions["download"] >= 8

@@ -75,5 +75,5 @@ def test_the_estimator_the_command_the_window_and_the_script_flag_the_same_point
         scene_from_json({"data": data, "kernel": "rbf(gamma=0.3)", "model": {"name": "one-class", "nu": 0.01}})
     )
     assert np.flatnonzero(fitted.wrong).tolist() == far and "3 outliers of 303" in status_line(fitted)
-    exec(python_script(fitted), names := {})
+    exec(python_script(fitted.scene), names := {})
     assert np.flatnonzero(names["predict"](names["X"]) < 0).tolist() == far

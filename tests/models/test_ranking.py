@@ -25,7 +25,7 @@ def fitted(order, model, **changes):
     )
 
 
-@pytest.mark.parametrize("model", [ke.SVC(C=1), ke.SVC(C=1e6), ke.SVC(C=1, intercept=False), ke.NuSVC(0.5)])
+@pytest.mark.parametrize("model", [ke.SVC(C=1), ke.SVC(C=1e6), ke.SVC(C=1, intercept=False), ke.NuSVC(0.4)])
 def test_the_roc_area_ties_the_points_on_a_margin(model):
     for order in ORDERS:
         found = fitted(order, model)
@@ -42,7 +42,7 @@ def test_a_threshold_on_the_margin_leaves_all_its_points_on_one_side():
 
 @pytest.mark.parametrize("model", [ke.SVC(C=1), ke.SVC(C=1, intercept=False), ke.Logistic(), ke.KernelMean()])
 def test_an_f_that_is_0_by_symmetry_is_a_tie_in_any_order(model):
-    half = np.random.default_rng(0).normal(size=(20, 2)) + [1.5, 0]
+    half = np.random.default_rng(0).normal(size=(20, 2)) + np.array([1.5, 0])
     points, labels = np.vstack([half, half * [-1, 1]]), np.repeat([0, 1], 20)
     axis = np.column_stack([np.zeros(30), np.linspace(-2, 2, 30)])
     for seed in range(3):
