@@ -102,7 +102,14 @@ def test_orange_without_a_class(flags):
 @pytest.mark.parametrize("separator", "\t,;")
 @pytest.mark.parametrize(
     ("types", "flags"),
-    [("d|s|d", "||"), ("d|s|d", ""), ("|s|", "|m|"), ("clay sand|string|oak ash", "|meta|"), ("clay sand||", "||")],
+    [
+        ("d|s|d", "||"),
+        ("d|s|d", ""),
+        ("|s|", "|m|"),
+        ("clay sand|string|oak ash", "|meta|"),
+        ("clay sand||", "||"),
+        ("d|basket|d", "-dc ?||multiclass"),
+    ],
 )
 def test_oranges_header_however_little_it_says(title, separator, types, flags):
     rows = "".join(f"{['clay', 'sand'][i % 2]}|plot{i}|{['oak', 'ash'][i // 4]}\n" for i in range(8))
@@ -135,12 +142,14 @@ def test_the_weights_of_rows_are_used_and_never_become_a_feature(text):
         ("a label b", "label"),
         ("diagnosis a b", "diagnosis"),
         ("a b c", "c"),
+        ("binaryClass a b", "binaryClass"),
         ("label a class", "class"),
     ],
 )
 def test_arffs_last_attribute_yields_to_a_name(attributes, target):
     header = "".join(f"@attribute {name} {'real' if len(name) == 1 else '{1,2}'}\n" for name in attributes.split())
-    table = parse_table(f"{header}@data\n1,2,1\n2,1,1\n1,1,2\n2,2,2\n")
+    rows = "1,2.5,1.5\n2,1.1,1.2\n1,1.3,2.4\n2,2.2,2.7" if "binary" in target else "1,2,1\n2,1,1\n1,1,2\n2,2,2"
+    table = parse_table(f"{header}@data\n{rows}\n")
     assert table.names[choose(table).target] == target
 
 

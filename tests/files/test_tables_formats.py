@@ -147,6 +147,19 @@ def test_merged_headings_name_their_columns_and_a_merged_title_does_not(read):
     assert (table.names, table.n_rows) == (("Sepal long", "Sepal wide", "Petal long", "Petal wide", "Kind"), 6)
 
 
+def test_a_merged_heading_may_stand_over_numbers(read):
+    rows = [["Score", None, "class"], [2019, 2020], *([i / 2, i / 3, "ab"[i % 2]] for i in range(8))]
+    table = read(merged(rows, "A1:B1", "C1:C2"))
+    assert (table.names, table.n_rows) == (("Score 2019", "Score 2020", "class"), 8)
+
+
+def test_a_text_merged_across_the_table_is_passed_over(read):
+    points = [[i / 2, i / 3, "ab"[i % 2]] for i in range(4)]
+    rows = [["u", "v", "class"], ["Group one"], *points, ["Group two"], *points, ["Source: us"]]
+    table = read(merged(rows, "A2:C2", "A7:C7", "A12:C12"))
+    assert (table.names, table.n_rows, len(table.notes)) == (("u", "v", "class"), 8, 3)
+
+
 def test_cells_merged_only_to_widen_a_column_are_one_column(read):
     rows = [["x", None, "y"], [1, None, 4], [2, None, 5]]
     assert read(merged(rows, "A1:B1", "A2:B2", "A3:B3")).preview(2) == [["1", "4"], ["2", "5"]]

@@ -113,6 +113,7 @@ CLEAR = [
     ("form:blocks Nr:again a:real b:real kind:answer", 5, [3, 4]),
     ("a:real index:mixed b:real sort:word", 4, [1, 3]),
     ("year real real", 3, [1, 2]),
+    ("three three three bit", 4, [1, 2, 3]),
     ("same rating whole whole digit", 5, [1, 2, 3, 4]),
     ("a:real town:word b:real c:whole cost:real", 5, [1, 2, 3, 4]),
     ("a:real b:real c:real who:name set:side site_id:word remark:seldom cost:real", 8, [1, 2, 3]),

@@ -76,7 +76,7 @@ def arff_table(text: str, name: str, progress: Progress) -> Table:
         raise InputError("There are no rows of data below @data.")
     others = [i for i in range(width) if i not in header.roles.get("input", range(width - 1))]
     outputs = header.roles.get("output") or others or [width - 1]
-    if not header.roles and any(says_outcome(each.name) for each in header.attributes[:-1]):
+    if not header.roles and _class_may_be_elsewhere(header.attributes):
         outputs = []  # that the class comes last is only a convention, so the names decide
     columns = []
     for i, (attribute, cells) in enumerate(zip(header.attributes, typed, strict=True)):
@@ -158,6 +158,14 @@ def _values(text: str, line: int) -> list[str]:
             values.append("?")
         previous = token
     return values
+
+
+def _class_may_be_elsewhere(attributes: Sequence[_Attribute]) -> bool:
+    """Whether an earlier attribute is named like a target, or only the first holds labels."""
+    labels = [each for each in attributes if each.kind == "nominal"]
+    return any(says_outcome(each.name) for each in attributes[:-1]) or (
+        len(attributes) > 2 and labels == [attributes[0]]
+    )
 
 
 def _rows(content: Iterator[tuple[int, str]], header: _Header) -> Iterator[Row]:

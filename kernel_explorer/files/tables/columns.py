@@ -3,6 +3,7 @@
 import random
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import filterfalse
 from typing import Literal
 
@@ -13,14 +14,15 @@ from kernel_explorer.errors import MAX_MAGNITUDE
 from kernel_explorer.files.tables.dates import compact_days, looks_like_date, read_dates
 from kernel_explorer.files.tables.labels import na_is_a_code
 from kernel_explorer.files.tables.marking import unguard
-from kernel_explorer.files.tables.numerals import MISSING_TEXT, is_missing, looks_numeric, read_numbers
+from kernel_explorer.files.tables.names import says_date
+from kernel_explorer.files.tables.numerals import MISSING_TEXT, canonical, is_missing, looks_numeric, read_numbers
 from kernel_explorer.files.tables.table import JOINER, Column
 from kernel_explorer.files.tables.wording import fault
 
 _SAMPLE = 100
 _POINT_IS_DECIMAL = "“.” is read as a decimal mark, so 1.234 is not 1234"
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}(\.\d{3})*|0?")
-_SAYS_DATE = re.compile(r"(.*[ _])?(date|datum|fecha)", re.IGNORECASE)
+_NINES = re.compile(r"-9(9+(\.9+)?|\.9+)")
 _SERIALS, _SERIAL_OF_1970 = (18_000, 55_000), 25_569  # a spreadsheet's days, from about 1950 to 2050
 
 
@@ -42,7 +44,7 @@ def decided_column(
     if points == "surely":
         commas_elsewhere, doubtful = True, False
     if not (commas_elsewhere and "." in typed) and (plain := _plain_numbers(typed)) is not None:
-        if _SAYS_DATE.fullmatch(name) and (days := _coded_days(plain)) is not None:
+        if says_date(name) and (days := _coded_days(plain)) is not None:
             return Column(name, days, typed=typed, dated=True), ["Numbers under the name of a date are read as dates"]
         return Column(name, plain, typed=typed), [_POINT_IS_DECIMAL] if points else []
     cells = typed.split(JOINER)
@@ -56,6 +58,19 @@ def decided_column(
     del cells
     column = text_column(name, typed, exact)
     return column, ["“NA” is read as a code, not as a gap"] if "NA" in column.texts and not exact else []
+
+
+def without_gap_code(column: Column) -> tuple[Column, list[str]]:
+    """Instruments write −99.99 or −9999 for a gap. It is one if no other value comes within a tenth of it."""
+    if column.values is None or column.dated:
+        return column, []
+    least = float(np.fmin.reduce(column.values))
+    if not (least < -9 and _NINES.fullmatch(code := canonical(least))):
+        return column, []
+    others = column.values[column.values > least]
+    if not len(others) or others.min() <= least / 10:
+        return column, []
+    return replace(column, values=np.where(column.values == least, np.nan, column.values)), [f"{code} is read as a gap"]
 
 
 def _coded_days(values: Array) -> Array | None:

@@ -11,8 +11,16 @@ import numpy as np
 from kernel_explorer import cancellation
 from kernel_explorer.datasets.dataset import Task
 from kernel_explorer.errors import InputError
-from kernel_explorer.files.tables.columns import decided_column, text_column
-from kernel_explorer.files.tables.header import Row, column_names, filled_length, find_layout, is_comment, padded
+from kernel_explorer.files.tables.columns import decided_column, text_column, without_gap_code
+from kernel_explorer.files.tables.header import (
+    Layout,
+    Row,
+    column_names,
+    filled_length,
+    find_layout,
+    is_comment,
+    padded,
+)
 from kernel_explorer.files.tables.kinds import finished
 from kernel_explorer.files.tables.limits import MAX_COLUMNS, check_shape
 from kernel_explorer.files.tables.lines import Progress, unreported
@@ -29,15 +37,17 @@ _SUMMARY = re.compile(
     r"totaal|totalt|suma|soma|somme|moyenne|promedio|razem|итого|всего|合计|总计|合計|平均|합계",
     re.IGNORECASE,
 )
+_TOTAL = re.compile(r"(grand |sub-?)?totals?:?", re.IGNORECASE)
 _FEWEST_ROWS = 5  # above a summary
 
 
 def grid_table(name: str, rows: Iterable[Row], progress: Progress, separator: str = "") -> Table:
     """A sheet has no `separator`. `progress` covers the work that is left once the rows have run out."""
-    filled = filled_rows(rows)
+    passed: list[Row] = []
+    filled = _without_banners(filled_rows(rows), passed)
     head, layout = find_layout(filled, separator)
     header = layout.header
-    passed = [row for row in head[: layout.start] if row.line not in (each.line for each in header)]
+    passed += [row for row in head[: layout.start] if row.line not in (each.line for each in header)]
     body = chain(head[layout.start :], filled)
     lines, typed = gather(fitted_rows(body, layout.width, layout.shortest, passed), layout.width)
     if not lines:
@@ -48,23 +58,30 @@ def grid_table(name: str, rows: Iterable[Row], progress: Progress, separator: st
     kept = [(names[i], typed[i]) for i in places]
     declared = marked_target([title for title, _ in kept])
 
-    def pass_over_last_row() -> None:
-        passed.append(Row(lines.pop(), [cells.rpartition(JOINER)[2] for _, cells in kept]))
-        kept[:] = [(title, cells.rpartition(JOINER)[0]) for title, cells in kept]
+    def pass_over(rows: Sequence[int]) -> None:
+        left_out = {row: Row(lines.pop(row), []) for row in sorted(rows, reverse=True)}
+        for i, (title, joined) in enumerate(kept):
+            cells = joined.split(JOINER)
+            for row, each in left_out.items():
+                each.cells.append(cells.pop(row))
+            kept[i] = title, JOINER.join(cells)
+        passed.extend(left_out.values())
 
+    if not declared and (subtotals := _subtotals([cells for _, cells in kept])):
+        pass_over(subtotals)
     while not declared and _ends_in_named_summary([cells for _, cells in kept]):
-        pass_over_last_row()
+        pass_over([-1])
     commas, doubtful = _decimal_commas([cells for _, cells in kept], separator)
     columns, decisions = _columns(kept, lines, declared, progress, commas, doubtful)
     if not declared and _ends_in_sums(columns):
-        pass_over_last_row()
+        pass_over([-1])
         columns, decisions = _columns(kept, lines, declared, unreported, commas, doubtful)
     if len(columns) < 2 and not any(column.numeric for column in columns):
         raise InputError(f"Line {lines[0]}: found only one column, and it does not hold numbers.")
     if len(header) > 1:
         parts = (tuple(row.cells[i] for row in header if row.cells[i]) for i in places)
         columns = [replace(column, name_parts=each) for column, each in zip(columns, parts, strict=True)]
-    notes = *passed_notes(passed), *_header_notes(header, lines[0], columns), *decisions
+    notes = *passed_notes(sorted(passed)), *_header_notes(layout, lines[0], columns), *decisions
     target = declared[0] if declared else None
     return finished(Table(name, tuple(columns), lines, notes, bool(header), target=target, decimal_commas=commas))
 
@@ -91,6 +108,9 @@ def _columns(
             column, decisions = text_column(title, cells, exact), list[str]()
         else:
             column, decisions = decided_column(title, cells, lines, commas, exact, doubtful)
+        if not declared:
+            column, gaps = without_gap_code(column)
+            decisions = [*decisions, *gaps]
         columns.append(_as_marked(column, i, *declared) if declared else column)
         for decision in decisions:
             decided[decision].append(title)
@@ -145,6 +165,14 @@ def filled_rows(rows: Iterable[Row]) -> Iterator[Row]:
             yield row
 
 
+def _without_banners(rows: Iterable[Row], passed: list[Row]) -> Iterator[Row]:
+    for row in rows:
+        if row.banner:
+            passed.append(row)
+        else:
+            yield row
+
+
 def fitted_rows(rows: Iterable[Row], width: int, shortest: int, passed: list[Row]) -> Iterator[Row]:
     """The rows at the table's width. Comments among them go to `passed`."""
     for row in rows:
@@ -169,13 +197,25 @@ def passed_notes(passed: Sequence[Row]) -> tuple[str, ...]:
     return tuple(notes)
 
 
-def _header_notes(header: Sequence[Row], first: int, columns: Sequence[Column]) -> list[str]:
-    if not header:
+def _header_notes(layout: Layout, first: int, columns: Sequence[Column]) -> list[str]:
+    if not (header := layout.header):
         return [f"There is no header: line {first} is read as data."]
     if len(header) > 1:
         return [f"Lines {header[0].line} to {header[-1].line} are read together as the column names."]
     like_data = not any(column.numeric for column in columns) or any(column.name.isdigit() for column in columns)
-    return [f"Line {header[0].line} is read as the column names."] if like_data else []
+    return [f"Line {header[0].line} is read as the column names."] if like_data or layout.commented else []
+
+
+def _subtotals(typed: Sequence[str]) -> list[int]:
+    """The rows that say “total”, again and again, in a column where no other name recurs."""
+    for joined in typed:
+        if "otal" in joined or "OTAL" in joined:
+            cells = [cell.strip() for cell in joined.split(JOINER)]
+            rows = [i for i, cell in enumerate(cells) if _TOTAL.fullmatch(cell)]
+            others = [cell for cell in cells if cell and not _TOTAL.fullmatch(cell)]
+            if 1 < len(rows) <= len(cells) / 3 and len(set(others)) == len(others):
+                return rows
+    return []
 
 
 def _ends_in_named_summary(typed: Sequence[str]) -> bool:

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.tables.dates import looks_like_date
 from kernel_explorer.files.tables.marking import marked_target
+from kernel_explorer.files.tables.names import gives_a_role
 from kernel_explorer.files.tables.numerals import is_missing, looks_numeric
 from kernel_explorer.formatting import counted
 
@@ -22,6 +23,7 @@ _TARGET_WORDS = ("label", "class", "target")
 _TEXT_WORDS = {"text", "message", "sentence", "review", "tweet", "comment", "title", "name", "word", "sequence", "id"}
 _TYPO = re.compile(r"\D?[-+]?\d*[.,]\d+\D?")
 _COMMENT_MARK = re.compile(r"[#%/]+[-=*]*")
+_PROSE = re.compile(r"\w:( |$)|://|^# [A-Z][a-z]+( [a-z]{3,})+\.?$")  # “# Source: …”, or “# Two class problem”
 _BRACKETED = re.compile(r"[(\[].*[)\]]")
 _UNIT = re.compile(
     r"[(\[].*[)\]]|:?-*:?|[µnmck]?[mgsl][²³23]?|%|°[CF]?|k?Hz|m?[VA]|[hk]?Pa|k?Wh?|min|h|years?|days?|units?|mph"
@@ -33,6 +35,8 @@ _UNIT = re.compile(
 class Row(NamedTuple):
     line: int
     cells: list[str]
+    merged_up: bool = False  # a cell of a sheet reaches down into it from the row above
+    banner: bool = False  # it is one text, merged across several columns of a sheet
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,7 @@ class Layout:
     shortest: int  # rows may leave out the empty columns at the end
     header: Sequence[Row]  # the rows that name the columns
     start: int  # the first row of data; rows before it, but for the header, are passed over
+    commented: bool = False  # the header is a comment
 
 
 def is_comment(cells: Sequence[str]) -> bool:
@@ -58,13 +63,17 @@ def first_rows(rows: Iterable[Row]) -> list[Row]:
 
 
 def column_names(header: Sequence[Row]) -> list[str]:
-    """Each column's cells from top to bottom. A heading also stands over the repeated names to its right."""
+    """Each column's cells from top to bottom. A heading also stands over the repeated names to its right.
+
+    A name such as “split” or “date” stays alone, since more words would take its meaning away.
+    """
     top, *rest = (row.cells for row in header)
     below = [[cell for cell in column if cell and not _BRACKETED.fullmatch(cell)] for column in zip(*rest, strict=True)]
     counts, names, heading = Counter(map(tuple, below)), [], ""
     for cell, parts in zip(top, below, strict=False):
         heading = heading if not cell and parts and counts[tuple(parts)] > 1 else cell
-        names.append(" ".join(dict.fromkeys([heading, *parts])).strip())
+        alone = gives_a_role(cell) and top.count(cell) == 1 and counts[tuple(parts)] == 1
+        names.append(cell if alone else " ".join(dict.fromkeys([heading, *parts])).strip())
     return names if rest else top
 
 
@@ -95,7 +104,7 @@ class _Head:
 
     def __init__(self, rows: Sequence[Row], separator: str) -> None:
         ragged, self.spaced = not separator, separator == " "
-        self.rows = [Row(row.line, [cell.strip() for cell in row.cells]) for row in rows]
+        self.rows = [row._replace(cells=[cell.strip() for cell in row.cells]) for row in rows]
         plain = [row.cells for row in self.rows if not is_comment(row.cells)] or [row.cells for row in self.rows]
         lengths = Counter(len(cells) for cells in reversed(plain) if len(cells) > 1) or Counter([1])
         self.width = max(lengths) if ragged else lengths.most_common(1)[0][0]
@@ -113,7 +122,8 @@ class _Head:
         if all(map(self._is_units, headers.values())):
             # A comment is a header only if it is the last to say anything but units.
             wordy = [i for i in remarks if not self._is_units(self._uncommented(i))]
-            headers |= {i: names for i in wordy[-1:] if (names := self._as_names(i))}
+            last = [i for i in wordy[-1:] if not _PROSE.search((" " if self.spaced else ",").join(self.rows[i].cells))]
+            headers |= {i: names for i in last if (names := self._as_names(i))}
         if not headers:
             if start := next((i for i in range(end) if not self._is_title(self.rows[i].cells)), end):
                 self._refuse_near_header(self.rows[start - 1], self.rows[start])
@@ -121,19 +131,23 @@ class _Head:
         at = max(headers, key=lambda i: (not self._is_units(headers[i]), len(set(headers[i]) - {""}), i))
         header, start = [Row(self.rows[at].line, headers[at])], at + 1
         while start < len(self.rows) and self._continues_header(start):
-            line, cells = self.rows[start]
+            line, cells = self.rows[start].line, self.rows[start].cells
             if not (is_comment(cells) or self._is_units(cells) or (self.spaced and len(cells) != self.width)):
                 header.append(Row(line, padded(cells, self.width)))
             start += 1
-        while at and self._heads(self.rows[at - 1], header):
+        while at and (self.rows[at].merged_up or self._heads(self.rows[at - 1], header)):
             at -= 1
             header.insert(0, Row(self.rows[at].line, padded(self.rows[at].cells, self.width)))
-        return Layout(self.width, self.shortest, header, start)
+        return Layout(self.width, self.shortest, header, start, commented=at in remarks)
 
     def _continues_header(self, index: int) -> bool:
         """Whether a row below the names has units, or words above columns of numbers, and nothing that is data."""
         cells = self.rows[index].cells
+        if self.rows[index].merged_up:
+            return True
         if filled_length(cells) > self.width or self._values(cells):
+            return False
+        if filled_length(cells) == 1 and not self._is_units(cells):  # the title of a section
             return False
         above = padded(self.rows[index - 1].cells, self.width)  # a cell that is merged with the one above repeats it
         new = [cell if cell != other else "" for cell, other in zip(cells, above, strict=False)]
@@ -198,9 +212,9 @@ class _Head:
         """The row without the mark that opens a comment. A lone # may also be the name of the first column."""
         first, *rest = cells = self.rows[index].cells
         if not _COMMENT_MARK.fullmatch(first):
-            return [first.removeprefix("# "), *rest]
+            return [first.removeprefix("#" if self.spaced else "# "), *rest]
         in_comments = self.spaced or (index > 0 and is_comment(self.rows[index - 1].cells))
-        is_name = len(cells) <= self.width and (not in_comments or self.counted)
+        is_name = 1 < len(cells) <= self.width and (not in_comments or self.counted)
         return cells if is_name else rest
 
     def _as_names(self, index: int) -> list[str] | None:

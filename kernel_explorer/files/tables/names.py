@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
+from kernel_explorer.files.tables.marking import WEIGHTS
+
 _WORD = re.compile(r"[A-Z]{2,}s\b|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_A-Za-z]+|#")
 
 
@@ -31,7 +33,8 @@ _TARGET = _set(
     "класс метка 类别 标签 類別 標籤 ラベル クラス 레이블 클래스"
 )
 _OUTCOME = _set(
-    "outcome response result diagnosis species survived sobrevivio überlebt churn purchased exited attrition"
+    "outcome response result classification diagnosis species "
+    "survived sobrevivio überlebt churn purchased exited attrition"
 )
 _OFTEN_OUTCOME = (
     _TARGET
@@ -99,6 +102,15 @@ def says_outcome(name: str) -> bool:
 def may_say_outcome(name: str) -> bool:
     """'SalePrice' and 'is_spam'. Such a column is as likely to be a feature."""
     return says_outcome(name) or bool(_OFTEN_OUTCOME & {*words(name)[:1], *words(name)[-1:]})
+
+
+def says_date(name: str) -> bool:
+    return bool(re.fullmatch(r"(.*[ _])?(date|datum|fecha)", name, re.IGNORECASE))
+
+
+def gives_a_role(name: str) -> bool:
+    """Whether the name by itself changes how its column is read."""
+    return says_outcome(name) or says_date(name) or name.casefold() in (WEIGHTS, "split")
 
 
 def may_say_predictor(name: str) -> bool:

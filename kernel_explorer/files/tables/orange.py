@@ -27,7 +27,7 @@ _HEAD_ROWS = 20  # enough to see the header and some data
 _TYPES = {
     **dict.fromkeys(("c", "continuous", "n", "numeric"), "number"),
     **dict.fromkeys(("d", "discrete", "categorical"), "category"),
-    **dict.fromkeys(("s", "string", "text"), "text"),
+    **dict.fromkeys(("s", "string", "text", "basket"), "text"),
     **dict.fromkeys(("t", "time"), "date"),
     "": "",
 }
@@ -84,6 +84,7 @@ def _three_rows(head: Sequence[Row]) -> list[_Variable]:
     names, types, flags, *data = (padded([cell.strip() for cell in row.cells], width) for row in head)
     variables, telling = [], set(types) == {"d"} and not any(flags)
     for i, (name, kind, flagged) in enumerate(zip(names, types, flags, strict=True)):
+        flagged = flagged.replace("multiclass", "class").partition("-dc ")[0]  # as Orange 2 wrote them
         values, words = _words(kind), [word for word in _words(flagged) if "=" not in word[1:]]
         if (kind not in _TYPES and len(values) < 2) or not set(words) <= set(_FLAGS):
             return []

@@ -103,6 +103,9 @@ def _by_name(table: Table, candidates: Sequence[int]) -> int | None:
         amount = not holds_classes(last) and (names.may_say_outcome(last.name) or "weight" in names.words(last.name))
         if amount if holds_classes(found) else _is_yes_or_no(last):  # an outcome of the other sort stands last
             raise UnclearTarget(table, "Two columns look like outcomes", *named, candidates[-1])
+    says_classes = names.says_target(found.name) and "target" not in names.words(found.name)
+    if says_classes and found.numeric and not found.is_whole and not holds_classes(found) and holds_classes(last):
+        raise UnclearTarget(table, f"{quoted(found.name)} does not hold classes", *named, candidates[-1])
     if (found is last and names.says_target(last.name)) or all(restates(columns[i], found) for i in named[:-1]):
         return named[-1]
     raise UnclearTarget(table, "Several columns are named like a target", *named)
@@ -137,6 +140,7 @@ def _by_position(table: Table, candidates: Sequence[int], beyond: Sequence[Colum
         doubt = f"{quoted(table.names[hinted[0]])} is named like an outcome, but does not come last"
     elif labels_first and (not labels_last or (rivalled and (not named or _ends_in_indicators(columns)))):
         doubt = "The first column may hold the labels"
+        rivals = [] if names.may_say_predictor(columns[-1].name) else rivals
     else:
         against = _against_last(columns, named) if len(columns) > 2 else ""
         doubt, rivals = f"The last column, {quoted(columns[-1].name)}, {against}" if against else "", []
@@ -152,13 +156,14 @@ def _describes_rows(column: Column) -> bool:
 
 
 def _starts_with_labels(columns: Sequence[Column]) -> bool:
-    """The x of a curve is no label if it has three values or more. Nor is the x of a grid, which has the same as y."""
+    """The x of a curve is no label if it has three values or more. Nor is a column with the same values as the next."""
     first = columns[0]
     if not holds_classes(first) or (first.kind == "number" and not (first.is_whole and first.present > 2)):
         return False
     if len(columns) == 2:
         return not first.numeric or first.distinct == 2
-    return len(columns) > 3 or set(first.labels()) != set(columns[1].labels())
+    like_the_next = set(first.labels()) == set(columns[1].labels())
+    return not like_the_next or (len(columns) > 3 and first.distinct == 2)
 
 
 def _labels_measurements(columns: Sequence[Column], named: bool) -> bool:
@@ -180,6 +185,8 @@ def _against_last(columns: Sequence[Column], named: bool) -> str:
     only_classes = holds_classes(last) and not any(map(holds_classes, columns[:-1]))
     if not only_classes and (names.may_say_predictor(last.name) or last.is_messy):
         return "is more like a feature"
+    if any(len(column.name_parts) > 1 for column in columns):
+        return "may be anything in a table with several rows of headings"
     if named and not only_classes and names.are_numbered([before.name, last.name]):
         return "is one of a numbered series"
     if not holds_classes(last) and names.words(before.name) == ("y",) and names.words(last.name) != ("z",):
@@ -188,7 +195,7 @@ def _against_last(columns: Sequence[Column], named: bool) -> str:
         return "repeats its values, but not as classes do"
     if len(columns) > 4 and last.present >= 20 and last.values is not None and (np.diff(last.values) > 0).all():
         return "only rises, as a running total does"
-    first_recurs = first.is_whole and first.distinct <= first.present / 5
+    first_recurs = first.is_whole and first.distinct <= first.present / (2 if last.is_whole else 5)
     return (
         "may be a feature, as the first repeats its values"
         if not named and first_recurs and not _are_codes(last)

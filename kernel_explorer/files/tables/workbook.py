@@ -103,18 +103,22 @@ def _unmerged(rows: Iterable[Row], merges: Iterable[tuple[int, int, int, int]], 
     """
     ends = {(top, left - 1): (bottom, right) for left, top, right, bottom in merges}
     covering: dict[int, tuple[str, int]] = {}  # for a column, the value and the last line that has it
-    for line, cells in rows:
-        if ends and cells:
-            covering = {i: held for i, held in covering.items() if held[1] >= line}
-            for start, cell in enumerate(cells):
-                if cell and start not in covering and (line, start) in ends:
-                    bottom, right = ends[line, start]
-                    alone = not covering and sum(map(bool, cells)) == 1
-                    across = [] if alone else [i for i in used if start < i < right]
-                    covering |= dict.fromkeys([start, *across], (cell, bottom))
-            cells = padded(cells, max(len(cells), max(covering, default=0) + 1))
-            cells = [covering[i][0] if i in covering else cell for i, cell in enumerate(cells)]
-        yield Row(line, cells)
+    for row in rows:
+        line, cells = row.line, row.cells
+        if not (ends and cells):
+            yield row
+            continue
+        covering = {i: held for i, held in covering.items() if held[1] >= line}
+        merged_up, banner = bool(covering), False
+        for start, cell in enumerate(cells):
+            if cell and start not in covering and (line, start) in ends:
+                bottom, right = ends[line, start]
+                across = [i for i in used if start < i < right]
+                banner = bool(across) and not covering and sum(map(bool, cells)) == 1
+                covering |= {} if banner else dict.fromkeys([start, *across], (cell, bottom))
+        cells = padded(cells, max(len(cells), max(covering, default=0) + 1))
+        cells = [covering[i][0] if i in covering else cell for i, cell in enumerate(cells)]
+        yield Row(line, cells, merged_up, banner)
 
 
 def _check_size(xml: bytes) -> None:
