@@ -171,6 +171,18 @@ in_child(lambda: picture() == first)
 
 
 @linux
+def test_a_fork_in_the_middle_of_another_threads_first_plot_leaves_the_child_able_to_plot():
+    run("""
+fit = ke.fit(X[:30], y[:30])
+picture = lambda: ke.plot(fit)._repr_png_()
+threading.Thread(target=picture).start()
+while "PySide6" not in sys.modules:
+    threading.Event().wait(0.001)
+in_child(picture)
+""")
+
+
+@linux
 def test_a_child_that_exits_leaves_the_application_and_its_windows_to_the_parent():
     run("""
 window = ke.explore(X[:10], y[:10], block=False)

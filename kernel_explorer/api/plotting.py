@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, get_type_hints
 
 import numpy as np
 
+from kernel_explorer import forks
 from kernel_explorer.api.estimators import is_estimator
 from kernel_explorer.api.scenes import scene_of
 from kernel_explorer.datasets.dataset import label_text
@@ -38,10 +39,12 @@ class Figure:
     def __repr__(self) -> str:
         return f"<Figure of the {self._styled.frame.request.name} view>"
 
+    @forks.postponed()
     def save(self, path: str | PathLike[str]) -> None:
         """As PNG, SVG or PDF, by the name's ending."""
         self._styled.save(Path(path).expanduser())
 
+    @forks.postponed()
     def _repr_png_(self) -> bytes:
         return self._styled.content("png")
 
@@ -116,17 +119,18 @@ def plot(
         raise InputError("threshold must be a number, and needs a classifier of two classes.")
     scene = set_threshold(scene, float(threshold))
 
-    require_qt(display=False)
-    start_qt_as_guest(display=has_display())  # so that `ke.explore` can still open a window afterwards
-    from kernel_explorer.gui.files.styled import StyledFigure, asked_for
-
     if style in (None, "screen") and width is None and size is None:
         width, dpi = _NOTEBOOK_WIDTH, dpi or 192
     sizes = {"width": width, "height": height, "dpi": dpi, "font": font, "font_size": font_size}
     words = {"title": title, "xlabel": xlabel, "ylabel": ylabel, "class_names": class_names}
-    scene, page = asked_for(scene, view, size, style=style, **sizes, **words)
-    figure = StyledFigure.of(_fitted(scene, fit), view, THEMES[theme], page)
-    figure.require_picture()
+    with forks.postponed():  # Qt's locks would stay locked in a child
+        require_qt(display=False)
+        start_qt_as_guest(display=has_display())  # so that `ke.explore` can still open a window afterwards
+        from kernel_explorer.gui.files.styled import StyledFigure, asked_for
+
+        scene, page = asked_for(scene, view, size, style=style, **sizes, **words)
+        figure = StyledFigure.of(_fitted(scene, fit), view, THEMES[theme], page)
+        figure.require_picture()
     return Figure(figure)
 
 

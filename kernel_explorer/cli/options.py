@@ -35,6 +35,7 @@ from kernel_explorer.scene import choices
 from kernel_explorer.scene.edits import hold_out
 from kernel_explorer.scene.parameter_refs import parameter_refs
 from kernel_explorer.scene.scene import Scene, Source, Split
+from kernel_explorer.scene.units import switch_note
 from kernel_explorer.scene.view_edits import fit_view, keep_to_scale, show_every_class
 
 
@@ -118,8 +119,12 @@ def scene_from(args: argparse.Namespace, progress: ProgressLine) -> Scene:
     if args.scale or not saved:
         automatic = choices.scaled_by_default(scene.data, scene.source)
         scaled = {"standard": True, "none": False}.get(args.scale, automatic) and scene.data.dimension > 0
-        if scaled != scene.scaled:
-            scene = (choices.switch_standardising if saved else choices.standardise)(scene, scaled)
+        if saved:
+            before, scene = scene, choices.switch_standardising(scene, scaled)
+            if note := switch_note(before, scene):
+                args.notes.append(note)
+        elif scaled != scene.scaled:
+            scene = choices.standardise(scene, scaled)
     if args.model:
         scene = choices.choose_model(scene, MODELS[args.model])
     if not saved:

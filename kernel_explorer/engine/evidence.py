@@ -30,6 +30,7 @@ _SAMPLE = 250
 _NONE = 1e100  # the cost of a setting that has no evidence
 _SCANS = {"period": (400, 3), "gamma": (6, 4)}  # values that are tried along these, and how many of them start a climb
 _FRACTIONS = range(2, 14)  # of a period
+_PAST_SLIDER = math.log(100)  # how far a climb may take a kernel's parameter beyond its slider
 _SAME_PEAK = 0.01  # in the logarithm of each parameter
 _NO_GAIN = 0.005  # in the log evidence
 _MOST_CLIMBS = 5
@@ -85,6 +86,9 @@ class _Search:
         self.extent = _extent(scene)
         self.shortest = math.log(_shortest_period(scene))
         lows, highs = np.minimum(self.usual[:, 0], self.own - 1), np.maximum(self.usual[:, 1], self.own + 1)
+        beyond = np.array([0.0 if ref.owner == "model" else _PAST_SLIDER for ref in self.refs])
+        beyond[self.periods] = 0.0
+        lows, highs = lows - beyond, highs + beyond
         lows[self.periods] = np.minimum(self.own[self.periods] - _SAME_PEAK, self.shortest)
         self.limits = np.column_stack([lows, highs])
         self.sample = self.rows[steady_sample(scene.data.ids[scene.data.train][self.rows], _SAMPLE)]

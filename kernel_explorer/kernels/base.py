@@ -70,6 +70,16 @@ class Kernel(Parameterised):
     def __init_subclass__(cls, **options: Any) -> None:
         """A subclass that changes a kernel's formula inherits none of the routes and claims that rest on it."""
         super().__init_subclass__(**options)
+        cls._drop_inherited_routes()
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        cls = type(self)
+        if "evaluate" in vars(cls) and not cls.has_own_formula and not cls.__module__.startswith("kernel_explorer."):
+            cls._drop_inherited_routes()  # a decorator may have set the formula after the class was made
+
+    @classmethod
+    def _drop_inherited_routes(cls) -> None:
         own = own_members(cls, Kernel)
         if own is None or not _changes_formula(cls, own):
             return

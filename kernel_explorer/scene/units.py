@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from kernel_explorer.arrays import Array
 from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import AddGaussian, Approximation, Laplacian, parts, replace_part, spread_gamma
 from kernel_explorer.parameters import LogRange, Parameter, Parameterised
@@ -25,8 +26,7 @@ def in_units_of(old: Scene, new: Scene) -> Scene:
     """
     if not (new.data.dimension and len(new.data.train)):
         return new
-    spreads = (new if new.scaled else old).scaler.spread
-    exact = spreads is not None and bool(np.allclose(spreads, spreads[0], rtol=0.01, atol=0))
+    exact = _has_one_spread(old, new)
     if feature_map := new.feature_map:
         feature_map = _converted(feature_map, _suited(old, mapped=False), _suited(new, mapped=False), exact)
         if isinstance(feature_map, AddGaussian):
@@ -43,6 +43,30 @@ def in_units_of(old: Scene, new: Scene) -> Scene:
         if part.values().keys() & {"gamma", "period"}:
             kernel = replace_part(kernel, path, _converted(part, before, after, exact and not feature_map))
     return replace(new, kernel=kernel)
+
+
+def switch_note(old: Scene, new: Scene) -> str:
+    """What to tell the user if only the unit changed, and yet no values of the parameters keep the kernel as it was."""
+    if old.scaled == new.scaled or not (new.data.dimension and len(new.data.train) and _has_one_spread(old, new)):
+        return ""
+    rows = new.data.train[:: 1 + len(new.data.train) // 20]
+    try:
+        before, after = (_kernel_values(scene, rows) for scene in (old, new))
+    except InputError:
+        return ""
+    if np.allclose(before, after, rtol=0.02, atol=0.02):
+        return ""
+    return "This kernel cannot be converted to the new units, so the fit has changed."
+
+
+def _kernel_values(scene: Scene, rows: Array) -> Array:
+    kernel = scene.full_kernel.adapted(scene.inputs[scene.data.train])
+    return kernel(scene.inputs[rows], scene.inputs[rows])
+
+
+def _has_one_spread(old: Scene, new: Scene) -> bool:
+    spreads = (new if new.scaled else old).scaler.spread
+    return spreads is not None and bool(np.allclose(spreads, spreads[0], rtol=0.01, atol=0))
 
 
 def with_suited_slider(scene: Scene, parameter: Parameter) -> Parameter:

@@ -78,3 +78,11 @@ def test_a_changed_feature_map_is_what_is_drawn():
 
     fit = ke.fit(X, Y, ke.Mapped(Doubled(2)), ke.SVC(C=1))
     assert fit.surface(AXIS, AXIS).ravel() == pytest.approx(fit.decision_function(GRID))
+
+
+def test_a_formula_that_is_set_after_the_class_was_made_counts_too():
+    class Late(ke.RBF):
+        pass
+
+    Late.evaluate = lambda self, a, b: 1 / (1 + ((a[:, None] - b) ** 2).sum(axis=2))
+    assert Late()(np.zeros((1, 2)), np.array([[2.0, 0.0]])) == pytest.approx(0.2) and not Late().always_valid

@@ -77,3 +77,20 @@ def test_the_estimator_the_command_the_window_and_the_script_flag_the_same_point
     assert np.flatnonzero(fitted.wrong).tolist() == far and "3 outliers of 303" in status_line(fitted)
     exec(python_script(fitted.scene), names := {})
     assert np.flatnonzero(names["predict"](names["X"]) < 0).tolist() == far
+
+
+@pytest.mark.parametrize("kernel", [None, "laplacian", "rbf + linear"])
+@pytest.mark.parametrize(("near", "far", "dimension"), [(20, 3, 2), (100, 3, 2), (30, 1, 1), (300, 7, 2), (300, 3, 30)])
+def test_far_points_stand_out_among_few_points_or_many(kernel, near, far, dimension):
+    random = np.random.default_rng(near)
+    X = np.vstack([random.normal(size=(near, dimension)), 9 + 0.3 * random.normal(size=(far, dimension))])
+    for order in (np.arange(len(X)), random.permutation(len(X))):
+        flagged = order[ke.fit(X[order], None, kernel, ke.OneClass(nu=0.01)).predict(X[order]) < 0]
+        assert set(range(near, near + far)) <= set(flagged) and len(flagged) <= far + 0.01 * len(X)
+
+
+@pytest.mark.parametrize("weight", [1e-3, 1 / 303, 2])
+def test_a_common_factor_in_the_weights_changes_no_outlier(weight):
+    X = with_three_far_points(1)
+    plain, weighted = (ke.fit(X, None, None, ke.OneClass(0.1), sample_weight=np.full(303, w)) for w in (1, weight))
+    assert plain.predict(X).tolist() == weighted.predict(X).tolist()

@@ -11,6 +11,7 @@ from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.scene.choices import choose_kernel, switch_standardising
 from kernel_explorer.scene.parameter_refs import parameter_refs
 from kernel_explorer.scene.scene import Scene
+from kernel_explorer.scene.units import switch_note
 from tests.gui.teaching.test_teaching import at_step, goal_met
 
 DAYS = np.arange(0, 16_000, 60.0)
@@ -64,3 +65,11 @@ def test_a_gamma_that_suits_the_new_units_stays(launch):
         next(each for each in panel.findChildren(type(app.find("switch-intercept"))) if each.text() == "Standardise")
     )
     assert app.scene.kernel.gamma == 1.9 and goal_met(app)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "kept"), [(ke.RBF(3) * ke.Periodic(0.079), True), (ke.Sigmoid(), False), (ke.Polynomial(), False)]
+)
+def test_a_kernel_that_cannot_be_converted_gets_a_message(kernel, kept):
+    scene = series(kernel)
+    assert bool(switch_note(scene, switch_standardising(scene, False))) != kept

@@ -27,8 +27,15 @@ from kernel_explorer.parameters import parse_seed
 from kernel_explorer.scene.choices import load_gallery, regenerate, switch_standardising
 from kernel_explorer.scene.parameter_refs import ParameterRef, recipe_parameters
 from kernel_explorer.scene.scene import Scene
+from kernel_explorer.scene.units import switch_note
 
 _MOST_SLID = 10_000  # points; the box takes more
+
+
+def set_standardising(document: Document, on: bool) -> None:
+    before = document.scene
+    if document.apply(lambda scene: switch_standardising(scene, on)) and (note := switch_note(before, document.scene)):
+        document.announced.emit(note, False)
 
 
 class DataSection(QWidget):
@@ -49,7 +56,7 @@ class DataSection(QWidget):
         self._scale = switch(
             "Standardise",
             "Give every feature mean 0 and spread 1, learned on the training points. The axes keep your units.",
-            lambda on: document.apply(lambda scene: switch_standardising(scene, on)),
+            lambda on: set_standardising(document, on),
         )
         self._open = link("Open…", "Open your own data, or a saved scene (Ctrl+O).", self.open_requested.emit)
         self.setLayout(

@@ -4,13 +4,14 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
+from kernel_explorer.gui.controls.data_section import set_standardising
 from kernel_explorer.gui.controls.model_section import balance_switch, sync_balance
 from kernel_explorer.gui.controls.parameter_rows import ParameterRows
 from kernel_explorer.gui.controls.widgets import Menu, row, set_shown, switch
 from kernel_explorer.gui.document import Document
 from kernel_explorer.kernels import MAPS, FormulaMap, kernels_for
 from kernel_explorer.models import MODELS
-from kernel_explorer.scene.choices import choose_kernel, choose_model, pick_map, switch_standardising
+from kernel_explorer.scene.choices import choose_kernel, choose_model, pick_map
 from kernel_explorer.scene.parameter_refs import parameter_refs
 from kernel_explorer.scene.scene import Scene
 
@@ -29,9 +30,7 @@ class FlatControls(QWidget):
         }
         self._rows = ParameterRows(document, flat=True)
         tip = "Give every feature mean 0 and spread 1."
-        self._scale = switch(
-            "Standardise", tip, lambda on: document.apply(lambda scene: switch_standardising(scene, on))
-        )
+        self._scale = switch("Standardise", tip, lambda on: set_standardising(document, on))
         self._balance = balance_switch(document)
         self._row = row(
             *self._menus.values(), self._rows, self._scale, self._balance, spacing=16, margins=(18, 2, 12, 2)

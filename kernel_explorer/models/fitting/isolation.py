@@ -1,7 +1,7 @@
 """Training points that hardly any other is like.
 
 With a small ν, a one-class SVM draws an island round such a point, which then lies on the frontier and not outside it.
-The further out it is, the surer that becomes. So these are found from the kernel, and count as outliers too.
+The further out it is, the surer that becomes. So these are found from their distances, and count as outliers too.
 """
 
 import numpy as np
@@ -10,26 +10,51 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.kernels.base import BLOCK, Kernel
 
-_ALIKE = 0.01  # the cosine in feature space above which two points are alike. For RBF, that is three widths apart.
-_FEW = 0.02  # of the points: an isolated one is like no more than these, or else only like itself
-_MOST = 0.05  # of the points. If more seem isolated, the kernel is too narrow to tell.
+_SAMPLE = 64  # points, whose distances show what is usual
+_FENCE = 4  # a distance is long past the median, plus so many times the way from the lower quartile to the median
+_FEW_POINTS, _FEW_SHARE = 3, 0.05  # an isolated point has no more than the larger of these nearby, itself included
+_MOST_SHARE = 0.15  # of the points. If more seem isolated, they are a sparse part of the data and no outliers.
 
 
-def isolated_points(kernel: Kernel, items: Array, weights: Array, support: Array) -> Array:
-    """Their indices. Each is a support vector or is like one, since something must hold f up at it."""
-    lengths, total = np.sqrt(np.abs(kernel.diagonal(items))), float(weights.sum())
-    isolated, seen = np.zeros(len(items), bool), weights == 0
-    waiting, step = support, 1 + BLOCK // (4 * len(items))
-    while len(waiting := waiting[~seen[waiting]]):
+def isolated_points(kernel: Kernel, items: Array, weights: Array) -> Array:
+    """Their indices. They depend neither on the order of the points nor on a small common factor in the weights."""
+    diagonal, total = kernel.diagonal(items), float(weights.sum())
+    bounded = bool(np.ptp(diagonal) <= 1e-9 * diagonal[0])
+
+    @np.errstate(all="ignore")
+    def distances(rows: Array, columns: Array | slice) -> Array:
+        """In feature space. A kernel such as RBF puts all far points equally far, which the logarithm undoes."""
+        values = kernel(items[rows], items[columns])
+        if bounded:
+            return np.sqrt(-np.log(np.clip(values / diagonal[0], 0.0, 1.0)))
+        return np.sqrt(np.maximum(diagonal[rows, None] + diagonal[columns] - 2 * values, 0.0))
+
+    sample, nobody = _sample(items, weights), np.zeros(0, int)
+    to_sample = distances(sample, slice(None))
+    usual = to_sample[:, sample][np.triu_indices(_SAMPLE, 1)]
+    usual = np.sort(usual[usual > 1e-6 * usual.max(initial=0.0, where=np.isfinite(usual))])  # without a point's copies
+    if not len(usual) or not (median := usual[len(usual) // 2]) < np.inf:
+        return nobody
+    long = median + _FENCE * (median - usual[len(usual) // 4])
+    suspects = np.flatnonzero(((to_sample <= long).mean(axis=0) <= 2 * _MOST_SHARE) & (weights > 0))
+    one_point = min(1.0, total / np.count_nonzero(weights))
+    few = max(_FEW_POINTS * one_point, _FEW_SHARE * total) * (1 + 1e-9)
+    found, step = nobody, 1 + BLOCK // len(items)
+    for first in range(0, len(suspects), step):
         checkpoint()
-        rows = waiting[:step]
-        alike = np.abs(kernel(items[rows], items)) > _ALIKE * np.outer(lengths[rows], lengths)
-        lonely = (alike @ weights <= max(1.0, _FEW * total)) & (lengths[rows] > 0)
-        isolated[rows], seen[rows] = lonely, True
-        if weights[isolated].sum() > max(1.0, _MOST * total):
-            return np.zeros(0, int)
-        waiting = np.union1d(waiting, np.flatnonzero(alike[lonely].any(axis=0)))
-    return np.flatnonzero(isolated)
+        rows = suspects[first : first + step]
+        found = np.append(found, rows[(distances(rows, slice(None)) <= long) @ weights <= few])
+        if weights[found].sum() > _MOST_SHARE * total:
+            return nobody
+    return found
+
+
+def _sample(items: Array, weights: Array) -> Array:
+    """Points at equal steps of weight, along an order that their values decide."""
+    keys = items @ np.sqrt(np.arange(2, 2 + items.shape[1])) if items.ndim == 2 else list(map(repr, items))
+    order = np.argsort(keys)
+    reached = np.cumsum(weights[order])
+    return order[np.searchsorted(reached, (np.arange(_SAMPLE) + 0.499) / _SAMPLE * reached[-1])]
 
 
 def among(items: Array, known: Array) -> Array:

@@ -157,7 +157,7 @@ class Fit:
         """The indices of a one-class SVM's training points that are outliers although they are not outside."""
         if self.task != "novelty" or not self.has_model or self.interrupted:
             return np.zeros(0, int)
-        found = isolated_points(self.kernel, self.items, self.all_loss_weights, self.support)
+        found = isolated_points(self.kernel, self.items, self.all_loss_weights)
         return found[self.predictions(self.values[found]) > 0]
 
     def predictions_at(self, items: Array, values: Array) -> Array:
