@@ -1,11 +1,13 @@
 """Inner loops that numba compiles, without anybody having to wait for numba.
 
-A `loop` is plain Python until the compiled loops are loaded. Callers report their work to `spend`, and the loading
-starts once that passes `PATIENCE`. Work is counted, never timed, so a command takes the same route on every run.
+Until the compiled loops are loaded, and where there is no numba, the choosers of routes take those that need only
+NumPy. These report their work to `spend`, and the loading starts once that passes `PATIENCE`. Work is counted, never
+timed, so a command takes the same route on every run.
 """
 
 import atexit
 import importlib
+import importlib.util
 import os
 import subprocess
 import sys
@@ -14,16 +16,17 @@ import time
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 from kernel_explorer import forks
 from kernel_explorer.cancellation import checkpoint
+from kernel_explorer.routes import MILLISECOND
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-PATIENCE = 1_500_000  # multiply-adds that the interpreter gets through in the time that loading takes
+PATIENCE = 450 * MILLISECOND  # about what loading takes
 COMPILE_OPTION = "--compile-half"  # by which the stand-alone app, having no Python to start, starts itself
 # Importing these declares every loop.
 _HOMES = ("kernels", "solvers", "solvers.lanczos", "models", "analysis.marching", "analysis.polylines")
@@ -68,6 +71,11 @@ def loop(signature: str) -> Callable[[Callable[..., Any]], Loop]:
     return declare
 
 
+def either_way(signature: str) -> Callable[[Callable[..., Any]], Loop]:
+    """Declare an entry point that is written on whole arrays, and so is quick enough before it is compiled."""
+    return loop(signature)
+
+
 def helper(function: F) -> F:
     """Declare a function that loops call. It counts no references, so it may neither make nor return an array."""
     _helpers.append((function, _EXACT))
@@ -84,6 +92,15 @@ def ready() -> bool:
     return _ready
 
 
+@cache
+def available() -> bool:
+    """Whether there is a numba to load. A browser has none."""
+    try:
+        return importlib.util.find_spec("numba") is not None
+    except ImportError:
+        return False
+
+
 def preparing() -> bool:
     return not _ready and _background is not None and _background.is_alive()
 
@@ -93,13 +110,13 @@ def allowance() -> float:
     return 4e7 if _ready else 5e4
 
 
-def spend(work: float) -> None:
-    """Account for work, done or about to be. Waits for the compiled loops when that is quicker than going without."""
+def spend(cost: float) -> None:
+    """Account for the cost of going without the compiled loops. Waits for them when that is the quicker way."""
     global _spent
-    if _ready:
+    if _ready or not available():
         return
-    _spent += work
-    if (work if preparing() else _spent) > PATIENCE:
+    _spent += cost
+    if (cost if preparing() else _spent) > PATIENCE:
         prepare_in_background()
         while _background is not None and preparing():
             checkpoint()
@@ -116,7 +133,7 @@ def prepare_in_background() -> None:
     """Start `prepare` and return. Other processes do any compiling, which would hold the GIL for seconds."""
     global _background
     with _starting:
-        if _background is None and not _ready:
+        if _background is None and not _ready and available():
             _background = threading.Thread(target=_prepare_politely, name="jit", daemon=True)
             atexit.register(_stop)
             _background.start()

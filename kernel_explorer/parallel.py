@@ -17,15 +17,14 @@ from contextvars import ContextVar, copy_context
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
-from threadpoolctl import ThreadpoolController
-
 from kernel_explorer import cancellation, forks
 from kernel_explorer.cancellation import Cancelled, Interrupter, interruptible
+from kernel_explorer.routes import MILLISECOND
 
 T = TypeVar("T")
 R = TypeVar("R")
 
-WORTHWHILE = 0.004  # seconds of work, below which threads cost more than they save
+WORTHWHILE = 4 * MILLISECOND  # of work, below which threads cost more than they save
 
 
 class _Taken(NamedTuple):
@@ -39,7 +38,7 @@ _lock = forks.lock()
 _holders: set[int] = set()  # the threads inside `blas_threads_taken`
 _taken: dict[tuple[str, int | None], _Taken] = {}  # by file, and by thread if the limit is that thread's alone
 _per_thread: dict[str, bool] = {}  # by file
-_sharing = True
+_sharing = sys.platform != "emscripten"  # a browser starts no threads
 
 
 @contextmanager
@@ -138,17 +137,12 @@ def _cores() -> int:
     return min([cores, *(int(limit) for limit in limits if limit.isdecimal() and int(limit) > 0)])
 
 
-def value_seconds(dimension: int | None) -> float:
-    """About how long one kernel value takes, for vectors of this dimension or, given None, for texts or graphs."""
-    return 1e-8 if dimension is None else 1e-9 + 4.5e-11 * dimension
-
-
-def each(work: Callable[[T], R], items: Sequence[T], seconds: float, most: int = 64) -> list[R]:
-    """`work` on every item. `seconds` is a rough guess at the time that they spend without the GIL, in all.
+def each(work: Callable[[T], R], items: Sequence[T], cost: float, most: int = 64) -> list[R]:
+    """`work` on every item. `cost` is a rough guess at the nanoseconds that they spend without the GIL, in all.
 
     At `most` so many threads take part, the caller's among them. The others pause and stop with its checkpoint.
     """
-    if min(len(items), most) < 2 or seconds < WORTHWHILE or _inside.get() or not _sharing:
+    if min(len(items), most) < 2 or cost < WORTHWHILE or _inside.get() or not _sharing:
         return [work(item) for item in items]
     results: dict[int, R] = {}
     waiting, gate, errors = enumerate(items), threading.Lock(), list[BaseException]()
@@ -191,4 +185,8 @@ def each(work: Callable[[T], R], items: Sequence[T], seconds: float, most: int =
 @cache
 def _blas(with_scipy: bool) -> list[Any]:
     with forks.postponed():  # the search holds the lock of the system's loader
+        try:
+            from threadpoolctl import ThreadpoolController
+        except ImportError:
+            return []
         return [each for each in ThreadpoolController().select(user_api="blas").lib_controllers if each.num_threads]

@@ -1,7 +1,14 @@
 """Vector arithmetic for the compiled loops. The first vector sets the length."""
 
+from typing import Any
+
+import numpy as np
+
 from kernel_explorer import jit
 from kernel_explorer.arrays import Array
+
+PLACES = 2**20 - 1  # the bits of a `ranked` value that hold its place
+UNRANKED = -(2**63)  # below every `ranked` value
 
 
 @jit.reduction
@@ -24,3 +31,30 @@ def sum_of(a: Array) -> float:
 def add(out: Array, factor: float, a: Array) -> None:
     for i in range(len(out)):
         out[i] += factor * a[i]
+
+
+@jit.helper
+def add_exactly(total: Array, lost: Array, at: Any, term: float) -> None:
+    """total[at] += term. Where huge terms cancel, `lost` carries what rounding took off, as in Kahan's sum."""
+    term -= lost[at]
+    after = total[at] + term
+    total[at], lost[at] = after, (after - total[at]) - term
+
+
+@jit.helper
+def ordered(value: float) -> Any:
+    """An integer that sorts as the value does. Only the maximum of integers compiles to vector instructions."""
+    bits = np.float64(value).view(np.int64)
+    return bits ^ ((bits >> 63) & (2**63 - 1))
+
+
+@jit.helper
+def value_of(key: Any) -> float:
+    """The inverse of `ordered`."""
+    return np.int64(key ^ ((key >> 63) & (2**63 - 1))).view(np.float64)
+
+
+@jit.helper
+def ranked(value: float, place: int) -> Any:
+    """`ordered`, with the place in its last bits, so that one maximum finds both the value and the place."""
+    return (ordered(value) & ~PLACES) | place

@@ -39,7 +39,7 @@ class Driver:
         self.window = Window(scene or opening_scene(), theme)
         self.document, self.canvas = self.window.document, self.window.canvas
         self.errors, self.messages = [], []
-        self.document._error.connect(self.errors.append, Qt.ConnectionType.DirectConnection)
+        self.document.failed.connect(self.errors.append)
         self.document.announced.connect(lambda text, _: self.messages.append(text))
         self.window.resize(1280, 720)
         self.window.show()

@@ -80,7 +80,11 @@ assert double(2.0) == 4.0 and double.compiled is not double.function
 
 
 def test_loading_finds_every_loop_in_the_source():
-    declared = sum(path.read_text("utf-8").count("@jit.loop(") for path in Path(jit.__file__).parent.rglob("*.py"))
+    declared = sum(
+        path.read_text("utf-8").count(each)
+        for each in ("@jit.loop(", "@jit.either_way(")
+        for path in Path(jit.__file__).parent.rglob("*.py")
+    )
     assert int(run("jit.prepare(); print(len(jit._loops))")) == declared
 
 

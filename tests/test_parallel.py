@@ -35,7 +35,7 @@ def test_work_is_shared_and_comes_back_in_order(two_threads):
         both.wait()
         return item * item
 
-    assert parallel.each(work, range(6), seconds=1) == [0, 1, 4, 9, 16, 25]
+    assert parallel.each(work, range(6), cost=1e9) == [0, 1, 4, 9, 16, 25]
 
 
 @pytest.mark.parametrize(("seconds", "most"), [(1e-6, 8), (1, 1)])
@@ -52,7 +52,7 @@ def test_an_error_on_any_thread_reaches_the_caller(two_threads):
             raise OverflowError
 
     with pytest.raises(OverflowError):
-        parallel.each(work, range(2), seconds=1)
+        parallel.each(work, range(2), cost=1e9)
 
 
 def test_cancelling_stops_a_helper_that_outlasts_the_caller(two_threads):
@@ -70,14 +70,14 @@ def test_cancelling_stops_a_helper_that_outlasts_the_caller(two_threads):
             raise Cancelled
 
     with interruptible(Interrupter(checkpoint)), pytest.raises(Cancelled):
-        parallel.each(work, range(2), seconds=1)
+        parallel.each(work, range(2), cost=1e9)
     assert threading.active_count() == before
 
 
 def test_blas_gets_its_threads_back():
     with threadpool_limits(2, "blas"):
         before = threadpool_info()
-        parallel.each(abs, range(4), seconds=1)
+        parallel.each(abs, range(4), cost=1e9)
         assert threadpool_info() == before
 
 
@@ -145,7 +145,7 @@ def test_overlapping_work_gives_back_either_kind_of_limit(pretend, per_thread, b
 def test_each_helper_limits_a_blas_that_counts_by_thread(pretend):
     pretend(library := Library(per_thread=True))
     three = threading.Barrier(3, timeout=30)
-    assert parallel.each(lambda _: (three.wait(), library.num_threads)[1], range(3), seconds=1) == [1, 1, 1]
+    assert parallel.each(lambda _: (three.wait(), library.num_threads)[1], range(3), cost=1e9) == [1, 1, 1]
     library.shared.limit = 5
     assert library.num_threads == 5
 
@@ -170,9 +170,9 @@ def test_without_a_known_blas_every_allowed_core_works(pretend, monkeypatch, var
     for name in ("OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         monkeypatch.setenv(name, variables.get(name, ""))
     everyone = threading.Barrier(threads, timeout=30)
-    assert len(set(parallel.each(lambda _: (everyone.wait(), threading.get_ident())[1], range(8), 1))) == threads
+    assert len(set(parallel.each(lambda _: (everyone.wait(), threading.get_ident())[1], range(8), 1e9))) == threads
     with parallel.switched_off():
-        assert set(parallel.each(lambda _: threading.get_ident(), range(8), 1)) == {threading.get_ident()}
+        assert set(parallel.each(lambda _: threading.get_ident(), range(8), 1e9)) == {threading.get_ident()}
 
 
 def test_fits_in_a_thread_pool_equal_a_fit_alone_and_leave_blas_as_it_was():

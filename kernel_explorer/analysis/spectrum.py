@@ -126,7 +126,7 @@ def _components(kernel: Kernel, items: Array, count: int, along: Array | None) -
 def _leading(gram: Array, means: Array, count: int, largest: float) -> tuple[Array, Array]:
     """The largest eigenvalues of the centred matrix, largest first, and their vectors. `gram` may be overwritten."""
     n = len(gram)
-    jit.spend(n**3 / 1_000)
+    jit.spend(0.3 * n**3)
     if n > max(_DIRECT, 12 * count) and jit.ready() and (found := lanczos.leading(gram, count, largest)):
         return found
     centre_in_place(gram, means)

@@ -11,9 +11,9 @@ from kernel_explorer.gui.controls.rail import Rail
 from kernel_explorer.gui.controls.sidebar import Sidebar
 from kernel_explorer.gui.controls.status import StatusBar
 from kernel_explorer.gui.controls.widgets import column, in_reading_order, panel, row
-from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.panes.pane import Pane
 from kernel_explorer.gui.style import palette, style_sheet
+from kernel_explorer.session.document import Document
 
 
 class WindowLayout(QMainWindow):

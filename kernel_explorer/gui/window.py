@@ -16,7 +16,7 @@ from kernel_explorer.gui.commands.experiments import add_commands
 from kernel_explorer.gui.commands.menus import Menus
 from kernel_explorer.gui.controls.background import wait_for
 from kernel_explorer.gui.controls.toolbar import Toolbar
-from kernel_explorer.gui.document import Document
+from kernel_explorer.gui.event_loop import QtEventLoop
 from kernel_explorer.gui.files import dialogs
 from kernel_explorer.gui.files.exports import Exports
 from kernel_explorer.gui.files.opening import Files
@@ -28,6 +28,7 @@ from kernel_explorer.gui.layout import WindowLayout
 from kernel_explorer.gui.preferences import preferences
 from kernel_explorer.gui.teaching.lesson_menus import Teaching
 from kernel_explorer.scene.scene import Scene
+from kernel_explorer.session.document import Document
 
 HINT = "Click to add a point, right-click for the other class. Drag a point or a slider and watch."
 _TITLE_BAR = 50  # pixels, at most. It would push the status line off a small screen.
@@ -35,12 +36,15 @@ _TITLE_BAR = 50  # pixels, at most. It would push the status line off a small sc
 
 class Window(WindowLayout):
     def __init__(self, scene: Scene, theme: Theme = LIGHT) -> None:
-        super().__init__(document := Document(scene, theme))
+        loop = QtEventLoop()
+        super().__init__(document := Document(scene, loop, theme))
+        self._loop = loop
+        loop.setParent(self)  # else the garbage collector could delete it, on any thread
         self.result: Callable[[], Any] = lambda: document.own_history.scene  # ke.explore puts its own here
         self._shut = False
         document.wait_for = lambda title, work: wait_for(self, title, lambda _: work())
         self.keeper = Keeper(self)
-        self._kept, self._file_watch = KeptHistory(self.keeper, document.own_history), FileWatch(document)
+        self._kept, self._file_watch = KeptHistory(self.keeper, document.own_history), FileWatch(document, self)
         self.files = Files(self, document, lambda path: self.teaching.open_lesson(path))
         self.exports = Exports(self)
         self.unsaved = UnsavedWork(
@@ -56,7 +60,7 @@ class Window(WindowLayout):
         self.sidebar.controls.data.open_requested.connect(self.menus.actions["open"].trigger)
         self.keeper.failed.connect(self._complain)
         document.changed.connect(self._scene_changed)
-        document.frame_arrived.connect(self._after_first_picture, Qt.ConnectionType.SingleShotConnection)
+        document.frame_arrived.connect(self._after_first_picture)
         self.teaching = Teaching(self, self.menus, self.toolbar, self.keeper)
         self.setAcceptDrops(True)
         if on_mac():  # its filter sees every event, which other systems are spared
@@ -75,6 +79,7 @@ class Window(WindowLayout):
             self._file_watch.close()
             self.keeper.close()
             self.document.close()
+            self._loop.stop()
             self.closed.emit()
 
     def closeEvent(self, event: QCloseEvent) -> None:
@@ -140,7 +145,8 @@ class Window(WindowLayout):
         if title != self.windowTitle():
             self.setWindowTitle(title)
 
-    def _after_first_picture(self) -> None:
+    def _after_first_picture(self, place: str) -> None:
+        self.document.frame_arrived.disconnect(self._after_first_picture)
         QTimer.singleShot(150, self, jit.prepare_in_background)
 
 

@@ -143,7 +143,7 @@ def _smo(model: SVC | SVR, gram: Gram, y: Array) -> Iterator[_State]:
         ):
             moves, beta = moves + taken, p.beta(x)
             if taken > n:  # rounding piles up over millions of updates
-                jit.spend(n * n)
+                jit.spend(300 * n * n)
                 residuals[:] = p.targets - p.per_variable(matrix @ beta)
             kernel_part = (p.targets - residuals)[:n]
             i, j = (pair % n).tolist()

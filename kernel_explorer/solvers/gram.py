@@ -7,7 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
-from kernel_explorer import jit, parallel
+from kernel_explorer import jit, routes
 from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.solvers.rows import Blocks, KernelRows, fill_symmetric
@@ -56,9 +56,9 @@ class Gram:
         return part
 
     @property
-    def seconds_per_value(self) -> float:
+    def value_cost(self) -> float:
         """A rough guess, by which work is cut into pieces and shared among threads."""
-        return parallel.value_seconds(self.items.shape[1] if self.items.ndim == 2 else None)
+        return routes.value_cost(self.items.shape[1] if self.items.ndim == 2 else None)
 
     @contextmanager
     def keeping_rows(self, sparse: bool = True) -> Iterator[KernelRows]:
@@ -66,7 +66,7 @@ class Gram:
             self.kernel.blocks(self.items, self.items),
             self.data_size,
             self.diagonal,
-            self.seconds_per_value,
+            self.value_cost,
             sparse and self.valid,
         )
         try:
@@ -121,10 +121,10 @@ class Gram:
                 checkpoint()
             return self.rows.block(rows, rows)
         items = self.items[rows]
-        if len(items) ** 2 * self.seconds_per_value < 2e-4 or not jit.ready():
+        if len(items) ** 2 * self.value_cost < 0.2 * routes.MILLISECOND or not jit.ready():
             return np.require(self.kernel(items, items), float, ["C", "W", "O"])
         out = np.empty((len(items), len(items)))
-        for _ in fill_symmetric(self.kernel.blocks(items, items), self.seconds_per_value, out):
+        for _ in fill_symmetric(self.kernel.blocks(items, items), self.value_cost, out):
             checkpoint()
         return out
 

@@ -58,7 +58,7 @@ def sweep(matrix: Array, y: Array, beta: Array, f: Array, intercept: bool, passe
     """Make some passes, updating β and f. Returns the mistaken points, in order."""
     wrong = np.empty(passes * len(y), np.int64)
     count = _sweep(matrix, y, beta, f, intercept, passes, wrong)
-    jit.spend((count + passes) * len(y))
+    jit.spend(300 * (count + passes) * len(y))
     return wrong[:count]
 
 

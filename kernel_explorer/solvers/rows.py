@@ -17,6 +17,8 @@ import numpy as np
 from kernel_explorer import jit, parallel
 from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.cancellation import checkpoint
+from kernel_explorer.routes import MILLISECOND
+from kernel_explorer.vectors import add_exactly
 
 # The compiled loops take the values; the same memory as column numbers; each row's start (or -1) and length; each
 # point's column; and the diagonal. With fewer points than columns, that is a part of K, whose rows are all whole.
@@ -27,6 +29,7 @@ BATCH = 256  # rows that one kernel call computes, at most
 _NEGLIGIBLE = EPS / 256  # of ‖φ(x)‖‖φ(z)‖, since ‖β‖₁ ≤ 256 ‖β‖₂ for up to 65,536 points
 _CUTS = (_NEGLIGIBLE, 1e-12, 1e-9, 1e-6)  # a row takes the first that lets it fit
 _TILE = 256
+_BETWEEN_PAUSES = 40 * MILLISECOND
 _MOST_RECYCLED = 6_000_000
 _LEAST_SLOTS = 1_100  # that sparse rows leave for whole ones
 
@@ -43,10 +46,10 @@ def _memory(size: int) -> Array:
 
 
 class KernelRows:
-    def __init__(self, blocks: Blocks, taken: int, diagonal: Array, seconds_per_value: float, sparse: bool) -> None:
+    def __init__(self, blocks: Blocks, taken: int, diagonal: Array, value_cost: float, sparse: bool) -> None:
         """`taken` is the size of the data itself, which counts against the budget."""
         n = self.n = len(diagonal)
-        self.blocks, self.seconds_per_value = blocks, seconds_per_value
+        self.blocks, self.value_cost = blocks, value_cost
         self.norms = np.sqrt(np.abs(diagonal)) if sparse else np.full(n, np.nan)
         size = min(n * n, max(BUDGET - taken, _LEAST_SLOTS * n))
         self.memory, self.fits = _memory(size), size == n * n  # K fits whole
@@ -66,10 +69,10 @@ class KernelRows:
         mostly_sparse = self.ends[0] < len(self.arrays[0]) - self.ends[1]
         if len(missing) > 0.55 * n and self.fits and not mostly_sparse:
             self.start[:] = -1
-            yield from fill_symmetric(self.blocks, self.seconds_per_value, self.arrays[0].reshape(n, n))
+            yield from fill_symmetric(self.blocks, self.value_cost, self.arrays[0].reshape(n, n))
             self.start[:], self.length[:], self.ends[:] = n * np.arange(n), n, n * n
             return
-        size = max(32, min(BATCH, int(0.04 / (n * self.seconds_per_value))))
+        size = max(32, min(BATCH, int(_BETWEEN_PAUSES / (n * self.value_cost))))
         floor = 0 if self.fits else max(_LEAST_SLOTS, len(rows)) * n
         assert len(rows) <= self.room, "the compiled loops check no bounds"
         computed = np.empty((min(size, len(missing)), n))
@@ -79,7 +82,7 @@ class KernelRows:
                 self._drop(rows, useful, len(batch))
             width = max(_TILE, _TILE**2 // len(batch))
             fill = partial(self._fill, computed[: len(batch)], batch, width)
-            parallel.each(fill, range(0, n, width), len(batch) * n * self.seconds_per_value)
+            parallel.each(fill, range(0, n, width), len(batch) * n * self.value_cost)
             places = np.array(self.spare[-len(batch) :], np.int64)
             used = _keep(self.arrays, batch, computed, self.norms, self.ends, places, self.rough, floor)
             del self.spare[len(self.spare) - used :]
@@ -100,11 +103,11 @@ class KernelRows:
         held, rest = support[exact], support[~exact]
         if 2 * len(rest) > self.n:
             work = partial(self._mirrored_sums, beta)
-            return sum(parallel.each(work, range(0, self.n, _TILE), self.n**2 * self.seconds_per_value / 2), out[0])
+            return sum(parallel.each(work, range(0, self.n, _TILE), self.n**2 * self.value_cost / 2), out[0])
         add_rows(self.arrays, held, beta[held], out[0], out[1])
         batches = [rest[first : first + _TILE] for first in range(0, len(rest), _TILE)]
-        seconds = len(rest) * self.n * self.seconds_per_value
-        return sum(parallel.each(partial(self._sums, beta), batches, seconds), out[0])
+        cost = len(rest) * self.n * self.value_cost
+        return sum(parallel.each(partial(self._sums, beta), batches, cost), out[0])
 
     def _sums(self, beta: Array, rows: Array) -> Array:
         checkpoint()
@@ -136,7 +139,7 @@ class KernelRows:
         self.start[dropped] = -1
 
 
-def fill_symmetric(blocks: Blocks, seconds_per_value: float, matrix: Array) -> Generator[None, None, None]:
+def fill_symmetric(blocks: Blocks, value_cost: float, matrix: Array) -> Generator[None, None, None]:
     """Put K in `matrix`, computing only the tiles on and above its diagonal, and pausing now and then."""
     size = -(-len(matrix) // -(-len(matrix) // _TILE))
     tiles = list(combinations_with_replacement(range(0, len(matrix), size), 2))
@@ -145,9 +148,9 @@ def fill_symmetric(blocks: Blocks, seconds_per_value: float, matrix: Array) -> G
         tile = blocks(*(slice(edge, edge + size) for edge in corner))
         _place(matrix, *corner, np.require(tile, float, ["C", "W"]))
 
-    seconds = size**2 * seconds_per_value
-    for first in range(0, len(tiles), step := 2 + int(0.04 / seconds)):
-        parallel.each(fill, part := tiles[first : first + step], len(part) * seconds)
+    cost = size**2 * value_cost
+    for first in range(0, len(tiles), step := 2 + int(_BETWEEN_PAUSES / cost)):
+        parallel.each(fill, part := tiles[first : first + step], len(part) * cost)
         yield
 
 
@@ -247,7 +250,7 @@ def add_rows(held: tuple[Any, ...], rows: Array, coef: Array, out: Array, lost: 
         if i < len(rows) and length[rows[i]] < n:
             first, end, weight = start[rows[i]], start[rows[i]] + length[rows[i]], coef[i]
             for k in range(end - first):
-                _add_exactly(
+                add_exactly(
                     out, lost, np.uint32(places[np.uint64(2 * end + 2 + k)]), weight * values[np.uint64(first + k)]
                 )
         elif i < len(rows):  # eight whole rows go in one pass
@@ -269,14 +272,7 @@ def _add_eight(values: Array, starts: Array, weights: Array, out: Array, lost: A
     we, wf, wg, wh = weights[4], weights[5], weights[6], weights[7]
     for j in range(len(out)):
         first = (wa * a[j] + wb * b[j]) + (wc * c[j] + wd * d[j])
-        _add_exactly(out, lost, j, first + ((we * e[j] + wf * f[j]) + (wg * g[j] + wh * h[j])))
-
-
-@jit.helper
-def _add_exactly(out: Array, lost: Array, j: Any, term: float) -> None:
-    term -= lost[j]
-    total = out[j] + term
-    out[j], lost[j] = total, (total - out[j]) - term
+        add_exactly(out, lost, j, first + ((we * e[j] + wf * f[j]) + (wg * g[j] + wh * h[j])))
 
 
 @jit.helper

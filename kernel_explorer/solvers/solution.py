@@ -37,6 +37,7 @@ class Solution:
     proof: Proof = "gap"  # of an optimal one
     flat: bool = False  # w = 0, so f is its intercept everywhere
     posterior: Any = None  # of a Gaussian process, where it was found on the way
+    route: str = ""  # the name of the one that found it
 
 
 def within_tolerances(worst: Any, gap: Any, unit: Any) -> Any:

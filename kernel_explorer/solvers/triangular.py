@@ -19,7 +19,7 @@ from kernel_explorer.arrays import Array
 _PANEL = 1_024  # rows between two pauses
 _PIECE = 512  # the most columns, or right-hand sides, that one thread takes at a time
 _TYPES = {"f": ("s", ctypes.c_float), "d": ("d", ctypes.c_double)}  # by NumPy's letter: LAPACK's, and a scalar
-_SECONDS = 5e-11  # for a multiply-add
+_PRODUCT_COST = 0.05  # of a multiply-add
 
 
 def factorise(matrix: Array) -> Generator[None, None, bool]:
@@ -43,8 +43,8 @@ def factorise(matrix: Array) -> Generator[None, None, bool]:
         _call("potrf", "L", len(corner := matrix[rows, rows]), corner, failed)
         if failed.value or not np.isfinite(np.diagonal(corner)).all():
             return False
-        seconds = (n - rows.stop) * _PANEL * (top + _PANEL / 2) * _SECONDS
-        parallel.each(partial(update, rows), _pieces(rows.stop, n), seconds)
+        cost = (n - rows.stop) * _PANEL * (top + _PANEL / 2) * _PRODUCT_COST
+        parallel.each(partial(update, rows), _pieces(rows.stop, n), cost)
         yield
     return True
 
@@ -60,7 +60,7 @@ def whiten(upper: Array, rows: Array) -> Array:
         for row in found:
             _substitute(upper, row, 0)
         return found
-    parallel.each(solve, _pieces(0, len(found)), found.size * len(upper) / 2 * _SECONDS)
+    parallel.each(solve, _pieces(0, len(found)), found.size * len(upper) / 2 * _PRODUCT_COST)
     return found
 
 

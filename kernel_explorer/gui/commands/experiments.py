@@ -12,11 +12,11 @@ from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.formatting import counted, number
 from kernel_explorer.gui.commands.menus import Menus
 from kernel_explorer.gui.controls.background import wait_for
-from kernel_explorer.gui.document import Document, refusals
 from kernel_explorer.scene import moves
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings import LinesSettings
 from kernel_explorer.scene.view_edits import fit_view
+from kernel_explorer.session.document import Document, refusals
 from kernel_explorer.views.contest import edits as contest
 
 STRETCH = 10

@@ -7,8 +7,8 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtWidgets import QLineEdit, QMainWindow, QWidget
 
 from kernel_explorer.gui.controls.widgets import IconButton, button, clear_layout, label, row
-from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.speech import announce
+from kernel_explorer.session.document import Document
 
 Choice = tuple[str, str, Callable[[], object]]  # text, tooltip, action
 

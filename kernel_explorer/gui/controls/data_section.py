@@ -22,12 +22,12 @@ from kernel_explorer.gui.controls.widgets import (
     set_shown,
     switch,
 )
-from kernel_explorer.gui.document import Document
 from kernel_explorer.parameters import parse_seed
 from kernel_explorer.scene.choices import load_gallery, regenerate, switch_standardising
 from kernel_explorer.scene.parameter_refs import ParameterRef, recipe_parameters
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.units import switch_note
+from kernel_explorer.session.document import Document
 
 _MOST_SLID = 10_000  # points; the box takes more
 

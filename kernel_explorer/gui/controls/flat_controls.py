@@ -8,12 +8,13 @@ from kernel_explorer.gui.controls.data_section import set_standardising
 from kernel_explorer.gui.controls.model_section import balance_switch, sync_balance
 from kernel_explorer.gui.controls.parameter_rows import ParameterRows
 from kernel_explorer.gui.controls.widgets import Menu, row, set_shown, switch
-from kernel_explorer.gui.document import Document
+from kernel_explorer.gui.event_loop import follow
 from kernel_explorer.kernels import MAPS, FormulaMap, kernels_for
 from kernel_explorer.models import MODELS
 from kernel_explorer.scene.choices import choose_kernel, choose_model, pick_map
 from kernel_explorer.scene.parameter_refs import parameter_refs
 from kernel_explorer.scene.scene import Scene
+from kernel_explorer.session.document import Document
 
 
 class FlatControls(QWidget):
@@ -37,7 +38,7 @@ class FlatControls(QWidget):
         )
         self._row.setStretchFactor(self._rows, 1)
         self.setLayout(self._row)
-        document.changed.connect(self._scene_changed)
+        follow(document.changed, self, self._scene_changed)
 
     def show_only(self, names: frozenset[str]) -> None:
         self._only = names

@@ -12,10 +12,10 @@ from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.errors import InputError
 from kernel_explorer.gui.controls.widgets import TextField, column, label
-from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.painter import QtPainter
 from kernel_explorer.gui.speech import announce
 from kernel_explorer.kernels import FormulaError
+from kernel_explorer.session.document import Document
 
 _SIZE = 14
 

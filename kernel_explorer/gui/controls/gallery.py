@@ -16,11 +16,12 @@ from kernel_explorer.drawing.plot import Plot
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import Theme, colour, rgb
 from kernel_explorer.gui.controls.widgets import described
-from kernel_explorer.gui.document import Document
+from kernel_explorer.gui.event_loop import follow
 from kernel_explorer.gui.painter import QtPainter
 from kernel_explorer.gui.style import icon, painted
 from kernel_explorer.scene.choices import default_model, keep_features, load_gallery
 from kernel_explorer.scene.scene import Scene
+from kernel_explorer.session.document import Document
 
 FIRST = ("blobs", "moons", "circles", "xor", "spirals", "checkerboard", "wave")
 _PICTURED = {"iris": ["3", "4"], "penguins": ["1", "3"]}  # the two features that a click starts with
@@ -50,7 +51,7 @@ class Gallery(QWidget):
             self.more.setCheckable(True)
             self.more.menu().aboutToShow.connect(self._fill_menu)
             self.more.menu().aboutToHide.connect(self._menu_closed)
-        document.restyled.connect(self._restyle)
+        follow(document.restyled, self, self._restyle)
         self._restyle()
 
     def sync(self) -> None:

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QWidget
 from kernel_explorer.gui.controls.formula import FormulaBox, FormulaCard
 from kernel_explorer.gui.controls.parameter_rows import ParameterRows
 from kernel_explorer.gui.controls.widgets import IconButton, Menu, button, column, label, link, panel, row, set_shown
-from kernel_explorer.gui.document import Document
 from kernel_explorer.kernels import (
     Custom,
     Kernel,
@@ -27,6 +26,7 @@ from kernel_explorer.kernels import (
 from kernel_explorer.scene.choices import check_suited, choose_kernel
 from kernel_explorer.scene.parameter_refs import ParameterRef, parameter_refs
 from kernel_explorer.scene.scene import Scene
+from kernel_explorer.session.document import Document
 
 _CUSTOM_TIP = "Your own k(x, z), from x, z, dot(x, z), dist(x, z), numbers, + − * / ^ and functions such as exp."
 

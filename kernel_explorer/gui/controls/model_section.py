@@ -10,13 +10,13 @@ from kernel_explorer.formatting import counted, number
 from kernel_explorer.gui.controls.formula import FormulaBox
 from kernel_explorer.gui.controls.parameter_rows import ParameterRows
 from kernel_explorer.gui.controls.widgets import Menu, column, described, label, link, row, set_shown, switch
-from kernel_explorer.gui.document import Document
 from kernel_explorer.kernels import MAPS, FeatureMap, FormulaMap
 from kernel_explorer.models import MODELS, Model
 from kernel_explorer.scene.choices import balance, choose_map, choose_model, pick_map, uneven
 from kernel_explorer.scene.parameter_refs import ParameterRef
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.view_edits import with_view
+from kernel_explorer.session.document import Document
 
 _BALANCE_TIP = "Weight the classes so that each counts equally, however few points it has."
 

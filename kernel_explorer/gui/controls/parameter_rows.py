@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from kernel_explorer.gui.controls.slider import ParameterSlider
 from kernel_explorer.gui.controls.widgets import column, row, set_shown, switch
-from kernel_explorer.gui.document import Document
 from kernel_explorer.scene.parameter_refs import ParameterRef, parameter_refs
 from kernel_explorer.scene.scene import Scene
+from kernel_explorer.session.document import Document
 
 
 class ParameterRows(QWidget):

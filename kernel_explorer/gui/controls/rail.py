@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from kernel_explorer.gui.controls.widgets import IconButton, column
-from kernel_explorer.gui.document import Document
 from kernel_explorer.scene.view_edits import toggle_side
+from kernel_explorer.session.document import Document
 from kernel_explorer.views.base import Listing
 from kernel_explorer.views.registry import listings
 

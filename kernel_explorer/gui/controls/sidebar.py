@@ -7,8 +7,8 @@ from kernel_explorer.gui.controls.data_section import DataSection
 from kernel_explorer.gui.controls.kernel_section import KernelSection
 from kernel_explorer.gui.controls.model_section import MapSection, ModelSection
 from kernel_explorer.gui.controls.widgets import column, panel
-from kernel_explorer.gui.document import Document, related
 from kernel_explorer.scene.parameter_refs import parameter_refs
+from kernel_explorer.session.document import Document, related
 
 _WIDTH, _PRESENTED_WIDTH = 280, 240  # before scaling
 

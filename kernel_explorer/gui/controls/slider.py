@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QSlider, QWidget
 
 from kernel_explorer.formatting import number
 from kernel_explorer.gui.controls.widgets import TextField, described, label, row
-from kernel_explorer.gui.document import Document, refusals
+from kernel_explorer.gui.event_loop import follow
 from kernel_explorer.gui.speech import Spoken, announce
 from kernel_explorer.parameters import LogRange, Parameter, Range, parse_number
+from kernel_explorer.session.document import Document, refusals
 
 _STEPS_PER_DECADE = 100
 _LINEAR_STEPS = 200
@@ -110,7 +111,7 @@ class ParameterSlider(QWidget):
         self.slider.valueChanged.connect(self._slid)
         self.slider.sliderPressed.connect(document.end_undo_group)
         self.slider.sliderReleased.connect(document.end_undo_group)
-        document.restyled.connect(self._restyle)
+        follow(document.restyled, self, self._restyle)
         self._restyle()
 
     def declare(self, parameter: Parameter) -> None:

@@ -7,7 +7,7 @@ from kernel_explorer import jit
 from kernel_explorer.engine.wording import proof_words, shown_gap
 from kernel_explorer.formatting import counted
 from kernel_explorer.gui.controls.widgets import Line, described, row
-from kernel_explorer.gui.document import Document
+from kernel_explorer.session.document import Document
 from kernel_explorer.views.status import shows_model, status_below
 
 _LAG_MS = 400  # a fit that takes longer than this is said to be on its way

@@ -13,11 +13,11 @@ from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.errors import MAX_CLASSES
 from kernel_explorer.formatting import number
 from kernel_explorer.gui.controls.widgets import IconButton, TextField, described, label, panel, row, set_shown
-from kernel_explorer.gui.document import Document, refusals
 from kernel_explorer.gui.painter import QtPainter
 from kernel_explorer.gui.style import painted
 from kernel_explorer.parameters import parse_number
 from kernel_explorer.scene.edits import set_weight
+from kernel_explorer.session.document import Document, refusals
 from kernel_explorer.views.canvas.tools import TOOLS, pick_class, pick_tool, pick_value
 
 

@@ -25,9 +25,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from kernel_explorer.gui.document import Document
+from kernel_explorer.gui.event_loop import follow
 from kernel_explorer.gui.keys import with_native_keys
 from kernel_explorer.gui.style import icon
+from kernel_explorer.session.document import Document
 
 W = TypeVar("W", bound=QWidget)
 Item = QWidget | QLayout | None  # None stretches
@@ -133,7 +134,7 @@ class IconButton(QToolButton):
         if text:
             self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.clicked.connect(lambda: clicked())
-        document.restyled.connect(self._restyle)
+        follow(document.restyled, self, self._restyle)
         self._restyle()
 
     def set_picture(self, picture: str) -> None:

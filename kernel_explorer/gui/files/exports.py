@@ -13,12 +13,12 @@ from kernel_explorer.files.atomic import write_atomically
 from kernel_explorer.files.report import fitted_csv
 from kernel_explorer.files.versions import same_file
 from kernel_explorer.gui.controls.background import wait_for
-from kernel_explorer.gui.document import refusals
 from kernel_explorer.gui.files import dialogs, figures
 from kernel_explorer.gui.keys import with_native_keys
 from kernel_explorer.gui.layout import WindowLayout
 from kernel_explorer.gui.panes.picture import Picture
 from kernel_explorer.gui.preferences import tables_read
+from kernel_explorer.session.document import refusals
 from kernel_explorer.views.figure_settings import FigureSettings
 
 _KINDS = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF document"}

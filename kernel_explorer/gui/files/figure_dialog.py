@@ -16,10 +16,10 @@ from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import number
 from kernel_explorer.gui.controls.segments import Segments
 from kernel_explorer.gui.controls.widgets import Menu, button, column, described, label, panel, row
-from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.files import fonts
 from kernel_explorer.gui.files.styled import StyledFigure, page_for, size_of
 from kernel_explorer.scene.view_edits import adjust
+from kernel_explorer.session.document import Document
 from kernel_explorer.views.figure_settings import CENTIMETRES, FigureSettings, parse_length, parse_points, with_options
 
 _STYLES = {"screen": "Screen", "slide": "Slide", "print": "Print"}

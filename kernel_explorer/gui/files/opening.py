@@ -13,13 +13,13 @@ from kernel_explorer.files.scene_file import SUFFIX, open_scene, scene_bytes
 from kernel_explorer.files.versions import version_of
 from kernel_explorer.formatting import counted
 from kernel_explorer.gui.controls.background import wait_for
-from kernel_explorer.gui.document import Document, refusals
 from kernel_explorer.gui.files import dialogs
 from kernel_explorer.gui.preferences import remember_file, remember_table
 from kernel_explorer.scene.choices import load_data
 from kernel_explorer.scene.scene import Split
 from kernel_explorer.scene.view_edits import fit_view
 from kernel_explorer.scene.work import Work
+from kernel_explorer.session.document import Document, refusals
 
 _SUFFIXES = "kex kexl kexh csv tsv txt data dat tab xlsx arff libsvm svm mat npy npz"
 _FILTERS = f"Data, scenes and lessons (*.{' *.'.join(_SUFFIXES.split())});;All files (*)"

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QWidget
 from kernel_explorer.gui.controls import widgets
 from kernel_explorer.gui.controls.slider import Slider
 from kernel_explorer.gui.controls.widgets import IconButton, Menu, TextField
-from kernel_explorer.gui.document import Document
+from kernel_explorer.session.document import Document
 from kernel_explorer.views.controls import (
     Button,
     Caption,

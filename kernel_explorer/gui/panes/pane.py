@@ -5,10 +5,10 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from kernel_explorer.engine.pipeline import MAIN
 from kernel_explorer.gui.controls.widgets import IconButton, column, label, panel, row, set_shown
-from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.panes.picture import Picture
 from kernel_explorer.gui.panes.strip import Strip
 from kernel_explorer.scene.view_edits import show_main, toggle_side, with_view
+from kernel_explorer.session.document import Document
 from kernel_explorer.views.base import CONCEALED
 from kernel_explorer.views.registry import TABLES, VIEWS, listings
 

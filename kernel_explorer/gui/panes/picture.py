@@ -24,11 +24,11 @@ from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.words import draw_card, draw_empty_state, draw_notice
 from kernel_explorer.engine.pipeline import MAIN, SLICE, VIEW_FAILED
 from kernel_explorer.engine.wording import item_label
-from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.painter import LayerCache, QtPainter
 from kernel_explorer.gui.panes.cadence import Cadence
 from kernel_explorer.gui.panes.navigation import Navigation
 from kernel_explorer.gui.speech import announce
+from kernel_explorer.session.document import Document
 from kernel_explorer.views.base import PaintContext, View
 from kernel_explorer.views.canvas import tools
 from kernel_explorer.views.canvas.spotlight import lit_points

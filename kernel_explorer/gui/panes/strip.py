@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QLayout, QLayoutItem, QWidget
 from kernel_explorer.gui.controls.segments import Segments
 from kernel_explorer.gui.controls.slider import ParameterSlider
 from kernel_explorer.gui.controls.widgets import clear_layout, set_shown, switch
-from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.panes.declared import Declaration, DeclaredWidget
 from kernel_explorer.scene.settings import Settings
+from kernel_explorer.session.document import Document
 from kernel_explorer.views.base import View
 from kernel_explorer.views.controls import ControlList, ControlRow
 

@@ -10,7 +10,8 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dates import SECOND, date_text
 from kernel_explorer.formatting import number
 from kernel_explorer.gui.controls.widgets import described
-from kernel_explorer.gui.document import Document
+from kernel_explorer.gui.event_loop import follow
+from kernel_explorer.session.document import Document
 
 Index = QModelIndex | QPersistentModelIndex
 _TOP = QModelIndex()
@@ -79,9 +80,9 @@ class TableInspector(QWidget):
         self.setFocusProxy(self.view)
         self._timer = QTimer(self, singleShot=True, interval=_REFRESH_MS)
         self._timer.timeout.connect(self.refresh)
-        document.changed.connect(self._schedule)
-        document.fit_arrived.connect(self._schedule)
-        document.restyled.connect(self._restyle)
+        follow(document.changed, self, self._schedule)
+        follow(document.fit_arrived, self, self._schedule)
+        follow(document.restyled, self, self._restyle)
         self._restyle()
 
     def refresh(self) -> None:

@@ -5,8 +5,8 @@ import numpy as np
 from kernel_explorer.engine.frame import Unavailable
 from kernel_explorer.errors import InputError
 from kernel_explorer.gui.controls.widgets import column, label, set_shown
-from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.tables.base import Columns, TableInspector, show_columns, table_view
+from kernel_explorer.session.document import Document
 from kernel_explorer.views.common.features import MOST_ROWS, features
 
 

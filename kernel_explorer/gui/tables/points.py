@@ -11,11 +11,12 @@ from kernel_explorer.datasets.dates import parse_date
 from kernel_explorer.engine.wording import item_label
 from kernel_explorer.files.report import point_columns
 from kernel_explorer.gui.controls.widgets import column
-from kernel_explorer.gui.document import Document
+from kernel_explorer.gui.event_loop import follow
 from kernel_explorer.gui.tables.base import Columns, Index, TableInspector, show_columns
 from kernel_explorer.parameters import parse_number
 from kernel_explorer.scene import edits
 from kernel_explorer.scene.scene import Scene
+from kernel_explorer.session.document import Document
 
 
 class _Editable(Columns):
@@ -49,7 +50,7 @@ class PointTable(TableInspector):
         self.view.setMouseTracking(True)
         self.view.entered.connect(self._entered)
         self.view.selectionModel().selectionChanged.connect(self._rows_selected)
-        document.interaction_changed.connect(self._show_selection)
+        follow(document.interaction_changed, self, self._show_selection)
         self.setLayout(column(self.view, margins=(0, 4, 0, 0)))
         self.refresh()
 

@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QButtonGroup, QGridLayout, QLineEdit, QPushButton, QSizePolicy, QWidget
 
 from kernel_explorer.gui.controls.widgets import button, clear_layout, column, described, label, row, set_shown
-from kernel_explorer.gui.document import Document, refusals
+from kernel_explorer.gui.event_loop import follow
 from kernel_explorer.gui.teaching.player import Player
 from kernel_explorer.gui.teaching.prose_view import ProseView
 from kernel_explorer.lessons.answers import MAX_TYPED, Answer
@@ -15,6 +15,7 @@ from kernel_explorer.lessons.lesson import Question
 from kernel_explorer.lessons.numbers import readings, unit_of
 from kernel_explorer.lessons.prose import TextBlock, plain
 from kernel_explorer.lessons.slides import in_one_line
+from kernel_explorer.session.document import Document, refusals
 
 _PAD = 3
 
@@ -85,7 +86,7 @@ class AnswerBox(QWidget):
         self.field.textChanged.connect(self._enable)
         self.field.returnPressed.connect(self.submit)
         self._group.buttonToggled.connect(self._enable)
-        self._document.interaction_changed.connect(self._enable)
+        follow(self._document.interaction_changed, self, self._enable)
 
     @property
     def answer(self) -> Answer | None:

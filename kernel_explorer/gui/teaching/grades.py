@@ -12,7 +12,7 @@ from kernel_explorer.formatting import counted, printable
 from kernel_explorer.gui.controls.background import Progress, wait_for
 from kernel_explorer.gui.controls.segments import Segments
 from kernel_explorer.gui.controls.widgets import button, column, described, label, panel, row, set_shown
-from kernel_explorer.gui.document import refusals
+from kernel_explorer.gui.event_loop import follow
 from kernel_explorer.gui.files import dialogs
 from kernel_explorer.gui.layout import WindowLayout
 from kernel_explorer.lessons.answers import AnswerKey, guess_of
@@ -24,6 +24,7 @@ from kernel_explorer.lessons.homework.model_answers import check_answers
 from kernel_explorer.lessons.homework.shipped import practice_notice
 from kernel_explorer.lessons.lesson import Lesson
 from kernel_explorer.scene.work import Work
+from kernel_explorer.session.document import refusals
 
 _LEAD = ("Name", "Marks")  # the columns before the items
 _ATTEMPTS = {"first": "First answers", "final": "Final answers"}
@@ -64,7 +65,7 @@ class Grades(QDialog):
         self.table.currentCellChanged.connect(self._describe)
         self.table.cellActivated.connect(self.open_selected)
         self.missed.cellClicked.connect(self._go_to_item)
-        self._document.restyled.connect(self._fill)
+        follow(self._document.restyled, self, self._fill)
         self._fill()
 
     def open_selected(self) -> None:

@@ -12,7 +12,6 @@ from kernel_explorer.formatting import printable
 from kernel_explorer.gui.association import associate
 from kernel_explorer.gui.commands.menus import Menus
 from kernel_explorer.gui.controls.background import wait_for
-from kernel_explorer.gui.document import refusals
 from kernel_explorer.gui.files import dialogs
 from kernel_explorer.gui.files.unsaved.keeper import Keeper
 from kernel_explorer.gui.keys import on_mac
@@ -22,6 +21,7 @@ from kernel_explorer.gui.teaching.blank import Blank
 from kernel_explorer.gui.teaching.stage import Stage
 from kernel_explorer.lessons import HAND_IN_SUFFIX, SUFFIX
 from kernel_explorer.lessons.catalogue import SHORTCUTS, TOUR, shipped_names, shipped_path, shipped_title
+from kernel_explorer.session.document import refusals
 
 if TYPE_CHECKING:
     from kernel_explorer.gui.teaching.editing.editor import LessonEditor

@@ -19,7 +19,6 @@ from kernel_explorer.gui.controls.widgets import (
     row,
     set_shown,
 )
-from kernel_explorer.gui.document import refusals
 from kernel_explorer.gui.layout import WindowLayout
 from kernel_explorer.gui.teaching.cards import Card, QuestionCard
 from kernel_explorer.gui.teaching.contents import Contents
@@ -29,6 +28,7 @@ from kernel_explorer.gui.teaching.stage import BODY_SIZE, Stage
 from kernel_explorer.lessons.cards import task_words
 from kernel_explorer.lessons.links import linked
 from kernel_explorer.lessons.recap import STEP, recap
+from kernel_explorer.session.document import refusals
 
 _WIDTH, _SHARE = 410, 0.31  # at least these pixels, and of a wider window this much
 _PRESENTING_SHARE, _BARE_SHARE = 0.52, 0.25

@@ -8,7 +8,6 @@ from PySide6.QtCore import QObject, Signal
 
 from kernel_explorer.errors import InputError
 from kernel_explorer.gui.controls.background import wait_for
-from kernel_explorer.gui.document import refusals
 from kernel_explorer.gui.files.unsaved.keeper import Keeper
 from kernel_explorer.gui.files.unsaved.scenes import REPLACED, KeptHistory
 from kernel_explorer.gui.layout import WindowLayout
@@ -27,6 +26,7 @@ from kernel_explorer.lessons.validation import validate_step
 from kernel_explorer.scene.history import History
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings import LinesSettings
+from kernel_explorer.session.document import refusals
 from kernel_explorer.views.guess import Guess
 
 _AS_LEFT = "This step is as you left it. Reset (R) starts it afresh."

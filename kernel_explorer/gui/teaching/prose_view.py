@@ -24,7 +24,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QTextBrowser
 
 from kernel_explorer.errors import InputError
-from kernel_explorer.gui.document import Document
+from kernel_explorer.gui.event_loop import follow
 from kernel_explorer.gui.keys import with_native_keys
 from kernel_explorer.gui.speech import Spoken
 from kernel_explorer.gui.teaching.formula_images import font_descending, formula_image
@@ -33,6 +33,7 @@ from kernel_explorer.lessons.pictures import decoded
 from kernel_explorer.lessons.prose import TextBlock, TextRun
 from kernel_explorer.lessons.spoken import formula_in_words, spoken
 from kernel_explorer.lessons.typeset import SIZE, typeset
+from kernel_explorer.session.document import Document
 
 TEXT_SIZE = 14
 _FORMULA_EM = {"formula": 1.2, "display": 1.25}  # the formulas' face is small for its size
@@ -71,7 +72,7 @@ class ProseView(QTextBrowser, Spoken):
         self.setStyleSheet("QTextBrowser { border: none; background: transparent; }")
         self.anchorClicked.connect(self._clicked)
         self.highlighted.connect(self._hovered)
-        document.restyled.connect(self._build)
+        follow(document.restyled, self, self._build)
 
     @property
     def folded(self) -> bool:

@@ -6,12 +6,12 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 from kernel_explorer.cancellation import Cancelled, Interrupter, interruptible
 from kernel_explorer.engine.worker import Worker
-from kernel_explorer.gui.document import related
 from kernel_explorer.gui.layout import WindowLayout
 from kernel_explorer.lessons.lesson import Step
 from kernel_explorer.lessons.reading import StepReading, read
 from kernel_explorer.lessons.state import State
 from kernel_explorer.scene.scene import Scene
+from kernel_explorer.session.document import related
 
 _REST = 0.12  # seconds between readings: as fast as anyone reads, and nearly free for the canvas
 _HELD = "it is judged when you let go"

@@ -9,13 +9,14 @@ from kernel_explorer.files.atomic import write_atomically
 from kernel_explorer.formatting import number
 from kernel_explorer.gui.controls.background import paint_with_progress
 from kernel_explorer.gui.controls.widgets import IconButton, Line, Menu, TextField, button, label, row
-from kernel_explorer.gui.document import refusals
+from kernel_explorer.gui.event_loop import follow
 from kernel_explorer.gui.files import dialogs
 from kernel_explorer.gui.layout import WindowLayout
 from kernel_explorer.lessons.moves import find_slider, sliders
 from kernel_explorer.parameters import parse_number
 from kernel_explorer.scene.parameter_refs import ParameterRef
 from kernel_explorer.scene.scene import Scene
+from kernel_explorer.session.document import refusals
 
 _PLAYED, _PLAY_MS = 120, 5000  # values, and the least time that they take
 _LONGEST_SIDE = 1000  # pixels of an exported animation
@@ -47,8 +48,8 @@ class SweepBar(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         window.rows.insertWidget(window.rows.indexOf(window.foot), self)
         self.hide()
-        document.changed.connect(self._sync)
-        document.restyled.connect(self._restyle)
+        follow(document.changed, self, self._sync)
+        follow(document.restyled, self, self._restyle)
         self._restyle()
 
     @property

@@ -52,7 +52,7 @@ class FastBags(Kernel):
             checkpoint()
             _fill(rows, first, holders, out[first : first + step])
 
-        parallel.each(fill, range(0, len(a), step), 2e-9 * out.size)
+        parallel.each(fill, range(0, len(a), step), 2 * out.size)
         return out
 
     def diagonal(self, a: Array) -> Array:

@@ -11,7 +11,7 @@ from functools import partial
 
 import numpy as np
 
-from kernel_explorer import jit, parallel
+from kernel_explorer import jit, parallel, routes
 from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.kernels.fast.convolution import WIDTHS, Lattice, LatticeProduct
@@ -120,9 +120,9 @@ def _in_tiles(products: ByProducts, coef: Array) -> Array:
             total = total + products(rows, slice(left, left + _TILE)) @ coef[left : left + _TILE]
         return total
 
-    seconds = len(products.a) * len(coef) * parallel.value_seconds(products.a.shape[1])
+    cost = len(products.a) * len(coef) * routes.value_cost(products.a.shape[1])
     with parallel.blas_threads_taken():
-        return np.concatenate(parallel.each(sums, range(0, len(products.a), _TILE // 2), seconds))
+        return np.concatenate(parallel.each(sums, range(0, len(products.a), _TILE // 2), cost))
 
 
 def _windows_cost(a: Array, b: Array) -> float:

@@ -79,7 +79,7 @@ class _Pairs:
         sizes, (these, those) = np.array([len(codes) for codes in each]), places.reshape(2, -1)
         codes, starts = np.concatenate(each).astype(float), np.append(0, np.cumsum(sizes))
         steps = kernel.length * (sizes[these] + 4) * (sizes[those] + 4)
-        jit.spend(100 * len(low) + float(steps @ (sizes[these] + sizes[those])) / 5_000)  # the cost of the formula
+        jit.spend(30_000 * len(low) + 0.06 * float(steps @ (sizes[these] + sizes[those])))  # the cost of the formula
 
         def compute(part: slice) -> None:
             checkpoint()
@@ -92,7 +92,7 @@ class _Pairs:
 
         step = _LANES * (1 + int(_PIECE / _LANES / steps.max()))
         pieces = [slice(i, i + step) for i in range(0, len(low), step)]
-        parallel.each(compute, pieces, 2e-10 * steps.sum() * jit.ready())
+        parallel.each(compute, pieces, 0.2 * steps.sum() * jit.ready())
         return out
 
 

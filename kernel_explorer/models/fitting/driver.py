@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from kernel_explorer import cancellation, jit, parallel
+from kernel_explorer import cancellation, jit, parallel, routes
 from kernel_explorer.arrays import Array
 from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import Approximation, Mapped, computes
@@ -24,7 +24,7 @@ from kernel_explorer.solvers.solution import Snapshot
 T = TypeVar("T")
 
 _FEW_FEATURES = 150  # up to here, solving for w is as quick as going through K, and more exact
-_SHORTEST = 1e-3  # seconds of kernel values in a fit, below which most of its time goes to Python
+_SHORTEST = routes.MILLISECOND  # of kernel values in a fit, below which most of its time goes to Python
 _SMALL = 200  # points. With more, BLAS would share products among its own threads, and their last digits would vary.
 _LEVEL = 1e-5  # of the range of the targets
 
@@ -97,7 +97,7 @@ def _fit(problem: Problem, start: Fit | None) -> Fit:
 
 def examined(problem: Problem, start: Fit | None = None) -> Problem:
     """The problem with its kernel adapted to the items, and checked on them."""
-    jit.spend(len(problem.items) ** 2 * 12)
+    jit.spend(len(problem.items) ** 2 * 3_600)
     items = problem.items
     kernel = problem.kernel.adapted(items)
     if kernel.always_valid:
@@ -123,9 +123,9 @@ def gram_of(problem: Problem, most_features: float) -> Gram:
 
 def side_by_side(work: Callable[[int], T], indices: Sequence[int], items: Array) -> list[T]:
     """Fits to about as many items as these, on several cores. Small ones hold the GIL, and large ones fill memory."""
-    seconds = len(items) ** 2 * parallel.value_seconds(items.shape[1] if items.ndim == 2 else None)
+    cost = len(items) ** 2 * routes.value_cost(items.shape[1] if items.ndim == 2 else None)
     most = BUDGET // 2 // max(len(items), 1) ** 2
-    return parallel.each(work, indices, len(indices) * seconds * (seconds > _SHORTEST), most)
+    return parallel.each(work, indices, len(indices) * cost if cost > _SHORTEST else 0.0, most)
 
 
 class _Earlier(NamedTuple):

@@ -175,6 +175,7 @@ class Problem:
             objective=objective if np.isfinite(objective) else None,
             solved_weights=self._weights(outputs, solutions, coef),
             loss_weights=self.loss_weights,
+            solver_routes=tuple(dict.fromkeys(solution.route for solution in solutions if solution.route)),
             posteriors=[s.posterior for s in solutions if s.posterior],
         )
         if not np.isfinite(values).all():

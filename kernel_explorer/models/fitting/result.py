@@ -72,6 +72,7 @@ class Fit:
     solved_weights: Array | None = None  # w where the solver kept it: f is then computed from w, not from β
     unfinished: list[Any] = field(default_factory=list)  # the paused solvers, for the first fit that starts from this
     loss_weights: Array | None = None  # each point's weight times its class's; None where they are all 1
+    solver_routes: tuple[str, ...] = ()  # those that the outputs took, each named once
     threshold: float = 0.0  # of two classes, the second is predicted where f is above this
     rounds: Array | None = None  # how many stretches of work the solver took for each output
     posteriors: list[Any] = field(default_factory=list)  # the posterior once it is known, or why there is none

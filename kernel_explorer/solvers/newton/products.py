@@ -88,7 +88,7 @@ def _in_tiles(gram: Gram, error: float) -> Multiplier:
 
 def value_cost(gram: Gram) -> float:
     """A guess at the cost of one kernel value."""
-    return 8 + 4e9 * gram.seconds_per_value
+    return 8 + 4 * gram.value_cost
 
 
 @jit.reduction

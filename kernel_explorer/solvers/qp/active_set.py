@@ -32,7 +32,7 @@ def active_set(block: Subproblem, tolerance: float, pivots: int) -> Generator[No
     basis, references, state = np.empty(capacity, np.int64), np.full(2, -1), np.zeros(6, np.int64)
     while True:
         done, work = _pivot(tuple(block), (R, U, z, basis, references), state, tolerance, jit.allowance())
-        jit.spend(work)
+        jit.spend(300 * work)
         if done or state[_PIVOTS] > pivots:
             return done
         yield

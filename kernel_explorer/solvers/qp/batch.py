@@ -58,16 +58,16 @@ def solve_many(
     progress = x, kernel_part, stages, states, chosen, results, wanted
     with gram.keeping_rows(sparse=False) as rows:
         wanted[points[x != 0]] = True
-        wanted |= not x.any() and (len(gram) < 2_500 or gram.seconds_per_value > 1.5e-9)
+        wanted |= not x.any() and (len(gram) < 2_500 or gram.value_cost > 1.5)
         while len(unfinished := np.flatnonzero(stages != _DONE)):
             wanted |= 2 * np.count_nonzero(wanted) > len(gram)  # symmetry halves the cost of them all
             yield from rows.fetch(wanted.nonzero()[0])
-            seconds = 2e-9 * float(sizes[unfinished] @ sizes[unfinished])
+            cost = 2 * float(sizes[unfinished] @ sizes[unfinished])
             work = partial(
                 _advance, rows.arrays, as_arrays(joined), points, ends, gram.norms, progress, jit.allowance()
             )
-            pieces = _THREADS if seconds > parallel.WORTHWHILE else 1
-            parallel.each(work, [unfinished[i::pieces].copy() for i in range(pieces)], seconds)
+            pieces = _THREADS if cost > parallel.WORTHWHILE else 1
+            parallel.each(work, [unfinished[i::pieces].copy() for i in range(pieces)], cost)
             yield
     intercepts, _, _, gaps, worst, noises = results.T
     variations = np.maximum.reduceat(kernel_part, ends[:-1]) - np.minimum.reduceat(kernel_part, ends[:-1])

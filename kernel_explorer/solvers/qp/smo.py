@@ -28,7 +28,7 @@ def smo(block: Subproblem, tolerance: float, steps: int) -> Generator[None, None
 def take_steps(block: Subproblem, tolerance: float, steps: int, pair: Array) -> int:
     """The number of steps taken. `pair` receives the variables of the last one."""
     taken = _steps(tuple(block), tolerance, steps, pair)
-    jit.spend(4 * taken * len(block.x))
+    jit.spend(1200 * taken * len(block.x))
     return taken
 
 

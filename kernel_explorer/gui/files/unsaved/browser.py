@@ -13,11 +13,11 @@ from kernel_explorer.files.unsaved import Piece
 from kernel_explorer.gui.controls.background import wait_for
 from kernel_explorer.gui.controls.banner import Choice
 from kernel_explorer.gui.controls.widgets import button, column, described, label, row
-from kernel_explorer.gui.document import refusals
 from kernel_explorer.gui.files import dialogs
 from kernel_explorer.gui.files.unsaved.keeper import Keeper
 from kernel_explorer.gui.layout import WindowLayout
 from kernel_explorer.scene.work import Saved, Work
+from kernel_explorer.session.document import refusals
 
 _IN_MENU = 12
 _OFFER = "unsaved"

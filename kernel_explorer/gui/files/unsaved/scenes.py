@@ -10,11 +10,11 @@ from kernel_explorer.files.scene_file import SUFFIX, scene_bytes
 from kernel_explorer.files.unsaved import Label
 from kernel_explorer.files.versions import version_of
 from kernel_explorer.formatting import counted
-from kernel_explorer.gui.document import Document
 from kernel_explorer.gui.files.unsaved.keeper import Keeper
 from kernel_explorer.scene.history import History
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.work import FileVersion, Work
+from kernel_explorer.session.document import Document
 
 REPLACED = "The points that you had are kept in File ▸ Replaced work."
 
@@ -95,8 +95,8 @@ def keep_scene(keeper: Keeper, scene: Scene, work: Work, title: str = "", step: 
 class FileWatch(QObject):
     """Makes the user's scene unsaved again when its file is replaced, moved or deleted."""
 
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
+    def __init__(self, document: Document, parent: QObject) -> None:
+        super().__init__(parent)
         self._document = document
         self._watched: FileVersion | None = None
         self._seen: set[FileVersion] = set()

@@ -7,8 +7,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, Signal
-
 from kernel_explorer.cancellation import Cancelled
 from kernel_explorer.drawing.theme import LIGHT, Theme
 from kernel_explorer.engine.frame import Frame
@@ -20,28 +18,26 @@ from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings import Settings
 from kernel_explorer.scene.view_edits import adjust, keep_to_scale
 from kernel_explorer.scene.work import FileVersion, Saved, Work
+from kernel_explorer.session.event_loop import EventLoop
+from kernel_explorer.session.signals import Signal
 from kernel_explorer.views.gestures import Edit
 from kernel_explorer.views.guess import Guess
 from kernel_explorer.views.registry import VIEWS, view_class
 
 
-class Document(QObject):
+class Document:
     """It is the `Editor` that views hand their edits to."""
 
-    changed = Signal()  # the scene
-    fit_arrived = Signal()
-    frame_arrived = Signal(str)  # for this place, MAIN or SIDE
-    interaction_changed = Signal()  # hover, selection, tool, class, or what a lesson shows on the canvas
-    gesture_ended = Signal()
-    restyled = Signal()
-    announced = Signal(str, bool)  # a passing message, and whether it is a complaint
-
-    _fit = Signal(object)
-    _frame = Signal(str, object)
-    _error = Signal(object)
-
-    def __init__(self, scene: Scene, theme: Theme = LIGHT) -> None:
-        super().__init__()
+    def __init__(self, scene: Scene, loop: EventLoop, theme: Theme = LIGHT) -> None:
+        self.loop = loop
+        self.changed = Signal[()]()  # the scene
+        self.fit_arrived = Signal[()]()
+        self.frame_arrived = Signal[str]()  # for this place, MAIN or SIDE
+        self.interaction_changed = Signal[()]()  # hover, selection, tool, class, or what a lesson shows on the canvas
+        self.gesture_ended = Signal[()]()
+        self.restyled = Signal[()]()
+        self.announced = Signal[str, bool]()  # a passing message, and whether it is a complaint
+        self.failed = Signal[BaseException]()  # an unexpected error, which is announced too
         self.history = History(scene)
         self.own_history = self.history  # the user's work, which a lesson sets aside
         self.theme = theme
@@ -63,11 +59,11 @@ class Document(QObject):
         self.wait_for: Callable[[str, Callable[[], Any]], Any] = lambda title, work: work()  # a window shows progress
         self._sizes: dict[str, Callable[[], tuple[int, int, float]]] = {}
         self._closed = False
-        queued = Qt.ConnectionType.QueuedConnection
-        self._fit.connect(self._take_fit, queued)
-        self._frame.connect(self._take_frame, queued)
-        self._error.connect(self.report, queued)
-        self.pipeline = Pipeline(self._fit.emit, self._frame.emit, self.report_later)
+        self.pipeline = Pipeline(
+            lambda fitted: loop.post(lambda: self._take_fit(fitted)),
+            lambda place, frame: loop.post(lambda: self._take_frame(place, frame)),
+            self.report_later,
+        )
 
     @property
     def scene(self) -> Scene:
@@ -184,10 +180,11 @@ class Document(QObject):
 
     def report_later(self, error: BaseException) -> None:
         """From any thread, or from inside a painting."""
-        self._error.emit(error)
+        self.loop.post(lambda: self.report(error))
 
     def report(self, error: BaseException) -> None:
         """An unexpected error: say so, and carry on with the scene as it is."""
+        self.failed.emit(error)
         cause = error.args[0] if isinstance(error, SolverFailure) else error
         traceback.print_exception(cause)
         text = f"Something went wrong ({type(cause).__name__}: {str(cause)[:120]}). Your points are safe."
