@@ -27,7 +27,7 @@ INSTALL = re.compile(r"\b(?:pip3?|pipx|uv tool|conda)\s+install\s+(?:--python \S
 
 
 def test_every_install_command_names_the_checkout_or_a_library_that_we_use():
-    files = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("docs/*.ipynb")]
+    files = [ROOT / "README.md", *ROOT.glob("docs/**/*.md"), *ROOT.glob("docs/*.ipynb")]
     files += [
         *ROOT.glob("kernel_explorer/**/*.py"),
         *ROOT.glob("resources/help/*"),

@@ -1,4 +1,4 @@
-"""The kernel machines. To add one, write its file and give it a line in MODELS: see docs/extending.md."""
+"""The kernel machines. To add one, write its file and give it a line in MODELS: docs/contributing/extending.md."""
 
 # ruff: noqa: F401
 from kernel_explorer.models.fitting.driver import fit

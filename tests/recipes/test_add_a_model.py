@@ -1,4 +1,4 @@
-"""Follows docs/extending.md, and looks for the new model wherever a user would."""
+"""Follows docs/contributing/extending.md, and looks for the new model wherever a user would."""
 
 import importlib
 import json
@@ -21,7 +21,9 @@ from kernel_explorer.files.script import python_script
 from kernel_explorer.gui.controls.model_section import ModelSection
 from kernel_explorer.parameters import parameter
 
-RECIPE = (Path(__file__).parents[2] / "docs" / "extending.md").read_text(encoding="utf-8").split("## A view")[0]
+RECIPE = (
+    (Path(__file__).parents[2] / "docs/contributing/extending.md").read_text(encoding="utf-8").split("## A view")[0]
+)
 WAVE = {"source": {"name": "wave"}}
 
 

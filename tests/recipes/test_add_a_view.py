@@ -1,4 +1,4 @@
-"""The recipe for a view in docs/extending.md, followed word for word."""
+"""The recipe for a view in docs/contributing/extending.md, followed word for word."""
 
 import json
 import re
@@ -20,7 +20,9 @@ from kernel_explorer.views.registry import VIEWS
 from tests.driver import pixels_of
 from tests.recording import faults, text_in_window
 
-RECIPE = (Path(__file__).parents[2] / "docs/extending.md").read_text(encoding="utf-8").split("## A view")[1]
+RECIPE = (
+    (Path(__file__).parents[2] / "docs/contributing/extending.md").read_text(encoding="utf-8").split("## A view")[1]
+)
 
 
 @pytest.fixture

@@ -36,7 +36,7 @@ class Equivalent:
 
 @dataclass(frozen=True)
 class Model(Parameterised):
-    """The rest of the program knows a model only by what it declares here. docs/extending.md has an example."""
+    """The rest of the program knows a model only by what it declares here: see docs/contributing/extending.md."""
 
     title: ClassVar[str]  # as the drop-down shows it
     help: ClassVar[str]
