@@ -15,6 +15,7 @@ from kernel_explorer.arrays import Array
 
 _CORNER_BITS = (1, 2, 8, 4)  # anticlockwise from the bottom left; side i runs from corner i to corner i + 1
 _SADDLES = (6, 9)
+_VISITED = -1  # in place of the segment that follows
 
 
 def _segment_table() -> Array:
@@ -96,25 +97,43 @@ def _linked(segments: Array) -> tuple[Array, list[int]]:
     followed = np.zeros(count + 1, bool)
     followed[following] = True
     starts = np.concatenate([np.flatnonzero(~followed[:count]), np.arange(count)])
+    following = np.append(following, _VISITED)  # what follows the end of an open line
+    if not jit.ready():
+        return _walk(starts.tolist(), following.tolist(), entries.tolist(), exits.tolist())
     edges, stops = np.empty(2 * count, np.int64), np.empty(count, np.int64)
-    lines = _walk(starts, np.append(following, -1), entries, exits, edges, stops)
+    lines = _walk_compiled(starts, following, entries, exits, edges, stops)
     return edges[: stops[lines - 1]], stops[:lines].tolist()
 
 
-@jit.loop("i8[::1], i8[::1], i8[::1], i8[::1], i8[::1], i8[::1]")
-def _walk(starts: Array, following: Array, entries: Array, exits: Array, edges: Array, stops: Array) -> int:
-    """Fill `edges` and `stops`, and return the number of lines. A segment once visited gets −1 in `following`."""
-    used = lines = 0
-    for at in starts:
-        if following[at] < 0:
+def _walk(starts: list[int], following: list[int], entries: list[int], exits: list[int]) -> tuple[Array, list[int]]:
+    """Follows a line from each start that no earlier line has passed through."""
+    edges, stops = [], []
+    for segment in starts:
+        if following[segment] == _VISITED:
             continue
-        edges[used] = entries[at]
-        while following[at] >= 0:
+        edges.append(entries[segment])
+        while (after := following[segment]) != _VISITED:
+            edges.append(exits[segment])
+            following[segment] = _VISITED
+            segment = after
+        stops.append(len(edges))
+    return np.array(edges, np.int64), stops
+
+
+@jit.loop("i8[::1], i8[::1], i8[::1], i8[::1], i8[::1], i8[::1]")
+def _walk_compiled(starts: Array, following: Array, entries: Array, exits: Array, edges: Array, stops: Array) -> int:
+    """`_walk`, which here fills `edges` and `stops`, and returns the number of lines."""
+    used = lines = 0
+    for segment in starts:
+        if following[segment] == _VISITED:
+            continue
+        edges[used] = entries[segment]
+        while following[segment] != _VISITED:
             used += 1
-            edges[used] = exits[at]
-            after = following[at]
-            following[at] = -1
-            at = after
+            edges[used] = exits[segment]
+            after = following[segment]
+            following[segment] = _VISITED
+            segment = after
         used += 1
         stops[lines] = used
         lines += 1

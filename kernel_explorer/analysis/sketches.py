@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from kernel_explorer.analysis.neighbours import nearest
 from kernel_explorer.arrays import Array
 
 # Distances are in units of the data's extent.
@@ -31,30 +32,28 @@ class SketchMatch:
 
 def match(strokes: Iterable[Array], truth: Iterable[Array], points: Array, classes: Array, units: Array) -> SketchMatch:
     """`classes` numbers the points' classes. `units` is the data's extent on each axis. There must be a true line."""
-    from scipy.spatial import KDTree
-
     origin = points.mean(axis=0)
     line = np.vstack(_sampled((each - origin) / units for each in truth))
     drawn = _sampled((each - origin) / units for each in strokes)
-    data, to_line = KDTree((points - origin) / units), KDTree(line)
-    to_classes = [KDTree(data.data[classes == each]).query(line)[0] for each in np.unique(classes)]
-    between = np.sort(to_classes, axis=0)[:2].max(axis=0)
-    outside = np.maximum(data.mins - line, line - data.maxes).max(axis=1).clip(0)  # of the points' bounding box
+    data = (points - origin) / units
+    to_classes = np.sort([nearest(line, data[classes == each]).distances for each in np.unique(classes)], axis=0)
+    to_data, to_two_classes = to_classes[0], to_classes[:2].max(axis=0)
+    outside = np.maximum(data.min(axis=0) - line, line - data.max(axis=0)).max(axis=1).clip(0)  # of their bounding box
     candidates = outside <= outside.min() + _SPACING
-    wanted = line[candidates & (between <= max(_WANTED, 1.5 * between[candidates].min()))]
-    reach = max(_JUDGED, float(data.query(wanted)[0].max()))
-    closest = [to_line.query(each) for each in drawn]
-    near = [distances <= NEAR for distances, _ in closest]
-    judged = [data.query(each)[0] <= reach for each in drawn]
-    covered = KDTree(np.vstack(drawn)).query(wanted)[0] <= NEAR if drawn else np.zeros(len(wanted), bool)
+    is_wanted = candidates & (to_two_classes <= max(_WANTED, 1.5 * to_two_classes[candidates].min()))
+    wanted, reach = line[is_wanted], max(_JUDGED, float(to_data[is_wanted].max()))
+    closest = [nearest(each, line) for each in drawn]
+    near = [each.distances <= NEAR for each in closest]
+    judged = [nearest(each, data).distances <= reach for each in drawn]
+    covered = nearest(wanted, np.vstack(drawn)).distances <= NEAR if drawn else np.zeros(len(wanted), bool)
     share, length = 0.0, sum(int(each.sum()) for each in judged)
     if length:
         found = covered.mean() / _FULL
         on_line = sum(int((a & b).sum()) for a, b in zip(near, judged, strict=True)) / length
-        share = float(min(found, on_line, _LONGEST * (data.query(line)[0] <= reach).sum() / length))
+        share = float(min(found, on_line, _LONGEST * (to_data <= reach).sum() / length))
     return SketchMatch(
         [each * units + origin for each in drawn],
-        [line[rows] * units + origin for _, rows in closest],
+        [line[each.rows] * units + origin for each in closest],
         near,
         judged,
         wanted[~covered] * units + origin,
@@ -99,8 +98,9 @@ def _joined(strokes: list[Array]) -> Array:
     line, left = [strokes[0]], strokes[1:]
     while left:
         gaps = np.hypot(*(np.array([each[[0, -1]] for each in left]) - line[-1][-1]).T).T
-        nearest, end = np.unravel_index(gaps.argmin(), gaps.shape)
-        line.append(left.pop(nearest)[::-1] if end else left.pop(nearest))
+        closest, end = np.unravel_index(gaps.argmin(), gaps.shape)
+        stroke = left.pop(closest)
+        line.append(stroke[::-1] if end else stroke)
     return np.vstack(line)
 
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.sparse import issparse
 
 from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import MATRIX_ROUNDING, Kind, label_order, looks_continuous, matrix_items
@@ -24,6 +23,7 @@ from kernel_explorer.kernels.precomputed import asymmetry
 from kernel_explorer.models import DEFAULT_MODELS, Model
 from kernel_explorer.models.fitting.columns import Names, by_name, column_names, reordered, row_names
 from kernel_explorer.models.fitting.weights import ClassWeight, checked_class_weight, checked_weights, loss_weights
+from kernel_explorer.optional_scipy import is_sparse
 
 _STRETCH = 32_768  # numbers that are still in the cache when they have been copied
 
@@ -120,7 +120,7 @@ def checked(
 
 
 def _array(values: Any, name: str) -> Array:
-    if issparse(values):  # checked while it is still small
+    if is_sparse(values):  # checked while it is still small
         check_count(values.shape[0], MAX_POINTS, "points")
         if values.shape[-1] != values.shape[0]:
             check_count(values.shape[-1], MAX_FEATURES, "features")

@@ -24,13 +24,7 @@ def draw_graph(ink: Ink, rect: Rect, graph: Graph) -> None:
 @lru_cache(256)
 def _layout(graph: Graph) -> Array:
     """Stress majorisation from a circle: drawn distances approach path lengths. Within the unit square."""
-    from scipy.sparse.csgraph import shortest_path
-
-    n = len(graph.labels)
-    adjacency = np.zeros((n, n))
-    for a, b in graph.edges:
-        adjacency[a, b] = 1
-    paths = shortest_path(adjacency, directed=False)
+    n, paths = len(graph.labels), _path_lengths(graph)
     paths[np.isinf(paths)] = paths[np.isfinite(paths)].max(initial=0) + 1
     angles = 2 * np.pi * np.arange(n) / max(n, 1)
     nodes = np.column_stack([np.cos(angles), np.sin(angles)])
@@ -41,3 +35,15 @@ def _layout(graph: Graph) -> Array:
         nodes = (nodes + (weights[..., None] * wanted).sum(axis=1) / weights.sum(axis=1)[:, None]) / 2
     nodes -= (nodes.max(axis=0, initial=-np.inf) + nodes.min(axis=0, initial=np.inf)) / 2
     return nodes / max(np.abs(nodes).max(initial=0), 1e-9)
+
+
+def _path_lengths(graph: Graph) -> Array:
+    """The fewest edges between each two nodes, by Floyd and Warshall's method. Infinite where there is no path."""
+    n = len(graph.labels)
+    lengths = np.full((n, n), np.inf)
+    np.fill_diagonal(lengths, 0)
+    for a, b in graph.edges:
+        lengths[a, b] = lengths[b, a] = 1
+    for via in range(n):
+        lengths = np.minimum(lengths, lengths[:, via, None] + lengths[via])
+    return lengths

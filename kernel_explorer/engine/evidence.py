@@ -11,7 +11,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from kernel_explorer import parallel
+from kernel_explorer import optional_scipy, parallel
 from kernel_explorer.analysis.sampling import steady_sample
 from kernel_explorer.arrays import Array
 from kernel_explorer.cancellation import checkpoint
@@ -74,6 +74,7 @@ class _Search:
 
     def __init__(self, scene: Scene, rows: Array | None = None) -> None:
         self.scene = scene
+        self.optimisers = optional_scipy.optimisers("Maximising the evidence")
         self.rows = np.arange(len(scene.data.train)) if rows is None else rows  # among the training points
         self.refs = [
             ref
@@ -110,10 +111,8 @@ class _Search:
         return bool(logs[noise] < self.usual[noise, 0] + 1)
 
     def other_starts(self) -> list[Array]:
-        from scipy.optimize import direct  # slow to import
-
         bounds, budget = list(map(tuple, self.usual)), 80 * len(self.refs)
-        starts = [direct(self.cost, bounds, args=(self.sample,), maxfun=budget, locally_biased=False).x]
+        starts = [self.optimisers.direct(self.cost, bounds, args=(self.sample,), maxfun=budget, locally_biased=False).x]
         for i, ref in enumerate(self.refs):
             count, kept = _SCANS.get(ref.parameter.name, (0, 0))
             trials = np.tile(self.own if i in self.periods else starts[0], (count + 2, 1))
@@ -153,11 +152,9 @@ class _Search:
         return logs
 
     def climbed(self, logs: Array, rows: Array | None = None) -> Array:
-        from scipy.optimize import minimize
-
         steps = np.ones(len(logs))  # a period's peak is the narrower, the more often it fits into the data
         steps[self.periods] = np.minimum(1.0, 0.05 * np.exp(logs[self.periods]) / self.extent)
-        found = minimize(
+        found = self.optimisers.minimize(
             lambda moves: self.cost(logs + steps * moves, rows),
             np.zeros(len(logs)),
             method="L-BFGS-B",

@@ -9,6 +9,7 @@ import numpy as np
 
 from kernel_explorer.arrays import Array
 from kernel_explorer.models.fitting.model import Equivalent, Model, intercept_switch, penalty_slider
+from kernel_explorer.models.fitting.sigmoid import sigmoid
 from kernel_explorer.solvers import Gram, Solving, WarmStart, minimise
 
 
@@ -71,10 +72,8 @@ class _LogLoss:
         return float((self.weights * Logistic.loss(f, self.y)).sum())
 
     def derivatives(self, f: Array) -> tuple[Array, Array]:
-        from scipy.special import expit  # slow to import, and no other model needs it
-
-        doubt = expit(-self.y * f)
-        return self.weights * self.y * doubt, np.maximum(self.weights * doubt * expit(self.y * f), 1e-200)
+        doubt = sigmoid(-self.y * f)
+        return self.weights * self.y * doubt, np.maximum(self.weights * doubt * sigmoid(self.y * f), 1e-200)
 
     def gap(self, f: Array, pull: Array) -> float:
         """The Kullback-Leibler divergence of the doubt that the dual point states from the doubt that f implies."""

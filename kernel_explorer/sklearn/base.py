@@ -5,7 +5,6 @@ import warnings
 from typing import Any, ClassVar
 
 import numpy as np
-from scipy.sparse import issparse
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -18,6 +17,7 @@ from kernel_explorer.errors import MAX_FEATURES, MAX_POINTS, InputError, check_c
 from kernel_explorer.kernels import Kernel, Precomputed
 from kernel_explorer.models import ClassWeight, Fit, Model
 from kernel_explorer.models.fitting.columns import only_column
+from kernel_explorer.optional_scipy import is_sparse
 
 MAX_ENTRIES = MAX_POINTS * MAX_FEATURES  # of X once it is dense, however many columns it has
 
@@ -114,4 +114,4 @@ def gap_of(*fits: Fit) -> float:
 
 
 def _dense(values: Any) -> Any:
-    return values.toarray() if issparse(values) else values
+    return values.toarray() if is_sparse(values) else values

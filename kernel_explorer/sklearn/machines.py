@@ -4,7 +4,6 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
-from scipy.sparse import issparse
 from sklearn.utils.validation import check_is_fitted
 
 from kernel_explorer.api.estimators import model_of
@@ -13,6 +12,7 @@ from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import Linear
 from kernel_explorer.models import ClassWeight
 from kernel_explorer.models.fitting.weights import checked_weights
+from kernel_explorer.optional_scipy import is_sparse
 from kernel_explorer.sklearn.base import KernelEstimator, gap_of
 
 
@@ -52,7 +52,7 @@ class SupportVectorMachine(KernelEstimator):
         model, prepared = model_of(self), self._learn_kernel(X)
         weights = None if sample_weight is None else checked_weights(sample_weight, len(targets))
         fit = self.fit_ = self._fit(prepared, model, targets, classes, weights, class_weight)
-        self._sparse_type = type(X) if issparse(X) else None
+        self._sparse_type = type(X) if is_sparse(X) else None
         self.gap_, self.fit_status_, self.shape_fit_ = gap_of(fit), int(fit.status == "unconverged"), np.shape(X)
         self.intercept_ = self._sign * fit.intercepts
         assert fit.rounds is not None

@@ -14,6 +14,7 @@ from kernel_explorer.solvers.newton.products import add_off_diagonal
 from kernel_explorer.vectors import add, dot, sum_of
 
 _TOLERANCE = 1e-12  # of an eigenvalue, for the residual of its vector
+_BETWEEN_PAUSES = 4e7  # entries of the matrix that are read
 _MOST = 600  # vectors, beyond ten for each that is wanted
 
 
@@ -41,7 +42,7 @@ def _from_block(matrix: Array, count: int, largest: float, block: int) -> tuple[
     size, goal = 0, 3 * count + 12
     while size < most:
         checkpoint()
-        stop = min(goal, most, size + 1 + int(jit.allowance() / n**2))
+        stop = min(goal, most, size + 1 + int(_BETWEEN_PAUSES / n**2))
         _extend(matrix, basis, images, inner, size, stop, block, random.integers(2**31))
         if (size := stop) < min(goal, most):
             continue

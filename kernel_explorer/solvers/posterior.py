@@ -186,12 +186,6 @@ def _dense(gram: Gram, noise: float, intercept: bool) -> _Inverse:
 
 def _factorise(matrix: Array) -> float:
     """In place. Returns the logarithm of the determinant."""
-    steps = triangular.factorise(matrix)
-    try:
-        while True:
-            next(steps)
-            checkpoint()
-    except StopIteration as stop:
-        if not stop.value:
-            raise InputError(_BLURRED) from None
+    if not triangular.factorise_now(matrix):
+        raise InputError(_BLURRED)
     return 2 * float(np.log(np.diagonal(matrix)).sum())

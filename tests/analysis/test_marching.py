@@ -2,6 +2,7 @@ import contourpy
 import numpy as np
 import pytest
 
+from kernel_explorer import jit
 from kernel_explorer.analysis.marching import trace
 
 
@@ -24,3 +25,13 @@ def test_the_lines_are_those_of_contourpy(seed):
     for level, lines in zip(levels, trace(grid, levels, blank), strict=True):
         assert len(lines) == len(oracle.lines(level))
         assert segments(lines) == segments(oracle.lines(level))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_compiled_walk_draws_the_lines_of_the_plain_one(seed, monkeypatch):
+    random = np.random.default_rng(seed)
+    grid, blank = random.normal(size=(20, 30)), random.random((20, 30)) < 0.02 * seed
+    compiled = trace(grid, [0.0, 1.0], blank)
+    monkeypatch.setattr(jit, "_ready", False)
+    for ours, theirs in zip(trace(grid, [0.0, 1.0], blank), compiled, strict=True):
+        assert [line.tolist() for line in ours] == [line.tolist() for line in theirs]

@@ -12,9 +12,9 @@ POINTS = np.random.default_rng(0).uniform(0.1, 2, (450, 2))
 @pytest.fixture
 def factorised(monkeypatch):
     """The sizes of the matrices that are factorised."""
-    sizes, factorise = [], definiteness._factorise
+    sizes, prepare = [], definiteness._scale_and_shift
     definiteness._kept.clear()
-    monkeypatch.setattr(definiteness, "_factorise", lambda K, shift: sizes.append(len(K)) or factorise(K, shift))
+    monkeypatch.setattr(definiteness, "_scale_and_shift", lambda K, shift: sizes.append(len(K)) or prepare(K, shift))
     return sizes
 
 

@@ -8,7 +8,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy.sparse import issparse
 
 from kernel_explorer import cancellation
 from kernel_explorer.arrays import Array
@@ -17,6 +16,7 @@ from kernel_explorer.files.tables.declared import undeclared_column, with_roles
 from kernel_explorer.files.tables.limits import check_shape
 from kernel_explorer.files.tables.table import JOINER, Column, Table
 from kernel_explorer.files.tables.wording import fault, listed, quoted
+from kernel_explorer.optional_scipy import is_sparse
 
 _PART = re.compile(r"train(ing)?|test(ing)?|val(id(ation)?)?|(?<=[xy_])(trn?|te|tst|ts|cv)$|[\W_]")
 _HELD_OUT = re.compile(r"test|valid|(\b|[xy_])val(\b|[xy_])|[xy_](te|tst|ts|cv)$")
@@ -142,7 +142,7 @@ def _shared_length(points: Sequence[int], labels: Sequence[int]) -> int:
 
 def _by_rows(array: Any, rows: int) -> Array:
     """A dense matrix with a row for each point."""
-    dense: Array = array.toarray() if issparse(array) else array
+    dense: Array = array.toarray() if is_sparse(array) else array
     if dense.shape[0] != rows and dense.size != rows:
         dense = np.moveaxis(dense, -1, 0)
     return dense.reshape(rows, -1)

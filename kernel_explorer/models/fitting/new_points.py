@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from scipy.sparse import issparse
 
 from kernel_explorer.arrays import Array
 from kernel_explorer.errors import InputError
@@ -11,6 +10,7 @@ from kernel_explorer.formatting import counted
 from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.kernels.precomputed import NO_COLUMN
 from kernel_explorer.models.fitting.columns import Names, by_name, only_column
+from kernel_explorer.optional_scipy import is_sparse
 
 
 def checked_points(points: Any, kernel: Kernel, items: Array, columns: Names | None) -> Array:
@@ -40,7 +40,7 @@ def _matrix_rows(rows: Array, count: int) -> Array:
 
 def real_numbers(values: Any) -> Array:
     try:
-        array = np.asarray(values.toarray() if issparse(values) else values)
+        array = np.asarray(values.toarray() if is_sparse(values) else values)
         if array.dtype.kind in "cmM":  # a cast would quietly drop imaginary parts, or count nanoseconds
             raise TypeError
         numbers = np.asarray(array, dtype=float)

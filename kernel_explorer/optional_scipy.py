@@ -1,0 +1,34 @@
+"""What only SciPy has. It is slow to import and a browser has none, so it is imported when it is first needed."""
+
+import importlib.util
+import sys
+from functools import cache
+from typing import Any
+
+from kernel_explorer.errors import InputError
+
+
+@cache
+def available() -> bool:
+    try:
+        return importlib.util.find_spec("scipy") is not None
+    except ImportError:
+        return False
+
+
+def is_sparse(value: object) -> bool:
+    """Whether this is one of SciPy's sparse matrices. There can be none until something has imported their module."""
+    if sys.modules.get("scipy.sparse") is None:
+        return False
+    from scipy.sparse import issparse
+
+    return bool(issparse(value))
+
+
+def optimisers(purpose: str) -> Any:
+    """`scipy.optimize`. `purpose` is what the user asked for, and starts the message if there is no SciPy."""
+    try:
+        import scipy.optimize
+    except ImportError:
+        raise InputError(f"{purpose} needs SciPy, which is not installed here.") from None
+    return scipy.optimize

@@ -1,0 +1,20 @@
+import sys
+
+import numpy as np
+import pytest
+from scipy.sparse import csr_array
+
+from kernel_explorer import optional_scipy
+from kernel_explorer.errors import InputError
+
+
+def test_a_missing_module_is_refused_with_what_needed_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "scipy.optimize", None)
+    with pytest.raises(InputError, match=r"^Maximising the evidence needs SciPy"):
+        optional_scipy.optimisers("Maximising the evidence")
+
+
+def test_asking_whether_a_matrix_is_sparse_imports_nothing(monkeypatch):
+    assert optional_scipy.is_sparse(csr_array(np.eye(2))) and not optional_scipy.is_sparse(np.eye(2))
+    monkeypatch.delitem(sys.modules, "scipy.sparse")
+    assert not optional_scipy.is_sparse(np.eye(2)) and "scipy.sparse" not in sys.modules
