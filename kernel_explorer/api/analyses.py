@@ -54,7 +54,7 @@ def mmd(
         raise InputError("Each of A and B needs a point whose weight is above zero.")
     y, shuffles = (
         np.repeat([1.0, -1.0], [len(first), len(second)]),
-        _whole(permutations, "permutations", 1, MAX_PERMUTATIONS),
+        whole_number(permutations, "permutations", 1, MAX_PERMUTATIONS),
     )
     return two_sample_test(
         given.kernel.adapted(given.items if weights is None else given.items[weights > 0]) if adapt else given.kernel,
@@ -62,7 +62,7 @@ def mmd(
         y,
         weights,
         shuffles,
-        _whole(seed, "seed", 0, MAX_SEED),
+        whole_number(seed, "seed", 0, MAX_SEED),
     )
 
 
@@ -103,7 +103,10 @@ def kernel_pca(X: Any, kernel: Kernel | str | None = None, components: int = 2, 
     >>> ke.kernel_pca([[0, 0], [3, 4]], ke.Linear()).eigenvalues.round(6)
     array([12.5,  0. ])
     """
-    given, count = checked(X, None, kernel, OneClass(), None), _whole(components, "components", 1, _MOST_COMPONENTS)
+    given, count = (
+        checked(X, None, kernel, OneClass(), None),
+        whole_number(components, "components", 1, _MOST_COMPONENTS),
+    )
     if not len(given.items):
         raise InputError("X has no points.")
     rows = steady_sample(np.arange(len(given.items)), MAX_ANALYSED)
@@ -116,5 +119,5 @@ def kernel_pca(X: Any, kernel: Kernel | str | None = None, components: int = 2, 
     return KernelPCA(found.eigenvalues, scores * signs, len(rows), found, signs, given.columns)
 
 
-def _whole(value: Any, name: str, least: int, most: int) -> int:
+def whole_number(value: Any, name: str, least: int, most: int) -> int:
     return int(Parameter(name, 0, "", "", Range(0, 1), least, most, "").checked(value))

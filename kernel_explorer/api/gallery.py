@@ -3,6 +3,7 @@
 import numpy as np
 
 from kernel_explorer.arrays import Array
+from kernel_explorer.datasets.dataset import Dataset
 from kernel_explorer.datasets.gallery import GALLERY
 from kernel_explorer.errors import InputError
 
@@ -19,7 +20,11 @@ def gallery(
     >>> X.shape, ke.fit(X, y).status
     ((50, 2), 'optimal')
     """
+    data = gallery_data(name, n, noise, seed)
+    return np.array(data.items[:, 1:] if data.kind == "matrix" else data.items), np.array(data.labels)
+
+
+def gallery_data(name: str, n: int | None, noise: float | None, seed: int | None) -> Dataset:
     if not isinstance(name, str) or name not in GALLERY:
         raise InputError(f"There is no data set {name!r:.40}. There are {', '.join(GALLERY)}.")
-    data = GALLERY[name].make(n, noise, seed)
-    return np.array(data.items[:, 1:] if data.kind == "matrix" else data.items), np.array(data.labels)
+    return GALLERY[name].make(n, noise, seed)

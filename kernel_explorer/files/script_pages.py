@@ -10,7 +10,7 @@ from kernel_explorer.analysis.spectrum import MAX_ANALYSED
 from kernel_explorer.engine.frame import Unavailable
 from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.errors import InputError
-from kernel_explorer.files.script_errors import learning_code, validation_code, variance_code
+from kernel_explorer.files.script_curves import learning_code, validation_code, variance_code
 from kernel_explorer.files.script_values import array_code
 from kernel_explorer.kernels import expression
 from kernel_explorer.kernels.maps.approximating import Nystroem
@@ -27,13 +27,14 @@ from kernel_explorer.views.tuning.variance import VariancePage
 
 
 def page_code(fitted: SceneFit, imports: set[str]) -> list[str]:
-    """It follows the fit's source, which defines X and y, and `standardise` and the weights where there are any."""
+    """Blocks to follow the fit's source, which defines X and y, and `standardise` and the weights if there are any."""
     scene, blocks = fitted.scene, []
     pages = {view_class(name, scene.view) for name in (scene.main_view, scene.view.side) if name in VIEWS}
     for page in (each for each in _CODE if each in pages):
         with suppress(InputError, Unavailable):  # the page has nothing to show either
             blocks += _CODE[page](fitted, imports)
-    imports.update(["import kernel_explorer as ke"] * bool(blocks))
+    if blocks:
+        imports.add("import kernel_explorer as ke")
     return blocks
 
 
@@ -49,12 +50,14 @@ def _kernel(scene: Scene) -> str:
     text = repr(expression(scene.full_kernel))
     if not (isinstance(scene.feature_map, Nystroem) or scene.data.kind == "text"):
         return text
-    counted = _seen(scene) + "[weights > 0]" * (scene.loss_weights is not None)
+    counted = _seen(scene) if scene.loss_weights is None else f"{_seen(scene)}[weights > 0]"
     return f"ke.parse_kernel({text}).adapted({counted}), adapt=False"
 
 
 def _among(scene: Scene, rows: str, columns: str) -> str:
-    return f"{_seen(scene)}[{rows}]" + f"[:, {columns}]" * (scene.data.kind == "matrix")
+    """These rows of the training points. A given matrix also keeps only these columns."""
+    points = f"{_seen(scene)}[{rows}]"
+    return f"{points}[:, {columns}]" if scene.data.kind == "matrix" else points
 
 
 def _components(fitted: SceneFit, imports: set[str]) -> list[str]:
@@ -73,7 +76,7 @@ def _two_samples(fitted: SceneFit, imports: set[str]) -> list[str]:
     scene = fitted.scene
     (second, first), seed = shuffled(fitted, scene.view, quick=True).names, scene.view.get(ScoresSettings).seed
     samples = ", ".join(_among(scene, rows, "np.append(a, b)") for rows in "ab")
-    weights = ", sample_weight=sample_weight[np.append(a, b)]" * (scene.data.weights is not None)
+    weights = "" if scene.data.weights is None else ", sample_weight=sample_weight[np.append(a, b)]"
     return [
         f"a, b = np.flatnonzero(y == {first!r}), np.flatnonzero(y == {second!r})\n"
         f"test = ke.mmd({samples}, {_kernel(scene)}, seed={seed}{weights})\n"

@@ -15,7 +15,11 @@ def array_code(values: Array) -> str:
 
 def model_code(model: Model, imports: set[str]) -> str:
     cls = type(model)
-    exported = getattr(sys.modules["kernel_explorer"], cls.__name__, None) is cls
-    imports.update(["import kernel_explorer as ke", *[f"from {cls.__module__} import {cls.__name__}"] * (not exported)])
+    imports.add("import kernel_explorer as ke")
+    if getattr(sys.modules["kernel_explorer"], cls.__name__, None) is cls:
+        name = f"ke.{cls.__name__}"
+    else:
+        name = cls.__name__
+        imports.add(f"from {cls.__module__} import {name}")
     values = (f"{key}={'np.inf' if value == math.inf else repr(value)}" for key, value in model.values().items())
-    return f"{'ke.' * exported}{cls.__name__}({', '.join(values)})"
+    return f"{name}({', '.join(values)})"

@@ -7,6 +7,7 @@ import pytest
 
 from kernel_explorer.files.scene_file import scene_from_json
 from kernel_explorer.files.script import python_script
+from kernel_explorer.scene.choices import keep_features
 from tests.scenes_to_explain import frame_of
 
 MOONS, WAVE, SPLIT = {"name": "moons", "n": 40, "noise": 0.3}, {"name": "wave", "n": 30}, {"fraction": 0.3, "seed": 1}
@@ -46,6 +47,16 @@ CASES = {
     ),
     "copies": ({"source": WAVE, "model": {"name": "ridge"}}, with_copies),
     "text": ({"source": {"name": "sentences"}, "split": SPLIT}, weighted),
+    "fresh, split and one feature": (
+        {"source": MOONS, "split": SPLIT},
+        lambda scene: replace(scene, data=keep_features(scene.data, ["x2"]), class_weight=((0, 2.0),)),
+    ),
+    "classes out of order": ({"source": MOONS, "split": SPLIT}, lambda scene: renamed(weighted(scene))),
+    "a class only among the test points": (
+        {"source": {"name": "iris"}, "kernel": "0.5*rbf + laplacian"},
+        lambda scene: replace(scene, data=replace(scene.data, test=scene.data.targets == 0), class_weight=((0, 2.0),)),
+    ),
+    "graphs": ({"source": {"name": "graphs", "n": 20}, "split": SPLIT}, weighted),
     "matrix": ({"source": {"name": "matrix"}, "split": SPLIT}, weighted),
 }
 
