@@ -43,9 +43,9 @@ def kernel_field(
     offset: float = 0.0,
 ) -> Field:
     """Σ coefᵢ k(centreᵢ, ·) + offset. The box is in the user's units and the centres in the model's."""
-    factors = kernel.grid(np.zeros(1), np.zeros(1), centres, coef) is not None
+    has_quick_grid = kernel.grid(np.zeros(1), np.zeros(1), centres, coef) is not None
     nodes = 2e5 if fine else 1.5e4
-    if not factors:
+    if not has_quick_grid:
         nodes = min(nodes, (1.5e7 if fine else 3e5) / len(centres))
     xs, ys = box.grid(round(nodes**0.5), round(nodes**0.5))
     across, up = scaler.axis(xs, 0), scaler.axis(ys, 1)

@@ -1,7 +1,7 @@
 """Marching squares that looks only at the cells a line crosses.
 
-contourpy visits every cell for every level, which made it half the cost of a whole update. Here whole-array byte
-operations find the crossed cells, a few in a hundred, and only those are worked on. The tests compare the two.
+Whole-array byte operations find the crossed cells, a few in a hundred, and only those are worked on. The tests compare
+the lines with those of contourpy, which visits every cell for every level.
 
 An edge is numbered 2·node for the one to the right of a node, and 2·node + 1 for the one above it.
 """
@@ -48,7 +48,7 @@ def trace(
         edges, stops = _linked(segments)
         which = edges // span  # np.divmod is several times slower
         edges -= which * span
-        node, upward = edges >> 1, edges & 1
+        node, upward = edges >> 1, edges & 1  # the quotient and the remainder by 2
         start = flat.take(node)
         along = (np.take(levels, which) - start) / (flat.take(node + 1 + upward * (width - 1)) - start)
         row, up = node // width, along * upward
@@ -75,7 +75,7 @@ def _crossings(flat: Array, width: int, levels: Array, blank: Array | None, span
         corners = corners[:, ~blank.ravel().take(corners).any(axis=0)]
     values = flat.take(corners)
     codes = np.einsum("lkc,k->lc", (values > levels[:, None, None]).view(np.uint8), np.array([1, 2, 4, 8], np.uint8))
-    which, at = np.nonzero(codes - np.uint8(1) < 14)
+    which, at = np.nonzero((codes != 0) & (codes != 15))  # some corners are above the level, and some are not
     codes, first = codes[which, at], 2 * corners[0].take(at) + span * which
     sides = np.array([0, 3, 2 * width, 1])
     segments = sides[_SEGMENTS[0, :, 0]].take(codes, axis=0) + first[:, None]

@@ -26,7 +26,7 @@ def unsigned_nodes(fit: Fit, xs: Array, ys: Array, size: Array) -> Array | None:
 
 
 def unsigned_points(fit: Fit, points: Array, size: Array) -> Array:
-    """The same along a line of points."""
+    """The points along a line where |f| overflows or is only rounding."""
     small = size <= _VISIBLE * _unit(fit)
     if small.any():
         small[small] = size[small] <= _floor(fit, points[small])
@@ -68,7 +68,8 @@ def _floor(fit: Fit, points: Array) -> Array:
         return np.maximum(faded, sum_rounding(fit.kernel, fit.items[fit.support], sizes, points))
     with np.errstate(all="ignore"):
         terms = np.abs(fit.kernel.features(points)) @ np.abs(fit.weights).max(axis=1)
-    return _ROUNDING * (terms + _unit(fit) * fit.model.values().get("intercept", True))
+    intercept_term = _unit(fit) if fit.model.values().get("intercept", True) else 0.0
+    return _ROUNDING * (terms + intercept_term)
 
 
 def _on_grid(floor: Floor, xs: Array, ys: Array) -> Array:

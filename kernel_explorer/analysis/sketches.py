@@ -10,13 +10,13 @@ from kernel_explorer.arrays import Array
 
 # Distances are in units of the data's extent.
 NEAR = 0.07  # a sketch this near counts as on the line
-_JUDGED = 0.16  # a sketch is not judged farther than this from every point
-_WANTED = 0.2  # and need only cover the line where it is this near to two classes
-_FULL = 0.9  # covering this share of it counts as all, since a hand stops short of the ends
-_SPACING = 0.004
+_JUDGED_WITHIN = 0.16  # a sketch is not judged farther than this from every point
+_WANTED_WITHIN = 0.2  # a sketch need only cover the line where it is this near to two classes
+_FULL_COVER = 0.9  # covering this share of it counts as all, since a hand stops short of the ends
+_SPACING = 0.004  # of the samples along a line
 _MOST_SAMPLES = 20_000
-_LONGEST = 2.2  # a sketch this many times the line's length is a scribble
-_OPEN = 0.15  # a loop may leave gaps of this share of its length
+_SCRIBBLE_LENGTH = 2.2  # a sketch this many times the line's length is a scribble
+_MOST_GAPS = 0.15  # a loop may leave gaps of this share of its length
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,17 +40,17 @@ def match(strokes: Iterable[Array], truth: Iterable[Array], points: Array, class
     to_data, to_two_classes = to_classes[0], to_classes[:2].max(axis=0)
     outside = np.maximum(data.min(axis=0) - line, line - data.max(axis=0)).max(axis=1).clip(0)  # of their bounding box
     candidates = outside <= outside.min() + _SPACING
-    is_wanted = candidates & (to_two_classes <= max(_WANTED, 1.5 * to_two_classes[candidates].min()))
-    wanted, reach = line[is_wanted], max(_JUDGED, float(to_data[is_wanted].max()))
+    is_wanted = candidates & (to_two_classes <= max(_WANTED_WITHIN, 1.5 * to_two_classes[candidates].min()))
+    wanted, reach = line[is_wanted], max(_JUDGED_WITHIN, float(to_data[is_wanted].max()))
     closest = [nearest(each, line) for each in drawn]
     near = [each.distances <= NEAR for each in closest]
     judged = [nearest(each, data).distances <= reach for each in drawn]
     covered = nearest(wanted, np.vstack(drawn)).distances <= NEAR if drawn else np.zeros(len(wanted), bool)
     share, length = 0.0, sum(int(each.sum()) for each in judged)
     if length:
-        found = covered.mean() / _FULL
+        found = covered.mean() / _FULL_COVER
         on_line = sum(int((a & b).sum()) for a, b in zip(near, judged, strict=True)) / length
-        share = float(min(found, on_line, _LONGEST * (to_data <= reach).sum() / length))
+        share = float(min(found, on_line, _SCRIBBLE_LENGTH * (to_data <= reach).sum() / length))
     return SketchMatch(
         [each * units + origin for each in drawn],
         [line[each.rows] * units + origin for each in closest],
@@ -78,7 +78,7 @@ def loop_size(
         return None
     inked, whole = sum(map(_length, drawn)), _length(np.vstack([loop, loop[:1]]))
     size = float(np.ptp(loop, axis=0).sum() / max(np.ptp(true_loop, axis=0).sum(), _SPACING))
-    if inked < (1 - _OPEN) * whole or inked > _LONGEST * size * _length(true_loop):
+    if inked < (1 - _MOST_GAPS) * whole or inked > _SCRIBBLE_LENGTH * size * _length(true_loop):
         return None
     truly_inside = _inside(true_loop, places)
     if not truly_inside.any():

@@ -17,7 +17,7 @@ from kernel_explorer.solvers import Gram, lanczos
 
 MAX_ANALYSED = 3_000  # points. Of more, a sample chooses the components
 OVERFLOWS = "The kernel's values overflow on these points: lower γ or the degree, or standardise them."
-_DIRECT = 240  # points, up to which every eigenvalue is found at once
+_MOST_DIRECT = 240  # points, up to which every eigenvalue is found at once
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +45,9 @@ def gram_matrix(kernel: Kernel, items: Array) -> Array:
     matrix = Gram(kernel, items).block()
     if not ((largest := _largest(kernel, matrix)) < 1e150 and np.isfinite(matrix.sum())):
         raise InputError(OVERFLOWS)
-    if kernel.always_valid and len(matrix) > _DIRECT and largest > 1e-100:  # tidying would cost more than filling it
+    if (
+        kernel.always_valid and len(matrix) > _MOST_DIRECT and largest > 1e-100
+    ):  # tidying would cost more than filling it
         return matrix
     return np.where(np.abs(matrix) < 1e-250, 0, (matrix + matrix.T) / 2)  # nothing could be divided by those
 
@@ -74,8 +76,9 @@ def spectrum(kernel: Kernel, items: Array) -> Spectrum:
 def orientation(values: Array, ids: Array, earlier: tuple[Array, Array] | None) -> float:
     """±1 for an eigenvector's free sign: like the `earlier` (values, ids), or else with its largest entry positive."""
     if earlier:
-        _, here, there = np.intersect1d(ids, earlier[1], assume_unique=True, return_indices=True)
-        if agreement := values[here] @ earlier[0][there]:
+        earlier_values, earlier_ids = earlier
+        _, here, there = np.intersect1d(ids, earlier_ids, assume_unique=True, return_indices=True)
+        if agreement := values[here] @ earlier_values[there]:
             return float(np.sign(agreement))
     return -1.0 if values[np.abs(values).argmax()] < 0 else 1.0
 
@@ -126,8 +129,8 @@ def _components(kernel: Kernel, items: Array, count: int, along: Array | None) -
 def _leading(gram: Array, means: Array, count: int, largest: float) -> tuple[Array, Array]:
     """The largest eigenvalues of the centred matrix, largest first, and their vectors. `gram` may be overwritten."""
     n = len(gram)
-    jit.spend(0.3 * n**3)
-    if n > max(_DIRECT, 12 * count) and jit.ready() and (found := lanczos.leading(gram, count, largest)):
+    jit.spend(0.3 * n**3)  # the nanoseconds that finding them all takes
+    if n > max(_MOST_DIRECT, 12 * count) and jit.ready() and (found := lanczos.leading(gram, count, largest)):
         return found
     centre_in_place(gram, means)
     values, vectors = np.linalg.eigh(gram)

@@ -59,9 +59,15 @@ def grid_size(fit: Fit, width: int, height: int, fine: bool) -> tuple[int, int]:
     nanoseconds = 6e8 if fine else 3.5e6
     affordable = nanoseconds / (fit.surface_cost + _SHADING_COST * outputs)
     least = (4e8 if fine else 1.5e6) / (len(fit.support) + 20 * outputs)
-    least = max(least, _QUICK_NODES / outputs) if fit.fast_surface else least
-    most = _QUICK_NODES / (2.5 if fit.task == "regression" else 1)  # which has more lines, and no sharp edge
-    nodes = min(max(affordable, least), min(2e6, 6e6 / outputs) if fine else most)
+    if fit.fast_surface:
+        least = max(least, _QUICK_NODES / outputs)
+    if fine:
+        most = min(2e6, 6e6 / outputs)
+    elif fit.task == "regression":  # which has more lines, and no sharp edge
+        most = _QUICK_NODES / 2.5
+    else:
+        most = _QUICK_NODES
+    nodes = min(max(affordable, least), most)
     nodes = min(max(nodes, 20_000 if fine else 1_500), width * height)
     cell = (width * height / max(nodes, 1)) ** 0.5
     return max(2, round(width / cell)), max(2, round(height / cell))
@@ -77,7 +83,8 @@ def _two_sides(fit: Fit, box: Box, xs: Array, ys: Array, values: Array, size: Ar
     """`values` are measured from the threshold."""
     if not fit.model.has_margins and not fit.model.probabilistic:
         size *= 2 / (float(np.abs(fit.values).max()) or 1)  # f has no natural unit here
-    shade = _strength(size) + (values > 0).view(np.uint8) * np.uint16(TINTS)
+    sides = (values > 0).view(np.uint8)  # the index of each node's class
+    shade = _strength(size) + sides * np.uint16(TINTS)
     if blank is not None:
         shade[blank] = UNDECIDED
     levels = [0.0, -_MARGIN - fit.threshold, _MARGIN - fit.threshold] if fit.model.has_margins else [0.0]

@@ -56,9 +56,9 @@ def two_sample_test(
         if not np.abs(matrix).max() < 1e150:
             raise InputError(OVERFLOWS)
         if not (kernel.always_valid or is_semidefinite(gram)):
+            hint = ROUNDED_MATRIX if kernel.domain == "matrix" else ""
             raise InputError(
-                "MMD² is a squared distance in feature space, and this kernel has none: choose a valid one."
-                + ROUNDED_MATRIX * (kernel.domain == "matrix")
+                f"MMD² is a squared distance in feature space, and this kernel has none: choose a valid one.{hint}"
             )
     rounding = 16 * EPS * float(np.abs(matrix).max())
     centre_in_place(matrix, matrix.mean(axis=0))  # Σβ = 0, so this changes no MMD², and saves the digits of far points

@@ -8,6 +8,7 @@ can promise the highest peak.
 import math
 from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,9 +27,8 @@ from kernel_explorer.scene.scene import Scene
 from kernel_explorer.solvers import Gram
 from kernel_explorer.solvers.definiteness import is_semidefinite
 
-_SAMPLE = 250
-_NONE = 1e100  # the cost of a setting that has no evidence
-_SCANS = {"period": (400, 3), "gamma": (6, 4)}  # values that are tried along these, and how many of them start a climb
+_SAMPLE = 250  # points, on which the whole ranges are searched
+_NO_EVIDENCE = 1e100  # the cost of a setting that has no evidence
 _FRACTIONS = range(2, 14)  # of a period
 _PAST_SLIDER = math.log(100)  # how far a climb may take a kernel's parameter beyond its slider
 _SAME_PEAK = 0.01  # in the logarithm of each parameter
@@ -36,8 +36,18 @@ _NO_GAIN = 0.005  # in the log evidence
 _MOST_CLIMBS = 5
 
 
+class _Scan(NamedTuple):
+    """Along one parameter: how many values are tried, and how many of the best of them start a climb."""
+
+    tried: int
+    kept: int
+
+
+_SCANS = {"period": _Scan(tried=400, kept=3), "gamma": _Scan(tried=6, kept=4)}
+
+
 def evidence_of(scene: Scene, rows: Array | None = None) -> float:
-    """Without the fit, which it does not need. `rows` picks among the training points."""
+    """The log evidence, which needs no fit. `rows` picks among the training points."""
     _require_process(scene)
     rows = np.arange(len(scene.data.train)) if rows is None else rows
     weights = scene.loss_weights
@@ -56,7 +66,7 @@ def evidence_of(scene: Scene, rows: Array | None = None) -> float:
 def maximise_evidence(scene: Scene) -> Scene:
     """It moves every slider that is logarithmic and not whole. The kernel gains a weight if the targets need one."""
     _require_process(scene)
-    search = _Search(_sized(scene))
+    search = _Search(_with_prior_to_size(scene))
     with parallel.blas_threads_taken():
         peak = search.highest_peak()
         if search.has_least_noise(peak) and len(distinct := _distinct_rows(scene)) < len(search.rows):
@@ -95,7 +105,7 @@ class _Search:
         self.sample = self.rows[steady_sample(scene.data.ids[scene.data.train][self.rows], _SAMPLE)]
 
     def highest_peak(self) -> Array:
-        """Of those that are found. The peak above the user's own values is always among them."""
+        """The highest of the peaks that are found. The peak above the user's own values is always among them."""
         own = self.climbed(self.own, self.sample)
         others = (self.climbed(each, self.sample) for each in self.other_starts())
         best = self.with_true_periods(min([own, *others], key=self.cost))
@@ -114,10 +124,11 @@ class _Search:
         bounds, budget = list(map(tuple, self.usual)), 80 * len(self.refs)
         starts = [self.optimisers.direct(self.cost, bounds, args=(self.sample,), maxfun=budget, locally_biased=False).x]
         for i, ref in enumerate(self.refs):
-            count, kept = _SCANS.get(ref.parameter.name, (0, 0))
-            trials = np.tile(self.own if i in self.periods else starts[0], (count + 2, 1))
-            trials[:, i] = np.linspace(self.usual[i, 0], self.usual[i, 1], count + 2)
-            starts += sorted(trials[1:-1], key=lambda logs: self.cost(logs, self.sample))[:kept]
+            if not (scan := _SCANS.get(ref.parameter.name)):
+                continue
+            trials = np.tile(self.own if i in self.periods else starts[0], (scan.tried + 2, 1))
+            trials[:, i] = np.linspace(self.usual[i, 0], self.usual[i, 1], scan.tried + 2)
+            starts += sorted(trials[1:-1], key=lambda logs: self.cost(logs, self.sample))[: scan.kept]
         return starts
 
     def with_true_periods(self, peak: Array) -> Array:
@@ -177,8 +188,8 @@ class _Search:
         try:
             value = -evidence_of(self.with_values(np.exp(logs).tolist()), self.rows if rows is None else rows)
         except (InputError, OverflowError):
-            return _NONE
-        return value if value < _NONE else _NONE
+            return _NO_EVIDENCE
+        return value if value < _NO_EVIDENCE else _NO_EVIDENCE
 
     def with_values(self, values: list[float]) -> Scene:
         scene = self.scene
@@ -212,11 +223,13 @@ def _shortest_period(scene: Scene) -> float:
 def _require_process(scene: Scene) -> None:
     if not scene.model.bayesian:
         raise InputError(f"{scene.model.title} has no evidence: choose the Gaussian process.")
-    if reason := unsuited_labels(scene) if len(scene.data.train) else "There are no points yet: add some.":
+    if not len(scene.data.train):
+        raise InputError("There are no points yet: add some.")
+    if reason := unsuited_labels(scene):
         raise InputError(reason)
 
 
-def _sized(scene: Scene) -> Scene:
+def _with_prior_to_size(scene: Scene) -> Scene:
     """A prior whose size is far from the targets' gets a weight that makes up for it."""
     train = scene.data.train
     if len(train) < 3:

@@ -18,8 +18,8 @@ from kernel_explorer.parameters import LogRange, parameter
 from kernel_explorer.solvers import Gram, Solution, Solving, WarmStart
 from kernel_explorer.solvers.posterior import KernelPosterior, Posterior, WeightPosterior
 
-_AT_ONCE = 2_500  # points. With more, the posterior waits until it is asked for
-_MOST_WEIGHTS = 2_000
+_MOST_POINTS_AT_ONCE = 2_500  # with more, the posterior waits until it is asked for
+_MOST_WEIGHTS = 2_000  # of a linear kernel, for the posterior to be over them
 
 
 @dataclass(frozen=True)
@@ -68,11 +68,12 @@ class GaussianProcess(Model):
     def _solve_with_posterior(self, gram: Gram, y: Array, warm_start: WarmStart | None) -> Solving:
         """The posterior is nearly always wanted, and its factor also gives the mean."""
         yield lambda: Solution(np.zeros(len(y)), 0.0, np.zeros(len(y)), 0.0)
-        known = None
-        with suppress(InputError):  # the mean may still be found
-            known = self.posterior(gram, y) if gram.features is None and len(y) <= _AT_ONCE else None
-        solution = yield from self.ridge.solve(gram, y, warm_start, known.system if known else None)
-        return replace(solution, posterior=known)
+        posterior = None
+        if gram.features is None and len(y) <= _MOST_POINTS_AT_ONCE:
+            with suppress(InputError):  # the mean may still be found
+                posterior = self.posterior(gram, y)
+        solution = yield from self.ridge.solve(gram, y, warm_start, posterior.system if posterior else None)
+        return replace(solution, posterior=posterior)
 
     def predictor(self) -> Model:
         return self.ridge
@@ -86,7 +87,7 @@ class GaussianProcess(Model):
 
     @property
     def scikit_learn(self) -> Equivalent | None:
-        """Its Gaussian process has no intercept."""
+        """scikit-learn's Gaussian process has no intercept, so with one there is no equivalent."""
         code = f"""
             class Covariance(Kernel):
                 def __init__(self):

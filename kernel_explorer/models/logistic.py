@@ -45,7 +45,7 @@ class Logistic(Model):
 
     @property
     def scikit_learn(self) -> Equivalent:
-        """Its rounding is large because it drops the least eigenvectors."""
+        """The equivalent drops the least eigenvectors of K, so it is allowed more rounding than most."""
         code = f"""
             values, vectors = np.linalg.eigh(kernel(X, X))
             kept = values > 1e-14 * values.max()
@@ -72,7 +72,7 @@ class _LogLoss:
         return float((self.weights * Logistic.loss(f, self.y)).sum())
 
     def derivatives(self, f: Array) -> tuple[Array, Array]:
-        doubt = sigmoid(-self.y * f)
+        doubt = sigmoid(-self.y * f)  # the probability of the wrong class
         return self.weights * self.y * doubt, np.maximum(self.weights * doubt * sigmoid(self.y * f), 1e-200)
 
     def gap(self, f: Array, pull: Array) -> float:

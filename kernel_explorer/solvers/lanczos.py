@@ -3,19 +3,30 @@
 From b vectors it sees at most b copies of an eigenvalue. ARPACK starts from one, and so can miss the second of the
 pairs that any symmetry gives, such as that of points round a circle. This starts from two, and from more whenever it
 has seen as many copies as it could.
+
+It is an accelerator, for when the compiled loops are loaded: `numpy.linalg.eigh` gives the same result.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
 from kernel_explorer import jit
 from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.cancellation import checkpoint
-from kernel_explorer.solvers.newton.products import add_off_diagonal
+from kernel_explorer.routes import MILLISECOND
+from kernel_explorer.solvers.newton.products import MULTIPLY_ADD_COST, add_off_diagonal
 from kernel_explorer.vectors import add, dot, sum_of
 
 _TOLERANCE = 1e-12  # of an eigenvalue, for the residual of its vector
-_BETWEEN_PAUSES = 4e7  # entries of the matrix that are read
-_MOST = 600  # vectors, beyond ten for each that is wanted
+_BETWEEN_PAUSES = 10 * MILLISECOND
+_MOST_VECTORS = 600  # beyond ten for each that is wanted
+
+
+class _Eigenpairs(NamedTuple):
+    values: Array  # largest first
+    vectors: Array  # a column for each
+    errors: Array  # the residual that each vector was allowed
 
 
 def leading(matrix: Array, count: int, largest: float) -> tuple[Array, Array] | None:
@@ -25,24 +36,29 @@ def leading(matrix: Array, count: int, largest: float) -> tuple[Array, Array] | 
     """
     block = min(count, 2)
     while found := _from_block(matrix, count, largest, block):
-        values, vectors, errors = found
-        slack = 1e3 * errors
-        copies = values[: count - block + 1] - values[block - 1 :] <= slack[: count - block + 1]
-        if block >= count or not (copies & (values - values[-1] > slack)[block - 1 :]).any():
-            return values, vectors
+        if block >= count or not _may_lack_a_copy(found, block):
+            return found.values, found.vectors
         block = min(count, 2 * block)
     return None
 
 
-def _from_block(matrix: Array, count: int, largest: float, block: int) -> tuple[Array, Array, Array] | None:
-    """Also the residual that each vector was allowed."""
+def _may_lack_a_copy(found: _Eigenpairs, block: int) -> bool:
+    """Whether `block` values in a row are equal, and larger than the last, whose place another copy would take."""
+    values, slack = found.values, 1e3 * found.errors
+    firsts, lasts = slice(len(values) - block + 1), slice(block - 1, None)  # of each run of that length
+    equal = values[firsts] - values[lasts] <= slack[firsts]
+    return bool((equal & (values[lasts] - values[-1] > slack[lasts])).any())
+
+
+def _from_block(matrix: Array, count: int, largest: float, block: int) -> _Eigenpairs | None:
+    """Extends an orthonormal basis, and now and then checks whether the leading vectors lie within it."""
     n, random = len(matrix), np.random.default_rng(0)
-    most = min(n // 2, _MOST + 10 * count)
+    most = min(n // 2, _MOST_VECTORS + 10 * count)
     basis, images, inner = np.empty((most, n)), np.empty((most, n)), np.empty((most, most))
     size, goal = 0, 3 * count + 12
     while size < most:
         checkpoint()
-        stop = min(goal, most, size + 1 + int(_BETWEEN_PAUSES / n**2))
+        stop = min(goal, most, size + 1 + int(_BETWEEN_PAUSES / (MULTIPLY_ADD_COST * n**2)))
         _extend(matrix, basis, images, inner, size, stop, block, random.integers(2**31))
         if (size := stop) < min(goal, most):
             continue
@@ -52,8 +68,8 @@ def _from_block(matrix: Array, count: int, largest: float, block: int) -> tuple[
         vectors, errors = shares @ basis[:size], np.maximum(_TOLERANCE * np.abs(values), floor)
         residuals = (shares @ images[:size] - values[:, None] * vectors) / errors[:, None]
         if (np.linalg.norm(residuals, axis=1) <= 1).all():
-            return values, vectors.T, errors
-        goal += max(6, min(goal // 3, 4 + 8_000 // n + goal**2 // n))  # a look costs as much as several steps
+            return _Eigenpairs(values, vectors.T, errors)
+        goal += max(6, min(goal // 3, 4 + 8_000 // n + goal**2 // n))  # a check costs as much as several steps
     return None
 
 
@@ -64,32 +80,48 @@ def _centre(vector: Array) -> None:
         vector[i] -= mean
 
 
+@jit.helper
+def _fill_at_random(vector: Array, seed: int) -> int:
+    """Returns the next seed."""
+    for i in range(len(vector)):
+        seed = (48_271 * seed + 1) % 2_147_483_647
+        vector[i] = seed / 2_147_483_647 - 0.5
+    return seed
+
+
+@jit.helper
+def _orthogonalise(vector: Array, basis: Array) -> bool:
+    """Turns it at right angles to the basis and to (1, …, 1). Returns whether more than rounding error is left."""
+    for _ in range(4):  # until a pass takes off little
+        _centre(vector)
+        before = dot(vector, vector)
+        for k in range(len(basis)):
+            add(vector, -dot(basis[k], vector), basis[k])
+        after = dot(vector, vector)
+        if after > before / 2:
+            return after > 1e-280
+    return False
+
+
 @jit.loop("f8[:, ::1], f8[:, ::1], f8[:, ::1], f8[:, ::1], i8, i8, i8, i8")
 def _extend(
     matrix: Array, basis: Array, images: Array, inner: Array, start: int, stop: int, block: int, seed: int
 ) -> None:
-    """Each new vector is the image of the one `block` before it, at right angles to all so far and to (1, …, 1)."""
+    """Each new vector comes from the image of the one `block` before it, or is random if that adds nothing.
+
+    `images` gets its product with the centred matrix, and `inner` the products of that with the basis.
+    """
     for j in range(start, stop):
-        vector, image, fresh = basis[j], images[j], j < block
-        while True:
+        vector, image = basis[j], images[j]
+        if j >= block:
             for i in range(len(vector)):
-                if fresh:
-                    seed = (48_271 * seed + 1) % 2_147_483_647
-                vector[i] = seed / 2_147_483_647 - 0.5 if fresh else images[j - block, i]
-            length = kept = 0.0
-            for _ in range(4):  # until a pass takes off little, or else nothing but rounding error is left
-                _centre(vector)
-                length = dot(vector, vector)
-                for k in range(j):
-                    add(vector, -dot(basis[k], vector), basis[k])
-                kept = dot(vector, vector)
-                if kept > length / 2:
-                    break
-            if fresh or kept > max(length / 2, 1e-280):
-                break
-            fresh = True
+                vector[i] = images[j - block, i]
+        if j < block or not _orthogonalise(vector, basis[:j]):
+            seed = _fill_at_random(vector, seed)
+            _orthogonalise(vector, basis[:j])
+        length = dot(vector, vector) ** 0.5
         for i in range(len(vector)):
-            vector[i] /= kept**0.5
+            vector[i] /= length
             image[i] = matrix[i, i] * vector[i]
         add_off_diagonal(matrix, vector, image)
         _centre(image)

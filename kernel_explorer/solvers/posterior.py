@@ -30,13 +30,25 @@ _MOST_BLUR = 1e-3  # the rounding of a matrix, as a share of its least eigenvalu
 _BLURRED = "Rounding error would blur the band and the evidence: raise the noise variance, or standardise the points."
 
 
+class _Parts(NamedTuple):
+    """Some vectors, as rows, in a form for which uᵀA⁻¹v = added(u)·added(v) − taken(u)·taken(v)."""
+
+    added: Array
+    taken: Array
+
+    def products(self, other: "_Parts") -> Array:
+        """uᵀA⁻¹v, for each u of these and each v of the others."""
+        return self.added @ other.added.T - self.taken @ other.taken.T
+
+    def squares(self) -> Array:
+        """uᵀA⁻¹u, for each u."""
+        return np.einsum("ij,ij->i", self.added, self.added) - np.einsum("ij,ij->i", self.taken, self.taken)
+
+
 class _Inverse(NamedTuple):
-    """uᵀA⁻¹v is the sum of the products of `parts(u)` and `parts(v)`, with the second part counted negative.
+    """What a factor tells about A."""
 
-    Vectors are rows here.
-    """
-
-    parts: Callable[[Array], tuple[Array, Array]]
+    parts: Callable[[Array], _Parts]
     log_determinant: float
     system: System  # for the mean, which the factor makes all but free
 
@@ -75,8 +87,9 @@ class WeightPosterior(Posterior):
     def __init__(self, gram: Gram, y: Array, noise: float, intercept: bool) -> None:
         super().__init__(gram, intercept)
         precisions = gram.sample_weight / noise
-        shares, roots = intercept * precisions / precisions.sum(), np.sqrt(precisions)
-        self._centre, self._offset_variance = shares @ gram.items, intercept / precisions.sum()
+        shares = precisions / precisions.sum() if intercept else np.zeros(len(y))  # of the points, in their centre
+        self._centre, roots = shares @ gram.items, np.sqrt(precisions)
+        self._offset_variance = 1 / precisions.sum() if intercept else 0.0
         features, targets = gram.items - self._centre, (y - shares @ y) * roots
         features *= roots[:, None]
         self._upper = np.eye(features.shape[1]) + features.T @ features
@@ -85,7 +98,9 @@ class WeightPosterior(Posterior):
         total = _factorise(self._upper) - np.log(precisions).sum() + len(y) * math.log(2 * math.pi)
         weights = triangular.solve(self._upper, targets @ features)
         total += weights @ weights + ((targets - features @ weights) ** 2).sum()
-        self.log_evidence = -float(total + intercept * math.log(precisions.sum() / (2 * math.pi))) / 2
+        if intercept:
+            total += math.log(precisions.sum() / (2 * math.pi))
+        self.log_evidence = -float(total) / 2
 
     def _variance(self, items: Array) -> Array:
         rows = triangular.whiten(self._upper, items - self._centre)
@@ -97,34 +112,37 @@ class WeightPosterior(Posterior):
 
 
 class KernelPosterior(Posterior):
+    """For any kernel, by a factor of K or of A."""
+
     def __init__(self, gram: Gram, y: Array, noise: float, intercept: bool) -> None:
         super().__init__(gram, intercept)
         if not EPS * float(gram.diagonal @ gram.sample_weight) < _MOST_BLUR * noise:
             raise InputError(_BLURRED)
         self._inverse = _thin(gram, noise, intercept) or _dense(gram, noise, intercept)
         self.system, n = self._inverse.system, len(gram)
-        known = self._inverse.parts(np.stack([np.ones(n), y - intercept * y.mean()]))
-        self._ones = known[0][:1], known[1][:1]
-        (self._precision, both), (_, misfit) = _products(known, known).tolist()  # that of the intercept
-        total = self._inverse.log_determinant + n * math.log(2 * math.pi) + misfit
+        ones_and_y = self._inverse.parts(np.stack([np.ones(n), y - y.mean() if intercept else y]))
+        self._ones = _Parts(ones_and_y.added[:1], ones_and_y.taken[:1])
+        (self._intercept_precision, ones_by_y), (_, y_by_y) = ones_and_y.products(ones_and_y).tolist()
+        total = self._inverse.log_determinant + n * math.log(2 * math.pi) + y_by_y
         if intercept:
-            total += math.log(self._precision / (2 * math.pi)) - both * both / self._precision
+            precision = self._intercept_precision
+            total += math.log(precision / (2 * math.pi)) - ones_by_y * ones_by_y / precision
         self.log_evidence = -total / 2
 
     def _variance(self, items: Array) -> Array:
-        parts, offsets = self._seen(items)
-        added, taken = (np.einsum("ij,ij->i", part, part) for part in parts)
-        return self.gram.kernel.diagonal(items) + offsets**2 - (added - taken)
+        parts = self._inverse.parts(self.gram.kernel(items, self.gram.items))
+        return self.gram.kernel.diagonal(items) + self._spread_by_intercept(parts) ** 2 - parts.squares()
 
     def _covariance(self, items: Array) -> Array:
-        parts, offsets = self._seen(items)
-        return self.gram.kernel(items, items) - _products(parts, parts) + np.outer(offsets, offsets)
-
-    def _seen(self, items: Array) -> tuple[tuple[Array, Array], Array]:
-        """The parts of k(items, points), and the spread that the unknown intercept adds at each item."""
         parts = self._inverse.parts(self.gram.kernel(items, self.gram.items))
-        unexplained = (1 - _products(self._ones, parts)[0]) / math.sqrt(self._precision)
-        return parts, unexplained * self.intercept
+        spread = self._spread_by_intercept(parts)
+        return self.gram.kernel(items, items) - parts.products(parts) + np.outer(spread, spread)
+
+    def _spread_by_intercept(self, parts: _Parts) -> Array:
+        """What the unknown intercept adds at each item, given the parts of k(items, points)."""
+        if not self.intercept:
+            return np.zeros(len(parts.added))
+        return (1 - self._ones.products(parts)[0]) / math.sqrt(self._intercept_precision)
 
 
 def _well_conditioned(matrix: Array) -> bool:
@@ -135,36 +153,42 @@ def _well_conditioned(matrix: Array) -> bool:
     return trace < 1e300 and EPS * len(matrix) < _MOST_BLUR * np.linalg.eigvalsh(matrix / sizes / sizes[:, None])[0]
 
 
-def _products(left: tuple[Array, Array], right: tuple[Array, Array]) -> Array:
-    return left[0] @ right[0].T - left[1] @ right[1].T
+def _thin_factor(gram: Gram, noises: Array) -> LowRank | None:
+    """None unless the factor soon leaves out too little of K to matter."""
+    n, found = len(gram), LowRank(gram)
+    most = min(n // 4 if n <= MAX_DENSE else n, found.limit)
+    ranks, left_out = [0], [float(gram.diagonal @ (1 / noises))]  # after each block of pivots
+    if n <= _SMALL or not 64 * EPS * left_out[0] < _LEFT_OUT:
+        return None
+    for _ in found.grow(most):
+        checkpoint()
+        rank, left = len(found.factor), float(np.abs(found.left) @ (1 / noises))
+        if left <= _LEFT_OUT:
+            return found
+        ranks.append(rank)
+        left_out.append(left)
+        halfway = len(ranks) // 2 - 1
+        rate = math.log(max(left_out[halfway] / left, 1.0)) / (rank - ranks[halfway])
+        too_slow = len(ranks) > 2 and rate * (most - rank) < math.log(left / _LEFT_OUT)
+        if too_slow and n <= MAX_DENSE:
+            return None
+    return found if left_out[-1] <= _LEFT_OUT else None
 
 
 def _thin(gram: Gram, noise: float, intercept: bool) -> _Inverse | None:
-    """By Woodbury's identity. None unless the factor soon leaves out too little of K to matter."""
-    n, found, noises = len(gram), LowRank(gram), noise / gram.sample_weight
-    most, first = min(n // 4 if n <= MAX_DENSE else n, found.limit), float(gram.diagonal @ (1 / noises))
-    if n <= _SMALL or not 64 * EPS * first < _LEFT_OUT:
-        return None
-    left, history = first, [(0, first)]
-    for _ in found.grow(most):
-        checkpoint()
-        history.append((rank := len(found.factor), left := float(np.abs(found.left) @ (1 / noises))))
-        if left <= _LEFT_OUT:
-            break
-        then, earlier = history[len(history) // 2 - 1]
-        reach = math.log(max(earlier / left, 1.0)) / (rank - then) * (most - rank)  # if it keeps falling as of late
-        if len(history) > 2 and reach < math.log(left / _LEFT_OUT) and n <= MAX_DENSE:
-            break
-    if not left <= _LEFT_OUT:
+    """By Woodbury's identity, if K has a thin factor."""
+    noises = noise / gram.sample_weight
+    found = _thin_factor(gram, noises)
+    if found is None:
         return None
     scale = 1 / np.sqrt(noises)
     factor = found.factor * scale
     lower = np.linalg.cholesky(np.eye(len(factor)) + factor @ factor.T)
     explained = np.linalg.inv(lower) @ factor
 
-    def parts(right: Array) -> tuple[Array, Array]:
+    def parts(right: Array) -> _Parts:
         scaled = right * scale
-        return scaled, scaled @ explained.T
+        return _Parts(scaled, scaled @ explained.T)
 
     system = KrylovSystem(gram, FactoredSystem(found.factor, found.signs, noise, intercept))
     return _Inverse(parts, float(np.log(noises).sum() + 2 * np.log(np.diagonal(lower)).sum()), system)
@@ -181,7 +205,7 @@ def _dense(gram: Gram, noise: float, intercept: bool) -> _Inverse:
     matrix.flat[:: len(matrix) + 1] += noise / gram.sample_weight
     log_determinant = _factorise(matrix)
     system = InvertedSystem(multiply, partial(triangular.solve, matrix), intercept)
-    return _Inverse(lambda right: (triangular.whiten(matrix, right), right[:, :0]), log_determinant, system)
+    return _Inverse(lambda right: _Parts(triangular.whiten(matrix, right), right[:, :0]), log_determinant, system)
 
 
 def _factorise(matrix: Array) -> float:

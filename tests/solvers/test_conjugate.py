@@ -34,6 +34,16 @@ def direct_step(K, curvature, penalty, residual, total, intercept):
     return np.append(np.linalg.solve(left[:n, :n], residual), 0.0)
 
 
+def route_of(system):
+    if system.multiplier.rough:
+        return "lattice"
+    if system.direct:
+        return "direct"
+    if system.preconditioner.cholesky:
+        return "Cholesky"
+    return "low rank" if system.preconditioner.rank else "plain"
+
+
 def distance_from_optimum(result, X, y):
     """How far Newton's next step, solved directly, moves f."""
     K, beta, model, signs = result.kernel(X, X), result.coef[:, 0], result.model, 2.0 * y - 1
@@ -61,8 +71,7 @@ def test_each_route_finds_the_step(n, dimension, kernel, penalty, route, interce
     curvature[:20] = 1e-200
     system = ConjugateSystem(Gram(kernel, X), penalty, intercept)
     beta, b = finish(system.solve(curvature, residual, 0.5, 1e-9))
-    taken = "direct" if system.direct else "Cholesky" if system.cholesky else "low rank" if system.rank else "plain"
-    assert ("lattice" if system.multiplier.rough else taken) == route and not system.inexact
+    assert route_of(system) == route and not system.inexact
     expected = direct_step(kernel(X, X), curvature, penalty, residual, 0.5, intercept)
     tolerance = 1e-4 if route == "lattice" else 1e-6
     np.testing.assert_allclose(np.append(beta, b), expected, atol=tolerance * np.abs(expected).max())
@@ -82,7 +91,7 @@ def test_each_route_finds_the_step(n, dimension, kernel, penalty, route, interce
 )
 def test_cold_and_warm_fits_are_optimal(monkeypatch, kind, n, dimension, kernel, penalty, intercept, held):
     monkeypatch.setattr(method, "factorise", lambda *_: pytest.fail("Conjugate gradients did not finish."))
-    monkeypatch.setattr(products, "_HELD", n if held else 0)
+    monkeypatch.setattr(products, "_MOST_HELD", n if held else 0)
     (X, y), model = points(n, dimension), kind(penalty, intercept)
     cold = fit_to(X, y, kernel, model)
     moved = X + 0.5 * (np.arange(n) == 7)[:, None]
@@ -93,7 +102,7 @@ def test_cold_and_warm_fits_are_optimal(monkeypatch, kind, n, dimension, kernel,
 
 @pytest.mark.parametrize(("error", "rough"), [(1e38, True), (1e28, False)])
 def test_tiles_multiply_alike_whether_kept_or_not(monkeypatch, error, rough):
-    for name, value in (("_HELD", 0), ("_TILE", 32), ("_TILE_BYTES", 40_000)):
+    for name, value in (("_MOST_HELD", 0), ("_TILE", 32), ("_TILE_BYTES", 40_000)):
         monkeypatch.setattr(products, name, value)
     X, kernel = points(203, 4)[0], 1e40 * RBF(2.0)
     found = products.multiplier(Gram(kernel, X), error)

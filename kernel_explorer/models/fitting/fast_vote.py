@@ -1,4 +1,4 @@
-"""The vote of `multiclass.leaders` as a compiled loop, which counts for some hundred points at a time."""
+"""An accelerator: `multiclass.outcome` as one compiled loop. `multiclass.leaders` states the rule that it follows."""
 
 from functools import cache
 
@@ -9,18 +9,23 @@ from kernel_explorer.arrays import Array
 
 Pairs = tuple[tuple[int, int], ...]
 
-_WIDTH = 160
+_WIDTH = 160  # points that are counted at a time, so that their outputs stay in the cache
 
 
 def tally(values: Array, pairs: Pairs, slack: Array, tied: float, details: bool) -> tuple[Array, Array, Array]:
-    """For each row of `values`: the winner and, if `details` are wanted, its narrowest victory and the largest |f|."""
-    if values.shape[1] != len(pairs) or len(slack) != len(pairs):
-        raise ValueError(f"A vote needs {len(pairs)} outputs, not {values.shape[1]}.")
-    winners, (leads, sizes) = np.empty(len(values), np.int64), np.zeros((2, len(values) * details))
-    by_output = values.T if values.T.flags.c_contiguous else values
-    strides = (len(values), 1) if by_output is not values else (1, len(pairs))
-    flat = np.require(by_output, float, ["C", "W"]).ravel()
-    _tally(flat, *strides, *_tables(pairs), np.array(slack, float), tied, winners, leads, sizes)
+    """At each point: the winner and, if `details` are wanted, its narrowest victory and the largest |f|."""
+    if values.shape[-1] != len(pairs) or len(slack) != len(pairs):
+        raise ValueError(f"A vote needs {len(pairs)} outputs, not {values.shape[-1]}.")
+    rows, shape = values.reshape(-1, len(pairs)), values.shape[:-1]
+    winners = np.empty(shape, np.int64)
+    leads, sizes = (np.zeros(shape if details else 0) for _ in range(2))
+    if rows.T.flags.c_contiguous:  # the values are read as they lie in memory, to save a copy
+        stored, per_output, per_point = rows.T, len(rows), 1
+    else:
+        stored, per_output, per_point = rows, 1, len(pairs)
+    flat = np.require(stored, float, ["C", "W"]).ravel()
+    results = winners.ravel(), leads.ravel(), sizes.ravel()
+    _tally(flat, per_output, per_point, *_tables(pairs), np.array(slack, float), tied, *results)
     return winners, leads, sizes
 
 
@@ -34,16 +39,18 @@ def _tables(pairs: Pairs) -> tuple[Array, Array]:
 
 
 @jit.helper
-def _add_votes(f: Array, slack: float, first: Array, second: Array, total: Array) -> None:
+def _add_votes(f: Array, slack: float, negative: Array, positive: Array, total: Array) -> None:
+    """One output's votes for its two classes. `total` adds up |f|."""
     for j in range(len(f)):
         vote = (1.0 if f[j] > slack else 0.0) - (1.0 if f[j] < -slack else 0.0)
-        first[j] -= vote
-        second[j] += vote
+        negative[j] -= vote
+        positive[j] += vote
         total[j] += abs(f[j])
 
 
 @jit.helper
 def _winner(f: Array, j: int, pairs: Array, votes: Array, allowance: float, confidence: Array) -> int:
+    """At point j. `confidence` is room for a number for each class."""
     most, count, winner = -np.inf, 0, 0
     for each in range(len(confidence)):
         if votes[each, j] >= most:
@@ -67,13 +74,14 @@ def _winner(f: Array, j: int, pairs: Array, votes: Array, allowance: float, conf
 
 @jit.helper
 def _enlarge(f: Array, sizes: Array) -> None:
+    """To |f| where that is larger, or is not a number."""
     for j in range(len(f)):
         sizes[j] = abs(f[j]) if (abs(f[j]) > sizes[j]) | (f[j] != f[j]) else sizes[j]
 
 
 @jit.helper
 def _lead(f: Array, j: int, winner: int, outputs: Array) -> float:
-    """`outputs` says which one sets the winner against each class."""
+    """The narrowest victory at point j. `outputs` says which one sets the winner against each class."""
     least = np.inf
     for other in range(len(outputs)):
         if other != winner:
@@ -104,6 +112,7 @@ def _tally(
     leads: Array,
     sizes: Array,
 ) -> None:
+    """Output k at point j is flat[k·per_output + j·per_point]."""
     classes, all_slack = pairs[-1, 1] + 1, 0.0
     f, votes, confidence = np.empty((len(pairs), _WIDTH)), np.empty((classes + 1, _WIDTH)), np.empty(classes)
     total = votes[classes]  # of |f|
@@ -119,7 +128,8 @@ def _tally(
             if len(sizes):
                 _enlarge(row, sizes[start:])
         for j in range(count):
-            winner = _winner(f, j, pairs, votes, all_slack + tied * total[j], confidence) if total[j] >= 0 else 0
+            allowance = all_slack + tied * total[j]
+            winner = 0 if np.isnan(total[j]) else _winner(f, j, pairs, votes, allowance, confidence)
             winners[start + j] = winner
             if len(leads):
                 leads[start + j] = _lead(f, j, winner, contests[winner])

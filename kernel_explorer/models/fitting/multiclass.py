@@ -1,5 +1,7 @@
 """Several classes, one against one: an output for each pair of classes, and a vote."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from kernel_explorer import jit
@@ -10,20 +12,29 @@ from kernel_explorer.models.fitting.sigmoid import sigmoid
 TIED = 1e-7  # of the size of f: no solver promises more, so a smaller difference must not choose a class
 
 
+class Outcome(NamedTuple):
+    """Of the vote at each point."""
+
+    winners: Array
+    leads: Array  # the winner's narrowest victory, which is negative if it lost to some class
+    sizes: Array  # the largest |f|
+
+
 def leaders(values: Array, pairs: Pairs, slack: Array) -> Array:
-    """Which classes have the most votes and, among those, the largest summed confidence to within rounding.
+    """The vote: which classes have the most votes and, among those, the largest summed confidence to within rounding.
 
     An f within its output's `slack` of 0 is half a vote each.
     """
-    sides = np.zeros((pairs[-1][1] + 1, len(pairs)))
-    for output, (i, j) in enumerate(pairs):
-        sides[i, output], sides[j, output] = -1, 1
+    sides = np.zeros((pairs[-1][1] + 1, len(pairs)))  # for each class and output: the sign of an f in its favour
+    for output, (negative, positive) in enumerate(pairs):
+        sides[negative, output], sides[positive, output] = -1, 1
     f = np.ascontiguousarray(values.reshape(-1, len(pairs)).T)
-    votes = sides @ (np.sign(f) * (np.abs(f) > slack[:, None]))
+    votes = sides @ np.where(np.abs(f) <= slack[:, None], 0.0, np.sign(f))
     ahead = votes == votes.max(axis=0)
     tied = np.flatnonzero(ahead.sum(axis=0) > 1)
     confidence = np.where(ahead[:, tied], sides @ f[:, tied], -np.inf)
-    ahead[:, tied] = confidence >= confidence.max(axis=0) - (slack.sum() + TIED * np.abs(f[:, tied]).sum(axis=0))
+    rounding = slack.sum() + TIED * np.abs(f[:, tied]).sum(axis=0)
+    ahead[:, tied] = confidence >= confidence.max(axis=0) - rounding
     return ahead.T.reshape(*values.shape[:-1], len(sides))
 
 
@@ -31,25 +42,21 @@ def winners(values: Array, pairs: Pairs, slack: Array) -> Array:
     """Of classes that nothing tells apart, the first wins."""
     if len(pairs) == 1:
         return (values[..., 0] > slack[0]).astype(np.int64)
-    if jit.ready():
-        return _tallied(values, pairs, slack, details=False)[0].reshape(values.shape[:-1])
-    return leaders(values, pairs, slack).argmax(axis=-1)
+    return outcome(values, pairs, slack, details=False).winners
 
 
-def outcome(values: Array, pairs: Pairs, slack: Array) -> tuple[Array, ...]:
-    """Among three or more classes: the winners, the narrowest victory of each, and the largest |f|."""
+def outcome(values: Array, pairs: Pairs, slack: Array, details: bool = True) -> Outcome:
+    """Among three or more classes. Without `details`, the leads and the sizes are empty."""
     if jit.ready():
-        return tuple(each.reshape(values.shape[:-1]) for each in _tallied(values, pairs, slack, details=True))
-    won = winners(values, pairs, slack)
-    lead = np.full(won.shape, np.inf)
+        return Outcome(*tally(values, pairs, slack, TIED, details))
+    won = leaders(values, pairs, slack).argmax(axis=-1)
+    if not details:
+        return Outcome(won, np.empty(0), np.empty(0))
+    leads = np.full(won.shape, np.inf)
     for output, (negative, positive) in enumerate(pairs):
-        np.minimum(lead, values[..., output], out=lead, where=won == positive)
-        np.minimum(lead, -values[..., output], out=lead, where=won == negative)
-    return won, lead, np.abs(values).max(axis=-1)
-
-
-def _tallied(values: Array, pairs: Pairs, slack: Array, details: bool) -> tuple[Array, ...]:
-    return tally(values.reshape(-1, len(pairs)), pairs, slack, TIED, details)
+        np.minimum(leads, values[..., output], out=leads, where=won == positive)
+        np.minimum(leads, -values[..., output], out=leads, where=won == negative)
+    return Outcome(won, leads, np.abs(values).max(axis=-1))
 
 
 def probabilities(values: Array, pairs: Pairs, slack: Array) -> Array:
@@ -70,7 +77,7 @@ def probabilities(values: Array, pairs: Pairs, slack: Array) -> Array:
     winner = winners(values, pairs, slack)[..., None]
     ahead = shares >= np.take_along_axis(shares, winner, axis=-1)
     count = ahead.sum(axis=-1, keepdims=True)
-    pooled = (shares * ahead).sum(axis=-1, keepdims=True) / count
+    pooled = np.where(ahead, shares, 0.0).sum(axis=-1, keepdims=True) / count
     shares = np.where(ahead, pooled, shares)
     np.put_along_axis(shares, winner, np.where(count > 1, np.nextafter(pooled, 1.0), pooled), axis=-1)
     return shares

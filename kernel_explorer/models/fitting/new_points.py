@@ -15,11 +15,7 @@ from kernel_explorer.optional_scipy import is_sparse
 
 def checked_points(points: Any, kernel: Kernel, items: Array, columns: Names | None) -> Array:
     if items.dtype == object:
-        kind, points = str if isinstance(items[0], str) else type(items[0]), only_column(points)
-        listed = list(points) if np.iterable(points) and not isinstance(points, kind) else [None]
-        if not all(isinstance(item, kind) for item in listed):
-            raise InputError(f"The model needs a list of {kind.__name__} items, like those it was fitted to.")
-        return np.fromiter(listed, object, len(listed))
+        return _objects(only_column(points), str if isinstance(items[0], str) else type(items[0]))
     rows, width = real_numbers(by_name(points, columns)), items.shape[1]
     if kernel.domain == "matrix":
         return _matrix_rows(rows, width - 1)
@@ -28,6 +24,15 @@ def checked_points(points: Any, kernel: Kernel, items: Array, columns: Names | N
     if rows.ndim != 2 or rows.shape[1] != width:
         raise InputError(f"The model needs a row of {counted(width, 'number')} per point, not shape {rows.shape}.")
     return rows
+
+
+def _objects(points: Any, kind: type) -> Array:
+    """Texts or graphs. A single one is refused, lest a text be read as a list of letters."""
+    if np.iterable(points) and not isinstance(points, kind):
+        listed = list(points)
+        if all(isinstance(item, kind) for item in listed):
+            return np.fromiter(listed, object, len(listed))
+    raise InputError(f"The model needs a list of {kind.__name__} items, like those it was fitted to.")
 
 
 def _matrix_rows(rows: Array, count: int) -> Array:

@@ -27,20 +27,22 @@ def drift_bound(gram: Gram, curvature: Array, penalty: float, residual: Array, s
 
     A point's residual r lengthens Δw by at most |r|‖φ‖/λ. Any set of them does so by at most ‖r/√W‖/2√λ.
     """
-    level = curvature < penalty / (len(residual) * gram.max_norm**2 or 1e-300)  # where the first bound is the better
-    curved = residual * ~level / np.sqrt(curvature)
-    length = (float(curved @ curved) / penalty) ** 0.5 / 2 + float(np.abs(residual * level) @ gram.norms) / penalty
+    flat = curvature < penalty / (len(residual) * gram.max_norm**2 or 1e-300)  # where the first bound is the better
+    curved = np.where(flat, 0.0, residual) / np.sqrt(curvature)
+    length = (float(curved @ curved) / penalty) ** 0.5 / 2
+    length += float(np.where(flat, np.abs(residual), 0.0) @ gram.norms) / penalty
     return 2 * gram.max_norm * length + abs(surplus) / float(curvature.sum())
 
 
 def drift_of_step(gram: Gram, beta: Array, kernel_part: Array, b: float) -> float:
     """The most that the step Δβ, with KΔβ and Δb, moves f wherever k(x, x) is no larger than at some point."""
     at_points = float(np.abs(kernel_part).max())
-    return abs(b) + max(at_points, gram.max_norm * abs(float(beta @ kernel_part)) ** 0.5 * gram.valid)
+    by_norm = gram.max_norm * abs(float(beta @ kernel_part)) ** 0.5 if gram.valid else 0.0
+    return abs(b) + max(at_points, by_norm)
 
 
 def drift_among_points(gram: Gram, beta: Array, kernel_part: Array, b: float) -> float:
-    """How far the step does move f, at the points and on lines between them. Infinite where items have no between.
+    """How far the step does move f, at the points and on lines between them. Infinite unless the items are vectors.
 
     A step of rounding error lies along the directions that the points hardly see, so ‖Δw‖ can overstate this 1e4 times.
     """

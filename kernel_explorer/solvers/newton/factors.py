@@ -3,18 +3,28 @@
 import math
 from collections.abc import Callable, Generator
 from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 
 from kernel_explorer.arrays import EPS, Array
+from kernel_explorer.routes import MILLISECOND
 from kernel_explorer.solvers import triangular
 from kernel_explorer.solvers.gram import Gram
 
-_ENTRIES = 30_000_000
-_PIVOTS = 32
-_LOW = 500
-_PANEL = 64
-_WORK = 500_000_000  # multiply-adds of a matrix product between two pauses
+_MOST_ENTRIES = 30_000_000  # of a low-rank factor
+_MOST_RANK = 1_500
+_HIGH_RANK = 500
+_PIVOTS = 32  # that are drawn at a time
+_BETWEEN_PAUSES = 25 * MILLISECOND
+_PANEL = 64  # rows that are scaled at a time
+
+
+class _Trace(NamedTuple):
+    """The trace of what a low-rank factor left out of K when it had some rank."""
+
+    rank: int
+    left: float
 
 
 class LowRank:
@@ -24,10 +34,10 @@ class LowRank:
     """
 
     def __init__(self, gram: Gram) -> None:
-        self.gram, self.limit = gram, min(len(gram), _ENTRIES // len(gram), 1_500)
+        self.gram, self.limit = gram, min(len(gram), _MOST_ENTRIES // len(gram), _MOST_RANK)
         self.factor, self.signs = np.empty((0, len(gram))), np.empty(0)
         self.left = np.array(gram.diagonal, dtype=float)  # the diagonal of what the factor leaves out
-        self.traces = [(0, float(self.left.sum()))]  # of that, by rank
+        self.traces = [_Trace(0, float(self.left.sum()))]
 
     @cached_property
     def random(self) -> np.random.Generator:
@@ -43,11 +53,15 @@ class LowRank:
 
     def eigenvalue_left(self, rank: int) -> float:
         """A guess at the large eigenvalues of what would be left at this rank, if the trace keeps falling."""
-        (now, trace), (then, earlier) = self.traces[-1], self.traces[min(len(self.traces) // 2, len(self.traces) - 2)]
-        if not trace > 0:
+        now = self.traces[-1]
+        if not now.left > 0:
             return 0.0
-        rate = math.log(max(earlier / trace, 1.0)) / (now - then) if now else self.first_gain / trace
-        return rate * trace * math.exp(-rate * (rank - now))
+        if now.rank:
+            earlier = self.traces[min(len(self.traces) // 2, len(self.traces) - 2)]
+            rate = math.log(max(earlier.left / now.left, 1.0)) / (now.rank - earlier.rank)
+        else:
+            rate = self.first_gain / now.left
+        return rate * now.left * math.exp(-rate * (rank - now.rank))
 
     def grow(self, most: int, penalty: float = 0.0, spare: int = 0) -> Generator[None, None, None]:
         """To within `spare` of this rank, or until what is left is negligible beside the penalty.
@@ -61,7 +75,7 @@ class LowRank:
         rounding = 64 * EPS * gram.max_norm**2
         while rank < limit - spare:
             sizes = np.abs(self.left) + rounding
-            tolerance = penalty * (1e-6 if rank < _LOW else rank / 4)
+            tolerance = penalty * (1e-6 if rank < _HIGH_RANK else rank / 4)
             if not rounding or (rank and sizes.sum() <= tolerance + 2 * n * rounding):
                 break
             pivots = np.unique(self.random.choice(n, min(_PIVOTS, limit - rank), p=sizes / sizes.sum()))
@@ -79,7 +93,7 @@ class LowRank:
             self.left -= signs[new] @ factor[new] ** 2
             rank = new.stop
             self.factor, self.signs = factor[:rank], signs[:rank]
-            self.traces.append((rank, float(self.left.sum())))
+            self.traces.append(_Trace(rank, float(self.left.sum())))
             yield
 
     @property
@@ -88,18 +102,23 @@ class LowRank:
         return max(float(self.left.sum() / (self.gram.diagonal.sum() or 1.0)), 0.0)
 
     def inverse(self, extra: Array) -> Generator[None, None, Callable[[Array], Array]]:
-        """Roughly (K + diag(extra))⁻¹ for such a K, by Woodbury's identity. What is left of K counts as diagonal."""
+        """Roughly (K + diag(extra))⁻¹ for a valid K, by Woodbury's identity. What is left of K counts as diagonal."""
         factor, scale = self.factor, 1 / (extra + self.share_left * self.gram.diagonal)
-        inner, step = np.eye(len(factor)), 1 + _WORK // (1 + len(factor) ** 2)
+        inner, step = np.eye(len(factor)), columns_between_pauses(len(factor))
         for i in range(0, len(scale), step):
             part = factor[:, i : i + step] * np.sqrt(scale[i : i + step])
             inner += part @ part.T
             yield
         small = Cholesky(inner, np.zeros(len(inner)), np.float64)
         if not (yield from small.factorise()):
-            return scale.__mul__
+            return partial(np.multiply, scale)
         solve = small.inverse(small.extra)
         return lambda right: scale * (right - solve(factor @ (scale * right)) @ factor)
+
+
+def columns_between_pauses(rank: int) -> int:
+    """How many columns of a factor Gᵀ of this rank to take at a time, in adding up GᵀG."""
+    return 1 + int(_BETWEEN_PAUSES / triangular.PRODUCT_COST) // (1 + rank**2)
 
 
 def factorise(gram: Gram, penalty: float, most: int) -> Generator[None, None, tuple[Array, Array]]:

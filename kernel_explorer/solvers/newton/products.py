@@ -10,18 +10,19 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.solvers.gram import Gram
 
-_HELD = 5_000  # up to this many points K may be kept in memory
+MULTIPLY_ADD_COST = 0.25  # nanoseconds, in a product of a matrix with a vector
+_MOST_HELD = 5_000  # points, whose K may be kept in memory
 _TILE = 512
 _TILE_BYTES = 220_000_000  # for the tiles of a larger K
-_CACHE = 16_000_000  # bytes, past which K is read half as fast
+_CACHE_BYTES = 16_000_000  # past which K is read half as fast
 
 
 @dataclass(frozen=True, eq=False)
 class Multiplier:
-    """Costs here are counted in the multiply-adds of a product of a matrix with a vector."""
+    """A way to compute Kβ."""
 
     multiply: Callable[[Array], Array]
-    cost: float
+    cost: float  # nanoseconds for each product
     matrix: Array | None = None  # K, if it is held
     rough: bool = False  # good enough for a step, but not for a proof
 
@@ -30,17 +31,19 @@ def multiplier(gram: Gram, error: float) -> Multiplier:
     """By the kernel's own shortcut, if it has one that errs by less than `error`·‖β‖; else by K, whole or in tiles."""
     shortcut = getattr(gram.kernel, "rough_product", None)
     if shortcut and (product := shortcut(gram.items, error)):
-        return Multiplier(product, product.work, rough=True)
+        return Multiplier(product, MULTIPLY_ADD_COST * product.work, rough=True)
     return held(gram) if can_hold(gram) else _in_tiles(gram, error)
 
 
 def can_hold(gram: Gram) -> bool:
-    return len(gram) <= _HELD
+    return len(gram) <= _MOST_HELD
 
 
 def held(gram: Gram) -> Multiplier:
     matrix = gram.block()
-    return Multiplier(symmetric_multiplier(matrix), matrix.size / (2 if matrix.nbytes < _CACHE else 1), matrix)
+    triangle_cost = MULTIPLY_ADD_COST * matrix.size / 2
+    cost = triangle_cost if matrix.nbytes < _CACHE_BYTES else 2 * triangle_cost
+    return Multiplier(symmetric_multiplier(matrix), cost, matrix)
 
 
 def symmetric_multiplier(matrix: Array) -> Callable[[Array], Array]:
@@ -76,24 +79,26 @@ def _in_tiles(gram: Gram, error: float) -> Multiplier:
             else:
                 tile, coef, scale = gram.kernel(gram.items[rows], gram.items[columns]), beta, np.float64(1.0)
                 if index < room:  # without the least values, whose products would be subnormal and very slow
-                    kept.append((tile * (np.abs(tile) > 1e-20 * unit) / unit).astype(dtype, copy=False))
+                    flushed = np.where(np.abs(tile) <= 1e-20 * unit, 0.0, tile)
+                    kept.append((flushed / unit).astype(dtype, copy=False))
             out[rows] += scale * (tile @ coef[columns])
             if i != j:
                 out[columns] += scale * (coef[rows] @ tile)
         return out
 
-    cost = _TILE**2 * (dtype.itemsize / 3 * len(corners) + value_cost(gram) * max(len(corners) - room, 0))
-    return Multiplier(multiply, cost, rough=rough)
+    reading = dtype.itemsize / 12 * len(corners)  # at 12 bytes a nanosecond
+    recomputing = value_cost(gram) * max(len(corners) - room, 0)
+    return Multiplier(multiply, _TILE**2 * (reading + recomputing), rough=rough)
 
 
 def value_cost(gram: Gram) -> float:
-    """A guess at the cost of one kernel value."""
-    return 8 + 4 * gram.value_cost
+    """Nanoseconds to compute one kernel value and store it."""
+    return 2 + gram.value_cost
 
 
 @jit.reduction
 def _four_rows(matrix: Array, i: int, beta: Array, out: Array) -> None:
-    """Adds what rows i to i + 3 hold left of column i, and what their mirror image holds."""
+    """Adds to Kβ the terms of rows i to i + 3 left of column i, and those of the same entries above the diagonal."""
     a, b, c, d = matrix[i], matrix[i + 1], matrix[i + 2], matrix[i + 3]
     at_a, at_b, at_c, at_d = beta[i], beta[i + 1], beta[i + 2], beta[i + 3]
     sum_a = sum_b = sum_c = sum_d = 0.0
@@ -112,10 +117,11 @@ def _four_rows(matrix: Array, i: int, beta: Array, out: Array) -> None:
 @jit.loop("f8[:, ::1], f8[::1], f8[::1]")
 def add_off_diagonal(matrix: Array, beta: Array, out: Array) -> None:
     """Adds Kβ, less the diagonal's part, to `out`. Memory limits its speed, so it reads only the lower triangle."""
-    whole = len(beta) // 4 * 4
-    for i in range(0, whole, 4):
+    in_fours = len(beta) // 4 * 4
+    for i in range(0, in_fours, 4):
         _four_rows(matrix, i, beta, out)
     for i in range(len(beta)):
-        for j in range(i // 4 * 4 if i < whole else 0, i):
+        first_left_out = i // 4 * 4 if i < in_fours else 0
+        for j in range(first_left_out, i):
             out[i] += matrix[i, j] * beta[j]
             out[j] += matrix[i, j] * beta[i]

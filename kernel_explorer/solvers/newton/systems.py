@@ -1,7 +1,7 @@
 """Ways to solve Newton's equations,  (WK + λI)Δβ + WΔb = residual  and, with an intercept,  ΣΔβ = total."""
 
 from collections.abc import Callable, Generator
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -9,9 +9,10 @@ from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.solvers.gram import Gram
 from kernel_explorer.solvers.newton.drift import leverage
+from kernel_explorer.solvers.newton.factors import columns_between_pauses
 
-_WORK = 500_000_000  # multiply-adds of a matrix product between two pauses
-_DIRECTIONS = 150
+_QR_ENTRIES = 125_000_000  # rows times features², at a time
+_MOST_DIRECTIONS = 150  # of one solve by conjugate residuals
 SHARE = 1e-4  # of the residual, that an iterative solve may leave
 
 
@@ -21,8 +22,11 @@ Step = Generator[None, None, tuple[Array, float]]  # pauses, then returns Δβ a
 class System(Protocol):
     inexact: bool  # its last solve was inexact, and costly
 
-    def product(self, beta: Array) -> Array: ...
-    def solve(self, curvature: Array, residual: Array, total: float, share: float = SHARE) -> Step: ...
+    def product(self, beta: Array) -> Array:
+        """Kβ."""
+
+    def solve(self, curvature: Array, residual: Array, total: float, share: float = SHARE) -> Step:
+        """`curvature` is the diagonal of W. An iterative solve may leave this `share` of the residual."""
 
 
 class DenseSystem:
@@ -80,7 +84,7 @@ class FactoredSystem:
         if np.array_equal(curvature, self.curvature):
             return
         rank = len(self.factor)
-        inner, step = np.diag(self.penalty * self.signs), 1 + _WORK // (1 + rank**2)
+        inner, step = np.diag(self.penalty * self.signs), columns_between_pauses(rank)
         self.mean = self.factor @ curvature / curvature.sum() if self.intercept else np.zeros(rank)
         for i in range(0, len(curvature), step):
             part = (self.factor[:, i : i + step] - self.mean[:, None]) * np.sqrt(curvature[i : i + step])
@@ -124,8 +128,8 @@ class KrylovSystem:
         weights /= weights.max()
         n, left = len(residual), weights * residual
         step, goal = np.zeros(n + 1), SHARE * np.linalg.norm(left)
-        directions, images = np.empty((_DIRECTIONS, n + 1)), np.empty((_DIRECTIONS, n))
-        for k in range(_DIRECTIONS // 4 if self.dense else _DIRECTIONS):
+        directions, images = np.empty((_MOST_DIRECTIONS, n + 1)), np.empty((_MOST_DIRECTIONS, n))
+        for k in range(_MOST_DIRECTIONS // 4 if self.dense else _MOST_DIRECTIONS):
             beta, b = self.model.apply_inverse(left / weights, 0.0)
             direction, image = np.append(beta, b), curvature * (self.product(beta) + b) + self.model.penalty * beta
             image *= weights
@@ -148,23 +152,28 @@ class KrylovSystem:
         return step[:n], float(step[n])
 
 
+class WeightStep(NamedTuple):
+    weights: Array  # Δw
+    intercept: float  # Δb
+    blur: Callable[[], Array]  # how far each weight may be off because the features are rounded; as costly as the step
+
+
 def least_squares(
     features: Array, curvature: Array, pull: Array, weights: Array, penalty: float, intercept: bool
-) -> tuple[Array, float, Callable[[], Array]]:
-    """Newton's step (Δw, Δb) on explicit features, by QR, since raw powers would ruin the normal equations.
-
-    Also a function, as costly as the step, for how far each weight may be off because the features are rounded.
-    """
+) -> WeightStep:
+    """Newton's step on explicit features, by QR, since raw powers would ruin the normal equations."""
     n, p = features.shape
-    size = p + intercept
+    size = p + 1 if intercept else p
     root = np.sqrt(np.maximum(curvature, 1e-12 * np.abs(pull) + 1e-300))
     triangle = np.zeros((p, size + 1))
     triangle[:, :p], triangle[:, -1] = np.sqrt(penalty) * np.eye(p), -np.sqrt(penalty) * weights
-    step = max(2 * p, min(4_000, _WORK // (4 * p * p)))
+    step = max(2 * p, min(4_000, _QR_ENTRIES // (p * p)))
     for i in range(0, n, step):
         checkpoint()
         rows = slice(i, i + step)
-        columns = [features[rows] * root[rows, None], *([root[rows]] if intercept else []), pull[rows] / root[rows]]
+        columns = [features[rows] * root[rows, None], pull[rows] / root[rows]]
+        if intercept:
+            columns.insert(1, root[rows])
         triangle = np.asarray(np.linalg.qr(np.vstack([np.column_stack(columns), triangle]), mode="r"))
     solution = _solve(triangle[:size, :size], triangle[:size, -1])
 
@@ -173,7 +182,7 @@ def least_squares(
         rounding = 4 * EPS * np.sqrt(np.einsum("i,ij,ij->j", pull**2, features, features))
         return np.linalg.norm(inverse @ (inverse.T * rounding), axis=1)
 
-    return solution[:p], float(solution[p]) if intercept else 0.0, blur
+    return WeightStep(solution[:p], float(solution[p]) if intercept else 0.0, blur)
 
 
 def _solve(left: Array, right: Array) -> Array:

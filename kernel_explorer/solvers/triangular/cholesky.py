@@ -19,7 +19,7 @@ from kernel_explorer.solvers.triangular import lapack, plain
 
 _PANEL = 1_024  # rows between two pauses
 _PIECE = 512  # the most columns, or right-hand sides, that one thread takes at a time
-_PRODUCT_COST = 0.05  # of a multiply-add
+PRODUCT_COST = 0.05  # nanoseconds for a multiply-add, in a product of two matrices
 
 
 class _Arithmetic(Protocol):
@@ -61,7 +61,7 @@ def factorise(matrix: Array) -> Generator[None, None, bool]:
         arithmetic.subtract_square(corner, matrix[:top, rows])
         if not (arithmetic.factorise(corner) and np.isfinite(np.diagonal(corner)).all()):
             return False
-        cost = (n - rows.stop) * _PANEL * (top + _PANEL / 2) * _PRODUCT_COST
+        cost = (n - rows.stop) * _PANEL * (top + _PANEL / 2) * PRODUCT_COST
         parallel.each(partial(finish_block, rows), _pieces(rows.stop, n), cost)
         yield
     return True
@@ -85,7 +85,7 @@ def whiten(upper: Array, rows: Array) -> Array:
         for row in found:
             arithmetic.substitute_forward(upper, row)
     else:
-        cost = found.size * len(upper) / 2 * _PRODUCT_COST
+        cost = found.size * len(upper) / 2 * PRODUCT_COST
         parallel.each(lambda piece: arithmetic.substitute_forward(upper, found[piece].T), _pieces(0, len(found)), cost)
     return found
 
