@@ -9,7 +9,6 @@ import numpy as np
 
 from kernel_explorer.arrays import Array
 from kernel_explorer.models.fitting.model import Equivalent, Model, intercept_switch, penalty_slider
-from kernel_explorer.models.fitting.sigmoid import sigmoid
 from kernel_explorer.solvers import Gram, Solving, WarmStart, minimise
 
 
@@ -72,8 +71,11 @@ class _LogLoss:
         return float((self.weights * Logistic.loss(f, self.y)).sum())
 
     def derivatives(self, f: Array) -> tuple[Array, Array]:
-        doubt = sigmoid(-self.y * f)  # the probability of the wrong class
-        return self.weights * self.y * doubt, np.maximum(self.weights * doubt * sigmoid(self.y * f), 1e-200)
+        with np.errstate(over="ignore", under="ignore", divide="ignore"):  # odds of 0 or infinity give the right limits
+            odds = np.exp(self.y * f)  # on the true class
+            doubt = 1 / (1 + odds)  # the probability of the other one
+            curvature = doubt / (1 + 1 / odds)  # doubt · (1 − doubt), without the cancellation
+        return self.weights * self.y * doubt, np.maximum(self.weights * curvature, 1e-200)
 
     def gap(self, f: Array, pull: Array) -> float:
         """The Kullback-Leibler divergence of the doubt that the dual point states from the doubt that f implies."""

@@ -7,7 +7,6 @@ import numpy as np
 from kernel_explorer import jit
 from kernel_explorer.arrays import Array
 from kernel_explorer.models.fitting.fast_vote import Pairs, tally
-from kernel_explorer.models.fitting.sigmoid import sigmoid
 
 TIED = 1e-7  # of the size of f: no solver promises more, so a smaller difference must not choose a class
 
@@ -66,7 +65,8 @@ def probabilities(values: Array, pairs: Pairs, slack: Array) -> Array:
     favours a class that loses the vote, the classes ahead of the winner share their probability with it equally.
     """
     if len(pairs) == 1:
-        shares = sigmoid(np.concatenate([-values, values], axis=-1))
+        with np.errstate(over="ignore", under="ignore"):  # infinite odds against a class rightly give it 0
+            shares = 1 / (1 + np.exp(np.concatenate([values, -values], axis=-1)))
     else:
         against = np.zeros((*values.shape[:-1], pairs[-1][1] + 1))  # log(1 + Σ odds against the class)
         for output, (i, j) in enumerate(pairs):
