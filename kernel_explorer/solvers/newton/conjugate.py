@@ -2,6 +2,8 @@
 
 Each iteration takes one product with K (products.py), and one with a rough inverse (preconditioner.py). Now and then
 the solver reviews its progress, and may start again with a better preconditioner.
+
+It is an accelerator, for when the compiled loops are loaded. The systems in systems.py need only NumPy.
 """
 
 import math
