@@ -12,7 +12,7 @@ from kernel_explorer.solvers.newton import method, products
 from kernel_explorer.solvers.newton.conjugate import ConjugateSystem
 from kernel_explorer.solvers.newton.factors import Cholesky
 from tests.models.problems import fit_to
-from tests.solvers.test_methods import finish
+from tests.solvers.pauses import finish
 
 
 @pytest.fixture(autouse=True)
