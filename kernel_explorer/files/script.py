@@ -7,17 +7,20 @@ import numpy as np
 
 from kernel_explorer import models
 from kernel_explorer.arrays import Array
-from kernel_explorer.engine.scene_fit import fit_scene
+from kernel_explorer.engine.scene_fit import SceneFit, fit_scene
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.script_kernels import kernel_code, native_arguments
+from kernel_explorer.files.script_library import check_code, tolerance, why_not_scikit_learn
 from kernel_explorer.files.script_pages import page_code
-from kernel_explorer.files.script_reach import HARD_MARGIN, STOP, boundary_slack, obstacle
 from kernel_explorer.files.script_values import array_code, model_code
 from kernel_explorer.kernels import expression
 from kernel_explorer.models.fitting.model import Equivalent
 from kernel_explorer.models.fitting.multiclass import TIED
 from kernel_explorer.models.fitting.weights import class_factors
 from kernel_explorer.scene.scene import Scene
+
+_HARD_MARGIN = 1e10  # scikit-learn has no C = ∞
+_STOP = 1e-9  # LIBSVM's tolerance
 
 _EACH_PAIR = """
     machines = {{}}
@@ -50,59 +53,66 @@ _VOTE = """
 def python_script(scene: Scene) -> str:
     """It defines the training points X and y, `predict(U)` in the user's units, and `f(U)` in the model's.
 
-    The fit is scikit-learn's where that would be the window's, and else is made by this package.
+    The fit is scikit-learn's, with a check that it is the window's, unless `why_not_scikit_learn` gives a reason.
     """
     data, fitted, imports = scene.data, fit_scene(scene), {"import numpy as np"}
     pages = page_code(fitted, imports)
     if not (fitted.fit.has_model or pages):
         raise InputError(f"There is no fit to copy. {fitted.fit.message}")
-    blocks = [_points(scene, x, y, data.test == (name == "test"), imports) for x, y, name in _sets(scene)]
+    blocks = [_points(scene, "X", "y", ~data.test, imports)]
+    if data.test.any():
+        blocks.append(_points(scene, "X_test", "y_test", data.test, imports))
     blocks += _weights(scene)
     if fitted.fit.has_model:
-        blocks += _fit(scene, fitted.fit, imports)
+        blocks += _fit(fitted, imports)
     else:
-        blocks += [*_scaler(scene, imports, True), "# These points and settings give no model."]
-    header = "\n".join(
-        sorted(imports, key=lambda line: (line.split()[1].split(".")[0] != "itertools", line.startswith("from"), line))
-    )
+        blocks += [*_scaler(scene, imports, exact=True), "# These points and settings give no model."]
+    header = "\n".join(sorted(imports, key=lambda line: (" itertools " not in line, line.startswith("from"), line)))
     return "\n\n\n".join(['"""A fit made in Kernel Explorer."""\n\n' + header, *blocks, *pages]) + "\n"
 
 
-def _sets(scene: Scene) -> list[tuple[str, str, str]]:
-    return [("X", "y", "train"), ("X_test", "y_test", "test")][: 1 + scene.data.test.any()]
-
-
-def _scaler(scene: Scene, imports: set[str], delicate: bool) -> list[str]:
-    """A delicate fit needs the same points, to the last digit."""
+def _scaler(scene: Scene, imports: set[str], exact: bool) -> list[str]:
+    """Source that defines `standardise`, if there is scaling. With `exact` it is the window's, to the last digit."""
     weighted = scene.data.weights is not None
     if not (scene.scaled and scene.data.dimension):
         return []
-    if delicate:
+    if exact:
         imports.add("from kernel_explorer.analysis.scaling import Scaler")
-        return [f"standardise = Scaler.learned(X{', sample_weight' * weighted})"]
+        return ["standardise = Scaler.learned(X, sample_weight)" if weighted else "standardise = Scaler.learned(X)"]
     imports.add("from sklearn.preprocessing import StandardScaler")
-    return [f"standardise = StandardScaler().fit(X{', sample_weight=sample_weight' * weighted}).transform"]
+    arguments = "X, sample_weight=sample_weight" if weighted else "X"
+    return [f"standardise = StandardScaler().fit({arguments}).transform"]
 
 
-def _fit(scene: Scene, fit: models.Fit, imports: set[str]) -> list[str]:
+def _fit(fitted: SceneFit, imports: set[str]) -> list[str]:
+    """Source that fits, defines `f` and `predict`, and prints the scores."""
+    scene, fit = fitted.scene, fitted.fit
     model, kernel, weighted = scene.model, scene.full_kernel, fit.loss_weights is not None
     equivalent = model.scikit_learn if "scikit_learn" in vars(type(model)) else None
     native = native_arguments(kernel) if equivalent and equivalent.svm and model.values().get("intercept", True) else ""
-    reason = obstacle(fit, equivalent, scene.inputs, not native) if equivalent else "it has no such model"
+    reason = why_not_scikit_learn(fit, equivalent, fitted.values, not native) if equivalent else "it has no such model"
     equivalent = None if reason else equivalent
-    blocks = _scaler(scene, imports, bool(reason))
+    blocks = _scaler(scene, imports, exact=bool(reason))
     scaled = bool(blocks)
+    points = "standardise(X)" if scaled else "X"
     if equivalent:
-        blocks += [] if native else [kernel_code(kernel, imports, "standardise(X)" if scaled else "X")]
+        if not native:
+            blocks.append(kernel_code(kernel, imports, points))
         imports.update(equivalent.imports)
         code = equivalent.weighted_code if weighted else equivalent.code
         training = dedent(code or _by_libsvm(scene, equivalent.svm, native, imports)).strip()
     else:
         training = f"# Not scikit-learn: {reason}.\n{dedent(_by_kernel_explorer(scene, imports)).strip()}"
-    signature = f"def train(X, y{', weights' * weighted}):"
+    signature = "def train(X, y, weights):" if weighted else "def train(X, y):"
     blocks.append(f'{signature}\n    """Fit, and return the function f."""\n{indent(training, "    ")}')
     blocks.append(_prediction(scene, fit, scaled, equivalent, imports))
-    return [*blocks, "\n".join(_score(scene, *names) for names in _sets(scene))]
+    scores = [_score(scene, "X", "y", "train")]
+    if scene.data.test.any():
+        scores.append(_score(scene, "X_test", "y_test", "test"))
+    blocks.append("\n".join(scores))
+    if equivalent:
+        blocks.append(check_code(fit, points))
+    return blocks
 
 
 def _by_libsvm(scene: Scene, name: str, native: str, imports: set[str]) -> str:
@@ -110,14 +120,16 @@ def _by_libsvm(scene: Scene, name: str, native: str, imports: set[str]) -> str:
     imports.add(f"from sklearn.svm import {name}")
     values, method = scene.model.values(), "predict" if scene.task == "regression" else "decision_function"
     intercept, weighted = values.pop("intercept", True), scene.loss_weights is not None
-    weights, twice = ", sample_weight=weights" * weighted, ", sample_weight=np.tile(weights, 2)" * weighted
-    arguments = "".join(
-        f", {key}={HARD_MARGIN if value == math.inf else value!r}{' / 2' * (key == 'C' and not intercept)}"
-        for key, value in values.items()
-    )
+    weights = ", sample_weight=weights" if weighted else ""
+    twice = ", sample_weight=np.tile(weights, 2)" if weighted else ""
+    arguments = ""
+    for key, value in values.items():
+        arguments += f", {key}={_HARD_MARGIN if value == math.inf else value!r}"
+        if key == "C" and not intercept:  # each point is then given twice
+            arguments += " / 2"
     if native:
-        return f"return {name}({native}{arguments}, tol={STOP}).fit(X, y{weights}).{method}"
-    estimator = f'{name}(kernel="precomputed"{arguments}, tol={STOP})'
+        return f"return {name}({native}{arguments}, tol={_STOP}).fit(X, y{weights}).{method}"
+    estimator = f'{name}(kernel="precomputed"{arguments}, tol={_STOP})'
     if intercept:
         return f"model = {estimator}.fit(kernel(X, X), y{weights})\nreturn lambda U: model.{method}(kernel(U, X))"
     return f"""
@@ -131,15 +143,16 @@ def _by_libsvm(scene: Scene, name: str, native: str, imports: set[str]) -> str:
 def _by_kernel_explorer(scene: Scene, imports: set[str]) -> str:
     """The body of `train`, for any number of classes."""
     kernel, task = scene.full_kernel, scene.task
-    rest = f"{expression(kernel)!r}, {model_code(scene.model, imports)}" + f', task="{task}"' * (task != "novelty")
-    rest += ", sample_weight=weights" * (scene.loss_weights is not None)
+    rest = f"{expression(kernel)!r}, {model_code(scene.model, imports)}"
+    if task != "novelty":
+        rest += f', task="{task}"'
+    if scene.loss_weights is not None:
+        rest += ", sample_weight=weights"
     y = "None" if task == "novelty" else "y"
     at, lines = "", []
     if kernel.domain == "matrix":
-        at, lines = (
-            "[:, columns]",
-            ["columns = 1 + X[:, 0].astype(int)  # each row starts with its own column's number"],
-        )
+        at = "[:, columns]"
+        lines.append("columns = 1 + X[:, 0].astype(int)  # each row starts with its own column's number")
     lines.append(f"fit = ke.fit(X{at}, {y}, {rest})")
     if scene.model.bayesian:
         lines.append('print("log evidence:", fit.log_evidence)')
@@ -167,13 +180,13 @@ def _points(scene: Scene, x: str, y: str, rows: Array, imports: set[str]) -> str
 def _weights(scene: Scene) -> list[str]:
     """Source that defines `weights`, which multiply the losses, if there are any."""
     data, own = scene.data, scene.data.train_weights
-    lines, factors = (
-        [] if own is None else [f"sample_weight = {array_code(own)}"],
-        ["sample_weight"] * (own is not None),
-    )
+    lines, factors = [], []
+    if own is not None:
+        lines.append(f"sample_weight = {array_code(own)}")
+        factors.append("sample_weight")
     if scene.class_weight and scene.classes is not None:
         found = class_factors(data.targets[data.train], np.arange(len(data.classes)), own, scene.class_weight)
-        remark = "  # balanced: every class has the same total" * (scene.class_weight == "balanced")
+        remark = "  # balanced: every class has the same total" if scene.class_weight == "balanced" else ""
         lines.append(f"class_weight = {dict(zip(data.classes, found.tolist(), strict=True))!r}{remark}")
         factors.append("np.array([class_weight[label] for label in y])")
     return ["\n".join([*lines, f"weights = {' * '.join(factors)}"])] if lines else []
@@ -181,12 +194,12 @@ def _weights(scene: Scene) -> list[str]:
 
 def _prediction(scene: Scene, fit: models.Fit, scaled: bool, equivalent: Equivalent | None, imports: set[str]) -> str:
     seen, points = ("standardise(U)", "standardise(X)") if scaled else ("U", "X")
-    names, weights = scene.class_names, ", weights" * (fit.loss_weights is not None)
+    names, weights = scene.class_names, "" if fit.loss_weights is None else ", weights"
     if len(names) > 2:
         imports.add("from itertools import combinations")
         pairs = "pairs = list(combinations(range(len(classes)), 2))  # f has a column for each; the later is positive"
         training = (
-            dedent(_EACH_PAIR).strip().format(points=points, weights=weights and ", weights[pair]")
+            dedent(_EACH_PAIR).strip().format(points=points, weights=", weights[pair]" if weights else "")
             if equivalent
             else f"f = train({points}, y{weights})"
         )
@@ -200,7 +213,7 @@ def _prediction(scene: Scene, fit: models.Fit, scaled: bool, equivalent: Equival
             f"np.where({answer} > {_cut(fit)}, {positive}, {negative})",
         )
     elif scene.task == "novelty":
-        slack = boundary_slack(fit, equivalent) if equivalent else 1e-9 * abs(fit.intercept)
+        slack = tolerance(fit) if equivalent else 1e-9 * abs(fit.intercept)
         inside = f"{answer} >= -{slack:.3g}"
         if len(fit.isolated):
             known = f"X[{fit.isolated.tolist()}]"

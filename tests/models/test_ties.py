@@ -12,7 +12,7 @@ from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.kernels import RBF, Linear
 from kernel_explorer.models import SVC, Logistic, Ridge
 from kernel_explorer.scene import edits
-from tests.files.test_script import assert_agrees
+from tests.files.running_scripts import assert_agrees
 from tests.models.problems import fit_to
 from tests.scenes_to_explain import scene_of
 
