@@ -3,10 +3,10 @@
 1 / (1 + ‖x − z‖²) is: number 1, number 1, sqeuclidean, +, /.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-import scipy
 
 from kernel_explorer.arrays import Array
 
@@ -44,7 +44,18 @@ class Operation(NamedTuple):
 Steps = tuple[Operation, ...]
 
 
-def evaluate(steps: Steps, a: Array, b: Array) -> Array:
+def summed_differences(a: Array, b: Array, metric: str) -> Array:
+    """The sqeuclidean or cityblock distance from each row of `a` to each of `b`."""
+    size = np.square if metric == "sqeuclidean" else np.abs
+    total = np.zeros((len(a), len(b)))
+    for x, z in zip(a.T, b.T, strict=True):
+        total += size(x[:, None] - z)
+    return total
+
+
+def evaluate(
+    steps: Steps, a: Array, b: Array, distances: Callable[[Array, Array, str], Array] = summed_differences
+) -> Array:
     """The result for each row x of `a` and z of `b`. It has an axis of length 1 for a point that it does not use."""
     stack: list[Array] = []
     for name, p, q in steps:
@@ -60,7 +71,7 @@ def evaluate(steps: Steps, a: Array, b: Array) -> Array:
         elif name == "dot":
             stack.append((p * a) @ b.T)
         else:  # the length of px + qz is the distance from px to −qz
-            stack.append(scipy.spatial.distance.cdist(p * (a if p else a[:1]), -q * (b if q else b[:1]), name))
+            stack.append(distances(p * (a if p else a[:1]), -q * (b if q else b[:1]), name))
     return stack[0]
 
 

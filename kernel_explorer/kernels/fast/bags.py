@@ -7,19 +7,20 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
 
 from kernel_explorer import forks, jit, parallel
 from kernel_explorer.arrays import Array
 from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.kernels.base import Kernel
+from kernel_explorer.kernels.sparse import SparseRows
+from kernel_explorer.vectors import add_exactly
 
 _PIECE = 1_000_000  # kernel values between two checkpoints
 _RECENT_ARRAYS = 8
 _RECENT_ENTRIES = 4_000_000  # in those arrays, past which only the last two are kept
-_SPARSE = "Tuple((i8[::1], u4[::1], f8[::1]))"
-
-Sparse = tuple[Array, Array, Array]  # where each row starts, and the columns and values of its entries
+_COMMON = 0.004  # the share of the pairs that hold a thing, above which a dense product is the quicker way to add it
+_ROWS = "Tuple((i8[::1], u4[::1], f8[::1], i8))"
+_DENSE_COLUMNS = 256  # at a time
 
 
 @lru_cache(maxsize=1 << 16)
@@ -43,17 +44,7 @@ class FastBags(Kernel):
 
     def __call__(self, a: Array, b: Array) -> Array:
         left, right = self._encoded(a, b)
-        if not jit.ready():
-            return (left.matrix @ right.matrix.T).toarray()
-        out, step = np.empty((len(a), len(b))), 1 + _PIECE // (1 + len(b))
-        rows, holders = left.by_item, right.by_thing
-
-        def fill(first: int) -> None:
-            checkpoint()
-            _fill(rows, first, holders, out[first : first + step])
-
-        parallel.each(fill, range(0, len(a), step), 2 * out.size)
-        return out
+        return _products_by_loop(left, right) if jit.ready() else _products(left, right)
 
     def diagonal(self, a: Array) -> Array:
         return self._index.rows(a).filled.astype(float)
@@ -62,14 +53,15 @@ class FastBags(Kernel):
         """By way of w = Σ coefⱼ φ(bⱼ), which has an entry for each thing."""
         left, right = self._encoded(a, b)
         out = np.empty((len(a), *coef.shape[1:]))
+        weighted_sum = _weighted_sum_by_loop if jit.ready() else SparseRows.weighted_sum
         for output in np.ndindex(coef.shape[1:]):
             checkpoint()
-            out[:, *output] = left.matrix @ right.weighted_sum(coef[:, *output])
+            out[:, *output] = left.matrix.times(weighted_sum(right.matrix, coef[:, *output]))
         return out
 
-    def sparse_features(self, a: Array) -> tuple[Array, csr_array]:
-        """The keys of the corpus's things, in order, and φ(aᵢ) as rows with a column for each."""
-        return self._index.keys, self._index.rows(a).matrix
+    def sparse_features(self, a: Array) -> SparseRows:
+        """φ(aᵢ) as rows, with a column for each thing of the corpus, in the order of their keys."""
+        return self._index.rows(a).matrix
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_index"}
@@ -93,25 +85,11 @@ class FastBags(Kernel):
 class _Rows:
     """Bags scaled to length 1, with a column for each thing of a corpus."""
 
-    def __init__(self, matrix: csr_array, filled: Array, complete: bool = True) -> None:
+    def __init__(self, matrix: SparseRows, filled: Array, complete: bool = True) -> None:
         self.matrix = matrix
         self.filled = filled  # which bags are not empty
         self.complete = complete  # whether every thing with a weight has a column
-
-    @cached_property
-    def by_item(self) -> Sparse:
-        return _sparse(self.matrix)
-
-    @cached_property
-    def by_thing(self) -> Sparse:
-        return _sparse(self.matrix.tocsc())
-
-    def weighted_sum(self, coef: Array) -> Array:
-        if not jit.ready():
-            return coef @ self.matrix
-        total, lost = np.zeros((2, self.matrix.shape[1]))
-        _add_rows(self.by_item, coef.astype(float), total, lost)
-        return total
+        self.holders: SparseRows | None = None  # the transpose, once it has been needed
 
 
 class _Index:
@@ -120,7 +98,7 @@ class _Index:
     def __init__(self, kernel: FastBags, corpus: Sequence[Any]) -> None:
         self._keys_of = type(kernel)(**kernel.values()).keys  # not the kernel's own, which would make a cycle
         self.keys, counts = self._counts(corpus)
-        self._weights = kernel.weight(np.bincount(counts.indices, minlength=len(self.keys)))
+        self._weights = kernel.weight(np.bincount(counts.columns, minlength=len(self.keys)))
         self._unknown_weight = float(kernel.weight(0))
         self._corpus = _unit_rows(counts, self._weights)
         self._places = {item: place for place, item in enumerate(corpus)}
@@ -140,7 +118,7 @@ class _Index:
             recent = self._recent
             recent[addresses] = items.copy(), rows
             while len(recent) > _RECENT_ARRAYS or (
-                len(recent) > 2 and sum(each.matrix.nnz for _, each in recent.values()) > _RECENT_ENTRIES
+                len(recent) > 2 and sum(len(each.matrix.values) for _, each in recent.values()) > _RECENT_ENTRIES
             ):
                 del recent[next(iter(recent))]
         return rows
@@ -148,13 +126,13 @@ class _Index:
     def _gathered(self, items: Array) -> _Rows:
         places = np.array([self._places.get(item, -1) for item in items.tolist()], int)
         new = places < 0
-        known = self._corpus[places[~new]]
-        filled = np.diff(known.indptr) > 0
+        known = self._corpus.take(places[~new])
+        filled = known.sizes > 0
         if not new.any():
             return _Rows(known, filled)
         others = self._outsiders(items[new].tolist())
         order = np.where(new, len(filled) + np.cumsum(new), np.cumsum(~new)) - 1
-        matrix = vstack([known, others.matrix], "csr")[order]
+        matrix = known.above(others.matrix).take(order)
         return _Rows(matrix, np.append(filled, others.filled)[order], others.complete)
 
     def _outsiders(self, items: Sequence[Any]) -> _Rows:
@@ -165,37 +143,92 @@ class _Index:
         weights = np.full(len(keys), self._unknown_weight)
         weights[known] = self._weights[columns[known]]
         whole = _unit_rows(counts, weights)
-        part = whole[:, np.flatnonzero(known)]
-        matrix = csr_array((part.data, columns[known][part.indices], part.indptr), (len(items), len(self.keys)))
-        return _Rows(matrix, whole.sum(axis=1) > 0, not weights[~known].any())
+        rows, kept = whole.rows, known[whole.columns]
+        matrix = SparseRows.of(rows[kept], columns[whole.columns[kept]], whole.values[kept], len(items), len(self.keys))
+        return _Rows(matrix, whole.times(np.ones(whole.width)) > 0, not weights[~known].any())
 
-    def _counts(self, items: Sequence[Any]) -> tuple[Array, csr_array]:
+    def _counts(self, items: Sequence[Any]) -> tuple[Array, SparseRows]:
         """The distinct keys in order, and how often each item holds each."""
         owners, keys = self._keys_of(items)
         distinct, columns = np.unique(keys, return_inverse=True)
-        places = owners.astype(np.int32), columns.astype(np.int32)
-        return distinct, csr_array((np.ones(len(keys)), places), (len(items), len(distinct)))
+        places, counts = np.unique(owners.astype(np.int64) * len(distinct) + columns, return_counts=True)
+        rows, columns = np.divmod(places, len(distinct))
+        return distinct, SparseRows.of(rows, columns, counts.astype(float), len(items), len(distinct))
 
 
 _indexes: WeakValueDictionary[tuple[Any, ...], _Index] = WeakValueDictionary()
 
 
-def _unit_rows(counts: csr_array, weights: Array) -> csr_array:
-    rows = np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr))
-    values = counts.data * weights[counts.indices]
+def _unit_rows(counts: SparseRows, weights: Array) -> SparseRows:
+    rows, values = counts.rows, counts.values * weights[counts.columns]
     lengths = np.sqrt(np.bincount(rows, values * values))
-    return csr_array((values / np.where(lengths > 0, lengths, 1)[rows], counts.indices, counts.indptr), counts.shape)
+    return counts._replace(values=values / np.where(lengths > 0, lengths, 1)[rows])
 
 
-def _sparse(matrix: Any) -> Sparse:
-    return matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint32), matrix.data
+def _products(left: _Rows, right: _Rows) -> Array:
+    """Common things go through a dense product. Each other thing of a row adds to the items that hold it too."""
+    if right.holders is None:
+        right.holders = right.matrix.transposed()
+    a, b, holders = left.matrix, right.matrix, right.holders
+    pairs = np.bincount(a.columns, minlength=a.width) * holders.sizes  # that share each thing
+    common, out = pairs > _COMMON * a.height * b.height + a.height + b.height, np.zeros((a.height, b.height))
+    for first in range(0, common.sum(), _DENSE_COLUMNS):
+        checkpoint()
+        columns = np.flatnonzero(common)[first : first + _DENSE_COLUMNS]
+        out += a.dense(columns) @ b.dense(columns).T
+    step = 1 + _PIECE * a.height // (1 + pairs[~common].sum())
+    for first in range(0, a.height, step):
+        checkpoint()
+        piece, some = out[first : first + step], a.take(np.arange(first, min(first + step, a.height)))
+        rare = ~common[some.columns]
+        shared = holders.take(some.columns[rare].astype(np.int64))
+        places = np.repeat(some.rows[rare] * b.height, shared.sizes) + shared.columns
+        np.add.at(piece.reshape(-1), places, np.repeat(some.values[rare], shared.sizes) * shared.values)
+    return out
 
 
-@jit.loop(f"{_SPARSE}, i8, {_SPARSE}, f8[:, ::1]")
-def _fill(rows: Sparse, first: int, holders: Sparse, out: Array) -> None:
+def _products_by_loop(left: _Rows, right: _Rows) -> Array:
+    a, b = left.matrix, right.matrix
+    if right.holders is None:
+        right.holders = SparseRows(*_transposed(tuple(b)))
+    holders, out, step = right.holders, np.empty((a.height, b.height)), 1 + _PIECE // (1 + b.height)
+
+    def fill(first: int) -> None:
+        checkpoint()
+        _fill(tuple(a), first, tuple(holders), out[first : first + step])
+
+    parallel.each(fill, range(0, a.height, step), 2 * out.size)
+    return out
+
+
+def _weighted_sum_by_loop(rows: SparseRows, coef: Array) -> Array:
+    total, lost = np.zeros((2, rows.width))
+    _add_rows(tuple(rows), coef.astype(float), total, lost)
+    return total
+
+
+@jit.loop(_ROWS)
+def _transposed(rows: SparseRows) -> tuple[Array, Array, Array, int]:
+    """The fields of the transpose, by counting the holders of each thing."""
+    starts, things, amounts, width = rows
+    bounds, items, values = np.zeros(width + 1, np.int64), np.empty_like(things), np.empty_like(amounts)
+    for thing in things:
+        bounds[thing] += 1
+    for thing in range(width):
+        bounds[thing + 1] += bounds[thing]
+    for item in range(len(starts) - 2, -1, -1):  # each thing's entries are filled from the last to the first
+        for entry in range(starts[item], starts[item + 1]):
+            bounds[things[entry]] -= 1
+            place = bounds[things[entry]]
+            items[place], values[place] = item, amounts[entry]
+    return bounds, items, values, len(starts) - 1
+
+
+@jit.loop(f"{_ROWS}, i8, {_ROWS}, f8[:, ::1]")
+def _fill(rows: SparseRows, first: int, holders: SparseRows, out: Array) -> None:
     """Each thing of a row adds to its cosines with the items that hold that thing."""
-    starts, things, amounts = rows
-    bounds, items, values = holders
+    starts, things, amounts, _ = rows
+    bounds, items, values, _ = holders
     for i in range(len(out)):
         row = out[i]
         for j in range(len(row)):
@@ -206,15 +239,11 @@ def _fill(rows: Sparse, first: int, holders: Sparse, out: Array) -> None:
                 row[items[k]] += amount * values[k]
 
 
-@jit.loop(f"{_SPARSE}, f8[::1], f8[::1], f8[::1]")
-def _add_rows(rows: Sparse, coef: Array, total: Array, lost: Array) -> None:
-    """Adds Σ coefᵢ rowᵢ to `total`. The terms of a common thing cancel, so `lost` carries Kahan's correction."""
-    starts, things, amounts = rows
+@jit.loop(f"{_ROWS}, f8[::1], f8[::1], f8[::1]")
+def _add_rows(rows: SparseRows, coef: Array, total: Array, lost: Array) -> None:
+    """Adds Σ coefᵢ rowᵢ to `total`, in which the terms of a common thing cancel."""
+    starts, things, amounts, _ = rows
     for i in range(len(coef)):
         if coef[i] != 0:
             for entry in range(starts[i], starts[i + 1]):
-                thing = things[entry]
-                term = coef[i] * amounts[entry] - lost[thing]
-                after = total[thing] + term
-                lost[thing] = (after - total[thing]) - term
-                total[thing] = after
+                add_exactly(total, lost, things[entry], coef[i] * amounts[entry])

@@ -1,11 +1,28 @@
 """Distances between points of many coordinates, as exact as sums of differences."""
 
+import importlib.util
+from functools import cache
+
 import numpy as np
 
 from kernel_explorer import jit
 from kernel_explorer.arrays import Array
 
 _FEW = 12  # points on one side, below which a matrix product saves less than its preparation costs
+
+
+@cache
+def has_scipy() -> bool:
+    try:
+        return importlib.util.find_spec("scipy") is not None
+    except ImportError:
+        return False
+
+
+def scipy_distances(a: Array, b: Array, metric: str) -> Array:
+    from scipy.spatial.distance import cdist
+
+    return cdist(a, b, metric)
 
 
 def distances(a: Array, b: Array, power: int, out: Array) -> None:

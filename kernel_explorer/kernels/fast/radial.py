@@ -4,13 +4,12 @@ import math
 from typing import ClassVar
 
 import numpy as np
-import scipy
 
 from kernel_explorer import jit
 from kernel_explorer.arrays import Array
 from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.kernels.base import GRID_COST, Kernel
-from kernel_explorer.kernels.fast.distances import distances
+from kernel_explorer.kernels.fast.distances import distances, has_scipy, scipy_distances
 from kernel_explorer.kernels.fast.grids import ascending, by_products, by_sweeps
 
 _SLICE = 30_000_000  # coordinate differences between two checkpoints
@@ -26,9 +25,9 @@ class FastPairs(Kernel):
 
     def __call__(self, a: Array, b: Array) -> Array:
         if not jit.ready():  # SciPy is quicker for many axes, but importing it would delay the first picture
-            if a.shape[1] <= 2 or self.order:
+            if a.shape[1] <= 2 or self.order or not has_scipy():
                 return super().__call__(a, b)
-            return np.exp(-self.gamma * scipy.spatial.distance.cdist(a, b, _METRICS[self.power]))
+            return np.exp(-self.gamma * scipy_distances(a, b, _METRICS[self.power]))
         out = np.empty((len(a), len(b)))
         rows, columns = _operands(a, b)
         step = 1 + _SLICE // (1 + b.size)

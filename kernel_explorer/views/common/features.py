@@ -38,16 +38,16 @@ def _words(fitted: SceneFit, kernel: Words) -> Features:
     scene, fit = fitted.scene, fitted.fit
     if not kernel.corpus:
         kernel = replace(kernel, corpus=tuple(scene.data.items[scene.data.train]))
-    names, (_, table) = kernel.vocabulary(), kernel.sparse_features(scene.data.items)
-    weights = table.T @ fitted.coef if fit.has_model else None
-    importance = table.sum(axis=0) if weights is None else np.abs(weights).max(axis=1)
+    names, table = kernel.vocabulary(), kernel.sparse_features(scene.data.items)
+    weights = np.column_stack([table.weighted_sum(coef) for coef in fitted.coef.T]) if fit.has_model else None
+    importance = table.weighted_sum(np.ones(table.height)) if weights is None else np.abs(weights).max(axis=1)
     shown = np.lexsort([np.array(names, str), -importance.round(9)])[:_MOST_WORDS]
     caption = (
         f"{counted(len(names), 'feature')}, one for each word. A text's values are its tf-idf, scaled to length 1."
     )
     if len(shown) < len(names):
         caption += f" These are the {len(shown)} that count most."
-    values = table[:MOST_ROWS][:, shown].toarray()
+    values = table.take(np.arange(min(table.height, MOST_ROWS))).dense(shown)
     return Features(tuple(names[i] for i in shown), values, None if weights is None else weights[shown], caption)
 
 
