@@ -1,4 +1,4 @@
-"""Scenes as versioned JSON: the .kex format of docs/file-formats.md."""
+"""Scenes as versioned JSON: the .kex format of docs/reference/scene-files.md."""
 
 import math
 from dataclasses import asdict, replace

@@ -1,4 +1,4 @@
-"""Lessons as versioned JSON: the .kexl format of docs/lessons.md."""
+"""Lessons as versioned JSON: the .kexl format of docs/reference/lesson-format.md."""
 
 from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterator, Sequence

@@ -202,7 +202,7 @@ def test_what_is_not_text_is_refused(reader):
 @pytest.mark.parametrize("method", ["evaluate", "__call__"])
 def test_the_manual_adds_a_kernel_with_one_class_and_one_registry_line(monkeypatch, method):
     names = {"__name__": __name__}
-    recipe = (Path(__file__).parents[2] / "docs/kernels.md").read_text(encoding="utf-8").split("## Adding a kernel")[1]
+    recipe = (Path(__file__).parents[2] / "docs/contributing/kernels.md").read_text(encoding="utf-8")
     exec(recipe.split("```")[1].removeprefix("python").replace("evaluate", method), names)
     monkeypatch.setitem(KERNELS, "cauchy", names["Cauchy"])
 

@@ -19,7 +19,7 @@ from kernel_explorer.lessons.validation import open_lesson
 from kernel_explorer.locations import resource
 from tests.lessons.sample import SAMPLE, altered
 
-DOCS = (resource().parent / "docs" / "lessons.md").read_text(encoding="utf-8")
+DOCS = (resource().parent / "docs/reference/lesson-format.md").read_text(encoding="utf-8")
 
 
 def test_the_version_1_sample_still_opens_and_is_sound():

@@ -1,4 +1,4 @@
-"""The recipe under "Shipping a course" in docs/lessons.md, followed to the letter in a copy of the folder."""
+"""The recipe in docs/contributing/courses.md, followed to the letter in a copy of the folder."""
 
 import json
 import re
@@ -15,7 +15,7 @@ from tests.gui.teaching.test_teaching import goal_met, settled
 from tests.lessons import test_courses
 
 ROOT = Path(__file__).parents[2]
-RECIPE = (ROOT / "docs" / "lessons.md").read_text(encoding="utf-8").partition("\n## Shipping a course\n")[2]
+RECIPE = (ROOT / "docs/contributing/courses.md").read_text(encoding="utf-8")
 EXAMPLE = re.search(r"```json\n(.*?)```", RECIPE, re.DOTALL)[1]
 PLACE = Path(re.search(r"`(resources/\S+\.kexl)`", RECIPE)[1])
 NAME, TITLE = PLACE.stem, json.loads(EXAMPLE)["title"]

@@ -1,4 +1,4 @@
-"""A student's work as versioned JSON: the .kexh format of docs/homework.md. It holds no marks and no ticks."""
+"""A student's work as versioned JSON: the .kexh format of docs/reference/homework.md. It holds no marks or ticks."""
 
 from dataclasses import dataclass
 from pathlib import Path

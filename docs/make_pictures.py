@@ -1,0 +1,160 @@
+"""Draws every picture in docs/images. It needs no display. From the top of the checkout:
+
+python -m docs.make_pictures [NAME...]
+"""
+
+import json
+import os
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from kernel_explorer.cli.main import main as command_line
+from kernel_explorer.files.scene_file import open_scene
+from kernel_explorer.gui.teaching.animation import sweep_gif
+from tests.driver import Driver
+
+IMAGES = Path(__file__).parent / "images"
+Entries = dict[str, Any]  # of a scene file: see reference/scene-files.md
+
+
+def scene(source: Entries, kernel: str, model: Entries, **more: Any) -> Entries:
+    return {"source": source, "kernel": kernel, "model": model, **more}
+
+
+def svm(C: float) -> Entries:
+    return {"name": "svc", "C": C}
+
+
+def view(name: str, **settings: Any) -> Entries:
+    """The view in the main place, with its settings."""
+    return {"main": name, "settings": {name: settings} if settings else {}}
+
+
+MOONS = {"name": "moons", "n": 100, "noise": 0.2}
+FEW_MOONS = {"name": "moons", "n": 40, "noise": 0.15}
+NOISY_MOONS = {"name": "moons", "n": 200, "noise": 0.3}
+CIRCLES = {"name": "circles", "n": 120, "noise": 0.06}
+WAVE = {"name": "wave", "n": 40}
+
+# Exported as `kernel-explorer render` does. A further page of a view is named VIEW-PAGE.
+FIGURES = {
+    "plane": scene(MOONS, "rbf(gamma=1)", svm(10), view=view("plane")),
+    "curve": scene(WAVE, "rbf(gamma=1)", {"name": "svr", "C": 10, "epsilon": 0.2}, view=view("curve")),
+    "gaussian-process": scene(
+        {"name": "wave", "n": 10, "noise": 0.1},
+        "rbf(gamma=1.5)",
+        {"name": "gp", "noise_variance": 0.01},
+        view=view("curve"),
+    ),
+    "lift": scene(CIRCLES, "linear", svm(10), feature_map="gaussian", view=view("lift")),
+    "feature-space": scene(MOONS, "rbf(gamma=1)", svm(10), view=view("feature-space")),
+    "feature-space-pca": scene(CIRCLES, "rbf(gamma=2)", svm(10), view=view("feature-space", page="pca", up=3)),
+    "probe": scene(MOONS, "rbf(gamma=1)", svm(10), view=view("probe", position=[0.5, -0.3])),
+    "kernel": scene({"name": "xor", "n": 40, "seed": 2}, "poly(degree=3)", svm(10), view=view("kernel", page="trick")),
+    "gram": scene(FEW_MOONS, "rbf(gamma=2)", svm(10), view=view("gram")),
+    "solver": scene(FEW_MOONS, "rbf(gamma=1)", svm(10), view=view("solver", step=8)),
+    "tuning": scene(NOISY_MOONS, "rbf(gamma=1)", svm(1), view=view("tuning")),
+    "tuning-validation": scene(NOISY_MOONS, "rbf(gamma=1)", svm(1), view=view("tuning", page="validation")),
+    "tuning-learning": scene(NOISY_MOONS, "rbf(gamma=5)", svm(10), view=view("tuning", page="learning")),
+    "tuning-variance": scene(
+        WAVE, "rbf(gamma=5)", {"name": "ridge", "lambda": 0.1}, view=view("tuning", page="variance")
+    ),
+    "compare": scene(MOONS, "rbf(gamma=1)", svm(10), view=view("compare", by="grid")),
+    "scores": scene(NOISY_MOONS, "rbf(gamma=1)", svm(1), split={"fraction": 0.4}, view=view("scores")),
+    "scores-two-samples": scene(
+        {"name": "circles", "n": 40}, "rbf(gamma=1)", {"name": "mean"}, view=view("scores", page="two-samples")
+    ),
+}
+# The whole window, since tables are not exported.
+WINDOWS = {
+    "window": scene(MOONS, "rbf(gamma=1)", svm(10), view={"side": "lift"}),
+    "points": scene({"name": "moons", "n": 24, "noise": 0.25}, "rbf(gamma=1)", svm(10), view={"side": "points"}),
+    "features": scene({"name": "xor", "n": 80}, "linear", svm(10), feature_map="quadratic", view={"side": "features"}),
+}
+SWEEP = scene(MOONS, "rbf(gamma=1)", svm(10), view={"side": "feature-space"})
+COURSE, STEP = "margins", 5
+FILES = [*(f"{name}.png" for name in [*FIGURES, *WINDOWS, "lesson"]), "sweep.gif"]
+
+
+def write_scene(entries: Entries, folder: Path) -> Path:
+    path = folder / "scene.kex"
+    path.write_text(json.dumps({"format": "kernel-explorer scene", "version": 1, **entries}), encoding="utf-8")
+    return path
+
+
+def draw_figure(entries: Entries, folder: Path) -> Image.Image:
+    output = folder / "figure.png"
+    size = ["--width", "760px", "--height", "480px", "--dpi", "96"]
+    if command_line(["render", str(write_scene(entries, folder)), *size, "-o", str(output)]) != 0:
+        raise SystemExit(f"This scene has no finished fit: {entries}")
+    return Image.open(output).convert("RGB")
+
+
+def photograph(app: Driver) -> Image.Image:
+    """The window once its animations have ended. It is then closed."""
+    end = time.perf_counter() + 3
+    app.wait(lambda: time.perf_counter() > end)
+    pixels = app.settle().picture(app.window)
+    app.close()
+    return Image.fromarray(pixels.astype(np.uint8))
+
+
+def draw_lesson() -> Image.Image:
+    app = Driver()
+    app.trigger(f"course-{COURSE}")
+    for _ in range(STEP - 1):
+        app.settle().trigger("lesson-next")
+    return photograph(app)
+
+
+def with_256_colours(picture: Image.Image) -> Image.Image:
+    """This cuts a file to about a third. Half the palette is kept for rare colours, such as those of the markers."""
+    common = picture.quantize(128, Image.Quantize.MEDIANCUT)
+    colours, indices = np.asarray(picture), np.array(common)
+    is_rare = np.abs(np.asarray(common.convert("RGB"), int) - colours).max(axis=2) > 4
+    if not is_rare.any():
+        return common
+    rare = Image.fromarray(colours[is_rare][None]).quantize(128, Image.Quantize.MAXCOVERAGE)
+    indices[is_rare] = 128 + np.asarray(rare)[0]
+    result = Image.fromarray(indices)
+    result.putpalette(bytes(common.getpalette()).ljust(3 * 128, b"\0") + bytes(rare.getpalette()))
+    return result
+
+
+def make(path: Path, folder: Path) -> None:
+    """Write the picture of this name. `folder` takes the temporary files."""
+    name = path.stem
+    if name == "sweep":
+        path.write_bytes(
+            sweep_gif(open_scene(write_scene(SWEEP, folder)), "gamma", 0.1, 30, frames=18, size=(860, 420))
+        )
+        return
+    if name in FIGURES:
+        picture = draw_figure(FIGURES[name], folder)
+    elif name in WINDOWS:
+        picture = photograph(Driver(open_scene(write_scene(WINDOWS[name], folder))))
+    else:
+        picture = draw_lesson()
+    with_256_colours(picture).save(path, optimize=True)
+
+
+def main(names: list[str]) -> None:
+    paths = {Path(file).stem: IMAGES / file for file in FILES}
+    if unknown := [name for name in names if name not in paths]:
+        raise SystemExit(f"There is no picture {unknown[0]}. Choose from: {', '.join(paths)}.")
+    os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    for name in names or paths:
+        with TemporaryDirectory() as folder:
+            os.environ["KERNEL_EXPLORER_HOME"] = folder  # so that your own settings and answers play no part
+            make(paths[name], Path(folder))
+        print(f"{paths[name].name}: {paths[name].stat().st_size // 1000} kB")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
