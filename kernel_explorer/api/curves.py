@@ -118,11 +118,11 @@ def bias_and_variance(
     >>> list(ke.bias_and_variance(*ke.gallery("moons"), samples=5))
     ['bias + noise', 'variance', 'error']
     """
-    from kernel_explorer.views.tuning.variance import more_fits, no_fits
+    from kernel_explorer.views.tuning.variance import fit_samples, plan_sample_fits
 
     scene, settings = curve_scene(X, y, kernel, model, **options), _settings(seed, samples=samples)
-    fits = no_fits(scene, settings, None)
-    fits = _last(fits, more_fits(scene, settings, fits))
+    fits = plan_sample_fits(scene, settings, None)
+    fits = _last(fits, fit_samples(scene, settings, fits))
     return {name.replace("²", "^2"): value for name, value in fits.parts.items()}
 
 

@@ -34,7 +34,7 @@ from kernel_explorer.views.solver.by_hand import HandDual, HandPrimal, hand_dual
 from kernel_explorer.views.solver.settings import SolverSettings
 from kernel_explorer.views.tuning.score_map import folds_of
 from kernel_explorer.views.tuning.settings import TuningSettings
-from kernel_explorer.views.tuning.variance import more_fits, no_fits
+from kernel_explorer.views.tuning.variance import fit_samples, plan_sample_fits
 
 
 def width(state: State) -> float:
@@ -203,7 +203,7 @@ def rate(state: State, name: str, test: bool) -> float:
 
 def error_part(state: State, start: str) -> float:
     scene, settings = state.scene, state.scene.view.get(TuningSettings)
-    *_, found = more_fits(scene, settings, no_fits(scene, settings, None))
+    *_, found = fit_samples(scene, settings, plan_sample_fits(scene, settings, None))
     return present(next((value for name, value in found.parts.items() if name.startswith(start)), None))
 
 

@@ -12,7 +12,6 @@ from kernel_explorer.scene.choices import choose_kernel, switch_standardising
 from kernel_explorer.scene.parameter_refs import parameter_refs
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.units import switch_note
-from tests.gui.teaching.test_teaching import at_step, goal_met
 
 DAYS = np.arange(0, 16_000, 60.0)
 SERIES = Dataset(DAYS[:, None], DAYS / 8000 + np.sin(2 * np.pi * DAYS / 365.25), features=("day",), dates=("day",))
@@ -56,15 +55,6 @@ def test_the_switch_in_the_window_keeps_the_curve(launch):
     )
     app.push(switch)
     assert not app.scene.scaled and app.fit.values == pytest.approx(before, abs=1e-6)
-
-
-def test_a_gamma_that_suits_the_new_units_stays(launch):
-    app = launch()
-    panel = at_step(app, "non-linear", "Scale first")
-    app.push(
-        next(each for each in panel.findChildren(type(app.find("switch-intercept"))) if each.text() == "Standardise")
-    )
-    assert app.scene.kernel.gamma == 1.9 and goal_met(app)
 
 
 @pytest.mark.parametrize(

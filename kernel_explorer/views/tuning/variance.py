@@ -46,18 +46,18 @@ _MOST_HELD = 2_000
 
 
 @dataclass(frozen=True, eq=False)
-class Scatter:
-    """The fits so far."""
+class SampleFits:
+    """One model, fitted to each of the samples that have been drawn so far."""
 
-    fresh: Fresh | None  # else the samples are drawn from the training points, with replacement
+    fresh: Fresh | None  # None where the samples are drawn from the training points, with replacement
     pool: Pool
-    held: Array  # the rows at which they are compared
-    wanted: int
-    box: Box | None
+    held: Array  # the rows of the pool at which the fits are compared
+    wanted: int  # how many samples there are to be
+    box: Box | None  # over which each fit is drawn
     lines: tuple[Lines, ...] = ()  # each fit's boundary or curve
     predictions: tuple[Array, ...] = ()
     unseen: tuple[Array, ...] = ()  # which of `held` each fit did not learn from
-    failed: int = 0
+    failed: int = 0  # how many samples had no finished model
 
     @cached_property
     def parts(self) -> dict[str, float]:
@@ -83,16 +83,18 @@ class Scatter:
         return found | {"error": sum(found.values())}
 
 
-def no_fits(scene: Scene, settings: TuningSettings, box: Box | None) -> Scatter:
+def plan_sample_fits(scene: Scene, settings: TuningSettings, box: Box | None) -> SampleFits:
+    """Choose the points to draw samples from, and those to compare the fits at. Nothing is fitted yet."""
     check_scorable(scene, 1)
     if source := fresh_source(scene):
         fresh = fresh_points(scene, source)
-        return Scatter(fresh, fresh.pool, fresh.held, settings.samples, box)
+        return SampleFits(fresh, fresh.pool, fresh.held, settings.samples, box)
     pool = training_pool(scene)
-    return Scatter(None, pool, steady_sample(np.arange(len(pool.items)), _MOST_HELD), settings.samples, box)
+    return SampleFits(None, pool, steady_sample(np.arange(len(pool.items)), _MOST_HELD), settings.samples, box)
 
 
-def more_fits(scene: Scene, settings: TuningSettings, found: Scatter) -> Iterator[Scatter]:
+def fit_samples(scene: Scene, settings: TuningSettings, found: SampleFits) -> Iterator[SampleFits]:
+    """Fit the samples that are still wanted, and yield the result after each."""
     pool, fresh = found.pool, found.fresh
     source, size = (fresh.rows, len(scene.data.train)) if fresh else (np.arange(len(pool.items)), len(pool.items))
     groups = np.arange(len(pool.items)) if fresh else copy_groups(pool.items, scene.data.kind)
@@ -105,14 +107,14 @@ def more_fits(scene: Scene, settings: TuningSettings, found: Scatter) -> Iterato
             with np.errstate(all="ignore"):
                 found = replace(
                     found,
-                    lines=(*found.lines, _lines(scene, fit, fold.scaler, found.box) if found.box else []),
+                    lines=(*found.lines, _fit_lines(scene, fit, fold.scaler, found.box) if found.box else []),
                     predictions=(*found.predictions, fit.predictions(fit.evaluate(fold.held_items))),
                     unseen=(*found.unseen, ~np.isin(groups[found.held], groups[rows])),
                 )
         yield found
 
 
-def _lines(scene: Scene, fit: Fit, scaler: Scaler, box: Box) -> Lines:
+def _fit_lines(scene: Scene, fit: Fit, scaler: Scaler, box: Box) -> Lines:
     if scene.data.dimension == 1:
         xs = np.linspace(box.left, box.right, 300)
         return [curve_of(scene, fit, xs, fit.evaluate(scaler(xs[:, None])))]
@@ -120,20 +122,21 @@ def _lines(scene: Scene, fit: Fit, scaler: Scaler, box: Box) -> Lines:
         return surface(fit, scaler, box, 120, 120).boundary
     xs, ys = box.grid(120, 120)
     values = fit.surface(scaler.axis(xs, 0), scaler.axis(ys, 1))
-    return level_lines(xs, ys, values, [_middle(scene)], ~np.isfinite(values))[0]
+    return level_lines(xs, ys, values, [_middle_target(scene)], ~np.isfinite(values))[0]
 
 
-def _middle(scene: Scene) -> float:
+def _middle_target(scene: Scene) -> float:
     return float(f"{np.mean(value_span(scene.targets[scene.data.train])):.2g}")
 
 
-class VariancePage(View[Scatter]):
+class VariancePage(View[SampleFits]):
     listing = Listing("Bias and variance", button="Variance")
     settings = TuningSettings
     narrow_shape = 1.05
 
     def area(self, rect: Rect, theme: Theme) -> Rect:
-        return inside_axes(rect.adjusted(0, theme.px(60) * theme.captions, 0, -_bars_height(rect, theme)), theme, 8)
+        heading = theme.px(60) if theme.captions else 0
+        return inside_axes(rect.adjusted(0, heading, 0, -_bars_height(rect, theme)), theme, 8)
 
     @staticmethod
     def depends_on(request: Request) -> object:
@@ -141,25 +144,25 @@ class VariancePage(View[Scatter]):
         return scene.problem, scene.source, settings.samples, settings.seed, panel_key(request)
 
     @staticmethod
-    def compute(request: Request) -> Iterator[Scatter]:
+    def compute(request: Request) -> Iterator[SampleFits]:
         scene, settings = request.fitted.scene, request.view.get(TuningSettings)
         box = request.view.visible(request.width, request.height) if scene.data.dimension in (1, 2) else None
-        begin, go_on = partial(no_fits, scene, settings, box), partial(more_fits, scene, settings)
+        begin, go_on = partial(plan_sample_fits, scene, settings, box), partial(fit_samples, scene, settings)
         return in_stages(request, VariancePage.depends_on(request), begin, go_on)
 
     def shows_setting(self, name: str, scene: Scene) -> bool:
         return name in ("page", "samples")
 
-    def controls(self, editor: Editor, figure: Scatter | None) -> ControlList:
+    def controls(self, editor: Editor, figure: SampleFits | None) -> ControlList:
         seed = (editor.scene.view.get(TuningSettings).seed + 1) % MAX_SEED
         return [
             Button("tuning-draw", "Draw again", "Fit other samples.", partial(editor.adjust, TuningSettings, seed=seed))
         ]
 
-    def subject(self, context: PaintContext, found: Scatter | None) -> list[str]:
+    def subject(self, context: PaintContext, found: SampleFits | None) -> list[str]:
         return [f"{name} {number(value)}" for name, value in found.parts.items()] if found else []
 
-    def draw(self, context: PaintContext, found: Scatter) -> None:
+    def draw(self, context: PaintContext, found: SampleFits) -> None:
         ink, theme, scene = context.ink, context.theme, context.fitted.scene
         rect = draw_heading(ink, context.rect, *_words(scene, found), share=0.13 if found.box else 0.3)
         bars = rect.below(rect.bottom - _bars_height(context.rect, theme)) if found.box else rect
@@ -174,7 +177,7 @@ class VariancePage(View[Scatter]):
             ]
             draw_bars(ink, bars, rows, ("", "mean square" if scene.classes is None else "share of points"), frozenset())
 
-    def _draw_fits(self, context: PaintContext, plot: Plot, found: Scatter) -> None:
+    def _draw_fits(self, context: PaintContext, plot: Plot, found: SampleFits) -> None:
         ink, theme, scene = context.ink, context.theme, context.fitted.scene
         curves = scene.data.dimension == 1
         x_title, y_title = scene.axis_titles
@@ -207,19 +210,17 @@ def _within(box: Box, area: Rect, aspect: float | None) -> Box:
     return Box(x - across, x + across, y - up, y + up)
 
 
-def _words(scene: Scene, found: Scatter) -> list[str]:
+def _words(scene: Scene, found: SampleFits) -> list[str]:
     count, size = len(found.lines), counted(len(scene.data.train), "point")
     title = f"{count} of {found.wanted} fits" if count + found.failed < found.wanted else counted(count, "fit")
     if found.fresh:
         how = f"Each is to a fresh sample of {size}."
     else:
         how = f"Each is to {size} drawn from yours with replacement, and is judged on those that it missed."
-    level = f"The lines are f = {number(_middle(scene))}." * (scene.data.dimension == 2 and scene.classes is None)
-    failed = f"{counted(found.failed, 'sample')} had no finished model." * bool(found.failed)
-    return [
-        f"Bias and variance: {title}",
-        failed,
-        how,
-        level,
-        "For classes, the parts do not add up." * (scene.classes is not None),
-    ]
+    failed = f"{counted(found.failed, 'sample')} had no finished model." if found.failed else ""
+    words = [f"Bias and variance: {title}", failed, how]
+    if scene.classes is not None:
+        words.append("For classes, the parts do not add up.")
+    elif scene.data.dimension == 2:
+        words.append(f"The lines are f = {number(_middle_target(scene))}.")
+    return words

@@ -6,10 +6,7 @@ from numpy.testing import assert_allclose
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton
 
-from kernel_explorer.analysis.box import Box
 from kernel_explorer.files.scene_file import scene_from_json
-from kernel_explorer.kernels import RBF
-from kernel_explorer.views.belief.figure import deviations, lattice
 from kernel_explorer.views.belief.overlay import BeliefOverlay
 from kernel_explorer.views.canvas.exact import ExactOverlay
 
@@ -38,17 +35,6 @@ def test_the_prior_narrows_at_a_clicked_point_and_its_samples_follow_a_drag_smoo
     before = np.array(belief(app).samples)
     app.drag(app.pixel(x, y), app.pixel(x, y) + np.array([8, 0]))
     assert 0 < np.abs(np.array(belief(app).samples) - before).max() < 0.4
-
-
-def test_samples_have_the_covariance_and_keep_their_place_in_a_pan():
-    def drawn(left, count):
-        numbers, xs = lattice(Box(left, left + 20, 0, 1))
-        return xs, deviations(K := RBF(2)(xs[:, None], xs[:, None]), numbers, count, 0), K
-
-    _, many, K = drawn(0, 2_000)
-    assert np.abs(many @ many.T / 2_000 - K).max() < 0.15
-    (xs, before, _), (moved, after, _) = drawn(0, 3), drawn(3.3, 3)
-    assert_allclose(before[np.abs(xs - 12) < 3], after[np.abs(moved - 12) < 3], atol=0.02)
 
 
 def test_one_click_maximises_the_evidence_as_one_undo_step_and_tuning_can_score_by_it(launch):

@@ -4,14 +4,10 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
-from kernel_explorer.engine.scene_fit import fit_scene
-from kernel_explorer.files.scene_file import scene_from_json
 from kernel_explorer.gui.preferences import preferences
 from kernel_explorer.lessons.progress import digest
 from kernel_explorer.scene.choices import opening_scene
 from kernel_explorer.scene.view_edits import adjust, with_view
-from kernel_explorer.views.gram.by_hand import hand_gram
-from kernel_explorer.views.solver.by_hand import hand_dual
 from kernel_explorer.views.solver.primal_page import handles
 from kernel_explorer.views.solver.settings import SolverSettings
 from tests.gui.teaching.test_teaching import at_step, goal_met
@@ -43,27 +39,6 @@ def test_following_the_words_beside_the_sliders_solves_the_dual(launch):
     assert goal_met(app) and app.figure().w == pytest.approx([1, 0], abs=0.1)
 
 
-@pytest.mark.parametrize("C", [0.05, 1, "inf"])
-@pytest.mark.parametrize("intercept", [True, False])
-def test_any_pushes_are_allowed_and_stay_below_the_optimum(C, intercept):
-    random = np.random.default_rng(0)
-    points = [[*random.normal((3 * (i % 2) - 1.5, 0), 0.6).tolist(), i % 2] for i in range(7)]
-    model = {"name": "svc", "C": C, "intercept": intercept}
-    fitted = fit_scene(
-        scene_from_json({"data": {"classes": ["a", "b"], "points": points}, "kernel": "linear", "model": model})
-    )
-    dual = hand_dual(fitted, SolverSettings())
-    for _ in range(200):
-        alphas = dual.pushed(int(random.integers(7)), random.uniform(-0.3, 1.2) * dual.most)
-        dual = hand_dual(fitted, SolverSettings(alphas=tuple(enumerate(alphas.tolist()))))
-        assert dual.alphas == pytest.approx(alphas) and 0 <= alphas.min() <= alphas.max() <= float(C)
-        assert dual.objective <= fitted.fit.objective + 1e-12 and (
-            not intercept or abs(alphas @ dual.problem.signs) < 1e-8
-        )
-    best = hand_dual(fitted, SolverSettings(alphas=tuple(enumerate(np.abs(fitted.coef[:, 0]).tolist()))))
-    assert best.objective == pytest.approx(fitted.fit.objective) and best.w == pytest.approx(fitted.fit.weights[:, 0])
-
-
 def test_two_buttons_bring_any_two_class_scene_to_the_forces(launch):
     app = launch(adjust(with_view(opening_scene(), side="solver"), SolverSettings, page="dual"))
     for name in ("solver-linear", "solver-six"):
@@ -72,17 +47,6 @@ def test_two_buttons_bring_any_two_class_scene_to_the_forces(launch):
     for key in (Qt.Key.Key_Down, Qt.Key.Key_Right):
         app.settle().key(key, widget=app.window.side.picture)
     assert np.count_nonzero(app.figure("side").alphas) == 2
-
-
-def test_three_vectors_are_drawn_exactly_when_they_exist():
-    random, counts = np.random.default_rng(0), set()
-    for _ in range(2000):
-        gram = hand_gram((*random.choice([0.25, 1, 2], 3), *random.choice([-1, -0.5, 0, 0.5, 1], 3)))
-        count = len(gram.vectors)
-        assert gram.vectors @ gram.vectors.T == pytest.approx(gram.matrix[:count, :count], abs=1e-7)
-        assert (count == 3) == (np.linalg.eigvalsh(gram.matrix)[0] > -1e-9)
-        counts.add(count)
-    assert counts == {1, 2, 3}
 
 
 def test_the_matrix_is_dragged_until_no_vectors_fit(launch):

@@ -20,8 +20,10 @@ from kernel_explorer.views.canvas.ghost import GhostOverlay
 from kernel_explorer.views.common.thumbnail import thumbnail
 from kernel_explorer.views.compare.figure import scores
 from tests.models.problems import fit_to
-from tests.models.test_flat import CIRCLE, rings
 from tests.scenes_to_explain import figure_of, scene_of
+
+ANGLES = 0.3 + np.arange(12) * np.pi / 6
+CIRCLE = np.column_stack([np.cos(ANGLES), np.sin(ANGLES)])
 
 
 def rings_scene(outer, **options):
@@ -98,7 +100,7 @@ def test_a_field_keeps_its_zero_line_beside_huge_values():
 
 
 def test_stepping_ends_without_a_gap_made_of_rounding():
-    X = rings(1)[0]
+    X = CIRCLE
     *_, trace = tracing(X, X[:, 0] + 0.3 * X[:, 1], Linear(), SVR(1e10))
     assert trace.finished and trace.primal[-1] == pytest.approx(trace.dual[-1], rel=1e-6)
 
