@@ -10,7 +10,8 @@ from kernel_explorer.drawing.theme import Colour, Theme, colour
 from kernel_explorer.drawing.words import MARGIN
 from kernel_explorer.formatting import number
 
-_ROW = 21
+_ROW = 21  # pixels
+_MOST_WORDS = 0.62  # the share of the width that labels and details may take
 
 
 @dataclass(frozen=True)
@@ -34,24 +35,28 @@ def draw_bars(
 ) -> list[tuple[Rect, int]]:
     """`titles` head the details and the values. Returns the rows that belong to points, with their ids."""
     theme, px = ink.theme, ink.theme.px
+    details_title, values_title = titles
     inner = rect.adjusted(px(MARGIN), 0, -px(MARGIN), -px(6))
     step = min(px(_ROW + 5), inner.height / (len(bars) + 1))
-    details = max(ink.width_of(text, 11) for text in (titles[0], *(bar.detail for bar in bars)))
-    labels = max(ink.width_of(bar.label, 12, bar.total) + px(16) * (bar.style is not None) for bar in bars) + px(8)
-    details *= labels + details < 0.62 * inner.width
-    labels = min(labels, 0.62 * inner.width)
+
+    # The widths of the columns. The details are left out where they would crowd the bars.
+    details = max(ink.width_of(text, 11) for text in (details_title, *(bar.detail for bar in bars)))
+    labels = max(ink.width_of(bar.label, 12, bar.total) + _indent(bar, theme) for bar in bars) + px(8)
+    if labels + details >= _MOST_WORDS * inner.width:
+        details = 0
+    labels = min(labels, _MOST_WORDS * inner.width)
     values = max(px(58), *(ink.width_of(number(bar.value), 12, bar.total) + px(8) for bar in bars))
     left, right = inner.left + labels + details + px(10), inner.right - values
     low, high = min(0, *(bar.value for bar in bars)), max(0, *(bar.value for bar in bars))
     span = high - low or 1.0
     zero = left - low / span * (right - left)
     if details:
-        ink.text(left - px(10), inner.top + step / 2, titles[0], theme.muted, 11, "right")
-    ink.text(inner.right, inner.top + step / 2, titles[1], theme.muted, 11, "right")
+        ink.text(left - px(10), inner.top + step / 2, details_title, theme.muted, 11, "right")
+    ink.text(inner.right, inner.top + step / 2, values_title, theme.muted, 11, "right")
     rows = []
     for i, bar in enumerate(bars, 1):
         row = Rect(inner.left, inner.top + i * step, inner.width, step)
-        y, indent = row.centre_y, px(16) * (bar.style is not None)
+        y, indent = row.centre_y, _indent(bar, theme)
         if bar.point is not None:
             rows.append((row, bar.point))
         if bar.point in lit:
@@ -75,3 +80,8 @@ def draw_bars(
         ink.text(row.right, y, number(bar.value), align="right", bold=bar.total)
     ink.line(zero, inner.top + step, zero, inner.top + (len(bars) + 1) * step, theme.faint)
     return rows
+
+
+def _indent(bar: Bar, theme: Theme) -> int:
+    """The room that a marker takes before the label."""
+    return 0 if bar.style is None else theme.px(16)

@@ -38,9 +38,20 @@ def date_ticks(low: float, high: float, pixels: float, spacing: float = 80) -> l
 def _clock(low: float, high: float, step: int) -> list[tuple[float, str]]:
     """Weeks begin on Mondays."""
     first, last = math.ceil((low * _DAY - _MONDAY) / step), math.floor((high * _DAY - _MONDAY) / step)
-    length = 10 if step >= _DAY else 16 if step >= 60 * _SECOND else 19 if step >= _SECOND else 23
+    length = _label_length(step)
     moments = [EPOCH + timedelta(milliseconds=_MONDAY + i * step) for i in range(first, last + 1)]
     return [(days_of(moment), moment.isoformat(" ", "milliseconds")[:length]) for moment in moments]
+
+
+def _label_length(step: int) -> int:
+    """How much of a moment's text tells apart ticks that are `step` milliseconds apart."""
+    if step >= _DAY:
+        return len("2000-01-31")
+    if step >= 60 * _SECOND:
+        return len("2000-01-31 23:59")
+    if step >= _SECOND:
+        return len("2000-01-31 23:59:59")
+    return len("2000-01-31 23:59:59.999")
 
 
 def _months(low: float, high: float, step: int) -> list[tuple[float, str]]:

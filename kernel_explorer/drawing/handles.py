@@ -10,7 +10,7 @@ from kernel_explorer.drawing.words import draw_tag
 
 _ARROW = 12  # pixels from the middle of an arrowhead to the edge that it touches
 MOST_LINES = 30
-_WIDE = 8  # the rest are hairlines, which cost a tenth as much to draw
+_WIDE = 8  # how many pulls get a wide line; the rest are hairlines, which cost a tenth as much to draw
 _FAINTEST = 0.02  # of the strongest pull
 
 
@@ -34,7 +34,7 @@ def draw_handle(ink: Ink, at: Array, text: str, within: Rect, below: bool = Fals
 
 
 def draw_x_and_z(ink: Ink, pixels: Array, radius: float) -> None:
-    """Round two markers of this radius, each named on the side away from the other."""
+    """A ring around each of two markers of this radius, with its name on the side away from the other."""
     theme, first = ink.theme, 1 if pixels[0, 0] > pixels[1, 0] else -1
     for name, (x, y), side in zip("xz", pixels.tolist(), (first, -first), strict=True):
         ink.circle(x, y, 2 * radius + 3, None, theme.accent, 2.4)
@@ -42,9 +42,14 @@ def draw_x_and_z(ink: Ink, pixels: Array, radius: float) -> None:
 
 
 def draw_pulls(ink: Ink, at: Array, ends: Array, terms: Array, tints: tuple[str, str]) -> None:
-    """`terms` come largest first, and `ends` has the pixels of the first MOST_LINES of them."""
+    """A line from `at` to each point that pulls on it, as strong as that point's term of f.
+
+    `terms` come largest first, and `ends` has the pixels of the first MOST_LINES of them.
+    """
+    negative, positive = tints
     shares = np.abs(terms[: len(ends)]) / (np.abs(terms).max(initial=0) or 1)
     widest = 3.7 * min(1.0, 2.2 / (shares.sum() or 1) ** 0.5)  # many strong pulls would merge into a blot
     for i in np.flatnonzero(shares >= _FAINTEST)[::-1].tolist():
-        tint = colour(tints[int(terms[i] > 0)], 0.35 + 0.5 * shares[i])
-        ink.line(at[0], at[1], ends[i, 0], ends[i, 1], tint, 1 + widest * shares[i] * (i < _WIDE))
+        tint = colour(positive if terms[i] > 0 else negative, 0.35 + 0.5 * shares[i])
+        width = 1 + widest * shares[i] if i < _WIDE else 1.0
+        ink.line(at[0], at[1], ends[i, 0], ends[i, 1], tint, width)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -23,6 +23,14 @@ DOTTED = (1.0, 3.0)
 _HATCH = "#858585"
 _FAR = 1e5  # pixels; a rasteriser overflows not far beyond
 _ANCHOR = {"left": 0.0, "centre": 0.5, "right": 1.0}
+
+
+class Stroke(NamedTuple):
+    """How a line looks, in the order that `Ink.line` and `Ink.lines` take it."""
+
+    colour: Colour
+    width: float
+    dash: Dash = None
 
 
 class Ink:
@@ -63,11 +71,11 @@ class Ink:
         """Polylines, each an array of (x, y) rows."""
         if lines := list(lines):
             near = np.abs(np.concatenate(lines)).max(initial=0) < _FAR
-            self.painter.lines(lines if near else map(_within_reach, lines), self.pen(colour, width, dash))
+            self.painter.lines(lines if near else map(_clamped_line, lines), self.pen(colour, width, dash))
 
     def segments(self, starts: Array, ends: Array, colour: Colour, width: float = 1.0, dash: Dash = None) -> None:
         """Separate straight lines, from each row of `starts` to that of `ends`."""
-        both = _held(np.hstack([starts, ends]))
+        both = _clamped(np.hstack([starts, ends]))
         self.painter.segments(both, self.pen(colour, width, dash))
 
     def line(
@@ -77,7 +85,7 @@ class Ink:
         self.painter.segments([ends], self.pen(colour, width, dash))
 
     def fill(self, outline: Array, colour: Colour) -> None:
-        self.painter.polygon(_held(outline), colour, None)
+        self.painter.polygon(_clamped(outline), colour, None)
 
     def box(
         self, rect: Rect, fill: Colour | None, edge: Colour | None = None, radius: float = 0, width: float = 1
@@ -176,9 +184,11 @@ class Ink:
         return len(lines) * self.leading(size)
 
 
-def _held(pixels: Array) -> Array:
+def _clamped(pixels: Array) -> Array:
+    """Brought near enough for a rasteriser."""
     return pixels if np.abs(pixels).max(initial=0) < _FAR else np.clip(np.nan_to_num(pixels), -_FAR, _FAR)
 
 
-def _within_reach(line: Array) -> Array:
+def _clamped_line(line: Array) -> Array:
+    """Brought near enough for a rasteriser, without the vertices that are not finite."""
     return np.clip(line[np.isfinite(line).all(axis=1)], -_FAR, _FAR)

@@ -1,7 +1,7 @@
 """The row above a picture that names its classes and marks."""
 
 import math
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,7 +19,22 @@ from kernel_explorer.scene.scene import Scene
 LEGEND_HEIGHT = 30
 
 
-LegendRow = tuple[tuple[int, float], ...]  # each class, and the width of its entry
+class LegendEntry(NamedTuple):
+    style: int  # the class's index
+    width: float
+
+
+LegendRow = tuple[LegendEntry, ...]
+
+
+class _KeyEntry(NamedTuple):
+    """One kind of mark, and what it means."""
+
+    wordings: tuple[str, str, str]  # from the longest to the shortest
+    style: int | None = None
+    role: int = Role.NONE
+    wrong: bool = False
+    hollow: bool = False
 
 
 def draw_legend(ink: Ink, area: Rect, scene: Scene, looks: Marks, regions: bool = True) -> None:
@@ -34,35 +49,38 @@ def draw_legend(ink: Ink, area: Rect, scene: Scene, looks: Marks, regions: bool 
     elif theme.names_classes and (rows := legend_rows(ink, scene, area.right - x, regions)):
         draw_class_row(ink, x, y, scene, rows[0], regions)
         for i, row in enumerate(rows[1:]):
-            ink.box(Rect(x, area.top + i * step, sum(width for _, width in row), step), colour(theme.paper, 0.9))
+            ink.box(Rect(x, area.top + i * step, _row_width(row), step), colour(theme.paper, 0.9))
             draw_class_row(ink, x, area.top + (i + 0.5) * step, scene, row, regions)
-        x += sum(width for _, width in rows[0])
+        x += _row_width(rows[0])
     _draw_key(ink, x, area.right, y, scene, looks)
 
 
 def legend_rows(ink: Ink, scene: Scene, room: float, regions: bool = True) -> list[LegendRow]:
-    """The window shortens long names, and an export only those that are wider than it is."""
+    """The classes that have points, broken into rows no wider than `room`.
+
+    The window shortens every long name. An export shortens only those that are wider than a whole row.
+    """
     theme, data, rows = ink.theme, scene.data, list[LegendRow]()
     if not (data.classes and data.labelled) or (scene.task == "regression" and data.dimension != 1):
         return []
     present, extra = np.bincount(data.targets, minlength=len(data.classes)), _padding(theme, scene, regions)
     for style in (i for i in data.class_order if present[i]):
         width = min(ink.width_of(data.classes[style]), room - extra if ink.exact else theme.px(150)) + extra
-        if not rows or sum(each for _, each in rows[-1]) + width > room:
+        if not rows or _row_width(rows[-1]) + width > room:
             rows.append(())
-        rows[-1] += ((style, width),)
+        rows[-1] += (LegendEntry(style, width),)
     return rows
 
 
 def fits_one_row(ink: Ink, area: Rect, scene: Scene) -> bool:
-    """With room left for the shortest key to the marks."""
+    """Whether the classes fit in one row, with room left for the shortest key to the marks."""
     rows = legend_rows(ink, scene, math.inf)
-    key = ink.theme.px(150) * scene.model.sparse
-    return not rows or sum(width for _, width in rows[0]) + key <= area.right - _left(ink.theme, area)
+    key = ink.theme.px(150) if scene.model.sparse else 0
+    return not rows or _row_width(rows[0]) + key <= area.right - _left(ink.theme, area)
 
 
 def draw_class_row(ink: Ink, x: float, y: float, scene: Scene, row: LegendRow, regions: bool = True) -> None:
-    theme, swatch = ink.theme, _swatch(ink.theme, scene, regions)
+    theme, swatch = ink.theme, _swatch_width(ink.theme, scene, regions)
     for style, width in row:
         if swatch:
             patch = Rect(x, y - theme.px(7), theme.px(24), theme.px(14))
@@ -73,43 +91,56 @@ def draw_class_row(ink: Ink, x: float, y: float, scene: Scene, row: LegendRow, r
         x += width
 
 
+def _row_width(row: LegendRow) -> float:
+    return sum(entry.width for entry in row)
+
+
 def _left(theme: Theme, area: Rect) -> float:
     """A column of a paper is narrow, so there the row starts above the axis's labels."""
     return max(theme.px(4), area.left - theme.px(50)) if theme.grey else area.left
 
 
-def _swatch(theme: Theme, scene: Scene, regions: bool) -> int:
+def _swatch_width(theme: Theme, scene: Scene, regions: bool) -> int:
     """The width that a sample of a class's hatching adds."""
-    return theme.px(9) * (theme.grey and regions and scene.task == "classification" and "surface" in scene.view.layers)
+    hatched = theme.grey and regions and scene.task == "classification" and "surface" in scene.view.layers
+    return theme.px(9) if hatched else 0
 
 
 def _padding(theme: Theme, scene: Scene, regions: bool) -> int:
-    return theme.px(26 if theme.grey else 32) + _swatch(theme, scene, regions)
+    return theme.px(26 if theme.grey else 32) + _swatch_width(theme, scene, regions)
+
+
+def _key_entries(scene: Scene, looks: Marks) -> list[_KeyEntry]:
+    """One for each kind of mark that some point has."""
+    entries = []
+    if np.any(looks.roles == Role.FREE):
+        if scene.model.counts_mistakes:
+            wordings = "got wrong while learning, so α > 0", "α > 0", "α > 0"
+        else:
+            edge = {"classification": "margin", "regression": "tube", "novelty": "frontier"}[scene.task]
+            wordings = f"support vector on the {edge}", f"on the {edge}", edge
+        entries.append(_KeyEntry(wordings, role=Role.FREE))
+    if np.any(looks.roles == Role.BOUND):
+        bound_is_c = "C" in scene.model.values() and not scene.class_weight and scene.data.weights is None
+        bound = "at C" if bound_is_c else "at the bound"
+        entries.append(_KeyEntry((f"support vector {bound}", bound, bound), role=Role.BOUND))
+    if np.any(looks.wrong):
+        word = "outlier" if scene.task == "novelty" else "wrong"
+        entries.append(_KeyEntry((word, word, word), wrong=True))
+    if np.any(looks.hollow):
+        entries.append(_KeyEntry(("test point", "test", "test"), style=0, hollow=True))
+    return entries
 
 
 def _draw_key(ink: Ink, left: float, right: float, y: float, scene: Scene, looks: Marks) -> None:
-    theme = ink.theme
-    edge = {"classification": "margin", "regression": "tube", "novelty": "frontier"}[scene.task]
-    bound = (
-        "at C"
-        if "C" in scene.model.values() and not scene.class_weight and scene.data.weights is None
-        else "at the bound"
-    )
-    entries: list[tuple[Any, ...]] = [
-        (looks.roles == Role.FREE, f"support vector on the {edge}", f"on the {edge}", (None, Role.FREE, False, False)),
-        (looks.roles == Role.BOUND, f"support vector {bound}", bound, (None, Role.BOUND, False, False)),
-        (looks.wrong, *["outlier" if scene.task == "novelty" else "wrong"] * 2, (None, 0, True, False)),
-        (looks.hollow, "test point", "test", (0, 0, False, True)),
-    ]
-    if scene.model.counts_mistakes:
-        entries[0] = (entries[0][0], "got wrong while learning, so α > 0", "α > 0", entries[0][3])
-    entries = [(*entry[:3], entry[2].removeprefix("on the "), entry[3]) for entry in entries]
-    for length in (1, 2, 3):
-        shown = [(str(entry[length]), entry[4]) for entry in entries if np.any(entry[0])]
-        gap = theme.px(25 if theme.grey else 32)
-        x = right - sum(ink.width_of(text, 11) + gap for text, _ in shown) + gap - theme.px(20)
+    """The key to the marks, in the longest wording that fits between `left` and `right`, if any does."""
+    theme, entries = ink.theme, _key_entries(scene, looks)
+    gap = theme.px(25 if theme.grey else 32)
+    for texts in zip(*(entry.wordings for entry in entries), strict=True):
+        x = right - sum(ink.width_of(text, 11) + gap for text in texts) + gap - theme.px(20)
         if x > left:
-            for text, mark in shown:
-                draw_marker(ink, x + theme.px(8), y, 5 if mark[2] else 3.8, *mark)
+            for text, entry in zip(texts, entries, strict=True):
+                radius = 5 if entry.wrong else 3.8
+                draw_marker(ink, x + theme.px(8), y, radius, entry.style, entry.role, entry.wrong, entry.hollow)
                 x += ink.text(x + theme.px(20), y, text, theme.muted, 11) + gap
             return

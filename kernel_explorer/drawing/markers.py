@@ -71,7 +71,7 @@ def draw_points(ink: Ink, pixels: Array, looks: Marks, radius: float, within: Re
     rows = np.flatnonzero(
         (x > within.left - 20) & (x < within.right + 20) & (y > within.top - 20) & (y < within.bottom + 20)
     )
-    kinds = (((looks.styles * 3 + looks.roles) * 2 + looks.wrong) * 2 + looks.hollow)[rows]
+    kinds = _kinds(looks)[rows]
     if ink.exact:
         for (across, down), kind in zip(pixels[rows].tolist(), kinds.tolist(), strict=True):
             draw_marker(ink, across, down, radius, *_unpacked(kind))
@@ -89,7 +89,7 @@ def draw_marker(
     wrong: bool = False,
     hollow: bool = False,
 ) -> None:
-    """Without a style, only the ring or the cross."""
+    """One point's shape, with its ring and its cross. Without a style, the shape is left out."""
     painter, theme, size = ink.painter, ink.theme, radius * ink.theme.scale
     weight = min(1.0, radius / 4.5)
     if style is not None:
@@ -117,14 +117,20 @@ def draw_marker(
 
 
 def draw_halos(ink: Ink, pixels: Array, radius: float, strong: bool = False) -> None:
-    """Behind selected points or, stronger, the one under the cursor."""
+    """A disc behind each selected point or, if `strong`, behind the one under the cursor."""
     fill, edge = colour(ink.theme.accent, 0.35 if strong else 0.22), ink.theme.accent if strong else None
     cells = np.unique(np.rint(np.nan_to_num(pixels) / 4), axis=0) * 4 if len(pixels) > 1000 else pixels
     for x, y in cells.tolist():
         ink.circle(x, y, 2.3 * radius + 1, fill, edge)
 
 
+def _kinds(looks: Marks) -> Array:
+    """Each point's style, role, cross and hollowness as one number, which is that of its sprite."""
+    return ((looks.styles * 3 + looks.roles) * 2 + looks.wrong) * 2 + looks.hollow
+
+
 def _unpacked(kind: int) -> tuple[int, int, bool, bool]:
+    """The style, role, cross and hollowness that `_kinds` gave this number."""
     return kind // 12, kind // 4 % 3, bool(kind & 2), bool(kind & 1)
 
 

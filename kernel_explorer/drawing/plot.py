@@ -17,7 +17,8 @@ from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import Theme, colour
 from kernel_explorer.formatting import number
 
-Ticks = Sequence[tuple[float, str]]
+Ticks = Sequence[tuple[float, str]]  # each value, and its label
+_GRID_OPACITY = 0.055
 
 
 @dataclass(frozen=True)
@@ -112,19 +113,21 @@ def time_ticks(ink: Ink, low: float, high: float, pixels: float) -> Ticks:
         if len(found) < 2 or (found[1][0] - found[0][0]) / (high - low) * pixels >= room:
             return found
         if 2.5 * spacing > pixels:
-            return found[len(found) // 2 :][:1]
+            return [found[len(found) // 2]]
         spacing *= 1.25
 
 
 def draw_dates_inside(ink: Ink, plot: Plot, dated: tuple[bool, bool]) -> None:
-    """Along the bottom and left edges of a small picture that has no axes."""
+    """Dates along the bottom and left edges of a small picture that has no axes."""
     theme, rect, box = ink.theme, plot.rect, plot.box
-    for value, label in time_ticks(ink, box.left, box.right, rect.width) if dated[0] else ():
+    x_dated, y_dated = dated
+    indent = theme.px(16) if y_dated else 0
+    for value, label in time_ticks(ink, box.left, box.right, rect.width) if x_dated else ():
         x, half = plot.pixel(value, box.top)[0], ink.width_of(label, 10) / 2
-        if rect.left + half + theme.px(16) * dated[1] < x < rect.right - half:
+        if rect.left + half + indent < x < rect.right - half:
             ink.line(x, rect.bottom, x, rect.bottom - theme.px(3), theme.muted)
             ink.text(x, rect.bottom - theme.px(10), label, theme.muted, 10, "centre")
-    for value, label in time_ticks(ink, box.bottom, box.top, rect.height) if dated[1] else ():
+    for value, label in time_ticks(ink, box.bottom, box.top, rect.height) if y_dated else ():
         y, half = plot.pixel(box.left, value)[1], ink.width_of(label, 10) / 2
         if rect.top + half < y < rect.bottom - half:
             ink.line(rect.left, y, rect.left + theme.px(3), y, theme.muted)
@@ -143,46 +146,63 @@ def draw_axes(
 ) -> None:
     """The frame, ticks and titles, in the room that `inside_axes` leaves. The grid is see-through."""
     theme, rect, box = ink.theme, plot.rect, plot.box
-    x_title, y_title, grid = theme.axis_titles[0] or x_title, theme.axis_titles[1] or y_title, grid and not theme.grey
+    (x_dated, y_dated), (x_given, y_given) = dated, theme.axis_titles
+    grid = grid and not theme.grey
     ink.has_axes = True
-    if dated[0]:
+    if x_dated:
         x_ticks = time_ticks(ink, box.left, box.right, rect.width)
-    if dated[1]:
+    elif x_ticks is None:
+        x_ticks = _ticks_across(ink, plot)
+    if y_dated:
         y_ticks = time_ticks(ink, box.bottom, box.top, rect.height)
-    if x_ticks is None:
-        x_ticks = ticks(box.left, box.right, rect.width, theme.px(90))
-        widest = max((ink.width_of(label, 11) for _, label in x_ticks), default=0)
-        if widest > theme.px(56):
-            x_ticks = ticks(box.left, box.right, rect.width, 1.7 * widest)
-    if y_ticks is None:
+    elif y_ticks is None:
         y_ticks = ticks(box.bottom, box.top, rect.height, theme.px(70))
-    faint = colour(theme.ink, 0.055)
+    _draw_x_ticks(ink, plot, x_ticks, grid)
+    _draw_y_ticks(ink, plot, y_ticks, grid, y_dated)
+    ink.frame(rect)
+    ink.text(rect.centre_x, rect.bottom + theme.px(29), x_given or x_title, theme.muted, 12, "centre", room=rect.width)
+    ink.upright(rect.left - theme.px(46), rect.centre_y, y_given or y_title, theme.muted, 12, rect.height)
+
+
+def _ticks_across(ink: Ink, plot: Plot) -> Ticks:
+    """Round values for the x axis, further apart where their labels are long."""
+    box, width = plot.box, plot.rect.width
+    found = ticks(box.left, box.right, width, ink.theme.px(90))
+    widest = max((ink.width_of(label, 11) for _, label in found), default=0)
+    return ticks(box.left, box.right, width, 1.7 * widest) if widest > ink.theme.px(56) else found
+
+
+def _draw_x_ticks(ink: Ink, plot: Plot, x_ticks: Ticks, grid: bool) -> None:
+    """A label that would stick out of the axes' room is left out."""
+    theme, rect = ink.theme, plot.rect
     for value, label in x_ticks:
-        x = round(plot.pixel(value, box.top)[0])
+        x = round(plot.pixel(value, plot.box.top)[0])
         if grid:
-            ink.box(Rect(x, rect.top, 1, rect.height), faint)
+            ink.box(Rect(x, rect.top, 1, rect.height), colour(theme.ink, _GRID_OPACITY))
         if theme.grey:
             ink.line(x, rect.bottom, x, rect.bottom + 3, theme.line)
         half = ink.width_of(label, 11) / 2
         if rect.left - theme.px(56) + half < x < rect.right + theme.px(14) - half:
             ink.text(x, rect.bottom + theme.px(11), label, theme.muted, 11, "centre")
+
+
+def _draw_y_ticks(ink: Ink, plot: Plot, y_ticks: Ticks, grid: bool, dated: bool) -> None:
+    """If any label is too wide for the margin, all are turned to read upwards, and those that crowd are left out."""
+    theme, rect = ink.theme, plot.rect
     turned = any(ink.width_of(label, 11) > theme.px(34) for _, label in y_ticks)
     for i, (value, label) in enumerate(y_ticks):
-        y = round(plot.pixel(box.left, value)[1])
+        y = round(plot.pixel(plot.box.left, value)[1])
         if theme.grey:
             ink.line(rect.left - 3, y, rect.left, y, theme.line)
         if grid:
-            ink.box(Rect(rect.left, y, rect.width, 1), faint)
+            ink.box(Rect(rect.left, y, rect.width, 1), colour(theme.ink, _GRID_OPACITY))
         if not turned:
             ink.text(rect.left - theme.px(6), y, label, theme.muted, 11, "right")
-        elif dated[1]:
+        elif dated:
             if rect.top - theme.px(12) < y - ink.width_of(label, 11) / 2:
                 ink.upright(rect.left - theme.px(12), y, label, theme.muted, 11, rect.height)
         elif i % 2 == 0 or ink.width_of(label, 11) < 0.8 * rect.height / len(y_ticks):
             ink.upright(rect.left - theme.px(12), y, label, theme.muted, 11, rect.height / 2)
-    ink.frame(rect)
-    ink.text(rect.centre_x, rect.bottom + theme.px(29), x_title, theme.muted, 12, "centre", room=rect.width)
-    ink.upright(rect.left - theme.px(46), rect.centre_y, y_title, theme.muted, 12, rect.height)
 
 
 def near_pixels(plot: Plot, line: Array) -> Array:

@@ -33,7 +33,7 @@ def draw_products(
     step = min(px(ROW + 6), rect.height / (len(rows) + 3))
     size, column = _type_and_column(ink, rect.width, rows)
     for i, (name, *cells) in enumerate(rows):
-        y, tint = rect.top + (i + 0.5) * step, None if i else theme.muted
+        y, tint = rect.top + (i + 0.5) * step, theme.muted if i == 0 else theme.ink
         ink.text(rect.left + px(8), y, name, tint, size, room=rect.width - 3 * column - px(8))
         for j, cell in enumerate(cells):
             ink.text(rect.right - px(8) - (2 - j) * column, y, cell, tint, size, "right")
@@ -48,9 +48,9 @@ def draw_products(
 
 def _type_and_column(ink: Ink, width: float, rows: list[tuple[str, str, str, str]]) -> tuple[float, float]:
     """The largest type that leaves room for the start of each name, and the width of a column of numbers."""
-    px, numbers = ink.theme.px, [cell for row in rows for cell in row[1:]]
+    px, numbers = ink.theme.px, [cell for _, *cells in rows for cell in cells]
     for size in (12, 11, 10, 8.5):
         column = max(ink.width_of(text, size) for text in numbers) + px(7)
-        if max(ink.width_of(row[0][:12], size) for row in rows) + 3 * column + px(12) <= width:
+        if max(ink.width_of(name[:12], size) for name, *_ in rows) + 3 * column + px(12) <= width:
             break
     return size, max(column, min(px(100), width / 6))

@@ -6,7 +6,7 @@ import numpy as np
 
 from kernel_explorer.analysis.surface import FULL_TINT, TINTS, UNDECIDED, Surface
 from kernel_explorer.arrays import Array
-from kernel_explorer.drawing.ink import DASHED, Ink
+from kernel_explorer.drawing.ink import DASHED, Ink, Stroke
 from kernel_explorer.drawing.plot import Plot
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import Theme, colour, ramp, rgb
@@ -31,9 +31,11 @@ def draw_level_lines(ink: Ink, plot: Plot, surface: Surface, layers: frozenset[s
     if "boundary" in layers:
         ink.lines(plot.lines(surface.boundary), theme.ink, 2.0 * weight)
     if "levels" in layers:
-        shown = ({surface.threshold: surface.boundary} if "boundary" in layers else {}) | (
-            surface.margins if "margins" in layers else {}
-        )
+        shown = {}
+        if "boundary" in layers:
+            shown[surface.threshold] = surface.boundary
+        if "margins" in layers:
+            shown.update(surface.margins)
         for i, (level, lines) in enumerate(shown.items()):
             if lines:
                 label_line(ink, plot, max(lines, key=len), f"f = {number(round(level, 6))}", 0.1 + 0.07 * i)
@@ -92,6 +94,11 @@ def label_line(ink: Ink, plot: Plot, line: Array, text: str, along: float) -> No
     if len(pixels):
         across, down = pixels[int(along * (len(pixels) - 1))].tolist()
         draw_tag(ink, across, down, text)
+
+
+def level_stroke(theme: Theme, is_boundary: bool, margin_opacity: float = 0.72) -> Stroke:
+    """The boundary is solid, and any other level of f is dashed."""
+    return Stroke(theme.ink, 2) if is_boundary else Stroke(colour(theme.ink, margin_opacity), 1, DASHED)
 
 
 def sign_tints(theme: Theme, fit: Fit) -> tuple[str, str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from kernel_explorer.drawing.ink import Dash, Ink
+from kernel_explorer.drawing.ink import Ink, Stroke
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import Colour, colour
 
@@ -10,7 +10,10 @@ MARGIN = 14
 
 
 def draw_heading(ink: Ink, rect: Rect, title: str, *sentences: str, share: float = 0.22) -> Rect:
-    """A bold line and sentences, the last of which give way past this share of the height. Returns the room left."""
+    """A bold title with sentences below it. Returns the room left.
+
+    Sentences are dropped from the end until they take at most this share of the height. Empty ones are skipped.
+    """
     theme = ink.theme
     ink.captions[:0] = [title, *sentences[:1]]
     inner = rect.adjusted(theme.px(MARGIN), theme.px(6), -theme.px(MARGIN), 0)
@@ -32,19 +35,20 @@ def draw_verdict(ink: Ink, rect: Rect, text: str, tint: Colour) -> Rect:
         return rect
     ink.captions.append(text)
     inner = rect.adjusted(theme.px(MARGIN), 0, -theme.px(MARGIN), -theme.px(8))
-    size = 12 if len(ink.wrapped(text, inner.width)) <= 1 + (rect.height > theme.px(300)) else 10
+    most_lines = 2 if rect.height > theme.px(300) else 1
+    size = 12 if len(ink.wrapped(text, inner.width)) <= most_lines else 10
     inner = inner.below(inner.bottom - len(ink.wrapped(text, inner.width, size)) * ink.leading(size))
     ink.paragraph(inner, text, tint, size)
     return rect.adjusted(0, 0, 0, round(inner.top - rect.bottom) - theme.px(4))
 
 
-def draw_line_key(ink: Ink, rect: Rect, entries: Sequence[tuple[str, Colour, float, Dash]]) -> Rect:
-    """At the top of `rect`, a row for each (rich text, colour, width, dash) of a chart's lines. Returns the rest."""
+def draw_line_key(ink: Ink, rect: Rect, entries: Sequence[tuple[str, Stroke]]) -> Rect:
+    """At the top of `rect`, a row for each of a chart's lines, named in rich text. Returns the room left."""
     px = ink.theme.px
     step = min(px(20), rect.height / 4 / len(entries))
-    for i, (html, tint, width, dash) in enumerate(entries):
+    for i, (html, stroke) in enumerate(entries):
         x, y = rect.left + px(MARGIN), rect.top + (i + 0.5) * step
-        ink.line(x, y, x + px(20), y, tint, width, dash)
+        ink.line(x, y, x + px(20), y, *stroke)
         ink.rich(x + px(27), y, html, size=min(13, 0.75 * step / ink.theme.scale), room=rect.width - px(55))
     return rect.adjusted(0, round(step * len(entries)), 0, 0)
 
@@ -61,7 +65,8 @@ def draw_tag(ink: Ink, x: float, y: float, text: str, tint: Colour | None = None
 def draw_notice(ink: Ink, area: Rect, text: str, at_top: bool = True, quiet: bool = False) -> None:
     """A sentence on a card, centred at the top or bottom of `area`."""
     theme, size = ink.theme, 12 if quiet else 13
-    ink.captions += [text] * (not quiet)
+    if not quiet:
+        ink.captions.append(text)
     pad = theme.px(12)
     lines = ink.wrapped(text, min(area.width - 4 * pad, theme.px(820 if quiet else 640)), size)
     width = min(max(ink.width_of(line, size) for line in lines) + 2 * pad, area.width - 4)
@@ -94,6 +99,7 @@ def draw_card(ink: Ink, rect: Rect, x: float, y: float, paragraphs: list[str], e
     top = y + gap if y + gap + height < rect.bottom else max(rect.top + 2, y - gap - height)
     ink.box(Rect(left, top, width, height), colour(theme.paper, 0.95), theme.faint, radius=6)
     for row, (i, line) in enumerate(lines):
-        tint = theme.muted if 1 < i == len(paragraphs) - 1 else theme.ink
+        is_footnote = len(paragraphs) > 2 and i == len(paragraphs) - 1
+        tint = theme.muted if is_footnote else theme.ink
         ink.text(left + pad, top + pad / 2 + (row + 0.5) * ink.leading(), line, tint, room=room)
     return Rect(left + pad, top + height - extra - pad / 2, width - 2 * pad, extra)

@@ -53,7 +53,12 @@ class SceneFit:
         if data.test.any():
             values[data.test] = fit.outputs(scene.inputs[data.test])
         predicted = fit.predictions_at(scene.inputs, values)
-        wrong = predicted != data.targets if fit.task == "classification" else (predicted < 0) & (fit.task == "novelty")
+        if fit.task == "classification":
+            wrong = predicted != data.targets
+        elif fit.task == "novelty":
+            wrong = predicted < 0
+        else:
+            wrong = np.zeros(n, bool)
         return SceneFit(scene, fit, values, coef, roles, predicted, wrong)
 
     def scores(self) -> dict[str, Score]:
@@ -87,8 +92,12 @@ def unsuited_labels(scene: Scene) -> str:
 
 
 def fit_scene(scene: Scene, start: SceneFit | None = None) -> SceneFit:
-    solved = start.solved if start and _only_threshold_moved(start, scene) else None
-    fit = solved = solved or _solve(scene, start.fit if start else None)
+    """Fit the scene's model to its training points. `start` is an earlier fit, from which the solver may set out."""
+    if start and start.solved and _only_threshold_moved(start, scene):
+        solved = start.solved
+    else:
+        solved = _solve(scene, start.fit if start else None)
+    fit = solved
     if len(fit.items) and not fit.has_model:
         fit = replace(fit, message=unsuited_labels(scene) or fit.message)
     if shows_prior(scene):
@@ -102,7 +111,10 @@ def fit_scene(scene: Scene, start: SceneFit | None = None) -> SceneFit:
 
 
 def _with_posterior(fit: Fit) -> Fit:
-    """It is worked out here, so that the window's own thread never has to. The message tells if there is none."""
+    """Work out a Gaussian process's posterior now, so that the window's own thread never has to.
+
+    The message says so if there is none, or if the prior does not suit the targets.
+    """
     spread = float(variances(fit.targets, fit.loss_weights)) ** 0.5
     prior = float(fit.kernel.diagonal(fit.items[:200]).mean() + fit.model.values()["noise"]) ** 0.5
     if (spread > NEAR * prior or (0 < spread < prior / 50 and len(fit.items) > 4)) and not fit.notable:
@@ -125,7 +137,7 @@ def shows_prior(scene: Scene) -> bool:
 
 
 def log_evidence(fit: Fit) -> float | None:
-    """None unless it is that of a finished Gaussian process."""
+    """The log evidence of a finished Gaussian process, and None for any other fit."""
     try:
         return fit.log_evidence if fit.model.bayesian and not fit.interrupted else None
     except InputError:

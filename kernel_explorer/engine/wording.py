@@ -7,7 +7,7 @@ import numpy as np
 from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import Dataset, label_values
 from kernel_explorer.datasets.dates import SECOND, date_text
-from kernel_explorer.engine.scene_fit import SceneFit, log_evidence
+from kernel_explorer.engine.scene_fit import SceneFit, Score, log_evidence
 from kernel_explorer.formatting import counted, number
 from kernel_explorer.models import Fit, Model, Role
 from kernel_explorer.scene.parameter_refs import ParameterRef
@@ -22,7 +22,7 @@ def status_word(fitted: SceneFit) -> str:
 
 
 def summary(fitted: SceneFit) -> list[str]:
-    """'26 support vectors', '3 of 50 wrong', 'margin 0.52'."""
+    """The fit in phrases, such as '26 support vectors', '3 of 50 wrong' and 'margin 0.52'."""
     fit = fitted.fit
     if not fit.has_model:
         return [counted(len(fitted.scene.data), "point")]
@@ -30,14 +30,7 @@ def summary(fitted: SceneFit) -> list[str]:
     if fit.model.counts_mistakes:
         found.append(f"{counted(fit.mistakes, 'mistake')} while learning")
     for name, score in fitted.scores().items():
-        if fit.task == "regression":
-            explained = "" if np.isnan(score.r_squared) else f"R² {number(score.r_squared)}, "
-            text = f"{explained}RMSE {number(score.rmse)}"
-        elif name == "train" and len(fit.isolated):
-            text = f"{counted(score.wrong, 'outlier')} of {score.points:,}, {len(fit.isolated):,} of them isolated"
-        else:
-            text = f"{score.wrong:,} of {score.points:,} {'wrong' if fit.task == 'classification' else 'outside'}"
-        found.append("test: " * (name == "test") + text)
+        found.append(_score_words(fit, name, score))
     if fit.margin is not None:
         found.append(f"margin {number(fit.margin)}")
     if (evidence := log_evidence(fit)) is not None:
@@ -46,11 +39,25 @@ def summary(fitted: SceneFit) -> list[str]:
         found.append(f"MMD² {number(fit.norms[0] ** 2)}")
     if fit.threshold:
         found.append(f"threshold {number(fit.threshold)}")
-    return found + [flatness(fitted)] * bool(fit.flat.any())
+    if fit.flat.any():
+        found.append(flatness(fitted))
+    return found
+
+
+def _score_words(fit: Fit, name: str, score: Score) -> str:
+    """`name` is "train" or "test"."""
+    if fit.task == "regression":
+        explained = "" if np.isnan(score.r_squared) else f"R² {number(score.r_squared)}, "
+        text = f"{explained}RMSE {number(score.rmse)}"
+    elif name == "train" and len(fit.isolated):
+        text = f"{counted(score.wrong, 'outlier')} of {score.points:,}, {len(fit.isolated):,} of them isolated"
+    else:
+        text = f"{score.wrong:,} of {score.points:,} {'wrong' if fit.task == 'classification' else 'outside'}"
+    return f"test: {text}" if name == "test" else text
 
 
 def flatness(fitted: SceneFit) -> str:
-    """For a fit in which some w is 0."""
+    """What to say of a fit in which some w is 0."""
     fit = fitted.fit
     if len(fit.flat) == 1:
         return "flat: w = 0" if fit.task == "regression" else "no boundary: w = 0"
@@ -110,7 +117,7 @@ def describe_point(fitted: SceneFit, row: int) -> list[str]:
         lines.append(f"{name} = {number(alpha[output])}, f = {number(fitted.values[row, output])} in {pair}")
     elif not data.test[row]:
         lines.append("α = 0 against every other class")
-    return [*lines, _meaning(fitted, row)]
+    return [*lines, _role_sentence(fitted, row)]
 
 
 def describe_dates(data: Dataset, item: Array, within: Array) -> list[str]:
@@ -137,7 +144,9 @@ def describe_place(fitted: SceneFit, item: Array) -> str:
         text = f"f = {number(values[0, closest])} in {fitted.output_names()[closest]}"
     if fit.model.probabilistic:
         text += f", probability {fit.probability(fitted.scene.scaler(item[None])).max():.0%}"
-    return f"{text} → {'class ' * bool(label_values(classes))}{classes[predicted]}"
+    if label_values(classes):  # a bare number would read as a value of f
+        return f"{text} → class {classes[predicted]}"
+    return f"{text} → {classes[predicted]}"
 
 
 def _has_support(fit: Fit) -> bool:
@@ -149,7 +158,7 @@ def _has_multipliers(fit: Fit) -> bool:
     return fit.task != "regression" and (fit.model.sparse or fit.model.probabilistic)
 
 
-def _meaning(fitted: SceneFit, row: int) -> str:
+def _role_sentence(fitted: SceneFit, row: int) -> str:
     fit, role = fitted.fit, fitted.roles[row]
     if fitted.scene.data.test[row]:
         return "A test point: the model never sees it."
@@ -170,8 +179,12 @@ def _meaning(fitted: SceneFit, row: int) -> str:
     }[fit.task]
     if role == Role.NONE:
         return "Not a support vector: it has no say in f."
-    bound = "its bound" if "C" not in fit.model.values() else "C" if fit.loss_weights is None else "C × its weight"
-    return f"A support vector exactly {edge}." if role == Role.FREE else f"A support vector at {bound}: {beyond}."
+    if role == Role.FREE:
+        return f"A support vector exactly {edge}."
+    if "C" not in fit.model.values():
+        return f"A support vector at its bound: {beyond}."
+    bound = "C" if fit.loss_weights is None else "C × its weight"
+    return f"A support vector at {bound}: {beyond}."
 
 
 def item_label(data: Dataset, row: int) -> str:
@@ -192,9 +205,11 @@ def parameter_title(ref: ParameterRef) -> str:
 
 
 def describe_model(model: Model) -> str:
-    """'SVM, C = 10'."""
+    """Its title and parameters, such as 'SVM, C = 10'."""
     values = [f"{each.symbol} = {number(getattr(model, each.name))}" for each in model.parameters() if each.slider]
-    return ", ".join([model.title, *values, *["b = 0"] * (model.values().get("intercept") is False)])
+    if model.values().get("intercept") is False:
+        values.append("b = 0")
+    return ", ".join([model.title, *values])
 
 
 def without_advice(message: str) -> str:

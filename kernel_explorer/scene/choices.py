@@ -118,7 +118,10 @@ def load_data(scene: Scene, data: Dataset, source: Source | None = None, scaled:
     new = replace(new, view=ViewState(main=main, side=side, layers=scene.view.layers))
     if source and scene.split.fraction:
         new = hold_out(new, scene.split)
-    return fit_view(show_every_class(_resized(scene, _with_carried_model(scene, _regauged(scene, new)))))
+    new = _with_suited_gamma(scene, new)
+    new = _with_carried_model(scene, new)
+    new = _with_suited_prior(scene, new)
+    return fit_view(show_every_class(new))
 
 
 def load_gallery(scene: Scene, name: str, features: list[str] | None = None) -> Scene:
@@ -143,12 +146,12 @@ def regenerate(scene: Scene, **changes: Any) -> Scene:
 
 
 def standardise(scene: Scene, scaled: bool) -> Scene:
-    """The kernel's parameters keep their numbers, and so change their meaning."""
+    """Set Standardise. The kernel's parameters keep their numbers, and so change their meaning."""
     return fit_view(replace(scene, scaled=scaled))
 
 
 def switch_standardising(scene: Scene, scaled: bool) -> Scene:
-    """The kernel's parameters keep their meaning."""
+    """Set Standardise, and convert the kernel's parameters so that they keep their meaning."""
     return scene if scaled == scene.scaled else in_units_of(scene, standardise(scene, scaled))
 
 
@@ -206,7 +209,7 @@ def choose_map(scene: Scene, feature_map: FeatureMap | None) -> Scene:
 
 
 def pick_map(scene: Scene, cls: type[FeatureMap] | None) -> Scene:
-    """From a menu. An approximation starts with the present γ, so that it is of the picture that was on show."""
+    """A kind of map, as chosen from a menu. An approximation starts with the present γ, to match what was on show."""
     chosen = cls() if cls else None
     if isinstance(chosen, Approximation):
         known = [each.gamma for each in (scene.feature_map, scene.kernel) if isinstance(each, Approximation | RBF)]
@@ -218,14 +221,14 @@ def pick_map(scene: Scene, cls: type[FeatureMap] | None) -> Scene:
 
 
 def check_suited(scene: Scene) -> Scene:
-    """A kernel cannot always tell for itself: a given matrix's rows look like coordinates."""
+    """Refuse a kernel or map for another kind of data. They cannot tell: a matrix's rows look like coordinates."""
     scene.kernel.require(scene.data.kind)
     if scene.feature_map and not scene.data.dimension:
         raise InputError(f"A feature map needs coordinates, but this data has {KINDS[scene.data.kind]}.")
     return scene
 
 
-def carried(old: Parameterised, new: P) -> P:
+def _with_values_of(old: Parameterised, new: P) -> P:
     """`new` with each of `old`'s values that it has a place for."""
     for name, value in old.values().items():
         if name in new.values():
@@ -236,7 +239,7 @@ def carried(old: Parameterised, new: P) -> P:
     return new
 
 
-def _regauged(old: Scene, new: Scene) -> Scene:
+def _with_suited_gamma(old: Scene, new: Scene) -> Scene:
     """γ is in the data's units, so data of quite another size gets γ = `spread` afresh."""
     plain = [
         replace(each, feature_map=None) if isinstance(each.feature_map, Approximation) else each for each in (old, new)
@@ -253,7 +256,7 @@ def _regauged(old: Scene, new: Scene) -> Scene:
     return replace(new, kernel=kernel, feature_map=feature_map)
 
 
-def _resized(old: Scene, new: Scene) -> Scene:
+def _with_suited_prior(old: Scene, new: Scene) -> Scene:
     """A Gaussian process's noise and its kernel's weight are in the targets' units, so other units drop them."""
     if not old.model.bayesian:
         return new
@@ -269,7 +272,7 @@ def _with_carried_model(old: Scene, new: Scene) -> Scene:
     Where the unit changes only a little, a value that the user chose stays.
     """
     fresh, before, after = suit_model(new).model, old.target_unit, new.target_unit
-    model = carried(old.model, fresh)
+    model = _with_values_of(old.model, fresh)
     if before == after:
         return suit_model(replace(new, model=model))
     usual = suit_model(replace(old, model=type(old.model)())).model.values()

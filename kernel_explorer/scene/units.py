@@ -28,7 +28,7 @@ def in_units_of(old: Scene, new: Scene) -> Scene:
         return new
     exact = _has_one_spread(old, new)
     if feature_map := new.feature_map:
-        feature_map = _converted(feature_map, _suited(old, mapped=False), _suited(new, mapped=False), exact)
+        feature_map = _converted(feature_map, _spread_gamma(old, mapped=False), _spread_gamma(new, mapped=False), exact)
         if isinstance(feature_map, AddGaussian):
             centre = np.resize([feature_map.x, feature_map.y], new.data.dimension)
             moved = [*new.scaler(old.scaler.inverse(centre)).tolist(), feature_map.y]
@@ -37,7 +37,7 @@ def in_units_of(old: Scene, new: Scene) -> Scene:
         new = replace(new, feature_map=feature_map)
     if isinstance(feature_map, Approximation):  # its features have no units
         return new
-    before, after, kernel = _suited(old, mapped=True), _suited(new, mapped=True), new.kernel
+    before, after, kernel = _spread_gamma(old, mapped=True), _spread_gamma(new, mapped=True), new.kernel
     for path, _ in parts(new.kernel):
         part = dict(parts(kernel))[path]
         if part.values().keys() & {"gamma", "period"}:
@@ -95,7 +95,7 @@ def _total_variance(scene: Scene) -> float:
     return variance if 1e-150 < variance < 1e150 else 1.0
 
 
-def _suited(scene: Scene, mapped: bool) -> float:
+def _spread_gamma(scene: Scene, mapped: bool) -> float:
     """γ = `spread` for the training points, before or after the feature map."""
     points = scene.inputs[scene.data.train]
     if mapped and scene.feature_map:
@@ -121,6 +121,6 @@ def _converted(holder: P, before: float, after: float, exact: bool) -> P:
 
 
 def _rounded(value: float) -> float:
-    """So that switching there and back gives the value that was typed."""
+    """Without rounding error, so that switching there and back gives the value that was typed."""
     short = float(f"{value:.6g}")
     return short if math.isclose(short, value, rel_tol=1e-12) else value

@@ -10,7 +10,8 @@ from kernel_explorer.kernels import Linear, computes
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings import ALL_CLASSES, LinesSettings, PairSettings, Settings
 
-_SHAPES = 1 / 3, 3 / 2  # heights, for a width of 1, at which points under equal axes fill about half a canvas or more
+# Between these heights, for a width of 1, points under equal axes fill about half a canvas or more.
+_FLATTEST, _TALLEST = 1 / 3, 3 / 2
 
 
 def with_view(scene: Scene, **changes: Any) -> Scene:
@@ -47,9 +48,11 @@ def with_band(scene: Scene, limits: Box) -> Box:
         return limits
     with np.errstate(all="ignore"):
         reach = 3.2 * float(np.sqrt(scene.kernel.diagonal(np.array([[limits.left], [limits.right]])).max()))
-    air = 0.15 * limits.height
-    wider = limits._replace(bottom=limits.bottom - air, top=limits.top + air)
-    wider = wider if len(scene.data) else limits._replace(bottom=-reach, top=reach)
+    if len(scene.data):
+        padding = 0.15 * limits.height
+        wider = limits._replace(bottom=limits.bottom - padding, top=limits.top + padding)
+    else:
+        wider = limits._replace(bottom=-reach, top=reach)
     return wider if wider.drawable else limits
 
 
@@ -70,12 +73,15 @@ def _aspect(scene: Scene) -> float | None:
     """The proportion that the model sees, unless that would squash points that may be stretched."""
     spread, box = scene.scaler.spread, Box.around(scene.positions)
     aspect = 1.0 if spread is None else float(spread[1] / spread[0])
-    squashed = not _SHAPES[0] < box.height / aspect / box.width < _SHAPES[1]
+    squashed = not _FLATTEST < box.height / aspect / box.width < _TALLEST
     return None if squashed and _may_stretch(scene) else aspect
 
 
 def _may_stretch(scene: Scene) -> bool:
-    """Imported columns may, unless the picture shows a margin's true width: a straight band, or the user's lines."""
+    """Whether the axes may have different scales.
+
+    Those of imported columns may, unless the picture shows a margin's true width: a straight band, or the user's lines.
+    """
     band = scene.model.has_margins and computes(scene.full_kernel, Linear)
     return bool(scene.data.file_columns) and not band and not scene.view.get(LinesSettings).lines
 

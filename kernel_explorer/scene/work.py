@@ -26,7 +26,7 @@ class FileVersion:
 
 @dataclass(frozen=True, eq=False)
 class Saved:
-    """What can be had again without this window."""
+    """The scene as it could be loaded again, from its file or from the gallery."""
 
     scene: Scene | None = None
     file: FileVersion | None = None
@@ -49,7 +49,7 @@ class Work:
         return cls(scene.data, Saved(scene, file))
 
     def unsaved(self, scene: Scene) -> bool:
-        """Looking around is not work."""
+        """Whether it differs from the saved scene in its problem, or in anything drawn or typed."""
         saved = self.saved.scene
         return saved is None or scene.problem != saved.problem or _handmade(scene) != _handmade(saved)
 
@@ -95,10 +95,12 @@ def has_gallery_points(scene: Scene) -> bool:
 def _handmade(scene: Scene) -> list[object]:
     """Besides the points, whatever was drawn, typed or put together rather than picked."""
     view, kernels = scene.view, [part for _, part in parts(scene.kernel)]
-    found = [
-        scene.pinned and (scene.pinned, view.get(PinSettings).follows),
-        *(each for key in sorted(view.settings) for each in view.settings[key].handmade),
-        len(kernels) > 1 and [type(part) for part in kernels],
-        *(each.text for each in (*kernels, scene.feature_map) if isinstance(each, Custom | FormulaMap)),
-    ]
+    found: list[object] = []
+    if scene.pinned:
+        found.append((scene.pinned, view.get(PinSettings).follows))
+    for key in sorted(view.settings):
+        found.extend(view.settings[key].handmade)
+    if len(kernels) > 1:
+        found.append([type(part) for part in kernels])
+    found.extend(each.text for each in (*kernels, scene.feature_map) if isinstance(each, Custom | FormulaMap))
     return [each for each in found if each]

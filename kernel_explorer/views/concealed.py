@@ -22,6 +22,7 @@ def concealed_frame(name: str, scene: Scene) -> Frame | None:
 
 @lru_cache(maxsize=1)
 def _without_model(name: str, problem: tuple[Any, ...]) -> Frame:
-    scene = Scene(*problem[:5])
+    data, kernel, model, feature_map, scaled, *_ = problem
+    scene = Scene(data, kernel, model, feature_map, scaled)
     no_fit = replace(fit_scene(replace(scene, data=scene.data.take(np.zeros(0, int)))).fit, message="")
     return final_frame(Request(name, VIEWS[name], SceneFit.of(scene, no_fit), ViewState(), 0, 0, live=False))

@@ -34,7 +34,7 @@ STYLES = {"screen": Style(31.75, 2 / 3, 9, 96), "slide": Style(25.4, 9 / 16, 16,
 
 @dataclass(frozen=True)
 class Wording:
-    """Each view has its own, since one view's axes are not another's."""
+    """The title and axis labels of one view's figure."""
 
     view: str
     title: str = ""
@@ -101,8 +101,11 @@ def with_options(scene: Scene, view: str, **options: Any) -> Scene:
     settings = scene.view.get(FigureSettings)
     texts = {name: str(given.pop(name)) for name in ("title", "xlabel", "ylabel") if name in given}
     if texts:
-        wording, others = replace(settings.wording(view), **texts), [w for w in settings.wordings if w.view != view]
-        given["wordings"] = (*others, *[wording] * (wording != Wording(view)))
+        wording = replace(settings.wording(view), **texts)
+        wordings = [each for each in settings.wordings if each.view != view]
+        if wording != Wording(view):
+            wordings.append(wording)
+        given["wordings"] = tuple(wordings)
     readers: dict[str, Callable[[Any], Any]] = {
         "width": parse_length,
         "height": parse_length,

@@ -10,10 +10,14 @@ from kernel_explorer.views.solver.settings import SolverSettings
 
 
 def shows_model(scene: Scene) -> bool:
-    """Not while the user's own lines compete with it, nor where no view has anything to do with the fit."""
-    views, view = {scene.main_view, scene.view.side} - {""}, scene.view
-    without = {"kernel", "gram", *["solver"] * view.get(SolverSettings).by_hand}
-    return not views <= without and not ("plane" in views and scene.view.get(LinesSettings).hides_model)
+    """Whether the model is on show: some open view is about the fit, and the user's own lines do not hide it."""
+    open_views = {scene.main_view, scene.view.side} - {""}
+    if "plane" in open_views and scene.view.get(LinesSettings).hides_model:
+        return False
+    without_model = {"kernel", "gram"}
+    if scene.view.get(SolverSettings).by_hand:
+        without_model.add("solver")
+    return not open_views <= without_model
 
 
 def status_below(fitted: SceneFit, scene: Scene, concealed: bool = False) -> str:
@@ -21,7 +25,9 @@ def status_below(fitted: SceneFit, scene: Scene, concealed: bool = False) -> str
     if concealed:
         return f"{counted(len(scene.data), 'point')} · the model is hidden until you answer"
     if fitted.fit.has_model and not shows_model(scene):
-        trouble = [status_word(fitted)] * (fitted.fit.status != "optimal")
-        return " · ".join([counted(len(scene.data), "point"), "the model is not shown", *trouble])
+        phrases = [counted(len(scene.data), "point"), "the model is not shown"]
+        if fitted.fit.status != "optimal":
+            phrases.append(status_word(fitted))
+        return " · ".join(phrases)
     by_hand = scene.main_view == "curve" and scene.task == "regression" and scene.view.get(CurveSettings).by_hand
-    return "The optimum: " * by_hand + status_line(fitted)
+    return f"The optimum: {status_line(fitted)}" if by_hand else status_line(fitted)

@@ -20,7 +20,7 @@ from kernel_explorer.solvers.posterior import Posterior
 from kernel_explorer.views.common.thumbnail import curve_places
 
 _NODES = 150  # at least, across the picture, at which functions are sampled
-_WORK = 6e7, 2e10  # multiply-adds for the spread during a drag, and afterwards
+_DRAG_WORK, _FULL_WORK = 6e7, 2e10  # multiply-adds for the standard deviation during a drag, and afterwards
 
 
 @dataclass(frozen=True)
@@ -38,14 +38,18 @@ class BeliefSettings(Settings):
 
 
 @dataclass(frozen=True, eq=False)
-class Ribbon:
+class CurveBelief:
+    """Over one feature: the band around f, and functions drawn at random."""
+
     prior: bool
     band: Array | None  # rows of x, the mean of f, and its standard deviation
     samples: Lines
 
 
 @dataclass(frozen=True, eq=False)
-class Fog:
+class PlaneBelief:
+    """Over two features: the standard deviation of f, and its level lines."""
+
     box: Box
     std: Array  # at the nodes of a grid, bottom row first
     levels: dict[float, Lines]
@@ -61,23 +65,23 @@ class _Prior(NamedTuple):
         return self.kernel(items, items)
 
 
-def belief(request: Request, box: Box) -> Ribbon | Fog | None:
+def belief(request: Request, box: Box) -> CurveBelief | PlaneBelief | None:
     fitted, settings = request.fitted, request.view.get(BeliefSettings)
     scene, count = fitted.scene, len(fitted.fit.items)
     if not scene.model.bayesian:
         return None
-    known: Posterior | _Prior
+    process: Posterior | _Prior
     if log_evidence(fitted.fit) is not None:
-        known = fitted.fit.posterior
+        process = fitted.fit.posterior
     elif shows_prior(scene):
-        known = _Prior(scene.full_kernel)
+        process = _Prior(scene.full_kernel)
     else:
         return None
-    affordable = _WORK[not request.live] / (count + 50) ** 2
+    affordable = (_DRAG_WORK if request.live else _FULL_WORK) / (count + 50) ** 2  # places
     with np.errstate(all="ignore"):
         if scene.data.dimension == 1:
-            return _ribbon(request, box, known, settings, affordable)
-        return _fog(request, box, known, affordable) if settings.uncertainty else None
+            return _curve_belief(request, box, process, settings, affordable)
+        return _plane_belief(request, box, process, affordable) if settings.uncertainty else None
 
 
 def lattice(box: Box) -> tuple[Array, Array]:
@@ -88,7 +92,10 @@ def lattice(box: Box) -> tuple[Array, Array]:
 
 
 def deviations(covariance: Array, numbers: Array, count: int, seed: int) -> Array:
-    """A column for each draw. The symmetric square root follows the covariance smoothly, as no other root does."""
+    """Random functions with this covariance and mean 0, a column each, at the places that `lattice` has numbered.
+
+    They use the symmetric square root of the covariance, since it alone changes smoothly during a drag.
+    """
     values, vectors = np.linalg.eigh(covariance)
     normal = _normal(seed, count)[:, numbers % 4096].T
     return vectors @ (np.sqrt(np.maximum(values, 0))[:, None] * (vectors.T @ normal))
@@ -99,35 +106,39 @@ def _normal(seed: int, count: int) -> Array:
     return np.random.default_rng(seed).standard_normal((count, 4096))
 
 
-def _ribbon(
-    request: Request, box: Box, known: Posterior | _Prior, settings: BeliefSettings, affordable: float
-) -> Ribbon | None:
-    fitted, scaler, prior = request.fitted, request.fitted.scene.scaler, isinstance(known, _Prior)
+def _curve_belief(
+    request: Request, box: Box, process: Posterior | _Prior, settings: BeliefSettings, affordable: float
+) -> CurveBelief | None:
+    fitted, scaler, prior = request.fitted, request.fitted.scene.scaler, isinstance(process, _Prior)
 
     def mean(xs: Array) -> Array:
         return np.zeros(len(xs)) if prior else fitted.outputs(xs[:, None])[:, 0]
 
     numbers, xs = lattice(box)
-    covariance = known.covariance(scaler(xs[:, None]))
+    covariance = process.covariance(scaler(xs[:, None]))
     if not np.abs(covariance).max() < 1e300:
         return None
     middle, variance = mean(xs), np.diagonal(covariance)
-    drawn = deviations(covariance, numbers, settings.samples, settings.seed).T if settings.samples else xs[:0]
-    samples = [np.column_stack([xs, middle + each]) for each in drawn]
+    samples = []
+    if settings.samples:
+        drawn = deviations(covariance, numbers, settings.samples, settings.seed)
+        samples = [np.column_stack([xs, middle + each]) for each in drawn.T]
     if not settings.uncertainty:
-        return Ribbon(prior, None, samples)
-    if len(finer := curve_places(fitted.scene, box, request.width / (1 + request.live))) <= affordable:
-        xs, middle, variance = finer, mean(finer), known.variance(scaler(finer[:, None]))
-    return Ribbon(prior, np.column_stack([xs, middle, np.sqrt(np.maximum(variance, 0))]), samples)
+        return CurveBelief(prior, None, samples)
+    finer = curve_places(fitted.scene, box, request.width / 2 if request.live else request.width)
+    if len(finer) <= affordable:
+        xs, middle, variance = finer, mean(finer), process.variance(scaler(finer[:, None]))
+    return CurveBelief(prior, np.column_stack([xs, middle, np.sqrt(np.maximum(variance, 0))]), samples)
 
 
-def _fog(request: Request, box: Box, known: Posterior | _Prior, affordable: float) -> Fog | None:
-    nodes = np.clip(affordable, *((300, 4_000) if request.live else (1_200, 60_000)))
+def _plane_belief(request: Request, box: Box, process: Posterior | _Prior, affordable: float) -> PlaneBelief | None:
+    fewest, most = (300, 4_000) if request.live else (1_200, 60_000)
+    nodes = np.clip(affordable, fewest, most)
     shape = math.sqrt(request.width / max(request.height, 1))
     xs, ys = box.grid(max(2, round(nodes**0.5 * shape)), max(2, round(nodes**0.5 / shape)))
-    std = np.sqrt(known.variance(request.fitted.scene.scaler(grid_points(xs, ys)))).reshape(len(ys), len(xs))
+    std = np.sqrt(process.variance(request.fitted.scene.scaler(grid_points(xs, ys)))).reshape(len(ys), len(xs))
     if not np.isfinite(std).all():
         return None
     low, high = float(std.min()), float(std.max())
     levels = [value for value, _ in ticks(0, high, 320) if 1.02 * low < value < 0.98 * high]
-    return Fog(box, std, dict(zip(levels, level_lines(xs, ys, std, levels), strict=True)))
+    return PlaneBelief(box, std, dict(zip(levels, level_lines(xs, ys, std, levels), strict=True)))

@@ -10,23 +10,23 @@ from kernel_explorer.drawing.theme import Colour, Theme, colour
 from kernel_explorer.errors import MAX_SEED
 from kernel_explorer.formatting import number
 from kernel_explorer.views.base import KeyRow, Overlay, PaintContext
-from kernel_explorer.views.belief.figure import BeliefSettings, Fog, Ribbon, belief
+from kernel_explorer.views.belief.figure import BeliefSettings, CurveBelief, PlaneBelief, belief
 from kernel_explorer.views.common.evidence import evidence_button
 from kernel_explorer.views.common.key import line_row
 from kernel_explorer.views.controls import Button, ControlList, ControlRow, Switch
 from kernel_explorer.views.gestures import Editor
 
-_THICKEST = 0.85  # of the fog
+_MOST_FADING = 0.85  # the share of its colour that the plane loses where f is least certain
 
 
-class BeliefOverlay(Overlay[Ribbon | Fog]):
+class BeliefOverlay(Overlay[CurveBelief | PlaneBelief]):
     compute = staticmethod(belief)
     refines = True
 
-    def under(self, context: PaintContext, plot: Plot, figure: Ribbon | Fog) -> None:
+    def under(self, context: PaintContext, plot: Plot, figure: CurveBelief | PlaneBelief) -> None:
         ink, theme = context.ink, context.theme
-        if isinstance(figure, Fog):
-            _draw_fog(ink, plot, figure)
+        if isinstance(figure, PlaneBelief):
+            _draw_uncertainty(ink, plot, figure)
             return
         if figure.band is not None:
             xs, mean, std = figure.band.T
@@ -37,23 +37,28 @@ class BeliefOverlay(Overlay[Ribbon | Fog]):
         for i, line in enumerate(figure.samples):
             ink.lines([near_pixels(plot, line)], _sample_tint(theme, i))
 
-    def over(self, context: PaintContext, plot: Plot, figure: Ribbon | Fog) -> None:
-        if isinstance(figure, Fog) and not plot.far_past(figure.box):
+    def over(self, context: PaintContext, plot: Plot, figure: CurveBelief | PlaneBelief) -> None:
+        if isinstance(figure, PlaneBelief) and not plot.far_past(figure.box):
             for i, (level, lines) in enumerate(figure.levels.items()):
                 if lines:
                     label_line(context.ink, plot, max(lines, key=len), f"± {number(level)}", (0.15 + 0.23 * i) % 1)
 
-    def key(self, context: PaintContext, figure: Ribbon | Fog) -> list[KeyRow]:
+    def key(self, context: PaintContext, figure: CurveBelief | PlaneBelief) -> list[KeyRow]:
         ink, theme, px = context.ink, context.theme, context.theme.px
-        if isinstance(figure, Fog):
+        if isinstance(figure, PlaneBelief):
             text = f"standard deviation of f; the colour fades as it nears {number(figure.std.max(), 2)}"
             return [line_row(ink, "standard deviation of f" if theme.grey else text, theme.accent, 1, DASHED)]
 
         def patch(x: float, y: float) -> None:
             ink.box(Rect(x - px(10), y - px(5), px(20), px(10)), _band_tint(theme))
 
-        drawn = line_row(ink, f"drawn from the {'prior' if figure.prior else 'posterior'}", _sample_tint(theme, 0), 1)
-        return [KeyRow("f ± 2 standard deviations", patch)] * (figure.band is not None) + [drawn] * bool(figure.samples)
+        rows = []
+        if figure.band is not None:
+            rows.append(KeyRow("f ± 2 standard deviations", patch))
+        if figure.samples:
+            source = "prior" if figure.prior else "posterior"
+            rows.append(line_row(ink, f"drawn from the {source}", _sample_tint(theme, 0), 1))
+        return rows
 
     def controls(self, editor: Editor) -> ControlList:
         scene, settings = editor.scene, editor.scene.view.get(BeliefSettings)
@@ -70,7 +75,7 @@ class BeliefOverlay(Overlay[Ribbon | Fog]):
                 "belief-samples",
                 "Samples",
                 "Show functions that are drawn at random from what the model believes.",
-                lambda on: editor.adjust(BeliefSettings, samples=BeliefSettings.samples * on),
+                lambda on: editor.adjust(BeliefSettings, samples=BeliefSettings.samples if on else 0),
                 settings.samples > 0,
                 shown=curve,
             ),
@@ -93,8 +98,8 @@ def _sample_tint(theme: Theme, index: int) -> Colour:
     return colour(theme.ink, 0.6) if theme.grey else colour(theme.classes[1 + index % 5], 0.9)
 
 
-def _draw_fog(ink: Ink, plot: Plot, fog: Fog) -> None:
-    if plot.far_past(fog.box):
+def _draw_uncertainty(ink: Ink, plot: Plot, found: PlaneBelief) -> None:
+    if plot.far_past(found.box):
         return
-    ink.veil(plot.cells_of(fog.box, fog.std), _THICKEST * fog.std[::-1] / (fog.std.max() or 1))
-    ink.lines(plot.lines(line for lines in fog.levels.values() for line in lines), ink.theme.accent, 1, DASHED)
+    ink.veil(plot.cells_of(found.box, found.std), _MOST_FADING * found.std[::-1] / (found.std.max() or 1))
+    ink.lines(plot.lines(line for lines in found.levels.values() for line in lines), ink.theme.accent, 1, DASHED)

@@ -7,6 +7,7 @@ from kernel_explorer.drawing.markers import LEVELS, sizes_of
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.errors import MAX_CLASSES
+from kernel_explorer.models import Role
 from kernel_explorer.scene.scene import Scene
 
 # isort: split
@@ -22,7 +23,7 @@ from kernel_explorer.views.common.pairs import Pair
 def marks(scene: Scene, fitted: SceneFit | None, layers: frozenset[str] | None = None) -> Marks:
     """For the points of `scene`. The fit may be an edit behind, so its verdicts are matched by id."""
     data, layers = scene.data, scene.view.layers if layers is None else layers
-    styles, roles, wrong = (np.zeros(len(data), kind) for kind in (int, int, bool))
+    styles, roles, wrong = np.zeros(len(data), int), np.zeros(len(data), int), np.zeros(len(data), bool)
     if data.classes and (scene.task != "regression" or data.dimension == 1):
         styles = data.targets
     elif data.dimension != 1 and scene.task == "regression":
@@ -32,7 +33,7 @@ def marks(scene: Scene, fitted: SceneFit | None, layers: frozenset[str] | None =
         rows = np.arange(len(data)) if known is data.ids else np.searchsorted(known, data.ids).clip(max=len(known) - 1)
         found = known[rows] == data.ids
         if "support" in layers and fitted.fit.model.sparse:
-            roles = fitted.roles[rows] * found
+            roles = np.where(found, fitted.roles[rows], Role.NONE)
         if "mistakes" in layers:
             wrong = fitted.wrong[rows] & found
     return Marks(styles, roles, wrong, data.test, sizes_of(data.weights))

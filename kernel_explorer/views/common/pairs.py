@@ -70,8 +70,12 @@ def data_kernel(fitted: SceneFit) -> Kernel:
 def pair_menu(editor: Editor, offers_all: bool = False) -> Dropdown:
     fitted, view = editor.fitted, editor.scene.view
     names = fitted.output_names() if fitted and fitted.fit.has_model else []
-    entries = [(name, i) for i, name in enumerate(names)] + [("All classes", ALL_CLASSES)] * offers_all
-    chosen = fitted and (ALL_CLASSES if offers_all and wants_all_classes(fitted, view) else output_index(fitted, view))
+    entries = [(name, i) for i, name in enumerate(names)]
+    if offers_all:
+        entries.append(("All classes", ALL_CLASSES))
+    chosen = None
+    if fitted:
+        chosen = ALL_CLASSES if offers_all and wants_all_classes(fitted, view) else output_index(fitted, view)
     tip = "Each pair of classes has a model of its own, and they vote. Choose the one to look at."
 
     def pick(output: int) -> None:

@@ -46,7 +46,10 @@ def draw_signed_key(ink: Ink, below: Rect, table: Array, reach: float, signed: b
     """The colour scale, just under a picture."""
     width = min(max(below.width, ink.theme.px(120)), ink.theme.px(260))
     rect = Rect(below.centre_x - width / 2, below.bottom + 2, width, ink.theme.px(CAPTION))
-    draw_colour_bar(ink, rect, table if signed else table[NEUTRAL:], number(-reach * signed), number(reach))
+    if signed:
+        draw_colour_bar(ink, rect, table, number(-reach), number(reach))
+    else:
+        draw_colour_bar(ink, rect, table[NEUTRAL:], "0", number(reach))
 
 
 def panel_area(rect: Rect, theme: Theme, words: float) -> Rect:
@@ -100,7 +103,7 @@ def panel_key(request: Request) -> object:
 
 
 def origin(scene: Scene, view: ViewState) -> Array | None:
-    """Its place on the plane, while its layer is on. Standardising moves it to the mean."""
+    """The origin's place on the plane, while its layer is on. Standardising moves it to the mean."""
     return scene.scaler.inverse(np.zeros(2)) if "origin" in view.layers and scene.data.dimension == 2 else None
 
 

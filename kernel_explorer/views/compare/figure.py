@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 from contextvars import copy_context
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,11 +22,16 @@ _QUICK = 0.35  # seconds, after which the panels that are ready are shown withou
 _TITLE, _GAP = 90, 20  # the most pixels of a cell's height and width that go to anything but its picture
 
 
+class ScoreText(NamedTuple):
+    full: str
+    short: str  # for a small panel
+
+
 @dataclass(frozen=True, eq=False)
 class Panel:
     variant: Variant
     thumbnail: Thumbnail | None  # None while it is being solved
-    scores: list[tuple[str, str]]  # each in full, and in short
+    scores: list[ScoreText]
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,37 +60,40 @@ def compute(request: Request) -> Iterator[Panels]:
             fitted, deadline = _fitted(request, found, i, math.inf), time.perf_counter() + _QUICK
         fits.append(fitted)
         if request.live:
-            rough = thumbnail(fitted, _covering(variant, width, height), width / 2, height / 2, fine=False)
+            rough = thumbnail(fitted, _panel_box(variant, width, height), width / 2, height / 2, fine=False)
             panels[i] = Panel(variant, rough, scores(fitted))
     if request.live:
         yield Panels(list(panels), columns, found.caption)
     for i, (variant, fitted) in enumerate(zip(found.variants, fits, strict=True)):
         cancellation.checkpoint()
         size = width * request.density, height * request.density
-        panels[i] = Panel(variant, thumbnail(fitted, _covering(variant, width, height), *size, True), scores(fitted))
+        panels[i] = Panel(variant, thumbnail(fitted, _panel_box(variant, width, height), *size, True), scores(fitted))
     yield Panels(panels, columns, found.caption)
 
 
-def scores(fitted: SceneFit) -> list[tuple[str, str]]:
+def scores(fitted: SceneFit) -> list[ScoreText]:
     """The most telling first, since a small panel shows only those that fit."""
     fit, scene, found = fitted.fit, fitted.scene, []
     if not fit.has_model:
         return []
-    if fit.status != "optimal":
-        found.append(("indefinite kernel", "indefinite") if fit.status == "stationary" else ("unconverged",) * 2)
+    if fit.status == "stationary":
+        found.append(ScoreText("indefinite kernel", "indefinite"))
+    elif fit.status != "optimal":
+        found.append(ScoreText("unconverged", "unconverged"))
     if fit.flat.any():
-        found.append((flatness(fitted), "w = 0"))
+        found.append(ScoreText(flatness(fitted), "w = 0"))
     if (only := fit.only_class) is not None:
-        found.append((f"always {scene.class_names[only]}",) * 2)
+        always = f"always {scene.class_names[only]}"
+        found.append(ScoreText(always, always))
     for name, score in reversed(fitted.scores().items()):
         if fit.task == "regression":
             text = "no R²" if np.isnan(score.r_squared) else f"R² {number(score.r_squared)}"
         else:
             text = f"{score.wrong:,} of {score.points:,} {'flagged' if fit.task == 'novelty' else 'wrong'}"
-        short = f"{name}: " * bool(scene.data.test.any())
-        found.append((f"{'training' if name == 'train' else name}: {text}", short + text.replace(" of ", "/")))
+        full, short = f"{'training' if name == 'train' else name}: {text}", text.replace(" of ", "/")
+        found.append(ScoreText(full, f"{name}: {short}" if scene.data.test.any() else short))
     if fit.model.sparse:
-        found.append((counted(len(fit.support), "support vector"), f"{len(fit.support):,} SV"))
+        found.append(ScoreText(counted(len(fit.support), "support vector"), f"{len(fit.support):,} SV"))
     return found
 
 
@@ -107,7 +116,7 @@ def _columns(count: int, width: float, height: float) -> int:
     return max(range(1, count + 1), key=lambda c: min(width / c / 1.25, height / math.ceil(count / c) - _TITLE / 2))
 
 
-def _covering(variant: Variant, width: float, height: float) -> Box:
+def _panel_box(variant: Variant, width: float, height: float) -> Box:
     """All that a panel can show, whatever room its title takes."""
     view = variant.scene.view
     wide, tall = view.visible(width, max(height - _TITLE, height / 3)), view.visible(max(width - _GAP, 1), height)

@@ -19,8 +19,8 @@ from kernel_explorer.scene.settings import Settings, choice
 from kernel_explorer.views.tuning.score_map import swept
 
 MAX_PANELS = 9
-_THIRDS = {"C": (0.1, 10.0, 1000.0), "lambda_": (10.0, 0.1, 0.001), "passes": (1, 10, 100), "degree": (2, 3, 6)}
-_USUAL = ("linear", "poly", "rbf", "laplacian")
+_THREE_VALUES = {"C": (0.1, 10.0, 1000.0), "lambda_": (10.0, 0.1, 0.001), "passes": (1, 10, 100), "degree": (2, 3, 6)}
+_USUAL_KERNELS = ("linear", "poly", "rbf", "laplacian")
 _TEST_SPLIT = Split(0.4, 0)
 
 
@@ -43,10 +43,8 @@ class CompareSettings(Settings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if (
-            max(len(self.kernels), len(self.models), 3 * max(map(len, (self.rows, self.columns, self.sets))))
-            > MAX_PANELS
-        ):
+        longest_side = max(len(self.rows), len(self.columns), len(self.sets))
+        if max(len(self.kernels), len(self.models), 3 * longest_side) > MAX_PANELS:
             raise InputError(f"A comparison has at most {MAX_PANELS} panels, in at most three rows and three columns.")
 
 
@@ -94,14 +92,17 @@ def _usual_kernels(scene: Scene, gamma: float) -> list[Kernel]:
     if kind == "graph":
         usual: list[Kernel] = [WeisfeilerLehman(rounds=rounds) for rounds in range(4)]
         return usual if own in usual else [*usual, own]
-    usual = [parse_kernel(name, {"gamma": gamma}) for name in kernels_for(kind) if kind != "vector" or name in _USUAL]
+    usual = [
+        parse_kernel(name, {"gamma": gamma}) for name in kernels_for(kind) if kind != "vector" or name in _USUAL_KERNELS
+    ]
     kernels = [own if type(kernel) is type(own) else kernel for kernel in usual]
     return kernels if own in kernels else [*kernels, own]
 
 
 def _by_model(scene: Scene, settings: CompareSettings) -> Comparison:
-    for name in set(settings.models) - MODELS.keys():
-        raise InputError(f"There is no model called {name[:40]!r} to compare.")
+    for name in settings.models:
+        if name not in MODELS:
+            raise InputError(f"There is no model called {name[:40]!r} to compare.")
     task = "classification" if scene.data.classes and scene.task != "regression" else "regression"
     suited = [cls for cls in MODELS.values() if (scene.data.labelled and task in cls.tasks) or cls is type(scene.model)]
     scenes = [with_model(scene, cls) for cls in [MODELS[name] for name in settings.models] or suited]
@@ -113,7 +114,7 @@ def _by_grid(scene: Scene, settings: CompareSettings) -> Comparison:
     refs = swept(scene)
     variants = [Variant("", scene)]
     for ref, given in zip(refs, (settings.rows, settings.columns), strict=False):
-        values = given or _thirds(scene, ref)
+        values = given or _three_values(scene, ref)
         variants = [
             Variant(f"{each.title}, {ref.parameter.symbol} = {number(v)}".removeprefix(", "), ref.set(each.scene, v))
             for each in variants
@@ -125,23 +126,24 @@ def _by_grid(scene: Scene, settings: CompareSettings) -> Comparison:
     return Comparison(variants, len(values), f"The same points, with {down} changing downwards and {across} across.")
 
 
-def _thirds(scene: Scene, ref: ParameterRef) -> tuple[float, ...]:
+def _three_values(scene: Scene, ref: ParameterRef) -> tuple[float, ...]:
     """Three values that do not follow the scene's own, so that promoting a panel leaves the grid as it is."""
     parameter = ref.parameter
     assert parameter.slider
     if parameter.name == "gamma":
         decade = round(math.log10(gamma_for(scene, ref)))
         return tuple(10.0 ** (decade + step) for step in (-1, 0, 1))
-    if parameter.name in _THIRDS:
-        return tuple(float(f"{value * ref.decade:.1g}") for value in _THIRDS[parameter.name])
+    if parameter.name in _THREE_VALUES:
+        return tuple(float(f"{value * ref.decade:.1g}") for value in _THREE_VALUES[parameter.name])
     shares = (0.25, 0.5, 0.75) if isinstance(parameter.slider, LogRange) else (0.1, 0.4, 0.7)
     values = [float(f"{parameter.slider.at(share):.1g}") for share in shares]
     return tuple(round(value) if parameter.whole else value for value in values)
 
 
 def _by_data(scene: Scene, settings: CompareSettings) -> Comparison:
-    for name in set(settings.sets) - GALLERY.keys():
-        raise InputError(f"There is no built-in data set called {name[:40]!r} to compare.")
+    for name in settings.sets:
+        if name not in GALLERY:
+            raise InputError(f"There is no built-in data set called {name[:40]!r} to compare.")
     usual = ("wave", "step", "sinc") if scene.task == "regression" else ("moons", "circles", "near-linear")
     texts, variants = settings.kernels[:3] or ("linear", "poly", "rbf"), []
     for name in settings.sets or usual:

@@ -23,7 +23,7 @@ from kernel_explorer.views.gestures import Drag, Editor, Hover, Pointer
 from kernel_explorer.views.tuning.score_map import swept, tunable
 
 _LINE = 16  # pixels of each line of a title
-_LOW = 160  # pixels of a cell's height, below which its type and title give way to its picture
+_SMALL_CELL = 160  # pixels of a cell's height, below which its title shrinks to leave room for its picture
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,12 +65,12 @@ class CompareView(View[Panels]):
         self._columns = figure.columns
         width, height = area.width / figure.columns, area.height / math.ceil(len(figure.panels) / figure.columns)
         height = height if drawable else min(height, px(130))
-        if drawable and height < px(_LOW):
-            context = replace(context, ink=context.ink.at_scale(max(1.0, math.floor(10.5 * height / _LOW) / 10)))
+        if drawable and height < px(_SMALL_CELL):
+            context = replace(context, ink=context.ink.at_scale(max(1.0, math.floor(10.5 * height / _SMALL_CELL) / 10)))
         room = width - 7 - 2 * context.theme.px(6)
         terse = (
             drawable
-            and height < context.theme.px(_LOW)
+            and height < context.theme.px(_SMALL_CELL)
             and all(_fits_a_line(context.ink, each, room) for each in figure.panels)
         )
         for i, panel in enumerate(figure.panels):
@@ -110,7 +110,7 @@ class CompareView(View[Panels]):
         if place.plot is None or not place.plot.contains(pointer.at):
             self._lit = index
             remark = [fitted.fit.message] if fitted and fitted.fit.notable else []
-            scores = [full for full, _ in place.panel.scores]
+            scores = [score.full for score in place.panel.scores]
             return Hover([place.panel.variant.title, *scores, *remark, "Click to take this to the canvas."])
         if (point := self.point_at(pointer.at)) is None:
             return Hover()
@@ -121,11 +121,13 @@ class CompareView(View[Panels]):
         return None if (index := self._index_at(pixel)) is None else self._places[index].plot
 
     def subject(self, context: PaintContext, figure: Panels | None) -> list[str]:
-        panels = figure.panels if figure else []
-        return [
-            ", ".join([each.variant.title, expression(each.variant.scene.kernel), *(s for s, _ in each.scores[:1])])
-            for each in panels
-        ]
+        phrases = []
+        for panel in figure.panels if figure else []:
+            words = [panel.variant.title, expression(panel.variant.scene.kernel)]
+            if panel.scores:
+                words.append(panel.scores[0].full)
+            phrases.append(", ".join(words))
+        return phrases
 
     def key_pressed(self, name: str, editor: Editor) -> bool:
         """Arrows pick a panel, and Return promotes it."""
@@ -173,12 +175,10 @@ class CompareView(View[Panels]):
                 else:
                     self.draw_points(context, rect, pixels, scene.data.ids, looks)
         if fitted is None or not fitted.fit.has_model:
-            text, room = (
-                context.worded(fitted.fit.message) if fitted else "Solving…",
-                rect.adjusted(px(6), px(4), -px(6), 0),
-            )
+            text = context.worded(fitted.fit.message) if fitted else "Solving…"
+            room = rect.adjusted(px(6), px(4), -px(6), 0)
             height = len(ink.wrapped(text, room.width, 11)) * ink.leading(11) + px(8)
-            ink.box(Rect(rect.left, rect.top, rect.width, height), colour(theme.paper, 0.9 * pictured))
+            ink.box(Rect(rect.left, rect.top, rect.width, height), colour(theme.paper, 0.9 if pictured else 0.0))
             ink.paragraph(room, text, theme.muted, 11)
         ink.box(cell, None, theme.accent if chosen or lit else theme.line, width=1.8 if chosen else 1)
         return None if variant.own_data else plot
@@ -202,7 +202,7 @@ def _fits_a_line(ink: Ink, panel: Panel, room: float) -> bool:
 
 
 def _first_score(panel: Panel) -> str:
-    return panel.scores[0][1] if panel.scores else ""
+    return panel.scores[0].short if panel.scores else ""
 
 
 def _draw_terse_title(ink: Ink, rect: Rect, panel: Panel) -> float:
@@ -225,16 +225,16 @@ def _draw_title(ink: Ink, rect: Rect, panel: Panel, pictured: bool) -> float:
         return line
     if pictured and room > theme.px(250):
         ink.rich(rect.right, y, formula, theme.muted, 11, "right", room - taken)
-    elif rect.height > theme.px(_LOW) or not pictured:
+    elif rect.height > theme.px(_SMALL_CELL) or not pictured:
         y += line
-        ink.rich(left, y, formula, theme.muted, size - 1 + (size < 11), room=room)
-    full, short = ([score[i] for score in panel.scores] for i in (0, 1))
+        ink.rich(left, y, formula, theme.muted, min(size, 11), room=room)
     if not pictured:
-        for text in full:
+        for score in panel.scores:
             y += line + theme.px(2)
-            ink.text(left, y, text if ink.width_of(text) < room else short[full.index(text)], room=room)
+            ink.text(left, y, score.full if ink.width_of(score.full) < room else score.short, room=room)
         return y + line / 2 - rect.top
     size = min(size, 11)
+    full, short = [score.full for score in panel.scores], [score.short for score in panel.scores]
     wordings = [" · ".join(texts) for texts in (full, *(short[:count] for count in range(len(short), 0, -1)))]
     text = next((text for text in wordings if ink.width_of(text, size) <= room), wordings[-1])
     ink.text(left, y + line, text, theme.muted, size, room=room)

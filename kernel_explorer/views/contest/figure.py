@@ -39,7 +39,7 @@ def compute(request: Request, box: Box) -> Contest | None:
     if scene.classes is None or len(scene.classes) != 2:
         return Contest(settings, [], None, np.zeros(0, int))
     with np.errstate(all="ignore"):
-        bands, (points, signs) = [judged(scene, line) for line in settings.lines], _signed(scene)
+        bands, (points, signs) = [judged(scene, line) for line in settings.lines], _points_and_signs(scene)
         wrong = np.zeros(len(signs), bool)
         if len(bands) == 1 and settings.hides_model:
             wrong = signs * (points @ bands[0].normal + bands[0].offset) <= 0
@@ -47,9 +47,9 @@ def compute(request: Request, box: Box) -> Contest | None:
 
 
 def judged(scene: Scene, line: Line) -> Band:
-    """On the training points of a scene with two classes, in the units that the model sees."""
+    """The line's band, errors and cost on the training points of two classes, in the units that the model sees."""
     a, b = scene.scaler(np.reshape(line, (2, 2)))
-    return judge_line(*_signed(scene), a, b, scene.model.values().get("C", 1.0), scene.loss_weights)
+    return judge_line(*_points_and_signs(scene), a, b, scene.model.values().get("C", 1.0), scene.loss_weights)
 
 
 def optimum(fitted: SceneFit) -> Optimum | None:
@@ -60,7 +60,7 @@ def optimum(fitted: SceneFit) -> Optimum | None:
         return None
     if np.ptp(fit.values) < 1e-9 * np.abs(fit.values).max() or not fit.weights.any():
         return None
-    w, (_, signs) = fit.weights[:, 0], _signed(scene)
+    w, (_, signs) = fit.weights[:, 0], _points_and_signs(scene)
     norm, leads = float(np.hypot(*w)), signs * fit.values[:, 0]
     weights = fit.all_loss_weights
     hinge = hinge_loss(leads, 1.0, weights * fit.bound[:, 0])  # only a point at the bound can have any
@@ -76,7 +76,7 @@ def optimum(fitted: SceneFit) -> Optimum | None:
     return Optimum(band, w, sums, [(f"Σ αyx of class {data.classes[each][:20]}", each) for each in classes])
 
 
-def _signed(scene: Scene) -> tuple[Array, Array]:
+def _points_and_signs(scene: Scene) -> tuple[Array, Array]:
     assert scene.classes is not None
     train = scene.data.train
     return scene.inputs[train], np.where(scene.targets[train] == scene.classes[1], 1.0, -1.0)

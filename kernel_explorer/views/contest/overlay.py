@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -31,6 +32,11 @@ _MOST_CROSSES = 300
 _ARROW_SCALE = 1 / 80  # w spans a quarter of the picture when the margin spans a tenth
 
 
+class _Grip(NamedTuple):
+    line: int  # its index
+    handles: list[int]  # those that a drag moves: one to turn the line, or both to move it
+
+
 class ContestOverlay(Overlay[Contest]):
     compute = staticmethod(compute)
 
@@ -57,27 +63,29 @@ class ContestOverlay(Overlay[Contest]):
                 ink.text(x, y, _NAMES[i], _tint(context, i), 11, "centre", bold=True)
         if figure.bands and settings.bands:
             entries = [(_NAMES[i], _tint(context, i), band) for i, band in enumerate(figure.bands)]
-            entries += [("SVM", theme.ink, best.band)] if best else []
-            room = plot.rect.adjusted(8, 8, -8, -8 - theme.px(32) * bool(context.scene.pinned))
+            if best:
+                entries.append(("SVM", theme.ink, best.band))
+            key_height = theme.px(32) if context.scene.pinned else 0
+            room = plot.rect.adjusted(8, 8, -8, -8 - key_height)
             note = _note(context.fitted.scene, figure.bands, best)
             draw_scoreboard(ink, room, entries, note, plot.pixels(context.scene.positions))
 
     def hover(self, pointer: Pointer, plot: Plot, editor: Editor) -> Hover | None:
         if (grip := _grip(pointer, plot, editor)) is None:
             return None
-        verb = "move" if len(grip[1]) == 2 else "turn"
-        return Hover([f"Drag to {verb} line {_NAMES[grip[0]]}. Right-click removes it."], grab=True)
+        verb = "move" if len(grip.handles) == 2 else "turn"
+        return Hover([f"Drag to {verb} line {_NAMES[grip.line]}. Right-click removes it."], grab=True)
 
     def press(self, pointer: Pointer, plot: Plot, editor: Editor) -> Drag | None:
         if (grip := _grip(pointer, plot, editor)) is None:
             return None
         (index, held), lines = grip, editor.scene.view.get(LinesSettings).lines
 
-        def becoming(*new: Line) -> Callable[[Scene], Scene]:
+        def replaced_by(*new: Line) -> Callable[[Scene], Scene]:
             return lambda scene: adjust(scene, LinesSettings, lines=(*lines[:index], *new, *lines[index + 1 :]))
 
         if pointer.right:
-            editor.apply(becoming())
+            editor.apply(replaced_by())
             return lambda _: None
         last = pointer.at
 
@@ -87,7 +95,7 @@ class ContestOverlay(Overlay[Contest]):
             ends[held] += plot.data(to.at) - plot.data(pointer.at)
             if (to.at != last).any() and np.hypot(*(plot.pixels(ends[0]) - plot.pixels(ends[1]))) > 2:
                 last = to.at
-                editor.apply(becoming(tuple(ends.ravel().tolist())), merge="line")
+                editor.apply(replaced_by(tuple(ends.ravel().tolist())), merge="line")
 
         return drag
 
@@ -100,13 +108,10 @@ class ContestOverlay(Overlay[Contest]):
 
         settings = editor.scene.view.get(LinesSettings)
         count, verb = len(settings.lines), "Hide" if settings.revealed else "Reveal"
-        add, finish = (
-            partial(editor.apply, e) for e in (edits.add_line, partial(edits.finish, history=editor.history))
-        )
-        reveals, builds = (
-            "Show the SVM's own line, or hide it again.",
-            "Build w from the support vectors, arrow by arrow.",
-        )
+        add = partial(editor.apply, edits.add_line)
+        finish = partial(editor.apply, partial(edits.finish, history=editor.history))
+        reveals = "Show the SVM's own line, or hide it again."
+        builds = "Build w from the support vectors, arrow by arrow."
         parts = [
             Button("lines-add", "Add line", "Another line of your own.", add, enabled=count < MAX_LINES),
             Button("lines-reveal", verb, reveals, toggle, primary=True, shown=count > 0),
@@ -126,7 +131,7 @@ def _handles(plot: Plot, line: Line) -> Array:
     return plot.pixels(np.reshape(line, (2, 2)))
 
 
-def _grip(pointer: Pointer, plot: Plot, editor: Editor) -> tuple[int, list[int]] | None:
+def _grip(pointer: Pointer, plot: Plot, editor: Editor) -> _Grip | None:
     """The line under the pointer, and which of its handles would move. A point on a line stays within reach."""
     scene, px = editor.scene, editor.theme.px
     lines = scene.view.get(LinesSettings).lines
@@ -136,11 +141,11 @@ def _grip(pointer: Pointer, plot: Plot, editor: Editor) -> tuple[int, list[int]]
     distances = np.linalg.norm(handles, axis=2)
     if distances.min() <= px(11):
         index, end = divmod(int(distances.argmin()), 2)
-        return index, [end]
+        return _Grip(index, [end])
     a, b = handles[:, 0], handles[:, 1]
     aside = np.abs(a[:, 0] * b[:, 1] - a[:, 1] * b[:, 0]) / np.maximum(np.hypot(*(b - a).T), 1e-9)
     on_point = np.hypot(*(plot.pixels(scene.positions) - pointer.at).T).min() <= px(8)
-    return (int(aside.argmin()), [0, 1]) if aside.min() <= px(5) and not on_point else None
+    return _Grip(int(aside.argmin()), [0, 1]) if aside.min() <= px(5) and not on_point else None
 
 
 def _draw_optimum(context: PaintContext, plot: Plot, best: Optimum, settings: LinesSettings) -> None:
@@ -169,8 +174,10 @@ def _draw_optimum(context: PaintContext, plot: Plot, best: Optimum, settings: Li
     if context.spotlight == "w":
         ink.lines([chain[[0, -1]]], colour(theme.accent, 0.35), 14)
     if (seen := _draw_vector(ink, plot, chain[0], chain[-1], theme.accent, 3)) is not None:
-        text = f"w = {'Σ αyx = ' * settings.rebuilt}({number(best.weights[0])}, {number(best.weights[1])})"
-        text += ", off the picture" * (not plot.contains(chain[-1]))
+        name = "w = Σ αyx" if settings.rebuilt else "w"
+        text = f"{name} = ({number(best.weights[0])}, {number(best.weights[1])})"
+        if not plot.contains(chain[-1]):
+            text += ", off the picture"
         _label(context, plot, seen[1], straight.across, text, theme.accent)
 
 
@@ -215,4 +222,6 @@ def _note(scene: Scene, bands: list[Band], best: Optimum | None) -> str:
         text += " A line with errors has no empty band, and shows the one that costs least."
     if best and not scene.model.values()["intercept"]:
         text += " With b = 0, the SVM's line must pass through the origin."
-    return text + " Widths are in standardised units." * scene.scaled
+    if scene.scaled:
+        text += " Widths are in standardised units."
+    return text

@@ -36,10 +36,10 @@ def draw_scoreboard(ink: Ink, room: Rect, entries: list[tuple[str, str, Band]], 
     ink.box(best.card, colour(theme.paper, 0.94), theme.line, radius=8)
     x, y = best.card.left + px(10), best.card.top + px(15)
     for texts, tint in zip(table, [theme.muted, *(tint for _, tint, _ in entries)], strict=True):
-        heading = texts is _HEADINGS
+        number_tint, size = (theme.muted, 11) if texts is _HEADINGS else (theme.ink, 12)
         ink.text(x, y, texts[0], tint, 12, bold=True)
         for text, right in zip(texts[1:], np.cumsum(best.widths)[1:].tolist(), strict=True):
-            ink.text(x + right, y, text, theme.muted if heading else None, 12 - heading, "right")
+            ink.text(x + right, y, text, number_tint, size, "right")
         y += px(19)
     for i, line in enumerate(best.notes):
         ink.text(x, y + i * ink.leading(11), line, theme.muted, 11)

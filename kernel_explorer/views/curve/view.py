@@ -19,6 +19,7 @@ from kernel_explorer.views.curve.figure import Attempt, Bumps, Curve, CurveSetti
 from kernel_explorer.views.gestures import Drag, Editor, Hover, Pointer
 
 _MOST_RESIDUALS = 3000  # more are a smear
+_INTERCEPT = -1  # in place of the index of a coefficient's handle
 
 
 class CurveView(CanvasView[Curve]):
@@ -33,7 +34,11 @@ class CurveView(CanvasView[Curve]):
             return False
         settings = scene.view.get(CurveSettings)
         by_hand = settings.by_hand and scene.task == "regression"
-        return {"by_hand": scene.task == "regression", "bumps": not by_hand}.get(name, settings.bumps and not by_hand)
+        if name == "by_hand":
+            return scene.task == "regression"
+        if name == "bumps":
+            return not by_hand
+        return settings.bumps and not by_hand
 
     def draw_axes(self, context: PaintContext, plot: Plot, x_title: str, y_title: str) -> None:
         """A classifier's height is f or, with more than two classes, the class itself."""
@@ -96,9 +101,8 @@ class CurveView(CanvasView[Curve]):
         if curve.values is not None and buried:  # under a crowd of points
             ink.lines([_path(plot, curve.xs, curve.values)], theme.ink, 1.6)
             if "margins" in context.scene.view.layers:
-                ink.lines(
-                    (near_pixels(plot, edge) for edge in self.level_lines(context, curve)[1]), theme.ink, 1, DASHED
-                )
+                _, edges = self.level_lines(context, curve)
+                ink.lines((near_pixels(plot, edge) for edge in edges), theme.ink, 1, DASHED)
         if bumps := curve.attempt.bumps if curve.attempt else curve.bumps:
             y = float(
                 np.clip(plot.pixel(0, bumps.intercept)[1] - theme.px(17), plot.rect.top + 12, plot.rect.bottom - 12)
@@ -120,7 +124,7 @@ class CurveView(CanvasView[Curve]):
         handle = self._handle_at(pointer, editor)
         if handle is None or self._attempt is None:
             return super().hover(pointer, editor)
-        return Hover(["Drag to set b" if handle < 0 else "Drag to set this point's coefficient β"], grab=True)
+        return Hover(["Drag to set b" if handle == _INTERCEPT else "Drag to set this point's coefficient β"], grab=True)
 
     def press(self, pointer: Pointer, editor: Editor) -> Drag | None:
         handle, attempt, plot = self._handle_at(pointer, editor), self._attempt, self.plot(editor.scene)
@@ -128,7 +132,7 @@ class CurveView(CanvasView[Curve]):
             return super().press(pointer, editor)
 
         def dragged(scene: Scene, height: float) -> Scene:
-            if handle < 0:
+            if handle == _INTERCEPT:
                 return adjust(scene, CurveSettings, intercept=height)
             coefficients = dict(scene.view.get(CurveSettings).coefficients)
             if attempt.heights[handle]:
@@ -142,7 +146,7 @@ class CurveView(CanvasView[Curve]):
         return drag
 
     def _handle_at(self, pointer: Pointer, editor: Editor) -> int | None:
-        """The index of a coefficient's handle, or −1 for the intercept's line."""
+        """The index of a coefficient's handle, or _INTERCEPT for the intercept's line."""
         plot, attempt = self.plot(editor.scene), self._attempt
         if plot is None or attempt is None or not editor.scene.view.get(CurveSettings).by_hand:
             return None
@@ -151,7 +155,7 @@ class CurveView(CanvasView[Curve]):
             return int(distances.argmin())
         on_line = abs(plot.pixel(0, attempt.bumps.intercept)[1] - pointer.at[1]) <= editor.theme.px(5)
         free = editor.scene.model.values().get("intercept")
-        return -1 if on_line and free and self.point_at(pointer.at) is None else None
+        return _INTERCEPT if on_line and free and self.point_at(pointer.at) is None else None
 
 
 def _path(plot: Plot, xs: Array, ys: Array) -> Array:
@@ -186,9 +190,8 @@ def _draw_residuals(context: PaintContext, plot: Plot, rows: Array, values: Arra
 def _draw_bumps(context: PaintContext, plot: Plot, xs: Array, bumps: Bumps) -> None:
     theme, every = context.theme, 1 if len(bumps.coef) < 20 or context.ink.exact else 2
     fit = context.fitted.fit
-    for sign, tint in zip(
-        (-1, 1), theme.classes[:2] if fit.task == "regression" else sign_tints(theme, fit), strict=True
-    ):
+    tints = theme.classes[:2] if fit.task == "regression" else sign_tints(theme, fit)
+    for sign, tint in zip((-1, 1), tints, strict=True):
         curves = bumps.curves[::every, np.sign(bumps.coef) == sign].T
         context.ink.lines((_path(plot, xs[::every], curve) for curve in curves), colour(tint, 0.7))
     if bumps.rest is not None:

@@ -46,7 +46,7 @@ class Projection:
 
 
 def projection(fitted: SceneFit, settings: FeatureSpaceSettings, most: int = MAX_ANALYSED) -> Projection:
-    """The labels play no part."""
+    """Kernel PCA of at most `most` training points, and every point's place along its components."""
     scene, train = fitted.scene, fitted.scene.data.train
     if len(train) < 2:
         raise Unavailable("Kernel PCA needs at least two training points. Add some, or pick a data set.")
@@ -60,7 +60,7 @@ def projection(fitted: SceneFit, settings: FeatureSpaceSettings, most: int = MAX
     return Projection(found, scores, (settings.across - 1, settings.up - 1), len(sample), valid)
 
 
-def _pictured(request: Request, found: Projection, fine: bool) -> Projection:
+def _with_pictures(request: Request, found: Projection, fine: bool) -> Projection:
     """With signs that follow the last picture's, and with the two components as functions."""
     scene, components, memo = request.fitted.scene, found.components, request.memo
     scores, ids, fields, curves = found.scores.copy(), scene.data.ids, [], []
@@ -107,7 +107,7 @@ class ComponentsPage(View[Projection]):
         for fine in passes(request):
             if found is None or found.analysed < len(request.fitted.scene.data.train):
                 found = projection(request.fitted, settings, MAX_ANALYSED if fine else _DRAG_SAMPLE)
-            yield _pictured(request, found, fine)
+            yield _with_pictures(request, found, fine)
 
     @staticmethod
     def legend_of(fitted: SceneFit) -> Scene | None:
@@ -205,7 +205,9 @@ def _bar_words(found: Projection, i: int) -> str:
 
 def _words(scene: Scene, found: Projection) -> list[str]:
     values, count = found.components.eigenvalues, len(scene.data.train)
-    title = "Kernel PCA" + f" (a sample: {found.analysed:,} of {count:,})" * (found.analysed < count)
+    title = "Kernel PCA"
+    if found.analysed < count:
+        title += f" (a sample: {found.analysed:,} of {count:,})"
     if not found.valid:
         return [title, "This is not a valid kernel: these are its leading positive directions."]
     if not values[list(found.shown)].all():

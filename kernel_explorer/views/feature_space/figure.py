@@ -50,7 +50,11 @@ class FeatureSpaceSettings(Settings):
 
 @dataclass(frozen=True, eq=False)
 class Space:
-    """With a `norm`, a place is (the leading component across w, f/‖w‖). Without, it is the two leading components."""
+    """Each point's place in a plane of feature space.
+
+    Where there is a w, whose length is `norm`, a place is (the leading component across w, f/‖w‖). Otherwise it is the
+    two leading components.
+    """
 
     pair: Pair
     places: Array  # a row for each of pair.rows

@@ -9,11 +9,10 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import Dataset
 from kernel_explorer.drawing.graphs import draw_graph
 from kernel_explorer.drawing.handles import MOST_LINES, draw_handle, draw_pulls
-from kernel_explorer.drawing.ink import DASHED
 from kernel_explorer.drawing.legend import LEGEND_HEIGHT
 from kernel_explorer.drawing.plot import Plot, draw_axes, inside_axes, ticks
 from kernel_explorer.drawing.rect import Rect
-from kernel_explorer.drawing.surface import draw_region, side_styles, sign_tints
+from kernel_explorer.drawing.surface import draw_region, level_stroke, side_styles, sign_tints
 from kernel_explorer.drawing.theme import colour
 from kernel_explorer.drawing.words import draw_heading, draw_notice
 from kernel_explorer.engine.scene_fit import SceneFit
@@ -77,7 +76,9 @@ class FeatureSpaceView(View[Space]):
         morph = 1.0 if space.origins is None else context.scene.view.get(FeatureSpaceSettings).morph
         rect = draw_heading(ink, context.rect, *_words(context, space, morph), share=0.13)
         insets = (scene.data.kind == "graph" or _picture_side(scene.data) > 0) and rect.width > theme.px(4 * _INSET)
-        area = inside_axes(rect.adjusted(0, 0, -theme.px(_INSET + 8) * insets, 0), theme, LEGEND_HEIGHT - 4)
+        if insets:
+            rect = rect.adjusted(0, 0, -theme.px(_INSET + 8), 0)
+        area = inside_axes(rect, theme, LEGEND_HEIGHT - 4)
         self.plot, stretch = _framed(space, area, theme.px(40))
         plot, start = self.plot, _input_plot(context, space, area)
 
@@ -101,8 +102,7 @@ class FeatureSpaceView(View[Space]):
             for level, before, after in space.lines:
                 margin = level != space.pair.fitted.fit.threshold
                 if ("margins" if margin else "boundary") in context.scene.view.layers:
-                    style = (colour(theme.ink, 0.72), 1, DASHED) if margin else (theme.ink, 2, None)
-                    ink.lines([between(before, after)], *style)
+                    ink.lines([between(before, after)], *level_stroke(theme, is_boundary=not margin))
             if probe := space.probe if morph == 1 else None:
                 at = plot.pixels(np.asarray(space.probe_place))
                 ends = pixels[np.searchsorted(space.pair.rows, probe.rows[:MOST_LINES])]
@@ -110,7 +110,7 @@ class FeatureSpaceView(View[Space]):
             self.draw_points(context, area, pixels, scene.data.ids[space.pair.rows], looks)
             if probe:
                 name = "your text: " if scene.data.kind == "text" and probe.row is None else ""
-                which = f" in {probe.pair.name}" * (probe.pair.name != space.pair.name)
+                which = f" in {probe.pair.name}" if probe.pair.name != space.pair.name else ""
                 draw_handle(ink, at, f"{name}f(u) = {number(probe.value)}{which}", area, below=probe.value > 0)
         if insets:
             _draw_items(context, area, pixels, space.pair.rows)
@@ -120,9 +120,10 @@ class FeatureSpaceView(View[Space]):
 
 
 def _picture_side(data: Dataset) -> int:
-    """0 unless the features are named as the pixels of a square."""
+    """The side of the square picture whose pixels the features are, or 0 if they are not."""
     side = math.isqrt(data.dimension)
-    return side * (side > 2 and side**2 == data.dimension and all(name.startswith("pixel") for name in data.features))
+    is_picture = side > 2 and side**2 == data.dimension and all(name.startswith("pixel") for name in data.features)
+    return side if is_picture else 0
 
 
 def _draw_items(context: PaintContext, area: Rect, pixels: Array, rows: Array) -> None:
@@ -151,13 +152,15 @@ def _levels(space: Space) -> list[float]:
         return []
     if fitted.fit.task == "regression":
         return [value for value, _ in ticks(float(fitted.values.min()), float(fitted.values.max()), 400)]
-    return [-1.0, 1.0] * fitted.fit.model.has_margins + [fitted.fit.threshold]
+    margins = [-1.0, 1.0] if fitted.fit.model.has_margins else []
+    return [*margins, fitted.fit.threshold]
 
 
 def _framed(space: Space, area: Rect, labels: float) -> tuple[Plot, float]:
     """Equal scales, unless they would flatten the points: then the height is stretched by a round factor."""
     extra = [(0.0, level / space.norm) for level in _levels(space) if space.norm]
-    extra += [] if space.probe_place is None else [tuple(space.probe_place)]
+    if space.probe_place is not None:
+        extra.append(tuple(space.probe_place))
     box = Box.around(np.vstack([space.places, *extra]), 0.08)
     if space.norm:  # keep the points clear of the labels on the lines
         box = box._replace(right=box.right + box.width * labels / max(area.width - labels, 3 * labels))
@@ -195,8 +198,7 @@ def _draw_levels(context: PaintContext, plot: Plot, space: Space) -> None:
     for level, y in reversed(heights.items()):
         boundary = level == fit.threshold and fit.task != "regression"
         if ("boundary" if boundary else "margins") in layers:
-            style = (theme.ink, 2, None) if boundary else (colour(theme.ink, 0.72), 1, DASHED)
-            ink.line(rect.left, y, rect.right, y, *style)
+            ink.line(rect.left, y, rect.right, y, *level_stroke(theme, boundary))
             if all(abs(y - other) > theme.px(15) for other in labelled):
                 labelled.append(y)
                 if theme.grey:  # hatching would run through the letters
@@ -206,7 +208,7 @@ def _draw_levels(context: PaintContext, plot: Plot, space: Space) -> None:
 
 
 def _axis_titles(space: Space, stretch: float) -> tuple[str, str]:
-    sampled = " (sampled)" * space.sampled
+    sampled = " (sampled)" if space.sampled else ""
     if space.norm is None:
         return f"kernel principal component 1{sampled}", "kernel principal component 2"
     return f"position along the boundary{sampled}", "f/‖w‖" + (f", stretched ×{number(stretch)}" if stretch > 1 else "")

@@ -39,7 +39,12 @@ def hand_gram(entries: tuple[float, ...]) -> HandGram:
         K[i, j] = K[j, i] = value
     values = np.linalg.eigvalsh(K)[::-1]
     values = np.where(np.abs(values) > _ROUNDING, values, 0)
-    count = 3 if values[-1] >= 0 else 2 if np.linalg.eigvalsh(K[:2, :2])[0] > -_ROUNDING else 1
+    if values[-1] >= 0:
+        count = 3
+    elif np.linalg.eigvalsh(K[:2, :2])[0] > -_ROUNDING:
+        count = 2
+    else:
+        count = 1
     vectors = np.zeros((count, 3))
     for i in range(count):
         for j in range(i):
@@ -49,7 +54,10 @@ def hand_gram(entries: tuple[float, ...]) -> HandGram:
 
 
 def with_entry(entries: tuple[float, ...], index: int, value: float) -> tuple[float, ...]:
-    snapped = round(min(LARGEST, max(SHORTEST if index < 3 else -LARGEST, round(value / STEP) * STEP)), 10) + 0.0
+    """With one entry set to the nearest value that it may have."""
+    row, column = CELLS[index]
+    least = SHORTEST if row == column else -LARGEST
+    snapped = round(min(LARGEST, max(least, round(value / STEP) * STEP)), 10) + 0.0  # adding 0 turns −0 into 0
     return *entries[:index], snapped, *entries[index + 1 :]
 
 
@@ -68,10 +76,8 @@ def draw_hand_gram(context: PaintContext, gram: HandGram, chosen: int | None) ->
         ball = rect.adjusted(width + px(16), 0, 0, 0)
     else:
         table = Rect(rect.left, rect.top, 0.56 * rect.width, min(px(170), 0.38 * rect.height))
-        bars, ball = (
-            Rect(table.right + px(14), rect.top, rect.right - table.right - px(14), table.height),
-            rect.below(table.bottom + px(6)),
-        )
+        bars = Rect(table.right + px(14), rect.top, rect.right - table.right - px(14), table.height)
+        ball = rect.below(table.bottom + px(6))
     _draw_vectors(ink, ball, gram)
     _draw_eigenvalues(ink, bars, gram.eigenvalues)
     return _draw_table(ink, table, gram.matrix, chosen)
@@ -153,8 +159,11 @@ def _draw_vectors(ink: Ink, rect: Rect, gram: HandGram) -> None:
 
 def _verdict(gram: HandGram) -> str:
     if len(gram.vectors) == 3:
-        flat = " They all lie in one plane, and an eigenvalue is 0." * bool(gram.eigenvalues[-1] == 0)
-        return f"Three vectors fit, so these numbers could come from a kernel.{flat}"
-    too_large = (gram.matrix**2 > np.outer(*[gram.matrix.diagonal()] * 2) + _ROUNDING).any()
+        text = "Three vectors fit, so these numbers could come from a kernel."
+        if gram.eigenvalues[-1] == 0:
+            text += " They all lie in one plane, and an eigenvalue is 0."
+        return text
+    squared_lengths = gram.matrix.diagonal()
+    too_large = (gram.matrix**2 > np.outer(squared_lengths, squared_lengths) + _ROUNDING).any()
     why = "a dot product cannot exceed the product of the lengths" if too_large else "the rings do not meet"
     return f"No vectors fit: {why}. An eigenvalue is negative, so no kernel gives these numbers."

@@ -101,7 +101,7 @@ def sorted_sample(scene: Scene, size: int = SAMPLE) -> Array:
 
 
 def spectrum_of(fitted: SceneFit, size: int = SAMPLE) -> Spectrum:
-    """Of the rows of `sorted_sample`."""
+    """The Gram matrix of the rows of `sorted_sample`, with its eigenvalues and eigenvectors."""
     if not len(fitted.scene.data.train):
         raise Unavailable("The Gram matrix compares every two training points, and there are none. Add some.")
     return spectrum(data_kernel(fitted), fitted.scene.inputs[sorted_sample(fitted.scene, size)])
@@ -144,13 +144,13 @@ def compute(request: Request) -> Iterator[GramFigure | HandGram]:
 
 
 def _subject(fitted: SceneFit) -> object:
-    """The model's parameters are not part of it."""
+    """All that the matrix and its verdict depend on. The model's parameters are not part of it."""
     scene = fitted.scene
     return scene.data, scene.full_kernel, scene.scaled, scene.task, _found_invalid(fitted)
 
 
 def _found_invalid(fitted: SceneFit) -> bool:
-    """By the solver, which looks at all the points."""
+    """Whether the solver, which looks at all the points, found the kernel not to be valid."""
     return fitted.fit.has_model and not fitted.fit.valid_kernel
 
 
@@ -188,11 +188,8 @@ def _with_eigenfunction(request: Request, gram: GramFigure, wanted: int, fine: b
     index = int(usable[min(wanted, len(usable)) - 1])
     gram, scene = _with_vector(request, gram, index), request.fitted.scene
     assert gram.vector is not None
-    kernel, centres, coef = (
-        data_kernel(request.fitted),
-        scene.inputs[gram.rows],
-        gram.vector / gram.spectrum.values[index],
-    )
+    kernel, centres = data_kernel(request.fitted), scene.inputs[gram.rows]
+    coef = gram.vector / gram.spectrum.values[index]
     if gram.box:
         reach = float(np.abs(gram.vector).max())
         return replace(gram, field=kernel_field(kernel, scene.scaler, centres, coef, gram.box, fine, reach))

@@ -1,5 +1,6 @@
 """The Gram matrix as a heat map, each cell linked to its two points."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -78,12 +79,12 @@ def _draw_three(context: PaintContext, rect: Rect, panels: list[tuple[str, Array
     ink, px = context.ink, context.theme.px
     rect, gap = rect.adjusted(px(MARGIN), 0, -px(MARGIN), -px(CAPTION + 2)), px(12)
     columns = 3 if rect.width > 1.3 * rect.height else 2
-    rows = -(-3 // columns)
+    rows = math.ceil(3 / columns)
+    places = [(0, 0, 3), (0, 1, 3), (0, 2, 3)] if columns == 3 else [(0, 0, 1), (1, 0, 2), (1, 1, 2)]
     side = max(8, round(min((rect.width - gap * (columns - 1)) / columns, rect.height / rows - px(CAPTION))))
     top = rect.centre_y - rows * (side + px(CAPTION)) / 2
-    for i, (caption, matrix) in enumerate(panels):
-        row, place, across = (0, i, 3) if columns == 3 else (0, 0, 1) if i == 0 else (1, i - 1, 2)
-        left = rect.centre_x + (place - across / 2) * (side + gap) + gap / 2
+    for (caption, matrix), (row, column, count_in_row) in zip(panels, places, strict=True):
+        left = rect.centre_x + (column - count_in_row / 2) * (side + gap) + gap / 2
         square = Rect(round(left), round(top + row * side + (row + 1) * px(CAPTION)), side, side)
         ink.text(square.centre_x, square.top - px(CAPTION / 2), caption, align="centre", room=side + gap - 2)
         _draw_cells(context, square, matrix, signed_codes(matrix, reach), reach)
@@ -117,7 +118,9 @@ def _draw_classes(context: PaintContext, square: Rect, targets: Array) -> None:
         if length > px(10):
             name = context.fitted.scene.data.classes[style]
             width = min(ink.width_of(name, 11), length - px(22)) if length > px(40) else 0
-            x, y = left + (length - width) / 2 - px(5) * bool(width), square.top - px(14)
+            x, y = left + (length - width) / 2, square.top - px(14)
+            if width:  # centre the marker and the name together
+                x -= px(5)
             draw_marker(ink, x, y, 4, style)
             draw_marker(ink, square.left - px(14), top + length / 2, 4, style)
             ink.text(x + px(9), y, name if width else "", size=11, room=width)

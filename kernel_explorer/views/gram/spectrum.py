@@ -1,5 +1,7 @@
 """The eigenvalues as bars; and an eigenvector on the points, or its eigenfunction around them."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from kernel_explorer.analysis.box import Box
@@ -23,25 +25,34 @@ from kernel_explorer.views.common.panels import (
 from kernel_explorer.views.gram.figure import GramFigure
 
 _BAR = 13  # the least width of a bar's column
-_MOST = 40
+_MOST_BARS = 40
 
 
-def draw_eigenvalues(context: PaintContext, rect: Rect, spectrum: Spectrum) -> tuple[tuple[Rect, int, float], ...]:
-    """Returns each bar's column, with its number and value. Rounding noise is shown as 0."""
+class EigenvalueBar(NamedTuple):
+    column: Rect
+    rank: int  # 1 for the largest
+    value: float
+
+
+def draw_eigenvalues(context: PaintContext, rect: Rect, spectrum: Spectrum) -> tuple[EigenvalueBar, ...]:
+    """As many bars as fit, with a gap before the most negative ones. Rounding noise is shown as 0."""
     ink, theme, count = context.ink, context.theme, len(spectrum.values)
     area = inside_axes(rect, theme, 6)
-    room = max(6, min(_MOST, int(area.width // theme.px(_BAR))))
+    room = max(6, min(_MOST_BARS, int(area.width // theme.px(_BAR))))
     ranks: list[int | None] = list(range(count))
     if count > room:
         tail = min(spectrum.negative, room // 4)
         ranks = [*range(room - tail - 1), None, *range(count - tail, count)]
     values = np.where(np.abs(spectrum.values) > spectrum.noise, spectrum.values, 0)
     low, high = min(0.0, float(values[-1])), max(0.0, float(values[0]))
-    air = (high - low or 1.0) * theme.px(20) / max(area.height - theme.px(40), theme.px(40))  # for the labels
-    plot = Plot(area, Box(-0.8, len(ranks) - 0.2, low - air * (1 if low else 0.3), high + air))
+    padding = (high - low or 1.0) * theme.px(20) / max(area.height - theme.px(40), theme.px(40))  # for labels
+    plot = Plot(area, Box(-0.8, len(ranks) - 0.2, low - padding * (1 if low else 0.3), high + padding))
     gap = ranks.index(None) if None in ranks else len(ranks) + 1
     marked = [(i, str(i + 1)) for i in range(min(gap - 1, len(ranks))) if i == 0 or i % 5 == 4 or count < 10]
-    marked += [(gap, "…")] * (None in ranks) + [(len(ranks) - 1, str(count))] * (gap < len(ranks) - 2)
+    if None in ranks:
+        marked.append((gap, "…"))
+    if gap < len(ranks) - 2:
+        marked.append((len(ranks) - 1, str(count)))
     draw_axes(ink, plot, "number, largest first", "eigenvalue λ", marked)
     zero, bars = plot.pixel(0, 0)[1], []
     ink.line(area.left, zero, area.right, zero, theme.faint)
@@ -49,9 +60,11 @@ def draw_eigenvalues(context: PaintContext, rect: Rect, spectrum: Spectrum) -> t
         if rank is not None:
             value = float(values[rank])
             bar = plot.rect_of(Box(place - 0.38, place + 0.38, min(0, value), max(0, value)))
-            bar = bar._replace(height=max(bar.height, 1.5 * bool(value)))
+            if value:  # however small, it must show
+                bar = bar._replace(height=max(bar.height, 1.5))
             ink.box(bar, theme.alarm if value < 0 else theme.accent)
-            bars.append((plot.rect_of(Box(place - 0.5, place + 0.5, *plot.box[2:])), rank + 1, value))
+            column = plot.rect_of(Box(place - 0.5, place + 0.5, plot.box.bottom, plot.box.top))
+            bars.append(EigenvalueBar(column, rank + 1, value))
     if high:
         ink.text(plot.pixel(-0.38, 0)[0], plot.pixel(0, high)[1] - theme.px(9), number(high), size=11)
     if low:
@@ -81,9 +94,10 @@ def _draw_plane(context: PaintContext, plot: Plot, gram: GramFigure, pixels: Arr
         draw_signed_key(ink, rect, signed_table(theme), gram.field.reach, gram.field.signed)
         return
     largest = min(20, max(6, 0.35 * (rect.width * rect.height / len(vector)) ** 0.5 / theme.scale))
+    negative, positive = neutral_tints(theme)
     with ink.clipped(rect):
         for (x, y), share in zip(pixels.tolist(), (vector / np.abs(vector).max()).tolist(), strict=True):
-            tint = neutral_tints(theme)[share >= 0]
+            tint = positive if share >= 0 else negative
             ink.circle(x, y, largest * abs(share) ** 0.5, colour(tint, 0.28), colour(tint, 0.7))
     x, y = max(rect.left, rect.centre_x - theme.px(118)), rect.bottom + theme.px(CAPTION / 2 + 2)
     for text, tint in zip(("cᵢ < 0", "cᵢ > 0"), neutral_tints(theme), strict=True):
@@ -96,7 +110,7 @@ def _draw_stems(context: PaintContext, area: Rect, gram: GramFigure, vector: Arr
     """Against the one feature, or else against the points' places in the matrix."""
     ink, theme, data = context.ink, context.theme, context.fitted.scene.data
     xs = data.items[gram.rows, 0] if data.dimension == 1 else np.arange(1.0, len(vector) + 1)
-    tips, feet = np.column_stack([xs, vector]), np.column_stack([xs, 0 * vector])
+    tips, feet = np.column_stack([xs, vector]), np.column_stack([xs, np.zeros(len(vector))])
     plot = Plot(area, Box.around(np.vstack([tips, feet]), 0.06))
     dated = data.dimension == 1 and context.fitted.scene.dated_axes[0], False
     across = data.features[0] if data.dimension == 1 else "the points, in the matrix's order"

@@ -11,10 +11,10 @@ from kernel_explorer.scene.view_edits import adjust
 from kernel_explorer.views.base import Listing, PaintContext, View
 from kernel_explorer.views.common.panels import panel_area
 from kernel_explorer.views.gestures import ARROWS, Drag, Editor, Hover, Pointer
-from kernel_explorer.views.gram.by_hand import STEP, HandGram, draw_hand_gram, with_entry
+from kernel_explorer.views.gram.by_hand import CELLS, STEP, HandGram, draw_hand_gram, with_entry
 from kernel_explorer.views.gram.figure import GramFigure, GramSettings, compute, depends_on
 from kernel_explorer.views.gram.matrix import HeatMap, draw_approximation, draw_matrix, draw_sum
-from kernel_explorer.views.gram.spectrum import draw_eigenvalues, draw_vector
+from kernel_explorer.views.gram.spectrum import EigenvalueBar, draw_eigenvalues, draw_vector
 
 _DRAG = 100  # pixels for a change of 1
 
@@ -27,7 +27,7 @@ class GramView(View[GramFigure | HandGram]):
     has_axes = False
     narrow_shape = 1.0
     heat_map: HeatMap | None = None
-    bars: tuple[tuple[Rect, int, float], ...] = ()  # each eigenvalue's column, number and value
+    bars: tuple[EigenvalueBar, ...] = ()
     cells: tuple[tuple[Rect, int], ...] = ()  # of the matrix that is edited by hand, each with its entry
     _chosen: int | None = None  # the entry that the keys change
 
@@ -35,10 +35,8 @@ class GramView(View[GramFigure | HandGram]):
         return panel_area(rect, theme, 125 if rect.width > theme.px(700) else 150)
 
     def shows_setting(self, name: str, scene: Scene) -> bool:
-        return name == "page" or (name, scene.view.get(GramSettings).page) in (
-            ("number", "eigenfunction"),
-            ("terms", "sum"),
-        )
+        page = scene.view.get(GramSettings).page
+        return {"page": True, "number": page == "eigenfunction", "terms": page == "sum"}.get(name, False)
 
     def forget(self) -> None:
         super().forget()
@@ -88,10 +86,12 @@ class GramView(View[GramFigure | HandGram]):
     def key_pressed(self, name: str, editor: Editor) -> bool:
         """Up and Down choose an entry, and Left and Right change it."""
         arrow = ARROWS.get(name.removeprefix("Shift+"))
-        if arrow and self.cells:
-            index = self._chosen = 3 if self._chosen is None else (self._chosen + arrow[1]) % 6
-            _set_entry(editor, index, editor.scene.view.get(GramSettings).entries[index] + arrow[0] * STEP)
-        return bool(arrow and self.cells)
+        if not (arrow and self.cells):
+            return False
+        right, down = arrow
+        index = self._chosen = CELLS.index((0, 1)) if self._chosen is None else (self._chosen + down) % len(CELLS)
+        _set_entry(editor, index, editor.scene.view.get(GramSettings).entries[index] + right * STEP)
+        return True
 
     def blur(self) -> None:
         self._chosen = None
@@ -116,7 +116,8 @@ def _verdict(context: PaintContext, gram: GramFigure) -> tuple[str, str]:
         return gram.verdict, theme.alarm
     if gram.sums is None:
         return context.ink.caption(gram.verdict), theme.good
-    gap = float(np.abs(gram.sums[1] - gram.spectrum.matrix).max())
+    _, latest_sum = gram.sums
+    gap = float(np.abs(latest_sum - gram.spectrum.matrix).max())
     if gap <= gram.spectrum.noise:
         return "The sum is the kernel, to rounding error.", theme.good
     return f"The sum differs from the kernel by at most {number(gap, 2)}.", theme.muted
@@ -127,13 +128,16 @@ def _words(context: PaintContext, gram: GramFigure) -> list[str]:
     if gram.page == "matrix" and gram.exact is not None:
         return ["The Gram matrix, approximate and exact", "Each cell is a pair of points, x and z."]
     if gram.page == "matrix":
-        by_target = bool(data.labelled and (data.classes or not data.dimension))
-        keys = [data.target] * by_target + list(data.features[: min(1, data.dimension)])
-        order = f"Rows and columns are sorted by {', then by '.join(keys)}." * bool(keys)
+        keys = []
+        if data.labelled and (data.classes or not data.dimension):
+            keys.append(data.target)
+        if data.dimension:
+            keys.append(data.features[0])
+        order = f"Rows and columns are sorted by {', then by '.join(keys)}." if keys else ""
         return ["The Gram matrix", "Each cell is k for two points: all that the model ever sees of them.", order]
     if gram.page == "sum" and gram.index is not None:
         value = spectrum.values[gram.index]
-        latest = f"Term {gram.index + 1} has λ = {number(value * (abs(value) > spectrum.noise))}."
+        latest = f"Term {gram.index + 1} has λ = {number(value if abs(value) > spectrum.noise else 0)}."
         return [f"Mercer's sum: {gram.index + 1} of {count} terms", "Each cell is a pair of points, x and z.", latest]
     if gram.page == "eigenfunction" and gram.index is not None:
         last = context.scene.view.get(GramSettings).number > gram.index + 1
@@ -150,8 +154,8 @@ def _words(context: PaintContext, gram: GramFigure) -> list[str]:
         ]
     if gram.page == "mercer":
         rule = "A true kernel has cᵀKc ≥ 0 for all weights c, which is to say no negative eigenvalue."
-        advised = context.advises and data.dimension > 0
-        return ["No negative eigenvalue", rule, "Try the sigmoid kernel to see one fail." * advised]
+        advice = "Try the sigmoid kernel to see one fail." if context.advises and data.dimension > 0 else ""
+        return ["No negative eigenvalue", rule, advice]
     if spectrum.negative:
         return ["Eigenvalues", f"Of {count}, {spectrum.positive} are positive and {spectrum.negative} negative."]
     spanned = "the number of directions that the points span in feature space"

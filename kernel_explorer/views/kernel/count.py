@@ -8,7 +8,7 @@ import numpy as np
 
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.profiles import polynomial_features
-from kernel_explorer.drawing.ink import DASHED
+from kernel_explorer.drawing.ink import DASHED, Stroke
 from kernel_explorer.drawing.plot import Plot, draw_axes, inside_axes, log_ticks, ticks
 from kernel_explorer.drawing.words import draw_heading, draw_line_key, draw_tag, draw_verdict
 from kernel_explorer.engine.frame import Request
@@ -64,14 +64,14 @@ def draw_counts(context: PaintContext, figure: Counts) -> None:
     )
     work = figure.points * figure.dimension
     mine, kernel = f"monomials at p = {figure.dimension}, as in this data", f"the kernel: n × p = {work:,}"
-    rect = draw_line_key(ink, rect, [(mine, theme.accent, 2.4, None), (kernel, theme.good, 1.6, DASHED)])
+    rect = draw_line_key(ink, rect, [(mine, Stroke(theme.accent, 2.4)), (kernel, Stroke(theme.good, 1.6, DASHED))])
     if figure.degree and work:
         saving = own[figure.degree - 1] / work
         rect = draw_verdict(ink, rect, _verdict(saving), theme.good if saving >= _WORTH_SAYING else theme.muted)
     area, last = inside_axes(rect, theme, 8), len(own)
     top = max(10.5, 1.15 * math.log10(own[-1]))
     plot = Plot(area, Box(0.6, last + 0.4, 0, top))
-    degrees = [tick for tick in ticks(1, last, area.width, theme.px(36)) if float(tick[0]).is_integer()]
+    degrees = [(d, text) for d, text in ticks(1, last, area.width, theme.px(36)) if float(d).is_integer()]
     powers = [(p, text if p < 4 else f"1e{p}") for p, text in log_ticks(0, top, area.height, theme.px(36))]
     draw_axes(ink, plot, "degree d", "products per point", degrees, powers)
     with ink.clipped(area):

@@ -9,6 +9,7 @@ from kernel_explorer.analysis.field import Field, kernel_field
 from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.bars import Bar, bars_that_fit, draw_bars
 from kernel_explorer.drawing.handles import draw_handle
+from kernel_explorer.drawing.ink import Stroke
 from kernel_explorer.drawing.plot import Plot
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.words import draw_heading, draw_line_key
@@ -102,7 +103,8 @@ def draw_fields(view: View, context: PaintContext, fields: Fields) -> tuple[Plot
             ink.hint("Drag x around."),
         ]
     rect = draw_heading(ink, context.rect, *words, share=0.12)
-    plots = panel_plots(rect, theme, fields.panels[0][1].box, context.scene.view.aspect, count, fields.stacked)
+    _, first = fields.panels[0]
+    plots = panel_plots(rect, theme, first.box, context.scene.view.aspect, count, fields.stacked)
     looks, table = marks(scene, None), signed_table(theme)
     for plot, (kernel, field) in zip(plots, fields.panels, strict=True):
         with ink.clipped(plot.rect):
@@ -120,8 +122,11 @@ def draw_fields(view: View, context: PaintContext, fields: Fields) -> tuple[Plot
 def draw_ranking(context: PaintContext, ranking: Ranking) -> list[tuple[Rect, int]]:
     ink, theme, scene = context.ink, context.theme, context.fitted.scene
     own = number(ranking.values[np.argmax(ranking.rows == ranking.row)])
-    name, text = item_label(scene.data, ranking.row), scene.data.kind == "text"
-    title, subject = f"What is most like {f'point {ranking.row}' if text else name}?", f"x is “{name[:90]}”." * text
+    name = item_label(scene.data, ranking.row)
+    if scene.data.kind == "text":
+        title, subject = f"What is most like point {ranking.row}?", f"x is “{name[:90]}”."
+    else:
+        title, subject = f"What is most like {name}?", ""
     rect = draw_heading(
         ink,
         context.rect,
@@ -131,7 +136,7 @@ def draw_ranking(context: PaintContext, ranking: Ranking) -> list[tuple[Rect, in
         ink.hint("Select any point to make it x."),
         share=0.14,
     )
-    rect = draw_line_key(ink, rect, [(f"k = {ranking.kernel.formula()}", theme.accent, 6, None)])
+    rect = draw_line_key(ink, rect, [(f"k = {ranking.kernel.formula()}", Stroke(theme.accent, 6))])
     others = np.flatnonzero((ranking.rows != ranking.row) | (len(ranking.rows) == 1))
     shown, styles = others[: max(1, min(_MOST_BARS, bars_that_fit(rect, theme)))], marks(scene, None).styles
     bars = [
@@ -139,9 +144,8 @@ def draw_ranking(context: PaintContext, ranking: Ranking) -> list[tuple[Rect, in
             item_label(scene.data, row),
             value,
             theme.alarm if value < 0 else theme.accent,
-            "",
-            styles[row],
-            int(scene.data.ids[row]),
+            style=styles[row],
+            point=int(scene.data.ids[row]),
         )
         for row, value in zip(ranking.rows[shown].tolist(), ranking.values[shown].tolist(), strict=True)
     ]

@@ -8,9 +8,9 @@ import numpy as np
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.profiles import along_line, round_circle, sigma
 from kernel_explorer.arrays import Array
-from kernel_explorer.drawing.ink import DASHED, DOTTED, Dash
+from kernel_explorer.drawing.ink import DASHED, DOTTED, Stroke
 from kernel_explorer.drawing.plot import Plot, draw_axes, inside_axes
-from kernel_explorer.drawing.theme import Colour, colour
+from kernel_explorer.drawing.theme import colour
 from kernel_explorer.drawing.words import draw_heading, draw_line_key, draw_tag
 from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.formatting import number
@@ -75,12 +75,15 @@ def compute(request: Request) -> Iterator[Profile]:
         raise Unavailable("The kernel is not a finite number here. Lower γ or the degree.")
     if settings.degrees and computes(kernel, Polynomial):
         values, family = _relative(values), [_relative(traced(replace(kernel, degree=degree))) for degree in DEGREES]
-    pieces = (
-        kernel.parts if isinstance(kernel, Sum | Product) else (kernel.kernel,) if isinstance(kernel, Scaled) else ()
-    )
-    yield Profile(
-        kernel, None if angle else settings.centre, xs, values, [(p, traced(p)) for p in pieces], family, width
-    )
+    pieces = [(piece, traced(piece)) for piece in _pieces(kernel)]
+    yield Profile(kernel, None if angle else settings.centre, xs, values, pieces, family, width)
+
+
+def _pieces(kernel: Kernel) -> tuple[Kernel, ...]:
+    """The kernels that this one adds, multiplies or scales."""
+    if isinstance(kernel, Sum | Product):
+        return kernel.parts
+    return (kernel.kernel,) if isinstance(kernel, Scaled) else ()
 
 
 def _relative(values: Array) -> Array:
@@ -100,10 +103,10 @@ def draw_profile(context: PaintContext, profile: Profile) -> None:
     ink, theme = context.ink, context.theme
     rect = draw_heading(ink, context.rect, *_words(profile), share=0.14)
     tints = [theme.classes[(1 + i) % len(theme.classes)] for i in range(len(profile.parts))]
-    key: list[tuple[str, Colour, float, Dash]] = [(f"k = {profile.kernel.formula()}", theme.accent, 2.4, None)]
-    key += [(part.formula(), tint, 1.4, DASHED) for (part, _), tint in zip(profile.parts, tints, strict=True)]
+    key = [(f"k = {profile.kernel.formula()}", Stroke(theme.accent, 2.4))]
+    key += [(part.formula(), Stroke(tint, 1.4, DASHED)) for (part, _), tint in zip(profile.parts, tints, strict=True)]
     if profile.degrees:
-        key.append((f"degrees {DEGREES[0]} (faint) to {DEGREES[-1]}, each scaled to reach ±1", theme.muted, 1, None))
+        key.append((f"degrees {DEGREES[0]} (faint) to {DEGREES[-1]}, each scaled to reach ±1", Stroke(theme.muted, 1)))
     area = inside_axes(draw_line_key(ink, rect, key).adjusted(0, 0, -theme.px(8), 0), theme, 6)  # room for "180°"
     heights = np.concatenate([[0], profile.values, *profile.degrees, *(values for _, values in profile.parts)])
     heights = heights[np.abs(heights) < 1e100]
@@ -113,7 +116,8 @@ def draw_profile(context: PaintContext, profile: Profile) -> None:
     if profile.centre is None:
         draw_axes(ink, plot, "angle between x and z", up, _ANGLES)
     else:
-        draw_axes(ink, plot, "where z is" + ", in standardised units" * context.fitted.scene.scaled, up)
+        across = "where z is, in standardised units" if context.fitted.scene.scaled else "where z is"
+        draw_axes(ink, plot, across, up)
 
     def path(values: Array) -> list[Array]:
         return [plot.pixels(np.column_stack([profile.xs, values]))]
@@ -154,8 +158,8 @@ def _words(profile: Profile) -> list[str]:
             "At a distance of σ the similarity is down to 0.61.",
         ]
     if profile.centre is not None:
-        origin = "" if profile.centre else "At x = 0 every dot product is 0."
         flat = any(np.ptp(values) == 0 for values in (profile.values, *(values for _, values in profile.parts)))
-        return ["Similarity against distance", "x stays put while z slides along the first axis.", origin * flat]
+        why_flat = "At x = 0 every dot product is 0." if flat and profile.centre == 0 else ""
+        return ["Similarity against distance", "x stays put while z slides along the first axis.", why_flat]
     cosine = "For the linear kernel that gives the cosine." if kernel == Linear() else ""
     return ["Similarity against angle", "x and z have length 1, and z turns away from x.", cosine]

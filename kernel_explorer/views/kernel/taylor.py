@@ -8,7 +8,7 @@ import numpy as np
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.profiles import along_line, taylor_sums
 from kernel_explorer.arrays import Array
-from kernel_explorer.drawing.ink import DASHED
+from kernel_explorer.drawing.ink import DASHED, Stroke
 from kernel_explorer.drawing.plot import Plot, draw_axes, inside_axes
 from kernel_explorer.drawing.theme import colour
 from kernel_explorer.drawing.words import draw_heading, draw_line_key
@@ -72,9 +72,8 @@ def draw_convergence(context: PaintContext, figure: Convergence) -> None:
         return [plot.pixels(np.column_stack([figure.zs, values])) for values in columns.T]
 
     so_far = "φ(<i>x</i>)·φ(<i>z</i>) so far (faint: with fewer terms)"
-    rect = draw_line_key(
-        ink, rect, [("k(<i>x</i>, <i>z</i>)", theme.ink, 1.4, DASHED), (so_far, theme.accent, 2.4, None)]
-    )
+    key = [("k(<i>x</i>, <i>z</i>)", Stroke(theme.ink, 1.4, DASHED)), (so_far, Stroke(theme.accent, 2.4))]
+    rect = draw_line_key(ink, rect, key)
     plot = Plot(inside_axes(rect, theme, 6), Box(figure.zs[0], figure.zs[-1], -0.2, 1.1))
     draw_axes(ink, plot, "z", "similarity")
     with ink.clipped(plot.rect):
@@ -82,7 +81,7 @@ def draw_convergence(context: PaintContext, figure: Convergence) -> None:
         ink.lines(paths(plot, figure.sums[:, -1:]), theme.accent, 2.4)
         ink.lines(paths(plot, figure.exact[:, None]), theme.ink, 1.4, DASHED)
     if lower:
-        lower = draw_line_key(ink, lower, [(f"{_FEATURE}, n = {terms - 1}", theme.good, 2, None)])
+        lower = draw_line_key(ink, lower, [(f"{_FEATURE}, n = {terms - 1}", Stroke(theme.good, 2))])
         area = inside_axes(lower, theme, 6)
         area = area.below(max(area.top, plot.rect.top))
         plot = Plot(area, Box(figure.zs[0], figure.zs[-1], -0.75, 1.1))

@@ -29,6 +29,8 @@ from kernel_explorer.views.common.marks import marks
 from kernel_explorer.views.common.panels import draw_panel_frame
 from kernel_explorer.views.kernel.settings import KernelSettings
 
+Relation = Literal["equal", "truncated", "defined"]
+
 
 @dataclass(frozen=True, eq=False)
 class Trick:
@@ -40,7 +42,7 @@ class Trick:
     dot: float
     kernel: Kernel
     value: float  # k(x, z), which never sees the features unless the map is all there is
-    relation: Literal["equal", "truncated", "defined"]  # what φ is to the kernel
+    relation: Relation  # what φ is to the kernel
     agrees: bool  # to rounding
 
 
@@ -67,13 +69,17 @@ def two_points(fitted: SceneFit, view: ViewState) -> Trick:
     if not math.isfinite(size + value):
         raise Unavailable("The features are not finite numbers at these two points. Lower γ or the degree.")
     dot, names = math.fsum(products), written.feature_names(coordinate_names(scene.data.dimension))
-    truncated = isinstance(written, Mapped) and isinstance(written.map, Taylor) and computes(kernel, RBF)
-    defined = isinstance(kernel, Mapped) and kernel.kernel == Linear()
     agrees = abs(dot - value) <= 1e-12 * size
-    return Trick(
-        rows, points, names, features, products, dot, kernel, value,
-        "truncated" if truncated else "defined" if defined else "equal", agrees,
-    )  # fmt: skip
+    return Trick(rows, points, names, features, products, dot, kernel, value, _relation(written, kernel), agrees)
+
+
+def _relation(written: Kernel, kernel: Kernel) -> Relation:
+    """Whether the features that are written out are the first few of the kernel's, define it, or just equal it."""
+    if isinstance(written, Mapped) and isinstance(written.map, Taylor) and computes(kernel, RBF):
+        return "truncated"
+    if isinstance(kernel, Mapped) and kernel.kernel == Linear():
+        return "defined"
+    return "equal"
 
 
 def compute(request: Request) -> Iterator[Trick]:
@@ -135,7 +141,10 @@ def _draw_choice(view: View, context: PaintContext, rect: Rect, trick: Trick) ->
 
 
 def _coordinates(point: Array) -> str:
-    return f"({', '.join([*map(number, point[:4]), *'…' * (len(point) > 4)])})"
+    shown = [number(value) for value in point[:4]]
+    if len(point) > 4:
+        shown.append("…")
+    return f"({', '.join(shown)})"
 
 
 def _verdict(trick: Trick) -> str:

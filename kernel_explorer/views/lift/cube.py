@@ -23,7 +23,10 @@ def draw_floor(ink: Ink, camera: Camera, names: tuple[str, str]) -> None:
         dx, dy = (camera.pixels(np.eye(3)[axis]) - camera.pixels(np.zeros(3))).tolist()
         if np.hypot(dx, dy) > theme.px(50):
             text = f"{name} →" if dx >= 0 else f"← {name}"
-            with ink.painter.turned(x, y, np.degrees(np.arctan2(dy, dx)) + 180 * (dx < 0)):
+            angle = np.degrees(np.arctan2(dy, dx))
+            if dx < 0:  # or the name would be upside down
+                angle += 180
+            with ink.painter.turned(x, y, angle):
                 ink.text(0, theme.px(11), text, theme.muted, 11, "centre", room=np.hypot(dx, dy))
 
 
@@ -49,6 +52,7 @@ def draw_tiles(ink: Ink, camera: Camera, tiles: Array, colours: Array, opacity: 
     """Tiles as `trimmed` gives them, the farthest first."""
     order = np.argsort(camera.nearness(tiles.mean(axis=1) * (1, 1, 0)))
     pixels = camera.pixels(tiles[order])
-    steps = 1 + (pixels[:, 1::2] == pixels[:, [2, 4, 6, 0]]).all(axis=(1, 2))  # an untrimmed tile has each corner twice
+    untrimmed = (pixels[:, 1::2] == pixels[:, [2, 4, 6, 0]]).all(axis=(1, 2))  # such a tile has each corner twice
+    steps = np.where(untrimmed, 2, 1)
     outlines = (corners[::step] for corners, step in zip(pixels.tolist(), steps.tolist(), strict=True))
     ink.painter.tiles(outlines, packed(colours[order], opacity).tolist())

@@ -32,7 +32,7 @@ FEATURES: list[tuple[str, FeatureMap]] = [
     ("x₁³", FormulaMap("x1^3")),
     ("x₂²", AddSquare(axis=2)),
 ]
-_TILES = {False: 14, True: 36}  # along each side of the sheet: in a drag, and at rest
+_DRAG_TILES, _FINE_TILES = 14, 36  # along each side of the sheet
 SHEET_BASE = 0.2  # the share of the cube's height that is left free above the floor
 
 
@@ -119,7 +119,7 @@ def compute(request: Request) -> Iterator[Lift]:
 
 def _lifted(request: Request, pair: Pair, by_feature: bool, fine: bool) -> Lift:
     scene, fit = pair.fitted.scene, pair.fitted.fit
-    positions, cells = scene.data.items[pair.rows], _TILES[fine]
+    positions, cells = scene.data.items[pair.rows], _FINE_TILES if fine else _DRAG_TILES
     left, right, bottom, top = request.view.limits
     floor = Box.around(np.vstack([positions, (left, bottom), (right, top)]), 0)
     every = max(1, grid_size(fit, cells * 6, cells * 6, fine)[0] // cells) if fit.has_model else 1
@@ -127,7 +127,9 @@ def _lifted(request: Request, pair: Pair, by_feature: bool, fine: bool) -> Lift:
     across, up = scene.scaler.axis(xs, 0), scene.scaler.axis(ys, 1)
     values = fit.surface(across, up) if fit.has_model else None
     nodes = np.stack(np.meshgrid(xs[::every], ys[::every]), axis=-1)
-    levels = [] if values is None or fit.task == "regression" else [fit.threshold] + [-1.0, 1.0] * fit.model.has_margins
+    levels = []
+    if values is not None and fit.task != "regression":
+        levels = [fit.threshold, -1.0, 1.0] if fit.model.has_margins else [fit.threshold]
     if by_feature:
         raised, sheet = heights(scene)[pair.rows], heights(scene, nodes.reshape(-1, 2)).reshape(nodes.shape[:2])
     else:

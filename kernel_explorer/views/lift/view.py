@@ -9,11 +9,11 @@ from kernel_explorer.analysis.field import signed_codes
 from kernel_explorer.analysis.solid import Camera
 from kernel_explorer.analysis.surface import value_span
 from kernel_explorer.arrays import Array
-from kernel_explorer.drawing.ink import DASHED, DOTTED
+from kernel_explorer.drawing.ink import DOTTED
 from kernel_explorer.drawing.legend import LEGEND_HEIGHT
 from kernel_explorer.drawing.markers import Marks, draw_halos, draw_points, marker_radius
 from kernel_explorer.drawing.rect import Rect
-from kernel_explorer.drawing.surface import sign_tints
+from kernel_explorer.drawing.surface import level_stroke, sign_tints
 from kernel_explorer.drawing.theme import colour, greys, ramp, rgb
 from kernel_explorer.drawing.words import MARGIN, draw_heading, draw_notice
 from kernel_explorer.formatting import counted, number
@@ -125,9 +125,8 @@ class LiftView(View[Lift]):
             _draw_shadows(context, camera, lift, looks, area)
         if fallen:
             _draw_cuts(context, camera, lift, 1 - fallen)
-        self._draw_in_depth(
-            context, camera, lift, looks if cut else replace(looks, roles=0 * looks.roles), area, risen, cut
-        )
+        shown = looks if cut else replace(looks, roles=np.zeros_like(looks.roles))  # the rings come with the plane
+        self._draw_in_depth(context, camera, lift, shown, area, risen, cut)
         draw_pair_legend(context, area, lift.pair, looks, regions=False)
         if not fit.has_model:
             draw_notice(ink, area, context.worded(fit.message), at_top=False, quiet=True)
@@ -155,7 +154,9 @@ class LiftView(View[Lift]):
         near_tiles, near = np.ones(len(tiles), bool), np.ones(len(order), bool)
         if lift.plane and cut:
             near_tiles, near = (camera.in_front(each, *lift.plane) for each in (tiles.mean(axis=1), points[order]))
-        opacity = risen * (0.3 if lift.feature else 0.6) * ("surface" in context.scene.view.layers)
+        opacity = 0.0
+        if "surface" in context.scene.view.layers:
+            opacity = risen * (0.3 if lift.feature else 0.6)
         draw_tiles(ink, camera, tiles[~near_tiles], colours[~near_tiles], opacity)
         draw_points(ink, pixels[order[~near]], looks.take(order[~near]), radius, context.rect)
         with ink.clipped(context.rect, cut):
@@ -196,16 +197,15 @@ def _tile_colours(context: PaintContext, lift: Lift, tinted: float) -> Array:
         wanted = ramp()[np.clip((values - low) / (high - low) * 254, 0, 254).astype(int)]
     else:
         share = np.tanh(2 * values / (1.0 if fit.model.has_margins else max(np.abs(fit.values).max(), 1e-150)))
-        wanted = signed_table(theme, sign_tints(theme, fit), 0.7)[
-            signed_codes(0.4 * np.sign(share) + 0.6 * share, 1), :3
-        ]
+        table = signed_table(theme, sign_tints(theme, fit), 0.7)
+        wanted = table[signed_codes(0.4 * np.sign(share) + 0.6 * share, 1), :3]
     return greys(wanted) if theme.grey else grey + tinted * (wanted - grey)
 
 
 def _draw_shadows(context: PaintContext, camera: Camera, lift: Lift, looks: Marks, area: Rect) -> None:
     """The points where they came from."""
     rows = np.arange(0, len(lift.points), 1 + len(lift.points) // _MOST_SHADOWS)
-    plain = replace(looks, roles=0 * looks.roles, wrong=looks.wrong & False).take(rows)
+    plain = replace(looks, roles=np.zeros_like(looks.roles), wrong=np.zeros_like(looks.wrong)).take(rows)
     with context.ink.clipped(context.rect, 0.55):
         draw_points(context.ink, camera.pixels(lift.points[rows] * _FLAT), plain, 2.0, area)
 
@@ -214,33 +214,34 @@ def _draw_cuts(context: PaintContext, camera: Camera, lift: Lift, raised: float)
     """The boundary and the margins, at this share of their height. Only the boundary falls to the floor."""
     theme, layers = context.theme, context.scene.view.layers
     for level, lines in lift.cuts.items():
-        margin = level != lift.pair.fitted.fit.threshold
-        if ("margins" in layers and raised == 1) if margin else "boundary" in layers:
+        is_boundary = level == lift.pair.fitted.fit.threshold
+        shown = "boundary" in layers if is_boundary else ("margins" in layers and raised == 1)
+        if shown:
             pieces = [piece * (1, 1, raised) for line in lines for piece in (_inside(line) if raised else [line])]
-            style = (colour(theme.ink, 0.6), 1, DASHED) if margin else (theme.ink, 2, None)
-            context.ink.lines(map(camera.pixels, pieces), *style)
+            context.ink.lines(map(camera.pixels, pieces), *level_stroke(theme, is_boundary, margin_opacity=0.6))
 
 
 def _inside(line: Array) -> list[Array]:
     """The stretches of a line that are on the part of the sheet that is drawn."""
     within = (line[:, 2] >= SHEET_BASE - 1e-9) & (line[:, 2] <= 1 + 1e-9)
     breaks = np.flatnonzero(np.diff(within)) + 1
-    return np.split(line, breaks)[int(not within[0]) :: 2]
+    stretches = np.split(line, breaks)  # inside and outside by turns
+    return stretches[::2] if within[0] else stretches[1::2]
 
 
 def _words(lift: Lift) -> list[str]:
     fit, pair = lift.pair.fitted.fit, f" ({lift.pair.name})" if lift.pair.name else ""
-    no_cut = "Here w = 0, so f is the same everywhere, and there is no boundary." * bool(fit.flat[0])
+    no_cut = "Here w = 0, so f is the same everywhere, and there is no boundary." if fit.flat[0] else ""
     if lift.feature:
         cut = "A flat plane cuts the lifted sheet, and the cut falls to the floor as the boundary."
-        units = ", after standardising" * lift.pair.fitted.scene.scaled
+        units = ", after standardising" if lift.pair.fitted.scene.scaled else ""
         return [
             f"Height: {lift.feature}{units}{pair}",
             cut if lift.plane else no_cut or "The added feature lifts each point.",
         ]
     if fit.task == "regression":
         return ["Height: f, the model's value", "Each point floats at its own target value."]
-    margins = " Dashed: f = ±1." if fit.model.has_margins and not no_cut else ""
+    margins = "Dashed: f = ±1." if fit.model.has_margins and not no_cut else ""
     cut = f"The level plane f = {number(fit.threshold)} cuts this landscape,"
     cut += " and the cut falls to the floor as the boundary."
-    return [f"Height: f, the model's value{pair}", no_cut or cut, margins.strip()]
+    return [f"Height: f, the model's value{pair}", no_cut or cut, margins]

@@ -30,7 +30,7 @@ class PlacedProbe:
 
 
 def on_canvas(scene: Scene, view: ViewState) -> bool:
-    """The page that adds up whole functions is about no one place."""
+    """Whether the canvas shows the probe. The page that adds up whole functions has no use for it."""
     return probe_shown(view) and (view.get(ProbeSettings).shown or not summing(scene, view))
 
 
@@ -41,7 +41,8 @@ def line_verdicts(scene: Scene, view: ViewState) -> tuple[int, ...]:
     place = scene.scaler(probe_item(scene, view.get(ProbeSettings))[0])[0]
     with np.errstate(all="ignore"):
         bands = [judged(scene, line) for line in view.get(LinesSettings).lines]
-        return tuple(int(scene.classes[int(place @ band.normal + band.offset > 0)]) for band in bands)
+        negative, positive = scene.classes.tolist()
+        return tuple(positive if place @ band.normal + band.offset > 0 else negative for band in bands)
 
 
 class ProbeOverlay(Overlay[PlacedProbe]):

@@ -60,9 +60,8 @@ def draw_reproduction(context: PaintContext, found: Reproduction) -> None:
         ink, context.rect, verdict if found.agrees else parted, theme.good if found.agrees else theme.muted
     )
     words = f"{name} and the bump k(u,·) at the probe, as coordinates. Multiply them in pairs, and add up."
-    rect = draw_heading(
-        ink, rect, "Functions are vectors", words, "g is f without b." * bool(found.intercept), share=0.18
-    )
+    note = "g is f without b." if found.intercept else ""
+    rect = draw_heading(ink, rect, "Functions are vectors", words, note, share=0.18)
     names = [*(f"axis {i}" for i in range(1, found.coordinates.shape[1])), "all others"]
     results = (
         (f"⟨<i>{name}</i>, <i>k</i>(<i>u</i>,·)⟩, their sum", found.dot),

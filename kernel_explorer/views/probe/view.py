@@ -139,14 +139,14 @@ class ProbeView(View[ProbeFigure]):
         rect = draw_heading(
             context.ink, context.rect, _answer(context, probe), *_explanation(context, probe), share=0.18
         )
-        tints, styles = sign_tints(theme, probe.pair.fitted.fit), marks(scene, None).styles
+        (negative, positive), styles = sign_tints(theme, probe.pair.fitted.fit), marks(scene, None).styles
         room = max(1, min(_MOST_BARS, bars_that_fit(rect, theme) - 3))
-        shown = min(room + (len(probe.terms) == room + 1), len(probe.terms))
+        shown = len(probe.terms) if len(probe.terms) <= room + 1 else room  # "1 more" would take as much room
         if probe.terms.any():
             shown = min(shown, int(np.count_nonzero(probe.terms)))
 
         def bar(label: str, value: float, total: bool = False) -> Bar:
-            return Bar(label, value, tints[int(value > 0)], total=total)
+            return Bar(label, value, positive if value > 0 else negative, total=total)
 
         bars = []
         for i in np.argsort(-probe.terms[:shown], kind="stable"):
@@ -154,7 +154,8 @@ class ProbeView(View[ProbeFigure]):
             detail = f"{number(probe.coef[i])} × {number(probe.similarities[i])}"
             label = item_label(scene.data, row)
             shared = _shared_stretch(label, probe.item[0]) if isinstance(scene.kernel, Subsequence) else (0, 0)
-            bars.append(Bar(label, term, tints[term > 0], detail, styles[row], int(scene.data.ids[row]), marked=shared))
+            point = int(scene.data.ids[row])
+            bars.append(replace(bar(label, term), detail=detail, style=styles[row], point=point, marked=shared))
         if shown < len(probe.terms):
             bars.append(bar(f"{len(probe.terms) - shown:,} more", math.fsum(probe.terms[shown:])))
         bars += [bar("b", probe.intercept), bar("sum", probe.value, True)]
@@ -178,7 +179,8 @@ class ProbeView(View[ProbeFigure]):
         looks, ids, positions = pair_marks(context, pair), scene.data.ids[pair.rows], scene.positions[pair.rows]
 
         def ringed(rows: Array) -> Marks:
-            return replace(looks, roles=np.isin(pair.rows, rows) * Role.FREE, wrong=looks.wrong & False)
+            roles = np.where(np.isin(pair.rows, rows), Role.FREE, Role.NONE)
+            return replace(looks, roles=roles, wrong=np.zeros_like(looks.wrong))
 
         table = signed_table(theme, sign_tints(theme, fit))
         with ink.clipped(one.rect):
@@ -210,13 +212,13 @@ def _shared_stretch(label: str, text: str) -> tuple[int, int]:
 def _answer(context: PaintContext, probe: Probe) -> str:
     fit, classes, text = probe.pair.fitted.fit, context.fitted.scene.data.classes, f"f(u) = {number(probe.value)}"
     if fit.task == "classification":
-        winner = classes[int(fit.classes[int(probe.value > fit.threshold)])]  # type: ignore[index]
-        text += f", against {number(fit.threshold)}," * bool(fit.threshold)
-        return (
-            f"{text}, a vote for {winner}"
-            if probe.pair.name
-            else f"{text} predicts {context.fitted.scene.data.target} {winner}"
-        )
+        negative, positive = np.asarray(fit.classes).tolist()
+        winner = classes[positive if probe.value > fit.threshold else negative]
+        if fit.threshold:
+            text += f", against {number(fit.threshold)},"
+        if probe.pair.name:
+            return f"{text}, a vote for {winner}"
+        return f"{text} predicts {context.fitted.scene.data.target} {winner}"
     return text if fit.task == "regression" else f"{text}, so u is {'inside' if probe.predicted > 0 else 'outside'}"
 
 
@@ -243,7 +245,7 @@ def _explanation(context: PaintContext, probe: Probe) -> list[str]:
     return [
         "The terms are too large to add up without rounding, so their sum comes from w." if lost else "",
         subject,
-        "Marked: a long stretch shared with u." * isinstance(scene.kernel, Subsequence),
+        "Marked: a long stretch shared with u." if isinstance(scene.kernel, Subsequence) else "",
         votes,
         "No point with a say resembles u at all, so b alone decides." if not probe.terms.any() else "",
         "Each point adds its weight β times its similarity k to u.",

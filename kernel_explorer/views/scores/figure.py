@@ -46,8 +46,8 @@ def _worded(score: Score, task: str) -> list[tuple[str, str]]:
     return [("accuracy" if task == "classification" else "inside", f"{1 - score.wrong / score.points:.1%}")]
 
 
-def _as_ranked(fitted: SceneFit, values: Array) -> Array:
-    """The points on a margin all have one f, and rounding must not put them in an order."""
+def _with_ties(fitted: SceneFit, values: Array) -> Array:
+    """Values that differ only by rounding are made equal: the points on a margin all have one f, and no order."""
     return without_near_ties(values, float(fitted.fit.resolution.max()), bool(fitted.fit.fades.all()))
 
 
@@ -59,10 +59,11 @@ def _roc_curves(fitted: SceneFit, rows: Array) -> dict[int, tuple[Array, float]]
         leads[:, positive] = np.minimum(leads[:, positive], values)
         leads[:, negative] = np.minimum(leads[:, negative], -values)
     curves = {}
-    for i in range(len(classes) == 2, len(classes)):
+    first = 1 if len(classes) == 2 else 0
+    for i in range(first, len(classes)):
         members = fitted.scene.data.targets[rows] == classes[i]
         if 0 < members.sum() < len(rows):
-            curves[int(classes[i])] = roc(members, _as_ranked(fitted, leads[:, i]))
+            curves[int(classes[i])] = roc(members, _with_ties(fitted, leads[:, i]))
     return curves
 
 
@@ -78,7 +79,7 @@ def compute(request: Request) -> Iterator[Scores]:
         return
     matrix, curves = confusion(data.targets[rows], fitted.predicted[rows], len(data.classes)), _roc_curves(fitted, rows)
     thresholds = (
-        roc_thresholds(_as_ranked(fitted, fitted.values[rows, 0])) if curves and len(fitted.fit.pairs) == 1 else None
+        roc_thresholds(_with_ties(fitted, fitted.values[rows, 0])) if curves and len(fitted.fit.pairs) == 1 else None
     )
     yield Scores(headlines, part, rows, matrix, curves, rates(fitted, rows), thresholds)
 

@@ -36,7 +36,7 @@ class Shuffled:
 
 
 def shuffled(fitted: SceneFit, view: ViewState, quick: bool = False) -> Shuffled:
-    """Of the chosen pair of classes. The model plays no part."""
+    """The permutation test of the chosen pair of classes. The model plays no part."""
     scene, data = fitted.scene, fitted.scene.data
     if scene.classes is None or len(scene.classes) < 2:
         raise Unavailable("The test compares two classes. Choose a classifier, and give it points of two classes.")
@@ -74,9 +74,9 @@ class TwoSamplesPage(View[Shuffled]):
     def draw(self, context: PaintContext, found: Shuffled) -> None:
         ink, theme, test = context.ink, context.theme, found.test
         first, second = (name[:20] for name in found.names)
-        sample = f"The test uses a sample of {test.tested:,} of the {found.points:,} points." * (
-            test.tested < found.points
-        )
+        sample = ""
+        if test.tested < found.points:
+            sample = f"The test uses a sample of {test.tested:,} of the {found.points:,} points."
         meaning = "MMD² is the squared distance between their means in feature space."
         rect = draw_verdict(ink, context.rect, *_verdict(theme, test))
         rect = draw_heading(ink, rect, f"Do classes {first} and {second} differ?", sample, meaning)

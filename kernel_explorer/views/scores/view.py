@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,12 +30,18 @@ _SHARES = (0.0, 0.1, 0.2, 0.25, 0.3, 0.4, 0.5)
 _AS_GIVEN = -1.0
 
 
+class DrawnRoc(NamedTuple):
+    plot: Plot
+    corners: Array  # of the curve
+    thresholds: Array  # the one that gives each corner
+
+
 class ScoresView(View[Scores]):
     listing = Listing("Scores", "Train and test scores.", "Ctrl+8", "Scores", "scores")
     compute = staticmethod(compute)
     settings = ScoresSettings
     narrow_shape = 1.45
-    roc: tuple[Plot, Array, Array] | None = None  # as last drawn, with the curve's corners and their thresholds
+    roc: DrawnRoc | None = None
 
     @staticmethod
     def depends_on(request: Request) -> object:
@@ -58,7 +65,8 @@ class ScoresView(View[Scores]):
         split = editor.scene.split
         drawn, given = split.fraction > 0, not split.fraction and bool(editor.scene.data.test.any())
         entries = [(f"{share:.0%}" if share else "none", share) for share in sorted({*_SHARES, split.fraction})]
-        entries += [("as given", _AS_GIVEN)] * given
+        if given:
+            entries.append(("as given", _AS_GIVEN))
         tip = "Hide this share of each class from the model, to test it on. Test points are drawn hollow."
         menu = Dropdown("split-share", "Test points", tip, pick, entries, _AS_GIVEN if given else split.fraction, 7)
         tip = "Another seed holds out other points."
@@ -71,7 +79,7 @@ class ScoresView(View[Scores]):
 
     def press(self, pointer: Pointer, editor: Editor) -> Drag | None:
         """The threshold goes to the corner of the ROC curve that is nearest to the pointer."""
-        if self.roc is None or not self.roc[0].rect.adjusted(-8, -8, 8, 8).contains(*pointer.at.tolist()):
+        if self.roc is None or not self.roc.plot.rect.adjusted(-8, -8, 8, 8).contains(*pointer.at.tolist()):
             return super().press(pointer, editor)
         plot, curve, thresholds = self.roc
 
@@ -83,13 +91,14 @@ class ScoresView(View[Scores]):
         return drag
 
     def hover(self, pointer: Pointer, editor: Editor) -> Hover:
-        return Hover(grab=True) if self.roc and self.roc[0].contains(pointer.at) else super().hover(pointer, editor)
+        return Hover(grab=True) if self.roc and self.roc.plot.contains(pointer.at) else super().hover(pointer, editor)
 
     def key_pressed(self, name: str, editor: Editor) -> bool:
         """Arrows move the threshold along the curve, a corner at a time."""
         if self.roc is None or name not in ARROWS:
             return False
-        thresholds, step = self.roc[2], ARROWS[name][0] - ARROWS[name][1]
+        thresholds = self.roc.thresholds
+        step = 1 if name in ("Right", "Up") else -1
         further = thresholds[step * (editor.scene.threshold - thresholds) > 0][::step]
         if len(further):
             editor.apply(lambda scene: set_threshold(scene, float(further[0])), merge="threshold")
@@ -122,7 +131,7 @@ class ScoresView(View[Scores]):
             plot = _draw_roc(context, second, scores)
             if plot and scores.curves and scores.thresholds is not None:
                 ((curve, _),) = scores.curves.values()
-                self.roc = plot, curve, scores.thresholds
+                self.roc = DrawnRoc(plot, curve, scores.thresholds)
                 _draw_threshold(context, plot, scores.confusion)
 
     def subject(self, context: PaintContext, scores: Scores | None) -> list[str]:
@@ -138,7 +147,7 @@ class ScoresView(View[Scores]):
         _heading(context, rect, "Prediction against truth")
         draw_axes(context.ink, plot, fitted.scene.data.target, "predicted")
         with context.ink.clipped(area):
-            ends = np.array([[span.left] * 2, [span.right] * 2])
+            ends = np.array([[span.left, span.left], [span.right, span.right]])
             context.ink.lines([plot.pixels(ends)], theme.muted, 1, DASHED)
             self.draw_points(context, area, plot.pixels(pairs), fitted.scene.data.ids, marks(fitted.scene, None))
 
@@ -179,11 +188,8 @@ def _draw_threshold(context: PaintContext, plot: Plot, matrix: Array) -> None:
     ink, theme, fit = context.ink, context.theme, context.fitted.fit
     positive = int(np.asarray(fit.classes)[1])
     others = matrix.sum() - matrix[positive].sum()
-    rates = (
-        (matrix[:, positive].sum() - matrix[positive, positive]) / others,
-        matrix[positive, positive] / matrix[positive].sum(),
-    )
-    x, y = plot.pixel(*rates)
+    false_positives = matrix[:, positive].sum() - matrix[positive, positive]
+    x, y = plot.pixel(false_positives / others, matrix[positive, positive] / matrix[positive].sum())
     ink.circle(x, y, 6.5, theme.paper, theme.accent, 2.2)
     ink.circle(x, y, 2, theme.accent)
     text = f"threshold {number(fit.threshold)}"
@@ -224,7 +230,9 @@ def _draw_confusion(context: PaintContext, rect: Rect, matrix: Array, part: str)
 
 def _draw_roc(context: PaintContext, rect: Rect, scores: Scores) -> Plot | None:
     ink, theme, classes = context.ink, context.theme, context.fitted.scene.data.classes
-    title = "ROC curve" + context.ink.hint(": drag the threshold along it") * (rect.width > theme.px(330))
+    title = "ROC curve"
+    if rect.width > theme.px(330):
+        title += ink.hint(": drag the threshold along it")
     _heading(context, rect, title if len(context.fitted.fit.pairs) == 1 else "ROC, each class against the rest")
     area = inside_axes(rect, theme, 30)
     area = area._replace(height=min(area.height, area.width))
@@ -240,10 +248,12 @@ def _draw_roc(context: PaintContext, rect: Rect, scores: Scores) -> Plot | None:
             [plot.pixels(curve)], theme.classes[style], 2, class_dash(theme, style) if len(scores.curves) > 1 else None
         )
         x, y = area.right - theme.px(12), area.bottom - theme.px(13) - i * step
-        if theme.grey and len(scores.curves) > 1:
+        draws_dash = theme.grey and len(scores.curves) > 1
+        if draws_dash:
             ink.line(x - theme.px(30), y, x - theme.px(7), y, theme.classes[style], 2, class_dash(theme, style))
         draw_marker(ink, x, y, 4, style)
-        x -= theme.px(24) * (theme.grey and len(scores.curves) > 1)
+        if draws_dash:
+            x -= theme.px(24)
         shown = min(under, 0.999) if under < 1 - 1e-12 else 1.0  # 1.000 would claim that no pair is out of order
         ink.text(x - theme.px(11), y, f"{classes[style][:18]}: area {shown:.3f}", None, 11, "right")
     return plot

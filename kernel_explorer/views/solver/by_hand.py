@@ -92,15 +92,19 @@ class HandDual:
     @property
     def b(self) -> float:
         """The b that puts the pushing points on their edges on average, and at the optimum exactly."""
-        problem, free = self.problem, self.alphas * (self.alphas < self.problem.C)
+        problem, free = self.problem, np.where(self.alphas < self.problem.C, self.alphas, 0)
         if not (problem.intercept and self.alphas.any()):
             return 0.0
         wanted = problem.signs - problem.points @ self.w  # the b that puts each point on its edge
         if free.any():
             return float(np.average(wanted, weights=free))
         above = (problem.signs > 0) == (self.alphas == 0)  # with every α at a bound, b lies between these and the rest
-        ends = [wanted[above].max()] if above.any() else []
-        return float(np.mean(ends + ([wanted[~above].min()] if not above.all() else [])))
+        ends = []
+        if above.any():
+            ends.append(wanted[above].max())
+        if not above.all():
+            ends.append(wanted[~above].min())
+        return float(np.mean(ends))
 
     @property
     def leads(self) -> Array:
@@ -111,29 +115,39 @@ class HandDual:
         problem, alphas = self.problem, self.alphas.copy()
         value = float(np.clip(value, 0, self.most))
         if problem.intercept:
-            rivals = problem.signs != problem.signs[index]
-            shares, change = alphas * rivals, value - alphas[index]
-            if change > 0 and not (shares := shares * (alphas < self.most)).any():
-                distances = np.hypot(*(problem.points - problem.points[index]).T)
-                shares = (
-                    np.eye(len(alphas))[np.where(rivals & (alphas < self.most), distances, np.inf).argmin()] * rivals
-                )
+            change = value - alphas[index]
+            shares = self._pushing_back(index, rising=change > 0)
             if not shares.any():
                 return alphas
             shares = shares / shares.sum()
             change = min(change, float(((self.most - alphas)[shares > 0] / shares[shares > 0]).min()))
             alphas, value = alphas + change * shares, alphas[index] + change
         alphas[index] = value
-        return np.where(
-            alphas > _ROUNDING * self.most, np.where(alphas > (1 - _ROUNDING) * self.most, self.most, alphas), 0
-        )
+        alphas[alphas <= _ROUNDING * self.most] = 0
+        alphas[alphas > (1 - _ROUNDING) * self.most] = self.most
+        return alphas
+
+    def _pushing_back(self, index: int, rising: bool) -> Array:
+        """The proportions in which the points of the other class follow this one's α, so that Σαy stays 0."""
+        problem = self.problem
+        rivals = problem.signs != problem.signs[index]
+        if not rising:
+            return np.where(rivals, self.alphas, 0)
+        can_rise = rivals & (self.alphas < self.most)
+        shares = np.where(can_rise, self.alphas, 0)
+        if not shares.any():  # none of them is pushing yet, so the nearest begins
+            distances = np.hypot(*(problem.points - problem.points[index]).T)
+            nearest = np.where(can_rise, distances, np.inf).argmin()
+            if rivals[nearest]:
+                shares[nearest] = 1
+        return shares
 
 
 def hand_primal(fitted: SceneFit, settings: SolverSettings) -> HandPrimal:
     problem = _problem(fitted)
     w = np.array(settings.w) if settings.w else np.array([1.0, 0.5]) * 4 / problem.extent
     foot = np.array(settings.foot) if settings.foot else problem.points.mean(axis=0)
-    return HandPrimal(problem, w, foot * problem.intercept)
+    return HandPrimal(problem, w, foot if problem.intercept else np.zeros(2))
 
 
 def hand_dual(fitted: SceneFit, settings: SolverSettings) -> HandDual:

@@ -33,7 +33,7 @@ def draw_alphas(ink: Ink, rect: Rect, figure: SolverStep) -> None:
     top = float(max(np.abs(beta).max(), least)) or 1.0
     scale = f"C = {number(C)}" if top >= C and fit.loss_weights is None else number(top)
     area = _chart(ink, rect, [(f"{'β' if signed else 'α'} of each point", theme.ink)], f"up to {scale}")
-    plot = Plot(area.adjusted(2, 2, -2, -1), Box(-0.5, len(beta) - 0.5, -top * signed, top))
+    plot = Plot(area.adjusted(2, 2, -2, -1), Box(-0.5, len(beta) - 0.5, -top if signed else 0, top))
     width = float(np.clip(0.7 * area.width / len(beta) / theme.scale, 1, 14))
     feet = plot.pixels(np.column_stack([np.argsort(order), np.zeros(len(beta))]))
     tips = plot.pixels(np.column_stack([np.argsort(order), beta if signed else np.abs(beta)]))
@@ -50,13 +50,12 @@ def draw_objectives(ink: Ink, rect: Rect, figure: SolverStep) -> Rect:
         words = [(f"{counted(int(trace.errors[step]), 'point')} wrong", theme.alarm)]
         return _draw_series(ink, rect, figure, words, "", [(trace.errors, theme.alarm)], None)
     unit, primal, dual = abs(trace.dual[-1]) or 1.0, trace.primal[step], trace.dual[step]
-    words, series, gap = (
-        [(f"dual {number(dual, 5)}", theme.accent)],
-        [(np.arcsinh(trace.dual / unit), theme.accent)],
-        "",
-    )
+    words = [(f"dual {number(dual, 5)}", theme.accent)]
+    series = [(np.arcsinh(trace.dual / unit), theme.accent)]
+    gap = ""
     if trace.problem.valid:
-        words.insert(0, (f"primal{' (upper)' * theme.grey} {number(primal, 5)}", theme.alarm))
+        name = "primal (upper)" if theme.grey else "primal"
+        words.insert(0, (f"{name} {number(primal, 5)}", theme.alarm))
         series.insert(0, (np.arcsinh(np.minimum(trace.primal / unit, 1e300)), theme.alarm))
         gap = f"gap {number(max(primal - dual, 0))}"
     goal = figure.goal.fitted.fit
@@ -78,8 +77,9 @@ def draw_step_axis(ink: Ink, rect: Rect, figure: SolverStep) -> None:
     theme, y, total = ink.theme, rect.centre_y, int(figure.trace.moves[-1])
     taken = ink.text(rect.right, y, f"{total:,}", theme.muted, 10, "right")
     ink.text(rect.left, y, "0", theme.muted, 10)
-    title, room = "steps" + " (log scale)" * (total > _LONG), rect.width - 2 * taken - theme.px(8)
-    texts = [f"{title} · dotted: the solution"] * (figure.goal.fitted.fit.status == "optimal") + [title]
+    title = "steps (log scale)" if total > _LONG else "steps"
+    room = rect.width - 2 * taken - theme.px(8)
+    texts = [f"{title} · dotted: the solution", title] if figure.goal.fitted.fit.status == "optimal" else [title]
     text = next((text for text in texts if ink.width_of(text, 10) < room), "log steps" if total > _LONG else title)
     ink.text(rect.centre_x, y, text, theme.muted, 10, "centre", room=max(room, 0))
 

@@ -32,7 +32,7 @@ _LONGEST_PUSH = 110
 def draw_dual(view: View, context: PaintContext, dual: HandDual, chosen: int | None) -> list[Rect]:
     """Returns each slider's track. `chosen` is the one that the keys move."""
     px, count = context.theme.px, len(dual.alphas)
-    balance = "The other class pushes back just as hard, so that Σαy = 0." * dual.problem.intercept
+    balance = "The other class pushes back just as hard, so that Σαy = 0." if dual.problem.intercept else ""
     rect = draw_heading(
         context.ink,
         context.rect,
@@ -42,10 +42,8 @@ def draw_dual(view: View, context: PaintContext, dual: HandDual, chosen: int | N
         share=0.1,
     )
     if rect.width > px(2.1 * _PANEL):
-        plane, panel = (
-            rect.adjusted(0, 0, -px(_PANEL), 0),
-            rect.adjusted(rect.width - px(_PANEL), px(20), -px(MARGIN), -px(10)),
-        )
+        plane = rect.adjusted(0, 0, -px(_PANEL), 0)
+        panel = rect.adjusted(rect.width - px(_PANEL), px(20), -px(MARGIN), -px(10))
     else:
         height = min(0.5 * rect.height, px(_METER + 24 * count))
         plane, panel = rect.adjusted(0, 0, 0, -height), rect.adjusted(px(MARGIN), rect.height - height, -px(MARGIN), 0)
@@ -67,7 +65,7 @@ def push(editor: Editor, dual: HandDual, ids: Array, index: int, value: float) -
 def keep_six(scene: Scene, fitted: SceneFit) -> Scene:
     """Of each class, the three training points nearest to the boundary, support vectors first."""
     data = fitted.scene.data
-    distances = np.abs(fitted.values).sum(axis=1) + 1e9 * (fitted.roles == 0)
+    distances = np.abs(fitted.values).sum(axis=1) + np.where(fitted.roles == Role.NONE, 1e9, 0)
     order = data.train[np.argsort(distances[data.train], kind="stable")]
     kept = np.concatenate([order[data.targets[order] == each][:3] for each in np.unique(data.targets[order])])
     return delete_points(scene, np.setdiff1d(scene.data.ids, data.ids[kept]))
@@ -89,7 +87,7 @@ def _draw_forces(view: View, context: PaintContext, plot: Plot, dual: HandDual) 
                     theme.classes[style],
                     4,
                 )
-        roles = np.where(dual.alphas >= problem.C, Role.BOUND, Role.FREE) * (dual.alphas > 0)
+        roles = np.select([dual.alphas <= 0, dual.alphas >= problem.C], [Role.NONE, Role.BOUND], Role.FREE)
         view.draw_points(context, plot.rect, pixels, scene.data.ids[problem.rows], replace(looks, roles=roles))
         for (x, y), row in zip(pixels.tolist(), problem.rows.tolist(), strict=True):
             draw_tag(ink, x, y - px(20), str(row), size=12)
@@ -132,12 +130,13 @@ def _draw_slider(context: PaintContext, row: Rect, dual: HandDual, index: int, c
     ink.circle(track.left + track.width * alpha / dual.most, y, 7, theme.paper, theme.classes[style], 2)
     ink.text(track.right + px(12), y, number(alpha, 2), size=11, room=px(44))
     short = dual.objective < REACHED * (dual.problem.optimum or np.inf)
-    intrudes, slack = (
-        short and lead < 1 - TOUCHING and alpha < dual.problem.C,
-        short and lead > 1 + TOUCHING and alpha > 0,
-    )
-    advice = "push" if intrudes else "ease off" if slack else "✓"
-    ink.text(row.right, y, ink.hint(advice), theme.alarm if intrudes or slack else theme.good, 11, "right")
+    if short and lead < 1 - TOUCHING and alpha < dual.problem.C:  # the point is inside the band
+        advice, tint = "push", theme.alarm
+    elif short and lead > 1 + TOUCHING and alpha > 0:  # it pushes without touching the band
+        advice, tint = "ease off", theme.alarm
+    else:
+        advice, tint = "✓", theme.good
+    ink.text(row.right, y, ink.hint(advice), tint, 11, "right")
     return track
 
 

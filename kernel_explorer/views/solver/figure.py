@@ -44,7 +44,7 @@ def depends_on(request: Request) -> object:
 def compute(request: Request) -> Iterator[SolverFigure]:
     fitted, settings = request.fitted, request.view.get(SolverSettings)
     if settings.by_hand:
-        yield (hand_primal if settings.page == "primal" else hand_dual)(fitted, settings)
+        yield hand_primal(fitted, settings) if settings.page == "primal" else hand_dual(fitted, settings)
         return
     if not fitted.fit.has_model:
         raise Unavailable(fitted.fit.message)
@@ -87,7 +87,7 @@ def _traces(request: Request) -> Iterator[Trace]:
 
 def _step(request: Request, trace: Trace, wanted: int) -> SolverStep:
     step = wanted if 0 <= wanted < len(trace) else len(trace) - 1
-    box, zoom = _covering(request), request.density * (0.6 if request.live else 1)
+    box, zoom = _picture_box(request), request.density * (0.6 if request.live else 1)
     size = request.width * zoom, request.width * zoom * 0.75
     known, goal = request.memo.get("goal", (None, None))
     if known != (asked := (request.fitted, box, size)):
@@ -104,10 +104,12 @@ def _step(request: Request, trace: Trace, wanted: int) -> SolverStep:
 def _fitted_at(final: SceneFit, trace: Trace, step: int) -> SceneFit:
     fit = replace(trace.fit_at(step), targets=final.fit.targets, classes=final.fit.classes, ids=final.fit.ids)
     fitted = SceneFit.of(final.scene, fit)
-    return replace(fitted, wrong=fitted.wrong & (step > 0))
+    if step == 0:  # f is 0 everywhere, so no point is right or wrong yet
+        return replace(fitted, wrong=np.zeros_like(fitted.wrong))
+    return fitted
 
 
-def _covering(request: Request) -> Box:
+def _picture_box(request: Request) -> Box:
     """All that a picture can show whose shape is between 2:3 and 5:2."""
     wide, tall = request.view.visible(500, 200), request.view.visible(200, 300)
     return Box(wide.left, wide.right, tall.bottom, tall.top)

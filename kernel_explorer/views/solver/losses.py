@@ -6,7 +6,7 @@ import numpy as np
 
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.arrays import Array
-from kernel_explorer.drawing.ink import DASHED, DOTTED, Dash, Ink
+from kernel_explorer.drawing.ink import DASHED, DOTTED, Ink, Stroke
 from kernel_explorer.drawing.plot import Plot, draw_axes, inside_axes, near_pixels
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import colour
@@ -15,7 +15,7 @@ from kernel_explorer.formatting import number
 from kernel_explorer.models import SVC, Fit, Logistic, Model, Perceptron
 
 _ACROSS = {"classification": "y·f", "regression": "y − f", "novelty": "f"}
-_RIVALS = (DASHED, DOTTED, (8.0, 3.0))
+_RIVAL_DASHES = (DASHED, DOTTED, (8.0, 3.0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +42,8 @@ def losses(fitted: SceneFit) -> Losses:
         places = fit.targets - fit.values[:, 0] if fit.task == "regression" else fit.values[:, 0]
         reach = max(np.abs(places).max(), 1.5 * fit.model.values().get("epsilon", 0)) or 1.0
         shown = np.append(places, [-reach, reach] if fit.task == "regression" else [-reach / 2, 0])
-    air, tube = 0.06 * np.ptp(shown), fit.model.values().get("epsilon", 0)
-    low, high = shown.min() - air, shown.max() + air
+    padding, tube = 0.06 * np.ptp(shown), fit.model.values().get("epsilon", 0)
+    low, high = shown.min() - padding, shown.max() + padding
     xs = np.union1d(np.linspace(low, high, 300), np.clip([0, 1, -tube, tube], low, high))  # with every kink
     if fit.task == "classification":
         xs = np.union1d(xs, np.clip(np.linspace(-6, 6, 60), low, high))
@@ -56,7 +56,9 @@ def losses(fitted: SceneFit) -> Losses:
 
 
 def _loss(model: Model, task: str, places: Array) -> Array:
-    return model.loss(0 * places, places) if task == "regression" else model.loss(places, np.ones(len(places)))
+    if task == "regression":
+        return model.loss(np.zeros(len(places)), places)
+    return model.loss(places, np.ones(len(places)))
 
 
 def draw_losses(ink: Ink, rect: Rect, losses: Losses, fit: Fit) -> Plot:
@@ -80,10 +82,11 @@ def draw_losses(ink: Ink, rect: Rect, losses: Losses, fit: Fit) -> Plot:
         if wrong.width > px(70):
             ink.text(wrong.right - px(6), wrong.top + px(12), "wrong side", theme.alarm, 11, "right")
     draw_axes(ink, plot, _ACROSS[fit.task], "loss")
-    styles: list[tuple[str, Array, str, float, Dash]] = [(name, own, theme.ink, 2.0, None)]
-    styles += [(title, curve, theme.muted, 1.3, dash) for (title, curve), dash in zip(rivals, _RIVALS, strict=False)]
+    lines = [(name, own, Stroke(theme.ink, 2.0))]
+    for (title, curve), pattern in zip(rivals, _RIVAL_DASHES, strict=False):
+        lines.append((title, curve, Stroke(theme.muted, 1.3, pattern)))
     x, y = plot.rect.left, plot.rect.top - px(14)
-    for title, curve, tint, width, dash in styles:
+    for title, curve, (tint, width, dash) in lines:
         if not dash or x + px(25) + ink.width_of(title, 11) < rect.right:  # no rival goes unnamed
             with ink.clipped(plot.rect):
                 ink.lines([near_pixels(plot, curve)], tint, width, dash)

@@ -21,13 +21,14 @@ from kernel_explorer.views.solver.settings import SolverSettings
 
 _MOST_LABELLED = 8
 _GRIP = 14  # pixels
+FOOT, TIP = 0, 1  # the handles of the arrow w, as rows of `handles`
 
 
 def hand_plane(context: PaintContext, rect: Rect, problem: HandProblem) -> Plot:
     """With equal axes, so that widths and right angles are true."""
     area = inside_axes(rect, context.theme, LEGEND_HEIGHT - 4)
     plot, scene = Plot(area, problem.box.filling(area.width, area.height)), context.fitted.scene
-    across, up = (title + " (standardised)" * scene.scaled for title in scene.axis_titles)
+    across, up = (f"{title} (standardised)" if scene.scaled else title for title in scene.axis_titles)
     draw_axes(context.ink, plot, across, up)
     draw_legend(context.ink, area, scene, marks(scene, None).take(problem.rows), regions=False)
     return plot
@@ -51,7 +52,7 @@ def draw_primal(view: View, context: PaintContext, primal: HandPrimal) -> Plot:
     ink, theme, px, problem, scene = context.ink, context.theme, context.theme.px, primal.problem, context.fitted.scene
     norm, broken = float(np.hypot(*primal.w)), int(primal.violated.sum())
     rect = draw_verdict(ink, context.rect, _verdict(primal), theme.alarm if broken else theme.good)
-    shift = ink.hint("Drag its foot to move the line.") * problem.intercept
+    shift = ink.hint("Drag its foot to move the line.") if problem.intercept else ""
     title = f"‖w‖ = {number(norm)}, so the band is 2/‖w‖ = {number(2 / norm)} wide"
     rect = draw_heading(ink, rect, title, ink.hint("Drag the arrow's tip to turn and stretch w."), shift, share=0.1)
     plot = hand_plane(context, rect, problem)
@@ -86,27 +87,32 @@ def handles(plot: Plot, primal: HandPrimal) -> Array:
 
 
 def grip(plot: Plot, primal: HandPrimal, pointer: Pointer, editor: Editor) -> int | None:
-    """0 for the foot, 1 for the tip. Where the tip has left the picture, a press anywhere takes it."""
+    """The handle that a press takes: FOOT, TIP or neither. One that has left the picture is taken from anywhere."""
     ends = handles(plot, primal)
-    distances = np.hypot(*(ends - pointer.at).T) + np.array([0 if primal.problem.intercept else np.inf, 0])
+    movable = [FOOT, TIP] if primal.problem.intercept else [TIP]
+    distances = np.hypot(*(ends[movable] - pointer.at).T)
     if distances.min() <= editor.theme.px(_GRIP):
-        return int(distances.argmin())
-    lost = [i for i in (0, 1)[not primal.problem.intercept :] if not plot.contains(ends[i])]
+        return movable[distances.argmin()]
+    lost = [handle for handle in movable if not plot.contains(ends[handle])]
     return lost[0] if lost and plot.contains(pointer.at) else None
 
 
 def move_handle(plot: Plot, primal: HandPrimal, held: int, pixel: Array, editor: Editor) -> None:
     place = plot.data(plot.clamped(pixel))
-    w, foot = ((place - primal.foot) / primal.problem.arrow_scale, primal.foot) if held else (primal.w, place)
-    if np.hypot(*(pixel - handles(plot, primal)[0])) > 3 or not held:
-        editor.apply(lambda scene: adjust(scene, SolverSettings, w=tuple(w.tolist()), foot=tuple(foot.tolist())), "w")
+    if held == FOOT:
+        w, foot = primal.w, place
+    elif np.hypot(*(pixel - handles(plot, primal)[FOOT])) > 3:
+        w, foot = (place - primal.foot) / primal.problem.arrow_scale, primal.foot
+    else:  # w would be too short to have a direction
+        return
+    editor.apply(lambda scene: adjust(scene, SolverSettings, w=tuple(w.tolist()), foot=tuple(foot.tolist())), "w")
 
 
 def press_primal(plot: Plot, primal: HandPrimal, pointer: Pointer, editor: Editor) -> Drag | None:
     if (held := grip(plot, primal, pointer, editor)) is None:
         return None
     handle = handles(plot, primal)[held]
-    offset = (handle - pointer.at) * plot.contains(handle)
+    offset = handle - pointer.at if plot.contains(handle) else np.zeros(2)
     return lambda to: move_handle(plot, primal, held, to.at + offset, editor)
 
 
@@ -116,4 +122,6 @@ def _verdict(primal: HandPrimal) -> str:
         return "Every constraint y·f ≥ 1 holds: no point is inside the band or on the wrong side."
     text = f"{counted(broken, 'point')} {'breaks' if broken == 1 else 'break'} the constraint y·f ≥ 1."
     cost = problem.band(primal.w, primal.b).cost
-    return text + f" With the hinge loss, the cost is {number(cost, 4)}." * bool(np.isfinite(cost))
+    if np.isfinite(cost):
+        text += f" With the hinge loss, the cost is {number(cost, 4)}."
+    return text

@@ -1,6 +1,7 @@
 """The solver at work, and the loss plot."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,8 +27,19 @@ from kernel_explorer.views.solver.dual_page import draw_dual, keep_six, push
 from kernel_explorer.views.solver.figure import SolverFigure, SolverStep, compute, depends_on
 from kernel_explorer.views.solver.losses import Losses, draw_losses
 from kernel_explorer.views.solver.player import StepPlayer, go_to, position
-from kernel_explorer.views.solver.primal_page import draw_primal, grip, handles, move_handle, press_primal
+from kernel_explorer.views.solver.primal_page import FOOT, TIP, draw_primal, grip, handles, move_handle, press_primal
 from kernel_explorer.views.solver.settings import SolverSettings
+
+
+class DrawnPrimal(NamedTuple):
+    plot: Plot
+    figure: HandPrimal
+
+
+class DrawnDual(NamedTuple):
+    tracks: list[Rect]  # of the sliders
+    figure: HandDual
+    ids: Array  # of the sliders' points
 
 
 class SolverView(View[SolverFigure]):
@@ -43,8 +55,8 @@ class SolverView(View[SolverFigure]):
         self._step: SolverStep | None = None
         self._charts: list[Rect] = []
         self.player = StepPlayer()
-        self.primal: tuple[Plot, HandPrimal] | None = None  # as last drawn
-        self.dual: tuple[list[Rect], HandDual, Array] | None = None  # with the sliders' tracks, and the points' ids
+        self.primal: DrawnPrimal | None = None
+        self.dual: DrawnDual | None = None
         self._chosen: int | None = None  # the α that the keys move
 
     def forget(self) -> None:
@@ -59,10 +71,10 @@ class SolverView(View[SolverFigure]):
                     context = replace(context, rect=draw_verdict(context.ink, context.rect, note, context.theme.muted))
                 self._draw_step(context, figure)
             case HandPrimal():
-                self.primal = draw_primal(self, context, figure), figure
+                self.primal = DrawnPrimal(draw_primal(self, context, figure), figure)
             case HandDual():
                 ids = context.fitted.scene.data.ids[figure.problem.rows]
-                self.dual = draw_dual(self, context, figure, self._chosen), figure, ids
+                self.dual = DrawnDual(draw_dual(self, context, figure, self._chosen), figure, ids)
             case _:
                 self._draw_losses(context, figure)
 
@@ -156,16 +168,17 @@ class SolverView(View[SolverFigure]):
         """Arrows move w's tip, or with Shift its foot. Among the αs, Up and Down choose, and Left and Right push."""
         settings = editor.scene.view.get(SolverSettings)
         if self.primal and editor.fitted:
-            plot, primal = self.primal[0], hand_primal(editor.fitted, settings)
-            move_handle(plot, primal, int(not shift), handles(plot, primal)[int(not shift)] + 2 * arrow, editor)
+            plot, primal = self.primal.plot, hand_primal(editor.fitted, settings)
+            handle = FOOT if shift else TIP
+            move_handle(plot, primal, handle, handles(plot, primal)[handle] + 2 * arrow, editor)
         elif self.dual and editor.fitted:
-            dual = hand_dual(editor.fitted, settings)
-            index = self._chosen = 0 if self._chosen is None else int(self._chosen + arrow[1]) % len(dual.alphas)
-            if arrow[0]:
-                push(editor, dual, self.dual[2], index, dual.alphas[index] + arrow[0] * dual.most / 100)
+            dual, (right, down) = hand_dual(editor.fitted, settings), arrow.tolist()
+            index = self._chosen = 0 if self._chosen is None else (self._chosen + down) % len(dual.alphas)
+            if right:
+                push(editor, dual, self.dual.ids, index, dual.alphas[index] + right * dual.most / 100)
 
     def _slider_at(self, pixel: Array) -> int | None:
-        rows = zip(self.dual[0], self.point_rows, strict=True) if self.dual else ()
+        rows = zip(self.dual.tracks, self.point_rows, strict=True) if self.dual else ()
         wide = (Rect(track.left - 12, row.top, track.width + 24, row.height) for track, (row, _) in rows)
         return next((i for i, rect in enumerate(wide) if rect.contains(*pixel.tolist())), None)
 
@@ -177,17 +190,16 @@ class SolverView(View[SolverFigure]):
         inner = context.rect.adjusted(px(14), px(6), -px(14), -px(4))
         ink.paragraph(inner, _caption(figure), theme.muted)
         lines = max(len(ink.wrapped(_caption(figure), inner.width)), 1 if inner.width > px(760) else 2)
-        picture, charts = _arranged(inner.adjusted(0, lines * ink.leading() + px(6), 0, 0), context)
+        body = inner.adjusted(0, lines * ink.leading() + px(6), 0, 0)
+        picture, (alphas, objectives, counts, axis) = _arranged(body, context)
         if picture:
             with ink.clipped(picture):
                 self._draw_picture(context, picture, figure)
             ink.box(picture, None, theme.line)
-        draw_alphas(ink, charts[0], figure)
-        draw_step_axis(ink, charts[3], figure)
-        self._step, self._charts = (
-            figure,
-            [draw_objectives(ink, charts[1], figure), draw_counts(ink, charts[2], figure)],
-        )
+        draw_alphas(ink, alphas, figure)
+        draw_step_axis(ink, axis, figure)
+        self._step = figure
+        self._charts = [draw_objectives(ink, objectives, figure), draw_counts(ink, counts, figure)]
 
     def _draw_picture(self, context: PaintContext, rect: Rect, figure: SolverStep) -> None:
         ink, theme, fitted, goal = context.ink, context.theme, figure.now.fitted, figure.goal
@@ -195,7 +207,11 @@ class SolverView(View[SolverFigure]):
         plot = Plot(rect, context.scene.view.visible(rect.width, rect.height))
         draw_thumbnail(ink, plot, figure.now, layers)
         if not figure.finished and goal.fitted.fit.status == "optimal":
-            lines = goal.surface.boundary if goal.surface else [] if goal.curve is None else [goal.curve]
+            lines = []
+            if goal.surface:
+                lines = goal.surface.boundary
+            elif goal.curve is not None:
+                lines = [goal.curve]
             ink.lines((near_pixels(plot, line) for line in lines), theme.muted, 1.5, DOTTED)
         pixels = plot.pixels(scene.positions)
         radius = self.draw_points(context, rect, pixels, scene.data.ids, marks(scene, fitted, layers))
@@ -230,10 +246,8 @@ def _arranged(rect: Rect, context: PaintContext) -> tuple[Rect | None, list[Rect
             picture, rect = Rect(rect.left, rect.top, width, rect.height), rect.adjusted(width + gap, 0, 0, 0)
         else:
             height = 0.47 * rect.height
-            picture, rect = (
-                Rect(rect.left, rect.top, rect.width, height),
-                rect.adjusted(0, height + gap / 2, 0, 0),
-            )
+            picture = Rect(rect.left, rect.top, rect.width, height)
+            rect = rect.adjusted(0, height + gap / 2, 0, 0)
         width = float(np.clip(picture.width, 8, 2.5 * max(picture.height, 8)))
         picture = Rect(picture.left, picture.top, width, min(max(picture.height, 8) - 4, 1.5 * width))
     tops = [*(rect.top + (rect.height - gap) * np.array([0, 0.3, 0.7, 1])), rect.bottom - gap / 4]
@@ -260,7 +274,8 @@ def _caption(figure: SolverStep) -> str:
             else f"Each SMO step improves {'a pair' if fit.model.values()['intercept'] else 'one'} of them"
         )
         return f"Unfinished: every {name} starts at 0. {plan}."
-    count, rows = f"{noun} {moves:,} of {'at least ' * trace.running}{total:,}", _pair(figure)
+    out_of = f"at least {total:,}" if trace.running else f"{total:,}"
+    count, rows = f"{noun} {moves:,} of {out_of}", _pair(figure)
     values = figure.now.fitted.coef[rows, 0]
     changed = " and ".join(
         f"point {row} to {number(v if name == 'β' else abs(v))}" for row, v in zip(rows, values, strict=True)

@@ -29,7 +29,9 @@ def draw_score_map(ink: Ink, room: Rect, found: ScoreMap, place: Array | None) -
     if not found.finished:
         ink.box(Rect(rect.left, rect.top - px(4), rect.width * found.done / found.scores.size, px(3)), theme.accent)
     if best := found.best:
-        _draw_best(ink, *plot.pixel(*(best[::-1] if found.across else (best[0], found.scores[best]))))
+        row, column = best
+        x, y = plot.pixel(column, row) if found.across else plot.pixel(row, found.scores[best])
+        _draw_best(ink, x, y)
     if place is not None:
         _draw_present(ink, plot, found, place)
     return plot
@@ -54,13 +56,13 @@ def _draw_map(ink: Ink, rect: Rect, found: ScoreMap) -> Plot:
     plot = Plot(rect, Box(-0.5, columns - 0.5, -0.5, rows - 0.5))
     codes = np.nan_to_num(np.clip((found.scores - low) / (high - low), 0, 1) * 254, nan=_BLANK).astype(int)
     done, waiting = np.argwhere(found.states), np.argwhere(found.states == CellState.WAITING)
-    if len(done) and len(waiting):
+    if len(done) and len(waiting):  # a cell beside a finished one borrows its colour, from the table's pale half
         apart = ((waiting[:, None] - done) ** 2).sum(axis=2)
         beside = apart.min(axis=1) <= 2
         codes[tuple(waiting[beside].T)] = codes[tuple(done[apart.argmin(axis=1)[beside]].T)] + 256
     table = np.vstack([ramp(), rgb(theme.grid)])
     ink.image(rect, codes[::-1], np.vstack([table, 0.55 * table + 0.45 * rgb(theme.paper)]), smooth=False)
-    roomy = _roomy(ink, rect, found)
+    roomy = _cells_fit_scores(ink, rect, found)
     for row, column in done.tolist():
         x, y = plot.pixel(column, row)
         if found.states[row, column] != CellState.SCORED:
@@ -75,7 +77,7 @@ def _draw_map(ink: Ink, rect: Rect, found: ScoreMap) -> Plot:
     return plot
 
 
-def _roomy(ink: Ink, rect: Rect, found: ScoreMap) -> bool:
+def _cells_fit_scores(ink: Ink, rect: Rect, found: ScoreMap) -> bool:
     """Whether each cell can hold its score."""
     rows, columns = found.scores.shape
     return bool(rect.width / columns > ink.theme.px(44) and rect.height / rows > ink.theme.px(20))
@@ -105,11 +107,12 @@ def axis_ticks(axis: Axis, pixels: float, spacing: float) -> list[tuple[float, s
             for power, text in log_ticks(np.log10(low), np.log10(high), pixels, spacing)
         ]
     else:
-        marked = [tick for tick in ticks(low, high, pixels, spacing) if not (axis.ref.parameter.whole and tick[0] % 1)]
-    return [
-        (axis.place(value), text)
-        for value, text in (marked if len(marked) > 1 else [(v, number(v)) for v in (low, high)])
-    ]
+        marked = ticks(low, high, pixels, spacing)
+        if axis.ref.parameter.whole:
+            marked = [(value, text) for value, text in marked if value % 1 == 0]
+    if len(marked) < 2:
+        marked = [(low, number(low)), (high, number(high))]
+    return [(axis.place(value), text) for value, text in marked]
 
 
 def _draw_key(ink: Ink, rect: Rect, found: ScoreMap) -> None:
@@ -129,7 +132,7 @@ def _draw_key(ink: Ink, rect: Rect, found: ScoreMap) -> None:
     if found.across:
         x, y, (low, high) = rect.left, y + px(20), _span(found)
         if best:
-            floor = "≤ " * bool(np.nanmin(found.scores) < low) + number(low, 2)
+            floor = f"≤ {number(low, 2)}" if np.nanmin(found.scores) < low else number(low, 2)
             width = min(px(170), 0.55 * rect.width)
             draw_colour_bar(ink, Rect(x, y - px(8), width, px(16)), ramp(), floor, number(high))
             x += width + px(8)
@@ -141,7 +144,8 @@ def _draw_key(ink: Ink, rect: Rect, found: ScoreMap) -> None:
 def _best_words(ink: Ink, found: ScoreMap, best: Cell, room: float) -> tuple[str, int]:
     """A wording and a size of type in which both of the parameters' values fit."""
     short = f"{number(found.scores[best])} at {found.describe(best)}"
-    tries = [(f"best{' so far' * (not found.finished)}: {short}", 11), *((short, size) for size in (11, 10, 9, 8))]
+    name = "best" if found.finished else "best so far"
+    tries = [(f"{name}: {short}", 11), *((short, size) for size in (11, 10, 9, 8))]
     return next((each for each in tries if ink.width_of(*each) <= room), tries[-1])
 
 
@@ -151,9 +155,11 @@ def _draw_present(ink: Ink, plot: Plot, found: ScoreMap, place: Array) -> None:
     inside = np.clip(place, -0.5, np.array(found.scores.shape) - 0.5)
     x, y = plot.pixel(*inside[::-1]) if found.across else (plot.pixel(inside[0], 0)[0], rect.top + ink.theme.px(10))
     if (inside == place).all():
-        if not found.across:
+        if found.across:
+            _draw_ring(ink, x, y, 16 if _cells_fit_scores(ink, rect, found) else 11)
+        else:
             ink.line(x, rect.top, x, rect.bottom, ink.theme.faint)
-        _draw_ring(ink, x, y, 6 if not found.across else 16 if _roomy(ink, rect, found) else 11)
+            _draw_ring(ink, x, y, 6)
         return
     rise, run = np.sign(place - inside)
     out = np.array([run, -rise] if found.across else [rise, 0]) / np.hypot(rise, run) * ink.theme.px(12)

@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from kernel_explorer.formatting import number
 from kernel_explorer.models import Fit
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.base import PaintContext, View
-from kernel_explorer.views.gestures import ARROWS, Drag, Editor, Hover, Pointer
+from kernel_explorer.views.gestures import Drag, Editor, Hover, Pointer
 from kernel_explorer.views.tuning.chart import axis_ticks
 from kernel_explorer.views.tuning.score_map import Axis
 from kernel_explorer.views.tuning.settings import TuningSettings
@@ -42,18 +42,19 @@ class ErrorCurves:
 
     @staticmethod
     def blank(axis: Axis, names: tuple[str, ...], scene: Scene, note: str = "") -> "ErrorCurves":
-        count, ceiling = len(axis.values), 1.0 if scene.classes is not None else 2 * scene.target_variance or 1.0
+        count = len(axis.values)
+        ceiling = 1.0 if scene.classes is not None else (2 * scene.target_variance or 1.0)
         return ErrorCurves(axis, names, np.full((count, len(names)), np.nan), np.zeros(count, bool), ceiling, note)
 
     @property
     def best(self) -> int | None:
-        """Of equal errors, the one in the middle."""
+        """The index of the value with the least held-out error. Of several that tie, the one in the middle."""
         errors = np.nan_to_num(self.errors[:, 1], nan=np.inf)
         tied = np.flatnonzero(errors <= errors.min() * (1 + 1e-12))
         return int(tied[len(tied) // 2]) if errors.min() < np.inf else None
 
     def filled(self, errors_at: Callable[[float], Sequence[float]]) -> Iterator["ErrorCurves"]:
-        """After each further value."""
+        """Work out the errors at the values that lack them, and yield the curves after each."""
         found = self
         for i in np.flatnonzero(~self.done).tolist():
             errors, done = found.errors.copy(), found.done.copy()
@@ -78,7 +79,7 @@ def in_stages(
 
 
 def fit_on(fold: Fold, scene: Scene, start: Fit | None = None) -> Fit | None:
-    """None where there is no finished model."""
+    """The scene's model, fitted to the fold. None where that gives no finished model."""
     fit = fold.fit(scene.full_kernel, scene.model, start)
     if fit.status in ("unconverged", "no-model"):
         return None
@@ -86,7 +87,7 @@ def fit_on(fold: Fold, scene: Scene, start: Fit | None = None) -> Fit | None:
 
 
 def errors_on(fold: Fold, fit: Fit | None) -> tuple[float, float]:
-    """At its own points, and at those held out."""
+    """The fit's error on the fold's training points, and on those held out."""
     if fit is None:
         return math.nan, math.nan
     own = error_of(fit, fit.values, fold.targets, fit.loss_weights)
@@ -96,7 +97,9 @@ def errors_on(fold: Fold, fit: Fit | None) -> tuple[float, float]:
 
 
 def error_words(scene: Scene, error: float) -> str:
-    return "none" if math.isnan(error) else number(error) if scene.classes is None else f"{error:.1%}"
+    if math.isnan(error):
+        return "none"
+    return number(error) if scene.classes is None else f"{error:.1%}"
 
 
 def _draw_chart(ink: Ink, plot: Plot, curves: ErrorCurves, measure: str) -> None:
@@ -115,11 +118,16 @@ def _draw_chart(ink: Ink, plot: Plot, curves: ErrorCurves, measure: str) -> None
         x += ink.text(x + px(25), y, name, theme.muted, 11) + px(37)
 
 
+class DrawnCurves(NamedTuple):
+    curves: ErrorCurves
+    plot: Plot
+
+
 class CurvesPage(View[ErrorCurves]):
     settings = TuningSettings
     follows_scene = True
     narrow_shape = 0.85
-    shown: tuple[ErrorCurves, Plot] | None = None
+    shown: DrawnCurves | None = None
 
     def present(self, scene: Scene, curves: ErrorCurves) -> float | None:
         """The scene's own value along the axis."""
@@ -139,18 +147,19 @@ class CurvesPage(View[ErrorCurves]):
 
     def draw(self, context: PaintContext, curves: ErrorCurves) -> None:
         ink, theme, scene, axis = context.ink, context.theme, context.fitted.scene, curves.axis
-        hint = ink.hint("Drag the marker.") * bool(self.setter(context.scene, curves))
-        failed = "Gaps had no finished model." * bool(np.isnan(curves.errors[curves.done, :2]).any())
+        hint = ink.hint("Drag the marker.") if self.setter(context.scene, curves) else ""
+        failed = "Gaps had no finished model." if np.isnan(curves.errors[curves.done, :2]).any() else ""
         title, *sentences = self.words(context, curves)
         rect = draw_heading(ink, context.rect, title, *sentences, failed, hint)
         area, known = inside_axes(rect, theme, 46), curves.errors[np.isfinite(curves.errors)]
         top = min(float(known.max(initial=0)), max(curves.ceiling, 2 * float(known.min(initial=0)))) or curves.ceiling
         plot = Plot(area, Box(-0.5, len(axis.values) - 0.5, -0.03 * top, 1.08 * top))
         measure = "mean squared error" if scene.classes is None else "share of errors"
-        measure = "weighted " * (scene.loss_weights is not None) + measure
+        if scene.loss_weights is not None:
+            measure = f"weighted {measure}"
         ink.cached("chart", rect.rounded(), (plot, curves, measure), lambda on: _draw_chart(on, plot, curves, measure))
         self._mark_present(context, plot, curves)
-        self.shown = curves, plot
+        self.shown = DrawnCurves(curves, plot)
 
     def _mark_present(self, context: PaintContext, plot: Plot, curves: ErrorCurves) -> None:
         ink, theme, area, value = context.ink, context.theme, plot.rect, self.present(context.scene, curves)
@@ -158,14 +167,17 @@ class CurvesPage(View[ErrorCurves]):
             return
         place = plot.pixel(curves.axis.place(value), 0)[0]
         x, text = min(max(place, area.left), area.right), curves.axis.ref.caption(value)
-        text = f"← {text}" if place < area.left else f"{text} →" if place > area.right else text
+        if place < area.left:
+            text = f"← {text}"
+        elif place > area.right:
+            text = f"{text} →"
         ink.line(x, area.top, x, area.bottom, theme.accent, 1.6, None if x == place else DOTTED)
         if not ink.exact and self.setter(context.scene, curves):
             ink.circle(x, area.centre_y, 6.5, theme.paper, theme.accent, 2.2)
         caption_above(ink, plot, x, text)
 
     def press(self, pointer: Pointer, editor: Editor) -> Drag | None:
-        if self.shown is None or not self.shown[1].contains(pointer.at):
+        if self.shown is None or not self.shown.plot.contains(pointer.at):
             return None
         curves, plot = self.shown
 
@@ -181,19 +193,21 @@ class CurvesPage(View[ErrorCurves]):
         """Arrows move the marker from value to value."""
         if self.shown is None or name not in ("Left", "Right"):
             return False
-        curves, step = self.shown[0], ARROWS[name][0]
+        curves, step = self.shown.curves, 1 if name == "Right" else -1
         if (value := self.present(editor.scene, curves)) is not None:
             further = np.flatnonzero(step * (np.array(curves.axis.values) - value) > 2e-3 * abs(min(value, 1e300)))
-            for index in further[::step][:1].tolist():
-                self._go_to(editor, curves, index)
+            if len(further):
+                self._go_to(editor, curves, int(further[0] if name == "Right" else further[-1]))
         return True
 
     def pointer_words(self, editor: Editor) -> str:
-        value = self.present(editor.scene, self.shown[0]) if self.shown else None
-        return self.shown[0].axis.ref.caption(value) if self.shown and value is not None else ""
+        if self.shown is None:
+            return ""
+        value = self.present(editor.scene, self.shown.curves)
+        return "" if value is None else self.shown.curves.axis.ref.caption(value)
 
     def hover(self, pointer: Pointer, editor: Editor) -> Hover:
-        if self.shown is None or not self.shown[1].contains(pointer.at):
+        if self.shown is None or not self.shown.plot.contains(pointer.at):
             return Hover()
         curves, plot = self.shown
         i = int(np.clip(round(plot.data(pointer.at)[0]), 0, len(curves.done) - 1))

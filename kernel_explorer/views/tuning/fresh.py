@@ -23,6 +23,8 @@ _MOST_HELD = 2_000
 
 @dataclass(frozen=True, eq=False)
 class Fresh:
+    """Many points from the scene's generator, in two parts."""
+
     pool: Pool
     rows: Array  # to draw from
     held: Array  # to test on
@@ -30,7 +32,7 @@ class Fresh:
 
 
 def fresh_source(scene: Scene) -> Source | None:
-    """None unless the training points are a generator's, untouched, and it can make many more."""
+    """The scene's source, if the training points are a generator's, untouched, and it can make many more."""
     return _untouched(scene.source, scene.data)
 
 
@@ -39,7 +41,7 @@ def _untouched(source: Source | None, data: Dataset) -> Source | None:
     if source is None or source.seed is None or data.weights is not None:
         return None
     try:
-        made = _made(source, data.features)
+        made = _generated(source, data.features)
     except InputError:  # the source may have come from a file
         return None
     own = data.take(np.arange(min(len(made), len(data))))
@@ -48,14 +50,15 @@ def _untouched(source: Source | None, data: Dataset) -> Source | None:
 
 
 def plentiful(source: Source) -> Source:
+    """The same source, with as many points as fresh samples are drawn from."""
     return replace(source, n=min(GALLERY[source.name].max_n, _MOST))
 
 
 def fresh_points(scene: Scene, source: Source) -> Fresh:
     plenty = plentiful(source)
-    data, truth = _made(plenty, scene.data.features), None
+    data, truth = _generated(plenty, scene.data.features), None
     if not data.classes and source.noise is not None:
-        clean = _made(replace(plenty, noise=0.0), data.features)
+        clean = _generated(replace(plenty, noise=0.0), data.features)
         truth = clean.targets if np.array_equal(clean.items, data.items) else None
     targets = replace(scene, data=replace(data, classes=scene.data.classes)).targets
     pool = replace(training_pool(scene), items=data.items, targets=targets)
@@ -69,6 +72,6 @@ def held_size(pool: Pool) -> int:
 
 
 @lru_cache(4)
-def _made(source: Source, features: tuple[str, ...]) -> Dataset:
+def _generated(source: Source, features: tuple[str, ...]) -> Dataset:
     data = generate(source)
     return keep_features(data, list(features)) if data.dimension and data.features != features else data

@@ -77,7 +77,7 @@ class ScoreMap:
 
     @property
     def best(self) -> Cell | None:
-        """Of equal scores, the one whose neighbours do best: the middle of a plateau rather than its edge."""
+        """The cell with the highest score. Of ties, the one whose neighbours do best: the middle of a plateau."""
         if np.isnan(self.scores).all():
             return None
         known = np.pad(self.scores, 1, constant_values=np.nan)
@@ -93,7 +93,9 @@ class ScoreMap:
         offered, axes = parameter_refs(scene), [axis for axis in (self.up, self.across) if axis]
         if any(offered.get(axis.ref.name) != axis.ref for axis in axes):
             return None
-        return np.array([*(axis.place(axis.ref.get(scene)) for axis in axes), 0][:2])
+        row = self.up.place(self.up.ref.get(scene))
+        column = self.across.place(self.across.ref.get(scene)) if self.across else 0
+        return np.array([row, column])
 
     def describe(self, cell: Cell) -> str:
         return ", ".join(f"{ref.parameter.symbol} = {number(value)}" for ref, value in self.values_at(cell))
@@ -122,7 +124,7 @@ def swept(scene: Scene, up: str = "", across: str = "") -> list[ParameterRef]:
 
 
 def without_swept(scene: Scene, settings: TuningSettings) -> Scene:
-    """The same for every setting of the swept parameters and the threshold, on which the map does not depend."""
+    """The scene with the swept parameters and the threshold at their defaults, since the map depends on neither."""
     for ref in swept(scene, settings.up, settings.across):
         scene = ref.set(scene, ref.parameter.default)
     return replace(scene, threshold=0.0)
@@ -141,11 +143,18 @@ def blank_map(scene: Scene, settings: TuningSettings) -> ScoreMap:
     shape = len(axes[0].values), len(across.values) if across else 1
     measure = "R²" if scene.task == "regression" else "accuracy"
     if scene.loss_weights is not None:
-        measure = (
-            f"{'balanced' if scene.class_weight == 'balanced' and scene.classes is not None else 'weighted'} {measure}"
-        )
-    empty = np.full(shape, np.nan), np.zeros(shape, int), np.full(shape, "", object), np.empty(shape, object)
-    return ScoreMap(axes[0], across, *(("log evidence", 0) if evidence else (measure, settings.folds)), *empty)
+        balanced = scene.class_weight == "balanced" and scene.classes is not None
+        measure = f"balanced {measure}" if balanced else f"weighted {measure}"
+    return ScoreMap(
+        axes[0],
+        across,
+        measure="log evidence" if evidence else measure,
+        folds=0 if evidence else settings.folds,
+        scores=np.full(shape, np.nan),
+        states=np.zeros(shape, int),
+        reasons=np.full(shape, "", object),
+        fold_scores=np.empty(shape, object),
+    )
 
 
 def training_pool(scene: Scene) -> Pool:
@@ -190,7 +199,10 @@ def fill(scene: Scene, settings: TuningSettings, found: ScoreMap, coarse_first: 
 
 
 def _validate(scene: Scene, folds: list[Fold], starts: list[Fit | None]) -> tuple[tuple[float, ...], CellState, str]:
-    """The first fold goes alone, since where one fails the others mostly would too."""
+    """One cell's score on each fold, its state, and the reason if it has no score.
+
+    The first fold is fitted before the others, since where one fails the others mostly would too.
+    """
     if not folds:
         try:
             return (evidence_of(scene),), CellState.SCORED, ""
@@ -269,7 +281,8 @@ def check_scorable(scene: Scene, folds: int) -> None:
         raise InputError("Cross-validation needs points of two classes: add some.")
     sizes = np.array([len(np.unique(groups[data.targets[rows] == label])) for label in scene.classes])
     if (fewest := int(sizes.min())) < folds:
-        name, cure = data.classes[scene.classes[sizes.argmin()]], f", or use {fewest} folds" * (fewest > 1)
+        name = data.classes[scene.classes[sizes.argmin()]]
+        cure = f", or use {fewest} folds" if fewest > 1 else ""
         raise InputError(
             f"Class {name} has only {counted(fewest, point)}, and each of the {folds} folds needs one."
             f" Add points{cure}."

@@ -39,7 +39,8 @@ def blank_curves(scene: Scene, settings: TuningSettings) -> ErrorCurves:
     ref = varied(scene, settings)
     low, high = usual_span(ref.set(scene, ref.parameter.default), ref)
     axis = axis_of(ref, (low / 10, high * 10) if ref.parameter.name == "gamma" else (low, high), _VALUES)
-    return ErrorCurves.blank(axis, ("training", "validation", *["test"] * bool(scene.data.test.any())), scene)
+    names = ("training", "validation", "test") if scene.data.test.any() else ("training", "validation")
+    return ErrorCurves.blank(axis, names, scene)
 
 
 def validation_curves(scene: Scene, settings: TuningSettings, found: ErrorCurves) -> Iterator[ErrorCurves]:
@@ -94,7 +95,7 @@ class ValidationPage(CurvesPage):
         return name in ("page", "folds")
 
     def paint(self, context: PaintContext) -> None:
-        """A slow fit at the present value does not age the curves."""
+        """The curves are not dimmed while only the fit at the present value is behind."""
         settings = context.scene.view.get(TuningSettings)
         same = context.frame and _subject(context.fitted.scene, settings) == _subject(context.scene, settings)
         super().paint(replace(context, stale=False) if same else context)

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -43,12 +44,17 @@ def _subject(request: Request) -> object:
     return scene.problem, replace(settings, stopped=False, along="", samples=2)
 
 
+class _DrawnMap(NamedTuple):
+    scores: ScoreMap
+    plot: Plot
+
+
 class TuningView(View[ScoreMap]):
     listing = Listing("Tuning", "A map of the cross-validated score.", "Ctrl+6", "Tuning", "tuning")
     settings = TuningSettings
     follows_scene = True
     narrow_shape = 1.0
-    _shown: tuple[ScoreMap, Plot] | None = None
+    _shown: _DrawnMap | None = None
 
     @staticmethod
     def depends_on(request: Request) -> object:
@@ -85,14 +91,14 @@ class TuningView(View[ScoreMap]):
         ink, theme, px = context.ink, context.theme, context.theme.px
         inner = context.rect.adjusted(px(14), px(6), -px(14), 0)
         roomy = inner.height > px(380) and theme.captions
-        hint = ink.hint(" Click to try a setting.") * (roomy and found.finished)
+        hint = ink.hint(" Click to try a setting.") if roomy and found.finished else ""
         used = ink.paragraph(inner, _caption(found, context.scene, roomy) + hint, theme.muted)
         room = context.rect.adjusted(0, used + px(6), 0, 0)
         place = found.place(context.scene)
         if place is not None and 0 < found.folds <= _MOST_FOLDS_SHOWN and room.height > px(270) and theme.captions:
             room = _draw_folds(context, room, found, _nearest(found, place))
         plot = draw_score_map(ink, room, found, place)
-        self._shown = found, plot
+        self._shown = _DrawnMap(found, plot)
 
     def subject(self, context: PaintContext, found: ScoreMap | None) -> list[str]:
         if not (found and found.best):
@@ -133,7 +139,7 @@ class TuningView(View[ScoreMap]):
         ]
 
     def press(self, pointer: Pointer, editor: Editor) -> Drag | None:
-        if self._shown is None or not self._shown[1].contains(pointer.at):
+        if self._shown is None or not self._shown.plot.contains(pointer.at):
             return None
         found, plot = self._shown
 
@@ -144,9 +150,10 @@ class TuningView(View[ScoreMap]):
         return drag
 
     def hover(self, pointer: Pointer, editor: Editor) -> Hover:
-        if self._shown is None or not self._shown[1].contains(pointer.at):
+        if self._shown is None or not self._shown.plot.contains(pointer.at):
             return Hover()
-        found, cell = self._shown[0], _cell_at(*self._shown, pointer.at)
+        found, plot = self._shown
+        cell = _cell_at(found, plot, pointer.at)
         measure = f"Cross-validated {found.measure}" if found.folds else "Log evidence"
         verdict = {
             CellState.WAITING: "Not computed yet.",
@@ -158,7 +165,7 @@ class TuningView(View[ScoreMap]):
 
     def key_pressed(self, name: str, editor: Editor) -> bool:
         """Arrows move a cell at a time, and Return goes to the best."""
-        found = self._shown[0] if self._shown else None
+        found = self._shown.scores if self._shown else None
         place = found.place(editor.scene) if found else None
         if found is None or place is None or name not in (*_ARROWS, "Return"):
             return False
@@ -226,22 +233,21 @@ def _parameter_menus(editor: Editor) -> ControlRow:
 
 
 def _unaffected(context: PaintContext, found: ScoreMap) -> bool:
-    """A slow fit of the swept parameters does not age the map."""
+    """Whether the map still holds for the present scene, because only the swept parameters have changed."""
     then, now = (found.set(scene, (0, 0)) for scene in (context.fitted.scene, context.scene))
     return then.problem == now.problem
 
 
 def _caption(found: ScoreMap, scene: Scene, roomy: bool) -> str:
     if not found.finished:
-        state = (
-            "Cancelled after"
-            if scene.view.get(TuningSettings).stopped
-            else "Cross-validating:"
-            if found.folds
-            else "Scoring:"
-        )
+        if scene.view.get(TuningSettings).stopped:
+            state = "Cancelled after"
+        else:
+            state = "Cross-validating:" if found.folds else "Scoring:"
         text = f"{state} {found.done} of {found.scores.size} settings."
-        return text + " Pale cells borrow a finished neighbour's colour." * (roomy and bool(found.across))
+        if roomy and found.across:
+            text += " Pale cells borrow a finished neighbour's colour."
+        return text
     if not found.folds:
         return "The log evidence" + (": how probable each setting finds the training targets." if roomy else ".")
     text = f"{found.folds}-fold cross-validated {found.measure}"
@@ -254,5 +260,5 @@ def _nearest(found: ScoreMap, place: Array) -> Cell:
 
 
 def _cell_at(found: ScoreMap, plot: Plot, pixel: Array) -> Cell:
-    place = plot.data(pixel)
-    return _nearest(found, place[::-1] if found.across else place * (1, 0))
+    x, y = plot.data(pixel).tolist()
+    return _nearest(found, np.array([y, x] if found.across else [x, 0]))

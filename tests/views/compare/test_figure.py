@@ -26,7 +26,7 @@ def panels(*given, **settings):
 
 def test_the_support_vectors_of_the_three_by_three_grid():
     found = panels("sixteen", by="grid", rows=(0.001, 1, 100), columns=(0.1, 1, 5))
-    assert [panel.scores[-1][0] for panel in found] == [
+    assert [panel.scores[-1].full for panel in found] == [
         f"{n} support vectors" for n in (16, 16, 16, 12, 11, 15, 4, 10, 15)
     ]
     assert found[5].variant.title == "C = 1, γ = 5"
@@ -56,7 +56,7 @@ def test_data_sets_are_scored_on_their_test_points():
         data, gamma = panel.variant.scene.data, panel.variant.scene.kernel.gamma
         rival = svm.SVC(C=10, gamma=gamma, tol=1e-9).fit(data.items[data.train], data.targets[data.train])
         wrong = np.count_nonzero(rival.predict(data.items[data.test]) != data.targets[data.test])
-        assert panel.scores[0][0] == f"test: {wrong} of 40 wrong"
+        assert panel.scores[0].full == f"test: {wrong} of 40 wrong"
 
 
 def test_slow_panels_are_shown_as_unsolved_and_never_with_an_unfinished_fit(monkeypatch):
