@@ -71,20 +71,10 @@ def checked(
     sample_weight: Any = None,
     class_weight: Any = None,
 ) -> Arguments:
-    if model is not None and not isinstance(model, Model):
-        if hasattr(model, "get_params"):
-            raise InputError(f"{type(model).__name__} here is an estimator: call its own fit(X, y), or pass ke.SVC().")
-        raise InputError(f"model must be a model such as ke.SVC(C=1.0), not {model!r:.60}.")
-    if kernel is not None and not isinstance(kernel, Kernel | str):
-        raise InputError(f"kernel must be a kernel such as ke.RBF(gamma=1.0), or an expression, not {kernel!r:.60}.")
-    if task not in (None, "classification", "regression"):
-        raise InputError(f"task must be 'classification' or 'regression', not {task!r:.60}.")
+    _check_types(kernel, model, task)
     (items, kind), columns = items_of(X), column_names(X)
     weights = None if sample_weight is None else checked_weights(sample_weight, len(items))
-    if kernel is None and kind == "vector":
-        kernel = RBF(spread_gamma(items, weights))
-    elif not isinstance(kernel, Kernel):
-        kernel = parse_kernel(default_kernel_name(kind) if kernel is None else kernel, _Defaults(items, kind, weights))
+    kernel = _kernel_for(kernel, items, kind, weights)
     if kernel.domain == "matrix" and kind == "vector":
         if reordered(columns, row_names(X)):  # column i must be the point of row i
             columns = row_names(X)
@@ -97,12 +87,7 @@ def checked(
     if y is None and not (model and "novelty" in model.tasks):
         raise InputError("y is missing: only ke.OneClass learns without labels.")
     targets = np.zeros(len(items), int) if y is None else _targets(y, len(items))
-    for name, values in (("y", y), ("sample_weight", sample_weight)):
-        if reordered(row_names(X), row_names(values)):
-            raise InputError(
-                f"X and {name} have the same index in different orders."
-                f" Pass {name}.loc[X.index] to pair them by index, or {name}.to_numpy() to pair them by position."
-            )
+    _check_row_order(X, y, sample_weight)
     classes = _classes(targets, model, task)
     model = model or DEFAULT_MODELS["regression" if classes is None else "classification"]()
     targets = targets if classes is not None else _numbers(targets, "y")
@@ -117,6 +102,35 @@ def checked(
     target = "" if y is None else str(getattr(y, "name", None) or ("y" if classes is None else "class"))
     model = model.suited(model.unit(targets, weights))
     return Arguments(items, kind, targets, classes, kernel, model, columns, weights, by_class, target)
+
+
+def _check_types(kernel: Any, model: Any, task: Any) -> None:
+    if model is not None and not isinstance(model, Model):
+        if hasattr(model, "get_params"):
+            raise InputError(f"{type(model).__name__} here is an estimator: call its own fit(X, y), or pass ke.SVC().")
+        raise InputError(f"model must be a model such as ke.SVC(C=1.0), not {model!r:.60}.")
+    if kernel is not None and not isinstance(kernel, Kernel | str):
+        raise InputError(f"kernel must be a kernel such as ke.RBF(gamma=1.0), or an expression, not {kernel!r:.60}.")
+    if task not in (None, "classification", "regression"):
+        raise InputError(f"task must be 'classification' or 'regression', not {task!r:.60}.")
+
+
+def _kernel_for(kernel: Kernel | str | None, items: Array, kind: Kind, weights: Array | None) -> Kernel:
+    """The kernel that was given, with the defaults that suit these items for whatever was left out."""
+    if isinstance(kernel, Kernel):
+        return kernel
+    if kernel is None and kind == "vector":
+        return RBF(spread_gamma(items, weights))
+    return parse_kernel(default_kernel_name(kind) if kernel is None else kernel, _Defaults(items, kind, weights))
+
+
+def _check_row_order(X: Any, y: Any, sample_weight: Any) -> None:
+    for name, values in (("y", y), ("sample_weight", sample_weight)):
+        if reordered(row_names(X), row_names(values)):
+            raise InputError(
+                f"X and {name} have the same index in different orders."
+                f" Pass {name}.loc[X.index] to pair them by index, or {name}.to_numpy() to pair them by position."
+            )
 
 
 def _array(values: Any, name: str) -> Array:
@@ -220,7 +234,7 @@ def _classes(targets: Array, model: Model | None, task: str | None) -> Array | N
     if continuous or task == "regression" or tasks == ("regression",):
         return None
     if len(distinct) > MAX_CLASSES:
-        hint = " For a continuous target use ke.SVR or ke.Ridge." * numeric
+        hint = " For a continuous target use ke.SVR or ke.Ridge." if numeric else ""
         raise InputError(f"y has {len(distinct):,} classes, more than the limit of {MAX_CLASSES}.{hint}")
     return distinct if numeric else distinct[label_order([str(label) for label in distinct])]
 

@@ -68,7 +68,7 @@ def ridge_of(alpha: Any) -> Ridge:
 
 
 def gamma_of(estimator: Any, points: Array) -> Any:
-    """The number that its `gamma` stands for on these points."""
+    """The number that an estimator's `gamma` stands for on these points."""
     gamma = estimator.gamma
     if gamma is None or isinstance(gamma, str):
         rules = {"scale": scale_gamma, "spread": spread_gamma, "auto": lambda X: 1 / X.shape[1]}
@@ -79,7 +79,7 @@ def gamma_of(estimator: Any, points: Array) -> Any:
 
 
 def kernel_of(estimator: Any, gamma: Any) -> Kernel | None:
-    """None for a function, or a name that we have no kernel for."""
+    """An estimator's kernel as one of ours. None for a function, or a name that we have no kernel for."""
     kernel = estimator.kernel
     if isinstance(kernel, Kernel) or not isinstance(kernel, str) or kernel not in KERNEL_NAMES:
         return kernel if isinstance(kernel, Kernel) else None
@@ -137,7 +137,7 @@ def _in_own_units(scene: Scene, steps: list[Any], X: Any) -> Scene:
 
 
 def _scales_alike(scene: Scene, scaler: Any, X: Any) -> bool:
-    """For float32 points, which the scaler would round."""
+    """Whether the points are float32, which the scaler would round, and it scales them as we do in float64."""
     single = np.asarray(X).dtype == np.float32
     return single and np.allclose(scaler.transform(X.astype(float)), scene.inputs, rtol=0, atol=1e-5)
 
@@ -151,14 +151,11 @@ def _warn_unless_same(scene: Scene, estimator: Any, seen: Any) -> None:
         same = np.mean(names == [label_text(each) for each in estimator.predict(seen).tolist()]) > 1 - _VISIBLE
     else:
         theirs = np.ravel(getattr(estimator, "decision_function", estimator.predict)(seen))
-        sign = (
-            -1
-            if scene.classes is not None and scene.class_names[0] != label_text(estimator.classes_.tolist()[0])
-            else 1
-        )
-        same = np.abs(sign * theirs - fitted.values[:, 0]).max() <= _VISIBLE * max(
-            np.ptp(theirs), scene.model.has_margins, 1e-6 * np.abs(theirs).max()
-        )
+        if scene.classes is not None and scene.class_names[0] != label_text(estimator.classes_.tolist()[0]):
+            theirs = -theirs  # its positive class is our negative one
+        margin = 1.0 if scene.model.has_margins else 0.0
+        size = max(np.ptp(theirs), margin, 1e-6 * np.abs(theirs).max())
+        same = np.abs(theirs - fitted.values[:, 0]).max() <= _VISIBLE * size
     if not same:
         warnings.warn(
             "The window's fit differs from the estimator's. It solves the same problem exactly on the X and y given,"

@@ -41,7 +41,7 @@ class Figure:
 
     @forks.postponed()
     def save(self, path: str | PathLike[str]) -> None:
-        """As PNG, SVG or PDF, by the name's ending."""
+        """Write the figure as PNG, SVG or PDF, by the name's ending."""
         self._styled.save(Path(path).expanduser())
 
     @forks.postponed()
@@ -51,7 +51,7 @@ class Figure:
     def _repr_mimebundle_(
         self, include: object = None, exclude: object = None
     ) -> tuple[dict[str, Any], dict[str, Any]]:
-        """With the size to show it at, since the picture has more pixels than that."""
+        """The picture for a notebook, and the size to show it at, since it has more pixels than that."""
         page = self._styled.page
         size = {
             "width": round(page.pixels.width() * 96 / page.dpi),

@@ -73,7 +73,7 @@ def fit_with_progress(scene: Scene, progress: ProgressLine) -> SceneFit:
     with interruptible(Interrupter(out_of_time=out_of_time)):
         fitted = fit_scene(scene)
         while fitted.fit.interrupted:
-            stage.note = _so_far(fitted)
+            stage.note = _progress_note(fitted)
             now = time.perf_counter()
             deadline = now + SLICE * max(1, 25 * (now - paused[0]))
             paused.clear()
@@ -81,8 +81,8 @@ def fit_with_progress(scene: Scene, progress: ProgressLine) -> SceneFit:
     return fitted
 
 
-def _so_far(fitted: SceneFit) -> str:
-    """Nothing until the solver has a first answer."""
+def _progress_note(fitted: SceneFit) -> str:
+    """What an unfinished fit has found so far. Empty until the solver has a first answer."""
     fit = fitted.fit
     if not fit.coef.any():
         return ""
@@ -100,11 +100,12 @@ def _in_words(fitted: SceneFit, accounts: list[Account]) -> str:
     sliders = [each for each in scene.model.parameters() if each.name != "intercept"]
     values = ", ".join(f"{each.key} = {number(getattr(scene.model, each.name), 6)}" for each in sliders)
     through_origin = scene.model.values().get("intercept") is False
+    points = counted(found["n_points"], "point")
     rows = {
-        "Data": f"{counted(found['n_points'], 'point')}{', standardised' * scene.scaled}",
+        "Data": f"{points}, standardised" if scene.scaled else points,
         "Features": features,
         "Target": (found["target"] or "none") + (f" ({', '.join(found['classes'])})" if found["classes"] else ""),
-        "Model": ", ".join(filter(None, [scene.model.title, values, "no intercept" * through_origin])),
+        "Model": ", ".join(filter(None, [scene.model.title, values, "no intercept" if through_origin else ""])),
         "Weights": _weight_words(found),
         "Map": found["feature_map"],
         "Kernel": found["kernel"],
@@ -117,11 +118,13 @@ def _in_words(fitted: SceneFit, accounts: list[Account]) -> str:
     }
     lines = [*(f"{name:10} {text}" for name, text in rows.items() if text), found["message"]]
     roles = [f"  {title:9}{line}" for role, title in ROLES.items() for line in grouped(accounts, role)]
-    return "\n".join(map(printable, [*["Columns"] * bool(roles), *roles, *lines]))
+    if roles:
+        lines = ["Columns", *roles, *lines]
+    return "\n".join(map(printable, lines))
 
 
 def _weight_words(found: dict[str, Any]) -> str:
     classes = found["class_weight"]
     if isinstance(classes, dict):
         classes = ", ".join(f"{name} × {number(weight, 6)}" for name, weight in classes.items())
-    return "; ".join(filter(None, ["each point's own" * found["weighted"], classes]))
+    return "; ".join(filter(None, ["each point's own" if found["weighted"] else "", classes]))

@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from kernel_explorer.cli.progress import ProgressLine
 from kernel_explorer.errors import InputError
@@ -25,6 +26,11 @@ from kernel_explorer.lessons.lesson_file import lesson_bytes, read_lesson
 from kernel_explorer.lessons.reading import read, state_after
 from kernel_explorer.lessons.replay import findings, unverified
 from kernel_explorer.lessons.validation import open_lesson
+
+
+class _Opened(NamedTuple):
+    name: str  # of its file, without the ending
+    lesson: Lesson
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -52,20 +58,21 @@ def run(args: argparse.Namespace) -> int:
         if args.export:
             _export(lessons, args.export, progress)
         if args.solve:
-            _solve(lessons[0][1], args.solve, progress)
+            _solve(lessons[0].lesson, args.solve, progress)
         if args.student_copy:
-            _hand_out(lessons[0][1], args.student_copy, progress)
+            _hand_out(lessons[0].lesson, args.student_copy, progress)
         if not (args.check or args.export or args.solve or args.student_copy):
             progress.say("\n\n".join(_listing(name, lesson) for name, lesson in lessons))
     return 2 if len(lessons) < len(names) else int(failed > 0)
 
 
-def _opened(names: Sequence[str], args: argparse.Namespace, progress: ProgressLine) -> list[tuple[str, Lesson]]:
+def _opened(names: Sequence[str], args: argparse.Namespace, progress: ProgressLine) -> list[_Opened]:
     shipped, lessons = shipped_names(), []
     for name in progress.counting("Opening", names, len(names), "lessons"):
         path = lesson_path(name)
         try:
-            lessons.append((path.stem, open_lesson(path) if args.check or name not in shipped else read_lesson(path)))
+            lesson = open_lesson(path) if args.check or name not in shipped else read_lesson(path)
+            lessons.append(_Opened(path.stem, lesson))
         except InputError as error:
             if args.files:
                 raise
@@ -76,8 +83,11 @@ def _opened(names: Sequence[str], args: argparse.Namespace, progress: ProgressLi
 def _listing(name: str, lesson: Lesson) -> str:
     lines = [f"{name}: {lesson.title}"]
     for i, step in enumerate(lesson.steps, 1):
-        lines += [f"  {step.chapter}"] * bool(step.chapter)
-        lines.append(f"{i:4}. {step.title}{' (question)' * bool(step.question)}{' (goal)' * bool(step.goal)}")
+        if step.chapter:
+            lines.append(f"  {step.chapter}")
+        question = " (question)" if step.question else ""
+        goal = " (goal)" if step.goal else ""
+        lines.append(f"{i:4}. {step.title}{question}{goal}")
     return "\n".join(map(printable, lines))
 
 
@@ -121,20 +131,23 @@ def _check(name: str, lesson: Lesson, strict: bool, progress: ProgressLine) -> i
             else:
                 failed += 1
     questions = sum(step.question is not None for step in lesson.steps)
-    counts = (
+    counts = [
         counted(len(lesson.steps), "step"),
         counted(sum(len(step.checks) for step in lesson.steps), "check"),
         counted(sum(step.goal is not None for step in lesson.steps), "goal"),
-        *[counted(questions, "question")] * bool(questions),
-    )
-    found = [counted(failed, "fault")] * bool(failed) + [f"{counted(open_goals, 'goal')} not verified"] * bool(
-        open_goals
-    )
+    ]
+    if questions:
+        counts.append(counted(questions, "question"))
+    found = []
+    if failed:
+        found.append(counted(failed, "fault"))
+    if open_goals:
+        found.append(f"{counted(open_goals, 'goal')} not verified")
     progress.say(f"{name}: {', '.join(counts)}: {', '.join(found) or 'all sound'}")
     return failed
 
 
-def _export(lessons: list[tuple[str, Lesson]], folder: Path, progress: ProgressLine) -> None:
+def _export(lessons: list[_Opened], folder: Path, progress: ProgressLine) -> None:
     require_qt(display=False)
     from kernel_explorer.gui.app import application
     from kernel_explorer.gui.teaching.stills import scene_png
@@ -149,20 +162,21 @@ def _export(lessons: list[tuple[str, Lesson]], folder: Path, progress: ProgressL
     application(display=False)
     parts, answers = [], []
     for name, lesson in lessons:
-        leaves, answered = [], []
+        steps, answered = [], []
         for i, step in enumerate(progress.counting(f"Drawing {name}", lesson.steps, len(lesson.steps), "steps"), 1):
             asked = step.question and step.question.while_asking
             state, hidden = state_after(step, asked or {}), step.question is not None and asked is None
-            leaves.append(HandoutStep(i, step, read(step, state, asking=True), scene_png(state.fitted, hidden)))
+            steps.append(HandoutStep(i, step, read(step, state, asking=True), scene_png(state.fitted, hidden)))
             if step.question and not lesson.student_copy:
                 state = state_after(step, {})
                 answered.append(HandoutStep(i, step, read(step, state), scene_png(state.fitted)))
             slug = "-".join(re.findall(r"[a-z0-9]+", step.title.lower()))[:50] or "step"
-            write_atomically(folder / f"{name}-{i:02}-{slug}.png", leaves[-1].png)
-        parts.append((lesson.title, leaves))
-        answers += [(lesson.title, answered)] * bool(answered)
+            write_atomically(folder / f"{name}-{i:02}-{slug}.png", steps[-1].png)
+        parts.append((lesson.title, steps))
+        if answered:
+            answers.append((lesson.title, answered))
     write_atomically(folder / "handout.html", handout(parts).encode(errors="replace"))
     if answers:
         write_atomically(folder / "answers.html", answer_sheet(answers).encode(errors="replace"))
     pages = ", handout.html and answers.html" if answers else " and handout.html"
-    progress.say(f"{folder}: {counted(sum(len(leaves) for _, leaves in parts), 'figure')}{pages}")
+    progress.say(f"{folder}: {counted(sum(len(steps) for _, steps in parts), 'figure')}{pages}")

@@ -46,9 +46,9 @@ def _declared() -> dict[str, Parameter]:
 
 
 def _switches() -> dict[str, Parameter]:
-    """So is each switch of a model, as --NAME or, where it is on by default, as --no-NAME."""
+    """Each switch of a model is an option: --NAME or, where it is on by default, --no-NAME."""
     found = [parameter for cls in MODELS.values() for parameter in cls.parameters() if not parameter.slider]
-    return {"no-" * parameter.default + parameter.key: parameter for parameter in reversed(found)}
+    return {(f"no-{each.key}" if each.default else each.key): each for each in reversed(found)}
 
 
 def number(text: str) -> float:
@@ -91,10 +91,11 @@ def add_scene_options(parser: argparse.ArgumentParser, optional_source: bool = F
     )
     for name, parameter in sorted(_declared().items()):
         note = f" inf is the {parameter.infinite.lower()}." if parameter.infinite else ""
-        note += " Also spread (the default), or scikit-learn's scale." * (name == "gamma")
+        if name == "gamma":
+            note += " Also spread (the default), or scikit-learn's scale."
         model.add_argument(f"--{name}".replace("_", "-"), metavar="X", help=(parameter.help + note).replace("%", "%%"))
     for name, parameter in _switches().items():
-        text = "Turn this off: " * parameter.default + parameter.help
+        text = f"Turn this off: {parameter.help}" if parameter.default else parameter.help
         model.add_argument(f"--{name}".replace("_", "-"), dest=name, action="store_true", help=text.replace("%", "%%"))
 
 
@@ -110,21 +111,9 @@ def scene_from(args: argparse.Namespace, progress: ProgressLine) -> Scene:
     else:
         scene = _generated(args, name, progress) if name in GALLERY else _imported(args, progress)
     loaded = scene
-    if args.split is not None:
-        if args.test:
-            raise InputError("Give either --split or --test, not both.")
-        scene = hold_out(scene, Split(args.split, args.split_seed or 0))
-    elif args.split_seed is not None:
-        args.notes.append("--split-seed has no effect without --split.")
+    scene = _with_split(scene, args)
     if args.scale or not saved:
-        automatic = choices.scaled_by_default(scene.data, scene.source)
-        scaled = {"standard": True, "none": False}.get(args.scale, automatic) and scene.data.dimension > 0
-        if saved:
-            before, scene = scene, choices.switch_standardising(scene, scaled)
-            if note := switch_note(before, scene):
-                args.notes.append(note)
-        elif scaled != scene.scaled:
-            scene = choices.standardise(scene, scaled)
+        scene = _with_scaling(scene, args, saved)
     if args.model:
         scene = choices.choose_model(scene, MODELS[args.model])
     if not saved:
@@ -138,6 +127,28 @@ def scene_from(args: argparse.Namespace, progress: ProgressLine) -> Scene:
     return keep_to_scale(loaded, scene) if saved else fit_view(show_every_class(scene))
 
 
+def _with_split(scene: Scene, args: argparse.Namespace) -> Scene:
+    if args.split is None:
+        if args.split_seed is not None:
+            args.notes.append("--split-seed has no effect without --split.")
+        return scene
+    if args.test:
+        raise InputError("Give either --split or --test, not both.")
+    return hold_out(scene, Split(args.split, args.split_seed or 0))
+
+
+def _with_scaling(scene: Scene, args: argparse.Namespace, saved: bool) -> Scene:
+    """A saved scene has its parameters converted to the new units."""
+    automatic = choices.scaled_by_default(scene.data, scene.source)
+    scaled = {"standard": True, "none": False}.get(args.scale, automatic) and scene.data.dimension > 0
+    if not saved:
+        return scene if scaled == scene.scaled else choices.standardise(scene, scaled)
+    switched = choices.switch_standardising(scene, scaled)
+    if note := switch_note(scene, switched):
+        args.notes.append(note)
+    return switched
+
+
 def _with_values(scene: Scene, args: argparse.Namespace, kernel: str | None) -> Scene:
     """Values fill what a `kernel` expression leaves out. Without one, they go to the scene's own kernel."""
     seen = replace(scene, feature_map=None) if isinstance(scene.feature_map, Approximation) and not kernel else scene
@@ -149,7 +160,7 @@ def _with_values(scene: Scene, args: argparse.Namespace, kernel: str | None) -> 
     for name, switch in _switches().items():
         if getattr(args, name):
             if switch.name not in scene.model.values():
-                why = ": its offset is its threshold" * (switch.name == "intercept" and scene.task == "novelty")
+                why = ": its offset is its threshold" if switch.name == "intercept" and scene.task == "novelty" else ""
                 raise InputError(f"--{name} does not apply to the {scene.model.title}{why}.")
             given[switch.key] = not switch.default
     for ref in parameter_refs(scene).values():
@@ -184,14 +195,14 @@ def _class_weight(text: str, classes: tuple[str, ...]) -> ClassWeight:
         return "balanced" if word == "balanced" else ()
     by_key, weights, rest = {label_key(label): label for label in classes}, dict[str, float](), text
     while rest.strip() or not weights:
-        found = re.match(r"(.+?)=\s*([^,;=\s]+(?:,\d+(?=\s*(?:[,;]|$)))?)\s*(?:[,;]|$)", rest)
+        found = re.match(r"(?P<name>.+?)=\s*(?P<weight>[^,;=\s]+(?:,\d+(?=\s*(?:[,;]|$)))?)\s*(?:[,;]|$)", rest)
         if not found:
             raise InputError(f"--class-weight must be balanced, or look like cat=5,dog=1, not {text!r}.")
-        name, rest = found[1].strip(), rest[found.end() :]
+        name, rest = found["name"].strip(), rest[found.end() :]
         name = name if name in classes else by_key.get(label_key(name), name)
         if name in weights:
             raise InputError(f"--class-weight names {name!r} twice.")
-        weights[name] = parse_number(found[2])
+        weights[name] = parse_number(found["weight"])
     return checked_class_weight(weights, {label: index for index, label in enumerate(classes)})
 
 
@@ -214,7 +225,7 @@ def _given_values(args: argparse.Namespace, model: Model, gamma_rules: dict[str,
 
 
 def _pieces(kernel: Kernel) -> list[Kernel]:
-    """Its parts, and those behind a typed mapped(…)."""
+    """A kernel's parts, and those behind a typed mapped(…)."""
     return [
         each for _, part in parts(kernel) for each in (_pieces(part.kernel) if isinstance(part, Mapped) else [part])
     ]
@@ -281,7 +292,7 @@ def _choice(args: argparse.Namespace, table: tables.Table, as_text: bool) -> tab
 
 
 def all_notes(args: argparse.Namespace) -> list[str]:
-    """With the columns that were left out, unless a report has already told of them."""
+    """The notes on the input, and the columns that were left out unless a report has already told of them."""
     accounts = getattr(args, "accounts", [])
     return [*getattr(args, "notes", ()), *(f"Not used: {line}." for line in tables.grouped(accounts, "unused"))]
 

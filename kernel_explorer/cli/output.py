@@ -37,7 +37,8 @@ def _spell_out(error: UnicodeError) -> tuple[str | bytes, int]:
 
 def _spelt(character: str) -> str:
     if greek := re.fullmatch(r"GREEK (SMALL|CAPITAL) LETTER (\w+)", unicodedata.name(character, "")):
-        name = greek[2].replace("LAMDA", "LAMBDA")
-        return name.lower() if greek[1] == "SMALL" else name.title()
+        case, name = greek.groups()
+        name = name.replace("LAMDA", "LAMBDA")
+        return name.lower() if case == "SMALL" else name.title()
     plain = unicodedata.normalize("NFKD", character).encode("ascii", "ignore").decode()
     return _SPELT.get(character) or plain or ascii(character)[1:-1]

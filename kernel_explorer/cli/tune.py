@@ -68,13 +68,16 @@ def _settings(args: argparse.Namespace, scene: Scene) -> TuningSettings:
 
 def _report(found: ScoreMap) -> dict[str, Any]:
     """A kernel with no parameter has one column, whose gamma is null."""
-    rows, best = found.up.ref.name, found.best
+    rows, best = found.up.ref.name, None
     columns, values = (found.across.ref.name, found.across.values) if found.across else ("gamma", (None,))
+    if cell := found.best:
+        row, column = cell
+        best = {rows: found.up.values[row], columns: values[column], "score": found.scores[cell]}
     return {
         rows: found.up.values,
         columns: values,
         "scores": np.where(found.states == CellState.SCORED, found.scores.astype(object), np.array(None)).tolist(),
-        "best": best and {rows: found.up.values[best[0]], columns: values[best[1]], "score": found.scores[best]},
+        "best": best,
         "rows": rows,
         "columns": columns,
         "measure": found.measure.replace("R²", "r2"),
@@ -83,25 +86,23 @@ def _report(found: ScoreMap) -> dict[str, Any]:
     }
 
 
+def _score_text(score: float, found: ScoreMap) -> str:
+    if np.isnan(score):
+        return "-"
+    return f"{score:.3f}" if score > -10 else number(score, 2 if found.folds else 5)
+
+
 def _in_words(found: ScoreMap) -> str:
     corner = " \\ ".join(ref.name for ref, _ in found.values_at((0, 0)))
     table = [[corner, *(map(number, found.across.values) if found.across else [found.measure])]]
     for value, scores in zip(found.up.values, found.scores, strict=True):
-        table.append(
-            [
-                number(value),
-                *(
-                    "-" if np.isnan(s) else f"{s:.3f}" if s > -10 else number(s, 2 if found.folds else 5)
-                    for s in scores
-                ),
-            ]
-        )
+        table.append([number(value), *(_score_text(score, found) for score in scores)])
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     lines = ["  ".join(text.rjust(width) for text, width in zip(row, widths, strict=True)) for row in table]
     if reasons := [reason for reason in found.reasons.flat if reason]:
         lines.append(f"- marks no score. {reasons[0]}")
     if best := found.best:
         values = ", ".join(f"{ref.name} = {number(value, 6)}" for ref, value in found.values_at(best))
-        folds = f"{found.folds}-fold " * bool(found.folds)
+        folds = f"{found.folds}-fold " if found.folds else ""
         lines.append(f"Best {folds}{found.measure}: {found.scores[best]:.4f}, at {values}")
     return "\n".join(lines)

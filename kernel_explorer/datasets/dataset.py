@@ -147,7 +147,7 @@ class Dataset:
         return None if self.weights is None else self.weights[self.train]
 
     def with_points(self, items: Array, targets: Array, test: bool) -> "Dataset":
-        """These as well, each with weight 1."""
+        """The data set with these points added, each with weight 1."""
         return replace(
             self,
             items=np.concatenate([self.items, items]),

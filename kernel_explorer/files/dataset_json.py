@@ -91,7 +91,8 @@ def _items(kind: str, rows: list[list[Any]], width: int) -> Array:
         if kind == "text":
             items[i] = typed(row[0], str, where)
         elif kind == "graph":
-            items[i] = Graph(typed(row[0], tuple[int, ...], where), typed(row[1], tuple[tuple[int, int], ...], where))
+            labels, edges, *_ = row
+            items[i] = Graph(typed(labels, tuple[int, ...], where), typed(edges, tuple[tuple[int, int], ...], where))
         else:
             items[i] = row[:-1] if set(map(type, row[:-1])) == {float} else typed(row[:-1], tuple[float, ...], where)
     if kind == "matrix" and not np.isin(items[:, 0], np.arange(NO_COLUMN, width - 1)).all():

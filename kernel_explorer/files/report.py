@@ -18,7 +18,7 @@ from kernel_explorer.views.scores.two_samples import shuffled
 
 
 def report(fitted: SceneFit, accounts: Sequence[Account] = ()) -> dict[str, Any]:
-    """Every key is always there; those that do not apply are None."""
+    """The fit as the JSON of `kernel-explorer fit`. Every key is always there; those that do not apply are None."""
     scene, data, fit = fitted.scene, fitted.scene.data, fitted.fit
     single = fitted.values.shape[1] == 1
     evidence = log_evidence(fit)
@@ -68,14 +68,16 @@ def _two_samples(fitted: SceneFit) -> dict[str, float] | None:
 def point_columns(fitted: SceneFit, alpha: str = "alpha") -> dict[str, Array]:
     """α and f for each output, and each point's role. Empty without a model."""
     outputs, weights = fitted.values.shape[1], alphas(fitted)
+    names = fitted.output_names() if outputs > 1 else []
     columns: dict[str, Array] = {}
-    for output, suffix in enumerate([f": {name}" for name in fitted.output_names()] if outputs > 1 else [""] * outputs):
+    for output in range(outputs):
+        suffix = f": {names[output]}" if outputs > 1 else ""
         columns |= {alpha + suffix: weights[:, output], f"f{suffix}": fitted.values[:, output]}
     return columns | {"role": role_names(fitted)} if outputs else {}
 
 
 def fitted_csv(fitted: SceneFit) -> bytes:
-    """With a byte-order mark, which makes Excel read it as UTF-8."""
+    """The points with their α and f as CSV, after a byte-order mark that makes Excel read it as UTF-8."""
     return points_csv(fitted.scene.data, point_columns(fitted)).encode("utf-8-sig", "replace")
 
 

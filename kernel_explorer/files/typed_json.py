@@ -39,11 +39,12 @@ def encoded(document: Any) -> bytes:
 
 def read_document(path: Path, kind: str, version: int) -> dict[str, Any]:
     """The top object of one of our files, once its `format` and `version` have been found right."""
-    return read_versioned(path, kind, version)[0]
+    document, _ = read_versioned(path, kind, version)
+    return document
 
 
 def read_versioned(path: Path, kind: str, version: int) -> tuple[dict[str, Any], int]:
-    """With the version that the file has."""
+    """The top object of one of our files, and the version that the file has."""
     try:
         with path.open("rb") as file:
             size, start = path.stat().st_size, file.read(64)
@@ -115,7 +116,7 @@ def paragraphs(value: Any, where: str) -> str:
 
 
 def checked_keys(value: Any, where: str, allowed: set[str]) -> dict[str, Any]:
-    """An object with no entry that would be passed over in silence."""
+    """The value as a JSON object. Unknown keys are refused, so that none is passed over in silence."""
     entries: dict[str, Any] = typed(value, dict, where)
     for key in entries.keys() - allowed:
         raise InputError(f"{where} has an unknown entry, {key[:40]!r}.")

@@ -52,8 +52,10 @@ class Piece:
 
     @property
     def name(self) -> str:
-        label = self.label
-        return printable(", ".join(filter(None, [label.title[:60] + "…" * (len(label.title) > 60), label.size])))
+        title = self.label.title
+        if len(title) > 60:
+            title = title[:60] + "…"
+        return printable(", ".join(filter(None, [title, self.label.size])))
 
     @property
     def date(self) -> str:
@@ -65,7 +67,7 @@ def unsaved_folder() -> Path:
 
 
 def list_pieces(folder: Path) -> list[Piece]:
-    """Those in the folder, and those that 1.1.0 and earlier left beside it."""
+    """The pieces in the folder, and those that 1.1.0 and earlier left beside it."""
     state = folder.parent
     found: list[tuple[Path, Label, Path | None]] = [(state / "draft.kexl", Label("Lesson draft"), None)]
     for path in _files(folder, SCENE, DRAFT):

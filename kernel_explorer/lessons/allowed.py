@@ -80,8 +80,8 @@ class Allowance:
         return (hold_out(start, scene.split) if "split" in offered else start).data
 
     def _made_from(self, given: Dataset, data: Dataset) -> bool:
-        columns = [(each.kind, each.items.shape[1:], each.features, bool(each.classes)) for each in (given, data)]
-        if columns[0] != columns[1] or label_order(data.classes[: len(given.classes)]) != label_order(given.classes):
+        before, now = ((each.kind, each.items.shape[1:], each.features, bool(each.classes)) for each in (given, data))
+        if before != now or label_order(data.classes[: len(given.classes)]) != label_order(given.classes):
             return False
         if self.locked:
             return changed_points(given, data) == 0
@@ -132,7 +132,8 @@ def without_hidden_settings(step: Step, scene: Scene) -> Scene:
         if (cls := view.settings) and options_of(name) not in step.controls:
             theirs, now = start.view.get(cls), scene.view.get(cls)
             given = replace(now, **{each.name: getattr(theirs, each.name) for each in fields(cls) if each.metadata})
-            settings |= {cls.key: given} if given != now else {}
+            if given != now:
+                settings[cls.key] = given
     return replace(with_view(scene, settings=settings), pinned=start.pinned)
 
 
@@ -190,4 +191,5 @@ def _given_by_menu(ref: ParameterRef, scene: Scene) -> list[float]:
     """The values that a parameter can take when its model, kernel or data is picked."""
     if ref.owner == "model":
         return [ref.parameter.default, ref.get(suit_model(replace(scene, model=type(scene.model)())))]
-    return [ref.parameter.default, *[float(f"{gamma_for(scene, ref):.3g}")] * (ref.parameter.name == "gamma")]
+    suited = float(f"{gamma_for(scene, ref):.3g}")
+    return [ref.parameter.default, suited] if ref.parameter.name == "gamma" else [ref.parameter.default]

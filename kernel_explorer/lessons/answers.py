@@ -44,7 +44,7 @@ def guess_of(question: Question, answer: Answer | None, outcome: Outcome | None 
 
 
 class AnswerKey:
-    """It fits the step's scene once, and only if the question needs that."""
+    """A question's right answer. It fits the step's scene once, and only if the question needs that."""
 
     def __init__(self, step: Step, student_copy: bool = False) -> None:
         assert step.question
@@ -64,7 +64,7 @@ class AnswerKey:
         return "there is no boundary among the points" if kind == "sketch" and not self._lines else ""
 
     def best(self) -> Answer:
-        """One that earns the mark."""
+        """An answer that earns the mark."""
         question = self.question
         if question.kind == "choice":
             return self._right_options[0].text
@@ -91,7 +91,7 @@ class AnswerKey:
         return literal(question.accept[0]) if question.kind == "text" else "the line in the picture"
 
     def mark(self, answer: Answer | None) -> Marking:
-        """With no answer, it just tells the right one."""
+        """Mark an answer. Without an answer, the marking only tells the right one."""
         question = self.question
         if not self.marks or self.trouble:
             return Marking(None)
@@ -123,7 +123,7 @@ class AnswerKey:
 
     @cached_property
     def _value(self) -> float:
-        """In the question's unit."""
+        """The right number, in the question's unit."""
         question = self.question
         if numbers.is_live(question):
             return numbers.live_key(question, measure(question.answer, self._state))
@@ -147,7 +147,9 @@ class AnswerKey:
             len(np.unique(scene.positions[scene.rows(ids)], axis=0))
             for ids in (picks & support, support - picks, picks - support)
         )
-        remark = f"You found {hit} of {hit + missed}" + f", and picked {counted(extra, 'other point')}" * bool(extra)
+        remark = f"You found {hit} of {hit + missed}"
+        if extra:
+            remark += f", and picked {counted(extra, 'other point')}"
         right = hit / (hit + missed + extra) >= self._enough
         return Marking(right, remark + ".", Outcome(scene, support=support))
 
@@ -157,7 +159,9 @@ class AnswerKey:
         if not len(scene.data):
             return []
         found = thumbnail(self._state.fitted, Box.around(scene.positions, 0.25), _GRID, _GRID, fine=True)
-        return list(found.surface.boundary) if found.surface else [] if found.curve is None else [found.curve]
+        if found.surface:
+            return list(found.surface.boundary)
+        return [] if found.curve is None else [found.curve]
 
     def _mark_sketch(self, answer: tuple[Stroke, ...]) -> Marking:
         scene, box = self._scene, Box.around(self._scene.positions, 0)
@@ -166,7 +170,8 @@ class AnswerKey:
             np.array([1, aspect]) * max(box.width, box.height / aspect) if aspect else np.array([box.width, box.height])
         )
         strokes = [np.array(stroke, float).reshape(-1, 2) for stroke in answer]
-        classes = scene.data.targets * (scene.task == "classification" and scene.data.dimension == 2)
+        in_plane = scene.task == "classification" and scene.data.dimension == 2
+        classes = scene.data.targets if in_plane else np.zeros_like(scene.data.targets)
         found = sketches.match(strokes, self._lines, scene.positions, classes, units)
         if found.share < self._enough and classes.any():
             training = scene.data.train
@@ -188,7 +193,7 @@ def _loop_remark(size: float) -> str:
 
 
 def essence(text: str) -> str:
-    """Without case, accents, spaces, hyphens between words, the marks that end a sentence, or an opening article."""
+    """A text without case, accents, spaces, hyphens between words, closing punctuation or an opening article."""
     letters = "".join(
         each for each in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(each)
     )

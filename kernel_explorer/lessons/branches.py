@@ -22,8 +22,8 @@ class _Choice:
 
 def tests_in(texts: tuple[str, ...]) -> dict[str, tuple[Condition, ...]]:
     """What follows each 'if' in these texts, with the conditions that must all hold for it."""
-    tests = (_marker(run.content)[1] for run in contents(texts, "branch"))
-    return {test: conditions_in(test) for test in tests if test}
+    markers = (_marker(run.content) for run in contents(texts, "branch"))
+    return {test: conditions_in(test) for _, test in markers if test}
 
 
 def chosen(blocks: Sequence[TextBlock], truths: Mapping[str, bool]) -> tuple[TextBlock, ...]:
@@ -38,7 +38,8 @@ def chosen(blocks: Sequence[TextBlock], truths: Mapping[str, bool]) -> tuple[Tex
             elif all(choice.showing for choice in pending):
                 runs.append(run)
         if not any(run.kind == "branch" for run in block.runs):
-            kept += [block] * visible
+            if visible:
+                kept.append(block)
         elif spaced := _single_spaced(runs):
             kept.append(replace(block, runs=spaced))
     if pending:
@@ -59,13 +60,15 @@ def _follow(marker: TextRun, pending: list[_Choice], truths: Mapping[str, bool])
     choice = pending[-1]
     if choice.has_else:
         raise InputError("only {end} can follow {else}.")
-    holds = False if choice.decided else truths.get(test) if test else True
+    holds = truths.get(test) if test else True
+    if choice.decided:
+        holds = False
     choice.showing, choice.decided, choice.has_else = bool(holds), choice.decided or holds is not False, not test
     return [TextRun("text", "…")] if holds is None else []
 
 
 def _marker(content: str) -> tuple[str, str]:
-    """Its keyword, and its test if it has one."""
+    """The keyword of a marker such as {if …}, and its test if it has one."""
     if content in ("else", "end"):
         return content, ""
     for word in ("if", "else if"):
@@ -88,12 +91,13 @@ def _condition(text: str) -> Condition:
 
 
 def _single_spaced(runs: list[TextRun]) -> tuple[TextRun, ...]:
-    """Without the spaces that stood round a branch that is left out."""
+    """The runs without the spaces that stood round a branch that is left out."""
     spaced: list[TextRun] = []
     for run in runs:
         if run.kind == "text" and (not spaced or spaced[-1].content.endswith(" ")):
             run = replace(run, content=run.content.lstrip(" "))
-        spaced += [run] * bool(run.content)
+        if run.content:
+            spaced.append(run)
     if spaced and spaced[-1].kind == "text":
         spaced[-1] = replace(spaced[-1], content=spaced[-1].content.rstrip(" "))
     return tuple(run for run in spaced if run.content)

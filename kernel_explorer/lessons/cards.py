@@ -62,7 +62,8 @@ def _aside(text: str, reading: StepReading | None = None) -> Blocks:
 
 
 def _led_by(word: str, blocks: Blocks) -> Blocks:
-    lead = (TextRun("text", word, bold=True),) * bool(word)
+    """The blocks with a bold word in front, if there is a word."""
+    lead = (TextRun("text", word, bold=True),) if word else ()
     if blocks and blocks[0].kind == "paragraph":
         return linked((TextBlock("paragraph", lead + blocks[0].runs), *blocks[1:]), terms=False)
-    return linked((*[TextBlock("paragraph", lead)] * bool(word), *blocks), terms=False)
+    return linked((TextBlock("paragraph", lead), *blocks) if word else blocks, terms=False)

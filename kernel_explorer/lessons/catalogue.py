@@ -24,7 +24,7 @@ def shipped_path(name: str) -> Path:
 
 
 def lesson_path(name: str) -> Path:
-    """For a shipped lesson's name, or a file's."""
+    """The path for the name of a shipped lesson, or of a file."""
     return shipped_path(name) if name in shipped_names() else Path(name)
 
 
@@ -35,7 +35,7 @@ def shipped_title(name: str) -> str:
 
 
 def shipped_document(name: str) -> dict[str, Any]:
-    """Its JSON, which costs little, since no scene is built. It is empty for a damaged file."""
+    """A shipped lesson's JSON, which is quick to read, since no scene is built. Empty for a damaged file."""
     try:
         return read_document(shipped_path(name), "lesson", VERSION)
     except InputError:

@@ -105,7 +105,7 @@ class Draft:
 
 
 def new_step(scene: Scene, tool: str, count: int) -> Step:
-    """It starts with the scene's sliders, and the inspector's own controls."""
+    """A step on this scene, which shows the scene's sliders and the inspector's own controls."""
     controls = {name for name, ref in parameter_refs(scene).items() if ref.parameter.slider}
     controls |= {options_of(name) for name in {scene.view.main, scene.view.side} & set(VIEWS)}
     return Step(f"Step {count}", scene, controls=frozenset(controls), tool=tool, id=new_id())

@@ -69,7 +69,7 @@ def counted_edits(step: Step) -> tuple[PointEdit, ...]:
 
 
 def without_uncounted_edits(step: Step, scene: Scene) -> Scene:
-    """It is the same object if the scene has no such edit."""
+    """The scene without the edits of its points that do not count for the goal; itself if it has none."""
     if step.goal is None or scene.data is step.scene.data:
         return scene
     return with_edits_of_kinds(step, scene, counted_edits(step))
@@ -86,7 +86,7 @@ def refusal(forbidden: list[str]) -> str:
 
 
 def impossible(condition: Condition) -> bool:
-    """Whether it asks for a share or a count that cannot be."""
+    """Whether a condition asks for a share or a count that no scene can have."""
     found, _ = find_measure(condition.measure)
     most = 1 if found.is_share else math.inf
     inside = 0 < condition.value < most
@@ -112,14 +112,16 @@ def _holds_without_hidden_settings(step: Step, state: State) -> bool:
 
 
 def _shortfall(condition: Condition, value: float) -> str:
-    """'support vectors: 31, needs under 20'."""
-    name, is_share = condition.measure, find_measure(condition.measure)[0].is_share
+    """A failing condition in words, such as 'support vectors: 31, needs under 20'."""
+    name = condition.measure
+    found, _ = find_measure(name)
 
     def exactly(amount: float) -> str:
-        return f"{number(100 * amount, 8)}%" if is_share else number(amount, 8)
+        return f"{number(100 * amount, 8)}%" if found.is_share else number(amount, 8)
 
     now = "no value" if math.isnan(value) else wording(name, value)
     now = exactly(value) if now == wording(name, condition.value) else now
-    near = condition.comparison == "=" and condition.within > 1e-6 * abs(condition.value)
-    needed = _NEEDS[condition.comparison] + exactly(condition.value) + f" ± {exactly(condition.within)}" * near
+    needed = _NEEDS[condition.comparison] + exactly(condition.value)
+    if condition.comparison == "=" and condition.within > 1e-6 * abs(condition.value):
+        needed += f" ± {exactly(condition.within)}"
     return f"{meaning(name)}: {now}, needs {needed}"

@@ -52,7 +52,7 @@ def handout(parts: Parts) -> str:
 
 
 def answer_sheet(parts: Parts) -> str:
-    """For the steps that have a question."""
+    """The page of answers, from the steps that have a question."""
     body = []
     for title, pages in parts:
         body += [f"<h1>Answers: {escape(title)}</h1>", *map(_answer, pages)]
@@ -66,8 +66,8 @@ def _page(title: str, body: list[str]) -> str:
 
 def _section(page: HandoutStep, anchor: str) -> str:
     step = page.step
-    chapter = f'<p class="chapter">{escape(step.chapter)}</p>' * bool(step.chapter)
-    cards = _card("Goal" if step.goal else "Try it", _html(step.task, page)) * bool(step.task)
+    chapter = f'<p class="chapter">{escape(step.chapter)}</p>' if step.chapter else ""
+    cards = _card("Goal" if step.goal else "Try it", _html(step.task, page)) if step.task else ""
     if question := step.question:
         options = "".join(f"<li>{_html(each.text, page)}</li>" for each in question.options)
         how = (
@@ -103,13 +103,16 @@ def _html(text: str, page: HandoutStep) -> str:
     for block in page.reading.blocks(text):
         inner = "".join(_run(run, page) for run in block.runs)
         if block.kind in ("fold", "heading"):
-            pieces.append("</details>" * folded)
+            if folded:
+                pieces.append("</details>")
             folded = block.kind == "fold"
             pieces.append(f"<details open><summary>{inner}</summary>" if folded else f"<h3>{inner}</h3>")
         else:
-            marker = f'<span class="marker">{block.marker}</span>' * bool(block.marker)
+            marker = f'<span class="marker">{block.marker}</span>' if block.marker else ""
             pieces.append(f'<p class="{block.kind}">{marker}{inner}</p>\n')
-    return "".join(pieces) + "</details>" * folded
+    if folded:
+        pieces.append("</details>")
+    return "".join(pieces)
 
 
 def _run(run: TextRun, page: HandoutStep) -> str:

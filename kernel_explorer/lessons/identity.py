@@ -23,7 +23,7 @@ def new_id() -> str:
 
 
 def short_id(*words: str) -> str:
-    """For a question or an option, which need only differ from the few others of its step."""
+    """An id for a question or an option, which need only differ from the few others of its step."""
     return digest(*words)[:8]
 
 

@@ -37,7 +37,8 @@ class Condition:
         return COMPARISONS[self.comparison](self.value if gap <= rounding else found, self.value)
 
     def __str__(self) -> str:
-        return f"{self.measure} {self.comparison} {self.value:.12g}" + f" ± {self.within:.12g}" * bool(self.within)
+        text = f"{self.measure} {self.comparison} {self.value:.12g}"
+        return f"{text} ± {self.within:.12g}" if self.within else text
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ class Option:
 
 @dataclass(frozen=True)
 class Question:
-    """It is about the step's scene as it opens. `answer` and `within` are kept as typed; numbers.py reads them."""
+    """A question about the step's scene as it opens. `answer` and `within` are kept as typed, for numbers.py."""
 
     kind: QuestionKind
     prompt: str
@@ -129,7 +130,7 @@ class Step:
         """Everything that is written in the lessons' Markdown."""
         goal, slide = self.goal, self.slide
         return (
-            *(self.text, self.task, slide.line, f"$${slide.formula}$$" * bool(slide.formula)),
+            *(self.text, self.task, slide.line, f"$${slide.formula}$$" if slide.formula else ""),
             *((goal.done, *(each.hint for each in goal.conditions)) if goal else ()),
             *(self.question.texts if self.question else ()),
         )
@@ -165,9 +166,9 @@ def options_of(view: str) -> str:
 
 
 def step_entry(index: int, step: Step) -> str:
-    """Its line in a list of the steps."""
+    """A step's line in a list of the steps."""
     return f"{index + 1:\u2007>2}   {step.title}"
 
 
 def step_name(index: int, title: str = "") -> str:
-    return f"step {index + 1}" + f" (“{title[:60]}”)" * bool(title)
+    return f"step {index + 1} (“{title[:60]}”)" if title else f"step {index + 1}"

@@ -27,7 +27,7 @@ _NAMED_POINT = r"(?P<point>\b[Pp]oint \d{1,9}\b(?![.,]\d))"
 
 
 def linked(blocks: Sequence[TextBlock], terms: bool = True) -> tuple[TextBlock, ...]:
-    """With a link on each symbol and named point, and on the first mention of each term of the glossary."""
+    """The blocks with links on symbols and named points, and on the first mention of each term of the glossary."""
     seen = set() if terms else set(_entries())
     return tuple(
         replace(block, runs=tuple(piece for run in block.runs for piece in _linked(run, seen)))
@@ -56,11 +56,14 @@ def _linked(run: TextRun, seen: set[str]) -> Iterator[TextRun]:
     for found in _mentions().finditer(run.content):
         term = (found["term"] or "").casefold()
         if term not in seen:
-            seen.update([term] if term else [])
-            yield from [replace(run, content=run.content[start : found.start()])] * (found.start() > start)
+            if term:
+                seen.add(term)
+            if found.start() > start:
+                yield replace(run, content=run.content[start : found.start()])
             yield replace(run, content=found[0], link=TERM + term if term else SHOW + found[0].lower())
             start = found.end()
-    yield from [replace(run, content=run.content[start:])] * (start < len(run.content))
+    if start < len(run.content):
+        yield replace(run, content=run.content[start:])
 
 
 def _target(run: TextRun) -> str:
@@ -78,7 +81,7 @@ def _target(run: TextRun) -> str:
 
 @cache
 def _entries() -> dict[str, TextBlock]:
-    """By the term in lower case, without its symbol."""
+    """The glossary's entries, by the term in lower case without its symbol."""
     blocks = parse(resource("help", "glossary.md").read_text(encoding="utf-8"))
     return {block.runs[0].content.split(",")[0].removesuffix(".").casefold(): block for block in blocks}
 

@@ -19,7 +19,9 @@ from kernel_explorer.views.feature_space.figure import FeatureSpaceSettings
 from kernel_explorer.views.scores.two_samples import shuffled
 
 _ARGUMENT = re.compile(r"-?\d{1,9}(\.\d{1,17})?", re.ASCII)
-_CONDITION = re.compile(rf"([^<>=]+)({'|'.join(COMPARISONS)})([^±%]+)(%?)\s*(?:±(.+))?")
+_CONDITION = re.compile(
+    rf"(?P<name>[^<>=]+)(?P<comparison>{'|'.join(COMPARISONS)})(?P<value>[^±%]+)(?P<per_cent>%?)\s*(?:±(?P<within>.+))?"
+)
 
 
 def _count(value: float) -> str:
@@ -27,7 +29,7 @@ def _count(value: float) -> str:
 
 
 def _share(value: float) -> str:
-    """Never rounded to all or none."""
+    """A share in per cent, which is never rounded to 0% or 100%."""
     percent = min(99.9, max(0.1, 100 * value)) if 0 < value < 1 else 100 * value
     return f"{number(round(percent, 1))}%"
 
@@ -176,7 +178,7 @@ def find_measure(name: str) -> tuple[Measure, list[float]]:
 
 
 def measure(name: str, state: State) -> float:
-    """Not a number where the scene has no such thing."""
+    """The value of a live number. NaN where the scene has no such thing."""
     found, arguments = find_measure(name)
     try:
         with np.errstate(all="ignore"):
@@ -186,7 +188,10 @@ def measure(name: str, state: State) -> float:
 
 
 def wording(name: str, value: float) -> str:
-    return "(none)" if math.isnan(value) else find_measure(name)[0].word(value)
+    if math.isnan(value):
+        return "(none)"
+    found, _ = find_measure(name)
+    return found.word(value)
 
 
 def meaning(name: str) -> str:
@@ -200,11 +205,11 @@ def parse_condition(text: str) -> Condition:
     found = _CONDITION.fullmatch(text.strip().replace("≤", "<=").replace("≥", ">=").replace("+-", "±"))
     if not found:
         raise InputError(f"{text.strip()[:40]!r} is not a condition like test_error < 0.08.")
-    name = " ".join(found[1].split())
-    tolerance = (found[5] or "0").strip()
-    value = parse_number(found[3]) / (100 if found[4] else 1)
+    name = " ".join(found["name"].split())
+    tolerance = (found["within"] or "0").strip()
+    value = parse_number(found["value"]) / (100 if found["per_cent"] else 1)
     within = parse_number(tolerance.removesuffix("%")) / (100 if tolerance.endswith("%") else 1)
     if not abs(value) + abs(within) < 1e300:
         raise InputError("A condition's value must be finite.")
     find_measure(name)
-    return Condition(name, found[2], value, within)
+    return Condition(name, found["comparison"], value, within)

@@ -19,7 +19,8 @@ _ROUNDING = 1e-9  # relative; a difference below it is shown as none
 def class_sizes(state: State) -> Array:
     data = state.scene.data
     need(bool(data.classes))
-    return np.unique(data.targets[data.train], return_counts=True)[1]
+    _, counts = np.unique(data.targets[data.train], return_counts=True)
+    return counts
 
 
 def imbalance(state: State) -> float:

@@ -4,6 +4,7 @@ import math
 import re
 from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple
 
 from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import number
@@ -17,9 +18,14 @@ _THOUSANDS_SPACE = re.compile(r"(?<=\d)\s(?=\d{3}(?!\d|\s*/))")
 _LIVE_TOLERANCE = 0.01  # relative, for a live number that is no count
 
 
+class _Typed(NamedTuple):
+    amount: str  # the text without the unit
+    has_unit: bool  # whether it ended in the unit
+
+
 def typed_number(text: str) -> float:
     """A finite number, a fraction such as 1/3, or a percentage."""
-    amount, in_per_cent = _without_unit(text, PER_CENT)
+    amount, in_per_cent = _split_unit(text, PER_CENT)
     return _amount(amount) / 100 if in_per_cent else _amount(amount)
 
 
@@ -30,7 +36,7 @@ def is_live(question: Question) -> bool:
 
 def is_share(question: Question) -> bool:
     live = _live_number(question)
-    return live.is_share if live else _without_unit(question.answer, PER_CENT)[1]
+    return live.is_share if live else _split_unit(question.answer, PER_CENT).has_unit
 
 
 def unit_of(question: Question) -> str:
@@ -42,7 +48,7 @@ def unit_of(question: Question) -> str:
 
 def fixed_key(question: Question) -> float:
     """The right answer of a question that names no live number, in its unit."""
-    return _amount(_without_unit(question.answer, unit_of(question))[0])
+    return _amount(_split_unit(question.answer, unit_of(question)).amount)
 
 
 def live_key(question: Question, measured: float) -> float:
@@ -55,37 +61,37 @@ def key_words(question: Question, key: float) -> str:
     live, unit = _live_number(question), unit_of(question)
     if live and live.is_share:
         return live.word(key / 100)
-    amount = live.word(key) if live else _without_unit(question.answer, unit)[0]
+    amount = live.word(key) if live else _split_unit(question.answer, unit).amount
     return with_unit(amount, unit)
 
 
 def with_unit(text: str, unit: str) -> str:
     """A typed number, with the unit after it unless it has one."""
-    if not unit or _without_unit(text, unit)[1] or _without_unit(text, PER_CENT)[1]:
+    if not unit or _split_unit(text, unit).has_unit or _split_unit(text, PER_CENT).has_unit:
         return text
     return text + unit if unit in (PER_CENT, "°") else f"{text} {unit}"
 
 
 def tolerance(question: Question, key: float) -> float:
-    """In the question's unit. A tolerance in per cent is relative, unless per cent is that unit."""
+    """The tolerance in the question's unit. One in per cent is relative, unless per cent is that unit."""
     live, unit = _live_number(question), unit_of(question)
     if not question.within.strip():
         return _LIVE_TOLERANCE * abs(key) if live and not live.is_count else 0.0
-    if unit != PER_CENT and _without_unit(question.within, PER_CENT)[1]:
+    if unit != PER_CENT and _split_unit(question.within, PER_CENT).has_unit:
         return typed_number(question.within) * abs(key)
-    return _amount(_without_unit(question.within, unit)[0])
+    return _amount(_split_unit(question.within, unit).amount)
 
 
 def readings(question: Question, text: str) -> list[float]:
     """What a typed answer can mean, in the question's unit. Raises InputError if it is no number."""
     unit = unit_of(question)
-    amount, has_unit = _without_unit(text, unit)
+    amount, has_unit = _split_unit(text, unit)
     if has_unit:
         return [_amount(amount)]
     if unit == PER_CENT:
         value = _amount(amount)
         return [value, 100 * value] if abs(value) <= 1 else [value]  # 0.94 and 47/50 are 94% too
-    amount, in_per_cent = _without_unit(text, PER_CENT)
+    amount, in_per_cent = _split_unit(text, PER_CENT)
     if in_per_cent and unit:
         raise InputError(f"Give the answer in {unit}.")
     if in_per_cent and _PER_CENT_WORDS.search(question.prompt) and not is_live(question):
@@ -94,7 +100,7 @@ def readings(question: Question, text: str) -> list[float]:
 
 
 def is_near(question: Question, key: float, text: str) -> bool:
-    """Without a tolerance of its own, a live number is also right as it is told, rounded."""
+    """Whether a typed answer is right. Without a tolerance, a live number is also right as it is told, rounded."""
     live, within = _live_number(question), tolerance(question, key)
     rounding = 1e-9 * max(abs(key), within, 1e-3 if live else 0.0)
     with suppress(InputError):
@@ -118,11 +124,10 @@ def _live_number(question: Question) -> Measure | None:
     return MEASURES.get(question.answer.split()[0]) if is_live(question) else None
 
 
-def _without_unit(text: str, unit: str) -> tuple[str, bool]:
-    """With whether the text ended in that unit."""
+def _split_unit(text: str, unit: str) -> _Typed:
     pattern = _PER_CENT_WORDS.pattern if unit == PER_CENT else r"\s*" + re.escape(unit)
     found = re.search(f"{pattern}$", text.strip(), re.IGNORECASE) if unit else None
-    return (text.strip()[: found.start()], True) if found else (text.strip(), False)
+    return _Typed(text.strip()[: found.start()], True) if found else _Typed(text.strip(), False)
 
 
 def _amount(text: str) -> float:

@@ -42,7 +42,7 @@ def scene_key(step_key: str, step: Step) -> str:
 
 
 def goal_key(step_key: str, step: Step) -> str:
-    """A tick is for the goal as it stood."""
+    """A key that changes with the goal, since a tick is for the goal as it stood."""
     return digest(step_key, *(step.goal.conditions if step.goal else ()))
 
 
@@ -67,7 +67,7 @@ def model_setup(scene: Scene) -> list[object]:
 
 
 def view_settings(scene: Scene) -> Sequence[object]:
-    """Those that are not at their defaults."""
+    """The views' settings that are not at their defaults."""
     changes = ((key, _changed(each)) for key, each in scene.view.settings.items())
     return sorted((key, changed) for key, changed in changes if changed)
 

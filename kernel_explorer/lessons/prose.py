@@ -75,7 +75,7 @@ def contents(texts: tuple[str, ...], *kinds: str) -> list[TextRun]:
 
 
 def plain(blocks: Sequence[TextBlock], numbers: Mapping[str, str] = {}) -> str:
-    """On one line, with each formula as its LaTeX."""
+    """The text on one line, with each formula as its LaTeX."""
     words = ((numbers.get(r.content, "…") if r.kind == "number" else r.content for r in b.runs) for b in blocks)
     return " ".join(map("".join, words))
 

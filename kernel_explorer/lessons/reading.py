@@ -35,9 +35,11 @@ class StepReading:
 
     @property
     def shortfall(self) -> tuple[TextBlock, ...]:
-        more = len(self.reasons) - _MOST_REASONS
-        reasons = "; ".join([*self.reasons[:_MOST_REASONS], *[f"and {more} more"] * (more > 0)])
-        return tuple(replace(block, kind="aside") for block in parse(literal(f"Not yet – {reasons}." * bool(reasons))))
+        reasons = "; ".join(self.reasons[:_MOST_REASONS])
+        if len(self.reasons) > _MOST_REASONS:
+            reasons += f"; and {len(self.reasons) - _MOST_REASONS} more"
+        text = f"Not yet – {reasons}." if reasons else ""
+        return tuple(replace(block, kind="aside") for block in parse(literal(text)))
 
 
 def state_after(step: Step, moves: Moves) -> State:
@@ -67,7 +69,7 @@ def read(step: Step, state: State, asking: bool = False) -> StepReading:
         return reading
     verdict = judge(step, state)
     hint = next((each.hint for each in verdict.failing if reading.blocks(each.hint)), "")
-    return replace(reading, met=verdict.met, hint=hint * (not state.fit.interrupted), reasons=verdict.reasons)
+    return replace(reading, met=verdict.met, hint="" if state.fit.interrupted else hint, reasons=verdict.reasons)
 
 
 def blanks(step: Step, state: State) -> list[str]:

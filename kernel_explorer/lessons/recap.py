@@ -38,11 +38,13 @@ def recap(lesson: Lesson, graded: Graded) -> list[TextBlock]:
 
 
 def signs(graded: Graded, index: int) -> str:
-    """Those of a step's question and goal, as in the results."""
-    return " ".join(_result(item, mark)[0] for item, mark in graded.marks.items() if item.index == index)
+    """The signs, such as ✓, of a step's question and goal, as in the results."""
+    results = (_result(item, mark) for item, mark in graded.marks.items() if item.index == index)
+    return " ".join(sign for sign, _ in results)
 
 
 def _result(item: Item, mark: Mark) -> tuple[str, str]:
+    """The sign for a mark, and the same in words."""
     if item.kind == "goal" and mark.right:
         return "✓", "goal met" if mark.done else "goal met, but meet it again to hand it in"
     if item.kind == "goal":
@@ -51,4 +53,6 @@ def _result(item: Item, mark: Mark) -> tuple[str, str]:
         return "✗", "revealed"
     if not mark.done:
         return "○", "not answered"
-    return ("●", "answered") if mark.right is None else ("✓", "right") if mark.right else ("✗", "wrong at first")
+    if mark.right is None:
+        return "●", "answered"
+    return ("✓", "right") if mark.right else ("✗", "wrong at first")

@@ -53,9 +53,10 @@ def solved(lesson: Lesson, index: int) -> tuple[Scene | None, Scene] | None:
     if step.goal and step.goal.solution:
         return None, apply_moves(step.scene, step.goal.solution)
     if step.goal and step.continues and index and (before := solved(lesson, index - 1)):
-        arrived = started_from(step, before[1])
+        _, left = before
+        arrived = started_from(step, left)
         met = judge(arrived, State(fit_scene(arrived.scene), arrived.scene)).met
-        return (before[1], arrived.scene) if met else None
+        return (left, arrived.scene) if met else None
     return None
 
 
@@ -97,7 +98,7 @@ def _key(moves: Moves) -> str:
 
 
 def _tried(step: Step, moves: Moves) -> State | None:
-    """None for a move that the window would refuse too."""
+    """The state after these moves. None if the window would refuse them too."""
     try:
         return state_after(step, moves)
     except InputError:
@@ -140,7 +141,8 @@ def _empty_views(step: Step, start: State) -> list[str]:
                     pinned=step.scene.pinned,
                 )
             )
-            found += [f"the {name} view is empty: {frame.message}"] * bool(frame.message)
+            if frame.message:
+                found.append(f"the {name} view is empty: {frame.message}")
     return found
 
 
@@ -169,7 +171,7 @@ def solution_faults(step: Step, solved: State) -> list[str]:
 def _goal_faults(step: Step, states: Mapping[str, State]) -> list[str]:
     if step.goal is None:
         return []
-    found = ["the goal is met before the student has done anything."] * judge(step, states[_START]).met
+    found = ["the goal is met before the student has done anything."] if judge(step, states[_START]).met else []
     found += [f"no scene can have {each}." for each in step.goal.conditions if impossible(each)]
     return found + (solution_faults(step, states[_key(step.goal.solution)]) if step.goal.solution else [])
 

@@ -80,4 +80,5 @@ def _words(element: Element, open_bars: set[str]) -> str:
 
 
 def _power(exponent: str) -> str:
-    return _POWERS.get(exponent) or f"to the power {exponent}{', end of power' * (exponent.count(' ') > 1)},"
+    ending = ", end of power" if exponent.count(" ") > 1 else ""
+    return _POWERS.get(exponent) or f"to the power {exponent}{ending},"

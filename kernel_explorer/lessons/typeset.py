@@ -10,7 +10,7 @@ from kernel_explorer.process import logging_kept
 SIZE = 16  # the em, in the drawing's units
 MAX_LENGTH = 400
 _MOST_NESTED = 8
-_LARGEST = 80 * SIZE, 16 * SIZE
+_MOST_WIDTH, _MOST_HEIGHT = 80 * SIZE, 16 * SIZE
 _INK = "#010203"  # stands for the colour, which is filled in later
 _SIGNS = {"-": "−", "+": "+", r"\pm": "±"}
 # Macros can grow without bound, and the others point outside the formula.
@@ -33,7 +33,8 @@ class TypesetFormula:
 @logging_kept()
 def typeset(tex: str, display: bool = False) -> TypesetFormula:
     """`display` is for a formula on a line of its own, with full-size fractions and sums."""
-    shown = f"the formula ${' '.join(tex.split())[:40]}{'…' * (len(tex) > 40)}$"
+    ellipsis = "…" if len(tex) > 40 else ""
+    shown = f"the formula ${' '.join(tex.split())[:40]}{ellipsis}$"
     if len(tex) > MAX_LENGTH or _nesting(tex) > _MOST_NESTED:
         raise InputError(f"{shown} is too long or too deeply nested. Split it up.")
     if refused := _REFUSED.search(tex):
@@ -53,7 +54,7 @@ def typeset(tex: str, display: bool = False) -> TypesetFormula:
         ziamath.config.svg2 = svg2
     if unknown := re.search(r">(\\[a-zA-Z]+)<", mathml := root.mathmlstr()):
         raise InputError(f"{shown} has an unknown command, {unknown[1][:30]}.")
-    if not (0 < width <= _LARGEST[0] and 0 < height <= _LARGEST[1]):
+    if not (0 < width <= _MOST_WIDTH and 0 < height <= _MOST_HEIGHT):
         raise InputError(f"{shown} is too large. Split it up.")
     return TypesetFormula(drawing, width, height, min(height, max(0.0, top + height)), mathml)
 

@@ -65,22 +65,31 @@ def validate_step(step: Step, typeset_formulas: bool = True, student_copy: bool 
         raise InputError(f"a step's text has at most {MAX_TESTED} conditions.")
     conditions = [*tested, *(check.condition for check in step.checks), *(step.goal.conditions if step.goal else ())]
     asked = _validate_question(step, step.question, student_copy) if step.question else []
-    for name in [run.content for run in numbers] + [condition.measure for condition in conditions] + asked:
-        find_measure(name)
-        untestable = not step.scene.data.test.any() and options_of("scores") not in step.controls
-        if name.startswith("test_") and untestable:
-            raise InputError(f"the scene has no test points, which {name} needs. Hold some out in Scores.")
-    for name in sorted(step.controls):
-        if re.sub(r"-\d+$", "", name) not in _control_names():
-            raise InputError(f"{name[:40]!r} is not the name of a control.")
+    _validate_measures(step, [run.content for run in numbers] + [each.measure for each in conditions] + asked)
+    _validate_controls(step)
     for run in contents(step.texts, "text", "code", "formula", "number"):
         if run.link:
             check_link(run.link)
     for content in step.pictures.values():
         decoded(content)
-    for run in formulas if typeset_formulas else ():
-        checkpoint()
-        typeset(run.content, run.kind == "display")
+    if typeset_formulas:
+        for run in formulas:
+            checkpoint()
+            typeset(run.content, run.kind == "display")
+
+
+def _validate_measures(step: Step, names: list[str]) -> None:
+    untestable = not step.scene.data.test.any() and options_of("scores") not in step.controls
+    for name in names:
+        find_measure(name)
+        if name.startswith("test_") and untestable:
+            raise InputError(f"the scene has no test points, which {name} needs. Hold some out in Scores.")
+
+
+def _validate_controls(step: Step) -> None:
+    for name in sorted(step.controls):
+        if re.sub(r"-\d+$", "", name) not in _control_names():
+            raise InputError(f"{name[:40]!r} is not the name of a control.")
 
 
 def _validate_question(step: Step, question: Question, student_copy: bool) -> list[str]:
@@ -88,15 +97,7 @@ def _validate_question(step: Step, question: Question, student_copy: bool) -> li
     kind, scene, texts = question.kind, step.scene, [each.text.strip() for each in question.options]
     if not question.prompt.strip():
         raise InputError("a question needs words that ask it.")
-    given = {
-        "options": ("choice",),
-        "answer": ("number",),
-        "unit": ("number",),
-        "accept": ("text",),
-        "within": ("number", "support", "sketch"),
-    }
-    for name in (name for name, kinds in given.items() if getattr(question, name) and kind not in kinds):
-        raise InputError(f"a {kind} question cannot have {name!r}.")
+    _validate_entries(question)
     if kind == "choice" and not (2 <= len(texts) <= MAX_OPTIONS and all(texts) and len(set(texts)) == len(texts)):
         raise InputError(f"a choice needs from 2 to {MAX_OPTIONS} options, each with words of its own.")
     if kind == "choice" and not student_copy and not any(each.right for each in question.options):
@@ -115,7 +116,21 @@ def _validate_question(step: Step, question: Question, student_copy: bool) -> li
         raise InputError("a regression on two features has no boundary to sketch.")
     apply_moves(scene, question.while_asking or {})
     tests = [each.right for each in question.options if each.right and isinstance(each.right, str)]
-    return [question.answer] * is_live(question) + [each.measure for test in tests for each in conditions_in(test)]
+    tested = [each.measure for test in tests for each in conditions_in(test)]
+    return [question.answer, *tested] if is_live(question) else tested
+
+
+def _validate_entries(question: Question) -> None:
+    kinds_that_have = {
+        "options": ("choice",),
+        "answer": ("number",),
+        "unit": ("number",),
+        "accept": ("text",),
+        "within": ("number", "support", "sketch"),
+    }
+    for name, kinds in kinds_that_have.items():
+        if getattr(question, name) and question.kind not in kinds:
+            raise InputError(f"a {question.kind} question cannot have {name!r}.")
 
 
 def _validate_number(question: Question) -> None:

@@ -74,7 +74,9 @@ class _Classifier(ClassifierMixin, SupportVectorMachine):
         """Each class's votes. Its summed confidence, squeezed to under a third of a vote, can be added."""
         first, second = np.eye(len(self.classes_))[np.array(self.fit_.pairs).T]
         votes = (outputs >= 0) @ first + (outputs < 0) @ second
-        confidence = outputs @ (first - second) * break_ties
+        if not break_ties:
+            return votes
+        confidence = outputs @ (first - second)
         return votes + confidence / (np.abs(confidence) + 1) / 3
 
 

@@ -30,9 +30,9 @@ _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _IN_BRACES = rf"""\{{((?:{_QUOTED}|[^}}\s,]++|[\s,])*+)\}}"""
 _TOKEN = re.compile(rf"""{_QUOTED}|%.*|[^\s,'"%][^\s,%]*+|\S""")
 _ATTRIBUTE = re.compile(rf"@attribute\s++({_QUOTED}|[^\s{{]++)\s*+(?:{_IN_BRACES}|(\w++)\s*+(.*))", re.IGNORECASE)
-_ROLES = re.compile(r"@(input|output)s?\b(.*)", re.IGNORECASE)
+_ROLES = re.compile(r"@(?P<role>input|output)s?\b(?P<names>.*)", re.IGNORECASE)
 _WEIGHT = r"\{\s*+[-+.\deE]++\s*+\}"
-_SPARSE = re.compile(rf"{_IN_BRACES}[\s,]*+({_WEIGHT})?\s*+(?:%.*)?")
+_SPARSE = re.compile(rf"{_IN_BRACES}[\s,]*+(?P<weight>{_WEIGHT})?\s*+(?:%.*)?")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 _NUMERIC = ("numeric", "real", "integer")
 _QUOTED_MARK = "\udc3f"  # stands for '?' in quotes, which is a value; no decoded text has a lone surrogate
@@ -104,9 +104,9 @@ def _header(content: Iterator[tuple[int, str]]) -> _Header:
             return header
         if match := _ROLES.match(text):
             header.keel = True
-            named = [_position(attributes, name, line) for name in _values(match[2], line)]
+            named = [_position(attributes, name, line) for name in _values(match["names"], line)]
             if named:
-                role = match[1].lower()
+                role = match["role"].lower()
                 header.roles[role] = list(dict.fromkeys([*header.roles.get(role, ()), *named]))
             continue
         attributes.append(attribute := _attribute(text, line))
@@ -194,7 +194,7 @@ def _sparse_cells(text: str, line: int, zeros: Sequence[str]) -> list[str]:
             raise InputError(f"Line {line}: the index {quoted(word)} is repeated or belongs to no attribute.")
         seen.add(int(word))
         cells[int(word)] = value
-    return [*cells, match[2]] if match[2] else cells
+    return [*cells, match["weight"]] if match["weight"] else cells
 
 
 def _column(attribute: _Attribute, header: _Header, typed: str, lines: Sequence[int]) -> Column:
@@ -209,7 +209,7 @@ def _column(attribute: _Attribute, header: _Header, typed: str, lines: Sequence[
         return date_column(name, typed, lines, missing, java_days(pattern) if pattern else iso_days)
     column = exact_column(name, typed, missing, "text" if attribute.kind == "string" else "category")
     if allowed and (strangers := set(column.texts) - allowed - {None, _QUOTED_MARK}):
-        line, text = next(pair for pair in zip(lines, column.texts, strict=True) if pair[1] in strangers)
+        line, text = next((line, text) for line, text in zip(lines, column.texts, strict=True) if text in strangers)
         raise InputError(fault(line, name, str(text), "is not among the values that its @attribute declares"))
     if _QUOTED_MARK in typed:
         texts = ["?" if text == _QUOTED_MARK else text for text in column.texts]

@@ -102,7 +102,7 @@ def find_column(table: Table, name: str) -> int:
 
 
 def default_features(table: Table, target: int | None, as_text: bool = False) -> tuple[int, ...]:
-    """The first of these groups that has any column."""
+    """The columns to use unless the user chooses: the first of the groups below that has any column."""
     columns = table.columns
     free = [i for i, column in enumerate(columns) if i != target and not column.aside]
     sound = [i for i in free if not unfit_as_feature(table, i, target)]

@@ -23,7 +23,8 @@ _SAMPLE = 100
 _POINT_IS_DECIMAL = "“.” is read as a decimal mark, so 1.234 is not 1234"
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}(\.\d{3})*|0?")
 _NINES = re.compile(r"-9(9+(\.9+)?|\.9+)")
-_SERIALS, _SERIAL_OF_1970 = (18_000, 55_000), 25_569  # a spreadsheet's days, from about 1950 to 2050
+_FIRST_SERIAL, _LAST_SERIAL = 18_000, 55_000  # a spreadsheet's days, from about 1950 to 2050
+_SERIAL_OF_1970 = 25_569
 
 
 def text_column(name: str, typed: str, exact: bool = False) -> Column:
@@ -74,9 +75,9 @@ def without_gap_code(column: Column) -> tuple[Column, list[str]]:
 
 
 def _coded_days(values: Array) -> Array | None:
-    """From a spreadsheet's count of days, or from 20240331."""
+    """Days since 1970, from a spreadsheet's count of days or from numbers like 20240331. Else None."""
     least, most = np.nanmin(values), np.nanmax(values)
-    if _SERIALS[0] <= least <= most <= _SERIALS[1]:
+    if _FIRST_SERIAL <= least <= most <= _LAST_SERIAL:
         return values - _SERIAL_OF_1970
     if not 1e7 <= least <= most < 3e7 or (values % 1 > 0).any():
         return None

@@ -15,14 +15,14 @@ _CELLS = 60  # so many different days nearly always settle the order of day and 
 
 
 def sample_of(table: Table, column: Column) -> Sample | None:
-    """None for a column of plain numbers, or of anything else."""
+    """Some cells of a column, to read a test file alike. None unless it has dates, or commas may matter."""
     if column.typed is None or column.values is None:
         return None
     if not (column.dated or table.decimal_commas or "," in column.typed):
         return None
     present = np.flatnonzero(~np.isnan(column.values))
     values = column.values[present]
-    firsts = np.unique(np.floor(values) if column.dated else values, return_index=True)[1]
+    _, firsts = np.unique(np.floor(values) if column.dated else values, return_index=True)
     rows = present[np.sort(firsts)[:_CELLS]].tolist()
     cells = column.typed.split(JOINER, max(rows, default=0) + 1)
     return Sample(

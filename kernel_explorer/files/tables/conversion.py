@@ -96,7 +96,7 @@ def encoding_of(table: Table, choice: Choice, index: int) -> Literal["number", "
 
 
 def wanted_rows(table: Table, choice: Choice) -> Array:
-    """Those whose class is not left out."""
+    """The rows whose class is not left out."""
     if choice.target is None or not choice.dropped:
         return np.ones(table.n_rows, bool)
     return np.array([label not in choice.dropped for label in column_labels(table.columns[choice.target])])

@@ -149,7 +149,10 @@ class _Fields:
         year = _full_year(written) if short else written
         if "first" in self.found:
             first, middle = self.number("first"), self.number("middle")
-            year_first = _day(_full_year(first), middle, written * (short and len(self.found["first"]) == 2))
+            if short and len(self.found["first"]) == 2:
+                year_first = _day(_full_year(first), middle, written)
+            else:
+                year_first = np.full(len(first), np.nan)
             return np.array([_day(year, middle, first), _day(year, first, middle), year_first]) + self._time()
         if "week" in self.found:
             fourth, week = _day(year, np.array(1), np.array(4)), self.number("week")  # 4 January is in week 1
@@ -158,7 +161,7 @@ class _Fields:
         if "quarter" in self.found:
             month = 3 * self.number("quarter") - 2
         if "month" in self.found and "day" not in self.found:
-            month = month * ((year >= 1600) & (year < 2200))  # 4711-03 is a code
+            month = np.where((year >= 1600) & (year < 2200), month, 0)  # 4711-03 is a code, and 0 is no month
         return _day(year, month, self.number("day", 1)) + self._time()
 
     def _time(self) -> Array:
@@ -167,7 +170,7 @@ class _Fields:
         valid = (60 * hour + minute <= 24 * 60) & (minute < 60) & (second <= 60)
         if half := self.found.get("half"):
             valid &= hour <= 12
-            hour = hour % 12 + 12 * (half == "p")
+            hour = hour % 12 + (12 if half == "p" else 0)
         east = (60 * self.number("zone_hour") + self.number("zone_minute")) * int(self.found.get("east", "") + "1")
         minutes = 60 * (hour - _ZONES[self.found.get("zone", "utc")]) + minute - east
         seconds = 60 * minutes + second + self.number("part") / 10 ** len(self.found.get("part", ""))

@@ -16,14 +16,15 @@ from kernel_explorer.files.tables.table import JOINER, Column, Declared, Table
 from kernel_explorer.files.tables.wording import fault, listed
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_PART = re.compile(r"'((?:[^']|'')++)'|''|([A-Za-z])\2*+|.", re.DOTALL)
+_PART = re.compile(r"'(?P<quoted>(?:[^']|'')++)'|''|(?P<letter>[A-Za-z])(?P=letter)*+|.", re.DOTALL)
 _NUMBERS = "yMdDHkKhmsS"
 _ZONE = r"(?:Z|UTC|GMT|(?=[-+]))(?:[-+]\d\d(?::?\d\d)?)?"
 _WORDS = {"M": r"[a-z]++", "E": r"[a-z]++", "a": "[ap]m", "z": _ZONE, "Z": _ZONE, "X": _ZONE}
 
 
 def undeclared_column(name: str, typed: str, lines: Sequence[int]) -> Column:
-    return decided_column(name, typed, lines, commas_elsewhere=False, exact=False)[0]
+    column, _ = decided_column(name, typed, lines, commas_elsewhere=False, exact=False)
+    return column
 
 
 def number_column(name: str, typed: str, lines: Sequence[int], missing: Container[str]) -> Column:
@@ -98,12 +99,12 @@ def java_days(pattern: str) -> Callable[[str], float]:
     parts = list(_PART.finditer(pattern))
     fields, pieces = [], []
     for part, following in zip(parts, [*parts[1:], None], strict=True):
-        if not (letter := part[2]):
-            pieces.append(re.escape((part[1] or part[0]).replace("''", "'")))
+        if not (letter := part["letter"]):
+            pieces.append(re.escape((part["quoted"] or part[0]).replace("''", "'")))
             continue
         fields.append(part[0])
         if _is_number(part[0]):
-            adjoining = following and following[2] and _is_number(following[0])
+            adjoining = following and following["letter"] and _is_number(following[0])
             pieces.append(rf"(\d{{{len(part[0])}}})" if adjoining else r"(\d{1,9}+)")
         else:
             pieces.append(f"({_WORDS.get(letter, '(?!)')})")
@@ -129,7 +130,7 @@ def _days(found: dict[str, str], short_year: bool) -> float:
         earliest = datetime.now().year - 80  # Java's rule
         year = earliest + (year - earliest) % 100
     month = numbers["M"] if "M" in numbers else _MONTHS.index(found.get("M", "jan")[:3].lower()) + 1
-    half_day = numbers.get("h", numbers.get("K", 0)) % 12 + 12 * (found.get("a", "").lower() == "pm")
+    half_day = numbers.get("h", numbers.get("K", 0)) % 12 + (12 if found.get("a", "").lower() == "pm" else 0)
     hour = numbers.get("H", numbers.get("k", half_day) % 24)
     zone = re.sub("[A-Za-z]", "", found.get("z") or found.get("Z") or found.get("X") or "")
     moment = datetime(year, month, numbers.get("d", 1), hour, numbers.get("m", 0), numbers.get("s", 0))

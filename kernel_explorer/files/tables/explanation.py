@@ -46,7 +46,7 @@ def accounts(table: Table, choice: Choice) -> list[Account]:
 
 
 def choice_notes(table: Table, choice: Choice, told: list[Account]) -> list[str]:
-    """Whatever changed the rows or the labels."""
+    """A note on each thing that changed the rows or the labels."""
     notes = [f"The points are weighted by {quoted(each.name)}." for each in told if each.role == "weights"]
     if costly := sorted((each for each in told if each.missing), key=lambda each: -each.missing):
         counts = [f"{each.missing:,} in {quoted(each.name)}" for each in costly[:_MOST_NAMED]]

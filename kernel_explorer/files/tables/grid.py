@@ -94,15 +94,17 @@ def _columns(
     commas: bool,
     doubtful: bool,
 ) -> tuple[list[Column], list[str]]:
-    """From each column's title and joined cells. With notes on what was decided."""
+    """The columns, made from their titles and joined cells, and notes on what was decided."""
     exact = declared is not None
     decided: defaultdict[str, list[str]] = defaultdict(list)
     columns: list[Column] = []
     for i, (title, cells) in enumerate(kept):
         cancellation.checkpoint()
         progress(i / len(kept))
-        if declared and i == declared[0]:
-            title = title.removesuffix(MARKS[declared[1]])
+        if declared:
+            target_column, task = declared
+            if i == target_column:
+                title = title.removesuffix(MARKS[task])
         title = unguard(title if exact else " ".join(title.split()), exact) or f"column {i + 1}"
         if declared == (i, "classification"):
             column, decisions = text_column(title, cells, exact), list[str]()

@@ -57,7 +57,9 @@ def first_rows(rows: Iterable[Row]) -> list[Row]:
     head, wanted = [], HEAD_ROWS
     for row in islice(rows, MOST_HEAD_ROWS):
         head.append(row)
-        if not (wanted := wanted - (not is_comment(row.cells))):
+        if not is_comment(row.cells):
+            wanted -= 1
+        if wanted == 0:
             break
     return head
 
@@ -91,7 +93,7 @@ def padded(cells: list[str], width: int) -> list[str]:
 
 
 def find_layout(source: Iterable[Row], separator: str) -> tuple[list[Row], Layout]:
-    """With the rows that it took. A sheet has no separator, and its rows stop at their last value."""
+    """The table's layout, and the rows read to find it. A sheet has no separator, and its rows may be ragged."""
     if not (rows := first_rows(source)):
         raise InputError("There is no data: every line is empty.")
     if declared := marked_target(rows[0].cells):
@@ -159,7 +161,10 @@ class _Head:
         adjacent = row.line + "".join(cells).count("\n") + 1 == header[0].line
         if not adjacent or is_comment(cells) or not self._fits(cells) or len(set(cells) - {""}) < 2:
             return False
-        if len(set(names) - {""}) + (not names[0] and self.counted) < self.used:
+        distinct = len(set(names) - {""})
+        if not names[0] and self.counted:  # a column of row numbers needs no name
+            distinct += 1
+        if distinct < self.used:
             return True
         title = self.spaced or any(len(cell.split()) > 2 or ":" in cell or kind_of(cell) for cell in cells)
         return len(set(cells) - {""}) >= self.used and not title
@@ -251,14 +256,15 @@ class _Head:
             elif cell.lower() in _TEXT_WORDS:
                 names += 2
             elif len(set(column)) <= len(column) / 2:
-                names += cell.lower() not in map(str.lower, column)
-            else:
-                values += len(cell.split()) >= 3  # a sentence
+                if cell.lower() not in map(str.lower, column):
+                    names += 1
+            elif len(cell.split()) >= 3:  # a sentence
+                values += 1
         return names > values or not values
 
     def _counts_columns(self, cells: list[str]) -> bool:
         """0, 1, 2… that would be an odd row of data: the header of a data frame that has no names."""
-        skip = int(not cells[0])
+        skip = 0 if cells[0] else 1
         if len(cells) < 2 or cells[skip:] != [str(i) for i in range(len(cells) - skip)]:
             return False
         others = self._others(cells)

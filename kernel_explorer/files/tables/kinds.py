@@ -18,7 +18,7 @@ _RESULT = re.compile(r"(alpha|f|role)(: .*)?", re.DOTALL)
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")  # scripts without spaces
 _ROWS_TO_COUNT = 10  # in fewer rows, 1, 2, 3… with no name may well be a feature
 _ROWS_TO_JUDGE = 20  # and in fewer than these, so may any other run of different whole numbers
-_YEARS = (1700, 2100)
+_FIRST_YEAR, _LAST_YEAR = 1700, 2100
 
 
 def finished(table: Table) -> Table:
@@ -130,7 +130,7 @@ def _kind_of_texts(column: Column) -> tuple[Kind, str]:
 
 
 def _numbers_the_rows(table: Table, column: Column, index: int) -> bool:
-    """The less its name says, the more its values must."""
+    """Whether a column only numbers the rows. The less its name suggests that, the more its values must."""
     if column.kind != "number" or column.declared == "input" or column.values is None or not column.is_whole:
         return False
     unnamed = index == 0 and column.name == "column 1"
@@ -140,8 +140,9 @@ def _numbers_the_rows(table: Table, column: Column, index: int) -> bool:
     if names.says_measure(column.name) or (not suspect and names.may_say_outcome(column.name)):
         return False
     values = column.values[np.isfinite(column.values)]
-    count, steps, counts = len(values), np.diff(values), np.unique(values, return_counts=True)[1]
-    if count < 2 or (not suspect and _YEARS[0] <= values.min() <= values.max() <= _YEARS[1]):
+    count, steps = len(values), np.diff(values)
+    _, counts = np.unique(values, return_counts=True)
+    if count < 2 or (not suspect and _FIRST_YEAR <= values.min() <= values.max() <= _LAST_YEAR):
         return False
     different, dense = len(counts) >= max(_ROWS_TO_COUNT, 0.9 * count), np.ptp(values) <= 3 * len(counts)
     if suspect:  # the count may start again in each group

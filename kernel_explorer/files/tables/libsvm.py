@@ -23,7 +23,8 @@ _QUERY = re.compile(r"qid:\S++\s*+")
 def is_libsvm(text: str) -> bool:
     lines = [line for _, line in islice(content_lines(text[:200_000], "#"), 50)]
     telling = [line for line in lines if not re.fullmatch(r"[-+.\w]+", line)]  # a bare label is a row of zeros
-    return bool(telling) and 2 * sum(bool(_START.match(line)) for line in telling) >= len(telling) + (len(telling) > 2)
+    matching = sum(bool(_START.match(line)) for line in telling)
+    return matching > 0 if len(telling) <= 2 else 2 * matching > len(telling)
 
 
 def libsvm_table(text: str, name: str, progress: Progress) -> Table:

@@ -26,7 +26,7 @@ def check_shape(rows: int, columns: int, line: int | None = None) -> None:
 
 @contextmanager
 def refusing_damage(message: str) -> Iterator[None]:
-    """For libraries that have no error type of their own for damaged files."""
+    """Turn a library's errors into an InputError, where it has no error type of its own for damaged files."""
     try:
         yield
     except (InputError, cancellation.Cancelled):

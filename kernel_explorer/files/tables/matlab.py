@@ -10,10 +10,9 @@ import re
 import struct
 import zlib
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.sparse import issparse
 
 from kernel_explorer import cancellation
 from kernel_explorer.errors import MAX_BYTES, InputError
@@ -21,6 +20,7 @@ from kernel_explorer.files.tables.arrays import arrays_table
 from kernel_explorer.files.tables.limits import check_bytes, refusing_damage
 from kernel_explorer.files.tables.table import Table
 from kernel_explorer.files.tables.wording import quoted
+from kernel_explorer.optional_scipy import is_sparse
 from kernel_explorer.process import warnings_ignored
 
 _VERSION_5 = (b"\x00\x01IM", b"\x01\x00MI")
@@ -34,6 +34,12 @@ _CELL, _STRUCT, _CHAR, _SPARSE, _OPAQUE = 1, 2, 4, 5, 17
 _NUMERIC = range(6, 16)
 _COMPLEX = 0x800
 _DEEPEST = 20
+_INT32, _UINT32 = 5, 6
+
+
+class _Element(NamedTuple):
+    kind: int
+    body: memoryview
 
 
 def is_matlab(content: bytes) -> bool:
@@ -62,7 +68,7 @@ def _other_form(content: bytes) -> str:
 
 
 def _is_version_4(content: bytes) -> bool:
-    """It has no signature, but starts with a variable's type, size and name."""
+    """A file of version 4 has no signature, but starts with a variable's type, size and name."""
     if len(content) <= 20:
         return False
     for order, first in (("<", 0), (">", 1000)):
@@ -78,7 +84,7 @@ def _is_version_4(content: bytes) -> bool:
 
 def _arrays(key: str, value: Any) -> Iterator[tuple[str, Any]]:
     """The variable as arrays of numbers or text, with None for what is neither."""
-    if issparse(value):
+    if is_sparse(value):
         if value.format == "csc":
             value.check_format(full_check=True)  # wrong indices would be written to memory that is not the array's
             if (np.diff(value.indptr) < 0).any():  # which that check passes over if the last of them is 0
@@ -117,8 +123,9 @@ def _sound_variables(content: bytes) -> tuple[bytes, list[str]]:
             kept += [struct.pack(order + "II", _MATRIX, len(body) + len(padding)), body, padding]
         else:
             parts = _elements(body, order)
-            opaque = struct.unpack(order + "II", next(parts)[1])[0] & 0xFF == _OPAQUE  # these have no dimensions
-            others.append(bytes(list(parts)[0 if opaque else 1][1]).decode("latin-1"))
+            opaque = _flags(next(parts), order) & 0xFF == _OPAQUE  # these have no dimensions before their name
+            name = list(parts)[0 if opaque else 1]
+            others.append(bytes(name.body).decode("latin-1"))
     return b"".join(kept), others
 
 
@@ -127,7 +134,13 @@ def _require(sound: bool) -> None:
         raise ValueError("not laid out as a MATLAB file")
 
 
-def _elements(data: memoryview, order: str) -> Iterator[tuple[int, memoryview]]:
+def _flags(element: _Element, order: str) -> int:
+    """The flags of a matrix, from its first element. Their lowest byte is its form."""
+    flags, _ = struct.unpack(order + "II", element.body)
+    return int(flags)
+
+
+def _elements(data: memoryview, order: str) -> Iterator[_Element]:
     at = 0
     while at < len(data):
         kind, size = struct.unpack_from(order + "II", data, at)
@@ -137,7 +150,7 @@ def _elements(data: memoryview, order: str) -> Iterator[tuple[int, memoryview]]:
         else:
             start, at = at + 8, at + 8 + size + (0 if kind == _COMPRESSED else -size % 8)
             _require(start + size <= len(data))
-        yield kind, data[start : start + size]
+        yield _Element(kind, data[start : start + size])
 
 
 def _is_plain(matrix: memoryview, order: str, depth: int) -> bool:
@@ -146,24 +159,27 @@ def _is_plain(matrix: memoryview, order: str, depth: int) -> bool:
     if depth and not matrix:
         return True
     parts = _elements(matrix, order)
-    flags = struct.unpack(order + "II", next(parts)[1])[0]
+    flags = _flags(next(parts), order)
     form = flags & 0xFF
     if form not in (_CELL, _STRUCT, _CHAR, _SPARSE, *_NUMERIC) or depth > _DEEPEST:
         return False
     dimensions, name = next(parts), next(parts)
-    shape = struct.unpack(f"{order}{len(dimensions[1]) // 4}i", dimensions[1])
-    _require(dimensions[0] in (5, 6) and name[0] in _PLAIN and 2 <= len(shape) <= 32 and min(shape) >= 0)
+    shape = struct.unpack(f"{order}{len(dimensions.body) // 4}i", dimensions.body)
+    _require(dimensions.kind in (_INT32, _UINT32) and name.kind in _PLAIN and 2 <= len(shape) <= 32 and min(shape) >= 0)
     count = math.prod(shape)
     if form in (_CELL, _STRUCT):
         if form == _STRUCT:
             length, names = next(parts), next(parts)
-            _require(length[0] == 5 and names[0] in _PLAIN and count <= len(matrix))
-            count *= len(names[1]) // max(1, struct.unpack(order + "i", length[1])[0])
+            _require(length.kind == _INT32 and names.kind in _PLAIN and count <= len(matrix))
+            (name_length,) = struct.unpack(order + "i", length.body)
+            count *= len(names.body) // max(1, name_length)
         plain = [kind == _MATRIX and _is_plain(body, order, depth + 1) for kind, body in parts]
         _require(len(plain) == count)
         return all(plain)
     kinds = [kind for kind, _ in parts]
-    expected = 1 if form == _CHAR else (3 if form == _SPARSE else 1) + bool(flags & _COMPLEX)
+    expected = 3 if form == _SPARSE else 1
+    if flags & _COMPLEX and form != _CHAR:
+        expected += 1  # the imaginary parts
     _require(len(kinds) == expected and set(kinds) <= _PLAIN)
     _require(form == _SPARSE or count <= len(matrix))
     return True

@@ -19,7 +19,7 @@ from kernel_explorer.kernels.precomputed import NO_COLUMN
 
 
 def matrix_dataset(table: Table, target: str | None = None, task: Task | None = None) -> Dataset:
-    """Its `file_columns` are the names of the matrix's columns, in the order of the points."""
+    """A Gram matrix as a data set, whose `file_columns` name the matrix's columns in the order of the points."""
     n = table.n_rows
     if table.sparse and (serial := table.columns[0]).declared == "identifier":
         assert serial.values is not None

@@ -62,7 +62,7 @@ class Column:
 
     @property
     def distinct_values(self) -> Array:
-        """Of a numeric column, ascending."""
+        """The different values of a numeric column, ascending."""
         assert self.values is not None
         return np.unique(self.values[~np.isnan(self.values)])
 

@@ -85,7 +85,7 @@ def holds_classes(column: Column) -> bool:
 
 
 def restates(a: Column, b: Column) -> bool:
-    """Whether they are the same classes under other names."""
+    """Whether two columns hold the same classes under other names."""
     if not holds_classes(a) or a.present < 5 * a.distinct or a.distinct != b.distinct:
         return False
     return a.distinct == len(set(zip(a.labels(), b.labels(), strict=True)))
@@ -204,7 +204,7 @@ def _against_last(columns: Sequence[Column], named: bool) -> str:
 
 
 def _are_codes(column: Column) -> bool:
-    """A few words, or a few whole numbers that lie close together."""
+    """Whether a column holds a few words, or a few whole numbers that lie close together."""
     close = column.is_whole and float(np.ptp(column.distinct_values)) <= 3 * column.distinct
     return column.has_few_values and (close or column.kind == "category")
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from kernel_explorer import cancellation
 from kernel_explorer.errors import InputError
@@ -34,6 +34,11 @@ _MERGE = re.compile(rb"""mergeCell\s++ref=["']([A-Z]{1,3}[0-9]{1,7}:[A-Z]{1,3}[0
 _FORMULA = re.compile(
     rb"<(?:\w++:)?c\b([^<>]*+)>\s*+<(?:\w++:)?f\b[^<>]*+(?:(?<=/)>|>[^<]*+<[^<>]*+>)\s*+(?:<(?:\w++:)?(v|is)\b[^<>]*+>([^<]*+))?"
 )
+
+
+class _Merged(NamedTuple):
+    value: str
+    last_line: int
 
 
 class _PacedBytes(io.BytesIO):
@@ -102,22 +107,23 @@ def _unmerged(rows: Iterable[Row], merges: Iterable[tuple[int, int, int, int]], 
     Rows and columns that hold nothing of their own stay empty, and a title that is alone in its row stays one cell.
     """
     ends = {(top, left - 1): (bottom, right) for left, top, right, bottom in merges}
-    covering: dict[int, tuple[str, int]] = {}  # for a column, the value and the last line that has it
+    covering: dict[int, _Merged] = {}  # by column
     for row in rows:
         line, cells = row.line, row.cells
         if not (ends and cells):
             yield row
             continue
-        covering = {i: held for i, held in covering.items() if held[1] >= line}
+        covering = {i: merged for i, merged in covering.items() if merged.last_line >= line}
         merged_up, banner = bool(covering), False
         for start, cell in enumerate(cells):
             if cell and start not in covering and (line, start) in ends:
                 bottom, right = ends[line, start]
                 across = [i for i in used if start < i < right]
                 banner = bool(across) and not covering and sum(map(bool, cells)) == 1
-                covering |= {} if banner else dict.fromkeys([start, *across], (cell, bottom))
+                if not banner:
+                    covering |= dict.fromkeys([start, *across], _Merged(cell, bottom))
         cells = padded(cells, max(len(cells), max(covering, default=0) + 1))
-        cells = [covering[i][0] if i in covering else cell for i, cell in enumerate(cells)]
+        cells = [covering[i].value if i in covering else cell for i, cell in enumerate(cells)]
         yield Row(line, cells, merged_up, banner)
 
 

@@ -26,7 +26,7 @@ from kernel_explorer.locations import resource, state_folder
 
 
 def edition_of(lesson: Lesson, dated: bool = True) -> Lesson:
-    """What grading needs of it."""
+    """What grading needs of a lesson."""
     handed_out = datetime.now(UTC).isoformat() if dated else ""
     return Lesson(lesson.title, tuple(map(_for_grading, lesson.steps)), id=lesson.id, handed_out=handed_out)
 
@@ -48,7 +48,7 @@ def in_order(editions: Sequence[Lesson]) -> tuple[Lesson, ...]:
 
 
 def known_editions(lesson: Lesson) -> tuple[Lesson, ...]:
-    """Those in its file, and those that are kept on this computer or come with the app."""
+    """The editions in the lesson's file, and those that are kept on this computer or come with the app."""
     found, ours = list(lesson.editions), outline_of(lesson)
     dates = {each.handed_out for each in lesson.editions}
     for path in _kept_files(lesson):
@@ -102,9 +102,9 @@ def with_corrections(lesson: Lesson, editions: Sequence[Lesson]) -> list[Lesson]
 
 
 def with_lasting_corrections(lesson: Lesson) -> Lesson:
-    """For saving, so that a correction outlasts any later change to its question.
+    """The lesson as it is to be saved, so that a correction outlasts any later change to its question.
 
-    One that changes the unit is left out, since an edition is known by what it showed.
+    A correction that changes the unit is left out, since an edition is known by what it showed.
     """
 
     def lasting(old: Step, new: Step) -> Step:

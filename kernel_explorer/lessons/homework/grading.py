@@ -87,7 +87,7 @@ class _Edition:
         return Item(index, kind, self.lesson.steps[index].title, withdrawn=True)
 
     def marker(self, placing: Placing) -> Marker:
-        """For the steps in the student's order, on which a step that continues depends."""
+        """A marker for the steps in the student's order, on which a step that continues depends."""
         order = tuple(each.index for each in placing.steps)
         if order not in self._markers:
             steps = tuple(self.lesson.steps[index] for index in order)
@@ -154,7 +154,7 @@ class Grader:
         return Graded(file, hand_in.name, marks, tuple(dict.fromkeys(problems)), hand_in.restarts, name)
 
     def work_for(self, hand_in: HandIn, wanted: Item) -> tuple[Step, StepWork] | None:
-        """With its step, as this student met it."""
+        """The student's work on an item, with its step as this student met it."""
         if found := self._edition_of(hand_in):
             edition, placing = found
             for position, placed, item in edition.received(placing):
@@ -190,7 +190,12 @@ class Grader:
                 if placing.is_exact:
                     return edition, placing
                 found.append((edition, placing))
-        return max(found, key=lambda each: (each[1].unchanged, -len(each[0].outline.steps)), default=None)
+
+        def agreement(candidate: tuple[_Edition, Placing]) -> tuple[int, int]:
+            edition, placing = candidate
+            return placing.unchanged, -len(edition.outline.steps)
+
+        return max(found, key=agreement, default=None)
 
     def _grade_file(self, submission: Submission) -> Graded:
         try:

@@ -53,7 +53,7 @@ class HandIn:
 
 
 def hand_in_bytes(hand_in: HandIn) -> bytes:
-    """Refuses one that could not be graded."""
+    """The hand-in as a file. Refuses one that could not be graded."""
     assert hand_in.edition
     document = {
         "format": "kernel-explorer hand-in",
@@ -75,7 +75,7 @@ def read_hand_in(path: Path) -> HandIn:
 
 
 def content_of(path: Path) -> bytes:
-    """Of a file that is small enough to be a hand-in."""
+    """The bytes of a file, if it is small enough to be a hand-in."""
     try:
         if not path.is_file():
             raise InputError(f"{path.name} is not an ordinary file.")

@@ -30,7 +30,7 @@ def same_but_for_spelling(a: str, b: str) -> bool:
 
 
 def shared_words(a: str, b: str) -> float:
-    """From 0 to 1, counting whole words in their order."""
+    """How alike two texts are, from 0 to 1, counting whole words in their order."""
     return SequenceMatcher(None, _tokens(a), _tokens(b), autojunk=False).ratio()
 
 
@@ -42,7 +42,7 @@ def same_subject(a: str, b: str) -> bool:
 
 
 def extends(a: str, b: str) -> bool:
-    """Whether one has all the words of the other."""
+    """Whether one text has all the words of the other."""
     ours, theirs = set(_tokens(a)), set(_tokens(b))
     return bool(ours and theirs) and (ours <= theirs or theirs <= ours)
 
@@ -54,7 +54,7 @@ def symbols_differ(a: str, b: str) -> bool:
 
 
 def likeness(a: str, b: str) -> float:
-    """From 0 to 1."""
+    """How alike two texts are, from 0 to 1."""
     return SequenceMatcher(None, a.casefold(), b.casefold(), autojunk=False).ratio()
 
 
@@ -82,7 +82,7 @@ def _symbols(text: str) -> Counter[str]:
 
 
 def _stems(text: str) -> set[str]:
-    """'wide' and 'width' have one."""
+    """The stems of a text's words. 'wide' and 'width' have the same one."""
     return {word[:3] for word in _tokens(text) if len(word) > 3 and word not in _COMMON}
 
 

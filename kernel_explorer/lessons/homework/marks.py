@@ -80,7 +80,7 @@ def _cell(mark: Mark | None) -> str:
 
 
 def _text(text: str) -> str:
-    """With an apostrophe wherever a spreadsheet could see a formula begin, in wide characters too."""
+    """A cell's text, with an apostrophe wherever a spreadsheet could see a formula begin, in wide characters too."""
     shown = "".join(
         narrow if (narrow := unicodedata.normalize("NFKC", each)) in "-=+@" else each for each in printable(text)
     )

@@ -27,7 +27,7 @@ _CHECKSUM_ROUNDING = 1e-7
 
 @dataclass(frozen=True)
 class Fingerprint:
-    """Of all in a scene that an answer can depend on. Names, layers and the part on view are left out."""
+    """A summary of all in a scene that an answer can depend on: not names, layers or the part on view."""
 
     setup: str  # a digest of all but the points' numbers
     points: float  # a checksum of those, whose last digits depend on the machine that generated them
@@ -37,7 +37,7 @@ class Fingerprint:
 
     @property
     def local_key(self) -> str:
-        """For names of files that stay on one computer."""
+        """A key for the names of files that stay on one computer."""
         return digest(self.setup, f"{self.points:.7f}")
 
 
@@ -52,8 +52,8 @@ class StepOutline:
 
     def matches(self, other: "StepOutline") -> bool:
         """Whether they set the same work."""
-        questions = [each and replace(each, unit="") for each in (self.question, other.question)]
-        same = (self.id, self.goal, questions[0]) == (other.id, other.goal, questions[1])
+        ours, theirs = (each and replace(each, unit="") for each in (self.question, other.question))
+        same = (self.id, self.goal, ours) == (other.id, other.goal, theirs)
         return same and self.scene.matches(other.scene)
 
 

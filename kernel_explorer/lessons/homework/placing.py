@@ -32,7 +32,7 @@ class Placing:
 
 
 def place(hand_in: HandIn, lesson: Lesson, outline: Outline) -> Placing | None:
-    """None if it is for another lesson. `outline` is the lesson's."""
+    """A hand-in's work, put on the steps of the lesson with this outline. None if it is for another lesson."""
     edition = hand_in.edition
     if edition is None:
         return _place_version_1(hand_in, lesson, outline)
@@ -66,7 +66,7 @@ def in_words_of(question: Question | None, work: StepWork, asked: Question | Non
 
 
 def _place_version_1(hand_in: HandIn, lesson: Lesson, outline: Outline) -> Placing | None:
-    """It names only the steps that have work, by their titles and a digest. It is taken to have had them all."""
+    """Version 1 names only the steps that have work, by title and digest. The student is taken to have had all."""
     title = hand_in.lesson
     known_by_title = lesson.id_from_title and (
         same_but_for_spelling(title, lesson.title) or extends(title, lesson.title)

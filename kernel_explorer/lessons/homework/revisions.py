@@ -20,7 +20,7 @@ from kernel_explorer.lessons.lesson import Option, Question, Step
 
 
 class Revision:
-    """Two steps that each have a question."""
+    """An earlier and a later form of a step, each with a question."""
 
     def __init__(self, earlier: Step, later: Step) -> None:
         assert earlier.question and later.question
@@ -29,7 +29,7 @@ class Revision:
 
     @cached_property
     def is_same_question(self) -> bool:
-        """Then a student's answer to one stands for the other."""
+        """Whether a student's answer to one form stands for the other."""
         old, new = self.old, self.new
         if old.kind != new.kind:
             return False
@@ -78,7 +78,7 @@ class Revision:
 
     @property
     def _is_reworded(self) -> bool:
-        """For keys that agree. Many questions have the answer 2, or Yes, so that alone shows little."""
+        """Whether forms whose keys agree are one question. Many have the answer 2, or Yes, so that shows little."""
         old, new = self.old, self.new
         if new.id not in (old.id, short_id(new.kind, new.prompt)):  # it has been made a question of its own
             return False
@@ -91,7 +91,7 @@ class Revision:
 
     @property
     def _has_same_context(self) -> bool:
-        """The step's text can hold a question's numbers."""
+        """Whether the unit, the moves and the step's text, which can hold a question's numbers, are the same."""
         same_unit = numbers.unit_of(self.old) == numbers.unit_of(self.new) or numbers.is_live(self.new)
         return same_unit and self._asks_on_same_scene and same_but_for_spelling(self._earlier.text, self._later.text)
 
@@ -136,7 +136,7 @@ def same_option(old: Question, new: Question, text: str) -> str | None:
 def _option_resemblance(a: Option, b: Option) -> float:
     """The same words come before the same id, since options can be put in another order by typing over them."""
     if same_but_for_spelling(a.text, b.text):
-        return 2 + likeness.likeness(a.text, b.text) + (a.text == b.text)
+        return 2 + likeness.likeness(a.text, b.text) + (1 if a.text == b.text else 0)
     return 1 if a.id and a.id == b.id else 0
 
 

@@ -7,7 +7,7 @@ neither a corrected lesson nor another edition of it can make an answer disappea
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.typed_json import checked_keys, encoded, parse_document, typed
@@ -53,6 +53,14 @@ class _Entry:
     goal: str = ""
 
 
+class _StepFile(NamedTuple):
+    """What a step's file held when it was last read or written."""
+
+    stamp: object  # it changes when the file does
+    work: StepWork  # for the step as it now stands
+    others: list[_Entry]  # for its other editions
+
+
 class SavedWork:
     """A file is read again whenever it has changed, so two windows share one record. A rehearsal has no `files`."""
 
@@ -61,7 +69,7 @@ class SavedWork:
         self._files, self._rehearsal = files or _Rehearsal(), files is None
         self._folder = state_folder() / "answers"
         self._earlier_keys = step_keys(lesson)
-        self._known: dict[int, tuple[object, StepWork, list[_Entry]]] = {}  # by the stamp that its file had
+        self._known: dict[int, _StepFile] = {}  # by the step's index
 
     @property
     def restarts(self) -> int:
@@ -75,38 +83,38 @@ class SavedWork:
         self._write(self._path("restarts"), restarts=count)
 
     def of(self, index: int) -> StepWork:
-        """Its scene meets the goal as that now stands. Finding that out takes a fit, if the goal has changed."""
+        """A step's work. Any scene in it meets the goal as that now stands, which takes a fit if the goal changed."""
         stamp = self._stamp(self._step_path(index))
-        if index not in self._known or self._known[index][0] != stamp:
+        if index not in self._known or self._known[index].stamp != stamp:
             entries = self._entries(index) if stamp else self._entries_of_1_6(index)
             work, others = self._present_work(index, entries)
-            self._known[index] = stamp, work, others
+            self._known[index] = _StepFile(stamp, work, others)
             if entries and not stamp:  # so that 1.6.0's work passes to one question only
                 self.change(index)
-        return self._known[index][1]
+        return self._known[index].work
 
     def change(self, index: int, **changes: Any) -> None:
         self.put(index, replace(self.of(index), **changes))
 
     def put(self, index: int, work: StepWork) -> None:
         self.of(index)
-        others = self._known[index][2]
+        others = self._known[index].others
         step, path = self.outline.steps[index], self._step_path(index)
         entries = [_Entry(work, step.question, self._goal(index)), *others]
         self._write(path, title=step.title, entries=list(map(_entry_to_json, entries)))
-        self._known[index] = self._stamp(path), work, others
+        self._known[index] = _StepFile(self._stamp(path), work, others)
 
     def clear(self, index: int) -> None:
-        """With any work for other editions that would else take its place."""
+        """Remove a step's work, and any work for other editions that would take its place."""
         self.of(index)
         stamp, _, others = self._known[index]
         others = [each for each in others if not self.usable(index, each.work, each.asked, each.goal).begun]
-        self._known[index] = stamp, self._no_work(index), others
+        self._known[index] = _StepFile(stamp, self._no_work(index), others)
         self.change(index)
 
     def has_goal_scene(self, index: int) -> bool:
-        """For this edition's goal or another's."""
-        return bool(self.of(index).scene) or any(each.work.scene for each in self._known[index][2])
+        """Whether a scene is saved for the step's goal, in this edition or another."""
+        return bool(self.of(index).scene) or any(each.work.scene for each in self._known[index].others)
 
     def all(self) -> dict[int, StepWork]:
         found = {index: self.of(index) for index in range(len(self._lesson.steps))}
@@ -130,7 +138,7 @@ class SavedWork:
         return usable
 
     def _present_work(self, index: int, entries: list[_Entry]) -> tuple[StepWork, list[_Entry]]:
-        """With what is left of the entries for the step's other editions. The latest entry comes first."""
+        """The work that stands for this step, and what is left for other editions. The latest entry comes first."""
         work, others = self._no_work(index), []
         for entry in entries:
             usable, left = self.usable(index, entry.work, entry.asked, entry.goal), entry.work
@@ -147,7 +155,7 @@ class SavedWork:
         return work, others
 
     def _goal(self, index: int) -> str:
-        """It differs if anything does that could change whether a scene meets the goal."""
+        """A digest of everything that could change whether a scene meets the step's goal."""
         return digest(self.outline.steps[index].goal, self.outline.steps[index].details)
 
     def _no_work(self, index: int) -> StepWork:
@@ -180,7 +188,7 @@ class SavedWork:
         return self._folder / f"{digest(self._lesson.id)}-{name}.json"
 
     def _stamp(self, path: Path) -> object:
-        """It changes when the file does, and is empty if there is none."""
+        """A value that changes when the file does, and is empty if there is no file."""
         if (held := self._files.unwritten(path)) is not None:
             return held
         with suppress(OSError):
@@ -193,7 +201,8 @@ class SavedWork:
             content = path.read_bytes() if (held := self._files.unwritten(path)) is None else held
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
-        return parse_document(content, path.name, "progress", _VERSION)[0]
+        document, _ = parse_document(content, path.name, "progress", _VERSION)
+        return document
 
     def _write(self, path: Path, **entries: Any) -> None:
         header = {"format": "kernel-explorer progress", "version": _VERSION, "lesson": self._lesson.title}

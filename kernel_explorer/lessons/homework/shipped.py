@@ -33,7 +33,7 @@ def practice_notice(lesson: Lesson) -> str:
 
 
 def shipped_name(lesson_id: str) -> str | None:
-    """Of the shipped lesson that has this id."""
+    """The name of the shipped lesson that has this id."""
     for name in shipped_names():
         document = shipped_document(name)
         if lesson_id == (document.get("id") or digest(document.get("title"))):
@@ -57,7 +57,7 @@ def shipped_lesson_of(submissions: Iterable[Submission]) -> Path | None:
 
 
 def _work_in(document: dict[str, Any]) -> list[str]:
-    """The words of its questions and goals."""
+    """The words of a lesson's questions and goals."""
     try:
         steps = document["steps"]
         found = [step["question"]["prompt"] for step in steps if "question" in step]

@@ -13,7 +13,7 @@ def student_copy(lesson: Lesson) -> Lesson:
 
 
 def as_asked(question: Question) -> Question:
-    """What a student sees of it before answering."""
+    """What a student sees of a question before answering."""
     options = tuple(Option(each.text, id=each.id) for each in question.options)
     return Question(question.kind, question.prompt, options, unit=unit_of(question), id=question.id)
 
