@@ -1,154 +1,17 @@
-"""The estimators of kernel_explorer.sklearn, against scikit-learn's own."""
+"""The window, opened on an estimator that is already fitted."""
 
-import inspect
-import pickle
 import warnings
 
 import numpy as np
 import pytest
-from scipy import sparse
-from sklearn import kernel_ridge, svm
-from sklearn.base import clone
-from sklearn.calibration import CalibratedClassifierCV
-from sklearn.datasets import load_iris, make_classification
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.metrics.pairwise import laplacian_kernel, rbf_kernel
-from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn import svm
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
-from sklearn.utils.estimator_checks import check_estimator
 
 import kernel_explorer as ke
 from kernel_explorer import sklearn as ours
 from kernel_explorer.engine.scene_fit import fit_scene
-
-THEIRS = {name: getattr(svm, name, None) or getattr(kernel_ridge, name) for name in ours.__all__}
-X, Y = make_classification(120, 5, n_informative=4, n_redundant=0, n_classes=4, weights=[0.4, 0.3, 0.2], random_state=0)
-X = X * [1, 2, 1, 0.5, 1] + 1
-HEIGHTS = np.sin(X[:, 0]) + 0.3 * X[:, 1]
-
-
-def tight(name, **options):
-    return THEIRS[name](**options, **({} if name == "KernelRidge" else {"tol": 1e-10}))
-
-
-def f_of(estimator, points):
-    return getattr(estimator, "decision_function", estimator.predict)(points)
-
-
-@pytest.mark.parametrize("name", THEIRS)
-def test_parameters_and_defaults_are_scikit_learns(name):
-    assert getattr(ours, name)().get_params() == THEIRS[name]().get_params()
-    assert list(inspect.signature(getattr(ours, name)).parameters) == list(inspect.signature(THEIRS[name]).parameters)
-
-
-@pytest.mark.parametrize("name", THEIRS)
-def test_check_estimator_fails_nothing_that_scikit_learns_class_passes(name):
-    def failures(estimator):
-        with warnings.catch_warnings(action="ignore"):
-            results = check_estimator(estimator, on_fail=None)
-        return {each["check_name"]: each["exception"] for each in results if each["status"] == "failed"}
-
-    failed = failures(getattr(ours, name)())
-    excused = failures(THEIRS[name]()) if failed else {}
-    assert {check: error for check, error in failed.items() if check not in excused} == {}
-
-
-@pytest.mark.parametrize("kernel", ["rbf", "linear", "poly"])
-@pytest.mark.parametrize(
-    ("name", "y", "options"),
-    [
-        ("SVC", np.array(["b", "a"])[Y % 2], {"class_weight": "balanced"}),
-        ("SVC", np.array(["10", "9", "x", "b"])[Y], {"gamma": "auto", "break_ties": True}),
-        ("SVC", Y, {"decision_function_shape": "ovo", "class_weight": {3: 4}}),
-        ("NuSVC", Y % 2, {"nu": 0.72}),
-        ("SVR", HEIGHTS, {"C": 0.5}),
-        ("OneClassSVM", None, {"nu": 0.2}),
-        ("KernelRidge", np.column_stack([HEIGHTS, Y]), {"alpha": np.array([0.5, 2])}),
-    ],
-)
-def test_every_fitted_attribute_and_answer_is_scikit_learns(name, y, options, kernel):
-    weights = np.random.default_rng(0).uniform(0.5, 2, len(X))
-    mine, theirs = getattr(ours, name)(kernel=kernel, **options), tight(name, kernel=kernel, **options)
-    mine, theirs = pickle.loads(pickle.dumps(clone(mine).fit(X, y, weights))), theirs.fit(X, y, weights)
-    public = {key for key in vars(theirs) if key.endswith("_") and not key.startswith("_")} - {"n_iter_"}
-    for key in public | {key for key in ("coef_", "n_support_") if hasattr(theirs, key)}:
-        found, expected = np.asarray(getattr(mine, key)), np.asarray(getattr(theirs, key))
-        assert found.shape == expected.shape, key
-        if expected.dtype.kind == "f":
-            np.testing.assert_allclose(found, expected, atol=1e-3 * np.abs(expected).max(), err_msg=key)
-        else:
-            np.testing.assert_array_equal(found, expected, err_msg=key)
-    U = X[::-1] * 0.9
-    np.testing.assert_allclose(f_of(mine, U), f_of(theirs, U), atol=1e-4 * np.abs(f_of(theirs, U)).max())
-    if name in ("SVC", "NuSVC", "OneClassSVM"):
-        np.testing.assert_array_equal(mine.predict(U), theirs.predict(U))
-    assert hasattr(mine, "coef_") == hasattr(theirs, "coef_")
-    assert 0 <= mine.gap_ <= 1e-6
-
-
-def test_kernels_may_be_ours_or_functions_or_matrices_and_points_sparse():
-    y = Y % 2
-    expected = tight("SVC", kernel=laplacian_kernel).fit(X, y).decision_function(X[:9])
-    for kernel, points, new in [
-        (ke.Laplacian(0.2), X, X[:9]),
-        (ke.Laplacian(0.2), sparse.csr_array(X), sparse.csr_array(X[:9])),
-        (laplacian_kernel, X, X[:9]),
-        ("precomputed", laplacian_kernel(X), laplacian_kernel(X[:9], X)),
-    ]:
-        np.testing.assert_allclose(ours.SVC(kernel=kernel).fit(points, y).decision_function(new), expected, atol=1e-5)
-    scores = [cross_val_score(each(kernel="precomputed"), rbf_kernel(X), Y) for each in (ours.SVC, svm.SVC)]
-    np.testing.assert_array_equal(*scores)
-    cosine = [each(kernel="cosine").fit(X, HEIGHTS).predict(X) for each in (ours.KernelRidge, THEIRS["KernelRidge"])]
-    np.testing.assert_allclose(*cosine, atol=1e-8)
-    texts = ours.SVC(kernel=ke.Words(), C=10).fit(["hot soup", "red soup", "dark moon", "cold moon"], [0, 0, 1, 1])
-    assert texts.predict(["soup", "the moon"]).tolist() == [0, 1]
-
-
-def test_max_iter_bounds_the_rounds_of_our_solver():
-    points, y = make_classification(900, 2, n_redundant=0, random_state=0)
-    with pytest.warns(ConvergenceWarning, match="max_iter=2"):
-        stopped = ours.SVC(max_iter=2).fit(points, y)
-    assert (stopped.n_iter_.tolist(), stopped.fit_status_) == ([2], 1)
-    assert ours.SVC(max_iter=1000).fit(points, y).fit_status_ == 0
-
-
-def test_they_take_more_classes_and_columns_than_the_window_does():
-    random = np.random.default_rng(0)
-    y = np.arange(90) % 15
-    points = random.normal(size=(15, 1100))[y] + random.normal(size=(90, 1100))
-    np.testing.assert_allclose(*(f_of(each.fit(points, y), points) for each in (ours.SVC(), tight("SVC"))), atol=1e-5)
-
-
-def test_they_work_in_pipelines_searches_and_calibration():
-    iris, grid = load_iris(as_frame=True), {"svc__C": [0.1, 10], "svc__gamma": [0.01, "scale"]}
-    mine, theirs = (
-        GridSearchCV(make_pipeline(StandardScaler(), each), grid, cv=3).fit(iris.data, iris.target)
-        for each in (ours.SVC(), tight("SVC"))
-    )
-    np.testing.assert_array_equal(mine.cv_results_["mean_test_score"], theirs.cv_results_["mean_test_score"])
-    shares = [CalibratedClassifierCV(each, cv=3).fit(X, Y % 2).predict_proba(X) for each in (ours.SVC(), tight("SVC"))]
-    np.testing.assert_allclose(*shares, atol=1e-4)
-
-
-@pytest.mark.parametrize(
-    ("name", "options"),
-    [
-        ("SVC", {"probability": True}),
-        ("SVC", {"max_iter": 1.5}),
-        ("SVC", {"gamma": 2, "kernel": ke.RBF()}),
-        ("SVC", {"gamma": "wide"}),
-        ("SVC", {"C": -1}),
-        ("NuSVC", {"kernel": "cosine"}),
-        ("SVR", {"degree": 0, "kernel": "poly"}),
-        ("OneClassSVM", {"tol": 0}),
-        ("KernelRidge", {"alpha": 0}),
-        ("KernelRidge", {"kernel_params": {"width": 2}}),
-    ],
-)
-def test_what_cannot_be_honoured_is_refused_by_name(name, options):
-    with pytest.raises(ValueError, match=next(iter(options))):
-        getattr(ours, name)(**options).fit(X, Y)
+from tests.sklearn.references import HEIGHTS, X, Y, f_of, tight
 
 
 @pytest.mark.parametrize(
@@ -180,14 +43,3 @@ def test_other_points_than_the_estimators_get_a_warning_and_other_estimators_a_r
     ]:
         with pytest.raises(ValueError, match=words):
             ke.explore(X, Y, model=estimator)
-
-
-def test_a_class_with_no_weight_is_left_out_as_bagging_needs():
-    from sklearn import datasets, svm
-
-    from kernel_explorer.sklearn import SVC
-
-    X, y = datasets.load_iris(return_X_y=True)
-    ours, theirs = SVC(gamma=0.5).fit(X, y, y != 1), svm.SVC(gamma=0.5, tol=1e-9).fit(X[y != 1], y[y != 1])
-    np.testing.assert_allclose(ours.decision_function(X), theirs.decision_function(X), atol=1e-6)
-    assert ours.n_support_.tolist() == theirs.n_support_.tolist() and (ours.predict(X) == theirs.predict(X)).all()

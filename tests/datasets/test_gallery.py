@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from sklearn.datasets import load_iris
 from sklearn.model_selection import cross_val_score
 from sklearn.svm import SVC
 
@@ -90,3 +91,18 @@ def test_the_kernel_meant_for_a_set_predicts_its_held_out_items(name, text):
 def test_bad_options_are_refused_by_name(name, option, value):
     with pytest.raises(InputError, match=rf"\b{option} (must be|does not apply)"):
         GALLERY[name].make(**{option: value})
+
+
+def test_iris_is_fishers():
+    data, reference = GALLERY["iris"].make(), load_iris()
+    assert np.array_equal(data.items, reference.data)
+    assert np.array_equal(data.targets, reference.target)
+    assert data.features == tuple(reference.feature_names)
+
+
+def test_penguins():
+    data = GALLERY["penguins"].make()
+    assert data.classes == ("Adelie", "Chinstrap", "Gentoo")
+    assert np.bincount(data.targets).tolist() == [151, 68, 123]
+    assert data.items[0].tolist() == [39.1, 18.7, 181, 3750]
+    assert data.features[-1] == "body mass (g)"

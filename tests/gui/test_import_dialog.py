@@ -8,7 +8,7 @@ from kernel_explorer.gui.files.importing.column_list import KIND, ROLE, WHY
 from kernel_explorer.gui.files.importing.dialog import ImportDialog
 from kernel_explorer.gui.files.importing.preview import Preview
 from tests.driver import when_shown
-from tests.files.test_tables_roles import text_of
+from tests.files.tables.made_tables import text_of
 
 
 @pytest.fixture

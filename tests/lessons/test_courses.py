@@ -11,16 +11,14 @@ from sklearn.svm import SVC
 from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.engine.wording import describe_point, without_advice
 from kernel_explorer.kernels.graph import Graph, WeisfeilerLehman
-from kernel_explorer.lessons.catalogue import shipped_document, shipped_names, shipped_path
-from kernel_explorer.lessons.lesson_file import read_lesson
+from kernel_explorer.lessons.catalogue import shipped_document, shipped_names
 from kernel_explorer.lessons.measures import measure
-from kernel_explorer.lessons.moves import sliders
 from kernel_explorer.lessons.prose import contents
 from kernel_explorer.lessons.reading import read, state_after
-from kernel_explorer.lessons.replay import unverified
 from kernel_explorer.lessons.state import State
 from kernel_explorer.locations import resource
 from kernel_explorer.scene.view_edits import toggle_side
+from tests.lessons.courses import assert_tasks_and_solutions
 from tests.lessons.wording import plain, step_of, steps_of, words
 
 AMONG_THE_ORANGE = {"move": [[39, -8, -5]]}
@@ -31,12 +29,7 @@ COURSES = ("margins", "non-linear", "beyond")
 
 @pytest.mark.parametrize("course", shipped_names())
 def test_every_step_has_a_task_and_every_goal_a_solution_on_the_sliders(course):
-    lesson = read_lesson(shipped_path(course))
-    for index, step in enumerate(lesson.steps):
-        assert step.task and not unverified(lesson, index), step.title
-        for name, value in step.goal.solution.items() if step.goal else ():
-            if ref := sliders(step.scene).get(name):
-                assert ref.parameter.slider.low <= value <= ref.parameter.slider.high, step.title
+    assert_tasks_and_solutions(course)
 
 
 @pytest.mark.parametrize("course", COURSES)

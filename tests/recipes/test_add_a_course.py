@@ -12,7 +12,7 @@ from kernel_explorer.files.scene_file import open_scene, scene_to_json
 from kernel_explorer.lessons import catalogue
 from kernel_explorer.lessons.lesson_file import read_lesson
 from tests.gui.teaching.test_teaching import goal_met, settled
-from tests.lessons import test_courses
+from tests.lessons.courses import assert_tasks_and_solutions
 
 ROOT = Path(__file__).parents[2]
 RECIPE = (ROOT / "docs/contributing/courses.md").read_text(encoding="utf-8")
@@ -66,7 +66,7 @@ def test_the_command_lists_checks_and_exports_it(course, capsys, tmp_path, qapp)
 def test_the_tests_of_courses_find_it_and_pass_it(course):
     assert NAME in catalogue.shipped_names()
     assert main(["lessons", NAME, "--check", "--strict"]) == 0
-    test_courses.test_every_step_has_a_task_and_every_goal_a_solution_on_the_sliders(NAME)
+    assert_tasks_and_solutions(NAME)
 
 
 def test_a_title_is_shown_as_written_and_hidden_files_are_left_out(course, launch):

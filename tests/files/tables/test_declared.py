@@ -8,7 +8,7 @@ import pytest
 
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.tables import choose, parse_table, to_dataset, with_weights
-from tests.files.made_files import KEEL, ORANGE
+from tests.files.tables.made_files import KEEL, ORANGE
 
 
 def declared(table):

@@ -16,7 +16,7 @@ from kernel_explorer import cancellation
 from kernel_explorer.errors import MAX_BYTES, MAX_POINTS, InputError
 from kernel_explorer.files.tables import choose, matrix_dataset, parse_table, read_table, to_dataset, with_test_table
 from kernel_explorer.files.tables.matrix import with_test_matrix
-from tests.files.made_files import KEEL, ORANGE, mat, npy, npz, reader
+from tests.files.tables.made_files import KEEL, ORANGE, mat, npy, npz, reader
 
 CSV = 'Pets\nid,w,h,label\n1,1.5,2,cat\n2,NA,4,"big, dog"\n3,5,6e1,cat\n'
 LIBSVM = "# three points\n+1 1:0.5 3:-2e1 \n-1\n-1 2:4 # the last\n"

@@ -1,22 +1,13 @@
-import subprocess
-import sys
-
 import numpy as np
 import pandas as pd
 import pytest
-from PySide6.QtCore import QPoint, QTimer
-from PySide6.QtTest import QTest
 from scipy.sparse import csr_array
 from sklearn import datasets, svm
 
 import kernel_explorer as ke
-from tests.driver import LEFT
+from tests.api.processes import python
 
 X, y = datasets.make_moons(80, noise=0.25, random_state=0)
-
-
-def python(code):
-    return subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=120)
 
 
 def test_fitting_does_not_import_qt():
@@ -97,37 +88,6 @@ def test_the_fit_does_not_follow_later_changes_to_the_arrays():
 def test_bad_arguments_name_their_cause(arguments, cause):
     with pytest.raises(ValueError, match=cause):
         ke.fit(*arguments)
-
-
-def test_explore_hands_back_the_edited_points(qapp):
-    def add_a_point_and_close():
-        window = next(w for w in qapp.topLevelWidgets() if hasattr(w, "canvas") and w.isVisible())
-        QTest.mouseClick(window.canvas, LEFT, pos=QPoint(70, 45))
-        window.close()
-
-    QTimer.singleShot(0, add_a_point_and_close)
-    points, labels = ke.explore(pd.DataFrame(X), np.array(["no", "yes"])[y])
-    assert (points[:-1] == X).all()
-    assert labels.tolist() == [*np.array(["no", "yes"])[y], "no"]
-
-
-def test_a_script_that_leaves_the_window_open_exits_cleanly():
-    done = python(
-        "import kernel_explorer as ke; w = ke.explore([[0, 0], [1, 1]], [3, 7], block=False); print(w.result().y)"
-    )
-    assert (done.returncode, done.stdout, "Traceback" in done.stderr) == (0, "[3 7]\n", False)
-
-
-def test_in_ipython_the_prompt_keeps_the_window_alive():
-    done = python(
-        "from IPython.terminal.interactiveshell import TerminalInteractiveShell as Shell\n"
-        "from prompt_toolkit import application, output\n"
-        "application.get_app_session()._output = output.DummyOutput()\n"  # Windows has no console behind a pipe
-        "shell = Shell.instance(simple_prompt=False)\n"
-        "shell.run_cell('import kernel_explorer as ke; w = ke.explore(block=False)').raise_error()\n"
-        "print(shell.active_eventloop)"
-    )
-    assert done.stdout.split()[-1] == "qt6"
 
 
 def test_a_given_matrix_predicts_from_similarities_to_the_training_points():

@@ -9,7 +9,7 @@ import pytest
 from scipy.sparse import csc_array
 
 from kernel_explorer.errors import InputError
-from tests.files.made_files import mat, npy, npz, reader
+from tests.files.tables.made_files import mat, npy, npz, reader
 
 X = np.random.default_rng(0).normal(size=(6, 3))
 Y = np.array([1, 2, 3, 1, 2, 3])
