@@ -18,13 +18,22 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar, get_args
 
 from kernel_explorer import forks
+from kernel_explorer.arrays import Array
 from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.routes import MILLISECOND
 
 F = TypeVar("F", bound=Callable[..., Any])
+R = TypeVar("R", bound=type)
+
+# For the fields of a `record`, with their types in numba's notation.
+Floats = Annotated[Array, "f8[::1]"]
+Integers = Annotated[Array, "i8[::1]"]
+Flags = Annotated[Array, "b1[::1]"]
+Matrix = Annotated[Array, "f8[:, ::1]"]
+Count = Annotated[int, "i8"]
 
 PATIENCE = 450 * MILLISECOND  # about what loading takes
 COMPILE_OPTION = "--compile-half"  # by which the stand-alone app, having no Python to start, starts itself
@@ -46,12 +55,28 @@ class Loop:
         return (self.compiled if _ready else self.function)(*arguments)
 
 
+class Accelerated:
+    """Decorates a plain function, for which a loop elsewhere does the same work sooner once `ready()`."""
+
+    def __init__(self, plain: Callable[..., Any]) -> None:
+        self.plain = plain
+        self.loop: Loop | None = None
+
+    def by(self, loop: Loop) -> Loop:
+        self.loop = loop
+        return loop
+
+    def __call__(self, *arguments: Any) -> Any:
+        return (self.loop.compiled if _ready and self.loop else self.plain)(*arguments)
+
+
 class _NotCached(BaseException):
     """Calls a compilation off. It is no Exception, so that it is not taken for a fault of the cache."""
 
 
 _loops: list[Loop] = []
 _helpers: list[tuple[Callable[..., Any], set[str]]] = []
+_records: dict[str, type] = {}
 _registered = 0  # of the helpers, with numba
 _ready = False
 _spent = 0.0
@@ -62,7 +87,7 @@ _background: threading.Thread | None = None
 
 
 def loop(signature: str) -> Callable[[Callable[..., Any]], Loop]:
-    """Declare an entry point, with its argument types in numba's notation."""
+    """Declare an entry point, with its argument types in numba's notation, or the names of records."""
 
     def declare(function: Callable[..., Any]) -> Loop:
         _loops.append(Loop(function, f"({signature},)"))
@@ -86,6 +111,12 @@ def reduction(function: F) -> F:
     """Declare a helper whose sums may be taken in any order."""
     _helpers.append((function, _ANY_ORDER))
     return function
+
+
+def record(named_tuple: R) -> R:
+    """Declare a named tuple that loops take. Its fields are annotated with `Floats` and the like."""
+    _records[named_tuple.__name__] = named_tuple
+    return named_tuple
 
 
 def ready() -> bool:
@@ -233,19 +264,33 @@ def _load(compiling: bool) -> None:
                         each.compiled = _cached(each, njit)
                     except Exception:  # the cache is unwritable; a real fault will be raised again
                         compiling = True
-                        each.compiled = njit(each.signature)(each.function)
+                        each.compiled = njit(_types(each.signature))(each.function)
         _ready = True
+
+
+def _types(signature: str) -> Any:
+    """numba's types for a signature in our own source. numba reads its notation in the same way."""
+    from numba import types
+
+    names = dict(vars(types))
+    for name, named_tuple in _records.items():
+        if name in signature:
+            fields = [eval(get_args(each)[1], names) for each in named_tuple.__annotations__.values()]
+            names[name] = types.BaseTuple.from_types(fields, named_tuple)
+    return eval(signature, names)
 
 
 def _cached(each: Loop, njit: Callable[..., Any]) -> Any:
     """The compiled loop, by way of numba's cache, which is written afresh if it cannot be read."""
-    stamp = zlib.crc32(b"".join(Path(name).read_bytes() for name in sorted(_helper_files(each.function))))
+    sources = b"".join(Path(name).read_bytes() for name in sorted(_helper_files(each.function)))
+    fields = [list(named_tuple.__annotations__) for name, named_tuple in _records.items() if name in each.signature]
+    stamp = zlib.crc32(sources + repr(fields).encode())
     each.function.__qualname__ = f"{each.function.__name__}_{stamp}"  # the cache itself watches only the loop's file
     try:
-        return njit(each.signature, cache=True)(each.function)
+        return njit(_types(each.signature), cache=True)(each.function)
     except Exception:
         njit(cache=True)(each.function).recompile()  # given no signature, this only empties the cache's index
-        return njit(each.signature, cache=True)(each.function)
+        return njit(_types(each.signature), cache=True)(each.function)
 
 
 def _named(function: Callable[..., Any]) -> list[Any]:

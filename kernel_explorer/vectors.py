@@ -7,7 +7,6 @@ import numpy as np
 from kernel_explorer import jit
 from kernel_explorer.arrays import Array
 
-PLACES = 2**20 - 1  # the bits of a `ranked` value that hold its place
 UNRANKED = -(2**63)  # below every `ranked` value
 
 
@@ -34,11 +33,16 @@ def add(out: Array, factor: float, a: Array) -> None:
 
 
 @jit.helper
+def exact_step(total: float, lost: float, term: float) -> tuple[float, float]:
+    """A step of Kahan's sum: the new total, and what rounding has taken off it. It matters where huge terms cancel."""
+    term -= lost
+    after = total + term
+    return after, (after - total) - term
+
+
+@jit.helper
 def add_exactly(total: Array, lost: Array, at: Any, term: float) -> None:
-    """total[at] += term. Where huge terms cancel, `lost` carries what rounding took off, as in Kahan's sum."""
-    term -= lost[at]
-    after = total[at] + term
-    total[at], lost[at] = after, (after - total[at]) - term
+    total[at], lost[at] = exact_step(total[at], lost[at], term)
 
 
 @jit.helper
@@ -55,6 +59,6 @@ def value_of(key: Any) -> float:
 
 
 @jit.helper
-def ranked(value: float, place: int) -> Any:
-    """`ordered`, with the place in its last bits, so that one maximum finds both the value and the place."""
-    return (ordered(value) & ~PLACES) | place
+def ranked(value: float, place: int, places: int) -> Any:
+    """`ordered`, with the place in its last bits, so that one maximum finds both. `places` is their mask."""
+    return (ordered(value) & ~places) | place

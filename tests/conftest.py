@@ -1,6 +1,7 @@
 import os
 import sys
 import threading
+from contextlib import contextmanager
 from importlib.resources import files
 
 import pytest
@@ -27,6 +28,21 @@ def compiled_loops():
     jit.prepare()
     with threadpool_limits(1, "blas"):
         yield
+
+
+@pytest.fixture
+def without_loops(monkeypatch):
+    """Inside `with without_loops():` all goes as where there is no numba."""
+    from kernel_explorer import jit
+
+    @contextmanager
+    def without_loops():
+        with monkeypatch.context() as patch:
+            patch.setattr(jit, "_ready", False)
+            patch.setattr(jit, "available", lambda: False)
+            yield
+
+    return without_loops
 
 
 @pytest.fixture(autouse=True)

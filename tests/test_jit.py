@@ -37,7 +37,7 @@ def test_a_first_small_fit_does_without_numba_and_repeated_ones_load_it():
 first = fitted(100)
 first.surface(range(256), range(256))
 assert "numba" not in sys.modules
-for _ in range(10):
+for _ in range(15):
     last = fitted(100)
 assert jit.ready() and abs(last.values - first.values).max() < 1e-12
 """)

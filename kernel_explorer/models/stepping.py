@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,9 +21,10 @@ from kernel_explorer.models.perceptron import Perceptron
 from kernel_explorer.models.svc import SVC
 from kernel_explorer.models.svr import SVR
 from kernel_explorer.solvers import Gram, Solution
+from kernel_explorer.solvers.fast import block_smo
 from kernel_explorer.solvers.perceptron import perceptron_solution, sweep, whole_matrix
-from kernel_explorer.solvers.qp.program import Subproblem
-from kernel_explorer.solvers.qp.smo import take_steps
+from kernel_explorer.solvers.plain import as_dual, smo_steps, step_cost, write_back
+from kernel_explorer.solvers.program import Subproblem
 from kernel_explorer.solvers.solution import GAP
 
 ONE_BY_ONE = 2_000  # moves that each get a step; after that, a step is a hundredth of the moves so far
@@ -31,7 +34,12 @@ MAX_TRACED = 4_000  # variables: one per point, or two for SVR
 _ROUNDING = 1e-10  # of the range of the targets: a loss below this is none
 _BATCH = 200  # steps between two progress reports
 
-_State = tuple[int, tuple[int, int], Array, Array]  # moves so far, the points of the latest, then β and Kβ
+
+class _State(NamedTuple):
+    moves: int  # so far
+    pair: tuple[int, int]  # the points of the latest
+    beta: Array
+    kernel_part: Array  # Kβ
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +68,7 @@ class Trace:
 
     def fit_at(self, step: int) -> Fit:
         step, beta = range(len(self))[step], self.beta_at(step)
-        n, gram, y = len(beta), gram_of(self.problem, most_features=0), self.problem.targets
+        n, gram, y = len(beta), gram_of(self.problem, with_features=False), self.problem.targets
         outputs = Outputs(gram, np.arange(n), np.arange(n), y, np.array([0, n]))
         solution = _judge(self.problem.model, gram, y)(beta, gram.product(beta))[0]
         if self.finished and step == len(self) - 1:
@@ -89,7 +97,7 @@ def tracing(
         with np.errstate(all="ignore"):
             problem.check()
             problem = examined(problem)
-            output = problem.outputs(gram_of(problem, most_features=0))[0]
+            output = problem.outputs(gram_of(problem, with_features=False))[0]
         yield from _record(problem, output)
     except NoModel as reason:
         raise InputError(str(reason)) from None
@@ -129,27 +137,38 @@ def _stride(moves: int) -> int:
 
 
 def _smo(model: SVC | SVR, gram: Gram, y: Array) -> Iterator[_State]:
-    p, matrix = model.program(gram, y), gram.block()
-    copies, n = len(p.targets) // len(y), len(y)
-    tiled = matrix if copies == 1 else np.tile(matrix, (copies, copies))
-    x, residuals = np.zeros(copies * n), p.targets.copy()
+    p, matrix, n = model.program(gram, y), gram.block(), len(y)
+    tiled = matrix if len(p.targets) == n else np.tile(matrix, (2, 2))
+    x, residuals = np.zeros(len(tiled)), p.targets.copy()
     block = Subproblem(tiled, x, residuals, p.targets, p.lower, p.upper, p.groups, len(p.totals), np.zeros(0))
-    pair, moves, spread = np.zeros(2, np.int64), 0, float(np.abs(p.targets).max())
+    moves, spread = 0, float(np.abs(p.targets).max())
     beta, kernel_part = np.zeros(n), np.zeros(n)
-    yield 0, (-1, -1), beta, kernel_part
+    yield _State(0, (-1, -1), beta, kernel_part)
     for tolerance in (1e-7 * spread, 1e-10 * spread, 1e-13 * spread):
-        while moves < MAX_MOVES and (
-            taken := take_steps(block, tolerance, min(_stride(moves), MAX_MOVES - moves), pair)
-        ):
+        while moves < MAX_MOVES:
+            taken, (i, j) = _take_steps(block, tolerance, min(_stride(moves), MAX_MOVES - moves))
+            if not taken:
+                break
             moves, beta = moves + taken, p.beta(x)
             if taken > n:  # rounding piles up over millions of updates
-                jit.spend(300 * n * n)
                 residuals[:] = p.targets - p.per_variable(matrix @ beta)
             kernel_part = (p.targets - residuals)[:n]
-            i, j = (pair % n).tolist()
-            yield moves, (i, j if j != i else -1), beta, kernel_part
+            yield _State(moves, (i % n, j % n if j % n != i % n else -1), beta, kernel_part)
         if _judge(model, gram, y)(beta, kernel_part)[0].status == "optimal":
             return
+
+
+def _take_steps(block: Subproblem, tolerance: float, count: int) -> tuple[int, tuple[int, int]]:
+    """How many were taken, and the last pair. Each step that is shown alone is the textbook's own."""
+    if count > 1:
+        jit.spend(count * step_cost(len(block.x)))
+        if jit.ready():
+            pair = np.zeros(2, np.int64)
+            return block_smo.take_steps(block, tolerance, count, pair), (int(pair[0]), int(pair[1]))
+    dual = as_dual(block)
+    pairs = list(islice(smo_steps(dual, block, tolerance), count))
+    write_back(dual, block)
+    return len(pairs), pairs[-1] if pairs else (-1, -1)
 
 
 def _mistakes(model: Model, gram: Gram, y: Array) -> Iterator[_State]:
@@ -157,7 +176,7 @@ def _mistakes(model: Model, gram: Gram, y: Array) -> Iterator[_State]:
     matrix, beta, kernel_part = whole_matrix(gram), np.zeros(len(y)), np.zeros(len(y))
     ahead, f = np.zeros(len(y)), np.zeros(len(y))  # β and f at the end of the pass
     moves, shown, latest = 0, 0, -1
-    yield 0, (-1, -1), beta, kernel_part
+    yield _State(0, (-1, -1), beta, kernel_part)
     for _ in range(model.passes):
         wrong = sweep(matrix, y, ahead, f, model.intercept, 1)
         if not len(wrong) or moves >= MAX_MISTAKES:
@@ -168,9 +187,9 @@ def _mistakes(model: Model, gram: Gram, y: Array) -> Iterator[_State]:
             moves += 1
             if moves >= shown + _stride(shown):
                 shown = moves
-                yield moves, (latest, -1), beta, kernel_part
+                yield _State(moves, (latest, -1), beta, kernel_part)
     if moves > shown:
-        yield moves, (latest, -1), beta, kernel_part
+        yield _State(moves, (latest, -1), beta, kernel_part)
 
 
 def _judge(model: Model, gram: Gram, y: Array) -> Callable[[Array, Array], tuple[Solution, float]]:
@@ -193,7 +212,7 @@ def _judge(model: Model, gram: Gram, y: Array) -> Callable[[Array, Array], tuple
             raise OverflowError
         order = np.argsort(kinks)
         ends = np.searchsorted(np.cumsum(sizes[order]), below * np.array([1 - 1e-12, 1 + 1e-12]))
-        b = float(kinks[order.take(ends, mode="clip")].mean()) * model.intercept + middle
+        b = middle + float(kinks[order.take(ends, mode="clip")].mean()) if model.intercept else middle
         f = kernel_part + b
         paying = ~(model.loss(f, y) <= rounding)  # C would multiply mere rounding error into a gap
         primal = model.objective(f[paying], y[paying], norm_squared, weights[paying])

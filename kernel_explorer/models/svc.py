@@ -15,7 +15,7 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.models.fitting.model import Equivalent, Model, NoModel, SolvingMany, intercept_switch
 from kernel_explorer.parameters import LogRange, parameter
 from kernel_explorer.solvers import Gram, QuadraticProgram, Solution, Solving, WarmStart, solve
-from kernel_explorer.solvers.qp.batch import solve_many
+from kernel_explorer.solvers.fast.batch import solve_many
 
 
 @dataclass(frozen=True)

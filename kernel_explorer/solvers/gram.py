@@ -1,17 +1,17 @@
 """The Gram matrix K of the training points, as the solvers see it: in blocks and products, never whole."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from functools import cached_property
 from typing import Protocol
 
 import numpy as np
 
-from kernel_explorer import jit, routes
+from kernel_explorer import routes
 from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.cancellation import checkpoint
-from kernel_explorer.solvers.rows import Blocks, KernelRows, fill_symmetric
+from kernel_explorer.solvers.tiles import Blocks, fill_symmetric
 
+BUDGET = 70_000_000  # the most kernel values that are kept, of eight bytes each
 _BLOCK = 150_000  # kernel values at a time: few enough to stay in the cache, and to need no fresh memory
 _FAR = 100  # times the ‖φ‖ that three quarters of the points stay within
 
@@ -24,6 +24,14 @@ class Similarity(Protocol):
     def diagonal(self, a: Array) -> Array: ...
     def matvec(self, a: Array, b: Array, coef: Array) -> Array: ...
     def blocks(self, a: Array, b: Array) -> Blocks: ...
+
+
+class KeptRows(Protocol):
+    fits: bool  # there is room for all of K
+
+    def fetch(self, rows: Array) -> Iterator[None]: ...
+    def block(self, rows: Array, columns: Array) -> Array: ...
+    def product(self, beta: Array) -> Array: ...
 
 
 class Gram:
@@ -44,7 +52,7 @@ class Gram:
         self.sample_weight = np.ones(len(items)) if sample_weight is None else sample_weight  # of each point's loss
         self.map: Callable[[Array], Array] = np.asarray  # which the items have passed, and any others must
         self.data_size = 2 * items.size  # the numbers in all copies of the points, the caller's included
-        self.rows: KernelRows | None = None  # those that are kept, while a solver wants them
+        self.rows: KeptRows | None = None  # those that are kept, while a solver wants them
 
     def __len__(self) -> int:
         return len(self.items)
@@ -59,21 +67,6 @@ class Gram:
     def value_cost(self) -> float:
         """A rough guess, by which work is cut into pieces and shared among threads."""
         return routes.value_cost(self.items.shape[1] if self.items.ndim == 2 else None)
-
-    @contextmanager
-    def keeping_rows(self, sparse: bool = True) -> Iterator[KernelRows]:
-        self.rows = KernelRows(
-            self.kernel.blocks(self.items, self.items),
-            self.data_size,
-            self.diagonal,
-            self.value_cost,
-            sparse and self.valid,
-        )
-        try:
-            yield self.rows
-        finally:
-            self.rows.release()
-            self.rows = None
 
     @cached_property
     def diagonal(self) -> Array:
@@ -121,7 +114,7 @@ class Gram:
                 checkpoint()
             return self.rows.block(rows, rows)
         items = self.items[rows]
-        if len(items) ** 2 * self.value_cost < 0.2 * routes.MILLISECOND or not jit.ready():
+        if len(items) ** 2 * self.value_cost < 0.2 * routes.MILLISECOND:
             return np.require(self.kernel(items, items), float, ["C", "W", "O"])
         out = np.empty((len(items), len(items)))
         for _ in fill_symmetric(self.kernel.blocks(items, items), self.value_cost, out):

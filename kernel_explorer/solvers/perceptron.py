@@ -57,8 +57,8 @@ def whole_matrix(gram: Gram) -> Array:
 def sweep(matrix: Array, y: Array, beta: Array, f: Array, intercept: bool, passes: int) -> Array:
     """Make some passes, updating β and f. Returns the mistaken points, in order."""
     wrong = np.empty(passes * len(y), np.int64)
-    count = _sweep(matrix, y, beta, f, intercept, passes, wrong)
-    jit.spend(300 * (count + passes) * len(y))
+    count = make_passes(matrix, y, beta, f, 1.0 if intercept else 0.0, passes, wrong)
+    jit.spend(200 * passes * len(y) + count * (3_000 + len(y)))
     return wrong[:count]
 
 
@@ -78,16 +78,15 @@ def perceptron_solution(y: Array, beta: Array, kernel_part: Array, intercept: bo
     )
 
 
-@jit.loop("f8[:, ::1], f8[::1], f8[::1], f8[::1], b1, i8, i8[::1]")
-def _sweep(K: Array, y: Array, beta: Array, f: Array, intercept: bool, passes: int, wrong: Array) -> int:
-    count, constant = 0, 1.0 if intercept else 0.0
+@jit.Accelerated
+def make_passes(K: Array, y: Array, beta: Array, f: Array, constant: float, passes: int, wrong: Array) -> int:
+    """The rule itself. An intercept is a `constant` feature. Lists the mistakes in `wrong`, and counts them."""
+    mistakes = []
     for _ in range(passes):
         for i in range(len(y)):
             if y[i] * f[i] <= 0:
-                sign, row = y[i], K[i]
-                beta[i] += sign
-                for v in range(len(f)):
-                    f[v] += sign * (row[v] + constant)
-                wrong[count] = i
-                count += 1
-    return count
+                beta[i] += y[i]
+                f += y[i] * (K[i] + constant)
+                mistakes.append(i)
+    wrong[: len(mistakes)] = mistakes
+    return len(mistakes)

@@ -10,7 +10,7 @@ from sklearn.datasets import make_moons
 from kernel_explorer.datasets.generators import circles, moons, spirals
 from kernel_explorer.kernels import RBF, Laplacian, Linear, Polynomial
 from kernel_explorer.models import SVC, SVR, Logistic, NuSVC, OneClass, Ridge, Role
-from kernel_explorer.solvers.qp import selection
+from kernel_explorer.solvers.fast import selection
 from tests.models.exact import exact_hard_margin
 from tests.models.problems import assert_optimal, awkward_problem, fit_to
 

@@ -17,13 +17,12 @@ from kernel_explorer.models.fitting.problem import OVERFLOW, Output, Outputs, Pr
 from kernel_explorer.models.fitting.result import Fit, explicit_size, implicit_gram
 from kernel_explorer.models.fitting.weights import ClassWeight, loss_weights
 from kernel_explorer.solvers import Gram, Solution, Solving, WarmStart, is_semidefinite
-from kernel_explorer.solvers.qp.batch import suits_one_loop
-from kernel_explorer.solvers.rows import BUDGET
+from kernel_explorer.solvers.gram import BUDGET
+from kernel_explorer.solvers.routes import Programs, choose_route, prefers_features
 from kernel_explorer.solvers.solution import Snapshot
 
 T = TypeVar("T")
 
-_FEW_FEATURES = 150  # up to here, solving for w is as quick as going through K, and more exact
 _SHORTEST = routes.MILLISECOND  # of kernel values in a fit, below which most of its time goes to Python
 _SMALL = 200  # points. With more, BLAS would share products among its own threads, and their last digits would vary.
 _LEVEL = 1e-5  # of the range of the targets
@@ -86,7 +85,7 @@ def _fit(problem: Problem, start: Fit | None) -> Fit:
             if job is None:
                 problem.check()
                 problem = examined(problem, start)
-                job = _Job(problem, kernel, start, _FEW_FEATURES)
+                job = _Job(problem, kernel, start)
             with parallel.blas_threads_taken() if len(items) > _SMALL else nullcontext():
                 return job.run()
     except (NoModel, InputError) as reason:
@@ -107,12 +106,12 @@ def examined(problem: Problem, start: Fit | None = None) -> Problem:
     return replace(problem, kernel=kernel, valid=is_semidefinite(Gram(kernel, problem.items)))
 
 
-def gram_of(problem: Problem, most_features: float) -> Gram:
+def gram_of(problem: Problem, with_features: bool | None = None) -> Gram:
+    """With the kernel's explicit features, if it has any and they are asked for or, by default, preferred."""
     size = explicit_size(problem.kernel, problem.items) if problem.valid else None
     kernel, items, valid = problem.kernel, problem.items, bool(problem.valid)
     approximate = computes(kernel, Mapped) and isinstance(kernel.map, Approximation)
-    few = size and size <= max(most_features, approximate * len(items) / 5)  # those are meant to replace a large K
-    if few:
+    if size and (prefers_features(size, len(items), approximate) if with_features is None else with_features):
         gram = Gram(kernel, items, kernel.features(items), valid, problem.loss_weights)
     else:
         gram = implicit_gram(kernel, items, valid, problem.loss_weights)
@@ -140,9 +139,9 @@ class _Earlier(NamedTuple):
 class _Job:
     """The solvers of all the outputs, with pauses."""
 
-    def __init__(self, problem: Problem, asked: Kernel, start: Fit | None, most_features: float) -> None:
+    def __init__(self, problem: Problem, asked: Kernel, start: Fit | None, with_features: bool | None = None) -> None:
         self.problem, self.asked = problem, asked
-        self.gram = gram_of(problem, most_features)
+        self.gram = gram_of(problem, with_features)
         self.outputs = outputs = problem.outputs(self.gram)
         self.earlier = _earlier(problem, outputs, start)
         self.solved: dict[int, Solution] = {}
@@ -150,7 +149,8 @@ class _Job:
         self.failed = self.stepped = False
         self.rounds = np.zeros(len(outputs), np.int64)
         self.together = None
-        if suits_one_loop(self.gram, len(outputs), len(outputs.rows), bool(self.earlier.known.any())):
+        programs = Programs(len(outputs.rows), len(outputs), warm=bool(self.earlier.known.any()), together=True)
+        if choose_route(self.gram, programs) == "batch":
             self.together = problem.model.solve_pairs(
                 outputs.gram, outputs.rows, outputs.y, outputs.ends, self.earlier.beta
             )
@@ -161,7 +161,7 @@ class _Job:
             left = [index for index in range(count) if index not in self.solved]
             side_by_side(self._advance, left, problem.items[: self.outputs.largest])
         if self.failed and self._could_use_features():
-            return _Job(problem, self.asked, None, np.inf).run()
+            return _Job(problem, self.asked, None, with_features=True).run()
         done = len(self.solved) == count
         fit = problem.assemble(
             self.outputs, [self.solved.get(index) or self._unfinished(index) for index in range(count)]
@@ -169,7 +169,7 @@ class _Job:
         return replace(fit, rounds=self.rounds, interrupted=not done, unfinished=[] if done else [self])
 
     def _advance_together(self) -> bool:
-        """Whether that is done with."""
+        """Solve as many outputs as the batch can. Returns False if the time ran out first."""
         while self.together:
             cancellation.checkpoint()
             self.rounds += 1
@@ -184,7 +184,7 @@ class _Job:
                     and np.isfinite(sum(each.objective for each in found))
                 ):
                     beta, values, bound = (
-                        np.concatenate([getattr(s, n) for s in found]) for n in ("beta", "values", "bound")
+                        np.concatenate([getattr(each, name) for each in found]) for name in ("beta", "values", "bound")
                     )
                     self.earlier = _Earlier(beta, values, bound, np.ones(len(found), bool))
             if self.together and (cancellation.out_of_time() or self.rounds[0] >= self.problem.most_rounds):

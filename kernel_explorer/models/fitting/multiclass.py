@@ -11,7 +11,7 @@ from kernel_explorer.models.fitting.fast_vote import Pairs, tally
 TIED = 1e-7  # of the size of f: no solver promises more, so a smaller difference must not choose a class
 
 
-class Outcome(NamedTuple):
+class VoteResult(NamedTuple):
     """Of the vote at each point."""
 
     winners: Array
@@ -44,18 +44,18 @@ def winners(values: Array, pairs: Pairs, slack: Array) -> Array:
     return outcome(values, pairs, slack, details=False).winners
 
 
-def outcome(values: Array, pairs: Pairs, slack: Array, details: bool = True) -> Outcome:
+def outcome(values: Array, pairs: Pairs, slack: Array, details: bool = True) -> VoteResult:
     """Among three or more classes. Without `details`, the leads and the sizes are empty."""
     if jit.ready():
-        return Outcome(*tally(values, pairs, slack, TIED, details))
+        return VoteResult(*tally(values, pairs, slack, TIED, details))
     won = leaders(values, pairs, slack).argmax(axis=-1)
     if not details:
-        return Outcome(won, np.empty(0), np.empty(0))
+        return VoteResult(won, np.empty(0), np.empty(0))
     leads = np.full(won.shape, np.inf)
     for output, (negative, positive) in enumerate(pairs):
         np.minimum(leads, values[..., output], out=leads, where=won == positive)
         np.minimum(leads, -values[..., output], out=leads, where=won == negative)
-    return Outcome(won, leads, np.abs(values).max(axis=-1))
+    return VoteResult(won, leads, np.abs(values).max(axis=-1))
 
 
 def probabilities(values: Array, pairs: Pairs, slack: Array) -> Array:

@@ -197,7 +197,7 @@ class Problem:
         if not self.valid:
             return _UNCHECKED if self.valid is None else _INDEFINITE
         if flat := [solution for solution in solutions if solution.flat and solution.beta.any()]:
-            which = f" for {len(flat):,} of the {len(solutions):,} pairs of classes" * (len(solutions) > 1)
+            which = f" for {len(flat):,} of the {len(solutions):,} pairs of classes" if len(solutions) > 1 else ""
             if self.model.compares_means:
                 return f"There is no boundary{which}: to this kernel, the two classes have the same mean. Try another."
             return _NO_SLOPE if self.task == "regression" else _NO_BOUNDARY.format(which)

@@ -12,7 +12,6 @@ from typing import Protocol
 
 import numpy as np
 
-from kernel_explorer import jit
 from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.solvers.far_points import retry_without_far_points
 from kernel_explorer.solvers.gram import Gram, distinct_rows, mismatch
@@ -23,10 +22,12 @@ from kernel_explorer.solvers.newton.systems import (
     SHARE,
     DenseSystem,
     FactoredSystem,
+    InvertedSystem,
     KrylovSystem,
     System,
     least_squares,
 )
+from kernel_explorer.solvers.routes import SMALL_MATRIX, SmoothLoss, choose_route
 from kernel_explorer.solvers.solution import (
     BLUR,
     BLURRED,
@@ -41,10 +42,7 @@ from kernel_explorer.solvers.solution import (
     with_status,
 )
 
-_TINY = 100  # up to this many points, a direct solve is quicker than conjugate gradients
-_CONDITION = 1e11  # and they are not tried if the trace of K is more than this many times λ
-_SMALL = 300  # without them, up to this many points K is simply held
-_DENSE = 2_500  # and up to this many, if its rank turns out to be high
+_DENSE = 2_500  # up to this many points, K is held if its rank turns out to be high
 _STEPS = 200
 _APPROACH = 1e-5  # of the range of f: the error down to which a rough K leads the way
 _TRIALS = 3  # of rounding errors
@@ -178,37 +176,47 @@ class _Newton:
         return replace(solution, message=BLURRED)
 
     def run(self, start: WarmStart | None, given: System | None = None) -> Solving:
-        """Choose the cheapest way to solve Newton's equations on this data, and take the steps."""
+        """If a given system or conjugate gradients fail, the next route starts from nothing."""
         yield self.snapshot
-        if self.gram.features is not None:
-            return (yield from self.solve_for_weights(self.gram.features))
-        n, valid, nothing = len(self.gram), self.gram.valid, self.now
-        if given and (solution := (yield from self.solve_for_beta(given))).status == "optimal":
-            return solution
-        self.now = nothing
-        if valid and n > _TINY and jit.ready() and self.gram.diagonal.sum() < _CONDITION * self.penalty:
+        nothing = self.now
+        if given and self.gram.features is None:
+            solution = yield from self.solve_for_beta(given)
+            if solution.status == "optimal":
+                return replace(solution, route="dense" if isinstance(given, InvertedSystem) else "factored")
+            self.now = nothing
+        route = choose_route(self.gram, SmoothLoss(self.penalty))
+        if route == "conjugate":
             solution = yield from self.solve_by_conjugate_gradients(start)
             if solution.status == "optimal":
-                return solution
-            self.now = nothing
-        if self.loss.quadratic:  # the systems below need only one step from anywhere
+                return replace(solution, route=route)
+            self.now, route = nothing, choose_route(self.gram, SmoothLoss(self.penalty, retry=True))
+        if self.loss.quadratic:  # the other routes need only one step from anywhere
             start = None
-        if n <= _SMALL and valid:
-            system: System = DenseSystem(self.gram.block(), self.penalty, self.intercept)
+        if self.gram.features is not None:
+            solution = yield from self.solve_for_weights(self.gram.features)
+        elif route == "dense":
+            system = DenseSystem(self.gram.block(), self.penalty, self.intercept)
+            self.start_from(system.product, start)
+            solution = yield from self.solve_for_beta(system)
         else:
-            most = _SMALL if n <= _DENSE and valid else n
-            factor, signs = yield from pausing(factorise(self.gram, self.penalty, most), self.snapshot)
-            model = FactoredSystem(factor, signs, self.penalty, self.intercept)
-            close = len(factor) < most or not valid
-            if close:  # solve with the factor in place of K, which leaves little to do with K itself
-                self.start_from(model.product, start)
-                if (yield from self.solve_for_beta(model)).status != "optimal" and signs.min(initial=1) < 0:
-                    yield from self.around_negative_part(factor, signs)
-                    yield from self.solve_for_beta(model)
-                start = WarmStart(self.now.beta, self.now.values, np.zeros(0, bool))
-            held = n <= _DENSE and not (close and valid)
-            dense = DenseSystem(self.gram.block(), self.penalty, self.intercept) if held else None
-            system = KrylovSystem(self.gram, model, dense)
+            solution = yield from self.solve_by_factor(start)
+        return replace(solution, route=route)
+
+    def solve_by_factor(self, start: WarmStart | None) -> Solving:
+        n, valid = len(self.gram), self.gram.valid
+        most = SMALL_MATRIX if n <= _DENSE and valid else n
+        factor, signs = yield from pausing(factorise(self.gram, self.penalty, most), self.snapshot)
+        model = FactoredSystem(factor, signs, self.penalty, self.intercept)
+        close = len(factor) < most or not valid
+        if close:  # solve with the factor in place of K, which leaves little to do with K itself
+            self.start_from(model.product, start)
+            if (yield from self.solve_for_beta(model)).status != "optimal" and signs.min(initial=1) < 0:
+                yield from self.around_negative_part(factor, signs)
+                yield from self.solve_for_beta(model)
+            start = WarmStart(self.now.beta, self.now.values, np.zeros(0, bool))
+        held = n <= _DENSE and not (close and valid)
+        dense = DenseSystem(self.gram.block(), self.penalty, self.intercept) if held else None
+        system = KrylovSystem(self.gram, model, dense)
         self.start_from(system.product, start)
         return (yield from self.solve_for_beta(system))
 

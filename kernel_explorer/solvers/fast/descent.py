@@ -7,57 +7,86 @@ has done as much work as solving for all the free variables at once would take. 
 """
 
 from collections.abc import Generator
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
 from kernel_explorer import jit
 from kernel_explorer.arrays import EPS, Array
-from kernel_explorer.solvers.qp.active_set import _pivot
-from kernel_explorer.solvers.qp.kkt import find_violations
-from kernel_explorer.solvers.qp.program import QuadraticProgram
-from kernel_explorer.solvers.qp.quick_smo import LARGEST, MOST_GAIN, quick_steps
-from kernel_explorer.solvers.rows import BATCH, ROWS, KernelRows, add_rows, gather
-from kernel_explorer.solvers.solution import GAP, SLACK
+from kernel_explorer.solvers.fast.active_set import STATE_SLOTS, Pivoting, pivot
+from kernel_explorer.solvers.fast.passes import find_violations
+from kernel_explorer.solvers.fast.quick_smo import LARGEST, MOST_GAIN, QuickBlock, quick_steps
+from kernel_explorer.solvers.fast.rows import BATCH, HeldRows, KernelRows, add_rows, gather, keeping_rows
+from kernel_explorer.solvers.fast.working_set import solve_in_blocks
+from kernel_explorer.solvers.gram import Gram
+from kernel_explorer.solvers.iterate import Iterate
+from kernel_explorer.solvers.program import ProgramArrays, QuadraticProgram, Subproblem
+from kernel_explorer.solvers.solution import GAP, SLACK, Solving, WarmStart, pausing
 
-# The compiled loops take a program as its targets, lower and upper bounds, groups, number of groups, and signs.
-PROGRAM = "Tuple((f8[::1], f8[::1], f8[::1], i8[::1], i8, f8[::1]))"
 FINISHED, PAUSED, NEEDS_ROWS, GAVE_UP = range(4)
-SIZE, WORK, _STAGE, _WAIT, _SLOW, _CROWDED, _CRAMPED, SLOTS = range(8)  # the slots of `state`
 
-_CHOOSING, _ROUGH, _FINAL = range(3)
+# The slots of `state`:
+SIZE = 0  # of the block
+WORK = 1  # done so far
+_STAGE = 2
+_NEXT_GRADIENTS = 3  # the work after which conjugate gradients are worth trying again
+_SMO_FAILED = 4  # on a final block
+_WANTS_ALL_ROWS = 5  # since most points are in use
+_ROWS_SHORT = 6  # by how many rows the memory falls short of the largest block
+SLOTS = 7
+
+_CHOOSING, _ROUGH, _FINAL = range(3)  # the stages
 _BINS = 32
 _CLOSE = 0.03  # of the margin's height. Once no violation is larger, few variables will still change their roles.
 _FEW, _MOST_PIVOTED = 30, 300  # free variables
 
 
-def as_arrays(p: QuadraticProgram) -> tuple[Any, ...]:
-    return p.targets, p.lower, p.upper, p.groups, len(p.totals), np.ones(p.points) if p.signs is None else p.signs
+def solve_by_descent(gram: Gram, program: QuadraticProgram, start: WarmStart | None) -> Solving:
+    """If the check fails after the descent, the working sets go on from there."""
+    now = Iterate(gram, program)
+    distance = now.start_from(start)
+    yield now.snapshot
+    with keeping_rows(gram) as rows:
+        beta = program.beta(now.x)
+        if np.count_nonzero(beta) <= rows.room:
+            yield from pausing(rows.fetch(np.flatnonzero((beta != 0) | (len(beta) <= 600))), now.snapshot)
+        now.kernel_part = gram.product(beta)
+        for _ in range(3):  # each check corrects what rough rows left out
+            yield from pausing(descend(rows, program, now.x, now.kernel_part), now.snapshot)
+            now.settle(distance)
+            solution, _ = now.check(afresh=True)
+            if solution.status == "optimal" or solution.objective > program.ceiling:
+                return replace(solution, route="descent")
+            if not rows.rough.any():
+                break
+        assert solution.bound is not None
+        reached = WarmStart(solution.beta, solution.values, solution.bound)
+        return replace((yield from solve_in_blocks(gram, program, reached, "blocks")), route="descent")
 
 
 def descend(rows: KernelRows, program: QuadraticProgram, x: Array, kernel_part: Array) -> Generator[None, None, None]:
     """Improve x in place, and keep `kernel_part`, which is Kβ, in step."""
-    p, arrays = program, as_arrays(program)
+    p, signs = program, np.ones(program.points) if program.signs is None else program.signs
     chosen, state = np.empty(min(len(x), LARGEST) + 1, np.int64), np.zeros(SLOTS, np.int64)
     while True:
-        state[_CRAMPED] = 0 if rows.fits else max(LARGEST - rows.room, 0)  # by how much a block must be smaller
-        news = rounds(rows.arrays, arrays, x, kernel_part, chosen, state, jit.allowance())
+        state[_ROWS_SHORT] = 0 if rows.fits else max(LARGEST - rows.room, 0)
+        news = rounds(rows.arrays, p.arrays, signs, x, kernel_part, chosen, state, jit.allowance())
         if news not in (PAUSED, NEEDS_ROWS):
             return
         yield
         if news == NEEDS_ROWS:
             wanted = np.zeros(p.points, bool)
             wanted[chosen[: state[SIZE]] % p.points] = True
-            if state[_CROWDED] and rows.fits:
+            if state[_WANTS_ALL_ROWS] and rows.fits:
                 wanted[:] = True
             free = ((x > p.lower) & (x < p.upper)).reshape(-1, p.points).any(axis=0)
             yield from rows.fetch(wanted.nonzero()[0], 2 * free + (p.beta(x) != 0))
 
 
 @jit.reduction
-def _survey(program: tuple[Any, ...], x: Array, r: Array, free: Array) -> tuple[int, int, float, float]:
+def _survey(program: ProgramArrays, x: Array, r: Array, free: Array) -> tuple[int, int, float, float]:
     """Mark the free variables. Returns how many are free and not zero, the objective, and the free ones' room."""
-    targets, lower, upper, _, _, _ = program
+    targets, lower, upper = program.targets, program.lower, program.upper
     free_count, used, objective, leeway = 0, 0, 0.0, 0.0
     for v in range(len(x)):
         inside = (x[v] > lower[v]) & (x[v] < upper[v])
@@ -124,20 +153,28 @@ def _final_block(r: Array, violations: Array, free: Array, near: float, chosen: 
     return size
 
 
-@jit.loop(f"{ROWS}, {PROGRAM}, f8[::1], f8[::1], f8[::1], i8[::1], f8")
+@jit.loop("HeldRows, ProgramArrays, f8[::1], f8[::1], f8[::1], f8[::1], i8[::1], f8")
 def _conjugate_gradients(
-    held: tuple[Any, ...], program: tuple[Any, ...], x: Array, kernel_part: Array, r: Array, face: Array, goal: float
+    held: HeldRows,
+    program: ProgramArrays,
+    signs: Array,
+    x: Array,
+    kernel_part: Array,
+    r: Array,
+    face: Array,
+    goal: float,
 ) -> tuple[bool, int]:
     """Move all of `face` at once, for as long as that gains digits faster than SMO would, and no bound is in the way.
 
     Returns whether it got to the goal, and the work done.
     """
-    _, lower, upper, groups, group_count, signs = program
+    _, lower, upper, groups, group_count = program
     n, k, cost = len(kernel_part), len(face), 0
     points, left, direction, coef = np.empty(k, np.int64), np.empty(k), np.zeros(k), np.empty(k)
     for i in range(k):
         points[i], left[i] = face[i] % n, r[face[i]]
-        cost += held[3][points[i]] * (1 + 5 * (held[3][points[i]] < n)) + 100
+        entries = held.length[points[i]]
+        cost += (entries if entries == n else 6 * entries) + 100  # those of a sparse row take longer
     before, first = np.inf, 0.0
     for step in range(200):
         sums, counts, length, largest = np.zeros(2), np.full(2, 1e-300), 0.0, 0.0
@@ -170,10 +207,11 @@ def _conjugate_gradients(
     return False, (step + 1) * cost
 
 
-@jit.loop(f"{ROWS}, {PROGRAM}, f8[::1], f8[::1], f8[::1], i8[::1], f8, f8, i8")
+@jit.loop("HeldRows, ProgramArrays, f8[::1], f8[::1], f8[::1], f8[::1], i8[::1], f8, f8, i8")
 def _improve(
-    held: tuple[Any, ...],
-    program: tuple[Any, ...],
+    held: HeldRows,
+    program: ProgramArrays,
+    signs: Array,
     x: Array,
     kernel_part: Array,
     r: Array,
@@ -183,38 +221,62 @@ def _improve(
     steps: int,
 ) -> tuple[bool, int]:
     """Improve one block by steps of SMO or, given none, by pivots. Returns whether it met the goal, and the work."""
-    targets, lower, upper, all_groups, group_count, signs = program
     n, size = len(kernel_part), len(chosen)
-    table, points, groups = np.empty((7, size)), np.empty(size, np.int64), np.empty(size, np.int64)
+    points, groups = np.empty(size, np.int64), np.empty(size, np.int64)
+    new_x, residuals, lower, upper = np.empty(size), np.empty(size), np.empty(size), np.empty(size)
+    own_signs, diagonal, targets = np.empty(size), np.empty(size), np.empty(size)
     for i, v in enumerate(chosen):
-        points[i], groups[i] = v - n * (v >= n), all_groups[v]
-        table[0, i], table[1, i], table[2, i], table[3, i] = x[v], r[v], lower[v], upper[v]
-        table[4, i], table[5, i], table[6, i] = signs[points[i]], held[5][points[i]], targets[v]
+        points[i], groups[i] = _point_of(v, n), program.groups[v]
+        new_x[i], residuals[i], lower[i], upper[i] = x[v], r[v], program.lower[v], program.upper[v]
+        own_signs[i], diagonal[i], targets[i] = signs[points[i]], held.diagonal[points[i]], program.targets[v]
     if steps:
-        taken = quick_steps(held, points, table, groups, group_count, worst, goal, steps)
+        block = QuickBlock(points, groups, new_x, residuals, lower, upper, own_signs, diagonal)
+        taken = quick_steps(held, block, program.group_count, worst, goal, steps)
         met, work = taken < steps, taken * (size + 150)
     else:
-        K, R, nothing = np.empty((size, size)), np.empty((size, size)), np.empty((size, 0))
+        K, R, no_frame = np.empty((size, size)), np.empty((size, size)), np.empty((size, 0))
         gather(held, points, points, K)
         for i in range(size):
             for j in range(size):
-                K[i, j] *= table[4, i] * table[4, j]
-        block = K, table[0], table[1], table[6], table[2], table[3], groups, group_count, np.empty(0)
-        frame = R, nothing, np.empty(size), np.empty(size, np.int64), np.full(2, -1)
-        met, pivot_work = _pivot(block, frame, np.zeros(6, np.int64), goal / 100, 4e7)
+                K[i, j] *= own_signs[i] * own_signs[j]
+        exact = Subproblem(K, new_x, residuals, targets, lower, upper, groups, program.group_count, np.empty(0))
+        state = np.zeros(STATE_SLOTS, np.int64)
+        frame = Pivoting(R, no_frame, np.empty(size), np.empty(size, np.int64), np.full(2, -1), state)
+        met, pivot_work = pivot(exact, frame, goal / 100, 4e7)
         work = int(pivot_work)
-    changed, coef = 0, table[1]
+    changed, coef = 0, residuals  # whose memory is free again
     for i, v in enumerate(chosen):
-        points[changed], coef[changed] = points[i], (table[0, i] - x[v]) * table[4, i]
-        changed, x[v] = changed + (coef[changed] != 0), table[0, i]
+        points[changed], coef[changed] = points[i], (new_x[i] - x[v]) * own_signs[i]
+        changed, x[v] = changed + (coef[changed] != 0), new_x[i]
     add_rows(held, points[:changed], coef[:changed], kernel_part, np.zeros(n))
-    return met, (work + changed * (n + 5 * size)) * (changed > 0)
+    return met, work + changed * (n + 5 * size) if changed else 0
 
 
-@jit.loop(f"{ROWS}, {PROGRAM}, f8[::1], f8[::1], i8[::1], i8[::1], f8")
+@jit.helper
+def _find_residuals(targets: Array, signs: Array, kernel_part: Array, r: Array) -> None:
+    for half in range(0, len(r), len(kernel_part)):  # SVR has two variables for each point
+        own_r, own_targets = r[half:], targets[half:]
+        for i in range(len(kernel_part)):
+            own_r[i] = own_targets[i] - signs[i] * kernel_part[i]
+
+
+@jit.helper
+def _effort(state: Array, whole: bool, free_count: int, worst: float, unit: float) -> tuple[float, int]:
+    """The violation at which to stop work on the block, and the steps of SMO to give it. None means pivots."""
+    if state[_STAGE] == _ROUGH:
+        return _CLOSE * unit if whole else worst / 5, 2 * state[SIZE]
+    if free_count <= _FEW or state[_SMO_FAILED]:
+        return 0.0, 0
+    # As many steps as would cost half of what a direct solution does.
+    direct = free_count**3 // 4 + 100_000 if free_count <= _MOST_PIVOTED else free_count**3 // 16 + 5_000_000
+    return worst * MOST_GAIN, direct // (state[SIZE] + 150)
+
+
+@jit.loop("HeldRows, ProgramArrays, f8[::1], f8[::1], f8[::1], i8[::1], i8[::1], f8")
 def rounds(
-    held: tuple[Any, ...],
-    program: tuple[Any, ...],
+    held: HeldRows,
+    program: ProgramArrays,
+    signs: Array,
     x: Array,
     kernel_part: Array,
     chosen: Array,
@@ -222,19 +284,15 @@ def rounds(
     allowance: float,
 ) -> int:
     """Work until there is news: FINISHED, PAUSED, GAVE_UP, or NEEDS_ROWS, namely those of `chosen`."""
-    targets, lower, upper, groups, group_count, signs = program
     n, m, started, spread = len(kernel_part), len(x), state[WORK], 0.0
     r, violations, free, face = np.empty(m), np.empty(m), np.empty(m, np.bool_), np.empty(m + 1, np.int64)
-    for v in range(m):
-        spread = max(spread, abs(targets[v]))
+    for target in program.targets:
+        spread = max(spread, abs(target))
     while state[WORK] - started < allowance:
-        for half in range(0, m, n):
-            rs, ts = r[half:], targets[half:]
-            for i in range(n):
-                rs[i] = ts[i] - signs[i] * kernel_part[i]
+        _find_residuals(program.targets, signs, kernel_part, r)
         free_count, used, objective, leeway = _survey(program, x, r, free)
         levels = np.zeros(2)
-        worst = find_violations(x, r, lower, upper, groups, group_count, levels, violations)
+        worst = find_violations(program, x, r, levels, violations)
         unit = spread if spread else abs(levels[0] - levels[1])
         goal = max(min(SLACK / 4 * unit, GAP / 4 * abs(objective) / (leeway + 1e-300)), 16 * EPS * unit)
         if not worst > goal:
@@ -243,65 +301,61 @@ def rounds(
             if state[WORK] > free_count**3 // 8 + 40 * n * used + 10_000_000:
                 return GAVE_UP
             size, whole = _final_block(r, violations, free, 0.0, face), _all_held(held, face[:0], n)
-            if (
-                size > 60
-                and state[WORK] >= state[_WAIT]
-                and _is_nearly_diagonal(held, face[:size])
-                and _all_held(held, face[:size], n)
-            ):
-                arrived, work = _conjugate_gradients(held, program, x, kernel_part, r, face[:size], goal)
+            due = size > 60 and state[WORK] >= state[_NEXT_GRADIENTS]
+            if due and _is_nearly_diagonal(held, face[:size]) and _all_held(held, face[:size], n):
+                arrived, work = _conjugate_gradients(held, program, signs, x, kernel_part, r, face[:size], goal)
                 state[WORK] += work + 1
-                state[_WAIT] = 0 if arrived else state[WORK] + 2 * work + 1
+                state[_NEXT_GRADIENTS] = 0 if arrived else state[WORK] + 2 * work + 1
                 continue
-            state[_CROWDED] = n // 10 < used and 0.7 * n < used + size - free_count
+            state[_WANTS_ALL_ROWS] = n // 10 < used and 0.7 * n < used + size - free_count
             settled = worst < _CLOSE * unit or (used > 0 and size - free_count <= 8 + used // 8)
             size = _final_block(r, violations, free, min(worst, 2 * _CLOSE * unit), face)
             if m <= 40 or (whole and m <= 1_200 and not settled):
                 size, state[_STAGE] = _final_block(r, violations, free, np.inf, chosen), _FINAL if m <= 40 else _ROUGH
-            elif settled and size < LARGEST - state[_CRAMPED]:
+            elif settled and size < LARGEST - state[_ROWS_SHORT]:
                 size, state[_STAGE] = _final_block(r, violations, free, min(worst, 2 * _CLOSE * unit), chosen), _FINAL
             else:
-                batch, kinds = min(max(128, n // 32), BATCH, 48 + used // 2), 2 * max(group_count, 1)
-                size = _rough_block(r, violations, free, groups, kinds, worst, batch, chosen, state[SIZE])
+                batch, kinds = min(max(128, n // 32), BATCH, 48 + used // 2), 2 * max(program.group_count, 1)
+                size = _rough_block(r, violations, free, program.groups, kinds, worst, batch, chosen, state[SIZE])
                 state[_STAGE] = _ROUGH
             state[SIZE] = size
         block = chosen[: state[SIZE]]
         if not _all_held(held, block, n):
             return NEEDS_ROWS
-        if state[_STAGE] == _ROUGH:
-            enough, steps = _CLOSE * unit if len(block) == m else worst / 5, 2 * len(block)
-        elif free_count <= _FEW or state[_SLOW]:
-            enough, steps = goal, 0
-        else:  # as many steps as would cost half of what a direct solution does
-            direct = free_count**3 // 4 + 100_000 if free_count <= _MOST_PIVOTED else free_count**3 // 16 + 5_000_000
-            enough, steps = worst * MOST_GAIN, direct // (len(block) + 150)
-        met, work = _improve(held, program, x, kernel_part, r, block, worst, max(goal, enough), steps)
-        state[_SLOW] |= state[_STAGE] == _FINAL and not met
-        if not work or (state[_SLOW] and free_count > _MOST_PIVOTED):
+        enough, steps = _effort(state, len(block) == m, free_count, worst, unit)
+        met, work = _improve(held, program, signs, x, kernel_part, r, block, worst, max(goal, enough), steps)
+        state[_SMO_FAILED] |= state[_STAGE] == _FINAL and not met
+        if not work or (state[_SMO_FAILED] and free_count > _MOST_PIVOTED):
             return GAVE_UP
         state[WORK], state[_STAGE] = state[WORK] + work + 30 * m, _CHOOSING
     return PAUSED
 
 
 @jit.helper
-def _all_held(held: tuple[Any, ...], variables: Array, n: int) -> bool:
+def _point_of(variable: int, n: int) -> int:
+    return variable - n if variable >= n else variable
+
+
+@jit.helper
+def _all_held(held: HeldRows, variables: Array, n: int) -> bool:
     """The rows of these variables or, given none, every row."""
     missing = 0
     for v in variables:
-        missing += held[2][v - n * (v >= n)] < 0
+        missing += held.start[_point_of(v, n)] < 0
     for i in range(0 if len(variables) else n):
-        missing += held[2][i] < 0
+        missing += held.start[i] < 0
     return missing == 0
 
 
 @jit.reduction
-def _is_nearly_diagonal(held: tuple[Any, ...], variables: Array) -> bool:
+def _is_nearly_diagonal(held: HeldRows, variables: Array) -> bool:
     """Whether, in a few of these variables' rows, all the values weigh no more than a few times the largest."""
-    values, _, start, length, _, _ = held
+    values, start, length = held.values, held.start, held.length
     total = largest = 0.0
     for v in variables[:: 1 + len(variables) // 4]:
         point = v % len(start)
-        for j in range(length[point] * (start[point] >= 0)):
-            total += abs(values[start[point] + (held[4][j] if length[point] == len(start) else j)])
-        largest += held[5][point] * (start[point] >= 0)
+        if start[point] >= 0:
+            for j in range(length[point]):
+                total += abs(values[start[point] + (held.columns[j] if length[point] == len(start) else j)])
+            largest += held.diagonal[point]
     return total < 4 * largest

@@ -6,36 +6,52 @@ fit even so, a row may leave out more. It is then `rough`: good for taking steps
 """
 
 from collections import deque
-from collections.abc import Callable, Generator
-from contextlib import suppress
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
-from itertools import combinations_with_replacement
-from typing import Any
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from kernel_explorer import jit, parallel
 from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.cancellation import checkpoint
-from kernel_explorer.routes import MILLISECOND
+from kernel_explorer.solvers.gram import BUDGET, Gram
+from kernel_explorer.solvers.tiles import BETWEEN_PAUSES, TILE, Blocks, fill_symmetric
 from kernel_explorer.vectors import add_exactly
 
-# The compiled loops take the values; the same memory as column numbers; each row's start (or -1) and length; each
-# point's column; and the diagonal. With fewer points than columns, that is a part of K, whose rows are all whole.
-ROWS = "Tuple((f8[::1], i4[::1], i8[::1], i8[::1], i8[::1], f8[::1]))"
-BUDGET = 70_000_000  # values, of eight bytes each
 BATCH = 256  # rows that one kernel call computes, at most
 
 _NEGLIGIBLE = EPS / 256  # of ‖φ(x)‖‖φ(z)‖, since ‖β‖₁ ≤ 256 ‖β‖₂ for up to 65,536 points
 _CUTS = (_NEGLIGIBLE, 1e-12, 1e-9, 1e-6)  # a row takes the first that lets it fit
-_TILE = 256
-_BETWEEN_PAUSES = 40 * MILLISECOND
 _MOST_RECYCLED = 6_000_000
 _LEAST_SLOTS = 1_100  # that sparse rows leave for whole ones
 
-Blocks = Callable[[Array | slice, slice], Array]  # from rows and columns to that part of K
-
 _recycled = deque[Array](maxlen=2)  # fresh memory costs more to touch than a kernel value costs to compute
+
+
+@jit.record
+class HeldRows(NamedTuple):
+    """The rows, as compiled loops take them. With fewer points than columns it is a part of K, whose rows are whole."""
+
+    values: jit.Floats
+    places: Annotated[Array, "i4[::1]"]  # the same memory, where it holds the column numbers of sparse rows
+    start: jit.Integers  # of each row, or -1 if it is not held
+    length: jit.Integers
+    columns: jit.Integers  # of each point
+    diagonal: jit.Floats
+
+
+@contextmanager
+def keeping_rows(gram: Gram, sparse: bool = True) -> Iterator["KernelRows"]:
+    """Meanwhile the Gram matrix takes its products and blocks from these rows."""
+    blocks = gram.kernel.blocks(gram.items, gram.items)
+    gram.rows = rows = KernelRows(blocks, gram.data_size, gram.diagonal, gram.value_cost, sparse and gram.valid)
+    try:
+        yield rows
+    finally:
+        rows.release()
+        gram.rows = None
 
 
 def _memory(size: int) -> Array:
@@ -54,7 +70,9 @@ class KernelRows:
         size = min(n * n, max(BUDGET - taken, _LEAST_SLOTS * n))
         self.memory, self.fits = _memory(size), size == n * n  # K fits whole
         values, self.start, self.length = self.memory[:size], np.full(n, -1), np.zeros(n, np.int64)
-        self.arrays = values, values.view(np.int32), self.start, self.length, np.arange(n), np.array(diagonal, float)
+        self.arrays = HeldRows(
+            values, values.view(np.int32), self.start, self.length, np.arange(n), np.array(diagonal, float)
+        )
         self.ends = np.array([0, size])  # of the unused middle
         self.rough = np.zeros(n, bool)
         self.spare: list[int] = []  # the starts of whole rows that were dropped
@@ -66,13 +84,13 @@ class KernelRows:
     def fetch(self, rows: Array, useful: Array | None = None) -> Generator[None, None, None]:
         """Hold these distinct rows, pausing now and then. The least `useful` others make room for them."""
         missing, n = rows[self.start[rows] < 0], self.n
-        mostly_sparse = self.ends[0] < len(self.arrays[0]) - self.ends[1]
+        mostly_sparse = self.ends[0] < len(self.arrays.values) - self.ends[1]
         if len(missing) > 0.55 * n and self.fits and not mostly_sparse:
             self.start[:] = -1
-            yield from fill_symmetric(self.blocks, self.value_cost, self.arrays[0].reshape(n, n))
+            yield from fill_symmetric(self.blocks, self.value_cost, self.arrays.values.reshape(n, n))
             self.start[:], self.length[:], self.ends[:] = n * np.arange(n), n, n * n
             return
-        size = max(32, min(BATCH, int(_BETWEEN_PAUSES / (n * self.value_cost))))
+        size = max(32, min(BATCH, int(BETWEEN_PAUSES / (n * self.value_cost))))
         floor = 0 if self.fits else max(_LEAST_SLOTS, len(rows)) * n
         assert len(rows) <= self.room, "the compiled loops check no bounds"
         computed = np.empty((min(size, len(missing)), n))
@@ -80,7 +98,7 @@ class KernelRows:
             batch = missing[first : first + size]
             if (self.ends[1] - self.ends[0]) // n + len(self.spare) < len(batch):
                 self._drop(rows, useful, len(batch))
-            width = max(_TILE, _TILE**2 // len(batch))
+            width = max(TILE, TILE**2 // len(batch))
             fill = partial(self._fill, computed[: len(batch)], batch, width)
             parallel.each(fill, range(0, n, width), len(batch) * n * self.value_cost)
             places = np.array(self.spare[-len(batch) :], np.int64)
@@ -98,27 +116,27 @@ class KernelRows:
 
     def product(self, beta: Array) -> Array:
         """Kβ, term by term, from the rows that are held and exact, and from the kernel for the rest."""
-        out, support = np.zeros((2, self.n)), beta.nonzero()[0]
+        (out, lost), support = np.zeros((2, self.n)), beta.nonzero()[0]
         exact = (self.start[support] >= 0) & ~self.rough[support]
         held, rest = support[exact], support[~exact]
         if 2 * len(rest) > self.n:
             work = partial(self._mirrored_sums, beta)
-            return sum(parallel.each(work, range(0, self.n, _TILE), self.n**2 * self.value_cost / 2), out[0])
-        add_rows(self.arrays, held, beta[held], out[0], out[1])
-        batches = [rest[first : first + _TILE] for first in range(0, len(rest), _TILE)]
+            return sum(parallel.each(work, range(0, self.n, TILE), self.n**2 * self.value_cost / 2), out)
+        add_rows(self.arrays, held, beta[held], out, lost)
+        batches = [rest[first : first + TILE] for first in range(0, len(rest), TILE)]
         cost = len(rest) * self.n * self.value_cost
-        return sum(parallel.each(partial(self._sums, beta), batches, cost), out[0])
+        return sum(parallel.each(partial(self._sums, beta), batches, cost), out)
 
     def _sums(self, beta: Array, rows: Array) -> Array:
         checkpoint()
-        lefts = range(0, self.n, _TILE)
-        return np.concatenate([beta[rows] @ self.blocks(rows, slice(left, left + _TILE)) for left in lefts])
+        lefts = range(0, self.n, TILE)
+        return np.concatenate([beta[rows] @ self.blocks(rows, slice(left, left + TILE)) for left in lefts])
 
     def _mirrored_sums(self, beta: Array, top: int) -> Array:
         """The part of Kβ that comes from one strip of the tiles on and above the diagonal, and its mirror image."""
         checkpoint()
-        out, rows = np.zeros(self.n), slice(top, top + _TILE)
-        for columns in (slice(left, left + _TILE) for left in range(top, self.n, _TILE)):
+        out, rows = np.zeros(self.n), slice(top, top + TILE)
+        for columns in (slice(left, left + TILE) for left in range(top, self.n, TILE)):
             tile = self.blocks(rows, columns)
             out[rows] += tile @ beta[columns]
             if columns != rows:
@@ -139,38 +157,9 @@ class KernelRows:
         self.start[dropped] = -1
 
 
-def fill_symmetric(blocks: Blocks, value_cost: float, matrix: Array) -> Generator[None, None, None]:
-    """Put K in `matrix`, computing only the tiles on and above its diagonal, and pausing now and then."""
-    size = -(-len(matrix) // -(-len(matrix) // _TILE))
-    tiles = list(combinations_with_replacement(range(0, len(matrix), size), 2))
-
-    def fill(corner: tuple[int, int]) -> None:
-        tile = blocks(*(slice(edge, edge + size) for edge in corner))
-        _place(matrix, *corner, np.require(tile, float, ["C", "W"]))
-
-    cost = size**2 * value_cost
-    for first in range(0, len(tiles), step := 2 + int(_BETWEEN_PAUSES / cost)):
-        parallel.each(fill, part := tiles[first : first + step], len(part) * cost)
-        yield
-
-
-@jit.loop("f8[:, ::1], i8, i8, f8[:, ::1]")
-def _place(matrix: Array, top: int, left: int, tile: Array) -> None:
-    """And its mirror image."""
-    for i in range(len(tile)):
-        row, source = matrix[top + i, left:], tile[i]
-        for j in range(len(source)):
-            row[j] = source[j]
-    for strip in range(0, len(tile) if top < left else 0, 8):
-        for j in range(tile.shape[1]):
-            row = matrix[left + j, top + strip :]
-            for i in range(min(8, len(tile) - strip)):
-                row[i] = tile[strip + i, j]
-
-
-@jit.loop(f"{ROWS}, i8[::1], f8[:, ::1], f8[::1], i8[::1], i8[::1], b1[::1], i8")
+@jit.loop("HeldRows, i8[::1], f8[:, ::1], f8[::1], i8[::1], i8[::1], b1[::1], i8")
 def _keep(
-    held: tuple[Any, ...],
+    held: HeldRows,
     rows: Array,
     computed: Array,
     norms: Array,
@@ -183,7 +172,7 @@ def _keep(
 
     Sparse rows stay above `floor`, which is 0 if K fits whole.
     """
-    values, columns, start, length, _, _ = held
+    values, columns, start, length = held.values, held.places, held.start, held.length
     n, used, counts = len(start), 0, np.empty((len(start) + 63) // 64, np.int64)
     most = min(n // 4, (len(values) - floor) // n) if floor else (n - 8) // 24  # values in a sparse row
     for i in range(len(rows)):
@@ -204,7 +193,7 @@ def _keep(
             ends[1] -= size
             at, first, k = ends[1], 2 * (ends[1] + count + 1), 0
             for chunk in range(len(counts)):
-                for j in range(np.uint64(64 * chunk), np.uint64(min(64 * chunk + 64, n) * (counts[chunk] > 0))):
+                for j in range(np.uint64(64 * chunk), np.uint64(min(64 * chunk + 64, n) if counts[chunk] else 0)):
                     values[np.uint64(at + k)], columns[np.uint64(first + k)] = row[j], j
                     k += 0 if abs(row[j]) <= least * norms[j] else 1
         else:
@@ -240,10 +229,10 @@ def find_runs(columns: Array, edges: Array) -> int:
     return count + 1
 
 
-@jit.loop(f"{ROWS}, i8[::1], f8[::1], f8[::1], f8[::1]")
-def add_rows(held: tuple[Any, ...], rows: Array, coef: Array, out: Array, lost: Array) -> None:
+@jit.loop("HeldRows, i8[::1], f8[::1], f8[::1], f8[::1]")
+def add_rows(held: HeldRows, rows: Array, coef: Array, out: Array, lost: Array) -> None:
     """out += Σ coefᵢ K[rowᵢ]. At large C huge terms cancel, so `lost` carries Kahan's correction."""
-    values, places, start, length, columns, _ = held
+    values, places, start, length, columns = held.values, held.places, held.start, held.length, held.columns
     n, waiting, runs = len(out), 0, np.empty(len(out) + 1, np.int64)
     starts, weights, run_count = np.zeros(8, np.int64), np.zeros(8), find_runs(columns, runs) - 1
     for i in range(len(rows) + 1):
@@ -276,12 +265,10 @@ def _add_eight(values: Array, starts: Array, weights: Array, out: Array, lost: A
 
 
 @jit.helper
-def copy_row(
-    held: tuple[Any, ...], row: int, columns: Array, runs: Array, zeros: Array, scale: float, out: Array
-) -> None:
+def copy_row(held: HeldRows, row: int, columns: Array, runs: Array, zeros: Array, scale: float, out: Array) -> None:
     """out = scale · K[row, columns]. A sparse row is spread out over `zeros`, which are then put back."""
-    values, places, start, length, _, _ = held
-    first, count = start[row], length[row] * (length[row] < len(start))
+    values, places, start, length = held.values, held.places, held.start, held.length
+    first, count = start[row], length[row] if length[row] < len(start) else 0
     own = places[2 * (first + count + 1) :]
     for k in range(count):
         zeros[np.uint32(own[k])] = values[np.uint64(first + k)]
@@ -298,12 +285,16 @@ def copy_row(
         zeros[np.uint32(own[k])] = 0.0
 
 
-@jit.loop(f"{ROWS}, i8[::1], i8[::1], f8[:, ::1]")
-def gather(held: tuple[Any, ...], rows: Array, wanted: Array, out: Array) -> None:
+@jit.loop("HeldRows, i8[::1], i8[::1], f8[:, ::1]")
+def gather(held: HeldRows, rows: Array, wanted: Array, out: Array) -> None:
     """out = K[rows, wanted]."""
-    columns, runs, zeros = np.empty(len(wanted), np.int64), np.empty(len(wanted) + 1, np.int64), np.zeros(len(held[2]))
+    columns, runs, zeros = (
+        np.empty(len(wanted), np.int64),
+        np.empty(len(wanted) + 1, np.int64),
+        np.zeros(len(held.start)),
+    )
     for j in range(len(wanted)):
-        columns[j] = held[4][wanted[j]]
+        columns[j] = held.columns[wanted[j]]
     runs = runs[: find_runs(columns, runs)]
     for i in range(len(rows)):
         copy_row(held, rows[i], columns, runs, zeros, 1.0, out[i])

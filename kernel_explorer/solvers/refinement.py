@@ -12,8 +12,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kernel_explorer.arrays import EPS, Array
-from kernel_explorer.solvers.qp.active_set import active_set
-from kernel_explorer.solvers.qp.program import QuadraticProgram, Subproblem
+from kernel_explorer.solvers.program import Finisher, QuadraticProgram, Subproblem
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +37,9 @@ def is_pinned(features: Array, program: QuadraticProgram, x: Array) -> bool:
     return bool(np.linalg.matrix_rank(system) == system.shape[1])
 
 
-def refine(features: Array, program: QuadraticProgram, x: Array, tolerance: float) -> Generator[None, None, Refinement]:
+def refine(
+    features: Array, program: QuadraticProgram, x: Array, tolerance: float, finisher: Finisher
+) -> Generator[None, None, Refinement]:
     p, used = program, np.flatnonzero(x)
     rows = features if len(x) == p.points else np.vstack([features, features])
     if p.signs is not None:
@@ -52,7 +53,7 @@ def refine(features: Array, program: QuadraticProgram, x: Array, tolerance: floa
     block = Subproblem(
         rows.T.copy(), change, residuals, p.targets, moved.lower, moved.upper, p.groups, len(missing), weights
     )
-    yield from active_set(block, tolerance, 20 * len(x) + 1000)
+    yield from finisher(block, tolerance, 20 * len(x) + 1000)
 
     free = np.flatnonzero((change > moved.lower) & (change < moved.upper))
     directions = rows[free]

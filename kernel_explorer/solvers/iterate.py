@@ -1,24 +1,18 @@
-"""A feasible point of the program: how one block of it is improved, and how the whole is judged."""
+"""A feasible point of the program, which every route improves a block at a time, and the verdict on it."""
 
 from collections.abc import Generator
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
 from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.solvers.gram import Gram, mismatch
-from kernel_explorer.solvers.qp.active_set import active_set
-from kernel_explorer.solvers.qp.band import BandMatrix
-from kernel_explorer.solvers.qp.exchange import exchange
-from kernel_explorer.solvers.qp.kkt import Certificate, certify
-from kernel_explorer.solvers.qp.program import QuadraticProgram, Subproblem, snap
-from kernel_explorer.solvers.qp.refinement import is_pinned, refine
-from kernel_explorer.solvers.qp.smo import smo
-from kernel_explorer.solvers.solution import BLUR, SLACK, Solution, with_status, within_tolerances
+from kernel_explorer.solvers.program import Finisher, QuadraticProgram, Subproblem, snap
+from kernel_explorer.solvers.proof import Certificate, certify
+from kernel_explorer.solvers.refinement import is_pinned, refine
+from kernel_explorer.solvers.solution import BLUR, SLACK, Solution, WarmStart, with_status, within_tolerances
 
-_MANY_FREE = 1_000  # past this, SMO may reach full precision sooner than the active-set method can set itself up
-_SOME_FREE = 300  # up to this, SMO costs so little that it is always tried
-_SMO_TRIES = 3  # failures, after which SMO only frees variables that pivots must then put back
 _LEVEL = 1e-8  # of a one-class threshold: an f that varies less is too flat to find a boundary in
 _PROBES = 16
 _NO_WEIGHTS = np.zeros(0)
@@ -36,7 +30,6 @@ class Iterate:
             gram.max_norm**2 if self.features is None else _usual_largest((self.features**2).sum(axis=1))
         )
         self.stalls = 0  # blocks that gained nothing; after one, no more short cuts are taken
-        self.smo_failures = 0  # blocks in a row that SMO left far from their optimum
         self.move_to(np.zeros(len(program.targets)))
 
     def move_to(self, x: Array) -> None:
@@ -47,45 +40,26 @@ class Iterate:
     def free(self) -> Array:
         return (self.x > self.program.lower) & (self.x < self.program.upper)
 
-    def improve(self, chosen: Array, slack: float, distance: Array) -> Generator[None, None, None]:
-        """Optimise the chosen variables, until none violates its condition by more than the slack."""
-        p, before = self.program, self.program.beta(self.x)
-        block = self._block(chosen, before)
-        yield from self._optimise(block, slack, before)
-        if not self.stalls:
-            snap(block.x, block.lower, block.upper, self.gram.norms[chosen % p.points], self.spread)
-        self.x[chosen], self.weights = block.x, block.weights
-        p.restore_totals(self.x, distance)
-        p.cancel_pairs(self.x)
-        known, self.kernel_part, self.updated = self.kernel_part, None, False
-        if known is not None and self.features is None:
-            beta = p.beta(self.x)
-            if 2 * np.count_nonzero(beta != before) < np.count_nonzero(beta) and not self.stalls:
-                self.kernel_part, self.updated = known + self.gram.product(beta - before), True
-
-    def improve_all(self, band: BandMatrix, slack: float) -> Generator[None, None, bool]:
-        """Optimise every variable at once, by block pivoting. Returns whether that gained anything."""
+    def start_from(self, start: WarmStart | None) -> Array:
+        """Returns a guess at each variable's distance from the margin. Without a start, that is a fixed shuffle."""
         p = self.program
-        tolerance = max(slack, 4 * self._rounding(p.beta(self.x)), 1e-4 * SLACK * self.scale)
-        x = yield from exchange(band, p, self.x, tolerance)
-        if x is not None:
-            self.move_to(x)
-            self.settle(np.zeros(len(x)))
-        return x is not None
+        if start is None:
+            x, distance = self.x, shuffled(len(self.x)).astype(float)
+        else:
+            ends = p.lower + p.upper
+            x = np.minimum(np.maximum(p.per_variable(start.beta), p.lower), p.upper)
+            np.copyto(x, ends, where=p.per_variable(start.beta * start.bound) * ends > 0)
+            residuals = p.targets - p.per_variable(start.values)
+            distance = np.fmax(np.abs(residuals), 0.0)  # an unknown value counts as on the margin
+            distance[np.where(residuals > 0, x < p.upper, x > p.lower)] = 0.0
+        p.restore_totals(x, distance)
+        self.move_to(x)
+        return distance
 
-    def settle(self, distance: Array) -> None:
-        """Clear x of the rounding that many steps leave in its bounds and totals."""
-        p = self.program
-        snap(self.x, p.lower, p.upper, np.resize(self.gram.norms, len(self.x)), self.spread)
-        p.restore_totals(self.x, distance)
-        p.cancel_pairs(self.x)
-
-    def _rounding(self, beta: Array) -> float:
-        return max(4 * EPS * self.spread, self.gram.near_share * self.gram.noise(beta) / 2)
-
-    def _block(self, chosen: Array, beta: Array) -> Subproblem:
+    def block(self, chosen: Array) -> Subproblem:
+        """The program in these variables, with the others held where they are."""
         p, x, weights = self.program, self.x[chosen], _NO_WEIGHTS
-        rows = chosen % p.points
+        rows, beta = chosen % p.points, p.beta(self.x)
         if self.features is not None:
             in_step = len(self.weights) and not mismatch(self.features, self.weights, beta)
             weights = self.weights.copy() if in_step else beta @ self.features
@@ -103,27 +77,39 @@ class Iterate:
         lower, upper, groups = p.lower[chosen], p.upper[chosen], p.groups[chosen]
         return Subproblem(matrix, x, t - kernel_part, t, lower, upper, groups, len(p.totals), weights)
 
-    def _optimise(self, block: Subproblem, slack: float, beta: Array) -> Generator[None, None, None]:
-        """SMO for as long as it might be the cheaper way, which is when many variables are free; then pivots."""
-        m, rounding = len(block.x), 4 * EPS * (self.spread or 1e-8 * self.scale)
-        if self.features is None:
-            rounding = self._rounding(beta)
-            taken, free = 0, block.free_count() or min(m // 3 + 20, 100)
-            hopeless = self.smo_failures >= _SMO_TRIES and _SOME_FREE < free <= _MANY_FREE
-            while not hopeless and (steps := free + free**2 // 50 + free**3 // (25 * m) - taken) > taken // 4 + 50:
-                alone = slack or (free > _MANY_FREE and not self.stalls)
-                goal = (slack or SLACK / 100 * self.scale) if alone else 1e-3 * self.scale
-                if (yield from smo(block, max(goal, rounding), steps)):
-                    self.smo_failures = 0
-                    if alone:
-                        return
-                    break
-                taken, free = taken + steps, block.free_count()
-            else:
-                self.smo_failures += taken > 0
-        yield from active_set(block, max(rounding, slack / 2), 200 * m + 1000)
+    def accept(self, chosen: Array, block: Subproblem, distance: Array) -> None:
+        """Take over the variables of a block that has been improved."""
+        p, known = self.program, self.kernel_part
+        before = p.beta(self.x) if known is not None and self.features is None and not self.stalls else None
+        if not self.stalls:
+            snap(block.x, block.lower, block.upper, self.gram.norms[chosen % p.points], self.spread)
+        self.x[chosen], self.weights = block.x, block.weights
+        p.restore_totals(self.x, distance)
+        p.cancel_pairs(self.x)
+        self.kernel_part, self.updated = None, False
+        if before is not None and known is not None:
+            beta = p.beta(self.x)
+            if 2 * np.count_nonzero(beta != before) < np.count_nonzero(beta):
+                self.kernel_part, self.updated = known + self.gram.product(beta - before), True
+
+    def settle(self, distance: Array) -> None:
+        """Clear x of the rounding that many steps leave in its bounds and totals."""
+        p = self.program
+        snap(self.x, p.lower, p.upper, np.resize(self.gram.norms, len(self.x)), self.spread)
+        p.restore_totals(self.x, distance)
+        p.cancel_pairs(self.x)
+
+    def rounding(self) -> float:
+        """The error to expect in a residual."""
+        if self.features is not None:
+            return 4 * EPS * (self.spread or 1e-8 * self.scale)
+        return max(4 * EPS * self.spread, self.gram.near_share * self.gram.noise(self.program.beta(self.x)) / 2)
+
+    def snapshot(self) -> Solution:
+        return replace(self.check()[0], status="unconverged")
 
     def check(self, afresh: bool = False) -> tuple[Solution, Certificate]:
+        """The proof: the solution is `optimal` if the conditions hold at every point, with the true kernel."""
         p, gram = self.program, self.gram
         beta, weights, apart = p.beta(self.x), None, 0.0
         if self.features is not None:
@@ -190,13 +176,13 @@ class Iterate:
         )
         return with_status(solution, blurred=0 < BLUR * self.spread < 4 * noise) if converged else solution
 
-    def refined(self, solution: Solution) -> Generator[None, None, Solution]:
+    def refined(self, solution: Solution, finisher: Finisher) -> Generator[None, None, Solution]:
         """An optimal solution, once made sure that its w is not spoilt by rounding."""
         gram, p, features = self.gram, self.program, self.features
         unit = self._unit(solution.multipliers)
         if features is None or gram.noise(solution.beta) <= 100 * SLACK * unit or is_pinned(features, p, self.x):
             return solution
-        found = yield from refine(features, p, self.x, 4 * EPS * (self.spread or 1e-8 * self.scale))
+        found = yield from refine(features, p, self.x, self.rounding(), finisher)
         moved, far = found.program, p.lower + p.upper
         self.kernel_part = features @ found.weights
         norm_squared = float(found.weights @ found.weights)
@@ -226,6 +212,12 @@ class Iterate:
     def _unit(self, multipliers: tuple[float, ...]) -> float:
         """The height of the margin."""
         return self.spread or (abs(multipliers[0] - sum(multipliers[1:])) if multipliers else 0.0)
+
+
+@lru_cache(maxsize=16)
+def shuffled(n: int) -> Array:
+    """0 … n - 1 in an order that looks random and never varies."""
+    return np.random.default_rng(n).permutation(n)
 
 
 def _usual_largest(sizes: Array) -> float:

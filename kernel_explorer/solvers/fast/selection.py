@@ -3,16 +3,14 @@
 Everything here is heuristic, with sizes found by measurement. It decides how long a fit takes, never what it finds.
 """
 
-from functools import lru_cache
 from typing import Literal
 
 import numpy as np
 
-from kernel_explorer import jit
 from kernel_explorer.arrays import EPS, Array
-from kernel_explorer.solvers.qp.band import BandMatrix
-from kernel_explorer.solvers.qp.iterate import Iterate
-from kernel_explorer.solvers.qp.kkt import Certificate
+from kernel_explorer.solvers.fast.band import BandMatrix
+from kernel_explorer.solvers.iterate import Iterate, shuffled
+from kernel_explorer.solvers.proof import Certificate
 from kernel_explorer.solvers.solution import SLACK, Solution
 
 MAX_BLOCK = 4_000
@@ -23,7 +21,7 @@ _FAR_OFF = 3_000  # margins. A warm start that is still this far off after one b
 
 
 class BlockSelector:
-    def __init__(self, now: Iterate, distance: Array, width: float, warm: bool, rough: bool) -> None:
+    def __init__(self, now: Iterate, distance: Array, width: float, warm: bool, rough: bool, may_band: bool) -> None:
         self.now, self.gram, self.warm, self.rough = now, now.gram, warm, rough
         self.slack = 0.0 if warm else 0.01 * now.scale  # the violation that the next block may leave
         self.highest, self.least = -np.inf, np.inf  # the best objective and the smallest worst violation so far
@@ -35,14 +33,15 @@ class BlockSelector:
         self.cells: Array | None = None
         self.local: Array | None = None  # the next block, where the free variables alone would overfill one
         self.measured: BandMatrix | None = None
-        items = now.gram.items
-        planar = items.dtype.kind == "f" and items.ndim == 2 and items.shape[1] <= 2
-        self.may_band = planar and now.gram.kernel.domain == "vector" and now.gram.valid and now.features is None
+        self.may_band = may_band
 
-    def band(self) -> BandMatrix | None:
+    def band(self, at_once: bool) -> BandMatrix | None:
         """K as a band, if this is the round in which to try block pivoting on all the variables."""
-        if not (self.may_band and jit.ready() and (self.warm or self.rounds > 1)):
+        if not (self.may_band and (self.warm or self.rounds > 1)):
             return None
+        if at_once:
+            self.may_band = False
+            return BandMatrix(self.gram)
         free = int(np.count_nonzero(self.now.free()))
         caution = 3 if self.rough else 1  # SMO makes a guess cheaply
         if free <= _FEW_FREE * caution:
@@ -139,9 +138,3 @@ class BlockSelector:
         buckets, places = buckets[order], np.arange(len(order))
         ranks = 1 + places - np.maximum.accumulate(np.where(np.diff(buckets, prepend=-1), places, 0))
         return violators[order[np.argpartition(ranks**2 / sizes[order], count)[:count]]]
-
-
-@lru_cache(maxsize=16)
-def shuffled(n: int) -> Array:
-    """0 … n - 1 in an order that looks random and never varies."""
-    return np.random.default_rng(n).permutation(n)

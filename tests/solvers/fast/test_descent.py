@@ -9,10 +9,9 @@ from kernel_explorer import jit
 from kernel_explorer.cancellation import Interrupter, interruptible
 from kernel_explorer.kernels import RBF, Laplacian, Polynomial, Sigmoid
 from kernel_explorer.models import SVC, SVR, NuSVC, OneClass
-from kernel_explorer.models.fitting import driver
+from kernel_explorer.routes import forcing
 from kernel_explorer.solvers import Gram
-from kernel_explorer.solvers import rows as kept
-from kernel_explorer.solvers.qp import working_set
+from kernel_explorer.solvers.fast import rows as kept
 from tests.models.problems import assert_optimal, fit_to
 
 
@@ -35,7 +34,7 @@ def test_products_are_exact_whichever_rows_are_kept(request, gamma, cramped):
         request.getfixturevalue("little_memory")
     random, X = np.random.default_rng(0), points(900, 8)[0]
     gram, K = Gram(RBF(gamma), X), np.exp(-gamma * cdist(X, X, "sqeuclidean"))
-    with gram.keeping_rows() as rows:
+    with kept.keeping_rows(gram) as rows:
         for share in (0.05, 1.0, 0.3, 0.05, 1.0, 0.3, 0.0, 1.0):
             wanted = np.sort(random.choice(900, 90, replace=False))
             list(rows.fetch(wanted, random.random(900)))
@@ -60,14 +59,14 @@ MODELS = [SVC(0.01), SVC(100), SVC(1, intercept=False), SVR(3, 0.1), NuSVC(0.4),
 
 @pytest.mark.parametrize("model", MODELS, ids=repr)
 @pytest.mark.parametrize("kernel", [RBF(0.05), RBF(1.5), Laplacian(0.3), Polynomial(3, 0.1)], ids=repr)
-def test_descent_finds_the_optimum_of_the_working_sets(monkeypatch, kernel, model):
+def test_descent_finds_the_optimum_of_the_working_sets(kernel, model):
     X, y = points(700, 12)
     X[:20] = X[20:40]  # some with opposite labels
     y = np.sin(X[:, 0]) + y if isinstance(model, SVR) else y
     found = fit_to(X, y, kernel, model)
     assert_optimal(found)
-    monkeypatch.setattr(working_set, "_suits_descent", lambda _: False)
-    np.testing.assert_allclose(found.values, fit_to(X, y, kernel, model).values, atol=1e-6)
+    with forcing("blocks"):
+        np.testing.assert_allclose(found.values, fit_to(X, y, kernel, model).values, atol=1e-6)
 
 
 @pytest.mark.parametrize("model", [SVC(10), SVR(3, 0.1), OneClass(0.2)], ids=repr)
@@ -84,12 +83,12 @@ def test_rough_rows_lead_to_the_true_optimum(monkeypatch, model):
 
 @pytest.mark.parametrize("model", [SVC(1e-3), SVC(5), SVC(5, intercept=False)], ids=repr)
 @pytest.mark.parametrize(("n", "dimension"), [(120, 200), (1_600, 6)])
-def test_pairs_in_one_loop_are_the_pairs_one_by_one(monkeypatch, n, dimension, model):
+def test_pairs_in_one_loop_are_the_pairs_one_by_one(n, dimension, model):
     X, y = points(n, dimension, classes=6)
     found = fit_to(X, y, RBF(1 / dimension), model)
     warm = fit_to(X, y, RBF(1 / dimension), model, start=fit_to(X, y, RBF(2 / dimension), SVC(2)))
-    monkeypatch.setattr(driver, "suits_one_loop", lambda *_: False)
-    expected = fit_to(X, y, RBF(1 / dimension), model)
+    with forcing("plain"):
+        expected = fit_to(X, y, RBF(1 / dimension), model)
     f = np.exp(-cdist(X, X, "sqeuclidean") / dimension) @ expected.coef + expected.intercepts
     for each in (found, warm):
         assert (each.status, each.message) == ("optimal", expected.message)

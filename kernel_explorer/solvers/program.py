@@ -5,8 +5,12 @@
 Each point owns one variable, or two, and its βᵢ is their sum (times the point's sign, where signs are given).
 With multipliers b for the groups, variable v of point i has the residual r = t - sign·(Kβ)ᵢ - b. At the optimum
 r > 0 only where x = upper, and r < 0 only where x = lower.
+
+For the classifier, x = β = αy and t = y. So tᵀx is Σα, and x runs from 0 to C·y.
 """
 
+import math
+from collections.abc import Callable, Generator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -14,6 +18,17 @@ import numpy as np
 
 from kernel_explorer import jit
 from kernel_explorer.arrays import EPS, Array
+
+
+@jit.record
+class ProgramArrays(NamedTuple):
+    """A program, as compiled loops can take it."""
+
+    targets: jit.Floats
+    lower: jit.Floats
+    upper: jit.Floats
+    groups: jit.Integers
+    group_count: jit.Count
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +47,10 @@ class QuadraticProgram:
         """Share out a total among the points, up to the `most` of each, so as to minimise βᵀKβ."""
         n = len(most)
         return cls(n, np.zeros(n), np.zeros(n), most, (total,), np.zeros(n, np.int64), signs)
+
+    @property
+    def arrays(self) -> ProgramArrays:
+        return ProgramArrays(self.targets, self.lower, self.upper, self.groups, len(self.totals))
 
     @property
     def shift_invariant(self) -> bool:
@@ -105,62 +124,49 @@ class QuadraticProgram:
             x[last] = np.clip(x[last] + (total - x[members].sum()), self.lower[last], self.upper[last])
 
 
+@jit.record
 class Subproblem(NamedTuple):
     """The program restricted to a block of variables, small enough to hold densely.
 
     The methods improve `x` in place, and keep `residuals` and `weights` in step with it.
     """
 
-    matrix: Array  # K on the block; or, where there are weights, Φᵀ
-    x: Array
-    residuals: Array  # t - Kβ, without the multipliers
-    targets: Array
-    lower: Array
-    upper: Array
-    groups: Array
-    group_count: int
-    weights: Array  # w; empty where the kernel has no explicit features
+    matrix: jit.Matrix  # K on the block; or, where there are weights, Φᵀ
+    x: jit.Floats
+    residuals: jit.Floats  # t - Kβ, without the multipliers
+    targets: jit.Floats
+    lower: jit.Floats
+    upper: jit.Floats
+    groups: jit.Integers
+    group_count: jit.Count
+    weights: jit.Floats  # w; empty where the kernel has no explicit features
 
     def free_count(self) -> int:
         return int(np.count_nonzero((self.x > self.lower) & (self.x < self.upper)))
 
 
-# The compiled loops take a Subproblem as a plain tuple, of this type in numba's notation.
-SUBPROBLEM = "Tuple((f8[:, ::1], f8[::1], f8[::1], f8[::1], f8[::1], f8[::1], i8[::1], i8, f8[::1]))"
+# An exact method for a block: given a tolerance and the most solves, it pauses now and then, and says if it arrived.
+Finisher = Callable[[Subproblem, float, int], Generator[None, None, bool]]
 
 
-@jit.loop("f8[::1], f8[::1], f8[::1], i8[::1], i8, f8")
+@jit.Accelerated
 def shift_free(x: Array, lower: Array, upper: Array, groups: Array, group: int, total: float) -> bool:
     """Give what a group's total lacks to its free variables, in proportion to their room, if they have enough."""
-    missing, lost, room, largest = total, 0.0, 0.0, 0.0
-    for v in range(len(x)):
-        if groups[v] == group:
-            term = -x[v] - lost
-            lost = ((missing + term) - missing) - term
-            missing += term
-            room += min(x[v] - lower[v], upper[v] - x[v])
-            largest = max(largest, abs(x[v]))
-    if abs(missing) <= 1e-15 * (largest + abs(total)):
+    members = groups == group
+    own, rooms = x[members], np.minimum(x - lower, upper - x)[members]
+    missing = math.fsum([total, *(-own[own != 0]).tolist()])
+    if abs(missing) <= 1e-15 * (np.abs(own).max(initial=0.0) + abs(total)):
         return True
-    if abs(missing) >= room:
+    if abs(missing) >= rooms.sum():
         return False
-    for v in range(len(x)):
-        if groups[v] == group:
-            x[v] += missing / room * min(x[v] - lower[v], upper[v] - x[v])
+    x[members] += missing / rooms.sum() * rooms
     return True
 
 
-@jit.loop("f8[::1], f8[::1], f8[::1], f8[::1], f8")
+@jit.Accelerated
 def snap(x: Array, lower: Array, upper: Array, norms: Array, spread: float) -> None:
     """Put on its bound each variable that only rounding keeps off it. When two arrive together, one always misses."""
-    largest, heaviest, max_norm = 0.0, 0.0, 0.0
-    for v in range(len(x)):
-        largest = max(largest, abs(x[v]))
-        heaviest = max(heaviest, abs(x[v]) * norms[v])
-        max_norm = max(max_norm, norms[v])
-    for v in range(len(x)):
-        end = lower[v] if x[v] - lower[v] < upper[v] - x[v] else upper[v]
-        miss = abs(x[v] - end)
-        unseen = miss * norms[v] <= 16 * EPS * heaviest or miss * norms[v] * max_norm <= 1e-12 * spread
-        if miss <= 1e-12 * largest and unseen:
-            x[v] = end
+    ends = np.where(x - lower < upper - x, lower, upper)
+    misses = np.abs(x - ends)
+    unseen = (misses * norms <= 16 * EPS * np.abs(x * norms).max()) | (misses * norms * norms.max() <= 1e-12 * spread)
+    np.copyto(x, ends, where=unseen & (misses <= 1e-12 * np.abs(x).max()))

@@ -7,13 +7,14 @@ from kernel_explorer import jit
 from kernel_explorer.datasets.generators import moons
 from kernel_explorer.kernels import RBF, Laplacian, Polynomial
 from kernel_explorer.models import MODELS, SVC, SVR, fit
+from kernel_explorer.routes import forcing
 from kernel_explorer.solvers import Gram
-from kernel_explorer.solvers.qp import band as bands
-from kernel_explorer.solvers.qp import exchange, iterate, selection
-from kernel_explorer.solvers.qp.band import BandMatrix, add_row
-from kernel_explorer.solvers.qp.band_cholesky import BandCholesky, backward, forward
-from kernel_explorer.solvers.qp.kkt import certify
-from tests.solvers.test_methods import finish
+from kernel_explorer.solvers.fast import band as bands
+from kernel_explorer.solvers.fast import exchange, working_set
+from kernel_explorer.solvers.fast.band import BandMatrix, add_row
+from kernel_explorer.solvers.fast.band_cholesky import BandCholesky, backward, forward
+from kernel_explorer.solvers.proof import certify
+from tests.solvers.pauses import finish
 
 
 @pytest.fixture(autouse=True)
@@ -69,7 +70,7 @@ def spy(monkeypatch):
         worsts.append(None if x is None else after.worst)
         return x
 
-    monkeypatch.setattr(iterate, "exchange", watched)
+    monkeypatch.setattr(working_set, "exchange", watched)
     return worsts
 
 
@@ -78,8 +79,8 @@ def check_drag(monkeypatch, X, y, model):
     start = fit(X, y, RBF(45.0), model, classes=classes)
     worsts = spy(monkeypatch)
     found = fit(X, y, RBF(50.0), model, classes=classes, start=start)
-    monkeypatch.setattr(selection, "_FEW_FREE", np.inf)
-    expected = fit(X, y, RBF(50.0), model, classes=classes)
+    with forcing("blocks"):
+        expected = fit(X, y, RBF(50.0), model, classes=classes)
     assert found.status == expected.status == "optimal"
     np.testing.assert_allclose(found.values, expected.values, atol=1e-7)
     assert len(worsts) == 1

@@ -6,6 +6,7 @@ because no proof reads the band.
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +19,16 @@ from kernel_explorer.vectors import add
 _HELD = 40_000_000  # kernel values
 _SAMPLES = 8
 _ALIKE = 0.5  # the cosine, in feature space, above which two points are neighbours
+
+
+@jit.record
+class BandRows(NamedTuple):
+    """What compiled loops need of a `BandMatrix`."""
+
+    rows: jit.Matrix
+    slots: jit.Integers
+    starts: jit.Integers
+    ends: jit.Integers
 
 
 class BandMatrix:
@@ -63,8 +74,8 @@ class BandMatrix:
             out[columns] += beta[piece] @ values
         return out
 
-    def arrays(self) -> tuple[Array, ...]:
-        return self.rows, self.slots, self.starts, self.ends
+    def arrays(self) -> BandRows:
+        return BandRows(self.rows, self.slots, self.starts, self.ends)
 
     def _tiles(self, points: Array) -> Iterator[tuple[Array, slice, Array]]:
         step = max(40_000 // self.width, 8)
@@ -75,17 +86,14 @@ class BandMatrix:
             yield piece, columns, self.kernel(self.items[piece], self.items[columns])
 
 
-BAND = "Tuple((f8[:, ::1], i8[::1], i8[::1], i8[::1]))"  # `BandMatrix.arrays()`, in numba's notation
-
-
 @jit.helper
-def add_row(band: tuple[Array, ...], point: int, factor: float, out: Array) -> None:
+def add_row(band: BandRows, point: int, factor: float, out: Array) -> None:
     rows, slots, starts, ends = band
     add(out[starts[point] : ends[point]], factor, rows[slots[point]])
 
 
-@jit.loop(f"f8[:, ::1], i8[::1], i8, {BAND}")
-def _keep(values: Array, points: Array, first: int, band: tuple[Array, ...]) -> None:
+@jit.loop("f8[:, ::1], i8[::1], i8, BandRows")
+def _keep(values: Array, points: Array, first: int, band: BandRows) -> None:
     rows, slots, starts, ends = band
     for i in range(len(points)):
         point = points[i]

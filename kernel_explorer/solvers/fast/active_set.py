@@ -1,4 +1,4 @@
-"""An exact active-set method. Its cost depends on how many variables change role, not on C.
+"""The method of ../finishing.py in a compiled loop, which updates its factorisation instead of making it anew.
 
 A *basis* of variables moves; the others stay put. Each group has one more moving variable, its *reference*, which
 keeps the total, so basis variable i moves f along dᵢ = φᵢ - φ(reference). R is triangular with RᵀR = (dᵢ·dⱼ): its
@@ -11,17 +11,40 @@ terms would cancel at large C, and R comes from a QR factorisation, which does n
 """
 
 from collections.abc import Generator
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from kernel_explorer import jit
 from kernel_explorer.arrays import EPS, Array
-from kernel_explorer.solvers.qp.program import SUBPROBLEM, Subproblem
-from kernel_explorer.vectors import add, dot
+from kernel_explorer.solvers.program import Subproblem
+from kernel_explorer.vectors import add, dot, ranked, value_of
 
-_SIZE, _CURSOR, _MOVING, _REFINED, _CONCAVE, _PIVOTS = range(6)  # the slots of `state`
-_INDEX_MASK = 2**20 - 1  # more than a block has variables
+# The slots of `Pivoting.state`: the size of the basis; the next variable to try for the first basis; whether a step is
+# under way; the corrections in a row; whether the last column stands in for a concave direction; the pivots so far.
+_SIZE, _CURSOR, _MOVING, _CORRECTIONS, _CONCAVE, _PIVOTS, STATE_SLOTS = range(7)
+_PLACES = 2**20 - 1  # more than a block has variables
+
+
+@jit.record
+class Pivoting(NamedTuple):
+    """What the method keeps between its pauses."""
+
+    R: jit.Matrix
+    U: jit.Matrix
+    z: jit.Floats
+    basis: jit.Integers
+    references: jit.Integers  # of each group, or -1
+    state: jit.Integers
+
+
+class _Workspace(NamedTuple):
+    seen: Array  # the x for which the residuals hold
+    column: Array  # for any one step's use
+    levels: Array  # b, for each group
+    feature_sizes: Array
+    listed: Array  # a shortlist of violators
+    moved: Array  # the variables that differ from `seen`
 
 
 def active_set(block: Subproblem, tolerance: float, pivots: int) -> Generator[None, None, bool]:
@@ -29,11 +52,10 @@ def active_set(block: Subproblem, tolerance: float, pivots: int) -> Generator[No
     m, p = len(block.x), len(block.weights)
     capacity = min(m, p + 1) if p else m
     R, U, z = np.empty((capacity, capacity)), np.empty((capacity, p)), np.empty(capacity)
-    basis, references, state = np.empty(capacity, np.int64), np.full(2, -1), np.zeros(6, np.int64)
+    frame = Pivoting(R, U, z, np.empty(capacity, np.int64), np.full(2, -1), np.zeros(STATE_SLOTS, np.int64))
     while True:
-        done, work = _pivot(tuple(block), (R, U, z, basis, references), state, tolerance, jit.allowance())
-        jit.spend(300 * work)
-        if done or state[_PIVOTS] > pivots:
+        done, _ = pivot(block, frame, tolerance, jit.allowance())
+        if done or frame.state[_PIVOTS] > pivots:
             return done
         yield
 
@@ -151,10 +173,7 @@ def _violation(residual: float, x: float, lower: float, upper: float) -> float:
 def _shortlist(
     x: Array, r: Array, lower: Array, upper: Array, groups: Array, levels: Array, limit: float, listed: Array
 ) -> tuple[int, float]:
-    """List the worst violator of each stretch of variables, or -1. Returns the worst of all, and its violation.
-
-    Each violation's last bits are replaced by its place, so that one vectorised maximum finds both.
-    """
+    """List the worst violator of each stretch of variables, or -1. Returns the worst of all, and its violation."""
     first, second, worst = levels[0], levels[1], -1
     length = len(x) // len(listed) + 1
     for stretch in range(len(listed)):
@@ -162,11 +181,11 @@ def _shortlist(
         xs, rs, lows, highs, owners = x[start:], r[start:], lower[start:], upper[start:], groups[start:]
         for v in range(min(length, len(xs))):
             violation = _violation(rs[v] - (second if owners[v] else first), xs[v], lows[v], highs[v])
-            key: Any = (np.float64(violation).view(np.int64) & ~_INDEX_MASK) | (start + v)
+            key = ranked(violation, start + v, _PLACES)
             best = max(best, key if violation > limit else -1)
-        listed[stretch] = best & _INDEX_MASK if best >= 0 else -1
+        listed[stretch] = best & _PLACES if best >= 0 else -1
         worst = max(worst, best)
-    return (worst & _INDEX_MASK, np.int64(worst).view(np.float64)) if worst >= 0 else (-1, 0.0)
+    return (worst & _PLACES, value_of(worst)) if worst >= 0 else (-1, 0.0)
 
 
 @jit.reduction
@@ -182,7 +201,7 @@ def _current(matrix: Array, r: Array, targets: Array, w: Array, moved: Array, mo
 
 @jit.helper
 def _next_listed(
-    block: tuple[Any, ...], seen: Array, references: Array, listed: Array, limit: float, moved: Array, moves: Array
+    block: Subproblem, seen: Array, references: Array, listed: Array, limit: float, moved: Array, moves: Array
 ) -> tuple[int, float]:
     """The worst violator left on the shortlist, or -1, and its residual. Far cheaper than looking at every variable."""
     matrix, x, r, targets, lower, upper, groups, _, w = block
@@ -210,10 +229,10 @@ def _next_listed(
 
 
 @jit.helper
-def _step(block: tuple[Any, ...], frame: tuple[Array, ...], k: int, move: Array) -> tuple[float, int]:
+def _step(block: Subproblem, frame: Pivoting, k: int, move: Array) -> tuple[float, int]:
     """Go along z as far as the bounds allow. Returns the share gone, and what stopped it: a place, k + group, or -1."""
-    _, x, _, _, lower, upper, groups, _, _ = block
-    R, _, z, basis, references = frame
+    x, lower, upper, groups = block.x, block.lower, block.upper, block.groups
+    R, z, basis, references = frame.R, frame.z, frame.basis, frame.references
     move[k] = move[k + 1] = 0.0
     for i in range(k - 1, -1, -1):
         move[i] = (z[i] - dot(R[i, i + 1 : k], move[i + 1 : k])) / R[i, i]
@@ -234,43 +253,111 @@ def _step(block: tuple[Any, ...], frame: tuple[Array, ...], k: int, move: Array)
     return share, stop
 
 
-@jit.loop(f"{SUBPROBLEM}, Tuple((f8[:, ::1], f8[:, ::1], f8[::1], i8[::1], i8[::1])), i8[::1], f8, f8")
-def _pivot(
-    block: tuple[Any, ...], frame: tuple[Array, ...], state: Array, tolerance: float, allowance: float
-) -> tuple[bool, float]:
-    matrix, x, r, targets, lower, upper, groups, group_count, w = block
-    R, U, z, basis, references = frame
-    m, p, k = len(x), len(w), state[_SIZE]
-    seen, scratch, levels, reach = np.empty(m), np.empty(m + 2), np.zeros(2), np.zeros(p)
-    deepest = np.full(2, -1.0)
-    for v in range(m):
-        seen[v] = x[v]
-        depth = min(x[v] - lower[v], upper[v] - x[v])
-        if group_count and state[_CURSOR] == 0 and depth > deepest[groups[v]]:
-            references[groups[v]], deepest[groups[v]] = v, depth
-    for a in range(p):
-        for v in range(m):
-            reach[a] = max(reach[a], abs(matrix[a, v]))
-    listed, moved = np.empty(1 + m // 24 if m > 300 else 1, np.int64), np.empty(m, np.int64)
-    worthwhile = np.inf  # the violation for which a shortlisted variable is admitted without a look at the rest
-    work, done = 0.0, False
+@jit.helper
+def _prepare(block: Subproblem, frame: Pivoting, space: _Workspace) -> None:
+    """At the very start, each group's reference is the variable that is farthest from its bounds."""
+    x, groups, deepest = block.x, block.groups, space.column
+    deepest[0] = deepest[1] = -1.0
+    for v in range(len(x)):
+        space.seen[v] = x[v]
+        depth = min(x[v] - block.lower[v], block.upper[v] - x[v])
+        if block.group_count and frame.state[_CURSOR] == 0 and depth > deepest[groups[v]]:
+            frame.references[groups[v]], deepest[groups[v]] = v, depth
+    for a in range(len(block.weights)):
+        size, row = 0.0, block.matrix[a]
+        for v in range(len(x)):
+            size = max(size, abs(row[v]))
+        space.feature_sizes[a] = size
+
+
+@jit.helper
+def _move(block: Subproblem, frame: Pivoting, column: Array) -> int:
+    """Step along z, and drop the variable that stops the step, if any. Returns the work."""
+    R, U, z, basis, references, state = frame
+    k = state[_SIZE]
+    share, stop = _step(block, frame, k, column)
+    for i in range(k):
+        add(block.weights, share * z[i], U[i])
+        z[i] *= 1 - share
+    if stop >= 0:
+        place = stop if stop < k else _replace_reference(R, k, basis, references, block.groups, stop - k)
+        _drop(R, U, z, basis, k, place)
+        k -= 1
+        if state[_CONCAVE] and place < k:  # the last column was a stand-in, good for one step only
+            k -= 1
+    state[_SIZE], state[_MOVING], state[_CONCAVE] = k, stop >= 0 and not state[_CONCAVE], 0
+    state[_PIVOTS] += 1
+    return 2 * k * (k + len(block.weights)) + 50
+
+
+@jit.helper
+def _look_at_all(block: Subproblem, frame: Pivoting, space: _Workspace, tolerance: float) -> tuple[int, float, float]:
+    """The worst violator and its residual, or -1 if there is none or the basis must first go back on the margin.
+
+    Also the violation for which a shortlisted variable may then be admitted without a look at the rest.
+    """
+    R, _, z, basis, references, state = frame
+    r, groups, levels, k = block.residuals, block.groups, space.levels, state[_SIZE]
+    for group in range(block.group_count):
+        levels[group] = r[references[group]] if references[group] >= 0 else 0.0
+    limit, drift = tolerance, 0.0
+    for a in range(len(block.weights)):
+        limit += 4 * EPS * space.feature_sizes[a] * abs(block.weights[a])
+    for i in range(k):
+        z[i] = r[basis[i]] - levels[groups[basis[i]]]
+        drift = max(drift, abs(z[i]))
+    j, worst = _shortlist(block.x, r, block.lower, block.upper, groups, levels, limit, space.listed)
+    if drift > max(limit, 1e-6 * worst) and state[_CORRECTIONS] < 3:
+        _forward(R, k, z)
+        state[_CORRECTIONS] += 1
+        state[_MOVING] = 1
+        return -1, 0.0, np.inf
+    if worst <= 1.001 * drift:
+        return -1, 0.0, np.inf
+    far_off = len(space.listed) > 1 and worst > 1e4 * max(limit, drift)
+    return j, r[j] - levels[groups[j]], worst / 8 if far_off else np.inf
+
+
+@jit.helper
+def _admit(block: Subproblem, frame: Pivoting, column: Array, j: int, residual: float, starting: bool) -> int:
+    """Add variable j to the basis, unless the first basis is being made and j depends on it. Returns the work."""
+    R, U, z, basis, references, state = frame
+    p = len(block.weights)
+    k = state[_SIZE] = min(state[_SIZE], len(z) - 1)  # only a stand-in column can have filled the last place
+    # A column that depends on the others gets a tiny pivot: the step is then so long that a bound must stop it.
+    if p:
+        length, whole = _project_features(block.matrix, U, k, j, references[block.groups[j]], column)
+        independent = length > 1e-10 * whole
+        length = max(length, 1e-45 * whole, 1e-120)
+    else:
+        rest, scale = _project_kernel(block.matrix, R, k, basis, references, block.groups, j, column)
+        independent = rest > 1e-12 * scale
+        length = max(np.sqrt(max(rest, 2 * EPS * scale)), 1e-100)
+        state[_CONCAVE] = not starting and rest < -1e-9 * scale
+    if independent or not starting:
+        for i in range(k):
+            R[i, k] = column[i]
+        R[k, k], basis[k], state[_SIZE] = length, j, k + 1
+    if not starting:
+        z[:k] = 0.0
+        z[k] = residual / length
+        state[_MOVING], state[_CORRECTIONS] = 1, 0
+    return k * (k + 4 * p) + 50
+
+
+@jit.loop("Subproblem, Pivoting, f8, f8")
+def pivot(block: Subproblem, frame: Pivoting, tolerance: float, allowance: float) -> tuple[bool, float]:
+    """Whether the optimum is reached, and the work done."""
+    matrix, x, r, targets, lower, upper, groups, _, w = block
+    m, p, state, references = len(x), len(w), frame.state, frame.references
+    listed = np.empty(1 + m // 24 if m > 300 else 1, np.int64)
+    space = _Workspace(np.empty(m), np.empty(m + 2), np.zeros(2), np.zeros(p), listed, np.empty(m, np.int64))
+    _prepare(block, frame, space)
+    work, done, worthwhile = 0.0, False, np.inf
     while work < allowance and not done:
         if state[_MOVING]:
-            share, stop = _step(block, frame, k, scratch)
-            for i in range(k):
-                add(w, share * z[i], U[i])
-                z[i] *= 1 - share
-            if stop >= 0:
-                place = stop if stop < k else _replace_reference(R, k, basis, references, groups, stop - k)
-                _drop(R, U, z, basis, k, place)
-                k -= 1
-                if state[_CONCAVE] and place < k:  # the last column was a stand-in, good for one step only
-                    k -= 1
-            state[_MOVING], state[_CONCAVE] = stop >= 0 and not state[_CONCAVE], 0
-            state[_PIVOTS] += 1
-            work += 2 * k * (k + p) + 50
+            work += _move(block, frame, space.column)
             continue
-
         starting, j, residual = state[_CURSOR] < m, -1, 0.0
         if starting:  # the first basis is made of the variables that are free already
             j = state[_CURSOR]
@@ -278,54 +365,13 @@ def _pivot(
             if not lower[j] < x[j] < upper[j] or j == references[groups[j]]:
                 continue
         elif worthwhile < np.inf:
-            work += m + len(listed) * (k + p)
-            j, residual = _next_listed(block, seen, references, listed, worthwhile, moved, scratch)
+            work += m + len(listed) * (state[_SIZE] + p)
+            j, residual = _next_listed(block, space.seen, references, listed, worthwhile, space.moved, space.column)
         if j < 0:
-            work += m * (_refresh(matrix, x, seen, r, targets, w) + 3)
-            for group in range(group_count):
-                levels[group] = r[references[group]] if references[group] >= 0 else 0.0
-            limit, drift, worthwhile = tolerance, 0.0, np.inf
-            for a in range(p):
-                limit += 4 * EPS * reach[a] * abs(w[a])
-            for i in range(k):
-                z[i] = r[basis[i]] - levels[groups[basis[i]]]
-                drift = max(drift, abs(z[i]))
-            j, worst = _shortlist(x, r, lower, upper, groups, levels, limit, listed)
-            if drift > max(limit, 1e-6 * worst) and state[_REFINED] < 3:  # put the basis back on the margin first
-                _forward(R, k, z)
-                state[_REFINED] += 1
-                state[_MOVING] = 1
-                continue
-            if worst <= 1.001 * drift:
-                done = True
-                continue
-            residual = r[j] - levels[groups[j]]
-            if len(listed) > 1 and worst > 1e4 * max(limit, drift):
-                worthwhile = worst / 8
-
-        if k == len(z):  # only a stand-in column, whose step met no bound, can have filled the last place
-            k -= 1
-        work += k * (k + 4 * p) + 50
-        # A column that depends on the others gets a tiny pivot: the step is then so long that a bound must stop it.
-        if p:
-            pivot, whole = _project_features(matrix, U, k, j, references[groups[j]], scratch)
-            sound = pivot > 1e-10 * whole
-            pivot = max(pivot, 1e-45 * whole, 1e-120)
-        else:
-            rest, scale = _project_kernel(matrix, R, k, basis, references, groups, j, scratch)
-            sound = rest > 1e-12 * scale
-            pivot = max(np.sqrt(max(rest, 2 * EPS * scale)), 1e-100)
-            state[_CONCAVE] = not starting and rest < -1e-9 * scale
-        if starting and not sound:
-            continue
-        for i in range(k):
-            R[i, k] = scratch[i]
-        R[k, k], basis[k] = pivot, j
-        if not starting:
-            z[:k] = 0.0
-            z[k] = residual / pivot
-            state[_MOVING], state[_REFINED] = 1, 0
-        k += 1
-    _refresh(matrix, x, seen, r, targets, w)
-    state[_SIZE] = k
+            work += m * (_refresh(matrix, x, space.seen, r, targets, w) + 3)
+            j, residual, worthwhile = _look_at_all(block, frame, space, tolerance)
+            done = j < 0 and not state[_MOVING]
+        if j >= 0:
+            work += _admit(block, frame, space.column, j, residual, starting)
+    _refresh(matrix, x, space.seen, r, targets, w)
     return done, work

@@ -10,26 +10,43 @@ Nothing guarantees that this ends. If the changes stop becoming fewer, variables
 """
 
 from collections.abc import Generator
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from kernel_explorer import jit
 from kernel_explorer.arrays import Array
-from kernel_explorer.solvers.qp.band import BAND, BandMatrix, add_row
-from kernel_explorer.solvers.qp.band_cholesky import BandCholesky, backward, forward
-from kernel_explorer.solvers.qp.program import QuadraticProgram
-from kernel_explorer.vectors import add, dot
+from kernel_explorer.solvers.fast.band import BandMatrix, BandRows, add_row
+from kernel_explorer.solvers.fast.band_cholesky import BandCholesky, backward, forward
+from kernel_explorer.solvers.program import QuadraticProgram
+from kernel_explorer.vectors import add, dot, ranked
 
 _PATIENCE = 16  # steps without progress, when few changes are left
 _LEAVING = 0.7  # of a neighbourhood's area. More may leave than enter, or the free set would grow without end.
 _STOPPED = 1.5  # of that area: where a variable that meets its bound holds the others back
-_INDEX_MASK = 2**20 - 1  # more than a program has variables
+_PLACES = 2**20 - 1  # more than a program has variables
 
-# In the band's order, for each variable: its point, sign, target, lower and upper bound, and group.
-_VARIABLES = "Tuple((i8[::1], f8[::1], f8[::1], f8[::1], f8[::1], i8[::1]))"
-# x; a feasible x that trails it; which variables are free; Kβ; the part of Kβ from `fixed`; x, where it is not free.
-_STATE = "Tuple((f8[::1], f8[::1], b1[::1], f8[::1], f8[::1], f8[::1]))"
+
+@jit.record
+class BandVariables(NamedTuple):
+    """For each variable, in the band's order."""
+
+    points: jit.Integers
+    signs: jit.Floats
+    targets: jit.Floats
+    lower: jit.Floats
+    upper: jit.Floats
+    groups: jit.Integers
+
+
+@jit.record
+class ExchangeState(NamedTuple):
+    x: jit.Floats
+    inside: jit.Floats  # a feasible x that trails it
+    free: jit.Flags
+    f: jit.Floats  # Kβ
+    fixed_part: jit.Floats  # the part of Kβ that comes from `fixed`
+    fixed: jit.Floats  # x, where it is not free
 
 
 def exchange(
@@ -45,7 +62,8 @@ def exchange(
         return None
     x = inside * ~free
     f = band.product(np.bincount(points, signs * x))
-    variables, state = (points, signs, targets, lower, upper, p.groups[order]), (x, inside, free, f, f.copy(), x.copy())
+    variables = BandVariables(points, signs, targets, lower, upper, p.groups[order])
+    state = ExchangeState(x, inside, free, f, f.copy(), x.copy())
     factor, totals, levels = BandCholesky(band), np.array(p.totals, dtype=float), np.zeros(2)
     changes, fewest, waited = 1, np.inf, 0
     while changes:
@@ -72,13 +90,13 @@ def exchange(
     return found
 
 
-@jit.loop(f"{BAND}, f8[:, ::1], i8[::1], {_VARIABLES}, {_STATE}, i8[::1], f8[::1], f8[::1]")
+@jit.loop("BandRows, f8[:, ::1], i8[::1], BandVariables, ExchangeState, i8[::1], f8[::1], f8[::1]")
 def _solve(
-    band: tuple[Array, ...],
+    band: BandRows,
     L: Array,
     firsts: Array,
-    variables: tuple[Array, ...],
-    state: tuple[Array, ...],
+    variables: BandVariables,
+    state: ExchangeState,
     basis: Array,
     totals: Array,
     levels: Array,
@@ -124,34 +142,33 @@ def _take_largest(sizes: Array, us: Array, vs: Array, radius_squared: float) -> 
     """The place of the largest size, or -1 if all are 0. Its own size and its neighbours' become 0."""
     best = 0
     for i in range(len(sizes)):
-        key: Any = (np.float64(sizes[i]).view(np.int64) & ~_INDEX_MASK) | i
-        best = max(best, key)
-    if best <= _INDEX_MASK:
+        best = max(best, ranked(sizes[i], i, _PLACES))
+    if best <= _PLACES:
         return -1
-    place = best & _INDEX_MASK
+    place = best & _PLACES
     u, v = us[place], vs[place]
     for i in range(len(sizes)):
         sizes[i] = sizes[i] if (us[i] - u) ** 2 + (vs[i] - v) ** 2 > radius_squared else 0.0
     return place
 
 
-@jit.loop(f"{BAND}, f8[::1], f8[::1], f8, {_VARIABLES}, {_STATE}, f8[::1], f8")
+@jit.loop("BandRows, f8[::1], f8[::1], f8, BandVariables, ExchangeState, f8[::1], f8")
 def _change_roles(
-    band: tuple[Array, ...],
+    band: BandRows,
     along: Array,
     across: Array,
     radius_squared: float,
-    variables: tuple[Array, ...],
-    state: tuple[Array, ...],
+    variables: BandVariables,
+    state: ExchangeState,
     levels: Array,
     tolerance: float,
 ) -> int:
     """Returns the number of changes. `inside` follows x as far as the bounds in each neighbourhood let it."""
     points, signs, targets, lower, upper, groups = variables
     x, inside, free, f, fixed_part, fixed = state
-    listed, table = np.empty((2, len(x)), np.int64), np.empty((6, len(x)))
-    basis, shares, us, vs = listed[0], table[0], table[1], table[2]
-    violators, violations, their_us, their_vs = listed[1], table[3], table[4], table[5]
+    m = len(x)
+    basis, shares, us, vs = np.empty(m, np.int64), np.empty(m), np.empty(m), np.empty(m)
+    violators, violations, their_us, their_vs = np.empty(m, np.int64), np.empty(m), np.empty(m), np.empty(m)
     k = count = changes = 0
     for v in range(len(x)):
         point = points[v]

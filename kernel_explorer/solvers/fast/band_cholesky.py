@@ -10,7 +10,7 @@ import numpy as np
 
 from kernel_explorer import jit
 from kernel_explorer.arrays import Array
-from kernel_explorer.solvers.qp.band import BAND, BandMatrix
+from kernel_explorer.solvers.fast.band import BandMatrix, BandRows
 from kernel_explorer.vectors import add, dot
 
 _SHIFT = 1e-13  # of the diagonal, so that points that depend on one another still have a factor
@@ -58,8 +58,8 @@ def _dots(L: Array, i: int, j: int, skip: int, length: int) -> tuple[float, ...]
     return a0, a1, a2, a3, b0, b1, b2, b3
 
 
-@jit.loop(f"{BAND}, i8[::1], i8[::1], f8[:, ::1], i8, f8")
-def _factorise(band: tuple[Array, ...], points: Array, firsts: Array, L: Array, i: int, allowance: float) -> int:
+@jit.loop("BandRows, i8[::1], i8[::1], f8[:, ::1], i8, f8")
+def _factorise(band: BandRows, points: Array, firsts: Array, L: Array, i: int, allowance: float) -> int:
     """Go on from row i. Returns the row reached."""
     rows, slots, starts, _ = band
     while i < len(points) and allowance > 0:

@@ -1,0 +1,141 @@
+"""Chooses the solver's route. The limits here were found by measurement. They decide only how long a fit takes.
+
+| Route        | What it does                                                          | Where                 |
+|--------------|-----------------------------------------------------------------------|-----------------------|
+| plain        | SMO on all of K, then the exact finish                                | plain.py              |
+| plain-blocks | The same, on one block of doubtful variables after another            | fast/working_set.py   |
+| blocks       | Those blocks, by compiled SMO and pivots                              | fast/working_set.py   |
+| band         | Blocks, and all variables at once if many are free and K is a band    | fast/exchange.py      |
+| descent      | Many small blocks in one compiled loop, on kept rows of K             | fast/descent.py       |
+| batch        | The descent, for all the pairs of classes at once                     | fast/batch.py         |
+| weights      | Newton's method on explicit features                                  | newton/method.py      |
+| dense        | Newton's method on all of K                                           | newton/systems.py     |
+| factored     | Newton's method, by way of a low-rank factor of K                     | newton/systems.py     |
+| conjugate    | Newton's method, by conjugate gradients                               | newton/conjugate.py   |
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from kernel_explorer import jit
+from kernel_explorer.routes import forced
+from kernel_explorer.solvers.gram import BUDGET, Gram
+
+PROGRAM_ROUTES = ("batch", "descent", "band", "blocks", "plain", "plain-blocks")
+SMOOTH_ROUTES = ("weights", "conjugate", "dense", "factored")
+
+SMALL_MATRIX = 300  # points, up to which Newton's method simply holds K
+_PLAIN_VARIABLES = 600  # up to here the plain route is quicker whole than in blocks
+_HAND_MADE = 60  # points
+_MOST_HELD = 5_000  # rows of a K that is held whole
+_FEW_FEATURES = 150  # up to here, solving for w is as quick as going through K, and more exact
+_TINY = 100  # up to this many points, a direct solve is quicker than conjugate gradients
+_CONDITION = 1e11  # and they are not tried if the trace of K is more than this many times λ
+_WIDE = 0.15  # the mean of |K|, as a share of its largest value
+
+
+class Programs(NamedTuple):
+    """The quadratic programs of a fit, or one of them."""
+
+    variables: int  # in all
+    outputs: int = 1
+    warm: bool = False
+    together: bool = False  # the model can hand them over all at once
+
+
+class SmoothLoss(NamedTuple):
+    penalty: float
+    retry: bool = False  # conjugate gradients have failed on it
+
+
+def choose_route(gram: Gram, work: Programs | SmoothLoss) -> str:
+    """The route that is forced, if it can do the work; else the first that can do it and suits it."""
+    routes = SMOOTH_ROUTES if isinstance(work, SmoothLoss) else PROGRAM_ROUTES
+    if name := forced().solver:
+        if name not in (*PROGRAM_ROUTES, *SMOOTH_ROUTES):
+            raise ValueError(f"There is no solver route named {name!r}.")
+        if name not in ("plain", "plain-blocks", "weights", "dense", "factored"):
+            jit.prepare()
+        if name in routes and _can(name, gram, work, jit.ready()):
+            return name
+    compiled = jit.ready()
+    return next(name for name in routes if _can(name, gram, work, compiled) and _suits(name, gram, work))
+
+
+def prefers_features(count: int, points: int, approximate: bool) -> bool:
+    """Whether the solvers should get so many explicit features instead of K. An approximate map is meant for that."""
+    return count <= _FEW_FEATURES or (approximate and count <= points / 5)
+
+
+def _can(route: str, gram: Gram, work: Programs | SmoothLoss, compiled: bool) -> bool:
+    on_kernel = gram.features is None
+    if isinstance(work, SmoothLoss):
+        return {
+            "weights": not on_kernel,
+            "conjugate": on_kernel and compiled and gram.valid and not work.retry,
+            "dense": on_kernel and gram.valid and len(gram) <= _MOST_HELD,
+            "factored": on_kernel,
+        }[route]
+    match route:
+        case "batch":
+            return compiled and work.together and len(gram) ** 2 <= BUDGET - gram.data_size
+        case "descent":
+            return compiled and on_kernel
+        case "band":
+            return compiled and on_kernel and gram.valid and _in_plane(gram)
+        case "blocks":
+            return compiled
+        case "plain":
+            return work.variables <= _MOST_HELD * work.outputs
+    return True
+
+
+def _suits(route: str, gram: Gram, work: Programs | SmoothLoss) -> bool:
+    n = len(gram)
+    if isinstance(work, SmoothLoss):
+        if route == "conjugate":
+            return n > _TINY and bool(gram.diagonal.sum() < _CONDITION * work.penalty)
+        return route != "dense" or n <= SMALL_MATRIX
+    match route:
+        case "batch":
+            return _suits_batch(gram, work)
+        case "descent":
+            return not work.together and _suits_descent(gram)
+        case "plain":
+            return work.variables <= _PLAIN_VARIABLES and not _may_have_several_answers(gram)
+    return True
+
+
+def _may_have_several_answers(gram: Gram) -> bool:
+    """An indefinite K has many stationary points, and a few points on a lattice may have many α for their one w.
+
+    `plain-blocks` takes the same steps as `blocks`, so the answer stays when the compiled loops have loaded.
+    """
+    return not gram.valid or (gram.features is not None and len(gram) <= _HAND_MADE)
+
+
+def _in_plane(gram: Gram) -> bool:
+    items = gram.items
+    return items.dtype.kind == "f" and items.ndim == 2 and items.shape[1] <= 2 and gram.kernel.domain == "vector"
+
+
+def _suits_batch(gram: Gram, work: Programs) -> bool:
+    """Large programs in few dimensions, and a lone one in the plane, have quicker ways."""
+    if work.outputs == 1:
+        return len(gram) <= 600 and gram.items.shape[1:] not in ((1,), (2,))
+    few_features = gram.features is not None and gram.features.shape[1] <= 20  # then SMO crawls at large C
+    largest = 150 if few_features and not work.warm else 1_200
+    many_dimensions = gram.features is None and gram.items.shape[1:] >= (16,)
+    return work.variables / work.outputs <= largest or (many_dimensions and work.outputs > 2)
+
+
+def _suits_descent(gram: Gram) -> bool:
+    """Not in the plane; nor a wide kernel on many points in few dimensions, where a sample tells most points' roles."""
+    if gram.items.ndim == 1:  # for texts and graphs, Kβ is cheaper than computing the same rows of K again
+        return len(gram) ** 2 <= BUDGET
+    n, dimension = gram.items.shape
+    if dimension <= 2 or dimension > 3 + n / 1_500:
+        return dimension > 2
+    sample = gram.items[:: 1 + n // 32]
+    return bool(np.abs(gram.kernel(sample, sample)).mean() < _WIDE * gram.max_norm**2)
