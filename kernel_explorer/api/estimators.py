@@ -104,7 +104,9 @@ def scene_of_estimator(whole: Any, X: Any, y: Any, sample_weight: Any) -> tuple[
     gamma = vars(estimator).get("_gamma") or (gamma_of(estimator, points) if kind == "vector" else 1.0)
     if (kernel := kernel_of(estimator, gamma)) is None:
         raise InputError(f"There is no kernel here for kernel={estimator.kernel!r:.60}. Use a name or a ke kernel.")
-    task = None if "novelty" in model.tasks else "classification" if hasattr(estimator, "classes_") else "regression"
+    task = None
+    if "novelty" not in model.tasks:
+        task = "classification" if hasattr(estimator, "classes_") else "regression"
     given = checked(seen, y, kernel, model, task, sample_weight, _class_weight(estimator, sample_weight))
     scene = scene_of(given)
     if before and given.kind == "vector":

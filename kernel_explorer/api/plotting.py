@@ -140,7 +140,8 @@ def _with_settings(scene: Scene, view: str, given: dict[str, Any]) -> Scene:
 
     cls = VIEWS[view].settings
     hints = {each.name: get_type_hints(cls)[each.name] for each in fields(cls)} if cls else {}
-    for name in given.keys() - hints.keys():
+    if unknown := given.keys() - hints.keys():
+        name = unknown.pop()
         raise InputError(
             f"ke.plot has no option {name!r}. The {view} view's own settings are: {', '.join(hints) or 'none'}."
         )

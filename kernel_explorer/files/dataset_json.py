@@ -52,7 +52,10 @@ def dataset_from_json(value: Any) -> Dataset:
         raise InputError("data.classes names a class twice.")
     rows = [typed(row, list, f"point {i}") for i, row in enumerate(rows)]
     width = {"text": 1, "graph": 2}.get(kind) or (len(features) if kind == "vector" else 0)
-    width = width or (len(rows[0]) - 1 if rows else len(features) + 1 if kind == "matrix" else 2)
+    if not width and rows:
+        width = len(rows[0]) - 1
+    elif not width:
+        width = len(features) + 1 if kind == "matrix" else 2
     for i, row in enumerate(rows):
         if len(row) != width + 1 or width < 1:
             raise InputError(f"point {i} must have {max(width, 1) + 1} entries, its class or value being the last.")

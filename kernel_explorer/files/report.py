@@ -85,4 +85,6 @@ def _finite(value: Any) -> Any:
     """JSON has no infinity."""
     if isinstance(value, list):
         return [_finite(entry) for entry in value]
-    return (float(value) if math.isfinite(value) else None) if isinstance(value, float | np.floating) else value
+    if isinstance(value, float | np.floating):
+        return float(value) if math.isfinite(value) else None
+    return value

@@ -118,8 +118,8 @@ def paragraphs(value: Any, where: str) -> str:
 def checked_keys(value: Any, where: str, allowed: set[str]) -> dict[str, Any]:
     """The value as a JSON object. Unknown keys are refused, so that none is passed over in silence."""
     entries: dict[str, Any] = typed(value, dict, where)
-    for key in entries.keys() - allowed:
-        raise InputError(f"{where} has an unknown entry, {key[:40]!r}.")
+    if unknown := entries.keys() - allowed:
+        raise InputError(f"{where} has an unknown entry, {unknown.pop()[:40]!r}.")
     return entries
 
 

@@ -43,7 +43,8 @@ class KernelEstimator(BaseEstimator):
         """A kernel of texts or graphs, and any function, gets X as it was given."""
         own = isinstance(self.kernel, Kernel)
         if self.kernel.domain in ("text", "graph") if own else callable(self.kernel) and np.ndim(X) == 1:
-            X = items_of(only_column(X))[0] if own else X
+            if own:
+                X, _ = items_of(only_column(X))
             if isinstance(y, str):
                 return X
             return X, validate_data(self, y=y, **options)

@@ -191,6 +191,7 @@ def _text_column(name: str, array: Array) -> Column:
 
 def _decoded(array: Array) -> Iterator[str]:
     """NumPy itself would make strings of numbers that are no characters."""
-    codec = "utf-8" if array.dtype.kind == "S" else "utf-32-be" if array.dtype.str[0] == ">" else "utf-32-le"
+    wide_codec = "utf-32-be" if array.dtype.str.startswith(">") else "utf-32-le"
+    codec = "utf-8" if array.dtype.kind == "S" else wide_codec
     raw, size = array.tobytes(), array.itemsize
     return (raw[i * size : (i + 1) * size].decode(codec, "replace") for i in range(len(array)))

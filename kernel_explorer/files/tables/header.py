@@ -81,7 +81,9 @@ def column_names(header: Sequence[Row]) -> list[str]:
 
 def kind_of(cell: str) -> Kind:
     """What the cell is meant as, if it is not text."""
-    return "date" if looks_like_date(cell) else "number" if looks_numeric(cell) else ""
+    if looks_like_date(cell):
+        return "date"
+    return "number" if looks_numeric(cell) else ""
 
 
 def filled_length(cells: Sequence[str]) -> int:
@@ -109,7 +111,7 @@ class _Head:
         self.rows = [row._replace(cells=[cell.strip() for cell in row.cells]) for row in rows]
         plain = [row.cells for row in self.rows if not is_comment(row.cells)] or [row.cells for row in self.rows]
         lengths = Counter(len(cells) for cells in reversed(plain) if len(cells) > 1) or Counter([1])
-        self.width = max(lengths) if ragged else lengths.most_common(1)[0][0]
+        self.width = max(lengths) if ragged else max(lengths, key=lambda length: lengths[length])
         self.body = [padded(cells, self.width) for cells in plain if ragged or len(cells) == self.width]
         self.shortest = 0 if ragged else max(map(filled_length, self.body))
         columns = list(zip(*self.body, strict=True))
