@@ -76,6 +76,7 @@ class _NotCached(BaseException):
 
 _loops: list[Loop] = []
 _helpers: list[tuple[Callable[..., Any], set[str]]] = []
+_inlined: list[Callable[..., Any]] = []
 _records: dict[str, type] = {}
 _registered = 0  # of the helpers, with numba
 _ready = False
@@ -105,6 +106,12 @@ def helper(function: F) -> F:
     """Declare a function that loops call. It counts no references, so it may neither make nor return an array."""
     _helpers.append((function, _EXACT))
     return function
+
+
+def inlined(function: F) -> F:
+    """Declare a helper that is copied into its callers. A call would pass each field of its records one by one."""
+    _inlined.append(function)
+    return helper(function)
 
 
 def reduction(function: F) -> F:
@@ -253,7 +260,8 @@ def _load(compiling: bool) -> None:
 
         _declare_all()
         for function, liberties in _helpers[_registered:]:
-            register_jitable(fastmath=liberties, error_model="numpy", _nrt=False)(function)
+            inlined = function in _inlined
+            register_jitable(fastmath=liberties, error_model="numpy", _nrt=False, forceinline=inlined)(function)
         _registered = len(_helpers)
         typeof_impl.register(Loop)(lambda each, _: numba.typeof(each.compiled))  # so that loops can call earlier ones
         njit = partial(numba.njit, nogil=True, fastmath=_EXACT, error_model="numpy")

@@ -5,7 +5,7 @@ intercept has a flat prior, which leaves it unpenalised as in ridge. `solvers/po
 """
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -73,7 +73,7 @@ class GaussianProcess(Model):
             with suppress(InputError):  # the mean may still be found
                 posterior = self.posterior(gram, y)
         solution = yield from self.ridge.solve(gram, y, warm_start, posterior.system if posterior else None)
-        return replace(solution, posterior=posterior)
+        return solution.changed(posterior=posterior)
 
     def predictor(self) -> Model:
         return self.ridge

@@ -95,8 +95,7 @@ class NuSVC(Model):
                     " lets one tell. Raise ν, or try another kernel."
                 )
             return solution
-        return replace(
-            solution,
+        return solution.changed(
             beta=solution.beta / rho,
             intercept=solution.intercept / rho,
             values=solution.values / rho,

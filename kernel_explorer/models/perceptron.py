@@ -4,7 +4,7 @@
 It stops at the first f that gets every point right, so unlike the other models it depends on the order of the points.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -60,11 +60,11 @@ class Perceptron(Model):
         message = f"The perceptron has not separated the classes after {mistakes}: allow more passes, or change kernel."
         if solution.flat:
             message = f"The perceptron's {mistakes} cancel, so w = 0 and there is no boundary: try another kernel."
-        return replace(solution, status="unconverged", message=message)
+        return solution.changed(status="unconverged", message=message)
 
     @property
     def scikit_learn(self) -> Equivalent:
-        plus = " + 1" * self.intercept
+        plus = " + 1" if self.intercept else ""
         code = f"""
             K, beta = kernel(X, X){plus}, np.zeros(len(y))  # scikit-learn's perceptron takes no kernel
             for _ in range({self.passes}):

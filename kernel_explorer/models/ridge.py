@@ -3,7 +3,7 @@
 Without an intercept β = (K + λI)⁻¹y. As a classifier it regresses on y = ±1.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from kernel_explorer.arrays import Array
 from kernel_explorer.models.fitting.centring import centre, uncentred
@@ -46,7 +46,7 @@ class Ridge(Model):
 
     def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:
         solution = super().interpret(solution, gram, y)
-        return uncentred(replace(solution, objective=2 * solution.objective), centre(y, self.intercept))
+        return uncentred(solution.changed(objective=2 * solution.objective), centre(y, self.intercept))
 
     @property
     def scikit_learn(self) -> Equivalent:

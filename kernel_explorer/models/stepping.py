@@ -72,8 +72,8 @@ class Trace:
         outputs = Outputs(gram, np.arange(n), np.arange(n), y, np.array([0, n]))
         solution = _judge(self.problem.model, gram, y)(beta, gram.product(beta))[0]
         if self.finished and step == len(self) - 1:
-            return self.problem.assemble(outputs, [replace(solution, status="optimal")])
-        fit = self.problem.assemble(outputs, [replace(solution, status="unconverged")])
+            return self.problem.assemble(outputs, [solution.changed(status="optimal")])
+        fit = self.problem.assemble(outputs, [solution.changed(status="unconverged")])
         message = f"Unfinished: this is the fit after {counted(int(self.moves[step]), 'step')}."
         return replace(fit, message=message, notable=False)
 
@@ -222,6 +222,6 @@ def _judge(model: Model, gram: Gram, y: Array) -> Callable[[Array, Array], tuple
         gap = max(primal - dual, 0.0) / abs(dual) if dual else np.inf if primal else 0.0
         bound = (np.abs(beta) == model.C * weights) & (weights > 0)
         solution = Solution(beta, b, f, norm_squared, objective=dual, gap=gap, bound=bound)
-        return replace(solution, status="optimal") if gap <= GAP else solution, primal
+        return solution.changed(status="optimal") if gap <= GAP else solution, primal
 
     return judged

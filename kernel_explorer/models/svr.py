@@ -78,5 +78,5 @@ class SVR(Model):
 
     def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:
         if solution.status == "optimal" and not solution.beta.any():
-            solution = replace(solution, message="ε exceeds the spread of the targets, so a flat line fits: lower ε.")
+            solution = solution.changed(message="ε exceeds the spread of the targets, so a flat line fits: lower ε.")
         return uncentred(super().interpret(solution, gram, y), centre(y, self.intercept))

@@ -1,7 +1,6 @@
 """Solves a model's quadratic program, by the route that is chosen for it."""
 
 import math
-from dataclasses import replace
 
 from kernel_explorer import jit
 from kernel_explorer.arrays import Array
@@ -39,7 +38,7 @@ def _by_best_route(gram: Gram, program: QuadraticProgram, start: WarmStart | Non
         while choose_route(gram, work) == route:
             yield next(solving)
     except StopIteration as stop:
-        solution = replace(stop.value, route=route)
+        solution = stop.value.changed(route=route)
         if solution.message != EXHAUSTED:
             return solution
         jit.spend(math.inf)

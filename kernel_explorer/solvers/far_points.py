@@ -4,7 +4,6 @@ Such a point seldom affects the fit. If it has no loss at the optimum without it
 """
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 
@@ -33,10 +32,10 @@ def retry_without_far_points(
     if near.status != "optimal" or near.weights is None:
         return solution
     values, doubt = gram.features @ near.weights + near.intercept, _CLEAR * np.abs(gram.features) @ np.abs(near.weights)
-    if not all(inactive(replace(near, values=values + side * doubt))[far].all() for side in (-1, 1)):
+    if not all(inactive(near.changed(values=values + side * doubt))[far].all() for side in (-1, 1)):
         return solution
     beta, bound = np.zeros(len(gram)), None if near.bound is None else np.zeros(len(gram), bool)
     beta[~far], values[~far] = near.beta, near.values
     if bound is not None:
         bound[~far] = near.bound
-    return replace(near, beta=beta, bound=bound, values=values)
+    return near.changed(beta=beta, bound=bound, values=values)

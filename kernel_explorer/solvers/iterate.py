@@ -193,8 +193,8 @@ class Iterate:
         certificate = replace(certificate, objective=p.objective(x, norm_squared))
         solution = self._solution(p.beta(x), found.weights, norm_squared, certificate, 0.0)
         if solution.status == "optimal" and (found.blur <= BLUR * unit or not self.spread):
-            return replace(solution, noise=max(solution.noise, found.blur))
-        return with_status(replace(solution, gap=None), blurred=True)
+            return solution.changed(noise=max(solution.noise, found.blur))
+        return with_status(solution.changed(gap=None), blurred=True)
 
     def _away_from_points(self, beta: Array) -> tuple[float, float]:
         """How far f typically strays between the points, and beyond them.

@@ -36,7 +36,7 @@ def train_perceptron(gram: Gram, y: Array, intercept: bool, passes: int) -> Solv
             before = beta.copy()
             mistakes += len(sweep(matrix, y[rows], beta[rows], f if whole else f[rows].copy(), intercept, batch))
             if not whole:
-                f += gram.product(beta - before) + intercept * (beta - before).sum()
+                f += gram.product(beta - before) + ((beta - before).sum() if intercept else 0.0)
             yield snapshot
         if not mistakes:
             break

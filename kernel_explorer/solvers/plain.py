@@ -1,7 +1,6 @@
 """The plain route: SMO, the exact finish, and the proof. It needs only NumPy, and the tests hold the others to it."""
 
 from collections.abc import Generator, Iterator
-from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -33,7 +32,7 @@ def solve_plainly(gram: Gram, program: QuadraticProgram, start: WarmStart | None
         if solution.status == "optimal":
             return (yield from pausing(now.refined(solution, finish), now.snapshot))
         now.stalls += 1
-    return replace(solution, message=solution.message or EXHAUSTED)
+    return solution.changed(message=solution.message or EXHAUSTED)
 
 
 def _optimise(block: Subproblem, scale: float, tolerance: float) -> Generator[None, None, None]:

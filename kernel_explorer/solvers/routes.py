@@ -60,7 +60,10 @@ def choose_route(gram: Gram, work: Programs | SmoothLoss) -> str:
         if name in routes and _can(name, gram, work, jit.ready()):
             return name
     compiled = jit.ready()
-    return next(name for name in routes if _can(name, gram, work, compiled) and _suits(name, gram, work))
+    for name in routes[:-1]:
+        if _can(name, gram, work, compiled) and _suits(name, gram, work):
+            return name
+    return routes[-1]
 
 
 def prefers_features(count: int, points: int, approximate: bool) -> bool:

@@ -1,7 +1,7 @@
 """What a solver starts from, what it returns, and how it pauses."""
 
 from collections.abc import Callable, Generator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
 from kernel_explorer.arrays import Array
@@ -39,6 +39,12 @@ class Solution:
     posterior: Any = None  # of a Gaussian process, where it was found on the way
     route: str = ""  # the name of the one that found it
 
+    def changed(self, **changes: Any) -> "Solution":
+        """As `dataclasses.replace`, which would take a tenth of the time of a small fit."""
+        new = object.__new__(Solution)
+        vars(new).update(vars(self), **changes)
+        return new
+
 
 def within_tolerances(worst: Any, gap: Any, unit: Any) -> Any:
     """For the worst violation of the optimality conditions, and the relative gap; or for arrays of them.
@@ -56,11 +62,11 @@ def with_status(solution: Solution, blurred: bool) -> Solution:
     """
     by_gap = solution.gap is not None and solution.gap <= GAP
     if blurred:
-        return replace(solution, status="unconverged", message=BLURRED, gap=solution.gap if by_gap else None)
+        return solution.changed(status="unconverged", message=BLURRED, gap=solution.gap if by_gap else None)
     return (
-        replace(solution, status="optimal")
+        solution.changed(status="optimal")
         if by_gap
-        else replace(solution, status="optimal", proof="conditions", gap=0.0)
+        else solution.changed(status="optimal", proof="conditions", gap=0.0)
     )
 
 

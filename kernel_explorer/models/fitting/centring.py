@@ -1,7 +1,5 @@
 """With an intercept, regression ignores where the targets are centred. Centring them first saves their digits."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from kernel_explorer.arrays import Array
@@ -18,4 +16,4 @@ def half_range(y: Array, intercept: bool) -> float:
 
 
 def uncentred(solution: Solution, middle: float) -> Solution:
-    return replace(solution, intercept=solution.intercept + middle, values=solution.values + middle)
+    return solution.changed(intercept=solution.intercept + middle, values=solution.values + middle)

@@ -76,4 +76,5 @@ def _places(given: Names, wanted: Names) -> list[int]:
 
 
 def _listed(names: list[str]) -> str:
-    return ", ".join(repr(name[:60]) for name in names[:10]) + f" and {len(names) - 10:,} more" * (len(names) > 10)
+    first = ", ".join(repr(name[:60]) for name in names[:10])
+    return f"{first} and {len(names) - 10:,} more" if len(names) > 10 else first

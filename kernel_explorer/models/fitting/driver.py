@@ -163,10 +163,8 @@ class _Job:
         if self.failed and self._could_use_features():
             return _Job(problem, self.asked, None, with_features=True).run()
         done = len(self.solved) == count
-        fit = problem.assemble(
-            self.outputs, [self.solved.get(index) or self._unfinished(index) for index in range(count)]
-        )
-        return replace(fit, rounds=self.rounds, interrupted=not done, unfinished=[] if done else [self])
+        solutions = [self.solved.get(index) or self._unfinished(index) for index in range(count)]
+        return problem.assemble(self.outputs, solutions, self.rounds, paused=None if done else self)
 
     def _advance_together(self) -> bool:
         """Solve as many outputs as the batch can. Returns False if the time ran out first."""

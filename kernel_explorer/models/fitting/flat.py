@@ -5,7 +5,6 @@ It must be negligible beside its own terms, and also leave f level: at a huge C,
 """
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
@@ -36,7 +35,7 @@ def flattened(solution: Solution, gram: Gram, y: Array, intercept: bool) -> Solu
     if abs(b - round(b)) <= max(slope, noise) and abs(b) < 2:  # on the boundary or a margin, so on neither side of it
         b = float(round(b))
     weights = None if solution.weights is None else np.zeros_like(solution.weights)
-    return replace(solution, intercept=b, values=np.full(len(y), b), norm_squared=0.0, weights=weights, flat=True)
+    return solution.changed(intercept=b, values=np.full(len(y), b), norm_squared=0.0, weights=weights, flat=True)
 
 
 def _graininess(gram: Gram) -> float:

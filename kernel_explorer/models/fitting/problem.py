@@ -147,7 +147,10 @@ class Problem:
             loss_weights=self.loss_weights,
         )
 
-    def assemble(self, outputs: Outputs, solutions: list[Solution]) -> Fit:
+    def assemble(
+        self, outputs: Outputs, solutions: list[Solution], rounds: Array | None = None, paused: object = None
+    ) -> Fit:
+        """`paused` is the work that is left, if the solvers were interrupted."""
         coef, values = outputs.table([s.beta for s in solutions]), outputs.table([s.values for s in solutions])
         bound = outputs.table([np.zeros(len(s.beta), bool) if s.bound is None else s.bound for s in solutions])
         gaps = [solution.gap for solution in solutions if solution.gap is not None and solution.gap < np.inf]
@@ -176,6 +179,9 @@ class Problem:
             solved_weights=self._weights(outputs, solutions, coef),
             loss_weights=self.loss_weights,
             solver_routes=tuple(dict.fromkeys(solution.route for solution in solutions if solution.route)),
+            rounds=np.zeros(1, np.int64) if rounds is None else rounds,
+            interrupted=paused is not None,
+            unfinished=[] if paused is None else [paused],
             posteriors=[s.posterior for s in solutions if s.posterior],
         )
         if not np.isfinite(values).all():

@@ -169,7 +169,7 @@ def _violation(residual: float, x: float, lower: float, upper: float) -> float:
     return max(residual if x < upper else 0.0, -residual if x > lower else 0.0)
 
 
-@jit.helper
+@jit.inlined
 def _shortlist(
     x: Array, r: Array, lower: Array, upper: Array, groups: Array, levels: Array, limit: float, listed: Array
 ) -> tuple[int, float]:
@@ -199,7 +199,7 @@ def _current(matrix: Array, r: Array, targets: Array, w: Array, moved: Array, mo
     return (targets[v] if len(w) else r[v]) - total
 
 
-@jit.helper
+@jit.inlined
 def _next_listed(
     block: Subproblem, seen: Array, references: Array, listed: Array, limit: float, moved: Array, moves: Array
 ) -> tuple[int, float]:
@@ -228,7 +228,7 @@ def _next_listed(
     return j, found
 
 
-@jit.helper
+@jit.inlined
 def _step(block: Subproblem, frame: Pivoting, k: int, move: Array) -> tuple[float, int]:
     """Go along z as far as the bounds allow. Returns the share gone, and what stopped it: a place, k + group, or -1."""
     x, lower, upper, groups = block.x, block.lower, block.upper, block.groups
@@ -270,7 +270,7 @@ def _prepare(block: Subproblem, frame: Pivoting, space: _Workspace) -> None:
         space.feature_sizes[a] = size
 
 
-@jit.helper
+@jit.inlined
 def _move(block: Subproblem, frame: Pivoting, column: Array) -> int:
     """Step along z, and drop the variable that stops the step, if any. Returns the work."""
     R, U, z, basis, references, state = frame
@@ -290,7 +290,7 @@ def _move(block: Subproblem, frame: Pivoting, column: Array) -> int:
     return 2 * k * (k + len(block.weights)) + 50
 
 
-@jit.helper
+@jit.inlined
 def _look_at_all(block: Subproblem, frame: Pivoting, space: _Workspace, tolerance: float) -> tuple[int, float, float]:
     """The worst violator and its residual, or -1 if there is none or the basis must first go back on the margin.
 
@@ -318,7 +318,7 @@ def _look_at_all(block: Subproblem, frame: Pivoting, space: _Workspace, toleranc
     return j, r[j] - levels[groups[j]], worst / 8 if far_off else np.inf
 
 
-@jit.helper
+@jit.inlined
 def _admit(block: Subproblem, frame: Pivoting, column: Array, j: int, residual: float, starting: bool) -> int:
     """Add variable j to the basis, unless the first basis is being made and j depends on it. Returns the work."""
     R, U, z, basis, references, state = frame
@@ -348,10 +348,19 @@ def _admit(block: Subproblem, frame: Pivoting, column: Array, j: int, residual: 
 @jit.loop("Subproblem, Pivoting, f8, f8")
 def pivot(block: Subproblem, frame: Pivoting, tolerance: float, allowance: float) -> tuple[bool, float]:
     """Whether the optimum is reached, and the work done."""
-    matrix, x, r, targets, lower, upper, groups, _, w = block
-    m, p, state, references = len(x), len(w), frame.state, frame.references
+    m, p = len(block.x), len(block.weights)
     listed = np.empty(1 + m // 24 if m > 300 else 1, np.int64)
     space = _Workspace(np.empty(m), np.empty(m + 2), np.zeros(2), np.zeros(p), listed, np.empty(m, np.int64))
+    return _pivot(block, frame, space, tolerance, allowance)
+
+
+@jit.helper
+def _pivot(
+    block: Subproblem, frame: Pivoting, space: _Workspace, tolerance: float, allowance: float
+) -> tuple[bool, float]:
+    """Apart from `pivot`, since counting the references to so many arrays would double its time."""
+    matrix, x, r, targets, lower, upper, groups, _, w = block
+    m, p, state, references, listed = len(x), len(w), frame.state, frame.references, space.listed
     _prepare(block, frame, space)
     work, done, worthwhile = 0.0, False, np.inf
     while work < allowance and not done:

@@ -31,7 +31,7 @@ def smo(block: Subproblem, tolerance: float, steps: int) -> Generator[None, None
     return False
 
 
-@jit.helper
+@jit.inlined
 def _note_freedom(block: Subproblem, freedom: _Freedom, v: int) -> None:
     freedom.rises[v] = block.groups[v] if block.x[v] < block.upper[v] else -1
     freedom.falls[v] = block.groups[v] if block.x[v] > block.lower[v] else -1
@@ -48,10 +48,10 @@ def _worst_violator(r: Array, freedom: _Freedom, tolerance: float) -> Any:
 
 @jit.helper
 def _best_pair(
-    block: Subproblem, freedom: _Freedom, group: int, diagonal: Array, least_curvature: float, tolerance: float
+    K: Array, r: Array, freedom: _Freedom, group: int, diagonal: Array, least_curvature: float, tolerance: float
 ) -> tuple[int, Any]:
     """The variable that should rise, and the ranked gain of the one that should fall."""
-    r, (rises, falls) = block.residuals, freedom
+    rises, falls = freedom
     highest = gainful = UNRANKED
     for v in range(len(r)):
         key = ranked(r[v], v, _PLACES)
@@ -59,7 +59,7 @@ def _best_pair(
     if highest == UNRANKED:
         return -1, UNRANKED
     rising = highest & _PLACES
-    row, own, top = block.matrix[rising], diagonal[rising], r[rising]
+    row, own, top = K[rising], diagonal[rising], r[rising]
     for v in range(len(r)):
         slope = top - r[v]
         key = ranked(slope * slope / max(own + diagonal[v] - 2 * row[v], least_curvature), v, _PLACES)
@@ -70,9 +70,17 @@ def _best_pair(
 @jit.loop("Subproblem, f8, i8, i8[::1]")
 def take_steps(block: Subproblem, tolerance: float, steps: int, pair: Array) -> int:
     """The number of steps taken. `pair` receives the variables of the last one."""
+    m = len(block.x)
+    freedom = _Freedom(np.empty(m, np.int8), np.empty(m, np.int8))
+    return _take_steps(block, freedom, np.empty(m), tolerance, steps, pair)
+
+
+@jit.helper
+def _take_steps(
+    block: Subproblem, freedom: _Freedom, diagonal: Array, tolerance: float, steps: int, pair: Array
+) -> int:
     K, x, r, lower, upper = block.matrix, block.x, block.residuals, block.lower, block.upper
     m, least_curvature = len(x), 1e-300
-    diagonal, freedom = np.empty(m), _Freedom(np.empty(m, np.int8), np.empty(m, np.int8))
     for v in range(m):
         diagonal[v] = K[v, v]
         least_curvature = max(least_curvature, 1e-15 * abs(K[v, v]))
@@ -81,7 +89,7 @@ def take_steps(block: Subproblem, tolerance: float, steps: int, pair: Array) -> 
         best = UNRANKED if block.group_count else _worst_violator(r, freedom, tolerance)
         i = best & _PLACES
         for group in range(block.group_count):
-            rising, gain = _best_pair(block, freedom, group, diagonal, least_curvature, tolerance)
+            rising, gain = _best_pair(K, r, freedom, group, diagonal, least_curvature, tolerance)
             if gain > best:
                 i, best = rising, gain
         if best == UNRANKED:

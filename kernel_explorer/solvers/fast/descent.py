@@ -56,7 +56,7 @@ def solve_by_descent(gram: Gram, program: QuadraticProgram, start: WarmStart | N
             now.settle(distance)
             solution, _ = now.check(afresh=True)
             if solution.status == "optimal" or solution.objective > program.ceiling:
-                return replace(solution, route="descent")
+                return solution.changed(route="descent")
             if not rows.rough.any():
                 break
         assert solution.bound is not None

@@ -6,7 +6,6 @@ Violators join the next block, and a check that finds none is the proof.
 """
 
 from collections.abc import Generator
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -35,7 +34,7 @@ _SMO_TRIES = 3  # failures, after which SMO only frees variables that pivots mus
 def solve_in_blocks(gram: Gram, program: QuadraticProgram, start: WarmStart | None, route: str) -> Solving:
     """The route is `plain-blocks`, `blocks` or `band`."""
     solution = yield from _WorkingSetSolver(gram, program, route).run(start)
-    return replace(solution, route=route)
+    return solution.changed(route=route)
 
 
 class _WorkingSetSolver:
@@ -78,7 +77,7 @@ class _WorkingSetSolver:
             if self.best is None or (solution.gap or 0) <= (self.best.gap or 0):
                 self.best = solution
             yield self.snapshot
-        return replace(solution, message=solution.message or EXHAUSTED)
+        return solution.changed(message=solution.message or EXHAUSTED)
 
     def improve(self, selector: BlockSelector) -> Generator[None, None, int]:
         """Solve for the next block, which in the plane may be everything. Returns its size."""
@@ -156,4 +155,4 @@ class _WorkingSetSolver:
             values = self.gram.features @ sample.weights + sample.intercept
         else:
             values = self.gram.product(beta) + sample.intercept
-        return replace(sample, beta=beta, values=values, bound=None, status="unconverged", gap=np.inf, message="")
+        return sample.changed(beta=beta, values=values, bound=None, status="unconverged", gap=np.inf, message="")

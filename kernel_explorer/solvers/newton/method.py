@@ -173,7 +173,7 @@ class _Newton:
             if self.now is now:
                 break
             yield self.snapshot
-        return replace(solution, message=BLURRED)
+        return solution.changed(message=BLURRED)
 
     def run(self, start: WarmStart | None, given: System | None = None) -> Solving:
         """If a given system or conjugate gradients fail, the next route starts from nothing."""
@@ -182,13 +182,13 @@ class _Newton:
         if given and self.gram.features is None:
             solution = yield from self.solve_for_beta(given)
             if solution.status == "optimal":
-                return replace(solution, route="dense" if isinstance(given, InvertedSystem) else "factored")
+                return solution.changed(route="dense" if isinstance(given, InvertedSystem) else "factored")
             self.now = nothing
         route = choose_route(self.gram, SmoothLoss(self.penalty))
         if route == "conjugate":
             solution = yield from self.solve_by_conjugate_gradients(start)
             if solution.status == "optimal":
-                return replace(solution, route=route)
+                return solution.changed(route=route)
             self.now, route = nothing, choose_route(self.gram, SmoothLoss(self.penalty, retry=True))
         if self.loss.quadratic:  # the other routes need only one step from anywhere
             start = None
@@ -200,7 +200,7 @@ class _Newton:
             solution = yield from self.solve_for_beta(system)
         else:
             solution = yield from self.solve_by_factor(start)
-        return replace(solution, route=route)
+        return solution.changed(route=route)
 
     def solve_by_factor(self, start: WarmStart | None) -> Solving:
         n, valid = len(self.gram), self.gram.valid
@@ -353,7 +353,7 @@ class _Newton:
     def with_gap(self, solution: Solution, gap: float, noise: float) -> Solution:
         primal = self.primal(solution)
         relative = max(gap, 0.0) / max(abs(primal), 1e-300)
-        return replace(solution, status="unconverged", objective=primal - gap, gap=relative, noise=noise)
+        return solution.changed(status="unconverged", objective=primal - gap, gap=relative, noise=noise)
 
     def meets_conditions(self, solution: Solution, error: float) -> bool:
         return error <= 4 * solution.noise or (error <= SLACK * self.spread and (solution.gap or 0) <= GAP)
