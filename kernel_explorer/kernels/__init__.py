@@ -1,8 +1,8 @@
 """Kernels, explicit feature maps, and the small language in which users type them."""
 
 # ruff: noqa: F401
-from kernel_explorer.kernels.base import Kernel, computes
-from kernel_explorer.kernels.composite import Path, Product, Scaled, Sum, parts, replace_part
+from kernel_explorer.kernels.base import Kernel, Product, Scaled, Sum, computes
+from kernel_explorer.kernels.composite import Path, parts, replace_part
 from kernel_explorer.kernels.custom import Custom
 from kernel_explorer.kernels.dot_product import Linear, Polynomial, Sigmoid
 from kernel_explorer.kernels.expressions import GAMMA_RULES, expression, map_expression, parse_kernel, parse_map

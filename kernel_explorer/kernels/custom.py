@@ -9,17 +9,17 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import number
 from kernel_explorer.kernels.base import Kernel
-from kernel_explorer.kernels.fast.stepwise import Stepwise, cost
+from kernel_explorer.kernels.fast.accelerator import Accelerator
+from kernel_explorer.kernels.fast.stepwise import FastTyped
 from kernel_explorer.kernels.language.formula import formula_of_pair
 from kernel_explorer.kernels.language.parser import FormulaError, require_text
 from kernel_explorer.kernels.language.printing import pretty
-from kernel_explorer.kernels.steps import Steps
 
 _CHECKED_PAIRS = 40_000
 
 
 @dataclass(frozen=True)
-class Custom(Stepwise):
+class Custom(Kernel):
     """k(x, z) is the formula in `text`, which must be symmetric. Whether it is a true kernel is judged on the data.
 
     >>> Custom("1 / (1 + dist(x, z))")(np.array([[0.0, 0.0]]), np.array([[0.0, 3.0]]))
@@ -31,6 +31,7 @@ class Custom(Stepwise):
     text: str = "exp(-dist(x, z))"
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         require_text(self.text)
         formula = formula_of_pair(self.text)
         dimension = 1 if formula.scalar else max(3, formula.highest)
@@ -45,14 +46,8 @@ class Custom(Stepwise):
     def evaluate(self, a: Array, b: Array) -> Array:
         return formula_of_pair(self.text)(a, b)
 
-    def steps(self, dimension: int) -> Steps:
-        formula = formula_of_pair(self.text)
-        formula.require(dimension)
-        return formula.steps
-
-    @property
-    def value_cost(self) -> float:
-        return cost(formula_of_pair(self.text).steps)
+    def accelerator(self) -> Accelerator:
+        return FastTyped(formula_of_pair(self.text))
 
     def formula(self) -> str:
         return html.escape(pretty(self.text))

@@ -8,17 +8,18 @@ import numpy as np
 
 from kernel_explorer.arrays import Array
 from kernel_explorer.formatting import number
-from kernel_explorer.kernels.fast.sigmoid import FastSigmoid
-from kernel_explorer.kernels.fast.stepwise import Stepwise
-from kernel_explorer.kernels.series import Series, SeriesKernel
-from kernel_explorer.kernels.steps import Operation, Steps, integer_power
+from kernel_explorer.kernels.base import Kernel
+from kernel_explorer.kernels.fast.accelerator import Accelerator
+from kernel_explorer.kernels.fast.dot_products import FastLinear, FastPolynomial, FastSigmoid
+from kernel_explorer.kernels.series import Series
+from kernel_explorer.kernels.steps import integer_power
 from kernel_explorer.parameters import LogRange, Range, parameter
 
 _DOT = "<i>x</i>·<i>z</i>"
 
 
 @dataclass(frozen=True)
-class Linear(SeriesKernel):
+class Linear(Kernel):
     """k(x, z) = x·z. The features are the coordinates themselves.
 
     >>> Linear()(np.array([[1.0, 2.0]]), np.array([[3.0, 4.0]]))
@@ -27,7 +28,6 @@ class Linear(SeriesKernel):
 
     title = "Linear"
     always_valid = True
-    value_cost = 0.4
 
     def evaluate(self, a: Array, b: Array) -> Array:
         return a @ b.T
@@ -35,23 +35,22 @@ class Linear(SeriesKernel):
     def diagonal(self, a: Array) -> Array:
         return _squared_lengths(a)
 
-    def matvec(self, a: Array, b: Array, coef: Array) -> Array:
-        with np.errstate(all="ignore"):
-            return a @ (b.T @ np.asarray(coef, float))
-
     def formula(self) -> str:
         return _DOT
 
     @cached_property
-    def series(self) -> Series:
+    def power_series(self) -> Series:
         return Series(1.0, np.array([0.0, 1.0]), (1,))
 
     def features(self, a: Array) -> Array:
         return np.array(a, dtype=float)
 
+    def accelerator(self) -> Accelerator:
+        return FastLinear(self.power_series)
+
 
 @dataclass(frozen=True)
-class Polynomial(SeriesKernel, Stepwise):
+class Polynomial(Kernel):
     """k(x, z) = (γ x·z + c₀)ᵈ. The features are weighted products of up to d coordinates.
 
     `degree` is d, from 1 to 100, `gamma` is γ > 0, and `coef0` is c₀. If c₀ < 0 it need not be a true kernel.
@@ -83,14 +82,6 @@ class Polynomial(SeriesKernel, Stepwise):
     def evaluate(self, a: Array, b: Array) -> Array:
         return integer_power(self.gamma * a @ b.T + self.coef0, self.degree)
 
-    def steps(self, dimension: int) -> Steps:
-        return (
-            Operation("dot", self.gamma),
-            Operation("number", self.coef0),
-            Operation("+"),
-            Operation("power", self.degree),
-        )
-
     def diagonal(self, a: Array) -> Array:
         with np.errstate(all="ignore"):
             return integer_power(self.gamma * _squared_lengths(a) + self.coef0, self.degree)
@@ -99,7 +90,7 @@ class Polynomial(SeriesKernel, Stepwise):
         return f"({_affine(self.gamma, self.coef0)})<sup>{self.degree}</sup>"
 
     @cached_property
-    def series(self) -> Series | None:
+    def power_series(self) -> Series | None:
         """The binomial theorem."""
         if self.coef0 < 0:
             return None
@@ -108,9 +99,12 @@ class Polynomial(SeriesKernel, Stepwise):
             coefficients = np.array([float(math.comb(d, k)) for k in range(d + 1)]) * self.coef0 ** np.arange(d, -1, -1)
         return Series(self.gamma, coefficients, tuple(range(d + 1)) if self.coef0 else (d,))
 
+    def accelerator(self) -> Accelerator:
+        return FastPolynomial(self.gamma, self.coef0, self.degree, self.power_series)
+
 
 @dataclass(frozen=True)
-class Sigmoid(FastSigmoid):
+class Sigmoid(Kernel):
     """k(x, z) = tanh(γ x·z + c₀), where `gamma` is γ > 0 and `coef0` is c₀. On most data it is not a true kernel.
 
     >>> Sigmoid(gamma=0.1, coef0=0)(np.array([[1.0, 2.0]]), np.array([[3.0, 4.0]])).round(2)
@@ -135,6 +129,9 @@ class Sigmoid(FastSigmoid):
 
     def formula(self) -> str:
         return f"tanh({_affine(self.gamma, self.coef0)})"
+
+    def accelerator(self) -> Accelerator:
+        return FastSigmoid(self.gamma, self.coef0)
 
 
 def _squared_lengths(a: Array) -> Array:

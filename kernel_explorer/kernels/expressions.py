@@ -7,8 +7,7 @@ from types import MappingProxyType
 from typing import Any, TypeVar
 
 from kernel_explorer.errors import InputError
-from kernel_explorer.kernels.base import Kernel
-from kernel_explorer.kernels.composite import Combination, Product, Scaled, Sum
+from kernel_explorer.kernels.base import Combination, Kernel, Product, Scaled, Sum
 from kernel_explorer.kernels.custom import Custom
 from kernel_explorer.kernels.language.formula import POINT_FUNCTIONS, constant, is_known
 from kernel_explorer.kernels.language.parser import FormulaError, Node, located, parse, parse_list, unknown

@@ -12,8 +12,7 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import counted
 from kernel_explorer.kernels.base import Kernel
-from kernel_explorer.kernels.cosine import Bag, cosines
-from kernel_explorer.kernels.fast.bags import FastBags
+from kernel_explorer.kernels.cosine import Bag, BagKernel, cosines
 from kernel_explorer.kernels.fast.neighbourhoods import neighbourhood_keys
 from kernel_explorer.parameters import Range, parameter
 
@@ -54,7 +53,7 @@ class Graph:
 
 
 @dataclass(frozen=True)
-class WeisfeilerLehman(FastBags):
+class WeisfeilerLehman(BagKernel):
     """The cosine between counts of node labels, over 0 to 20 `rounds` of renaming each node after its neighbourhood.
 
     `corpus` holds the training graphs, and `fit` fills it in. It changes only the speed.

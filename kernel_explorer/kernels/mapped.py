@@ -6,8 +6,10 @@ import numpy as np
 
 from kernel_explorer.arrays import Array
 from kernel_explorer.errors import InputError
-from kernel_explorer.kernels.base import BLOCK, Kernel
+from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.kernels.dot_product import Linear
+from kernel_explorer.kernels.fast.accelerator import Accelerator
+from kernel_explorer.kernels.fast.mapped import FastMapped
 from kernel_explorer.kernels.maps import FeatureMap
 
 
@@ -26,6 +28,7 @@ class Mapped(Kernel):
     kernel: Kernel = field(default_factory=Linear)
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if not (isinstance(self.map, FeatureMap) and isinstance(self.kernel, Kernel)):
             raise InputError("Mapped takes a feature map and a kernel, such as Mapped(Powers(3), Linear()).")
         if self.kernel.domain != "vector":
@@ -41,15 +44,6 @@ class Mapped(Kernel):
 
     def diagonal(self, a: Array) -> Array:
         return self.kernel.diagonal(self.map(a))
-
-    def matvec(self, a: Array, b: Array, coef: Array) -> Array:
-        feature_map = self.map.ready_for(b if len(b) else a)
-        centres = feature_map(b)
-        out = np.zeros((len(a), *coef.shape[1:]))
-        step = BLOCK // centres.shape[1]
-        for i in range(0, len(a), step):
-            out[i : i + step] = self.kernel.matvec(feature_map(a[i : i + step]), centres, coef)
-        return out
 
     def formula(self) -> str:
         if self.kernel == Linear():
@@ -79,12 +73,8 @@ class Mapped(Kernel):
     def feature_names(self, names: tuple[str, ...]) -> tuple[str, ...]:
         return self.kernel.feature_names(self.map.names(names))
 
-    def grid(self, xs: Array, ys: Array, centres: Array, coef: Array) -> Array | None:
-        if self.kernel != Linear():
-            return None
-        with np.errstate(all="ignore"):
-            feature_map = self.map.ready_for(centres)
-            return feature_map.grid(xs, ys, coef @ feature_map(centres))
-
     def feature_grid(self, xs: Array, ys: Array, weights: Array) -> Array | None:
         return self.map.grid(xs, ys, weights) if self.kernel == Linear() else None
+
+    def accelerator(self) -> Accelerator:
+        return FastMapped(self.map, self.kernel, linear=self.kernel == Linear())

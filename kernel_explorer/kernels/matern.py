@@ -11,14 +11,19 @@ import numpy as np
 
 from kernel_explorer.arrays import Array
 from kernel_explorer.formatting import number
-from kernel_explorer.kernels.fast.radial import FastPairs
-from kernel_explorer.kernels.radial import Radial
+from kernel_explorer.kernels.base import Kernel
+from kernel_explorer.kernels.fast.accelerator import Accelerator
+from kernel_explorer.kernels.fast.radial import FastMatern
+from kernel_explorer.kernels.radial import gamma_parameter
 
 
 @dataclass(frozen=True)
-class _Matern(Radial, FastPairs):
-    power = 2
-    shown: ClassVar[str]
+class _Matern(Kernel):
+    order: ClassVar[int]  # 2ν
+    shown: ClassVar[str]  # the factor before the exponential
+    always_valid = True
+
+    gamma: float = gamma_parameter()
 
     @property
     def rate(self) -> float:
@@ -31,6 +36,12 @@ class _Matern(Radial, FastPairs):
 
     def formula(self) -> str:
         return f"{self.shown} e<sup>−<i>s</i></sup>, <i>s</i> = {number(self.rate)} ‖<i>x</i> − <i>z</i>‖"
+
+    def diagonal(self, a: Array) -> Array:
+        return np.ones(len(a))
+
+    def accelerator(self) -> Accelerator:
+        return FastMatern(self.gamma, self.order)
 
 
 @dataclass(frozen=True)

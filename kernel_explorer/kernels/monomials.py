@@ -101,7 +101,7 @@ def monomials(dimension: int, degrees: tuple[int, ...]) -> Monomials:
     if math.comb(dimension + degrees[-1], dimension) > MAX_MONOMIALS:
         raise InputError(f"Degree {degrees[-1]} in {dimension:,} dimensions has too many features to write out.")
     level: list[tuple[tuple[int, ...], float]] = [((), 1.0)]
-    kept = level * (0 in degrees)
+    kept = list(level) if 0 in degrees else []
     steps = []
     for k in range(1, degrees[-1] + 1):
         pairs = [

@@ -1,13 +1,15 @@
 """The periodic kernel: each coordinate is wound round a circle, and the RBF kernel compares the places there."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from kernel_explorer.arrays import Array
 from kernel_explorer.formatting import number
 from kernel_explorer.kernels.base import Kernel
+from kernel_explorer.kernels.fast.accelerator import Accelerator
+from kernel_explorer.kernels.fast.periodic import FastPeriodic
 from kernel_explorer.kernels.radial import RBF
 from kernel_explorer.parameters import LogRange, parameter
 
@@ -36,30 +38,12 @@ class Periodic(Kernel):
         angle = f"π(<i>x</i> − <i>z</i>)/{number(self.period)}"
         return f"exp(−{number(4 * self.sharpness)} sin<sup>2</sup>({angle}))"
 
-    def __call__(self, a: Array, b: Array) -> Array:
-        return self._rbf(self._wound(a), self._wound(b))
-
-    def blocks(self, a: Array, b: Array) -> Callable[[Array | slice, slice], Array]:
-        return self._rbf.blocks(self._wound(a), self._wound(b))
-
-    def matvec(self, a: Array, b: Array, coef: Array) -> Array:
-        return self._rbf.matvec(self._wound(a), self._wound(b), coef)
-
     def diagonal(self, a: Array) -> Array:
         return np.ones(len(a))
 
-    def grid(self, xs: Array, ys: Array, centres: Array, coef: Array) -> Array:
-        """The kernel is a product of one factor for each axis."""
-        total = np.zeros((len(ys), len(xs)))
-        for i in range(0, len(centres), 2_000):
-            some, weights = centres[i : i + 2_000], coef[i : i + 2_000]
-            total += (self(ys[:, None], some[:, 1:]) * weights) @ self(some[:, :1], xs[:, None])
-        return total
+    def accelerator(self) -> Accelerator:
+        return FastPeriodic(self._rbf, self.period)
 
-    @property
+    @cached_property
     def _rbf(self) -> RBF:
         return RBF(self.sharpness)
-
-    def _wound(self, points: Array) -> Array:
-        angles = np.fmod(points, self.period) * (2 * np.pi / self.period)
-        return np.hstack([np.cos(angles), np.sin(angles)])

@@ -9,6 +9,8 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.errors import InputError
 from kernel_explorer.kernels.base import Kernel
+from kernel_explorer.kernels.fast.accelerator import Accelerator
+from kernel_explorer.kernels.fast.precomputed import FastPrecomputed
 
 NO_COLUMN = -1  # leads the row of a test point, which was compared only with the points of the matrix
 
@@ -41,14 +43,8 @@ class Precomputed(Kernel):
     def diagonal(self, a: Array) -> Array:
         return a[np.arange(len(a)), self._columns(a)]
 
-    def matvec(self, a: Array, b: Array, coef: Array) -> Array:
-        """Where `b` has many of the columns, it is quicker to give the rest a zero than to pick those out."""
-        if 8 * len(b) < a.shape[1] or (b[:, 0] == NO_COLUMN).any():
-            return super().matvec(a, b, coef)
-        spread = np.zeros((a.shape[1], *coef.shape[1:]))
-        np.add.at(spread, self._columns(b), coef)
-        with np.errstate(over="ignore", invalid="ignore"):
-            return a @ spread
+    def accelerator(self) -> Accelerator:
+        return FastPrecomputed(self._columns, have_columns=lambda items: not (items[:, 0] == NO_COLUMN).any())
 
     def formula(self) -> str:
         return "<i>K</i><sub><i>x</i>,<i>z</i></sub>"

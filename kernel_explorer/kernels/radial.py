@@ -8,24 +8,18 @@ from numpy.typing import ArrayLike
 from kernel_explorer.arrays import Array, variances
 from kernel_explorer.formatting import number
 from kernel_explorer.kernels.base import Kernel
+from kernel_explorer.kernels.fast.accelerator import Accelerator
 from kernel_explorer.kernels.fast.gaussian import FastGaussian
-from kernel_explorer.kernels.fast.radial import FastRadial
+from kernel_explorer.kernels.fast.radial import FastLaplacian
 from kernel_explorer.parameters import LogRange, parameter
 
 
-@dataclass(frozen=True)
-class Radial(Kernel):
-    """Similarity that is 1 where two points coincide, and fades with their distance."""
-
-    always_valid = True
-
-    gamma: float = parameter(
-        1.0, symbol="γ", slider=LogRange(1e-3, 1e3), help="Higher γ makes each point's reach shorter."
-    )
+def gamma_parameter() -> float:
+    return parameter(1.0, symbol="γ", slider=LogRange(1e-3, 1e3), help="Higher γ makes each point's reach shorter.")
 
 
 @dataclass(frozen=True)
-class RBF(Radial, FastGaussian):
+class RBF(Kernel):
     """k(x, z) = exp(−γ‖x − z‖²), the Gaussian kernel. `gamma` is γ > 0, and a higher γ makes the bump narrower.
 
     >>> RBF(gamma=0.5)(np.array([[0.0, 0.0]]), np.array([[0.0, 0.0], [1.0, 1.0]])).round(2)
@@ -33,16 +27,26 @@ class RBF(Radial, FastGaussian):
     """
 
     title = "RBF"
+    always_valid = True
+
+    gamma: float = gamma_parameter()
 
     def evaluate(self, a: Array, b: Array) -> Array:
-        return np.exp(-self.gamma * sum((x[:, None] - z) ** 2 for x, z in zip(a.T, b.T, strict=True)))
+        squared_distances = sum((x[:, None] - z) ** 2 for x, z in zip(a.T, b.T, strict=True))
+        return np.exp(-self.gamma * squared_distances)
 
     def formula(self) -> str:
         return f"exp(−{number(self.gamma)} ‖<i>x</i> − <i>z</i>‖<sup>2</sup>)"
 
+    def diagonal(self, a: Array) -> Array:
+        return np.ones(len(a))
+
+    def accelerator(self) -> Accelerator:
+        return FastGaussian(self)
+
 
 @dataclass(frozen=True)
-class Laplacian(Radial, FastRadial):
+class Laplacian(Kernel):
     """k(x, z) = exp(−γ‖x − z‖₁), a sharp peak with distance measured along the axes. `gamma` is γ > 0.
 
     >>> Laplacian(gamma=0.5)(np.array([[0.0, 0.0]]), np.array([[2.0, 2.0]])).round(2)
@@ -50,13 +54,22 @@ class Laplacian(Radial, FastRadial):
     """
 
     title = "Laplacian"
-    power = 1
+    always_valid = True
+
+    gamma: float = gamma_parameter()
 
     def evaluate(self, a: Array, b: Array) -> Array:
-        return np.exp(-self.gamma * sum(np.abs(x[:, None] - z) for x, z in zip(a.T, b.T, strict=True)))
+        distances = sum(np.abs(x[:, None] - z) for x, z in zip(a.T, b.T, strict=True))
+        return np.exp(-self.gamma * distances)
 
     def formula(self) -> str:
         return f"exp(−{number(self.gamma)} ‖<i>x</i> − <i>z</i>‖<sub>1</sub>)"
+
+    def diagonal(self, a: Array) -> Array:
+        return np.ones(len(a))
+
+    def accelerator(self) -> Accelerator:
+        return FastLaplacian(self)
 
 
 def spread_gamma(X: ArrayLike, sample_weight: Array | None = None) -> float:

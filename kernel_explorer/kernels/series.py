@@ -6,14 +6,11 @@ negative, k(x, z) = Σ cₖ(γ x·z)ᵏ has the features √(cₖ·m)·(√γ x)
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from kernel_explorer.arrays import Array
-from kernel_explorer.errors import MAX_FEATURES, InputError
-from kernel_explorer.kernels.base import Kernel
-from kernel_explorer.kernels.monomials import Terms, monomial_count, monomials
+from kernel_explorer.kernels.monomials import Terms, monomials
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,50 +49,3 @@ class Series:
 
     def _in_units_of(self, gamma: float) -> Array:
         return self.coefficients * (self.gamma / gamma) ** np.arange(len(self.coefficients))
-
-
-@dataclass(frozen=True)
-class SeriesKernel(Kernel):
-    """A kernel that has an exact feature map and a fast grid whenever it has a `series`."""
-
-    @cached_property
-    def series(self) -> Series | None:
-        raise NotImplementedError
-
-    def feature_count(self, dimension: int) -> int | None:
-        return None if self.series is None else monomial_count(dimension, self.series.degrees)
-
-    def features(self, a: Array) -> Array:
-        return self._terms(a.shape[1])(a)
-
-    def feature_names(self, names: tuple[str, ...]) -> tuple[str, ...]:
-        return self._terms(len(names)).names(names)
-
-    def grid(self, xs: Array, ys: Array, centres: Array, coef: Array) -> Array | None:
-        if not self._has_short_series:
-            return None
-        terms = self._terms(2)
-        with np.errstate(all="ignore"):
-            return terms.grid(xs, ys, coef.T @ terms(centres))
-
-    def grids(self, xs: Array, ys: Array, centres: Array, coef: Array, tails: bool) -> Array | None:
-        return SeriesKernel.grid(self, xs, ys, centres, coef)
-
-    def grid_cost(self, centres: Array, coef: Array) -> float:
-        return 1.5 * coef.shape[1] if self._has_short_series else self.terms_cost(coef)
-
-    def feature_grid(self, xs: Array, ys: Array, weights: Array) -> Array | None:
-        return None if self.series is None else self._terms(2).grid(xs, ys, weights)
-
-    def feature_grids(self, xs: Array, ys: Array, weights: Array) -> Array | None:
-        return self.feature_grid(xs, ys, weights.T)
-
-    @property
-    def _has_short_series(self) -> bool:
-        count = self.feature_count(2)
-        return count is not None and count <= MAX_FEATURES
-
-    def _terms(self, dimension: int) -> Terms:
-        if self.series is None:
-            raise InputError("This kernel has no finite list of features.")
-        return self.series.terms(dimension)

@@ -1,19 +1,21 @@
 """A matrix that is mostly zeros, such as that of the words in each text, in NumPy alone."""
 
-from typing import NamedTuple, Self
+from typing import Annotated, NamedTuple, Self
 
 import numpy as np
 
+from kernel_explorer import jit
 from kernel_explorer.arrays import Array
 
 
+@jit.record
 class SparseRows(NamedTuple):
     """Row i has the entries from `starts[i]` up to `starts[i + 1]`. Each has a column and a value."""
 
-    starts: Array
-    columns: Array
-    values: Array
-    width: int
+    starts: jit.Integers
+    columns: Annotated[Array, "u4[::1]"]
+    values: jit.Floats
+    width: jit.Count
 
     @classmethod
     def of(cls, rows: Array, columns: Array, values: Array, height: int, width: int) -> Self:

@@ -42,6 +42,7 @@ class Operation(NamedTuple):
 
 
 Steps = tuple[Operation, ...]
+Distances = Callable[[Array, Array, str], Array]  # between the rows of two arrays, by the metric of that name
 
 
 def summed_differences(a: Array, b: Array, metric: str) -> Array:
@@ -53,9 +54,7 @@ def summed_differences(a: Array, b: Array, metric: str) -> Array:
     return total
 
 
-def evaluate(
-    steps: Steps, a: Array, b: Array, distances: Callable[[Array, Array, str], Array] = summed_differences
-) -> Array:
+def evaluate(steps: Steps, a: Array, b: Array, distances: Distances = summed_differences) -> Array:
     """The result for each row x of `a` and z of `b`. It has an axis of length 1 for a point that it does not use."""
     stack: list[Array] = []
     for name, p, q in steps:

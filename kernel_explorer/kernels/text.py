@@ -15,15 +15,17 @@ from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.errors import MAX_POINTS, InputError
 from kernel_explorer.formatting import number
 from kernel_explorer.kernels.base import Kernel
-from kernel_explorer.kernels.cosine import Bag, cosines
-from kernel_explorer.kernels.fast.bags import FastBags, key
+from kernel_explorer.kernels.cosine import Bag, BagKernel, cosines
+from kernel_explorer.kernels.fast.accelerator import Accelerator
+from kernel_explorer.kernels.fast.bags import key
+from kernel_explorer.kernels.fast.known_pairs import known_pairs
 from kernel_explorer.kernels.fast.subsequences import MAX_CHARACTERS, FastSubsequence
 from kernel_explorer.kernels.words import words
 from kernel_explorer.parameters import Range, parameter
 
 
 @dataclass(frozen=True)
-class Words(FastBags):
+class Words(BagKernel):
     """The cosine between word counts weighted by idf = 1 + ln((1 + n) / (1 + texts with the word)).
 
     `corpus` holds the n training texts, and `fit` fills it in. Other words are ignored. Without it all weigh the same.
@@ -42,14 +44,14 @@ class Words(FastBags):
         holders = Counter(word for text in self.corpus for word in set(words(text)))
 
         def tfidf(text: str) -> Bag:
-            return {word: count * self.weight(holders[word]) for word, count in Counter(words(text)).items()}
+            return {word: count * float(self.weight(holders[word])) for word, count in Counter(words(text)).items()}
 
         return cosines([tfidf(text) for text in a], [tfidf(text) for text in b])
 
     def weight(self, holders: Any) -> Any:
         """The idf of a word that this many training texts hold."""
         idf = 1 + np.log((1 + len(self.corpus)) / (1 + holders))
-        return idf * (holders > 0) if self.corpus else np.ones(np.shape(holders))
+        return np.where(holders > 0, idf, 0.0) if self.corpus else np.ones(np.shape(holders))
 
     def formula(self) -> str:
         return "cos(tfidf(<i>x</i>), tfidf(<i>z</i>))"
@@ -77,7 +79,7 @@ def _vocabulary(corpus: tuple[str, ...]) -> tuple[str, ...]:
 
 
 @dataclass(frozen=True)
-class Subsequence(FastSubsequence):
+class Subsequence(Kernel):
     """The cosine between texts that have a feature for each string u of `length` characters, from 1 to 12.
 
     The feature is Σ decay^(characters skipped) over the ways to spell u in order, with `decay` from 0 to 1.
@@ -128,11 +130,17 @@ class Subsequence(FastSubsequence):
     def adapted(self, items: Array) -> Kernel:
         super().adapted(items)
         _codes(max(map(_composed, items), key=len, default=""))
-        self.make_room(list(items))
+        known_pairs(self, training=list(items))
         return self
 
     def codes(self, text: str) -> Array:
         return _codes(text)
+
+    def diagonal(self, a: Array) -> Array:
+        return np.array([len(self.codes(text)) >= self.length for text in a], float)
+
+    def accelerator(self) -> Accelerator:
+        return FastSubsequence(self)
 
 
 def _composed(text: str) -> str:

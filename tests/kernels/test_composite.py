@@ -17,7 +17,7 @@ from kernel_explorer.kernels import (
     parts,
     replace_part,
 )
-from kernel_explorer.kernels.composite import MAX_PARTS
+from kernel_explorer.kernels.base import MAX_PARTS
 
 A, B, C = RBF(gamma=2.0), Polynomial(degree=2), Linear()
 

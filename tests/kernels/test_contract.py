@@ -10,7 +10,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import kernel_explorer as ke
-from kernel_explorer import jit, kernels
+from kernel_explorer import kernels, routes
 from kernel_explorer.datasets.gallery import GALLERY
 from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import KERNELS, MAPS, RBF, Mapped, Polynomial, expression, kernels_for, parse_kernel
@@ -75,13 +75,13 @@ def test_gram_matrix_is_symmetric_and_the_same_in_pieces(kernel):
 
 
 @over()
-@pytest.mark.parametrize("compiled", [True, False])
-def test_values_and_diagonal_equal_the_formula(monkeypatch, kernel, compiled):
-    monkeypatch.setattr(jit, "_ready", compiled)
+@pytest.mark.parametrize("route", ["", "formula", "loop"])
+def test_values_and_diagonal_equal_the_formula(kernel, route):
     kernel, items = ready(kernel)
     expected = kernel.evaluate(items, items)
-    assert_equal_to_rounding(kernel(items, items), expected)
-    assert_equal_to_rounding(kernel.diagonal(items), np.diagonal(expected))
+    with routes.forcing(kernel=route):
+        assert_equal_to_rounding(kernel(items, items), expected)
+        assert_equal_to_rounding(kernel.diagonal(items), np.diagonal(expected))
 
 
 @pytest.mark.parametrize("name", kernels_for("vector"))

@@ -26,7 +26,7 @@ from kernel_explorer.kernels import (
     parse_kernel,
     parse_map,
 )
-from kernel_explorer.kernels.composite import MAX_PARTS
+from kernel_explorer.kernels.base import MAX_PARTS
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from sklearn.svm import SVC
 
 import kernel_explorer as ke
-from kernel_explorer.kernels import KERNELS
+from kernel_explorer.kernels import KERNELS, Kernel
 
 RANDOM = np.random.default_rng(0)
 X = RANDOM.normal(size=(300, 2))
@@ -31,6 +31,9 @@ class Formula:
 def test_an_override_is_what_is_fitted_and_drawn(name, mixed_in):
     bases, members = ((Formula, KERNELS[name]), {}) if mixed_in else ((KERNELS[name],), {"evaluate": Formula.evaluate})
     kernel = type("Cauchy", bases, members)()
+    coef = np.ones((len(X), 1))
+    taken = kernel.matrix_route(X, X), kernel.sum_route(X, X, coef), kernel.grid_route(AXIS, AXIS, X, coef, False)
+    assert {route.name for route in taken} == {"formula"}
     assert not kernel.always_valid and kernel.feature_count(2) is None and "Cauchy" in kernel.formula()
     for whole, formula in ((kernel, cauchy), (2 * kernel * kernel, lambda a, b: 2 * cauchy(a, b) ** 2)):
         fit, theirs = ke.fit(X, Y, whole, ke.SVC(C=1)), SVC(kernel=formula, tol=1e-8).fit(X, Y)
@@ -68,7 +71,7 @@ def test_a_subclass_that_changes_only_a_name_keeps_its_routes():
     class Gaussian(ke.RBF):
         title = "Gaussian"
 
-    assert Gaussian().always_valid and Gaussian.matvec is ke.RBF.matvec
+    assert Gaussian().always_valid and Gaussian().matrix_route(X, X).name == "loop"
 
 
 def test_a_changed_feature_map_is_what_is_drawn():
@@ -86,3 +89,23 @@ def test_a_formula_that_is_set_after_the_class_was_made_counts_too():
 
     Late.evaluate = lambda self, a, b: 1 / (1 + ((a[:, None] - b) ** 2).sum(axis=2))
     assert Late()(np.zeros((1, 2)), np.array([[2.0, 0.0]])) == pytest.approx(0.2) and not Late().always_valid
+
+
+def test_a_kernel_s_own_grid_draws_its_surface_and_is_not_inherited_with_another_formula():
+    class Flat(Kernel):
+        title = "Flat"
+
+        def evaluate(self, a, b):
+            return np.ones((len(a), len(b)))
+
+        def grid(self, xs, ys, centres, coef):
+            drawn.append(len(centres))
+            return np.full((len(ys), len(xs)), coef.sum())
+
+    class Cauchy(Formula, Flat):
+        pass
+
+    drawn, coef = [], np.ones((len(X), 1))
+    assert (2 * Flat() + Flat()).sums_on_grid(AXIS, AXIS, X, coef, False) == pytest.approx(3 * len(X))
+    assert Cauchy().sums_on_grid(AXIS, AXIS, X, coef, False).ravel() == pytest.approx(cauchy(GRID, X).sum(axis=1))
+    assert drawn == [len(X)] * 2

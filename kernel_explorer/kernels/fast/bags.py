@@ -1,7 +1,7 @@
 """Cosines between bags of things, as products of sparse matrices. The training items are encoded only once."""
 
-from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache, partial
 from hashlib import blake2b
 from typing import Any
 from weakref import WeakValueDictionary
@@ -11,7 +11,8 @@ import numpy as np
 from kernel_explorer import forks, jit, parallel
 from kernel_explorer.arrays import Array
 from kernel_explorer.cancellation import checkpoint
-from kernel_explorer.kernels.base import Kernel
+from kernel_explorer.kernels.fast.accelerator import Accelerator
+from kernel_explorer.kernels.fast.choice import Route
 from kernel_explorer.kernels.sparse import SparseRows
 from kernel_explorer.vectors import add_exactly
 
@@ -19,7 +20,6 @@ _PIECE = 1_000_000  # kernel values between two checkpoints
 _RECENT_ARRAYS = 8
 _RECENT_ENTRIES = 4_000_000  # in those arrays, past which only the last two are kept
 _COMMON = 0.004  # the share of the pairs that hold a thing, above which a dense product is the quicker way to add it
-_ROWS = "Tuple((i8[::1], u4[::1], f8[::1], i8))"
 _DENSE_COLUMNS = 256  # at a time
 
 
@@ -29,56 +29,42 @@ def key(thing: str) -> int:
     return int.from_bytes(blake2b(thing.encode(errors="surrogatepass"), digest_size=8).digest(), signed=True)
 
 
-class FastBags(Kernel):
-    """Sparse routes for a kernel whose formula is the cosine between weighted counts of things."""
+class FastBags(Accelerator):
+    """For a `BagKernel`. Its formula cuts up every item, the corpus's too, and compares each pair in Python."""
 
-    corpus: tuple[Any, ...]
+    def __init__(self, kernel: Any) -> None:
+        self.kernel = kernel
 
-    def keys(self, items: Sequence[Any]) -> tuple[Array, Array]:
-        """For each occurrence of a thing in these items, the item's position and the thing's 64-bit name."""
-        raise NotImplementedError
+    def matrix_routes(self, a: Array, b: Array) -> Iterator[Route]:
+        yield Route("loop", self.matrix_cost(a, b), lambda: _products_by_loop(*self._encoded(a, b)), compiled=True)
+        yield Route("sparse", 5 * self.matrix_cost(a, b), lambda: _products(*self._encoded(a, b)))
 
-    def weight(self, holders: Any) -> Any:
-        """The weight of a thing that this many items of the corpus hold."""
-        return np.ones(np.shape(holders))
+    def sum_routes(self, a: Array, b: Array, coef: Array) -> Iterator[Route]:
+        cost = 10_000 + 30 * (len(a) + len(b))
+        yield Route("loop", cost, partial(self._sums, _weighted_sum_by_loop, a, b, coef), compiled=True)
+        yield Route("sparse", 1.5 * cost, partial(self._sums, SparseRows.weighted_sum, a, b, coef))
 
-    def __call__(self, a: Array, b: Array) -> Array:
-        left, right = self._encoded(a, b)
-        return _products_by_loop(left, right) if jit.ready() else _products(left, right)
+    def formula_cost(self, a: Array, b: Array) -> float:
+        return 100_000 + 20_000 * (len(self.kernel.corpus) + len(a) + len(b)) + 2_000 * len(a) * len(b)
 
-    def diagonal(self, a: Array) -> Array:
-        return self._index.rows(a).filled.astype(float)
+    def matrix_cost(self, a: Array, b: Array) -> float:
+        return 10_000 + 100 * (len(a) + len(b)) + 2 * len(a) * len(b)
 
-    def matvec(self, a: Array, b: Array, coef: Array) -> Array:
+    def _sums(self, weighted_sum: Callable[[SparseRows, Array], Array], a: Array, b: Array, coef: Array) -> Array:
         """By way of w = Σ coefⱼ φ(bⱼ), which has an entry for each thing."""
         left, right = self._encoded(a, b)
         out = np.empty((len(a), *coef.shape[1:]))
-        weighted_sum = _weighted_sum_by_loop if jit.ready() else SparseRows.weighted_sum
         for output in np.ndindex(coef.shape[1:]):
             checkpoint()
             out[:, *output] = left.matrix.times(weighted_sum(right.matrix, coef[:, *output]))
         return out
 
-    def sparse_features(self, a: Array) -> SparseRows:
-        """φ(aᵢ) as rows, with a column for each thing of the corpus, in the order of their keys."""
-        return self._index.rows(a).matrix
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_index"}
-
-    @cached_property
-    def _index(self) -> "_Index":
-        """Shared with any equal kernel that is still in use, such as that of the fit before."""
-        name = type(self), *self.values().values(), self.corpus
-        if (index := _indexes.get(name)) is None:
-            index = _indexes[name] = _Index(self, self.corpus)
-        return index
-
     def _encoded(self, a: Array, b: Array) -> tuple["_Rows", "_Rows"]:
-        left, right = self._index.rows(a), self._index.rows(b)
+        kernel = self.kernel
+        left, right = kernel.encoded.rows(a), kernel.encoded.rows(b)
         if left.complete or right.complete:
             return left, right
-        both = _Index(type(self)(**self.values()), (*a, *b))  # they may share things that the corpus lacks
+        both = EncodedCorpus(type(kernel)(**kernel.values()), (*a, *b))  # they may share things that the corpus lacks
         return both.rows(a), both.rows(b)
 
 
@@ -92,10 +78,10 @@ class _Rows:
         self.holders: SparseRows | None = None  # the transpose, once it has been needed
 
 
-class _Index:
+class EncodedCorpus:
     """The encoded corpus, and the arrays of items that were last asked for."""
 
-    def __init__(self, kernel: FastBags, corpus: Sequence[Any]) -> None:
+    def __init__(self, kernel: Any, corpus: Sequence[Any]) -> None:
         self._keys_of = type(kernel)(**kernel.values()).keys  # not the kernel's own, which would make a cycle
         self.keys, counts = self._counts(corpus)
         self._weights = kernel.weight(np.bincount(counts.columns, minlength=len(self.keys)))
@@ -156,7 +142,15 @@ class _Index:
         return distinct, SparseRows.of(rows, columns, counts.astype(float), len(items), len(distinct))
 
 
-_indexes: WeakValueDictionary[tuple[Any, ...], _Index] = WeakValueDictionary()
+_in_use: WeakValueDictionary[tuple[Any, ...], EncodedCorpus] = WeakValueDictionary()
+
+
+def encoded_corpus(kernel: Any) -> EncodedCorpus:
+    """It is shared with any equal kernel that is still in use, such as that of the fit before."""
+    name = type(kernel), *kernel.values().values(), kernel.corpus
+    if (encoded := _in_use.get(name)) is None:
+        encoded = _in_use[name] = EncodedCorpus(kernel, kernel.corpus)
+    return encoded
 
 
 def _unit_rows(counts: SparseRows, weights: Array) -> SparseRows:
@@ -190,12 +184,12 @@ def _products(left: _Rows, right: _Rows) -> Array:
 def _products_by_loop(left: _Rows, right: _Rows) -> Array:
     a, b = left.matrix, right.matrix
     if right.holders is None:
-        right.holders = SparseRows(*_transposed(tuple(b)))
+        right.holders = SparseRows(*_transposed(b))
     holders, out, step = right.holders, np.empty((a.height, b.height)), 1 + _PIECE // (1 + b.height)
 
     def fill(first: int) -> None:
         checkpoint()
-        _fill(tuple(a), first, tuple(holders), out[first : first + step])
+        _fill(a, first, holders, out[first : first + step])
 
     parallel.each(fill, range(0, a.height, step), 2 * out.size)
     return out
@@ -203,11 +197,11 @@ def _products_by_loop(left: _Rows, right: _Rows) -> Array:
 
 def _weighted_sum_by_loop(rows: SparseRows, coef: Array) -> Array:
     total, lost = np.zeros((2, rows.width))
-    _add_rows(tuple(rows), coef.astype(float), total, lost)
+    _add_rows(rows, coef.astype(float), total, lost)
     return total
 
 
-@jit.loop(_ROWS)
+@jit.loop("SparseRows")
 def _transposed(rows: SparseRows) -> tuple[Array, Array, Array, int]:
     """The fields of the transpose, by counting the holders of each thing."""
     starts, things, amounts, width = rows
@@ -224,7 +218,7 @@ def _transposed(rows: SparseRows) -> tuple[Array, Array, Array, int]:
     return bounds, items, values, len(starts) - 1
 
 
-@jit.loop(f"{_ROWS}, i8, {_ROWS}, f8[:, ::1]")
+@jit.loop("SparseRows, i8, SparseRows, f8[:, ::1]")
 def _fill(rows: SparseRows, first: int, holders: SparseRows, out: Array) -> None:
     """Each thing of a row adds to its cosines with the items that hold that thing."""
     starts, things, amounts, _ = rows
@@ -239,7 +233,7 @@ def _fill(rows: SparseRows, first: int, holders: SparseRows, out: Array) -> None
                 row[items[k]] += amount * values[k]
 
 
-@jit.loop(f"{_ROWS}, f8[::1], f8[::1], f8[::1]")
+@jit.loop("SparseRows, f8[::1], f8[::1], f8[::1]")
 def _add_rows(rows: SparseRows, coef: Array, total: Array, lost: Array) -> None:
     """Adds Σ coefᵢ rowᵢ to `total`, in which the terms of a common thing cancel."""
     starts, things, amounts, _ = rows

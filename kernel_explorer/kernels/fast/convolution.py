@@ -13,7 +13,7 @@ import numpy as np
 from kernel_explorer import jit
 from kernel_explorer.arrays import Array
 from kernel_explorer.cancellation import checkpoint
-from kernel_explorer.kernels.fast.radial import exp2
+from kernel_explorer.kernels.fast.functions import fading
 
 _BAND = 12  # rows of a window that are worked on together
 WIDTHS = (_BAND, 2 * _BAND, 3 * _BAND)  # of a window, in nodes. The last leaves only rounding error
@@ -62,7 +62,7 @@ class Lattice:
 
     def windows(self, points: Array) -> Windows:
         found = Windows(np.empty(len(points), np.int64), np.empty((len(points), 2, self.width)))
-        turned, rate = np.ascontiguousarray(points[:, self.axes]), -2 * self.gamma * math.log2(math.e)
+        turned, rate = np.ascontiguousarray(points[:, self.axes]), -2 * self.gamma
         _fill_windows(turned, self.first, self.step, rate, found.corners, found.factors)
         return found
 
@@ -113,7 +113,7 @@ def _fill_windows(points: Array, first: Array, step: float, rate: float, corners
             here, node = points[i, axis], cell - (width // 2 - 1)
             for j in range(width):
                 apart = here - (node + np.float64(np.int32(j))) * step
-                factors[i, axis, j] = exp2(rate * (apart * apart))
+                factors[i, axis, j] = fading(rate * (apart * apart))
 
 
 @jit.loop("i8[::1], f8[:, :, ::1], f8[::1], f8[::1]")

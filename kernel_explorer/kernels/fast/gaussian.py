@@ -1,4 +1,4 @@
-"""Shortcuts for the RBF kernel. Each falls back on the compiled loops where it would be slower or less exact.
+"""The routes of the RBF kernel.
 
 In one or two dimensions, a sum of wide bumps is so smooth that its values at a few nodes give all the others to
 rounding error, and a sum of narrow ones is a convolution on a lattice. Their error does not fade with the sum, though,
@@ -6,62 +6,93 @@ so where the sum has faded away it would drown the sign: there the sum is taken 
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
 
-from kernel_explorer import jit, parallel, routes
 from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.cancellation import checkpoint
+from kernel_explorer.kernels.fast.accelerator import PRODUCT_COST
+from kernel_explorer.kernels.fast.choice import Route
 from kernel_explorer.kernels.fast.convolution import WIDTHS, Lattice, LatticeProduct
-from kernel_explorer.kernels.fast.grids import ascending, by_spreading
+from kernel_explorer.kernels.fast.grids import by_factors, count_terms, factors_cost
 from kernel_explorer.kernels.fast.interpolation import ChebyshevNodes, EvenNodes, chebyshev_matrix, from_lattice
 from kernel_explorer.kernels.fast.products import ByProducts
-from kernel_explorer.kernels.fast.radial import FastRadial
+from kernel_explorer.kernels.fast.radial import FastExponential, RadialKernel
+from kernel_explorer.kernels.fast.radial_loops import sums_by_loop
+from kernel_explorer.kernels.fast.spreading import spreading_routes
 
-_TILE = 512
-_PER_POINT = 60  # what interpolating at one point costs, in kernel values
-_PER_WINDOW = 250  # and spreading from one, or gathering at one
+_MANY_AXES = 8  # with fewer, a matrix product saves nothing
+_MANY_POINTS = 1_000  # for fewer, no lattice is laid
+_PATCH_COST = 78  # of interpolating at one point
+_WINDOW_COST = 325.0  # of spreading from one point, or of gathering at one
 _MOST_STEPS = 2_000
 
 
-class FastGaussian(FastRadial):
+class FastGaussian(FastExponential):
     power = 2
 
-    def __call__(self, a: Array, b: Array) -> Array:
-        products = self._by_products(a, b)
-        return products(slice(None), slice(None)) if products else super().__call__(a, b)
+    def matrix_routes(self, a: Array, b: Array) -> Iterator[Route]:
+        yield from super().matrix_routes(a, b)
+        if a.shape[1] >= _MANY_AXES and len(a) and len(b):
+            cost, compiled = _products_cost(a, b), ByProducts(self.gamma, a, b, compiled=True)
+            yield Route("products", cost, compiled.matrix, True, compiled.prepare, lambda: compiled.block)
+            cost, plain = cost + 20_000 + 9 * len(a) * len(b), ByProducts(self.gamma, a, b, compiled=False)
+            yield Route("numpy products", cost, plain.matrix, False, plain.prepare, lambda: plain.block)
 
-    def blocks(self, a: Array, b: Array) -> Callable[[Array | slice, slice], Array]:
-        return self._by_products(a, b) or super().blocks(a, b)
+    def matrix_cost(self, a: Array, b: Array) -> float:
+        by_loop = super().matrix_cost(a, b)
+        return min(by_loop, _products_cost(a, b)) if a.shape[1] >= _MANY_AXES else by_loop
 
-    def matvec(self, a: Array, b: Array, coef: Array) -> Array:
-        if products := self._by_products(a, b):
-            return _in_tiles(products, coef)
-        if len(a) < 1_000 or len(b) < _PER_POINT or a.shape[1] > 2 or not jit.ready():
-            return super().matvec(a, b, coef)
-        flat, centres, columns = _plane(a), _plane(b), coef.reshape(len(b), -1).T
-        route = self._interpolation(flat, centres, len(columns)) or self._convolution(flat, centres, len(columns))
-        if route is None:
-            return super().matvec(a, b, coef)
+    def sum_routes(self, a: Array, b: Array, coef: Array) -> Iterator[Route]:
+        yield from super().sum_routes(a, b, coef)
+        if a.shape[1] >= _MANY_AXES and len(a) and len(b):
+            cost = _products_cost(a, b) + PRODUCT_COST * len(a) * coef.size
+            products = ByProducts(self.gamma, a, b, compiled=True)
+            yield Route("products", cost, partial(products.sums, coef), compiled=True, prepare=products.prepare)
+        if 1 <= a.shape[1] == b.shape[1] <= 2 and len(a) >= _MANY_POINTS and len(b):
+            yield from self._lattice_routes(a, b, coef)
+
+    def _lattice_routes(self, a: Array, b: Array, coef: Array) -> Iterator[Route]:
+        outputs, points, centres = coef.size // len(b), _plane(a), _plane(b)
+        convolution = _Convolution(self.gamma, points, centres)
+        cost = outputs * _WINDOW_COST * (len(a) + len(b) + 500)  # the lattice costs as much as some hundreds of points
+        run = partial(self._mended, convolution.sums, a, b, coef)
+        yield Route("convolution", cost, run, compiled=True, prepare=convolution.prepare)
+
+        x, y = (EvenNodes(float(along.min()), float(along.max()), _step(self.gamma)) for along in points.T)
+
+        def interpolated(column: Array) -> Array:
+            at_nodes = by_factors([self.kernel], x.nodes(), y.nodes(), centres - (x.low, y.low), column[:, None])
+            return from_lattice(x, y, at_nodes[0], points)
+
+        if (x.high - x.low) + (y.high - y.low) < _MOST_STEPS * x.step:
+            cost = outputs * (1.3 * factors_cost(x.count, y.count, len(b), 0) + _PATCH_COST * len(a))
+            yield Route("interpolation", cost, partial(self._mended, interpolated, a, b, coef), compiled=True)
+
+    def _mended(self, sums_of: Callable[[Array], Array], a: Array, b: Array, coef: Array) -> Array:
+        """The sums for each column of `coef`, with those that have faded away taken again term by term."""
+        columns = coef.reshape(len(b), -1).T
         out = np.empty((len(a), len(columns)))
         for sums, column in zip(out.T, columns, strict=True):
             checkpoint()
-            sums[:] = route(column)
+            sums[:] = sums_of(column)
             faded = np.abs(sums) < _faint(column)
             if faded.any():
-                sums[faded] = super().matvec(a[faded], b, column)
+                sums[faded] = sums_by_loop(self.profile, a[faded], b, column)
         return out.reshape(len(a), *coef.shape[1:])
 
-    def rough_product(self, points: Array, error: float) -> LatticeProduct | None:
-        """For a solver that multiplies by K many times: a quick β → Kβ that errs by less than `error`·‖β‖."""
-        if points.shape[1] > 2 or not jit.ready():
-            return None
+    def rough_routes(self, points: Array, error: float) -> Iterator[Route]:
+        if points.shape[1] <= 2:
+            cost = 2 * WIDTHS[0] ** 2 * len(points)
+            yield Route("convolution", cost, partial(self._lattice_product, points, error), compiled=True)
+
+    def _lattice_product(self, points: Array, error: float) -> LatticeProduct | None:
+        """With the narrowest windows that are exact enough, unless those save too little."""
         flat, norm = _plane(points), 1.0
         for width in WIDTHS:
-            lattice = Lattice.around(flat, self.gamma, width)
-            if lattice is None or 3 * width**2 > len(points):
+            if 3 * width**2 > len(points) or (lattice := Lattice.around(flat, self.gamma, width)) is None:
                 return None
             if lattice.error * norm < error:
                 product = LatticeProduct(lattice, flat)
@@ -70,67 +101,68 @@ class FastGaussian(FastRadial):
                     return product
         return None
 
-    def _interpolation(self, a: Array, b: Array, columns: int) -> Callable[[Array], Array] | None:
-        """The sums at a from those on a lattice, if no other route is cheaper. This suits wide bumps."""
-        x, y = (EvenNodes(float(along.min()), float(along.max()), _step(self.gamma)) for along in a.T)
-        if not (x.high - x.low) + (y.high - y.low) < _MOST_STEPS * x.step:
-            return None
-        cost = (x.count * y.count / 22 + x.count + y.count) * len(b) + _PER_POINT * len(a)
-        if cost >= min(len(a) * len(b) / columns, _windows_cost(a, b)):
-            return None
-        moved = b - (x.low, y.low)
-        return lambda coef: from_lattice(x, y, FastRadial.grid(self, x.nodes(), y.nodes(), moved, coef), a)
-
-    def _convolution(self, a: Array, b: Array, columns: int) -> Callable[[Array], Array] | None:
-        """The sums at a through windows of nodes, if that is cheaper than term by term. This suits narrow bumps."""
-        if _windows_cost(a, b) * columns >= len(a) * len(b):
-            return None
-        lattice = Lattice.around(np.vstack([a, b]), self.gamma, WIDTHS[-1])
-        return None if lattice is None else partial(lattice.matvec, a, b)
-
-    def grid(self, xs: Array, ys: Array, centres: Array, coef: Array) -> Array:
-        return self.grids(xs, ys, centres, coef[:, None], tails=True)[0]
-
-    def grids(self, xs: Array, ys: Array, centres: Array, coef: Array, tails: bool) -> Array:
-        if min(len(xs), len(ys), len(centres)) > 64:
-            x, y = _axis(xs, self.gamma), _axis(ys, self.gamma)
-            if 2 * x.count <= len(xs) and 2 * y.count <= len(ys) and 1.5 * y.count <= len(centres):
-                coarse = super().grids(x.nodes(), y.nodes(), centres - (x.middle, y.middle), coef, tails)
-                if not tails or all(np.abs(sums).min() > _faint(c) for sums, c in zip(coarse, coef.T, strict=True)):
-                    to_xs, to_ys = (chebyshev_matrix(on, at.astype(float).tobytes()) for on, at in ((x, xs), (y, ys)))
-                    return to_ys @ (coarse @ to_xs.T)
-        if not tails and jit.ready() and len(centres) and 1e-100 < self.gamma < 1e100 and ascending(xs, ys):
-            spread = by_spreading(self.gamma, xs, ys, centres, coef)
-            if spread is not None:
-                return spread
-        return super().grids(xs, ys, centres, coef, tails)
-
-    def _by_products(self, a: Array, b: Array) -> ByProducts | None:
-        if a.shape[1] < 8 or min(len(a), len(b)) < 16 or len(a) * b.size < 100_000 or not jit.ready():
-            return None
-        products = ByProducts(self.gamma, a, b)
-        return products if products.usable else None
+    def grid_routes(self, xs: Array, ys: Array, centres: Array, coef: Array, tails: bool) -> Iterator[Route]:
+        terms, outputs = count_terms(coef), coef.shape[1]
+        cost = factors_cost(len(xs), len(ys), terms, outputs)
+        yield Route("factors", cost, partial(by_factors, [self.kernel], xs, ys, centres, coef))
+        if not (len(xs) and len(ys) and len(centres)):
+            return
+        if not tails:
+            yield from spreading_routes(self.gamma, xs, ys, centres, coef, terms)
+        x, y = _axis(xs, self.gamma), _axis(ys, self.gamma)
+        if 2 * x.count <= len(xs) and 2 * y.count <= len(ys):
+            refining = outputs * y.count * len(xs) * (x.count + len(ys)) * PRODUCT_COST
+            cost = 10_000 + factors_cost(x.count, y.count, terms, 0) + refining
+            grid = _CoarseGrid(self.kernel, x, y, centres, coef, tails)
+            yield Route("interpolation", cost, partial(grid.refined, xs, ys), prepare=grid.prepare)
 
 
-def _in_tiles(products: ByProducts, coef: Array) -> Array:
-    def sums(top: int) -> Array:
-        total, rows = np.zeros(()), slice(top, top + _TILE // 2)
-        for left in range(0, len(coef), _TILE):
-            checkpoint()
-            total = total + products(rows, slice(left, left + _TILE)) @ coef[left : left + _TILE]
-        return total
+class _Convolution:
+    """Sums at these points through windows of nodes."""
 
-    cost = len(products.a) * len(coef) * routes.value_cost(products.a.shape[1])
-    with parallel.blas_threads_taken():
-        return np.concatenate(parallel.each(sums, range(0, len(products.a), _TILE // 2), cost))
+    lattice: Lattice | None
+
+    def __init__(self, gamma: float, points: Array, centres: Array) -> None:
+        self.gamma, self.points, self.centres = gamma, points, centres
+
+    def prepare(self) -> bool:
+        self.lattice = Lattice.around(np.vstack([self.points, self.centres]), self.gamma, WIDTHS[-1])
+        return self.lattice is not None
+
+    def sums(self, coef: Array) -> Array:
+        assert self.lattice is not None
+        return self.lattice.matvec(self.points, self.centres, coef)
 
 
-def _windows_cost(a: Array, b: Array) -> float:
-    return _PER_WINDOW * (len(a) + len(b) + 500)  # the lattice itself costs as much as some hundreds of points
+class _CoarseGrid:
+    """Sums at Chebyshev nodes, from which those on a fine grid follow."""
+
+    sums: Array
+
+    def __init__(
+        self, kernel: RadialKernel, x: ChebyshevNodes, y: ChebyshevNodes, centres: Array, coef: Array, tails: bool
+    ) -> None:
+        self.kernel, self.x, self.y, self.centres, self.coef, self.tails = kernel, x, y, centres, coef, tails
+
+    def prepare(self) -> bool:
+        """False if a sum fades away somewhere, and must keep its sign there."""
+        x, y = self.x, self.y
+        self.sums = by_factors([self.kernel], x.nodes(), y.nodes(), self.centres - (x.middle, y.middle), self.coef)
+        outputs = zip(self.sums, self.coef.T, strict=True)
+        return not self.tails or all(np.abs(sums).min() > _faint(column) for sums, column in outputs)
+
+    def refined(self, xs: Array, ys: Array) -> Array:
+        to_xs = chebyshev_matrix(self.x, xs.astype(float).tobytes())
+        to_ys = chebyshev_matrix(self.y, ys.astype(float).tobytes())
+        return to_ys @ (self.sums @ to_xs.T)
+
+
+def _products_cost(a: Array, b: Array) -> float:
+    return 11_000 + 2.1 * (a.size + b.size) + len(a) * len(b) * (1.1 + PRODUCT_COST * a.shape[1])
 
 
 def _axis(positions: Array, gamma: float) -> ChebyshevNodes:
-    low, high = float(positions.min()), float(positions.max())
+    low, high = float(positions[positions.argmin()]), float(positions[positions.argmax()])  # quicker than min and max
     widths = min((high - low) / 2 * math.sqrt(gamma), 1e6)
     return ChebyshevNodes((low + high) / 2, (high - low) / 2, 4 * math.ceil(3 * widths + 3.5) if high > low else 1)
 
@@ -146,4 +178,5 @@ def _plane(points: Array) -> Array:
 
 
 def _faint(coef: Array) -> float:
+    """The size below which a sum with these coefficients is lost in rounding error."""
     return 100 * EPS * math.sqrt(coef @ coef)

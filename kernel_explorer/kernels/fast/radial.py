@@ -1,207 +1,100 @@
-"""Kernels of a distance in bulk: as a matrix, and as a weighted sum at points or on a grid."""
+"""The routes of kernels of a distance. Those that only the RBF kernel has are in `gaussian`."""
 
-import math
-from typing import ClassVar
+from collections.abc import Iterator
+from functools import partial
+from typing import Protocol
 
 import numpy as np
 
-from kernel_explorer import jit
 from kernel_explorer.arrays import Array
-from kernel_explorer.cancellation import checkpoint
-from kernel_explorer.kernels.base import GRID_COST, Kernel
-from kernel_explorer.kernels.fast.distances import distances, has_scipy, scipy_distances
-from kernel_explorer.kernels.fast.grids import ascending, by_products, by_sweeps
+from kernel_explorer.kernels.fast.accelerator import PRODUCT_COST, Accelerator
+from kernel_explorer.kernels.fast.choice import Route
+from kernel_explorer.kernels.fast.distances import has_scipy, scipy_distances
+from kernel_explorer.kernels.fast.grids import ascending, by_factors, by_sweeps, count_terms, factors_cost
+from kernel_explorer.kernels.fast.radial_loops import Profile, matern_by_products, matrix_by_loop, sums_by_loop
+from kernel_explorer.kernels.tiles import sum_in_tiles
 
-_SLICE = 30_000_000  # coordinate differences between two checkpoints
-_METRICS = {1: "cityblock", 2: "sqeuclidean"}
+_AXIS_COST = 0.12  # of one coordinate of one pair, in the compiled loop
 
 
-class FastPairs(Kernel):
-    """Compiled routes for exp(-γ Σ |xᵢ - zᵢ|^power) or, with power 2, for the Matérn kernel of this `order`, 2ν."""
-
-    power: ClassVar[int]
-    order: ClassVar[int] = 0
-    gamma: float
-
-    def __call__(self, a: Array, b: Array) -> Array:
-        if not jit.ready():  # SciPy is quicker for many axes, but importing it would delay the first picture
-            if a.shape[1] <= 2 or self.order or not has_scipy():
-                return super().__call__(a, b)
-            return np.exp(-self.gamma * scipy_distances(a, b, _METRICS[self.power]))
-        out = np.empty((len(a), len(b)))
-        rows, columns = _operands(a, b)
-        step = 1 + _SLICE // (1 + b.size)
-        for i in range(0, len(a), step):
-            if i:
-                checkpoint()
-            if self._many_axes(a, b):
-                distances(a[i : i + step], b, 2, out[i : i + step])
-                _materns(out[i : i + step], self.gamma, self.order)
-            else:
-                _fill(rows[i : i + step], columns, self.gamma, self.power, self.order, out[i : i + step])
-        return out
-
-    def diagonal(self, a: Array) -> Array:
-        return np.ones(len(a))
-
-    def matvec(self, a: Array, b: Array, coef: Array) -> Array:
-        """Term by term, without the matrix."""
-        if not jit.ready() or coef.size != len(b) or not len(b) or self._many_axes(a, b):
-            return super().matvec(a, b, coef)
-        out, lost = np.zeros(len(a)), np.zeros(len(a))
-        rows, columns = _operands(b, a)
-        weights = coef.astype(float).ravel()
-        step = 1 + _SLICE // (1 + a.size)
-        for i in range(0, len(b), step):
-            checkpoint()
-            _accumulate(
-                rows[i : i + step], weights[i : i + step], columns, self.gamma, self.power, self.order, out, lost
-            )
-        return out.reshape(len(a), *coef.shape[1:])
-
-    def _many_axes(self, a: Array, b: Array) -> bool:
-        """Whether a Matérn kernel's distances are quicker by a matrix product."""
-        return bool(self.order) and min(*a.shape, len(b)) >= 24
-
+class RadialKernel(Protocol):
     @property
-    def value_cost(self) -> float:
-        return 2.5 if self.order else 1.3
+    def gamma(self) -> float: ...
+    def __call__(self, a: Array, b: Array) -> Array: ...
 
 
-class FastRadial(FastPairs):
-    """Without an order, the kernel is a product of one factor for each axis."""
+class FastRadial(Accelerator):
+    """Compiled loops for a function of the distance."""
 
-    def grid(self, xs: Array, ys: Array, centres: Array, coef: Array) -> Array:
-        return by_products([self], xs, ys, centres, coef[:, None])[0]
+    profile: Profile
 
-    def grids(self, xs: Array, ys: Array, centres: Array, coef: Array, tails: bool) -> Array:
-        if self.power == 1 and jit.ready() and np.count_nonzero(coef) > 100 * coef.shape[1] and ascending(xs, ys):
-            return by_sweeps(self.gamma, xs, ys, centres, coef)
-        return by_products([self], xs, ys, centres, coef)
+    def matrix_routes(self, a: Array, b: Array) -> Iterator[Route]:
+        yield Route("loop", self._loop_cost(a, b), partial(matrix_by_loop, self.profile, a, b), compiled=True)
 
-    def grid_cost(self, centres: Array, coef: Array) -> float:
-        return GRID_COST * coef.shape[1]
+    def sum_routes(self, a: Array, b: Array, coef: Array) -> Iterator[Route]:
+        if coef.size == len(b) > 0:
+            yield Route("loop", self._loop_cost(a, b), partial(sums_by_loop, self.profile, a, b, coef), compiled=True)
 
+    def formula_cost(self, a: Array, b: Array) -> float:
+        return 5_000 + 3_000 * a.shape[1] + len(a) * len(b) * (6 + 2 * a.shape[1])
 
-def _operands(a: Array, b: Array) -> tuple[Array, Array]:
-    """The points of a as rows and those of b as columns, laid out for the compiled loops, which check no bounds."""
-    if a.shape[1] != b.shape[1]:
-        raise ValueError(f"Points of {a.shape[1]} and of {b.shape[1]} coordinates cannot be compared.")
-    return np.array(a, dtype=float, order="C"), np.array(b.T, dtype=float, order="C")
+    def matrix_cost(self, a: Array, b: Array) -> float:
+        return self._loop_cost(a, b)
 
-
-# (2^r - 1) / r on [-½, ½], interpolated at Chebyshev nodes; constant term first.
-_C = (
-    0.6931471805599453,
-    0.24022650695910097,
-    0.0555041086648216,
-    0.009618129107606888,
-    0.0013333558146416936,
-    0.0001540353044173605,
-    1.525273382983612e-05,
-    1.321544258792169e-06,
-    1.0178062445845774e-07,
-    7.072585949269223e-09,
-    4.4549605981865186e-10,
-)
-_LOG2_E = math.log2(math.e)
-_ROUNDER = 1.5 * 2.0**52 + 1023  # adding this leaves a rounded number, plus the exponent's bias, in the lowest bits
+    def _loop_cost(self, a: Array, b: Array) -> float:
+        return 4_000 + a.size + b.size + len(a) * len(b) * (self.value_cost + _AXIS_COST * (a.shape[1] - 2))
 
 
-@jit.helper
-def exp2(t: float) -> float:
-    """2^t for t ≤ 0, to the last bit or two. Unlike a call to the C library, this compiles to vector instructions."""
-    shifted = t + _ROUNDER
-    r = t - (shifted - _ROUNDER)
-    s = r * r
-    even = _C[0] + s * (_C[2] + s * (_C[4] + s * (_C[6] + s * (_C[8] + s * _C[10]))))
-    odd = _C[1] + s * (_C[3] + s * (_C[5] + s * (_C[7] + s * _C[9])))
-    scale = np.int64(np.float64(shifted).view(np.int64) << 52).view(np.float64)
-    return 0.0 if t < -1021.0 else (1.0 + r * (even + r * odd)) * scale
+class FastMatern(FastRadial):
+    value_cost = 2.5
+
+    def __init__(self, gamma: float, order: int) -> None:
+        self.profile = Profile(gamma, 2, order)
+
+    def matrix_routes(self, a: Array, b: Array) -> Iterator[Route]:
+        yield from super().matrix_routes(a, b)
+        yield Route("products", self._products_cost(a, b), partial(matern_by_products, self.profile, a, b), True)
+
+    def sum_routes(self, a: Array, b: Array, coef: Array) -> Iterator[Route]:
+        yield from super().sum_routes(a, b, coef)
+        cost = self._products_cost(a, b) + len(a) * coef.size * PRODUCT_COST
+        matrix = partial(matern_by_products, self.profile)
+        yield Route("products", cost, partial(sum_in_tiles, matrix, a, b, coef), compiled=True)
+
+    def _products_cost(self, a: Array, b: Array) -> float:
+        return 20_000 + 2.2 * (a.size + b.size) + len(a) * len(b) * (3.9 + PRODUCT_COST * a.shape[1])
 
 
-@jit.helper
-def _distances(point: Array, columns: Array, first: int, power: int, out: Array) -> None:
-    if len(point) == 2 and power == 2:  # the usual case, in one pass
-        x, y, xs, ys = point[0], point[1], columns[0, first:], columns[1, first:]
-        for j in range(len(out)):
-            out[j] = (xs[j] - x) * (xs[j] - x) + (ys[j] - y) * (ys[j] - y)
-        return
-    out[:] = 0.0
-    fours = len(point) // 4 * 4 if power == 2 else 0
-    for axis in range(0, fours, 4):
-        a, b, c, d = point[axis], point[axis + 1], point[axis + 2], point[axis + 3]
-        us, vs = columns[axis, first:], columns[axis + 1, first:]
-        xs, ys = columns[axis + 2, first:], columns[axis + 3, first:]
-        for j in range(len(out)):
-            out[j] += ((us[j] - a) ** 2 + (vs[j] - b) ** 2) + ((xs[j] - c) ** 2 + (ys[j] - d) ** 2)
-    for axis in range(fours, len(point)):
-        here, there = point[axis], columns[axis, first:]
-        for j in range(len(out)):
-            out[j] += (there[j] - here) ** 2 if power == 2 else abs(there[j] - here)
+class FastExponential(FastRadial):
+    """For exp(−γ Σ |xᵢ − zᵢ|^power), which is a product of one factor for each axis."""
+
+    power: int
+    value_cost = 1.3
+    factors_on_grid = True
+
+    def __init__(self, kernel: RadialKernel) -> None:
+        self.kernel, self.gamma, self.profile = kernel, kernel.gamma, Profile(kernel.gamma, self.power, 0)
+
+    def matrix_routes(self, a: Array, b: Array) -> Iterator[Route]:
+        yield from super().matrix_routes(a, b)
+        if a.shape[1] > 2:  # in the plane, importing SciPy would only delay the first picture
+            cost = 10_000 + a.size + b.size + len(a) * len(b) * (6 + 0.4 * a.shape[1])
+            yield Route("scipy", cost, partial(self._by_scipy, a, b), prepare=has_scipy)
+
+    def grid_routes(self, xs: Array, ys: Array, centres: Array, coef: Array, tails: bool) -> Iterator[Route]:
+        cost = factors_cost(len(xs), len(ys), count_terms(coef), coef.shape[1])
+        yield Route("factors", cost, partial(by_factors, [self.kernel], xs, ys, centres, coef))
+
+    def _by_scipy(self, a: Array, b: Array) -> Array:
+        with np.errstate(all="ignore"):
+            return np.exp(-self.gamma * scipy_distances(a, b, "sqeuclidean" if self.power == 2 else "cityblock"))
 
 
-@jit.helper
-def _matern(row: Array, gamma: float, order: int) -> None:
-    """From squared distances, in place. At s = 800 the kernel has long been 0, and stopping there keeps it finite."""
-    rate, square = math.sqrt(2 * order * gamma), 1 / 3 if order == 5 else 0.0
-    for j in range(len(row)):
-        s = min(rate * math.sqrt(row[j]), 800.0)
-        row[j] = (1.0 + s * (1.0 + s * square)) * exp2(-_LOG2_E * s)
+class FastLaplacian(FastExponential):
+    power = 1
 
-
-@jit.loop("f8[:, ::1], f8, i8")
-def _materns(squares: Array, gamma: float, order: int) -> None:
-    for i in range(len(squares)):
-        _matern(squares[i], gamma, order)
-
-
-@jit.helper
-def _width(columns: Array) -> int:
-    """How many columns to work on at a time, so that they stay in the processor's cache."""
-    return 512 if len(columns) <= 32 else 96
-
-
-@jit.loop("f8[:, ::1], f8[:, ::1], f8, i8, i8, f8[:, ::1]")
-def _fill(points: Array, columns: Array, gamma: float, power: int, order: int, out: Array) -> None:
-    rate = -gamma * _LOG2_E
-    width = _width(columns)
-    for first in range(0, out.shape[1], width):
-        for i in range(len(points)):
-            row = out[i, first : first + width]
-            _distances(points[i], columns, first, power, row)
-            if order:
-                _matern(row, gamma, order)
-                continue
-            for j in range(len(row)):
-                row[j] = exp2(rate * row[j])
-
-
-@jit.loop("f8[:, ::1], f8[::1], f8[:, ::1], f8, i8, i8, f8[::1], f8[::1]")
-def _accumulate(
-    centres: Array, coef: Array, columns: Array, gamma: float, power: int, order: int, out: Array, lost: Array
-) -> None:
-    """Adds Σ coefᵢ k(centreᵢ, ·) to `out`. At large C huge terms cancel, so `lost` carries Kahan's correction."""
-    rate = -gamma * _LOG2_E
-    width = _width(columns)
-    scratch = np.empty((2, width))
-    for first in range(0, len(out), width):
-        sums, errors = out[first : first + width], lost[first : first + width]
-        row, terms = scratch[0, : len(sums)], scratch[1, : len(sums)]
-        for batch in range(0, len(centres), 8):
-            terms[:] = 0.0
-            for i in range(batch, min(batch + 8, len(centres))):
-                _distances(centres[i], columns, first, power, row)
-                weight = coef[i]
-                if order:
-                    _matern(row, gamma, order)
-                    for j in range(len(row)):
-                        terms[j] += weight * row[j]
-                    continue
-                for j in range(len(row)):
-                    terms[j] += weight * exp2(rate * row[j])
-            for j in range(len(row)):
-                term = terms[j] - errors[j]
-                total = sums[j] + term
-                errors[j] = (total - sums[j]) - term
-                sums[j] = total
+    def grid_routes(self, xs: Array, ys: Array, centres: Array, coef: Array, tails: bool) -> Iterator[Route]:
+        yield from super().grid_routes(xs, ys, centres, coef, tails)
+        cost = coef.shape[1] * (50_000 + 5.0 * len(xs) * len(ys)) + 100 * len(centres)
+        sweeps = partial(by_sweeps, self.gamma, xs, ys, centres, coef)
+        yield Route("sweeps", cost, sweeps, compiled=True, prepare=partial(ascending, xs, ys))

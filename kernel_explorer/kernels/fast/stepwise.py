@@ -5,18 +5,23 @@ distances come from matrix products, a tile at a time.
 """
 
 import math
-from functools import lru_cache
+from collections.abc import Iterator
+from functools import lru_cache, partial
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
 from kernel_explorer import jit
 from kernel_explorer.arrays import Array
 from kernel_explorer.cancellation import checkpoint
-from kernel_explorer.kernels.base import Kernel, tile_shape
-from kernel_explorer.kernels.fast.distances import distances
+from kernel_explorer.kernels.fast.accelerator import Accelerator
+from kernel_explorer.kernels.fast.choice import Route
+from kernel_explorer.kernels.fast.distances import distances, has_scipy, scipy_distances
 from kernel_explorer.kernels.fast.functions import exp, tanh
+from kernel_explorer.kernels.language.formula import ParsedFormula
 from kernel_explorer.kernels.steps import ARITHMETIC, Operation, Steps, evaluate
+from kernel_explorer.kernels.tiles import tile_shape
 from kernel_explorer.vectors import dot
 
 # What the loop can do: first what adds to the stack, then what joins its top two entries, then what changes the top.
@@ -28,29 +33,69 @@ _POWER, _EXP, _TANH, _SQRT, _ABS, _SIGN, _LOG, _SIN, _COS, _TAN, _ASIN, _ACOS, _
 _MOST_AXES = {"dot": 4, "sqeuclidean": 12, "cityblock": 64}  # that the loop itself sums; more need a table
 _COSTS = {"/": 0.4, "sqrt": 0.6, "exp": 1.3, "tanh": 1.5, "dot": 0.25, "sqeuclidean": 0.3, "cityblock": 0.3}
 _COSTS |= dict.fromkeys(("^", *_NAMES[_LOG:]), 10.0)
-_FEW = 1_000  # pairs, for which the plain formula is as quick
 _WIDTH = 480  # pairs at a time
 
 
-class Stepwise(Kernel):
-    """Compiled routes for a kernel that can give its formula as steps."""
+@jit.record
+class StackCode(NamedTuple):
+    """What the loop follows, with an entry for each step."""
 
-    def steps(self, dimension: int) -> Steps:
-        raise NotImplementedError
+    actions: jit.Integers  # places in _NAMES
+    starts: jit.Integers  # the first operand, or the table
+    stops: jit.Integers  # the end of the operands
+    numbers: jit.Floats
+    depth: jit.Count  # of the stack
 
-    def __call__(self, a: Array, b: Array) -> Array:
-        if not jit.ready() or len(a) * len(b) < _FEW:
-            return super().__call__(a, b)
-        return run(self.steps(a.shape[1]), a, b)
 
-    def matvec(self, a: Array, b: Array, coef: Array) -> Array:
-        if not jit.ready() or len(a) * len(b) < _FEW or coef.size != len(b):
-            return super().matvec(a, b, coef)
-        return run(self.steps(a.shape[1]), a, b, coef.astype(float).ravel()).reshape(len(a), *coef.shape[1:])
+class Stepwise(Accelerator):
+    """For a kernel that can give its formula as steps."""
+
+    steps: Steps
+
+    def matrix_routes(self, a: Array, b: Array) -> Iterator[Route]:
+        yield Route("loop", self._loop_cost(a, b), partial(run, self.steps, a, b), compiled=True)
+
+    def sum_routes(self, a: Array, b: Array, coef: Array) -> Iterator[Route]:
+        def by_loop() -> Array:
+            return run(self.steps, a, b, coef.astype(float).ravel()).reshape(len(a), *coef.shape[1:])
+
+        if coef.size == len(b) > 0:
+            yield Route("loop", self._loop_cost(a, b), by_loop, compiled=True)
+
+    def formula_cost(self, a: Array, b: Array) -> float:
+        return 8_000 + len(a) * len(b) * (self.value_cost + 12)
+
+    def matrix_cost(self, a: Array, b: Array) -> float:
+        return min(self._loop_cost(a, b), self.formula_cost(a, b))
+
+    def _loop_cost(self, a: Array, b: Array) -> float:
+        return 20_000 + len(a) * len(b) * self.value_cost
 
     @property
     def value_cost(self) -> float:
-        return cost(self.steps(2))
+        return cost(self.steps)
+
+
+class FastTyped(Stepwise):
+    """For a formula that the user typed. In NumPy, each distance in it takes a pass for each coordinate."""
+
+    def __init__(self, formula: ParsedFormula) -> None:
+        self.formula, self.steps = formula, formula.steps
+        self.distances = sum(step.name in ("sqeuclidean", "cityblock") for step in self.steps)
+
+    def matrix_routes(self, a: Array, b: Array) -> Iterator[Route]:
+        self.formula.require(a.shape[1])
+        yield from super().matrix_routes(a, b)
+        if self.distances and a.shape[1] > 2:  # in the plane, importing SciPy would only delay the first picture
+            cost = 20_000 + super().formula_cost(a, b) + 0.4 * self.distances * a.size * len(b)
+            yield Route("scipy", cost, partial(self.formula, a, b, scipy_distances), prepare=has_scipy)
+
+    def sum_routes(self, a: Array, b: Array, coef: Array) -> Iterator[Route]:
+        self.formula.require(a.shape[1])
+        return super().sum_routes(a, b, coef)
+
+    def formula_cost(self, a: Array, b: Array) -> float:
+        return super().formula_cost(a, b) + self.distances * a.shape[1] * (3_000 + 2 * len(a) * len(b))
 
 
 def run(steps: Steps, a: Array, b: Array, coef: Array | None = None) -> Array:
@@ -59,7 +104,7 @@ def run(steps: Steps, a: Array, b: Array, coef: Array | None = None) -> Array:
     if dimension != b.shape[1]:
         raise ValueError(f"Points of {dimension} and of {b.shape[1]} coordinates cannot be compared.")
     a, b = np.asarray(a, float), np.asarray(b, float)
-    code, numbers, depth, operands, tabled = _translated(steps, dimension)
+    code, operands, tabled = _translated(steps, dimension)
     out = np.empty((len(a), len(b))) if coef is None else np.zeros((len(a), 1))
     if tabled or dimension > _MOST_AXES["sqeuclidean"]:
         height, width = tile_shape(len(a), len(b), 250_000 // (1 + len(tabled) // 4))
@@ -79,38 +124,46 @@ def run(steps: Steps, a: Array, b: Array, coef: Array | None = None) -> Array:
                 columns = _stacked([_of_z(step, v) for step in operands], len(v))
             rows = _stacked([_of_x(step, u) for step in operands], len(u))
             weights = np.empty(0) if coef is None else coef[j : j + width]
-            _run(code, numbers, depth, rows, columns, tables, weights, out[i : i + height], j)
+            _run(code, rows, columns, tables, weights, out[i : i + height], j)
     return out
 
 
+@lru_cache(maxsize=64)
 def cost(steps: Steps) -> float:
     """Roughly the nanoseconds for one pair of points in the plane."""
     return 0.2 + sum(_COSTS.get(step.name, 0.1) for step in steps)
 
 
 @lru_cache(maxsize=64)
-def _translated(steps: Steps, dimension: int) -> tuple[Array, Array, int, Steps, Steps]:
-    """The loop's code and numbers, the depth of its stack, and the steps that need operands or a table.
-
-    A line of code is what to do, and the range of operands or the table to do it with.
-    """
-    code, places, tabled = [], dict[Operation, tuple[int, int]](), dict[Operation, int]()
+def _translated(steps: Steps, dimension: int) -> tuple[StackCode, Steps, Steps]:
+    """The loop's code, the steps that need operands, and the steps that need a table."""
+    lines, places, tabled = [], dict[Operation, tuple[int, int]](), dict[Operation, int]()
     used = depth = deepest = 0
     for step in steps:
-        name = step.name
-        if name in ARITHMETIC or name in ("number", "power"):
-            depth += 1 - ARITHMETIC[name].nin if name in ARITHMETIC else name == "number"
-            code.append((_NAMES.index(name), 0, 0))
-        else:
-            depth, name = depth + 1, _side(step) or name
-            if dimension > _MOST_AXES.get(name, dimension):
-                code.append((_TABLE, tabled.setdefault(step, len(tabled)), 0))
-            else:
-                if step not in places:
-                    places[step] = used, (used := used + (1 if _side(step) else dimension))
-                code.append((_NAMES.index(name), *places[step]))
+        depth += 1 - _arguments(step)
         deepest = max(deepest, depth)
-    return np.array(code, np.int64), np.array([step.p for step in steps], float), deepest, (*places,), (*tabled,)
+        if step.name in ARITHMETIC or step.name in ("number", "power"):
+            lines.append((_NAMES.index(step.name), 0, 0))
+            continue
+        name = _side(step) or step.name
+        if dimension > _MOST_AXES.get(name, dimension):
+            lines.append((_TABLE, tabled.setdefault(step, len(tabled)), 0))
+            continue
+        if step not in places:
+            count = 1 if _side(step) else dimension
+            places[step] = used, used + count
+            used += count
+        lines.append((_NAMES.index(name), *places[step]))
+    actions, starts, stops = np.array(lines, np.int64).T.copy()
+    numbers = np.array([step.p for step in steps], float)
+    return StackCode(actions, starts, stops, numbers, deepest), tuple(places), tuple(tabled)
+
+
+def _arguments(step: Operation) -> int:
+    """How many entries it takes off the stack."""
+    if step.name in ARITHMETIC:
+        return ARITHMETIC[step.name].nin
+    return 1 if step.name == "power" else 0
 
 
 def _side(step: Operation) -> str:
@@ -229,26 +282,17 @@ def _copy(source: Array, out: Array) -> None:
         out[j] = source[j]
 
 
-@jit.loop("i8[:, ::1], f8[::1], i8, f8[:, ::1], f8[:, ::1], f8[:, :, ::1], f8[::1], f8[:, ::1], i8")
-def _run(
-    code: Array,
-    numbers: Array,
-    depth: int,
-    xs: Array,
-    columns: Array,
-    tables: Array,
-    coef: Array,
-    out: Array,
-    left: int,
-) -> None:
+@jit.loop("StackCode, f8[:, ::1], f8[:, ::1], f8[:, :, ::1], f8[::1], f8[:, ::1], i8")
+def _run(code: StackCode, xs: Array, columns: Array, tables: Array, coef: Array, out: Array, left: int) -> None:
     """Writes the results to `out` from column `left` on or, given `coef`, adds their weighted sums to its column 0."""
+    actions, starts, stops, numbers, depth = code
     stack = np.empty((depth + 1, _WIDTH))
     for first in range(0, columns.shape[1], _WIDTH):
         count = min(_WIDTH, columns.shape[1] - first)
         for i in range(len(out)):
             size = 0
-            for line in range(len(code)):
-                what, start, stop = code[line, 0], code[line, 1], code[line, 2]
+            for line in range(len(actions)):
+                what, start, stop = actions[line], starts[line], stops[line]
                 size += 1 if what < _ADD else -1 if what < _POWER else 0
                 top, above = stack[size - 1, :count], stack[size, :count]
                 if what <= _X:

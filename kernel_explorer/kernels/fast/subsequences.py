@@ -5,15 +5,19 @@ each row. Both running sums fade by `decay` at every step. The cells of an anti-
 they go through vector instructions together, with those of `_LANES` pairs interleaved.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Protocol
 
 import numpy as np
 
 from kernel_explorer import jit, parallel
 from kernel_explorer.arrays import Array
 from kernel_explorer.cancellation import checkpoint
-from kernel_explorer.kernels.base import BLOCK, Kernel
+from kernel_explorer.kernels.fast.accelerator import HANDED_ON, Accelerator
+from kernel_explorer.kernels.fast.choice import Route, choose_route
 from kernel_explorer.kernels.fast.known_pairs import known_pairs
+from kernel_explorer.kernels.tiles import BLOCK
 
 MAX_CHARACTERS = 300
 
@@ -22,20 +26,27 @@ _LEVEL = _LANES * MAX_CHARACTERS  # between the sums for one length and the next
 _PIECE = 4e7  # steps between two checkpoints
 
 
-class FastSubsequence(Kernel):
-    """Compiled routes for the cosine whose dot product is `shared`. A pair that is known is not computed again."""
+class SubsequenceKernel(Protocol):
+    @property
+    def length(self) -> int: ...
+    @property
+    def decay(self) -> float: ...
+    def shared(self, s: str, t: str) -> float: ...
+    def codes(self, text: str) -> Array: ...
+    def __hash__(self) -> int: ...
 
-    length: int
-    decay: float
 
-    def shared(self, s: str, t: str) -> float:
-        raise NotImplementedError
+class FastSubsequence(Accelerator):
+    """For the cosine whose dot product is `shared`. A pair that is known is not computed again."""
 
-    def codes(self, text: str) -> Array:
-        raise NotImplementedError
+    def __init__(self, kernel: SubsequenceKernel) -> None:
+        self.kernel = kernel
 
-    def __call__(self, a: Array, b: Array) -> Array:
-        pairs = _Pairs(self, [*a, *b])
+    def matrix_routes(self, a: Array, b: Array) -> Iterator[Route]:
+        yield Route("known pairs", HANDED_ON, partial(self._cosines, a, b))
+
+    def _cosines(self, a: Array, b: Array) -> Array:
+        pairs = _Pairs(self.kernel, [*a, *b])
         rows, columns = pairs.ranks[: len(a)], pairs.ranks[len(a) :]
         norms = np.sqrt(pairs.shared(pairs.ranks, pairs.ranks))
         norms[norms == 0] = 1
@@ -46,17 +57,11 @@ class FastSubsequence(Kernel):
             out[i : i + step] /= np.outer(norms[: len(a)][i : i + step], norms[len(a) :])
         return out
 
-    def diagonal(self, a: Array) -> Array:
-        return np.array([len(self.codes(text)) >= self.length for text in a], float)
-
-    def make_room(self, training: Sequence[str]) -> None:
-        known_pairs(self, training)
-
 
 class _Pairs:
     """Some texts, ranked by length. The lower rank always gives the rows, so a pair's rounding never varies."""
 
-    def __init__(self, kernel: FastSubsequence, texts: list[str]) -> None:
+    def __init__(self, kernel: SubsequenceKernel, texts: list[str]) -> None:
         self.kernel, self.known = kernel, known_pairs(kernel)
         self.texts = sorted(sorted(set(texts)), key=len)
         rank = {text: i for i, text in enumerate(self.texts)}
@@ -79,21 +84,30 @@ class _Pairs:
         sizes, (these, those) = np.array([len(codes) for codes in each]), places.reshape(2, -1)
         codes, starts = np.concatenate(each).astype(float), np.append(0, np.cumsum(sizes))
         steps = kernel.length * (sizes[these] + 4) * (sizes[those] + 4)
-        jit.spend(30_000 * len(low) + 0.06 * float(steps @ (sizes[these] + sizes[those])))  # the cost of the formula
+        formula_cost = 30_000 * len(low) + 0.06 * float(steps @ (sizes[these] + sizes[those]))
+        loop_cost = 0.2 * float(steps.sum())
 
-        def compute(part: slice) -> None:
-            checkpoint()
-            if jit.ready():
-                work = _aligned((2 * kernel.length + 2) * _LEVEL)
-                _count(codes, starts, these[part], those[part], kernel.length, kernel.decay, work, out[part])
-            else:
-                out[part] = [kernel.shared(texts[i], texts[j]) for i, j in zip(low[part], high[part], strict=True)]
-            self.known.put(self.numbers[low[part]], self.numbers[high[part]], out[part])
+        def by_formula(part: slice) -> None:
+            out[part] = [kernel.shared(texts[i], texts[j]) for i, j in zip(low[part], high[part], strict=True)]
 
-        step = _LANES * (1 + int(_PIECE / _LANES / steps.max()))
-        pieces = [slice(i, i + step) for i in range(0, len(low), step)]
-        parallel.each(compute, pieces, 0.2 * steps.sum() * jit.ready())
-        return out
+        def by_loop(part: slice) -> None:
+            work = _aligned((2 * kernel.length + 2) * _LEVEL)
+            _count(codes, starts, these[part], those[part], kernel.length, kernel.decay, work, out[part])
+
+        def in_pieces(compute: Callable[[slice], None], cost_without_gil: float) -> Array:
+            def compute_and_keep(part: slice) -> None:
+                checkpoint()
+                compute(part)
+                self.known.put(self.numbers[low[part]], self.numbers[high[part]], out[part])
+
+            step = _LANES * (1 + int(_PIECE / _LANES / steps.max()))
+            parallel.each(compute_and_keep, [slice(i, i + step) for i in range(0, len(low), step)], cost_without_gil)
+            return out
+
+        jit.spend(formula_cost)
+        formula = Route("formula", formula_cost, partial(in_pieces, by_formula, 0.0))
+        loop = Route("loop", loop_cost, partial(in_pieces, by_loop, loop_cost), compiled=True)
+        return choose_route(formula, [loop]).run()
 
 
 def _aligned(size: int) -> Array:

@@ -10,7 +10,15 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.errors import MAX_FEATURES, InputError
 from kernel_explorer.formatting import counted
 from kernel_explorer.kernels.language.parser import FormulaError, Node, parse, parse_list, unknown
-from kernel_explorer.kernels.steps import ARITHMETIC, FUNCTIONS, Operation, Steps, evaluate
+from kernel_explorer.kernels.steps import (
+    ARITHMETIC,
+    FUNCTIONS,
+    Distances,
+    Operation,
+    Steps,
+    evaluate,
+    summed_differences,
+)
 
 MAX_LENGTH = 500
 
@@ -50,11 +58,11 @@ class ParsedFormula:
                 "write x1 or x2, or use dot, dist or norm."
             )
 
-    def __call__(self, a: Array, b: Array) -> Array:
+    def __call__(self, a: Array, b: Array, distances: Distances = summed_differences) -> Array:
         self.require(a.shape[1])
         out = np.empty((len(a), len(b)))
         with np.errstate(all="ignore"):
-            out[:] = evaluate(self.steps, np.asarray(a, float), np.asarray(b, float))
+            out[:] = evaluate(self.steps, np.asarray(a, float), np.asarray(b, float), distances)
         return out
 
 

@@ -7,7 +7,9 @@ import numpy as np
 
 from kernel_explorer.arrays import Array
 from kernel_explorer.errors import MAX_FEATURES, InputError
-from kernel_explorer.kernels.base import Kernel, grid_points, own_members
+from kernel_explorer.kernels.base import Kernel
+from kernel_explorer.kernels.subclassing import own_members
+from kernel_explorer.kernels.tiles import grid_points
 from kernel_explorer.parameters import Parameterised
 
 

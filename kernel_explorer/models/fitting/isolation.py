@@ -8,7 +8,8 @@ import numpy as np
 
 from kernel_explorer.arrays import Array
 from kernel_explorer.cancellation import checkpoint
-from kernel_explorer.kernels.base import BLOCK, Kernel
+from kernel_explorer.kernels.base import Kernel
+from kernel_explorer.kernels.tiles import BLOCK
 
 _SAMPLE = 64  # points, whose distances show what is usual
 _FENCE = 4  # a distance is long past the median, plus so many times the way from the lower quartile to the median

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,7 +14,9 @@ from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import counted
 from kernel_explorer.kernels import Approximation, Mapped, computes
-from kernel_explorer.kernels.base import BLOCK, GRID_COST, Kernel, grid_points
+from kernel_explorer.kernels.base import Kernel
+from kernel_explorer.kernels.fast.accelerator import GRID_COST
+from kernel_explorer.kernels.tiles import BLOCK, grid_points
 from kernel_explorer.models.fitting import multiclass
 from kernel_explorer.models.fitting.columns import Names, reordered, row_names
 from kernel_explorer.models.fitting.isolation import among, isolated_points
@@ -31,6 +33,14 @@ class Role(IntEnum):
     NONE = 0  # α = 0
     FREE = 1  # 0 < α < C: on the margin
     BOUND = 2  # α = C
+
+
+class KernelRoutes(NamedTuple):
+    """Names from `kernels.fast.choice.ROUTES`. A fit that keeps w takes its sums from the "features"."""
+
+    matrix: str  # of the training points
+    sums: str  # for f at the training points
+    grid: str | None  # for f on 256 × 256 nodes that span them, if they lie in a plane
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -88,6 +98,20 @@ class Fit:
     @property
     def has_model(self) -> bool:
         return self.status != "no-model"
+
+    @property
+    def kernel_routes(self) -> KernelRoutes:
+        """The routes that the kernel takes now. They depend on the sizes, and on whether the loops are compiled."""
+        self._require_model()
+        kernel, items = self.kernel, self.items
+        matrix = kernel.matrix_route(items, items).name
+        if self.solved_weights is not None:
+            return KernelRoutes(matrix, "features", "features" if self._planar else None)
+        sums = kernel.sum_route(items, *self._sum).name
+        if not self._planar:
+            return KernelRoutes(matrix, sums, None)
+        xs, ys = np.linspace(items.min(axis=0), items.max(axis=0), 256).T
+        return KernelRoutes(matrix, sums, kernel.grid_route(xs, ys, *self._sum, self._shows_tails).name)
 
     @property
     def all_loss_weights(self) -> Array:
@@ -257,8 +281,11 @@ class Fit:
         if self.threshold:
             return replace(self, message=f"{said}: try another threshold.", notable=True)
         values = self.model.values()
-        cure = "a higher C or " if np.isfinite(values.get("C", np.inf)) else "a lower λ or " * ("lambda_" in values)
-        return replace(self, message=f"{said}: try {cure}another kernel.", notable=True)
+        if np.isfinite(values.get("C", np.inf)):
+            cure = "a higher C or another kernel"
+        else:
+            cure = "a lower λ or another kernel" if "lambda_" in values else "another kernel"
+        return replace(self, message=f"{said}: try {cure}.", notable=True)
 
     @cached_property
     def fades(self) -> Array:
@@ -320,12 +347,18 @@ class Fit:
     @property
     def _terms(self) -> Array:
         """β, without the outputs whose terms cancel: summing those would give nothing but rounding error."""
-        return self.coef * ~self.flat if self.flat.any() else self.coef
+        return np.where(self.flat, 0.0, self.coef) if self.flat.any() else self.coef
 
     @cached_property
     def _sum(self) -> tuple[Array, Array]:
         """The centres and coefficients of f."""
         return self.items.take(self.support, axis=0), self._terms.take(self.support, axis=0)
+
+    @property
+    def _shows_tails(self) -> bool:
+        """Whether some output has no intercept to hide the sums that have faded away."""
+        _, coef = self._sum
+        return bool((np.abs(self.intercepts) <= 100 * EPS * np.abs(coef).sum(axis=0)).any())
 
     def _grids(self, xs: Array, ys: Array) -> Array:
         """f on a grid, (outputs, len(ys), len(xs))."""
@@ -333,9 +366,7 @@ class Fit:
         if len(xs) and len(ys) and self.solved_weights is not None:
             layers = self.kernel.feature_grids(xs, ys, self.solved_weights)
         elif len(xs) and len(ys):
-            centres, coef = self._sum
-            tails = (np.abs(self.intercepts) <= 100 * EPS * np.abs(coef).sum(axis=0)).any()  # no b hides them
-            layers = self.kernel.sums_on_grid(xs, ys, centres, coef, bool(tails))
+            layers = self.kernel.sums_on_grid(xs, ys, *self._sum, self._shows_tails)
         if layers is None:
             return self.evaluate(grid_points(xs, ys)).T.reshape(len(self.intercepts), len(ys), len(xs))
         layers += self.intercepts[:, None, None]

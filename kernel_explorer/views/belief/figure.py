@@ -14,7 +14,8 @@ from kernel_explorer.drawing.plot import ticks
 from kernel_explorer.engine.frame import Request
 from kernel_explorer.engine.scene_fit import log_evidence, shows_prior
 from kernel_explorer.errors import MAX_SEED, InputError
-from kernel_explorer.kernels.base import Kernel, grid_points
+from kernel_explorer.kernels.base import Kernel
+from kernel_explorer.kernels.tiles import grid_points
 from kernel_explorer.scene.settings import Settings
 from kernel_explorer.solvers.posterior import Posterior
 from kernel_explorer.views.common.thumbnail import curve_places

@@ -6,7 +6,7 @@ import pytest
 import kernel_explorer as ke
 from kernel_explorer import jit
 from kernel_explorer.datasets.generators import blobs
-from kernel_explorer.kernels.base import grid_points
+from kernel_explorer.kernels.tiles import grid_points
 from kernel_explorer.models.fitting import multiclass
 
 

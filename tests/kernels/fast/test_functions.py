@@ -4,14 +4,13 @@ import numpy as np
 import pytest
 
 import kernel_explorer as ke
-from kernel_explorer import jit
-from kernel_explorer.kernels.base import grid_points
+from kernel_explorer import routes
 from kernel_explorer.kernels.fast.functions import cosines
+from kernel_explorer.kernels.tiles import grid_points
 
 
 @pytest.mark.parametrize("reach", [1e-9, 4, 9e5, 1e18])
 def test_cosines_are_those_of_numpy(reach):
-    jit.prepare()
     angles = np.random.default_rng(0).uniform(-reach, reach, (50, 41))
     np.testing.assert_allclose(cosines(angles.copy(), 3.0), 3 * np.cos(angles), rtol=0, atol=2e-15)
 
@@ -26,8 +25,8 @@ def test_a_grid_of_waves_is_their_sum_at_each_node(xs):
 
 @pytest.mark.parametrize("kernel", [ke.Matern32(0.02), ke.Matern52(3)])
 def test_matern_on_many_axes_keeps_near_points_far_from_the_origin(kernel):
-    jit.prepare()
     a = np.random.default_rng(0).normal(1e4, 1, (40, 30))
     b, coef = np.vstack([a[:15] + 1e-7, a[15:] + 0.1]), np.arange(40.0)
-    np.testing.assert_allclose(kernel(a, b), kernel.evaluate(a, b), atol=1e-14)
-    np.testing.assert_allclose(kernel.matvec(a, b, coef), kernel.evaluate(a, b) @ coef, atol=1e-11)
+    with routes.forcing(kernel="products"):
+        np.testing.assert_allclose(kernel(a, b), kernel.evaluate(a, b), atol=1e-14)
+        np.testing.assert_allclose(kernel.matvec(a, b, coef), kernel.evaluate(a, b) @ coef, atol=1e-11)

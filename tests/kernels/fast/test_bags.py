@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from kernel_explorer import jit
+from kernel_explorer import routes
 from kernel_explorer.datasets.item_sets import graphs, sentences
 from kernel_explorer.kernels import Graph, WeisfeilerLehman, Words, text
 from kernel_explorer.kernels.fast import bags, neighbourhoods
@@ -21,23 +21,24 @@ ODD_GRAPHS = Graph((10**30,), ()), Graph((-1, 10**30), ((0, 1),)), Graph((-1, -2
 GRAPHS = np.array([*graphs(63, 0.2, 5).items, *ODD_GRAPHS])
 
 
-@pytest.mark.parametrize("compiled", [True, False])
+@pytest.mark.parametrize("route", ["loop", "sparse"])
 @pytest.mark.parametrize("trained_on", [0, 30, 66])
 @pytest.mark.parametrize(("kernel", "items"), [(Words(), TEXTS), (WeisfeilerLehman(3), GRAPHS)], ids=["words", "wl"])
-def test_any_mixture_of_training_and_new_items_equals_the_formula(monkeypatch, kernel, items, trained_on, compiled):
-    monkeypatch.setattr(jit, "_ready", compiled)
+def test_any_mixture_of_training_and_new_items_equals_the_formula(monkeypatch, kernel, items, trained_on, route):
     monkeypatch.setattr(bags, "_PIECE", 300)
+    monkeypatch.setattr(bags, "_DENSE_COLUMNS", 2)
     monkeypatch.setattr(neighbourhoods, "_GRAPHS", 7)
     kernel, random = kernel.adapted(items[:trained_on]), np.random.default_rng(trained_on)
     gram = kernel.evaluate(items, items)
     choices = [np.arange(66), np.arange(30), np.arange(60, 66), random.integers(66, size=40), np.array([61])]
-    for rows in choices:
-        assert_allclose(kernel.diagonal(items[rows]), gram[rows, rows], rtol=1e-14)
-        for columns in choices:
-            a, b, expected = items[rows], items[columns], gram[np.ix_(rows, columns)]
-            coef = random.normal(size=(len(b), 3)) * (random.random((len(b), 3)) < 0.7)
-            assert_allclose(kernel(a, b), expected, rtol=1e-14)
-            assert_allclose(kernel.matvec(a, b, coef), expected @ coef, rtol=0, atol=1e-13)
+    with routes.forcing(kernel=route):
+        for rows in choices:
+            assert_allclose(kernel.diagonal(items[rows]), gram[rows, rows], rtol=1e-14)
+            for columns in choices:
+                a, b, expected = items[rows], items[columns], gram[np.ix_(rows, columns)]
+                coef = random.normal(size=(len(b), 3)) * (random.random((len(b), 3)) < 0.7)
+                assert_allclose(kernel(a, b), expected, rtol=1e-14)
+                assert_allclose(kernel.matvec(a, b, coef), expected @ coef, rtol=0, atol=1e-13)
 
 
 def test_a_training_text_is_cut_into_words_once_even_by_the_next_fit(monkeypatch):
@@ -58,7 +59,7 @@ def test_an_array_that_is_changed_in_place_is_read_again():
 
 def test_the_encoding_is_not_pickled_and_goes_with_its_kernel():
     kernel = Words().adapted(TEXTS[:17])
-    expected, index = kernel(TEXTS, TEXTS), weakref.ref(kernel._index)
+    expected, index = kernel(TEXTS, TEXTS), weakref.ref(kernel.encoded)
     stored = pickle.dumps(kernel)
     del kernel
     assert index() is None

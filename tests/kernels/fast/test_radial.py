@@ -3,33 +3,34 @@
 import numpy as np
 import pytest
 
-from kernel_explorer import jit
+from kernel_explorer import routes
 from kernel_explorer.arrays import EPS
 from kernel_explorer.kernels import RBF, Laplacian
-from kernel_explorer.kernels.fast.radial import FastRadial
 
 RANDOM = np.random.default_rng(0)
 
 
 def exact(kernel, a, b):
-    return np.exp(-kernel.gamma * (np.abs(a[:, None].astype(np.longdouble) - b) ** kernel.power).sum(axis=2))
+    power = 2 if isinstance(kernel, RBF) else 1
+    return np.exp(-kernel.gamma * (np.abs(a[:, None].astype(np.longdouble) - b) ** power).sum(axis=2))
 
 
-@pytest.fixture(autouse=True)
-def compiled():
-    jit.prepare()
+def sums_by(route, kernel, a, b, coef):
+    with routes.forcing(kernel=route):
+        assert kernel.sum_route(a, b, coef).name == route
+        return kernel.matvec(a, b, coef)
 
 
-@pytest.mark.parametrize("ready", [True, False])
+@pytest.mark.parametrize("route", ["formula", "loop", "scipy", "products", "numpy products"])
 @pytest.mark.parametrize("dimension", [1, 2, 3, 9, 41])
 @pytest.mark.parametrize("kernel", [RBF(1e-3), RBF(1.0), RBF(1e3), RBF(1e299), Laplacian(2.0)], ids=repr)
-def test_values_and_products(monkeypatch, kernel, dimension, ready):
-    monkeypatch.setattr(jit, "_ready", ready)
+def test_values_and_products(kernel, dimension, route):
     a, coef = 1e4 + RANDOM.normal(size=(530, dimension)), RANDOM.normal(size=19)
     expected = exact(kernel, a, a[:19]).astype(float)
-    np.testing.assert_allclose(kernel(a[:19], a), expected.T, atol=3 * EPS, rtol=0)
-    np.testing.assert_allclose(kernel(a, a[:19]), expected, atol=1e-300, rtol=1e-12)
-    np.testing.assert_allclose(kernel.matvec(a, a[:19], coef), expected @ coef, atol=40 * EPS, rtol=0)
+    with routes.forcing(kernel=route):
+        np.testing.assert_allclose(kernel(a[:19], a), expected.T, atol=3 * EPS, rtol=0)
+        np.testing.assert_allclose(kernel(a, a[:19]), expected, atol=1e-300, rtol=1e-12)
+        np.testing.assert_allclose(kernel.matvec(a, a[:19], coef), expected @ coef, atol=40 * EPS, rtol=0)
 
 
 @pytest.mark.parametrize("dimension", [1, 2])
@@ -50,11 +51,13 @@ def test_grids_keep_rounding_level_accuracy(kernel):
 
 
 @pytest.mark.parametrize("gamma", [1e-4, 0.01, 1.0])
-def test_many_dimensions(gamma):
+@pytest.mark.parametrize("route", ["products", "numpy products"])
+def test_many_dimensions(gamma, route):
     a, coef = 1e4 + RANDOM.normal(size=(600, 60)), RANDOM.normal(size=600)
     expected = exact(RBF(gamma), a[:40], a)
-    assert np.abs(RBF(gamma)(a[:40], a) - expected).max() < 8 * EPS
-    assert np.abs(RBF(gamma).matvec(a, a, coef)[:40] - expected @ coef).max() < 8 * EPS * np.linalg.norm(coef)
+    with routes.forcing(kernel=route):
+        assert np.abs(RBF(gamma)(a[:40], a) - expected).max() < 8 * EPS
+        assert np.abs(RBF(gamma).matvec(a, a, coef)[:40] - expected @ coef).max() < 8 * EPS * np.linalg.norm(coef)
 
 
 def test_a_sum_that_has_faded_away_keeps_its_sign():
@@ -65,24 +68,22 @@ def test_a_sum_that_has_faded_away_keeps_its_sign():
 
 @pytest.mark.parametrize("gamma", [1e-320, 0.02, 0.9, 11.0, 30.0])
 @pytest.mark.parametrize("dtype", [np.float64, np.float32])
-def test_interpolated_sums_are_exact_at_the_edges_and_on_the_nodes(monkeypatch, gamma, dtype):
-    monkeypatch.setattr(FastRadial, "matvec", lambda *_: pytest.fail("The sum was not interpolated."))
+def test_interpolated_sums_are_exact_at_the_edges_and_on_the_nodes(gamma, dtype):
     points = np.vstack([RANDOM.integers(-8, 9, (200, 2)) / 8, RANDOM.uniform(-1, 1, (5000, 2))]).astype(dtype)
     centres, coef = RANDOM.uniform(-1.5, 1.5, (400, 2)), RANDOM.normal(size=400)
-    found = RBF(gamma).matvec(points, centres, coef)[:400]
+    found = sums_by("interpolation", RBF(gamma), points, centres, coef)[:400]
     assert np.abs(found - exact(RBF(gamma), points[:400], centres) @ coef).max() < 30 * EPS * np.linalg.norm(coef)
 
 
 @pytest.mark.parametrize("offset", [0.0, -1e6])
 @pytest.mark.parametrize(("gamma", "sides"), [(30.0, (2, 2)), (300.0, (1, 3)), (2e3, (3, 1)), (2e4, (1,))])
 @pytest.mark.skipif(np.finfo(np.longdouble).eps == EPS, reason="the oracle needs a longer float than this system has")
-def test_sums_of_narrow_bumps_keep_rounding_level_accuracy(monkeypatch, gamma, sides, offset):
-    monkeypatch.setattr(FastRadial, "matvec", lambda *_: pytest.fail("The sum was taken term by term."))
+def test_sums_of_narrow_bumps_keep_rounding_level_accuracy(gamma, sides, offset):
     random = np.random.default_rng(1)
     points = offset + random.uniform(0, sides, (3000, len(sides)))
     points[:2] = points.min(axis=0), points.max(axis=0)
     coef = random.normal(size=(2500, 2))
-    found = RBF(gamma).matvec(points, points[:2500], coef)[::12]
+    found = sums_by("convolution", RBF(gamma), points, points[:2500], coef)[::12]
     assert np.abs(found - exact(RBF(gamma), points[::12], points[:2500]) @ coef).max() < 4 * EPS * np.linalg.norm(coef)
 
 

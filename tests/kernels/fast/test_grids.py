@@ -3,11 +3,10 @@
 import numpy as np
 import pytest
 
-from kernel_explorer import jit
+from kernel_explorer import routes
 from kernel_explorer.arrays import EPS
 from kernel_explorer.kernels import RBF, Laplacian, Sigmoid, parse_kernel
-from kernel_explorer.kernels.base import grid_points
-from kernel_explorer.kernels.fast import grids
+from kernel_explorer.kernels.tiles import grid_points
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -57,31 +56,31 @@ def test_radial_kernels(kind, gamma, count, outputs, tails):
 
 
 @pytest.mark.parametrize("text", OTHERS)
-@pytest.mark.parametrize(("count", "outputs", "compiled"), [(1100, 1, True), (400, 3, True), (9, 2, False)])
-def test_other_kernels(monkeypatch, text, count, outputs, compiled):
-    monkeypatch.setattr(jit, "_ready", compiled)
+@pytest.mark.parametrize(("count", "outputs", "route"), [(1100, 1, ""), (400, 3, ""), (9, 2, ""), (9, 2, "formula")])
+def test_other_kernels(text, count, outputs, route):
     kernel = parse_kernel(text)
     steepness = max(1.0, kernel.gamma / 10) if isinstance(kernel, Sigmoid) else 1.0  # magnifies the rounding of x·z
     centres, coef = terms(count, outputs)
-    assert error(kernel, XS[::3], YS[::3], centres.clip(-2, 2), coef, False) < 30 * steepness
-    assert not kernel.sums_on_grid(XS, YS, centres[:0], coef[:0], False).any()
+    with routes.forcing(kernel=route):
+        assert error(kernel, XS[::3], YS[::3], centres.clip(-2, 2), coef, False) < 30 * steepness
+        assert not kernel.sums_on_grid(XS, YS, centres[:0], coef[:0], False).any()
 
 
-@pytest.mark.parametrize(("gamma", "of_bumps"), [(30.0, 90.0), (3000.0, 3000.0)])
+@pytest.mark.parametrize(("gamma", "route"), [(1.0, "interpolation"), (30.0, "blurring"), (3000.0, "spreading")])
 @pytest.mark.parametrize("offset", [0, 1e6])
-def test_narrow_bumps_are_spread_on_a_lattice_or_in_place(monkeypatch, gamma, of_bumps, offset):
-    asked, bumps = [], grids._bumps
-    monkeypatch.setattr(grids, "_bumps", lambda *arguments: asked.append(arguments[0]) or bumps(*arguments))
+def test_the_width_of_the_bumps_decides_the_route(gamma, route, offset):
     centres, coef = terms(1500, 1)
-    assert error(RBF(gamma), XS + offset, YS - offset, centres + np.array([offset, -offset]), coef, False) < 30
-    assert asked == [of_bumps]
+    work = XS + offset, YS - offset, centres + np.array([offset, -offset]), coef, False
+    assert RBF(gamma).grid_route(*work).name == route
+    assert error(RBF(gamma), *work) < 30
 
 
 @pytest.mark.parametrize("kernel", [RBF(30.0), RBF(1e299), Laplacian(3.0), Laplacian(1e299), Sigmoid()], ids=repr)
 @pytest.mark.parametrize("xs", [XS[::-1], XS[:1], np.zeros(90), XS * 1e-9, XS * 1e90, XS + 1e15], ids=range(6))
-def test_axes_of_any_kind(kernel, xs):
+@pytest.mark.parametrize("route", ["", "interpolation", "spreading", "blurring", "sweeps"])
+def test_axes_of_any_kind(kernel, xs, route):
     centres, coef = terms(400, 1)
-    with np.errstate(all="ignore"):
+    with np.errstate(all="ignore"), routes.forcing(kernel=route):
         assert error(kernel, xs, YS, centres, coef, False) < 30
 
 

@@ -1,0 +1,152 @@
+"""Compiled loops for kernels of a distance: their matrix, and their weighted sum without the matrix."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from kernel_explorer import jit
+from kernel_explorer.arrays import Array
+from kernel_explorer.cancellation import checkpoint
+from kernel_explorer.kernels.fast.distances import distances
+from kernel_explorer.kernels.fast.functions import fading
+from kernel_explorer.vectors import add_exactly
+
+_SLICE = 30_000_000  # coordinate differences between two checkpoints
+
+
+class Profile(NamedTuple):
+    """exp(−γ Σ |xᵢ − zᵢ|^power) if `order` is 0. Otherwise the Matérn kernel of that order, 2ν, whose power is 2."""
+
+    gamma: float
+    power: int
+    order: int
+
+
+def matrix_by_loop(profile: Profile, a: Array, b: Array) -> Array:
+    out = np.empty((len(a), len(b)))
+    rows, columns = _operands(a, b)
+    step = 1 + _SLICE // (1 + b.size)
+    for i in range(0, len(a), step):
+        if i:
+            checkpoint()
+        _fill(rows[i : i + step], columns, *profile, out[i : i + step])
+    return out
+
+
+def matern_by_products(profile: Profile, a: Array, b: Array) -> Array:
+    _require_equal_dimensions(a, b)
+    out = np.empty((len(a), len(b)))
+    step = 1 + _SLICE // (1 + b.size)
+    for i in range(0, len(a), step):
+        if i:
+            checkpoint()
+        distances(a[i : i + step], b, 2, out[i : i + step])
+        _materns(out[i : i + step], profile.gamma, profile.order)
+    return out
+
+
+def sums_by_loop(profile: Profile, a: Array, b: Array, coef: Array) -> Array:
+    """For one column of coefficients."""
+    out, lost = np.zeros(len(a)), np.zeros(len(a))
+    rows, columns = _operands(b, a)
+    weights = coef.astype(float).ravel()
+    step = 1 + _SLICE // (1 + a.size)
+    for i in range(0, len(b), step):
+        checkpoint()
+        _accumulate(rows[i : i + step], weights[i : i + step], columns, *profile, out, lost)
+    return out.reshape(len(a), *coef.shape[1:])
+
+
+def _require_equal_dimensions(a: Array, b: Array) -> None:
+    """The compiled loops check no bounds."""
+    if a.shape[1] != b.shape[1]:
+        raise ValueError(f"Points of {a.shape[1]} and of {b.shape[1]} coordinates cannot be compared.")
+
+
+def _operands(a: Array, b: Array) -> tuple[Array, Array]:
+    """The points of a as rows and those of b as columns, laid out for the compiled loops."""
+    _require_equal_dimensions(a, b)
+    return np.array(a, dtype=float, order="C"), np.array(b.T, dtype=float, order="C")
+
+
+@jit.helper
+def _distances(point: Array, columns: Array, first: int, power: int, out: Array) -> None:
+    if len(point) == 2 and power == 2:  # the usual case, in one pass
+        x, y, xs, ys = point[0], point[1], columns[0, first:], columns[1, first:]
+        for j in range(len(out)):
+            out[j] = (xs[j] - x) * (xs[j] - x) + (ys[j] - y) * (ys[j] - y)
+        return
+    out[:] = 0.0
+    fours = len(point) // 4 * 4 if power == 2 else 0
+    for axis in range(0, fours, 4):
+        a, b, c, d = point[axis], point[axis + 1], point[axis + 2], point[axis + 3]
+        us, vs = columns[axis, first:], columns[axis + 1, first:]
+        xs, ys = columns[axis + 2, first:], columns[axis + 3, first:]
+        for j in range(len(out)):
+            out[j] += ((us[j] - a) ** 2 + (vs[j] - b) ** 2) + ((xs[j] - c) ** 2 + (ys[j] - d) ** 2)
+    for axis in range(fours, len(point)):
+        here, there = point[axis], columns[axis, first:]
+        for j in range(len(out)):
+            out[j] += (there[j] - here) ** 2 if power == 2 else abs(there[j] - here)
+
+
+@jit.helper
+def _matern(row: Array, gamma: float, order: int) -> None:
+    """From squared distances, in place. At s = 800 the kernel has long been 0, and stopping there keeps it finite."""
+    rate, square = math.sqrt(2 * order * gamma), 1 / 3 if order == 5 else 0.0
+    for j in range(len(row)):
+        s = min(rate * math.sqrt(row[j]), 800.0)
+        row[j] = (1.0 + s * (1.0 + s * square)) * fading(-s)
+
+
+@jit.loop("f8[:, ::1], f8, i8")
+def _materns(squares: Array, gamma: float, order: int) -> None:
+    for i in range(len(squares)):
+        _matern(squares[i], gamma, order)
+
+
+@jit.helper
+def _width(columns: Array) -> int:
+    """How many columns to work on at a time, so that they stay in the processor's cache."""
+    return 512 if len(columns) <= 32 else 96
+
+
+@jit.loop("f8[:, ::1], f8[:, ::1], f8, i8, i8, f8[:, ::1]")
+def _fill(points: Array, columns: Array, gamma: float, power: int, order: int, out: Array) -> None:
+    width = _width(columns)
+    for first in range(0, out.shape[1], width):
+        for i in range(len(points)):
+            row = out[i, first : first + width]
+            _distances(points[i], columns, first, power, row)
+            if order:
+                _matern(row, gamma, order)
+                continue
+            for j in range(len(row)):
+                row[j] = fading(-gamma * row[j])
+
+
+@jit.loop("f8[:, ::1], f8[::1], f8[:, ::1], f8, i8, i8, f8[::1], f8[::1]")
+def _accumulate(
+    centres: Array, coef: Array, columns: Array, gamma: float, power: int, order: int, out: Array, lost: Array
+) -> None:
+    """Adds Σ coefᵢ k(centreᵢ, ·) to `out`. At large C huge terms cancel, so `lost` carries Kahan's correction."""
+    width = _width(columns)
+    room_for_row, room_for_terms = np.empty(width), np.empty(width)
+    for first in range(0, len(out), width):
+        sums, errors = out[first : first + width], lost[first : first + width]
+        row, terms = room_for_row[: len(sums)], room_for_terms[: len(sums)]
+        for batch in range(0, len(centres), 8):
+            terms[:] = 0.0
+            for i in range(batch, min(batch + 8, len(centres))):
+                _distances(centres[i], columns, first, power, row)
+                weight = coef[i]
+                if order:
+                    _matern(row, gamma, order)
+                    for j in range(len(row)):
+                        terms[j] += weight * row[j]
+                    continue
+                for j in range(len(row)):
+                    terms[j] += weight * fading(-gamma * row[j])
+            for j in range(len(row)):
+                add_exactly(sums, errors, j, terms[j])
