@@ -97,6 +97,7 @@ class Driver:
         QTest.keyClick(widget, Qt.Key.Key_Return)
 
     def pick(self, menu, text):
+        menu = self.find(menu) if isinstance(menu, str) else menu
         index = menu.findText(text, Qt.MatchFlag.MatchStartsWith)
         assert index >= 0, text
         menu.setCurrentIndex(index)

@@ -178,12 +178,12 @@ class Monkey:
         regression = name == "curve" or (kind == "model" and MODELS[name].tasks == ("regression",))
         self.load(DATA_FOR[KERNELS[name]().domain] if kind == "kernel" else "wave" if regression else "moons")
         if kind == "model":
-            app.pick(app.window.sidebar.controls.model.menu, MODELS[name].title)
+            app.pick("menu-model", MODELS[name].title)
         elif kind == "kernel":
-            app.pick(app.window.sidebar.controls.kernel._parts[0].menu, KERNELS[name].title)
+            app.pick("menu-kernel", KERNELS[name].title)
         elif kind == "map":
             app.document.change_view(lambda scene: show_main(scene, "plane"))
-            app.pick(app.window.sidebar.controls.feature_map.menu, MAPS[name].title)
+            app.pick("menu-map", MAPS[name].title)
         elif kind == "page":
             app.document.change_view(lambda scene: show_page(show_main(scene, name[0]), *name))
             self.check()
@@ -206,8 +206,8 @@ class Monkey:
             start = np.clip(np.nan_to_num(rng.choice(drawn[0])), -50, 2000)
         kind = rng.choice(["click", "click", "drag", "drag", "hover", "wheel"])
         button, modifier = rng.choice([LEFT] * 4 + [RIGHT, MIDDLE]), SHIFT if rng.random() < 0.1 else NO_KEY
-        self.did(kind, f"{app.document.view_at(widget.place)} with {app.document.tool}")
-        if kind in ("click", "drag") and button != MIDDLE and app.document.view_at(widget.place) in ("plane", "curve"):
+        self.did(kind, f"{app.document.view_at(widget.picture.place)} with {app.document.tool}")
+        if kind in ("click", "drag") and button != MIDDLE and app.document.view_at(widget.picture.place) in ("plane", "curve"):
             self.reached["tool", app.document.tool] += 1
         if kind == "click":
             app.click(start, button, widget=widget, modifier=modifier)

@@ -58,7 +58,7 @@ def check_pictures(app, cold):
         if isinstance(shown.figure, ScoreMap) and not shown.figure.finished:  # cancelled, and says so
             continue
         memo = {key: kept for key, kept in shown.request.memo.items() if key.startswith(_ORIENTATIONS)}
-        size, scene = picture.figure_size(), app.scene
+        size, scene = picture.picture.figure_size(), app.scene
         if name == "tuning":  # a finished map stays on show after Cancel
             scene = adjust(scene, TuningSettings, stopped=False)
         request = Request(

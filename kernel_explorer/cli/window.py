@@ -56,6 +56,6 @@ def run(args: argparse.Namespace) -> int:
     elif unclear:
         window.files.open(unclear)
     else:
-        window.teaching.offer_tour()
+        window.session.lessons.offer_tour()
     run_until_closed(window)
     return 0

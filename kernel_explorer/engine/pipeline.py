@@ -1,15 +1,15 @@
-"""Scenes in, fits and frames out: one thread solves, and one more draws up each open view."""
+"""Scenes in, fits and frames out: one worker solves, and one more draws up each open view."""
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from kernel_explorer.cancellation import Cancelled, Interrupter, interruptible
 from kernel_explorer.engine.frame import FigureSource, Frame, Request, frames
 from kernel_explorer.engine.scene_fit import SceneFit, fit_scene
-from kernel_explorer.engine.worker import Worker
+from kernel_explorer.engine.worker import MakeWorker, Pause, ThreadWorker, Worker
 from kernel_explorer.scene.scene import Scene
 
 SLICE = 0.6  # seconds that a job may take before it must show something and look at the mailbox
@@ -40,7 +40,7 @@ class _Slot:
 
 
 class Pipeline:
-    """The callbacks run on the workers' threads."""
+    """The callbacks run on the workers' threads, if they have any."""
 
     def __init__(
         self,
@@ -48,13 +48,14 @@ class Pipeline:
         on_frame: Callable[[str, Frame], None],
         on_error: Callable[[Exception], None],
         solve: Callable[[Scene, SceneFit | None], SceneFit] = fit_scene,
+        make_worker: MakeWorker = ThreadWorker,
     ) -> None:
         self._on_fit, self._on_frame, self._on_error, self.solve = on_fit, on_frame, on_error, solve
         self._lock = threading.Lock()
         self._scene: Scene | None = None
         self._fitted: SceneFit | None = None
-        self._solver: Worker[Scene] = Worker("solver", self._fit, self._fit_failed)
-        self._slots = {place: self._slot(place) for place in (MAIN, SIDE)}
+        self._solver: Worker[Scene] = make_worker("solver", self._fit, self._fit_failed)
+        self._slots = {place: self._slot(place, make_worker) for place in (MAIN, SIDE)}
 
     @property
     def busy(self) -> bool:
@@ -91,13 +92,13 @@ class Pipeline:
         for worker in workers:
             worker.join()
 
-    def _slot(self, place: str) -> _Slot:
+    def _slot(self, place: str, make_worker: MakeWorker) -> _Slot:
         def failed(request: Request | None, error: Exception) -> None:
             if request:
                 self._on_frame(place, Frame(request, message=VIEW_FAILED))
             self._on_error(error)
 
-        return _Slot(Worker(place, lambda request: self._draw_up(place, request), failed))
+        return _Slot(make_worker(place, lambda request: self._draw_up(place, request), failed))
 
     def _dispatch(self) -> None:
         if self._fitted is None or self._scene is None:
@@ -118,14 +119,17 @@ class Pipeline:
             self._fitted = fitted
             self._dispatch()
 
-    def _fit(self, scene: Scene) -> None:
+    def _fit(self, scene: Scene) -> Iterator[Pause]:
         """Solve in slices. Each resumes from the last and is twice as long, so that resuming never dominates."""
         worker, allowed = self._solver, SLICE
         while not worker.stopping:
             with interruptible(_sliced(worker, allowed)):
                 fitted = self.solve(scene, self._fitted)
             self._publish(fitted)
-            if not fitted.fit.interrupted or worker.superseded:
+            if not fitted.fit.interrupted:
+                return
+            yield Pause()
+            if worker.superseded:
                 return
             allowed *= 2
 
@@ -137,7 +141,7 @@ class Pipeline:
                 slot.worker.post(None)
         self._on_error(SolverFailure(error))
 
-    def _draw_up(self, place: str, request: Request | None) -> None:
+    def _draw_up(self, place: str, request: Request | None) -> Iterator[Pause]:
         slot = self._slots[place]
         worker, started, shown = slot.worker, time.perf_counter(), 0
         if request is None or worker.stopping:
@@ -146,19 +150,22 @@ class Pipeline:
         def checkpoint() -> None:
             if worker.stopping or (worker.superseded and (shown or time.perf_counter() - started > PATIENCE)):
                 raise Cancelled
-            while shown and self._has_priority_work(place):
-                if worker.wait_for_news(IDLE):
-                    raise Cancelled
+            if shown:
+                worker.give_way_while(lambda: self._has_priority_work(place), IDLE)
 
-        with interruptible(Interrupter(checkpoint)):
-            for frame in frames(request):
-                self._on_frame(place, frame)
-                shown += 1
-                if shown == 1:
-                    if place == SIDE:
-                        worker.rest(min(0.5, (time.perf_counter() - started + slot.paint_seconds) / SIDE_SHARE))
-                    worker.wait_for_news(IDLE)
-                checkpoint()
+        coming = frames(request)
+        while True:
+            with interruptible(Interrupter(checkpoint)):
+                frame = next(coming, None)
+            if frame is None:
+                return
+            self._on_frame(place, frame)
+            shown += 1
+            if shown == 1 and place == SIDE:
+                spent = time.perf_counter() - started + slot.paint_seconds
+                yield Pause(min(0.5, spent / SIDE_SHARE), ends_at_new_job=False)
+            yield Pause(IDLE if shown == 1 else 0)
+            checkpoint()
 
     def _has_priority_work(self, place: str) -> bool:
         """Refinements and long background jobs stand back while the canvas has anything to do."""

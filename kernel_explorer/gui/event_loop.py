@@ -11,8 +11,8 @@ from kernel_explorer.session import signals
 class QtEventLoop(QObject):
     _posted = Signal(object)
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)  # without one, the garbage collector could delete it, on any thread
         self._stopped = False
         self._posted.connect(self._run, Qt.ConnectionType.QueuedConnection)
 

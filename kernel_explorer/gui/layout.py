@@ -1,33 +1,46 @@
-"""The window's parts and where they go. The menus and the lessons work on these, and `Window` adds both."""
+"""A session's parts as widgets, and where they go. `Window` adds the menus, the files and the lessons."""
 
 from itertools import pairwise
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QMainWindow, QSplitter
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QLayout, QMainWindow, QSizePolicy, QSplitter
 
-from kernel_explorer.engine.pipeline import MAIN, SIDE
+from kernel_explorer.drawing.theme import Theme
 from kernel_explorer.gui.controls.banner import Banner
-from kernel_explorer.gui.controls.rail import Rail
-from kernel_explorer.gui.controls.sidebar import Sidebar
+from kernel_explorer.gui.controls.declared import PanelWidget
+from kernel_explorer.gui.controls.sidebar import SidebarWidget
 from kernel_explorer.gui.controls.status import StatusBar
-from kernel_explorer.gui.controls.widgets import column, in_reading_order, panel, row
-from kernel_explorer.gui.panes.pane import Pane
+from kernel_explorer.gui.controls.widgets import column, in_reading_order, panel, row, set_shown
+from kernel_explorer.gui.host import QtHost
+from kernel_explorer.gui.panes.pane import PaneWidget
+from kernel_explorer.gui.speech import announce
 from kernel_explorer.gui.style import palette, style_sheet
-from kernel_explorer.session.document import Document
+from kernel_explorer.scene.scene import Scene
+from kernel_explorer.session.session import Session
 
 
 class WindowLayout(QMainWindow):
     closed = Signal()  # parts stop their threads and timers on this
+    arranged = Signal()  # for the stage; the lesson's column and the slide follow
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, scene: Scene, theme: Theme) -> None:
         super().__init__()
-        self.document = document
+        self.host = QtHost(self)
+        session = self.session = Session(scene, self.host, theme)
+        document = self.document = session.document
         self._on_slide, self._sizes = False, [0, 0]
+        self._state = Qt.WindowState.WindowNoState  # before presenting
         self._restyle()
         document.restyled.connect(self._restyle)
-        self.main, self.side = Pane(document, MAIN), Pane(document, SIDE)
+        self.main, self.side = PaneWidget(document, session.main), PaneWidget(document, session.side)
         self.canvas = self.main.picture
-        self.sidebar, self.rail, self.status = Sidebar(document), Rail(document), StatusBar(document)
+        self.sidebar, self.status = SidebarWidget(document, session.sidebar), StatusBar(document, session.status)
+        self.toolbar, self.rail = (PanelWidget.following(document, each) for each in (session.toolbar, session.rail))
+        for part, name in ((self.toolbar, "toolbar"), (self.rail, "rail")):
+            part.setObjectName(name)
+            part.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self.rail.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
         self.splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
         for pane in (self.main, self.side):
             self.splitter.addWidget(pane)
@@ -37,10 +50,16 @@ class WindowLayout(QMainWindow):
         self.body = row(self.sidebar, self.centre, self.rail, spacing=0)
         self.body.setStretchFactor(self.centre, 1)
         self.foot = row(self.status, spacing=0)
-        self.rows = column(self.body, self.foot, spacing=0)
-        self.rows.setStretch(0, 1)
+        self.rows = column(self.toolbar, self.body, self.foot, spacing=0)
+        self.rows.setStretch(1, 1)
         self.setCentralWidget(panel(self.rows))
-        self.banner = Banner(document, self)
+        self.banner = Banner(document, session.messages, self)
+        document.spoken.connect(lambda text, urgent: announce(self, text, urgent))
+        document.changed.connect(self.share_width)
+        session.stage.arranged.connect(self._arrange)
+        session.stage.presenting_switched.connect(self._limit_size)
+        session.stage.presenting_changed.connect(self._fill_screen)
+        self.share_width()
 
     def share_width(self, on_slide: bool | None = None) -> None:
         """Between the two panes. On a slide, the inspector is what the step is about."""
@@ -63,6 +82,38 @@ class WindowLayout(QMainWindow):
         for first, second in pairwise(in_reading_order(self.rows)):
             self.setTabOrder(first, second)
         return super().focusNextPrevChild(forward)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.session.stage.set_height(self.height())
+        super().resizeEvent(event)
+
+    def _arrange(self) -> None:
+        """The sidebar and the lesson's column are never both on show: even for a moment, that widens the window."""
+        stage = self.session.stage
+        for part in (self.menuBar(), self.toolbar, self.status.aside):
+            set_shown(part, not stage.presenting)
+        for pane in (self.main, self.side):
+            set_shown(pane.strip, stage.offers_controls_of(pane.pane))
+        if stage.sidebar_shown:
+            self.arranged.emit()
+        set_shown(self.sidebar, stage.sidebar_shown)
+        set_shown(self.rail, stage.rail_shown)
+        if not stage.sidebar_shown:
+            self.arranged.emit()
+
+    def _limit_size(self) -> None:
+        """A screen cannot grow, whatever the type would like."""
+        presenting, limits = self.session.stage.presenting, QLayout.SizeConstraint
+        if presenting:
+            self._state = self.windowState()
+        if layout := self.layout():
+            layout.setSizeConstraint(limits.SetNoConstraint if presenting else limits.SetDefaultConstraint)
+            self.setMinimumSize(0, 0)
+
+    def _fill_screen(self) -> None:
+        presenting = self.session.stage.presenting
+        self.setWindowState(self._state | Qt.WindowState.WindowFullScreen if presenting else self._state)
+        self.canvas.setFocus()
 
     def _restyle(self) -> None:
         self.setPalette(palette(self.document.theme))

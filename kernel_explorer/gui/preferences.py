@@ -13,6 +13,17 @@ def preferences() -> QSettings:
     return QSettings(str(state_folder() / "preferences.ini"), QSettings.Format.IniFormat)
 
 
+class QtPreferences:
+    def get(self, key: str) -> str:
+        return str(preferences().value(key, ""))
+
+    def set(self, key: str, text: str) -> None:
+        preferences().setValue(key, text)
+
+    def remove(self, key: str) -> None:
+        preferences().remove(key)
+
+
 def recent_files() -> list[Path]:
     return _paths("recent")
 

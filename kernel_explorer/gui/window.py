@@ -7,95 +7,76 @@ from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
+from PySide6.QtWidgets import QToolButton
 
 from kernel_explorer import forks, jit
 from kernel_explorer.drawing.theme import LIGHT, THEMES, Theme
 from kernel_explorer.engine.pipeline import MAIN
 from kernel_explorer.gui.app import FileOpener, application
-from kernel_explorer.gui.commands.experiments import add_commands
-from kernel_explorer.gui.commands.menus import Menus
-from kernel_explorer.gui.controls.background import wait_for
-from kernel_explorer.gui.controls.toolbar import Toolbar
-from kernel_explorer.gui.event_loop import QtEventLoop
 from kernel_explorer.gui.files import dialogs
 from kernel_explorer.gui.files.exports import Exports
+from kernel_explorer.gui.files.file_watch import FileWatch
 from kernel_explorer.gui.files.opening import Files
-from kernel_explorer.gui.files.unsaved.browser import UnsavedWork
-from kernel_explorer.gui.files.unsaved.keeper import Keeper
-from kernel_explorer.gui.files.unsaved.scenes import REPLACED, FileWatch, KeptHistory
+from kernel_explorer.gui.files.unsaved_work import show_unsaved_work
 from kernel_explorer.gui.keys import on_mac
 from kernel_explorer.gui.layout import WindowLayout
+from kernel_explorer.gui.menus import Menus
 from kernel_explorer.gui.preferences import preferences
 from kernel_explorer.gui.teaching.lesson_menus import Teaching
 from kernel_explorer.scene.scene import Scene
-from kernel_explorer.session.document import Document
 
-HINT = "Click to add a point, right-click for the other class. Drag a point or a slider and watch."
 _TITLE_BAR = 50  # pixels, at most. It would push the status line off a small screen.
 
 
 class Window(WindowLayout):
     def __init__(self, scene: Scene, theme: Theme = LIGHT) -> None:
-        loop = QtEventLoop()
-        super().__init__(document := Document(scene, loop, theme))
-        self._loop = loop
-        loop.setParent(self)  # else the garbage collector could delete it, on any thread
+        super().__init__(scene, theme)
+        session, document = self.session, self.document
         self.result: Callable[[], Any] = lambda: document.own_history.scene  # ke.explore puts its own here
         self._shut = False
-        document.wait_for = lambda title, work: wait_for(self, title, lambda _: work())
-        self.keeper = Keeper(self)
-        self._kept, self._file_watch = KeptHistory(self.keeper, document.own_history), FileWatch(document, self)
-        self.files = Files(self, document, lambda path: self.teaching.open_lesson(path))
-        self.exports = Exports(self)
-        self.unsaved = UnsavedWork(
-            self, self.keeper, self._pieces_in_use, lambda piece: self.teaching.editor.restore(piece)
-        )
-        self.menus = Menus(self, self.files, self.exports, self.unsaved)
-        add_commands(self.menus)
-        self.toolbar = Toolbar(document, self.menus.actions, self.menus.layers)
-        self.rows.insertWidget(0, self.toolbar)
-        self.canvas.hint = HINT if scene.data.classes and scene.data.labelled and scene.data.dimension == 2 else ""
-        for pane in (self.main, self.side):
+        self._file_watch = FileWatch(document, self)
+        self.teaching = Teaching(self, lambda: self.menus)
+        self.files, self.exports = Files(self, session, self.teaching.open_lesson), Exports(self)
+        self.menus: Menus = Menus(self, self.files, self.exports, self.teaching.commands())
+        self.toolbar.findChildren(QToolButton, "button-layers")[0].setMenu(self.menus.layers)
+        for pane in (session.main, session.side):
             pane.export_requested.connect(self._export)
-        self.sidebar.controls.data.open_requested.connect(self.menus.actions["open"].trigger)
-        self.keeper.failed.connect(self._complain)
-        document.changed.connect(self._scene_changed)
+        session.sidebar.open_requested.connect(self.files.open)
+        session.recovery.list_requested.connect(lambda: show_unsaved_work(self, session.recovery))
+        document.changed.connect(self._show_title)
         document.frame_arrived.connect(self._after_first_picture)
-        self.teaching = Teaching(self, self.menus, self.toolbar, self.keeper)
         self.setAcceptDrops(True)
         if on_mac():  # its filter sees every event, which other systems are spared
             FileOpener(self, self.files.open)
         room = self.screen().availableSize()
         self.resize(min(1280, room.width()), min(800 if room.height() > 900 else 720, room.height()))
         self.canvas.setFocus()
-        self._scene_changed()
-        document.refresh()
-        self.unsaved.offer()
+        self._show_title()
+        session.start()
 
     def shut_down(self) -> None:
         """Keep unsaved work, and stop and join every thread."""
         if not self._shut:
             self._shut = True
             self._file_watch.close()
-            self.keeper.close()
-            self.document.close()
-            self._loop.stop()
+            self.session.close()
+            self.host.loop.stop()
             self.closed.emit()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         text = "The disk is full or read-only, so your unsaved work cannot be kept. Cancel, and save it elsewhere."
-        if self.keeper.holds_files:
+        if self.session.keeper.holds_files:
             text += " A lesson's answers are saved with Lessons ▸ Hand in."
         if not self._shut:
             self._file_watch.check()  # a network drive reports no changes
-            if not self.keeper.flush() and not dialogs.confirm(self, text, "Quit anyway"):
+            if not self.session.keeper.flush() and not dialogs.confirm(self, text, "Quit anyway"):
                 event.ignore()
                 return
         self.shut_down()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
-            self.document.set_interaction(selection=frozenset())
+            self.session.escape()
         super().keyPressEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -118,30 +99,16 @@ class Window(WindowLayout):
 
     def _export(self, place: str) -> None:
         picture = self.canvas if place == MAIN else self.side.picture
-        self.exports.points() if self.document.view_at(place) == "points" else self.exports.figure(picture)
+        if self.document.view_at(place) == "points":
+            self.exports.points()
+        else:
+            self.exports.figure(picture)
 
     def _complain(self, text: str) -> None:
         self.document.announced.emit(text, True)
 
-    def _pieces_in_use(self) -> set[Path | None]:
-        return {self._kept.path, *self.teaching.pieces_in_use()}
-
-    def _scene_changed(self) -> None:
-        document = self.document
-        if self._kept.update():
-            document.announced.emit(REPLACED, False)
-        if document.history.can_undo or document.in_lesson or document.scene.view.side:
-            self.canvas.hint = ""
-        self.share_width()
-        self._show_title()
-
     def _show_title(self) -> None:
-        document = self.document
-        own, file = document.own_history.scene, document.own_history.work.saved.file
-        name = file.path.name if file else own.data.name or "Untitled"
-        if document.in_lesson and (lesson := self.teaching.player.lesson):
-            name = lesson.title
-        title = f"{name.replace('[*]', '')}{' •' * document.unsaved} — Kernel Explorer"
+        title = f"{self.session.title.replace('[*]', '')} — Kernel Explorer"
         if title != self.windowTitle():
             self.setWindowTitle(title)
 
@@ -160,7 +127,10 @@ def open_window(scene: Scene, theme: str | None = None) -> Window:
     _open.add(window)
     window.closed.connect(lambda: _open.discard(window))
     cramped = window.height() + _TITLE_BAR > window.screen().availableSize().height()
-    window.showMaximized() if cramped else window.show()
+    if cramped:
+        window.showMaximized()
+    else:
+        window.show()
     return window
 
 

@@ -1,4 +1,4 @@
-"""The window's one scene, the single entry point for edits, and the latest results."""
+"""A session's one scene, the single entry point for edits, and the latest results."""
 
 import time
 import traceback
@@ -18,7 +18,7 @@ from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings import Settings
 from kernel_explorer.scene.view_edits import adjust, keep_to_scale
 from kernel_explorer.scene.work import FileVersion, Saved, Work
-from kernel_explorer.session.event_loop import EventLoop
+from kernel_explorer.session.host import Host
 from kernel_explorer.session.signals import Signal
 from kernel_explorer.views.gestures import Edit
 from kernel_explorer.views.guess import Guess
@@ -28,8 +28,8 @@ from kernel_explorer.views.registry import VIEWS, view_class
 class Document:
     """It is the `Editor` that views hand their edits to."""
 
-    def __init__(self, scene: Scene, loop: EventLoop, theme: Theme = LIGHT) -> None:
-        self.loop = loop
+    def __init__(self, scene: Scene, host: Host, theme: Theme = LIGHT) -> None:
+        self.host, self.loop = host, host.loop
         self.changed = Signal[()]()  # the scene
         self.fit_arrived = Signal[()]()
         self.frame_arrived = Signal[str]()  # for this place, MAIN or SIDE
@@ -37,6 +37,7 @@ class Document:
         self.gesture_ended = Signal[()]()
         self.restyled = Signal[()]()
         self.announced = Signal[str, bool]()  # a passing message, and whether it is a complaint
+        self.spoken = Signal[str, bool]()  # words for a screen reader, and whether they are urgent
         self.failed = Signal[BaseException]()  # an unexpected error, which is announced too
         self.history = History(scene)
         self.own_history = self.history  # the user's work, which a lesson sets aside
@@ -56,13 +57,13 @@ class Document:
         self.guess: Guess | None = None
         self.spotlight = ""
         self.guard: Callable[[Scene], None] | None = None  # raises InputError for an edit that a lesson refuses
-        self.wait_for: Callable[[str, Callable[[], Any]], Any] = lambda title, work: work()  # a window shows progress
         self._sizes: dict[str, Callable[[], tuple[int, int, float]]] = {}
         self._closed = False
         self.pipeline = Pipeline(
-            lambda fitted: loop.post(lambda: self._take_fit(fitted)),
-            lambda place, frame: loop.post(lambda: self._take_frame(place, frame)),
+            lambda fitted: self.loop.post(lambda: self._take_fit(fitted)),
+            lambda place, frame: self.loop.post(lambda: self._take_frame(place, frame)),
             self.report_later,
+            make_worker=host.worker,
         )
 
     @property
@@ -103,7 +104,7 @@ class Document:
     def apply_slowly(self, title: str, edit: Edit) -> None:
         with refusals(self):
             before = self.scene
-            after = self.wait_for(title, lambda: edit(before))
+            after = self.host.wait_for(title, lambda: edit(before))
             if self.scene.problem == before.problem:
                 self.apply(lambda scene: replace(after, view=scene.view))
 

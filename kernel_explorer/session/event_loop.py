@@ -1,7 +1,10 @@
 """All that a session needs from its front end's event loop."""
 
 from collections.abc import Callable
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
+
+if TYPE_CHECKING:
+    from asyncio import AbstractEventLoop
 
 
 class EventLoop(Protocol):
@@ -10,6 +13,19 @@ class EventLoop(Protocol):
 
     def after(self, seconds: float, action: Callable[[], object]) -> None:
         """Run the action once this time has passed. Only the session's thread may call this."""
+
+
+class AsyncioLoop:
+    """The event loop of a script, a notebook or a browser."""
+
+    def __init__(self, loop: "AbstractEventLoop") -> None:
+        self._loop = loop
+
+    def post(self, action: Callable[[], object]) -> None:
+        self._loop.call_soon_threadsafe(action)
+
+    def after(self, seconds: float, action: Callable[[], object]) -> None:
+        self._loop.call_later(seconds, action)
 
 
 class Timer:
@@ -24,9 +40,10 @@ class Timer:
     def active(self) -> bool:
         return self._ticket is not None
 
-    def start(self) -> None:
+    def start(self, seconds: float | None = None) -> None:
+        """By default it waits for its usual time."""
         ticket = self._ticket = object()
-        self._loop.after(self.seconds, lambda: self._ring(ticket))
+        self._loop.after(self.seconds if seconds is None else seconds, lambda: self._ring(ticket))
 
     def stop(self) -> None:
         self._ticket = None

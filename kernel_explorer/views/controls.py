@@ -1,7 +1,7 @@
-"""The controls that a view can ask for below its picture. The window turns them into widgets."""
+"""Declared controls, such as a view asks for below its picture. A front end turns them into widgets."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 
 
 @dataclass(frozen=True)
@@ -9,7 +9,7 @@ class Control:
     name: str  # the widget's object name
     text: str  # its caption, or what a screen reader calls it
     tip: str
-    action: Callable[..., object]  # called with the new value, if the control has one
+    action: Callable[..., object] = field(compare=False)  # called with the new value, if the control has one
     _: KW_ONLY
     shown: bool = True
     enabled: bool = True
@@ -20,6 +20,10 @@ class Button(Control):
     icon: str = ""
     icon_only: bool = False
     primary: bool = False
+    _: KW_ONLY
+    role: str = ""  # "link" for bare words; "rail" for words below the icon
+    on: bool | None = None  # whether it is down, if it is one that stays down
+    click_takes_focus: bool = True  # one with an icon never does
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,7 @@ class TextBox(Control):
     value: str
     width: int
     placeholder: str = ""  # a box with one is for sentences, and grows
+    right_aligned: bool = False
 
 
 @dataclass(frozen=True)
@@ -53,7 +58,7 @@ class Clock:
     """Unseen. While it runs, it calls `action` at intervals."""
 
     milliseconds: int
-    action: Callable[[], object]
+    action: Callable[[], object] = field(compare=False)
     running: bool
 
 

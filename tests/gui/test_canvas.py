@@ -93,7 +93,7 @@ def test_zoom_and_pan_keep_the_fit_and_recompute_the_surface(launch):
 def test_the_painted_colours_are_those_of_the_predicted_classes(launch, theme, scaled):
     scene = scene_from_json({"source": {"name": "moons"}, "scaled": scaled, "view": {"layers": ["surface"]}})
     app = launch(scene, theme=theme)
-    app.canvas.hint = ""
+    app.canvas.picture.hint = ""
     places = np.random.default_rng(0).uniform((-1, -0.8), (2, 1.2), (400, 2))
     f = app.fit.decision_function(scene.scaler(places))
     clear = (np.abs(f) > 0.05) & (np.linalg.norm(places[:, None] - scene.data.items, axis=2).min(axis=1) > 0.07)
@@ -120,12 +120,12 @@ def test_each_layer_switches(launch, layer):
 def test_hovering_tells_f_and_alpha(launch):
     app = launch()
     app.move(app.pixel(*EMPTY))
-    assert f"{abs(app.fit.decision_function([EMPTY])[0]):.3g}" in app.canvas._hover.lines[0]
+    assert f"{abs(app.fit.decision_function([EMPTY])[0]):.3g}" in app.canvas.picture.hover.lines[0]
     row = int(np.flatnonzero(app.fit.roles == 2)[0])
     app.move(app.pixel(*app.scene.data.items[row]))
     assert app.document.hover == {row}
-    assert "α = 10" in app.canvas._hover.lines[1]
-    assert "at C" in app.canvas._hover.lines[2]
+    assert "α = 10" in app.canvas.picture.hover.lines[1]
+    assert "at C" in app.canvas.picture.hover.lines[2]
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,8 @@ from sklearn.datasets import make_circles
 
 import kernel_explorer as ke
 from kernel_explorer.files.scene_file import scene_from_json
+from kernel_explorer.gui.controls.formula import FormulaCard
+from kernel_explorer.gui.controls.widgets import Line
 from kernel_explorer.gui.window import open_window
 from kernel_explorer.kernels import KERNELS, MAPS
 from kernel_explorer.models import MODELS
@@ -17,10 +19,6 @@ from kernel_explorer.scene.choices import opening_scene
 from kernel_explorer.views.registry import listings
 
 INSPECTORS = {name: each for name, each in listings().items() if each.button}
-
-
-def controls(app):
-    return app.window.sidebar.controls
 
 
 def test_sliders_cover_the_useful_ranges_and_a_drag_is_one_step(launch):
@@ -59,11 +57,11 @@ def test_only_the_controls_that_apply_are_shown(launch):
     app = launch()
     degree, gamma = app.find("slider-degree"), app.find("slider-gamma")
     assert (degree.isVisible(), gamma.isVisible()) == (False, True)
-    app.pick(controls(app).kernel.findChild(QComboBox), "Polynomial")
+    app.pick("menu-kernel", "Polynomial")
     degree.setValue(5)
     assert (degree.isVisible(), app.fit.kernel) == (True, ke.Polynomial(degree=5))
-    assert "<sup>5</sup>" in controls(app).kernel.formula.html
-    app.pick(controls(app).kernel.findChild(QComboBox), "Linear")
+    assert "<sup>5</sup>" in app.window.findChild(FormulaCard).html
+    app.pick("menu-kernel", "Linear")
     assert (degree.isVisible(), gamma.isVisible()) == (False, False)
 
 
@@ -89,23 +87,22 @@ def test_the_gallery_with_size_noise_and_seed(launch):
 
 def test_kernels_are_combined_by_buttons_or_typed(launch):
     app = launch()
-    section = controls(app).kernel
-    app.push(next(made for made in section.findChildren(QToolButton) if made.text() == "Combine"))
-    app.push(next(made for made in section.findChildren(QPushButton) if made.text() == "+ Add"))
+    box = app.find("formula-expression")
+    app.push("link-combine")
+    app.push("kernel-add")
     assert app.fit.kernel == ke.RBF() + ke.Linear()
-    app.type_into(section.expression.field, "rbf(gamma=2) + 0.5*poly(degree=2)")
+    app.type_into(box.field, "rbf(gamma=2) + 0.5*poly(degree=2)")
     app.type_into("value-gamma-2", "3")
     assert app.fit.kernel == ke.RBF(2) + 0.5 * ke.Polynomial(degree=2, gamma=3)
-    app.type_into(section.expression.field, "exp(-dist(x, y))")
-    assert (section.expression.field.selectedText(), section.expression.error.isVisible()) == ("y", True)
-    app.type_into(section.expression.field, "exp(-dist(x, z)) * (1 + dot(x, z))")
+    app.type_into(box.field, "exp(-dist(x, y))")
+    assert (box.field.selectedText(), box.error.isVisible()) == ("y", True)
+    app.type_into(box.field, "exp(-dist(x, z)) * (1 + dot(x, z))")
     assert app.fit.status == "optimal"
 
 
 def test_every_model_kernel_and_map_fits_1280_by_720(launch):
     app = launch()
-    side = controls(app)
-    menus = [(side.model.menu, MODELS), (side.kernel.findChild(QComboBox), KERNELS), (side.feature_map.menu, MAPS)]
+    menus = [(app.find("menu-model"), MODELS), (app.find("menu-kernel"), KERNELS), (app.find("menu-map"), MAPS)]
     for menu, table in menus:
         for cls in table.values():
             if menu.findText(cls.title) >= 0:
@@ -138,10 +135,10 @@ def test_the_point_table_sorts_edits_and_follows_the_canvas(launch):
     app.push("inspector-points")
     table = app.window.side.table
     model, view = table.model, table.view
-    assert model.names == ["#", "x1", "x2", "class", "α", "f", "role"]
+    assert model.cells.names == ["#", "x1", "x2", "class", "α", "f", "role"]
     view.horizontalHeader().setSortIndicator(5, Qt.SortOrder.DescendingOrder)
     top = int(app.fit.values.argmax())
-    assert model.rows[0] == top
+    assert model.cells.rows[0] == top
     view.selectRow(0)
     assert app.document.selection == {top}
     model.setData(model.index(0, 1), "0,25")
@@ -149,7 +146,7 @@ def test_the_point_table_sorts_edits_and_follows_the_canvas(launch):
     assert (app.scene.data.items[top, 0], app.scene.data.labels[top]) == (0.25, "<b>new</b>")
     assert not model.setData(model.index(0, 2), "inf")
     app.document.set_interaction(selection=frozenset({7}))
-    assert [model.rows[index.row()] for index in view.selectionModel().selectedRows()] == [7]
+    assert [model.cells.rows[index.row()] for index in view.selectionModel().selectedRows()] == [7]
 
 
 def test_the_scores_panel_holds_out_test_points(launch):
@@ -202,8 +199,8 @@ def test_with_many_features_the_table_leads_with_the_fit(launch):
         scene_from_json({"source": {"name": "iris"}, "model": {"name": "one-class"}, "view": {"side": "points"}})
     )
     model = app.window.side.table.model
-    app.wait(lambda: "α" in model.names)
-    assert model.names[:5] == ["#", "species", "α", "f", "role"]
+    app.wait(lambda: "α" in model.cells.names)
+    assert model.cells.names[:5] == ["#", "species", "α", "f", "role"]
     model.setData(model.index(0, 7), "9")
     assert app.scene.data.items[0, 2] == 9
 
@@ -257,11 +254,11 @@ def test_the_canvas_gets_the_keys_when_the_control_in_focus_goes(launch):
 
 def test_the_more_tile_stands_for_the_sets_behind_it(launch):
     app = launch()
-    gallery = controls(app).data._gallery
-    assert not gallery.more.isChecked()
-    gallery.more.menu().aboutToShow.emit()
+    more = app.find("gallery-more")
+    assert not more.isChecked()
+    more.menu().aboutToShow.emit()
     app.find("gallery-sinc").click()
-    assert gallery.more.isChecked() and controls(app).data._about.isVisible()
+    assert more.isChecked() and app.window.sidebar.findChild(Line).isVisible()
 
 
 def test_the_points_table_sorts_numeric_classes_by_value(launch):
@@ -269,7 +266,7 @@ def test_the_points_table_sorts_numeric_classes_by_value(launch):
     app = launch(scene_from_json({"data": data, "view": {"side": "points"}}))
     table = app.window.side.table
     table.view.horizontalHeader().setSortIndicator(3, Qt.SortOrder.AscendingOrder)
-    assert table.model.rows.tolist() == [2, 1, 0]
+    assert table.model.cells.rows.tolist() == [2, 1, 0]
 
 
 @pytest.mark.parametrize(("height", "maximised"), [(720, True), (1080, False)])

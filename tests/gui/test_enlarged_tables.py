@@ -12,7 +12,7 @@ from tests.scenes_to_explain import scene_of
 @pytest.mark.parametrize("name", ["points", "features"])
 def test_a_table_swaps_places_with_the_canvas_like_any_inspector(launch, tmp_path, name):
     app = launch(with_view(scene_of("sixteen", "poly"), side=name))
-    app.push(app.window.side._enlarge)
+    app.push("side-enlarge")
     assert app.figure("side").surface and app.window.main.table.isVisible()
     save_scene(app.scene, tmp_path / "table.kex")
     assert open_scene(tmp_path / "table.kex").main_view == name

@@ -95,7 +95,7 @@ def test_save_never_puts_other_data_over_the_opened_file(launch, answer, tmp_pat
 
 def test_copies_and_exported_points_are_what_is_on_screen(launch, answer, tmp_path):
     app = launch()
-    app.canvas.hint = ""
+    app.canvas.picture.hint = ""
     screen = app.picture()
     app.trigger("copy")
     copied = pixels_of(QApplication.clipboard().image())

@@ -17,7 +17,7 @@ from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.engine.wording import describe_point
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.scene_file import open_scene, save_scene
-from kernel_explorer.gui.tables.points import PointTable
+from kernel_explorer.gui.tables.points import PointInspector
 from kernel_explorer.kernels import RBF, Linear
 from kernel_explorer.models import SVC, SVR, OneClass
 from kernel_explorer.scene import choices
@@ -115,9 +115,9 @@ def test_points_without_labels(launch):
     assert isinstance(app.fit.model, OneClass) and app.fit.status == "optimal"
     assert not app.find("class-1").isVisible() and not app.find("button-beat").isVisible()
     assert describe_point(app.document.fitted, 3)[0] == "Point 3"
-    table = app.window.findChild(PointTable)
+    table = app.window.findChild(PointInspector)
     table.refresh()
-    assert table.model.names == ["#", "x1", "x2", "α", "f", "role"] and set(table.editable) == {1, 2}
+    assert table.model.cells.names == ["#", "x1", "x2", "α", "f", "role"] and set(table.model.cells.editable) == {1, 2}
     app.key(Qt.Key.Key_2)
     app.click(app.settle().pixel(-2, -2), Qt.MouseButton.RightButton)
     assert (app.scene.data.classes, len(app.scene.data)) == (("all",), 61)

@@ -8,8 +8,8 @@ import pytest
 from kernel_explorer import cancellation
 from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.files.scene_file import scene_from_json
-from kernel_explorer.gui.panes import picture
 from kernel_explorer.scene.choices import load_gallery
+from kernel_explorer.session.panes import picture
 from kernel_explorer.views.plane.view import PlaneView
 from tests.driver import LEFT
 
@@ -96,7 +96,7 @@ def test_an_error_while_painting_is_reported_once(launch, monkeypatch):
         app.picture()
         app.wait(lambda: app.messages)
         app.picture()
-    app.window.banner.dismiss()
+    app.window.session.messages.dismiss()
     assert (app.settle().picture() == before).all()
     assert len(app.errors) == 1
     app.errors.clear()

@@ -25,17 +25,17 @@ def mac(launch, monkeypatch):
 
 def test_the_banner_covers_no_button(mac):
     mac.trigger("show-gram")
-    mac.window.banner.say("Saved a scene with rather a long name.kex.")
+    mac.window.session.messages.say("Saved a scene with rather a long name.kex.")
     mac.settle()
     banner = mac.window.banner.geometry()
     assert mac.window.rect().contains(banner)
-    for part in (mac.window.toolbar, *mac.window.rail.buttons.values()):
+    for part in (mac.window.toolbar, *mac.window.rail.findChildren(QToolButton)):
         assert not banner.intersects(QRect(part.mapTo(mac.window, QPoint()), part.size()))
 
 
 def test_nothing_says_ctrl(mac):
     teaching = mac.window.teaching
-    teaching.start("tour")
+    teaching.window.session.lessons.start("tour")
     mac.trigger("help-shortcuts")
     mac.wait(lambda: "undoes" in teaching.panel.text.toPlainText())
     tips = " ".join(each.toolTip() for each in mac.window.findChildren(QWidget))

@@ -10,8 +10,7 @@ from kernel_explorer.lessons.spoken import formula_in_words
 from kernel_explorer.scene.choices import load_gallery, opening_scene
 from kernel_explorer.scene.view_edits import show_main
 from kernel_explorer.views.registry import VIEWS
-from tests.gui.teaching.test_questions import commit
-from tests.gui.teaching.test_teaching import at_step, settled
+from tests.student import at_step, commit, settled
 
 TEXT = QAccessible.Text
 
@@ -49,8 +48,8 @@ def test_every_view_describes_itself_in_a_sentence(launch, data):
 
 def test_the_keyboards_pointer_is_spoken_and_an_offer_only_once(launch, announced):
     app = launch()
-    app.window.teaching.offer_tour()
-    app.window.banner.withdraw()
+    app.window.session.lessons.offer_tour()
+    app.window.session.messages.withdraw()
     for key in (Qt.Key.Key_Up, Qt.Key.Key_Return):
         app.key(key)
     x, y = map(number, app.scene.positions[-1])

@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 from kernel_explorer.cli.main import main
 from kernel_explorer.datasets.dataset import Dataset
 from kernel_explorer.files.scene_file import save_scene
-from kernel_explorer.gui.tables.points import PointTable
+from kernel_explorer.gui.tables.points import PointInspector
 from kernel_explorer.scene.choices import load_data, opening_scene
 from kernel_explorer.scene.view_edits import with_view
 from kernel_explorer.views.gestures import Pointer
@@ -35,7 +35,7 @@ def test_hover_text_and_the_table_speak_in_dates(launch):
 
     assert "day 2023-01-21" in hovered(*app.scene.positions[1])
     assert hovered(DAYS[0] + 31.1, -0.9)[0] == "day 2023-02-01"
-    model = app.window.findChild(PointTable).model
+    model = app.window.findChild(PointInspector).model
     assert model.data(model.index(1, 1)) == model.data(model.index(1, 1), Qt.ItemDataRole.EditRole) == "2023-01-21"
     assert model.setData(model.index(1, 1), "2023-01-02 12:00")
     assert not model.setData(model.index(1, 1), "19400") and "not a date" in app.messages[-1]

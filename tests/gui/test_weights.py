@@ -74,8 +74,8 @@ def test_a_weight_is_typed_for_the_selection_or_in_the_table_and_shows_in_the_si
     assert areas[1] > 4 * areas[0]
     app.trigger("show-points")
     table = app.settle().window.side.table
-    assert not table.edit(0, table.model.names.index("weight"), "-1")
-    assert table.edit(point, table.model.names.index("weight"), "1")
+    assert not table.points.edit(0, table.model.cells.names.index("weight"), "-1")
+    assert table.points.edit(point, table.model.cells.names.index("weight"), "1")
     assert app.fit.loss_weights is None
 
 

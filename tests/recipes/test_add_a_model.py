@@ -18,7 +18,6 @@ from kernel_explorer.cli.main import main
 from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.files.scene_file import open_scene, scene_from_json
 from kernel_explorer.files.script import python_script
-from kernel_explorer.gui.controls.model_section import ModelSection
 from kernel_explorer.parameters import parameter
 
 RECIPE = (
@@ -56,7 +55,7 @@ def test_the_example_is_quantile_regression(quantile):
 
 def test_the_window_offers_it_fits_it_and_copies_it(quantile, launch):
     app = launch(scene_from_json(WAVE))
-    app.pick(app.window.findChild(ModelSection).menu, "Quantile regression")
+    app.pick("menu-model", "Quantile regression")
     app.settle().type_into("value-tau", "0.9")
     fit = app.fit
     assert (fit.model, fit.status) == (quantile(tau=0.9), "optimal")

@@ -62,7 +62,7 @@ class FormulaCard(QWidget):
 class FormulaBox(QWidget):
     """A mistake is named below the box, and pointed at in it. The text stays, to be mended."""
 
-    def __init__(self, name: str, tip: str, entered: Callable[[str], None]) -> None:
+    def __init__(self, name: str, tip: str, entered: Callable[[str], object]) -> None:
         super().__init__()
         self._entered = entered
         self.field, self.error = TextField(name, tip, self._try), label(role="error", wrap=True)
@@ -87,7 +87,8 @@ def _broken(html: str, lines: int) -> list[str]:
     """Split into about equal lines, at plus and times signs outside any markup, or else at spaces."""
     depth, spaces = 0, []
     for i, character in enumerate(html):
-        depth += (character == "<") * (-1 if html.startswith("</", i) else 1)
+        if character == "<":
+            depth += -1 if html.startswith("</", i) else 1
         if not depth and character == " ":
             spaces.append(i)
     signs = [i for i in spaces if html.startswith((" + ", " · ", " × "), i)]

@@ -1,21 +1,17 @@
 """A parameter's slider, with a box for typed values."""
 
-import math
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QAccessible, QFocusEvent, QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QSlider, QWidget
 
-from kernel_explorer.formatting import number
 from kernel_explorer.gui.controls.widgets import TextField, described, label, row
 from kernel_explorer.gui.event_loop import follow
 from kernel_explorer.gui.speech import Spoken, announce
-from kernel_explorer.parameters import LogRange, Parameter, Range, parse_number
-from kernel_explorer.session.document import Document, refusals
+from kernel_explorer.session.controls.declarations import NumberSlider
+from kernel_explorer.session.document import Document
 
-_STEPS_PER_DECADE = 100
-_LINEAR_STEPS = 200
 _WHEEL_MS = 400  # of rest, after which a turn of the wheel has ended
 _HANDLE = 16  # pixels, as in the style sheet
 
@@ -92,84 +88,49 @@ class Slider(QSlider, Spoken):
 
 
 class ParameterSlider(QWidget):
-    """`changed(value, dragging)` hears the user, and `slider.setValue`; `display` shows a value silently."""
+    """`slid` hears the user, and `slider.setValue`; `display` shows a declaration silently."""
 
     def __init__(
-        self, document: Document, name: str, parameter: Parameter, changed: Callable[[float, bool], object]
+        self, document: Document, control: NumberSlider, slid: Callable[[float], object], typed: Callable[[str], object]
     ) -> None:
         super().__init__()
-        self._document, self._changed = document, changed
-        self._value: float | None = None
-        self._parameter: Parameter | None = None
+        self._document, self._control, self._typed = document, control, typed
         self.caption, self.slider = label(), Slider(document)
-        self.box = TextField("", "", self._typed)
-        self.slider.setObjectName(f"slider-{name}")
-        self.box.setObjectName(f"value-{name}")
+        self.box = TextField("", "", self._entered)
+        self.setObjectName(f"setting-{control.name}")
+        self.slider.setObjectName(f"slider-{control.name}")
+        self.box.setObjectName(f"value-{control.name}")
         self.box.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.setLayout(row(self.caption, self.slider, self.box))
-        self.declare(parameter)
-        self.slider.valueChanged.connect(self._slid)
+        self._describe(control)
+        self.slider.valueChanged.connect(lambda position: slid(self._control.scale.value_at(position)))
         self.slider.sliderPressed.connect(document.end_undo_group)
         self.slider.sliderReleased.connect(document.end_undo_group)
         follow(document.restyled, self, self._restyle)
         self._restyle()
 
-    def declare(self, parameter: Parameter) -> None:
-        if parameter == self._parameter:
-            return
-        assert parameter.slider
-        self._parameter, self._range, self._whole, self._value = parameter, parameter.slider, parameter.whole, None
-        self.caption.setText(parameter.symbol)
+    def display(self, control: NumberSlider) -> None:
+        old, self._control, scale = self._control, control, control.scale
+        if (old.text, old.tip, old.scale) != (control.text, control.tip, scale):
+            self._describe(control)
+        self.box.display(scale.box_text(control.value))
+        self.slider.speak_as(f"{control.text} = {scale.full_text(control.value)}")
+        with QSignalBlocker(self.slider):
+            self.slider.setValue(scale.position_of(control.value, self.slider.value()))
+
+    def _describe(self, control: NumberSlider) -> None:
+        self.caption.setText(control.text)
         for widget, name in ((self.caption, ""), (self.slider, ""), (self.box, " value")):
-            described(widget, parameter.symbol + name, parameter.help)
-        self.slider.blockSignals(True)
-        self.slider.setRange(*_positions(self._range, self._whole))
-        self.slider.blockSignals(False)
-        steps = self.slider.maximum() - self.slider.minimum()
-        self.slider.setSingleStep(1 if steps < 100 else 5)
-        self.slider.setPageStep(max(1, steps // 10))
+            described(widget, control.text + name, control.tip)
+        with QSignalBlocker(self.slider):
+            self.slider.setRange(control.scale.first, control.scale.last)
+        self.slider.setSingleStep(control.scale.arrow_step)
+        self.slider.setPageStep(control.scale.page_step)
 
-    def display(self, value: float) -> None:
-        if value == self._value:
-            return
-        self._value = value
-        text = number(value, 6 if self._whole else 4)
-        self.box.display(
-            next((each for each in (text, number(value), number(value, 2)) if len(each) < 8), number(value, 1))
-        )
-        assert self._parameter
-        self.slider.speak_as(f"{self._parameter.symbol} = {text}")
-        direct = self._whole and not isinstance(self._range, LogRange)
-        position = min(value, 1e9) if direct else self._range.fraction(value) * self.slider.maximum()
-        if self._at(self.slider.value()) != value:
-            self.slider.blockSignals(True)
-            self.slider.setValue(round(position))
-            self.slider.blockSignals(False)
-
-    def _at(self, position: int) -> float:
-        if self._whole and not isinstance(self._range, LogRange):
-            return position
-        span = self._range
-        exact = span.at(position / self.slider.maximum())
-        zero = not isinstance(span, LogRange) and abs(exact) < 1e-12 * (span.high - span.low)
-        value = 0.0 if zero else float(f"{exact:.3g}")
-        return round(value) if self._whole else value
-
-    def _slid(self, position: int) -> None:
-        self._changed(self._at(position), True)
-
-    def _typed(self, text: str) -> bool:
-        assert self._parameter
-        with refusals(self._document):
-            self._changed(self._parameter.checked(parse_number(text)), False)
+    def _entered(self, text: str) -> bool:
+        self._typed(text)
         return True
 
     def _restyle(self) -> None:
         self.box.setFixedWidth(self._document.theme.px(72))
-        self.caption.setMinimumWidth(self._document.theme.px(18))
-
-
-def _positions(span: Range, whole: bool) -> tuple[int, int]:
-    if isinstance(span, LogRange):
-        return 0, round(math.log10(span.high / span.low) * _STEPS_PER_DECADE)
-    return (int(span.low), int(span.high)) if whole else (0, _LINEAR_STEPS)
+        self.caption.setMinimumWidth(self._document.theme.px(self._control.caption_width))

@@ -16,7 +16,7 @@ from kernel_explorer.gui.controls.background import wait_for
 from kernel_explorer.gui.files import dialogs, figures
 from kernel_explorer.gui.keys import with_native_keys
 from kernel_explorer.gui.layout import WindowLayout
-from kernel_explorer.gui.panes.picture import Picture
+from kernel_explorer.gui.panes.picture import PictureWidget
 from kernel_explorer.gui.preferences import tables_read
 from kernel_explorer.session.document import refusals
 from kernel_explorer.views.figure_settings import FigureSettings
@@ -28,7 +28,7 @@ class Exports:
     def __init__(self, window: WindowLayout) -> None:
         self._parent, self._document = window, window.document
 
-    def figure(self, picture: Picture | None = None) -> None:
+    def figure(self, picture: PictureWidget | None = None) -> None:
         """By default, the canvas."""
         from kernel_explorer.gui.files.figure_dialog import FigureDialog
         from kernel_explorer.gui.files.styled import StyledFigure
@@ -37,7 +37,7 @@ class Exports:
         with refusals(document):
             document.require_revealed()
             _require_picture(picture)
-            view, shown = document.view_at(picture.place), document.frames.get(picture.place)
+            view, shown = document.view_at(picture.picture.place), document.frames.get(picture.picture.place)
             memo = shown.request.memo if shown and document.settled else None
 
             def drawn(fitted: SceneFit) -> StyledFigure:
@@ -96,9 +96,9 @@ class Exports:
             return replace(current, scene=scene)
         return wait_for(self._parent, "Solving…", lambda _: fit_scene(scene, latest))
 
-    def _frame(self, picture: Picture, page: figures.Page) -> Frame:
+    def _frame(self, picture: PictureWidget, page: figures.Page) -> Frame:
         document, fitted = self._document, self._fitted()
-        name, shown = document.view_at(picture.place), document.frames.get(picture.place)
+        name, shown = document.view_at(picture.picture.place), document.frames.get(picture.picture.place)
         memo = shown.request.memo if shown and document.settled else None
         return wait_for(
             self._parent,
@@ -115,6 +115,6 @@ class Exports:
         self._document.announced.emit(f"Saved {path.name}.", False)
 
 
-def _require_picture(picture: Picture) -> None:
+def _require_picture(picture: PictureWidget) -> None:
     if picture.view is None:
         raise InputError(with_native_keys("A table has the main place. Swap it with a picture first (Ctrl+M)."))

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QScrollArea, QWid
 
 from kernel_explorer.cancellation import Cancelled, Interrupter, interruptible
 from kernel_explorer.engine.scene_fit import SceneFit
-from kernel_explorer.engine.worker import Worker
+from kernel_explorer.engine.worker import ThreadWorker
 from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import number
 from kernel_explorer.gui.controls.segments import Segments
@@ -52,7 +52,7 @@ class FigureDialog(QDialog):
         self._document, self._fitted, self._view, self.memo = document, fitted, view, memo
         self._asked: SceneFit | None = None
         self._drawn.connect(self._show_figure, Qt.ConnectionType.QueuedConnection)
-        self._worker = Worker("preview", self._compute, lambda fitted, error: self._drawn.emit((fitted, error)))
+        self._worker = ThreadWorker("preview", self._compute, lambda fitted, error: self._drawn.emit((fitted, error)))
         self.preview, self.message = _Preview(document), label(wrap=True)
         self.style_buttons = Segments(_STYLES, "Print is black and white. Slide has large type.", self._style_picked)
         self.unit = Menu("Unit", "Of the width and the height.", self._unit_picked)

@@ -9,8 +9,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QWidget
 from kernel_explorer import lessons
 from kernel_explorer.errors import InputError
 from kernel_explorer.files import tables
-from kernel_explorer.files.scene_file import SUFFIX, open_scene, scene_bytes
-from kernel_explorer.files.versions import version_of
+from kernel_explorer.files.scene_file import SUFFIX, scene_bytes
 from kernel_explorer.formatting import counted
 from kernel_explorer.gui.controls.background import wait_for
 from kernel_explorer.gui.files import dialogs
@@ -18,16 +17,17 @@ from kernel_explorer.gui.preferences import remember_file, remember_table
 from kernel_explorer.scene.choices import load_data
 from kernel_explorer.scene.scene import Split
 from kernel_explorer.scene.view_edits import fit_view
-from kernel_explorer.scene.work import Work
-from kernel_explorer.session.document import Document, refusals
+from kernel_explorer.session.document import refusals
+from kernel_explorer.session.session import Session
 
 _SUFFIXES = "kex kexl kexh csv tsv txt data dat tab xlsx arff libsvm svm mat npy npz"
 _FILTERS = f"Data, scenes and lessons (*.{' *.'.join(_SUFFIXES.split())});;All files (*)"
 
 
 class Files:
-    def __init__(self, parent: QWidget, document: Document, open_lesson: Callable[[Path], None]) -> None:
-        self._parent, self._document, self._open_lesson = parent, document, open_lesson
+    def __init__(self, parent: QWidget, session: Session, open_lesson: Callable[[Path], None]) -> None:
+        self._parent, self._session, self._open_lesson = parent, session, open_lesson
+        self._document = session.document
         self._dropped: dict[str, frozenset[str]] = {}  # the classes left out of each import, by its name
 
     def open(self, path: Path | None = None) -> None:
@@ -38,10 +38,7 @@ class Files:
                 self._open_lesson(chosen)  # which remembers it, if it opens
                 return
             if chosen.suffix.lower() == SUFFIX:
-                file, scene = wait_for(
-                    self._parent, f"Opening {chosen.name}…", lambda _: (version_of(chosen), open_scene(chosen))
-                )
-                document.open(scene, Work.opened(scene, file))
+                self._session.open_scene(chosen)
             else:
                 self._import(self._read(chosen), chosen)
             remember_file(chosen)

@@ -2,73 +2,53 @@
 
 from typing import Any
 
-import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, Qt, QTimer
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
-from kernel_explorer.arrays import Array
-from kernel_explorer.datasets.dates import SECOND, date_text
-from kernel_explorer.formatting import number
 from kernel_explorer.gui.controls.widgets import described
 from kernel_explorer.gui.event_loop import follow
 from kernel_explorer.session.document import Document
+from kernel_explorer.session.panes.cells import Cells
 
 Index = QModelIndex | QPersistentModelIndex
 _TOP = QModelIndex()
-_LONGEST = 7  # characters of a float
+_ALIGNMENTS = {
+    "left": Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter,
+    "centre": Qt.AlignmentFlag.AlignCenter,
+    "right": Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter,
+}
 _REFRESH_MS = 120  # during a drag, so that the table takes few of the canvas's frames
 
 
 class Columns(QAbstractTableModel):
-    """Named columns of numbers or text, shown in the order of `rows`."""
-
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.names: list[str] = []
-        self.columns: list[Array] = []
-        self.rows: Array = np.zeros(0, int)
-        self.dated: set[int] = set()  # the columns that hold dates
+        self.cells = Cells()
 
-    def fill(self, names: list[str], columns: list[Array], rows: Array) -> None:
-        reshaped = names != self.names or len(rows) != len(self.rows)
+    def fill(self, cells: Cells) -> None:
+        reshaped = cells.names != self.cells.names or len(cells.rows) != len(self.cells.rows)
         if reshaped:
             self.beginResetModel()
-        self.names, self.columns, self.rows = names, columns, rows
+        self.cells = cells
         if reshaped:
             self.endResetModel()
 
     def rowCount(self, parent: Index = _TOP) -> int:
-        return 0 if parent.isValid() else len(self.rows)
+        return 0 if parent.isValid() else len(self.cells.rows)
 
     def columnCount(self, parent: Index = _TOP) -> int:
-        return 0 if parent.isValid() else len(self.names)
+        return 0 if parent.isValid() else len(self.cells.names)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        across = orientation == Qt.Orientation.Horizontal
-        return (
-            self.names[section]
-            if role == Qt.ItemDataRole.DisplayRole and across and section < len(self.names)
-            else None
-        )
+        named = orientation == Qt.Orientation.Horizontal and section < len(self.cells.names)
+        return self.cells.names[section] if named and role == Qt.ItemDataRole.DisplayRole else None
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole, Qt.ItemDataRole.TextAlignmentRole):
-            return None
-        value = self.columns[index.column()][self.rows[index.row()]]
         if role == Qt.ItemDataRole.TextAlignmentRole:
-            if (
-                isinstance(value, np.str_) or index.column() in self.dated
-            ):  # it must stand clear of the number before it
-                return Qt.AlignmentFlag.AlignCenter
-            side = Qt.AlignmentFlag.AlignRight if isinstance(value, np.number) else Qt.AlignmentFlag.AlignLeft
-            return side | Qt.AlignmentFlag.AlignVCenter
-        if index.column() in self.dated:
-            return date_text(value, 0 if role == Qt.ItemDataRole.EditRole else SECOND / 2)
-        if not isinstance(value, np.floating):
-            return str(value)
-        if np.isnan(value):
-            return ""
-        return repr(float(value)) if role == Qt.ItemDataRole.EditRole else _shortened(float(value))
+            return _ALIGNMENTS[self.cells.alignment(index.row(), index.column())]
+        if role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole):
+            return self.cells.text(index.row(), index.column(), exact=role == Qt.ItemDataRole.EditRole)
+        return None
 
 
 class TableInspector(QWidget):
@@ -113,11 +93,8 @@ class TableView(QTableView):
         assert isinstance(model, Columns)
         self.verticalHeader().setDefaultSectionSize(metrics.height() + 8)
         widths = [
-            max(
-                metrics.horizontalAdvance(name[:60]) + 14,
-                metrics.horizontalAdvance(_widest(column, i in model.dated)) + 7,
-            )
-            for i, (name, column) in enumerate(zip(model.names, model.columns, strict=True))
+            max(metrics.horizontalAdvance(name[:60]) + 14, metrics.horizontalAdvance(model.cells.widest(i)) + 7)
+            for i, name in enumerate(model.cells.names)
         ]
         air = min(24, max(0, self.viewport().width() - 12 - sum(widths)) // max(1, len(widths)))
         for i, width in enumerate(widths):
@@ -139,25 +116,9 @@ def table_view(model: Columns, name: str, tip: str) -> TableView:
     return view
 
 
-def show_columns(view: TableView, model: Columns, names: list[str], columns: list[Array], rows: Array) -> None:
-    outgrown = names != model.names or len(str(len(rows))) != len(str(len(model.rows)))
-    model.fill(names, columns, rows)
+def show_cells(view: TableView, model: Columns, cells: Cells) -> None:
+    outgrown = cells.names != model.cells.names or len(str(len(cells.rows))) != len(str(len(model.cells.rows)))
+    model.fill(cells)
     if outgrown:
         view.fit_later()
     view.viewport().update()
-
-
-def _widest(column: Array, dated: bool) -> str:
-    """Floats get room for any, so that none is cut short as the fit changes."""
-    if dated:
-        return max((date_text(days, SECOND / 2) for days in column[:100]), key=len, default="") + "0"
-    if column.dtype == float:
-        return "−0.".ljust(_LONGEST - 3, "0") + "e−0"
-    if column.dtype == int:
-        return str(len(column))
-    return max((str(each)[:60] for each in column[:500]), key=len, default="")
-
-
-def _shortened(value: float) -> str:
-    """Four digits, or as many as its column has room for."""
-    return next(text for digits in (4, 3, 2, 1) if len(text := number(value, digits)) <= _LONGEST or digits == 1)

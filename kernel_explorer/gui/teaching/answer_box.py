@@ -1,21 +1,17 @@
-"""Where a student gives an answer, and commits to it."""
-
-from dataclasses import replace
+"""The widgets in which a student gives an answer."""
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QButtonGroup, QGridLayout, QLineEdit, QPushButton, QSizePolicy, QWidget
 
 from kernel_explorer.gui.controls.widgets import button, clear_layout, column, described, label, row, set_shown
-from kernel_explorer.gui.event_loop import follow
-from kernel_explorer.gui.teaching.player import Player
 from kernel_explorer.gui.teaching.prose_view import ProseView
-from kernel_explorer.lessons.answers import MAX_TYPED, Answer
-from kernel_explorer.lessons.lesson import Question
-from kernel_explorer.lessons.numbers import readings, unit_of
-from kernel_explorer.lessons.prose import TextBlock, plain
-from kernel_explorer.lessons.slides import in_one_line
-from kernel_explorer.session.document import Document, refusals
+from kernel_explorer.lessons.answers import MAX_TYPED
+from kernel_explorer.lessons.numbers import unit_of
+from kernel_explorer.lessons.prose import plain
+from kernel_explorer.session.document import Document
+from kernel_explorer.session.teaching.answer_form import AnswerForm
+from kernel_explorer.session.teaching.player import Player
 
 _PAD = 3
 
@@ -63,18 +59,16 @@ class AnswerField(QLineEdit):
 class AnswerBox(QWidget):
     """`flat` lays it out along the foot of a slide."""
 
-    def __init__(self, player: Player, flat: bool = False) -> None:
+    def __init__(self, player: Player, form: AnswerForm, flat: bool = False) -> None:
         super().__init__()
-        self._player, self._document, self._flat = player, player.document, flat
-        self._question: Question | None = None
-        self._typed: dict[str, str] = {}  # and not committed, by the question's words
+        self._player, self._document, self._form, self._flat = player, player.document, form, flat
         self.options: list[OptionButton] = []
         self._group, self._grid = QButtonGroup(self), QGridLayout()
         self._grid.setSpacing(4)
         self.field = described(AnswerField(maxLength=MAX_TYPED), "Your answer", "Type your answer, and press Return.")
         self.unit = label()
-        self.clear = button("Clear", "Take your guess off the picture.", self._clear)
-        self.commit = button("Commit", "Give this answer, and see the model.", self.submit, primary=True)
+        self.clear = button("Clear", "Take your guess off the picture.", form.clear)
+        self.commit = button("Commit", "Give this answer, and see the model.", form.commit, primary=True)
         for name, made in (("field", self.field), ("clear", self.clear), ("commit", self.commit)):
             made.setObjectName(f"{'slide' if flat else 'answer'}-{name}")
         for made in (self.clear, self.commit):
@@ -83,34 +77,23 @@ class AnswerBox(QWidget):
         ends.setStretch(0, 100)
         self._layout = (row if flat else column)(self._grid, ends)
         self.setLayout(self._layout)
-        self.field.textChanged.connect(self._enable)
-        self.field.returnPressed.connect(self.submit)
-        self._group.buttonToggled.connect(self._enable)
-        follow(self._document.interaction_changed, self, self._enable)
+        self.field.textChanged.connect(form.type)
+        self.field.returnPressed.connect(lambda: form.commit())
+        self._group.idToggled.connect(self._toggled)
+        form.question_changed.connect(self._show_question)
+        form.answer_changed.connect(self._enable)
+        self._show_question()
 
-    @property
-    def answer(self) -> Answer | None:
-        question, guess = self._question, self._document.guess
-        if question is None or question.on_picture:
-            return (guess.answer or None) if guess else None
-        if question.kind == "choice":
-            return question.options[self._group.checkedId()].text if self._group.checkedId() >= 0 else None
-        return self.field.text().strip() or None
-
-    def display(self, question: Question | None) -> None:
-        """What has been typed outlasts a turn of the page."""
-        if question is not self._question:
-            if self._question:
-                self._typed[self._question.prompt] = self.field.text()
-            self._question = question
-            for made in self.options:
-                self._group.removeButton(made)
-            clear_layout(self._grid)
-            self.options = [OptionButton(self._document) for _ in (question.options if question else ())]
-            for i, made in enumerate(self.options):
-                made.setObjectName(f"{'slide' if self._flat else 'answer'}-option-{i + 1}")
-                self._group.addButton(made, i)
-            self.field.setText(self._typed.get(question.prompt, "") if question else "")
+    def _show_question(self) -> None:
+        question = self._form.question
+        for made in self.options:
+            self._group.removeButton(made)
+        clear_layout(self._grid)
+        self.options = [OptionButton(self._document) for _ in (question.options if question else ())]
+        for i, made in enumerate(self.options):
+            made.setObjectName(f"{'slide' if self._flat else 'answer'}-option-{i + 1}")
+            self._group.addButton(made, i)
+        self.field.setText(self._form.typed)
         kind = question.kind if question else ""
         self.field.setPlaceholderText("A number" if kind == "number" else "Your answer")
         set_shown(self.field, kind in ("number", "text"))
@@ -124,11 +107,7 @@ class AnswerBox(QWidget):
         self._enable()
 
     def reword(self) -> None:
-        reading = self._player.reader.reading
-        options = self._question.options if self._question else ()
-        blocks = [
-            TextBlock("item", in_one_line(reading.blocks(each.text)), "ABCDEF"[i]) for i, each in enumerate(options)
-        ]
+        reading, blocks = self._player.reader.reading, self._form.options()
         lengths = [len(plain([block], reading.numbers)) + 6 for block in blocks]
         across = max(1, len(blocks)) if self._flat else 2 if max(lengths, default=0) < 22 else 1
         for i, (made, block) in enumerate(zip(self.options, blocks, strict=True)):
@@ -167,21 +146,10 @@ class AnswerBox(QWidget):
             made.words.text_size = pixels
             made.fit()
 
-    def submit(self, even_without: bool = False) -> None:
-        answer = self.answer
-        with refusals(self._document):
-            if answer is not None and self._question and self._question.kind == "number":
-                readings(self._question, answer)  # so that a slip of the keys costs no first answer
-            if answer is not None or even_without:
-                self.field.clear()
-                self.display(None)
-                self._player.commit(answer)
-
-    def _clear(self) -> None:
-        if guess := self._document.guess:
-            self._document.set_interaction(guess=replace(guess, picks=frozenset(), strokes=()))
+    def _toggled(self, option: int, down: bool) -> None:
+        if down:
+            self._form.choose(option)
 
     def _enable(self) -> None:
-        guess = self._document.guess
-        self.commit.setEnabled(self.answer is not None)
-        self.clear.setEnabled(bool(guess and (guess.picks or guess.strokes)))
+        self.commit.setEnabled(self._form.answer is not None)
+        self.clear.setEnabled(self._form.can_clear)

@@ -1,17 +1,15 @@
 """The cards below a step's text: its question, and its task."""
 
-from collections.abc import Sequence
-
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from kernel_explorer.gui.controls.widgets import column, link, row, set_shown
 from kernel_explorer.gui.teaching.answer_box import AnswerBox
-from kernel_explorer.gui.teaching.player import Player
 from kernel_explorer.gui.teaching.prose_view import ProseView
-from kernel_explorer.lessons.cards import asked_words, counting_words, prompt_words, reveal_words
 from kernel_explorer.lessons.lesson import Step
-from kernel_explorer.lessons.prose import TextBlock
+from kernel_explorer.session.teaching.answer_form import AnswerForm
+from kernel_explorer.session.teaching.page import CardWords
+from kernel_explorer.session.teaching.player import Player
 
 
 class Card(QWidget):
@@ -24,10 +22,10 @@ class Card(QWidget):
         self.setObjectName("card")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
 
-    def say(self, blocks: Sequence[TextBlock], step: Step, verdict: str = "") -> None:
-        """`verdict` names the theme's colour for the edge. Without one, the card is a plain wash."""
-        self.words.pictures, self._verdict = step.pictures, verdict
-        self.words.reword(blocks, self._player.reader.reading.numbers)
+    def say(self, words: CardWords, step: Step) -> None:
+        """Without an edge, the card is a plain wash."""
+        self.words.pictures, self._verdict = step.pictures, words.edge
+        self.words.reword(words.blocks, self._player.reader.reading.numbers)
         self.repaint_edge()
 
     def repaint_edge(self) -> None:
@@ -47,9 +45,9 @@ class Card(QWidget):
 
 
 class QuestionCard(Card):
-    def __init__(self, player: Player) -> None:
+    def __init__(self, player: Player, form: AnswerForm) -> None:
         super().__init__(player, "Question")
-        self.box = AnswerBox(player)
+        self.box = AnswerBox(player, form)
         self.box.setContentsMargins(0, 0, 10, 2)
         self._again = link(
             "Try again", "Answer once more. Your first answer is still the one that counts.", player.ask_again
@@ -60,25 +58,11 @@ class QuestionCard(Card):
         self._column.addLayout(row(None, self._again, margins=(0, 0, 6, 0)))
         self._column.setSpacing(4)
 
-    def display(self, step: Step, asking: bool, presenting: bool) -> None:
-        player, question = self._player, step.question
-        self.box.display(question if asking else None)
+    def display(self, words: CardWords, step: Step, asking: bool) -> None:
+        self.box.reword()
         set_shown(self.box, asking)
         set_shown(self._again, not asking)
-        reading = player.reader.reading
-        if question is None:
-            return
-        counting = () if presenting else counting_words(question, reading, player.work, asking)
-        if asking:
-            self.say(prompt_words(question, reading) + counting, step)
-        else:
-            asked = asked_words(question, reading, player.answer, player.marking)
-            told = reveal_words(question, reading, player.answer, player.marking)
-            self.say(
-                asked + told[:1] + counting + told[1:],
-                step,
-                {True: "good", False: "alarm", None: "line"}[player.marking.right],
-            )
+        self.say(words, step)
 
     def fit(self, text_size: int, most: int) -> int:
         self.box.set_text_size(text_size)

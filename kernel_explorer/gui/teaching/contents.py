@@ -4,9 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from kernel_explorer.gui.controls.widgets import described
-from kernel_explorer.gui.teaching.player import Player
-from kernel_explorer.lessons.lesson import step_entry
-from kernel_explorer.lessons.recap import signs
+from kernel_explorer.lessons.lesson import Lesson
+from kernel_explorer.session.teaching.player import Player
 
 
 class Contents(QListWidget):
@@ -23,20 +22,17 @@ class Contents(QListWidget):
     def entry(self, index: int) -> QListWidgetItem:
         return self._steps[index]
 
-    def fill(self) -> None:
-        player, progress = self._player, self._player.progress
-        assert progress
-        results = player.results()
+    def fill(self, lesson: Lesson, entries: list[str]) -> None:
         self.clear()
         self._steps = []
-        for i, step in enumerate(progress.lesson.steps):
+        for step, entry in zip(lesson.steps, entries, strict=True):
             if step.chapter:
                 heading, font = QListWidgetItem(step.chapter, self), self.font()
                 font.setBold(True)
                 heading.setFont(font)
                 heading.setFlags(Qt.ItemFlag.ItemIsEnabled)
-            self._steps.append(QListWidgetItem(f"{step_entry(i, step)}  {signs(results, i)}".rstrip(), self))
-        self.setCurrentItem(self._steps[player.index])
+            self._steps.append(QListWidgetItem(entry, self))
+        self.setCurrentItem(self._steps[self._player.index])
 
     def _jump(self, item: QListWidgetItem) -> None:
         """A chapter's title leads to its first step."""

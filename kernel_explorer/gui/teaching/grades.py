@@ -25,6 +25,7 @@ from kernel_explorer.lessons.homework.shipped import practice_notice
 from kernel_explorer.lessons.lesson import Lesson
 from kernel_explorer.scene.work import Work
 from kernel_explorer.session.document import refusals
+from kernel_explorer.session.messages import Reply
 
 _LEAD = ("Name", "Marks")  # the columns before the items
 _ATTEMPTS = {"first": "First answers", "final": "Final answers"}
@@ -88,11 +89,13 @@ class Grades(QDialog):
             self._document.set_interaction(guess=guess)
             self.hide()
             news = f"{printable(graded.name)}, step {item.heading}."
-            self._window.banner.retract("grades")
-            self._window.banner.offer(news, [("Back to the marks", "Show the table again.", self._come_back)], "grades")
+            self._window.session.messages.retract("grades")
+            self._window.session.messages.offer(
+                news, [Reply("Back to the marks", "Show the table again.", self._come_back)], "grades"
+            )
 
     def _come_back(self) -> None:
-        self._window.banner.retract("grades")
+        self._window.session.messages.retract("grades")
         self.show()
         self.activateWindow()
 

@@ -5,10 +5,10 @@ from importlib.metadata import version
 
 from PySide6.QtWidgets import QDialog, QLineEdit, QMenu
 
-from kernel_explorer.gui.commands.menus import Menus
 from kernel_explorer.gui.controls.segments import Segments
 from kernel_explorer.gui.controls.widgets import column, described, row, set_shown
 from kernel_explorer.gui.layout import WindowLayout
+from kernel_explorer.gui.menus import Menus
 from kernel_explorer.gui.teaching.prose_view import TEXT_SIZE, ProseView
 from kernel_explorer.lessons.prose import TextBlock, TextRun, parse
 from kernel_explorer.locations import resource

@@ -1,24 +1,16 @@
-"""Sweep: play a slider through its range, or save that as a GIF."""
+"""The bar that plays a sweep, or saves it as a GIF."""
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QWidget
 
-from kernel_explorer.engine.pipeline import MAIN
-from kernel_explorer.engine.wording import parameter_title
 from kernel_explorer.files.atomic import write_atomically
-from kernel_explorer.formatting import number
 from kernel_explorer.gui.controls.background import paint_with_progress
-from kernel_explorer.gui.controls.widgets import IconButton, Line, Menu, TextField, button, label, row
+from kernel_explorer.gui.controls.widgets import IconButton, Line, Menu, TextField, button, label, row, set_shown
 from kernel_explorer.gui.event_loop import follow
 from kernel_explorer.gui.files import dialogs
 from kernel_explorer.gui.layout import WindowLayout
-from kernel_explorer.lessons.moves import find_slider, sliders
-from kernel_explorer.parameters import parse_number
-from kernel_explorer.scene.parameter_refs import ParameterRef
-from kernel_explorer.scene.scene import Scene
 from kernel_explorer.session.document import refusals
 
-_PLAYED, _PLAY_MS = 120, 5000  # values, and the least time that they take
 _LONGEST_SIDE = 1000  # pixels of an exported animation
 
 
@@ -26,18 +18,16 @@ class SweepBar(QWidget):
     def __init__(self, window: WindowLayout) -> None:
         super().__init__()
         self._window, self._document = window, window.document
-        document = self._document
-        self._name = ""
-        self._coming: list[float] = []
-        self._left: Scene | None = None  # the scene as the sweep last left it
-        self._timer = QTimer(self)
-        self._timer.timeout.connect(self._advance)
-        window.closed.connect(self._timer.stop)
-        self.menu = Menu("Slider", "Which slider to play.", self._pick)
+        document, sweep = self._document, window.session.sweep
+        self._sweep = sweep
+        self.menu = Menu("Slider", "Which slider to play.", sweep.pick)
         self.menu.setMinimumContentsLength(8)
-        self.start = TextField("From", "The first value.", lambda _: self.stop())
-        self.end = TextField("To", "The last value.", lambda _: self.stop())
-        self.play = IconButton(document, "play", "Play", "Play or pause. Undo takes it back.", self._toggle_play, True)
+        self.start = TextField("From", "The first value.", lambda _: None)
+        self.end = TextField("To", "The last value.", lambda _: None)
+        for field in (self.start, self.end):
+            field.textChanged.connect(self._ends_typed)
+        tip = "Play or pause. Undo takes it back."
+        self.play = IconButton(document, "play", "Play", tip, sweep.toggle_play, True)
         self._now = Line(document)
         self._save = button("Export GIF…", "Save this sweep as an animation.", self.export)
         close = IconButton(document, "close", "Close", "Close Sweep.", self.toggle)
@@ -48,117 +38,61 @@ class SweepBar(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         window.rows.insertWidget(window.rows.indexOf(window.foot), self)
         self.hide()
-        follow(document.changed, self, self._sync)
+        sweep.changed.connect(self._sync)
         follow(document.restyled, self, self._restyle)
         self._restyle()
 
-    @property
-    def playing(self) -> bool:
-        return self._timer.isActive()
-
     def toggle(self) -> None:
-        """It opens on the slider that has the focus."""
-        self.stop()
-        self.setVisible(self.isHidden())
         focus = self._window.focusWidget()
-        name = focus.objectName().removeprefix("slider-") if focus else ""
-        for each in sliders(self._document.scene):
-            if each.replace(".", "-") == name:
-                self._pick(each)
-        self._sync()
+        self._sweep.toggle(focus.objectName().removeprefix("slider-") if focus else "")
         (self.play if self.isVisible() else self._window.canvas).setFocus()
-
-    def stop(self) -> None:
-        self._coming = []
-        self._now.set_text("")
-        self._pause()
 
     def export(self) -> None:
         from kernel_explorer.gui.teaching.animation import sweep_gif
 
         document, size = self._document, self._window.splitter.size()
-        self._pause()
+        self._sweep.pause()
         with refusals(document):
             document.require_revealed()
-            self._ref().sweep(*self._ends())  # refuse bad ends before asking for a name
-            path = dialogs.ask_to_save(self._window, "Export sweep", f"sweep-{self._name}", {".gif": "Animated GIF"})
+            self._sweep.ref.sweep(*self._sweep.ends())  # refuse bad ends before asking for a name
+            path = dialogs.ask_to_save(
+                self._window, "Export sweep", f"sweep-{self._sweep.name}", {".gif": "Animated GIF"}
+            )
             shrink = min(1.0, _LONGEST_SIDE / max(size.width(), size.height()))
             pixels = round(size.width() * shrink), round(size.height() * shrink)
             content = paint_with_progress(
                 self._window,
                 "Drawing the frames…",
                 lambda progress: sweep_gif(
-                    document.scene, self._name, *self._ends(), size=pixels, theme=document.theme, progress=progress
+                    document.scene,
+                    self._sweep.name,
+                    *self._sweep.ends(),
+                    size=pixels,
+                    theme=document.theme,
+                    progress=progress,
                 ),
             )
             write_atomically(path, content)
             document.announced.emit(f"Saved {path.name}.", False)
 
-    def _ref(self) -> ParameterRef:
-        return find_slider(self._document.scene, self._name)
-
-    def _ends(self) -> tuple[float, float]:
-        return parse_number(self.start.text()), parse_number(self.end.text())
-
-    def _pick(self, name: str) -> None:
-        self.stop()
-        self._name = name
-        span = self._ref().parameter.slider
-        assert span
-        for field, value in ((self.start, span.low), (self.end, span.high)):
-            field.display(number(value, 6))
-            field.revert()
+    def _ends_typed(self) -> None:
+        self._sweep.set_ends(self.start.text(), self.end.text())
 
     def _sync(self) -> None:
-        if self.isHidden():
-            return
-        scene = self._document.scene
-        if scene is not self._left:  # the user has taken over
-            self.stop() if self._coming else self._now.set_text("")
-        offered = sliders(scene)
-        if offered and self._name not in offered:
-            self._pick("gamma" if "gamma" in offered else next(iter(offered)))
-        self.menu.offer([(parameter_title(ref), name) for name, ref in offered.items()], self._name)
+        sweep, entries = self._sweep, self._sweep.entries()
+        set_shown(self, sweep.shown)
+        self.menu.offer(entries, sweep.name)
+        for field, text in ((self.start, sweep.start), (self.end, sweep.end)):
+            if field.text() != text:
+                with QSignalBlocker(field):
+                    field.display(text)
+                    field.revert()
+        if (text := "Pause" if sweep.playing else "Play") != self.play.text():
+            self.play.setText(text)
+            self.play.set_picture(text.lower())
+        self._now.set_text(sweep.caption, "accent")
         for widget in (self.play, self._save):
-            widget.setEnabled(bool(offered))
-
-    def _toggle_play(self) -> None:
-        if self.playing:
-            self._pause()
-            return
-        with refusals(self._document):
-            if not self._coming:
-                self._coming = self._ref().sweep(*self._ends(), _PLAYED)
-                self._timer.setInterval(_PLAY_MS // len(self._coming))
-            self.play.set_picture("pause")
-            self.play.setText("Pause")
-            self._document.set_gesturing(True)
-            self._timer.start()
-            self._advance()
-
-    def _pause(self) -> None:
-        if self.playing:
-            self._document.set_gesturing(False)
-        self._timer.stop()
-        self._document.end_undo_group()
-        self.play.set_picture("play")
-        self.play.setText("Play")
-
-    def _advance(self) -> None:
-        """Each value waits for the picture of the one before, so a slow fit slows the sweep and skips nothing."""
-        document, frame = self._document, self._document.frames.get(MAIN)
-        if not document.settled and (frame is None or frame.fitted.scene.problem != document.scene.problem):
-            return
-        ref, value = self._ref(), self._coming.pop(0)
-
-        def edit(scene: Scene) -> Scene:
-            self._left = ref.set(scene, value)
-            return self._left
-
-        applied = document.apply(edit, merge="sweep")
-        if not applied or not self._coming:
-            self.stop()
-        self._now.set_text(ref.caption(value) * applied, "accent")
+            widget.setEnabled(bool(entries))
 
     def _restyle(self) -> None:
         for field in (self.start, self.end):

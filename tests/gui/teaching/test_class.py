@@ -19,9 +19,8 @@ from kernel_explorer.lessons.lesson_file import read_lesson, step_to_json
 from kernel_explorer.scene.choices import load_gallery
 from kernel_explorer.scene.edits import delete_points
 from tests.driver import LEFT, when_shown
-from tests.gui.teaching.test_questions import commit, draw
-from tests.gui.teaching.test_teaching import goal_met, settled
 from tests.lessons.sample import SAMPLE
+from tests.student import commit, draw, goal_met, settled
 
 
 def add_step(app, title, kind, prompt):
@@ -36,8 +35,7 @@ def add_step(app, title, kind, prompt):
 
 def write_the_lesson(app, answer, folder):
     app.document.apply(lambda scene: load_gallery(scene, "penguins"))
-    controls = app.window.sidebar.controls
-    app.pick(controls.data._columns, "bill length, flipper")
+    app.pick("menu-features", "bill length, flipper")
     app.type_into("value-gamma", "0.02")
     form = add_step(app, "Three species", "Choice", "How many pairs of classes are there?")
     for (_, text, feedback, *_), words in zip(form.question.options, ("Two", "Three", "Six"), strict=False):
@@ -70,7 +68,7 @@ def write_the_lesson(app, answer, folder):
     app.type_into("value-gamma", "300")
     app.push("editor-record")
     app.document.apply(lambda scene: delete_points(scene, scene.data.ids[scene.data.labels == "Chinstrap"]))
-    app.pick(controls.kernel._parts[0].menu, "Linear")
+    app.pick("menu-kernel", "Linear")
     add_step(app, "Two species", "Click the support", "")
     app.push("editor-check")
     assert message.text().startswith("No step has a fault") and "a slider to its end" in message.text()

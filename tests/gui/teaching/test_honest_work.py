@@ -11,13 +11,12 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from kernel_explorer.cli.main import main
 from kernel_explorer.gui.files import dialogs
-from kernel_explorer.gui.files.unsaved import keeper
 from kernel_explorer.lessons.homework.hand_in import hand_in_bytes
+from kernel_explorer.session.unsaved import keeper
 from kernel_explorer.views.solver.primal_page import handles
 from tests.driver import LEFT, when_shown
-from tests.gui.teaching.test_questions import commit
-from tests.gui.teaching.test_teaching import at_step, goal_met, settled, taking
 from tests.lessons.classwork import added, hand_out, read, rows_of, scores, solve, week, write
+from tests.student import at_step, commit, goal_met, settled, taking
 
 
 @pytest.fixture
@@ -288,7 +287,8 @@ def test_the_card_the_contents_and_the_results_agree(launch):
             settled(app)
         app.release(pixel)
         card = settled(app).task.toPlainText()
-        panel.contents.fill()
+        app.trigger("lesson-contents")
+        app.trigger("lesson-contents")
         result = next(mark for item, mark in player.results().marks.items() if item.index == 2)
         return card.startswith("✓"), panel.contents.entry(2).text().endswith("✓"), result.right
 
@@ -297,7 +297,7 @@ def test_the_card_the_contents_and_the_results_agree(launch):
     assert drag(0, (0, 0)) == drag(0, (-1, 0)) == (True, True, True)
     go(app, 3)
     commit(app, "1")
-    panel.contents.fill()
+    app.trigger("lesson-contents")
     assert panel.contents.entry(3).text().endswith("✗")
 
 

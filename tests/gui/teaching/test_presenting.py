@@ -6,9 +6,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLabel, QLineEdit
 
 from kernel_explorer.lessons.catalogue import shipped_names
-from tests.gui.teaching.test_teaching import presenting, settled
 from tests.lessons.sample import HOMEWORK, SAMPLE
 from tests.recording import faults, text_in_window
+from tests.student import presenting, settled
 
 Key, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 
@@ -45,7 +45,7 @@ def test_every_slide_can_be_read_from_the_back_row(launch, monkeypatch, lesson, 
     app, found = presenting(launch), {}
     app.window.resize(*size)
     teaching = app.window.teaching
-    teaching.start(lesson)
+    teaching.window.session.lessons.start(lesson)
     for index, step in enumerate(teaching.player.lesson.steps):
         teaching.player.go(index)
         found[step.title] = slide_faults(app, monkeypatch, size)

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QApplication
 
 from kernel_explorer.cli.main import main
 from tests.driver import LEFT, RIGHT
-from tests.gui.teaching.test_teaching import goal_met, settled, taking
 from tests.lessons.sample import HOMEWORK, altered
 from tests.recording import text_in_window
+from tests.student import commit, draw, goal_met, settled, taking
 
 Key = Qt.Key
 
@@ -29,23 +29,6 @@ def at(launch, index, path=HOMEWORK):
 def pick(app, *rows):
     for row in rows:
         app.click(app.pixel(*app.scene.positions[row]) - 3)
-
-
-def draw(app, places):
-    pixels = [app.pixel(*place) for place in places]
-    app.press(pixels[0])
-    for pixel in pixels[1:]:
-        app.move(pixel, LEFT)
-    app.release(pixels[-1])
-
-
-def commit(app, typed=None, option=None):
-    if typed:
-        QTest.keyClicks(app.find("answer-field"), typed)
-    if option:
-        app.push(f"answer-option-{option}")
-    app.push("answer-commit")
-    return settled(app).question.words.toPlainText()
 
 
 def shaded(app):

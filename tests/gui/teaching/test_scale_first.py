@@ -1,6 +1,6 @@
 """The lesson step that asks for Standardise to be switched on."""
 
-from tests.gui.teaching.test_teaching import at_step, goal_met
+from tests.student import at_step, goal_met
 
 
 def test_a_gamma_that_suits_the_new_units_stays(launch):

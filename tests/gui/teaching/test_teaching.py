@@ -21,39 +21,21 @@ from kernel_explorer.gui.preferences import recent_files
 from kernel_explorer.gui.teaching.animation import sweep_gif
 from kernel_explorer.gui.teaching.stills import scene_image
 from kernel_explorer.kernels import RBF
-from kernel_explorer.lessons.answers import AnswerKey
 from kernel_explorer.lessons.reading import read, state_after
 from kernel_explorer.lessons.typeset import typeset
 from kernel_explorer.lessons.validation import open_lesson
 from kernel_explorer.scene.choices import opening_scene
 from tests.driver import pixels_of
 from tests.lessons.sample import SAMPLE, altered
+from tests.student import at_step, goal_met, presenting, settled, taking
 
 Key = Qt.Key
-
-
-def settled(app):
-    player = app.window.teaching.player
-    for _ in range(2):
-        app.settle().wait(lambda: not player.reader.busy)
-    return app.window.teaching.panel
-
-
-def goal_met(app):
-    settled(app)
-    return app.window.teaching.player.met
-
-
-def taking(launch, path=SAMPLE):
-    app = launch()
-    app.window.files.open(path)
-    return app, settled(app)
 
 
 def test_starting_up_loads_nothing_heavy():
     code = (
         "import sys; from kernel_explorer.gui import window; from kernel_explorer.scene.choices import opening_scene;"
-        "window.open_window(opening_scene()).teaching.offer_tour();"
+        "window.open_window(opening_scene()).session.lessons.offer_tour();"
         "print(sorted(sys.modules.keys() & {'ziamath', 'markdown_it', 'PIL', 'kernel_explorer.lessons.lesson_file'}))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "[]\n"
@@ -61,12 +43,12 @@ def test_starting_up_loads_nothing_heavy():
 
 def test_the_tour_is_offered_once_and_never_forced(launch):
     first = launch()
-    first.window.teaching.offer_tour()
+    first.window.session.lessons.offer_tour()
     assert first.window.banner.isVisible() and first.window.sidebar.isVisible()
     first.push(first.window.banner.findChild(QPushButton))
     assert first.window.teaching.player.lesson.title == "A two-minute tour"
     second = launch()
-    second.window.teaching.offer_tour()
+    second.window.session.lessons.offer_tour()
     assert not second.window.banner.isVisible()
 
 
@@ -157,7 +139,7 @@ def test_a_goal_is_judged_on_the_present_scene(launch):
     settled(app)
     step = player.lesson.steps[0]
     solved = state_after(step, step.goal.solution)
-    player.reader._read.emit(player.reader.page, solved, read(step, solved))  # a reading that an edit has overtaken
+    player.reader._receive(player.reader.page, solved, read(step, solved))  # a reading that an edit has overtaken
     assert not goal_met(app) and not player.reached
     app.type_into("value-C", "0.2")
     assert goal_met(app) and panel.task.toPlainText().startswith("✓ Done.") and player.reached == {0}
@@ -190,19 +172,19 @@ def test_presenting_hides_the_chrome_until_escape(launch):
 
 def test_a_sweep_plays_to_its_end_as_one_undo_step_and_exports(launch, tmp_path, monkeypatch):
     app = launch()
-    app.pick(app.window.sidebar.controls.kernel.findChild(type(app.window.sidebar.controls.model.menu)), "Polynomial")
+    app.pick("menu-kernel", "Polynomial")
     app.trigger("sweep")
     bar, seen = app.window.teaching.sweep, []
     app.pick(bar.menu, "degree")
     app.type_into(bar.start, "0")
     app.push(bar.play)
-    assert not bar.playing and "at least 1" in app.messages[-1]
+    assert not app.window.session.sweep.playing and "at least 1" in app.messages[-1]
     app.type_into(bar.start, "5")
     app.type_into(bar.end, "2")
-    monkeypatch.setattr("kernel_explorer.gui.teaching.sweep_bar._PLAY_MS", 40)
+    monkeypatch.setattr("kernel_explorer.session.teaching.sweep._LEAST_SECONDS", 0.04)
     app.document.fit_arrived.connect(lambda: seen.append(app.document.fitted.scene.kernel.degree))
     app.settle().push(bar.play)
-    app.wait(lambda: not bar.playing)
+    app.wait(lambda: not app.window.session.sweep.playing)
     app.settle()
     assert seen[-4:] == [5, 4, 3, 2]
     app.trigger("undo")
@@ -272,23 +254,6 @@ def test_help_lists_every_shortcut_and_none_is_taken_twice(launch):
     assert pages.text.toPlainText().startswith("Kernel Explorer 1.")
 
 
-def presenting(launch):
-    app = launch()
-    app.trigger("present")
-    app.window.setWindowState(Qt.WindowState.WindowNoState)  # the test's screen is not 1280×720
-    app.window.resize(1280, 720)
-    return app.settle()
-
-
-def at_step(app, course, title, answered=True):
-    teaching = app.window.teaching
-    teaching.start(course)
-    teaching.player.go([step.title for step in teaching.player.lesson.steps].index(title))
-    if teaching.stage.asking and answered:
-        teaching.player.commit(AnswerKey(teaching.stage.step).best())
-    return settled(app)
-
-
 def test_the_status_line_gives_away_no_hidden_model(launch):
     app = launch()
     status = app.window.status
@@ -342,9 +307,9 @@ def test_messages_end_with_their_step_and_offers_wait_for_the_lecture_to_end(lau
     assert banner.isVisible()
     app.trigger("lesson-next")
     assert not banner.isVisible()
-    banner.offer("Unsaved work.", [])
+    app.window.session.messages.offer("Unsaved work.", [])
     app.trigger("present")
-    banner.dismiss()  # the note on how to leave
+    app.window.session.messages.dismiss()  # the note on how to leave
     assert not banner.isVisible()
     app.trigger("present")
     assert banner.isVisible() and banner.text.text() == "Unsaved work."
@@ -362,13 +327,13 @@ def test_a_finished_lesson_starts_again_and_names_the_window_meanwhile(launch):
 
 
 def test_a_sweeps_value_goes_when_the_scene_moves_on(launch, monkeypatch):
-    monkeypatch.setattr("kernel_explorer.gui.teaching.sweep_bar._PLAYED", 3)
-    monkeypatch.setattr("kernel_explorer.gui.teaching.sweep_bar._PLAY_MS", 30)
+    monkeypatch.setattr("kernel_explorer.session.teaching.sweep._PLAYED", 3)
+    monkeypatch.setattr("kernel_explorer.session.teaching.sweep._LEAST_SECONDS", 0.03)
     app = launch()
     app.trigger("sweep")
     bar = app.window.teaching.sweep
     app.settle().push(bar.play)
-    app.wait(lambda: not bar.playing)
+    app.wait(lambda: not app.window.session.sweep.playing)
     assert bar._now.text() == "γ = 1000"
     app.trigger("undo")
     assert bar._now.text() == ""

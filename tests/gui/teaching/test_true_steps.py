@@ -19,8 +19,8 @@ from kernel_explorer.views.canvas.ghost import GhostOverlay
 from kernel_explorer.views.contest import overlay as lines
 from kernel_explorer.views.gram import view as gram
 from kernel_explorer.views.gram.figure import GramSettings
-from tests.gui.teaching.test_teaching import at_step, goal_met, settled, taking
 from tests.lessons.sample import altered
+from tests.student import at_step, goal_met, settled, taking
 
 
 def calls_while_painting(app, monkeypatch, holder, name):

@@ -12,9 +12,9 @@ from PySide6.QtWidgets import QFileDialog
 
 from kernel_explorer.gui.files import dialogs
 from kernel_explorer.lessons.homework.hand_in import hand_in_bytes
-from tests.gui.teaching.test_teaching import settled
-from tests.gui.unsaved.test_any_order import SEEDS, World
+from tests.gui.unsaved.world import SEEDS, World
 from tests.lessons.classwork import TWO_POINTS, rows_of
+from tests.student import settled
 
 ACTIONS = 70
 NOUNS = ["apples", "bridges", "clouds", "dials", "engines", "foxes", "gardens", "harbours"]
@@ -208,7 +208,7 @@ class Class(World):
 
     def kill(self, app):
         if not self.full:
-            app.wait(lambda: not app.window.keeper.holds_files)
+            app.wait(lambda: not app.window.session.keeper.holds_files)
             super().kill(app)
 
     def audit(self):
@@ -229,9 +229,9 @@ def type_over(box, text):
 
 @pytest.mark.parametrize("seed", SEEDS[:1] if range(3) == SEEDS else SEEDS)
 def test_no_honest_answer_is_lost_or_loses_its_mark(qapp, seed, tmp_path, home, monkeypatch):
-    monkeypatch.setattr("kernel_explorer.gui.files.unsaved.keeper.PAUSE", 0.0)
-    monkeypatch.setattr("kernel_explorer.gui.files.unsaved.keeper.LONGEST", 0.05)
-    monkeypatch.setattr("kernel_explorer.gui.teaching.reader._REST", 0.0)
+    monkeypatch.setattr("kernel_explorer.session.unsaved.keeper.PAUSE", 0.0)
+    monkeypatch.setattr("kernel_explorer.session.unsaved.keeper.LONGEST", 0.05)
+    monkeypatch.setattr("kernel_explorer.session.teaching.reader._REST", 0.0)
     monkeypatch.setattr("kernel_explorer.engine.pipeline.IDLE", 0.01)
     world = Class(seed, tmp_path / "documents", home, monkeypatch)
     try:

@@ -10,9 +10,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
 from kernel_explorer.gui.files import dialogs
-from kernel_explorer.gui.files.unsaved import keeper
 from kernel_explorer.gui.preferences import preferences
 from kernel_explorer.lessons.lesson_file import read_lesson
+from kernel_explorer.session.unsaved import keeper
 from kernel_explorer.views.probe.terms import ProbeSettings
 from tests.driver import when_shown
 from tests.lessons.sample import SAMPLE, altered
@@ -73,7 +73,7 @@ def test_reset_can_be_undone_even_after_leaving_and_otherwise_lasts(launch):
     app.trigger("lesson-reset")
     app.window.close()
     app, _ = taking(launch)
-    assert len(app.scene.data) == 2 and not app.window.keeper.pieces()
+    assert len(app.scene.data) == 2 and not app.window.session.keeper.pieces()
 
 
 def test_one_undo_takes_back_starting_over(launch):
@@ -86,7 +86,7 @@ def test_one_undo_takes_back_starting_over(launch):
     app.window.close()
     app, player = taking(launch)
     app.trigger("lesson-start-over")
-    assert (player.index, player.reached, app.window.keeper.pieces()) == (0, set(), [])
+    assert (player.index, player.reached, app.window.session.keeper.pieces()) == (0, set(), [])
     app.trigger("undo")
     assert (player.index, player.reached, len(app.scene.data)) == (1, {0}, points + 1)
     app.window.close()
@@ -102,8 +102,8 @@ def test_points_that_give_way_inside_a_step_are_kept(launch):
     app.trigger("clear")
     app.window.close()
     app = launch()
-    (piece,) = (each for each in app.window.unsaved.pieces() if not each.label.step)
-    app.window.unsaved.restore(piece)
+    (piece,) = (each for each in app.window.session.recovery.pieces() if not each.label.step)
+    app.window.session.recovery.restore(piece)
     assert len(app.scene.data) == 3
 
 
@@ -131,8 +131,8 @@ def test_a_changed_goal_loses_its_tick_and_a_changed_step_leaves_its_work_in_the
     app.window.files.open(altered(tmp_path, goal={"conditions": [{"measure": "C", "is": ">", "value": 1e9}]}))
     assert player.reached == set()
     app.window.files.open(altered(tmp_path, title="Renamed"))
-    (piece,) = app.window.unsaved.pieces()
-    app.window.unsaved.restore(piece)
+    (piece,) = app.window.session.recovery.pieces()
+    app.window.session.recovery.restore(piece)
     assert app.scene.model.C == 0.2
 
 
@@ -148,7 +148,7 @@ def test_two_windows_on_one_step_lose_nothing(launch):
     app.window.close()
     app, _ = taking(launch)
     assert len(app.scene.data) == 2
-    app.window.unsaved.restore(*app.window.unsaved.pieces())
+    app.window.session.recovery.restore(*app.window.session.recovery.pieces())
     assert len(app.scene.data) == 3
 
 
@@ -169,9 +169,9 @@ def test_two_windows_have_a_draft_each(launch):
         app.window.close()
     app, editor = writing(launch)
     assert [step.text for step in editor.steps] == ["two"]
-    app.window.unsaved.restore(*app.window.unsaved.pieces())
+    app.window.session.recovery.restore(*app.window.session.recovery.pieces())
     assert [step.text for step in editor.steps] == ["one"]
-    assert len(app.window.unsaved.pieces()) == 1
+    assert len(app.window.session.recovery.pieces()) == 1
 
 
 def test_a_draft_keeps_what_a_lesson_could_not(launch):
@@ -231,11 +231,11 @@ def test_new_keeps_an_unsaved_draft_and_a_saved_one_leaves_nothing_to_ask(launch
     app.push("editor-save")
     app.window.close()
     app, editor = writing(launch)
-    assert ([step.text for step in editor.steps], app.window.keeper.pieces()) == (["saved"], [])
+    assert ([step.text for step in editor.steps], app.window.session.keeper.pieces()) == (["saved"], [])
     editor.form.words.text.setPlainText("unsaved")
     app.push("editor-new")
     assert not editor.steps
-    app.window.unsaved.restore(*app.window.unsaved.pieces())
+    app.window.session.recovery.restore(*app.window.session.recovery.pieces())
     assert [step.text for step in editor.steps] == ["unsaved"]
 
 
@@ -256,7 +256,7 @@ def test_giving_a_step_another_scene_keeps_its_old_points(launch):
     app.trigger("add-step")
     app.trigger("undo")
     app.push("editor-retake")
-    app.window.unsaved.restore(*app.window.unsaved.pieces())
+    app.window.session.recovery.restore(*app.window.session.recovery.pieces())
     assert len(app.scene.data) == 101
 
 
@@ -281,7 +281,7 @@ def test_looking_around_a_step_leaves_no_litter_and_reset_still_takes_it_back(la
     app, _ = taking(launch)
     window = app.scene.view.limits
     app.wheel(app.pixel(0, 0), 2)
-    assert app.scene.view.limits != window and not app.window.keeper.pieces()
+    assert app.scene.view.limits != window and not app.window.session.keeper.pieces()
     app.trigger("lesson-reset")
     assert app.scene.view.limits == window
 
@@ -298,7 +298,7 @@ def test_starting_over_is_undone_from_any_step_and_leaves_each_steps_own_undo(la
     for command in ("undo", "undo", "lesson-back", "undo"):
         app.trigger(command)
         found.append(app.scene.model.C)
-    assert found == [4, 3, 4, 3] and len(app.window.keeper.pieces()) == 2
+    assert found == [4, 3, 4, 3] and len(app.window.session.keeper.pieces()) == 2
 
 
 def test_an_author_who_plays_retakes_and_saves_leaves_no_litter(launch, answer, tmp_path):
@@ -314,4 +314,4 @@ def test_an_author_who_plays_retakes_and_saves_leaves_no_litter(launch, answer, 
     app.window.close()
     app, editor = writing(launch)
     assert [len(step.scene.data) for step in editor.steps] == [101]
-    assert [piece.is_scene for piece in app.window.keeper.pieces()] == [False]
+    assert [piece.is_scene for piece in app.window.session.keeper.pieces()] == [False]

@@ -13,10 +13,10 @@ from PySide6.QtWidgets import QApplication, QDialog, QMessageBox, QPushButton
 from kernel_explorer.files.scene_file import open_scene, save_scene
 from kernel_explorer.gui.files import dialogs
 from kernel_explorer.gui.files.importing.dialog import ImportDialog
-from kernel_explorer.gui.files.unsaved import keeper
 from kernel_explorer.kernels import parse_kernel
 from kernel_explorer.scene.choices import load_gallery, opening_scene, regenerate
 from kernel_explorer.scene.view_edits import adjust
+from kernel_explorer.session.unsaved import keeper
 from kernel_explorer.views.compare.variants import CompareSettings
 from tests.driver import when_shown
 
@@ -29,7 +29,7 @@ def buttons(parent, text):
 
 
 def offered(app, text):
-    app.settle().window.banner.withdraw()
+    app.settle().window.session.messages.withdraw()
     return buttons(app.window.banner, text)
 
 
@@ -212,7 +212,7 @@ def test_restored_work_still_knows_its_file_and_saving_ends_the_offer(launch, an
 def test_the_work_of_two_windows_is_offered_once_they_are_gone(launch):
     first, second = edited(launch), launch()
     second.type_into("value-C", "7")
-    assert first.window.keeper.flush() and second.window.keeper.flush()
+    assert first.window.session.keeper.flush() and second.window.session.keeper.flush()
     early = launch()
     assert not offered(early, "Restore") and not replaced(early)
     first.window.close()

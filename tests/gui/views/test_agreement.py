@@ -85,7 +85,7 @@ def test_only_the_panel_with_the_scenes_own_map_is_outlined(launch):
 def test_no_cell_of_the_points_table_is_cut_short_when_the_type_changes(launch, scale):
     app = launch(with_view(scene_of("moons"), side="points"))
     table = app.window.side.table
-    app.wait(lambda: "role" in table.model.names)
+    app.wait(lambda: "role" in table.model.cells.names)
     app.document.restyle(replace(LIGHT, scale=scale))
     app.settle()
     for column in range(table.model.columnCount()):

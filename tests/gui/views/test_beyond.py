@@ -89,7 +89,7 @@ def test_components_are_drawn_as_their_values_over_the_plane_without_labels(laun
 def test_an_approximation_starts_from_the_present_gamma_and_closes_in_on_the_exact_boundary(launch):
     app = launch(scene("moons", "gram"))
     boundary = np.vstack(app.figure().surface.boundary)
-    app.pick(app.window.sidebar.controls.feature_map.menu, "Nyström")
+    app.pick("menu-map", "Nyström")
     exact = app.settle().figure().overlays[ExactOverlay]
     assert_allclose(np.vstack(exact.lines), boundary, atol=1e-5)
     assert app.figure("side").error == 0 and len(exact.landmarks) == 100

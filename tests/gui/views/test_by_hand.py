@@ -10,7 +10,7 @@ from kernel_explorer.scene.choices import opening_scene
 from kernel_explorer.scene.view_edits import adjust, with_view
 from kernel_explorer.views.solver.primal_page import handles
 from kernel_explorer.views.solver.settings import SolverSettings
-from tests.gui.teaching.test_teaching import at_step, goal_met
+from tests.student import at_step, goal_met
 
 
 def test_w_is_turned_and_shrunk_until_it_wins(launch):

@@ -15,8 +15,8 @@ from kernel_explorer.scene.choices import load_gallery, opening_scene
 from kernel_explorer.scene.view_edits import adjust, with_view
 from kernel_explorer.views.registry import VIEWS
 from kernel_explorer.views.tuning.settings import TuningSettings
-from tests.gui.teaching.test_teaching import settled
 from tests.recording import RecordingPainter, faults, text_in_window
+from tests.student import settled
 
 
 @pytest.fixture(autouse=True)
@@ -73,7 +73,7 @@ def test_every_page_of_every_view_is_legible(launch, monkeypatch, data):
 def test_every_lesson_step_is_legible_and_needs_no_scrolling(launch, monkeypatch, lesson):
     app, found = launch(), {}
     teaching = app.window.teaching
-    teaching.start(lesson)
+    teaching.window.session.lessons.start(lesson)
     for index, step in enumerate(teaching.player.lesson.steps):
         teaching.player.go(index)
         found[step.title] = panel_faults(app) + window_faults(app, monkeypatch)

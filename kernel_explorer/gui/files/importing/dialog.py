@@ -22,8 +22,9 @@ from kernel_explorer.gui.controls.widgets import Menu, button, column, described
 from kernel_explorer.gui.files.dialogs import ENCODINGS, read_with_progress
 from kernel_explorer.gui.files.importing.column_list import ColumnList
 from kernel_explorer.gui.files.importing.preview import Preview
-from kernel_explorer.gui.tables.base import Columns, show_columns, table_view
+from kernel_explorer.gui.tables.base import Columns, show_cells, table_view
 from kernel_explorer.scene.choices import scaled_by_default
+from kernel_explorer.session.panes.cells import Cells
 
 _PREVIEW_ROWS = 50
 _MOST_CLASSES_LISTED = 200
@@ -94,7 +95,7 @@ class ImportDialog(QDialog):
     def _start(self, keep_choice: bool = False) -> None:
         table, cells = self.table, self.table.preview(_PREVIEW_ROWS)
         columns = [np.array([line[i] for line in cells], object) for i in range(len(table.names))]
-        show_columns(self._rows, self._cells, list(table.names), columns, np.arange(len(cells)))
+        show_cells(self._rows, self._cells, Cells(list(table.names), columns, np.arange(len(cells))))
         known = any(name == table.encoding for _, name in ENCODINGS)
         self.encoding.offer(ENCODINGS if known else [*ENCODINGS, (table.encoding, table.encoding)], table.encoding)
         self.matrix.setVisible(sum(table.numeric) - table.n_rows in (0, 1, 2) and table.n_rows > 3)

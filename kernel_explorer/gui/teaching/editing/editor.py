@@ -17,12 +17,9 @@ from kernel_explorer.files.unsaved import Piece
 from kernel_explorer.gui.controls.background import Progress, wait_for
 from kernel_explorer.gui.controls.widgets import Menu, button, column, described, label, link, panel, row
 from kernel_explorer.gui.files import dialogs
-from kernel_explorer.gui.files.unsaved.keeper import Keeper
-from kernel_explorer.gui.files.unsaved.scenes import keep_scene
 from kernel_explorer.gui.layout import WindowLayout
 from kernel_explorer.gui.teaching.editing.kept_draft import KeptDraft
 from kernel_explorer.gui.teaching.editing.step_form import StepForm
-from kernel_explorer.gui.teaching.player import Player
 from kernel_explorer.gui.teaching.prose_view import ProseView
 from kernel_explorer.lessons import SUFFIX
 from kernel_explorer.lessons.catalogue import shipped_names, shipped_path, shipped_title
@@ -37,6 +34,9 @@ from kernel_explorer.lessons.prose import contents, parse
 from kernel_explorer.lessons.replay import Finding, findings
 from kernel_explorer.lessons.validation import validate, validate_step
 from kernel_explorer.scene.work import Work, has_gallery_points
+from kernel_explorer.session.teaching.player import Player
+from kernel_explorer.session.unsaved.keeper import Keeper
+from kernel_explorer.session.unsaved.scenes import keep_scene
 
 _MESSAGE_LINES = 6
 

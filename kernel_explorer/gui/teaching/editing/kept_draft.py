@@ -15,7 +15,6 @@ from kernel_explorer.files.versions import same_file, version_of
 from kernel_explorer.formatting import counted
 from kernel_explorer.gui.controls.background import wait_for
 from kernel_explorer.gui.files import dialogs
-from kernel_explorer.gui.files.unsaved.keeper import Keeper
 from kernel_explorer.gui.preferences import preferences
 from kernel_explorer.lessons import SUFFIX
 from kernel_explorer.lessons.draft import UNTITLED, Draft, DraftStep, draft_bytes, read_draft
@@ -25,6 +24,7 @@ from kernel_explorer.lessons.identity import new_id, with_ids
 from kernel_explorer.lessons.lesson import Lesson
 from kernel_explorer.lessons.lesson_file import MAX_TITLE, lesson_bytes, read_lesson
 from kernel_explorer.scene.work import FileVersion
+from kernel_explorer.session.unsaved.keeper import Keeper
 
 _LAST, _UNSAVED = "edited-lesson", "unsaved"  # the preference holds the file's path, or this word
 

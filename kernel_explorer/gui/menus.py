@@ -1,0 +1,141 @@
+"""The menus, which are also every command's keyboard route."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from kernel_explorer.gui.files.exports import Exports
+from kernel_explorer.gui.files.opening import Files
+from kernel_explorer.gui.files.unsaved_work import list_replaced_work
+from kernel_explorer.gui.keys import shortcuts
+from kernel_explorer.gui.layout import WindowLayout
+from kernel_explorer.gui.preferences import recent_files
+from kernel_explorer.session.commands import Command, always
+
+LINE = "-"  # between groups of entries
+
+
+class Menus(QObject):
+    """They hold the session's commands, and those that only the desktop has."""
+
+    def __init__(self, window: WindowLayout, files: Files, exports: Exports, desktop: list[Command]) -> None:
+        super().__init__(window)
+        session = window.session
+        self._window, self._files = window, files
+        commands = [*session.commands.values(), *_file_commands(window, files, exports), *desktop]
+        self._commands = {command.name: command for command in commands}
+        self._sometimes_enabled = [command for command in commands if command.enabled is not always]
+        self.actions = {command.name: self._action(command) for command in commands}
+        bar = window.menuBar()
+        self.file, self.edit, self.view, self.lessons, self.help = (
+            bar.addMenu(title) for title in ("&File", "&Edit", "&View", "&Lessons", "&Help")
+        )
+        self._fill_file()
+        self._fill(self.edit, "undo redo - copy python paste - select-all delete clear -")
+        self._fill(self._submenu(self.edit, "&Tool"), "tool-*")
+        self._fill(self.edit, "- keep-support shift stretch label-noise")
+        self._fill(self.view, "fit zoom-in zoom-out")
+        self.layers = self._submenu(self.view, "&Layers")
+        self._fill(self.layers, "layer-*")
+        self._fill(self.view, "- show-* swap - dark - pin beat")
+        self._fill(self.lessons, "course-* open-lesson - lesson-next lesson-back lesson-contents lesson-reset")
+        self._fill(self.lessons, "lesson-start-over lesson-text lesson-controls lesson-hand-in lesson-leave -")
+        self._fill(self.lessons, "present presenter-blank presenter-larger presenter-smaller sweep -")
+        self._fill(self.lessons, "add-step edit-lesson grade")
+        self._fill(self.help, "tour associate* help-*")
+        for menu in (self.edit, self.view, self.lessons):
+            menu.aboutToShow.connect(self._show_ticks)
+        session.document.changed.connect(self._enable)
+        session.stage.arranged.connect(self._enable)
+        session.stage.presenting_changed.connect(self._give_b_to_the_clicker)
+        self._enable()
+
+    def _action(self, command: Command) -> QAction:
+        """Its keys work with the menu bar hidden too."""
+        action = QAction(command.text, self._window)
+        action.setObjectName(f"action-{command.name}")
+        action.setShortcuts([QKeySequence(key) for key in shortcuts(command.keys)])
+        action.setStatusTip(command.tip)
+        action.setCheckable(command.ticked is not None)
+        action.triggered.connect(lambda: self._run(command))
+        self._window.addAction(action)
+        return action
+
+    def _run(self, command: Command) -> None:
+        """Qt has toggled its tick, even if the command is refused."""
+        command.run()
+        if command.ticked:
+            self.actions[command.name].setChecked(command.ticked())
+
+    def _submenu(self, menu: QMenu, title: str) -> QMenu:
+        made = menu.addMenu(title)
+        made.aboutToShow.connect(self._show_ticks)
+        return made
+
+    def _fill(self, menu: QMenu, entries: str) -> None:
+        """With the commands of these names, in which * stands for any ending."""
+        for entry in entries.split():
+            if entry == LINE:
+                menu.addSeparator()
+            elif entry.endswith("*"):
+                menu.addActions([action for name, action in self.actions.items() if name.startswith(entry[:-1])])
+            else:
+                menu.addAction(self.actions[entry])
+
+    def _fill_file(self) -> None:
+        self._fill(self.file, "open")
+        self.recent = self.file.addMenu("Open &recent")
+        self.recent.aboutToShow.connect(self._list_recent)
+        self._fill(self.file, "open-test -")
+        self.replaced = self.file.addMenu("Replaced &work")
+        self.replaced.aboutToShow.connect(lambda: list_replaced_work(self.replaced, self._window.session.recovery))
+        self._fill(self.file, "unsaved - save save-as - export export-points - quit")
+
+    def _list_recent(self) -> None:
+        self.recent.clear()
+        for path in recent_files():
+            self.recent.addAction(f"{path.name}  —  {path.parent}".replace("&", "&&"), partial(self._files.open, path))
+        if self.recent.isEmpty():
+            self.recent.addAction("Nothing yet").setEnabled(False)
+
+    def _show_ticks(self) -> None:
+        for name, command in self._commands.items():
+            if command.ticked:
+                self.actions[name].setChecked(command.ticked())
+            self.actions[name].setVisible(command.listed())
+
+    def _enable(self) -> None:
+        for command in self._sometimes_enabled:
+            self.actions[command.name].setEnabled(command.enabled())
+
+    def _give_b_to_the_clicker(self) -> None:
+        """A clicker's button for a blank screen sends B or a full stop."""
+        presenting = self._window.session.stage.presenting
+        self.actions["presenter-blank"].setShortcuts(
+            [QKeySequence(key) for key in ([".", "B"] if presenting else ["."])]
+        )
+        self.actions["tool-brush"].setShortcut("Shift+B" if presenting else "B")
+
+
+def _file_commands(window: WindowLayout, files: Files, exports: Exports) -> list[Command]:
+    unsaved_tip = "Restore or discard scenes, lesson steps and drafts that were never saved."
+    export_tip = "Size and label the picture, and save it as PDF, SVG or PNG."
+    return [
+        Command("open", "&Open…", "Ctrl+O", "Open a data file or a saved scene.", files.open),
+        Command("open-test", "Open &test points…", "", "Add another file's points as the test set.", files.open_test),
+        Command("unsaved", "All &unsaved work…", "", unsaved_tip, window.session.recovery.list_requested.emit),
+        Command("save", "&Save", "Ctrl+S", "Save the scene.", files.save),
+        Command("save-as", "Save &as…", "Ctrl+Shift+S", "Save the scene under a new name.", partial(files.save, True)),
+        Command("export", "&Export figure…", "Ctrl+E", export_tip, exports.figure),
+        Command("export-points", "Export &points…", "", "Save the points with α and f as CSV.", exports.points),
+        Command(
+            "quit", "&Quit", "Ctrl+Q", "Close the window. Unsaved work is offered at the next start.", window.close
+        ),
+        Command("copy", "&Copy figure", "Ctrl+C", "Put the picture on the clipboard.", exports.copy_figure),
+        Command(
+            "python", "Copy as P&ython", "Ctrl+Shift+C", "Copy a scikit-learn script of this fit.", exports.copy_python
+        ),
+        Command("paste", "&Paste data…", "Ctrl+V", "Import cells copied from a spreadsheet.", files.paste),
+    ]

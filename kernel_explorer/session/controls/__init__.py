@@ -1,0 +1,1 @@
+"""The controls that a session declares: the sidebar, the toolbar and the rail."""

@@ -1,0 +1,115 @@
+"""The toolbar's controls: the tools, the classes, and undo."""
+
+from functools import partial
+
+import numpy as np
+
+from kernel_explorer.errors import MAX_CLASSES
+from kernel_explorer.formatting import number
+from kernel_explorer.parameters import parse_number
+from kernel_explorer.scene.edits import set_weight
+from kernel_explorer.session.commands import Commands
+from kernel_explorer.session.controls.declarations import (
+    ClassButton,
+    ControlPanel,
+    Declaration,
+    Group,
+    MenuButton,
+    Space,
+    in_row,
+)
+from kernel_explorer.session.document import Document, refusals
+from kernel_explorer.views.canvas.tools import TOOLS, pick_class, pick_tool, pick_value
+from kernel_explorer.views.controls import Button, Caption, TextBox
+
+
+class Toolbar(ControlPanel):
+    def __init__(self, document: Document, commands: Commands) -> None:
+        super().__init__()
+        self._document, self._commands = document, commands
+        document.changed.connect(self.changed.emit)
+        document.interaction_changed.connect(self.changed.emit)
+
+    def controls(self) -> Group:
+        document, scene, data = self._document, self._document.scene, self._document.scene.data
+        editable = scene.main_view == "compare" or not {scene.main_view, scene.view.side}.isdisjoint(("plane", "curve"))
+        tools = [
+            Button(
+                f"tool-{name}",
+                title,
+                f"{tip} ({key})",
+                partial(pick_tool, document, name),
+                icon=name,
+                on=name == document.tool,
+                enabled=editable or name == "probe",
+            )
+            for name, (title, key, tip) in TOOLS.items()
+        ]
+        parts: list[Declaration] = [
+            *tools,
+            self._classes(),
+            self._value(),
+            self._weight(),
+            Space(),
+            self._button("beat", shown=data.dimension == 2 and data.labelled and bool(data.classes)),
+            self._button("pin", shown=data.dimension in (1, 2)),
+            self._button("undo"),
+            self._button("redo"),
+            self._button("clear"),
+            self._button("fit", enabled=editable),
+            MenuButton("layers", "Layers", "Switch the picture's layers on and off.", icon="layers"),
+        ]
+        return Group(parts, across=True, spacing=2, margins=(10, 3, 10, 5))
+
+    def _button(self, name: str, shown: bool = True, enabled: bool = True) -> Button:
+        """For the command with this name."""
+        command = self._commands[name]
+        return Button(
+            f"button-{name}",
+            command.text.replace("&", ""),
+            f"{command.tip} ({command.keys.split()[0]})",
+            command.run,
+            icon=name,
+            icon_only=True,
+            on=command.ticked() if command.ticked else None,
+            shown=shown,
+            enabled=enabled and command.enabled(),
+        )
+
+    def _classes(self) -> Group:
+        document, data = self._document, self._document.scene.data
+        buttons = []
+        for index, name in enumerate(data.classes):
+            key = f" ({index + 1})" if index < 9 else ""
+            tip = f"Add points of class {name}, or give it to the selection{key}."
+            pick, on = partial(pick_class, document, index), index == document.current_class
+            buttons.append(ClassButton(f"class-{index + 1}", f"Class {name}", tip, pick, index, on))
+        add, has_room = partial(pick_class, document, len(data.classes)), len(data.classes) < MAX_CLASSES
+        new = Button("new-class", "New class", "Add a class.", add, icon="plus", icon_only=True, shown=has_room)
+        shown = data.labelled and bool(data.classes)
+        return in_row(Caption("Class", "note"), *buttons, new, spacing=1, indent=16, shown=shown)
+
+    def _value(self) -> Group:
+        document, data = self._document, self._document.scene.data
+
+        def typed(text: str) -> None:
+            with refusals(document):
+                pick_value(document, parse_number(text))
+
+        tip = "The target value of new points, and of selected ones."
+        box = TextBox("value-target", "Value", tip, typed, number(document.current_value, 6), width=70)
+        return in_row(Caption("Value", "note"), box, indent=16, shown=not data.classes and data.dimension != 1)
+
+    def _weight(self) -> Group:
+        """Its box is empty where the selected points differ."""
+        document, scene = self._document, self._document.scene
+
+        def typed(text: str) -> None:
+            document.apply(lambda scene: set_weight(scene, document.selection, parse_number(text)))
+
+        applies = bool(document.selection) and (scene.model.takes_weights or scene.data.weights is not None)
+        weights = np.unique(scene.data.all_weights[scene.rows(document.selection)]) if applies else np.zeros(0)
+        text = number(weights[0], 6) if len(weights) == 1 else ""
+        tip = "How many times each selected point counts. 0 leaves it out."
+        box = TextBox("value-weight", "Weight", tip, typed, text, width=56)
+        return in_row(Caption("Weight", "note"), box, indent=12, shown=applies)

@@ -1,0 +1,39 @@
+"""The explicit features, their count and their learned weights."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kernel_explorer.engine.frame import Unavailable
+from kernel_explorer.engine.scene_fit import SceneFit
+from kernel_explorer.errors import InputError
+from kernel_explorer.session.panes.cells import Cells
+from kernel_explorer.views.common.features import MOST_ROWS, features
+
+
+@dataclass(frozen=True)
+class FeatureTables:
+    caption: str = ""  # or why there is nothing to show
+    weights: Cells | None = None
+    values_heading: str = ""
+    values: Cells | None = None
+
+
+def feature_tables(fitted: SceneFit | None) -> FeatureTables:
+    if fitted is None:
+        return FeatureTables()
+    try:
+        table = features(fitted)
+    except (Unavailable, InputError) as reason:
+        return FeatureTables(str(reason))
+    caption = f"{table.caption} The coordinates are standardised first." if fitted.scene.scaled else table.caption
+    weights = None
+    if table.weights is not None:
+        numbers = np.vstack([table.weights, fitted.fit.intercepts])
+        titles = fitted.output_names() if numbers.shape[1] > 1 else ["weight"]
+        names = np.array([*table.names, "intercept b"])
+        weights = Cells(["feature", *titles], [names, *numbers.T], np.arange(len(names)))
+    which = f"THE FIRST {MOST_ROWS} POINTS" if len(fitted.scene.data) > MOST_ROWS else "EACH POINT"
+    rows = np.arange(len(table.values))
+    values = Cells(["#", *table.names], [rows, *table.values.T], rows)
+    return FeatureTables(caption, weights, f"FEATURES OF {which}", values)

@@ -1,0 +1,104 @@
+"""All the parts of a session, joined. A front end makes one, shows its parts and passes events to them."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from kernel_explorer.drawing.theme import LIGHT, Theme
+from kernel_explorer.engine.pipeline import MAIN, SIDE
+from kernel_explorer.files.scene_file import open_scene
+from kernel_explorer.files.versions import version_of
+from kernel_explorer.scene.scene import Scene
+from kernel_explorer.scene.work import Work
+from kernel_explorer.session.commands import Commands, edit_commands, layer_commands, view_commands
+from kernel_explorer.session.controls.rail import Rail
+from kernel_explorer.session.controls.sidebar import Sidebar
+from kernel_explorer.session.controls.toolbar import Toolbar
+from kernel_explorer.session.document import Document
+from kernel_explorer.session.experiments import experiment_commands
+from kernel_explorer.session.host import Host
+from kernel_explorer.session.messages import Messages
+from kernel_explorer.session.panes.pane import Pane
+from kernel_explorer.session.status import StatusLine
+from kernel_explorer.session.teaching.lessons import Lessons
+from kernel_explorer.session.teaching.stage import Stage
+from kernel_explorer.session.unsaved.keeper import Keeper
+from kernel_explorer.session.unsaved.recovery import Recovery
+from kernel_explorer.session.unsaved.scenes import REPLACED, KeptHistory
+
+if TYPE_CHECKING:
+    from kernel_explorer.session.teaching.sweep import Sweep
+
+HINT = "Click to add a point, right-click for the other class. Drag a point or a slider and watch."
+
+
+class Session:
+    def __init__(self, scene: Scene, host: Host, theme: Theme = LIGHT) -> None:
+        document = self.document = Document(scene, host, theme)
+        self.messages, self.status = Messages(document), StatusLine(document)
+        self.main, self.side = Pane(document, MAIN), Pane(document, SIDE)
+        self.canvas = self.main.picture
+        self.sidebar = Sidebar(document)
+        self.stage = Stage(document, self.messages, self.sidebar, (self.main, self.side))
+        self.keeper = Keeper(host)
+        self._kept = KeptHistory(self.keeper, document.own_history)
+        self.lessons = Lessons(document, self.stage, self.keeper, self.messages)
+        self.recovery = Recovery(document, self.keeper, self.messages)
+        self.recovery.in_use += [lambda: self._kept.path, self.lessons.piece]
+        listed = [*edit_commands(document), *view_commands(document), *layer_commands(document)]
+        listed += [*experiment_commands(document), *self.lessons.commands()]
+        self.commands: Commands = {command.name: command for command in listed}
+        self.toolbar, self.rail = Toolbar(document, self.commands), Rail(document, self.commands)
+        if scene.data.classes and scene.data.labelled and scene.data.dimension == 2:
+            self.canvas.hint = HINT
+        self.keeper.failed.connect(lambda text: document.announced.emit(text, True))
+        document.changed.connect(self._scene_changed)
+        self._scene_changed()
+
+    @cached_property
+    def sweep(self) -> "Sweep":
+        from kernel_explorer.session.teaching.sweep import Sweep
+
+        return Sweep(self.document)
+
+    @property
+    def title(self) -> str:
+        """The name of the lesson, the file or the data, with a dot if the user's own work is unsaved."""
+        document, lesson = self.document, self.lessons.playing
+        file = document.own_history.work.saved.file
+        if document.in_lesson and lesson:
+            name = lesson.title
+        else:
+            name = file.path.name if file else document.own_history.scene.data.name or "Untitled"
+        return f"{name} •" if document.unsaved else name
+
+    def start(self) -> None:
+        """Once the front end is ready to show pictures and offers."""
+        self.document.refresh()
+        self.recovery.offer()
+
+    def open_scene(self, path: Path) -> None:
+        """As an undoable step. Raises Cancelled or InputError."""
+        document = self.document
+        file, scene = document.host.wait_for(f"Opening {path.name}…", lambda: (version_of(path), open_scene(path)))
+        document.open(scene, Work.opened(scene, file))
+
+    def escape(self) -> None:
+        """Esc, where nothing else has a use for it, drops the selection, or else ends a presentation."""
+        if self.stage.presenting and not self.document.selection:
+            self.stage.toggle_presenting()
+        else:
+            self.document.set_interaction(selection=frozenset())
+
+    def close(self) -> None:
+        """Keep unsaved work, and stop and join every worker."""
+        self.keeper.close()
+        self.document.close()
+        self.lessons.close()
+
+    def _scene_changed(self) -> None:
+        document = self.document
+        if self._kept.update():
+            document.announced.emit(REPLACED, False)
+        if document.history.can_undo or document.in_lesson or document.scene.view.side:
+            self.canvas.hint = ""

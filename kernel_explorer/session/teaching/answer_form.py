@@ -1,0 +1,79 @@
+"""The answer that a student is giving, until it is committed."""
+
+from dataclasses import replace
+
+from kernel_explorer.lessons.answers import Answer
+from kernel_explorer.lessons.lesson import Question
+from kernel_explorer.lessons.numbers import readings
+from kernel_explorer.lessons.prose import TextBlock
+from kernel_explorer.lessons.slides import in_one_line
+from kernel_explorer.session.document import refusals
+from kernel_explorer.session.signals import Signal
+from kernel_explorer.session.teaching.player import Player
+
+
+class AnswerForm:
+    """Picks and sketches are made on the picture, and are the document's `guess`."""
+
+    def __init__(self, player: Player) -> None:
+        self._player, self._document = player, player.document
+        self.question_changed = Signal[()]()
+        self.answer_changed = Signal[()]()
+        self.question: Question | None = None
+        self.chosen: int | None = None  # of the options
+        self.typed = ""
+        self._put_aside: dict[str, str] = {}  # what was typed and not committed, by the question's words
+        self._document.interaction_changed.connect(self.answer_changed.emit)
+
+    @property
+    def answer(self) -> Answer | None:
+        question, guess = self.question, self._document.guess
+        if question is None or question.on_picture:
+            return (guess.answer or None) if guess else None
+        if question.kind == "choice":
+            return None if self.chosen is None else question.options[self.chosen].text
+        return self.typed.strip() or None
+
+    @property
+    def can_clear(self) -> bool:
+        guess = self._document.guess
+        return bool(guess and (guess.picks or guess.strokes))
+
+    def options(self) -> list[TextBlock]:
+        reading, options = self._player.reader.reading, self.question.options if self.question else ()
+        return [
+            TextBlock("item", in_one_line(reading.blocks(each.text)), "ABCDEF"[i]) for i, each in enumerate(options)
+        ]
+
+    def ask(self, question: Question | None) -> None:
+        """What has been typed outlasts a turn of the page."""
+        if question is not self.question:
+            if self.question:
+                self._put_aside[self.question.prompt] = self.typed
+            self.question, self.chosen = question, None
+            self.typed = self._put_aside.get(question.prompt, "") if question else ""
+            self.question_changed.emit()
+
+    def choose(self, option: int) -> None:
+        self.chosen = option
+        self.answer_changed.emit()
+
+    def type(self, text: str) -> None:
+        self.typed = text
+        self.answer_changed.emit()
+
+    def clear(self) -> None:
+        """Take the guess off the picture."""
+        if guess := self._document.guess:
+            self._document.set_interaction(guess=replace(guess, picks=frozenset(), strokes=()))
+
+    def commit(self, even_without: bool = False) -> None:
+        """Only a presenter may reveal the model without an answer."""
+        answer = self.answer
+        with refusals(self._document):
+            if answer is not None and self.question and self.question.kind == "number":
+                readings(self.question, answer)  # so that a slip of the keys costs no first answer
+            if answer is not None or even_without:
+                self.typed = ""
+                self.ask(None)
+                self._player.commit(answer)

@@ -1,0 +1,142 @@
+"""A session's lessons and their commands. The player is imported and made when it is first wanted."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from kernel_explorer.formatting import printable
+from kernel_explorer.lessons.catalogue import SHORTCUTS, TOUR, shipped_names, shipped_path, shipped_title
+from kernel_explorer.lessons.lesson import Lesson
+from kernel_explorer.session.commands import Command
+from kernel_explorer.session.document import Document, refusals
+from kernel_explorer.session.messages import Messages, Reply
+from kernel_explorer.session.signals import Signal
+from kernel_explorer.session.teaching.stage import Stage
+from kernel_explorer.session.unsaved.keeper import Keeper
+
+if TYPE_CHECKING:
+    from kernel_explorer.session.teaching.page import LessonPage
+    from kernel_explorer.session.teaching.player import Player
+    from kernel_explorer.session.teaching.slide import StepSlide
+
+_TOUR_OFFER = "tour-offered"  # the key of the offer, and of the preference that says it has been made
+
+
+class Lessons:
+    page: "LessonPage"  # these two are made with the player
+    slide: "StepSlide"
+
+    def __init__(self, document: Document, stage: Stage, keeper: Keeper, messages: Messages) -> None:
+        self._document, self._stage, self._keeper, self._messages = document, stage, keeper, messages
+        self.player_made = Signal["Player"]()
+        self.hand_in_requested = Signal[()]()
+        self._player: Player | None = None
+
+    @property
+    def player(self) -> "Player":
+        if self._player is None:
+            from kernel_explorer.session.teaching.narrator import Narrator
+            from kernel_explorer.session.teaching.page import LessonPage
+            from kernel_explorer.session.teaching.player import Player
+            from kernel_explorer.session.teaching.slide import StepSlide
+
+            player = self._player = Player(self._document, self._stage, self._keeper, self._messages)
+            self.page, self.slide = LessonPage(player, self._stage), StepSlide(player, self._stage)
+            self.page.hand_in_requested.connect(self.hand_in_requested.emit)
+            player.step_shown.connect(partial(self._messages.retract, _TOUR_OFFER))
+            Narrator(player)
+            self.player_made.emit(player)
+        return self._player
+
+    @property
+    def playing(self) -> Lesson | None:
+        return self._player.lesson if self._player else None
+
+    def piece(self) -> Path | None:
+        """The unsaved work that the lesson has open."""
+        return self._player.piece if self._player else None
+
+    def start(self, name: str) -> None:
+        """One of the shipped lessons, at the place where it was left. The tour always opens at its start."""
+        from kernel_explorer.lessons.lesson_file import read_lesson
+
+        with refusals(self._document):
+            self.player.play(read_lesson(shipped_path(name)), 0 if name == TOUR else None, name)
+
+    def open(self, path: Path) -> None:
+        """Raises Cancelled or InputError."""
+        from kernel_explorer.lessons.validation import open_lesson
+
+        lesson = self._document.host.wait_for(f"Opening {path.name}…", lambda: open_lesson(path))
+        self.player.play(lesson, name=str(path.resolve()))
+
+    def offer_tour(self) -> None:
+        """Only ever once."""
+        preferences = self._document.host.preferences
+        if not preferences.get(_TOUR_OFFER):
+            preferences.set(_TOUR_OFFER, "true")
+            reply = Reply("Take the tour", "It is also in the Help menu.", partial(self.start, TOUR))
+            self._messages.offer("New here? See what the app does, in two minutes.", [reply], _TOUR_OFFER)
+
+    def close(self) -> None:
+        if self._player:
+            self._player.reader.close()
+
+    def commands(self) -> list[Command]:
+        return [*self._courses(), *self._step_commands(), *self._stage_commands()]
+
+    def _courses(self) -> list[Command]:
+        commands = [Command("tour", "Two-minute &tour", "", "See what the app does.", partial(self.start, TOUR))]
+        for i, name in enumerate((name for name in shipped_names() if name != TOUR), 1):
+            text, keys = f"&{i}  {printable(shipped_title(name)).replace('&', '&&')}", SHORTCUTS.get(name, "")
+            commands.append(Command(f"course-{name}", text, keys, f"Take course {i}.", partial(self.start, name)))
+        return commands
+
+    def _step_commands(self) -> list[Command]:
+        def in_lesson() -> bool:
+            return self._stage.step is not None
+
+        def sets_work() -> bool:
+            return in_lesson() and self.player.has_results
+
+        command = partial(Command, enabled=in_lesson)
+        over_tip = "Reset every step and clear your answers and ticks. A hand-in says that you did."
+        hand_in_tip = "Save your answers as one file, for your teacher."
+        return [
+            command("lesson-next", "&Next step", "PgDown", "Go on to the next step.", lambda: self.page.turn(1)),
+            command("lesson-back", "Step &back", "PgUp", "Go back a step.", lambda: self.page.turn(-1)),
+            command("lesson-contents", "&Contents", "C", "List the steps.", lambda: self.page.toggle_contents()),
+            command(
+                "lesson-reset", "&Reset the step", "R", "Put the step back as it began.", lambda: self.player.reset()
+            ),
+            command("lesson-start-over", "Start the lesson o&ver", "", over_tip, lambda: self.player.start_over()),
+            command("lesson-hand-in", "&Hand in…", "", hand_in_tip, self.hand_in_requested.emit, enabled=sets_work),
+            command(
+                "lesson-leave", "&Leave the lesson", "Ctrl+W", "Return to your own work.", lambda: self.player.leave()
+            ),
+        ]
+
+    def _stage_commands(self) -> list[Command]:
+        stage = self._stage
+
+        def presenting() -> bool:
+            return stage.presenting
+
+        staged = partial(Command, enabled=lambda: stage.presenting or stage.step is not None)
+        zooming = partial(Command, enabled=presenting)
+        text_tip = "Hide the step's text to give the pictures more room, or show it again."
+        controls_tip = "Show every control and view, to try a “what if”. They stay when you turn the page."
+        present_tip = "Full screen, with large type and thick lines. Esc leaves."
+        return [
+            staged("lesson-text", "Show the &text", "T", text_tip, stage.toggle_text, lambda: stage.text_shown),
+            staged(
+                "lesson-controls", "All controls", "W", controls_tip, stage.toggle_controls, lambda: stage.all_controls
+            ),
+            Command("present", "&Present", "F5", present_tip, stage.toggle_presenting, presenting),
+            zooming(
+                "presenter-larger", "Larger t&ype", "Ctrl++ Ctrl+=", "Enlarge a presentation.", partial(stage.zoom, 1)
+            ),
+            zooming(
+                "presenter-smaller", "S&maller type", "Ctrl+-", "Make a presentation smaller.", partial(stage.zoom, -1)
+            ),
+        ]

@@ -1,0 +1,202 @@
+"""What the lesson's column holds: a step with its question and task, the contents, or the results."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from kernel_explorer.lessons.cards import Blocks, asked_words, counting_words, prompt_words, reveal_words, task_words
+from kernel_explorer.lessons.lesson import Lesson, Step, step_entry
+from kernel_explorer.lessons.links import linked
+from kernel_explorer.lessons.recap import STEP, recap, signs
+from kernel_explorer.session.controls.declarations import Group, Space, in_row
+from kernel_explorer.session.controls.sidebar import Sidebar
+from kernel_explorer.session.document import refusals
+from kernel_explorer.session.signals import Signal
+from kernel_explorer.session.teaching.answer_form import AnswerForm
+from kernel_explorer.session.teaching.player import Player
+from kernel_explorer.session.teaching.stage import Stage
+from kernel_explorer.views.controls import Button
+
+
+@dataclass(frozen=True)
+class CardWords:
+    blocks: Blocks
+    edge: str = ""  # names the theme's colour for a verdict
+
+
+@dataclass(frozen=True)
+class PageParts:
+    """Which are on show."""
+
+    words: bool  # the step's text, the contents or the results
+    question: bool
+    task: bool
+    controls: bool
+
+
+class LessonPage:
+    def __init__(self, player: Player, stage: Stage) -> None:
+        self._player, self._stage, self._document = player, stage, player.document
+        self.turned = Signal[()]()  # to a step, the contents or the results
+        self.hand_in_requested = Signal[()]()
+        self.showing: Literal["step", "contents", "results"] = "step"
+        self.contents: list[str] = []  # an entry for each step, as of when they were last opened
+        self.results: Blocks = ()
+        self.controls, self.answer = Sidebar(player.document), AnswerForm(player)
+        stage.arranged.connect(self._offer_controls)
+        player.step_shown.connect(self._show_step)
+        player.end_reached.connect(self._show_results)
+        player.reveal_requested.connect(self._reveal)
+
+    @property
+    def lesson(self) -> Lesson:
+        assert self._player.lesson
+        return self._player.lesson
+
+    @property
+    def step(self) -> Step:
+        assert self._stage.step
+        return self._stage.step
+
+    @property
+    def shown(self) -> bool:
+        """A slide takes its place."""
+        return self._stage.step is not None and (not self._stage.as_slide or self.showing == "contents")
+
+    @property
+    def course(self) -> str:
+        chapter = "" if self.showing == "results" else self.lesson.chapter_of(self._player.index)
+        return chapter or self.lesson.title
+
+    @property
+    def title(self) -> str:
+        return "Your results" if self.showing == "results" else self.step.title
+
+    def parts(self) -> PageParts:
+        stage, on_step = self._stage, self.showing == "step"
+        worded = on_step and stage.text_shown
+        return PageParts(
+            words=worded or not on_step,
+            question=self.step.question is not None and (worded or (on_step and stage.asking)),
+            task=bool(self.step.task) and worded and not stage.asking,
+            controls=on_step and not stage.asking,
+        )
+
+    def text(self) -> Blocks:
+        return linked(self._player.reader.reading.blocks(self.step.text))
+
+    def question_card(self) -> CardWords:
+        player, stage, question, reading = self._player, self._stage, self.step.question, self._player.reader.reading
+        if question is None:
+            return CardWords(())
+        counting = () if stage.presenting else counting_words(question, reading, player.work, stage.asking)
+        if stage.asking:
+            return CardWords(prompt_words(question, reading) + counting)
+        asked = asked_words(question, reading, player.answer, player.marking)
+        told = reveal_words(question, reading, player.answer, player.marking)
+        edge = {True: "good", False: "alarm", None: "line"}[player.marking.right]
+        return CardWords(asked + told[:1] + counting + told[1:], edge)
+
+    def task_card(self) -> CardWords:
+        """A goal that was met in rehearsal is nothing to an audience."""
+        player, reading = self._player, self._player.reader.reading
+        reached = player.index in player.reached and player.reader.has_reading and not self._stage.presenting
+        return CardWords(task_words(self.step, reading, reached), "good" if reading.met or reached else "")
+
+    def buttons(self) -> Group:
+        """A click on one leaves the arrow keys turning pages. While a question is open, Commit is the way on."""
+        player, stage, on_results = self._player, self._stage, self.showing == "results"
+        more = "Fewer controls" if stage.all_controls else "All controls"
+        return in_row(
+            Button(
+                "lesson-reset",
+                "Reset",
+                "Put this step back as it began (R).",
+                player.reset,
+                shown=not on_results,
+                click_takes_focus=False,
+            ),
+            Button(
+                "lesson-hand-in",
+                "Hand in…",
+                "Save your answers as one file, for your teacher.",
+                self.hand_in_requested.emit,
+                primary=True,
+                shown=on_results,
+                click_takes_focus=False,
+            ),
+            Button(
+                "lesson-all-controls",
+                more,
+                "Show every control and view, or just this step's (W).",
+                stage.toggle_controls,
+                role="link",
+                shown=self.showing == "step" and stage.text_shown and not stage.asking,
+                click_takes_focus=False,
+            ),
+            Space(),
+            Button(
+                "lesson-back",
+                "Back",
+                "The step before (←, Page Up).",
+                lambda: self.turn(-1),
+                enabled=on_results or player.index > 0,
+                click_takes_focus=False,
+            ),
+            Button(
+                "lesson-next",
+                self._way_on(),
+                "The next step (→, Page Down).",
+                player.finish if self._way_on() == "Finish" else lambda: player.turn(1),
+                primary=not (stage.asking or on_results),
+                click_takes_focus=False,
+            ),
+            shown=not stage.presenting,
+        )
+
+    def turn(self, by: int) -> None:
+        """The results are a page after the last step."""
+        if by < 0 and self.showing == "results" and self.shown:
+            self._player.go(self._player.index)
+        else:
+            self._player.turn(by)
+
+    def toggle_contents(self) -> None:
+        with refusals(self._document):
+            if self.showing != "contents":
+                results, steps = self._player.results(), enumerate(self.lesson.steps)
+                self.contents = [f"{step_entry(i, step)}  {signs(results, i)}".rstrip() for i, step in steps]
+            self.showing = "step" if self.showing == "contents" else "contents"
+            self.turned.emit()
+
+    def follow(self, link: str) -> None:
+        """A link in the results leads to its step."""
+        self._player.go(int(link.removeprefix(STEP)))
+
+    def _way_on(self) -> str:
+        if self.showing == "results":
+            return "Finish"
+        if self._player.index < len(self.lesson.steps) - 1:
+            return "Next"
+        return "Results" if self._player.has_results and not self._stage.presenting else "Finish"
+
+    def _offer_controls(self) -> None:
+        """Outside a lesson it offers none, which costs nothing during a drag."""
+        step = self._stage.step
+        if step is None:
+            self.controls.show_only(frozenset())
+        else:
+            self.controls.show_only(None if self._stage.all_controls else step.controls)
+
+    def _show_step(self) -> None:
+        self.showing = "step"
+        self.answer.ask(self.step.question if self._stage.asking else None)
+        self.turned.emit()
+
+    def _show_results(self) -> None:
+        with refusals(self._document):
+            self.results, self.showing = tuple(recap(self.lesson, self._player.results())), "results"
+            self.turned.emit()
+
+    def _reveal(self) -> None:
+        if self._stage.asking and not self._stage.as_slide:
+            self.answer.commit(even_without=True)

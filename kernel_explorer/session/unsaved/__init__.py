@@ -1,0 +1,1 @@
+"""Keeping unsaved work on disk, and bringing it back."""
