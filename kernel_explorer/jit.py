@@ -44,15 +44,17 @@ _ANY_ORDER = {"contract", "reassoc", "nsz"}  # lets a sum use vector instruction
 
 
 class Loop:
-    """A function that runs compiled, without the GIL, once `ready()`."""
+    """A function that runs compiled, without the GIL. It is never interpreted, so call it only once `ready()`."""
 
     def __init__(self, function: Callable[..., Any], signature: str) -> None:
         self.function = function
         self.signature = signature
-        self.compiled: Callable[..., Any] = function
+        self.compiled: Callable[..., Any] | None = None
 
     def __call__(self, *arguments: Any) -> Any:
-        return (self.compiled if _ready else self.function)(*arguments)
+        if not _ready or self.compiled is None:
+            raise RuntimeError(f"The loop {self.function.__name__} was called before it was compiled.")
+        return self.compiled(*arguments)
 
 
 class Accelerated:
@@ -67,7 +69,9 @@ class Accelerated:
         return loop
 
     def __call__(self, *arguments: Any) -> Any:
-        return (self.loop.compiled if _ready and self.loop else self.plain)(*arguments)
+        if _ready and self.loop and self.loop.compiled:
+            return self.loop.compiled(*arguments)
+        return self.plain(*arguments)
 
 
 class _NotCached(BaseException):
@@ -95,11 +99,6 @@ def loop(signature: str) -> Callable[[Callable[..., Any]], Loop]:
         return _loops[-1]
 
     return declare
-
-
-def either_way(signature: str) -> Callable[[Callable[..., Any]], Loop]:
-    """Declare an entry point that is written on whole arrays, and so is quick enough before it is compiled."""
-    return loop(signature)
 
 
 def helper(function: F) -> F:
@@ -267,7 +266,7 @@ def _load(compiling: bool) -> None:
         njit = partial(numba.njit, nogil=True, fastmath=_EXACT, error_model="numpy")
         with event.install_listener("numba:compile", Gate()):
             for each in _loops:
-                if each.compiled is each.function:
+                if each.compiled is None:
                     try:
                         each.compiled = _cached(each, njit)
                     except Exception:  # the cache is unwritable; a real fault will be raised again

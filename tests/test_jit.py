@@ -75,16 +75,20 @@ def test_a_loop_whose_cache_has_nowhere_to_go_still_compiles():
 def double(x):  # typed at the prompt, so it has no file beside which to cache
     return 2 * x
 jit.prepare()
-assert double(2.0) == 4.0 and double.compiled is not double.function
+assert double(2.0) == 4.0 and double.compiled.signatures
 """)
 
 
+def test_a_loop_is_never_interpreted(without_loops):
+    declared_too_late = jit.Loop(abs, "(f8,)")
+    with pytest.raises(RuntimeError, match="abs was called before it was compiled"):
+        declared_too_late(-1.0)
+    with without_loops(), pytest.raises(RuntimeError, match="before it was compiled"):
+        jit._loops[0]()
+
+
 def test_loading_finds_every_loop_in_the_source():
-    declared = sum(
-        path.read_text("utf-8").count(each)
-        for each in ("@jit.loop(", "@jit.either_way(")
-        for path in Path(jit.__file__).parent.rglob("*.py")
-    )
+    declared = sum(path.read_text("utf-8").count("@jit.loop(") for path in Path(jit.__file__).parent.rglob("*.py"))
     assert int(run("jit.prepare(); print(len(jit._loops))")) == declared
 
 
