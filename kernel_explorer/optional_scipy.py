@@ -25,6 +25,15 @@ def is_sparse(value: object) -> bool:
     return bool(issparse(value))
 
 
+def matlab_reader() -> Any:
+    """`scipy.io.loadmat`."""
+    try:
+        from scipy.io import loadmat
+    except ImportError:
+        raise InputError("Reading a MATLAB file needs SciPy, which is not installed here.") from None
+    return loadmat
+
+
 def optimisers(purpose: str) -> Any:
     """`scipy.optimize`. `purpose` is what the user asked for, and starts the message if there is no SciPy."""
     try:

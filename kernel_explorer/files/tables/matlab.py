@@ -20,7 +20,7 @@ from kernel_explorer.files.tables.arrays import arrays_table
 from kernel_explorer.files.tables.limits import check_bytes, refusing_damage
 from kernel_explorer.files.tables.table import Table
 from kernel_explorer.files.tables.wording import quoted
-from kernel_explorer.optional_scipy import is_sparse
+from kernel_explorer.optional_scipy import is_sparse, matlab_reader
 from kernel_explorer.process import warnings_ignored
 
 _VERSION_5 = (b"\x00\x01IM", b"\x01\x00MI")
@@ -48,10 +48,9 @@ def is_matlab(content: bytes) -> bool:
 
 @warnings_ignored(module=r"scipy\.io\.matlab")
 def matlab_table(content: bytes, name: str) -> Table:
-    from scipy.io import loadmat
-
     if form := _other_form(content):
         raise InputError(f"{quoted(name)} is {form}: save it again with save('data.mat', '-v7'), or as CSV.")
+    loadmat = matlab_reader()
     with refusing_damage("The MATLAB file is damaged."):
         content, unreadable = (content, []) if _is_version_4(content) else _sound_variables(content)
         variables = loadmat(io.BytesIO(content))

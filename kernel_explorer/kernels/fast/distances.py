@@ -1,22 +1,11 @@
 """Distances between points of many coordinates, as exact as sums of differences."""
 
-import importlib.util
-from functools import cache
-
 import numpy as np
 
 from kernel_explorer import jit
 from kernel_explorer.arrays import Array
 
 _FEW = 12  # points on one side, below which a matrix product saves less than its preparation costs
-
-
-@cache
-def has_scipy() -> bool:
-    try:
-        return importlib.util.find_spec("scipy") is not None
-    except ImportError:
-        return False
 
 
 def scipy_distances(a: Array, b: Array, metric: str) -> Array:

@@ -6,10 +6,11 @@ from typing import Protocol
 
 import numpy as np
 
+from kernel_explorer import optional_scipy
 from kernel_explorer.arrays import Array
 from kernel_explorer.kernels.fast.accelerator import PRODUCT_COST, Accelerator
 from kernel_explorer.kernels.fast.choice import Route
-from kernel_explorer.kernels.fast.distances import has_scipy, scipy_distances
+from kernel_explorer.kernels.fast.distances import scipy_distances
 from kernel_explorer.kernels.fast.grids import ascending, by_factors, by_sweeps, count_terms, factors_cost
 from kernel_explorer.kernels.fast.radial_loops import Profile, matern_by_products, matrix_by_loop, sums_by_loop
 from kernel_explorer.kernels.tiles import sum_in_tiles
@@ -79,7 +80,7 @@ class FastExponential(FastRadial):
         yield from super().matrix_routes(a, b)
         if a.shape[1] > 2:  # in the plane, importing SciPy would only delay the first picture
             cost = 10_000 + a.size + b.size + len(a) * len(b) * (6 + 0.4 * a.shape[1])
-            yield Route("scipy", cost, partial(self._by_scipy, a, b), prepare=has_scipy)
+            yield Route("scipy", cost, partial(self._by_scipy, a, b), prepare=optional_scipy.available)
 
     def grid_routes(self, xs: Array, ys: Array, centres: Array, coef: Array, tails: bool) -> Iterator[Route]:
         cost = factors_cost(len(xs), len(ys), count_terms(coef), coef.shape[1])

@@ -12,12 +12,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kernel_explorer import jit
+from kernel_explorer import jit, optional_scipy
 from kernel_explorer.arrays import Array
 from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.kernels.fast.accelerator import Accelerator
 from kernel_explorer.kernels.fast.choice import Route
-from kernel_explorer.kernels.fast.distances import distances, has_scipy, scipy_distances
+from kernel_explorer.kernels.fast.distances import distances, scipy_distances
 from kernel_explorer.kernels.fast.functions import exp, tanh
 from kernel_explorer.kernels.language.formula import ParsedFormula
 from kernel_explorer.kernels.steps import ARITHMETIC, Operation, Steps, evaluate
@@ -88,7 +88,7 @@ class FastTyped(Stepwise):
         yield from super().matrix_routes(a, b)
         if self.distances and a.shape[1] > 2:  # in the plane, importing SciPy would only delay the first picture
             cost = 20_000 + super().formula_cost(a, b) + 0.4 * self.distances * a.size * len(b)
-            yield Route("scipy", cost, partial(self.formula, a, b, scipy_distances), prepare=has_scipy)
+            yield Route("scipy", cost, partial(self.formula, a, b, scipy_distances), prepare=optional_scipy.available)
 
     def sum_routes(self, a: Array, b: Array, coef: Array) -> Iterator[Route]:
         self.formula.require(a.shape[1])
