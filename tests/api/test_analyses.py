@@ -76,7 +76,7 @@ def test_a_whole_weight_in_mmd_is_the_point_repeated_and_a_matrix_is_its_kernel(
 
 def test_every_data_set_of_the_gallery_can_be_fitted():
     for name in GALLERY:
-        X, y = ke.gallery(name, *[20] * (GALLERY[name].n is not None))
+        X, y = ke.gallery(name) if GALLERY[name].n is None else ke.gallery(name, 20)
         X, y = (X, y) if name == "matrix" else (X[:: 1 + len(X) // 100], y[:: 1 + len(X) // 100])
         assert ke.fit(X, y, "precomputed" if name == "matrix" else None).status == "optimal", name
     with pytest.raises(ValueError, match="moons"):

@@ -102,7 +102,8 @@ def measure(name, make, kernel, times, model, peer, options):
 def main(quick=False, seed=0, words=()):
     """Prints the table, and returns whether every target is met."""
     jit.prepare()
-    print("oneDAL is not installed: pip install '.[dev,benchmarks]'\n" * (onedal is None), end="")
+    if onedal is None:
+        print("oneDAL is not installed: pip install '.[dev,benchmarks]'")
     chosen = [case for case in cases(seed) if all(word in case[0] for word in words)]
     chosen = [case for case in chosen[::7] if "20,000" not in case[0]] if quick else chosen
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):

@@ -234,7 +234,7 @@ def main(quick=False):
                 shares = f"tracked {tracked:4.0%}, answered {answered:4.0%}, {rate:4.1f} boundaries a second"
                 print(f"{n:6,} points, C = {C:<3} {kind:5} drag at speed {speed:<3}: {shares}", flush=True)
         met.append(live(seconds / 2, every=4 if quick else 1))
-        met.append(beyond(seconds / 2, ["wave"] * quick))
+        met.append(beyond(seconds / 2, ["wave"] if quick else []))
         alone = quick or drag(moons(2_000, 1), "gamma", seconds)[1]
         for side in () if quick else ("probe", *INSPECTORS):
             kept = drag(moons(2_000, 1, side), "gamma", seconds)[1] / alone

@@ -31,7 +31,8 @@ def random_text(rng, truths, depth):
         tests = [*rng.sample(sorted(truths), rng.randint(1, 3)), *[None] * rng.randint(0, 1)]
         parts = [random_text(rng, truths, depth - 1) for _ in tests]
         for i, (test, (inner, _)) in enumerate(zip(tests, parts, strict=True)):
-            text += (f"{{{'else ' * bool(i)}if {test}}}" if test else "{else}") + inner
+            keyword = "else if" if i else "if"
+            text += (f"{{{keyword} {test}}}" if test else "{else}") + inner
         text += "{end} "
         shown += next((inner for test, (_, inner) in zip(tests, parts, strict=True) if truths.get(test, True)), [])
     return text, shown

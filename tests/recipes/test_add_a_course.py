@@ -11,8 +11,8 @@ from kernel_explorer.cli.main import main
 from kernel_explorer.files.scene_file import open_scene, scene_to_json
 from kernel_explorer.lessons import catalogue
 from kernel_explorer.lessons.lesson_file import read_lesson
-from tests.gui.teaching.test_teaching import goal_met, settled
 from tests.lessons.courses import assert_tasks_and_solutions
+from tests.lessons.playing import goal_met, settled
 
 ROOT = Path(__file__).parents[2]
 RECIPE = (ROOT / "docs/contributing/courses.md").read_text(encoding="utf-8")

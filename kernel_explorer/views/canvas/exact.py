@@ -56,8 +56,10 @@ class ExactOverlay(Overlay[Exact]):
         if request.live and len(scene.data.train) > 2_000:  # the exact fit must not hold up the quick one
             return Exact([], "the exact fit is on its way", _landmarks(scene))
         fitted, lines = other_fit(request, box, exact, "exact", 0.2 if scene.data.dimension == 2 else 0.5)
-        trouble = f": {fitted.fit.status.replace('-', ' ')}" * (fitted.fit.status in ("unconverged", "no-model"))
-        return Exact(lines, f"with the exact RBF kernel{trouble}", _landmarks(scene))
+        caption = "with the exact RBF kernel"
+        if fitted.fit.status in ("unconverged", "no-model"):
+            caption += f": {fitted.fit.status.replace('-', ' ')}"
+        return Exact(lines, caption, _landmarks(scene))
 
     def under(self, context: PaintContext, plot: Plot, figure: Exact) -> None:
         ink, theme = context.ink, context.theme
@@ -73,9 +75,13 @@ class ExactOverlay(Overlay[Exact]):
 
     def key(self, context: PaintContext, figure: Exact) -> list[KeyRow]:
         ink, count = context.ink, len(figure.landmarks)
-        text = counted(count, "landmark") + ", too many to mark" * (count > _MOST_RINGED)
-        landmarks = [KeyRow(text, lambda x, y: _draw_landmark(ink, x, y, 6))] * bool(count)
-        return [line_row(ink, figure.caption, colour(context.theme.good, 0.45), 5), *landmarks]
+        rows = [line_row(ink, figure.caption, colour(context.theme.good, 0.45), 5)]
+        if count:
+            text = counted(count, "landmark")
+            if count > _MOST_RINGED:
+                text += ", too many to mark"
+            rows.append(KeyRow(text, lambda x, y: _draw_landmark(ink, x, y, 6)))
+        return rows
 
 
 def _draw_landmark(ink: Ink, x: float, y: float, half: float) -> None:

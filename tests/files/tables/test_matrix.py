@@ -33,8 +33,13 @@ def libsvm(rows, serial=None):
 
 
 def csv(rows, columns=TRAIN, header=False, numbered=False):
-    lines = [["id"] * numbered + [f"p{j}" for j in columns] + ["label"]] * header
-    lines += [[i + 1] * numbered + K[i, list(columns)].tolist() + [LABELS[i]] for i in rows]
+    names = [*(f"p{j}" for j in columns), "label"]
+    lines = [[*K[i, list(columns)].tolist(), LABELS[i]] for i in rows]
+    if numbered:
+        names = ["id", *names]
+        lines = [[i + 1, *line] for i, line in zip(rows, lines, strict=True)]
+    if header:
+        lines = [names, *lines]
     return parse_table("\n".join(",".join(map(str, line)) for line in lines))
 
 

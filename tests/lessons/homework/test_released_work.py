@@ -6,8 +6,8 @@ import pytest
 
 from kernel_explorer.lessons.homework.saved_work import SavedWork
 from kernel_explorer.lessons.lesson_file import read_lesson
-from tests.gui.teaching.test_teaching import settled
 from tests.lessons.classwork import added, read, rows_of, scores, write
+from tests.lessons.playing import settled
 from tests.lessons.sample import HOMEWORK
 
 KEPT, MARGINS = HOMEWORK.with_name("version-1.kexh"), HOMEWORK.with_name("margins-1.6.0.kexh")
