@@ -8,6 +8,7 @@ from typing import ClassVar, Generic, NamedTuple, cast
 import numpy as np
 
 from kernel_explorer.analysis.box import Box
+from kernel_explorer.analysis.contours import Lines
 from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.markers import Marks, draw_halos, draw_points, marker_radius
@@ -233,4 +234,28 @@ class Overlay(Generic[F]):
         return None
 
     def controls(self, editor: Editor) -> ControlList:
+        return []
+
+    def owns_pointer(self, editor: Editor) -> bool:
+        """While this is true, no other overlay and no tool is offered the pointer."""
+        return False
+
+    def withholds_model(self, state: PaintContext | Editor) -> bool:
+        """While this is true, neither a tooltip nor a screen reader may tell of the model."""
+        return False
+
+    # These are called at every painting, even while the overlay or the canvas has no figure.
+
+    def begin_painting(self, context: PaintContext, has_figure: bool) -> float:
+        """The share of the picture, from the left, that may show the model. Under 1, another painting follows."""
+        return 1.0
+
+    def background(self, context: PaintContext, plot: Plot, level_lines: tuple[Lines, Lines] | None) -> None:
+        """Paint below every figure's `under`. The lines are the boundary and the margins, if the model is shown."""
+
+    def captions(self, context: PaintContext, plot: Plot) -> None:
+        """Paint last of all, and outside the plot if need be."""
+
+    def reserved(self, context: PaintContext, plot: Plot) -> list[Rect]:
+        """The places that the points' labels must leave free."""
         return []

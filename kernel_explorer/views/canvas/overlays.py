@@ -15,6 +15,7 @@ from kernel_explorer.views.base import Overlay, PaintContext
 from kernel_explorer.views.belief.overlay import BeliefOverlay
 from kernel_explorer.views.canvas.exact import ExactOverlay
 from kernel_explorer.views.canvas.ghost import GhostOverlay
+from kernel_explorer.views.canvas.lesson import LessonOverlay
 from kernel_explorer.views.common.panels import draw_origin, origin
 from kernel_explorer.views.contest.overlay import ContestOverlay
 from kernel_explorer.views.gestures import Drag, Editor, Hover, Pointer
@@ -71,8 +72,16 @@ class OriginOverlay(Overlay[Array]):
 
 
 OVERLAYS: tuple[type[Overlay], ...] = (  # in drawing order
-    BeliefOverlay, GhostOverlay, ExactOverlay, OriginOverlay, CentreOverlay, ContestOverlay, TrickOverlay, ProbeOverlay,
-)  # fmt: skip
+    LessonOverlay,
+    BeliefOverlay,
+    GhostOverlay,
+    ExactOverlay,
+    OriginOverlay,
+    CentreOverlay,
+    ContestOverlay,
+    TrickOverlay,
+    ProbeOverlay,
+)
 
 
 @dataclass(frozen=True, eq=False)

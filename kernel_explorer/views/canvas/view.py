@@ -1,6 +1,5 @@
 """What the plane and the curve share: axes, editable points, tools and overlays."""
 
-import time
 from dataclasses import replace
 from typing import TypeVar
 
@@ -8,9 +7,9 @@ import numpy as np
 
 from kernel_explorer.analysis.contours import Lines
 from kernel_explorer.arrays import Array
-from kernel_explorer.datasets.dataset import same_points
 from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.legend import LEGEND_HEIGHT, draw_legend
+from kernel_explorer.drawing.markers import Marks
 from kernel_explorer.drawing.plot import Plot, draw_axes, inside_axes
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import Theme, colour
@@ -21,19 +20,15 @@ from kernel_explorer.formatting import counted, number
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings import LinesSettings
 from kernel_explorer.scene.view_edits import with_view
-from kernel_explorer.views.base import PaintContext, View
-from kernel_explorer.views.canvas import guessing, tools
+from kernel_explorer.views.base import Overlay, PaintContext, View
+from kernel_explorer.views.canvas import tools
 from kernel_explorer.views.canvas.overlays import OVERLAYS, CanvasFigure
-from kernel_explorer.views.canvas.spotlight import draw_spotlight
 from kernel_explorer.views.common.key import draw_key_card, line_row
 from kernel_explorer.views.common.marks import marks
 from kernel_explorer.views.controls import ControlList
 from kernel_explorer.views.gestures import ARROWS, Drag, Editor, Hover, Pointer
-from kernel_explorer.views.guess import Guess, Outcome
 
 _MOST_LABELS = 60
-REVEAL_SECONDS = 1.1  # in which the model sweeps over a guess
-
 
 F = TypeVar("F", bound=CanvasFigure)
 
@@ -48,7 +43,6 @@ class CanvasView(View[F]):
         self._band: Rect | None = None  # the selection box being dragged
         self._ring: Array | None = None  # where the brush or eraser is
         self._cursor: Array | None = None  # the keyboard's pointer
-        self._revealed: tuple[Outcome | None, float] = None, 0.0  # and since when
 
     def draw_model(self, context: PaintContext, plot: Plot, figure: F) -> None:
         raise NotImplementedError
@@ -91,49 +85,24 @@ class CanvasView(View[F]):
             super().paint(replace(context, frame=None if figure else context.frame))
             return
         self.forget()
-        guess = context.guess
-        guess = None if guess and guess.outcome and not _same_fit(guess.outcome.scene, scene) else guess
-        front = self._front(plot, guess, figure)
+        share = min(overlay.begin_painting(context, figure is not None) for overlay in self._overlays.values())
+        self.moving = share < 1
+        front = plot.rect.left + plot.rect.width * share  # the pixel up to which the model is drawn
         self._draw_backdrop(context, plot, figure, front)
         figure = None if context.stale else figure
-        extras = [(self._overlays[cls], extra) for cls, extra in figure.overlays.items()] if figure else []
         looks, pixels = marks(scene, context.fitted if figure else None), plot.pixels(scene.positions)
         if self.moving:
             passed = pixels[:, 0] < front
             looks = replace(looks, roles=looks.roles * passed, wrong=looks.wrong & passed)
         with ink.clipped(plot.rect):
-            if guess:
-                guessing.draw_guess(ink, plot, scene, guess, front if guess.outcome else plot.rect.left)
-            if figure and context.spotlight and not self._model_hidden(scene):
-                draw_spotlight(ink, plot, context.spotlight, context.fitted, *self.level_lines(context, figure))
-            for overlay, extra in extras:
-                overlay.under(context, plot, extra)
-            self.draw_points(context, plot.rect, pixels, scene.data.ids, looks)
-            if figure:
-                self._draw_coefficients(context, plot)
-                self.draw_above(context, plot, figure)
-            for overlay, extra in extras:
-                overlay.over(context, plot, extra)
-            rows = [row for overlay, extra in extras for row in overlay.key(context, extra)]
-            if (
-                figure and ink.exact and (threshold := context.fitted.fit.threshold)
-            ):  # there is no status line to say so
-                rows.append(line_row(ink, f"threshold: f = {number(threshold)}", context.theme.ink, 2))
-            if rows:
-                draw_key_card(ink, plot.rect, rows)
+            self._draw_points_and_overlays(context, plot, figure, pixels, looks)
+            self._draw_key(context, plot, figure)
             self._draw_tool(context)
         if "legend" in scene.view.layers:
             draw_legend(ink, plot.rect, scene, looks)
-        message = self.notice(context, figure) if figure else context.frame and context.frame.message
-        if text := "Solving…" if context.stale else message:
-            draw_notice(ink, plot.rect, text)
-        if guess and guess.outcome:
-            guessing.draw_key(ink, plot.rect, guess)
-        elif guess and context.concealed:  # in the legend's row, where it covers no point
-            y, room = plot.rect.top - context.theme.px(LEGEND_HEIGHT / 2), plot.rect.width / 2
-            ink.text(plot.rect.right, y, guessing.instruction(guess), context.theme.accent, align="right", room=room)
-        elif guess:
-            draw_notice(ink, plot.rect, guessing.instruction(guess), at_top=False, quiet=True)
+        self._draw_notice(context, plot, figure)
+        for overlay in self._overlays.values():
+            overlay.captions(context, plot)
 
     def controls(self, editor: Editor, figure: F | None) -> ControlList:
         return [control for overlay in self._overlays.values() for control in overlay.controls(editor)]
@@ -145,8 +114,8 @@ class CanvasView(View[F]):
             return None
         if pointer.pan:
             return tools.pan(pointer, plot, editor)
-        if editor.guess and not editor.guess.outcome:
-            return guessing.press(editor.guess, pointer, plot, editor)
+        if owner := self._pointer_owner(editor):
+            return owner.press(pointer, plot, editor)
         for overlay in reversed(self._overlays.values()):
             if drag := overlay.press(pointer, plot, editor):
                 return drag
@@ -164,9 +133,9 @@ class CanvasView(View[F]):
         self._ring = None
         if plot is None or not plot.contains(pointer.at):
             return Hover()
-        if editor.guess and not editor.guess.outcome:
-            return Hover(ids=guessing.points_near(pointer, plot, editor)) if editor.guess.kind == "support" else Hover()
-        if editor.concealed:
+        if owner := self._pointer_owner(editor):
+            return owner.hover(pointer, plot, editor) or Hover()
+        if self._model_withheld(editor):
             return Hover(ids=super().hover(pointer, editor).ids)
         for overlay in reversed(self._overlays.values()):
             if found := overlay.hover(pointer, plot, editor):
@@ -194,10 +163,14 @@ class CanvasView(View[F]):
             return []
         sizes = np.bincount(data.targets, minlength=len(data.classes)).tolist() if data.classes else []
         classes = ", ".join(f"{size:,} of class {name}" for size, name in zip(sizes, data.classes, strict=True))
-        points = counted(len(data), "point") + f" ({classes})" * bool(classes)
-        if context.concealed or self._model_hidden(scene):
-            lines = len(scene.view.get(LinesSettings).lines) * (self.dimension == 2)
-            return [points + f" and {counted(lines, 'line')} drawn by hand" * bool(lines), "the model is hidden"]
+        points = counted(len(data), "point")
+        if classes:
+            points += f" ({classes})"
+        if self._model_withheld(context) or self._model_hidden(scene):
+            lines = scene.view.get(LinesSettings).lines
+            if lines and self.dimension == 2:
+                points += f" and {counted(len(lines), 'line')} drawn by hand"
+            return [points, "the model is hidden"]
         if figure is None or not context.fitted.fit.has_model:
             return [points]
         line = "curve" if scene.task == "regression" and self.dimension == 1 else "fit"
@@ -221,8 +194,7 @@ class CanvasView(View[F]):
             self._cursor = plot.clamped(here.at + 10 * np.array(arrow), inset=2)
         elif name.endswith("Return"):
             point = self.point_at(here.at)
-            answering = editor.guess and not editor.guess.outcome
-            if point is not None and editor.tool in ("add", "select") and not answering:
+            if point is not None and editor.tool in ("add", "select") and not self._pointer_owner(editor):
                 editor.set_interaction(selection=editor.selection ^ {point})
             elif drag := self.press(replace(here, right=name != "Return"), editor):
                 drag(replace(here, released=True))
@@ -242,14 +214,50 @@ class CanvasView(View[F]):
     def blur(self) -> None:
         self._cursor = None
 
-    def _front(self, plot: Plot, guess: Guess | None, figure: F | None) -> float:
-        """The pixel up to which the model is drawn. It crosses the picture once a guess has been committed."""
-        outcome = guess.outcome if guess else None
-        if outcome is not self._revealed[0] or (outcome and figure is None and self.moving):
-            self._revealed = outcome, time.perf_counter()
-        share = min(1.0, (time.perf_counter() - self._revealed[1]) / REVEAL_SECONDS) if outcome else 1.0
-        self.moving = share < 1
-        return plot.rect.left + plot.rect.width * share * share * (3 - 2 * share)
+    def _pointer_owner(self, editor: Editor) -> Overlay | None:
+        return next((overlay for overlay in self._overlays.values() if overlay.owns_pointer(editor)), None)
+
+    def _model_withheld(self, state: PaintContext | Editor) -> bool:
+        return any(overlay.withholds_model(state) for overlay in self._overlays.values())
+
+    def _overlay_figures(self, figure: F | None) -> list[tuple[Overlay, object]]:
+        """The overlays that are switched on, each with its own figure."""
+        return [(self._overlays[cls], extra) for cls, extra in figure.overlays.items()] if figure else []
+
+    def _draw_points_and_overlays(
+        self, context: PaintContext, plot: Plot, figure: F | None, pixels: Array, looks: Marks
+    ) -> None:
+        lines = self.level_lines(context, figure) if figure and not self._model_hidden(context.scene) else None
+        for overlay in self._overlays.values():
+            overlay.background(context, plot, lines)
+        extras = self._overlay_figures(figure)
+        for overlay, extra in extras:
+            overlay.under(context, plot, extra)
+        self.draw_points(context, plot.rect, pixels, context.scene.data.ids, looks)
+        if figure:
+            self._draw_coefficients(context, plot)
+            self.draw_above(context, plot, figure)
+        for overlay, extra in extras:
+            overlay.over(context, plot, extra)
+
+    def _draw_key(self, context: PaintContext, plot: Plot, figure: F | None) -> None:
+        """An export has no status line, so its key also gives the threshold."""
+        ink = context.ink
+        rows = [row for overlay, extra in self._overlay_figures(figure) for row in overlay.key(context, extra)]
+        if figure and ink.exact and (threshold := context.fitted.fit.threshold):
+            rows.append(line_row(ink, f"threshold: f = {number(threshold)}", context.theme.ink, 2))
+        if rows:
+            draw_key_card(ink, plot.rect, rows)
+
+    def _draw_notice(self, context: PaintContext, plot: Plot, figure: F | None) -> None:
+        if context.stale:
+            text = "Solving…"
+        elif figure:
+            text = self.notice(context, figure)
+        else:
+            text = context.frame.message if context.frame else ""
+        if text:
+            draw_notice(context.ink, plot.rect, text)
 
     def _draw_backdrop(self, context: PaintContext, plot: Plot, figure: F | None, front: float) -> None:
         """A slider leaves the axes as they are, and a point among many moves several times between two frames."""
@@ -299,7 +307,7 @@ class CanvasView(View[F]):
         coef = context.fitted.coef
         if "coefficients" not in context.scene.view.layers or coef.shape[1] != 1:
             return
-        taken = [plot.rect.below(plot.rect.bottom - context.theme.px(42))] if context.guess else []  # by its key
+        taken = [place for overlay in self._overlays.values() for place in overlay.reserved(context, plot)]
         pixels = plot.pixels(context.fitted.scene.positions)
         for row in np.argsort(-np.abs(coef[:, 0]), kind="stable")[: min(_MOST_LABELS, np.count_nonzero(coef))]:
             text, (x, y), px = number(coef[row, 0], 2), pixels[row].tolist(), context.theme.px
@@ -311,11 +319,6 @@ class CanvasView(View[F]):
                 if inside and not covers and not any(place.overlap(other) for other in taken):
                     taken.append(draw_tag(context.ink, x + dx, y + dy, text))
                     break
-
-
-def _same_fit(a: Scene, b: Scene) -> bool:
-    """Also for a scene that was read back from a file."""
-    return a.problem[1:] == b.problem[1:] and same_points(a.data, b.data) and np.array_equal(a.data.test, b.data.test)
 
 
 def _title(scene: Scene, name: str) -> str:
