@@ -41,8 +41,8 @@ class FastBags(Accelerator):
 
     def sum_routes(self, a: Array, b: Array, coef: Array) -> Iterator[Route]:
         cost = 10_000 + 30 * (len(a) + len(b))
-        yield Route("loop", cost, partial(self._sums, _weighted_sum_by_loop, a, b, coef), compiled=True)
-        yield Route("sparse", 1.5 * cost, partial(self._sums, SparseRows.weighted_sum, a, b, coef))
+        yield Route("loop", cost, partial(self._sums, _column_by_loops, a, b, coef), compiled=True)
+        yield Route("sparse", 1.5 * cost, partial(self._sums, _column, a, b, coef))
 
     def formula_cost(self, a: Array, b: Array) -> float:
         return 100_000 + 20_000 * (len(self.kernel.corpus) + len(a) + len(b)) + 2_000 * len(a) * len(b)
@@ -50,13 +50,13 @@ class FastBags(Accelerator):
     def matrix_cost(self, a: Array, b: Array) -> float:
         return 10_000 + 100 * (len(a) + len(b)) + 2 * len(a) * len(b)
 
-    def _sums(self, weighted_sum: Callable[[SparseRows, Array], Array], a: Array, b: Array, coef: Array) -> Array:
+    def _sums(self, column: Callable[[SparseRows, SparseRows, Array], Array], a: Array, b: Array, coef: Array) -> Array:
         """By way of w = Σ coefⱼ φ(bⱼ), which has an entry for each thing."""
         left, right = self._encoded(a, b)
         out = np.empty((len(a), *coef.shape[1:]))
         for output in np.ndindex(coef.shape[1:]):
             checkpoint()
-            out[:, *output] = left.matrix.times(weighted_sum(right.matrix, coef[:, *output]))
+            out[:, *output] = column(left.matrix, right.matrix, coef[:, *output])
         return out
 
     def _encoded(self, a: Array, b: Array) -> tuple["_Rows", "_Rows"]:
@@ -195,10 +195,17 @@ def _products_by_loop(left: _Rows, right: _Rows) -> Array:
     return out
 
 
-def _weighted_sum_by_loop(rows: SparseRows, coef: Array) -> Array:
-    total, lost = np.zeros((2, rows.width))
-    _add_rows(rows, coef.astype(float), total, lost)
-    return total
+def _column(left: SparseRows, right: SparseRows, coef: Array) -> Array:
+    """The sums for one column of coefficients."""
+    return left.times(right.weighted_sum(coef))
+
+
+def _column_by_loops(left: SparseRows, right: SparseRows, coef: Array) -> Array:
+    w, lost = np.zeros((2, right.width))
+    _add_rows(right, coef.astype(float), w, lost)
+    out = np.empty(left.height)
+    _dot_products(left, w, out)
+    return out
 
 
 @jit.loop("SparseRows")
@@ -241,3 +248,14 @@ def _add_rows(rows: SparseRows, coef: Array, total: Array, lost: Array) -> None:
         if coef[i] != 0:
             for entry in range(starts[i], starts[i + 1]):
                 add_exactly(total, lost, things[entry], coef[i] * amounts[entry])
+
+
+@jit.loop("SparseRows, f8[::1], f8[::1]")
+def _dot_products(rows: SparseRows, w: Array, out: Array) -> None:
+    """Fills `out` with the dot product of each row and w."""
+    starts, things, amounts, _ = rows
+    for i in range(len(out)):
+        total = 0.0
+        for entry in range(np.uint64(starts[i]), np.uint64(starts[i + 1])):
+            total += amounts[entry] * w[things[entry]]
+        out[i] = total

@@ -61,7 +61,7 @@ class FastGaussian(FastExponential):
         run = partial(self._mended, convolution.sums, a, b, coef)
         yield Route("convolution", cost, run, compiled=True, prepare=convolution.prepare)
 
-        x, y = (EvenNodes(float(along.min()), float(along.max()), _step(self.gamma)) for along in points.T)
+        x, y = (EvenNodes(*_extent(along), _step(self.gamma)) for along in points.T)
 
         def interpolated(column: Array) -> Array:
             at_nodes = by_factors([self.kernel], x.nodes(), y.nodes(), centres - (x.low, y.low), column[:, None])
@@ -161,8 +161,12 @@ def _products_cost(a: Array, b: Array) -> float:
     return 11_000 + 2.1 * (a.size + b.size) + len(a) * len(b) * (1.1 + PRODUCT_COST * a.shape[1])
 
 
+def _extent(positions: Array) -> tuple[float, float]:
+    return float(positions[positions.argmin()]), float(positions[positions.argmax()])  # quicker than min and max
+
+
 def _axis(positions: Array, gamma: float) -> ChebyshevNodes:
-    low, high = float(positions[positions.argmin()]), float(positions[positions.argmax()])  # quicker than min and max
+    low, high = _extent(positions)
     widths = min((high - low) / 2 * math.sqrt(gamma), 1e6)
     return ChebyshevNodes((low + high) / 2, (high - low) / 2, 4 * math.ceil(3 * widths + 3.5) if high > low else 1)
 

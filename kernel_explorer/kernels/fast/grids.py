@@ -29,11 +29,16 @@ def factors_cost(columns: int, rows: int, terms: int, outputs: int) -> float:
     return terms * (columns * rows * PRODUCT_COST + columns + rows) + 25_000 * outputs
 
 
-def by_factors(kernels: Sequence[Matrix], xs: Array, ys: Array, centres: Array, coef: Array) -> Array:
-    """For the product of these kernels. Each is a factor for x times a factor for y, so a sum is a matrix product."""
+def by_factors(
+    kernels: Sequence[Matrix], xs: Array, ys: Array, centres: Array, coef: Array, few_calls: bool = False
+) -> Array:
+    """For the product of these kernels. Each is a factor for x times a factor for y, so a sum is a matrix product.
+
+    `few_calls` is for a kernel that must prepare the nodes at every call. It then gets the centres in larger batches.
+    """
     out = np.empty((coef.shape[1], len(ys), len(xs)))
     small = len(out) == 1 and out.size < 1e5  # then the factors are kept small enough for the cache
-    step = 1 + 130_000 // (len(xs) + len(ys) + 1) if small else 1_200
+    step = 1 + 130_000 // (len(xs) + len(ys) + 1) if small and not few_calls else 1_200
     for i in range(0, max(1, len(centres)), step):
         along_x, along_y = (
             reduce(operator.imul, (kernel(at, nodes) for kernel in kernels))

@@ -26,7 +26,7 @@ class FastPeriodic(Accelerator):
 
     def grid_routes(self, xs: Array, ys: Array, centres: Array, coef: Array, tails: bool) -> Iterator[Route]:
         cost = factors_cost(len(xs), len(ys), count_terms(coef), coef.shape[1])
-        yield Route("factors", cost, partial(by_factors, [self._matrix], xs, ys, centres, coef))
+        yield Route("factors", cost, partial(by_factors, [self._matrix], xs, ys, centres, coef, few_calls=True))
 
     def _matrix(self, a: Array, b: Array) -> Array:
         return self.rbf(self._wound(a), self._wound(b))

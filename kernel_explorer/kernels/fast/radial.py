@@ -63,7 +63,7 @@ class FastMatern(FastRadial):
         yield Route("products", cost, partial(sum_in_tiles, matrix, a, b, coef), compiled=True)
 
     def _products_cost(self, a: Array, b: Array) -> float:
-        return 20_000 + 2.2 * (a.size + b.size) + len(a) * len(b) * (3.9 + PRODUCT_COST * a.shape[1])
+        return 20_000 + 2.2 * (a.size + b.size) + len(a) * len(b) * (3.4 + PRODUCT_COST * a.shape[1])
 
 
 class FastExponential(FastRadial):

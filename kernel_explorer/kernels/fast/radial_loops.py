@@ -72,10 +72,11 @@ def _operands(a: Array, b: Array) -> tuple[Array, Array]:
 
 @jit.helper
 def _distances(point: Array, columns: Array, first: int, power: int, out: Array) -> None:
-    if len(point) == 2 and power == 2:  # the usual case, in one pass
+    if len(point) == 2:  # the plane, in one pass
         x, y, xs, ys = point[0], point[1], columns[0, first:], columns[1, first:]
         for j in range(len(out)):
-            out[j] = (xs[j] - x) * (xs[j] - x) + (ys[j] - y) * (ys[j] - y)
+            across, up = xs[j] - x, ys[j] - y
+            out[j] = across * across + up * up if power == 2 else abs(across) + abs(up)
         return
     out[:] = 0.0
     fours = len(point) // 4 * 4 if power == 2 else 0

@@ -354,7 +354,7 @@ class Fit:
         """The centres and coefficients of f."""
         return self.items.take(self.support, axis=0), self._terms.take(self.support, axis=0)
 
-    @property
+    @cached_property
     def _shows_tails(self) -> bool:
         """Whether some output has no intercept to hide the sums that have faded away."""
         _, coef = self._sum
