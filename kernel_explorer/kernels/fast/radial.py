@@ -12,7 +12,7 @@ from kernel_explorer.kernels.fast.accelerator import PRODUCT_COST, Accelerator
 from kernel_explorer.kernels.fast.choice import Route
 from kernel_explorer.kernels.fast.distances import scipy_distances
 from kernel_explorer.kernels.fast.grids import ascending, by_factors, by_sweeps, count_terms, factors_cost
-from kernel_explorer.kernels.fast.radial_loops import Profile, matern_by_products, matrix_by_loop, sums_by_loop
+from kernel_explorer.kernels.fast.radial_loops import RadialProfile, matern_by_products, matrix_by_loop, sums_by_loop
 from kernel_explorer.kernels.tiles import sum_in_tiles
 
 _AXIS_COST = 0.12  # of one coordinate of one pair, in the compiled loop
@@ -27,7 +27,7 @@ class RadialKernel(Protocol):
 class FastRadial(Accelerator):
     """Compiled loops for a function of the distance."""
 
-    profile: Profile
+    profile: RadialProfile
 
     def matrix_routes(self, a: Array, b: Array) -> Iterator[Route]:
         yield Route("loop", self._loop_cost(a, b), partial(matrix_by_loop, self.profile, a, b), compiled=True)
@@ -50,7 +50,7 @@ class FastMatern(FastRadial):
     value_cost = 2.5
 
     def __init__(self, gamma: float, order: int) -> None:
-        self.profile = Profile(gamma, 2, order)
+        self.profile = RadialProfile(gamma, 2, order)
 
     def matrix_routes(self, a: Array, b: Array) -> Iterator[Route]:
         yield from super().matrix_routes(a, b)
@@ -74,7 +74,7 @@ class FastExponential(FastRadial):
     factors_on_grid = True
 
     def __init__(self, kernel: RadialKernel) -> None:
-        self.kernel, self.gamma, self.profile = kernel, kernel.gamma, Profile(kernel.gamma, self.power, 0)
+        self.kernel, self.gamma, self.profile = kernel, kernel.gamma, RadialProfile(kernel.gamma, self.power, 0)
 
     def matrix_routes(self, a: Array, b: Array) -> Iterator[Route]:
         yield from super().matrix_routes(a, b)

@@ -15,7 +15,7 @@ from kernel_explorer.vectors import add_exactly
 _SLICE = 30_000_000  # coordinate differences between two checkpoints
 
 
-class Profile(NamedTuple):
+class RadialProfile(NamedTuple):
     """exp(−γ Σ |xᵢ − zᵢ|^power) if `order` is 0. Otherwise the Matérn kernel of that order, 2ν, whose power is 2."""
 
     gamma: float
@@ -23,7 +23,7 @@ class Profile(NamedTuple):
     order: int
 
 
-def matrix_by_loop(profile: Profile, a: Array, b: Array) -> Array:
+def matrix_by_loop(profile: RadialProfile, a: Array, b: Array) -> Array:
     out = np.empty((len(a), len(b)))
     rows, columns = _operands(a, b)
     step = 1 + _SLICE // (1 + b.size)
@@ -34,7 +34,7 @@ def matrix_by_loop(profile: Profile, a: Array, b: Array) -> Array:
     return out
 
 
-def matern_by_products(profile: Profile, a: Array, b: Array) -> Array:
+def matern_by_products(profile: RadialProfile, a: Array, b: Array) -> Array:
     _require_equal_dimensions(a, b)
     out = np.empty((len(a), len(b)))
     step = 1 + _SLICE // (1 + b.size)
@@ -46,7 +46,7 @@ def matern_by_products(profile: Profile, a: Array, b: Array) -> Array:
     return out
 
 
-def sums_by_loop(profile: Profile, a: Array, b: Array, coef: Array) -> Array:
+def sums_by_loop(profile: RadialProfile, a: Array, b: Array, coef: Array) -> Array:
     """For one column of coefficients."""
     out, lost = np.zeros(len(a)), np.zeros(len(a))
     rows, columns = _operands(b, a)

@@ -17,7 +17,7 @@ from kernel_explorer.kernels.fast.accelerator import PRODUCT_COST
 from kernel_explorer.kernels.fast.choice import Route
 from kernel_explorer.kernels.fast.functions import fading
 from kernel_explorer.kernels.fast.grids import ascending, for_loops
-from kernel_explorer.kernels.fast.radial_loops import Profile, matrix_by_loop
+from kernel_explorer.kernels.fast.radial_loops import RadialProfile, matrix_by_loop
 
 _FADED = 39.0  # e⁻³⁹ is a twentieth of the rounding error of 1
 _PATCH = 32  # nodes of the lattice, along each axis, that a centre is spread over
@@ -56,7 +56,7 @@ class _Blur:
         gamma, step = self.gamma, self.step
         across, up = (step * np.arange(each.start, each.stop) for each in (self.columns, self.rows))
         coarse = _bumps(3 * gamma, _PATCH / 2 * step, across, up, self.centres, self.coef)
-        blur = Profile(1.5 * gamma, power=2, order=0)
+        blur = RadialProfile(1.5 * gamma, power=2, order=0)
         to_xs = matrix_by_loop(blur, across[:, None], self.xs[:, None])
         to_ys = matrix_by_loop(blur, self.ys[:, None], up[:, None])
         to_ys *= 4.5 * gamma * step * step / math.pi
