@@ -207,7 +207,11 @@ class Monkey:
         kind = rng.choice(["click", "click", "drag", "drag", "hover", "wheel"])
         button, modifier = rng.choice([LEFT] * 4 + [RIGHT, MIDDLE]), SHIFT if rng.random() < 0.1 else NO_KEY
         self.did(kind, f"{app.document.view_at(widget.picture.place)} with {app.document.tool}")
-        if kind in ("click", "drag") and button != MIDDLE and app.document.view_at(widget.picture.place) in ("plane", "curve"):
+        if (
+            kind in ("click", "drag")
+            and button != MIDDLE
+            and app.document.view_at(widget.picture.place) in ("plane", "curve")
+        ):
             self.reached["tool", app.document.tool] += 1
         if kind == "click":
             app.click(start, button, widget=widget, modifier=modifier)
@@ -279,7 +283,8 @@ class Monkey:
         self.stop_background_work(patient)
         app = self.app.settle()
         cold, status = check_fit(app), app.document.fitted.fit.status
-        self.seen[f"status {status}" + f" ({app.scene.model.title})" * (status == "unconverged")] += 1
+        model = f" ({app.scene.model.title})" if status == "unconverged" else ""
+        self.seen[f"status {status}{model}"] += 1
         self.seen["status unconverged from cold alone"] += cold is None and status != "unconverged"
         for name in check_pictures(app, cold):
             cls = view_class(name, app.scene.view)

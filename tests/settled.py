@@ -70,7 +70,8 @@ def check_pictures(app, cold):
         assert different.mean() <= (0.01 if name in ("compare", "tuning") else 0), name  # those two make warm fits
         if name == "plane" and cold and shown.figure and shown.figure.surface:
             _check_shade(shown.figure.surface, final_frame(replace(request, fitted=cold, memo={})).figure.surface)
-        compared += [name] * (shown.figure is not None)
+        if shown.figure is not None:
+            compared.append(name)
     return compared
 
 

@@ -36,7 +36,7 @@ def presenting(launch):
 
 def at_step(app, course, title, answered=True):
     teaching = app.window.teaching
-    teaching.window.session.lessons.start(course)
+    app.window.session.lessons.start(course)
     teaching.player.go([step.title for step in teaching.player.lesson.steps].index(title))
     if teaching.stage.asking and answered:
         teaching.player.commit(AnswerKey(teaching.stage.step).best())

@@ -28,3 +28,32 @@ def test_only_the_models_ask_which_model_they_have():
         if models & {node.id for node in ast.walk(call.args[1]) if isinstance(node, ast.Name)}
     ]
     assert asking == []
+
+
+def test_no_text_is_multiplied_by_a_condition():
+    """A conditional says the same plainly. Text may still be repeated a number of times."""
+
+    def is_text(node):
+        return isinstance(node, ast.JoinedStr) or (isinstance(node, ast.Constant) and isinstance(node.value, str))
+
+    def is_count(node):
+        return isinstance(node, ast.Constant | ast.BinOp) or ast.unparse(node).startswith(("len(", "max(", "min("))
+
+    found = [
+        f"{path}:{node.lineno}"
+        for path, tree in TREES.items()
+        for node in ast.walk(tree)
+        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult)
+        if is_text(node.left) and not is_count(node.right)
+    ]
+    assert found == []
+
+
+def test_no_test_module_imports_another():
+    found = [
+        f"{path.name}:{node.lineno}"
+        for path in Path(__file__).parent.rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(node, ast.ImportFrom) and (node.module or "").rpartition(".")[2].startswith("test_")
+    ]
+    assert found == []

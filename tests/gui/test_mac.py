@@ -5,7 +5,7 @@ import re
 import pytest
 from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtGui import QFileOpenEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QToolButton, QWidget
 
 from kernel_explorer.files.scene_file import save_scene
 from kernel_explorer.gui import keys
@@ -35,10 +35,12 @@ def test_the_banner_covers_no_button(mac):
 
 def test_nothing_says_ctrl(mac):
     teaching = mac.window.teaching
-    teaching.window.session.lessons.start("tour")
+    mac.trigger("show-gram")
+    tips = " ".join(each.toolTip() for each in mac.window.findChildren(QWidget))
+    mac.window.session.lessons.start("tour")
     mac.trigger("help-shortcuts")
     mac.wait(lambda: "undoes" in teaching.panel.text.toPlainText())
-    tips = " ".join(each.toolTip() for each in mac.window.findChildren(QWidget))
+    tips += " ".join(each.toolTip() for each in mac.window.findChildren(QWidget))
     lesson, listed = teaching.panel.text.toPlainText(), teaching.help.text.toPlainText()
     assert "Ctrl" not in tips + lesson + listed
     assert "⌘Z undoes" in lesson and "(⇧⌘Z)" in tips and "(⇧⌘M)" in tips and "(⌘⌫)" in tips

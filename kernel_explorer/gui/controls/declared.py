@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLayout, QVBoxLayout, QWi
 
 from kernel_explorer.gui.controls.leaves import LEAVES, DeclaredWidget
 from kernel_explorer.gui.controls.widgets import set_shown
-from kernel_explorer.session.controls.declarations import ControlPanel, Declaration, Group, Space
+from kernel_explorer.session.controls.declarations import ControlPanel, Declaration, Group, Stretch
 from kernel_explorer.session.document import Document
 from kernel_explorer.views.controls import Button, Caption, ControlRow
 
@@ -19,7 +19,7 @@ class DeclaredParts:
     def __init__(self, document: Document, layout: QLayout) -> None:
         self._document, self._layout = document, layout
         self._keys: list[object] = []
-        self._parts: list[DeclaredWidget[Any] | None] = []  # None for a Space
+        self._parts: list[DeclaredWidget[Any] | None] = []  # None for a Stretch
 
     def update(self, controls: Sequence[Declaration]) -> bool:
         """Whether any of them is on show."""
@@ -87,7 +87,7 @@ class PanelWidget(QWidget):
 
 
 def _make(document: Document, control: Declaration) -> DeclaredWidget[Any] | None:
-    if isinstance(control, Space):
+    if isinstance(control, Stretch):
         return None
     if isinstance(control, Group | ControlRow):
         return DeclaredGroup(document, control)

@@ -6,12 +6,13 @@ from typing import Protocol
 
 import numpy as np
 
+from kernel_explorer import optional_scipy
 from kernel_explorer.arrays import Array
 from kernel_explorer.kernels.fast.accelerator import PRODUCT_COST, Accelerator
 from kernel_explorer.kernels.fast.choice import Route
-from kernel_explorer.kernels.fast.distances import has_scipy, scipy_distances
+from kernel_explorer.kernels.fast.distances import scipy_distances
 from kernel_explorer.kernels.fast.grids import ascending, by_factors, by_sweeps, count_terms, factors_cost
-from kernel_explorer.kernels.fast.radial_loops import Profile, matern_by_products, matrix_by_loop, sums_by_loop
+from kernel_explorer.kernels.fast.radial_loops import RadialProfile, matern_by_products, matrix_by_loop, sums_by_loop
 from kernel_explorer.kernels.tiles import sum_in_tiles
 
 _AXIS_COST = 0.12  # of one coordinate of one pair, in the compiled loop
@@ -26,7 +27,7 @@ class RadialKernel(Protocol):
 class FastRadial(Accelerator):
     """Compiled loops for a function of the distance."""
 
-    profile: Profile
+    profile: RadialProfile
 
     def matrix_routes(self, a: Array, b: Array) -> Iterator[Route]:
         yield Route("loop", self._loop_cost(a, b), partial(matrix_by_loop, self.profile, a, b), compiled=True)
@@ -49,7 +50,7 @@ class FastMatern(FastRadial):
     value_cost = 2.5
 
     def __init__(self, gamma: float, order: int) -> None:
-        self.profile = Profile(gamma, 2, order)
+        self.profile = RadialProfile(gamma, 2, order)
 
     def matrix_routes(self, a: Array, b: Array) -> Iterator[Route]:
         yield from super().matrix_routes(a, b)
@@ -62,7 +63,7 @@ class FastMatern(FastRadial):
         yield Route("products", cost, partial(sum_in_tiles, matrix, a, b, coef), compiled=True)
 
     def _products_cost(self, a: Array, b: Array) -> float:
-        return 20_000 + 2.2 * (a.size + b.size) + len(a) * len(b) * (3.9 + PRODUCT_COST * a.shape[1])
+        return 20_000 + 2.2 * (a.size + b.size) + len(a) * len(b) * (3.4 + PRODUCT_COST * a.shape[1])
 
 
 class FastExponential(FastRadial):
@@ -73,13 +74,13 @@ class FastExponential(FastRadial):
     factors_on_grid = True
 
     def __init__(self, kernel: RadialKernel) -> None:
-        self.kernel, self.gamma, self.profile = kernel, kernel.gamma, Profile(kernel.gamma, self.power, 0)
+        self.kernel, self.gamma, self.profile = kernel, kernel.gamma, RadialProfile(kernel.gamma, self.power, 0)
 
     def matrix_routes(self, a: Array, b: Array) -> Iterator[Route]:
         yield from super().matrix_routes(a, b)
         if a.shape[1] > 2:  # in the plane, importing SciPy would only delay the first picture
             cost = 10_000 + a.size + b.size + len(a) * len(b) * (6 + 0.4 * a.shape[1])
-            yield Route("scipy", cost, partial(self._by_scipy, a, b), prepare=has_scipy)
+            yield Route("scipy", cost, partial(self._by_scipy, a, b), prepare=optional_scipy.available)
 
     def grid_routes(self, xs: Array, ys: Array, centres: Array, coef: Array, tails: bool) -> Iterator[Route]:
         cost = factors_cost(len(xs), len(ys), count_terms(coef), coef.shape[1])

@@ -10,7 +10,15 @@ from kernel_explorer.scene.choices import load_gallery, regenerate, switch_stand
 from kernel_explorer.scene.parameter_refs import recipe_parameters
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.units import switch_note
-from kernel_explorer.session.controls.declarations import Declaration, Group, NumberSlider, Remark, Space, Tiles, in_row
+from kernel_explorer.session.controls.declarations import (
+    Declaration,
+    Group,
+    NumberSlider,
+    Remark,
+    Stretch,
+    Tiles,
+    in_row,
+)
 from kernel_explorer.session.controls.parameters import number_slider
 from kernel_explorer.session.controls.thumbnails import PICTURED
 from kernel_explorer.session.document import Document
@@ -30,7 +38,7 @@ def data_section(document: Document, wanted: Callable[[str], bool], open_file: C
     parts: list[Declaration] = [
         in_row(
             Caption("DATA", "heading"),
-            Space(),
+            Stretch(),
             Button("link-open", "Open…", open_tip, open_file, role="link", shown=whole),
         ),
         _gallery(document, shown=whole or wanted("gallery")),
@@ -39,7 +47,7 @@ def data_section(document: Document, wanted: Callable[[str], bool], open_file: C
         _features(document, shown=whole),
         in_row(
             standardise_switch(document, shown=data.dimension > 0 and wanted("scale")),
-            Space(),
+            Stretch(),
             _seed(document, shown=whole or wanted("seed")),
         ),
     ]

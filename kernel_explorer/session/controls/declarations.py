@@ -81,7 +81,7 @@ class Remark:
 
 
 @dataclass(frozen=True)
-class Space:
+class Stretch:
     """It takes the room that is left over."""
 
 
@@ -98,7 +98,7 @@ class Group:
     shown: bool = True
 
 
-Declaration = Control | Caption | Clock | ControlRow | MenuButton | ShownFormula | Remark | Space | Group
+Declaration = Control | Caption | Clock | ControlRow | MenuButton | ShownFormula | Remark | Stretch | Group
 
 
 def in_row(*parts: Declaration, spacing: int = 6, indent: int = 0, shown: bool = True) -> Group:

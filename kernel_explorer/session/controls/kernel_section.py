@@ -21,7 +21,14 @@ from kernel_explorer.kernels import (
 from kernel_explorer.scene.choices import check_suited, choose_kernel
 from kernel_explorer.scene.parameter_refs import ParameterRef, parameter_refs
 from kernel_explorer.scene.scene import Scene
-from kernel_explorer.session.controls.declarations import Declaration, FormulaInput, Group, ShownFormula, Space, in_row
+from kernel_explorer.session.controls.declarations import (
+    Declaration,
+    FormulaInput,
+    Group,
+    ShownFormula,
+    Stretch,
+    in_row,
+)
 from kernel_explorer.session.controls.parameters import ParameterControls
 from kernel_explorer.session.document import Document
 from kernel_explorer.views.controls import Button, Caption, Dropdown
@@ -60,7 +67,7 @@ class KernelSection:
             shown=may_combine and len(nodes) == 1,
         )
         section: list[Declaration] = [
-            in_row(Caption("KERNEL", "heading"), Space(), combine),
+            in_row(Caption("KERNEL", "heading"), Stretch(), combine),
             ShownFormula(_formula(scene), leaves),
             Group(part_groups),
             self._editor(shown=may_combine and (self._combining or len(nodes) > 1)),

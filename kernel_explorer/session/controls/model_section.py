@@ -10,7 +10,7 @@ from kernel_explorer.models import MODELS, Model
 from kernel_explorer.scene.choices import balance, choose_map, choose_model, pick_map, uneven
 from kernel_explorer.scene.parameter_refs import ParameterRef
 from kernel_explorer.scene.view_edits import with_view
-from kernel_explorer.session.controls.declarations import Declaration, FormulaInput, Group, Space, in_row
+from kernel_explorer.session.controls.declarations import Declaration, FormulaInput, Group, Stretch, in_row
 from kernel_explorer.session.controls.parameters import ParameterControls
 from kernel_explorer.session.document import Document
 from kernel_explorer.views.controls import Button, Caption, Dropdown, Switch
@@ -27,7 +27,7 @@ def model_section(
     mine = [ref for ref in refs if ref.owner == "model" and wanted(ref.name)]
     switch = balance_switch(document, wanted("balance"))
     parts: list[Declaration] = [
-        in_row(Caption("MODEL", "heading"), Space(), switch),
+        in_row(Caption("MODEL", "heading"), Stretch(), switch),
         Dropdown("menu-model", "Model", scene.model.help, pick, entries, chosen, shown=wanted("model")),
         parameters.in_column(mine),
     ]
@@ -71,7 +71,7 @@ def map_section(
     typing = wanted("map") and isinstance(scene.feature_map, FormulaMap)
     mine = [ref for ref in refs if ref.owner == "feature_map" and (wanted(ref.name) or wanted("map"))]
     parts: list[Declaration] = [
-        in_row(Caption("FEATURE MAP", "heading"), Space(), _table_link(document)),
+        in_row(Caption("FEATURE MAP", "heading"), Stretch(), _table_link(document)),
         Dropdown("menu-map", "Feature map", menu_tip, pick, entries, chosen, shown=wanted("map")),
         FormulaInput("formula-map", "Your features", formula_tip, typed, formula, shown=typing),
         parameters.in_column(mine),

@@ -7,7 +7,7 @@ from functools import partial
 from kernel_explorer.parameters import Parameter, parse_number
 from kernel_explorer.scene.parameter_refs import ParameterRef, parameter_refs
 from kernel_explorer.scene.scene import Scene
-from kernel_explorer.session.controls.declarations import Group, NumberSlider, Space, in_row
+from kernel_explorer.session.controls.declarations import Group, NumberSlider, Stretch, in_row
 from kernel_explorer.session.controls.slider_scale import SliderScale
 from kernel_explorer.session.document import Document, refusals
 from kernel_explorer.views.controls import Switch
@@ -71,7 +71,7 @@ class ParameterControls:
             if not (ref.parameter.infinite or ref.parameter.slider):
                 text, action = ref.parameter.symbol.capitalize(), partial(self._set, ref.name, dragging=False)
                 switches.append(Switch(f"switch-{ref.name}", text, ref.parameter.help, action, bool(ref.get(scene))))
-        return in_row(*switches, Space(), spacing=12)
+        return in_row(*switches, Stretch(), spacing=12)
 
     def _set_infinite(self, name: str, on: bool) -> None:
         ref = parameter_refs(self._document.scene)[name]

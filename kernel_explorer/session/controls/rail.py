@@ -1,7 +1,7 @@
 """The buttons that open an inspector."""
 
 from kernel_explorer.session.commands import Commands
-from kernel_explorer.session.controls.declarations import ControlPanel, Group, Space
+from kernel_explorer.session.controls.declarations import ControlPanel, Group, Stretch
 from kernel_explorer.session.document import Document
 from kernel_explorer.views.controls import Button
 from kernel_explorer.views.registry import listings
@@ -28,7 +28,7 @@ class Rail(ControlPanel):
             for name, listing in listings().items()
             if listing.button
         ]
-        return Group([*buttons, Space()], spacing=4, margins=(4, 6, 3, 6))
+        return Group([*buttons, Stretch()], spacing=4, margins=(4, 6, 3, 6))
 
     def _open_views(self) -> set[str]:
         return {self._document.scene.main_view, self._document.scene.view.side}

@@ -15,7 +15,6 @@ from kernel_explorer.session.controls.declarations import (
     Declaration,
     Group,
     MenuButton,
-    Space,
     in_row,
 )
 from kernel_explorer.session.document import Document, refusals
@@ -50,7 +49,7 @@ class Toolbar(ControlPanel):
             self._classes(),
             self._value(),
             self._weight(),
-            Space(),
+            Stretch(),
             self._button("beat", shown=data.dimension == 2 and data.labelled and bool(data.classes)),
             self._button("pin", shown=data.dimension in (1, 2)),
             self._button("undo"),

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from kernel_explorer.engine.pipeline import MAIN
 from kernel_explorer.scene.view_edits import show_main, toggle_side, with_view
-from kernel_explorer.session.controls.declarations import Declaration, Group, OneOf, Space
+from kernel_explorer.session.controls.declarations import Declaration, Group, OneOf, Stretch
 from kernel_explorer.session.controls.parameters import number_slider
 from kernel_explorer.session.document import Document
 from kernel_explorer.session.panes.picture import Picture
@@ -48,7 +48,7 @@ class Pane:
         export, enlarge_tip = partial(self.export_requested.emit, place), "Give this the main place (Ctrl+M)."
         parts: list[Declaration] = [
             Caption(listings()[name].title, "title"),
-            Space(),
+            Stretch(),
             Button(
                 f"{place}-export", "Export", "Save this as a file.", export, "export", True, shown=name != "features"
             ),

@@ -7,7 +7,7 @@ from kernel_explorer.lessons.cards import Blocks, asked_words, counting_words, p
 from kernel_explorer.lessons.lesson import Lesson, Step, step_entry
 from kernel_explorer.lessons.links import linked
 from kernel_explorer.lessons.recap import STEP, recap, signs
-from kernel_explorer.session.controls.declarations import Group, Space, in_row
+from kernel_explorer.session.controls.declarations import Group, Stretch, in_row
 from kernel_explorer.session.controls.sidebar import Sidebar
 from kernel_explorer.session.document import refusals
 from kernel_explorer.session.signals import Signal
@@ -133,7 +133,7 @@ class LessonPage:
                 shown=self.showing == "step" and stage.text_shown and not stage.asking,
                 click_takes_focus=False,
             ),
-            Space(),
+            Stretch(),
             Button(
                 "lesson-back",
                 "Back",

@@ -16,7 +16,7 @@ Key, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 @pytest.fixture(autouse=True)
 def no_animation(monkeypatch):
     monkeypatch.setattr("kernel_explorer.views.lift.view.SECONDS", 1e-9)
-    monkeypatch.setattr("kernel_explorer.views.canvas.view.REVEAL_SECONDS", 1e-9)
+    monkeypatch.setattr("kernel_explorer.views.canvas.lesson.REVEAL_SECONDS", 1e-9)
 
 
 def slide_faults(app, monkeypatch, size):
@@ -45,7 +45,7 @@ def test_every_slide_can_be_read_from_the_back_row(launch, monkeypatch, lesson, 
     app, found = presenting(launch), {}
     app.window.resize(*size)
     teaching = app.window.teaching
-    teaching.window.session.lessons.start(lesson)
+    app.window.session.lessons.start(lesson)
     for index, step in enumerate(teaching.player.lesson.steps):
         teaching.player.go(index)
         found[step.title] = slide_faults(app, monkeypatch, size)

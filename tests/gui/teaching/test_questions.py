@@ -17,7 +17,7 @@ Key = Qt.Key
 
 @pytest.fixture(autouse=True)
 def quick_reveal(monkeypatch):
-    monkeypatch.setattr("kernel_explorer.views.canvas.view.REVEAL_SECONDS", 1e-9)
+    monkeypatch.setattr("kernel_explorer.views.canvas.lesson.REVEAL_SECONDS", 1e-9)
 
 
 def at(launch, index, path=HOMEWORK):

@@ -22,7 +22,7 @@ from tests.student import settled
 @pytest.fixture(autouse=True)
 def no_animation(monkeypatch):
     monkeypatch.setattr("kernel_explorer.views.lift.view.SECONDS", 1e-9)
-    monkeypatch.setattr("kernel_explorer.views.canvas.view.REVEAL_SECONDS", 1e-9)
+    monkeypatch.setattr("kernel_explorer.views.canvas.lesson.REVEAL_SECONDS", 1e-9)
 
 
 def window_faults(app, monkeypatch):
@@ -73,7 +73,7 @@ def test_every_page_of_every_view_is_legible(launch, monkeypatch, data):
 def test_every_lesson_step_is_legible_and_needs_no_scrolling(launch, monkeypatch, lesson):
     app, found = launch(), {}
     teaching = app.window.teaching
-    teaching.window.session.lessons.start(lesson)
+    app.window.session.lessons.start(lesson)
     for index, step in enumerate(teaching.player.lesson.steps):
         teaching.player.go(index)
         found[step.title] = panel_faults(app) + window_faults(app, monkeypatch)
