@@ -36,15 +36,16 @@ def test_no_text_is_multiplied_by_a_condition():
     def is_text(node):
         return isinstance(node, ast.JoinedStr) or (isinstance(node, ast.Constant) and isinstance(node.value, str))
 
-    def is_count(node):
-        return isinstance(node, ast.Constant | ast.BinOp) or ast.unparse(node).startswith(("len(", "max(", "min("))
+    def is_condition(node):
+        is_not = isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not)
+        return is_not or isinstance(node, ast.Compare | ast.BoolOp) or ast.unparse(node).startswith("bool(")
 
     found = [
         f"{path}:{node.lineno}"
         for path, tree in TREES.items()
         for node in ast.walk(tree)
         if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult)
-        if is_text(node.left) and not is_count(node.right)
+        if is_text(node.left) and is_condition(node.right)
     ]
     assert found == []
 

@@ -31,7 +31,8 @@ def _command() -> list[str]:
     """Opens the window, with no console."""
     program, frozen = Path(sys.executable), getattr(sys, "frozen", False)
     windowed = program.with_name("Kernel Explorer.exe" if frozen else "pythonw.exe")
-    return [str(windowed if windowed.exists() else program), *["-P", "-m", "kernel_explorer"] * (not frozen), DIALOGS]
+    module = [] if frozen else ["-P", "-m", "kernel_explorer"]
+    return [str(windowed if windowed.exists() else program), *module, DIALOGS]
 
 
 def _register_on_windows() -> None:

@@ -32,4 +32,4 @@ def with_native_keys(text: str) -> str:
 
 def _mac_chord(keys: str) -> str:
     key = keys.removeprefix("Ctrl").removeprefix("+").removeprefix("Shift+")
-    return "⇧" * ("Shift+" in keys) + "⌘" + _SIGNS.get(key, key)
+    return ("⇧⌘" if "Shift+" in keys else "⌘") + _SIGNS.get(key, key)

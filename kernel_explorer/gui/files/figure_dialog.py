@@ -185,7 +185,7 @@ class FigureDialog(QDialog):
             return self.message.setText(complaint)
         self.fields["dpi"].setPlaceholderText(number(page.dpi, 4))
         size = f"{number(width)} × {number(height)} {settings.unit}, with {number(font_size)} pt type"
-        lacking = " Its font is not installed here." * bool(settings.font and not fonts.installed(settings.font))
+        lacking = " Its font is not installed here." if settings.font and not fonts.installed(settings.font) else ""
         self.message.setText(f"{size}. As a PNG, {page.pixels.width():,} × {page.pixels.height():,} pixels.{lacking}")
         self._worker.post(self._asked)
 

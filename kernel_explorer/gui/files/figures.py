@@ -57,8 +57,8 @@ class Page:
     @property
     def view_rect(self) -> Rect:
         """What the words around it leave to the view."""
-        words, top = self.wording, _LINE * len(self.title_lines) + 9 * bool(self.title_lines)
-        rect = self.rect.adjusted(_LABEL * bool(words.ylabel), top, 0, -_LABEL * bool(words.xlabel))
+        words, top = self.wording, _LINE * len(self.title_lines) + 9 if self.title_lines else 0
+        rect = self.rect.adjusted(_LABEL if words.ylabel else 0, top, 0, -_LABEL if words.xlabel else 0)
         return rect._replace(height=max(rect.height - _LINE * len(self.legend), self.height / 3))
 
     @property
@@ -157,7 +157,7 @@ def _paint(device: QPaintDevice, frame: Frame, page: Page, theme: Theme) -> None
             ink.text(rect.centre_x, rect.bottom + _LABEL / 2 - 1, words.xlabel, align="centre", room=rect.width)
         if words.ylabel and not ink.has_axes:
             ink.upright(_LABEL / 2 + 1, rect.centre_y, words.ylabel, None, 12, rect.height)
-        top = rect.bottom + _LABEL * bool(words.xlabel) - 2
+        top = rect.bottom + (_LABEL if words.xlabel else 0) - 2
         for i, row in enumerate(page.legend):
             left = (page.width - sum(width for _, width in row)) / 2 + 4
             draw_class_row(ink, left, top + (i + 0.5) * _LINE, scene, row)

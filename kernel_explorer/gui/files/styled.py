@@ -55,7 +55,7 @@ def page_for(scene: Scene, view: str) -> Page:
         raise InputError(
             f"A figure with {number(font_size)} pt type needs at least {least} cm: enlarge it, or use smaller type."
         )
-    usual = max(STYLES[settings.style].dpi, _FINE * bool(settings.width or settings.height))
+    usual = max(STYLES[settings.style].dpi, _FINE if settings.width or settings.height else 0)
     dpi = round(settings.dpi) or int(min(usual, 8000 * 2.54 / max(width, height)))
     page = Page(across, down, dpi * font_size / (72 * _TYPE), dpi)
     if max(across, down) * page.zoom > LARGEST or across * down * page.zoom**2 > _MOST_PIXELS:

@@ -161,7 +161,7 @@ class Grades(QDialog):
         self._open.setEnabled(mark.done)
         if graded and item:
             told = mark.problem or (f"“{mark.given}”" if mark.given else "" if mark.done else "not done")
-            self.detail.setText(printable(f"{graded.name}, step {item.heading}{' – ' * bool(told)}{told}"))
+            self.detail.setText(printable(f"{graded.name}, step {item.heading}{' – ' if told else ''}{told}"))
         else:
             self.detail.setText(printable(" ".join([f"{graded.file}.", *_notes(graded)]))[:400] if graded else _HINT)
 
@@ -231,5 +231,5 @@ def _shape(table: QTableWidget, rows: int, headings: list[str]) -> None:
 def _sign(mark: Mark | None) -> tuple[str, str]:
     """With the name of its colour."""
     if mark is None or not mark.done:
-        return "–" * (mark is not None), "muted"
+        return "" if mark is None else "–", "muted"
     return ("●", "accent") if mark.right is None else ("✓", "good") if mark.right else ("✗", "alarm")

@@ -92,7 +92,8 @@ def _draw_weights(ink: Ink, rect: Rect, fitted: SceneFit) -> None:
     ink.paragraph(inner, table.caption, theme.muted, 12)
     top, leading = inner.top + (len(ink.wrapped(table.caption, inner.width)) + 1.5) * ink.leading(), theme.px(28)
     fitting = max(1, int((inner.bottom - top) / leading) - 1)
-    for row, name in enumerate(["feature", *names[:fitting], *["…"] * (len(names) > fitting)]):
+    listed = [*names[:fitting], "…"] if len(names) > fitting else names
+    for row, name in enumerate(["feature", *listed]):
         y = top + row * leading
         ink.text(inner.left, y, name, size=13, bold=row == 0, room=inner.width / 4)
         ink.line(inner.left, y + leading / 2, inner.right, y + leading / 2, theme.grid)

@@ -15,6 +15,7 @@ from kernel_explorer.session.controls.declarations import (
     Declaration,
     Group,
     MenuButton,
+    Stretch,
     in_row,
 )
 from kernel_explorer.session.document import Document, refusals

@@ -270,7 +270,9 @@ class LessonEditor(QDialog):
         if self._player.lesson is self._played and self._player.piece:  # those changes are now in the draft
             self._keeper.drop(self._player.piece)
         self._show_step()
-        self._say("This step now has the window's scene." + " Its old one is in File ▸ Replaced work." * (not held))
+        self._say(
+            "This step now has the window's scene." + ("" if held else " Its old one is in File ▸ Replaced work.")
+        )
 
     def _move(self, by: int) -> None:
         index, steps = self.list.currentRow(), self._kept.draft.steps
