@@ -7,7 +7,6 @@ from typing import Any
 from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLayout, QVBoxLayout, QWidget
 
 from kernel_explorer.gui.controls.leaves import LEAVES, DeclaredWidget
-from kernel_explorer.gui.controls.widgets import set_shown
 from kernel_explorer.session.controls.declarations import ControlPanel, Declaration, Group, Stretch
 from kernel_explorer.session.document import Document
 from kernel_explorer.views.controls import Button, Caption, ControlRow
@@ -56,11 +55,14 @@ class DeclaredGroup(DeclaredWidget[Group | ControlRow]):
         layout.setSpacing(control.spacing)
         layout.setContentsMargins(*(control.margins if isinstance(control, Group) else (0, 0, 0, 0)))
         self._parts = DeclaredParts(self.document, layout)
+        self._shown: bool | None = None
         return widget
 
     def update(self, control: Group | ControlRow) -> bool:
-        shown = self._parts.update(control.parts) and control.shown
-        set_shown(self.widget, shown)
+        shown = control.shown and self._parts.update(control.parts)
+        if shown is not self._shown:
+            self._shown = shown
+            self.widget.setVisible(shown)
         return shown
 
 

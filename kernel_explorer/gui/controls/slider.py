@@ -134,3 +134,5 @@ class ParameterSlider(QWidget):
     def _restyle(self) -> None:
         self.box.setFixedWidth(self._document.theme.px(72))
         self.caption.setMinimumWidth(self._document.theme.px(self._control.caption_width))
+        self.caption.clear()  # or it would keep a size hint that holds its old least width
+        self.caption.setText(self._control.text)

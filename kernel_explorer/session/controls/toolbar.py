@@ -27,8 +27,9 @@ class Toolbar(ControlPanel):
     def __init__(self, document: Document, commands: Commands) -> None:
         super().__init__()
         self._document, self._commands = document, commands
-        document.changed.connect(self.changed.emit)
-        document.interaction_changed.connect(self.changed.emit)
+        self._declared_for = self._state()
+        document.changed.connect(self._update)
+        document.interaction_changed.connect(self._update)
 
     def controls(self) -> Group:
         document, scene, data = self._document, self._document.scene, self._document.scene.data
@@ -60,6 +61,21 @@ class Toolbar(ControlPanel):
             MenuButton("layers", "Layers", "Switch the picture's layers on and off.", icon="layers"),
         ]
         return Group(parts, across=True, spacing=2, margins=(10, 3, 10, 5))
+
+    def _state(self) -> object:
+        """All that the controls depend on. A drag changes none of it."""
+        document, scene, data = self._document, self._document.scene, self._document.scene.data
+        return (
+            (data.classes, data.labelled, data.dimension, scene.main_view, scene.view.side),
+            (document.tool, document.current_class, document.current_value, self._weight_text()),
+            (document.history.can_undo, document.history.can_redo),
+            [ticked() for name in ("beat", "pin") if (ticked := self._commands[name].ticked)],
+        )
+
+    def _update(self) -> None:
+        if (state := self._state()) != self._declared_for:
+            self._declared_for = state
+            self.changed.emit()
 
     def _button(self, name: str, shown: bool = True, enabled: bool = True) -> Button:
         """For the command with this name."""
@@ -101,15 +117,19 @@ class Toolbar(ControlPanel):
         return in_row(Caption("Value", "note"), box, indent=16, shown=not data.classes and data.dimension != 1)
 
     def _weight(self) -> Group:
-        """Its box is empty where the selected points differ."""
-        document, scene = self._document, self._document.scene
+        document, text = self._document, self._weight_text()
 
         def typed(text: str) -> None:
             document.apply(lambda scene: set_weight(scene, document.selection, parse_number(text)))
 
-        applies = bool(document.selection) and (scene.model.takes_weights or scene.data.weights is not None)
-        weights = np.unique(scene.data.all_weights[scene.rows(document.selection)]) if applies else np.zeros(0)
-        text = number(weights[0], 6) if len(weights) == 1 else ""
         tip = "How many times each selected point counts. 0 leaves it out."
-        box = TextBox("value-weight", "Weight", tip, typed, text, width=56)
-        return in_row(Caption("Weight", "note"), box, indent=12, shown=applies)
+        box = TextBox("value-weight", "Weight", tip, typed, text or "", width=56)
+        return in_row(Caption("Weight", "note"), box, indent=12, shown=text is not None)
+
+    def _weight_text(self) -> str | None:
+        """That of the selected points: empty where they differ, and None where weights do not apply."""
+        scene, selection = self._document.scene, self._document.selection
+        if not (selection and (scene.model.takes_weights or scene.data.weights is not None)):
+            return None
+        weights = np.unique(scene.data.all_weights[scene.rows(selection)])
+        return number(weights[0], 6) if len(weights) == 1 else ""

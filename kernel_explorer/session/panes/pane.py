@@ -23,13 +23,14 @@ class Pane:
     def __init__(self, document: Document, place: str) -> None:
         self._document, self.place = document, place
         self.picture = Picture(document, place)
-        self.changed = Signal[()]()  # what it shows, its heading or its controls
+        self.changed = Signal[()]()  # what it shows, and so its heading and its controls
         self.controls_changed = Signal[()]()  # only those
         self.export_requested = Signal[str]()  # with the place
         self.bare = False  # on a slide it has no heading, and stays on its page
-        self._view, self._selection = self.picture.view, document.selection
-        for signal in (document.changed, document.fit_arrived, document.interaction_changed):
-            signal.connect(self._update)
+        self._view, self._selection, self._shows = self.picture.view, document.selection, self._what_it_shows()
+        document.changed.connect(self._update)
+        document.interaction_changed.connect(self._update)
+        document.fit_arrived.connect(self._update)
         document.frame_arrived.connect(self._frame_arrived)
 
     @property
@@ -63,7 +64,8 @@ class Pane:
         if view is None:
             return []
         frame = None if document.concealed else document.frames.get(self.place)
-        return [*self._settings(view), *map(self._announcing, view.controls(document, view.figure_of(frame)))]
+        others = [self._announcing(each) for each in view.controls(document, view.figure_of(frame)) if each.shown]
+        return [*self._settings(view), *others]
 
     def _settings(self, view: View) -> list[Declaration]:
         document, cls = self._document, view.settings
@@ -110,7 +112,14 @@ class Pane:
         self._view, self._selection = view, document.selection
         if view and newly_selected and document.selection:
             view.selected(sorted(document.selection), document)
-        self.changed.emit()
+        if (shows := self._what_it_shows()) != self._shows:
+            self._shows = shows
+            self.changed.emit()
+        elif view:
+            self.controls_changed.emit()
+
+    def _what_it_shows(self) -> tuple[str, str, bool]:
+        return self.name, self._document.scene.natural_view, self._document.concealed
 
     def _frame_arrived(self, place: str) -> None:
         if place == self.place:
