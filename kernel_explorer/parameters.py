@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, field, fields
 from functools import cache
-from numbers import Real
+from numbers import Rational, Real
 from typing import Any, TypeVar
 
 from kernel_explorer.errors import MAX_SEED, InputError
@@ -73,7 +73,7 @@ class Parameter:
             raise InputError(f"{name} must be a number, not {value!r}.")
         if self.infinite and value == math.inf:
             return math.inf
-        if not -1e300 < value < 1e300:  # type: ignore[operator]
+        if not -1e300 < (value if isinstance(value, Rational) else float(value)) < 1e300:  # type: ignore[operator]
             raise InputError(f"{name} must be finite, and smaller than 1e300.")
         amount = value if isinstance(value, LeftOut) else float(value)
         if isinstance(self.slider, LogRange) and amount <= 0:

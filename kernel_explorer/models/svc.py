@@ -57,7 +57,7 @@ class SVC(Model):
     def program(self, gram: Gram, y: Array, rows: Array | slice = slice(None)) -> QuadraticProgram:
         """`rows` are the points that `y` belongs to."""
         hard, weights = math.isinf(self.C), gram.sample_weight[rows]
-        ends = y * (_largest_alpha(gram) * (weights > 0) if hard else self.C * weights)
+        ends = y * (largest_alpha(gram) * (weights > 0) if hard else self.C * weights)
         return QuadraticProgram(
             points=len(y),
             targets=y,
@@ -92,7 +92,7 @@ class SVC(Model):
         return found
 
     def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:
-        if math.isinf(self.C) and solution.objective > _largest_alpha(gram) / 2:
+        if math.isinf(self.C) and solution.objective > largest_alpha(gram) / 2:
             raise NoModel(
                 "No hard margin exists: this kernel cannot separate the classes, or only by a rounding error."
                 " Use a finite C, or a more flexible kernel."
@@ -110,7 +110,7 @@ class SVC(Model):
         return solution
 
 
-def _largest_alpha(gram: Gram) -> float:
+def largest_alpha(gram: Gram) -> float:
     """A hard margin is a soft one whose C is never reached. Past this α, float64 could not show the margin anyway."""
     if gram.features is None:
         return 1e12 / (gram.max_norm**2 or 1.0)
