@@ -16,6 +16,11 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.formatting import number
 from kernel_explorer.models.fitting.model import Equivalent, Model, NoModel, intercept_switch, nu_slider
 from kernel_explorer.solvers import Gram, QuadraticProgram, Solution, Solving, WarmStart, solve
+from kernel_explorer.solvers.solution import BLUR
+
+# How many times its rounding error the margin's height ρ must be:
+_VISIBLE = 4 / BLUR  # as the proof asks of every SVM
+_VISIBLE_WITH_FEATURES = 1e4  # where that error leaves out the rounding of Φᵀβ
 
 
 @dataclass(frozen=True)
@@ -88,7 +93,7 @@ class NuSVC(Model):
     def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:
         b = solution.multipliers
         rho = (b[0] - b[1]) / 2 if self.intercept else -b[0]
-        if rho <= 1e4 * solution.noise:
+        if rho <= (_VISIBLE if solution.weights is None else _VISIBLE_WITH_FEATURES) * solution.noise:
             if solution.status == "optimal":
                 raise NoModel(
                     "There is no boundary: the classes overlap so much for this ν that w = 0, as far as rounding"

@@ -17,6 +17,7 @@ from kernel_explorer.errors import MAX_FEATURES, MAX_POINTS, InputError, check_c
 from kernel_explorer.kernels import Kernel, Precomputed
 from kernel_explorer.models import ClassWeight, Fit, Model
 from kernel_explorer.models.fitting.columns import only_column
+from kernel_explorer.models.fitting.new_points import real_numbers
 from kernel_explorer.optional_scipy import is_sparse
 
 MAX_ENTRIES = MAX_POINTS * MAX_FEATURES  # of X once it is dense, however many columns it has
@@ -38,6 +39,15 @@ class KernelEstimator(BaseEstimator):
     def _similarities(self, A: Any, B: Any) -> Any:
         """For a kernel that is not one of ours."""
         return self.kernel(A, B)
+
+    def _checked_similarities(self, A: Any, B: Any) -> Array:
+        matrix, shape = real_numbers(self._similarities(A, B)), (np.shape(A)[0], np.shape(B)[0])
+        if matrix.shape != shape:
+            raise InputError(
+                f"The kernel must return a matrix of shape {shape}, with a value for each pair of points,"
+                f" not {matrix.shape}."
+            )
+        return matrix
 
     def _validated(self, X: Any, y: Any = "no_validation", **options: Any) -> Any:
         """A kernel of texts or graphs, and any function, gets X as it was given."""
@@ -61,7 +71,7 @@ class KernelEstimator(BaseEstimator):
         kernel = kernel_of(self, 1.0)
         self._given_points = X if kernel is None else None
         if kernel is None or kernel.domain == "matrix":
-            matrix = self._similarities(X, X) if kernel is None else X
+            matrix = self._checked_similarities(X, X) if kernel is None else X
             return checked_matrix(np.asarray(_dense(matrix), float)), "matrix", Precomputed()
         check_count(int(np.prod(X.shape)), MAX_ENTRIES, "numbers in X")
         items = np.array(_dense(X), order="C")
@@ -100,7 +110,7 @@ class KernelEstimator(BaseEstimator):
         """New points, as the fit takes them."""
         check_is_fitted(self)
         X = self._validated(X, reset=False)
-        return _dense(X if self._given_points is None else self._similarities(X, self._given_points))
+        return _dense(X if self._given_points is None else self._checked_similarities(X, self._given_points))
 
     def _refuse_kernel_values(self) -> None:
         defaults = inspect.signature(type(self)).parameters

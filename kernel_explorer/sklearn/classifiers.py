@@ -1,11 +1,14 @@
 """SVC and NuSVC."""
 
+import warnings
 from typing import Any, Self
 
 import numpy as np
 from sklearn import svm
 from sklearn.base import ClassifierMixin
-from sklearn.utils import compute_class_weight
+from sklearn.exceptions import NotFittedError
+from sklearn.utils import check_random_state, compute_class_weight
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 
 from kernel_explorer.arrays import Array, check_weights
@@ -13,8 +16,10 @@ from kernel_explorer.errors import InputError, check_count
 from kernel_explorer.models.fitting.weights import checked_weights
 from kernel_explorer.sklearn.base import MAX_ENTRIES
 from kernel_explorer.sklearn.machines import SupportVectorMachine
+from kernel_explorer.sklearn.probabilities import Sigmoids, class_probabilities, fit_sigmoids
 
 _NO_PROBABILITY = svm.SVC().get_params().get("probability", False)  # its spelling differs between versions
+_PROBABILITY_IS_DEPRECATED = _NO_PROBABILITY == "deprecated"
 
 
 class _Classifier(ClassifierMixin, SupportVectorMachine):
@@ -22,19 +27,10 @@ class _Classifier(ClassifierMixin, SupportVectorMachine):
     class_weight: Any
     decision_function_shape: str
     break_ties: bool
+    random_state: Any
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        if self.probability not in (False, _NO_PROBABILITY):
-            raise InputError(
-                "probability=True cannot be honoured."
-                f" Use CalibratedClassifierCV({type(self).__name__}(), ensemble=False)."
-            )
-        if self.decision_function_shape not in ("ovr", "ovo"):
-            raise InputError(
-                f"decision_function_shape must be 'ovr' or 'ovo', not {self.decision_function_shape!r:.40}."
-            )
-        if not (self.class_weight in (None, "balanced") or isinstance(self.class_weight, dict)):
-            raise InputError(f"class_weight must be 'balanced' or a dict, not {self.class_weight!r:.40}.")
+        self._check_options()
         X, y = self._validated(X, y)
         if y.dtype.kind not in "biuU":  # those are always labels, and the check costs as much as a small fit
             check_classification_targets(y)
@@ -52,7 +48,66 @@ class _Classifier(ClassifierMixin, SupportVectorMachine):
         by_class = () if self.class_weight is None else tuple(zip(classes.tolist(), factors.tolist(), strict=True))
         self._solve(X, y.copy(), sample_weight, classes, by_class)
         self.classes_, self.class_weight_ = classes, factors
+        self._sigmoids = Sigmoids(np.zeros(0), np.zeros(0))
+        if self._wants_probabilities():
+            seed = check_random_state(self.random_state).randint(np.iinfo(np.int32).max)
+            self._sigmoids = fit_sigmoids(self.fit_, seed)
         return self
+
+    def _check_options(self) -> None:
+        if self.probability not in (True, False, _NO_PROBABILITY):
+            raise InputError(f"probability must be True or False, not {self.probability!r:.40}.")
+        if _PROBABILITY_IS_DEPRECATED and self.probability != _NO_PROBABILITY:
+            name = type(self).__name__
+            warnings.warn(
+                "The `probability` parameter was deprecated in scikit-learn 1.9, and version 1.11 will not have it."
+                f" Use `CalibratedClassifierCV({name}(), ensemble=False)` instead of `{name}(probability=True)`.",
+                FutureWarning,
+                stacklevel=3,
+            )
+        if self.decision_function_shape not in ("ovr", "ovo"):
+            raise InputError(
+                f"decision_function_shape must be 'ovr' or 'ovo', not {self.decision_function_shape!r:.40}."
+            )
+        if not (self.class_weight in (None, "balanced") or isinstance(self.class_weight, dict)):
+            raise InputError(f"class_weight must be 'balanced' or a dict, not {self.class_weight!r:.40}.")
+
+    def _wants_probabilities(self) -> bool:
+        return self.probability not in (False, _NO_PROBABILITY)
+
+    def _offers_probabilities(self) -> bool:
+        if not self._wants_probabilities():
+            raise AttributeError("predict_proba is not available when probability=False")
+        return True
+
+    @available_if(_offers_probabilities)
+    def predict_proba(self, X: Any) -> Array:
+        """A column for each of `classes_`. The most probable class need not be the one that wins the vote."""
+        outputs = self._outputs(X)
+        if not len(self._sigmoids.slopes):
+            raise NotFittedError("predict_proba is not available when fitted with probability=False")
+        return class_probabilities(-outputs if len(self.classes_) == 2 else outputs, self._sigmoids, len(self.classes_))
+
+    @available_if(_offers_probabilities)
+    def predict_log_proba(self, X: Any) -> Array:
+        return np.log(self.predict_proba(X))
+
+    @property
+    def probA_(self) -> Array:
+        """The slope of each pair's sigmoid."""
+        return self._sigmoids_for("probA_").slopes
+
+    @property
+    def probB_(self) -> Array:
+        """The offset of each pair's sigmoid."""
+        return self._sigmoids_for("probB_").offsets
+
+    def _sigmoids_for(self, attribute: str) -> Sigmoids:
+        sigmoids = self._sigmoids
+        if _PROBABILITY_IS_DEPRECATED:
+            message = f"Attribute `{attribute}` was deprecated in scikit-learn 1.9, along with `probability=True`."
+            warnings.warn(message, FutureWarning, stacklevel=3)
+        return sigmoids
 
     def decision_function(self, X: Any) -> Array:
         """f for two classes. For more, a column for each pair ("ovo") or for each class ("ovr")."""

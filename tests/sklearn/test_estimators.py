@@ -10,7 +10,7 @@ from scipy import sparse
 from sklearn import svm
 from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
-from sklearn.datasets import load_iris, make_classification
+from sklearn.datasets import load_iris, make_classification, make_moons
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics.pairwise import laplacian_kernel, rbf_kernel
 from sklearn.model_selection import GridSearchCV, cross_val_score
@@ -121,7 +121,7 @@ def test_they_work_in_pipelines_searches_and_calibration():
 @pytest.mark.parametrize(
     ("name", "options"),
     [
-        ("SVC", {"probability": True}),
+        ("SVC", {"probability": "yes"}),
         ("SVC", {"max_iter": 1.5}),
         ("SVC", {"gamma": 2, "kernel": ke.RBF()}),
         ("SVC", {"gamma": "wide"}),
@@ -147,3 +147,51 @@ def test_a_class_with_no_weight_is_left_out_as_bagging_needs():
     ours, theirs = SVC(gamma=0.5).fit(X, y, y != 1), svm.SVC(gamma=0.5, tol=1e-9).fit(X[y != 1], y[y != 1])
     np.testing.assert_allclose(ours.decision_function(X), theirs.decision_function(X), atol=1e-6)
     assert ours.n_support_.tolist() == theirs.n_support_.tolist() and (ours.predict(X) == theirs.predict(X)).all()
+
+
+@pytest.mark.parametrize("name", THEIRS)
+def test_parameters_may_be_numpy_scalars(name):
+    values = {"C": 2.0, "nu": 0.125, "epsilon": 0.25, "alpha": 0.5, "gamma": 0.25, "coef0": 1, "degree": 2, "tol": 0.5}
+    plain = {key: value for key, value in values.items() if key in THEIRS[name]().get_params()}
+    scalars = {key: (np.float32 if isinstance(value, float) else np.int8)(value) for key, value in plain.items()}
+    y = X[:, 0] > 1
+    with warnings.catch_warnings(action="error"):
+        found = [f_of(getattr(ours, name)(kernel="poly", **each).fit(X, y), X) for each in (plain, scalars)]
+    np.testing.assert_array_equal(*found)
+
+
+@pytest.mark.parametrize(("kernel", "epsilon"), [("rbf", 0.1), ("rbf", 0.0), ("linear", 1.2)])
+@pytest.mark.parametrize("unit", [1.0, 1e6])
+def test_svr_with_infinite_c_keeps_every_point_in_the_tube(kernel, epsilon, unit):
+    mine = ours.SVR(kernel=kernel, C=np.inf, epsilon=epsilon * unit, gamma=0.3).fit(X, HEIGHTS * unit)
+    theirs = tight("SVR", kernel=kernel, C=np.inf, epsilon=epsilon, gamma=0.3).fit(X, HEIGHTS)
+    assert mine.fit_.status == "optimal" and np.abs(mine.predict(X) / unit - HEIGHTS).max() <= epsilon + 1e-8
+    np.testing.assert_allclose(mine.predict(0.9 * X) / unit, theirs.predict(0.9 * X), atol=1e-4)
+
+
+@pytest.mark.parametrize(("kernel", "points"), [("linear", X), ("rbf", X[np.arange(120) % 100])])
+def test_svr_with_infinite_c_says_when_no_curve_fits_the_tube(kernel, points):
+    with pytest.raises(ValueError, match="No hard tube"):
+        ours.SVR(kernel=kernel, C=np.inf).fit(points, HEIGHTS)
+
+
+@pytest.mark.parametrize("name", ["SVC", "NuSVC", "SVR", "OneClassSVM"])
+def test_a_function_that_returns_the_wrong_shape_is_refused(name):
+    for wrong in (lambda A, B: A.T @ B, lambda A, B: (A * B).sum(axis=1), lambda A, B: 1.0):
+        with pytest.raises(ValueError, match=r"shape \(120, 120\)"):
+            getattr(ours, name)(kernel=wrong).fit(X, Y % 2)
+    for wrong in (lambda A, B: rbf_kernel(B, A), lambda A, B: rbf_kernel(B)):
+        fitted = getattr(ours, name)(kernel=wrong).fit(X, Y % 2)
+        with pytest.raises(ValueError, match=r"shape \(7, 120\)"):
+            fitted.predict(X[:7])
+
+
+def test_a_nu_svm_whose_margin_is_just_clear_of_rounding_is_optimal_in_higher_precision():
+    points, y = make_moons(500, noise=0.25, random_state=0)
+    fitted = ours.NuSVC(nu=0.05, gamma=1 / (2 * points.var())).fit(points, y)
+    assert fitted.fit_.status == "optimal"
+    exact, beta = points.astype(np.longdouble), np.zeros(500)
+    beta[fitted.support_] = fitted.dual_coef_[0]
+    f = np.exp(-fitted.gamma * ((exact[:, None] - exact) ** 2).sum(axis=2)) @ beta + fitted.intercept_[0]
+    margins, alpha = (2 * y - 1) * f, np.abs(beta) / np.abs(beta).max()
+    assert alpha.sum() == pytest.approx(25) and margins[alpha < 1].min() > 0.99 and margins[alpha > 0].max() < 1.01
