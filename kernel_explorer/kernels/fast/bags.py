@@ -36,13 +36,13 @@ class FastBags(Accelerator):
         self.kernel = kernel
 
     def matrix_routes(self, a: Array, b: Array) -> Iterator[Route]:
-        yield Route("loop", self.matrix_cost(a, b), lambda: _products_by_loop(*self._encoded(a, b)), compiled=True)
-        yield Route("sparse", 5 * self.matrix_cost(a, b), lambda: _products(*self._encoded(a, b)))
+        yield Route("loop", self.matrix_cost(a, b), lambda: products_by_loop(*self._encoded(a, b)), compiled=True)
+        yield Route("sparse", 5 * self.matrix_cost(a, b), lambda: products(*self._encoded(a, b)))
 
     def sum_routes(self, a: Array, b: Array, coef: Array) -> Iterator[Route]:
         cost = 10_000 + 30 * (len(a) + len(b))
-        yield Route("loop", cost, partial(self._sums, _column_by_loops, a, b, coef), compiled=True)
-        yield Route("sparse", 1.5 * cost, partial(self._sums, _column, a, b, coef))
+        yield Route("loop", cost, partial(self._sums, column_by_loops, a, b, coef), compiled=True)
+        yield Route("sparse", 1.5 * cost, partial(self._sums, column, a, b, coef))
 
     def formula_cost(self, a: Array, b: Array) -> float:
         return 100_000 + 20_000 * (len(self.kernel.corpus) + len(a) + len(b)) + 2_000 * len(a) * len(b)
@@ -51,15 +51,10 @@ class FastBags(Accelerator):
         return 10_000 + 100 * (len(a) + len(b)) + 2 * len(a) * len(b)
 
     def _sums(self, column: Callable[[SparseRows, SparseRows, Array], Array], a: Array, b: Array, coef: Array) -> Array:
-        """By way of w = Σ coefⱼ φ(bⱼ), which has an entry for each thing."""
         left, right = self._encoded(a, b)
-        out = np.empty((len(a), *coef.shape[1:]))
-        for output in np.ndindex(coef.shape[1:]):
-            checkpoint()
-            out[:, *output] = column(left.matrix, right.matrix, coef[:, *output])
-        return out
+        return sums_by_weights(column, left.matrix, right.matrix, coef)
 
-    def _encoded(self, a: Array, b: Array) -> tuple["_Rows", "_Rows"]:
+    def _encoded(self, a: Array, b: Array) -> tuple["BagRows", "BagRows"]:
         kernel = self.kernel
         left, right = kernel.encoded.rows(a), kernel.encoded.rows(b)
         if left.complete or right.complete:
@@ -68,7 +63,7 @@ class FastBags(Accelerator):
         return both.rows(a), both.rows(b)
 
 
-class _Rows:
+class BagRows:
     """Bags scaled to length 1, with a column for each thing of a corpus."""
 
     def __init__(self, matrix: SparseRows, filled: Array, complete: bool = True) -> None:
@@ -88,10 +83,10 @@ class EncodedCorpus:
         self._unknown_weight = float(kernel.weight(0))
         self._corpus = _unit_rows(counts, self._weights)
         self._places = {item: place for place, item in enumerate(corpus)}
-        self._recent: dict[bytes, tuple[Array, _Rows]] = {}
+        self._recent: dict[bytes, tuple[Array, BagRows]] = {}
         self._lock = forks.lock()
 
-    def rows(self, items: Array) -> _Rows:
+    def rows(self, items: Array) -> BagRows:
         """The bytes of an array of objects are their addresses, which cannot be reused while a copy is kept."""
         items = np.asarray(items, object)
         addresses = items.tobytes()
@@ -109,19 +104,19 @@ class EncodedCorpus:
                 del recent[next(iter(recent))]
         return rows
 
-    def _gathered(self, items: Array) -> _Rows:
+    def _gathered(self, items: Array) -> BagRows:
         places = np.array([self._places.get(item, -1) for item in items.tolist()], int)
         new = places < 0
         known = self._corpus.take(places[~new])
         filled = known.sizes > 0
         if not new.any():
-            return _Rows(known, filled)
+            return BagRows(known, filled)
         others = self._outsiders(items[new].tolist())
         order = np.where(new, len(filled) + np.cumsum(new), np.cumsum(~new)) - 1
         matrix = known.above(others.matrix).take(order)
-        return _Rows(matrix, np.append(filled, others.filled)[order], others.complete)
+        return BagRows(matrix, np.append(filled, others.filled)[order], others.complete)
 
-    def _outsiders(self, items: Sequence[Any]) -> _Rows:
+    def _outsiders(self, items: Sequence[Any]) -> BagRows:
         keys, counts = self._counts(items)
         columns = np.searchsorted(self.keys, keys)
         known = columns < len(self.keys)
@@ -131,7 +126,7 @@ class EncodedCorpus:
         whole = _unit_rows(counts, weights)
         rows, kept = whole.rows, known[whole.columns]
         matrix = SparseRows.of(rows[kept], columns[whole.columns[kept]], whole.values[kept], len(items), len(self.keys))
-        return _Rows(matrix, whole.times(np.ones(whole.width)) > 0, not weights[~known].any())
+        return BagRows(matrix, whole.times(np.ones(whole.width)) > 0, not weights[~known].any())
 
     def _counts(self, items: Sequence[Any]) -> tuple[Array, SparseRows]:
         """The distinct keys in order, and how often each item holds each."""
@@ -159,7 +154,7 @@ def _unit_rows(counts: SparseRows, weights: Array) -> SparseRows:
     return counts._replace(values=values / np.where(lengths > 0, lengths, 1)[rows])
 
 
-def _products(left: _Rows, right: _Rows) -> Array:
+def products(left: BagRows, right: BagRows) -> Array:
     """Common things go through a dense product. Each other thing of a row adds to the items that hold it too."""
     if right.holders is None:
         right.holders = right.matrix.transposed()
@@ -181,7 +176,7 @@ def _products(left: _Rows, right: _Rows) -> Array:
     return out
 
 
-def _products_by_loop(left: _Rows, right: _Rows) -> Array:
+def products_by_loop(left: BagRows, right: BagRows) -> Array:
     a, b = left.matrix, right.matrix
     if right.holders is None:
         right.holders = SparseRows(*_transposed(b))
@@ -195,12 +190,21 @@ def _products_by_loop(left: _Rows, right: _Rows) -> Array:
     return out
 
 
-def _column(left: SparseRows, right: SparseRows, coef: Array) -> Array:
+def sums_by_weights(one_column: Callable[..., Array], left: SparseRows, right: SparseRows, coef: Array) -> Array:
+    """By way of w = Σ coefⱼ φ(bⱼ), which has an entry for each thing."""
+    out = np.empty((left.height, *coef.shape[1:]))
+    for output in np.ndindex(coef.shape[1:]):
+        checkpoint()
+        out[:, *output] = one_column(left, right, coef[:, *output])
+    return out
+
+
+def column(left: SparseRows, right: SparseRows, coef: Array) -> Array:
     """The sums for one column of coefficients."""
     return left.times(right.weighted_sum(coef))
 
 
-def _column_by_loops(left: SparseRows, right: SparseRows, coef: Array) -> Array:
+def column_by_loops(left: SparseRows, right: SparseRows, coef: Array) -> Array:
     w, lost = np.zeros((2, right.width))
     _add_rows(right, coef.astype(float), w, lost)
     out = np.empty(left.height)

@@ -26,7 +26,7 @@ ROUTES = {
     "circles": "The periodic kernel as the RBF kernel between points wound round circles.",
     "parts": "Each part of a sum, product or multiple by its own route.",
     "whole rows": "A given matrix times coefficients that are padded with zeros.",
-    "sparse": "Bags of words or of neighbourhoods as sparse rows, in NumPy.",
+    "sparse": "Sparse rows, such as bags of words or of neighbourhoods, in NumPy.",
     "known pairs": "The subsequence kernel only for the pairs of texts that it has not met.",
 }
 

@@ -52,7 +52,7 @@ def isolated_points(kernel: Kernel, items: Array, weights: Array) -> Array:
 
 def _sample(items: Array, weights: Array) -> Array:
     """Points at equal steps of weight, along an order that their values decide."""
-    keys = items @ np.sqrt(np.arange(2, 2 + items.shape[1])) if items.ndim == 2 else list(map(repr, items))
+    keys = items @ np.sqrt(np.arange(2, 2 + items.shape[1])) if items.ndim == 2 else np.frompyfunc(repr, 1, 1)(items)
     order = np.argsort(keys)
     reached = np.cumsum(weights[order])
     return order[np.searchsorted(reached, (np.arange(_SAMPLE) + 0.499) / _SAMPLE * reached[-1])]
