@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
 from kernel_explorer.arrays import Array
+from kernel_explorer.cancellation import checkpoint
 
 T = TypeVar("T")
 Status = Literal["optimal", "stationary", "unconverged", "no-model"]
@@ -84,6 +85,16 @@ Snapshot = Callable[[], Solution]
 # A solver is a generator. Between bounded pieces of work it yields a way to get its answer so far, starting before it
 # has done any, and it returns the final one. Whoever drives it may stop at any yield, and carry on later.
 Solving = Generator[Snapshot, None, Solution]
+
+
+def finished(work: Generator[object, None, T]) -> T:
+    """The result of work that pauses, for a caller that does not."""
+    try:
+        while True:
+            next(work)
+            checkpoint()
+    except StopIteration as stop:
+        return stop.value
 
 
 def pausing(work: Generator[object, None, T], snapshot: Snapshot) -> Generator[Snapshot, None, T]:

@@ -111,7 +111,9 @@ def gram_of(problem: Problem, with_features: bool | None = None) -> Gram:
     size = explicit_size(problem.kernel, problem.items) if problem.valid else None
     kernel, items, valid = problem.kernel, problem.items, bool(problem.valid)
     approximate = computes(kernel, Mapped) and isinstance(kernel.map, Approximation)
-    if size and (prefers_features(size, len(items), approximate) if with_features is None else with_features):
+    if size and with_features is None:
+        with_features = prefers_features(size, len(items), approximate) or problem.model.needs_features(kernel, items)
+    if size and with_features:
         gram = Gram(kernel, items, kernel.features(items), valid, problem.loss_weights)
     else:
         gram = implicit_gram(kernel, items, valid, problem.loss_weights)

@@ -6,6 +6,7 @@ from typing import ClassVar, Literal, Self
 
 from kernel_explorer.arrays import EPS, Array, variances
 from kernel_explorer.errors import InputError
+from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.models.fitting.flat import flattened
 from kernel_explorer.parameters import LeftOut, LogRange, Parameterised, Range, parameter
 from kernel_explorer.solvers import Gram, Solution, Solving, WarmStart
@@ -86,6 +87,10 @@ class Model(Parameterised):
     def solve_pairs(self, gram: Gram, rows: Array, y: Array, ends: Array, beta: Array) -> SolvingMany | None:
         """Optionally, a quicker way to many outputs, given end to end. It may leave any of them unconverged."""
         return None
+
+    def needs_features(self, kernel: Kernel, items: Array) -> bool:
+        """Whether rounding would defeat a fit through K, so that a long feature map should be tried first."""
+        return False
 
     def predictor(self) -> "Model":
         """The cheapest model that has the same f, for a valid kernel."""
