@@ -6,10 +6,14 @@ Without an intercept β = (K + λI)⁻¹y. As a classifier it regresses on y = �
 from dataclasses import dataclass
 
 from kernel_explorer.arrays import Array
+from kernel_explorer.kernels import Kernel
 from kernel_explorer.models.fitting.centring import centre, uncentred
 from kernel_explorer.models.fitting.model import Equivalent, Model, intercept_switch, penalty_slider
 from kernel_explorer.solvers import Gram, Solution, Solving, WarmStart, minimise
+from kernel_explorer.solvers.newton.many_targets import minimise_each
 from kernel_explorer.solvers.newton.systems import System
+
+_MOST_CONDITION = 1e10  # the trace of K over λ, past which the rounding of K makes a proof through it slow
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,14 @@ class Ridge(Model):
         middle = centre(y, self.intercept)
         start = warm_start and WarmStart(warm_start.beta, warm_start.values - middle, warm_start.bound)
         return minimise(gram, _HalfSquares(y - middle, gram.sample_weight), self.lambda_, self.intercept, start, system)
+
+    def solve_each(self, gram: Gram, targets: Array) -> list[Solution | None]:
+        """For each row of targets, without an intercept. None where it takes `solve` to prove an optimum."""
+        assert not self.intercept
+        return minimise_each(gram, [_HalfSquares(y, gram.sample_weight) for y in targets], self.lambda_)
+
+    def needs_features(self, kernel: Kernel, items: Array) -> bool:
+        return bool(kernel.diagonal(items).sum() > _MOST_CONDITION * self.lambda_)
 
     def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:
         solution = super().interpret(solution, gram, y)

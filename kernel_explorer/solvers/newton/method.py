@@ -8,16 +8,18 @@ and any more only remove rounding error.
 import math
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.solvers.far_points import retry_without_far_points
-from kernel_explorer.solvers.gram import Gram, distinct_rows, mismatch
+from kernel_explorer.solvers.gram import Gram, mismatch
 from kernel_explorer.solvers.newton.conjugate import ConjugateSystem
 from kernel_explorer.solvers.newton.drift import drift_among_points, drift_bound, drift_of_step
 from kernel_explorer.solvers.newton.factors import factorise
+from kernel_explorer.solvers.newton.inputs import Inputs
+from kernel_explorer.solvers.newton.normal_equations import NormalEquations
 from kernel_explorer.solvers.newton.systems import (
     SHARE,
     DenseSystem,
@@ -44,6 +46,7 @@ from kernel_explorer.solvers.solution import (
 
 _DENSE = 2_500  # up to this many points, K is held if its rank turns out to be high
 _STEPS = 200
+_NORMAL_STEPS = 6  # by the normal equations, each of which gains at least two digits
 _APPROACH = 1e-5  # of the range of f: the error down to which a rough K leads the way
 _TRIALS = 3  # of rounding errors
 _PATIENCE = 40  # steps that may leave the largest residual as it is, while they mend f where the loss is flat
@@ -83,47 +86,70 @@ def minimise(
     """A `system` that is already at hand is tried first."""
 
     def solve_rows(rows: Array) -> Solving:
-        return _Newton(gram.take(rows), loss.take(rows), penalty, intercept).run(None)
+        return Newton(gram.take(rows), loss.take(rows), penalty, intercept).run(None)
 
-    solving = _Newton(gram, loss, penalty, intercept).run(start, system)
+    solving = Newton(gram, loss, penalty, intercept).run(start, system)
     return retry_without_far_points(
         gram, solving, solve_rows, lambda solution: loss.derivatives(solution.values)[0] == 0
     )
 
 
-class _Newton:
+class Conditions(NamedTuple):
+    """How nearly a solution meets the conditions of the optimum."""
+
+    solution: Solution  # with its gap, if it is `near`
+    curvature: Array
+    residual: Array  # g - λβ
+    total: float  # what Σβ lacks
+    error: float  # in f, that would explain the residual where the loss is most curved
+    noise: float  # the rounding error of f
+    near: bool  # the error is small enough
+    met: bool  # and so is the gap
+
+
+class Newton:
     def __init__(self, gram: Gram, loss: Loss, penalty: float, intercept: bool) -> None:
         self.gram, self.loss, self.penalty, self.intercept = gram, loss, penalty, intercept
         self.spread = float(np.abs(loss.y).max())
         weights = None if gram.features is None else np.zeros(gram.features.shape[1])
         self.now = Solution(np.zeros(len(gram)), 0.0, np.zeros(len(gram)), 0.0, weights=weights)
         self.last_primal: tuple[Solution | None, float] = None, 0.0
+        self.last_drift = np.inf
 
     def snapshot(self) -> Solution:
         return self.now
+
+    def examine(self, solution: Solution) -> Conditions:
+        pull, curvature = self.loss.derivatives(solution.values)
+        residual = pull - self.penalty * solution.beta
+        noise = self.gram.noise(solution.beta) * (1 + len(pull) / 100) ** 0.5 + 4 * EPS * self.spread
+        error = float(np.abs(residual).max() / max(curvature.max(), 1e-300))
+        if not math.isfinite(error + noise):
+            raise OverflowError
+        near = error <= max(SLACK * self.spread, 4 * noise)
+        solution = self.assessed(solution, noise) if near else solution
+        met = near and self.meets_conditions(solution, error)
+        return Conditions(solution, curvature, residual, -float(solution.beta.sum()), error, noise, near, met)
+
+    def proof_by_bound(self, state: Conditions) -> Solution | None:
+        """The final solution, if the residual is too small to move f."""
+        if state.met and (drift := self.bound(state.curvature, state.residual, state.total)) <= _DRIFT * self.spread:
+            return self.final(state.solution, drift)
+        return None
 
     def solve_for_beta(self, system: System) -> Solving:
         previous, self.last_drift, stalls = np.inf, np.inf, 0
         for _ in range(_STEPS):
             now = self.now
-            pull, curvature = self.loss.derivatives(now.values)
-            residual = pull - self.penalty * now.beta
-            noise = self.gram.noise(now.beta) * (1 + len(pull) / 100) ** 0.5 + 4 * EPS * self.spread
-            # The error in f that would explain the residual, where the loss is most curved.
-            error = float(np.abs(residual).max() / max(curvature.max(), 1e-300))
-            if not math.isfinite(error + noise):
-                raise OverflowError
-            met, total, share = False, -float(now.beta.sum()), SHARE
-            if error <= max(SLACK * self.spread, 4 * noise):
-                solution = self.assessed(now, noise)
-                met = self.meets_conditions(solution, error)
-            elif isinstance(system, ConjugateSystem):
+            solution, curvature, residual, total, error, noise, near, met = state = self.examine(now)
+            if proved := self.proof_by_bound(state):
+                return proved
+            share = SHARE
+            if not near and isinstance(system, ConjugateSystem):
                 for_drift = _DRIFT * error / (self.bound(curvature, residual, total) or 1.0)
                 share = self.share(error, max(min(SLACK, for_drift) * self.spread, noise))
-            if met and (drift := self.bound(curvature, residual, total)) <= _DRIFT * self.spread:
-                return self.final(solution, drift)
             beta, b = yield from pausing(system.solve(curvature, residual, total, share), self.snapshot)
-            if met and (proved := (yield from self.proof_by_step(system, solution, curvature, residual, beta, b))):
+            if met and (proved := (yield from self.proof_by_step(system, state, beta, system.product(beta), b))):
                 return proved
             stalls += system.inexact or (error > 0.99 * previous and (error < 1e3 * noise or not self.gram.valid))
             if stalls > (_PATIENCE if met and not system.inexact else 3):
@@ -135,19 +161,28 @@ class _Newton:
             yield self.snapshot
         return with_status(solution, blurred=True) if met else replace(self.assessed(now, noise), message=EXHAUSTED)
 
-    def solve_for_weights(self, features: Array) -> Solving:
+    def solve_by_features(self) -> Solving:
+        """The squared loss tries the normal equations, and starts again by QR unless they prove f to be exact."""
+        nothing, inputs = self.now, Inputs.of(self.gram, self.intercept)
+        if self.loss.quadratic and (equations := inputs.normal_equations(self.gram.sample_weight, self.penalty)):
+            solution = yield from self.solve_for_weights(inputs, equations)
+            if solution.status == "optimal":
+                return solution
+            self.now = nothing
+        return (yield from self.solve_for_weights(inputs))
+
+    def solve_for_weights(self, inputs: Inputs, equations: NormalEquations | None = None) -> Solving:
         """With explicit features each step is a least-squares problem in w, and β follows from the pull."""
-        origin = self.gram.centre if self.intercept else np.zeros(features.shape[1])
-        centred, previous, stalls = features - origin, np.inf, 0
-        reach = np.abs(centred).max(axis=0)
-        rows, copy_of = distinct_rows(features)  # the pulls of copies must cancel exactly, before rounding parts them
-        distinct = centred[rows]
-        for _ in range(3 * _STEPS):  # high powers make for many short steps
+        origin, centred, reach, previous, stalls = inputs.origin, inputs.centred, inputs.reach, np.inf, 0
+        for _ in range(_NORMAL_STEPS if equations else 3 * _STEPS):  # high powers make for many short steps
             now = self.now
             assert now.weights is not None
             pull, curvature = self.loss.derivatives(now.values)
-            summed = np.bincount(copy_of, curvature), np.bincount(copy_of, pull)
-            step, b, blur = least_squares(distinct, *summed, now.weights, self.penalty, self.intercept)
+            if equations:
+                step, b, blur = equations.step(inputs.summed(pull), now.weights)
+            else:
+                summed = inputs.summed(curvature), inputs.summed(pull)
+                step, b, blur = least_squares(inputs.distinct, *summed, now.weights, self.penalty, self.intercept)
             change = centred @ step + b
             error = float((np.abs(change) / (1 + np.abs(now.values) / (self.spread or 1))).max())
             noise = self.gram.weights_noise(now.weights, np.abs(now.values), self.spread) + 4 * EPS * self.spread
@@ -164,7 +199,7 @@ class _Newton:
                 # Between the points f is as large as its terms, and the points need not see every direction of w.
                 size = 1 + float(reach @ np.abs(w)) / (self.spread or 1)
                 drift = max(error, float(reach @ (np.abs(step) + blur())) / size)
-                if drift <= _DRIFT * self.spread or stalls:
+                if drift <= _DRIFT * self.spread or (stalls and not equations):
                     return self.final(solution, drift)
             if stalls > 3:
                 break
@@ -193,7 +228,7 @@ class _Newton:
         if self.loss.quadratic:  # the other routes need only one step from anywhere
             start = None
         if self.gram.features is not None:
-            solution = yield from self.solve_for_weights(self.gram.features)
+            solution = yield from self.solve_by_features()
         elif route == "dense":
             system = DenseSystem(self.gram.block(), self.penalty, self.intercept)
             self.start_from(system.product, start)
@@ -303,7 +338,7 @@ class _Newton:
         positive, negative = axes[values > 0], axes[values < 0]
         system = FactoredSystem(positive, np.ones(len(positive)), self.penalty, self.intercept)
         loss = _Offset(self.loss, self.loss.y, -(negative @ self.now.beta) @ negative)
-        convex = _Newton(Gram(self.gram.kernel, self.gram.items), loss, self.penalty, self.intercept)
+        convex = Newton(Gram(self.gram.kernel, self.gram.items), loss, self.penalty, self.intercept)
         for _ in range(_STEPS):
             convex.last_primal = None, 0.0  # the loss has changed
             for _ in convex.solve_for_beta(system):
@@ -316,12 +351,15 @@ class _Newton:
                 return
 
     def proof_by_step(
-        self, system: System, solution: Solution, curvature: Array, residual: Array, beta: Array, b: float
+        self, system: System, state: Conditions, beta: Array, change: Array, b: float
     ) -> Generator[Snapshot, None, Solution | None]:
-        """The final solution, if Newton's next step (Δβ, Δb) is short enough or is only rounding error."""
-        change = system.product(beta)
+        """The final solution, if Newton's next step (Δβ, Δb) is short enough or is only rounding error.
+
+        `change` is KΔβ.
+        """
+        solution, curvature, residual = state.solution, state.curvature, state.residual
         undone = residual - curvature * (change + b) - self.penalty * beta  # by an inexact solve
-        rest = self.bound(curvature, undone, -float(solution.beta.sum()) - beta.sum())
+        rest = self.bound(curvature, undone, state.total - beta.sum())
         drift = drift_of_step(self.gram, beta, change, b) + rest
         stuck, self.last_drift = self.last_drift / 2 < drift, drift
         # Away from the points f grows as large as ‖w‖‖φ‖, and there the bound is measured against that.

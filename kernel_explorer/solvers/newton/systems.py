@@ -179,10 +179,14 @@ def least_squares(
 
     def blur() -> Array:
         inverse = _solve(triangle[:size, :size], np.eye(size))[:p]
-        rounding = 4 * EPS * np.sqrt(np.einsum("i,ij,ij->j", pull**2, features, features))
-        return np.linalg.norm(inverse @ (inverse.T * rounding), axis=1)
+        return np.linalg.norm(inverse @ (inverse.T * gradient_rounding(features, pull)), axis=1)
 
     return WeightStep(solution[:p], float(solution[p]) if intercept else 0.0, blur)
+
+
+def gradient_rounding(features: Array, pull: Array) -> Array:
+    """The error to expect in each entry of Φᵀg."""
+    return 4 * EPS * np.sqrt(np.einsum("i,ij,ij->j", pull**2, features, features))
 
 
 def _solve(left: Array, right: Array) -> Array:

@@ -15,10 +15,12 @@ import numpy as np
 from kernel_explorer import optional_scipy, parallel
 from kernel_explorer.arrays import Array
 from kernel_explorer.cancellation import checkpoint
+from kernel_explorer.solvers.solution import finished
 from kernel_explorer.solvers.triangular import lapack, plain
 
 _PANEL = 1_024  # rows between two pauses
 _PIECE = 512  # the most columns, or right-hand sides, that one thread takes at a time
+_TINY = 150  # rows, which are not worth the wait for SciPy's import
 PRODUCT_COST = 0.05  # nanoseconds for a multiply-add, in a product of two matrices
 
 
@@ -29,7 +31,8 @@ class _Arithmetic(Protocol):
     def subtract_product(self, target: Array, left: Array, right: Array) -> None: ...
     def factorise(self, matrix: Array) -> bool: ...
     def substitute_forward(self, upper: Array, right: Array) -> None: ...
-    def substitute_back(self, upper: Array, vector: Array) -> None: ...
+    def substitute_back(self, upper: Array, right: Array) -> None: ...
+    def invert(self, upper: Array) -> None: ...
 
 
 def _arithmetic() -> _Arithmetic:
@@ -69,13 +72,17 @@ def factorise(matrix: Array) -> Generator[None, None, bool]:
 
 def factorise_now(matrix: Array) -> bool:
     """`factorise`, for a caller that does not pause."""
-    steps = factorise(matrix)
-    try:
-        while True:
-            next(steps)
-            checkpoint()
-    except StopIteration as stop:
-        return bool(stop.value)
+    return finished(factorise(matrix))
+
+
+def inverse_factor(matrix: Array) -> Array | None:
+    """U⁻¹, or None if there is no U. The matrix is overwritten."""
+    arithmetic = _arithmetic() if len(matrix) > _TINY else plain
+    if not (arithmetic.factorise(matrix) and np.isfinite(np.diagonal(matrix)).all()):
+        return None
+    checkpoint()
+    arithmetic.invert(matrix)
+    return np.triu(matrix)
 
 
 def whiten(upper: Array, rows: Array) -> Array:
@@ -91,11 +98,18 @@ def whiten(upper: Array, rows: Array) -> Array:
 
 
 def solve(upper: Array, right: Array) -> Array:
-    """(UᵀU)⁻¹·right, for one vector."""
+    """(UᵀU)⁻¹·right, for one vector or for each row of a matrix."""
     found, arithmetic = _floored(right, upper), _arithmetic()
-    if len(found):
-        arithmetic.substitute_forward(upper, found)
-        arithmetic.substitute_back(upper, found)
+
+    def substitute(columns: Array) -> None:
+        arithmetic.substitute_forward(upper, columns)
+        arithmetic.substitute_back(upper, columns)
+
+    if found.ndim == 2:
+        cost = found.size * len(upper) * PRODUCT_COST
+        parallel.each(lambda piece: substitute(found[piece].T), _pieces(0, len(found)), cost)
+    elif len(found):
+        substitute(found)
     return found
 
 

@@ -35,19 +35,27 @@ def factorise(matrix: Array) -> bool:
 
 
 def substitute_forward(upper: Array, right: Array) -> None:
+    _substitute(upper, right, transposed=False)
+
+
+def substitute_back(upper: Array, right: Array) -> None:
+    _substitute(upper, right, transposed=True)
+
+
+def invert(upper: Array) -> None:
+    _call("trtri", "L", "N", len(upper), upper, ctypes.c_int64())
+
+
+def _substitute(upper: Array, right: Array, transposed: bool) -> None:
     if right.ndim == 1:
-        _substitute(upper, right, transposed=False)
+        _substitute_vector(upper, right, transposed)
     elif right.strides[1] == right.itemsize:  # its rows are contiguous
-        _call("trsm", "R", "L", "T", "N", right.shape[1], len(upper), 1.0, upper, right)
+        _call("trsm", "R", "L", "N" if transposed else "T", "N", right.shape[1], len(upper), 1.0, upper, right)
     else:
-        _call("trsm", "L", "L", "N", "N", len(upper), right.shape[1], 1.0, upper, right.T)
+        _call("trsm", "L", "L", "T" if transposed else "N", "N", len(upper), right.shape[1], 1.0, upper, right.T)
 
 
-def substitute_back(upper: Array, vector: Array) -> None:
-    _substitute(upper, vector, transposed=True)
-
-
-def _substitute(upper: Array, vector: Array, transposed: bool) -> None:
+def _substitute_vector(upper: Array, vector: Array, transposed: bool) -> None:
     if len(upper) <= _SMALL:
         trsv = _wrapper(_PREFIXES[upper.dtype.char] + "trsv")
         vector[:] = trsv(upper.T, vector, lower=1, trans=int(transposed))
@@ -79,7 +87,7 @@ def _routine(name: str) -> Callable[..., None]:
     from scipy.linalg import cython_blas, cython_lapack  # slow to import
 
     parallel.take_new_blas()
-    found = LowLevelCallable.from_cython(cython_lapack if name.endswith("potrf") else cython_blas, name)
+    found = LowLevelCallable.from_cython(cython_lapack if name.endswith(("potrf", "trtri")) else cython_blas, name)
     address = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
         ("PyCapsule_GetPointer", ctypes.pythonapi)
     )

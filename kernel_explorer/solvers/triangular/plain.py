@@ -46,12 +46,19 @@ def substitute_forward(upper: Array, right: Array) -> None:
     substitute_forward(upper[half:, half:], right[half:])
 
 
-def substitute_back(upper: Array, vector: Array) -> None:
-    """vector becomes U⁻¹·vector."""
+def substitute_back(upper: Array, right: Array) -> None:
+    """right becomes U⁻¹·right. It is a vector or a matrix."""
     if len(upper) <= _SMALL:
-        vector[:] = np.linalg.solve(np.triu(upper), vector)
+        right[:] = np.linalg.solve(np.triu(upper), right)
         return
     half = len(upper) // 2
-    substitute_back(upper[half:, half:], vector[half:])
-    vector[:half] -= upper[:half, half:] @ vector[half:]
-    substitute_back(upper[:half, :half], vector[:half])
+    substitute_back(upper[half:, half:], right[half:])
+    right[:half] -= upper[:half, half:] @ right[half:]
+    substitute_back(upper[:half, :half], right[:half])
+
+
+def invert(upper: Array) -> None:
+    """U becomes U⁻¹."""
+    inverse = np.eye(len(upper))
+    substitute_back(upper, inverse)
+    np.copyto(upper.T, inverse.T, where=np.tri(len(upper), dtype=bool))
