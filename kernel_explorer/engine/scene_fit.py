@@ -44,7 +44,7 @@ class SceneFit:
     @staticmethod
     def of(scene: Scene, fit: Fit) -> "SceneFit":
         """From a fit to the scene's training points."""
-        data, n, outputs = scene.data, len(scene.data), fit.coef.shape[1] if fit.has_model else 0
+        data, n, outputs = scene.data, len(scene.data), len(fit.intercepts) if fit.has_model else 0
         values, coef, roles = np.zeros((n, outputs)), np.zeros((n, outputs)), np.zeros(n, int)
         if not fit.has_model:
             return SceneFit(scene, fit, values, coef, roles, np.zeros(n, int), np.zeros(n, bool))

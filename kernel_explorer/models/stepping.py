@@ -72,8 +72,8 @@ class Trace:
         outputs = Outputs(gram, np.arange(n), np.arange(n), y, np.array([0, n]))
         solution = _judge(self.problem.model, gram, y)(beta, gram.product(beta))[0]
         if self.finished and step == len(self) - 1:
-            return self.problem.assemble(outputs, [solution.changed(status="optimal")])
-        fit = self.problem.assemble(outputs, [solution.changed(status="unconverged")])
+            return self.problem.assemble(outputs, {0: solution.changed(status="optimal")})
+        fit = self.problem.assemble(outputs, {0: solution.changed(status="unconverged")})
         message = f"Unfinished: this is the fit after {counted(int(self.moves[step]), 'step')}."
         return replace(fit, message=message, notable=False)
 

@@ -7,7 +7,7 @@ A point's weight multiplies its C.
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -80,16 +80,13 @@ class SVC(Model):
         """A pair whose f is all but level is left to `solve`. Only one that misses the margins needs interpreting."""
         program = self.program(gram, y, rows)
         found = yield from solve_many(gram, rows, ends, program, np.clip(beta, program.lower, program.upper))
-        f = np.concatenate([solution.values for solution in found])
-        high, low = np.maximum.reduceat(f, ends[:-1]), np.minimum.reduceat(f, ends[:-1])
-        level = ~(high - low > 1e-3)
-        for i in np.flatnonzero(level | (np.maximum(high, -low) < 1 - 1e-6)):
+        high, low = np.maximum.reduceat(found.values, ends[:-1]), np.minimum.reduceat(found.values, ends[:-1])
+        found.proved[~(high - low > 1e-3)] = False
+        interpreted = {}
+        for i in np.flatnonzero(found.proved & (np.maximum(high, -low) < 1 - 1e-6)).tolist():
             at = slice(ends[i], ends[i + 1])
-            if level[i] or found[i].status != "optimal":
-                found[i] = replace(found[i], status="unconverged")
-            else:
-                found[i] = self.interpret(found[i], gram.take(rows[at]), y[at])
-        return found
+            interpreted[i] = self.interpret(found.one(i), gram.take(rows[at]), y[at])
+        return found, interpreted
 
     def interpret(self, solution: Solution, gram: Gram, y: Array) -> Solution:
         if math.isinf(self.C) and solution.objective > _largest_alpha(gram) / 2:

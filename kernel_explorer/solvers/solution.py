@@ -1,8 +1,11 @@
 """What a solver starts from, what it returns, and how it pauses."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar
+from itertools import accumulate
+from typing import Any, Literal, NamedTuple, TypeVar
+
+import numpy as np
 
 from kernel_explorer.arrays import Array
 
@@ -44,6 +47,65 @@ class Solution:
         new = object.__new__(Solution)
         vars(new).update(vars(self), **changes)
         return new
+
+
+class Solutions(NamedTuple):
+    """Many solutions as arrays. The first three hold them end to end, and the others have an entry for each."""
+
+    beta: Array
+    values: Array
+    bound: Array
+    ends: Array  # solution i has the entries from `ends[i]` to `ends[i + 1]`
+    intercepts: Array
+    norms_squared: Array
+    objectives: Array
+    gaps: Array  # inf where there is none
+    noises: Array
+    proved: Array
+
+    @classmethod
+    def of(cls, solutions: Sequence[Solution]) -> "Solutions":
+        entries = [(each.beta, each.values, _bound(each)) for each in solutions]
+        beta, values, bound = entries[0] if len(entries) == 1 else map(np.concatenate, zip(*entries, strict=True))
+        ends = np.array([0, *accumulate(len(each.beta) for each in solutions)])
+        intercepts, norms_squared, objectives, gaps, noises, proved = np.array(list(map(_numbers, solutions))).T.copy()
+        return cls(beta, values, bound, ends, intercepts, norms_squared, objectives, gaps, noises, proved != 0)
+
+    def with_replaced(self, others: Mapping[int, Solution]) -> "Solutions":
+        if not others:
+            return self
+        new = Solutions(*(each.copy() for each in self))
+        for index, other in others.items():
+            at = slice(self.ends[index], self.ends[index + 1])
+            new.beta[at], new.values[at], new.bound[at] = other.beta, other.values, _bound(other)
+            columns = new.intercepts, new.norms_squared, new.objectives, new.gaps, new.noises, new.proved
+            for column, number in zip(columns, _numbers(other), strict=True):
+                column[index] = number
+        return new
+
+    def one(self, index: int) -> Solution:
+        at = slice(self.ends[index], self.ends[index + 1])
+        return Solution(
+            beta=self.beta[at],
+            intercept=float(self.intercepts[index]),
+            values=self.values[at],
+            norm_squared=float(self.norms_squared[index]),
+            status="optimal" if self.proved[index] else "unconverged",
+            objective=float(self.objectives[index]),
+            gap=float(self.gaps[index]),
+            bound=self.bound[at],
+            noise=float(self.noises[index]),
+            route="batch",
+        )
+
+
+def _bound(solution: Solution) -> Array:
+    return np.zeros(len(solution.beta), bool) if solution.bound is None else solution.bound
+
+
+def _numbers(one: Solution) -> tuple[float, ...]:
+    gap = np.inf if one.gap is None else one.gap
+    return one.intercept, one.norm_squared, one.objective, gap, one.noise, one.status == "optimal"
 
 
 def within_tolerances(worst: Any, gap: Any, unit: Any) -> Any:

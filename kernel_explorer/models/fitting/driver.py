@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -12,14 +12,15 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import Approximation, Mapped, computes
 from kernel_explorer.kernels.base import Kernel
+from kernel_explorer.models.fitting.earlier import Earlier, earlier_solution, same_items
 from kernel_explorer.models.fitting.model import Model, NoModel
-from kernel_explorer.models.fitting.problem import OVERFLOW, Output, Outputs, Problem
+from kernel_explorer.models.fitting.problem import OVERFLOW, Output, Problem
 from kernel_explorer.models.fitting.result import Fit, explicit_size, implicit_gram
 from kernel_explorer.models.fitting.weights import ClassWeight, loss_weights
 from kernel_explorer.solvers import Gram, Solution, Solving, WarmStart, is_semidefinite
 from kernel_explorer.solvers.gram import BUDGET
 from kernel_explorer.solvers.routes import Programs, choose_route, prefers_features
-from kernel_explorer.solvers.solution import Snapshot
+from kernel_explorer.solvers.solution import Snapshot, Solutions
 
 T = TypeVar("T")
 
@@ -67,13 +68,20 @@ def _fit_without_weightless(problem: Problem, weights: Array, start: Fit | None)
     found = _fit(part, start)
     if not found.has_model:
         return problem.without_model(found.message)
-    coef, values = np.zeros((2, len(items), found.coef.shape[1]))
+    coef, values = np.zeros((2, len(items), found.compact_coef.shape[1]))
     bound = np.zeros(coef.shape, bool)
-    coef[kept], values[kept], bound[kept] = found.coef, found.solved_values, found.bound
+    coef[kept], values[kept], bound[kept] = found.compact_coef, found.compact_values, found.compact_bound
     if len(problem.pairs) < 2:
         values[~kept] = found.evaluate(items[~kept])
     return replace(
-        found, items=items, targets=targets, ids=ids, coef=coef, solved_values=values, bound=bound, loss_weights=weights
+        found,
+        items=items,
+        targets=targets,
+        ids=ids,
+        compact_coef=coef,
+        compact_values=values,
+        compact_bound=bound,
+        loss_weights=weights,
     )
 
 
@@ -101,7 +109,7 @@ def examined(problem: Problem, start: Fit | None = None) -> Problem:
     kernel = problem.kernel.adapted(items)
     if kernel.always_valid:
         return problem if kernel is problem.kernel else replace(problem, kernel=kernel)
-    if start and start.has_model and start.valid_kernel and start.kernel == kernel and _same_items(start.items, items):
+    if start and start.has_model and start.valid_kernel and start.kernel == kernel and same_items(start.items, items):
         return replace(problem, kernel=kernel)
     return replace(problem, kernel=kernel, valid=is_semidefinite(Gram(kernel, problem.items)))
 
@@ -127,15 +135,6 @@ def side_by_side(work: Callable[[int], T], indices: Sequence[int], items: Array)
     return parallel.each(work, indices, len(indices) * cost if cost > _SHORTEST else 0.0, most)
 
 
-class _Earlier(NamedTuple):
-    """An earlier fit, laid out as the outputs are. `known` says for which of them it is a start."""
-
-    beta: Array
-    values: Array
-    bound: Array
-    known: Array
-
-
 class _Job:
     """The solvers of all the outputs, with pauses."""
 
@@ -143,8 +142,9 @@ class _Job:
         self.problem, self.asked = problem, asked
         self.gram = gram_of(problem, with_features)
         self.outputs = outputs = problem.outputs(self.gram)
-        self.earlier = _earlier(problem, outputs, start)
-        self.solved: dict[int, Solution] = {}
+        self.earlier = earlier_solution(problem, outputs, start)
+        self.solved: dict[int, Solution] = {}  # one by one
+        self.batch: Solutions | None = None  # those that it has proved need no more work
         self.running: dict[int, tuple[Output, Solving, Snapshot]] = {}
         self.failed = self.stepped = False
         self.rounds = np.zeros(len(outputs), np.int64)
@@ -156,15 +156,18 @@ class _Job:
             )
 
     def run(self) -> Fit:
-        problem, count, self.stepped = self.problem, len(self.outputs), False
+        problem, self.stepped = self.problem, False
         if self._advance_together():
-            left = [index for index in range(count) if index not in self.solved]
-            side_by_side(self._advance, left, problem.items[: self.outputs.largest])
+            side_by_side(self._advance, self._left(), problem.items[: self.outputs.largest])
         if self.failed and self._could_use_features():
             return _Job(problem, self.asked, None, with_features=True).run()
-        done = len(self.solved) == count
-        solutions = [self.solved.get(index) or self._unfinished(index) for index in range(count)]
-        return problem.assemble(self.outputs, solutions, self.rounds, paused=None if done else self)
+        unfinished = {index: self._unfinished(index) for index in self._left()}
+        solutions = self.solved | unfinished
+        return problem.assemble(self.outputs, solutions, self.rounds, self if unfinished else None, self.batch)
+
+    def _left(self) -> list[int]:
+        unproved = range(len(self.outputs)) if self.batch is None else np.flatnonzero(~self.batch.proved).tolist()
+        return [index for index in unproved if index not in self.solved]
 
     def _advance_together(self) -> bool:
         """Solve as many outputs as the batch can. Returns False if the time ran out first."""
@@ -174,20 +177,20 @@ class _Job:
             try:
                 next(self.together)
             except StopIteration as stop:
-                found, self.together = stop.value, None
-                self.solved = {index: each for index, each in enumerate(found) if each.status == "optimal"}
-                if (
-                    len(self.solved) < len(found)
-                    and self.gram.features is None
-                    and np.isfinite(sum(each.objective for each in found))
-                ):
-                    beta, values, bound = (
-                        np.concatenate([getattr(each, name) for each in found]) for name in ("beta", "values", "bound")
-                    )
-                    self.earlier = _Earlier(beta, values, bound, np.ones(len(found), bool))
+                (self.batch, self.solved), self.together = stop.value, None
+                self._start_the_rest_from(self.batch)
             if self.together and (cancellation.out_of_time() or self.rounds[0] >= self.problem.most_rounds):
                 return False
         return True
+
+    def _start_the_rest_from(self, batch: Solutions) -> None:
+        """On explicit features, the solvers do better from their own start."""
+        if not batch.proved.all() and self.gram.features is None:
+            usable = np.isfinite(batch.objectives)
+            own = np.repeat(usable, np.diff(self.outputs.ends))
+            parts = zip((batch.beta, batch.values, batch.bound), self.earlier, strict=False)
+            beta, values, bound = (np.where(own, new, old) for new, old in parts)
+            self.earlier = Earlier(beta, values, bound, usable | self.earlier.known)
 
     def _advance(self, index: int) -> None:
         """Each run takes at least one step, so that it gets somewhere however little time it has."""
@@ -247,47 +250,7 @@ def _resumed(problem: Problem, start: Fit | None) -> _Job | None:
         return None
     old = job.problem
     same = (job.asked, old.model, old.task) == (problem.kernel, problem.model, problem.task) and all(
-        _same_items(np.asarray(getattr(old, name)), np.asarray(getattr(problem, name)))
+        same_items(np.asarray(getattr(old, name)), np.asarray(getattr(problem, name)))
         for name in ("items", "targets", "ids", "classes", "loss_weights")
     )
     return job if same else None
-
-
-def _same_items(a: Array, b: Array) -> bool:
-    return a is b or (a.dtype == b.dtype and np.array_equal(a, b))
-
-
-def _earlier(problem: Problem, outputs: Outputs, start: Fit | None) -> _Earlier:
-    """Nothing is known where the earlier fit has too little in common with the problem."""
-    zeros = np.zeros(len(outputs.rows))
-    nothing = _Earlier(zeros, zeros, zeros != 0, np.zeros(len(outputs), bool))
-    if (
-        start is None
-        or not (start.has_model and start.valid_kernel and problem.valid)
-        or (type(start.model), type(start.kernel), start.task)
-        != (type(problem.model), type(problem.kernel), problem.task)
-        or (start.items.shape[1:], start.items.dtype) != (problem.items.shape[1:], problem.items.dtype)
-    ):
-        return nothing
-    coef, values, bound = start.coef, start.solved_values, start.bound
-    if not _same_items(start.items, problem.items):
-        old = np.minimum(np.searchsorted(start.ids, problem.ids), len(start.ids) - 1)
-        known = (start.ids[old] == problem.ids)[:, None]
-        unmoved = known & (start.items[old] == problem.items).reshape(len(old), -1).all(axis=1, keepdims=True)
-        if 2 * np.count_nonzero(unmoved) < len(old):
-            return nothing
-        coef, values, bound = coef[old] * known, np.where(unmoved, values[old], np.nan), bound[old] & known
-    columns = {labels: column for column, labels in enumerate(_labels(start))}
-    growth = getattr(problem.model, "C", 1.0) / getattr(start.model, "C", 1.0)
-    before = np.array([columns.get(labels, -1) for labels in _labels(problem)])
-    rows, owners = outputs.places
-    at = rows, before[owners]
-    held = np.logical_or.reduceat(bound[at], outputs.ends[:-1])  # the free β then balance those, and grow with C too
-    usable = (before >= 0) & (~held | (0 < growth < np.inf))
-    factors = np.where(usable, np.where(held, growth, 1.0), 0.0)
-    return _Earlier(coef[at] * factors[owners], values[at], bound[at], usable)
-
-
-def _labels(fit: Fit | Problem) -> list[tuple[object, ...]]:
-    classes = [] if fit.classes is None else fit.classes.tolist()
-    return [(classes[i], classes[j]) for i, j in fit.pairs] or [()]

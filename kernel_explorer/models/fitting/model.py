@@ -10,8 +10,10 @@ from kernel_explorer.models.fitting.flat import flattened
 from kernel_explorer.parameters import LeftOut, LogRange, Parameterised, Range, parameter
 from kernel_explorer.solvers import Gram, Solution, Solving, WarmStart
 from kernel_explorer.solvers.posterior import Posterior
+from kernel_explorer.solvers.solution import Solutions
 
-SolvingMany = Generator[None, None, list[Solution]]  # those that are optimal need no interpreting
+# It returns the batch, whose proved outputs need no interpreting, and any that it has interpreted instead.
+SolvingMany = Generator[None, None, tuple[Solutions, dict[int, Solution]]]
 Task = Literal["classification", "regression", "novelty"]
 
 NEAR = 5  # two spreads within this factor suit the same C and ε

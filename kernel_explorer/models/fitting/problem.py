@@ -1,7 +1,9 @@
 """One request for a fit: how it splits into outputs for the solvers, and how their solutions make a Fit."""
 
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import combinations
 
 import numpy as np
@@ -13,6 +15,7 @@ from kernel_explorer.models.fitting.model import Model, NoModel, Task
 from kernel_explorer.models.fitting.multiclass import Pairs
 from kernel_explorer.models.fitting.result import Fit
 from kernel_explorer.solvers import Gram, Proof, Solution, Status
+from kernel_explorer.solvers.solution import Solutions
 
 OVERFLOW = "The numbers overflow float64: standardise the features, or lower the degree, γ or C."
 _INDEFINITE = "The kernel is indefinite on this data, so it has no feature space and this fit may not be the best one."
@@ -44,6 +47,7 @@ class Outputs:
     rows: Array  # of that Gram matrix. For a lone output in the given order, this is `order` itself.
     y: Array
     ends: Array
+    class_of: Array | None = None  # of each point in `order`, where there are several outputs
 
     def __len__(self) -> int:
         return len(self.ends) - 1
@@ -57,18 +61,33 @@ class Outputs:
     def largest(self) -> int:
         return len(self.rows) if len(self) == 1 else int(np.diff(self.ends).max())
 
-    def table(self, parts: list[Array]) -> Array:
-        """Each output's entries in a column of their own, with zeros at the other points."""
-        if self.rows is self.order:
-            return parts[0][:, None].copy()
-        table = np.zeros((len(self.order), len(self)), parts[0].dtype)
-        table[self.places] = np.concatenate(parts)
-        return table
+    @cached_property
+    def points(self) -> Array:
+        """The point of each entry."""
+        return self.order if self.rows is self.order else self.order[self.rows]
 
     @cached_property
-    def places(self) -> tuple[Array, Array]:
-        """Of the entries, in a table with a row for each point and a column for each output."""
-        return self.order[self.rows], np.repeat(np.arange(len(self)), np.diff(self.ends))
+    def owners(self) -> Array:
+        """The output of each entry."""
+        return np.repeat(np.arange(len(self)), np.diff(self.ends))
+
+    def table(self, entries: Array) -> Array:
+        """The entries in the compact form that `rivals` describes."""
+        if self.rows is self.order:
+            return entries[:, None].copy()
+        table = np.empty(len(entries), entries.dtype)
+        table[self._places] = entries
+        return table.reshape(len(self.order), -1)
+
+    @cached_property
+    def _places(self) -> Array:
+        if self.class_of is None:
+            return self.points
+        rivals = len(self.rows) // len(self.order)
+        negative, positive = np.triu_indices(rivals + 1, 1)
+        own, sizes = self.class_of[self.rows], np.diff(self.ends)
+        rival = np.repeat(negative + positive, sizes) - own
+        return self.points * rivals + rival - (rival > own)
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +111,7 @@ class Problem:
     @cached_property
     def pairs(self) -> Pairs:
         count = len(self.classes) if self.classes is not None and self.task == "classification" else 0
-        return tuple(combinations(range(count), 2))
+        return _pairs_of(count)
 
     def check(self) -> None:
         """Raises NoModel where the data and the model do not suit each other."""
@@ -108,27 +127,32 @@ class Problem:
             raise NoModel(f"{self.model.title} takes no weights: choose another model, or give every point weight 1.")
 
     def outputs(self, gram: Gram) -> Outputs:
-        order = np.arange(len(gram))
         if self.classes is None or self.task == "novelty":
-            table = (np.ones(len(gram)) if self.task == "novelty" else np.array(self.targets, dtype=float))[None]
-        else:
-            members = (self.classes[:, None] == self.targets).view(np.int8)
-            if not members.any(axis=1).all():
-                raise NoModel("Add a point of every class.")
-            negative, positive = np.array(self.pairs).T if len(members) > 2 else (slice(0, 1), slice(1, 2))
-            table = members[positive] - members[negative]
-        if len(table) == 1 and self.valid:
-            return Outputs(gram, order, order, table[0].astype(float), np.array([0, len(gram)]))
-        ranks = table[0] if len(table) == 1 else members.argmax(axis=0)
-        # An indefinite kernel has many stationary points. Sorted rows reach the same one, whatever order they came in.
-        if not self.valid and self.kernel.domain == "vector" and not self.model.sequential:
-            order = np.lexsort([ranks, *self.items.T])
-        elif len(table) > 1 and not self.model.sequential:  # each pair's part of a row of K is then two runs
-            order = np.argsort(ranks, kind="stable")
-        table = table[:, order]
-        present = (table != 0) | (len(table) == 1)
-        ends = np.append(0, np.cumsum(present.sum(axis=1)))
-        return Outputs(gram.take(order), order, np.flatnonzero(present) % len(gram), table[present].astype(float), ends)
+            y = np.ones(len(gram)) if self.task == "novelty" else np.array(self.targets, dtype=float)
+            return self._lone_output(gram, y)
+        members = self.classes[:, None] == self.targets
+        if not members.any(axis=1).all():
+            raise NoModel("Add a point of every class.")
+        if len(members) == 2:
+            return self._lone_output(gram, np.subtract(members[1], members[0], dtype=float))
+        class_of = members.argmax(axis=0)
+        order = self._fixed_order(class_of)
+        if order is None:  # sorted by class, each pair's part of a row of K is two runs
+            order = np.arange(len(gram)) if self.model.sequential else np.argsort(class_of, kind="stable")
+        return Outputs(gram.take(order), order, *_pairs_end_to_end(class_of[order], len(members)), class_of[order])
+
+    def _lone_output(self, gram: Gram, y: Array) -> Outputs:
+        rows, ends = np.arange(len(gram)), np.array([0, len(gram)])
+        order = self._fixed_order(y)
+        if order is None:
+            return Outputs(gram, rows, rows, y, ends)
+        return Outputs(gram.take(order), order, rows, y[order], ends)
+
+    def _fixed_order(self, labels: Array) -> Array | None:
+        """An indefinite kernel has many stationary points. Sorted rows reach the same one, however they came."""
+        if self.valid or self.kernel.domain != "vector" or self.model.sequential:
+            return None
+        return np.lexsort([labels, *self.items.T])
 
     def without_model(self, message: str) -> Fit:
         n = len(self.items)
@@ -137,77 +161,79 @@ class Problem:
             status="no-model",
             message=message,
             notable=True,
-            coef=np.zeros((n, 1)),
+            compact_coef=np.zeros((n, 1)),
+            compact_values=np.zeros((n, 1)),
+            compact_bound=np.zeros((n, 1), bool),
             intercepts=np.zeros(1),
-            solved_values=np.zeros((n, 1)),
             norms=np.full(1, np.nan),
-            bound=np.zeros((n, 1), bool),
             flat=np.zeros(1, bool),
             valid_kernel=bool(self.valid),
             loss_weights=self.loss_weights,
         )
 
     def assemble(
-        self, outputs: Outputs, solutions: list[Solution], rounds: Array | None = None, paused: object = None
+        self,
+        outputs: Outputs,
+        solved: Mapping[int, Solution],
+        rounds: Array | None = None,
+        paused: object = None,
+        batch: Solutions | None = None,
     ) -> Fit:
-        """`paused` is the work that is left, if the solvers were interrupted."""
-        coef, values = outputs.table([s.beta for s in solutions]), outputs.table([s.values for s in solutions])
-        bound = outputs.table([np.zeros(len(s.beta), bool) if s.bound is None else s.bound for s in solutions])
-        gaps = [solution.gap for solution in solutions if solution.gap is not None and solution.gap < np.inf]
-        objective = sum(solution.objective for solution in solutions)
+        """From the outputs that were `solved` one by one, and the `batch` that proved all the others.
+
+        `paused` is the work that is left, if the solvers were interrupted.
+        """
+        solutions = [solved[index] for index in sorted(solved)]
+        whole = Solutions.of(solutions) if batch is None else batch.with_replaced(solved)
+        if not np.isfinite(whole.values).all():
+            raise OverflowError
         status: Status = "optimal" if self.valid else "stationary"
         if any(solution.status != "optimal" for solution in solutions):
             status = "unconverged"
         proof: Proof = next((each.proof for each in solutions if each.proof != "gap"), "gap")  # the weakest
-        message = self._remark(solutions)
-        fit = Fit(
+        gap, objective = float(whole.gaps.max()), float(whole.objectives.sum())
+        flat = np.zeros(len(outputs), bool)
+        flat[[index for index, solution in solved.items() if solution.flat]] = True
+        routes = [solution.route for solution in solutions if solution.route]
+        coef, message = outputs.table(whole.beta), self._remark(solutions, len(outputs))
+        return Fit(
             *(self.items, self.targets, self.ids, self.kernel, self.model, self.classes, self.task),
             status=status,
             message=message or self._summary(status, coef),
             notable=bool(message),
-            coef=coef,
-            intercepts=np.array([solution.intercept for solution in solutions]),
-            solved_values=values,
-            norms=np.array([max(each.norm_squared, 0.0) ** 0.5 if self.valid else np.nan for each in solutions]),
-            bound=bound,
-            flat=np.array([solution.flat for solution in solutions]),
+            compact_coef=coef,
+            compact_values=outputs.table(whole.values),
+            compact_bound=outputs.table(whole.bound),
+            intercepts=whole.intercepts,
+            norms=np.sqrt(np.maximum(whole.norms_squared, 0.0)) if self.valid else np.full(len(outputs), np.nan),
+            flat=flat,
             pairs=self.pairs,
             valid_kernel=bool(self.valid),
-            gap=max(gaps) if self.valid and len(gaps) == len(solutions) else None,
+            gap=gap if self.valid and gap < np.inf else None,
             proof=proof if status == "optimal" else None,
-            objective=objective if np.isfinite(objective) else None,
-            solved_weights=self._weights(outputs, solutions, coef),
+            objective=objective if math.isfinite(objective) else None,
+            solved_weights=_weights(outputs, solved, whole.beta),
             loss_weights=self.loss_weights,
-            solver_routes=tuple(dict.fromkeys(solution.route for solution in solutions if solution.route)),
+            solver_routes=tuple(dict.fromkeys(routes if len(solved) == len(outputs) else ["batch", *routes])),
             rounds=np.zeros(1, np.int64) if rounds is None else rounds,
             interrupted=paused is not None,
             unfinished=[] if paused is None else [paused],
-            posteriors=[s.posterior for s in solutions if s.posterior],
+            posteriors=[solution.posterior for solution in solutions if solution.posterior],
         )
-        if not np.isfinite(values).all():
-            raise OverflowError
-        return fit
 
-    def _weights(self, outputs: Outputs, solutions: list[Solution], coef: Array) -> Array | None:
-        """Where any solver kept w. Those that did not need to get it from β."""
-        gram, order = outputs.gram, outputs.order
-        if gram.features is None or all(solution.weights is None for solution in solutions):
-            return None
-        found = [coef[order, i] @ gram.features if s.weights is None else s.weights for i, s in enumerate(solutions)]
-        return np.array(found).T
-
-    def _remark(self, solutions: list[Solution]) -> str:
+    def _remark(self, solutions: list[Solution], outputs: int) -> str:
+        """The outputs that are not among the solutions have nothing to remark."""
         for solution in solutions:
             if solution.status != "optimal" and solution.message:
                 return solution.message
         if not self.valid:
             return _UNCHECKED if self.valid is None else _INDEFINITE
         if flat := [solution for solution in solutions if solution.flat and solution.beta.any()]:
-            which = f" for {len(flat):,} of the {len(solutions):,} pairs of classes" if len(solutions) > 1 else ""
+            which = f" for {len(flat):,} of the {outputs:,} pairs of classes" if outputs > 1 else ""
             if self.model.compares_means:
                 return f"There is no boundary{which}: to this kernel, the two classes have the same mean. Try another."
             return _NO_SLOPE if self.task == "regression" else _NO_BOUNDARY.format(which)
-        return solutions[0].message if all(solution.message for solution in solutions) else ""
+        return solutions[0].message if sum(bool(solution.message) for solution in solutions) == outputs else ""
 
     def _summary(self, status: Status, coef: Array) -> str:
         if status == "unconverged":
@@ -219,3 +245,37 @@ class Problem:
         if self.model.sparse:
             return f"Found the optimum, with {counted(int(np.count_nonzero(coef.any(axis=1))), 'support vector')}."
         return "Found the optimum."
+
+
+@lru_cache(maxsize=8)
+def _pairs_of(classes: int) -> Pairs:
+    return tuple(combinations(range(classes), 2))
+
+
+def _pairs_end_to_end(class_of: Array, classes: int) -> tuple[Array, Array, Array]:
+    """The rows of each pair of classes in ascending order, their y, and where each pair ends."""
+    by_class, counts = np.argsort(class_of, kind="stable"), np.bincount(class_of, minlength=classes)
+    runs = np.column_stack(np.triu_indices(classes, 1)).ravel()  # the classes of the first pair, of the second…
+    lengths, run_ends = counts[runs], np.cumsum(counts[runs])
+    rows = np.arange(run_ends[-1]) + np.repeat(np.cumsum(counts)[runs] - run_ends, lengths)
+    y, ends = np.repeat(np.tile([-1.0, 1.0], len(runs) // 2), lengths), np.append(0, run_ends[1::2])
+    if (np.diff(class_of) >= 0).all():
+        return rows, y, ends
+    rows = by_class[rows]
+    ascending = np.lexsort([rows, np.repeat(np.arange(len(ends) - 1), np.diff(ends))])
+    return rows[ascending], y[ascending], ends
+
+
+def _weights(outputs: Outputs, solved: Mapping[int, Solution], beta: Array) -> Array | None:
+    """Where any solver kept w, or a batch worked on explicit features. The outputs that lack it get it from β."""
+    features = outputs.gram.features
+    kept = {index: solution.weights for index, solution in solved.items() if solution.weights is not None}
+    if features is None or not (kept or len(outputs) > max(len(solved), 1)):
+        return None
+    weights = np.zeros((len(outputs), features.shape[1]))
+    if len(kept) < len(outputs):
+        used = np.flatnonzero(beta)
+        np.add.at(weights, outputs.owners[used], beta[used, None] * features[outputs.rows[used]])
+    for index, own in kept.items():
+        weights[index] = own
+    return weights.T

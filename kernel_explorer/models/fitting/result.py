@@ -10,23 +10,22 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kernel_explorer.arrays import EPS, Array, means, r_squared
-from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import counted
 from kernel_explorer.kernels import Approximation, Mapped, computes
 from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.kernels.fast.accelerator import GRID_COST
-from kernel_explorer.kernels.tiles import BLOCK, grid_points
+from kernel_explorer.kernels.tiles import grid_points
 from kernel_explorer.models.fitting import multiclass
 from kernel_explorer.models.fitting.columns import Names, reordered, row_names
+from kernel_explorer.models.fitting.expansion import Expansion
 from kernel_explorer.models.fitting.isolation import among, isolated_points
 from kernel_explorer.models.fitting.model import Model, Task
 from kernel_explorer.models.fitting.new_points import checked_points, real_numbers
+from kernel_explorer.models.fitting.rivals import largest_of_each_pair, outputs_of_classes, spread_out
 from kernel_explorer.models.fitting.weights import checked_weights
 from kernel_explorer.solvers import Gram, Proof, Status
 from kernel_explorer.solvers.posterior import Posterior
-
-_FEW = 300_000  # kernel values
 
 
 class Role(IntEnum):
@@ -67,11 +66,11 @@ class Fit:
     status: Status
     message: str
     notable: bool  # the message is worth showing on the canvas
-    coef: Array  # β, (points, outputs)
+    compact_coef: Array  # these three have a column for each of a point's `rivals`, or just one for a lone output
+    compact_values: Array
+    compact_bound: Array
     intercepts: Array  # b, (outputs,)
-    solved_values: Array  # f at the points that each output was fitted to, and 0 at the others, (points, outputs)
     norms: Array  # ‖w‖, (outputs,)
-    bound: Array  # which β are at their bound, (points, outputs)
     flat: Array  # which outputs have w = 0, so that f is their intercept everywhere, (outputs,)
     pairs: multiclass.Pairs = ()  # the classes of each output; the second is positive
     valid_kernel: bool = True
@@ -98,6 +97,37 @@ class Fit:
     @property
     def has_model(self) -> bool:
         return self.status != "no-model"
+
+    @cached_property
+    def coef(self) -> Array:
+        """β, (points, outputs)."""
+        return spread_out(self.compact_coef, self.class_of)
+
+    @cached_property
+    def solved_values(self) -> Array:
+        """f at the points that each output was fitted to, and 0 at the others, (points, outputs)."""
+        return spread_out(self.compact_values, self.class_of)
+
+    @cached_property
+    def bound(self) -> Array:
+        """Which β are at their bound, (points, outputs)."""
+        return spread_out(self.compact_bound, self.class_of)
+
+    @cached_property
+    def class_of(self) -> Array:
+        """Each point's index in `classes`, where there are several outputs; else 0."""
+        if self.classes is None or len(self.pairs) < 2:
+            return np.zeros(len(self.items), np.int64)
+        return (self.classes[:, None] == self.targets).argmax(axis=0)
+
+    @cached_property
+    def expansion(self) -> Expansion:
+        support, class_of = self.support, self.class_of.take(self.support)
+        coef = self.compact_coef.take(support, axis=0)
+        if self.flat.any():  # summing terms that cancel would give nothing but rounding error
+            coef = np.where(self.flat[outputs_of_classes(coef.shape[1] + 1)[class_of]], 0.0, coef)
+        centres = self.items.take(support, axis=0)
+        return Expansion(self.kernel, centres, coef, class_of, self.intercepts, self.solved_weights)
 
     @property
     def kernel_routes(self) -> KernelRoutes:
@@ -133,10 +163,11 @@ class Fit:
 
     @cached_property
     def roles(self) -> Array:
-        used = self.coef.any(axis=1) if self.model.sparse or not self.has_model else np.ones(len(self.coef), bool)
+        sparse = self.model.sparse or not self.has_model
+        used = self.compact_coef.any(axis=1) if sparse else np.ones(len(self.compact_coef), bool)
         if self.loss_weights is not None:
             used = used & (self.loss_weights > 0)
-        return np.where(self.bound.any(axis=1), int(Role.BOUND), used.astype(np.int64))
+        return np.where(self.compact_bound.any(axis=1), int(Role.BOUND), used.astype(np.int64))
 
     @cached_property
     def support(self) -> Array:
@@ -145,11 +176,11 @@ class Fit:
     @property
     def mistakes(self) -> int:
         """Made while learning, by a model that counts them."""
-        return round(np.abs(self.coef).sum())
+        return round(np.abs(self.compact_coef).sum())
 
     @property
     def dual_coef(self) -> Array:
-        return self._squeezed(self.coef[self.support])
+        return self._squeezed(spread_out(self.compact_coef[self.support], self.class_of[self.support]))
 
     @property
     def intercept(self) -> Any:
@@ -163,7 +194,8 @@ class Fit:
             return self.solved_weights
         if explicit_size(self.kernel, self.items) is None:
             return None
-        return self.kernel.features(self.items[self.support]).T @ self._terms[self.support]
+        centres, coef = self._sum
+        return self.kernel.features(centres).T @ coef
 
     def outputs(self, points: ArrayLike) -> Array:
         """f at these points, (points, outputs)."""
@@ -175,7 +207,8 @@ class Fit:
     def predict(self, points: ArrayLike) -> Array:
         """Classes; values for regression; for the one-class SVM, -1 outside the boundary or at an `isolated` point."""
         items = self._checked(points)
-        return self.predictions_at(items, self.evaluate(items))
+        pieces = (items[rows] for rows in self.expansion.pieces(len(items)))
+        return np.concatenate([self.predictions_at(piece, self.evaluate(piece)) for piece in pieces])
 
     @cached_property
     def isolated(self) -> Array:
@@ -263,13 +296,16 @@ class Fit:
         if self.task != "classification" or not self.has_model or self.interrupted:
             return None
         if self.classes is not None and len(self.pairs) > 1:  # a point that wins all its own pairs needs no other f
-            positive = self.targets[:, None] == self.classes[[j for _, j in self.pairs]]
-            wins = np.where(positive, self.solved_values, -self.solved_values) > self.vote_slack
-            sure = self.targets[wins.sum(axis=1) == len(self.classes) - 1]
+            positive = np.arange(len(self.classes) - 1) < self.class_of[:, None]
+            slack = self.vote_slack[outputs_of_classes(len(self.classes))[self.class_of]]
+            sure = self.class_of[(np.where(positive, self.compact_values, -self.compact_values) > slack).all(axis=1)]
             if (sure != sure[:1]).any():
                 return None
-        winners = self.winners(self.values)
+        winners = self.winners(self.values) if len(self.pairs) == 1 else self._winners_at(self.items)
         return int(winners[0]) if (winners == winners[0]).all() else None
+
+    def _winners_at(self, items: Array) -> Array:
+        return np.concatenate([self.winners(self.evaluate(items[rows])) for rows in self.expansion.pieces(len(items))])
 
     def noting_one_answer(self, class_names: Sequence[object]) -> "Fit":
         """A classifier that always gives the same answer can be optimal and score well, so its message must tell."""
@@ -310,10 +346,10 @@ class Fit:
         rounding = 16 * EPS * np.abs(self.intercepts) + (0.0 if self.interrupted else 4 * missed)
         return multiclass.TIED * variation + rounding
 
-    @property
+    @cached_property
     def _sizes(self) -> Array:
         """Of f near the boundary, for each output."""
-        return np.minimum(np.abs(self.solved_values).max(axis=0, initial=0.0), 1.0)
+        return np.minimum(largest_of_each_pair(np.abs(self.compact_values), self.class_of), 1.0)
 
     def surface(self, xs: ArrayLike, ys: ArrayLike) -> Array:
         """f on a grid, (len(ys), len(xs)), with a last axis where there are several outputs."""
@@ -344,15 +380,10 @@ class Fit:
     def _planar(self) -> bool:
         return self.kernel.domain == "vector" and self.items.shape[1:] == (2,)
 
-    @property
-    def _terms(self) -> Array:
-        """β, without the outputs whose terms cancel: summing those would give nothing but rounding error."""
-        return np.where(self.flat, 0.0, self.coef) if self.flat.any() else self.coef
-
     @cached_property
     def _sum(self) -> tuple[Array, Array]:
         """The centres and coefficients of f."""
-        return self.items.take(self.support, axis=0), self._terms.take(self.support, axis=0)
+        return self.expansion.centres, spread_out(self.expansion.coef, self.expansion.class_of)
 
     @cached_property
     def _shows_tails(self) -> bool:
@@ -374,7 +405,7 @@ class Fit:
 
     def evaluate(self, items: Array) -> Array:
         """Like `outputs`, for items that need no checking."""
-        return self._without_cancelled(self._sums(items), items)
+        return self._without_cancelled(self.expansion.values(items), items)
 
     def _without_cancelled(self, values: Array, items: Array) -> Array:
         """Where f may fade, a tiny value has a sign unless it is what rounding has left of larger terms. That is 0."""
@@ -388,28 +419,6 @@ class Fit:
         cleaned = values.copy()
         cleaned[rows] = np.where(tiny[rows] & (np.abs(values[rows]) <= multiclass.TIED * terms), 0.0, values[rows])
         return cleaned
-
-    def _sums(self, items: Array) -> Array:
-        support = self.support
-        if (
-            self.solved_weights is None
-            and self.classes is not None
-            and len(items) * len(support) > _FEW
-            and len(self.pairs) > 6
-        ):
-            sums = np.zeros((len(self.pairs), len(items)))  # a class's terms are in only a few of the outputs
-            for index, label in enumerate(self.classes):
-                rows, own = support[self.targets[support] == label], [index in pair for pair in self.pairs]
-                sums[own] += self.kernel.matvec(items, self.items[rows], self._terms[rows][:, own]).T
-            return (sums + self.intercepts[:, None]).T
-        if self.solved_weights is None:
-            return self.kernel.matvec(items, self.items[support], self._terms[support]) + self.intercepts
-        out = np.empty((len(items), len(self.intercepts)))
-        step = 1 + BLOCK // len(self.solved_weights)
-        for i in range(0, len(items), step):
-            checkpoint()
-            out[i : i + step] = self.kernel.features(items[i : i + step]) @ self.solved_weights
-        return out + self.intercepts
 
     def _squeezed(self, values: Array) -> Array:
         return values[..., 0] if values.shape[-1] == 1 else values

@@ -18,7 +18,7 @@ from kernel_explorer.solvers.fast.quick_smo import LARGEST
 from kernel_explorer.solvers.fast.rows import HeldRows, add_rows, keeping_rows
 from kernel_explorer.solvers.gram import Gram
 from kernel_explorer.solvers.program import ProgramArrays, QuadraticProgram
-from kernel_explorer.solvers.solution import Solution, within_tolerances
+from kernel_explorer.solvers.solution import Solutions, within_tolerances
 
 _NEW, _RUNNING, _DONE = range(3)  # a program's stage
 _THREADS = 4  # pieces into which the programs are dealt
@@ -48,7 +48,7 @@ class BatchResults(NamedTuple):
 
 def solve_many(
     gram: Gram, points: Array, ends: Array, joined: QuadraticProgram, x: Array
-) -> Generator[None, None, list[Solution]]:
+) -> Generator[None, None, Solutions]:
     """`joined` has the programs end to end, with one variable for each of `points`; program i ends at `ends[i + 1]`.
 
     Each has the one total of 0, or none. `x` is where to start.
@@ -73,26 +73,12 @@ def solve_many(
             yield
     variations = np.maximum.reduceat(kernel_part, ends[:-1]) - np.minimum.reduceat(kernel_part, ends[:-1])
     units = np.minimum(float(np.abs(joined.targets).max()), variations)
-    proved = within_tolerances(results.worst_violations + 4 * results.noises, results.gaps, units).tolist()
-    values, bound, found = kernel_part + np.repeat(results.intercepts, sizes), joined.at_far_bound(x), []
-    for index, (b, norm_squared, objective, gap, _, noise) in enumerate(np.array(results).T.tolist()):
-        at = slice(ends[index], ends[index + 1])
-        found.append(
-            Solution(
-                beta=x[at],
-                intercept=b,
-                values=values[at],
-                norm_squared=norm_squared,
-                status="optimal" if proved[index] else "unconverged",
-                objective=objective,
-                gap=gap,
-                bound=bound[at],
-                multipliers=(b,) if joined.totals else (),
-                noise=noise,
-                route="batch",
-            )
-        )
-    return found
+    proved = within_tolerances(results.worst_violations + 4 * results.noises, results.gaps, units)
+    values, (intercepts, norms_squared, objectives, gaps, _, noises) = kernel_part, results
+    values += np.repeat(intercepts, sizes)
+    return Solutions(
+        x, values, joined.at_far_bound(x), ends, intercepts, norms_squared, objectives, gaps, noises, proved
+    )
 
 
 @jit.loop("HeldRows, f8[::1], f8[::1]")

@@ -84,7 +84,7 @@ def partial_sum(fit: Fit, added: float) -> tuple[Fit, Array]:
         return fit, kept
     coef = np.zeros_like(fit.coef)
     coef[kept] = fit.coef[kept]
-    return replace(fit, coef=coef, flat=np.zeros(1, bool), solved_weights=None), kept
+    return replace(fit, compact_coef=coef, flat=np.zeros(1, bool), solved_weights=None), kept
 
 
 def _running_sums(request: Request) -> Iterator[RunningSum]:
