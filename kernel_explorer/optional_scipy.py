@@ -25,6 +25,16 @@ def is_sparse(value: object) -> bool:
     return bool(issparse(value))
 
 
+def tidy_rows(matrix: Any) -> Any:
+    """A sparse copy in float64, by rows. Each row has its columns in order, each once, and no zeros."""
+    from scipy.sparse import csr_array
+
+    rows = csr_array(matrix, dtype=float, copy=True)
+    rows.sum_duplicates()
+    rows.eliminate_zeros()
+    return rows
+
+
 def matlab_reader() -> Any:
     """`scipy.io.loadmat`."""
     try:

@@ -75,14 +75,14 @@ class Laplacian(Kernel):
 def spread_gamma(X: ArrayLike, sample_weight: Array | None = None) -> float:
     """The default γ, `spread`: 1 / the sum of the columns' variances, or 1 where the points coincide."""
     points = np.asarray(X, dtype=float)
-    return _inverse(float(variances(points, sample_weight).sum())) if len(points) else 1.0
+    return gamma_for_variance(float(variances(points, sample_weight).sum())) if len(points) else 1.0
 
 
 def scale_gamma(X: ArrayLike) -> float:
     """scikit-learn's γ, `scale`: 1 / (the number of columns × the variance of all the entries). It ignores weights."""
     points = np.asarray(X, dtype=float)
-    return _inverse(points.shape[1] * float(variances(points.ravel(), None))) if len(points) else 1.0
+    return gamma_for_variance(points.shape[1] * float(variances(points.ravel(), None))) if len(points) else 1.0
 
 
-def _inverse(variance: float) -> float:
+def gamma_for_variance(variance: float) -> float:
     return 1 / variance if 1e-299 < variance < np.inf else 1.0

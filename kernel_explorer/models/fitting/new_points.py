@@ -9,11 +9,14 @@ from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import counted
 from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.kernels.precomputed import NO_COLUMN
+from kernel_explorer.kernels.sparse_vectors import OnSparseRows
 from kernel_explorer.models.fitting.columns import Names, by_name, only_column
 from kernel_explorer.optional_scipy import is_sparse
 
 
 def checked_points(points: Any, kernel: Kernel, items: Array, columns: Names | None) -> Array:
+    if isinstance(kernel, OnSparseRows):
+        return kernel.items_of(points if is_sparse(points) else real_numbers(points))
     if items.dtype == object:
         return _objects(only_column(points), str if isinstance(items[0], str) else type(items[0]))
     rows, width = real_numbers(by_name(points, columns)), items.shape[1]

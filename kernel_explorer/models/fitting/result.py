@@ -27,6 +27,8 @@ from kernel_explorer.models.fitting.weights import checked_weights
 from kernel_explorer.solvers import Gram, Proof, Status
 from kernel_explorer.solvers.posterior import Posterior
 
+FRONTIER = 1e-9  # of a one-class threshold: an f this near 0 is on the frontier, and so inside
+
 
 class Role(IntEnum):
     NONE = 0  # α = 0
@@ -231,7 +233,7 @@ class Fit:
     def predictions(self, values: Array) -> Array:
         """What `predict` makes of f, given as (points, outputs)."""
         if self.task == "novelty":
-            return np.where(values[:, 0] >= -1e-9 * abs(self.intercepts[0]), 1, -1)
+            return np.where(values[:, 0] >= -FRONTIER * abs(self.intercepts[0]), 1, -1)
         return values[:, 0] if self.classes is None else self.classes[self.winners(values)]
 
     def score(self, points: ArrayLike, y: Any, sample_weight: ArrayLike | None = None) -> float:
