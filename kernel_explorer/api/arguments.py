@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from kernel_explorer.api.sparse_points import sparse_scale_gamma, sparse_spread_gamma
 from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import MATRIX_ROUNDING, Kind, label_order, looks_continuous, matrix_items
 from kernel_explorer.errors import MAX_CLASSES, MAX_FEATURES, MAX_MAGNITUDE, MAX_POINTS, InputError, check_count
@@ -19,7 +20,9 @@ from kernel_explorer.kernels import (
     scale_gamma,
     spread_gamma,
 )
+from kernel_explorer.kernels.packed_rows import packed
 from kernel_explorer.kernels.precomputed import asymmetry
+from kernel_explorer.kernels.sparse_vectors import OnSparseRows, suits_sparse_rows
 from kernel_explorer.models import DEFAULT_MODELS, Model
 from kernel_explorer.models.fitting.columns import Names, by_name, column_names, reordered, row_names
 from kernel_explorer.models.fitting.weights import ClassWeight, checked_class_weight, checked_weights, loss_weights
@@ -31,7 +34,7 @@ _STRETCH = 32_768  # numbers that are still in the cache when they have been cop
 @dataclass(frozen=True, eq=False)
 class Arguments:
     items: Array
-    kind: Kind
+    kind: Kind  # of X. The items of a sparse X may be packed rows, and then the kernel is an OnSparseRows
     targets: Array
     classes: Array | None  # the distinct labels in order; None for regression
     kernel: Kernel
@@ -45,14 +48,18 @@ class Arguments:
 class _Defaults(Mapping[str, float]):
     """The rules for γ take a pass over the points, so each is worked out only if a kernel asks for it."""
 
-    def __init__(self, items: Array, kind: Kind, weights: Array | None) -> None:
+    def __init__(self, items: Any, kind: Kind, weights: Array | None) -> None:
         self.points, self.weights = items if kind == "vector" else items[:0], weights
 
     def __getitem__(self, name: str) -> float:
         if name not in ("gamma", *GAMMA_RULES):
             raise KeyError(name)
-        if not len(self.points):
+        if not self.points.shape[0]:
             return 1.0
+        if is_sparse(self.points):
+            return (
+                sparse_scale_gamma(self.points) if name == "scale" else sparse_spread_gamma(self.points, self.weights)
+            )
         return scale_gamma(self.points) if name == "scale" else spread_gamma(self.points, self.weights)
 
     def __iter__(self) -> Iterator[str]:
@@ -72,18 +79,9 @@ def checked(
     class_weight: Any = None,
 ) -> Arguments:
     _check_types(kernel, model, task)
-    (items, kind), columns = items_of(X), column_names(X)
-    weights = None if sample_weight is None else checked_weights(sample_weight, len(items))
-    kernel = _kernel_for(kernel, items, kind, weights)
-    if kernel.domain == "matrix" and kind == "vector":
-        if reordered(columns, row_names(X)):  # column i must be the point of row i
-            columns = row_names(X)
-            items = _numbers(by_name(X, columns), "X")
-        items, kind = checked_matrix(items), "matrix"
-    if kind == "vector":
-        check_count(items.shape[1], MAX_FEATURES, "features")
-    if kernel.domain != kind:
-        raise InputError(f"The {kernel.title} kernel compares {kernel.domain} items, but X holds {kind} items.")
+    items, kind, columns, weights, kernel = _sparse_points(X, kernel, sample_weight) or _points(
+        X, kernel, sample_weight
+    )
     if y is None and not (model and "novelty" in model.tasks):
         raise InputError("y is missing: only ke.OneClass learns without labels.")
     targets = np.zeros(len(items), int) if y is None else _targets(y, len(items))
@@ -104,6 +102,42 @@ def checked(
     return Arguments(items, kind, targets, classes, kernel, model, columns, weights, by_class, target)
 
 
+class _Points(NamedTuple):
+    items: Array
+    kind: Kind
+    columns: Names | None
+    weights: Array | None
+    kernel: Kernel
+
+
+def _points(X: Any, kernel: Kernel | str | None, sample_weight: Any) -> _Points:
+    (items, kind), columns = items_of(X), column_names(X)
+    weights = None if sample_weight is None else checked_weights(sample_weight, len(items))
+    kernel = _kernel_for(kernel, items, kind, weights)
+    if kernel.domain == "matrix" and kind == "vector":
+        if reordered(columns, row_names(X)):  # column i must be the point of row i
+            columns = row_names(X)
+            items = _numbers(by_name(X, columns), "X")
+        items, kind = checked_matrix(items), "matrix"
+    if kind == "vector":
+        check_count(items.shape[1], MAX_FEATURES, "features")
+    if kernel.domain != kind:
+        raise InputError(f"The {kernel.title} kernel compares {kernel.domain} items, but X holds {kind} items.")
+    return _Points(items, kind, columns, weights, kernel)
+
+
+def _sparse_points(X: Any, kernel: Kernel | str | None, sample_weight: Any) -> _Points | None:
+    """A sparse X that is too wide for the window stays sparse, if the kernel allows."""
+    if not (is_sparse(X) and X.ndim == 2 and X.shape[1] > MAX_FEATURES):
+        return None
+    check_count(X.shape[0], MAX_POINTS, "points")
+    items, weights = packed(X), None if sample_weight is None else checked_weights(sample_weight, X.shape[0])
+    kernel = _kernel_for(kernel, X, "vector", weights)
+    if not suits_sparse_rows(kernel):
+        return None
+    return _Points(items, "vector", None, weights, OnSparseRows(kernel, X.shape[1]))
+
+
 def _check_types(kernel: Any, model: Any, task: Any) -> None:
     if model is not None and not isinstance(model, Model):
         if hasattr(model, "get_params"):
@@ -115,13 +149,14 @@ def _check_types(kernel: Any, model: Any, task: Any) -> None:
         raise InputError(f"task must be 'classification' or 'regression', not {task!r:.60}.")
 
 
-def _kernel_for(kernel: Kernel | str | None, items: Array, kind: Kind, weights: Array | None) -> Kernel:
+def _kernel_for(kernel: Kernel | str | None, items: Any, kind: Kind, weights: Array | None) -> Kernel:
     """The kernel that was given, with the defaults that suit these items for whatever was left out."""
     if isinstance(kernel, Kernel):
         return kernel
+    defaults = _Defaults(items, kind, weights)
     if kernel is None and kind == "vector":
-        return RBF(spread_gamma(items, weights))
-    return parse_kernel(default_kernel_name(kind) if kernel is None else kernel, _Defaults(items, kind, weights))
+        return RBF(defaults["gamma"])
+    return parse_kernel(default_kernel_name(kind) if kernel is None else kernel, defaults)
 
 
 def _check_row_order(X: Any, y: Any, sample_weight: Any) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from kernel_explorer.api.arguments import Arguments, checked, items_of
 from kernel_explorer.api.scenes import scene_of
-from kernel_explorer.arrays import Array
+from kernel_explorer.api.sparse_points import sparse_scale_gamma, sparse_spread_gamma
 from kernel_explorer.datasets.dataset import label_text
 from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.errors import InputError
@@ -25,6 +25,7 @@ from kernel_explorer.kernels import (
     spread_gamma,
 )
 from kernel_explorer.models import SVC, SVR, Model, NuSVC, OneClass, Ridge
+from kernel_explorer.optional_scipy import is_sparse
 from kernel_explorer.scene.scene import Scene
 
 KERNEL_NAMES: dict[str, type[Kernel]] = {
@@ -43,6 +44,10 @@ _MODELS: dict[str, type[Model]] = {
     "OneClassSVM": OneClass,
     "KernelRidge": Ridge,
 }
+PICKLED = (
+    "An estimator that was pickled or copied has no fit_, since that holds all the training points."
+    " Fit it again, or open it with ke.explore(X, y, model=estimator)."
+)
 _VISIBLE = 0.02  # of the range of f. LIBSVM's usual tolerance leaves less than this.
 
 
@@ -67,11 +72,13 @@ def ridge_of(alpha: Any) -> Ridge:
     return Ridge(float(value), intercept=False)
 
 
-def gamma_of(estimator: Any, points: Array) -> Any:
+def gamma_of(estimator: Any, points: Any) -> Any:
     """The number that an estimator's `gamma` stands for on these points."""
     gamma = estimator.gamma
     if gamma is None or isinstance(gamma, str):
-        rules = {"scale": scale_gamma, "spread": spread_gamma, "auto": lambda X: 1 / X.shape[1]}
+        rules: dict[str, Any] = {"scale": scale_gamma, "spread": spread_gamma, "auto": lambda X: 1 / X.shape[1]}
+        if is_sparse(points):
+            rules |= {"scale": sparse_scale_gamma, "spread": sparse_spread_gamma}
         if (rule := gamma or "auto") not in rules:
             raise InputError(f"gamma must be a number, 'scale', 'auto' or 'spread', not {gamma!r:.40}.")
         return rules[rule](points)
@@ -96,7 +103,7 @@ def scene_of_estimator(whole: Any, X: Any, y: Any, sample_weight: Any) -> tuple[
     model, seen = model_of(estimator), X
     if not any(name.endswith("_") and not name.startswith("_") for name in vars(estimator)):
         raise InputError(f"This {type(estimator).__name__} has not been fitted: call its fit(X, y) first.")
-    if sample_weight is None and hasattr(estimator, "fit_"):  # ours remember theirs
+    if sample_weight is None and hasattr(estimator, "fit_"):  # ours remember theirs, until they are pickled
         sample_weight = estimator.fit_.arguments.sample_weight if len(estimator.fit_.items) == np.shape(X)[0] else None
     for step in before:
         seen = step.transform(seen)
@@ -117,7 +124,7 @@ def scene_of_estimator(whole: Any, X: Any, y: Any, sample_weight: Any) -> tuple[
 
 def _class_weight(estimator: Any, sample_weight: Any) -> Any:
     """scikit-learn's own NuSVC ignores class_weight, and its `balanced` takes no account of sample weights."""
-    ignored = type(estimator).__name__ == "NuSVC" and not hasattr(estimator, "fit_")
+    ignored = type(estimator).__name__ == "NuSVC" and not hasattr(estimator, "gap_")
     if ignored or getattr(estimator, "class_weight", None) is None:
         return None
     if estimator.class_weight == "balanced" and sample_weight is None:

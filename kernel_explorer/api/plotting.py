@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, get_type_hints
 import numpy as np
 
 from kernel_explorer import forks
-from kernel_explorer.api.estimators import is_estimator
+from kernel_explorer.api.estimators import PICKLED, is_estimator
 from kernel_explorer.api.scenes import scene_of
 from kernel_explorer.datasets.dataset import label_text
 from kernel_explorer.engine.scene_fit import SceneFit, fit_scene
@@ -99,6 +99,8 @@ def plot(
     from kernel_explorer.gui.startup import has_display, require_qt, start_qt_as_guest
     from kernel_explorer.views.registry import VIEWS
 
+    if is_estimator(fit) and hasattr(fit, "gap_") and not hasattr(fit, "fit_"):
+        raise InputError(PICKLED)
     fit = getattr(fit, "fit_", fit)
     if is_estimator(fit):
         raise InputError(

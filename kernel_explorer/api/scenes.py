@@ -7,7 +7,10 @@ import numpy as np
 
 from kernel_explorer.api.arguments import Arguments
 from kernel_explorer.datasets.dataset import Dataset, label_text
+from kernel_explorer.errors import MAX_FEATURES, check_count
 from kernel_explorer.kernels import Mapped
+from kernel_explorer.kernels.packed_rows import entries_of
+from kernel_explorer.kernels.sparse_vectors import OnSparseRows
 from kernel_explorer.scene.scene import Scene
 
 
@@ -21,6 +24,10 @@ def labels_by_name(given: Arguments) -> dict[str, Any]:
 
 def scene_of(given: Arguments, own_columns: bool = True) -> Scene:
     """With `own_columns`, the features count as imported ones, whose axes may be stretched."""
+    if isinstance(given.kernel, OnSparseRows):
+        check_count(given.kernel.width, MAX_FEATURES, "features")
+        points = entries_of(given.items)._replace(width=given.kernel.width).dense(np.arange(given.kernel.width))
+        given = replace(given, items=points, kernel=given.kernel.kernel)
     labels = labels_by_name(given)
     index = {label: i for i, label in enumerate(labels.values())}
     data = Dataset(

@@ -2,7 +2,8 @@
 
 import inspect
 import warnings
-from typing import Any, ClassVar
+from collections.abc import Iterator
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -10,25 +11,69 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from kernel_explorer.api.arguments import Arguments, checked_matrix, items_of
-from kernel_explorer.api.estimators import gamma_of, kernel_of
+from kernel_explorer.api.estimators import PICKLED, gamma_of, kernel_of
 from kernel_explorer.api.fitting import fit_arguments
+from kernel_explorer.api.sparse_points import is_mostly_zeros
 from kernel_explorer.arrays import Array
 from kernel_explorer.errors import MAX_FEATURES, MAX_POINTS, InputError, check_count
 from kernel_explorer.kernels import Kernel, Precomputed
+from kernel_explorer.kernels.packed_rows import packed
+from kernel_explorer.kernels.sparse_vectors import OnSparseRows, suits_sparse_rows
 from kernel_explorer.models import ClassWeight, Fit, Model
 from kernel_explorer.models.fitting.columns import only_column
 from kernel_explorer.models.fitting.new_points import real_numbers
 from kernel_explorer.optional_scipy import is_sparse
 
-MAX_ENTRIES = MAX_POINTS * MAX_FEATURES  # of X once it is dense, however many columns it has
+_MOST_ENTRIES = MAX_POINTS * MAX_FEATURES  # of a dense X, however many columns it has
+_DENSE_PIECE = 2_000_000  # numbers
+
+
+class Training(NamedTuple):
+    """The training points and the kernel, as our fit takes them."""
+
+    items: Array
+    kind: Any
+    kernel: Kernel
 
 
 class KernelEstimator(BaseEstimator):
-    """A fitted one has `fit_`, as `ke.fit` would give it, and `gap_`, the relative duality gap that proves it."""
+    """A fitted one has `fit_`, as `ke.fit` would give it, and `gap_`, the relative duality gap that proves it.
+
+    A pickle holds only what prediction needs. What can be made from that is made again when it is loaded.
+    """
 
     kernel_names: ClassVar[tuple[str, ...]]
     kernel: Any
-    fit_: Fit
+    _kernel: Kernel  # as the fit adapted it to the training points
+    _given_points: Any  # those with which a kernel that is a function compares new ones
+    _source: Fit | Arguments  # of `fit_`. Arguments are fitted when it is first asked for.
+    _not_pickled: ClassVar[tuple[str, ...]]
+
+    @property
+    def fit_(self) -> Fit:
+        check_is_fitted(self)
+        if "_source" not in vars(self):
+            raise AttributeError(PICKLED)
+        if isinstance(self._source, Arguments):
+            self._source = self._fit(self._source)
+        return self._source
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in super().__getstate__().items() if name not in self._not_pickled}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "fit_" in state:
+            raise InputError("This estimator was pickled by Kernel Explorer 1.6 or earlier. Fit it again.")
+        super().__setstate__(state)
+        if "gap_" in state:
+            self._prepare_to_predict()
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "gap_" in vars(self)
+
+    def _prepare_to_predict(self) -> None:
+        """Makes, from what is pickled, whatever else prediction needs."""
+        raise NotImplementedError
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -54,14 +99,14 @@ class KernelEstimator(BaseEstimator):
         own = isinstance(self.kernel, Kernel)
         if self.kernel.domain in ("text", "graph") if own else callable(self.kernel) and np.ndim(X) == 1:
             if own:
-                X, _ = items_of(only_column(X))
+                X, kind = items_of(only_column(X))
+                self.kernel.require(kind)
             if isinstance(y, str):
                 return X
             return X, validate_data(self, y=y, **options)
         return validate_data(self, X, y, accept_sparse="csr", dtype=np.float64, **options)
 
-    def _learn_kernel(self, X: Any) -> tuple[Array, Any, Kernel]:
-        """The training items, their kind and our kernel."""
+    def _learn_kernel(self, X: Any) -> Training:
         if not (callable(self.kernel) or (isinstance(self.kernel, str) and self.kernel in self.kernel_names)):
             names = ", ".join(map(repr, self.kernel_names))
             raise InputError(f"kernel must be one of {names}, a function or a ke kernel, not {self.kernel!r:.40}.")
@@ -72,28 +117,32 @@ class KernelEstimator(BaseEstimator):
         self._given_points = X if kernel is None else None
         if kernel is None or kernel.domain == "matrix":
             matrix = self._checked_similarities(X, X) if kernel is None else X
-            return checked_matrix(np.asarray(_dense(matrix), float)), "matrix", Precomputed()
-        check_count(int(np.prod(X.shape)), MAX_ENTRIES, "numbers in X")
-        items = np.array(_dense(X), order="C")
-        if kernel.domain == "vector" and isinstance(self.kernel, str):
-            self._gamma = gamma_of(self, items)
+            return Training(checked_matrix(np.asarray(dense(matrix), float)), "matrix", Precomputed())
+        stays_sparse = is_mostly_zeros(X) and suits_sparse_rows(kernel)
+        if not stays_sparse:
+            check_count(int(np.prod(X.shape)), _MOST_ENTRIES, "numbers in X")
+        items = packed(X) if stays_sparse else np.array(dense(X), order="C")
+        if isinstance(self.kernel, str):
+            self._gamma = gamma_of(self, X if stays_sparse else items)
             kernel = kernel_of(self, self._gamma) or kernel
-        return items, kernel.domain, kernel
+        return Training(items, kernel.domain, OnSparseRows(kernel, X.shape[1]) if stays_sparse else kernel)
 
-    def _fit(
+    def _arguments(
         self,
-        prepared: tuple[Array, Any, Kernel],
+        training: Training,
         model: Model,
         targets: Array,
         classes: Array | None,
         weights: Array | None,
         class_weight: ClassWeight = (),
-    ) -> Fit:
-        items, kind, kernel = prepared
+    ) -> Arguments:
+        items, kind, kernel = training
         names = getattr(self, "feature_names_in_", None)
         columns = None if names is None or kind != "vector" else tuple(names)
         target = "" if "novelty" in model.tasks else "y" if classes is None else "class"
-        given = Arguments(items, kind, targets, classes, kernel, model, columns, weights, class_weight, target)
+        return Arguments(items, kind, targets, classes, kernel, model, columns, weights, class_weight, target)
+
+    def _fit(self, given: Arguments) -> Fit:
         most = getattr(self, "max_iter", -1)
         fit = fit_arguments(given, most_rounds=np.inf if most == -1 else most)
         if not fit.has_model:
@@ -106,11 +155,24 @@ class KernelEstimator(BaseEstimator):
             )
         return fit
 
-    def _items(self, X: Any) -> Any:
-        """New points, as the fit takes them."""
+    def _new_points(self, X: Any) -> Any:
         check_is_fitted(self)
-        X = self._validated(X, reset=False)
-        return _dense(X if self._given_points is None else self._checked_similarities(X, self._given_points))
+        return self._validated(X, reset=False)
+
+    def _items(self, X: Any, kernel: Kernel) -> Array:
+        """Validated points, as this kernel takes them. For a given matrix, that is their similarities."""
+        if isinstance(kernel, OnSparseRows):
+            return kernel.items_of(X)
+        return np.asarray(dense(X) if self._given_points is None else self._checked_similarities(X, self._given_points))
+
+    def _item_pieces(self, X: Any, kernel: Kernel) -> Iterator[Array]:
+        """The same. Where a sparse X must be made dense, only a few rows are at a time."""
+        if not is_sparse(X) or isinstance(kernel, OnSparseRows) or self._given_points is not None:
+            yield self._items(X, kernel)
+            return
+        step = 1 + _DENSE_PIECE // X.shape[1]
+        for first in range(0, X.shape[0], step):
+            yield self._items(X[first : first + step], kernel)
 
     def _refuse_kernel_values(self) -> None:
         defaults = inspect.signature(type(self)).parameters
@@ -119,10 +181,15 @@ class KernelEstimator(BaseEstimator):
                 raise InputError(f"{name}={value!r:.40} cannot be honoured: a ke kernel holds its own values.")
 
 
-def gap_of(*fits: Fit) -> float:
+def gap_of(fit: Fit) -> float:
     """Not a number where the kernel is indefinite, so that nothing is proved."""
-    return float(np.max([np.nan if fit.gap is None else fit.gap for fit in fits]))
+    return np.nan if fit.gap is None else float(fit.gap)
 
 
-def _dense(values: Any) -> Any:
+def centres_of(points: Any, kernel: Kernel) -> Array:
+    """Training points as items. Compiled loops need them writable, which a memory map may not be."""
+    return packed(points) if isinstance(kernel, OnSparseRows) else np.require(dense(points), None, ["C", "W", "E"])
+
+
+def dense(values: Any) -> Any:
     return values.toarray() if is_sparse(values) else values

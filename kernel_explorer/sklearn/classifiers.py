@@ -1,6 +1,7 @@
 """SVC and NuSVC."""
 
 import warnings
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -12,11 +13,12 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 
 from kernel_explorer.arrays import Array, check_weights
-from kernel_explorer.errors import InputError, check_count
+from kernel_explorer.errors import InputError
+from kernel_explorer.models.fitting import multiclass
 from kernel_explorer.models.fitting.weights import checked_weights
-from kernel_explorer.sklearn.base import MAX_ENTRIES
 from kernel_explorer.sklearn.machines import SupportVectorMachine
 from kernel_explorer.sklearn.probabilities import Sigmoids, class_probabilities, fit_sigmoids
+from kernel_explorer.sklearn.votes import standings
 
 _NO_PROBABILITY = svm.SVC().get_params().get("probability", False)  # its spelling differs between versions
 _PROBABILITY_IS_DEPRECATED = _NO_PROBABILITY == "deprecated"
@@ -37,7 +39,6 @@ class _Classifier(ClassifierMixin, SupportVectorMachine):
         classes = np.unique(y)
         if len(classes) < 2:
             raise InputError("y must hold at least two classes, but it has 1 class.")
-        check_count(len(y) * len(classes) * (len(classes) - 1) // 2, MAX_ENTRIES, "points times pairs of classes")
         factors = np.ones(len(classes))
         if self.class_weight is not None:
             factors = compute_class_weight(self.class_weight, classes=classes, y=y)
@@ -48,6 +49,7 @@ class _Classifier(ClassifierMixin, SupportVectorMachine):
         by_class = () if self.class_weight is None else tuple(zip(classes.tolist(), factors.tolist(), strict=True))
         self._solve(X, y.copy(), sample_weight, classes, by_class)
         self.classes_, self.class_weight_ = classes, factors
+        self._vote_slack = self.fit_.vote_slack if len(classes) == 2 else None
         self._sigmoids = Sigmoids(np.zeros(0), np.zeros(0))
         if self._wants_probabilities():
             seed = check_random_state(self.random_state).randint(np.iinfo(np.int32).max)
@@ -83,10 +85,10 @@ class _Classifier(ClassifierMixin, SupportVectorMachine):
     @available_if(_offers_probabilities)
     def predict_proba(self, X: Any) -> Array:
         """A column for each of `classes_`. The most probable class need not be the one that wins the vote."""
-        outputs = self._outputs(X)
+        X = self._new_points(X)
         if not len(self._sigmoids.slopes):
             raise NotFittedError("predict_proba is not available when fitted with probability=False")
-        return class_probabilities(-outputs if len(self.classes_) == 2 else outputs, self._sigmoids, len(self.classes_))
+        return self._from_values(X, lambda values: class_probabilities(-values, self._sigmoids, len(self.classes_)))
 
     @available_if(_offers_probabilities)
     def predict_log_proba(self, X: Any) -> Array:
@@ -111,28 +113,24 @@ class _Classifier(ClassifierMixin, SupportVectorMachine):
 
     def decision_function(self, X: Any) -> Array:
         """f for two classes. For more, a column for each pair ("ovo") or for each class ("ovr")."""
-        outputs = self._outputs(X)
-        if outputs.shape[1] == 1:
-            return outputs[:, 0]
-        return outputs if self.decision_function_shape == "ovo" else self._standings(outputs, break_ties=True)
+        X = self._new_points(X)
+        if len(self.classes_) == 2:
+            return self._from_values(X, np.ravel)
+        if self.decision_function_shape == "ovo":
+            return self._from_values(X, np.negative)
+        return self._from_values(X, partial(standings, classes=len(self.classes_), break_ties=True))
 
     def predict(self, X: Any) -> Array:
         """Of classes with equal votes the first wins, unless `break_ties` is on."""
-        outputs = self._outputs(X)
+        X = self._new_points(X)
         if self.break_ties and self.decision_function_shape == "ovo":
             raise InputError("break_ties needs decision_function_shape='ovr'.")
-        if outputs.shape[1] == 1:
-            return self.classes_[self.fit_.winners(outputs)]
-        return self.classes_[self._standings(outputs, self.break_ties).argmax(axis=1)]
+        return self.classes_[self._from_values(X, self._winners)]
 
-    def _standings(self, outputs: Array, break_ties: bool) -> Array:
-        """Each class's votes. Its summed confidence, squeezed to under a third of a vote, can be added."""
-        first, second = np.eye(len(self.classes_))[np.array(self.fit_.pairs).T]
-        votes = (outputs >= 0) @ first + (outputs < 0) @ second
-        if not break_ties:
-            return votes
-        confidence = outputs @ (first - second)
-        return votes + confidence / (np.abs(confidence) + 1) / 3
+    def _winners(self, values: Array) -> Array:
+        if self._vote_slack is not None:
+            return multiclass.winners(values, ((0, 1),), self._vote_slack)
+        return standings(values, len(self.classes_), self.break_ties).argmax(axis=1)
 
 
 class SVC(_Classifier):

@@ -19,7 +19,6 @@ _FOLDS = 5
 _LEAST = 1e-7  # probability of a class within a pair
 _NEWTON_STEPS = 100
 _HALVINGS = 35
-_ENTRIES = 1_000_000  # of the linear systems that are held at once
 
 
 class Sigmoids(NamedTuple):
@@ -43,7 +42,7 @@ def fit_sigmoids(fit: Fit, seed: int) -> Sigmoids:
 
 
 def fit_sigmoid(f: Array, is_first: Array) -> Array:
-    """The slope and the offset of the greatest likelihood, by Newton's method. Platt's targets stop short of 0 and 1."""
+    """The likeliest slope and offset, by Newton's method. Platt's targets stop short of 0 and 1."""
     firsts, seconds = is_first.sum(), (~is_first).sum()
     targets = np.where(is_first, (firsts + 1) / (firsts + 2), 1 / (seconds + 2))
     unit = float(np.abs(f).max()) or 1.0
@@ -71,12 +70,11 @@ def class_probabilities(values: Array, sigmoids: Sigmoids, classes: int) -> Arra
     of_first = np.clip(expit(-(values * sigmoids.slopes + sigmoids.offsets)), _LEAST, 1 - _LEAST)
     if classes == 2:
         return np.hstack([of_first, 1 - of_first])
-    pieces = np.array_split(of_first, 1 + len(values) * classes**2 // _ENTRIES)
-    return np.concatenate([_coupled(piece, classes) for piece in pieces])
+    return _coupled(of_first, classes)
 
 
 def _coupled(of_first: Array, classes: int) -> Array:
-    """The p with a sum of 1 that minimises Σ (rⱼᵢpᵢ - rᵢⱼpⱼ)², where rᵢⱼ is the probability of i within its pair with j.
+    """The p with a sum of 1 that minimises Σ (rⱼᵢpᵢ - rᵢⱼpⱼ)², where rᵢⱼ is the probability of i against j.
 
     This is the second method of Wu, Lin and Weng (2004).
     """

@@ -1,11 +1,15 @@
 """SVR and OneClassSVM."""
 
+from hashlib import blake2b
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import OutlierMixin, RegressorMixin
+from sklearn.utils import _safe_indexing
 
 from kernel_explorer.arrays import Array
+from kernel_explorer.kernels.packed_rows import packed
+from kernel_explorer.models.fitting.result import FRONTIER
 from kernel_explorer.sklearn.machines import SupportVectorMachine
 
 
@@ -38,7 +42,7 @@ class SVR(RegressorMixin, SupportVectorMachine):
         return self
 
     def predict(self, X: Any) -> Array:
-        return self._outputs(X)[:, 0]
+        return self._from_values(self._new_points(X), np.ravel)
 
 
 class OneClassSVM(OutlierMixin, SupportVectorMachine):
@@ -70,16 +74,27 @@ class OneClassSVM(OutlierMixin, SupportVectorMachine):
         X = self._validated(X)
         self._solve(X, np.zeros(np.shape(X)[0], int), sample_weight, np.zeros(1, int))
         self.offset_, self.n_iter_ = -self.intercept_, int(np.ravel(self.n_iter_)[0])
+        self._isolated = set(self._fingerprints(_safe_indexing(X, self.fit_.isolated)))
         return self
 
     def decision_function(self, X: Any) -> Array:
-        f, outliers = self._outputs(X), self.predict(X) < 0
-        values = np.where(self.fit_.predictions(f) == self.fit_.predictions(-f), 0.0, f[:, 0])  # both are inside
-        return np.where(outliers, np.minimum(values, -1e-9 * abs(self.fit_.intercept)), values)
+        X = self._new_points(X)
+        f, slack = self._from_values(X, np.ravel), FRONTIER * abs(self.intercept_[0])
+        values = np.where(np.abs(f) <= slack, 0.0, f)
+        if self._isolated:
+            isolated = [each in self._isolated for each in self._fingerprints(X)]
+            values[isolated] = np.minimum(values[isolated], -slack)
+        return values
 
     def score_samples(self, X: Any) -> Array:
         return self.decision_function(X) + self.offset_
 
     def predict(self, X: Any) -> Array:
-        items = self._items(X)
-        return self.fit_.predict(items)
+        return np.where(self.decision_function(X) < 0, -1, 1)
+
+    def _fingerprints(self, X: Any) -> list[bytes]:
+        """By these the isolated points are recognised, so that a pickle need not hold the points themselves."""
+        if not np.shape(X)[0]:
+            return []
+        rows = packed(X) if np.ndim(X) == 2 else [repr(np.asarray(item).tolist()).encode() for item in X]
+        return [blake2b(row, digest_size=16).digest() for row in rows]

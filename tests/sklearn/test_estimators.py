@@ -182,7 +182,7 @@ def test_a_function_that_returns_the_wrong_shape_is_refused(name):
             getattr(ours, name)(kernel=wrong).fit(X, Y % 2)
     for wrong in (lambda A, B: rbf_kernel(B, A), lambda A, B: rbf_kernel(B)):
         fitted = getattr(ours, name)(kernel=wrong).fit(X, Y % 2)
-        with pytest.raises(ValueError, match=r"shape \(7, 120\)"):
+        with pytest.raises(ValueError, match=r"shape \(7, \d+\)"):
             fitted.predict(X[:7])
 
 

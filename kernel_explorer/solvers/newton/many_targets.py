@@ -59,9 +59,9 @@ def _step_together(solvers: list[Newton], system: InvertedSystem, steps: int = _
         left, beta = left[list(waiting)], beta[list(waiting)]
         step = system.inverse(np.array([state.residual for state in waiting.values()]) / gram.sample_weight)
         for index, state, own, change in zip(left.tolist(), waiting.values(), step, system.multiply(step), strict=True):
-            if state.met and gram.features is None:
-                if proved := finished(solvers[index].proof_by_step(system, state, own, change, 0.0)):
-                    found[index] = proved
+            proof = solvers[index].proof_by_step(system, state, own, change, 0.0)
+            if state.met and gram.features is None and (proved := finished(proof)):
+                found[index] = proved
         unproved = ~np.isin(left, list(found))
         if not unproved.any():
             break
