@@ -44,6 +44,7 @@ def _step_together(solvers: list[Newton], system: InvertedSystem, steps: int = _
     gram, found = solvers[0].gram, {}
     targets, left = np.array([solver.loss.y for solver in solvers]), np.arange(len(solvers))
     beta = system.inverse(targets)
+    beta[~targets.any(axis=1)] = 0.0  # a solve leaves a trace, and targets of 0 allow none
     for _ in range(steps):
         values, waiting = system.multiply(beta), {}
         for row, index in enumerate(left.tolist()):
