@@ -14,6 +14,7 @@ import numpy as np
 from kernel_explorer.arrays import Array
 from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import number
+from kernel_explorer.formula_rows import RowFormula
 from kernel_explorer.kernels.fast.accelerator import GRID_COST, PRODUCT_COST, Accelerator, has_grid, terms_cost
 from kernel_explorer.kernels.fast.choice import Blocks, Route, choose_route
 from kernel_explorer.kernels.fast.combinations import Factors, FastProduct, FastScaled, FastSum
@@ -157,6 +158,10 @@ class Kernel(Parameterised):
     def value_cost(self) -> float:
         """Roughly the nanoseconds for one value in the plane. It decides how fine a picture is."""
         return self.accelerator().value_cost
+
+    @property
+    def row_formula(self) -> RowFormula | None:
+        return self.accelerator().row_formula
 
     def grid_cost(self, centres: Array, coef: Array) -> float:
         """Roughly the nanoseconds for one node of `sums_on_grid`."""

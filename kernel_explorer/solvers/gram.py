@@ -9,6 +9,7 @@ import numpy as np
 from kernel_explorer import routes
 from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.cancellation import checkpoint
+from kernel_explorer.formula_rows import DOT_PRODUCT, RowFormula
 from kernel_explorer.solvers.tiles import Blocks, fill_symmetric
 
 BUDGET = 70_000_000  # the most kernel values that are kept, of eight bytes each
@@ -67,6 +68,14 @@ class Gram:
     def value_cost(self) -> float:
         """A rough guess, by which work is cut into pieces and shared among threads."""
         return routes.value_cost(self.items.shape[1] if self.items.ndim == 2 else None)
+
+    @cached_property
+    def row_source(self) -> tuple[RowFormula, Array] | None:
+        """The formula and the points from which a compiled loop can compute rows of K by itself."""
+        if self.features is not None:
+            return DOT_PRODUCT, self.features
+        formula = getattr(self.kernel, "row_formula", None)
+        return None if formula is None else (formula, self.items)
 
     @cached_property
     def diagonal(self) -> Array:

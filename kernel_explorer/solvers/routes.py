@@ -27,6 +27,8 @@ SMOOTH_ROUTES = ("weights", "conjugate", "dense", "factored")
 
 SMALL_MATRIX = 300  # points, up to which Newton's method simply holds K
 _PLAIN_VARIABLES = 600  # up to here the plain route is quicker whole than in blocks
+_SMALL_ALONE = 500  # points, up to which a lone program in the plane goes as a batch
+_FEWEST_ROWS = 60  # that even two classes far apart ask for
 _HAND_MADE = 60  # points
 _MOST_HELD = 5_000  # rows of a K that is held whole
 _FEW_FEATURES = 150  # up to here, solving for w is as quick as going through K, and more exact
@@ -49,6 +51,12 @@ class SmoothLoss(NamedTuple):
     retry: bool = False  # conjugate gradients have failed on it
 
 
+class BatchPlan(NamedTuple):
+    own_rows: int  # that a program may compute for itself; 0 if it is not to try
+    most_work: float  # that it may do with them, in multiply-adds
+    shares_rows: bool  # those that are left then share rows of K. Else they are left to the other routes.
+
+
 def choose_route(gram: Gram, work: Programs | SmoothLoss) -> str:
     """The route that is forced, if it can do the work; else the first that can do it and suits it."""
     routes = SMOOTH_ROUTES if isinstance(work, SmoothLoss) else PROGRAM_ROUTES
@@ -64,6 +72,14 @@ def choose_route(gram: Gram, work: Programs | SmoothLoss) -> str:
         if _can(name, gram, work, compiled) and _suits(name, gram, work):
             return name
     return routes[-1]
+
+
+def plan_batch(gram: Gram, work: Programs) -> BatchPlan:
+    """Where the route is `batch`."""
+    shares = _suits_shared_rows(gram, work) or (forced().solver == "batch" and _fits_whole(gram))
+    return BatchPlan(
+        _own_rows(gram, work, shares), np.inf if shares else 1e6 + 1e3 * work.variables / work.outputs, shares
+    )
 
 
 def prefers_features(count: int, points: int, approximate: bool) -> bool:
@@ -82,7 +98,7 @@ def _can(route: str, gram: Gram, work: Programs | SmoothLoss, compiled: bool) ->
         }[route]
     match route:
         case "batch":
-            return compiled and work.together and len(gram) ** 2 <= BUDGET - gram.data_size
+            return compiled and work.together and (_fits_whole(gram) or gram.row_source is not None)
         case "descent":
             return compiled and on_kernel
         case "band":
@@ -102,7 +118,7 @@ def _suits(route: str, gram: Gram, work: Programs | SmoothLoss) -> bool:
         return route != "dense" or n <= SMALL_MATRIX
     match route:
         case "batch":
-            return _suits_batch(gram, work)
+            return _suits_shared_rows(gram, work) or _own_rows(gram, work, shared=False) > 0
         case "descent":
             return not work.together and _suits_descent(gram)
         case "plain":
@@ -123,8 +139,30 @@ def _in_plane(gram: Gram) -> bool:
     return items.dtype.kind == "f" and items.ndim == 2 and items.shape[1] <= 2 and gram.kernel.domain == "vector"
 
 
-def _suits_batch(gram: Gram, work: Programs) -> bool:
+def _fits_whole(gram: Gram) -> bool:
+    return len(gram) ** 2 <= BUDGET - gram.data_size
+
+
+def _own_rows(gram: Gram, work: Programs, shared: bool) -> int:
+    """How many rows a program may compute for itself before the other way would have been the cheaper, or 0."""
+    if gram.row_source is None or _may_have_several_answers(gram):
+        return 0
+    n, dimension = gram.row_source[1].shape
+    size, value = work.variables / work.outputs, (0.3 if gram.features is not None else 1.5) + 0.13 * dimension
+    if shared:
+        other_way = n * n * (gram.value_cost / 2 + (3.0 if n > 2_500 else 0.8)) / work.outputs  # fresh memory is dear
+    else:
+        other_way = 400_000 + 500 * size
+    rows = int(other_way / (size * value))
+    if work.outputs == 1:  # nothing is shared, and large ones have short cuts
+        return rows if not shared and size <= _SMALL_ALONE and gram.features is None else 0
+    return rows if rows >= _FEWEST_ROWS else 0
+
+
+def _suits_shared_rows(gram: Gram, work: Programs) -> bool:
     """Large programs in few dimensions, and a lone one in the plane, have quicker ways."""
+    if not _fits_whole(gram):
+        return False
     if work.outputs == 1:
         return len(gram) <= 600 and gram.items.shape[1:] not in ((1,), (2,))
     few_features = gram.features is not None and gram.features.shape[1] <= 20  # then SMO crawls at large C

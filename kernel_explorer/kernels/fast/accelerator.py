@@ -6,6 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from kernel_explorer.arrays import Array
+from kernel_explorer.formula_rows import RowFormula
 from kernel_explorer.kernels.fast.choice import Route
 from kernel_explorer.kernels.series import Series
 
@@ -49,6 +50,11 @@ class Accelerator:
     def node_cost(self, centres: Array, coef: Array) -> float | None:
         """Of one node of a grid, by its quickest route. None if it has no better guess than `Kernel.grid_cost`."""
         return GRID_COST * coef.shape[1] if self.factors_on_grid else None
+
+    @property
+    def row_formula(self) -> RowFormula | None:
+        """The kernel as a solver's own loop can compute it, if it can."""
+        return None
 
     @property
     def factors_on_grid(self) -> bool:

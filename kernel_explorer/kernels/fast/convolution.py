@@ -13,7 +13,7 @@ import numpy as np
 from kernel_explorer import jit
 from kernel_explorer.arrays import Array
 from kernel_explorer.cancellation import checkpoint
-from kernel_explorer.kernels.fast.functions import fading
+from kernel_explorer.exponential import fading
 
 _BAND = 12  # rows of a window that are worked on together
 WIDTHS = (_BAND, 2 * _BAND, 3 * _BAND)  # of a window, in nodes. The last leaves only rounding error

@@ -9,6 +9,7 @@ from kernel_explorer import jit
 from kernel_explorer.arrays import Array
 from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.errors import MAX_FEATURES
+from kernel_explorer.formula_rows import HIGHEST_DEGREE, RowFormula
 from kernel_explorer.kernels.fast.accelerator import PRODUCT_COST, Accelerator, terms_cost
 from kernel_explorer.kernels.fast.choice import Route
 from kernel_explorer.kernels.fast.stepwise import Stepwise, run
@@ -67,6 +68,11 @@ class FastLinear(FastSeries):
 class FastPolynomial(FastSeries, Stepwise):
     def __init__(self, gamma: float, coef0: float, degree: int, series: Series | None) -> None:
         self.steps, self.series = _power_of_dot(gamma, coef0, degree), series
+        self._formula = RowFormula(float(gamma), float(coef0), int(degree))
+
+    @property
+    def row_formula(self) -> RowFormula | None:
+        return self._formula if self._formula.degree <= HIGHEST_DEGREE else None
 
 
 class FastSigmoid(Stepwise):

@@ -9,7 +9,7 @@ import numpy as np
 from kernel_explorer import jit, parallel, routes
 from kernel_explorer.arrays import Array
 from kernel_explorer.cancellation import checkpoint
-from kernel_explorer.kernels.fast.functions import fading
+from kernel_explorer.exponential import fading
 from kernel_explorer.kernels.tiles import BLOCK
 
 _MOST_LOST = 4.0  # a value times the terms of its exponent, which is its error in units of rounding

@@ -8,6 +8,7 @@ import numpy as np
 
 from kernel_explorer import optional_scipy
 from kernel_explorer.arrays import Array
+from kernel_explorer.formula_rows import RowFormula
 from kernel_explorer.kernels.fast.accelerator import PRODUCT_COST, Accelerator
 from kernel_explorer.kernels.fast.choice import Route
 from kernel_explorer.kernels.fast.distances import scipy_distances
@@ -28,6 +29,10 @@ class FastRadial(Accelerator):
     """Compiled loops for a function of the distance."""
 
     profile: RadialProfile
+
+    @property
+    def row_formula(self) -> RowFormula:
+        return RowFormula(float(self.profile.gamma), power=self.profile.power, order=self.profile.order)
 
     def matrix_routes(self, a: Array, b: Array) -> Iterator[Route]:
         yield Route("loop", self._loop_cost(a, b), partial(matrix_by_loop, self.profile, a, b), compiled=True)

@@ -1,6 +1,5 @@
 """Compiled loops for kernels of a distance: their matrix, and their weighted sum without the matrix."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -8,8 +7,9 @@ import numpy as np
 from kernel_explorer import jit
 from kernel_explorer.arrays import Array
 from kernel_explorer.cancellation import checkpoint
+from kernel_explorer.exponential import fading
+from kernel_explorer.formula_rows import distances_from, matern, radial_row
 from kernel_explorer.kernels.fast.distances import distances
-from kernel_explorer.kernels.fast.functions import fading
 from kernel_explorer.vectors import add_exactly
 
 _SLICE = 30_000_000  # coordinate differences between two checkpoints
@@ -70,41 +70,10 @@ def _operands(a: Array, b: Array) -> tuple[Array, Array]:
     return np.array(a, dtype=float, order="C"), np.array(b.T, dtype=float, order="C")
 
 
-@jit.helper
-def _distances(point: Array, columns: Array, first: int, power: int, out: Array) -> None:
-    if len(point) == 2:  # the plane, in one pass
-        x, y, xs, ys = point[0], point[1], columns[0, first:], columns[1, first:]
-        for j in range(len(out)):
-            across, up = xs[j] - x, ys[j] - y
-            out[j] = across * across + up * up if power == 2 else abs(across) + abs(up)
-        return
-    out[:] = 0.0
-    fours = len(point) // 4 * 4 if power == 2 else 0
-    for axis in range(0, fours, 4):
-        a, b, c, d = point[axis], point[axis + 1], point[axis + 2], point[axis + 3]
-        us, vs = columns[axis, first:], columns[axis + 1, first:]
-        xs, ys = columns[axis + 2, first:], columns[axis + 3, first:]
-        for j in range(len(out)):
-            out[j] += ((us[j] - a) ** 2 + (vs[j] - b) ** 2) + ((xs[j] - c) ** 2 + (ys[j] - d) ** 2)
-    for axis in range(fours, len(point)):
-        here, there = point[axis], columns[axis, first:]
-        for j in range(len(out)):
-            out[j] += (there[j] - here) ** 2 if power == 2 else abs(there[j] - here)
-
-
-@jit.helper
-def _matern(row: Array, gamma: float, order: int) -> None:
-    """From squared distances, in place. At s = 800 the kernel has long been 0, and stopping there keeps it finite."""
-    rate, square = math.sqrt(2 * order * gamma), 1 / 3 if order == 5 else 0.0
-    for j in range(len(row)):
-        s = min(rate * math.sqrt(row[j]), 800.0)
-        row[j] = (1.0 + s * (1.0 + s * square)) * fading(-s)
-
-
 @jit.loop("f8[:, ::1], f8, i8")
 def _materns(squares: Array, gamma: float, order: int) -> None:
     for i in range(len(squares)):
-        _matern(squares[i], gamma, order)
+        matern(squares[i], gamma, order)
 
 
 @jit.helper
@@ -118,13 +87,7 @@ def _fill(points: Array, columns: Array, gamma: float, power: int, order: int, o
     width = _width(columns)
     for first in range(0, out.shape[1], width):
         for i in range(len(points)):
-            row = out[i, first : first + width]
-            _distances(points[i], columns, first, power, row)
-            if order:
-                _matern(row, gamma, order)
-                continue
-            for j in range(len(row)):
-                row[j] = fading(-gamma * row[j])
+            radial_row(points[i], columns, first, gamma, power, order, out[i, first : first + width])
 
 
 @jit.loop("f8[:, ::1], f8[::1], f8[:, ::1], f8, i8, i8, f8[::1], f8[::1]")
@@ -140,10 +103,10 @@ def _accumulate(
         for batch in range(0, len(centres), 8):
             terms[:] = 0.0
             for i in range(batch, min(batch + 8, len(centres))):
-                _distances(centres[i], columns, first, power, row)
+                distances_from(centres[i], columns, first, power, row)
                 weight = coef[i]
                 if order:
-                    _matern(row, gamma, order)
+                    matern(row, gamma, order)
                     for j in range(len(row)):
                         terms[j] += weight * row[j]
                     continue

@@ -13,9 +13,9 @@ import numpy as np
 from kernel_explorer import jit
 from kernel_explorer.arrays import Array
 from kernel_explorer.cancellation import checkpoint
+from kernel_explorer.exponential import fading
 from kernel_explorer.kernels.fast.accelerator import PRODUCT_COST
 from kernel_explorer.kernels.fast.choice import Route
-from kernel_explorer.kernels.fast.functions import fading
 from kernel_explorer.kernels.fast.grids import ascending, for_loops
 from kernel_explorer.kernels.fast.radial_loops import RadialProfile, matrix_by_loop
 

@@ -15,10 +15,10 @@ import numpy as np
 from kernel_explorer import jit, optional_scipy
 from kernel_explorer.arrays import Array
 from kernel_explorer.cancellation import checkpoint
+from kernel_explorer.exponential import exp, tanh
 from kernel_explorer.kernels.fast.accelerator import Accelerator
 from kernel_explorer.kernels.fast.choice import Route
 from kernel_explorer.kernels.fast.distances import distances, scipy_distances
-from kernel_explorer.kernels.fast.functions import exp, tanh
 from kernel_explorer.kernels.language.formula import ParsedFormula
 from kernel_explorer.kernels.steps import ARITHMETIC, Operation, Steps, evaluate
 from kernel_explorer.kernels.tiles import tile_shape

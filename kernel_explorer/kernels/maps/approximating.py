@@ -14,7 +14,7 @@ from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.errors import MAX_SEED, InputError
 from kernel_explorer.formatting import number
 from kernel_explorer.kernels.base import Kernel
-from kernel_explorer.kernels.fast.functions import cosines
+from kernel_explorer.kernels.fast.cosines import cosines
 from kernel_explorer.kernels.maps import FeatureMap
 from kernel_explorer.kernels.radial import RBF
 from kernel_explorer.parameters import LogRange, Range, parameter

@@ -33,7 +33,8 @@ _NEXT_GRADIENTS = 3  # the work after which conjugate gradients are worth trying
 _SMO_FAILED = 4  # on a final block
 _WANTS_ALL_ROWS = 5  # since most points are in use
 _ROWS_SHORT = 6  # by how many rows the memory falls short of the largest block
-SLOTS = 7
+DEAR_ROWS = 7  # a row serves no other program, so blocks start small
+SLOTS = 8
 
 _CHOOSING, _ROUGH, _FINAL = range(3)  # the stages
 _BINS = 32
@@ -315,7 +316,8 @@ def rounds(
             elif settled and size < LARGEST - state[_ROWS_SHORT]:
                 size, state[_STAGE] = _final_block(r, violations, free, min(worst, 2 * _CLOSE * unit), chosen), _FINAL
             else:
-                batch, kinds = min(max(128, n // 32), BATCH, 48 + used // 2), 2 * max(program.group_count, 1)
+                batch = min(max(128, n // 32), BATCH, (12 if state[DEAR_ROWS] else 48) + used // 2)
+                kinds = 2 * max(program.group_count, 1)
                 size = _rough_block(r, violations, free, program.groups, kinds, worst, batch, chosen, state[SIZE])
                 state[_STAGE] = _ROUGH
             state[SIZE] = size

@@ -5,7 +5,7 @@ import pytest
 
 import kernel_explorer as ke
 from kernel_explorer import routes
-from kernel_explorer.kernels.fast.functions import cosines
+from kernel_explorer.kernels.fast.cosines import cosines
 from kernel_explorer.kernels.tiles import grid_points
 
 
