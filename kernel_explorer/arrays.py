@@ -46,3 +46,19 @@ def r_squared(truth: Array, predicted: Array, weights: Array | None = None) -> f
 def check_weights(weights: Array, name: str) -> None:
     if not (allowed := (weights == 0) | ((weights >= 1e-100) & (weights <= 1e100))).all():
         raise InputError(f"{name} must be 0, or between 1e-100 and 1e100, not {weights[allowed.argmin()]:g}.")
+
+
+def distinct_values(values: Array) -> Array:
+    """As `np.unique` for values without NaN, which takes several times as long where there are few kinds."""
+    ascending = np.sort(values)
+    return np.concatenate([ascending[:1], ascending[1:][ascending[1:] != ascending[:-1]]])
+
+
+def extent(values: Array) -> float:
+    """As `np.ptp` for a vector, in a third of its time."""
+    return float(values[values.argmax()] - values[values.argmin()])
+
+
+def any_in_row(table: Array) -> Array:
+    """As `any(axis=1)`, which is slow for a single column."""
+    return table[:, 0] if table.shape[1] == 1 else np.asarray(table.any(axis=1))

@@ -32,3 +32,8 @@ def number(value: float, digits: int = 3) -> str:
 def writable(text: str) -> str:
     r"""For SVG, PDF and HTML. Each forbidden character is spelt out, as in \x07, so that labels still differ."""
     return _UNWRITABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def file_stem(text: str) -> str:
+    """A user's words as a name that every system allows, and that leads to no other folder."""
+    return "".join(character if character.isalnum() or character in " -_" else "-" for character in text[:60])

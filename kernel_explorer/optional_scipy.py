@@ -5,6 +5,8 @@ import sys
 from functools import cache
 from typing import Any
 
+import numpy as np
+
 from kernel_explorer.errors import InputError
 
 
@@ -18,11 +20,8 @@ def available() -> bool:
 
 def is_sparse(value: object) -> bool:
     """Whether this is one of SciPy's sparse matrices. There can be none until something has imported their module."""
-    if sys.modules.get("scipy.sparse") is None:
-        return False
-    from scipy.sparse import issparse
-
-    return bool(issparse(value))
+    sparse = sys.modules.get("scipy.sparse")
+    return type(value) is not np.ndarray and sparse is not None and bool(sparse.issparse(value))
 
 
 def matlab_reader() -> Any:

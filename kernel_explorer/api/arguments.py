@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from kernel_explorer.arrays import Array
+from kernel_explorer.arrays import Array, distinct_values
 from kernel_explorer.datasets.dataset import MATRIX_ROUNDING, Kind, label_order, looks_continuous, matrix_items
 from kernel_explorer.errors import MAX_CLASSES, MAX_FEATURES, MAX_MAGNITUDE, MAX_POINTS, InputError, check_count
 from kernel_explorer.kernels import (
@@ -228,7 +228,7 @@ def _targets(y: Any, count: int) -> Array:
 def _classes(targets: Array, model: Model | None, task: str | None) -> Array | None:
     if model and task and task not in model.tasks:
         raise InputError(f"The {model.title} model does not do {task}.")
-    tasks, distinct, numeric = model.tasks if model else (), np.unique(targets), targets.dtype.kind in "biuf"
+    tasks, distinct, numeric = model.tasks if model else (), distinct_values(targets), targets.dtype.kind in "biuf"
     undecided = task is None and numeric and tasks != ("classification",)
     continuous = undecided and looks_continuous(distinct, prefer_regression="regression" in tasks)
     if continuous or task == "regression" or tasks == ("regression",):

@@ -1,7 +1,6 @@
 """`ke.fit`."""
 
 import math
-from dataclasses import replace
 from typing import Any
 
 from kernel_explorer import models
@@ -57,4 +56,4 @@ def fit_arguments(given: Arguments, start: Fit | None = None, most_rounds: float
         most_rounds=most_rounds,
     )
     found = found.noting_one_answer([] if given.classes is None else given.classes.tolist())
-    return replace(found, columns=given.columns, arguments=given)
+    return found.called_with(given, given.columns)

@@ -120,7 +120,7 @@ class Pipeline:
             self._dispatch()
 
     def _fit(self, scene: Scene) -> Iterator[Pause]:
-        """Solve in slices. Each resumes from the last and is twice as long, so that resuming never dominates."""
+        """Solve in slices. Where a new job can cut one short, each is twice as long, so resuming never dominates."""
         worker, allowed = self._solver, SLICE
         while not worker.stopping:
             with interruptible(_sliced(worker, allowed)):
@@ -131,7 +131,8 @@ class Pipeline:
             yield Pause()
             if worker.superseded:
                 return
-            allowed *= 2
+            if worker.hears_while_running:
+                allowed *= 2
 
     def _fit_failed(self, scene: Scene, error: Exception) -> None:
         with self._lock:

@@ -28,6 +28,8 @@ class Worker(Generic[T]):
     Cancelling the running job instead, or waiting for the edits to pause, would show no frame at all during a drag.
     """
 
+    hears_while_running = True  # whether a new job can arrive between two of the running one's pauses
+
     def __init__(self, run: Run[T], failed: Failed[T]) -> None:
         self._run, self._failed = run, failed
         self._mailbox: list[T] = []

@@ -76,7 +76,7 @@ class Window(WindowLayout):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
-            self.session.escape()
+            self.session.unused_key("Escape")
         super().keyPressEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

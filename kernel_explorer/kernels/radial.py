@@ -32,6 +32,7 @@ class RBF(Kernel):
     gamma: float = gamma_parameter()
 
     def evaluate(self, a: Array, b: Array) -> Array:
+        # ‖x − z‖² for each x of a and z of b, added up one coordinate at a time
         squared_distances = sum((x[:, None] - z) ** 2 for x, z in zip(a.T, b.T, strict=True))
         return np.exp(-self.gamma * squared_distances)
 

@@ -3,7 +3,7 @@
 primal    minimise  ½‖w‖² + C Σ max(0, 1 - yᵢf(xᵢ))
 dual      maximise  Σα - ½βᵀKβ    with βᵢ = αᵢyᵢ,  0 ≤ α ≤ C  and, given an intercept,  Σβ = 0
 
-A point's weight multiplies its C.
+A point's weight multiplies its C. `solvers/smo.py` states the same dual in α alone, and shows the step that solves it.
 """
 
 import math
@@ -55,17 +55,20 @@ class SVC(Model):
         return norm_squared / 2 + self.C * float((weights * self.loss(f, y)).sum())
 
     def program(self, gram: Gram, y: Array, rows: Array | slice = slice(None)) -> QuadraticProgram:
-        """`rows` are the points that `y` belongs to."""
+        """The dual, with β as its variables: each lies between 0 and C·y, and they add up to 0.
+
+        `rows` are the points that `y` belongs to.
+        """
         hard, weights = math.isinf(self.C), gram.sample_weight[rows]
-        ends = y * (_largest_alpha(gram) * (weights > 0) if hard else self.C * weights)
+        limits = y * (_largest_alpha(gram) * (weights > 0) if hard else self.C * weights)
         return QuadraticProgram(
             points=len(y),
             targets=y,
-            lower=np.minimum(ends, 0.0),
-            upper=np.maximum(ends, 0.0),
+            lower=np.minimum(limits, 0.0),
+            upper=np.maximum(limits, 0.0),
             totals=(0.0,) if self.intercept else (),
             groups=np.zeros(len(y), np.int64),
-            ceiling=np.abs(ends).max() / 2 if hard else math.inf,  # a hard margin's optimum is ½Σα
+            ceiling=np.abs(limits).max() / 2 if hard else math.inf,  # a hard margin's optimum is ½Σα
         )
 
     def solve(self, gram: Gram, y: Array, warm_start: WarmStart | None) -> Solving:
@@ -79,11 +82,13 @@ class SVC(Model):
     def _solving_pairs(self, gram: Gram, rows: Array, y: Array, ends: Array, beta: Array) -> SolvingMany:
         """A pair whose f is all but level is left to `solve`. Only one that misses the margins needs interpreting."""
         program = self.program(gram, y, rows)
-        found = yield from solve_many(gram, rows, ends, program, np.clip(beta, program.lower, program.upper))
+        found = yield from solve_many(
+            gram, rows, ends, program, np.minimum(np.maximum(beta, program.lower), program.upper)
+        )
         high, low = np.maximum.reduceat(found.values, ends[:-1]), np.minimum.reduceat(found.values, ends[:-1])
         found.proved[~(high - low > 1e-3)] = False
         interpreted = {}
-        for i in np.flatnonzero(found.proved & (np.maximum(high, -low) < 1 - 1e-6)).tolist():
+        for i in (found.proved & (np.maximum(high, -low) < 1 - 1e-6)).nonzero()[0].tolist():
             at = slice(ends[i], ends[i + 1])
             interpreted[i] = self.interpret(found.one(i), gram.take(rows[at]), y[at])
         return found, interpreted

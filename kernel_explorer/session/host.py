@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Protocol, TypeVar
 
+from kernel_explorer import parallel
 from kernel_explorer.engine.worker import Failed, Run, ThreadWorker, Worker
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.atomic import write_atomically
@@ -64,7 +65,8 @@ class Host:
 
     def wait_for(self, title: str, work: Callable[[], T]) -> T:
         """Do work that may be slow. A host that shows progress raises Cancelled if the user gives up."""
-        return work()
+        with nullcontext() if self._threads else parallel.switched_off():
+            return work()
 
     def lock(self, path: Path) -> None:
         """Tell other sessions, by this file, that ours is open."""

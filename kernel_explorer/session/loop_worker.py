@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 
+from kernel_explorer import parallel
 from kernel_explorer.engine.worker import Failed, Pause, Run, T, Worker
 from kernel_explorer.session.event_loop import EventLoop, Timer
 
 
 class LoopWorker(Worker[T]):
     """It works on the event loop, from one of the job's pauses to the next. Events are handled in between."""
+
+    hears_while_running = False
 
     def __init__(self, loop: EventLoop, run: Run[T], failed: Failed[T]) -> None:
         super().__init__(run, failed)
@@ -34,7 +37,8 @@ class LoopWorker(Worker[T]):
             if not self._mailbox:
                 return
             self._job = self._pauses_of(self._mailbox.pop())
-        pause = next(self._job, None)
+        with parallel.switched_off():
+            pause = next(self._job, None)
         if pause is None:
             self._job = None
         self._pause = pause or Pause()

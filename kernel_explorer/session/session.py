@@ -1,15 +1,19 @@
 """All the parts of a session, joined. A front end makes one, shows its parts and passes events to them."""
 
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from kernel_explorer.datasets.dataset import Dataset
 from kernel_explorer.drawing.theme import LIGHT, Theme
 from kernel_explorer.engine.pipeline import MAIN, SIDE
 from kernel_explorer.files.scene_file import open_scene
 from kernel_explorer.files.versions import version_of
+from kernel_explorer.formatting import counted
+from kernel_explorer.scene.choices import load_data
 from kernel_explorer.scene.scene import Scene
-from kernel_explorer.scene.work import Work
+from kernel_explorer.scene.work import FileVersion, Work
 from kernel_explorer.session.commands import Commands, edit_commands, layer_commands, view_commands
 from kernel_explorer.session.controls.rail import Rail
 from kernel_explorer.session.controls.sidebar import Sidebar
@@ -83,12 +87,40 @@ class Session:
         file, scene = document.host.wait_for(f"Opening {path.name}…", lambda: (version_of(path), open_scene(path)))
         document.open(scene, Work.opened(scene, file))
 
-    def escape(self) -> None:
-        """Esc, where nothing else has a use for it, drops the selection, or else ends a presentation."""
-        if self.stage.presenting and not self.document.selection:
+    def load_data(self, data: Dataset, scaled: bool, has_file: bool = True) -> None:
+        """In place of the user's own points. Those that have no file to be read from again count as unsaved."""
+        document = self.document
+        document.show_history(None)
+        document.apply(lambda scene: load_data(scene, data, scaled=scaled and data.dimension > 0))
+        if not has_file:
+            document.history.work.loaded = None
+        if data.skipped_rows:
+            document.announced.emit(f"Skipped {counted(data.skipped_rows, 'row')} with missing values.", False)
+
+    def save_scene(self, write: Callable[[Scene, FileVersion | None], FileVersion]) -> None:
+        """`write` is given the scene and its known file. In a lesson this saves a copy, and never of an open question.
+
+        Raises Cancelled or InputError.
+        """
+        document = self.document
+        document.require_revealed()
+        scene, work, own = document.scene, document.history.work, not document.in_lesson
+        file = write(scene, work.saved.file)
+        if own:
+            document.mark_saved(scene, work, file)
+        document.announced.emit(f"Saved {file.path.name}.", False)
+
+    def unused_key(self, name: str) -> bool:
+        """For Left, Right or Escape, pressed alone, where no picture or control has a use for it. Whether this has."""
+        if name == "Escape" and self.stage.presenting and not self.document.selection:
             self.stage.toggle_presenting()
-        else:
+        elif name == "Escape":
             self.document.set_interaction(selection=frozenset())
+        elif name in ("Left", "Right") and self.stage.step:
+            self.lessons.page.turn(1 if name == "Right" else -1)
+        else:
+            return False
+        return True
 
     def close(self) -> None:
         """Keep unsaved work, and stop and join every worker."""

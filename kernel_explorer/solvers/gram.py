@@ -136,8 +136,8 @@ class Gram:
             return (self.features if rows is None else self.features[rows]) @ (beta @ self.features)
         if self.rows:
             return self.rows.product(beta)[slice(None) if rows is None else rows]
-        support = beta.nonzero()[0]
-        centres, coef = self.items[support], beta[support]
+        support = (beta != 0).nonzero()[0]  # booleans are searched much sooner than floats
+        centres, coef = self.items.take(support, axis=0), beta[support]
         if rows is None or len(rows) <= self.TERM_BY_TERM:
             return self.kernel.matvec(self.items if rows is None else self.items[rows], centres, coef)
         batches = np.array_split(rows, 1 + len(rows) // self.TERM_BY_TERM)

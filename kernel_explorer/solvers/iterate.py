@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from kernel_explorer.arrays import EPS, Array
+from kernel_explorer.arrays import EPS, Array, extent
 from kernel_explorer.solvers.gram import Gram, mismatch
 from kernel_explorer.solvers.program import Finisher, QuadraticProgram, Subproblem, snap
 from kernel_explorer.solvers.proof import Certificate, certify
@@ -120,7 +120,7 @@ class Iterate:
             if self.kernel_part is None or afresh:
                 self.kernel_part, self.updated = gram.product(beta), False
                 if len(gram) > Gram.TERM_BY_TERM and not gram.rows:  # the last digits of f matter at free points
-                    rows = np.flatnonzero(self.free()) % p.points
+                    rows = self.free().nonzero()[0] % p.points
                     self.kernel_part[rows] = gram.product(beta, rows)
             norm_squared = float(beta @ self.kernel_part)
         certificate = certify(p, self.x, self.kernel_part, norm_squared)
@@ -154,7 +154,7 @@ class Iterate:
             only_rounding = bool((certificate.violations.reshape(-1, p.points) <= 4 * allowed).all())
         converged, level = in_step and only_rounding, False
         if in_step and not only_rounding and within_tolerances(certificate.worst, gap, unit):
-            variation = float(np.ptp(self.kernel_part))
+            variation = extent(self.kernel_part)
             if not self.spread and variation < unit and weights is None and gram.kernel.domain == "vector":
                 between, beyond = self._away_from_points(beta)
                 variation = max(variation, between)

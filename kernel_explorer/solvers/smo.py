@@ -2,7 +2,8 @@
 
     maximise  Σ αᵢ - ½ Σ Σ αᵢ αⱼ yᵢ yⱼ Kᵢⱼ    subject to    0 ≤ αᵢ ≤ Cᵢ,    Σ αᵢ yᵢ = 0
 
-The fit is f(x) = Σ αᵢ yᵢ k(xᵢ, x) + b. Leaving out b, its error at point i is Eᵢ = f(xᵢ) - yᵢ.
+The fit is f(x) = Σ αᵢ yᵢ k(xᵢ, x) + b. Its error at point i is Eᵢ = f(xᵢ) - b - yᵢ. That leaves out b, since a step
+needs only the differences of errors.
 
 One α cannot move alone, since Σ αᵢyᵢ must stay 0. So each step raises αᵢyᵢ at a point where f is too low, and lowers
 αⱼyⱼ by as much at a point where f is too high. The choice of j is that of Fan, Chen and Lin (2005).
@@ -29,7 +30,10 @@ class Dual(NamedTuple):
 
 
 def smo_step(dual: Dual, tolerance: float, among: Array | bool = True) -> tuple[int, int] | None:
-    """Improve one pair of α, and return the pair. None means that α is optimal, to within the tolerance."""
+    """Improve one pair of α, and return the pair. None means that α is optimal, to within the tolerance.
+
+    `among` marks the points from which the pair may be taken. Only the ν-SVM needs it.
+    """
     K, y, C, alpha, errors, least_curvature = dual
 
     # How far each αy may rise, and fall, before its α leaves the box from 0 to C.

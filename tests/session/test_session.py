@@ -6,13 +6,18 @@ from pathlib import Path
 import pytest
 from sklearn.svm import SVC
 
+from kernel_explorer.errors import InputError
 from kernel_explorer.files.scene_file import save_scene
 from kernel_explorer.lessons.homework.collecting import submissions_in
 from kernel_explorer.lessons.homework.grading import Grader
 from kernel_explorer.lessons.lesson_file import read_lesson
 from kernel_explorer.scene.choices import opening_scene
+from kernel_explorer.scene.view_edits import toggle_side
 from kernel_explorer.session.session import HINT
+from kernel_explorer.session.teaching.handing_in import hand_in_file
+from kernel_explorer.views.registry import show_page
 from tests.lessons.sample import HOMEWORK
+from tests.session.front_end import FrontEnd
 
 SCRIPT = """
 import runpy, sys, threading
@@ -85,3 +90,28 @@ def test_every_command_runs_without_a_window(start):
             command.run()
             app.wait(lambda: not app.document.behind)
     assert app.document.theme.dark and app.session.stage.presenting
+
+
+def test_an_open_question_cannot_be_saved_and_the_arrows_turn_its_page(start):
+    session = start().session
+    assert not session.unused_key("Right")
+    session.lessons.open(HOMEWORK)
+    with pytest.raises(InputError, match="Answer the question first"):
+        session.save_scene(lambda scene, known: pytest.fail("It was written."))
+    assert session.unused_key("Right") and session.lessons.player.index == 1
+
+
+def test_a_hand_in_needs_a_name_and_its_file_stays_in_the_folder(start):
+    lessons = start().session.lessons
+    lessons.open(HOMEWORK)
+    with pytest.raises(InputError, match="needs your name"):
+        hand_in_file(lessons.player, "  ")
+    assert hand_in_file(lessons.player, "a/../b")[0] == "a----b - Homework"
+
+
+def test_without_threads_no_figure_shares_its_fits_among_threads(monkeypatch):
+    monkeypatch.setattr("kernel_explorer.parallel.WORTHWHILE", 0)
+    monkeypatch.setattr("kernel_explorer.parallel.ThreadPoolExecutor", None)
+    app = FrontEnd(show_page(toggle_side(opening_scene(), "tuning"), "tuning", "validation"), threads=False)
+    assert app.document.frames["side"].figure and not app.errors
+    app.close()

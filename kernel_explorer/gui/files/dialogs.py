@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
 from kernel_explorer.cancellation import Cancelled
 from kernel_explorer.files import tables
 from kernel_explorer.files.versions import changed_since, write_version
+from kernel_explorer.formatting import file_stem
 from kernel_explorer.gui.controls.background import wait_for
 from kernel_explorer.gui.preferences import preferences
 from kernel_explorer.scene.work import FileVersion
@@ -52,8 +53,7 @@ def ask_for_folder(parent: QWidget, title: str) -> Path:
 def ask_to_save(parent: QWidget, title: str, stem: str, kinds: dict[str, str]) -> Path:
     """`kinds` maps each suffix to its description. A name typed without one gets the chosen kind's."""
     filters = {f"{description} (*{suffix})": suffix for suffix, description in kinds.items()}
-    stem = "".join(character if character.isalnum() or character in " -_" else "-" for character in stem[:60])
-    suggested = _folder() / (stem + (next(iter(kinds)) if len(kinds) == 1 else ""))
+    suggested = _folder() / (file_stem(stem) + (next(iter(kinds)) if len(kinds) == 1 else ""))
     name, chosen = QFileDialog.getSaveFileName(parent, title, str(suggested), ";;".join(filters))
     path = _remembered(name)
     if path.suffix.lower() not in kinds:

@@ -14,9 +14,9 @@ from kernel_explorer.formatting import counted
 from kernel_explorer.gui.controls.background import wait_for
 from kernel_explorer.gui.files import dialogs
 from kernel_explorer.gui.preferences import remember_file, remember_table
-from kernel_explorer.scene.choices import load_data
-from kernel_explorer.scene.scene import Split
+from kernel_explorer.scene.scene import Scene, Split
 from kernel_explorer.scene.view_edits import fit_view
+from kernel_explorer.scene.work import FileVersion
 from kernel_explorer.session.document import refusals
 from kernel_explorer.session.session import Session
 
@@ -65,24 +65,21 @@ class Files:
             document.announced.emit(" ".join([added, *tables.held_out_notes(own, table)]), False)
 
     def save(self, ask: bool = False) -> None:
-        """In a lesson it saves a copy of the step's scene."""
-        document, parent = self._document, self._parent
-        scene, work, own = document.scene, document.history.work, not document.in_lesson
-        known = work.saved.file
+        parent = self._parent
 
-        def ask_for_path() -> Path:
-            stem = known.path.stem if known else Path(scene.data.name).stem
-            return dialogs.ask_to_save(parent, "Save", stem or "scene", {SUFFIX: "Scene"})
+        def write(scene: Scene, known: FileVersion | None) -> FileVersion:
+            def ask_for_path() -> Path:
+                stem = known.path.stem if known else Path(scene.data.name).stem
+                return dialogs.ask_to_save(parent, "Save", stem or "scene", {SUFFIX: "Scene"})
 
-        with refusals(document):
-            document.require_revealed()
             path = known.path if known and not ask else ask_for_path()
             content = wait_for(parent, "Saving…", lambda _: scene_bytes(scene))
             file = dialogs.save_file(parent, content, path, known, ask_for_path)
-            if own:
-                document.mark_saved(scene, work, file)
             remember_file(file.path)
-            document.announced.emit(f"Saved {file.path.name}.", False)
+            return file
+
+        with refusals(self._document):
+            self._session.save_scene(write)
 
     def _read(self, path: Path) -> tables.Table:
         remember_table(path)
@@ -99,9 +96,4 @@ class Files:
         dialog.deleteLater()
         if accepted and data is not None:
             self._dropped[data.name] = dropped
-            document.show_history(None)
-            document.apply(lambda scene: load_data(scene, data, scaled=scaled and data.dimension > 0))
-            if path is None:  # the clipboard is no place to get them from again
-                document.history.work.loaded = None
-            if data.skipped_rows:
-                document.announced.emit(f"Skipped {counted(data.skipped_rows, 'row')} with missing values.", False)
+            self._session.load_data(data, scaled, has_file=path is not None)

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from kernel_explorer.session.teaching.player import Player
 
 _GO_ON = "It is mine: go on from it"
-_TURNS = {Qt.Key.Key_Left: "lesson-back", Qt.Key.Key_Right: "lesson-next"}
+_TURNS = {Qt.Key.Key_Left: "Left", Qt.Key.Key_Right: "Right"}
 
 
 class Teaching(QObject):
@@ -142,10 +142,8 @@ class Teaching(QObject):
         if event.type() != QEvent.Type.KeyPress or not isinstance(event, QKeyEvent):
             return False
         key = Qt.Key(event.key())
-        if key in _TURNS and self.stage.step and not event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier:
-            self._session.commands[_TURNS[key]].run()
-            return True
-        return False
+        alone = not event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
+        return alone and key in _TURNS and self._session.unused_key(_TURNS[key])
 
     def _open_hand_in(self, path: Path) -> None:
         from kernel_explorer.gui.teaching.resuming import resume

@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from kernel_explorer.arrays import Array
+from kernel_explorer.arrays import Array, extent
 from kernel_explorer.solvers import Solution
 
 
 def centre(y: Array, intercept: bool) -> float:
-    return float(y.min() + y.max()) / 2 if intercept else 0.0
+    return float(y[y.argmin()] + y[y.argmax()]) / 2 if intercept else 0.0
 
 
 def half_range(y: Array, intercept: bool) -> float:
     """How far the targets stray from the best constant that the model can take."""
-    return float(np.ptp(y)) / 2 if intercept else float(np.abs(y).max())
+    return extent(y) / 2 if intercept else float(np.abs(y).max())
 
 
 def uncentred(solution: Solution, middle: float) -> Solution:

@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from kernel_explorer import cancellation, jit, parallel, routes
-from kernel_explorer.arrays import Array
+from kernel_explorer.arrays import Array, extent
 from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import Approximation, Mapped, computes
 from kernel_explorer.kernels.base import Kernel
@@ -166,7 +166,7 @@ class _Job:
         return problem.assemble(self.outputs, solutions, self.rounds, self if unfinished else None, self.batch)
 
     def _left(self) -> list[int]:
-        unproved = range(len(self.outputs)) if self.batch is None else np.flatnonzero(~self.batch.proved).tolist()
+        unproved = range(len(self.outputs)) if self.batch is None else (~self.batch.proved).nonzero()[0].tolist()
         return [index for index in unproved if index not in self.solved]
 
     def _advance_together(self) -> bool:
@@ -233,9 +233,9 @@ class _Job:
 def _solving(model: Model, output: Output, warm_start: WarmStart | None) -> Solving:
     """If f comes out all but level, start again from nothing: a remnant of the start could pass for a small w."""
     solution = yield from model.solve(output.gram, output.y, warm_start)
-    if warm_start is not None and np.ptp(solution.values) < _LEVEL * np.ptp(output.y):
+    if warm_start is not None and extent(solution.values) < _LEVEL * extent(output.y):
         shown = model.interpret(solution, output.gram, output.y)
-        if not shown.flat and np.ptp(shown.values) < _LEVEL * np.ptp(output.y):
+        if not shown.flat and extent(shown.values) < _LEVEL * extent(output.y):
             return (yield from model.solve(output.gram, output.y, None))
     return solution
 

@@ -20,7 +20,7 @@ class Earlier(NamedTuple):
 
 
 def same_items(a: Array, b: Array) -> bool:
-    return a is b or (a.dtype == b.dtype and np.array_equal(a, b))
+    return a is b or (a.dtype == b.dtype and a.shape == b.shape and not np.count_nonzero(a != b))
 
 
 def earlier_solution(problem: Problem, outputs: Outputs, start: Fit | None) -> Earlier:

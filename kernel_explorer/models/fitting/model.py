@@ -72,6 +72,8 @@ class Model(Parameterised):
     def suited(self, unit: float) -> Self:
         """The model with each value that was left out in this unit."""
         left_out = {name: value for name, value in self.values().items() if isinstance(value, LeftOut)}
+        if not left_out:
+            return self
         return replace(self, **{name: float(f"{value * unit:.12g}") for name, value in left_out.items()})
 
     def loss(self, f: Array, y: Array) -> Array:

@@ -8,7 +8,7 @@ from itertools import combinations
 
 import numpy as np
 
-from kernel_explorer.arrays import Array
+from kernel_explorer.arrays import Array, any_in_row
 from kernel_explorer.formatting import counted
 from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.models.fitting.model import Model, NoModel, Task
@@ -69,7 +69,7 @@ class Outputs:
     @cached_property
     def owners(self) -> Array:
         """The output of each entry."""
-        return np.repeat(np.arange(len(self)), np.diff(self.ends))
+        return np.arange(len(self)).repeat(self.ends[1:] - self.ends[:-1])
 
     def table(self, entries: Array) -> Array:
         """The entries in the compact form that `rivals` describes."""
@@ -243,7 +243,8 @@ class Problem:
         if self.model.compares_means:
             return "Found the means of the classes."
         if self.model.sparse:
-            return f"Found the optimum, with {counted(int(np.count_nonzero(coef.any(axis=1))), 'support vector')}."
+            count = int(np.count_nonzero(any_in_row(coef != 0)))
+            return f"Found the optimum, with {counted(count, 'support vector')}."
         return "Found the optimum."
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kernel_explorer.arrays import EPS, Array, means, r_squared
+from kernel_explorer.arrays import EPS, Array, any_in_row, means, r_squared
 from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import counted
 from kernel_explorer.kernels import Approximation, Mapped, computes
@@ -163,15 +163,18 @@ class Fit:
 
     @cached_property
     def roles(self) -> Array:
-        sparse = self.model.sparse or not self.has_model
-        used = self.compact_coef.any(axis=1) if sparse else np.ones(len(self.compact_coef), bool)
-        if self.loss_weights is not None:
-            used = used & (self.loss_weights > 0)
-        return np.where(self.compact_bound.any(axis=1), int(Role.BOUND), used.astype(np.int64))
+        roles = np.zeros(len(self.items), np.int64)
+        roles[self.support] = Role.FREE
+        roles[any_in_row(self.compact_bound)] = Role.BOUND
+        return roles
 
     @cached_property
     def support(self) -> Array:
-        return np.flatnonzero(self.roles)
+        sparse = self.model.sparse or not self.has_model
+        used = any_in_row(self.compact_coef != 0) if sparse else np.ones(len(self.items), bool)
+        if self.loss_weights is not None:
+            used = used & (self.loss_weights > 0)
+        return (used | any_in_row(self.compact_bound)).nonzero()[0]
 
     @property
     def mistakes(self) -> int:
@@ -295,6 +298,13 @@ class Fit:
         """The index in `classes` of the class predicted for all the training points, if there is one."""
         if self.task != "classification" or not self.has_model or self.interrupted:
             return None
+        f = self.compact_values
+        if (
+            len(self.pairs) == 1
+            and not self.threshold
+            and f[f.argmin(), 0] < -multiclass.TIED < multiclass.TIED < f[f.argmax(), 0]
+        ):
+            return None
         if self.classes is not None and len(self.pairs) > 1:  # a point that wins all its own pairs needs no other f
             positive = np.arange(len(self.classes) - 1) < self.class_of[:, None]
             slack = self.vote_slack[outputs_of_classes(len(self.classes))[self.class_of]]
@@ -306,6 +316,12 @@ class Fit:
 
     def _winners_at(self, items: Array) -> Array:
         return np.concatenate([self.winners(self.evaluate(items[rows])) for rows in self.expansion.pieces(len(items))])
+
+    def called_with(self, arguments: Any, columns: Names | None) -> "Fit":
+        """As `dataclasses.replace`, but keeping what has been worked out so far, on which neither has any bearing."""
+        new = object.__new__(Fit)
+        vars(new).update(vars(self), arguments=arguments, columns=columns)
+        return new
 
     def noting_one_answer(self, class_names: Sequence[object]) -> "Fit":
         """A classifier that always gives the same answer can be optimal and score well, so its message must tell."""
@@ -359,7 +375,7 @@ class Fit:
         across, up = real_numbers(xs), real_numbers(ys)
         if across.ndim != 1 or up.ndim != 1:
             raise InputError("xs and ys must each be a flat list of numbers.")
-        return self._squeezed(np.moveaxis(self._grids(across, up), 0, -1))
+        return self._squeezed(self._grids(across, up).transpose(1, 2, 0))
 
     @cached_property
     def surface_cost(self) -> float:

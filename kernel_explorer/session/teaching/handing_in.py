@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 
-from kernel_explorer.formatting import counted
-from kernel_explorer.lessons.homework.hand_in import HandIn, hand_in_bytes
+from kernel_explorer.errors import InputError
+from kernel_explorer.formatting import counted, file_stem
+from kernel_explorer.lessons.homework.hand_in import MAX_NAME, HandIn, hand_in_bytes
 from kernel_explorer.lessons.homework.resuming import disagree, merged, work_in
 from kernel_explorer.lessons.lesson import Lesson
 from kernel_explorer.lessons.recap import tally
@@ -28,9 +29,11 @@ def hand_in_file(player: Player, student: str) -> tuple[str, bytes]:
     """A name for the file, without its suffix, and what it holds."""
     assert player.progress
     host, student = player.document.host, " ".join(student.split())
+    if not 0 < len(student) <= MAX_NAME:
+        raise InputError(f"A hand-in needs your name, of up to {MAX_NAME} characters.")
     host.preferences.set(STUDENT, student)
     work = player.progress.hand_in(student)
-    return f"{student[:28]} - {work.lesson}", host.wait_for("Saving…", lambda: hand_in_bytes(work))
+    return file_stem(f"{student[:28]} - {work.lesson}"), host.wait_for("Saving…", lambda: hand_in_bytes(work))
 
 
 def go_on_from(player: Player, hand_in: HandIn, lesson: Lesson, name: str, may_replace: Callable[[str], bool]) -> None:
