@@ -19,8 +19,10 @@ from kernel_explorer.solvers import Gram, QuadraticProgram, Solution, Solving, W
 from kernel_explorer.solvers.solution import BLUR
 
 # How many times its rounding error the margin's height ρ must be:
-_VISIBLE = 4 / BLUR  # as the proof asks of every SVM
+_SHARP = 4 / BLUR  # for the fit to be optimal, as the proof asks of every SVM
+_VISIBLE = 40  # for there to be a model at all
 _VISIBLE_WITH_FEATURES = 1e4  # where that error leaves out the rounding of Φᵀβ
+_BLURRED = "Rounding error blurs this fit: the classes overlap so much for this ν that the margin is tiny. Raise ν."
 
 
 @dataclass(frozen=True)
@@ -100,6 +102,8 @@ class NuSVC(Model):
                     " lets one tell. Raise ν, or try another kernel."
                 )
             return solution
+        if solution.status == "optimal" and rho <= _SHARP * solution.noise:
+            solution = solution.changed(status="unconverged", message=_BLURRED, gap=None)
         return solution.changed(
             beta=solution.beta / rho,
             intercept=solution.intercept / rho,

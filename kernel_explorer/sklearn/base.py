@@ -182,7 +182,7 @@ class KernelEstimator(BaseEstimator):
 
 
 def gap_of(fit: Fit) -> float:
-    """Not a number where the kernel is indefinite, so that nothing is proved."""
+    """Not a number where nothing is proved, as for an indefinite kernel."""
     return np.nan if fit.gap is None else float(fit.gap)
 
 

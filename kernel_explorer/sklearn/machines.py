@@ -31,6 +31,8 @@ class SupportVectorMachine(KernelEstimator):
     intercept_: Array
     n_iter_: Any
     support_vectors_: Any
+    _weights: Array | None  # w, where the solver kept it
+    _flat: Array  # the indices of the outputs whose w is 0
     verbose: Any
     max_iter: int  # counts rounds of our solver, as `n_iter_` does. A round is many of LIBSVM's iterations
 

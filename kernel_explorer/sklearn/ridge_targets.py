@@ -28,7 +28,7 @@ def fit_together(
     items: Array, targets: Array, kernel: Kernel, ridges: list[Ridge], sample_weight: Array | None
 ) -> list[Curve | None]:
     """For each row of targets. None leaves it to a fit of its own, which also says why if there is no model."""
-    groups, found = defaultdict(list), {}
+    groups, found = defaultdict(list), dict[int, Curve | None]()
     for index, ridge in enumerate(ridges):
         groups[ridge].append(index)
     kept = np.arange(len(items)) if sample_weight is None else np.flatnonzero(sample_weight)

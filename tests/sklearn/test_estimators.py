@@ -186,6 +186,13 @@ def test_a_function_that_returns_the_wrong_shape_is_refused(name):
             fitted.predict(X[:7])
 
 
+def test_a_nu_svm_whose_margin_is_blurred_by_rounding_warns_and_claims_no_proof():
+    points, y = make_moons(300, noise=0.4, random_state=0)
+    with pytest.warns(ConvergenceWarning, match="Raise ν"):
+        fitted = ours.NuSVC(nu=0.05).fit(points, y)
+    assert np.isnan(fitted.gap_) and fitted.score(points, y) >= 0.95  # at most ν of the points are errors
+
+
 def test_a_nu_svm_whose_margin_is_just_clear_of_rounding_is_optimal_in_higher_precision():
     points, y = make_moons(500, noise=0.25, random_state=0)
     fitted = ours.NuSVC(nu=0.05, gamma=1 / (2 * points.var())).fit(points, y)
