@@ -153,6 +153,8 @@ def _with_settings(scene: Scene, view: str, given: dict[str, Any]) -> Scene:
 
 def _fitted(scene: Scene, fit: Fit) -> SceneFit:
     """The fit itself, with its labels as the scene numbers them. Where the scene orders them otherwise, a new one."""
+    if fit.kernel.domain == "sparse":  # the scene holds the points as an array
+        return fit_scene(scene)
     if fit.classes is not None and fit.pairs and scene.class_names != list(map(label_text, fit.classes.tolist())):
         return fit_scene(scene)
     return SceneFit.of(scene, replace(fit, targets=scene.targets, classes=scene.classes, threshold=scene.threshold))

@@ -93,3 +93,15 @@ def test_ke_fit_keeps_a_wide_matrix_sparse(kernel):
         fit.predict(ROWS)
     with pytest.raises(ValueError, match="missing"):
         fit.predict(wide * np.nan)
+
+
+def test_kernel_pca_takes_a_wide_matrix():
+    wide = spread_over(40_000)
+    found, expected = ke.kernel_pca(wide).transform(wide), ke.kernel_pca(DENSE).transform(DENSE)
+    np.testing.assert_allclose(found, expected, atol=1e-7)
+
+
+def test_a_sparse_fit_is_plotted_if_the_window_could_hold_it():
+    assert ke.plot(ours.SVC().fit(ROWS[:30], CLASSES[:30])) is not None
+    with pytest.raises(ValueError, match="40,000 features"):
+        ke.plot(ours.SVC().fit(spread_over(40_000), CLASSES))
