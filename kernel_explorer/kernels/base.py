@@ -105,7 +105,7 @@ class Kernel(Parameterised):
     def rough_product(self, points: Array, error: float) -> Any:
         """For a solver that multiplies by K many times: a quick β → Kβ that errs by less than `error`·‖β‖, or None."""
         whole_matrix = Route("formula", len(points) ** 2, lambda: None)
-        return choose_route(whole_matrix, self._fast.rough_routes(points, error)).run()
+        return choose_route(whole_matrix, self.accelerator().rough_routes(points, error)).run()
 
     def sums_on_grid(self, xs: Array, ys: Array, centres: Array, coef: Array, tails: bool) -> Array:
         """Σ coefᵢ k(centreᵢ, ·) on a grid for each column of `coef`, with shape (columns, len(ys), len(xs)).
@@ -117,7 +117,7 @@ class Kernel(Parameterised):
 
     def grid(self, xs: Array, ys: Array, centres: Array, coef: Array) -> Array | None:
         """One such sum, shape (len(ys), len(xs)), if that factors into matrix products."""
-        if not self._fast.factors_on_grid:
+        if not self.accelerator().factors_on_grid:
             return None
         return self.grid_route(xs, ys, centres, coef[:, None], tails=True).run()[0]
 
@@ -132,23 +132,16 @@ class Kernel(Parameterised):
     def accelerator(self) -> Accelerator:
         return Accelerator()
 
-    @cached_property
-    def _fast(self) -> Accelerator:
-        return self.accelerator()
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_fast"}
-
     def matrix_route(self, a: Array, b: Array) -> Route:
         def by_formula() -> Array:
             with np.errstate(all="ignore"):
                 return self.evaluate(a, b)
 
-        fast = self._fast
+        fast = self.accelerator()
         return choose_route(Route("formula", fast.formula_cost(a, b), by_formula), fast.matrix_routes(a, b))
 
     def sum_route(self, a: Array, b: Array, coef: Array) -> Route:
-        fast = self._fast
+        fast = self.accelerator()
         cost = 10_000 + fast.matrix_cost(a, b) + len(a) * (0.3 * len(b) + PRODUCT_COST * coef.size)
         formula = Route("formula", cost, partial(sum_in_tiles, self, a, b, coef))
         return choose_route(formula, fast.sum_routes(a, b, coef))
@@ -157,22 +150,22 @@ class Kernel(Parameterised):
         def at_each_node() -> Array:
             return self.matvec(grid_points(xs, ys), centres, coef).T.reshape(coef.shape[1], len(ys), len(xs))
 
-        fast = self._fast
+        fast = self.accelerator()
         cost = 30_000 + len(xs) * len(ys) * (10 + terms_cost(fast.value_cost, coef))
         return choose_route(Route("formula", cost, at_each_node), fast.grid_routes(xs, ys, centres, coef, tails))
 
     @property
     def value_cost(self) -> float:
         """Roughly the nanoseconds for one value in the plane. It decides how fine a picture is."""
-        return self._fast.value_cost
+        return self.accelerator().value_cost
 
     @property
     def row_formula(self) -> RowFormula | None:
-        return self._fast.row_formula
+        return self.accelerator().row_formula
 
     def grid_cost(self, centres: Array, coef: Array) -> float:
         """Roughly the nanoseconds for one node of `sums_on_grid`."""
-        if (cost := self._fast.node_cost(centres, coef)) is not None:
+        if (cost := self.accelerator().node_cost(centres, coef)) is not None:
             return cost
         return GRID_COST * coef.shape[1] if has_grid(self) else terms_cost(self.value_cost, coef)
 
