@@ -7,7 +7,7 @@
 | blocks       | Those blocks, by compiled SMO and pivots                              | fast/working_set.py   |
 | band         | Blocks, and all variables at once if many are free and K is a band    | fast/exchange.py      |
 | descent      | Many small blocks in one compiled loop, on kept rows of K             | fast/descent.py       |
-| batch        | The descent, for all the pairs of classes at once                     | fast/batch.py         |
+| batch        | The descent, for all the pairs at once, on own or shared rows of K    | fast/batch.py         |
 | weights      | Newton's method on explicit features                                  | newton/method.py      |
 | dense        | Newton's method on all of K                                           | newton/systems.py     |
 | factored     | Newton's method, by way of a low-rank factor of K                     | newton/systems.py     |
@@ -28,6 +28,7 @@ SMOOTH_ROUTES = ("weights", "conjugate", "dense", "factored")
 SMALL_MATRIX = 300  # points, up to which Newton's method simply holds K
 _PLAIN_VARIABLES = 600  # up to here the plain route is quicker whole than in blocks
 _SMALL_ALONE = 500  # points, up to which a lone program in the plane goes as a batch
+_SMALL_AND_WARM = 300  # the same, from an earlier fit, which leaves the blocks little to do
 _FEWEST_ROWS = 60  # that even two classes far apart ask for
 _HAND_MADE = 60  # points
 _MOST_HELD = 5_000  # rows of a K that is held whole
@@ -77,9 +78,9 @@ def choose_route(gram: Gram, work: Programs | SmoothLoss) -> str:
 def plan_batch(gram: Gram, work: Programs) -> BatchPlan:
     """Where the route is `batch`."""
     shares = _suits_shared_rows(gram, work) or (forced().solver == "batch" and _fits_whole(gram))
-    return BatchPlan(
-        _own_rows(gram, work, shares), np.inf if shares else 1e6 + 1e3 * work.variables / work.outputs, shares
-    )
+    size = work.variables / work.outputs
+    patient = shares or (gram.features is None and size <= _SMALL_ALONE)
+    return BatchPlan(_own_rows(gram, work, shares), np.inf if patient else 1e6 + 1e3 * size, shares)
 
 
 def prefers_features(count: int, points: int, approximate: bool) -> bool:
@@ -155,7 +156,8 @@ def _own_rows(gram: Gram, work: Programs, shared: bool) -> int:
         other_way = 400_000 + 500 * size
     rows = int(other_way / (size * value))
     if work.outputs == 1:  # nothing is shared, and large ones have short cuts
-        return rows if not shared and size <= _SMALL_ALONE and gram.features is None else 0
+        small = size <= (_SMALL_AND_WARM if work.warm else _SMALL_ALONE)
+        return rows if small and not shared and gram.features is None else 0
     return rows if rows >= _FEWEST_ROWS else 0
 
 

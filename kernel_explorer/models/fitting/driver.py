@@ -187,7 +187,7 @@ class _Job:
         """On explicit features, the solvers do better from their own start."""
         if not batch.proved.all() and self.gram.features is None:
             usable = np.isfinite(batch.objectives)
-            own = np.repeat(usable, np.diff(self.outputs.ends))
+            own = usable.repeat(self.outputs.sizes)
             parts = zip((batch.beta, batch.values, batch.bound), self.earlier, strict=False)
             beta, values, bound = (np.where(own, new, old) for new, old in parts)
             self.earlier = Earlier(beta, values, bound, usable | self.earlier.known)

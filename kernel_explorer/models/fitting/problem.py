@@ -14,6 +14,7 @@ from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.models.fitting.model import Model, NoModel, Task
 from kernel_explorer.models.fitting.multiclass import Pairs
 from kernel_explorer.models.fitting.result import Fit
+from kernel_explorer.models.fitting.rivals import classes_of_pairs
 from kernel_explorer.solvers import Gram, Proof, Solution, Status
 from kernel_explorer.solvers.solution import Solutions
 
@@ -58,8 +59,12 @@ class Outputs:
         return Output(self.order[rows], self.gram if len(self) == 1 else self.gram.take(rows), self.y[at])
 
     @property
+    def sizes(self) -> Array:
+        return self.ends[1:] - self.ends[:-1]
+
+    @property
     def largest(self) -> int:
-        return len(self.rows) if len(self) == 1 else int(np.diff(self.ends).max())
+        return len(self.rows) if len(self) == 1 else int(self.sizes.max())
 
     @cached_property
     def points(self) -> Array:
@@ -69,7 +74,7 @@ class Outputs:
     @cached_property
     def owners(self) -> Array:
         """The output of each entry."""
-        return np.arange(len(self)).repeat(self.ends[1:] - self.ends[:-1])
+        return np.arange(len(self)).repeat(self.sizes)
 
     def table(self, entries: Array) -> Array:
         """The entries in the compact form that `rivals` describes."""
@@ -84,9 +89,9 @@ class Outputs:
         if self.class_of is None:
             return self.points
         rivals = len(self.rows) // len(self.order)
-        negative, positive = np.triu_indices(rivals + 1, 1)
-        own, sizes = self.class_of[self.rows], np.diff(self.ends)
-        rival = np.repeat(negative + positive, sizes) - own
+        negative, positive = classes_of_pairs(rivals + 1).T
+        own = self.class_of[self.rows]
+        rival = (negative + positive).repeat(self.sizes) - own
         return self.points * rivals + rival - (rival > own)
 
 
@@ -255,14 +260,16 @@ def _pairs_of(classes: int) -> Pairs:
 
 def _pairs_end_to_end(class_of: Array, classes: int) -> tuple[Array, Array, Array]:
     """The rows of each pair of classes in ascending order, their y, and where each pair ends."""
-    by_class, counts = np.argsort(class_of, kind="stable"), np.bincount(class_of, minlength=classes)
-    runs = np.column_stack(np.triu_indices(classes, 1)).ravel()  # the classes of the first pair, of the second…
-    lengths, run_ends = counts[runs], np.cumsum(counts[runs])
-    rows = np.arange(run_ends[-1]) + np.repeat(np.cumsum(counts)[runs] - run_ends, lengths)
-    y, ends = np.repeat(np.tile([-1.0, 1.0], len(runs) // 2), lengths), np.append(0, run_ends[1::2])
-    if (np.diff(class_of) >= 0).all():
+    runs, counts = classes_of_pairs(classes).ravel(), np.bincount(class_of, minlength=classes)
+    lengths = counts[runs]
+    edges = np.concatenate([[0], lengths.cumsum()])
+    rows = np.arange(edges[-1]) + (counts.cumsum()[runs] - edges[1:]).repeat(
+        lengths
+    )  # among the points sorted by class
+    y, ends = (np.arange(len(runs)) % 2 * 2.0 - 1).repeat(lengths), edges[::2].copy()
+    if not np.count_nonzero(class_of[1:] < class_of[:-1]):
         return rows, y, ends
-    rows = by_class[rows]
+    rows = np.argsort(class_of, kind="stable")[rows]
     ascending = np.lexsort([rows, np.repeat(np.arange(len(ends) - 1), np.diff(ends))])
     return rows[ascending], y[ascending], ends
 

@@ -12,9 +12,15 @@ from kernel_explorer.arrays import Array
 
 
 @lru_cache(maxsize=8)
+def classes_of_pairs(classes: int) -> Array:
+    """For each pair, its negative class and its positive one."""
+    return np.column_stack(np.triu_indices(classes, 1))
+
+
+@lru_cache(maxsize=8)
 def places_of_pairs(classes: int) -> tuple[Array, Array]:
     """In a flattened table with a row for each class and a column for each rival: both entries of each pair."""
-    negative, positive = np.triu_indices(classes, 1)
+    negative, positive = classes_of_pairs(classes).T
     return negative * (classes - 1) + positive - 1, positive * (classes - 1) + negative
 
 

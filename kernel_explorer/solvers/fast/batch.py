@@ -118,7 +118,7 @@ class _Batch:
         with keeping_rows(gram, sparse=False) as rows:
             wanted[self.points[x != 0]] = True
             wanted |= not self.warm and (len(gram) < 2_500 or gram.value_cost > 1.5)
-            while len(unfinished := np.flatnonzero(stages != _DONE)):
+            while len(unfinished := (stages != _DONE).nonzero()[0]):
                 wanted |= 2 * np.count_nonzero(wanted) > len(gram)  # symmetry halves the cost of them all
                 yield from rows.fetch(wanted.nonzero()[0])
                 self._advance(rows.arrays, DOT_PRODUCT, _SHARING, unfinished)

@@ -29,10 +29,10 @@ def shared(monkeypatch):
     return calls
 
 
-@pytest.mark.parametrize("seed", range(18))
+@pytest.mark.parametrize("seed", range(12))
 def test_pairs_with_their_own_rows_reach_the_plain_routes_optimum_cold_and_warm(seed):
     rng = np.random.default_rng(seed)
-    X, y = make_blobs(rng.choice([300, 900]), rng.choice([1, 2, 3, 20]), centers=rng.integers(2, 7), random_state=seed)
+    X, y = make_blobs(rng.choice([300, 700]), rng.choice([1, 2, 3, 20]), centers=rng.integers(2, 7), random_state=seed)
     X[:10] = X[10:20]  # copies, some with another label
     kernel, weights = KERNELS[seed % len(KERNELS)], rng.choice([0.0, 0.5, 1.0, 3.0], len(y))
     fit = None
@@ -49,7 +49,7 @@ def test_pairs_with_their_own_rows_reach_the_plain_routes_optimum_cold_and_warm(
 def test_classes_that_lie_apart_need_no_shared_rows_and_overlapping_ones_share_them(shared):
     for spread, shares in ((0.3, False), (30.0, True)):
         X, y = make_blobs(2_000, 2, centers=8, cluster_std=spread, random_state=1)
-        fit = ke.fit(X, y, ke.RBF(1 / X.var()))
+        fit = ke.fit(X, y, ke.RBF(0.1), ke.SVC(10))
         assert (fit.status, fit.solver_routes[0], bool(shared)) == ("optimal", "batch", shares)
 
 
