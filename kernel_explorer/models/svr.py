@@ -62,7 +62,7 @@ class SVR(Model):
     def objective(self, f: Array, y: Array, norm_squared: float, weights: Array | float = 1.0) -> float:
         if math.isinf(self.C):
             outside = ((weights != 0) * self.loss(f, y)).max(initial=0.0)
-            return norm_squared / 2 if outside <= 1e-6 * half_range(y, self.intercept) else math.inf
+            return norm_squared / 2 if not outside or outside <= 1e-6 * half_range(y, self.intercept) else math.inf
         return norm_squared / 2 + self.C * float((weights * self.loss(f, y)).sum())
 
     def program(self, gram: Gram, y: Array) -> QuadraticProgram:

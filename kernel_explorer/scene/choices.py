@@ -1,5 +1,6 @@
 """Choosing the data, kernel, feature map and model, so that each choice leaves a scene that makes sense."""
 
+import math
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -231,10 +232,12 @@ def check_suited(scene: Scene) -> Scene:
 def _with_values_of(old: Parameterised, new: P) -> P:
     """`new` with each of `old`'s values that it has a place for."""
     for name, value in old.values().items():
+        if value == math.inf and not isinstance(new, type(old)):  # a hard margin is no reason to ask for a hard tube
+            continue
         if name in new.values():
             try:
                 new = replace(new, **{name: value})
-            except InputError:  # a hard margin, say, means nothing to a regression
+            except InputError:  # it is out of this one's range
                 continue
     return new
 

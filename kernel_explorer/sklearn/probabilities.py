@@ -13,7 +13,7 @@ from scipy.special import expit
 
 from kernel_explorer import models
 from kernel_explorer.arrays import Array
-from kernel_explorer.models import Fit, Model, NuSVC
+from kernel_explorer.models import Fit, Model
 
 _FOLDS = 5
 _LEAST = 1e-7  # probability of a class within a pair
@@ -116,8 +116,8 @@ def _fold_values(fit: Fit, rows: Array, is_first: Array, held_out: Array) -> Arr
 
 def _feasible(model: Model, share: float) -> Model:
     """A fold, in which one class has this share of the weight, may not allow as large a ν as all the points do."""
-    if isinstance(model, NuSVC):
-        return replace(model, nu=max(min(model.nu, 2 * share, 2 * (1 - share)), 1e-6))
+    if name := model.share_parameter:
+        return replace(model, **{name: max(min(model.values()[name], 2 * share, 2 * (1 - share)), 1e-6)})
     return model
 
 

@@ -104,7 +104,7 @@ def test_sparse_input_is_taken_throughout_and_refused_before_it_is_made_dense():
     fit = ke.fit(csr_array(X), y)
     assert np.array_equal(fit.predict(csr_array(X)), ke.fit(X, y).predict(X))
     with pytest.raises(ValueError, match="limit of 1,000"):
-        ke.fit(csr_array((40_000, 10**9)), np.zeros(40_000))
+        ke.fit(csr_array((40_000, 10**9)), np.zeros(40_000), ke.Matern32())
 
 
 def test_complex_points_and_misplaced_text_are_refused():
