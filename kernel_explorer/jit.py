@@ -38,7 +38,15 @@ Count = Annotated[int, "i8"]
 PATIENCE = 450 * MILLISECOND  # about what loading takes
 COMPILE_OPTION = "--compile-half"  # by which the stand-alone app, having no Python to start, starts itself
 # Importing these declares every loop.
-_HOMES = ("kernels", "solvers", "solvers.lanczos", "models", "analysis.marching", "analysis.polylines")
+_HOMES = (
+    "kernels",
+    "solvers",
+    "solvers.lanczos",
+    "models",
+    "analysis.marching",
+    "analysis.polylines",
+    "drawing.pixels",
+)
 _EXACT = {"contract"}  # fused multiply-add, and no other liberty
 _ANY_ORDER = {"contract", "reassoc", "nsz"}  # lets a sum use vector instructions
 

@@ -39,20 +39,29 @@ class _KeyEntry(NamedTuple):
 
 def draw_legend(ink: Ink, area: Rect, scene: Scene, looks: Marks, regions: bool = True) -> None:
     """Just above `area`. Classes that do not fit there run on over the picture; the key to the marks gives way."""
-    theme, data = ink.theme, scene.data
-    x, y, step = _left(theme, area), area.top - theme.px(LEGEND_HEIGHT / 2), theme.px(20)
-    if len(looks.styles) and looks.styles[0] >= MAX_CLASSES:
-        x += ink.text(x, y, data.target, room=theme.px(120)) + theme.px(10)
-        low, high = value_span(scene.targets[data.train])
-        draw_colour_bar(ink, Rect(x, y - step / 2, theme.px(170), step), ramp(), number(low), number(high))
-        x += theme.px(186)
-    elif theme.names_classes and (rows := legend_rows(ink, scene, area.right - x, regions)):
-        draw_class_row(ink, x, y, scene, rows[0], regions)
-        for i, row in enumerate(rows[1:]):
-            ink.box(Rect(x, area.top + i * step, _row_width(row), step), colour(theme.paper, 0.9))
-            draw_class_row(ink, x, area.top + (i + 0.5) * step, scene, row, regions)
-        x += _row_width(rows[0])
-    _draw_key(ink, x, area.right, y, scene, looks)
+    theme, data, entries = ink.theme, scene.data, _key_entries(scene, looks)
+    left, y, step = _left(theme, area), area.top - theme.px(LEGEND_HEIGHT / 2), theme.px(20)
+    span = value_span(scene.targets[data.train]) if len(looks.styles) and looks.styles[0] >= MAX_CLASSES else None
+    rows = legend_rows(ink, scene, area.right - left, regions) if theme.names_classes and not span else []
+
+    def draw(ink: Ink) -> None:
+        x = left
+        if span:
+            x += ink.text(x, y, data.target, room=theme.px(120)) + theme.px(10)
+            draw_colour_bar(ink, Rect(x, y - step / 2, theme.px(170), step), ramp(), *map(number, span))
+            x += theme.px(186)
+        elif rows:
+            draw_class_row(ink, x, y, scene, rows[0], regions)
+            for i, row in enumerate(rows[1:]):
+                ink.box(Rect(x, area.top + i * step, _row_width(row), step), colour(theme.paper, 0.9))
+                draw_class_row(ink, x, area.top + (i + 0.5) * step, scene, row, regions)
+            x += _row_width(rows[0])
+        _draw_key(ink, x, area.right, y, entries)
+
+    right, bottom = max(area.right, left + theme.px(320)), area.top + step * max(0, len(rows) - 1)
+    room = Rect.between(left - 2, area.top - theme.px(LEGEND_HEIGHT), right + 2, bottom + 2).rounded()
+    key = area, span, data.target, rows, data.classes, _swatch_width(theme, scene, regions), entries
+    ink.cached("legend", room, key, draw)
 
 
 def legend_rows(ink: Ink, scene: Scene, room: float, regions: bool = True) -> list[LegendRow]:
@@ -63,9 +72,10 @@ def legend_rows(ink: Ink, scene: Scene, room: float, regions: bool = True) -> li
     theme, data, rows = ink.theme, scene.data, list[LegendRow]()
     if not (data.classes and data.labelled) or (scene.task == "regression" and data.dimension != 1):
         return []
+    longest = theme.px(150)
     present, extra = np.bincount(data.targets, minlength=len(data.classes)), _padding(theme, scene, regions)
     for style in (i for i in data.class_order if present[i]):
-        width = min(ink.width_of(data.classes[style]), room - extra if ink.exact else theme.px(150)) + extra
+        width = min(ink.width_of(data.classes[style]), room - extra if ink.exact else longest) + extra
         if not rows or _row_width(rows[-1]) + width > room:
             rows.append(())
         rows[-1] += (LegendEntry(style, width),)
@@ -132,9 +142,9 @@ def _key_entries(scene: Scene, looks: Marks) -> list[_KeyEntry]:
     return entries
 
 
-def _draw_key(ink: Ink, left: float, right: float, y: float, scene: Scene, looks: Marks) -> None:
+def _draw_key(ink: Ink, left: float, right: float, y: float, entries: list[_KeyEntry]) -> None:
     """The key to the marks, in the longest wording that fits between `left` and `right`, if any does."""
-    theme, entries = ink.theme, _key_entries(scene, looks)
+    theme = ink.theme
     gap = theme.px(25 if theme.grey else 32)
     for texts in zip(*(entry.wordings for entry in entries), strict=True):
         x = right - sum(ink.width_of(text, 11) + gap for text in texts) + gap - theme.px(20)

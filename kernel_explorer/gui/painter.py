@@ -1,5 +1,6 @@
 """The painter protocol on a QPainter, which serves the screen, PNG, SVG and PDF alike."""
 
+import math
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -12,9 +13,11 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, QPixmap, QStaticText, QTextOption
 from shiboken6 import wrapInstance
 
+from kernel_explorer import jit
 from kernel_explorer.analysis.polylines import simplified
 from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.painter import Font, Painter, Pen, Sprites
+from kernel_explorer.drawing.pixels import stamped, stretched
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import Colour
 
@@ -28,8 +31,10 @@ LayerCache = dict[str, tuple[object, QImage]]  # by name: the key that a layer w
 
 _PIECE = 32  # Qt strokes a long antialiased path ten times faster in pieces
 _STRAY = 0.12  # device pixels by which a line on the screen may leave its vertices
+_CROWD = 500  # sprites, from which it is quicker to stamp them on a sheet and lay that on the picture
 _CAPS = {"flat": Qt.PenCapStyle.FlatCap, "round": Qt.PenCapStyle.RoundCap}
 _HINT = QPainter.RenderHint
+_PREMULTIPLIED = QImage.Format.Format_ARGB32_Premultiplied
 
 
 class QtPainter(Painter):
@@ -99,13 +104,25 @@ class QtPainter(Painter):
         kind = QImage.Format.Format_RGB32 if argb.min() >= 0xFF000000 else QImage.Format.Format_ARGB32
         image = QImage(argb.data, argb.shape[1], argb.shape[0], kind)
         if image.hasAlphaChannel() and not self.exact:  # or else Qt converts each pixel after stretching
-            image = image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
+            image = image.convertToFormat(_PREMULTIPLIED)
+        if smooth and (window := self._window(rect)):
+            on_device = Rect(*self.qt.deviceTransform().mapRect(QRectF(*rect)).getRect())
+            self._lay(stretched(_pixels(image), on_device, window), window)
+            return
         with self._aliased(smooth):
             self.qt.drawImage(QRectF(*rect), image.copy() if self.exact else image)
 
     def sprites(self, sprites: Sprites, places: Array, numbers: Array) -> None:
+        atlas = _Atlas(sprites, self._density)
+        atlas.paint(numbers)
+        middles = np.rint(places * self._density)
+        if len(places) >= _CROWD and (window := self._window(_around(places, atlas.reach), 2 * atlas.reach)):
+            origin = self.qt.deviceTransform().map(QPointF(0, 0))
+            corners = middles + np.rint([origin.x(), origin.y()]) - atlas.squares[:, 2:].take(numbers, axis=0) // 2
+            self._lay(stamped(_pixels(atlas.image), atlas.squares, numbers, corners, window), window)
+            return
         with self._aliased():
-            _Atlas(sprites, self._density).draw(self.qt, places, numbers)
+            atlas.draw(self.qt, middles / self._density, numbers)
 
     def text_width(self, text: str, font: Font) -> float:
         return _width(text, font)
@@ -138,7 +155,7 @@ class QtPainter(Painter):
         known, image = self._layers.pop(name, (None, QImage()))
         if known != key:
             if image.size() != size:
-                image = QImage(size, QImage.Format.Format_ARGB32_Premultiplied)
+                image = QImage(size, _PREMULTIPLIED)
             image.setDevicePixelRatio(self._density)
             image.fill(Qt.GlobalColor.transparent)
             with QPainter(image) as layer:
@@ -163,6 +180,24 @@ class QtPainter(Painter):
         self.qt.setRenderHint(_HINT.Antialiasing, True)
         self.qt.setRenderHint(_HINT.SmoothPixmapTransform, False)
 
+    def _window(self, rect: Rect, margin: float = 0) -> Rect | None:
+        """The device's pixels under `rect`, up to `margin` beyond those on show; None if Qt must paint them itself."""
+        transform = self.qt.deviceTransform()
+        if self.exact or not jit.ready() or not transform.m11() == transform.m22() == self._density:
+            return None
+        shown = self.qt.clipBoundingRect() if self.qt.hasClipping() else self._bounds()
+        wanted = shown.adjusted(-margin, -margin, margin, margin) & QRectF(*rect)
+        left, top, right, bottom = (math.floor(edge + 0.5) for edge in transform.mapRect(wanted).getCoords())
+        return Rect(left, top, right - left, bottom - top) if left < right and top < bottom else None
+
+    def _bounds(self) -> QRectF:
+        return self.qt.worldTransform().inverted()[0].mapRect(QRectF(self.qt.window()))
+
+    def _lay(self, pixels: Array, window: Rect) -> None:
+        image = QImage(pixels.data, pixels.shape[1], pixels.shape[0], _PREMULTIPLIED)
+        with self._aliased():
+            self.qt.drawImage(self.qt.deviceTransform().inverted()[0].mapRect(QRectF(*window)), image)
+
     def _style(self, fill: Colour | None, pen: Pen | None) -> None:
         self.qt.setBrush(Qt.BrushStyle.NoBrush if fill is None else _colour(fill))
         self.qt.setPen(QPen(Qt.PenStyle.NoPen) if pen is None else _pen(pen))
@@ -181,30 +216,48 @@ class QtPainter(Painter):
 
 @lru_cache(32)
 class _Atlas:
-    """Sprites on one pixmap, each painted on first use, so that one call draws any number of them."""
+    """Sprites on one image, each painted on first use, so that one call draws any number of them."""
 
     def __init__(self, sprites: Sprites, density: float) -> None:
         self.sprites, self.density = sprites, density
-        size = 2 * (sprites.reaches * density + 2.5).astype(int)
+        size = 2 * (sprites.reaches * density + 2.5).astype(np.int64)
+        self.reach = float(size.max() / 2 + 1) / density
         self.middles = (np.column_stack(np.divmod(np.arange(len(size)), 12)[::-1]) + 0.5) * size.max()
-        self.pixmap = QPixmap(*(self.middles.max(axis=0) + size.max() / 2).astype(int).tolist())
-        self.pixmap.fill(Qt.GlobalColor.transparent)
+        self.squares = np.column_stack([self.middles - size[:, None] / 2, size]).astype(np.int64, order="C")
+        width, height = (self.middles.max(axis=0) + size.max() / 2).astype(int).tolist()
+        self.image = QImage(width, height, _PREMULTIPLIED)
+        self.image.fill(Qt.GlobalColor.transparent)
         self.ready = np.zeros(len(size), bool)
         # Qt's fragment is x, y; the source's left, top, width and height; two scales, a rotation and an opacity.
-        self.fragments = np.tile([0, 0, 0, 0, 0, 0, 1 / density, 1 / density, 0, 1], (len(size), 1))
-        self.fragments[:, 2:6] = np.column_stack([self.middles - size[:, None] / 2, size, size])
+        self._fragments = np.tile([0, 0, 0, 0, 0, 0, 1 / density, 1 / density, 0, 1], (len(size), 1))
+        self._fragments[:, 2:6] = np.column_stack([self.squares, size])
+        self._pixmap: QPixmap | None = None  # a copy of the image
 
-    def draw(self, qt: QPainter, places: Array, numbers: Array) -> None:
+    def paint(self, numbers: Array) -> None:
         for number in set(numbers[~self.ready[numbers]].tolist()):
-            with QPainter(self.pixmap) as sprite:
+            with QPainter(self.image) as sprite:
                 sprite.translate(*self.middles[number].tolist())
                 sprite.scale(self.density, self.density)
                 self.sprites.draw(QtPainter(sprite), number)
-            self.ready[number] = True
-        table = self.fragments.take(numbers, axis=0)
-        table[:, 0], table[:, 1] = (np.rint(places * self.density) / self.density).T
+            self.ready[number], self._pixmap = True, None
+
+    def draw(self, qt: QPainter, places: Array, numbers: Array) -> None:
+        if self._pixmap is None:
+            self._pixmap = QPixmap.fromImage(self.image)
+        table = self._fragments.take(numbers, axis=0)
+        table[:, 0], table[:, 1] = places.T
         first: Any = wrapInstance(table.ctypes.data, QPainter.PixmapFragment)
-        qt.drawPixmapFragments(first, len(table), self.pixmap)
+        qt.drawPixmapFragments(first, len(table), self._pixmap)
+
+
+def _pixels(image: QImage) -> Array:
+    """The image's own memory, which lasts only as long as it does."""
+    return np.frombuffer(image.bits(), np.uint32).reshape(image.height(), image.width())
+
+
+def _around(places: Array, reach: float) -> Rect:
+    x, y = places.T
+    return Rect.between(x.min() - reach, y.min() - reach, x.max() + reach, y.max() + reach)
 
 
 def laid_out(html: str, font: Font) -> QStaticText:
@@ -216,6 +269,7 @@ def laid_out(html: str, font: Font) -> QStaticText:
     return line
 
 
+@lru_cache(256)
 def _colour(colour: Colour) -> QColor:
     if isinstance(colour, str):
         return QColor(colour)

@@ -1,4 +1,4 @@
-"""Our Qt-free rectangle and colours against Qt's and pyqtgraph's own."""
+"""Our Qt-free rectangle, colours and pixels against Qt's and pyqtgraph's own."""
 
 import os
 import subprocess
@@ -7,9 +7,13 @@ import sys
 import numpy as np
 import pytest
 from PySide6.QtCore import QRectF
+from PySide6.QtGui import QImage, QPainter
 
+from kernel_explorer.drawing.ink import Ink
+from kernel_explorer.drawing.markers import Marks, draw_points
 from kernel_explorer.drawing.rect import Rect
-from kernel_explorer.drawing.theme import ramp
+from kernel_explorer.drawing.theme import LIGHT, packed, ramp
+from kernel_explorer.gui.painter import QtPainter
 
 
 def test_a_rectangle_rounds_moves_and_meets_as_qts_does():
@@ -32,3 +36,42 @@ def test_a_stray_choice_of_qt_for_pyqtgraph_does_no_harm(tmp_path, library):
     command = [sys.executable, "-m", "kernel_explorer", "render", "moons", "-o", str(tmp_path / "moons.png")]
     subprocess.run(command, env=os.environ | {"PYQTGRAPH_QT_LIB": library}, check=True, timeout=100)
     assert (tmp_path / "moons.png").stat().st_size > 10_000
+
+
+def painted(density, paint):
+    """The channels of a 120×90 picture, which is moved and clipped as a layer or a plot is."""
+    image = QImage(round(120 * density), round(90 * density), QImage.Format.Format_ARGB32_Premultiplied)
+    image.setDevicePixelRatio(density)
+    image.fill("#8090a0")
+    with QPainter(image) as qt:
+        qt.translate(-4, 6)
+        painter = QtPainter(qt)
+        with painter.clipped(Rect(10, 4, 100, 70), 1.0):
+            paint(painter)
+    return np.frombuffer(image.constBits(), np.uint8).astype(int)
+
+
+@pytest.mark.parametrize("density", [1, 1.5, 2])
+@pytest.mark.parametrize("alpha", [255, 120])
+@pytest.mark.parametrize("rect", [Rect(-20.3, -9.6, 170, 130.2), Rect(30, 20, 60, 40), Rect(300, 0, 50, 50)])
+def test_compiled_loops_stretch_an_image_as_qt_does(qapp, without_loops, density, alpha, rect):
+    channels = np.random.default_rng(0).integers(100, 160, (9, 13, 3))
+    argb = packed(channels, alpha / 255)
+    ours = painted(density, lambda painter: painter.image(rect, argb, True))
+    with without_loops():
+        theirs = painted(density, lambda painter: painter.image(rect, argb, True))
+    assert np.abs(ours - theirs).max() <= 5  # Qt keeps only sixteenths of a cell
+
+
+@pytest.mark.parametrize("density", [1, 1.5, 2])
+def test_compiled_loops_stamp_markers_as_qt_does(qapp, without_loops, density):
+    random = np.random.default_rng(0)
+    places, flags = random.uniform(-40, 160, (900, 2)), random.random((2, 900)) < 0.2
+    looks = Marks(random.integers(0, 12, 900), random.integers(0, 3, 900), *flags)
+
+    def paint(painter):
+        draw_points(Ink(painter, LIGHT), places, looks, 3.5, Rect(-40, -40, 200, 200))
+
+    ours = painted(density, paint)
+    with without_loops():
+        assert np.abs(ours - painted(density, paint)).max() <= 3
