@@ -37,17 +37,23 @@ def borders(xs: Array, ys: Array, values: Array, winners: Array, rule: Callable[
     a, b = np.floor(vertices).astype(int), np.ceil(vertices).astype(int)
     swap = (winners[a[:, 1], a[:, 0]] != winner)[:, None]
     inside, outside = np.where(swap, b, a), np.where(swap, a, b)
+    # A border goes round both of its classes. The first of the two keeps it, with a vertex to spare at each end.
+    numbers = np.repeat(np.arange(len(lines)), [len(line) for line in lines])
+    first = winners[outside[:, 1], outside[:, 0]] > winner
+    joined = (numbers[:-1] == numbers[1:]) & (first[:-1] | first[1:])  # each vertex to the next
+    kept = np.flatnonzero(np.append(joined, False) | np.append(False, joined))
+    inside, outside, winner = inside[kept], outside[kept], winner[kept]
     by_output = values.reshape(height * width, -1).T
     here = by_output.take(inside @ (1, width), axis=1)
     move = by_output.take(outside @ (1, width), axis=1)
     move -= here
-    along, trial = np.full(len(vertices), 0.5), np.empty(here.shape)
+    along, trial = np.full(len(kept), 0.5), np.empty(here.shape)
     for step in 0.5 ** np.arange(2, 7):
         np.multiply(move, along, out=trial)
         trial += here
         along += np.where(rule(trial.T) == winner, step, -step)
     placed = _placed(inside + along[:, None] * (outside - inside), xs, ys)
-    return np.split(placed, np.cumsum([len(line) for line in lines])[:-1])
+    return np.split(placed, np.flatnonzero(~joined[kept[:-1]]) + 1) if len(kept) else []
 
 
 def _placed(line: Array, xs: Array, ys: Array) -> Array:
