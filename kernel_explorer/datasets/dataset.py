@@ -172,7 +172,12 @@ class Dataset:
 
 def same_points(a: Dataset, b: Dataset) -> bool:
     pairs = (a.items, b.items), (a.targets, b.targets), (a.all_weights, b.all_weights)
-    return all(x is y or (x.shape == y.shape and same_rows(x, y).all()) for x, y in pairs)
+    return all(x is y or (x.shape == y.shape and not _far_apart(x, y) and same_rows(x, y).all()) for x, y in pairs)
+
+
+def _far_apart(a: Array, b: Array) -> bool:
+    """A quick test that most edits meet: some value differs by more than the last digits of the largest."""
+    return a.dtype == b.dtype == float and np.abs(a - b).max(initial=0) > LAST_DIGITS * np.abs(a).max(initial=0)
 
 
 def same_rows(a: Array, b: Array) -> Array:

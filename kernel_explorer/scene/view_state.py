@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from typing import TypeVar, cast
 
 from kernel_explorer.analysis.box import Box
@@ -32,7 +33,12 @@ class ViewState:
     settings: Mapping[str, Settings] = field(default_factory=dict)
 
     def get(self, cls: type[S]) -> S:
-        return cast(S, self.settings.get(cls.key) or cls())
+        return cast(S, self.settings.get(cls.key) or _defaults(cls))
 
     def visible(self, width: float, height: float) -> Box:
         return self.limits.filling(width, height, self.aspect)
+
+
+@cache
+def _defaults(cls: type[Settings]) -> Settings:
+    return cls()
