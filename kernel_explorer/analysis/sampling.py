@@ -1,4 +1,4 @@
-"""Samples of the points: one that survives edits, and a test set."""
+"""Samples of the points: one that survives edits, one that stands for them all, and a test set."""
 
 import numpy as np
 
@@ -18,6 +18,24 @@ def steady_sample(ids: Array, size: int) -> Array:
         places *= np.uint64(factor)
         places ^= places >> np.uint64(31)
     return np.sort(np.argpartition(places, size)[:size])
+
+
+def stratified_sample(strata: Array, targets: Array, size: int, least: int, seed: int) -> Array:
+    """A mask of about `size` points, with each stratum's share and spread of targets, and at least `least` of it."""
+    random, counts = np.random.default_rng(seed), np.bincount(strata)
+    order, stops = np.lexsort([random.random(len(strata)), targets, strata]), np.cumsum(counts)
+    shares = np.diff(np.rint(stops * size / len(strata)).astype(int), prepend=0)
+    taken = np.zeros(len(strata), bool)
+    for stop, count, share in zip(stops, counts, np.minimum(np.maximum(shares, least), counts), strict=True):
+        if count:
+            taken[order[stop - count + (np.arange(share) * count + random.integers(count)) // share]] = True
+    return taken
+
+
+def standing_for_all(taken: Array, strata: Array, weights: Array | None) -> Array:
+    """Weights that are 0 outside a sample, and with which each stratum weighs as much as it did whole."""
+    weights = np.ones(len(strata)) if weights is None else weights
+    return weights * taken * np.bincount(strata, weights)[strata] / np.bincount(strata, weights * taken)[strata]
 
 
 def held_out(strata: Array, share: float, seed: int, groups: Array) -> Array:

@@ -3,6 +3,7 @@
 Each runs its page's own code, which is imported only when it is called, so that `import kernel_explorer` stays quick.
 """
 
+import warnings
 from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -31,6 +32,7 @@ def validation_curve(
     test: Any = None,
     folds: int = 5,
     seed: int = 0,
+    all_points: bool = False,
     **options: Any,
 ) -> dict[float, tuple[float, ...]]:
     """For each value of one parameter: the training error, the validation error and, with `test`, the test error.
@@ -42,6 +44,7 @@ def validation_curve(
     values: the default is the window's span, in 25 steps.
     test: (X_test, y_test), or (X_test, y_test, weights).
     folds, seed: how many folds there are, and the seed that deals them. Copies of a point share a fold.
+    all_points: whether to use more than 5,000 points. If not, a weighted sample stands for them, with a warning.
     options: `task`, `sample_weight` and `class_weight`, as for `ke.fit`; and these:
         scaled: whether each fit standardises the features, by its own training points.
         threshold: the f above which the second of two classes is predicted.
@@ -61,8 +64,10 @@ def validation_curve(
         scene = with_test_points(scene, X, test)
     if parameter is not None and parameter not in list(tunable(scene)):
         raise InputError(f"{parameter!r:.40} is not one of the parameters: {', '.join(tunable(scene)) or 'none'}.")
-    settings = _settings(seed, folds=folds, along=parameter or "")
+    settings = _settings(seed, folds=folds, along=parameter or "", points="all" if all_points else "sample")
     curves = blank_curves(scene, settings)
+    if curves.note:
+        warnings.warn(f"{curves.note} Pass all_points=True to use them all.", stacklevel=2)
     if values is not None:
         ref = curves.axis.ref
         curves = ErrorCurves.blank(Axis(ref, tuple(map(ref.parameter.checked, values))), curves.names, scene)

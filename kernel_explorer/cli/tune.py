@@ -14,7 +14,7 @@ from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import number
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.tuning.score_map import CellState, ScoreMap, blank_map, fill, tunable
-from kernel_explorer.views.tuning.settings import TuningSettings
+from kernel_explorer.views.tuning.settings import SAMPLE_SIZE, TuningSettings
 
 _WORDS = {CellState.SCORED: "scored", CellState.UNCONVERGED: "unconverged", CellState.NO_MODEL: "no-model"}
 
@@ -25,6 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     grid.add_argument("--score", choices=("folds", "evidence"), help="evidence is for --model gp (default: folds)")
     grid.add_argument("--folds", type=int, help="default: 5")
     grid.add_argument("--fold-seed", metavar="SEED", type=int, help="the seed of the folds (default: 0)")
+    grid.add_argument("--all-points", action="store_true", help=f"take no sample, even past {SAMPLE_SIZE:,} points")
     grid.add_argument("--cells", metavar="N", type=int, help="values of each parameter (default: 12)")
     grid.add_argument("--rows", metavar="NAME[=LOW:HIGH]", help="the first parameter (default: C=1e-2:1e5)")
     grid.add_argument("--columns", metavar="NAME[=LOW:HIGH]", help="the second (default: gamma=1e-2:1e2)")
@@ -50,6 +51,7 @@ def _settings(args: argparse.Namespace, scene: Scene) -> TuningSettings:
     if args.score == "evidence" and not scene.model.bayesian:
         raise InputError("--score evidence needs --model gp.")
     given = {"score": args.score, "folds": args.folds, "seed": args.fold_seed, "cells": args.cells}
+    given["points"] = "all" if args.all_points else None
     for field, option in (("up", "rows"), ("across", "columns")):
         if (text := getattr(args, option)) is not None:
             name, _, span = text.partition("=")
@@ -82,6 +84,8 @@ def _report(found: ScoreMap) -> dict[str, Any]:
         "columns": columns,
         "measure": found.measure.replace("R²", "r2"),
         "folds": found.folds or None,
+        "points": found.points,
+        "sample": found.sample,
         "status": [[_WORDS[state] for state in row] for row in found.states.tolist()],
     }
 
@@ -101,6 +105,8 @@ def _in_words(found: ScoreMap) -> str:
     lines = ["  ".join(text.rjust(width) for text, width in zip(row, widths, strict=True)) for row in table]
     if reasons := [reason for reason in found.reasons.flat if reason]:
         lines.append(f"- marks no score. {reasons[0]}")
+    if found.sample:
+        lines.append(f"Scored{found.on_sample}. --all-points uses them all.")
     if best := found.best:
         values = ", ".join(f"{ref.name} = {number(value, 6)}" for ref, value in found.values_at(best))
         folds = f"{found.folds}-fold " if found.folds else ""

@@ -22,6 +22,8 @@ def validation_code(fitted: SceneFit, imports: set[str]) -> list[str]:
     arguments = [*_problem(scene, None, imports), f"parameter={name!r}", "values=values"]
     if scene.data.test.any():
         arguments.append(_test_points(scene))
+    if settings.points == "all":
+        arguments.append("all_points=True")
     call = _call("ke.validation_curve", [*arguments, f"folds={settings.folds}", f"seed={settings.seed}"])
     return [f"values = {values}\nvalidation_curve = {call}\n{_printing('validation_curve', name, curves.names)}"]
 

@@ -32,7 +32,7 @@ from kernel_explorer.views.probe.terms import Probe, probe
 from kernel_explorer.views.scores.figure import rates
 from kernel_explorer.views.solver.by_hand import HandDual, HandPrimal, hand_dual, hand_primal
 from kernel_explorer.views.solver.settings import SolverSettings
-from kernel_explorer.views.tuning.score_map import folds_of
+from kernel_explorer.views.tuning.folds import folds_of
 from kernel_explorer.views.tuning.settings import TuningSettings
 from kernel_explorer.views.tuning.variance import fit_samples, plan_sample_fits
 

@@ -17,7 +17,8 @@ from kernel_explorer.kernels import RBF
 from kernel_explorer.models import SVC, Ridge
 from kernel_explorer.scene.edits import hold_out
 from kernel_explorer.scene.scene import Scene, Split
-from kernel_explorer.views.tuning.score_map import blank_map, folds_of
+from kernel_explorer.views.tuning.folds import folds_of
+from kernel_explorer.views.tuning.score_map import blank_map
 from kernel_explorer.views.tuning.settings import TuningSettings
 
 NOISE = Path(__file__).parents[1] / "tables" / "duplicated-noise.csv"

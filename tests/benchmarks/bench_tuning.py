@@ -4,6 +4,8 @@ Both run on one thread and are timed in CPU seconds, so that other work on the m
 GridSearchCV fits every cell from nothing. On the larger data it would take minutes, so it is timed on a twelfth of the
 cells, one in each row and each column, and that time is multiplied by 12. There LIBSVM is also stopped at a million
 iterations, which flatters it.
+
+The case "growth" times our map on 2,000 moons and on ten times as many, of which it takes a sample.
 """
 
 import sys
@@ -26,6 +28,7 @@ from kernel_explorer.views.tuning.settings import TuningSettings
 from tests.benchmarks.bench_wide import classes, real
 
 TARGET = 5.0
+MOST_GROWTH = 30.0
 
 
 def labelled(make, *arguments):
@@ -41,12 +44,22 @@ CASES = {
 }
 
 
+def timed_map(data):
+    scene, settings, started = Scene(data), TuningSettings(), time.process_time()
+    *_, found = fill(scene, settings, blank_map(scene, settings))
+    return found, time.process_time() - started
+
+
+def growth():
+    """Whether ten times as many points take at most 30 times as long."""
+    (_, few), (found, many) = (timed_map(generate(gallery_source("moons", n, 0.3, 0))) for n in (2_000, 20_000))
+    print(f"{'growth':24}{few:8.1f} s for 2,000 moons, {many:.1f} s{found.on_sample}: {many / few:.1f}×", flush=True)
+    return many <= MOST_GROWTH * few
+
+
 def measure(data):
     """Our seconds, theirs, and the differences between the scores. LIBSVM stops short of the optimum at large C."""
-    scene, settings = Scene(data), TuningSettings()
-    started = time.process_time()
-    *_, found = fill(scene, settings, blank_map(scene, settings))
-    ours = time.process_time() - started
+    (found, ours), settings = timed_map(data), TuningSettings()
     cells = list(np.ndindex(12, 12)) if len(data) <= 500 else [(i, (5 * i + 2) % 12) for i in range(12)]
     grid = [{"C": [found.up.values[i]], "gamma": [found.across.values[j]]} for i, j in cells]
     peer = SVC(max_iter=-1 if len(cells) == 144 else 1_000_000)
@@ -69,6 +82,9 @@ def main(quick=False, words=()):
             scores = f"{(apart < 1e-12).sum()} of {len(apart)} scores equal, largest difference {apart.max():.3f}"
             print(f"{name:24}{ours:8.1f} s against {theirs:7.1f} s{theirs / ours:6.1f}×  {scores}", flush=True)
             met &= theirs >= TARGET * ours
+    if all(word in "growth" for word in words):
+        with threadpool_limits(1):
+            met &= growth()
     return met
 
 

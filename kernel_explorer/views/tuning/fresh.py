@@ -15,7 +15,7 @@ from kernel_explorer.datasets.gallery import GALLERY
 from kernel_explorer.errors import InputError
 from kernel_explorer.scene.choices import generate, keep_features
 from kernel_explorer.scene.scene import Scene, Source
-from kernel_explorer.views.tuning.score_map import training_pool
+from kernel_explorer.views.tuning.folds import training_pool
 
 _MOST = 20_000  # points
 _MOST_HELD = 2_000

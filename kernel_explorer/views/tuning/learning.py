@@ -16,8 +16,9 @@ from kernel_explorer.scene.parameter_refs import ParameterRef
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.base import Listing, PaintContext
 from kernel_explorer.views.tuning.curves import CurvesPage, ErrorCurves, errors_on, fit_on, in_stages
+from kernel_explorer.views.tuning.folds import splits_of, training_pool
 from kernel_explorer.views.tuning.fresh import fresh_points, fresh_source
-from kernel_explorer.views.tuning.score_map import Axis, axis_of, check_scorable, splits_of, training_pool
+from kernel_explorer.views.tuning.score_map import Axis, axis_of, check_scorable
 from kernel_explorer.views.tuning.settings import TuningSettings
 
 _SIZES, _DRAWS, _LARGEST = 13, 5, 1_000

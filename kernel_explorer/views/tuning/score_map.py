@@ -9,7 +9,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from kernel_explorer.analysis.copies import copy_groups
-from kernel_explorer.analysis.cross_validation import Fold, Pool
+from kernel_explorer.analysis.cross_validation import Fold
 from kernel_explorer.arrays import Array
 from kernel_explorer.engine.evidence import evidence_of
 from kernel_explorer.engine.scene_fit import unsuited_labels
@@ -20,6 +20,7 @@ from kernel_explorer.models.fitting.driver import side_by_side
 from kernel_explorer.parameters import LogRange
 from kernel_explorer.scene.parameter_refs import ParameterRef, gamma_for, parameter_refs
 from kernel_explorer.scene.scene import Scene
+from kernel_explorer.views.tuning.folds import folds_of, sample_size, sample_words
 from kernel_explorer.views.tuning.settings import TuningSettings
 
 _SPANS = {"C": (1e-2, 1e5), "gamma": (1e-2, 1e2), "lambda_": (1e-5, 1e2), "passes": (1, 1000)}
@@ -66,6 +67,13 @@ class ScoreMap:
     states: Array
     reasons: Array  # why a cell has no score
     fold_scores: Array  # a tuple for each cell that is SCORED
+    points: int = 0  # that there are to train on
+    sample: int | None = None  # how many of them the scores come from, unless it is all
+
+    @property
+    def on_sample(self) -> str:
+        """Words to follow the name of the score."""
+        return f" on {sample_words(self.sample, self.points)}" if self.sample else ""
 
     @property
     def done(self) -> int:
@@ -154,31 +162,13 @@ def blank_map(scene: Scene, settings: TuningSettings) -> ScoreMap:
         states=np.zeros(shape, int),
         reasons=np.full(shape, "", object),
         fold_scores=np.empty(shape, object),
+        points=len(scene.counted_rows),
+        sample=None if evidence else sample_size(scene, settings),
     )
-
-
-def training_pool(scene: Scene) -> Pool:
-    data, rows = scene.data, scene.counted_rows
-    weights, scaled = None if data.weights is None else data.weights[rows], scene.scaled and data.dimension > 0
-    return Pool(data.items[rows], scene.targets[rows], scene.classes, scaled, weights, scene.class_weight)
-
-
-def splits_of(scene: Scene, pool: Pool, settings: TuningSettings) -> list[tuple[Array, Array]]:
-    return pool.splits(copy_groups(pool.items, scene.data.kind), settings.folds, settings.seed)
 
 
 def by_evidence(scene: Scene, settings: TuningSettings) -> bool:
     return settings.score == "evidence" and scene.model.bayesian
-
-
-def folds_of(scene: Scene, settings: TuningSettings) -> list[Fold]:
-    pool = training_pool(scene)
-    folds = [pool.fold(*split) for split in splits_of(scene, pool, settings)]
-    if scene.classes is None and not all(np.ptp(fold.held_targets) for fold in folds):
-        raise InputError(
-            "The targets of one fold are all equal, so it has no R². Use fewer folds, or vary the targets."
-        )
-    return folds
 
 
 def fill(scene: Scene, settings: TuningSettings, found: ScoreMap, coarse_first: bool = False) -> Iterator[ScoreMap]:

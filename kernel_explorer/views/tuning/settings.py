@@ -8,6 +8,7 @@ from kernel_explorer.parameters import Range, parameter
 from kernel_explorer.scene.settings import Settings, choice
 
 MAX_CELLS = 50
+SAMPLE_SIZE = 5_000  # with more training points, the map and the validation curve take a sample of so many
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,11 @@ class TuningSettings(Settings):
         least=2,
         most=100,
         help="The training points are cut into this many parts. Each is predicted by a model fitted to the others.",
+    )
+    points: Literal["sample", "all"] = choice(
+        "sample",
+        {"sample": "Sample", "all": "All points"},
+        f"Cross-validate on a sample of {SAMPLE_SIZE:,} training points, or on all of them, which can take minutes.",
     )
     across: str = ""  # the parameter along x; empty, or one that the scene lacks, for the kernel's first (γ)
     up: str = ""  # the parameter along y; likewise, the model's first (C)

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from kernel_explorer.analysis.cross_validation import Fold
 from kernel_explorer.engine.frame import Request
 from kernel_explorer.engine.wording import parameter_title
 from kernel_explorer.models import Fit
@@ -16,15 +17,8 @@ from kernel_explorer.views.base import Listing, PaintContext
 from kernel_explorer.views.controls import Caption, ControlList, ControlRow, Dropdown
 from kernel_explorer.views.gestures import Editor
 from kernel_explorer.views.tuning.curves import CurvesPage, ErrorCurves, error_words, errors_on, fit_on, in_stages
-from kernel_explorer.views.tuning.score_map import (
-    axis_of,
-    check_scorable,
-    splits_of,
-    swept,
-    training_pool,
-    tunable,
-    usual_span,
-)
+from kernel_explorer.views.tuning.folds import Sample, large_enough_to_sample, sample_of, sample_size, sample_words
+from kernel_explorer.views.tuning.score_map import axis_of, check_scorable, swept, tunable, usual_span
 from kernel_explorer.views.tuning.settings import TuningSettings
 
 _VALUES = 25
@@ -40,15 +34,15 @@ def blank_curves(scene: Scene, settings: TuningSettings) -> ErrorCurves:
     low, high = usual_span(ref.set(scene, ref.parameter.default), ref)
     axis = axis_of(ref, (low / 10, high * 10) if ref.parameter.name == "gamma" else (low, high), _VALUES)
     names = ("training", "validation", "test") if scene.data.test.any() else ("training", "validation")
-    return ErrorCurves.blank(axis, names, scene)
+    size = sample_size(scene, settings)
+    note = f"The errors come from {sample_words(size, len(scene.counted_rows))}." if size else ""
+    return ErrorCurves.blank(axis, names, scene, note)
 
 
 def validation_curves(scene: Scene, settings: TuningSettings, found: ErrorCurves) -> Iterator[ErrorCurves]:
-    """The training and test errors are those of the fit to all the training points."""
-    pool, data = training_pool(scene), scene.data
-    everything = replace(pool, items=data.items, targets=scene.targets, weights=data.weights)
-    folds = [everything.fold(data.train, np.flatnonzero(data.test))]
-    folds += [pool.fold(*split) for split in splits_of(scene, pool, settings)]
+    """The training and test errors are those of the fit to all the points of the folds."""
+    sample = sample_of(scene, settings)
+    folds = [_with_test_points(scene, sample), *sample.folds]
     starts: list[Fit | None] = [None] * len(folds)
 
     def errors_at(value: float) -> list[float]:
@@ -64,12 +58,23 @@ def validation_curves(scene: Scene, settings: TuningSettings, found: ErrorCurves
     return found.filled(errors_at)
 
 
+def _with_test_points(scene: Scene, sample: Sample) -> Fold:
+    data, rows, weights = scene.data, scene.data.train, scene.data.weights
+    if len(sample.rows) < len(scene.counted_rows):
+        rows = scene.counted_rows[sample.rows]
+        if sample.pool.weights is not None:
+            weights = data.all_weights.copy()
+            weights[scene.counted_rows] = sample.pool.weights
+    everything = replace(sample.pool, items=data.items, targets=scene.targets, weights=weights)
+    return everything.fold(rows, np.flatnonzero(data.test))
+
+
 def _subject(scene: Scene, settings: TuningSettings) -> object:
     """Equal for all values of the varied parameter, so that dragging it does not start the curves again."""
     if not tunable(scene):
         return None
     ref = varied(scene, settings)
-    return ref, ref.set(scene, ref.parameter.default).problem, settings.folds, settings.seed
+    return ref, ref.set(scene, ref.parameter.default).problem, settings.folds, settings.seed, settings.points
 
 
 class ValidationPage(CurvesPage):
@@ -92,7 +97,7 @@ class ValidationPage(CurvesPage):
         return {varied(scene, scene.view.get(TuningSettings)).name}
 
     def shows_setting(self, name: str, scene: Scene) -> bool:
-        return name in ("page", "folds")
+        return name in ("page", "folds") or (name == "points" and large_enough_to_sample(scene))
 
     def paint(self, context: PaintContext) -> None:
         """The curves are not dimmed while only the fit at the present value is behind."""
@@ -108,11 +113,11 @@ class ValidationPage(CurvesPage):
 
     def words(self, context: PaintContext, curves: ErrorCurves) -> list[str]:
         ref, best, folds = curves.axis.ref, curves.best, context.scene.view.get(TuningSettings).folds
-        found = ""
+        found = f"Validating on {folds} folds."
         if best is not None and curves.done.all():
             error = error_words(context.fitted.scene, curves.errors[best, 1])
             found = f"The {folds}-fold validation error is least, {error}, at {ref.caption(curves.axis.values[best])}."
-        return [f"Error against {parameter_title(ref)}", found or f"Validating on {folds} folds."]
+        return [f"Error against {parameter_title(ref)}", f"{found} {curves.note}".rstrip()]
 
     def controls(self, editor: Editor, figure: ErrorCurves | None) -> ControlList:
         def pick(name: str) -> None:

@@ -38,8 +38,9 @@ from kernel_explorer.views.common.thumbnail import curve_of
 from kernel_explorer.views.controls import Button, ControlList
 from kernel_explorer.views.gestures import Editor
 from kernel_explorer.views.tuning.curves import fit_on, in_stages
+from kernel_explorer.views.tuning.folds import training_pool
 from kernel_explorer.views.tuning.fresh import Fresh, fresh_points, fresh_source
-from kernel_explorer.views.tuning.score_map import check_scorable, training_pool
+from kernel_explorer.views.tuning.score_map import check_scorable
 from kernel_explorer.views.tuning.settings import TuningSettings
 
 _MOST_HELD = 2_000

@@ -20,6 +20,7 @@ from kernel_explorer.views.common.evidence import evidence_button
 from kernel_explorer.views.controls import Button, Caption, ControlList, ControlRow, Dropdown
 from kernel_explorer.views.gestures import Drag, Editor, Hover, Pointer
 from kernel_explorer.views.tuning.chart import draw_score_map
+from kernel_explorer.views.tuning.folds import large_enough_to_sample
 from kernel_explorer.views.tuning.score_map import (
     Cell,
     CellState,
@@ -81,7 +82,8 @@ class TuningView(View[ScoreMap]):
 
     def shows_setting(self, name: str, scene: Scene) -> bool:
         evidence = by_evidence(scene, scene.view.get(TuningSettings))
-        return {"page": True, "score": scene.model.bayesian, "folds": not evidence}.get(name, False)
+        sampled = not evidence and large_enough_to_sample(scene)
+        return {"page": True, "score": scene.model.bayesian, "folds": not evidence, "points": sampled}.get(name, False)
 
     def paint(self, context: PaintContext) -> None:
         self._shown, found = None, self.figure_of(context.frame)
@@ -244,13 +246,13 @@ def _caption(found: ScoreMap, scene: Scene, roomy: bool) -> str:
             state = "Cancelled after"
         else:
             state = "Cross-validating:" if found.folds else "Scoring:"
-        text = f"{state} {found.done} of {found.scores.size} settings."
+        text = f"{state} {found.done} of {found.scores.size} settings{found.on_sample}."
         if roomy and found.across:
             text += " Pale cells borrow a finished neighbour's colour."
         return text
     if not found.folds:
         return "The log evidence" + (": how probable each setting finds the training targets." if roomy else ".")
-    text = f"{found.folds}-fold cross-validated {found.measure}"
+    text = f"{found.folds}-fold cross-validated {found.measure}{found.on_sample}"
     return text + (": each point is predicted by a fit that never saw it." if roomy else ".")
 
 

@@ -12,8 +12,8 @@ from kernel_explorer.files.scene_file import scene_from_json
 from kernel_explorer.lessons.moves import apply_moves
 from kernel_explorer.models import Ridge
 from kernel_explorer.scene.view_edits import adjust
+from kernel_explorer.views.tuning.folds import splits_of, training_pool
 from kernel_explorer.views.tuning.fresh import fresh_points, fresh_source
-from kernel_explorer.views.tuning.score_map import splits_of, training_pool
 from kernel_explorer.views.tuning.settings import TuningSettings
 from tests.scenes_to_explain import course_moons, frame_of, scene_of
 
