@@ -86,16 +86,32 @@ def snap(x: Array, lower: Array, upper: Array, norms: Array, spread: float) -> N
 @perceptron.make_passes.by
 @jit.loop("f8[:, ::1], f8[::1], f8[::1], f8[::1], f8, i8, i8[::1]")
 def _make_passes(K: Array, y: Array, beta: Array, f: Array, constant: float, passes: int, wrong: Array) -> int:
-    count = 0
+    """Reading the rows takes most of the time, and four at once are read sooner. Until then they are owed to f."""
+    count = added = 0
     for _ in range(passes):
         for i in range(len(y)):
-            if y[i] * f[i] <= 0:
-                sign, row = y[i], K[i]
-                beta[i] += sign
-                for v in range(len(f)):
-                    f[v] += sign * (row[v] + constant)
+            value = f[i]
+            for owed in range(added, count):
+                value += y[wrong[owed]] * (K[wrong[owed], i] + constant)
+            if y[i] * value <= 0:
+                beta[i] += y[i]
                 wrong[count], count = i, count + 1
+                if count == added + 4:
+                    _add_four_rows(K, y, f, constant, wrong[added:count])
+                    added = count
+    for i in wrong[added:count]:
+        for v in range(len(f)):
+            f[v] += y[i] * (K[i, v] + constant)
     return count
+
+
+@jit.helper
+def _add_four_rows(K: Array, y: Array, f: Array, constant: float, points: Array) -> None:
+    a, b, c, d = K[points[0]], K[points[1]], K[points[2]], K[points[3]]
+    sign_a, sign_b, sign_c, sign_d = y[points[0]], y[points[1]], y[points[2]], y[points[3]]
+    for v in range(len(f)):
+        half_way = f[v] + sign_a * (a[v] + constant) + sign_b * (b[v] + constant)
+        f[v] = half_way + sign_c * (c[v] + constant) + sign_d * (d[v] + constant)
 
 
 @tiles.place_tile.by
