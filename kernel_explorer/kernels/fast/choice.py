@@ -19,6 +19,7 @@ ROUTES = {
     "spreading": "Each narrow RBF bump added only to the nodes of the grid that are near it.",
     "blurring": "Narrower RBF bumps spread on a coarse lattice, and then blurred onto the grid.",
     "sweeps": "A sum of Laplacian peaks carried from node to node of the grid.",
+    "quadrants": "A sum of Laplacian peaks at scattered points, from running sums over the four quadrants.",
     "quotients": "A grid of sigmoid kernels with one division for each term and node.",
     "monomials": "A grid of a polynomial from its coefficients.",
     "weights": "A sum of linear kernels as w·x.",

@@ -12,6 +12,7 @@ from kernel_explorer.kernels.fast.accelerator import PRODUCT_COST, Accelerator
 from kernel_explorer.kernels.fast.choice import Route
 from kernel_explorer.kernels.fast.distances import scipy_distances
 from kernel_explorer.kernels.fast.grids import ascending, by_factors, by_sweeps, count_terms, factors_cost
+from kernel_explorer.kernels.fast.quadrants import by_quadrants, factors_in_range, quadrants_cost
 from kernel_explorer.kernels.fast.radial_loops import RadialProfile, matern_by_products, matrix_by_loop, sums_by_loop
 from kernel_explorer.kernels.tiles import sum_in_tiles
 
@@ -93,6 +94,12 @@ class FastExponential(FastRadial):
 
 class FastLaplacian(FastExponential):
     power = 1
+
+    def sum_routes(self, a: Array, b: Array, coef: Array) -> Iterator[Route]:
+        yield from super().sum_routes(a, b, coef)
+        if a.shape[1] == b.shape[1] == 2 and coef.size == len(b) > 0:
+            run, usable = (partial(each, self.gamma, a, b, coef) for each in (by_quadrants, factors_in_range))
+            yield Route("quadrants", quadrants_cost(len(a), len(b)), run, compiled=True, prepare=usable)
 
     def grid_routes(self, xs: Array, ys: Array, centres: Array, coef: Array, tails: bool) -> Iterator[Route]:
         yield from super().grid_routes(xs, ys, centres, coef, tails)

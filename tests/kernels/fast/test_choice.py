@@ -40,6 +40,7 @@ SUMS = [
     ("circles", "periodic", PLANE),
     ("features", MAPPED, PLANE),
     ("whole rows", "precomputed", GIVEN),
+    ("quadrants", "laplacian", PLANE),
 ]
 GRIDS = [
     *[(route, "rbf") for route in ("formula", "factors", "interpolation", "spreading", "blurring")],
@@ -110,7 +111,7 @@ def test_an_unknown_route_is_refused():
 def test_a_fit_says_which_routes_it_takes():
     labels = PLANE[:, 0] * PLANE[:, 1] > 0
     fit = ke.fit(PLANE, labels, ke.Laplacian(), ke.SVC(C=1))
-    assert fit.kernel_routes == ("loop", "loop", "sweeps")
+    assert fit.kernel_routes == ("loop", "quadrants", "sweeps")
     with routes.forcing(kernel="formula"):
         plain = ke.fit(PLANE, labels, ke.Laplacian(), ke.SVC(C=1))
         assert plain.kernel_routes == ("formula", "formula", "formula")
