@@ -40,6 +40,13 @@ def test_regions_and_borders_follow_the_vote_even_where_it_is_tied(model):
     assert (np.ptp(around, axis=0) > 0).all()  # a twenty-fifth of a cell away, the class differs
 
 
+def test_each_border_is_traced_once_and_whole():
+    corners = np.array([[-1, -1], [1, -1], [-1, 1], [1, 1]])
+    fit = ke.fit(corners, [2, 0, 3, 1], ke.Linear(), ke.SVC(C=100))
+    lines = surface(fit, Scaler(), Box(-2, 2, -2, 2), 100, 100).boundary
+    assert sum(np.hypot(*np.diff(line, axis=0).T).sum() for line in lines) == pytest.approx(8, abs=0.25)  # two axes
+
+
 def test_twelve_classes_each_get_their_region():
     data = blobs(240, 0.2, 3, centres=12)
     fit, box = ke.fit(data.items, data.targets, ke.RBF(0.1), ke.SVC(C=10)), Box.around(data.items)

@@ -205,6 +205,7 @@ def test_kept_layers_never_outlive_what_they_show(launch, source):
         lambda: app.find("slider-gamma").setValue(700),
         lambda: app.wheel(app.pixel(0, 0), 2),
         lambda: app.trigger("layer-surface"),
+        lambda: app.trigger("layer-support"),
         lambda: app.document.restyle(DARK),
         lambda: app.document.apply(lambda scene: replace(scene, scaled=True)),
         lambda: app.document.apply(lambda scene: replace(scene, data=replace(scene.data, target="height"))),
@@ -213,5 +214,5 @@ def test_kept_layers_never_outlive_what_they_show(launch, source):
     for change in changes:
         change()
         kept = app.settle().picture()
-        app.canvas._name = ""  # so that it makes a new view, which has kept nothing
+        app.canvas._layers.clear()
         assert (app.picture() == kept).all()
