@@ -62,6 +62,8 @@ class BeliefOverlay(Overlay[CurveBelief | PlaneBelief]):
 
     def controls(self, editor: Editor) -> ControlList:
         scene, settings = editor.scene, editor.scene.view.get(BeliefSettings)
+        if not scene.model.bayesian:
+            return []
         curve = scene.data.dimension == 1
         parts = [
             Switch(
@@ -87,7 +89,7 @@ class BeliefOverlay(Overlay[CurveBelief | PlaneBelief]):
                 shown=curve and settings.samples > 0,
             ),
         ]
-        return [ControlRow(parts, scene.model.bayesian, 10), evidence_button(editor)]
+        return [ControlRow(parts, True, 10), evidence_button(editor)]
 
 
 def _band_tint(theme: Theme) -> Colour:

@@ -107,6 +107,8 @@ class ContestOverlay(Overlay[Contest]):
             editor.adjust(LinesSettings, rebuilt=on)
 
         settings = editor.scene.view.get(LinesSettings)
+        if not (settings.in_use and editor.scene.data.dimension == 2):
+            return []
         count, verb = len(settings.lines), "Hide" if settings.revealed else "Reveal"
         add = partial(editor.apply, edits.add_line)
         finish = partial(editor.apply, partial(edits.finish, history=editor.history))
@@ -118,7 +120,7 @@ class ContestOverlay(Overlay[Contest]):
             Button("lines-done", "End game", "Remove your lines, and return to the model that you had.", finish),
             Switch("lines-rebuilt", "w = Σ αyx", builds, rebuild, settings.rebuilt, shown=not settings.hides_model),
         ]
-        return [ControlRow(parts, settings.in_use and editor.scene.data.dimension == 2)]
+        return [ControlRow(parts)]
 
 
 def _tint(context: PaintContext, index: int) -> str:
