@@ -131,7 +131,7 @@ class Pipeline:
         yield from self._fit_in_slices(scene, self.solve)
 
     def _fit_in_slices(self, scene: Scene, solve: Solve) -> Iterator[Pause]:
-        """Each slice resumes from the last and is twice as long, so that resuming never dominates."""
+        """Solve in slices. Where a new job can cut one short, each is twice as long, so resuming never dominates."""
         worker, allowed = self._solver, SLICE
         while not worker.stopping:
             with interruptible(_sliced(worker, allowed)):
@@ -142,7 +142,8 @@ class Pipeline:
             yield Pause()
             if worker.superseded:
                 return
-            allowed *= 2
+            if worker.hears_while_running:
+                allowed *= 2
 
     def _fit_failed(self, scene: Scene, error: Exception) -> None:
         with self._lock:
