@@ -87,7 +87,7 @@ def _stamp(atlas: Array, squares: Array, numbers: Array, corners: Array, sheet: 
 
 
 @jit.inlined
-def _faded(pixel: int, share: int) -> int:
+def _faded(pixel: np.int64, share: np.int64) -> np.int64:
     """Each channel times share / 255."""
     low, high = (pixel & _ALTERNATE) * share + _HALVES, (pixel >> 8 & _ALTERNATE) * share + _HALVES
     low, high = low + (low >> 8 & _ALTERNATE), high + (high >> 8 & _ALTERNATE)

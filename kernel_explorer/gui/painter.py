@@ -1,6 +1,5 @@
 """The painter protocol on a QPainter, which serves the screen, PNG, SVG and PDF alike."""
 
-import math
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -106,8 +105,7 @@ class QtPainter(Painter):
         if image.hasAlphaChannel() and not self.exact:  # or else Qt converts each pixel after stretching
             image = image.convertToFormat(_PREMULTIPLIED)
         if smooth and (window := self._window(rect)):
-            on_device = Rect(*self.qt.deviceTransform().mapRect(QRectF(*rect)).getRect())
-            self._lay(stretched(_pixels(image), on_device, window), window)
+            self._lay(stretched(_pixels(image), self._on_device(QRectF(*rect)), window), window)
             return
         with self._aliased(smooth):
             self.qt.drawImage(QRectF(*rect), image.copy() if self.exact else image)
@@ -187,8 +185,12 @@ class QtPainter(Painter):
             return None
         shown = self.qt.clipBoundingRect() if self.qt.hasClipping() else self._bounds()
         wanted = shown.adjusted(-margin, -margin, margin, margin) & QRectF(*rect)
-        left, top, right, bottom = (math.floor(edge + 0.5) for edge in transform.mapRect(wanted).getCoords())
+        left, top, right, bottom = np.floor(self._on_device(wanted).corners + 0.5).ravel().tolist()
         return Rect(left, top, right - left, bottom - top) if left < right and top < bottom else None
+
+    def _on_device(self, rect: QRectF) -> Rect:
+        mapped = self.qt.deviceTransform().mapRect(rect)
+        return Rect(mapped.x(), mapped.y(), mapped.width(), mapped.height())
 
     def _bounds(self) -> QRectF:
         return self.qt.worldTransform().inverted()[0].mapRect(QRectF(self.qt.window()))

@@ -33,7 +33,7 @@ class ViewState:
     settings: Mapping[str, Settings] = field(default_factory=dict)
 
     def get(self, cls: type[S]) -> S:
-        return cast(S, self.settings.get(cls.key) or _defaults(cls))
+        return cast(S, self.settings.get(cls.key) or _defaults(cast(type, cls)))
 
     def visible(self, width: float, height: float) -> Box:
         return self.limits.filling(width, height, self.aspect)

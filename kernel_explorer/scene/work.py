@@ -55,10 +55,9 @@ class Work:
 
     def has_own_points(self, scene: Scene) -> bool:
         """Whether the points are neither as they were loaded nor as they were saved."""
-        known = {
-            id(data): data for data in (self.loaded, self.saved.scene and self.saved.scene.data) if data is not None
-        }
-        return len(scene.data) > 0 and not any(same_points(scene.data, data) for data in known.values())
+        saved = self.saved.scene.data if self.saved.scene else None
+        known = [self.loaded] if saved is self.loaded else [self.loaded, saved]
+        return len(scene.data) > 0 and not any(data is not None and same_points(scene.data, data) for data in known)
 
     def after(self, old: Scene, new: Scene) -> "Work":
         """The work that an edit leads to: this one, unless the edit brings other points in place of these."""

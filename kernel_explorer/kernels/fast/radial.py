@@ -103,7 +103,10 @@ class FastLaplacian(FastExponential):
     def sum_routes(self, a: Array, b: Array, coef: Array) -> Iterator[Route]:
         yield from super().sum_routes(a, b, coef)
         if a.shape[1] == b.shape[1] == 2 and coef.size == len(b) > 0:
-            run, usable = (partial(each, self.gamma, a, b, coef) for each in (by_quadrants, factors_in_range))
+            run, usable = (
+                partial(by_quadrants, self.gamma, a, b, coef),
+                partial(factors_in_range, self.gamma, a, b, coef),
+            )
             yield Route("quadrants", quadrants_cost(len(a), len(b)), run, compiled=True, prepare=usable)
 
     def grid_routes(self, xs: Array, ys: Array, centres: Array, coef: Array, tails: bool) -> Iterator[Route]:
