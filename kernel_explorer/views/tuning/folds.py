@@ -16,7 +16,7 @@ _LEAST = 20  # points that a sample keeps of each class in each fold, where weig
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class FoldedPoints:
     """All the training points, or some that stand for them. Those weigh more, so C and λ keep their meaning."""
 
     pool: Pool
@@ -45,19 +45,19 @@ def large_enough_to_sample(scene: Scene) -> bool:
     return len(scene.data) > SAMPLE_SIZE and len(scene.counted_rows) > SAMPLE_SIZE
 
 
-def sample_of(scene: Scene, settings: TuningSettings) -> Sample:
+def sample_of(scene: Scene, settings: TuningSettings) -> FoldedPoints:
     """A point keeps the fold that it has among all the points, and each class of each fold gives its share."""
     pool = training_pool(scene)
     splits = splits_of(scene, pool, settings)
     if settings.points == "all" or not large_enough_to_sample(scene):
-        return Sample(pool, splits)
+        return FoldedPoints(pool, splits)
     strata, weighted = pool.strata * len(splits), scene.model.takes_weights
     for number, (_, held) in enumerate(splits):
         strata[held] += number
     taken = stratified_sample(strata, pool.targets, SAMPLE_SIZE, _LEAST if weighted else 1, settings.seed)
     if weighted:
         pool = replace(pool, weights=standing_for_all(taken, strata, pool.weights))
-    return Sample(pool, [(rows[taken[rows]], held[taken[held]]) for rows, held in splits])
+    return FoldedPoints(pool, [(rows[taken[rows]], held[taken[held]]) for rows, held in splits])
 
 
 def sample_size(scene: Scene, settings: TuningSettings) -> int | None:

@@ -17,7 +17,13 @@ from kernel_explorer.views.base import Listing, PaintContext
 from kernel_explorer.views.controls import Caption, ControlList, ControlRow, Dropdown
 from kernel_explorer.views.gestures import Editor
 from kernel_explorer.views.tuning.curves import CurvesPage, ErrorCurves, error_words, errors_on, fit_on, in_stages
-from kernel_explorer.views.tuning.folds import Sample, large_enough_to_sample, sample_of, sample_size, sample_words
+from kernel_explorer.views.tuning.folds import (
+    FoldedPoints,
+    large_enough_to_sample,
+    sample_of,
+    sample_size,
+    sample_words,
+)
 from kernel_explorer.views.tuning.score_map import axis_of, check_scorable, swept, tunable, usual_span
 from kernel_explorer.views.tuning.settings import TuningSettings
 
@@ -58,7 +64,7 @@ def validation_curves(scene: Scene, settings: TuningSettings, found: ErrorCurves
     return found.filled(errors_at)
 
 
-def _with_test_points(scene: Scene, sample: Sample) -> Fold:
+def _with_test_points(scene: Scene, sample: FoldedPoints) -> Fold:
     data, rows, weights = scene.data, scene.data.train, scene.data.weights
     if len(sample.rows) < len(scene.counted_rows):
         rows = scene.counted_rows[sample.rows]
