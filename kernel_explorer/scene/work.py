@@ -55,7 +55,8 @@ class Work:
 
     def has_own_points(self, scene: Scene) -> bool:
         """Whether the points are neither as they were loaded nor as they were saved."""
-        known = self.loaded, self.saved.scene.data if self.saved.scene else None
+        saved = self.saved.scene.data if self.saved.scene else None
+        known = [self.loaded] if saved is self.loaded else [self.loaded, saved]
         return len(scene.data) > 0 and not any(data is not None and same_points(scene.data, data) for data in known)
 
     def after(self, old: Scene, new: Scene) -> "Work":
