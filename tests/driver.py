@@ -81,6 +81,10 @@ class Driver:
         assert found, name
         return max(found, key=lambda widget: widget.isVisible())
 
+    def shows(self, name):
+        """Whether a widget with this object name is on show. A control that does not apply may have no widget."""
+        return any(widget.isVisible() for widget in self.window.findChildren(QWidget, name))
+
     def trigger(self, name):
         self.window.menus.actions[name].trigger()
 

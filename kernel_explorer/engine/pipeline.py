@@ -8,7 +8,7 @@ from typing import Any
 
 from kernel_explorer.cancellation import Cancelled, Interrupter, interruptible
 from kernel_explorer.engine.frame import FigureSource, Frame, Request, frames
-from kernel_explorer.engine.scene_fit import SceneFit, fit_mean, fit_scene, has_slow_posterior
+from kernel_explorer.engine.scene_fit import SceneFit, fit_scene
 from kernel_explorer.engine.worker import MakeWorker, Pause, ThreadWorker, Worker
 from kernel_explorer.scene.scene import Scene
 
@@ -19,8 +19,6 @@ SIDE_SHARE = 0.1  # of the time during a drag that the inspector may take from t
 
 MAIN, SIDE = "main", "side"
 VIEW_FAILED = "This view ran into an error. Your points are safe."
-
-Solve = Callable[[Scene, SceneFit | None], SceneFit]  # from a scene, and an earlier fit to start from
 
 
 @dataclass(frozen=True)
@@ -49,7 +47,7 @@ class Pipeline:
         on_fit: Callable[[SceneFit], None],
         on_frame: Callable[[str, Frame], None],
         on_error: Callable[[Exception], None],
-        solve: Solve = fit_scene,
+        solve: Callable[[Scene, SceneFit | None], SceneFit] = fit_scene,
         make_worker: MakeWorker = ThreadWorker,
     ) -> None:
         self._on_fit, self._on_frame, self._on_error, self.solve = on_fit, on_frame, on_error, solve
@@ -122,20 +120,11 @@ class Pipeline:
             self._dispatch()
 
     def _fit(self, scene: Scene) -> Iterator[Pause]:
-        """A slow posterior waits until the edits pause."""
-        if has_slow_posterior(scene):
-            yield from self._fit_in_slices(scene, fit_mean)
-            yield Pause(IDLE)
-            if self._solver.superseded:
-                return
-        yield from self._fit_in_slices(scene, self.solve)
-
-    def _fit_in_slices(self, scene: Scene, solve: Solve) -> Iterator[Pause]:
         """Solve in slices. Where a new job can cut one short, each is twice as long, so resuming never dominates."""
         worker, allowed = self._solver, SLICE
         while not worker.stopping:
             with interruptible(_sliced(worker, allowed)):
-                fitted = solve(scene, self._fitted)
+                fitted = self.solve(scene, self._fitted)
             self._publish(fitted)
             if not fitted.fit.interrupted:
                 return

@@ -9,11 +9,9 @@ from kernel_explorer import models
 from kernel_explorer.analysis.metrics import rmse
 from kernel_explorer.arrays import Array, r_squared, variances
 from kernel_explorer.errors import InputError
-from kernel_explorer.models import Fit, Model
+from kernel_explorer.models import Fit
 from kernel_explorer.models.fitting.model import NEAR
 from kernel_explorer.scene.scene import Scene
-
-_QUICK_POSTERIOR = 1_000  # training points, up to which a Gaussian process's posterior keeps up with a drag
 
 
 @dataclass(frozen=True)
@@ -42,7 +40,6 @@ class SceneFit:
     predicted: Array  # class indices, regression values, or ±1 for inside and outside
     wrong: Array  # misclassified or, for a one-class model, outside
     solved: Fit | None = None  # as the solver left it, before the threshold
-    awaits_posterior: bool = False  # it has a Gaussian process's mean, and the fit with the rest is to follow
 
     @staticmethod
     def of(scene: Scene, fit: Fit) -> "SceneFit":
@@ -99,7 +96,7 @@ def fit_scene(scene: Scene, start: SceneFit | None = None) -> SceneFit:
     if start and start.solved and _only_threshold_moved(start, scene):
         solved = start.solved
     else:
-        solved = _solve(scene, scene.model, start.fit if start else None)
+        solved = _solve(scene, start.fit if start else None)
     fit = solved
     if len(fit.items) and not fit.has_model:
         fit = replace(fit, message=unsuited_labels(scene) or fit.message)
@@ -109,28 +106,15 @@ def fit_scene(scene: Scene, start: SceneFit | None = None) -> SceneFit:
         fit = replace(fit, threshold=scene.threshold)
     fit = fit.noting_one_answer(scene.class_names)
     if fit.model.bayesian and fit.has_model and not fit.interrupted:
-        fit = _with_posterior(_noting_unsuited_prior(fit))
+        fit = _with_posterior(fit)
     return replace(SceneFit.of(scene, fit), solved=solved)
 
 
-def has_slow_posterior(scene: Scene) -> bool:
-    """Whether it is a Gaussian process whose mean is worth showing before the rest is known."""
-    many = scene.model.bayesian and len(scene.data.train) > _QUICK_POSTERIOR
-    return many and scene.full_kernel.always_valid and not unsuited_labels(scene)
+def _with_posterior(fit: Fit) -> Fit:
+    """Work out a Gaussian process's posterior now, so that the window's own thread never has to.
 
-
-def fit_mean(scene: Scene, start: SceneFit | None = None) -> SceneFit:
-    """A Gaussian process's f, proved as ever, without its spread and its evidence."""
-    predictor, earlier = scene.model.predictor(), start.fit if start else None
-    if earlier and earlier.model.bayesian:
-        earlier = replace(earlier, model=earlier.model.predictor())
-    fit = replace(_solve(scene, predictor, earlier), model=scene.model)
-    if fit.has_model and not fit.interrupted:
-        fit = _noting_unsuited_prior(fit)
-    return replace(SceneFit.of(scene, fit), awaits_posterior=True)
-
-
-def _noting_unsuited_prior(fit: Fit) -> Fit:
+    The message says so if there is none, or if the prior does not suit the targets.
+    """
     spread = float(variances(fit.targets, fit.loss_weights)) ** 0.5
     prior = float(fit.kernel.diagonal(fit.items[:200]).mean() + fit.model.values()["noise"]) ** 0.5
     if (spread > NEAR * prior or (0 < spread < prior / 50 and len(fit.items) > 4)) and not fit.notable:
@@ -138,12 +122,7 @@ def _noting_unsuited_prior(fit: Fit) -> Fit:
         message = (
             f"The targets vary far {how} than this prior expects, so its band is too {band}: try Maximise evidence."
         )
-        return replace(fit, message=message, notable=True)
-    return fit
-
-
-def _with_posterior(fit: Fit) -> Fit:
-    """Work out a Gaussian process's posterior now, so that the window's own thread never has to, or say why not."""
+        fit = replace(fit, message=message, notable=True)
     try:
         _ = fit.posterior
     except InputError as reason:
@@ -157,11 +136,10 @@ def shows_prior(scene: Scene) -> bool:
     return empty and scene.task == "regression" and scene.kernel.always_valid and scene.feature_map is None
 
 
-def log_evidence(fitted: SceneFit) -> float | None:
+def log_evidence(fit: Fit) -> float | None:
     """The log evidence of a finished Gaussian process, and None for any other fit."""
-    fit = fitted.fit
     try:
-        return fit.log_evidence if fit.model.bayesian and not (fit.interrupted or fitted.awaits_posterior) else None
+        return fit.log_evidence if fit.model.bayesian and not fit.interrupted else None
     except InputError:
         return None
 
@@ -173,14 +151,14 @@ def _only_threshold_moved(start: SceneFit, scene: Scene) -> bool:
     return replace(before, threshold=scene.threshold).problem == scene.problem
 
 
-def _solve(scene: Scene, model: Model, start: Fit | None) -> Fit:
+def _solve(scene: Scene, start: Fit | None) -> Fit:
     data = scene.data
     train = data.train if data.test.any() else slice(None)
     return models.fit(
         scene.inputs[train],
         scene.targets[train],
         scene.full_kernel,
-        model,
+        scene.model,
         classes=scene.classes,
         ids=data.ids[train],
         start=start,

@@ -33,7 +33,7 @@ def summary(fitted: SceneFit) -> list[str]:
         found.append(_score_words(fit, name, score))
     if fit.margin is not None:
         found.append(f"margin {number(fit.margin)}")
-    if (evidence := log_evidence(fitted)) is not None:
+    if (evidence := log_evidence(fit)) is not None:
         found.append(f"log evidence {number(evidence, 5)}")
     if fit.model.compares_means and fit.valid_kernel and len(fit.norms) == 1:
         found.append(f"MMD² {number(fit.norms[0] ** 2)}")
@@ -133,7 +133,7 @@ def describe_place(fitted: SceneFit, item: Array) -> str:
     values = fitted.outputs(item[None])
     predicted = fit.predictions(values)[0]
     text = f"f = {number(values[0, 0])}"
-    if log_evidence(fitted) is not None:
+    if log_evidence(fit) is not None:
         return f"{text}, with standard deviation {number(fit.std(fitted.scene.scaler(item[None]))[0], 2)}"
     if fit.task != "classification":
         return text if fit.task == "regression" else f"{text} → {'inside' if predicted > 0 else 'outside'}"

@@ -21,7 +21,7 @@ def report(fitted: SceneFit, accounts: Sequence[Account] = ()) -> dict[str, Any]
     """The fit as the JSON of `kernel-explorer fit`. Every key is always there; those that do not apply are None."""
     scene, data, fit = fitted.scene, fitted.scene.data, fitted.fit
     single = fitted.values.shape[1] == 1
-    evidence = log_evidence(fitted)
+    evidence = log_evidence(fit)
     errors = {name: score.wrong for name, score in fitted.scores().items() if fit.task == "classification"}
     found = {
         "status": fit.status,

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from kernel_explorer import jit
 from kernel_explorer.engine.frame import Request
-from kernel_explorer.engine.scene_fit import fit_mean, fit_scene, has_slow_posterior
+from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.scene.parameter_refs import parameter_refs
 from kernel_explorer.views.plane.view import PlaneView
 from tests.benchmarks.bench_window import live_cases
@@ -21,11 +21,10 @@ from tests.benchmarks.bench_window import live_cases
 def swing(scene, name, steps=20):
     """The milliseconds of each fit and of each figure, and the last fit."""
     ref, fitted, fits, figures = parameter_refs(scene)[name], fit_scene(scene), [], []
-    fit_again = fit_mean if has_slow_posterior(scene) else fit_scene
     for step in range(1, steps + 1):
         moved = ref.set(scene, ref.get(scene) * 1.1 ** (5 - abs((step + 5) % 20 - 10)))
         start = time.process_time()
-        fitted = fit_again(moved, fitted)
+        fitted = fit_scene(moved, fitted)
         middle = time.process_time()
         next(PlaneView.compute(Request("plane", PlaneView, fitted, scene.view, 860, 560)))
         fits.append(1e3 * (middle - start))

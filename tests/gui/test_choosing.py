@@ -202,4 +202,4 @@ def test_stepping_scrubbing_and_playing_to_the_end(launch, monkeypatch):
 def test_a_model_with_no_steps_shows_its_loss_and_says_why(launch):
     app = launch(replace(showing("solver", SolverSettings), model=Ridge()))
     assert "Only the SVM" in app.figure().note
-    assert not app.find("solver-play").isVisible()
+    assert not app.shows("solver-play")

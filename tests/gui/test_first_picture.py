@@ -113,7 +113,7 @@ def test_names_from_a_file_are_never_ranked(tmp_path, capsys, launch):
 def test_points_without_labels(launch):
     app = launch(with_view(imported(CLOUD, np.zeros(60), ("all",), target=""), side="points"))
     assert isinstance(app.fit.model, OneClass) and app.fit.status == "optimal"
-    assert not app.find("class-1").isVisible() and not app.find("button-beat").isVisible()
+    assert not app.shows("class-1") and not app.shows("button-beat")
     assert describe_point(app.document.fitted, 3)[0] == "Point 3"
     table = app.window.findChild(PointInspector)
     table.refresh()

@@ -61,7 +61,7 @@ def test_the_boundary_follows_a_threshold_that_is_dragged_along_the_roc_curve(la
 def test_a_weight_is_typed_for_the_selection_or_in_the_table_and_shows_in_the_size(launch):
     app = launch()
     point, before = int(app.scene.positions[:, 1].argmax()), app.picture()
-    assert not app.find("value-weight").isVisible()
+    assert not app.shows("value-weight")
     app.document.set_interaction(selection=frozenset({point}))
     app.type_into("value-weight", "6")
     app.document.set_interaction(selection=frozenset())

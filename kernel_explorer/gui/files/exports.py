@@ -92,7 +92,7 @@ class Exports:
         """The finished fit of the present scene, never one that is an edit behind."""
         self._document.require_revealed()
         scene, latest, current = self._document.scene, self._document.fitted, self._document.current
-        if current and not (current.fit.interrupted or current.awaits_posterior):
+        if current and not current.fit.interrupted:
             return replace(current, scene=scene)
         return wait_for(self._parent, "Solving…", lambda _: fit_scene(scene, latest))
 

@@ -18,7 +18,6 @@ from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.kernels.tiles import grid_points
 from kernel_explorer.scene.settings import Settings
 from kernel_explorer.solvers.posterior import Posterior
-from kernel_explorer.views.belief.merging import merged_posterior
 from kernel_explorer.views.common.thumbnail import curve_places
 
 _NODES = 150  # at least, across the picture, at which functions are sampled
@@ -73,13 +72,7 @@ def belief(request: Request, box: Box) -> CurveBelief | PlaneBelief | None:
     if not scene.model.bayesian:
         return None
     process: Posterior | _Prior
-    if fitted.awaits_posterior and fitted.fit.has_model:
-        try:
-            process = merged_posterior(fitted.fit) if request.live else fitted.fit.posterior
-        except InputError:
-            return None
-        count = len(process.gram)
-    elif log_evidence(fitted) is not None:
+    if log_evidence(fitted.fit) is not None:
         process = fitted.fit.posterior
     elif shows_prior(scene):
         process = _Prior(scene.full_kernel)

@@ -95,7 +95,5 @@ def overlays(request: Request, box: Box) -> dict[type[Overlay], object]:
 
 def refined(request: Request, box: Box, found: dict[type[Overlay], object]) -> dict[type[Overlay], object]:
     """The figures once the edits have paused."""
-    if request.fitted.awaits_posterior:  # the next fit will bring better ones
-        return found
     final = replace(request, live=False)
     return {cls: cls.compute(final, box) if cls.refines and request.live else figure for cls, figure in found.items()}
