@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from kernel_explorer.kernels.tiles import BLOCK
 from kernel_explorer.models.fitting.rivals import places_of_pairs, spread_out
 
 _FEW = 1_000_000  # kernel values times outputs, up to which one sum over all the classes is the quicker
-_AT_ONCE = 600_000  # values of f
+_AT_ONCE = 400_000  # values of f, or of the kernel
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,9 +46,16 @@ class Expansion:
         """A class's terms are in only a few of the outputs."""
         classes = self.coef.shape[1] + 1
         sums = np.zeros((classes, classes - 1, len(items)))
-        for index in np.unique(self.class_of).tolist():
-            members = np.flatnonzero(self.class_of == index)
-            sums[index] = self.kernel.matvec(items, self.centres[members], self.coef[members]).T
+        order = np.argsort(self.class_of, kind="stable")
+        centres, coef = self.centres[order], self.coef[order]
+        matrix = self.kernel(items, centres) if len(items) * len(centres) <= _AT_ONCE else None  # one call for all
+        edges = np.searchsorted(self.class_of[order], np.arange(classes + 1)).tolist()
+        for out, (start, stop) in zip(sums, pairwise(edges), strict=True):
+            if matrix is not None:
+                with np.errstate(all="ignore"):
+                    np.matmul(coef[start:stop].T, matrix[:, start:stop].T, out=out)
+            elif stop > start:
+                out[:] = self.kernel.matvec(items, centres[start:stop], coef[start:stop]).T
         rows, (negative, positive) = sums.reshape(classes * (classes - 1), len(items)), places_of_pairs(classes)
         values = rows[negative]
         values += rows[positive]
