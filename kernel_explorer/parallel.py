@@ -17,7 +17,7 @@ from contextvars import ContextVar, copy_context
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
-from kernel_explorer import cancellation, forks
+from kernel_explorer import cancellation, forks, jit
 from kernel_explorer.cancellation import Cancelled, Interrupter, interruptible
 from kernel_explorer.routes import MILLISECOND
 
@@ -142,7 +142,7 @@ def each(work: Callable[[T], R], items: Sequence[T], cost: float, most: int = 64
 
     At `most` so many threads take part, the caller's among them. The others pause and stop with its checkpoint.
     """
-    if min(len(items), most) < 2 or cost < WORTHWHILE or _inside.get() or not _sharing:
+    if min(len(items), most) < 2 or cost < WORTHWHILE or _inside.get() or not _sharing or jit.needs_fixed_order():
         return [work(item) for item in items]
     results: dict[int, R] = {}
     waiting, gate, errors = enumerate(items), threading.Lock(), list[BaseException]()

@@ -16,7 +16,7 @@ def pytest_configure(config):
     if getattr(config.option, "numprocesses", None):
         from kernel_explorer import jit
 
-        jit.spend(2 * jit.PATIENCE)
+        jit.prepare()
 
 
 @pytest.fixture(scope="session", autouse=True)
