@@ -54,6 +54,8 @@ def choose_route(formula: Route, offers: Iterable[Route]) -> Route:
         if forced not in ROUTES:
             raise ValueError(f"No route of the kernels is called {forced!r}. They are: {', '.join(ROUTES)}.")
         candidates.sort(key=lambda route: route.name != forced)
+    if not jit.ready():
+        jit.spend(max(0.0, next(route.cost for route in candidates if not route.compiled) - candidates[0].cost))
     compiled = jit.ready()
     for route in candidates:
         if (compiled or not route.compiled) and (route.prepare is None or route.prepare()):

@@ -104,7 +104,6 @@ class _Pairs:
             parallel.each(compute_and_keep, [slice(i, i + step) for i in range(0, len(low), step)], cost_without_gil)
             return out
 
-        jit.spend(formula_cost)
         formula = Route("formula", formula_cost, partial(in_pieces, by_formula, 0.0))
         loop = Route("loop", loop_cost, partial(in_pieces, by_loop, loop_cost), compiled=True)
         return choose_route(formula, [loop]).run()
