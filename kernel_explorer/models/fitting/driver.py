@@ -25,6 +25,7 @@ from kernel_explorer.solvers.solution import Snapshot, Solutions
 T = TypeVar("T")
 
 _SHORTEST = routes.MILLISECOND  # of kernel values in a fit, below which most of its time goes to Python
+_PAIR_COST = 3 * routes.MILLISECOND  # the least for a pair of classes, without the compiled loops
 _SMALL = 200  # points. With more, BLAS would share products among its own threads, and their last digits would vary.
 _LEVEL = 1e-5  # of the range of the targets
 
@@ -104,7 +105,7 @@ def _fit(problem: Problem, start: Fit | None) -> Fit:
 
 def examined(problem: Problem, start: Fit | None = None) -> Problem:
     """The problem with its kernel adapted to the items, and checked on them."""
-    jit.spend(len(problem.items) ** 2 * 3_600)
+    jit.expect(len(problem.pairs) * _PAIR_COST)
     items = problem.items
     kernel = problem.kernel.adapted(items)
     if kernel.always_valid:
