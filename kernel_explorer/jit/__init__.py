@@ -39,7 +39,7 @@ __all__ = [
     "progress_displayed", "ready", "record", "reduction", "repeatable", "spend",
 ]  # fmt: skip
 
-PATIENCE = 300 * MILLISECOND  # about what it takes to import numba and load the loops of one fit
+PATIENCE = 350 * MILLISECOND  # about what it takes to import numba and load the loops of one fit
 COMPILING = 30_000 * MILLISECOND  # on two cores
 REPEATABLE_PATIENCE = 1_500 * MILLISECOND  # more, since passing it may mean a wait for the compiler
 

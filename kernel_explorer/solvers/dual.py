@@ -4,14 +4,17 @@ import math
 
 from kernel_explorer import jit
 from kernel_explorer.arrays import Array
+from kernel_explorer.routes import MILLISECOND
 from kernel_explorer.solvers.far_points import retry_without_far_points
 from kernel_explorer.solvers.fast.descent import solve_by_descent
 from kernel_explorer.solvers.fast.working_set import solve_in_blocks
 from kernel_explorer.solvers.gram import Gram
-from kernel_explorer.solvers.plain import solve_plainly
+from kernel_explorer.solvers.plain import least_cost, solve_plainly
 from kernel_explorer.solvers.program import QuadraticProgram
 from kernel_explorer.solvers.routes import Programs, choose_route
 from kernel_explorer.solvers.solution import EXHAUSTED, Solution, Solving, WarmStart
+
+_SETTING_UP = MILLISECOND  # the cost of starting a program, and of its proof
 
 
 def solve(gram: Gram, program: QuadraticProgram, start: WarmStart | None = None) -> Solving:
@@ -28,6 +31,8 @@ def solve(gram: Gram, program: QuadraticProgram, start: WarmStart | None = None)
 def _by_best_route(gram: Gram, program: QuadraticProgram, start: WarmStart | None) -> Solving:
     """A plain route gives way to a compiled one if that becomes ready, and asks for one if it cannot finish."""
     work = Programs(len(program.targets))
+    jit.expect(least_cost(work.variables))
+    jit.spend(_SETTING_UP)
     route = choose_route(gram, work)
     if route == "descent":
         return (yield from solve_by_descent(gram, program, start))

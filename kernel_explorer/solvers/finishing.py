@@ -64,7 +64,7 @@ def _go_towards_margin(block: Subproblem, moving: Array, misses: Array) -> bool:
     solved_for[references] = False
     if not len(basis := np.flatnonzero(solved_for)):
         return True
-    jit.spend(1e5 + 0.05 * len(basis) ** 3)
+    jit.spend(2e5 + 5 * len(basis) * len(moving) + 0.05 * len(basis) ** 3)
     partners = references[block.groups[basis]] if block.group_count else None
     slopes = _less_reference(block, misses, references)[basis]
     if len(block.weights):

@@ -8,6 +8,7 @@ import numpy as np
 from kernel_explorer import jit
 from kernel_explorer.solvers.finishing import finish
 from kernel_explorer.solvers.gram import Gram
+from kernel_explorer.solvers.guessing import guess_roles
 from kernel_explorer.solvers.iterate import Iterate
 from kernel_explorer.solvers.program import QuadraticProgram, Subproblem
 from kernel_explorer.solvers.smo import Dual, smo_step, step_without_intercept
@@ -15,6 +16,7 @@ from kernel_explorer.solvers.solution import EXHAUSTED, Solving, WarmStart, paus
 
 _TRIES = 5  # each after the first starts from f computed afresh, and so removes the rounding that the steps gathered
 _FEW_FREE = 100  # variables. With more, a solve costs so much that SMO first settles their roles more closely.
+_FIRST_STEPS = 16
 _BETWEEN_PAUSES = 200  # steps
 
 
@@ -37,10 +39,19 @@ def solve_plainly(gram: Gram, program: QuadraticProgram, start: WarmStart | None
 
 def _optimise(block: Subproblem, scale: float, tolerance: float) -> Generator[None, None, None]:
     """SMO finds which points lie on the margin, and the finish puts them exactly there. `scale` is that of f."""
-    yield from take_smo_steps(block, max(1e-3 * scale, tolerance), steps=2 * len(block.x) + 200)
+    yield from _approach(block, scale, tolerance)
+    yield from finish(block, tolerance, 200 * len(block.x) + 1000)
+
+
+def _approach(block: Subproblem, scale: float, tolerance: float) -> Generator[None, None, None]:
+    """SMO in ever longer runs. After each, a guess at where it is heading may spare the rest."""
+    for steps in (_FIRST_STEPS, len(block.x) // 4, 2 * len(block.x) + 200):
+        if (yield from take_smo_steps(block, max(1e-3 * scale, tolerance), steps)):
+            break
+        if guess_roles(block):
+            return
     if (free := block.free_count()) > _FEW_FREE:
         yield from take_smo_steps(block, max(1e-6 * scale, tolerance), steps=free**2 // 20)
-    yield from finish(block, tolerance, 200 * len(block.x) + 1000)
 
 
 def take_smo_steps(block: Subproblem, tolerance: float, steps: int) -> Generator[None, None, bool]:
@@ -50,6 +61,7 @@ def take_smo_steps(block: Subproblem, tolerance: float, steps: int) -> Generator
         if taken % _BETWEEN_PAUSES == 0:
             jit.spend(_BETWEEN_PAUSES * step_cost(len(block.x)))
             yield
+    jit.spend(taken % _BETWEEN_PAUSES * step_cost(len(block.x)))
     write_back(dual, block)
     return taken < steps
 
@@ -87,4 +99,9 @@ def smo_steps(dual: Dual, block: Subproblem, tolerance: float) -> Iterator[tuple
 
 
 def step_cost(variables: int) -> float:
-    return 20_000 + 12 * variables
+    return 45_000 + 20 * variables
+
+
+def least_cost(variables: int) -> float:
+    """Of an easy program without the compiled loops, whole or in blocks."""
+    return 2e6 + 700 * variables**1.5
