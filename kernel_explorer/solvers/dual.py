@@ -12,7 +12,7 @@ from kernel_explorer.solvers.gram import Gram
 from kernel_explorer.solvers.plain import least_cost, solve_plainly
 from kernel_explorer.solvers.program import QuadraticProgram
 from kernel_explorer.solvers.routes import Programs, choose_route
-from kernel_explorer.solvers.solution import EXHAUSTED, Solution, Solving, WarmStart
+from kernel_explorer.solvers.solution import EXHAUSTED, Solution, Solving, WarmStart, given_up_once
 
 _SETTING_UP = MILLISECOND  # the cost of starting a program, and of its proof
 
@@ -39,14 +39,9 @@ def _by_best_route(gram: Gram, program: QuadraticProgram, start: WarmStart | Non
     if not route.startswith("plain"):
         return (yield from solve_in_blocks(gram, program, start, route))
     solving = solve_plainly(gram, program, start) if route == "plain" else solve_in_blocks(gram, program, start, route)
-    try:
-        while choose_route(gram, work) == route:
-            yield next(solving)
-    except StopIteration as stop:
-        solution = stop.value.changed(route=route)
-        if solution.message != EXHAUSTED:
-            return solution
-        jit.spend(math.inf)
-        if choose_route(gram, work) == route:
-            return solution
-    return (yield from _by_best_route(gram, program, start))
+    solution = yield from given_up_once(lambda: choose_route(gram, work) != route, solving)
+    if solution is not None and solution.message == EXHAUSTED:
+        jit.expect(math.inf)
+    if solution is None or (solution.message == EXHAUSTED and choose_route(gram, work) != route):
+        return (yield from _by_best_route(gram, program, start))
+    return solution.changed(route=route)

@@ -148,6 +148,16 @@ Snapshot = Callable[[], Solution]
 Solving = Generator[Snapshot, None, Solution]
 
 
+def given_up_once(condition: Callable[[], bool], solving: Solving) -> Generator[Snapshot, None, Solution | None]:
+    """Run a solver, unless the condition holds at one of its pauses. Then the result is None."""
+    try:
+        while not condition():
+            yield next(solving)
+    except StopIteration as stop:
+        return stop.value
+    return None
+
+
 def pausing(work: Generator[object, None, T], snapshot: Snapshot) -> Generator[Snapshot, None, T]:
     """Run work that has no answer of its own to show, offering this snapshot whenever it pauses."""
     try:

@@ -12,6 +12,7 @@ from typing import Protocol
 
 import numpy as np
 
+from kernel_explorer import jit
 from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.solvers.far_points import retry_without_far_points
 from kernel_explorer.solvers.gram import Gram, distinct_rows, mismatch
@@ -38,11 +39,13 @@ from kernel_explorer.solvers.solution import (
     Solution,
     Solving,
     WarmStart,
+    given_up_once,
     pausing,
     with_status,
 )
 
 _DENSE = 2_500  # up to this many points, K is held if its rank turns out to be high
+_PLAIN_COST = 20  # the least for each value of K, without the compiled loops
 _STEPS = 200
 _APPROACH = 1e-5  # of the range of f: the error down to which a rough K leads the way
 _TRIALS = 3  # of rounding errors
@@ -184,7 +187,10 @@ class _Newton:
             if solution.status == "optimal":
                 return solution.changed(route="dense" if isinstance(given, InvertedSystem) else "factored")
             self.now = nothing
-        route = choose_route(self.gram, SmoothLoss(self.penalty))
+        if self.gram.features is None:
+            jit.expect(_PLAIN_COST * len(self.gram) ** 2)
+        work = SmoothLoss(self.penalty)
+        route = first = choose_route(self.gram, work)
         if route == "conjugate":
             solution = yield from self.solve_by_conjugate_gradients(start)
             if solution.status == "optimal":
@@ -199,7 +205,12 @@ class _Newton:
             self.start_from(system.product, start)
             solution = yield from self.solve_for_beta(system)
         else:
-            solution = yield from self.solve_by_factor(start)
+            factoring = self.solve_by_factor(start)
+            found = yield from given_up_once(lambda: choose_route(self.gram, work) != first, factoring)
+            if found is None:  # the compiled loops have become ready
+                self.now = nothing
+                return (yield from self.run(start))
+            solution = found
         return solution.changed(route=route)
 
     def solve_by_factor(self, start: WarmStart | None) -> Solving:
