@@ -67,7 +67,11 @@ def _exponentiate_in_numpy(out: Array, uu: Array, vv: Array, a: Array, b: Array,
     for top in range(0, len(out), step):
         values, terms = out[top : top + step], uu[top : top + step, None] + vv
         with np.errstate(all="ignore"):
-            np.exp(np.minimum(2 * gamma * values - terms, 0.0), out=values)
+            values *= 2 * gamma
+            values -= terms
+            np.exp(np.minimum(values, 0.0, out=values), out=values)
+            if terms.max(initial=0.0) <= _MOST_LOST:
+                continue
             rows, columns = np.divmod(np.flatnonzero(values * terms > _MOST_LOST), max(1, len(b)))
             for first in range(0, len(rows), pairs):
                 i, j = rows[first : first + pairs], columns[first : first + pairs]
