@@ -44,7 +44,10 @@ class StatusLine:
 
     def _lagging(self) -> None:
         if self._document.behind:
-            self.text = "Preparing the fast solver…" if jit.preparing() else "Solving…"
+            share = jit.progress() if jit.preparing() else None
+            self.text = "Solving…" if share is None else f"Preparing the fast solver… {share:.0%}"
+            if jit.preparing():
+                self._lag.start()
             self.aside, self.waiting = "", True
             self.changed.emit()
 
