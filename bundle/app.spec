@@ -34,7 +34,7 @@ LINUX_LIBRARIES = ["libGL.so.1", "libEGL.so.1", "libGLX.so.0", "libGLdispatch.so
 
 
 def bytecode():
-    """numba reads and watches the package's source files, so they stay files. This spares compiling them each start."""
+    """numba reads the package's source files, so they stay files. This spares compiling them each start."""
     package = Path(kernel_explorer.__file__).parent
     for source in package.rglob("*.py"):
         place = Path(cache_from_source(source.relative_to(package.parent)))
@@ -56,6 +56,7 @@ def analyse():
             *(each for name in ("kernel_explorer", *typesetter) for each in collect_data_files(name)),
             *(each for name in ("kernel-explorer", "latex2mathml") for each in copy_metadata(name)),
             *bytecode(),
+            (str(WORK / "loops" / "*.loop"), "kernel_explorer/jit/shipped"),
         ],
         hiddenimports=[*ours, "ziamath.fonts", "ziafont.fonts", "numba._devicearray"],
         excludes=UNUSED_MODULES,

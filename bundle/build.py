@@ -28,6 +28,18 @@ def draw_icon() -> None:
     Image.open(WORK / "icon.png").save(WORK / ("icon.icns" if MAC else "icon.ico"))
 
 
+def compile_loops() -> None:
+    """For the oldest processors that the app ships loops for, whichever processor builds it."""
+    if platform.machine().lower() in ("arm64", "aarch64"):
+        name, features = "apple-m1" if MAC else "generic", ""
+    else:
+        name, features = "x86-64-v3", "+avx2,+bmi,+bmi2,+f16c,+fma,+lzcnt,+movbe"
+    (WORK / "loops").mkdir()
+    script = "import sys; from kernel_explorer.jit import processes; processes.main('finish', sys.argv[1])"
+    target = os.environ | {"NUMBA_CPU_NAME": name, "NUMBA_CPU_FEATURES": features}
+    subprocess.run([sys.executable, "-P", "-c", script, WORK / "loops"], env=target, check=True)
+
+
 def try_it() -> None:
     """The lessons use every view, font and data file, and the fit is large enough to need the compiled loops."""
     program = APP / "Contents" / "MacOS" / "kernel-explorer" if MAC else APP / "kernel-explorer"
@@ -35,6 +47,8 @@ def try_it() -> None:
         apart = os.environ | {"KERNEL_EXPLORER_HOME": scratch, "NUMBA_CACHE_DIR": scratch}
         for command in ("fit strokes", "render penguins -o figure.pdf", "lessons --check"):
             subprocess.run([program, *command.split()], cwd=scratch, env=apart, check=True)
+        if list(Path(scratch).glob("loops-*")):
+            sys.exit("The app did not use the loops that it ships.")
 
 
 def pack() -> Path:
@@ -51,8 +65,10 @@ def pack() -> Path:
 
 
 if __name__ == "__main__":
+    shutil.rmtree(WORK / "loops", ignore_errors=True)
     WORK.mkdir(parents=True, exist_ok=True)
     draw_icon()
+    compile_loops()
     spec = ROOT / "bundle" / "app.spec"
     PyInstaller.__main__.run([str(spec), "--noconfirm", "--log-level=WARN", f"--workpath={WORK}", f"--distpath={DIST}"])
     try_it()
