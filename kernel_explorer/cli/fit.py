@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+from kernel_explorer import jit
 from kernel_explorer.cancellation import Interrupter, interruptible
 from kernel_explorer.cli.options import add_scene_options, scene_from
 from kernel_explorer.cli.output import say
@@ -66,7 +67,7 @@ def fit_with_progress(scene: Scene, progress: ProgressLine) -> SceneFit:
     paused: list[float] = []
 
     def out_of_time() -> bool:
-        if not paused and (now := time.perf_counter()) >= deadline:
+        if not paused and not jit.needs_fixed_order() and (now := time.perf_counter()) >= deadline:
             paused.append(now)
         return bool(paused)
 

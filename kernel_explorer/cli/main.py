@@ -9,7 +9,7 @@ from contextlib import nullcontext
 from importlib.metadata import version
 from typing import NoReturn
 
-from kernel_explorer import parallel
+from kernel_explorer import jit, parallel
 from kernel_explorer.cli.output import say, spell_out_missing_characters
 from kernel_explorer.errors import DIALOGS, InputError
 from kernel_explorer.formatting import printable
@@ -60,6 +60,10 @@ def _refuse(text: str, dialogs: bool) -> None:
         show_refusal(text)
 
 
+def _writes_every_digit(args: argparse.Namespace) -> bool:
+    return bool(getattr(args, "json", False) or getattr(args, "csv", None))
+
+
 def _run(arguments: list[str]) -> int:
     spell_out_missing_characters()
     if arguments and arguments[0] in COMMANDS:
@@ -83,7 +87,11 @@ def _run(arguments: list[str]) -> int:
         args = parser.parse_args(arguments)
         # BLAS gets one thread: small products lose by more, and sums keep one order. Our own threads get the rest,
         # except in the window, which needs them for its pictures.
-        with parallel.blas_threads_taken(), parallel.switched_off() if name == "window" else nullcontext():
+        with (
+            parallel.blas_threads_taken(),
+            parallel.switched_off() if name == "window" else nullcontext(),
+            jit.repeatable() if _writes_every_digit(args) else nullcontext(),
+        ):
             status: int = command.run(args)
         for note in all_notes(args):
             say(f"note: {note}", sys.stderr)

@@ -5,9 +5,11 @@ import sys
 import threading
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import Any, Self, TypeVar
 
+from kernel_explorer import jit
 from kernel_explorer.cli.output import ascii_signs
 from kernel_explorer.formatting import printable
 
@@ -37,22 +39,27 @@ class ProgressStage:
 class ProgressLine:
     """A context that shows the latest stage on standard error, if that is a terminal, and then clears it.
 
-    A thread of its own does the drawing, so the clock also runs during work that reports nothing.
+    A thread of its own does the drawing, so the clock also runs during work that reports nothing. While the work
+    waits for the compiler, that is the stage.
     """
 
     def __init__(self) -> None:
         self.visible = bool(sys.stderr and sys.stderr.isatty())
         self._stage = ProgressStage("Starting")
+        self._compiling: ProgressStage | None = None
+        self._entered = ExitStack()
         self._bar: Any = None
         self._drawing, self._finished = threading.Lock(), threading.Event()
         self._thread = threading.Thread(target=self._follow, name="progress", daemon=True)
 
     def __enter__(self) -> Self:
+        self._entered.enter_context(jit.progress_displayed())
         if self.visible:
             self._thread.start()
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._entered.close()
         self._finished.set()
         if self.visible:
             self._thread.join()
@@ -77,7 +84,15 @@ class ProgressLine:
     def _follow(self) -> None:
         self._finished.wait(DELAY)
         while not self._finished.is_set():
-            self._show(self._stage)
+            self._show(self._current())
+
+    def _current(self) -> ProgressStage:
+        if (share := jit.progress()) is None:
+            self._compiling = None
+            return self._stage
+        self._compiling = self._compiling or ProgressStage("Compiling the fast solver", 1)
+        self._compiling.reach(share)
+        return self._compiling
 
     def _show(self, stage: ProgressStage) -> None:
         from tqdm import tqdm
@@ -91,7 +106,7 @@ class ProgressLine:
         )  # fmt: skip
         bar.start_t -= time.perf_counter() - stage.started
         try:
-            while stage is self._stage and not self._finished.is_set():
+            while stage is self._current() and not self._finished.is_set():
                 with self._drawing:
                     self._bar = bar
                     bar.set_postfix_str(ascii_signs(stage.note), refresh=False)

@@ -8,7 +8,6 @@ import importlib.util
 import os
 import platform
 import sys
-
 import uuid
 from contextlib import suppress
 from functools import cache
@@ -34,8 +33,8 @@ def folder() -> Path | None:
 @cache
 def _find_folder() -> Path | None:
     """The shipped loops if this processor can run them, or else the first place that is complete or writable."""
-    suits_shipped = platform.machine().lower() in ("arm64", "aarch64") or "X86_V3" in _processor_features()
-    if suits_shipped and SHIPPED.is_dir() and not _missing_from(SHIPPED):
+    is_arm = platform.machine().lower() in ("arm64", "aarch64")
+    if SHIPPED.is_dir() and (is_arm or {"AVX2", "FMA3"} <= set(_processor_features())) and not _missing_from(SHIPPED):
         return SHIPPED
     name = f"loops-{_environment_key()}"
     for root in _roots():
