@@ -9,6 +9,7 @@ import numpy as np
 from kernel_explorer import routes
 from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.cancellation import checkpoint
+from kernel_explorer.formula_rows import DOT_PRODUCT, RowFormula
 from kernel_explorer.solvers.tiles import Blocks, fill_symmetric
 
 BUDGET = 70_000_000  # the most kernel values that are kept, of eight bytes each
@@ -69,6 +70,14 @@ class Gram:
         return routes.value_cost(self.items.shape[1] if self.items.ndim == 2 else None)
 
     @cached_property
+    def row_source(self) -> tuple[RowFormula, Array] | None:
+        """The formula and the points from which a compiled loop can compute rows of K by itself."""
+        if self.features is not None:
+            return DOT_PRODUCT, self.features
+        formula = getattr(self.kernel, "row_formula", None)
+        return None if formula is None else (formula, self.items)
+
+    @cached_property
     def diagonal(self) -> Array:
         if self.features is not None:
             return np.einsum("ij,ij->i", self.features, self.features)
@@ -127,8 +136,8 @@ class Gram:
             return (self.features if rows is None else self.features[rows]) @ (beta @ self.features)
         if self.rows:
             return self.rows.product(beta)[slice(None) if rows is None else rows]
-        support = beta.nonzero()[0]
-        centres, coef = self.items[support], beta[support]
+        support = (beta != 0).nonzero()[0]  # booleans are searched much sooner than floats
+        centres, coef = self.items.take(support, axis=0), beta[support]
         if rows is None or len(rows) <= self.TERM_BY_TERM:
             return self.kernel.matvec(self.items if rows is None else self.items[rows], centres, coef)
         batches = np.array_split(rows, 1 + len(rows) // self.TERM_BY_TERM)
