@@ -36,7 +36,7 @@ from kernel_explorer.routes import MILLISECOND
 __all__ = [
     "Accelerated", "Count", "Flags", "Floats", "Integers", "Loop", "Matrix", "allowance", "available", "expect",
     "helper", "inlined", "loop", "needs_fixed_order", "prepare", "prepare_in_background", "preparing", "progress",
-    "progress_displayed", "ready", "record", "reduction", "repeatable", "spend",
+    "progress_displayed", "ready", "record", "reduction", "repeatable", "spend", "spent",
 ]  # fmt: skip
 
 PATIENCE = 350 * MILLISECOND  # about what it takes to import numba and load the loops of one fit
@@ -137,6 +137,10 @@ def expect(cost: float) -> None:
     elif not _repeatable and total > PATIENCE and _spent >= _next_look:
         _next_look = _spent + PATIENCE / 3
         _ready = _ready or not cache.missing()
+
+
+def spent() -> float:
+    return _spent
 
 
 @contextmanager

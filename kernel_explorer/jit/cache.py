@@ -8,7 +8,6 @@ import importlib.util
 import os
 import platform
 import sys
-import uuid
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -61,27 +60,32 @@ def write(loop: DeclaredLoop, content: bytes) -> bool:
     """Replace any earlier version of the loop. Returns whether that was possible."""
     if (place := folder()) is None:
         return False
-    unfinished = place / f"{uuid.uuid4().hex}.part"
+    unfinished = _new_file(place)
     try:
         unfinished.write_bytes(hashlib.sha256(content).digest() + content)
-        remove(loop)
         unfinished.replace(place / _file_name(loop))
     except OSError:
         with suppress(OSError):
             unfinished.unlink()
         return False
+    remove(loop, but=_file_name(loop))
     return True
 
 
-def remove(loop: DeclaredLoop) -> None:
+def remove(loop: DeclaredLoop, but: str = "") -> None:
     if place := folder():
         with suppress(OSError):
             for path in place.glob(f"{loop.name}-*.loop"):
-                path.unlink()
+                if path.name != but:
+                    path.unlink()
 
 
 def _file_name(loop: DeclaredLoop) -> str:
     return f"{loop.name}-{fingerprint(loop)}.loop"
+
+
+def _new_file(place: Path) -> Path:
+    return place / f"{os.urandom(8).hex()}.part"
 
 
 def _missing_from(place: Path | None) -> list[DeclaredLoop]:
@@ -102,7 +106,7 @@ def _roots() -> list[Path]:
 def _is_writable(place: Path) -> bool:
     try:
         place.mkdir(parents=True, exist_ok=True)
-        (trial := place / f"{uuid.uuid4().hex}.part").touch()
+        (trial := _new_file(place)).touch()
         trial.unlink()
     except OSError:
         return False

@@ -31,7 +31,7 @@ def solve(gram: Gram, program: QuadraticProgram, start: WarmStart | None = None)
 def _by_best_route(gram: Gram, program: QuadraticProgram, start: WarmStart | None) -> Solving:
     """A plain route gives way to a compiled one if that becomes ready, and asks for one if it cannot finish."""
     work = Programs(len(program.targets))
-    jit.expect(least_cost(work.variables))
+    jit.expect(least_cost(gram, work.variables))
     jit.spend(_SETTING_UP)
     route = choose_route(gram, work)
     if route == "descent":

@@ -38,7 +38,7 @@ def guess_roles(block: Subproblem) -> bool:
             return False
         x[free] += change
         residuals = block.residuals - (x - block.x) @ K
-    if changes or not (((x >= lower) & (x <= upper)).all() and _is_regular(K[free][:, free])):
+    if changes or not (((x >= lower) & (x <= upper)).all() and _is_regular(K[free].take(free, axis=1))):
         return False
     block.x[:], block.residuals[:] = x, residuals
     return True
@@ -59,7 +59,7 @@ def _solve_for_free(block: Subproblem, x: Array, free: Array) -> tuple[Array, Ar
     """The change that puts these variables on the margin and restores the totals, and the b that goes with it."""
     count, groups, moved, rows = len(free), block.group_count, x - block.x, block.matrix[free]
     equations = np.zeros((count + groups, count + groups))
-    equations[:count, :count] = rows[:, free]
+    equations[:count, :count] = rows.take(free, axis=1)
     equations[count:, :count] = block.groups[free] == np.arange(groups)[:, None]
     equations[:count, count:] = equations[count:, :count].T
     wanted = np.concatenate([block.residuals[free] - rows @ moved, -np.bincount(block.groups, moved, 2)[:groups]])

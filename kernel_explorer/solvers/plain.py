@@ -16,7 +16,7 @@ from kernel_explorer.solvers.solution import EXHAUSTED, Solving, WarmStart, paus
 
 _TRIES = 5  # each after the first starts from f computed afresh, and so removes the rounding that the steps gathered
 _FEW_FREE = 100  # variables. With more, a solve costs so much that SMO first settles their roles more closely.
-_FIRST_STEPS = 16
+_FIRST_STEPS = 12
 _BETWEEN_PAUSES = 200  # steps
 
 
@@ -102,6 +102,6 @@ def step_cost(variables: int) -> float:
     return 45_000 + 20 * variables
 
 
-def least_cost(variables: int) -> float:
-    """Of an easy program without the compiled loops, whole or in blocks."""
-    return 2e6 + 700 * variables**1.5
+def least_cost(gram: Gram, variables: int) -> float:
+    """Of an easy program without the compiled loops, whole or in blocks. In the plane, few variables are free."""
+    return 2e6 + (700 if gram.items.shape[1:] in ((1,), (2,)) else 2_500) * variables**1.5

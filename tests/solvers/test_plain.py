@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
-from sklearn.datasets import make_moons
+from sklearn.datasets import make_classification, make_moons
 
 from kernel_explorer import jit
 from kernel_explorer.kernels import RBF, Linear, Polynomial
-from kernel_explorer.models import SVC, SVR, NuSVC, OneClass
+from kernel_explorer.models import SVC, SVR, Logistic, NuSVC, OneClass
 from kernel_explorer.routes import forcing
 from kernel_explorer.solvers import plain
 from tests.models.problems import assert_optimal, awkward_problem, fit_to
@@ -52,9 +52,32 @@ def test_a_warm_start_ends_where_a_cold_one_does(without_loops):
 def test_a_compiled_route_takes_over(monkeypatch, cause):
     X, y = make_moons(150, noise=0.3, random_state=0)
     monkeypatch.setattr(jit, "_ready", False)
-    monkeypatch.setattr(jit, "spend", lambda cost: setattr(jit, "_ready", cause == "loaded" or cost == np.inf))
-    monkeypatch.setattr("kernel_explorer.models.fitting.driver.examined", lambda problem, _: problem)
-    if cause == "gave up":
+    monkeypatch.setattr(jit, "expect", lambda cost: setattr(jit, "_ready", jit.ready() or cost == np.inf))
+    if cause == "loaded":
+        monkeypatch.setattr(plain, "step_cost", lambda variables: np.inf)
+        monkeypatch.setattr(jit, "_spent", 0.0)
+    else:
         monkeypatch.setattr(plain, "_optimise", lambda *_: iter(()))
     found = fit_to(X, y, RBF(1.0), SVC(1e4))
     assert found.status == "optimal" and found.solver_routes == ("band",)
+
+
+def test_conjugate_gradients_take_over_from_a_factor(monkeypatch):
+    X, y = make_moons(400, noise=0.3, random_state=0)
+    monkeypatch.setattr(jit, "_ready", False)
+    monkeypatch.setattr(jit, "expect", lambda cost: None)
+    monkeypatch.setattr(jit, "spend", lambda cost: setattr(jit, "_ready", True))
+    found = fit_to(X, y, RBF(1.0), Logistic())
+    assert found.status == "optimal" and found.solver_routes == ("conjugate",)
+
+
+@pytest.mark.parametrize("model", [SVC(10), SVC(10, intercept=False), NuSVC(0.3), OneClass(0.2), SVR(10)], ids=repr)
+def test_with_many_features_a_guess_at_the_roles_spares_most_steps(without_loops, monkeypatch, model):
+    X, y = make_classification(200, random_state=0)
+    guess, successes = plain.guess_roles, []
+    monkeypatch.setattr(plain, "guess_roles", lambda block: successes.append(guess(block)) or successes[-1])
+    with without_loops():
+        found = fit_to(X, y, RBF(0.05), model)
+    assert_optimal(found)
+    assert any(successes)
+    np.testing.assert_allclose(found.coef, fit_to(X, y, RBF(0.05), model).coef, atol=1e-5)

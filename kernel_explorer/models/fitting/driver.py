@@ -148,6 +148,7 @@ class _Job:
         self.batch: Solutions | None = None  # those that it has proved need no more work
         self.running: dict[int, tuple[Output, Solving, Snapshot]] = {}
         self.failed = self.stepped = False
+        self.spent_before = jit.spent()  # what the first outputs add to this foretells the cost of the others
         self.rounds = np.zeros(len(outputs), np.int64)
         self.together = None
         programs = Programs(len(outputs.rows), len(outputs), warm=bool(self.earlier.known.any()), together=True)
@@ -207,6 +208,7 @@ class _Job:
                 self.failed = self.failed or stop.value.status != "optimal"
                 self.solved[index] = self.problem.model.interpret(stop.value, output.gram, output.y)
                 del self.running[index]
+                jit.expect((jit.spent() - self.spent_before) * (len(self.outputs) / len(self.solved) - 1))
             self.stepped = True
 
     def _begun(self, index: int) -> tuple[Output, Solving, Snapshot]:
