@@ -34,7 +34,7 @@ LINUX_LIBRARIES = ["libGL.so.1", "libEGL.so.1", "libGLX.so.0", "libGLdispatch.so
 
 
 def bytecode():
-    """numba reads the package's source files, so they stay files. This spares compiling them each start."""
+    """numba quotes the package's source files, so they stay files. This spares compiling them each start."""
     package = Path(kernel_explorer.__file__).parent
     for source in package.rglob("*.py"):
         place = Path(cache_from_source(source.relative_to(package.parent)))

@@ -41,11 +41,11 @@ def compile_loops() -> None:
 
 
 def try_it() -> None:
-    """The lessons use every view, font and data file, and the fit is large enough to need the compiled loops."""
+    """The lessons use every view, font and data file, and the second fit is large enough to need the compiled loops."""
     program = APP / "Contents" / "MacOS" / "kernel-explorer" if MAC else APP / "kernel-explorer"
     with tempfile.TemporaryDirectory() as scratch:
         apart = os.environ | {"KERNEL_EXPLORER_HOME": scratch, "NUMBA_CACHE_DIR": scratch}
-        for command in ("fit strokes", "render penguins -o figure.pdf", "lessons --check"):
+        for command in ("fit strokes", "fit moons --n 30000", "render penguins -o figure.pdf", "lessons --check"):
             subprocess.run([program, *command.split()], cwd=scratch, env=apart, check=True)
         if list(Path(scratch).glob("loops-*")):
             sys.exit("The app did not use the loops that it ships.")

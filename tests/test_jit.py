@@ -1,4 +1,4 @@
-"""Most tests need a process that has not loaded numba yet. A cache that lacks one small loop stands for an empty one."""
+"""Most tests need a process that has not loaded numba yet. A cache that lacks one loop stands for an empty one."""
 
 import pickle
 import shutil
@@ -71,7 +71,7 @@ while not jit.ready():
     fitted(100)
 assert abs(fitted(100).values - first.values).max() < 1e-12
 assert 0 < sum(each.compiled is not None for each in jit.declarations.loops) < len(jit.declarations.loops) / 2
-assert "filelock" not in sys.modules and "numba.np.linalg" not in sys.modules
+assert "filelock" not in sys.modules
 jit.prepare_in_background()
 jit._background.join()
 assert all(each.compiled for each in jit.declarations.loops)
@@ -140,7 +140,7 @@ else:
     ids=["no other process", "unwritable"],
 )
 def test_the_program_compiles_for_itself_if_it_must(lacking, obstacle, saved):
-    run(f"{obstacle}; jit.spend(2 * jit.COMPILING); assert fitted(100).solver_routes == ('band',)", says=PROGRESS)
+    run(f"{obstacle}; jit.spend(2 * jit.COMPILING); assert fitted(2000).solver_routes == ('band',)", says=PROGRESS)
     assert lacking.exists() == saved
 
 

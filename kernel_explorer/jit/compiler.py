@@ -1,7 +1,7 @@
 """All that needs numba: compiling a loop, and turning it into bytes and back.
 
-numba's own cache is not used. It prepares the whole compiler before it loads anything, which doubles the wait, and its
-files cannot be moved to another folder or processor.
+numba's own cache is not used. It prepares the whole compiler before it loads anything, and its files cannot be
+moved to another folder or processor.
 """
 
 import pickle

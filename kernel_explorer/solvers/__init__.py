@@ -4,7 +4,7 @@ To see how an SVM is solved, read these in order:
 
     smo.py        the solver's step, in α and y, as the lecture states it
     finishing.py  the exact step that a large C needs
-    plain.py      the plain route, which joins the two
+    plain.py      the plain route, which joins the two (by way of a short cut, guessing.py)
     proof.py      the conditions that show a fit to be optimal
 
 `fast/` holds the accelerators, which end in the same proof, and `routes.choose_route` chooses among them all.

@@ -26,7 +26,7 @@ def guess_roles(block: Subproblem) -> bool:
     while setbacks < _SETBACKS:
         ends = x + (residuals - b[block.groups]) / K.diagonal()
         before, roles = roles, (ends >= upper).astype(int) - (ends <= lower)  # 0 for a free variable
-        free, changes = np.flatnonzero(roles == 0), np.count_nonzero(roles != before)
+        free, changes = np.flatnonzero(roles == 0), int(np.count_nonzero(roles != before))
         if not changes:
             break
         setbacks, fewest_changes = setbacks + (changes >= fewest_changes), min(changes, fewest_changes)

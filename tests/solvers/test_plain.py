@@ -74,6 +74,7 @@ def test_conjugate_gradients_take_over_from_a_factor(monkeypatch):
 @pytest.mark.parametrize("model", [SVC(10), SVC(10, intercept=False), NuSVC(0.3), OneClass(0.2), SVR(10)], ids=repr)
 def test_with_many_features_a_guess_at_the_roles_spares_most_steps(without_loops, monkeypatch, model):
     X, y = make_classification(200, random_state=0)
+    y = y + X[:, 0] if isinstance(model, SVR) else y
     guess, successes = plain.guess_roles, []
     monkeypatch.setattr(plain, "guess_roles", lambda block: successes.append(guess(block)) or successes[-1])
     with without_loops():
