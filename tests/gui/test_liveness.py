@@ -58,6 +58,15 @@ def test_an_old_boundary_fades_while_the_solver_is_silent(launch, monkeypatch):
     app.wait(lambda: app.window.status.line.text() == "Solving…")
 
 
+def test_the_status_line_follows_the_compiler(launch, monkeypatch):
+    app = launch()
+    SlowSolver(app)
+    monkeypatch.setattr("kernel_explorer.jit.preparing", lambda: True)
+    monkeypatch.setattr("kernel_explorer.jit.progress", iter([0.25, *[0.5] * 1000]).__next__)
+    app.find("slider-gamma").setValue(500)
+    app.wait(lambda: app.window.status.line.text() == "Preparing the fast solver… 50%")
+
+
 def test_closing_in_the_middle_of_a_real_solve_joins_the_workers(launch):
     entries = {
         "source": {"name": "moons", "n": 30_000, "noise": 0.4},
