@@ -25,6 +25,7 @@ from kernel_explorer.solvers.solution import Snapshot, Solutions
 T = TypeVar("T")
 
 _SHORTEST = routes.MILLISECOND  # of kernel values in a fit, below which most of its time goes to Python
+_PAIR_COST = 3 * routes.MILLISECOND  # the least for a pair of classes, without the compiled loops
 _SMALL = 200  # points. With more, BLAS would share products among its own threads, and their last digits would vary.
 _LEVEL = 1e-5  # of the range of the targets
 
@@ -104,7 +105,7 @@ def _fit(problem: Problem, start: Fit | None) -> Fit:
 
 def examined(problem: Problem, start: Fit | None = None) -> Problem:
     """The problem with its kernel adapted to the items, and checked on them."""
-    jit.spend(len(problem.items) ** 2 * 3_600)
+    jit.expect(len(problem.pairs) * _PAIR_COST)
     items = problem.items
     kernel = problem.kernel.adapted(items)
     if kernel.always_valid:
@@ -149,6 +150,7 @@ class _Job:
         self.batch: Solutions | None = None  # those that it has proved need no more work
         self.running: dict[int, tuple[Output, Solving, Snapshot]] = {}
         self.failed = self.stepped = False
+        self.spent_before = jit.spent()  # what the first outputs add to this foretells the cost of the others
         self.rounds = np.zeros(len(outputs), np.int64)
         self.together = None
         programs = Programs(len(outputs.rows), len(outputs), warm=bool(self.earlier.known.any()), together=True)
@@ -208,6 +210,7 @@ class _Job:
                 self.failed = self.failed or stop.value.status != "optimal"
                 self.solved[index] = self.problem.model.interpret(stop.value, output.gram, output.y)
                 del self.running[index]
+                jit.expect((jit.spent() - self.spent_before) * (len(self.outputs) / len(self.solved) - 1))
             self.stepped = True
 
     def _begun(self, index: int) -> tuple[Output, Solving, Snapshot]:
