@@ -87,9 +87,9 @@ def test_the_gallery_with_size_noise_and_seed(launch):
 
 def test_kernels_are_combined_by_buttons_or_typed(launch):
     app = launch()
-    box = app.find("formula-expression")
     app.push("link-combine")
     app.push("kernel-add")
+    box = app.find("formula-expression")
     assert app.fit.kernel == ke.RBF() + ke.Linear()
     app.type_into(box.field, "rbf(gamma=2) + 0.5*poly(degree=2)")
     app.type_into("value-gamma-2", "3")

@@ -99,7 +99,7 @@ def test_beating_the_svm(launch):
     assert (len(app.figure().overlays[ContestOverlay].bands), len(app.scene.data)) == (1, 40)
     app.push("lines-done")
     assert not app.figure().overlays
-    assert not app.find("lines-add").isVisible()
+    assert not app.shows("lines-add")
     while app.document.history.can_undo:
         app.document.undo()
     assert (app.scene.problem, app.scene.view.get(LinesSettings)) == (before.problem, LinesSettings())

@@ -120,7 +120,7 @@ def test_the_map_and_its_kernel_agree_on_dragged_points(launch):
 
 def test_the_switch_comes_with_a_pin_and_a_classifier_does_not_follow_numbers(launch):
     app = launch()
-    assert not app.find("pin-follows").isVisible()
+    assert not app.shows("pin-follows")
     app.trigger("pin")
     assert app.settle().find("pin-follows").isVisible()
     wave = load_gallery(opening_scene(), "wave")
