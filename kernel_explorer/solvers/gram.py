@@ -182,7 +182,7 @@ def mismatch(features: Array, weights: Array, beta: Array, beta_error: Array | f
 
 def distinct_rows(features: Array) -> tuple[Array, Array]:
     """The index of one row of each kind, and for every row the position of its kind among those."""
-    if len(np.unique(features[:, -1])) == len(features):  # the usual case, and far quicker to tell
+    if len(np.unique(features.sum(axis=1))) == len(features):  # the usual case, and far quicker to tell
         return np.arange(len(features)), np.arange(len(features))
     whole = np.ascontiguousarray(features + 0.0).view(f"V{features.itemsize * features.shape[1]}").ravel()
     return np.unique(whole, return_index=True, return_inverse=True)[1:]

@@ -13,14 +13,15 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.solvers.program import Subproblem
 
 _SETBACKS = 2  # guesses that change no fewer roles than the best before them, after which it is given up
+_FEWEST_FEATURES = 20  # that are explicit. K has no higher rank, so with fewer a guess seldom has a solution.
 _LEAST_PIVOT = 1e-8  # of K's diagonal. With a smaller one, other α may be as good, and SMO chooses among them.
 
 
 def guess_roles(block: Subproblem) -> bool:
     """Returns whether that led to the optimum, to within the rounding of one solve. If not, the block is as it was."""
-    if len(block.weights):  # K has no higher rank than there are explicit features
+    if 0 < len(block.weights) < _FEWEST_FEATURES:
         return False
-    K, lower, upper = block.matrix, block.lower, block.upper
+    K, lower, upper = block.kernel_matrix(), block.lower, block.upper
     x, residuals, b = block.x, block.residuals, _middle_of_violations(block)
     roles, fewest_changes, setbacks = np.full(len(x), 2), len(x) + 1, 0
     while setbacks < _SETBACKS:
@@ -33,14 +34,14 @@ def guess_roles(block: Subproblem) -> bool:
         jit.spend(1e5 + 0.5 * K.size + 10 * len(free) ** 2 + 0.03 * len(free) ** 3)
         x = np.where(roles > 0, upper, np.where(roles < 0, lower, block.x))
         try:
-            change, b = _solve_for_free(block, x, free)
+            change, b = _solve_for_free(block, K, x, free)
         except np.linalg.LinAlgError:
             return False
         x[free] += change
         residuals = block.residuals - (x - block.x) @ K
     if changes or not (((x >= lower) & (x <= upper)).all() and _is_regular(K[free].take(free, axis=1))):
         return False
-    block.x[:], block.residuals[:] = x, residuals
+    block.move_to(x, residuals)
     return True
 
 
@@ -55,9 +56,9 @@ def _middle_of_violations(block: Subproblem) -> Array:
     return b
 
 
-def _solve_for_free(block: Subproblem, x: Array, free: Array) -> tuple[Array, Array]:
+def _solve_for_free(block: Subproblem, K: Array, x: Array, free: Array) -> tuple[Array, Array]:
     """The change that puts these variables on the margin and restores the totals, and the b that goes with it."""
-    count, groups, moved, rows = len(free), block.group_count, x - block.x, block.matrix[free]
+    count, groups, moved, rows = len(free), block.group_count, x - block.x, K[free]
     equations = np.zeros((count + groups, count + groups))
     equations[:count, :count] = rows.take(free, axis=1)
     equations[count:, :count] = block.groups[free] == np.arange(groups)[:, None]

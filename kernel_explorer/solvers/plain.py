@@ -67,18 +67,12 @@ def take_smo_steps(block: Subproblem, tolerance: float, steps: int) -> Generator
 
 
 def write_back(dual: Dual, block: Subproblem) -> None:
-    before = block.x.copy()
-    block.x[:] = dual.alpha * dual.y + 0.0  # which is never -0
-    if len(block.weights):
-        block.weights[:] += block.matrix @ (block.x - before)
-        block.residuals[:] = block.targets - block.weights @ block.matrix
-    else:
-        block.residuals[:] = -dual.errors
+    block.move_to(dual.alpha * dual.y + 0.0, -dual.errors)  # adding 0 turns -0 into 0
 
 
 def as_dual(block: Subproblem) -> Dual:
     """The block in the lecture's terms. Each of its variables is αy, and each residual is -E."""
-    K = block.matrix.T @ block.matrix if len(block.weights) else block.matrix
+    K = block.kernel_matrix()
     y = np.where(block.lower < 0, -1.0, 1.0)
     least_curvature = max(1e-15 * float(np.abs(K.diagonal()).max()), 1e-300)
     return Dual(K, y, block.upper - block.lower, np.abs(block.x), -block.residuals, least_curvature)

@@ -144,6 +144,16 @@ class Subproblem(NamedTuple):
     def free_count(self) -> int:
         return int(np.count_nonzero((self.x > self.lower) & (self.x < self.upper)))
 
+    def kernel_matrix(self) -> Array:
+        return self.matrix.T @ self.matrix if len(self.weights) else self.matrix
+
+    def move_to(self, x: Array, residuals: Array) -> None:
+        """These residuals came through K. Where there are weights, those give them more exactly."""
+        if len(self.weights):
+            self.weights[:] += self.matrix @ (x - self.x)
+            residuals = self.targets - self.weights @ self.matrix
+        self.x[:], self.residuals[:] = x, residuals
+
 
 # An exact method for a block: given a tolerance and the most solves, it pauses now and then, and says if it arrived.
 Finisher = Callable[[Subproblem, float, int], Generator[None, None, bool]]
