@@ -63,7 +63,7 @@ class KernelEstimator(BaseEstimator):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if "fit_" in state:
-            raise InputError("This estimator was pickled by Kernel Explorer 1.7.0 or earlier. Fit it again.")
+            raise InputError("This estimator was pickled by Kernel Explorer 1.6.0 or earlier. Fit it again.")
         super().__setstate__(state)
         if "gap_" in state:
             self._prepare_to_predict()
