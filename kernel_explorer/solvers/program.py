@@ -161,14 +161,18 @@ Finisher = Callable[[Subproblem, float, int], Generator[None, None, bool]]
 
 @jit.Accelerated
 def shift_free(x: Array, lower: Array, upper: Array, groups: Array, group: int, total: float) -> bool:
-    """Give what a group's total lacks to its free variables, in proportion to their room, if they have enough."""
+    """Give what a group's total lacks to its free variables, in proportion to their room, if they have enough.
+
+    Returns whether the total is then met. Bounds that should cancel, as with balanced class weights, do so only to within
+    their own rounding. That counts as met, since a variable that left its bound to make it up would decide b.
+    """
     members = groups == group
     own, rooms = x[members], np.minimum(x - lower, upper - x)[members]
     missing = math.fsum([total, *(-own[own != 0]).tolist()])
     if abs(missing) <= 1e-15 * (np.abs(own).max(initial=0.0) + abs(total)):
         return True
     if abs(missing) >= rooms.sum():
-        return False
+        return abs(missing) <= 4 * EPS * float(np.abs(own).sum())
     x[members] += missing / rooms.sum() * rooms
     return True
 
@@ -179,4 +183,4 @@ def snap(x: Array, lower: Array, upper: Array, norms: Array, spread: float) -> N
     ends = np.where(x - lower < upper - x, lower, upper)
     misses = np.abs(x - ends)
     unseen = (misses * norms <= 16 * EPS * np.abs(x * norms).max()) | (misses * norms * norms.max() <= 1e-12 * spread)
-    np.copyto(x, ends, where=unseen & (misses <= 1e-12 * np.abs(x).max()))
+    np.copyto(x, ends, where=unseen & (misses <= 1e-10 * np.abs(x).max()))

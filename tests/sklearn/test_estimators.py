@@ -12,7 +12,7 @@ from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.datasets import load_iris, make_classification, make_moons
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.metrics.pairwise import laplacian_kernel, rbf_kernel
+from sklearn.metrics.pairwise import laplacian_kernel, pairwise_kernels, rbf_kernel
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -20,6 +20,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import kernel_explorer as ke
 from kernel_explorer import sklearn as ours
+from kernel_explorer.routes import forcing
 from tests.sklearn.references import HEIGHTS, THEIRS, X, Y, f_of, tight
 
 
@@ -202,3 +203,17 @@ def test_a_nu_svm_whose_margin_is_just_clear_of_rounding_is_optimal_in_higher_pr
     f = np.exp(-fitted.gamma * ((exact[:, None] - exact) ** 2).sum(axis=2)) @ beta + fitted.intercept_[0]
     margins, alpha = (2 * y - 1) * f, np.abs(beta) / np.abs(beta).max()
     assert alpha.sum() == pytest.approx(25) and margins[alpha < 1].min() > 0.99 and margins[alpha > 0].max() < 1.01
+
+
+@pytest.mark.parametrize("route", ["", "plain", "plain-blocks", "blocks", "batch"])
+@pytest.mark.parametrize("seed", range(8))
+def test_with_balanced_weights_and_every_alpha_at_its_bound_b_is_the_middle_of_its_range(seed, route):
+    rng = np.random.default_rng(seed)
+    points, labels = rng.normal(size=(300, 5)), (rng.random(300) < 0.3).astype(int)
+    C, kernel = 10 ** rng.uniform(-8, -4), ("linear", "rbf")[seed % 2]
+    with forcing(solver=route):
+        fitted = ours.SVC(C=C, kernel=kernel, gamma=0.2, class_weight="balanced").fit(points, labels)
+    beta = C * (2 * labels - 1) * 150 / np.bincount(labels)[labels]
+    f = pairwise_kernels(points, metric=kernel, filter_params=True, gamma=0.2) @ beta
+    assert fitted.fit_.status == "optimal"
+    assert fitted.intercept_[0] == pytest.approx(-(f[labels == 0].min() + f[labels == 1].max()) / 2, abs=1e-9)

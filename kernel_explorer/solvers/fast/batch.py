@@ -206,8 +206,8 @@ def _finish(
     k: int,
 ) -> None:
     """Clear x of rounding, compute Kx afresh, and check it."""
-    _, lower, upper, groups, group_count = program
-    snap(x, lower, upper, np.sqrt(np.abs(held.diagonal)), 0.0)
+    targets, lower, upper, groups, group_count = program
+    snap(x, lower, upper, np.sqrt(np.abs(held.diagonal)), abs(targets[0]))
     balanced = not group_count or shift_free(x, lower, upper, groups, 0, 0.0)
     _multiply(held, x, kernel_part)
     _check(program, points, norms, x, kernel_part, results, k)

@@ -51,16 +51,16 @@ def worst_and_gap(
 @programs.shift_free.by
 @jit.loop("f8[::1], f8[::1], f8[::1], i8[::1], i8, f8")
 def shift_free(x: Array, lower: Array, upper: Array, groups: Array, group: int, total: float) -> bool:
-    missing, lost, room, largest = total, 0.0, 0.0, 0.0
+    missing, lost, room, largest, size = total, 0.0, 0.0, 0.0, 0.0
     for v in range(len(x)):
         if groups[v] == group:
             missing, lost = exact_step(missing, lost, -x[v])
             room += min(x[v] - lower[v], upper[v] - x[v])
-            largest = max(largest, abs(x[v]))
+            largest, size = max(largest, abs(x[v])), size + abs(x[v])
     if abs(missing) <= 1e-15 * (largest + abs(total)):
         return True
     if abs(missing) >= room:
-        return False
+        return abs(missing) <= 4 * EPS * size
     for v in range(len(x)):
         if groups[v] == group:
             x[v] += missing / room * min(x[v] - lower[v], upper[v] - x[v])
@@ -79,7 +79,7 @@ def snap(x: Array, lower: Array, upper: Array, norms: Array, spread: float) -> N
         end = lower[v] if x[v] - lower[v] < upper[v] - x[v] else upper[v]
         miss = abs(x[v] - end)
         unseen = miss * norms[v] <= 16 * EPS * heaviest or miss * norms[v] * max_norm <= 1e-12 * spread
-        if miss <= 1e-12 * largest and unseen:
+        if miss <= 1e-10 * largest and unseen:
             x[v] = end
 
 
