@@ -101,7 +101,7 @@ class NuSVC(Model):
                     "There is no boundary: the classes overlap so much for this ν that w = 0, as far as rounding"
                     " lets one tell. Raise ν, or try another kernel."
                 )
-            return solution
+            return solution.changed(message=solution.message and _BLURRED)
         if solution.status == "optimal" and rho <= _SHARP * solution.noise:
             solution = solution.changed(status="unconverged", message=_BLURRED, gap=None)
         return solution.changed(

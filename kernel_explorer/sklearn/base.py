@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from kernel_explorer.api.arguments import Arguments, checked_matrix, items_of
 from kernel_explorer.api.estimators import PICKLED, gamma_of, kernel_of
@@ -86,7 +86,7 @@ class KernelEstimator(BaseEstimator):
         return self.kernel(A, B)
 
     def _checked_similarities(self, A: Any, B: Any) -> Array:
-        matrix, shape = real_numbers(self._similarities(A, B)), (np.shape(A)[0], np.shape(B)[0])
+        matrix, shape = real_numbers(self._similarities(A, B)), (shape_of(A)[0], shape_of(B)[0])
         if matrix.shape != shape:
             raise InputError(
                 f"The kernel must return a matrix of shape {shape}, with a value for each pair of points,"
@@ -95,16 +95,25 @@ class KernelEstimator(BaseEstimator):
         return matrix
 
     def _validated(self, X: Any, y: Any = "no_validation", **options: Any) -> Any:
-        """A kernel of texts or graphs, and any function, gets X as it was given."""
+        """A kernel of texts or graphs gets X as it was given. So does a function, wherever it does in scikit-learn."""
         own = isinstance(self.kernel, Kernel)
-        if self.kernel.domain in ("text", "graph") if own else callable(self.kernel) and np.ndim(X) == 1:
+        if self.kernel.domain in ("text", "graph") if own else callable(self.kernel) and self._takes_anything(X):
             if own:
                 X, kind = items_of(only_column(X))
                 self.kernel.require(kind)
             if isinstance(y, str):
                 return X
-            return X, validate_data(self, y=y, **options)
+            y = validate_data(self, y=y, **options)
+            check_consistent_length(range(shape_of(X)[0]), y)
+            return X, y
+        if is_sparse(X) and not getattr(X, "has_canonical_format", True):
+            X = X.copy()
+            X.sum_duplicates()
         return validate_data(self, X, y, accept_sparse="csr", dtype=np.float64, **options)
+
+    def _takes_anything(self, X: Any) -> bool:
+        """Whether a kernel that is a function gets this X unchecked."""
+        return len(shape_of(X)) == 1
 
     def _learn_kernel(self, X: Any) -> Training:
         if not (callable(self.kernel) or (isinstance(self.kernel, str) and self.kernel in self.kernel_names)):
@@ -112,7 +121,7 @@ class KernelEstimator(BaseEstimator):
             raise InputError(f"kernel must be one of {names}, a function or a ke kernel, not {self.kernel!r:.40}.")
         if isinstance(self.kernel, Kernel):
             self._refuse_kernel_values()
-        check_count(np.shape(X)[0], MAX_POINTS, "points")
+        check_count(shape_of(X)[0], MAX_POINTS, "points")
         kernel = kernel_of(self, 1.0)
         self._given_points = X if kernel is None else None
         if kernel is None or kernel.domain == "matrix":
@@ -193,3 +202,11 @@ def centres_of(points: Any, kernel: Kernel) -> Array:
 
 def dense(values: Any) -> Any:
     return values.toarray() if is_sparse(values) else values
+
+
+def shape_of(X: Any) -> tuple[int, ...]:
+    """Items that make no array, such as lists of several lengths, count as one column."""
+    try:
+        return np.shape(X)
+    except ValueError:
+        return (len(X),)

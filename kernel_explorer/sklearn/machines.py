@@ -18,9 +18,12 @@ from kernel_explorer.models.fitting.expansion import Expansion
 from kernel_explorer.models.fitting.rivals import outputs_of_classes
 from kernel_explorer.models.fitting.weights import checked_weights
 from kernel_explorer.optional_scipy import is_sparse
-from kernel_explorer.sklearn.base import KernelEstimator, centres_of, dense, gap_of
+from kernel_explorer.sklearn.base import KernelEstimator, centres_of, dense, gap_of, shape_of
 from kernel_explorer.sklearn.corpora import without_training_items
 from kernel_explorer.sklearn.given_columns import GivenColumns
+from kernel_explorer.solvers import Gram
+
+_UNSEEN = 1e-9  # of the margin's height
 
 
 class SupportVectorMachine(KernelEstimator):
@@ -31,7 +34,7 @@ class SupportVectorMachine(KernelEstimator):
     intercept_: Array
     n_iter_: Any
     support_vectors_: Any
-    _weights: Array | None  # w, where the solver kept it
+    _weights: Array | None  # w, where f is computed from it
     _flat: Array  # the indices of the outputs whose w is 0
     verbose: Any
     max_iter: int  # counts rounds of our solver, as `n_iter_` does. A round is many of LIBSVM's iterations
@@ -41,6 +44,9 @@ class SupportVectorMachine(KernelEstimator):
         if "_source" in vars(self):
             state["_kernel"] = without_training_items(self._kernel, self.support_vectors_)
         return state
+
+    def _takes_anything(self, X: Any) -> bool:
+        return True
 
     @property
     def coef_(self) -> Any:
@@ -73,12 +79,12 @@ class SupportVectorMachine(KernelEstimator):
         model, training = model_of(self), self._learn_kernel(X)
         weights = None if sample_weight is None else checked_weights(sample_weight, len(targets))
         fit = self._source = self._fit(self._arguments(training, model, targets, classes, weights, class_weight))
-        self.gap_, self.fit_status_, self.shape_fit_ = gap_of(fit), int(fit.status == "unconverged"), np.shape(X)
+        self.gap_, self.fit_status_, self.shape_fit_ = gap_of(fit), int(fit.status == "unconverged"), shape_of(X)
         self.intercept_ = -fit.intercepts if len(fit.intercepts) > 1 else fit.intercepts
         assert fit.rounds is not None
         self.n_iter_ = int(fit.rounds[0]) if classes is None else fit.rounds.astype(np.int32)
         self._lay_out_support(fit, X)
-        self._kernel, self._weights, self._flat = fit.kernel, fit.solved_weights, np.flatnonzero(fit.flat)
+        self._kernel, self._weights, self._flat = fit.kernel, _weights_to_keep(fit), np.flatnonzero(fit.flat)
         self._prepare_to_predict()
         if self.verbose:
             print(f"[Kernel Explorer] {fit.message}")
@@ -113,6 +119,17 @@ class SupportVectorMachine(KernelEstimator):
     def _from_values(self, X: Any, function: Callable[[Array], Array]) -> Array:
         """What the function makes of f at these validated points. Our f is positive for the second class of a pair."""
         if not len(self.support_):  # a function would have no points to compare them with
-            return function(np.tile(self._expansion.intercepts, (np.shape(X)[0], 1)))
+            return function(np.tile(self._expansion.intercepts, (shape_of(X)[0], 1)))
         pieces = self._item_pieces(X, self._kernel)
         return np.concatenate([self._expansion.in_pieces(items, function) for items in pieces])
+
+
+def _weights_to_keep(fit: Fit) -> Array | None:
+    """With many classes w outgrows the support vectors. Then it is kept only if rounding would blur f without it."""
+    weights = fit.solved_weights
+    if weights is None or len(fit.pairs) < 2:
+        return weights
+    centres, coef = fit.expansion.centres, fit.expansion.coef
+    if 2 * weights.size <= centres.size + coef.size or not len(centres):
+        return weights
+    return weights if Gram(fit.kernel, centres).noise(np.abs(coef).max(axis=1)) > _UNSEEN else None

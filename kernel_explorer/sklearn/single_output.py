@@ -1,5 +1,6 @@
 """SVR and OneClassSVM."""
 
+from collections.abc import Iterable
 from hashlib import blake2b
 from typing import Any, Self
 
@@ -10,6 +11,8 @@ from sklearn.utils import _safe_indexing
 from kernel_explorer.arrays import Array
 from kernel_explorer.kernels.packed_rows import packed
 from kernel_explorer.models.fitting.result import FRONTIER
+from kernel_explorer.optional_scipy import is_sparse
+from kernel_explorer.sklearn.base import shape_of
 from kernel_explorer.sklearn.machines import SupportVectorMachine
 
 
@@ -72,7 +75,7 @@ class OneClassSVM(OutlierMixin, SupportVectorMachine):
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         X = self._validated(X)
-        self._solve(X, np.zeros(np.shape(X)[0], int), sample_weight, np.zeros(1, int))
+        self._solve(X, np.zeros(shape_of(X)[0], int), sample_weight, np.zeros(1, int))
         self.offset_, self.n_iter_ = -self.intercept_, int(np.ravel(self.n_iter_)[0])
         self._isolated = set(self._fingerprints(_safe_indexing(X, self.fit_.isolated)))
         return self
@@ -94,7 +97,13 @@ class OneClassSVM(OutlierMixin, SupportVectorMachine):
 
     def _fingerprints(self, X: Any) -> list[bytes]:
         """By these the isolated points are recognised, so that a pickle need not hold the points themselves."""
-        if not np.shape(X)[0]:
+        if not shape_of(X)[0]:
             return []
-        rows = packed(X) if np.ndim(X) == 2 else [repr(np.asarray(item).tolist()).encode() for item in X]
+        if len(shape_of(X)) > 1 and not is_sparse(X):
+            X = np.asarray(X)
+        rows: Iterable[Any]
+        if len(shape_of(X)) == 2 and X.dtype.kind in "biuf":
+            rows = packed(X.astype(float, copy=False))
+        else:
+            rows = [repr(np.asarray(item, object).tolist()).encode() for item in X]
         return [blake2b(row, digest_size=16).digest() for row in rows]

@@ -13,6 +13,7 @@ from kernel_explorer.formula_rows import DOT_PRODUCT, RowFormula
 from kernel_explorer.solvers.tiles import Blocks, fill_symmetric
 
 BUDGET = 70_000_000  # the most kernel values that are kept, of eight bytes each
+MOST_FEATURES = 2_000  # explicit ones, that a solver works with directly
 _BLOCK = 150_000  # kernel values at a time: few enough to stay in the cache, and to need no fresh memory
 _FAR = 100  # times the ‖φ‖ that three quarters of the points stay within
 

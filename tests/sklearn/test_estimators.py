@@ -5,6 +5,7 @@ import pickle
 import warnings
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn import svm
@@ -217,3 +218,35 @@ def test_with_balanced_weights_and_every_alpha_at_its_bound_b_is_the_middle_of_i
     f = pairwise_kernels(points, metric=kernel, filter_params=True, gamma=0.2) @ beta
     assert fitted.fit_.status == "optimal"
     assert fitted.intercept_[0] == pytest.approx(-(f[labels == 0].min() + f[labels == 1].max()) / 2, abs=1e-9)
+
+
+def shared_members(A, B):
+    return np.array([[len(set(np.ravel(a)) & set(np.ravel(b))) for b in B] for a in A], float)
+
+
+@pytest.mark.parametrize("name", ["SVC", "SVR", "OneClassSVM"])
+@pytest.mark.parametrize("kind", ["indices", "data frame", "strings", "lists of several lengths", "images"])
+def test_a_function_gets_x_as_it_was_given(kind, name):
+    rng, matrix = np.random.default_rng(0), rbf_kernel(X)
+    points, kernel = {
+        "indices": (np.arange(len(X))[:, None], lambda A, B: matrix[np.ix_(A[:, 0], B[:, 0])]),
+        "data frame": (pd.DataFrame(X), lambda A, B: rbf_kernel(A.values, B.values)),
+        "strings": (rng.choice(list("abcdefghijklmnop"), (len(X), 4)), shared_members),
+        "lists of several lengths": ([rng.choice(30, 3 + i % 4).tolist() for i in range(len(X))], shared_members),
+        "images": (X[:, :4].reshape(-1, 2, 2), lambda A, B: np.einsum("aij,bij->ab", A + 2, B + 2)),
+    }[kind]
+    y = (X[:, 0] > 0).astype(int)
+    mine = getattr(ours, name)(kernel=kernel).fit(points, y)
+    theirs = THEIRS[name](kernel="precomputed", tol=1e-9).fit(kernel(points, points), y)
+    method = "predict" if name == "SVR" else "decision_function"
+    expected = getattr(theirs, method)(kernel(points, points))
+    np.testing.assert_allclose(getattr(mine, method)(points), expected, atol=1e-4 * max(1, np.abs(expected).max()))
+    if name != "OneClassSVM":
+        with pytest.raises(ValueError, match="inconsistent numbers"):
+            mine.fit(points, y[1:])
+
+
+def test_a_nu_svm_that_rounding_defeats_says_to_raise_nu():
+    for seed in range(3):
+        with warnings.catch_warnings(action="error"), pytest.raises((ConvergenceWarning, ValueError), match="Raise ν"):
+            ours.NuSVC(nu=0.1).fit(*make_moons(500, noise=0.4, random_state=seed))

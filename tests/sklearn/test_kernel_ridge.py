@@ -1,10 +1,13 @@
 """KernelRidge with many targets, and on data whose K is ruled by rounding."""
 
 import warnings
+from decimal import Decimal, localcontext
 
 import numpy as np
 import pytest
-from sklearn.datasets import load_breast_cancer
+from scipy import sparse
+from sklearn.datasets import load_breast_cancer, load_wine
+from sklearn.utils import shuffle
 
 import kernel_explorer as ke
 from kernel_explorer import sklearn as ours
@@ -54,3 +57,36 @@ def test_quadratic_ridge_on_raw_data_agrees_with_least_squares_by_qr():
     np.testing.assert_allclose(both.predict(points), expected, atol=1e-7)
     np.testing.assert_allclose(alone.predict(points), expected[:, 0], atol=1e-7)
     assert alone.status == "optimal" and alone.rounds[0] < 8
+
+
+def ridge_in_70_digits(points, y, new, degree):
+    def kernel(A, B):
+        return (Decimal(1 / points.shape[1]) * (exact(A) @ exact(B).T) + 1) ** degree
+
+    exact = np.vectorize(Decimal, otypes=[object])
+    with localcontext(prec=70):
+        rows = np.column_stack([kernel(points, points) + exact(np.eye(len(y))), exact(y)])
+        for i in range(len(y)):
+            rows[i] /= rows[i, i]
+            others = np.arange(len(y)) != i
+            rows[others] -= np.outer(rows[others, i], rows[i])
+        return (kernel(new, points) @ rows[:, -1]).astype(float)
+
+
+@pytest.mark.parametrize(("load", "degree"), [(load_breast_cancer, 3), (load_wine, 5)])
+def test_ridge_on_raw_data_with_more_features_than_a_solver_holds_is_exact(load, degree):
+    points, y = shuffle(*load(return_X_y=True), random_state=0)
+    targets = np.column_stack([y, points[:, 1]])[:70]
+    expected = np.column_stack([ridge_in_70_digits(points[:70], each, points[:120], degree) for each in targets.T])
+    both = ours.KernelRidge(kernel="poly", degree=degree).fit(points[:70], targets)
+    np.testing.assert_allclose(both.predict(points[:120]), expected, rtol=1e-7, atol=1e-7)
+    np.testing.assert_allclose(both.fit_.predict(points[:120]), expected[:, 0], rtol=1e-7, atol=1e-7)
+    assert both.gap_ <= 1e-6 and both.fit_.status == "optimal"
+
+
+def test_repeated_entries_of_a_sparse_matrix_are_added_up_and_left_as_they_were():
+    given = sparse.csr_array(([1.0, 2, 3, 1, 4], [0, 0, 1, 1, 0], [0, 3, 4, 5]), shape=(3, 2))
+    whole = np.array([[3.0, 3], [0, 1], [4, 0]])
+    expected = THEIRS["KernelRidge"](kernel="cosine").fit(whole, [1, 2, 3]).predict(whole)
+    np.testing.assert_allclose(ours.KernelRidge(kernel="cosine").fit(given, [1, 2, 3]).predict(given), expected)
+    assert len(given.data) == 5

@@ -82,3 +82,14 @@ def test_many_classes_have_scikit_learns_votes_and_scores():
     mine, theirs = ours.SVC().fit(points, y), tight("SVC").fit(points, y)
     np.testing.assert_allclose(mine.decision_function(points), theirs.decision_function(points), atol=1e-4)
     np.testing.assert_array_equal(mine.predict(points), theirs.predict(points))
+
+
+@pytest.mark.parametrize(("kernel", "features"), [("linear", 100), ("poly", 8)])
+def test_many_classes_do_not_pickle_a_w_for_each_pair(kernel, features):
+    points, y = make_blobs(300, features, centers=50, random_state=0)
+    mine = ours.SVC(kernel=kernel, decision_function_shape="ovo").fit(points, y)
+    theirs = THEIRS["SVC"](kernel=kernel, decision_function_shape="ovo", tol=1e-9).fit(points, y)
+    assert len(pickle.dumps(mine)) <= 1.5 * len(pickle.dumps(theirs))
+    np.testing.assert_allclose(mine.decision_function(points), -mine.fit_.outputs(points), atol=1e-8)
+    if kernel == "linear":
+        np.testing.assert_allclose(pickle.loads(pickle.dumps(mine)).coef_, theirs.coef_, atol=1e-5)

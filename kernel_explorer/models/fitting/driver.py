@@ -12,13 +12,14 @@ from kernel_explorer.arrays import Array, extent
 from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import Approximation, Mapped, computes
 from kernel_explorer.kernels.base import Kernel
+from kernel_explorer.kernels.monomials import MAX_MONOMIALS
 from kernel_explorer.models.fitting.earlier import Earlier, earlier_solution, same_items
 from kernel_explorer.models.fitting.model import Model, NoModel
 from kernel_explorer.models.fitting.problem import OVERFLOW, Output, Problem
 from kernel_explorer.models.fitting.result import Fit, explicit_size, implicit_gram
 from kernel_explorer.models.fitting.weights import ClassWeight, loss_weights
 from kernel_explorer.solvers import Gram, Solution, Solving, WarmStart, is_semidefinite
-from kernel_explorer.solvers.gram import BUDGET
+from kernel_explorer.solvers.gram import BUDGET, MOST_FEATURES
 from kernel_explorer.solvers.routes import Programs, choose_route, prefers_features
 from kernel_explorer.solvers.solution import Snapshot, Solutions
 
@@ -116,19 +117,26 @@ def examined(problem: Problem, start: Fit | None = None) -> Problem:
 
 
 def gram_of(problem: Problem, with_features: bool | None = None) -> Gram:
-    """With the kernel's explicit features, if it has any and they are asked for or, by default, preferred."""
-    size = explicit_size(problem.kernel, problem.items) if problem.valid else None
+    """With the kernel's explicit features if they are asked for or, by default, the better way."""
     kernel, items, valid = problem.kernel, problem.items, bool(problem.valid)
-    approximate = computes(kernel, Mapped) and isinstance(kernel.map, Approximation)
-    if size and with_features is None:
-        with_features = prefers_features(size, len(items), approximate) or problem.model.needs_features(kernel, items)
-    if size and with_features:
+    if valid and (_is_better_with_features(problem) if with_features is None else with_features):
         gram = Gram(kernel, items, kernel.features(items), valid, problem.loss_weights)
     else:
         gram = implicit_gram(kernel, items, valid, problem.loss_weights)
     if not gram.max_norm < 1e150:
         raise OverflowError
     return gram
+
+
+def _is_better_with_features(problem: Problem) -> bool:
+    """A model that needs them can take a longer map if the points are few, by working in their span."""
+    kernel, items = problem.kernel, problem.items
+    size = explicit_size(kernel, items, MAX_MONOMIALS if len(items) <= MOST_FEATURES else MOST_FEATURES)
+    if size is None:
+        return False
+    approximate = computes(kernel, Mapped) and isinstance(kernel.map, Approximation)
+    quicker = size <= MOST_FEATURES and prefers_features(size, len(items), approximate)
+    return quicker or problem.model.needs_features(kernel, items)
 
 
 def side_by_side(work: Callable[[int], T], indices: Sequence[int], items: Array) -> list[T]:

@@ -25,6 +25,7 @@ from kernel_explorer.models.fitting.new_points import checked_points, real_numbe
 from kernel_explorer.models.fitting.rivals import largest_of_each_pair, outputs_of_classes, spread_out
 from kernel_explorer.models.fitting.weights import checked_weights
 from kernel_explorer.solvers import Gram, Proof, Status
+from kernel_explorer.solvers.gram import MOST_FEATURES
 from kernel_explorer.solvers.posterior import Posterior
 
 FRONTIER = 1e-9  # of a one-class threshold: an f this near 0 is on the frontier, and so inside
@@ -467,7 +468,7 @@ def implicit_gram(kernel: Kernel, items: Array, valid: bool, weights: Array | No
     return gram
 
 
-def explicit_size(kernel: Kernel, items: Array) -> int | None:
+def explicit_size(kernel: Kernel, items: Array, most: float = MOST_FEATURES) -> int | None:
     """The length of the kernel's feature map on these items, if it has one that is small enough to write out."""
     count = kernel.feature_count(items.shape[1]) if items.ndim == 2 and kernel.domain == "vector" else None
-    return count if count and count <= 2_000 and count * len(items) <= 25_000_000 else None
+    return count if count and count <= most and count * len(items) <= 25_000_000 else None

@@ -1,13 +1,16 @@
 """Explicit features, as Newton's steps in w take them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from kernel_explorer.arrays import Array
-from kernel_explorer.solvers.gram import Gram, distinct_rows
+from kernel_explorer.solvers.gram import MOST_FEATURES, Gram, distinct_rows
 from kernel_explorer.solvers.newton.normal_equations import NormalEquations, normal_equations
+from kernel_explorer.solvers.newton.span import Span
+from kernel_explorer.solvers.newton.systems import WeightStep, least_squares
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,4 +41,14 @@ class Inputs:
         return np.bincount(self.copy_of, values)
 
     def normal_equations(self, curvature: Array, penalty: float) -> NormalEquations | None:
+        if self._span:
+            return None
         return normal_equations(self.distinct, self.summed(curvature), penalty, self.intercept)
+
+    def least_squares(self, curvature: Array, pull: Array, weights: Array, penalty: float) -> WeightStep:
+        arguments = self.summed(curvature), self.summed(pull), weights, penalty, self.intercept
+        return self._span.step(*arguments) if self._span else least_squares(self.distinct, *arguments)
+
+    @cached_property
+    def _span(self) -> Span | None:
+        return Span.of(self.distinct) if self.distinct.shape[1] > MOST_FEATURES else None

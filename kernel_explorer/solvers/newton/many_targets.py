@@ -30,8 +30,10 @@ def minimise_each(gram: Gram, losses: Sequence[Loss], penalty: float) -> list[So
     if gram.features is None:
         if len(gram) <= _MOST_POINTS and (system := _kernel_system(gram, penalty)):
             found = _step_together(solvers, system)
-    elif equations := (inputs := Inputs.of(gram, intercept=False)).normal_equations(gram.sample_weight, penalty):
-        found = _step_together(solvers, _feature_system(inputs.centred, gram.sample_weight, equations), steps=2)
+    else:
+        inputs = Inputs.of(gram, intercept=False)
+        if equations := inputs.normal_equations(gram.sample_weight, penalty):
+            found = _step_together(solvers, _feature_system(inputs.centred, gram.sample_weight, equations), steps=2)
         for index, solver in enumerate(solvers):
             if index not in found:  # β cannot express its f exactly enough, but w may
                 fresh = Newton(gram, solver.loss, penalty, intercept=False)

@@ -28,7 +28,6 @@ from kernel_explorer.solvers.newton.systems import (
     InvertedSystem,
     KrylovSystem,
     System,
-    least_squares,
 )
 from kernel_explorer.solvers.routes import SMALL_MATRIX, SmoothLoss, choose_route
 from kernel_explorer.solvers.solution import (
@@ -184,8 +183,7 @@ class Newton:
             if equations:
                 step, b, blur = equations.step(inputs.summed(pull), now.weights)
             else:
-                summed = inputs.summed(curvature), inputs.summed(pull)
-                step, b, blur = least_squares(inputs.distinct, *summed, now.weights, self.penalty, self.intercept)
+                step, b, blur = inputs.least_squares(curvature, pull, now.weights, self.penalty)
             change = centred @ step + b
             error = float((np.abs(change) / (1 + np.abs(now.values) / (self.spread or 1))).max())
             noise = self.gram.weights_noise(now.weights, np.abs(now.values), self.spread) + 4 * EPS * self.spread
