@@ -53,7 +53,8 @@ def sum_rounding(kernel: Kernel, centres: Array, coef: Array, points: Array) -> 
 
 def _unit(fit: Fit) -> float:
     """The size of f near the boundary: that of the labels or of the one-class threshold, unless f never gets there."""
-    return min(float(np.abs(fit.values).max()), abs(fit.intercepts[0]) if fit.task == "novelty" else 1.0)
+    fitted_values = fit.compact_values if len(fit.pairs) > 1 else fit.values
+    return min(float(np.abs(fitted_values).max()), abs(fit.intercepts[0]) if fit.task == "novelty" else 1.0)
 
 
 def _has_idle_intercept(fit: Fit) -> bool:

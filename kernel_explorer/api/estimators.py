@@ -155,7 +155,7 @@ def _warn_unless_same(scene: Scene, estimator: Any, seen: Any) -> None:
     fitted = fit_scene(scene)
     if not fitted.fit.has_model:
         return
-    if fitted.values.shape[1] > 1:
+    if fitted.output_count > 1:
         names = np.array(scene.data.classes)[fitted.predicted]
         same = np.mean(names == [label_text(each) for each in estimator.predict(seen).tolist()]) > 1 - _VISIBLE
     else:

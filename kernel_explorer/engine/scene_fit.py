@@ -1,7 +1,9 @@
 """A scene with its fit: the one compute path of the window, the command line and the lessons."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -11,7 +13,10 @@ from kernel_explorer.arrays import Array, r_squared, variances
 from kernel_explorer.errors import InputError
 from kernel_explorer.models import Fit
 from kernel_explorer.models.fitting.model import NEAR
+from kernel_explorer.routes import MILLISECOND, value_cost
 from kernel_explorer.scene.scene import Scene
+
+_UNNOTICED = 15 * MILLISECOND  # work that may be left to the window's own thread
 
 
 @dataclass(frozen=True)
@@ -34,8 +39,8 @@ class SceneFit:
 
     scene: Scene
     fit: Fit
-    values: Array  # f, a column per output; no columns without a model
-    coef: Array  # β, likewise; 0 for test points
+    find_values: Callable[[], Array]  # a drag among many classes seldom needs them, so they may be left until asked for
+    coef: Array  # β, a column per output, and none without a model; 0 for test points
     roles: Array
     predicted: Array  # class indices, regression values, or ±1 for inside and outside
     wrong: Array  # misclassified or, for a one-class model, outside
@@ -45,14 +50,24 @@ class SceneFit:
     def of(scene: Scene, fit: Fit) -> "SceneFit":
         """From a fit to the scene's training points."""
         data, n, outputs = scene.data, len(scene.data), len(fit.intercepts) if fit.has_model else 0
-        values, coef, roles = np.zeros((n, outputs)), np.zeros((n, outputs)), np.zeros(n, int)
+        coef, roles = np.zeros((n, outputs)), np.zeros(n, int)
         if not fit.has_model:
-            return SceneFit(scene, fit, values, coef, roles, np.zeros(n, int), np.zeros(n, bool))
+            return SceneFit(scene, fit, coef.copy, coef, roles, np.zeros(n, int), np.zeros(n, bool))
         train = data.train if data.test.any() else slice(None)
-        values[train], coef[train], roles[train] = fit.values, fit.coef, fit.roles
-        if data.test.any():
-            values[data.test] = fit.outputs(scene.inputs[data.test])
-        predicted = fit.predictions_at(scene.inputs, values)
+        coef[train], roles[train] = fit.coef, fit.roles
+        tested = fit.outputs(scene.inputs[data.test]) if data.test.any() else np.zeros((0, outputs))
+
+        @cache
+        def values() -> Array:
+            found = np.empty((n, outputs))
+            found[train], found[data.test] = fit.values, tested
+            return found
+
+        if fit.classes is not None and outputs > 1 and _cost_of_values(fit) < _UNNOTICED:
+            predicted = np.empty(n, fit.classes.dtype)
+            predicted[train], predicted[data.test] = fit.classes[fit.training_winners], fit.predictions(tested)
+        else:
+            predicted = fit.predictions_at(scene.inputs, values())
         if fit.task == "classification":
             wrong = predicted != data.targets
         elif fit.task == "novelty":
@@ -60,6 +75,15 @@ class SceneFit:
         else:
             wrong = np.zeros(n, bool)
         return SceneFit(scene, fit, values, coef, roles, predicted, wrong)
+
+    @property
+    def values(self) -> Array:
+        """f, a column per output."""
+        return self.find_values()
+
+    @property
+    def output_count(self) -> int:
+        return self.coef.shape[1]
 
     def scores(self) -> dict[str, Score]:
         """Under "train" and "test", where there are such points and a model."""
@@ -79,6 +103,11 @@ class SceneFit:
         """'a vs b' for each one-against-one output, b being positive."""
         names = self.scene.class_names
         return [f"{names[i]} vs {names[j]}" for i, j in self.fit.pairs]
+
+
+def _cost_of_values(fit: Fit) -> float:
+    dimension = fit.items.shape[1] if fit.items.ndim == 2 else None
+    return len(fit.items) * len(fit.support) * (value_cost(dimension) + 2)
 
 
 def unsuited_labels(scene: Scene) -> str:

@@ -20,7 +20,7 @@ from kernel_explorer.views.scores.two_samples import shuffled
 def report(fitted: SceneFit, accounts: Sequence[Account] = ()) -> dict[str, Any]:
     """The fit as the JSON of `kernel-explorer fit`. Every key is always there; those that do not apply are None."""
     scene, data, fit = fitted.scene, fitted.scene.data, fitted.fit
-    single = fitted.values.shape[1] == 1
+    single = fitted.output_count == 1
     evidence = log_evidence(fit)
     errors = {name: score.wrong for name, score in fitted.scores().items() if fit.task == "classification"}
     found = {
@@ -67,7 +67,7 @@ def _two_samples(fitted: SceneFit) -> dict[str, float] | None:
 
 def point_columns(fitted: SceneFit, alpha: str = "alpha") -> dict[str, Array]:
     """α and f for each output, and each point's role. Empty without a model."""
-    outputs, weights = fitted.values.shape[1], alphas(fitted)
+    outputs, weights = fitted.output_count, alphas(fitted)
     names = fitted.output_names() if outputs > 1 else []
     columns: dict[str, Array] = {}
     for output in range(outputs):

@@ -163,8 +163,8 @@ Finisher = Callable[[Subproblem, float, int], Generator[None, None, bool]]
 def shift_free(x: Array, lower: Array, upper: Array, groups: Array, group: int, total: float) -> bool:
     """Give what a group's total lacks to its free variables, in proportion to their room, if they have enough.
 
-    Returns whether the total is then met. Bounds that should cancel, as with balanced class weights, do so only to within
-    their own rounding. That counts as met, since a variable that left its bound to make it up would decide b.
+    Returns whether the total is then met. Bounds that should cancel, as with balanced class weights, do so only to
+    within their own rounding. That counts as met, since a variable that left its bound to make it up would decide b.
     """
     members = groups == group
     own, rooms = x[members], np.minimum(x - lower, upper - x)[members]

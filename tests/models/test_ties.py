@@ -5,12 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+import kernel_explorer as ke
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.scaling import Scaler
 from kernel_explorer.analysis.surface import TINTS, surface
 from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.kernels import RBF, Linear
-from kernel_explorer.models import SVC, Logistic, Ridge
+from kernel_explorer.models import SVC, Logistic, Perceptron, Ridge
 from kernel_explorer.scene import edits
 from tests.files.running_scripts import assert_agrees
 from tests.models.problems import fit_to
@@ -52,3 +53,14 @@ def test_the_picture_shows_the_first_of_two_tied_classes_and_its_border():
 def test_faded_bumps_are_no_tie():
     fit = fit_to([[0, 0], [1, 0], [2, 0]], [0, 1, 2], RBF(1.0), SVC(intercept=False))
     assert list(fit.predict([[-8, 0], [1, 8], [10, 0]])) == [0, 1, 2]
+
+
+@pytest.mark.parametrize("model", [SVC(C=1e-3), SVC(C=100), Ridge(), Logistic(), Perceptron()], ids=repr)
+@pytest.mark.parametrize("kernel", [RBF(1), RBF(300), Linear()], ids=repr)
+def test_the_winners_at_the_training_points_are_those_of_the_whole_vote(kernel, model):
+    rng = np.random.default_rng(0)
+    labels = rng.integers(6, size=150)
+    points = rng.normal(size=(6, 2))[labels] + 0.4 * rng.normal(size=(150, 2))
+    weights = rng.integers(3, size=150) if model.takes_weights else None
+    fit = ke.fit(points, labels, kernel, model, sample_weight=weights)
+    np.testing.assert_array_equal(fit.training_winners, fit.predict(points))

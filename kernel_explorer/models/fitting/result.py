@@ -28,6 +28,7 @@ from kernel_explorer.solvers import Gram, Proof, Status
 from kernel_explorer.solvers.gram import MOST_FEATURES
 from kernel_explorer.solvers.posterior import Posterior
 
+_CLEAR = 0.05  # of the size of f: a lead that no rounding error undoes
 FRONTIER = 1e-9  # of a one-class threshold: an f this near 0 is on the frontier, and so inside
 
 
@@ -308,17 +309,30 @@ class Fit:
             and f[f.argmin(), 0] < -multiclass.TIED < multiclass.TIED < f[f.argmax(), 0]
         ):
             return None
-        if self.classes is not None and len(self.pairs) > 1:  # a point that wins all its own pairs needs no other f
-            positive = np.arange(len(self.classes) - 1) < self.class_of[:, None]
-            slack = self.vote_slack[outputs_of_classes(len(self.classes))[self.class_of]]
-            sure = self.class_of[(np.where(positive, self.compact_values, -self.compact_values) > slack).all(axis=1)]
-            if (sure != sure[:1]).any():
-                return None
-        winners = self.winners(self.values) if len(self.pairs) == 1 else self._winners_at(self.items)
+        if len(self.pairs) > 1 and len(np.unique(self.class_of[self._unbeaten])) > 1:
+            return None
+        winners = self.training_winners
         return int(winners[0]) if (winners == winners[0]).all() else None
 
-    def _winners_at(self, items: Array) -> Array:
-        return np.concatenate([self.winners(self.evaluate(items[rows])) for rows in self.expansion.pieces(len(items))])
+    @cached_property
+    def training_winners(self) -> Array:
+        """The `winners` at the training points. A point that wins all the pairs of its own class needs no other f."""
+        if len(self.pairs) < 2:
+            return self.winners(self.values)
+        winners, doubtful = self.class_of.copy(), np.flatnonzero(~self._unbeaten)
+        for rows in self.expansion.pieces(len(doubtful)) if len(doubtful) else ():
+            winners[doubtful[rows]] = self.winners(self.evaluate(self.items[doubtful[rows]]))
+        return winners
+
+    @cached_property
+    def _unbeaten(self) -> Array:
+        """Which points win all the pairs of their own class, by far more than f can be in error."""
+        if self.interrupted:
+            return np.zeros(len(self.items), bool)
+        rivals = self.compact_values.shape[1]
+        leads = np.where(np.arange(rivals) < self.class_of[:, None], self.compact_values, -self.compact_values)
+        clear = np.where(self.flat, np.inf, _CLEAR * self._sizes)
+        return ~any_in_row(leads <= clear[outputs_of_classes(rivals + 1)][self.class_of])
 
     def called_with(self, arguments: Any, columns: Names | None) -> "Fit":
         """As `dataclasses.replace`, but keeping what has been worked out so far, on which neither has any bearing."""

@@ -90,7 +90,7 @@ class PointTable:
     def _fit_columns(self) -> dict[str, Array]:
         """α, f and the role. Where there are many outputs, the role comes before them."""
         fitted, data = self._document.fitted, self._document.scene.data
-        if not (fitted and fitted.values.shape[1] and np.array_equal(fitted.scene.data.ids, data.ids)):
+        if not (fitted and fitted.output_count and np.array_equal(fitted.scene.data.ids, data.ids)):
             return {}
         found = point_columns(fitted, "α")
         return {"role": found["role"]} | found if len(found) > 3 else found

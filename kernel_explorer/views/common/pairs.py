@@ -23,16 +23,16 @@ class Pair:
 
 def output_index(fitted: SceneFit, view: ViewState) -> int:
     output = view.get(PairSettings).output
-    return output if 0 <= output < fitted.values.shape[1] else 0
+    return output if 0 <= output < fitted.output_count else 0
 
 
 def wants_all_classes(fitted: SceneFit, view: ViewState) -> bool:
-    return fitted.values.shape[1] > 1 and view.get(PairSettings).output == ALL_CLASSES
+    return fitted.output_count > 1 and view.get(PairSettings).output == ALL_CLASSES
 
 
 def chosen_pair(fitted: SceneFit, view: ViewState) -> Pair:
     fit, data = fitted.fit, fitted.scene.data
-    if fitted.values.shape[1] < 2:
+    if fitted.output_count < 2:
         return Pair(fitted, np.arange(len(data)))
     index = output_index(fitted, view)
     only, classes = [index], np.asarray(fit.classes)[list(fit.pairs[index])]
@@ -53,7 +53,7 @@ def chosen_pair(fitted: SceneFit, view: ViewState) -> Pair:
     roles[data.train] = single.roles
     predicted = single.predictions(values)
     wrong = members & (predicted != data.targets)
-    narrowed = SceneFit(fitted.scene, single, values, fitted.coef[:, only], roles, predicted, wrong)
+    narrowed = SceneFit(fitted.scene, single, lambda: values, fitted.coef[:, only], roles, predicted, wrong)
     return Pair(narrowed, np.flatnonzero(members), fitted.output_names()[index])
 
 

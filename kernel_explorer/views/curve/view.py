@@ -75,7 +75,7 @@ class CurveView(CanvasView[Curve]):
             if "surface" in layers:
                 ink.fill(np.vstack([upper[::2], lower[::-2]]), colour(theme.classes[0], 0.14))
             ink.lines([upper, lower], colour(theme.ink, 0.6), 1, DASHED)
-        if not regression and fitted.values.shape[1] == 1:
+        if not regression and fitted.output_count == 1:
             _draw_level(context, plot, fitted.fit.threshold, None)
             for level in (-1, 1) if fitted.fit.model.has_margins and "margins" in layers else ():
                 _draw_level(context, plot, level, DASHED)
