@@ -62,5 +62,5 @@ def test_the_winners_at_the_training_points_are_those_of_the_whole_vote(kernel, 
     labels = rng.integers(6, size=150)
     points = rng.normal(size=(6, 2))[labels] + 0.4 * rng.normal(size=(150, 2))
     weights = rng.integers(3, size=150) if model.takes_weights else None
-    fit = ke.fit(points, labels, kernel, model, sample_weight=weights)
+    fit = ke.fit(points, labels, kernel, model, sample_weight=weights, task="classification")
     np.testing.assert_array_equal(fit.training_winners, fit.predict(points))
