@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 import threading
@@ -26,6 +27,7 @@ def compiled_loops():
     from kernel_explorer import jit
 
     jit.prepare()
+    gc.freeze()  # or each full collection would visit all that has been imported
     with threadpool_limits(1, "blas"):
         yield
 
@@ -59,6 +61,7 @@ def launch(qtbot, monkeypatch):
 
     monkeypatch.setattr("kernel_explorer.engine.pipeline.IDLE", 0.01)  # a test never pauses to look, as a user does
     monkeypatch.setattr("kernel_explorer.engine.pipeline.SIDE_SHARE", 10)
+    monkeypatch.setattr("kernel_explorer.session.teaching.reader.REST", 0.002)
     before, drivers = set(threading.enumerate()), []
 
     def start(scene=None, **options):

@@ -12,7 +12,7 @@ from kernel_explorer.scene.scene import Scene
 from kernel_explorer.session.document import Document, related
 from kernel_explorer.session.signals import Signal
 
-_REST = 0.12  # seconds between readings: as fast as anyone reads, and nearly free for the canvas
+REST = 0.12  # seconds between readings: as fast as anyone reads, and nearly free for the canvas
 _HELD = "it is judged when you let go"
 
 Page = tuple[Step, bool]  # with whether its question is being asked
@@ -63,7 +63,7 @@ class Reader:
         with interruptible(Interrupter(checkpoint)):
             reading = read(page[0], state, page[1])
         self._document.loop.post(lambda: self._receive(page, state, reading))
-        yield Pause(_REST, ends_at_new_job=False)
+        yield Pause(REST, ends_at_new_job=False)
 
     def _receive(self, page: Page, state: State, reading: StepReading) -> None:
         document = self._document

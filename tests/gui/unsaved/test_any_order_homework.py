@@ -231,7 +231,7 @@ def type_over(box, text):
 def test_no_honest_answer_is_lost_or_loses_its_mark(qapp, seed, tmp_path, home, monkeypatch):
     monkeypatch.setattr("kernel_explorer.session.unsaved.keeper.PAUSE", 0.0)
     monkeypatch.setattr("kernel_explorer.session.unsaved.keeper.LONGEST", 0.05)
-    monkeypatch.setattr("kernel_explorer.session.teaching.reader._REST", 0.0)
+    monkeypatch.setattr("kernel_explorer.session.teaching.reader.REST", 0.0)
     monkeypatch.setattr("kernel_explorer.engine.pipeline.IDLE", 0.01)
     world = Class(seed, tmp_path / "documents", home, monkeypatch)
     try:
