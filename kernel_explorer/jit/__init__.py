@@ -41,6 +41,7 @@ __all__ = [
 
 PATIENCE = 350 * MILLISECOND  # about what it takes to import numba and load the loops of one fit
 COMPILING = 30_000 * MILLISECOND  # on two cores
+_OVERDUE = 4 * COMPILING  # if the cache is still incomplete after so much work, nothing is filling it
 REPEATABLE_PATIENCE = 1_500 * MILLISECOND  # more, since passing it may mean a wait for the compiler
 
 _ready = False
@@ -131,7 +132,7 @@ def expect(cost: float) -> None:
         return
     _offer_to_compile()
     total = _spent + cost
-    if total > (REPEATABLE_PATIENCE if _repeatable else COMPILING):
+    if cost > COMPILING or total > (REPEATABLE_PATIENCE if _repeatable else _OVERDUE):
         _complete_the_cache()
         _ready = True
     elif not _repeatable and total > PATIENCE and _spent >= _next_look:
