@@ -48,6 +48,7 @@ class KernelEstimator(BaseEstimator):
     _given_points: Any  # those with which a kernel that is a function compares new ones
     _source: Fit | Arguments  # of `fit_`. Arguments are fitted when it is first asked for.
     _not_pickled: ClassVar[tuple[str, ...]]
+    _function_takes_any_table: ClassVar[bool] = False  # as in scikit-learn's SVMs, but not in its KernelRidge
 
     @property
     def fit_(self) -> Fit:
@@ -95,25 +96,23 @@ class KernelEstimator(BaseEstimator):
         return matrix
 
     def _validated(self, X: Any, y: Any = "no_validation", **options: Any) -> Any:
-        """A kernel of texts or graphs gets X as it was given. So does a function, wherever it does in scikit-learn."""
-        own = isinstance(self.kernel, Kernel)
-        if self.kernel.domain in ("text", "graph") if own else callable(self.kernel) and self._takes_anything(X):
-            if own:
-                X, kind = items_of(only_column(X))
-                self.kernel.require(kind)
-            if isinstance(y, str):
-                return X
-            y = validate_data(self, y=y, **options)
-            check_consistent_length(range(shape_of(X)[0]), y)
-            return X, y
-        if is_sparse(X) and not getattr(X, "has_canonical_format", True):
-            X = X.copy()
-            X.sum_duplicates()
-        return validate_data(self, X, y, accept_sparse="csr", dtype=np.float64, **options)
+        """X, or X and y. Texts, graphs and whatever a function compares are not turned into an array of floats."""
+        if isinstance(self.kernel, Kernel) and self.kernel.domain in ("text", "graph"):
+            X, kind = items_of(only_column(X))
+            self.kernel.require(kind)
+        elif not self._goes_to_function_as_given(X):
+            return validate_data(self, _with_repeats_added(X), y, accept_sparse="csr", dtype=np.float64, **options)
+        if isinstance(y, str):
+            return X
+        y = validate_data(self, y=y, **options)
+        check_consistent_length(range(shape_of(X)[0]), y)
+        return X, y
 
-    def _takes_anything(self, X: Any) -> bool:
-        """Whether a kernel that is a function gets this X unchecked."""
-        return len(shape_of(X)) == 1
+    def _goes_to_function_as_given(self, X: Any) -> bool:
+        """A sparse X never does, since some of its formats cannot give their rows."""
+        if isinstance(self.kernel, Kernel) or not callable(self.kernel) or is_sparse(X):
+            return False
+        return self._function_takes_any_table or len(shape_of(X)) == 1
 
     def _learn_kernel(self, X: Any) -> Training:
         if not (callable(self.kernel) or (isinstance(self.kernel, str) and self.kernel in self.kernel_names)):
@@ -202,6 +201,14 @@ def centres_of(points: Any, kernel: Kernel) -> Array:
 
 def dense(values: Any) -> Any:
     return values.toarray() if is_sparse(values) else values
+
+
+def _with_repeats_added(X: Any) -> Any:
+    """A sparse matrix may list an entry more than once, which scikit-learn's kernels get wrong."""
+    if is_sparse(X) and not getattr(X, "has_canonical_format", True):
+        X = X.copy()
+        X.sum_duplicates()
+    return X
 
 
 def shape_of(X: Any) -> tuple[int, ...]:

@@ -31,6 +31,7 @@ class SupportVectorMachine(KernelEstimator):
 
     kernel_names = ("linear", "poly", "rbf", "sigmoid", "precomputed")
     _not_pickled = ("_source", "_expansion")
+    _function_takes_any_table = True
     intercept_: Array
     n_iter_: Any
     support_vectors_: Any
@@ -44,9 +45,6 @@ class SupportVectorMachine(KernelEstimator):
         if "_source" in vars(self):
             state["_kernel"] = without_training_items(self._kernel, self.support_vectors_)
         return state
-
-    def _takes_anything(self, X: Any) -> bool:
-        return True
 
     @property
     def coef_(self) -> Any:

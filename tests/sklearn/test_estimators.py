@@ -250,3 +250,14 @@ def test_a_nu_svm_that_rounding_defeats_says_to_raise_nu():
     for seed in range(3):
         with warnings.catch_warnings(action="error"), pytest.raises((ConvergenceWarning, ValueError), match="Raise ν"):
             ours.NuSVC(nu=0.1).fit(*make_moons(500, noise=0.4, random_state=seed))
+
+
+@pytest.mark.parametrize("name", ["SVC", "SVR", "OneClassSVM"])
+@pytest.mark.parametrize("sparse_type", [sparse.coo_matrix, sparse.bsr_matrix, sparse.csc_array])
+def test_a_function_takes_a_sparse_x_of_any_format(sparse_type, name):
+    points, y = X + 2, (X[:, 0] > 0).astype(int)
+    mine = getattr(ours, name)(kernel=lambda A, B: (A @ B.T).toarray()).fit(sparse_type(points), y)
+    theirs = THEIRS[name](kernel="linear", tol=1e-9).fit(points, y)
+    method = "predict" if name == "SVR" else "decision_function"
+    expected = getattr(theirs, method)(points)
+    np.testing.assert_allclose(getattr(mine, method)(sparse_type(points)), expected, atol=1e-4 * np.abs(expected).max())
