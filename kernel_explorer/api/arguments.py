@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kernel_explorer.api.sparse_points import sparse_scale_gamma, sparse_spread_gamma
+from kernel_explorer.api.sparse_points import gamma_by_rule
 from kernel_explorer.arrays import Array, distinct_values
 from kernel_explorer.datasets.dataset import MATRIX_ROUNDING, Kind, label_order, looks_continuous, matrix_items
 from kernel_explorer.errors import MAX_CLASSES, MAX_FEATURES, MAX_MAGNITUDE, MAX_POINTS, InputError, check_count
@@ -17,8 +17,6 @@ from kernel_explorer.kernels import (
     Kernel,
     default_kernel_name,
     parse_kernel,
-    scale_gamma,
-    spread_gamma,
 )
 from kernel_explorer.kernels.packed_rows import packed
 from kernel_explorer.kernels.precomputed import asymmetry
@@ -56,11 +54,7 @@ class _Defaults(Mapping[str, float]):
             raise KeyError(name)
         if not self.points.shape[0]:
             return 1.0
-        if is_sparse(self.points):
-            return (
-                sparse_scale_gamma(self.points) if name == "scale" else sparse_spread_gamma(self.points, self.weights)
-            )
-        return scale_gamma(self.points) if name == "scale" else spread_gamma(self.points, self.weights)
+        return gamma_by_rule(name, self.points, self.weights)
 
     def __iter__(self) -> Iterator[str]:
         return iter(["gamma", *GAMMA_RULES])
@@ -79,9 +73,8 @@ def checked(
     class_weight: Any = None,
 ) -> Arguments:
     _check_types(kernel, model, task)
-    items, kind, columns, weights, kernel = _sparse_points(X, kernel, sample_weight) or _points(
-        X, kernel, sample_weight
-    )
+    points = _sparse_points(X, kernel, sample_weight) or _points(X, kernel, sample_weight)
+    items, kind, columns, weights, kernel = points
     if y is None and not (model and "novelty" in model.tasks):
         raise InputError("y is missing: only ke.OneClass learns without labels.")
     targets = np.zeros(len(items), int) if y is None else _targets(y, len(items))

@@ -9,7 +9,7 @@ import numpy as np
 
 from kernel_explorer.api.arguments import Arguments, checked, items_of
 from kernel_explorer.api.scenes import scene_of
-from kernel_explorer.api.sparse_points import sparse_scale_gamma, sparse_spread_gamma
+from kernel_explorer.api.sparse_points import gamma_by_rule
 from kernel_explorer.datasets.dataset import label_text
 from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.errors import InputError
@@ -21,11 +21,8 @@ from kernel_explorer.kernels import (
     Polynomial,
     Precomputed,
     Sigmoid,
-    scale_gamma,
-    spread_gamma,
 )
 from kernel_explorer.models import SVC, SVR, Model, NuSVC, OneClass, Ridge
-from kernel_explorer.optional_scipy import is_sparse
 from kernel_explorer.scene.scene import Scene
 
 KERNEL_NAMES: dict[str, type[Kernel]] = {
@@ -76,12 +73,9 @@ def gamma_of(estimator: Any, points: Any) -> Any:
     """The number that an estimator's `gamma` stands for on these points."""
     gamma = estimator.gamma
     if gamma is None or isinstance(gamma, str):
-        rules: dict[str, Any] = {"scale": scale_gamma, "spread": spread_gamma, "auto": lambda X: 1 / X.shape[1]}
-        if is_sparse(points):
-            rules |= {"scale": sparse_scale_gamma, "spread": sparse_spread_gamma}
-        if (rule := gamma or "auto") not in rules:
+        if (rule := gamma or "auto") not in ("scale", "auto", "spread"):
             raise InputError(f"gamma must be a number, 'scale', 'auto' or 'spread', not {gamma!r:.40}.")
-        return rules[rule](points)
+        return 1 / points.shape[1] if rule == "auto" else gamma_by_rule(rule, points)
     return gamma
 
 

@@ -19,7 +19,7 @@ from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.engine.scene_fit import unsuited_labels
 from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import Scaled
-from kernel_explorer.models.fitting.result import posterior_of
+from kernel_explorer.models.fitting.grams import posterior_of
 from kernel_explorer.parameters import LogRange
 from kernel_explorer.scene.choices import suited_gamma
 from kernel_explorer.scene.parameter_refs import ParameterRef, gamma_for, parameter_refs

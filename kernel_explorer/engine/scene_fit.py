@@ -39,7 +39,7 @@ class SceneFit:
 
     scene: Scene
     fit: Fit
-    find_values: Callable[[], Array]  # a drag among many classes seldom needs them, so they may be left until asked for
+    find_values: Callable[[], Array]  # gives `values`. With many classes they are computed only when first asked for
     coef: Array  # β, a column per output, and none without a model; 0 for test points
     roles: Array
     predicted: Array  # class indices, regression values, or ±1 for inside and outside
@@ -52,7 +52,7 @@ class SceneFit:
         data, n, outputs = scene.data, len(scene.data), len(fit.intercepts) if fit.has_model else 0
         coef, roles = np.zeros((n, outputs)), np.zeros(n, int)
         if not fit.has_model:
-            return SceneFit(scene, fit, coef.copy, coef, roles, np.zeros(n, int), np.zeros(n, bool))
+            return SceneFit(scene, fit, lambda: np.zeros((n, 0)), coef, roles, np.zeros(n, int), np.zeros(n, bool))
         train = data.train if data.test.any() else slice(None)
         coef[train], roles[train] = fit.coef, fit.roles
         tested = fit.outputs(scene.inputs[data.test]) if data.test.any() else np.zeros((0, outputs))

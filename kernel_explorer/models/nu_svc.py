@@ -101,7 +101,8 @@ class NuSVC(Model):
                     "There is no boundary: the classes overlap so much for this ν that w = 0, as far as rounding"
                     " lets one tell. Raise ν, or try another kernel."
                 )
-            return solution.changed(message=solution.message and _BLURRED)
+            has_given_up = bool(solution.message)  # a solver that is still at work has none
+            return solution.changed(message=_BLURRED) if has_given_up else solution
         if solution.status == "optimal" and rho <= _SHARP * solution.noise:
             solution = solution.changed(status="unconverged", message=_BLURRED, gap=None)
         return solution.changed(

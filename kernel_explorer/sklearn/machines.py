@@ -23,7 +23,7 @@ from kernel_explorer.sklearn.corpora import without_training_items
 from kernel_explorer.sklearn.given_columns import GivenColumns
 from kernel_explorer.solvers import Gram
 
-_UNSEEN = 1e-9  # of the margin's height
+_HARMLESS_ROUNDING = 1e-9  # in f, whose margins are at ±1
 
 
 class SupportVectorMachine(KernelEstimator):
@@ -130,4 +130,5 @@ def _weights_to_keep(fit: Fit) -> Array | None:
     centres, coef = fit.expansion.centres, fit.expansion.coef
     if 2 * weights.size <= centres.size + coef.size or not len(centres):
         return weights
-    return weights if Gram(fit.kernel, centres).noise(np.abs(coef).max(axis=1)) > _UNSEEN else None
+    rounding = Gram(fit.kernel, centres).noise(np.abs(coef).max(axis=1))
+    return weights if rounding > _HARMLESS_ROUNDING else None

@@ -14,6 +14,7 @@ from scipy.special import expit
 from kernel_explorer import models
 from kernel_explorer.arrays import Array
 from kernel_explorer.models import Fit, Model
+from kernel_explorer.models.fitting.rivals import classes_of_pairs
 
 _FOLDS = 5
 _LEAST = 1e-7  # probability of a class within a pair
@@ -78,7 +79,7 @@ def _coupled(of_first: Array, classes: int) -> Array:
 
     This is the second method of Wu, Lin and Weng (2004).
     """
-    first, second = np.triu_indices(classes, 1)
+    first, second = classes_of_pairs(classes).T
     within = np.zeros((len(of_first), classes, classes))
     within[:, first, second], within[:, second, first] = of_first, 1 - of_first
     form = 1 - within * within.transpose(0, 2, 1)  # adding (Σp)² leaves the minimum, and makes the form definite

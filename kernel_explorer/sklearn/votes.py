@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from kernel_explorer.arrays import Array
+from kernel_explorer.models.fitting.rivals import classes_of_pairs
 
 
 def standings(values: Array, classes: int, break_ties: bool) -> Array:
@@ -26,6 +27,6 @@ def standings(values: Array, classes: int, break_ties: bool) -> Array:
 @lru_cache(maxsize=8)
 def _sides(classes: int) -> Any:
     """For each class and pair: the sign of an f in its favour."""
-    first, second = np.triu_indices(classes, 1)
+    first, second = classes_of_pairs(classes).T
     signs, pairs = np.repeat(np.array([-1, 1], np.int32), len(first)), np.tile(np.arange(len(first)), 2)
     return csr_array((signs, (np.append(first, second), pairs)))

@@ -14,9 +14,10 @@ from kernel_explorer.kernels import Approximation, Mapped, computes
 from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.kernels.monomials import MAX_MONOMIALS
 from kernel_explorer.models.fitting.earlier import Earlier, earlier_solution, same_items
+from kernel_explorer.models.fitting.grams import explicit_size, implicit_gram
 from kernel_explorer.models.fitting.model import Model, NoModel
 from kernel_explorer.models.fitting.problem import OVERFLOW, Output, Problem
-from kernel_explorer.models.fitting.result import Fit, explicit_size, implicit_gram
+from kernel_explorer.models.fitting.result import Fit
 from kernel_explorer.models.fitting.weights import ClassWeight, loss_weights
 from kernel_explorer.solvers import Gram, Solution, Solving, WarmStart, is_semidefinite
 from kernel_explorer.solvers.gram import BUDGET, MOST_FEATURES

@@ -12,23 +12,22 @@ from numpy.typing import ArrayLike
 from kernel_explorer.arrays import EPS, Array, any_in_row, means, r_squared
 from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import counted
-from kernel_explorer.kernels import Approximation, Mapped, computes
 from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.kernels.fast.accelerator import GRID_COST
 from kernel_explorer.kernels.tiles import grid_points
 from kernel_explorer.models.fitting import multiclass
 from kernel_explorer.models.fitting.columns import Names, reordered, row_names
 from kernel_explorer.models.fitting.expansion import Expansion
+from kernel_explorer.models.fitting.grams import explicit_size, posterior_of
 from kernel_explorer.models.fitting.isolation import among, isolated_points
 from kernel_explorer.models.fitting.model import Model, Task
 from kernel_explorer.models.fitting.new_points import checked_points, real_numbers
 from kernel_explorer.models.fitting.rivals import largest_of_each_pair, outputs_of_classes, spread_out
 from kernel_explorer.models.fitting.weights import checked_weights
-from kernel_explorer.solvers import Gram, Proof, Status
-from kernel_explorer.solvers.gram import MOST_FEATURES
+from kernel_explorer.solvers import Proof, Status
 from kernel_explorer.solvers.posterior import Posterior
 
-_CLEAR = 0.05  # of the size of f: a lead that no rounding error undoes
+_CLEAR_LEAD = 0.05  # of the size of f. Rounding error cannot undo a win by this much.
 FRONTIER = 1e-9  # of a one-class threshold: an f this near 0 is on the frontier, and so inside
 
 
@@ -320,7 +319,9 @@ class Fit:
         if len(self.pairs) < 2:
             return self.winners(self.values)
         winners, doubtful = self.class_of.copy(), np.flatnonzero(~self._unbeaten)
-        for rows in self.expansion.pieces(len(doubtful)) if len(doubtful) else ():
+        if not len(doubtful):
+            return winners
+        for rows in self.expansion.pieces(len(doubtful)):
             winners[doubtful[rows]] = self.winners(self.evaluate(self.items[doubtful[rows]]))
         return winners
 
@@ -331,7 +332,7 @@ class Fit:
             return np.zeros(len(self.items), bool)
         rivals = self.compact_values.shape[1]
         leads = np.where(np.arange(rivals) < self.class_of[:, None], self.compact_values, -self.compact_values)
-        clear = np.where(self.flat, np.inf, _CLEAR * self._sizes)
+        clear = np.where(self.flat, np.inf, _CLEAR_LEAD * self._sizes)
         return ~any_in_row(leads <= clear[outputs_of_classes(rivals + 1)][self.class_of])
 
     def called_with(self, arguments: Any, columns: Names | None) -> "Fit":
@@ -463,26 +464,3 @@ class Fit:
     def _checked(self, points: Any) -> Array:
         self._require_model()
         return checked_points(points, self.kernel, self.items, self.columns)
-
-
-def posterior_of(items: Array, targets: Array, kernel: Kernel, model: Model, weights: Array | None) -> Posterior:
-    """For a valid kernel that has been adapted to the items."""
-    kept = slice(None) if weights is None else weights > 0
-    with np.errstate(all="ignore"):
-        gram = implicit_gram(kernel, items[kept], True, None if weights is None else weights[kept])
-        return model.posterior(gram, targets[kept])
-
-
-def implicit_gram(kernel: Kernel, items: Array, valid: bool, weights: Array | None) -> Gram:
-    """One without explicit features. An approximate map is applied once, and not for every block of K."""
-    if not (computes(kernel, Mapped) and isinstance(kernel.map, Approximation)):
-        return Gram(kernel, items, None, valid, weights)
-    gram = Gram(kernel.kernel, kernel.map(items), None, valid, weights)
-    gram.map = kernel.map
-    return gram
-
-
-def explicit_size(kernel: Kernel, items: Array, most: float = MOST_FEATURES) -> int | None:
-    """The length of the kernel's feature map on these items, if it has one that is small enough to write out."""
-    count = kernel.feature_count(items.shape[1]) if items.ndim == 2 and kernel.domain == "vector" else None
-    return count if count and count <= most and count * len(items) <= 25_000_000 else None

@@ -48,5 +48,5 @@ def test_one_bad_value_is_found_and_named(value, place):
 
 def test_the_default_gamma_is_worked_out_only_for_a_kernel_that_has_one(monkeypatch):
     assert checked(X, None).kernel == checked(X, "rbf").kernel == RBF(spread_gamma(X))
-    monkeypatch.delattr(arguments, "spread_gamma")
+    monkeypatch.delattr(arguments, "gamma_by_rule")
     assert checked(X).kernel == Linear()
