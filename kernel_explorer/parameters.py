@@ -51,6 +51,7 @@ class Parameter:
     least: float
     most: float
     infinite: str  # what infinity means, where it is allowed
+    word: str = ""  # what the symbol means, in a word or a few
     alias: str = ""  # in place of a name that an option of the data has taken
 
     @property
@@ -96,11 +97,12 @@ def parameter(
     least: float = -math.inf,
     most: float = math.inf,
     infinite: str = "",
+    word: str = "",
     alias: str = "",
 ) -> T:
     """Declare a dataclass field. An int default means whole numbers only; a LogRange, positive numbers only."""
     spec = {"help": help, "symbol": symbol, "slider": slider, "least": least, "most": most, "infinite": infinite}
-    return field(default=default, metadata={"parameter": spec | {"alias": alias}})
+    return field(default=default, metadata={"parameter": spec | {"word": word, "alias": alias}})
 
 
 @cache

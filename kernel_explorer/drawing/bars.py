@@ -69,7 +69,7 @@ def draw_bars(
         if start < end:
             ink.box(
                 Rect(row.left + indent + start, y - px(8), end - start, px(16)),
-                colour(theme.classes[4], 0.35),
+                colour(theme.accent, 0.25),
                 radius=3,
             )
         ink.text(row.left + indent, y, bar.label, bold=bar.total, room=labels - indent - px(4))

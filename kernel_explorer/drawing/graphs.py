@@ -7,6 +7,7 @@ import numpy as np
 from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.rect import Rect
+from kernel_explorer.drawing.theme import plain_tint
 from kernel_explorer.kernels import Graph
 
 
@@ -16,9 +17,8 @@ def draw_graph(ink: Ink, rect: Rect, graph: Graph) -> None:
     nodes = _layout(graph) * reach + np.array([rect.centre_x, rect.centre_y])
     edges = np.array(graph.edges, int).reshape(-1, 2)
     ink.segments(nodes[edges[:, 0]], nodes[edges[:, 1]], theme.muted, 1.2)
-    tints = (theme.ink, *theme.classes[2:])  # not the first two, which are the classes'
     for (x, y), label in zip(nodes.tolist(), graph.labels, strict=True):
-        ink.circle(x, y, min(4, reach / 9), tints[label % len(tints)], theme.paper)
+        ink.circle(x, y, min(4, reach / 9), plain_tint(theme, label - 1) if label else theme.ink, theme.paper)
 
 
 @lru_cache(256)

@@ -119,7 +119,7 @@ class Ink:
             self.segments(starts, ends, _HATCH, 0.9 if dash else 0.55, dash)
 
     def font(self, size: float, bold: bool = False) -> Font:
-        return Font(self.theme.type_px(size), bold, self.theme.font)
+        return Font(self.theme.type_px(size), bold, self.theme.font, typesets=not self.exact)
 
     def width_of(self, text: str, size: float = 12, bold: bool = False) -> float:
         return self.painter.text_width(writable(text[:2000]), self.font(size, bold))

@@ -7,11 +7,11 @@ import numpy as np
 
 from kernel_explorer.analysis.surface import value_span
 from kernel_explorer.drawing.ink import Ink
-from kernel_explorer.drawing.markers import Marks, draw_marker
+from kernel_explorer.drawing.markers import PLAIN, Marks, draw_marker
+from kernel_explorer.drawing.mathematics import with_minus
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.surface import draw_colour_bar, draw_region
 from kernel_explorer.drawing.theme import Theme, colour, ramp
-from kernel_explorer.errors import MAX_CLASSES
 from kernel_explorer.formatting import number
 from kernel_explorer.models import Role
 from kernel_explorer.scene.scene import Scene
@@ -41,21 +41,22 @@ def draw_legend(ink: Ink, area: Rect, scene: Scene, looks: Marks, regions: bool 
     """Just above `area`. Classes that do not fit there run on over the picture; the key to the marks gives way."""
     theme, data, entries = ink.theme, scene.data, _key_entries(scene, looks)
     left, y, step = _left(theme, area), area.top - theme.px(LEGEND_HEIGHT / 2), theme.px(20)
-    span = value_span(scene.targets[data.train]) if len(looks.styles) and looks.styles[0] >= MAX_CLASSES else None
-    rows = legend_rows(ink, scene, area.right - left, regions) if theme.names_classes and not span else []
+    on_ramp = scene.task == "regression" and data.dimension != 1 and (regions or not data.classes)
+    span = value_span(scene.targets[data.train]) if on_ramp and len(looks.styles) else None
+    rows = legend_rows(ink, scene, area.right - left, regions) if theme.names_classes else []
 
     def draw(ink: Ink) -> None:
         x = left
-        if span:
-            x += ink.text(x, y, data.target, room=theme.px(120)) + theme.px(10)
-            draw_colour_bar(ink, Rect(x, y - step / 2, theme.px(170), step), ramp(), *map(number, span))
-            x += theme.px(186)
-        elif rows:
+        if rows:
             draw_class_row(ink, x, y, scene, rows[0], regions)
             for i, row in enumerate(rows[1:]):
                 ink.box(Rect(x, area.top + i * step, _row_width(row), step), colour(theme.paper, 0.9))
                 draw_class_row(ink, x, area.top + (i + 0.5) * step, scene, row, regions)
             x += _row_width(rows[0])
+        if span and (not rows or x + theme.px(200) < area.right):
+            x += ink.text(x, y, "f" if rows else data.target, room=theme.px(120)) + theme.px(10)
+            draw_colour_bar(ink, Rect(x, y - step / 2, theme.px(170), step), ramp(theme), *map(number, span))
+            x += theme.px(186)
         _draw_key(ink, x, area.right, y, entries)
 
     right, bottom = max(area.right, left + theme.px(320)), area.top + step * max(0, len(rows) - 1)
@@ -70,12 +71,12 @@ def legend_rows(ink: Ink, scene: Scene, room: float, regions: bool = True) -> li
     The window shortens every long name. An export shortens only those that are wider than a whole row.
     """
     theme, data, rows = ink.theme, scene.data, list[LegendRow]()
-    if not (data.classes and data.labelled) or (scene.task == "regression" and data.dimension != 1):
+    if not (data.classes and data.labelled):
         return []
     longest = theme.px(150)
     present, extra = np.bincount(data.targets, minlength=len(data.classes)), _padding(theme, scene, regions)
     for style in (i for i in data.class_order if present[i]):
-        width = min(ink.width_of(data.classes[style]), room - extra if ink.exact else longest) + extra
+        width = min(ink.width_of(with_minus(data.classes[style])), room - extra if ink.exact else longest) + extra
         if not rows or _row_width(rows[-1]) + width > room:
             rows.append(())
         rows[-1] += (LegendEntry(style, width),)
@@ -97,7 +98,8 @@ def draw_class_row(ink: Ink, x: float, y: float, scene: Scene, row: LegendRow, r
             draw_region(ink, patch, style)
             ink.box(patch, None, theme.faint, width=0.5)
         draw_marker(ink, x + theme.px(8) + swatch / 2, y, 4 if swatch else 4.5, style)
-        ink.text(x + theme.px(19) + swatch, y, scene.data.classes[style], room=width - _padding(theme, scene, regions))
+        name, room = with_minus(scene.data.classes[style]), width - _padding(theme, scene, regions)
+        ink.text(x + theme.px(19) + swatch, y, name, room=room)
         x += width
 
 
@@ -131,14 +133,12 @@ def _key_entries(scene: Scene, looks: Marks) -> list[_KeyEntry]:
             wordings = f"support vector on the {edge}", f"on the {edge}", edge
         entries.append(_KeyEntry(wordings, role=Role.FREE))
     if np.any(looks.roles == Role.BOUND):
-        bound_is_c = "C" in scene.model.values() and not scene.class_weight and scene.data.weights is None
-        bound = "at C" if bound_is_c else "at the bound"
-        entries.append(_KeyEntry((f"support vector {bound}", bound, bound), role=Role.BOUND))
+        entries.append(_KeyEntry(("support vector at the bound", "at the bound", "bound"), role=Role.BOUND))
     if np.any(looks.wrong):
         word = "outlier" if scene.task == "novelty" else "wrong"
         entries.append(_KeyEntry((word, word, word), wrong=True))
     if np.any(looks.hollow):
-        entries.append(_KeyEntry(("test point", "test", "test"), style=0, hollow=True))
+        entries.append(_KeyEntry(("test point", "test", "test"), style=PLAIN, hollow=True))
     return entries
 
 

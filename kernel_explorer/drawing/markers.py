@@ -9,20 +9,21 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.ink import Dash, Ink
 from kernel_explorer.drawing.painter import Pen, Sprites
 from kernel_explorer.drawing.rect import Rect
-from kernel_explorer.drawing.theme import Theme, colour, greys, ramp
+from kernel_explorer.drawing.theme import Theme, colour, plain_tint, ramp_colour
 from kernel_explorer.errors import MAX_CLASSES
 from kernel_explorer.models import Role
 
 _DASHES = (None, (6.0, 3.0), (1.5, 2.5), (12.0, 3.0), (3.0, 6.0), (1.5, 6.0))
 _GREY_FILLS = ("#000000", "#c4c4c4", "#707070")
 LEVELS = 24  # colours for a continuous target; they follow the classes among the styles
+PLAIN = MAX_CLASSES + LEVELS  # the style of a point that has no class, and no target for a colour to show
 
 
 @dataclass(frozen=True, eq=False)
 class Marks:
     """How each point looks."""
 
-    styles: Array  # a class index, or MAX_CLASSES + a level of the colour ramp
+    styles: Array  # a class index, MAX_CLASSES + a level of the colour ramp, or PLAIN
     roles: Array
     wrong: Array
     hollow: Array
@@ -51,8 +52,9 @@ def marker_radius(count: int, rect: Rect, theme: Theme) -> float:
 def style_colour(style: int, theme: Theme) -> str:
     if style < MAX_CLASSES:
         return theme.classes[style]
-    table = greys(ramp()) if theme.grey else ramp()
-    return "#" + table[round((style - MAX_CLASSES + 0.5) / LEVELS * 254)].astype(np.uint8).tobytes().hex()
+    if style == PLAIN:
+        return theme.ink if theme.grey else plain_tint(theme, 0)
+    return ramp_colour(theme, (style - MAX_CLASSES + 0.5) / LEVELS)
 
 
 def class_dash(theme: Theme, style: int) -> Dash:
@@ -93,7 +95,8 @@ def draw_marker(
     painter, theme, size = ink.painter, ink.theme, radius * ink.theme.scale
     weight = min(1.0, radius / 4.5)
     if style is not None:
-        fill, rim = style_colour(style, theme), colour(theme.paper if style < MAX_CLASSES else theme.ink, 0.8)
+        on_ramp = MAX_CLASSES <= style < PLAIN
+        fill, rim = style_colour(style, theme), colour(theme.ink if on_ramp else theme.paper, 0.8)
         pen = ink.pen(fill, 1.4 * max(weight, 0.6)) if hollow else ink.pen(rim, 0.8 * weight)
         if theme.grey:
             fill = _GREY_FILLS[style % 3] if style < MAX_CLASSES else fill
@@ -153,5 +156,5 @@ def _shape(style: int, size: float) -> Array:
 @lru_cache(32)
 def _sprites(theme: Theme, radius: float) -> Sprites:
     """One for each kind of marker. Those without a ring or a cross are smaller, and so quicker to copy."""
-    reaches = np.tile([1.5] * 2 + [2.2] * 10, MAX_CLASSES + LEVELS) * radius * theme.scale
+    reaches = np.tile([1.5] * 2 + [2.2] * 10, PLAIN + 1) * radius * theme.scale
     return Sprites(reaches, lambda painter, kind: draw_marker(Ink(painter, theme), 0, 0, radius, *_unpacked(kind)))

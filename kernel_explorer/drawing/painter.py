@@ -23,6 +23,7 @@ class Font(NamedTuple):
     pixels: int
     bold: bool = False
     family: str = ""
+    typesets: bool = False  # whether mathematics is set in its own italics, as `mathematics.runs` finds it
 
 
 @dataclass(frozen=True, eq=False)

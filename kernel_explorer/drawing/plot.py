@@ -13,12 +13,14 @@ from kernel_explorer.analysis.box import Box
 from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.date_ticks import date_ticks
 from kernel_explorer.drawing.ink import Ink
+from kernel_explorer.drawing.mathematics import with_subscript
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import Theme, colour
 from kernel_explorer.formatting import number
 
 Ticks = Sequence[tuple[float, str]]  # each value, and its label
 _GRID_OPACITY = 0.055
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 @dataclass(frozen=True)
@@ -94,14 +96,27 @@ def ticks(low: float, high: float, pixels: float, spacing: float = 80) -> list[t
     step = next(m * power for m in (1, 2, 5, 10) if m * power >= 0.75 * rough)
     first, last = math.ceil(low / step), math.floor(high / step)
     digits = min(15, len(str(max(abs(first), abs(last)))) + 1)
-    return [(i * step, number(i * step, digits)) for i in range(first, min(last, first + 60) + 1)]
+    values = [i * step for i in range(first, min(last, first + 60) + 1)]
+    labels = [number(value, digits) for value in values]
+    if any("e" in label for label in labels):
+        labels = [_scientific(value, digits) for value in values]
+    return list(zip(values, labels, strict=True))
+
+
+def _scientific(value: float, digits: int) -> str:
+    mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+    return f"{number(float(mantissa), digits)}×{_power_of_ten(int(exponent))}" if value else "0"
+
+
+def _power_of_ten(power: int) -> str:
+    return "10" + str(power).translate(_RAISED)
 
 
 def log_ticks(low: float, high: float, pixels: float, spacing: float = 50) -> list[tuple[float, str]]:
     """Ticks for an axis whose coordinate is log₁₀ of the value."""
     every = max(1, math.ceil((high - low) * spacing / max(pixels, 1)))
     powers = range(math.ceil(max(low, -300) - 1e-9), math.floor(min(high, 300) + 1e-9) + 1)
-    return [(power, number(10.0**power)) for power in powers if power % every == 0]
+    return [(power, _power_of_ten(power)) for power in powers if power % every == 0]
 
 
 def time_ticks(ink: Ink, low: float, high: float, pixels: float) -> Ticks:
@@ -147,6 +162,7 @@ def draw_axes(
     """The frame, ticks and titles, in the room that `inside_axes` leaves. The grid is see-through."""
     theme, rect, box = ink.theme, plot.rect, plot.box
     (x_dated, y_dated), (x_given, y_given) = dated, theme.axis_titles
+    x_title, y_title = with_subscript(x_title), with_subscript(y_title)
     grid = grid and not theme.grey
     ink.has_axes = True
     if x_dated:

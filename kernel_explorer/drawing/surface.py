@@ -7,9 +7,10 @@ import numpy as np
 from kernel_explorer.analysis.surface import FULL_TINT, TINTS, UNDECIDED, Surface
 from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.ink import DASHED, Ink, Stroke
+from kernel_explorer.drawing.markers import PLAIN, style_colour
 from kernel_explorer.drawing.plot import Plot
 from kernel_explorer.drawing.rect import Rect
-from kernel_explorer.drawing.theme import Theme, colour, ramp, rgb
+from kernel_explorer.drawing.theme import Theme, colour, plain_tint, ramp, rgb
 from kernel_explorer.drawing.words import draw_tag
 from kernel_explorer.formatting import number
 from kernel_explorer.models import Fit
@@ -45,7 +46,7 @@ def side_styles(fit: Fit) -> tuple[int | None, ...]:
     """The class whose colour each region of the shade takes. Empty for regression."""
     if fit.task == "classification":
         return tuple(np.asarray(fit.classes).tolist())
-    return (None, 0) if fit.task == "novelty" else ()
+    return (None, PLAIN) if fit.task == "novelty" else ()
 
 
 @lru_cache(32)
@@ -55,23 +56,24 @@ def shade_table(theme: Theme, styles: tuple[int | None, ...]) -> Array:
     if theme.grey and styles:  # the first class is a flat grey, and the others are hatched
         table = np.column_stack([table, np.zeros(len(table))])
         for i, style in enumerate(styles):
-            table[i * TINTS : (i + 1) * TINTS] = [*rgb(theme.soft if style == 0 else theme.paper), style or 0]
+            flat = style in (0, PLAIN)
+            table[i * TINTS : (i + 1) * TINTS] = [*rgb(theme.soft if flat else theme.paper), 0 if flat else style or 0]
         return table
     if not styles:
-        table[:255] += (ramp() - paper) * 0.42
+        table[:255] += (ramp(theme) - paper) * 0.55
     # For logistic regression, tanh(|f|/2) is exactly how far the probability is from a half.
     strength = 0.09 + 0.32 * np.tanh(np.linspace(0, FULL_TINT, TINTS) / 2)[:, None]
     for i, style in enumerate(styles):
         if style is not None:
-            table[i * TINTS : (i + 1) * TINTS] += (rgb(theme.classes[style]) - paper) * strength
+            table[i * TINTS : (i + 1) * TINTS] += (rgb(style_colour(style, theme)) - paper) * strength
     return table
 
 
 def draw_region(ink: Ink, rect: Rect, style: int, strength: float = 0.14) -> None:
     """A rectangle that belongs to a class."""
     if not ink.theme.grey:
-        ink.box(rect, colour(ink.theme.classes[style], strength))
-    elif style:
+        ink.box(rect, colour(style_colour(style, ink.theme), strength))
+    elif style not in (0, PLAIN):
         ink.hatch(rect, np.full((1, 1), style))
     else:
         ink.box(rect, ink.theme.soft)
@@ -101,10 +103,15 @@ def level_stroke(theme: Theme, is_boundary: bool, margin_opacity: float = 0.72) 
     return Stroke(theme.ink, 2) if is_boundary else Stroke(colour(theme.ink, margin_opacity), 1, DASHED)
 
 
+def signed_tints(theme: Theme) -> tuple[str, str]:
+    """The colours of negative and positive values that speak for no class."""
+    return plain_tint(theme, 1), plain_tint(theme, 0)
+
+
 def sign_tints(theme: Theme, fit: Fit) -> tuple[str, str]:
     """The colours of negative and positive values of a one-output f: those of the classes that they speak for."""
     styles = side_styles(fit)
     if not styles:
-        return theme.alarm, theme.accent
-    negative, positive = (theme.muted if style is None else theme.classes[style] for style in styles)
+        return signed_tints(theme)
+    negative, positive = (theme.muted if style is None else style_colour(style, theme) for style in styles)
     return negative, positive

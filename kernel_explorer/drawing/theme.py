@@ -1,13 +1,12 @@
 """Colours and sizes. They are our own, because a bare X11 desktop reports no colour scheme."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from kernel_explorer.arrays import Array
-from kernel_explorer.locations import resource
 
 
 @dataclass(frozen=True)
@@ -68,6 +67,10 @@ PRINT = Theme(
     classes=("#000000", "#808080") * 6, captions=False, headings=False,
 )  # fmt: skip
 
+# Their lightness changes in nearly even steps.
+_LIGHT_RAMP = ("#f9f8ff", "#d0cbf8", "#a197ed", "#6d5fd9", "#3b2f9a")
+_DARK_RAMP = ("#181a26", "#353370", "#5b54bb", "#9089f3", "#cfcbff")
+
 THEMES = {"light": LIGHT, "dark": DARK}
 
 
@@ -97,8 +100,20 @@ def packed(rows: Array, opacity: float = 1.0) -> Array:
     return rows.astype(np.uint32) @ np.array([65536, 256, 1], np.uint32) | round(255 * opacity) << 24
 
 
-@cache
-def ramp() -> Array:
-    """255 RGB rows of a perceptually even colour map."""
-    _credit, colours = resource("viridis.txt").read_text(encoding="utf-8").split("\n", 1)
-    return rgb(f"#{colours}").reshape(-1, 3)
+@lru_cache(8)
+def ramp(theme: Theme) -> Array:
+    """255 RGB rows for every heat map: from nearly the paper, through violet, to the strongest contrast with it."""
+    stops = np.array([rgb(name) for name in (_DARK_RAMP if theme.dark else _LIGHT_RAMP)])
+    places = np.linspace(0, len(stops) - 1, 255)
+    table = np.column_stack([np.interp(places, range(len(stops)), channel) for channel in stops.T])
+    return greys(table) if theme.grey else table
+
+
+def ramp_colour(theme: Theme, share: float) -> str:
+    return "#" + np.rint(ramp(theme)[round(254 * share)]).astype(np.uint8).tobytes().hex()
+
+
+def plain_tint(theme: Theme, index: int) -> str:
+    """For the first, second and further of several things that are not classes."""
+    tints = ramp_colour(theme, 0.68), theme.muted, ramp_colour(theme, 0.42), ramp_colour(theme, 1.0)
+    return tints[index % len(tints)]

@@ -16,15 +16,19 @@ def draw_heading(ink: Ink, rect: Rect, title: str, *sentences: str, share: float
     """
     theme = ink.theme
     ink.captions[:0] = [title, *sentences[:1]]
-    inner = rect.adjusted(theme.px(MARGIN), theme.px(6), -theme.px(MARGIN), 0)
+    inner = rect.adjusted(theme.px(MARGIN), theme.px(8), -theme.px(MARGIN), 0)
     size = next((size for size in (14, 13, 12, 11) if ink.width_of(title, size, True) <= inner.width), 10)
     if theme.headings:
         ink.text(inner.left, inner.top + theme.px(10), title, size=size, bold=True, room=inner.width)
         inner = inner.below(inner.top + theme.px(22))
     kept = [sentence for sentence in sentences if ink.caption(sentence)]
-    while kept and len(ink.wrapped(" ".join(kept), inner.width)) * ink.leading() > share * rect.height:
+
+    def fits(size: float) -> bool:
+        return len(ink.wrapped(" ".join(kept), inner.width, size)) * ink.leading(size) <= share * rect.height
+
+    while kept and not fits(12):
         kept.pop()
-    height = ink.paragraph(inner, " ".join(kept), theme.muted) if kept else 0
+    height = ink.paragraph(inner, " ".join(kept), colour(theme.ink, 0.82), 13 if fits(13) else 12) if kept else 0
     return rect.adjusted(0, round(inner.top + height - rect.top) + theme.px(4), 0, 0)
 
 

@@ -9,6 +9,7 @@ from kernel_explorer.datasets.dataset import Dataset, label_values
 from kernel_explorer.datasets.dates import SECOND, date_text
 from kernel_explorer.engine.scene_fit import SceneFit, Score, log_evidence
 from kernel_explorer.formatting import counted, number
+from kernel_explorer.kernels import Custom, Kernel, expression, parts
 from kernel_explorer.models import Fit, Model, Role
 from kernel_explorer.scene.parameter_refs import ParameterRef
 
@@ -182,9 +183,9 @@ def _role_sentence(fitted: SceneFit, row: int) -> str:
     if role == Role.FREE:
         return f"A support vector exactly {edge}."
     if "C" not in fit.model.values():
-        return f"A support vector at its bound: {beyond}."
+        return f"A support vector at the bound: {beyond}."
     bound = "C" if fit.loss_weights is None else "C × its weight"
-    return f"A support vector at {bound}: {beyond}."
+    return f"A support vector at the bound, {bound}: {beyond}."
 
 
 def item_label(data: Dataset, row: int) -> str:
@@ -204,12 +205,25 @@ def parameter_title(ref: ParameterRef) -> str:
     return f"{symbol} no. {count}" if count.isdigit() else symbol
 
 
+def axis_title(ref: ParameterRef) -> str:
+    """Its title, and what that means."""
+    return f"{parameter_title(ref)}: {ref.parameter.word}" if ref.parameter.word else parameter_title(ref)
+
+
 def describe_model(model: Model) -> str:
     """Its title and parameters, such as 'SVM, C = 10'."""
     values = [f"{each.symbol} = {number(getattr(model, each.name))}" for each in model.parameters() if each.slider]
     if model.values().get("intercept") is False:
         values.append("b = 0")
     return ", ".join([model.title, *values])
+
+
+def describe_kernel(kernel: Kernel) -> str:
+    """Its title and first parameter, such as 'RBF, γ = 1'. One that is combined or typed is written out."""
+    if len(parts(kernel)) > 1 or isinstance(kernel, Custom):
+        return expression(kernel)
+    values = [f"{each.symbol} = {number(getattr(kernel, each.name))}" for each in kernel.parameters() if each.slider]
+    return ", ".join([kernel.title, *values[:1]])
 
 
 def without_advice(message: str) -> str:

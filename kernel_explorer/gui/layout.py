@@ -36,16 +36,19 @@ class WindowLayout(QMainWindow):
         self.main, self.side = PaneWidget(document, session.main), PaneWidget(document, session.side)
         self.canvas = self.main.picture
         self.sidebar, self.status = SidebarWidget(document, session.sidebar), StatusBar(document, session.status)
-        self.toolbar, self.rail = (PanelWidget.following(document, each) for each in (session.toolbar, session.rail))
-        for part, name in ((self.toolbar, "toolbar"), (self.rail, "rail")):
+        self.toolbar, self.rail, self.control_bar = (
+            PanelWidget.following(document, each) for each in (session.toolbar, session.rail, session.control_bar)
+        )
+        for part, name in ((self.toolbar, "toolbar"), (self.rail, "rail"), (self.control_bar, "control-bar")):
             part.setObjectName(name)
             part.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.rail.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
+        self.control_bar.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
         for pane in (self.main, self.side):
             self.splitter.addWidget(pane)
             pane.sync()
-        self.centre = column(self.splitter, spacing=0)
+        self.centre = column(self.splitter, self.control_bar, spacing=0)
         self.centre.setStretchFactor(self.splitter, 1)
         self.body = row(self.sidebar, self.centre, self.rail, spacing=0)
         self.body.setStretchFactor(self.centre, 1)
@@ -60,12 +63,18 @@ class WindowLayout(QMainWindow):
         session.stage.presenting_switched.connect(self._limit_size)
         session.stage.presenting_changed.connect(self._fill_screen)
         self.share_width()
+        self._arrange()
 
     def share_width(self, on_slide: bool | None = None) -> None:
         """Between the two panes. On a slide, the inspector is what the step is about."""
         self._on_slide = self._on_slide if on_slide is None else on_slide
         enlarged = self.document.scene.view.side in ("plane", "curve")  # a view has swapped places with the canvas
-        sizes = [680, 320] if enlarged else [440, 560] if self._on_slide else [550, 450]
+        if enlarged:
+            sizes = [680, 320]
+        elif self._on_slide:
+            sizes = [440, 560]
+        else:
+            sizes = [640, 360] if self.session.stage.folded else [550, 450]
         if sizes != self._sizes:
             self._sizes = sizes
             self.splitter.setSizes(sizes)
@@ -84,22 +93,25 @@ class WindowLayout(QMainWindow):
         return super().focusNextPrevChild(forward)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.session.stage.set_height(self.height())
+        self.session.stage.set_size(self.width(), self.height())
         super().resizeEvent(event)
 
     def _arrange(self) -> None:
         """The sidebar and the lesson's column are never both on show: even for a moment, that widens the window."""
         stage = self.session.stage
-        for part in (self.menuBar(), self.toolbar, self.status.aside):
+        for part in (self.menuBar(), self.toolbar):
             set_shown(part, not stage.presenting)
+        self.status.set_presenting(stage.presenting)
         for pane in (self.main, self.side):
-            set_shown(pane.strip, stage.offers_controls_of(pane.pane))
+            set_shown(pane.strip, pane.pane.offers_options)
         if stage.sidebar_shown:
             self.arranged.emit()
         set_shown(self.sidebar, stage.sidebar_shown)
         set_shown(self.rail, stage.rail_shown)
+        set_shown(self.control_bar, stage.folded)
         if not stage.sidebar_shown:
             self.arranged.emit()
+        self.share_width()
 
     def _limit_size(self) -> None:
         """A screen cannot grow, whatever the type would like."""

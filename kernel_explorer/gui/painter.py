@@ -9,16 +9,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, QPixmap, QStaticText, QTextOption
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap, QStaticText, QTextOption
 from shiboken6 import wrapInstance
 
 from kernel_explorer import jit
 from kernel_explorer.analysis.polylines import simplified
 from kernel_explorer.arrays import Array
+from kernel_explorer.drawing.mathematics import typeset_html
 from kernel_explorer.drawing.painter import Font, Painter, Pen, Sprites
 from kernel_explorer.drawing.pixels import stamped, stretched
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import Colour
+from kernel_explorer.gui.typefaces import mathematics_family, pieces, text_width, typeface
 
 _asked = os.environ.pop("PYQTGRAPH_QT_LIB", None)  # without it, pyqtgraph binds to the Qt that is already imported
 from pyqtgraph.functions import arrayToQPolygonF  # noqa: E402
@@ -123,16 +125,20 @@ class QtPainter(Painter):
             atlas.draw(self.qt, middles / self._density, numbers)
 
     def text_width(self, text: str, font: Font) -> float:
-        return _width(text, font)
+        return text_width(text, font)
 
     def shortened(self, text: str, font: Font, room: float) -> str:
-        return _font(font)[1].elidedText(text, Qt.TextElideMode.ElideRight, room)
+        metrics = typeface(font).metrics
+        wider_by = text_width(text, font) - metrics.horizontalAdvance(text)
+        return metrics.elidedText(text, Qt.TextElideMode.ElideRight, room - max(0.0, wider_by))
 
     def text(self, left: float, middle: float, text: str, font: Font, colour: Colour) -> None:
-        face, metrics = _font(font)
-        self.qt.setFont(face)
+        baseline = middle + typeface(font).metrics.capHeight() / 2
         self.qt.setPen(_colour(colour))
-        self.qt.drawText(QPointF(left, middle + metrics.capHeight() / 2), text)
+        for piece, face in pieces(text, font):
+            self.qt.setFont(face.font)
+            self.qt.drawText(QPointF(left, baseline), piece)
+            left += face.metrics.horizontalAdvance(piece)
 
     def rich(self, x: float, y: float, html: str, font: Font, colour: Colour, anchor: float, room: float) -> None:
         line = laid_out(html, font)
@@ -141,7 +147,7 @@ class QtPainter(Painter):
         with self._saved():
             self.qt.translate(x - width * shrink * anchor, y - height * shrink / 2)
             self.qt.scale(shrink, shrink)
-            self.qt.setFont(_font(font)[0])
+            self.qt.setFont(typeface(font).font)
             self.qt.setPen(_colour(colour))
             self.qt.drawStaticText(0, 0, line)
 
@@ -263,11 +269,12 @@ def _around(places: Array, reach: float) -> Rect:
 
 
 def laid_out(html: str, font: Font) -> QStaticText:
+    html = typeset_html(html, mathematics_family(), font.pixels) if font.typesets else html
     line, option = QStaticText(f"<nobr>{html}</nobr>"), QTextOption()
     line.setTextFormat(Qt.TextFormat.RichText)
     option.setWrapMode(QTextOption.WrapMode.NoWrap)
     line.setTextOption(option)
-    line.prepare(font=_font(font)[0])
+    line.prepare(font=typeface(font).font)
     return line
 
 
@@ -285,17 +292,3 @@ def _pen(pen: Pen) -> QPen:
     if pen.dashes:
         made.setDashPattern(pen.dashes)
     return made
-
-
-@lru_cache(4096)
-def _width(text: str, font: Font) -> float:
-    return _font(font)[1].horizontalAdvance(text)
-
-
-@lru_cache(64)
-def _font(font: Font) -> tuple[QFont, QFontMetricsF]:
-    face = QFont(font.family) if font.family else QFont()
-    face.setPixelSize(max(1, font.pixels))
-    face.setBold(font.bold)
-    face.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)  # the same widths at any scale
-    return face, QFontMetricsF(face)

@@ -15,7 +15,8 @@ from kernel_explorer.locations import resource
 
 
 def style_sheet(theme: Theme) -> str:
-    sizes = {name: theme.type_px(size) for name, size in (("tiny", 10), ("small", 11), ("text", 13), ("large", 15))}
+    named = {"tiny": 10, "small": 11, "text": 13, "headline": 14, "large": 15}
+    sizes = {name: theme.type_px(size) for name, size in named.items()}
     sizes["slide"] = theme.px(19)
     template = Template(resource("style.qss").read_text(encoding="utf-8"))
     return template.substitute(asdict(theme), icons=resource("icons").as_posix(), **sizes)

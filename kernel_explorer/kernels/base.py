@@ -41,6 +41,7 @@ class Kernel(Parameterised):
     """
 
     title: ClassVar[str]  # as the drop-down shows it
+    notation: ClassVar[str] = ""  # `formula` with symbols for the numbers, each in <b>. It is not inherited
     has_own_formula: ClassVar[bool] = False  # it derives from a finished kernel, and changes what that computes
 
     def evaluate(self, a: Array, b: Array) -> Array:

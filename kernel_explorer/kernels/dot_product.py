@@ -60,17 +60,20 @@ class Polynomial(Kernel):
     """
 
     title = "Polynomial"
+    notation = "(<b>γ</b> <i>x</i>·<i>z</i> + <b>c₀</b>)<sup><b>degree</b></sup>"
 
     degree: int = parameter(3, slider=Range(1, 10), least=1, most=100, help="A higher degree allows more bends.")
     gamma: float = parameter(
         1.0,
         symbol="γ",
+        word="scale",
         slider=LogRange(1e-3, 1e3),
         help="Scales the dot product. Higher γ gives the high powers more say.",
     )
     coef0: float = parameter(
         1.0,
         symbol="c₀",
+        word="offset",
         slider=Range(-5.0, 5.0),
         help="Higher c₀ gives low powers more say. At 0 only the top power is left; below 0 it is no true kernel.",
     )
@@ -112,12 +115,21 @@ class Sigmoid(Kernel):
     """
 
     title = "Sigmoid"
+    notation = "tanh(<b>γ</b> <i>x</i>·<i>z</i> + <b>c₀</b>)"
 
     gamma: float = parameter(
-        1.0, symbol="γ", slider=LogRange(1e-3, 1e3), help="Higher γ makes the step from −1 to 1 steeper."
+        1.0,
+        symbol="γ",
+        word="steepness",
+        slider=LogRange(1e-3, 1e3),
+        help="Higher γ makes the step from −1 to 1 steeper.",
     )
     coef0: float = parameter(
-        0.0, symbol="c₀", slider=Range(-5.0, 5.0), help="Shifts the step: higher c₀ makes all points look more alike."
+        0.0,
+        symbol="c₀",
+        word="offset",
+        slider=Range(-5.0, 5.0),
+        help="Shifts the step: higher c₀ makes all points look more alike.",
     )
 
     def evaluate(self, a: Array, b: Array) -> Array:

@@ -54,6 +54,7 @@ class Matern32(_Matern):
 
     title = "Matérn 3/2"
     order, shown = 3, "(1 + <i>s</i>)"
+    notation = f"{shown} e<sup>−<i>s</i></sup>, <i>s</i> = √(6<b>γ</b>) ‖<i>x</i> − <i>z</i>‖"
 
     def evaluate(self, a: Array, b: Array) -> Array:
         s = self.scaled_distances(a, b)
@@ -70,6 +71,7 @@ class Matern52(_Matern):
 
     title = "Matérn 5/2"
     order, shown = 5, "(1 + <i>s</i> + <i>s</i><sup>2</sup>/3)"
+    notation = f"{shown} e<sup>−<i>s</i></sup>, <i>s</i> = √(10<b>γ</b>) ‖<i>x</i> − <i>z</i>‖"
 
     def evaluate(self, a: Array, b: Array) -> Array:
         s = self.scaled_distances(a, b)

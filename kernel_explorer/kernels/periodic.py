@@ -23,6 +23,7 @@ class Periodic(Kernel):
     """
 
     title = "Periodic"
+    notation = "exp(−4 <b>sharpness</b> sin<sup>2</sup>(π(<i>x</i> − <i>z</i>)/<b>period</b>))"
     always_valid = True
 
     period: float = parameter(2.0, slider=LogRange(0.1, 100), least=1e-100, help="How far apart the repeats are.")

@@ -15,7 +15,13 @@ from kernel_explorer.parameters import LogRange, parameter
 
 
 def gamma_parameter() -> float:
-    return parameter(1.0, symbol="γ", slider=LogRange(1e-3, 1e3), help="Higher γ makes each point's reach shorter.")
+    return parameter(
+        1.0,
+        symbol="γ",
+        word="narrowness",
+        slider=LogRange(1e-3, 1e3),
+        help="Higher γ makes each point's reach shorter.",
+    )
 
 
 @dataclass(frozen=True)
@@ -27,6 +33,7 @@ class RBF(Kernel):
     """
 
     title = "RBF"
+    notation = "exp(−<b>γ</b> ‖<i>x</i> − <i>z</i>‖<sup>2</sup>)"
     always_valid = True
 
     gamma: float = gamma_parameter()
@@ -55,6 +62,7 @@ class Laplacian(Kernel):
     """
 
     title = "Laplacian"
+    notation = "exp(−<b>γ</b> ‖<i>x</i> − <i>z</i>‖<sub>1</sub>)"
     always_valid = True
 
     gamma: float = gamma_parameter()

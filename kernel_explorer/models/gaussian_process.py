@@ -43,6 +43,7 @@ class GaussianProcess(Model):
     noise: float = parameter(
         0.25,
         symbol="σ²",
+        word="noise variance",
         alias="noise_variance",
         slider=LogRange(1e-6, 1e2),
         help="The variance of the noise in y. Higher σ² trusts each point less.",

@@ -41,6 +41,7 @@ class SVC(Model):
     C: float = parameter(
         1.0,
         slider=LogRange(1e-4, 1e10),
+        word="price of a mistake",
         infinite="Hard margin",
         help="The price of a point inside the margin. Higher C fits the training points more closely.",
     )

@@ -44,12 +44,14 @@ class SVR(Model):
     C: float = parameter(
         LeftOut(1.0),
         slider=LogRange(1e-4, 1e10),
+        word="price of an error",
         infinite="Hard tube",
         help="The price of a point outside the tube. Higher C fits the training points more closely.",
     )
     epsilon: float = parameter(
         LeftOut(0.1),
         symbol="ε",
+        word="error that is free",
         slider=Range(0.0, 2.0),
         least=0.0,
         help="Half the tube's height. Smaller errors cost nothing.",

@@ -97,7 +97,17 @@ def recipe_parameters(name: str, most: int) -> dict[str, Parameter]:
     recipe = GALLERY[name]
     sizes, noises = LogRange(10, min(recipe.max_n, most)), Range(0, recipe.max_noise)
     return {
-        "n": Parameter("The number of points", 1, "How many points to make.", "n", sizes, MIN_POINTS, recipe.max_n, ""),
+        "n": Parameter(
+            "The number of points",
+            1,
+            "How many points to make.",
+            "n",
+            sizes,
+            MIN_POINTS,
+            recipe.max_n,
+            "",
+            "number of points",
+        ),
         "noise": Parameter("The noise", 0.0, "How far points stray.", "noise", noises, 0, recipe.noise_limit, ""),
     }
 

@@ -92,6 +92,11 @@ def show_main(scene: Scene, name: str) -> Scene:
     return with_view(scene, main="" if name == scene.natural_view else name, side=side)
 
 
+def swap_into_main(scene: Scene, name: str) -> Scene:
+    """Give a view the main place, and make what it replaces the inspector."""
+    return scene if name == scene.main_view else with_view(show_main(scene, name), side=scene.main_view)
+
+
 def toggle_side(scene: Scene, name: str) -> Scene:
     """Open this inspector, or close it. If it has the main place, the natural picture takes that back."""
     if scene.main_view == name:

@@ -6,11 +6,14 @@ from functools import partial
 
 from kernel_explorer.drawing.theme import DARK, LIGHT
 from kernel_explorer.scene import edits
-from kernel_explorer.scene.view_edits import fit_view, show_layer, show_main, toggle_side
+from kernel_explorer.scene.view_edits import fit_view, show_layer, swap_into_main
 from kernel_explorer.scene.view_state import LAYERS
 from kernel_explorer.session.document import Document
 from kernel_explorer.views.belief.figure import BeliefSettings
 from kernel_explorer.views.canvas import tools
+from kernel_explorer.views.pages.opening import on_show, open_page, toggle_section
+from kernel_explorer.views.pages.page import Page
+from kernel_explorer.views.pages.sections import all_pages
 from kernel_explorer.views.registry import listings
 
 
@@ -76,7 +79,7 @@ def view_commands(document: Document) -> list[Command]:
 
     def swap() -> None:
         name = document.scene.view.side or document.scene.natural_view
-        document.change_view(lambda scene: show_main(scene, name))
+        document.change_view(lambda scene: swap_into_main(scene, name))
 
     def toggle_theme() -> None:
         old = document.theme
@@ -84,11 +87,15 @@ def view_commands(document: Document) -> list[Command]:
         document.host.preferences.set("theme", document.theme.name)
 
     def toggle_view(name: str) -> None:
-        document.change_view(lambda scene: toggle_side(scene, name))
+        document.change_view(lambda scene: toggle_section(scene, name))
 
     def is_open(name: str) -> bool:
-        return name in (document.scene.view.side, document.scene.main_view)
+        return any(shown.section == name for shown in on_show(document.scene))
 
+    def show(page: Page) -> None:
+        document.change_view(lambda scene: open_page(scene, page))
+
+    keys = {name: each.shortcut for name, each in listings().items() if not each.button}
     return [
         Command("fit", "&Fit to points", "F", "Show all the points.", lambda: document.change_view(fit_view)),
         Command("zoom-in", "Zoom &in", "+ =", "Zoom in.", partial(zoom, 0.8)),
@@ -98,7 +105,11 @@ def view_commands(document: Document) -> list[Command]:
                 f"show-{name}", each.title, each.shortcut, each.tip, partial(toggle_view, name), partial(is_open, name)
             )
             for name, each in listings().items()
-            if each.tip
+            if each.button
+        ),
+        *(
+            Command(f"page-{name}", page.title, keys.get(name, ""), page.about, partial(show, page))
+            for name, page in all_pages().items()
         ),
         Command("swap", "Swap with the &main picture", "Ctrl+M", "Give the inspector the main place.", swap),
         Command(

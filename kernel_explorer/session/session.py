@@ -15,6 +15,7 @@ from kernel_explorer.scene.choices import load_data
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.work import FileVersion, Work
 from kernel_explorer.session.commands import Commands, edit_commands, layer_commands, view_commands
+from kernel_explorer.session.control_bar import ControlBar
 from kernel_explorer.session.controls.rail import Rail
 from kernel_explorer.session.controls.sidebar import Sidebar
 from kernel_explorer.session.controls.toolbar import Toolbar
@@ -52,7 +53,8 @@ class Session:
         listed = [*edit_commands(document), *view_commands(document), *layer_commands(document)]
         listed += [*experiment_commands(document), *self.lessons.commands()]
         self.commands: Commands = {command.name: command for command in listed}
-        self.toolbar, self.rail = Toolbar(document, self.commands), Rail(document, self.commands)
+        self.toolbar, self.rail = Toolbar(document, self.commands, self.stage), Rail(document, self.commands)
+        self.control_bar = ControlBar(document, self.stage)
         if scene.data.classes and scene.data.labelled and scene.data.dimension == 2:
             self.canvas.hint = HINT
         self.keeper.failed.connect(lambda text: document.announced.emit(text, True))

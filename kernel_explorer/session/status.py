@@ -1,21 +1,17 @@
-"""The status line, and the note on the proof or the selection beside it."""
+"""The status line, and the inspector's or the selection's words beside it."""
 
 from kernel_explorer import jit
+from kernel_explorer.engine.pipeline import MAIN, SIDE
 from kernel_explorer.engine.wording import proof_words, shown_gap
 from kernel_explorer.formatting import counted
 from kernel_explorer.session.document import Document
 from kernel_explorer.session.event_loop import Timer
 from kernel_explorer.session.signals import Signal
-from kernel_explorer.views.status import shows_model, status_below
+from kernel_explorer.views.pages.opening import has_page_open
+from kernel_explorer.views.registry import view_class
+from kernel_explorer.views.status import status_below
 
-LINE_TIP = (
-    "Optimal means proved, with f recomputed from the kernel itself: the optimality (KKT) conditions hold, "
-    "either to rounding error or with a duality gap of at most a millionth."
-)
-ASIDE_TIP = (
-    "The duality gap is the primal objective minus the dual, relative to their size. "
-    "Where rounding swamps it, the optimality (KKT) conditions alone prove the fit."
-)
+_PROOF_TIP = "Optimal means proved, with f recomputed from the kernel itself."
 _LAG = 0.4  # seconds; a fit that takes longer than this is said to be on its way
 
 
@@ -23,11 +19,12 @@ class StatusLine:
     def __init__(self, document: Document) -> None:
         self._document, self._concealed = document, False
         self.changed = Signal[()]()
-        self.text = self.aside = ""
+        self.text = self.aside = self.tip = ""
         self.waiting = False  # the text says that a fit is on its way
         self._lag = Timer(document.loop, _LAG, self._lagging)
         document.changed.connect(self._scene_changed)
         document.fit_arrived.connect(self._show_fit)
+        document.frame_arrived.connect(self._frame_arrived)
         document.interaction_changed.connect(self._interaction_changed)
 
     def _scene_changed(self) -> None:
@@ -40,7 +37,11 @@ class StatusLine:
         if self._document.concealed and not self._concealed:
             self._show_fit()
         self._concealed = self._document.concealed
-        self._show_aside()
+        self._show_words()
+
+    def _frame_arrived(self, place: str) -> None:
+        if has_page_open(self._document.scene) or self._document.scene.data.dimension not in (1, 2):
+            self._show_words()
 
     def _lagging(self) -> None:
         if self._document.behind:
@@ -54,20 +55,36 @@ class StatusLine:
     def _show_fit(self) -> None:
         document = self._document
         self._concealed, self.waiting = document.concealed, False
-        self.text = status_below(document.fitted, document.scene, self._concealed) if document.fitted else "no model"
         if document.behind:
             self._lag.start()
         else:
             self._lag.stop()
-        self._show_aside()
+        self._show_words()
 
-    def _show_aside(self) -> None:
-        fitted, selection = self._document.fitted, self._document.selection
-        if selection:
-            self.aside = f"{counted(len(selection), 'point')} selected"
-        elif fitted and shows_model(self._document.scene) and not self._concealed:
+    def _show_words(self) -> None:
+        document, fitted = self._document, self._document.fitted
+        if not self.waiting:
+            usual = status_below(fitted, document.scene, self._concealed) if fitted else "no model"
+            self.text = self._words_of(MAIN) or usual
+        self.aside = (
+            f"{counted(len(document.selection), 'point')} selected" if document.selection else self._words_of(SIDE)
+        )
+        self.tip = ""
+        if fitted and self.text.endswith("· optimal"):
             gap = shown_gap(fitted.fit, 1)
-            self.aside = f"duality gap {gap}" if gap else proof_words(fitted.fit)
-        else:
-            self.aside = ""
+            self.tip = f"{_PROOF_TIP} The proof: {f'duality gap {gap}' if gap else proof_words(fitted.fit)}."
         self.changed.emit()
+
+    def _words_of(self, place: str) -> str:
+        """What the page at this place has to say."""
+        document, frame = self._document, self._document.frames.get(place)
+        if (
+            frame is None
+            or frame.figure is None
+            or frame.request.name != document.view_at(place)
+            or self._concealed
+            or self.waiting
+        ):
+            return ""
+        view = view_class(frame.request.name, document.scene.view)
+        return view.status(frame.fitted, frame.figure) if view is frame.request.source else ""

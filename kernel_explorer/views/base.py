@@ -30,7 +30,7 @@ CONCEALED = "This appears once you have answered."
 
 @dataclass(frozen=True)
 class Listing:
-    """How the window offers a view. With a tip it is in the View menu, and with a button also on the rail.
+    """How the window offers a view. With a button it heads a section of the rail, and is in the View menu.
 
     A page has only a title and a button.
     """
@@ -99,6 +99,11 @@ class View(FigureSource[F]):
     def legend_of(fitted: SceneFit) -> Scene | None:
         """The points whose classes its legend names, if it has one."""
         return None
+
+    @staticmethod
+    def status(fitted: SceneFit, figure: F) -> str:
+        """Its own words for the status line. Empty for a view of the fit itself, which the usual line describes."""
+        return ""
 
     def figure_of(self, frame: Frame | None) -> F | None:
         """None for another view's frame, which stays in its place until the switch of views is complete."""

@@ -1,4 +1,4 @@
-"""Every view. The rail, the View menu, the shortcuts, `--view` and the scene format all follow from this list."""
+"""Every view. The rail, the shortcuts, `--view` and the scene format follow from this list; `pages` arranges it."""
 
 from kernel_explorer.errors import InputError
 from kernel_explorer.scene.scene import Scene
@@ -51,7 +51,7 @@ for (_, _page), _view in PAGES.items():
 
 TABLES = {  # inspectors that are tables, not pictures
     "points": Listing("Points", "The points as a table that you can edit.", "Ctrl+9", "Points", "points"),
-    "features": Listing("Features", "The explicit features and weights.", "Ctrl+0"),
+    "features": Listing("Features", shortcut="Ctrl+0"),
 }
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLayout, QVBoxLayout, QWidget
 
 from kernel_explorer.gui.controls.leaves import LEAVES, DeclaredWidget
-from kernel_explorer.session.controls.declarations import ControlPanel, Declaration, Group, Stretch
+from kernel_explorer.session.controls.declarations import ControlPanel, Declaration, Group, OneOf, Stretch
 from kernel_explorer.session.document import Document
 from kernel_explorer.views.controls import Button, Caption, ControlRow
 
@@ -104,6 +104,8 @@ def _key(control: Declaration) -> object:
         return ControlRow, control.spacing
     if isinstance(control, Button):
         return Button, control.name, bool(control.icon), control.icon_only, control.role
+    if isinstance(control, OneOf):
+        return type(control), control.name, tuple(control.labels.items())
     if isinstance(control, Caption):
         return Caption, control.role
     return type(control), getattr(control, "name", "")

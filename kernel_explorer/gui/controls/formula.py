@@ -52,8 +52,11 @@ class FormulaCard(QWidget):
         theme = self._document.theme
         with QPainter(self) as painter:
             ink = Ink(QtPainter(painter), theme)
-            ink.box(Rect(0, 0, self.width(), self.height()), theme.soft, radius=6)
-            lines = _broken(self.html, self._lines)
+            ink.box(Rect(0.5, 0.5, self.width() - 1, self.height() - 1), theme.paper, theme.line, radius=6)
+            lines = [
+                line.replace("<b>", f'<font color="{theme.accent}">').replace("</b>", "</font>")  # as their sliders are
+                for line in _broken(self.html, self._lines)
+            ]
             for i, line in enumerate(lines):
                 y = self.height() / 2 + (i - (len(lines) - 1) / 2) * theme.px(22)
                 ink.rich(self.width() / 2, y, line, None, _SIZE if len(lines) == 1 else 13, "centre", self.width() - 14)

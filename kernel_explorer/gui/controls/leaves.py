@@ -27,6 +27,7 @@ from kernel_explorer.session.controls.declarations import (
     OneOf,
     Remark,
     ShownFormula,
+    Tabs,
     Tiles,
 )
 from kernel_explorer.session.document import Document
@@ -81,8 +82,9 @@ class _Button(DeclaredWidget[Button]):
             made = widgets.link("", "", self.act)
         else:
             made = widgets.button("", "", self.act)
+        if control.role:
+            made.setProperty("role", control.role)
         if control.role == "rail" and isinstance(made, IconButton):
-            made.setProperty("role", "rail")
             made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
             made.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         if not control.click_takes_focus:
@@ -130,10 +132,16 @@ class _MenuButton(DeclaredWidget[MenuButton]):
     widget: IconButton
 
     def make(self, control: MenuButton) -> QWidget:
-        made = IconButton(self.document, control.icon, control.text, control.tip, lambda: None)
+        made = IconButton(self.document, control.icon, control.text, control.tip, lambda: None, text=True)
         made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         made.setObjectName(f"button-{control.name}")
         return made
+
+    def display(self, control: MenuButton) -> None:
+        styles = Qt.ToolButtonStyle
+        self.widget.setToolButtonStyle(
+            styles.ToolButtonIconOnly if control.icon_only else styles.ToolButtonTextBesideIcon
+        )
 
 
 class _Switch(DeclaredWidget[Switch]):
@@ -166,7 +174,7 @@ class _OneOf(DeclaredWidget[OneOf]):
     widget: Segments
 
     def make(self, control: OneOf) -> QWidget:
-        return Segments(control.labels, control.tip, self.act)
+        return Segments(control.labels, control.tip, self.act, "tab" if isinstance(control, Tabs) else "segment")
 
     def display(self, control: OneOf) -> None:
         self.widget.display(control.current)
@@ -303,6 +311,7 @@ LEAVES: dict[type, type[DeclaredWidget[Any]]] = {
     Scrubber: _Scrubber,
     ShownFormula: _ShownFormula,
     Switch: _Switch,
+    Tabs: _OneOf,
     TextBox: _TextBox,
     Tiles: _Tiles,
 }

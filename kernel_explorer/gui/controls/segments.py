@@ -21,16 +21,17 @@ class _Segment(QToolButton):
 class Segments(QWidget):
     """A row of buttons of which one is down; or, where they have no room, a drop-down."""
 
-    def __init__(self, labels: Mapping[str, str], tip: str, picked: Callable[[str], object]) -> None:
+    def __init__(self, labels: Mapping[str, str], tip: str, picked: Callable[[str], object], role: str = "tab") -> None:
+        """`role` is "tab" for pages, and "segment" for an option."""
         super().__init__()
         self.buttons = {value: described(_Segment(), text, tip) for value, text in labels.items()}
         for value, made in self.buttons.items():
             made.setText(labels[value])
-            made.setProperty("role", "segment")
+            made.setProperty("role", role)
             made.setCheckable(True)
             made.setAutoExclusive(True)
             made.clicked.connect(lambda _=False, value=value: picked(value))
-        self._row = panel(row(*self.buttons.values(), spacing=1))
+        self._row = panel(row(*self.buttons.values(), spacing=1), f"{role}s")
         self._menu = Menu("Page", tip, picked)
         self._entries = [(text, value) for value, text in labels.items()]
         for part in (self._row, self._menu):

@@ -1,14 +1,17 @@
 """A parameter's slider, with a box for typed values."""
 
+import html
 from collections.abc import Callable
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QAccessible, QFocusEvent, QKeyEvent, QMouseEvent, QWheelEvent
-from PySide6.QtWidgets import QSlider, QWidget
+from PySide6.QtWidgets import QSizePolicy, QSlider, QWidget
 
-from kernel_explorer.gui.controls.widgets import TextField, described, label, row
+from kernel_explorer.drawing.mathematics import typeset_html
+from kernel_explorer.gui.controls.widgets import TextField, column, described, label, row
 from kernel_explorer.gui.event_loop import follow
 from kernel_explorer.gui.speech import Spoken, announce
+from kernel_explorer.gui.typefaces import mathematics_family
 from kernel_explorer.session.controls.declarations import NumberSlider
 from kernel_explorer.session.document import Document
 
@@ -95,14 +98,16 @@ class ParameterSlider(QWidget):
     ) -> None:
         super().__init__()
         self._document, self._control, self._typed = document, control, typed
-        self.caption, self.slider = label(), Slider(document)
+        self.caption, self.word, self.slider = label(), label(role="word"), Slider(document)
+        self.word.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.box = TextField("", "", self._entered)
         self.setObjectName(f"setting-{control.name}")
         self.slider.setObjectName(f"slider-{control.name}")
         self.box.setObjectName(f"value-{control.name}")
         self.box.setAlignment(Qt.AlignmentFlag.AlignRight)
-        self.setLayout(row(self.caption, self.slider, self.box))
+        self.setLayout(row(self.caption, column(self.word, self.slider, spacing=0), self.box))
         self._describe(control)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.slider.valueChanged.connect(lambda position: slid(self._control.scale.value_at(position)))
         self.slider.sliderPressed.connect(document.end_undo_group)
         self.slider.sliderReleased.connect(document.end_undo_group)
@@ -111,7 +116,7 @@ class ParameterSlider(QWidget):
 
     def display(self, control: NumberSlider) -> None:
         old, self._control, scale = self._control, control, control.scale
-        if (old.text, old.tip, old.scale) != (control.text, control.tip, scale):
+        if (old.text, old.word, old.tip, old.scale) != (control.text, control.word, control.tip, scale):
             self._describe(control)
         self.box.display(scale.box_text(control.value))
         self.slider.speak_as(f"{control.text} = {scale.full_text(control.value)}")
@@ -119,7 +124,9 @@ class ParameterSlider(QWidget):
             self.slider.setValue(scale.position_of(control.value, self.slider.value()))
 
     def _describe(self, control: NumberSlider) -> None:
-        self.caption.setText(control.text)
+        self._write_caption(control)
+        self.word.setText(control.word)
+        self.word.setVisible(bool(control.word))
         for widget, name in ((self.caption, ""), (self.slider, ""), (self.box, " value")):
             described(widget, control.text + name, control.tip)
         with QSignalBlocker(self.slider):
@@ -134,5 +141,15 @@ class ParameterSlider(QWidget):
     def _restyle(self) -> None:
         self.box.setFixedWidth(self._document.theme.px(72))
         self.caption.setMinimumWidth(self._document.theme.px(self._control.caption_width))
+        self.caption.setFixedHeight(self._document.theme.px(24))  # the lines of the mathematical font are very tall
         self.caption.clear()  # or it would keep a size hint that holds its old least width
-        self.caption.setText(self._control.text)
+        self._write_caption(self._control)
+
+    def _write_caption(self, control: NumberSlider) -> None:
+        """A symbol looks as it does in the formulas."""
+        theme, text = self._document.theme, html.escape(control.text)
+        if control.word:
+            symbol = typeset_html(f"<i>{text[:1]}</i>{text[1:]}", mathematics_family(), theme.type_px(15))
+            text = f'<font color="{theme.accent}">{symbol}</font>'
+        self.caption.setTextFormat(Qt.TextFormat.RichText)
+        self.caption.setText(text)

@@ -3,10 +3,10 @@
 import html
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent, QStandardItemModel, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
@@ -29,6 +29,7 @@ from kernel_explorer.gui.event_loop import follow
 from kernel_explorer.gui.keys import with_native_keys
 from kernel_explorer.gui.style import icon
 from kernel_explorer.session.document import Document
+from kernel_explorer.views.controls import HEADING
 
 W = TypeVar("W", bound=QWidget)
 Item = QWidget | QLayout | None  # None stretches
@@ -166,6 +167,9 @@ class Menu(QComboBox):
             self._entries = list(entries)
             self.clear()
             self.addItems([text for text, _ in entries])
+            for index, (_, value) in enumerate(entries):
+                if value is HEADING:
+                    cast(QStandardItemModel, self.model()).item(index).setEnabled(False)
         self.setCurrentIndex(next((i for i, (_, value) in enumerate(entries) if value == current), -1))
 
     def wheelEvent(self, event: QWheelEvent) -> None:

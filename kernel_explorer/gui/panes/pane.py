@@ -1,6 +1,7 @@
 """The widgets of a pane: its heading, its picture or table, and its controls."""
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from kernel_explorer.engine.pipeline import MAIN
@@ -13,6 +14,8 @@ from kernel_explorer.session.panes.pane import Pane
 from kernel_explorer.views.base import CONCEALED
 from kernel_explorer.views.registry import TABLES, VIEWS
 
+_BELOW_MESSAGE = 46  # pixels from the middle of an empty picture
+
 
 class PaneWidget(QWidget):
     def __init__(self, document: Document, pane: Pane) -> None:
@@ -23,6 +26,10 @@ class PaneWidget(QWidget):
         self.table: QWidget | None = None
         self._name = ""
         self._heading = PanelWidget(document, pane.heading)
+        self._heading.setObjectName("pane-heading")
+        self._heading.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self._offer = PanelWidget(document, pane.example_offer)
+        self._offer.setParent(self)
         self._cover = label(CONCEALED, wrap=True)
         self._cover.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._column = column(self._heading, self.picture, self._cover, self.strip, spacing=0)
@@ -32,6 +39,7 @@ class PaneWidget(QWidget):
         self.setObjectName("paper")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         pane.changed.connect(self.sync)
+        pane.controls_changed.connect(self._sync_offer)
 
     def sync(self) -> None:
         name, concealed = self.pane.name, self._document.concealed
@@ -49,6 +57,10 @@ class PaneWidget(QWidget):
         if focused and name:  # or hiding the one for the other would hand it to the toolbar
             (self.table or self.picture).setFocus()
         self.strip.sync()
+        self._sync_offer()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._sync_offer()
 
     def strip_to(self, layout: QBoxLayout | None) -> None:
         """On a slide the pane is all picture, and its controls go to `layout`. None undoes that."""
@@ -57,6 +69,17 @@ class PaneWidget(QWidget):
             (layout or self._column).addWidget(self.strip)
             self.strip.setHidden(hidden)
             self.pane.set_bare(layout is not None)
+
+    def _sync_offer(self) -> None:
+        """It floats below the message, which is in the middle of the picture."""
+        self._offer.sync()
+        set_shown(self._offer, not self._offer.empty)
+        if not self._offer.empty:
+            self._column.activate()
+            middle, size = (self.table or self.picture).geometry().center(), self._offer.sizeHint()
+            self._offer.resize(size)
+            self._offer.move(middle.x() - size.width() // 2, middle.y() + self._document.theme.px(_BELOW_MESSAGE))
+            self._offer.raise_()
 
     def _swap_table(self, name: str) -> None:
         if self.table:

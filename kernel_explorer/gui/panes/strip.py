@@ -62,12 +62,7 @@ class Flow(QLayout):
             y += _height(row) + _GAP_Y
 
     def _rows(self, width: int) -> list[list[QLayoutItem]]:
-        """Unless one row holds all, the pages' buttons get the last, so that they stay put from page to page."""
-        items = [item for item in self._items if not item.isEmpty()]
-        rows = _wrapped(items, width)
-        if len(rows) > 1 and (first := items[0].widget()) and first.objectName().endswith("-page"):
-            return [*_wrapped(items[1:], width), items[:1]]
-        return rows
+        return _wrapped([item for item in self._items if not item.isEmpty()], width)
 
 
 def _wrapped(items: list[QLayoutItem], width: int) -> list[list[QLayoutItem]]:
@@ -98,7 +93,7 @@ class Strip(QWidget):
         pane.controls_changed.connect(self.sync)
 
     def sync(self) -> None:
-        """The controls of one view's pages stay from page to page, and so keep the keyboard's focus."""
+        """The controls of one view stay from form to form, and so keep the keyboard's focus."""
         view = self._pane.picture.view
         settings = view and (view.settings or type(view))
         if settings is not self._settings:

@@ -4,7 +4,7 @@ from typing import Any
 
 from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, Qt
 
-from kernel_explorer.gui.controls.widgets import column
+from kernel_explorer.gui.controls.widgets import column, label, row
 from kernel_explorer.gui.event_loop import follow
 from kernel_explorer.gui.tables.base import Columns, Index, TableInspector, show_cells
 from kernel_explorer.session.document import Document
@@ -39,13 +39,15 @@ class PointInspector(TableInspector):
         self.view.entered.connect(lambda index: self.points.hover(index.row()))
         self.view.selectionModel().selectionChanged.connect(self._rows_selected)
         follow(document.interaction_changed, self, self._show_selection)
-        self.setLayout(column(self.view, margins=(0, 4, 0, 0)))
+        self._headline = label(role="headline", wrap=True)
+        self.setLayout(column(row(self._headline, margins=(14, 4, 14, 0)), self.view, margins=(0, 4, 0, 0)))
         self.refresh()
 
     def refresh(self) -> None:
         if self.view.state() == self.view.State.EditingState:  # rows must not move under an open editor
             self._schedule()
             return
+        self._headline.setText(self.points.headline)
         header = self.view.horizontalHeader()
         ascending = header.sortIndicatorOrder() == Qt.SortOrder.AscendingOrder
         self._syncing = True

@@ -75,9 +75,15 @@ class AddGaussian(_Appending):
 
     title = "Add a Gaussian"
 
-    gamma: float = parameter(1.0, symbol="γ", slider=LogRange(1e-3, 1e3), help="Higher γ makes the bump narrower.")
-    x: float = parameter(0.0, slider=Range(-5.0, 5.0), help="Where the top of the bump is, from left to right.")
-    y: float = parameter(0.0, slider=Range(-5.0, 5.0), help="Where the top of the bump is, from bottom to top.")
+    gamma: float = parameter(
+        1.0, symbol="γ", word="narrowness", slider=LogRange(1e-3, 1e3), help="Higher γ makes the bump narrower."
+    )
+    x: float = parameter(
+        0.0, word="centre, across", slider=Range(-5.0, 5.0), help="Where the top of the bump is, from left to right."
+    )
+    y: float = parameter(
+        0.0, word="centre, up", slider=Range(-5.0, 5.0), help="Where the top of the bump is, from bottom to top."
+    )
 
     def formula(self) -> str:
         return f"({_X}, {self._bump(_X, 2)})"

@@ -33,7 +33,7 @@ class Approximation(FeatureMap):
     bounded = True
 
     gamma: float = parameter(
-        1.0, symbol="γ", slider=LogRange(1e-3, 1e3), help="The γ of the RBF kernel to approximate."
+        1.0, symbol="γ", word="narrowness", slider=LogRange(1e-3, 1e3), help="The γ of the RBF kernel to approximate."
     )
     count: int = _count(1_000, "features")
     seed: int = parameter(

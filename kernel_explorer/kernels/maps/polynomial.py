@@ -100,7 +100,11 @@ class Quadratic(_Monomial):
     _degrees = (0, 1, 2)
 
     c: float = parameter(
-        1.0, slider=Range(0.0, 5.0), least=0.0, help="How much the plain coordinates count beside their squares."
+        1.0,
+        word="offset",
+        slider=Range(0.0, 5.0),
+        least=0.0,
+        help="How much the plain coordinates count beside their squares.",
     )
 
     def kernel(self) -> Kernel:
@@ -127,7 +131,11 @@ class Taylor(_Monomial):
     title = "Truncated RBF"
 
     gamma: float = parameter(
-        1.0, symbol="γ", slider=LogRange(1e-3, 1e3), help="The γ of the RBF kernel. Higher γ needs more terms."
+        1.0,
+        symbol="γ",
+        word="narrowness",
+        slider=LogRange(1e-3, 1e3),
+        help="The γ of the RBF kernel. Higher γ needs more terms.",
     )
     degree: int = parameter(
         5,

@@ -113,9 +113,13 @@ def intercept_switch() -> bool:
 
 
 def penalty_slider() -> float:
-    return parameter(1.0, symbol="λ", slider=LogRange(1e-6, 1e4), help="Higher λ gives a smoother, flatter fit.")
+    return parameter(
+        1.0, symbol="λ", word="smoothing", slider=LogRange(1e-6, 1e4), help="Higher λ gives a smoother, flatter fit."
+    )
 
 
 def nu_slider(default: float, violating: str) -> float:
     text = f"At most this share of the points {violating}, and at least this share are support vectors."
-    return parameter(default, symbol="ν", slider=Range(0.01, 1.0), least=1e-6, most=1.0, help=text)
+    return parameter(
+        default, symbol="ν", word="share that may stray", slider=Range(0.01, 1.0), least=1e-6, most=1.0, help=text
+    )

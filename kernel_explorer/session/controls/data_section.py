@@ -7,6 +7,7 @@ from kernel_explorer.datasets.gallery import GALLERY
 from kernel_explorer.formatting import counted
 from kernel_explorer.parameters import parse_seed
 from kernel_explorer.scene.choices import load_gallery, regenerate, switch_standardising
+from kernel_explorer.scene.edits import clear
 from kernel_explorer.scene.parameter_refs import recipe_parameters
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.units import switch_note
@@ -35,10 +36,12 @@ def data_section(document: Document, wanted: Callable[[str], bool], open_file: C
     scene, whole = document.scene, wanted("data")
     source, data = scene.source, scene.data
     open_tip = "Open your own data, or a saved scene (Ctrl+O)."
+    clear_tip = "Delete all the points, to draw your own. You can undo it (Ctrl+Del)."
     parts: list[Declaration] = [
         in_row(
             Caption("DATA", "heading"),
             Stretch(),
+            Button("link-clear", "Clear", clear_tip, partial(document.apply, clear), role="link", shown=whole),
             Button("link-open", "Open…", open_tip, open_file, role="link", shown=whole),
         ),
         _gallery(document, shown=whole or wanted("gallery")),
@@ -65,11 +68,12 @@ def standardise_switch(document: Document, shown: bool) -> Switch:
     return Switch("switch-standardise", "Standardise", _STANDARDISE_TIP, switch, document.scene.scaled, shown=shown)
 
 
-def _gallery(document: Document, shown: bool) -> Tiles:
-    def load(name: str) -> None:
-        document.apply(lambda scene: load_gallery(scene, name, PICTURED.get(name)))
+def load_set(document: Document, name: str) -> None:
+    document.apply(lambda scene: load_gallery(scene, name, PICTURED.get(name)))
 
-    source, tip = document.scene.source, "Real data, regression, text and graphs."
+
+def _gallery(document: Document, shown: bool) -> Tiles:
+    source, tip, load = document.scene.source, "Real data, regression, text and graphs.", partial(load_set, document)
     return Tiles("gallery", "More", tip, load, FIRST, _MORE, source.name if source else "", shown=shown)
 
 

@@ -20,6 +20,7 @@ class NumberSlider(Control):
     value: float
     typed: Callable[[str], object] = field(compare=False)
     caption_width: int = 18
+    word: str = ""  # what its symbol means
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,11 @@ class OneOf(Control):
 
     labels: Mapping[str, str]  # by value
     current: str
+
+
+@dataclass(frozen=True)
+class Tabs(OneOf):
+    """The pages of a section, above the one that is open."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +68,7 @@ class MenuButton:
     text: str
     tip: str
     icon: str
+    icon_only: bool = False
     shown: bool = True
 
 

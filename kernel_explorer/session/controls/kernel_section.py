@@ -136,8 +136,20 @@ class KernelSection:
         self._document.apply(edit)
 
 
+def kernel_menu(document: Document) -> Dropdown:
+    """For the kernel as a whole, where there is no room for its parts or for a typed formula."""
+
+    def pick(cls: type[Kernel]) -> None:
+        document.apply(lambda scene: scene if type(scene.kernel) is cls else choose_kernel(scene, cls))
+
+    scene, present = document.scene, type(document.scene.kernel)
+    entries = [(title, cls) for title, cls in _offered(scene.data.kind) if cls is not Custom or cls is present]
+    return Dropdown("menu-kernel", "Kernel", KERNEL_TIP, pick, entries, present, placeholder="Combined")
+
+
 def _formula(scene: Scene) -> str:
-    formula = scene.kernel.formula()
+    """With the sliders' own symbols, if it is a single kernel that has them. A subclass may compute something else."""
+    formula = vars(type(scene.kernel)).get("notation") or scene.kernel.formula()
     if scene.feature_map:
         formula = "φ(x)·φ(z)" if computes(scene.kernel, Linear) else f"{formula}, on φ(x) and φ(z)"
     return f"<i>k</i>(<i>x</i>, <i>z</i>) = {formula}"

@@ -1,6 +1,7 @@
 """The controls of the model and of the explicit feature map: each a drop-down with its parameters."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from kernel_explorer.datasets.dataset import Dataset
 from kernel_explorer.errors import InputError
@@ -13,25 +14,58 @@ from kernel_explorer.scene.view_edits import with_view
 from kernel_explorer.session.controls.declarations import Declaration, FormulaInput, Group, Stretch, in_row
 from kernel_explorer.session.controls.parameters import ParameterControls
 from kernel_explorer.session.document import Document
-from kernel_explorer.views.controls import Button, Caption, Dropdown, Switch
+from kernel_explorer.session.examples import show_example, show_page
+from kernel_explorer.views.controls import HEADING, Button, Caption, Dropdown, Switch
+from kernel_explorer.views.pages.examples import few_points_on_a_wave
+from kernel_explorer.views.pages.page import Page
+from kernel_explorer.views.pages.sections import all_pages
+
+_PURPOSES = {"classification": "CLASSIFY", "regression": "FIT A CURVE", "novelty": "OTHER"}
+_METHODS = ("pca", "two-samples")
 
 
 def model_section(
     document: Document, wanted: Callable[[str], bool], refs: list[ParameterRef], parameters: ParameterControls
 ) -> Group:
-    def pick(cls: type[Model]) -> None:
-        document.apply(lambda scene: choose_model(scene, cls))
+    def show_band() -> None:
+        show_example(document, few_points_on_a_wave())
 
-    scene, chosen = document.scene, type(document.scene.model)
-    entries = [(cls.title, cls) for cls in MODELS.values() if _suits(cls, scene.data) or cls is chosen]
+    scene = document.scene
     mine = [ref for ref in refs if ref.owner == "model" and wanted(ref.name)]
-    switch = balance_switch(document, wanted("balance"))
+    switch, band_tip = balance_switch(document, wanted("balance")), "Load a few points on a line. You can undo it."
+    lacks_band = scene.model.bayesian and scene.data.dimension != 1 and not document.in_lesson
     parts: list[Declaration] = [
-        in_row(Caption("MODEL", "heading"), Stretch(), switch),
-        Dropdown("menu-model", "Model", scene.model.help, pick, entries, chosen, shown=wanted("model")),
+        in_row(
+            Caption("MODEL", "heading"),
+            Stretch(),
+            switch,
+            Button("link-band", "Show me its band", band_tip, show_band, role="link", shown=lacks_band),
+        ),
+        replace(model_menu(document), shown=wanted("model")),
         parameters.in_column(mine),
     ]
     return Group(parts, spacing=5, shown=bool(mine) or wanted("model") or switch.shown)
+
+
+def model_menu(document: Document) -> Dropdown:
+    """The models by their purpose, and then the methods that are pages because they fit no model."""
+
+    def pick(chosen: type[Model] | Page) -> None:
+        if isinstance(chosen, Page):
+            show_page(document, chosen)
+        else:
+            document.apply(lambda scene: choose_model(scene, chosen))
+
+    scene, present = document.scene, type(document.scene.model)
+    groups: dict[str, list[tuple[str, object]]] = {purpose: [] for purpose in _PURPOSES.values()}
+    for cls in MODELS.values():
+        if _suits(cls, scene.data) or cls is present:
+            task = "novelty" if cls.compares_means else cls.tasks[-1]
+            groups[_PURPOSES[task]].append((cls.title, cls))
+    if not document.in_lesson:
+        groups["OTHER"] += [(page.tab, page) for page in all_pages().values() if page.name in _METHODS]
+    entries = [entry for purpose, group in groups.items() if group for entry in [(purpose, HEADING), *group]]
+    return Dropdown("menu-model", "Model", scene.model.help, pick, entries, present)
 
 
 def balance_switch(document: Document, wanted: bool) -> Switch:

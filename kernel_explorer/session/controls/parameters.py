@@ -33,7 +33,9 @@ def number_slider(
             change(parameter.checked(parse_number(text)), False)
 
     scale = SliderScale(parameter.slider, parameter.whole)
-    return NumberSlider(name, parameter.symbol, parameter.help, slid, scale, value, typed, caption_width, shown=shown)
+    return NumberSlider(
+        name, parameter.symbol, parameter.help, slid, scale, value, typed, caption_width, parameter.word, shown=shown
+    )
 
 
 class ParameterControls:
@@ -47,13 +49,13 @@ class ParameterControls:
         """The sliders of `hidden` are declared too, for scripts that look them up before they apply."""
         names = {ref.name for ref in refs}
         unused = [self._slider(ref, ref.parameter.default, shown=False) for ref in hidden if ref.name not in names]
-        return Group([*self._sliders(refs), *unused, self._switches(refs)], spacing=4)
+        return Group([*self.sliders(refs), *unused, self._switches(refs)], spacing=4)
 
     def in_row(self, refs: list[ParameterRef]) -> Group:
-        sliders = Group(self._sliders(refs), across=True, spacing=18, stretch=100)
+        sliders = Group(self.sliders(refs), across=True, spacing=18, stretch=100)
         return Group([sliders, self._switches(refs)], across=True, spacing=18, stretch=1)
 
-    def _sliders(self, refs: list[ParameterRef]) -> list[NumberSlider]:
+    def sliders(self, refs: list[ParameterRef]) -> list[NumberSlider]:
         return [self._slider(ref, ref.get(self._document.scene)) for ref in refs if ref.parameter.slider]
 
     def _slider(self, ref: ParameterRef, value: float, shown: bool = True) -> NumberSlider:

@@ -1,15 +1,16 @@
 """Some of the controls in one row, for the foot of a slide."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
-from kernel_explorer.kernels import MAPS, FormulaMap, kernels_for
+from kernel_explorer.kernels import MAPS, FormulaMap
 from kernel_explorer.models import MODELS
-from kernel_explorer.scene.choices import choose_kernel, choose_model, pick_map
+from kernel_explorer.scene.choices import choose_model, pick_map
 from kernel_explorer.scene.parameter_refs import ParameterRef, parameter_refs
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.session.controls.data_section import standardise_switch
 from kernel_explorer.session.controls.declarations import ControlPanel, Declaration, Group
-from kernel_explorer.session.controls.kernel_section import KERNEL_TIP
+from kernel_explorer.session.controls.kernel_section import kernel_menu
 from kernel_explorer.session.controls.model_section import balance_switch
 from kernel_explorer.session.controls.parameters import ParameterControls
 from kernel_explorer.session.document import Document
@@ -38,11 +39,10 @@ class SlideControls(ControlPanel):
     def controls(self) -> Group:
         document, scene = self._document, self._document.scene
         models = [(cls.title, cls) for cls in MODELS.values()]
-        kernels = [(cls.title, cls) for key, cls in kernels_for(scene.data.kind).items() if key != "custom"]
         maps = [("No feature map", None), *((cls.title, cls) for cls in MAPS.values() if cls is not FormulaMap)]
         parts: list[Declaration] = [
             self._menu("model", "Model", "The machine that learns.", models, scene.model, choose_model),
-            self._menu("kernel", "Kernel", KERNEL_TIP, kernels, scene.kernel, choose_kernel),
+            replace(kernel_menu(document), characters=0, shown="kernel" in self._only),
             self._menu("map", "Feature map", "New features φ(x).", maps, scene.feature_map, pick_map),
             self._parameters.in_row(self._refs()),
             standardise_switch(document, "scale" in self._only),

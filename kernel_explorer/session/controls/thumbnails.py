@@ -6,9 +6,10 @@ from kernel_explorer.analysis.box import Box
 from kernel_explorer.datasets.gallery import GALLERY
 from kernel_explorer.drawing.graphs import draw_graph
 from kernel_explorer.drawing.ink import Ink
+from kernel_explorer.drawing.markers import PLAIN, style_colour
 from kernel_explorer.drawing.plot import Plot
 from kernel_explorer.drawing.rect import Rect
-from kernel_explorer.drawing.theme import colour, rgb
+from kernel_explorer.drawing.theme import colour, ramp
 from kernel_explorer.scene.choices import default_model, keep_features
 from kernel_explorer.scene.scene import Scene
 
@@ -31,11 +32,10 @@ def draw_thumbnail(ink: Ink, rect: Rect, name: str) -> None:
             ink.text(5, 11 + 12 * i, data.items[np.argmax(data.targets == i)], theme.classes[i], 8, room=44)
     elif data.kind == "matrix":
         gram = data.items[:, 1:]
-        shades = np.linspace(rgb(theme.paper), rgb(theme.classes[0]), 255)
-        ink.image(inner, (254 * (gram - gram.min()) / np.ptp(gram)).astype(np.uint8), shades, smooth=False)
+        ink.image(inner, (254 * (gram - gram.min()) / np.ptp(gram)).astype(np.uint8), ramp(theme), smooth=False)
     else:
         positions = Scene(data, model=default_model(data)).positions
         every = max(1, len(data) // 200)
         pixels = Plot(inner, Box.around(positions, 0.03)).pixels(positions)[::every]
         for (x, y), target in zip(pixels.tolist(), data.targets[::every].tolist(), strict=True):
-            ink.circle(x, y, 1.05, colour(theme.classes[target if data.classes else 0], 0.9))
+            ink.circle(x, y, 1.05, colour(style_colour(target if data.classes else PLAIN, theme), 0.9))

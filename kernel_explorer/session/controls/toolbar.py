@@ -1,5 +1,6 @@
 """The toolbar's controls: the tools, the classes, and undo."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -19,21 +20,28 @@ from kernel_explorer.session.controls.declarations import (
     in_row,
 )
 from kernel_explorer.session.document import Document, refusals
+from kernel_explorer.session.teaching.stage import Stage
 from kernel_explorer.views.canvas.tools import TOOLS, pick_class, pick_tool, pick_value
 from kernel_explorer.views.controls import Button, Caption, TextBox
 
+_MOST_CLASSES_WITH_WORDS = 4  # more buttons for classes leave the others room for their icons only
+
 
 class Toolbar(ControlPanel):
-    def __init__(self, document: Document, commands: Commands) -> None:
+    """It holds only what can be used just now."""
+
+    def __init__(self, document: Document, commands: Commands, stage: Stage) -> None:
         super().__init__()
-        self._document, self._commands = document, commands
+        self._document, self._commands, self._stage = document, commands, stage
         self._declared_for = self._state()
-        document.changed.connect(self._update)
-        document.interaction_changed.connect(self._update)
+        for signal in (document.changed, document.interaction_changed, stage.arranged):
+            signal.connect(self._update)
 
     def controls(self) -> Group:
         document, scene, data = self._document, self._document.scene, self._document.scene.data
-        editable = scene.main_view == "compare" or not {scene.main_view, scene.view.side}.isdisjoint(("plane", "curve"))
+        has_canvas = not {scene.main_view, scene.view.side}.isdisjoint(("plane", "curve"))
+        has_plane = has_canvas or (scene.main_view == "compare" and data.dimension in (1, 2))
+        editable, crowded = not self._locked(), len(data.classes) > _MOST_CLASSES_WITH_WORDS
         tools = [
             Button(
                 f"tool-{name}",
@@ -42,34 +50,37 @@ class Toolbar(ControlPanel):
                 partial(pick_tool, document, name),
                 icon=name,
                 on=name == document.tool,
-                enabled=editable or name == "probe",
+                shown=has_canvas if name == "probe" else has_plane and (editable or name == "select"),
             )
             for name, (title, key, tip) in TOOLS.items()
         ]
+        of_points = [self._classes(), self._value(), self._weight()]
+        layers_tip = "Switch the picture's layers on and off."
         parts: list[Declaration] = [
             *tools,
-            self._classes(),
-            self._value(),
-            self._weight(),
+            in_row(*of_points, spacing=2, shown=editable and (has_plane or bool(document.selection))),
             Stretch(),
-            self._button("beat", shown=data.dimension == 2 and data.labelled and bool(data.classes)),
-            self._button("pin", shown=data.dimension in (1, 2)),
-            self._button("undo"),
-            self._button("redo"),
-            self._button("clear"),
-            self._button("fit", enabled=editable),
-            MenuButton("layers", "Layers", "Switch the picture's layers on and off.", icon="layers"),
+            self._button("undo", "Undo", icon_only=True),
+            self._button("redo", "Redo", icon_only=True),
+            self._button("pin", "Pin", crowded, shown=has_canvas and not document.in_lesson),
+            self._button("fit", "Show all", crowded, shown=has_plane),
+            MenuButton("layers", "Layers", layers_tip, "layers", crowded),
+            in_row(*(self._door(name) for name in ("find", "learn") if name in self._commands), indent=10),
         ]
         return Group(parts, across=True, spacing=2, margins=(10, 3, 10, 5))
+
+    def _locked(self) -> bool:
+        step = self._stage.step
+        return step is not None and step.locked and not self._stage.all_controls
 
     def _state(self) -> object:
         """All that the controls depend on. A drag changes none of it."""
         document, scene, data = self._document, self._document.scene, self._document.scene.data
         return (
-            (data.classes, data.labelled, data.dimension, scene.main_view, scene.view.side),
+            (data.classes, data.labelled, data.dimension, scene.main_view, scene.view.side, scene.pinned is None),
             (document.tool, document.current_class, document.current_value, self._weight_text()),
-            (document.history.can_undo, document.history.can_redo),
-            [ticked() for name in ("beat", "pin") if (ticked := self._commands[name].ticked)],
+            (document.history.can_undo, document.history.can_redo, bool(document.selection)),
+            (document.in_lesson, self._locked()),
         )
 
     def _update(self) -> None:
@@ -77,20 +88,23 @@ class Toolbar(ControlPanel):
             self._declared_for = state
             self.changed.emit()
 
-    def _button(self, name: str, shown: bool = True, enabled: bool = True) -> Button:
+    def _button(self, name: str, text: str, icon_only: bool = False, shown: bool = True) -> Button:
         """For the command with this name."""
         command = self._commands[name]
         return Button(
             f"button-{name}",
-            command.text.replace("&", ""),
-            f"{command.tip} ({command.keys.split()[0]})",
+            text,
+            f"{command.tip} ({command.keys.split()[0]})" if command.keys else command.tip,
             command.run,
             icon=name,
-            icon_only=True,
+            icon_only=icon_only,
             on=command.ticked() if command.ticked else None,
             shown=shown,
-            enabled=enabled and command.enabled(),
+            enabled=command.enabled(),
         )
+
+    def _door(self, name: str) -> Button:
+        return replace(self._button(name, name.capitalize()), role="door")
 
     def _classes(self) -> Group:
         document, data = self._document, self._document.scene.data

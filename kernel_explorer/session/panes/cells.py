@@ -1,6 +1,7 @@
 """The contents of a table, and how its cells are written."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -31,7 +32,16 @@ class Cells:
             return str(value)
         if np.isnan(value):
             return ""
-        return repr(float(value)) if exact else _shortened(float(value))
+        if exact:
+            return repr(float(value))
+        decimals = self._decimals[column]
+        if decimals is None or (value and not round(value, decimals)):  # a tiny α must not read as 0
+            return _shortened(float(value))
+        return f"{value:z.{decimals}f}".replace("-", "−")
+
+    @cached_property
+    def _decimals(self) -> list[int | None]:
+        return [_decimals_of(column) if column.dtype == float else None for column in self.columns]
 
     def alignment(self, row: int, column: int) -> Literal["left", "centre", "right"]:
         """A short word is centred, since it must stand clear of the number before it."""
@@ -50,6 +60,16 @@ class Cells:
         if values.dtype == int:
             return str(len(values))
         return max((str(each)[:60] for each in values[:500]), key=len, default="")
+
+
+def _decimals_of(column: Array) -> int | None:
+    """The same for a whole column, so that its points line up. None where its numbers are very large or small."""
+    values = column[np.isfinite(column)]
+    largest = float(np.abs(values).max(initial=0))
+    if largest and not 0.1 <= largest < 1e5:
+        return None
+    most = min(3, _LONGEST - 2 - len(str(round(largest))))
+    return next((count for count in range(most) if (values.round(count) == values).all()), most)
 
 
 def _shortened(value: float) -> str:

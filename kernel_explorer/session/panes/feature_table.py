@@ -1,6 +1,7 @@
 """The explicit features, their count and their learned weights."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -17,8 +18,10 @@ class FeatureTables:
     weights: Cells | None = None
     values_heading: str = ""
     values: Cells | None = None
+    headline: str = ""
 
 
+@lru_cache(1)  # both the table and its pane ask
 def feature_tables(fitted: SceneFit | None) -> FeatureTables:
     if fitted is None:
         return FeatureTables()
@@ -36,4 +39,7 @@ def feature_tables(fitted: SceneFit | None) -> FeatureTables:
     which = f"THE FIRST {MOST_ROWS} POINTS" if len(fitted.scene.data) > MOST_ROWS else "EACH POINT"
     rows = np.arange(len(table.values))
     values = Cells(["#", *table.names], [rows, *table.values.T], rows)
-    return FeatureTables(caption, weights, f"FEATURES OF {which}", values)
+    headline = "These features have no weights"
+    if table.weights is not None and table.weights.size:
+        headline = f"The largest weight is on {table.names[np.abs(table.weights).max(axis=1).argmax()]}"
+    return FeatureTables(caption, weights, f"FEATURES OF {which}", values, headline)

@@ -6,17 +6,24 @@ from functools import partial
 from typing import Any, TypeVar
 
 from kernel_explorer.engine.pipeline import MAIN
-from kernel_explorer.scene.view_edits import show_main, toggle_side, with_view
-from kernel_explorer.session.controls.declarations import Declaration, Group, OneOf, Stretch
+from kernel_explorer.scene.scene import Scene
+from kernel_explorer.scene.view_edits import swap_into_main, toggle_side, with_view
+from kernel_explorer.session.controls.declarations import Declaration, Group, OneOf, Stretch, Tabs, in_row
 from kernel_explorer.session.controls.parameters import number_slider
 from kernel_explorer.session.document import Document
+from kernel_explorer.session.examples import show_example
+from kernel_explorer.session.panes.feature_table import feature_tables
 from kernel_explorer.session.panes.picture import Picture
 from kernel_explorer.session.signals import Signal
 from kernel_explorer.views.base import View
 from kernel_explorer.views.controls import Button, Caption, Clock, Control, ControlRow, Switch
+from kernel_explorer.views.pages.opening import Shown, open_example, open_form, shown_by
+from kernel_explorer.views.pages.page import Form, Page
+from kernel_explorer.views.pages.sections import all_pages, sections
 from kernel_explorer.views.registry import listings
 
 D = TypeVar("D", bound=Control | Caption | Clock | ControlRow)
+_MOST_LETTERS_BESIDE_TITLE = 24  # in the tabs of an inspector
 
 
 class Pane:
@@ -27,6 +34,7 @@ class Pane:
         self.controls_changed = Signal[()]()  # only those
         self.export_requested = Signal[str]()  # with the place
         self.bare = False  # on a slide it has no heading, and stays on its page
+        self.offers_options = True  # a lesson's step may not
         self._view, self._selection, self._shows = self.picture.view, document.selection, self._what_it_shows()
         document.changed.connect(self._update)
         document.interaction_changed.connect(self._update)
@@ -42,30 +50,107 @@ class Pane:
         self.bare = bare
         self.changed.emit()
 
+    def set_offers_options(self, offered: bool) -> None:
+        if offered != self.offers_options:
+            self.offers_options = offered
+            self._update()
+
     def heading(self) -> Group:
-        name, place = self.name, self.place
-        if not name or self.bare or (place == MAIN and name == self._document.scene.natural_view):
+        """The tabs are at the right, where they stay put when a page takes the main place or leaves it."""
+        name, place, scene = self.name, self.place, self._document.scene
+        shown, closable = shown_by(name, scene), place != MAIN or name != scene.natural_view
+        if not name or self.bare or not (shown or closable):
             return Group([])
-        export, enlarge_tip = partial(self.export_requested.emit, place), "Give this the main place (Ctrl+M)."
-        parts: list[Declaration] = [
-            Caption(listings()[name].title, "title"),
-            Stretch(),
-            Button(
-                f"{place}-export", "Export", "Save this as a file.", export, "export", True, shown=name != "features"
-            ),
-            Button(f"{place}-enlarge", "Enlarge", enlarge_tip, self._take_main, "expand", True, shown=place != MAIN),
-            Button(f"{place}-close", "Close", "Close this view.", self._close, "close", True),
-        ]
-        return Group(parts, across=True, spacing=0, margins=(14, 4, 6, 0))
+        tabs = self._tabs(shown) if shown else {}
+        labels = {page.name: page.tab for page in tabs}
+        title = listings()[shown.section if shown else name].title
+        has_room = place == MAIN or sum(map(len, labels.values())) <= _MOST_LETTERS_BESIDE_TITLE
+
+        def turn_to(wanted: str) -> None:
+            self._open(next(form for page, form in tabs.items() if page.name == wanted))
+
+        parts: list[Declaration] = [Caption(title.upper(), "heading", shown=has_room or len(tabs) < 2), Stretch()]
+        if shown and len(tabs) > 1:
+            parts.append(Tabs(f"{place}-tabs", "Pages", "Choose a page.", turn_to, labels, shown.page.name))
+        if closable:
+            parts.append(in_row(*self._corner_buttons(), spacing=0, indent=6))
+        return Group(parts, across=True, spacing=0, margins=(14 if has_room else 4, 2, 4, 0))
 
     def controls(self) -> list[Declaration]:
-        """Those of the view's settings, then the others that it declares."""
+        """The page's forms, then the controls of the view's settings, then the others that it declares."""
         document, view = self._document, self.picture.view
         if view is None:
             return []
         frame = None if document.concealed else document.frames.get(self.place)
         others = [self._announcing(each) for each in view.controls(document, view.figure_of(frame)) if each.shown]
-        return [*self._settings(view), *others]
+        return [*self._forms(), *self._settings(view), *others]
+
+    def example_offer(self) -> Group:
+        """The button that goes below the reason why the page has nothing to show."""
+        shown = shown_by(self.name, self._document.scene) if self._is_empty() else None
+        if shown is None or self._document.in_lesson:
+            return Group([])
+
+        def show() -> None:
+            show_example(self._document, open_example(shown.page))
+
+        tip = "Load points that suit this page. Undo brings yours back."
+        return Group([Button(f"{self.place}-example", "Show me an example", tip, show, primary=True)])
+
+    def _is_empty(self) -> bool:
+        document = self._document
+        if self.name == "features":
+            return document.fitted is not None and feature_tables(document.fitted).values is None
+        frame = document.frames.get(self.place)
+        return frame is not None and frame.figure is None
+
+    def _tabs(self, shown: Shown) -> dict[Page, Form]:
+        """The pages of the section, each with the form that it opens in. A lesson offers those of the view alone."""
+        scene, found = self._document.scene, {}
+        if not self.offers_options:
+            return {}
+        for page in all_pages().values() if self._document.in_lesson else sections()[shown.section]:
+            if forms := self._offered_forms(page, scene):
+                found[page] = forms[0]
+            if page.name == shown.page.name:
+                found[page] = shown.form
+        return found
+
+    def _offered_forms(self, page: Page, scene: Scene) -> list[Form]:
+        return [form for form in page.offered_forms(scene) if form.view == self.name or not self._document.in_lesson]
+
+    def _forms(self) -> list[OneOf]:
+        scene = self._document.scene
+        if (shown := shown_by(self.name, scene)) is None:
+            return []
+        offered = self._offered_forms(shown.page, scene)
+        forms = {form.value: form for form in shown.page.forms if form in offered or form is shown.form}
+        labels, tip = {value: form.label for value, form in forms.items()}, "Choose how the page shows this."
+
+        def pick(value: str) -> None:
+            self._open(forms[value])
+
+        return [OneOf(f"{self.place}-forms", "", tip, pick, labels, shown.form.value)] if len(forms) > 1 else []
+
+    def _open(self, form: Form) -> None:
+        """In a lesson the pictures stay where the step has put them."""
+        document = self._document
+        document.change_view(form.select if document.in_lesson else lambda scene: open_form(scene, form))
+
+    def _corner_buttons(self) -> list[Button]:
+        name, place, scene = self.name, self.place, self._document.scene
+        export, button = partial(self.export_requested.emit, place), partial(Button, icon_only=True)
+        if place == MAIN:
+            tip = f"Show this beside the {'canvas' if scene.data.dimension in (1, 2) else 'main picture'} (Ctrl+M)."
+            move = button("main-shrink", "Shrink", tip, partial(self._to_main, scene.natural_view), "beside")
+        else:
+            tip = "Give this the main place (Ctrl+M)."
+            move = button("side-enlarge", "Enlarge", tip, partial(self._to_main, name), "expand")
+        return [
+            button(f"{place}-export", "Export", "Save this as a file.", export, "export", shown=name != "features"),
+            move,
+            button(f"{place}-close", "Close", "Close this view.", self._close, "close"),
+        ]
 
     def _settings(self, view: View) -> list[Declaration]:
         document, cls = self._document, view.settings
@@ -76,13 +161,15 @@ class Pane:
             document.adjust(cls, **{name: value})
 
         settings, parameters = document.scene.view.get(cls), {each.name: each for each in cls.parameters()}
+        shown_page = shown_by(self.name, document.scene)
+        chosen_by_page = shown_page.form.setting if shown_page else ""
         controls: list[Declaration] = []
         for field in fields(cls):
             parameter, labels = parameters.get(field.name), field.metadata.get("labels")
-            if not (parameter or labels):
+            if not (parameter or labels) or field.name == chosen_by_page:
                 continue
             name, value, action = f"{cls.key}-{field.name}", getattr(settings, field.name), partial(change, field.name)
-            shown = view.shows_setting(field.name, document.scene) and not (self.bare and field.name == "page")
+            shown = view.shows_setting(field.name, document.scene)
             if labels:
                 controls.append(
                     OneOf(f"setting-{name}", "", field.metadata["help"], action, labels, value, shown=shown)
@@ -115,18 +202,22 @@ class Pane:
         if (shows := self._what_it_shows()) != self._shows:
             self._shows = shows
             self.changed.emit()
-        elif view:
+        elif self.name:
             self.controls_changed.emit()
 
-    def _what_it_shows(self) -> tuple[str, str, bool]:
-        return self.name, self._document.scene.natural_view, self._document.concealed
+    def _what_it_shows(self) -> object:
+        """All that the heading depends on."""
+        scene = self._document.scene
+        shown = shown_by(self.name, scene)
+        tabs = [(page.name, form.value) for page, form in self._tabs(shown).items()] if shown else []
+        return self.name, scene.natural_view, self._document.concealed, shown and shown.page.name, tabs
 
     def _frame_arrived(self, place: str) -> None:
         if place == self.place:
             self.controls_changed.emit()
 
-    def _take_main(self) -> None:
-        self._document.change_view(lambda scene: show_main(scene, self.name))
+    def _to_main(self, name: str) -> None:
+        self._document.change_view(lambda scene: swap_into_main(scene, name))
 
     def _close(self) -> None:
         self._document.change_view(

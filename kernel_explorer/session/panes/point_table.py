@@ -7,8 +7,10 @@ import numpy as np
 from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import Dataset, label_order
 from kernel_explorer.datasets.dates import parse_date
+from kernel_explorer.drawing.mathematics import with_subscript
 from kernel_explorer.engine.wording import item_label
 from kernel_explorer.files.report import point_columns
+from kernel_explorer.formatting import counted
 from kernel_explorer.parameters import parse_number
 from kernel_explorer.scene import edits
 from kernel_explorer.scene.scene import Scene
@@ -25,6 +27,14 @@ class PointTable:
         self._ids: Array = np.zeros(0, int)  # in the order shown
         self._features: dict[int, int] = {}  # the feature in each column that holds one
         self._weight_column: int | None = None
+
+    @property
+    def headline(self) -> str:
+        fitted = self._document.fitted
+        if not (fitted and fitted.fit.has_model):
+            return counted(len(self._document.scene.data), "point")
+        with_say = np.count_nonzero(fitted.coef.any(axis=1))
+        return f"The model rests on {with_say:,} of the {counted(len(fitted.scene.data), 'point')}"
 
     def refresh(self, sorted_by: int = 0, ascending: bool = True) -> Cells:
         """Many features go last, so as not to push α and f out of sight."""
@@ -49,7 +59,7 @@ class PointTable:
             key = np.argsort(label_order(data.classes))[data.targets]
         order = np.argsort(key.astype(str) if key.dtype == object else key, kind="stable")
         self.cells = Cells(
-            [name for name, _ in named],
+            [with_subscript(name) for name, _ in named],
             [column for _, column in named],
             order if ascending else order[::-1],
             dated=frozenset(at for at, title in zip(places, titles, strict=True) if title in data.dates),

@@ -11,11 +11,13 @@ from kernel_explorer.session.document import Document
 from kernel_explorer.session.messages import Messages
 from kernel_explorer.session.panes.pane import Pane
 from kernel_explorer.session.signals import Signal
+from kernel_explorer.views.pages.opening import has_page_open
 
 BODY_SIZE = 16  # of presented text, before scaling
 _LINES = 480  # a screen this tall has scale 1, at which body type is 1/30 of it
 _SMALLEST_SHARE = 1 / 50
 _ZOOMS = (0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.35, 1.5)
+_ROOM_FOR_ALL = 1700  # pixels of width, from which the sidebar stays beside an open page
 _PRESENTED = frozenset({"gallery", "model", "kernel"})  # besides the parameters
 
 
@@ -35,7 +37,9 @@ class Stage:
         self._zoom = _ZOOMS.index(1.0)
         self._height = _LINES
         self._arranged_for: object = None
-        document.changed.connect(self._scene_changed)
+        self._narrow, self._keeps_sidebar = True, False
+        document.changed.connect(self._arrange_if_needed)
+        sidebar.fold_requested.connect(self.toggle_folding)
 
     @property
     def as_slide(self) -> bool:
@@ -43,7 +47,17 @@ class Stage:
 
     @property
     def sidebar_shown(self) -> bool:
-        return self.all_controls and self.as_slide if self.step else self.text_shown
+        return self.all_controls and self.as_slide if self.step else self.text_shown and not self.folded
+
+    @property
+    def foldable(self) -> bool:
+        """Whether a page and the sidebar together would leave the canvas too little room."""
+        return self._narrow and not (self.step or self.presenting) and has_page_open(self._document.scene)
+
+    @property
+    def folded(self) -> bool:
+        """Whether a bar of the chief controls stands in for the sidebar."""
+        return self.foldable and not self._keeps_sidebar
 
     @property
     def rail_shown(self) -> bool:
@@ -77,11 +91,16 @@ class Stage:
         self._zoom = min(len(_ZOOMS) - 1, max(0, self._zoom + by))
         self._scale()
 
-    def set_height(self, pixels: int) -> None:
-        """Of the window. Presented type grows with it."""
-        self._height = pixels
+    def toggle_folding(self) -> None:
+        self._keeps_sidebar = not self._keeps_sidebar
+        self._arrange()
+
+    def set_size(self, width: int, height: int) -> None:
+        """Of the window. Presented type grows with its height."""
+        self._narrow, self._height = width < _ROOM_FOR_ALL, height
         if self.presenting:
             self._scale()
+        self._arrange_if_needed()
 
     def toggle_presenting(self) -> None:
         self.presenting = not self.presenting
@@ -104,17 +123,21 @@ class Stage:
         if (scale, smallest_type) != (theme.scale, theme.smallest_type):
             self._document.restyle(replace(theme, scale=scale, smallest_type=smallest_type))
 
-    def _scene_changed(self) -> None:
-        if (self.step or self.presenting) and self._arranged_for != self._needs():
+    def _arrange_if_needed(self) -> None:
+        if self._arranged_for != self._needs():
             self._arrange()
 
-    def _needs(self) -> tuple[str, str, frozenset[str]]:
+    def _needs(self) -> object:
         scene = self._document.scene
-        return scene.main_view, scene.view.side, frozenset(parameter_refs(scene))
+        if self.step or self.presenting:
+            return scene.main_view, scene.view.side, frozenset(parameter_refs(scene))
+        return self.foldable
 
     def _arrange(self) -> None:
-        _, _, parameters = self._arranged_for = self._needs()
+        self._arranged_for, parameters = self._needs(), frozenset(parameter_refs(self._document.scene))
+        self._sidebar.foldable = self.foldable
         self._sidebar.show_only(parameters | _PRESENTED if self.presenting and not self.all_controls else None)
         for pane in self._panes:
             pane.picture.in_lesson = self.step is not None
+            pane.set_offers_options(self.offers_controls_of(pane))
         self.arranged.emit()

@@ -6,7 +6,7 @@ from kernel_explorer.drawing.ink import DASHED, Ink
 from kernel_explorer.drawing.plot import Plot, near_pixels
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.surface import label_line
-from kernel_explorer.drawing.theme import Colour, Theme, colour
+from kernel_explorer.drawing.theme import Colour, Theme, colour, plain_tint
 from kernel_explorer.errors import MAX_SEED
 from kernel_explorer.formatting import number
 from kernel_explorer.views.base import KeyRow, Overlay, PaintContext
@@ -97,7 +97,7 @@ def _band_tint(theme: Theme) -> Colour:
 
 
 def _sample_tint(theme: Theme, index: int) -> Colour:
-    return colour(theme.ink, 0.6) if theme.grey else colour(theme.classes[1 + index % 5], 0.9)
+    return colour(theme.ink, 0.6) if theme.grey else colour(plain_tint(theme, index), 0.8)
 
 
 def _draw_uncertainty(ink: Ink, plot: Plot, found: PlaneBelief) -> None:

@@ -63,7 +63,7 @@ class ExactOverlay(Overlay[Exact]):
 
     def under(self, context: PaintContext, plot: Plot, figure: Exact) -> None:
         ink, theme = context.ink, context.theme
-        ink.lines((near_pixels(plot, line) for line in figure.lines), colour(theme.good, 0.45), 5)
+        ink.lines((near_pixels(plot, line) for line in figure.lines), colour(theme.faint, 0.75), 5)
         radius = marker_radius(len(context.scene.data), plot.rect, theme)
         pixels = plot.pixels(figure.landmarks if len(figure.landmarks) <= _MOST_RINGED else figure.landmarks[:0])
         pixels = pixels[(np.abs(pixels) < 1e4).all(axis=1)]
@@ -75,7 +75,7 @@ class ExactOverlay(Overlay[Exact]):
 
     def key(self, context: PaintContext, figure: Exact) -> list[KeyRow]:
         ink, count = context.ink, len(figure.landmarks)
-        rows = [line_row(ink, figure.caption, colour(context.theme.good, 0.45), 5)]
+        rows = [line_row(ink, figure.caption, colour(context.theme.faint, 0.75), 5)]
         if count:
             text = counted(count, "landmark")
             if count > _MOST_RINGED:
@@ -85,8 +85,8 @@ class ExactOverlay(Overlay[Exact]):
 
 
 def _draw_landmark(ink: Ink, x: float, y: float, half: float) -> None:
-    half, good = half * ink.theme.scale, ink.theme.good
-    ink.box(Rect(x - half, y - half, 2 * half, 2 * half), colour(good, 0.16), good, 2, 1.4)
+    half, tint = half * ink.theme.scale, ink.theme.accent
+    ink.box(Rect(x - half, y - half, 2 * half, 2 * half), colour(tint, 0.16), tint, 2, 1.4)
 
 
 @lru_cache(8)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from kernel_explorer.analysis.surface import value_span
-from kernel_explorer.drawing.markers import LEVELS, sizes_of
+from kernel_explorer.drawing.markers import LEVELS, PLAIN, sizes_of
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.errors import MAX_CLASSES
@@ -23,8 +23,8 @@ from kernel_explorer.views.common.pairs import Pair
 def marks(scene: Scene, fitted: SceneFit | None, layers: frozenset[str] | None = None) -> Marks:
     """For the points of `scene`. The fit may be an edit behind, so its verdicts are matched by id."""
     data, layers = scene.data, scene.view.layers if layers is None else layers
-    styles, roles, wrong = np.zeros(len(data), int), np.zeros(len(data), int), np.zeros(len(data), bool)
-    if data.classes and (scene.task != "regression" or data.dimension == 1):
+    styles, roles, wrong = np.full(len(data), PLAIN), np.zeros(len(data), int), np.zeros(len(data), bool)
+    if data.classes and data.labelled:
         styles = data.targets
     elif data.dimension != 1 and scene.task == "regression":
         low, high = value_span(scene.targets[data.train])

@@ -10,8 +10,8 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.plot import Plot
 from kernel_explorer.drawing.rect import Rect
-from kernel_explorer.drawing.surface import draw_colour_bar
-from kernel_explorer.drawing.theme import Theme, colour, rgb
+from kernel_explorer.drawing.surface import draw_colour_bar, signed_tints
+from kernel_explorer.drawing.theme import Theme, colour, ramp, rgb
 from kernel_explorer.drawing.words import MARGIN, draw_tag
 from kernel_explorer.engine.frame import Request
 from kernel_explorer.formatting import number
@@ -21,19 +21,17 @@ from kernel_explorer.scene.view_state import ViewState
 CAPTION = 22  # the height of a panel's caption, and of a colour key
 
 
-def neutral_tints(theme: Theme) -> tuple[str, str]:
-    """For negative and positive values that are not f: pink and green, unlike the first two classes."""
-    return theme.classes[3], theme.classes[2]
-
-
 @lru_cache(32)
 def signed_table(theme: Theme, tints: tuple[str, str] | None = None, strength: float = 0.6) -> Array:
-    """A colour for each signed code, fading to the paper at 0. `tints` are those of negative and positive values."""
-    negative, positive = tints or neutral_tints(theme)
+    """A colour for each signed code: the ramp above 0 and greys below, or else `tints` that fade to the paper at 0."""
     share, paper = np.linspace(-strength, strength, 2 * NEUTRAL + 1)[:, None], rgb(theme.paper)
     if theme.grey:  # negative values are hatched
         return np.hstack([paper * (1 - np.abs(share) * np.where(share < 0, 0.5, 0.9)), share < -0.03 * strength])
-    return paper + np.abs(share) * (np.where(share < 0, rgb(negative), rgb(positive)) - paper)
+    negative, positive = tints or signed_tints(theme)
+    table = paper + np.abs(share) * (np.where(share < 0, rgb(negative), rgb(positive)) - paper)
+    if (negative, positive) == signed_tints(theme):
+        table[NEUTRAL:] = ramp(theme)[np.rint(254 * share[NEUTRAL:, 0]).astype(int)]
+    return table
 
 
 def draw_field(ink: Ink, plot: Plot, field: Field, table: Array) -> None:

@@ -19,7 +19,7 @@ from kernel_explorer.views.common.thumbnail import Thumbnail, thumbnail
 from kernel_explorer.views.compare.variants import CompareSettings, Comparison, Variant, comparison
 
 _QUICK = 0.35  # seconds, after which the panels that are ready are shown without the rest
-_TITLE, _GAP = 90, 20  # the most pixels of a cell's height and width that go to anything but its picture
+_TITLE, _GAP = 70, 40  # the most pixels of a cell's height and width that go to anything but its picture
 
 
 class ScoreText(NamedTuple):
@@ -39,6 +39,21 @@ class Panels:
     panels: list[Panel]
     columns: int
     caption: str
+
+    @property
+    def headline(self) -> str:
+        """The range of the scores, on the test points if there are any."""
+        fits = [each.thumbnail.fitted for each in self.panels if each.thumbnail and each.thumbnail.fitted.fit.has_model]
+        if not fits:
+            return "No fits to compare yet"
+        task, name = fits[0].fit.task, [*fits[0].scores()][-1]
+        found = [each.scores()[name] for each in fits if each.fit.task == task]
+        part = "Test" if name == "test" else "Training"
+        if task == "regression":
+            low, high = (number(end(score.rmse for score in found)) for end in (min, max))
+            return f"{part} RMSE: from {low} to {high}"
+        low, high = (f"{end(score.wrong / score.points for score in found):.0%}" for end in (min, max))
+        return f"{part} {'errors' if task == 'classification' else 'outliers'}: from {low} to {high}"
 
 
 def depends_on(request: Request) -> object:
@@ -90,10 +105,11 @@ def scores(fitted: SceneFit) -> list[ScoreText]:
             text = "no R²" if np.isnan(score.r_squared) else f"R² {number(score.r_squared)}"
         else:
             text = f"{score.wrong:,} of {score.points:,} {'flagged' if fit.task == 'novelty' else 'wrong'}"
-        full, short = f"{'training' if name == 'train' else name}: {text}", text.replace(" of ", "/")
-        found.append(ScoreText(full, f"{name}: {short}" if scene.data.test.any() else short))
+        full = f"{'training' if name == 'train' else name}: {text}"
+        found.append(ScoreText(full, full if scene.data.test.any() else text))  # the headline then says "training"
     if fit.model.sparse:
-        found.append(ScoreText(counted(len(fit.support), "support vector"), f"{len(fit.support):,} SV"))
+        support = counted(len(fit.support), "support vector")
+        found.append(ScoreText(support, support))
     return found
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from kernel_explorer.datasets.gallery import GALLERY
-from kernel_explorer.engine.wording import describe_model
+from kernel_explorer.engine.wording import describe_kernel, describe_model
 from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import number
-from kernel_explorer.kernels import Kernel, WeisfeilerLehman, kernels_for, parse_kernel
+from kernel_explorer.kernels import Kernel, WeisfeilerLehman, expression, kernels_for, parse_kernel
 from kernel_explorer.models import MODELS
 from kernel_explorer.parameters import LogRange
 from kernel_explorer.scene.choices import check_suited, load_gallery, suited_gamma, with_model
@@ -53,6 +53,8 @@ class Variant:
     title: str
     scene: Scene
     own_data: bool = False
+    row: str = ""  # its headings, where the variants form a table
+    column: str = ""
 
     def promote(self, scene: Scene) -> Scene:
         """`scene` with this variant's kernel and model, and with its data if that is its own."""
@@ -75,15 +77,23 @@ def comparison(scene: Scene, settings: CompareSettings) -> Comparison:
     for variant in found.variants:
         check_suited(variant.scene)
     if len(found.variants) < 2:
-        raise InputError("There is only one choice of that kind for this data. Compare something else, below.")
+        raise InputError("There is only one choice of that kind for this data.")
     return found
 
 
 def _by_kernel(scene: Scene, settings: CompareSettings) -> Comparison:
     gamma = scene.kernel.values().get("gamma") or _rounded_gamma(scene)
     kernels = [parse_kernel(text, {"gamma": gamma}) for text in settings.kernels] or _usual_kernels(scene, gamma)
-    variants = [Variant(kernel.title, replace(scene, kernel=kernel)) for kernel in kernels]
+    variants = [
+        Variant(title, replace(scene, kernel=each)) for title, each in zip(_titles(kernels), kernels, strict=True)
+    ]
     return Comparison(variants, None, f"The same points and model ({describe_model(scene.model)}) under each kernel.")
+
+
+def _titles(kernels: list[Kernel]) -> list[str]:
+    """Kernels that a short description would not tell apart are written out."""
+    titles = [describe_kernel(kernel) for kernel in kernels]
+    return [expression(each) if titles.count(title) > 1 else title for title, each in zip(titles, kernels, strict=True)]
 
 
 def _usual_kernels(scene: Scene, gamma: float) -> list[Kernel]:
@@ -111,19 +121,22 @@ def _by_model(scene: Scene, settings: CompareSettings) -> Comparison:
 
 
 def _by_grid(scene: Scene, settings: CompareSettings) -> Comparison:
-    refs = swept(scene)
-    variants = [Variant("", scene)]
-    for ref, given in zip(refs, (settings.rows, settings.columns), strict=False):
-        values = given or _three_values(scene, ref)
-        variants = [
-            Variant(f"{each.title}, {ref.parameter.symbol} = {number(v)}".removeprefix(", "), ref.set(each.scene, v))
-            for each in variants
-            for v in values
-        ]
-    if len(refs) == 1:
-        return Comparison(variants, None, f"Only {refs[0].parameter.symbol} changes: this kernel has no parameter.")
-    down, across = (ref.parameter.symbol for ref in refs)
-    return Comparison(variants, len(values), f"The same points, with {down} changing downwards and {across} across.")
+    def along(ref: ParameterRef, given: tuple[float, ...]) -> dict[float, str]:
+        return {value: f"{ref.parameter.symbol} = {number(value)}" for value in given or _three_values(scene, ref)}
+
+    down, *others = swept(scene)
+    rows = along(down, settings.rows)
+    if not others:
+        variants = [Variant(title, down.set(scene, value)) for value, title in rows.items()]
+        return Comparison(variants, None, f"Only {down.parameter.symbol} changes: this kernel has no parameter.")
+    columns = along(across := others[0], settings.columns)
+    variants = [
+        Variant(f"{row}, {column}", across.set(down.set(scene, first), second), row=row, column=column)
+        for first, row in rows.items()
+        for second, column in columns.items()
+    ]
+    caption = f"The same points, with {down.parameter.symbol} changing downwards and {across.parameter.symbol} across."
+    return Comparison(variants, len(columns), caption)
 
 
 def _three_values(scene: Scene, ref: ParameterRef) -> tuple[float, ...]:
@@ -149,8 +162,11 @@ def _by_data(scene: Scene, settings: CompareSettings) -> Comparison:
     for name in settings.sets or usual:
         loaded = load_gallery(replace(scene, feature_map=None, split=Split()), name)
         loaded = hold_out(loaded, scene.split if scene.split.fraction else _TEST_SPLIT)
-        for kernel in (parse_kernel(text, {"gamma": _rounded_gamma(loaded)}) for text in texts):
-            variants.append(Variant(f"{loaded.data.name}, {kernel.title}", replace(loaded, kernel=kernel), True))
+        kernels = [parse_kernel(text, {"gamma": _rounded_gamma(loaded)}) for text in texts]
+        names = [kernel.title for kernel in kernels]
+        for kernel, heading in zip(kernels, names if len(set(names)) == len(names) else texts, strict=True):
+            row = loaded.data.name
+            variants.append(Variant(f"{row}, {heading}", replace(loaded, kernel=kernel), True, row, heading))
     return Comparison(variants, len(texts), "Built-in data sets under each kernel, scored on the hollow test points.")
 
 

@@ -1,15 +1,18 @@
 """Panels side by side. Points are edited in any of them, and a click on a title makes that panel the scene."""
 
 import math
+from collections import Counter
 from dataclasses import dataclass, replace
 
 from kernel_explorer.arrays import Array
-from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.markers import draw_points, marker_radius
 from kernel_explorer.drawing.plot import Plot, draw_dates_inside
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import Theme, colour
-from kernel_explorer.engine.wording import describe_point
+from kernel_explorer.drawing.words import draw_heading
+from kernel_explorer.engine.scene_fit import SceneFit
+from kernel_explorer.engine.wording import describe_point, status_word
+from kernel_explorer.formatting import counted
 from kernel_explorer.kernels import expression
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.view_edits import toggle_side
@@ -18,12 +21,13 @@ from kernel_explorer.views.canvas import tools
 from kernel_explorer.views.common.marks import marks
 from kernel_explorer.views.common.thumbnail import draw_thumbnail
 from kernel_explorer.views.compare.figure import Panel, Panels, compute, depends_on
+from kernel_explorer.views.compare.titles import TitleStyle, title_style
 from kernel_explorer.views.compare.variants import CompareSettings
 from kernel_explorer.views.gestures import Drag, Editor, Hover, Pointer
 from kernel_explorer.views.tuning.score_map import swept, tunable
 
-_LINE = 16  # pixels of each line of a title
-_SMALL_CELL = 160  # pixels of a cell's height, below which its title shrinks to leave room for its picture
+_HEADING = 20  # pixels, of a table's row or column heading
+_SMALL_CELL = 120  # pixels of a cell's height, below which its title shrinks to leave room for its picture
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +38,7 @@ class _Place:
 
 
 class CompareView(View[Panels]):
-    listing = Listing("Compare", "Kernels, models or settings side by side.", "Ctrl+7", "Compare", "compare")
+    listing = Listing("Compare", "Put fits, or two samples, side by side.", "Ctrl+7", "Compare", "compare")
     compute = staticmethod(compute)
     depends_on = staticmethod(depends_on)
     settings = CompareSettings
@@ -47,38 +51,45 @@ class CompareView(View[Panels]):
         self._columns = 1
         self._lit: int | None = None  # the panel that a click, or Return, would promote
 
+    @staticmethod
+    def status(fitted: SceneFit, figure: Panels) -> str:
+        fits = [panel.thumbnail.fitted for panel in figure.panels if panel.thumbnail]
+        words = Counter(map(status_word, fits)) + Counter({"solving…": len(figure.panels) - len(fits)})
+        return " · ".join([counted(len(figure.panels), "fit"), *(f"{count} {word}" for word, count in words.items())])
+
     def area(self, rect: Rect, theme: Theme) -> Rect:
-        if not theme.captions:
-            return rect
-        return rect.adjusted(theme.px(8), theme.px(24 if rect.width > theme.px(520) else 40), -theme.px(8), -4)
+        return rect.adjusted(theme.px(10), theme.px(52), -theme.px(10), -4) if theme.captions else rect
 
     def forget(self) -> None:
         super().forget()
         self._places = []
 
     def draw(self, context: PaintContext, figure: Panels) -> None:
-        area, px = self.area(context.rect, context.theme), context.theme.px
+        ink, px, area = context.ink, context.theme.px, self.area(context.rect, context.theme)
         drawable = all(panel.variant.scene.data.dimension in (1, 2) for panel in figure.panels)
         caption = figure.caption if drawable else "This data has no plane to draw, so the panels show scores only."
-        top = Rect(area.left + px(4), context.rect.top + px(4), area.width - px(8), area.top - context.rect.top)
-        _draw_caption(context.ink, top, context.ink.caption(caption))
-        self._columns = figure.columns
-        width, height = area.width / figure.columns, area.height / math.ceil(len(figure.panels) / figure.columns)
+        hint = ink.hint("Click a panel's top line to use that fit.")
+        area = area.below(draw_heading(ink, context.rect, figure.headline, caption, hint, share=0.09).top)
+        self._columns, rows = figure.columns, math.ceil(len(figure.panels) / figure.columns)
+        in_table = drawable and bool(figure.panels[0].variant.row)
+        if in_table:
+            area = area.adjusted(px(_HEADING), px(_HEADING), 0, 0)
+        width, height = area.width / figure.columns, area.height / rows
         height = height if drawable else min(height, px(130))
         if drawable and height < px(_SMALL_CELL):
-            context = replace(context, ink=context.ink.at_scale(max(1.0, math.floor(10.5 * height / _SMALL_CELL) / 10)))
-        room = width - 7 - 2 * context.theme.px(6)
-        terse = (
-            drawable
-            and height < context.theme.px(_SMALL_CELL)
-            and all(_fits_a_line(context.ink, each, room) for each in figure.panels)
-        )
+            context = replace(context, ink=ink.at_scale(max(1.0, math.floor(10.5 * height / _SMALL_CELL) / 10)))
+        title = title_style(context.ink, figure.panels, width - 7 - 2 * context.theme.px(6), drawable, in_table)
         for i, panel in enumerate(figure.panels):
             row, column = divmod(i, figure.columns)
             cell = Rect(area.left + column * width, area.top + row * height, width, height)
+            if in_table and row == 0:
+                ink.text(cell.centre_x, area.top - px(8), panel.variant.column, align="centre", bold=True, room=width)
+            if in_table and column == 0:
+                with ink.painter.turned(area.left - px(8), cell.centre_y, -90):
+                    ink.text(0, 0, panel.variant.row, align="centre", bold=True, room=height)
             cell = cell.adjusted(3, 3, -3, -3).rounded()
             with context.ink.clipped(cell.adjusted(-2, -2, 2, 2)):
-                self._places.append(_Place(panel, cell, self._draw_panel(context, cell, panel, i == self._lit, terse)))
+                self._places.append(_Place(panel, cell, self._draw_panel(context, cell, panel, i == self._lit, title)))
 
     @staticmethod
     def stands_for(scene: Scene, with_options: bool) -> set[str]:
@@ -111,7 +122,8 @@ class CompareView(View[Panels]):
             self._lit = index
             remark = [fitted.fit.message] if fitted and fitted.fit.notable else []
             scores = [score.full for score in place.panel.scores]
-            return Hover([place.panel.variant.title, *scores, *remark, "Click to take this to the canvas."])
+            kernel = expression(place.panel.variant.scene.kernel)
+            return Hover([place.panel.variant.title, kernel, *scores, *remark, "Click to take this to the canvas."])
         if (point := self.point_at(pointer.at)) is None:
             return Hover()
         rows = fitted.scene.rows((point,)).tolist() if fitted else []
@@ -150,7 +162,7 @@ class CompareView(View[Panels]):
 
         editor.apply(promoted)
 
-    def _draw_panel(self, context: PaintContext, cell: Rect, panel: Panel, lit: bool, terse: bool) -> Plot | None:
+    def _draw_panel(self, context: PaintContext, cell: Rect, panel: Panel, lit: bool, title: TitleStyle) -> Plot | None:
         ink, theme, px, variant = context.ink, context.theme, context.theme.px, panel.variant
         scene = variant.scene if variant.own_data else context.scene
         chosen = not (variant.own_data or ink.exact) and _choices(scene) == _choices(variant.scene)
@@ -159,7 +171,7 @@ class CompareView(View[Panels]):
         pictured = scene.data.dimension == variant.scene.data.dimension and scene.data.dimension in (1, 2)
         ink.box(cell, theme.soft if lit else theme.panel)
         head = cell.adjusted(px(6), px(2), -px(6), 0)
-        used = _draw_terse_title(ink, head, panel) if terse else _draw_title(ink, head, panel, pictured)
+        used = title(ink, head, panel)
         rect, plot = cell.adjusted(0, used + px(4), 0, 0), None
         fitted = panel.thumbnail.fitted if panel.thumbnail else None
         if pictured and min(rect.width, rect.height) > 8:
@@ -186,56 +198,3 @@ class CompareView(View[Panels]):
 
 def _choices(scene: Scene) -> tuple[object, ...]:
     return scene.kernel, scene.model, scene.feature_map
-
-
-def _draw_caption(ink: Ink, rect: Rect, text: str) -> None:
-    """The hint comes only on screen, and only where it fits."""
-    count, hinted = int(rect.height // ink.leading()), f"{text} Click a title to use that fit."
-    fits = not ink.exact and len(ink.wrapped(hinted, rect.width)) <= count
-    lines = ink.wrapped(hinted if fits else text, rect.width)
-    for i, line in enumerate([*lines[: count - 1], " ".join(lines[count - 1 :])]):
-        ink.text(rect.left, rect.top + (i + 0.5) * ink.leading(), line, ink.theme.muted, room=rect.width)
-
-
-def _fits_a_line(ink: Ink, panel: Panel, room: float) -> bool:
-    return ink.width_of(panel.variant.title, 11, True) + ink.theme.px(6) + ink.width_of(_first_score(panel), 10) <= room
-
-
-def _first_score(panel: Panel) -> str:
-    return panel.scores[0].short if panel.scores else ""
-
-
-def _draw_terse_title(ink: Ink, rect: Rect, panel: Panel) -> float:
-    """The name and the most telling score, on one line. Returns its height."""
-    line = ink.theme.px(_LINE)
-    ink.text(rect.left, rect.top + line / 2 + 1, panel.variant.title, None, 11, bold=True)
-    ink.text(rect.right, rect.top + line / 2 + 1, _first_score(panel), ink.theme.muted, 10, "right")
-    return line
-
-
-def _draw_title(ink: Ink, rect: Rect, panel: Panel, pictured: bool) -> float:
-    """The name, formula and scores, on as few lines as the room calls for. Returns their height."""
-    theme, line, left, room = ink.theme, ink.theme.px(_LINE), rect.left, rect.width
-    title, formula = panel.variant.title, panel.variant.scene.full_kernel.formula()
-    size = 12 if room > theme.px(150) else 10
-    y = rect.top + line / 2 + 1
-    fitting = next((each for each in range(size, 6, -1) if ink.width_of(title, each, True) <= room), 7)
-    taken = ink.text(left, y, title, None, fitting, bold=True, room=room) + theme.px(10)
-    if pictured and rect.height < theme.px(70):
-        return line
-    if pictured and room > theme.px(250):
-        ink.rich(rect.right, y, formula, theme.muted, 11, "right", room - taken)
-    elif rect.height > theme.px(_SMALL_CELL) or not pictured:
-        y += line
-        ink.rich(left, y, formula, theme.muted, min(size, 11), room=room)
-    if not pictured:
-        for score in panel.scores:
-            y += line + theme.px(2)
-            ink.text(left, y, score.full if ink.width_of(score.full) < room else score.short, room=room)
-        return y + line / 2 - rect.top
-    size = min(size, 11)
-    full, short = [score.full for score in panel.scores], [score.short for score in panel.scores]
-    wordings = [" · ".join(texts) for texts in (full, *(short[:count] for count in range(len(short), 0, -1)))]
-    text = next((text for text in wordings if ink.width_of(text, size) <= room), wordings[-1])
-    ink.text(left, y + line, text, theme.muted, size, room=room)
-    return y + 1.5 * line - rect.top

@@ -12,7 +12,7 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.markers import draw_marker
 from kernel_explorer.drawing.plot import Plot
-from kernel_explorer.drawing.theme import colour
+from kernel_explorer.drawing.theme import colour, plain_tint
 from kernel_explorer.drawing.words import draw_notice, draw_tag
 from kernel_explorer.formatting import number
 from kernel_explorer.scene.scene import Scene
@@ -27,7 +27,6 @@ from kernel_explorer.views.controls import Button, ControlList, ControlRow, Swit
 from kernel_explorer.views.gestures import Drag, Editor, Hover, Pointer
 
 _NAMES = "ABCDEF"
-_TINTS = (2, 3, 6, 4, 7, 10, 8, 9)
 _MOST_CROSSES = 300
 _ARROW_SCALE = 1 / 80  # w spans a quarter of the picture when the margin spans a tenth
 
@@ -124,9 +123,7 @@ class ContestOverlay(Overlay[Contest]):
 
 
 def _tint(context: PaintContext, index: int) -> str:
-    """A colour that the two classes leave free."""
-    taken = np.asarray(context.fitted.scene.classes).tolist()
-    return context.theme.classes[[style for style in _TINTS if style not in taken][index]]
+    return plain_tint(context.theme, index)
 
 
 def _handles(plot: Plot, line: Line) -> Array:

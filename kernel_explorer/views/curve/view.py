@@ -73,7 +73,7 @@ class CurveView(CanvasView[Curve]):
         if epsilon and "margins" in layers:
             upper, lower = (_path(plot, curve.xs, curve.values + side * epsilon) for side in (1, -1))
             if "surface" in layers:
-                ink.fill(np.vstack([upper[::2], lower[::-2]]), colour(theme.classes[0], 0.14))
+                ink.fill(np.vstack([upper[::2], lower[::-2]]), colour(theme.accent, 0.12))
             ink.lines([upper, lower], colour(theme.ink, 0.6), 1, DASHED)
         if not regression and fitted.output_count == 1:
             _draw_level(context, plot, fitted.fit.threshold, None)
@@ -189,9 +189,7 @@ def _draw_residuals(context: PaintContext, plot: Plot, rows: Array, values: Arra
 
 def _draw_bumps(context: PaintContext, plot: Plot, xs: Array, bumps: Bumps) -> None:
     theme, every = context.theme, 1 if len(bumps.coef) < 20 or context.ink.exact else 2
-    fit = context.fitted.fit
-    tints = theme.classes[:2] if fit.task == "regression" else sign_tints(theme, fit)
-    for sign, tint in zip((-1, 1), tints, strict=True):
+    for sign, tint in zip((-1, 1), sign_tints(theme, context.fitted.fit), strict=True):
         curves = bumps.curves[::every, np.sign(bumps.coef) == sign].T
         context.ink.lines((_path(plot, xs[::every], curve) for curve in curves), colour(tint, 0.7))
     if bumps.rest is not None:

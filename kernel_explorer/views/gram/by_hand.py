@@ -7,7 +7,7 @@ import numpy as np
 from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.ink import DASHED, Ink
 from kernel_explorer.drawing.rect import Rect
-from kernel_explorer.drawing.theme import colour
+from kernel_explorer.drawing.theme import colour, plain_tint
 from kernel_explorer.drawing.words import MARGIN, draw_heading, draw_tag, draw_verdict
 from kernel_explorer.formatting import number
 from kernel_explorer.views.base import PaintContext
@@ -65,8 +65,8 @@ def draw_hand_gram(context: PaintContext, gram: HandGram, chosen: int | None) ->
     """Returns each cell with the index of its entry. `chosen` is the one that the keys change."""
     ink, theme, px, fits = context.ink, context.theme, context.theme.px, len(gram.vectors) == 3
     rect = draw_verdict(ink, context.rect, _verdict(gram), theme.good if fits else theme.alarm)
-    words = ink.hint("Drag an entry sideways."), "c must lie on both rings: on each, one of its dot products is right."
-    rect = draw_heading(ink, rect, "Which vectors have these dot products?", *words, share=0.12)
+    words = ink.hint("Drag an entry sideways."), "Each ring holds the places where one of c's dot products is right."
+    rect = draw_heading(ink, rect, f"{'Three' if fits else 'No'} vectors have these dot products", *words, share=0.12)
     rect = rect.adjusted(px(MARGIN), 0, -px(MARGIN), 0)
     if rect.width > 1.15 * rect.height:
         width = min(px(300), 0.42 * rect.width)
@@ -84,7 +84,7 @@ def draw_hand_gram(context: PaintContext, gram: HandGram, chosen: int | None) ->
 
 
 def _tints(ink: Ink) -> tuple[str, str, str]:
-    return ink.theme.classes[2], ink.theme.classes[3], ink.theme.accent
+    return plain_tint(ink.theme, 0), plain_tint(ink.theme, 1), ink.theme.ink
 
 
 def _draw_table(ink: Ink, rect: Rect, matrix: Array, chosen: int | None) -> list[tuple[Rect, int]]:

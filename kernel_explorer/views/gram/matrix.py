@@ -20,7 +20,7 @@ from kernel_explorer.views.gestures import Hover
 from kernel_explorer.views.gram.figure import GramFigure
 
 _MOST_LIT = 12
-_STRENGTH = 0.75  # of the colours, on which the numbers must show
+_STRENGTH = 0.62  # of the colours, on which the numbers must show
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from kernel_explorer.datasets.dataset import Dataset
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import Theme
 from kernel_explorer.drawing.words import draw_heading, draw_verdict
-from kernel_explorer.formatting import number
+from kernel_explorer.engine.scene_fit import SceneFit
+from kernel_explorer.formatting import counted, number
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.view_edits import adjust
 from kernel_explorer.views.base import Listing, PaintContext, View
@@ -34,9 +36,16 @@ class GramView(View[GramFigure | HandGram]):
     def area(self, rect: Rect, theme: Theme) -> Rect:
         return panel_area(rect, theme, 125 if rect.width > theme.px(700) else 150)
 
+    @staticmethod
+    def status(fitted: SceneFit, gram: GramFigure | HandGram) -> str:
+        if isinstance(gram, HandGram):
+            return f"your 3 × 3 matrix · least eigenvalue {number(gram.eigenvalues[-1], 2)}"
+        size, spectrum = len(gram.rows), gram.spectrum
+        return f"{size} × {size} Gram matrix · {spectrum.positive} eigenvalues above 0, {spectrum.negative} below"
+
     def shows_setting(self, name: str, scene: Scene) -> bool:
         page = scene.view.get(GramSettings).page
-        return {"page": True, "number": page == "eigenfunction", "terms": page == "sum"}.get(name, False)
+        return {"number": page == "eigenfunction", "terms": page == "sum"}.get(name, False)
 
     def forget(self) -> None:
         super().forget()
@@ -123,6 +132,15 @@ def _verdict(context: PaintContext, gram: GramFigure) -> tuple[str, str]:
     return f"The sum differs from the kernel by at most {number(gap, 2)}.", theme.muted
 
 
+def _matrix_headline(gram: GramFigure, data: Dataset) -> str:
+    matrix, classes = gram.spectrum.matrix, data.targets[gram.rows]
+    same = classes[:, None] == classes
+    within = same & ~np.eye(len(classes), dtype=bool)
+    if data.classes and within.any() and not same.all():
+        return f"Mean k: {number(matrix[within].mean(), 2)} within classes, {number(matrix[~same].mean(), 2)} between"
+    return f"k runs from {number(matrix.min(), 2)} to {number(matrix.max(), 2)}"
+
+
 def _words(context: PaintContext, gram: GramFigure) -> list[str]:
     spectrum, data, count = gram.spectrum, context.fitted.scene.data, len(gram.rows)
     if gram.page == "matrix" and gram.exact is not None:
@@ -134,7 +152,11 @@ def _words(context: PaintContext, gram: GramFigure) -> list[str]:
         if data.dimension:
             keys.append(data.features[0])
         order = f"Rows and columns are sorted by {', then by '.join(keys)}." if keys else ""
-        return ["The Gram matrix", "Each cell is k for two points: all that the model ever sees of them.", order]
+        return [
+            _matrix_headline(gram, data),
+            "Each cell is k for two points: all that the model ever sees of them.",
+            order,
+        ]
     if gram.page == "sum" and gram.index is not None:
         value = spectrum.values[gram.index]
         latest = f"Term {gram.index + 1} has λ = {number(value if abs(value) > spectrum.noise else 0)}."
@@ -157,6 +179,7 @@ def _words(context: PaintContext, gram: GramFigure) -> list[str]:
         advice = "Try the sigmoid kernel to see one fail." if context.advises and data.dimension > 0 else ""
         return ["No negative eigenvalue", rule, advice]
     if spectrum.negative:
-        return ["Eigenvalues", f"Of {count}, {spectrum.positive} are positive and {spectrum.negative} negative."]
+        title = f"{counted(spectrum.negative, 'negative eigenvalue')}, of {count}"
+        return [title, "A true kernel's Gram matrix has none."]
     spanned = "the number of directions that the points span in feature space"
-    return ["Eigenvalues", f"{spectrum.positive} of {count} are above 0 by more than rounding: {spanned}."]
+    return ["No negative eigenvalue", f"{spectrum.positive} of {count} are above 0 by more than rounding: {spanned}."]

@@ -49,22 +49,20 @@ def _verdict(saving: float) -> str:
 
 def draw_counts(context: PaintContext, figure: Counts) -> None:
     ink, theme, own = context.ink, context.theme, figure.counts[figure.dimension]
-    title = "What explicit features cost"
-    if figure.degree:
-        count = own[figure.degree - 1]
-        amount = f"{count:,}" if count < 10**9 else number(count)
-        title = f"p = {figure.dimension}, d = {figure.degree}: {amount} monomials"
+    degree = figure.degree or len(own)
+    count = own[degree - 1]
+    title = f"Degree {degree} takes {f'{count:,}' if count < 10**9 else number(count)} monomials"
     rect = draw_heading(
         ink,
         context.rect,
         title,
-        "p coordinates have “p + d choose d” monomials up to degree d, counting the constant.",
-        "The kernel takes p products with each of n points, whatever d is.",
+        "With p coordinates, their number grows steeply with the degree d.",
+        "The kernel takes n × p products, whatever d is, so it wins once p is large.",
         share=0.17,
     )
     work = figure.points * figure.dimension
     mine, kernel = f"monomials at p = {figure.dimension}, as in this data", f"the kernel: n × p = {work:,}"
-    rect = draw_line_key(ink, rect, [(mine, Stroke(theme.accent, 2.4)), (kernel, Stroke(theme.good, 1.6, DASHED))])
+    rect = draw_line_key(ink, rect, [(mine, Stroke(theme.accent, 2.4)), (kernel, Stroke(theme.ink, 1.6, DASHED))])
     if figure.degree and work:
         saving = own[figure.degree - 1] / work
         rect = draw_verdict(ink, rect, _verdict(saving), theme.good if saving >= _WORTH_SAYING else theme.muted)
@@ -72,12 +70,12 @@ def draw_counts(context: PaintContext, figure: Counts) -> None:
     top = max(10.5, 1.15 * math.log10(own[-1]))
     plot = Plot(area, Box(0.6, last + 0.4, 0, top))
     degrees = [(d, text) for d, text in ticks(1, last, area.width, theme.px(36)) if float(d).is_integer()]
-    powers = [(p, text if p < 4 else f"1e{p}") for p, text in log_ticks(0, top, area.height, theme.px(36))]
+    powers = log_ticks(0, top, area.height, theme.px(36))
     draw_axes(ink, plot, "degree d", "products per point", degrees, powers)
     with ink.clipped(area):
         if work:
             y = plot.pixel(0, math.log10(work))[1]
-            ink.line(area.left, y, area.right, y, theme.good, 1.6, DASHED)
+            ink.line(area.left, y, area.right, y, theme.ink, 1.6, DASHED)
         for dimension, counts in figure.counts.items():
             pixels = plot.pixels(np.array([(d, math.log10(count)) for d, count in enumerate(counts, 1)]))
             if dimension != figure.dimension:

@@ -12,6 +12,7 @@ from kernel_explorer.drawing.handles import draw_handle
 from kernel_explorer.drawing.ink import Stroke
 from kernel_explorer.drawing.plot import Plot
 from kernel_explorer.drawing.rect import Rect
+from kernel_explorer.drawing.surface import signed_tints
 from kernel_explorer.drawing.words import draw_heading, draw_line_key
 from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.engine.wording import item_label
@@ -95,11 +96,15 @@ def _ranking(request: Request, settings: KernelSettings) -> Ranking:
 
 def draw_fields(view: View, context: PaintContext, fields: Fields) -> tuple[Plot, ...]:
     ink, theme, scene, count = context.ink, context.theme, context.fitted.scene, len(fields.panels)
-    words = ["How like x is every other place?", "The shade is k(x, z) at each z.", ink.hint("Drag x around.")]
+    words = [
+        "The stronger the shade, the more like x",
+        "At each place z, the shade is k(x, z).",
+        ink.hint("Drag x around."),
+    ]
     if count > 1:
         words = [
-            "Local and global",
-            "RBF fades away from x; a polynomial reaches everywhere.",
+            "RBF is local, and a polynomial is global",
+            "One fades away from x, and the other reaches everywhere.",
             ink.hint("Drag x around."),
         ]
     rect = draw_heading(ink, context.rect, *words, share=0.12)
@@ -123,10 +128,9 @@ def draw_ranking(context: PaintContext, ranking: Ranking) -> list[tuple[Rect, in
     ink, theme, scene = context.ink, context.theme, context.fitted.scene
     own = number(ranking.values[np.argmax(ranking.rows == ranking.row)])
     name = item_label(scene.data, ranking.row)
-    if scene.data.kind == "text":
-        title, subject = f"What is most like point {ranking.row}?", f"x is “{name[:90]}”."
-    else:
-        title, subject = f"What is most like {name}?", ""
+    others = np.flatnonzero((ranking.rows != ranking.row) | (len(ranking.rows) == 1))
+    title = f"The closest match to x has k = {number(ranking.values[others[0]])}"
+    subject = f"x is “{name[:90]}”." if scene.data.kind == "text" else f"x is {name}."
     rect = draw_heading(
         ink,
         context.rect,
@@ -137,13 +141,13 @@ def draw_ranking(context: PaintContext, ranking: Ranking) -> list[tuple[Rect, in
         share=0.14,
     )
     rect = draw_line_key(ink, rect, [(f"k = {ranking.kernel.formula()}", Stroke(theme.accent, 6))])
-    others = np.flatnonzero((ranking.rows != ranking.row) | (len(ranking.rows) == 1))
     shown, styles = others[: max(1, min(_MOST_BARS, bars_that_fit(rect, theme)))], marks(scene, None).styles
+    negative, positive = signed_tints(theme)
     bars = [
         Bar(
             item_label(scene.data, row),
             value,
-            theme.alarm if value < 0 else theme.accent,
+            negative if value < 0 else positive,
             style=styles[row],
             point=int(scene.data.ids[row]),
         )

@@ -10,7 +10,7 @@ from kernel_explorer.analysis.profiles import along_line, round_circle, sigma
 from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.ink import DASHED, DOTTED, Stroke
 from kernel_explorer.drawing.plot import Plot, draw_axes, inside_axes
-from kernel_explorer.drawing.theme import colour
+from kernel_explorer.drawing.theme import colour, plain_tint
 from kernel_explorer.drawing.words import draw_heading, draw_line_key, draw_tag
 from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.formatting import number
@@ -60,7 +60,7 @@ def compute(request: Request) -> Iterator[Profile]:
     scene, settings = request.fitted.scene, request.view.get(KernelSettings)
     kernel, dimension, angle = data_kernel(request.fitted), scene.data.dimension, by_angle(scene, settings)
     if angle and dimension == 1 and scene.feature_map:
-        raise Unavailable("This map takes a single coordinate, which leaves no angle to turn. Choose Distance.")
+        raise Unavailable("This map takes a single coordinate, which leaves no angle to turn. Switch By angle off.")
     width = sigma(kernel.gamma) if computes(kernel, RBF) and not angle else None
     xs = np.linspace(-180, 180, 361) if angle else _line(scene, settings.centre, width)
 
@@ -102,7 +102,7 @@ def _line(scene: Scene, centre: float, width: float | None) -> Array:
 def draw_profile(context: PaintContext, profile: Profile) -> None:
     ink, theme = context.ink, context.theme
     rect = draw_heading(ink, context.rect, *_words(profile), share=0.14)
-    tints = [theme.classes[(1 + i) % len(theme.classes)] for i in range(len(profile.parts))]
+    tints = [plain_tint(theme, 1 + i) for i in range(len(profile.parts))]
     key = [(f"k = {profile.kernel.formula()}", Stroke(theme.accent, 2.4))]
     key += [(part.formula(), Stroke(tint, 1.4, DASHED)) for (part, _), tint in zip(profile.parts, tints, strict=True)]
     if profile.degrees:
@@ -157,9 +157,19 @@ def _words(profile: Profile) -> list[str]:
             "γ = 1/(2σ²), so a larger γ makes a narrower bump.",
             "At a distance of σ the similarity is down to 0.61.",
         ]
+    known = profile.values[np.abs(profile.values) < 1e100]
+    span = f"k runs from {number(round(known.min(), 12), 2)} to {number(known.max(), 2)}"
     if profile.centre is not None:
         flat = any(np.ptp(values) == 0 for values in (profile.values, *(values for _, values in profile.parts)))
         why_flat = "At x = 0 every dot product is 0." if flat and profile.centre == 0 else ""
-        return ["Similarity against distance", "x stays put while z slides along the first axis.", why_flat]
+        return [
+            "Higher degrees grow faster" if profile.degrees else f"{span} along this line",
+            "x stays put while z slides along the first axis.",
+            why_flat,
+        ]
     cosine = "For the linear kernel that gives the cosine." if kernel == Linear() else ""
-    return ["Similarity against angle", "x and z have length 1, and z turns away from x.", cosine]
+    return [
+        "Higher degrees are choosier" if profile.degrees else f"{span} as z turns",
+        "x and z have length 1, and z turns away from x.",
+        cosine,
+    ]

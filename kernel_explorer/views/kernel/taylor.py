@@ -20,7 +20,7 @@ from kernel_explorer.scene.view_state import ViewState
 from kernel_explorer.views.base import PaintContext
 from kernel_explorer.views.kernel.settings import KernelSettings
 
-_FEATURE = "φ<sub>n</sub>(<i>z</i>) = exp(−γ<i>z</i><sup>2</sup>) √((2γ)<sup>n</sup>/n!) <i>z</i><sup>n</sup>"
+_FEATURE = "φ<sub>n</sub>(<i>z</i>) ∝ <i>z</i><sup>n</sup> exp(−γ<i>z</i><sup>2</sup>)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,10 +57,11 @@ def draw_convergence(context: PaintContext, figure: Convergence) -> None:
     rect = draw_heading(
         ink,
         context.rect,
-        f"{counted(terms, 'term')}: off by at most {number(figure.gap, 2)}",
+        f"With {counted(terms, 'feature')}, φ(x)·φ(z) is within {number(figure.gap, 2)} of k",
         "" if figure.own else "This page is about the RBF kernel, not the present one.",
-        f"RBF is a dot product of endless features. Here γ = {number(figure.gamma)} and x = {number(figure.x)}.",
-        share=0.14,
+        "The RBF kernel is a dot product of endlessly many features.",
+        f"Here γ = {number(figure.gamma)} and x = {number(figure.x)}.",
+        share=0.17,
     )
     lower = None
     if rect.width > theme.px(700):
@@ -81,11 +82,11 @@ def draw_convergence(context: PaintContext, figure: Convergence) -> None:
         ink.lines(paths(plot, figure.sums[:, -1:]), theme.accent, 2.4)
         ink.lines(paths(plot, figure.exact[:, None]), theme.ink, 1.4, DASHED)
     if lower:
-        lower = draw_line_key(ink, lower, [(f"{_FEATURE}, n = {terms - 1}", Stroke(theme.good, 2))])
+        lower = draw_line_key(ink, lower, [(f"{_FEATURE}, n = {terms - 1}", Stroke(theme.muted, 2))])
         area = inside_axes(lower, theme, 6)
         area = area.below(max(area.top, plot.rect.top))
         plot = Plot(area, Box(figure.zs[0], figure.zs[-1], -0.75, 1.1))
         draw_axes(ink, plot, "z", "features")
         with ink.clipped(plot.rect):
-            ink.lines(paths(plot, figure.features[:, :-1]), colour(theme.good, 0.35))
-            ink.lines(paths(plot, figure.features[:, -1:]), theme.good, 2)
+            ink.lines(paths(plot, figure.features[:, :-1]), colour(theme.muted, 0.35))
+            ink.lines(paths(plot, figure.features[:, -1:]), theme.muted, 2)

@@ -110,7 +110,7 @@ def draw_trick(view: View, context: PaintContext, trick: Trick) -> None:
     rect = draw_heading(
         ink,
         rect,
-        "One number, two ways",
+        _headline(trick),
         f"x = {x}, z = {z}{units}.",
         ink.hint("Select other points to try them."),
         share=0.13,
@@ -145,6 +145,14 @@ def _coordinates(point: Array) -> str:
     if len(point) > 4:
         shown.append("…")
     return f"({', '.join(shown)})"
+
+
+def _headline(trick: Trick) -> str:
+    if trick.relation == "truncated" and not trick.agrees:
+        return (
+            f"With {counted(len(trick.names), 'feature')}, the sum is {number(trick.dot)}; k is {number(trick.value)}"
+        )
+    return f"The features and the kernel both give {number(trick.value)}"
 
 
 def _verdict(trick: Trick) -> str:

@@ -9,11 +9,14 @@ from kernel_explorer.drawing.plot import Plot
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import Theme
 from kernel_explorer.engine.frame import Request
+from kernel_explorer.engine.scene_fit import SceneFit
+from kernel_explorer.engine.wording import describe_kernel
 from kernel_explorer.errors import MAX_MAGNITUDE
 from kernel_explorer.kernels import RBF, Polynomial, Taylor, computes
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.base import Listing, PaintContext, View
 from kernel_explorer.views.common.panels import panel_area, panel_key
+from kernel_explorer.views.controls import ControlList, Switch
 from kernel_explorer.views.gestures import ARROWS, Drag, Editor, Hover, Pointer
 from kernel_explorer.views.kernel import count, field, profile, taylor, trick
 from kernel_explorer.views.kernel.count import Counts, draw_counts
@@ -55,6 +58,10 @@ class KernelView(View[KernelFigure]):
     def compute(request: Request) -> Iterator[KernelFigure]:
         return _PAGES[open_page(request.fitted.scene, request.view.get(KernelSettings))](request)
 
+    @staticmethod
+    def status(fitted: SceneFit, figure: KernelFigure) -> str:
+        return f"kernel: {describe_kernel(fitted.scene.kernel)}"
+
     def area(self, rect: Rect, theme: Theme) -> Rect:
         return panel_area(rect, theme, 105 if rect.width > rect.height else 140)
 
@@ -63,13 +70,20 @@ class KernelView(View[KernelFigure]):
         page = open_page(scene, settings)
         series = page == "trick" and computes(kernel, RBF)
         return {
-            "page": scene.data.dimension > 0,
-            "against": page == "profile",
+            "against": False,  # a switch shows what "auto" has chosen
             "centre": page == "profile" and not by_angle(scene, settings),
             "degrees": page == "profile" and computes(kernel, Polynomial),
             "beside": page == "field" and scene.data.dimension == 2,
             "terms": series or (page == "taylor" and not isinstance(scene.feature_map, Taylor)),
         }[name]
+
+    def controls(self, editor: Editor, figure: KernelFigure | None) -> ControlList:
+        def turn(on: bool) -> None:
+            editor.adjust(KernelSettings, against="angle" if on else "distance")
+
+        scene, settings = editor.scene, editor.scene.view.get(KernelSettings)
+        tip, shown = "Turn z round the unit circle, instead of sliding it.", open_page(scene, settings) == "profile"
+        return [Switch("kernel-by-angle", "By angle", tip, turn, by_angle(scene, settings), shown=shown)]
 
     def selected(self, ids: list[int], editor: Editor) -> None:
         """Two selected points become x and z. One becomes x, and the x before it z."""

@@ -194,7 +194,7 @@ def _tile_colours(context: PaintContext, lift: Lift, tinted: float) -> Array:
     values = lift.values.clip(-1e150, 1e150) - fit.threshold
     if fit.task == "regression":
         low, high = value_span(fit.targets)
-        wanted = ramp()[np.clip((values - low) / (high - low) * 254, 0, 254).astype(int)]
+        wanted = ramp(theme)[np.clip((values - low) / (high - low) * 254, 0, 254).astype(int)]
     else:
         share = np.tanh(2 * values / (1.0 if fit.model.has_margins else max(np.abs(fit.values).max(), 1e-150)))
         table = signed_table(theme, sign_tints(theme, fit), 0.7)

@@ -54,14 +54,16 @@ def reproduction(probe: Probe) -> Reproduction:
 def draw_reproduction(context: PaintContext, found: Reproduction) -> None:
     ink, theme, px = context.ink, context.theme, context.theme.px
     name = "g" if found.intercept else "f"
-    verdict = f"A dot product with the bump at u reads off {name}(u)."
+    verdict = "This is the reproducing property: functions are vectors."
     parted = f"Equal in theory; here rounding has parted them by {number(abs(found.dot - found.value), 2)}."
     rect = draw_verdict(
         ink, context.rect, verdict if found.agrees else parted, theme.good if found.agrees else theme.muted
     )
     words = f"{name} and the bump k(u,·) at the probe, as coordinates. Multiply them in pairs, and add up."
     note = "g is f without b." if found.intercept else ""
-    rect = draw_heading(ink, rect, "Functions are vectors", words, note, share=0.18)
+    rect = draw_heading(
+        ink, rect, f"The dot product reads off {name}(u) = {number(found.value)}", words, note, share=0.18
+    )
     names = [*(f"axis {i}" for i in range(1, found.coordinates.shape[1])), "all others"]
     results = (
         (f"⟨<i>{name}</i>, <i>k</i>(<i>u</i>,·)⟩, their sum", found.dot),

@@ -105,7 +105,7 @@ def _running_sums(request: Request) -> Iterator[RunningSum]:
 
 
 class ProbeView(View[ProbeFigure]):
-    listing = Listing("Why?")
+    listing = Listing("Why?", "What each point adds to a prediction.", "Ctrl+U", "Why?", "probe")
     compute = staticmethod(compute)
     depends_on = staticmethod(depends_on)
     selected = staticmethod(probe_selected)
@@ -116,8 +116,7 @@ class ProbeView(View[ProbeFigure]):
         return panel_area(rect, theme, 120 if rect.width > rect.height else 180)
 
     def shows_setting(self, name: str, scene: Scene) -> bool:
-        paged = scene.data.dimension in (1, 2) or scene.view.get(ProbeSettings).page == "dot"
-        return paged if name == "page" else summing(scene, scene.view)
+        return summing(scene, scene.view)
 
     def controls(self, editor: Editor, figure: ProbeFigure | None) -> ControlList:
         return [pair_menu(editor), sentence_box(editor)]

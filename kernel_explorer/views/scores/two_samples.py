@@ -8,13 +8,14 @@ import numpy as np
 
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.two_samples import MAX_TESTED, TwoSampleTest, two_sample_test
+from kernel_explorer.drawing.mathematics import with_minus
 from kernel_explorer.drawing.plot import Plot, caption_above, draw_axes, inside_axes
 from kernel_explorer.drawing.theme import Theme
 from kernel_explorer.drawing.words import draw_heading, draw_verdict
 from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.errors import MAX_SEED
-from kernel_explorer.formatting import counted, number
+from kernel_explorer.formatting import number
 from kernel_explorer.scene.settings import PairSettings
 from kernel_explorer.scene.view_state import ViewState
 from kernel_explorer.views.base import Listing, PaintContext, View
@@ -26,6 +27,7 @@ from kernel_explorer.views.scores.figure import ScoresSettings
 SHUFFLES = 999
 _DRAG_SAMPLE, _DRAG_SHUFFLES = 500, 199
 _BINS = 30
+_LEVEL = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +66,10 @@ class TwoSamplesPage(View[Shuffled]):
             yield shuffled(request.fitted, request.view, quick=True)
         yield shuffled(request.fitted, request.view)
 
+    @staticmethod
+    def status(fitted: SceneFit, found: Shuffled) -> str:
+        return f"MMD² {number(found.test.tested_statistic)} · {len(found.test.null):,} shuffles"
+
     def controls(self, editor: Editor, figure: Shuffled | None) -> ControlList:
         again = partial(editor.adjust, ScoresSettings, seed=(editor.scene.view.get(ScoresSettings).seed + 1) % MAX_SEED)
         return [
@@ -73,13 +79,15 @@ class TwoSamplesPage(View[Shuffled]):
 
     def draw(self, context: PaintContext, found: Shuffled) -> None:
         ink, theme, test = context.ink, context.theme, found.test
-        first, second = (name[:20] for name in found.names)
+        first, second = (with_minus(name[:20]) for name in found.names)
         sample = ""
         if test.tested < found.points:
             sample = f"The test uses a sample of {test.tested:,} of the {found.points:,} points."
         meaning = "MMD² is the squared distance between their means in feature space."
+        finding = "differ" if test.p_value <= _LEVEL else "may be alike"
+        title = f"Classes {first} and {second} {finding}: p = {number(test.p_value)}"
         rect = draw_verdict(ink, context.rect, *_verdict(theme, test))
-        rect = draw_heading(ink, rect, f"Do classes {first} and {second} differ?", sample, meaning)
+        rect = draw_heading(ink, rect, title, sample, meaning)
         seen, highest = test.tested_statistic, float(test.null.max())
         right = 1.08 * max(seen, highest) or 1.0
         counts, edges = np.histogram(test.null, _BINS, (0, max(highest, right / 3)))
@@ -97,7 +105,7 @@ class TwoSamplesPage(View[Shuffled]):
 
 def _verdict(theme: Theme, test: TwoSampleTest) -> tuple[str, str]:
     reached = round(test.p_value * (len(test.null) + 1)) - 1
-    said = f"p = {number(test.p_value)}: {counted(reached, 'shuffle') if reached else 'no shuffle'} got as far."
-    if test.p_value <= 0.05:
+    said = f"Shuffled labels gave so large an MMD² {reached:,} of {len(test.null):,} times."
+    if test.p_value <= _LEVEL:
         return f"{said} At the 5% level, they differ.", theme.good
     return f"{said} This kernel finds no difference at the 5% level.", theme.muted

@@ -10,11 +10,13 @@ from kernel_explorer.analysis.box import Box
 from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.ink import DASHED
 from kernel_explorer.drawing.markers import class_dash, draw_marker
+from kernel_explorer.drawing.mathematics import with_minus
 from kernel_explorer.drawing.plot import Plot, draw_axes, inside_axes
 from kernel_explorer.drawing.rect import Rect
-from kernel_explorer.drawing.theme import colour
-from kernel_explorer.drawing.words import draw_tag
+from kernel_explorer.drawing.theme import ramp_colour
+from kernel_explorer.drawing.words import draw_heading, draw_tag
 from kernel_explorer.engine.frame import Request
+from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.formatting import number
 from kernel_explorer.parameters import parse_number, parse_seed
 from kernel_explorer.scene.choices import set_threshold
@@ -50,9 +52,6 @@ class ScoresView(View[Scores]):
     @staticmethod
     def stands_for(scene: Scene, with_options: bool) -> set[str]:
         return {"split"} if with_options else set()
-
-    def shows_setting(self, name: str, scene: Scene) -> bool:
-        return len(scene.class_names) > 1
 
     def controls(self, editor: Editor, figure: Scores | None) -> ControlList:
         def pick(share: float) -> None:
@@ -109,18 +108,11 @@ class ScoresView(View[Scores]):
 
     def draw(self, context: PaintContext, scores: Scores) -> None:
         ink, theme = context.ink, context.theme
-        rect = context.rect.adjusted(theme.px(14), theme.px(10), -theme.px(14), 0)
-        width = rect.width / max(2, len(scores.headlines))
-        for i, (caption, value) in enumerate(scores.headlines):
-            x, size = rect.left + i * width, 24 if width > theme.px(130) else 17
-            ink.text(x, rect.top + theme.px(10), caption, theme.muted, 11, room=width)
-            ink.text(x, rect.top + theme.px(34), value, size=size, bold=True, room=width)
-        if len(scores.headlines) == 1:
-            hint = ink.hint("Hold out some points to get a test score too.")
-            ink.paragraph(rect.adjusted(width, theme.px(4), 0, 0), hint, theme.muted, 11)
-        body = context.rect.adjusted(0, theme.px(62 if scores.rates else 68), 0, 0)
-        if scores.rates:
-            body = _draw_rates(context, body, scores.rates)
+        hint = "" if scores.part == "test" else ink.hint("Hold out some points to get a test score too.")
+        body = draw_heading(ink, context.rect, _headline(context.fitted), hint, share=0.08)
+        numbers = [*scores.headlines, *_rates(context, scores.rates or {})]
+        for row in [numbers] if body.width > theme.px(760) else [scores.headlines, numbers[len(scores.headlines) :]]:
+            body = _draw_numbers(context, body, row) if row else body
         if context.fitted.fit.task == "regression":
             self._draw_agreement(context, body, scores)
         elif scores.confusion is not None:
@@ -168,18 +160,37 @@ def _percent(share: float) -> str:
     return "–" if np.isnan(share) else f"{share:.1%}"
 
 
-def _draw_rates(context: PaintContext, rect: Rect, rates: dict[str, float]) -> Rect:
-    """A row of three at the top of `rect`. Returns the room left."""
-    ink, theme, px, names = context.ink, context.theme, context.theme.px, context.fitted.scene.class_names
-    name = names[-1] if len(names[-1]) < 9 else names[-1][:7] + "…"
-    captions = [f"Precision for {name}", f"Recall for {name}"] if len(names) == 2 else ["Mean precision", "Mean recall"]
-    captions.append("Balanced accuracy")
-    room, widths = rect.width - px(28), np.array([ink.width_of(caption, 11) + px(8) for caption in captions])
-    widths = np.full(3, room / 3) if 3 * widths.max() < room else widths * room / widths.sum()
+def _headline(fitted: SceneFit) -> str:
+    name, score = [*fitted.scores().items()][-1]
+    points = "test points" if name == "test" else "training points"
+    if fitted.fit.task == "regression":
+        return f"The RMSE on the {points} is {number(score.rmse)}"
+    verdict = "wrong" if fitted.fit.task == "classification" else "outside"
+    return f"{score.wrong:,} of {score.points:,} {points} {'is' if score.wrong == 1 else 'are'} {verdict}"
+
+
+def _rates(context: PaintContext, rates: dict[str, float]) -> list[tuple[str, str]]:
+    names = [with_minus(name) for name in context.fitted.scene.class_names]
+    if not rates:
+        return []
+    captions = (
+        [f"Precision for {names[1]}", f"Recall for {names[1]}"]
+        if len(names) == 2
+        else ["Mean precision", "Mean recall"]
+    )
+    return list(zip([*captions, "Balanced accuracy"], map(_percent, rates.values()), strict=True))
+
+
+def _draw_numbers(context: PaintContext, rect: Rect, numbers: list[tuple[str, str]]) -> Rect:
+    """A row of captions over values at the top of `rect`, each as wide as it needs. Returns the room left."""
+    ink, theme, px = context.ink, context.theme, context.theme.px
+    room, columns = rect.width - px(28), max(3, len(numbers))
+    widths = np.array([ink.width_of(caption, 11) + px(8) for caption, _ in numbers])
+    widths = np.full(len(numbers), room / columns) if columns * widths.max() < room else widths * room / widths.sum()
     lefts = rect.left + px(14) + np.cumsum(widths) - widths
-    for x, width, caption, value in zip(lefts.tolist(), widths.tolist(), captions, rates.values(), strict=True):
+    for x, width, (caption, value) in zip(lefts.tolist(), widths.tolist(), numbers, strict=True):
         ink.text(x, rect.top + px(9), caption, theme.muted, 11, room=width - px(4))
-        ink.text(x, rect.top + px(26), _percent(value), size=14, bold=True, room=width)
+        ink.text(x, rect.top + px(26), value, size=14, bold=True, room=width)
     return rect.below(rect.top + px(40))
 
 
@@ -216,16 +227,15 @@ def _draw_confusion(context: PaintContext, rect: Rect, matrix: Array, part: str)
         x, y = grid.left + (row + 0.5) * width, grid.top + (row + 0.5) * height
         draw_marker(ink, x, grid.top - theme.px(10), 4.5, truth)
         draw_marker(ink, grid.left - theme.px(10), y, 4.5, truth)
-        ink.text(grid.left - theme.px(21), y, classes[truth], None, 11, "right", room=names - theme.px(24))
+        ink.text(grid.left - theme.px(21), y, with_minus(classes[truth]), None, 11, "right", room=names - theme.px(24))
         for column, predicted in enumerate(order):
             count = int(matrix[truth, predicted])
             cell = Rect(grid.left + column * width, grid.top + row * height, width, height).adjusted(1, 1, -1, -1)
-            tint = colour(
-                theme.good if row == column else theme.alarm, 0.1 + 0.35 * count / max(1, matrix[truth].sum())
-            )
+            tint = ramp_colour(theme, 0.08 + 0.4 * count / max(1, matrix[truth].sum()))
             ink.box(cell, tint if count else theme.grid, radius=4)
+            number_tint = theme.ink if row == column else theme.alarm
             size = 14 if min(height, width / 2) > theme.px(22) else 9
-            ink.text(cell.centre_x, cell.centre_y, str(count), None if count else theme.muted, size, "centre")
+            ink.text(cell.centre_x, cell.centre_y, str(count), number_tint if count else theme.muted, size, "centre")
 
 
 def _draw_roc(context: PaintContext, rect: Rect, scores: Scores) -> Plot | None:

@@ -153,9 +153,7 @@ def hand_primal(fitted: SceneFit, settings: SolverSettings) -> HandPrimal:
 def hand_dual(fitted: SceneFit, settings: SolverSettings) -> HandDual:
     problem = _problem(fitted)
     if len(problem.rows) > MOST_PUSHED:
-        raise Unavailable(
-            f"Each point gets a slider for its α, so there can be at most {MOST_PUSHED}. Keep six, below."
-        )
+        raise Unavailable(f"Each point gets a slider for its α, so this page takes at most {MOST_PUSHED} points.")
     largest = float(np.abs(fitted.coef).max()) if problem.optimum is not None else 16 / problem.extent**2
     most = min(problem.C, float(f"{2 * largest:.1g}"))
     pushed = dict(settings.alphas)

@@ -9,6 +9,7 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.ink import DOTTED, Ink
 from kernel_explorer.drawing.plot import Plot
 from kernel_explorer.drawing.rect import Rect
+from kernel_explorer.drawing.surface import sign_tints
 from kernel_explorer.drawing.theme import colour
 from kernel_explorer.formatting import counted, number
 from kernel_explorer.views.solver.figure import SolverStep
@@ -39,8 +40,8 @@ def draw_alphas(ink: Ink, rect: Rect, figure: SolverStep) -> None:
     tips = plot.pixels(np.column_stack([np.argsort(order), beta if signed else np.abs(beta)]))
     for x in feet[[row for row in trace.pairs[figure.step] if row >= 0 and not figure.finished], 0].tolist():
         ink.line(x, area.top, x, area.bottom, colour(theme.accent, 0.3), width + 5)
-    for sign, style in zip((-1, 1), (0, 1) if fit.classes is None else fit.classes.tolist(), strict=True):
-        ink.segments(feet[np.sign(beta) == sign], tips[np.sign(beta) == sign], theme.classes[style], width)
+    for sign, tint in zip((-1, 1), sign_tints(theme, fit), strict=True):
+        ink.segments(feet[np.sign(beta) == sign], tips[np.sign(beta) == sign], tint, width)
 
 
 def draw_objectives(ink: Ink, rect: Rect, figure: SolverStep) -> Rect:
@@ -55,8 +56,8 @@ def draw_objectives(ink: Ink, rect: Rect, figure: SolverStep) -> Rect:
     gap = ""
     if trace.problem.valid:
         name = "primal (upper)" if theme.grey else "primal"
-        words.insert(0, (f"{name} {number(primal, 5)}", theme.alarm))
-        series.insert(0, (np.arcsinh(np.minimum(trace.primal / unit, 1e300)), theme.alarm))
+        words.insert(0, (f"{name} {number(primal, 5)}", theme.ink))
+        series.insert(0, (np.arcsinh(np.minimum(trace.primal / unit, 1e300)), theme.ink))
         gap = f"gap {number(max(primal - dual, 0))}"
     goal = figure.goal.fitted.fit
     level = np.arcsinh(goal.objective / unit) if goal.status == "optimal" and goal.objective is not None else None
@@ -64,7 +65,7 @@ def draw_objectives(ink: Ink, rect: Rect, figure: SolverStep) -> Rect:
 
 
 def draw_counts(ink: Ink, rect: Rect, figure: SolverStep) -> Rect:
-    counts, goal, tint = figure.trace.support_counts, figure.goal.fitted.fit, ink.theme.good
+    counts, goal, tint = figure.trace.support_counts, figure.goal.fitted.fit, ink.theme.ink
     words = [(counted(int(counts[figure.step]), "support vector"), tint)]
     level = len(goal.support) if goal.status == "optimal" else None
     return _draw_series(

@@ -1,5 +1,6 @@
 """The dual as forces: a slider for each α, the band that they press on, and the objective that climbs."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -10,11 +11,8 @@ from kernel_explorer.drawing.plot import Plot
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import colour
 from kernel_explorer.drawing.words import MARGIN, draw_heading, draw_tag
-from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.formatting import number
 from kernel_explorer.models import Role
-from kernel_explorer.scene.edits import delete_points
-from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.view_edits import adjust
 from kernel_explorer.views.base import PaintContext, View
 from kernel_explorer.views.common.marks import marks
@@ -36,7 +34,8 @@ def draw_dual(view: View, context: PaintContext, dual: HandDual, chosen: int | N
     rect = draw_heading(
         context.ink,
         context.rect,
-        "Each α is a push on the band",
+        _headline(dual),
+        "Each α is a push on the band.",
         context.ink.hint("Drag the sliders."),
         balance,
         share=0.1,
@@ -55,20 +54,18 @@ def draw_dual(view: View, context: PaintContext, dual: HandDual, chosen: int | N
     return [_draw_slider(context, row, dual, i, i == chosen) for i, row in enumerate(rows)]
 
 
+def _headline(dual: HandDual) -> str:
+    if not dual.problem.optimum:
+        return f"The dual is {number(dual.objective, 4)}, and has no top"
+    share = max(0.0, dual.objective / dual.problem.optimum)
+    return f"These α's reach {math.floor(100 * share + 1e-6)}% of the optimum"
+
+
 def push(editor: Editor, dual: HandDual, ids: Array, index: int, value: float) -> None:
     alphas = tuple(
         (point, alpha) for point, alpha in zip(ids.tolist(), dual.pushed(index, value).tolist(), strict=True) if alpha
     )
     editor.apply(lambda scene: adjust(scene, SolverSettings, alphas=alphas), "α")
-
-
-def keep_six(scene: Scene, fitted: SceneFit) -> Scene:
-    """Of each class, the three training points nearest to the boundary, support vectors first."""
-    data = fitted.scene.data
-    distances = np.abs(fitted.values).sum(axis=1) + np.where(fitted.roles == Role.NONE, 1e9, 0)
-    order = data.train[np.argsort(distances[data.train], kind="stable")]
-    kept = np.concatenate([order[data.targets[order] == each][:3] for each in np.unique(data.targets[order])])
-    return delete_points(scene, np.setdiff1d(scene.data.ids, data.ids[kept]))
 
 
 def _draw_forces(view: View, context: PaintContext, plot: Plot, dual: HandDual) -> None:

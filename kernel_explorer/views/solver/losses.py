@@ -10,6 +10,7 @@ from kernel_explorer.drawing.ink import DASHED, DOTTED, Ink, Stroke
 from kernel_explorer.drawing.plot import Plot, draw_axes, inside_axes, near_pixels
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import colour
+from kernel_explorer.drawing.words import draw_heading
 from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.formatting import number
 from kernel_explorer.models import SVC, Fit, Logistic, Model, Perceptron
@@ -65,17 +66,16 @@ def draw_losses(ink: Ink, rect: Rect, losses: Losses, fit: Fit) -> Plot:
     """Everything but the points, which go on the plot that it returns."""
     theme, px = ink.theme, ink.theme.px
     (name, own), *rivals = losses.curves.items()
-    summed = "The losses" if fit.loss_weights is None else "Times their weights, the losses"
-    text = f"Each point sits on the {name} loss at its {_ACROSS[fit.task]}. {summed} add up to {number(losses.total)}."
+    summed = f"The {name} losses" if fit.loss_weights is None else f"The weighted {name} losses"
+    sentences = [losses.note, f"Each point sits on the loss curve at its {_ACROSS[fit.task]}."]
     if fit.threshold:
-        text += f" The loss ignores the threshold, {number(fit.threshold)}, by which the crosses go."
+        sentences.append(f"The loss ignores the threshold, {number(fit.threshold)}, by which the crosses go.")
     if len(fit.pairs) > 1:
-        text += " A point appears once for each rival class."
-    inner = rect.adjusted(px(14), px(6), -px(14), 0)
-    used = ink.paragraph(inner, f"{losses.note} {text}", theme.muted) + px(6)
+        sentences.append("A point appears once for each rival class.")
+    rect = draw_heading(ink, rect, f"{summed} add up to {number(losses.total)}", *sentences, share=0.3)
     top, bottom = max(float(own[:, 1].max()), 1e-100), min(float(own[:, 1].min()), 0.0)
     box = Box(float(own[0, 0]), float(own[-1, 0]), bottom - 0.06 * (top - bottom), top + 0.04 * (top - bottom))
-    plot = Plot(inside_axes(rect.adjusted(0, used, 0, 0), theme, 28), box)
+    plot = Plot(inside_axes(rect, theme, 28), box)
     if fit.task == "classification" and not fit.threshold:  # with one, each class has a wrong side of its own
         wrong = plot.rect_of(box._replace(right=0))
         ink.box(wrong, colour(theme.alarm, 0.06))

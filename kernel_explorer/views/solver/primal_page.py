@@ -19,7 +19,7 @@ from kernel_explorer.views.gestures import Drag, Editor, Pointer
 from kernel_explorer.views.solver.by_hand import HandPrimal, HandProblem
 from kernel_explorer.views.solver.settings import SolverSettings
 
-_MOST_LABELLED = 8
+_MOST_LABELLED, _MOST_BOLD = 8, 20  # points
 _GRIP = 14  # pixels
 FOOT, TIP = 0, 1  # the handles of the arrow w, as rows of `handles`
 
@@ -60,7 +60,8 @@ def draw_primal(view: View, context: PaintContext, primal: HandPrimal) -> Plot:
     with ink.clipped(plot.rect):
         straight = draw_hand_band(context, plot, problem, primal.w, primal.b)
         short = (problem.signs * (1 - primal.leads) * straight.half_width)[:, None] * straight.across
-        ink.segments(pixels[primal.violated], (pixels + short)[primal.violated], theme.alarm, 2.4)
+        tint, width = (theme.alarm, 2.4) if len(pixels) <= _MOST_BOLD else (colour(theme.alarm, 0.35), 1.0)
+        ink.segments(pixels[primal.violated], (pixels + short)[primal.violated], tint, width)
         view.draw_points(
             context, plot.rect, pixels, scene.data.ids[problem.rows], marks(scene, None).take(problem.rows)
         )

@@ -10,20 +10,18 @@ from kernel_explorer.drawing.ink import DOTTED
 from kernel_explorer.drawing.plot import Plot, near_pixels
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import colour
-from kernel_explorer.drawing.words import draw_tag, draw_verdict
+from kernel_explorer.drawing.words import draw_heading, draw_tag, draw_verdict
+from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.engine.wording import describe_point
 from kernel_explorer.formatting import counted, number
-from kernel_explorer.kernels import Linear
-from kernel_explorer.models import SVC
-from kernel_explorer.scene.choices import choose_model
 from kernel_explorer.views.base import Listing, PaintContext, View
 from kernel_explorer.views.common.marks import marks
 from kernel_explorer.views.common.thumbnail import draw_thumbnail
-from kernel_explorer.views.controls import Button, ControlList
+from kernel_explorer.views.controls import ControlList
 from kernel_explorer.views.gestures import ARROWS, Drag, Editor, Hover, Pointer
-from kernel_explorer.views.solver.by_hand import MOST_PUSHED, HandDual, HandPrimal, hand_dual, hand_primal
+from kernel_explorer.views.solver.by_hand import HandDual, HandPrimal, hand_dual, hand_primal
 from kernel_explorer.views.solver.charts import along, draw_alphas, draw_counts, draw_objectives, draw_step_axis
-from kernel_explorer.views.solver.dual_page import draw_dual, keep_six, push
+from kernel_explorer.views.solver.dual_page import draw_dual, push
 from kernel_explorer.views.solver.figure import SolverFigure, SolverStep, compute, depends_on
 from kernel_explorer.views.solver.losses import Losses, draw_losses
 from kernel_explorer.views.solver.player import StepPlayer, go_to, position
@@ -78,15 +76,23 @@ class SolverView(View[SolverFigure]):
             case _:
                 self._draw_losses(context, figure)
 
-    def subject(self, context: PaintContext, figure: SolverFigure | None) -> list[str]:
+    @staticmethod
+    def status(fitted: SceneFit, figure: SolverFigure) -> str:
         match figure:
-            case SolverStep():
-                return [_caption(figure)]
+            case SolverStep() if not figure.finished:
+                steps = f"step {int(figure.trace.moves[figure.step]):,} of {int(figure.trace.moves[-1]):,}"
+                return (
+                    f"{steps} · {counted(int(figure.trace.support_counts[figure.step]), 'support vector')} · unfinished"
+                )
+            case HandPrimal():
+                broken = counted(int(figure.violated.sum()), "constraint")
+                return f"your w · ‖w‖ = {number(float(np.hypot(*figure.w)))} · {broken} broken"
             case HandDual():
-                return [f"the dual is {number(figure.objective, 4)}"]
-            case Losses():
-                return [f"each point on its loss curve, with a total of {number(figure.total)}"]
-        return []
+                return f"your α's · {int(np.count_nonzero(figure.alphas))} above 0 · dual {number(figure.objective, 4)}"
+        return ""
+
+    def subject(self, context: PaintContext, figure: SolverFigure | None) -> list[str]:
+        return [f"the dual is {number(figure.objective, 4)}"] if isinstance(figure, HandDual) else []
 
     def _draw_losses(self, context: PaintContext, figure: Losses) -> None:
         scene, plot = context.fitted.scene, draw_losses(context.ink, context.rect, figure, context.fitted.fit)
@@ -94,27 +100,7 @@ class SolverView(View[SolverFigure]):
         self.draw_points(context, plot.rect, plot.pixels(figure.points), scene.data.ids[figure.rows], looks)
 
     def controls(self, editor: Editor, figure: SolverFigure | None) -> ControlList:
-        def keep() -> None:
-            editor.apply(lambda scene: keep_six(scene, fitted) if (fitted := editor.current) else scene)
-
-        def linear() -> None:
-            editor.apply(lambda scene: replace(choose_model(scene, SVC), kernel=Linear(), feature_map=None))
-
-        scene, settings = editor.scene, editor.scene.view.get(SolverSettings)
-        suited = settings.by_hand and scene.data.dimension == 2 and len(scene.data.classes) == 2
-        other = not scene.model.max_margin or scene.full_kernel != Linear()
-        crowded = settings.page == "dual" and len(scene.data.train) > MOST_PUSHED
-        return [
-            self.player.controls(editor, figure if isinstance(figure, SolverStep) else None),
-            Button("solver-linear", "Use the linear SVM", "You can undo it.", linear, shown=suited and other),
-            Button(
-                "solver-six",
-                "Keep six points",
-                "Delete the others. You can undo it.",
-                keep,
-                shown=suited and crowded and not other,
-            ),
-        ]
+        return [self.player.controls(editor, figure if isinstance(figure, SolverStep) else None)]
 
     def press(self, pointer: Pointer, editor: Editor) -> Drag | None:
         """Dragging across a chart scrubs."""
@@ -187,10 +173,10 @@ class SolverView(View[SolverFigure]):
 
     def _draw_step(self, context: PaintContext, figure: SolverStep) -> None:
         ink, theme, px = context.ink, context.theme, context.theme.px
-        inner = context.rect.adjusted(px(14), px(6), -px(14), -px(4))
-        ink.paragraph(inner, _caption(figure), theme.muted)
-        lines = max(len(ink.wrapped(_caption(figure), inner.width)), 1 if inner.width > px(760) else 2)
-        body = inner.adjusted(0, lines * ink.leading() + px(6), 0, 0)
+        room = draw_heading(ink, context.rect, *_words(figure))
+        if theme.captions and context.rect.width < px(760):  # two lines' room, so that the picture keeps still
+            room = room.below(max(room.top, context.rect.top + px(34) + 2 * ink.leading(13)))
+        body = room.adjusted(px(14), px(2), -px(14), -px(4))
         picture, (alphas, objectives, counts, axis) = _arranged(body, context)
         if picture:
             with ink.clipped(picture):
@@ -254,30 +240,30 @@ def _arranged(rect: Rect, context: PaintContext) -> tuple[Rect | None, list[Rect
     return picture, [Rect(rect.left, tops[i], rect.width, tops[i + 1] - tops[i]) for i in range(4)]
 
 
-def _caption(figure: SolverStep) -> str:
+def _words(figure: SolverStep) -> tuple[str, str]:
+    """The headline, and a sentence."""
     trace, fit = figure.trace, figure.now.fitted.fit
     moves, total, by_mistakes = int(trace.moves[figure.step]), int(trace.moves[-1]), fit.model.sequential
     noun, name = "mistake" if by_mistakes else "step", "β" if fit.task == "regression" else "α"
     if figure.finished:
+        title = f"Finished after {counted(total, noun)}"
         if by_mistakes:
-            return f"Finished after {counted(total, noun)}: every point is on its own side."
+            return title, "Every point is on its own side."
         if not fit.valid_kernel:
-            return f"Finished after {counted(total, noun)}, at a stationary point: the kernel is indefinite."
-        return f"Finished after {counted(total, noun)}: primal and dual meet, which proves this is the optimum."
+            return title, "This is a stationary point: the kernel is indefinite."
+        return title, "Primal and dual meet, which proves this is the optimum."
     if moves == total and not trace.running:
-        after = "the classes are not separated" if by_mistakes else "SMO needs more. The canvas uses a faster method"
-        return f"Unfinished after {counted(total, noun)}: {after}."
+        why = "The classes are not separated." if by_mistakes else "SMO needs more. The canvas uses a faster method."
+        return f"Unfinished after {counted(total, noun)}", why
     if not moves:
+        improved = "a pair" if fit.model.values().get("intercept") else "one"
         plan = (
-            "Each mistake adds 1 to that point's α"
-            if by_mistakes
-            else f"Each SMO step improves {'a pair' if fit.model.values()['intercept'] else 'one'} of them"
+            "Each mistake adds 1 to that point's α." if by_mistakes else f"Each SMO step improves {improved} of them."
         )
-        return f"Unfinished: every {name} starts at 0. {plan}."
-    out_of = f"at least {total:,}" if trace.running else f"{total:,}"
-    count, rows = f"{noun} {moves:,} of {out_of}", _pair(figure)
+        return f"Unfinished: every {name} starts at 0", plan
+    out_of, rows = f"at least {total:,}" if trace.running else f"{total:,}", _pair(figure)
     values = figure.now.fitted.coef[rows, 0]
     changed = " and ".join(
         f"point {row} to {number(v if name == 'β' else abs(v))}" for row, v in zip(rows, values, strict=True)
     )
-    return f"Unfinished, at {count}: it set the {name} of {changed}."
+    return f"Unfinished, at {noun} {moves:,} of {out_of}", f"It set the {name} of {changed}."

@@ -10,14 +10,15 @@ from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.plot import Plot, draw_axes, inside_axes, log_ticks, ticks
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.surface import draw_colour_bar
-from kernel_explorer.drawing.theme import colour, ramp, rgb
-from kernel_explorer.engine.wording import parameter_title
+from kernel_explorer.drawing.theme import Theme, colour, ramp, rgb
+from kernel_explorer.engine.wording import axis_title
 from kernel_explorer.formatting import number
 from kernel_explorer.parameters import LogRange
 from kernel_explorer.views.tuning.score_map import Axis, Cell, CellState, ScoreMap
 
 _BLANK = 255  # the colour code of a cell with no score
 _BLACK, _WHITE = "#161616", "#ffffff"  # marks must show on every colour of the ramp, in either theme
+_REACH = 0.8  # how much of the ramp the map uses. Most cells score well, and its far end would glare
 
 
 def draw_score_map(ink: Ink, room: Rect, found: ScoreMap, place: Array | None) -> Plot:
@@ -35,6 +36,10 @@ def draw_score_map(ink: Ink, room: Rect, found: ScoreMap, place: Array | None) -
     if place is not None:
         _draw_present(ink, plot, found, place)
     return plot
+
+
+def _colours(theme: Theme) -> Array:
+    return ramp(theme)[np.rint(np.linspace(0, 254 * _REACH, 255)).astype(int)]
 
 
 def _span(found: ScoreMap) -> tuple[float, float]:
@@ -60,7 +65,7 @@ def _draw_map(ink: Ink, rect: Rect, found: ScoreMap) -> Plot:
         apart = ((waiting[:, None] - done) ** 2).sum(axis=2)
         beside = apart.min(axis=1) <= 2
         codes[tuple(waiting[beside].T)] = codes[tuple(done[apart.argmin(axis=1)[beside]].T)] + 256
-    table = np.vstack([ramp(), rgb(theme.grid)])
+    table = np.vstack([_colours(theme), rgb(theme.grid)])
     ink.image(rect, codes[::-1], np.vstack([table, 0.55 * table + 0.45 * rgb(theme.paper)]), smooth=False)
     roomy = _cells_fit_scores(ink, rect, found)
     for row, column in done.tolist():
@@ -68,12 +73,12 @@ def _draw_map(ink: Ink, rect: Rect, found: ScoreMap) -> Plot:
         if found.states[row, column] != CellState.SCORED:
             _draw_failure(ink, x, y, found.states[row, column], min(12, 0.9 * rect.height / rows / theme.scale))
         elif roomy and (row, column) != found.best and found.scores[row, column] > (-10 if found.folds else -1e4):
-            tint = colour(_BLACK if codes[row, column] > 150 else _WHITE, 0.75)
+            tint = colour(theme.paper if codes[row, column] > 190 else theme.ink, 0.85)
             ink.text(
                 x, y, f"{found.scores[row, column]:.{2 if found.folds else 0}f}".replace("-", "−"), tint, 10, "centre"
             )
     across, up = axis_ticks(found.across, rect.width, theme.px(50)), axis_ticks(found.up, rect.height, theme.px(28))
-    draw_axes(ink, plot, parameter_title(found.across.ref), parameter_title(found.up.ref), across, up, grid=False)
+    draw_axes(ink, plot, axis_title(found.across.ref), axis_title(found.up.ref), across, up, grid=False)
     return plot
 
 
@@ -87,7 +92,7 @@ def _draw_line(ink: Ink, rect: Rect, found: ScoreMap) -> Plot:
     """With one parameter, the score is a height."""
     theme, (low, high), scores = ink.theme, _span(found), found.scores[:, 0]
     plot = Plot(rect, Box(-0.5, len(scores) - 0.5, low - 0.15 * (high - low), high + 0.18 * (high - low)))
-    draw_axes(ink, plot, parameter_title(found.up.ref), found.measure, axis_ticks(found.up, rect.width, theme.px(50)))
+    draw_axes(ink, plot, axis_title(found.up.ref), found.measure, axis_ticks(found.up, rect.width, theme.px(50)))
     pixels = plot.pixels(np.column_stack([np.arange(len(scores)), scores]))
     pixels[:, 1] = np.minimum(pixels[:, 1], rect.bottom)
     ink.lines(np.split(pixels, np.flatnonzero(np.isnan(scores))), theme.accent, 2)
@@ -102,10 +107,7 @@ def _draw_line(ink: Ink, rect: Rect, found: ScoreMap) -> Plot:
 def axis_ticks(axis: Axis, pixels: float, spacing: float) -> list[tuple[float, str]]:
     low, high = axis.values[0], axis.values[-1]
     if isinstance(axis.ref.parameter.slider, LogRange):
-        marked = [
-            (10.0**power, text if -3 < power < 4 else f"1e{power}".replace("-", "−"))
-            for power, text in log_ticks(np.log10(low), np.log10(high), pixels, spacing)
-        ]
+        marked = [(10.0**power, text) for power, text in log_ticks(np.log10(low), np.log10(high), pixels, spacing)]
     else:
         marked = ticks(low, high, pixels, spacing)
         if axis.ref.parameter.whole:
@@ -125,7 +127,9 @@ def _draw_key(ink: Ink, rect: Rect, found: ScoreMap) -> None:
             mark(x + px(7), y)
             x += ink.text(x + px(19), y, text, tint, size, room=rect.right - x - px(19)) + px(33)
 
-    if best := found.best:
+    if (best := found.best) and theme.headings and found.finished:  # the headline has the numbers
+        entry(lambda x, y: _draw_best(ink, x, y), "best")
+    elif best:
         text, size = _best_words(ink, found, best, rect.width - px(19))
         entry(lambda x, y: _draw_best(ink, x, y), text, theme.ink, size)
     entry(lambda x, y: _draw_ring(ink, x, y, 5.5), ink.hint("now") or "fitted")
@@ -134,7 +138,7 @@ def _draw_key(ink: Ink, rect: Rect, found: ScoreMap) -> None:
         if best:
             floor = f"≤ {number(low, 2)}" if np.nanmin(found.scores) < low else number(low, 2)
             width = min(px(170), 0.55 * rect.width)
-            draw_colour_bar(ink, Rect(x, y - px(8), width, px(16)), ramp(), floor, number(high))
+            draw_colour_bar(ink, Rect(x, y - px(8), width, px(16)), _colours(theme), floor, number(high))
             x += width + px(8)
     for state, text in ((CellState.UNCONVERGED, "unconverged"), (CellState.NO_MODEL, "no model")):
         if (found.states == state).any():

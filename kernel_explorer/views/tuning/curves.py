@@ -16,7 +16,8 @@ from kernel_explorer.drawing.plot import Plot, caption_above, draw_axes, inside_
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.words import draw_heading
 from kernel_explorer.engine.frame import Request
-from kernel_explorer.engine.wording import parameter_title
+from kernel_explorer.engine.scene_fit import SceneFit
+from kernel_explorer.engine.wording import axis_title, parameter_title
 from kernel_explorer.formatting import number
 from kernel_explorer.models import Fit
 from kernel_explorer.scene.scene import Scene
@@ -104,10 +105,10 @@ def error_words(scene: Scene, error: float) -> str:
 
 def _draw_chart(ink: Ink, plot: Plot, curves: ErrorCurves, measure: str) -> None:
     theme, px, area, axis = ink.theme, ink.theme.px, plot.rect, curves.axis
-    draw_axes(ink, plot, parameter_title(axis.ref), measure, axis_ticks(axis, area.width, px(50)))
+    draw_axes(ink, plot, axis_title(axis.ref), measure, axis_ticks(axis, area.width, px(50)))
     if not curves.done.all():
         ink.box(Rect(area.left, area.top - px(3), area.width * curves.done.mean(), px(3)), theme.accent)
-    styles = (theme.classes[0], 1.8, DASHED), (theme.classes[1], 2.4, None), (theme.classes[2], 1.8, DOTTED)
+    styles = (theme.muted, 1.8, DASHED), (theme.accent, 2.4, None), (theme.ink, 1.8, DOTTED)
     x, y = area.left, area.top - px(34)
     for name, errors, (tint, width, dash) in zip(curves.names, curves.errors.T, styles, strict=False):
         line = np.column_stack([np.arange(len(errors)), errors])
@@ -141,13 +142,17 @@ class CurvesPage(View[ErrorCurves]):
         """The heading, and the sentences below it."""
         raise NotImplementedError
 
+    @staticmethod
+    def status(fitted: SceneFit, curves: ErrorCurves) -> str:
+        return f"{int(curves.done.sum())} of {len(curves.done)} values of {parameter_title(curves.axis.ref)} scored"
+
     def forget(self) -> None:
         super().forget()
         self.shown = None
 
     def draw(self, context: PaintContext, curves: ErrorCurves) -> None:
         ink, theme, scene, axis = context.ink, context.theme, context.fitted.scene, curves.axis
-        hint = ink.hint("Drag the marker.") if self.setter(context.scene, curves) else ""
+        hint = ink.hint("Drag the ring.") if self.setter(context.scene, curves) else ""
         failed = "Gaps had no finished model." if np.isnan(curves.errors[curves.done, :2]).any() else ""
         title, *sentences = self.words(context, curves)
         rect = draw_heading(ink, context.rect, title, *sentences, failed, hint)
@@ -171,9 +176,11 @@ class CurvesPage(View[ErrorCurves]):
             text = f"← {text}"
         elif place > area.right:
             text = f"{text} →"
-        ink.line(x, area.top, x, area.bottom, theme.accent, 1.6, None if x == place else DOTTED)
+        ink.line(x, area.top, x, area.bottom, theme.faint, 1.6, None if x == place else DOTTED)
         if not ink.exact and self.setter(context.scene, curves):
-            ink.circle(x, area.centre_y, 6.5, theme.paper, theme.accent, 2.2)
+            error = np.interp(curves.axis.place(value), range(len(curves.errors)), curves.errors[:, 1])
+            y = area.bottom if np.isnan(error) else max(area.top, plot.pixel(0, error)[1])
+            ink.circle(x, y, 6.5, theme.paper, theme.accent, 2.2)
         caption_above(ink, plot, x, text)
 
     def press(self, pointer: Pointer, editor: Editor) -> Drag | None:

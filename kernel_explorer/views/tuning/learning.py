@@ -15,7 +15,7 @@ from kernel_explorer.scene.choices import regenerate
 from kernel_explorer.scene.parameter_refs import ParameterRef
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.base import Listing, PaintContext
-from kernel_explorer.views.tuning.curves import CurvesPage, ErrorCurves, errors_on, fit_on, in_stages
+from kernel_explorer.views.tuning.curves import CurvesPage, ErrorCurves, error_words, errors_on, fit_on, in_stages
 from kernel_explorer.views.tuning.folds import splits_of, training_pool
 from kernel_explorer.views.tuning.fresh import fresh_points, fresh_source
 from kernel_explorer.views.tuning.score_map import Axis, axis_of, check_scorable
@@ -26,7 +26,7 @@ _SIZES, _DRAWS, _LARGEST = 13, 5, 1_000
 
 def _axis(least: int, most: int) -> Axis:
     most = max(most, 2)
-    parameter = Parameter("n", 1, "", "n", LogRange(1, most), 1, math.inf, "")
+    parameter = Parameter("n", 1, "", "n", LogRange(1, most), 1, math.inf, "", "number of points")
     return axis_of(ParameterRef("n", parameter, "source"), (max(1, min(least, most // 2)), most), _SIZES)
 
 
@@ -41,10 +41,10 @@ def blank_learning(scene: Scene, settings: TuningSettings) -> ErrorCurves:
     pool, least = training_pool(scene), max(10, 2 * len(scene.class_names))
     if source:
         most = min(max(_LARGEST, len(pool.items)), len(fresh_points(scene, source).rows))
-        note = f"Each is the mean over {_DRAWS} to {4 * _DRAWS} fresh samples, tested on other fresh points."
+        note = f"Each error is the mean over {_DRAWS} to {4 * _DRAWS} fresh samples, tested on other fresh points."
         return ErrorCurves.blank(_axis(least, most), ("training", "test"), scene, note)
     most = min(len(rows) for rows, _ in splits_of(scene, pool, settings))
-    note = f"Each is the mean over {settings.folds} folds, with n of a fold's training points."
+    note = f"Each error is the mean over {settings.folds} folds, with n of a fold's training points."
     return ErrorCurves.blank(_axis(least, most), ("training", "validation"), scene, note)
 
 
@@ -75,7 +75,7 @@ def _resized(scene: Scene, size: float) -> Scene:
 
 
 class LearningPage(CurvesPage):
-    listing = Listing("Learning curve", button="Against n")
+    listing = Listing("Learning curve", button="More data")
 
     @staticmethod
     def depends_on(request: Request) -> object:
@@ -100,7 +100,7 @@ class LearningPage(CurvesPage):
         return {"n"} if fresh_source(scene) else set()
 
     def shows_setting(self, name: str, scene: Scene) -> bool:
-        return name == "page" or (name == "folds" and not fresh_source(scene))
+        return name == "folds" and not fresh_source(scene)
 
     def present(self, scene: Scene, curves: ErrorCurves) -> float | None:
         return len(scene.data.train) if self.setter(scene, curves) else None
@@ -109,4 +109,7 @@ class LearningPage(CurvesPage):
         return _resized if curves.names[1] == "test" and fresh_source(scene) else None
 
     def words(self, context: PaintContext, curves: ErrorCurves) -> list[str]:
-        return ["Error against the number of points", curves.note]
+        first, last = (error_words(context.fitted.scene, error) for error in curves.errors[[0, -1], 1])
+        if not (curves.done.all() and np.isfinite(curves.errors[[0, -1], 1]).all()):
+            return ["The error against the number of points", curves.note]
+        return [f"The {curves.names[1]} error goes from {first} to {last}", curves.note]

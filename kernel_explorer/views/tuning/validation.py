@@ -103,7 +103,7 @@ class ValidationPage(CurvesPage):
         return {varied(scene, scene.view.get(TuningSettings)).name}
 
     def shows_setting(self, name: str, scene: Scene) -> bool:
-        return name in ("page", "folds") or (name == "points" and large_enough_to_sample(scene))
+        return name == "folds" or (name == "points" and large_enough_to_sample(scene))
 
     def paint(self, context: PaintContext) -> None:
         """The curves are not dimmed while only the fit at the present value is behind."""
@@ -119,11 +119,11 @@ class ValidationPage(CurvesPage):
 
     def words(self, context: PaintContext, curves: ErrorCurves) -> list[str]:
         ref, best, folds = curves.axis.ref, curves.best, context.scene.view.get(TuningSettings).folds
-        found = f"Validating on {folds} folds."
+        title = f"Validating each value of {parameter_title(ref)}"
         if best is not None and curves.done.all():
             error = error_words(context.fitted.scene, curves.errors[best, 1])
-            found = f"The {folds}-fold validation error is least, {error}, at {ref.caption(curves.axis.values[best])}."
-        return [f"Error against {parameter_title(ref)}", f"{found} {curves.note}".rstrip()]
+            title = f"The error is least, {error}, at {ref.caption(curves.axis.values[best])}"
+        return [title, f"That is the validation error, over {folds} folds. {curves.note}".rstrip()]
 
     def controls(self, editor: Editor, figure: ErrorCurves | None) -> ControlList:
         def pick(name: str) -> None:

@@ -22,9 +22,10 @@ from kernel_explorer.drawing.bars import Bar, draw_bars
 from kernel_explorer.drawing.ink import DASHED
 from kernel_explorer.drawing.plot import Plot, draw_axes, inside_axes, near_pixels
 from kernel_explorer.drawing.rect import Rect
-from kernel_explorer.drawing.theme import Theme, colour
+from kernel_explorer.drawing.theme import Theme, colour, plain_tint
 from kernel_explorer.drawing.words import draw_heading
 from kernel_explorer.engine.frame import Request
+from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.errors import MAX_SEED
 from kernel_explorer.formatting import counted, number
 from kernel_explorer.models import Fit
@@ -151,8 +152,13 @@ class VariancePage(View[SampleFits]):
         begin, go_on = partial(plan_sample_fits, scene, settings, box), partial(fit_samples, scene, settings)
         return in_stages(request, VariancePage.depends_on(request), begin, go_on)
 
+    @staticmethod
+    def status(fitted: SceneFit, found: SampleFits) -> str:
+        parts = (f"{name} {number(value)}" for name, value in found.parts.items())
+        return " · ".join([counted(len(found.lines), "fit"), *parts])
+
     def shows_setting(self, name: str, scene: Scene) -> bool:
-        return name in ("page", "samples")
+        return name == "samples"
 
     def controls(self, editor: Editor, figure: SampleFits | None) -> ControlList:
         seed = (editor.scene.view.get(TuningSettings).seed + 1) % MAX_SEED
@@ -173,7 +179,7 @@ class VariancePage(View[SampleFits]):
         if found.parts and np.isfinite(list(found.parts.values())).all():
             tints = {"variance": theme.accent, "noise": theme.faint, "error": theme.muted}
             rows = [
-                Bar(name, value, tints.get(name, theme.classes[1]), total=name == "error" and scene.classes is None)
+                Bar(name, value, tints.get(name, plain_tint(theme, 3)), total=name == "error" and scene.classes is None)
                 for name, value in found.parts.items()
             ]
             draw_bars(ink, bars, rows, ("", "mean square" if scene.classes is None else "share of points"), frozenset())
@@ -194,8 +200,8 @@ class VariancePage(View[SampleFits]):
                 rows = [line_row(ink, "average fit", theme.ink, 2.2)]
                 if found.fresh and found.fresh.truth is not None:
                     truth = np.column_stack([found.pool.items[found.held, 0], found.fresh.truth[found.held]])
-                    ink.lines([near_pixels(plot, truth[np.argsort(truth[:, 0])][::4])], theme.classes[1], 2, DASHED)
-                    rows.append(line_row(ink, "truth", theme.classes[1], 2, DASHED))
+                    ink.lines([near_pixels(plot, truth[np.argsort(truth[:, 0])][::4])], theme.muted, 2, DASHED)
+                    rows.append(line_row(ink, "truth", theme.muted, 2, DASHED))
                 draw_key_card(ink, plot.rect, rows)
 
 
@@ -213,13 +219,18 @@ def _within(box: Box, area: Rect, aspect: float | None) -> Box:
 
 def _words(scene: Scene, found: SampleFits) -> list[str]:
     count, size = len(found.lines), counted(len(scene.data.train), "point")
-    title = f"{count} of {found.wanted} fits" if count + found.failed < found.wanted else counted(count, "fit")
+    title, parts = f"Bias and variance: {count} of {found.wanted} fits", found.parts
+    if count + found.failed == found.wanted and 0 < parts.get("error", 0) < np.inf:
+        if scene.classes is None:
+            title = f"Variance is {parts['variance'] / parts['error']:.0%} of the error"
+        else:
+            title = f"A fit leaves the majority on {parts['variance']:.1%} of the points"
     if found.fresh:
-        how = f"Each is to a fresh sample of {size}."
+        how = f"The model is fitted to {counted(count, 'fresh sample')} of {size}."
     else:
-        how = f"Each is to {size} drawn from yours with replacement, and is judged on those that it missed."
+        how = f"Each fit learns from {size} drawn from yours with replacement, and is judged on the rest."
     failed = f"{counted(found.failed, 'sample')} had no finished model." if found.failed else ""
-    words = [f"Bias and variance: {title}", failed, how]
+    words = [title, failed, how]
     if scene.classes is not None:
         words.append("For classes, the parts do not add up.")
     elif scene.data.dimension == 2:

@@ -11,7 +11,9 @@ import numpy as np
 from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.plot import Plot
 from kernel_explorer.drawing.rect import Rect
+from kernel_explorer.drawing.words import draw_heading
 from kernel_explorer.engine.frame import Request
+from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.engine.wording import parameter_title
 from kernel_explorer.formatting import number
 from kernel_explorer.scene.scene import Scene
@@ -51,7 +53,7 @@ class _DrawnMap(NamedTuple):
 
 
 class TuningView(View[ScoreMap]):
-    listing = Listing("Tuning", "A map of the cross-validated score.", "Ctrl+6", "Tuning", "tuning")
+    listing = Listing("Tuning", "Choose the parameters by cross-validation.", "Ctrl+6", "Tuning", "tuning")
     settings = TuningSettings
     follows_scene = True
     narrow_shape = 1.0
@@ -83,7 +85,7 @@ class TuningView(View[ScoreMap]):
     def shows_setting(self, name: str, scene: Scene) -> bool:
         evidence = by_evidence(scene, scene.view.get(TuningSettings))
         sampled = not evidence and large_enough_to_sample(scene)
-        return {"page": True, "score": scene.model.bayesian, "folds": not evidence, "points": sampled}.get(name, False)
+        return {"score": scene.model.bayesian, "folds": not evidence, "points": sampled}.get(name, False)
 
     def paint(self, context: PaintContext) -> None:
         self._shown, found = None, self.figure_of(context.frame)
@@ -91,23 +93,20 @@ class TuningView(View[ScoreMap]):
 
     def draw(self, context: PaintContext, found: ScoreMap) -> None:
         ink, theme, px = context.ink, context.theme, context.theme.px
-        inner = context.rect.adjusted(px(14), px(6), -px(14), 0)
-        roomy = inner.height > px(380) and theme.captions
-        hint = ink.hint(" Click to try a setting.") if roomy and found.finished else ""
-        used = ink.paragraph(inner, _caption(found, context.scene, roomy) + hint, theme.muted)
-        room = context.rect.adjusted(0, used + px(6), 0, 0)
+        caption = _caption(found, context.scene, roomy=context.rect.height > px(386) and theme.captions)
+        hint = ink.hint("Click to try a setting.") if found.finished else ""
+        room = draw_heading(ink, context.rect, _headline(found), caption, hint, share=0.16)
+        if not theme.captions:  # nothing else says what the scores are
+            room = room.below(room.top + ink.paragraph(room.adjusted(px(14), 0, -px(14), 0), caption, theme.muted))
         place = found.place(context.scene)
         if place is not None and 0 < found.folds <= _MOST_FOLDS_SHOWN and room.height > px(270) and theme.captions:
-            room = _draw_folds(context, room, found, _nearest(found, place))
+            room = _draw_folds(context, room, found, place)
         plot = draw_score_map(ink, room, found, place)
         self._shown = _DrawnMap(found, plot)
 
-    def subject(self, context: PaintContext, found: ScoreMap | None) -> list[str]:
-        if not (found and found.best):
-            return [_caption(found, context.scene, False)] if found else []
-        axes = [(axis, at) for axis, at in zip((found.up, found.across), found.best, strict=True) if axis]
-        where = " and ".join(f"{parameter_title(axis.ref)} = {number(axis.values[at])}" for axis, at in axes)
-        return [_caption(found, context.scene, False), f"the best is {number(found.scores[found.best])}, at {where}"]
+    @staticmethod
+    def status(fitted: SceneFit, found: ScoreMap) -> str:
+        return f"{found.done} of {found.scores.size} settings scored"
 
     @staticmethod
     def stands_for(scene: Scene, with_options: bool) -> set[str]:
@@ -179,14 +178,25 @@ class TuningView(View[ScoreMap]):
         return True
 
 
-def _draw_folds(context: PaintContext, rect: Rect, found: ScoreMap, cell: Cell) -> Rect:
-    """The folds behind one cell's score, at the foot of `rect`. Returns the room left."""
+def _headline(found: ScoreMap) -> str:
+    if not found.finished:
+        return "Looking for the best setting"
+    if found.best is None:
+        return "No setting has a score"
+    return f"Best {found.measure}: {number(found.scores[found.best])}, at {found.describe(found.best)}"
+
+
+def _draw_folds(context: PaintContext, rect: Rect, found: ScoreMap, place: Array) -> Rect:
+    """The folds of the cell that the sliders are on, or else of the best, at the foot. Returns the room left."""
+    cell, mark = _nearest(found, place), "in the ring"
+    if found.best and np.abs(place - cell).max() > 0.01:
+        cell, mark = found.best, "at the star"
     ink, theme, px = context.ink, context.theme, context.theme.px
     strip = Rect(rect.left + px(14), rect.bottom - px(28), rect.width - px(28), px(22))
     ink.text(
         strip.left,
         strip.top - px(10),
-        f"Each fold's score at {found.describe(cell)}:",
+        f"Each fold's score {mark}, {found.describe(cell)}:",
         theme.muted,
         11,
         room=strip.width,

@@ -1,0 +1,1 @@
+"""The pages as the window offers them: their sections, tabs and examples."""

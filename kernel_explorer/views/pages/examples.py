@@ -1,0 +1,54 @@
+"""Scenes on which a page, a model or a kernel is seen at its best."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from kernel_explorer.datasets.dataset import Dataset
+from kernel_explorer.kernels import Linear, parse_kernel, parse_map
+from kernel_explorer.models import SVC, GaussianProcess, Model
+from kernel_explorer.scene.choices import gallery_source, generate
+from kernel_explorer.scene.edits import hold_out
+from kernel_explorer.scene.scene import Scene, Split
+from kernel_explorer.scene.view_edits import adjust, fit_view
+from kernel_explorer.views.solver.settings import SolverSettings
+
+_USUAL_MODEL = SVC(C=10.0)
+
+
+def gallery_scene(
+    name: str,
+    kernel: str = "rbf(gamma=1)",
+    model: Model = _USUAL_MODEL,
+    n: int | None = None,
+    noise: float | None = None,
+    feature_map: str = "",
+) -> Scene:
+    source = gallery_source(name, n, noise)
+    mapped = parse_map(feature_map) if feature_map else None
+    return fit_view(Scene(generate(source), parse_kernel(kernel), model, mapped, source=source))
+
+
+def few_points_on_a_wave() -> Scene:
+    """They leave gaps, in which a Gaussian process's band widens."""
+    return gallery_scene("wave", "rbf(gamma=1.5)", GaussianProcess(noise=0.01), n=10, noise=0.1)
+
+
+def with_test_points() -> Scene:
+    return hold_out(gallery_scene("moons", n=200, noise=0.3), Split(0.4))
+
+
+def primal_by_hand() -> Scene:
+    scene = _hard_margin_on([(-1.5, 0.5, 0), (-1, -1.5, 0), (0.5, 1.5, 1), (2, 0, 1)])
+    return adjust(scene, SolverSettings, w=(1.1, -0.9), foot=(0.3, -0.4))
+
+
+def dual_by_hand() -> Scene:
+    return _hard_margin_on([(-1, 1, 0), (-1, -1, 0), (-2.5, 0.2, 0), (1, 0.4, 1), (2.2, -1, 1)])
+
+
+def _hard_margin_on(rows: list[tuple[float, float, int]]) -> Scene:
+    table = np.array(rows)
+    data = Dataset(table[:, :2], table[:, 2].astype(np.int64), ("-1", "+1"), ("x1", "x2"), "y")
+    return fit_view(Scene(replace(data, name="Example"), Linear(), SVC(C=math.inf)))

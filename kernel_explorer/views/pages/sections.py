@@ -1,0 +1,318 @@
+"""The pages behind each button of the rail. Tabs, menus and Find all follow from this list."""
+
+from functools import partial
+
+from kernel_explorer.kernels import RBF, Polynomial, computes, parts
+from kernel_explorer.models import SVC, KernelMean, Ridge
+from kernel_explorer.scene.scene import Scene
+from kernel_explorer.views.pages import examples
+from kernel_explorer.views.pages.examples import gallery_scene
+from kernel_explorer.views.pages.page import Form, Page
+from kernel_explorer.views.registry import VIEWS, listings
+
+_MOST_BY_HAND = 20  # points, beyond which the constraints of the primal are a thicket
+
+
+def _has_coordinates(scene: Scene) -> bool:
+    return scene.data.dimension > 0
+
+
+def _on_plane(scene: Scene) -> bool:
+    return scene.data.dimension == 2
+
+
+def _has_endless_map(scene: Scene) -> bool:
+    return _has_coordinates(scene) and computes(scene.full_kernel, RBF)
+
+
+def _is_polynomial(scene: Scene) -> bool:
+    return any(isinstance(part, Polynomial) for _, part in parts(scene.kernel))
+
+
+_few_moons = partial(gallery_scene, "moons", "rbf(gamma=2)", n=40, noise=0.15)
+_noisy_moons = partial(gallery_scene, "moons", model=SVC(C=1.0), n=200, noise=0.3)
+
+_SECTIONS: dict[str, tuple[Page, ...]] = {  # by the view whose listing the section goes by
+    "lift": (
+        Page(
+            "lift",
+            "Lift",
+            "Lift into 3-D",
+            "Raise the points until a flat plane separates them.",
+            (Form("lift"),),
+            "3d, three dimensions, extra dimension, height, hyperplane, landscape, paraboloid",
+            partial(gallery_scene, "circles", "linear", n=120, noise=0.06, feature_map="gaussian"),
+        ),
+    ),
+    "feature-space": (
+        Page(
+            "feature-space",
+            "Boundary",
+            "Feature space",
+            "The space in which the boundary is straight.",
+            (Form("feature-space", "boundary"),),
+            "hyperplane, phi, embedding, linearly separable, hilbert space",
+        ),
+        Page(
+            "pca",
+            "Kernel PCA",
+            "Kernel PCA",
+            "The directions in feature space in which the points spread most.",
+            (Form("feature-space", "pca"),),
+            "pca, kpca, principal component analysis, dimensionality reduction, unsupervised, projection",
+            partial(gallery_scene, "rings", "rbf(gamma=2)"),
+        ),
+    ),
+    "probe": (
+        Page(
+            "terms",
+            "One prediction",
+            "The terms of one prediction",
+            "Why this answer? What each training point adds to f at one place.",
+            (Form("probe", "parts", "Terms"), Form("probe", "dot", "As a dot product")),
+            "probe, explain, contribution, votes, decision function, predict a new point, reproducing property, "
+            "rkhs, evaluation functional, inner product, beta, weighted sum",
+        ),
+        Page(
+            "bumps",
+            "Sum of bumps",
+            "f as a sum of bumps",
+            "Add the support vectors' functions one by one, and see f take shape.",
+            (Form("probe", "sum", draws_points=True, offered=_on_plane),),
+            "representer theorem, everywhere, expansion, basis functions, bump",
+        ),
+    ),
+    "kernel": (
+        Page(
+            "similarity",
+            "Similarity",
+            "What the kernel measures",
+            "How alike the kernel finds two points, by their distance or their angle.",
+            (
+                Form("kernel", "profile", "Profile", offered=_has_coordinates),
+                Form("kernel", "field", "Field", draws_points=True),
+            ),
+            "similarity, profile, field, width, bandwidth, sigma, gamma, length scale, reach, local, global, shape",
+        ),
+        Page(
+            "trick",
+            "The trick",
+            "The kernel trick",
+            "A dot product of features, which the kernel finds without building them.",
+            (
+                Form("kernel", "taylor", "Taylor series", offered=_has_endless_map),
+                Form("kernel", "trick", "Two points", offered=_has_coordinates),
+            ),
+            "dot product, phi, taylor series, infinite dimensions, expansion",
+            partial(gallery_scene, "xor", "poly(degree=2)", n=40),
+        ),
+        Page(
+            "cost",
+            "Cost",
+            "What explicit features cost",
+            "The work of writing out every monomial, against the kernel's.",
+            (Form("kernel", "count", offered=_has_coordinates),),
+            "monomial, number of features, complexity, curse of dimensionality, speed, efficient",
+            partial(gallery_scene, "strokes", "poly(degree=3, gamma=0.01)"),
+            _is_polynomial,
+        ),
+    ),
+    "gram": (
+        Page(
+            "gram",
+            "Matrix",
+            "The Gram matrix",
+            "The kernel between every two points: all that the model sees of them.",
+            (Form("gram", "matrix"),),
+            "kernel matrix, similarity matrix, covariance matrix, heat map, heatmap",
+            _few_moons,
+        ),
+        Page(
+            "eigenvalues",
+            "Eigenvalues",
+            "Eigenvalues and Mercer's test",
+            "Is this a valid kernel? No eigenvalue of its Gram matrix may be negative.",
+            (
+                Form("gram", "eigenvalues", "Eigenvalues"),
+                Form(
+                    "gram",
+                    "mercer",
+                    "Mercer's test",
+                    draws_points=True,
+                    offered=lambda scene: not scene.full_kernel.always_valid,
+                ),
+            ),
+            "positive semi-definite, psd, positive definite, indefinite, spectrum, rank, eigenvector",
+            partial(gallery_scene, "moons", "sigmoid(gamma=1)", n=40, noise=0.15),
+        ),
+        Page(
+            "mercer-sum",
+            "Mercer's sum",
+            "Mercer's sum and its eigenfunctions",
+            "Build the kernel up from its own features, a term at a time.",
+            (Form("gram", "sum", "Sum"), Form("gram", "eigenfunction", "Eigenfunction", draws_points=True)),
+            "mercer's theorem, eigendecomposition, low rank",
+            _few_moons,
+        ),
+        Page(
+            "gram-by-hand",
+            "By hand",
+            "A Gram matrix by hand",
+            "Edit a 3×3 matrix, and see whether any vectors have those dot products.",
+            (Form("gram", "by-hand"),),
+            "cholesky, cauchy-schwarz, yourself, manually",
+        ),
+    ),
+    "solver": (
+        Page(
+            "steps",
+            "Steps",
+            "The solver, step by step",
+            "Watch the α's change until the primal and the dual meet.",
+            (Form("solver", "steps", draws_points=True),),
+            "smo, training, optimisation, optimization, iterations, convergence, duality gap, algorithm, objective",
+            _few_moons,
+        ),
+        Page(
+            "loss",
+            "Loss",
+            "What each point costs",
+            "Every training point on its model's loss curve.",
+            (Form("solver", "loss"),),
+            "hinge loss, loss function, slack, penalty, log loss, soft margin",
+        ),
+        Page(
+            "primal",
+            "Primal by hand",
+            "The primal by hand",
+            "Turn and stretch w yourself, until every constraint holds.",
+            (Form("solver", "primal", draws_points=True),),
+            "w by hand, weights, weight vector, norm, hard margin, maximum margin, solve, manually",
+            examples.primal_by_hand,
+            lambda scene: len(scene.data) <= _MOST_BY_HAND,
+        ),
+        Page(
+            "dual",
+            "Dual by hand",
+            "The dual by hand",
+            "Push each α yourself, and climb to the optimum.",
+            (Form("solver", "dual", draws_points=True),),
+            "alpha by hand, α by hand, lagrange multipliers, lagrangian, kkt conditions, dual problem, duality, solve, "
+            "manually",
+            examples.dual_by_hand,
+        ),
+    ),
+    "tuning": (
+        Page(
+            "map",
+            "Map",
+            "Tuning two parameters",
+            "Cross-validate every pair of values, or see nine of the fits.",
+            (Form("tuning", "map", "Scores"), Form("compare", "grid", "Fits", "by", draws_points=True)),
+            "grid search, cross-validation, fold, hyperparameters, model selection, best c and gamma, evidence",
+            _noisy_moons,
+        ),
+        Page(
+            "validation",
+            "Curve",
+            "The validation curve",
+            "The error against one parameter, from too stiff to too wiggly.",
+            (Form("tuning", "validation"),),
+            "overfitting, underfitting, generalisation, generalization, regularisation, regularization",
+            _noisy_moons,
+        ),
+        Page(
+            "learning",
+            "More data",
+            "The learning curve",
+            "Would more points help? The error against their number.",
+            (Form("tuning", "learning"),),
+            "more data, against n, sample size",
+            partial(gallery_scene, "moons", "rbf(gamma=5)", n=200, noise=0.3),
+        ),
+        Page(
+            "variance",
+            "Variance",
+            "Bias and variance",
+            "One model fitted to many samples, with its error taken apart.",
+            (Form("tuning", "variance", draws_points=True),),
+            "trade-off, tradeoff, bootstrap, resampling, stability",
+            partial(gallery_scene, "wave", "rbf(gamma=5)", Ridge(lambda_=0.1), n=40),
+        ),
+    ),
+    "compare": (
+        Page(
+            "compare",
+            "Side by side",
+            "Fits side by side",
+            "Compare kernels, models or data sets.",
+            tuple(
+                Form("compare", by, label, "by", draws_points=True)
+                for by, label in (("kernel", "Kernels"), ("model", "Models"), ("data", "Data sets"))
+            ),
+            "which kernel is best, comparison, versus",
+        ),
+        Page(
+            "two-samples",
+            "Two-sample test",
+            "The two-sample test",
+            "Do two samples come from one distribution?",
+            (Form("scores", "two-samples"),),
+            "mmd, maximum mean discrepancy, permutation test, hypothesis test, p-value, significance, 2-sample, "
+            "different distributions",
+            partial(gallery_scene, "circles", model=KernelMean(), n=40),
+        ),
+    ),
+    "scores": (
+        Page(
+            "scores",
+            "Scores",
+            "Scores",
+            "How well the model predicts, on training points and on test points.",
+            (Form("scores", "scores"),),
+            "accuracy, balanced accuracy, confusion matrix, roc curve, auc, precision, recall, threshold, rmse, r2, "
+            "hold out, train test split, errors, metrics, evaluate",
+            examples.with_test_points,
+        ),
+    ),
+    "points": (
+        Page(
+            "points",
+            "Points",
+            "The table of points",
+            "Every point with its α and f, in a table that you can edit.",
+            (Form("points"),),
+            "spreadsheet, coordinates, list of support vectors, alpha values, type in, sample weight",
+        ),
+        Page(
+            "features",
+            "Features",
+            "Explicit features and their weights",
+            "φ(x) written out for each point, and the w that is learned.",
+            (Form("features"),),
+            "feature map, phi, coefficients, table",
+            partial(gallery_scene, "xor", "linear", n=80, feature_map="quadratic"),
+        ),
+    ),
+}
+
+
+def sections() -> dict[str, list[Page]]:
+    """In the rail's order. A registered view or page that the list above leaves out gets a plain page."""
+    placed = {(form.view, form.value) for pages in _SECTIONS.values() for page in pages for form in page.forms}
+    found = {}
+    for name, listing in listings().items():
+        if not listing.button:
+            continue
+        pages = found[name] = list(_SECTIONS.get(name, ()))
+        settings = VIEWS[name].settings if name in VIEWS else None
+        for value, label in (settings.pages() if settings else {}).items():
+            if (name, value) not in placed:
+                pages.append(Page(f"{name}-{value}", label, label, listing.tip, (Form(name, value),)))
+        if not pages:
+            pages.append(Page(name, listing.button, listing.title, listing.tip, (Form(name),)))
+    return found
+
+
+def all_pages() -> dict[str, Page]:
+    return {page.name: page for pages in sections().values() for page in pages}
