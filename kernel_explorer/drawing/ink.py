@@ -1,6 +1,7 @@
 """Lines, shapes, images and text on a painter, sized by the theme."""
 
 import math
+import re
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from dataclasses import replace
@@ -22,6 +23,7 @@ DASHED = (5.0, 4.0)
 DOTTED = (1.0, 3.0)
 _HATCH = "#858585"
 _FAR = 1e5  # pixels; a rasteriser overflows not far beyond
+_BREAK = re.compile(r"(?<! =) (?!= )")  # a space, but not those of "γ = 1"
 _ANCHOR = {"left": 0.0, "centre": 0.5, "right": 1.0}
 
 
@@ -165,7 +167,7 @@ class Ink:
     def wrapped(self, text: str, width: float, size: float = 12, bold: bool = False) -> list[str]:
         """The lines into which a paragraph breaks."""
         lines = [""]
-        for word in text[:2000].split():
+        for word in _BREAK.split(" ".join(text[:2000].split())):
             if lines[-1] and self.width_of(f"{lines[-1]} {word}", size, bold) > width:
                 lines.append("")
             lines[-1] = f"{lines[-1]} {word}".lstrip()

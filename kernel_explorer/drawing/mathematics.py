@@ -8,7 +8,7 @@ ENLARGED = 1.2  # those italics are small for their size, beside a screen's sans
 _WORD = re.compile(r"[^\W\d_ʰ-˿ᴬ-ᶿ⁰-₟²³¹½ⱼ]+")  # letters, but not those that are raised or lowered
 _VARIABLES = frozenset("bcdfgknpuwxyzCK")
 _GREEK = re.compile("[α-ω]")
-_MARKUP = re.compile(r"(<[^>]*>|&\w+;|&#\w+;)")
+_MARKUP = re.compile(r"(<su[bp]>.*?</su[bp]>|<[^>]*>|&\w+;|&#\w+;)")
 _NUMBERED = re.compile(r"^x([1-9])\b")
 
 
@@ -24,7 +24,10 @@ def runs(text: str) -> tuple[tuple[str, bool], ...]:
 
 
 def typeset_html(html: str, family: str, pixels: int) -> str:
-    """Rich text with its mathematics in this family, at the size that suits other type of so many pixels."""
+    """Rich text with its mathematics in this family, at the size that suits other type of so many pixels.
+
+    Indices keep the plain font, since Qt would shift them by a share of this one's very tall line.
+    """
     typeset, slanted = [], False
     for part in _MARKUP.split(html):
         if part in ("<i>", "</i>"):

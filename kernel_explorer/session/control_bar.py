@@ -15,7 +15,7 @@ from kernel_explorer.session.document import Document
 from kernel_explorer.session.teaching.stage import Stage
 from kernel_explorer.views.controls import Button, Dropdown
 
-_MOST_SLIDERS = 4
+_MOST_SLIDERS = 3
 
 
 class ControlBar(ControlPanel):

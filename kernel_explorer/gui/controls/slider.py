@@ -4,14 +4,14 @@ import html
 from collections.abc import Callable
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
-from PySide6.QtGui import QAccessible, QFocusEvent, QKeyEvent, QMouseEvent, QWheelEvent
-from PySide6.QtWidgets import QSizePolicy, QSlider, QWidget
+from PySide6.QtGui import QAccessible, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import QLabel, QSizePolicy, QSlider, QWidget
 
-from kernel_explorer.drawing.mathematics import typeset_html
+from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.gui.controls.widgets import TextField, column, described, label, row
 from kernel_explorer.gui.event_loop import follow
+from kernel_explorer.gui.painter import QtPainter
 from kernel_explorer.gui.speech import Spoken, announce
-from kernel_explorer.gui.typefaces import mathematics_family
 from kernel_explorer.session.controls.declarations import NumberSlider
 from kernel_explorer.session.document import Document
 
@@ -90,6 +90,26 @@ class Slider(QSlider, Spoken):
             self._document.set_gesturing(False)
 
 
+class _Caption(QLabel):
+    """A symbol looks as it does in the kernel's formula."""
+
+    is_symbol = False
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.setTextFormat(Qt.TextFormat.PlainText)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not self.is_symbol:
+            super().paintEvent(event)
+            return
+        with QPainter(self) as painter:
+            theme, (letter, *rest) = self._document.theme, html.escape(self.text())
+            symbol = f"<i>{letter}</i>{''.join(rest)}"
+            Ink(QtPainter(painter), theme).rich(0, self.height() / 2, symbol, theme.accent, 15, room=self.width())
+
+
 class ParameterSlider(QWidget):
     """`slid` hears the user, and `slider.setValue`; `display` shows a declaration silently."""
 
@@ -98,7 +118,7 @@ class ParameterSlider(QWidget):
     ) -> None:
         super().__init__()
         self._document, self._control, self._typed = document, control, typed
-        self.caption, self.word, self.slider = label(), label(role="word"), Slider(document)
+        self.caption, self.word, self.slider = _Caption(document), label(role="word"), Slider(document)
         self.word.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.box = TextField("", "", self._entered)
         self.setObjectName(f"setting-{control.name}")
@@ -124,7 +144,8 @@ class ParameterSlider(QWidget):
             self.slider.setValue(scale.position_of(control.value, self.slider.value()))
 
     def _describe(self, control: NumberSlider) -> None:
-        self._write_caption(control)
+        self.caption.setText(control.text)
+        self.caption.is_symbol = bool(control.word)
         self.word.setText(control.word)
         self.word.setVisible(bool(control.word))
         for widget, name in ((self.caption, ""), (self.slider, ""), (self.box, " value")):
@@ -141,15 +162,5 @@ class ParameterSlider(QWidget):
     def _restyle(self) -> None:
         self.box.setFixedWidth(self._document.theme.px(72))
         self.caption.setMinimumWidth(self._document.theme.px(self._control.caption_width))
-        self.caption.setFixedHeight(self._document.theme.px(24))  # the lines of the mathematical font are very tall
         self.caption.clear()  # or it would keep a size hint that holds its old least width
-        self._write_caption(self._control)
-
-    def _write_caption(self, control: NumberSlider) -> None:
-        """A symbol looks as it does in the formulas."""
-        theme, text = self._document.theme, html.escape(control.text)
-        if control.word:
-            symbol = typeset_html(f"<i>{text[:1]}</i>{text[1:]}", mathematics_family(), theme.type_px(15))
-            text = f'<font color="{theme.accent}">{symbol}</font>'
-        self.caption.setTextFormat(Qt.TextFormat.RichText)
-        self.caption.setText(text)
+        self.caption.setText(self._control.text)

@@ -129,7 +129,7 @@ def _fitted(request: Request, found: Comparison, i: int, deadline: float) -> Sce
 
 def _columns(count: int, width: float, height: float) -> int:
     """As many as give each panel the largest picture of a canvas's shape."""
-    return max(range(1, count + 1), key=lambda c: min(width / c / 1.25, height / math.ceil(count / c) - _TITLE / 2))
+    return max(range(1, count + 1), key=lambda c: min(width / c / 1.5, height / math.ceil(count / c) - _TITLE / 2))
 
 
 def _panel_box(variant: Variant, width: float, height: float) -> Box:

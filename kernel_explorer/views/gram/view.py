@@ -3,6 +3,7 @@
 import numpy as np
 
 from kernel_explorer.datasets.dataset import Dataset
+from kernel_explorer.drawing.mathematics import with_subscript
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import Theme
 from kernel_explorer.drawing.words import draw_heading, draw_verdict
@@ -150,7 +151,7 @@ def _words(context: PaintContext, gram: GramFigure) -> list[str]:
         if data.labelled and (data.classes or not data.dimension):
             keys.append(data.target)
         if data.dimension:
-            keys.append(data.features[0])
+            keys.append(with_subscript(data.features[0]))
         order = f"Rows and columns are sorted by {', then by '.join(keys)}." if keys else ""
         return [
             _matrix_headline(gram, data),

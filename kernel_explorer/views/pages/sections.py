@@ -260,7 +260,7 @@ _SECTIONS: dict[str, tuple[Page, ...]] = {  # by the view whose listing the sect
             (Form("scores", "two-samples"),),
             "mmd, maximum mean discrepancy, permutation test, hypothesis test, p-value, significance, 2-sample, "
             "different distributions",
-            partial(gallery_scene, "circles", model=KernelMean(), n=40),
+            partial(gallery_scene, "circles", "rbf(gamma=8)", KernelMean(), n=60),
         ),
     ),
     "scores": (

@@ -41,8 +41,9 @@ def draw_dual(view: View, context: PaintContext, dual: HandDual, chosen: int | N
         share=0.1,
     )
     if rect.width > px(2.1 * _PANEL):
-        plane = rect.adjusted(0, 0, -px(_PANEL), 0)
-        panel = rect.adjusted(rect.width - px(_PANEL), px(20), -px(MARGIN), -px(10))
+        width = max(px(_PANEL), 0.33 * rect.width)
+        plane = rect.adjusted(0, 0, -width, 0)
+        panel = rect.adjusted(rect.width - width, px(20), -px(MARGIN), -px(10))
     else:
         height = min(0.5 * rect.height, px(_METER + 24 * count))
         plane, panel = rect.adjusted(0, 0, 0, -height), rect.adjusted(px(MARGIN), rect.height - height, -px(MARGIN), 0)
