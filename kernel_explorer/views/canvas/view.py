@@ -246,7 +246,7 @@ class CanvasView(View[F]):
         rows = [row for overlay, extra in self._overlay_figures(figure) for row in overlay.key(context, extra)]
         if figure and ink.exact and (threshold := context.fitted.fit.threshold):
             rows.append(line_row(ink, f"threshold: f = {number(threshold)}", context.theme.ink, 2))
-        if rows:
+        if rows and "legend" in context.scene.view.layers:
             draw_key_card(ink, plot.rect, rows)
 
     def _draw_notice(self, context: PaintContext, plot: Plot, figure: F | None) -> None:
