@@ -26,26 +26,26 @@ class Menus(QObject):
         self._window, self._files = window, files
         commands = [*session.commands.values(), *_file_commands(window, files, exports), *desktop]
         self._commands = {command.name: command for command in commands}
-        self._sometimes_enabled = [command for command in commands if command.enabled is not always]
+        self._changeable = [each for each in commands if each.enabled is not always or each.listed is not always]
         self.actions = {command.name: self._action(command) for command in commands}
         bar = window.menuBar()
-        self.file, self.edit, self.view, self.lessons, self.help = (
-            bar.addMenu(title) for title in ("&File", "&Edit", "&View", "&Lessons", "&Help")
-        )
+        self.file, self.edit, self.view, self.learn, self.teach, self.help = self.all = [
+            bar.addMenu(title) for title in ("&File", "&Edit", "&View", "&Learn", "&Teach", "&Help")
+        ]
         self._fill_file()
-        self._fill(self.edit, "undo redo - copy python paste - select-all delete clear -")
+        self._fill(self.edit, "find* - undo redo - copy python paste - select-all delete clear -")
         self._fill(self._submenu(self.edit, "&Tool"), "tool-*")
         self._fill(self.edit, "- keep-support shift stretch label-noise")
         self._fill(self.view, "fit zoom-in zoom-out")
         self.layers = self._submenu(self.view, "&Layers")
         self._fill(self.layers, "layer-*")
         self._fill(self.view, "- show-* swap - dark - pin beat")
-        self._fill(self.lessons, "course-* open-lesson - lesson-next lesson-back lesson-contents lesson-reset")
-        self._fill(self.lessons, "lesson-start-over lesson-text lesson-controls lesson-hand-in lesson-leave -")
-        self._fill(self.lessons, "present presenter-blank presenter-larger presenter-smaller sweep -")
-        self._fill(self.lessons, "add-step edit-lesson grade")
-        self._fill(self.help, "tour associate* help-*")
-        for menu in (self.edit, self.view, self.lessons):
+        self._fill(self.learn, "learn - course-* - tour open-lesson - lesson-next lesson-back lesson-contents -")
+        self._fill(self.learn, "lesson-text lesson-controls - lesson-reset lesson-start-over -")
+        self._fill(self.learn, "lesson-hand-in lesson-leave")
+        self._fill(self.teach, "present presenter-* sweep - add-step edit-lesson - grade")
+        self._fill(self.help, "help-* - associate*")
+        for menu in self.all:
             menu.aboutToShow.connect(self._show_ticks)
         session.document.changed.connect(self._enable)
         session.stage.arranged.connect(self._enable)
@@ -104,10 +104,11 @@ class Menus(QObject):
         for name, command in self._commands.items():
             if command.ticked:
                 self.actions[name].setChecked(command.ticked())
-            self.actions[name].setVisible(command.listed())
 
     def _enable(self) -> None:
-        for command in self._sometimes_enabled:
+        """An action that is not listed loses its keys too, so that cannot wait until its menu opens."""
+        for command in self._changeable:
+            self.actions[command.name].setVisible(command.listed())
             self.actions[command.name].setEnabled(command.enabled())
 
     def _give_b_to_the_clicker(self) -> None:

@@ -1,5 +1,6 @@
 """The lessons that come with the app: every file in resources/lessons. All but the tour are courses."""
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,16 @@ def shipped_names() -> list[str]:
     """The courses that have a shortcut, then the others, then the tour. Each group is in alphabetical order."""
     names = [path.stem for path in FOLDER.glob(f"[!.]*{SUFFIX}")]
     return sorted(names, key=lambda name: (name == TOUR, name not in SHORTCUTS, name.casefold()))
+
+
+def course_names() -> list[str]:
+    return [name for name in shipped_names() if name != TOUR]
+
+
+def cover_of(name: str) -> dict[str, Any]:
+    """What a course's card shows: a `line` about it, and a `scene` for its picture. Either may be missing."""
+    covers: dict[str, dict[str, Any]] = json.loads(resource("lessons", "covers.json").read_text(encoding="utf-8"))
+    return covers.get(name, {})
 
 
 def shipped_path(name: str) -> Path:

@@ -9,8 +9,10 @@ import numpy as np
 
 from kernel_explorer.engine.pruning import keep_support
 from kernel_explorer.engine.scene_fit import fit_scene
+from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import counted, number
 from kernel_explorer.scene import moves
+from kernel_explorer.scene.choices import load_gallery
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings import LinesSettings
 from kernel_explorer.scene.view_edits import fit_view
@@ -38,6 +40,20 @@ def experiment_commands(document: Document) -> list[Command]:
     ):
         commands.append(Command(name, text, "", tip, partial(_move, document, move)))
     return commands
+
+
+def start_game(document: Document) -> None:
+    """Beat the SVM, from anywhere: on the user's own points if they suit it, and else on Blobs."""
+
+    def begin(scene: Scene) -> Scene:
+        try:
+            return contest.begin(scene)
+        except InputError:
+            return contest.begin(load_gallery(scene, "blobs"))
+
+    document.show_history(None)
+    if not _playing(document):
+        document.apply(begin)
 
 
 def _pinned(document: Document) -> bool:

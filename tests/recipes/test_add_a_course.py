@@ -35,7 +35,7 @@ def course(tmp_path, monkeypatch):
 
 
 def courses_in_menu(app):
-    actions = [each for each in app.window.menus.lessons.actions() if each.objectName().startswith("action-course-")]
+    actions = [each for each in app.window.menus.learn.actions() if each.objectName().startswith("action-course-")]
     return [(action.text(), action.shortcut().toString()) for action in actions]
 
 
@@ -91,6 +91,7 @@ def test_a_damaged_file_costs_only_its_own_entry(course, launch, capsys, content
     course.with_name("broken.kexl").write_bytes(content)
     app = launch()
     assert courses_in_menu(app) == [*FIRST, (f"&3  {entry}", ""), (f"&4  {TITLE}", "")]
+    assert [card.name for card in app.window.session.lessons.cards()] == ["margins", "non-linear", "broken", NAME]
     app.trigger("course-broken")
     assert cause in app.messages[-1] and not app.document.in_lesson
     app.trigger(f"course-{NAME}")

@@ -50,7 +50,7 @@ class Help(QDialog):
     def _shortcuts(self) -> list[TextBlock]:
         menus = self._menus
         sections: dict[str, dict[str, str]] = json.loads(resource("help", "gestures.json").read_text(encoding="utf-8"))
-        for menu in (menus.file, menus.edit, menus.view, menus.lessons, menus.help):
+        for menu in menus.all:
             sections[f"{menu.title().replace('&', '')} menu"] = self._keys_in(menu)
         blocks = []
         for title, entries in sections.items():

@@ -21,6 +21,7 @@ from kernel_explorer.gui.teaching.blank import Blank
 from kernel_explorer.lessons import HAND_IN_SUFFIX, SUFFIX
 from kernel_explorer.session.commands import Command
 from kernel_explorer.session.document import refusals
+from kernel_explorer.session.experiments import start_game
 
 if TYPE_CHECKING:
     from kernel_explorer.gui.teaching.editing.editor import LessonEditor
@@ -43,6 +44,7 @@ class Teaching(QObject):
         self.grades: Grades | None = None
         self._lessons.player_made.connect(self._show_player)
         self._lessons.hand_in_requested.connect(self.hand_in)
+        self._lessons.learn_requested.connect(self._show_courses)
         self._session.recovery.open_draft = lambda piece: self.editor.restore(piece)
         window.installEventFilter(self)
         QApplication.instance().focusChanged.connect(self._focus_moved)  # type: ignore[union-attr]
@@ -118,7 +120,11 @@ class Teaching(QObject):
         blank_tip, sweep_tip = "Any key brings the picture back.", "Play a slider through its range, or save that."
         step_tip = "Add what you see to a lesson of your own."
         grade_tip = "Mark a folder of hand-ins, and see what the class missed."
-        presenter_command = partial(Command, enabled=lambda: self.stage.presenting)
+
+        def presenting() -> bool:
+            return self.stage.presenting
+
+        presenter_command = partial(Command, enabled=presenting, listed=presenting)
         commands = [
             Command("open-lesson", "&Open a lesson…", "", "Take a lesson from a file.", self.open_lesson),
             presenter_command("presenter-blank", "Blan&k the screen", ".", blank_tip, lambda: self.blank.toggle()),
@@ -172,6 +178,19 @@ class Teaching(QObject):
         player.left.connect(self.window.canvas.setFocus)
         self._lessons.page.controls.open_requested.connect(self._session.sidebar.open_requested.emit)
         self.panel, self.slide = LessonPanel(self.window), SlideView(self.window)
+
+    def _show_courses(self) -> None:
+        from kernel_explorer.gui.teaching.learn import LearnPanel
+
+        with refusals(self.document):
+            LearnPanel(self.window, self._lessons.cards(), self._begin).open()
+
+    def _begin(self, name: str) -> None:
+        """The game's own command would end a game that is under way."""
+        if name == "beat":
+            start_game(self.document)
+        else:
+            self._menus().actions[name].trigger()
 
     def _help(self, page: str) -> None:
         self.help.show_page(page)

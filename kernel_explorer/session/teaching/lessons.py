@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kernel_explorer.formatting import printable
-from kernel_explorer.lessons.catalogue import SHORTCUTS, TOUR, shipped_names, shipped_path, shipped_title
+from kernel_explorer.lessons.catalogue import SHORTCUTS, TOUR, course_names, shipped_path, shipped_title
 from kernel_explorer.lessons.lesson import Lesson
 from kernel_explorer.session.commands import Command
 from kernel_explorer.session.document import Document, refusals
@@ -15,6 +15,7 @@ from kernel_explorer.session.teaching.stage import Stage
 from kernel_explorer.session.unsaved.keeper import Keeper
 
 if TYPE_CHECKING:
+    from kernel_explorer.session.teaching.courses import CourseCard
     from kernel_explorer.session.teaching.page import LessonPage
     from kernel_explorer.session.teaching.player import Player
     from kernel_explorer.session.teaching.slide import StepSlide
@@ -30,6 +31,7 @@ class Lessons:
         self._document, self._stage, self._keeper, self._messages = document, stage, keeper, messages
         self.player_made = Signal["Player"]()
         self.hand_in_requested = Signal[()]()
+        self.learn_requested = Signal[()]()  # the front end shows `cards`
         self._player: Player | None = None
 
     @property
@@ -56,12 +58,19 @@ class Lessons:
         """The unsaved work that the lesson has open."""
         return self._player.piece if self._player else None
 
-    def start(self, name: str) -> None:
-        """One of the shipped lessons, at the place where it was left. The tour always opens at its start."""
+    def cards(self) -> list["CourseCard"]:
+        """One for each course. Raises Cancelled."""
+        from kernel_explorer.session.teaching.courses import course_cards
+
+        host = self._document.host
+        return host.wait_for("Opening the courses…", lambda: course_cards(self._keeper, host.preferences))
+
+    def start(self, name: str, index: int | None = None) -> None:
+        """One of the shipped lessons, at the step with this index. By default a course opens where it was left."""
         from kernel_explorer.lessons.lesson_file import read_lesson
 
         with refusals(self._document):
-            self.player.play(read_lesson(shipped_path(name)), 0 if name == TOUR else None, name)
+            self.player.play(read_lesson(shipped_path(name)), 0 if name == TOUR and index is None else index, name)
 
     def open(self, path: Path) -> None:
         """Raises Cancelled or InputError."""
@@ -75,7 +84,7 @@ class Lessons:
         preferences = self._document.host.preferences
         if not preferences.get(_TOUR_OFFER):
             preferences.set(_TOUR_OFFER, "true")
-            reply = Reply("Take the tour", "It is also in the Help menu.", partial(self.start, TOUR))
+            reply = Reply("Take the tour", "It is also in the Learn menu.", partial(self.start, TOUR))
             self._messages.offer("New here? See what the app does, in two minutes.", [reply], _TOUR_OFFER)
 
     def close(self) -> None:
@@ -86,8 +95,12 @@ class Lessons:
         return [*self._courses(), *self._step_commands(), *self._stage_commands()]
 
     def _courses(self) -> list[Command]:
-        commands = [Command("tour", "Two-minute &tour", "", "See what the app does.", partial(self.start, TOUR))]
-        for i, name in enumerate((name for name in shipped_names() if name != TOUR), 1):
+        learn_tip = "See the courses, and how far you have come."
+        commands = [
+            Command("learn", "&All courses…", "L", learn_tip, self.learn_requested.emit),
+            Command("tour", "Two-minute &tour", "", "See what the app does.", partial(self.start, TOUR)),
+        ]
+        for i, name in enumerate(course_names(), 1):
             text, keys = f"&{i}  {printable(shipped_title(name)).replace('&', '&&')}", SHORTCUTS.get(name, "")
             commands.append(Command(f"course-{name}", text, keys, f"Take course {i}.", partial(self.start, name)))
         return commands
@@ -99,7 +112,7 @@ class Lessons:
         def sets_work() -> bool:
             return in_lesson() and self.player.has_results
 
-        command = partial(Command, enabled=in_lesson)
+        command = partial(Command, enabled=in_lesson, listed=in_lesson)
         over_tip = "Reset every step and clear your answers and ticks. A hand-in says that you did."
         hand_in_tip = "Save your answers as one file, for your teacher."
         return [
@@ -122,13 +135,16 @@ class Lessons:
         def presenting() -> bool:
             return stage.presenting
 
-        staged = partial(Command, enabled=lambda: stage.presenting or stage.step is not None)
-        zooming = partial(Command, enabled=presenting)
+        def in_use() -> bool:
+            return stage.presenting or stage.step is not None
+
+        staged = partial(Command, enabled=in_use, listed=in_use)
+        zooming = partial(Command, enabled=presenting, listed=presenting)
         text_tip = "Hide the step's text to give the pictures more room, or show it again."
         controls_tip = "Show every control and view, to try a “what if”. They stay when you turn the page."
         present_tip = "Full screen, with large type and thick lines. Esc leaves."
         return [
-            staged("lesson-text", "Show the &text", "T", text_tip, stage.toggle_text, lambda: stage.text_shown),
+            staged("lesson-text", "Show the te&xt", "T", text_tip, stage.toggle_text, lambda: stage.text_shown),
             staged(
                 "lesson-controls", "All controls", "W", controls_tip, stage.toggle_controls, lambda: stage.all_controls
             ),
