@@ -14,6 +14,7 @@ from kernel_explorer.engine.pipeline import MAIN, SIDE, Pipeline, SolverFailure,
 from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.errors import InputError
 from kernel_explorer.scene.history import History
+from kernel_explorer.scene.recall import with_earlier_values
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings import Settings
 from kernel_explorer.scene.view_edits import adjust, keep_to_scale
@@ -95,6 +96,10 @@ class Document:
 
     def apply(self, edit: Edit, merge: object = None) -> bool:
         return self._change(edit, lambda scene: self.history.record(scene, merge))
+
+    def choose(self, edit: Edit) -> bool:
+        """Apply a choice of data, model or kernel. In a lesson it must not depend on what the student did before."""
+        return self.apply(edit if self.in_lesson else lambda scene: with_earlier_values(self.history, edit(scene)))
 
     def open(self, scene: Scene, work: Work) -> None:
         """Make this the user's own scene, as an undoable step."""

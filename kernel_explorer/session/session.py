@@ -91,7 +91,7 @@ class Session:
         """In place of the user's own points. Those that have no file to be read from again count as unsaved."""
         document = self.document
         document.show_history(None)
-        document.apply(lambda scene: load_data(scene, data, scaled=scaled and data.dimension > 0))
+        document.choose(lambda scene: load_data(scene, data, scaled=scaled and data.dimension > 0))
         if not has_file:
             document.history.work.loaded = None
         if data.skipped_rows:

@@ -67,7 +67,7 @@ def standardise_switch(document: Document, shown: bool) -> Switch:
 
 def _gallery(document: Document, shown: bool) -> Tiles:
     def load(name: str) -> None:
-        document.apply(lambda scene: load_gallery(scene, name, PICTURED.get(name)))
+        document.choose(lambda scene: load_gallery(scene, name, PICTURED.get(name)))
 
     source, tip = document.scene.source, "Real data, regression, text and graphs."
     return Tiles("gallery", "More", tip, load, FIRST, _MORE, source.name if source else "", shown=shown)
@@ -114,7 +114,7 @@ def _features(document: Document, shown: bool) -> Dropdown:
     """For a built-in set of measurements that has more than two."""
 
     def pick(features: tuple[str, ...]) -> None:
-        document.apply(lambda scene: load_gallery(scene, scene.source.name, list(features)) if scene.source else scene)
+        document.choose(lambda scene: load_gallery(scene, scene.source.name, list(features)) if scene.source else scene)
 
     source, data = document.scene.source, document.scene.data
     entries = _feature_pairs(source.name) if source and source.seed is None and data.dimension else []

@@ -126,7 +126,9 @@ class KernelSection:
 
     def _pick(self, path: Path, cls: type[Kernel]) -> None:
         scene = self._document.scene
-        self._put(path, lambda old: old if type(old) is cls else choose_kernel(replace(scene, kernel=old), cls).kernel)
+        if type(old := dict(parts(scene.kernel))[path]) is not cls:
+            new = choose_kernel(replace(scene, kernel=old), cls).kernel
+            self._document.choose(lambda now: _with_kernel(now, replace_part(now.kernel, path, new)))
 
     def _put(self, path: Path, change: Callable[[Kernel], Kernel | None]) -> None:
         def edit(scene: Scene) -> Scene:

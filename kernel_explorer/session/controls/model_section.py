@@ -20,7 +20,7 @@ def model_section(
     document: Document, wanted: Callable[[str], bool], refs: list[ParameterRef], parameters: ParameterControls
 ) -> Group:
     def pick(cls: type[Model]) -> None:
-        document.apply(lambda scene: choose_model(scene, cls))
+        document.choose(lambda scene: choose_model(scene, cls))
 
     scene, chosen = document.scene, type(document.scene.model)
     entries = [(cls.title, cls) for cls in MODELS.values() if _suits(cls, scene.data) or cls is chosen]
