@@ -7,12 +7,19 @@ import platformdirs
 
 
 def resource(*parts: str) -> Path:
-    """A shipped file: inside the package when installed from a wheel, beside it in a checkout."""
-    package = Path(__file__).parent
-    inside = package / "resources"
-    return (inside if inside.is_dir() else package.parent / "resources").joinpath(*parts)
+    return _shipped("resources").joinpath(*parts)
+
+
+def manual_folder() -> Path:
+    return _shipped("docs")
 
 
 def state_folder() -> Path:
     """The folder for settings and recovered work. KERNEL_EXPLORER_HOME overrides it."""
     return Path(os.environ.get("KERNEL_EXPLORER_HOME") or platformdirs.user_state_dir("kernel-explorer", False))
+
+
+def _shipped(folder: str) -> Path:
+    """It is inside the package when installed from a wheel, and beside it in a checkout."""
+    package = Path(__file__).parent
+    return package / folder if (package / folder).is_dir() else package.parent / folder

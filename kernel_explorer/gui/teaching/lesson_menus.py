@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from kernel_explorer.gui.teaching.editing.editor import LessonEditor
     from kernel_explorer.gui.teaching.grades import Grades
     from kernel_explorer.gui.teaching.help import Help
+    from kernel_explorer.gui.teaching.manual import Manual
     from kernel_explorer.gui.teaching.sweep_bar import SweepBar
     from kernel_explorer.session.teaching.player import Player
 
@@ -76,6 +77,12 @@ class Teaching(QObject):
         from kernel_explorer.gui.teaching.help import Help
 
         return Help(self.window, self._menus())
+
+    @cached_property
+    def manual(self) -> "Manual":
+        from kernel_explorer.gui.teaching.manual import Manual
+
+        return Manual(self.window)
 
     def open_lesson(self, path: Path | None = None) -> None:
         """A hand-in opens here too."""
@@ -132,8 +139,9 @@ class Teaching(QObject):
             Command("add-step", "&Add this scene as a step…", "Ctrl+T", step_tip, lambda: self.editor.add_step()),
             Command("edit-lesson", "&Edit my lesson…", "", "Open the lesson editor.", lambda: self.editor.resume()),
             Command("grade", "&Grade hand-ins…", "", grade_tip, self.grade),
+            Command("help-manual", "&Manual", "F1", "Read the guide or the reference.", lambda: self.manual.bring_up()),
             Command(
-                "help-shortcuts", "&Shortcuts", "F1", "List the keys and gestures.", partial(self._help, "shortcuts")
+                "help-shortcuts", "&Shortcuts", "?", "List the keys and gestures.", partial(self._help, "shortcuts")
             ),
             Command("help-glossary", "&Glossary", "Shift+F1", "Look up a term.", partial(self._help, "glossary")),
             Command("help-about", "&About", "", "The version, and credits.", partial(self._help, "about")),
