@@ -29,6 +29,7 @@ from kernel_explorer.gui.files.figure_dialog import FigureDialog
 from kernel_explorer.gui.files.styled import StyledFigure, asked_for
 from kernel_explorer.scene.view_edits import adjust
 from kernel_explorer.views.base import PaintContext
+from kernel_explorer.views.figure_settings import FigureSettings
 from kernel_explorer.views.registry import VIEWS
 from tests.driver import pixels_of, when_shown
 from tests.recording import RecordingPainter, faults
@@ -125,14 +126,16 @@ def test_the_dialog_previews_saves_and_leaves_its_settings_in_the_scene(launch, 
         try:
             app.wait(lambda: not dialog.preview.image.isNull())
             app.push(dialog.style_buttons.buttons["print"])
+            seen["defaults"] = [dialog.fields[name].text() for name in ("width", "font_size", "dpi")]
+            dialog.fields["width"].selectAll()
             QTest.keyClicks(dialog.fields["width"], "wide")
             seen["refused"] = dialog.save.isEnabled(), dialog.message.text()
-            dialog.fields["width"].selectAll()
             for field, text in (
                 (dialog.fields["width"], "8,4"),
                 (dialog.fields["xlabel"], "age"),
                 (dialog.names[1], "ill"),
             ):
+                field.selectAll()
                 QTest.keyClicks(field, text)
             app.wait(lambda: np.ptp(pixels_of(dialog.preview.image), axis=2).max() == 0)
             app.push(dialog.save)
@@ -142,6 +145,7 @@ def test_the_dialog_previews_saves_and_leaves_its_settings_in_the_scene(launch, 
     answer(tmp_path / "dialog.svg")
     when_shown(FigureDialog, use)
     app.trigger("export")
+    assert seen["defaults"] == ["8.5", "8", "600"] and app.scene.view.get(FigureSettings).dpi == 0
     assert seen["refused"][0] is False and "unit" in seen["refused"][1]
     save_scene(app.scene, tmp_path / "a.kex")
     for view in ("plane", "kernel"):

@@ -24,8 +24,8 @@ from kernel_explorer.views.figure_settings import CENTIMETRES, FigureSettings, p
 
 _STYLES = {"screen": "Screen", "slide": "Slide", "print": "Print"}
 _FIELDS = {  # caption, tip
-    "width": ("Width", "The figure's width on the page. Leave it empty for the style's own."),
-    "height": ("Height", "Leave it empty for a height that suits the width and the view."),
+    "width": ("Width", "The figure's width on the page. Empty it for the style's own."),
+    "height": ("Height", "Empty it for a height that suits the width and the view."),
     "font_size": ("Font size", "In points, at the figure's true size."),
     "dpi": ("Dots per inch", "Of a PNG file, and of the shading in the others."),
     "title": ("Title", "Written above the figure."),
@@ -51,6 +51,7 @@ class FigureDialog(QDialog):
         super().__init__(parent)
         self._document, self._fitted, self._view, self.memo = document, fitted, view, memo
         self._asked: SceneFit | None = None
+        self._defaulted: set[QLineEdit] = set()  # the fields that show a default, which follows the other settings
         self._drawn.connect(self._show_figure, Qt.ConnectionType.QueuedConnection)
         self._worker = ThreadWorker("preview", self._compute, lambda fitted, error: self._drawn.emit((fitted, error)))
         self.preview, self.message = _Preview(document), label(wrap=True)
@@ -82,13 +83,33 @@ class FigureDialog(QDialog):
     def _field(self, name: str, caption: str, tip: str) -> QLineEdit:
         made = described(QLineEdit(), caption, tip)
         made.setObjectName(f"figure-{name}")
-        made.textEdited.connect(lambda _: self._store())
+        made.textEdited.connect(lambda _: self._typed(made))
+        made.editingFinished.connect(lambda: self._restore_default(made))
         return made
+
+    def _typed(self, field: QLineEdit) -> None:
+        self._defaulted.discard(field)
+        self._store()
+
+    def _restore_default(self, field: QLineEdit) -> None:
+        if not field.text().strip() and field.placeholderText():
+            self._defaulted.add(field)
+            field.setText(field.placeholderText())
+
+    def _set_default(self, field: QLineEdit, text: str) -> None:
+        """It is shown as any other value, and as a placeholder only while the user has the field empty."""
+        field.setPlaceholderText(text)
+        if field in self._defaulted and field.text() != text:
+            field.setText(text)
+
+    def _chosen(self, field: QLineEdit) -> str:
+        return "" if field in self._defaulted else field.text().strip()
 
     def _lay_out(self) -> None:
         form, fields = QFormLayout(), self.fields
         form.setContentsMargins(0, 0, 8, 0)
-        form.setVerticalSpacing(6)
+        form.setVerticalSpacing(8)
+        form.setHorizontalSpacing(14)
         form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         form.addRow(label("Style"), self.style_buttons)
         form.addRow(label("Size"), row(fields["width"], label("×"), fields["height"], self.unit))
@@ -96,11 +117,11 @@ class FigureDialog(QDialog):
         for name in ("font_size", "dpi", "title", "xlabel", "ylabel"):
             form.addRow(label(_FIELDS[name][0]), fields[name])
         for index, field in self.names.items():
-            field.setPlaceholderText(name := self._fitted.scene.data.classes[index])
+            name = self._fitted.scene.data.classes[index]
             form.addRow(label(f"Class {name if len(name) < 11 else name[:9] + '…'}"), field)
         left = QScrollArea(widgetResizable=True)
         left.setWidget(panel(column(form, None), "panel"))
-        left.setFixedWidth(350)
+        left.setFixedWidth(370)
         left.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         left.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         body = row(left, self.preview, spacing=10)
@@ -124,6 +145,9 @@ class FigureDialog(QDialog):
             field.setCursorPosition(0)
         for index, field in self.names.items():
             field.setText(settings.class_names[index] if index < len(settings.class_names) else "")
+        self._defaulted = {field for field in (*self.fields.values(), *self.names.values()) if not field.text()}
+        for index, field in self.names.items():
+            self._set_default(field, self._fitted.scene.data.classes[index])
         known = ["serif", "sans-serif", "monospace", *fonts.families()]
         entries = [(name, name) for name in dict.fromkeys(filter(None, [*known, settings.font]))]
         self.font_menu.offer([("As in the window", ""), *entries], settings.font)
@@ -140,7 +164,7 @@ class FigureDialog(QDialog):
     def _store(self, **changes: Any) -> None:
         """A field that cannot be read leaves its setting as it was, and says why."""
         texts, settings, complaint = (
-            {name: each.text().strip() for name, each in self.fields.items()},
+            {name: self._chosen(each) for name, each in self.fields.items()},
             self.settings,
             "",
         )
@@ -157,7 +181,7 @@ class FigureDialog(QDialog):
                 changes[name] = getattr(replace(settings, **{name: value}), name)  # type: ignore[arg-type]
             except InputError as error:
                 complaint = complaint or str(error)
-        names = tuple(self.names[index].text().strip() for index in sorted(self.names))
+        names = tuple(self._chosen(self.names[index]) for index in sorted(self.names))
         words = {name: texts[name] for name in ("title", "xlabel", "ylabel")}
         try:
             scene = adjust(self._document.scene, FigureSettings, class_names=names * any(names), **changes)
@@ -173,7 +197,7 @@ class FigureDialog(QDialog):
         width, height, font_size = size_of(self._document.scene, self._view)
         width, height = width / CENTIMETRES[settings.unit], height / CENTIMETRES[settings.unit]
         for name, value in (("width", width), ("height", height), ("font_size", font_size)):
-            self.fields[name].setPlaceholderText(number(value, 4))
+            self._set_default(self.fields[name], number(value, 4))
         try:
             page = page_for(self._document.scene, self._view)
         except InputError as error:
@@ -183,7 +207,7 @@ class FigureDialog(QDialog):
         self._asked = None if complaint else replace(self._fitted, scene=self._document.scene)
         if self._asked is None:
             return self.message.setText(complaint)
-        self.fields["dpi"].setPlaceholderText(number(page.dpi, 4))
+        self._set_default(self.fields["dpi"], number(page.dpi, 4))
         size = f"{number(width)} × {number(height)} {settings.unit}, with {number(font_size)} pt type"
         lacking = " Its font is not installed here." if settings.font and not fonts.installed(settings.font) else ""
         self.message.setText(f"{size}. As a PNG, {page.pixels.width():,} × {page.pixels.height():,} pixels.{lacking}")
