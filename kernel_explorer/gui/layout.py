@@ -53,7 +53,7 @@ class WindowLayout(QMainWindow):
         self.rows = column(self.toolbar, self.body, self.foot, spacing=0)
         self.rows.setStretch(1, 1)
         self.setCentralWidget(panel(self.rows))
-        self.banner = Banner(document, session.messages, self)
+        self.banner = Banner(document, session.messages, self, self.canvas)
         document.spoken.connect(lambda text, urgent: announce(self, text, urgent))
         document.changed.connect(self.share_width)
         session.stage.arranged.connect(self._arrange)

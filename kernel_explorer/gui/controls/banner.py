@@ -1,47 +1,45 @@
-"""A card in the window's corner for offers and messages. It never blocks, and never moves the picture."""
+"""A card for offers and messages. It never blocks, and never moves the picture."""
 
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtWidgets import QLineEdit, QMainWindow, QWidget
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from kernel_explorer.gui.controls.widgets import IconButton, button, clear_layout, label, row
 from kernel_explorer.session.document import Document
 from kernel_explorer.session.messages import Message, Messages
 
+_GAP = 6
+
 
 class Banner(QWidget):
-    """It floats beside the menus. Where the window has none, as on macOS, it floats beside the status line."""
+    """It floats over the foot of the main picture, where it hides neither the headline nor the points."""
 
-    def __init__(self, document: Document, messages: Messages, host: QMainWindow) -> None:
+    def __init__(self, document: Document, messages: Messages, host: QWidget, picture: QWidget) -> None:
         super().__init__(host)
-        self._host, self._messages, self._top = host, messages, 0
+        self._host, self._messages, self._picture = host, messages, picture
         self.text = label(wrap=True)
         self._buttons = row()
         layout = row(
             self.text,
             self._buttons,
             IconButton(document, "close", "Dismiss", "Hide this.", messages.dismiss),
-            margins=(12, 2, 4, 2),
+            margins=(14, 4, 5, 4),
         )
         layout.setStretch(0, 1)
         self.setLayout(layout)
         self.setObjectName("banner")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
-        host.installEventFilter(self)
+        for each in (host, picture):
+            each.installEventFilter(self)
         messages.changed.connect(self._sync)
         document.announced.connect(self._withdraw_on_typing)
         self.hide()
 
-    def lower_to(self, top: int) -> None:
-        """Keep clear of a slide's heading."""
-        self._top = top
-        self._place()
-
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Resize:
-            self._place()
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.Hide) and not self.isHidden():
+            QTimer.singleShot(0, self, self._place)  # once the rest of the layout has moved too
         return False
 
     def _withdraw_on_typing(self, text: str, complaint: bool) -> None:
@@ -73,10 +71,13 @@ class Banner(QWidget):
         self._place()
 
     def _place(self) -> None:
-        others = self._buttons.sizeHint().width() + 76
-        width = min(self.text.fontMetrics().horizontalAdvance(self.text.text()) + others, self._host.width() * 7 // 10)
-        height = self.heightForWidth(width)
-        bar = self._host.menuBar()
-        at_top = self._top or not (bar.isNativeMenuBar() or bar.isHidden())
-        top = self._top if at_top else self._host.height() - height
-        self.setGeometry(self._host.width() - width - 6, top, width, height)
+        """A long message may be wider than the picture."""
+        host, picture = self._host, self._picture
+        below = picture if picture.isVisibleTo(host) else picture.parentWidget() or host  # a table has its place
+        others = self._buttons.sizeHint().width() + 64
+        wanted = self.text.fontMetrics().horizontalAdvance(self.text.text()) + others
+        width = min(wanted, max(below.width() - 2 * _GAP, host.width() // 2))
+        height = max(self.heightForWidth(width), self.minimumSizeHint().height())
+        foot = below.mapTo(host, QPoint(below.width() // 2, below.height()))
+        left = max(_GAP, min(foot.x() - width // 2, host.width() - width - _GAP))
+        self.setGeometry(left, foot.y() - height - _GAP, width, height)

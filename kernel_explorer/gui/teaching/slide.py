@@ -70,7 +70,6 @@ class SlideView(QObject):
             set_shown(self.controls, not self.controls.empty)
             set_shown(self.box, stage.asking)
             self._reword()
-        window.banner.lower_to(self.head.sizeHint().height() if stage.as_slide else 0)
         self._share_foot()
 
     def _share_foot(self) -> None:

@@ -32,6 +32,7 @@ class Lessons:
         self.player_made = Signal["Player"]()
         self.hand_in_requested = Signal[()]()
         self.learn_requested = Signal[()]()  # the front end shows `cards`
+        self.learn_requested.connect(partial(messages.retract, _TOUR_OFFER))
         self._player: Player | None = None
 
     @property
