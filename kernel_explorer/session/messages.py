@@ -61,12 +61,12 @@ class Messages:
         self._held = held
         self.withdraw()
 
-    def offer(self, text: str, replies: Sequence[Reply], key: str = "") -> None:
-        """Offers wait their turn, and stay until one of their buttons is pressed or they are dismissed.
+    def offer(self, text: str, replies: Sequence[Reply], key: str = "", first: bool = False) -> None:
+        """Unless `first`, offers wait their turn. Each stays until a button is pressed or it is dismissed.
 
         One with a key outlasts its buttons too, and stays until it is dismissed or retracted.
         """
-        self._offers.append(Message(text, replies, key=key))
+        self._offers.insert(0 if first else len(self._offers), Message(text, replies, key=key))
         if not self._held:
             self._document.spoken.emit(text, False)
         self.changed.emit()

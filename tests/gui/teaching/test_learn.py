@@ -1,7 +1,7 @@
 """The Learn panel, and the menus of students and lecturers."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QLabel, QPushButton
 
 from kernel_explorer.scene.choices import load_gallery, opening_scene
 from kernel_explorer.scene.settings import LinesSettings
@@ -52,3 +52,16 @@ def test_the_menus_list_a_lessons_commands_only_while_they_work(launch):
     assert app.window.teaching.player.index == 1 and menus.actions["lesson-next"] in listed(menus.learn)
     app.trigger("lesson-leave")
     assert listed(menus.learn) + listed(menus.teach) == outside
+
+
+def test_the_editor_steps_aside_while_a_scene_is_set_up(launch):
+    app = launch()
+    app.window.session.lessons.offer_tour()
+    app.trigger("edit-lesson")
+    editor, banner = app.window.teaching.editor, app.window.banner
+    app.push("editor-aside")
+    assert not editor.isVisible() and app.canvas.rect().contains(app.canvas.mapFrom(app.window, banner.pos()))
+    app.push("gallery-xor")
+    app.push(next(each for each in banner.findChildren(QPushButton) if each.text() == "Add as a step"))
+    assert editor.isVisible() and [step.scene.data.name for step in editor.steps] == ["XOR"]
+    assert banner.text.text().startswith("New here?")

@@ -1,4 +1,4 @@
-"""Writing a lesson. The editor stays open beside the window, where the scenes are set up."""
+"""Writing a lesson. Scenes are set up in the window, for which the editor steps aside."""
 
 import itertools
 from collections.abc import Callable, Iterator
@@ -34,11 +34,13 @@ from kernel_explorer.lessons.prose import contents, parse
 from kernel_explorer.lessons.replay import Finding, findings
 from kernel_explorer.lessons.validation import validate, validate_step
 from kernel_explorer.scene.work import Work, has_gallery_points
+from kernel_explorer.session.messages import Reply
 from kernel_explorer.session.teaching.player import Player
 from kernel_explorer.session.unsaved.keeper import Keeper
 from kernel_explorer.session.unsaved.scenes import keep_scene
 
 _MESSAGE_LINES = 6
+_WAY_BACK = "editor"  # the key of the offer that stands in for the editor
 
 
 class LessonEditor(QDialog):
@@ -47,6 +49,7 @@ class LessonEditor(QDialog):
     def __init__(self, window: WindowLayout, keeper: Keeper, player: Player) -> None:
         super().__init__(window)
         self._document, self._player, self._keeper = window.document, player, keeper
+        self._notices = window.session.messages
         self._kept = KeptDraft(self, keeper)
         self._played: Lesson | None = None  # as Play last handed it to the window
         self._played_from: list[str] = []  # the ids of its steps
@@ -77,6 +80,7 @@ class LessonEditor(QDialog):
         made = {
             name: button(text, tip, run)
             for name, text, tip, run in (
+                ("aside", "Set up a scene…", "Put the editor aside while you work in the window.", self._step_aside),
                 ("add", "Add this scene", "Add what the window shows now as a new step.", self.add_step),
                 ("retake", "Use this scene", "Give this step what the window shows now.", self._retake),
                 ("up", "↑", "Move the step up.", lambda: self._move(-1)),
@@ -91,10 +95,12 @@ class LessonEditor(QDialog):
         } | {"save": button("Save…", "Save the lesson as one file.", self._save, primary=True)}
         for name, each in made.items():
             each.setObjectName(f"editor-{name}")
-        self._need_a_step = [self.form, *(each for name, each in made.items() if name not in ("add", "open", "new"))]
+        always = ("aside", "add", "open", "new")
+        self._need_a_step = [self.form, *(each for name, each in made.items() if name not in always)]
         order = row(made["up"], made["down"], made["remove"])
         heading = label("LESSON", "heading")
-        steps = panel(column(heading, self.title, self._separate, self.list, made["add"], made["retake"], order))
+        scenes = (made[name] for name in ("aside", "add", "retake"))
+        steps = panel(column(heading, self.title, self._separate, self.list, *scenes, order))
         steps.setFixedWidth(self._document.theme.px(220))
         self.preview.setFixedWidth(300)
         foot = row(
@@ -129,6 +135,7 @@ class LessonEditor(QDialog):
         return self._kept.path
 
     def bring_up(self) -> None:
+        self._notices.retract(_WAY_BACK)
         self.show()
         self.raise_()
         self.activateWindow()
@@ -157,6 +164,14 @@ class LessonEditor(QDialog):
         self.form.show_page("text")
         self.form.words.title.setFocus()
         self.form.words.title.selectAll()
+
+    def _step_aside(self) -> None:
+        """A notice over the picture leads back."""
+        add = Reply("Add as a step", "Add what the window shows as a new step.", self.add_step)
+        back = Reply("Back to the editor", "There you can also use it for a step, or as a solution.", self.resume)
+        self.hide()
+        self._notices.withdraw()
+        self._notices.offer("Set up the scene.", [add, back], _WAY_BACK, first=True)
 
     def _begin(self) -> None:
         if not self._kept.begun:
@@ -227,7 +242,9 @@ class LessonEditor(QDialog):
 
     def _review(self) -> None:
         self._typing.stop()
-        self._say("" if self.steps else "Set up a scene in the window, then add it.")
+        self._say(
+            "" if self.steps else "A step starts from a scene. Press “Set up a scene…”, or add the one in the window."
+        )
         self.form.question.show_doubt(None)
         with self._refusals():
             self._preview(self._current())
@@ -270,9 +287,7 @@ class LessonEditor(QDialog):
         if self._player.lesson is self._played and self._player.piece:  # those changes are now in the draft
             self._keeper.drop(self._player.piece)
         self._show_step()
-        self._say(
-            "This step now has the window's scene." + ("" if held else " Its old one is in File ▸ Replaced work.")
-        )
+        self._say("This step now has the window's scene." + ("" if held else " Its old one is in File ▸ History."))
 
     def _move(self, by: int) -> None:
         index, steps = self.list.currentRow(), self._kept.draft.steps
@@ -304,7 +319,7 @@ class LessonEditor(QDialog):
         if moves := moves_between(self._current().step.scene, self._document.scene):
             self.form.question.show_while_asking(moves)
         else:
-            self._say("the window shows this step's own scene. Change it there first.", complaint=True)
+            self._say("the window shows this step's own scene. Change it with “Set up a scene…” first.", complaint=True)
 
     def _record_solution(self) -> None:
         with self._refusals():
@@ -342,7 +357,7 @@ class LessonEditor(QDialog):
             change()
             self._show_draft()
             if unsaved:
-                self._say("The draft that you had is kept in File ▸ Replaced work.")
+                self._say("The draft that you had is kept in File ▸ History.")
 
     def _open(self) -> None:
         self._replace(lambda: self._kept.open(dialogs.ask_to_open(self, "Edit a lesson", f"Lessons (*{SUFFIX})")))
