@@ -12,7 +12,7 @@ from kernel_explorer.datasets.gallery import GALLERY
 from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import Theme
-from kernel_explorer.gui.controls.widgets import described
+from kernel_explorer.gui.controls.widgets import HoverButton, described
 from kernel_explorer.gui.event_loop import follow
 from kernel_explorer.gui.painter import QtPainter
 from kernel_explorer.gui.style import icon, painted
@@ -52,8 +52,6 @@ class Gallery(QWidget):
         more.setMenu(menu := QMenu(self))
         more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         menu.aboutToShow.connect(lambda: self._fill_menu(menu))
-        # The mouse left the tile while the menu had it, so Qt would go on drawing it as hovered.
-        menu.aboutToHide.connect(lambda: more.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False))
         self._restyle()
 
     def display(self, current: str) -> None:
@@ -64,7 +62,7 @@ class Gallery(QWidget):
             self._more.setChecked(current in self._more_names)
 
     def _add_tile(self, title: str, tip: str) -> QToolButton:
-        tile = described(QToolButton(), title, tip)
+        tile = described(HoverButton(), title, tip)
         tile.setProperty("role", "tile")
         tile.setCheckable(True)
         tile.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)

@@ -5,8 +5,8 @@ import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtCore import QEvent, QSize, Qt, QTimer
+from PySide6.QtGui import QCursor, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
@@ -122,7 +122,27 @@ def in_reading_order(item: QWidget | QLayout) -> Iterator[QWidget]:
             yield from in_reading_order(child)
 
 
-class IconButton(QToolButton):
+class HoverButton(QToolButton):
+    """Qt does not say that the mouse has left if a menu or a dialog had it then. So while hovered, this one looks."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._watch = QTimer(self, interval=100)
+        self._watch.timeout.connect(self._check_hover)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.underMouse() and not self._watch.isActive():
+            self._watch.start()
+        super().paintEvent(event)
+
+    def _check_hover(self) -> None:
+        if not (self.underMouse() and self.rect().contains(self.mapFromGlobal(QCursor.pos()))):
+            self._watch.stop()
+            self.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False)
+            self.update()
+
+
+class IconButton(HoverButton):
     def __init__(
         self, document: Document, picture: str, name: str, tip: str, clicked: Callable[[], object], text: bool = False
     ) -> None:
