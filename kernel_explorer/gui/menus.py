@@ -2,14 +2,14 @@
 
 from functools import partial
 
-from PySide6.QtCore import QObject
-from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QPlainTextEdit, QTextEdit, QWidget
 
+from kernel_explorer.gui.controls.widgets import TextField
 from kernel_explorer.gui.files.exports import Exports
 from kernel_explorer.gui.files.opening import Files
-from kernel_explorer.gui.files.unsaved_work import list_replaced_work
-from kernel_explorer.gui.keys import shortcuts
+from kernel_explorer.gui.keys import is_command_chord, shortcuts
 from kernel_explorer.gui.layout import WindowLayout
 from kernel_explorer.gui.preferences import recent_files
 from kernel_explorer.session.commands import Command, always
@@ -50,7 +50,19 @@ class Menus(QObject):
         session.document.changed.connect(self._enable)
         session.stage.arranged.connect(self._enable)
         session.stage.presenting_changed.connect(self._give_b_to_the_clicker)
+        QApplication.instance().focusChanged.connect(self._focus_moved)  # type: ignore[union-attr]
         self._enable()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """On Linux a text box claims Ctrl+E, Ctrl+K and others for moving and deleting. The menus have them first."""
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and is_command_chord(event):
+            event.ignore()
+            return True
+        return False
+
+    def _focus_moved(self, old: QWidget | None, new: QWidget | None) -> None:
+        if isinstance(new, QLineEdit | QPlainTextEdit | QTextEdit) and new.window() is self._window:
+            new.installEventFilter(self)
 
     def _action(self, command: Command) -> QAction:
         """Its keys work with the menu bar hidden too."""
@@ -64,9 +76,11 @@ class Menus(QObject):
         return action
 
     def _run(self, command: Command) -> None:
-        """Qt has toggled its tick, even if the command is refused."""
+        """A value that is typed but not yet entered counts, as it would after a click elsewhere."""
+        if isinstance(box := self._window.focusWidget(), TextField) and command.name not in ("undo", "redo"):
+            box.editingFinished.emit()
         command.run()
-        if command.ticked:
+        if command.ticked:  # Qt has toggled its tick, even if the command is refused
             self.actions[command.name].setChecked(command.ticked())
 
     def _submenu(self, menu: QMenu, title: str) -> QMenu:
@@ -88,10 +102,7 @@ class Menus(QObject):
         self._fill(self.file, "open")
         self.recent = self.file.addMenu("Open &recent")
         self.recent.aboutToShow.connect(self._list_recent)
-        self._fill(self.file, "open-test -")
-        self.replaced = self.file.addMenu("Replaced &work")
-        self.replaced.aboutToShow.connect(lambda: list_replaced_work(self.replaced, self._window.session.recovery))
-        self._fill(self.file, "unsaved - save save-as - export export-points - quit")
+        self._fill(self.file, "open-test history - save save-as - export export-points - quit")
 
     def _list_recent(self) -> None:
         self.recent.clear()
@@ -121,12 +132,12 @@ class Menus(QObject):
 
 
 def _file_commands(window: WindowLayout, files: Files, exports: Exports) -> list[Command]:
-    unsaved_tip = "Restore or discard scenes, lesson steps and drafts that were never saved."
+    history_tip = "Restore or discard scenes and drafts that were replaced, or never saved."
     export_tip = "Size and label the picture, and save it as PDF, SVG or PNG."
     return [
         Command("open", "&Open…", "Ctrl+O", "Open a data file or a saved scene.", files.open),
         Command("open-test", "Open &test points…", "", "Add another file's points as the test set.", files.open_test),
-        Command("unsaved", "All &unsaved work…", "", unsaved_tip, window.session.recovery.list_requested.emit),
+        Command("history", "&History…", "", history_tip, window.session.recovery.list_requested.emit),
         Command("save", "&Save", "Ctrl+S", "Save the scene.", files.save),
         Command("save-as", "Save &as…", "Ctrl+Shift+S", "Save the scene under a new name.", partial(files.save, True)),
         Command("export", "&Export figure…", "Ctrl+E", export_tip, exports.figure),

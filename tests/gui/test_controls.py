@@ -276,3 +276,29 @@ def test_the_window_opens_maximised_where_a_title_bar_would_not_fit(qapp, monkey
     found = window.isMaximized()
     window.close()
     assert found == maximised
+
+
+def test_a_detour_through_a_gaussian_process_keeps_c(launch):
+    app = launch()
+    app.pick("menu-model", "Gaussian process")
+    app.push("gallery-wave")
+    app.push("gallery-moons")
+    assert app.scene.model.C == 10
+
+
+def test_a_command_works_from_a_number_box_and_takes_what_was_typed(launch):
+    app = launch()
+    box = app.find("value-gamma")
+    box.setFocus()
+    box.selectAll()
+    QTest.keyClicks(box, "3")
+    app.key(Qt.Key.Key_D, Qt.KeyboardModifier.ControlModifier, box)
+    assert app.document.theme.dark and app.scene.kernel.gamma == 3
+
+
+def test_a_tile_stops_being_hovered_though_qt_never_says_that_the_mouse_left(launch):
+    app = launch()
+    tile = app.find("gallery-checkerboard")
+    tile.setAttribute(Qt.WidgetAttribute.WA_UnderMouse)
+    tile.repaint()
+    app.wait(lambda: not tile.underMouse(), seconds=10)

@@ -1,25 +1,14 @@
-"""The menu of replaced work, and the list in which unsaved work is restored or discarded."""
+"""File ▸ History: the list in which unsaved work is restored or discarded."""
 
 from collections.abc import Callable
-from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QHeaderView, QMenu, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QDialog, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from kernel_explorer.files.unsaved import Piece
-from kernel_explorer.gui.controls.widgets import button, column, described, label, row
+from kernel_explorer.gui.controls.widgets import button, column, described, label, row, switch
 from kernel_explorer.gui.files import dialogs
 from kernel_explorer.session.unsaved.recovery import Recovery
-
-_IN_MENU = 12
-
-
-def list_replaced_work(menu: QMenu, recovery: Recovery) -> None:
-    menu.clear()
-    for piece in [piece for piece in recovery.pieces() if not piece.label.step][:_IN_MENU]:
-        menu.addAction(f"{piece.name}  —  {piece.date}".replace("&", "&&"), partial(recovery.restore, piece))
-    if menu.isEmpty():
-        menu.addAction("Unsaved work that gives way to other work is kept here").setEnabled(False)
 
 
 def show_unsaved_work(parent: QWidget, recovery: Recovery) -> None:
@@ -33,8 +22,9 @@ def show_unsaved_work(parent: QWidget, recovery: Recovery) -> None:
 class _UnsavedWorkDialog(QDialog):
     def __init__(self, parent: QWidget, pieces: list[Piece], discard: Callable[[Piece], None]) -> None:
         super().__init__(parent)
-        self._pieces, self._discard = pieces, discard
-        self.list = described(QTreeWidget(), "Unsaved work", "Select several with Shift or Ctrl to discard them.")
+        self._all, self._discard = pieces, discard
+        self._pieces: list[Piece] = []  # those that are listed
+        self.list = described(QTreeWidget(), "History", "Select several with Shift or Ctrl to discard them.")
         self.list.setHeaderLabels(["Name", "Holds", "Last changed"])
         self.list.setRootIsDecorated(False)
         self.list.setAllColumnsShowFocus(True)
@@ -49,10 +39,20 @@ class _UnsavedWorkDialog(QDialog):
         self._restore = button("Restore", "Open it in the window. You can undo this.", self.accept, primary=True)
         self._remove = button("Discard", "Delete the selected work for good.", self._discard_selected)
         self._restore.setDefault(True)
-        foot = row(self._remove, None, button("Close", "Leave it all as it is.", self.reject), self._restore)
+        tip = "A step comes back as you left it. Look here if its lesson has changed or gone."
+        self.steps = switch("Show lesson steps", tip, lambda _: self._fill(0))
+        foot = row(
+            self._remove,
+            self.steps,
+            None,
+            button("Close", "Leave it all as it is.", self.reject),
+            self._restore,
+            spacing=10,
+        )
         self.setLayout(column(self._note, self.list, foot, spacing=10, margins=(14, 12, 14, 12)))
-        self.setWindowTitle("Unsaved work")
+        self.setWindowTitle("History")
         self.resize(640, 380)
+        self.steps.setVisible(any(piece.label.step for piece in pieces))
         self.list.itemSelectionChanged.connect(self._enable)
         self.list.itemDoubleClicked.connect(lambda: self._restore.click())
         self._fill(0)
@@ -63,6 +63,7 @@ class _UnsavedWorkDialog(QDialog):
 
     def _fill(self, current: int) -> None:
         self.list.clear()
+        self._pieces = [piece for piece in self._all if self.steps.isChecked() or not piece.label.step]
         for piece in self._pieces:
             size, edited = piece.label.size, piece.is_scene and piece.label.edited
             holds = f"{size}, edited" if size and edited else size
@@ -70,9 +71,9 @@ class _UnsavedWorkDialog(QDialog):
         if item := self.list.topLevelItem(min(current, len(self._pieces) - 1)):
             self.list.setCurrentItem(item)
         self._note.setText(
-            "Scenes, lesson steps and drafts stay here until you save or discard them."
+            "Work that was replaced, or never saved, stays here until you save or discard it."
             if self._pieces
-            else "There is no unsaved work, besides what is open now."
+            else "Nothing yet. Work that is replaced, or never saved, will be kept here."
         )
         self._enable()
 
@@ -89,5 +90,5 @@ class _UnsavedWorkDialog(QDialog):
             self.list.clearSelection()
             for piece in chosen:
                 self._discard(piece)
-                self._pieces.remove(piece)
+                self._all.remove(piece)
             self._fill(first)

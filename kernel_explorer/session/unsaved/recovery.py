@@ -72,5 +72,5 @@ class Recovery:
             Reply("Discard", "Delete it for good.", partial(self.discard, piece)),
         ]
         if count > 1:
-            replies.append(Reply("Show all…", "List all the unsaved work.", self.list_requested.emit))
+            replies.append(Reply("History…", "List all the unsaved work.", self.list_requested.emit))
         self._messages.offer(f"Unsaved work from {piece.date}: {piece.name}.", replies, _OFFER)

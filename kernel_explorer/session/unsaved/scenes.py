@@ -12,7 +12,7 @@ from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.work import Work
 from kernel_explorer.session.unsaved.keeper import Keeper
 
-REPLACED = "The points that you had are kept in File ▸ Replaced work."
+REPLACED = "The points that you had are kept in File ▸ History."
 
 
 @dataclass(frozen=True)

@@ -33,10 +33,18 @@ def offered(app, text):
     return buttons(app.window.banner, text)
 
 
-def replaced(app):
-    menu = app.window.menus.replaced
-    menu.aboutToShow.emit()
-    return [entry for entry in menu.actions() if entry.isEnabled()]
+def replaced(app, press="Close", steps=False):
+    """What each row of File ▸ History holds. Restore is for the first."""
+    rows = []
+
+    def read(dialog):
+        dialog.steps.click() if steps else None
+        rows.extend(dialog.list.topLevelItem(i).text(1) for i in range(dialog.list.topLevelItemCount()))
+        buttons(dialog, press)[0].click() if rows else dialog.reject()
+
+    when_shown(QDialog, read)
+    app.trigger("history")
+    return rows
 
 
 def has_mine(scene):
@@ -120,7 +128,7 @@ def promote_a_data_set(app):
 def test_edited_points_outlive_whatever_replaces_them(launch, give_way):
     app = edited(launch)
     give_way(app)
-    assert not has_mine(app.scene) and "Replaced work" in app.messages[-1]
+    assert not has_mine(app.scene) and "File ▸ History" in app.messages[-1]
     app.window.close()
     app = launch()
     app.push(*offered(app, "Restore"))
@@ -145,9 +153,17 @@ def test_looking_through_the_gallery_leaves_no_litter(launch):
         app.push(f"gallery-{name}")
     app.window.close()
     app = launch()
-    (entry,) = replaced(app)
-    entry.trigger()
+    assert len(replaced(app, "Restore")) == 1
     assert (app.scene.data.name, app.scene.model.C) == ("Circles", 7)
+
+
+def test_history_lists_lesson_steps_only_on_request(launch):
+    app = launch()
+    app.trigger("tour")
+    app.settle().click(app.pixel(*MINE))
+    app.trigger("lesson-leave")
+    assert not replaced(app) and not has_mine(app.scene)
+    assert len(replaced(app, "Restore", steps=True)) == 1 and has_mine(app.scene)
 
 
 def test_a_typed_kernel_is_kept_when_other_data_cannot_take_it(launch):
@@ -156,7 +172,7 @@ def test_a_typed_kernel_is_kept_when_other_data_cannot_take_it(launch):
     app.push("gallery-xor")
     assert not replaced(app)
     app.document.apply(lambda scene: load_gallery(scene, "sentences"))
-    replaced(app)[0].trigger()
+    assert replaced(app, "Restore")
     assert app.scene.kernel.text == "exp(-3*dist(x, z))"
 
 
@@ -171,7 +187,7 @@ def test_edits_to_a_table_outlive_another_of_the_same_name_and_so_do_pasted_cell
     when_shown(ImportDialog, lambda dialog: dialog.ok.click())
     app.trigger("paste")
     app.push("gallery-xor")
-    assert [entry.text().split("  ")[0].split(", ")[1] for entry in replaced(app)] == ["2 points", "5 points"]
+    assert [row.split(",")[0] for row in replaced(app)] == ["2 points", "5 points"]
 
 
 def test_work_survives_a_kill_and_restoring_it_does_not_put_it_at_risk(launch, home):
@@ -245,7 +261,7 @@ def test_there_is_no_limit_and_the_list_discards_what_is_selected(launch):
         buttons(dialog, "Close")[0].click()
 
     when_shown(QDialog, discard_all_but_the_oldest)
-    app.trigger("unsaved")
+    app.trigger("history")
     assert len(replaced(app)) == 1
 
 
@@ -293,7 +309,7 @@ def test_a_full_disk_is_reported_quitting_asks_and_the_write_is_tried_again(laun
     app.push("gallery-xor")
     monkeypatch.setattr(dialogs, "confirm", lambda *_: False)
     assert not app.window.close()
-    replaced(app)[0].trigger()
+    assert replaced(app, "Restore")
     assert has_mine(app.scene)
     full_disk(False)
     app.wait(lambda: [path for path in (home / "unsaved").glob("*.kex") if has_mine(open_scene(path))])
@@ -366,7 +382,7 @@ def test_a_scene_is_unsaved_again_once_its_file_no_longer_holds_it(launch, answe
     app.trigger("undo") if away else None
     app.wait(lambda: app.document.unsaved)
     app.push("gallery-xor")
-    replaced(app)[0].trigger()
+    assert replaced(app, "Restore")
     assert has_mine(app.scene)
 
 

@@ -60,7 +60,7 @@ class World:
         self.rng, self.folder, self.home, self.monkeypatch = random.Random(seed), folder, home, monkeypatch
         self.made, self.at_risk, self.log = set(), set(), []
         self.count, self.full, self.path, self.asked = 0, False, None, []
-        self.row = self.listed = 0  # to restore from the list of all unsaved work, and how many it has
+        self.row = self.listed = 0  # to restore from File ▸ History, and how many it has
         self.windows = []
         folder.mkdir()
         for name in ("a.kex", "b.kex"):
@@ -100,8 +100,9 @@ class World:
             chosen.click()
         elif isinstance(dialog, QDialog) and dialog.findChild(QTreeWidget):
             rows = dialog.findChild(QTreeWidget)
+            dialog.steps.click()
             self.listed = rows.topLevelItemCount()
-            rows.setCurrentItem(rows.topLevelItem(self.row))
+            rows.setCurrentItem(rows.topLevelItem(min(self.row, self.listed - 1)))
             press(dialog, "Restore") or dialog.reject()
 
     def files(self):
@@ -240,9 +241,8 @@ class World:
     def restore(self, app):
         app.window.session.messages.withdraw()
         if not press(app.window.banner, "Restore"):
-            menu = app.window.menus.replaced
-            menu.aboutToShow.emit()
-            self.rng.choice(menu.actions()).trigger()
+            self.row = self.rng.randrange(3)
+            app.trigger("history")
 
     def second_window(self, app):
         self.windows.append(Driver()) if len(self.windows) == 1 else self.quit(app)
@@ -319,15 +319,10 @@ class World:
             missing -= in_editor(app)
             while missing and (app.window.session.messages.withdraw() or press(app.window.banner, "Restore")):
                 missing -= shown(app)
-        with self.visitor() as app:
-            app.window.menus.replaced.aboutToShow.emit()
-            for entry in app.window.menus.replaced.actions():
-                entry.trigger()
-                missing -= shown(app) | in_editor(app)
-        self.row, self.listed = 0, int("unsaved" in app.window.menus.actions)
+        self.row, self.listed = 0, 1
         while missing and self.row < self.listed:
             with self.visitor() as app:
-                app.trigger("unsaved")
+                app.trigger("history")
                 missing -= shown(app) | in_editor(app)
             self.row += 1
         assert not missing, "out of reach"
