@@ -18,7 +18,7 @@ GUIDE = "guide.md"
 class ManualSection:
     address: str  # the page's path in the manual's folder, then # and the heading's anchor
     title: str
-    text: str
+    text: str  # what a search looks through, which includes the page's title
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def manual_page(name: str) -> ManualPage:
             token.children = _addressed(name, token.children)
         if headed:
             headed[-1][2].append(token.content)
-    sections = tuple(ManualSection(address, title, " ".join(texts)) for address, title, texts in headed)
+    sections = tuple(ManualSection(place, title, " ".join([headed[0][1], *texts])) for place, title, texts in headed)
     return ManualPage(markdown.renderer.render(tokens, markdown.options, {}), sections)
 
 
