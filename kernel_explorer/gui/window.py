@@ -66,7 +66,7 @@ class Window(WindowLayout):
     def closeEvent(self, event: QCloseEvent) -> None:
         text = "The disk is full or read-only, so your unsaved work cannot be kept. Cancel, and save it elsewhere."
         if self.session.keeper.holds_files:
-            text += " A lesson's answers are saved with Lessons ▸ Hand in."
+            text += " A lesson's answers are saved with Learn ▸ Hand in."
         if not self._shut:
             self._file_watch.check()  # a network drive reports no changes
             if not self.session.keeper.flush() and not dialogs.confirm(self, text, "Quit anyway"):

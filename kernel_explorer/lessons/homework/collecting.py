@@ -40,7 +40,7 @@ class Submission:
         if not start.startswith("{"):
             raise InputError(f"{name} is not a Kernel Explorer hand-in.")
         if '"kernel-explorer lesson"' in start:
-            raise InputError(f"{name} is a lesson, not a hand-in. Lessons ▸ Hand in… saves the student's work.")
+            raise InputError(f"{name} is a lesson, not a hand-in. Learn ▸ Hand in… saves the student's work.")
         return parse_hand_in(content, name)
 
 

@@ -22,7 +22,7 @@ T = TypeVar("T")
 
 PAUSE = 0.3  # seconds without an edit after which work is written; during a drag that would cost frames
 LONGEST = 3.0  # that an edit waits, pause or no pause, and that a failed write waits for its next try
-_ANSWERS_AT_RISK = "The disk refuses your answers, so they are not safe yet. Lessons ▸ Hand in saves them elsewhere."
+_ANSWERS_AT_RISK = "The disk refuses your answers, so they are not safe yet. Learn ▸ Hand in saves them elsewhere."
 
 
 @dataclass(frozen=True, eq=False)
