@@ -2,14 +2,14 @@
 
 from functools import partial
 
-from PySide6.QtCore import QObject
-from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QPlainTextEdit, QTextEdit, QWidget
 
+from kernel_explorer.gui.controls.widgets import TextField
 from kernel_explorer.gui.files.exports import Exports
 from kernel_explorer.gui.files.opening import Files
-from kernel_explorer.gui.files.unsaved_work import list_replaced_work
-from kernel_explorer.gui.keys import shortcuts
+from kernel_explorer.gui.keys import is_command_chord, shortcuts
 from kernel_explorer.gui.layout import WindowLayout
 from kernel_explorer.gui.preferences import recent_files
 from kernel_explorer.session.commands import Command, always
@@ -26,31 +26,43 @@ class Menus(QObject):
         self._window, self._files = window, files
         commands = [*session.commands.values(), *_file_commands(window, files, exports), *desktop]
         self._commands = {command.name: command for command in commands}
-        self._sometimes_enabled = [command for command in commands if command.enabled is not always]
+        self._changeable = [each for each in commands if each.enabled is not always or each.listed is not always]
         self.actions = {command.name: self._action(command) for command in commands}
         bar = window.menuBar()
-        self.file, self.edit, self.view, self.lessons, self.help = (
-            bar.addMenu(title) for title in ("&File", "&Edit", "&View", "&Lessons", "&Help")
-        )
+        self.file, self.edit, self.view, self.learn, self.teach, self.help = self.all = [
+            bar.addMenu(title) for title in ("&File", "&Edit", "&View", "&Learn", "&Teach", "&Help")
+        ]
         self._fill_file()
-        self._fill(self.edit, "undo redo - copy python paste - select-all delete clear -")
+        self._fill(self.edit, "find* - undo redo - copy python paste - select-all delete clear -")
         self._fill(self._submenu(self.edit, "&Tool"), "tool-*")
         self._fill(self.edit, "- keep-support shift stretch label-noise")
         self._fill(self.view, "fit zoom-in zoom-out")
         self.layers = self._submenu(self.view, "&Layers")
         self._fill(self.layers, "layer-*")
         self._fill(self.view, "- show-* swap - dark - pin beat")
-        self._fill(self.lessons, "course-* open-lesson - lesson-next lesson-back lesson-contents lesson-reset")
-        self._fill(self.lessons, "lesson-start-over lesson-text lesson-controls lesson-hand-in lesson-leave -")
-        self._fill(self.lessons, "present presenter-blank presenter-larger presenter-smaller sweep -")
-        self._fill(self.lessons, "add-step edit-lesson grade")
-        self._fill(self.help, "tour associate* help-*")
-        for menu in (self.edit, self.view, self.lessons):
+        self._fill(self.learn, "learn - course-* - tour open-lesson - lesson-next lesson-back lesson-contents -")
+        self._fill(self.learn, "lesson-text lesson-controls - lesson-reset lesson-start-over -")
+        self._fill(self.learn, "lesson-hand-in lesson-leave")
+        self._fill(self.teach, "present presenter-* sweep - add-step edit-lesson - grade")
+        self._fill(self.help, "help-* - associate*")
+        for menu in self.all:
             menu.aboutToShow.connect(self._show_ticks)
         session.document.changed.connect(self._enable)
         session.stage.arranged.connect(self._enable)
         session.stage.presenting_changed.connect(self._give_b_to_the_clicker)
+        QApplication.instance().focusChanged.connect(self._focus_moved)  # type: ignore[union-attr]
         self._enable()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """On Linux a text box claims Ctrl+E, Ctrl+K and others for moving and deleting. The menus have them first."""
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and is_command_chord(event):
+            event.ignore()
+            return True
+        return False
+
+    def _focus_moved(self, old: QWidget | None, new: QWidget | None) -> None:
+        if isinstance(new, QLineEdit | QPlainTextEdit | QTextEdit) and new.window() is self._window:
+            new.installEventFilter(self)
 
     def _action(self, command: Command) -> QAction:
         """Its keys work with the menu bar hidden too."""
@@ -64,9 +76,11 @@ class Menus(QObject):
         return action
 
     def _run(self, command: Command) -> None:
-        """Qt has toggled its tick, even if the command is refused."""
+        """A value that is typed but not yet entered counts, as it would after a click elsewhere."""
+        if isinstance(box := self._window.focusWidget(), TextField) and command.name not in ("undo", "redo"):
+            box.editingFinished.emit()
         command.run()
-        if command.ticked:
+        if command.ticked:  # Qt has toggled its tick, even if the command is refused
             self.actions[command.name].setChecked(command.ticked())
 
     def _submenu(self, menu: QMenu, title: str) -> QMenu:
@@ -88,10 +102,7 @@ class Menus(QObject):
         self._fill(self.file, "open")
         self.recent = self.file.addMenu("Open &recent")
         self.recent.aboutToShow.connect(self._list_recent)
-        self._fill(self.file, "open-test -")
-        self.replaced = self.file.addMenu("Replaced &work")
-        self.replaced.aboutToShow.connect(lambda: list_replaced_work(self.replaced, self._window.session.recovery))
-        self._fill(self.file, "unsaved - save save-as - export export-points - quit")
+        self._fill(self.file, "open-test history - save save-as - export export-points - quit")
 
     def _list_recent(self) -> None:
         self.recent.clear()
@@ -104,10 +115,11 @@ class Menus(QObject):
         for name, command in self._commands.items():
             if command.ticked:
                 self.actions[name].setChecked(command.ticked())
-            self.actions[name].setVisible(command.listed())
 
     def _enable(self) -> None:
-        for command in self._sometimes_enabled:
+        """An action that is not listed loses its keys too, so that cannot wait until its menu opens."""
+        for command in self._changeable:
+            self.actions[command.name].setVisible(command.listed())
             self.actions[command.name].setEnabled(command.enabled())
 
     def _give_b_to_the_clicker(self) -> None:
@@ -120,12 +132,12 @@ class Menus(QObject):
 
 
 def _file_commands(window: WindowLayout, files: Files, exports: Exports) -> list[Command]:
-    unsaved_tip = "Restore or discard scenes, lesson steps and drafts that were never saved."
+    history_tip = "Restore or discard scenes and drafts that were replaced, or never saved."
     export_tip = "Size and label the picture, and save it as PDF, SVG or PNG."
     return [
         Command("open", "&Open…", "Ctrl+O", "Open a data file or a saved scene.", files.open),
         Command("open-test", "Open &test points…", "", "Add another file's points as the test set.", files.open_test),
-        Command("unsaved", "All &unsaved work…", "", unsaved_tip, window.session.recovery.list_requested.emit),
+        Command("history", "&History…", "", history_tip, window.session.recovery.list_requested.emit),
         Command("save", "&Save", "Ctrl+S", "Save the scene.", files.save),
         Command("save-as", "Save &as…", "Ctrl+Shift+S", "Save the scene under a new name.", partial(files.save, True)),
         Command("export", "&Export figure…", "Ctrl+E", export_tip, exports.figure),

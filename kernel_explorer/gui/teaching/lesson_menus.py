@@ -21,11 +21,13 @@ from kernel_explorer.gui.teaching.blank import Blank
 from kernel_explorer.lessons import HAND_IN_SUFFIX, SUFFIX
 from kernel_explorer.session.commands import Command
 from kernel_explorer.session.document import refusals
+from kernel_explorer.session.experiments import start_game
 
 if TYPE_CHECKING:
     from kernel_explorer.gui.teaching.editing.editor import LessonEditor
     from kernel_explorer.gui.teaching.grades import Grades
     from kernel_explorer.gui.teaching.help import Help
+    from kernel_explorer.gui.teaching.manual import Manual
     from kernel_explorer.gui.teaching.sweep_bar import SweepBar
     from kernel_explorer.session.teaching.player import Player
 
@@ -43,6 +45,7 @@ class Teaching(QObject):
         self.grades: Grades | None = None
         self._lessons.player_made.connect(self._show_player)
         self._lessons.hand_in_requested.connect(self.hand_in)
+        self._lessons.learn_requested.connect(self._show_courses)
         self._session.recovery.open_draft = lambda piece: self.editor.restore(piece)
         window.installEventFilter(self)
         QApplication.instance().focusChanged.connect(self._focus_moved)  # type: ignore[union-attr]
@@ -74,6 +77,12 @@ class Teaching(QObject):
         from kernel_explorer.gui.teaching.help import Help
 
         return Help(self.window, self._menus())
+
+    @cached_property
+    def manual(self) -> "Manual":
+        from kernel_explorer.gui.teaching.manual import Manual
+
+        return Manual(self.window)
 
     def open_lesson(self, path: Path | None = None) -> None:
         """A hand-in opens here too."""
@@ -118,7 +127,11 @@ class Teaching(QObject):
         blank_tip, sweep_tip = "Any key brings the picture back.", "Play a slider through its range, or save that."
         step_tip = "Add what you see to a lesson of your own."
         grade_tip = "Mark a folder of hand-ins, and see what the class missed."
-        presenter_command = partial(Command, enabled=lambda: self.stage.presenting)
+
+        def presenting() -> bool:
+            return self.stage.presenting
+
+        presenter_command = partial(Command, enabled=presenting, listed=presenting)
         commands = [
             Command("open-lesson", "&Open a lesson…", "", "Take a lesson from a file.", self.open_lesson),
             presenter_command("presenter-blank", "Blan&k the screen", ".", blank_tip, lambda: self.blank.toggle()),
@@ -126,8 +139,9 @@ class Teaching(QObject):
             Command("add-step", "&Add this scene as a step…", "Ctrl+T", step_tip, lambda: self.editor.add_step()),
             Command("edit-lesson", "&Edit my lesson…", "", "Open the lesson editor.", lambda: self.editor.resume()),
             Command("grade", "&Grade hand-ins…", "", grade_tip, self.grade),
+            Command("help-manual", "&Manual", "F1", "Read the guide or the reference.", lambda: self.manual.bring_up()),
             Command(
-                "help-shortcuts", "&Shortcuts", "F1", "List the keys and gestures.", partial(self._help, "shortcuts")
+                "help-shortcuts", "&Shortcuts", "?", "List the keys and gestures.", partial(self._help, "shortcuts")
             ),
             Command("help-glossary", "&Glossary", "Shift+F1", "Look up a term.", partial(self._help, "glossary")),
             Command("help-about", "&About", "", "The version, and credits.", partial(self._help, "about")),
@@ -172,6 +186,19 @@ class Teaching(QObject):
         player.left.connect(self.window.canvas.setFocus)
         self._lessons.page.controls.open_requested.connect(self._session.sidebar.open_requested.emit)
         self.panel, self.slide = LessonPanel(self.window), SlideView(self.window)
+
+    def _show_courses(self) -> None:
+        from kernel_explorer.gui.teaching.learn import LearnPanel
+
+        with refusals(self.document):
+            LearnPanel(self.window, self._lessons.cards(), self._begin).open()
+
+    def _begin(self, name: str) -> None:
+        """The game's own command would end a game that is under way."""
+        if name == "beat":
+            start_game(self.document)
+        else:
+            self._menus().actions[name].trigger()
 
     def _help(self, page: str) -> None:
         self.help.show_page(page)

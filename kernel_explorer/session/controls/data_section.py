@@ -69,7 +69,7 @@ def standardise_switch(document: Document, shown: bool) -> Switch:
 
 
 def load_set(document: Document, name: str) -> None:
-    document.apply(lambda scene: load_gallery(scene, name, PICTURED.get(name)))
+    document.choose(lambda scene: load_gallery(scene, name, PICTURED.get(name)))
 
 
 def _gallery(document: Document, shown: bool) -> Tiles:
@@ -118,7 +118,7 @@ def _features(document: Document, shown: bool) -> Dropdown:
     """For a built-in set of measurements that has more than two."""
 
     def pick(features: tuple[str, ...]) -> None:
-        document.apply(lambda scene: load_gallery(scene, scene.source.name, list(features)) if scene.source else scene)
+        document.choose(lambda scene: load_gallery(scene, scene.source.name, list(features)) if scene.source else scene)
 
     source, data = document.scene.source, document.scene.data
     entries = _feature_pairs(source.name) if source and source.seed is None and data.dimension else []

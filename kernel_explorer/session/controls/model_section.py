@@ -54,7 +54,7 @@ def model_menu(document: Document) -> Dropdown:
         if isinstance(chosen, Page):
             show_page(document, chosen)
         else:
-            document.apply(lambda scene: choose_model(scene, chosen))
+            document.choose(lambda scene: choose_model(scene, chosen))
 
     scene, present = document.scene, type(document.scene.model)
     groups: dict[str, list[tuple[str, object]]] = {purpose: [] for purpose in _PURPOSES.values()}
