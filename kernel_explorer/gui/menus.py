@@ -13,6 +13,7 @@ from kernel_explorer.gui.keys import is_command_chord, shortcuts
 from kernel_explorer.gui.layout import WindowLayout
 from kernel_explorer.gui.preferences import recent_files
 from kernel_explorer.session.commands import Command, always
+from kernel_explorer.views.pages.sections import sections
 
 LINE = "-"  # between groups of entries
 
@@ -25,7 +26,7 @@ class Menus(QObject):
         session = window.session
         self._window, self._files = window, files
         commands = [*session.commands.values(), *_file_commands(window, files, exports), *desktop]
-        self._commands = {command.name: command for command in commands}
+        self.commands = {command.name: command for command in commands}
         self._changeable = [each for each in commands if each.enabled is not always or each.listed is not always]
         self.actions = {command.name: self._action(command) for command in commands}
         bar = window.menuBar()
@@ -33,13 +34,17 @@ class Menus(QObject):
             bar.addMenu(title) for title in ("&File", "&Edit", "&View", "&Learn", "&Teach", "&Help")
         ]
         self._fill_file()
-        self._fill(self.edit, "find* - undo redo - copy python paste - select-all delete clear -")
+        self._fill(self.edit, "find - undo redo - copy python paste - select-all delete clear -")
         self._fill(self._submenu(self.edit, "&Tool"), "tool-*")
         self._fill(self.edit, "- keep-support shift stretch label-noise")
         self._fill(self.view, "fit zoom-in zoom-out")
         self.layers = self._submenu(self.view, "&Layers")
         self._fill(self.layers, "layer-*")
-        self._fill(self.view, "- show-* swap - dark - pin beat")
+        self._fill(self.view, "- show-*")
+        pages = self._submenu(self.view, "All pa&ges")
+        for section in sections().values():
+            self._fill(pages, " ".join([*(f"page-{page.name}" for page in section), LINE]))
+        self._fill(self.view, "swap - dark - pin beat")
         self._fill(self.learn, "learn - course-* - tour open-lesson - lesson-next lesson-back lesson-contents -")
         self._fill(self.learn, "lesson-text lesson-controls - lesson-reset lesson-start-over -")
         self._fill(self.learn, "lesson-hand-in lesson-leave")
@@ -112,7 +117,7 @@ class Menus(QObject):
             self.recent.addAction("Nothing yet").setEnabled(False)
 
     def _show_ticks(self) -> None:
-        for name, command in self._commands.items():
+        for name, command in self.commands.items():
             if command.ticked:
                 self.actions[name].setChecked(command.ticked())
 

@@ -2,8 +2,9 @@
 
 import atexit
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
@@ -25,6 +26,10 @@ from kernel_explorer.gui.preferences import preferences
 from kernel_explorer.gui.teaching.lesson_menus import Teaching
 from kernel_explorer.scene.scene import Scene
 
+if TYPE_CHECKING:
+    from kernel_explorer.gui.find import FindBox
+    from kernel_explorer.session.find.finder import Finder
+
 _TITLE_BAR = 50  # pixels, at most. It would push the status line off a small screen.
 
 
@@ -35,12 +40,13 @@ class Window(WindowLayout):
         self.result: Callable[[], Any] = lambda: document.own_history.scene  # ke.explore puts its own here
         self._shut = False
         self._file_watch = FileWatch(document, self)
-        self.teaching = Teaching(self, lambda: self.menus)
+        self.teaching = Teaching(self, lambda: self.menus, lambda: self.finder)
         self.files, self.exports = Files(self, session, self.teaching.open_lesson), Exports(self)
         self.menus: Menus = Menus(self, self.files, self.exports, self.teaching.commands())
         self.toolbar.findChildren(QToolButton, "button-layers")[0].setMenu(self.menus.layers)
         for pane in (session.main, session.side):
             pane.export_requested.connect(self._export)
+        session.find_requested.connect(lambda: self.find_box.bring_up())
         session.sidebar.open_requested.connect(self.files.open)
         session.recovery.list_requested.connect(lambda: show_unsaved_work(self, session.recovery))
         document.changed.connect(self._show_title)
@@ -53,6 +59,21 @@ class Window(WindowLayout):
         self.canvas.setFocus()
         self._show_title()
         session.start()
+
+    @cached_property
+    def finder(self) -> "Finder":
+        from kernel_explorer.session.find.finder import Finder
+
+        def show_glossary(term: str) -> None:
+            self.teaching.help.show_page("glossary", term)
+
+        return Finder(self.document, self.session.lessons, self.menus.commands.values(), show_glossary)
+
+    @cached_property
+    def find_box(self) -> "FindBox":
+        from kernel_explorer.gui.find import FindBox
+
+        return FindBox(self, self.finder)
 
     def shut_down(self) -> None:
         """Keep unsaved work, and stop and join every thread."""

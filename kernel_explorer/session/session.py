@@ -14,7 +14,7 @@ from kernel_explorer.formatting import counted
 from kernel_explorer.scene.choices import load_data
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.work import FileVersion, Work
-from kernel_explorer.session.commands import Commands, edit_commands, layer_commands, view_commands
+from kernel_explorer.session.commands import Command, Commands, edit_commands, layer_commands, view_commands
 from kernel_explorer.session.control_bar import ControlBar
 from kernel_explorer.session.controls.rail import Rail
 from kernel_explorer.session.controls.sidebar import Sidebar
@@ -24,6 +24,7 @@ from kernel_explorer.session.experiments import experiment_commands
 from kernel_explorer.session.host import Host
 from kernel_explorer.session.messages import Messages
 from kernel_explorer.session.panes.pane import Pane
+from kernel_explorer.session.signals import Signal
 from kernel_explorer.session.status import StatusLine
 from kernel_explorer.session.teaching.lessons import Lessons
 from kernel_explorer.session.teaching.stage import Stage
@@ -52,6 +53,9 @@ class Session:
         self.recovery.in_use += [lambda: self._kept.path, self.lessons.piece]
         listed = [*edit_commands(document), *view_commands(document), *layer_commands(document)]
         listed += [*experiment_commands(document), *self.lessons.commands()]
+        self.find_requested = Signal[()]()
+        find_tip = "Search the pages, models, kernels, data, commands, glossary and lessons."
+        listed.append(Command("find", "&Find…", "Ctrl+F", find_tip, self.find_requested.emit))
         self.commands: Commands = {command.name: command for command in listed}
         self.toolbar, self.rail = Toolbar(document, self.commands, self.stage), Rail(document, self.commands)
         self.control_bar = ControlBar(document, self.stage)

@@ -1,6 +1,7 @@
 """The Help pages."""
 
 import json
+from dataclasses import replace
 from importlib.metadata import version
 
 from PySide6.QtWidgets import QDialog, QLineEdit, QMenu
@@ -12,15 +13,20 @@ from kernel_explorer.gui.menus import Menus
 from kernel_explorer.gui.teaching.prose_view import TEXT_SIZE, ProseView
 from kernel_explorer.lessons.prose import TextBlock, TextRun, parse
 from kernel_explorer.locations import resource
+from kernel_explorer.session.find.finder import Finder
+from kernel_explorer.session.find.readings import ONLY_DEFINED
 
 _PAGES = {"shortcuts": "Shortcuts", "glossary": "Glossary", "about": "About"}
+_SHOW_ME, _LINK = "Show\N{NO-BREAK SPACE}me", "find "
 
 
 class Help(QDialog):
-    def __init__(self, window: WindowLayout, menus: Menus) -> None:
+    def __init__(self, window: WindowLayout, menus: Menus, finder: Finder) -> None:
         super().__init__(window)
         self._document, self._menus, self._page = window.document, menus, ""
+        self._finder = finder
         self.text = ProseView(window.document, "Help")
+        self.text.followed.connect(self._show_term)
         self._tabs = Segments(_PAGES, "Choose a page.", self.show_page)
         self.search = described(QLineEdit(placeholderText="Search"), "Search", "Show only the lines with this text.")
         self.search.textChanged.connect(self._fill)
@@ -28,10 +34,10 @@ class Help(QDialog):
         self.setWindowTitle("Help")
         self.resize(min(760, window.width()), min(620, window.height() - 60))
 
-    def show_page(self, page: str) -> None:
+    def show_page(self, page: str, wanted: str = "") -> None:
         self._page = page
         self._tabs.display(page)
-        self.search.clear()
+        self.search.setText(wanted)
         set_shown(self.search, page != "about")
         self.text.set_text_size(self._document.theme.px(TEXT_SIZE))
         self._fill()
@@ -42,10 +48,25 @@ class Help(QDialog):
 
     def _fill(self) -> None:
         blocks = self._shortcuts() if self._page == "shortcuts" else list(parse(_page_text(self._page)))
+        if self._page == "glossary":
+            blocks = [self._with_link(block) for block in blocks]
         if wanted := self.search.text().strip().casefold():
             blocks = [block for block in blocks if wanted in "".join(run.content for run in block.runs).casefold()]
             blocks.sort(key=lambda block: wanted not in block.runs[0].content.casefold())  # its own entry first
         self.text.display(blocks or parse("Nothing here has those words."))
+
+    def _with_link(self, block: TextBlock) -> TextBlock:
+        """To the page, model or step that shows the term, where there is one."""
+        title = block.runs[0].content.removesuffix(".")
+        if not any(entry.title == title and entry.about != ONLY_DEFINED for entry in self._finder.terms):
+            return block
+        return replace(block, runs=(*block.runs, TextRun("text", " "), TextRun("text", _SHOW_ME, link=_LINK + title)))
+
+    def _show_term(self, link: str) -> None:
+        for entry in self._finder.terms:
+            if _LINK + entry.title == link:
+                self.hide()
+                self._finder.open(entry)
 
     def _shortcuts(self) -> list[TextBlock]:
         menus = self._menus

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from kernel_explorer.gui.teaching.help import Help
     from kernel_explorer.gui.teaching.manual import Manual
     from kernel_explorer.gui.teaching.sweep_bar import SweepBar
+    from kernel_explorer.session.find.finder import Finder
     from kernel_explorer.session.teaching.player import Player
 
 _GO_ON = "It is mine: go on from it"
@@ -36,11 +37,12 @@ _TURNS = {Qt.Key.Key_Left: "Left", Qt.Key.Key_Right: "Right"}
 
 
 class Teaching(QObject):
-    """`menus` gives the window's menus, which are made from its commands."""
+    """`menus` and `finder` give the window's, which are made from its commands."""
 
-    def __init__(self, window: WindowLayout, menus: Callable[[], Menus]) -> None:
+    def __init__(self, window: WindowLayout, menus: Callable[[], Menus], finder: Callable[[], "Finder"]) -> None:
         super().__init__(window)
         self.window, self.document, self._menus = window, window.document, menus
+        self._finder = finder
         self._session, self._lessons, self.stage = window.session, window.session.lessons, window.session.stage
         self.grades: Grades | None = None
         self._lessons.player_made.connect(self._show_player)
@@ -76,7 +78,7 @@ class Teaching(QObject):
     def help(self) -> "Help":
         from kernel_explorer.gui.teaching.help import Help
 
-        return Help(self.window, self._menus())
+        return Help(self.window, self._menus(), self._finder())
 
     @cached_property
     def manual(self) -> "Manual":

@@ -65,7 +65,7 @@ class Toolbar(ControlPanel):
             self._button("pin", "Pin", crowded, shown=has_canvas and not document.in_lesson),
             self._button("fit", "Show all", crowded, shown=has_plane),
             MenuButton("layers", "Layers", layers_tip, "layers", crowded),
-            in_row(*(self._door(name) for name in ("find", "learn") if name in self._commands), indent=10),
+            in_row(self._door("find"), self._door("learn"), indent=10),
         ]
         return Group(parts, across=True, spacing=2, margins=(10, 3, 10, 5))
 

@@ -187,7 +187,7 @@ _SECTIONS: dict[str, tuple[Page, ...]] = {  # by the view whose listing the sect
             "The primal by hand",
             "Turn and stretch w yourself, until every constraint holds.",
             (Form("solver", "primal", draws_points=True),),
-            "w by hand, weights, weight vector, norm, hard margin, maximum margin, solve, manually",
+            "primal, w by hand, weights, weight vector, norm, hard margin, maximum margin, solve, manually",
             examples.primal_by_hand,
             lambda scene: len(scene.data) <= _MOST_BY_HAND,
         ),
@@ -197,8 +197,8 @@ _SECTIONS: dict[str, tuple[Page, ...]] = {  # by the view whose listing the sect
             "The dual by hand",
             "Push each α yourself, and climb to the optimum.",
             (Form("solver", "dual", draws_points=True),),
-            "alpha by hand, α by hand, lagrange multipliers, lagrangian, kkt conditions, dual problem, duality, solve, "
-            "manually",
+            "dual, alpha by hand, multiplier, lagrange multipliers, lagrangian, kkt conditions, dual problem, duality, "
+            "solve, manually",
             examples.dual_by_hand,
         ),
     ),
@@ -236,7 +236,7 @@ _SECTIONS: dict[str, tuple[Page, ...]] = {  # by the view whose listing the sect
             "Bias and variance",
             "One model fitted to many samples, with its error taken apart.",
             (Form("tuning", "variance", draws_points=True),),
-            "trade-off, tradeoff, bootstrap, resampling, stability",
+            "bias, trade-off, tradeoff, bootstrap, resampling, stability",
             partial(gallery_scene, "wave", "rbf(gamma=5)", Ridge(lambda_=0.1), n=40),
         ),
     ),

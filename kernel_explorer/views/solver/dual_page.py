@@ -40,8 +40,8 @@ def draw_dual(view: View, context: PaintContext, dual: HandDual, chosen: int | N
         balance,
         share=0.1,
     )
-    if rect.width > px(2.1 * _PANEL):
-        width = max(px(_PANEL), 0.33 * rect.width)
+    if rect.width > min(px(2.1 * _PANEL), 1.5 * rect.height):
+        width = max(min(px(_PANEL), 0.55 * rect.width), 0.33 * rect.width)
         plane = rect.adjusted(0, 0, -width, 0)
         panel = rect.adjusted(rect.width - width, px(20), -px(MARGIN), -px(10))
     else:

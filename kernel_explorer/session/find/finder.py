@@ -1,0 +1,100 @@
+"""All that Find offers, taken from the registries, and what opening an entry does."""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property, partial
+
+from kernel_explorer.scene.scene import Scene
+from kernel_explorer.scene.view_edits import with_view
+from kernel_explorer.session.commands import Command
+from kernel_explorer.session.document import Document
+from kernel_explorer.session.examples import show_page
+from kernel_explorer.session.find.choices import choice_entries
+from kernel_explorer.session.find.entry import Entry
+from kernel_explorer.session.find.readings import step_entries, term_entries
+from kernel_explorer.session.find.search import Index
+from kernel_explorer.session.teaching.lessons import Lessons
+from kernel_explorer.views.pages.page import Page
+from kernel_explorer.views.pages.sections import sections
+from kernel_explorer.views.registry import VIEWS, listings
+
+_FOUND_OTHERWISE = ("find", "page-", "show-", "class-")  # the starts of those commands' names
+_COMMAND_WORDS = {
+    "learn": "courses, lessons, tutorial, progress, study, start learning, beginner",
+    "dark": "night mode, light theme, colours, colors",
+    "open": "load, import, csv, excel, my own data, file",
+    "export": "png, svg, pdf, image, screenshot, save a picture",
+    "clear": "empty canvas, draw my own points, start again, reset",
+    "beat": "game, play",
+    "present": "full screen, projector, slides",
+    "help-manual": "help, documentation, guide",
+    "python": "scikit-learn, sklearn, code, script",
+}
+_FIRST_SHOWN = ("Gaussian process",)  # with the pages, before anything is typed
+
+
+class Finder:
+    """`commands` are the front end's whole menus. `show_glossary` is given a term."""
+
+    def __init__(
+        self, document: Document, lessons: Lessons, commands: Iterable[Command], show_glossary: Callable[[str], object]
+    ) -> None:
+        self._document, self._lessons, self._show_glossary = document, lessons, show_glossary
+        self._commands = {
+            self._command_entry(command): command
+            for command in commands
+            if not command.name.startswith(_FOUND_OTHERWISE)
+        }
+        self._pages = [self._page_entry(name, page) for name, pages in sections().items() for page in pages]
+        self._choices = choice_entries(document)
+
+    def results(self, query: str) -> list[Entry]:
+        """Without a query, the pages. A command is left out while it cannot be used."""
+        if not query.strip():
+            return [*self._pages, *(entry for entry in self._choices if entry.title in _FIRST_SHOWN)]
+        return [entry for entry in self._index.search(query) if self._is_usable(entry)]
+
+    def open(self, entry: Entry) -> None:
+        if entry.replaces_lesson and self._lessons.playing:
+            self._lessons.player.leave()
+        entry.open()
+
+    @cached_property
+    def terms(self) -> list[Entry]:
+        return term_entries(self._things, self._show_glossary)
+
+    @cached_property
+    def _things(self) -> Index:
+        return Index([*self._pages, *self._choices, *step_entries(self._lessons)])
+
+    @cached_property
+    def _index(self) -> Index:
+        return Index([*self._things.entries, *self._commands, *self.terms])
+
+    def _is_usable(self, entry: Entry) -> bool:
+        command = self._commands.get(entry)
+        return command is None or (command.listed() and command.enabled())
+
+    def _page_entry(self, section: str, page: Page) -> Entry:
+        listing, is_picture = listings()[section], page.forms[0].view in VIEWS
+        words = ", ".join([page.words, page.tab, listing.button, *(form.label for form in page.forms)])
+        pictured = partial(_alone, page) if is_picture else None
+        show = partial(show_page, self._document, page)
+        return Entry("Page", page.title, page.about, show, words, icon=listing.icon, pictured=pictured)
+
+    @staticmethod
+    def _command_entry(command: Command) -> Entry:
+        title = command.text.replace("&&", "\0").replace("&", "").replace("\0", "&")
+        kind, words, icon = "Command", _COMMAND_WORDS.get(command.name, ""), "command"
+        if command.name.startswith("course-"):
+            kind, title, words, icon = "Course", title.split(maxsplit=1)[-1], "course, lesson", "learn"
+        elif command.name.startswith("layer-"):
+            title = f"Layer: {title}"
+        keys = command.keys.split()[0] if command.keys else ""
+        return Entry(kind, title, command.tip, command.run, words, icon=icon, keys=keys, replaces_lesson=False)
+
+
+def _alone(page: Page) -> Scene:
+    """The page's example, with the page in the main place."""
+    scene = page.example()
+    form = page.form_for(scene)
+    return with_view(form.select(scene), main=form.view)
