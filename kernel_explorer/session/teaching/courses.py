@@ -37,7 +37,9 @@ class CourseCard:
         steps = counted(len(self.done), "step")
         if self.finished:
             return "Finished"
-        return f"{sum(self.done)} of {steps} done" if self.begun else steps
+        if any(self.done):
+            return f"{sum(self.done)} of {steps} done"
+        return f"At step {self.place + 1} of {len(self.done)}" if self.place else steps
 
     @property
     def action(self) -> str:
