@@ -57,4 +57,5 @@ def commit(app, typed=None, option=None):
     if option:
         app.push(f"answer-option-{option}")
     app.push("answer-commit")
-    return settled(app).question.words.toPlainText()
+    card = settled(app).question
+    return "\n".join(view.toPlainText() for view in (card.words, card.feedback) if view.isVisible())

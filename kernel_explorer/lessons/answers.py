@@ -18,7 +18,7 @@ from kernel_explorer.lessons import numbers
 from kernel_explorer.lessons.branches import conditions_in
 from kernel_explorer.lessons.lesson import Option, Question, Step
 from kernel_explorer.lessons.measures import measure
-from kernel_explorer.lessons.prose import literal
+from kernel_explorer.lessons.prose import contents, literal
 from kernel_explorer.lessons.state import State
 from kernel_explorer.views.common.thumbnail import thumbnail
 from kernel_explorer.views.guess import Guess, Outcome, Stroke, together
@@ -35,6 +35,7 @@ class Marking:
     right: bool | None  # None where the lesson does not say
     remark: str = ""  # in the lessons' Markdown
     outcome: Outcome | None = None  # to draw on the canvas
+    first_remark: str | None = None  # on a miss, without the answer; None if a second try would be pointless
 
 
 def guess_of(question: Question, answer: Answer | None, outcome: Outcome | None = None) -> Guess | None:
@@ -107,7 +108,18 @@ class AnswerKey:
             right = numbers.is_near(question, self._value, answer)
         else:
             right = essence(answer) in map(essence, question.accept)
-        return Marking(right, feedback if right and feedback else f"{feedback} {told}".strip())
+        if right:
+            return Marking(True, feedback or told)
+        return Marking(False, f"{feedback} {told}".strip(), first_remark=self._first_remark(answer, feedback))
+
+    def _first_remark(self, answer: str, feedback: str) -> str | None:
+        """Feedback with live numbers or branches is about the revealed model, and waits for it."""
+        question = self.question
+        if question.kind == "number":
+            return numbers.direction_of_miss(question, self._value, answer)
+        if question.kind == "choice" and len(question.options) - len(self._right_options) < 2:
+            return None  # every option that is left is right
+        return "" if contents((feedback,), "number", "branch") else feedback
 
     @cached_property
     def _state(self) -> State:
@@ -151,7 +163,9 @@ class AnswerKey:
         if extra:
             remark += f", and picked {counted(extra, 'other point')}"
         right = hit / (hit + missed + extra) >= self._enough
-        return Marking(right, remark + ".", Outcome(scene, support=support))
+        first = f"You picked {counted(hit, 'support vector')} and {counted(extra, 'other point')}."
+        first = first if extra else "Your picks are right so far, but there are more."
+        return Marking(right, remark + ".", Outcome(scene, support=support), None if right else first)
 
     @cached_property
     def _lines(self) -> list[Array]:
@@ -178,7 +192,8 @@ class AnswerKey:
             if loop := sketches.loop_size(strokes, self._lines, scene.positions[training], classes[training], units):
                 return Marking(True, _loop_remark(loop), Outcome(scene, sketch=sketches.accepted(found)))
         remark = f"Your line and the model's agree along {math.floor(100 * found.share + 1e-9)}% of the way."
-        return Marking(found.share >= self._enough, remark, Outcome(scene, sketch=found))
+        right = found.share >= self._enough
+        return Marking(right, remark, Outcome(scene, sketch=found), None if right else remark)
 
 
 def _loop_remark(size: float) -> str:

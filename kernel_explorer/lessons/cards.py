@@ -19,11 +19,24 @@ def task_words(step: Step, reading: StepReading, reached: bool = False) -> Block
         kept = _aside("You met this goal, and that stays on record. The scene has changed since.")
         return _led_by("✓ Done earlier. ", reading.blocks(step.task)) + kept
     word = "Try it. " if step.goal is None else "✓ Done. " if reading.met else "Goal. "
-    return _led_by(word, reading.blocks(reading.task_text(step))) + reading.shortfall
+    return _led_by(word, reading.blocks(reading.task_text(step)))
+
+
+def obstacle_words(reading: StepReading) -> Blocks:
+    return _aside(literal(f"Not yet: {reading.obstacle}.")) if reading.obstacle else ()
+
+
+def hint_words(reading: StepReading) -> Blocks:
+    return _led_by("Hint. ", reading.blocks(reading.hint)) if reading.hint else ()
 
 
 def prompt_words(question: Question, reading: StepReading) -> Blocks:
     return _led_by("Question. " if question.while_asking == {} else "Predict. ", reading.blocks(question.prompt))
+
+
+def miss_words(reading: StepReading, marking: Marking) -> Blocks:
+    """What follows a first miss, while the question stays open."""
+    return _led_by("✗ Not quite. ", reading.blocks(f"{marking.first_remark} Try once more."))
 
 
 def reveal_words(question: Question, reading: StepReading, answer: Answer | None, marking: Marking) -> Blocks:

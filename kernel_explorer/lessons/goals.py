@@ -6,23 +6,23 @@ from functools import lru_cache
 
 from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.errors import InputError
-from kernel_explorer.formatting import number
 from kernel_explorer.lessons.allowed import Allowance, continued, with_edits_of_kinds, without_hidden_settings
 from kernel_explorer.lessons.lesson import Condition, PointEdit, Step
-from kernel_explorer.lessons.measures import find_measure, meaning, measure, wording
+from kernel_explorer.lessons.measures import find_measure, meaning, measure
+from kernel_explorer.lessons.meters import target_words, value_words
 from kernel_explorer.lessons.moves import apply_moves
 from kernel_explorer.lessons.state import State
 from kernel_explorer.scene.scene import Scene
 
-_NEEDS = {"<": "under ", "<=": "at most ", ">": "over ", ">=": "at least ", "=": ""}
 EVERY_EDIT: tuple[PointEdit, ...] = ("points", "weights")
 
 
 @dataclass(frozen=True)
 class GoalVerdict:
     failing: tuple[Condition, ...]
-    reasons: tuple[str, ...]  # in plain text; there is at least one unless the goal is met
+    reasons: tuple[str, ...]  # for teachers, in plain text; there is at least one unless the goal is met
     forbidden: tuple[str, ...]  # the changes that the step does not allow
+    obstacle: str = ""  # for the student: what stands in the way, apart from the conditions
 
     @property
     def met(self) -> bool:
@@ -34,15 +34,17 @@ def judge(step: Step, state: State) -> GoalVerdict:
     values = {each.measure: measure(each.measure, state) for each in step.goal.conditions}
     failing = tuple(each for each in step.goal.conditions if not each.holds(values[each.measure]))
     reasons = [_shortfall(each, values[each.measure]) for each in failing]
-    if state.fit.interrupted or not state.fit.has_model:
-        reasons = ["the fit is not finished" if state.fit.interrupted else "there is no model", *reasons]
+    unfit = "the fit is not finished" if state.fit.interrupted else "" if state.fit.has_model else "there is no model"
+    reasons = [unfit, *reasons] if unfit else reasons
     forbidden = Allowance.of(step).exceeded(state.scene)
     if not (reasons or forbidden) and not _holds_without_hidden_settings(step, state):
         forbidden = ["the pin or a view's settings"]
     if not (reasons or forbidden) and not _holds(step, without_uncounted_edits(step, state.scene), state.scene):
         edited = "the points' weights" if "points" in counted_edits(step) else "the points"
-        return GoalVerdict((), (f"it must be met without your changes to {edited}",), (edited,))
-    return GoalVerdict(failing, (*filter(None, [refusal(forbidden)]), *reasons), tuple(forbidden))
+        reason = f"it must be met without your changes to {edited}"
+        return GoalVerdict((), (reason,), (edited,), reason)
+    refused = refusal(forbidden)
+    return GoalVerdict(failing, (*filter(None, [refused]), *reasons), tuple(forbidden), refused or unfit)
 
 
 @lru_cache(4)
@@ -113,15 +115,4 @@ def _holds_without_hidden_settings(step: Step, state: State) -> bool:
 
 def _shortfall(condition: Condition, value: float) -> str:
     """A failing condition in words, such as 'support vectors: 31, needs under 20'."""
-    name = condition.measure
-    found, _ = find_measure(name)
-
-    def exactly(amount: float) -> str:
-        return f"{number(100 * amount, 8)}%" if found.is_share else number(amount, 8)
-
-    now = "no value" if math.isnan(value) else wording(name, value)
-    now = exactly(value) if now == wording(name, condition.value) else now
-    needed = _NEEDS[condition.comparison] + exactly(condition.value)
-    if condition.comparison == "=" and condition.within > 1e-6 * abs(condition.value):
-        needed += f" ± {exactly(condition.within)}"
-    return f"{meaning(name)}: {now}, needs {needed}"
+    return f"{meaning(condition.measure)}: {value_words(condition, value)}, needs {target_words(condition)}"

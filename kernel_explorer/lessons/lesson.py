@@ -27,7 +27,7 @@ class Condition:
     comparison: str
     value: float
     within: float = 0.0  # how near counts as "="
-    hint: str = ""  # what a goal says while this fails
+    hint: str = ""  # given to a student who asks while this fails
 
     def holds(self, found: float) -> bool:
         """Never, for a measure that has no value. Rounding cannot decide it: 1 − 0.95 is neither over nor under 5%."""

@@ -112,6 +112,14 @@ def is_near(question: Question, key: float, text: str) -> bool:
     return False
 
 
+def direction_of_miss(question: Question, key: float, text: str) -> str:
+    """Of the nearest thing that a wrong answer can mean. Empty if it is no number."""
+    with suppress(InputError):
+        nearest = min(readings(question, text), key=lambda each: abs(each - key))
+        return "That is too high." if nearest > key else "That is too low."
+    return ""
+
+
 def with_tolerance_in_points(question: Question) -> Question:
     """Up to lesson format 2, a share's tolerance without a per cent sign was a fraction: 0.02 for two points."""
     with suppress(InputError):

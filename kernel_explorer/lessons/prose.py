@@ -85,6 +85,13 @@ def literal(text: str) -> str:
     return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(text.split()))
 
 
+def formula_source(run: TextRun) -> str:
+    """A formula as an author writes it. The stop that parsing moved into it comes out again."""
+    sign = "$$" if run.kind == "display" else "$"
+    stop = re.search(r" \\text\{([.,;:?!])\}$", run.content)
+    return f"{sign}{run.content[: stop.start()]}{sign}{stop[1]}" if stop else f"{sign}{run.content}{sign}"
+
+
 def _paragraph(runs: tuple[TextRun, ...]) -> list[TextBlock]:
     """A displayed formula or a picture interrupts its paragraph."""
     groups: list[list[TextRun]] = [[]]

@@ -10,36 +10,29 @@ from kernel_explorer.lessons.branches import chosen, tests_in
 from kernel_explorer.lessons.goals import judge
 from kernel_explorer.lessons.lesson import Moves, Step
 from kernel_explorer.lessons.measures import SETUP, measure, wording
+from kernel_explorer.lessons.meters import Meter, meter, metered
 from kernel_explorer.lessons.moves import apply_moves
-from kernel_explorer.lessons.prose import TextBlock, contents, literal, parse
+from kernel_explorer.lessons.prose import TextBlock, contents, parse
 from kernel_explorer.lessons.state import State
 
-_MOST_REASONS = 3
+_MORE_TO_IT = "the goal asks for more than is measured here"
 
 
 @dataclass(frozen=True)
 class StepReading:
     numbers: dict[str, str]  # by placeholder
     met: bool = False
-    hint: str = ""
+    hint: str = ""  # the one to give if the student asks
     truths: Mapping[str, bool] = field(default_factory=dict)  # by the test of an {if …}
-    reasons: tuple[str, ...] = ()  # why the goal is not met
+    meters: tuple[Meter, ...] = ()
+    obstacle: str = ""  # why the goal is not met, where the meters do not show it. It names no condition
 
     def blocks(self, text: str) -> tuple[TextBlock, ...]:
         """The text as it reads now."""
         return chosen(parse(text), self.truths)
 
     def task_text(self, step: Step) -> str:
-        """What the task's card says. A hint comes only while the goal is not met."""
-        return step.goal.done or step.task if step.goal and self.met else f"{step.task}\n\n{self.hint}"
-
-    @property
-    def shortfall(self) -> tuple[TextBlock, ...]:
-        reasons = "; ".join(self.reasons[:_MOST_REASONS])
-        if len(self.reasons) > _MOST_REASONS:
-            reasons += f"; and {len(self.reasons) - _MOST_REASONS} more"
-        text = f"Not yet – {reasons}." if reasons else ""
-        return tuple(replace(block, kind="aside") for block in parse(literal(text)))
+        return step.goal.done or step.task if step.goal and self.met else step.task
 
 
 def state_after(step: Step, moves: Moves) -> State:
@@ -69,13 +62,21 @@ def read(step: Step, state: State, asking: bool = False) -> StepReading:
         return reading
     verdict = judge(step, state)
     hint = next((each.hint for each in verdict.failing if reading.blocks(each.hint)), "")
-    return replace(reading, met=verdict.met, hint="" if state.fit.interrupted else hint, reasons=verdict.reasons)
+    meters = tuple(meter(each, value(each.measure)) for each in metered(step.task, step.goal.conditions))
+    obstacle = verdict.obstacle or (
+        _MORE_TO_IT if meters and all(each.holds for each in meters) and not verdict.met else ""
+    )
+    if not verdict.forbidden and any(each.place is not None and not each.holds for each in meters):
+        obstacle = ""
+    hint = "" if state.fit.interrupted else hint
+    return replace(reading, met=verdict.met, hint=hint, meters=meters, obstacle=obstacle)
 
 
 def blanks(step: Step, state: State) -> list[str]:
     """The live numbers that are on show in this state, yet have no value."""
     reading = read(step, state)
-    texts = step.text, reading.task_text(step), step.slide.line, *(step.question.texts if step.question else ())
+    asked = step.question.texts if step.question else ()
+    texts = step.text, reading.task_text(step), reading.hint, step.slide.line, *asked
     runs = (run for text in texts for block in reading.blocks(text) for run in block.runs)
     names = dict.fromkeys(run.content for run in runs if run.kind == "number")
     return [name for name in names if math.isnan(measure(name, state))]

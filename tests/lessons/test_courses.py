@@ -11,6 +11,7 @@ from sklearn.svm import SVC
 from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.engine.wording import describe_point, without_advice
 from kernel_explorer.kernels.graph import Graph, WeisfeilerLehman
+from kernel_explorer.lessons.answers import AnswerKey
 from kernel_explorer.lessons.catalogue import shipped_document, shipped_names
 from kernel_explorer.lessons.measures import measure
 from kernel_explorer.lessons.prose import contents
@@ -75,6 +76,15 @@ def test_a_course_has_ids_of_its_own_in_its_file(course):
     questions = [step["question"] for step in lesson["steps"] if "question" in step]
     options = [option for question in questions for option in question.get("options", [])]
     assert all(each.get("id") for each in (lesson, *lesson["steps"], *questions, *options))
+
+
+@pytest.mark.parametrize("course", COURSES)
+def test_every_wrong_option_has_a_remark_that_does_not_quote_the_answer(course):
+    for step in steps_of(course):
+        if step.question and len(step.question.options) > 2:
+            key = AnswerKey(step)
+            remarks = [key.mark(each.text).first_remark for each in step.question.options if each.text != key.best()]
+            assert all(remark and key.best().casefold() not in remark.casefold() for remark in remarks), step.title
 
 
 def test_the_kernels_saving_is_counted_in_work():

@@ -8,7 +8,8 @@ from kernel_explorer.lessons.goals import judge
 from kernel_explorer.lessons.homework.student_copy import student_copy
 from kernel_explorer.lessons.lesson import Condition
 from kernel_explorer.lessons.lesson_file import lesson_from_json
-from kernel_explorer.lessons.measures import measure
+from kernel_explorer.lessons.measures import measure, parse_condition
+from kernel_explorer.lessons.meters import meter, metered
 from kernel_explorer.lessons.reading import state_after
 from tests.lessons.classwork import hand_out, read, scores, solve, write
 from tests.lessons.wording import step_of
@@ -39,6 +40,34 @@ def test_a_goal_solved_by_sliders_does_not_yield_to_edits(controls):
         assert conditions_hold(step, ERASE) and conditions_hold(step, heavy)
         assert not met(step, ERASE) and not met(step, heavy)
         assert met(step, {"C": 100}) and met(step, {"C": 100, "add": [[-1, 0.3, 0]]})
+
+
+@pytest.mark.parametrize(
+    ("task", "shown", "hidden"),
+    [
+        ("Get the test error under 8%.", ["test_error < 0.08"], ["edited_points = 0", "support_vectors > 8"]),
+        ("Get $\\|w\\| < 1.5$, with at most 1,200 errors.", ["norm < 1.5", "errors <= 1200"], ["at_bound >= 1"]),
+        ("Beat −81.", ["log_evidence > -81"], ["margin < 81"]),
+        ("Keep 10 points, and bring f within 0.05 of 0.", ["probe_f = 0 ± 0.05"], ["points = 10", "C < 10"]),
+        (
+            "Get α over 0 for point 5, at $x_1$, with $R^2$ high.",
+            [],
+            ["errors = 0", "at_bound < 5", "norm > 1", "dual < 2"],
+        ),
+        ("Halve the slope of 0.418, to within 0.02.", [], ["weight 0 = 0.209 ± 0.02"]),
+        ("Get the margin over 3.", [], ["margin > 3", "support_vectors >= 3"]),
+    ],
+)
+def test_a_meter_tells_only_a_target_that_the_task_states(task, shown, hidden):
+    assert metered(task, tuple(map(parse_condition, hidden + shown))) == tuple(map(parse_condition, shown))
+
+
+@pytest.mark.parametrize("text", ["accuracy > 0.9", "norm < 1.5", "log_evidence > -81", "probe_f = 0 ± 0.05"])
+def test_a_meters_dot_is_in_the_zone_just_when_the_condition_holds(text):
+    condition = parse_condition(text)
+    for value in [*(condition.value + np.array([-0.5, -0.06, -0.04, -1e-4, 1e-4, 0.04, 0.06, 9e9])), np.inf]:
+        drawn = meter(condition, value)
+        assert 0 <= drawn.place <= 1 and (drawn.zone[0] <= drawn.place <= drawn.zone[1]) == condition.holds(value)
 
 
 def test_points_that_an_offered_control_makes_are_no_edit():

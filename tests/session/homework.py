@@ -32,7 +32,7 @@ def explore(app, scene_file):
 
 
 def take_lesson(app):
-    """Every answer is right, except the second."""
+    """Every answer is right, except the second, which is missed twice."""
     lessons, verdicts = app.session.lessons, []
     lessons.open(HOMEWORK)
     page, form = lessons.page, lessons.page.answer
@@ -50,8 +50,9 @@ def take_lesson(app):
         app.click(*app.scene.positions[row])
     commit()
     turn()
-    form.type("17")
-    commit()
+    for miss in ("17", "16"):
+        form.type(miss)
+        commit()
     turn()
     radii = np.hypot(*app.scene.positions.T)
     between = (radii[app.scene.data.targets == 0].mean() + radii[app.scene.data.targets == 1].mean()) / 2

@@ -46,7 +46,7 @@ def test_without_qt_scipy_or_numba_a_student_explores_takes_a_lesson_and_hands_i
     assert happened["gammas drawn"] >= 5 and "optimal" in happened["status"]
     assert {"image", "lines", "sprites"} <= set(happened["painted"])
 
-    assert happened["verdicts"] == ["good", "alarm", "good", "good", "good"]
+    assert happened["verdicts"] == ["good", "", "alarm", "good", "good", "good"]
     assert happened["page"] == "Your results" and "Still to do" not in happened["summary"]
     (graded,) = Grader(read_lesson(HOMEWORK), "first").grade_files(submissions_in(tmp_path / "handed in"))
     assert (graded.name, graded.total, graded.out_of) == ("Ada Lovelace", 6, 7)

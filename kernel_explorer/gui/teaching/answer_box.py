@@ -68,7 +68,7 @@ class AnswerBox(QWidget):
         self.field = described(AnswerField(maxLength=MAX_TYPED), "Your answer", "Type your answer, and press Return.")
         self.unit = label()
         self.clear = button("Clear", "Take your guess off the picture.", form.clear)
-        self.commit = button("Commit", "Give this answer, and see the model.", form.commit, primary=True)
+        self.commit = button("Commit", "Give this answer.", form.commit, primary=True)
         for name, made in (("field", self.field), ("clear", self.clear), ("commit", self.commit)):
             made.setObjectName(f"{'slide' if flat else 'answer'}-{name}")
         for made in (self.clear, self.commit):
@@ -112,6 +112,7 @@ class AnswerBox(QWidget):
         across = max(1, len(blocks)) if self._flat else 2 if max(lengths, default=0) < 22 else 1
         for i, (made, block) in enumerate(zip(self.options, blocks, strict=True)):
             made.words.reword([block], reading.numbers)
+            made.setEnabled(i != self._form.missed_option)
             made.setAccessibleName(plain([block], reading.numbers))
             if self._grid.indexOf(made) < 0:
                 self._grid.addWidget(made, *divmod(i, across))

@@ -3,67 +3,80 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from kernel_explorer.gui.controls.widgets import column, link, row, set_shown
+from kernel_explorer.gui.controls.declared import PanelWidget
+from kernel_explorer.gui.controls.widgets import column, set_shown
 from kernel_explorer.gui.teaching.answer_box import AnswerBox
+from kernel_explorer.gui.teaching.meters import Meters
 from kernel_explorer.gui.teaching.prose_view import ProseView
 from kernel_explorer.lessons.lesson import Step
+from kernel_explorer.session.controls.declarations import Stretch, in_row
 from kernel_explorer.session.teaching.answer_form import AnswerForm
 from kernel_explorer.session.teaching.page import CardWords
 from kernel_explorer.session.teaching.player import Player
+
+_RIGHT_MARGIN = 10  # of all but the words, which keep a margin of their own
 
 
 class Card(QWidget):
     def __init__(self, player: Player, name: str) -> None:
         super().__init__()
-        self._player, self._verdict = player, ""
-        self.words = ProseView(player.document, name)
-        self._column = column(self.words, margins=(10, 6, 0, 7))
+        self._player, self._said, document = player, CardWords(()), player.document
+        self.words, self.feedback = ProseView(document, name), ProseView(document, "Feedback")
+        self.meters = Meters(document)
+        self._buttons = PanelWidget(document, lambda: in_row(Stretch(), *self._said.buttons))
+        self._buttons.setContentsMargins(0, 0, _RIGHT_MARGIN - 4, 0)
+        self.meters.setContentsMargins(0, 0, _RIGHT_MARGIN, 0)
+        self._column = column(self.words, self.meters, self.feedback, self._buttons, spacing=3, margins=(11, 6, 1, 6))
         self.setLayout(self._column)
         self.setObjectName("card")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
 
     def say(self, words: CardWords, step: Step) -> None:
-        """Without an edge, the card is a plain wash."""
-        self.words.pictures, self._verdict = step.pictures, words.edge
-        self.words.reword(words.blocks, self._player.reader.reading.numbers)
+        self._said = words
+        for view, blocks in ((self.words, words.blocks), (self.feedback, words.feedback)):
+            view.pictures = step.pictures
+            view.reword(blocks, self._player.reader.reading.numbers)
+        self.meters.display(words.meters)
+        self._buttons.sync()
+        for part, held in (
+            (self.meters, words.meters),
+            (self.feedback, words.feedback),
+            (self._buttons, words.buttons),
+        ):
+            set_shown(part, bool(held))
         self.repaint_edge()
 
     def repaint_edge(self) -> None:
-        theme = self._player.document.theme
-        fill, edge = (theme.paper, getattr(theme, self._verdict)) if self._verdict else (theme.soft, theme.soft)
-        sheet = f"#card {{ background: {fill}; border: 2px solid {edge}; border-radius: 8px; }}"
+        """Without a verdict, the card is a plain wash."""
+        theme, verdict = self._player.document.theme, self._said.edge
+        fill, edge = (theme.paper, getattr(theme, verdict)) if verdict else (theme.soft, theme.soft)
+        sheet = f"#card {{ background: {fill}; border: 1px solid {edge}; border-radius: 8px; }}"
         if sheet != self.styleSheet():
             self.setStyleSheet(sheet)
 
-    def fit(self, text_size: int, most: int) -> int:
-        """Give the words at most so many pixels. Returns the card's height."""
-        self.words.set_text_size(text_size)
-        self.words.setFixedHeight(min(self.words.needed_height() + 2, most))
+    def fit(self, text_size: int, width: int) -> int:
+        """Returns the card's height."""
+        margins = self._column.contentsMargins()
+        for view in (self.words, self.feedback):
+            view.show_whole(text_size, width - margins.left() - margins.right())
+        self.meters.fit(text_size)
         self._column.invalidate()
         self.setFixedHeight(self._column.sizeHint().height())
-        return 0 if self.isHidden() else self.height()
+        return self.height()
 
 
 class QuestionCard(Card):
     def __init__(self, player: Player, form: AnswerForm) -> None:
         super().__init__(player, "Question")
         self.box = AnswerBox(player, form)
-        self.box.setContentsMargins(0, 0, 10, 2)
-        self._again = link(
-            "Try again", "Answer once more. Your first answer is still the one that counts.", player.ask_again
-        )
-        self._again.setObjectName("answer-again")
-        self._again.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self._column.addWidget(self.box)
-        self._column.addLayout(row(None, self._again, margins=(0, 0, 6, 0)))
-        self._column.setSpacing(4)
+        self.box.setContentsMargins(0, 2, _RIGHT_MARGIN, 2)
+        self._column.insertWidget(1, self.box)
 
     def display(self, words: CardWords, step: Step, asking: bool) -> None:
         self.box.reword()
         set_shown(self.box, asking)
-        set_shown(self._again, not asking)
         self.say(words, step)
 
-    def fit(self, text_size: int, most: int) -> int:
+    def fit(self, text_size: int, width: int) -> int:
         self.box.set_text_size(text_size)
-        return super().fit(text_size, most)
+        return super().fit(text_size, width)

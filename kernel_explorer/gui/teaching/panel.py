@@ -1,8 +1,10 @@
 """The column that a lesson takes: the text, the question, the task, the step's controls, and the way on."""
 
+from functools import partial
+
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QProgressBar, QScrollArea, QStackedWidget, QWidget
+from PySide6.QtWidgets import QProgressBar, QScrollArea, QWidget
 
 from kernel_explorer.gui.controls.declared import PanelWidget
 from kernel_explorer.gui.controls.widgets import (
@@ -19,13 +21,14 @@ from kernel_explorer.gui.controls.widgets import (
 from kernel_explorer.gui.layout import WindowLayout
 from kernel_explorer.gui.teaching.cards import Card, QuestionCard
 from kernel_explorer.gui.teaching.contents import Contents
+from kernel_explorer.gui.teaching.flow import SCROLL_BAR, Flow
 from kernel_explorer.gui.teaching.prose_view import TEXT_SIZE, ProseView
 from kernel_explorer.session.teaching.stage import BODY_SIZE
 
 _WIDTH, _SHARE = 410, 0.31  # at least these pixels, and of a wider window this much
 _PRESENTING_SHARE, _BARE_SHARE = 0.52, 0.25
 _SMALLEST = 13  # pixels of type
-_FRAME = 130  # pixels that the titles and the buttons take
+_LEFT_MARGIN, _RIGHT_MARGIN, _GAP = 14, 2, 8
 
 
 class LessonPanel(QWidget):
@@ -35,17 +38,19 @@ class LessonPanel(QWidget):
         self._player, self._page, self._stage, self._document = player, page, window.session.stage, document
         self._window, self._canvas = window, window.canvas
         self._fitted_for: object = None
-        self._course, self.title = Line(document), label(role="title", wrap=True)
+        self._text_size = TEXT_SIZE
+        self._course, self.title = Line(document), label(role="slide", wrap=True)
         self._progress = described(QProgressBar(), "Progress", "How far through the lesson you are.")
         self._progress.setStyleSheet("max-height: 3px")
         self.text, self.recap = ProseView(document, "Lesson text"), ProseView(document, "Your results")
         self.recap.followed.connect(page.follow)
         self.contents = Contents(player)
-        self._pages = QStackedWidget()
-        for each in (self.text, self.contents, self.recap):
-            self._pages.addWidget(each)
-        self.question, self._task_card = QuestionCard(player, page.answer), Card(player, "Task")
-        self.task = self._task_card.words
+        self.question, self.task_card = QuestionCard(player, page.answer), Card(player, "Task")
+        self.task = self.task_card.words
+        self.flow = Flow(self.text, self.question, self.task_card)
+        self._text_link = link(
+            "Show the text (T)", "The step's text is hidden. Bring it back.", self._stage.toggle_text
+        )
         self.controls = PanelWidget.following(document, page.controls)
         self._shelf = QScrollArea(widgetResizable=True)
         self._shelf.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -54,17 +59,22 @@ class LessonPanel(QWidget):
         self._index = link("", "List the steps (C).", page.toggle_contents)
         self._index.setAccessibleName("Contents")
         leave = IconButton(document, "close", "Leave", "Leave the lesson, and return to your own work.", player.leave)
-        for name, made in (("leave", leave), ("contents", self._index)):
+        for name, made in (("leave", leave), ("contents", self._index), ("show-text", self._text_link)):
             made.setObjectName(f"lesson-{name}")
             made.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves the arrow keys turning pages
         self._buttons = PanelWidget(document, page.buttons)
-        layout = column(
-            column(row(self._course, self._index, leave, spacing=2), self._progress, spacing=0),
-            *(self.title, self._pages, None, self.question, self._task_card, self._shelf, self._buttons),
-            spacing=8,
-            margins=(14, 2, 10, 8),
-        )
-        layout.setStretch(2, 1000)
+        self._next_course = PanelWidget(document, page.next_course_button)
+        self._head = panel(column(row(self._course, self._index, leave, spacing=2), self._progress, spacing=0))
+        for part in (self._head, self.title, self.controls, self._next_course, self._buttons):
+            part.setContentsMargins(0, 0, SCROLL_BAR, 0)
+        layout = column(self._head, self.title, spacing=_GAP, margins=(_LEFT_MARGIN, 2, _RIGHT_MARGIN, 8))
+        layout.addWidget(self._text_link, alignment=Qt.AlignmentFlag.AlignLeft)
+        for part in (self.contents, self.recap, self.flow):
+            layout.addWidget(part, stretch=1000)
+        layout.addWidget(self._shelf)
+        layout.addStretch(0)  # only what the words leave
+        layout.addWidget(self._next_course)
+        layout.addWidget(self._buttons)
         self.setLayout(layout)
         self.setMinimumHeight(300)  # else parts that are about to be resized could stretch the window
         self.setObjectName("sidebar")
@@ -75,12 +85,17 @@ class LessonPanel(QWidget):
         self._later.timeout.connect(self._arrange)
         window.arranged.connect(self._later.start)
         document.restyled.connect(self._later.start)
-        for watched in (self.controls, self.question.box, self._pages, window):
+        for watched in (self.controls, self.question.box, self, window):
             watched.installEventFilter(self)
         window.body.insertWidget(0, self)
         page.turned.connect(self._show_page)
         player.step_shown.connect(self._show_step)
         player.reader.changed.connect(self._show_reading)
+        page.hint_given.connect(self._show_hint)
+        document.gesture_ended.connect(self._refit)
+        for view in (self.text, self.question.words, self.question.feedback, self.task, self.task_card.feedback):
+            view.opened.connect(partial(self._bring_into_sight, view))
+            view.closed.connect(self._refit)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape and self.contents.isVisible():
@@ -94,7 +109,7 @@ class LessonPanel(QWidget):
         if watched is self.controls and event.type() == QEvent.Type.LayoutRequest:
             self._fit_shelf()
         elif watched is self.question.box and event.type() == QEvent.Type.LayoutRequest:
-            self._fit_cards(self.text.text_size)
+            self._refit()
         elif watched is not self.controls and event.type() == QEvent.Type.Resize:
             self._later.start()
         return False
@@ -108,9 +123,6 @@ class LessonPanel(QWidget):
         self.title.setText(page.title)
         if page.showing == "results":
             self.recap.display(page.results)
-        self._pages.setCurrentWidget(
-            {"step": self.text, "contents": self.contents, "results": self.recap}[page.showing]
-        )
         self._arrange()
         if page.showing == "contents":
             self.contents.fill(page.lesson, page.contents)
@@ -122,6 +134,7 @@ class LessonPanel(QWidget):
         self.text.pictures = self._page.step.pictures
         for view in (self.text, self.task, self.question.words):
             view.display(())
+        self.flow.verticalScrollBar().setValue(0)
         self._show_reading(True)
         if self._stage.asking and not self._stage.presenting:  # a presenter's keys stay shortcuts
             self.question.box.take_focus()
@@ -130,40 +143,59 @@ class LessonPanel(QWidget):
         page = self._page
         self.text.reword(page.text(), self._player.reader.reading.numbers)
         self.question.display(page.question_card(), page.step, self._stage.asking)
-        self._task_card.say(page.task_card(), page.step)
+        self.task_card.say(page.task_card(), page.step)
         if first:  # the numbers take room too
             self._arrange()
-        elif self.text.folded and self.text.isVisible():
-            self._shrink_text(self.text.text_size)
+        elif self.text.folded and self.isVisible():
+            self._shrink_text(self._text_size)
         else:
-            self._fit_cards(self.text.text_size)
+            self._refit()
+        if first and self._player.miss:
+            self._bring_into_sight(self.question.feedback, 0, self.question.feedback.height())
+
+    def _show_hint(self) -> None:
+        self._show_reading(False)
+        self._bring_into_sight(self.task_card.feedback, 0, self.task_card.feedback.height())
+
+    def _bring_into_sight(self, view: ProseView, top: int, bottom: int) -> None:
+        self._refit()
+        if layout := self.layout():
+            layout.activate()
+        self.flow.bring_into_sight(view, top, bottom)
 
     def _fit_shelf(self) -> None:
-        wanted, share = self.controls.sizeHint().height(), 0.3 if self._stage.presenting else 0.45
-        room = share * self.height() if self._stage.text_shown else self.height() - self._document.theme.px(_FRAME)
-        self._shelf.setFixedHeight(min(wanted, max(0, round(room))))
+        """Many controls scroll by themselves, so that the words stay in sight."""
+        stage, wanted = self._stage, self.controls.sizeHint().height()
+        share = 0.3 if stage.presenting else 0.45 if stage.text_shown else 0.55
+        self._shelf.setFixedHeight(min(wanted, round(share * self.height())))
 
     def _arrange(self) -> None:
-        stage, across = self._stage, self.window().width()
-        if not self._page.shown:
+        stage, page, across = self._stage, self._page, self.window().width()
+        if not page.shown:
             self.hide()
             return
-        parts = self._page.parts()
+        parts = page.parts()
         if parts.words or stage.asking:
             self.setFixedWidth(max(_WIDTH, round(across * (_PRESENTING_SHARE if stage.presenting else _SHARE))))
         else:
             self.setFixedWidth(max(self._document.theme.px(240), round(across * _BARE_SHARE)))
         self._buttons.sync()
+        self._next_course.sync()
         for part, shown in (
-            (self, True),
-            (self._buttons, not self._buttons.empty),
-            (self._pages, parts.words),
+            (self._text_link, parts.text_link),
+            (self.contents, page.showing == "contents"),
+            (self.recap, page.showing == "results"),
+            (self.flow, page.showing == "step"),
+            (self.text, parts.words),
             (self.question, parts.question),
-            (self._task_card, parts.task),
+            (self.task_card, parts.task),
             (self._shelf, parts.controls),
+            (self._next_course, not self._next_course.empty),
+            (self._buttons, not self._buttons.empty),
+            (self, True),
         ):
             set_shown(part, shown)
-        for card in (self.question, self._task_card):
+        for card in (self.question, self.task_card):
             card.repaint_edge()
         self._fit_shelf()
         self._fit_text()
@@ -171,31 +203,35 @@ class LessonPanel(QWidget):
     def _fit_text(self) -> None:
         """The largest type in which the text and the cards need no scrolling.
 
-        During a drag the type only ever shrinks, when a longer number, verdict or hint needs it, so it cannot flicker.
+        During a drag the type only ever shrinks, when a longer number or verdict needs it, so it cannot flicker.
         """
         largest = self._document.theme.px(BODY_SIZE if self._stage.presenting else TEXT_SIZE)
         self.recap.set_text_size(largest)
-        state = self._player.reader.page, self._room(), self.width(), largest, self._player.reader.has_reading
+        reader = self._player.reader
+        state = reader.page, reader.has_reading, self._page.parts(), self._room(), self.width(), largest
         if state != self._fitted_for:
             self._fitted_for = state
             self._shrink_text(largest)
+        else:
+            self._refit()
 
     def _room(self) -> int:
         """For the text and the cards together."""
         if layout := self.layout():
             layout.activate()
-        cards = (card for card in (self.question, self._task_card) if not card.isHidden())
-        return self._pages.height() + sum(card.height() for card in cards)
+        last = next((each for each in (self._next_course, self._buttons) if not each.isHidden()), None)
+        shelf = 0 if self._shelf.isHidden() else self._shelf.height() + _GAP
+        return (last.y() if last else self.height()) - _GAP - shelf - self.flow.y()
 
     def _shrink_text(self, largest: int) -> None:
         """Presented type keeps its size, and scrolls."""
         room = self._room()
         for size in range(largest, largest - 1 if self._stage.presenting else min(largest, _SMALLEST) - 1, -1):
-            self.text.set_text_size(size)
-            if self.text.needed_height() + self._fit_cards(size) <= room:
+            self._text_size = size
+            if self._refit() <= room:
                 break
 
-    def _fit_cards(self, size: int) -> int:
-        cards = self.question, self._task_card
-        most = max(60, self.height() // (4 if self._stage.presenting else 3))
-        return sum(card.fit(size, most) for card in cards)
+    def _refit(self) -> int:
+        """Returns the height that the words need. During a drag, the controls below them never move back up."""
+        width = self.width() - _LEFT_MARGIN - _RIGHT_MARGIN
+        return self.flow.fit(self._text_size, width, may_shrink=not self._document.gesturing)

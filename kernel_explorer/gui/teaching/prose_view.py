@@ -8,11 +8,16 @@ from dataclasses import replace
 from PySide6.QtCore import QEvent, Qt, QUrl, Signal
 from PySide6.QtGui import (
     QAccessible,
+    QClipboard,
     QColor,
+    QFocusEvent,
     QFont,
     QFontMetrics,
+    QGuiApplication,
     QImage,
     QKeyEvent,
+    QKeySequence,
+    QMouseEvent,
     QResizeEvent,
     QTextBlockFormat,
     QTextCharFormat,
@@ -23,6 +28,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QTextBrowser
 
+from kernel_explorer.drawing.theme import rgb
 from kernel_explorer.errors import InputError
 from kernel_explorer.gui.event_loop import follow
 from kernel_explorer.gui.keys import with_native_keys
@@ -30,7 +36,7 @@ from kernel_explorer.gui.speech import Spoken
 from kernel_explorer.gui.teaching.formula_images import font_descending, formula_image
 from kernel_explorer.lessons.links import SHOW, TERM, definition
 from kernel_explorer.lessons.pictures import decoded
-from kernel_explorer.lessons.prose import TextBlock, TextRun
+from kernel_explorer.lessons.prose import TextBlock, TextRun, formula_source
 from kernel_explorer.lessons.spoken import formula_in_words, spoken
 from kernel_explorer.lessons.typeset import SIZE, typeset
 from kernel_explorer.session.document import Document
@@ -40,13 +46,16 @@ _FORMULA_EM = {"formula": 1.2, "display": 1.25}  # the formulas' face is small f
 _MARKER_TINTS = {"✓": "good", "✗": "alarm", "○": "muted", "●": "accent"}
 _TALLEST_PICTURE = 18  # in sizes of type
 _SCROLL_BAR = 12
-_TURNING = Qt.Key.Key_Left, Qt.Key.Key_Right
+_COPIED_AS = QTextImageFormat.Property.UserProperty.value  # the text that stands for an image on the clipboard
+_TURNING, _SCROLLING = (Qt.Key.Key_Left, Qt.Key.Key_Right), (Qt.Key.Key_Up, Qt.Key.Key_Down)
 
 
 class ProseView(QTextBrowser, Spoken):
     """The document is built with a cursor, never from HTML, and can load nothing."""
 
     spoken_role = QAccessible.Role.StaticText
+    opened = Signal(int, int)  # a fold or an entry, with its top and bottom in pixels
+    closed = Signal()
     followed = Signal(str)  # a link that is neither to the canvas nor to the glossary
 
     def __init__(self, document: Document, name: str) -> None:
@@ -56,6 +65,7 @@ class ProseView(QTextBrowser, Spoken):
         self._numbers: dict[str, str] = {}
         self._places: list[tuple[str, int, QTextCharFormat]] = []  # each number's measure, position and look
         self._unfolded: set[int] = set()
+        self._fold_places: dict[int, int] = {}  # each fold's position, by the index of its block
         self._built: object = None
         self._links: list[tuple[int, str]] = []  # each with the index of its block
         self._defined: tuple[int, str] | None = None  # the term whose glossary entry is open
@@ -69,10 +79,10 @@ class ProseView(QTextBrowser, Spoken):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setLineWrapMode(QTextBrowser.LineWrapMode.FixedPixelWidth)  # the same with or without a scroll bar
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setStyleSheet("QTextBrowser { border: none; background: transparent; }")
+        self._restyle()
         self.anchorClicked.connect(self._clicked)
         self.highlighted.connect(self._hovered)
-        follow(document.restyled, self, self._build)
+        follow(document.restyled, self, self._restyle)
 
     @property
     def folded(self) -> bool:
@@ -99,6 +109,15 @@ class ProseView(QTextBrowser, Spoken):
         self.text_size = pixels
         self._build()
 
+    def show_whole(self, text_size: int, width: int) -> int:
+        """Take this width, and the height at which nothing scrolls. Returns that height."""
+        self.text_size = text_size
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFixedWidth(width)
+        self._build()
+        self.setFixedHeight(self.needed_height() + 2)
+        return self.height()
+
     def show_numbers(self, numbers: Mapping[str, str]) -> None:
         """Only the digits are replaced."""
         old, self._numbers = self._numbers, dict(numbers)
@@ -121,6 +140,18 @@ class ProseView(QTextBrowser, Spoken):
     def spoken_value(self) -> str:
         return with_native_keys(spoken((block for _, block, _ in self._shown_blocks()), self._numbers))
 
+    def selected_text(self) -> str:
+        """With each formula as its TeX, between dollar signs."""
+        selection, text, pieces = self.textCursor(), self.document(), []
+        cursor = QTextCursor(text)
+        cursor.setPosition(selection.selectionStart())
+        while cursor.position() < selection.selectionEnd():
+            cursor.clearSelection()
+            cursor.movePosition(QTextCursor.MoveOperation.NextCharacter, QTextCursor.MoveMode.KeepAnchor)
+            piece = cursor.selectedText()
+            pieces.append(cursor.charFormat().stringProperty(_COPIED_AS) if piece == "\ufffc" else piece)
+        return "".join(pieces).replace("\u2029", "\n").replace("\u00a0", " ")
+
     def needed_height(self) -> int:
         return math.ceil(self.document().size().height())
 
@@ -131,11 +162,51 @@ class ProseView(QTextBrowser, Spoken):
         super().resizeEvent(event)
         self._build()
 
+    def event(self, event: QEvent) -> bool:
+        """While text is selected, Ctrl+C copies that and not the figure."""
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and self._copies(event):
+            event.accept()
+            return True
+        return super().event(event)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        event.ignore() if event.key() in _TURNING else super().keyPressEvent(event)
+        if self._copies(event):
+            QGuiApplication.clipboard().setText(self.selected_text())
+        elif event.key() in _TURNING or (event.key() in _SCROLLING and not self.verticalScrollBar().maximum()):
+            event.ignore()
+        else:
+            super().keyPressEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        """A selection takes the keyboard. A mere click leaves it where it was."""
+        super().mouseReleaseEvent(event)
+        if self.textCursor().hasSelection():
+            self.setFocus(Qt.FocusReason.MouseFocusReason)
+            if (clipboard := QGuiApplication.clipboard()).supportsSelection():
+                clipboard.setText(self.selected_text(), QClipboard.Mode.Selection)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        """Text looks selected only while Ctrl+C would copy it."""
+        super().focusOutEvent(event)
+        if event.reason() not in (Qt.FocusReason.ActiveWindowFocusReason, Qt.FocusReason.PopupFocusReason):
+            cursor, scrolled = self.textCursor(), self.verticalScrollBar().value()
+            cursor.clearSelection()
+            self.setTextCursor(cursor)
+            self.verticalScrollBar().setValue(scrolled)
 
     def leaveEvent(self, event: QEvent) -> None:
         self._hovered(QUrl())
+
+    def _copies(self, event: QKeyEvent) -> bool:
+        return event.matches(QKeySequence.StandardKey.Copy) and self.textCursor().hasSelection()
+
+    def _restyle(self) -> None:
+        """The selection is deeper than a card's wash, so that it shows there too."""
+        theme = self._document.theme
+        wash = QColor(*map(round, 0.75 * rgb(theme.soft) + 0.25 * rgb(theme.accent))).name()
+        look = f"border: none; background: transparent; selection-background-color: {wash};"
+        self.setStyleSheet(f"QTextBrowser {{ {look} }}")
+        self._build()
 
     def _hovered(self, url: QUrl) -> None:
         kind, _, place = url.toString().partition("-")
@@ -150,19 +221,26 @@ class ProseView(QTextBrowser, Spoken):
             self._unfolded ^= {index}
             self._build()
             if index in self._unfolded:
-                self.scrollToAnchor(f"fold-{index}")
+                self._bring_into_sight(self._fold_places[index], self.document().characterCount() - 1)
+            else:
+                self.closed.emit()
         elif (link := self._links[index][1]).startswith(TERM):
             self._defined = None if self._defined == self._links[index] else self._links[index]
             self._build()
             if self._defined:
-                self._scroll_to_entry()
+                self._bring_into_sight(self._entry_place, self._entry_place)
+            else:
+                self.closed.emit()
         elif not link.startswith(SHOW):
             self.followed.emit(link)
 
-    def _scroll_to_entry(self) -> None:
+    def _bring_into_sight(self, start: int, end: int) -> None:
+        """The blocks from one position of the text to another, or as many of the first as there is room for."""
         text, bar = self.document(), self.verticalScrollBar()
-        bottom = text.documentLayout().blockBoundingRect(text.findBlock(self._entry_place)).bottom()
-        bar.setValue(max(bar.value(), math.ceil(bottom) + 4 - self.viewport().height()))
+        first, last = (text.documentLayout().blockBoundingRect(text.findBlock(each)) for each in (start, end))
+        top, bottom = math.floor(first.top()), math.ceil(last.bottom()) + 4
+        self.opened.emit(top, bottom)
+        bar.setValue(min(top, max(bar.value(), bottom - self.viewport().height())))
 
     def _shown_blocks(self) -> Iterator[tuple[int, TextBlock, bool]]:
         """Each with its index, and whether it is a closed fold."""
@@ -194,6 +272,8 @@ class ProseView(QTextBrowser, Spoken):
             cursor.insertBlock(layout, look) if count else cursor.setBlockFormat(layout)
             cursor.setBlockCharFormat(look)
             self._entry_place = cursor.position() if block.kind == "note" else self._entry_place
+            if block.kind == "fold":
+                self._fold_places[index] = cursor.position()
             marker = QTextCharFormat(look)
             if block.marker in _MARKER_TINTS:
                 marker.setForeground(QColor(getattr(theme, _MARKER_TINTS[block.marker])))
@@ -233,7 +313,6 @@ class ProseView(QTextBrowser, Spoken):
         if block.kind == "fold":
             look.setAnchor(True)
             look.setAnchorHref(f"#fold-{index}")
-            look.setAnchorNames([f"fold-{index}"])
         return look
 
     def _linked(self, plain: QTextCharFormat, run: TextRun, index: int) -> QTextCharFormat:
@@ -265,6 +344,7 @@ class ProseView(QTextBrowser, Spoken):
         image.setWidth(width)
         image.setHeight(height)
         image.setProperty(QTextImageFormat.Property.ImageAltText, run.content)
+        image.setProperty(_COPIED_AS, run.content)
         self.document().addResource(QTextDocument.ResourceType.ImageResource, QUrl(image.name()), picture)
         cursor.insertImage(image)
 
@@ -312,6 +392,7 @@ class ProseView(QTextBrowser, Spoken):
         image.setName(name)
         words = formula_in_words(run.content, run.kind == "display")
         image.setProperty(QTextImageFormat.Property.ImageAltText, words)
+        image.setProperty(_COPIED_AS, formula_source(run))
         image.setWidth(math.ceil(formula.width * zoom))
         image.setHeight(ascent + descent)
         cursor.insertImage(image)

@@ -39,10 +39,17 @@ class AnswerForm:
         guess = self._document.guess
         return bool(guess and (guess.picks or guess.strokes))
 
+    @property
+    def missed_option(self) -> int | None:
+        """The option that was the first miss, which cannot be chosen for the second try."""
+        miss, options = self._player.miss, self.question.options if self.question else ()
+        return next((i for i, each in enumerate(options) if miss and each.text == miss.answer), None)
+
     def options(self) -> list[TextBlock]:
         reading, options = self._player.reader.reading, self.question.options if self.question else ()
         return [
-            TextBlock("item", in_one_line(reading.blocks(each.text)), "ABCDEF"[i]) for i, each in enumerate(options)
+            TextBlock("item", in_one_line(reading.blocks(each.text)), "✗" if i == self.missed_option else "ABCDEF"[i])
+            for i, each in enumerate(options)
         ]
 
     def ask(self, question: Question | None) -> None:

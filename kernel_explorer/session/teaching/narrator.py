@@ -1,6 +1,6 @@
 """Tells a screen reader what happens in a lesson away from the focus: a new step, a verdict, a goal met."""
 
-from kernel_explorer.lessons.cards import reveal_words, task_words
+from kernel_explorer.lessons.cards import miss_words, reveal_words, task_words
 from kernel_explorer.lessons.spoken import spoken
 from kernel_explorer.session.teaching.player import Player
 
@@ -20,6 +20,8 @@ class Narrator:
         if first and step.question and not asking and self._asked == player.index:
             words = reveal_words(step.question, reading, player.answer, player.marking)
             self._say(spoken(words, reading.numbers))
+        elif first and player.miss and self._asked == player.index:
+            self._say(spoken(miss_words(reading, player.miss.marking), reading.numbers))
         elif first:
             self._say(f"Step {player.index + 1} of {len(player.lesson.steps)}: {step.title}")
         elif reading.met and not self._met:

@@ -1,12 +1,19 @@
 """What the lesson's column holds: a step with its question and task, the contents, or the results."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
-from kernel_explorer.lessons.cards import Blocks, asked_words, counting_words, prompt_words, reveal_words, task_words
+from kernel_explorer.formatting import printable
+from kernel_explorer.lessons import cards
+from kernel_explorer.lessons.cards import Blocks
+from kernel_explorer.lessons.catalogue import TOUR, shipped_names, shipped_title
 from kernel_explorer.lessons.lesson import Lesson, Step, step_entry
 from kernel_explorer.lessons.links import linked
+from kernel_explorer.lessons.meters import Meter
 from kernel_explorer.lessons.recap import STEP, recap, signs
+from kernel_explorer.lessons.spoken import spoken
 from kernel_explorer.session.controls.declarations import Group, Stretch, in_row
 from kernel_explorer.session.controls.sidebar import Sidebar
 from kernel_explorer.session.document import refusals
@@ -21,6 +28,9 @@ from kernel_explorer.views.controls import Button
 class CardWords:
     blocks: Blocks
     edge: str = ""  # names the theme's colour for a verdict
+    meters: tuple[Meter, ...] = ()
+    feedback: Blocks = ()  # below the answer box or the meters
+    buttons: tuple[Button, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -28,6 +38,7 @@ class PageParts:
     """Which are on show."""
 
     words: bool  # the step's text, the contents or the results
+    text_link: bool  # which stands in for the step's text while that is hidden
     question: bool
     task: bool
     controls: bool
@@ -38,12 +49,17 @@ class LessonPage:
         self._player, self._stage, self._document = player, stage, player.document
         self.turned = Signal[()]()  # to a step, the contents or the results
         self.hand_in_requested = Signal[()]()
+        self.course_requested = Signal[str]()  # by its name
+        self.hint_given = Signal[()]()
+        self._hint: Blocks = ()  # that was asked for
+        self._next_course: tuple[str, str] | None = None  # its name and title, on the last step
         self.showing: Literal["step", "contents", "results"] = "step"
         self.contents: list[str] = []  # an entry for each step, as of when they were last opened
         self.results: Blocks = ()
         self.controls, self.answer = Sidebar(player.document), AnswerForm(player)
         stage.arranged.connect(self._offer_controls)
         player.step_shown.connect(self._show_step)
+        player.reader.changed.connect(self._drop_stale_hint)
         player.end_reached.connect(self._show_results)
         player.reveal_requested.connect(self._reveal)
 
@@ -76,8 +92,9 @@ class LessonPage:
         worded = on_step and stage.text_shown
         return PageParts(
             words=worded or not on_step,
+            text_link=on_step and not worded,
             question=self.step.question is not None and (worded or (on_step and stage.asking)),
-            task=bool(self.step.task) and worded and not stage.asking,
+            task=bool(self.step.task) and on_step and not stage.asking,
             controls=on_step and not stage.asking,
         )
 
@@ -88,19 +105,58 @@ class LessonPage:
         player, stage, question, reading = self._player, self._stage, self.step.question, self._player.reader.reading
         if question is None:
             return CardWords(())
-        counting = () if stage.presenting else counting_words(question, reading, player.work, stage.asking)
+        counting = () if stage.presenting else cards.counting_words(question, reading, player.work, stage.asking)
+        if player.miss:
+            tip = "See the answer without a second try."
+            give_up = _link("answer-reveal", "Show the answer", tip, player.reveal)
+            missed = cards.miss_words(reading, player.miss.marking) + counting
+            return CardWords(cards.prompt_words(question, reading), feedback=missed, buttons=(give_up,))
         if stage.asking:
-            return CardWords(prompt_words(question, reading) + counting)
-        asked = asked_words(question, reading, player.answer, player.marking)
-        told = reveal_words(question, reading, player.answer, player.marking)
+            return CardWords(cards.prompt_words(question, reading) + counting)
+        asked = cards.asked_words(question, reading, player.answer, player.marking)
+        told = cards.reveal_words(question, reading, player.answer, player.marking)
         edge = {True: "good", False: "alarm", None: "line"}[player.marking.right]
-        return CardWords(asked + told[:1] + counting + told[1:], edge)
+        tip = "Answer once more. Your first answer is still the one that counts."
+        again = _link("answer-again", "Try again", tip, player.ask_again)
+        return CardWords(asked + told[:1] + counting + told[1:], edge, buttons=(again,))
 
     def task_card(self) -> CardWords:
         """A goal that was met in rehearsal is nothing to an audience."""
-        player, reading = self._player, self._player.reader.reading
+        player, reading, goal = self._player, self._player.reader.reading, self.step.goal
         reached = player.index in player.reached and player.reader.has_reading and not self._stage.presenting
-        return CardWords(task_words(self.step, reading, reached), "good" if reading.met or reached else "")
+        words, edge = cards.task_words(self.step, reading, reached), "good" if reading.met or reached else ""
+        if goal is None or reading.met:
+            return CardWords(words, edge, reading.meters)
+        tip = "Get a hint for where you are now." if reading.hint else "There is no hint for where you are now."
+        ask = _link("lesson-hint", "Hint", tip, self.give_hint, enabled=bool(reading.hint))
+        offered = any(each.hint for each in goal.conditions) and not self._hint
+        feedback = cards.obstacle_words(reading) + self._hint
+        return CardWords(words, edge, reading.meters, feedback, (ask,) if offered else ())
+
+    def give_hint(self) -> None:
+        reading = self._player.reader.reading
+        self._hint = cards.hint_words(reading)
+        self.hint_given.emit()
+        self._document.spoken.emit(spoken(self._hint, reading.numbers), False)
+
+    def next_course_button(self) -> Group:
+        """On the last step and the results of the tour, and of each course that has another after it."""
+        stage, (name, title) = self._stage, self._next_course or ("", "")
+
+        def go_on() -> None:
+            self._player.finish()
+            self.course_requested.emit(name)
+
+        on_last_page = self.showing == "results" or (self.showing == "step" and stage.text_shown)
+        button = Button(
+            "lesson-next-course",
+            f"Next course: {title}",
+            "Finish here, and open the next course. Your progress is kept.",
+            go_on,
+            primary=self._way_on() == "Finish",
+            click_takes_focus=False,
+        )
+        return in_row(button, shown=bool(name) and on_last_page and not stage.presenting)
 
     def buttons(self) -> Group:
         """A click on one leaves the arrow keys turning pages. While a question is open, Commit is the way on."""
@@ -120,7 +176,7 @@ class LessonPage:
                 "Hand in…",
                 "Save your answers as one file, for your teacher.",
                 self.hand_in_requested.emit,
-                primary=True,
+                primary=not self._next_course,
                 shown=on_results,
                 click_takes_focus=False,
             ),
@@ -147,7 +203,7 @@ class LessonPage:
                 self._way_on(),
                 "The next step (→, Page Down).",
                 player.finish if self._way_on() == "Finish" else lambda: player.turn(1),
-                primary=not (stage.asking or on_results),
+                primary=not (stage.asking or on_results or (self._next_course and self._way_on() == "Finish")),
                 click_takes_focus=False,
             ),
             shown=not stage.presenting,
@@ -188,9 +244,16 @@ class LessonPage:
             self.controls.show_only(None if self._stage.all_controls else step.controls)
 
     def _show_step(self) -> None:
-        self.showing = "step"
+        self.showing, self._hint = "step", ()
+        on_last_step = self._player.index == len(self.lesson.steps) - 1
+        self._next_course = _course_after(self._player.name) if on_last_step else None
         self.answer.ask(self.step.question if self._stage.asking else None)
         self.turned.emit()
+
+    def _drop_stale_hint(self, first: bool) -> None:
+        """Another hint waits to be asked for in its turn."""
+        if self._hint != cards.hint_words(self._player.reader.reading):
+            self._hint = ()
 
     def _show_results(self) -> None:
         with refusals(self._document):
@@ -200,3 +263,14 @@ class LessonPage:
     def _reveal(self) -> None:
         if self._stage.asking and not self._stage.as_slide:
             self.answer.commit(even_without=True)
+
+
+def _link(name: str, text: str, tip: str, action: Callable[[], object], enabled: bool = True) -> Button:
+    return Button(name, text, tip, action, role="link", enabled=enabled, click_takes_focus=False)
+
+
+def _course_after(name: str) -> tuple[str, str] | None:
+    """Its name and title. The tour leads to the first course."""
+    order = [TOUR, *(each for each in shipped_names() if each != TOUR)]
+    following = dict(pairwise(order)).get(name)
+    return (following, printable(shipped_title(following))) if following else None

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from kernel_explorer.errors import InputError
 from kernel_explorer.lessons.allowed import Allowance
@@ -42,6 +44,11 @@ class _Restart:
     can_take_back: Callable[[], bool]
 
 
+class Miss(NamedTuple):
+    answer: Answer
+    marking: Marking
+
+
 class Player:
     """Puts a lesson's steps on the stage. The lesson's page and the slide follow it through its signals."""
 
@@ -54,11 +61,14 @@ class Player:
         self.left = Signal[()]()
         self.reader = Reader(document)
         self.progress: Progress | None = None
+        self.name = ""  # a shipped lesson's, or the file's
         self.index = 0
         self.reached: set[int] = set()  # the steps whose goal has been met at some time
         self.has_results = False
         self.answer: Answer | None = None  # to the question on show, once it is no longer being asked
         self.marking = Marking(None)
+        self.miss: Miss | None = None  # while the question on show is open for a second try
+        self._first_misses: dict[tuple[str, str], Answer] = {}  # with no second try yet, by the lesson's and step's ids
         self._revealed: dict[str, Answer | None] = {}  # during this presentation, by the step's key
         self._guesses: dict[str, Guess | None] = {}  # begun but not committed, likewise
         self._histories = StepHistories(document.host, keeper)
@@ -93,7 +103,7 @@ class Player:
         progress = self.progress_in(lesson, name)
         if name:
             progress.migrate(name)
-        self.has_results = lesson.sets_work and name != TOUR
+        self.name, self.has_results = name, lesson.sets_work and name != TOUR
         self._show(progress, progress.place if index is None else index)
 
     def progress_in(self, lesson: Lesson, name: str) -> Progress:
@@ -135,19 +145,30 @@ class Player:
             self.end_reached.emit()
 
     def commit(self, answer: Answer | None) -> None:
-        """Reveal the model. Only a presenter may do that with no answer."""
+        """Reveal the model, unless this is a first miss. Only a presenter may reveal it with no answer."""
         progress, step, index = self.progress, self._stage.step, self.index
         assert progress and step and step.question and self._kept
-        known = self.work.answers
+        known, first_try = self.work.answers, not (self.work.answers or self.work.revealed)
         if answer is not None:
             progress.work.change(index, answers=Answers(step.question.kind, known.first if known else answer, answer))
         elif known is None:
             progress.work.change(index, revealed=True)
         self._revealed[progress.keys[index]] = answer
+        if first_try and not self._stage.presenting and self._marked(progress, step, answer).first_remark is not None:
+            self._first_misses[progress.lesson.id, step.id] = answer
+            self.ask_again()
+        else:
+            self.reveal()
+
+    def reveal(self) -> None:
+        """Close a question that has been answered, without waiting for a second try."""
+        progress = self.progress
+        assert progress and self._kept
+        self._first_misses.pop((progress.lesson.id, progress.keys[self.index]), None)
         self.document.guess = None
         if self._kept.unsaved and self._stage.presenting:  # an audience must see the scene that was asked about
             self._kept.reset()
-        self._show(progress, index, ask=False)
+        self._show(progress, self.index, ask=False)
         if self._kept.unsaved:
             self.document.announced.emit(_AS_LEFT, False)
 
@@ -228,8 +249,9 @@ class Player:
             step, (kept, complaint) = progress.step(index), self._histories.of(progress, index)
             answers, key, presenting = progress.work.of(index).answers, progress.keys[index], self._stage.presenting
             answer = self._revealed.get(key) if presenting else answers and answers.final
+            miss = None if presenting else self._open_miss(progress, step, answers)
             if ask is None:
-                ask = key not in self._revealed if presenting else answers is None
+                ask = key not in self._revealed if presenting else answers is None or miss is not None
             asking = ask and step.question is not None
             marking = self._marked(progress, step, answer) if step.question and not asking else Marking(None)
             turned = kept is not self._kept
@@ -238,14 +260,23 @@ class Player:
                 self._own_tool = document.tool
             self.progress, self._kept, self.index, self.reached = progress, kept, index, progress.reached
             self.answer, self.marking, progress.place = None if asking else answer, marking, index
+            self.miss = miss
             self._open(step, kept, asking)
             if turned and kept.unsaved and not asking:
                 news = _AS_LEFT
             if complaint or (news and not presenting):
                 document.announced.emit(complaint or news, bool(complaint))
 
+    def _open_miss(self, progress: Progress, step: Step, answers: Answers | None) -> Miss | None:
+        """Saved work does not say whether a second try is due, so after a restart the answer is shown."""
+        missed = self._first_misses.get((progress.lesson.id, step.id))
+        if not (step.question and answers and missed == answers.first == answers.final):
+            return None
+        marking = self._marked(progress, step, missed)
+        return None if marking.first_remark is None else Miss(missed, marking)
+
     def _marked(self, progress: Progress, step: Step, answer: Answer | None) -> Marking:
-        key = AnswerKey(step, progress.lesson.student_copy)
+        key = _answer_key(step, progress.lesson.student_copy)
         return self.document.host.wait_for("Fitting…", lambda: key.mark(answer))
 
     def _open(self, step: Step, kept: KeptHistory, asking: bool) -> None:
@@ -322,6 +353,12 @@ class Player:
             self.left.emit()
         elif document.current:
             self.reader.ask()
+
+
+@lru_cache(1)
+def _answer_key(step: Step, student_copy: bool) -> AnswerKey:
+    """Kept, so that both tries share one fit."""
+    return AnswerKey(step, student_copy)
 
 
 def _lines(scene: Scene) -> LinesSettings:

@@ -72,7 +72,7 @@ class Reader:
         if page is not self.page or not (current or self.has_reading):
             return
         if reading.met and not self.reading.met and (document.gesturing or not current):
-            reading = replace(reading, met=False, reasons=(_HELD,))
+            reading = replace(reading, met=False, obstacle=_HELD)
         if reading.met and current and not document.gesturing:
             self.goal_met.emit(state.scene)
         self._publish(reading)

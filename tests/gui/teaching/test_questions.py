@@ -86,11 +86,13 @@ def test_answering_again_keeps_the_students_scene(launch):
 def test_a_guess_is_drawn_only_on_the_fit_that_it_was_about(launch):
     app, _ = at(launch, 0)
     pick(app, 5, 0)
-    assert commit(app).startswith("✗ Not quite. You found 1 of 3, and picked 1 other point.")
 
     def red():
         return (np.abs(app.settle().picture() - (0xC4, 0x24, 0x3C)).max(axis=2) < 20).sum()
 
+    assert "✗ Not quite. You picked 1 support vector and 1 other point. Try once more." in commit(app)
+    assert red() == 0 and app.document.concealed and len(app.document.guess.picks) == 2
+    assert commit(app).startswith("✗ Not quite. You found 1 of 3, and picked 1 other point.")
     assert red() > 100
     app.click(app.pixel(-3, 5))
     assert red() == 0
@@ -119,7 +121,8 @@ def test_answers_outlive_the_window_and_the_first_stays_first(launch):
     app.type_into("answer-field", "wide")
     assert "not a number" in app.messages[-1] and app.document.concealed
     app.find("answer-field").clear()
-    assert "✗ Not quite. The answer is 2." in commit(app, "3")
+    assert "✗ Not quite. That is too high. Try once more." in commit(app, "3") and app.document.concealed
+    assert "✗ Not quite. The answer is 2." in commit(app, "1")
     app.trigger("lesson-reset")
     assert app.document.concealed and "✓ Right." in commit(app, "2")
     app, panel = taking(launch, HOMEWORK)
@@ -129,6 +132,26 @@ def test_answers_outlive_the_window_and_the_first_stays_first(launch):
     assert work.all() == {} and app.window.teaching.player.progress.restarts == 1
     app.trigger("undo")
     assert (work.of(1).answers.first, app.window.teaching.player.progress.restarts) == ("3", 1)
+
+
+def test_a_first_miss_gets_its_own_remark_and_a_second_try_that_earns_no_mark(launch, tmp_path):
+    options = [{"text": "One", "feedback": "Look again."}, {"text": "Two", "right": True}, {"text": "Three"}]
+    question = {"kind": "choice", "prompt": "How many?", "options": options, "explanation": "SECRET"}
+    app, panel = at(launch, 1, altered(tmp_path, 1, of=HOMEWORK, question=question))
+    player, told = app.window.teaching.player, commit(app, option=1)
+    assert "✗ Not quite. Look again. Try once more." in told and "Two" not in told and "SECRET" not in told
+    for command in ("lesson-next", "lesson-back", "lesson-reset"):
+        app.trigger(command)
+    assert "Look again." in settled(app).question.feedback.toPlainText() and app.document.concealed
+    assert [each.isEnabled() for each in panel.question.box.options] == [False, True, True]
+    assert "✓ Right." in (told := commit(app, option=2)) and "SECRET" in told and not app.document.concealed
+    assert (player.work.answers.first, player.work.answers.final) == ("One", "Two")
+    assert not any(mark.right for mark in player.results().marks.values())
+    app.trigger("lesson-start-over")
+    player.go(1)
+    assert "answer is" not in commit(app, option=3)
+    app.push("answer-reveal")
+    assert "The answer is “Two”." in settled(app).question.words.toPlainText() and player.work.answers.final == "Three"
 
 
 def test_a_student_copy_records_an_answer_without_judging_it(launch, tmp_path):
@@ -141,11 +164,12 @@ def test_a_student_copy_records_an_answer_without_judging_it(launch, tmp_path):
 def test_a_goal_is_judged_when_the_gesture_ends_and_says_what_fails(launch):
     app, panel = at(launch, 3)
     assert "SECRET: each reaches less far." in commit(app, option=1)
-    assert "the test error: " in panel.task.toPlainText() and "needs under 12%" in panel.task.toPlainText()
+    (meter,), feedback = panel.task_card.meters.meters, panel.task_card.feedback
+    assert (meter.name, meter.target, meter.holds) == ("Test error", "under 12%", False) and feedback.isHidden()
     slider, player = app.find("slider-gamma"), app.window.teaching.player
     middle, end = ((share * slider.width(), 10) for share in (0.48, 0.99))
     app.press(middle, widget=slider)
-    assert not goal_met(app) and "when you let go" in panel.task.toPlainText()
+    assert not goal_met(app) and "when you let go" in feedback.toPlainText()
     app.move(end, LEFT, widget=slider)
     app.release(end, widget=slider)
     assert not goal_met(app) and not player.reached
@@ -164,7 +188,7 @@ def test_locked_points_stay_and_a_hidden_control_voids_the_goal(launch):
     app.push("lesson-all-controls")
     app.type_into("value-C", "5")
     app.type_into("value-gamma", "1")
-    assert not goal_met(app) and "does not allow a change to C" in panel.task.toPlainText()
+    assert not goal_met(app) and "does not allow a change to C" in panel.task_card.feedback.toPlainText()
     app.trigger("lesson-next")
     assert "not carried over" in app.messages[-1] and app.scene.model.C == 10
 

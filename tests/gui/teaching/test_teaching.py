@@ -10,7 +10,7 @@ from PIL import Image, ImageSequence
 from PySide6.QtCore import QPoint, Qt, QUrl
 from PySide6.QtGui import QTextDocument
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QPushButton, QSlider
+from PySide6.QtWidgets import QApplication, QPushButton, QSlider
 
 from kernel_explorer.drawing.theme import LIGHT
 from kernel_explorer.engine.scene_fit import fit_scene
@@ -122,11 +122,11 @@ def test_arrows_a_clicker_and_the_contents_turn_pages_and_the_place_is_remembere
 
 def test_numbers_follow_a_drag_with_no_typesetting_or_scrolling(launch, tmp_path):
     app, panel = taking(launch, altered(tmp_path, text=["A {margin} $x$ B {points} C {intercept} D"] * 10 + ["."] * 60))
-    panel.text.verticalScrollBar().setValue(40)
+    panel.flow.verticalScrollBar().setValue(40)
     calls = sum(typeset.cache_info()[:2])
     app.drag(app.pixel(1, 0), app.pixel(1.5, 0))
     assert settled(app).text.toPlainText().splitlines()[:10] == ["A 2.5 \ufffc B 2 C −0.2 D"] * 10
-    assert (panel.text.verticalScrollBar().value(), sum(typeset.cache_info()[:2])) == (40, calls)
+    assert (panel.flow.verticalScrollBar().value(), sum(typeset.cache_info()[:2])) == (40, calls)
 
 
 def test_a_goal_is_judged_on_the_present_scene(launch):
@@ -134,7 +134,14 @@ def test_a_goal_is_judged_on_the_present_scene(launch):
     player = app.window.teaching.player
     assert not player.met
     app.drag(app.pixel(1, 0), app.pixel(3, 0))
-    assert not goal_met(app) and "Leave the points alone." in panel.task.toPlainText()
+    feedback = panel.task_card.feedback
+    assert not goal_met(app) and feedback.toPlainText() == "Not yet: the goal asks for more than is measured here."
+    assert list(map(str, panel.task_card.meters.meters)) == ["Margin 2/‖w‖: 4. Target: over 3."]
+    app.push("lesson-hint")
+    assert feedback.toPlainText().endswith("Hint. Leave the points alone.") and not app.shows("lesson-hint")
+    for command in ("undo", "redo"):  # a hint goes with its cause, and does not come back by itself
+        app.trigger(command)
+        assert settled(app) and "Hint" not in feedback.toPlainText()
     app.push("lesson-reset")
     settled(app)
     step = player.lesson.steps[0]
@@ -156,6 +163,45 @@ def test_a_fold_opens_on_a_click_and_the_text_loads_no_file(launch, tmp_path):
     Image.new("RGB", (9, 9)).save(tmp_path / "secret.png")
     url = QUrl.fromLocalFile(str(tmp_path / "secret.png"))
     assert panel.text.document().resource(QTextDocument.ResourceType.ImageResource, url).width() == 1
+
+
+def test_selected_words_are_copied_with_their_tex_and_otherwise_the_figure(launch, tmp_path):
+    text = ["Let $\\gamma$, with C = {C}.", "$$x^2$$", "Done 😀"]
+    app, panel = taking(launch, altered(tmp_path, text=text, task="Widen $2/\\|w\\|$ now."))
+    clipboard, copy = QApplication.clipboard(), (Key.Key_C, Qt.KeyboardModifier.ControlModifier)
+    step = app.window.teaching.player.lesson.steps[0]
+    whole = f"Let $\\gamma$, with C = {step.scene.model.C:g}.\n$$x^2$$\nDone 😀"
+    for view, words in ((panel.text, whole), (panel.task, "Goal. Widen $2/\\|w\\|$ now.")):
+        app.drag((0, 5), (view.width() - 1, view.height() - 5), widget=view.viewport())
+        app.key(*copy, widget=QApplication.focusWidget())
+        assert clipboard.text() == words
+    assert not panel.text.textCursor().hasSelection()
+    app.canvas.setFocus()
+    app.key(*copy)
+    assert not clipboard.image().isNull() and not panel.task.textCursor().hasSelection()
+
+
+def test_the_task_follows_the_text_and_stays_when_the_text_is_hidden(launch):
+    app, panel = taking(launch)
+    assert 0 < panel.task_card.y() - panel.text.needed_height() < 15
+    app.key(Key.Key_T)
+    assert not settled(app).text.isVisible() and panel.task.visibleRegion().boundingRect() == panel.task.rect()
+    app.push("lesson-show-text")
+    assert panel.text.isVisible() and not app.shows("lesson-show-text")
+
+
+def test_the_tour_and_each_course_lead_on_to_the_next(launch):
+    app = launch()
+    app.trigger("tour")
+    player = app.window.teaching.player
+    for title in ("From margins to the kernel trick", "Making linear models non-linear", "Kernels beyond the SVM"):
+        assert not app.shows("lesson-next-course")
+        player.go(len(player.lesson.steps) - 1)
+        assert app.find("lesson-next-course").text() == f"Next course: {title}"
+        app.push("lesson-next-course")
+        assert (player.lesson.title, player.index) == (title, 0)
+    player.go(len(player.lesson.steps) - 1)
+    assert not app.shows("lesson-next-course")
 
 
 def test_presenting_hides_the_chrome_until_escape(launch):

@@ -54,8 +54,9 @@ def test_the_arrow_is_as_long_as_w(launch, monkeypatch):
 def test_the_change_in_f_is_the_present_one_after_dragging_back(launch):
     app = launch()
     at_step(app, "margins", "Only support vectors matter")
-    assert "the largest change in f" in drag_point(app, 32, (-4.2, -1)).task.toPlainText()
-    assert "the largest change in f" not in drag_point(app, 32, (-4.2, 1.1)).task.toPlainText()
+    for height, changed in ((-1, True), (1.1, False)):
+        drag_point(app, 32, (-4.2, height))
+        assert ("spare the ringed points" in app.window.teaching.player.reader.reading.hint) == changed
 
 
 @pytest.mark.parametrize(("course", "title"), [("non-linear", "Local and global"), ("margins", "The margin is 2/‖w‖")])

@@ -81,6 +81,9 @@ def test_every_lesson_step_is_legible_and_needs_no_scrolling(launch, monkeypatch
             options = sorted(question.options, key=lambda each: (bool(each.right), -len(each.feedback)))
             wrong = {"support": (0,), "sketch": (((0, 0), (1, 1)),)}.get(question.kind, "7")
             teaching.player.commit(options[0].text if options else wrong)
+            if teaching.stage.asking:
+                found[f"{step.title}, missed"] = panel_faults(app)
+                teaching.player.reveal()
             found[f"{step.title}, answered"] = panel_faults(app) + window_faults(app, monkeypatch)
     assert not {where: each for where, each in found.items() if each}
 
@@ -89,10 +92,9 @@ def panel_faults(app):
     panel = settled(app)
     for _ in range(4):  # nested layouts settle one event at a time
         QApplication.processEvents()
-    views = [view for view in (panel.text, panel.task, panel.question.words) if view.isVisible()]
-    controls = panel.controls
+    controls, scroll = panel.controls, panel.flow.verticalScrollBar().maximum()
     return [
-        *(f"{view.accessibleName()} scrolls" for view in views if view.verticalScrollBar().maximum()),
+        *[f"the words scroll by {scroll}"] * (scroll > 0),
         *["a control is cut off"]
         * (controls.isVisible() and controls.visibleRegion().boundingRect().height() < controls.height()),
         *["the window grew"] * (app.window.size().toTuple() != (1280, 720)),

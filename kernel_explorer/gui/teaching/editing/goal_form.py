@@ -12,6 +12,7 @@ from kernel_explorer.lessons.draft import DraftStep
 from kernel_explorer.lessons.lesson import Goal, PointEdit
 from kernel_explorer.lessons.measures import MEASURES
 
+_TASK_TIP = "Shown below the text. A goal needs one. State a target here, such as 8%, and students get a meter for it."
 _CONDITION_TIP = "The goal is met when all these hold. Compare a live number with <, <=, =, >= or >."
 _COUNTED: dict[str, tuple[PointEdit, ...] | None] = {
     "Count only if the solution needs them": None,
@@ -28,7 +29,7 @@ class GoalForm(FormPage):
 
     def __init__(self) -> None:
         super().__init__()
-        self.task = self.line("Task", "Shown below the text. A goal needs one.", "Something to try, or to achieve")
+        self.task = self.line("Task", _TASK_TIP, "Something to try, or to achieve")
         self.rows: list[tuple[QLineEdit, QLineEdit, QWidget]] = []
         self._row_column = column(None, spacing=4)
         self._shelf = QScrollArea(widgetResizable=True)
@@ -93,7 +94,7 @@ class GoalForm(FormPage):
 
     def _add_row(self) -> None:
         condition = self.line("Condition", _CONDITION_TIP, "test_error < 8%")
-        hint = self.line("Hint", "Shown while this condition fails.", "Optional hint")
+        hint = self.line("Hint", "Given to a student who asks for a hint while this condition fails.", "Optional hint")
         holder = panel(layout := row(condition, hint))
         layout.setStretch(0, 2)
         layout.setStretch(1, 3)

@@ -132,7 +132,8 @@ class QuestionForm(FormPage):
         right = self.tick(letter, "Tick the right option, or several.")
         right.setFixedWidth(38)
         text = self.line(f"Option {letter}", "It may hold formulas.", "Option")
-        feedback = self.line(f"Feedback for {letter}", "Shown to a student who picks it.", "Feedback")
+        tip = "Shown to a student who picks it. A wrong pick gets a second try, so do not tell the answer here."
+        feedback = self.line(f"Feedback for {letter}", tip, "Feedback")
         when = self.line(
             f"{letter} is right if", "Instead of a tick: a condition on the fit, as in errors = 0.", "or right if…"
         )

@@ -1,0 +1,55 @@
+"""A step's text, question and task, one after another. They scroll together, and take no more room than they need."""
+
+from PySide6.QtCore import QPoint, QSize, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QScrollArea, QSizePolicy
+
+from kernel_explorer.gui.controls.widgets import column, panel
+from kernel_explorer.gui.teaching.cards import Card
+from kernel_explorer.gui.teaching.prose_view import ProseView
+
+_GAP = 8
+SCROLL_BAR = 10  # its room is always kept, so that no line breaks anew when it appears
+
+
+class Flow(QScrollArea):
+    def __init__(self, text: ProseView, *cards: Card) -> None:
+        super().__init__()
+        self._text, self._cards, self._height = text, cards, 0
+        self._content = panel(column(text, *cards, None, spacing=_GAP))
+        self.setWidget(self._content)
+        self._content.setAutoFillBackground(False)
+        self.viewport().setAutoFillBackground(False)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, self._height)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, 0)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Left and Right turn pages."""
+        super().keyPressEvent(event) if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down) else event.ignore()
+
+    def fit(self, text_size: int, width: int, may_shrink: bool = True) -> int:
+        """Returns the height that it needs."""
+        width -= SCROLL_BAR
+        heights = [] if self._text.isHidden() else [self._text.show_whole(text_size, width)]
+        heights += [card.fit(text_size, width) for card in self._cards if not card.isHidden()]
+        needed = sum(heights) + _GAP * max(0, len(heights) - 1)
+        self._content.setFixedSize(width, needed)
+        height = needed if may_shrink else max(needed, self._height)
+        if height != self._height:
+            self._height = height
+            self.updateGeometry()
+        return needed
+
+    def bring_into_sight(self, view: ProseView, top: int, bottom: int) -> None:
+        """These rows of pixels of a view, or as many of the first as there is room for."""
+        if layout := self._content.layout():
+            layout.activate()
+        start, bar = view.mapTo(self._content, QPoint()).y(), self.verticalScrollBar()
+        bar.setValue(min(start + top, max(bar.value(), start + bottom - self.viewport().height())))
