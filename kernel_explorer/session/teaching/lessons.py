@@ -46,6 +46,7 @@ class Lessons:
             player = self._player = Player(self._document, self._stage, self._keeper, self._messages)
             self.page, self.slide = LessonPage(player, self._stage), StepSlide(player, self._stage)
             self.page.hand_in_requested.connect(self.hand_in_requested.emit)
+            self.page.course_requested.connect(self.start)
             player.step_shown.connect(partial(self._messages.retract, _TOUR_OFFER))
             Narrator(player)
             self.player_made.emit(player)
