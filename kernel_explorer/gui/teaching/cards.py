@@ -26,7 +26,7 @@ class Card(QWidget):
         self._buttons = PanelWidget(document, lambda: in_row(Stretch(), *self._said.buttons))
         self._buttons.setContentsMargins(0, 0, _RIGHT_MARGIN - 4, 0)
         self.meters.setContentsMargins(0, 0, _RIGHT_MARGIN, 0)
-        self._column = column(self.words, self.meters, self.feedback, self._buttons, spacing=3, margins=(11, 6, 1, 6))
+        self._column = column(self.words, self.meters, self.feedback, self._buttons, spacing=3)
         self.setLayout(self._column)
         self.setObjectName("card")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
@@ -38,6 +38,7 @@ class Card(QWidget):
             view.reword(blocks, self._player.reader.reading.numbers)
         self.meters.display(words.meters)
         self._buttons.sync()
+        self._column.setContentsMargins(11, 6, 1, 2 if words.buttons else 6)  # a link has padding of its own
         for part, held in (
             (self.meters, words.meters),
             (self.feedback, words.feedback),

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QScrollArea, QSizePolicy
+from PySide6.QtWidgets import QScrollArea, QSizePolicy, QWidget
 
 from kernel_explorer.gui.controls.widgets import column, panel
 from kernel_explorer.gui.teaching.cards import Card
@@ -47,9 +47,9 @@ class Flow(QScrollArea):
             self.updateGeometry()
         return needed
 
-    def bring_into_sight(self, view: ProseView, top: int, bottom: int) -> None:
-        """These rows of pixels of a view, or as many of the first as there is room for."""
+    def bring_into_sight(self, part: QWidget, top: int, bottom: int) -> None:
+        """These rows of pixels of a part, or as many of the first as there is room for."""
         if layout := self._content.layout():
             layout.activate()
-        start, bar = view.mapTo(self._content, QPoint()).y(), self.verticalScrollBar()
+        start, bar = part.mapTo(self._content, QPoint()).y(), self.verticalScrollBar()
         bar.setValue(min(start + top, max(bar.value(), start + bottom - self.viewport().height())))

@@ -39,12 +39,14 @@ class LessonPanel(QWidget):
         self._window, self._canvas = window, window.canvas
         self._fitted_for: object = None
         self._text_size = TEXT_SIZE
+        self._step_id, self._same_step = "", False  # of the step last shown, and whether it was shown twice running
         self._course, self.title = Line(document), label(role="slide", wrap=True)
         self._progress = described(QProgressBar(), "Progress", "How far through the lesson you are.")
         self._progress.setStyleSheet("max-height: 3px")
         self.text, self.recap = ProseView(document, "Lesson text"), ProseView(document, "Your results")
         self.recap.followed.connect(page.follow)
         self.contents = Contents(player)
+        self.contents.setStyleSheet(f"QListWidget {{ margin-right: {SCROLL_BAR}px; }}")
         self.question, self.task_card = QuestionCard(player, page.answer), Card(player, "Task")
         self.task = self.task_card.words
         self.flow = Flow(self.text, self.question, self.task_card)
@@ -134,6 +136,7 @@ class LessonPanel(QWidget):
         self.text.pictures = self._page.step.pictures
         for view in (self.text, self.task, self.question.words):
             view.display(())
+        self._same_step, self._step_id = self._step_id == self._page.step.id, self._page.step.id
         self.flow.verticalScrollBar().setValue(0)
         self._show_reading(True)
         if self._stage.asking and not self._stage.presenting:  # a presenter's keys stay shortcuts
@@ -150,18 +153,18 @@ class LessonPanel(QWidget):
             self._shrink_text(self._text_size)
         else:
             self._refit()
-        if first and self._player.miss:
-            self._bring_into_sight(self.question.feedback, 0, self.question.feedback.height())
+        if first and self._same_step and not self.question.isHidden():  # it has just been answered, or asked again
+            self._bring_into_sight(self.question, 0, self.question.height())
 
     def _show_hint(self) -> None:
         self._show_reading(False)
         self._bring_into_sight(self.task_card.feedback, 0, self.task_card.feedback.height())
 
-    def _bring_into_sight(self, view: ProseView, top: int, bottom: int) -> None:
+    def _bring_into_sight(self, part: QWidget, top: int, bottom: int) -> None:
         self._refit()
         if layout := self.layout():
             layout.activate()
-        self.flow.bring_into_sight(view, top, bottom)
+        self.flow.bring_into_sight(part, top, bottom)
 
     def _fit_shelf(self) -> None:
         """Many controls scroll by themselves, so that the words stay in sight."""
