@@ -8,7 +8,7 @@ from typing import Literal
 from kernel_explorer.formatting import printable
 from kernel_explorer.lessons import cards
 from kernel_explorer.lessons.cards import Blocks
-from kernel_explorer.lessons.catalogue import TOUR, shipped_names, shipped_title
+from kernel_explorer.lessons.catalogue import TOUR, course_names, shipped_title
 from kernel_explorer.lessons.lesson import Lesson, Step, step_entry
 from kernel_explorer.lessons.links import linked
 from kernel_explorer.lessons.meters import Meter
@@ -271,6 +271,5 @@ def _link(name: str, text: str, tip: str, action: Callable[[], object], enabled:
 
 def _course_after(name: str) -> tuple[str, str] | None:
     """Its name and title. The tour leads to the first course."""
-    order = [TOUR, *(each for each in shipped_names() if each != TOUR)]
-    following = dict(pairwise(order)).get(name)
+    following = dict(pairwise([TOUR, *course_names()])).get(name)
     return (following, printable(shipped_title(following))) if following else None

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -276,7 +275,7 @@ class Player:
         return None if marking.first_remark is None else Miss(missed, marking)
 
     def _marked(self, progress: Progress, step: Step, answer: Answer | None) -> Marking:
-        key = _answer_key(step, progress.lesson.student_copy)
+        key = AnswerKey(step, progress.lesson.student_copy)
         return self.document.host.wait_for("Fitting…", lambda: key.mark(answer))
 
     def _open(self, step: Step, kept: KeptHistory, asking: bool) -> None:
@@ -353,12 +352,6 @@ class Player:
             self.left.emit()
         elif document.current:
             self.reader.ask()
-
-
-@lru_cache(1)
-def _answer_key(step: Step, student_copy: bool) -> AnswerKey:
-    """Kept, so that both tries share one fit."""
-    return AnswerKey(step, student_copy)
 
 
 def _lines(scene: Scene) -> LinesSettings:
