@@ -44,8 +44,8 @@ class FindBox(QWidget):
         self._window, self._finder = window, finder
         self.entries: list[Entry] = []
         self.thumbnails = Thumbnails(window.document)
-        self.box = described(QLineEdit(placeholderText=_PROMPT, objectName="find-text"), "Find", "Type a few words.")
-        self.list = QListView(objectName="find-results", accessibleName="Results")
+        self.box = described(QLineEdit(placeholderText=_PROMPT), "Find", "Type a few words.")
+        self.list = QListView()
         self._model, self._foot = QStringListModel(self), ProseView(window.document, "About the result")
         self._nothing = label("Nothing has those words. Try fewer, or other ones.", "note")
         self._nothing.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -58,6 +58,7 @@ class FindBox(QWidget):
         self._foot.setFixedHeight(_FOOT)
         self._set_up_list()
         self.setObjectName("find")
+        self.box.setObjectName("find-text")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.box.textChanged.connect(self._search)
         self.box.returnPressed.connect(lambda: self._open(self.list.currentIndex()))
@@ -114,6 +115,8 @@ class FindBox(QWidget):
 
     def _set_up_list(self) -> None:
         view = self.list
+        view.setObjectName("find-results")
+        view.setAccessibleName("Results")
         view.setModel(self._model)
         view.setItemDelegate(_EntryPainter(self))
         view.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -8,7 +8,7 @@ from kernel_explorer.engine.scene_fit import SceneFit, fit_scene
 from kernel_explorer.scene.choices import opening_scene
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.session.document import Document, refusals
-from kernel_explorer.session.panes.feature_table import feature_tables
+from kernel_explorer.views.common.features import has_feature_table
 from kernel_explorer.views.pages.opening import open_example, open_page
 from kernel_explorer.views.pages.page import Page
 from kernel_explorer.views.registry import VIEWS, view_class
@@ -46,6 +46,6 @@ def can_show(page: Page, scene: Scene, latest: SceneFit | None) -> bool:
     form = page.form_for(scene)
     fitted = replace(latest, scene=scene) if latest and latest.scene.problem == scene.problem else fit_scene(scene)
     if form.view not in VIEWS:
-        return form.view != "features" or feature_tables(fitted).values is not None
+        return form.view != "features" or has_feature_table(fitted)
     view = form.select(scene).view
     return next(frames(Request(form.view, view_class(form.view, view), fitted, view, *_TRIAL_SIZE))).figure is not None

@@ -18,7 +18,6 @@ from kernel_explorer.session.commands import Command, Commands, edit_commands, l
 from kernel_explorer.session.control_bar import ControlBar
 from kernel_explorer.session.controls.rail import Rail
 from kernel_explorer.session.controls.sidebar import Sidebar
-from kernel_explorer.session.controls.toolbar import Toolbar
 from kernel_explorer.session.document import Document
 from kernel_explorer.session.experiments import experiment_commands
 from kernel_explorer.session.host import Host
@@ -28,6 +27,7 @@ from kernel_explorer.session.signals import Signal
 from kernel_explorer.session.status import StatusLine
 from kernel_explorer.session.teaching.lessons import Lessons
 from kernel_explorer.session.teaching.stage import Stage
+from kernel_explorer.session.toolbar import Toolbar
 from kernel_explorer.session.unsaved.keeper import Keeper
 from kernel_explorer.session.unsaved.recovery import Recovery
 from kernel_explorer.session.unsaved.scenes import REPLACED, KeptHistory

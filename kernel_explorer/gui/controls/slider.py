@@ -105,8 +105,8 @@ class _Caption(QLabel):
             super().paintEvent(event)
             return
         with QPainter(self) as painter:
-            theme, (letter, *rest) = self._document.theme, html.escape(self.text())
-            symbol = f"<i>{letter}</i>{''.join(rest)}"
+            theme, text = self._document.theme, self.text()
+            symbol = f"<i>{html.escape(text[:1])}</i>{html.escape(text[1:])}"
             Ink(QtPainter(painter), theme).rich(0, self.height() / 2, symbol, theme.accent, 15, room=self.width())
 
 

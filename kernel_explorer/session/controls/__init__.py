@@ -1,1 +1,1 @@
-"""The controls that a session declares: the sidebar, the toolbar and the rail."""
+"""The controls that a session declares: their kinds, the sidebar's and the rail's."""

@@ -1,7 +1,6 @@
 """The explicit features, their count and their learned weights."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
@@ -21,7 +20,6 @@ class FeatureTables:
     headline: str = ""
 
 
-@lru_cache(1)  # both the table and its pane ask
 def feature_tables(fitted: SceneFit | None) -> FeatureTables:
     if fitted is None:
         return FeatureTables()

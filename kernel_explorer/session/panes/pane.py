@@ -12,10 +12,10 @@ from kernel_explorer.session.controls.declarations import Declaration, Group, On
 from kernel_explorer.session.controls.parameters import number_slider
 from kernel_explorer.session.document import Document
 from kernel_explorer.session.examples import show_example
-from kernel_explorer.session.panes.feature_table import feature_tables
 from kernel_explorer.session.panes.picture import Picture
 from kernel_explorer.session.signals import Signal
 from kernel_explorer.views.base import View
+from kernel_explorer.views.common.features import has_feature_table
 from kernel_explorer.views.controls import Button, Caption, Clock, Control, ControlRow, Switch
 from kernel_explorer.views.pages.opening import Shown, open_example, open_form, shown_by
 from kernel_explorer.views.pages.page import Form, Page
@@ -100,7 +100,7 @@ class Pane:
     def _is_empty(self) -> bool:
         document = self._document
         if self.name == "features":
-            return document.fitted is not None and feature_tables(document.fitted).values is None
+            return document.fitted is not None and not has_feature_table(document.fitted)
         frame = document.frames.get(self.place)
         return frame is not None and frame.figure is None
 

@@ -1,13 +1,14 @@
 """The explicit features of a fit, as a table."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
 from kernel_explorer.arrays import Array
 from kernel_explorer.engine.frame import Unavailable
 from kernel_explorer.engine.scene_fit import SceneFit
-from kernel_explorer.errors import MAX_FEATURES
+from kernel_explorer.errors import MAX_FEATURES, InputError
 from kernel_explorer.formatting import counted
 from kernel_explorer.kernels import Mapped, Words, computes
 
@@ -51,6 +52,15 @@ def _words(fitted: SceneFit, kernel: Words) -> Features:
     return Features(tuple(names[i] for i in shown), values, None if weights is None else weights[shown], caption)
 
 
+def has_feature_table(fitted: SceneFit) -> bool:
+    try:
+        features(fitted)
+    except (Unavailable, InputError):
+        return False
+    return True
+
+
+@lru_cache(1)  # the table asks for them, and so does the pane around it
 def features(fitted: SceneFit) -> Features:
     scene, fit = fitted.scene, fitted.fit
     dimension, kernel, points = scene.data.dimension, fit.kernel, scene.inputs[:MOST_ROWS]

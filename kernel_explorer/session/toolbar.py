@@ -60,6 +60,7 @@ class Toolbar(ControlPanel):
             *tools,
             in_row(*of_points, spacing=2, shown=editable and (has_plane or bool(document.selection))),
             Stretch(),
+            self._button("beat", "End the game", crowded, shown=self._is_on("beat") and not document.in_lesson),
             self._button("undo", "Undo", icon_only=True),
             self._button("redo", "Redo", icon_only=True),
             self._button("pin", "Pin", crowded, shown=has_canvas and not document.in_lesson),
@@ -69,6 +70,10 @@ class Toolbar(ControlPanel):
         ]
         return Group(parts, across=True, spacing=2, margins=(10, 3, 10, 5))
 
+    def _is_on(self, name: str) -> bool:
+        ticked = self._commands[name].ticked
+        return bool(ticked and ticked())
+
     def _locked(self) -> bool:
         step = self._stage.step
         return step is not None and step.locked and not self._stage.all_controls
@@ -77,10 +82,10 @@ class Toolbar(ControlPanel):
         """All that the controls depend on. A drag changes none of it."""
         document, scene, data = self._document, self._document.scene, self._document.scene.data
         return (
-            (data.classes, data.labelled, data.dimension, scene.main_view, scene.view.side, scene.pinned is None),
+            (data.classes, data.labelled, data.dimension, scene.main_view, scene.view.side),
             (document.tool, document.current_class, document.current_value, self._weight_text()),
             (document.history.can_undo, document.history.can_redo, bool(document.selection)),
-            (document.in_lesson, self._locked()),
+            (document.in_lesson, self._locked(), self._is_on("beat"), self._is_on("pin")),
         )
 
     def _update(self) -> None:
