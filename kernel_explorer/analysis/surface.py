@@ -79,12 +79,24 @@ def value_span(targets: Array) -> tuple[float, float]:
     return (low, high) if high - low > 1e-12 * abs(high) else (low - max(1, abs(low)), high + max(1, abs(low)))
 
 
-def _two_sides(fit: Fit, box: Box, xs: Array, ys: Array, values: Array, size: Array, blank: Array | None) -> Surface:
-    """`values` are measured from the threshold."""
+def shade_of(fit: Fit, values: Array) -> Array:
+    """The shade of a model with one output, at these finite values of f."""
+    if fit.task == "regression":
+        low, high = value_span(fit.targets)
+        return np.clip((values - low) * (254 / (high - low)), 0, 254).astype(np.uint16)
+    return _sided_shade(fit, values - fit.threshold, np.abs(values - fit.threshold))
+
+
+def _sided_shade(fit: Fit, values: Array, size: Array) -> Array:
     if not fit.model.has_margins and not fit.model.probabilistic:
         size *= 2 / (float(np.abs(fit.values).max()) or 1)  # f has no natural unit here
     sides = (values > 0).view(np.uint8)  # the index of each node's class
-    shade = _strength(size) + sides * np.uint16(TINTS)
+    return _strength(size) + sides * np.uint16(TINTS)
+
+
+def _two_sides(fit: Fit, box: Box, xs: Array, ys: Array, values: Array, size: Array, blank: Array | None) -> Surface:
+    """`values` are measured from the threshold."""
+    shade = _sided_shade(fit, values, size)
     if blank is not None:
         shade[blank] = UNDECIDED
     levels = [0.0, -_MARGIN - fit.threshold, _MARGIN - fit.threshold] if fit.model.has_margins else [0.0]
@@ -109,7 +121,7 @@ def _regions(
 def _heights(fit: Fit, box: Box, xs: Array, ys: Array, values: Array) -> Surface:
     low, high = span = value_span(fit.targets)
     blank = ~np.isfinite(values)
-    shade = np.where(blank, UNDECIDED, np.clip((values - low) * (254 / (high - low)), 0, 254)).astype(np.uint16)
+    shade = np.where(blank, np.uint16(UNDECIDED), shade_of(fit, values))
     levels = (np.linspace(low, high, 7) + 1e-9 * (high - low)).tolist()
     lines = level_lines(xs, ys, values, levels, blank if blank.any() else None)
     return Surface(box, shade, [], dict(zip(levels, lines, strict=True)), span)
