@@ -1,4 +1,4 @@
-"""Geometry in the unit cube: the slice that a plane cuts, and the view from a turning eye."""
+"""Geometry in the unit cube: the slice that a plane cuts, the slope of a sheet, and the view from a turning eye."""
 
 import itertools
 import math
@@ -25,27 +25,17 @@ def cube_slice(normal: Array, offset: float) -> Array:
     return corners[np.argsort(np.arctan2(v, u))]
 
 
-def cell_corners(nodes: Array) -> Array:
-    """The four corners of each cell of a grid, as (cells, 4, …)."""
-    corners = np.stack([nodes[:-1, :-1], nodes[:-1, 1:], nodes[1:, 1:], nodes[1:, :-1]], axis=2)
-    return corners.reshape(-1, *corners.shape[2:])
+def normals(nodes: Array) -> Array:
+    """A unit vector at right angles to a (rows, columns, 3) sheet at each node, or 0 where it has no direction."""
+    (a, b, c), (d, e, f) = (np.moveaxis(np.gradient(nodes, axis=axis), -1, 0) for axis in (1, 0))
+    x, y, z = b * f - c * e, c * d - a * f, a * e - b * d
+    return np.nan_to_num(np.stack([x, y, z], axis=-1) / (np.sqrt(x * x + y * y + z * z) + 1e-300)[..., None])
 
 
-def trimmed(tiles: Array, low: float, high: float) -> tuple[Array, Array]:
-    """What lies between two heights of (tiles, 4, 3) quadrilaterals, and which of them have anything left.
-
-    Each edge gives its two ends, so a result has 8 corners, of which some repeat.
-    """
-    heights = tiles[..., 2]
-    kept = np.isfinite(heights).all(axis=1) & (heights.max(axis=1) >= low) & (heights.min(axis=1) <= high)
-    ends = tiles[kept][:, [0, 1, 1, 2, 2, 3, 3, 0]]
-    others = ends[:, [1, 0, 3, 2, 5, 4, 7, 6]]
-    own, other = ends[..., 2], others[..., 2]
-    gone = (np.maximum(own, other) < low) | (np.minimum(own, other) > high)
-    beyond = np.where(gone, 0, own - own.clip(low, high))
-    ends += (beyond / np.where(beyond == 0, 1, own - other))[..., None] * (others - ends)
-    latest = np.maximum.accumulate(np.where(gone, -1, np.arange(8)), axis=1)  # a lost edge repeats the corner before
-    return np.take_along_axis(ends, np.where(latest < 0, latest[:, -1:], latest)[..., None], axis=1), kept
+def eased(progress: float, start: float, end: float) -> float:
+    """From 0 at `start` to 1 at `end`, at rest at both."""
+    share = min(max((progress - start) / (end - start), 0.0), 1.0)
+    return share * share * (3 - 2 * share)
 
 
 @dataclass(frozen=True)
@@ -82,6 +72,12 @@ class Camera:
         """Larger for what is nearer the eye."""
         return (points - 0.5) @ (self._axes[2] * self.sides)
 
-    def in_front(self, points: Array, normal: Array, offset: float) -> Array:
-        """Whether each point is on the eye's side of the plane normal·p + offset = 0."""
-        return (points @ normal + offset > 0) == (normal @ (self._axes[2] / self.sides) > 0)
+    def seen(self, points: Array) -> Array:
+        """The pixels, with the nearness as a third coordinate."""
+        return (points - 0.5) @ (self._axes * self.sides).T + (*self.centre, 0)
+
+    def seen_plane(self, normal: Array, offset: float) -> tuple[Array, float]:
+        """The same plane in the coordinates of `seen`, positive on the eye's side."""
+        turned = self._axes @ (normal / self.sides)
+        sign = 1.0 if turned[2] > 0 else -1.0
+        return sign * turned, sign * float(offset + normal.sum() / 2 - turned[:2] @ self.centre)

@@ -53,8 +53,5 @@ class Painter(Protocol):
     def rich(self, x: float, y: float, html: str, font: Font, colour: Colour, anchor: float, room: float) -> None:
         """One line, shrunk to fit `room`. `anchor` is the share of it that lies left of x."""
 
-    def tiles(self, outlines: Iterable[list[list[float]]], argb: Iterable[int]) -> None:
-        """Polygons that meet without seams."""
-
     def cached(self, name: str, rect: Rect, key: object, paint: Callable[["Painter"], None]) -> None:
         """A layer that need not be painted again while its key stays equal. The key must cover all that it reads."""

@@ -1,4 +1,4 @@
-"""Stretching an image and stamping sprites, for a painter that would hold the GIL meanwhile.
+"""Stretching an image, stamping sprites and filling triangles, for a painter that would hold the GIL meanwhile.
 
 A pixel is 0xAARRGGBB, with the colours already multiplied by the opacity. These functions need `jit.ready()`.
 """
@@ -92,3 +92,52 @@ def _faded(pixel: np.int64, share: np.int64) -> np.int64:
     low, high = (pixel & _ALTERNATE) * share + _HALVES, (pixel >> 8 & _ALTERNATE) * share + _HALVES
     low, high = low + (low >> 8 & _ALTERNATE), high + (high >> 8 & _ALTERNATE)
     return (low >> 8 & _ALTERNATE) | (high & _ALTERNATE << 8)
+
+
+@jit.loop("f8[:, ::1], i8[:, ::1], u4[:, ::1], f4[:, ::1]")
+def fill_triangles(nodes: Array, triangles: Array, argb: Array, nearness: Array) -> None:
+    """The compiled route of `drawing.sheet`, which says what the arguments are."""
+    height, width = argb.shape
+    for t in range(len(triangles)):
+        a, b, c = triangles[t, 0], triangles[t, 1], triangles[t, 2]
+        if nodes[a, 1] > nodes[b, 1]:
+            a, b = b, a
+        if nodes[b, 1] > nodes[c, 1]:
+            b, c = c, b
+        if nodes[a, 1] > nodes[b, 1]:
+            a, b = b, a
+        xa, ya, xb, yb, xc, yc = nodes[a, 0], nodes[a, 1], nodes[b, 0], nodes[b, 1], nodes[c, 0], nodes[c, 1]
+        area = (xb - xa) * (yc - ya) - (xc - xa) * (yb - ya)
+        if area == 0:
+            continue
+        near, kept, red, green, blue = (
+            _from(nodes, a, b, c, 2),
+            _from(nodes, a, b, c, 3),
+            _from(nodes, a, b, c, 4),
+            _from(nodes, a, b, c, 5),
+            _from(nodes, a, b, c, 6),
+        )
+        b_slope, c_slope = (yc - ya) / area, (ya - yb) / area
+        for y in range(max(int(np.ceil(ya)), 0), min(int(np.ceil(yc)), height)):
+            long = xa + (y - ya) * (xc - xa) / (yc - ya)
+            short = xa + (y - ya) * (xb - xa) / (yb - ya) if y < yb else xb + (y - yb) * (xc - xb) / (yc - yb)
+            b_start, c_start = (y - ya) * (xa - xc) / area, (y - ya) * (xb - xa) / area
+            for x in range(max(int(np.ceil(min(long, short))), 0), min(int(np.ceil(max(long, short))), width)):
+                u, v = b_start + (x - xa) * b_slope, c_start + (x - xa) * c_slope
+                here = near[0] + u * near[1] + v * near[2]
+                if here > nearness[y, x] and 0 <= kept[0] + u * kept[1] + v * kept[2] <= 1:
+                    nearness[y, x] = here
+                    argb[y, x] = (
+                        0xFF000000 | _channel(red, u, v) << 16 | _channel(green, u, v) << 8 | _channel(blue, u, v)
+                    )
+
+
+@jit.inlined
+def _from(nodes: Array, a: int, b: int, c: int, column: int) -> tuple[float, float, float]:
+    """A column's value at the corner a, and its changes from there to b and to c."""
+    return nodes[a, column], nodes[b, column] - nodes[a, column], nodes[c, column] - nodes[a, column]
+
+
+@jit.inlined
+def _channel(values: tuple[float, float, float], u: float, v: float) -> int:
+    return min(max(int(values[0] + u * values[1] + v * values[2] + 0.5), 0), 255)

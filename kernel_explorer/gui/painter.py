@@ -82,13 +82,6 @@ class QtPainter(Painter):
         few = len(outline) < _PIECE
         self.qt.drawPolygon([QPointF(x, y) for x, y in outline.tolist()] if few else arrayToQPolygonF(*outline.T))
 
-    def tiles(self, outlines: Iterable[list[list[float]]], argb: Iterable[int]) -> None:
-        self.qt.setPen(Qt.PenStyle.NoPen)
-        with self._aliased():
-            for outline, fill in zip(outlines, argb, strict=True):
-                self.qt.setBrush(QColor.fromRgba(fill))
-                self.qt.drawPolygon([QPointF(x, y) for x, y in outline])
-
     def box(self, rect: Rect, fill: Colour | None, pen: Pen | None, radius: float) -> None:
         self._style(fill, pen)
         self.qt.drawRoundedRect(QRectF(*rect), radius, radius)
@@ -106,7 +99,8 @@ class QtPainter(Painter):
         image = QImage(argb.data, argb.shape[1], argb.shape[0], kind)
         if image.hasAlphaChannel() and not self.exact:  # or else Qt converts each pixel after stretching
             image = image.convertToFormat(_PREMULTIPLIED)
-        if smooth and (window := self._window(rect)):
+        as_it_is = (rect.height * self._density, rect.width * self._density) == argb.shape and not self.exact
+        if smooth and not as_it_is and (window := self._window(rect)):
             self._lay(stretched(_pixels(image), self._on_device(QRectF(*rect)), window), window)
             return
         with self._aliased(smooth):

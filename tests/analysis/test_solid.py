@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.spatial import ConvexHull
 
-from kernel_explorer.analysis.solid import CORNERS, Camera, cell_corners, cube_slice, trimmed
+from kernel_explorer.analysis.solid import CORNERS, Camera, cube_slice, normals
 
 
 def test_a_slice_is_the_convex_polygon_where_the_plane_meets_the_cube():
@@ -30,7 +30,9 @@ def test_the_cube_fits_and_a_point_is_in_front_just_when_it_hides_the_plane():
         origin = camera.pixels(np.zeros(3))
         equations = np.vstack([(camera.pixels(np.eye(3)) - origin).T, normal])
         covered = np.linalg.solve(equations, [*(camera.pixels(point) - origin), -offset])
-        assert camera.in_front(point, normal, offset) == (camera.nearness(point) > camera.nearness(covered))
+        facing, shift = camera.seen_plane(normal, offset)
+        assert camera.seen(covered) @ facing + shift == pytest.approx(0, abs=1e-9)
+        assert (camera.seen(point) @ facing + shift > 0) == (camera.nearness(point) > camera.nearness(covered))
 
 
 def test_seen_from_above_the_floor_is_the_canvas_and_not_its_mirror_image():
@@ -40,10 +42,6 @@ def test_seen_from_above_the_floor_is_the_canvas_and_not_its_mirror_image():
     assert camera.nearness(np.array([0.5, 0.5, 1])) > camera.nearness(np.array([0.5, 0.5, 0]))
 
 
-def test_trimming_leaves_exactly_the_band_of_a_sloping_sheet():
+def test_the_normals_of_a_sloping_sheet_are_those_of_its_plane():
     x, y = np.meshgrid(np.linspace(0, 1, 8), np.linspace(0, 1, 6))
-    tiles, kept = trimmed(cell_corners(np.stack([x, y, x + y], axis=-1)), 0.5, 0.6)
-    x, y, z = np.moveaxis(tiles, -1, 0)
-    assert z == pytest.approx(x + y) == z.clip(0.5, 0.6)
-    assert (x * np.roll(y, -1, axis=1) - y * np.roll(x, -1, axis=1)).sum() / 2 == pytest.approx((0.6**2 - 0.5**2) / 2)
-    assert len(tiles) == kept.sum() < len(kept)
+    assert np.abs(normals(np.stack([x, y, 2 * x - 2 * y], axis=-1)) - np.array([-2, 2, 1]) / 3).max() < 1e-12

@@ -8,7 +8,7 @@ import numpy as np
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.field import Field, kernel_field
 from kernel_explorer.analysis.sampling import steady_sample
-from kernel_explorer.analysis.spectrum import MAX_ANALYSED, OVERFLOWS, Components, orientation, principal_components
+from kernel_explorer.analysis.spectrum import MAX_ANALYSED, OVERFLOWS, Components, principal_components
 from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.legend import LEGEND_HEIGHT, draw_legend
@@ -26,7 +26,8 @@ from kernel_explorer.views.base import Listing, PaintContext, View
 from kernel_explorer.views.common.marks import marks
 from kernel_explorer.views.common.pairs import data_kernel
 from kernel_explorer.views.common.panels import CAPTION, draw_field, passes, signed_table
-from kernel_explorer.views.feature_space.figure import FeatureSpaceSettings
+from kernel_explorer.views.feature_space.figure import FeatureSpaceSettings, share_of_spread
+from kernel_explorer.views.feature_space.signs import steady_sign
 from kernel_explorer.views.gestures import Editor, Hover, Pointer
 
 _DRAG_SAMPLE = 600
@@ -63,13 +64,12 @@ def projection(fitted: SceneFit, settings: FeatureSpaceSettings, most: int = MAX
 def _with_pictures(request: Request, found: Projection, fine: bool) -> Projection:
     """With signs that follow the last picture's, and with the two components as functions."""
     scene, components, memo = request.fitted.scene, found.components, request.memo
-    scores, ids, fields, curves = found.scores.copy(), scene.data.ids, [], []
+    scores, rows, fields, curves = found.scores.copy(), np.arange(len(scene.data)), [], []
     box = Box.around(scene.positions) if scene.data.dimension in (1, 2) else None
     box = box.filling(1.3, 1, request.view.aspect) if box else None
     for i in found.shown:
-        sign = orientation(found.scores[:, i], ids, memo.get(f"axis of component {i}"))
+        sign = steady_sign(found.scores[:, i], scene.data, rows, memo, f"component {i}")
         scores[:, i] = sign * found.scores[:, i]
-        memo[f"axis of component {i}"] = scores[:, i], ids
         if box and scene.data.dimension == 2:
             coef, offset = sign * components.coef[:, i], -sign * float(components.mean[i])
             reach = float(np.abs(scores[:, i]).max())
@@ -204,15 +204,22 @@ def _bar_words(found: Projection, i: int) -> str:
 
 
 def _words(scene: Scene, found: Projection) -> list[str]:
-    values, count = found.components.eigenvalues, len(scene.data.train)
-    title = "Kernel PCA"
-    if found.analysed < count:
-        title += f" (a sample: {found.analysed:,} of {count:,})"
+    values, total, count = found.components.eigenvalues, found.components.total, len(scene.data.train)
+    sample = f"A sample of {found.analysed:,} of the {count:,} points chose them." if found.analysed < count else ""
     if not found.valid:
-        return [title, "This is not a valid kernel: these are its leading positive directions."]
+        return ["This is not a valid kernel", "These are its leading positive directions.", sample]
     if not values[list(found.shown)].all():
-        return [
-            title,
-            f"The points spread in only {counted(int(np.count_nonzero(values)), 'direction')} of feature space.",
-        ]
-    return [title, "The directions in feature space along which the points spread most.", "The labels play no part."]
+        directions = int(np.count_nonzero(values))
+        title = (
+            f"The points spread in only {counted(directions, 'direction')}"
+            if directions
+            else "The points do not spread"
+        )
+        return [title, "Kernel PCA finds no further direction in feature space.", sample]
+    shown = sorted(set(found.shown))
+    names = f"Components {shown[0] + 1} and {shown[-1] + 1} hold" if shown[1:] else f"Component {shown[0] + 1} holds"
+    return [
+        f"{names} {share_of_spread(float(values[shown].sum()), total)} of the spread",
+        sample or "Kernel PCA finds the directions in feature space along which the points spread most.",
+        "The labels play no part.",
+    ]

@@ -1,23 +1,27 @@
 """The points in feature space, seen so that the boundary is a straight line."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from kernel_explorer.analysis.sampling import steady_sample
 from kernel_explorer.analysis.spectrum import OVERFLOWS, Components, orientation, principal_components
-from kernel_explorer.analysis.surface import surface
 from kernel_explorer.arrays import Array
 from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import Linear
 from kernel_explorer.parameters import Range, parameter
+from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings import Settings, choice
 from kernel_explorer.views.common.pairs import Pair, chosen_pair, data_kernel, output_index, wants_all_classes
+from kernel_explorer.views.feature_space.morph import best_turn
+from kernel_explorer.views.feature_space.sheet import Carried, Sheet, number_line, plane_sheet
+from kernel_explorer.views.feature_space.signs import correlation, standardised, steady_sign, usual_guide
 from kernel_explorer.views.probe.terms import Probe, ProbeSettings, probe, probe_shown
 
 SAMPLE = 240  # points that choose the components; every point is then placed exactly
+_TURNING = 120  # points that choose the morph's turn
 
 
 def _component(default: int, way: str) -> int:
@@ -63,10 +67,17 @@ class Space:
     signs: Array
     sampled: bool
     origins: Array | None = None  # the places in input space, while morphing
-    lines: list[tuple[float, Array, Array]] = field(default_factory=list)  # a level of f, in input space and here
+    turn: float = 0.0  # of that space on the way, in radians
+    sheet: Sheet | None = None  # what is carried with points of two features
+    line: Carried | None = None  # and with points of one
     probe: Probe | None = None
     probe_place: Array | None = None
     complaint: str = ""  # why the probe is missing
+
+    @property
+    def has_sides(self) -> bool:
+        """Whether a level boundary divides the picture."""
+        return self.norm is not None and self.pair.fitted.fit.task != "regression"
 
     def place(self, items: Array, values: Array | None) -> Array:
         """Where items in the model's units land. `values` is f at them, if there is a norm."""
@@ -78,7 +89,7 @@ class Space:
 
 def depends_on(request: Request) -> object:
     view = request.view
-    morphing = view.limits if _morphing(request) else None
+    morphing = (view.limits, view.aspect, request.width, request.height) if _morphing(request) else None
     probing = view.get(ProbeSettings) if _probing(request) else None
     return _subject(request), morphing, probing
 
@@ -89,7 +100,8 @@ def compute(request: Request) -> Iterator[Space]:
         request.memo.update(space=_embedded(request), subject=subject)
     space: Space = request.memo["space"]
     if _morphing(request):
-        space = replace(space, origins=_origins(space.pair), lines=_level_lines(request, space))
+        with np.errstate(all="ignore"):
+            space = _with_morph(request, space)
     if _probing(request) and request.fitted.fit.has_model:
         try:
             found = probe(request.fitted, request.view)
@@ -129,17 +141,16 @@ def _embedded(request: Request) -> Space:
         along = (pair.fitted.values[sample, 0] - fit.intercepts[0]) / norm
         components = principal_components(kernel, scene.inputs[sample], 1, along)
         values = pair.fitted.values[pair.rows, 0]
-    count, ids = components.coef.shape[1], data.ids[pair.rows]
+    count = components.coef.shape[1]
     space = Space(pair, np.zeros((0, 2)), norm, components, np.ones(count), len(sample) < len(train))
     places = space.place(scene.inputs[pair.rows], values)
     if not np.abs(places).max() < 1e100:
         raise Unavailable(OVERFLOWS)
+    guide = None if values is None else _along_boundary(scene, pair.rows, values)
     for axis in range(count):
-        column = data.items[pair.rows, axis] if axis < data.dimension else None  # so that a morph need not cross over
-        earlier = request.memo.get(f"axis {axis}", None if column is None else (column - column.mean(), ids))
-        space.signs[axis] = orientation(places[:, axis], ids, earlier)
+        name = f"component {axis}" if values is None else f"along the boundary {pair.name}"
+        space.signs[axis] = steady_sign(places[:, axis], data, pair.rows, request.memo, name, guide)
         places[:, axis] *= space.signs[axis]
-        request.memo[f"axis {axis}"] = places[:, axis], ids
     return replace(space, places=places)
 
 
@@ -152,23 +163,61 @@ def _norm(pair: Pair) -> float | None:
     return float(fit.norms[0]) if pull > 1e-10 * np.abs(fit.values).max() else None
 
 
+def _along_boundary(scene: Scene, rows: Array, values: Array) -> Array:
+    """What runs to the right once the plane is turned so that f rises upwards. The picture is then no mirror image."""
+    guide = usual_guide(scene.data, rows)
+    if scene.data.dimension != 2:
+        return guide
+    x, y = (standardised(column) for column in scene.data.items[rows].T)
+    return correlation(values, y) * x - correlation(values, x) * y + 0.05 * guide
+
+
+def _with_morph(request: Request, space: Space) -> Space:
+    pair, has_height = space.pair, space.norm is not None
+    scene, fit = pair.fitted.scene, pair.fitted.fit
+    if scene.data.dimension == 1:
+        line, origins = number_line(request, pair, space.place, has_height), scene.positions[pair.rows]
+        if fit.task != "regression":
+            origins[:, 1] = line.origins[0, 1]
+        return replace(space, origins=origins, line=line)
+    sheet = plane_sheet(request, pair, space.place, has_height) if scene.data.dimension == 2 else None
+    origins = _origins(pair)
+    return replace(space, origins=origins, sheet=sheet, turn=_turn(request, space, origins, sheet))
+
+
+def _turn(request: Request, space: Space, origins: Array, sheet: Sheet | None) -> float:
+    """Chosen by some of the points, and some of the sheet, so that the boundary beyond them stays in sight too."""
+    fitted, scales = space.pair.fitted, np.ones(2)
+    sample = steady_sample(fitted.scene.data.ids[space.pair.rows], _TURNING)
+    positions, heights = origins[sample], space.places[sample, 1]
+    if sheet:
+        width, height = max(request.width, 1), max(request.height, 1)
+        shown = request.view.visible(width, height)
+        scales = np.array([width / shown.width, height / shown.height])
+    if sheet and sheet.nodes:
+        positions = np.vstack([positions, sheet.nodes.origins[4::8, 4::8].reshape(-1, 2)])
+        heights = np.append(heights, sheet.nodes.places[4::8, 4::8, 1])
+    rises = (
+        heights * space.norm > fitted.fit.threshold if space.norm and space.has_sides else np.ones(len(heights), bool)
+    )
+    return best_turn(
+        origins[sample] * scales, space.places[sample], positions[rises] * scales, positions[~rises] * scales
+    )
+
+
 def _origins(pair: Pair) -> Array:
     """The canvas's positions or, for more than two features, their two leading ordinary principal components."""
     scene = pair.fitted.scene
-    if scene.data.dimension <= 2:
+    if scene.data.dimension == 2:
         return scene.positions[pair.rows]
     points = scene.inputs[pair.rows] - scene.inputs[pair.rows].mean(axis=0)
     found = principal_components(Linear(), points[steady_sample(scene.data.ids[pair.rows], SAMPLE)], 2)(points)
     return found * [orientation(column, pair.rows, None) for column in found.T]
 
 
-def _level_lines(request: Request, space: Space) -> list[tuple[float, Array, Array]]:
-    fit, scene = space.pair.fitted.fit, request.fitted.scene
-    if space.norm is None or scene.data.dimension != 2 or fit.task == "regression":
-        return []
-    traced = surface(fit, scene.scaler, request.view.limits, 80, 80)
-    return [
-        (level, line, space.place(scene.scaler(line), np.full(len(line), level)))
-        for level, lines in {**traced.margins, fit.threshold: traced.boundary}.items()
-        for line in lines
-    ]
+def share_of_spread(part: float, total: float) -> str:
+    """Of the eigenvalues of a valid kernel. It is never rounded to all, or to nothing."""
+    share = part / total if total > 0 else 1.0
+    if share > 1 - 1e-9:
+        return "all"
+    return "over 99%" if share > 0.99 else "under 1%" if share < 0.01 else f"{share:.0%}"

@@ -1,35 +1,45 @@
 """The points in feature space, where the boundary and margins are straight."""
 
-import math
-
 import numpy as np
 
 from kernel_explorer.analysis.box import Box
+from kernel_explorer.analysis.solid import eased
+from kernel_explorer.analysis.surface import shade_of
 from kernel_explorer.arrays import Array
-from kernel_explorer.datasets.dataset import Dataset
-from kernel_explorer.drawing.graphs import draw_graph
 from kernel_explorer.drawing.handles import MOST_LINES, draw_handle, draw_pulls
 from kernel_explorer.drawing.legend import LEGEND_HEIGHT
+from kernel_explorer.drawing.markers import Marks, draw_points, marker_radius
 from kernel_explorer.drawing.plot import Plot, draw_axes, inside_axes, ticks
 from kernel_explorer.drawing.rect import Rect
-from kernel_explorer.drawing.surface import draw_region, level_stroke, side_styles, sign_tints
-from kernel_explorer.drawing.theme import colour
+from kernel_explorer.drawing.surface import draw_region, level_stroke, shade_table, side_styles, sign_tints
 from kernel_explorer.drawing.words import draw_heading, draw_notice
 from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.engine.wording import summary
 from kernel_explorer.formatting import counted, number
+from kernel_explorer.kernels import Linear, computes
+from kernel_explorer.models import Fit
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.base import Listing, PaintContext, View
 from kernel_explorer.views.common.marks import draw_pair_legend, pair_marks
 from kernel_explorer.views.common.pairs import pair_menu, pair_points, wants_all_classes
-from kernel_explorer.views.controls import Button, Clock, ControlList, ControlRow
-from kernel_explorer.views.feature_space.figure import SAMPLE, FeatureSpaceSettings, Space, compute, depends_on
+from kernel_explorer.views.controls import ControlList
+from kernel_explorer.views.feature_space.bending import behind_other_side, draw_number_line, draw_sheet
+from kernel_explorer.views.feature_space.figure import (
+    SAMPLE,
+    FeatureSpaceSettings,
+    Space,
+    compute,
+    depends_on,
+    share_of_spread,
+)
+from kernel_explorer.views.feature_space.insets import draw_insets, inset_width
+from kernel_explorer.views.feature_space.morph import Moment
+from kernel_explorer.views.feature_space.player import Player
 from kernel_explorer.views.gestures import Editor
-from kernel_explorer.views.probe.terms import probe_selected, sentence_box
+from kernel_explorer.views.probe.terms import Probe, probe_selected, sentence_box
 
-_MORPH_STEP = 1 / 128
-_INSET = 84  # pixels, of a graph or a picture drawn beside the plot
-_GREYS = np.arange(256.0).repeat(3).reshape(-1, 3)
+_BEHIND = 0.3  # the opacity of a point that the other side of the sheet hides
+_TYPED = 420  # pixels, at most, of a typed text in its label
 _MOST_SQUEEZE = 2.2  # equal scales are kept while the points still fill 1/this of the height
 
 
@@ -42,7 +52,10 @@ class FeatureSpaceView(View[Space]):
     selected = staticmethod(probe_selected)
     settings = FeatureSpaceSettings
     plot: Plot | None = None  # of feature space, as last drawn
-    _playing = False
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.player = Player()
 
     @staticmethod
     def legend_of(fitted: SceneFit) -> Scene | None:
@@ -52,20 +65,7 @@ class FeatureSpaceView(View[Space]):
         return name == "page" or (name == "morph" and scene.data.dimension > 0)
 
     def controls(self, editor: Editor, figure: Space | None) -> ControlList:
-        morph = editor.scene.view.get(FeatureSpaceSettings).morph
-
-        def toggle() -> None:
-            self._playing = not self._playing
-            if self._playing and morph == 1:
-                editor.adjust(FeatureSpaceSettings, morph=0.0)
-
-        def tick() -> None:
-            self._playing = morph + _MORPH_STEP < 1
-            editor.adjust(FeatureSpaceSettings, morph=min(1.0, morph + _MORPH_STEP))
-
-        verb = "Pause" if self._playing else "Play"
-        play = Button("morph-play", verb, "Carry the points into feature space.", toggle, verb.lower(), icon_only=True)
-        player = ControlRow([play, Clock(25, tick, self._playing)], editor.scene.data.dimension > 0)
+        player = self.player.controls(editor, ready=figure is not None and figure.origins is not None)
         return [player, pair_menu(editor, offers_all=True), sentence_box(editor)]
 
     def subject(self, context: PaintContext, figure: object) -> list[str]:
@@ -75,74 +75,100 @@ class FeatureSpaceView(View[Space]):
         ink, theme, scene = context.ink, context.theme, context.fitted.scene
         morph = 1.0 if space.origins is None else context.scene.view.get(FeatureSpaceSettings).morph
         rect = draw_heading(ink, context.rect, *_words(context, space, morph), share=0.13)
-        insets = (scene.data.kind == "graph" or _picture_side(scene.data) > 0) and rect.width > theme.px(4 * _INSET)
-        if insets:
-            rect = rect.adjusted(0, 0, -theme.px(_INSET + 8), 0)
+        if inset := inset_width(scene.data, rect, theme):
+            rect = rect.adjusted(0, 0, -inset - theme.px(8), 0)
         area = inside_axes(rect, theme, LEGEND_HEIGHT - 4)
         self.plot, stretch = _framed(space, area, theme.px(40))
-        plot, start = self.plot, _input_plot(context, space, area)
-
-        def between(before: Array | None, after: Array) -> Array:
-            pixels = plot.pixels(after)
-            return pixels if before is None else morph * pixels + (1 - morph) * start.pixels(before)
-
-        with ink.clipped(area, morph**6):
-            _draw_levels(context, plot, space)
-        if morph == 1:
-            draw_axes(ink, plot, *_axis_titles(space, stretch))
-        elif morph == 0:
-            plain = (
-                scene.axis_titles if scene.data.dimension <= 2 else ("principal component 1", "principal component 2")
+        looks = pair_marks(context, space.pair)
+        if morph < 1:
+            pixels = self._draw_on_the_way(
+                context, space, moment_of(context.scene, space, self.plot, morph), looks, stretch
             )
-            draw_axes(ink, start, *plain, dated=scene.dated_axes if scene.data.dimension <= 2 else (False, False))
         else:
-            draw_axes(ink, plot, f"{morph:.0%} of the way to feature space", "", [], [])
-        pixels, looks = between(space.origins, space.places), pair_marks(context, space.pair)
-        with ink.clipped(area):
-            for level, before, after in space.lines:
-                margin = level != space.pair.fitted.fit.threshold
-                if ("margins" if margin else "boundary") in context.scene.view.layers:
-                    ink.lines([between(before, after)], *level_stroke(theme, is_boundary=not margin))
-            if probe := space.probe if morph == 1 else None:
-                at = plot.pixels(np.asarray(space.probe_place))
-                ends = pixels[np.searchsorted(space.pair.rows, probe.rows[:MOST_LINES])]
-                draw_pulls(ink, at, ends, probe.terms, sign_tints(theme, probe.pair.fitted.fit))
-            self.draw_points(context, area, pixels, scene.data.ids[space.pair.rows], looks)
-            if probe:
-                name = "your text: " if scene.data.kind == "text" and probe.row is None else ""
-                which = f" in {probe.pair.name}" if probe.pair.name != space.pair.name else ""
-                draw_handle(ink, at, f"{name}f(u) = {number(probe.value)}{which}", area, below=probe.value > 0)
-        if insets:
-            _draw_items(context, area, pixels, space.pair.rows)
+            pixels = self._draw_arrived(context, space, self.plot, looks, stretch)
+        if inset:
+            draw_insets(context, area, inset, pixels, space.pair.rows)
         draw_pair_legend(context, area, space.pair, looks)
         if text := space.complaint or context.remark:
             draw_notice(ink, area, text, quiet=area.width < theme.px(500))
 
+    def _draw_arrived(self, context: PaintContext, space: Space, plot: Plot, looks: Marks, stretch: float) -> Array:
+        """Returns the points' pixels."""
+        ink, area, pixels, probe = context.ink, plot.rect, plot.pixels(space.places), space.probe
+        with ink.clipped(area):
+            _draw_levels(context, plot, space)
+        draw_axes(ink, plot, *_axis_titles(space, stretch))
+        with ink.clipped(area):
+            if probe:
+                at = plot.pixels(np.asarray(space.probe_place))
+                ends = pixels[np.searchsorted(space.pair.rows, probe.rows[:MOST_LINES])]
+                draw_pulls(ink, at, ends, probe.terms, sign_tints(context.theme, probe.pair.fitted.fit))
+            self.draw_points(context, area, pixels, context.fitted.scene.data.ids[space.pair.rows], looks)
+            if probe:
+                draw_handle(ink, at, _probe_label(context, space, probe, area), area, below=probe.value > 0)
+        return pixels
 
-def _picture_side(data: Dataset) -> int:
-    """The side of the square picture whose pixels the features are, or 0 if they are not."""
-    side = math.isqrt(data.dimension)
-    is_picture = side > 2 and side**2 == data.dimension and all(name.startswith("pixel") for name in data.features)
-    return side if is_picture else 0
+    def _draw_on_the_way(
+        self, context: PaintContext, space: Space, moment: Moment, looks: Marks, stretch: float
+    ) -> Array:
+        """Returns the points' pixels."""
+        assert space.origins is not None
+        ink, area, fit, image = context.ink, moment.end.rect, space.pair.fitted.fit, None
+        if moment.arriving:
+            with ink.clipped(area, moment.arriving):
+                _draw_levels(context, moment.end, space)
+        if space.sheet:
+            image = draw_sheet(context, moment, space.sheet, fit)
+        elif space.line:
+            draw_number_line(context, moment, space.line, fit, space.has_sides)
+        _draw_passing_axes(context, space, moment, stretch)
+        seen, ids = moment.seen(space.origins, space.places), context.fitted.scene.data.ids[space.pair.rows]
+        behind = behind_other_side(moment, image, seen, space.places) & space.has_sides
+        with ink.clipped(area, _BEHIND + (1 - _BEHIND) * moment.arriving):
+            draw_points(ink, seen[behind, :2], looks.take(behind), marker_radius(len(ids), area, context.theme), area)
+        with ink.clipped(area):
+            self.draw_points(context, area, np.where(behind[:, None], np.nan, seen[:, :2]), ids, looks)
+        return seen[:, :2]
 
 
-def _draw_items(context: PaintContext, area: Rect, pixels: Array, rows: Array) -> None:
-    """A few of the items, from the highest to the lowest, each joined to its point."""
-    ink, theme, data, size = context.ink, context.theme, context.fitted.scene.data, context.theme.px(_INSET)
-    count = int(min(len(rows), area.height // size))
-    picked = np.argsort(pixels[:, 1], kind="stable")[np.linspace(0, len(rows) - 1, count).round().astype(int)]
-    for i, place in enumerate(picked.tolist()):
-        card = Rect(area.right + theme.px(14), area.top + i * area.height / count, size, area.height / count - 4)
-        ink.line(pixels[place, 0], pixels[place, 1], card.left, card.centre_y, colour(theme.ink, 0.2))
-        ink.box(card, theme.paper, theme.classes[data.targets[rows[place]]] if data.classes else theme.line, radius=6)
-        item, side = data.items[rows[place]], _picture_side(data)
-        if side:
-            shades = (item - item.mean()) / (np.abs(item - item.mean()).max() or 1) * 127 + 127
-            width = min(card.width, card.height) - theme.px(10)
-            square = Rect(card.centre_x - width / 2, card.centre_y - width / 2, width, width)
-            ink.image(square, shades.astype(np.uint8).reshape(side, side), _GREYS, smooth=False)
-        else:
-            draw_graph(ink, card, item)
+def moment_of(scene: Scene, space: Space, end: Plot, morph: float) -> Moment:
+    assert space.origins is not None
+    area, box = end.rect, Box.around(space.origins)
+    start = Plot(area, box.filling(area.width, area.height))
+    if space.sheet or space.line:
+        start, box = Plot(area, scene.view.visible(area.width, area.height)), scene.view.limits
+    level = space.pair.fitted.fit.threshold / space.norm if space.norm and space.has_sides else end.box.centre[1]
+    sheet = start.rect_of(box)
+    return Moment(morph, start, end, space.turn, level, (sheet.width / 2, sheet.height / 2))
+
+
+def _draw_passing_axes(context: PaintContext, space: Space, moment: Moment, stretch: float) -> None:
+    """Those of the start fade out, and those of the end fade in. Between them nothing is to scale."""
+    ink, scene = context.ink, context.fitted.scene
+    ink.frame(moment.end.rect)
+    if moment.leaving:
+        own = scene.data.dimension <= 2
+        across, up = scene.axis_titles if own else ("principal component 1", "principal component 2")
+        on_line = space.line is not None and scene.task != "regression"
+        with ink.clipped(context.rect, moment.leaving):
+            dated = scene.dated_axes if own else (False, False)
+            draw_axes(ink, moment.start, across, "" if on_line else up, None, [] if on_line else None, dated=dated)
+    elif moment.arriving:
+        with ink.clipped(context.rect, moment.arriving):
+            draw_axes(ink, moment.end, *_axis_titles(space, stretch))
+    else:
+        with ink.clipped(context.rect, eased(moment.morph, 0.1, 0.18) - eased(moment.morph, 0.8, 0.88)):
+            draw_axes(ink, moment.end, "only the two ends of the way are to scale", "", [], [])
+
+
+def _probe_label(context: PaintContext, space: Space, probe: Probe, area: Rect) -> str:
+    ink, which = context.ink, f" in {probe.pair.name}" if probe.pair.name != space.pair.name else ""
+    value = f"f(u) = {number(probe.value)}{which}"
+    if context.fitted.scene.data.kind != "text" or probe.row is not None:
+        return value
+    room = min(context.theme.px(_TYPED), area.width - ink.width_of(f"“”: {value}") - context.theme.px(20))
+    typed = " ".join(probe.item[0][:400].split())
+    return f"“{ink.painter.shortened(typed, ink.font(12), max(room, 0))}”: {value}"
 
 
 def _levels(space: Space) -> list[float]:
@@ -172,28 +198,14 @@ def _framed(space: Space, area: Rect, labels: float) -> tuple[Plot, float]:
     return Plot(area, box.filling(area.width, area.height, 1 / stretch)), stretch
 
 
-def _input_plot(context: PaintContext, space: Space, area: Rect) -> Plot:
-    if space.origins is not None and context.fitted.scene.data.dimension > 2:
-        return Plot(area, Box.around(space.origins).filling(area.width, area.height))
-    return Plot(area, context.scene.view.visible(area.width, area.height))
-
-
 def _draw_levels(context: PaintContext, plot: Plot, space: Space) -> None:
     if space.norm is None:
         return
     ink, theme, rect, layers = context.ink, context.theme, plot.rect, context.scene.view.layers
     fit = space.pair.fitted.fit
     heights = {level: plot.pixel(0, level / space.norm)[1] for level in _levels(space)}
-    if fit.task != "regression" and "surface" in layers:
-        sides = zip((-1.0, 1.0), sign_tints(theme, fit), side_styles(fit), (rect.bottom, rect.top), strict=True)
-        for side, tint, marker, edge in sides:
-            if theme.grey:
-                if marker is not None:
-                    draw_region(ink, Rect.between(rect.left, heights[fit.threshold], rect.right, edge), marker)
-                continue
-            beyond = side in heights and side * (side - fit.threshold) > 0  # its margin lies on its own side
-            for y in (heights[fit.threshold], heights[side if beyond else fit.threshold]):
-                ink.box(Rect.between(rect.left, y, rect.right, edge), colour(tint, 0.08))
+    if "surface" in layers:
+        _draw_shade(context, plot, space.norm, fit)
     labelled: list[float] = []
     for level, y in reversed(heights.items()):
         boundary = level == fit.threshold and fit.task != "regression"
@@ -204,7 +216,23 @@ def _draw_levels(context: PaintContext, plot: Plot, space: Space) -> None:
                 if theme.grey:  # hatching would run through the letters
                     width = ink.width_of(f"f = {number(level)}", 11) + theme.px(6)
                     ink.box(Rect(rect.right - width - 1, y - theme.px(14), width, theme.px(12)), theme.paper)
-                ink.text(rect.right - theme.px(4), y - theme.px(8), f"f = {number(level)}", theme.muted, 11, "right")
+                ink.text(rect.right - theme.px(4), y - theme.px(8), f"f = {number(level)}", theme.ink, 11, "right")
+
+
+def _draw_shade(context: PaintContext, plot: Plot, norm: float, fit: Fit) -> None:
+    """The canvas's own colour for each value of f."""
+    ink, theme, rect = context.ink, context.theme, plot.rect
+    if fit.task == "regression" and context.fitted.scene.data.dimension == 1:  # whose points take no colour from f
+        return
+    if not theme.grey:
+        values = np.linspace(plot.box.top, plot.box.bottom, 2 * int(rect.height) + 1)[1::2] * norm
+        ink.image(rect, shade_of(fit, values)[:, None], shade_table(theme, side_styles(fit)))
+    elif fit.task != "regression":
+        for style, edge in zip(side_styles(fit), (rect.bottom, rect.top), strict=True):
+            if style is not None:
+                draw_region(
+                    ink, Rect.between(rect.left, plot.pixel(0, fit.threshold / norm)[1], rect.right, edge), style
+                )
 
 
 def _axis_titles(space: Space, stretch: float) -> tuple[str, str]:
@@ -215,33 +243,59 @@ def _axis_titles(space: Space, stretch: float) -> tuple[str, str]:
 
 
 def _words(context: PaintContext, space: Space, morph: float) -> list[str]:
-    fit = space.pair.fitted.fit
+    """Only the title changes during the morph, so that the plot keeps its size."""
+    title, *sentences = _arrived_words(context, space)
+    return [title if morph == 1 else _passing_title(space, morph), *sentences]
+
+
+def _passing_title(space: Space, morph: float) -> str:
+    dimension = space.pair.fitted.scene.data.dimension
     if morph == 0:
-        return [
-            "The points in input space",
-            context.ink.hint("Slide Morph, or press play, to carry them into feature space."),
-        ]
-    if morph < 1:
-        return ["On the way to feature space", "Only the two ends of the way have a meaning."]
+        return (
+            f"A flat view of {dimension} features, with no boundary to show"
+            if dimension > 2
+            else "The points start in input space"
+        )
+    if dimension > 2 or space.norm is None:
+        return "Each point moves to its place in feature space"
+    if computes(space.pair.fitted.scene.full_kernel, Linear) and space.has_sides:
+        return "With a linear kernel, nothing needs to bend"
+    what = "plane" if dimension == 2 else "line"
+    return (
+        f"The {what} bends, and no point changes sides"
+        if space.has_sides
+        else "Each point moves to the height of its f"
+    )
+
+
+def _arrived_words(context: PaintContext, space: Space) -> list[str]:
+    fit, components = space.pair.fitted.fit, space.components
     sample = f"A sample of {SAMPLE} points chose the direction." if space.sampled else ""
-    flat = "The points spread in no further direction." if not space.components.coef.any(axis=0).all() else ""
+    flat = "The points spread in no further direction." if not components.coef.any(axis=0).all() else ""
+    widest = "Feature space is seen along the two directions in which the points spread most."
     if context.concealed:
         return ["The points in feature space", "These are the two directions in which they spread most.", sample]
     if space.norm is None and fit.has_model and not fit.valid_kernel:
-        cause = "It has no true feature space, and no distances: these are the two leading positive directions."
+        cause = "It has no true feature space, and no distances: the picture has its two leading positive directions."
         return ["This is not a valid kernel", cause, sample]
     if len(fit.pairs) > 1:
-        hint = context.ink.hint("Choose a pair below to see its boundary.")
-        cause = "These are the two directions in which the points spread most."
-        return [f"All {len(context.fitted.scene.class_names)} classes in feature space", cause, hint, flat, sample]
+        share = share_of_spread(float(components.eigenvalues.sum()), components.total)
+        title = f"Two directions hold {share} of the {len(context.fitted.scene.class_names)} classes' spread"
+        return [title, widest, context.ink.hint("Choose a pair below to see its boundary."), flat, sample]
     if space.norm is None:
         lack = "w is too short" if fit.has_model and not fit.flat[0] else "There is no w"
-        cause = f"{lack} to measure along, so these are the two directions in which the points spread most."
-        return ["The points in feature space", cause, flat, sample]
+        return [f"{lack} to measure along", widest, flat, sample]
     if fit.task == "regression":
-        return ["In feature space, f is linear", "It rises evenly along w, which points up the picture.", flat, sample]
+        return [
+            "In feature space, f is linear",
+            "A point's final height is f/‖w‖, since w points up the picture.",
+            flat,
+            sample,
+        ]
     title = (
-        f"{space.pair.name}: a straight boundary" if space.pair.name else "In feature space, the boundary is straight"
+        f"{space.pair.name}: the boundary is straight"
+        if space.pair.name
+        else "In feature space, the boundary is straight"
     )
-    zero = "the plane f = 0" if fit.threshold else "the flat boundary"
-    return [title, f"A point's height is its true distance from {zero}.", flat, sample]
+    zero = "the plane f = 0" if fit.threshold else "the boundary"
+    return [title, f"A point's final height is its distance from {zero}.", flat, sample]

@@ -1,15 +1,13 @@
-"""The parts of a scene in the unit cube: its floor, its upright axis and a sheet of tiles."""
+"""The parts of a scene in the unit cube: its floor and its upright axis."""
 
 import numpy as np
 
 from kernel_explorer.analysis.solid import Camera
-from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.plot import ticks
-from kernel_explorer.drawing.theme import colour, packed
+from kernel_explorer.drawing.theme import colour
 
 _FLOOR = np.array([[0.0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]])
-_LIGHT = np.array([-0.45, -0.35, 0.82])
 
 
 def draw_floor(ink: Ink, camera: Camera, names: tuple[str, str]) -> None:
@@ -39,20 +37,3 @@ def draw_height_axis(ink: Ink, camera: Camera, low: float, high: float) -> None:
         y = bottom + (value - low) / (high - low) * (top - bottom)
         ink.line(x - theme.px(3), y, x, y, theme.faint)
         ink.text(x - theme.px(6), y, label, theme.muted, 11, "right")
-
-
-def lit(tiles: Array, colours: Array) -> Array:
-    """RGB rows, darker where a tile faces away from the light."""
-    normals = np.cross(tiles, np.roll(tiles, -1, axis=1)).sum(axis=1) * (1, 1, 2)
-    facing = normals @ _LIGHT / (np.linalg.norm(normals, axis=1) + 1e-300)
-    return colours * (0.8 + 0.2 * facing.clip(0, 1))[:, None]
-
-
-def draw_tiles(ink: Ink, camera: Camera, tiles: Array, colours: Array, opacity: float) -> None:
-    """Tiles as `trimmed` gives them, the farthest first."""
-    order = np.argsort(camera.nearness(tiles.mean(axis=1) * (1, 1, 0)))
-    pixels = camera.pixels(tiles[order])
-    untrimmed = (pixels[:, 1::2] == pixels[:, [2, 4, 6, 0]]).all(axis=(1, 2))  # such a tile has each corner twice
-    steps = np.where(untrimmed, 2, 1)
-    outlines = (corners[::step] for corners, step in zip(pixels.tolist(), steps.tolist(), strict=True))
-    ink.painter.tiles(outlines, packed(colours[order], opacity).tolist())

@@ -10,7 +10,7 @@ import numpy as np
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.contours import level_lines
 from kernel_explorer.analysis.signs import unsigned_nodes
-from kernel_explorer.analysis.solid import cell_corners, cube_slice, trimmed
+from kernel_explorer.analysis.solid import cube_slice, normals
 from kernel_explorer.analysis.surface import grid_size
 from kernel_explorer.arrays import Array
 from kernel_explorer.engine.frame import Request, Unavailable
@@ -32,7 +32,7 @@ FEATURES: list[tuple[str, FeatureMap]] = [
     ("x₁³", FormulaMap("x1^3")),
     ("x₂²", AddSquare(axis=2)),
 ]
-_DRAG_TILES, _FINE_TILES = 14, 36  # along each side of the sheet
+_DRAG_CELLS, _FINE_CELLS = 72, 216  # along each side of the sheet, at most
 SHEET_BASE = 0.2  # the share of the cube's height that is left free above the floor
 
 
@@ -70,11 +70,13 @@ class Lift:
     low: float
     high: float
     points: Array  # a row for each of pair.rows
-    tiles: Array  # the whole plane, lifted, as far as it stays between SHEET_BASE and the top
-    values: Array | None  # f on each tile
+    sheet: Array  # (rows, columns, 3): the whole plane, lifted. It is shown between SHEET_BASE and the top
+    normals: Array  # at its nodes
+    values: Array | None  # f there
     plane: tuple[Array, float] | None  # the normal and offset of the plane where f is at its threshold
     outline: Array  # the part of that plane inside the cube
     cuts: dict[float, list[Array]]  # where the sheet has f at its threshold, and at ±1
+    fine: bool  # false during a drag
 
 
 def has_feature(scene: Scene) -> bool:
@@ -119,14 +121,14 @@ def compute(request: Request) -> Iterator[Lift]:
 
 def _lifted(request: Request, pair: Pair, by_feature: bool, fine: bool) -> Lift:
     scene, fit = pair.fitted.scene, pair.fitted.fit
-    positions, cells = scene.data.items[pair.rows], _FINE_TILES if fine else _DRAG_TILES
+    positions, cells = scene.data.items[pair.rows], _FINE_CELLS if fine else _DRAG_CELLS
     left, right, bottom, top = request.view.limits
     floor = Box.around(np.vstack([positions, (left, bottom), (right, top)]), 0)
-    every = max(1, grid_size(fit, cells * 6, cells * 6, fine)[0] // cells) if fit.has_model else 1
-    xs, ys = floor.grid(cells * every + 1, cells * every + 1)
+    cells = min(cells, grid_size(fit, cells, cells, fine)[0]) if fit.has_model else cells
+    xs, ys = floor.grid(cells + 1, cells + 1)
     across, up = scene.scaler.axis(xs, 0), scene.scaler.axis(ys, 1)
     values = fit.surface(across, up) if fit.has_model else None
-    nodes = np.stack(np.meshgrid(xs[::every], ys[::every]), axis=-1)
+    nodes = np.stack(np.meshgrid(xs, ys), axis=-1)
     levels = []
     if values is not None and fit.task != "regression":
         levels = [fit.threshold, -1.0, 1.0] if fit.model.has_margins else [fit.threshold]
@@ -135,7 +137,7 @@ def _lifted(request: Request, pair: Pair, by_feature: bool, fine: bool) -> Lift:
     else:
         assert values is not None
         raised = scene.targets if fit.task == "regression" else pair.fitted.values[pair.rows, 0]
-        sheet = values[::every, ::every]
+        sheet = values
     if not np.abs(raised).max() < 1e100:
         raise Unavailable("The height is not a finite number at some of these points: choose another feature.")
     low, high = _height_range(raised if by_feature else np.append(raised, levels), sheet)
@@ -157,7 +159,13 @@ def _lifted(request: Request, pair: Pair, by_feature: bool, fine: bool) -> Lift:
         plane = normal * sides, float(normal @ corner + offset - fit.threshold)
     aspect = request.view.aspect
     depth = float(np.clip(floor.height / aspect / floor.width, 1 / 4, 4)) if aspect else 1.0
-    tiles, kept = trimmed(cell_corners(in_cube(nodes, sheet)), SHEET_BASE - 1e-9, 1 + 1e-9)
+    points, lifted = in_cube(positions, raised), in_cube(nodes, sheet)
+    facing = normals(lifted * (1, 1, 0.5))
+    if (
+        by_feature or fit.task != "regression"
+    ):  # a spike may be narrower than a cell, so the nearest node moves to its tip
+        column, row = np.rint(points[:, :2] * cells).astype(int).T
+        lifted[row, column] = points
     return Lift(
         pair,
         scene.feature_map.names(coordinate_names(2))[-1] if by_feature and scene.feature_map else "",
@@ -165,12 +173,14 @@ def _lifted(request: Request, pair: Pair, by_feature: bool, fine: bool) -> Lift:
         depth,
         low,
         high,
-        in_cube(positions, raised),
-        tiles,
-        None if values is None else np.nan_to_num(cell_corners(values[::every, ::every])[kept].mean(axis=1)),
+        points,
+        lifted,
+        facing,
+        values,
         plane,
         cube_slice(*plane) if plane else np.zeros((0, 3)),
         cuts,
+        fine,
     )
 
 

@@ -5,27 +5,28 @@ from dataclasses import replace
 
 import numpy as np
 
-from kernel_explorer.analysis.field import signed_codes
-from kernel_explorer.analysis.solid import Camera
-from kernel_explorer.analysis.surface import value_span
+from kernel_explorer import jit
+from kernel_explorer.analysis.solid import Camera, eased
+from kernel_explorer.analysis.surface import shade_of
 from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.ink import DOTTED
 from kernel_explorer.drawing.legend import LEGEND_HEIGHT
 from kernel_explorer.drawing.markers import Marks, draw_halos, draw_points, marker_radius
 from kernel_explorer.drawing.rect import Rect
+from kernel_explorer.drawing.sheet import SheetImage, open_stretches, sheet_image, stretches
 from kernel_explorer.drawing.surface import level_stroke, sign_tints
-from kernel_explorer.drawing.theme import colour, greys, ramp, rgb
+from kernel_explorer.drawing.theme import Theme, colour, greys, ramp, rgb
 from kernel_explorer.drawing.words import MARGIN, draw_heading, draw_notice
 from kernel_explorer.formatting import counted, number
 from kernel_explorer.kernels.maps import FeatureMap
+from kernel_explorer.models import Fit
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.base import Listing, PaintContext, View
 from kernel_explorer.views.common.marks import draw_pair_legend, pair_marks
 from kernel_explorer.views.common.pairs import pair_menu, pair_points
-from kernel_explorer.views.common.panels import signed_table
 from kernel_explorer.views.controls import Button, ControlList, Dropdown
 from kernel_explorer.views.gestures import Drag, Editor, Pointer
-from kernel_explorer.views.lift.cube import draw_floor, draw_height_axis, draw_tiles, lit
+from kernel_explorer.views.lift.cube import draw_floor, draw_height_axis
 from kernel_explorer.views.lift.figure import (
     FEATURES,
     SHEET_BASE,
@@ -43,6 +44,11 @@ _RISE, _CUT, _FALL = (0.05, 0.5), (0.48, 0.7), (0.7, 1.0)  # its stages, as shar
 _DEGREES_PER_PIXEL = 0.45
 _KEYS = {"Left": (-10, 0), "Right": (10, 0), "Up": (0, -5), "Down": (0, 5)}
 _MOST_SHADOWS = 400
+_LIGHT = np.array([-0.45, -0.45, 0.77])
+_SLACK = 6.0  # pixels by which a point or a line may be under the sheet that it lies on
+_SHEET = 0.88  # its opacity, so that the floor shows through
+_BEHIND = 0.55  # the opacity of what the sheet hides
+_MOVING_NODES = 110  # along each side, at most, while the sheet rises or is turned
 _FLAT = np.array([1.0, 1.0, 0.0])
 
 
@@ -56,6 +62,7 @@ class LiftView(View[Lift]):
     _began: float | None = None
     _shown: object = None  # what rose last; anything else rises afresh
     _turning: LiftSettings | None = None  # stored only on release, so that turning disturbs nothing else
+    _image: tuple[object, SheetImage] | None = None  # the sheet as last drawn, after all that it depends on
 
     def shows_setting(self, name: str, scene: Scene) -> bool:
         return has_feature(scene)
@@ -111,12 +118,13 @@ class LiftView(View[Lift]):
         ink, theme, scene, fit = context.ink, context.theme, context.fitted.scene, context.fitted.fit
         rect = draw_heading(ink, context.rect, *_words(lift), ink.hint("Drag to turn it."), share=0.13)
         area = rect.adjusted(theme.px(MARGIN), theme.px(LEGEND_HEIGHT - 4), -theme.px(MARGIN), -theme.px(6))
+        area = area._replace(width=max(area.width, 8), height=max(area.height, 8))
         room = area.adjusted(theme.px(24), 0, 0, -theme.px(10))
         angles = self._turning or context.scene.view.get(LiftSettings)
         size = max(room.width, 8), max(room.height, 8)
         camera = Camera.filling(angles.turn, angles.tilt, lift.depth, *size, room.centre_x, room.centre_y)
         progress = self._progress(context, lift)
-        risen, cut, fallen = (_eased(progress, *stage) for stage in (_RISE, _CUT, _FALL))
+        risen, cut, fallen = (eased(progress, *stage) for stage in (_RISE, _CUT, _FALL))
         looks = pair_marks(context, lift.pair)
         across, up = (given or own for given, own in zip(theme.axis_titles, scene.axis_titles, strict=True))
         draw_floor(ink, camera, (across, up))
@@ -147,33 +155,55 @@ class LiftView(View[Lift]):
     ) -> None:
         """Whatever is beyond the plane, then the plane, then whatever is on the eye's side of it."""
         ink, theme, stretch = context.ink, context.theme, np.array([1, 1, risen])
-        tiles, points = lift.tiles * stretch, lift.points * stretch
-        colours = lit(lift.tiles, _tile_colours(context, lift, cut if lift.feature else 1))
-        pixels, ids = camera.pixels(points), context.fitted.scene.data.ids[lift.pair.rows]
-        order, radius = np.argsort(camera.nearness(points)), min(4.0, marker_radius(len(ids), area, theme))
-        near_tiles, near = np.ones(len(tiles), bool), np.ones(len(order), bool)
-        if lift.plane and cut:
-            near_tiles, near = (camera.in_front(each, *lift.plane) for each in (tiles.mean(axis=1), points[order]))
-        opacity = 0.0
-        if "surface" in context.scene.view.layers:
-            opacity = risen * (0.3 if lift.feature else 0.6)
-        draw_tiles(ink, camera, tiles[~near_tiles], colours[~near_tiles], opacity)
-        draw_points(ink, pixels[order[~near]], looks.take(order[~near]), radius, context.rect)
-        with ink.clipped(context.rect, cut):
-            if len(lift.outline):
+        points, ids = lift.points * stretch, context.fitted.scene.data.ids[lift.pair.rows]
+        seen, radius = camera.seen(points), min(4.0, marker_radius(len(ids), area, theme))
+        pixels, order = seen[:, :2], np.argsort(seen[:, 2])
+        plane = camera.seen_plane(*lift.plane) if lift.plane and cut and len(lift.outline) else None
+        image = self._sheet(context, camera, lift, risen, cut) if "surface" in context.scene.view.layers else None
+        hidden = image.cover(seen[order]) > _SLACK if image else np.zeros(len(order), bool)
+        beyond = seen[order] @ plane[0] + plane[1] < 0 if plane else np.zeros(len(order), bool)
+
+        def draw(chosen: Array, opacity: float = 1.0) -> None:
+            with ink.clipped(context.rect, opacity):
+                draw_points(ink, pixels[order[chosen]], looks.take(order[chosen]), radius, context.rect)
+
+        if image:
+            with ink.clipped(context.rect, risen * _SHEET):
+                image.draw(ink)
+        draw(beyond & ~hidden)
+        if plane:
+            with ink.clipped(context.rect, cut):
                 outline = camera.pixels(lift.outline)
-                ink.fill(outline, colour(theme.faint, 0.36))
+                ink.fill(outline, colour(theme.faint, 0.3))
                 ink.lines([np.vstack([outline, outline[:1]])], theme.muted)
-        draw_tiles(ink, camera, tiles[near_tiles], colours[near_tiles], opacity)
+                if image:
+                    image.draw(ink, plane)
+        draw(hidden, 1 - risen * (1 - _BEHIND))
         with ink.clipped(context.rect, cut):
-            _draw_cuts(context, camera, lift, 1.0)
+            _draw_cuts(context, camera, lift, 1.0, image)
         for chosen, strong in ((context.selection, False), (context.hover, True)):
             lit_up = np.isin(ids, list(chosen))
             draw_halos(ink, pixels[lit_up], radius, strong)
             if strong:
                 ink.segments(pixels[lit_up], camera.pixels(points[lit_up] * _FLAT), theme.accent, 1.4, DOTTED)
-        draw_points(ink, pixels[order[near]], looks.take(order[near]), radius, context.rect)
+        draw(~beyond & ~hidden)
         self._drawn.append((pixels, ids, (radius + 3) * theme.scale, context.rect))
+
+    def _sheet(self, context: PaintContext, camera: Camera, lift: Lift, risen: float, cut: float) -> SheetImage:
+        still = lift.fine and not (self.moving or self._turning)
+        density, tinted = context.frame.request.density if context.frame else 1.0, cut if lift.feature else 1.0
+        key = lift, camera, context.rect, context.theme, risen, tinted, still, density, jit.ready()
+        if self._image is None or self._image[0] != key:
+            count = len(lift.sheet)
+            lines = np.linspace(0, count - 1, count if still else min(count, _MOVING_NODES)).round().astype(int)
+            nodes = np.ix_(lines, lines)
+            with np.errstate(all="ignore"):
+                places = camera.seen(lift.sheet[nodes] * (1, 1, risen))
+            values = None if lift.values is None else lift.values[nodes]
+            colours = _colours(context.theme, lift.pair.fitted.fit, values, lift.normals[nodes], tinted)
+            kept = 1e-9 + (lift.sheet[nodes][..., 2] - SHEET_BASE) / (1 - SHEET_BASE) * (1 - 2e-9)
+            self._image = key, sheet_image(context.rect, places, colours, kept, density, still)
+        return self._image[1]
 
 
 def _turned(settings: LiftSettings, right: float, down: float) -> LiftSettings:
@@ -181,36 +211,33 @@ def _turned(settings: LiftSettings, right: float, down: float) -> LiftSettings:
     return replace(settings, turn=turn, tilt=min(max(settings.tilt + down, 0.0), STEEPEST))
 
 
-def _eased(progress: float, start: float, end: float) -> float:
-    share = min(max((progress - start) / (end - start), 0.0), 1.0)
-    return share * share * (3 - 2 * share)
-
-
-def _tile_colours(context: PaintContext, lift: Lift, tinted: float) -> Array:
-    """Grey or, as far as `tinted`, the colours of f."""
-    theme, fit, grey = context.theme, lift.pair.fitted.fit, rgb(context.theme.faint)
-    if lift.values is None:
-        return np.tile(grey, (len(lift.tiles), 1))
-    values = lift.values.clip(-1e150, 1e150) - fit.threshold
-    if fit.task == "regression":
-        low, high = value_span(fit.targets)
-        wanted = ramp(theme)[np.clip((values - low) / (high - low) * 254, 0, 254).astype(int)]
-    else:
-        share = np.tanh(2 * values / (1.0 if fit.model.has_margins else max(np.abs(fit.values).max(), 1e-150)))
-        table = signed_table(theme, sign_tints(theme, fit), 0.7)
-        wanted = table[signed_codes(0.4 * np.sign(share) + 0.6 * share, 1), :3]
-    return greys(wanted) if theme.grey else grey + tinted * (wanted - grey)
+def _colours(theme: Theme, fit: Fit, values: Array | None, normals: Array, tinted: float) -> Array:
+    """Grey or, as far as `tinted`, the colours of f. Slopes that face away from the light are deeper in colour."""
+    grey, shadow = rgb(theme.faint), 1 - (normals @ _LIGHT).clip(0, 1)[..., None]
+    wanted = np.broadcast_to(grey, normals.shape)
+    if values is not None and fit.task == "regression":
+        wanted = ramp(theme)[shade_of(fit, np.nan_to_num(values).clip(-1e150, 1e150))]
+    elif values is not None and not fit.flat[0]:
+        unit = 1.0 if fit.model.has_margins else max(np.abs(fit.values).max(), 1e-150)
+        share = np.tanh(2 * (np.nan_to_num(values).clip(-1e150, 1e150) - fit.threshold) / unit)[..., None]
+        tints = np.where(share > 0, *map(rgb, sign_tints(theme, fit)[::-1]))
+        strength = (0.5 + 0.3 * np.abs(share) if theme.dark else 0.25 + 0.33 * np.abs(share)) + 0.2 * shadow
+        wanted = 255 + strength * (tints - 255)  # mixed with dark paper, orange would be brown
+    lit = (grey + tinted * (wanted - grey)) * (1 - (0.26 if theme.dark else 0.14) * shadow)
+    return greys(lit.reshape(-1, 3)).reshape(lit.shape) if theme.grey else lit
 
 
 def _draw_shadows(context: PaintContext, camera: Camera, lift: Lift, looks: Marks, area: Rect) -> None:
     """The points where they came from."""
     rows = np.arange(0, len(lift.points), 1 + len(lift.points) // _MOST_SHADOWS)
     plain = replace(looks, roles=np.zeros_like(looks.roles), wrong=np.zeros_like(looks.wrong)).take(rows)
-    with context.ink.clipped(context.rect, 0.55):
+    with context.ink.clipped(context.rect, 0.8 if context.theme.dark else 0.55):
         draw_points(context.ink, camera.pixels(lift.points[rows] * _FLAT), plain, 2.0, area)
 
 
-def _draw_cuts(context: PaintContext, camera: Camera, lift: Lift, raised: float) -> None:
+def _draw_cuts(
+    context: PaintContext, camera: Camera, lift: Lift, raised: float, image: SheetImage | None = None
+) -> None:
     """The boundary and the margins, at this share of their height. Only the boundary falls to the floor."""
     theme, layers = context.theme, context.scene.view.layers
     for level, lines in lift.cuts.items():
@@ -218,30 +245,34 @@ def _draw_cuts(context: PaintContext, camera: Camera, lift: Lift, raised: float)
         shown = "boundary" in layers if is_boundary else ("margins" in layers and raised == 1)
         if shown:
             pieces = [piece * (1, 1, raised) for line in lines for piece in (_inside(line) if raised else [line])]
-            context.ink.lines(map(camera.pixels, pieces), *level_stroke(theme, is_boundary, margin_opacity=0.6))
+            seen, stroke = list(map(camera.seen, pieces)), level_stroke(theme, is_boundary, margin_opacity=0.6)
+            if is_boundary and image:
+                context.ink.lines([line[:, :2] for line in seen], colour(theme.ink, _BEHIND / 2), 1)
+            context.ink.lines(open_stretches(image, seen, _SLACK), *stroke)
 
 
 def _inside(line: Array) -> list[Array]:
     """The stretches of a line that are on the part of the sheet that is drawn."""
-    within = (line[:, 2] >= SHEET_BASE - 1e-9) & (line[:, 2] <= 1 + 1e-9)
-    breaks = np.flatnonzero(np.diff(within)) + 1
-    stretches = np.split(line, breaks)  # inside and outside by turns
-    return stretches[::2] if within[0] else stretches[1::2]
+    return stretches(line, (line[:, 2] >= SHEET_BASE - 1e-9) & (line[:, 2] <= 1 + 1e-9))
 
 
 def _words(lift: Lift) -> list[str]:
-    fit, pair = lift.pair.fitted.fit, f" ({lift.pair.name})" if lift.pair.name else ""
-    no_cut = "Here w = 0, so f is the same everywhere, and there is no boundary." if fit.flat[0] else ""
-    if lift.feature:
-        cut = "A flat plane cuts the lifted sheet, and the cut falls to the floor as the boundary."
-        units = ", after standardising" if lift.pair.fitted.scene.scaled else ""
-        return [
-            f"Height: {lift.feature}{units}{pair}",
-            cut if lift.plane else no_cut or "The added feature lifts each point.",
-        ]
+    fitted, rows = lift.pair.fitted, lift.pair.rows
+    fit, pair = fitted.fit, f" ({lift.pair.name})" if lift.pair.name else ""
+    units = ", after standardising" if fitted.scene.scaled else ""
+    height = f"Height is {lift.feature}{units}{pair}." if lift.feature else f"Height is f, the model's value{pair}."
     if fit.task == "regression":
-        return ["Height: f, the model's value", "Each point floats at its own target value."]
-    margins = "Dashed: f = ±1." if fit.model.has_margins and not no_cut else ""
-    cut = f"The level plane f = {number(fit.threshold)} cuts this landscape,"
-    cut += " and the cut falls to the floor as the boundary."
-    return [f"Height: f, the model's value{pair}", no_cut or cut, margins]
+        return ["The model is a landscape that follows the targets", height, "Each point floats at its own target."]
+    if not fit.has_model:
+        return ["The added feature lifts each point", height]
+    if fit.flat[0]:
+        return ["There is no boundary", height, "Here w = 0, so f is the same everywhere."]
+    plane, train = "A flat plane" if lift.feature else "A level plane", rows[~fitted.scene.data.test[rows]]
+    if fit.task == "novelty":
+        title = f"{plane} cuts off the usual points"
+    elif wrong := int(np.count_nonzero(fitted.wrong[train])):
+        title = f"{plane} parts all but {wrong:,} of the {len(train):,} points"
+    else:
+        title = f"{plane} parts the two classes"
+    cut = f"The cut, at f = {number(fit.threshold)}, falls to the floor as the boundary."
+    return [title, height, cut, "Dashes mark the margins." if fit.model.has_margins else ""]

@@ -59,12 +59,13 @@ def test_the_matrix_is_dragged_until_no_vectors_fit(launch):
 
 
 def test_play_carries_the_moons_into_feature_space(launch, monkeypatch):
-    monkeypatch.setattr("kernel_explorer.views.feature_space.view._MORPH_STEP", 0.3)
+    monkeypatch.setattr("kernel_explorer.views.feature_space.player.SECONDS", 0.1)
+    monkeypatch.setattr("kernel_explorer.views.feature_space.player.PAUSE", 0.0)
     app = launch()
     at_step(app, "margins", "The boundary straightens")
     app.push("morph-play")
     app.wait(lambda: app.window.teaching.player.met)
-    assert app.find("morph-play").accessibleName() == "Play"
+    assert app.find("morph-play").text().strip() == "Play"
 
 
 @pytest.mark.parametrize(

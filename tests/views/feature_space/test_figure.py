@@ -93,7 +93,34 @@ def test_the_morph_takes_the_curved_boundary_to_the_straight_one():
     scene = adjust(scene_of("moons", scaled=True), FeatureSpaceSettings, morph=0.5)
     space = figure_of("feature-space", scene)
     assert (space.origins == scene.data.items).all()
-    assert {level for level, _, _ in space.lines} == {-1, 0, 1}
-    for level, before, after in space.lines:
-        assert space.pair.fitted.outputs(before) == pytest.approx(level, abs=0.02)
-        assert after[:, 1] == pytest.approx(level / space.norm)
+    assert {level for level, _ in space.sheet.levels} == {-1, 0, 1}
+    for level, line in space.sheet.levels:
+        assert space.pair.fitted.outputs(line.origins) == pytest.approx(level, abs=0.02)
+        assert line.places[:, 1] == pytest.approx(level / space.norm)
+
+
+@pytest.mark.parametrize("page", ["boundary", "pca"])
+def test_a_picture_comes_back_the_same_way_round_whatever_was_shown_meanwhile(page):
+    def places(scene, memo):
+        figure = figure_of("feature-space", adjust(scene, FeatureSpaceSettings, page=page), memo)
+        return figure.scores[:, figure.shown] if page == "pca" else figure.places
+
+    memo = {}
+    scenes = [scene_of(name, kernel, n=40) for name in ("moons", "circles", "xor") for kernel in ("rbf", "poly")]
+    first = [places(scene, memo) for scene in scenes]
+    for i in (4, 0, 3, 1, 5, 2, 0):
+        assert places(scenes[i], memo) == pytest.approx(first[i], abs=1e-6)
+
+
+def test_kernel_pca_of_like_scenes_is_the_same_way_round_without_any_memory():
+    scenes = [scene_of("moons", f"rbf(gamma={gamma})", seed=seed, n=60) for gamma in (0.5, 2) for seed in range(4)]
+    for scene in scenes:
+        scores = figure_of("feature-space", adjust(scene, FeatureSpaceSettings, page="pca")).scores
+        assert np.corrcoef(scores[:, 0], scene.data.items[:, 0])[0, 1] > 0
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_with_a_linear_kernel_the_picture_is_never_a_mirror_image(seed):
+    scene = scene_of("blobs", "linear", n=30, seed=seed)
+    start, end = scene.data.items, figure_of("feature-space", scene).places
+    assert np.linalg.det(np.linalg.lstsq(start - start.mean(axis=0), end)[0]) == pytest.approx(1)

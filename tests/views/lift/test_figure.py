@@ -59,3 +59,9 @@ def test_a_boundary_that_runs_along_the_grid_is_not_lost():
     cut = np.vstack(figure_of("lift", fit_view(scene)).cuts[0.0])
     assert cut[:, 0] == pytest.approx(0.5)
     assert np.ptp(cut[:, 1]) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("gamma", [48, 5000])
+def test_the_sheet_reaches_the_tip_of_every_spike(gamma):
+    lift = figure_of("lift", scene_of("moons", f"rbf(gamma={gamma})", n=30))
+    assert KDTree(lift.sheet.reshape(-1, 3)).query(lift.points)[0].max() < 1e-9
