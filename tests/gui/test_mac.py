@@ -38,6 +38,7 @@ def test_nothing_says_ctrl(mac):
     mac.trigger("show-gram")
     tips = " ".join(each.toolTip() for each in mac.window.findChildren(QWidget))
     mac.window.session.lessons.start("tour")
+    mac.trigger("lesson-next")
     mac.trigger("help-shortcuts")
     mac.wait(lambda: "undoes" in teaching.panel.text.toPlainText())
     tips += " ".join(each.toolTip() for each in mac.window.findChildren(QWidget))
