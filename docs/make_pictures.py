@@ -13,10 +13,19 @@ from typing import Any
 
 import numpy as np
 from PIL import Image
+from scipy.spatial import KDTree
 
 from kernel_explorer.cli.main import main as command_line
+from kernel_explorer.drawing.theme import LIGHT, rgb
+from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.files.scene_file import open_scene
-from kernel_explorer.gui.teaching.animation import sweep_gif
+from kernel_explorer.gui.app import application
+from kernel_explorer.gui.files.figures import Page, compute_frame, figure_image
+from kernel_explorer.gui.teaching.animation import indexed, rgb_picture, sweep_gif
+from kernel_explorer.scene.edits import relabel
+from kernel_explorer.scene.scene import Scene
+from kernel_explorer.scene.view_edits import adjust
+from kernel_explorer.views.feature_space.figure import FeatureSpaceSettings
 from tests.driver import Driver
 
 IMAGES = Path(__file__).parent / "images"
@@ -78,8 +87,10 @@ WINDOWS = {
     "features": scene({"name": "xor", "n": 80}, "linear", svm(10), feature_map="quadratic", view={"side": "features"}),
 }
 SWEEP = scene(MOONS, "rbf(gamma=1)", svm(10), view={"side": "feature-space"})
+MORPH = scene(MOONS | {"noise": 0.1, "seed": 0}, "rbf(gamma=1)", svm(10), view=view("feature-space"))
+MORPH_FRAMES, MORPH_MS, MORPH_PAUSE_MS, MORPH_COLOURS = 58, 80, 1800, 44
 COURSE, STEP = "margins", 5
-FILES = [*(f"{name}.png" for name in [*FIGURES, *WINDOWS, "lesson"]), "sweep.gif"]
+FILES = [*(f"{name}.png" for name in [*FIGURES, *WINDOWS, "lesson"]), "sweep.gif", "morph.gif"]
 
 
 def write_scene(entries: Entries, folder: Path) -> Path:
@@ -113,18 +124,25 @@ def draw_lesson() -> Image.Image:
     return photograph(app)
 
 
-def with_256_colours(picture: Image.Image) -> Image.Image:
-    """This cuts a file to about a third. Half the palette is kept for rare colours, such as those of the markers."""
-    common = picture.quantize(128, Image.Quantize.MEDIANCUT)
-    colours, indices = np.asarray(picture), np.array(common)
-    is_rare = np.abs(np.asarray(common.convert("RGB"), int) - colours).max(axis=2) > 4
-    if not is_rare.any():
-        return common
-    rare = Image.fromarray(colours[is_rare][None]).quantize(128, Image.Quantize.MAXCOVERAGE)
-    indices[is_rare] = 128 + np.asarray(rare)[0]
-    result = Image.fromarray(indices)
-    result.putpalette(bytes(common.getpalette()).ljust(3 * 128, b"\0") + bytes(rare.getpalette()))
-    return result
+def write_morph(path: Path, start: Scene) -> None:
+    """All frames share one small palette, which keeps the file small and the shade from flickering."""
+    application(display=False)
+    for label, ids in enumerate([start.data.ids[start.data.targets == other] for other in (1, 0)]):
+        start = relabel(start, ids, label)  # with the class that rises on top already, the plane hardly turns
+    page, frames = Page(660, 420), []
+    for morph in np.linspace(0, 1, MORPH_FRAMES).tolist():
+        fitted = fit_scene(adjust(start, FeatureSpaceSettings, morph=morph))
+        frame = compute_frame("feature-space", fitted, fitted.scene.view, page, LIGHT)
+        frames.append(np.asarray(rgb_picture(figure_image(frame, page, LIGHT))))
+    shades = indexed(Image.fromarray(np.vstack(frames[::4])), MORPH_COLOURS, 12, 12).getpalette()
+    palette = np.vstack(
+        [np.reshape(shades, (-1, 3)), *map(rgb, (LIGHT.paper, LIGHT.ink, LIGHT.muted, *LIGHT.classes[:2]))]
+    )
+    pictures = [Image.fromarray(KDTree(palette).query(frame)[1].astype(np.uint8)) for frame in frames]
+    for picture in pictures:
+        picture.putpalette(palette.astype(np.uint8).tobytes())
+    durations = [MORPH_PAUSE_MS, *[MORPH_MS] * (MORPH_FRAMES - 2), MORPH_PAUSE_MS]
+    pictures[0].save(path, save_all=True, append_images=pictures[1:], duration=durations, loop=0, optimize=False)
 
 
 def make(path: Path, folder: Path) -> None:
@@ -135,13 +153,16 @@ def make(path: Path, folder: Path) -> None:
             sweep_gif(open_scene(write_scene(SWEEP, folder)), "gamma", 0.1, 30, frames=18, size=(860, 420))
         )
         return
+    if name == "morph":
+        write_morph(path, open_scene(write_scene(MORPH, folder)))
+        return
     if name in FIGURES:
         picture = draw_figure(FIGURES[name], folder)
     elif name in WINDOWS:
         picture = photograph(Driver(open_scene(write_scene(WINDOWS[name], folder))))
     else:
         picture = draw_lesson()
-    with_256_colours(picture).save(path, optimize=True)
+    indexed(picture, 128, 128, 4).save(path, optimize=True)  # a third of the size
 
 
 def main(names: list[str]) -> None:

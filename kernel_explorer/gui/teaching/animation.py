@@ -63,7 +63,9 @@ def scenes_gif(
         progress(done / len(shots))
         checkpoint()
         fitted = fit_scene(scene, fitted)
-        pictures.append(_indexed(scene_image(fitted, page, theme, caption, memos)))
+        pictures.append(
+            indexed(rgb_picture(scene_image(fitted, page, theme, caption, memos)), _COMMON, 256 - _COMMON, 6)
+        )
     each = max(20, 10 * round(100 * seconds / len(shots)))  # a GIF counts in hundredths of a second
     durations = [max(each, _PAUSE_MS) if i in (0, len(shots) - 1) else each for i in range(len(shots))]
     file = BytesIO()
@@ -72,19 +74,24 @@ def scenes_gif(
     return file.getvalue()
 
 
-def _indexed(image: QImage) -> Image.Image:
-    """Most colours go to the soft shades, the rest to markers and type. Dithering would crawl."""
+def rgb_picture(image: QImage) -> Image.Image:
     image = image.convertToFormat(QImage.Format.Format_RGB888)
-    picture = Image.frombytes(
-        "RGB", (image.width(), image.height()), bytes(image.constBits()), "raw", "RGB", image.bytesPerLine()
-    )
-    common = picture.quantize(_COMMON, Image.Quantize.MEDIANCUT)
+    size = image.width(), image.height()
+    return Image.frombytes("RGB", size, bytes(image.constBits()), "raw", "RGB", image.bytesPerLine())
+
+
+def indexed(picture: Image.Image, common: int, rare: int, tolerance: int) -> Image.Image:
+    """So many `common` colours go to the soft shades, and `rare` ones to the markers and type that those would miss.
+
+    Dithering would crawl.
+    """
+    shades = picture.quantize(common, Image.Quantize.MEDIANCUT)
     true = np.asarray(picture)
-    codes, stray = np.array(common), np.abs(np.asarray(common.convert("RGB"), np.int16) - true).max(axis=2) > 6
+    codes, stray = np.array(shades), np.abs(np.asarray(shades.convert("RGB"), np.int16) - true).max(axis=2) > tolerance
     if not stray.any():
-        return common
-    rare = Image.fromarray(true[stray][None]).quantize(256 - _COMMON, Image.Quantize.MAXCOVERAGE)
-    codes[stray] = _COMMON + np.asarray(rare)[0]
-    indexed = Image.fromarray(codes)
-    indexed.putpalette(((common.getpalette() or []) + [0] * 768)[: 3 * _COMMON] + (rare.getpalette() or []))
-    return indexed
+        return shades
+    others = Image.fromarray(true[stray][None]).quantize(rare, Image.Quantize.MAXCOVERAGE)
+    codes[stray] = common + np.asarray(others)[0]
+    found = Image.fromarray(codes)
+    found.putpalette(((shades.getpalette() or []) + [0] * 768)[: 3 * common] + (others.getpalette() or []))
+    return found
