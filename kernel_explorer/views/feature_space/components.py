@@ -113,6 +113,11 @@ class ComponentsPage(View[Projection]):
     def legend_of(fitted: SceneFit) -> Scene | None:
         return fitted.scene
 
+    @staticmethod
+    def status(fitted: SceneFit, found: Projection) -> str:
+        values = " and ".join(number(found.components.eigenvalues[i]) for i in found.shown)
+        return f"Kernel PCA of {counted(found.analysed, 'point')} · eigenvalues {values}"
+
     def shows_setting(self, name: str, scene: Scene) -> bool:
         return name != "morph"
 
