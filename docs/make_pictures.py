@@ -90,7 +90,7 @@ SWEEP = scene(MOONS, "rbf(gamma=1)", svm(10), view={"side": "feature-space"})
 MORPH = scene(MOONS | {"noise": 0.1, "seed": 0}, "rbf(gamma=1)", svm(10), view=view("feature-space"))
 MORPH_FRAMES, MORPH_MS, MORPH_PAUSE_MS, MORPH_COLOURS = 58, 80, 1800, 44
 COURSE, STEP = "margins", 5
-FILES = [*(f"{name}.png" for name in [*FIGURES, *WINDOWS, "lesson"]), "sweep.gif", "morph.gif"]
+FILES = [*(f"{name}.png" for name in [*FIGURES, *WINDOWS, "lesson", "find"]), "sweep.gif", "morph.gif"]
 
 
 def write_scene(entries: Entries, folder: Path) -> Path:
@@ -114,6 +114,13 @@ def photograph(app: Driver) -> Image.Image:
     pixels = app.settle().picture(app.window)
     app.close()
     return Image.fromarray(pixels.astype(np.uint8))
+
+
+def draw_find() -> Image.Image:
+    app = Driver()
+    app.trigger("find")
+    app.wait(lambda: not app.window.find_box.thumbnails.busy)
+    return photograph(app)
 
 
 def draw_lesson() -> Image.Image:
@@ -161,7 +168,7 @@ def make(path: Path, folder: Path) -> None:
     elif name in WINDOWS:
         picture = photograph(Driver(open_scene(write_scene(WINDOWS[name], folder))))
     else:
-        picture = draw_lesson()
+        picture = draw_find() if name == "find" else draw_lesson()
     indexed(picture, 128, 128, 4).save(path, optimize=True)  # a third of the size
 
 

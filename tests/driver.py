@@ -102,8 +102,8 @@ class Driver:
 
     def pick(self, menu, text):
         menu = self.find(menu) if isinstance(menu, str) else menu
-        index = menu.findText(text, Qt.MatchFlag.MatchStartsWith)
-        assert index >= 0, text
+        index = menu.findText(text, Qt.MatchFlag.MatchStartsWith | Qt.MatchFlag.MatchCaseSensitive)
+        assert index >= 0 and menu.model().item(index).isEnabled(), text
         menu.setCurrentIndex(index)
         menu.activated.emit(index)
 

@@ -243,7 +243,7 @@ class Monkey:
             self.did("slide", f"{name} = {value}")
             widget.setValue(value)
         elif isinstance(widget, QComboBox) and widget.count():
-            text = widget.itemText(rng.randrange(widget.count()))
+            text = widget.itemText(rng.choice([i for i in range(widget.count()) if widget.model().item(i).isEnabled()]))
             self.did("pick", f"{name}: {text}")
             self.app.pick(widget, text)
         elif isinstance(widget, QLineEdit):

@@ -162,7 +162,8 @@ def draw_axes(
     """The frame, ticks and titles, in the room that `inside_axes` leaves. The grid is see-through."""
     theme, rect, box = ink.theme, plot.rect, plot.box
     (x_dated, y_dated), (x_given, y_given) = dated, theme.axis_titles
-    x_title, y_title = with_subscript(x_title), with_subscript(y_title)
+    if not ink.exact:  # an export names the columns as the data does
+        x_title, y_title = with_subscript(x_title), with_subscript(y_title)
     grid = grid and not theme.grey
     ink.has_axes = True
     if x_dated:

@@ -67,7 +67,7 @@ class Window(WindowLayout):
         def show_glossary(term: str) -> None:
             self.teaching.help.show_page("glossary", term)
 
-        return Finder(self.document, self.session.lessons, self.menus.commands.values(), show_glossary)
+        return Finder(self.session, self.menus.commands.values(), show_glossary)
 
     @cached_property
     def find_box(self) -> "FindBox":

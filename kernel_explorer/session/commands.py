@@ -12,7 +12,7 @@ from kernel_explorer.session.document import Document
 from kernel_explorer.views.belief.figure import BeliefSettings
 from kernel_explorer.views.canvas import tools
 from kernel_explorer.views.pages.opening import on_show, open_page, toggle_section
-from kernel_explorer.views.pages.page import Page
+from kernel_explorer.views.pages.page import TabPage
 from kernel_explorer.views.pages.sections import all_pages
 from kernel_explorer.views.registry import listings
 
@@ -92,7 +92,7 @@ def view_commands(document: Document) -> list[Command]:
     def is_open(name: str) -> bool:
         return any(shown.section == name for shown in on_show(document.scene))
 
-    def show(page: Page) -> None:
+    def show(page: TabPage) -> None:
         document.change_view(lambda scene: open_page(scene, page))
 
     keys = {name: each.shortcut for name, each in listings().items() if not each.button}

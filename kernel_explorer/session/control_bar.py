@@ -8,7 +8,7 @@ from kernel_explorer.scene.parameter_refs import parameter_refs
 from kernel_explorer.session.controls.data_section import load_set
 from kernel_explorer.session.controls.declarations import ControlPanel, Declaration, Group
 from kernel_explorer.session.controls.kernel_section import kernel_menu
-from kernel_explorer.session.controls.model_section import model_menu
+from kernel_explorer.session.controls.model_section import balance_switch, model_menu
 from kernel_explorer.session.controls.parameters import ParameterControls
 from kernel_explorer.session.controls.sidebar import only_points_moved
 from kernel_explorer.session.document import Document
@@ -39,6 +39,7 @@ class ControlBar(ControlPanel):
             Group(
                 self._parameters.sliders(refs[:_MOST_SLIDERS]), across=True, spacing=12, margins=(6, 0, 0, 0), stretch=1
             ),
+            balance_switch(document, wanted=True),
         ]
         return Group(parts, across=True, margins=(8, 3, 12, 3))
 

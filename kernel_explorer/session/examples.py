@@ -10,7 +10,7 @@ from kernel_explorer.scene.scene import Scene
 from kernel_explorer.session.document import Document, refusals
 from kernel_explorer.views.common.features import has_feature_table
 from kernel_explorer.views.pages.opening import open_example, open_page
-from kernel_explorer.views.pages.page import Page
+from kernel_explorer.views.pages.page import TabPage
 from kernel_explorer.views.registry import VIEWS, view_class
 
 _TRIAL_SIZE = 200, 150  # pixels
@@ -22,7 +22,7 @@ def show_example(document: Document, example: Scene) -> None:
         document.announced.emit("This is an example. Undo brings your points back.", False)
 
 
-def show_page(document: Document, page: Page) -> None:
+def show_page(document: Document, page: TabPage) -> None:
     """On the user's scene if they have made one and the page can show it, and otherwise on the page's example."""
     scene, latest = document.scene, document.fitted
     with refusals(document):
@@ -39,7 +39,7 @@ def is_untouched(scene: Scene) -> bool:
     return same_choices and same_points(scene.data, first.data)
 
 
-def can_show(page: Page, scene: Scene, latest: SceneFit | None) -> bool:
+def can_show(page: TabPage, scene: Scene, latest: SceneFit | None) -> bool:
     """Only a view knows what it refuses, so it is asked for its first figure."""
     if not (page.suits(scene) and page.offered_forms(scene)):
         return False

@@ -60,7 +60,6 @@ class Toolbar(ControlPanel):
             *tools,
             in_row(*of_points, spacing=2, shown=editable and (has_plane or bool(document.selection))),
             Stretch(),
-            self._button("beat", "End the game", crowded, shown=self._is_on("beat") and not document.in_lesson),
             self._button("undo", "Undo", icon_only=True),
             self._button("redo", "Redo", icon_only=True),
             self._button("pin", "Pin", crowded, shown=has_canvas and not document.in_lesson),
@@ -69,10 +68,6 @@ class Toolbar(ControlPanel):
             in_row(self._door("find"), self._door("learn"), indent=10),
         ]
         return Group(parts, across=True, spacing=2, margins=(10, 3, 10, 5))
-
-    def _is_on(self, name: str) -> bool:
-        ticked = self._commands[name].ticked
-        return bool(ticked and ticked())
 
     def _locked(self) -> bool:
         step = self._stage.step
@@ -85,7 +80,7 @@ class Toolbar(ControlPanel):
             (data.classes, data.labelled, data.dimension, scene.main_view, scene.view.side),
             (document.tool, document.current_class, document.current_value, self._weight_text()),
             (document.history.can_undo, document.history.can_redo, bool(document.selection)),
-            (document.in_lesson, self._locked(), self._is_on("beat"), self._is_on("pin")),
+            (document.in_lesson, self._locked(), scene.pinned is None),
         )
 
     def _update(self) -> None:

@@ -125,7 +125,7 @@ def test_hovering_tells_f_and_alpha(launch):
     app.move(app.pixel(*app.scene.data.items[row]))
     assert app.document.hover == {row}
     assert "α = 10" in app.canvas.picture.hover.lines[1]
-    assert "at C" in app.canvas.picture.hover.lines[2]
+    assert "at the bound, C" in app.canvas.picture.hover.lines[2]
 
 
 @pytest.mark.parametrize(

@@ -60,7 +60,7 @@ def test_only_the_controls_that_apply_are_shown(launch):
     app.pick("menu-kernel", "Polynomial")
     degree.setValue(5)
     assert (degree.isVisible(), app.fit.kernel) == (True, ke.Polynomial(degree=5))
-    assert "<sup>5</sup>" in app.window.findChild(FormulaCard).html
+    assert "<sup><b>degree</b></sup>" in app.window.findChild(FormulaCard).html
     app.pick("menu-kernel", "Linear")
     assert (degree.isVisible(), gamma.isVisible()) == (False, False)
 
@@ -188,7 +188,7 @@ def test_changing_tool_lets_go_of_the_selection(launch):
 def test_leaving_beat_the_svm_brings_the_model_back(launch):
     app = launch()
     before = app.scene
-    app.push("button-beat")
+    app.trigger("beat")
     assert app.fit.kernel == ke.Linear()
     app.push("lines-done")
     assert app.scene.problem == before.problem
@@ -222,11 +222,7 @@ def test_a_box_takes_one_value_after_another_and_escape_drops_a_slip(launch):
 
 def test_the_toolbar_shows_what_is_on_and_not_what_was_refused(launch):
     app = launch()
-    beat, pin = app.find("button-beat"), app.find("button-pin")
-    app.trigger("beat")
-    assert beat.isChecked()
-    app.settle().push("lines-done")
-    assert not beat.isChecked()
+    pin = app.find("button-pin")
     app.trigger("pin")
     assert pin.isChecked()
     app.trigger("undo")

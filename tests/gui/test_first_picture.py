@@ -62,7 +62,7 @@ def test_every_class_shows_until_a_pair_is_chosen(launch):
     app.pick(app.find("pair"), "a vs b")
     assert app.figure().norm and len(app.figure().places) == (wine.target < 2).sum()
     app.pick(app.find("pair"), "All")
-    app.push("tool-probe")
+    app.push("inspector-probe")
     assert len(app.figure().places) == len(wine.data) and app.figure().probe.pair.name == "a vs b"
 
 

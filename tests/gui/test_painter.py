@@ -12,7 +12,7 @@ from PySide6.QtGui import QImage, QPainter
 from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.markers import Marks, draw_points
 from kernel_explorer.drawing.rect import Rect
-from kernel_explorer.drawing.theme import LIGHT, packed, ramp
+from kernel_explorer.drawing.theme import DARK, LIGHT, greys, packed, ramp, rgb
 from kernel_explorer.gui.painter import QtPainter
 
 
@@ -25,10 +25,10 @@ def test_a_rectangle_rounds_moves_and_meets_as_qts_does():
         assert (Rect(*a).overlap(Rect(*b)) or (0, 0, 0, 0)) == pytest.approx((QRectF(*a) & QRectF(*b)).getRect())
 
 
-def test_the_ramp_is_viridis():
-    from pyqtgraph import colormap
-
-    assert (ramp() == colormap.get("viridis").getLookupTable(nPts=255, alpha=False)).all()
+@pytest.mark.parametrize("theme", [LIGHT, DARK])
+def test_the_ramp_leaves_the_paper_steadily(theme):
+    contrast = np.abs(greys(ramp(theme)) - greys(rgb(theme.paper)[None]))[:, 0]
+    assert contrast[0] < 8 and (np.diff(contrast) > 0.4).all()
 
 
 @pytest.mark.parametrize("library", ["PyQt5", "nonsense"])

@@ -106,8 +106,8 @@ def test_stepping_ends_without_a_gap_made_of_rounding():
 
 
 def test_the_window_names_the_proof_and_the_missing_boundary(launch):
-    status = launch(scene_of("wave", "poly(degree=10, gamma=1000)", n=8)).window.status
-    assert status.line.text().endswith("optimal") and status.aside.text() == "KKT conditions hold to rounding"
+    status = launch(scene_of("wave", "poly(degree=10, gamma=1000)", n=8)).window.session.status
+    assert status.text.endswith("optimal") and status.tip.endswith("KKT conditions hold to rounding.")
     status = launch(replace(rings_scene(CIRCLE), model=SVC(10.0))).window.status
     assert "no boundary" in status.line.text() and "margin" not in status.line.text()
 

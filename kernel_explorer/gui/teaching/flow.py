@@ -12,7 +12,7 @@ _GAP = 8
 SCROLL_BAR = 10  # its room is always kept, so that no line breaks anew when it appears
 
 
-class Flow(QScrollArea):
+class FlowingColumn(QScrollArea):
     def __init__(self, text: ProseView, *cards: Card) -> None:
         super().__init__()
         self._text, self._cards, self._height = text, cards, 0

@@ -21,7 +21,7 @@ from kernel_explorer.gui.controls.widgets import (
 from kernel_explorer.gui.layout import WindowLayout
 from kernel_explorer.gui.teaching.cards import Card, QuestionCard
 from kernel_explorer.gui.teaching.contents import Contents
-from kernel_explorer.gui.teaching.flow import SCROLL_BAR, Flow
+from kernel_explorer.gui.teaching.flow import SCROLL_BAR, FlowingColumn
 from kernel_explorer.gui.teaching.prose_view import TEXT_SIZE, ProseView
 from kernel_explorer.session.teaching.stage import BODY_SIZE
 
@@ -49,7 +49,7 @@ class LessonPanel(QWidget):
         self.contents.setStyleSheet(f"QListWidget {{ margin-right: {SCROLL_BAR}px; }}")
         self.question, self.task_card = QuestionCard(player, page.answer), Card(player, "Task")
         self.task = self.task_card.words
-        self.flow = Flow(self.text, self.question, self.task_card)
+        self.flow = FlowingColumn(self.text, self.question, self.task_card)
         self._text_link = link(
             "Show the text (T)", "The step's text is hidden. Bring it back.", self._stage.toggle_text
         )

@@ -17,7 +17,7 @@ from kernel_explorer.session.document import Document
 from kernel_explorer.session.examples import show_example, show_page
 from kernel_explorer.views.controls import HEADING, Button, Caption, Dropdown, Switch
 from kernel_explorer.views.pages.examples import few_points_on_a_wave
-from kernel_explorer.views.pages.page import Page
+from kernel_explorer.views.pages.page import TabPage
 from kernel_explorer.views.pages.sections import all_pages
 
 _PURPOSES = {"classification": "CLASSIFY", "regression": "FIT A CURVE", "novelty": "OTHER"}
@@ -50,8 +50,8 @@ def model_section(
 def model_menu(document: Document) -> Dropdown:
     """The models by their purpose, and then the methods that are pages because they fit no model."""
 
-    def pick(chosen: type[Model] | Page) -> None:
-        if isinstance(chosen, Page):
+    def pick(chosen: type[Model] | TabPage) -> None:
+        if isinstance(chosen, TabPage):
             show_page(document, chosen)
         else:
             document.choose(lambda scene: choose_model(scene, chosen))

@@ -3,17 +3,19 @@
 from collections.abc import Callable, Iterable
 from functools import cached_property, partial
 
+from kernel_explorer.scene.choices import opening_scene
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.view_edits import with_view
 from kernel_explorer.session.commands import Command
-from kernel_explorer.session.document import Document
 from kernel_explorer.session.examples import show_page
 from kernel_explorer.session.find.choices import choice_entries
 from kernel_explorer.session.find.entry import Entry
 from kernel_explorer.session.find.readings import step_entries, term_entries
 from kernel_explorer.session.find.search import Index
-from kernel_explorer.session.teaching.lessons import Lessons
-from kernel_explorer.views.pages.page import Page
+from kernel_explorer.session.panes.morph import at_morph, play_morph
+from kernel_explorer.session.panes.pane import Pane
+from kernel_explorer.session.session import Session
+from kernel_explorer.views.pages.page import TabPage
 from kernel_explorer.views.pages.sections import sections
 from kernel_explorer.views.registry import VIEWS, listings
 
@@ -35,17 +37,16 @@ _FIRST_SHOWN = ("Gaussian process",)  # with the pages, before anything is typed
 class Finder:
     """`commands` are the front end's whole menus. `show_glossary` is given a term."""
 
-    def __init__(
-        self, document: Document, lessons: Lessons, commands: Iterable[Command], show_glossary: Callable[[str], object]
-    ) -> None:
-        self._document, self._lessons, self._show_glossary = document, lessons, show_glossary
+    def __init__(self, session: Session, commands: Iterable[Command], show_glossary: Callable[[str], object]) -> None:
+        self._document, self._lessons, self._show_glossary = session.document, session.lessons, show_glossary
         self._commands = {
             self._command_entry(command): command
             for command in commands
             if not command.name.startswith(_FOUND_OTHERWISE)
         }
-        self._pages = [self._page_entry(name, page) for name, pages in sections().items() for page in pages]
-        self._choices = choice_entries(document)
+        self._pages = [_morph_entry(session.main)]
+        self._pages += [self._page_entry(name, page) for name, pages in sections().items() for page in pages]
+        self._choices = choice_entries(session.document)
 
     def results(self, query: str) -> list[Entry]:
         """Without a query, the pages. A command is left out while it cannot be used."""
@@ -74,7 +75,7 @@ class Finder:
         command = self._commands.get(entry)
         return command is None or (command.listed() and command.enabled())
 
-    def _page_entry(self, section: str, page: Page) -> Entry:
+    def _page_entry(self, section: str, page: TabPage) -> Entry:
         listing, is_picture = listings()[section], page.forms[0].view in VIEWS
         words = ", ".join([page.words, page.tab, listing.button, *(form.label for form in page.forms)])
         pictured = partial(_alone, page) if is_picture else None
@@ -93,7 +94,19 @@ class Finder:
         return Entry(kind, title, command.tip, command.run, words, icon=icon, keys=keys, replaces_lesson=False)
 
 
-def _alone(page: Page) -> Scene:
+def _morph_entry(main: Pane) -> Entry:
+    return Entry(
+        "Page",
+        "Watch the boundary straighten",
+        "The plane bends into feature space, where a flat cut parts the classes.",
+        partial(play_morph, main),
+        "morph, animation, bend, warp, kernel trick in motion, how kernels work",
+        icon="play",
+        pictured=lambda: at_morph(opening_scene(), 0.62),
+    )
+
+
+def _alone(page: TabPage) -> Scene:
     """The page's example, with the page in the main place."""
     scene = page.example()
     form = page.form_for(scene)

@@ -18,7 +18,7 @@ from kernel_explorer.views.base import View
 from kernel_explorer.views.common.features import has_feature_table
 from kernel_explorer.views.controls import Button, Caption, Clock, Control, ControlRow, Switch
 from kernel_explorer.views.pages.opening import Shown, open_example, open_form, shown_by
-from kernel_explorer.views.pages.page import Form, Page
+from kernel_explorer.views.pages.page import Form, TabPage
 from kernel_explorer.views.pages.sections import all_pages, sections
 from kernel_explorer.views.registry import listings
 
@@ -104,7 +104,7 @@ class Pane:
         frame = document.frames.get(self.place)
         return frame is not None and frame.figure is None
 
-    def _tabs(self, shown: Shown) -> dict[Page, Form]:
+    def _tabs(self, shown: Shown) -> dict[TabPage, Form]:
         """The pages of the section, each with the form that it opens in. A lesson offers those of the view alone."""
         scene, found = self._document.scene, {}
         if not self.offers_options:
@@ -116,7 +116,7 @@ class Pane:
                 found[page] = shown.form
         return found
 
-    def _offered_forms(self, page: Page, scene: Scene) -> list[Form]:
+    def _offered_forms(self, page: TabPage, scene: Scene) -> list[Form]:
         return [form for form in page.offered_forms(scene) if form.view == self.name or not self._document.in_lesson]
 
     def _forms(self) -> list[OneOf]:

@@ -7,7 +7,6 @@ import numpy as np
 from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import Dataset, label_order
 from kernel_explorer.datasets.dates import parse_date
-from kernel_explorer.drawing.mathematics import with_subscript
 from kernel_explorer.engine.wording import item_label
 from kernel_explorer.files.report import point_columns
 from kernel_explorer.formatting import counted
@@ -59,7 +58,7 @@ class PointTable:
             key = np.argsort(label_order(data.classes))[data.targets]
         order = np.argsort(key.astype(str) if key.dtype == object else key, kind="stable")
         self.cells = Cells(
-            [with_subscript(name) for name, _ in named],
+            [name for name, _ in named],
             [column for _, column in named],
             order if ascending else order[::-1],
             dated=frozenset(at for at, title in zip(places, titles, strict=True) if title in data.dates),

@@ -28,12 +28,13 @@ _SLACK = 3  # pixels that a click may wander without becoming a drag
 
 
 def pick_tool(editor: Editor, name: str) -> None:
-    """The probe comes with the inspector that explains it."""
+    """The probe comes and goes with the page that explains it."""
+    was_probing = editor.tool == "probe"
     editor.set_interaction(tool=name, selection=editor.selection if name == "select" else frozenset())
     scene = editor.scene
     if name == "probe" and "probe" not in (scene.main_view, scene.view.side):
         editor.change_view(open_probe)
-    elif name != "probe" and scene.view.side == "probe":
+    elif was_probing and name != "probe" and scene.view.side == "probe":
         editor.change_view(lambda scene: with_view(scene, side=""))
 
 

@@ -11,7 +11,7 @@ PAUSE = 0.8  # before it leaves the start
 _LONGEST_STEP = 0.1  # seconds; after a stall the morph goes on from where it was
 
 
-class Player:
+class MorphPlayer:
     def __init__(self) -> None:
         self.playing = False
         self._elapsed = self._ticked = self._morph = 0.0

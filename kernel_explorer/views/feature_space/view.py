@@ -34,7 +34,7 @@ from kernel_explorer.views.feature_space.figure import (
 )
 from kernel_explorer.views.feature_space.insets import draw_insets, inset_width
 from kernel_explorer.views.feature_space.morph import Moment
-from kernel_explorer.views.feature_space.player import Player
+from kernel_explorer.views.feature_space.player import MorphPlayer
 from kernel_explorer.views.gestures import Editor
 from kernel_explorer.views.probe.terms import Probe, probe_selected, sentence_box
 
@@ -55,14 +55,14 @@ class FeatureSpaceView(View[Space]):
 
     def __init__(self) -> None:
         super().__init__()
-        self.player = Player()
+        self.player = MorphPlayer()
 
     @staticmethod
     def legend_of(fitted: SceneFit) -> Scene | None:
         return fitted.scene if wants_all_classes(fitted, fitted.scene.view) else pair_points(fitted)
 
     def shows_setting(self, name: str, scene: Scene) -> bool:
-        return name == "page" or (name == "morph" and scene.data.dimension > 0)
+        return name == "morph" and scene.data.dimension > 0
 
     def controls(self, editor: Editor, figure: Space | None) -> ControlList:
         player = self.player.controls(editor, ready=figure is not None and figure.origins is not None)

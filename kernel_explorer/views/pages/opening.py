@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.view_edits import toggle_side, with_view
-from kernel_explorer.views.pages.page import Form, Page
+from kernel_explorer.views.pages.page import Form, TabPage
 from kernel_explorer.views.pages.sections import sections
 
 
 class Shown(NamedTuple):
     section: str
-    page: Page
+    page: TabPage
     form: Form
 
 
@@ -50,11 +50,11 @@ def open_form(scene: Scene, form: Form) -> Scene:
     return with_view(scene, main="" if came_by_itself else scene.view.main, side=form.view)
 
 
-def open_page(scene: Scene, page: Page) -> Scene:
+def open_page(scene: Scene, page: TabPage) -> Scene:
     return open_form(scene, page.form_for(scene))
 
 
-def open_example(page: Page) -> Scene:
+def open_example(page: TabPage) -> Scene:
     return open_page(page.example(), page)
 
 

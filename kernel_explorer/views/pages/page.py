@@ -37,7 +37,7 @@ class Form:
 
 
 @dataclass(frozen=True)
-class Page:
+class TabPage:
     name: str
     tab: str
     title: str

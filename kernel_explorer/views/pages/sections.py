@@ -7,7 +7,7 @@ from kernel_explorer.models import SVC, KernelMean, Ridge
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.pages import examples
 from kernel_explorer.views.pages.examples import gallery_scene
-from kernel_explorer.views.pages.page import Form, Page
+from kernel_explorer.views.pages.page import Form, TabPage
 from kernel_explorer.views.registry import VIEWS, listings
 
 _MOST_BY_HAND = 20  # points, beyond which the constraints of the primal are a thicket
@@ -32,9 +32,9 @@ def _is_polynomial(scene: Scene) -> bool:
 _few_moons = partial(gallery_scene, "moons", "rbf(gamma=2)", n=40, noise=0.15)
 _noisy_moons = partial(gallery_scene, "moons", model=SVC(C=1.0), n=200, noise=0.3)
 
-_SECTIONS: dict[str, tuple[Page, ...]] = {  # by the view whose listing the section goes by
+_SECTIONS: dict[str, tuple[TabPage, ...]] = {  # by the view whose listing the section goes by
     "lift": (
-        Page(
+        TabPage(
             "lift",
             "Lift",
             "Lift into 3-D",
@@ -45,7 +45,7 @@ _SECTIONS: dict[str, tuple[Page, ...]] = {  # by the view whose listing the sect
         ),
     ),
     "feature-space": (
-        Page(
+        TabPage(
             "feature-space",
             "Boundary",
             "Feature space",
@@ -53,7 +53,7 @@ _SECTIONS: dict[str, tuple[Page, ...]] = {  # by the view whose listing the sect
             (Form("feature-space", "boundary"),),
             "hyperplane, phi, embedding, linearly separable, hilbert space",
         ),
-        Page(
+        TabPage(
             "pca",
             "Kernel PCA",
             "Kernel PCA",
@@ -64,16 +64,17 @@ _SECTIONS: dict[str, tuple[Page, ...]] = {  # by the view whose listing the sect
         ),
     ),
     "probe": (
-        Page(
+        TabPage(
             "terms",
             "One prediction",
             "The terms of one prediction",
             "Why this answer? What each training point adds to f at one place.",
             (Form("probe", "parts", "Terms"), Form("probe", "dot", "As a dot product")),
-            "probe, explain, contribution, votes, decision function, predict a new point, reproducing property, "
+            "probe, at the probe, explain, contribution, votes, decision function, predict a new point, "
+            "reproducing property, "
             "rkhs, evaluation functional, inner product, beta, weighted sum",
         ),
-        Page(
+        TabPage(
             "bumps",
             "Sum of bumps",
             "f as a sum of bumps",
@@ -83,7 +84,7 @@ _SECTIONS: dict[str, tuple[Page, ...]] = {  # by the view whose listing the sect
         ),
     ),
     "kernel": (
-        Page(
+        TabPage(
             "similarity",
             "Similarity",
             "What the kernel measures",
@@ -94,7 +95,7 @@ _SECTIONS: dict[str, tuple[Page, ...]] = {  # by the view whose listing the sect
             ),
             "similarity, profile, field, width, bandwidth, sigma, gamma, length scale, reach, local, global, shape",
         ),
-        Page(
+        TabPage(
             "trick",
             "The trick",
             "The kernel trick",
@@ -106,7 +107,7 @@ _SECTIONS: dict[str, tuple[Page, ...]] = {  # by the view whose listing the sect
             "dot product, phi, taylor series, infinite dimensions, expansion",
             partial(gallery_scene, "xor", "poly(degree=2)", n=40),
         ),
-        Page(
+        TabPage(
             "cost",
             "Cost",
             "What explicit features cost",
@@ -118,7 +119,7 @@ _SECTIONS: dict[str, tuple[Page, ...]] = {  # by the view whose listing the sect
         ),
     ),
     "gram": (
-        Page(
+        TabPage(
             "gram",
             "Matrix",
             "The Gram matrix",
@@ -127,7 +128,7 @@ _SECTIONS: dict[str, tuple[Page, ...]] = {  # by the view whose listing the sect
             "kernel matrix, similarity matrix, covariance matrix, heat map, heatmap",
             _few_moons,
         ),
-        Page(
+        TabPage(
             "eigenvalues",
             "Eigenvalues",
             "Eigenvalues and Mercer's test",
@@ -145,7 +146,7 @@ _SECTIONS: dict[str, tuple[Page, ...]] = {  # by the view whose listing the sect
             "positive semi-definite, psd, positive definite, indefinite, spectrum, rank, eigenvector",
             partial(gallery_scene, "moons", "sigmoid(gamma=1)", n=40, noise=0.15),
         ),
-        Page(
+        TabPage(
             "mercer-sum",
             "Mercer's sum",
             "Mercer's sum and its eigenfunctions",
@@ -154,7 +155,7 @@ _SECTIONS: dict[str, tuple[Page, ...]] = {  # by the view whose listing the sect
             "mercer's theorem, eigendecomposition, low rank",
             _few_moons,
         ),
-        Page(
+        TabPage(
             "gram-by-hand",
             "By hand",
             "A Gram matrix by hand",
@@ -164,7 +165,7 @@ _SECTIONS: dict[str, tuple[Page, ...]] = {  # by the view whose listing the sect
         ),
     ),
     "solver": (
-        Page(
+        TabPage(
             "steps",
             "Steps",
             "The solver, step by step",
@@ -173,7 +174,7 @@ _SECTIONS: dict[str, tuple[Page, ...]] = {  # by the view whose listing the sect
             "smo, training, optimisation, optimization, iterations, convergence, duality gap, algorithm, objective",
             _few_moons,
         ),
-        Page(
+        TabPage(
             "loss",
             "Loss",
             "What each point costs",
@@ -181,7 +182,7 @@ _SECTIONS: dict[str, tuple[Page, ...]] = {  # by the view whose listing the sect
             (Form("solver", "loss"),),
             "hinge loss, loss function, slack, penalty, log loss, soft margin",
         ),
-        Page(
+        TabPage(
             "primal",
             "Primal by hand",
             "The primal by hand",
@@ -191,7 +192,7 @@ _SECTIONS: dict[str, tuple[Page, ...]] = {  # by the view whose listing the sect
             examples.primal_by_hand,
             lambda scene: len(scene.data) <= _MOST_BY_HAND,
         ),
-        Page(
+        TabPage(
             "dual",
             "Dual by hand",
             "The dual by hand",
@@ -203,16 +204,16 @@ _SECTIONS: dict[str, tuple[Page, ...]] = {  # by the view whose listing the sect
         ),
     ),
     "tuning": (
-        Page(
+        TabPage(
             "map",
             "Map",
             "Tuning two parameters",
             "Cross-validate every pair of values, or see nine of the fits.",
             (Form("tuning", "map", "Scores"), Form("compare", "grid", "Fits", "by", draws_points=True)),
-            "grid search, cross-validation, fold, hyperparameters, model selection, best c and gamma, evidence",
+            "c × γ, grid search, cross-validation, fold, hyperparameters, model selection, best c and gamma, evidence",
             _noisy_moons,
         ),
-        Page(
+        TabPage(
             "validation",
             "Curve",
             "The validation curve",
@@ -221,7 +222,7 @@ _SECTIONS: dict[str, tuple[Page, ...]] = {  # by the view whose listing the sect
             "overfitting, underfitting, generalisation, generalization, regularisation, regularization",
             _noisy_moons,
         ),
-        Page(
+        TabPage(
             "learning",
             "More data",
             "The learning curve",
@@ -230,7 +231,7 @@ _SECTIONS: dict[str, tuple[Page, ...]] = {  # by the view whose listing the sect
             "more data, against n, sample size",
             partial(gallery_scene, "moons", "rbf(gamma=5)", n=200, noise=0.3),
         ),
-        Page(
+        TabPage(
             "variance",
             "Variance",
             "Bias and variance",
@@ -241,7 +242,7 @@ _SECTIONS: dict[str, tuple[Page, ...]] = {  # by the view whose listing the sect
         ),
     ),
     "compare": (
-        Page(
+        TabPage(
             "compare",
             "Side by side",
             "Fits side by side",
@@ -252,7 +253,7 @@ _SECTIONS: dict[str, tuple[Page, ...]] = {  # by the view whose listing the sect
             ),
             "which kernel is best, comparison, versus",
         ),
-        Page(
+        TabPage(
             "two-samples",
             "Two-sample test",
             "The two-sample test",
@@ -264,7 +265,7 @@ _SECTIONS: dict[str, tuple[Page, ...]] = {  # by the view whose listing the sect
         ),
     ),
     "scores": (
-        Page(
+        TabPage(
             "scores",
             "Scores",
             "Scores",
@@ -276,7 +277,7 @@ _SECTIONS: dict[str, tuple[Page, ...]] = {  # by the view whose listing the sect
         ),
     ),
     "points": (
-        Page(
+        TabPage(
             "points",
             "Points",
             "The table of points",
@@ -284,7 +285,7 @@ _SECTIONS: dict[str, tuple[Page, ...]] = {  # by the view whose listing the sect
             (Form("points"),),
             "spreadsheet, coordinates, list of support vectors, alpha values, type in, sample weight",
         ),
-        Page(
+        TabPage(
             "features",
             "Features",
             "Explicit features and their weights",
@@ -297,7 +298,7 @@ _SECTIONS: dict[str, tuple[Page, ...]] = {  # by the view whose listing the sect
 }
 
 
-def sections() -> dict[str, list[Page]]:
+def sections() -> dict[str, list[TabPage]]:
     """In the rail's order. A registered view or page that the list above leaves out gets a plain page."""
     placed = {(form.view, form.value) for pages in _SECTIONS.values() for page in pages for form in page.forms}
     found = {}
@@ -308,11 +309,11 @@ def sections() -> dict[str, list[Page]]:
         settings = VIEWS[name].settings if name in VIEWS else None
         for value, label in (settings.pages() if settings else {}).items():
             if (name, value) not in placed:
-                pages.append(Page(f"{name}-{value}", label, label, listing.tip, (Form(name, value),)))
+                pages.append(TabPage(f"{name}-{value}", label, label, listing.tip, (Form(name, value),)))
         if not pages:
-            pages.append(Page(name, listing.button, listing.title, listing.tip, (Form(name),)))
+            pages.append(TabPage(name, listing.button, listing.title, listing.tip, (Form(name),)))
     return found
 
 
-def all_pages() -> dict[str, Page]:
+def all_pages() -> dict[str, TabPage]:
     return {page.name: page for pages in sections().values() for page in pages}

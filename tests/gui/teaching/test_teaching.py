@@ -304,13 +304,13 @@ def test_the_status_line_gives_away_no_hidden_model(launch):
     app = launch()
     status = app.window.status
     app.push("gallery-blobs")
-    app.settle().push("button-beat")
+    app.settle().trigger("beat")
     app.settle()
     assert (status.line.text(), status.aside.text()) == ("100 points · the model is not shown", "")
     app.push("lines-reveal")
-    assert f"margin {app.fit.margin:.2f}" in status.line.text() and "gap" in status.aside.text()
+    assert f"margin {app.fit.margin:.2f}" in status.line.text() and "gap" in app.window.session.status.tip
     at_step(app, "margins", "One Gaussian")
-    assert status.line.text().endswith("the model is not shown")
+    assert "margin" not in status.line.text() and "optimal" not in status.line.text()
 
 
 def test_changing_columns_never_stretches_the_window(launch):

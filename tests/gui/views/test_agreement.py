@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from kernel_explorer.drawing.theme import LIGHT, rgb
+from kernel_explorer.drawing.theme import LIGHT, plain_tint, rgb
 from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.files.scene_file import scene_from_json
 from kernel_explorer.gui.files.figures import Page, compute_frame, figure_bytes, figure_image
@@ -48,7 +48,9 @@ def test_a_line_to_beat_the_svm_never_has_the_colour_of_a_class(qtbot):
     data = {"classes": ["gone", "a", "b"], "points": [[0, -1, 1], [0, 1, 2]]}
     scene = adjust(scene_from_json({"data": data}), LinesSettings, lines=((-1.0, 0.0, 1.0, 0.0),))
     stretch = painted("plane", scene)[250:350, 700:750]
-    assert [(stretch == rgb(LIGHT.classes[i])).all(axis=2).any() for i in (1, 2, 3)] == [False, False, True]
+    assert [tint for tint in (*LIGHT.classes, plain_tint(LIGHT, 0)) if (stretch == rgb(tint)).all(axis=2).any()] == [
+        plain_tint(LIGHT, 0)
+    ]
 
 
 def test_the_running_sum_follows_a_change_of_the_axes_proportion(qtbot):

@@ -62,7 +62,7 @@ def test_uncertainty_is_a_layer_of_the_plane(launch):
 )
 def test_dragging_a_curves_marker_sets_its_slider_and_keeps_the_curves(launch, page, value):
     app = launch(scene("moons", "tuning"))
-    app.push(app.find("setting-tuning-page").buttons[page])
+    app.push(app.find("side-tabs").buttons[page])
     side, start = app.settle().window.side.picture, value(app.scene)
     side.grab()
     curves, plot = side.view.shown

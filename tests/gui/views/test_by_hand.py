@@ -39,14 +39,13 @@ def test_following_the_words_beside_the_sliders_solves_the_dual(launch):
     assert goal_met(app) and app.figure().w == pytest.approx([1, 0], abs=0.1)
 
 
-def test_two_buttons_bring_any_two_class_scene_to_the_forces(launch):
+def test_one_button_brings_any_scene_to_the_forces(launch):
     app = launch(adjust(with_view(opening_scene(), side="solver"), SolverSettings, page="dual"))
-    for name in ("solver-linear", "solver-six"):
-        app.settle().push(name)
-    assert len(app.figure("side").alphas) == 6
+    app.settle().push("side-example")
+    assert len(app.figure().alphas) == 5
     for key in (Qt.Key.Key_Down, Qt.Key.Key_Right):
-        app.settle().key(key, widget=app.window.side.picture)
-    assert np.count_nonzero(app.figure("side").alphas) == 2
+        app.settle().key(key)
+    assert np.count_nonzero(app.figure().alphas) == 2
 
 
 def test_the_matrix_is_dragged_until_no_vectors_fit(launch):

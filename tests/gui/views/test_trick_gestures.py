@@ -60,7 +60,7 @@ def test_a_typed_sentence_lands_in_feature_space_and_a_click_asks_about_an_item(
     app.type_into("probe-text", "a rocket in orbit")
     space = app.figure()
     assert space.probe.row is None and space.probe_place[1] > 0
-    app.push("tool-probe")
+    app.push("inspector-probe")
     assert app.figure("side").item[0] == "a rocket in orbit"
     app.canvas.repaint()
     row = int(space.places[:, 0].argmax())
@@ -137,7 +137,7 @@ def test_the_field_follows_a_drag_and_the_trick_follows_the_selection(launch):
     assert app.figure("side").anchor == pytest.approx((1, -1))
     app.key(Qt.Key.Key_Up, widget=side)
     assert app.figure("side").anchor[1] > -1
-    app.push(app.find("setting-kernel-page").buttons["trick"])
+    app.push(app.find("side-tabs").buttons["trick"])
     app.push("tool-select")
     for row in (7, 15):
         app.click(app.settle().pixel(*app.scene.data.items[row]))
@@ -147,7 +147,7 @@ def test_the_field_follows_a_drag_and_the_trick_follows_the_selection(launch):
 def test_the_probe_opens_on_the_item_that_was_already_selected(launch):
     app = launch(scene_of("graphs", n=12))
     app.document.set_interaction(selection=frozenset({5}))
-    app.push("tool-probe")
+    app.push("inspector-probe")
     assert app.figure("side").row == 5
 
 
