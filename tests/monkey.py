@@ -39,7 +39,7 @@ from kernel_explorer.lessons.catalogue import TOUR, shipped_names, shipped_path
 from kernel_explorer.lessons.lesson_file import read_lesson
 from kernel_explorer.models import MODELS
 from kernel_explorer.scene.choices import load_gallery, regenerate
-from kernel_explorer.scene.view_edits import show_main
+from kernel_explorer.scene.view_edits import show_main, with_view
 from kernel_explorer.views.canvas.tools import TOOLS
 from kernel_explorer.views.registry import PAGES, VIEWS, show_page, view_class
 from tests.driver import LEFT, MIDDLE, NO_KEY, RIGHT, Driver
@@ -182,7 +182,7 @@ class Monkey:
         elif kind == "kernel":
             app.pick("menu-kernel", KERNELS[name].title)
         elif kind == "map":
-            app.document.change_view(lambda scene: show_main(scene, "plane"))
+            app.document.change_view(lambda scene: with_view(scene, main="", side=""))
             app.pick("menu-map", MAPS[name].title)
         elif kind == "page":
             app.document.change_view(lambda scene: show_page(show_main(scene, name[0]), *name))

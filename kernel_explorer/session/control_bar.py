@@ -35,7 +35,7 @@ class ControlBar(ControlPanel):
             Button("sidebar-unfold", "All controls", tip, self._stage.toggle_folding, "sidebar"),
             self._data_menu(),
             replace(model_menu(document), characters=10),
-            replace(kernel_menu(document), characters=7),
+            replace(kernel_menu(document, may_type=True), characters=7),
             Group(
                 self._parameters.sliders(refs[:_MOST_SLIDERS]), across=True, spacing=12, margins=(6, 0, 0, 0), stretch=1
             ),

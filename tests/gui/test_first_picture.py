@@ -69,7 +69,7 @@ def test_every_class_shows_until_a_pair_is_chosen(launch):
 @pytest.mark.parametrize("name", ["iris", "penguins"])
 def test_the_command_line_shows_every_class_too(name, tmp_path):
     main(["render", name, "-o", str(tmp_path / "first.svg")])
-    assert "All 3 classes" in (tmp_path / "first.svg").read_text()
+    assert "of the 3 classes" in (tmp_path / "first.svg").read_text()
 
 
 def test_thin_columns_fill_the_canvas_unless_a_margin_is_to_scale(launch):

@@ -138,14 +138,16 @@ class KernelSection:
         self._document.apply(edit)
 
 
-def kernel_menu(document: Document) -> Dropdown:
-    """For the kernel as a whole, where there is no room for its parts or for a typed formula."""
+def kernel_menu(document: Document, may_type: bool) -> Dropdown:
+    """For the kernel as a whole, where there is no room for its parts."""
 
     def pick(cls: type[Kernel]) -> None:
         document.choose(lambda scene: scene if type(scene.kernel) is cls else choose_kernel(scene, cls))
 
     scene, present = document.scene, type(document.scene.kernel)
-    entries = [(title, cls) for title, cls in _offered(scene.data.kind) if cls is not Custom or cls is present]
+    entries = [
+        (title, cls) for title, cls in _offered(scene.data.kind) if may_type or cls is not Custom or cls is present
+    ]
     return Dropdown("menu-kernel", "Kernel", KERNEL_TIP, pick, entries, present, placeholder="Combined")
 
 

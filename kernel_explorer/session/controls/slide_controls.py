@@ -42,7 +42,7 @@ class SlideControls(ControlPanel):
         maps = [("No feature map", None), *((cls.title, cls) for cls in MAPS.values() if cls is not FormulaMap)]
         parts: list[Declaration] = [
             self._menu("model", "Model", "The machine that learns.", models, scene.model, choose_model),
-            replace(kernel_menu(document), characters=0, shown="kernel" in self._only),
+            replace(kernel_menu(document, may_type=False), characters=0, shown="kernel" in self._only),
             self._menu("map", "Feature map", "New features φ(x).", maps, scene.feature_map, pick_map),
             self._parameters.in_row(self._refs()),
             standardise_switch(document, "scale" in self._only),

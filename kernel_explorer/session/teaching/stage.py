@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import replace
 
+from kernel_explorer.kernels import Custom, FormulaMap
 from kernel_explorer.lessons.lesson import Step, options_of
 from kernel_explorer.scene.parameter_refs import parameter_refs
 from kernel_explorer.session.controls.sidebar import Sidebar
@@ -51,8 +52,10 @@ class Stage:
 
     @property
     def foldable(self) -> bool:
-        """Whether a page and the sidebar together would leave the canvas too little room."""
-        return self._narrow and not (self.step or self.presenting) and has_page_open(self._document.scene)
+        """Whether a page and the sidebar together would leave the canvas too little room. A typed formula needs its box."""
+        scene = self._document.scene
+        is_typed = isinstance(scene.kernel, Custom) or isinstance(scene.feature_map, FormulaMap)
+        return self._narrow and not (self.step or self.presenting or is_typed) and has_page_open(scene)
 
     @property
     def folded(self) -> bool:

@@ -1,6 +1,6 @@
 """The pages behind each button of the rail. Tabs, menus and Find all follow from this list."""
 
-from functools import partial
+from functools import lru_cache, partial
 
 from kernel_explorer.kernels import RBF, Polynomial, computes, parts
 from kernel_explorer.models import SVC, KernelMean, Ridge
@@ -300,6 +300,11 @@ _SECTIONS: dict[str, tuple[TabPage, ...]] = {  # by the view whose listing the s
 
 def sections() -> dict[str, list[TabPage]]:
     """In the rail's order. A registered view or page that the list above leaves out gets a plain page."""
+    return _sections_for(tuple(VIEWS.values()))
+
+
+@lru_cache(1)  # it is asked for many times in each frame of a drag
+def _sections_for(views: object) -> dict[str, list[TabPage]]:
     placed = {(form.view, form.value) for pages in _SECTIONS.values() for page in pages for form in page.forms}
     found = {}
     for name, listing in listings().items():

@@ -160,6 +160,7 @@ def test_looking_through_the_gallery_leaves_no_litter(launch):
 def test_history_lists_lesson_steps_only_on_request(launch):
     app = launch()
     app.trigger("tour")
+    app.settle().trigger("lesson-next")
     app.settle().click(app.pixel(*MINE))
     app.trigger("lesson-leave")
     assert not replaced(app) and not has_mine(app.scene)
