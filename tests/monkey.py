@@ -38,7 +38,7 @@ from kernel_explorer.kernels import KERNELS, MAPS
 from kernel_explorer.lessons.catalogue import TOUR, shipped_names, shipped_path
 from kernel_explorer.lessons.lesson_file import read_lesson
 from kernel_explorer.models import MODELS
-from kernel_explorer.scene.choices import load_gallery, regenerate
+from kernel_explorer.scene.choices import choose_model, load_gallery, regenerate
 from kernel_explorer.scene.view_edits import show_main, with_view
 from kernel_explorer.views.canvas.tools import TOOLS
 from kernel_explorer.views.registry import PAGES, VIEWS, show_page, view_class
@@ -164,6 +164,9 @@ class Monkey:
                 self.command("course-margins" if name == "lesson-hand-in" else "tour")
             elif name.startswith("presenter-") and not app.window.teaching.stage.presenting:
                 self.command("present")
+            elif name == "layer-uncertainty":
+                self.command("lesson-leave")
+                app.document.apply(lambda scene: choose_model(scene, MODELS["gp"]))
             elif name in ("undo", "redo"):
                 self.load()
                 self.command("undo") if name == "redo" else None

@@ -59,8 +59,8 @@ class Session:
         self.commands: Commands = {command.name: command for command in listed}
         self.toolbar, self.rail = Toolbar(document, self.commands, self.stage), Rail(document, self.commands)
         self.control_bar = ControlBar(document, self.stage)
-        if scene.data.classes and scene.data.labelled and scene.data.dimension == 2:
-            self.canvas.hint = HINT
+        self._needs_hint = bool(scene.data.classes) and scene.data.labelled and scene.data.dimension == 2
+        self.messages.changed.connect(self._show_hint)
         self.keeper.failed.connect(lambda text: document.announced.emit(text, True))
         document.changed.connect(self._scene_changed)
         self._scene_changed()
@@ -138,5 +138,13 @@ class Session:
         document = self.document
         if self._kept.update():
             document.announced.emit(REPLACED, False)
-        if document.history.can_undo or document.in_lesson or document.scene.view.side:
-            self.canvas.hint = ""
+        self._show_hint()
+
+    def _show_hint(self) -> None:
+        """Until the user has done something. A message takes its place for as long as that is on show."""
+        document = self.document
+        if document.history.can_undo or document.in_lesson or document.scene.view.side or self.stage.presenting:
+            self._needs_hint = False
+        if (hint := HINT if self._needs_hint and not self.messages.shown else "") != self.canvas.hint:
+            self.canvas.hint = hint
+            self.canvas.outdated.emit()

@@ -10,6 +10,7 @@ from kernel_explorer.session.document import Document
 from kernel_explorer.session.messages import Message, Messages
 
 _GAP = 6
+_ABOVE_AXIS = 54  # pixels from the foot of the picture
 
 
 class Banner(QWidget):
@@ -80,4 +81,4 @@ class Banner(QWidget):
         height = max(self.heightForWidth(width), self.minimumSizeHint().height())
         foot = below.mapTo(host, QPoint(below.width() // 2, below.height()))
         left = max(_GAP, min(foot.x() - width // 2, host.width() - width - _GAP))
-        self.setGeometry(left, foot.y() - height - _GAP, width, height)
+        self.setGeometry(left, foot.y() - height - _ABOVE_AXIS, width, height)

@@ -86,8 +86,8 @@ class Lessons:
         preferences = self._document.host.preferences
         if not preferences.get(_TOUR_OFFER):
             preferences.set(_TOUR_OFFER, "true")
-            reply = Reply("Take the tour", "It is also in the Learn menu.", partial(self.start, TOUR))
-            self._messages.offer("New here? See what the app does, in two minutes.", [reply], _TOUR_OFFER)
+            reply = Reply("Take the tour", "It takes two minutes, and is also under Learn.", partial(self.start, TOUR))
+            self._messages.offer("Click to add a point, or drag a slider. New here?", [reply], _TOUR_OFFER)
 
     def close(self) -> None:
         if self._player:

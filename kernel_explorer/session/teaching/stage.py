@@ -52,7 +52,7 @@ class Stage:
 
     @property
     def foldable(self) -> bool:
-        """Whether a page and the sidebar together would leave the canvas too little room. A typed formula needs its box."""
+        """Whether a page and the sidebar would leave the canvas too little room. A typed formula needs its box."""
         scene = self._document.scene
         is_typed = isinstance(scene.kernel, Custom) or isinstance(scene.feature_map, FormulaMap)
         return self._narrow and not (self.step or self.presenting or is_typed) and has_page_open(scene)
@@ -108,8 +108,6 @@ class Stage:
     def toggle_presenting(self) -> None:
         self.presenting = not self.presenting
         self.text_shown, self.all_controls = not (self.presenting and self.step), False
-        for pane in self._panes:
-            pane.picture.hint = ""
         self.presenting_switched.emit()
         self._scale()
         self._arrange()
