@@ -160,16 +160,7 @@ class Monkey:
         app, (kind, name) = self.app, self.rng.choice(self.unreached or self.goals)
         self.did("errand", f"{kind} {name}")
         if kind == "command":
-            if name.startswith("lesson-"):
-                self.command("course-margins" if name == "lesson-hand-in" else "tour")
-            elif name.startswith("presenter-") and not app.window.teaching.stage.presenting:
-                self.command("present")
-            elif name == "layer-uncertainty":
-                self.command("lesson-leave")
-                app.document.apply(lambda scene: choose_model(scene, MODELS["gp"]))
-            elif name in ("undo", "redo"):
-                self.load()
-                self.command("undo") if name == "redo" else None
+            self.make_usable(name)
             return self.command(name)
         if kind == "step":
             self.command("tour" if name[0] == TOUR else f"course-{name[0]}")
@@ -198,6 +189,19 @@ class Monkey:
             app.settle() if app.scene.view.side != "tuning" else None
             return self.gesture(app.canvas)
         return self.check(patient=name == "tuning")
+
+    def make_usable(self, name):
+        """Bring about what this command needs."""
+        if name.startswith("lesson-"):
+            self.command("course-margins" if name == "lesson-hand-in" else "tour")
+        elif name.startswith("presenter-") and not self.app.window.teaching.stage.presenting:
+            self.command("present")
+        elif name == "layer-uncertainty":
+            self.command("lesson-leave")
+            self.app.document.apply(lambda scene: choose_model(scene, MODELS["gp"]))
+        elif name in ("undo", "redo"):
+            self.load()
+            self.command("undo") if name == "redo" else None
 
     def gesture(self, widget=None):
         app, rng = self.app, self.rng

@@ -5,7 +5,9 @@ from dataclasses import replace
 from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.kernels import KERNELS, MAPS
 from kernel_explorer.models import MODELS
+from kernel_explorer.scene.view_edits import adjust
 from kernel_explorer.views.registry import PAGES, VIEWS, show_page
+from kernel_explorer.views.tuning.settings import TuningSettings
 from tests.scenes_to_explain import frame_of, scene_of
 
 DATA = {"text": "sentences", "graph": "graphs", "matrix": "matrix"}
@@ -42,6 +44,7 @@ def views_with_figures():
         "two samples": scene_of("circles", "laplacian", MODELS["mean"](), n=24),
         "text": scene_of("sentences"),
     }
+    scenes = {title: adjust(scene, TuningSettings, cells=3, folds=2, samples=3) for title, scene in scenes.items()}
     places = [*((name, None) for name in VIEWS), *PAGES]
     return {
         title: [
