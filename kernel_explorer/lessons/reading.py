@@ -15,7 +15,7 @@ from kernel_explorer.lessons.moves import apply_moves
 from kernel_explorer.lessons.prose import TextBlock, contents, parse
 from kernel_explorer.lessons.state import State
 
-_MORE_TO_IT = "the goal asks for more than is measured here"
+_MORE_TO_IT = "another part of the task is still to do"
 
 
 @dataclass(frozen=True)

@@ -78,6 +78,10 @@ class Trace:
         return replace(fit, message=message, notable=False)
 
 
+def can_be_stepped(model: Model) -> bool:
+    return isinstance(model, SVC | SVR | Perceptron)
+
+
 def tracing(
     items: Array, targets: Array, kernel: Kernel, model: Model, weights: Array | None = None
 ) -> Iterator[Trace]:
@@ -85,7 +89,7 @@ def tracing(
 
     The targets are signs ±1, or SVR's values. An InputError says why it cannot be done.
     """
-    if not isinstance(model, SVC | SVR | Perceptron):
+    if not can_be_stepped(model):
         raise InputError("Only the SVM, SVR and the perceptron can be stepped through.")
     if len(items) > (most := MAX_TRACED // 2 if isinstance(model, SVR) else MAX_TRACED):
         raise InputError(f"Stepping is limited to {most:,} points.")

@@ -243,12 +243,16 @@ def _with_values_of(old: Parameterised, new: P) -> P:
 
 
 def _with_suited_gamma(old: Scene, new: Scene) -> Scene:
-    """γ is in the data's units, so data of quite another size gets γ = `spread` afresh."""
+    """γ is in the data's units, so data of quite another size gets γ = `spread` afresh.
+
+    So does any data, if the old γ came from that rule. Or it could drift, by way of sets that are each a little larger.
+    """
     plain = [
         replace(each, feature_map=None) if isinstance(each.feature_map, Approximation) else each for each in (old, new)
     ]
     before, gamma = map(suited_gamma, plain)
-    if old.data.dimension and 1 / 4 < gamma / before < 4:
+    was_suited = old.kernel.values().get("gamma") == float(f"{before:.3g}")
+    if old.data.dimension and 1 / 4 < gamma / before < 4 and not was_suited:
         return new
     kernel = new.kernel
     for path, part in parts(kernel):

@@ -47,8 +47,8 @@ class ControlBar(ControlPanel):
         scene = self._document.scene
         present = scene.source.name if scene.source else ""
         entries = [(recipe.title, name) for name, recipe in GALLERY.items() if recipe.shown or name == present]
-        load = partial(load_set, self._document)
-        return Dropdown("menu-data", "Data", "Load a built-in data set.", load, entries, present, 7, "Your points")
+        load, name = partial(load_set, self._document), scene.data.name or "Your points"
+        return Dropdown("menu-data", "Data", "Load a built-in data set.", load, entries, present, 7, name)
 
     def _scene_changed(self) -> None:
         old, self._scene = self._scene, self._document.scene

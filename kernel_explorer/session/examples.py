@@ -17,19 +17,27 @@ _TRIAL_SIZE = 200, 150  # pixels
 
 
 def show_example(document: Document, example: Scene) -> None:
-    was_untouched = is_untouched(document.scene)
-    if document.apply(lambda _: example) and not was_untouched:
-        document.announced.emit("This is an example. Undo brings your points back.", False)
+    has_other_points = not same_points(example.data, document.scene.data)
+    if document.apply(lambda _: example) and has_other_points:
+        document.announced.emit("These points are an example. Undo brings back what you had.", False)
 
 
 def show_page(document: Document, page: TabPage) -> None:
-    """On the user's scene if they have made one and the page can show it, and otherwise on the page's example."""
+    """On the present scene if the page can show it, and otherwise on the page's example."""
     scene, latest = document.scene, document.fitted
     with refusals(document):
-        if is_untouched(scene) or not document.host.wait_for("Opening…", lambda: can_show(page, scene, latest)):
-            show_example(document, open_example(page))
-        else:
+        if document.host.wait_for("Opening…", lambda: can_show(page, scene, latest)):
             document.apply(lambda now: open_page(now, page))
+        else:
+            show_example(document, open_example(page))
+
+
+def show_at_its_best(document: Document, page: TabPage) -> None:
+    """A user who has not begun loses nothing by going straight to the example."""
+    if is_untouched(document.scene):
+        show_example(document, open_example(page))
+    else:
+        show_page(document, page)
 
 
 def is_untouched(scene: Scene) -> bool:

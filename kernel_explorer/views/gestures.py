@@ -56,6 +56,9 @@ class Editor(Protocol):
     def scene(self) -> Scene: ...
 
     @property
+    def in_lesson(self) -> bool: ...
+
+    @property
     def current(self) -> SceneFit | None:
         """The latest fit, unless it is an edit behind."""
 

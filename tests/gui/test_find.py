@@ -56,6 +56,13 @@ def test_the_users_points_stay_if_they_suit_and_come_back_if_they_do_not(launch)
     assert app.scene.data is own
 
 
+def test_a_layer_that_find_hides_comes_back_with_undo(launch):
+    app = launch()
+    assert "margins" not in look_for(app, "hide margins").scene.view.layers
+    app.trigger("undo")
+    assert "margins" in app.scene.view.layers
+
+
 def test_a_step_opens_its_course_and_a_page_leaves_it(launch):
     app = launch(load_gallery(opening_scene(), "spirals"))
     own = app.scene.data

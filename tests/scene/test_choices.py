@@ -7,6 +7,7 @@ import pytest
 import kernel_explorer as ke
 from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.scene import choices
+from kernel_explorer.scene.choices import load_gallery, opening_scene, suited_gamma
 
 MOONS = choices.opening_scene()
 
@@ -36,3 +37,10 @@ def test_another_seed_keeps_the_chosen_features_in_their_order(features):
     scene = choices.regenerate(choices.load_gallery(MOONS, "moons", features), seed=1)
     fresh = choices.regenerate(MOONS, seed=1).data.items
     assert np.array_equal(scene.data.items, fresh[:, [int(name) - 1 for name in features]])
+
+
+def test_a_gamma_that_was_suited_to_one_set_is_suited_to_the_next():
+    scene = load_gallery(opening_scene(), "blobs")
+    for name in ("spirals", "iris", "xor", "moons"):
+        scene = load_gallery(scene, name)
+        assert scene.kernel.gamma == float(f"{suited_gamma(scene):.3g}")

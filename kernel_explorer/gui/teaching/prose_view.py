@@ -316,7 +316,7 @@ class ProseView(QTextBrowser, Spoken):
         return look
 
     def _linked(self, plain: QTextCharFormat, run: TextRun, index: int) -> QTextCharFormat:
-        """A term has a dotted line under it, and words that light something up a solid one."""
+        """A term has a dotted line under it, and words that light something up a solid one. Other links are tinted."""
         look, theme, styles = QTextCharFormat(plain), self._document.theme, QTextCharFormat.UnderlineStyle
         if run.link and run.kind != "picture":
             look.setAnchor(True)
@@ -325,6 +325,8 @@ class ProseView(QTextBrowser, Spoken):
             if run.kind == "text" and run.link.startswith((TERM, SHOW)):
                 look.setUnderlineStyle(styles.DotLine if run.link.startswith(TERM) else styles.SingleUnderline)
                 look.setUnderlineColor(QColor(theme.muted if run.link.startswith(TERM) else theme.accent))
+            elif not run.link.startswith((TERM, SHOW)):
+                look.setForeground(QColor(theme.accent))
         return look
 
     def _insert_picture(self, cursor: QTextCursor, run: TextRun, room: float) -> None:

@@ -41,6 +41,12 @@ _KERNEL_WORDS = {
     "wl": "graph kernel, molecules, networks",
     "precomputed": "my own gram matrix",
 }
+_MAP_WORDS = {
+    "square": "x^2, x squared",
+    "fourier": "rff, approximation, large data",
+    "nystroem": "nyström method, approximation, large data",
+}
+_SET_WORDS = {"iris": "three classes, multiclass, one against one, real data", "penguins": "multiclass, real data"}
 _SET_OF_KIND = {"text": "sentences", "graph": "graphs", "matrix": "matrix"}
 
 
@@ -60,11 +66,12 @@ def choice_entries(document: Document) -> list[Entry]:
         entries.append(entry("Kernel", f"{kernel.title} kernel", about, words, example, partial(_with_kernel, kernel)))
     for name, feature_map in MAPS.items():
         about, example = "Explicit features φ(x), with a linear model on top.", partial(_map_example, feature_map)
-        words, choose = f"{name}, feature map, {feature_map.title} method", partial(pick_map, cls=feature_map)
+        words, choose = f"{name}, feature map, {_MAP_WORDS.get(name, '')}", partial(pick_map, cls=feature_map)
         entries.append(entry("Feature map", feature_map.title, about, words, example, choose))
     for name, recipe in GALLERY.items():
         load, example = partial(load_set, document, name), partial(_set_example, name)
-        entries.append(Entry("Data set", recipe.title, recipe.description, load, "data set, dataset", pictured=example))
+        words = f"data set, dataset, {_SET_WORDS.get(name, '')}"
+        entries.append(Entry("Data set", recipe.title, recipe.description, load, words, pictured=example))
     return entries
 
 

@@ -7,7 +7,7 @@ from kernel_explorer.scene.choices import opening_scene
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.view_edits import with_view
 from kernel_explorer.session.commands import Command
-from kernel_explorer.session.examples import show_page
+from kernel_explorer.session.examples import show_at_its_best
 from kernel_explorer.session.find.choices import choice_entries
 from kernel_explorer.session.find.entry import Entry
 from kernel_explorer.session.find.readings import step_entries, term_entries
@@ -20,14 +20,15 @@ from kernel_explorer.views.pages.sections import sections
 from kernel_explorer.views.registry import VIEWS, listings
 
 _FOUND_OTHERWISE = ("find", "page-", "show-", "class-")  # the starts of those commands' names
+_CHANGE_THE_VIEW = ("layer-", "fit", "zoom-", "swap")
 _COMMAND_WORDS = {
-    "learn": "courses, lessons, tutorial, progress, study, start learning, beginner",
+    "learn": "courses, lessons, tutorial, progress, study, start learning, beginner, quiz, exercises, practice",
     "dark": "night mode, light theme, colours, colors",
     "open": "load, import, csv, excel, my own data, file",
     "export": "png, svg, pdf, image, screenshot, save a picture",
-    "clear": "empty canvas, draw my own points, start again, reset",
+    "clear": "empty canvas, draw my own points, start again, start over, reset",
     "beat": "game, play",
-    "present": "full screen, projector, slides",
+    "present": "full screen, projector, slides, bigger font, larger text",
     "help-manual": "help, documentation, guide",
     "python": "scikit-learn, sklearn, code, script",
 }
@@ -57,7 +58,10 @@ class Finder:
     def open(self, entry: Entry) -> None:
         if entry.replaces_lesson and self._lessons.playing:
             self._lessons.player.leave()
-        entry.open()
+            entry.open()
+            self._document.announced.emit("You have left the lesson. Learn takes you back to the same step.", False)
+        else:
+            entry.open()
 
     @cached_property
     def terms(self) -> list[Entry]:
@@ -79,19 +83,27 @@ class Finder:
         listing, is_picture = listings()[section], page.forms[0].view in VIEWS
         words = ", ".join([page.words, page.tab, listing.button, *(form.label for form in page.forms)])
         pictured = partial(_alone, page) if is_picture else None
-        show = partial(show_page, self._document, page)
+        show = partial(show_at_its_best, self._document, page)
         return Entry("Page", page.title, page.about, show, words, icon=listing.icon, pictured=pictured)
 
-    @staticmethod
-    def _command_entry(command: Command) -> Entry:
+    def _run_undoably(self, command: Command) -> None:
+        """From a menu, looking around is not a step. What a search has changed must be easy to take back."""
+        document, before = self._document, self._document.scene
+        command.run()
+        after = document.scene
+        if after is not before and document.change_view(lambda _: before):
+            document.apply(lambda _: after)
+
+    def _command_entry(self, command: Command) -> Entry:
         title = command.text.replace("&&", "\0").replace("&", "").replace("\0", "&")
         kind, words, icon = "Command", _COMMAND_WORDS.get(command.name, ""), "command"
         if command.name.startswith("course-"):
             kind, title, words, icon = "Course", title.split(maxsplit=1)[-1], "course, lesson", "learn"
         elif command.name.startswith("layer-"):
-            title = f"Layer: {title}"
+            kind, title = "Layer", f"Show or hide: {title.lower()}"
         keys = command.keys.split()[0] if command.keys else ""
-        return Entry(kind, title, command.tip, command.run, words, icon=icon, keys=keys, replaces_lesson=False)
+        run = partial(self._run_undoably, command) if command.name.startswith(_CHANGE_THE_VIEW) else command.run
+        return Entry(kind, title, command.tip, run, words, icon=icon, keys=keys, replaces_lesson=False)
 
 
 def _morph_entry(main: Pane) -> Entry:

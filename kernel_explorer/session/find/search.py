@@ -10,7 +10,7 @@ from kernel_explorer.session.find.entry import Entry
 _IN_TITLE, _IN_WORDS, _IN_ABOUT, _IN_BODY = 10.0, 8.0, 3.5, 1.5  # what a word is worth there
 _UNFINISHED, _MISSPELT = 0.8, 0.6  # the shares of that for a word that is only begun, or only similar
 _WHOLE_TITLE, _WHOLE_PHRASE = 6.0, 5.0  # added where the query is exactly one of an entry's names
-_KIND_WEIGHTS = {"Glossary": 0.78, "Lesson step": 0.62, "Command": 0.85, "Feature map": 0.9}
+_KIND_WEIGHTS = {"Glossary": 0.78, "Lesson step": 0.62, "Command": 0.85, "Layer": 0.55, "Feature map": 0.9}
 _LEAST_SHARE = 0.22  # of the best score
 _MOST_RESULTS, _LONGEST_QUERY = 30, 200
 _FILLERS = re.compile(

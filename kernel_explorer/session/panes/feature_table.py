@@ -39,5 +39,5 @@ def feature_tables(fitted: SceneFit | None) -> FeatureTables:
     values = Cells(["#", *table.names], [rows, *table.values.T], rows)
     headline = "These features have no weights"
     if table.weights is not None and table.weights.size:
-        headline = f"The largest weight is on {table.names[np.abs(table.weights).max(axis=1).argmax()]}"
+        headline = f"The largest weight is on “{table.names[np.abs(table.weights).max(axis=1).argmax()]}”"
     return FeatureTables(caption, weights, f"FEATURES OF {which}", values, headline)

@@ -50,10 +50,14 @@ class Panels:
         found = [each.scores()[name] for each in fits if each.fit.task == task]
         part = "Test" if name == "test" else "Training"
         if task == "regression":
-            low, high = (number(end(score.rmse for score in found)) for end in (min, max))
-            return f"{part} RMSE: from {low} to {high}"
-        low, high = (f"{end(score.wrong / score.points for score in found):.0%}" for end in (min, max))
-        return f"{part} {'errors' if task == 'classification' else 'outliers'}: from {low} to {high}"
+            name, values = "R²", [score.r_squared for score in found]
+            low, high = number(min(values)), number(max(values))
+        else:
+            name, values = "errors" if task == "classification" else "outliers", [s.wrong / s.points for s in found]
+            low, high = f"{min(values):.1%}", f"{max(values):.1%}"
+        if np.isnan(values).any():
+            return "These targets do not vary, so there is no R²"
+        return f"{part} {name}: {low} in every fit" if low == high else f"{part} {name}: from {low} to {high}"
 
 
 def depends_on(request: Request) -> object:
@@ -129,7 +133,7 @@ def _fitted(request: Request, found: Comparison, i: int, deadline: float) -> Sce
 
 def _columns(count: int, width: float, height: float) -> int:
     """As many as give each panel the largest picture of a canvas's shape."""
-    return max(range(1, count + 1), key=lambda c: min(width / c / 1.5, height / math.ceil(count / c) - _TITLE / 2))
+    return max(range(1, count + 1), key=lambda c: min(width / c / 1.8, height / math.ceil(count / c) - _TITLE / 2))
 
 
 def _panel_box(variant: Variant, width: float, height: float) -> Box:

@@ -116,7 +116,13 @@ class ContestOverlay(Overlay[Contest]):
         parts = [
             Button("lines-add", "Add line", "Another line of your own.", add, enabled=count < MAX_LINES),
             Button("lines-reveal", verb, reveals, toggle, primary=True, shown=count > 0),
-            Button("lines-done", "End game", "Remove your lines, and return to the model that you had.", finish),
+            Button(
+                "lines-done",
+                "End game",
+                "Remove your lines, and return to the model that you had.",
+                finish,
+                shown=not editor.in_lesson,
+            ),
             Switch("lines-rebuilt", "w = Σ αyx", builds, rebuild, settings.rebuilt, shown=not settings.hides_model),
         ]
         return [ControlRow(parts)]

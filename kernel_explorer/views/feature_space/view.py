@@ -1,5 +1,7 @@
 """The points in feature space, where the boundary and margins are straight."""
 
+import math
+
 import numpy as np
 
 from kernel_explorer.analysis.box import Box
@@ -239,7 +241,8 @@ def _axis_titles(space: Space, stretch: float) -> tuple[str, str]:
     sampled = " (sampled)" if space.sampled else ""
     if space.norm is None:
         return f"kernel principal component 1{sampled}", "kernel principal component 2"
-    return f"position along the boundary{sampled}", "f/‖w‖" + (f", stretched ×{number(stretch)}" if stretch > 1 else "")
+    across = "the boundary" if space.has_sides else "the levels of f"
+    return f"position along {across}{sampled}", "f/‖w‖" + (f", stretched ×{number(stretch)}" if stretch > 1 else "")
 
 
 def _words(context: PaintContext, space: Space, morph: float) -> list[str]:
@@ -261,6 +264,8 @@ def _passing_title(space: Space, morph: float) -> str:
     if computes(space.pair.fitted.scene.full_kernel, Linear) and space.has_sides:
         return "With a linear kernel, nothing needs to bend"
     what = "plane" if dimension == 2 else "line"
+    if morph < 0.25 * abs(space.turn) / math.pi and abs(space.turn) > 1:
+        return f"First the {what} turns, for a better view"
     return (
         f"The {what} bends, and no point changes sides"
         if space.has_sides

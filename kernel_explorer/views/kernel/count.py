@@ -56,7 +56,7 @@ def draw_counts(context: PaintContext, figure: Counts) -> None:
         ink,
         context.rect,
         title,
-        "With p coordinates, their number grows steeply with the degree d.",
+        "The monomials of p coordinates multiply quickly as the degree d rises.",
         "The kernel takes n × p products, whatever d is, so it wins once p is large.",
         share=0.17,
     )

@@ -25,7 +25,7 @@ def draw_floor(ink: Ink, camera: Camera, names: tuple[str, str]) -> None:
             if dx < 0:  # or the name would be upside down
                 angle += 180
             with ink.painter.turned(x, y, angle):
-                ink.text(0, theme.px(11), text, theme.muted, 11, "centre", room=np.hypot(dx, dy))
+                ink.text(0, theme.px(11), text, theme.muted, 11, "centre", room=np.hypot(dx, dy) + theme.px(30))
 
 
 def draw_height_axis(ink: Ink, camera: Camera, low: float, high: float) -> None:

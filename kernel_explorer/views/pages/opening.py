@@ -66,4 +66,5 @@ def toggle_section(scene: Scene, section: str) -> Scene:
     last = shown_by(section, scene)
     if last and last.section == section and last.form.offered(scene):
         return open_form(scene, last.form)
-    return open_page(scene, sections()[section][0])
+    pages = sections()[section]
+    return open_page(scene, next((page for page in pages if page.offered_forms(scene)), pages[0]))

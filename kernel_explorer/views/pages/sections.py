@@ -4,6 +4,7 @@ from functools import lru_cache, partial
 
 from kernel_explorer.kernels import RBF, Polynomial, computes, parts
 from kernel_explorer.models import SVC, KernelMean, Ridge
+from kernel_explorer.models.stepping import can_be_stepped
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.pages import examples
 from kernel_explorer.views.pages.examples import gallery_scene
@@ -23,6 +24,10 @@ def _on_plane(scene: Scene) -> bool:
 
 def _has_endless_map(scene: Scene) -> bool:
     return _has_coordinates(scene) and computes(scene.full_kernel, RBF)
+
+
+def _has_steps(scene: Scene) -> bool:
+    return can_be_stepped(scene.model) and len(scene.class_names) <= 2
 
 
 def _is_polynomial(scene: Scene) -> bool:
@@ -170,7 +175,7 @@ _SECTIONS: dict[str, tuple[TabPage, ...]] = {  # by the view whose listing the s
             "Steps",
             "The solver, step by step",
             "Watch the α's change until the primal and the dual meet.",
-            (Form("solver", "steps", draws_points=True),),
+            (Form("solver", "steps", draws_points=True, offered=_has_steps),),
             "smo, training, optimisation, optimization, iterations, convergence, duality gap, algorithm, objective",
             _few_moons,
         ),
@@ -219,7 +224,8 @@ _SECTIONS: dict[str, tuple[TabPage, ...]] = {  # by the view whose listing the s
             "The validation curve",
             "The error against one parameter, from too stiff to too wiggly.",
             (Form("tuning", "validation"),),
-            "overfitting, underfitting, generalisation, generalization, regularisation, regularization",
+            "too wiggly, too smooth, overfitting, underfitting, "
+            "generalisation, generalization, regularisation, regularization",
             _noisy_moons,
         ),
         TabPage(
@@ -300,11 +306,11 @@ _SECTIONS: dict[str, tuple[TabPage, ...]] = {  # by the view whose listing the s
 
 def sections() -> dict[str, list[TabPage]]:
     """In the rail's order. A registered view or page that the list above leaves out gets a plain page."""
-    return _sections_for(tuple(VIEWS.values()))
+    return _sections_for(tuple(VIEWS))
 
 
 @lru_cache(1)  # it is asked for many times in each frame of a drag
-def _sections_for(views: object) -> dict[str, list[TabPage]]:
+def _sections_for(views: tuple[str, ...]) -> dict[str, list[TabPage]]:
     placed = {(form.view, form.value) for pages in _SECTIONS.values() for page in pages for form in page.forms}
     found = {}
     for name, listing in listings().items():

@@ -33,7 +33,12 @@ class ProbeSettings(Settings):
         "The terms of f at the probe, the functions βᵢk(xᵢ,·) adding up to f, or the reproducing property.",
     )
     added: float = parameter(
-        1.0, symbol="Added", slider=Range(0, 1), least=0, most=1, help="Add the functions one by one, largest first."
+        1.0,
+        symbol="Share added",
+        slider=Range(0, 1),
+        least=0,
+        most=1,
+        help="Add the functions one by one, largest first.",
     )
     shown: bool = False  # keep the probe on the canvas while its view is closed
     position: tuple[float, ...] = ()  # in the data's units; empty for a place near the middle of the points

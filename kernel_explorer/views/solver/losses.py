@@ -1,19 +1,21 @@
 """Each training point's place on its model's loss curve."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.ink import DASHED, DOTTED, Ink, Stroke
+from kernel_explorer.drawing.markers import Marks
 from kernel_explorer.drawing.plot import Plot, draw_axes, inside_axes, near_pixels
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import colour
 from kernel_explorer.drawing.words import draw_heading
 from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.formatting import number
-from kernel_explorer.models import SVC, Fit, Logistic, Model, Perceptron
+from kernel_explorer.models import SVC, Fit, Logistic, Model, Perceptron, Role
+from kernel_explorer.views.common.marks import marks
 
 _ACROSS = {"classification": "y·f", "regression": "y − f", "novelty": "f"}
 _RIVAL_DASHES = (DASHED, DOTTED, (8.0, 3.0))
@@ -27,6 +29,7 @@ class Losses:
     points: Array  # (y·f, loss); for regression (y - f, loss), and for a one-class model (f, loss)
     curves: dict[str, Array]  # by name, the model's own first
     total: float  # of the losses, each times its point's weight
+    roles: Array  # of each entry in its own pair's model
     note: str = ""  # why these are shown in place of the solver's steps
 
 
@@ -39,7 +42,7 @@ def losses(fitted: SceneFit) -> Losses:
         places, rivals = (signs * fit.values)[rows, outputs], [SVC(), Logistic(), Perceptron()]
         shown = np.append(places, [-1.0, 2.0])
     else:
-        rows, rivals = np.arange(len(train)), []
+        rows, outputs, rivals = np.arange(len(train)), np.zeros(len(train), int), []
         places = fit.targets - fit.values[:, 0] if fit.task == "regression" else fit.values[:, 0]
         reach = max(np.abs(places).max(), 1.5 * fit.model.values().get("epsilon", 0)) or 1.0
         shown = np.append(places, [-reach, reach] if fit.task == "regression" else [-reach / 2, 0])
@@ -53,7 +56,17 @@ def losses(fitted: SceneFit) -> Losses:
         curves.setdefault(model.loss_name, np.column_stack([xs, _loss(model, fit.task, xs)]))
     paid = _loss(fit.model, fit.task, places)
     total = float((paid * fit.all_loss_weights[rows]).sum())
-    return Losses(train[rows], np.column_stack([places, paid]), curves, total)
+    roles = np.select([fit.bound[rows, outputs], fit.coef[rows, outputs] != 0], [Role.BOUND, Role.FREE], Role.NONE)
+    return Losses(train[rows], np.column_stack([places, paid]), curves, total, roles)
+
+
+def loss_marks(losses: Losses, fitted: SceneFit, layers: frozenset[str]) -> Marks:
+    """With more than two classes, a ring or a cross speaks of the entry's own pair, not of the point in all of them."""
+    looks = marks(fitted.scene, fitted, layers).take(losses.rows)
+    if len(fitted.fit.pairs) < 2:
+        return looks
+    roles = np.where(looks.roles != Role.NONE, losses.roles, Role.NONE)
+    return replace(looks, roles=roles, wrong=(losses.points[:, 0] < 0) & ("mistakes" in layers))
 
 
 def _loss(model: Model, task: str, places: Array) -> Array:

@@ -23,7 +23,7 @@ from kernel_explorer.views.solver.by_hand import HandDual, HandPrimal, hand_dual
 from kernel_explorer.views.solver.charts import along, draw_alphas, draw_counts, draw_objectives, draw_step_axis
 from kernel_explorer.views.solver.dual_page import draw_dual, push
 from kernel_explorer.views.solver.figure import SolverFigure, SolverStep, compute, depends_on
-from kernel_explorer.views.solver.losses import Losses, draw_losses
+from kernel_explorer.views.solver.losses import Losses, draw_losses, loss_marks
 from kernel_explorer.views.solver.player import StepPlayer, go_to, position
 from kernel_explorer.views.solver.primal_page import FOOT, TIP, draw_primal, grip, handles, move_handle, press_primal
 from kernel_explorer.views.solver.settings import SolverSettings
@@ -96,7 +96,7 @@ class SolverView(View[SolverFigure]):
 
     def _draw_losses(self, context: PaintContext, figure: Losses) -> None:
         scene, plot = context.fitted.scene, draw_losses(context.ink, context.rect, figure, context.fitted.fit)
-        looks = marks(scene, context.fitted, context.scene.view.layers).take(figure.rows)
+        looks = loss_marks(figure, context.fitted, context.scene.view.layers)
         self.draw_points(context, plot.rect, plot.pixels(figure.points), scene.data.ids[figure.rows], looks)
 
     def controls(self, editor: Editor, figure: SolverFigure | None) -> ControlList:

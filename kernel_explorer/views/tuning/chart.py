@@ -127,7 +127,7 @@ def _draw_key(ink: Ink, rect: Rect, found: ScoreMap) -> None:
             mark(x + px(7), y)
             x += ink.text(x + px(19), y, text, tint, size, room=rect.right - x - px(19)) + px(33)
 
-    if (best := found.best) and theme.headings and found.finished:  # the headline has the numbers
+    if (best := found.best) and theme.headings and found.finished and found.ties == 1:  # the headline has the numbers
         entry(lambda x, y: _draw_best(ink, x, y), "best")
     elif best:
         text, size = _best_words(ink, found, best, rect.width - px(19))

@@ -48,11 +48,15 @@ class ErrorCurves:
         return ErrorCurves(axis, names, np.full((count, len(names)), np.nan), np.zeros(count, bool), ceiling, note)
 
     @property
-    def best(self) -> int | None:
-        """The index of the value with the least held-out error. Of several that tie, the one in the middle."""
+    def tied(self) -> Array:
+        """The indices of the values with the least held-out error."""
         errors = np.nan_to_num(self.errors[:, 1], nan=np.inf)
-        tied = np.flatnonzero(errors <= errors.min() * (1 + 1e-12))
-        return int(tied[len(tied) // 2]) if errors.min() < np.inf else None
+        return np.flatnonzero((errors <= errors.min() * (1 + 1e-12)) & (errors < np.inf))
+
+    @property
+    def best(self) -> int | None:
+        """Of several that tie, the one in the middle."""
+        return int(self.tied[len(self.tied) // 2]) if len(self.tied) else None
 
     def filled(self, errors_at: Callable[[float], Sequence[float]]) -> Iterator["ErrorCurves"]:
         """Work out the errors at the values that lack them, and yield the curves after each."""

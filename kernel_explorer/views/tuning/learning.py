@@ -112,4 +112,5 @@ class LearningPage(CurvesPage):
         first, last = (error_words(context.fitted.scene, error) for error in curves.errors[[0, -1], 1])
         if not (curves.done.all() and np.isfinite(curves.errors[[0, -1], 1]).all()):
             return ["The error against the number of points", curves.note]
-        return [f"The {curves.names[1]} error goes from {first} to {last}", curves.note]
+        change = f"starts and ends at {first}" if first == last else f"goes from {first} to {last}"
+        return [f"The {curves.names[1]} error {change}", curves.note]

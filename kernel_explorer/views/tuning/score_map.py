@@ -93,6 +93,11 @@ class ScoreMap:
         tied = self.scores == np.nanmax(self.scores)
         return divmod(int(np.where(tied, around, -np.inf).argmax()), self.scores.shape[1])
 
+    @property
+    def ties(self) -> int:
+        """How many cells have the highest score."""
+        return int((self.scores == self.scores[best]).sum()) if (best := self.best) else 0
+
     def values_at(self, cell: Cell) -> list[tuple[ParameterRef, float]]:
         return [(axis.ref, axis.values[i]) for axis, i in zip((self.up, self.across), cell, strict=True) if axis]
 

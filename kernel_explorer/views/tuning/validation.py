@@ -122,7 +122,10 @@ class ValidationPage(CurvesPage):
         title = f"Validating each value of {parameter_title(ref)}"
         if best is not None and curves.done.all():
             error = error_words(context.fitted.scene, curves.errors[best, 1])
-            title = f"The error is least, {error}, at {ref.caption(curves.axis.values[best])}"
+            where = ref.caption(curves.axis.values[best])
+            if len(curves.tied) > 1:
+                where = f"{len(curves.tied)} values of {parameter_title(ref)}"
+            title = f"The error is least, {error}, at {where}"
         return [title, f"That is the validation error, over {folds} folds. {curves.note}".rstrip()]
 
     def controls(self, editor: Editor, figure: ErrorCurves | None) -> ControlList:

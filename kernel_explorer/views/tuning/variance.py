@@ -224,7 +224,7 @@ def _words(scene: Scene, found: SampleFits) -> list[str]:
         if scene.classes is None:
             title = f"Variance is {parts['variance'] / parts['error']:.0%} of the error"
         else:
-            title = f"A fit leaves the majority on {parts['variance']:.1%} of the points"
+            title = f"{parts['variance']:.1%} of answers differ from the majority's"
     if found.fresh:
         how = f"The model is fitted to {counted(count, 'fresh sample')} of {size}."
     else:

@@ -183,7 +183,8 @@ def _headline(found: ScoreMap) -> str:
         return "Looking for the best setting"
     if found.best is None:
         return "No setting has a score"
-    return f"Best {found.measure}: {number(found.scores[found.best])}, at {found.describe(found.best)}"
+    where = f"shared by {found.ties} settings" if found.ties > 1 else f"at {found.describe(found.best)}"
+    return f"Best {found.measure}: {number(found.scores[found.best])}, {where}"
 
 
 def _draw_folds(context: PaintContext, rect: Rect, found: ScoreMap, place: Array) -> Rect:

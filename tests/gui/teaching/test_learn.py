@@ -64,4 +64,4 @@ def test_the_editor_steps_aside_while_a_scene_is_set_up(launch):
     app.push("gallery-xor")
     app.push(next(each for each in banner.findChildren(QPushButton) if each.text() == "Add as a step"))
     assert editor.isVisible() and [step.scene.data.name for step in editor.steps] == ["XOR"]
-    assert banner.text.text().startswith("New here?")
+    assert banner.text.text().endswith("New here?")

@@ -135,7 +135,7 @@ def test_a_goal_is_judged_on_the_present_scene(launch):
     assert not player.met
     app.drag(app.pixel(1, 0), app.pixel(3, 0))
     feedback = panel.task_card.feedback
-    assert not goal_met(app) and feedback.toPlainText() == "Not yet: the goal asks for more than is measured here."
+    assert not goal_met(app) and feedback.toPlainText() == "Not yet: another part of the task is still to do."
     assert list(map(str, panel.task_card.meters.meters)) == ["Margin 2/‖w‖: 4. Target: over 3."]
     app.push("lesson-hint")
     assert feedback.toPlainText().endswith("Hint. Leave the points alone.") and not app.shows("lesson-hint")

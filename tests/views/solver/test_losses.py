@@ -5,11 +5,11 @@ import pytest
 from sklearn.metrics import hinge_loss, log_loss, mean_squared_error
 
 from kernel_explorer.engine.scene_fit import fit_scene
-from kernel_explorer.models import MODELS, SVC, Logistic, Ridge
+from kernel_explorer.models import MODELS, SVC, Logistic, Ridge, Role
 from kernel_explorer.scene.choices import load_gallery, opening_scene
 from kernel_explorer.scene.edits import hold_out
 from kernel_explorer.scene.scene import Split
-from kernel_explorer.views.solver.losses import losses
+from kernel_explorer.views.solver.losses import loss_marks, losses
 
 
 def fitted(name, model):
@@ -36,3 +36,12 @@ def test_every_point_lies_on_the_first_curve(model):
     curve = next(iter(found.curves.values()))
     np.testing.assert_allclose(np.interp(found.points[:, 0], *curve.T), found.points[:, 1], atol=1e-3)
     assert len(found.rows) == (120 if model in ("svr", "gp", "one-class") else 240)
+
+
+def test_with_three_classes_each_mark_is_true_of_its_own_pair():
+    fitted = fit_scene(load_gallery(opening_scene(), "iris", ["1", "2"]))
+    found = losses(fitted)
+    leads, looks = found.points[:, 0], loss_marks(found, fitted, fitted.scene.view.layers)
+    assert leads[looks.roles == Role.FREE] == pytest.approx(1, abs=1e-5)
+    assert leads[looks.roles == Role.BOUND].max() < 1 + 1e-5 and leads[looks.roles == Role.NONE].min() > 1 - 1e-5
+    assert looks.wrong.any() and leads[looks.wrong].max() < 0
