@@ -42,6 +42,7 @@ from kernel_explorer.scene.choices import choose_model, load_gallery, regenerate
 from kernel_explorer.scene.view_edits import show_main, with_view
 from kernel_explorer.views.canvas.tools import TOOLS
 from kernel_explorer.views.registry import PAGES, VIEWS, show_page, view_class
+from kernel_explorer.views.tuning.settings import TuningSettings
 from tests.driver import LEFT, MIDDLE, NO_KEY, RIGHT, Driver
 from tests.settled import check_fit, check_pictures
 
@@ -273,6 +274,8 @@ class Monkey:
 
     def keep_small(self):
         scene = self.app.scene
+        if scene.view.side == "tuning" or scene.main_view == "tuning":
+            self.app.document.adjust(TuningSettings, cells=5)
         if len(scene.data) > MOST_POINTS and scene.source and scene.source.n:
             self.app.document.change_view(lambda scene: regenerate(scene, n=60))
 

@@ -22,7 +22,7 @@ from kernel_explorer.views.tuning.score_map import ScoreMap
 from kernel_explorer.views.tuning.settings import TuningSettings
 from tests.driver import pixels_of
 
-_ORIENTATIONS = ("axis", "vector")  # an eigenvector's sign is free, and follows the last picture so as not to flip
+_ORIENTATIONS = ("axes", "vector")  # an eigenvector's sign is free, and follows the last picture so as not to flip
 
 
 def check_fit(app):
