@@ -112,9 +112,10 @@ class Ink:
             self.hatch(rect, table[:, 3].astype(int).take(codes, mode="clip"))
 
     def veil(self, rect: Rect, opacities: Array) -> None:
-        """The paper's colour over what is there, with an opacity per cell, top row first."""
+        """A grey over what is there, with an opacity per cell, top row first. The paper would read as a low value."""
+        tint = self.theme.paper if self.theme.grey else self.theme.faint
         alphas = np.rint(255 * opacities).astype(np.uint32) << 24
-        self.painter.image(rect, packed(rgb(self.theme.paper), 0) | alphas, True)
+        self.painter.image(rect, packed(rgb(tint), 0) | alphas, True)
 
     def hatch(self, rect: Rect, patterns: Array) -> None:
         for starts, ends, dash in hatch_lines(rect, patterns):

@@ -10,7 +10,7 @@ from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.markers import PLAIN, Marks, draw_marker
 from kernel_explorer.drawing.mathematics import with_minus
 from kernel_explorer.drawing.rect import Rect
-from kernel_explorer.drawing.surface import draw_colour_bar, draw_region
+from kernel_explorer.drawing.surface import draw_colour_bar, draw_region, shade_table
 from kernel_explorer.drawing.theme import Theme, colour, ramp
 from kernel_explorer.formatting import number
 from kernel_explorer.models import Role
@@ -53,9 +53,11 @@ def draw_legend(ink: Ink, area: Rect, scene: Scene, looks: Marks, regions: bool 
                 ink.box(Rect(x, area.top + i * step, _row_width(row), step), colour(theme.paper, 0.9))
                 draw_class_row(ink, x, area.top + (i + 0.5) * step, scene, row, regions)
             x += _row_width(rows[0])
-        if span and (not rows or x + theme.px(200) < area.right):
-            x += ink.text(x, y, "f" if rows else data.target, room=theme.px(120)) + theme.px(10)
-            draw_colour_bar(ink, Rect(x, y - step / 2, theme.px(170), step), ramp(theme), *map(number, span))
+        if span and (not rows or x + theme.px(214) < area.right):
+            colours = shade_table(theme, ()) if data.classes else ramp(theme)  # the shade's, or the points'
+            x += theme.px(14) if rows else 0
+            x += ink.text(x, y, "f" if data.classes else data.target, room=theme.px(120)) + theme.px(10)
+            draw_colour_bar(ink, Rect(x, y - step / 2, theme.px(170), step), colours, *map(number, span))
             x += theme.px(186)
         _draw_key(ink, x, area.right, y, entries)
 

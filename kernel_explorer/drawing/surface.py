@@ -60,7 +60,7 @@ def shade_table(theme: Theme, styles: tuple[int | None, ...]) -> Array:
             table[i * TINTS : (i + 1) * TINTS] = [*rgb(theme.soft if flat else theme.paper), 0 if flat else style or 0]
         return table
     if not styles:
-        table[:255] += (ramp(theme) - paper) * 0.55
+        table[:255] = ramp(theme, 0.55)
     # For logistic regression, tanh(|f|/2) is exactly how far the probability is from a half.
     strength = 0.09 + 0.32 * np.tanh(np.linspace(0, FULL_TINT, TINTS) / 2)[:, None]
     for i, style in enumerate(styles):

@@ -101,10 +101,13 @@ def packed(rows: Array, opacity: float = 1.0) -> Array:
 
 
 @lru_cache(8)
-def ramp(theme: Theme) -> Array:
-    """255 RGB rows for every heat map: from nearly the paper, through violet, to the strongest contrast with it."""
+def ramp(theme: Theme, reach: float = 1.0) -> Array:
+    """255 RGB rows for every heat map: from nearly the paper, through violet, to the strongest contrast with it.
+
+    Where marks must show on top, `reach` stops it that share of the way.
+    """
     stops = np.array([rgb(name) for name in (_DARK_RAMP if theme.dark else _LIGHT_RAMP)])
-    places = np.linspace(0, len(stops) - 1, 255)
+    places = np.linspace(0, reach * (len(stops) - 1), 255)
     table = np.column_stack([np.interp(places, range(len(stops)), channel) for channel in stops.T])
     return greys(table) if theme.grey else table
 

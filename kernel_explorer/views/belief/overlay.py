@@ -16,7 +16,7 @@ from kernel_explorer.views.common.key import line_row
 from kernel_explorer.views.controls import Button, ControlList, ControlRow, Switch
 from kernel_explorer.views.gestures import Editor
 
-_MOST_FADING = 0.85  # the share of its colour that the plane loses where f is least certain
+_MOST_FADING = 0.6  # the share of its colour that the plane loses where f is least certain
 
 
 class BeliefOverlay(Overlay[CurveBelief | PlaneBelief]):
@@ -46,7 +46,7 @@ class BeliefOverlay(Overlay[CurveBelief | PlaneBelief]):
     def key(self, context: PaintContext, figure: CurveBelief | PlaneBelief) -> list[KeyRow]:
         ink, theme, px = context.ink, context.theme, context.theme.px
         if isinstance(figure, PlaneBelief):
-            text = f"standard deviation of f; the colour fades as it nears {number(figure.std.max(), 2)}"
+            text = f"standard deviation of f; the colour turns grey as it nears {number(figure.std.max(), 2)}"
             return [line_row(ink, "standard deviation of f" if theme.grey else text, theme.accent, 1, DASHED)]
 
         def patch(x: float, y: float) -> None:

@@ -10,7 +10,7 @@ from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.plot import Plot, draw_axes, inside_axes, log_ticks, ticks
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.surface import draw_colour_bar
-from kernel_explorer.drawing.theme import Theme, colour, ramp, rgb
+from kernel_explorer.drawing.theme import colour, ramp, rgb
 from kernel_explorer.engine.wording import axis_title
 from kernel_explorer.formatting import number
 from kernel_explorer.parameters import LogRange
@@ -38,10 +38,6 @@ def draw_score_map(ink: Ink, room: Rect, found: ScoreMap, place: Array | None) -
     return plot
 
 
-def _colours(theme: Theme) -> Array:
-    return ramp(theme)[np.rint(np.linspace(0, 254 * _REACH, 255)).astype(int)]
-
-
 def _span(found: ScoreMap) -> tuple[float, float]:
     """The scores at the ends of the colour scale. The worst tenth, and any R² below 0, share the lowest colour."""
     known = found.scores[found.states == CellState.SCORED]
@@ -65,7 +61,7 @@ def _draw_map(ink: Ink, rect: Rect, found: ScoreMap) -> Plot:
         apart = ((waiting[:, None] - done) ** 2).sum(axis=2)
         beside = apart.min(axis=1) <= 2
         codes[tuple(waiting[beside].T)] = codes[tuple(done[apart.argmin(axis=1)[beside]].T)] + 256
-    table = np.vstack([_colours(theme), rgb(theme.grid)])
+    table = np.vstack([ramp(theme, _REACH), rgb(theme.grid)])
     ink.image(rect, codes[::-1], np.vstack([table, 0.55 * table + 0.45 * rgb(theme.paper)]), smooth=False)
     roomy = _cells_fit_scores(ink, rect, found)
     for row, column in done.tolist():
@@ -138,7 +134,7 @@ def _draw_key(ink: Ink, rect: Rect, found: ScoreMap) -> None:
         if best:
             floor = f"≤ {number(low, 2)}" if np.nanmin(found.scores) < low else number(low, 2)
             width = min(px(170), 0.55 * rect.width)
-            draw_colour_bar(ink, Rect(x, y - px(8), width, px(16)), _colours(theme), floor, number(high))
+            draw_colour_bar(ink, Rect(x, y - px(8), width, px(16)), ramp(theme, _REACH), floor, number(high))
             x += width + px(8)
     for state, text in ((CellState.UNCONVERGED, "unconverged"), (CellState.NO_MODEL, "no model")):
         if (found.states == state).any():
