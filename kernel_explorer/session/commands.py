@@ -111,7 +111,7 @@ def view_commands(document: Document) -> list[Command]:
             Command(f"page-{name}", page.title, keys.get(name, ""), page.about, partial(show, page))
             for name, page in all_pages().items()
         ),
-        Command("swap", "Swap with the &main picture", "Ctrl+M", "Give the inspector the main place.", swap),
+        Command("swap", "Swap with the &main picture", "Ctrl+M", "Let the page and the canvas change places.", swap),
         Command(
             "dark", "&Dark theme", "Ctrl+D", "Switch between light and dark.", toggle_theme, lambda: document.theme.dark
         ),

@@ -29,6 +29,7 @@ from kernel_explorer.views.registry import PAGES, listings
 from tests.driver import LEFT, Driver
 
 RATE = 60
+SIDEBAR_SLIDER = 152  # pixels
 INSPECTORS = {name: each for name, each in listings().items() if each.button}
 
 
@@ -117,7 +118,8 @@ def gesture(app, kind, events, speed):
         return app.canvas, start + np.column_stack([0 * steps, 4 * swing])
     slider = app.find(f"slider-{kind}")
     at = 8 + (slider.width() - 16) * slider.value() / slider.maximum()
-    return slider, np.column_stack([at + swing, 10 + 0 * steps])
+    longer = (slider.width() - 16) / (SIDEBAR_SLIDER - 16)  # the bar's sliders are; γ must move as fast on them
+    return slider, np.column_stack([at + longer * swing, 10 + 0 * steps])
 
 
 def _finished(fit):
@@ -236,7 +238,7 @@ def main(quick=False):
         met.append(live(seconds / 2, every=4 if quick else 1))
         met.append(beyond(seconds / 2, ["wave"] if quick else []))
         alone = quick or drag(moons(2_000, 1), "gamma", seconds)[1]
-        for side in () if quick else ("probe", *INSPECTORS):
+        for side in () if quick else INSPECTORS:
             kept = drag(moons(2_000, 1, side), "gamma", seconds)[1] / alone
             met.append(kept >= 0.8)
             print(f"With {side} open, the canvas keeps {kept:.0%} of its frames (target 80%)", flush=True)
