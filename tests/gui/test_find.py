@@ -88,6 +88,7 @@ def test_everything_in_the_registries_is_found_by_its_title(launch):
     titles = [each.title for each in (*all_pages().values(), *MODELS.values(), *MAPS.values(), *GALLERY.values())]
     for title in [*titles, *(f"{cls.title} kernel" for cls in KERNELS.values()), "Dark theme", "Slack, ξ"]:
         assert title in [entry.title for entry in finder.results(title)[:2]]
+    assert finder.results("suport vecter") == finder.results("support vector")
     assert "Next step" not in [entry.title for entry in finder.results("next step")]  # there is no lesson
 
 

@@ -100,7 +100,7 @@ class Finder:
         if command.name.startswith("course-"):
             kind, title, words, icon = "Course", title.split(maxsplit=1)[-1], "course, lesson", "learn"
         elif command.name.startswith("layer-"):
-            kind, title = "Layer", f"Show or hide: {title.lower()}"
+            kind = "Layer"
         keys = command.keys.split()[0] if command.keys else ""
         run = partial(self._run_undoably, command) if command.name.startswith(_CHANGE_THE_VIEW) else command.run
         return Entry(kind, title, command.tip, run, words, icon=icon, keys=keys, replaces_lesson=False)

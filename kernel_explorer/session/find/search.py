@@ -8,7 +8,7 @@ from collections import defaultdict
 from kernel_explorer.session.find.entry import Entry
 
 _IN_TITLE, _IN_WORDS, _IN_ABOUT, _IN_BODY = 10.0, 8.0, 3.5, 1.5  # what a word is worth there
-_UNFINISHED, _MISSPELT = 0.8, 0.6  # the shares of that for a word that is only begun, or only similar
+_UNFINISHED = 0.8  # the share of that for a word that is only begun
 _WHOLE_TITLE, _WHOLE_PHRASE = 6.0, 5.0  # added where the query is exactly one of an entry's names
 _KIND_WEIGHTS = {"Glossary": 0.78, "Lesson step": 0.62, "Command": 0.85, "Layer": 0.55, "Feature map": 0.9}
 _LEAST_SHARE = 0.22  # of the best score
@@ -36,7 +36,7 @@ class Index:
 
     def search(self, query: str) -> list[Entry]:
         """The best first. An entry that lacks some of the words comes far behind one that has them all."""
-        words = words_of(query[:_LONGEST_QUERY])
+        words = tuple(map(self._corrected, words_of(query[:_LONGEST_QUERY])))
         matches = [found for found in map(self._matches, words) if found]
         scores = {}
         for i in sorted({i for found in matches for i in found}):
@@ -51,10 +51,14 @@ class Index:
         found = self._names.get(words_of(name), {})
         return [self.entries[i] for i in sorted(found, key=lambda i: -found[i])]
 
+    def _corrected(self, word: str) -> str:
+        """The most similar known word, for one that none begins with."""
+        if len(word) <= 3 or any(known.startswith(word) for known in self._worths):
+            return word
+        return next(iter(difflib.get_close_matches(word, self._worths, 1, 0.76)), word)
+
     def _matches(self, word: str) -> dict[int, float]:
         shares = {known: 1.0 if known == word else _UNFINISHED for known in self._worths if known.startswith(word)}
-        if not shares and len(word) > 3:
-            shares = dict.fromkeys(difflib.get_close_matches(word, self._worths, 3, 0.76), _MISSPELT)
         found: dict[int, float] = {}
         for known, share in shares.items():
             for i, worth in self._worths[known].items():

@@ -13,6 +13,7 @@ from kernel_explorer.session.messages import Messages, Reply
 from kernel_explorer.session.signals import Signal
 from kernel_explorer.session.teaching.stage import Stage
 from kernel_explorer.session.unsaved.keeper import Keeper
+from kernel_explorer.views.pages.opening import has_page_open
 
 if TYPE_CHECKING:
     from kernel_explorer.session.teaching.courses import CourseCard
@@ -88,6 +89,13 @@ class Lessons:
             preferences.set(_TOUR_OFFER, "true")
             reply = Reply("Take the tour", "It takes two minutes, and is also under Learn.", partial(self.start, TOUR))
             self._messages.offer("Click to add a point, or drag a slider. New here?", [reply], _TOUR_OFFER)
+            self._document.changed.connect(self._retract_tour_from_pages)
+
+    def _retract_tour_from_pages(self) -> None:
+        """The offer speaks of the canvas, and would lie over the page."""
+        if has_page_open(self._document.scene):
+            self._document.changed.disconnect(self._retract_tour_from_pages)
+            self._messages.retract(_TOUR_OFFER)
 
     def close(self) -> None:
         if self._player:
