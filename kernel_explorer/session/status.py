@@ -2,7 +2,7 @@
 
 from kernel_explorer import jit
 from kernel_explorer.engine.pipeline import MAIN, SIDE
-from kernel_explorer.engine.wording import proof_words, shown_gap
+from kernel_explorer.engine.wording import proof_words, shown_gap, status_word
 from kernel_explorer.formatting import counted
 from kernel_explorer.session.document import Document
 from kernel_explorer.session.event_loop import Timer
@@ -65,7 +65,10 @@ class StatusLine:
         document, fitted = self._document, self._document.fitted
         if not self.waiting:
             usual = status_below(fitted, document.scene, self._concealed) if fitted else "no model"
-            self.text = self._words_of(MAIN) or usual
+            own = self._words_of(MAIN)
+            if own and fitted and fitted.fit.has_model and fitted.fit.status != "optimal":  # no page may hide that
+                own += f" · the scene's fit: {status_word(fitted)}"
+            self.text = own or usual
         self.aside = (
             f"{counted(len(document.selection), 'point')} selected" if document.selection else self._words_of(SIDE)
         )

@@ -1,5 +1,8 @@
 """The rail, the tabs, the examples and the folding sidebar."""
 
+from dataclasses import replace
+
+import kernel_explorer as ke
 from kernel_explorer.scene.choices import load_gallery, opening_scene
 from kernel_explorer.scene.view_edits import with_view
 from kernel_explorer.views.pages.opening import on_show, shown_by
@@ -50,6 +53,12 @@ def test_a_page_that_draws_the_points_takes_the_canvas_s_place_and_the_tabs_stay
     assert page_shown(app) == "primal" and app.window.status.line.text().startswith("your w")
     app.push("main-shrink")
     assert (app.scene.main_view, app.scene.view.side) == ("plane", "solver")
+
+
+def test_a_page_s_own_status_line_does_not_hide_an_unconverged_fit(launch):
+    scene = replace(opening_scene(), model=ke.Perceptron(passes=2), kernel=ke.Linear())
+    text = launch(with_view(scene, main="gram")).window.status.line.text()
+    assert text.startswith("100 × 100 Gram matrix") and text.endswith("unconverged")
 
 
 def test_tabs_and_forms_lead_across_views(launch):
