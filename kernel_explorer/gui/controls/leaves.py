@@ -6,6 +6,7 @@ from typing import Any, Generic, TypeVar
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, QTimer
 from PySide6.QtGui import QIcon, QPainter
 from PySide6.QtWidgets import QAbstractButton, QCheckBox, QComboBox, QLabel, QSizePolicy, QToolButton, QWidget
+from shiboken6 import isValid
 
 from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.markers import draw_marker
@@ -66,7 +67,7 @@ class DeclaredWidget(Generic[D]):
         assert isinstance(self.control, Control | Clock)
         before = self._displayed
         self.control.action(*value)
-        if self._displayed is before:
+        if self._displayed is before and isValid(self.widget):  # it can go while the action's dialog is open
             self.display(self.control)
         return True
 

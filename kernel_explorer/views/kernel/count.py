@@ -17,6 +17,7 @@ from kernel_explorer.kernels import parts
 from kernel_explorer.views.base import PaintContext
 
 _DIMENSIONS = (2, 10, 100)
+_MOST = 10**300  # monomials that a float can count
 _WORTH_SAYING = 1.5  # times
 
 
@@ -50,8 +51,9 @@ def _verdict(saving: float) -> str:
 def draw_counts(context: PaintContext, figure: Counts) -> None:
     ink, theme, own = context.ink, context.theme, figure.counts[figure.dimension]
     degree = figure.degree or len(own)
-    count = own[degree - 1]
-    title = f"Degree {degree} takes {f'{count:,}' if count < 10**9 else number(count)} monomials"
+    count = min(own[degree - 1], _MOST)
+    amount = f"{count:,}" if count < 10**9 else number(float(count))
+    title = f"Degree {degree} takes {'over ' if count == _MOST else ''}{amount} monomials"
     rect = draw_heading(
         ink,
         context.rect,
@@ -64,7 +66,7 @@ def draw_counts(context: PaintContext, figure: Counts) -> None:
     mine, kernel = f"monomials at p = {figure.dimension}, as in this data", f"the kernel: n × p = {work:,}"
     rect = draw_line_key(ink, rect, [(mine, Stroke(theme.accent, 2.4)), (kernel, Stroke(theme.ink, 1.6, DASHED))])
     if figure.degree and work:
-        saving = own[figure.degree - 1] / work
+        saving = count / work
         rect = draw_verdict(ink, rect, _verdict(saving), theme.good if saving >= _WORTH_SAYING else theme.muted)
     area, last = inside_axes(rect, theme, 8), len(own)
     top = max(10.5, 1.15 * math.log10(own[-1]))

@@ -1,5 +1,6 @@
 """The rail, the tabs, the examples and the folding sidebar."""
 
+import math
 from dataclasses import replace
 
 import kernel_explorer as ke
@@ -59,6 +60,11 @@ def test_a_page_s_own_status_line_does_not_hide_an_unconverged_fit(launch):
     scene = replace(opening_scene(), model=ke.Perceptron(passes=2), kernel=ke.Linear())
     text = launch(with_view(scene, main="gram")).window.status.line.text()
     assert text.startswith("100 × 100 Gram matrix") and text.endswith("unconverged")
+
+
+def test_cost_counts_more_monomials_than_fit_a_machine_word(launch):
+    app = launch(show_page(with_view(load_gallery(opening_scene(), "strokes"), main="kernel"), "kernel", "count"))
+    assert f"{math.comb(784 + 10, 10):.2e}".replace("+", "") in app.canvas.picture.description
 
 
 def test_tabs_and_forms_lead_across_views(launch):
