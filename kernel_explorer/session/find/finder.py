@@ -59,7 +59,7 @@ class Finder:
         if entry.replaces_lesson and self._lessons.playing:
             self._lessons.player.leave()
             entry.open()
-            self._document.announced.emit("You have left the lesson. Learn takes you back to the same step.", False)
+            self._document.announced.emit("You have left the lesson. To go back, open it again.", False)
         else:
             entry.open()
 

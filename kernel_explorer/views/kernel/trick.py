@@ -148,7 +148,7 @@ def _coordinates(point: Array) -> str:
 
 
 def _headline(trick: Trick) -> str:
-    if trick.relation == "truncated" and not trick.agrees:
+    if not trick.agrees:
         return (
             f"With {counted(len(trick.names), 'feature')}, the sum is {number(trick.dot)}; k is {number(trick.value)}"
         )

@@ -57,7 +57,7 @@ def draw_dual(view: View, context: PaintContext, dual: HandDual, chosen: int | N
 
 def _headline(dual: HandDual) -> str:
     if not dual.problem.optimum:
-        return f"The dual is {number(dual.objective, 4)}, and has no top"
+        return f"The dual is {number(dual.objective, 4)}; the solver found no optimum"
     share = max(0.0, dual.objective / dual.problem.optimum)
     return f"These α's reach {math.floor(100 * share + 1e-6)}% of the optimum"
 

@@ -1,5 +1,6 @@
 import itertools
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from kernel_explorer.analysis.field import NEUTRAL
 from kernel_explorer.scene.view_edits import adjust
 from kernel_explorer.views.kernel.settings import KernelSettings
+from kernel_explorer.views.kernel.trick import _headline
 from tests.scenes_to_explain import figure_of, frame_of, scene_of
 
 
@@ -73,6 +75,13 @@ def test_for_rbf_the_two_numbers_meet_only_as_terms_are_added():
     few, many = (page(scene, "trick", terms=terms) for terms in (2, 30))
     assert few.relation == "truncated" and not few.agrees
     assert many.agrees and many.value == pytest.approx(math.exp(-((many.points[0] - many.points[1]) ** 2).sum()))
+
+
+def test_the_headline_says_that_both_give_one_number_only_if_they_do():
+    trick = page(scene_of("rings", "linear"), "trick")
+    assert "both give" in _headline(trick)
+    parted_by_rounding = replace(trick, dot=3.0, value=2.0, agrees=False)
+    assert _headline(parted_by_rounding) == "With 2 features, the sum is 3; k is 2"
 
 
 def test_a_kernel_without_features_says_so():
