@@ -103,7 +103,7 @@ def level_stroke(theme: Theme, is_boundary: bool, margin_opacity: float = 0.72) 
     return Stroke(theme.ink, 2) if is_boundary else Stroke(colour(theme.ink, margin_opacity), 1, DASHED)
 
 
-def signed_tints(theme: Theme) -> tuple[str, str]:
+def plain_sign_tints(theme: Theme) -> tuple[str, str]:
     """The colours of negative and positive values that speak for no class."""
     return plain_tint(theme, 1), plain_tint(theme, 0)
 
@@ -112,6 +112,6 @@ def sign_tints(theme: Theme, fit: Fit) -> tuple[str, str]:
     """The colours of negative and positive values of a one-output f: those of the classes that they speak for."""
     styles = side_styles(fit)
     if not styles:
-        return signed_tints(theme)
+        return plain_sign_tints(theme)
     negative, positive = (theme.muted if style is None else style_colour(style, theme) for style in styles)
     return negative, positive

@@ -65,7 +65,7 @@ class Toolbar(ControlPanel):
             self._button("pin", "Pin", crowded, shown=has_canvas and not document.in_lesson),
             self._button("fit", "Show all", crowded, shown=has_plane),
             MenuButton("layers", "Layers", layers_tip, "layers", crowded),
-            in_row(self._door("find"), self._door("learn"), indent=10),
+            in_row(self._prominent_button("find"), self._prominent_button("learn"), indent=10),
         ]
         return Group(parts, across=True, spacing=2, margins=(10, 3, 10, 5))
 
@@ -103,8 +103,8 @@ class Toolbar(ControlPanel):
             enabled=command.enabled(),
         )
 
-    def _door(self, name: str) -> Button:
-        return replace(self._button(name, name.capitalize()), role="door")
+    def _prominent_button(self, name: str) -> Button:
+        return replace(self._button(name, name.capitalize()), role="prominent")
 
     def _classes(self) -> Group:
         document, data = self._document, self._document.scene.data

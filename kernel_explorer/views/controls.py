@@ -21,7 +21,7 @@ class Button(Control):
     icon_only: bool = False
     primary: bool = False
     _: KW_ONLY
-    role: str = ""  # "link" for bare words; "rail" for words below the icon; "door" for one that stands out
+    role: str = ""  # "link" for bare words; "rail" for words below the icon; "prominent" for one that stands out
     on: bool | None = None  # whether it is down, if it is one that stays down
     click_takes_focus: bool = True  # one with an icon never does
 

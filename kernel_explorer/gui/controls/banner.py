@@ -14,7 +14,7 @@ _ABOVE_AXIS = 54  # pixels from the foot of the picture
 
 
 class Banner(QWidget):
-    """It floats over the foot of the main picture, where it hides neither the headline nor the points."""
+    """It floats over the foot of the main picture, clear of the headline."""
 
     def __init__(self, document: Document, messages: Messages, host: QWidget, picture: QWidget) -> None:
         super().__init__(host)

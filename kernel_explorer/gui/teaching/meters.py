@@ -41,10 +41,8 @@ class Meters(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for i, (meter, target) in enumerate(zip(self.meters, targets, strict=True)):
-                line, now = (
-                    QRectF(0, (i + 1) * _ROW * self._size - 2 * height, width, height),
-                    f" {'✓ ' * meter.holds}{meter.now}",
-                )
+                line = QRectF(0, (i + 1) * _ROW * self._size - 2 * height, width, height)
+                now = f" ✓ {meter.now}" if meter.holds else f" {meter.now}"
                 painter.setFont(bold)
                 painter.setPen(QColor(theme.good if meter.holds else theme.accent))
                 painter.drawText(line, right, now)

@@ -20,10 +20,11 @@ def step_entries(lessons: Lessons) -> list[Entry]:
     """Only a step's title and text are searched, never its answers."""
     entries = []
     for name in shipped_names():
+        lesson_title = shipped_title(name)
         for index, step in enumerate(shipped_document(name).get("steps", [])):
             text = paragraphs(step.get("text", ""), "text")
             body, taught = _NOT_PROSE.sub(" ", text), ", ".join(re.findall(r"\*\*([^*$]+)\*\*", text))
-            about, start = f"Step {index + 1} of “{shipped_title(name)}”.", partial(lessons.start, name, index)
+            about, start = f"Step {index + 1} of “{lesson_title}”.", partial(lessons.start, name, index)
             entries.append(
                 Entry("Lesson step", step.get("title", ""), about, start, taught, body, "learn", replaces_lesson=False)
             )

@@ -10,7 +10,7 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.plot import Plot
 from kernel_explorer.drawing.rect import Rect
-from kernel_explorer.drawing.surface import draw_colour_bar, signed_tints
+from kernel_explorer.drawing.surface import draw_colour_bar, plain_sign_tints
 from kernel_explorer.drawing.theme import Theme, colour, ramp, rgb
 from kernel_explorer.drawing.words import MARGIN, draw_tag
 from kernel_explorer.engine.frame import Request
@@ -27,9 +27,9 @@ def signed_table(theme: Theme, tints: tuple[str, str] | None = None, strength: f
     share, paper = np.linspace(-strength, strength, 2 * NEUTRAL + 1)[:, None], rgb(theme.paper)
     if theme.grey:  # negative values are hatched
         return np.hstack([paper * (1 - np.abs(share) * np.where(share < 0, 0.5, 0.9)), share < -0.03 * strength])
-    negative, positive = tints or signed_tints(theme)
+    negative, positive = tints or plain_sign_tints(theme)
     table = paper + np.abs(share) * (np.where(share < 0, rgb(negative), rgb(positive)) - paper)
-    if (negative, positive) == signed_tints(theme):
+    if (negative, positive) == plain_sign_tints(theme):
         table[NEUTRAL:] = ramp(theme)[np.rint(254 * share[NEUTRAL:, 0]).astype(int)]
     return table
 

@@ -9,7 +9,7 @@ from kernel_explorer.analysis.spectrum import Spectrum
 from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.plot import Plot, draw_axes, inside_axes
 from kernel_explorer.drawing.rect import Rect
-from kernel_explorer.drawing.surface import signed_tints
+from kernel_explorer.drawing.surface import plain_sign_tints
 from kernel_explorer.drawing.theme import colour
 from kernel_explorer.formatting import number
 from kernel_explorer.views.base import PaintContext, View
@@ -94,13 +94,13 @@ def _draw_plane(context: PaintContext, plot: Plot, gram: GramFigure, pixels: Arr
         draw_signed_key(ink, rect, signed_table(theme), gram.field.reach, gram.field.signed)
         return
     largest = min(20, max(6, 0.35 * (rect.width * rect.height / len(vector)) ** 0.5 / theme.scale))
-    negative, positive = signed_tints(theme)
+    negative, positive = plain_sign_tints(theme)
     with ink.clipped(rect):
         for (x, y), share in zip(pixels.tolist(), (vector / np.abs(vector).max()).tolist(), strict=True):
             tint = positive if share >= 0 else negative
             ink.circle(x, y, largest * abs(share) ** 0.5, colour(tint, 0.28), colour(tint, 0.7))
     x, y = max(rect.left, rect.centre_x - theme.px(118)), rect.bottom + theme.px(CAPTION / 2 + 2)
-    for text, tint in zip(("cᵢ < 0", "cᵢ > 0"), signed_tints(theme), strict=True):
+    for text, tint in zip(("cᵢ < 0", "cᵢ > 0"), plain_sign_tints(theme), strict=True):
         ink.circle(x, y, 6, colour(tint, 0.28), colour(tint, 0.7))
         x += ink.text(x + theme.px(11), y, text, theme.muted, 11) + theme.px(32)
     ink.text(x - theme.px(6), y, "area shows |cᵢ|", theme.muted, 11, room=context.rect.right - x)
@@ -121,6 +121,6 @@ def _draw_stems(context: PaintContext, area: Rect, gram: GramFigure, vector: Arr
         if gram.curve is not None:
             ink.lines([plot.pixels(gram.curve)], theme.accent, 2)
         else:
-            for side, tint in zip((vector < 0, vector > 0), signed_tints(theme), strict=True):
+            for side, tint in zip((vector < 0, vector > 0), plain_sign_tints(theme), strict=True):
                 ink.segments(plot.pixels(feet[side]), plot.pixels(tips[side]), colour(tint, 0.55))
     return plot, plot.pixels(tips)

@@ -12,7 +12,7 @@ from kernel_explorer.drawing.handles import draw_handle
 from kernel_explorer.drawing.ink import Stroke
 from kernel_explorer.drawing.plot import Plot
 from kernel_explorer.drawing.rect import Rect
-from kernel_explorer.drawing.surface import signed_tints
+from kernel_explorer.drawing.surface import plain_sign_tints
 from kernel_explorer.drawing.words import draw_heading, draw_line_key
 from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.engine.wording import item_label
@@ -142,7 +142,7 @@ def draw_ranking(context: PaintContext, ranking: Ranking) -> list[tuple[Rect, in
     )
     rect = draw_line_key(ink, rect, [(f"k = {ranking.kernel.formula()}", Stroke(theme.accent, 6))])
     shown, styles = others[: max(1, min(_MOST_BARS, bars_that_fit(rect, theme)))], marks(scene, None).styles
-    negative, positive = signed_tints(theme)
+    negative, positive = plain_sign_tints(theme)
     bars = [
         Bar(
             item_label(scene.data, row),
