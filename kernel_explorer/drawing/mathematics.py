@@ -3,6 +3,8 @@
 import re
 import unicodedata
 from functools import lru_cache
+from importlib.util import find_spec
+from pathlib import Path
 
 ENLARGED = 1.2  # those italics are small for their size, beside a screen's sans-serif
 _WORD = re.compile(r"[^\W\d_ʰ-˿ᴬ-ᶿ⁰-₟²³¹½ⱼ]+")  # letters, but not those that are raised or lowered
@@ -10,6 +12,13 @@ _VARIABLES = frozenset("bcdfgknpuwxyzCK")
 _GREEK = re.compile("[α-ω]")
 _MARKUP = re.compile(r"(<su[bp]>.*?</su[bp]>|<[^>]*>|&\w+;|&#\w+;)")
 _NUMBERED = re.compile(r"^x([1-9])\b")
+
+
+def font_file() -> Path:
+    """The typesetter's own font. It is found without importing the typesetter, which is slow to load."""
+    package = find_spec("ziamath")
+    assert package and package.origin
+    return Path(package.origin).parent / "fonts" / "STIXTwoMath-Regular.ttf"
 
 
 @lru_cache(4096)

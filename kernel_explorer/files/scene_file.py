@@ -10,7 +10,7 @@ from kernel_explorer.datasets.gallery import GALLERY
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.atomic import write_atomically
 from kernel_explorer.files.dataset_json import dataset_from_json, dataset_to_json
-from kernel_explorer.files.typed_json import checked_keys, encoded, read_document, typed
+from kernel_explorer.files.typed_json import checked_keys, encoded, parse_document, read_document, typed
 from kernel_explorer.kernels import default_kernel_name, expression, map_expression, parse_kernel, parse_map
 from kernel_explorer.models import MODELS, Model
 from kernel_explorer.models.fitting.weights import ClassWeight, checked_class_weight
@@ -35,11 +35,20 @@ def scene_bytes(scene: Scene) -> bytes:
 
 
 def open_scene(path: Path) -> Scene:
-    document = read_document(path, "scene", VERSION)
+    return _scene_in(read_document(path, "scene", VERSION), path.name)
+
+
+def parse_scene(content: bytes, name: str) -> Scene:
+    """`name` is what messages call the content."""
+    document, _ = parse_document(content, name, "scene", VERSION)
+    return _scene_in(document, name)
+
+
+def _scene_in(document: dict[str, Any], name: str) -> Scene:
     try:
         return scene_from_json(document)
     except InputError as error:
-        raise InputError(f"{path.name} is damaged: {error}") from error
+        raise InputError(f"{name} is damaged: {error}") from error
 
 
 def model_name(model: Model) -> str:

@@ -25,12 +25,11 @@ from kernel_explorer.gui.style import icon, painted
 from kernel_explorer.gui.teaching.prose_view import ProseView
 from kernel_explorer.lessons.prose import literal, parse
 from kernel_explorer.session.find.entry import Entry
-from kernel_explorer.session.find.finder import Finder
+from kernel_explorer.session.find.finder import PROMPT, Finder, definition_for
 from kernel_explorer.session.find.thumbnails import SHEET, Thumbnails, paint_thumbnail
 
 _CARD, _ROW_HEIGHT = QSize(158, 134), 62
 _WIDTH, _HEIGHT, _FOOT, _AROUND_LIST = 1150, 670, 46, 128
-_PROMPT = "Find a page, model, kernel, data set, command, term or lesson step"
 _MOVES = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 _GRID_MOVES = (*_MOVES, Qt.Key.Key_Left, Qt.Key.Key_Right)
 Index = QModelIndex | QPersistentModelIndex
@@ -44,7 +43,7 @@ class FindBox(QWidget):
         self._window, self._finder = window, finder
         self.entries: list[Entry] = []
         self.thumbnails = Thumbnails(window.document)
-        self.box = described(QLineEdit(placeholderText=_PROMPT), "Find", "Type a few words.")
+        self.box = described(QLineEdit(placeholderText=PROMPT), "Find", "Type a few words.")
         self.list = QListView()
         self._model, self._foot = QStringListModel(self), ProseView(window.document, "About the result")
         self._nothing = label("Nothing has those words. Try fewer, or other ones.", "note")
@@ -153,7 +152,7 @@ class FindBox(QWidget):
         if entry is None or self.is_grid:
             text = literal(entry.about) if entry else ""
         else:
-            text = next((each.definition for each in [entry, *self.entries[:3]] if each.definition), "")
+            text = definition_for(entry, self.entries)
         self._foot.display(parse(text))
         if entry and self.isVisible():
             self._window.document.spoken.emit(f"{entry.title}, {entry.kind}", False)

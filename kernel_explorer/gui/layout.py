@@ -66,15 +66,9 @@ class WindowLayout(QMainWindow):
         self._arrange()
 
     def share_width(self, on_slide: bool | None = None) -> None:
-        """Between the two panes. On a slide, the inspector is what the step is about."""
+        """Between the two panes."""
         self._on_slide = self._on_slide if on_slide is None else on_slide
-        enlarged = self.document.scene.view.side in ("plane", "curve")  # a view has swapped places with the canvas
-        if enlarged:
-            sizes = [680, 320]
-        elif self._on_slide:
-            sizes = [440, 560]
-        else:
-            sizes = [640, 360] if self.session.stage.folded else [550, 450]
+        sizes = self.session.stage.pane_shares(self._on_slide)
         if sizes != self._sizes:
             self._sizes = sizes
             self.splitter.setSizes(sizes)

@@ -13,9 +13,7 @@ from kernel_explorer.gui.keys import is_command_chord, shortcuts
 from kernel_explorer.gui.layout import WindowLayout
 from kernel_explorer.gui.preferences import recent_files
 from kernel_explorer.session.commands import Command, always
-from kernel_explorer.views.pages.sections import sections
-
-LINE = "-"  # between groups of entries
+from kernel_explorer.session.menus import LAYERS, CommandMenu, menus_of
 
 
 class Menus(QObject):
@@ -29,29 +27,15 @@ class Menus(QObject):
         self.commands = {command.name: command for command in commands}
         self._changeable = [each for each in commands if each.enabled is not always or each.listed is not always]
         self.actions = {command.name: self._action(command) for command in commands}
-        bar = window.menuBar()
+        self.listed = menus_of(self.commands)
+        self._by_text: dict[str, QMenu] = {}
         self.file, self.edit, self.view, self.learn, self.teach, self.help = self.all = [
-            bar.addMenu(title) for title in ("&File", "&Edit", "&View", "&Learn", "&Teach", "&Help")
+            self._filled(window.menuBar().addMenu(menu.text), menu) for menu in self.listed
         ]
-        self._fill_file()
-        self._fill(self.edit, "find - undo redo - copy python paste - select-all delete clear -")
-        self._fill(self._submenu(self.edit, "&Tool"), "tool-*")
-        self._fill(self.edit, "- keep-support shift stretch label-noise")
-        self._fill(self.view, "fit zoom-in zoom-out")
-        self.layers = self._submenu(self.view, "&Layers")
-        self._fill(self.layers, "layer-*")
-        self._fill(self.view, "- show-*")
-        pages = self._submenu(self.view, "All pa&ges")
-        for section in sections().values():
-            self._fill(pages, " ".join([*(f"page-{page.name}" for page in section), LINE]))
-        self._fill(self.view, "swap - dark - pin beat")
-        self._fill(self.learn, "learn - course-* - tour open-lesson - lesson-next lesson-back lesson-contents -")
-        self._fill(self.learn, "lesson-text lesson-controls - lesson-reset lesson-start-over -")
-        self._fill(self.learn, "lesson-hand-in lesson-leave")
-        self._fill(self.teach, "present presenter-* sweep - add-step edit-lesson - grade")
-        self._fill(self.help, "help-* - associate*")
-        for menu in self.all:
-            menu.aboutToShow.connect(self._show_ticks)
+        self.layers = self._by_text[LAYERS]
+        self.recent = QMenu("Open &recent", self.file)
+        self.file.insertMenu(self.actions["open-test"], self.recent)
+        self.recent.aboutToShow.connect(self._list_recent)
         session.document.changed.connect(self._enable)
         session.stage.arranged.connect(self._enable)
         session.stage.presenting_changed.connect(self._give_b_to_the_clicker)
@@ -88,26 +72,17 @@ class Menus(QObject):
         if command.ticked:  # Qt has toggled its tick, even if the command is refused
             self.actions[command.name].setChecked(command.ticked())
 
-    def _submenu(self, menu: QMenu, title: str) -> QMenu:
-        made = menu.addMenu(title)
+    def _filled(self, made: QMenu, menu: CommandMenu) -> QMenu:
+        self._by_text[menu.text] = made
         made.aboutToShow.connect(self._show_ticks)
-        return made
-
-    def _fill(self, menu: QMenu, entries: str) -> None:
-        """With the commands of these names, in which * stands for any ending."""
-        for entry in entries.split():
-            if entry == LINE:
-                menu.addSeparator()
-            elif entry.endswith("*"):
-                menu.addActions([action for name, action in self.actions.items() if name.startswith(entry[:-1])])
+        for entry in menu.entries:
+            if isinstance(entry, Command):
+                made.addAction(self.actions[entry.name])
+            elif isinstance(entry, CommandMenu):
+                self._filled(made.addMenu(entry.text), entry)
             else:
-                menu.addAction(self.actions[entry])
-
-    def _fill_file(self) -> None:
-        self._fill(self.file, "open")
-        self.recent = self.file.addMenu("Open &recent")
-        self.recent.aboutToShow.connect(self._list_recent)
-        self._fill(self.file, "open-test history - save save-as - export export-points - quit")
+                made.addSeparator()
+        return made
 
     def _list_recent(self) -> None:
         self.recent.clear()
@@ -137,12 +112,10 @@ class Menus(QObject):
 
 
 def _file_commands(window: WindowLayout, files: Files, exports: Exports) -> list[Command]:
-    history_tip = "Restore or discard scenes and drafts that were replaced, or never saved."
     export_tip = "Size and label the picture, and save it as PDF, SVG or PNG."
     return [
         Command("open", "&Open…", "Ctrl+O", "Open a data file or a saved scene.", files.open),
         Command("open-test", "Open &test points…", "", "Add another file's points as the test set.", files.open_test),
-        Command("history", "&History…", "", history_tip, window.session.recovery.list_requested.emit),
         Command("save", "&Save", "Ctrl+S", "Save the scene.", files.save),
         Command("save-as", "Save &as…", "Ctrl+Shift+S", "Save the scene under a new name.", partial(files.save, True)),
         Command("export", "&Export figure…", "Ctrl+E", export_tip, exports.figure),

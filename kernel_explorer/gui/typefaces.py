@@ -1,13 +1,11 @@
 """Qt's fonts for the painter's, with that of the lessons' formulas for mathematics."""
 
 from functools import cache, lru_cache
-from importlib.util import find_spec
-from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtGui import QFont, QFontDatabase, QFontMetricsF
 
-from kernel_explorer.drawing.mathematics import ENLARGED, runs
+from kernel_explorer.drawing.mathematics import ENLARGED, font_file, runs
 from kernel_explorer.drawing.painter import Font
 
 
@@ -18,10 +16,7 @@ class Typeface(NamedTuple):
 
 @cache
 def mathematics_family() -> str:
-    """The typesetter's own font. Its file is found without importing the typesetter, which is slow to load."""
-    package = find_spec("ziamath")
-    assert package and package.origin
-    loaded = QFontDatabase.addApplicationFont(str(Path(package.origin).parent / "fonts" / "STIXTwoMath-Regular.ttf"))
+    loaded = QFontDatabase.addApplicationFont(str(font_file()))
     return QFontDatabase.applicationFontFamilies(loaded)[0]
 
 

@@ -1,6 +1,7 @@
-"""The pictures that a lesson holds. Only Pillow's PNG and JPEG readers ever see a lesson's bytes."""
+"""The pictures that a lesson holds. Only readers of PNG and JPEG ever see a lesson's bytes."""
 
 from functools import lru_cache
+from importlib.util import find_spec
 from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,8 +13,24 @@ if TYPE_CHECKING:
 
 MAX_PICTURES = 8  # in one step
 MAX_SIDE = 2400  # pixels
+_MEDIA_TYPES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg"}  # by how a file starts
+_NOT_A_PICTURE = "a picture must be a whole PNG or JPEG file."
 _STORED_SIDE = 1200
 _LARGEST_PNG = 300_000  # bytes; a larger one is stored as a JPEG
+
+
+def check_picture(content: bytes) -> None:
+    """A browser has no Pillow, and reads the picture itself."""
+    media_type(content)
+    if find_spec("PIL"):
+        decoded(content)
+
+
+def media_type(content: bytes) -> str:
+    for start, name in _MEDIA_TYPES.items():
+        if content.startswith(start):
+            return name
+    raise InputError(_NOT_A_PICTURE)
 
 
 @lru_cache(maxsize=MAX_PICTURES)
@@ -41,7 +58,7 @@ def _opened(source: BytesIO | Path, longest: int) -> "Image":
     except InputError:
         raise
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
-        raise InputError("a picture must be a whole PNG or JPEG file.") from error
+        raise InputError(_NOT_A_PICTURE) from error
     return Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright).convert("RGB")
 
 

@@ -47,7 +47,7 @@ def typeset(tex: str, display: bool = False) -> TypesetFormula:
     try:
         root = ziamath.Latex(_spaced(tex), size=SIZE, inline=not display, color=_INK)
         drawing = root.svg()
-        _, top, width, height = map(float, root.svgxml().get("viewBox").split())
+        _, top, width, height = map(float, re.findall(r'viewBox="([^"]*)"', drawing)[0].split())
     except Exception as error:  # the parser has no error class of its own
         raise InputError(f"{shown} cannot be read. Check its braces.") from error
     finally:

@@ -14,7 +14,7 @@ from kernel_explorer.lessons.links import check_link
 from kernel_explorer.lessons.measures import find_measure
 from kernel_explorer.lessons.moves import apply_moves
 from kernel_explorer.lessons.numbers import PER_CENT, fixed_key, is_live, is_share, tolerance, typed_number, unit_of
-from kernel_explorer.lessons.pictures import decoded
+from kernel_explorer.lessons.pictures import check_picture
 from kernel_explorer.lessons.prose import contents, parse
 from kernel_explorer.lessons.typeset import typeset
 from kernel_explorer.models import MODELS
@@ -71,7 +71,7 @@ def validate_step(step: Step, typeset_formulas: bool = True, student_copy: bool 
         if run.link:
             check_link(run.link)
     for content in step.pictures.values():
-        decoded(content)
+        check_picture(content)
     if typeset_formulas:
         for run in formulas:
             checkpoint()

@@ -32,6 +32,15 @@ class Command:
     enabled: Callable[[], bool] = always
     listed: Callable[[], bool] = always
 
+    @property
+    def title(self) -> str:
+        return without_mnemonic(self.text)
+
+
+def without_mnemonic(text: str) -> str:
+    """In a menu's text, && stands for a real ampersand."""
+    return "&".join(part.replace("&", "") for part in text.split("&&"))
+
 
 Commands = dict[str, Command]  # by name
 

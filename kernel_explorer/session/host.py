@@ -33,19 +33,25 @@ class FilePreferences:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._texts: dict[str, str] = {}
-        with suppress(OSError, ValueError, TypeError):
-            self._texts = dict(json.loads(path.read_bytes()))
+        self._read()
 
     def get(self, key: str) -> str:
         return str(self._texts.get(key, ""))
 
     def set(self, key: str, text: str) -> None:
+        self._read()
         self._texts[key] = text
         self._write()
 
     def remove(self, key: str) -> None:
+        self._read()
         self._texts.pop(key, None)
         self._write()
+
+    def _read(self) -> None:
+        """Before each change too, since another session may have made its own."""
+        with suppress(OSError, ValueError, TypeError):
+            self._texts = dict(json.loads(self._path.read_bytes()))
 
     def _write(self) -> None:
         with suppress(OSError, InputError):

@@ -56,6 +56,8 @@ class Session:
         self.find_requested = Signal[()]()
         find_tip = "Search the pages, models, kernels, data, commands, glossary and lessons."
         listed.append(Command("find", "&Find…", "Ctrl+F", find_tip, self.find_requested.emit))
+        history_tip = "Restore or discard scenes and drafts that were replaced, or never saved."
+        listed.append(Command("history", "&History…", "", history_tip, self.recovery.list_requested.emit))
         self.commands: Commands = {command.name: command for command in listed}
         self.toolbar, self.rail = Toolbar(document, self.commands, self.stage), Rail(document, self.commands)
         self.control_bar = ControlBar(document, self.stage)

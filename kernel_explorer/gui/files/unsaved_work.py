@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDialog, QHeaderView, QTreeWidget, QTreeWidgetItem
 from kernel_explorer.files.unsaved import Piece
 from kernel_explorer.gui.controls.widgets import button, column, described, label, row, switch
 from kernel_explorer.gui.files import dialogs
-from kernel_explorer.session.unsaved.recovery import Recovery
+from kernel_explorer.session.unsaved.recovery import Recovery, history_note
 
 
 def show_unsaved_work(parent: QWidget, recovery: Recovery) -> None:
@@ -70,11 +70,7 @@ class _UnsavedWorkDialog(QDialog):
             self.list.addTopLevelItem(QTreeWidgetItem([piece.label.title, holds, piece.date]))
         if item := self.list.topLevelItem(min(current, len(self._pieces) - 1)):
             self.list.setCurrentItem(item)
-        self._note.setText(
-            "Work that was replaced, or never saved, stays here until you save or discard it."
-            if self._pieces
-            else "Nothing yet. Work that is replaced, or never saved, will be kept here."
-        )
+        self._note.setText(history_note(self._pieces))
         self._enable()
 
     def _enable(self) -> None:

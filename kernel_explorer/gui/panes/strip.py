@@ -62,19 +62,15 @@ class Flow(QLayout):
             y += _height(row) + _GAP_Y
 
     def _rows(self, width: int) -> list[list[QLayoutItem]]:
-        return _wrapped([item for item in self._items if not item.isEmpty()], width)
-
-
-def _wrapped(items: list[QLayoutItem], width: int) -> list[list[QLayoutItem]]:
-    rows: list[list[QLayoutItem]] = []
-    left = 0
-    for item in items:
-        if item.sizeHint().width() > left or not rows:
-            rows.append([])
-            left = width - 2 * _MARGIN_X
-        rows[-1].append(item)
-        left -= item.sizeHint().width() + _GAP_X
-    return rows
+        rows: list[list[QLayoutItem]] = []
+        left = 0
+        for item in (item for item in self._items if not item.isEmpty()):
+            if item.sizeHint().width() > left or not rows:
+                rows.append([])
+                left = width - 2 * _MARGIN_X
+            rows[-1].append(item)
+            left -= item.sizeHint().width() + _GAP_X
+        return rows
 
 
 def _height(row: list[QLayoutItem]) -> int:

@@ -9,7 +9,7 @@ from kernel_explorer.gui.controls.widgets import button, column, described, labe
 from kernel_explorer.gui.files import dialogs
 from kernel_explorer.lessons import HAND_IN_SUFFIX
 from kernel_explorer.lessons.homework.hand_in import MAX_NAME
-from kernel_explorer.session.teaching.handing_in import STUDENT, hand_in_file, work_summary
+from kernel_explorer.session.teaching.handing_in import STUDENT, WHAT_IT_HOLDS, hand_in_file, work_summary
 from kernel_explorer.session.teaching.player import Player
 
 
@@ -37,12 +37,8 @@ class HandInDialog(QDialog):
         self.name.setText(student)
         self.name.selectAll()
         self.summary = label(summary, wrap=True)
-        what = (
-            "The file holds your name, your first and final answers, and the scenes that met the goals. "
-            "You can open it later, on any computer, and go on from it."
-        )
         ends = row(None, button("Cancel", "Go back to the lesson.", self.reject), self.save)
-        parts = self.summary, row(label("Your name"), self.name), label(what, "note", wrap=True), ends
+        parts = self.summary, row(label("Your name"), self.name), label(WHAT_IT_HOLDS, "note", wrap=True), ends
         self.setLayout(column(*parts, spacing=12, margins=(16, 14, 16, 12)))
         self.setWindowTitle("Hand in")
         self.setMinimumWidth(440)

@@ -15,18 +15,13 @@ from kernel_explorer.gui.files.figures import Page, compute_frame, figure_image
 from kernel_explorer.gui.layout import WindowLayout
 from kernel_explorer.gui.style import icon
 from kernel_explorer.scene.scene import Scene
-from kernel_explorer.session.teaching.courses import CourseCard
+from kernel_explorer.session.teaching.courses import HEADING, LEAD, OTHER_STARTS, CourseCard
 from kernel_explorer.views.registry import view_class
 
 _ACROSS = 3
 _BORDER = 7  # of a card, around its cover
 _COVER = QSize(288, 168)
 _COVER_PAGE = Page(460, 300, 1.6)  # the cover is cut from the plot on this page
-_OTHERS = (  # the command, its icon and its words
-    ("tour", "play", "Two-minute tour", "See what the app does."),
-    ("beat", "beat", "Beat the SVM", "Can you draw a better line?"),
-    ("open-lesson", "open", "Open a lesson…", "A file from your teacher."),
-)
 
 
 class LearnPanel(QDialog):
@@ -41,10 +36,10 @@ class LearnPanel(QDialog):
         for index, made in enumerate(buttons):
             grid.addWidget(made, *divmod(index, _ACROSS))
         below = grid.rowCount()
-        for index, entry in enumerate(_OTHERS):
+        for index, entry in enumerate(OTHER_STARTS):
             grid.addWidget(self._other(*entry), below, index)
-        heading = label("Learn kernel methods", "slide")
-        note = label("Each step is a live picture, with a question or a goal. Your place is kept.", "lead")
+        heading = label(HEADING, "slide")
+        note = label(LEAD, "lead")
         layout = column(column(heading, note, spacing=2), grid, spacing=16, margins=(24, 18, 24, 24))
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         self.setLayout(layout)

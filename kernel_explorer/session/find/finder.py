@@ -19,6 +19,7 @@ from kernel_explorer.views.pages.page import TabPage
 from kernel_explorer.views.pages.sections import sections
 from kernel_explorer.views.registry import VIEWS, listings
 
+PROMPT = "Find a page, model, kernel, data set, command, term or lesson step"
 _FOUND_OTHERWISE = ("find", "page-", "show-", "class-")  # the starts of those commands' names
 _CHANGE_THE_VIEW = ("layer-", "fit", "zoom-", "swap")
 _COMMAND_WORDS = {
@@ -27,6 +28,8 @@ _COMMAND_WORDS = {
     "open": "load, import, csv, excel, my own data, file",
     "export": "png, svg, pdf, image, screenshot, save a picture",
     "clear": "empty canvas, draw my own points, start again, start over, reset",
+    "export-web": "publish, website, browser, link, share, html, online, chromebook",
+    "copy-link": "share, address, url",
     "beat": "game, play",
     "present": "full screen, projector, slides, bigger font, larger text",
     "help-manual": "help, documentation, guide",
@@ -95,8 +98,7 @@ class Finder:
             document.apply(lambda _: after)
 
     def _command_entry(self, command: Command) -> Entry:
-        title = command.text.replace("&&", "\0").replace("&", "").replace("\0", "&")
-        kind, words, icon = "Command", _COMMAND_WORDS.get(command.name, ""), "command"
+        kind, title, words, icon = "Command", command.title, _COMMAND_WORDS.get(command.name, ""), "command"
         if command.name.startswith("course-"):
             kind, title, words, icon = "Course", title.split(maxsplit=1)[-1], "course, lesson", "learn"
         elif command.name.startswith("layer-"):
@@ -104,6 +106,11 @@ class Finder:
         keys = command.keys.split()[0] if command.keys else ""
         run = partial(self._run_undoably, command) if command.name.startswith(_CHANGE_THE_VIEW) else command.run
         return Entry(kind, title, command.tip, run, words, icon=icon, keys=keys, replaces_lesson=False)
+
+
+def definition_for(chosen: Entry, results: list[Entry]) -> str:
+    """That of the chosen result, or else that of a term near the top."""
+    return next((each.definition for each in [chosen, *results[:3]] if each.definition), "")
 
 
 def _morph_entry(main: Pane) -> Entry:

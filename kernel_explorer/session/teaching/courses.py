@@ -12,6 +12,14 @@ from kernel_explorer.session.host import Preferences
 from kernel_explorer.session.teaching.progress import Progress
 from kernel_explorer.session.unsaved.keeper import Keeper
 
+HEADING = "Learn kernel methods"
+LEAD = "Each step is a live picture, with a question or a goal. Your place is kept."
+OTHER_STARTS = (  # the command, its icon and its words
+    ("tour", "play", "Two-minute tour", "See what the app does."),
+    ("beat", "beat", "Beat the SVM", "Can you draw a better line?"),
+    ("open-lesson", "open", "Open a lesson…", "A file from your teacher."),
+)
+
 
 @dataclass(frozen=True)
 class CourseCard:

@@ -11,6 +11,10 @@ from kernel_explorer.lessons.recap import tally
 from kernel_explorer.session.teaching.player import Player
 
 STUDENT = "student"  # the preference that holds the student's name
+WHAT_IT_HOLDS = (
+    "The file holds your name, your first and final answers, and the scenes that met the goals. "
+    "You can open it later, on any computer, and go on from it."
+)
 _MOST_NAMED = 12  # steps
 
 

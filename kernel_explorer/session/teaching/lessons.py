@@ -106,10 +106,10 @@ class Lessons:
 
     def _courses(self) -> list[Command]:
         learn_tip = "See the courses, and how far you have come."
-        commands = [
-            Command("learn", "&All courses…", "L", learn_tip, self.learn_requested.emit),
-            Command("tour", "Two-minute &tour", "", "See what the app does.", partial(self.start, TOUR)),
-        ]
+        commands = [Command("learn", "&All courses…", "L", learn_tip, self.learn_requested.emit)]
+        if shipped_path(TOUR).exists():  # a lesson that is published for the web comes alone
+            tour_tip = "See what the app does."
+            commands.append(Command("tour", "Two-minute &tour", "", tour_tip, partial(self.start, TOUR)))
         for i, name in enumerate(course_names(), 1):
             text, keys = f"&{i}  {printable(shipped_title(name)).replace('&', '&&')}", SHORTCUTS.get(name, "")
             commands.append(Command(f"course-{name}", text, keys, f"Take course {i}.", partial(self.start, name)))

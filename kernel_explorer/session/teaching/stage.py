@@ -66,6 +66,14 @@ class Stage:
     def rail_shown(self) -> bool:
         return self.all_controls or not (self.presenting or self.step)
 
+    def pane_shares(self, on_slide: bool = False) -> list[int]:
+        """Thousandths of the width, for the main place and the inspector. On a slide, the step is about the latter."""
+        if self._document.scene.view.side in ("plane", "curve"):  # a view has swapped places with the canvas
+            return [680, 320]
+        if on_slide:
+            return [440, 560]
+        return [640, 360] if self.folded else [550, 450]
+
     def offers_controls_of(self, pane: Pane) -> bool:
         """A step offers the controls of its own views only if it names them."""
         step = self.step

@@ -16,6 +16,13 @@ from kernel_explorer.session.unsaved.keeper import Keeper
 _OFFER = "unsaved"
 
 
+def history_note(listed: list[Piece]) -> str:
+    """What stands above the list of unsaved work."""
+    if listed:
+        return "Work that was replaced, or never saved, stays here until you save or discard it."
+    return "Nothing yet. Work that is replaced, or never saved, will be kept here."
+
+
 class Recovery:
     def __init__(self, document: Document, keeper: Keeper, messages: Messages) -> None:
         self._document, self._keeper, self._messages = document, keeper, messages
