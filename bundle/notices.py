@@ -13,6 +13,8 @@ from typing import NamedTuple
 
 from ziafont import Font
 
+from kernel_explorer.locations import resource
+
 _KEPT = Path(__file__).parent / "licences"  # texts that their packages leave out
 _KEPT_FOR = {
     "python": ["Libraries inside Python"],
@@ -101,7 +103,9 @@ def _heading(title: str) -> str:
 
 
 def _kept(name: str) -> list[Path]:
-    return [_KEPT / f"{text}.txt" for text in _KEPT_FOR.get(name.lower(), ())]
+    """Those that the web export needs too are among the resources."""
+    files = [f"{text}.txt" for text in _KEPT_FOR.get(name.lower(), ())]
+    return [resource("licences", file) if resource("licences", file).exists() else _KEPT / file for file in files]
 
 
 def _belongs_to_python(file: Path) -> bool:

@@ -15,12 +15,11 @@ from kernel_explorer.formatting import counted, printable
 from kernel_explorer.gui.startup import require_qt
 from kernel_explorer.lessons.catalogue import lesson_path, shipped_names
 from kernel_explorer.lessons.handout import HandoutStep, answer_sheet, handout
-from kernel_explorer.lessons.homework.editions import identified, keep_on_this_computer, known_editions
 from kernel_explorer.lessons.homework.grading import Grader
 from kernel_explorer.lessons.homework.hand_in import hand_in_bytes
+from kernel_explorer.lessons.homework.handing_out import handed_out, record_edition
 from kernel_explorer.lessons.homework.model_answers import model_hand_in
 from kernel_explorer.lessons.homework.shipped import practice_notice
-from kernel_explorer.lessons.homework.student_copy import student_copy
 from kernel_explorer.lessons.lesson import Lesson, step_name
 from kernel_explorer.lessons.lesson_file import lesson_bytes, read_lesson
 from kernel_explorer.lessons.reading import read, state_after
@@ -104,17 +103,10 @@ def _solve(lesson: Lesson, path: Path, progress: ProgressLine) -> None:
 
 
 def _hand_out(lesson: Lesson, path: Path, progress: ProgressLine) -> None:
-    lesson = identified(lesson, known_editions(lesson))
-    write_atomically(path, lesson_bytes(student_copy(lesson)))
+    write_atomically(path, lesson_bytes(copy := handed_out(lesson)))
     progress.say(printable(f"{path}: a student copy, with no answers or solutions"))
-    if notice := practice_notice(lesson):
-        progress.say(f"note: {notice}", sys.stderr)
-    try:
-        if not lesson.student_copy:
-            keep_on_this_computer(lesson)
-    except InputError as error:
-        advice = "This edition is not on record, so keep the lesson as it is now, to grade with."
-        progress.say(printable(f"note: {advice} {error}"), sys.stderr)
+    for note in filter(None, [practice_notice(copy), *record_edition(lesson)]):
+        progress.say(printable(f"note: {note}"), sys.stderr)
 
 
 def _check(name: str, lesson: Lesson, strict: bool, progress: ProgressLine) -> int:

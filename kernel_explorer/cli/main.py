@@ -21,6 +21,7 @@ COMMANDS = {
     "tune": "cross-validate over C and gamma",
     "lessons": "list, check or export the lessons",
     "grade": "mark a folder of hand-ins",
+    "web": "write a scene or a lesson as a folder for any web space",
     "associate": "make scenes, lessons and hand-ins open by double-click",
 }
 

@@ -36,7 +36,8 @@ from kernel_explorer.scene.edits import hold_out
 from kernel_explorer.scene.parameter_refs import parameter_refs
 from kernel_explorer.scene.scene import Scene, Source, Split
 from kernel_explorer.scene.units import switch_note
-from kernel_explorer.scene.view_edits import fit_view, keep_to_scale, show_every_class
+from kernel_explorer.scene.view_edits import fit_view, keep_to_scale, show_every_class, show_main
+from kernel_explorer.views.registry import VIEWS, show_page
 
 
 def _declared() -> dict[str, Parameter]:
@@ -97,6 +98,21 @@ def add_scene_options(parser: argparse.ArgumentParser, optional_source: bool = F
     for name, parameter in _switches().items():
         text = f"Turn this off: {parameter.help}" if parameter.default else parameter.help
         model.add_argument(f"--{name}".replace("_", "-"), dest=name, action="store_true", help=text.replace("%", "%%"))
+
+
+def add_view_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--view", choices=tuple(VIEWS), help="the view that takes the main place")
+    parser.add_argument("--page", metavar="NAME", help="the page of that view, such as pca for feature-space")
+
+
+def shown(scene: Scene, args: argparse.Namespace) -> Scene:
+    """In the view and on the page that those options name."""
+    return show_page(show_main(scene, args.view) if args.view else scene, args.view or scene.main_view, args.page)
+
+
+def given_options(args: argparse.Namespace) -> set[str]:
+    given = {name for name, value in vars(args).items() if value is not None and value is not False}
+    return given - {"notes", "accounts"}
 
 
 def scene_from(args: argparse.Namespace, progress: ProgressLine) -> Scene:

@@ -4,27 +4,23 @@ import argparse
 from pathlib import Path
 
 from kernel_explorer import lessons
-from kernel_explorer.cli.options import add_scene_options, all_notes, scene_from
+from kernel_explorer.cli.options import add_scene_options, add_view_options, all_notes, given_options, scene_from, shown
 from kernel_explorer.cli.progress import ProgressLine
 from kernel_explorer.files.scene_file import SUFFIX
 from kernel_explorer.files.tables import Unclear, grouped
 from kernel_explorer.files.versions import version_of
 from kernel_explorer.gui.startup import require_qt
 from kernel_explorer.scene.choices import opening_scene
-from kernel_explorer.scene.view_edits import show_main
-from kernel_explorer.views.registry import VIEWS, show_page
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_scene_options(parser, optional_source=True)
-    parser.add_argument("--view", choices=tuple(VIEWS), help="the view that takes the main place")
-    parser.add_argument("--page", metavar="NAME", help="the page of that view, such as pca for feature-space")
+    add_view_options(parser)
     parser.add_argument("--theme", choices=("light", "dark"), help="default: the one last used")
 
 
 def run(args: argparse.Namespace) -> int:
-    given = {name for name, value in vars(args).items() if value is not None and value is not False}
-    plain = given <= {"notes", "accounts", "view", "page", "theme", "source"}
+    plain = given_options(args) <= {"view", "page", "theme", "source"}
     taught = plain and args.source and args.source.lower().endswith((lessons.SUFFIX, lessons.HAND_IN_SUFFIX))
     lesson = Path(args.source) if taught else None
     file = version_of(Path(args.source)) if plain and args.source and args.source.lower().endswith(SUFFIX) else None
@@ -36,7 +32,7 @@ def run(args: argparse.Namespace) -> int:
         if not plain:
             raise
         scene, unclear, args.notes = opening_scene(), Path(args.source), []
-    scene = show_page(show_main(scene, args.view) if args.view else scene, args.view or scene.main_view, args.page)
+    scene = shown(scene, args)
     require_qt(display=True)
     from kernel_explorer.gui.app import run_until_closed
     from kernel_explorer.gui.preferences import remember_table

@@ -25,7 +25,7 @@ from kernel_explorer.gui.style import icon, painted
 from kernel_explorer.gui.teaching.prose_view import ProseView
 from kernel_explorer.lessons.prose import literal, parse
 from kernel_explorer.session.find.entry import Entry
-from kernel_explorer.session.find.finder import PROMPT, Finder, definition_for
+from kernel_explorer.session.find.finder import NOTHING_FOUND, PROMPT, Finder, definition_for
 from kernel_explorer.session.find.thumbnails import SHEET, Thumbnails, paint_thumbnail
 
 _CARD, _ROW_HEIGHT = QSize(158, 134), 62
@@ -46,7 +46,7 @@ class FindBox(QWidget):
         self.box = described(QLineEdit(placeholderText=PROMPT), "Find", "Type a few words.")
         self.list = QListView()
         self._model, self._foot = QStringListModel(self), ProseView(window.document, "About the result")
-        self._nothing = label("Nothing has those words. Try fewer, or other ones.", "note")
+        self._nothing = label(NOTHING_FOUND, "note")
         self._nothing.setAlignment(Qt.AlignmentFlag.AlignCenter)
         parts = column(self.box, self.list, self._nothing, self._foot, spacing=8, margins=(14, 14, 14, 8))
         parts.setStretchFactor(self._nothing, 1)

@@ -16,6 +16,7 @@ _SPECIAL = re.compile(
     r"\$\$(?P<display>[^$]+)\$\$|\$(?P<formula>[^$\s][^$]*(?<!\s))\$|\{(?P<number>[^\W\d_][^{}\n]*)\}"
 )
 _LINK = re.compile(r"\[((?:[^\[\]$]|\$[^$]+\$)+)\]\(((?:show|term) [^()\n]+)\)")
+SIGN_TINTS = {"✓": "good", "✗": "alarm", "○": "muted", "●": "accent"}  # the theme's colour for each
 _STOPS = frozenset(".,;:?!")
 _APART: dict[str, Literal["display", "picture", "paragraph"]] = {"display": "display", "picture": "picture"}
 _BRANCH_WORDS = ("if", "else", "end")  # no live number has these names

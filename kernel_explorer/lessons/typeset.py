@@ -8,6 +8,7 @@ from kernel_explorer.errors import InputError
 from kernel_explorer.process import logging_kept
 
 SIZE = 16  # the em, in the drawing's units
+ON_SCREEN = {"formula": 1.2, "display": 1.25}  # ems of the text, by the kind of run: the face is small for its size
 MAX_LENGTH = 400
 _MOST_NESTED = 8
 _MOST_WIDTH, _MOST_HEIGHT = 80 * SIZE, 16 * SIZE

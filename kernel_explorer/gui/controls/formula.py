@@ -31,8 +31,6 @@ class FormulaCard(QWidget):
         self.setAccessibleName("The kernel's formula")
 
     def display(self, html: str, lines: int) -> None:
-        """On `lines` lines, or more if it has many words."""
-        lines = min(4, max(lines, 1 + len(re.sub(r"<[^>]*>|[^A-Za-z]", "", html)) // 26))
         if (html, lines) != (self.html, self._lines):
             if lines != self._lines:
                 self.updateGeometry()

@@ -295,7 +295,7 @@ class _ShownFormula(DeclaredWidget[ShownFormula]):
         return FormulaCard(self.document)
 
     def display(self, control: ShownFormula) -> None:
-        self.widget.display(control.html, control.lines)
+        self.widget.display(control.html, control.line_count)
 
 
 LEAVES: dict[type, type[DeclaredWidget[Any]]] = {

@@ -17,11 +17,10 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from kernel_explorer.arrays import Array
-from kernel_explorer.session.panes.picture import Picture
+from kernel_explorer.session.panes.picture import ZOOM_PER_NOTCH, Picture
 from kernel_explorer.session.panes.touch import Touch
 
 _NOTCH = 120  # in eighths of a degree. The finest wheels turn by an eighth of that.
-_ZOOM = 0.85  # for each notch
 _PAUSE = 0.15  # seconds without a step that no wheel has, after which a swipe has ended
 
 
@@ -61,7 +60,7 @@ class Navigation(QObject):
         """Windows reports a pinch as scrolling with Ctrl held."""
         turn = event.angleDelta()
         if event.modifiers() & Qt.KeyboardModifier.ControlModifier or not self._is_swipe(event):
-            self._move(event.position(), QPointF(), _ZOOM ** (turn.y() / _NOTCH))
+            self._move(event.position(), QPointF(), ZOOM_PER_NOTCH ** (turn.y() / _NOTCH))
         else:
             pixels = QPointF(event.pixelDelta())
             self._move(event.position(), QPointF(turn) / 2 if pixels.isNull() else pixels, 1)

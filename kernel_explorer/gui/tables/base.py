@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 from kernel_explorer.gui.controls.widgets import described
 from kernel_explorer.gui.event_loop import follow
 from kernel_explorer.session.document import Document
-from kernel_explorer.session.panes.cells import Cells
+from kernel_explorer.session.panes.cells import REFRESH_SECONDS, Cells
 
 Index = QModelIndex | QPersistentModelIndex
 _TOP = QModelIndex()
@@ -17,7 +17,6 @@ _ALIGNMENTS = {
     "centre": Qt.AlignmentFlag.AlignCenter,
     "right": Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter,
 }
-_REFRESH_MS = 120  # during a drag, so that the table takes few of the canvas's frames
 
 
 class Columns(QAbstractTableModel):
@@ -58,7 +57,7 @@ class TableInspector(QWidget):
         self.model = model(self)
         self.view = table_view(self.model, name, tip)
         self.setFocusProxy(self.view)
-        self._timer = QTimer(self, singleShot=True, interval=_REFRESH_MS)
+        self._timer = QTimer(self, singleShot=True, interval=round(1000 * REFRESH_SECONDS))
         self._timer.timeout.connect(self.refresh)
         follow(document.changed, self, self._schedule)
         follow(document.fit_arrived, self, self._schedule)

@@ -1,8 +1,10 @@
 """A whole scene as one picture, with its inspector beside its canvas. It needs no display."""
 
+from io import BytesIO
 from typing import Any
 
 import numpy as np
+from PIL import Image
 from PySide6.QtCore import QBuffer, QRectF
 from PySide6.QtGui import QImage, QPainter
 
@@ -74,6 +76,15 @@ def scene_png(fitted: SceneFit, concealed: bool = False) -> bytes:
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     scene_image(fitted, _HANDOUT_PAGE, LIGHT, concealed=concealed).save(buffer, "PNG")  # type: ignore[call-overload]
     return bytes(buffer.data().data())
+
+
+def web_still(fitted: SceneFit, theme: Theme, concealed: bool) -> bytes:
+    """As WebP. A published page shows it while it loads."""
+    image = scene_image(fitted, _HANDOUT_PAGE, theme, concealed=concealed)
+    pictures = image.copy(0, 0, image.width(), round((_HANDOUT_PAGE.height - _FOOT) * _HANDOUT_PAGE.zoom))
+    pixels = Image.frombuffer("RGB", (pictures.width(), pictures.height()), bytes(pictures.bits()), "raw", "BGRX")
+    pixels.save(file := BytesIO(), "WEBP", quality=85)
+    return file.getvalue()
 
 
 def _draw_weights(ink: Ink, rect: Rect, fitted: SceneFit) -> None:

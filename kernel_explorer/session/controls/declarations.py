@@ -4,6 +4,7 @@ A front end makes a widget for a declaration when it first sees its kind and nam
 with each later one. An action may be refused, so the widget shows the latest declaration again after calling it.
 """
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 
@@ -77,6 +78,11 @@ class ShownFormula:
     html: str
     lines: int
     shown: bool = True
+
+    @property
+    def line_count(self) -> int:
+        """`lines`, or more if it has many words. Its numbers do not count, so that it stays as it is during a drag."""
+        return min(4, max(self.lines, 1 + len(re.sub(r"<[^>]*>|[^A-Za-z]", "", self.html)) // 26))
 
 
 @dataclass(frozen=True)

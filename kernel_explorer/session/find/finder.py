@@ -20,6 +20,7 @@ from kernel_explorer.views.pages.sections import sections
 from kernel_explorer.views.registry import VIEWS, listings
 
 PROMPT = "Find a page, model, kernel, data set, command, term or lesson step"
+NOTHING_FOUND = "Nothing has those words. Try fewer, or other ones."
 _FOUND_OTHERWISE = ("find", "page-", "show-", "class-")  # the starts of those commands' names
 _CHANGE_THE_VIEW = ("layer-", "fit", "zoom-", "swap")
 _COMMAND_WORDS = {

@@ -70,6 +70,11 @@ def paint_thumbnail(ink: Ink, frame: Frame) -> None:
     view.paint(PaintContext(bare, SHEET, frame.fitted.scene, frame, advises=False))
 
 
+def plot_area(scene: Scene) -> Rect:
+    """The part of `SHEET` that is within the axes."""
+    return view_class(scene.main_view, scene.view)().area(SHEET, _bare(LIGHT))
+
+
 def _bare(theme: Theme) -> Theme:
     return replace(theme, scale=1.0, smallest_type=0, headings=False, captions=False)
 
@@ -78,6 +83,6 @@ def _frame(scene: Scene) -> Frame:
     scene = adjust(scene, TuningSettings, cells=_MAP_CELLS, folds=3)
     scene = replace(scene, view=replace(scene.view, layers=scene.view.layers - {"legend", "mistakes"}))
     cls = view_class(scene.main_view, scene.view)
-    area = cls().area(SHEET, _bare(LIGHT))
+    area = plot_area(scene)
     size = int(area.width), int(area.height)
     return final_frame(Request(scene.main_view, cls, fit_scene(scene), scene.view, *size, live=False))

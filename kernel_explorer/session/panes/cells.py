@@ -10,6 +10,7 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dates import SECOND, date_text
 from kernel_explorer.formatting import number
 
+REFRESH_SECONDS = 0.12  # during a drag, so that a table takes few of the canvas's frames
 _LONGEST = 7  # characters of a float
 
 

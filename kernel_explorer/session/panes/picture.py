@@ -32,6 +32,7 @@ MouseButton = Literal["left", "right", "middle"]
 Cursor = Literal["arrow", "cross", "grab", "move"]
 
 STALE_AFTER = SLICE + 0.2  # seconds without a new fit, after which the old picture is faded
+ZOOM_PER_NOTCH = 0.85  # of a wheel
 _VIEW_KEYS = ("Left", "Right", "Up", "Down", "Return", "Escape")
 
 

@@ -7,9 +7,11 @@ from kernel_explorer.lessons.lesson import Question
 from kernel_explorer.lessons.numbers import readings
 from kernel_explorer.lessons.prose import TextBlock
 from kernel_explorer.lessons.slides import in_one_line
+from kernel_explorer.session.controls.declarations import Group, in_row
 from kernel_explorer.session.document import refusals
 from kernel_explorer.session.signals import Signal
 from kernel_explorer.session.teaching.player import Player
+from kernel_explorer.views.controls import Button
 
 
 class AnswerForm:
@@ -44,6 +46,19 @@ class AnswerForm:
         """The option that was the first miss, which cannot be chosen for the second try."""
         miss, options = self._player.miss, self.question.options if self.question else ()
         return next((i for i, each in enumerate(options) if miss and each.text == miss.answer), None)
+
+    @property
+    def placeholder(self) -> str:
+        """For the box in which the answer is typed. Empty if the question has none."""
+        return {"number": "A number", "text": "Your answer"}.get(self.question.kind, "") if self.question else ""
+
+    def buttons(self) -> Group:
+        on_picture = bool(self.question and self.question.on_picture)
+        clear_tip, has_answer = "Take your guess off the picture.", self.answer is not None
+        return in_row(
+            Button("answer-clear", "Clear", clear_tip, self.clear, shown=on_picture, enabled=self.can_clear),
+            Button("answer-commit", "Commit", "Give this answer.", self.commit, primary=True, enabled=has_answer),
+        )
 
     def options(self) -> list[TextBlock]:
         reading, options = self._player.reader.reading, self.question.options if self.question else ()

@@ -14,7 +14,7 @@ from kernel_explorer.lessons.links import linked
 from kernel_explorer.lessons.meters import Meter
 from kernel_explorer.lessons.recap import STEP, recap, signs
 from kernel_explorer.lessons.spoken import spoken
-from kernel_explorer.session.controls.declarations import Group, Stretch, in_row
+from kernel_explorer.session.controls.declarations import Group, Remark, Stretch, in_row
 from kernel_explorer.session.controls.sidebar import Sidebar
 from kernel_explorer.session.document import refusals
 from kernel_explorer.session.signals import Signal
@@ -97,6 +97,21 @@ class LessonPage:
             task=bool(self.step.task) and on_step and not stage.asking,
             controls=on_step and not stage.asking,
         )
+
+    def heading(self) -> Group:
+        player, leave_tip = self._player, "Leave the lesson, and return to your own work."
+        place = f"{player.index + 1} of {len(self.lesson.steps)} ▾"
+        return in_row(
+            Remark(self.course),
+            Stretch(),
+            _link("lesson-contents", place, "List the steps (C).", self.toggle_contents),
+            Button("lesson-leave", "Leave", leave_tip, player.leave, icon="close", icon_only=True),
+            spacing=2,
+        )
+
+    def text_link(self) -> Button:
+        tip = "The step's text is hidden. Bring it back."
+        return _link("lesson-show-text", "Show the text (T)", tip, self._stage.toggle_text)
 
     def text(self) -> Blocks:
         return linked(self._player.reader.reading.blocks(self.step.text))

@@ -1,0 +1,134 @@
+"""What the page shows: regions of elements, each built again when it is outdated, and sent if it has changed."""
+
+import json
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from kernel_explorer.drawing.ink import Ink
+from kernel_explorer.drawing.rect import Rect
+from kernel_explorer.session.document import Document, refusals
+from kernel_explorer.session.signals import Signal
+from kernel_explorer.web.elements import Element, Listener, Listeners, as_lists, block, element
+from kernel_explorer.web.painter import Drawings
+
+Update = tuple[str, list[bytes]]  # JSON, and the buffers that it refers to by their places
+
+
+class Region:
+    def __init__(self, name: str, build: Callable[[], Element]) -> None:
+        self.name, self.build = name, build
+        self.slot = block(data_region=name)  # it stands for this region among another's elements
+        self.outdated = True
+        self.listeners: dict[str, Listeners] = {}  # by the ids of its elements
+        self.sent: list[Any] | None = None
+
+    def outdate(self, *_: object) -> None:
+        self.outdated = True
+
+
+class Display:
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self.drawings = Drawings()
+        self.painting = Signal[()]()  # an update is being made, and pictures that are outdated should paint now
+        self.pictures_outdated = Signal[()]()  # all of them
+        self._regions: list[Region] = []
+        self._requests: list[tuple[Any, ...]] = []
+        self._buffers: list[bytes] = []
+        self._page_listeners: dict[str, Listener] = {"widths": self._learn_widths}
+        document.restyled.connect(self._outdate_all)
+
+    def region(self, name: str, build: Callable[[], Element], *signals: Signal[*tuple[Any, ...]]) -> Region:
+        """Any of these signals outdates it."""
+        region = Region(name, build)
+        self._regions.append(region)
+        for signal in signals:
+            signal.connect(region.outdate)
+        return region
+
+    def small_picture(
+        self, name: str, box: Rect, key: object, draw: Callable[[Ink], None], classes: str = ""
+    ) -> Element:
+        """A canvas that shows `box`, at whatever size its style gives it. `key` covers all that `draw` reads."""
+        theme = self._document.theme
+        self.drawings.draw_once(name, box, (theme, key), lambda painter: draw(Ink(painter, theme)), exact=True)
+        return element("canvas", classes, data_drawing=name, aria_hidden="true")
+
+    def ask(self, request: str, *arguments: object) -> None:
+        """For one of those in resources/web/requests.js. It is done once the regions are up to date."""
+        self._requests.append((request, *arguments))
+
+    def attach(self, content: bytes) -> int:
+        """The place of a buffer that goes with the next update."""
+        self._buffers.append(content)
+        return len(self._buffers) - 1
+
+    def download(self, name: str, content: bytes) -> None:
+        self.ask("download", name, self.attach(content))
+
+    def listen(self, kind: str, listener: Listener) -> None:
+        """For events of the page as a whole."""
+        self._page_listeners[kind] = listener
+
+    def listener(self, target: str, kind: str) -> Listener | None:
+        """None also if the element has gone since the event. Without a target, it is the page's."""
+        if not target:
+            return self._page_listeners.get(kind)
+        holder = next((region for region in self._regions if target in region.listeners), None)
+        return holder.listeners[target].get(kind) if holder else None
+
+    def handle(self, target: str, kind: str, value: object) -> None:
+        try:
+            with refusals(self._document):
+                if listener := self.listener(target, kind):
+                    listener(value)
+        except Exception as error:
+            self._document.report(error)
+
+    def start_again(self) -> None:
+        """For a page that has nothing of the earlier updates."""
+        self.drawings = Drawings()
+        for region in self._regions:
+            region.sent = None
+        self._outdate_all()
+
+    def update(self, **more: object) -> Update:
+        self.painting.emit()
+        changed = {region.name: region.sent for region in self._regions if region.outdated and self._rebuilt(region)}
+        drawings, arrays = self.drawings.take_unsent()
+        if characters := self.drawings.widths.take_unasked():
+            self.ask("measure", characters)
+        update = {"regions": changed, "drawings": drawings, "arrays": self.attach(arrays), "requests": self._requests}
+        buffers, self._buffers, self._requests = self._buffers, [], []
+        return _as_json(update | more), buffers
+
+    def _rebuilt(self, region: Region) -> bool:
+        """Whether it has changed. One that fails stays as it was."""
+        region.outdated, listeners = False, dict[str, Listeners]()
+        try:
+            tree = as_lists(region.build(), listeners)
+        except Exception as error:
+            self._document.report_later(error)
+            return False
+        changed, region.sent, region.listeners = tree != region.sent, tree, listeners
+        return changed
+
+    def _learn_widths(self, ems: dict[str, dict[str, float]]) -> None:
+        self.drawings.widths.learn(ems)
+        self.drawings.forget()
+        self._outdate_all()
+
+    def _outdate_all(self) -> None:
+        for region in self._regions:
+            region.outdate()
+        self.pictures_outdated.emit()
+
+
+def _as_json(update: dict[str, Any]) -> str:
+    """JSON has only finite numbers, so a place that is not finite becomes one far out of sight."""
+    write = partial(json.dumps, separators=(",", ":"), default=lambda numpy_value: numpy_value.tolist())
+    try:
+        return write(update, allow_nan=False)
+    except ValueError:
+        return write(json.loads(write(update), parse_constant=lambda _: -1e9))

@@ -1,0 +1,128 @@
+"""The files that are the same in every folder: Pyodide, and one archive of all the Python that it runs."""
+
+import gzip
+import hashlib
+import json
+import re
+import shutil
+import subprocess
+import tarfile
+from contextlib import suppress
+from io import BytesIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from zipfile import ZipFile
+
+import kernel_explorer
+from kernel_explorer.cancellation import checkpoint
+from kernel_explorer.locations import cache_folder, resource
+from kernel_explorer.web.export.downloads import PYODIDE, PYTHON, WHEELS, fetched, keep_in_cache, run_program
+
+Files = dict[str, bytes]  # by path
+
+_LIBRARY = f"lib/python{PYTHON}"
+_PACKAGES = f"{_LIBRARY}/site-packages"
+RESOURCES = f"{_PACKAGES}/kernel_explorer/resources"
+_DESKTOP_ONLY = ("gui/", "cli/", "sklearn/", "web/export/")
+_UNUSED = re.compile(
+    r"/tests/|_tests\.|\.(pyi|pxd|h|c|a|pc|ini|typed)$|^numpy/(f2py|testing|_pyinstaller)/|/licenses/|/RECORD$"
+    r"|DejaVuSans|^(unittest|_pyrepl|multiprocessing)/"
+)
+
+
+def runtime_files() -> Files:
+    """They are built once for each version of our own code, and kept in the cache."""
+    own, node = _own_files(), shutil.which("node")
+    made_by = [
+        Path(__file__).read_bytes(),
+        *(resource("web", name).read_bytes() for name in ("compile.js", "python.js")),
+    ]
+    key = hashlib.sha256(repr([own, made_by, PYODIDE, WHEELS, bool(node)]).encode()).hexdigest()[:16]
+    path = cache_folder() / "web" / f"runtime-{key}.tar"
+    with suppress(OSError, EOFError, tarfile.TarError):
+        return _untarred(gzip.decompress(path.read_bytes()))
+    files = _built(own, node)
+    for older in path.parent.glob("runtime-*.tar"):
+        with suppress(OSError):
+            older.unlink()
+    keep_in_cache(path, gzip.compress(_tarred(files), 0))  # for its checksum
+    return files
+
+
+def archive(files: Files) -> bytes:
+    """A compressed tar file, which resources/web/python.js reads. Equal files give equal bytes."""
+    return gzip.compress(_tarred(files), mtime=0)
+
+
+def _built(own: Files, node: str | None) -> Files:
+    pyodide = {name.removeprefix("package/"): content for name, content in _untarred(fetched(PYODIDE)).items()}
+    python = _unzipped(pyodide["python_stdlib.zip"], _LIBRARY) | own
+    for wheel in WHEELS:
+        python |= _unzipped(fetched(wheel), _PACKAGES)
+    with ZipFile(nothing := BytesIO(), "w"):
+        pass
+    lock = {"info": json.loads(pyodide["pyodide-lock.json"])["info"], "packages": {}}
+    emptied = {"python_stdlib.zip": nothing.getvalue(), "pyodide-lock.json": json.dumps(lock).encode()}
+    if node:
+        compiled = _compiled(node, pyodide | emptied, python)
+        python = {name: content for name, content in python.items() if f"{name}c" not in compiled} | compiled
+    checkpoint()
+    return emptied | {
+        "pyodide.js": re.sub(rb"//# sourceMappingURL=.*", b"", pyodide["pyodide.mjs"]),  # any server knows .js
+        "pyodide.asm.js": pyodide["pyodide.asm.mjs"],
+        "interpreter.bin": gzip.compress(pyodide["pyodide.asm.wasm"], 6, mtime=0),
+        "python.bin": archive(python),
+    }
+
+
+def _compiled(node: str, pyodide: Files, python: Files) -> Files:
+    """Only the browser's own Python can compile for it, and only Node can run that here.
+
+    With a Node that is too old there is nothing, and the page compiles as it starts.
+    """
+    scripts = {name: resource("web", name).read_bytes() for name in ("compile.js", "python.js")}
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        files = pyodide | scripts | {"package.json": b'{"type": "module"}', "python.tar": _tarred(python)}
+        for file, content in files.items():
+            (folder / file).write_bytes(content)
+        try:
+            run_program([node, "compile.js", name, "python.tar", "compiled.zip"], folder)
+            return _unzipped((folder / "compiled.zip").read_bytes(), "")
+        except (OSError, subprocess.SubprocessError):
+            return {}
+
+
+def _own_files() -> Files:
+    package = Path(kernel_explorer.__file__).parent
+    sources = {path.relative_to(package).as_posix(): path for path in sorted(package.rglob("[!.]*.py"))}
+    files = {
+        f"{_PACKAGES}/kernel_explorer/{name}": path.read_bytes()
+        for name, path in sources.items()
+        if not name.startswith(_DESKTOP_ONLY)
+    }
+    for folder in ("datasets", "help"):
+        files |= {
+            f"{RESOURCES}/{folder}/{path.name}": path.read_bytes() for path in sorted(resource(folder).glob("[!.]*"))
+        }
+    return files
+
+
+def _unzipped(content: bytes, folder: str) -> Files:
+    with ZipFile(BytesIO(content)) as zipped:
+        names = [name for name in zipped.namelist() if not name.endswith("/") and not _UNUSED.search(name)]
+        return {f"{folder}/{name}".removeprefix("/"): zipped.read(name) for name in names}
+
+
+def _tarred(files: Files) -> bytes:
+    with tarfile.open(fileobj=(made := BytesIO()), mode="w", format=tarfile.USTAR_FORMAT) as tar:
+        for name, content in files.items():
+            entry = tarfile.TarInfo(name)
+            entry.size = len(content)
+            tar.addfile(entry, BytesIO(content))
+    return made.getvalue()
+
+
+def _untarred(content: bytes) -> Files:
+    with tarfile.open(fileobj=BytesIO(content)) as tar:
+        return {entry.name: file.read() for entry in tar if (file := tar.extractfile(entry))}

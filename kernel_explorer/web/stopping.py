@@ -1,0 +1,72 @@
+"""Abandoning slow work, by going back to the last scene whose pictures were finished.
+
+Work that pauses is simply superseded. For work that does not, the page starts Python again, so that scene is on disk.
+"""
+
+from contextlib import suppress
+
+from kernel_explorer.errors import InputError
+from kernel_explorer.files.atomic import write_atomically
+from kernel_explorer.files.scene_file import open_scene, scene_bytes
+from kernel_explorer.lessons.catalogue import shipped_names
+from kernel_explorer.locations import state_folder
+from kernel_explorer.scene.choices import opening_scene
+from kernel_explorer.scene.scene import Scene
+from kernel_explorer.scene.work import Work
+from kernel_explorer.session.event_loop import Timer
+from kernel_explorer.session.session import Session
+
+_LOOK = 0.2  # seconds between looks at whether the work has ended
+_PLACE = "finished-in"  # the preference that holds that scene's step and lesson
+
+
+class Stopping:
+    def __init__(self, session: Session) -> None:
+        self._session, self._document = session, session.document
+        self._path = state_folder() / "finished.kex"
+        self._finished: tuple[Scene, str] | None = None
+        self._timer = Timer(self._document.loop, _LOOK, self._look)
+        self._document.changed.connect(self._look_soon)
+        self._look_soon()
+
+    @property
+    def busy(self) -> bool:
+        """Whether a fit is still to come."""
+        current = self._document.current
+        return self._document.behind or bool(current and current.fit.interrupted)
+
+    def stop(self) -> None:
+        self._go_back(*self._finished or (opening_scene(), ""))
+
+    def resume(self) -> None:
+        """In a session that takes the place of one that was stopped."""
+        with suppress(InputError):
+            self._finished = open_scene(self._path), self._document.host.preferences.get(_PLACE)
+        self.stop()
+
+    def _go_back(self, scene: Scene, place: str) -> None:
+        document, (index, _, lesson) = self._document, place.partition(" ")
+        if lesson in shipped_names() and place != self._place():
+            self._session.lessons.start(lesson, int(index))
+        if place == self._place() and not document.asking:
+            document.apply(lambda _: scene)
+        elif not place:
+            document.open(scene, Work.opened(scene))
+        document.announced.emit("Stopped. This is the last picture that was finished.", False)
+
+    def _place(self) -> str:
+        lessons = self._session.lessons
+        return f"{lessons.player.index} {lessons.player.name}" if lessons.playing else ""
+
+    def _look_soon(self) -> None:
+        if not self._timer.active:
+            self._timer.start()
+
+    def _look(self) -> None:
+        document, lessons = self._document, self._session.lessons
+        if self.busy or not document.settled or document.gesturing or (lessons.playing and lessons.player.reader.busy):
+            self._timer.start()
+        elif self._finished is None or self._finished[0] is not document.scene:
+            self._finished = document.scene, self._place()
+            document.host.preferences.set(_PLACE, self._place())
+            write_atomically(self._path, scene_bytes(document.scene))
