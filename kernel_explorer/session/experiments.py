@@ -118,6 +118,7 @@ def _stretch(scene: Scene) -> tuple[Scene, str]:
 
 def _add_noise(scene: Scene) -> tuple[Scene, str]:
     """The labels are the seed, so each press picks other points and the same presses give the same result."""
-    moved = moves.add_label_noise(scene, NOISE, zlib.crc32(scene.data.targets.tobytes()))
+    targets = scene.data.targets.astype("<i8" if scene.data.classes else "<f8")  # the same bytes on every system
+    moved = moves.add_label_noise(scene, NOISE, zlib.crc32(targets.tobytes()))
     changed = counted(int(np.count_nonzero(moved.data.targets != scene.data.targets)), "point")
     return moved, f"Gave {changed} {'another class' if scene.data.classes else 'a random target'}."
