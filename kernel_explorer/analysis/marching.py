@@ -100,7 +100,7 @@ def _linked(segments: Array) -> tuple[Array, list[int]]:
     following = np.append(following, _VISITED)  # what follows the end of an open line
     if not jit.ready():
         return _walk(starts.tolist(), following.tolist(), entries.tolist(), exits.tolist())
-    edges, stops = np.empty(2 * count, np.int64), np.empty(count, np.int64)
+    edges, stops = np.empty(2 * count, np.intp), np.empty(count, np.intp)
     lines = _walk_compiled(starts, following, entries, exits, edges, stops)
     return edges[: stops[lines - 1]], stops[:lines].tolist()
 
@@ -117,7 +117,7 @@ def _walk(starts: list[int], following: list[int], entries: list[int], exits: li
             following[segment] = _VISITED
             segment = after
         stops.append(len(edges))
-    return np.array(edges, np.int64), stops
+    return np.array(edges, np.intp), stops
 
 
 @jit.loop("i8[::1], i8[::1], i8[::1], i8[::1], i8[::1], i8[::1]")

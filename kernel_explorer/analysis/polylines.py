@@ -31,7 +31,7 @@ def _farthest(xs: Array, ys: Array, first: int, last: int, tolerance: float) -> 
 @jit.loop("f8[:, ::1], f8")
 def _chosen(line: Array, tolerance: float) -> Array:
     """The vertices are columns, and are overwritten."""
-    xs, ys, stops = line[0], line[1], np.empty(line.shape[1], np.int64)
+    xs, ys, stops = line[0], line[1], np.empty(line.shape[1], np.intp)
     stops[0] = len(xs) - 1  # a stack of the vertices where the stretches that are still to be judged end
     first, kept, depth = 0, 1, 1
     while depth:

@@ -69,7 +69,7 @@ class Dataset:
         numeric = self.kind in ("vector", "matrix")
         for name, value in {
             "items": frozen(self.items, float if numeric else object),
-            "targets": frozen(self.targets, np.int64 if self.classes else float),
+            "targets": frozen(self.targets, np.intp if self.classes else float),
             "test": frozen(self.test if len(self.test) else np.zeros(n), bool),
             "ids": frozen(self.ids if len(self.ids) else np.arange(n), np.int64),
         }.items():
@@ -216,7 +216,7 @@ def encode_labels(labels: Sequence[str]) -> tuple[Array, tuple[str, ...]]:
     distinct = list(set(labels))
     classes = tuple(distinct[i] for i in label_order(distinct))
     index = {label: i for i, label in enumerate(classes)}
-    return np.array([index[label] for label in labels], dtype=np.int64), classes
+    return np.array([index[label] for label in labels], dtype=np.intp), classes
 
 
 def looks_continuous(values: Array, prefer_regression: bool = False) -> bool:

@@ -101,7 +101,7 @@ def open_stretches(image: SheetImage | None, lines: Iterable[Array], slack: floa
 
 @lru_cache(8)
 def _triangles(rows: int, columns: int) -> Array:
-    first = np.arange(rows * columns, dtype=np.int64).reshape(rows, columns)[:-1, :-1].reshape(-1, 1)
+    first = np.arange(rows * columns, dtype=np.intp).reshape(rows, columns)[:-1, :-1].reshape(-1, 1)
     return (first + np.array([0, 1, columns + 1, 0, columns + 1, columns])).reshape(-1, 3)
 
 
@@ -135,7 +135,7 @@ def _fill_triangles(nodes: Array, triangles: Array, argb: Array, nearness: Array
 
 def _between(lows: Array, highs: Array, limit: int) -> tuple[Array, Array]:
     """Every whole number from each low up to its high, within 0 and the limit; before that, the range it belongs to."""
-    first, stop = (np.ceil(each).clip(0, limit).astype(np.int64) for each in (lows, highs))
+    first, stop = (np.ceil(each).clip(0, limit).astype(np.intp) for each in (lows, highs))
     counts = stop - first
     owner = np.repeat(np.arange(len(counts)), counts)
     return owner, np.arange(len(owner)) - (np.cumsum(counts) - stop)[owner]

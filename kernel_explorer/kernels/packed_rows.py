@@ -33,7 +33,7 @@ def entries_of(items: Array) -> SparseRows:
     """As a matrix that ends at the last column in use."""
     rows = items.tolist()
     entries = np.frombuffer(b"".join(rows), _ENTRY)
-    starts = np.cumsum([0, *map(len, rows)], dtype=np.int64) // _ENTRY.itemsize
+    starts = np.cumsum([0, *map(len, rows)], dtype=np.intp) // _ENTRY.itemsize
     columns = entries["column"].copy()
     return SparseRows(starts, columns, entries["value"].copy(), int(columns.max(initial=0)) + 1)
 

@@ -20,7 +20,7 @@ class SparseRows(NamedTuple):
     @classmethod
     def of(cls, rows: Array, columns: Array, values: Array, height: int, width: int) -> Self:
         """From entries whose rows ascend."""
-        return cls(_starts(np.bincount(rows, minlength=height)), columns.astype(np.uint32), values, width)
+        return cls(_starts(np.bincount(rows.astype(np.intp), minlength=height)), columns.astype(np.uint32), values, width)
 
     @property
     def height(self) -> int:
@@ -62,7 +62,11 @@ class SparseRows(NamedTuple):
 
     def weighted_sum(self, coef: Array) -> Array:
         """Σ coefᵢ rowᵢ."""
-        return np.bincount(self.columns, np.repeat(coef, self.sizes) * self.values, self.width).astype(float)
+        return self.column_sums(np.repeat(coef, self.sizes) * self.values)
+
+    def column_sums(self, values: Array | None = None) -> Array:
+        """Of a value for each entry. Without values, the entries are counted."""
+        return np.bincount(self.columns.astype(np.intp), values, self.width).astype(float)
 
     def dense(self, columns: Array) -> Array:
         """These distinct columns, as an ordinary matrix."""
@@ -74,6 +78,6 @@ class SparseRows(NamedTuple):
 
 
 def _starts(sizes: Array) -> Array:
-    starts = np.zeros(len(sizes) + 1, np.int64)
+    starts = np.zeros(len(sizes) + 1, np.intp)
     np.cumsum(sizes, out=starts[1:])
     return starts

@@ -75,7 +75,7 @@ class NuSVC(Model):
                 lower=np.minimum(y * weights, 0.0),
                 upper=np.maximum(y * weights, 0.0),
                 totals=(-half, half),
-                groups=(y > 0).astype(np.int64),
+                groups=(y > 0).astype(np.intp),
             )
         return solve(gram, program, warm_start)
 

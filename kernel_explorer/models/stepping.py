@@ -167,7 +167,7 @@ def _take_steps(block: Subproblem, tolerance: float, count: int) -> tuple[int, t
     if count > 1:
         jit.spend(count * step_cost(len(block.x)))
         if jit.ready():
-            pair = np.zeros(2, np.int64)
+            pair = np.zeros(2, np.intp)
             return block_smo.take_steps(block, tolerance, count, pair), (int(pair[0]), int(pair[1]))
     dual = as_dual(block)
     pairs = list(islice(smo_steps(dual, block, tolerance), count))

@@ -68,7 +68,7 @@ class SVC(Model):
             lower=np.minimum(limits, 0.0),
             upper=np.maximum(limits, 0.0),
             totals=(0.0,) if self.intercept else (),
-            groups=np.zeros(len(y), np.int64),
+            groups=np.zeros(len(y), np.intp),
             ceiling=np.abs(limits).max() / 2 if hard else math.inf,  # a hard margin's optimum is ½Σα
         )
 

@@ -77,7 +77,7 @@ class SVR(Model):
             lower=np.concatenate([np.zeros(n), -most]),
             upper=np.concatenate([most, np.zeros(n)]),
             totals=(0.0,) if self.intercept else (),
-            groups=np.zeros(2 * n, np.int64),
+            groups=np.zeros(2 * n, np.intp),
             ceiling=self._ceiling(gram, y),
         )
 

@@ -103,7 +103,7 @@ class Scene:
         present = np.bincount(data.targets[data.train], data.train_weights, len(data.classes))
         if self.class_weight != "balanced":
             present[[index for index, weight in self.class_weight if not weight]] = 0
-        return np.array([i for i in data.class_order if present[i]], dtype=np.int64)
+        return np.array([i for i in data.class_order if present[i]], dtype=np.intp)
 
     @property
     def loss_weights(self) -> Array | None:

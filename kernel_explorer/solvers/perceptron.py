@@ -56,7 +56,7 @@ def whole_matrix(gram: Gram) -> Array:
 
 def sweep(matrix: Array, y: Array, beta: Array, f: Array, intercept: bool, passes: int) -> Array:
     """Make some passes, updating β and f. Returns the mistaken points, in order."""
-    wrong = np.empty(passes * len(y), np.int64)
+    wrong = np.empty(passes * len(y), np.intp)
     count = make_passes(matrix, y, beta, f, 1.0 if intercept else 0.0, passes, wrong)
     jit.spend(200 * passes * len(y) + count * (3_000 + len(y)))
     return wrong[:count]

@@ -46,7 +46,7 @@ class QuadraticProgram:
     def with_total(cls, total: float, most: Array, signs: Array | None = None) -> "QuadraticProgram":
         """Share out a total among the points, up to the `most` of each, so as to minimise βᵀKβ."""
         n = len(most)
-        return cls(n, np.zeros(n), np.zeros(n), most, (total,), np.zeros(n, np.int64), signs)
+        return cls(n, np.zeros(n), np.zeros(n), most, (total,), np.zeros(n, np.intp), signs)
 
     @property
     def arrays(self) -> ProgramArrays:

@@ -79,7 +79,7 @@ class EncodedCorpus:
     def __init__(self, kernel: Any, corpus: Sequence[Any]) -> None:
         self._keys_of = type(kernel)(**kernel.values()).keys  # not the kernel's own, which would make a cycle
         self.keys, counts = self._counts(corpus)
-        self._weights = kernel.weight(np.bincount(counts.columns, minlength=len(self.keys)))
+        self._weights = kernel.weight(counts.column_sums())
         self._unknown_weight = float(kernel.weight(0))
         self._corpus = _unit_rows(counts, self._weights)
         self._places = {item: place for place, item in enumerate(corpus)}
@@ -159,18 +159,18 @@ def products(left: BagRows, right: BagRows) -> Array:
     if right.holders is None:
         right.holders = right.matrix.transposed()
     a, b, holders = left.matrix, right.matrix, right.holders
-    pairs = np.bincount(a.columns, minlength=a.width) * holders.sizes  # that share each thing
+    pairs = a.column_sums() * holders.sizes  # that share each thing
     common, out = pairs > _COMMON * a.height * b.height + a.height + b.height, np.zeros((a.height, b.height))
     for first in range(0, common.sum(), _DENSE_COLUMNS):
         checkpoint()
         columns = np.flatnonzero(common)[first : first + _DENSE_COLUMNS]
         out += a.dense(columns) @ b.dense(columns).T
-    step = 1 + _PIECE * a.height // (1 + pairs[~common].sum())
+    step = 1 + int(_PIECE * a.height / (1 + pairs[~common].sum()))
     for first in range(0, a.height, step):
         checkpoint()
         piece, some = out[first : first + step], a.take(np.arange(first, min(first + step, a.height)))
         rare = ~common[some.columns]
-        shared = holders.take(some.columns[rare].astype(np.int64))
+        shared = holders.take(some.columns[rare].astype(np.intp))
         places = np.repeat(some.rows[rare] * b.height, shared.sizes) + shared.columns
         np.add.at(piece.reshape(-1), places, np.repeat(some.values[rare], shared.sizes) * shared.values)
     return out

@@ -160,7 +160,7 @@ class _Job:
         self.running: dict[int, tuple[Output, Solving, Snapshot]] = {}
         self.failed = self.stepped = False
         self.spent_before = jit.spent()  # what the first outputs add to this foretells the cost of the others
-        self.rounds = np.zeros(len(outputs), np.int64)
+        self.rounds = np.zeros(len(outputs), np.intp)
         self.together = None
         programs = Programs(len(outputs.rows), len(outputs), warm=bool(self.earlier.known.any()), together=True)
         if choose_route(self.gram, programs) == "batch":

@@ -17,7 +17,7 @@ def tally(values: Array, pairs: Pairs, slack: Array, tied: float, details: bool)
     if values.shape[-1] != len(pairs) or len(slack) != len(pairs):
         raise ValueError(f"A vote needs {len(pairs)} outputs, not {values.shape[-1]}.")
     rows, shape = values.reshape(-1, len(pairs)), values.shape[:-1]
-    winners = np.empty(shape, np.int64)
+    winners = np.empty(shape, np.intp)
     leads, sizes = (np.zeros(shape if details else 0) for _ in range(2))
     if rows.T.flags.c_contiguous:  # the values are read as they lie in memory, to save a copy
         stored, per_output, per_point = rows.T, len(rows), 1
@@ -32,8 +32,8 @@ def tally(values: Array, pairs: Pairs, slack: Array, tied: float, details: bool)
 @cache
 def _tables(pairs: Pairs) -> tuple[Array, Array]:
     """The classes of each output, and the output of each two classes."""
-    classes = np.array(pairs, np.int64)
-    contests = np.zeros((pairs[-1][1] + 1,) * 2, np.int64)
+    classes = np.array(pairs, np.intp)
+    contests = np.zeros((pairs[-1][1] + 1,) * 2, np.intp)
     contests[classes[:, 0], classes[:, 1]] = np.arange(len(pairs))
     return classes, contests + contests.T
 

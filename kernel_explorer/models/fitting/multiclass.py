@@ -40,7 +40,7 @@ def leaders(values: Array, pairs: Pairs, slack: Array) -> Array:
 def winners(values: Array, pairs: Pairs, slack: Array) -> Array:
     """Of classes that nothing tells apart, the first wins."""
     if len(pairs) == 1:
-        return (values[..., 0] > slack[0]).astype(np.int64)
+        return (values[..., 0] > slack[0]).astype(np.intp)
     return outcome(values, pairs, slack, details=False).winners
 
 

@@ -220,7 +220,7 @@ class Problem:
             solved_weights=_weights(outputs, solved, whole.beta),
             loss_weights=self.loss_weights,
             solver_routes=tuple(dict.fromkeys(routes if len(solved) == len(outputs) else ["batch", *routes])),
-            rounds=np.zeros(1, np.int64) if rounds is None else rounds,
+            rounds=np.zeros(1, np.intp) if rounds is None else rounds,
             interrupted=paused is not None,
             unfinished=[] if paused is None else [paused],
             posteriors=[solution.posterior for solution in solutions if solution.posterior],

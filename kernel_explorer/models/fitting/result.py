@@ -120,7 +120,7 @@ class Fit:
     def class_of(self) -> Array:
         """Each point's index in `classes`, where there are several outputs; else 0."""
         if self.classes is None or len(self.pairs) < 2:
-            return np.zeros(len(self.items), np.int64)
+            return np.zeros(len(self.items), np.intp)
         return (self.classes[:, None] == self.targets).argmax(axis=0)
 
     @cached_property
@@ -166,7 +166,7 @@ class Fit:
 
     @cached_property
     def roles(self) -> Array:
-        roles = np.zeros(len(self.items), np.int64)
+        roles = np.zeros(len(self.items), np.intp)
         roles[self.support] = Role.FREE
         roles[any_in_row(self.compact_bound)] = Role.BOUND
         return roles

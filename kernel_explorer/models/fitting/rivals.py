@@ -27,7 +27,7 @@ def places_of_pairs(classes: int) -> tuple[Array, Array]:
 @lru_cache(maxsize=8)
 def outputs_of_classes(classes: int) -> Array:
     """For each class and rival, the index of their pair."""
-    table = np.empty(classes * (classes - 1), np.int64)
+    table = np.empty(classes * (classes - 1), np.intp)
     for places in places_of_pairs(classes):
         table[places] = np.arange(len(places))
     return table.reshape(classes, classes - 1)

@@ -50,5 +50,5 @@ def dual_by_hand() -> Scene:
 
 def _hard_margin_on(rows: list[tuple[float, float, int]]) -> Scene:
     table = np.array(rows)
-    data = Dataset(table[:, :2], table[:, 2].astype(np.int64), ("-1", "+1"), ("x1", "x2"), "y")
+    data = Dataset(table[:, :2], table[:, 2].astype(np.intp), ("-1", "+1"), ("x1", "x2"), "y")
     return fit_view(Scene(replace(data, name="Example"), Linear(), SVC(C=math.inf)))
