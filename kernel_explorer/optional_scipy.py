@@ -41,12 +41,3 @@ def matlab_reader() -> Any:
     except ImportError:
         raise InputError("Reading a MATLAB file needs SciPy, which is not installed here.") from None
     return loadmat
-
-
-def optimisers(purpose: str) -> Any:
-    """`scipy.optimize`. `purpose` is what the user asked for, and starts the message if there is no SciPy."""
-    try:
-        import scipy.optimize
-    except ImportError:
-        raise InputError(f"{purpose} needs SciPy, which is not installed here.") from None
-    return scipy.optimize

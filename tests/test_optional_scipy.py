@@ -9,12 +9,6 @@ from kernel_explorer.errors import InputError
 from kernel_explorer.files.tables.matlab import matlab_table
 
 
-def test_a_missing_module_is_refused_with_what_needed_it(monkeypatch):
-    monkeypatch.setitem(sys.modules, "scipy.optimize", None)
-    with pytest.raises(InputError, match=r"^Maximising the evidence needs SciPy"):
-        optional_scipy.optimisers("Maximising the evidence")
-
-
 def test_a_matlab_file_is_refused_without_scipy(monkeypatch):
     monkeypatch.setitem(sys.modules, "scipy.io", None)
     with pytest.raises(InputError, match=r"^Reading a MATLAB file needs SciPy"):

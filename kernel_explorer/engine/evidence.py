@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kernel_explorer import optional_scipy, parallel
+from kernel_explorer import parallel
 from kernel_explorer.analysis.sampling import steady_sample
 from kernel_explorer.arrays import Array
 from kernel_explorer.cancellation import checkpoint
@@ -26,6 +26,7 @@ from kernel_explorer.scene.parameter_refs import ParameterRef, gamma_for, parame
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.solvers import Gram
 from kernel_explorer.solvers.definiteness import is_semidefinite
+from kernel_explorer.solvers.search import descend, survey
 
 _SAMPLE = 250  # points, on which the whole ranges are searched
 _NO_EVIDENCE = 1e100  # the cost of a setting that has no evidence
@@ -34,6 +35,7 @@ _PAST_SLIDER = math.log(100)  # how far a climb may take a kernel's parameter be
 _SAME_PEAK = 0.01  # in the logarithm of each parameter
 _NO_GAIN = 0.005  # in the log evidence
 _MOST_CLIMBS = 5
+_MOST_STEPS = 60  # of one climb
 
 
 class _Scan(NamedTuple):
@@ -84,7 +86,6 @@ class _Search:
 
     def __init__(self, scene: Scene, rows: Array | None = None) -> None:
         self.scene = scene
-        self.optimisers = optional_scipy.optimisers("Maximising the evidence")
         self.rows = np.arange(len(scene.data.train)) if rows is None else rows  # among the training points
         self.refs = [
             ref
@@ -121,8 +122,7 @@ class _Search:
         return bool(logs[noise] < self.usual[noise, 0] + 1)
 
     def other_starts(self) -> list[Array]:
-        bounds, budget = list(map(tuple, self.usual)), 80 * len(self.refs)
-        starts = [self.optimisers.direct(self.cost, bounds, args=(self.sample,), maxfun=budget, locally_biased=False).x]
+        starts = [survey(lambda logs: self.cost(logs, self.sample), self.usual, 80 * len(self.refs))]
         for i, ref in enumerate(self.refs):
             if not (scan := _SCANS.get(ref.parameter.name)):
                 continue
@@ -165,14 +165,9 @@ class _Search:
     def climbed(self, logs: Array, rows: Array | None = None) -> Array:
         steps = np.ones(len(logs))  # a period's peak is the narrower, the more often it fits into the data
         steps[self.periods] = np.minimum(1.0, 0.05 * np.exp(logs[self.periods]) / self.extent)
-        found = self.optimisers.minimize(
-            lambda moves: self.cost(logs + steps * moves, rows),
-            np.zeros(len(logs)),
-            method="L-BFGS-B",
-            bounds=(self.limits - logs[:, None]) / steps[:, None],
-            options={"eps": 1e-5, "ftol": 1e-10, "maxfun": 60 * (len(logs) + 1)},
-        )
-        return np.asarray(logs + steps * found.x)
+        limits = (self.limits - logs[:, None]) / steps[:, None]
+        moves = descend(lambda moves: self.cost(logs + steps * moves, rows), np.zeros(len(logs)), limits, _MOST_STEPS)
+        return np.asarray(logs + steps * moves)
 
     def rounded(self, logs: Array) -> Scene:
         """To the fewest digits, from four, that stay on the peak."""
