@@ -69,6 +69,11 @@ def switched_off() -> Iterator[None]:
         _sharing = before
 
 
+def is_switched_off() -> bool:
+    """If so, long work holds up all else until it pauses."""
+    return not _sharing
+
+
 def take_new_blas() -> int:
     """SciPy brings a BLAS of its own, which may be loaded while the threads are taken."""
     thread = threading.get_ident()

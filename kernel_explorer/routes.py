@@ -7,12 +7,16 @@ Every cost is a rough guess in nanoseconds, worked out from sizes and never time
 every run.
 """
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import NamedTuple
 
 MILLISECOND = 1e6
+
+# The share of its usual work that a fine picture may take. In a browser the work is many times slower, and holds up input.
+FINE_SHARE = 0.02 if sys.platform == "emscripten" else 1.0
 
 
 class Forced(NamedTuple):

@@ -1,12 +1,16 @@
 """Seeded folds, and the score of a fit on the fold that it did not see."""
 
+from collections.abc import Generator
 from dataclasses import dataclass
+from functools import partial
+from operator import attrgetter
 
 import numpy as np
 
 from kernel_explorer import models
 from kernel_explorer.analysis.copies import shuffled_groups
 from kernel_explorer.analysis.scaling import Scaler
+from kernel_explorer.analysis.slices import in_slices
 from kernel_explorer.arrays import Array, means
 from kernel_explorer.kernels import Kernel
 from kernel_explorer.models import Fit, Model
@@ -26,6 +30,7 @@ class Fold:
     held_weights: Array | None  # with those of their classes
     class_weight: ClassWeight
     scaler: Scaler
+    rows: Array | None = None  # of `items` in their pool. They serve as ids, so a fit to all of it can be a start
 
     def fit(self, kernel: Kernel, model: Model, start: Fit | None = None) -> Fit:
         return models.fit(
@@ -34,10 +39,15 @@ class Fold:
             kernel,
             model.predictor() if kernel.always_valid else model,
             classes=self.classes,
+            ids=self.rows,
             start=start,
             sample_weight=self.weights,
             class_weight=self.class_weight,
         )
+
+    def fitting(self, kernel: Kernel, model: Model, start: Fit | None = None) -> Generator[None, None, Fit]:
+        """`fit`, with pauses."""
+        return in_slices(partial(self.fit, kernel, model), start, attrgetter("interrupted"))
 
     def score(self, fit: Fit) -> float:
         """Accuracy or, for regression, R². Each point counts as it would in a fit."""
@@ -79,7 +89,7 @@ class Pool:
         others = loss_weights(targets[held], self.classes, others, self.class_weight)
         scaler = Scaler.learned(items[rows], own) if self.scaled else Scaler()
         points = scaler(items[rows]), targets[rows], scaler(items[held]), targets[held]
-        return Fold(*points, self.classes, own, others, self.class_weight, scaler)
+        return Fold(*points, self.classes, own, others, self.class_weight, scaler, rows)
 
     def splits(self, groups: Array, count: int, seed: int) -> list[tuple[Array, Array]]:
         """For each fold, the rows to learn from and those held out. They are stratified where there are classes."""

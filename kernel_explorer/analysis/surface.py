@@ -14,6 +14,7 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.errors import MAX_CLASSES
 from kernel_explorer.models import Fit
 from kernel_explorer.models.fitting.multiclass import outcome
+from kernel_explorer.routes import FINE_SHARE
 
 TINTS = 128  # strengths of each class's tint, evenly spaced in |f|
 FULL_TINT = 6.0  # the |f| of the strongest
@@ -56,9 +57,9 @@ def surface(fit: Fit, scaler: Scaler, box: Box, columns: int, rows: int) -> Surf
 def grid_size(fit: Fit, width: int, height: int, fine: bool) -> tuple[int, int]:
     """Columns and rows for so many pixels: what a drag can afford, or else the screen's resolution."""
     outputs = fit.coef.shape[1]
-    nanoseconds = 6e8 if fine else 3.5e6
+    nanoseconds = 6e8 * FINE_SHARE if fine else 3.5e6
     affordable = nanoseconds / (fit.surface_cost + _SHADING_COST * outputs)
-    least = (4e8 if fine else 1.5e6) / (len(fit.support) + 20 * outputs)
+    least = (4e8 * FINE_SHARE if fine else 1.5e6) / (len(fit.support) + 20 * outputs)
     if fit.fast_surface:
         least = max(least, _QUICK_NODES / outputs)
     if fine:

@@ -179,6 +179,12 @@ def find_measure(name: str) -> tuple[Measure, list[float]]:
 
 def measure(name: str, state: State) -> float:
     """The value of a live number. NaN where the scene has no such thing."""
+    if name not in state.measured:
+        state.measured[name] = _taken(name, state)
+    return state.measured[name]
+
+
+def _taken(name: str, state: State) -> float:
     found, arguments = find_measure(name)
     try:
         with np.errstate(all="ignore"):

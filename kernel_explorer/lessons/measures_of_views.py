@@ -1,6 +1,7 @@
 """Measures of what the views show, taken with the views' own functions."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from kernel_explorer.kernels import RBF, AddGaussian, Linear, Scaled, computes, 
 from kernel_explorer.lessons.measures_of_fit import class_sizes, largest_difference, parameter_value
 from kernel_explorer.lessons.state import State, need, present
 from kernel_explorer.models.fitting.weights import loss_weights
+from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings import LinesSettings
 from kernel_explorer.views.canvas.exact import exact_scene
 from kernel_explorer.views.canvas.ghost import shown_pin
@@ -188,7 +190,9 @@ def cv_score(state: State, balanced: bool = False) -> float:
     scene = state.scene
     need(state.model.task == "classification")
     folds = folds_of(scene, scene.view.get(TuningSettings))
-    fits = [fold.fit(scene.full_kernel, scene.model, None) for fold in folds]
+    fitted_to_pool = not state.fit.interrupted and len(state.fit.items) == len(scene.counted_rows)
+    start = replace(state.fit, ids=np.arange(len(state.fit.items))) if fitted_to_pool else None
+    fits = [fold.fit(scene.full_kernel, scene.model, start) for fold in folds]
     need(all(fit.status in ("optimal", "stationary") for fit in fits))
     if balanced:
         folds = [replace(f, held_weights=loss_weights(f.held_targets, f.classes, None, "balanced")) for f in folds]
@@ -202,9 +206,14 @@ def rate(state: State, name: str, test: bool) -> float:
 
 
 def error_part(state: State, start: str) -> float:
-    scene, settings = state.scene, state.scene.view.get(TuningSettings)
+    return present(next((value for name, value in _error_parts(state.scene).items() if name.startswith(start)), None))
+
+
+@lru_cache(1)
+def _error_parts(scene: Scene) -> dict[str, float]:
+    settings = scene.view.get(TuningSettings)
     *_, found = fit_samples(scene, settings, plan_sample_fits(scene, settings, None))
-    return present(next((value for name, value in found.parts.items() if name.startswith(start)), None))
+    return found.parts
 
 
 def _component(state: State, rank: float) -> Projection:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache
 
 from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.lessons.branches import chosen, tests_in
@@ -46,7 +45,6 @@ def read(step: Step, state: State, asking: bool = False) -> StepReading:
     def hidden(name: str) -> bool:
         return hides and name.split()[0] not in SETUP
 
-    @cache
     def value(name: str) -> float:
         return measure(name, state)
 

@@ -1,6 +1,7 @@
 """What a measure looks at."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeVar
 
 from kernel_explorer.engine.frame import Unavailable
@@ -17,6 +18,11 @@ class State:
 
     fitted: SceneFit  # of the present scene, with its present view
     start: Scene  # the step as it opened
+
+    @cached_property
+    def measured(self) -> dict[str, float]:
+        """The measures that have been taken of it, by name."""
+        return {}
 
     @property
     def scene(self) -> Scene:

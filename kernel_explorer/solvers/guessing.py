@@ -10,6 +10,7 @@ import numpy as np
 
 from kernel_explorer import jit
 from kernel_explorer.arrays import Array
+from kernel_explorer.solvers.ascent import Ascent
 from kernel_explorer.solvers.program import Subproblem
 
 _SETBACKS = 2  # guesses that change no fewer roles than the best before them, after which it is given up
@@ -17,12 +18,18 @@ _FEWEST_FEATURES = 20  # that are explicit. K has no higher rank, so with fewer 
 _LEAST_PIVOT = 1e-8  # of K's diagonal. With a smaller one, other α may be as good, and SMO chooses among them.
 
 
-def guess_roles(block: Subproblem) -> bool:
-    """Returns whether that led to the optimum, to within the rounding of one solve. If not, the block is as it was."""
+def guess_roles(block: Subproblem, rough: Ascent | None = None) -> bool:
+    """Returns whether that led to the optimum, to within the rounding of one solve. If not, the block is as it was.
+
+    The first guess comes from `rough`, or else from where the block stands.
+    """
     if 0 < len(block.weights) < _FEWEST_FEATURES:
         return False
     K, lower, upper = block.kernel_matrix(), block.lower, block.upper
-    x, residuals, b = block.x, block.residuals, _middle_of_violations(block)
+    if rough:
+        x, residuals, b = rough.x, rough.residuals(rough.x), np.full(2, rough.b)
+    else:
+        x, residuals, b = block.x, block.residuals, _middle_of_violations(block)
     roles, fewest_changes, setbacks = np.full(len(x), 2), len(x) + 1, 0
     while setbacks < _SETBACKS:
         ends = x + (residuals - b[block.groups]) / K.diagonal()

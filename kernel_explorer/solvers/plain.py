@@ -6,6 +6,7 @@ from itertools import islice
 import numpy as np
 
 from kernel_explorer import jit
+from kernel_explorer.solvers.ascent import Ascent
 from kernel_explorer.solvers.finishing import finish
 from kernel_explorer.solvers.gram import Gram
 from kernel_explorer.solvers.guessing import guess_roles
@@ -17,6 +18,7 @@ from kernel_explorer.solvers.solution import EXHAUSTED, Solving, WarmStart, paus
 _TRIES = 5  # each after the first starts from f computed afresh, and so removes the rounding that the steps gathered
 _FEW_FREE = 100  # variables. With more, a solve costs so much that SMO first settles their roles more closely.
 _FIRST_STEPS = 12
+_ASCENT_STEPS = (100, 300)
 _BETWEEN_PAUSES = 200  # steps
 
 
@@ -45,6 +47,11 @@ def _optimise(block: Subproblem, scale: float, tolerance: float) -> Generator[No
 
 def _approach(block: Subproblem, scale: float, tolerance: float) -> Generator[None, None, None]:
     """SMO in ever longer runs. After each, a guess at where it is heading may spare the rest."""
+    if ascent := Ascent.if_suited(block):
+        for steps in _ASCENT_STEPS:
+            yield from ascent.take_steps(steps)
+            if guess_roles(block, ascent):
+                return
     for steps in (_FIRST_STEPS, len(block.x) // 4, 2 * len(block.x) + 200):
         if (yield from take_smo_steps(block, max(1e-3 * scale, tolerance), steps)):
             break

@@ -3,14 +3,14 @@
 import math
 import time
 from collections.abc import Iterator
-from contextvars import copy_context
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from kernel_explorer import cancellation
+from kernel_explorer import cancellation, parallel
 from kernel_explorer.analysis.box import Box
+from kernel_explorer.analysis.slices import until
 from kernel_explorer.engine.frame import Request
 from kernel_explorer.engine.scene_fit import SceneFit, fit_scene
 from kernel_explorer.engine.wording import flatness
@@ -18,7 +18,7 @@ from kernel_explorer.formatting import counted, number
 from kernel_explorer.views.common.thumbnail import Thumbnail, thumbnail
 from kernel_explorer.views.compare.variants import CompareSettings, Comparison, Variant, comparison
 
-_QUICK = 0.35  # seconds, after which the panels that are ready are shown without the rest
+_QUICK = 0.2  # seconds, after which the panels that are ready are shown without the rest
 _TITLE, _GAP = 70, 40  # the most pixels of a cell's height and width that go to anything but its picture
 
 
@@ -70,21 +70,31 @@ def compute(request: Request) -> Iterator[Panels]:
     found = comparison(replace(request.fitted.scene, view=request.view), request.view.get(CompareSettings))
     columns = found.columns or _columns(len(found.variants), request.width, request.height)
     width, height = request.width / columns, request.height / math.ceil(len(found.variants) / columns)
-    panels, deadline = [Panel(variant, None, []) for variant in found.variants], time.perf_counter() + _QUICK
+    panels, reported = [Panel(variant, None, []) for variant in found.variants], time.perf_counter()
+
+    def if_due() -> Iterator[Panels]:
+        nonlocal reported
+        if request.live and time.perf_counter() > reported + _QUICK:
+            yield Panels(list(panels), columns, found.caption)
+            reported = time.perf_counter()
+
     fits = []
     for i, variant in enumerate(found.variants):
-        fitted = _fitted(request, found, i, deadline if request.live else math.inf)
-        if request.live and (fitted.fit.interrupted or time.perf_counter() > deadline):
-            yield Panels(list(panels), columns, found.caption)
-            fitted, deadline = _fitted(request, found, i, math.inf), time.perf_counter() + _QUICK
+        fitted = _fitted(request, found, i, reported + _QUICK if request.live else math.inf)
+        while fitted.fit.interrupted:
+            yield from if_due()
+            fitted = _fitted(request, found, i, reported + _QUICK if parallel.is_switched_off() else math.inf)
         fits.append(fitted)
         if request.live:
             rough = thumbnail(fitted, _panel_box(variant, width, height), width / 2, height / 2, fine=False)
             panels[i] = Panel(variant, rough, scores(fitted))
+            yield from if_due()
     if request.live:
         yield Panels(list(panels), columns, found.caption)
+        reported = time.perf_counter()
     for i, (variant, fitted) in enumerate(zip(found.variants, fits, strict=True)):
         cancellation.checkpoint()
+        yield from if_due()
         size = width * request.density, height * request.density
         panels[i] = Panel(variant, thumbnail(fitted, _panel_box(variant, width, height), *size, True), scores(fitted))
     yield Panels(panels, columns, found.caption)
@@ -123,10 +133,7 @@ def _fitted(request: Request, found: Comparison, i: int, deadline: float) -> Sce
         return replace(present, scene=scene)
     fitted: SceneFit | None = request.memo.get(f"panel {i}")
     if fitted is None or fitted.scene.problem != scene.problem or fitted.fit.interrupted:
-        outer = copy_context()
-        with cancellation.interruptible(
-            cancellation.Interrupter(lambda: outer.run(cancellation.checkpoint), lambda: time.perf_counter() > deadline)
-        ):
+        with until(deadline):
             fitted = request.memo[f"panel {i}"] = fit_scene(scene, fitted)
     return fitted
 

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeVar
 
@@ -10,6 +10,7 @@ import numpy as np
 
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.cross_validation import Fold, error_of
+from kernel_explorer.analysis.slices import showing
 from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.ink import DASHED, DOTTED, Ink
 from kernel_explorer.drawing.plot import Plot, caption_above, draw_axes, inside_axes, near_pixels
@@ -58,12 +59,13 @@ class ErrorCurves:
         """Of several that tie, the one in the middle."""
         return int(self.tied[len(self.tied) // 2]) if len(self.tied) else None
 
-    def filled(self, errors_at: Callable[[float], Sequence[float]]) -> Iterator["ErrorCurves"]:
-        """Work out the errors at the values that lack them, and yield the curves after each."""
+    def filled(self, errors_at: Callable[[float], Generator[None, None, list[float]]]) -> Iterator["ErrorCurves"]:
+        """Work out the errors at the values that lack them, and yield the curves after each, and at each pause."""
         found = self
         for i in np.flatnonzero(~self.done).tolist():
+            row = yield from showing(found, errors_at(self.axis.values[i]))
             errors, done = found.errors.copy(), found.done.copy()
-            errors[i], done[i] = errors_at(self.axis.values[i]), True
+            errors[i], done[i] = row, True
             yield (found := replace(found, errors=errors, done=done))
 
 
@@ -83,9 +85,9 @@ def in_stages(
     yield found
 
 
-def fit_on(fold: Fold, scene: Scene, start: Fit | None = None) -> Fit | None:
+def fit_on(fold: Fold, scene: Scene, start: Fit | None = None) -> Generator[None, None, Fit | None]:
     """The scene's model, fitted to the fold. None where that gives no finished model."""
-    fit = fold.fit(scene.full_kernel, scene.model, start)
+    fit = yield from fold.fitting(scene.full_kernel, scene.model, start)
     if fit.status in ("unconverged", "no-model"):
         return None
     return replace(fit, threshold=scene.threshold) if len(fit.pairs) == 1 else fit

@@ -1,7 +1,7 @@
 """The learning curve: the training and held-out errors against the number of training points."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from kernel_explorer.datasets.gallery import GALLERY
 from kernel_explorer.engine.frame import Request
-from kernel_explorer.models.fitting.driver import side_by_side
+from kernel_explorer.analysis.slices import all_of
 from kernel_explorer.parameters import LogRange, Parameter
 from kernel_explorer.scene.choices import regenerate
 from kernel_explorer.scene.parameter_refs import ParameterRef
@@ -56,14 +56,14 @@ def learning_curves(scene: Scene, settings: TuningSettings, found: ErrorCurves) 
         pool = training_pool(scene)
         splits = splits_of(scene, pool, settings)
 
-    def errors_at(size: float) -> list[float]:
-        def errors(i: int) -> tuple[float, float]:
+    def errors_at(size: float) -> Generator[None, None, list[float]]:
+        def errors(i: int) -> Generator[None, None, tuple[float, float]]:
             rows, held = splits[i]
             fold = pool.fold(pool.some(rows, int(size), np.random.default_rng([settings.seed, i, int(size)])), held)
-            return errors_on(fold, fit_on(fold, scene))
+            return errors_on(fold, (yield from fit_on(fold, scene)))
 
         count = draws(size) if source else len(splits)
-        return list(np.mean(side_by_side(errors, range(count), pool.items[: int(size)]), axis=0))
+        return list(np.mean((yield from all_of(errors, range(count), pool.items[: int(size)])), axis=0))
 
     return found.filled(errors_at)
 

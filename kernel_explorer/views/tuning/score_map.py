@@ -1,7 +1,7 @@
 """The cross-validated score over a grid of two parameters."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
@@ -16,7 +16,7 @@ from kernel_explorer.engine.scene_fit import unsuited_labels
 from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import counted, number
 from kernel_explorer.models import Fit
-from kernel_explorer.models.fitting.driver import side_by_side
+from kernel_explorer.analysis.slices import all_of, showing
 from kernel_explorer.parameters import LogRange
 from kernel_explorer.scene.parameter_refs import ParameterRef, gamma_for, parameter_refs
 from kernel_explorer.scene.scene import Scene
@@ -177,13 +177,13 @@ def by_evidence(scene: Scene, settings: TuningSettings) -> bool:
 
 
 def fill(scene: Scene, settings: TuningSettings, found: ScoreMap, coarse_first: bool = False) -> Iterator[ScoreMap]:
-    """The map after each further cell. Along the model's parameter, each fit starts from the one before."""
+    """The map after each further cell, and at each pause. Along the model's parameter, each fit starts from the one before."""
     folds = folds_of(scene, settings) if found.folds else []
     for run in _runs(found, coarse_first):
         starts: list[Fit | None] = [None] * len(folds)
         for cell in run:
             if not found.states[cell]:
-                by_fold, state, reason = _validate(found.set(scene, cell), folds, starts)
+                by_fold, state, reason = yield from showing(found, _validate(found.set(scene, cell), folds, starts))
                 score = round(float(np.mean(by_fold)), 13) if by_fold else math.nan  # equal counts give equal scores
                 scores, states, reasons, each = (
                     a.copy() for a in (found.scores, found.states, found.reasons, found.fold_scores)
@@ -193,7 +193,7 @@ def fill(scene: Scene, settings: TuningSettings, found: ScoreMap, coarse_first: 
                 yield found
 
 
-def _validate(scene: Scene, folds: list[Fold], starts: list[Fit | None]) -> tuple[tuple[float, ...], CellState, str]:
+def _validate(scene: Scene, folds: list[Fold], starts: list[Fit | None]) -> Generator[None, None, tuple[tuple[float, ...], CellState, str]]:
     """One cell's score on each fold, its state, and the reason if it has no score.
 
     The first fold is fitted before the others, since where one fails the others mostly would too.
@@ -205,14 +205,15 @@ def _validate(scene: Scene, folds: list[Fold], starts: list[Fit | None]) -> tupl
             return (), CellState.NO_MODEL, str(reason)
     scores = np.full(len(folds), np.nan)
 
-    def failure(i: int) -> Fit | None:
-        fit = starts[i] = folds[i].fit(scene.full_kernel, scene.model, starts[i])
+    def failure(i: int) -> Generator[None, None, Fit | None]:
+        fit = starts[i] = yield from folds[i].fitting(scene.full_kernel, scene.model, starts[i])
         if fit.status in ("unconverged", "no-model"):
             return fit
         scores[i] = folds[i].score(fit)
         return None
 
-    if fit := failure(0) or next(filter(None, side_by_side(failure, range(1, len(folds)), folds[0].items)), None):
+    fit = yield from failure(0)
+    if fit := fit or next(filter(None, (yield from all_of(failure, range(1, len(folds)), folds[0].items))), None):
         return (), CellState.UNCONVERGED if fit.has_model else CellState.NO_MODEL, fit.message
     if not np.isfinite(scores).all():
         return (), CellState.NO_MODEL, "The predictions overflow float64."

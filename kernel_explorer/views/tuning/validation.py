@@ -1,6 +1,6 @@
 """The validation curve: the training and held-out errors against one slider."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -10,7 +10,7 @@ from kernel_explorer.analysis.cross_validation import Fold
 from kernel_explorer.engine.frame import Request
 from kernel_explorer.engine.wording import parameter_title
 from kernel_explorer.models import Fit
-from kernel_explorer.models.fitting.driver import side_by_side
+from kernel_explorer.analysis.slices import all_of
 from kernel_explorer.scene.parameter_refs import ParameterRef
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.base import Listing, PaintContext
@@ -51,14 +51,14 @@ def validation_curves(scene: Scene, settings: TuningSettings, found: ErrorCurves
     folds = [_with_test_points(scene, sample), *sample.folds]
     starts: list[Fit | None] = [None] * len(folds)
 
-    def errors_at(value: float) -> list[float]:
+    def errors_at(value: float) -> Generator[None, None, list[float]]:
         moved = found.axis.ref.set(scene, value)
 
-        def errors(i: int) -> tuple[float, float]:
-            starts[i] = fit_on(folds[i], moved, starts[i])
+        def errors(i: int) -> Generator[None, None, tuple[float, float]]:
+            starts[i] = yield from fit_on(folds[i], moved, starts[i])
             return errors_on(folds[i], starts[i])
 
-        (training, test), *others = side_by_side(errors, range(len(folds)), folds[0].items)
+        (training, test), *others = yield from all_of(errors, range(len(folds)), folds[0].items)
         return [training, float(np.mean(others, axis=0)[1]), test][: len(found.names)]
 
     return found.filled(errors_at)

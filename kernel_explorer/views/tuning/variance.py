@@ -17,6 +17,7 @@ from kernel_explorer.analysis.cross_validation import Pool
 from kernel_explorer.analysis.sampling import steady_sample
 from kernel_explorer.analysis.scaling import Scaler
 from kernel_explorer.analysis.surface import surface, value_span
+from kernel_explorer.analysis.slices import showing
 from kernel_explorer.arrays import Array, means
 from kernel_explorer.drawing.bars import Bar, draw_bars
 from kernel_explorer.drawing.ink import DASHED
@@ -103,7 +104,7 @@ def fit_samples(scene: Scene, settings: TuningSettings, found: SampleFits) -> It
     for i in range(len(found.lines) + found.failed, found.wanted):
         rows = pool.some(source, size, np.random.default_rng([settings.seed, i]), replacing=not fresh)
         fold = pool.fold(rows, found.held)
-        if (fit := fit_on(fold, scene)) is None:
+        if (fit := (yield from showing(found, fit_on(fold, scene)))) is None:
             found = replace(found, failed=found.failed + 1)
         else:
             with np.errstate(all="ignore"):
