@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kernel_explorer import jit
 from kernel_explorer.arrays import EPS, Array
 from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import Kernel, Linear, computes
@@ -129,8 +128,7 @@ def _components(kernel: Kernel, items: Array, count: int, along: Array | None) -
 def _leading(gram: Array, means: Array, count: int, largest: float) -> tuple[Array, Array]:
     """The largest eigenvalues of the centred matrix, largest first, and their vectors. `gram` may be overwritten."""
     n = len(gram)
-    jit.spend(0.3 * n**3)  # the nanoseconds that finding them all takes
-    if n > max(_MOST_DIRECT, 12 * count) and jit.ready() and (found := lanczos.leading(gram, count, largest)):
+    if n > max(_MOST_DIRECT, 12 * count) and (found := lanczos.leading(gram, count, largest)):
         return found
     centre_in_place(gram, means)
     values, vectors = np.linalg.eigh(gram)

@@ -4,7 +4,7 @@ From b vectors it sees at most b copies of an eigenvalue. ARPACK starts from one
 pairs that any symmetry gives, such as that of points round a circle. This starts from two, and from more whenever it
 has seen as many copies as it could.
 
-It is an accelerator, for when the compiled loops are loaded: `numpy.linalg.eigh` gives the same result.
+It is an accelerator: `numpy.linalg.eigh` gives the same result.
 """
 
 from typing import NamedTuple
@@ -73,6 +73,35 @@ def _from_block(matrix: Array, count: int, largest: float, block: int) -> _Eigen
     return None
 
 
+@jit.Accelerated
+def _extend(
+    matrix: Array, basis: Array, images: Array, inner: Array, start: int, stop: int, block: int, seed: int
+) -> None:
+    """Each new vector comes from the image of the one `block` before it, or is random if that adds nothing.
+
+    `images` gets its product with the centred matrix, and `inner` the products of that with the basis.
+    """
+    random = np.random.default_rng(seed)
+    for j in range(start, stop):
+        vector = _at_right_angles(images[j - block], basis[:j]) if j >= block else None
+        while vector is None:
+            vector = _at_right_angles(random.random(len(matrix)), basis[:j])
+        basis[j], image = vector, matrix @ vector
+        images[j] = image - image.mean()
+        inner[j, : j + 1] = basis[: j + 1] @ images[j]
+
+
+def _at_right_angles(vector: Array, basis: Array) -> Array | None:
+    """Its unit part across the basis and (1, …, 1). None if that is only rounding error."""
+    for _ in range(4):  # until a pass takes off little
+        vector = vector - vector.mean()
+        before = vector @ vector
+        vector -= (basis @ vector) @ basis
+        if (after := vector @ vector) > before / 2:
+            return vector / after**0.5 if after > 1e-280 else None
+    return None
+
+
 @jit.helper
 def _centre(vector: Array) -> None:
     mean = sum_of(vector) / len(vector)
@@ -103,14 +132,11 @@ def _orthogonalise(vector: Array, basis: Array) -> bool:
     return False
 
 
+@_extend.by
 @jit.loop("f8[:, ::1], f8[:, ::1], f8[:, ::1], f8[:, ::1], i8, i8, i8, i8")
-def _extend(
+def _extend_compiled(
     matrix: Array, basis: Array, images: Array, inner: Array, start: int, stop: int, block: int, seed: int
 ) -> None:
-    """Each new vector comes from the image of the one `block` before it, or is random if that adds nothing.
-
-    `images` gets its product with the centred matrix, and `inner` the products of that with the basis.
-    """
     for j in range(start, stop):
         vector, image = basis[j], images[j]
         if j >= block:

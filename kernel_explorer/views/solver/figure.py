@@ -17,7 +17,7 @@ from kernel_explorer.views.solver.by_hand import HandDual, HandPrimal, hand_dual
 from kernel_explorer.views.solver.losses import Losses, losses
 from kernel_explorer.views.solver.settings import SolverSettings
 
-_REPORT_EVERY = 0.4  # seconds
+_REPORT_EVERY = 0.2  # seconds
 
 
 @dataclass(frozen=True, eq=False)
