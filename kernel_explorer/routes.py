@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 MILLISECOND = 1e6
 
-# The share of its usual work that a fine picture may take. In a browser the work is many times slower, and holds up input.
+# The share of its usual work that a fine picture may take. A browser is much slower, and its input must wait.
 FINE_SHARE = 0.02 if sys.platform == "emscripten" else 1.0
 
 

@@ -20,7 +20,9 @@ class SparseRows(NamedTuple):
     @classmethod
     def of(cls, rows: Array, columns: Array, values: Array, height: int, width: int) -> Self:
         """From entries whose rows ascend."""
-        return cls(_starts(np.bincount(rows.astype(np.intp), minlength=height)), columns.astype(np.uint32), values, width)
+        return cls(
+            _starts(np.bincount(rows.astype(np.intp), minlength=height)), columns.astype(np.uint32), values, width
+        )
 
     @property
     def height(self) -> int:

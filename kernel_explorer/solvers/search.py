@@ -81,7 +81,7 @@ def _slopes(cost: Cost, x: Array, value: float, limits: Array) -> Array:
 
 
 def _along(cost: Cost, x: Array, value: float, slopes: Array, way: Array, limits: Array) -> tuple[Array, float]:
-    """A lower place and its cost, or x. The step grows while the cost falls almost straight, and shrinks if it rises."""
+    """A lower place and its cost, or x. The step grows while the cost falls straight, and shrinks if it rises."""
     best, least, length = x, value, 1.0
     for _ in range(_TRIALS):
         trial = np.clip(x + length * way, limits[:, 0], limits[:, 1])

@@ -32,13 +32,15 @@ def test_kernel_pca_finds_every_copy_of_an_eigenvalue(name):
 
 
 @pytest.mark.parametrize("copies", [2, 3, 7])
-def test_copies_are_found_without_any_symmetry_of_the_rows(copies):
+def test_copies_are_found_without_any_symmetry_of_the_rows(copies, without_loops):
     jit.prepare()
     columns = np.random.default_rng(copies).normal(size=(400, 399))
     axes = np.linalg.qr(columns - columns.mean(axis=0))[0]
     values = np.concatenate([[5.0], [3.0] * copies, 2.9 * 0.9 ** np.arange(397 - copies), [-9.0]])
     matrix = (axes * values) @ axes.T
     np.testing.assert_allclose(leading(matrix, copies + 2, np.abs(matrix).max())[0], values[: copies + 2])
+    with without_loops():
+        np.testing.assert_allclose(leading(matrix, copies + 2, np.abs(matrix).max())[0], values[: copies + 2])
 
 
 @pytest.mark.parametrize("size", [1e-100, 1e-60, 1e60])

@@ -7,9 +7,9 @@ from functools import partial
 
 import numpy as np
 
+from kernel_explorer.analysis.slices import all_of
 from kernel_explorer.datasets.gallery import GALLERY
 from kernel_explorer.engine.frame import Request
-from kernel_explorer.analysis.slices import all_of
 from kernel_explorer.parameters import LogRange, Parameter
 from kernel_explorer.scene.choices import regenerate
 from kernel_explorer.scene.parameter_refs import ParameterRef

@@ -10,13 +10,13 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from kernel_explorer.analysis.copies import copy_groups
 from kernel_explorer.analysis.cross_validation import Fold
+from kernel_explorer.analysis.slices import all_of, showing
 from kernel_explorer.arrays import Array
 from kernel_explorer.engine.evidence import evidence_of
 from kernel_explorer.engine.scene_fit import unsuited_labels
 from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import counted, number
 from kernel_explorer.models import Fit
-from kernel_explorer.analysis.slices import all_of, showing
 from kernel_explorer.parameters import LogRange
 from kernel_explorer.scene.parameter_refs import ParameterRef, gamma_for, parameter_refs
 from kernel_explorer.scene.scene import Scene
@@ -177,7 +177,7 @@ def by_evidence(scene: Scene, settings: TuningSettings) -> bool:
 
 
 def fill(scene: Scene, settings: TuningSettings, found: ScoreMap, coarse_first: bool = False) -> Iterator[ScoreMap]:
-    """The map after each further cell, and at each pause. Along the model's parameter, each fit starts from the one before."""
+    """The map after each cell and at each pause. Along the model's parameter, each fit starts from the one before."""
     folds = folds_of(scene, settings) if found.folds else []
     for run in _runs(found, coarse_first):
         starts: list[Fit | None] = [None] * len(folds)
@@ -193,7 +193,9 @@ def fill(scene: Scene, settings: TuningSettings, found: ScoreMap, coarse_first: 
                 yield found
 
 
-def _validate(scene: Scene, folds: list[Fold], starts: list[Fit | None]) -> Generator[None, None, tuple[tuple[float, ...], CellState, str]]:
+def _validate(
+    scene: Scene, folds: list[Fold], starts: list[Fit | None]
+) -> Generator[None, None, tuple[tuple[float, ...], CellState, str]]:
     """One cell's score on each fold, its state, and the reason if it has no score.
 
     The first fold is fitted before the others, since where one fails the others mostly would too.

@@ -7,10 +7,10 @@ from functools import partial
 import numpy as np
 
 from kernel_explorer.analysis.cross_validation import Fold
+from kernel_explorer.analysis.slices import all_of
 from kernel_explorer.engine.frame import Request
 from kernel_explorer.engine.wording import parameter_title
 from kernel_explorer.models import Fit
-from kernel_explorer.analysis.slices import all_of
 from kernel_explorer.scene.parameter_refs import ParameterRef
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.base import Listing, PaintContext

@@ -16,8 +16,8 @@ from kernel_explorer.analysis.copies import copy_groups
 from kernel_explorer.analysis.cross_validation import Pool
 from kernel_explorer.analysis.sampling import steady_sample
 from kernel_explorer.analysis.scaling import Scaler
-from kernel_explorer.analysis.surface import surface, value_span
 from kernel_explorer.analysis.slices import showing
+from kernel_explorer.analysis.surface import surface, value_span
 from kernel_explorer.arrays import Array, means
 from kernel_explorer.drawing.bars import Bar, draw_bars
 from kernel_explorer.drawing.ink import DASHED
