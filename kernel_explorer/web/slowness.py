@@ -16,7 +16,6 @@ from kernel_explorer.lessons.branches import tests_in
 from kernel_explorer.lessons.lesson import Lesson, Step
 from kernel_explorer.lessons.moves import within_reach
 from kernel_explorer.lessons.prose import contents
-from kernel_explorer.models import SVR, KernelMean, Perceptron
 from kernel_explorer.models.fitting.grams import explicit_size
 from kernel_explorer.scene.parameter_refs import parameter_refs
 from kernel_explorer.scene.scene import Scene
@@ -89,12 +88,10 @@ class _FitCost:
     def _solving(self, n: float, free: float) -> float:
         """Most of the time goes to the points whose α is free or, if those are few, to finding out which they are."""
         model, effort = self.model, 1.0 if self.model_moves or self.kernel_moves else 0.3
-        if isinstance(model, KernelMean):
-            return 0.0
-        if isinstance(model, Perceptron):
-            return 1e-6 * n * model.passes
+        if model.sequential:
+            return 1e-6 * n * float(model.values().get("passes", 1))
         if model.sparse:
-            return max(effort * (6e-4 if isinstance(model, SVR) else 2.5e-4) * n, 1e-6 * free**2)
+            return max(effort * (6e-4 if self.scene.task == "regression" else 2.5e-4) * n, 1e-6 * free**2)
         if self.features:
             return 0.0
         if model.bayesian:  # with little noise, it needs a factor of all of K
