@@ -81,14 +81,14 @@ def compute(request: Request) -> Iterator[Panels]:
     fits = []
     for i, variant in enumerate(found.variants):
         fitted = _fitted(request, found, i, reported + _QUICK if request.live else math.inf)
+        yield from if_due()
         while fitted.fit.interrupted:
-            yield from if_due()
             fitted = _fitted(request, found, i, reported + _QUICK if parallel.is_switched_off() else math.inf)
+            yield from if_due()
         fits.append(fitted)
         if request.live:
             rough = thumbnail(fitted, _panel_box(variant, width, height), width / 2, height / 2, fine=False)
             panels[i] = Panel(variant, rough, scores(fitted))
-            yield from if_due()
     if request.live:
         yield Panels(list(panels), columns, found.caption)
         reported = time.perf_counter()
