@@ -164,7 +164,7 @@ def _checksum(data: Dataset) -> float:
     values = np.column_stack([data.targets, data.all_weights, *([data.items] if data.items.dtype == float else [])])
     sizes = np.abs(values).max(axis=0, initial=0)
     sizes[sizes == 0] = 1
-    factors = 1 + np.arange(values.size).reshape(values.shape) * 618_033 % 1_000_003 / 1_000_003
+    factors = 1 + np.arange(values.size, dtype=np.int64).reshape(values.shape) * 618_033 % 1_000_003 / 1_000_003
     return float((factors * values / sizes).sum() + np.log(sizes).sum())
 
 
