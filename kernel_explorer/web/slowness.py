@@ -12,6 +12,7 @@ from kernel_explorer.analysis.sampling import steady_sample
 from kernel_explorer.analysis.two_samples import MAX_TESTED
 from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.errors import InputError
+from kernel_explorer.kernels import Subsequence, parts
 from kernel_explorer.lessons.branches import tests_in
 from kernel_explorer.lessons.lesson import Lesson, Step
 from kernel_explorer.lessons.moves import within_reach
@@ -44,7 +45,7 @@ def slow_steps(lesson: Lesson) -> list[int]:
 
 
 def _step_seconds(step: Step) -> float:
-    conditions = [each for parts in tests_in(step.texts).values() for each in parts]
+    conditions = [each for test in tests_in(step.texts).values() for each in test]
     conditions += step.goal.conditions if step.goal else ()
     names = [*(each.measure for each in conditions), *(run.content for run in contents(step.texts, "number"))]
     return _seconds(step.scene, lambda name: within_reach(step, name), {name.partition(" ")[0] for name in names})
@@ -66,6 +67,12 @@ def _seconds(scene: Scene, on_show: Callable[[str], bool], measures: set[str]) -
     return seconds + tests * SHUFFLES * min(n, MAX_TESTED) ** 2 * _MULTIPLY_ADD
 
 
+def _kernel_value(scene: Scene) -> float:
+    if any(isinstance(part, Subsequence) for _, part in parts(scene.kernel)):
+        return 75 * float(np.mean([len(text) for text in scene.data.items])) ** 2 * _MULTIPLY_ADD
+    return (25 + 3 * scene.data.dimension) * _MULTIPLY_ADD
+
+
 class _FitCost:
     """Of fitting the scene's model to so many of its points."""
 
@@ -73,7 +80,7 @@ class _FitCost:
         self.scene, self.model = scene, scene.model
         moving = {ref.owner for name, ref in parameter_refs(scene).items() if ref.parameter.slider and on_show(name)}
         self.model_moves, self.kernel_moves = "model" in moving, bool(moving - {"model"})
-        self.kernel_value = (25 + 3 * scene.data.dimension) * _MULTIPLY_ADD
+        self.kernel_value = _kernel_value(scene)
         size = explicit_size(scene.full_kernel, scene.data.items)
         self.features = size if size and prefers_features(size, len(scene.data.train), False) else 0
         self.most_free = self.features or self._most_free()

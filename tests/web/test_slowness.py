@@ -28,6 +28,8 @@ from tests.scenes_to_explain import scene_of
         ("wave", "rbf", "ridge", 5_000, 1.9),
         ("wave", "rbf", "gp", 1_000, 0.3),
         ("wave", "rbf", "gp", 2_000, 2.5),
+        ("motifs", "words", "svc", 300, 0.04),
+        ("motifs", "subsequence", "svc", 300, 2.2),
         ("strokes", "rbf", "svc", 200, 0.2),
         ("strokes", "rbf", "svc", 1_000, 1.8),
     ],
