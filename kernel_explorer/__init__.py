@@ -7,7 +7,7 @@ from kernel_explorer.api.curves import bias_and_variance, learning_curve, valida
 from kernel_explorer.api.fitting import fit
 from kernel_explorer.api.gallery import gallery
 from kernel_explorer.api.plotting import Figure, plot
-from kernel_explorer.api.window import Explored, explore
+from kernel_explorer.api.window import Explored, explore, widget
 from kernel_explorer.kernels import (
     RBF,
     AddGaussian,
@@ -55,5 +55,5 @@ __all__ = [
     "LinearQuadratic", "Logistic", "Mapped", "Matern32", "Matern52", "NuSVC", "Nystroem", "OneClass", "Perceptron",
     "Periodic", "Polynomial", "Powers", "Precomputed", "Quadratic", "Ridge", "Sigmoid", "Subsequence", "Taylor",
     "TwoSampleTest", "WeisfeilerLehman", "Words", "bias_and_variance", "explore", "fit", "gallery", "kernel_pca",
-    "learning_curve", "mmd", "parse_kernel", "plot", "validation_curve",
+    "learning_curve", "mmd", "parse_kernel", "plot", "validation_curve", "widget",
 ]  # fmt: skip

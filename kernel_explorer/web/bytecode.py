@@ -10,7 +10,7 @@ from zipfile import ZipFile
 _FIRST_WANTED = (
     "kernel_explorer.web.visit",
     "kernel_explorer.web.parts.lesson",
-    "kernel_explorer.web.parts.finding",
+    "kernel_explorer.web.parts.guides",
     "kernel_explorer.session.teaching.slide",
     "numpy.random",
     "numpy.fft",

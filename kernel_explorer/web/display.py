@@ -33,6 +33,7 @@ class Display:
         self.drawings = Drawings()
         self.painting = Signal[()]()  # an update is being made, and pictures that are outdated should paint now
         self.pictures_outdated = Signal[()]()  # all of them
+        self.has_news = False  # whether the latest update held anything for the page
         self._regions: list[Region] = []
         self._requests: list[tuple[Any, ...]] = []
         self._buffers: list[bytes] = []
@@ -93,15 +94,17 @@ class Display:
             region.sent = None
         self._outdate_all()
 
-    def update(self, **more: object) -> Update:
+    def update(self, answers: bool, **more: object) -> Update:
+        """`answers` is whether it follows from a batch of events, for which the page is waiting."""
         self.painting.emit()
         changed = {region.name: region.sent for region in self._regions if region.outdated and self._rebuilt(region)}
         drawings, arrays = self.drawings.take_unsent()
         if characters := self.drawings.widths.take_unasked():
             self.ask("measure", characters)
         update = {"regions": changed, "drawings": drawings, "arrays": self.attach(arrays), "requests": self._requests}
+        self.has_news = bool(answers or changed or drawings or self._requests)
         buffers, self._buffers, self._requests = self._buffers, [], []
-        return _as_json(update | more), buffers
+        return _as_json({**update, "answers": answers, **more}), buffers
 
     def _rebuilt(self, region: Region) -> bool:
         """Whether it has changed. One that fails stays as it was."""

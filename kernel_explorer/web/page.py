@@ -17,7 +17,7 @@ from kernel_explorer.web.parts.layout import PageLayout
 from kernel_explorer.web.parts.menus import MenuElements
 
 if TYPE_CHECKING:
-    from kernel_explorer.web.parts.finding import Finding
+    from kernel_explorer.web.parts.guides import GuideDialogs
 
 PageEvent = tuple[str, str, Any]  # the id of its element, its kind, and its value
 
@@ -49,8 +49,8 @@ class WebPage:
         display.listen("size", self._resize)
         display.listen("key", self._key)
         display.listen("let-go", self._let_go)
-        session.find_requested.connect(lambda: self._finding.show_find())
-        session.lessons.learn_requested.connect(lambda: self._finding.show_learn())
+        session.find_requested.connect(lambda: self._guides.show_find())
+        session.lessons.learn_requested.connect(lambda: self._guides.show_learn())
         session.lessons.hand_in_requested.connect(self._hand_in)
         session.recovery.list_requested.connect(partial(self.dialogs.show_history, session.recovery))
 
@@ -66,26 +66,26 @@ class WebPage:
         if self._laid_out and not (events and self._was_slow):
             self._loop.run(_TURN, self._document.report)
         self._was_slow = time.perf_counter() - started > 3 * _TURN
-        return self.display.update(answers=bool(events), **more())
+        return self.display.update(bool(events), **more())
 
     def rest(self) -> float | None:
         """Seconds until the next turn is wanted, or None if only an event will need one."""
         return self._loop.rest() if self._laid_out else None
 
     def close(self) -> None:
-        if "_finding" in vars(self):
-            self._finding.thumbnails.close()
+        if "_guides" in vars(self):
+            self._guides.thumbnails.close()
         self.session.close()
 
     @cached_property
-    def _finding(self) -> "Finding":
-        from kernel_explorer.web.parts.finding import Finding
+    def _guides(self) -> "GuideDialogs":
+        from kernel_explorer.web.parts.guides import GuideDialogs
 
-        return Finding(self.session, self.display, self.dialogs, self.commands, self._menus.listed, self._version)
+        return GuideDialogs(self.session, self.display, self.dialogs, self.commands, self._menus.listed, self._version)
 
     def _help_commands(self) -> list[Command]:
         def show(page: str) -> None:
-            self._finding.show_help(page)
+            self._guides.show_help(page)
 
         return [
             Command("help-shortcuts", "&Shortcuts", "?", "List the keys and gestures.", partial(show, "shortcuts")),

@@ -29,6 +29,7 @@ export function untar(archive) {
  */
 export function settingsFor(files) {
   return {
+    env: { PYTHONPATH: "/library" },
     /** @param {any} FS */
     async fsInit(FS) {
       const folders = new Set();

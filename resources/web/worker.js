@@ -74,8 +74,8 @@ function turn() {
   }
 }
 
-/** @param {unknown} error */
+/** @param {any} error */
 function fail(error) {
   console.error(error);
-  postMessage({ failure: String(error).trim().split("\n").at(-1) });
+  postMessage({ failure: String(error?.message ?? error).trim().split("\n").at(-1) });
 }

@@ -41,6 +41,11 @@ def check_folder(folder: Path) -> None:
                 raise InputError(f"{folder} holds another {name}, which would be lost. Choose a new folder.")
 
 
+def folder_within(chosen: Path, name: str) -> Path:
+    """The chosen folder itself if it is empty or an earlier export, and else one with this name inside it."""
+    return chosen if _OURS in _index_in(chosen) or not any(chosen.glob("[!.]*")) else chosen / name
+
+
 def write_folder(site: Site, folder: Path, draw_still: DrawStill) -> list[str]:
     """Returns what its author should know about the folder itself."""
     check_folder(folder)

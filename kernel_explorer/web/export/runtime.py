@@ -20,13 +20,16 @@ from kernel_explorer.web.export.downloads import PYODIDE, PYTHON, WHEELS, fetche
 
 Files = dict[str, bytes]  # by path
 
-_LIBRARY = f"lib/python{PYTHON}"
-_PACKAGES = f"{_LIBRARY}/site-packages"
+_LIBRARY = "library"  # resources/web/python.js puts it on Python's path
+_PACKAGES = f"lib/python{PYTHON}/site-packages"
 RESOURCES = f"{_PACKAGES}/kernel_explorer/resources"
 _DESKTOP_ONLY = ("gui/", "cli/", "sklearn/", "web/export/")
 _UNUSED = re.compile(
-    r"/tests/|_tests\.|\.(pyi|pxd|h|c|a|pc|ini|typed)$|^numpy/(f2py|testing|_pyinstaller)/|/licenses/|/RECORD$"
-    r"|DejaVuSans|^(unittest|_pyrepl|multiprocessing)/"
+    r"/tests/|_tests\.|\.(pyi|pxd|h|c|a|pc|ini|typed)$|\.dist-info/(?!METADATA$)|DejaVuSans"
+    r"|^numpy/(f2py|testing|_pyinstaller|linalg/lapack_lite)"
+    r"|^encodings/(?!__init__|aliases|ascii|utf|latin|cp437|.*escape)"
+    r"|^(unittest|_pyrepl|multiprocessing|xmlrpc|wsgiref|dbm|sqlite3|xml/dom|email/mime|pdb|pydoc|doctest|optparse"
+    r"|mailbox|imaplib|smtplib|ftplib|tarfile|pickletools|_pyio|_pydatetime|http/(server|cookiejar))\b"
 )
 
 

@@ -280,6 +280,10 @@ def _rich(markup: str) -> list[Element]:
     tags = {1: "sup", 0: "span", -1: "sub"}
     pieces = rich_pieces(markup, _FORMULA_FONT)
     return [
-        element(tags[piece.level], classes_of(piece.face, "bold" if piece.bold else None), piece.text)
+        element(
+            tags[piece.level],
+            classes_of("mathematics" if piece.face == "mathematics" else None, "bold" if piece.bold else None),
+            piece.text,
+        )
         for piece in pieces
     ]

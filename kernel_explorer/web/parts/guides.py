@@ -24,7 +24,7 @@ from kernel_explorer.web.parts.prose import Prose
 _MOST_RESULTS = 40
 
 
-class Finding:
+class GuideDialogs:
     def __init__(
         self,
         session: Session,
