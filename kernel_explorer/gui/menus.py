@@ -112,7 +112,6 @@ class Menus(QObject):
 
 
 def _file_commands(window: WindowLayout, files: Files, exports: Exports) -> list[Command]:
-    web_tip = "Write the scene or the lesson as a folder that opens from a link."
     export_tip = "Size and label the picture, and save it as PDF, SVG or PNG."
     return [
         Command("open", "&Open…", "Ctrl+O", "Open a data file or a saved scene.", files.open),
@@ -121,7 +120,6 @@ def _file_commands(window: WindowLayout, files: Files, exports: Exports) -> list
         Command("save-as", "Save &as…", "Ctrl+Shift+S", "Save the scene under a new name.", partial(files.save, True)),
         Command("export", "&Export figure…", "Ctrl+E", export_tip, exports.figure),
         Command("export-points", "Export &points…", "", "Save the points with α and f as CSV.", exports.points),
-        Command("export-web", "Export for the &web…", "", web_tip, exports.web),
         Command(
             "quit", "&Quit", "Ctrl+Q", "Close the window. Unsaved work is offered at the next start.", window.close
         ),

@@ -118,7 +118,7 @@ class WebPage:
         name, chord = key["name"], key["chord"]
         if chord == "Escape" and self._menus.close():
             return
-        listener = None if key["control"] else self.display.listener(key["target"], "key")
+        listener = self.display.listener(key["target"], "key") if key["target"] and not key["control"] else None
         if listener and listener(key):
             return
         if self.dialogs.is_open:

@@ -91,10 +91,10 @@ export class App {
 
   /** @param {Element} element The page, or the holder of a picture. */
   #tellSize(element) {
-    const { clientWidth, clientHeight } = element;
+    const [width, height] = [element.clientWidth, element.clientHeight];
     const target = element.matches(".picture") ? (element.firstElementChild?.id ?? "") : "";
     if (!element.isConnected) this.#sizes.unobserve(element);
-    else if (clientWidth && clientHeight) this.outbox.send(target, "size", [clientWidth, clientHeight, devicePixelRatio]);
+    else if (width && height) this.outbox.send(target, "size", [width, height, devicePixelRatio]);
     this.#paintSoon();
   }
 

@@ -24,6 +24,7 @@ async function begin(start, bytes) {
   const [loader, glue] = await Promise.all(["pyodide.js", "pyodide.asm.js"].map((name) => import(`./${name}`)));
   const indexURL = new URL(".", import.meta.url).href;
   const pyodide = await loader.loadPyodide({ indexURL, createPyodideModule: glue.default, ...settingsFor(files) });
+  Object.assign(globalThis, { pyodide }); // for the browser's console, and the tests
   const module = pyodide.pyimport("kernel_explorer.web.visit");
   postMessage({ working: true });
   visit = module.Visit("/site", JSON.stringify(start));

@@ -56,13 +56,6 @@ class Exports:
             dialog.exec()
             dialog.deleteLater()
 
-    def web(self) -> None:
-        from kernel_explorer.gui.files.web_dialog import WebDialog
-
-        dialog = WebDialog(self._parent)
-        dialog.exec()
-        dialog.deleteLater()
-
     def copy_figure(self) -> None:
         picture = self._parent.canvas
         with refusals(self._document):

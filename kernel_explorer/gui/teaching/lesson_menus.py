@@ -124,11 +124,19 @@ class Teaching(QObject):
                 older.deleteLater()
             self.grades.show()
 
+    def export_for_the_web(self) -> None:
+        from kernel_explorer.gui.teaching.web_dialog import WebDialog
+
+        dialog = WebDialog(self.window)
+        dialog.exec()
+        dialog.deleteLater()
+
     def commands(self) -> list[Command]:
         """Those that only the desktop has."""
         blank_tip, sweep_tip = "Any key brings the picture back.", "Play a slider through its range, or save that."
         step_tip = "Add what you see to a lesson of your own."
         grade_tip = "Mark a folder of hand-ins, and see what the class missed."
+        web_tip = "Write the scene or the lesson as a folder that opens from a link."
 
         def presenting() -> bool:
             return self.stage.presenting
@@ -141,6 +149,7 @@ class Teaching(QObject):
             Command("add-step", "&Add this scene as a step…", "Ctrl+T", step_tip, lambda: self.editor.add_step()),
             Command("edit-lesson", "&Edit my lesson…", "", "Open the lesson editor.", lambda: self.editor.resume()),
             Command("grade", "&Grade hand-ins…", "", grade_tip, self.grade),
+            Command("export-web", "Export for the &web…", "", web_tip, self.export_for_the_web),
             Command("help-manual", "&Manual", "F1", "Read the guide or the reference.", lambda: self.manual.bring_up()),
             Command(
                 "help-shortcuts", "&Shortcuts", "?", "List the keys and gestures.", partial(self._help, "shortcuts")

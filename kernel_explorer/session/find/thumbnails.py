@@ -7,7 +7,7 @@ from kernel_explorer.cancellation import Cancelled, Interrupter, interruptible
 from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import LIGHT, Theme
-from kernel_explorer.engine.frame import Frame, Request, final_frame
+from kernel_explorer.engine.frame import Frame, Request, frames
 from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.engine.worker import Pause, Worker
 from kernel_explorer.scene.scene import Scene
@@ -56,11 +56,20 @@ class Thumbnails:
 
         for source in sources:
             checkpoint()
-            if source not in self._frames:
-                with interruptible(Interrupter(checkpoint)):
-                    self._frames[source] = _frame(source())
-                self._document.loop.post(self.arrived.emit)
+            if source in self._frames:
+                continue
+            with interruptible(Interrupter(checkpoint)):
+                coming = frames(_request(source(), in_steps=not self._worker.hears_while_running))
+                latest = next(coming)
+            while True:
                 yield Pause()
+                checkpoint()
+                with interruptible(Interrupter(checkpoint)):
+                    if (finer := next(coming, None)) is None:
+                        break
+                latest = finer
+            self._frames[source] = latest
+            self._document.loop.post(self.arrived.emit)
 
 
 def paint_thumbnail(ink: Ink, frame: Frame) -> None:
@@ -79,10 +88,11 @@ def _bare(theme: Theme) -> Theme:
     return replace(theme, scale=1.0, smallest_type=0, headings=False, captions=False)
 
 
-def _frame(scene: Scene) -> Frame:
+def _request(scene: Scene, in_steps: bool) -> Request:
+    """A figure that comes in steps lets other work have its turn between them."""
     scene = adjust(scene, TuningSettings, cells=_MAP_CELLS, folds=3)
     scene = replace(scene, view=replace(scene.view, layers=scene.view.layers - {"legend", "mistakes"}))
     cls = view_class(scene.main_view, scene.view)
     area = plot_area(scene)
     size = int(area.width), int(area.height)
-    return final_frame(Request(scene.main_view, cls, fit_scene(scene), scene.view, *size, live=False))
+    return Request(scene.main_view, cls, fit_scene(scene), scene.view, *size, live=in_steps)

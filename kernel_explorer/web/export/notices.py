@@ -17,8 +17,10 @@ _KEPT_FOR = {"latex2mathml": ("latex2mathml", "LPPL-1.3c")}  # texts that a whee
 def notices() -> str:
     pyodide = f"https://github.com/pyodide/pyodide/tree/{PYODIDE.version}"
     sections = [
-        _section(f"Pyodide {PYODIDE.version}", pyodide, _kept("MPL-2.0")),
-        _section(f"Python {PYTHON}", "https://www.python.org/downloads/source/", _kept("Libraries inside Python")),
+        _section(f"Pyodide {PYODIDE.version}", pyodide, _kept("MPL-2.0", "Libraries inside Pyodide")),
+        _section(
+            f"Python {PYTHON}", "https://www.python.org/downloads/source/", _kept("Python", "Libraries inside Python")
+        ),
         *(
             _section(f"{w.name} {w.version}", f"https://pypi.org/project/{w.name}/{w.version}/", _own(w))
             for w in WHEELS

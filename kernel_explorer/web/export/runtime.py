@@ -13,7 +13,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZipFile
 
-import kernel_explorer
 from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.locations import cache_folder, resource
 from kernel_explorer.web.export.downloads import PYODIDE, PYTHON, WHEELS, fetched, keep_in_cache, run_program
@@ -97,7 +96,7 @@ def _compiled(node: str, pyodide: Files, python: Files) -> Files:
 
 
 def _own_files() -> Files:
-    package = Path(kernel_explorer.__file__).parent
+    package = Path(__file__).parents[2]
     sources = {path.relative_to(package).as_posix(): path for path in sorted(package.rglob("[!.]*.py"))}
     files = {
         f"{_PACKAGES}/kernel_explorer/{name}": path.read_bytes()

@@ -1,17 +1,20 @@
 """Serving a folder to this computer alone, to try it."""
 
+import os
 from contextlib import suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from typing import ClassVar
+from typing import Any
 
 _THIS_COMPUTER = "127.0.0.1"
 _USUAL_PORT = 8731  # a browser keeps progress by the address, so that stays the same where it can
 
 
 class _Handler(SimpleHTTPRequestHandler):
-    extensions_map: ClassVar = {".js": "text/javascript"}  # Windows's registry may say otherwise
+    def guess_type(self, path: Any) -> str:
+        """Windows's registry may give scripts a type that browsers refuse."""
+        return "text/javascript" if str(path).endswith(".js") else super().guess_type(path)
 
     def log_message(self, format: str, *args: object) -> None:
         pass
@@ -22,7 +25,7 @@ class _Handler(SimpleHTTPRequestHandler):
 
 
 class LocalServer(ThreadingHTTPServer):
-    allow_reuse_port = False
+    allow_reuse_address = os.name != "nt"  # there it would take a port that is in use
 
     @property
     def address(self) -> str:

@@ -75,14 +75,13 @@ class PageLayout:
             "body",
             self._lesson.slot if self._lesson else None,
             self._sidebar.slot,
-            block("centre", panes, self._control_bar.slot),
+            block("centre", panes, self._control_bar.slot, self._banner.slot),
             self._rail.slot,
         )
         menu_bar = element("nav", "menu-bar", *self._menus.titles(), block("stretch"), *self._corner)
         return block(
             "page",
             block("window", menu_bar, self._toolbar.slot, body, self._status.slot, inert=covered),
-            self._banner.slot,
             self._dialogs.region.slot,
             data_theme=session.document.theme.name,
             data_keys="" if covered else " ".join(self._keys),
