@@ -13,7 +13,7 @@ CURVES = [ke.validation_curve, ke.learning_curve, ke.bias_and_variance, ke.Gener
 
 
 @pytest.mark.parametrize(
-    "public", [*SHIPPED, ke.Fit, *CURVES, ke.Explored, ke.fit, ke.explore], ids=lambda each: each.__name__
+    "public", [*SHIPPED, ke.Fit, *CURVES, ke.Explored, ke.fit, ke.explore, ke.widget], ids=lambda each: each.__name__
 )
 def test_the_example_runs(public, monkeypatch, qtbot):
     monkeypatch.setattr("kernel_explorer.gui.app.run_until_closed", lambda window: window.close())
@@ -22,7 +22,7 @@ def test_the_example_runs(public, monkeypatch, qtbot):
     assert attempted and not failed
 
 
-@pytest.mark.parametrize("public", [*SHIPPED, *CURVES, ke.fit, ke.explore], ids=lambda each: each.__name__)
+@pytest.mark.parametrize("public", [*SHIPPED, *CURVES, ke.fit, ke.explore, ke.widget], ids=lambda each: each.__name__)
 def test_every_parameter_is_described(public):
     described = {name for line in public.__doc__.splitlines() for name in line.partition(":")[0].strip().split(", ")}
     assert set(inspect.signature(public).parameters) <= described

@@ -1,0 +1,114 @@
+import json
+
+import numpy as np
+from playwright.sync_api import expect
+from sklearn.svm import SVC
+
+from kernel_explorer.lessons.catalogue import shipped_names, shipped_path
+from kernel_explorer.lessons.homework.collecting import submissions_in
+from kernel_explorer.lessons.homework.grading import Grader
+from kernel_explorer.lessons.lesson_file import read_lesson
+from tests.lessons.sample import HOMEWORK
+
+IN_THE_BROWSER = """
+import json
+from kernel_explorer.lessons.catalogue import shipped_path
+from kernel_explorer.lessons.homework.hand_in import hand_in_bytes
+from kernel_explorer.lessons.homework.model_answers import model_hand_in
+from kernel_explorer.lessons.replay import findings
+from kernel_explorer.lessons.validation import open_lesson
+from kernel_explorer import parallel
+
+with parallel.switched_off():
+    lesson = open_lesson(shipped_path({name!r}))
+    found = [each.text for index in range(len(lesson.steps)) for each in findings(lesson, index)]
+    work = hand_in_bytes(model_hand_in(lesson)).decode() if lesson.sets_work else ""
+json.dumps([len(lesson.steps), found, work])
+"""
+
+
+def test_a_student_answers_each_kind_of_question_reloads_and_hands_in_for_full_marks(visit, tmp_path):
+    lesson = read_lesson(HOMEWORK)
+    student = visit(has_touch=True).open("~ada/week 1/index.html")
+    page, scenes = student.page, [step.scene for step in lesson.steps]
+
+    def commit():
+        student["answer-commit"].click()
+        expect(student["question"]).to_contain_text("Recorded")
+
+    def turn_to(index):
+        student["lesson-next"].click()
+        expect(student["lesson-title"]).to_have_text(lesson.steps[index].title)
+
+    def set_value(name, text):
+        student[f"value-{name}"].fill(text)
+        student[f"value-{name}"].press("Enter")
+        expect(student["task"]).to_contain_text("Done")
+
+    def oracle(scene):
+        return SVC(kernel="linear", C=min(scene.model.C, 1e8), tol=1e-9).fit(scene.data.items, scene.data.targets)
+
+    assert student["lesson-text"].locator("img").last.evaluate("image => image.naturalWidth") > 0
+    for place in oracle(scenes[0]).support_vectors_:
+        page.touchscreen.tap(*student.pixel(scenes[0], *place))
+    commit()
+    turn_to(1)
+    page.keyboard.type(f"{2 / np.linalg.norm(oracle(scenes[1]).coef_):.3f}\n")
+    expect(student["question"]).to_contain_text("Recorded")
+    turn_to(2)
+    radii, labels = np.hypot(*scenes[2].positions.T), scenes[2].data.targets
+    between = (radii[labels == 0].mean() + radii[labels == 1].mean()) / 2
+    angles = np.linspace(0, 2 * np.pi, 40)
+    student.touch([student.pixel(scenes[2], between * np.cos(a), between * np.sin(a)) for a in angles])
+    commit()
+    turn_to(3)
+    student["answer-option-2"].click()
+    commit()
+    set_value("gamma", "1.25")
+
+    page.reload()
+    expect(student.live()["lesson-title"]).to_have_text(lesson.steps[3].title)
+    expect(student["task"]).to_contain_text("Done")
+    page.keyboard.press("ArrowRight")
+    student["answer-field"].fill("Hinge")
+    commit()
+    set_value("C", "0.03")
+    student["lesson-next"].click()
+    expect(student["results"]).to_contain_text("5 of 5 questions answered")
+    student["lesson-hand-in"].click()
+    student["hand-in-name"].fill("Åsa Lindqvist")
+    (folder := tmp_path / "handed in").mkdir()
+    student.download(student["hand-in-save"].click, folder)
+    (graded,) = Grader(lesson, "first").grade_files(submissions_in(folder))
+    assert (graded.name, graded.total, graded.out_of, list(graded.problems)) == ("Åsa Lindqvist", 7, 7, [])
+
+
+def test_two_tabs_keep_each_others_answers(visit):
+    student = visit().open("~ada/week 1/")
+    first = student.page
+    student.page = second = student.context.new_page()
+    student.open("~ada/week 1/")
+    for page, step in ((first, 2), (second, 5)):
+        student.page = page
+        student["lesson-contents"].click()
+        student[f"step-{step}"].click()
+        student["answer-field"].fill("1")
+        student["answer-commit"].click()
+        expect(student["question"]).to_contain_text("Recorded")
+    first.close()
+    second.reload()
+    student.live().choose("learn", "lesson-hand-in")
+    expect(second.get_by_role("dialog")).to_contain_text("2 of 5 questions answered")
+
+
+def test_every_shipped_step_passes_its_checks_and_its_model_answers_get_full_marks(visit, tmp_path):
+    visitor = visit().open("~ada/explorer/")
+    for name in shipped_names():
+        lesson = read_lesson(shipped_path(name))
+        steps, found, work = json.loads(visitor.python(IN_THE_BROWSER.format(name=name)))
+        assert (steps, found) == (len(lesson.steps), [])
+        if work:
+            (folder := tmp_path / name).mkdir()
+            (folder / "model.kexh").write_text(work, encoding="utf-8")
+            (graded,) = Grader(lesson).grade_files(submissions_in(folder))
+            assert graded.total == graded.out_of > 0 and not graded.problems
