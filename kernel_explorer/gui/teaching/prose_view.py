@@ -8,16 +8,11 @@ from dataclasses import replace
 from PySide6.QtCore import QEvent, Qt, QUrl, Signal
 from PySide6.QtGui import (
     QAccessible,
-    QClipboard,
     QColor,
-    QFocusEvent,
     QFont,
     QFontMetrics,
-    QGuiApplication,
     QImage,
     QKeyEvent,
-    QKeySequence,
-    QMouseEvent,
     QResizeEvent,
     QTextBlockFormat,
     QTextCharFormat,
@@ -34,6 +29,7 @@ from kernel_explorer.gui.event_loop import follow
 from kernel_explorer.gui.keys import with_native_keys
 from kernel_explorer.gui.speech import Spoken
 from kernel_explorer.gui.teaching.formula_images import font_descending, formula_image
+from kernel_explorer.gui.teaching.selectable_text import COPIED_AS, SelectableText
 from kernel_explorer.lessons.links import SHOW, TERM, definition
 from kernel_explorer.lessons.pictures import decoded
 from kernel_explorer.lessons.prose import TextBlock, TextRun, formula_source
@@ -46,11 +42,10 @@ _FORMULA_EM = {"formula": 1.2, "display": 1.25}  # the formulas' face is small f
 _MARKER_TINTS = {"✓": "good", "✗": "alarm", "○": "muted", "●": "accent"}
 _TALLEST_PICTURE = 18  # in sizes of type
 _SCROLL_BAR = 12
-_COPIED_AS = QTextImageFormat.Property.UserProperty.value  # the text that stands for an image on the clipboard
 _TURNING, _SCROLLING = (Qt.Key.Key_Left, Qt.Key.Key_Right), (Qt.Key.Key_Up, Qt.Key.Key_Down)
 
 
-class ProseView(QTextBrowser, Spoken):
+class ProseView(SelectableText, Spoken):
     """The document is built with a cursor, never from HTML, and can load nothing."""
 
     spoken_role = QAccessible.Role.StaticText
@@ -140,18 +135,6 @@ class ProseView(QTextBrowser, Spoken):
     def spoken_value(self) -> str:
         return with_native_keys(spoken((block for _, block, _ in self._shown_blocks()), self._numbers))
 
-    def selected_text(self) -> str:
-        """With each formula as its TeX, between dollar signs."""
-        selection, text, pieces = self.textCursor(), self.document(), []
-        cursor = QTextCursor(text)
-        cursor.setPosition(selection.selectionStart())
-        while cursor.position() < selection.selectionEnd():
-            cursor.clearSelection()
-            cursor.movePosition(QTextCursor.MoveOperation.NextCharacter, QTextCursor.MoveMode.KeepAnchor)
-            piece = cursor.selectedText()
-            pieces.append(cursor.charFormat().stringProperty(_COPIED_AS) if piece == "\ufffc" else piece)
-        return "".join(pieces).replace("\u2029", "\n").replace("\u00a0", " ")
-
     def needed_height(self) -> int:
         return math.ceil(self.document().size().height())
 
@@ -162,43 +145,14 @@ class ProseView(QTextBrowser, Spoken):
         super().resizeEvent(event)
         self._build()
 
-    def event(self, event: QEvent) -> bool:
-        """While text is selected, Ctrl+C copies that and not the figure."""
-        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and self._copies(event):
-            event.accept()
-            return True
-        return super().event(event)
-
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if self._copies(event):
-            QGuiApplication.clipboard().setText(self.selected_text())
-        elif event.key() in _TURNING or (event.key() in _SCROLLING and not self.verticalScrollBar().maximum()):
+        if event.key() in _TURNING or (event.key() in _SCROLLING and not self.verticalScrollBar().maximum()):
             event.ignore()
         else:
             super().keyPressEvent(event)
 
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        """A selection takes the keyboard. A mere click leaves it where it was."""
-        super().mouseReleaseEvent(event)
-        if self.textCursor().hasSelection():
-            self.setFocus(Qt.FocusReason.MouseFocusReason)
-            if (clipboard := QGuiApplication.clipboard()).supportsSelection():
-                clipboard.setText(self.selected_text(), QClipboard.Mode.Selection)
-
-    def focusOutEvent(self, event: QFocusEvent) -> None:
-        """Text looks selected only while Ctrl+C would copy it."""
-        super().focusOutEvent(event)
-        if event.reason() not in (Qt.FocusReason.ActiveWindowFocusReason, Qt.FocusReason.PopupFocusReason):
-            cursor, scrolled = self.textCursor(), self.verticalScrollBar().value()
-            cursor.clearSelection()
-            self.setTextCursor(cursor)
-            self.verticalScrollBar().setValue(scrolled)
-
     def leaveEvent(self, event: QEvent) -> None:
         self._hovered(QUrl())
-
-    def _copies(self, event: QKeyEvent) -> bool:
-        return event.matches(QKeySequence.StandardKey.Copy) and self.textCursor().hasSelection()
 
     def _restyle(self) -> None:
         """The selection is deeper than a card's wash, so that it shows there too."""
@@ -346,7 +300,7 @@ class ProseView(QTextBrowser, Spoken):
         image.setWidth(width)
         image.setHeight(height)
         image.setProperty(QTextImageFormat.Property.ImageAltText, run.content)
-        image.setProperty(_COPIED_AS, run.content)
+        image.setProperty(COPIED_AS, run.content)
         self.document().addResource(QTextDocument.ResourceType.ImageResource, QUrl(image.name()), picture)
         cursor.insertImage(image)
 
@@ -394,7 +348,7 @@ class ProseView(QTextBrowser, Spoken):
         image.setName(name)
         words = formula_in_words(run.content, run.kind == "display")
         image.setProperty(QTextImageFormat.Property.ImageAltText, words)
-        image.setProperty(_COPIED_AS, formula_source(run))
+        image.setProperty(COPIED_AS, formula_source(run))
         image.setWidth(math.ceil(formula.width * zoom))
         image.setHeight(ascent + descent)
         cursor.insertImage(image)
