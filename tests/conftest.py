@@ -4,6 +4,7 @@ import sys
 import threading
 from contextlib import contextmanager
 from importlib.resources import files
+from itertools import count
 
 import pytest
 
@@ -17,7 +18,19 @@ def pytest_configure(config):
     if getattr(config.option, "numprocesses", None):
         from kernel_explorer import jit
 
-        jit.prepare()
+        if jit.cache.missing():
+            jit.prepare()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """What is imported and collected lasts to the end, so the garbage collector need never visit it."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -27,7 +40,8 @@ def compiled_loops():
     from kernel_explorer import jit
 
     jit.prepare()
-    gc.freeze()  # or each full collection would visit all that has been imported
+    gc.freeze()
+    bytes(30_000_000)  # as the app does: having freed this much, glibc keeps the memory of smaller arrays
     with threadpool_limits(1, "blas"):
         yield
 
@@ -47,11 +61,18 @@ def without_loops(monkeypatch):
     return without_loops
 
 
+@pytest.fixture(scope="session")
+def unused_paths(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("homes")
+    return (folder / str(number) for number in count())
+
+
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
-    """No test sees the user's settings or recovered work."""
-    monkeypatch.setenv("KERNEL_EXPLORER_HOME", str(tmp_path / "home"))
-    return tmp_path / "home"
+def home(request, unused_paths, monkeypatch):
+    """No test sees the user's settings or recovered work. Most write nothing, so no folder is made for them."""
+    parent = request.getfixturevalue("tmp_path") if "tmp_path" in request.fixturenames else next(unused_paths)
+    monkeypatch.setenv("KERNEL_EXPLORER_HOME", str(parent / "home"))
+    return parent / "home"
 
 
 @pytest.fixture

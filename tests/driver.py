@@ -72,7 +72,8 @@ class Driver:
         """Wait until the workers are idle and their last frames have arrived."""
         for _ in range(3):
             self.wait(lambda: self.document.settled)
-        self.window.repaint()
+        for picture in (self.canvas, self.window.side.picture):  # these can put off their painting
+            picture.repaint()
         return self
 
     def find(self, name):

@@ -22,9 +22,17 @@ class Text:
 
 
 class RecordingPainter(QtPainter):
+    """It leaves out images and markers, which hold no text and take most of the time."""
+
     def __init__(self, qt, texts):
         super().__init__(qt)
         self.texts = texts
+
+    def image(self, rect, argb, smooth):
+        pass
+
+    def sprites(self, sprites, places, numbers):
+        pass
 
     def text(self, left, middle, text, font, colour):
         self._note(text, left, middle, self.text_width(text, font), font.pixels)

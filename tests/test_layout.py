@@ -4,25 +4,31 @@ import ast
 from collections import Counter
 from pathlib import Path
 
+import pytest
+
 import kernel_explorer
 from kernel_explorer.models import MODELS
 
 ROOT = Path(kernel_explorer.__file__).parent
-TREES = {path.relative_to(ROOT): ast.parse(path.read_text(encoding="utf-8")) for path in ROOT.rglob("*.py")}
 
 
-def test_no_two_public_classes_share_a_name():
+@pytest.fixture(scope="module")
+def trees():
+    return {path.relative_to(ROOT): ast.parse(path.read_text(encoding="utf-8")) for path in ROOT.rglob("*.py")}
+
+
+def test_no_two_public_classes_share_a_name(trees):
     """The estimators must have scikit-learn's names."""
-    trees = [tree for path, tree in TREES.items() if path.parts[0] != "sklearn"]
-    names = Counter(node.name for tree in trees for node in tree.body if isinstance(node, ast.ClassDef))
+    ours = [tree for path, tree in trees.items() if path.parts[0] != "sklearn"]
+    names = Counter(node.name for tree in ours for node in tree.body if isinstance(node, ast.ClassDef))
     assert [name for name, count in names.items() if count > 1 and not name.startswith("_")] == []
 
 
-def test_only_the_models_ask_which_model_they_have():
+def test_only_the_models_ask_which_model_they_have(trees):
     models = {cls.__name__ for cls in MODELS.values()}
     asking = [
         f"{path}:{call.lineno}"
-        for path, tree in TREES.items()
+        for path, tree in trees.items()
         for call in ast.walk(tree)
         if path.parts[0] != "models" and isinstance(call, ast.Call) and ast.unparse(call.func) == "isinstance"
         if models & {node.id for node in ast.walk(call.args[1]) if isinstance(node, ast.Name)}
@@ -30,7 +36,7 @@ def test_only_the_models_ask_which_model_they_have():
     assert asking == []
 
 
-def test_no_text_is_multiplied_by_a_condition():
+def test_no_text_is_multiplied_by_a_condition(trees):
     """A conditional says the same plainly. Text may still be repeated a number of times."""
 
     def is_text(node):
@@ -42,7 +48,7 @@ def test_no_text_is_multiplied_by_a_condition():
 
     found = [
         f"{path}:{node.lineno}"
-        for path, tree in TREES.items()
+        for path, tree in trees.items()
         for node in ast.walk(tree)
         if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult)
         if is_text(node.left) and is_condition(node.right)

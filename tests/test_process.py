@@ -196,13 +196,10 @@ window.close()
 
 
 def test_the_window_leaves_frozen_what_the_program_froze():
-    gc.freeze()
-    try:
-        with tuned_for_drags():
-            pass
-        assert gc.get_freeze_count() > 1000
-    finally:
-        gc.unfreeze()
+    gc.freeze()  # and never thawed, since the other tests run frozen too
+    with tuned_for_drags():
+        pass
+    assert gc.get_freeze_count() > 1000
 
 
 def test_a_formula_leaves_logging_and_the_typesetter_unconfigured(monkeypatch):
