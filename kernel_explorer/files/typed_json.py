@@ -4,6 +4,7 @@ import json
 import math
 import types
 from dataclasses import fields, is_dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
@@ -18,6 +19,7 @@ _NAMES = {
     list: "a list",
 }
 _LARGEST_OWN = 1_500_000_000  # what the largest allowed data set can come to when written out
+_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False)
 
 
 def dumps(value: Any, indent: str = "") -> str:
@@ -97,7 +99,7 @@ def typed(value: Any, hint: Any, where: str) -> Any:
             raise InputError(f"{where} must have {len(hints)} entries.")
         return tuple(typed(entry, each, where) for entry, each in zip(entries, hints, strict=True))
     if is_dataclass(hint):
-        known = {field.name: get_type_hints(hint)[field.name] for field in fields(hint)}
+        known = _field_types(hint)
         entries = checked_keys(value, where, set(known))
         try:
             return hint(**{key: typed(entry, known[key], f"{where}.{key}") for key, entry in entries.items()})  # type: ignore[operator]
@@ -108,6 +110,12 @@ def typed(value: Any, hint: Any, where: str) -> Any:
     if hint is float or type(value) is not hint or (hint is int and abs(value) >= 2**62):
         raise InputError(f"{where} must be {_NAMES[hint]}.")
     return value
+
+
+@cache
+def _field_types(cls: Any) -> dict[str, Any]:
+    hints = get_type_hints(cls)
+    return {field.name: hints[field.name] for field in fields(cls)}
 
 
 def paragraphs(value: Any, where: str) -> str:
@@ -124,4 +132,4 @@ def checked_keys(value: Any, where: str, allowed: set[str]) -> dict[str, Any]:
 
 
 def _flat(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, allow_nan=False)
+    return _ENCODER.encode(value)

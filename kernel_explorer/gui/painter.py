@@ -262,6 +262,7 @@ def _around(places: Array, reach: float) -> Rect:
     return Rect.between(x.min() - reach, y.min() - reach, x.max() + reach, y.max() + reach)
 
 
+@lru_cache(256)
 def laid_out(html: str, font: Font) -> QStaticText:
     html = typeset_html(html, mathematics_family(), font.pixels) if font.typesets else html
     line, option = QStaticText(f"<nobr>{html}</nobr>"), QTextOption()

@@ -1,6 +1,7 @@
 """The lessons that come with the app: every file in resources/lessons. All but the tour are courses."""
 
 import json
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -41,6 +42,16 @@ def lesson_path(name: str) -> Path:
 
 def shipped_title(name: str) -> str:
     """A damaged file goes by its name, and is refused if opened."""
+    try:
+        status = shipped_path(name).stat()
+    except OSError:
+        return name
+    return _title(name, (FOLDER, status.st_mtime_ns, status.st_size))
+
+
+@lru_cache(64)
+def _title(name: str, file_state: object) -> str:
+    """It is read again only when the file's state changes."""
     title = shipped_document(name).get("title")
     return title if title and isinstance(title, str) else name
 

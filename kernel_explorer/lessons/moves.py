@@ -91,7 +91,11 @@ def _apply(scene: Scene, name: str, value: Any) -> Scene:
 
 
 def _as_in_a_file(scene: Scene) -> dict[str, Any]:
-    entries: dict[str, Any] = json.loads(json.dumps(scene_to_json(scene)))
+    """With lists in place of tuples. Points of numbers are lists already, and would take nearly all the time."""
+    written = scene_to_json(scene)
+    points = {"points": written["data"].pop("points")} if scene.data.kind == "vector" else {}
+    entries: dict[str, Any] = json.loads(json.dumps(written))
+    entries["data"] |= points
     return entries
 
 

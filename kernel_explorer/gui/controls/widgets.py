@@ -3,6 +3,7 @@
 import html
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any, TypeVar, cast
 
 from PySide6.QtCore import QEvent, QSize, Qt, QTimer
@@ -37,11 +38,16 @@ _ENDING = Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape
 
 
 def described(widget: W, name: str, tip: str) -> W:
-    """The tip's lines are broken here, since Qt would make them three words long."""
-    lines = "<br>".join(map(html.escape, textwrap.wrap(with_native_keys(tip), 56)))
     widget.setAccessibleName(name)
-    widget.setToolTip(f"<qt><nobr>{lines}</nobr></qt>")
+    widget.setToolTip(_in_lines(with_native_keys(tip)))
     return widget
+
+
+@lru_cache(1024)
+def _in_lines(tip: str) -> str:
+    """A tip's lines are broken here, since Qt would make them three words long."""
+    lines = "<br>".join(map(html.escape, textwrap.wrap(tip, 56)))
+    return f"<qt><nobr>{lines}</nobr></qt>"
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:

@@ -3,6 +3,7 @@
 import difflib
 import html
 import re
+from functools import cache
 
 from PySide6.QtGui import QFont, QFontDatabase, QFontInfo
 
@@ -49,11 +50,12 @@ def require_font(name: str) -> None:
 def with_fallbacks(svg: str) -> str:
     """Each font that the drawing names, followed by its generic kind."""
 
-    def listed(found: re.Match[str]) -> str:
-        asked = QFontInfo(QFont(html.unescape(found[2])))
+    @cache
+    def listed(name: str) -> str:
+        asked = QFontInfo(QFont(html.unescape(name)))
         family = re.sub("['\\\\]", "", asked.family().split(" [")[0])
         serif = _SERIFS.search(family) and "sans" not in family.casefold()
         generic = "monospace" if asked.fixedPitch() else "serif" if serif else "sans-serif"
-        return f"{found[1]}'{html.escape(family)}', {generic}\""
+        return f"'{html.escape(family)}', {generic}"
 
-    return re.sub(r'(<[a-z]+\b[^<>]*?\sfont-family=")([^"]*)"', listed, svg)
+    return re.sub(r'(<[a-z]+\b[^<>]*?\sfont-family=")([^"]*)"', lambda found: f'{found[1]}{listed(found[2])}"', svg)

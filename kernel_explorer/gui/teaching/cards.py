@@ -21,6 +21,9 @@ class Card(QWidget):
     def __init__(self, player: Player, name: str) -> None:
         super().__init__()
         self._player, self._said, document = player, CardWords(()), player.document
+        self.setObjectName("card")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self.repaint_edge()  # before it has parts, which would all be styled again
         self.words, self.feedback = ProseView(document, name), ProseView(document, "Feedback")
         self.meters = Meters(document)
         self._buttons = PanelWidget(document, lambda: in_row(Stretch(), *self._said.buttons))
@@ -28,8 +31,6 @@ class Card(QWidget):
         self.meters.setContentsMargins(0, 0, _RIGHT_MARGIN, 0)
         self._column = column(self.words, self.meters, self.feedback, self._buttons, spacing=3)
         self.setLayout(self._column)
-        self.setObjectName("card")
-        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
 
     def say(self, words: CardWords, step: Step) -> None:
         self._said = words
