@@ -1,16 +1,21 @@
 import gc
 import os
+import shutil
 import sys
 import threading
 from contextlib import contextmanager
 from importlib.resources import files
-from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 if sys.platform == "win32":  # where that platform finds no font by itself
     os.environ.setdefault("QT_QPA_FONTDIR", str(files("ziafont.fonts")))
+
+# Each preference and each piece of unsaved work waits for the disk, so a test's home is in memory where there is room.
+IN_MEMORY = "/dev/shm" if os.access("/dev/shm", os.W_OK) and shutil.disk_usage("/dev/shm").free > 10**9 else None
 
 
 def pytest_configure(config):
@@ -61,18 +66,13 @@ def without_loops(monkeypatch):
     return without_loops
 
 
-@pytest.fixture(scope="session")
-def unused_paths(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("homes")
-    return (folder / str(number) for number in count())
-
-
 @pytest.fixture(autouse=True)
-def home(request, unused_paths, monkeypatch):
-    """No test sees the user's settings or recovered work. Most write nothing, so no folder is made for them."""
-    parent = request.getfixturevalue("tmp_path") if "tmp_path" in request.fixturenames else next(unused_paths)
-    monkeypatch.setenv("KERNEL_EXPLORER_HOME", str(parent / "home"))
-    return parent / "home"
+def home(monkeypatch):
+    """No test sees the user's settings or recovered work."""
+    with TemporaryDirectory(dir=IN_MEMORY, ignore_cleanup_errors=True) as folder:
+        path = Path(folder, "home").resolve()
+        monkeypatch.setenv("KERNEL_EXPLORER_HOME", str(path))
+        yield path
 
 
 @pytest.fixture

@@ -69,11 +69,13 @@ class Driver:
             time.sleep(0.002)
 
     def settle(self):
-        """Wait until the workers are idle and their last frames have arrived."""
+        """Wait until the workers are idle and their last frames have arrived and been painted."""
         for _ in range(3):
             self.wait(lambda: self.document.settled)
-        for picture in (self.canvas, self.window.side.picture):  # these can put off their painting
-            picture.repaint()
+        for widget in (self.canvas, self.window.side.picture):
+            if widget.picture._cadence._waiting or widget.picture._cadence._unpainted:  # it has put off its painting
+                widget.update()
+        QApplication.sendPostedEvents(None, QEvent.Type.UpdateRequest)
         return self
 
     def find(self, name):

@@ -66,8 +66,8 @@ def check_pictures(app, cold):
         )
         fresh = final_frame(request)
         assert shown.message == fresh.message
-        different = np.abs(_painted(app, picture, shown) - _painted(app, picture, fresh)).max(axis=2) > 24
-        assert different.mean() <= (0.01 if name in ("compare", "tuning") else 0), name  # those two make warm fits
+        different = _share_that_differs(_painted(app, picture, shown), _painted(app, picture, fresh))
+        assert different <= (0.01 if name in ("compare", "tuning") else 0), name  # those two make warm fits
         if name == "plane" and cold and shown.figure and shown.figure.surface:
             _check_shade(shown.figure.surface, final_frame(replace(request, fitted=cold, memo={})).figure.surface)
         if shown.figure is not None:
@@ -83,7 +83,11 @@ def _painted(app, picture, frame):
             Ink(QtPainter(painter, exact=True), theme), Rect(0, 0, picture.width(), picture.height()), app.scene, frame
         )
         frame.request.source().paint(sheet)
-    return pixels_of(image)
+    return image
+
+
+def _share_that_differs(first, second):
+    return 0 if first == second else (np.abs(pixels_of(first) - pixels_of(second)).max(axis=2) > 24).mean()
 
 
 def _check_shade(shown, expected):

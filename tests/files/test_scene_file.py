@@ -152,6 +152,7 @@ def test_fuzzed_scenes_end_in_a_fit_or_a_refusal(tmp_path):
             del node[key]
         else:
             node[key] = rng.choice(odd)
+        (tmp_path / "fuzz.kex").unlink(missing_ok=True)  # writing over a file waits for the disk
         (tmp_path / "fuzz.kex").write_text(json.dumps(document))
         try:
             scene = open_scene(tmp_path / "fuzz.kex")

@@ -31,7 +31,8 @@ Ada\t?\t3\t?\t?\t1\ty
 
 def reader(folder):
     def read(content, progress=None, encoding=None):
-        (path := folder / "data").write_bytes(content.encode() if isinstance(content, str) else content)
+        (path := folder / "data").unlink(missing_ok=True)  # writing over a file waits for the disk
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
         return read_table(path, progress, encoding)
 
     return read

@@ -13,6 +13,8 @@ from tests.gui.unsaved.world import ACTIONS, SEEDS, World
 def test_nothing_is_lost_and_no_file_changes_unasked(qapp, seed, tmp_path, home, monkeypatch):
     monkeypatch.setattr("kernel_explorer.session.unsaved.keeper.PAUSE", 0.0)
     monkeypatch.setattr("kernel_explorer.session.unsaved.keeper.LONGEST", 0.05)
+    monkeypatch.setattr("kernel_explorer.session.teaching.reader.REST", 0.002)
+    monkeypatch.setattr("kernel_explorer.engine.pipeline.IDLE", 0.01)
     world = World(seed, tmp_path / "documents", home, monkeypatch)
     try:
         for _ in range(ACTIONS):
