@@ -22,17 +22,9 @@ class Text:
 
 
 class RecordingPainter(QtPainter):
-    """It leaves out images and markers, which hold no text and take most of the time."""
-
     def __init__(self, qt, texts):
         super().__init__(qt)
         self.texts = texts
-
-    def image(self, rect, argb, smooth):
-        pass
-
-    def sprites(self, sprites, places, numbers):
-        pass
 
     def text(self, left, middle, text, font, colour):
         self._note(text, left, middle, self.text_width(text, font), font.pixels)
@@ -53,6 +45,16 @@ class RecordingPainter(QtPainter):
             self.texts.append(Text(words, Rect(*to_device(box).getRect()), Rect(*visible.getRect()), pixels))
 
 
+class _TextPainter(RecordingPainter):
+    """It leaves out images and markers, which hold no text and take most of the time."""
+
+    def image(self, rect, argb, smooth):
+        pass
+
+    def sprites(self, sprites, places, numbers):
+        pass
+
+
 def faults(texts):
     """A sentence for each text that is cut off, too small, or on top of another."""
     shown = [text for text in texts if text.rect.overlap(text.visible)]  # what is wholly out of view does no harm
@@ -69,7 +71,7 @@ def text_in_window(app, monkeypatch):
             found.append([])
             with monkeypatch.context() as patch:
                 patch.setattr(
-                    "kernel_explorer.gui.panes.picture.QtPainter", lambda qt, **_: RecordingPainter(qt, found[-1])
+                    "kernel_explorer.gui.panes.picture.QtPainter", lambda qt, **_: _TextPainter(qt, found[-1])
                 )
                 picture.grab()
     return found
