@@ -6,7 +6,7 @@ import types
 from dataclasses import fields, is_dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
+from typing import Any, Literal, Union, cast, get_args, get_origin, get_type_hints
 
 from kernel_explorer.errors import MAX_BYTES, InputError
 
@@ -99,7 +99,7 @@ def typed(value: Any, hint: Any, where: str) -> Any:
             raise InputError(f"{where} must have {len(hints)} entries.")
         return tuple(typed(entry, each, where) for entry, each in zip(entries, hints, strict=True))
     if is_dataclass(hint):
-        known = _field_types(hint)
+        known = _field_types(cast(type, hint))
         entries = checked_keys(value, where, set(known))
         try:
             return hint(**{key: typed(entry, known[key], f"{where}.{key}") for key, entry in entries.items()})  # type: ignore[operator]
