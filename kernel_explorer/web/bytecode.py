@@ -11,6 +11,8 @@ _FIRST_WANTED = (
     "kernel_explorer.web.visit",
     "kernel_explorer.web.parts.lesson",
     "kernel_explorer.web.parts.guides",
+    "kernel_explorer.web.parts.tables",
+    "kernel_explorer.web.parts.handing_in",
     "kernel_explorer.session.teaching.slide",
     "numpy.random",
     "numpy.fft",

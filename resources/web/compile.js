@@ -6,10 +6,10 @@ import { join, sep } from "node:path";
 import process from "node:process";
 import { pathToFileURL } from "node:url";
 
-import { settingsFor, untar } from "./python.js";
+import { settingsFor } from "./python.js";
 
 const [runtime, archive, output] = process.argv.slice(2);
 const { loadPyodide } = await import(pathToFileURL(join(runtime, "pyodide.mjs")).href);
-const files = untar(new Uint8Array(readFileSync(archive)).buffer);
+const files = new Uint8Array(readFileSync(archive)).buffer;
 const pyodide = await loadPyodide({ indexURL: runtime + sep, ...settingsFor(Promise.resolve(files)) });
 writeFileSync(output, pyodide.pyimport("kernel_explorer.web.bytecode").compiled_modules().toJs());

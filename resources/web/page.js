@@ -1,9 +1,11 @@
 // The published page: it starts Python in a worker, shows how far that has come, and can stop work that is slow.
 
 import { App } from "./app.js";
+import { downloadArchives } from "./downloads.js";
 import { KeptFiles } from "./storage.js";
 
 const PATIENCE = 1500; // milliseconds of work, after which it can be stopped
+const DOWNLOAD_SHARE = 0.6; // of the progress bar. The worker reports the rest
 const LAST_CHANCE = 1200; // milliseconds that Python then has to stop by itself
 
 /** @param {string} id */
@@ -37,7 +39,13 @@ function start(stopped) {
   worker.addEventListener("error", (event) => fail(event.message ?? "A file of this page is missing."));
   const dark = matchMedia("(prefers-color-scheme: dark)").matches;
   const start = { address: location.hash.slice(1), dark, files: kept.files, stopped };
-  worker.postMessage({ start, bytes: Number(document.body.dataset.bytes) });
+  worker.postMessage({ start });
+  for (const { name, content } of downloadArchives(showLoaded)) {
+    content.then(
+      (buffer) => worker.postMessage({ archive: name, content: buffer }, [buffer]),
+      (error) => fail(error.message),
+    );
+  }
   if (!canKeep) app.outbox.send("", "storage-failed");
 }
 
@@ -45,7 +53,7 @@ function start(stopped) {
 async function hear(message, root) {
   if (message.failure) return fail(message.failure);
   if (message.working) return void (turnStarted = performance.now());
-  if (message.loaded !== undefined) return showLoaded(message.loaded);
+  if (message.started) return void (loadingBar.value = DOWNLOAD_SHARE + (1 - DOWNLOAD_SHARE) * message.started);
   const update = JSON.parse(message.update);
   turnStarted = Infinity;
   fitStarted = update.busy ? Math.min(fitStarted, performance.now()) : Infinity;
@@ -61,11 +69,12 @@ async function hear(message, root) {
   }
 }
 
-/** @param {number} share Of the download. */
-function showLoaded(share) {
+/** @param {number} bytes Of the archives. */
+function showLoaded(bytes) {
+  const share = bytes / Number(document.body.dataset.bytes);
+  if (loadingBar.hidden) return; // a failure is on show
   loadingWords.textContent = share < 1 ? `Loading… ${Math.round(100 * share)}%` : "Starting…";
-  if (share < 1) loadingBar.value = share;
-  else loadingBar.removeAttribute("value");
+  loadingBar.value = DOWNLOAD_SHARE * share;
 }
 
 /** @param {string} cause */

@@ -1,61 +1,61 @@
 // Runs Python away from the page, and gives it a turn for each batch of events and whenever it has work due.
 
-import { settingsFor, untar } from "./python.js";
+import { settingsFor, unpack } from "./python.js";
 
 /** @type {any} */ let visit;
 /** @type {unknown[] | undefined} */ let waiting; // events
 /** @type {ReturnType<typeof setTimeout> | undefined} */ let timer;
 
 addEventListener("message", ({ data }) => {
-  if (data.start) return void begin(data.start, data.bytes).catch(fail);
-  waiting = data.events;
-  if (visit) turn();
+  if (data.start) begin(data.start).catch(fail);
+  if (data.events) waiting = data.events;
+  if (data.events && visit) turn();
 });
 addEventListener("unhandledrejection", (event) => fail(event.reason));
 
-/** @type {(start: object, bytes: number) => Promise<void>} `bytes` is the size of the archives together. */
-async function begin(start, bytes) {
-  let loaded = 0;
-  /** @param {string} name */
-  const download = (name) => unzipped(name, (count) => postMessage({ loaded: (loaded += count) / bytes }));
-  const archives = ["python.bin", "site.bin"].map(async (name) => untar(await (await download(name)).arrayBuffer()));
-  const files = Promise.all(archives).then((each) => each.flat());
-  serveInterpreter(download("interpreter.bin"));
+/** @param {object} start */
+async function begin(start) {
+  const [interpreter, library, packages, site] = ["interpreter", "library", "packages", "site"].map(archive);
+  serveInterpreter(interpreter);
   const [loader, glue] = await Promise.all(["pyodide.js", "pyodide.asm.js"].map((name) => import(`./${name}`)));
   const indexURL = new URL(".", import.meta.url).href;
-  const pyodide = await loader.loadPyodide({ indexURL, createPyodideModule: glue.default, ...settingsFor(files) });
+  const pyodide = await loader.loadPyodide({ indexURL, createPyodideModule: glue.default, ...settingsFor(library) });
   Object.assign(globalThis, { pyodide }); // for the browser's console, and the tests
-  const module = pyodide.pyimport("kernel_explorer.web.visit");
+  for (const files of await Promise.all([packages, site])) unpack(pyodide.FS, files);
+  postMessage({ started: 0.4 });
+  const module = pyodide.runPython(`
+    import gc
+    gc.disable()  # importing makes many objects, and no garbage
+    from kernel_explorer.web import visit
+    gc.freeze()
+    gc.enable()
+    visit`);
+  postMessage({ started: 0.9 });
   postMessage({ working: true });
   visit = module.Visit("/site", JSON.stringify(start));
   turn();
 }
 
 /**
- * Our archives are compressed by us, and do not depend on the type that a server gives them.
- * @type {(name: string, progressed: (bytes: number) => void) => Promise<Response>}
+ * The page sends each one once it has come.
+ * @type {(name: string) => Promise<ArrayBuffer>}
  */
-async function unzipped(name, progressed) {
-  const response = await fetch(new URL(name, import.meta.url));
-  if (!response.ok || !response.body) throw new Error(`The file ${name} is missing (${response.status}).`);
-  const counter = new TransformStream({
-    transform(chunk, controller) {
-      progressed(chunk.length);
-      controller.enqueue(chunk);
-    },
+function archive(name) {
+  return new Promise((resolve) => {
+    addEventListener("message", ({ data }) => data.archive === name && resolve(data.content));
   });
-  const stream = response.body.pipeThrough(counter).pipeThrough(new DecompressionStream("gzip"));
-  return new Response(stream, { headers: { "Content-Type": "application/wasm" } });
 }
 
 /**
  * Pyodide fetches its WebAssembly by a fixed name, and takes it in no other way.
- * @param {Promise<Response>} interpreter
+ * @param {Promise<ArrayBuffer>} interpreter
  */
 function serveInterpreter(interpreter) {
-  const fetchOthers = fetch;
-  globalThis.fetch = (address, options) =>
-    String(address).endsWith("/pyodide.asm.wasm") ? interpreter : fetchOthers(address, options);
+  const [fetchOthers, headers] = [fetch, { "Content-Type": "application/wasm" }];
+  globalThis.fetch = async (address, options) =>
+    String(address).endsWith("/pyodide.asm.wasm")
+      ? new Response(await interpreter, { headers })
+      : fetchOthers(address, options);
 }
 
 function turn() {

@@ -32,4 +32,4 @@ def visit(browser, web_space):
     yield visit
     for visitor in visitors:
         visitor.context.close()
-    assert not [fault for visitor in visitors for fault in visitor.faults]
+    assert [fault for visitor in visitors for fault in visitor.faults] == []

@@ -34,7 +34,7 @@ def test_a_student_answers_each_kind_of_question_reloads_and_hands_in_for_full_m
 
     def commit():
         student["answer-commit"].click()
-        expect(student["question"]).to_contain_text("Recorded")
+        expect(student["answer-again"]).to_be_visible()
 
     def turn_to(index):
         student["lesson-next"].click()
@@ -54,7 +54,7 @@ def test_a_student_answers_each_kind_of_question_reloads_and_hands_in_for_full_m
     commit()
     turn_to(1)
     page.keyboard.type(f"{2 / np.linalg.norm(oracle(scenes[1]).coef_):.3f}\n")
-    expect(student["question"]).to_contain_text("Recorded")
+    expect(student["answer-again"]).to_be_visible()
     turn_to(2)
     radii, labels = np.hypot(*scenes[2].positions.T), scenes[2].data.targets
     between = (radii[labels == 0].mean() + radii[labels == 1].mean()) / 2
@@ -94,7 +94,7 @@ def test_two_tabs_keep_each_others_answers(visit):
         student[f"step-{step}"].click()
         student["answer-field"].fill("1")
         student["answer-commit"].click()
-        expect(student["question"]).to_contain_text("Recorded")
+        expect(student["answer-again"]).to_be_visible()
     first.close()
     second.reload()
     student.live().choose("learn", "lesson-hand-in")

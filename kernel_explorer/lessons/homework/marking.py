@@ -21,6 +21,7 @@ from kernel_explorer.lessons.state import State
 from kernel_explorer.scene.scene import Scene
 
 MOST_SECONDS = 20  # of computing, for one scene
+_computing_time = getattr(time, "thread_time", time.process_time)  # a browser has one thread, and no clock for it
 Attempt = Literal["first", "final"]
 
 
@@ -99,11 +100,11 @@ def cause_of(error: Exception) -> str:
 
 def _guarded(mark: Callable[[], Mark]) -> Mark:
     """Whatever the work holds, and however long it would take, it may cost only its own mark."""
-    deadline, caller = time.thread_time() + MOST_SECONDS, cancellation.current()
+    deadline, caller = _computing_time() + MOST_SECONDS, cancellation.current()
 
     def checkpoint() -> None:
         caller.checkpoint()
-        if time.thread_time() > deadline:
+        if _computing_time() > deadline:
             raise TimeoutError(f"its scene takes more than {MOST_SECONDS} seconds to fit")
 
     try:

@@ -1,4 +1,4 @@
-"""The files that are the same in every folder: Pyodide, and one archive of all the Python that it runs."""
+"""The files that are the same in every folder: Pyodide, and archives of all the Python that it runs."""
 
 import gzip
 import hashlib
@@ -22,7 +22,7 @@ Files = dict[str, bytes]  # by path
 _LIBRARY = "library"  # resources/web/python.js puts it on Python's path
 _PACKAGES = f"lib/python{PYTHON}/site-packages"
 RESOURCES = f"{_PACKAGES}/kernel_explorer/resources"
-_DESKTOP_ONLY = ("gui/", "cli/", "sklearn/", "web/export/")
+_DESKTOP_ONLY = ("api/", "gui/", "cli/", "sklearn/", "web/export/")
 _UNUSED = re.compile(
     r"/tests/|_tests\.|\.(pyi|pxd|h|c|a|pc|ini|typed)$|\.dist-info/(?!METADATA$)|DejaVuSans"
     r"|^numpy/(f2py|testing|_pyinstaller|linalg/lapack_lite)"
@@ -73,7 +73,8 @@ def _built(own: Files, node: str | None) -> Files:
         "pyodide.js": re.sub(rb"//# sourceMappingURL=.*", b"", pyodide["pyodide.mjs"]),  # any server knows .js
         "pyodide.asm.js": pyodide["pyodide.asm.mjs"],
         "interpreter.bin": gzip.compress(pyodide["pyodide.asm.wasm"], 6, mtime=0),
-        "python.bin": archive(python),
+        "library.bin": archive({name: each for name, each in python.items() if name.startswith(f"{_LIBRARY}/")}),
+        "packages.bin": archive({name: each for name, each in python.items() if name.startswith(_PACKAGES)}),
     }
 
 
@@ -103,6 +104,7 @@ def _own_files() -> Files:
         for name, path in sources.items()
         if not name.startswith(_DESKTOP_ONLY)
     }
+    files[f"{_PACKAGES}/kernel_explorer/__init__.py"] = b""  # it imports the Python API, which a page does not use
     for folder in ("datasets", "help"):
         files |= {
             f"{RESOURCES}/{folder}/{path.name}": path.read_bytes() for path in sorted(resource(folder).glob("[!.]*"))

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from kernel_explorer.errors import MAX_BYTES, InputError
 from kernel_explorer.files import scene_file
-from kernel_explorer.files.report import fitted_csv
 from kernel_explorer.formatting import file_stem, printable
 from kernel_explorer.lessons import HAND_IN_SUFFIX, SUFFIX
 from kernel_explorer.scene.work import Work
@@ -82,6 +81,8 @@ class VisitorFiles:
             self._display.ask("downloadPicture", f"{name}.png", "canvas" if place == "main" else "inspector")
 
     def _export_points(self) -> None:
+        from kernel_explorer.files.report import fitted_csv
+
         self._document.require_revealed()
         fitted = self._document.current
         if fitted is None or fitted.fit.interrupted:

@@ -1,5 +1,8 @@
 """A pane: its heading, its picture or table, and its controls."""
 
+from functools import cached_property
+from typing import TYPE_CHECKING
+
 from kernel_explorer.session.panes.pane import Pane
 from kernel_explorer.session.session import Session
 from kernel_explorer.views.base import CONCEALED
@@ -8,16 +11,25 @@ from kernel_explorer.web.display import Display
 from kernel_explorer.web.elements import NOTHING, Element, block
 from kernel_explorer.web.parts.controls import ControlElements
 from kernel_explorer.web.parts.picture import PictureCanvas
-from kernel_explorer.web.parts.tables import TablePages
+
+if TYPE_CHECKING:
+    from kernel_explorer.web.parts.tables import TablePages
 
 
 class PaneElements:
     def __init__(self, session: Session, pane: Pane, display: Display) -> None:
         document = self._document = session.document
         self._pane, self._controls = pane, ControlElements(document, display)
-        self.canvas, self._tables = PictureCanvas(pane.picture, display), TablePages(document, pane, display)
+        self.canvas, self._display = PictureCanvas(pane.picture, display), display
         signals = pane.changed, pane.controls_changed, session.stage.arranged
         self.region = self._controls.fill(f"{pane.place}-pane", self._element, *signals)
+
+    @cached_property
+    def _tables(self) -> "TablePages":
+        """They are imported and made when they are first wanted."""
+        from kernel_explorer.web.parts.tables import TablePages
+
+        return TablePages(self._document, self._pane, self._display)
 
     def _element(self) -> Element:
         pane, make = self._pane, self._controls.element
