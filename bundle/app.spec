@@ -20,10 +20,12 @@ WORK = Path(workpath).parent
 MAC, WINDOWS = sys.platform == "darwin", sys.platform == "win32"
 ICON = str(WORK / ("icon.icns" if MAC else "icon.ico"))
 UNUSED_MODULES = [
-    "tkinter", "IPython", "pandas", "sklearn", "matplotlib", "pytest", "setuptools", "readline", "ssl", "sqlite3",
+    "tkinter", "IPython", "pandas", "sklearn", "matplotlib", "pytest", "setuptools", "anywidget",
+    "readline", "sqlite3",
     "PIL._avif", "PySide6.QtNetwork", "PySide6.QtDBus", "scipy.stats", "scipy.signal",
     "scipy.integrate", "scipy.interpolate", "scipy.ndimage", "numba.cuda", "PySide6.QtTest",
 ]
+NOT_IN_THE_APP = ("kernel_explorer.sklearn", "kernel_explorer.web.notebook")
 UNUSED_FILES = re.compile(
     r"/translations/|opengl32sw|pyqtgraph/(colors|icons)|Qt6?(Network|Qml|Quick|EglFS|EglFs|Pdf|VirtualKeyboard)"
     r"|/plugins/(egldevice|xcbgl|wayland-graphics|generic|tls|network)|q(eglfs|linuxfb|vnc|vkkhr|minimal|gtk3|pdf)"
@@ -48,7 +50,7 @@ def system_libraries():
 
 def analyse():
     typesetter = ("ziamath", "ziafont", "latex2mathml")
-    ours = collect_submodules("kernel_explorer", lambda name: not name.startswith("kernel_explorer.sklearn"))
+    ours = collect_submodules("kernel_explorer", lambda name: not name.startswith(NOT_IN_THE_APP))
     return Analysis(
         ["launch.py"],
         binaries=system_libraries(),

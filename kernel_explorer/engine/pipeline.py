@@ -166,6 +166,8 @@ class Pipeline:
                 spent = time.perf_counter() - started + slot.paint_seconds
                 yield Pause(min(0.5, spent / SIDE_SHARE), ends_at_new_job=False)
             yield Pause(IDLE if shown == 1 else 0)
+            while self._has_priority_work(place) and not worker.superseded:  # without threads, only a pause gives way
+                yield Pause(IDLE)
             checkpoint()
 
     def _has_priority_work(self, place: str) -> bool:

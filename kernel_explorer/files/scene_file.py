@@ -1,5 +1,6 @@
 """Scenes as versioned JSON: the .kex format of docs/reference/scene-files.md."""
 
+import json
 import math
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -23,6 +24,7 @@ from kernel_explorer.views.registry import TABLES, VIEWS, settings_by_key
 
 SUFFIX = ".kex"
 VERSION = 1
+_FORMAT = "kernel-explorer scene"
 _KEYS = {"kernel", "feature_map", "model", "scaled", "class_weight", "threshold", "source", "split", "view", "data"}
 
 
@@ -31,7 +33,15 @@ def save_scene(scene: Scene, path: Path) -> None:
 
 
 def scene_bytes(scene: Scene) -> bytes:
-    return encoded({"format": "kernel-explorer scene", "version": VERSION, **scene_to_json(scene)})
+    return encoded({"format": _FORMAT, "version": VERSION, **scene_to_json(scene)})
+
+
+def brief_scene_bytes(scene: Scene) -> bytes:
+    """On one line, and without points that are just as their source makes them."""
+    document = {"format": _FORMAT, "version": VERSION, **scene_to_json(scene)}
+    if scene.source and not scene.split.fraction and dataset_to_json(generate(scene.source)) == document["data"]:
+        del document["data"]
+    return json.dumps(document, separators=(",", ":")).encode()
 
 
 def open_scene(path: Path) -> Scene:

@@ -1,6 +1,7 @@
 """What the page shows: regions of elements, each built again when it is outdated, and sent if it has changed."""
 
 import json
+import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -8,11 +9,14 @@ from typing import Any
 from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.session.document import Document, refusals
+from kernel_explorer.session.event_loop import Timer
 from kernel_explorer.session.signals import Signal
 from kernel_explorer.web.elements import Element, Listener, Listeners, as_lists, block, element
 from kernel_explorer.web.painter import Drawings
 
 Update = tuple[str, list[bytes]]  # JSON, and the buffers that it refers to by their places
+
+_SHARE, _LONGEST_REST = 0.05, 0.1  # of the time during a drag that a region may take; seconds
 
 
 class Region:
@@ -20,6 +24,7 @@ class Region:
         self.name, self.build = name, build
         self.slot = block(data_region=name)  # it stands for this region among another's elements
         self.outdated = True
+        self.rests_until = 0.0  # during a drag
         self.listeners: dict[str, Listeners] = {}  # by the ids of its elements
         self.sent: list[Any] | None = None
 
@@ -35,6 +40,7 @@ class Display:
         self.pictures_outdated = Signal[()]()  # all of them
         self.has_news = False  # whether the latest update held anything for the page
         self._regions: list[Region] = []
+        self._next_turn = Timer(document.loop, 0, lambda: None)
         self._requests: list[tuple[Any, ...]] = []
         self._buffers: list[bytes] = []
         self._page_listeners: dict[str, Listener] = {"widths": self._learn_widths}
@@ -97,7 +103,9 @@ class Display:
     def update(self, answers: bool, **more: object) -> Update:
         """`answers` is whether it follows from a batch of events, for which the page is waiting."""
         self.painting.emit()
-        changed = {region.name: region.sent for region in self._regions if region.outdated and self._rebuilt(region)}
+        changed = {
+            region.name: region.sent for region in self._regions if self._is_due(region) and self._rebuilt(region)
+        }
         drawings, arrays = self.drawings.take_unsent()
         if characters := self.drawings.widths.take_unasked():
             self.ask("measure", characters)
@@ -106,15 +114,23 @@ class Display:
         buffers, self._buffers, self._requests = self._buffers, [], []
         return _as_json({**update, "answers": answers, **more}), buffers
 
+    def _is_due(self, region: Region) -> bool:
+        """During a drag, a region that is slow to build leaves most of the time to the pictures."""
+        rest = region.rests_until - time.perf_counter() if self._document.gesturing else 0
+        if region.outdated and rest > 0:
+            self._next_turn.start(rest)
+        return region.outdated and rest <= 0
+
     def _rebuilt(self, region: Region) -> bool:
         """Whether it has changed. One that fails stays as it was."""
-        region.outdated, listeners = False, dict[str, Listeners]()
+        region.outdated, listeners, started = False, dict[str, Listeners](), time.perf_counter()
         try:
             tree = as_lists(region.build(), listeners)
         except Exception as error:
             self._document.report_later(error)
             return False
         changed, region.sent, region.listeners = tree != region.sent, tree, listeners
+        region.rests_until = started + min(_LONGEST_REST, (time.perf_counter() - started) / _SHARE)
         return changed
 
     def _learn_widths(self, ems: dict[str, dict[str, float]]) -> None:

@@ -1,16 +1,13 @@
 """A scene or a lesson in the page's address, after the #. An address is untrusted, as a file is."""
 
 import binascii
-import json
 import zlib
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from urllib.parse import quote, unquote
 
 from kernel_explorer.errors import InputError
-from kernel_explorer.files.dataset_json import dataset_to_json
-from kernel_explorer.files.scene_file import parse_scene, scene_bytes
+from kernel_explorer.files.scene_file import brief_scene_bytes, parse_scene
 from kernel_explorer.lessons.catalogue import shipped_names
-from kernel_explorer.scene.choices import generate
 from kernel_explorer.scene.scene import Scene
 
 _SCENE, _LESSON = "scene=", "lesson="
@@ -20,10 +17,7 @@ _NAME = "The link"
 
 
 def scene_fragment(scene: Scene) -> str:
-    document = json.loads(scene_bytes(scene))
-    if scene.source and not scene.split.fraction and _is_as_generated(scene, document["data"]):
-        del document["data"]
-    packed = zlib.compress(json.dumps(document, separators=(",", ":")).encode(), 9)
+    packed = zlib.compress(brief_scene_bytes(scene), 9)
     fragment = _SCENE + urlsafe_b64encode(packed).decode().rstrip("=")
     if len(fragment) > _LONGEST:
         raise InputError("This scene has too many points for a link. Save it as a file instead.")
@@ -59,9 +53,3 @@ def linked_scene(fragment: str) -> Scene | None:
     if not unpacker.eof:
         raise InputError(f"{_NAME} is damaged or cut off. Copy the whole of it, and try again.")
     return parse_scene(content, _NAME)
-
-
-def _is_as_generated(scene: Scene, data: object) -> bool:
-    """Such points need not be listed, which keeps the link short."""
-    assert scene.source
-    return json.loads(json.dumps(dataset_to_json(generate(scene.source)))) == data

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.atomic import write_atomically
-from kernel_explorer.files.scene_file import open_scene, scene_bytes
+from kernel_explorer.files.scene_file import brief_scene_bytes, open_scene
 from kernel_explorer.lessons.catalogue import shipped_names
 from kernel_explorer.locations import state_folder
 from kernel_explorer.scene.choices import opening_scene
@@ -69,4 +69,4 @@ class Stopping:
         elif self._finished is None or self._finished[0] is not document.scene:
             self._finished = document.scene, self._place()
             document.host.preferences.set(_PLACE, self._place())
-            write_atomically(self._path, scene_bytes(document.scene))
+            write_atomically(self._path, brief_scene_bytes(document.scene))

@@ -20,13 +20,13 @@ let fitStarted = Infinity; // while a fit is still to come
 let stopAsked = Infinity;
 
 const kept = new KeptFiles((changes) => app.outbox.send("", "stored", changes));
-const canKeep = await kept.open().then(
+const canKeep = kept.open().then(
   () => true,
   () => false,
 );
 
 /** @param {boolean} stopped Whether it takes the place of a Python that was stopped. */
-function start(stopped) {
+async function start(stopped) {
   const root = document.createElement("div");
   document.querySelector(".kernel-explorer")?.remove();
   document.body.prepend(root);
@@ -37,16 +37,15 @@ function start(stopped) {
   worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
   worker.addEventListener("message", ({ data }) => hear(data, root));
   worker.addEventListener("error", (event) => fail(event.message ?? "A file of this page is missing."));
-  const dark = matchMedia("(prefers-color-scheme: dark)").matches;
-  const start = { address: location.hash.slice(1), dark, files: kept.files, stopped };
-  worker.postMessage({ start });
   for (const { name, content } of downloadArchives(showLoaded)) {
     content.then(
-      (buffer) => worker.postMessage({ archive: name, content: buffer }, [buffer]),
+      (buffer) => worker.postMessage({ name, content: buffer }, [buffer]),
       (error) => fail(error.message),
     );
   }
-  if (!canKeep) app.outbox.send("", "storage-failed");
+  if (!(await canKeep)) app.outbox.send("", "storage-failed");
+  const dark = matchMedia("(prefers-color-scheme: dark)").matches;
+  worker.postMessage({ name: "start", content: { address: location.hash.slice(1), dark, files: kept.files, stopped } });
 }
 
 /** @type {(message: any, root: HTMLElement) => Promise<void>} */

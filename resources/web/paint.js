@@ -9,6 +9,7 @@
 export const MATHEMATICS = "Kernel Explorer Mathematics";
 const SANS = "system-ui, sans-serif";
 const MEASURED_SIZE = 100;
+const sheet = document.createElement("canvas"); // an image is put on it, to be stretched
 
 /** @type {Record<string, (pixels: number) => string>} */
 const FACES = {
@@ -185,8 +186,8 @@ class Painter {
   image(rect, [offset, count], width, smooth) {
     const argb = new Uint32Array(this.#buffer, offset, count);
     const abgr = argb.map((pixel) => (pixel & 0xff00ff00) | ((pixel >> 16) & 0xff) | ((pixel & 0xff) << 16));
-    const sheet = Object.assign(document.createElement("canvas"), { width, height: count / width });
-    contextOf(sheet).putImageData(new ImageData(new Uint8ClampedArray(abgr.buffer), width), 0, 0);
+    if (sheet.width !== width || sheet.height !== count / width) Object.assign(sheet, { width, height: count / width });
+    sheet.getContext("2d")?.putImageData(new ImageData(new Uint8ClampedArray(abgr.buffer), width), 0, 0);
     this.#context.imageSmoothingEnabled = smooth;
     this.#context.drawImage(sheet, ...rect);
   }

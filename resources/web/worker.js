@@ -7,15 +7,15 @@ import { settingsFor, unpack } from "./python.js";
 /** @type {ReturnType<typeof setTimeout> | undefined} */ let timer;
 
 addEventListener("message", ({ data }) => {
-  if (data.start) begin(data.start).catch(fail);
   if (data.events) waiting = data.events;
   if (data.events && visit) turn();
 });
 addEventListener("unhandledrejection", (event) => fail(event.reason));
+begin().catch(fail);
 
-/** @param {object} start */
-async function begin(start) {
-  const [interpreter, library, packages, site] = ["interpreter", "library", "packages", "site"].map(archive);
+async function begin() {
+  const start = sent("start");
+  const [interpreter, library, packages, site] = ["interpreter", "library", "packages", "site"].map(sent);
   serveInterpreter(interpreter);
   const [loader, glue] = await Promise.all(["pyodide.js", "pyodide.asm.js"].map((name) => import(`./${name}`)));
   const indexURL = new URL(".", import.meta.url).href;
@@ -32,17 +32,17 @@ async function begin(start) {
     visit`);
   postMessage({ started: 0.9 });
   postMessage({ working: true });
-  visit = module.Visit("/site", JSON.stringify(start));
+  visit = module.Visit("/site", JSON.stringify(await start));
   turn();
 }
 
 /**
- * The page sends each one once it has come.
- * @type {(name: string) => Promise<ArrayBuffer>}
+ * An archive, or how the visit starts. The page sends each as soon as it has it.
+ * @type {(name: string) => Promise<any>}
  */
-function archive(name) {
+function sent(name) {
   return new Promise((resolve) => {
-    addEventListener("message", ({ data }) => data.archive === name && resolve(data.content));
+    addEventListener("message", ({ data }) => data.name === name && resolve(data.content));
   });
 }
 

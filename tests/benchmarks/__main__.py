@@ -12,6 +12,7 @@ from tests.benchmarks import (
     bench_text,
     bench_tuning,
     bench_update,
+    bench_web,
     bench_wide,
     bench_window,
 )
@@ -28,6 +29,7 @@ for benchmark in (
     bench_text,
     bench_estimators,
     bench_beyond,
+    bench_web,
     *([] if quick else [bench_tuning, bench_cores]),
 ):
     print(f"\n{benchmark.__doc__.split(':')[0]}\n", flush=True)

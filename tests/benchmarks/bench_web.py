@@ -1,12 +1,13 @@
 """The web export in Chromium: python -m tests.benchmarks.bench_web [--quick]. It needs what .ci/browser installs.
 
 Times are taken inside the page. A drag moves the slider at each animation frame, and a picture counts once it is on the
-canvas. A step's move is timed until its finished fit is in each picture, and its text has been read again.
+canvas and has a new γ. A step's move lasts until each picture first shows its finished fit, and its text is read again.
 """
 
 import os
 import sys
 import tempfile
+import time
 from pathlib import Path
 from statistics import median
 
@@ -39,23 +40,34 @@ DRAG = """async (seconds) => {
 }"""
 
 # It runs in the worker, between turns. The wait before a figure is refined is not part of a move.
-WATCH_MOVES = """
+WATCH = """
 import gc, time
+from itertools import groupby
 from kernel_explorer.web.page import WebPage
 page = next(each for each in gc.get_objects() if isinstance(each, WebPage))
-document, reader = page.session.document, lambda: page.session.lessons.player.reader
-moves, began, turn = [], None, page.turn
+document, reader = page.session.document, page.session.lessons.player.reader
+moves, gammas, began, turn = [], [], None, page.turn
+document.frame_arrived.connect(lambda place: gammas.append(document.frames[place].fitted.scene.kernel))
+
+def note_reading(page, state, reading, receive=reader._receive):
+    global read
+    read = state.scene.problem
+    receive(page, state, reading)
+
+reader._receive, read = note_reading, None
+
+def is_drawn(place):
+    slot, frame = document.pipeline._slots[place], document.frames.get(place)
+    request = frame and frame.request
+    return not slot.viewport or (request and slot.key == (request.source, request.source.depends_on(request)))
 
 def timed_turn(events, more):
     global began
     if any(kind == "input" for _, kind, _ in events):
         began = time.perf_counter()
     update = turn(events, more)
-    shown = [place for place in ("main", "side") if document.view_at(place) not in ("", "points", "features")]
     current = document.current and not document.current.fit.interrupted
-    frames = [document.frames.get(place) for place in shown]
-    drawn = all(frame and frame.fitted.scene.problem == document.scene.problem for frame in frames)
-    if began and current and drawn and not reader().busy:
+    if began and current and all(map(is_drawn, ("main", "side"))) and read == document.scene.problem:
         moves.append(time.perf_counter() - began)
         began = None
     return update
@@ -80,7 +92,8 @@ def pictures_a_second(visitor, n):
     )
     visitor.page.evaluate("fragment => location.hash = fragment", scene_fragment(scene))
     visitor["status"].filter(has_text=f"of {n:,} wrong").wait_for()
-    return visitor.page.evaluate(DRAG, 4)
+    visitor.python("gammas.clear()")
+    return min(visitor.page.evaluate(DRAG, 4), visitor.python("len(list(groupby(gammas)))") / 4)
 
 
 def slowest_moves(visitor, name):
@@ -102,7 +115,9 @@ def slowest_moves(visitor, name):
             for position in {max(low, start - stride), min(high, start + stride)} - {start}:
                 count = visitor.python("len(moves)")
                 slider.fill(str(position))
+                deadline = time.perf_counter() + 10
                 while visitor.python("len(moves)") == count:
+                    assert time.perf_counter() < deadline, f"{name} {index + 1}: {slider.get_attribute('id')}"
                     page.wait_for_timeout(20)
             slider.fill(str(start))
             page.wait_for_timeout(100)
@@ -120,11 +135,11 @@ def main(quick=False):
         live, plain = (median(seconds_to_live(browser, origin, path) for _ in range(5)) for path in ("site/", "plain/"))
         print(f"{size / 1e6:.1f} MB; live in {live:.1f} s, or {plain:.1f} s if exported without Node", flush=True)
         met, visitor = size <= MOST_BYTES and live <= MOST_TO_LIVE, Visitor(browser, origin).open("site/")
+        visitor.python(WATCH)
         for n in (100, 300, 1_000):
             print(f"{n:,} points: {(rate := pictures_a_second(visitor, n)):.0f} pictures a second", flush=True)
             met &= rate >= LEAST_PICTURES.get(n, 0)
         if not quick:
-            visitor.python(WATCH_MOVES)
             moves = sorted((move for name in shipped_names() for move in slowest_moves(visitor, name)), reverse=True)
             print("slowest moves:", ", ".join(f"{step}, {seconds:.2f} s" for seconds, step in moves[:5]))
             met &= moves[0][0] <= MOST_FOR_A_MOVE

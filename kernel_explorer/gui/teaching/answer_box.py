@@ -1,10 +1,13 @@
 """The widgets in which a student gives an answer."""
 
+from functools import partial
+
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QButtonGroup, QGridLayout, QLineEdit, QPushButton, QSizePolicy, QWidget
 
-from kernel_explorer.gui.controls.widgets import button, clear_layout, column, described, label, row, set_shown
+from kernel_explorer.gui.controls.declared import PanelWidget
+from kernel_explorer.gui.controls.widgets import clear_layout, column, described, label, row, set_shown
 from kernel_explorer.gui.teaching.prose_view import ProseView
 from kernel_explorer.lessons.answers import MAX_TYPED
 from kernel_explorer.lessons.numbers import unit_of
@@ -67,13 +70,9 @@ class AnswerBox(QWidget):
         self._grid.setSpacing(4)
         self.field = described(AnswerField(maxLength=MAX_TYPED), "Your answer", "Type your answer, and press Return.")
         self.unit = label()
-        self.clear = button("Clear", "Take your guess off the picture.", form.clear)
-        self.commit = button("Commit", "Give this answer.", form.commit, primary=True)
-        for name, made in (("field", self.field), ("clear", self.clear), ("commit", self.commit)):
-            made.setObjectName(f"{'slide' if flat else 'answer'}-{name}")
-        for made in (self.clear, self.commit):
-            made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        ends = row(self.field, self.unit, None, self.clear, self.commit)
+        self.field.setObjectName(f"{'slide' if flat else 'answer'}-field")
+        self._buttons = PanelWidget(self._document, partial(form.buttons, "slide" if flat else "answer"))
+        ends = row(self.field, self.unit, None, self._buttons)
         ends.setStretch(0, 100)
         self._layout = (row if flat else column)(self._grid, ends)
         self.setLayout(self._layout)
@@ -81,7 +80,7 @@ class AnswerBox(QWidget):
         self.field.returnPressed.connect(lambda: form.commit())
         self._group.idToggled.connect(self._toggled)
         form.question_changed.connect(self._show_question)
-        form.answer_changed.connect(self._enable)
+        form.answer_changed.connect(self._buttons.sync)
         self._show_question()
 
     def _show_question(self) -> None:
@@ -95,16 +94,15 @@ class AnswerBox(QWidget):
             self._group.addButton(made, i)
         self.field.setText(self._form.typed)
         kind = question.kind if question else ""
-        self.field.setPlaceholderText("A number" if kind == "number" else "Your answer")
-        set_shown(self.field, kind in ("number", "text"))
+        self.field.setPlaceholderText(self._form.placeholder)
+        set_shown(self.field, bool(self._form.placeholder))
         unit = unit_of(question) if question else ""
         self.unit.setText(unit)
         self.field.setAccessibleName(f"Your answer, in {unit}" if unit else "Your answer")
         set_shown(self.unit, bool(unit))
-        set_shown(self.clear, kind in ("support", "sketch"))
         self._layout.setStretch(0, int(self._flat and kind == "choice"))
         self.reword()
-        self._enable()
+        self._buttons.sync()
 
     def reword(self) -> None:
         reading, blocks = self._player.reader.reading, self._form.options()
@@ -150,7 +148,3 @@ class AnswerBox(QWidget):
     def _toggled(self, option: int, down: bool) -> None:
         if down:
             self._form.choose(option)
-
-    def _enable(self) -> None:
-        self.commit.setEnabled(self._form.answer is not None)
-        self.clear.setEnabled(self._form.can_clear)

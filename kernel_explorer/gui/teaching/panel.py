@@ -8,14 +8,10 @@ from PySide6.QtWidgets import QProgressBar, QScrollArea, QWidget
 
 from kernel_explorer.gui.controls.declared import PanelWidget
 from kernel_explorer.gui.controls.widgets import (
-    IconButton,
-    Line,
     column,
     described,
     label,
-    link,
     panel,
-    row,
     set_shown,
 )
 from kernel_explorer.gui.layout import WindowLayout
@@ -23,6 +19,7 @@ from kernel_explorer.gui.teaching.cards import Card, QuestionCard
 from kernel_explorer.gui.teaching.contents import Contents
 from kernel_explorer.gui.teaching.flow import SCROLL_BAR, FlowingColumn
 from kernel_explorer.gui.teaching.prose_view import TEXT_SIZE, ProseView
+from kernel_explorer.session.controls.declarations import in_row
 from kernel_explorer.session.teaching.stage import BODY_SIZE
 
 _WIDTH, _SHARE = 410, 0.31  # at least these pixels, and of a wider window this much
@@ -40,7 +37,7 @@ class LessonPanel(QWidget):
         self._fitted_for: object = None
         self._text_size = TEXT_SIZE
         self._step_id, self._same_step = "", False  # of the step last shown, and whether it was shown twice running
-        self._course, self.title = Line(document), label(role="slide", wrap=True)
+        self._heading, self.title = PanelWidget(document, page.heading), label(role="slide", wrap=True)
         self._progress = described(QProgressBar(), "Progress", "How far through the lesson you are.")
         self._progress.setStyleSheet("max-height: 3px")
         self.text, self.recap = ProseView(document, "Lesson text"), ProseView(document, "Your results")
@@ -50,23 +47,16 @@ class LessonPanel(QWidget):
         self.question, self.task_card = QuestionCard(player, page.answer), Card(player, "Task")
         self.task = self.task_card.words
         self.flow = FlowingColumn(self.text, self.question, self.task_card)
-        self._text_link = link(
-            "Show the text (T)", "The step's text is hidden. Bring it back.", self._stage.toggle_text
-        )
+        self._text_link = PanelWidget(document, lambda: in_row(page.text_link()))
+        self._text_link.sync()
         self.controls = PanelWidget.following(document, page.controls)
         self._shelf = QScrollArea(widgetResizable=True)
         self._shelf.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._shelf.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._shelf.setWidget(panel(column(self.controls, None, spacing=0), "panel"))
-        self._index = link("", "List the steps (C).", page.toggle_contents)
-        self._index.setAccessibleName("Contents")
-        leave = IconButton(document, "close", "Leave", "Leave the lesson, and return to your own work.", player.leave)
-        for name, made in (("leave", leave), ("contents", self._index), ("show-text", self._text_link)):
-            made.setObjectName(f"lesson-{name}")
-            made.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves the arrow keys turning pages
         self._buttons = PanelWidget(document, page.buttons)
         self._next_course = PanelWidget(document, page.next_course_button)
-        self._head = panel(column(row(self._course, self._index, leave, spacing=2), self._progress, spacing=0))
+        self._head = panel(column(self._heading, self._progress, spacing=0))
         for part in (self._head, self.title, self.controls, self._next_course, self._buttons):
             part.setContentsMargins(0, 0, SCROLL_BAR, 0)
         layout = column(self._head, self.title, spacing=_GAP, margins=(_LEFT_MARGIN, 2, _RIGHT_MARGIN, 8))
@@ -118,8 +108,7 @@ class LessonPanel(QWidget):
 
     def _show_page(self) -> None:
         page, index, count = self._page, self._player.index, len(self._page.lesson.steps)
-        self._course.set_text(page.course, "muted")
-        self._index.setText(f"{index + 1} of {count} ▾")
+        self._heading.sync()
         self._progress.setRange(0, count)
         self._progress.setValue(index + 1)
         self.title.setText(page.title)

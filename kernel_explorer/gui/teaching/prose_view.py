@@ -32,14 +32,12 @@ from kernel_explorer.gui.teaching.formula_images import font_descending, formula
 from kernel_explorer.gui.teaching.selectable_text import COPIED_AS, SelectableText
 from kernel_explorer.lessons.links import SHOW, TERM, definition
 from kernel_explorer.lessons.pictures import decoded
-from kernel_explorer.lessons.prose import TextBlock, TextRun, formula_source
+from kernel_explorer.lessons.prose import SIGN_TINTS, TextBlock, TextRun, formula_source
 from kernel_explorer.lessons.spoken import formula_in_words, spoken
-from kernel_explorer.lessons.typeset import SIZE, typeset
+from kernel_explorer.lessons.typeset import ON_SCREEN, SIZE, typeset
 from kernel_explorer.session.document import Document
 
 TEXT_SIZE = 14
-_FORMULA_EM = {"formula": 1.2, "display": 1.25}  # the formulas' face is small for its size
-_MARKER_TINTS = {"✓": "good", "✗": "alarm", "○": "muted", "●": "accent"}
 _TALLEST_PICTURE = 18  # in sizes of type
 _SCROLL_BAR = 12
 _TURNING, _SCROLLING = (Qt.Key.Key_Left, Qt.Key.Key_Right), (Qt.Key.Key_Up, Qt.Key.Key_Down)
@@ -229,8 +227,8 @@ class ProseView(SelectableText, Spoken):
             if block.kind == "fold":
                 self._fold_places[index] = cursor.position()
             marker = QTextCharFormat(look)
-            if block.marker in _MARKER_TINTS:
-                marker.setForeground(QColor(getattr(theme, _MARKER_TINTS[block.marker])))
+            if block.marker in SIGN_TINTS:
+                marker.setForeground(QColor(getattr(theme, SIGN_TINTS[block.marker])))
             cursor.insertText(
                 {"item": f"{block.marker}\t", "fold": "▸ " if closed else "▾ "}.get(block.kind, ""), marker
             )
@@ -313,7 +311,7 @@ class ProseView(SelectableText, Spoken):
             look.setForeground(QColor(self._document.theme.muted))
             cursor.insertText(f"‹{run.content}›", look)
             return
-        if run.kind in _FORMULA_EM:
+        if run.kind in ON_SCREEN:
             try:
                 self._insert_formula(cursor, run, look, room)
                 return
@@ -324,8 +322,8 @@ class ProseView(SelectableText, Spoken):
         look.setFontItalic(run.italic)
         if run.kind == "code":
             look.setBackground(QColor(self._document.theme.grid))
-        if run.kind == "text" and run.bold and run.content[:1] in _MARKER_TINTS:
-            look.setForeground(QColor(getattr(self._document.theme, _MARKER_TINTS[run.content[0]])))
+        if run.kind == "text" and run.bold and run.content[:1] in SIGN_TINTS:
+            look.setForeground(QColor(getattr(self._document.theme, SIGN_TINTS[run.content[0]])))
         if run.kind == "number":
             look.setForeground(QColor(self._document.theme.accent))
             self._places.append((run.content, cursor.position(), look))
@@ -334,7 +332,7 @@ class ProseView(SelectableText, Spoken):
 
     def _insert_formula(self, cursor: QTextCursor, run: TextRun, look: QTextCharFormat, room: float) -> None:
         formula = typeset(run.content, run.kind == "display")
-        zoom = min(self.text_size * _FORMULA_EM[run.kind] / SIZE, (room - 2) / formula.width)
+        zoom = min(self.text_size * ON_SCREEN[run.kind] / SIZE, (room - 2) / formula.width)
         font = font_descending(look.font().family(), math.ceil(formula.depth * zoom))
         ascent, descent = math.ceil((formula.height - formula.depth) * zoom), QFontMetrics(font).descent()
         tint, density = look.foreground().color().name(), self.devicePixelRatioF()

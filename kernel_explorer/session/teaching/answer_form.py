@@ -1,6 +1,7 @@
 """The answer that a student is giving, until it is committed."""
 
 from dataclasses import replace
+from functools import partial
 
 from kernel_explorer.lessons.answers import Answer
 from kernel_explorer.lessons.lesson import Question
@@ -52,12 +53,14 @@ class AnswerForm:
         """For the box in which the answer is typed. Empty if the question has none."""
         return {"number": "A number", "text": "Your answer"}.get(self.question.kind, "") if self.question else ""
 
-    def buttons(self) -> Group:
+    def buttons(self, place: str = "answer") -> Group:
+        """Their names start with `place`. A click on one leaves the arrow keys turning pages."""
         on_picture = bool(self.question and self.question.on_picture)
-        clear_tip, has_answer = "Take your guess off the picture.", self.answer is not None
+        button, has_answer = partial(Button, click_takes_focus=False), self.answer is not None
+        clear_tip = "Take your guess off the picture."
         return in_row(
-            Button("answer-clear", "Clear", clear_tip, self.clear, shown=on_picture, enabled=self.can_clear),
-            Button("answer-commit", "Commit", "Give this answer.", self.commit, primary=True, enabled=has_answer),
+            button(f"{place}-clear", "Clear", clear_tip, self.clear, shown=on_picture, enabled=self.can_clear),
+            button(f"{place}-commit", "Commit", "Give this answer.", self.commit, primary=True, enabled=has_answer),
         )
 
     def options(self) -> list[TextBlock]:

@@ -102,8 +102,7 @@ class LessonPage:
         player, leave_tip = self._player, "Leave the lesson, and return to your own work."
         place = f"{player.index + 1} of {len(self.lesson.steps)} ▾"
         return in_row(
-            Remark(self.course),
-            Stretch(),
+            Group([Remark(self.course)], stretch=1),
             _link("lesson-contents", place, "List the steps (C).", self.toggle_contents),
             Button("lesson-leave", "Leave", leave_tip, player.leave, icon="close", icon_only=True),
             spacing=2,

@@ -61,6 +61,7 @@ def _built(own: Files, node: str | None) -> Files:
     python = _unzipped(pyodide["python_stdlib.zip"], _LIBRARY) | own
     for wheel in WHEELS:
         python |= _unzipped(fetched(wheel), _PACKAGES)
+    python[f"{_PACKAGES}/numpy/_core/_add_newdocs.py"] = b""  # only docstrings, which take a tenth of a second
     with ZipFile(nothing := BytesIO(), "w"):
         pass
     lock = {"info": json.loads(pyodide["pyodide-lock.json"])["info"], "packages": {}}
