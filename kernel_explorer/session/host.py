@@ -63,15 +63,15 @@ class Host:
     """As it stands, it serves a session that has its state folder to itself. The desktop's adds dialogs and locks."""
 
     def __init__(self, loop: EventLoop, threads: bool = True, preferences: Preferences | None = None) -> None:
-        self.loop, self._threads = loop, threads
+        self.loop, self.has_threads = loop, threads
         self.preferences = preferences or FilePreferences(state_folder() / "preferences.json")
 
     def worker(self, name: str, run: Run[T], failed: Failed[T]) -> Worker[T]:
-        return ThreadWorker(name, run, failed) if self._threads else LoopWorker(self.loop, run, failed)
+        return ThreadWorker(name, run, failed) if self.has_threads else LoopWorker(self.loop, run, failed)
 
     def wait_for(self, title: str, work: Callable[[], T]) -> T:
         """Do work that may be slow. A host that shows progress raises Cancelled if the user gives up."""
-        with nullcontext() if self._threads else parallel.switched_off():
+        with nullcontext() if self.has_threads else parallel.switched_off():
             return work()
 
     def lock(self, path: Path) -> None:

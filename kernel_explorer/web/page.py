@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
+from kernel_explorer.engine.pipeline import MAIN
 from kernel_explorer.session.commands import Command, Commands
 from kernel_explorer.session.session import Session
 from kernel_explorer.web.display import Display, Update
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 PageEvent = tuple[str, str, Any]  # the id of its element, its kind, and its value
 
 _TURN = 0.1  # seconds of work, after which a turn ends with what there is to show
+_HOLD = 0.04  # seconds that the answer to an event may wait for its picture, so that one update carries both
 _BROWSER_KEYS = ("Ctrl+W", "Ctrl+L", "Ctrl+Shift+L", "Ctrl+U")
 
 
@@ -65,6 +67,9 @@ class WebPage:
         started = time.perf_counter()
         if self._laid_out and not (events and self._was_slow):
             self._loop.run(_TURN, self._document.report)
+            while events and self._awaits_picture() and time.perf_counter() - started < _HOLD:
+                time.sleep(0.001)
+                self._loop.run(_TURN, self._document.report)
         self._was_slow = time.perf_counter() - started > 3 * _TURN
         return self.display.update(bool(events), **more())
 
@@ -76,6 +81,11 @@ class WebPage:
         if "_guides" in vars(self):
             self._guides.thumbnails.close()
         self.session.close()
+
+    def _awaits_picture(self) -> bool:
+        """Whether another thread is working on the main picture of the latest edit."""
+        document, frame = self._document, self._document.frames.get(MAIN)
+        return document.host.has_threads and frame is not None and frame.fitted.scene.problem != document.scene.problem
 
     @cached_property
     def _guides(self) -> "GuideDialogs":

@@ -34,10 +34,11 @@ export class App {
   /**
    * @param {HTMLElement} root
    * @param {(events: PageEvent[]) => void} deliver
+   * @param {number} mostOut Batches of events that may wait for their answers.
    */
-  constructor(root, deliver) {
+  constructor(root, deliver, mostOut = 1) {
     this.#root = root;
-    this.outbox = new Outbox(deliver);
+    this.outbox = new Outbox(deliver, mostOut);
     this.#regions = new Regions(root);
     this.#controls = new ControlEvents(root, this.outbox);
     this.#requests = new Requests(root, this.outbox);

@@ -1,15 +1,20 @@
-// Events on their way to Python. One batch is out at a time, so a slow answer never builds up a backlog.
+// Events on their way to Python. Few batches are out at a time, so slow answers never build up a backlog.
 
 /** @typedef {[target: string, kind: string, value: unknown]} PageEvent */
 
 export class Outbox {
   /** @type {PageEvent[]} */ #waiting = [];
-  /** @type {PageEvent[]} */ #unanswered = [];
+  /** @type {PageEvent[][]} */ #unanswered = [];
   #lastIsReplaceable = false;
   #deliver;
+  #mostOut;
 
-  /** @param {(events: PageEvent[]) => void} deliver */
-  constructor(deliver) {
+  /**
+   * @param {(events: PageEvent[]) => void} deliver
+   * @param {number} mostOut More than one batch helps where they are long on their way.
+   */
+  constructor(deliver, mostOut) {
+    this.#mostOut = mostOut;
     this.#deliver = deliver;
   }
 
@@ -27,9 +32,9 @@ export class Outbox {
     queueMicrotask(() => this.#flush());
   }
 
-  /** Python has dealt with the batch that was out. */
+  /** Python has dealt with the oldest batch that is out. */
   answered() {
-    this.#unanswered = [];
+    this.#unanswered.shift();
     this.#flush();
   }
 
@@ -38,12 +43,13 @@ export class Outbox {
    * @param {string} target
    */
   holds(target) {
-    return [...this.#unanswered, ...this.#waiting].some((event) => event[0] === target);
+    return [...this.#unanswered.flat(), ...this.#waiting].some((event) => event[0] === target);
   }
 
   #flush() {
-    if (this.#unanswered.length || !this.#waiting.length) return;
-    [this.#unanswered, this.#waiting] = [this.#waiting, []];
-    this.#deliver(this.#unanswered);
+    if (this.#unanswered.length >= this.#mostOut || !this.#waiting.length) return;
+    const batch = this.#waiting.splice(0);
+    this.#unanswered.push(batch);
+    this.#deliver(batch);
   }
 }

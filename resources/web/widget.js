@@ -2,6 +2,7 @@
 
 import { App } from "./app.js";
 
+const BATCHES_OUT = 4; // the way to a kernel and back can take a tenth of a second
 const NO_KERNEL = "This picture is live only while its notebook runs. Run the cell to start it.";
 const ELSEWHERE = "This picture has moved to another output.";
 
@@ -16,7 +17,7 @@ function render({ model, el }) {
   shadow.append(style, root);
   holder.dataset.lmSuppressShortcuts = "true"; // JupyterLab's
   holder.style.height = `${model.get("height")}px`;
-  const app = new App(root, (events) => model.send({ view, events }));
+  const app = new App(root, (events) => model.send({ view, events }), BATCHES_OUT);
 
   /** @type {(message: {view: string, update: string}, parts: DataView<ArrayBuffer>[]) => void} */
   function hear(message, parts) {
