@@ -57,7 +57,7 @@ class WebDialog(QDialog):
         self._folder: Path | None = None
         self.report.setText(_ABOUT)
         self._try.hide()
-        options = column(*self._options, self.with_answers, spacing=8)
+        options = column(self._options[0], row(self.with_answers, margins=(22, 0, 0, 0)), *self._options[1:], spacing=8)
         ends = row(None, self._try, self._close, self._export)
         self.setLayout(column(self.report, options, self._published, None, ends, spacing=14, margins=(18, 16, 18, 14)))
         self.setWindowTitle("Export for the web")
