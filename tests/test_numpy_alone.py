@@ -42,6 +42,7 @@ def test_every_model_fits_with_every_kernel_as_it_does_with_the_compiled_loops()
             assert values == pytest.approx(expected.values.ravel().tolist(), rel=1e-6, abs=1e-6), name
 
 
+@pytest.mark.sweep
 def test_every_view_computes_wherever_it_does_with_the_compiled_loops():
     found = with_numpy_alone(numpy_alone.views_with_figures)
     assert found == numpy_alone.views_with_figures()

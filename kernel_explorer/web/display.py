@@ -103,9 +103,7 @@ class Display:
     def update(self, answers: bool, **more: object) -> Update:
         """`answers` is whether it follows from a batch of events, for which the page is waiting."""
         self.painting.emit()
-        changed = {
-            region.name: region.sent for region in self._regions if self._is_due(region) and self._rebuilt(region)
-        }
+        changed = self._changed_regions()
         drawings, arrays = self.drawings.take_unsent()
         if characters := self.drawings.widths.take_unasked():
             self.ask("measure", characters)
@@ -114,6 +112,15 @@ class Display:
         buffers, self._buffers, self._requests = self._buffers, [], []
         return _as_json({**update, "answers": answers, **more}), buffers
 
+    def _changed_regions(self) -> dict[str, Any]:
+        changed: dict[str, Any] = {}
+        while due := [region for region in self._regions if region.name not in changed and self._is_due(region)]:
+            taken = {name for region in self._regions if region not in due for name in region.listeners}
+            for region in due:  # building one may add another
+                has_changed = self._rebuilt(region, taken)
+                changed[region.name] = region.sent if has_changed else None
+        return {name: tree for name, tree in changed.items() if tree}
+
     def _is_due(self, region: Region) -> bool:
         """During a drag, a region that is slow to build leaves most of the time to the pictures."""
         rest = region.rests_until - time.perf_counter() if self._document.gesturing else 0
@@ -121,11 +128,11 @@ class Display:
             self._next_turn.start(rest)
         return region.outdated and rest <= 0
 
-    def _rebuilt(self, region: Region) -> bool:
+    def _rebuilt(self, region: Region, taken: set[str]) -> bool:
         """Whether it has changed. One that fails stays as it was."""
         region.outdated, listeners, started = False, dict[str, Listeners](), time.perf_counter()
         try:
-            tree = as_lists(region.build(), listeners)
+            tree = as_lists(region.build(), listeners, taken)
         except Exception as error:
             self._document.report_later(error)
             return False

@@ -1,6 +1,7 @@
 """The elements of the page. Their text is always text: no markup is ever sent."""
 
-from collections.abc import Callable, Iterable, Mapping
+import itertools
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 Listener = Callable[[Any], object]  # given the event's value
@@ -57,9 +58,16 @@ def truth(value: bool | None) -> str | None:
 NOTHING = block(hidden=True)  # it holds the place of a part that is not on show
 
 
-def as_lists(tree: Element, listeners: dict[str, Listeners]) -> list[Any]:
-    """The tag, the attributes and then the children, for JSON. `listeners` is filled, by the elements' ids."""
-    if tree.listeners:
-        listeners[tree.attributes["id"]] = tree.listeners
-    children: Iterable[Any] = (each if isinstance(each, str) else as_lists(each, listeners) for each in tree.children)
-    return [tree.tag, tree.attributes, *children]
+def as_lists(tree: Element, listeners: dict[str, Listeners], taken: set[str]) -> list[Any]:
+    """The tag, the attributes and then the children, for JSON. `listeners` is filled, by the elements' ids.
+
+    Two controls may have one name, as the menus of a combined kernel do. So an id that is `taken` gains a number.
+    """
+    attributes = tree.attributes
+    if name := attributes.get("id"):
+        numbered = (f"{name}--{number}" if number > 1 else name for number in itertools.count(1))
+        name = next(each for each in numbered if each not in taken)
+        taken.add(name)
+        attributes, listeners[name] = {**attributes, "id": name}, tree.listeners
+    children = (each if isinstance(each, str) else as_lists(each, listeners, taken) for each in tree.children)
+    return [tree.tag, attributes, *children]

@@ -86,6 +86,8 @@ def test_a_refused_value_or_formula_is_named_and_changes_nothing(open_tab):
     assert tab.value("formula-expression") == "rbf( +" and tab.document.scene.kernel == opening_scene().kernel
     tab.send("formula-expression", "change", "rbf(gamma=2) + linear")
     assert tab.value("value-gamma") == "2"
+    tab.send("menu-kernel", "change", "Laplacian").send("menu-kernel--2", "change", "Polynomial")
+    assert (tab.value("menu-kernel"), tab.value("menu-kernel--2")) == ("Laplacian", "Polynomial")
 
 
 def test_a_drag_of_a_slider_is_one_step_to_undo(open_tab):

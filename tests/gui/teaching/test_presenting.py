@@ -41,6 +41,7 @@ def slide_faults(app, monkeypatch, size):
 
 @pytest.mark.parametrize(("size", "every"), [((1280, 720), 1), ((1920, 1080), 3)])
 @pytest.mark.parametrize("lesson", shipped_names())
+@pytest.mark.sweep
 def test_every_slide_can_be_read_from_the_back_row(launch, monkeypatch, lesson, size, every):
     """A slide grows in proportion with the screen, so some of them do for the larger one."""
     app, found = presenting(launch), {}

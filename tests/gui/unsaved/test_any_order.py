@@ -10,6 +10,7 @@ from tests.gui.unsaved.world import ACTIONS, SEEDS, World
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.sweep
 def test_nothing_is_lost_and_no_file_changes_unasked(qapp, seed, tmp_path, home, monkeypatch):
     monkeypatch.setattr("kernel_explorer.session.unsaved.keeper.PAUSE", 0.0)
     monkeypatch.setattr("kernel_explorer.session.unsaved.keeper.LONGEST", 0.05)

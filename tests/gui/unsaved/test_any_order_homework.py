@@ -228,6 +228,7 @@ def type_over(box, text):
 
 
 @pytest.mark.parametrize("seed", SEEDS[:1] if range(3) == SEEDS else SEEDS)
+@pytest.mark.sweep
 def test_no_honest_answer_is_lost_or_loses_its_mark(qapp, seed, tmp_path, home, monkeypatch):
     monkeypatch.setattr("kernel_explorer.session.unsaved.keeper.PAUSE", 0.0)
     monkeypatch.setattr("kernel_explorer.session.unsaved.keeper.LONGEST", 0.05)

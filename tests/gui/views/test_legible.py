@@ -58,6 +58,7 @@ def test_the_recorder_finds_each_kind_of_fault():
 
 
 @pytest.mark.parametrize("data", ["moons", "wave", "iris", "sentences"])
+@pytest.mark.sweep
 def test_every_page_of_every_view_is_legible(launch, monkeypatch, data):
     scene = adjust(load_gallery(opening_scene(), data), TuningSettings, cells=4)
     app, found = launch(scene), {}
@@ -70,6 +71,7 @@ def test_every_page_of_every_view_is_legible(launch, monkeypatch, data):
 
 
 @pytest.mark.parametrize("lesson", sorted(path.stem for path in resource("lessons").glob("*.kexl")))
+@pytest.mark.sweep
 def test_every_lesson_step_is_legible_and_needs_no_scrolling(launch, monkeypatch, lesson):
     app, found = launch(), {}
     teaching = app.window.teaching
