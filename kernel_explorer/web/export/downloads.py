@@ -5,6 +5,7 @@ import html
 import os
 import re
 import shutil
+import ssl
 import subprocess
 import sys
 from contextlib import suppress
@@ -15,6 +16,8 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 from urllib.parse import urljoin
 from urllib.request import urlopen
+
+import truststore
 
 from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.errors import InputError
@@ -99,8 +102,9 @@ def _from_registry(download: Download) -> bytes:
 
 
 def _read(address: str) -> bytes:
+    """It trusts the system's certificates, which Python on a Mac does not see by itself."""
     content = bytearray()
-    with urlopen(address, timeout=_TIMEOUT) as response:
+    with urlopen(address, timeout=_TIMEOUT, context=truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)) as response:
         while chunk := response.read(65536):
             checkpoint()
             content += chunk
