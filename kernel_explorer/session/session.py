@@ -39,7 +39,8 @@ HINT = "Click to add a point, right-click for the other class. Drag a point or a
 
 
 class Session:
-    def __init__(self, scene: Scene, host: Host, theme: Theme = LIGHT) -> None:
+    def __init__(self, scene: Scene, host: Host, theme: Theme = LIGHT, hint: str = HINT) -> None:
+        self._hint = hint
         document = self.document = Document(scene, host, theme)
         self.messages, self.status = Messages(document), StatusLine(document)
         self.main, self.side = Pane(document, MAIN), Pane(document, SIDE)
@@ -147,6 +148,6 @@ class Session:
         document = self.document
         if document.history.can_undo or document.in_lesson or document.scene.view.side or self.stage.presenting:
             self._needs_hint = False
-        if (hint := HINT if self._needs_hint and not self.messages.shown else "") != self.canvas.hint:
+        if (hint := self._hint if self._needs_hint and not self.messages.shown else "") != self.canvas.hint:
             self.canvas.hint = hint
             self.canvas.outdated.emit()

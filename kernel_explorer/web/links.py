@@ -11,6 +11,7 @@ from kernel_explorer.lessons.catalogue import shipped_names
 from kernel_explorer.scene.scene import Scene
 
 _SCENE, _LESSON = "scene=", "lesson="
+OWN_LESSON = "my-lesson"  # the one that this visitor last opened from a file
 _LONGEST = 500_000  # characters. Firefox takes about a million
 _MOST_UNPACKED = 20_000_000  # bytes
 _NAME = "The link"
@@ -25,8 +26,7 @@ def scene_fragment(scene: Scene) -> str:
 
 
 def lesson_fragment(name: str) -> str:
-    """Empty for a lesson that the site does not hold."""
-    return _LESSON + quote(name) if name in shipped_names() else ""
+    return _LESSON + quote(name) if name in shipped_names() else OWN_LESSON
 
 
 def linked_lesson(fragment: str) -> str | None:

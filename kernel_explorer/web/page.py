@@ -41,8 +41,8 @@ class WebPage:
         self.session, self._loop, self._version = session, loop, version
         document = self._document = session.document
         display = self.display = Display(document)
-        self.dialogs, files = Dialogs(display), VisitorFiles(session, display, self._open_hand_in)
-        listed = [*session.commands.values(), *files.commands(), *self._help_commands(), *commands]
+        self.dialogs, self.files = Dialogs(display), VisitorFiles(session, display, self._open_hand_in)
+        listed = [*session.commands.values(), *self.files.commands(), *self._help_commands(), *commands]
         self.commands: Commands = {each.name: _with_free_keys(each) for each in listed if not _presents(each)}
         self._by_key = {key: command for command in self.commands.values() for key in command.keys.split()}
         self._menus = MenuElements(self.commands)

@@ -5,6 +5,7 @@ Work that pauses is simply superseded. For work that does not, the page starts P
 
 from contextlib import suppress
 
+from kernel_explorer.engine.pipeline import MAIN, SIDE
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.atomic import write_atomically
 from kernel_explorer.files.scene_file import brief_scene_bytes, open_scene
@@ -13,10 +14,9 @@ from kernel_explorer.locations import state_folder
 from kernel_explorer.scene.choices import opening_scene
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.work import Work
-from kernel_explorer.session.event_loop import Timer
 from kernel_explorer.session.session import Session
+from kernel_explorer.views.registry import VIEWS
 
-_LOOK = 0.2  # seconds between looks at whether the work has ended
 _PLACE = "finished-in"  # the preference that holds that scene's step and lesson
 
 
@@ -25,15 +25,23 @@ class Stopping:
         self._session, self._document = session, session.document
         self._path = state_folder() / "finished.kex"
         self._finished: tuple[Scene, str] | None = None
-        self._timer = Timer(self._document.loop, _LOOK, self._look)
-        self._document.changed.connect(self._look_soon)
-        self._look_soon()
 
     @property
     def busy(self) -> bool:
         """Whether a fit is still to come."""
         current = self._document.current
         return self._document.behind or bool(current and current.fit.interrupted)
+
+    def note_if_finished(self) -> None:
+        """Call it after each turn."""
+        document, lessons, known = self._document, self._session.lessons, self._finished
+        is_read = not lessons.playing or lessons.player.reader.has_reading
+        if self.busy or document.gesturing or not (is_read and self._is_drawn(MAIN) and self._is_drawn(SIDE)):
+            return
+        self._finished = document.scene, self._place()
+        if known is None or (_work_in(known[0]), known[1]) != (_work_in(document.scene), self._place()):
+            document.host.preferences.set(_PLACE, self._place())
+            write_atomically(self._path, brief_scene_bytes(document.scene))
 
     def stop(self) -> None:
         self._go_back(*self._finished or (opening_scene(), ""))
@@ -58,15 +66,13 @@ class Stopping:
         lessons = self._session.lessons
         return f"{lessons.player.index} {lessons.player.name}" if lessons.playing else ""
 
-    def _look_soon(self) -> None:
-        if not self._timer.active:
-            self._timer.start()
+    def _is_drawn(self, place: str) -> bool:
+        """At least in its first, quick form."""
+        frame, name = self._document.frames.get(place), self._document.view_at(place)
+        if name not in VIEWS:
+            return True
+        return frame is not None and (place == SIDE or frame.fitted.scene.problem == self._document.scene.problem)
 
-    def _look(self) -> None:
-        document, lessons = self._document, self._session.lessons
-        if self.busy or not document.settled or document.gesturing or (lessons.playing and lessons.player.reader.busy):
-            self._timer.start()
-        elif self._finished is None or self._finished[0] is not document.scene:
-            self._finished = document.scene, self._place()
-            document.host.preferences.set(_PLACE, self._place())
-            write_atomically(self._path, brief_scene_bytes(document.scene))
+
+def _work_in(scene: Scene) -> object:
+    return scene.problem, scene.pinned, scene.main_view, scene.view.side

@@ -1,11 +1,13 @@
 """A visit to a published folder. resources/web/worker.js makes one, and gives it its turns."""
 
 import json
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from kernel_explorer.drawing.mathematics import font_file
 from kernel_explorer.drawing.theme import LIGHT, THEMES
+from kernel_explorer.files.atomic import write_atomically
 from kernel_explorer.files.scene_file import open_scene
 from kernel_explorer.locations import state_folder
 from kernel_explorer.scene.choices import opening_scene
@@ -13,7 +15,7 @@ from kernel_explorer.scene.work import Work
 from kernel_explorer.session.commands import Command
 from kernel_explorer.session.document import refusals
 from kernel_explorer.session.host import Host
-from kernel_explorer.session.session import Session
+from kernel_explorer.session.session import HINT, Session
 from kernel_explorer.views.registry import VIEWS
 from kernel_explorer.web import links
 from kernel_explorer.web.display import Update
@@ -25,6 +27,7 @@ from kernel_explorer.web.storage import StoredFolder
 
 SETTINGS, SCENE = "site.json", "scene.kex"  # in the site's own folder
 
+_HINT_FOR_FINGERS = "Tap to add a point of the class chosen above. Drag a point or a slider and watch."
 _NOT_KEPT = (
     "This browser does not keep your work, so it will be lost when the page closes. "
     "Save a scene with File ▸ Save, and a lesson's answers with Learn ▸ Hand in."
@@ -32,7 +35,7 @@ _NOT_KEPT = (
 
 
 class Visit:
-    """`start` is JSON from the page: its address after the #, whether it is dark, and the files that it has kept."""
+    """`start` is JSON from the page: its address after the #, its look, and the files that it has kept."""
 
     def __init__(self, site: str, start: str) -> None:
         settings, given = json.loads(Path(site, SETTINGS).read_bytes()), json.loads(start)
@@ -41,8 +44,9 @@ class Visit:
         loop = TurnLoop()
         host = Host(loop, threads=False)
         theme = THEMES.get(host.preferences.get("theme") or ("dark" if given["dark"] else "light"), LIGHT)
+        hint = _HINT_FOR_FINGERS if given["touch"] else HINT
         has_scene = Path(site, SCENE).exists()
-        session = Session(open_scene(Path(site, SCENE)) if has_scene else opening_scene(), host, theme)
+        session = Session(open_scene(Path(site, SCENE)) if has_scene else opening_scene(), host, theme, hint)
         self._session, self._document = session, session.document
         copy = Command("copy-link", "Copy &link", "", "Put the scene in the address, and copy that.", self._copy_link)
         corner = button("copy-link", "link", copy.run, copy.title, title=copy.tip)
@@ -56,7 +60,8 @@ class Visit:
         self._display.listen("stop", lambda _: self._stopping.stop())
         session.lessons.player_made.connect(lambda player: player.step_shown.connect(self._address_lesson))
         session.lessons.player_made.connect(lambda player: player.left.connect(lambda: self._set_address("")))
-        self._address = given["address"]
+        self._address, self._own_lesson = given["address"], state_folder() / "my lesson.kexl"
+        self.page.files.lesson_opened.connect(partial(write_atomically, self._own_lesson))
         if given["stopped"]:
             self._stopping.resume()
         else:
@@ -80,6 +85,8 @@ class Visit:
         self._address = address
         if name := links.linked_lesson(address):
             self._session.lessons.start(name)
+        elif address == links.OWN_LESSON and self._own_lesson.exists():
+            self.page.files.open_lesson(self._own_lesson.read_bytes(), self._own_lesson.name)
         elif scene := links.linked_scene(address):
             self._document.open(scene, Work.opened(scene))
             self._set_address(address)  # leaving a lesson has cleared it
@@ -113,6 +120,7 @@ class Visit:
     def _state(self) -> dict[str, Any]:
         """What the page needs beyond its elements."""
         document = self._document
+        self._stopping.note_if_finished()
         is_table = document.scene.main_view not in VIEWS
         return {
             "title": self._session.title,

@@ -11,6 +11,8 @@
 
 /** @import {Outbox} from "./outbox.js" */
 
+const UNFINISHED = "data-unfinished";
+
 /**
  * The element, at or around the event's target, that wants this kind.
  * @param {Event} event
@@ -21,8 +23,23 @@ export function wanting(event, kind) {
   return event.target instanceof Element ? event.target.closest(`[data-on~="${kind}"]`) : null;
 }
 
+/**
+ * Whether something has been typed in this field, and not yet entered.
+ * @param {Element} field
+ */
+export function isUnfinished(field) {
+  return field.hasAttribute(UNFINISHED);
+}
+
+/**
+ * Pass on what has been typed, before a key gives the field another meaning.
+ * @param {Element} field
+ */
+export function enter(field) {
+  if (isUnfinished(field)) field.dispatchEvent(new Event("change"));
+}
+
 export class ControlEvents {
-  /** @type {WeakSet<Element>} */ #unfinished = new WeakSet(); // typed in but not entered, or held
   /** @type {HTMLElement | null} */ #held = null;
   #hovered = "";
   #cameByTab = false;
@@ -55,7 +72,7 @@ export class ControlEvents {
 
   /** @param {Element} field */
   isInUse(field) {
-    return this.#unfinished.has(field) || field === this.#held || this.#outbox.holds(field.id);
+    return isUnfinished(field) || field === this.#held || this.#outbox.holds(field.id);
   }
 
   /** @type {(event: Event, kind: string, value?: unknown, replaceable?: boolean) => boolean} */
@@ -76,19 +93,20 @@ export class ControlEvents {
   #input(event) {
     const field = event.target;
     const value = field.type === "range" ? field.valueAsNumber : field.value;
-    if (!this.#pass(event, "input", value, true)) this.#unfinished.add(field);
+    if (!this.#pass(event, "input", value, true)) field.toggleAttribute(UNFINISHED, true);
   }
 
   /** @param {Event & {target: HTMLInputElement}} event */
   #change(event) {
     const field = event.target;
-    this.#unfinished.delete(field);
+    if (field.type === "text" && !isUnfinished(field)) return; // it has been entered already
+    field.removeAttribute(UNFINISHED);
     this.#pass(event, "change", field.type === "checkbox" ? field.checked : field.value);
   }
 
   /** @param {FocusEvent & {target: HTMLElement}} event */
   #blur(event) {
-    this.#unfinished.delete(event.target);
+    event.target.removeAttribute(UNFINISHED);
     if (event.target === this.#held) this.#letGo();
     if (event.target.isConnected) this.#pass(event, "blur");
   }
@@ -133,7 +151,7 @@ export class ControlEvents {
       event.preventDefault();
       target.click();
     } else if (key === "Enter" && !event.isComposing) {
-      if (this.#unfinished.has(target)) target.dispatchEvent(new Event("change")); // before the key is heard of
+      enter(target);
       this.#pass(event, "enter");
     }
   }

@@ -1,6 +1,6 @@
 // Passes on the keys that the control in focus has no use for, under the names that the commands give them.
 
-import { wanting } from "./events.js";
+import { enter, isUnfinished, wanting } from "./events.js";
 
 /** @import {Outbox} from "./outbox.js" */
 
@@ -18,7 +18,8 @@ const NAMES = {
 };
 const ARROWS = ["Left", "Right", "Up", "Down"];
 const PRESSING = ["Space", "Return"];
-const EDITING = ["A", "C", "V", "X", "Y", "Z", "Left", "Right", "Del", "Backspace"]; // with Ctrl
+const EDITING = ["A", "C", "V", "X", "Left", "Right", "Del", "Backspace"]; // with Ctrl
+const UNDOING = ["Y", "Z"];
 
 /**
  * @param {HTMLElement} root
@@ -37,6 +38,8 @@ export function passKeys(root, outbox) {
     const isForListener = listener !== null && !control && [...ARROWS, ...PRESSING].includes(name);
     if (!(claimed.includes(chord) || isForListener || ["Left", "Right", "Escape"].includes(chord))) return;
     event.preventDefault();
+    if (name === "Escape") target.removeAttribute("data-unfinished"); // what was typed is dropped
+    enter(target);
     const key = { name, chord, control, shift: event.shiftKey, repeated: event.repeat, target: listener?.id ?? "" };
     outbox.send("", "key", key, event.repeat);
   });
@@ -54,7 +57,8 @@ function nameOf({ key = "" }) {
 /** @type {(target: HTMLElement, name: string, control: boolean) => boolean} */
 function controlUses(target, name, control) {
   if (target instanceof HTMLInputElement && target.type === "text") {
-    if (control) return EDITING.includes(name) && (target.value !== "" || name !== "Z");
+    const hasOwnUndo = isUnfinished(target) || (target.matches('[data-on~="input"]') && target.value !== "");
+    if (control) return UNDOING.includes(name) ? hasOwnUndo : EDITING.includes(name);
     if (name === "Left" || name === "Right") return target.value !== "";
     return !["Escape", "PgUp", "PgDown", "Up", "Down", "Return"].includes(name);
   }

@@ -45,7 +45,9 @@ async function start(stopped) {
   }
   if (!(await canKeep)) app.outbox.send("", "storage-failed");
   const dark = matchMedia("(prefers-color-scheme: dark)").matches;
-  worker.postMessage({ name: "start", content: { address: location.hash.slice(1), dark, files: kept.files, stopped } });
+  const touch = matchMedia("(hover: none)").matches;
+  const content = { address: location.hash.slice(1), dark, touch, files: kept.files, stopped };
+  worker.postMessage({ name: "start", content });
 }
 
 /** @type {(message: any, root: HTMLElement) => Promise<void>} */

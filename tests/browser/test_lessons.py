@@ -101,6 +101,38 @@ def test_two_tabs_keep_each_others_answers(visit):
     expect(second.get_by_role("dialog")).to_contain_text("2 of 5 questions answered")
 
 
+def test_what_is_typed_counts_once_and_only_where_it_was_typed(visit):
+    visitor = visit().open("~ada/explorer/")
+    keyboard, status = visitor.page.keyboard, visitor["status"].inner_text()
+    visitor["value-gamma"].fill("5")
+    keyboard.press("Enter")
+    expect(visitor["status"]).not_to_have_text(status)
+    keyboard.press("Control+z")
+    expect(visitor["status"]).to_have_text(status)
+
+    visitor["inspector-points"].click()
+    cells = [visitor.page.locator(f'[data-value="1 {column}"]') for column in (1, 2)]
+    second = cells[1].inner_text()
+    cells[0].dblclick()
+    visitor["cell-1-1"].wait_for()
+    keyboard.type("-1\n")
+    expect(visitor["cell-1-2"]).to_be_focused()
+    keyboard.press("Escape")
+    expect(cells[0]).to_have_text("−1.000")
+    expect(cells[1]).to_have_text(second)
+
+    visitor.page.evaluate("location.hash = 'lesson=tour'")
+    visitor["lesson-contents"].click()
+    visitor["step-3"].click()
+    box = visitor.page.locator(".number-slider > input").first
+    box.fill("0.77")
+    keyboard.press("PageDown")
+    expect(visitor["lesson-contents"]).to_contain_text("4 of")
+    assert "0.77" not in [each.input_value() for each in visitor.page.locator("input").all()]
+    keyboard.press("PageUp")
+    expect(box).to_have_value("0.77")
+
+
 def test_every_shipped_step_passes_its_checks_and_its_model_answers_get_full_marks(visit, tmp_path):
     visitor = visit().open("~ada/explorer/")
     for name in shipped_names():

@@ -9,7 +9,6 @@ def open_tab(tmp_path, monkeypatch):
     monkeypatch.setattr("kernel_explorer.engine.pipeline.IDLE", 0.001)
     monkeypatch.setattr("kernel_explorer.engine.pipeline.SIDE_SHARE", 100)
     monkeypatch.setattr("kernel_explorer.session.teaching.reader.REST", 0.001)
-    monkeypatch.setattr("kernel_explorer.web.stopping._LOOK", 0.001)
     tabs = []
 
     def open_tab(**start):

@@ -12,7 +12,7 @@ SIZES = {"": [1280, 720, 1], "canvas": [900, 620, 1], "inspector": [420, 560, 1]
 class Tab:
     def __init__(self, site, address="", files=None, stopped=False, lesson=""):
         (site / SETTINGS).write_text(json.dumps({"version": "1", "lesson": lesson}))
-        start = {"address": address, "dark": False, "files": files or {}, "stopped": stopped}
+        start = {"address": address, "dark": False, "touch": False, "files": files or {}, "stopped": stopped}
         self.visit = Visit(str(site), json.dumps(start))
         self.session = self.visit.page.session
         self.document, self.errors = self.session.document, []

@@ -104,7 +104,7 @@ def test_the_table_sorts_scrolls_selects_and_edits(open_tab):
     assert "role" in tab.wait(lambda: "role" in tab.text("point-table")).text("point-table")
     tab.send("point-table", "pick", "heading 1").send("point-table", "scroll", 24 * 90)
     assert f"{items[:, 0].max():.3f}" in tab.text("point-table")
-    tab.send("point-table", "pick", "99 2").send("point-table", "pick", "99 2").send("cell-editor", "change", "0,25")
+    tab.send("point-table", "pick", "99 2").send("point-table", "pick", "99 2").send("cell-99-2", "change", "0,25")
     assert tab.document.scene.data.items[items[:, 0].argmax()].tolist() == [items[:, 0].max(), 0.25]
 
 
@@ -130,9 +130,29 @@ def test_a_hand_in_brings_the_work_to_another_browser(open_tab):
     assert other.click("reply-1").session.lessons.player.progress.work.of(1).answers.first == "17"
 
 
+def test_a_lesson_from_a_file_comes_back_after_a_reload(open_tab):
+    tab = open_tab().upload("week.kexl", HOMEWORK.read_bytes()).key("PgDown")
+    tab.send("answer-field", "input", "17").send("answer-field", "enter")
+    again = open_tab(address=tab.address, files=tab.stored)
+    assert again.text("lesson-title") == "How wide?" and again.session.lessons.player.work.answers.first == "17"
+
+
+def test_the_results_count_a_goal_that_is_met_while_they_are_on_show(open_tab):
+    tab = open_tab().upload("week.kexl", HOMEWORK.read_bytes()).key("C").click("step-5")
+    tab.send("answer-field", "input", "hinge").send("answer-field", "enter")
+    tab.turn(["value-C", "change", "0.03"], ["lesson-next", "click", None])
+    assert "1 of 2 goals met" in tab.settle().text("results")
+
+
+def test_a_click_on_a_tab_that_has_just_gone_does_nothing(open_tab):
+    tab = open_tab().click("inspector-gram")
+    gone = tab.elements["side-tabs"][3][1]["data-value"]
+    assert tab.click("inspector-kernel").send("side-tabs", "pick", gone).document.scene.view.side == "kernel"
+
+
 def test_an_open_question_cannot_be_saved_or_linked(open_tab):
     tab = open_tab(address="lesson=margins")
-    tab.click("copy-link").key("Ctrl+S")
+    tab.click("copy-link").key("Ctrl+S").key("Ctrl+9").click("banner-dismiss", "side-export")
     assert (tab.address, tab.downloads, tab.text("message")) == ("lesson=margins", {}, "Answer the question first.")
 
 

@@ -14,6 +14,7 @@ from kernel_explorer.lessons.links import linked
 from kernel_explorer.lessons.meters import Meter
 from kernel_explorer.lessons.recap import STEP, recap, signs
 from kernel_explorer.lessons.spoken import spoken
+from kernel_explorer.scene.scene import Scene
 from kernel_explorer.session.controls.declarations import Group, Remark, Stretch, in_row
 from kernel_explorer.session.controls.sidebar import Sidebar
 from kernel_explorer.session.document import refusals
@@ -56,11 +57,13 @@ class LessonPage:
         self.showing: Literal["step", "contents", "results"] = "step"
         self.contents: list[str] = []  # an entry for each step, as of when they were last opened
         self.results: Blocks = ()
+        self._reached: set[int] = set()  # the goals that those count
         self.controls, self.answer = Sidebar(player.document), AnswerForm(player)
         stage.arranged.connect(self._offer_controls)
         player.step_shown.connect(self._show_step)
         player.reader.changed.connect(self._drop_stale_hint)
         player.end_reached.connect(self._show_results)
+        player.reader.goal_met.connect(self._renew_results)
         player.reveal_requested.connect(self._reveal)
 
     @property
@@ -272,7 +275,13 @@ class LessonPage:
     def _show_results(self) -> None:
         with refusals(self._document):
             self.results, self.showing = tuple(recap(self.lesson, self._player.results())), "results"
+            self._reached = set(self._player.reached)
             self.turned.emit()
+
+    def _renew_results(self, scene: Scene) -> None:
+        """A goal can be met while they are on show, as when an animation ends."""
+        if self.showing == "results" and self._reached != self._player.reached:
+            self._show_results()
 
     def _reveal(self) -> None:
         if self._stage.asking and not self._stage.as_slide:

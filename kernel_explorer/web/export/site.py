@@ -22,6 +22,7 @@ from kernel_explorer.web.slowness import is_slow, slow_steps
 from kernel_explorer.web.visit import SCENE, SETTINGS
 
 OWN_LESSON = "lesson"  # the name under which a page holds a lesson that is not one of ours
+_ONLY_BUILT_IN = "It publishes only built-in data."
 _MOST_COLUMNS = 8  # that are named
 
 
@@ -70,13 +71,15 @@ class Site:
         return list(filter(None, ["The answers and solutions are left out.", practice_notice(lesson)]))
 
     def about_data(self) -> list[str]:
+        if self.course:
+            return [_ONLY_BUILT_IN]
         scenes = [step.scene for step in self.lesson.steps] if self.lesson else [self.scene]
         scenes += [scene.pinned for scene in scenes if scene]
         own = dict.fromkeys(_described(scene) for scene in scenes if scene and not _is_built_in(scene))
         if self.lesson and (count := len({file for step in self.lesson.steps for file in step.pictures.values()})):
             own[counted(count, "picture")] = None
         if not own:
-            return ["It publishes only built-in data."]
+            return [_ONLY_BUILT_IN]
         return [f"It publishes, for anyone with the address to download: {'; '.join(own)}."]
 
     def about_speed(self) -> list[str]:

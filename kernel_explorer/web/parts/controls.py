@@ -173,12 +173,16 @@ class ControlElements:
         )
 
     def _one_of(self, control: OneOf) -> Element:
+        def pick(value: str) -> None:
+            if value in control.labels:  # the choices may have changed since they were drawn
+                self._acting(control.action, value)
+
         choices = [
             element("button", "", label, data_value=value, aria_pressed=truth(value == control.current))
             for value, label in control.labels.items()
         ]
-        looks, on = "tabs" if isinstance(control, Tabs) else "segments", {"pick": partial(self._acting, control.action)}
-        return block(looks, *choices, id=control.name, role="group", title=control.tip, on=on)
+        looks = "tabs" if isinstance(control, Tabs) else "segments"
+        return block(looks, *choices, id=control.name, role="group", title=control.tip, on={"pick": pick})
 
     def _text_box(self, control: TextBox) -> Element:
         looks = classes_of("grows" if control.placeholder else None, "right" if control.right_aligned else None)

@@ -5,13 +5,17 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from kernel_explorer.engine.pipeline import MAIN
 from kernel_explorer.errors import MAX_BYTES, InputError
 from kernel_explorer.files import scene_file
 from kernel_explorer.formatting import file_stem, printable
 from kernel_explorer.lessons import HAND_IN_SUFFIX, SUFFIX
 from kernel_explorer.scene.work import Work
 from kernel_explorer.session.commands import Command
+from kernel_explorer.session.document import refusals
 from kernel_explorer.session.session import Session
+from kernel_explorer.session.signals import Signal
+from kernel_explorer.views.registry import TABLES
 from kernel_explorer.web.display import Display
 
 
@@ -21,6 +25,7 @@ class VisitorFiles:
     def __init__(self, session: Session, display: Display, open_hand_in: Callable[[bytes, str], None]) -> None:
         self._session, self._document, self._display = session, session.document, display
         self._open_hand_in = open_hand_in
+        self.lesson_opened = Signal[bytes]()  # from a file, with its content
         display.listen("file", lambda file: self._open(*file))
         session.sidebar.open_requested.connect(self.choose)
         for pane in (session.main, session.side):
@@ -31,7 +36,7 @@ class VisitorFiles:
             Command("open", "&Open…", "Ctrl+O", "Open a saved scene, a lesson, or your own hand-in.", self.choose),
             Command("open-lesson", "&Open a lesson…", "", "Take a lesson from a file.", self.choose),
             Command("save", "&Save", "Ctrl+S", "Download the scene as a file.", self._save),
-            Command("export", "Save the &picture", "", "Download it as PNG.", partial(self._export, "main")),
+            Command("export", "Save the &picture", "", "Download it as PNG.", partial(self._export, MAIN)),
             Command("export-points", "Export &points", "", "Download the points with α and f.", self._export_points),
         ]
 
@@ -49,12 +54,13 @@ class VisitorFiles:
         if suffix == HAND_IN_SUFFIX:
             self._open_hand_in(content, name)
         elif suffix == SUFFIX:
-            self._open_lesson(content, name)
+            self.open_lesson(content, name)
+            self.lesson_opened.emit(content)
         else:
             scene = scene_file.parse_scene(content, name)
             self._document.open(scene, Work.opened(scene))
 
-    def _open_lesson(self, content: bytes, name: str) -> None:
+    def open_lesson(self, content: bytes, name: str) -> None:
         from tempfile import TemporaryDirectory
 
         from kernel_explorer.lessons.validation import open_lesson
@@ -74,11 +80,12 @@ class VisitorFiles:
 
     def _export(self, place: str) -> None:
         document, name = self._document, self._document.view_at(place)
-        document.require_revealed()
-        if name in ("points", "features"):
-            self._export_points()
-        else:
-            self._display.ask("downloadPicture", f"{name}.png", "canvas" if place == "main" else "inspector")
+        with refusals(document):
+            document.require_revealed()
+            if name in TABLES:
+                self._export_points()
+            else:
+                self._display.ask("downloadPicture", f"{name}.png", "canvas" if place == MAIN else "inspector")
 
     def _export_points(self) -> None:
         from kernel_explorer.files.report import fitted_csv

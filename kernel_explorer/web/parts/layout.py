@@ -75,7 +75,7 @@ class PageLayout:
             "body",
             self._lesson.slot if self._lesson else None,
             self._sidebar.slot,
-            block("centre", panes, self._control_bar.slot, self._banner.slot),
+            block("middle", panes, self._control_bar.slot, self._banner.slot),
             self._rail.slot,
         )
         menu_bar = element("nav", "menu-bar", *self._menus.titles(), block("stretch"), *self._corner)

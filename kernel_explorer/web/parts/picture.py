@@ -90,6 +90,8 @@ class PictureCanvas:
         down = [np.array(at, float) for at in event["down"]]
         if event["did"] == "press" and len(down) == 1:
             self._fingers.begin(down[0])
+        elif len(down) > 1:
+            self._picture.leave()  # a card that a tap has left
         self._fingers.update(down, int(event["did"] == "release"), event["did"] == "cancel", event["shift"])
 
     def _wheel(self, event: dict[str, Any]) -> None:

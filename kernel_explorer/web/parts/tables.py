@@ -114,11 +114,15 @@ class TablePages:
             return cells.text(row, column)[:200]
         return element(
             "input",
-            id="cell-editor",
+            id=f"cell-{row}-{column}",
             value=cells.text(row, column, exact=True),
             aria_label=cells.names[column],
             data_autofocus=True,
-            on={"change": partial(self._points.edit, row, column), "blur": self._stop_editing, "key": self._editor_key},
+            on={
+                "change": partial(self._points.edit, row, column),
+                "blur": lambda _: self._stop_editing(row, column),
+                "key": self._editor_key,
+            },
         )
 
     def _pick(self, place: str) -> None:
@@ -128,6 +132,8 @@ class TablePages:
             self._ascending = int(column) != self._sorted_by or not self._ascending
             self._sorted_by = int(column)
             self._open()
+        elif int(where) >= len(self._points.cells.rows):
+            return  # the row has gone since it was drawn
         elif self._points.ids_in([(int(where), int(where) + 1)]) != self._document.selection:
             self._select(int(where))
         elif int(column) in self._points.cells.editable:
@@ -163,8 +169,9 @@ class TablePages:
                 self._display.ask("focus", "point-table")
         return True
 
-    def _stop_editing(self, _: object) -> None:
-        self._open()
+    def _stop_editing(self, row: int, column: int) -> None:
+        if self._editing == (row, column):
+            self._open()
 
     def _select(self, row: int, adding: bool = False) -> None:
         self._row, self._selection = row, self._points.ids_in([(row, row + 1)])
