@@ -151,9 +151,9 @@ def test_a_click_on_a_tab_that_has_just_gone_does_nothing(open_tab):
 
 
 def test_an_open_question_cannot_be_saved_or_linked(open_tab):
-    tab = open_tab(address="lesson=margins")
+    tab = open_tab().upload("week.kexl", HOMEWORK.read_bytes())
     tab.click("copy-link").key("Ctrl+S").key("Ctrl+9").click("banner-dismiss", "side-export")
-    assert (tab.address, tab.downloads, tab.text("message")) == ("lesson=margins", {}, "Answer the question first.")
+    assert (tab.address, tab.downloads, tab.text("message")) == ("my-lesson", {}, "Answer the question first.")
 
 
 def test_stopping_in_a_lesson_comes_back_to_its_step(open_tab):
