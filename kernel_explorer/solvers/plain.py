@@ -58,7 +58,8 @@ def _approach(block: Subproblem, scale: float, tolerance: float) -> Generator[No
         if guess_roles(block):
             return
     if (free := block.free_count()) > _FEW_FREE:
-        yield from take_smo_steps(block, max(1e-6 * scale, tolerance), steps=free**2 // 20)
+        steps = min(free**2 // 20, free**3 // 12_000)  # the cheaper the solves, the fewer steps pay
+        yield from take_smo_steps(block, max(1e-6 * scale, tolerance), steps)
 
 
 def take_smo_steps(block: Subproblem, tolerance: float, steps: int) -> Generator[None, None, bool]:

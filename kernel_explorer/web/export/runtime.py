@@ -43,7 +43,9 @@ def runtime_files() -> Files:
     path = cache_folder() / "web" / f"runtime-{key}.tar"
     with suppress(OSError, EOFError, tarfile.TarError):
         return _untarred(gzip.decompress(path.read_bytes()))
-    files = _built(own, node)
+    files, is_compiled = _built(own, node)
+    if node and not is_compiled:  # the next export tries again
+        return files
     for older in path.parent.glob("runtime-*.tar"):
         with suppress(OSError):
             older.unlink()
@@ -56,7 +58,8 @@ def archive(files: Files) -> bytes:
     return gzip.compress(_tarred(files), mtime=0)
 
 
-def _built(own: Files, node: str | None) -> Files:
+def _built(own: Files, node: str | None) -> tuple[Files, bool]:
+    """With whether the Python could be compiled."""
     pyodide = {name.removeprefix("package/"): content for name, content in _untarred(fetched(PYODIDE)).items()}
     python = _unzipped(pyodide["python_stdlib.zip"], _LIBRARY) | own
     for wheel in WHEELS:
@@ -66,17 +69,17 @@ def _built(own: Files, node: str | None) -> Files:
         pass
     lock = {"info": json.loads(pyodide["pyodide-lock.json"])["info"], "packages": {}}
     emptied = {"python_stdlib.zip": nothing.getvalue(), "pyodide-lock.json": json.dumps(lock).encode()}
-    if node:
-        compiled = _compiled(node, pyodide | emptied, python)
-        python = {name: content for name, content in python.items() if f"{name}c" not in compiled} | compiled
+    compiled = _compiled(node, pyodide | emptied, python) if node else {}
+    python = {name: content for name, content in python.items() if f"{name}c" not in compiled} | compiled
     checkpoint()
-    return emptied | {
+    files = emptied | {
         "pyodide.js": re.sub(rb"//# sourceMappingURL=.*", b"", pyodide["pyodide.mjs"]),  # any server knows .js
         "pyodide.asm.js": pyodide["pyodide.asm.mjs"],
         "interpreter.bin": gzip.compress(pyodide["pyodide.asm.wasm"], 6, mtime=0),
         "library.bin": archive({name: each for name, each in python.items() if name.startswith(f"{_LIBRARY}/")}),
         "packages.bin": archive({name: each for name, each in python.items() if name.startswith(_PACKAGES)}),
     }
+    return files, bool(compiled)
 
 
 def _compiled(node: str, pyodide: Files, python: Files) -> Files:
