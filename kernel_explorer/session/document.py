@@ -94,6 +94,10 @@ class Document:
         """Whether the workers have nothing left to do for the present scene."""
         return not self.behind and not self.pipeline.busy
 
+    def has_current_frame(self, place: str) -> bool:
+        """Whether the picture at this place is of the latest edit."""
+        return place in self.frames and self.frames[place].fitted.scene.problem == self.scene.problem
+
     def apply(self, edit: Edit, merge: object = None) -> bool:
         return self._change(edit, lambda scene: self.history.record(scene, merge))
 

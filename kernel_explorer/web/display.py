@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from kernel_explorer.drawing.ink import Ink
+from kernel_explorer.drawing.mathematics import font_file
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.session.document import Document, refusals
 from kernel_explorer.session.event_loop import Timer
@@ -93,8 +94,9 @@ class Display:
         except Exception as error:
             self._document.report(error)
 
-    def start_again(self) -> None:
-        """For a page that has nothing of the earlier updates."""
+    def start(self) -> None:
+        """For a new page, which has nothing of any earlier updates."""
+        self.ask("font", self.attach(font_file().read_bytes()))
         self.drawings = Drawings()
         for region in self._regions:
             region.sent = None

@@ -13,7 +13,6 @@ import anywidget
 import traitlets
 
 from kernel_explorer import jit
-from kernel_explorer.drawing.mathematics import font_file
 from kernel_explorer.drawing.theme import DARK, LIGHT
 from kernel_explorer.locations import resource
 from kernel_explorer.scene.scene import Scene
@@ -99,5 +98,4 @@ class Widget(anywidget.AnyWidget):
         """The widget has been shown, or its notebook's page has been loaded again."""
         self._view = message["view"]
         page.session.document.restyle(DARK if message["dark"] else LIGHT)
-        page.display.start_again()
-        page.display.ask("font", page.display.attach(font_file().read_bytes()))
+        page.display.start()

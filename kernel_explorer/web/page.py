@@ -84,8 +84,8 @@ class WebPage:
 
     def _awaits_picture(self) -> bool:
         """Whether another thread is working on the main picture of the latest edit."""
-        document, frame = self._document, self._document.frames.get(MAIN)
-        return document.host.has_threads and frame is not None and frame.fitted.scene.problem != document.scene.problem
+        document = self._document
+        return document.host.has_threads and MAIN in document.frames and not document.has_current_frame(MAIN)
 
     @cached_property
     def _guides(self) -> "GuideDialogs":

@@ -67,11 +67,11 @@ class Stopping:
         return f"{lessons.player.index} {lessons.player.name}" if lessons.playing else ""
 
     def _is_drawn(self, place: str) -> bool:
-        """At least in its first, quick form."""
-        frame, name = self._document.frames.get(place), self._document.view_at(place)
-        if name not in VIEWS:
+        """At least in its first, quick form. An inspector need not draw again for an edit that it does not show."""
+        document = self._document
+        if document.view_at(place) not in VIEWS:
             return True
-        return frame is not None and (place == SIDE or frame.fitted.scene.problem == self._document.scene.problem)
+        return document.has_current_frame(MAIN) if place == MAIN else place in document.frames
 
 
 def _work_in(scene: Scene) -> object:

@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from kernel_explorer.drawing.mathematics import font_file
 from kernel_explorer.drawing.theme import LIGHT, THEMES
 from kernel_explorer.files.atomic import write_atomically
 from kernel_explorer.files.scene_file import open_scene
@@ -52,7 +51,7 @@ class Visit:
         corner = button("copy-link", "link", copy.run, copy.title, title=copy.tip)
         self.page = WebPage(session, loop, settings["version"], [copy], [corner])
         self._display, self._stopping = self.page.display, Stopping(session)
-        self._display.ask("font", self._display.attach(font_file().read_bytes()))
+        self._display.start()
         self._display.listen("address", self._follow)
         self._display.listen("copied", self._copied)
         self._display.listen("stored", self._stored.receive)

@@ -11,7 +11,7 @@
 
 /** @import {Outbox} from "./outbox.js" */
 
-const UNFINISHED = "data-unfinished";
+export const UNFINISHED = "data-unfinished"; // the attribute of a field that is typed in, but not yet entered
 
 /**
  * The element, at or around the event's target, that wants this kind.

@@ -1,6 +1,6 @@
 // Passes on the keys that the control in focus has no use for, under the names that the commands give them.
 
-import { enter, isUnfinished, wanting } from "./events.js";
+import { UNFINISHED, enter, isUnfinished, wanting } from "./events.js";
 
 /** @import {Outbox} from "./outbox.js" */
 
@@ -38,7 +38,7 @@ export function passKeys(root, outbox) {
     const isForListener = listener !== null && !control && [...ARROWS, ...PRESSING].includes(name);
     if (!(claimed.includes(chord) || isForListener || ["Left", "Right", "Escape"].includes(chord))) return;
     event.preventDefault();
-    if (name === "Escape") target.removeAttribute("data-unfinished"); // what was typed is dropped
+    if (name === "Escape") target.removeAttribute(UNFINISHED); // what was typed is dropped
     enter(target);
     const key = { name, chord, control, shift: event.shiftKey, repeated: event.repeat, target: listener?.id ?? "" };
     outbox.send("", "key", key, event.repeat);

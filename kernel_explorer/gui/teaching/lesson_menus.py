@@ -21,7 +21,6 @@ from kernel_explorer.gui.teaching.blank import Blank
 from kernel_explorer.lessons import HAND_IN_SUFFIX, SUFFIX
 from kernel_explorer.session.commands import Command
 from kernel_explorer.session.document import refusals
-from kernel_explorer.session.experiments import start_game
 
 if TYPE_CHECKING:
     from kernel_explorer.gui.teaching.editing.editor import LessonEditor
@@ -200,16 +199,11 @@ class Teaching(QObject):
 
     def _show_courses(self) -> None:
         from kernel_explorer.gui.teaching.learn import LearnPanel
+        from kernel_explorer.session.teaching.courses import begin
 
+        run = partial(begin, self.document, self._menus().commands)
         with refusals(self.document):
-            LearnPanel(self.window, self._lessons.cards(), self._begin).open()
-
-    def _begin(self, name: str) -> None:
-        """The game's own command would end a game that is under way."""
-        if name == "beat":
-            start_game(self.document)
-        else:
-            self._menus().actions[name].trigger()
+            LearnPanel(self.window, self._lessons.cards(), run).open()
 
     def _help(self, page: str) -> None:
         self.help.show_page(page)

@@ -276,5 +276,5 @@ class Picture:
 
     def _frame_arrived(self, place: str) -> None:
         if place == self.place:
-            self._cadence.frame_arrived(self.document.frames[place].fitted.scene.problem == self.document.scene.problem)
+            self._cadence.frame_arrived(self.document.has_current_frame(place))
             self._look_under_pointer()

@@ -8,6 +8,9 @@ from kernel_explorer.formatting import counted, printable
 from kernel_explorer.lessons.catalogue import course_names, cover_of, shipped_path, shipped_title
 from kernel_explorer.lessons.lesson_file import read_lesson
 from kernel_explorer.scene.scene import Scene
+from kernel_explorer.session.commands import Commands
+from kernel_explorer.session.document import Document
+from kernel_explorer.session.experiments import start_game
 from kernel_explorer.session.host import Preferences
 from kernel_explorer.session.teaching.progress import Progress
 from kernel_explorer.session.unsaved.keeper import Keeper
@@ -56,6 +59,14 @@ class CourseCard:
     @property
     def tip(self) -> str:
         return f"Opens at step {self.place + 1}: {self.place_title}" if self.done else self.line
+
+
+def begin(document: Document, commands: Commands, name: str) -> None:
+    """What a click on the card with this name does. The game's own command would end a game that is under way."""
+    if name == "beat":
+        start_game(document)
+    else:
+        commands[name].run()
 
 
 def course_cards(keeper: Keeper, preferences: Preferences) -> list[CourseCard]:

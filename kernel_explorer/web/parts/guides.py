@@ -8,14 +8,13 @@ from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.lessons.prose import literal, parse
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.session.commands import Commands
-from kernel_explorer.session.experiments import start_game
 from kernel_explorer.session.find.entry import Entry
 from kernel_explorer.session.find.finder import NOTHING_FOUND, PROMPT, Finder, definition_for
 from kernel_explorer.session.find.thumbnails import SHEET, Thumbnails, paint_thumbnail, plot_area
 from kernel_explorer.session.help import PAGES, HelpPages
 from kernel_explorer.session.menus import CommandMenu
 from kernel_explorer.session.session import Session
-from kernel_explorer.session.teaching.courses import HEADING, LEAD, OTHER_STARTS, CourseCard
+from kernel_explorer.session.teaching.courses import HEADING, LEAD, OTHER_STARTS, CourseCard, begin
 from kernel_explorer.web.display import Display
 from kernel_explorer.web.elements import Element, block, button, element, icon, span, truth
 from kernel_explorer.web.parts.dialogs import Dialogs
@@ -161,12 +160,8 @@ class GuideDialogs:
         )
 
     def _begin(self, name: str) -> None:
-        """The game's own command would end a game that is under way."""
         self._dialogs.close()
-        if name == "beat":
-            start_game(self._session.document)
-        else:
-            self._commands[name].run()
+        begin(self._session.document, self._commands, name)
 
 
 def _giving(scene: Scene) -> Callable[[], Scene]:
