@@ -38,9 +38,10 @@ class Stopping:
         is_read = not lessons.playing or lessons.player.reader.has_reading
         if self.busy or document.gesturing or not (is_read and self._is_drawn(MAIN) and self._is_drawn(SIDE)):
             return
-        self._finished = document.scene, self._place()
-        if known is None or (_work_in(known[0]), known[1]) != (_work_in(document.scene), self._place()):
-            document.host.preferences.set(_PLACE, self._place())
+        place = self._place()
+        self._finished = document.scene, place
+        if known is None or (_work_in(known[0]), known[1]) != (_work_in(document.scene), place):
+            document.host.preferences.set(_PLACE, place)
             write_atomically(self._path, brief_scene_bytes(document.scene))
 
     def stop(self) -> None:
@@ -54,8 +55,11 @@ class Stopping:
 
     def _go_back(self, scene: Scene, place: str) -> None:
         document, (index, _, lesson) = self._document, place.partition(" ")
+        lessons = self._session.lessons
         if lesson in shipped_names() and place != self._place():
-            self._session.lessons.start(lesson, int(index))
+            lessons.start(lesson, int(index))
+        elif lessons.playing and lesson == lessons.playing.id and place != self._place():
+            lessons.player.go(min(int(index), len(lessons.playing.steps) - 1))
         if place == self._place() and not document.asking:
             document.apply(lambda _: scene)
         elif not place:
@@ -63,8 +67,12 @@ class Stopping:
         document.announced.emit("Stopped. This is the last picture that was finished.", False)
 
     def _place(self) -> str:
+        """The step and the lesson: its name if the site holds it, and its id if it came from a file."""
         lessons = self._session.lessons
-        return f"{lessons.player.index} {lessons.player.name}" if lessons.playing else ""
+        if lessons.playing is None:
+            return ""
+        name = lessons.player.name
+        return f"{lessons.player.index} {name if name in shipped_names() else lessons.playing.id}"
 
     def _is_drawn(self, place: str) -> bool:
         """At least in its first, quick form. An inspector need not draw again for an edit that it does not show."""

@@ -62,6 +62,9 @@ class Visit:
         self._address, self._own_lesson = given["address"], state_folder() / "my lesson.kexl"
         self.page.files.lesson_opened.connect(partial(write_atomically, self._own_lesson))
         if given["stopped"]:
+            if self._address == links.OWN_LESSON:  # any other address may be what was slow
+                with refusals(self._document):
+                    self._follow(self._address)
             self._stopping.resume()
         else:
             self._open(settings["lesson"], offers_tour=not has_scene)

@@ -163,6 +163,15 @@ def test_stopping_in_a_lesson_comes_back_to_its_step(open_tab):
     assert again.text("lesson-title") == tab.text("lesson-title") and again.address == "lesson=tour"
 
 
+def test_stopping_in_a_lesson_from_a_file_comes_back_to_its_last_finished_step(open_tab):
+    tab = open_tab().upload("week.kexl", HOMEWORK.read_bytes()).key("PgDown")
+    finished = {name: content for name, content in tab.stored.items() if name == "finished.kex"}
+    place = tab.document.host.preferences.get("finished-in")
+    tab.key("PgDown").document.host.preferences.set("finished-in", place)  # as if the next step never finished
+    files = tab.stored | tab.visit._stored.changes() | finished
+    assert open_tab(address=tab.address, files=files, stopped=True).text("lesson-title") == "How wide?"
+
+
 @pytest.mark.parametrize("source", ["moons", "iris", "sentences", "graphs", "wave"])
 def test_a_link_gives_its_scene_back(source):
     scene = scene_from_json({"source": {"name": source}, "view": {"side": "gram"}})
