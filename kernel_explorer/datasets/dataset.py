@@ -9,6 +9,8 @@ from typing import Literal
 import numpy as np
 
 from kernel_explorer.arrays import Array, check_weights, frozen, variances
+from kernel_explorer.datasets.gaps import filled
+from kernel_explorer.datasets.pixels import PixelShape, pixel_names
 from kernel_explorer.errors import MAX_CLASSES, MAX_FEATURES, MAX_MAGNITUDE, MAX_POINTS, InputError, check_count
 
 Kind = Literal["vector", "text", "graph", "matrix"]
@@ -63,6 +65,9 @@ class Dataset:
     samples: tuple[Sample, ...] = ()  # to read the numbers and dates of a test file alike
     weights: Array | None = None  # how many times each point counts; None where they are all 1
     renamed_from: tuple[str, ...] = ()  # where a figure calls the classes otherwise: the labels, which still order them
+    pixel_shape: PixelShape | None = None  # where the features are the pixels of a picture
+    names: Array | None = None  # what each point is called, such as a passenger's name or a picture's file; may be ""
+    gaps: Array | None = None  # a mask of `items`: the values that were missing. They are filled afresh for each `test`
 
     def __post_init__(self) -> None:
         n = len(self.items)
@@ -76,20 +81,39 @@ class Dataset:
             if len(value) != n:
                 raise InputError(f"There are {n:,} points but {len(value):,} {name}.")
             object.__setattr__(self, name, value)
-        if self.weights is not None:
-            if len(weights := frozen(self.weights, float)) != n:
-                raise InputError(f"There are {n:,} points but {len(weights):,} weights.")
-            check_weights(weights, "A weight")
-            object.__setattr__(self, "weights", None if (weights == 1).all() else weights)
-        if self.kind == "vector" and not self.features:
-            names = ("x",) if self.dimension == 1 else tuple(f"x{i + 1}" for i in range(self.dimension))
-            object.__setattr__(self, "features", names)
+        self._settle_optional_arrays()
+        self._settle_features()
         check_count(n, MAX_POINTS, "points")
         check_count(self.dimension, MAX_FEATURES, "features")
         check_count(len(self.classes), MAX_CLASSES, "classes")
         for values in (self.items, self.targets) if numeric else (self.targets,):
             if not (np.abs(values) <= MAX_MAGNITUDE).all():
                 raise InputError(f"Every value must be a finite number, no larger than {MAX_MAGNITUDE:g}.")
+
+    def _settle_optional_arrays(self) -> None:
+        for name, given, dtype in (("weights", self.weights, float), ("names", self.names, object)):
+            if given is not None:
+                if len(values := frozen(given, dtype)) != len(self):
+                    raise InputError(f"There are {len(self):,} points but {len(values):,} {name}.")
+                object.__setattr__(self, name, values)
+        if self.weights is not None:
+            check_weights(self.weights, "A weight")
+            object.__setattr__(self, "weights", None if (self.weights == 1).all() else self.weights)
+        if self.gaps is not None:
+            object.__setattr__(self, "gaps", frozen(self.gaps, bool) if self.gaps.any() else None)
+        if self.gaps is not None:
+            object.__setattr__(self, "items", frozen(filled(self.items, self.gaps, self.train), float))
+
+    def _settle_features(self) -> None:
+        shape = self.pixel_shape
+        if shape and (min(shape) < 1 or shape.height * shape.width != self.dimension):
+            raise InputError(
+                f"A picture {shape.width:,} wide and {shape.height:,} high has {shape.width * shape.height:,} "
+                f"pixels, but there are {self.dimension:,} features."
+            )
+        if self.kind == "vector" and not self.features:
+            numbered = ("x",) if self.dimension == 1 else tuple(f"x{i + 1}" for i in range(self.dimension))
+            object.__setattr__(self, "features", pixel_names(shape) if shape else numbered)
 
     def __len__(self) -> int:
         return len(self.items)
@@ -155,6 +179,8 @@ class Dataset:
             test=np.concatenate([self.test, np.full(len(items), test)]),
             weights=None if self.weights is None else np.append(self.weights, np.ones(len(items))),
             ids=np.concatenate([self.ids, self.ids.max(initial=-1) + 1 + np.arange(len(items))]),
+            names=None if self.names is None else np.append(self.names, np.full(len(items), "", object)),
+            gaps=None if self.gaps is None else np.concatenate([self.gaps, np.zeros(items.shape, bool)]),
         )
 
     def take(self, rows: Array) -> "Dataset":
@@ -167,6 +193,19 @@ class Dataset:
             test=self.test[rows],
             ids=self.ids[rows],
             weights=weights,
+            names=None if self.names is None else self.names[rows],
+            gaps=None if self.gaps is None else self.gaps[rows],
+        )
+
+    def take_features(self, columns: list[int]) -> "Dataset":
+        """The same points with only these columns, in this order."""
+        whole = columns == list(range(self.dimension))
+        return replace(
+            self,
+            items=self.items[:, columns],
+            features=tuple(self.features[i] for i in columns),
+            pixel_shape=self.pixel_shape if whole else None,
+            gaps=None if self.gaps is None else self.gaps[:, columns],
         )
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from kernel_explorer.datasets import generators, item_sets
 from kernel_explorer.datasets.dataset import Dataset, encode_labels
+from kernel_explorer.datasets.pixels import PixelShape
 from kernel_explorer.errors import MAX_POINTS, MAX_SEED, InputError
 from kernel_explorer.formatting import number
 
@@ -57,6 +58,12 @@ def _measured(name: str) -> Dataset:
     return Dataset(np.array([row[:-1] for row in rows], float), targets, classes, tuple(header[:-1]), header[-1])
 
 
+def _digits() -> Dataset:
+    pictures, labels = zip(*item_sets.shipped_rows("digits.csv")[1:], strict=True)
+    targets, classes = encode_labels(labels)
+    return Dataset(np.loadtxt(pictures), targets, classes, target="digit", pixel_shape=PixelShape(8, 8))
+
+
 GALLERY: dict[str, Recipe] = {
     "blobs": Recipe("Blobs", "Two round clouds: a straight line will do.", generators.blobs, 100, 1.0, 6, 5.0),
     "moons": Recipe("Moons", "Two interlocking half circles.", generators.moons, 100, 0.2, 0, 0.6),
@@ -70,6 +77,7 @@ GALLERY: dict[str, Recipe] = {
     "penguins": Recipe(
         "Penguins", "Four measurements, in unlike units, of three species of penguin.", partial(_measured, "penguins")
     ),
+    "digits": Recipe("Digits", "Handwritten digits, each a picture of 8×8 pixels.", _digits),
     "wave": Recipe("Wave", "Regression: a noisy ripple on a slope.", generators.wave, 100, 1.0, 42, 3.0),
     "curve": Recipe("Curve", "Regression: a smooth curve, densely sampled.", generators.curve, 1000, 0.0, 0, 2.0),
     "step": Recipe("Step", "Regression: a jump that smooth kernels overshoot.", generators.step, 100, 0.1, 0),

@@ -11,6 +11,7 @@ from numpy.random import RandomState
 
 from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import Dataset
+from kernel_explorer.datasets.pixels import PixelShape
 
 _CURVE = (  # constant first
     2.5220937891424464,
@@ -90,8 +91,8 @@ def strokes(n: int, noise: float, seed: int) -> Dataset:
     labels, places, signs = np.arange(n) % 2, random.randint(2, side - 2, n), random.choice([-1.0, 1.0], n)
     rows = (np.abs(np.arange(side) - places[:, None]) <= 2) * signs[:, None]
     pictures = np.where(labels[:, None, None] == 0, rows[:, :, None], rows[:, None, :])
-    names = tuple(f"pixel {row + 1},{column + 1}" for row in range(side) for column in range(side))
-    return Dataset(random.normal(pictures.reshape(n, -1), noise), labels, ("across", "upright"), names)
+    items = random.normal(pictures.reshape(n, -1), noise)
+    return Dataset(items, labels, ("across", "upright"), pixel_shape=PixelShape(side, side))
 
 
 def near_linear(n: int, noise: float, seed: int) -> Dataset:

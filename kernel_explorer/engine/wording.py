@@ -189,7 +189,9 @@ def _role_sentence(fitted: SceneFit, row: int) -> str:
 
 
 def item_label(data: Dataset, row: int) -> str:
-    """Its text, the name of its column in a given matrix, or else its number."""
+    """Its name, its text, the name of its column in a given matrix, or else its number."""
+    if data.names is not None and data.names[row]:
+        return str(data.names[row])
     if data.kind == "text":
         return str(data.items[row])
     named = data.kind == "matrix" and len(data.features) == data.items.shape[1] - 1

@@ -1,5 +1,6 @@
 """The `data` entry of a scene file."""
 
+import math
 from dataclasses import asdict
 from typing import Any
 
@@ -8,12 +9,14 @@ import numpy as np
 from kernel_explorer.arrays import Array
 from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.datasets.dataset import Dataset, Kind, Level, Sample
+from kernel_explorer.datasets.pixels import PixelShape, pixel_names
 from kernel_explorer.errors import MAX_POINTS, InputError, check_count
 from kernel_explorer.files.typed_json import checked_keys, typed
 from kernel_explorer.kernels import Graph
 from kernel_explorer.kernels.precomputed import NO_COLUMN
 
 _KEYS = {"name", "kind", "features", "target", "classes", "skipped_rows", "test", "ids", "weights", "points"}
+_OF_POINTS = ("pixel_shape", "names", "gaps")  # written only where there are any
 _OF_TABLES = ("file_columns", "dates", "levels", "samples")  # written only where there are any
 
 
@@ -34,13 +37,16 @@ def dataset_to_json(data: Dataset) -> dict[str, Any]:
         "test": np.flatnonzero(data.test).tolist(),
         **ids,
         **({} if data.weights is None else {"weights": data.weights.tolist()}),
+        **({} if data.pixel_shape is None else {"pixel_shape": list(data.pixel_shape)}),
+        **({} if data.names is None else {"names": data.names.tolist()}),
+        **({} if data.gaps is None else {"gaps": np.argwhere(data.gaps).tolist()}),
         **{key: value for key, value in zip(_OF_TABLES, of_table, strict=True) if value},
         "points": [[*item, target] for item, target in zip(items, data.targets.tolist(), strict=True)],
     }
 
 
 def dataset_from_json(value: Any) -> Dataset:
-    entries = checked_keys(value, "data", {*_KEYS, *_OF_TABLES})
+    entries = checked_keys(value, "data", {*_KEYS, *_OF_POINTS, *_OF_TABLES})
 
     def entry(key: str, hint: Any, default: Any) -> Any:
         return typed(entries[key], hint, f"data.{key}") if key in entries else default
@@ -67,6 +73,8 @@ def dataset_from_json(value: Any) -> Dataset:
         raise InputError("data.test names a point that is not there.")
     if (np.diff(ids, prepend=-1) <= 0).any():
         raise InputError("data.ids must ascend from 0 or more.")
+    shape, names = entry("pixel_shape", tuple[int, int], None), entry("names", tuple[str, ...], None)
+    gaps = entry("gaps", tuple[tuple[int, int], ...], ())
     return Dataset(
         _items(kind, rows, width),
         np.array(targets),
@@ -83,7 +91,24 @@ def dataset_from_json(value: Any) -> Dataset:
         entry("levels", tuple[Level, ...], ()),
         entry("samples", tuple[Sample, ...], ()),
         entry("weights", tuple[float, ...], None),
+        pixel_shape=PixelShape(*shape) if shape else _shape_by_names(features),
+        names=None if names is None else np.array(names, object),
+        gaps=_gap_mask(gaps, len(rows), width if kind == "vector" else 0) if gaps else None,
     )
+
+
+def _shape_by_names(features: tuple[str, ...]) -> PixelShape | None:
+    """Files from before 1.10 have no `pixel_shape`, and the Strokes set shows its own by its features' names."""
+    side = math.isqrt(len(features))
+    return PixelShape(side, side) if side > 2 and features == pixel_names(PixelShape(side, side)) else None
+
+
+def _gap_mask(gaps: tuple[tuple[int, int], ...], count: int, width: int) -> Array:
+    if not all(0 <= row < count and 0 <= column < width for row, column in gaps):
+        raise InputError("data.gaps names a value that is not there.")
+    mask = np.zeros((count, width), bool)
+    mask[tuple(np.array(gaps).T)] = True
+    return mask
 
 
 def _items(kind: str, rows: list[list[Any]], width: int) -> Array:

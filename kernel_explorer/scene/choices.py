@@ -65,13 +65,13 @@ def keep_features(data: Dataset, wanted: list[str]) -> Dataset:
         if len(matches) != 1 or not data.dimension or matches[0] in columns:
             raise InputError(f"{name!r} does not pick one more of the features: {', '.join(data.features) or 'none'}.")
         columns += matches
-    return replace(data, items=data.items[:, columns], features=tuple(data.features[i] for i in columns))
+    return data.take_features(columns)
 
 
 def scaled_by_default(data: Dataset, source: Source | None) -> bool:
-    """`auto`: measured data is standardised where its columns' spreads differ; generated data never is."""
+    """`auto`: measured data is standardised where its columns' spreads differ; generated data and pixels never are."""
     measured = source is None or source.seed is None
-    if not (data.dimension and measured):
+    if not (data.dimension and measured) or data.pixel_shape:
         return False
     if data.dates:  # a count of days is no unit for γ
         return True

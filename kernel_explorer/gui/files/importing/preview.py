@@ -1,7 +1,5 @@
 """The picture that the chosen columns would give."""
 
-from dataclasses import replace
-
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
@@ -34,7 +32,7 @@ class Preview(QWidget):
         if data is not None and data.dimension:
             levels = {level.feature for level in data.levels}
             axes = sorted(range(data.dimension), key=lambda i: data.features[i] in levels)[:2]  # numbers come first
-            shown = replace(data, items=data.items[:, axes], features=tuple(data.features[i] for i in axes))
+            shown = data.take_features(list(axes))
             self._scene = Scene(shown, model=default_model(data))
         self.update()
 
