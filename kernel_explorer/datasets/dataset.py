@@ -11,7 +11,7 @@ import numpy as np
 from kernel_explorer.arrays import Array, check_weights, frozen, variances
 from kernel_explorer.datasets.gaps import filled
 from kernel_explorer.datasets.pixels import PixelShape, pixel_names
-from kernel_explorer.errors import MAX_CLASSES, MAX_FEATURES, MAX_MAGNITUDE, MAX_POINTS, InputError, check_count
+from kernel_explorer.errors import MAX_CLASSES, MAX_MAGNITUDE, InputError, check_count, check_size, most_classes
 
 Kind = Literal["vector", "text", "graph", "matrix"]
 Task = Literal["classification", "regression"]
@@ -83,9 +83,8 @@ class Dataset:
             object.__setattr__(self, name, value)
         self._settle_optional_arrays()
         self._settle_features()
-        check_count(n, MAX_POINTS, "points")
-        check_count(self.dimension, MAX_FEATURES, "features")
-        check_count(len(self.classes), MAX_CLASSES, "classes")
+        check_size(n, self.dimension)
+        check_count(len(self.classes), most_classes(self.pixel_shape is not None), "classes")
         for values in (self.items, self.targets) if numeric else (self.targets,):
             if not (np.abs(values) <= MAX_MAGNITUDE).all():
                 raise InputError(f"Every value must be a finite number, no larger than {MAX_MAGNITUDE:g}.")
