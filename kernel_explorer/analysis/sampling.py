@@ -1,5 +1,7 @@
 """Samples of the points: one that survives edits, one that stands for them all, and a test set."""
 
+import math
+
 import numpy as np
 
 from kernel_explorer.analysis.copies import shuffled_groups
@@ -54,3 +56,13 @@ def held_out(strata: Array, share: float, seed: int, groups: Array) -> Array:
         if taken[own := groups[strata == stratum]].all():
             taken[order[np.isin(order, own)][-1]] = False
     return taken[groups]
+
+
+def latest(moments: Array, share: float) -> Array:
+    """A mask of the latest points, which comes near this share, parts none of one moment, and never takes all."""
+    distinct, counts = np.unique(moments, return_counts=True)
+    if not share or len(distinct) < 2:
+        return np.zeros(len(moments), bool)
+    wanted = math.ceil(round(share * len(moments), 6))
+    later = len(moments) - np.cumsum(counts[:-1])
+    return moments > distinct[np.abs(later - wanted).argmin()]

@@ -68,6 +68,7 @@ class Dataset:
     pixel_shape: PixelShape | None = None  # where the features are the pixels of a picture
     names: Array | None = None  # what each point is called, such as a passenger's name or a picture's file; may be ""
     gaps: Array | None = None  # a mask of `items`: the values that were missing. They are filled afresh for each `test`
+    times: Array | None = None  # each point's date in days since 1970-01-01, or NaN, even where it is no feature
 
     def __post_init__(self) -> None:
         n = len(self.items)
@@ -90,8 +91,8 @@ class Dataset:
                 raise InputError(f"Every value must be a finite number, no larger than {MAX_MAGNITUDE:g}.")
 
     def _settle_optional_arrays(self) -> None:
-        for name, given, dtype in (("weights", self.weights, float), ("names", self.names, object)):
-            if given is not None:
+        for name, dtype in (("weights", float), ("names", object), ("times", float)):
+            if (given := getattr(self, name)) is not None:
                 if len(values := frozen(given, dtype)) != len(self):
                     raise InputError(f"There are {len(self):,} points but {len(values):,} {name}.")
                 object.__setattr__(self, name, values)
@@ -143,6 +144,24 @@ class Dataset:
         return np.flatnonzero(~self.test)
 
     @cached_property
+    def chronology(self) -> Array | None:
+        """Each point's date: the first date feature, or else `times`. None where the dates tell no points apart.
+
+        A point without a date counts as earlier than all the others.
+        """
+        column = next((i for i, name in enumerate(self.features) if name in self.dates), None)
+        times = self.times if column is None else self.items[:, column]
+        if times is None:
+            return None
+        unknown = np.isnan(times) if column is None or self.gaps is None else self.gaps[:, column]
+        return np.where(unknown, -np.inf, times) if len(np.unique(times[~unknown])) > 1 else None
+
+    @property
+    def moments(self) -> Array:
+        """What orders the points in time: their dates if they have any, or else their rows."""
+        return np.arange(len(self)) if self.chronology is None else self.chronology
+
+    @cached_property
     def total_variance(self) -> float:
         """The sum of the features' variances, over up to a few thousand of the points."""
         sample = self.items[:: 1 + len(self) // 2_000]
@@ -180,6 +199,7 @@ class Dataset:
             ids=np.concatenate([self.ids, self.ids.max(initial=-1) + 1 + np.arange(len(items))]),
             names=None if self.names is None else np.append(self.names, np.full(len(items), "", object)),
             gaps=None if self.gaps is None else np.concatenate([self.gaps, np.zeros(items.shape, bool)]),
+            times=None if self.times is None else np.append(self.times, np.full(len(items), np.nan)),
         )
 
     def take(self, rows: Array) -> "Dataset":
@@ -194,6 +214,7 @@ class Dataset:
             weights=weights,
             names=None if self.names is None else self.names[rows],
             gaps=None if self.gaps is None else self.gaps[rows],
+            times=None if self.times is None else self.times[rows],
         )
 
     def take_features(self, columns: list[int]) -> "Dataset":

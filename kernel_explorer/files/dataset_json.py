@@ -16,7 +16,7 @@ from kernel_explorer.kernels import Graph
 from kernel_explorer.kernels.precomputed import NO_COLUMN
 
 _KEYS = {"name", "kind", "features", "target", "classes", "skipped_rows", "test", "ids", "weights", "points"}
-_OF_POINTS = ("pixel_shape", "names", "gaps")  # written only where there are any
+_OF_POINTS = ("pixel_shape", "names", "gaps", "times")  # written only where there are any
 _OF_TABLES = ("file_columns", "dates", "levels", "samples")  # written only where there are any
 
 
@@ -40,6 +40,7 @@ def dataset_to_json(data: Dataset) -> dict[str, Any]:
         **({} if data.pixel_shape is None else {"pixel_shape": list(data.pixel_shape)}),
         **({} if data.names is None else {"names": data.names.tolist()}),
         **({} if data.gaps is None else {"gaps": np.argwhere(data.gaps).tolist()}),
+        **({} if data.times is None else {"times": [None if math.isnan(t) else t for t in data.times.tolist()]}),
         **{key: value for key, value in zip(_OF_TABLES, of_table, strict=True) if value},
         "points": [[*item, target] for item, target in zip(items, data.targets.tolist(), strict=True)],
     }
@@ -74,7 +75,7 @@ def dataset_from_json(value: Any) -> Dataset:
     if (np.diff(ids, prepend=-1) <= 0).any():
         raise InputError("data.ids must ascend from 0 or more.")
     shape, names = entry("pixel_shape", tuple[int, int], None), entry("names", tuple[str, ...], None)
-    gaps = entry("gaps", tuple[tuple[int, int], ...], ())
+    gaps, times = entry("gaps", tuple[tuple[int, int], ...], ()), entry("times", tuple[float | None, ...], None)
     return Dataset(
         _items(kind, rows, width),
         np.array(targets),
@@ -94,6 +95,7 @@ def dataset_from_json(value: Any) -> Dataset:
         pixel_shape=PixelShape(*shape) if shape else _shape_by_names(features),
         names=None if names is None else np.array(names, object),
         gaps=_gap_mask(gaps, len(rows), width if kind == "vector" else 0) if gaps else None,
+        times=None if times is None else np.array(times, float),
     )
 
 

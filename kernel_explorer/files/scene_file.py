@@ -77,7 +77,7 @@ def scene_to_json(scene: Scene) -> dict[str, Any]:
         **({"class_weight": class_weight_json(scene)} if scene.class_weight else {}),
         **({"threshold": scene.threshold} if scene.threshold else {}),
         "source": asdict(scene.source) if scene.source else None,
-        "split": asdict(scene.split),
+        "split": split_json(scene.split),
         "view": {
             "window": list(view.limits),
             "aspect": view.aspect,
@@ -115,6 +115,10 @@ def scene_from_json(value: Any, may_pin: bool = True) -> Scene:
     # This also checks the split. The format draws it row by row, so that a file always means the same points.
     drawn = hold_out(check_suited(scene), scene.split, keep_copies=False)
     return _with_view(drawn if "data" not in entries else scene, entries.get("view", {}))
+
+
+def split_json(split: Split) -> dict[str, Any]:
+    return {"fraction": split.fraction, "seed": split.seed, **({"last": True} if split.last else {})}
 
 
 def class_weight_json(scene: Scene) -> str | dict[str, float] | None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from kernel_explorer.analysis.copies import copy_groups
-from kernel_explorer.analysis.sampling import held_out
+from kernel_explorer.analysis.sampling import held_out, latest
 from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import label_values
 from kernel_explorer.errors import MAX_CLASSES, MAX_SEED, InputError
@@ -97,7 +97,8 @@ def add_class(scene: Scene, label: str = "") -> Scene:
 def hold_out(scene: Scene, split: Split, keep_copies: bool = True) -> Scene:
     """Draw a seeded test set, the same share of each class, leaving every class a training point.
 
-    Copies of a row stay on one side, unless `keep_copies` is off.
+    Copies of a row stay on one side, unless `keep_copies` is off. With `split.last`, nothing is drawn: the test set
+    is the latest points, whatever their classes.
     """
     if not 0 <= split.fraction < 1:
         raise InputError(f"The test share must be at least 0 and below 1, not {split.fraction:g}.")
@@ -106,6 +107,8 @@ def hold_out(scene: Scene, split: Split, keep_copies: bool = True) -> Scene:
     data = scene.data
     if data.kind == "matrix" and (outside := data.items[:, 0] == NO_COLUMN).any():
         data = data.take(~outside)  # the points of a test file have no column to be trained with
+    if split.last:
+        return replace(scene, data=replace(data, test=latest(data.moments, split.fraction)), split=split)
     strata = data.targets if data.classes else np.zeros(len(data), int)
     together = keep_copies and split.fraction > 0
     groups = copy_groups(data.items, data.kind) if together else np.arange(len(data))

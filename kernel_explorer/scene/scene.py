@@ -31,6 +31,7 @@ class Split:
 
     fraction: float = 0.0
     seed: int = 0
+    last: bool = False  # the latest points, by date or else by row, and not a random draw
 
 
 @dataclass(frozen=True, eq=False)
