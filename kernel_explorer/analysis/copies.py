@@ -17,7 +17,7 @@ _MATRIX_NOISE = 1e-10  # of the range of a given matrix: how far computing it ca
 
 
 def copy_groups(items: Array, kind: str) -> Array:
-    """A number from 0 up for each item, which only its copies share."""
+    """A number from 0 up for each item, which only its copies share. A gap is NaN, and equals only a gap."""
     alone = np.arange(len(items))
     if kind == "vector":
         if not items.size or len(np.unique(items[:, 0])) == len(items):
@@ -67,7 +67,7 @@ def _few(levels: int, rows: int) -> bool:
 
 def _discrete(values: Array, rows: int) -> bool:
     """Categories, or a short scale of even steps, at least half of which are taken. `values` ascend."""
-    if len(values) == 1 or _few(len(values), rows):
+    if len(values) <= 1 or _few(len(values), rows):
         return True
     return len(values) <= _MOST_LEVELS and bool(np.ptp(values) < 2 * len(values) * np.diff(values).min())
 
@@ -79,7 +79,7 @@ def _repeat_by_chance(distinct: Array, sizes: Array) -> bool:
     so_far = np.zeros(len(sizes), int)
     for column in distinct.T:
         values, codes = np.unique(column, return_inverse=True)
-        if not _discrete(values, sizes.sum()):
+        if not _discrete(values[~np.isnan(values)], sizes.sum()):
             return False
         _take_in(features, codes)
         so_far = _joined(so_far, codes)

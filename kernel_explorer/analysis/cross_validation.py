@@ -2,7 +2,7 @@
 
 from collections.abc import Generator
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from operator import attrgetter
 
 import numpy as np
@@ -12,6 +12,8 @@ from kernel_explorer.analysis.copies import shuffled_groups
 from kernel_explorer.analysis.scaling import Scaler
 from kernel_explorer.analysis.slices import in_slices
 from kernel_explorer.arrays import Array, means
+from kernel_explorer.datasets.gaps import filled
+from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import Kernel
 from kernel_explorer.models import Fit, Model
 from kernel_explorer.models.fitting.weights import ClassWeight, loss_weights
@@ -67,9 +69,24 @@ def deal(strata: Array, count: int, seed: int, groups: Array | None = None) -> A
     return numbers[groups]
 
 
+def forward_splits(moments: Array, count: int) -> list[tuple[Array, Array]]:
+    """For each fold, the rows of a stretch of time, and before them those of all earlier times, to learn from.
+
+    The distinct moments are divided as scikit-learn's TimeSeriesSplit divides rows.
+    """
+    distinct, places = np.unique(moments, return_inverse=True)
+    if not (size := len(distinct) // (count + 1)):
+        raise InputError(
+            f"{count} folds in time order need training points from {count + 1} different times, "
+            f"and these have {len(distinct)}."
+        )
+    starts = range(len(distinct) - count * size, len(distinct), size)
+    return [(np.flatnonzero(places < i), np.flatnonzero((i <= places) & (places < i + size))) for i in starts]
+
+
 @dataclass(frozen=True, eq=False)
 class Pool:
-    """Points to make folds of, in the user's units."""
+    """Points to make folds of, in the user's units. A gap is NaN."""
 
     items: Array
     targets: Array
@@ -77,19 +94,25 @@ class Pool:
     scaled: bool
     weights: Array | None = None
     class_weight: ClassWeight = ()
+    pixels: bool = False  # whether the features are scaled together
+
+    @cached_property
+    def gaps(self) -> Array | None:
+        return gaps if self.items.dtype == float and (gaps := np.isnan(self.items)).any() else None
 
     @property
     def strata(self) -> Array:
         return np.zeros(len(self.targets), int) if self.classes is None else self.targets
 
     def fold(self, rows: Array, held: Array) -> Fold:
-        """Any scaling is learned without the held-out points."""
-        items, targets = self.items, self.targets
+        """What fills the gaps, and any scaling, is learned without the held-out points."""
+        items, targets = self.items if self.gaps is None else filled(self.items, self.gaps, rows), self.targets
         own, others = (None, None) if self.weights is None else (self.weights[rows], self.weights[held])
         others = loss_weights(targets[held], self.classes, others, self.class_weight)
-        scaler = Scaler.learned(items[rows], own) if self.scaled else Scaler()
+        scaler = Scaler.learned(items[rows], own, self.pixels) if self.scaled else Scaler()
         points = scaler(items[rows]), targets[rows], scaler(items[held]), targets[held]
-        return Fold(*points, self.classes, own, others, self.class_weight, scaler, rows)
+        known = None if self.classes is None else self.classes[np.isin(self.classes, targets[rows])]
+        return Fold(*points, known, own, others, self.class_weight, scaler, rows)
 
     def splits(self, groups: Array, count: int, seed: int) -> list[tuple[Array, Array]]:
         """For each fold, the rows to learn from and those held out. They are stratified where there are classes."""

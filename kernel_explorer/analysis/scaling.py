@@ -16,11 +16,16 @@ class Scaler:
     spread: Array | None = None
 
     @staticmethod
-    def learned(points: Array, weights: Array | None = None) -> "Scaler":
+    def learned(points: Array, weights: Array | None = None, together: bool = False) -> "Scaler":
+        """`together` gives all the columns one mean and one spread, as the pixels of a picture need."""
         if not len(points):
             return Scaler()
-        spread = _spread(points, weights)
-        return Scaler(means(points, weights), np.where(spread > 0, spread, 1.0))
+        mean, spread = means(points, weights), _spread(points, weights)
+        if together:
+            between = _spread(mean[:, None], None)
+            spread = np.full_like(spread, np.sqrt(np.mean(spread**2) + between[0] ** 2))
+            mean = np.full_like(mean, mean.mean())
+        return Scaler(mean, np.where(spread > 0, spread, 1.0))
 
     def __call__(self, points: Array) -> Array:
         return points if self.mean is None else (points - self.mean) / self.spread

@@ -13,7 +13,7 @@ from kernel_explorer.cli.output import say
 from kernel_explorer.cli.progress import ProgressLine
 from kernel_explorer.engine.evidence import maximise_evidence
 from kernel_explorer.engine.scene_fit import SceneFit, fit_scene
-from kernel_explorer.engine.wording import proof_words, shown_gap, status_line, summary
+from kernel_explorer.engine.wording import baseline_words, proof_words, shown_gap, split_words, status_line, summary
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.atomic import write_atomically
 from kernel_explorer.files.report import fitted_csv, report
@@ -104,6 +104,8 @@ def _in_words(fitted: SceneFit, accounts: list[Account]) -> str:
     points = counted(found["n_points"], "point")
     rows = {
         "Data": f"{points}, standardised" if scene.scaled else points,
+        "Held out": split_words(scene),
+        "Filled": found["filled_gaps"] and f"{counted(found['filled_gaps'], 'gap')}, with the training rows' medians",
         "Features": features,
         "Target": (found["target"] or "none") + (f" ({', '.join(found['classes'])})" if found["classes"] else ""),
         "Model": ", ".join(filter(None, [scene.model.title, values, "no intercept" if through_origin else ""])),
@@ -111,6 +113,7 @@ def _in_words(fitted: SceneFit, accounts: list[Account]) -> str:
         "Map": found["feature_map"],
         "Kernel": found["kernel"],
         "Result": status_line(fitted),
+        "Baseline": baseline_words(fitted),
         "Test": found["mmd"]
         and "p = {p_value:.3g}, from shuffling the labels of {tested:,} points".format(**found["mmd"]),
         "Objective": found["objective"] is not None and number(found["objective"], 9),

@@ -84,6 +84,7 @@ def _report(found: ScoreMap) -> dict[str, Any]:
         "columns": columns,
         "measure": found.measure.replace("R²", "r2"),
         "folds": found.folds or None,
+        "in_time_order": found.in_time_order,
         "points": found.points,
         "sample": found.sample,
         "status": [[_WORDS[state] for state in row] for row in found.states.tolist()],
@@ -107,6 +108,8 @@ def _in_words(found: ScoreMap) -> str:
         lines.append(f"- marks no score. {reasons[0]}")
     if found.sample:
         lines.append(f"Scored{found.on_sample}. --all-points uses them all.")
+    if found.in_time_order:
+        lines.append("The folds are in time order: each fit learns only from earlier points.")
     if best := found.best:
         values = ", ".join(f"{ref.name} = {number(value, 6)}" for ref, value in found.values_at(best))
         folds = f"{found.folds}-fold " if found.folds else ""

@@ -144,16 +144,25 @@ class Dataset:
         return np.flatnonzero(~self.test)
 
     @cached_property
+    def unfilled(self) -> Array:
+        """`items`, with NaN in each gap."""
+        return self.items if self.gaps is None else np.where(self.gaps, np.nan, self.items)
+
+    @property
+    def gap_count(self) -> int:
+        return 0 if self.gaps is None else int(self.gaps.sum())
+
+    @cached_property
     def chronology(self) -> Array | None:
         """Each point's date: the first date feature, or else `times`. None where the dates tell no points apart.
 
         A point without a date counts as earlier than all the others.
         """
         column = next((i for i, name in enumerate(self.features) if name in self.dates), None)
-        times = self.times if column is None else self.items[:, column]
+        times = self.times if column is None else self.unfilled[:, column]
         if times is None:
             return None
-        unknown = np.isnan(times) if column is None or self.gaps is None else self.gaps[:, column]
+        unknown = np.isnan(times)
         return np.where(unknown, -np.inf, times) if len(np.unique(times[~unknown])) > 1 else None
 
     @property

@@ -9,7 +9,7 @@ import numpy as np
 
 from kernel_explorer import models
 from kernel_explorer.analysis.metrics import rmse
-from kernel_explorer.arrays import Array, r_squared, variances
+from kernel_explorer.arrays import Array, means, r_squared, variances
 from kernel_explorer.errors import InputError
 from kernel_explorer.models import Fit
 from kernel_explorer.models.fitting.model import NEAR
@@ -31,6 +31,19 @@ class Score:
     @property
     def accuracy(self) -> float:
         return (self.points - self.wrong) / self.points
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """Always giving one answer: the training points' commonest class, or their mean."""
+
+    answer: str | float
+    scores: dict[str, Score]  # like a fit's
+
+    @property
+    def score(self) -> Score:
+        """On the test points, if there are any."""
+        return self.scores.get("test") or self.scores["train"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,12 +100,29 @@ class SceneFit:
 
     def scores(self) -> dict[str, Score]:
         """Under "train" and "test", where there are such points and a model."""
+        return self._scores_of(self.predicted, self.wrong) if self.fit.has_model else {}
+
+    def baseline(self) -> Baseline | None:
+        """What a model must beat. The points' own weights count in choosing the answer, and their classes' do not."""
+        scene, data = self.scene, self.scene.data
+        if not self.fit.has_model or self.fit.task == "novelty" or not len(data.train):
+            return None
+        if self.fit.task == "regression":
+            mean = float(means(scene.targets[data.train], data.train_weights))
+            return Baseline(mean, self._scores_of(np.full(len(data), mean), self.wrong))
+        totals = np.bincount(data.targets[data.train], data.train_weights, len(data.classes))
+        commonest = max(data.class_order, key=lambda index: totals[index])
+        return Baseline(
+            data.classes[commonest], self._scores_of(np.full(len(data), commonest), data.targets != commonest)
+        )
+
+    def _scores_of(self, predicted: Array, wrong: Array) -> dict[str, Score]:
         found, test = {}, self.scene.data.test
         for name, rows in (("train", ~test), ("test", test)):
-            if self.fit.has_model and rows.any():
-                truth, predicted = self.scene.targets[rows], self.predicted[rows]
-                errors = (r_squared(truth, predicted), rmse(truth, predicted)) if self.fit.task == "regression" else ()
-                found[name] = Score(len(truth), int(self.wrong[rows].sum()), *errors)
+            if rows.any():
+                truth, answers = self.scene.targets[rows], predicted[rows]
+                errors = (r_squared(truth, answers), rmse(truth, answers)) if self.fit.task == "regression" else ()
+                found[name] = Score(len(truth), int(wrong[rows].sum()), *errors)
         return found
 
     def outputs(self, items: Array) -> Array:

@@ -12,6 +12,7 @@ from kernel_explorer.formatting import counted, number
 from kernel_explorer.kernels import Custom, Kernel, expression, parts
 from kernel_explorer.models import Fit, Model, Role
 from kernel_explorer.scene.parameter_refs import ParameterRef
+from kernel_explorer.scene.scene import Scene
 
 _ROUNDING_GAP = 1e-12  # the digits of a smaller gap are only rounding
 _ADVICE = re.compile(r"[:.] (raise|lower|use|try|choose|allow|standardise|regularise)\b.*", re.IGNORECASE)
@@ -76,6 +77,27 @@ def shown_gap(fit: Fit, digits: int) -> str:
 def proof_words(fit: Fit) -> str:
     """What proved an optimal fit, where the duality gap did not."""
     return {"conditions": "KKT conditions hold to rounding", "separation": "no point is wrong"}.get(fit.proof or "", "")
+
+
+def baseline_words(fitted: SceneFit) -> str:
+    """How the simplest answer would do on the test points, or else the training points. Empty if there is none."""
+    if (baseline := fitted.baseline()) is None:
+        return ""
+    score = baseline.score
+    if not isinstance(baseline.answer, str):
+        return f"Always answering the mean, {number(baseline.answer)}, would have an RMSE of {number(score.rmse)}."
+    answer = baseline.answer if len(baseline.answer) <= 24 else f"{baseline.answer[:23]}…"
+    return f"Always answering “{answer}” would get {score.wrong:,} wrong ({1 - score.accuracy:.1%})."
+
+
+def split_words(scene: Scene) -> str:
+    """Which points are held out. Empty if none are."""
+    data, split = scene.data, scene.split
+    if not data.test.any():
+        return ""
+    if split.last:
+        return f"the last {int(data.test.sum()):,} {'by date' if data.chronology is not None else 'in row order'}"
+    return f"{int(data.test.sum()):,} {f'at random, with seed {split.seed}' if split.fraction else 'as given'}"
 
 
 def status_line(fitted: SceneFit) -> str:

@@ -14,6 +14,7 @@ from kernel_explorer.files.points_csv import points_csv
 from kernel_explorer.files.scene_file import class_weight_json, model_name
 from kernel_explorer.files.tables import Account
 from kernel_explorer.kernels import expression, map_expression
+from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.scores.two_samples import shuffled
 
 
@@ -23,12 +24,16 @@ def report(fitted: SceneFit, accounts: Sequence[Account] = ()) -> dict[str, Any]
     single = fitted.output_count == 1
     evidence = log_evidence(fit)
     errors = {name: score.wrong for name, score in fitted.scores().items() if fit.task == "classification"}
+    rmses = {name: score.rmse for name, score in fitted.scores().items()}
+    baseline = fitted.baseline()
     found = {
         "status": fit.status,
         "message": fit.message,
         "n_points": len(data.train),
         "n_test": int(data.test.sum()),
         "skipped_rows": data.skipped_rows,
+        "filled_gaps": data.gap_count,
+        "split": _split_name(scene),
         "features": list(data.columns),
         "target": data.target or None,
         "columns": [asdict(account) for account in accounts] or None,
@@ -54,8 +59,17 @@ def report(fitted: SceneFit, accounts: Sequence[Account] = ()) -> dict[str, Any]
         "outliers": np.flatnonzero(fitted.wrong[data.train]).tolist() if single and fit.task == "novelty" else None,
         "train_errors": errors.get("train"),
         "test_errors": errors.get("test"),
+        "train_rmse": rmses.get("train"),
+        "test_rmse": rmses.get("test"),
+        "baseline": baseline and (baseline.score.rmse if fit.task == "regression" else baseline.score.wrong),
     }
     return {key: _finite(value) for key, value in found.items()}
+
+
+def _split_name(scene: Scene) -> str | None:
+    if not scene.data.test.any():
+        return None
+    return "last" if scene.split.last else "random" if scene.split.fraction else "given"
 
 
 def _two_samples(fitted: SceneFit) -> dict[str, float] | None:

@@ -6,12 +6,12 @@ from textwrap import dedent, indent
 import numpy as np
 
 from kernel_explorer import models
-from kernel_explorer.arrays import Array
 from kernel_explorer.engine.scene_fit import SceneFit, fit_scene
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.script_kernels import kernel_code, native_arguments
 from kernel_explorer.files.script_library import check_code, tolerance, why_not_scikit_learn
 from kernel_explorer.files.script_pages import page_code
+from kernel_explorer.files.script_points import filled_code, inputs_code, points_code, preparing_code
 from kernel_explorer.files.script_values import array_code, model_code
 from kernel_explorer.kernels import expression
 from kernel_explorer.models.fitting.model import Equivalent
@@ -55,33 +55,17 @@ def python_script(scene: Scene) -> str:
 
     The fit is scikit-learn's, with a check that it is the window's, unless `why_not_scikit_learn` gives a reason.
     """
-    data, fitted, imports = scene.data, fit_scene(scene), {"import numpy as np"}
+    fitted, imports = fit_scene(scene), {"import numpy as np"}
     pages = page_code(fitted, imports)
     if not (fitted.fit.has_model or pages):
         raise InputError(f"There is no fit to copy. {fitted.fit.message}")
-    blocks = [_points(scene, "X", "y", ~data.test, imports)]
-    if data.test.any():
-        blocks.append(_points(scene, "X_test", "y_test", data.test, imports))
-    blocks += _weights(scene)
+    blocks = [*points_code(scene, imports), *_weights(scene)]
     if fitted.fit.has_model:
         blocks += _fit(fitted, imports)
     else:
-        blocks += [*_scaler(scene, imports, exact=True), "# These points and settings give no model."]
+        blocks += [*preparing_code(scene, imports, exact=True), "# These points and settings give no model."]
     header = "\n".join(sorted(imports, key=lambda line: (" itertools " not in line, line.startswith("from"), line)))
     return "\n\n\n".join(['"""A fit made in Kernel Explorer."""\n\n' + header, *blocks, *pages]) + "\n"
-
-
-def _scaler(scene: Scene, imports: set[str], exact: bool) -> list[str]:
-    """Source that defines `standardise`, if there is scaling. With `exact` it is the window's, to the last digit."""
-    weighted = scene.data.weights is not None
-    if not (scene.scaled and scene.data.dimension):
-        return []
-    if exact:
-        imports.add("from kernel_explorer.analysis.scaling import Scaler")
-        return ["standardise = Scaler.learned(X, sample_weight)" if weighted else "standardise = Scaler.learned(X)"]
-    imports.add("from sklearn.preprocessing import StandardScaler")
-    arguments = "X, sample_weight=sample_weight" if weighted else "X"
-    return [f"standardise = StandardScaler().fit({arguments}).transform"]
 
 
 def _fit(fitted: SceneFit, imports: set[str]) -> list[str]:
@@ -92,9 +76,8 @@ def _fit(fitted: SceneFit, imports: set[str]) -> list[str]:
     native = native_arguments(kernel) if equivalent and equivalent.svm and model.values().get("intercept", True) else ""
     reason = why_not_scikit_learn(fit, equivalent, fitted.values, not native) if equivalent else "it has no such model"
     equivalent = None if reason else equivalent
-    blocks = _scaler(scene, imports, exact=bool(reason))
-    scaled = bool(blocks)
-    points = "standardise(X)" if scaled else "X"
+    blocks = preparing_code(scene, imports, exact=bool(reason))
+    points = inputs_code(scene, "X")
     if equivalent:
         if not native:
             blocks.append(kernel_code(kernel, imports, points))
@@ -105,7 +88,7 @@ def _fit(fitted: SceneFit, imports: set[str]) -> list[str]:
         training = f"# Not scikit-learn: {reason}.\n{dedent(_by_kernel_explorer(scene, imports)).strip()}"
     signature = "def train(X, y, weights):" if weighted else "def train(X, y):"
     blocks.append(f'{signature}\n    """Fit, and return the function f."""\n{indent(training, "    ")}')
-    blocks.append(_prediction(scene, fit, scaled, equivalent, imports))
+    blocks.append(_prediction(scene, fit, equivalent, imports))
     scores = [_score(scene, "X", "y", "train")]
     if scene.data.test.any():
         scores.append(_score(scene, "X_test", "y_test", "test"))
@@ -163,20 +146,6 @@ def _by_kernel_explorer(scene: Scene, imports: set[str]) -> str:
     )
 
 
-def _points(scene: Scene, x: str, y: str, rows: Array, imports: set[str]) -> str:
-    data = scene.data
-    items = data.items[rows].tolist()
-    if data.kind == "graph":
-        imports.add("import kernel_explorer as ke")
-        lines = [f"ke.Graph({graph.labels!r}, {graph.edges!r})" for graph in items]
-    else:
-        lines = list(map(repr, items))
-    kind = ", dtype=object" if data.kind in ("text", "graph") else ""
-    targets = (data.labels if scene.task == "classification" else scene.targets)[rows]
-    body = "".join(f"    {line},\n" for line in lines)
-    return f"{x} = np.array([\n{body}]{kind})\n{y} = {array_code(targets)}"
-
-
 def _weights(scene: Scene) -> list[str]:
     """Source that defines `weights`, which multiply the losses, if there are any."""
     data, own = scene.data, scene.data.train_weights
@@ -192,8 +161,8 @@ def _weights(scene: Scene) -> list[str]:
     return ["\n".join([*lines, f"weights = {' * '.join(factors)}"])] if lines else []
 
 
-def _prediction(scene: Scene, fit: models.Fit, scaled: bool, equivalent: Equivalent | None, imports: set[str]) -> str:
-    seen, points = ("standardise(U)", "standardise(X)") if scaled else ("U", "X")
+def _prediction(scene: Scene, fit: models.Fit, equivalent: Equivalent | None, imports: set[str]) -> str:
+    seen, points = inputs_code(scene, "U"), inputs_code(scene, "X")
     names, weights = scene.class_names, "" if fit.loss_weights is None else ", weights"
     if len(names) > 2:
         imports.add("from itertools import combinations")
@@ -216,9 +185,9 @@ def _prediction(scene: Scene, fit: models.Fit, scaled: bool, equivalent: Equival
         slack = tolerance(fit) if equivalent else 1e-9 * abs(fit.intercept)
         inside = f"{answer} >= -{slack:.3g}"
         if len(fit.isolated):
-            known = f"X[{fit.isolated.tolist()}]"
+            known, new = f"{filled_code(scene, 'X')}[{fit.isolated.tolist()}]", filled_code(scene, "U")
             lines = [
-                f"isolated = [any(np.array_equal(u, each) for each in {known}) for u in U]  # hardly any is like these",
+                f"isolated = [any(np.array_equal(u, each) for each in {known}) for u in {new}]  # few are like these",
                 f"return np.where(({inside}) & ~np.array(isolated, bool), 1, -1)",
             ]
             return f"f = train({points}, y{weights})\n\n\ndef predict(U):\n    " + "\n    ".join(lines)

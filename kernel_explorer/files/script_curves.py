@@ -4,6 +4,7 @@ import numpy as np
 
 from kernel_explorer.datasets.dataset import label_order
 from kernel_explorer.engine.scene_fit import SceneFit
+from kernel_explorer.files.script_points import filled_code
 from kernel_explorer.files.script_values import array_code, model_code
 from kernel_explorer.kernels import expression
 from kernel_explorer.scene.choices import generate
@@ -62,6 +63,12 @@ def _problem(scene: Scene, source: Source | None, imports: set[str]) -> list[str
     arguments.append(f"task={scene.task!r}")
     if scene.scaled and data.dimension:
         arguments.append("scaled=True")
+    if data.pixel_shape and not source:
+        arguments.append(f"pixel_shape={tuple(data.pixel_shape)}")
+    if data.gaps is not None:
+        arguments.append("gaps=np.isnan(X)")
+    if scene.split.last and not source:
+        arguments.append(f"times={_times(scene)}")
     if data.weights is not None:
         arguments.append("sample_weight=sample_weight")
     if data.classes and data.classes != _default_classes(scene, source):
@@ -71,6 +78,14 @@ def _problem(scene: Scene, source: Source | None, imports: set[str]) -> list[str
     if scene.threshold:
         arguments.append(f"threshold={float(scene.threshold)!r}")
     return arguments
+
+
+def _times(scene: Scene) -> str:
+    """The place in time of each training point."""
+    places = np.unique(scene.data.moments[scene.data.train], return_inverse=True)[1]
+    return (
+        "np.arange(len(X))" if (places == np.arange(len(places))).all() else array_code(places).replace("\n", "\n    ")
+    )
 
 
 def _class_weight(scene: Scene) -> str | dict[str, float]:
@@ -102,7 +117,7 @@ def _generated(scene: Scene, source: Source) -> str:
 
 def _among_training_points(scene: Scene, points: str) -> str:
     """A given matrix keeps only the columns of the training points. Each row starts with its own column's number."""
-    return f"{points}[:, 1 + X[:, 0].astype(int)]" if scene.data.kind == "matrix" else points
+    return f"{points}[:, 1 + X[:, 0].astype(int)]" if scene.data.kind == "matrix" else filled_code(scene, points)
 
 
 def _test_points(scene: Scene) -> str:

@@ -11,6 +11,7 @@ from kernel_explorer.engine.frame import Unavailable
 from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.script_curves import learning_code, validation_code, variance_code
+from kernel_explorer.files.script_points import inputs_code
 from kernel_explorer.files.script_values import array_code
 from kernel_explorer.kernels import expression
 from kernel_explorer.kernels.maps.approximating import Nystroem
@@ -27,7 +28,7 @@ from kernel_explorer.views.tuning.variance import VariancePage
 
 
 def page_code(fitted: SceneFit, imports: set[str]) -> list[str]:
-    """Blocks to follow the fit's source, which defines X and y, and `standardise` and the weights if there are any."""
+    """Blocks to follow the fit's source, which defines X and y, and any `fill`, `standardise` and weights."""
     scene, blocks = fitted.scene, []
     pages = {view_class(name, scene.view) for name in (scene.main_view, scene.view.side) if name in VIEWS}
     for page in (each for each in _CODE if each in pages):
@@ -42,7 +43,7 @@ def _seen(scene: Scene) -> str:
     """The training points as the kernel takes them."""
     if scene.data.kind == "matrix":
         return "X[:, 1 + X[:, 0].astype(int)]"
-    return "standardise(X)" if scene.scaled and scene.data.dimension else "X"
+    return inputs_code(scene, "X")
 
 
 def _kernel(scene: Scene) -> str:

@@ -118,7 +118,7 @@ def load_data(scene: Scene, data: Dataset, source: Source | None = None, scaled:
     main, side = ("" if name in natural else name for name in (scene.view.main, scene.view.side))
     new = replace(new, view=ViewState(main=main, side=side, layers=scene.view.layers))
     if source and scene.split.fraction:
-        new = hold_out(new, scene.split)
+        new = hold_out(new, replace(scene.split, last=scene.split.last and new.may_be_in_time_order))
     new = _with_suited_gamma(scene, new)
     new = _with_carried_model(scene, new)
     new = _with_suited_prior(scene, new)

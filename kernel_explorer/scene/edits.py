@@ -8,7 +8,7 @@ from kernel_explorer.analysis.copies import copy_groups
 from kernel_explorer.analysis.sampling import held_out, latest
 from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import label_values
-from kernel_explorer.errors import MAX_CLASSES, MAX_SEED, InputError
+from kernel_explorer.errors import MAX_SEED, InputError, most_classes
 from kernel_explorer.kernels.precomputed import NO_COLUMN
 from kernel_explorer.scene.scene import Scene, Split
 from kernel_explorer.scene.view_edits import set_limits, with_band
@@ -25,19 +25,20 @@ def add_points(scene: Scene, positions: Array, target: float) -> Scene:
 
 
 def place_points(scene: Scene, ids: Ids, positions: Array) -> Scene:
-    """Move points, taken in ascending order of id, to these canvas positions."""
+    """Move points, taken in ascending order of id, to these canvas positions. A gap that moves becomes a value."""
     data, rows = scene.data, scene.rows(ids)
     items, targets = data.items.copy(), data.targets
     items[rows] = positions[:, : data.dimension]
     if data.dimension == 1 and not data.classes:
         targets = _changed(targets, rows, positions[:, 1])
-    return replace(scene, data=replace(data, items=items, targets=targets))
+    gaps = None if data.gaps is None else data.gaps & (items == data.items)
+    return replace(scene, data=replace(data, items=items, targets=targets, gaps=gaps))
 
 
 def set_coordinate(scene: Scene, point: int, column: int, value: float) -> Scene:
-    items = scene.data.items.copy()
-    items[scene.rows((point,)), column] = value
-    return replace(scene, data=replace(scene.data, items=items))
+    data, cell = scene.data, (scene.rows((point,)), column)
+    gaps = None if data.gaps is None else _changed(data.gaps, cell, False)
+    return replace(scene, data=replace(data, items=_changed(data.items, cell, value), gaps=gaps))
 
 
 def set_text(scene: Scene, point: int, text: str) -> Scene:
@@ -85,8 +86,8 @@ def set_label(scene: Scene, point: int, label: str) -> Scene:
 def add_class(scene: Scene, label: str = "") -> Scene:
     """One more class, with no points yet. Unless named, it continues the numbering."""
     classes = scene.data.classes
-    if len(classes) >= MAX_CLASSES:
-        raise InputError(f"There can be at most {MAX_CLASSES} classes.")
+    if len(classes) >= (most := most_classes(scene.data.pixel_shape is not None)):
+        raise InputError(f"There can be at most {most} classes.")
     values = label_values(classes)
     count = int(max(values)) + 1 if values else len(classes) + 1
     while not label or label in classes:
@@ -111,12 +112,12 @@ def hold_out(scene: Scene, split: Split, keep_copies: bool = True) -> Scene:
         return replace(scene, data=replace(data, test=latest(data.moments, split.fraction)), split=split)
     strata = data.targets if data.classes else np.zeros(len(data), int)
     together = keep_copies and split.fraction > 0
-    groups = copy_groups(data.items, data.kind) if together else np.arange(len(data))
+    groups = copy_groups(data.unfilled, data.kind) if together else np.arange(len(data))
     test = held_out(strata, split.fraction, split.seed, groups)
     return replace(scene, data=replace(data, test=test), split=split)
 
 
-def _changed(values: Array, rows: Array, new: object) -> Array:
+def _changed(values: Array, where: Array | tuple[Array, int], new: object) -> Array:
     copy = values.copy()
-    copy[rows] = new
+    copy[where] = new
     return copy

@@ -75,6 +75,11 @@ class Scene:
         return tasks[0] if amounts or tasks != ("regression",) else data.task
 
     @property
+    def may_be_in_time_order(self) -> bool:
+        """Whether the last points can mean the latest: they have dates, or they are the user's own."""
+        return self.source is None or self.data.chronology is not None
+
+    @property
     def natural_view(self) -> str:
         return {1: "curve", 2: "plane"}.get(self.data.dimension, "feature-space")
 
@@ -86,9 +91,9 @@ class Scene:
     def scaler(self) -> Scaler:
         """Learned on the training points only."""
         data = self.data
-        return (
-            Scaler.learned(data.items[data.train], data.train_weights) if self.scaled and data.dimension else Scaler()
-        )
+        if not (self.scaled and data.dimension):
+            return Scaler()
+        return Scaler.learned(data.items[data.train], data.train_weights, together=data.pixel_shape is not None)
 
     @cached_property
     def inputs(self) -> Array:

@@ -29,6 +29,7 @@ FIRST = ("blobs", "moons", "circles", "xor", "spirals", "checkerboard", "wave")
 _MORE = tuple(name for name, recipe in GALLERY.items() if recipe.shown and name not in FIRST)
 _MOST_SLID = 10_000  # points; the box takes more
 _STANDARDISE_TIP = "Give every feature mean 0 and spread 1, learned on the training points. The axes keep your units."
+_PIXELS_TIP = "Give the pixels, all together, mean 0 and spread 1, learned on the training points."
 
 
 def data_section(document: Document, wanted: Callable[[str], bool], open_file: Callable[[], object]) -> Group:
@@ -65,7 +66,8 @@ def standardise_switch(document: Document, shown: bool) -> Switch:
         ):
             document.announced.emit(note, False)
 
-    return Switch("switch-standardise", "Standardise", _STANDARDISE_TIP, switch, document.scene.scaled, shown=shown)
+    tip = _PIXELS_TIP if document.scene.data.pixel_shape else _STANDARDISE_TIP
+    return Switch("switch-standardise", "Standardise", tip, switch, document.scene.scaled, shown=shown)
 
 
 def load_set(document: Document, name: str) -> None:
@@ -82,6 +84,8 @@ def _about(scene: Scene) -> str:
     text = counted(len(data), "point")
     if data.skipped_rows:
         text += f", {data.skipped_rows:,} skipped"
+    if data.gap_count:
+        text += f", {counted(data.gap_count, 'gap')} filled"
     return f"{text} · {data.name}" if data.name else text
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kernel_explorer.analysis.copies import copy_groups
-from kernel_explorer.analysis.cross_validation import Fold, Pool
+from kernel_explorer.analysis.cross_validation import Fold, Pool, forward_splits
 from kernel_explorer.analysis.sampling import standing_for_all, stratified_sample
 from kernel_explorer.arrays import Array
 from kernel_explorer.errors import InputError
@@ -24,7 +24,7 @@ class FoldedPoints:
 
     @property
     def rows(self) -> Array:
-        return np.union1d(*self.splits[0])
+        return np.union1d(*self.splits[-1])
 
     @property
     def folds(self) -> list[Fold]:
@@ -34,11 +34,30 @@ class FoldedPoints:
 def training_pool(scene: Scene) -> Pool:
     data, rows = scene.data, scene.counted_rows
     weights, scaled = None if data.weights is None else data.weights[rows], scene.scaled and data.dimension > 0
-    return Pool(data.items[rows], scene.targets[rows], scene.classes, scaled, weights, scene.class_weight)
+    pixels = data.pixel_shape is not None
+    return Pool(data.unfilled[rows], scene.targets[rows], scene.classes, scaled, weights, scene.class_weight, pixels)
 
 
 def splits_of(scene: Scene, pool: Pool, settings: TuningSettings) -> list[tuple[Array, Array]]:
+    if scene.split.last:
+        return splits_in_time(scene, settings.folds)
     return pool.splits(copy_groups(pool.items, scene.data.kind), settings.folds, settings.seed)
+
+
+def splits_in_time(scene: Scene, count: int) -> list[tuple[Array, Array]]:
+    """Where the test points are the last, shuffled folds would let a fit learn from the future."""
+    rows = scene.counted_rows
+    splits = forward_splits(scene.data.moments[rows], count)
+    if scene.classes is not None and len(np.unique(scene.targets[rows[splits[0][0]]])) < 2:
+        raise InputError(
+            "The earliest points are all of one class, so the first fold in time order has nothing to learn. "
+            "Use fewer folds, or hold out points at random."
+        )
+    return splits
+
+
+def folds_words(scene: Scene, count: int) -> str:
+    return f"{count} folds in time order" if scene.split.last else f"{count} folds"
 
 
 def large_enough_to_sample(scene: Scene) -> bool:

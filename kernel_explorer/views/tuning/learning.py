@@ -16,7 +16,7 @@ from kernel_explorer.scene.parameter_refs import ParameterRef
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.base import Listing, PaintContext
 from kernel_explorer.views.tuning.curves import CurvesPage, ErrorCurves, error_words, errors_on, fit_on, in_stages
-from kernel_explorer.views.tuning.folds import splits_of, training_pool
+from kernel_explorer.views.tuning.folds import folds_words, splits_of, training_pool
 from kernel_explorer.views.tuning.fresh import fresh_points, fresh_source
 from kernel_explorer.views.tuning.score_map import Axis, axis_of, check_scorable
 from kernel_explorer.views.tuning.settings import TuningSettings
@@ -44,7 +44,7 @@ def blank_learning(scene: Scene, settings: TuningSettings) -> ErrorCurves:
         note = f"Each error is the mean over {_DRAWS} to {4 * _DRAWS} fresh samples, tested on other fresh points."
         return ErrorCurves.blank(_axis(least, most), ("training", "test"), scene, note)
     most = min(len(rows) for rows, _ in splits_of(scene, pool, settings))
-    note = f"Each error is the mean over {settings.folds} folds, with n of a fold's training points."
+    note = f"Each error is the mean over {folds_words(scene, settings.folds)}, with n of a fold's training points."
     return ErrorCurves.blank(_axis(least, most), ("training", "validation"), scene, note)
 
 

@@ -20,7 +20,7 @@ from kernel_explorer.models import Fit
 from kernel_explorer.parameters import LogRange
 from kernel_explorer.scene.parameter_refs import ParameterRef, gamma_for, parameter_refs
 from kernel_explorer.scene.scene import Scene
-from kernel_explorer.views.tuning.folds import folds_of, sample_size, sample_words
+from kernel_explorer.views.tuning.folds import folds_of, sample_size, sample_words, splits_in_time
 from kernel_explorer.views.tuning.settings import TuningSettings
 
 _SPANS = {"C": (1e-2, 1e5), "gamma": (1e-2, 1e2), "lambda_": (1e-5, 1e2), "passes": (1, 1000)}
@@ -69,6 +69,7 @@ class ScoreMap:
     fold_scores: Array  # a tuple for each cell that is SCORED
     points: int = 0  # that there are to train on
     sample: int | None = None  # how many of them the scores come from, unless it is all
+    in_time_order: bool = False  # whether each fold learns only from points earlier than its own
 
     @property
     def on_sample(self) -> str:
@@ -169,6 +170,7 @@ def blank_map(scene: Scene, settings: TuningSettings) -> ScoreMap:
         fold_scores=np.empty(shape, object),
         points=len(scene.counted_rows),
         sample=None if evidence else sample_size(scene, settings),
+        in_time_order=scene.split.last and not evidence,
     )
 
 
@@ -266,8 +268,11 @@ def check_scorable(scene: Scene, folds: int) -> None:
         raise InputError(f"{scene.model.title} needs classes, and this target is continuous: choose SVR or ridge.")
     if reason := unsuited_labels(scene):
         raise InputError(reason)
+    if scene.split.last and folds > 1:
+        splits_in_time(scene, folds)
+        return
     rows = scene.counted_rows
-    groups = copy_groups(data.items[rows], data.kind)
+    groups = copy_groups(data.unfilled[rows], data.kind)
     distinct = len(np.unique(groups))
     point = "training point" if distinct == len(groups) else "distinct training point"
     if scene.classes is None:

@@ -19,6 +19,7 @@ from kernel_explorer.views.gestures import Editor
 from kernel_explorer.views.tuning.curves import CurvesPage, ErrorCurves, error_words, errors_on, fit_on, in_stages
 from kernel_explorer.views.tuning.folds import (
     FoldedPoints,
+    folds_words,
     large_enough_to_sample,
     sample_of,
     sample_size,
@@ -71,7 +72,7 @@ def _with_test_points(scene: Scene, sample: FoldedPoints) -> Fold:
         if sample.pool.weights is not None:
             weights = data.all_weights.copy()
             weights[scene.counted_rows] = sample.pool.weights
-    everything = replace(sample.pool, items=data.items, targets=scene.targets, weights=weights)
+    everything = replace(sample.pool, items=data.unfilled, targets=scene.targets, weights=weights)
     return everything.fold(rows, np.flatnonzero(data.test))
 
 
@@ -126,7 +127,10 @@ class ValidationPage(CurvesPage):
             if len(curves.tied) > 1:
                 where = f"{len(curves.tied)} values of {parameter_title(ref)}"
             title = f"The error is least, {error}, at {where}"
-        return [title, f"That is the validation error, over {folds} folds. {curves.note}".rstrip()]
+        return [
+            title,
+            f"That is the validation error, over {folds_words(context.fitted.scene, folds)}. {curves.note}".rstrip(),
+        ]
 
     def controls(self, editor: Editor, figure: ErrorCurves | None) -> ControlList:
         def pick(name: str) -> None:

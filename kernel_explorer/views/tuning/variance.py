@@ -232,6 +232,8 @@ def _words(scene: Scene, found: SampleFits) -> list[str]:
         how = f"Each fit learns from {size} drawn from yours with replacement, and is judged on the rest."
     failed = f"{counted(found.failed, 'sample')} had no finished model." if found.failed else ""
     words = [title, failed, how]
+    if scene.split.last and not found.fresh:
+        words.append("The samples ignore the order in time.")
     if scene.classes is not None:
         words.append("For classes, the parts do not add up.")
     elif scene.data.dimension == 2:

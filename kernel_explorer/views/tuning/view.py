@@ -264,6 +264,8 @@ def _caption(found: ScoreMap, scene: Scene, roomy: bool) -> str:
     if not found.folds:
         return "The log evidence" + (": how probable each setting finds the training targets." if roomy else ".")
     text = f"{found.folds}-fold cross-validated {found.measure}{found.on_sample}"
+    if found.in_time_order:
+        return text + (", in time order: each fit learns only from earlier points." if roomy else ", in time order.")
     return text + (": each point is predicted by a fit that never saw it." if roomy else ".")
 
 
