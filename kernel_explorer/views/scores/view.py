@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,10 +13,11 @@ from kernel_explorer.drawing.markers import class_dash, draw_marker
 from kernel_explorer.drawing.mathematics import with_minus
 from kernel_explorer.drawing.plot import Plot, draw_axes, inside_axes
 from kernel_explorer.drawing.rect import Rect
-from kernel_explorer.drawing.theme import ramp_colour
+from kernel_explorer.drawing.theme import colour
 from kernel_explorer.drawing.words import draw_heading, draw_tag
 from kernel_explorer.engine.frame import Request
 from kernel_explorer.engine.scene_fit import SceneFit
+from kernel_explorer.engine.wording import baseline_words
 from kernel_explorer.formatting import number
 from kernel_explorer.parameters import parse_number, parse_seed
 from kernel_explorer.scene.choices import set_threshold
@@ -26,10 +27,12 @@ from kernel_explorer.views.base import Listing, PaintContext, View
 from kernel_explorer.views.common.marks import marks
 from kernel_explorer.views.controls import Button, Caption, ControlList, ControlRow, Dropdown, TextBox
 from kernel_explorer.views.gestures import ARROWS, Drag, Editor, Hover, Pointer
+from kernel_explorer.views.scores.confusion import DrawnConfusion, draw_confusion
 from kernel_explorer.views.scores.figure import Scores, ScoresSettings, compute
 
 _SHARES = (0.0, 0.1, 0.2, 0.25, 0.3, 0.4, 0.5)
 _AS_GIVEN = -1.0
+_FEW_CLASSES = 6  # with more, the confusion matrix takes the room that it needs, and the ROC curves are not named
 
 
 class DrawnRoc(NamedTuple):
@@ -44,6 +47,7 @@ class ScoresView(View[Scores]):
     settings = ScoresSettings
     narrow_shape = 1.45
     roc: DrawnRoc | None = None
+    confusion: DrawnConfusion | None = None
 
     @staticmethod
     def depends_on(request: Request) -> object:
@@ -54,27 +58,47 @@ class ScoresView(View[Scores]):
         return {"split"} if with_options else set()
 
     def controls(self, editor: Editor, figure: Scores | None) -> ControlList:
+        def change(**changes: Any) -> None:
+            editor.apply(lambda scene: hold_out(scene, replace(scene.split, **changes)))
+
         def pick(share: float) -> None:
             if share != _AS_GIVEN:
-                editor.apply(lambda scene: hold_out(scene, replace(scene.split, fraction=share)))
+                change(fraction=share, last=split.last and share > 0)
 
-        def reseed(text: str) -> None:
-            editor.apply(lambda scene: hold_out(scene, replace(scene.split, seed=parse_seed(text))))
-
-        split = editor.scene.split
-        drawn, given = split.fraction > 0, not split.fraction and bool(editor.scene.data.test.any())
+        scene, split = editor.scene, editor.scene.split
+        drawn, given = split.fraction > 0, not split.fraction and bool(scene.data.test.any())
         entries = [(f"{share:.0%}" if share else "none", share) for share in sorted({*_SHARES, split.fraction})]
         if given:
             entries.append(("as given", _AS_GIVEN))
-        tip = "Hide this share of each class from the model, to test it on. Test points are drawn hollow."
+        which = "the points" if split.last else "each class"
+        tip = f"Hide this share of {which} from the model, to test it on. Test points are drawn hollow."
         menu = Dropdown("split-share", "Test points", tip, pick, entries, _AS_GIVEN if given else split.fraction, 7)
-        tip = "Another seed holds out other points."
-        seed = TextBox("split-seed", "Split seed", tip, reseed, str(split.seed), 52, shown=drawn)
-        return [ControlRow([Caption("Hold out"), menu, Caption("seed", shown=drawn), seed]), _threshold_row(editor)]
+        order = Dropdown(
+            "split-order",
+            "Which points",
+            f"The last {'by date' if scene.data.chronology is not None else 'rows'} are the fair test of a forecast.",
+            lambda last: change(last=last),
+            [("at random", False), ("the last", True)],
+            split.last,
+            characters=0,
+            shown=split.last or (drawn and scene.may_be_in_time_order),
+        )
+        seeded, tip = drawn and not split.last, "Another seed holds out other points."
+        seed = TextBox(
+            "split-seed",
+            "Split seed",
+            tip,
+            lambda text: change(seed=parse_seed(text)),
+            str(split.seed),
+            52,
+            shown=seeded,
+        )
+        row = ControlRow([Caption("Hold out"), menu, order, Caption("seed", shown=seeded), seed])
+        return [row, _threshold_row(editor)]
 
     def forget(self) -> None:
         super().forget()
-        self.roc = None
+        self.roc = self.confusion = None
 
     def press(self, pointer: Pointer, editor: Editor) -> Drag | None:
         """The threshold goes to the corner of the ROC curve that is nearest to the pointer."""
@@ -90,6 +114,8 @@ class ScoresView(View[Scores]):
         return drag
 
     def hover(self, pointer: Pointer, editor: Editor) -> Hover:
+        if self.confusion and (words := self.confusion.words_at(*pointer.at.tolist())):
+            return Hover(words)
         return Hover(grab=True) if self.roc and self.roc.plot.contains(pointer.at) else super().hover(pointer, editor)
 
     def key_pressed(self, name: str, editor: Editor) -> bool:
@@ -109,18 +135,19 @@ class ScoresView(View[Scores]):
     def draw(self, context: PaintContext, scores: Scores) -> None:
         ink, theme = context.ink, context.theme
         hint = "" if scores.part == "test" else ink.hint("Hold out some points to get a test score too.")
-        body = draw_heading(ink, context.rect, _headline(context.fitted), hint, share=0.08)
+        body = draw_heading(
+            ink, context.rect, _headline(context.fitted), baseline_words(context.fitted), hint, share=0.1
+        )
         numbers = [*scores.headlines, *_rates(context, scores.rates or {})]
         for row in [numbers] if body.width > theme.px(760) else [scores.headlines, numbers[len(scores.headlines) :]]:
             body = _draw_numbers(context, body, row) if row else body
         if context.fitted.fit.task == "regression":
             self._draw_agreement(context, body, scores)
         elif scores.confusion is not None:
-            wide = body.width > 1.2 * body.height
-            first = body.adjusted(0, 0, -body.width / 2, 0) if wide else body.adjusted(0, 0, 0, -body.height * 0.55)
-            second = body.adjusted(first.width, 0, 0, 0) if wide else body.adjusted(0, first.height, 0, 0)
-            _draw_confusion(context, first, scores.confusion, scores.part)
-            plot = _draw_roc(context, second, scores)
+            first, second = _rooms(context, body, len(context.fitted.scene.class_names))
+            _heading(context, first, f"Confusion on the {scores.part} points")
+            self.confusion = draw_confusion(ink, first, scores.confusion, context.fitted.scene.data)
+            plot = _draw_roc(context, second, scores) if second else None
             if plot and scores.curves and scores.thresholds is not None:
                 ((curve, _),) = scores.curves.values()
                 self.roc = DrawnRoc(plot, curve, scores.thresholds)
@@ -128,7 +155,8 @@ class ScoresView(View[Scores]):
 
     def subject(self, context: PaintContext, scores: Scores | None) -> list[str]:
         rates = [(name, _percent(value)) for name, value in (scores.rates or {}).items()] if scores else []
-        return [f"{caption} {value}" for caption, value in scores.headlines + rates] if scores else []
+        said = [f"{caption} {value}" for caption, value in scores.headlines + rates] if scores else []
+        return [*said, baseline.removesuffix(".")] if scores and (baseline := baseline_words(context.fitted)) else said
 
     def _draw_agreement(self, context: PaintContext, rect: Rect, scores: Scores) -> None:
         fitted, theme = context.fitted, context.theme
@@ -214,28 +242,16 @@ def _heading(context: PaintContext, rect: Rect, text: str) -> None:
     context.ink.text(rect.left + px(14), rect.top + px(12), text, bold=True, room=rect.width - px(28))
 
 
-def _draw_confusion(context: PaintContext, rect: Rect, matrix: Array, part: str) -> None:
-    ink, theme, classes = context.ink, context.theme, context.fitted.scene.data.classes
-    order = [i for i in context.fitted.scene.data.class_order if matrix[i].any() or matrix[:, i].any()]
-    _heading(context, rect, f"Confusion on the {part} points")
-    names = min(theme.px(100), max(ink.width_of(classes[i], 11) for i in order)) + theme.px(26)
-    grid = rect.adjusted(theme.px(36) + names, theme.px(62), -theme.px(14), -theme.px(6))
-    width, height = min(grid.width / len(order), theme.px(200)), min(grid.height / len(order), theme.px(160))
-    ink.text(grid.left + width * len(order) / 2, grid.top - theme.px(28), "predicted", theme.muted, 11, "centre")
-    ink.upright(rect.left + theme.px(20), grid.top + height * len(order) / 2, "true", theme.muted, 11, 100)
-    for row, truth in enumerate(order):
-        x, y = grid.left + (row + 0.5) * width, grid.top + (row + 0.5) * height
-        draw_marker(ink, x, grid.top - theme.px(10), 4.5, truth)
-        draw_marker(ink, grid.left - theme.px(10), y, 4.5, truth)
-        ink.text(grid.left - theme.px(21), y, with_minus(classes[truth]), None, 11, "right", room=names - theme.px(24))
-        for column, predicted in enumerate(order):
-            count = int(matrix[truth, predicted])
-            cell = Rect(grid.left + column * width, grid.top + row * height, width, height).adjusted(1, 1, -1, -1)
-            tint = ramp_colour(theme, 0.08 + 0.4 * count / max(1, matrix[truth].sum()))
-            ink.box(cell, tint if count else theme.grid, radius=4)
-            number_tint = theme.ink if row == column else theme.alarm
-            size = 14 if min(height, width / 2) > theme.px(22) else 9
-            ink.text(cell.centre_x, cell.centre_y, str(count), number_tint if count else theme.muted, size, "centre")
+def _rooms(context: PaintContext, body: Rect, classes: int) -> tuple[Rect, Rect | None]:
+    """For the confusion matrix, and for the ROC curves if enough is left."""
+    if body.width > 1.2 * body.height:
+        first = body.adjusted(0, 0, -body.width / 2, 0)
+        second = body.adjusted(first.width, 0, 0, 0)
+    else:
+        first = body.adjusted(0, 0, 0, -body.height * 0.55)
+        second = body.below(first.bottom)
+    cramped = classes > _FEW_CLASSES and min(first.width, first.height) < context.theme.px(340)
+    return (body, None) if cramped else (first, second)
 
 
 def _draw_roc(context: PaintContext, rect: Rect, scores: Scores) -> Plot | None:
@@ -252,6 +268,9 @@ def _draw_roc(context: PaintContext, rect: Rect, scores: Scores) -> Plot | None:
     plot = Plot(area, Box(-0.02, 1.02, -0.03, 1.03))
     draw_axes(ink, plot, "false positive rate", "true positive rate")
     ink.lines([plot.pixels(np.array([[0, 0], [1, 1]]))], theme.faint, 1, DASHED)
+    if len(context.fitted.scene.class_names) > _FEW_CLASSES:
+        _draw_many_curves(context, plot, scores.curves)
+        return plot
     step = min(theme.px(17), (area.height - theme.px(12)) / len(scores.curves))
     for i, (style, (curve, under)) in enumerate(reversed(scores.curves.items())):
         ink.lines(
@@ -264,6 +283,22 @@ def _draw_roc(context: PaintContext, rect: Rect, scores: Scores) -> Plot | None:
         draw_marker(ink, x, y, 4, style)
         if draws_dash:
             x -= theme.px(24)
-        shown = min(under, 0.999) if under < 1 - 1e-12 else 1.0  # 1.000 would claim that no pair is out of order
-        ink.text(x - theme.px(11), y, f"{classes[style][:18]}: area {shown:.3f}", None, 11, "right")
+        ink.text(x - theme.px(11), y, f"{classes[style][:18]}: area {_area_text(under)}", None, 11, "right")
     return plot
+
+
+def _draw_many_curves(context: PaintContext, plot: Plot, curves: dict[int, tuple[Array, float]]) -> None:
+    """Only the class with the least area is picked out."""
+    ink, theme, classes = context.ink, context.theme, context.fitted.scene.data.classes
+    worst = min(curves, key=lambda index: curves[index][1])
+    ink.lines([plot.pixels(curve) for curve, _ in curves.values()], colour(theme.muted, 0.6))
+    ink.lines([plot.pixels(curves[worst][0])], theme.accent, 2)
+    x, y, room = plot.rect.right - theme.px(10), plot.rect.bottom - theme.px(13), plot.rect.width - theme.px(20)
+    mean = float(np.mean([under for _, under in curves.values()]))
+    ink.text(x, y - theme.px(17), f"mean area {_area_text(mean)}", None, 11, "right", room=room)
+    least = f"least {_area_text(curves[worst][1])}, for {with_minus(classes[worst][:18])}"
+    ink.text(x, y, least, theme.accent, 11, "right", room=room)
+
+
+def _area_text(area: float) -> str:
+    return f"{min(area, 0.999) if area < 1 - 1e-12 else 1.0:.3f}"  # 1.000 would claim that no pair is out of order
