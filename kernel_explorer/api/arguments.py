@@ -9,7 +9,15 @@ import numpy as np
 from kernel_explorer.api.sparse_points import gamma_by_rule
 from kernel_explorer.arrays import Array, distinct_values
 from kernel_explorer.datasets.dataset import MATRIX_ROUNDING, Kind, label_order, looks_continuous, matrix_items
-from kernel_explorer.errors import MAX_CLASSES, MAX_FEATURES, MAX_MAGNITUDE, MAX_POINTS, InputError, check_count
+from kernel_explorer.errors import (
+    MAX_CLASSES,
+    MAX_FEATURES,
+    MAX_MAGNITUDE,
+    MAX_PICTURE_CLASSES,
+    MAX_POINTS,
+    InputError,
+    check_count,
+)
 from kernel_explorer.kernels import (
     GAMMA_RULES,
     RBF,
@@ -261,9 +269,9 @@ def _classes(targets: Array, model: Model | None, task: str | None) -> Array | N
     continuous = undecided and looks_continuous(distinct, prefer_regression="regression" in tasks)
     if continuous or task == "regression" or tasks == ("regression",):
         return None
-    if len(distinct) > MAX_CLASSES:
+    if len(distinct) > (most := MAX_PICTURE_CLASSES if task else MAX_CLASSES):  # unasked, so many are likely a mistake
         hint = " For a continuous target use ke.SVR or ke.Ridge." if numeric else ""
-        raise InputError(f"y has {len(distinct):,} classes, more than the limit of {MAX_CLASSES}.{hint}")
+        raise InputError(f"y has {len(distinct):,} classes, more than the limit of {most}.{hint}")
     return distinct if numeric else distinct[label_order([str(label) for label in distinct])]
 
 

@@ -12,6 +12,7 @@ from kernel_explorer.api.gallery import gallery_data
 from kernel_explorer.api.scenes import scene_of
 from kernel_explorer.datasets.dataset import Dataset, label_order, label_text
 from kernel_explorer.datasets.gallery import GALLERY
+from kernel_explorer.datasets.pixels import PixelShape
 from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import Kernel
 from kernel_explorer.kernels.precomputed import NO_COLUMN
@@ -19,7 +20,7 @@ from kernel_explorer.models import Model
 from kernel_explorer.models.fitting.columns import by_name, column_names
 from kernel_explorer.models.fitting.weights import checked_class_weight, checked_weights
 from kernel_explorer.scene.choices import keep_features
-from kernel_explorer.scene.scene import Scene, Source
+from kernel_explorer.scene.scene import Scene, Source, Split
 
 
 @dataclass(frozen=True)
@@ -54,13 +55,16 @@ def curve_scene(
     scaled: bool = False,
     threshold: float = 0.0,
     classes: Iterable[Any] | None = None,
+    pixel_shape: tuple[int, int] | None = None,
+    gaps: Any = None,
+    times: Any = None,
 ) -> Scene:
     """`ke.validation_curve` describes the options."""
     names = None if classes is None else tuple(map(label_text, classes))
     if names is not None and len(set(names)) < len(names):
         raise InputError("classes names a label twice.")
     if not isinstance(X, Generated):
-        scene = _scene_of_points(X, y, kernel, model, task, sample_weight, scaled)
+        scene = _scene_of_points(X, y, kernel, model, task, sample_weight, scaled, _pixel_shape(pixel_shape))
         scene = _with_classes(scene, names or _sorted(scene.data.classes))
     elif y is None and sample_weight is None:
         scene = _generated_scene(X, kernel, model, task, scaled, names)
@@ -68,6 +72,7 @@ def curve_scene(
         raise InputError("A ke.Generated brings its own y, and takes no sample_weight: leave those out.")
     if not isinstance(threshold, int | float | np.number) or not np.isfinite(threshold):
         raise InputError(f"threshold must be a finite number, not {threshold!r:.40}.")
+    scene = _with_gaps_and_times(scene, gaps, times)
     return replace(_with_class_weight(scene, class_weight), threshold=float(threshold))
 
 
@@ -100,13 +105,20 @@ def with_test_points(scene: Scene, X: Any, test: Any) -> Scene:
 
 
 def _scene_of_points(
-    X: Any, y: Any, kernel: Kernel | str | None, model: Model | None, task: str | None, sample_weight: Any, scaled: bool
+    X: Any,
+    y: Any,
+    kernel: Kernel | str | None,
+    model: Model | None,
+    task: str | None,
+    sample_weight: Any,
+    scaled: bool,
+    pixels: PixelShape | None,
 ) -> Scene:
     given = checked(X, y, kernel, model, task, sample_weight)
     if scaled and given.kind == "vector":  # a default γ must suit the points as the kernel sees them
-        seen = Scaler.learned(given.items, given.sample_weight)(given.items)
+        seen = Scaler.learned(given.items, given.sample_weight, together=pixels is not None)(given.items)
         given = replace(given, kernel=checked(seen, given.targets, kernel, model, task, given.sample_weight).kernel)
-    return replace(scene_of(given), scaled=bool(scaled))
+    return replace(scene_of(given, pixel_shape=pixels), scaled=bool(scaled))
 
 
 def _generated_scene(
@@ -120,7 +132,7 @@ def _generated_scene(
     data, recipe = _generated_data(wanted, names), GALLERY[wanted.name]
     train = data.take(data.train)
     X = train.items[:, 1 + data.train] if data.kind == "matrix" else train.items
-    scene = _scene_of_points(X, train.targets, kernel, model, task, None, scaled)
+    scene = _scene_of_points(X, train.targets, kernel, model, task, None, scaled, data.pixel_shape)
     source = Source(
         wanted.name,
         recipe.n if wanted.n is None else int(wanted.n),
@@ -144,6 +156,25 @@ def _generated_data(wanted: Generated, names: tuple[str, ...] | None) -> Dataset
             raise InputError(f"classes needs a name for each class of {wanted.name}, which has {len(data.classes)}.")
         data = replace(data, classes=names)
     return replace(data, test=np.isin(np.arange(len(data)), list(wanted.held_out)))
+
+
+def _pixel_shape(given: Any) -> PixelShape | None:
+    if given is not None and (np.shape(given) != (2,) or np.asarray(given).dtype.kind not in "iu"):
+        raise InputError("pixel_shape must be (height, width), in whole numbers.")
+    return None if given is None else PixelShape(*map(int, given))
+
+
+def _with_gaps_and_times(scene: Scene, gaps: Any, times: Any) -> Scene:
+    data = scene.data
+    if gaps is not None:
+        if not data.dimension or np.shape(gaps) != data.items.shape:
+            raise InputError("gaps must be a mask with the shape of X, which must hold numbers.")
+        data = replace(data, gaps=np.asarray(gaps, bool))
+    if times is not None:
+        if np.ndim(times) != 1 or np.asarray(times).dtype.kind not in "iuf":
+            raise InputError("times must hold a number for each point.")
+        return replace(scene, data=replace(data, times=np.asarray(times, float), dates=()), split=Split(last=True))
+    return replace(scene, data=data)
 
 
 def _sorted(labels: tuple[str, ...]) -> tuple[str, ...]:

@@ -49,6 +49,9 @@ def validation_curve(
         scaled: whether each fit standardises the features, by its own training points.
         threshold: the f above which the second of two classes is predicted.
         classes: every label, in the order in which folds and samples are drawn from them. The default is sorted.
+        pixel_shape: (height, width) if the features are pixels, which `scaled` then gives one mean and one spread.
+        gaps: a mask of the values of X that are missing. Each fit fills them with its own training points' medians.
+        times: a number for each point. The folds are then in time order, and each learns only from earlier points.
 
     >>> X, y = ke.gallery("moons")
     >>> training, validation = ke.validation_curve(X, y, parameter="gamma", values=[1, 1000])[1000]

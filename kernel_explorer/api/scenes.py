@@ -7,6 +7,7 @@ import numpy as np
 
 from kernel_explorer.api.arguments import Arguments
 from kernel_explorer.datasets.dataset import Dataset, label_text
+from kernel_explorer.datasets.pixels import PixelShape
 from kernel_explorer.errors import MAX_FEATURES, check_count
 from kernel_explorer.kernels import Mapped
 from kernel_explorer.kernels.packed_rows import entries_of
@@ -22,7 +23,7 @@ def labels_by_name(given: Arguments) -> dict[str, Any]:
     return {label_text(label): label for label in labels}
 
 
-def scene_of(given: Arguments, own_columns: bool = True) -> Scene:
+def scene_of(given: Arguments, own_columns: bool = True, pixel_shape: PixelShape | None = None) -> Scene:
     """With `own_columns`, the features count as imported ones, whose axes may be stretched."""
     if isinstance(given.kernel, OnSparseRows):
         check_count(given.kernel.width, MAX_FEATURES, "features")
@@ -38,6 +39,7 @@ def scene_of(given: Arguments, own_columns: bool = True) -> Scene:
         given.target,
         given.kind,
         weights=given.sample_weight,
+        pixel_shape=pixel_shape,
     )
     if given.kind == "vector" and own_columns:
         data = replace(data, file_columns=tuple(filter(None, (*data.features, data.target))))

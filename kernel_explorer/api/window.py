@@ -36,6 +36,7 @@ class Explored:
     sample_weight, class_weight: as `ke.fit` takes them, or None.
     threshold: the f above which the second of two classes is predicted.
     task: "classification", "regression" or "novelty".
+    pixel_shape: (height, width) if the features are pixels, which are standardised together; or None.
 
     >>> X, y = ke.explore([[0, 0], [1, 1]], ["a", "b"])  # and then close the window
     >>> X.shape
@@ -52,6 +53,7 @@ class Explored:
     class_weight: str | dict[Any, float] | None
     threshold: float
     task: str
+    pixel_shape: tuple[int, int] | None = None
 
     def __iter__(self) -> Any:
         return iter((self.X, self.y))
@@ -61,7 +63,8 @@ class Explored:
         if not self.scaled:
             return points
         train, weights = ~self.test, self.sample_weight
-        return Scaler.learned(self.X[train], None if weights is None else weights[train])(real_numbers(points))
+        own, together = None if weights is None else weights[train], self.pixel_shape is not None
+        return Scaler.learned(self.X[train], own, together)(real_numbers(points))
 
     def fit(self) -> Fit:
         """The model that was on show, fitted to the `inputs` of the points that are not held out."""
@@ -196,4 +199,5 @@ def _explored(scene: Scene, labels: dict[str, Any]) -> Explored:
         class_weight,
         scene.threshold,
         scene.task,
+        data.pixel_shape,
     )
