@@ -17,6 +17,7 @@ from kernel_explorer.errors import (
     MAX_POINTS,
     InputError,
     check_count,
+    check_size,
 )
 from kernel_explorer.kernels import (
     GAMMA_RULES,
@@ -121,7 +122,7 @@ def _points(X: Any, kernel: Kernel | str | None, sample_weight: Any) -> _Points:
             items = _numbers(by_name(X, columns), "X")
         items, kind = checked_matrix(items), "matrix"
     if kind == "vector":
-        check_count(items.shape[1], MAX_FEATURES, "features")
+        check_size(*items.shape)
     if kernel.domain != kind:
         raise InputError(f"The {kernel.title} kernel compares {kernel.domain} items, but X holds {kind} items.")
     return _Points(items, kind, columns, weights, kernel)

@@ -82,7 +82,7 @@ def test_the_fit_does_not_follow_later_changes_to_the_arrays():
         ((X, y, None, "svc"), "model must be"),
         ((X, y, None, None, 3), "start must be"),
         ((np.zeros((50_001, 1)), np.zeros(50_001)), "limit of 50,000"),
-        ((np.zeros((2, 1001)), [0, 1]), "limit of 1,000"),
+        ((np.zeros((2, 100_001)), [0, 1]), "limit of 100,000"),
     ],
 )
 def test_bad_arguments_name_their_cause(arguments, cause):
