@@ -101,7 +101,7 @@ def _in_words(fitted: SceneFit, accounts: list[Account]) -> str:
     sliders = [each for each in scene.model.parameters() if each.name != "intercept"]
     values = ", ".join(f"{each.key} = {number(getattr(scene.model, each.name), 6)}" for each in sliders)
     through_origin = scene.model.values().get("intercept") is False
-    points = counted(found["n_points"], "point")
+    points, baseline = counted(found["n_points"], "point"), baseline_words(fitted)
     rows = {
         "Data": f"{points}, standardised" if scene.scaled else points,
         "Held out": split_words(scene),
@@ -113,7 +113,7 @@ def _in_words(fitted: SceneFit, accounts: list[Account]) -> str:
         "Map": found["feature_map"],
         "Kernel": found["kernel"],
         "Result": status_line(fitted),
-        "Baseline": baseline_words(fitted),
+        "Baseline": baseline and f"{baseline} That is on the {'test' if found['n_test'] else 'training'} points.",
         "Test": found["mmd"]
         and "p = {p_value:.3g}, from shuffling the labels of {tested:,} points".format(**found["mmd"]),
         "Objective": found["objective"] is not None and number(found["objective"], 9),

@@ -108,6 +108,8 @@ def _in_words(found: ScoreMap) -> str:
         lines.append(f"- marks no score. {reasons[0]}")
     if found.sample:
         lines.append(f"Scored{found.on_sample}. --all-points uses them all.")
+    if not found.folds:
+        lines.append("The evidence is that of the training points.")
     if found.in_time_order:
         lines.append("The folds are in time order: each fit learns only from earlier points.")
     if best := found.best:

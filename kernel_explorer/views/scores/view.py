@@ -136,7 +136,7 @@ class ScoresView(View[Scores]):
         ink, theme = context.ink, context.theme
         hint = "" if scores.part == "test" else ink.hint("Hold out some points to get a test score too.")
         body = draw_heading(
-            ink, context.rect, _headline(context.fitted), baseline_words(context.fitted), hint, share=0.1
+            ink, context.rect, _headline(context.fitted), baseline_words(context.fitted), hint, share=0.12
         )
         numbers = [*scores.headlines, *_rates(context, scores.rates or {})]
         for row in [numbers] if body.width > theme.px(760) else [scores.headlines, numbers[len(scores.headlines) :]]:
@@ -244,7 +244,7 @@ def _heading(context: PaintContext, rect: Rect, text: str) -> None:
 
 def _rooms(context: PaintContext, body: Rect, classes: int) -> tuple[Rect, Rect | None]:
     """For the confusion matrix, and for the ROC curves if enough is left."""
-    if body.width > 1.2 * body.height:
+    if body.width > 1.4 * body.height:
         first = body.adjusted(0, 0, -body.width / 2, 0)
         second = body.adjusted(first.width, 0, 0, 0)
     else:
@@ -297,7 +297,7 @@ def _draw_many_curves(context: PaintContext, plot: Plot, curves: dict[int, tuple
     mean = float(np.mean([under for _, under in curves.values()]))
     ink.text(x, y - theme.px(17), f"mean area {_area_text(mean)}", None, 11, "right", room=room)
     least = f"least {_area_text(curves[worst][1])}, for {with_minus(classes[worst][:18])}"
-    ink.text(x, y, least, theme.accent, 11, "right", room=room)
+    ink.text(x, y, least if curves[worst][1] < 1 - 1e-12 else "for every class", theme.accent, 11, "right", room=room)
 
 
 def _area_text(area: float) -> str:

@@ -262,7 +262,9 @@ def _caption(found: ScoreMap, scene: Scene, roomy: bool) -> str:
             text += " Pale cells borrow a finished neighbour's colour."
         return text
     if not found.folds:
-        return "The log evidence" + (": how probable each setting finds the training targets." if roomy else ".")
+        return "The log evidence" + (
+            ": how probable each setting finds the training targets." if roomy else " of the training targets."
+        )
     text = f"{found.folds}-fold cross-validated {found.measure}{found.on_sample}"
     if found.in_time_order:
         return text + (", in time order: each fit learns only from earlier points." if roomy else ", in time order.")
