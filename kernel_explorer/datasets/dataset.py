@@ -176,6 +176,11 @@ class Dataset:
         sample = self.items[:: 1 + len(self) // 2_000]
         return float(variances(sample, None).sum()) if self.dimension and len(self) > 1 else 0.0
 
+    @cached_property
+    def value_range(self) -> tuple[float, float]:
+        """The least and the greatest of all the coordinates. Pictures show them as black and white."""
+        return (float(self.items.min()), float(self.items.max())) if self.dimension and len(self) else (0.0, 1.0)
+
     @property
     def labels(self) -> Array:
         """Each point's label as text, or its target value."""

@@ -1,6 +1,6 @@
 """A table with a signed bar in each row."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from kernel_explorer.drawing.ink import Ink
@@ -10,7 +10,7 @@ from kernel_explorer.drawing.theme import Colour, Theme, colour
 from kernel_explorer.drawing.words import MARGIN
 from kernel_explorer.formatting import number
 
-_ROW = 21  # pixels
+_ROW, _PICTURED_ROW = 21, 30  # pixels
 _MOST_WORDS = 0.62  # the share of the width that labels and details may take
 
 
@@ -24,10 +24,11 @@ class Bar:
     point: int | None = None  # that point's id
     total: bool = False  # ruled off, and bold
     marked: tuple[int, int] = (0, 0)  # the start and end of a stretch of the label to highlight
+    picture: Callable[[Ink, Rect], None] | None = None  # draws its point's item
 
 
-def bars_that_fit(rect: Rect, theme: Theme) -> int:
-    return int((rect.height - theme.px(6)) // theme.px(_ROW)) - 1
+def bars_that_fit(rect: Rect, theme: Theme, pictured: bool = False) -> int:
+    return int((rect.height - theme.px(6)) // theme.px(_PICTURED_ROW if pictured else _ROW)) - 1
 
 
 def draw_bars(
@@ -37,11 +38,12 @@ def draw_bars(
     theme, px = ink.theme, ink.theme.px
     details_title, values_title = titles
     inner = rect.adjusted(px(MARGIN), 0, -px(MARGIN), -px(6))
-    step = min(px(_ROW + 5), inner.height / (len(bars) + 1))
+    row_height = _PICTURED_ROW if any(bar.picture for bar in bars) else _ROW
+    step = min(px(row_height + 5), inner.height / (len(bars) + 1))
 
     # The widths of the columns. The details are left out where they would crowd the bars.
     details = max(ink.width_of(text, 11) for text in (details_title, *(bar.detail for bar in bars)))
-    labels = max(ink.width_of(bar.label, 12, bar.total) + _indent(bar, theme) for bar in bars) + px(8)
+    labels = max(ink.width_of(bar.label, 12, bar.total) + _indent(bar, theme, step) for bar in bars) + px(8)
     if labels + details >= _MOST_WORDS * inner.width:
         details = 0
     labels = min(labels, _MOST_WORDS * inner.width)
@@ -53,10 +55,10 @@ def draw_bars(
     if details:
         ink.text(left - px(10), inner.top + step / 2, details_title, theme.muted, 11, "right")
     ink.text(inner.right, inner.top + step / 2, values_title, theme.muted, 11, "right")
-    rows = []
+    rows, reach = [], 0.3 * min(step, px(_ROW + 5))
     for i, bar in enumerate(bars, 1):
         row = Rect(inner.left, inner.top + i * step, inner.width, step)
-        y, indent = row.centre_y, _indent(bar, theme)
+        y, indent = row.centre_y, _indent(bar, theme, step)
         if bar.point is not None:
             rows.append((row, bar.point))
         if bar.point in lit:
@@ -65,6 +67,8 @@ def draw_bars(
             ink.line(row.left, row.top, row.right, row.top, theme.muted)
         if bar.style is not None:
             draw_marker(ink, row.left + px(5), y, 4, bar.style)
+        if bar.picture:
+            bar.picture(ink, Rect(row.left + indent - step - px(2), row.top + 1, step - 2, step - 2))
         start, end = (min(ink.width_of(bar.label[:place]), labels - indent - px(4)) for place in bar.marked)
         if start < end:
             ink.box(
@@ -75,13 +79,13 @@ def draw_bars(
         ink.text(row.left + indent, y, bar.label, bold=bar.total, room=labels - indent - px(4))
         if details:
             ink.text(left - px(10), y, bar.detail, theme.muted, 11, "right")
-        shape = Rect.between(zero, y - 0.3 * step, zero + bar.value / span * (right - left), y + 0.3 * step)
+        shape = Rect.between(zero, y - reach, zero + bar.value / span * (right - left), y + reach)
         ink.box(shape, colour(bar.tint, 1 if bar.total else 0.75), radius=2)
         ink.text(row.right, y, number(bar.value), align="right", bold=bar.total)
     ink.line(zero, inner.top + step, zero, inner.top + (len(bars) + 1) * step, theme.faint)
     return rows
 
 
-def _indent(bar: Bar, theme: Theme) -> int:
-    """The room that a marker takes before the label."""
-    return 0 if bar.style is None else theme.px(16)
+def _indent(bar: Bar, theme: Theme, step: float) -> float:
+    """The room that a marker and a picture take before the label, in a row of this height."""
+    return (0 if bar.style is None else theme.px(16)) + (step + theme.px(2) if bar.picture else 0)

@@ -13,7 +13,7 @@ from kernel_explorer.kernels import Graph
 
 def draw_graph(ink: Ink, rect: Rect, graph: Graph) -> None:
     theme = ink.theme
-    reach = min(rect.width, rect.height) / 2 - theme.px(7)
+    reach = min(rect.width, rect.height) / 2 - min(theme.px(7), min(rect.width, rect.height) / 10)
     nodes = _layout(graph) * reach + np.array([rect.centre_x, rect.centre_y])
     edges = np.array(graph.edges, int).reshape(-1, 2)
     ink.segments(nodes[edges[:, 0]], nodes[edges[:, 1]], theme.muted, 1.2)

@@ -75,6 +75,11 @@ class Ink:
             near = np.abs(np.concatenate(lines)).max(initial=0) < _FAR
             self.painter.lines(lines if near else map(_clamped_line, lines), self.pen(colour, width, dash))
 
+    def round_line(self, vertices: Array, colour: Colour, width: float) -> None:
+        """As a felt pen draws it. One vertex makes a dot."""
+        ends = np.vstack([vertices, vertices[-1] + (0.01, 0)])
+        self.painter.segments(np.hstack([ends[:-1], ends[1:]]), self.pen(colour, width)._replace(cap="round"))
+
     def segments(self, starts: Array, ends: Array, colour: Colour, width: float = 1.0, dash: Dash = None) -> None:
         """Separate straight lines, from each row of `starts` to that of `ends`."""
         both = _clamped(np.hstack([starts, ends]))

@@ -129,6 +129,12 @@ class SceneFit:
         """f at items given in the user's units, a column per output."""
         return self.fit.outputs(self.scene.scaler(items))
 
+    def closest_contest(self, values: Array) -> int:
+        """Given f at one item: the output in which its predicted class does worst."""
+        pairs, winner = self.fit.pairs, int(self.fit.winners(values[None])[0])
+        contested = [k for k, pair in enumerate(pairs) if winner in pair]
+        return min(contested, key=lambda k: values[k] * (1 if pairs[k][1] == winner else -1))
+
     def output_names(self) -> list[str]:
         """'a vs b' for each one-against-one output, b being positive."""
         names = self.scene.class_names

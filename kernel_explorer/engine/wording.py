@@ -109,6 +109,11 @@ def alphas(fitted: SceneFit) -> Array:
     return np.abs(fitted.coef) if _has_multipliers(fitted.fit) else fitted.coef
 
 
+def alpha_name(fit: Fit) -> str:
+    """What `alphas` gives."""
+    return "α" if _has_multipliers(fit) else "β"
+
+
 def role_names(fitted: SceneFit) -> Array:
     """A word or two per point."""
     fit = fitted.fit
@@ -121,6 +126,8 @@ def describe_point(fitted: SceneFit, row: int) -> list[str]:
     data, fit = fitted.scene.data, fitted.fit
     label = data.classes[data.targets[row]] if data.classes else number(data.targets[row], 4)
     lines = [title] if (title := item_label(data, row)) != f"point {row}" else []
+    if data.kind == "text" and title != data.items[row]:
+        lines.append(str(data.items[row]))
     lines.append(f"Point {row} · {data.target} {label}" if data.labelled else f"Point {row}")
     if fit.task == "classification" and fitted.wrong[row]:
         lines[-1] += f", mistaken for {data.classes[fitted.predicted[row]]}"
@@ -131,7 +138,7 @@ def describe_point(fitted: SceneFit, row: int) -> list[str]:
         return lines
     alpha = alphas(fitted)[row]
     output = int(np.argmax(np.abs(alpha)))
-    name = "α" if _has_multipliers(fit) else "β"
+    name = alpha_name(fit)
     if len(alpha) == 1:
         weight = "" if data.test[row] else f"{name} = {number(alpha[0])}, "
         lines.append(f"{weight}f = {number(fitted.values[row, 0])}")
@@ -161,9 +168,7 @@ def describe_place(fitted: SceneFit, item: Array) -> str:
     if fit.task != "classification":
         return text if fit.task == "regression" else f"{text} → {'inside' if predicted > 0 else 'outside'}"
     if values.shape[1] > 1:
-        winner = int(fit.winners(values)[0])
-        contested = [k for k, pair in enumerate(fit.pairs) if winner in pair]
-        closest = min(contested, key=lambda k: values[0, k] * (1 if fit.pairs[k][1] == winner else -1))
+        closest = fitted.closest_contest(values[0])
         text = f"f = {number(values[0, closest])} in {fitted.output_names()[closest]}"
     if fit.model.probabilistic:
         text += f", probability {fit.probability(fitted.scene.scaler(item[None])).max():.0%}"
@@ -219,6 +224,11 @@ def item_label(data: Dataset, row: int) -> str:
     named = data.kind == "matrix" and len(data.features) == data.items.shape[1] - 1
     name = data.features[int(data.items[row, 0])] if named else ""
     return name if any(map(str.isalpha, name)) else f"point {row}"
+
+
+def has_names(data: Dataset) -> bool:
+    """Whether `item_label` gives more than the points' numbers."""
+    return data.names is not None or (len(data) > 0 and item_label(data, 0) != "point 0")
 
 
 def parameter_title(ref: ParameterRef) -> str:

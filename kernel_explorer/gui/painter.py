@@ -92,7 +92,7 @@ class QtPainter(Painter):
 
     def image(self, rect: Rect, argb: Array, smooth: bool) -> None:
         if self.exact and not smooth:  # viewers of SVG and PDF blur small images whatever they are told
-            repeat = max(1, 1200 // max(argb.shape))
+            repeat = max(1, int(min(1200, 6 * max(rect.width, rect.height))) // max(argb.shape))
             argb = argb.repeat(repeat, axis=0).repeat(repeat, axis=1)
         argb = np.ascontiguousarray(argb)
         kind = QImage.Format.Format_RGB32 if argb.min() >= 0xFF000000 else QImage.Format.Format_ARGB32

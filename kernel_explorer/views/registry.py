@@ -15,7 +15,10 @@ from kernel_explorer.views.figure_settings import FigureSettings
 from kernel_explorer.views.gram.view import GramView
 from kernel_explorer.views.kernel.view import KernelView
 from kernel_explorer.views.lift.view import LiftView
+from kernel_explorer.views.pictures.view import PicturesView
 from kernel_explorer.views.plane.view import PlaneView
+from kernel_explorer.views.probe.pad import PadPage
+from kernel_explorer.views.probe.row import RowPage
 from kernel_explorer.views.probe.view import ProbeView
 from kernel_explorer.views.scores.two_samples import TwoSamplesPage
 from kernel_explorer.views.scores.view import ScoresView
@@ -37,9 +40,12 @@ VIEWS: dict[str, type[View]] = {
     "tuning": TuningView,
     "compare": CompareView,
     "scores": ScoresView,
+    "pictures": PicturesView,
 }
 PAGES: dict[tuple[str, str], type[View]] = {  # further pages of those views, which share their settings
     ("feature-space", "pca"): ComponentsPage,
+    ("probe", "draw"): PadPage,
+    ("probe", "row"): RowPage,
     ("tuning", "validation"): ValidationPage,
     ("tuning", "learning"): LearningPage,
     ("tuning", "variance"): VariancePage,

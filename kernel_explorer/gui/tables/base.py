@@ -90,11 +90,14 @@ class TableView(QTableView):
     def _fit(self) -> None:
         model, metrics = self.model(), self.fontMetrics()
         assert isinstance(model, Columns)
-        self.verticalHeader().setDefaultSectionSize(metrics.height() + 8)
+        height = metrics.height() + (16 if model.cells.pictured else 8)
+        self.verticalHeader().setDefaultSectionSize(height)
         widths = [
             max(metrics.horizontalAdvance(name[:60]) + 14, metrics.horizontalAdvance(model.cells.widest(i)) + 7)
             for i, name in enumerate(model.cells.names)
         ]
+        if model.cells.pictured:
+            widths[0] += height + 2
         air = min(24, max(0, self.viewport().width() - 12 - sum(widths)) // max(1, len(widths)))
         for i, width in enumerate(widths):
             self.setColumnWidth(i, min(width, 16 * metrics.height()) + air)

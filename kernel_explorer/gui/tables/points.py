@@ -3,9 +3,14 @@
 from typing import Any
 
 from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
+from kernel_explorer.drawing.ink import Ink
+from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.gui.controls.widgets import column, label, row
 from kernel_explorer.gui.event_loop import follow
+from kernel_explorer.gui.painter import QtPainter
 from kernel_explorer.gui.tables.base import Columns, Index, TableInspector, show_cells
 from kernel_explorer.session.document import Document
 from kernel_explorer.session.panes.point_table import PointTable
@@ -22,6 +27,23 @@ class _Editable(Columns):
         return self.points.edit(index.row(), index.column(), str(value))
 
 
+class _PictureDelegate(QStyledItemDelegate):
+    """It adds a point's picture to the left of its number."""
+
+    def __init__(self, document: Document, model: Columns) -> None:
+        super().__init__(model)
+        self._document, self._model = document, model
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        super().paint(painter, option, index)
+        if self._model.cells.pictured:
+            left, top, height = option.rect.left(), option.rect.top(), option.rect.height()
+            painter.save()
+            ink = Ink(QtPainter(painter), self._document.theme)
+            self._model.cells.draw_picture(index.row(), ink, Rect(left + 3, top + 1, height - 2, height - 2))
+            painter.restore()
+
+
 class PointInspector(TableInspector):
     def __init__(self, document: Document) -> None:
         super().__init__(
@@ -35,6 +57,7 @@ class PointInspector(TableInspector):
         header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorShown(True)
         header.sortIndicatorChanged.connect(self.refresh)
+        self.view.setItemDelegateForColumn(0, _PictureDelegate(document, self.model))
         self.view.setMouseTracking(True)
         self.view.entered.connect(lambda index: self.points.hover(index.row()))
         self.view.selectionModel().selectionChanged.connect(self._rows_selected)

@@ -46,7 +46,11 @@ _MAP_WORDS = {
     "fourier": "rff, approximation, large data",
     "nystroem": "nyström method, approximation, large data",
 }
-_SET_WORDS = {"iris": "three classes, multiclass, one against one, real data", "penguins": "multiclass, real data"}
+_SET_WORDS = {
+    "iris": "three classes, multiclass, one against one, real data",
+    "penguins": "multiclass, real data",
+    "digits": "mnist, images, pictures, handwriting, ocr, multiclass, real data",
+}
 _SET_OF_KIND = {"text": "sentences", "graph": "graphs", "matrix": "matrix"}
 
 

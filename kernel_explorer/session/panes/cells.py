@@ -7,7 +7,11 @@ from typing import Literal
 import numpy as np
 
 from kernel_explorer.arrays import Array
+from kernel_explorer.datasets.dataset import Dataset
 from kernel_explorer.datasets.dates import SECOND, date_text
+from kernel_explorer.drawing.ink import Ink
+from kernel_explorer.drawing.items import draw_item
+from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.formatting import number
 
 REFRESH_SECONDS = 0.12  # during a drag, so that a table takes few of the canvas's frames
@@ -23,6 +27,11 @@ class Cells:
     rows: Array = field(default_factory=lambda: np.zeros(0, int))
     dated: frozenset[int] = frozenset()  # the columns that hold dates
     editable: frozenset[int] = frozenset()
+    pictured: Dataset | None = None  # the points whose pictures go in the first column
+
+    def draw_picture(self, row: int, ink: Ink, rect: Rect) -> None:
+        assert self.pictured
+        draw_item(ink, rect, self.pictured, self.pictured.items[self.rows[row]])
 
     def text(self, row: int, column: int, exact: bool = False) -> str:
         """`exact` gives every digit, for editing."""
@@ -35,14 +44,17 @@ class Cells:
             return ""
         if exact:
             return repr(float(value))
+        if column not in self._decimals:
+            self._decimals[column] = _decimals_of(self.columns[column])
         decimals = self._decimals[column]
         if decimals is None or (value and not round(value, decimals)):  # a tiny α must not read as 0
             return _shortened(float(value))
         return f"{value:z.{decimals}f}".replace("-", "−")
 
     @cached_property
-    def _decimals(self) -> list[int | None]:
-        return [_decimals_of(column) if column.dtype == float else None for column in self.columns]
+    def _decimals(self) -> dict[int, int | None]:
+        """Of the columns that have been shown so far, which may be a few of thousands."""
+        return {}
 
     def alignment(self, row: int, column: int) -> Literal["left", "centre", "right"]:
         """A short word is centred, since it must stand clear of the number before it."""

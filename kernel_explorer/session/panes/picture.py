@@ -9,8 +9,8 @@ from typing import Literal
 import numpy as np
 
 from kernel_explorer.arrays import Array
-from kernel_explorer.drawing.graphs import draw_graph
 from kernel_explorer.drawing.ink import Ink
+from kernel_explorer.drawing.items import draw_item, has_pictures
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.words import draw_card, draw_empty_state, draw_notice
 from kernel_explorer.engine.pipeline import MAIN, SLICE, VIEW_FAILED
@@ -242,12 +242,12 @@ class Picture:
         scene, lines = self.document.scene, self.hover.lines
         if self.document.concealed:
             lines = [item_label(scene.data, row) for row in scene.rows(self.hover.ids).tolist()] or ["?"]
-        graphs = scene.data.items[scene.rows(self.hover.ids)] if scene.data.kind == "graph" else np.zeros(0, object)
-        x, y = self._pointer.at.tolist()
-        room = draw_card(ink, rect, x, y, lines, ink.theme.px(120) if len(graphs) else 0)
-        for i, graph in enumerate(graphs):
-            width = room.width / len(graphs)
-            draw_graph(ink, Rect(room.left + i * width, room.top, width, room.height), graph)
+        data, (x, y) = scene.data, self._pointer.at.tolist()
+        items = data.items[scene.rows(self.hover.ids)[:2]] if has_pictures(data) else data.items[:0]
+        room = draw_card(ink, rect, x, y, lines, ink.theme.px(110) if len(items) else 0)
+        for i, item in enumerate(items):
+            width = room.width / len(items)
+            draw_item(ink, Rect(room.left + i * width + 2, room.top + 4, width - 4, room.height - 8), data, item)
 
     def _stale(self) -> bool:
         """Whether the solver has been silent about the present scene for too long."""

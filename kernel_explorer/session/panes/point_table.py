@@ -7,6 +7,7 @@ import numpy as np
 from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import Dataset, label_order
 from kernel_explorer.datasets.dates import parse_date
+from kernel_explorer.drawing.items import has_pictures
 from kernel_explorer.engine.wording import item_label
 from kernel_explorer.files.report import point_columns
 from kernel_explorer.formatting import counted
@@ -40,7 +41,11 @@ class PointTable:
         data = self._document.scene.data
         titles, items = _item_columns(data)
         lead = len(items) if len(items) <= 2 else 0
-        named = [("#", np.arange(len(data))), *zip(titles[:lead], items[:lead], strict=True)]
+        named = [("#", np.arange(len(data)))]
+        if data.names is not None or (data.kind == "matrix" and data.features):
+            named.append(("name", np.array([item_label(data, row) for row in range(len(data))], object)))
+        places = list(range(len(named), len(named) + lead))
+        named += zip(titles[:lead], items[:lead], strict=True)
         label_column = len(named) if data.labelled else None
         if data.labelled:
             named.append((data.target, data.labels))
@@ -48,7 +53,7 @@ class PointTable:
         if data.weights is not None:
             named.append(("weight", data.weights))
         named += self._fit_columns().items()
-        places = [*range(1, lead + 1), *range(len(named), len(named) + len(items) - lead)]
+        places += range(len(named), len(named) + len(items) - lead)
         named += zip(titles[lead:], items[lead:], strict=True)
         self._features = {} if data.kind in ("graph", "matrix") else {at: i for i, at in enumerate(places)}
 
@@ -63,6 +68,7 @@ class PointTable:
             order if ascending else order[::-1],
             dated=frozenset(at for at, title in zip(places, titles, strict=True) if title in data.dates),
             editable=frozenset(at for at in (*self._features, label_column, self._weight_column) if at is not None),
+            pictured=data if has_pictures(data) else None,
         )
         self._ids = data.ids[self.cells.rows]
         return self.cells
@@ -108,7 +114,6 @@ class PointTable:
 def _item_columns(data: Dataset) -> tuple[list[str], list[Array]]:
     """The titles and the columns that say what each point is."""
     if data.kind == "matrix":
-        names = np.array([item_label(data, row) for row in range(len(data))], object)
-        return (["name"], [names]) if data.features else ([], [])
+        return [], []
     items = list(data.items.T) if data.dimension else [data.items]
     return list(data.features or [data.kind])[: len(items)], items

@@ -31,10 +31,13 @@ def wants_all_classes(fitted: SceneFit, view: ViewState) -> bool:
 
 
 def chosen_pair(fitted: SceneFit, view: ViewState) -> Pair:
+    return pair_at(fitted, output_index(fitted, view))
+
+
+def pair_at(fitted: SceneFit, index: int) -> Pair:
     fit, data = fitted.fit, fitted.scene.data
     if fitted.output_count < 2:
         return Pair(fitted, np.arange(len(data)))
-    index = output_index(fitted, view)
     only, classes = [index], np.asarray(fit.classes)[list(fit.pairs[index])]
     single = replace(
         fit,

@@ -1,7 +1,7 @@
 """Kernel PCA: the points along two components, those components over the data, and the spectrum."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -10,19 +10,23 @@ from kernel_explorer.analysis.field import Field, kernel_field
 from kernel_explorer.analysis.sampling import steady_sample
 from kernel_explorer.analysis.spectrum import MAX_ANALYSED, OVERFLOWS, Components, principal_components
 from kernel_explorer.arrays import Array
+from kernel_explorer.datasets.dataset import Dataset
 from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.legend import LEGEND_HEIGHT, draw_legend
 from kernel_explorer.drawing.markers import draw_points
 from kernel_explorer.drawing.plot import Plot, draw_axes, inside_axes
 from kernel_explorer.drawing.rect import Rect
+from kernel_explorer.drawing.surface import plain_sign_tints
 from kernel_explorer.drawing.words import MARGIN, draw_heading
 from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.formatting import counted, number
+from kernel_explorer.kernels import Linear, computes
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.solvers import Gram
 from kernel_explorer.solvers.definiteness import is_semidefinite
 from kernel_explorer.views.base import Listing, PaintContext, View
+from kernel_explorer.views.common.items import draw_signed_picture
 from kernel_explorer.views.common.marks import marks
 from kernel_explorer.views.common.pairs import data_kernel
 from kernel_explorer.views.common.panels import CAPTION, draw_field, passes, signed_table
@@ -44,6 +48,7 @@ class Projection:
     box: Box | None = None
     fields: tuple[Field, ...] = ()  # for two features
     curves: tuple[Array, ...] = ()  # and for one
+    pictures: Array = field(default_factory=lambda: np.zeros(0))  # for pixels: `_pixel_patterns`, a row for each
 
 
 def projection(fitted: SceneFit, settings: FeatureSpaceSettings, most: int = MAX_ANALYSED) -> Projection:
@@ -61,25 +66,46 @@ def projection(fitted: SceneFit, settings: FeatureSpaceSettings, most: int = MAX
     return Projection(found, scores, (settings.across - 1, settings.up - 1), len(sample), valid)
 
 
-def _with_pictures(request: Request, found: Projection, fine: bool) -> Projection:
-    """With signs that follow the last picture's, and with the two components as functions."""
-    scene, components, memo = request.fitted.scene, found.components, request.memo
-    scores, rows, fields, curves = found.scores.copy(), np.arange(len(scene.data)), [], []
+def with_steady_signs(request: Request, found: Projection, chosen: Iterable[int]) -> Projection:
+    """These components' signs follow the last picture's. Where the points are pictures, so are the components."""
+    data, components = request.fitted.scene.data, found.components
+    signs = np.ones(found.scores.shape[1])
+    for i in chosen:
+        signs[i] = steady_sign(found.scores[:, i], data, np.arange(len(data)), request.memo, f"component {i}")
+    signed = replace(components, coef=signs * components.coef, mean=signs * components.mean)
+    found = replace(found, components=signed, scores=signs * found.scores)
+    return replace(found, pictures=_pixel_patterns(data, found.scores)) if data.pixel_shape else found
+
+
+def _pixel_patterns(data: Dataset, scores: Array) -> Array:
+    """The covariance of each component with each pixel. For the linear kernel that is the direction itself."""
+    centred = np.where(data.test[:, None], 0, scores - scores[data.train].mean(axis=0))
+    return np.asarray(centred.T @ data.items / len(data.train))
+
+
+def component_words(scene: Scene) -> str:
+    """How to read a component's picture."""
+    if computes(scene.full_kernel, Linear):
+        return "Each is a direction among pictures: coloured pixels grow lighter along it, and grey ones darker."
+    return "Coloured pixels tend to grow lighter along a component, and grey ones darker."
+
+
+def _as_functions(request: Request, found: Projection, fine: bool) -> Projection:
+    """With the two components drawn over the data, if that has one feature or two."""
+    scene, components, fields, curves = request.fitted.scene, found.components, [], []
     box = Box.around(scene.positions) if scene.data.dimension in (1, 2) else None
     box = box.filling(1.3, 1, request.view.aspect) if box else None
     for i in found.shown:
-        sign = steady_sign(found.scores[:, i], scene.data, rows, memo, f"component {i}")
-        scores[:, i] = sign * found.scores[:, i]
         if box and scene.data.dimension == 2:
-            coef, offset = sign * components.coef[:, i], -sign * float(components.mean[i])
-            reach = float(np.abs(scores[:, i]).max())
+            coef, offset = components.coef[:, i], -float(components.mean[i])
+            reach = float(np.abs(found.scores[:, i]).max())
             fields.append(
                 kernel_field(components.kernel, scene.scaler, components.centres, coef, box, fine, reach, offset)
             )
         elif box:
             xs = np.linspace(box.left, box.right, 300)
-            curves.append(np.column_stack([xs, sign * components(scene.scaler(xs[:, None]))[:, i]]))
-    return replace(found, scores=scores, box=box, fields=tuple(fields), curves=tuple(curves))
+            curves.append(np.column_stack([xs, components(scene.scaler(xs[:, None]))[:, i]]))
+    return replace(found, box=box, fields=tuple(fields), curves=tuple(curves))
 
 
 class ComponentsPage(View[Projection]):
@@ -107,7 +133,7 @@ class ComponentsPage(View[Projection]):
         for fine in passes(request):
             if found is None or found.analysed < len(request.fitted.scene.data.train):
                 found = projection(request.fitted, settings, MAX_ANALYSED if fine else _DRAG_SAMPLE)
-            yield _with_pictures(request, found, fine)
+            yield _as_functions(request, with_steady_signs(request, found, found.shown), fine)
 
     @staticmethod
     def legend_of(fitted: SceneFit) -> Scene | None:
@@ -135,15 +161,15 @@ class ComponentsPage(View[Projection]):
     def draw(self, context: PaintContext, found: Projection) -> None:
         ink, theme, px = context.ink, context.theme, context.theme.px
         rect = draw_heading(ink, context.rect, *_words(context.fitted.scene, found), share=0.1)
-        wide = rect.width > 1.15 * rect.height
+        count, wide = 3 if found.box or len(found.pictures) else 1, rect.width > 1.15 * rect.height
         if wide:
             side = rect.adjusted(rect.width * 0.68, 0, -px(MARGIN), -px(8))
-            main, count = rect.adjusted(0, 0, side.left - rect.right, 0), 3 if found.box else 1
+            main = rect.adjusted(0, 0, side.left - rect.right, 0)
             tiles = [Rect(side.left, side.top + i * side.height / 3, side.width, side.height / 3) for i in range(count)]
         else:
             width = rect.width - 2 * px(MARGIN)
             height = min(width / 3 / 1.3 + px(CAPTION), 0.3 * rect.height)
-            main, count = rect.adjusted(0, 0, 0, -height - px(6)), 3 if found.box else 1
+            main = rect.adjusted(0, 0, 0, -height - px(6))
             step = (width + px(8)) / count
             tiles = [Rect(rect.left + px(MARGIN) + i * step, main.bottom, step - px(8), height) for i in range(count)]
         self._draw_scores(context, inside_axes(main, theme, LEGEND_HEIGHT - 4), found)
@@ -181,9 +207,11 @@ def _captioned(ink: Ink, tile: Rect, caption: str) -> Rect:
 
 
 def _draw_component(context: PaintContext, tile: Rect, found: Projection, axis: int) -> None:
-    assert found.box
     ink, theme, scene = context.ink, context.theme, context.fitted.scene
     area, places = _captioned(ink, tile, f"component {found.shown[axis] + 1}"), scene.positions
+    if not found.box:
+        draw_signed_picture(context, area, found.pictures[found.shown[axis]], plain_sign_tints(theme))
+        return
     if found.fields:
         width = min(area.width, 1.3 * area.height)
         plot = Plot(Rect(area.centre_x - width / 2, area.top, width, width / 1.3).rounded(), found.box)
@@ -225,6 +253,7 @@ def _words(scene: Scene, found: Projection) -> list[str]:
     names = f"Components {shown[0] + 1} and {shown[-1] + 1} hold" if shown[1:] else f"Component {shown[0] + 1} holds"
     return [
         f"{names} {share_of_spread(float(values[shown].sum()), total)} of the spread",
+        component_words(scene) if scene.data.pixel_shape else "",
         sample or "Kernel PCA finds the directions in feature space along which the points spread most.",
         "The labels play no part.",
     ]

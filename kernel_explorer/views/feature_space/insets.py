@@ -1,22 +1,20 @@
 """A few of the items beside the plot, each joined to its point: graphs, pictures or texts."""
 
-import math
 import textwrap
 
 import numpy as np
 
 from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import Dataset
-from kernel_explorer.drawing.graphs import draw_graph
 from kernel_explorer.drawing.ink import Ink
+from kernel_explorer.drawing.items import draw_item, has_pictures
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import Theme, colour
 from kernel_explorer.views.base import PaintContext
 
-_SIDE = 84  # pixels, of a graph or a picture
+_SIDE = 72  # pixels, of a graph or a picture
 _NARROWEST, _WIDEST = 124, 210  # of a text
 _TYPE = 12
-_GREYS = np.arange(256.0).repeat(3).reshape(-1, 3)
 
 
 def inset_width(data: Dataset, rect: Rect, theme: Theme) -> int:
@@ -25,7 +23,7 @@ def inset_width(data: Dataset, rect: Rect, theme: Theme) -> int:
         return 0
     if data.kind == "text":
         return min(max(round(0.26 * rect.width), theme.px(_NARROWEST)), theme.px(_WIDEST))
-    return theme.px(_SIDE) if data.kind == "graph" or _picture_side(data) else 0
+    return theme.px(_SIDE) if has_pictures(data) else 0
 
 
 def draw_insets(context: PaintContext, area: Rect, width: int, pixels: Array, rows: Array) -> None:
@@ -39,16 +37,11 @@ def draw_insets(context: PaintContext, area: Rect, width: int, pixels: Array, ro
         card = Rect(area.right + theme.px(14), area.top + i * area.height / count, width, area.height / count - 4)
         ink.line(pixels[place, 0], pixels[place, 1], card.left, card.centre_y, colour(theme.ink, 0.2))
         ink.box(card, theme.paper, theme.classes[data.targets[rows[place]]] if data.classes else theme.line, radius=6)
-        item, side = data.items[rows[place]], _picture_side(data)
-        if side:
-            shades = (item - item.mean()) / (np.abs(item - item.mean()).max() or 1) * 127 + 127
-            size = min(card.width, card.height) - theme.px(10)
-            square = Rect(card.centre_x - size / 2, card.centre_y - size / 2, size, size)
-            ink.image(square, shades.astype(np.uint8).reshape(side, side), _GREYS, smooth=False)
-        elif data.kind == "text":
+        item, pad = data.items[rows[place]], theme.px(5)
+        if data.kind == "text":
             _draw_text(ink, card.adjusted(theme.px(8), 0, -theme.px(8), 0), item, lines)
         else:
-            draw_graph(ink, card, item)
+            draw_item(ink, card.adjusted(pad, pad, -pad, -pad), data, item)
 
 
 def _draw_text(ink: Ink, rect: Rect, text: str, most: int) -> None:
@@ -60,10 +53,3 @@ def _draw_text(ink: Ink, rect: Rect, text: str, most: int) -> None:
     for i, line in enumerate(lines):
         y = rect.centre_y + (i - (len(lines) - 1) / 2) * ink.leading(_TYPE)
         ink.text(rect.left, y, line, size=_TYPE, room=rect.width)
-
-
-def _picture_side(data: Dataset) -> int:
-    """The side of the square picture whose pixels the features are, or 0 if they are not."""
-    side = math.isqrt(data.dimension)
-    is_picture = side > 2 and side**2 == data.dimension and all(name.startswith("pixel") for name in data.features)
-    return side if is_picture else 0

@@ -38,7 +38,7 @@ from kernel_explorer.views.feature_space.insets import draw_insets, inset_width
 from kernel_explorer.views.feature_space.morph import Moment
 from kernel_explorer.views.feature_space.player import MorphPlayer
 from kernel_explorer.views.gestures import Editor
-from kernel_explorer.views.probe.terms import Probe, probe_selected, sentence_box
+from kernel_explorer.views.probe.terms import Probe, new_item_control, probe_selected
 
 _BEHIND = 0.3  # the opacity of a point that the other side of the sheet hides
 _TYPED = 420  # pixels, at most, of a typed text in its label
@@ -68,7 +68,7 @@ class FeatureSpaceView(View[Space]):
 
     def controls(self, editor: Editor, figure: Space | None) -> ControlList:
         player = self.player.controls(editor, ready=figure is not None and figure.origins is not None)
-        return [player, pair_menu(editor, offers_all=True), sentence_box(editor)]
+        return [player, pair_menu(editor, offers_all=True), new_item_control(editor)]
 
     def subject(self, context: PaintContext, figure: object) -> list[str]:
         return [", ".join([counted(len(context.scene.data), "point"), *summary(context.fitted)])] if figure else []

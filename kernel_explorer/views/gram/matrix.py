@@ -7,11 +7,13 @@ import numpy as np
 
 from kernel_explorer.analysis.field import NEUTRAL, signed_codes
 from kernel_explorer.arrays import Array
+from kernel_explorer.datasets.dataset import Dataset
+from kernel_explorer.drawing.items import draw_item, has_pictures
 from kernel_explorer.drawing.markers import draw_marker
 from kernel_explorer.drawing.rect import Rect
-from kernel_explorer.drawing.theme import colour
+from kernel_explorer.drawing.theme import Theme, colour
 from kernel_explorer.drawing.words import MARGIN
-from kernel_explorer.engine.wording import item_label
+from kernel_explorer.engine.wording import has_names, item_label
 from kernel_explorer.formatting import counted, number
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.base import PaintContext
@@ -20,6 +22,7 @@ from kernel_explorer.views.gestures import Hover
 from kernel_explorer.views.gram.figure import GramFigure
 
 _MOST_LIT = 12
+_TICK, _PICTURE, _TYPE = 8, 30, 10  # pixels, of the items beside the rows
 _STRENGTH = 0.62  # of the colours, on which the numbers must show
 
 
@@ -28,6 +31,7 @@ class HeatMap:
     rect: Rect
     gram: GramFigure
     scene: Scene
+    items: list[tuple[Rect, int]]  # those that are shown beside their rows, with their ids
 
     def under(self, pixel: Array) -> Hover | None:
         rect, rows, data = self.rect, self.gram.rows, self.scene.data
@@ -44,20 +48,51 @@ class HeatMap:
 def draw_matrix(context: PaintContext, rect: Rect, gram: GramFigure) -> HeatMap:
     ink, theme, scene, px = context.ink, context.theme, context.fitted.scene, context.theme.px
     edge = px(22 if scene.data.classes else 4)
-    side = max(8, round(min(rect.width - 2 * px(MARGIN) - edge, rect.height - edge - px(CAPTION + 2))))
-    square = Rect(round(rect.centre_x - (side - edge) / 2), rect.top + edge, side, side)
+    beside = _room_for_items(scene.data, rect, theme)
+    side = max(8, round(min(rect.width - 2 * px(MARGIN) - edge - beside, rect.height - edge - px(CAPTION + 2))))
+    square = Rect(round(rect.centre_x - (side - edge + beside) / 2), rect.top + edge, side, side)
     table, step = signed_table(theme, strength=_STRENGTH), side / len(gram.rows)
     _draw_cells(context, square, gram.spectrum.matrix, gram.shade, gram.reach)
     if scene.data.classes:
         _draw_classes(context, square, scene.data.targets[gram.rows])
     ink.frame(square)
+    shown = _draw_items(context, Rect(square.right, square.top, beside, side), gram.rows) if beside else []
     for chosen in (context.selection, context.hover):
         lit = np.flatnonzero(np.isin(scene.data.ids[gram.rows], list(chosen)))
         for i in lit.tolist() if len(lit) <= _MOST_LIT else ():
             ink.box(Rect(square.left, square.top + i * step, side, step), None, colour(theme.ink, 0.55))
             ink.box(Rect(square.left + i * step, square.top, step, side), None, colour(theme.ink, 0.55))
     draw_signed_key(ink, square, table, gram.reach, bool(gram.shade.min() < NEUTRAL))
-    return HeatMap(square, gram, scene)
+    return HeatMap(square, gram, scene, shown)
+
+
+def _room_for_items(data: Dataset, rect: Rect, theme: Theme) -> int:
+    """The width of the column in which the rows are named. 0 where points have nothing but numbers."""
+    if has_pictures(data):
+        return theme.px(_TICK + (_PICTURE if rect.width < theme.px(500) else 1.5 * _PICTURE))
+    return min(round(0.27 * rect.width), theme.px(260)) if has_names(data) else 0
+
+
+def _draw_items(context: PaintContext, column: Rect, rows: Array) -> list[tuple[Rect, int]]:
+    """As many evenly spaced rows' items as fit, each joined to its row. Returns their places, with their ids."""
+    ink, theme, data = context.ink, context.theme, context.fitted.scene.data
+    left, pictured = column.left + theme.px(_TICK), has_pictures(data)
+    least_height = 0.8 * (column.right - left) if pictured else ink.leading(_TYPE)
+    count = int(min(len(rows), column.height // least_height))
+    if pictured and count > len(data.classes) > 1:
+        count -= 0 if count == len(rows) else count % len(data.classes)  # classes of one size get as many each
+    shown = []
+    for i in range(count):
+        index, height = int((i + 0.5) * len(rows) / count), column.height / count
+        row, place = int(rows[index]), Rect(left, column.top + i * height, column.right - left, height)
+        middle = column.top + (index + 0.5) / len(rows) * column.height
+        ink.line(column.left + 1, middle, left - 2, place.centre_y, theme.faint)
+        if pictured:
+            draw_item(ink, place.adjusted(0, 1, 0, -1), data, data.items[row])
+        else:
+            ink.text(left, place.centre_y, item_label(data, row), size=_TYPE, room=place.width)
+        shown.append((place, int(data.ids[row])))
+    return shown
 
 
 def draw_sum(context: PaintContext, rect: Rect, gram: GramFigure) -> None:

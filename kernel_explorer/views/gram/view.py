@@ -66,6 +66,7 @@ class GramView(View[GramFigure | HandGram]):
             draw_approximation(context, rect, gram)
         elif gram.page == "matrix":
             self.heat_map = draw_matrix(context, rect, gram)
+            self.point_rows = self.heat_map.items
         elif gram.sums:
             draw_sum(context, rect, gram)
         elif gram.vector is None:
@@ -150,7 +151,7 @@ def _words(context: PaintContext, gram: GramFigure) -> list[str]:
         keys = []
         if data.labelled and (data.classes or not data.dimension):
             keys.append(data.target)
-        if data.dimension:
+        if data.dimension and not data.pixel_shape:
             keys.append(with_subscript(data.features[0]))
         order = f"Rows and columns are sorted by {', then by '.join(keys)}." if keys else ""
         return [

@@ -7,9 +7,10 @@ import numpy as np
 
 from kernel_explorer.analysis.field import Field, kernel_field
 from kernel_explorer.arrays import Array
-from kernel_explorer.drawing.bars import Bar, bars_that_fit, draw_bars
+from kernel_explorer.drawing.bars import bars_that_fit, draw_bars
 from kernel_explorer.drawing.handles import draw_handle
 from kernel_explorer.drawing.ink import Stroke
+from kernel_explorer.drawing.items import has_pictures
 from kernel_explorer.drawing.plot import Plot
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.surface import plain_sign_tints
@@ -20,6 +21,7 @@ from kernel_explorer.formatting import number
 from kernel_explorer.kernels import RBF, Kernel, Polynomial, computes, parts, spread_gamma
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.base import PaintContext, View
+from kernel_explorer.views.common.items import point_bar
 from kernel_explorer.views.common.marks import marks
 from kernel_explorer.views.common.pairs import data_kernel
 from kernel_explorer.views.common.panels import (
@@ -141,16 +143,11 @@ def draw_ranking(context: PaintContext, ranking: Ranking) -> list[tuple[Rect, in
         share=0.14,
     )
     rect = draw_line_key(ink, rect, [(f"k = {ranking.kernel.formula()}", Stroke(theme.accent, 6))])
-    shown, styles = others[: max(1, min(_MOST_BARS, bars_that_fit(rect, theme)))], marks(scene, None).styles
+    room = bars_that_fit(rect, theme, has_pictures(scene.data))
+    shown, styles = others[: max(1, min(_MOST_BARS, room))], marks(scene, None).styles
     negative, positive = plain_sign_tints(theme)
     bars = [
-        Bar(
-            item_label(scene.data, row),
-            value,
-            negative if value < 0 else positive,
-            style=styles[row],
-            point=int(scene.data.ids[row]),
-        )
+        point_bar(scene.data, row, styles[row], value, negative if value < 0 else positive)
         for row, value in zip(ranking.rows[shown].tolist(), ranking.values[shown].tolist(), strict=True)
     ]
     return draw_bars(ink, rect, bars, ("", "k(x, z)"), context.hover | context.selection)

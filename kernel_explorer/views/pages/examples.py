@@ -8,10 +8,11 @@ import numpy as np
 from kernel_explorer.datasets.dataset import Dataset
 from kernel_explorer.kernels import Linear, parse_kernel, parse_map
 from kernel_explorer.models import SVC, GaussianProcess, Model
-from kernel_explorer.scene.choices import gallery_source, generate
+from kernel_explorer.scene.choices import gallery_source, generate, load_gallery, opening_scene
 from kernel_explorer.scene.edits import hold_out
 from kernel_explorer.scene.scene import Scene, Split
 from kernel_explorer.scene.view_edits import adjust, fit_view
+from kernel_explorer.views.probe.terms import ProbeSettings
 from kernel_explorer.views.solver.settings import SolverSettings
 
 _USUAL_MODEL = SVC(C=10.0)
@@ -37,6 +38,19 @@ def few_points_on_a_wave() -> Scene:
 
 def with_test_points() -> Scene:
     return hold_out(gallery_scene("moons", n=200, noise=0.3), Split(0.4))
+
+
+def penguins() -> Scene:
+    return load_gallery(opening_scene(), "penguins")
+
+
+def digits() -> Scene:
+    return hold_out(load_gallery(opening_scene(), "digits"), Split(0.5))
+
+
+def drawn_digit() -> Scene:
+    two = ((0.3, 0.32), (0.38, 0.2), (0.52, 0.16), (0.65, 0.22), (0.68, 0.36), (0.56, 0.56), (0.3, 0.82), (0.74, 0.82))
+    return adjust(load_gallery(opening_scene(), "digits"), ProbeSettings, strokes=(two,))
 
 
 def primal_by_hand() -> Scene:

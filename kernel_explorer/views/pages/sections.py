@@ -2,6 +2,7 @@
 
 from functools import lru_cache, partial
 
+from kernel_explorer.drawing.items import has_pictures
 from kernel_explorer.kernels import RBF, Polynomial, computes, parts
 from kernel_explorer.models import SVC, KernelMean, Ridge
 from kernel_explorer.models.stepping import can_be_stepped
@@ -20,6 +21,19 @@ def _has_coordinates(scene: Scene) -> bool:
 
 def _on_plane(scene: Scene) -> bool:
     return scene.data.dimension == 2
+
+
+def _has_pixels(scene: Scene) -> bool:
+    return scene.data.pixel_shape is not None
+
+
+def _has_pictures(scene: Scene) -> bool:
+    return has_pictures(scene.data)
+
+
+def _is_table(scene: Scene) -> bool:
+    data = scene.data
+    return not data.pixel_shape and (data.dimension > 2 or (data.dimension > 0 and bool(data.file_columns)))
 
 
 def _has_endless_map(scene: Scene) -> bool:
@@ -86,6 +100,24 @@ _SECTIONS: dict[str, tuple[TabPage, ...]] = {  # by the view whose listing the s
             "Add the support vectors' functions one by one, and see f take shape.",
             (Form("probe", "sum", draws_points=True, offered=_on_plane),),
             "representer theorem, everywhere, expansion, basis functions, bump",
+        ),
+        TabPage(
+            "draw",
+            "Draw",
+            "Draw a digit",
+            "Draw with the mouse, and watch the prediction follow each stroke.",
+            (Form("probe", "draw", offered=_has_pixels),),
+            "handwriting, sketch, paint, pad, my own picture, recognise, recognize",
+            examples.drawn_digit,
+        ),
+        TabPage(
+            "row",
+            "New row",
+            "Make up a row",
+            "Slide or type the values of a new point, and watch the prediction follow.",
+            (Form("probe", "row", offered=_is_table),),
+            "what if, made-up, predict my own values, new observation, new case",
+            examples.penguins,
         ),
     ),
     "kernel": (
@@ -299,6 +331,20 @@ _SECTIONS: dict[str, tuple[TabPage, ...]] = {  # by the view whose listing the s
             (Form("features"),),
             "feature map, phi, coefficients, table",
             partial(gallery_scene, "xor", "linear", n=80, feature_map="quadratic"),
+        ),
+        TabPage(
+            "pictures",
+            "Pictures",
+            "A sheet of pictures",
+            "The support vectors, the mistakes, w and the principal components, as pictures.",
+            (
+                Form("pictures", "support", "Support vectors", offered=_has_pictures),
+                Form("pictures", "mistakes", "Mistakes", offered=_has_pictures),
+                Form("pictures", "w", "w", offered=_has_pixels),
+                Form("pictures", "components", "PCA", offered=_has_pixels),
+            ),
+            "images, misclassified, wrong digits, eigenfaces, eigendigits, weights as an image, gallery",
+            examples.digits,
         ),
     ),
 }

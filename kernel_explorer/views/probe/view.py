@@ -14,20 +14,23 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dates import date_text
 from kernel_explorer.drawing.bars import Bar, bars_that_fit, draw_bars
 from kernel_explorer.drawing.ink import DOTTED
+from kernel_explorer.drawing.items import draw_item, has_pictures
 from kernel_explorer.drawing.markers import Marks
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.surface import draw_level_lines, draw_shade, sign_tints
 from kernel_explorer.drawing.theme import Theme
-from kernel_explorer.drawing.words import draw_heading
+from kernel_explorer.drawing.words import MARGIN, draw_heading
 from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.engine.wording import item_label
 from kernel_explorer.formatting import counted, number
 from kernel_explorer.kernels import Subsequence
 from kernel_explorer.models import Fit, Role
 from kernel_explorer.scene.scene import Scene
+from kernel_explorer.scene.settings import PairSettings
 from kernel_explorer.views.base import Listing, PaintContext, View
+from kernel_explorer.views.common.items import point_bar
 from kernel_explorer.views.common.marks import marks, pair_marks
-from kernel_explorer.views.common.pairs import Pair, chosen_pair, output_index, pair_menu
+from kernel_explorer.views.common.pairs import Pair, chosen_pair, pair_menu
 from kernel_explorer.views.common.panels import (
     draw_field,
     draw_panel_frame,
@@ -42,10 +45,11 @@ from kernel_explorer.views.common.panels import (
 from kernel_explorer.views.controls import ControlList
 from kernel_explorer.views.gestures import Editor
 from kernel_explorer.views.probe.reproducing import Reproduction, draw_reproduction, reproduction
-from kernel_explorer.views.probe.terms import Probe, ProbeSettings, probe, probe_selected, sentence_box, summing
+from kernel_explorer.views.probe.terms import Probe, ProbeSettings, new_item_control, probe, probe_selected, summing
 
 _MOST_BARS = 16
 _LEAST_SHARED = 5  # letters
+_PICTURE = 52  # pixels, of u
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +69,7 @@ ProbeFigure = Probe | RunningSum | Reproduction
 def depends_on(request: Request) -> object:
     settings = request.view.get(ProbeSettings)
     subject = (settings.added, panel_key(request)) if summing(request.fitted.scene, request.view) else settings
-    return request.fitted, output_index(request.fitted, request.view), subject
+    return request.fitted, request.view.get(PairSettings), subject
 
 
 def compute(request: Request) -> Iterator[ProbeFigure]:
@@ -119,7 +123,7 @@ class ProbeView(View[ProbeFigure]):
         return summing(scene, scene.view)
 
     def controls(self, editor: Editor, figure: ProbeFigure | None) -> ControlList:
-        return [pair_menu(editor), sentence_box(editor)]
+        return [pair_menu(editor, offers_all=not summing(editor.scene, editor.scene.view)), new_item_control(editor)]
 
     def subject(self, context: PaintContext, figure: object) -> list[str]:
         return ["the terms that add up to one prediction"] if figure else []
@@ -135,11 +139,17 @@ class ProbeView(View[ProbeFigure]):
 
     def _draw_terms(self, context: PaintContext, probe: Probe) -> None:
         scene, theme = context.fitted.scene, context.theme
+        side = theme.px(_PICTURE) if has_pictures(scene.data) else 0
+        words = _answer(context, probe), *_explanation(context, probe)
         rect = draw_heading(
-            context.ink, context.rect, _answer(context, probe), *_explanation(context, probe), share=0.18
+            context.ink, context.rect.adjusted(side and side + theme.px(10), 0, 0, 0), *words, share=0.18
         )
+        if side:
+            place = Rect(context.rect.left + theme.px(MARGIN), context.rect.top + theme.px(10), side, side)
+            draw_item(context.ink, place, scene.data, probe.item[0])
+            rect = context.rect.below(max(rect.top, place.bottom))
         (negative, positive), styles = sign_tints(theme, probe.pair.fitted.fit), marks(scene, None).styles
-        room = max(1, min(_MOST_BARS, bars_that_fit(rect, theme) - 3))
+        room = max(1, min(_MOST_BARS, bars_that_fit(rect, theme, has_pictures(scene.data)) - 3))
         shown = len(probe.terms) if len(probe.terms) <= room + 1 else room  # "1 more" would take as much room
         if probe.terms.any():
             shown = min(shown, int(np.count_nonzero(probe.terms)))
@@ -151,10 +161,9 @@ class ProbeView(View[ProbeFigure]):
         for i in np.argsort(-probe.terms[:shown], kind="stable"):
             row, term = int(probe.rows[i]), float(probe.terms[i])
             detail = f"{number(probe.coef[i])} × {number(probe.similarities[i])}"
-            label = item_label(scene.data, row)
-            shared = _shared_stretch(label, probe.item[0]) if isinstance(scene.kernel, Subsequence) else (0, 0)
-            point = int(scene.data.ids[row])
-            bars.append(replace(bar(label, term), detail=detail, style=styles[row], point=point, marked=shared))
+            own = point_bar(scene.data, row, styles[row], term, positive if term > 0 else negative)
+            shared = _shared_stretch(own.label, probe.item[0]) if isinstance(scene.kernel, Subsequence) else (0, 0)
+            bars.append(replace(own, detail=detail, marked=shared))
         if shown < len(probe.terms):
             bars.append(bar(f"{len(probe.terms) - shown:,} more", math.fsum(probe.terms[shown:])))
         bars += [bar("b", probe.intercept), bar("sum", probe.value, True)]
@@ -225,6 +234,8 @@ def _explanation(context: PaintContext, probe: Probe) -> list[str]:
     scene, item = context.fitted.scene, probe.item[0]
     if scene.data.kind == "text":
         subject = f"u is “{item if len(item) < 70 else item[:68] + '…'}”."
+    elif probe.row is None and scene.data.dimension > 2:
+        subject = "u is your drawing." if scene.data.pixel_shape else "u is the row that you made up."
     elif probe.row is None:
         limits = context.scene.view.limits
         axes = zip(item, scene.dated_axes, (limits.width, limits.height), strict=False)

@@ -12,7 +12,7 @@ from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import colour
 from kernel_explorer.drawing.words import draw_heading, draw_tag, draw_verdict
 from kernel_explorer.engine.scene_fit import SceneFit
-from kernel_explorer.engine.wording import describe_point
+from kernel_explorer.engine.wording import describe_point, item_label
 from kernel_explorer.formatting import counted, number
 from kernel_explorer.views.base import Listing, PaintContext, View
 from kernel_explorer.views.common.marks import marks
@@ -262,8 +262,9 @@ def _words(figure: SolverStep) -> tuple[str, str]:
         )
         return f"Unfinished: every {name} starts at 0", plan
     out_of, rows = f"at least {total:,}" if trace.running else f"{total:,}", _pair(figure)
-    values = figure.now.fitted.coef[rows, 0]
+    values, data = figure.now.fitted.coef[rows, 0], figure.now.fitted.scene.data
     changed = " and ".join(
-        f"point {row} to {number(v if name == 'β' else abs(v))}" for row, v in zip(rows, values, strict=True)
+        f"{item_label(data, row)[:30]} to {number(v if name == 'β' else abs(v))}"
+        for row, v in zip(rows, values, strict=True)
     )
     return f"Unfinished, at {noun} {moves:,} of {out_of}", f"It set the {name} of {changed}."

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.session.document import Document
 from kernel_explorer.session.event_loop import Timer
 from kernel_explorer.session.panes.cells import REFRESH_SECONDS, Cells
@@ -17,6 +18,10 @@ from kernel_explorer.web.elements import NOTHING, Element, Listeners, block, ele
 _ROW = 24  # pixels, as in the style sheet
 _ROWS_AROUND, _ROWS_IN_SIGHT = 15, 45
 _MOST_COLUMNS = 60
+_PICTURE = Rect(0, 0, 22, 22)
+_PICTURES_KEPT = (
+    2 * _ROWS_AROUND + _ROWS_IN_SIGHT
+)  # a row that comes into sight takes over the drawing of one that left
 
 
 class TablePages:
@@ -102,11 +107,19 @@ class TablePages:
     def _point_row(self, row: int) -> Element:
         cells = self._points.cells
         parts = [
-            element("td", cells.alignment(row, column), self._cell(row, column), data_value=f"{row} {column}")
+            element("td", cells.alignment(row, column), *self._contents(row, column), data_value=f"{row} {column}")
             for column in _columns(cells)
         ]
         is_selected = self._points.ids_in([(row, row + 1)]) <= self._document.selection
         return element("tr", _stripe(row), *parts, data_key=row, aria_selected=truth(is_selected))
+
+    def _contents(self, row: int, column: int) -> list[Element | str]:
+        cells = self._points.cells
+        if column or not cells.pictured:
+            return [self._cell(row, column)]
+        name, key = f"point-picture-{row % _PICTURES_KEPT}", (cells.pictured, int(cells.rows[row]))
+        picture = self._display.small_picture(name, _PICTURE, key, lambda ink: cells.draw_picture(row, ink, _PICTURE))
+        return [self._cell(row, column), picture]
 
     def _cell(self, row: int, column: int) -> Element | str:
         cells = self._points.cells

@@ -1,0 +1,1 @@
+"""Sheets of pictures: the support vectors, the mistakes, w and the principal components."""

@@ -1,0 +1,106 @@
+"""What goes on each sheet of pictures."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from kernel_explorer.arrays import Array
+from kernel_explorer.engine.frame import Request, Unavailable
+from kernel_explorer.engine.scene_fit import SceneFit
+from kernel_explorer.engine.wording import alphas
+from kernel_explorer.errors import InputError
+from kernel_explorer.kernels import Linear, computes
+from kernel_explorer.scene.settings import PairSettings, Settings, choice
+from kernel_explorer.views.common.pairs import Pair, chosen_pair, output_index, wants_all_classes
+from kernel_explorer.views.feature_space.components import Projection, projection, with_steady_signs
+from kernel_explorer.views.feature_space.figure import FeatureSpaceSettings
+
+PER_SHEET = 48
+
+
+@dataclass(frozen=True)
+class PicturesSettings(Settings):
+    key = "pictures"
+
+    page: Literal["support", "mistakes", "w", "components"] = choice(
+        "support",
+        {"support": "Support vectors", "mistakes": "Mistakes", "w": "w", "components": "Components"},
+        "Which pictures to show.",
+    )
+    sheet: int = 0  # where they need several, counting from 0; the last if there are fewer
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.sheet < 0:
+            raise InputError("sheet must be 0 or more.")
+
+
+@dataclass(frozen=True, eq=False)
+class PointSheets:
+    """Points, with the largest α first."""
+
+    pair: Pair  # which may stand for all the classes
+    rows: Array
+    alphas: Array  # of each; where there are several pairs of classes, its largest
+    are_mistakes: bool
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+
+@dataclass(frozen=True, eq=False)
+class WeightSheets:
+    outputs: list[int]
+    weights: Array  # a row for each
+
+    def __len__(self) -> int:
+        return len(self.outputs)
+
+
+Sheets = PointSheets | WeightSheets | Projection
+
+
+def depends_on(request: Request) -> object:
+    return request.fitted, request.view.get(PicturesSettings).page, request.view.get(PairSettings)
+
+
+def compute(request: Request) -> Iterator[Sheets]:
+    fitted, page = request.fitted, request.view.get(PicturesSettings).page
+    data = fitted.scene.data
+    if not (data.pixel_shape or (data.kind == "graph" and page in ("support", "mistakes"))):
+        raise Unavailable("This page needs data that are pictures, such as the digits.")
+    if page == "components":
+        found = projection(fitted, FeatureSpaceSettings())
+        yield with_steady_signs(request, found, range(found.scores.shape[1]))
+    elif not fitted.fit.has_model:
+        raise Unavailable(fitted.fit.message)
+    elif page == "w":
+        every = wants_all_classes(fitted, request.view)
+        yield weight_sheets(fitted, list(range(fitted.output_count)) if every else [output_index(fitted, request.view)])
+    elif wants_all_classes(fitted, request.view):
+        yield point_sheets(Pair(fitted, np.arange(len(data))), page == "mistakes")
+    else:
+        yield point_sheets(chosen_pair(fitted, request.view), page == "mistakes")
+
+
+def point_sheets(pair: Pair, mistakes: bool) -> PointSheets:
+    fitted = pair.fitted
+    if mistakes and fitted.fit.task == "regression":
+        raise Unavailable(
+            "A regression has no list of mistakes: every prediction is a little off. Scores shows how far."
+        )
+    rows = np.flatnonzero(fitted.wrong if mistakes else fitted.coef.any(axis=1))
+    of_pairs = alphas(fitted)[rows]
+    largest = of_pairs[np.arange(len(rows)), np.abs(of_pairs).argmax(axis=1)]
+    order = np.argsort(-np.abs(largest), kind="stable")
+    return PointSheets(pair, rows[order], largest[order], mistakes)
+
+
+def weight_sheets(fitted: SceneFit, outputs: list[int]) -> WeightSheets:
+    if not computes(fitted.scene.full_kernel, Linear):
+        raise Unavailable("w has a weight for each pixel only with the linear kernel. With this one, it is no picture.")
+    weights = fitted.fit.weights
+    assert weights is not None
+    return WeightSheets(outputs, weights[:, outputs].T)

@@ -1,0 +1,56 @@
+"""A point that the user makes up: what the model says of it, and the support vectors most like it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from kernel_explorer.arrays import Array
+from kernel_explorer.engine.frame import Request
+from kernel_explorer.engine.scene_fit import SceneFit
+from kernel_explorer.formatting import number
+from kernel_explorer.views.probe.terms import Probe, ProbeSettings, probe
+
+MOST_ALIKE = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Judgement:
+    probe: Probe
+    answer: str  # a class, a number, inside or outside
+    reason: str
+    rows: Array  # of the support vectors with the largest k to the point, the largest first
+    similarities: Array
+
+
+def depends_on(request: Request) -> object:
+    return request.fitted, request.view.get(ProbeSettings)
+
+
+def compute(request: Request) -> Iterator[Judgement]:
+    yield judgement(request.fitted, probe(request.fitted, request.view, closest=True))
+
+
+def judgement(fitted: SceneFit, found: Probe) -> Judgement:
+    scene, fit = fitted.scene, fitted.fit
+    similarities = np.zeros(0)
+    if len(fit.support):
+        similarities = fit.kernel(scene.scaler(found.item), fit.expansion.centres)[0]
+    alike = np.argsort(-similarities, kind="stable")[:MOST_ALIKE]
+    return Judgement(found, *_words(fitted, found), scene.data.train[fit.support[alike]], similarities[alike])
+
+
+def alike_title(fitted: SceneFit) -> str:
+    return f"The {'support vectors' if fitted.fit.model.sparse else 'training points'} most like it"
+
+
+def _words(fitted: SceneFit, found: Probe) -> tuple[str, str]:
+    fit, classes, value = fitted.fit, fitted.scene.data.classes, f"f = {number(found.value)}"
+    if fit.task == "regression":
+        return number(found.value, 4), ""
+    if fit.task == "novelty":
+        return "inside" if found.predicted > 0 else "outside", value
+    if not found.pair.name:
+        return classes[int(found.predicted)], value
+    rival = next(each for each in np.asarray(found.pair.fitted.fit.classes).tolist() if each != found.predicted)
+    return classes[int(found.predicted)], f"its closest rival is {classes[rival]}"
