@@ -4,6 +4,7 @@ python -m docs.make_pictures [NAME...]
 """
 
 import json
+import math
 import os
 import sys
 import time
@@ -50,6 +51,12 @@ FEW_MOONS = {"name": "moons", "n": 40, "noise": 0.15}
 NOISY_MOONS = {"name": "moons", "n": 200, "noise": 0.3}
 CIRCLES = {"name": "circles", "n": 120, "noise": 0.06}
 WAVE = {"name": "wave", "n": 40}
+DIGITS = {"name": "digits"}
+THREE = [
+    [0.5 + 0.19 * math.cos(math.radians(angle)), middle - 0.17 * math.sin(math.radians(angle))]
+    for middle, start, end in ((0.33, 150, -111), (0.67, 90, -151))
+    for angle in range(start, end, -20)
+]
 
 # Exported as `kernel-explorer render` does. A further page of a view is named VIEW-PAGE.
 FIGURES = {
@@ -65,6 +72,15 @@ FIGURES = {
     "feature-space": scene(MOONS, "rbf(gamma=1)", svm(10), view=view("feature-space")),
     "feature-space-pca": scene(CIRCLES, "rbf(gamma=2)", svm(10), view=view("feature-space", page="pca", up=3)),
     "probe": scene(MOONS, "rbf(gamma=1)", svm(10), view=view("probe", position=[0.5, -0.3])),
+    "probe-draw": scene(DIGITS, "rbf(gamma=0.001)", svm(10), view=view("probe", page="draw", strokes=[THREE])),
+    "probe-row": scene(
+        {"name": "penguins"},
+        "rbf(gamma=0.25)",
+        svm(10),
+        scaled=True,
+        view=view("probe", page="row", position=[45, 18, 195, 3800]),
+    ),
+    "pictures": scene(DIGITS, "rbf(gamma=0.001)", svm(10), view=view("pictures")),
     "kernel": scene({"name": "xor", "n": 40, "seed": 2}, "poly(degree=3)", svm(10), view=view("kernel", page="trick")),
     "gram": scene(FEW_MOONS, "rbf(gamma=2)", svm(10), view=view("gram")),
     "solver": scene(FEW_MOONS, "rbf(gamma=1)", svm(10), view=view("solver", step=8)),

@@ -68,7 +68,7 @@ def draw_bars(
         if bar.style is not None:
             draw_marker(ink, row.left + px(5), y, 4, bar.style)
         if bar.picture:
-            bar.picture(ink, Rect(row.left + indent - step - px(2), row.top + 1, step - 2, step - 2))
+            bar.picture(ink, Rect(row.left + indent - step - px(2), row.top + 2, step - 4, step - 4))
         start, end = (min(ink.width_of(bar.label[:place]), labels - indent - px(4)) for place in bar.marked)
         if start < end:
             ink.box(

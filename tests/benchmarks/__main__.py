@@ -5,6 +5,7 @@ import sys
 from tests.benchmarks import (
     bench_beyond,
     bench_cores,
+    bench_drawing,
     bench_estimators,
     bench_first_fit,
     bench_fit,
@@ -22,6 +23,7 @@ met = []
 for benchmark in (
     bench_update,
     bench_window,
+    bench_drawing,
     bench_fit,
     bench_labs,
     bench_first_fit,

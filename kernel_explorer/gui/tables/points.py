@@ -40,7 +40,7 @@ class _PictureDelegate(QStyledItemDelegate):
             left, top, height = option.rect.left(), option.rect.top(), option.rect.height()
             painter.save()
             ink = Ink(QtPainter(painter), self._document.theme)
-            self._model.cells.draw_picture(index.row(), ink, Rect(left + 3, top + 1, height - 2, height - 2))
+            self._model.cells.draw_picture(index.row(), ink, Rect(left + 3, top + 2, height - 4, height - 4))
             painter.restore()
 
 

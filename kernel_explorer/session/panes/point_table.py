@@ -8,7 +8,7 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import Dataset, label_order
 from kernel_explorer.datasets.dates import parse_date
 from kernel_explorer.drawing.items import has_pictures
-from kernel_explorer.engine.wording import item_label
+from kernel_explorer.engine.wording import alpha_name, alphas, item_label, role_names
 from kernel_explorer.files.report import point_columns
 from kernel_explorer.formatting import counted
 from kernel_explorer.parameters import parse_number
@@ -18,6 +18,7 @@ from kernel_explorer.session.document import Document
 from kernel_explorer.session.panes.cells import Cells
 
 Span = tuple[int, int]  # of rows as they are shown: the first, and the one after the last
+_MOST_PAIRS = 10  # of classes, for each of which the table has α and f
 
 
 class PointTable:
@@ -107,6 +108,9 @@ class PointTable:
         fitted, data = self._document.fitted, self._document.scene.data
         if not (fitted and fitted.output_count and np.array_equal(fitted.scene.data.ids, data.ids)):
             return {}
+        if fitted.output_count > _MOST_PAIRS:
+            answers, largest = np.array(data.classes)[fitted.predicted], np.abs(alphas(fitted)).max(axis=1)
+            return {"role": role_names(fitted), "predicted": answers, f"largest {alpha_name(fitted.fit)}": largest}
         found = point_columns(fitted, "α")
         return {"role": found["role"]} | found if len(found) > 3 else found
 

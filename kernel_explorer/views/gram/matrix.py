@@ -39,7 +39,8 @@ class HeatMap:
         if not (0 <= i < len(rows) and 0 <= j < len(rows)):
             return None
         both = sorted({int(rows[i]), int(rows[j])})
-        x, z = (f"point {row}" if data.kind == "text" else item_label(data, row) for row in (rows[i], rows[j]))
+        named = (both[0], both[-1]) if has_pictures(data) else (rows[i], rows[j])  # in the order of the card's pictures
+        x, z = (f"point {row}" if data.kind == "text" else item_label(data, row) for row in named)
         lines = [f"k({x}, {z}) = {number(self.gram.spectrum.matrix[i, j], 4)}"]
         texts = [str(data.items[row]) for row in both if data.kind == "text"]
         return Hover([*texts, *lines], frozenset(data.ids[both].tolist()))
@@ -88,7 +89,7 @@ def _draw_items(context: PaintContext, column: Rect, rows: Array) -> list[tuple[
         middle = column.top + (index + 0.5) / len(rows) * column.height
         ink.line(column.left + 1, middle, left - 2, place.centre_y, theme.faint)
         if pictured:
-            draw_item(ink, place.adjusted(0, 1, 0, -1), data, data.items[row])
+            draw_item(ink, place.adjusted(0, 2, 0, -2), data, data.items[row])
         else:
             ink.text(left, place.centre_y, item_label(data, row), size=_TYPE, room=place.width)
         shown.append((place, int(data.ids[row])))

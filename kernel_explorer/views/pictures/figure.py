@@ -52,7 +52,7 @@ class PointSheets:
 
 @dataclass(frozen=True, eq=False)
 class WeightSheets:
-    outputs: list[int]
+    outputs: list[int]  # none unless the kernel is linear
     weights: Array  # a row for each
 
     def __len__(self) -> int:
@@ -100,7 +100,7 @@ def point_sheets(pair: Pair, mistakes: bool) -> PointSheets:
 
 def weight_sheets(fitted: SceneFit, outputs: list[int]) -> WeightSheets:
     if not computes(fitted.scene.full_kernel, Linear):
-        raise Unavailable("w has a weight for each pixel only with the linear kernel. With this one, it is no picture.")
+        return WeightSheets([], np.zeros(0))
     weights = fitted.fit.weights
     assert weights is not None
     return WeightSheets(outputs, weights[:, outputs].T)

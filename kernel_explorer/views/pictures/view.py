@@ -148,7 +148,10 @@ def _why_none(sheets: PointSheets) -> str:
 def _draw_weights(context: PaintContext, sheets: WeightSheets) -> None:
     fitted, theme = context.fitted, context.theme
     fit, data = fitted.fit, fitted.scene.data
-    shown = _open_sheet(context.scene, len(sheets))
+    if not (shown := _open_sheet(context.scene, len(sheets))):
+        why = "w has a weight for each pixel only with the linear kernel. With this one, it is no picture."
+        draw_empty_state(context.ink, context.rect, why)
+        return
     if fit.task == "classification":
         meaning = "Light at a pixel speaks for the class whose colour it has here."
     else:

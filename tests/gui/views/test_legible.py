@@ -1,7 +1,8 @@
 """At 1280×720, no text in any view or lesson step is clipped, tiny, or on top of other text."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 
+import numpy as np
 import pytest
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QApplication
@@ -57,10 +58,11 @@ def test_the_recorder_finds_each_kind_of_fault():
     ]
 
 
-@pytest.mark.parametrize("data", ["moons", "wave", "iris", "sentences"])
+@pytest.mark.parametrize("data", ["moons", "wave", "iris", "sentences", "digits"])
 @pytest.mark.sweep
 def test_every_page_of_every_view_is_legible(launch, monkeypatch, data):
     scene = adjust(load_gallery(opening_scene(), data), TuningSettings, cells=4)
+    scene = replace(scene, data=scene.data.take(np.arange(min(300, len(scene.data)))))
     app, found = launch(scene), {}
     for name, view in VIEWS.items():
         for page, paged in enumerate(pages(scene, view)):

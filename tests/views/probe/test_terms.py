@@ -43,7 +43,7 @@ def test_each_term_is_scikit_learns_coefficient_times_its_kernel():
 
 @pytest.mark.parametrize("name", ["sentences", "motifs", "graphs", "matrix", "iris"])
 def test_without_a_plane_the_probe_is_an_item(name):
-    scene = scene_of(name)
+    scene = adjust(scene_of(name), PairSettings, output=0)
     found = probed(scene, item=7)
     assert found.row == 7
     assert found.total == pytest.approx(fit_scene(scene).values[7, 0], abs=1e-9)
