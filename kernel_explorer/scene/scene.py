@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from kernel_explorer.analysis.scaling import Scaler
-from kernel_explorer.arrays import Array, variances
+from kernel_explorer.arrays import Array, frozen, variances
 from kernel_explorer.datasets.dataset import Dataset
 from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import RBF, FeatureMap, Kernel, Mapped
@@ -90,15 +91,12 @@ class Scene:
     @cached_property
     def scaler(self) -> Scaler:
         """Learned on the training points only."""
-        data = self.data
-        if not (self.scaled and data.dimension):
-            return Scaler()
-        return Scaler.learned(data.items[data.train], data.train_weights, together=data.pixel_shape is not None)
+        return _standardised(self.data)[0] if self.scaled and self.data.dimension else Scaler()
 
     @cached_property
     def inputs(self) -> Array:
         """Every item as the model sees it."""
-        return self.scaler(self.data.items)
+        return _standardised(self.data)[1] if self.scaled and self.data.dimension else self.data.items
 
     @cached_property
     def classes(self) -> Array | None:
@@ -187,3 +185,14 @@ class Scene:
         rows = np.searchsorted(known, wanted)
         rows = rows[rows < len(known)]
         return rows[known[rows] == wanted[: len(rows)]]
+
+
+_STANDARDISED: WeakKeyDictionary[Dataset, tuple[Scaler, Array]] = WeakKeyDictionary()
+
+
+def _standardised(data: Dataset) -> tuple[Scaler, Array]:
+    """All the scenes of one data set share it, so that a drag copies no points, and nor do Undo's steps."""
+    if data not in _STANDARDISED:
+        scaler = Scaler.learned(data.items[data.train], data.train_weights, together=data.pixel_shape is not None)
+        _STANDARDISED.setdefault(data, (scaler, frozen(scaler(data.items))))
+    return _STANDARDISED[data]
