@@ -62,3 +62,13 @@ def extent(values: Array) -> float:
 def any_in_row(table: Array) -> Array:
     """As `any(axis=1)`, which is slow for a single column."""
     return table[:, 0] if table.shape[1] == 1 else np.asarray(table.any(axis=1))
+
+
+def block_of(matrix: Array, rows: Array, columns: Array) -> Array:
+    """Of a symmetric matrix, as a new array. Whole rows are the quickest to copy, so the fewer are taken first."""
+    if 2 * len(columns) < len(rows):
+        return np.ascontiguousarray(block_of(matrix, columns, rows).T)
+    out, step = np.empty((len(rows), len(columns))), 1 + 100_000 // len(matrix)
+    for top in range(0, len(rows), step):
+        matrix.take(rows[top : top + step], axis=0).take(columns, axis=1, out=out[top : top + step], mode="clip")
+    return out

@@ -10,6 +10,7 @@ import numpy as np
 from kernel_explorer import models
 from kernel_explorer.analysis.metrics import rmse
 from kernel_explorer.arrays import Array, means, r_squared, variances
+from kernel_explorer.engine.tabled_points import tabled_points
 from kernel_explorer.errors import InputError
 from kernel_explorer.models import Fit
 from kernel_explorer.models.fitting.model import NEAR
@@ -68,7 +69,7 @@ class SceneFit:
             return SceneFit(scene, fit, lambda: np.zeros((n, 0)), coef, roles, np.zeros(n, int), np.zeros(n, bool))
         train = data.train if data.test.any() else slice(None)
         coef[train], roles[train] = fit.coef, fit.roles
-        tested = fit.outputs(scene.inputs[data.test]) if data.test.any() else np.zeros((0, outputs))
+        tested = _at_test_points(scene, fit) if data.test.any() else np.zeros((0, outputs))
 
         @cache
         def values() -> Array:
@@ -141,8 +142,14 @@ class SceneFit:
         return [f"{names[i]} vs {names[j]}" for i, j in self.fit.pairs]
 
 
+def _at_test_points(scene: Scene, fit: Fit) -> Array:
+    rows = np.flatnonzero(scene.data.test)
+    in_table = fit.tabled is not None and fit.tabled.table.points is scene.inputs
+    return fit.at_table_rows(rows) if in_table else fit.outputs(scene.inputs[rows])
+
+
 def _cost_of_values(fit: Fit) -> float:
-    dimension = fit.items.shape[1] if fit.items.ndim == 2 else None
+    dimension = fit.items.shape[1] if fit.items.ndim == 2 and not (fit.tabled and fit.kernel.measured) else None
     return len(fit.items) * len(fit.support) * (value_cost(dimension) + 2)
 
 
@@ -219,8 +226,9 @@ def _only_threshold_moved(start: SceneFit, scene: Scene) -> bool:
 def _solve(scene: Scene, start: Fit | None) -> Fit:
     data = scene.data
     train = data.train if data.test.any() else slice(None)
+    tabled = tabled_points(scene)
     return models.fit(
-        scene.inputs[train],
+        tabled.items if tabled else scene.inputs[train],
         scene.targets[train],
         scene.full_kernel,
         scene.model,
@@ -229,4 +237,5 @@ def _solve(scene: Scene, start: Fit | None) -> Fit:
         start=start,
         sample_weight=data.train_weights,
         class_weight=scene.class_weight,
+        tabled=tabled,
     )

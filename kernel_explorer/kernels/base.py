@@ -20,6 +20,7 @@ from kernel_explorer.kernels.fast.choice import Blocks, Route, choose_route
 from kernel_explorer.kernels.fast.combinations import Factors, FastProduct, FastScaled, FastSum
 from kernel_explorer.kernels.language.printing import is_sum
 from kernel_explorer.kernels.monomials import Terms, monomial_count
+from kernel_explorer.kernels.pair_table import Measures
 from kernel_explorer.kernels.series import Series
 from kernel_explorer.kernels.subclassing import drop_inherited_shortcuts
 from kernel_explorer.kernels.tiles import grid_points, stacked, sum_in_tiles
@@ -127,6 +128,15 @@ class Kernel(Parameterised):
         if type(self).grid is Kernel.grid:
             return self.grid_route(xs, ys, centres, coef, tails).run()
         return stacked(self.grid(xs, ys, centres[column != 0], column[column != 0]) for column in coef.T)
+
+    @property
+    def measured(self) -> bool:
+        """Whether it is a function of dot products and distances, and has `from_measures` to say which."""
+        return False
+
+    def from_measures(self, measures: Measures) -> Array:
+        """The formula again, for pairs of points whose dot products and distances are known."""
+        raise NotImplementedError
 
     # The routes to those values. The formula is always one, and the accelerator offers the others.
 
@@ -257,6 +267,13 @@ class Combination(Kernel):
     def diagonal(self, a: Array) -> Array:
         return self._joined(part.diagonal(a) for part in self.parts)
 
+    @property
+    def measured(self) -> bool:
+        return all(part.measured for part in self.parts)
+
+    def from_measures(self, measures: Measures) -> Array:
+        return self._joined(part.from_measures(measures) for part in self.parts)
+
     def adapted(self, items: Array) -> Kernel:
         ready = tuple(part.adapted(items) for part in self.parts)
         return self if all(map(operator.is_, ready, self.parts)) else replace(self, parts=ready)
@@ -340,6 +357,13 @@ class Scaled(Kernel):
     def diagonal(self, a: Array) -> Array:
         with np.errstate(all="ignore"):
             return self.weight * self.kernel.diagonal(a)
+
+    @property
+    def measured(self) -> bool:
+        return self.kernel.measured
+
+    def from_measures(self, measures: Measures) -> Array:
+        return self.weight * self.kernel.from_measures(measures)
 
     def formula(self) -> str:
         return f"{number(self.weight)} × {_as_factor(self.kernel)}"

@@ -11,6 +11,7 @@ from kernel_explorer.formatting import number
 from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.kernels.fast.accelerator import Accelerator
 from kernel_explorer.kernels.fast.dot_products import FastLinear, FastPolynomial, FastSigmoid
+from kernel_explorer.kernels.pair_table import Measures
 from kernel_explorer.kernels.series import Series
 from kernel_explorer.kernels.steps import integer_power
 from kernel_explorer.parameters import LogRange, Range, parameter
@@ -27,10 +28,13 @@ class Linear(Kernel):
     """
 
     title = "Linear"
-    always_valid = True
+    always_valid = measured = True
 
     def evaluate(self, a: Array, b: Array) -> Array:
         return a @ b.T
+
+    def from_measures(self, measures: Measures) -> Array:
+        return measures("dots")
 
     def diagonal(self, a: Array) -> Array:
         return _squared_lengths(a)
@@ -61,6 +65,7 @@ class Polynomial(Kernel):
 
     title = "Polynomial"
     notation = "(<b>γ</b> <i>x</i>·<i>z</i> + <b>c₀</b>)<sup><b>degree</b></sup>"
+    measured = True
 
     degree: int = parameter(3, slider=Range(1, 10), least=1, most=100, help="A higher degree allows more bends.")
     gamma: float = parameter(
@@ -84,6 +89,9 @@ class Polynomial(Kernel):
 
     def evaluate(self, a: Array, b: Array) -> Array:
         return integer_power(self.gamma * a @ b.T + self.coef0, self.degree)
+
+    def from_measures(self, measures: Measures) -> Array:
+        return integer_power(self.gamma * measures("dots") + self.coef0, self.degree)
 
     def diagonal(self, a: Array) -> Array:
         with np.errstate(all="ignore"):
@@ -116,6 +124,7 @@ class Sigmoid(Kernel):
 
     title = "Sigmoid"
     notation = "tanh(<b>γ</b> <i>x</i>·<i>z</i> + <b>c₀</b>)"
+    measured = True
 
     gamma: float = parameter(
         1.0,
@@ -134,6 +143,9 @@ class Sigmoid(Kernel):
 
     def evaluate(self, a: Array, b: Array) -> Array:
         return np.tanh(self.gamma * a @ b.T + self.coef0)
+
+    def from_measures(self, measures: Measures) -> Array:
+        return np.tanh(self.gamma * measures("dots") + self.coef0)
 
     def diagonal(self, a: Array) -> Array:
         with np.errstate(all="ignore"):

@@ -5,7 +5,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from kernel_explorer.formatting import number
 from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.kernels.fast.accelerator import Accelerator
 from kernel_explorer.kernels.fast.radial import FastMatern
+from kernel_explorer.kernels.pair_table import Measures
 from kernel_explorer.kernels.radial import gamma_parameter
 
 
@@ -21,7 +22,7 @@ from kernel_explorer.kernels.radial import gamma_parameter
 class _Matern(Kernel):
     order: ClassVar[int]  # 2ν
     shown: ClassVar[str]  # the factor before the exponential
-    always_valid = True
+    always_valid = measured = True
 
     gamma: float = gamma_parameter()
 
@@ -31,7 +32,9 @@ class _Matern(Kernel):
         return math.sqrt(2 * self.order * self.gamma)
 
     def scaled_distances(self, a: Array, b: Array) -> Array:
-        squares = sum((x[:, None] - z) ** 2 for x, z in zip(a.T, b.T, strict=True))
+        return self.scaled(sum((x[:, None] - z) ** 2 for x, z in zip(a.T, b.T, strict=True)))
+
+    def scaled(self, squares: Any) -> Array:
         return np.minimum(self.rate * np.sqrt(squares), 800)
 
     def formula(self) -> str:
@@ -60,6 +63,10 @@ class Matern32(_Matern):
         s = self.scaled_distances(a, b)
         return (1 + s) * np.exp(-s)
 
+    def from_measures(self, measures: Measures) -> Array:
+        s = self.scaled(measures("squares"))
+        return (1 + s) * np.exp(-s)
+
 
 @dataclass(frozen=True)
 class Matern52(_Matern):
@@ -75,4 +82,8 @@ class Matern52(_Matern):
 
     def evaluate(self, a: Array, b: Array) -> Array:
         s = self.scaled_distances(a, b)
+        return (1 + s + s * s / 3) * np.exp(-s)
+
+    def from_measures(self, measures: Measures) -> Array:
+        s = self.scaled(measures("squares"))
         return (1 + s + s * s / 3) * np.exp(-s)

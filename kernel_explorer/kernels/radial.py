@@ -11,6 +11,7 @@ from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.kernels.fast.accelerator import Accelerator
 from kernel_explorer.kernels.fast.gaussian import FastGaussian
 from kernel_explorer.kernels.fast.radial import FastLaplacian
+from kernel_explorer.kernels.pair_table import Measures
 from kernel_explorer.parameters import LogRange, parameter
 
 
@@ -34,7 +35,7 @@ class RBF(Kernel):
 
     title = "RBF"
     notation = "exp(−<b>γ</b> ‖<i>x</i> − <i>z</i>‖<sup>2</sup>)"
-    always_valid = True
+    always_valid = measured = True
 
     gamma: float = gamma_parameter()
 
@@ -42,6 +43,9 @@ class RBF(Kernel):
         # ‖x − z‖² for each x of a and z of b, added up one coordinate at a time
         squared_distances = sum((x[:, None] - z) ** 2 for x, z in zip(a.T, b.T, strict=True))
         return np.exp(-self.gamma * squared_distances)
+
+    def from_measures(self, measures: Measures) -> Array:
+        return np.exp(-self.gamma * measures("squares"))
 
     def formula(self) -> str:
         return f"exp(−{number(self.gamma)} ‖<i>x</i> − <i>z</i>‖<sup>2</sup>)"
@@ -63,13 +67,16 @@ class Laplacian(Kernel):
 
     title = "Laplacian"
     notation = "exp(−<b>γ</b> ‖<i>x</i> − <i>z</i>‖<sub>1</sub>)"
-    always_valid = True
+    always_valid = measured = True
 
     gamma: float = gamma_parameter()
 
     def evaluate(self, a: Array, b: Array) -> Array:
         distances = sum(np.abs(x[:, None] - z) for x, z in zip(a.T, b.T, strict=True))
         return np.exp(-self.gamma * distances)
+
+    def from_measures(self, measures: Measures) -> Array:
+        return np.exp(-self.gamma * measures("absolutes"))
 
     def formula(self) -> str:
         return f"exp(−{number(self.gamma)} ‖<i>x</i> − <i>z</i>‖<sub>1</sub>)"

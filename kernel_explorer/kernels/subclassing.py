@@ -6,7 +6,7 @@ from typing import Any
 RESTING_ON_FORMULA = {
     *("always_valid", "accelerator", "__call__", "diagonal", "matvec", "blocks", "rough_product", "power_series"),
     *("feature_count", "features", "feature_names", "feature_grid", "feature_grids"),
-    *("grid", "grids", "sums_on_grid", "value_cost", "grid_cost"),
+    *("grid", "grids", "sums_on_grid", "value_cost", "grid_cost", "measured", "from_measures"),
 }
 
 

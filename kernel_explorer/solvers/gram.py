@@ -48,7 +48,7 @@ class Gram:
         sample_weight: Array | None = None,
     ) -> None:
         self.kernel = kernel
-        self.items = items
+        self.items, self.shape = items, items.shape
         self.features = features  # Φ, with K = ΦΦᵀ. Where it is given, solvers work with w rather than with K.
         self.valid = valid  # known to be positive semi-definite
         self.sample_weight = np.ones(len(items)) if sample_weight is None else sample_weight  # of each point's loss
@@ -57,7 +57,7 @@ class Gram:
         self.rows: KeptRows | None = None  # those that are kept, while a solver wants them
 
     def __len__(self) -> int:
-        return len(self.items)
+        return self.shape[0]
 
     def take(self, rows: Array) -> "Gram":
         features = None if self.features is None else self.features[rows]
@@ -68,7 +68,7 @@ class Gram:
     @property
     def value_cost(self) -> float:
         """A rough guess, by which work is cut into pieces and shared among threads."""
-        return routes.value_cost(self.items.shape[1] if self.items.ndim == 2 else None)
+        return routes.value_cost(self.shape[1] if len(self.shape) == 2 else None)
 
     @cached_property
     def row_source(self) -> tuple[RowFormula, Array] | None:
@@ -89,7 +89,7 @@ class Gram:
         """‖φ(xᵢ)‖, so that |Kᵢⱼ| ≤ normᵢ normⱼ. No such law holds for an indefinite kernel: that is sampled."""
         if self.valid:
             return np.sqrt(np.abs(self.diagonal))
-        sample = self.kernel(self.items, self.items[:: 1 + len(self) // 16])
+        sample = self.between(slice(None), slice(None, None, 1 + len(self) // 16))
         return np.sqrt(np.maximum(np.abs(self.diagonal), np.abs(sample).max(axis=1)))
 
     @cached_property
@@ -116,6 +116,14 @@ class Gram:
         if most <= 1e-12 * unit or not unit:
             return most
         return 4 * EPS * float((np.abs(self.features) @ np.abs(weights) / np.maximum(1, leeway / unit)).max())
+
+    def between(self, rows: Array | slice, columns: Array | slice = slice(None)) -> Array:
+        """K[rows, columns], from the kernel."""
+        return self.kernel(self.items[rows], self.items[columns])
+
+    def blocks(self) -> Blocks:
+        """Like `between`, for many calls."""
+        return self.kernel.blocks(self.items, self.items)
 
     def block(self, rows: Array | slice = slice(None)) -> Array:
         """K[rows, rows], as a new array."""
@@ -150,7 +158,7 @@ class Gram:
         for i in range(0, len(self), step):
             checkpoint()
             if self.features is None:
-                similarity = self.kernel(self.items[i : i + step], self.items[landmarks])
+                similarity = self.between(slice(i, i + step), landmarks)
             else:
                 similarity = self.features[i : i + step] @ self.features[landmarks].T
             offsets = self.diagonal[landmarks] / 2

@@ -106,4 +106,4 @@ def step_cost(variables: int) -> float:
 
 def least_cost(gram: Gram, variables: int) -> float:
     """Of an easy program without the compiled loops, whole or in blocks. In the plane, few variables are free."""
-    return 2e6 + (700 if gram.items.shape[1:] in ((1,), (2,)) else 2_500) * variables**1.5
+    return 2e6 + (700 if gram.shape[1:] in ((1,), (2,)) else 2_500) * variables**1.5

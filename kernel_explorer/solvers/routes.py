@@ -33,6 +33,7 @@ _FEWEST_ROWS = 60  # that even two classes far apart ask for
 _HAND_MADE = 60  # points
 _MOST_HELD = 5_000  # rows of a K that is held whole
 _FEW_FEATURES = 150  # up to here, solving for w is as quick as going through K, and more exact
+_SHORT_ROWS = 100  # coordinates, up to which a compiled loop computes a row of K about as quickly as it is looked up
 _TINY = 100  # up to this many points, a direct solve is quicker than conjugate gradients
 _CONDITION = 1e11  # and they are not tried if the trace of K is more than this many times λ
 _WIDE = 0.15  # the mean of |K|, as a share of its largest value
@@ -88,6 +89,11 @@ def prefers_features(count: int, points: int, approximate: bool) -> bool:
     return count <= _FEW_FEATURES or (approximate and count <= points / 5)
 
 
+def prefers_own_rows(dimension: int) -> bool:
+    """Whether the pairs of classes had better compute the few rows that each needs than be given all of K."""
+    return dimension <= _SHORT_ROWS and jit.ready()
+
+
 def _can(route: str, gram: Gram, work: Programs | SmoothLoss, compiled: bool) -> bool:
     on_kernel = gram.features is None
     if isinstance(work, SmoothLoss):
@@ -136,8 +142,7 @@ def _may_have_several_answers(gram: Gram) -> bool:
 
 
 def _in_plane(gram: Gram) -> bool:
-    items = gram.items
-    return items.dtype.kind == "f" and items.ndim == 2 and items.shape[1] <= 2 and gram.kernel.domain == "vector"
+    return gram.shape[1:] in ((1,), (2,)) and gram.items.dtype.kind == "f" and gram.kernel.domain == "vector"
 
 
 def _fits_whole(gram: Gram) -> bool:
@@ -166,19 +171,19 @@ def _suits_shared_rows(gram: Gram, work: Programs) -> bool:
     if not _fits_whole(gram):
         return False
     if work.outputs == 1:
-        return len(gram) <= 600 and gram.items.shape[1:] not in ((1,), (2,))
+        return len(gram) <= 600 and gram.shape[1:] not in ((1,), (2,))
     few_features = gram.features is not None and gram.features.shape[1] <= 20  # then SMO crawls at large C
     largest = 150 if few_features and not work.warm else 1_200
-    many_dimensions = gram.features is None and gram.items.shape[1:] >= (16,)
+    many_dimensions = gram.features is None and gram.shape[1:] >= (16,)
     return work.variables / work.outputs <= largest or (many_dimensions and work.outputs > 2)
 
 
 def _suits_descent(gram: Gram) -> bool:
     """Not in the plane; nor a wide kernel on many points in few dimensions, where a sample tells most points' roles."""
-    if gram.items.ndim == 1:  # for texts and graphs, Kβ is cheaper than computing the same rows of K again
+    if len(gram.shape) == 1:  # for texts and graphs, Kβ is cheaper than computing the same rows of K again
         return len(gram) ** 2 <= BUDGET
-    n, dimension = gram.items.shape
+    n, dimension = gram.shape
     if dimension <= 2 or dimension > 3 + n / 1_500:
         return dimension > 2
-    sample = gram.items[:: 1 + n // 32]
-    return bool(np.abs(gram.kernel(sample, sample)).mean() < _WIDE * gram.max_norm**2)
+    sample = slice(None, None, 1 + n // 32)
+    return bool(np.abs(gram.between(sample, sample)).mean() < _WIDE * gram.max_norm**2)

@@ -13,6 +13,7 @@ from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import Approximation, Mapped, computes
 from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.kernels.monomials import MAX_MONOMIALS
+from kernel_explorer.kernels.tabled import TabledPoints
 from kernel_explorer.models.fitting.earlier import Earlier, earlier_solution, same_items
 from kernel_explorer.models.fitting.grams import explicit_size, implicit_gram
 from kernel_explorer.models.fitting.model import Model, NoModel
@@ -21,7 +22,8 @@ from kernel_explorer.models.fitting.result import Fit
 from kernel_explorer.models.fitting.weights import ClassWeight, loss_weights
 from kernel_explorer.solvers import Gram, Solution, Solving, WarmStart, is_semidefinite
 from kernel_explorer.solvers.gram import BUDGET, MOST_FEATURES
-from kernel_explorer.solvers.routes import Programs, choose_route, prefers_features
+from kernel_explorer.solvers.held_gram import HeldGram
+from kernel_explorer.solvers.routes import Programs, choose_route, prefers_features, prefers_own_rows
 from kernel_explorer.solvers.solution import Snapshot, Solutions
 
 T = TypeVar("T")
@@ -44,17 +46,18 @@ def fit(
     sample_weight: Array | None = None,
     class_weight: ClassWeight = (),
     most_rounds: float = np.inf,
+    tabled: TabledPoints | None = None,
 ) -> Fit:
     """Never raises on account of the data: where they allow no model, the status and the message say so.
 
     `classes` lists the targets that occur, in order; None means regression. `start` is any earlier fit, whose points
     are matched to these by their ascending `ids`. Once `out_of_time()`, the result is an interrupted fit, and
-    passing that as `start` carries on where it stopped.
+    passing that as `start` carries on where it stopped. `tabled` saves time where `items` is its own.
     """
     ids = np.arange(len(items)) if ids is None else ids
     classes = None if classes is None else np.asarray(classes)
     weights = loss_weights(targets, None if "novelty" in model.tasks else classes, sample_weight, class_weight)
-    problem = Problem(items, targets, ids, kernel, model, classes, weights, most_rounds)
+    problem = Problem(items, targets, ids, kernel, model, classes, weights, most_rounds, tabled=tabled)
     if weights is None or weights.all() or not model.takes_weights:
         return _fit(problem, start)
     return _fit_without_weightless(problem, weights, start)
@@ -114,7 +117,7 @@ def examined(problem: Problem, start: Fit | None = None) -> Problem:
         return problem if kernel is problem.kernel else replace(problem, kernel=kernel)
     if start and start.has_model and start.valid_kernel and start.kernel == kernel and same_items(start.items, items):
         return replace(problem, kernel=kernel)
-    return replace(problem, kernel=kernel, valid=is_semidefinite(Gram(kernel, problem.items)))
+    return replace(problem, kernel=kernel, valid=is_semidefinite(_held_gram(problem, kernel) or Gram(kernel, items)))
 
 
 def gram_of(problem: Problem, with_features: bool | None = None) -> Gram:
@@ -123,10 +126,21 @@ def gram_of(problem: Problem, with_features: bool | None = None) -> Gram:
     if valid and (_is_better_with_features(problem) if with_features is None else with_features):
         gram = Gram(kernel, items, kernel.features(items), valid, problem.loss_weights)
     else:
-        gram = implicit_gram(kernel, items, valid, problem.loss_weights)
+        gram = _held_gram(problem, kernel) or implicit_gram(kernel, items, valid, problem.loss_weights)
     if not gram.max_norm < 1e150:
         raise OverflowError
     return gram
+
+
+def _held_gram(problem: Problem, kernel: Kernel) -> HeldGram | None:
+    """All of K at once, where it can be had from a table and that is the quicker way."""
+    points = problem.tabled
+    if points is None or (tabled := points.kernel_for(kernel, problem.items)) is None:
+        return None
+    if len(problem.pairs) > 1 and prefers_own_rows(problem.items.shape[1]) and kernel.row_formula is not None:
+        return None
+    matrix, places = Gram(tabled, points.rows).block(), np.arange(len(points.rows))
+    return HeldGram(kernel, problem.items, matrix, places, bool(problem.valid), problem.loss_weights)
 
 
 def _is_better_with_features(problem: Problem) -> bool:

@@ -50,7 +50,7 @@ def _cancels(solution: Solution, gram: Gram, slope: float, pinned: bool) -> bool
     """`pinned` says that w was found from f at the free support vectors, so it is no more exact than f is."""
     sizes = np.abs(solution.beta)
     if solution.weights is None or gram.features is None:
-        reach = np.sqrt(np.abs(gram.diagonal - 2 * gram.kernel(gram.items, gram.items[:1])[:, 0] + gram.diagonal[0]))
+        reach = np.sqrt(np.abs(gram.diagonal - 2 * gram.between(slice(None), slice(1))[:, 0] + gram.diagonal[0]))
         rounding = 4 * EPS * gram.max_norm * (sizes @ gram.norms)
         return bool(slope <= rounding + pinned * _CANCELLED * reach.max() * (sizes @ reach))
     allowed = 16 * EPS * (sizes @ np.abs(gram.features))

@@ -11,6 +11,7 @@ import numpy as np
 from kernel_explorer.arrays import Array, any_in_row
 from kernel_explorer.formatting import counted
 from kernel_explorer.kernels.base import Kernel
+from kernel_explorer.kernels.tabled import TabledPoints
 from kernel_explorer.models.fitting.model import Model, NoModel, Task
 from kernel_explorer.models.fitting.multiclass import Pairs
 from kernel_explorer.models.fitting.result import Fit
@@ -106,6 +107,7 @@ class Problem:
     loss_weights: Array | None = None  # None where they are all 1
     most_rounds: float = np.inf  # of the solver for each output, after which the fit is left unconverged
     valid: bool | None = True  # whether K is positive semi-definite; None if that is not known
+    tabled: TabledPoints | None = None  # the items, where their distances and dot products are kept
 
     @property
     def task(self) -> Task:
@@ -219,6 +221,7 @@ class Problem:
             objective=objective if math.isfinite(objective) else None,
             solved_weights=_weights(outputs, solved, whole.beta),
             loss_weights=self.loss_weights,
+            tabled=self.tabled,
             solver_routes=tuple(dict.fromkeys(routes if len(solved) == len(outputs) else ["batch", *routes])),
             rounds=np.zeros(1, np.intp) if rounds is None else rounds,
             interrupted=paused is not None,

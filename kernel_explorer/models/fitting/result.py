@@ -14,6 +14,7 @@ from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import counted
 from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.kernels.fast.accelerator import GRID_COST
+from kernel_explorer.kernels.tabled import TabledPoints
 from kernel_explorer.kernels.tiles import grid_points
 from kernel_explorer.models.fitting import multiclass
 from kernel_explorer.models.fitting.columns import Names, reordered, row_names
@@ -90,12 +91,13 @@ class Fit:
     posteriors: list[Any] = field(default_factory=list)  # the posterior once it is known, or why there is none
     arguments: Any = None  # those of `ke.fit`, as checked, from which `ke.plot` makes a scene
     columns: Names | None = None  # of the data frame that it was fitted to
+    tabled: TabledPoints | None = None  # its items, where their distances and dot products are kept
 
     def __repr__(self) -> str:
         return f"<Fit of {self.model} with {self.kernel} on {counted(len(self.items), 'point')}: {self.status}>"
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "unfinished": [], "posteriors": []}
+        return {**self.__dict__, "unfinished": [], "posteriors": [], "tabled": None, "_by_rows": None}
 
     @property
     def has_model(self) -> bool:
@@ -125,12 +127,22 @@ class Fit:
 
     @cached_property
     def expansion(self) -> Expansion:
+        return self._expansion(self.kernel, self.items)
+
+    @cached_property
+    def _by_rows(self) -> Expansion | None:
+        """f as a function of row numbers in the table, if there is one that serves."""
+        if self.tabled is None or self.solved_weights is not None:
+            return None
+        kernel = self.tabled.kernel_for(self.kernel, self.items)
+        return None if kernel is None else self._expansion(kernel, self.tabled.rows)
+
+    def _expansion(self, kernel: Kernel, items: Array) -> Expansion:
         support, class_of = self.support, self.class_of.take(self.support)
         coef = self.compact_coef.take(support, axis=0)
         if self.flat.any():  # summing terms that cancel would give nothing but rounding error
             coef = np.where(self.flat[outputs_of_classes(coef.shape[1] + 1)[class_of]], 0.0, coef)
-        centres = self.items.take(support, axis=0)
-        return Expansion(self.kernel, centres, coef, class_of, self.intercepts, self.solved_weights)
+        return Expansion(kernel, items.take(support, axis=0), coef, class_of, self.intercepts, self.solved_weights)
 
     @property
     def kernel_routes(self) -> KernelRoutes:
@@ -154,8 +166,22 @@ class Fit:
     def values(self) -> Array:
         """f at the training points, (points, outputs)."""
         if len(self.pairs) > 1:
-            return self.evaluate(self.items)
-        return self._without_cancelled(self.solved_values, self.items)
+            return self._at_training(slice(None))
+        return self._without_cancelled(self.solved_values, *self._training) if self._may_cancel else self.solved_values
+
+    @property
+    def _training(self) -> tuple[Expansion, Array]:
+        """f, and the training points in the form that it takes."""
+        return (self._by_rows, self.tabled.rows) if self._by_rows and self.tabled else (self.expansion, self.items)
+
+    def _at_training(self, rows: Array | slice) -> Array:
+        expansion, items = self._training
+        return self._evaluate(expansion, items[rows])
+
+    def at_table_rows(self, rows: Array) -> Array:
+        """f at any points of the table that it was fitted with, such as the test points."""
+        assert self.tabled is not None
+        return self._evaluate(self._by_rows, rows) if self._by_rows else self.outputs(self.tabled.table.points[rows])
 
     @property
     def margin(self) -> float | None:
@@ -321,8 +347,8 @@ class Fit:
         winners, doubtful = self.class_of.copy(), np.flatnonzero(~self._unbeaten)
         if not len(doubtful):
             return winners
-        for rows in self.expansion.pieces(len(doubtful)):
-            winners[doubtful[rows]] = self.winners(self.evaluate(self.items[doubtful[rows]]))
+        for rows in self._training[0].pieces(len(doubtful)):
+            winners[doubtful[rows]] = self.winners(self._at_training(doubtful[rows]))
         return winners
 
     @cached_property
@@ -439,17 +465,24 @@ class Fit:
 
     def evaluate(self, items: Array) -> Array:
         """Like `outputs`, for items that need no checking."""
-        return self._without_cancelled(self.expansion.values(items), items)
+        return self._evaluate(self.expansion, items)
 
-    def _without_cancelled(self, values: Array, items: Array) -> Array:
+    def _evaluate(self, expansion: Expansion, items: Array) -> Array:
+        return self._without_cancelled(expansion.values(items), expansion, items)
+
+    @property
+    def _may_cancel(self) -> bool:
+        return bool(self.pairs and self.has_model and self.fades.any())
+
+    def _without_cancelled(self, values: Array, expansion: Expansion, items: Array) -> Array:
         """Where f may fade, a tiny value has a sign unless it is what rounding has left of larger terms. That is 0."""
-        if not (self.pairs and self.has_model and self.fades.any()):
+        if not self._may_cancel:
             return values
         tiny = self.fades & (values != 0) & (np.abs(values) <= multiclass.TIED * self._sizes)
         if not len(rows := np.flatnonzero(tiny.any(axis=1))):
             return values
-        centres, coef = self._sum
-        terms = np.abs(self.kernel.matvec(items[rows], centres, np.abs(coef)))
+        coef = spread_out(expansion.coef, expansion.class_of)
+        terms = np.abs(expansion.kernel.matvec(items[rows], expansion.centres, np.abs(coef)))
         cleaned = values.copy()
         cleaned[rows] = np.where(tiny[rows] & (np.abs(values[rows]) <= multiclass.TIED * terms), 0.0, values[rows])
         return cleaned

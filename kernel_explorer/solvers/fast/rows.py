@@ -45,7 +45,7 @@ class HeldRows(NamedTuple):
 @contextmanager
 def keeping_rows(gram: Gram, sparse: bool = True) -> Iterator["KernelRows"]:
     """Meanwhile the Gram matrix takes its products and blocks from these rows."""
-    blocks = gram.kernel.blocks(gram.items, gram.items)
+    blocks = gram.blocks()
     gram.rows = rows = KernelRows(blocks, gram.data_size, gram.diagonal, gram.value_cost, sparse and gram.valid)
     try:
         yield rows

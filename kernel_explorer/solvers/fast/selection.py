@@ -114,7 +114,7 @@ class BlockSelector:
     def _neighbourhood(self, certificate: Certificate, violators: Array, free: Array) -> Array:
         """So many are free only if the kernel is narrow, so a block of neighbours barely disturbs the rest."""
         n, worst = len(self.gram), int(certificate.violations.argmax())
-        similarity = self.gram.kernel(self.gram.items[worst % n :][:1], self.gram.items)[0]
+        similarity = self.gram.between(slice(worst % n, worst % n + 1))[0]
         priority = np.resize(-similarity, len(free))
         inactive = ~free & (np.abs(certificate.residuals) > 2 * certificate.worst)
         inactive[violators] = False

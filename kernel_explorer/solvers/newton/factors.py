@@ -48,7 +48,7 @@ class LowRank:
         """What a first pivot takes off the trace, apart from the constant that all rows share."""
         gram = self.gram
         some = slice(0, None, 1 + len(gram) // 8)
-        rows = gram.kernel(gram.items[some], gram.items)
+        rows = gram.between(some)
         return float(rows.var(axis=1).sum() * len(gram) / (gram.diagonal[some].sum() or 1.0))
 
     def eigenvalue_left(self, rank: int) -> float:
@@ -79,7 +79,7 @@ class LowRank:
             if not rounding or (rank and sizes.sum() <= tolerance + 2 * n * rounding):
                 break
             pivots = np.unique(self.random.choice(n, min(_PIVOTS, limit - rank), p=sizes / sizes.sum()))
-            rows = gram.kernel(gram.items[pivots], gram.items)
+            rows = gram.between(pivots)
             if rank:
                 known = (factor[:rank, pivots].T * signs[:rank]) @ factor[:rank]
                 rows = np.subtract(rows, known, out=known)

@@ -77,7 +77,7 @@ def _in_tiles(gram: Gram, error: float) -> Multiplier:
             if index < len(kept):
                 tile, coef, scale = kept[index], scaled, np.float64(unit * size)
             else:
-                tile, coef, scale = gram.kernel(gram.items[rows], gram.items[columns]), beta, np.float64(1.0)
+                tile, coef, scale = gram.between(rows, columns), beta, np.float64(1.0)
                 if index < room:  # without the least values, whose products would be subnormal and very slow
                     flushed = np.where(np.abs(tile) <= 1e-20 * unit, 0.0, tile)
                     kept.append((flushed / unit).astype(dtype, copy=False))

@@ -9,6 +9,7 @@ from kernel_explorer.analysis.sampling import steady_sample
 from kernel_explorer.analysis.spectrum import OVERFLOWS, Components, orientation, principal_components
 from kernel_explorer.arrays import Array
 from kernel_explorer.engine.frame import Request, Unavailable
+from kernel_explorer.engine.tabled_points import quickest_form
 from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import Linear
 from kernel_explorer.parameters import Range, parameter
@@ -134,16 +135,17 @@ def _embedded(request: Request) -> Space:
     train = pair.rows[~data.test[pair.rows]]
     if not len(train):
         raise Unavailable("There are no points to show. Add some, or pick a data set.")
-    sample, kernel, norm = train[steady_sample(data.ids[train], SAMPLE)], data_kernel(request.fitted), _norm(pair)
+    sample, norm = train[steady_sample(data.ids[train], SAMPLE)], _norm(pair)
+    kernel, items = quickest_form(scene, data_kernel(request.fitted))
     if norm is None:
-        components, values = principal_components(kernel, scene.inputs[sample], 2), None
+        components, values = principal_components(kernel, items[sample], 2), None
     else:
         along = (pair.fitted.values[sample, 0] - fit.intercepts[0]) / norm
-        components = principal_components(kernel, scene.inputs[sample], 1, along)
+        components = principal_components(kernel, items[sample], 1, along)
         values = pair.fitted.values[pair.rows, 0]
     count = components.coef.shape[1]
     space = Space(pair, np.zeros((0, 2)), norm, components, np.ones(count), len(sample) < len(train))
-    places = space.place(scene.inputs[pair.rows], values)
+    places = space.place(items[pair.rows], values)
     if not np.abs(places).max() < 1e100:
         raise Unavailable(OVERFLOWS)
     guide = None if values is None else _along_boundary(scene, pair.rows, values)
