@@ -6,12 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from kernel_explorer.analysis.surface import value_span
+from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.markers import PLAIN, Marks, draw_marker
 from kernel_explorer.drawing.mathematics import with_minus
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.surface import draw_colour_bar, draw_region, shade_table
 from kernel_explorer.drawing.theme import Theme, colour, ramp
+from kernel_explorer.errors import MAX_CLASSES
 from kernel_explorer.formatting import number
 from kernel_explorer.models import Role
 from kernel_explorer.scene.scene import Scene
@@ -37,13 +39,20 @@ class _KeyEntry(NamedTuple):
     hollow: bool = False
 
 
-def draw_legend(ink: Ink, area: Rect, scene: Scene, looks: Marks, regions: bool = True) -> None:
-    """Just above `area`. Classes that do not fit there run on over the picture; the key to the marks gives way."""
+def draw_legend(ink: Ink, area: Rect, scene: Scene, looks: Marks, regions: bool = True, points: Array | None = None) -> None:
+    """Just above `area`. Classes that do not fit there run on over the picture; the key to the marks gives way.
+
+    It names the classes of these `points`, or of all. Of very many it names the first, and counts the others.
+    """
     theme, data, entries = ink.theme, scene.data, _key_entries(scene, looks)
     left, y, step = _left(theme, area), area.top - theme.px(LEGEND_HEIGHT / 2), theme.px(20)
     on_ramp = scene.task == "regression" and data.dimension != 1 and (regions or not data.classes)
     span = value_span(scene.targets[data.train]) if on_ramp and len(looks.styles) else None
-    rows = legend_rows(ink, scene, area.right - left, regions) if theme.names_classes else []
+    rows = legend_rows(ink, scene, area.right - left, regions, points) if theme.names_classes else []
+    others = ""
+    if len(rows) > 1 and (count := sum(map(len, rows))) > MAX_CLASSES:
+        rows = [rows[0][: max(1, len(rows[0]) // 2)]]
+        others = f"and {count - len(rows[0])} more classes"
 
     def draw(ink: Ink) -> None:
         x = left
@@ -53,6 +62,8 @@ def draw_legend(ink: Ink, area: Rect, scene: Scene, looks: Marks, regions: bool 
                 ink.box(Rect(x, area.top + i * step, _row_width(row), step), colour(theme.paper, 0.9))
                 draw_class_row(ink, x, area.top + (i + 0.5) * step, scene, row, regions)
             x += _row_width(rows[0])
+        if others:
+            x += ink.text(x, y, others, theme.muted, room=area.right - x) + theme.px(14)
         if span and (not rows or x + theme.px(214) < area.right):
             colours = shade_table(theme, ()) if data.classes else ramp(theme)  # the shade's, or the points'
             x += theme.px(14) if rows else 0
@@ -63,11 +74,11 @@ def draw_legend(ink: Ink, area: Rect, scene: Scene, looks: Marks, regions: bool 
 
     right, bottom = max(area.right, left + theme.px(320)), area.top + step * max(0, len(rows) - 1)
     room = Rect.between(left - 2, area.top - theme.px(LEGEND_HEIGHT), right + 2, bottom + 2).rounded()
-    key = area, span, data.target, rows, data.classes, _swatch_width(theme, scene, regions), entries
+    key = area, span, data.target, rows, others, data.classes, _swatch_width(theme, scene, regions), entries
     ink.cached("legend", room, key, draw)
 
 
-def legend_rows(ink: Ink, scene: Scene, room: float, regions: bool = True) -> list[LegendRow]:
+def legend_rows(ink: Ink, scene: Scene, room: float, regions: bool = True, points: Array | None = None) -> list[LegendRow]:
     """The classes that have points, broken into rows no wider than `room`.
 
     The window shortens every long name. An export shortens only those that are wider than a whole row.
@@ -76,7 +87,8 @@ def legend_rows(ink: Ink, scene: Scene, room: float, regions: bool = True) -> li
     if not (data.classes and data.labelled):
         return []
     longest = theme.px(150)
-    present, extra = np.bincount(data.targets, minlength=len(data.classes)), _padding(theme, scene, regions)
+    targets = data.targets if points is None else data.targets[points]
+    present, extra = np.bincount(targets, minlength=len(data.classes)), _padding(theme, scene, regions)
     for style in (i for i in data.class_order if present[i]):
         width = min(ink.width_of(with_minus(data.classes[style])), room - extra if ink.exact else longest) + extra
         if not rows or _row_width(rows[-1]) + width > room:

@@ -10,20 +10,21 @@ from kernel_explorer.drawing.ink import Dash, Ink
 from kernel_explorer.drawing.painter import Pen, Sprites
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import Theme, colour, plain_tint, ramp_colour
-from kernel_explorer.errors import MAX_CLASSES
+from kernel_explorer.errors import MAX_CLASSES, MAX_PICTURE_CLASSES
 from kernel_explorer.models import Role
 
 _DASHES = (None, (6.0, 3.0), (1.5, 2.5), (12.0, 3.0), (3.0, 6.0), (1.5, 6.0))
 _GREY_FILLS = ("#000000", "#c4c4c4", "#707070")
-LEVELS = 24  # colours for a continuous target; they follow the classes among the styles
-PLAIN = MAX_CLASSES + LEVELS  # the style of a point that has no class, and no target for a colour to show
+RAMP = MAX_PICTURE_CLASSES  # the style of the first colour for a continuous target; those before it are classes
+LEVELS = 24  # such colours
+PLAIN = RAMP + LEVELS  # the style of a point that has no class, and no target for a colour to show
 
 
 @dataclass(frozen=True, eq=False)
 class Marks:
     """How each point looks."""
 
-    styles: Array  # a class index, MAX_CLASSES + a level of the colour ramp, or PLAIN
+    styles: Array  # a class index, RAMP + a level of the colour ramp, or PLAIN
     roles: Array
     wrong: Array
     hollow: Array
@@ -50,16 +51,21 @@ def marker_radius(count: int, rect: Rect, theme: Theme) -> float:
 
 
 def style_colour(style: int, theme: Theme) -> str:
-    if style < MAX_CLASSES:
+    if style < RAMP:
         return theme.classes[style]
     if style == PLAIN:
         return theme.ink if theme.grey else plain_tint(theme, 0)
-    return ramp_colour(theme, (style - MAX_CLASSES + 0.5) / LEVELS)
+    return ramp_colour(theme, (style - RAMP + 0.5) / LEVELS)
+
+
+def shape_of(style: int) -> int:
+    """0 is a circle. Each time that the colours come round again, the shapes move on by one."""
+    return (style + style // MAX_CLASSES) % MAX_CLASSES if style < RAMP else 0
 
 
 def class_dash(theme: Theme, style: int) -> Dash:
     """For a class's line. In grey, the classes alternate between two shades, and each two have a dash."""
-    return _DASHES[style // 2] if theme.grey else None
+    return _DASHES[style // 2 % len(_DASHES)] if theme.grey else None
 
 
 def draw_points(ink: Ink, pixels: Array, looks: Marks, radius: float, within: Rect) -> None:
@@ -95,17 +101,17 @@ def draw_marker(
     painter, theme, size = ink.painter, ink.theme, radius * ink.theme.scale
     weight = min(1.0, radius / 4.5)
     if style is not None:
-        on_ramp = MAX_CLASSES <= style < PLAIN
+        on_ramp = RAMP <= style < PLAIN
         fill, rim = style_colour(style, theme), colour(theme.ink if on_ramp else theme.paper, 0.8)
         pen = ink.pen(fill, 1.4 * max(weight, 0.6)) if hollow else ink.pen(rim, 0.8 * weight)
         if theme.grey:
-            fill = _GREY_FILLS[style % 3] if style < MAX_CLASSES else fill
+            fill = _GREY_FILLS[style % 3] if style < RAMP else fill
             pen = ink.pen(theme.paper if fill == theme.ink and not hollow else theme.ink, 0.8 * max(weight, 0.6))
         inside, reach = (colour(theme.paper, 0.7), 0.88 * size) if hollow else (fill, size)
-        if style == 0 or style >= MAX_CLASSES:
-            painter.circle(x, y, reach, inside, pen)
+        if shape := shape_of(style):
+            painter.polygon(_shape(shape, reach) + np.array([x, y]), inside, pen)
         else:
-            painter.polygon(_shape(style, reach) + np.array([x, y]), inside, pen)
+            painter.circle(x, y, reach, inside, pen)
     if role == Role.FREE:
         painter.circle(x, y, 1.8 * size, None, ink.pen(theme.ink, 1.7 * max(weight, 0.7)))
     elif role:
@@ -138,7 +144,7 @@ def _unpacked(kind: int) -> tuple[int, int, bool, bool]:
 
 
 @cache
-def _shape(style: int, size: float) -> Array:
+def _shape(shape: int, size: float) -> Array:
     def star(radii: tuple[float, ...], times: int, turn: float) -> Array:
         angles = np.radians(turn) + np.linspace(0, 2 * np.pi, len(radii) * times, endpoint=False)
         return np.tile(radii, times)[:, None] * np.column_stack([np.sin(angles), -np.cos(angles)])
@@ -150,7 +156,7 @@ def _shape(style: int, size: float) -> Array:
         star((1.45, 0.68), 5, 0), star((1.15,), 5, 0), star((1.35,), 3, 90), star((1.5, 0.62), 4, 0),
         star((1.35,), 3, 270), np.array([[-1, -1], [1, -1], [0.3, 0], [1, 1], [-1, 1], [-0.3, 0]]),
     ]  # fmt: skip
-    return size * shapes[style - 1]
+    return size * shapes[shape - 1]
 
 
 @lru_cache(32)

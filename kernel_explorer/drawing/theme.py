@@ -7,6 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from kernel_explorer.arrays import Array
+from kernel_explorer.errors import MAX_CLASSES, MAX_PICTURE_CLASSES
+
+_ROUNDS = -(-MAX_PICTURE_CLASSES // MAX_CLASSES)  # pictures' further classes take the colours again, with other shapes
 
 
 @dataclass(frozen=True)
@@ -53,18 +56,18 @@ LIGHT = Theme(
     "light", paper="#ffffff", panel="#f6f7f9", ink="#1d2533", muted="#5d6879", faint="#a6afbd", line="#d9dde4",
     grid="#eaedf1", accent="#4a55d2", fill="#4a55d2", soft="#e7e9fb", alarm="#c4243c", good="#13795b",
     classes=("#2673c2", "#e5701e", "#009e73", "#cc6fa5", "#c2a000", "#45b3e6",
-             "#6a4fc9", "#99254f", "#7c9424", "#8c5a3c", "#146c73", "#7a8494"),
+             "#6a4fc9", "#99254f", "#7c9424", "#8c5a3c", "#146c73", "#7a8494") * _ROUNDS,
 )  # fmt: skip
 DARK = Theme(
     "dark", paper="#14171d", panel="#1c2028", ink="#e8ebf1", muted="#9ba5b5", faint="#586274", line="#313845",
     grid="#252a34", accent="#9aa4ff", fill="#5d68e0", soft="#2a3050", alarm="#ff7585", good="#4fd1a5",
     classes=("#55a3f0", "#f79446", "#2cc79b", "#ea92c6", "#e8cf45", "#96dcfa",
-             "#a08cf5", "#e0587f", "#a9c44c", "#c4906c", "#3d9ea6", "#aab3c2"),
+             "#a08cf5", "#e0587f", "#a9c44c", "#c4906c", "#3d9ea6", "#aab3c2") * _ROUNDS,
 )  # fmt: skip
 PRINT = Theme(
     "print", paper="#ffffff", panel="#ffffff", ink="#000000", muted="#222222", faint="#8c8c8c", line="#555555",
     grid="#eeeeee", accent="#000000", fill="#000000", soft="#e8e8e8", alarm="#000000", good="#000000",
-    classes=("#000000", "#808080") * 6, captions=False, headings=False,
+    classes=("#000000", "#808080") * 6 * _ROUNDS, captions=False, headings=False,
 )  # fmt: skip
 
 # Their lightness changes in nearly even steps.

@@ -22,7 +22,7 @@ from kernel_explorer.session.controls.declarations import (
 from kernel_explorer.session.document import Document, refusals
 from kernel_explorer.session.teaching.stage import Stage
 from kernel_explorer.views.canvas.tools import TOOLS, pick_class, pick_tool, pick_value
-from kernel_explorer.views.controls import Button, Caption, TextBox
+from kernel_explorer.views.controls import Button, Caption, Dropdown, TextBox
 
 _MOST_CLASSES_WITH_WORDS = 4  # more buttons for classes leave the others room for their icons only
 
@@ -79,6 +79,7 @@ class Toolbar(ControlPanel):
         return (
             (data.classes, data.labelled, data.dimension, scene.main_view, scene.view.side),
             (document.tool, document.current_class, document.current_value, self._weight_text()),
+            _shared_class(document) if len(data.classes) > MAX_CLASSES else None,
             (document.history.can_undo, document.history.can_redo, bool(document.selection)),
             (document.in_lesson, self._locked(), scene.pinned is None),
         )
@@ -108,6 +109,12 @@ class Toolbar(ControlPanel):
 
     def _classes(self) -> Group:
         document, data = self._document, self._document.scene.data
+        shown = data.labelled and bool(data.classes)
+        if len(data.classes) > MAX_CLASSES:
+            entries, tip = [(data.classes[i], i) for i in data.class_order], "Give the selection this class."
+            current = _shared_class(document)
+            menu = Dropdown("class", "Class", tip, partial(pick_class, document), entries, current, characters=10)
+            return in_row(Caption("Class", "note"), menu, indent=16, shown=shown)
         buttons = []
         for index, name in enumerate(data.classes):
             key = f" ({index + 1})" if index < 9 else ""
@@ -116,7 +123,6 @@ class Toolbar(ControlPanel):
             buttons.append(ClassButton(f"class-{index + 1}", f"Class {name}", tip, pick, index, on))
         add, has_room = partial(pick_class, document, len(data.classes)), len(data.classes) < MAX_CLASSES
         new = Button("new-class", "New class", "Add a class.", add, icon="plus", icon_only=True, shown=has_room)
-        shown = data.labelled and bool(data.classes)
         return in_row(Caption("Class", "note"), *buttons, new, spacing=1, indent=16, shown=shown)
 
     def _value(self) -> Group:
@@ -147,3 +153,9 @@ class Toolbar(ControlPanel):
             return None
         weights = np.unique(scene.data.all_weights[scene.rows(selection)])
         return number(weights[0], 6) if len(weights) == 1 else ""
+
+
+def _shared_class(document: Document) -> int | None:
+    """That of the selected points, if they are all of one."""
+    classes = np.unique(document.scene.data.targets[document.scene.rows(document.selection)])
+    return int(classes[0]) if len(classes) == 1 else None

@@ -22,6 +22,8 @@ T = TypeVar("T")
 
 PAUSE = 0.3  # seconds without an edit after which work is written; during a drag that would cost frames
 LONGEST = 3.0  # that an edit waits, pause or no pause, and that a failed write waits for its next try
+_LIGHT = 1_000_000  # bytes. Larger work waits longer than those two in proportion, since writing it costs frames,
+_MOST_PATIENCE = 10.0  # but by no more than this factor
 _ANSWERS_AT_RISK = "The disk refuses your answers, so they are not safe yet. Learn ▸ Hand in saves them elsewhere."
 
 
@@ -49,19 +51,20 @@ class Keeper:
         self._files: dict[Path, bytes] = {}  # that the disk has refused
         self._files_lock = threading.Lock()
         self._complained, self._closed, self._deadline = False, False, 0.0
+        self._patience = 1.0
         self._writer: Worker[None] = host.worker("autosave", lambda _: self._review_later(self._write()), self._crashed)
         self._timer = Timer(host.loop, PAUSE, lambda: self._writer.post(None))
 
     def path(self, name: str, suffix: str) -> Path:
         return self._folder / f"{self._name}-{name}{suffix}"
 
-    def keep(self, path: Path, label: Label, value: T, encode: Callable[[T], bytes]) -> None:
-        """`value` must be immutable, since it is encoded later, on another thread."""
+    def keep(self, path: Path, label: Label, value: T, encode: Callable[[T], bytes], size: int = 0) -> None:
+        """`value` must be immutable, since it is encoded later, on another thread. `size` is roughly its bytes."""
         piece = Piece(path, label, time.time(), self._lock_path)
         with self._lists:
             self._waiting[path] = _Waiting(piece, value, partial(encode, value))
             self._dropped.discard(path)
-        self._schedule()
+        self._schedule(min(max(1.0, size / _LIGHT), _MOST_PATIENCE))
 
     def keep_file(self, path: Path, content: bytes) -> None:
         """For a small file that all windows share, such as a step's answers. It is written at once, from any thread."""
@@ -120,12 +123,13 @@ class Keeper:
         self._write()
         self._host.unlock(self._lock_path)
 
-    def _schedule(self) -> None:
+    def _schedule(self, patience: float = 1.0) -> None:
         now = time.perf_counter()
         if not self._timer.active:
-            self._deadline = now + LONGEST
+            self._deadline = now + LONGEST * patience
+        self._patience = max(patience, self._patience if self._timer.active else 1.0)
         if not self._closed:
-            self._timer.start(max(0, min(PAUSE, self._deadline - now)))
+            self._timer.start(max(0, min(PAUSE * self._patience, self._deadline - now)))
 
     def _write(self) -> str:
         """Returns why a piece could not be written. That piece goes on waiting, and does not hold up the others."""

@@ -84,5 +84,5 @@ def keep_scene(keeper: Keeper, scene: Scene, work: Work, title: str = "", step: 
     file, path = work.saved.file, keeper.path(work.name, SUFFIX)
     title = title or (file.path.name if file else scene.data.name or "Untitled")
     label = Label(title, counted(len(scene.data), "point"), work.has_own_points(scene), step).with_file(file)
-    keeper.keep(path, label, scene, scene_bytes)
+    keeper.keep(path, label, scene, scene_bytes, scene.data.items.nbytes)
     return path

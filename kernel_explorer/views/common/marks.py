@@ -3,16 +3,13 @@
 import numpy as np
 
 from kernel_explorer.analysis.surface import value_span
-from kernel_explorer.drawing.markers import LEVELS, PLAIN, sizes_of
+from kernel_explorer.drawing.markers import LEVELS, PLAIN, RAMP, sizes_of
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.engine.scene_fit import SceneFit
-from kernel_explorer.errors import MAX_CLASSES
 from kernel_explorer.models import Role
 from kernel_explorer.scene.scene import Scene
 
 # isort: split
-
-from dataclasses import replace
 
 from kernel_explorer.drawing.legend import draw_legend
 from kernel_explorer.drawing.markers import Marks
@@ -28,7 +25,7 @@ def marks(scene: Scene, fitted: SceneFit | None, layers: frozenset[str] | None =
         styles = data.targets
     elif data.dimension != 1 and scene.task == "regression":
         low, high = value_span(scene.targets[data.train])
-        styles = MAX_CLASSES + np.clip((scene.targets - low) / (high - low) * LEVELS, 0, LEVELS - 1).astype(int)
+        styles = RAMP + np.clip((scene.targets - low) / (high - low) * LEVELS, 0, LEVELS - 1).astype(int)
     if fitted and fitted.fit.has_model and len(known := fitted.scene.data.ids):
         rows = np.arange(len(data)) if known is data.ids else np.searchsorted(known, data.ids).clip(max=len(known) - 1)
         found = known[rows] == data.ids
@@ -44,8 +41,5 @@ def pair_marks(context: PaintContext, pair: Pair) -> Marks:
 
 
 def draw_pair_legend(context: PaintContext, area: Rect, pair: Pair, looks: Marks, regions: bool = True) -> None:
-    scene = pair.fitted.scene
     if "legend" in context.scene.view.layers:
-        draw_legend(
-            context.ink, area, replace(scene, data=scene.data.take(pair.rows)) if pair.name else scene, looks, regions
-        )
+        draw_legend(context.ink, area, pair.fitted.scene, looks, regions, pair.rows if pair.name else None)

@@ -1,5 +1,6 @@
 """One output of a fit as a model in its own right, for the views that can show only one."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,8 +11,11 @@ from kernel_explorer.kernels import Kernel
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings import ALL_CLASSES, PairSettings
 from kernel_explorer.scene.view_state import ViewState
-from kernel_explorer.views.controls import Dropdown
+from kernel_explorer.views.controls import Caption, ControlRow, Dropdown
 from kernel_explorer.views.gestures import Editor
+
+_MOST_LISTED = 15  # pairs in one menu, which is those of six classes
+_TIP = "Each pair of classes has a model of its own, and they vote. Choose the one to look at."
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +61,7 @@ def pair_at(fitted: SceneFit, index: int) -> Pair:
     predicted = single.predictions(values)
     wrong = members & (predicted != data.targets)
     narrowed = SceneFit(fitted.scene, single, lambda: values, fitted.coef[:, only], roles, predicted, wrong)
-    return Pair(narrowed, np.flatnonzero(members), fitted.output_names()[index])
+    return Pair(narrowed, np.flatnonzero(members), " vs ".join(data.classes[i] for i in classes))
 
 
 def pair_points(fitted: SceneFit) -> Scene:
@@ -70,18 +74,43 @@ def data_kernel(fitted: SceneFit) -> Kernel:
     return fitted.fit.kernel if fitted.fit.has_model else scene.full_kernel.adapted(scene.inputs[scene.data.train])
 
 
-def pair_menu(editor: Editor, offers_all: bool = False) -> Dropdown:
+def pair_menu(editor: Editor, offers_all: bool = False) -> Dropdown | ControlRow:
     fitted, view = editor.fitted, editor.scene.view
-    names = fitted.output_names() if fitted and fitted.fit.has_model else []
-    entries = [(name, i) for i, name in enumerate(names)]
-    if offers_all:
-        entries.append(("All classes", ALL_CLASSES))
     chosen = None
     if fitted:
         chosen = ALL_CLASSES if offers_all and wants_all_classes(fitted, view) else output_index(fitted, view)
-    tip = "Each pair of classes has a model of its own, and they vote. Choose the one to look at."
+    whole = [("All classes", ALL_CLASSES)] if offers_all else []
 
     def pick(output: int) -> None:
         editor.adjust(PairSettings, output=output)
 
-    return Dropdown("pair", "Pair of classes", tip, pick, entries, chosen, characters=0, shown=len(names) > 1)
+    if fitted and chosen is not None and fitted.output_count > _MOST_LISTED:
+        return _class_menus(fitted, chosen, whole, pick)
+    names = fitted.output_names() if fitted and fitted.fit.has_model else []
+    entries = [*((name, i) for i, name in enumerate(names)), *whole]
+    return Dropdown("pair", "Pair of classes", _TIP, pick, entries, chosen, characters=0, shown=len(names) > 1)
+
+
+def _class_menus(
+    fitted: SceneFit, chosen: int, whole: list[tuple[str, int]], pick: Callable[[int], None]
+) -> ControlRow:
+    """A menu for each class of the pair. Every entry's value is the output that it leads to."""
+    names, pairs = fitted.scene.class_names, fitted.fit.pairs
+    outputs = {pair: output for output, pair in enumerate(pairs)}
+
+    def against(rival: int) -> list[tuple[str, int]]:
+        return [(name, outputs[min(i, rival), max(i, rival)]) for i, name in enumerate(names) if i != rival]
+
+    if chosen == ALL_CLASSES:  # a class then comes with the rival that leaves it the narrowest margin
+        norms = np.nan_to_num(fitted.fit.norms)
+        first = [(name, max((each for _, each in against(i)), key=norms.__getitem__)) for i, name in enumerate(names)]
+        second = []
+    else:
+        first, second = against(pairs[chosen][1]), against(pairs[chosen][0])
+    return ControlRow(
+        [
+            Dropdown("pair", "One class of the pair", _TIP, pick, [*whole, *first], chosen, characters=0),
+            Caption("vs", shown=bool(second)),
+            Dropdown("rival", "The other class", _TIP, pick, second, chosen, characters=0, shown=bool(second)),
+        ]
+    )
