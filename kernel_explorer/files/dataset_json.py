@@ -10,7 +10,8 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.datasets.dataset import Dataset, Kind, Level, Sample
 from kernel_explorer.datasets.pixels import PixelShape, pixel_names
-from kernel_explorer.errors import MAX_POINTS, InputError, check_count
+from kernel_explorer.errors import MAX_POINTS, InputError, check_count, check_size
+from kernel_explorer.files.packed_points import Packing, packed, packing_for, unpacked
 from kernel_explorer.files.typed_json import checked_keys, typed
 from kernel_explorer.kernels import Graph
 from kernel_explorer.kernels.precomputed import NO_COLUMN
@@ -21,7 +22,10 @@ _OF_TABLES = ("file_columns", "dates", "levels", "samples")  # written only wher
 
 
 def dataset_to_json(data: Dataset) -> dict[str, Any]:
-    if data.kind == "graph":
+    packing = packing_for(data.items) if data.kind == "vector" else None
+    if packing:
+        items: list[Any] = [[text] for text in packed(data.items, packing)]
+    elif data.kind == "graph":
         items = [[graph.labels, graph.edges] for graph in data.items]
     else:
         items = [[text] for text in data.items] if data.kind == "text" else data.items.tolist()
@@ -42,12 +46,13 @@ def dataset_to_json(data: Dataset) -> dict[str, Any]:
         **({} if data.gaps is None else {"gaps": np.argwhere(data.gaps).tolist()}),
         **({} if data.times is None else {"times": [None if math.isnan(t) else t for t in data.times.tolist()]}),
         **{key: value for key, value in zip(_OF_TABLES, of_table, strict=True) if value},
+        **({"packing": packing} if packing else {}),
         "points": [[*item, target] for item, target in zip(items, data.targets.tolist(), strict=True)],
     }
 
 
 def dataset_from_json(value: Any) -> Dataset:
-    entries = checked_keys(value, "data", {*_KEYS, *_OF_POINTS, *_OF_TABLES})
+    entries = checked_keys(value, "data", {*_KEYS, *_OF_POINTS, *_OF_TABLES, "packing"})
 
     def entry(key: str, hint: Any, default: Any) -> Any:
         return typed(entries[key], hint, f"data.{key}") if key in entries else default
@@ -63,9 +68,14 @@ def dataset_from_json(value: Any) -> Dataset:
         width = len(rows[0]) - 1
     elif not width:
         width = len(features) + 1 if kind == "matrix" else 2
+    packing = entry("packing", Packing, None)
+    if packing and not (kind == "vector" and features):
+        raise InputError("data.packing needs points with coordinates, and data.features.")
+    check_size(len(rows), width if kind == "vector" else 0)
+    written = 1 if packing else width
     for i, row in enumerate(rows):
-        if len(row) != width + 1 or width < 1:
-            raise InputError(f"point {i} must have {max(width, 1) + 1} entries, its class or value being the last.")
+        if len(row) != written + 1 or width < 1:
+            raise InputError(f"point {i} must have {max(written, 1) + 1} entries, its class or value being the last.")
     targets = [typed(row[-1], int if classes else float, f"the last entry of point {i}") for i, row in enumerate(rows)]
     if classes and not all(0 <= target < len(classes) for target in targets):
         raise InputError(f"a point's class must be an index into data.classes, from 0 to {len(classes) - 1}.")
@@ -77,7 +87,7 @@ def dataset_from_json(value: Any) -> Dataset:
     shape, names = entry("pixel_shape", tuple[int, int], None), entry("names", tuple[str, ...], None)
     gaps, times = entry("gaps", tuple[tuple[int, int], ...], ()), entry("times", tuple[float | None, ...], None)
     return Dataset(
-        _items(kind, rows, width),
+        unpacked([row[0] for row in rows], packing, width) if packing else _items(kind, rows, width),
         np.array(targets),
         classes,
         features,
