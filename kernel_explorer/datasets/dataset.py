@@ -85,7 +85,7 @@ class Dataset:
         self._settle_optional_arrays()
         self._settle_features()
         check_size(n, self.dimension)
-        check_count(len(self.classes), most_classes(self.pixel_shape is not None), "classes")
+        check_count(len(self.classes), most_classes(bool(self.pixel_shape) and self.dimension > 2), "classes")
         for values in (self.items, self.targets) if numeric else (self.targets,):
             if not (np.abs(values) <= MAX_MAGNITUDE).all():
                 raise InputError(f"Every value must be a finite number, no larger than {MAX_MAGNITUDE:g}.")

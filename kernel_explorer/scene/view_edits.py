@@ -12,6 +12,7 @@ from kernel_explorer.scene.settings import ALL_CLASSES, LinesSettings, PairSetti
 
 # Between these heights, for a width of 1, points under equal axes fill about half a canvas or more.
 _FLATTEST, _TALLEST = 1 / 3, 3 / 2
+_MOST_TOGETHER = 6  # classes of pictures
 
 
 def with_view(scene: Scene, **changes: Any) -> Scene:
@@ -57,9 +58,21 @@ def with_band(scene: Scene, limits: Box) -> Box:
 
 
 def show_every_class(scene: Scene) -> Scene:
-    """For new data whose first picture is the feature space, which would else show one pair of its classes."""
-    many = len(scene.data.classes) > 2 and scene.natural_view == "feature-space"
-    return adjust(scene, PairSettings, output=ALL_CLASSES) if many else scene
+    """For new data whose first picture is the feature space, which would else show one pair of its classes.
+
+    Many classes of pictures are only a cloud when seen together, so those open on the two that are most alike.
+    """
+    if len(scene.data.classes) <= 2 or scene.natural_view != "feature-space":
+        return scene
+    crowded = scene.data.pixel_shape and scene.classes is not None and len(scene.classes) > _MOST_TOGETHER
+    return adjust(scene, PairSettings, output=_nearest_pair(scene) if crowded else ALL_CLASSES)
+
+
+def _nearest_pair(scene: Scene) -> int:
+    """The output for the two classes whose means lie nearest to each other."""
+    data, classes = scene.data, np.asarray(scene.classes)
+    means = np.array([scene.inputs[(data.targets == each) & ~data.test].mean(axis=0) for each in classes])
+    return int(np.concatenate([((means[i + 1 :] - mean) ** 2).sum(axis=1) for i, mean in enumerate(means)]).argmin())
 
 
 def keep_to_scale(old: Scene, new: Scene) -> Scene:
