@@ -26,7 +26,7 @@ def hatch_lines(rect: Rect, patterns: Array) -> Iterator[tuple[Array, Array, Das
     middle, (rows, columns) = np.array([rect.centre_x, rect.centre_y]), patterns.shape
     lines, steps = np.arange(-reach, reach, _SPACING), np.arange(-reach, reach, max(_STEP, reach / 2000))
     for number in np.flatnonzero(np.bincount(patterns.ravel())).tolist():
-        angles, dash = _PATTERNS[number]
+        angles, dash = _PATTERNS[number and 1 + (number - 1) % (len(_PATTERNS) - 1)]
         for angle in map(math.radians, angles):
             along, across = np.array([[math.cos(angle), -math.sin(angle)], [math.sin(angle), math.cos(angle)]])
             places = middle + lines[:, None, None] * across + steps[:, None] * along

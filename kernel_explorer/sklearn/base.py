@@ -15,7 +15,7 @@ from kernel_explorer.api.estimators import PICKLED, gamma_of, kernel_of
 from kernel_explorer.api.fitting import fit_arguments
 from kernel_explorer.api.sparse_points import is_mostly_zeros
 from kernel_explorer.arrays import Array
-from kernel_explorer.errors import MAX_FEATURES, MAX_POINTS, InputError, check_count
+from kernel_explorer.errors import MAX_POINTS, MAX_VALUES, InputError, check_count
 from kernel_explorer.kernels import Kernel, Precomputed
 from kernel_explorer.kernels.packed_rows import packed
 from kernel_explorer.kernels.sparse_vectors import OnSparseRows, suits_sparse_rows
@@ -24,7 +24,6 @@ from kernel_explorer.models.fitting.columns import only_column
 from kernel_explorer.models.fitting.new_points import real_numbers
 from kernel_explorer.optional_scipy import is_sparse
 
-_MOST_ENTRIES = MAX_POINTS * MAX_FEATURES  # of a dense X, however many columns it has
 _DENSE_PIECE = 2_000_000  # numbers
 
 
@@ -128,7 +127,7 @@ class KernelEstimator(BaseEstimator):
             return Training(checked_matrix(np.asarray(dense(matrix), float)), "matrix", Precomputed())
         stays_sparse = is_mostly_zeros(X) and suits_sparse_rows(kernel)
         if not stays_sparse:
-            check_count(int(np.prod(X.shape)), _MOST_ENTRIES, "numbers in X")
+            check_count(int(np.prod(X.shape)), MAX_VALUES, "numbers in X")
         items = packed(X) if stays_sparse else np.array(dense(X), order="C")
         if isinstance(self.kernel, str):
             self._gamma = gamma_of(self, X if stays_sparse else items)

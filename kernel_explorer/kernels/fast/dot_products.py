@@ -8,7 +8,7 @@ import numpy as np
 from kernel_explorer import jit
 from kernel_explorer.arrays import Array
 from kernel_explorer.cancellation import checkpoint
-from kernel_explorer.errors import MAX_FEATURES
+from kernel_explorer.errors import MAX_EXPLICIT
 from kernel_explorer.formula_rows import HIGHEST_DEGREE, RowFormula
 from kernel_explorer.kernels.fast.accelerator import PRODUCT_COST, Accelerator, terms_cost
 from kernel_explorer.kernels.fast.choice import Route
@@ -30,7 +30,7 @@ class FastSeries(Accelerator):
 
     @property
     def factors_on_grid(self) -> bool:
-        return self.series is not None and monomial_count(2, self.series.degrees) <= MAX_FEATURES
+        return self.series is not None and monomial_count(2, self.series.degrees) <= MAX_EXPLICIT
 
     def grid_routes(self, xs: Array, ys: Array, centres: Array, coef: Array, tails: bool) -> Iterator[Route]:
         if self.series is not None and self.factors_on_grid:

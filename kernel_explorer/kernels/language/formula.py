@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from kernel_explorer.arrays import Array
-from kernel_explorer.errors import MAX_FEATURES, InputError
+from kernel_explorer.errors import MAX_WIDTH, InputError
 from kernel_explorer.formatting import counted
 from kernel_explorer.kernels.language.parser import FormulaError, Node, parse, parse_list, unknown
 from kernel_explorer.kernels.steps import (
@@ -134,8 +134,8 @@ class _Reader:
         if len(name) == 1:
             return _Point(1.0, 0.0) if name == "x" else _Point(0.0, 1.0)
         i = int(name[1:])
-        if not 1 <= i <= MAX_FEATURES:
-            raise FormulaError(f"Coordinates are numbered from 1 to {MAX_FEATURES:,}.", node.start)
+        if not 1 <= i <= MAX_WIDTH:
+            raise FormulaError(f"Coordinates are numbered from 1 to {MAX_WIDTH:,}.", node.start)
         self._highest = max(self._highest, i)
         return (Operation(name[0], i - 1),)
 

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from kernel_explorer.arrays import Array
-from kernel_explorer.errors import MAX_FEATURES, InputError
+from kernel_explorer.errors import MAX_EXPLICIT, InputError
 from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.kernels.subclassing import own_members
 from kernel_explorer.kernels.tiles import grid_points
@@ -16,7 +16,7 @@ from kernel_explorer.parameters import Parameterised
 @dataclass(frozen=True)
 class FeatureMap(Parameterised):
     title: ClassVar[str]
-    most_features: ClassVar[int] = MAX_FEATURES
+    most_features: ClassVar[int] = MAX_EXPLICIT
     bounded: ClassVar[bool] = False  # whether φ(x) is finite wherever x is
 
     def __init_subclass__(cls, **options: Any) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kernel_explorer.arrays import Array
-from kernel_explorer.errors import MAX_FEATURES, InputError
+from kernel_explorer.errors import MAX_WIDTH, InputError
 from kernel_explorer.formatting import number
 from kernel_explorer.kernels.language.formula import formulas_of_point
 from kernel_explorer.kernels.language.parser import require_text
@@ -52,7 +52,7 @@ class AddSquare(_Appending):
     title = "Add a square"
 
     axis: int = parameter(
-        2, slider=Range(1, 2), least=1, most=MAX_FEATURES, help="Which coordinate is squared, counting from 1."
+        2, slider=Range(1, 2), least=1, most=MAX_WIDTH, help="Which coordinate is squared, counting from 1."
     )
 
     def formula(self) -> str:

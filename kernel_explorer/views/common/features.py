@@ -8,7 +8,7 @@ import numpy as np
 from kernel_explorer.arrays import Array
 from kernel_explorer.engine.frame import Unavailable
 from kernel_explorer.engine.scene_fit import SceneFit
-from kernel_explorer.errors import MAX_FEATURES, InputError
+from kernel_explorer.errors import MAX_EXPLICIT, InputError
 from kernel_explorer.formatting import counted
 from kernel_explorer.kernels import Mapped, Words, computes
 
@@ -79,7 +79,7 @@ def features(fitted: SceneFit) -> Features:
     if count is None:
         raise Unavailable("This kernel has no finite list of features. Choose a feature map, or a polynomial kernel.")
     caption = f"{counted(count, 'feature')} for each of {counted(len(fit.items), 'point')}."
-    if count > MAX_FEATURES:
+    if count > MAX_EXPLICIT:
         raise Unavailable(f"{caption} That is too many to list, and the kernel needs none of them.")
     weights = fit.weights if fit.has_model else None
     if weights is None and fit.has_model:

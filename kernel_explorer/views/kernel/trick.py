@@ -18,7 +18,7 @@ from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.words import MARGIN, draw_heading, draw_verdict
 from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.engine.scene_fit import SceneFit
-from kernel_explorer.errors import MAX_FEATURES, InputError
+from kernel_explorer.errors import MAX_EXPLICIT, InputError
 from kernel_explorer.formatting import counted, number
 from kernel_explorer.kernels import RBF, Kernel, Linear, Mapped, Taylor, computes
 from kernel_explorer.scene.scene import Scene
@@ -92,12 +92,12 @@ def _both_ways(scene: Scene, terms: int) -> tuple[Kernel, Kernel]:
     if scene.feature_map and scene.kernel == Linear():
         return kernel, scene.feature_map.kernel() or kernel
     if computes(kernel, RBF):
-        degree = max((d for d in range(terms) if polynomial_features(dimension, d) <= MAX_FEATURES), default=0)
+        degree = max((d for d in range(terms) if polynomial_features(dimension, d) <= MAX_EXPLICIT), default=0)
         return Mapped(Taylor(gamma=kernel.gamma, degree=degree)), kernel
     count = kernel.feature_count(dimension)
     if count is None:
         raise Unavailable("This kernel has no list of features to write out. Try a polynomial kernel, RBF or a map.")
-    if count > MAX_FEATURES:
+    if count > MAX_EXPLICIT:
         raise Unavailable(f"φ has {count:,} features, too many to write out, and yet k needs none. Lower the degree.")
     return kernel, kernel
 
