@@ -28,7 +28,10 @@ def tabled_points(scene: Scene) -> TabledPoints | None:
         by_scaling = _known[data] = _known.pop(data, {})
         for old in list(_known)[:-_KEPT]:
             del _known[old]
-        return by_scaling.setdefault(scene.scaled, TabledPoints(PairTable(inputs), data.train))
+        if scene.scaled not in by_scaling:
+            items = inputs[data.train] if data.test.any() else inputs
+            by_scaling[scene.scaled] = TabledPoints(PairTable(inputs), data.train, items)
+        return by_scaling[scene.scaled]
 
 
 def quickest_form(scene: Scene, kernel: Kernel) -> tuple[Kernel, Array]:

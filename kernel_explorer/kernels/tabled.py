@@ -1,7 +1,6 @@
 """A kernel on the points of a `PairTable`, which stand for themselves by their row numbers."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -41,12 +40,8 @@ class TabledPoints:
     """Some of a table's points."""
 
     table: PairTable
-    rows: Array  # ascending
-
-    @cached_property
-    def items(self) -> Array:
-        points = self.table.points
-        return points if len(self.rows) == len(points) else points[self.rows]
+    rows: Array
+    items: Array  # the points at those rows
 
     def kernel_for(self, kernel: Kernel, items: Array) -> Tabled | None:
         """If these are the very items, and the kernel can be had from the table."""
