@@ -15,8 +15,12 @@ from kernel_explorer.arrays import Array, means
 from kernel_explorer.datasets.gaps import filled
 from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import Kernel
+from kernel_explorer.kernels.pair_table import PairTable, is_worth_a_table
+from kernel_explorer.kernels.tabled import TabledPoints
 from kernel_explorer.models import Fit, Model
 from kernel_explorer.models.fitting.weights import ClassWeight, loss_weights
+
+_MOST_IN_OWN_TABLE = 1_000  # points, for which each fold may keep 8 MB
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +37,8 @@ class Fold:
     class_weight: ClassWeight
     scaler: Scaler
     rows: Array | None = None  # of `items` in their pool. They serve as ids, so a fit to all of it can be a start
+    tabled: TabledPoints | None = None  # `items`, where their distances and dot products are kept
+    held_rows: Array | None = None  # in that table, if it has the held-out points too
 
     def fit(self, kernel: Kernel, model: Model, start: Fit | None = None) -> Fit:
         return models.fit(
@@ -45,15 +51,24 @@ class Fold:
             start=start,
             sample_weight=self.weights,
             class_weight=self.class_weight,
+            tabled=self.tabled,
         )
 
     def fitting(self, kernel: Kernel, model: Model, start: Fit | None = None) -> Generator[None, None, Fit]:
         """`fit`, with pauses."""
         return in_slices(partial(self.fit, kernel, model), start, attrgetter("interrupted"))
 
+    def held_values(self, fit: Fit) -> Array:
+        """f at the held-out points."""
+        if self.held_rows is not None and fit.tabled is self.tabled:
+            return fit.at_table_rows(self.held_rows)
+        return fit.evaluate(self.held_items)
+
     def score(self, fit: Fit) -> float:
         """Accuracy or, for regression, R². Each point counts as it would in a fit."""
         with np.errstate(over="ignore", invalid="ignore"):
+            if self.tabled and fit.task == "classification" and fit.has_model:
+                return float(means(fit.predictions(self.held_values(fit)) == self.held_targets, self.held_weights))
             return fit.score(self.held_items, self.held_targets, self.held_weights)
 
 
@@ -112,7 +127,21 @@ class Pool:
         scaler = Scaler.learned(items[rows], own, self.pixels) if self.scaled else Scaler()
         points = scaler(items[rows]), targets[rows], scaler(items[held]), targets[held]
         known = None if self.classes is None else self.classes[np.isin(self.classes, targets[rows])]
-        return Fold(*points, known, own, others, self.class_weight, scaler, rows)
+        return Fold(*points, known, own, others, self.class_weight, scaler, rows, *self._tabled(rows, held, points[0]))
+
+    def _tabled(self, rows: Array, held: Array, items: Array) -> tuple[TabledPoints | None, Array | None]:
+        """The folds share one table of pairs, unless each scales the points or fills their gaps in its own way."""
+        if self.items.dtype != float or not is_worth_a_table(self.items):
+            return None, None
+        if not self.scaled and self.gaps is None:
+            return TabledPoints(self._table, rows, items), held
+        if len(self.items) > _MOST_IN_OWN_TABLE:
+            return None, None
+        return TabledPoints(PairTable(items), np.arange(len(items)), items), None
+
+    @cached_property
+    def _table(self) -> PairTable:
+        return PairTable(self.items)
 
     def splits(self, groups: Array, count: int, seed: int) -> list[tuple[Array, Array]]:
         """For each fold, the rows to learn from and those held out. They are stratified where there are classes."""

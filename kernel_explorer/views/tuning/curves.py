@@ -100,7 +100,7 @@ def errors_on(fold: Fold, fit: Fit | None) -> tuple[float, float]:
     own = error_of(fit, fit.values, fold.targets, fit.loss_weights)
     if not len(fold.held_items):
         return own, math.nan
-    return own, error_of(fit, fit.evaluate(fold.held_items), fold.held_targets, fold.held_weights)
+    return own, error_of(fit, fold.held_values(fit), fold.held_targets, fold.held_weights)
 
 
 def error_words(scene: Scene, error: float) -> str:

@@ -111,7 +111,7 @@ def fit_samples(scene: Scene, settings: TuningSettings, found: SampleFits) -> It
                 found = replace(
                     found,
                     lines=(*found.lines, _fit_lines(scene, fit, fold.scaler, found.box) if found.box else []),
-                    predictions=(*found.predictions, fit.predictions(fit.evaluate(fold.held_items))),
+                    predictions=(*found.predictions, fit.predictions(fold.held_values(fit))),
                     unseen=(*found.unseen, ~np.isin(groups[found.held], groups[rows])),
                 )
         yield found
