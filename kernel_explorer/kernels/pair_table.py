@@ -27,6 +27,7 @@ class PairTable:
     def __init__(self, points: Array) -> None:
         self.points = points
         self._found: dict[Measure, Array] = {}
+        self._last: tuple[bytes, dict[Measure, Array]] = b"", {}  # a point that is not in the table, and its measures
 
     def between(self, rows: Array, columns: Array) -> Measures:
         return lambda measure: block_of(self._whole(measure), rows, columns)
@@ -34,10 +35,33 @@ class PairTable:
     def with_themselves(self, rows: Array) -> Measures:
         return lambda measure: self._whole(measure)[rows, rows]
 
+    def from_point(self, point: Array, columns: Array) -> Measures:
+        """One row, for any point. Those of the last point are kept, since a probe stays put while γ moves."""
+        key, found = self._last
+        if key != point.tobytes():
+            _, found = self._last = point.tobytes(), {}
+
+        def row(measure: Measure) -> Array:
+            if measure not in found:
+                found[measure] = _from_point(point, self.points, measure)
+            return found[measure][None, columns]
+
+        return row
+
     def _whole(self, measure: Measure) -> Array:
         if measure not in self._found:
             self._found[measure] = {"dots": _dots, "squares": _squares, "absolutes": _absolutes}[measure](self.points)
         return self._found[measure]
+
+
+def _from_point(point: Array, points: Array, measure: Measure) -> Array:
+    if measure == "dots":
+        return points @ point
+    step = 1 + _AT_ONCE // len(point)
+    differences = (points[first : first + step] - point for first in range(0, len(points), step))
+    if measure == "squares":
+        return np.concatenate([np.einsum("ij,ij->i", each, each) for each in differences])
+    return np.concatenate([np.abs(each).sum(axis=1) for each in differences])
 
 
 def _dots(points: Array) -> Array:

@@ -23,9 +23,11 @@ class Tabled(Kernel):
         return self.kernel.always_valid
 
     def evaluate(self, a: Array, b: Array) -> Array:
-        if a.ndim == 2:
-            return self.kernel(a, self.table.points[b])
-        return self.kernel.from_measures(self.table.between(a, b))
+        if a.ndim == 1:
+            return self.kernel.from_measures(self.table.between(a, b))
+        if len(a) == 1:
+            return self.kernel.from_measures(self.table.from_point(a[0], b))
+        return self.kernel(a, self.table.points[b])
 
     def diagonal(self, a: Array) -> Array:
         with np.errstate(all="ignore"):

@@ -58,6 +58,8 @@ def test_a_table_gives_the_values_of_the_formula(kernel):
     expected = kernel.evaluate(points[rows], points[columns])
     assert tabled(rows, columns) == pytest.approx(expected, rel=1e-12)
     assert tabled(points[rows], columns) == pytest.approx(expected, rel=1e-12)
+    for i in (0, 0, 1):
+        assert tabled(points[rows[[i]]], columns) == pytest.approx(expected[[i]], rel=1e-12)
     assert tabled.diagonal(rows) == pytest.approx(kernel.evaluate(points[rows], points[rows]).diagonal(), rel=1e-12)
 
 
@@ -93,6 +95,7 @@ def test_every_model_finds_the_same_f_with_a_table_as_without(model, classes):
     assert fitted.fit.tabled is not None
     assert fitted.fit.status == plain.status
     assert fitted.values == pytest.approx(plain.outputs(scene.inputs), abs=1e-7)
+    assert fitted.fit.outputs(scene.inputs[:1] / 2) == pytest.approx(plain.outputs(scene.inputs[:1] / 2), abs=1e-7)
     assert pickle.loads(pickle.dumps(fitted.fit)).outputs(scene.inputs) == pytest.approx(fitted.values, abs=1e-10)
 
 

@@ -465,7 +465,7 @@ class Fit:
 
     def evaluate(self, items: Array) -> Array:
         """Like `outputs`, for items that need no checking."""
-        return self._evaluate(self.expansion, items)
+        return self._evaluate(self._by_rows if len(items) == 1 and self._by_rows else self.expansion, items)
 
     def _evaluate(self, expansion: Expansion, items: Array) -> Array:
         return self._without_cancelled(expansion.values(items), expansion, items)
