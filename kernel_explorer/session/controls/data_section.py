@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache, partial
+from itertools import combinations
 
 from kernel_explorer.datasets.gallery import GALLERY
 from kernel_explorer.formatting import counted
@@ -125,7 +126,8 @@ def _features(document: Document, shown: bool) -> Dropdown:
         document.choose(lambda scene: load_gallery(scene, scene.source.name, list(features)) if scene.source else scene)
 
     source, data = document.scene.source, document.scene.data
-    entries = _feature_pairs(source.name) if source and source.seed is None and data.dimension else []
+    measured = data.dimension and not data.pixel_shape
+    entries = _feature_pairs(source.name) if source and source.seed is None and measured else []
     if entries and data.features not in dict(entries).values():
         entries = [*entries, (", ".join(data.features[:4]), data.features)]
     tip = "Which of the measurements the model sees."
@@ -134,7 +136,8 @@ def _features(document: Document, shown: bool) -> Dropdown:
 
 @cache
 def _feature_pairs(name: str) -> list[tuple[str, tuple[str, ...]]]:
-    names = GALLERY[name].make().features
+    data = GALLERY[name].make()
+    names = data.features
     short = {name: name.split(" (")[0] for name in names}
-    pairs = [(f"{short[a]}, {short[b]}", (a, b)) for i, a in enumerate(names) for b in names[i + 1 :]]
+    pairs = [(f"{short[a]}, {short[b]}", (a, b)) for a, b in combinations(() if data.pixel_shape else names, 2)]
     return [*pairs, (f"All {len(names)} features", names)] if len(names) > 2 else []
