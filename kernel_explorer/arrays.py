@@ -68,6 +68,8 @@ def block_of(matrix: Array, rows: Array, columns: Array) -> Array:
     """Of a symmetric matrix, as a new array. Whole rows are the quickest to copy, so the fewer are taken first."""
     if 2 * len(columns) < len(rows):
         return np.ascontiguousarray(block_of(matrix, columns, rows).T)
+    if len(columns) and (np.diff(columns) == 1).all():
+        return matrix[rows, columns[0] : columns[-1] + 1]
     out, step = np.empty((len(rows), len(columns))), 1 + 100_000 // len(matrix)
     for top in range(0, len(rows), step):
         matrix.take(rows[top : top + step], axis=0).take(columns, axis=1, out=out[top : top + step], mode="clip")

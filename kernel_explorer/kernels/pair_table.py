@@ -73,6 +73,11 @@ def _squares(points: Array) -> Array:
     sample = np.sort(points[:: 1 + len(points) // 15], axis=0)
     out = _dots(points - sample[len(sample) // 2])  # unlike a mean, this keeps whole numbers whole
     lengths, step = out.diagonal().copy(), 1 + _AT_ONCE // points.shape[1]
+    if lengths.max() < 2.0**50 and all((row == np.rint(row)).all() for row in np.array_split(points, 16)):
+        out *= -2  # nothing is rounded
+        out += lengths
+        out += lengths[:, None]
+        return out
     for i, row in enumerate(out):
         checkpoint()
         both = lengths[i] + lengths[:i]

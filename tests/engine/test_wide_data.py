@@ -73,9 +73,11 @@ def test_a_subclass_with_its_own_formula_does_not_use_its_parents_table():
     assert not (Halved() + RBF()).measured
 
 
-def test_near_points_far_from_the_others_keep_the_digits_of_their_distance():
+@pytest.mark.parametrize(("far", "near", "decimals"), [(1e6, 1e-3, 9), (1e3, 1, 0), (1e9, 1, 0)])
+def test_near_points_far_from_the_others_keep_the_digits_of_their_distance(far, near, decimals):
     random = np.random.default_rng(0)
-    points = random.normal(0, 1e6, (4, 3_000)).repeat(10, axis=0) + random.normal(0, 1e-3, (40, 3_000))
+    points = random.normal(0, far, (4, 3_000)).repeat(10, axis=0) + random.normal(0, near, (40, 3_000))
+    points = points.round(decimals)
     points[1], rows = points[0], np.arange(40)
     found = PairTable(points).between(rows, rows)("squares")
     np.testing.assert_allclose(found, cdist(points, points, "sqeuclidean"), rtol=1e-13, atol=0)
