@@ -39,7 +39,9 @@ class _KeyEntry(NamedTuple):
     hollow: bool = False
 
 
-def draw_legend(ink: Ink, area: Rect, scene: Scene, looks: Marks, regions: bool = True, points: Array | None = None) -> None:
+def draw_legend(
+    ink: Ink, area: Rect, scene: Scene, looks: Marks, regions: bool = True, points: Array | None = None
+) -> None:
     """Just above `area`. Classes that do not fit there run on over the picture; the key to the marks gives way.
 
     It names the classes of these `points`, or of all. Of very many it names the first, and counts the others.
@@ -78,7 +80,9 @@ def draw_legend(ink: Ink, area: Rect, scene: Scene, looks: Marks, regions: bool 
     ink.cached("legend", room, key, draw)
 
 
-def legend_rows(ink: Ink, scene: Scene, room: float, regions: bool = True, points: Array | None = None) -> list[LegendRow]:
+def legend_rows(
+    ink: Ink, scene: Scene, room: float, regions: bool = True, points: Array | None = None
+) -> list[LegendRow]:
     """The classes that have points, broken into rows no wider than `room`.
 
     The window shortens every long name. An export shortens only those that are wider than a whole row.

@@ -32,7 +32,10 @@ def test_few_values_stay_readable():
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        *((text, "point 2 must be the Base64 of 2,308 numbers") for text in ("AAAAAAAAAAA=", "not Base64", "é", 3, None)),
+        *(
+            (text, "point 2 must be the Base64 of 2,308 numbers")
+            for text in ("AAAAAAAAAAA=", "not Base64", "é", 3, None)
+        ),
         pytest.param(base64.b64encode(np.full(2_308, np.nan).tobytes()).decode(), "finite number", id="nan"),
     ],
 )
