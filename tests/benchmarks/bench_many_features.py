@@ -14,6 +14,8 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+from threadpoolctl import threadpool_limits
+
 from kernel_explorer import RBF, jit
 from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.files.scene_file import open_scene, save_scene
@@ -44,8 +46,6 @@ def fits(name, scene):
 
 def in_the_window(path, started, inspectors):
     """In a process of its own. The seconds to the first proved picture, the rates of the drags, and the memory."""
-    import resource
-
     from kernel_explorer.gui.app import tuned_for_drags
     from kernel_explorer.views.registry import listings
     from tests.driver import Driver
@@ -63,7 +63,7 @@ def in_the_window(path, started, inspectors):
         for side, slider in [("", "gamma"), ("", "C"), *((side, "gamma") for side in sides)]:
             shown = toggle_side(scene, side) if side else scene
             found["rates"][side or slider] = drag(shown, slider, 2)[2]
-    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    megabytes = int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) / 1e3  # Linux only
     print(json.dumps(found | {"megabytes": megabytes}))
 
 
@@ -88,7 +88,9 @@ def main(quick=False, words=(), inspectors=False):
         if all(word in name for word in words):
             scene = make()
             met &= window(name, scene, inspectors)
-            for row in fits(name, scene):
+            with threadpool_limits(1):
+                rows = list(fits(name, scene))
+            for row in rows:
                 print(row, flush=True)
                 met &= row.status == "optimal"
     return met

@@ -138,3 +138,13 @@ def test_folds_score_as_scikit_learns(scaled):
     expected = cross_val_score(make_pipeline(*steps), data.items, data.targets, cv=splits)
     assert expected.min() < 1
     assert [fold.score(fold.fit(RBF(0.05), SVC())) for fold in folds] == pytest.approx(expected)
+
+
+def test_each_fold_measures_the_points_with_the_gaps_as_it_filled_them():
+    data = genes(40, 100, 2)
+    items = np.where(np.random.default_rng(0).random(data.items.shape) < 0.1, np.nan, data.items)
+    rows, held = np.arange(30), np.arange(30, 40)
+    fold = Pool(items, data.targets, np.arange(2), False).fold(rows, held)
+    theirs = svm.SVC(gamma=0.01, tol=1e-8).fit(fold.items, fold.targets)
+    found = fold.held_values(fold.fit(RBF(0.01), SVC()))[:, 0]
+    assert found == pytest.approx(theirs.decision_function(fold.held_items), abs=1e-5)
