@@ -7,7 +7,7 @@ import numpy as np
 from kernel_explorer import forks
 from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import Dataset
-from kernel_explorer.kernels import Kernel
+from kernel_explorer.kernels import Kernel, Linear, computes
 from kernel_explorer.kernels.pair_table import PairTable, is_worth_a_table
 from kernel_explorer.kernels.tabled import Tabled, TabledPoints
 from kernel_explorer.scene.scene import Scene
@@ -35,7 +35,10 @@ def tabled_points(scene: Scene) -> TabledPoints | None:
 
 
 def quickest_form(scene: Scene, kernel: Kernel) -> tuple[Kernel, Array]:
-    """The kernel and an item for each of the scene's points: row numbers if a table serves, and else the inputs."""
-    if kernel.measured and (points := tabled_points(scene)):
+    """The kernel and an item for each of the scene's points: row numbers if a table serves, and else the inputs.
+
+    The linear kernel keeps its inputs, since its principal components are more exact from points centred first.
+    """
+    if kernel.measured and not computes(kernel, Linear) and (points := tabled_points(scene)):
         return Tabled(kernel, points.table), np.arange(len(scene.data))
     return kernel, scene.inputs

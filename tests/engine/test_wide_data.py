@@ -125,6 +125,15 @@ def test_the_feature_space_is_the_same_with_a_table_as_without(monkeypatch, outp
     assert tabled.place(scene.inputs[rows], values) == pytest.approx(plain.places, abs=1e-7)
 
 
+def test_the_linear_kernels_components_keep_their_digits_far_from_the_origin():
+    data = genes(30, 100, 3)
+    figure = figure_of(
+        "feature-space", replace(opened(replace(data, items=data.items + 1e6)), kernel=Linear(), scaled=False)
+    )
+    left, sizes, _ = np.linalg.svd(data.items - data.items.mean(axis=0))
+    assert np.abs(figure.places) == pytest.approx(np.abs(left[:, :2] * sizes[:2]), abs=1e-6)
+
+
 @pytest.mark.parametrize("scaled", [False, True])
 def test_folds_score_as_scikit_learns(scaled):
     from sklearn.pipeline import make_pipeline
