@@ -20,6 +20,7 @@ from kernel_explorer.drawing.surface import plain_sign_tints
 from kernel_explorer.drawing.words import MARGIN, draw_heading
 from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.engine.scene_fit import SceneFit
+from kernel_explorer.engine.tabled_points import quickest_form
 from kernel_explorer.formatting import counted, number
 from kernel_explorer.kernels import Linear, computes
 from kernel_explorer.scene.scene import Scene
@@ -56,11 +57,12 @@ def projection(fitted: SceneFit, settings: FeatureSpaceSettings, most: int = MAX
     scene, train = fitted.scene, fitted.scene.data.train
     if len(train) < 2:
         raise Unavailable("Kernel PCA needs at least two training points. Add some, or pick a data set.")
-    sample, kernel = train[steady_sample(scene.data.ids[train], most)], data_kernel(fitted)
+    sample = train[steady_sample(scene.data.ids[train], most)]
+    kernel, items = quickest_form(scene, data_kernel(fitted))
     with np.errstate(all="ignore"):
-        found = principal_components(kernel, scene.inputs[sample], max(_BARS, settings.across, settings.up))
-        scores = found.coef * found.eigenvalues if len(sample) == len(scene.data) else found(scene.inputs)
-        valid = kernel.always_valid or bool(is_semidefinite(Gram(kernel, scene.inputs[sample])))
+        found = principal_components(kernel, items[sample], max(_BARS, settings.across, settings.up))
+        scores = found.coef * found.eigenvalues if len(sample) == len(scene.data) else found(items)
+        valid = kernel.always_valid or bool(is_semidefinite(Gram(kernel, items[sample])))
     if not np.abs(scores).max() < 1e100:
         raise Unavailable(OVERFLOWS)
     return Projection(found, scores, (settings.across - 1, settings.up - 1), len(sample), valid)

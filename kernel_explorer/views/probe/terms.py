@@ -11,6 +11,7 @@ from kernel_explorer.analysis.handwriting import Strokes, hand_of
 from kernel_explorer.arrays import Array
 from kernel_explorer.engine.frame import Unavailable
 from kernel_explorer.engine.scene_fit import SceneFit
+from kernel_explorer.engine.tabled_points import quickest_form
 from kernel_explorer.errors import MAX_MAGNITUDE, InputError
 from kernel_explorer.parameters import Range, parameter
 from kernel_explorer.scene.scene import Scene
@@ -126,7 +127,8 @@ def probe(fitted: SceneFit, view: ViewState, closest: bool = False) -> Probe:
         pair = pair_at(fitted, output)
         rows = np.flatnonzero(pair.fitted.coef[:, 0])
         coef = pair.fitted.coef[rows, 0]
-        similarities = fit.kernel(scene.scaler(item), scene.inputs[rows])[0] if len(rows) else np.zeros(0)
+        kernel, items = quickest_form(scene, fit.kernel)
+        similarities = kernel(scene.scaler(item), items[rows])[0] if len(rows) else np.zeros(0)
         terms = coef * similarities
         if not np.isfinite(np.abs(terms).sum() + values.sum()):
             raise InputError("The kernel is not a finite number at the probe: move it nearer to the points.")
