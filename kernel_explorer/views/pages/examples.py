@@ -11,6 +11,7 @@ from kernel_explorer.models import SVC, GaussianProcess, Model
 from kernel_explorer.scene.choices import gallery_source, generate, load_gallery, opening_scene
 from kernel_explorer.scene.edits import hold_out
 from kernel_explorer.scene.scene import Scene, Split
+from kernel_explorer.scene.settings import ALL_CLASSES, PairSettings
 from kernel_explorer.scene.view_edits import adjust, fit_view
 from kernel_explorer.views.probe.terms import ProbeSettings
 from kernel_explorer.views.solver.settings import SolverSettings
@@ -45,7 +46,7 @@ def penguins() -> Scene:
 
 
 def digits() -> Scene:
-    return hold_out(load_gallery(opening_scene(), "digits"), Split(0.5))
+    return adjust(hold_out(load_gallery(opening_scene(), "digits"), Split(0.5)), PairSettings, output=ALL_CLASSES)
 
 
 def drawn_digit() -> Scene:

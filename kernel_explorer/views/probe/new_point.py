@@ -8,6 +8,7 @@ import numpy as np
 from kernel_explorer.arrays import Array
 from kernel_explorer.engine.frame import Request
 from kernel_explorer.engine.scene_fit import SceneFit
+from kernel_explorer.engine.tabled_points import quickest_form
 from kernel_explorer.formatting import number
 from kernel_explorer.views.probe.terms import Probe, ProbeSettings, probe
 
@@ -35,7 +36,8 @@ def judgement(fitted: SceneFit, found: Probe) -> Judgement:
     scene, fit = fitted.scene, fitted.fit
     similarities = np.zeros(0)
     if len(fit.support):
-        similarities = fit.kernel(scene.scaler(found.item), fit.expansion.centres)[0]
+        kernel, items = quickest_form(scene, fit.kernel)
+        similarities = kernel(scene.scaler(found.item), items[scene.data.train[fit.support]])[0]
     alike = np.argsort(-similarities, kind="stable")[:MOST_ALIKE]
     return Judgement(found, *_words(fitted, found), scene.data.train[fit.support[alike]], similarities[alike])
 

@@ -13,6 +13,7 @@ from kernel_explorer.datasets.dataset import Dataset, Level
 from kernel_explorer.datasets.pixels import PixelShape
 from kernel_explorer.files.scene_file import scene_from_json, scene_to_json
 from kernel_explorer.scene.choices import load_data, load_gallery, opening_scene
+from kernel_explorer.scene.settings import ALL_CLASSES, PairSettings
 from kernel_explorer.scene.view_edits import adjust, with_view
 from kernel_explorer.views.kernel.settings import KernelSettings
 from kernel_explorer.views.probe.terms import ProbeSettings
@@ -140,7 +141,7 @@ def test_a_picture_is_shown_upright_wherever_its_point_is_named(launch, side):
 
 
 def test_sheets_are_turned(launch):
-    scene = load_gallery(opening_scene(), "digits")
+    scene = adjust(load_gallery(opening_scene(), "digits"), PairSettings, output=ALL_CLASSES)
     app = launch(with_view(replace(scene, data=scene.data.take(np.arange(300))), side="pictures"))
     view, rows = app.window.side.picture.view, app.figure("side").rows.tolist()
     app.push("sheet-next")
