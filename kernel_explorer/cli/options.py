@@ -11,10 +11,14 @@ from typing import Any
 from kernel_explorer.cli.progress import ProgressLine
 from kernel_explorer.datasets.dataset import Dataset
 from kernel_explorer.datasets.gallery import GALLERY
+from kernel_explorer.datasets.pixels import PixelShape
 from kernel_explorer.errors import InputError
 from kernel_explorer.files import tables
 from kernel_explorer.files.scene_file import SUFFIX, open_scene
+from kernel_explorer.files.tables.conversion import MANY_ROWS
 from kernel_explorer.files.tables.labels import label_key
+from kernel_explorer.files.tables.row_names import time_column
+from kernel_explorer.files.tables.wording import quoted
 from kernel_explorer.formatting import counted
 from kernel_explorer.kernels import (
     GAMMA_RULES,
@@ -65,7 +69,7 @@ def add_scene_options(parser: argparse.ArgumentParser, optional_source: bool = F
         "source",
         metavar="SOURCE",
         nargs="?" if optional_source else None,
-        help=f"a data file, a .kex scene, or: {sets}",
+        help=f"a data file, a folder with a sub-folder of images for each class, a .kex scene, or: {sets}",
     )
     data = parser.add_argument_group("data")
     data.add_argument("--n", type=int, help="points of a generated data set")
@@ -78,9 +82,14 @@ def add_scene_options(parser: argparse.ArgumentParser, optional_source: bool = F
     data.add_argument("--drop", metavar="A,B", help="classes to leave out")
     data.add_argument("--exact-labels", action="store_true", default=None, help="take labels letter for letter")
     data.add_argument("--encoding", metavar="NAME", help="the file's code page, such as cp1251 or shift_jis")
+    data.add_argument("--pixels", metavar="WxH", help="the features are a picture's pixels, such as 28x28; or none")
+    data.add_argument("--gaps", choices=("skip", "fill"), help="skip a row that lacks a number (default), or fill it")
     data.add_argument("--scale", choices=("auto", "standard", "none"), help="standardise the features (default: auto)")
-    data.add_argument("--test", metavar="FILE", type=Path, help="a file of test points")
+    data.add_argument("--test", metavar="FILE", type=Path, help="a file or folder of test points")
     data.add_argument("--split", metavar="SHARE", type=number, help="hold out this share of each class, such as 0.25")
+    data.add_argument(
+        "--split-last", metavar="SHARE", type=number, help="hold out the last rows, by date if there is one"
+    )
     data.add_argument("--split-seed", metavar="SEED", type=int, help="the seed of that split (default: 0)")
     model = parser.add_argument_group("model and kernel")
     model.add_argument("--model", choices=tuple(MODELS), help="default: svc, or svr for a continuous target")
@@ -121,6 +130,8 @@ def scene_from(args: argparse.Namespace, progress: ProgressLine) -> Scene:
     if args.encoding and not args.test and (name in GALLERY or name.lower().endswith(SUFFIX)):
         raise InputError("--encoding applies only to a data file.")
     saved = name.lower().endswith(SUFFIX)
+    if args.gaps and not args.test and (name in GALLERY or saved):
+        raise InputError("--gaps applies only to a data file.")
     progress.begin("Loading the points")
     if saved:
         scene = _saved(args, Path(name), progress)
@@ -144,13 +155,15 @@ def scene_from(args: argparse.Namespace, progress: ProgressLine) -> Scene:
 
 
 def _with_split(scene: Scene, args: argparse.Namespace) -> Scene:
-    if args.split is None:
-        if args.split_seed is not None:
-            args.notes.append("--split-seed has no effect without --split.")
-        return scene
-    if args.test:
-        raise InputError("Give either --split or --test, not both.")
-    return hold_out(scene, Split(args.split, args.split_seed or 0))
+    ways = {"--split": args.split, "--split-last": args.split_last, "--test": args.test}
+    given = [option for option, value in ways.items() if value is not None]
+    if len(given) > 1:
+        raise InputError(f"Give either {given[0]} or {given[1]}, not both.")
+    if args.split is not None:
+        return hold_out(scene, Split(args.split, args.split_seed or 0))
+    if args.split_seed is not None:
+        args.notes.append("--split-seed has no effect without --split.")
+    return scene if args.split_last is None else hold_out(scene, Split(args.split_last, last=True))
 
 
 def _with_scaling(scene: Scene, args: argparse.Namespace, saved: bool) -> Scene:
@@ -252,7 +265,7 @@ def _saved(args: argparse.Namespace, path: Path, progress: ProgressLine) -> Scen
         args, "a saved scene", "n", "noise", "seed", "features", "target", "task", "weights", "drop", "exact_labels"
     )
     scene = open_scene(path)
-    return replace(scene, data=_with_test(scene.data, args, progress))
+    return replace(scene, data=_with_test(_reshaped(scene.data, args), args, progress))
 
 
 def _generated(args: argparse.Namespace, name: str, progress: ProgressLine) -> Scene:
@@ -261,7 +274,23 @@ def _generated(args: argparse.Namespace, name: str, progress: ProgressLine) -> S
     data = choices.generate(source)
     if args.features is not None:
         data = choices.keep_features(data, args.features.split(","))
-    return _new_scene(_with_test(data, args, progress), source)
+    return _new_scene(_with_test(_reshaped(data, args), args, progress), source)
+
+
+def _reshaped(data: Dataset, args: argparse.Namespace) -> Dataset:
+    """With the pixel shape that is asked for."""
+    return data if args.pixels is None else replace(data, pixel_shape=tables.parse_shape(args.pixels))
+
+
+def _with_pixels(table: tables.Table, args: argparse.Namespace, shape: PixelShape | None) -> tables.Table:
+    """The target is never a pixel. Features that are named are all pixels, in the order given."""
+    if args.pixels is not None and (shape is None or args.features is not None):
+        return tables.without_pixels(table)
+    named = args.target is not None and (args.target.casefold() != "none" or args.target in table.names)
+    target = tables.find_column(table, args.target) if named else None
+    if shape:
+        return tables.with_pixels(table, shape, target)
+    return tables.with_evident_pixels(table, target) if target in table.pixel_columns else table
 
 
 def _imported(args: argparse.Namespace, progress: ProgressLine) -> Scene:
@@ -269,15 +298,17 @@ def _imported(args: argparse.Namespace, progress: ProgressLine) -> Scene:
         name = args.source or "“”"
         raise InputError(f"There is no file or built-in data set called {name}. Try moons, or see --help.")
     _refuse(args, "a file", "n", "noise", "seed")
-    table = _read(Path(args.source), args, progress)
+    shape = None if args.pixels is None else tables.parse_shape(args.pixels)
+    table = _read(Path(args.source), args, progress, shape)
     args.notes += table.notes
     domain = parse_kernel(args.kernel).domain if args.kernel else ""
     if domain == "matrix":
-        _refuse(args, "a precomputed matrix", "features", "weights", "drop")
+        _refuse(args, "a precomputed matrix", "features", "weights", "drop", "pixels", "gaps")
         return _new_scene(_with_test(tables.matrix_dataset(table, args.target, args.task), args, progress))
     weighted = args.weights is not None and (args.weights.lower() != "none" or args.weights in table.names)
     if args.weights is not None:
         table = tables.with_weights(table, tables.find_column(table, args.weights) if weighted else None)
+    table = _with_pixels(table, args, shape)
     choice = _choice(args, table, as_text=domain == "text")
     if weighted and tables.weights_column(table, choice) is None:
         raise InputError(f"--weights names {args.weights!r}, which is also a feature or the target.")
@@ -286,11 +317,22 @@ def _imported(args: argparse.Namespace, progress: ProgressLine) -> Scene:
     if args.drop and choice.target is not None:
         names = _listed(args.drop, tables.class_counts(table, choice.target))
         choice = replace(choice, dropped=tables.classes_named(table, choice.target, names))
-    data = _with_test(tables.to_dataset(table, choice), args, progress, choice.dropped)
+    data = tables.to_dataset(table, choice)
+    data = _with_test(data if args.features is None else _reshaped(data, args), args, progress, choice.dropped)
     args.accounts = tables.accounts(table, choice)
     if data.skipped_rows:
         args.notes.append(f"Skipped {counted(data.skipped_rows, 'row')} with missing values.")
     args.notes += tables.choice_notes(table, choice, args.accounts)
+    if (
+        args.gaps is None
+        and data.skipped_rows
+        and (lost := tables.fillable_rows(table, choice)) >= MANY_ROWS * table.n_rows
+    ):
+        args.notes.append(f"--gaps fill would keep {lost:,} of the skipped rows.")
+    if args.split_last is not None:
+        dates = time_column(table, choice.features)
+        order = "their place in the file" if dates is None else quoted(table.names[dates])
+        args.notes.append(f"The last rows are held out, going by {order}.")
     return _new_scene(data)
 
 
@@ -301,7 +343,8 @@ def _choice(args: argparse.Namespace, table: tables.Table, as_text: bool) -> tab
     task: Any = args.task or ("classification" if args.drop or tasks == ("classification",) else None)
     features = None if args.features is None else _listed(args.features, table.names)
     needs_target = "novelty" not in tasks or bool(task)
-    choice = tables.choose(table, features, args.target, task, "regression" in tasks, needs_target, as_text)
+    fill = args.gaps == "fill"
+    choice = tables.choose(table, features, args.target, task, "regression" in tasks, needs_target, as_text, fill)
     if choice.target is None and (task or (tasks and needs_target)):
         raise InputError("Only the one-class SVM learns without a target, and it takes neither --task nor --drop.")
     return choice
@@ -322,8 +365,8 @@ def _new_scene(data: Dataset, source: Source | None = None) -> Scene:
     return Scene(data, parse_kernel(default_kernel_name(data.kind)), choices.default_model(data), source=source)
 
 
-def _read(path: Path, args: argparse.Namespace, progress: ProgressLine) -> tables.Table:
-    table = tables.read_table(path, progress.begin(f"Reading {path.name}", total=1).reach, args.encoding)
+def _read(path: Path, args: argparse.Namespace, progress: ProgressLine, shape: PixelShape | None) -> tables.Table:
+    table = tables.read_table(path, progress.begin(f"Reading {path.name}", total=1).reach, args.encoding, shape)
     progress.begin("Preparing the points")
     return table
 
@@ -333,9 +376,12 @@ def _with_test(
 ) -> Dataset:
     if not args.test:
         return data
-    table = _read(args.test, args, progress)
+    table = _read(args.test, args, progress, data.pixel_shape)
     args.notes += tables.held_out_notes(data, table)
-    return tables.with_test_table(data, table, dropped)
+    grown = tables.with_test_table(data, table, dropped, fill=args.gaps == "fill")
+    if grown.gaps is not None and (rows := int(grown.gaps[len(data) :].any(axis=1).sum())):
+        args.notes.append(f"Test file: Filled the gaps in {counted(rows, 'row')} from the training rows.")
+    return grown
 
 
 def _refuse(args: argparse.Namespace, what: str, *names: str) -> None:

@@ -11,13 +11,16 @@ import numpy as np
 
 from kernel_explorer import cancellation
 from kernel_explorer.arrays import Array
+from kernel_explorer.datasets.pixels import PixelShape, pixel_names
 from kernel_explorer.errors import MAX_MAGNITUDE, InputError
 from kernel_explorer.files.tables.declared import undeclared_column, with_roles
-from kernel_explorer.files.tables.limits import check_shape
-from kernel_explorer.files.tables.table import JOINER, Column, Table
+from kernel_explorer.files.tables.greys import array_greys
+from kernel_explorer.files.tables.limits import check_shape, refusing_damage
+from kernel_explorer.files.tables.table import JOINER, Column, Pixels, Table
 from kernel_explorer.files.tables.wording import fault, listed, quoted
 from kernel_explorer.optional_scipy import is_sparse
 
+_CHANNELS = (1, 3, 4)  # grey, RGB and RGBA
 _PART = re.compile(r"train(ing)?|test(ing)?|val(id(ation)?)?|(?<=[xy_])(trn?|te|tst|ts|cv)$|[\W_]")
 _HELD_OUT = re.compile(r"test|valid|(\b|[xy_])val(\b|[xy_])|[xy_](te|tst|ts|cv)$")
 _INPUTS = re.compile(r"x|data|fea(t|tures?)?|meas|samples|patterns|images|instancematrix|arr0|.*inputs?")
@@ -35,6 +38,8 @@ def arrays_table(name: str, variables: Mapping[str, Any], advice: str) -> Table:
     if not own or any(_named(key, _INPUTS) for key in unreadable):
         raise refusal if unreadable else InputError(f"{quoted(name)} holds no array of data.")
     main = _main(own)
+    if main is not None and _holds_pictures(own[main]) and (joined := _with_held_out(own, usable, main)):
+        own, arrays = joined, {key: array for key, array in arrays.items() if _twin(key, joined) is None}
     if main is None:
         table, used = _of_vectors(name, own)
     elif own[main].dtype.names:
@@ -69,10 +74,52 @@ def _main(arrays: Mapping[str, Any]) -> str | None:
     likely = likely or [key for key in matrices if not _named(key, _OUTPUTS)] or matrices
     if len(likely) > 1:
         likely = [key for key in likely if lengths & set(arrays[key].shape)] or likely
+        if len({math.prod(arrays[key].shape) for key in likely}) == 1:  # scikit-learn's `data` is its `images`, flat
+            likely = [key for key in likely if _holds_pictures(arrays[key])] or likely
         likely = [key for key in likely if key.lower() == "x"] or likely
     if len(likely) > 1:
         raise InputError(f"Any of {listed(likely)} could hold the points: save them as X, and their labels as y.")
     return likely[0] if likely else None
+
+
+def _holds_pictures(array: Any) -> bool:
+    return len(array.shape) in (3, 4) and array.dtype.kind in "biuf"
+
+
+def _twin(key: str, arrays: Mapping[str, Any]) -> str | None:
+    """For x_test, the x_train among the arrays."""
+    twin = re.sub("test", "train", key.lower())
+    return next((other for other in arrays if other.lower() == twin != key.lower()), None)
+
+
+def _with_held_out(own: Mapping[str, Any], arrays: Mapping[str, Any], main: str) -> dict[str, Any] | None:
+    """x_train and y_train with x_test and y_test below them, and a column that says which rows are which."""
+    twins = {twin: arrays[key] for key in arrays if (twin := _twin(key, own))}
+    if main not in twins or not any(_named(key, _OUTPUTS) for key in twins):
+        return None
+    counts = own[main].shape[0], twins[main].shape[0]
+    for key, more in twins.items():
+        alike = more.shape[1:] == own[key].shape[1:] and (more.dtype.kind in "biuf") == (own[key].dtype.kind in "biuf")
+        if not alike or is_sparse(more) or is_sparse(own[key]) or (len(own[key]), len(more)) != counts:
+            return None
+    check_shape(sum(counts), 0)
+    with refusing_damage("The training and the test arrays hold different kinds of values."):
+        joined = {key: np.concatenate([own[key], more]) for key, more in twins.items()}
+    return {**own, **joined, "split": np.repeat(["train", "test"], counts)}
+
+
+def _pictures(array: Any, rows: int) -> tuple[Array, list[str]] | None:
+    """Grey pictures, one after another, and the conversions that were made. The colours may come first or last."""
+    if not _holds_pictures(array):
+        return None
+    stack = array if array.shape[0] == rows else np.moveaxis(array, -1, 0)
+    if stack.ndim == 4 and stack.shape[-1] not in _CHANNELS:
+        stack = np.moveaxis(stack, 1, -1)
+    if min(stack.shape[1:3]) < 2 or (stack.ndim == 4 and stack.shape[-1] not in _CHANNELS):
+        return None
+    check_shape(rows, stack.shape[1] * stack.shape[2])
+    with np.errstate(all="ignore"):
+        return (stack, []) if stack.ndim == 3 else array_greys(stack)
 
 
 def _of_vectors(name: str, arrays: Mapping[str, Any]) -> tuple[Table, list[str]]:
@@ -109,6 +156,8 @@ def _of_matrix(name: str, main: str, arrays: Mapping[str, Any], labelled: bool) 
     vectors = {key: max(array.shape) for key, array in arrays.items() if _is_vector(array) and key not in fitting}
     if fitting:
         rows = _shared_length(shape, arrays[fitting[0]].shape)
+    elif _holds_pictures(arrays[main]) and _pictures(arrays[main][:2], min(2, shape[0])):
+        rows = shape[0]
     elif len(shape) > 2 and shape[0] not in vectors.values():
         raise InputError(
             f"{quoted(main)} has {len(shape)} dimensions and no labels: save it with a row for each point."
@@ -118,19 +167,27 @@ def _of_matrix(name: str, main: str, arrays: Mapping[str, Any], labelled: bool) 
         rows = shape[-1] if lying and shape[0] not in vectors.values() else shape[0]
     fitting = [key for key in fitting if rows in (arrays[key].shape[0], arrays[key].shape[-1])]
     beside = [key for key, length in vectors.items() if length == rows]
-    check_shape(rows, sum(math.prod(arrays[key].shape) // rows for key in (main, *fitting, *beside)))
+    points, conversions = (pictures := _pictures(arrays[main], rows)) or (arrays[main], [])
+    check_shape(
+        rows, sum(math.prod(each.shape) // rows for each in (points, *(arrays[key] for key in fitting + beside)))
+    )
 
-    stem = "feature" if fitting or beside else "column"
-    columns = list(_columns(stem, _by_rows(arrays[main], rows)))
-    if fitting or beside or labelled:
+    pixels = None
+    if pictures:
+        pixels = Pixels(PixelShape(*points.shape[1:]), range(math.prod(points.shape[1:])), "stated")
+        columns = list(map(_column, pixel_names(pixels.shape), _by_rows(points, rows).T))
+    else:
+        columns = list(_columns("feature" if fitting or beside else "column", _by_rows(points, rows)))
+    if fitting or beside or labelled or pictures:
         columns = [replace(column, declared="input") if column.numeric else column for column in columns]
     first = len(columns)
     for key in fitting:
         columns += _columns(key, _class_numbers(_by_rows(arrays[key], rows)))
     outputs = range(first, len(columns))
     columns += [_column(key, _by_rows(arrays[key], rows)[:, 0]) for key in beside]
-    notes = (f"Each column of {quoted(main)} is read as a point.",) if rows != shape[0] else ()
-    table = Table(name, tuple(columns), range(1, rows + 1), notes, has_header=False)
+    notes = (f"Each column of {quoted(main)} is read as a point.",) if rows != shape[0] and not pictures else ()
+    told = (*notes, *(f"{conversion}." for conversion in conversions))
+    table = Table(name, tuple(columns), range(1, rows + 1), told, has_header=False, pixels=pixels)
     return with_roles(table, outputs, range(first, len(columns)) if fitting else ()), [main, *fitting, *beside]
 
 

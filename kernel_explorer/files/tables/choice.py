@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary
 
 from kernel_explorer.datasets.dataset import Task
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.tables import names
 from kernel_explorer.files.tables.labels import label_key
+from kernel_explorer.files.tables.row_names import names_column
 from kernel_explorer.files.tables.table import Column, Table
 from kernel_explorer.files.tables.target import (
     Target,
@@ -23,6 +25,7 @@ from kernel_explorer.files.tables.wording import listed, quoted
 NO_TARGET = "none"
 CHOSEN = "you chose it"
 
+_SPELLINGS = WeakKeyDictionary[Table, dict[str, list[int]]]()  # a wide test file is searched once for each column
 _MOST_LEVELS = 50  # of a category that is encoded unasked, where there are others
 
 
@@ -34,6 +37,8 @@ class Choice:
     dropped: frozenset[str] = frozenset()  # class labels to leave out
     as_text: bool = False  # the one feature is compared as text, whatever its kind
     lenient: frozenset[int] = frozenset()  # features in which a cell that is no number costs its row, not the file
+    fill: bool = False  # a feature's missing number is filled, and does not cost its row
+    names: int | None = field(default=None, compare=False)  # the column that says what each point is called
     why_target: str = field(default=CHOSEN, compare=False)
     features_given: bool = field(default=True, compare=False)
 
@@ -46,6 +51,7 @@ def choose(
     prefer_regression: bool = False,
     needs_target: bool = True,
     as_text: bool = False,
+    fill: bool = False,
 ) -> Choice:
     """Columns are given by name or by number from 1. Whatever is not given takes its default."""
     given = tuple(find_column(table, name) for name in features or ())
@@ -68,6 +74,8 @@ def choose(
         as_text=as_text,
         # One or two features are the picture itself, so a slip in them is worth stopping for.
         lenient=frozenset(i for i in chosen if not given and len(chosen) > 2 and table.columns[i].faults),
+        fill=fill,
+        names=names_column(table, (*chosen, at)),
         why_target=found.why if found else "",
         features_given=bool(given),
     )
@@ -84,9 +92,17 @@ def counter_question(table: Table, features: Sequence[int], task: Task) -> str:
 
 def columns_named(table: Table, name: str) -> list[int]:
     """The column of exactly this name, or else those that differ from it only in spelling."""
-    if name in table.names:
-        return [table.names.index(name)]
-    return [i for i, other in enumerate(table.names) if label_key(other) == label_key(name)]
+    if name in table.places:
+        return [table.places[name]]
+    return list(_by_spelling(table).get(label_key(name), ()))
+
+
+def _by_spelling(table: Table) -> dict[str, list[int]]:
+    if table not in _SPELLINGS:
+        found = _SPELLINGS[table] = {}
+        for i, title in enumerate(table.names):
+            found.setdefault(label_key(title), []).append(i)
+    return _SPELLINGS[table]
 
 
 def find_column(table: Table, name: str) -> int:
@@ -103,6 +119,8 @@ def find_column(table: Table, name: str) -> int:
 
 def default_features(table: Table, target: int | None, as_text: bool = False) -> tuple[int, ...]:
     """The columns to use unless the user chooses: the first of the groups below that has any column."""
+    if table.pixels and target not in table.pixels.columns and not as_text:
+        return tuple(table.pixels.columns)
     columns = table.columns
     free = [i for i, column in enumerate(columns) if i != target and not column.aside]
     sound = [i for i in free if not unfit_as_feature(table, i, target)]

@@ -10,15 +10,19 @@ import numpy as np
 from kernel_explorer import cancellation
 from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import Dataset, Level, encode_labels, label_order
-from kernel_explorer.errors import MAX_CLASSES, MAX_FEATURES, InputError, check_count
+from kernel_explorer.datasets.pixels import PixelShape
+from kernel_explorer.errors import MAX_CLASSES, InputError, check_size, most_classes
 from kernel_explorer.files.tables.choice import Choice
 from kernel_explorer.files.tables.conventions import sample_of
 from kernel_explorer.files.tables.labels import as_typed, column_labels, label_key
+from kernel_explorer.files.tables.limits import MAX_LEVELS
+from kernel_explorer.files.tables.row_names import time_column
 from kernel_explorer.files.tables.table import Column, Table
 from kernel_explorer.files.tables.weights import weights_of
 from kernel_explorer.files.tables.wording import fault, listed, quoted
 
 UNLABELLED = "points"  # the one class of a table without a target
+MANY_ROWS = 0.1  # where gaps cost this share of the rows, filling them is worth suggesting
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,7 @@ class Selection:
     skipped: int
     names: tuple[str, ...]  # of the features, a category having one for each level
     levels: tuple[Level, ...]
+    gaps: Array | None = None  # a mask of `items`, which hold 0 there until a Dataset fills them
 
 
 def class_counts(table: Table, target: int) -> dict[str, int]:
@@ -64,7 +69,6 @@ def labelled_columns(table: Table, choice: Choice) -> list[int]:
 
 
 def to_dataset(table: Table, choice: Choice) -> Dataset:
-    check_count(len(choice.features), MAX_FEATURES, "features")
     selection = select(table, choice)
     targets, classes = encoded(table, choice, selection)
     columns = [table.columns[i] for i in choice.features if encoding_of(table, choice, i) == "number"]
@@ -84,12 +88,37 @@ def to_dataset(table: Table, choice: Choice) -> Dataset:
         levels=selection.levels,
         samples=tuple(filter(None, (sample_of(table, column) for column in read))),
         weights=weights_of(table, choice, selection.rows),
+        pixel_shape=pixel_shape(table, choice),
+        names=names_of(table, choice, selection.rows),
+        gaps=selection.gaps,
+        times=times_of(table, choice, selection.rows),
     )
+
+
+def pixel_shape(table: Table, choice: Choice) -> PixelShape | None:
+    """None unless the features are all the pixels, and nothing else."""
+    pixels = table.pixels
+    return pixels.shape if pixels and choice.features == tuple(pixels.columns) and not choice.as_text else None
+
+
+def names_of(table: Table, choice: Choice, rows: Array) -> Array | None:
+    if choice.names is None:
+        return None
+    column = table.columns[choice.names]
+    cells = column.shown(table.n_rows) if column.numeric else [text or "" for text in column.texts]
+    return np.array(cells, dtype=object)[rows]
+
+
+def times_of(table: Table, choice: Choice, rows: Array) -> Array | None:
+    index = time_column(table, choice.features)
+    return None if index is None else np.asarray(table.columns[index].values)[rows]
 
 
 def encoding_of(table: Table, choice: Choice, index: int) -> Literal["number", "levels", "text"]:
     """How a feature reaches the model."""
     column, alone = table.columns[index], len(choice.features) == 1
+    if index in table.pixel_columns and not alone:
+        return "number"
     if alone and (choice.as_text or column.kind == "text" or (column.kind == "identifier" and not column.numeric)):
         return "text"
     return "number" if column.numeric and column.kind not in ("category", "text") else "levels"
@@ -109,8 +138,26 @@ def gaps(table: Table, choice: Choice, index: int) -> Array:
         return column.missing
     encoding = encoding_of(table, choice, index)
     if encoding == "number" and column.values is not None:
-        return np.isnan(column.values)
+        return np.zeros(table.n_rows, bool) if choice.fill else np.isnan(column.values)
     return column.missing if encoding == "text" else np.zeros(table.n_rows, bool)
+
+
+def fillable_rows(table: Table, choice: Choice) -> int:
+    """How many rows are kept if gaps are filled, and lost if they are not."""
+    filling, skipping = (_incomplete(table, replace(choice, fill=fill)) for fill in (True, False))
+    return int((skipping & ~filling & wanted_rows(table, choice)).sum())
+
+
+def _used(choice: Choice) -> list[int]:
+    return [*choice.features, *([] if choice.target is None else [choice.target])]
+
+
+def _incomplete(table: Table, choice: Choice) -> Array:
+    incomplete = np.zeros(table.n_rows, bool)
+    for i in _used(choice):
+        cancellation.checkpoint()
+        incomplete |= gaps(table, choice, i)
+    return incomplete
 
 
 def select(table: Table, choice: Choice, levels: Sequence[Level] | None = None) -> Selection:
@@ -119,29 +166,33 @@ def select(table: Table, choice: Choice, levels: Sequence[Level] | None = None) 
     answers, wanted = _answers(table, choice), wanted_rows(table, choice)
     if not wanted.any():
         raise InputError("Every class is dropped: keep at least one.")
-    used = [*choice.features, *([] if choice.target is None else [choice.target])]
-    incomplete = np.zeros(table.n_rows, bool)
-    for i in used:
-        cancellation.checkpoint()
-        incomplete |= gaps(table, choice, i)
+    incomplete = _incomplete(table, choice)
     rows, skipped = np.flatnonzero(wanted & ~incomplete), int((wanted & incomplete).sum())
     if not len(rows):
         row = int(wanted.argmax())
-        gap = next(table.names[i] for i in used if gaps(table, choice, i)[row])
-        raise InputError(f"No row is complete: line {table.lines[row]}, for one, has no value for {quoted(gap)}.")
+        gap = next(table.names[i] for i in _used(choice) if gaps(table, choice, i)[row])
+        advice = (
+            " Gaps can be filled, in the import dialog or with --gaps fill." if fillable_rows(table, choice) else ""
+        )
+        raise InputError(
+            f"No row is complete: line {table.lines[row]}, for one, has no value for {quoted(gap)}.{advice}"
+        )
     first = table.columns[choice.features[0]]
     if encoding_of(table, choice, choice.features[0]) == "text":
         texts = np.array(first.shown(table.n_rows) if first.numeric else first.texts, dtype=object)
         return Selection(rows, texts[rows], answers[rows], "text", skipped, (first.name,), ())
     features = list(_features(table, choice, rows, levels))
-    check_count(len(features), MAX_FEATURES, "features")
+    check_size(len(rows), len(features))
     items = np.empty((len(rows), len(features)))
     for i, (_, values, level) in enumerate(features):
         cancellation.checkpoint()
         items[:, i] = values[rows] == level.value if level else values[rows]
+    unknown = np.isnan(items) if choice.fill else None
+    if unknown is not None:
+        items[unknown] = 0
     items.flags.writeable = False  # spares the Dataset a copy
     names, found = tuple(name for name, _, _ in features), tuple(level for _, _, level in features if level)
-    return Selection(rows, items, answers[rows], "vector", skipped, names, found)
+    return Selection(rows, items, answers[rows], "vector", skipped, names, found, unknown)
 
 
 def spelt_as(labels: Sequence[str | None], known: Sequence[str | None]) -> list[str | None]:
@@ -156,10 +207,11 @@ def encoded(table: Table, choice: Choice, selection: Selection) -> tuple[Array, 
     if choice.task == "regression":
         return selection.answers, ()
     targets, classes = encode_labels(selection.answers.tolist())
-    if len(classes) > MAX_CLASSES and choice.target is not None:
+    most = most_classes(pixel_shape(table, choice) is not None)
+    if len(classes) > most and choice.target is not None:
         raise InputError(
             f"Column {quoted(table.names[choice.target])} has {len(classes):,} classes, more than the limit of "
-            f"{MAX_CLASSES}: choose another target, drop some classes, or read it as values to regress on."
+            f"{most}: choose another target, drop some classes, or read it as values to regress on."
         )
     return targets, classes
 
@@ -196,7 +248,9 @@ def _check(table: Table, choice: Choice) -> None:
         if times > 1:
             how = "both as a feature and as the target" if i == choice.target else "twice"
             raise InputError(f"Column {quoted(column.name)} is chosen {how}.")
-        if not column.present and (i == choice.target or column.kind != "category"):
+        if not column.present and (
+            i == choice.target or not (column.kind == "category" or (choice.fill and column.numeric))
+        ):
             raise InputError(f"Column {quoted(column.name)} has no values.")
         if i == choice.target:
             continue
@@ -225,7 +279,7 @@ def _features(
             continue
         present = set(labels[rows].tolist())
         values = [label for label in present if label is not None]
-        if len(present) > MAX_FEATURES:
+        if len(present) > MAX_LEVELS:
             raise InputError(f"Column {quoted(column.name)} has {len(present):,} values, too many to encode.")
         for value in [*(values[at] for at in label_order(values)), *present & {None}]:
             name = f"{column.name} is missing" if value is None else f"{column.name} = {value}"

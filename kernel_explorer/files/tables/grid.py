@@ -10,7 +10,7 @@ import numpy as np
 
 from kernel_explorer import cancellation
 from kernel_explorer.datasets.dataset import Task
-from kernel_explorer.errors import InputError
+from kernel_explorer.errors import MAX_WIDTH, InputError
 from kernel_explorer.files.tables.columns import decided_column, text_column, without_gap_code
 from kernel_explorer.files.tables.header import (
     Layout,
@@ -22,9 +22,9 @@ from kernel_explorer.files.tables.header import (
     padded,
 )
 from kernel_explorer.files.tables.kinds import finished
-from kernel_explorer.files.tables.limits import MAX_COLUMNS, check_shape
+from kernel_explorer.files.tables.limits import check_shape
 from kernel_explorer.files.tables.lines import Progress, unreported
-from kernel_explorer.files.tables.marking import MARKS, marked_target, unguard
+from kernel_explorer.files.tables.marking import MARKS, NAMES, marked_target, unguard
 from kernel_explorer.files.tables.numerals import shows_decimal_mark
 from kernel_explorer.files.tables.table import JOINER, Column, Table
 from kernel_explorer.files.tables.wording import listed, quoted
@@ -83,7 +83,8 @@ def grid_table(name: str, rows: Iterable[Row], progress: Progress, separator: st
         columns = [replace(column, name_parts=each) for column, each in zip(columns, parts, strict=True)]
     notes = *passed_notes(sorted(passed)), *_header_notes(layout, lines[0], columns), *decisions
     target = declared[0] if declared else None
-    return finished(Table(name, tuple(columns), lines, notes, bool(header), target=target, decimal_commas=commas))
+    table = Table(name, tuple(columns), lines, notes, bool(header), target=target, decimal_commas=commas)
+    return finished(replace(table, exported=bool(declared)))
 
 
 def _columns(
@@ -134,6 +135,8 @@ def _as_marked(column: Column, i: int, target: int, task: Task) -> Column:
         return replace(column, declared="input" if column.numeric else "text")
     if i == target:
         return replace(column, declared="category" if task == "classification" else "number")
+    if column.name in NAMES and column.typed is not None:
+        return replace(text_column(column.name, column.typed, exact=True), declared="names")
     return column if column.name == "split" else replace(column, declared="ignored")
 
 
@@ -162,7 +165,7 @@ def filled_rows(rows: Iterable[Row]) -> Iterator[Row]:
     for row in rows:
         cells = row.cells
         if cells and (cells[0].strip() or any(map(str.strip, cells))):
-            if len(cells) > MAX_COLUMNS:
+            if len(cells) > MAX_WIDTH:
                 check_shape(0, len(cells), row.line)
             yield row
 

@@ -227,8 +227,8 @@ class _Head:
     def _as_names(self, index: int) -> list[str] | None:
         """The row as column names, if it can be a header."""
         cells = self._uncommented(index)
-        if len(cells) == self.width - 1 and not is_comment(self.rows[index].cells) and self._starts_with_row_numbers():
-            cells = ["", *cells]  # R leaves out the name of its row numbers
+        if len(cells) == self.width - 1 and not is_comment(self.rows[index].cells) and self._starts_with_row_names():
+            cells = ["", *cells]  # R leaves out the name of its row numbers or names
         if not self._fits(cells) or sum(map(bool, cells)) < min(2, self.used):
             return None
         return padded(cells, self.width) if self._is_header(cells) else None
@@ -281,9 +281,11 @@ class _Head:
         fractions = sum(2 * sum("." in cell or "," in cell for cell in column) > len(column) for column in columns)
         return unlike[0] or new_label or len(cells) > 4 or (labels[0] and fractions > 1) or not all(self.kinds)
 
-    def _starts_with_row_numbers(self) -> bool:
+    def _starts_with_row_names(self) -> bool:
         firsts = [cells[0] for cells in self.body]
-        return all(map(str.isdigit, firsts)) and len(set(firsts)) == len(firsts) and (len(firsts) > 9 or "1" in firsts)
+        numbers = all(map(str.isdigit, firsts)) and (len(firsts) > 9 or "1" in firsts)
+        words = len(firsts) > 9 and self.width > 2 and not any(map(kind_of, firsts))
+        return len(set(firsts)) == len(firsts) and (numbers or words)
 
     def _is_units(self, cells: list[str]) -> bool:
         return all(map(_UNIT.fullmatch, cells)) and not (self._recurring(cells) or self._values(cells))

@@ -82,6 +82,8 @@ def _aside(column: Column, result: bool) -> str:
         return HOLDS_WEIGHTS
     if (names.says_split(column.name) or {"train", "test"} <= set(column.texts)) and column.has_few_values:
         return "it marks a split"
+    if column.declared == "names":
+        return "it names the points"
     if result:
         return "it is a result of an earlier fit"
     return NO_INPUT if column.declared == "ignored" else ""
@@ -93,6 +95,8 @@ def _kind(column: Column, target: bool) -> tuple[Kind, str]:
         return "constant", "it has no values"
     if declared == "identifier":
         return "identifier", "it numbers the rows"
+    if declared == "names":
+        return "identifier", "it names the points"
     if column.dated:
         return "date", "it holds dates"
     if declared == "input":

@@ -7,9 +7,9 @@ import numpy as np
 
 from kernel_explorer import cancellation
 from kernel_explorer.arrays import Array
-from kernel_explorer.errors import MAX_FEATURES, MAX_MAGNITUDE, InputError
+from kernel_explorer.errors import MAX_MAGNITUDE, MAX_WIDTH, InputError
 from kernel_explorer.files.tables.declared import undeclared_column, with_roles
-from kernel_explorer.files.tables.limits import MAX_MATRIX, check_shape
+from kernel_explorer.files.tables.limits import check_shape
 from kernel_explorer.files.tables.lines import Progress, content_lines, part_of
 from kernel_explorer.files.tables.table import JOINER, Column, Table
 from kernel_explorer.files.tables.wording import quoted
@@ -72,11 +72,11 @@ def _entries(pairs: str, line: int) -> tuple[Array, Array]:
     words = pairs.replace(":", " ").split()
     numbers = np.array(words, dtype=float)
     indices, values = numbers[::2], numbers[1::2].copy()
-    if len(indices) and indices.max() > (MAX_MATRIX if indices[0] == 0 else MAX_FEATURES):
+    if len(indices) and indices.max() > MAX_WIDTH:
         index = quoted(words[2 * indices.argmax()])
-        raise InputError(f"Line {line}: the index {index} is beyond the limit of {MAX_FEATURES:,} features.")
+        raise InputError(f"Line {line}: the index {index} is beyond the limit of {MAX_WIDTH:,} features.")
     if len(set(indices.tolist())) < len(indices):
         raise InputError(f"Line {line} gives the same index twice.")
     if (np.abs(values) > MAX_MAGNITUDE).any():
         raise InputError(f"Line {line} has a value larger than the limit of {MAX_MAGNITUDE:g}.")
-    return indices.astype(np.int16), values
+    return indices.astype(np.int32), values

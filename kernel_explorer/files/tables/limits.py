@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from kernel_explorer import cancellation
-from kernel_explorer.errors import MAX_BYTES, MAX_FEATURES, MAX_POINTS, InputError
+from kernel_explorer.errors import MAX_BYTES, MAX_POINTS, MAX_VALUES, MAX_WIDTH, InputError, check_size
 
-MAX_COLUMNS = MAX_FEATURES + 200  # room for labels, and for the α and f of every pair of classes
-MAX_MATRIX = 5_000  # a Gram matrix is as wide as it is long, so it may be wider than other tables
+MAX_MATRIX = 5_000  # rows of a Gram matrix
+MAX_LEVELS = 1_000  # of a category
 MAX_LINE = 1_000_000
+
+_SPARE_COLUMNS = 200  # room for labels, and for the α and f of pairs of classes
 
 
 def check_bytes(size: int, what: str) -> None:
@@ -20,8 +22,14 @@ def check_shape(rows: int, columns: int, line: int | None = None) -> None:
     where = f"Line {line}: " if line else "Too large: "
     if rows > MAX_POINTS:
         raise InputError(f"{where}the table has more rows than the limit of {MAX_POINTS:,} points.")
-    if columns > MAX_MATRIX or (columns > MAX_COLUMNS and rows > columns):
-        raise InputError(f"{where}{columns:,} columns are more than the limit of {MAX_FEATURES:,} features.")
+    try:
+        check_size(rows, columns if _too_large(rows, columns - _SPARE_COLUMNS) else 0)
+    except InputError as error:
+        raise InputError(f"{where}{error}") from None
+
+
+def _too_large(points: int, features: int) -> bool:
+    return features > MAX_WIDTH or points * features > MAX_VALUES
 
 
 @contextmanager

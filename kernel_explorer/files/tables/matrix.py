@@ -7,9 +7,11 @@ import numpy as np
 
 from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import MATRIX_ROUNDING, Dataset, Task, matrix_items
-from kernel_explorer.errors import InputError
+from kernel_explorer.errors import InputError, check_count
 from kernel_explorer.files.tables.choice import Choice, find_column
 from kernel_explorer.files.tables.conversion import Selection, encoded, held_out_rows, known_targets, select
+from kernel_explorer.files.tables.limits import MAX_MATRIX
+from kernel_explorer.files.tables.pixels import without_pixels
 from kernel_explorer.files.tables.table import Column, Table
 from kernel_explorer.files.tables.target import UnclearTarget, default_target, default_task, holds_classes
 from kernel_explorer.files.tables.weights import weights_of
@@ -20,7 +22,8 @@ from kernel_explorer.kernels.precomputed import NO_COLUMN
 
 def matrix_dataset(table: Table, target: str | None = None, task: Task | None = None) -> Dataset:
     """A Gram matrix as a data set, whose `file_columns` name the matrix's columns in the order of the points."""
-    n = table.n_rows
+    table, n = without_pixels(table), table.n_rows
+    check_count(n, MAX_MATRIX, "rows of a Gram matrix")
     if table.sparse and (serial := table.columns[0]).declared == "identifier":
         assert serial.values is not None
         table = _with_indices(table, serial.values.astype(int).tolist())  # index j is the point whose serial is j
@@ -54,7 +57,7 @@ def matrix_dataset(table: Table, target: str | None = None, task: Task | None = 
 
 def with_test_matrix(data: Dataset, table: Table) -> Dataset:
     """`data` with test points added. Each row has a label and a similarity to every point of the matrix."""
-    count = data.items.shape[1] - 1
+    table, count = without_pixels(table), data.items.shape[1] - 1
     if len(data.file_columns) != count:
         raise InputError("To add a test file to a matrix, first open the matrix from its own data file.")
     order = _indices(data.file_columns)

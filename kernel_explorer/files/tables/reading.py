@@ -2,24 +2,31 @@
 
 import codecs
 import io
+import os
+import re
 import zipfile
 from dataclasses import replace
 from pathlib import Path
 
+from kernel_explorer.datasets.pixels import PixelShape
 from kernel_explorer.errors import MAX_BYTES, InputError
 from kernel_explorer.files.tables.arff import arff_table, is_arff
 from kernel_explorer.files.tables.delimited import delimited_table
+from kernel_explorer.files.tables.folders import folder_entries, holds_images, zip_entries
+from kernel_explorer.files.tables.images import images_table
 from kernel_explorer.files.tables.libsvm import is_libsvm, libsvm_table
 from kernel_explorer.files.tables.limits import check_bytes, refusing_damage
 from kernel_explorer.files.tables.lines import Progress, unreported
 from kernel_explorer.files.tables.matlab import is_matlab, matlab_table
 from kernel_explorer.files.tables.numpy_files import is_npy, is_npz, npy_table, npz_table
+from kernel_explorer.files.tables.pixels import with_evident_pixels
 from kernel_explorer.files.tables.table import JOINER, Table
 from kernel_explorer.files.tables.wording import quoted
 from kernel_explorer.files.tables.workbook import workbook_table
 
 _TRIED = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
 _NO_CODE_PAGES = ("charmap", "idna", "punycode", "raw-unicode-escape", "unicode-escape", "undefined", "utf-7")
+_IMAGE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a")
 _NAME_IT = "name its encoding, in the import dialog or with --encoding"
 
 
@@ -27,14 +34,36 @@ class UnknownEncoding(InputError):
     """The file may be text in a code page that has to be named."""
 
 
-def read_table(path: Path, progress: Progress | None = None, encoding: str | None = None) -> Table:
-    """Read delimited text, xlsx, LIBSVM, ARFF, KEEL, Orange, MATLAB or NumPy. `encoding` is that of a text file."""
+def read_table(
+    path: Path, progress: Progress | None = None, encoding: str | None = None, image_shape: PixelShape | None = None
+) -> Table:
+    """Read delimited text, xlsx, LIBSVM, ARFF, KEEL, Orange, MATLAB, NumPy, or a folder or zip of images.
+
+    `encoding` is that of a text file, and `image_shape` the one to which image files are brought.
+    """
     progress = progress or unreported
     codec = _codec(encoding) if encoding else None
-    content, name = _content(path), path.name
+    if os.path.isdir(path):
+        table = images_table(path.resolve().name, folder_entries(path), progress, image_shape)
+    else:
+        table = with_evident_pixels(_file_table(_content(path), path.name, progress, codec, image_shape))
+    progress(1.0)
+    return table
+
+
+def _file_table(
+    content: bytes, name: str, progress: Progress, codec: str | None, image_shape: PixelShape | None
+) -> Table:
     if content.startswith(b"PK\x03\x04"):
         archive = _opened_archive(content)
-        table = npz_table(archive, name) if is_npz(archive) else workbook_table(content, archive, name, progress)
+        if is_npz(archive):
+            table = npz_table(archive, name)
+        elif holds_images(archive):
+            table = images_table(name, zip_entries(archive), progress, image_shape)
+        else:
+            table = workbook_table(content, archive, name, progress)
+    elif _IMAGE.match(content):
+        raise InputError(f"{quoted(name)} is one image. Open a folder that has a sub-folder of images for each class.")
     elif content.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{quoted(name)} is an old or password-protected workbook: save it as xlsx or CSV.")
     elif is_npy(content):
@@ -47,21 +76,18 @@ def read_table(path: Path, progress: Progress | None = None, encoding: str | Non
         if used == "cp1252" and not codec:
             note = f"The text was read as Windows-1252. If letters look wrong, {_NAME_IT}."
             table = replace(table, notes=(note, *table.notes))
-    progress(1.0)
     return table
 
 
 def parse_table(text: str, name: str = "Pasted data") -> Table:
     """Read cells pasted from a spreadsheet, or the text of any of the formats."""
     check_bytes(len(text), "The text")
-    return _text_table(text, name, unreported)
+    return with_evident_pixels(_text_table(text, name, unreported))
 
 
 def _content(path: Path) -> bytes:
     shown = quoted(str(path), 200)
     try:
-        if path.is_dir():
-            raise InputError(f"{shown} is a folder, not a data file.")
         check_bytes(path.stat().st_size, shown)
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)  # a pipe has no size to check beforehand

@@ -4,17 +4,18 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from kernel_explorer.arrays import Array
+from kernel_explorer.datasets.pixels import PixelShape
 from kernel_explorer.errors import MAX_CLASSES
 from kernel_explorer.files.tables.numerals import canonical
 
 Kind = Literal["number", "category", "date", "text", "identifier", "constant"]
 # What a file says of a column. An input is a number that is surely a feature, even if it is constant or counts up.
-Declared = Literal["", "input", "number", "category", "date", "text", "identifier", "weights", "ignored"]
+Declared = Literal["", "input", "number", "category", "date", "text", "identifier", "names", "weights", "ignored"]
 
 HOLDS_WEIGHTS = "it holds the weights of the points"  # as a column's `aside`
 NO_INPUT = "the file says that it is not an input"
@@ -120,6 +121,14 @@ class Column:
         return labels
 
 
+class Pixels(NamedTuple):
+    """The columns that make up each row's picture."""
+
+    shape: PixelShape
+    columns: range
+    known: Literal["stated", "given", "named", "alike"]  # by the file, by the user, from the names, or from the values
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     name: str
@@ -131,12 +140,23 @@ class Table:
     target: int | None = None  # where the file says which column that is
     decimal_commas: bool = False  # some cell proves that they are used
     encoding: str = ""  # in which the file's text was read; empty if it was not decoded
+    exported: bool = False  # its target is marked, so nothing about it is guessed
+    pixels: Pixels | None = None
+    from_images: bool = False  # its pixels are greys from 0 to 1, and could be read again at another size
 
     @cached_property
     def names(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns)
 
+    @cached_property
+    def places(self) -> dict[str, int]:
+        return {name: i for i, name in reversed(list(enumerate(self.names)))}
+
     @property
+    def pixel_columns(self) -> range:
+        return self.pixels.columns if self.pixels else range(0)
+
+    @cached_property
     def numeric(self) -> tuple[bool, ...]:
         return tuple(column.numeric for column in self.columns)
 

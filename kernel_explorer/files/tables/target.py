@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kernel_explorer.datasets.dataset import Task, looks_continuous
-from kernel_explorer.errors import MAX_CLASSES, InputError
+from kernel_explorer.errors import MAX_CLASSES, InputError, most_classes
 from kernel_explorer.files.tables import names
 from kernel_explorer.files.tables.table import Column, Table
 from kernel_explorer.files.tables.wording import listed, quoted
@@ -39,6 +39,7 @@ def default_target(table: Table, taken: Container[int] = ()) -> Target:
     if declared is not None and declared not in taken and columns[declared].kind in ("number", "category", "constant"):
         return Target(declared, "the file declares it")
     free = [i for i, column in enumerate(columns) if i not in taken and not column.aside]
+    free = [i for i in free if i not in table.pixel_columns]
     candidates = [
         i
         for i in free
@@ -52,6 +53,10 @@ def default_target(table: Table, taken: Container[int] = ()) -> Target:
             telling = names.says_target if columns[i].present else names.says_outcome
             if columns[i].kind == "constant" and telling(columns[i].name):
                 return Target(i, "its name says so")
+    if not candidates and table.pixels:
+        raise InputError(
+            f"{quoted(table.name)} holds pictures but no labels. Save labels with them, or use the one-class SVM."
+        )
     if not candidates:
         raise InputError("No column can be the target: none holds numbers or recurring labels. Name one with --target.")
     if len(candidates) == 1:
@@ -70,6 +75,14 @@ def default_task(table: Table, target: int, prefer_regression: bool = False) -> 
     never_recur = len(values) >= 5 and len(values) > 0.7 * column.present
     if says_classes and not prefer_regression and column.is_whole:
         return "classification"  # even too many: they are refused, not quietly regressed on
+    numbered = column.is_whole and len(values) and values[0] in (0, 1) and values[-1] - values[0] == len(values) - 1
+    if (
+        table.pixels
+        and numbered
+        and len(values) <= most_classes(pictures=True)
+        and not (prefer_regression or never_recur)
+    ):
+        return "classification"  # such as the 40 people of a set of faces
     continuous = looks_continuous(values, prefer_regression and not says_classes)
     scale = len(values) >= 8 and values[0] > 1  # so many classes would be numbered from 0 or 1
     return "regression" if continuous or never_recur or scale else "classification"

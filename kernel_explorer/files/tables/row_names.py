@@ -1,0 +1,34 @@
+"""The columns that say what each row is called, and when it was."""
+
+from collections.abc import Collection
+
+from kernel_explorer.files.tables import names
+from kernel_explorer.files.tables.table import Column, Table
+
+
+def names_column(table: Table, used: Collection[int | None], expected: bool = False) -> int | None:
+    """Words that do not recur, in a column that is not `used`. Where names are `expected`, a few rows show enough."""
+
+    def fits(i: int, column: Column) -> bool:
+        if column.declared == "names":
+            return True
+        if column.numeric or column.is_mostly_empty or column.is_split or (table.exported and column.aside):
+            return False
+        row_names = i == 0 and table.has_header and column.name == "column 1"  # as R and pandas write them
+        different = column.distinct == column.present
+        return column.kind == "identifier" or (different and (row_names or expected))
+
+    def rank(i: int) -> tuple[bool, ...]:
+        column = table.columns[i]
+        return column.declared == "names", names.says_proper_name(column.name), column.kind == "identifier"
+
+    taken = set(used)
+    return max(
+        (i for i, column in enumerate(table.columns) if i not in taken and fits(i, column)), key=rank, default=None
+    )
+
+
+def time_column(table: Table, features: Collection[int]) -> int | None:
+    """The date among the features, or else the one that is called “date”, or else the first."""
+    dated = [i for i, column in enumerate(table.columns) if column.kind == "date" and not column.is_mostly_empty]
+    return max(dated, key=lambda i: (i in features, names.words(table.names[i]) == ("date",)), default=None)
