@@ -331,7 +331,7 @@ def _imported(args: argparse.Namespace, progress: ProgressLine) -> Scene:
         args.notes.append(f"--gaps fill would keep {lost:,} of the skipped rows.")
     if args.split_last is not None:
         dates = time_column(table, choice.features)
-        order = "their place in the file" if dates is None else quoted(table.names[dates])
+        order = "their place in the file" if dates is None or data.chronology is None else quoted(table.names[dates])
         args.notes.append(f"The last rows are held out, going by {order}.")
     return _new_scene(data)
 
@@ -379,8 +379,7 @@ def _with_test(
     table = _read(args.test, args, progress, data.pixel_shape)
     args.notes += tables.held_out_notes(data, table)
     grown = tables.with_test_table(data, table, dropped, fill=args.gaps == "fill")
-    if grown.gaps is not None and (rows := int(grown.gaps[len(data) :].any(axis=1).sum())):
-        args.notes.append(f"Test file: Filled the gaps in {counted(rows, 'row')} from the training rows.")
+    args.notes += tables.filling_notes(data, grown)
     return grown
 
 

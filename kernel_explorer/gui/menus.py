@@ -112,9 +112,11 @@ class Menus(QObject):
 
 
 def _file_commands(window: WindowLayout, files: Files, exports: Exports) -> list[Command]:
+    folder_tip = "Open a folder that has a sub-folder of images for each class."
     export_tip = "Size and label the picture, and save it as PDF, SVG or PNG."
     return [
         Command("open", "&Open…", "Ctrl+O", "Open a data file or a saved scene.", files.open),
+        Command("open-folder", "Open a &folder of images…", "", folder_tip, files.open_folder),
         Command("open-test", "Open &test points…", "", "Add another file's points as the test set.", files.open_test),
         Command("save", "&Save", "Ctrl+S", "Save the scene.", files.save),
         Command("save-as", "Save &as…", "Ctrl+Shift+S", "Save the scene under a new name.", partial(files.save, True)),

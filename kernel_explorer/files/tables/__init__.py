@@ -10,7 +10,7 @@ from kernel_explorer.files.tables.conversion import (
     with_exact_labels,
 )
 from kernel_explorer.files.tables.explanation import Account, accounts, choice_notes, grouped
-from kernel_explorer.files.tables.held_out import held_out_notes, with_test_table
+from kernel_explorer.files.tables.held_out import filling_notes, held_out_notes, with_test_table
 from kernel_explorer.files.tables.matrix import matrix_dataset
 from kernel_explorer.files.tables.pixels import parse_shape, with_evident_pixels, with_pixels, without_pixels
 from kernel_explorer.files.tables.reading import UnknownEncoding, parse_table, read_table

@@ -96,11 +96,15 @@ def grouped(told: list[Account], role: Role) -> list[str]:
     for each in told:
         if each.role == role:
             by_reason.setdefault(each.reason, []).append(each.name)
-    each_of = {reason: re.sub(r"\bit\b", "each", reason, count=1) for reason in by_reason}
     return [
-        f"{listed(columns, 20)}: {each_of[reason] if len(columns) > 1 else reason}"
+        f"{listed(columns, 20)}: {each_of(reason) if len(columns) > 1 else reason}"
         for reason, columns in by_reason.items()
     ]
+
+
+def each_of(reason: str) -> str:
+    """A column's reason, said of several."""
+    return re.sub(r"\bit\b", "each", reason, count=1)
 
 
 def _reason(table: Table, choice: Choice, index: int, role: Role) -> str:

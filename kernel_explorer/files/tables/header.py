@@ -16,11 +16,14 @@ from kernel_explorer.formatting import counted
 
 HEAD_ROWS = 100
 MOST_HEAD_ROWS = 1_000
+_FEWEST_HEAD_ROWS = 16  # of a table so wide that they have the cells below
+_HEAD_CELLS = 30_000
 
 Kind = Literal["number", "date", ""]
 
 _TARGET_WORDS = ("label", "class", "target")
 _TEXT_WORDS = {"text", "message", "sentence", "review", "tweet", "comment", "title", "name", "word", "sequence", "id"}
+_PLAIN = re.compile(r"-?[0-9]{1,3}(\.[0-9]{3,30})?")  # the usual cell of a wide table, and no date
 _TYPO = re.compile(r"\D?[-+]?\d*[.,]\d+\D?")
 _COMMENT_MARK = re.compile(r"[#%/]+[-=*]*")
 _PROSE = re.compile(r"\w:( |$)|://|^# [A-Z][a-z]+( [a-z]{3,})+\.?$")  # “# Source: …”, or “# Two class problem”
@@ -54,12 +57,12 @@ def is_comment(cells: Sequence[str]) -> bool:
 
 def first_rows(rows: Iterable[Row]) -> list[Row]:
     """Enough to judge the table by. Comments do not count, as there may be hundreds above it."""
-    head, wanted = [], HEAD_ROWS
+    head, judged, cells = [], 0, 0
     for row in islice(rows, MOST_HEAD_ROWS):
         head.append(row)
         if not is_comment(row.cells):
-            wanted -= 1
-        if wanted == 0:
+            judged, cells = judged + 1, cells + len(row.cells)
+        if judged == HEAD_ROWS or (judged >= _FEWEST_HEAD_ROWS and cells >= _HEAD_CELLS):
             break
     return head
 
@@ -81,6 +84,8 @@ def column_names(header: Sequence[Row]) -> list[str]:
 
 def kind_of(cell: str) -> Kind:
     """What the cell is meant as, if it is not text."""
+    if _PLAIN.fullmatch(cell):
+        return "number"
     if looks_like_date(cell):
         return "date"
     return "number" if looks_numeric(cell) else ""

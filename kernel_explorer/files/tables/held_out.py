@@ -101,6 +101,13 @@ def held_out_notes(data: Dataset, table: Table) -> list[str]:
     return [f"Test file: {note}" for note in notes]
 
 
+def filling_notes(data: Dataset, grown: Dataset) -> list[str]:
+    """On the gaps of the test points that `grown` has beyond those of `data`."""
+    rows = 0 if grown.gaps is None else int(grown.gaps[len(data) :].any(axis=1).sum())
+    note = f"Test file: Filled the gaps in {counted(rows, 'row')} with the medians of the training rows."
+    return [note] if rows else []
+
+
 def _lined_up(data: Dataset, table: Table) -> tuple[Table, tuple[int, ...], int | None]:
     """The table with its numbers and dates read as the training file's were, and its features and target."""
     table = _with_pixels_of(data, table)

@@ -31,4 +31,5 @@ def names_column(table: Table, used: Collection[int | None], expected: bool = Fa
 def time_column(table: Table, features: Collection[int]) -> int | None:
     """The date among the features, or else the one that is called “date”, or else the first."""
     dated = [i for i, column in enumerate(table.columns) if column.kind == "date" and not column.is_mostly_empty]
-    return max(dated, key=lambda i: (i in features, names.words(table.names[i]) == ("date",)), default=None)
+    used = [i for i in features if table.columns[i].kind == "date"]
+    return next(iter(used or [i for i in dated if names.words(table.names[i]) == ("date",)] or dated), None)

@@ -11,6 +11,8 @@ from kernel_explorer.files.tables import names
 from kernel_explorer.files.tables.table import Column, Table
 from kernel_explorer.files.tables.wording import listed, quoted
 
+WIDE = 50  # of more features than these, such as genes, no one or two stand out
+
 _ANSWERS = {"yes", "no", "y", "n", "true", "false", "t", "f", "ja", "nein", "oui", "non", "sí", "si", "sim", "não"}
 
 
@@ -54,6 +56,8 @@ def default_target(table: Table, taken: Container[int] = ()) -> Target:
             if columns[i].kind == "constant" and telling(columns[i].name):
                 return Target(i, "its name says so")
     if not candidates and table.pixels:
+        if codes := [i for i in free if columns[i].kind == "identifier" and columns[i].distinct <= table.n_rows / 2]:
+            return Target(codes[-1], "its values recur, and no other column can be")  # such as a face's “person”
         raise InputError(
             f"{quoted(table.name)} holds pictures but no labels. Save labels with them, or use the one-class SVM."
         )
@@ -187,9 +191,21 @@ def _labels_measurements(columns: Sequence[Column], named: bool) -> bool:
     lone_count = others[-1].is_whole and not any(each.is_whole for each in others[:-1])  # it may be the target too
     if lone_count or any(map(holds_classes, others)) or not first.has_few_values:
         return False
+    if len(others) > WIDE and not names.may_say_predictor(first.name) and _are_codes(first) and _ends_alike(others):
+        return True
     if named:
         return names.may_say_outcome(first.name) or names.words(others[-1].name) == ("y",)
     return not first.numeric or (first.distinct <= 3 and len(others) > 1 and _are_codes(first))
+
+
+def _ends_alike(columns: Sequence[Column]) -> bool:
+    """Whether the last of many measurements is on the scale of the others, as one more gene is."""
+    sample = [each.values for each in (*columns[:-1][:: 1 + len(columns) // 200], columns[-1])]
+    if any(values is None for values in sample):
+        return False
+    *spreads, spread = np.nanstd(np.array(sample), axis=1)
+    *means, mean = np.nanmean(np.array(sample), axis=1)
+    return bool(min(spreads) / 2 <= spread <= 2 * max(spreads) and min(means) - spread <= mean <= max(means) + spread)
 
 
 def _against_last(columns: Sequence[Column], named: bool) -> str:

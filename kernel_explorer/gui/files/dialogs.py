@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
 
 from kernel_explorer.cancellation import Cancelled
+from kernel_explorer.datasets.pixels import PixelShape
 from kernel_explorer.files import tables
 from kernel_explorer.files.versions import changed_since, write_version
 from kernel_explorer.formatting import file_stem
@@ -124,10 +125,14 @@ def _remembered(name: str) -> Path:
     return Path(name)
 
 
-def read_with_progress(parent: QWidget, path: Path, encoding: str | None = None) -> tables.Table:
+def read_with_progress(
+    parent: QWidget, path: Path, encoding: str | None = None, image_shape: PixelShape | None = None
+) -> tables.Table:
     """Text that cannot be decoded unaided gets a question, since it would never reach the import dialog."""
     try:
-        return wait_for(parent, f"Reading {path.name}…", lambda progress: tables.read_table(path, progress, encoding))
+        return wait_for(
+            parent, f"Reading {path.name}…", lambda progress: tables.read_table(path, progress, encoding, image_shape)
+        )
     except tables.UnknownEncoding:
         if encoding:
             raise

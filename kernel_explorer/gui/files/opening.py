@@ -1,5 +1,6 @@
 """Bringing data and scenes in, and saving scenes. A failure leaves the present scene untouched."""
 
+import os
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
 from kernel_explorer import lessons
+from kernel_explorer.datasets.pixels import PixelShape
 from kernel_explorer.errors import InputError
 from kernel_explorer.files import tables
 from kernel_explorer.files.scene_file import SUFFIX, scene_bytes
@@ -20,7 +22,7 @@ from kernel_explorer.scene.work import FileVersion
 from kernel_explorer.session.document import refusals
 from kernel_explorer.session.session import Session
 
-_SUFFIXES = "kex kexl kexh csv tsv txt data dat tab xlsx arff libsvm svm mat npy npz"
+_SUFFIXES = "kex kexl kexh csv tsv txt data dat tab xlsx arff libsvm svm mat npy npz zip"
 _FILTERS = f"Data, scenes and lessons (*.{' *.'.join(_SUFFIXES.split())});;All files (*)"
 
 
@@ -29,19 +31,25 @@ class Files:
         self._parent, self._session, self._open_lesson = parent, session, open_lesson
         self._document = session.document
         self._dropped: dict[str, frozenset[str]] = {}  # the classes left out of each import, by its name
+        self._filled: dict[str, bool] = {}  # and whether its gaps were filled
 
     def open(self, path: Path | None = None) -> None:
         document = self._document
         with refusals(document):
             chosen = path or dialogs.ask_to_open(self._parent, "Open", _FILTERS)
-            if chosen.suffix.lower() in (lessons.SUFFIX, lessons.HAND_IN_SUFFIX):
+            suffix = "" if os.path.isdir(chosen) else chosen.suffix.lower()
+            if suffix in (lessons.SUFFIX, lessons.HAND_IN_SUFFIX):
                 self._open_lesson(chosen)  # which remembers it, if it opens
                 return
-            if chosen.suffix.lower() == SUFFIX:
+            if suffix == SUFFIX:
                 self._session.open_scene(chosen)
             else:
                 self._import(self._read(chosen), chosen)
             remember_file(chosen)
+
+    def open_folder(self) -> None:
+        with refusals(self._document):
+            self.open(dialogs.ask_for_folder(self._parent, "Open a folder of images"))
 
     def paste(self, text: str | None = None) -> None:
         with refusals(self._document):
@@ -53,16 +61,20 @@ class Files:
     def open_test(self, path: Path | None = None) -> None:
         document = self._document
         with refusals(document):
-            table = self._read(path or dialogs.ask_to_open(self._parent, "Open test points", _FILTERS))
+            shape = document.scene.data.pixel_shape
+            table = self._read(path or self._ask_for_test(shape is not None), shape)
             before = document.scene.data
             own = replace(before, test=before.test & False) if document.scene.split.fraction else before
-            data = tables.with_test_table(own, table, self._dropped.get(own.name, frozenset()) - set(own.classes))
+            dropped = self._dropped.get(own.name, frozenset()) - set(own.classes)
+            data = tables.with_test_table(own, table, dropped, self._filled.get(own.name, own.gaps is not None))
             if not document.apply(lambda scene: fit_view(replace(scene, data=data, split=Split()))):
                 return
             skipped = data.skipped_rows - before.skipped_rows
             note = f" Skipped {counted(skipped, 'row')} with missing values." if skipped else ""
             added = f"Added {counted(len(data) - len(before), 'test point')}.{note}"
-            document.announced.emit(" ".join([added, *tables.held_out_notes(own, table)]), False)
+            document.announced.emit(
+                " ".join([added, *tables.held_out_notes(own, table), *tables.filling_notes(own, data)]), False
+            )
 
     def save(self, ask: bool = False) -> None:
         parent = self._parent
@@ -81,9 +93,15 @@ class Files:
         with refusals(self._document):
             self._session.save_scene(write)
 
-    def _read(self, path: Path) -> tables.Table:
+    def _ask_for_test(self, pictures: bool) -> Path:
+        question, title = "Are the test pictures in one file, or in a folder of images?", "Open test points"
+        if pictures and dialogs.choose(self._parent, question, "A file…", "A folder…") == "A folder…":
+            return dialogs.ask_for_folder(self._parent, title)
+        return dialogs.ask_to_open(self._parent, title, _FILTERS)
+
+    def _read(self, path: Path, image_shape: PixelShape | None = None) -> tables.Table:
         remember_table(path)
-        return dialogs.read_with_progress(self._parent, path)
+        return dialogs.read_with_progress(self._parent, path, image_shape=image_shape)
 
     def _import(self, table: tables.Table, path: Path | None) -> None:
         """`path` is None for pasted cells."""
@@ -93,7 +111,8 @@ class Files:
         dialog = ImportDialog(self._parent, table, document.theme, path)
         accepted = dialog.exec() == QDialog.DialogCode.Accepted
         data, scaled, dropped = dialog.data, dialog.scale.isChecked(), dialog.dropped
+        filled = dialog.fill.isChecked()
         dialog.deleteLater()
         if accepted and data is not None:
-            self._dropped[data.name] = dropped
+            self._dropped[data.name], self._filled[data.name] = dropped, filled
             self._session.load_data(data, scaled, has_file=path is not None)

@@ -222,7 +222,7 @@ REFUSED = {
     "Strict.*save it again": rewritten(
         pets_workbook(), ("schemas.openxmlformats.org/spreadsheetml/2006", "purl.oclc.org/ooxml/spreadsheetml")
     ),
-    "Line 5.*limit of 1,000 features": LIBSVM + "1 99999999999999999999:1\n",
+    "Line 5.*limit of 100,000 features": LIBSVM + "1 99999999999999999999:1\n",
     "Line 5.*“2:x”": LIBSVM + "1 1:1 2:x\n",
     "Line 5.*twice": LIBSVM + "1 1:1 1:2\n",
     "Line 5.*label": LIBSVM + "1:1 2:2\n",
@@ -239,8 +239,8 @@ REFUSED = {
     "Line 2 has a NUL": b"x,label\n1\x002,a\n3,b\n",
     "no data": b"",
     "50,000 points": "1,a\n" * (MAX_POINTS + 1),
-    "1,001 features": "1," * 1001 + "a\n" + "2," * 1001 + "b\n",
-    "Line 1.*1,000 features": "1," * 6000 + "a\n",
+    "Line 502.*50,000,000 values": "1 99999:1\n" * 600,
+    "Line 1.*100,000 features": "1," * 101_000 + "a\n",
     "Line 1 is longer": "1," * 600_000,
 }
 

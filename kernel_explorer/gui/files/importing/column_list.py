@@ -2,7 +2,9 @@
 
 import html
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
+from itertools import groupby
 from typing import TypeVar
 
 from PySide6.QtCore import Qt, Signal
@@ -11,7 +13,7 @@ from PySide6.QtWidgets import QHeaderView, QMenu, QTreeWidget, QTreeWidgetItem
 
 from kernel_explorer.drawing.theme import Theme
 from kernel_explorer.files.tables import Account, Table
-from kernel_explorer.files.tables.explanation import ROLES
+from kernel_explorer.files.tables.explanation import ROLES, each_of
 from kernel_explorer.files.tables.kinds import possible_kinds
 from kernel_explorer.files.tables.table import Kind
 from kernel_explorer.formatting import counted, printable
@@ -29,6 +31,31 @@ KINDS: dict[Kind, str] = {
 }
 NAME, KIND, ROLE, WHY = range(4)
 
+_MOST_ALIKE = 5_000  # columns in a row that are listed one by one
+
+
+def _listed(table: Table, accounts: Sequence[Account]) -> list[tuple[int | None, Account]]:
+    def likeness(i: int) -> tuple[object, ...]:
+        account = accounts[i]
+        return (True,) if i in table.pixel_columns else (False, account.kind, account.role, account.reason)
+
+    def shared(columns: Sequence[int]) -> tuple[None, Account]:
+        first, last = accounts[columns[0]], accounts[columns[-1]]
+        reason = f"{counted(len(columns), 'column')}, of which {each_of(first.reason)}"
+        return None, replace(first, name=f"{first.name} … {last.name}", reason=reason, missing=0)
+
+    rows: list[tuple[int | None, Account]] = []
+    for (pixels, *_), group in groupby(range(len(accounts)), likeness):
+        run = list(group)
+        single = [(i, accounts[i]) for i in run]
+        if pixels:
+            rows.append(shared(run))
+        elif len(run) > _MOST_ALIKE:
+            rows += [*single[:100], shared(run[100:-100]), *single[-100:]]
+        else:
+            rows += single
+    return rows
+
 
 class ColumnList(QTreeWidget):
     kind_picked = Signal(int, str)
@@ -38,6 +65,7 @@ class ColumnList(QTreeWidget):
         super().__init__()
         self._theme = theme
         self._table: Table | None = None
+        self._rows: list[tuple[int | None, Account]] = []  # each row's column, unless several share it
         self.menu = QMenu(self)
         described(self, "Columns", "Tick the features. Click a kind or a role to change it, or press → for the kind.")
         self.setHeaderLabels(["Column", "Kind", "Role", "Why"])
@@ -52,24 +80,33 @@ class ColumnList(QTreeWidget):
         self.itemChanged.connect(self._ticked)
 
     def display(self, table: Table, accounts: Sequence[Account]) -> None:
-        self._table, theme = table, self._theme
+        """The pixels share one row. So do the middle ones of very many columns that have the same role and reason."""
+        before, self._table, self._rows = self._rows, table, _listed(table, accounts)
         self.blockSignals(True)
-        if self.topLevelItemCount() != len(accounts):
+        if [index for index, _ in before] != [index for index, _ in self._rows]:
             self.clear()
-            self.addTopLevelItems([QTreeWidgetItem() for _ in accounts])
-        for i, account in enumerate(accounts):
+            self.addTopLevelItems([QTreeWidgetItem() for _ in self._rows])
+            before = []
+        for i, (index, account) in enumerate(self._rows):
             item = self.topLevelItem(i)
             assert item
-            cost = f"Its gaps cost {counted(account.missing, 'row')}. " if account.missing else ""
-            why = f"{cost}{account.reason[:1].upper()}{account.reason[1:]}."
-            tint = {"target": theme.accent, "feature": theme.ink}.get(account.role, theme.muted)
-            texts = printable(account.name), f"{KINDS[account.kind]} ▾", f"{ROLES[account.role]} ▾", printable(why)
-            for column, text in enumerate(texts):
-                item.setText(column, text)
-                item.setForeground(column, QColor(theme.alarm if column == WHY and cost else tint))
-                item.setToolTip(column, f"<qt>{html.escape(text)}</qt>" if column in (NAME, WHY) else "")
-            item.setCheckState(NAME, Qt.CheckState.Checked if account.role == "feature" else Qt.CheckState.Unchecked)
+            if not before or before[i][1] != account:
+                self._fill(item, account, shared=index is None)
+            if index is not None:
+                ticked = account.role == "feature"
+                item.setCheckState(NAME, Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
         self.blockSignals(False)
+
+    def _fill(self, item: QTreeWidgetItem, account: Account, shared: bool) -> None:
+        theme, arrow = self._theme, "" if shared else " ▾"
+        cost = f"Its gaps cost {counted(account.missing, 'row')}. " if account.missing else ""
+        why = f"{cost}{account.reason[:1].upper()}{account.reason[1:]}."
+        tint = {"target": theme.accent, "feature": theme.ink}.get(account.role, theme.muted)
+        texts = printable(account.name), KINDS[account.kind] + arrow, ROLES[account.role] + arrow, printable(why)
+        for column, text in enumerate(texts):
+            item.setText(column, text)
+            item.setForeground(column, QColor(theme.alarm if column == WHY and cost else tint))
+            item.setToolTip(column, f"<qt>{html.escape(text)}</qt>" if column in (NAME, WHY) else "")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Right and (item := self.currentItem()):
@@ -79,10 +116,12 @@ class ColumnList(QTreeWidget):
 
     def _ticked(self, item: QTreeWidgetItem) -> None:
         ticked = item.checkState(NAME) == Qt.CheckState.Checked
-        self.role_picked.emit(self.indexOfTopLevelItem(item), "feature" if ticked else "unused")
+        self.role_picked.emit(self._rows[self.indexOfTopLevelItem(item)][0], "feature" if ticked else "unused")
 
     def _offer(self, item: QTreeWidgetItem, column: int) -> None:
-        index = self.indexOfTopLevelItem(item)
+        index, _ = self._rows[self.indexOfTopLevelItem(item)]
+        if index is None:
+            return
         if column == KIND and self._table:
             kinds = {kind: KINDS[kind] for kind in possible_kinds(self._table.columns[index])}
             self._show_menu(item, column, kinds, partial(self.kind_picked.emit, index))
