@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QInputDialog, QToolButton
@@ -9,6 +10,9 @@ from kernel_explorer.gui.files.importing.dialog import ImportDialog
 from kernel_explorer.gui.files.importing.preview import Preview
 from tests.driver import when_shown
 from tests.files.tables.made_tables import text_of
+from tests.files.tables.test_images import put_digits
+from tests.files.tables.test_pixels import X, Y, csv
+from tests.files.tables.test_rows import HEADER, PASSENGERS
 
 
 @pytest.fixture
@@ -120,3 +124,43 @@ def test_it_asks_whether_a_counter_is_a_feature(qtbot, dialog_for):
 def test_categories_beside_three_numbers_start_ticked(dialog_for):
     dialog = dialog_for(text_of("smoker:answer a:real b:real c:real cost:real"))
     assert dialog.data.columns == ("smoker", "a", "b", "c")
+
+
+def test_pixels_share_a_row_and_their_shape_can_be_changed_or_turned_off(qtbot, dialog_for):
+    dialog = dialog_for(csv(np.c_[Y, X]))
+    dialog.show()
+    preview = dialog.findChild(Preview)
+    assert dialog.data.pixel_shape == (8, 8) and dialog.columns.topLevelItemCount() == 2
+    assert [caption for _, caption in preview.pictures[:10]] == list("0123456789") and not dialog.grab().isNull()
+    for size, shape in (("9x9", None), ("16x4", (4, 16))):
+        dialog.shape.setText(size)
+        dialog.shape.editingFinished.emit()
+        assert (dialog.data and dialog.data.pixel_shape) == shape and ("81 pixels" in preview.text) == (not shape)
+    dialog.pixels.click()
+    pick(dialog.target, "column 1")
+    assert dialog.data.pixel_shape is None and dialog.columns.topLevelItemCount() == 65 and not preview.pictures
+    dialog.pixels.click()
+    assert dialog.data.pixel_shape == (4, 16) and np.array_equal(dialog.data.items, X)
+
+
+def test_it_offers_to_fill_gaps_and_the_names_can_be_changed(qtbot, dialog_for):
+    dialog = dialog_for(csv(PASSENGERS, HEADER))
+    dialog.show()
+    assert len(dialog.data) == 18 and dialog.fill.isVisible() and "6 of the 24 rows" in dialog.losses.text()
+    dialog.fill.click()
+    assert (len(dialog.data), dialog.data.gaps.sum(), cell(dialog, 3, ROLE)) == (24, 6, "Name ▾")
+    change(qtbot, dialog, 0, ROLE, "Name")
+    assert dialog.data.names[:2].tolist() == ["1", "2"]
+    for row in (0, 3, 2):
+        change(qtbot, dialog, row, ROLE, "Not used")
+    change(qtbot, dialog, 4, ROLE, "Not used")
+    assert dialog.data.names is None and not dialog.fill.isVisible()
+
+
+def test_a_folder_is_read_again_at_another_size(qtbot, tmp_path):
+    put_digits(tmp_path, range(20))
+    qtbot.addWidget(dialog := ImportDialog(None, read_table(tmp_path), THEMES["light"], tmp_path))
+    assert dialog.data.dimension == 64 and not dialog.scale.isChecked()
+    dialog.shape.setText("4x5")
+    dialog.shape.editingFinished.emit()
+    assert dialog.data.pixel_shape == (5, 4) and dialog.data.names[:2].tolist() == ["0.png", "10.png"]

@@ -211,7 +211,8 @@ def _look_like_pictures(pictures: Array) -> bool:
     below = _unlikeness(centred[:, 1:], centred[:, :-1])
     beside = _unlikeness(centred[:, :, 1:], centred[:, :, :-1])
     apart = _unlikeness(centred[:, :, half:], centred[:, :, : -half or None])
-    return below < 0.75 * min(apart, 1) and beside < 0.85 * min(apart, 1)
+    chance = 2 / math.sqrt(len(pictures) * pictures.shape[2])
+    return below < 0.75 * min(apart, 1) and beside < 0.95 * min(apart, 1) - chance
 
 
 def _unlikeness(a: Array, b: Array) -> float:
