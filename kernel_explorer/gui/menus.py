@@ -34,7 +34,7 @@ class Menus(QObject):
         ]
         self.layers = self._by_text[LAYERS]
         self.recent = QMenu("Open &recent", self.file)
-        self.file.insertMenu(self.actions["open-test"], self.recent)
+        self.file.insertMenu(self.actions["open-folder"], self.recent)
         self.recent.aboutToShow.connect(self._list_recent)
         session.document.changed.connect(self._enable)
         session.stage.arranged.connect(self._enable)

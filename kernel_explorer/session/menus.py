@@ -41,7 +41,10 @@ def menus_of(commands: Commands) -> list[CommandMenu]:
 
     pages = " - ".join(" ".join(f"page-{page.name}" for page in section) for section in sections().values())
     menus = [
-        menu("&File", "open open-test history - save save-as copy-link - export export-points export-web - quit"),
+        menu(
+            "&File",
+            "open open-folder open-test history - save save-as copy-link - export export-points export-web - quit",
+        ),
         menu(
             "&Edit",
             "find - undo redo - copy python paste - select-all delete clear -",

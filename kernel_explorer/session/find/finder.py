@@ -27,6 +27,7 @@ _COMMAND_WORDS = {
     "learn": "courses, lessons, tutorial, progress, study, start learning, beginner, quiz, exercises, practice",
     "dark": "night mode, light theme, colours, colors",
     "open": "load, import, csv, excel, my own data, file",
+    "open-folder": "pictures, photos, faces, png, jpeg, directory",
     "export": "png, svg, pdf, image, screenshot, save a picture",
     "clear": "empty canvas, draw my own points, start again, start over, reset",
     "export-web": "publish, website, browser, link, share, html, online, chromebook",
