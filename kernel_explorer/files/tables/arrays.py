@@ -12,7 +12,7 @@ import numpy as np
 from kernel_explorer import cancellation
 from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.pixels import PixelShape, pixel_names
-from kernel_explorer.errors import MAX_MAGNITUDE, InputError
+from kernel_explorer.errors import MAX_MAGNITUDE, MAX_POINTS, InputError
 from kernel_explorer.files.tables.declared import undeclared_column, with_roles
 from kernel_explorer.files.tables.greys import array_greys
 from kernel_explorer.files.tables.limits import check_shape, refusing_damage
@@ -102,7 +102,8 @@ def _with_held_out(own: Mapping[str, Any], arrays: Mapping[str, Any], main: str)
         alike = more.shape[1:] == own[key].shape[1:] and (more.dtype.kind in "biuf") == (own[key].dtype.kind in "biuf")
         if not alike or is_sparse(more) or is_sparse(own[key]) or (len(own[key]), len(more)) != counts:
             return None
-    check_shape(sum(counts), 0)
+    if sum(counts) > MAX_POINTS:
+        return None
     with refusing_damage("The training and the test arrays hold different kinds of values."):
         joined = {key: np.concatenate([own[key], more]) for key, more in twins.items()}
     return {**own, **joined, "split": np.repeat(["train", "test"], counts)}

@@ -114,7 +114,7 @@ def _reason(table: Table, choice: Choice, index: int, role: Role) -> str:
     if role == "name":
         return "it names the points"
     if role == "feature" and table.pixels and index in table.pixels.columns:
-        return f"it is a pixel of a picture of {shape_text(table.pixels.shape)}"
+        return f"it is one of the {shape_text(table.pixels.shape)} pixels"
     if role == "feature":
         how = ", one-hot encoded" if encoding_of(table, choice, index) == "levels" else ""
         if choice.features_given:

@@ -14,7 +14,7 @@ from kernel_explorer.files.tables import names
 from kernel_explorer.files.tables.wording import listed, quoted
 from kernel_explorer.formatting import counted
 
-_SUFFIXES = tuple(f".{each}" for each in "png jpg jpeg jfif pgm ppm pbm pnm bmp gif tif tiff webp".split())
+_SUFFIXES = (".png", ".jpg", ".jpeg", ".jfif", ".pgm", ".ppm", ".pbm", ".pnm", ".bmp", ".gif", ".tif", ".tiff", ".webp")
 _LITTER = ("__macosx", "thumbs.db", "desktop.ini", "@eadir")  # and whatever starts with a full stop
 _MOST_ENTRIES = 3 * MAX_POINTS
 _DEEPEST = 8
@@ -98,7 +98,9 @@ def placed_images(name: str, entries: Sequence[Entry]) -> tuple[list[Placed], li
     others = [entry.path for entry in entries if entry.parts not in named]
     where = "the class folders for training and testing" if "train" in sides.values() else "the class folders"
     notes = [f"Skipped {counted(len(outside), 'image')} outside {where}: {listed(outside, 3)}."] if outside else []
-    notes += [f"Skipped {counted(len(others), 'file')} of other types: {listed(others, 3)}."] if others else []
+    notes += (
+        [f"Skipped {counted(len(others), 'file')} not of a known image type: {listed(others, 3)}."] if others else []
+    )
     return placed, notes
 
 
@@ -110,11 +112,15 @@ def _walk(folder: Path, parts: tuple[str, ...], above: set[Path]) -> Iterator[En
             for each in listing:
                 own = (*parts, os.fsencode(each.name).decode(errors="replace"))
                 wanted = not _is_litter(each.name)
-                yield Entry(own, partial(open, each.path, "rb")) if wanted and each.is_file() else None
+                yield Entry(own, partial(_opened, each.path)) if wanted and each.is_file() else None
                 if wanted and each.is_dir() and len(own) < _DEEPEST and (real := Path(each).resolve()) not in above:
                     yield from _walk(Path(each), own, {*above, real})
     except OSError as error:
         raise InputError(f"Cannot read {quoted(str(folder), 200)}: {error.strerror or error}.") from error
+
+
+def _opened(path: str) -> IO[bytes]:
+    return open(path, "rb")
 
 
 def _is_litter(name: str) -> bool:

@@ -112,7 +112,9 @@ def _lined_up(data: Dataset, table: Table) -> tuple[Table, tuple[int, ...], int 
     """The table with its numbers and dates read as the training file's were, and its features and target."""
     table = _with_pixels_of(data, table)
     if data.pixel_shape and table.pixels and not set(_used_columns(data)) <= table.places.keys():
-        features, target = tuple(table.pixels.columns), _label_of_pictures(data, table)
+        by_name = table.has_header and set(data.features) <= table.places.keys()
+        features = tuple([table.places[name] for name in data.features] if by_name else table.pixels.columns)
+        target = _label_of_pictures(data, table)
     else:
         table = _with_zeros(table, data)
         features, target = _matched(data, table)

@@ -39,7 +39,7 @@ def default_target(table: Table, taken: Container[int] = ()) -> Target:
     """`taken` are the columns that the user has made features."""
     columns, declared = table.columns, table.target
     if declared is not None and declared not in taken and columns[declared].kind in ("number", "category", "constant"):
-        return Target(declared, "the file declares it")
+        return Target(declared, "the sub-folders give it" if table.from_images else "the file declares it")
     free = [i for i, column in enumerate(columns) if i not in taken and not column.aside]
     free = [i for i in free if i not in table.pixel_columns]
     candidates = [

@@ -41,7 +41,7 @@ def _listed(table: Table, accounts: Sequence[Account]) -> list[tuple[int | None,
 
     def shared(columns: Sequence[int]) -> tuple[None, Account]:
         first, last = accounts[columns[0]], accounts[columns[-1]]
-        reason = f"{counted(len(columns), 'column')}, of which {each_of(first.reason)}"
+        reason = f"{counted(len(columns), 'column')}: {each_of(first.reason)}"
         return None, replace(first, name=f"{first.name} … {last.name}", reason=reason, missing=0)
 
     rows: list[tuple[int | None, Account]] = []

@@ -54,7 +54,7 @@ _BEYOND_TWO = "two features make a picture; tick it to use it too"
 
 
 class ImportDialog(QDialog):
-    """Once accepted, `data`, `dropped`, `fill` and `scale` hold the answer. With a `path`, the encoding can be changed."""
+    """Once accepted, `data`, `dropped`, `fill` and `scale` hold the answer. With a `path`, it can be read again."""
 
     def __init__(self, parent: QWidget, table: tables.Table, theme: Theme, path: Path | None = None) -> None:
         super().__init__(parent)
@@ -111,13 +111,15 @@ class ImportDialog(QDialog):
     def _lay_out(self) -> None:
         decoding = panel(column(label("ENCODING", "heading"), self.encoding, spacing=4, margins=(0, 6, 0, 0)))
         decoding.setVisible(bool(self._path and self.table.encoding))
+        size_heading = label("WIDTH × HEIGHT", "heading")
         choices = column(
             label("TARGET", "heading"), self.target, self.reading, self._class_panel, None, self.pixels,
-            self.shape, self.scale, self.matrix, decoding, spacing=6,
+            size_heading, self.shape, self.scale, self.matrix, decoding, spacing=6,
         )  # fmt: skip
         choices.setStretchFactor(self._class_panel, 100)
         left = panel(choices)
         left.setFixedWidth(220)
+        size_heading.setVisible(self.table.from_images)
         every = link("All", "Tick every column that suits as a feature.", self._tick_all)
         previews = row(self._rows, self._preview, spacing=8)
         previews.setStretch(0, 1)
@@ -140,6 +142,7 @@ class ImportDialog(QDialog):
         self.shape.setVisible(self.pixels.isChecked())
         if table.pixels:
             self.shape.display(shape_text(table.pixels.shape))
+            self.shape.revert()
         known = any(name == table.encoding for _, name in ENCODINGS)
         self.encoding.offer(ENCODINGS if known else [*ENCODINGS, (table.encoding, table.encoding)], table.encoding)
         square = sum(table.numeric) - table.n_rows in (0, 1, 2) and table.n_rows > 3
