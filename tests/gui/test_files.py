@@ -9,10 +9,12 @@ from PySide6.QtWidgets import QApplication, QProgressDialog, QPushButton
 from kernel_explorer import cancellation
 from kernel_explorer.files import tables
 from kernel_explorer.files.scene_file import open_scene
+from kernel_explorer.gui.files import dialogs
 from kernel_explorer.gui.files.importing.dialog import ImportDialog
 from kernel_explorer.gui.preferences import recent_files
 from kernel_explorer.scene.choices import load_gallery
 from tests.driver import LEFT, NO_KEY, pixels_of, when_shown
+from tests.files.tables.test_images import put_digits
 
 PETS = "mass;height;legs;kind\n3,5;20;4;cat\n4100;25;4;cat\n9000;40;4;dog\n30000;60;4;dog\nNA;9;2;hen\n2000;30;2;hen\n"
 
@@ -67,7 +69,7 @@ def test_a_broken_file_leaves_the_scene_untouched(launch, tmp_path, name, conten
 
 
 def test_a_long_load_shows_progress_and_can_be_cancelled(launch, monkeypatch, tmp_path):
-    def endless(path, progress, encoding):
+    def endless(path, progress, encoding, image_shape):
         while not threading.Event().wait(0.005):
             progress(0.5)
             cancellation.checkpoint()
@@ -124,3 +126,17 @@ def test_a_class_left_out_of_one_import_is_not_left_out_of_other_data(launch, tm
     (tmp_path / "more.csv").write_text(f"{heading}\n1,0.2,setosa\n6,2,virginica\n2,2,hen\n")
     app.window.files.open_test(tmp_path / "more.csv")
     assert not app.scene.data.test.any() and "hen" in app.messages[-1]
+
+
+def test_a_folder_of_images_is_opened_from_the_menu_and_gives_test_points(launch, monkeypatch, tmp_path):
+    put_digits(tmp_path / "train", range(30))
+    put_digits(tmp_path / "test", range(30, 35))
+    app = launch()
+    monkeypatch.setattr(dialogs, "ask_for_folder", lambda *_: tmp_path / "train")
+    when_shown(ImportDialog, lambda dialog: dialog.ok.click())
+    app.trigger("open-folder")
+    assert (app.scene.data.pixel_shape, app.scene.scaled, app.fit.status) == ((8, 8), False, "optimal")
+    monkeypatch.setattr(dialogs, "ask_for_folder", lambda *_: tmp_path / "test")
+    monkeypatch.setattr(dialogs, "choose", lambda *_: "A folder…")
+    app.trigger("open-test")
+    assert sorted(app.scene.data.names[app.scene.data.test]) == [f"{i}.png" for i in range(30, 35)]

@@ -240,7 +240,7 @@ REFUSED = {
     "no data": b"",
     "50,000 points": "1,a\n" * (MAX_POINTS + 1),
     "Line 502.*50,000,000 values": "1 99999:1\n" * 600,
-    "Line 1.*100,000 features": "1," * 101_000 + "a\n",
+    "Line 1.*features.*100,000": "1," * 101_000 + "a\n",
     "Line 1 is longer": "1," * 600_000,
 }
 
