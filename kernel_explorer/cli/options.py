@@ -329,10 +329,8 @@ def _imported(args: argparse.Namespace, progress: ProgressLine) -> Scene:
         and (lost := tables.fillable_rows(table, choice)) >= MANY_ROWS * table.n_rows
     ):
         args.notes.append(f"--gaps fill would keep {lost:,} of the skipped rows.")
-    if args.split_last is not None:
-        dates = time_column(table, choice.features)
-        order = "their place in the file" if dates is None or data.chronology is None else quoted(table.names[dates])
-        args.notes.append(f"The last rows are held out, going by {order}.")
+    if args.split_last and data.chronology is not None and (dates := time_column(table, choice.features)) is not None:
+        args.notes.append(f"The latest rows are held out, going by {quoted(table.names[dates])}.")
     return _new_scene(data)
 
 
