@@ -2,9 +2,9 @@
 
 import math
 import time
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
 import numpy as np
 
@@ -12,26 +12,31 @@ from kernel_explorer import cancellation, parallel
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.slices import until
 from kernel_explorer.engine.frame import Request
-from kernel_explorer.engine.scene_fit import SceneFit, fit_scene
-from kernel_explorer.engine.wording import flatness
-from kernel_explorer.formatting import counted, number
+from kernel_explorer.engine.scene_fit import SceneFit, Score, fit_scene
+from kernel_explorer.formatting import counted
+from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.common.thumbnail import Thumbnail, thumbnail
+from kernel_explorer.views.compare.baselines import Answers, Guests, NearestNeighbours, distances_of, pictured
+from kernel_explorer.views.compare.scoring import Part, ScoreText, range_of, score_text, scores_of, warnings_of
+from kernel_explorer.views.compare.validation import Splits, Validation, shared_splits
 from kernel_explorer.views.compare.variants import CompareSettings, Comparison, Variant, comparison
 
+T = TypeVar("T")
+
 _QUICK = 0.2  # seconds, after which the panels that are ready are shown without the rest
+_AT_ONCE = 0.04  # seconds that the first pictures wait for a cross-validation
 _TITLE, _GAP = 70, 40  # the most pixels of a cell's height and width that go to anything but its picture
-
-
-class ScoreText(NamedTuple):
-    full: str
-    short: str  # for a small panel
+_VALIDATING = "cross-validating…"
 
 
 @dataclass(frozen=True, eq=False)
 class Panel:
     variant: Variant
-    thumbnail: Thumbnail | None  # None while it is being solved
-    scores: list[ScoreText]
+    thumbnail: Thumbnail | None = None  # None while it is being solved, and for a baseline
+    answers: Answers | None = None  # a baseline's
+    results: dict[Part, Score] = field(default_factory=dict)
+    scores: list[ScoreText] = field(default_factory=list)  # the most telling first: a small panel shows those that fit
+    has_warning: bool = False  # which is then the first of `scores`
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,25 +44,24 @@ class Panels:
     panels: list[Panel]
     columns: int
     caption: str
+    pictured: bool  # or else they are the rows of a chart
+    part: Part  # the points by which the panels are compared
+    validating: bool = False
+
+    @property
+    def task(self) -> str:
+        """Panels of another task have scores of another kind, which are not compared."""
+        return next((each for each in self.panels if each.results), self.panels[0]).variant.scene.task
+
+    def compared(self, panel: Panel, part: Part | None = None) -> Score | None:
+        return panel.results.get(part or self.part) if panel.variant.scene.task == self.task else None
 
     @property
     def headline(self) -> str:
-        """The range of the scores, on the test points if there are any."""
-        fits = [each.thumbnail.fitted for each in self.panels if each.thumbnail and each.thumbnail.fitted.fit.has_model]
-        if not fits:
-            return "No fits to compare yet"
-        task, name = fits[0].fit.task, [*fits[0].scores()][-1]
-        found = [each.scores()[name] for each in fits if each.fit.task == task]
-        part = "Test" if name == "test" else "Training"
-        if task == "regression":
-            name, values = "R²", [score.r_squared for score in found]
-            low, high = number(min(values)), number(max(values))
-        else:
-            name, values = "errors" if task == "classification" else "outliers", [s.wrong / s.points for s in found]
-            low, high = f"{min(values):.1%}", f"{max(values):.1%}"
-        if np.isnan(values).any():
-            return "These targets do not vary, so there is no R²"
-        return f"{part} {name}: {low} in every fit" if low == high else f"{part} {name}: from {low} to {high}"
+        if self.validating:
+            return _VALIDATING.capitalize()
+        found = [score for score in map(self.compared, self.panels) if score]
+        return range_of(self.task, self.part, found) if found else "No scores to compare yet"
 
 
 def depends_on(request: Request) -> object:
@@ -67,64 +71,130 @@ def depends_on(request: Request) -> object:
 
 
 def compute(request: Request) -> Iterator[Panels]:
-    found = comparison(replace(request.fitted.scene, view=request.view), request.view.get(CompareSettings))
-    columns = found.columns or _columns(len(found.variants), request.width, request.height)
-    width, height = request.width / columns, request.height / math.ceil(len(found.variants) / columns)
-    panels, reported = [Panel(variant, None, []) for variant in found.variants], time.perf_counter()
+    """First the fits with rough pictures, then any cross-validation, and last the fine pictures."""
+    work = _Work(request)
+    count, reported = len(work.panels), time.perf_counter()
 
     def if_due() -> Iterator[Panels]:
         nonlocal reported
         if request.live and time.perf_counter() > reported + _QUICK:
-            yield Panels(list(panels), columns, found.caption)
+            yield work.figure()
             reported = time.perf_counter()
 
-    fits = []
-    for i, variant in enumerate(found.variants):
-        fitted = _fitted(request, found, i, reported + _QUICK if request.live else math.inf)
-        yield from if_due()
-        while fitted.fit.interrupted:
-            fitted = _fitted(request, found, i, reported + _QUICK if parallel.is_switched_off() else math.inf)
+    def next_pause() -> float:
+        return time.perf_counter() + _QUICK if parallel.is_switched_off() else math.inf
+
+    for i in range(count):
+        deadline = reported + _QUICK if request.live else math.inf
+        while not work.solve(i, deadline):
             yield from if_due()
-        fits.append(fitted)
+            deadline = next_pause()
+        yield from if_due()
         if request.live:
-            rough = thumbnail(fitted, _panel_box(variant, width, height), width / 2, height / 2, fine=False)
-            panels[i] = Panel(variant, rough, scores(fitted))
+            work.picture(i, fine=False)
     if request.live:
-        yield Panels(list(panels), columns, found.caption)
+        deadline = time.perf_counter() + _AT_ONCE
+        for validation in work.validations:
+            validation.advance(deadline)
+        yield work.figure()
         reported = time.perf_counter()
-    for i, (variant, fitted) in enumerate(zip(found.variants, fits, strict=True)):
+    for validation in work.validations:
+        while not validation.finished:
+            validation.advance(next_pause())
+            yield from if_due()
+    for i in range(count):
         cancellation.checkpoint()
         yield from if_due()
-        size = width * request.density, height * request.density
-        panels[i] = Panel(variant, thumbnail(fitted, _panel_box(variant, width, height), *size, True), scores(fitted))
-    yield Panels(panels, columns, found.caption)
+        work.picture(i, fine=True)
+    yield work.figure()
 
 
-def scores(fitted: SceneFit) -> list[ScoreText]:
-    """The most telling first, since a small panel shows only those that fit."""
-    fit, scene, found = fitted.fit, fitted.scene, []
-    if not fit.has_model:
-        return []
-    if fit.status == "stationary":
-        found.append(ScoreText("indefinite kernel", "indefinite"))
-    elif fit.status != "optimal":
-        found.append(ScoreText("unconverged", "unconverged"))
-    if fit.flat.any():
-        found.append(ScoreText(flatness(fitted), "w = 0"))
-    if (only := fit.only_class) is not None:
-        always = f"always {scene.class_names[only]}"
-        found.append(ScoreText(always, always))
-    for name, score in reversed(fitted.scores().items()):
-        if fit.task == "regression":
-            text = "no R²" if np.isnan(score.r_squared) else f"R² {number(score.r_squared)}"
+class _Work:
+    """One request's panels, as far as they have got."""
+
+    def __init__(self, request: Request) -> None:
+        self._request = request
+        scene, settings = replace(request.fitted.scene, view=request.view), request.view.get(CompareSettings)
+        self._guests: Guests = request.memo.get(Guests.key, Guests())
+        tables: dict[object, np.ndarray] = self._kept("neighbours", distances_of(scene), dict)
+        neighbours = NearestNeighbours(min(settings.k, max(1, len(scene.counted_rows))), tables)
+        self._found = comparison(scene, settings, self._guests, neighbours)
+        variants = self._found.variants
+        self.panels = [Panel(variant) for variant in variants]
+        self._solved: dict[int, SceneFit | Answers] = {}
+        self._pictured = all(each.drawable for each in variants)
+        self._columns = self._found.columns or _columns(len(variants), request.width, request.height)
+        self._tested = all(each.scene.data.test.any() for each in variants)
+        # Pictures of kernel machines are there for their shapes. A chart, or a baseline, asks which model is better.
+        ranks = not self._pictured or any(each.baseline for each in variants)
+        self._splits = self._shared_splits(scene) if ranks and not self._tested and self._guests.may_validate else []
+        self.validations = [self._validation(i, each) for i, each in enumerate(variants)] if self._splits else []
+
+    def solve(self, i: int, deadline: float) -> bool:
+        """Whether it has finished."""
+        variant = self.panels[i].variant
+        if baseline := variant.baseline:
+            scene = variant.scene
+            self._solved[i] = Answers(scene, baseline.at_rows(scene, scene.counted_rows, np.arange(len(scene.data))))
+            return True
+        self._solved[i] = fitted = _fitted(self._request, self._found, i, deadline)
+        return not fitted.fit.interrupted
+
+    def picture(self, i: int, fine: bool) -> None:
+        request, variant, solved = self._request, self.panels[i].variant, self._solved[i]
+        width, height = request.width / self._columns, request.height / math.ceil(len(self.panels) / self._columns)
+        box, zoom = _panel_box(variant, width, height), request.density if fine else 0.5
+        size = box, width * zoom, height * zoom, fine
+        if isinstance(solved, SceneFit):
+            self.panels[i] = Panel(variant, thumbnail(solved, *size) if self._pictured else Thumbnail(solved))
+        elif variant.baseline:
+            answers = pictured(variant.baseline, solved, *size) if self._pictured else solved
+            self.panels[i] = Panel(variant, answers=answers)
+
+    def figure(self) -> Panels:
+        part: Part = "test" if self._tested else "cross-validated" if self._splits else "training"
+        validating = not all(each.finished for each in self.validations)
+        panels = [self._scored(i, panel) for i, panel in enumerate(self.panels)]
+        return Panels(panels, self._columns, self._caption(part), self._pictured, part, validating)
+
+    def _caption(self, part: Part) -> str:
+        if part == "cross-validated":
+            said = f"Scored on the same {len(self._splits)} folds."
         else:
-            text = f"{score.wrong:,} of {score.points:,} {'flagged' if fit.task == 'novelty' else 'wrong'}"
-        full = f"{'training' if name == 'train' else name}: {text}"
-        found.append(ScoreText(full, full if scene.data.test.any() else text))  # the headline then says "training"
-    if fit.model.sparse:
-        support = counted(len(fit.support), "support vector")
-        found.append(ScoreText(support, support))
-    return found
+            said = "Training scores flatter a flexible model." if part == "training" else ""
+        return " ".join(filter(None, [self._found.caption, self._guests.remark, said]))
+
+    def _scored(self, i: int, panel: Panel) -> Panel:
+        fitted = panel.thumbnail.fitted if panel.thumbnail and panel.thumbnail.fitted.fit.has_model else None
+        if (known := fitted or panel.answers) is None:
+            return panel
+        validation = self.validations[i] if self.validations else None
+        results = scores_of(known.scene, known.predicted, validation.predicted if validation else None)
+        texts = warnings_of(fitted) if fitted else []
+        has_warning = bool(texts)
+        if validation and validation.predicted is None:
+            words = "no cross-validated score" if validation.finished else _VALIDATING
+            texts.append(ScoreText(words, words))
+        texts += [score_text(known.scene.task, part, score) for part, score in results.items()]
+        if fitted and fitted.fit.model.sparse:
+            support = counted(len(fitted.fit.support), "support vector")
+            texts.append(ScoreText(support, support))
+        return replace(panel, results=results, scores=texts, has_warning=has_warning)
+
+    def _shared_splits(self, scene: Scene) -> Splits:
+        return self._kept("splits", (scene.data, scene.task, scene.class_weight), lambda: shared_splits(scene))
+
+    def _validation(self, i: int, variant: Variant) -> Validation:
+        key = variant.scene.problem, variant.title, self._request.fitted.scene.task
+        return self._kept(f"validation {i}", key, lambda: Validation(variant.scene, variant.baseline, self._splits))
+
+    def _kept(self, name: str, key: object, make: Callable[[], T]) -> T:
+        """What an earlier request made, if that was under an equal key."""
+        memo = self._request.memo
+        if name not in memo or memo[name][0] != key:
+            memo[name] = key, make()
+        kept: T = memo[name][1]
+        return kept
 
 
 def _fitted(request: Request, found: Comparison, i: int, deadline: float) -> SceneFit:

@@ -10,9 +10,7 @@ TitleStyle = Callable[[Ink, Rect, Panel], float]  # draws them, and returns thei
 _LINE = 17  # pixels
 
 
-def title_style(ink: Ink, panels: list[Panel], room: float, pictured: bool, in_table: bool) -> TitleStyle:
-    if not pictured:
-        return _draw_card
+def title_style(ink: Ink, panels: list[Panel], room: float, in_table: bool) -> TitleStyle:
     if in_table:  # whose headings name the panels
         return _draw_scores
     widths = (
@@ -54,13 +52,3 @@ def _draw_two_lines(ink: Ink, rect: Rect, panel: Panel) -> float:
     _draw_name(ink, rect, panel)
     line = ink.theme.px(_LINE)
     return line + _draw_scores(ink, rect.below(rect.top + line), panel)
-
-
-def _draw_card(ink: Ink, rect: Rect, panel: Panel) -> float:
-    """With no picture below, the words wrap, for as long as there is room."""
-    lines = [(line, True) for line in ink.wrapped(panel.variant.title, rect.width, bold=True)]
-    lines += [(line, False) for score in panel.scores for line in ink.wrapped(score.full, rect.width)]
-    lines = lines[: max(1, int(rect.height // ink.leading()))]
-    for i, (line, bold) in enumerate(lines):
-        ink.text(rect.left, rect.top + (i + 0.5) * ink.leading() + 1, line, bold=bold, room=rect.width)
-    return len(lines) * ink.leading()

@@ -5,23 +5,26 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from kernel_explorer.datasets.gallery import GALLERY
+from kernel_explorer.engine.scene_fit import unsuited_labels
 from kernel_explorer.engine.wording import describe_kernel, describe_model
 from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import number
 from kernel_explorer.kernels import Kernel, WeisfeilerLehman, expression, kernels_for, parse_kernel
 from kernel_explorer.models import MODELS
-from kernel_explorer.parameters import LogRange
+from kernel_explorer.parameters import LogRange, Range, parameter
 from kernel_explorer.scene.choices import check_suited, load_gallery, suited_gamma, with_model
 from kernel_explorer.scene.edits import hold_out
 from kernel_explorer.scene.parameter_refs import ParameterRef, gamma_for
 from kernel_explorer.scene.scene import Scene, Split
 from kernel_explorer.scene.settings import Settings, choice
+from kernel_explorer.views.compare.baselines import SLIDER_NEIGHBOURS, Baseline, Guests, NearestNeighbours
 from kernel_explorer.views.tuning.score_map import swept
 
 MAX_PANELS = 9
 _THREE_VALUES = {"C": (0.1, 10.0, 1000.0), "lambda_": (10.0, 0.1, 0.001), "passes": (1, 10, 100), "degree": (2, 3, 6)}
 _USUAL_KERNELS = ("linear", "poly", "rbf", "laplacian")
-_TEST_SPLIT = Split(0.4, 0)
+TEST_SPLIT = Split(0.4, 0)
+_NO_GUESTS = Guests()
 
 
 @dataclass(frozen=True)
@@ -30,9 +33,9 @@ class CompareSettings(Settings):
 
     key = "compare"
 
-    by: Literal["kernel", "model", "grid", "data"] = choice(
+    by: Literal["kernel", "model", "grid", "data", "neighbours"] = choice(
         "kernel",
-        {"kernel": "Kernels", "model": "Models", "grid": "C × γ", "data": "Data sets"},
+        {"kernel": "Kernels", "model": "Models", "grid": "C × γ", "data": "Data sets", "neighbours": "Neighbours"},
         "What differs from one panel to the next.",
     )
     kernels: tuple[str, ...] = ()  # expressions, "poly(degree=2, gamma=1)"; by "data" shows the first three
@@ -40,6 +43,15 @@ class CompareSettings(Settings):
     rows: tuple[float, ...] = ()  # by "grid": up to three values of C (of the model's first parameter), from the top
     columns: tuple[float, ...] = ()  # and of γ (of the kernel's first), from the left
     sets: tuple[str, ...] = ()  # by "data": up to three names from the gallery, a row each
+    k: int = parameter(
+        5,
+        symbol="k",
+        word="neighbours",
+        slider=Range(1, SLIDER_NEIGHBOURS),
+        least=1,
+        most=200,
+        help="So many of the nearest training points vote on a class, or have their targets averaged.",
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -55,6 +67,11 @@ class Variant:
     own_data: bool = False
     row: str = ""  # its headings, where the variants form a table
     column: str = ""
+    baseline: Baseline | None = None  # takes the place of the scene's kernel and model
+
+    @property
+    def drawable(self) -> bool:
+        return self.scene.data.dimension in (1, 2) and (self.baseline is None or self.baseline.drawable)
 
     def promote(self, scene: Scene) -> Scene:
         """`scene` with this variant's kernel and model, and with its data if that is its own."""
@@ -71,14 +88,48 @@ class Comparison:
     caption: str
 
 
-def comparison(scene: Scene, settings: CompareSettings) -> Comparison:
-    """Raises InputError where there is nothing to compare."""
-    found = {"kernel": _by_kernel, "model": _by_model, "grid": _by_grid, "data": _by_data}[settings.by](scene, settings)
+def comparison(
+    scene: Scene, settings: CompareSettings, guests: Guests = _NO_GUESTS, neighbours: NearestNeighbours | None = None
+) -> Comparison:
+    """`neighbours` may bring distances that are known already. Raises InputError where there is nothing to compare."""
+    by = {"kernel": _by_kernel, "model": _by_model, "grid": _by_grid, "data": _by_data, "neighbours": _alone}
+    found, baselines = by[settings.by](scene, settings), list(guests.baselines)
     for variant in found.variants:
         check_suited(variant.scene)
+    if settings.by == "neighbours" and guests.with_neighbours:
+        baselines.insert(0, neighbours or NearestNeighbours(settings.k))
+        found = replace(found, caption=_about_neighbours(scene))
+    if baselines:
+        check_has_baselines(scene)
+        beside = [Variant(each.title, scene, baseline=each) for each in baselines]
+        found = replace(found, variants=[*found.variants, *beside])
     if len(found.variants) < 2:
         raise InputError("There is only one choice of that kind for this data.")
     return found
+
+
+def check_has_baselines(scene: Scene) -> None:
+    if scene.task == "novelty":
+        raise InputError("A one-class model ignores the labels, so it has no baseline. Choose another model.")
+    if scene.task == "classification" and not scene.data.classes:
+        raise InputError(f"{scene.model.title} needs classes, and this target is continuous: choose SVR or ridge.")
+    if reason := unsuited_labels(scene):
+        raise InputError(reason)
+    if not len(scene.counted_rows):
+        raise InputError("There are no training points to learn from: add some.")
+
+
+def _alone(scene: Scene, settings: CompareSettings) -> Comparison:
+    title = f"{describe_model(scene.model)} · {describe_kernel(scene.kernel)}"
+    return Comparison([Variant(title, scene)], None, "Each model has learned from the same points.")
+
+
+def _about_neighbours(scene: Scene) -> str:
+    rule = "are averaged" if scene.task == "regression" else "vote"
+    weighted = "" if scene.loss_weights is None else " with their weights"
+    if not scene.data.dimension:
+        return f"The nearest training points, by the kernel's own distance, {rule}{weighted}."
+    return f"The nearest training points{', after standardising,' if scene.scaled else ''} {rule}{weighted}."
 
 
 def _by_kernel(scene: Scene, settings: CompareSettings) -> Comparison:
@@ -161,7 +212,7 @@ def _by_data(scene: Scene, settings: CompareSettings) -> Comparison:
     texts, variants = settings.kernels[:3] or ("linear", "poly", "rbf"), []
     for name in settings.sets or usual:
         loaded = load_gallery(replace(scene, feature_map=None, split=Split()), name)
-        loaded = hold_out(loaded, scene.split if scene.split.fraction else _TEST_SPLIT)
+        loaded = hold_out(loaded, scene.split if scene.split.fraction else TEST_SPLIT)
         kernels = [parse_kernel(text, {"gamma": _rounded_gamma(loaded)}) for text in texts]
         names = [kernel.title for kernel in kernels]
         for kernel, heading in zip(kernels, names if len(set(names)) == len(names) else texts, strict=True):

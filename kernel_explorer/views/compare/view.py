@@ -4,25 +4,32 @@ import math
 from collections import Counter
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from kernel_explorer.arrays import Array
-from kernel_explorer.drawing.markers import draw_points, marker_radius
-from kernel_explorer.drawing.plot import Plot, draw_dates_inside
+from kernel_explorer.drawing.markers import Marks, draw_points, marker_radius
+from kernel_explorer.drawing.plot import Plot, draw_dates_inside, near_pixels
 from kernel_explorer.drawing.rect import Rect
+from kernel_explorer.drawing.surface import draw_level_lines, draw_shade
 from kernel_explorer.drawing.theme import Theme, colour
 from kernel_explorer.drawing.words import draw_heading
 from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.engine.wording import describe_point, status_word
-from kernel_explorer.formatting import counted
+from kernel_explorer.formatting import counted, number
 from kernel_explorer.kernels import expression
+from kernel_explorer.scene.edits import hold_out
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.view_edits import toggle_side
 from kernel_explorer.views.base import Listing, PaintContext, View
 from kernel_explorer.views.canvas import tools
 from kernel_explorer.views.common.marks import marks
 from kernel_explorer.views.common.thumbnail import draw_thumbnail
+from kernel_explorer.views.compare.baselines import Answers
+from kernel_explorer.views.compare.chart import draw_chart
 from kernel_explorer.views.compare.figure import Panel, Panels, compute, depends_on
 from kernel_explorer.views.compare.titles import TitleStyle, title_style
-from kernel_explorer.views.compare.variants import CompareSettings
+from kernel_explorer.views.compare.variants import TEST_SPLIT, CompareSettings
+from kernel_explorer.views.controls import Button, ControlList
 from kernel_explorer.views.gestures import Drag, Editor, Hover, Pointer
 from kernel_explorer.views.tuning.score_map import swept, tunable
 
@@ -54,8 +61,10 @@ class CompareView(View[Panels]):
     @staticmethod
     def status(fitted: SceneFit, figure: Panels) -> str:
         fits = [panel.thumbnail.fitted for panel in figure.panels if panel.thumbnail]
-        words = Counter(map(status_word, fits)) + Counter({"solving…": len(figure.panels) - len(fits)})
-        return " · ".join([counted(len(figure.panels), "fit"), *(f"{count} {word}" for word, count in words.items())])
+        ours = sum(panel.variant.baseline is None for panel in figure.panels)
+        words = Counter(map(status_word, fits)) + Counter({"solving…": ours - len(fits)})
+        others = [counted(len(figure.panels) - ours, "baseline")] if ours < len(figure.panels) else []
+        return " · ".join([counted(ours, "fit"), *(f"{count} {word}" for word, count in words.items()), *others])
 
     def area(self, rect: Rect, theme: Theme) -> Rect:
         return rect.adjusted(theme.px(10), theme.px(52), -theme.px(10), -4) if theme.captions else rect
@@ -66,19 +75,24 @@ class CompareView(View[Panels]):
 
     def draw(self, context: PaintContext, figure: Panels) -> None:
         ink, px, area = context.ink, context.theme.px, self.area(context.rect, context.theme)
-        drawable = all(panel.variant.scene.data.dimension in (1, 2) for panel in figure.panels)
-        caption = figure.caption if drawable else "This data has no plane to draw, so the panels show scores only."
-        hint = ink.hint("Click a panel's top line to use that fit.")
-        area = area.below(draw_heading(ink, context.rect, figure.headline, caption, hint, share=0.09).top)
+        has_baselines = any(panel.variant.baseline for panel in figure.panels)
+        clicked = "a panel's top line" if figure.pictured else "a row"
+        hint = "" if has_baselines else ink.hint(f"Click {clicked} to use that fit.")
+        share = 0.09 if figure.pictured else 0.2
+        area = area.below(draw_heading(ink, context.rect, figure.headline, figure.caption, hint, share=share).top)
+        if not figure.pictured:
+            own = next((i for i, panel in enumerate(figure.panels) if _is_scenes_own(context, panel)), None)
+            cells = draw_chart(ink, area, figure, [_remark(context, each) for each in figure.panels], self._lit, own)
+            self._columns = 1
+            self._places = [_Place(panel, cell, None) for panel, cell in zip(figure.panels, cells, strict=True)]
+            return
         self._columns, rows = figure.columns, math.ceil(len(figure.panels) / figure.columns)
-        in_table = drawable and bool(figure.panels[0].variant.row)
-        if in_table:
+        if in_table := bool(figure.panels[0].variant.row):
             area = area.adjusted(px(_HEADING), px(_HEADING), 0, 0)
         width, height = area.width / figure.columns, area.height / rows
-        height = height if drawable else min(height, px(130))
-        if drawable and height < px(_SMALL_CELL):
+        if height < px(_SMALL_CELL):
             context = replace(context, ink=ink.at_scale(max(1.0, math.floor(10.5 * height / _SMALL_CELL) / 10)))
-        title = title_style(context.ink, figure.panels, width - 7 - 2 * context.theme.px(6), drawable, in_table)
+        title = title_style(context.ink, figure.panels, width - 7 - 2 * context.theme.px(6), in_table)
         for i, panel in enumerate(figure.panels):
             row, column = divmod(i, figure.columns)
             cell = Rect(area.left + column * width, area.top + row * height, width, height)
@@ -95,7 +109,19 @@ class CompareView(View[Panels]):
     def stands_for(scene: Scene, with_options: bool) -> set[str]:
         axes = {ref.name for ref in swept(scene)} if tunable(scene) else set()
         by = {"kernel": {"combine"}, "model": {"model"}, "grid": axes, "data": {"data", "combine"}}
-        return set().union(*by.values()) if with_options else by[scene.view.get(CompareSettings).by]
+        return set().union(*by.values()) if with_options else by.get(scene.view.get(CompareSettings).by, set())
+
+    def shows_setting(self, name: str, scene: Scene) -> bool:
+        return name != "k" or scene.view.get(CompareSettings).by == "neighbours"
+
+    def controls(self, editor: Editor, figure: Panels | None) -> ControlList:
+        def hold() -> None:
+            editor.apply(lambda scene: hold_out(scene, TEST_SPLIT))
+
+        scene = editor.scene
+        wanted = scene.view.get(CompareSettings).by != "data" and len(scene.data) > 4 and not scene.data.test.any()
+        tip = f"Hide {TEST_SPLIT.fraction:.0%} of the points from every model, and score the models on those."
+        return [Button("compare-hold-out", "Hold out test points", tip, hold, shown=wanted)]
 
     def press(self, pointer: Pointer, editor: Editor) -> Drag | None:
         if (index := self._index_at(pointer.at)) is None:
@@ -122,10 +148,14 @@ class CompareView(View[Panels]):
             self._lit = index
             remark = [fitted.fit.message] if fitted and fitted.fit.notable else []
             scores = [score.full for score in place.panel.scores]
+            if place.panel.variant.baseline:
+                return Hover([place.panel.variant.title, *scores])
             kernel = expression(place.panel.variant.scene.kernel)
             return Hover([place.panel.variant.title, kernel, *scores, *remark, "Click to take this to the canvas."])
         if (point := self.point_at(pointer.at)) is None:
             return Hover()
+        if answers := place.panel.answers:
+            return Hover(_about_point(answers, point), frozenset({point}), True)
         rows = fitted.scene.rows((point,)).tolist() if fitted else []
         return Hover(describe_point(fitted, rows[0]) if fitted and rows else [], frozenset({point}), True)
 
@@ -135,10 +165,8 @@ class CompareView(View[Panels]):
     def subject(self, context: PaintContext, figure: Panels | None) -> list[str]:
         phrases = []
         for panel in figure.panels if figure else []:
-            words = [panel.variant.title, expression(panel.variant.scene.kernel)]
-            if panel.scores:
-                words.append(panel.scores[0].full)
-            phrases.append(", ".join(words))
+            kernel = [] if panel.variant.baseline else [expression(panel.variant.scene.kernel)]
+            phrases.append(", ".join([panel.variant.title, *kernel, *(score.full for score in panel.scores[:2])]))
         return phrases
 
     def key_pressed(self, name: str, editor: Editor) -> bool:
@@ -160,12 +188,13 @@ class CompareView(View[Panels]):
             scene = self._places[index].panel.variant.promote(scene)
             return toggle_side(scene, "compare") if scene.main_view == "compare" else scene
 
-        editor.apply(promoted)
+        if not self._places[index].panel.variant.baseline:
+            editor.apply(promoted)
 
     def _draw_panel(self, context: PaintContext, cell: Rect, panel: Panel, lit: bool, title: TitleStyle) -> Plot | None:
         ink, theme, px, variant = context.ink, context.theme, context.theme.px, panel.variant
         scene = variant.scene if variant.own_data else context.scene
-        chosen = not (variant.own_data or ink.exact) and _choices(scene) == _choices(variant.scene)
+        chosen, layers = _is_scenes_own(context, panel), context.scene.view.layers
         if scene.task != variant.scene.task:  # which sets heights and colours
             scene = replace(scene, model=variant.scene.model)
         pictured = scene.data.dimension == variant.scene.data.dimension and scene.data.dimension in (1, 2)
@@ -179,21 +208,64 @@ class CompareView(View[Panels]):
             ink.box(rect, theme.paper)
             with ink.clipped(rect):
                 if panel.thumbnail:
-                    draw_thumbnail(ink, plot, panel.thumbnail, context.scene.view.layers)
+                    draw_thumbnail(ink, plot, panel.thumbnail, layers)
+                if panel.answers:
+                    _draw_answers(context, plot, panel.answers)
                 draw_dates_inside(ink, plot, scene.dated_axes)
-                pixels, looks = plot.pixels(scene.positions), marks(scene, fitted, context.scene.view.layers)
+                pixels, looks = plot.pixels(scene.positions), marks(scene, fitted, layers)
+                if panel.answers and "mistakes" in layers:
+                    looks = _with_mistakes(looks, scene, panel.answers)
                 if variant.own_data:
                     draw_points(ink, pixels, looks, marker_radius(len(pixels), rect, theme), rect)
                 else:
                     self.draw_points(context, rect, pixels, scene.data.ids, looks)
-        if fitted is None or not fitted.fit.has_model:
-            text = context.worded(fitted.fit.message) if fitted else "Solving…"
+        if text := _remark(context, panel):
             room = rect.adjusted(px(6), px(4), -px(6), 0)
             height = len(ink.wrapped(text, room.width, 11)) * ink.leading(11) + px(8)
             ink.box(Rect(rect.left, rect.top, rect.width, height), colour(theme.paper, 0.9 if pictured else 0.0))
             ink.paragraph(room, text, theme.muted, 11)
         ink.box(cell, None, theme.accent if chosen or lit else theme.line, width=1.8 if chosen else 1)
         return None if variant.own_data else plot
+
+
+def _remark(context: PaintContext, panel: Panel) -> str:
+    """Why it has no scores, if it has none."""
+    if panel.results:
+        return ""
+    return context.worded(panel.thumbnail.fitted.fit.message) if panel.thumbnail else "Solving…"
+
+
+def _draw_answers(context: PaintContext, plot: Plot, answers: Answers) -> None:
+    ink, layers = context.ink, context.scene.view.layers
+    if answers.surface:
+        if "surface" in layers:
+            draw_shade(ink, plot, answers.surface, context.fitted.fit)
+        draw_level_lines(ink, plot, answers.surface, layers - {"levels"}, 0.8)
+    if answers.curve is not None and "boundary" in layers:
+        ink.lines([near_pixels(plot, answers.curve)], context.theme.ink, 1.8)
+
+
+def _with_mistakes(looks: Marks, scene: Scene, answers: Answers) -> Marks:
+    """The answers may be an edit behind, so they are matched by id."""
+    return replace(looks, wrong=np.isin(scene.data.ids, answers.scene.data.ids[answers.wrong]))
+
+
+def _about_point(answers: Answers, point: int) -> list[str]:
+    scene, data = answers.scene, answers.scene.data
+    if not len(rows := scene.rows((point,))):
+        return []
+    row = int(rows[0])
+    truth, said = (
+        number(value, 4) if scene.classes is None else data.classes[value]
+        for value in (scene.targets[row], answers.predicted[row])
+    )
+    return [f"Point {row} · {data.target} {truth}", f"Predicted: {said}"]
+
+
+def _is_scenes_own(context: PaintContext, panel: Panel) -> bool:
+    variant = panel.variant
+    other = variant.own_data or variant.baseline or context.ink.exact
+    return not other and _choices(context.scene) == _choices(variant.scene)
 
 
 def _choices(scene: Scene) -> tuple[object, ...]:

@@ -292,6 +292,15 @@ _SECTIONS: dict[str, tuple[TabPage, ...]] = {  # by the view whose listing the s
             "which kernel is best, comparison, versus",
         ),
         TabPage(
+            "baseline",
+            "Baseline",
+            "Against k nearest neighbours",
+            "Does the model beat something simple, on points that neither has seen?",
+            (Form("compare", "neighbours", setting="by", draws_points=True),),
+            "baseline, knn, k-nn, nearest neighbors, k nearest neighbors, nearest neighbours, is it any good",
+            examples.with_test_points,
+        ),
+        TabPage(
             "two-samples",
             "Two-sample test",
             "The two-sample test",
