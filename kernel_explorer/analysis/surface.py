@@ -109,6 +109,7 @@ def _regions(
     fit: Fit, box: Box, xs: Array, ys: Array, values: Array, unsigned: Callable[[Array], Array | None]
 ) -> Surface:
     winners, lead, size = outcome(values, fit.pairs, fit.vote_slack)
+    winners = fit.winners(values) if fit.tie_order else winners
     blank = unsigned(size)
     shade = _strength(np.maximum(lead, 0)) + winners.astype(np.uint16) * np.uint16(TINTS)
     boundary = borders(xs, ys, values, winners, fit.winners)

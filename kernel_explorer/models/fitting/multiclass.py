@@ -44,6 +44,16 @@ def winners(values: Array, pairs: Pairs, slack: Array) -> Array:
     return outcome(values, pairs, slack, details=False).winners
 
 
+def first_with_most_votes(values: Array, pairs: Pairs, order: tuple[int, ...]) -> Array:
+    """The vote with no regard to confidence: of the classes that tie, the first in this order wins."""
+    votes = np.zeros((len(order), *values.shape[:-1]), np.intp)
+    for output, (negative, positive) in enumerate(pairs):
+        won = values[..., output] > 0
+        votes[positive] += won
+        votes[negative] += ~won
+    return np.take(order, votes[list(order)].argmax(axis=0))
+
+
 def outcome(values: Array, pairs: Pairs, slack: Array, details: bool = True) -> VoteResult:
     """Among three or more classes. Without `details`, the leads and the sizes are empty."""
     if jit.ready():

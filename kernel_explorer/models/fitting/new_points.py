@@ -10,7 +10,7 @@ from kernel_explorer.formatting import counted
 from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.kernels.precomputed import NO_COLUMN
 from kernel_explorer.kernels.sparse_vectors import OnSparseRows
-from kernel_explorer.models.fitting.columns import Names, by_name, only_column
+from kernel_explorer.models.fitting.columns import Names, by_name, column_names, only_column
 from kernel_explorer.optional_scipy import is_sparse
 
 
@@ -27,6 +27,21 @@ def checked_points(points: Any, kernel: Kernel, items: Array, columns: Names | N
     if rows.ndim != 2 or rows.shape[1] != width:
         raise InputError(f"The model needs a row of {counted(width, 'number')} per point, not shape {rows.shape}.")
     return rows
+
+
+def as_rows(points: Any, shape: tuple[int, int] | None) -> Any:
+    """For a fit to pictures of this height and width: a row of pixels for each picture. Anything else as it is."""
+    if shape is None or column_names(points) is not None or is_sparse(points):
+        return points
+    try:
+        found = np.shape(points)
+    except ValueError:
+        return points
+    if len(found) != 3:
+        return points
+    if found[1:] != shape:
+        raise InputError(f"The model needs pictures in an array of shape (n, {shape[0]}, {shape[1]}), not {found}.")
+    return np.reshape(points, (found[0], shape[0] * shape[1]))
 
 
 def _objects(points: Any, kind: type) -> Array:

@@ -21,7 +21,7 @@ from kernel_explorer.models.fitting.expansion import Expansion
 from kernel_explorer.models.fitting.grams import explicit_size, posterior_of
 from kernel_explorer.models.fitting.isolation import among, isolated_points
 from kernel_explorer.models.fitting.model import Model, Task
-from kernel_explorer.models.fitting.new_points import checked_points, real_numbers
+from kernel_explorer.models.fitting.new_points import as_rows, checked_points, real_numbers
 from kernel_explorer.models.fitting.rivals import largest_of_each_pair, outputs_of_classes, spread_out
 from kernel_explorer.models.fitting.weights import checked_weights
 from kernel_explorer.solvers import Proof, Status
@@ -90,6 +90,7 @@ class Fit:
     posteriors: list[Any] = field(default_factory=list)  # the posterior once it is known, or why there is none
     arguments: Any = None  # those of `ke.fit`, as checked, from which `ke.plot` makes a scene
     columns: Names | None = None  # of the data frame that it was fitted to
+    tie_order: tuple[int, ...] = ()  # if given, classes with equal votes win in this order, as in scikit-learn
 
     def __repr__(self) -> str:
         return f"<Fit of {self.model} with {self.kernel} on {counted(len(self.items), 'point')}: {self.status}>"
@@ -293,6 +294,8 @@ class Fit:
 
     def winners(self, values: Array) -> Array:
         """The index of the predicted class, from values of shape (..., outputs)."""
+        if self.tie_order:
+            return multiclass.first_with_most_votes(np.asarray(values), self.pairs, self.tie_order)
         slack = self.resolution if self.threshold else self.vote_slack
         return multiclass.winners(np.asarray(values) - self.threshold, self.pairs or ((0, 1),), slack)
 
@@ -463,4 +466,5 @@ class Fit:
 
     def _checked(self, points: Any) -> Array:
         self._require_model()
+        points = as_rows(points, getattr(self.arguments, "pixel_shape", None))
         return checked_points(points, self.kernel, self.items, self.columns)
