@@ -6,19 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from kernel_explorer.api.pictures import check_pixels, flattened
 from kernel_explorer.api.sparse_points import gamma_by_rule
 from kernel_explorer.arrays import Array, distinct_values
 from kernel_explorer.datasets.dataset import MATRIX_ROUNDING, Kind, label_order, looks_continuous, matrix_items
-from kernel_explorer.errors import (
-    MAX_CLASSES,
-    MAX_FEATURES,
-    MAX_MAGNITUDE,
-    MAX_PICTURE_CLASSES,
-    MAX_POINTS,
-    InputError,
-    check_count,
-    check_size,
-)
+from kernel_explorer.datasets.pixels import PixelShape
+from kernel_explorer.errors import MAX_MAGNITUDE, MAX_POINTS, InputError, check_count, check_size, most_classes
 from kernel_explorer.kernels import (
     GAMMA_RULES,
     RBF,
@@ -36,6 +29,7 @@ from kernel_explorer.models.fitting.weights import ClassWeight, checked_class_we
 from kernel_explorer.optional_scipy import is_sparse
 
 _STRETCH = 32_768  # numbers that are still in the cache when they have been copied
+_DENSE_COLUMNS = 1_000  # beyond which a sparse X stays sparse
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +44,8 @@ class Arguments:
     sample_weight: Array | None
     class_weight: ClassWeight
     target: str  # its name; empty where there is no y
+    pixel_shape: PixelShape | None = None
+    names: Array | None = None  # of the points
 
 
 class _Defaults(Mapping[str, float]):
@@ -80,15 +76,19 @@ def checked(
     task: str | None,
     sample_weight: Any = None,
     class_weight: Any = None,
+    pixels: Any = None,
 ) -> Arguments:
     _check_types(kernel, model, task)
+    X, shape = flattened(X, pixels)
     points = _sparse_points(X, kernel, sample_weight) or _points(X, kernel, sample_weight)
     items, kind, columns, weights, kernel = points
+    if shape:
+        check_pixels(shape, width_of(items, kind, kernel))
     if y is None and not (model and "novelty" in model.tasks):
         raise InputError("y is missing: only ke.OneClass learns without labels.")
     targets = np.zeros(len(items), int) if y is None else _targets(y, len(items))
     _check_row_order(X, y, sample_weight)
-    classes = _classes(targets, model, task)
+    classes = _classes(targets, model, task, most_classes(shape is not None or task is not None))
     model = model or DEFAULT_MODELS["regression" if classes is None else "classification"]()
     targets = targets if classes is not None else _numbers(targets, "y")
     if class_weight is not None and (classes is None or "novelty" in model.tasks):
@@ -101,7 +101,24 @@ def checked(
             classes = classes[np.isin(classes, targets[combined > 0])]
     target = "" if y is None else str(getattr(y, "name", None) or ("y" if classes is None else "class"))
     model = model.suited(model.unit(targets, weights))
-    return Arguments(items, kind, targets, classes, kernel, model, columns, weights, by_class, target)
+    return Arguments(
+        items, kind, targets, classes, kernel, model, columns, weights, by_class, target, shape, point_names(X)
+    )
+
+
+def width_of(items: Array, kind: Kind, kernel: Kernel) -> int:
+    """How many features the points have."""
+    if kind != "vector":
+        return 0
+    return kernel.width if isinstance(kernel, OnSparseRows) else int(items.shape[1])
+
+
+def point_names(X: Any) -> Array | None:
+    """The index of a data frame or a series, if that holds words."""
+    index = getattr(X, "index", None)
+    if not np.iterable(index) or not all(isinstance(name, str) for name in index):
+        return None
+    return np.array(list(index), object)
 
 
 class _Points(NamedTuple):
@@ -129,8 +146,8 @@ def _points(X: Any, kernel: Kernel | str | None, sample_weight: Any) -> _Points:
 
 
 def _sparse_points(X: Any, kernel: Kernel | str | None, sample_weight: Any) -> _Points | None:
-    """A sparse X that is too wide for the window stays sparse, if the kernel allows."""
-    if not (is_sparse(X) and X.ndim == 2 and X.shape[1] > MAX_FEATURES):
+    """A wide sparse X stays sparse, if the kernel allows."""
+    if not (is_sparse(X) and X.ndim == 2 and X.shape[1] > _DENSE_COLUMNS):
         return None
     check_count(X.shape[0], MAX_POINTS, "points")
     items, weights = packed(X), None if sample_weight is None else checked_weights(sample_weight, X.shape[0])
@@ -174,7 +191,7 @@ def _array(values: Any, name: str) -> Array:
     if is_sparse(values):  # checked while it is still small
         check_count(values.shape[0], MAX_POINTS, "points")
         if values.shape[-1] != values.shape[0]:
-            check_count(values.shape[-1], MAX_FEATURES, "features")
+            check_size(values.shape[0], values.shape[-1])
         values = values.toarray()
     try:
         array = np.asarray(values)
@@ -262,16 +279,20 @@ def _targets(y: Any, count: int) -> Array:
     return _numbers(targets, "y") if targets.dtype.kind in "fc" else targets.copy()
 
 
-def _classes(targets: Array, model: Model | None, task: str | None) -> Array | None:
+def _classes(targets: Array, model: Model | None, task: str | None, most: int) -> Array | None:
     if model and task and task not in model.tasks:
         raise InputError(f"The {model.title} model does not do {task}.")
     tasks, distinct, numeric = model.tasks if model else (), distinct_values(targets), targets.dtype.kind in "biuf"
     undecided = task is None and numeric and tasks != ("classification",)
     continuous = undecided and looks_continuous(distinct, prefer_regression="regression" in tasks)
+    if continuous and "regression" not in tasks and len(distinct) <= most:  # pictures may have many numbered classes
+        continuous = bool((distinct != np.round(distinct)).any())
     if continuous or task == "regression" or tasks == ("regression",):
         return None
-    if len(distinct) > (most := MAX_PICTURE_CLASSES if task else MAX_CLASSES):  # unasked, so many are likely a mistake
+    if len(distinct) > most:  # unasked, so many are likely a mistake
         hint = " For a continuous target use ke.SVR or ke.Ridge." if numeric else ""
+        if len(distinct) <= most_classes(pictures=True):
+            hint += f" With pixels, or task='classification', there may be {most_classes(pictures=True)}."
         raise InputError(f"y has {len(distinct):,} classes, more than the limit of {most}.{hint}")
     return distinct if numeric else distinct[label_order([str(label) for label in distinct])]
 

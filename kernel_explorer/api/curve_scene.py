@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 
 from kernel_explorer.analysis.scaling import Scaler
-from kernel_explorer.api.arguments import checked, items_of
+from kernel_explorer.api.arguments import checked, items_of, point_names
 from kernel_explorer.api.gallery import gallery_data
 from kernel_explorer.api.scenes import scene_of
 from kernel_explorer.datasets.dataset import Dataset, label_order, label_text
 from kernel_explorer.datasets.gallery import GALLERY
-from kernel_explorer.datasets.pixels import PixelShape
 from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import Kernel
 from kernel_explorer.kernels.precomputed import NO_COLUMN
 from kernel_explorer.models import Model
-from kernel_explorer.models.fitting.columns import by_name, column_names
+from kernel_explorer.models.fitting.columns import Names, by_name, reordered, row_names
+from kernel_explorer.models.fitting.new_points import as_rows
 from kernel_explorer.models.fitting.weights import checked_class_weight, checked_weights
 from kernel_explorer.scene.choices import keep_features
 from kernel_explorer.scene.scene import Scene, Source, Split
@@ -55,7 +55,7 @@ def curve_scene(
     scaled: bool = False,
     threshold: float = 0.0,
     classes: Iterable[Any] | None = None,
-    pixel_shape: tuple[int, int] | None = None,
+    pixels: str | tuple[int, int] | None = None,
     gaps: Any = None,
     times: Any = None,
 ) -> Scene:
@@ -64,7 +64,7 @@ def curve_scene(
     if names is not None and len(set(names)) < len(names):
         raise InputError("classes names a label twice.")
     if not isinstance(X, Generated):
-        scene = _scene_of_points(X, y, kernel, model, task, sample_weight, scaled, _pixel_shape(pixel_shape))
+        scene = _scene_of_points(X, y, kernel, model, task, sample_weight, scaled, pixels)
         scene = _with_classes(scene, names or _sorted(scene.data.classes))
     elif y is None and sample_weight is None:
         scene = _generated_scene(X, kernel, model, task, scaled, names)
@@ -76,32 +76,46 @@ def curve_scene(
     return replace(_with_class_weight(scene, class_weight), threshold=float(threshold))
 
 
-def with_test_points(scene: Scene, X: Any, test: Any) -> Scene:
-    """`test` is (X_test, y_test), or those and their weights. X gives the names of a data frame's columns."""
-    if not (isinstance(test, tuple | list) and len(test) in (2, 3)):
-        raise InputError("test must be (X_test, y_test), or (X_test, y_test, weights).")
-    X_test, y_test, *weights = test
-    data, (items, _) = scene.data, items_of(by_name(X_test, column_names(X)))
+def with_test_points(scene: Scene, columns: Names | None, test: Any) -> Scene:
+    """`test` is (X_test, y_test), or those and their weights. `columns` are those of the training points' frame."""
+    X_test, y_test, *weights = points_and_labels(test, "test", "X_test, y_test")
+    data = scene.data
+    items, _ = items_of(by_name(as_rows(X_test, data.pixel_shape), columns))
     if not len(items):
         raise InputError("X_test has no points.")
     if data.kind == "matrix" and items.ndim == 2:
         items = np.column_stack([np.full(len(items), NO_COLUMN), items])
     if items.shape[1:] != data.items.shape[1:] or type(items.item(0)) is not type(data.items.item(0)):
         raise InputError("X_test must hold the same kind of item as X, with the same columns.")
-    targets = np.asarray(y_test)
+    if reordered(row_names(X_test), row_names(y_test)):
+        raise InputError("X_test and y_test have the same index in different orders: pass y_test.loc[X_test.index].")
+    targets = np.asarray(y_test) if data.labelled else np.zeros(len(items), int)
+    targets = targets[:, 0] if targets.shape[1:] == (1,) else targets
     if targets.shape != (len(items),):
         raise InputError(f"y_test must have one value for each of the {len(items):,} rows of X_test.")
     if data.classes:
         labels = [label_text(label) for label in targets.tolist()]
+        if set(labels).isdisjoint(data.classes):
+            raise InputError(
+                f"y_test has none of the labels of y: it has {labels[0]!r:.40}, and y {data.classes[0]!r:.40}."
+            )
         data = replace(data, classes=tuple(dict.fromkeys([*data.classes, *labels])))
         targets = np.array([data.classes.index(label) for label in labels], int)
     elif targets.dtype.kind not in "biuf":
         raise InputError("y_test must hold numbers, as y does.")
     longer = data.with_points(items, targets, test=True)
+    if longer.names is not None and (names := point_names(X_test)) is not None:
+        longer = replace(longer, names=np.append(longer.names[: len(data)], names))
     if weights:  # unlike the training points', they may all be 0
         own = checked_weights(weights[0], len(items)) if np.any(weights[0]) else np.zeros(len(items))
         longer = replace(longer, weights=np.append(data.all_weights, own))
     return replace(scene, data=longer)
+
+
+def points_and_labels(given: Any, name: str, parts: str) -> Sequence[Any]:
+    if not (isinstance(given, tuple | list) and len(given) in (2, 3)):
+        raise InputError(f"{name} must be ({parts}), or ({parts}, weights).")
+    return given
 
 
 def _scene_of_points(
@@ -112,13 +126,16 @@ def _scene_of_points(
     task: str | None,
     sample_weight: Any,
     scaled: bool,
-    pixels: PixelShape | None,
+    pixels: str | tuple[int, int] | None,
 ) -> Scene:
-    given = checked(X, y, kernel, model, task, sample_weight)
+    given = checked(X, y, kernel, model, task, sample_weight, pixels=pixels)
+    pictures = given.pixel_shape is not None
     if scaled and given.kind == "vector":  # a default γ must suit the points as the kernel sees them
-        seen = Scaler.learned(given.items, given.sample_weight, together=pixels is not None)(given.items)
-        given = replace(given, kernel=checked(seen, given.targets, kernel, model, task, given.sample_weight).kernel)
-    return replace(scene_of(given, pixel_shape=pixels), scaled=bool(scaled))
+        seen = Scaler.learned(given.items, given.sample_weight, together=pictures)(given.items)
+        shape = given.pixel_shape and given.pixel_shape[::-1]
+        again = checked(seen, given.targets, kernel, model, task, given.sample_weight, pixels=shape)
+        given = replace(given, kernel=again.kernel)
+    return replace(scene_of(given), scaled=bool(scaled))
 
 
 def _generated_scene(
@@ -132,7 +149,7 @@ def _generated_scene(
     data, recipe = _generated_data(wanted, names), GALLERY[wanted.name]
     train = data.take(data.train)
     X = train.items[:, 1 + data.train] if data.kind == "matrix" else train.items
-    scene = _scene_of_points(X, train.targets, kernel, model, task, None, scaled, data.pixel_shape)
+    scene = _scene_of_points(X, train.targets, kernel, model, task, None, scaled, data.pixel_shape and data.pixel_shape[::-1])
     source = Source(
         wanted.name,
         recipe.n if wanted.n is None else int(wanted.n),
@@ -156,12 +173,6 @@ def _generated_data(wanted: Generated, names: tuple[str, ...] | None) -> Dataset
             raise InputError(f"classes needs a name for each class of {wanted.name}, which has {len(data.classes)}.")
         data = replace(data, classes=names)
     return replace(data, test=np.isin(np.arange(len(data)), list(wanted.held_out)))
-
-
-def _pixel_shape(given: Any) -> PixelShape | None:
-    if given is not None and (np.shape(given) != (2,) or np.asarray(given).dtype.kind not in "iu"):
-        raise InputError("pixel_shape must be (height, width), in whole numbers.")
-    return None if given is None else PixelShape(*map(int, given))
 
 
 def _with_gaps_and_times(scene: Scene, gaps: Any, times: Any) -> Scene:

@@ -13,6 +13,7 @@ from kernel_explorer.api.curve_scene import curve_scene, with_test_points
 from kernel_explorer.errors import MAX_SEED, InputError
 from kernel_explorer.kernels import Kernel
 from kernel_explorer.models import Model
+from kernel_explorer.models.fitting.columns import column_names
 
 if TYPE_CHECKING:
     from kernel_explorer.views.tuning.curves import ErrorCurves
@@ -49,7 +50,7 @@ def validation_curve(
         scaled: whether each fit standardises the features, by its own training points.
         threshold: the f above which the second of two classes is predicted.
         classes: every label, in the order in which folds and samples are drawn from them. The default is sorted.
-        pixel_shape: (height, width) if the features are pixels, which `scaled` then gives one mean and one spread.
+        pixels: as for `ke.fit`. `scaled` then gives all the pixels one mean and one spread.
         gaps: a mask of the values of X that are missing. Each fit fills them with its own training points' medians.
         times: a number for each point. The folds are then in time order, and each learns only from earlier points.
 
@@ -64,7 +65,7 @@ def validation_curve(
 
     scene = curve_scene(X, y, kernel, model, **options)
     if test is not None:
-        scene = with_test_points(scene, X, test)
+        scene = with_test_points(scene, column_names(X), test)
     if parameter is not None and parameter not in list(tunable(scene)):
         raise InputError(f"{parameter!r:.40} is not one of the parameters: {', '.join(tunable(scene)) or 'none'}.")
     settings = _settings(seed, folds=folds, along=parameter or "", points="all" if all_points else "sample")

@@ -20,10 +20,12 @@ def fit(
     *,
     sample_weight: Any = None,
     class_weight: Any = None,
+    pixels: str | tuple[int, int] | None = None,
 ) -> Fit:
     """Fit a kernel machine to X as given, with no scaling.
 
-    X: an array, list or data frame with a row per point; or a list of strings or of `ke.Graph`.
+    X: an array, list or data frame with a row per point; pictures, as (n, height, width); or a list of strings or of
+        `ke.Graph`.
     y: labels or numbers. `ke.OneClass` needs none.
     kernel: a kernel or its expression. The default is RBF with γ = 1 / the sum of the columns' variances.
     model: the default is `ke.SVC()`, or `ke.SVR()` for a continuous target.
@@ -31,6 +33,7 @@ def fit(
     task: "classification" or "regression", where the model could read the numbers in y either way.
     sample_weight: how many times each point counts. A weight of 2 is that point given twice, and 0 leaves it out.
     class_weight: a dict from labels to weights, which multiply those; or "balanced", for equal totals.
+    pixels: "28x28" or (width, height), where the rows of X are flat pictures.
 
     Bad arguments raise ValueError. Data that admits no model gives a Fit whose status is "no-model". A fit to a data
     frame matches later frames to it by the names of their columns.
@@ -40,7 +43,7 @@ def fit(
     """
     if start is not None and not isinstance(start, Fit):
         raise InputError(f"start must be the result of an earlier ke.fit, not {type(start).__name__}.")
-    return fit_arguments(checked(X, y, kernel, model, task, sample_weight, class_weight), start)
+    return fit_arguments(checked(X, y, kernel, model, task, sample_weight, class_weight, pixels), start)
 
 
 def fit_arguments(given: Arguments, start: Fit | None = None, most_rounds: float = math.inf) -> Fit:

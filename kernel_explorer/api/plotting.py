@@ -1,6 +1,6 @@
 """`ke.plot`."""
 
-from dataclasses import fields, replace
+from dataclasses import fields
 from numbers import Real
 from os import PathLike
 from pathlib import Path
@@ -9,12 +9,7 @@ from typing import TYPE_CHECKING, Any, get_type_hints
 import numpy as np
 
 from kernel_explorer import forks
-from kernel_explorer.api.estimators import PICKLED, is_estimator
-from kernel_explorer.api.scenes import scene_of
-from kernel_explorer.datasets.dataset import label_text
-from kernel_explorer.engine.scene_fit import SceneFit, fit_scene
 from kernel_explorer.errors import InputError
-from kernel_explorer.models import Fit
 from kernel_explorer.scene.choices import set_threshold
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.view_edits import adjust, fit_view, show_every_class
@@ -64,6 +59,10 @@ def plot(
     fit: Any,
     view: str | None = None,
     *,
+    test: Any = None,
+    baselines: Any = None,
+    train: Any = None,
+    pixels: str | tuple[int, int] | None = None,
     style: str | None = None,
     width: str | None = None,
     height: str | None = None,
@@ -81,8 +80,12 @@ def plot(
 ) -> Figure:
     """Draw a view of a fit. It needs no display.
 
-    fit: from `ke.fit`, or a fitted estimator of `kernel_explorer.sklearn`.
+    fit: from `ke.fit`, or a fitted kernel estimator, which may end a Pipeline or be the best of a search.
     view: "plane", "curve", "feature-space", "gram" and so on. The default suits the number of features.
+    test: (X_test, y_test). The scores are then of these points, which are drawn hollow.
+    baselines: for "compare", any scikit-learn estimators, in a list or in a dict by title. Copies are fitted.
+    train: (X, y), or (X, y, sample_weight), for an estimator that does not keep them, such as scikit-learn's own.
+    pixels: "28x28" or (width, height), where the features are the pixels of a picture.
     style: "screen", "slide", or "print", which is black and white.
     width, height: with their unit, as in "8.5cm" or "3.3in". `size` is in pixels instead, and `dpi` sets their number.
     font, font_size: an installed font, and its size in points.
@@ -95,31 +98,31 @@ def plot(
     >>> ke.plot(ke.fit([[0, 0], [1, 1]], ["a", "b"]), "gram", style="print", page="eigenvalues")
     <Figure of the gram view>
     """
+    from kernel_explorer.api.plotted import plotted
     from kernel_explorer.drawing.theme import THEMES
     from kernel_explorer.gui.startup import has_display, require_qt, start_qt_as_guest
     from kernel_explorer.views.registry import VIEWS
 
-    if is_estimator(fit) and hasattr(fit, "gap_") and not hasattr(fit, "fit_"):
-        raise InputError(PICKLED)
-    fit = getattr(fit, "fit_", fit)
-    if is_estimator(fit):
-        raise InputError(
-            f"This {type(fit).__name__} holds no fit of ours. Pass a fitted estimator of kernel_explorer.sklearn: from"
-            " a Pipeline, that is pipeline[-1]. ke.explore(X, y, model=…) takes scikit-learn's own, and Pipelines."
-        )
-    if not isinstance(fit, Fit) or fit.arguments is None:
-        raise InputError(
-            f"ke.plot draws the result of ke.fit, or one of our fitted estimators, not {type(fit).__name__}."
-        )
-    scene = fit_view(show_every_class(scene_of(fit.arguments)))
-    view = scene.natural_view if view is None else view
+    subject = plotted(fit, train, pixels)
+    subject = subject if test is None else subject.with_test(test)
+    scene = fit_view(show_every_class(subject.scene))
+    if view is None:
+        view = scene.natural_view if baselines is None else "compare"
     for name, value, known in (("view", view, VIEWS), ("theme", theme, THEMES)):
         if not isinstance(value, str) or value not in known:
             raise InputError(f"{name} must be one of {', '.join(known)}, not {value!r:.40}.")
+    if baselines is not None and view != "compare":
+        raise InputError('baselines are drawn by Compare: ke.plot(fit, "compare", baselines=[…]).')
+    with_neighbours = baselines is None or "k" in settings or settings.get("by") == "neighbours"
+    if view == "compare" and (baselines is not None or "k" in settings):
+        settings = {"by": "neighbours", **settings}
     scene = _with_settings(scene, view, settings)
-    if not isinstance(threshold, Real) or (threshold and len(fit.pairs) != 1):
+    if baselines is not None and settings["by"] in ("grid", "data"):
+        raise InputError(f"baselines have no place in the table that by={settings['by']!r} makes.")
+    if not isinstance(threshold, Real) or (threshold and len(subject.fit.pairs) != 1):
         raise InputError("threshold must be a number, and needs a classifier of two classes.")
     scene = set_threshold(scene, float(threshold))
+    guests = subject.guests(baselines, with_neighbours)
 
     if style in (None, "screen") and width is None and size is None:
         width, dpi = _NOTEBOOK_WIDTH, dpi or 192
@@ -131,7 +134,7 @@ def plot(
         from kernel_explorer.gui.files.styled import StyledFigure, asked_for
 
         scene, page = asked_for(scene, view, size, style=style, **sizes, **words)
-        figure = StyledFigure.of(_fitted(scene, fit), view, THEMES[theme], page)
+        figure = StyledFigure.of(subject.fitted(scene), view, THEMES[theme], page, {guests.key: guests})
         figure.require_picture()
     return Figure(figure)
 
@@ -149,12 +152,3 @@ def _with_settings(scene: Scene, view: str, given: dict[str, Any]) -> Scene:
         )
     values = {name: typed(np.asarray(value).tolist(), hints[name], name) for name, value in given.items()}
     return adjust(scene, cls, **values) if cls and values else scene
-
-
-def _fitted(scene: Scene, fit: Fit) -> SceneFit:
-    """The fit itself, with its labels as the scene numbers them. Where the scene orders them otherwise, a new one."""
-    if fit.kernel.domain == "sparse":  # the scene holds the points as an array
-        return fit_scene(scene)
-    if fit.classes is not None and fit.pairs and scene.class_names != list(map(label_text, fit.classes.tolist())):
-        return fit_scene(scene)
-    return SceneFit.of(scene, replace(fit, targets=scene.targets, classes=scene.classes, threshold=scene.threshold))

@@ -7,8 +7,7 @@ import numpy as np
 
 from kernel_explorer.api.arguments import Arguments
 from kernel_explorer.datasets.dataset import Dataset, label_text
-from kernel_explorer.datasets.pixels import PixelShape
-from kernel_explorer.errors import MAX_FEATURES, check_count
+from kernel_explorer.errors import check_size
 from kernel_explorer.kernels import Mapped
 from kernel_explorer.kernels.packed_rows import entries_of
 from kernel_explorer.kernels.sparse_vectors import OnSparseRows
@@ -23,10 +22,10 @@ def labels_by_name(given: Arguments) -> dict[str, Any]:
     return {label_text(label): label for label in labels}
 
 
-def scene_of(given: Arguments, own_columns: bool = True, pixel_shape: PixelShape | None = None) -> Scene:
+def scene_of(given: Arguments, own_columns: bool = True) -> Scene:
     """With `own_columns`, the features count as imported ones, whose axes may be stretched."""
     if isinstance(given.kernel, OnSparseRows):
-        check_count(given.kernel.width, MAX_FEATURES, "features")
+        check_size(len(given.items), given.kernel.width)
         points = entries_of(given.items)._replace(width=given.kernel.width).dense(np.arange(given.kernel.width))
         given = replace(given, items=points, kernel=given.kernel.kernel)
     labels = labels_by_name(given)
@@ -39,7 +38,8 @@ def scene_of(given: Arguments, own_columns: bool = True, pixel_shape: PixelShape
         given.target,
         given.kind,
         weights=given.sample_weight,
-        pixel_shape=pixel_shape,
+        pixel_shape=given.pixel_shape,
+        names=given.names,
     )
     if given.kind == "vector" and own_columns:
         data = replace(data, file_columns=tuple(filter(None, (*data.features, data.target))))

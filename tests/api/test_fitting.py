@@ -70,7 +70,7 @@ def test_the_fit_does_not_follow_later_changes_to_the_arrays():
         ((pd.DataFrame({"a": [1, 2], "b": ["x", "z"]}), [0, 1]), "'x' at row 0, column 'b'"),
         (([[0], [1]], ["a", np.nan]), "missing value at row 1"),
         (([[0], [1]], [0, None]), "missing value at row 1"),
-        ((np.zeros((2, 2, 2)), [0, 1]), "shape"),
+        ((np.zeros((2, 2, 2, 3)), [0, 1]), "shape"),
         ((X + 1j, y), "real numbers"),
         ((X, None), "y is missing"),
         (("moons", y), "must be an array"),
@@ -103,7 +103,7 @@ def test_a_given_matrix_predicts_from_similarities_to_the_training_points():
 def test_sparse_input_is_taken_throughout_and_refused_before_it_is_made_dense():
     fit = ke.fit(csr_array(X), y)
     assert np.array_equal(fit.predict(csr_array(X)), ke.fit(X, y).predict(X))
-    with pytest.raises(ValueError, match="limit of 1,000"):
+    with pytest.raises(ValueError, match="limit of 100,000"):
         ke.fit(csr_array((40_000, 10**9)), np.zeros(40_000), ke.Matern32())
 
 

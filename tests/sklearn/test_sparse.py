@@ -103,5 +103,5 @@ def test_kernel_pca_takes_a_wide_matrix():
 
 def test_a_sparse_fit_is_plotted_if_the_window_could_hold_it():
     assert ke.plot(ours.SVC().fit(ROWS[:30], CLASSES[:30])) is not None
-    with pytest.raises(ValueError, match="40,000 features"):
-        ke.plot(ours.SVC().fit(spread_over(40_000), CLASSES))
+    with pytest.raises(ValueError, match="400,000 features"):
+        ke.plot(ours.SVC().fit(spread_over(400_000), CLASSES))

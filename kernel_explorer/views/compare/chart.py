@@ -14,7 +14,9 @@ _KEY, _LINE = 20, 17  # pixels
 _TALLEST, _WITH_DETAILS, _LOWEST = 72, 52, 27  # pixels of a row
 
 
-def draw_chart(ink: Ink, area: Rect, figure: Panels, remarks: Sequence[str], lit: int | None, own: int | None) -> list[Rect]:
+def draw_chart(
+    ink: Ink, area: Rect, figure: Panels, remarks: Sequence[str], lit: int | None, own: int | None
+) -> list[Rect]:
     """`remarks` stand in for the scores of panels that have none. `own` is the scene's own row. Returns the rows."""
     theme, px, count = ink.theme, ink.theme.px, len(figure.panels)
     ink.text(area.left + px(6), area.top + px(_KEY) / 2, _key(figure), theme.muted, 11, room=area.width - px(12))
@@ -39,7 +41,7 @@ def draw_chart(ink: Ink, area: Rect, figure: Panels, remarks: Sequence[str], lit
         room = inner.width - used - px(10)
         ink.text(inner.left, top + px(_LINE) / 2, panel.variant.title, bold=i == own, room=room)
         track = Rect(inner.left, top + px(_LINE), inner.width, thickness)
-        ink.box(track, colour(theme.faint, 0.25), radius=2)
+        ink.line(track.left, track.top, track.left, track.bottom, theme.muted)
         if error:
             tint = theme.muted if panel.variant.baseline else theme.accent
             ink.box(track._replace(width=max(2.0, track.width * error / longest)), colour(tint, 0.85), radius=2)

@@ -169,10 +169,10 @@ class _Work:
         if (known := fitted or panel.answers) is None:
             return panel
         validation = self.validations[i] if self.validations else None
-        results = scores_of(known.scene, known.predicted, validation.predicted if validation else None)
+        results = scores_of(known.scene, known.predicted, validation.score if validation else None)
         texts = warnings_of(fitted) if fitted else []
         has_warning = bool(texts)
-        if validation and validation.predicted is None:
+        if validation and "cross-validated" not in results:
             words = "no cross-validated score" if validation.finished else _VALIDATING
             texts.append(ScoreText(words, words))
         texts += [score_text(known.scene.task, part, score) for part, score in results.items()]
@@ -182,10 +182,12 @@ class _Work:
         return replace(panel, results=results, scores=texts, has_warning=has_warning)
 
     def _shared_splits(self, scene: Scene) -> Splits:
-        return self._kept("splits", (scene.data, scene.task, scene.class_weight), lambda: shared_splits(scene))
+        return self._kept(
+            "splits", (scene.data, scene.task, scene.class_weight, scene.split), lambda: shared_splits(scene)
+        )
 
     def _validation(self, i: int, variant: Variant) -> Validation:
-        key = variant.scene.problem, variant.title, self._request.fitted.scene.task
+        key = variant.scene.problem, variant.scene.split, variant.title, self._request.fitted.scene.task
         return self._kept(f"validation {i}", key, lambda: Validation(variant.scene, variant.baseline, self._splits))
 
     def _kept(self, name: str, key: object, make: Callable[[], T]) -> T:

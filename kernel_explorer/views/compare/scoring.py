@@ -28,14 +28,14 @@ def score_of(scene: Scene, rows: Array, predicted: Array) -> Score:
     return Score(len(truth), int(np.count_nonzero(predicted < 0 if scene.task == "novelty" else predicted != truth)))
 
 
-def scores_of(scene: Scene, predicted: Array, validated: Array | None) -> dict[Part, Score]:
-    """From a prediction for every point and, if there has been a cross-validation, one for each counted row."""
+def scores_of(scene: Scene, predicted: Array, validated: Score | None) -> dict[Part, Score]:
+    """From a prediction for every point, and the score of any cross-validation."""
     data = scene.data
     found: dict[Part, Score] = {}
     if data.test.any():
         found["test"] = score_of(scene, data.test, predicted[data.test])
     if validated is not None:
-        found["cross-validated"] = score_of(scene, scene.counted_rows, validated)
+        found["cross-validated"] = validated
     if len(data.train):
         found["training"] = score_of(scene, data.train, predicted[data.train])
     return found

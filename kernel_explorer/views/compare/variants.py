@@ -126,10 +126,10 @@ def _alone(scene: Scene, settings: CompareSettings) -> Comparison:
 
 def _about_neighbours(scene: Scene) -> str:
     rule = "are averaged" if scene.task == "regression" else "vote"
-    weighted = "" if scene.loss_weights is None else " with their weights"
-    if not scene.data.dimension:
-        return f"The nearest training points, by the kernel's own distance, {rule}{weighted}."
-    return f"The nearest training points{', after standardising,' if scene.scaled else ''} {rule}{weighted}."
+    weighted = "" if scene.loss_weights is None else ", with their weights"
+    how = ", after standardising," if scene.scaled else ""
+    how = how if scene.data.dimension else ", by the kernel's own distance,"
+    return f"All learn from the same points. The k nearest{how} {rule}{weighted}."
 
 
 def _by_kernel(scene: Scene, settings: CompareSettings) -> Comparison:

@@ -115,13 +115,16 @@ class CompareView(View[Panels]):
         return name != "k" or scene.view.get(CompareSettings).by == "neighbours"
 
     def controls(self, editor: Editor, figure: Panels | None) -> ControlList:
-        def hold() -> None:
-            editor.apply(lambda scene: hold_out(scene, TEST_SPLIT))
-
         scene = editor.scene
+        split = replace(TEST_SPLIT, last=scene.data.chronology is not None)
+
+        def hold() -> None:
+            editor.apply(lambda present: hold_out(present, split))
+
         wanted = scene.view.get(CompareSettings).by != "data" and len(scene.data) > 4 and not scene.data.test.any()
-        tip = f"Hide {TEST_SPLIT.fraction:.0%} of the points from every model, and score the models on those."
-        return [Button("compare-hold-out", "Hold out test points", tip, hold, shown=wanted)]
+        share = f"{'the latest ' if split.last else ''}{split.fraction:.0%}"
+        tip = f"Hide {share} of the points from every model, and score the models on those."
+        return [Button("compare-hold-out", "Hold out test points", tip, hold, shown=wanted and not editor.in_lesson)]
 
     def press(self, pointer: Pointer, editor: Editor) -> Drag | None:
         if (index := self._index_at(pointer.at)) is None:

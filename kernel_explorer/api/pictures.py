@@ -1,0 +1,49 @@
+"""Pictures from Python: an array of shape (n, height, width), or flat rows whose shape is given."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from kernel_explorer.datasets.pixels import PixelShape
+from kernel_explorer.errors import InputError, check_size
+from kernel_explorer.optional_scipy import is_sparse
+
+
+def flattened(X: Any, pixels: Any) -> tuple[Any, PixelShape | None]:
+    """X with a row of pixels for each picture, and their shape. Any other X as it is."""
+    given = None if pixels is None else pixel_shape_of(pixels)
+    if (found := stack_shape(X)) is None:
+        return X, given
+    count, height, width = found
+    if given not in (None, (height, width)):
+        raise InputError(f"pixels={pixels!r:.40} disagrees with X, whose pictures are {width} wide and {height} high.")
+    check_size(count, height * width)
+    return np.asanyarray(X).reshape(count, height * width), PixelShape(height, width)
+
+
+def stack_shape(X: Any) -> tuple[int, ...] | None:
+    """(n, height, width), if X holds pictures."""
+    try:
+        if isinstance(X, list | tuple) and not (X and np.ndim(X[0]) == 2):
+            return None
+        shape = () if is_sparse(X) else np.shape(X)
+    except ValueError:
+        raise InputError("The rows of X differ in length. Pictures must all have one size.") from None
+    return shape if len(shape) == 3 else None
+
+
+def pixel_shape_of(pixels: Any) -> PixelShape:
+    """From "28x28" or (28, 28), the width first."""
+    text = "x".join(map(str, pixels)) if isinstance(pixels, tuple | list) else str(pixels)
+    if not (found := re.fullmatch(r"0*([1-9]\d{0,5})\s*[xX×]\s*0*([1-9]\d{0,5})", text.strip())):
+        raise InputError(f'pixels must be a width and a height, as in "28x28" or (28, 28), not {pixels!r:.40}.')
+    return PixelShape(int(found[2]), int(found[1]))
+
+
+def check_pixels(shape: PixelShape, features: int) -> None:
+    if shape.height * shape.width != features:
+        raise InputError(
+            f"A picture {shape.width:,} wide and {shape.height:,} high has {shape.width * shape.height:,} pixels,"
+            f" but X has {features:,} columns of numbers."
+        )
