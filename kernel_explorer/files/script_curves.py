@@ -64,7 +64,7 @@ def _problem(scene: Scene, source: Source | None, imports: set[str]) -> list[str
     if scene.scaled and data.dimension:
         arguments.append("scaled=True")
     if data.pixel_shape and not source:
-        arguments.append(f"pixel_shape={tuple(data.pixel_shape)}")
+        arguments.append(f"pixels='{data.pixel_shape.width}x{data.pixel_shape.height}'")
     if data.gaps is not None:
         arguments.append("gaps=np.isnan(X)")
     if scene.split.last and not source:
