@@ -149,7 +149,9 @@ def _generated_scene(
     data, recipe = _generated_data(wanted, names), GALLERY[wanted.name]
     train = data.take(data.train)
     X = train.items[:, 1 + data.train] if data.kind == "matrix" else train.items
-    scene = _scene_of_points(X, train.targets, kernel, model, task, None, scaled, data.pixel_shape and data.pixel_shape[::-1])
+    scene = _scene_of_points(
+        X, train.targets, kernel, model, task, None, scaled, data.pixel_shape and data.pixel_shape[::-1]
+    )
     source = Source(
         wanted.name,
         recipe.n if wanted.n is None else int(wanted.n),

@@ -35,6 +35,7 @@ def test_a_students_words_open_each_page_with_a_picture_and_undo_takes_it_back(l
     for words, page in [
         ("kernel pca", "pca"),
         ("do two samples differ?", "two-samples"),
+        ("knn", "baseline"),
         ("lagrange multiplyers", "dual"),
         ("why did it predict that", "terms"),
     ]:
@@ -89,6 +90,9 @@ def test_everything_in_the_registries_is_found_by_its_title(launch):
     for title in [*titles, *(f"{cls.title} kernel" for cls in KERNELS.values()), "Dark theme", "Slack, ξ"]:
         assert title in [entry.title for entry in finder.results(title)[:2]]
     assert finder.results("suport vecter") == finder.results("support vector")
+    assert {finder.results(words)[0].title for words in ("baseline", "nearest neighbors")} == {
+        "Against k nearest neighbours"
+    }
     assert "Next step" not in [entry.title for entry in finder.results("next step")]  # there is no lesson
 
 

@@ -11,6 +11,7 @@ from kernel_explorer.analysis.predicted_surface import predicted_heights, predic
 from kernel_explorer.analysis.scaling import Scaler
 from kernel_explorer.analysis.surface import Surface, value_span
 from kernel_explorer.arrays import Array
+from kernel_explorer.datasets.gaps import filled
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.common.thumbnail import curve_places
 
@@ -62,11 +63,16 @@ class NearestNeighbours:
     def at_rows(self, scene: Scene, learned: Array, asked: Array) -> Array:
         count = max(self.k, SLIDER_NEIGHBOURS)
         if (key := (count, learned.tobytes(), asked.tobytes())) not in self.tables:
-            self.tables[key] = _neighbours(scene, learned, scene.data.items[asked], count)
+            data = scene.data
+            items = data.items if data.gaps is None else filled(data.items, data.gaps, learned)
+            self.tables[key] = learned[
+                _neighbours(scene, items[learned], data.all_weights[learned], items[asked], count)
+            ]
         return _vote(scene, self.tables[key][:, : self.k])
 
     def at_places(self, scene: Scene, places: Array) -> Array:
-        return _vote(scene, _neighbours(scene, scene.counted_rows, places, self.k))
+        data, rows = scene.data, scene.counted_rows
+        return _vote(scene, rows[_neighbours(scene, data.items[rows], data.all_weights[rows], places, self.k)])
 
 
 def distances_of(scene: Scene) -> object:
@@ -74,13 +80,13 @@ def distances_of(scene: Scene) -> object:
     return scene.data, scene.scaled, None if scene.data.dimension else scene.kernel
 
 
-def _neighbours(scene: Scene, learned: Array, items: Array, count: int) -> Array:
-    data, count = scene.data, min(count, len(learned))
-    known = data.items[learned]
+def _neighbours(scene: Scene, known: Array, weights: Array, items: Array, count: int) -> Array:
+    """For each item, its nearest among the known. As in a fit, only those are learned from."""
+    data, count = scene.data, min(count, len(known))
     if not data.dimension:
-        return learned[k_nearest_by_kernel(scene.kernel.adapted(known), items, known, count)]
-    scaler = Scaler.learned(known, data.all_weights[learned]) if scene.scaled else Scaler()
-    return learned[k_nearest(scaler(items), scaler(known), count)]
+        return k_nearest_by_kernel(scene.kernel.adapted(known), items, known, count)
+    scaler = Scaler.learned(known, weights, together=data.pixel_shape is not None) if scene.scaled else Scaler()
+    return k_nearest(scaler(items), scaler(known), count)
 
 
 def _vote(scene: Scene, neighbours: Array) -> Array:

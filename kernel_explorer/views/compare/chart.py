@@ -25,7 +25,7 @@ def draw_chart(
     down = math.ceil(count / columns)
     width, height = area.width / columns, min(px(_TALLEST), area.height / down)
     errors = [_error(figure, panel) for panel in figure.panels]
-    longest = max((error for error in errors if error is not None), default=0.0) or 1.0
+    longest = _scale_for(max((error for error in errors if error is not None), default=0.0))
     rows = [Rect(area.left + i // down * width, area.top + i % down * height, width, height) for i in range(count)]
     for i, (panel, row, error) in enumerate(zip(figure.panels, rows, errors, strict=True)):
         if i == lit:
@@ -50,6 +50,12 @@ def draw_chart(
                 words = words.rpartition(" · ")[0]
             ink.text(inner.left, track.bottom + px(_LINE) / 2 + 1, words, theme.muted, 11, room=inner.width)
     return rows
+
+
+def _scale_for(error: float) -> float:
+    """The error of a full bar: a round number, so that the other bars mostly hold still while one changes."""
+    decade = 10.0 ** math.floor(math.log10(error)) if error > 1e-300 else 1.0
+    return next((step * decade for step in (1, 2, 5) if error <= step * decade), 10 * decade)
 
 
 def _key(figure: Panels) -> str:

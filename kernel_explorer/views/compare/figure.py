@@ -13,13 +13,15 @@ from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.slices import until
 from kernel_explorer.engine.frame import Request
 from kernel_explorer.engine.scene_fit import SceneFit, Score, fit_scene
-from kernel_explorer.formatting import counted
+from kernel_explorer.engine.wording import baseline_words
+from kernel_explorer.formatting import counted, number
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.common.thumbnail import Thumbnail, thumbnail
 from kernel_explorer.views.compare.baselines import Answers, Guests, NearestNeighbours, distances_of, pictured
 from kernel_explorer.views.compare.scoring import Part, ScoreText, range_of, score_text, scores_of, warnings_of
 from kernel_explorer.views.compare.validation import Splits, Validation, shared_splits
 from kernel_explorer.views.compare.variants import CompareSettings, Comparison, Variant, comparison
+from kernel_explorer.views.tuning.folds import folds_words
 
 T = TypeVar("T")
 
@@ -47,6 +49,7 @@ class Panels:
     pictured: bool  # or else they are the rows of a chart
     part: Part  # the points by which the panels are compared
     validating: bool = False
+    floor: str = ""  # how the commonest class, or the mean, would do
 
     @property
     def task(self) -> str:
@@ -126,8 +129,9 @@ class _Work:
         self._columns = self._found.columns or _columns(len(variants), request.width, request.height)
         self._tested = all(each.scene.data.test.any() for each in variants)
         # Pictures of kernel machines are there for their shapes. A chart, or a baseline, asks which model is better.
-        ranks = not self._pictured or any(each.baseline for each in variants)
-        self._splits = self._shared_splits(scene) if ranks and not self._tested and self._guests.may_validate else []
+        self._ranks = not self._pictured or any(each.baseline for each in variants)
+        validates = self._ranks and not self._tested and self._guests.may_validate
+        self._splits = self._shared_splits(scene) if validates else []
         self.validations = [self._validation(i, each) for i, each in enumerate(variants)] if self._splits else []
 
     def solve(self, i: int, deadline: float) -> bool:
@@ -155,11 +159,21 @@ class _Work:
         part: Part = "test" if self._tested else "cross-validated" if self._splits else "training"
         validating = not all(each.finished for each in self.validations)
         panels = [self._scored(i, panel) for i, panel in enumerate(self.panels)]
-        return Panels(panels, self._columns, self._caption(part), self._pictured, part, validating)
+        floor = self._floor() if self._ranks else ""
+        return Panels(panels, self._columns, self._caption(part), self._pictured, part, validating, floor)
+
+    def _floor(self) -> str:
+        fitted = self._request.fitted
+        if (constant := fitted.baseline()) is None or any(panel.variant.own_data for panel in self.panels):
+            return ""
+        if self._pictured and fitted.fit.task == "regression":  # where the panels give R², and no RMSE
+            share = constant.score.r_squared
+            return "" if math.isnan(share) else f"Always answering the mean would have R² {number(round(share, 9))}."
+        return baseline_words(fitted)
 
     def _caption(self, part: Part) -> str:
         if part == "cross-validated":
-            said = f"Scored on the same {len(self._splits)} folds."
+            said = f"Scored on the same {folds_words(self._request.fitted.scene, len(self._splits))}."
         else:
             said = "Training scores flatter a flexible model." if part == "training" else ""
         return " ".join(filter(None, [self._found.caption, self._guests.remark, said]))

@@ -78,8 +78,9 @@ class CompareView(View[Panels]):
         has_baselines = any(panel.variant.baseline for panel in figure.panels)
         clicked = "a panel's top line" if figure.pictured else "a row"
         hint = "" if has_baselines else ink.hint(f"Click {clicked} to use that fit.")
+        words = figure.caption, figure.floor, hint
         share = 0.09 if figure.pictured else 0.2
-        area = area.below(draw_heading(ink, context.rect, figure.headline, figure.caption, hint, share=share).top)
+        area = area.below(draw_heading(ink, context.rect, figure.headline, *words, share=share).top)
         if not figure.pictured:
             own = next((i for i, panel in enumerate(figure.panels) if _is_scenes_own(context, panel)), None)
             cells = draw_chart(ink, area, figure, [_remark(context, each) for each in figure.panels], self._lit, own)
@@ -170,7 +171,7 @@ class CompareView(View[Panels]):
         for panel in figure.panels if figure else []:
             kernel = [] if panel.variant.baseline else [expression(panel.variant.scene.kernel)]
             phrases.append(", ".join([panel.variant.title, *kernel, *(score.full for score in panel.scores[:2])]))
-        return phrases
+        return [*phrases, figure.floor] if figure else []
 
     def key_pressed(self, name: str, editor: Editor) -> bool:
         """Arrows pick a panel, and Return promotes it."""

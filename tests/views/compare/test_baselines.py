@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from sklearn import svm
+from sklearn.impute import SimpleImputer
 from sklearn.model_selection import cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
@@ -123,3 +124,14 @@ def test_what_has_no_baseline_says_so():
     scene = gallery("moons")
     assert "one-class" in final_frame(request_for(replace(scene, model=OneClass()))).message
     assert "no training points" in final_frame(request_for(replace(scene, data=scene.data.take(np.arange(0))))).message
+
+
+def test_gaps_are_filled_from_each_folds_own_points_and_the_commonest_class_is_stated():
+    scene = gallery("moons")
+    gaps = np.random.default_rng(0).random(scene.data.items.shape) < [0.3, 0]
+    scene = replace(scene, data=replace(scene.data, gaps=gaps))
+    rival, data = make_pipeline(SimpleImputer(strategy="median"), KNeighborsClassifier(3)), scene.data
+    predicted = cross_val_predict(rival, data.unfilled, data.targets, cv=validation.shared_splits(scene))
+    figure = figure_of(scene, k=3)
+    assert figure.panels[1].results["cross-validated"].wrong == np.count_nonzero(predicted != data.targets)
+    assert "50 wrong (50.0%)" in figure.floor
