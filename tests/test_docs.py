@@ -85,13 +85,16 @@ def test_the_guides_example_runs(qapp, tmp_path, monkeypatch):
     assert (tmp_path / "space.png").exists()
 
 
-def test_the_python_examples_run():
-    fitting, beyond, *_ = blocks("reference/python.md", "python")
+def test_the_python_examples_run(qapp):
+    fitting, pictures, beyond, _, _, baselines, *_ = blocks("reference/python.md", "python")
     names = {}
     exec(fitting, names)
     assert names["fit"].status == "optimal"
     exec(beyond, names)
     assert names["test"].p_value < 0.05
+    exec(pictures, names)
+    exec(baselines, names)
+    assert names["reader"].status == "optimal" and names["model"].score(*names["test"]) > 0.8
 
 
 def test_the_scikit_learn_example_runs():

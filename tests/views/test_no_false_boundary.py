@@ -18,7 +18,7 @@ from kernel_explorer.models.stepping import tracing
 from kernel_explorer.scene import edits
 from kernel_explorer.views.canvas.ghost import GhostOverlay
 from kernel_explorer.views.common.thumbnail import thumbnail
-from kernel_explorer.views.compare.figure import scores
+from kernel_explorer.views.compare.scoring import warnings_of
 from tests.models.problems import fit_to
 from tests.scenes_to_explain import figure_of, scene_of
 
@@ -42,7 +42,7 @@ def test_every_view_of_a_flat_fit_is_without_a_boundary(outer, shade):
     scene = rings_scene(outer)
     fitted, plane, lift = fit_scene(scene), figure_of("plane", scene).surface, figure_of("lift", scene)
     assert status_line(fitted).endswith("no boundary: w = 0 · optimal")
-    assert report(fitted)["margin"] is None and ("no boundary: w = 0", "w = 0") in scores(fitted)
+    assert report(fitted)["margin"] is None and ("no boundary: w = 0", "w = 0") in warnings_of(fitted)
     for found in (plane, figure_of("solver", scene).now.surface):
         assert (found.shade // TINTS == shade).all()
         assert not found.boundary and not any(found.margins.values())

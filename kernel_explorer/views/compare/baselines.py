@@ -19,7 +19,7 @@ SLIDER_NEIGHBOURS = 50  # so many are kept for each point, so that a drag of k m
 _QUICK_NODES, _FINE_NODES = 6_000, 120_000
 
 
-class Baseline(Protocol):
+class BaselineModel(Protocol):
     """Its predictions are like a scene's targets: indices of classes, or values."""
 
     @property
@@ -42,7 +42,7 @@ class Guests:
 
     key = "guests"
 
-    baselines: tuple[Baseline, ...] = ()
+    baselines: tuple[BaselineModel, ...] = ()
     with_neighbours: bool = True
     may_validate: bool = True  # false where the points were made by steps that have learned from all of them
     remark: str = ""
@@ -98,7 +98,7 @@ def _vote(scene: Scene, neighbours: Array) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Answers:
+class BaselineAnswers:
     """What a baseline predicts for each of a scene's points and, where it is pictured, over the canvas."""
 
     scene: Scene
@@ -111,7 +111,9 @@ class Answers:
         return (self.predicted != self.scene.targets) & (self.scene.classes is not None)
 
 
-def pictured(baseline: Baseline, answers: Answers, box: Box, width: float, height: float, fine: bool) -> Answers:
+def pictured(
+    baseline: BaselineModel, answers: BaselineAnswers, box: Box, width: float, height: float, fine: bool
+) -> BaselineAnswers:
     scene = answers.scene
 
     def predict(places: Array) -> Array:
@@ -121,10 +123,10 @@ def pictured(baseline: Baseline, answers: Answers, box: Box, width: float, heigh
         xs = curve_places(scene, box, 2 * width)
         found = predict(xs[:, None])
         heights = found if scene.classes is None else scene.class_heights[found]
-        return Answers(scene, answers.predicted, curve=np.column_stack([xs, heights]))
+        return BaselineAnswers(scene, answers.predicted, curve=np.column_stack([xs, heights]))
     cell = max(1.0, (width * height / (_FINE_NODES if fine else _QUICK_NODES)) ** 0.5)
     size = round(width / cell), round(height / cell)
     if scene.classes is None:
         span = value_span(scene.targets[scene.data.train])
-        return Answers(scene, answers.predicted, predicted_heights(predict, span, box, *size))
-    return Answers(scene, answers.predicted, predicted_regions(predict, scene.classes, box, *size))
+        return BaselineAnswers(scene, answers.predicted, predicted_heights(predict, span, box, *size))
+    return BaselineAnswers(scene, answers.predicted, predicted_regions(predict, scene.classes, box, *size))

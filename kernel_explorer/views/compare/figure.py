@@ -17,7 +17,7 @@ from kernel_explorer.engine.wording import baseline_words
 from kernel_explorer.formatting import counted, number
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.common.thumbnail import Thumbnail, thumbnail
-from kernel_explorer.views.compare.baselines import Answers, Guests, NearestNeighbours, distances_of, pictured
+from kernel_explorer.views.compare.baselines import BaselineAnswers, Guests, NearestNeighbours, distances_of, pictured
 from kernel_explorer.views.compare.scoring import Part, ScoreText, range_of, score_text, scores_of, warnings_of
 from kernel_explorer.views.compare.validation import Splits, Validation, shared_splits
 from kernel_explorer.views.compare.variants import CompareSettings, Comparison, Variant, comparison
@@ -35,7 +35,7 @@ _VALIDATING = "cross-validating…"
 class Panel:
     variant: Variant
     thumbnail: Thumbnail | None = None  # None while it is being solved, and for a baseline
-    answers: Answers | None = None  # a baseline's
+    answers: BaselineAnswers | None = None  # a baseline's
     results: dict[Part, Score] = field(default_factory=dict)
     scores: list[ScoreText] = field(default_factory=list)  # the most telling first: a small panel shows those that fit
     has_warning: bool = False  # which is then the first of `scores`
@@ -124,7 +124,7 @@ class _Work:
         self._found = comparison(scene, settings, self._guests, neighbours)
         variants = self._found.variants
         self.panels = [Panel(variant) for variant in variants]
-        self._solved: dict[int, SceneFit | Answers] = {}
+        self._solved: dict[int, SceneFit | BaselineAnswers] = {}
         self._pictured = all(each.drawable for each in variants)
         self._columns = self._found.columns or _columns(len(variants), request.width, request.height)
         self._tested = all(each.scene.data.test.any() for each in variants)
@@ -139,7 +139,9 @@ class _Work:
         variant = self.panels[i].variant
         if baseline := variant.baseline:
             scene = variant.scene
-            self._solved[i] = Answers(scene, baseline.at_rows(scene, scene.counted_rows, np.arange(len(scene.data))))
+            self._solved[i] = BaselineAnswers(
+                scene, baseline.at_rows(scene, scene.counted_rows, np.arange(len(scene.data)))
+            )
             return True
         self._solved[i] = fitted = _fitted(self._request, self._found, i, deadline)
         return not fitted.fit.interrupted

@@ -11,7 +11,7 @@ from kernel_explorer.engine.scene_fit import Score
 from kernel_explorer.errors import InputError
 from kernel_explorer.models import Fit
 from kernel_explorer.scene.scene import Scene
-from kernel_explorer.views.compare.baselines import Baseline
+from kernel_explorer.views.compare.baselines import BaselineModel
 from kernel_explorer.views.compare.scoring import score_of
 from kernel_explorer.views.tuning.folds import splits_of, training_pool
 from kernel_explorer.views.tuning.score_map import check_scorable
@@ -35,7 +35,7 @@ def shared_splits(scene: Scene) -> Splits:
 class Validation:
     """Predicts the rows of each fold by the model, or the baseline, as fitted to the other folds."""
 
-    def __init__(self, scene: Scene, baseline: Baseline | None, splits: Splits) -> None:
+    def __init__(self, scene: Scene, baseline: BaselineModel | None, splits: Splits) -> None:
         self._scene, self._baseline, self._waiting = scene, baseline, list(splits)
         self._start: Fit | None = None
         self._rows = np.concatenate([held for _, held in splits])

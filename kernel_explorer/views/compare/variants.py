@@ -17,7 +17,7 @@ from kernel_explorer.scene.edits import hold_out
 from kernel_explorer.scene.parameter_refs import ParameterRef, gamma_for
 from kernel_explorer.scene.scene import Scene, Split
 from kernel_explorer.scene.settings import Settings, choice
-from kernel_explorer.views.compare.baselines import SLIDER_NEIGHBOURS, Baseline, Guests, NearestNeighbours
+from kernel_explorer.views.compare.baselines import SLIDER_NEIGHBOURS, BaselineModel, Guests, NearestNeighbours
 from kernel_explorer.views.tuning.score_map import swept
 
 MAX_PANELS = 9
@@ -67,7 +67,7 @@ class Variant:
     own_data: bool = False
     row: str = ""  # its headings, where the variants form a table
     column: str = ""
-    baseline: Baseline | None = None  # takes the place of the scene's kernel and model
+    baseline: BaselineModel | None = None  # takes the place of the scene's kernel and model
 
     @property
     def drawable(self) -> bool:

@@ -24,7 +24,7 @@ from kernel_explorer.views.base import Listing, PaintContext, View
 from kernel_explorer.views.canvas import tools
 from kernel_explorer.views.common.marks import marks
 from kernel_explorer.views.common.thumbnail import draw_thumbnail
-from kernel_explorer.views.compare.baselines import Answers
+from kernel_explorer.views.compare.baselines import BaselineAnswers
 from kernel_explorer.views.compare.chart import draw_chart
 from kernel_explorer.views.compare.figure import Panel, Panels, compute, depends_on
 from kernel_explorer.views.compare.titles import TitleStyle, title_style
@@ -239,7 +239,7 @@ def _remark(context: PaintContext, panel: Panel) -> str:
     return context.worded(panel.thumbnail.fitted.fit.message) if panel.thumbnail else "Solving…"
 
 
-def _draw_answers(context: PaintContext, plot: Plot, answers: Answers) -> None:
+def _draw_answers(context: PaintContext, plot: Plot, answers: BaselineAnswers) -> None:
     ink, layers = context.ink, context.scene.view.layers
     if answers.surface:
         if "surface" in layers:
@@ -249,12 +249,12 @@ def _draw_answers(context: PaintContext, plot: Plot, answers: Answers) -> None:
         ink.lines([near_pixels(plot, answers.curve)], context.theme.ink, 1.8)
 
 
-def _with_mistakes(looks: Marks, scene: Scene, answers: Answers) -> Marks:
+def _with_mistakes(looks: Marks, scene: Scene, answers: BaselineAnswers) -> Marks:
     """The answers may be an edit behind, so they are matched by id."""
     return replace(looks, wrong=np.isin(scene.data.ids, answers.scene.data.ids[answers.wrong]))
 
 
-def _about_point(answers: Answers, point: int) -> list[str]:
+def _about_point(answers: BaselineAnswers, point: int) -> list[str]:
     scene, data = answers.scene, answers.scene.data
     if not len(rows := scene.rows((point,))):
         return []
