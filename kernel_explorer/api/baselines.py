@@ -45,6 +45,7 @@ class EstimatorBaseline:
         if (kind := _kind_of(estimator)) not in (None, _KINDS[scene.task]):
             raise InputError(f"The baseline {name} is a {kind}, but this is {scene.task}: give a {_KINDS[scene.task]}.")
         self._name, self._estimator, self._examples = name, estimator, examples
+        self._scene = scene  # whose classes still go by their labels, whatever a figure calls them
         self._weights = scene.data.train_weights
         self._weight_option = None if self._weights is None else _weight_option(estimator)
         self._fits: dict[bytes, Any] = {}
@@ -92,7 +93,7 @@ class EstimatorBaseline:
             found = np.ravel(fitted.predict(points))
             if len(found) != count:
                 raise ValueError(f"it gave {len(found):,} answers for {count:,} points.")
-            return _values(found) if scene.classes is None else _classes(found, scene)
+            return _values(found) if scene.classes is None else _classes(found, self._scene)
         except Exception as reason:
             raise InputError(f"The baseline {self._name} could not predict: {first_line(reason)}") from reason
 

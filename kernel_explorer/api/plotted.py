@@ -88,7 +88,8 @@ class Plotted:
                 test = as_table(np.asarray(test), column_names(X))
             back = way_back(X, list(self.steps), data.items[data.train]) if data.kind == "vector" else None
             examples = Examples(X, self.given.targets, test, back)
-        return replace(guests, baselines=baselines_of(baselines, examples, self.scene), remark=remark)
+        found = baselines_of(baselines, examples, self.scene)
+        return replace(guests, baselines=found, with_neighbours=with_neighbours or not found, remark=remark)
 
     @property
     def _columns(self) -> Names | None:
@@ -103,7 +104,7 @@ class Plotted:
         wanted, found = self._columns, column_names(X_test)
         if not self.pipeline or wanted is None or found in (None, wanted) or not set(wanted) <= set(found or ()):
             return X_test
-        return X_test.select(list(wanted)) if hasattr(X_test, "select") else X_test[list(wanted)]
+        return X_test.select(list(wanted)) if hasattr(type(X_test), "select") else X_test[list(wanted)]
 
     def _own_points(self) -> Any:
         """The training points in the user's own terms, if those are not just the scene's. None if they are lost."""
@@ -176,7 +177,7 @@ def _of_estimator(whole: Any, train: Any, pixels: Any) -> Plotted:
     if not (fitted.fit.has_model and agrees(fitted, whole, X)):
         raise InputError(
             f"This {type(estimator).__name__} is not the solution for these points, so the picture would not be its"
-            f" own. {_OTHER_POINTS} If you did, it may have stopped early: lower its tol."
+            f" own. {_OTHER_POINTS} If you did, it may have stopped short: lower its tol, or scale X."
         )
     return Plotted(given, scene, replace(fitted.fit, tie_order=()), tuple(pipeline), tuple(steps), X)
 

@@ -125,6 +125,11 @@ def test_regression(columns):
     assert [panel.results["test"].r_squared for panel in figure.panels] == pytest.approx(expected)
 
 
+def test_classes_may_be_renamed():
+    figure = drawn(ke.fit(X, y), test=(U, v), baselines=[TREE], class_names={"9": "10", "10": "9"}).figure
+    assert errors(figure)[1] == wrong(clone(TREE).fit(X, y), U)
+
+
 def test_texts():
     texts, topics = ke.gallery("sentences")
     train, test = (list(texts[::3]), topics[::3]), (list(texts[1::3]), topics[1::3])
