@@ -6,10 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from kernel_explorer.datasets.dataset import Task, looks_continuous
-from kernel_explorer.errors import MAX_CLASSES, InputError
+from kernel_explorer.errors import MAX_CLASSES, InputError, most_classes
 from kernel_explorer.files.tables import names
 from kernel_explorer.files.tables.table import Column, Table
 from kernel_explorer.files.tables.wording import listed, quoted
+
+WIDE = 50  # of more features than these, such as genes, no one or two stand out
 
 _ANSWERS = {"yes", "no", "y", "n", "true", "false", "t", "f", "ja", "nein", "oui", "non", "sí", "si", "sim", "não"}
 
@@ -37,8 +39,9 @@ def default_target(table: Table, taken: Container[int] = ()) -> Target:
     """`taken` are the columns that the user has made features."""
     columns, declared = table.columns, table.target
     if declared is not None and declared not in taken and columns[declared].kind in ("number", "category", "constant"):
-        return Target(declared, "the file declares it")
+        return Target(declared, "the sub-folders give it" if table.from_images else "the file declares it")
     free = [i for i, column in enumerate(columns) if i not in taken and not column.aside]
+    free = [i for i in free if i not in table.pixel_columns]
     candidates = [
         i
         for i in free
@@ -52,6 +55,12 @@ def default_target(table: Table, taken: Container[int] = ()) -> Target:
             telling = names.says_target if columns[i].present else names.says_outcome
             if columns[i].kind == "constant" and telling(columns[i].name):
                 return Target(i, "its name says so")
+    if not candidates and table.pixels:
+        if codes := [i for i in free if columns[i].kind == "identifier" and columns[i].distinct <= table.n_rows / 2]:
+            return Target(codes[-1], "its values recur, and no other column can be")  # such as a face's “person”
+        raise InputError(
+            f"{quoted(table.name)} holds pictures but no labels. Save labels with them, or use the one-class SVM."
+        )
     if not candidates:
         raise InputError("No column can be the target: none holds numbers or recurring labels. Name one with --target.")
     if len(candidates) == 1:
@@ -70,6 +79,14 @@ def default_task(table: Table, target: int, prefer_regression: bool = False) -> 
     never_recur = len(values) >= 5 and len(values) > 0.7 * column.present
     if says_classes and not prefer_regression and column.is_whole:
         return "classification"  # even too many: they are refused, not quietly regressed on
+    numbered = column.is_whole and len(values) and values[0] in (0, 1) and values[-1] - values[0] == len(values) - 1
+    if (
+        table.pixels
+        and numbered
+        and len(values) <= most_classes(pictures=True)
+        and not (prefer_regression or never_recur)
+    ):
+        return "classification"  # such as the 40 people of a set of faces
     continuous = looks_continuous(values, prefer_regression and not says_classes)
     scale = len(values) >= 8 and values[0] > 1  # so many classes would be numbered from 0 or 1
     return "regression" if continuous or never_recur or scale else "classification"
@@ -174,9 +191,21 @@ def _labels_measurements(columns: Sequence[Column], named: bool) -> bool:
     lone_count = others[-1].is_whole and not any(each.is_whole for each in others[:-1])  # it may be the target too
     if lone_count or any(map(holds_classes, others)) or not first.has_few_values:
         return False
+    if len(others) > WIDE and not names.may_say_predictor(first.name) and _are_codes(first) and _ends_alike(others):
+        return True
     if named:
         return names.may_say_outcome(first.name) or names.words(others[-1].name) == ("y",)
     return not first.numeric or (first.distinct <= 3 and len(others) > 1 and _are_codes(first))
+
+
+def _ends_alike(columns: Sequence[Column]) -> bool:
+    """Whether the last of many measurements is on the scale of the others, as one more gene is."""
+    sample = [each.values for each in (*columns[:-1][:: 1 + len(columns) // 200], columns[-1])]
+    if any(values is None for values in sample):
+        return False
+    *spreads, spread = np.nanstd(np.array(sample), axis=1)
+    *means, mean = np.nanmean(np.array(sample), axis=1)
+    return bool(min(spreads) / 2 <= spread <= 2 * max(spreads) and min(means) - spread <= mean <= max(means) + spread)
 
 
 def _against_last(columns: Sequence[Column], named: bool) -> str:
