@@ -80,7 +80,9 @@ FIGURES = {
         scaled=True,
         view=view("probe", page="row", position=[45, 18, 195, 3800]),
     ),
-    "pictures": scene(DIGITS, "rbf(gamma=0.001)", svm(10), view=view("pictures")),
+    "pictures": scene(
+        DIGITS, "rbf(gamma=0.001)", svm(10), view=view("pictures") | {"settings": {"pair": {"output": -1}}}
+    ),
     "kernel": scene({"name": "xor", "n": 40, "seed": 2}, "poly(degree=3)", svm(10), view=view("kernel", page="trick")),
     "gram": scene(FEW_MOONS, "rbf(gamma=2)", svm(10), view=view("gram")),
     "solver": scene(FEW_MOONS, "rbf(gamma=1)", svm(10), view=view("solver", step=8)),

@@ -1,7 +1,6 @@
 """The error for input that cannot be used, and the limits past which input is refused."""
 
 MAX_POINTS = 50_000
-MAX_FEATURES = 1_000
 MAX_EXPLICIT = 1_000  # the features that a map may write out
 MAX_WIDTH = 100_000  # the features of a data set, however few points it has
 MAX_VALUES = 50_000_000  # points × features

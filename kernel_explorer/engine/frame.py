@@ -20,6 +20,8 @@ F = TypeVar("F")
 class FigureSource(Generic[F]):
     """The half of a view that runs off the window's thread. F is the type of its figures."""
 
+    worked_by_hand = False  # as an inspector it is what the user drags on, so it does not rest between figures
+
     @staticmethod
     def compute(request: "Request") -> Iterator[F]:
         """Ever finer figures, or an Unavailable that says why there is none."""

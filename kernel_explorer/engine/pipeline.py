@@ -162,7 +162,7 @@ class Pipeline:
                 return
             self._on_frame(place, frame)
             shown += 1
-            if shown == 1 and place == SIDE:
+            if shown == 1 and place == SIDE and not request.source.worked_by_hand:
                 spent = time.perf_counter() - started + slot.paint_seconds
                 yield Pause(min(0.5, spent / SIDE_SHARE), ends_at_new_job=False)
             yield Pause(IDLE if shown == 1 else 0)

@@ -51,10 +51,16 @@ def answer_times(data):
     side = app.settle().window.side.picture
     pad = side.view.pad
 
-    def is_answered():
-        wanted = app.scene.view.get(ProbeSettings)
-        return all(frame.request.view.get(ProbeSettings) == wanted for frame in app.document.frames.values())
+    painted, note_painting = {}, app.document.pipeline.painted
 
+    def note_frame(place, seconds):
+        painted[place] = app.document.frames[place].request.view.get(ProbeSettings)
+        note_painting(place, seconds)
+
+    def is_answered():
+        return list(painted.values()) == [app.scene.view.get(ProbeSettings)] * 2
+
+    app.document.pipeline.painted = note_frame
     for digit in "2358":
         for stroke in drawn(digit, random):
             pixels = np.array(stroke) * (pad.width, pad.height) + (pad.left, pad.top)
@@ -65,8 +71,6 @@ def answer_times(data):
                 while not is_answered():
                     QApplication.processEvents()
                     time.sleep(0.0005)
-                side.repaint()
-                app.canvas.repaint()
                 times.append(1e3 * (time.perf_counter() - start))
             app.release(pixels[-1], widget=side)
         app.push("pad-clear")

@@ -131,7 +131,7 @@ def test_pixels_share_a_row_and_their_shape_can_be_changed_or_turned_off(qtbot, 
     dialog.show()
     preview = dialog.findChild(Preview)
     assert dialog.data.pixel_shape == (8, 8) and dialog.columns.topLevelItemCount() == 2
-    assert [caption for _, caption in preview.pictures[:10]] == list("0123456789") and not dialog.grab().isNull()
+    assert preview.pictures is dialog.data and not dialog.grab().isNull()
     for size, shape in (("9x9", None), ("16x4", (4, 16))):
         dialog.shape.setText(size)
         dialog.shape.editingFinished.emit()

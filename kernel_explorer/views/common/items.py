@@ -11,6 +11,7 @@ from kernel_explorer.analysis.field import signed_codes
 from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import Dataset
 from kernel_explorer.drawing.bars import Bar
+from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.items import draw_item, draw_pixels, has_pictures, picture_place
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import Colour, Theme
@@ -67,8 +68,8 @@ def tile_places(rect: Rect, theme: Theme, data: Dataset, count: int, lines: int,
     ]
 
 
-def draw_captions(context: PaintContext, place: Rect, captions: Sequence[str]) -> None:
-    ink, theme = context.ink, context.theme
+def draw_captions(ink: Ink, place: Rect, captions: Sequence[str]) -> None:
+    theme = ink.theme
     for i, caption in enumerate(captions):
         y = place.bottom + theme.px(5 + CAPTION_LINE * (i + 0.5))
         tint = theme.muted if i else theme.ink
@@ -95,6 +96,6 @@ def draw_point_tiles(context: PaintContext, rect: Rect, tiles: Sequence[PointTil
             ink.box(whole.adjusted(-2, -2, 2, 1), theme.soft, theme.accent, radius=3, width=1.5)
         draw_item(ink, place, data, data.items[tile.row])
         ink.box(Rect(place.left, place.bottom + 1, place.width, theme.px(3)), tile.tint)
-        draw_captions(context, place, tile.captions)
+        draw_captions(ink, place, tile.captions)
         found.append((whole, point))
     return found

@@ -79,10 +79,10 @@ def compute(request: Request) -> Iterator[Sheets]:
     elif page == "w":
         every = wants_all_classes(fitted, request.view)
         yield weight_sheets(fitted, list(range(fitted.output_count)) if every else [output_index(fitted, request.view)])
-    elif wants_all_classes(fitted, request.view):
+    elif page == "mistakes" or wants_all_classes(fitted, request.view):
         yield point_sheets(Pair(fitted, np.arange(len(data))), page == "mistakes")
     else:
-        yield point_sheets(chosen_pair(fitted, request.view), page == "mistakes")
+        yield point_sheets(chosen_pair(fitted, request.view), mistakes=False)
 
 
 def point_sheets(pair: Pair, mistakes: bool) -> PointSheets:

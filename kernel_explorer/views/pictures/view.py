@@ -58,7 +58,8 @@ class PicturesView(View[Sheets]):
             return [Button("use-linear", "Use the linear kernel", tip, lambda: editor.apply(_linear), shown=shown)]
         if figure is None or isinstance(figure, Projection):
             return []
-        return [pair_menu(editor, offers_all=True), _sheet_turner(editor, len(figure))]
+        turner = _sheet_turner(editor, len(figure))
+        return [turner] if page == "mistakes" else [pair_menu(editor, offers_all=True), turner]
 
     def draw(self, context: PaintContext, figure: Sheets) -> None:
         match figure:
@@ -127,7 +128,7 @@ def _point_words(context: PaintContext, sheets: PointSheets) -> list[str]:
         arrow = (
             "Under each: its class → the model's answer" if fit.task == "classification" else "Under each: its label"
         )
-        return [title + which, f"{arrow}, and {own}." if len(sheets) else ""]
+        return [title, f"{arrow}, and {own}." if len(sheets) else ""]
     total = int((~test[pair.rows]).sum())
     title = (
         f"{len(sheets):,} of {total:,} are support vectors"
@@ -173,7 +174,7 @@ def _draw_sides(context: PaintContext, place: Rect, names: tuple[str, str], tint
     for i, (name, tint) in enumerate(zip(names, tints, strict=True)):
         half = Rect(place.left + i * place.width / 2, place.top, place.width / 2, place.height)
         context.ink.box(Rect(half.left, half.bottom + 2, half.width, context.theme.px(3)), tint)
-        draw_captions(context, half.adjusted(2, 0, -2, 1), [name])
+        draw_captions(context.ink, half.adjusted(2, 0, -2, 1), [name])
 
 
 def _draw_components(context: PaintContext, found: Projection) -> None:
@@ -186,4 +187,4 @@ def _draw_components(context: PaintContext, found: Projection) -> None:
     for i, place in enumerate(tile_places(rect, context.theme, scene.data, count, 1)):
         draw_signed_picture(context, place, found.pictures[i], plain_sign_tints(context.theme))
         share = f": {share_of_spread(float(values[i]), found.components.total)}" if found.valid else ""
-        draw_captions(context, place, [f"no. {i + 1}{share}"])
+        draw_captions(context.ink, place, [f"no. {i + 1}{share}"])

@@ -35,6 +35,7 @@ class PadPage(View[Judgement]):
     depends_on = staticmethod(new_point.depends_on)
     selected = staticmethod(probe_selected)
     settings = ProbeSettings
+    worked_by_hand = True
     has_axes = False
     narrow_shape = 1.1
     pad: Rect | None = None  # as last drawn

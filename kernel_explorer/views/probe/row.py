@@ -42,6 +42,7 @@ class RowPage(View[MadeUpRow]):
     depends_on = staticmethod(new_point.depends_on)
     selected = staticmethod(probe_selected)
     settings = ProbeSettings
+    worked_by_hand = True
     has_axes = False
     narrow_shape = 1.1
 

@@ -15,7 +15,7 @@ from kernel_explorer.engine.tabled_points import quickest_form
 from kernel_explorer.errors import MAX_MAGNITUDE, InputError
 from kernel_explorer.parameters import Range, parameter
 from kernel_explorer.scene.scene import Scene
-from kernel_explorer.scene.settings import Settings, choice
+from kernel_explorer.scene.settings import ALL_CLASSES, PairSettings, Settings, choice
 from kernel_explorer.scene.view_edits import adjust, with_view
 from kernel_explorer.scene.view_state import ViewState
 from kernel_explorer.views.common.pairs import Pair, output_index, pair_at, wants_all_classes
@@ -157,6 +157,7 @@ def new_item_control(editor: Editor) -> TextBox | Button:
 
     def open_page() -> None:
         start = {"item": -1} if data.pixel_shape and not settings.strokes else {}
+        editor.adjust(PairSettings, output=ALL_CLASSES)  # since it may be of any class
         editor.change_view(lambda scene: open_probe(adjust(scene, ProbeSettings, page=page, **start)))
 
     shown = data.dimension > 2 and not editor.in_lesson and not probe_shown(scene.view)
