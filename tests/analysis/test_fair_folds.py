@@ -10,7 +10,6 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-import kernel_explorer as ke
 from kernel_explorer.analysis.copies import copy_groups
 from kernel_explorer.analysis.cross_validation import forward_splits
 from kernel_explorer.datasets.dataset import Dataset
@@ -23,16 +22,7 @@ from kernel_explorer.scene.scene import Scene, Split
 from kernel_explorer.views.tuning.folds import folds_of, sample_of
 from kernel_explorer.views.tuning.score_map import blank_map, fill
 from kernel_explorer.views.tuning.settings import SAMPLE_SIZE, TuningSettings
-
-
-def gappy(n=90, width=3, classes=2, **more):
-    """The scene, and its points with NaN in the gaps."""
-    random = np.random.default_rng(0)
-    y = np.arange(n) % classes
-    X = random.normal(size=(n, width)) + y[:, None] + np.linspace(0, 2, n)[:, None]
-    gaps = random.random(X.shape) < 0.2
-    data = Dataset(X, y, tuple("abc"[:classes]), gaps=gaps, **more)
-    return Scene(data, ke.RBF(gamma=0.5), scaled=True), np.where(gaps, np.nan, X)
+from tests.made_data import gappy
 
 
 @pytest.mark.parametrize(("n", "count"), [(6, 5), (23, 3), (100, 5)])

@@ -10,7 +10,6 @@ from sklearn.metrics import root_mean_squared_error
 
 import kernel_explorer as ke
 from kernel_explorer.cli.main import main
-from kernel_explorer.datasets.dataset import Dataset
 from kernel_explorer.datasets.pixels import PixelShape
 from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.files.report import report
@@ -18,21 +17,13 @@ from kernel_explorer.files.scene_file import save_scene
 from kernel_explorer.files.script import python_script
 from kernel_explorer.scene.choices import load_gallery
 from kernel_explorer.scene.edits import hold_out
-from kernel_explorer.scene.scene import Scene, Split
+from kernel_explorer.scene.scene import Split
 from kernel_explorer.scene.view_edits import with_view
 from kernel_explorer.views.tuning.learning import blank_learning, learning_curves
 from kernel_explorer.views.tuning.settings import TuningSettings
 from kernel_explorer.views.tuning.validation import blank_curves, validation_curves
-from tests.analysis.test_fair_folds import gappy
 from tests.files.running_scripts import assert_agrees, run
-
-
-def pictures(n, side, classes, levels=256):
-    random, y = np.random.default_rng(0), np.arange(n) % classes
-    X = 0.5 * random.random((classes, side**2))[y] + 0.5 * random.random((n, side**2))
-    X = np.round(X * (levels - 1)) / (levels - 1) if levels else X
-    data = Dataset(X, y, tuple(f"s{i + 1:02}" for i in range(classes)), pixel_shape=PixelShape(side, side))
-    return Scene(data, ke.RBF(gamma=1 / side**2), ke.SVC(C=10), scaled=True)
+from tests.made_data import gappy, pictures
 
 
 @pytest.mark.parametrize("weights", [None, np.arange(90) % 3 + 1.0])

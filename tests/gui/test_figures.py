@@ -27,9 +27,12 @@ from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.files.scene_file import save_scene, scene_from_json
 from kernel_explorer.gui.files.figure_dialog import FigureDialog
 from kernel_explorer.gui.files.styled import StyledFigure, asked_for
+from kernel_explorer.kernels import Linear
+from kernel_explorer.models import SVC
 from kernel_explorer.scene.view_edits import adjust
 from kernel_explorer.views.base import PaintContext
 from kernel_explorer.views.figure_settings import FigureSettings
+from kernel_explorer.views.pages.examples import drawn_digit
 from kernel_explorer.views.registry import VIEWS
 from tests.driver import pixels_of, when_shown
 from tests.recording import RecordingPainter, faults
@@ -54,6 +57,9 @@ def test_every_page_prints_legibly_in_grey_and_no_export_speaks_of_the_mouse(vie
     source = {"name": "wave" if view == "curve" else "moons", "n": 6 if page == "dual" else 30}
     kernel = "linear" if page in ("primal", "dual") else "poly(degree=2)" if page == "trick" else "rbf"
     scene = scene_from_json({"source": source, "kernel": kernel, "view": {"settings": {"tuning": {"cells": 3}}}})
+    if view == "pictures" or page == "draw":
+        digits = drawn_digit()
+        scene = replace(digits, data=digits.data.take(np.arange(100)), kernel=Linear(), model=SVC(C=1e-4))
     fitted = fit_scene(adjust(scene, VIEWS[view].settings, page=page) if page else scene)
     screen = StyledFigure.of(fitted, view, LIGHT, asked_for(fitted.scene, view, "900x600")[1])
     screen.require_picture()

@@ -14,7 +14,7 @@ from kernel_explorer.gui.files.importing.dialog import ImportDialog
 from kernel_explorer.gui.preferences import recent_files
 from kernel_explorer.scene.choices import load_gallery
 from tests.driver import LEFT, NO_KEY, pixels_of, when_shown
-from tests.files.tables.test_images import put_digits
+from tests.files.tables.made_pictures import put_digits
 
 PETS = "mass;height;legs;kind\n3,5;20;4;cat\n4100;25;4;cat\n9000;40;4;dog\n30000;60;4;dog\nNA;9;2;hen\n2000;30;2;hen\n"
 

@@ -63,7 +63,9 @@ def test_every_class_shows_until_a_pair_is_chosen(launch):
     assert app.figure().norm and len(app.figure().places) == (wine.target < 2).sum()
     app.pick(app.find("pair"), "All")
     app.push("inspector-probe")
-    assert len(app.figure().places) == len(wine.data) and app.figure().probe.pair.name == "a vs b"
+    values = app.document.fitted.values[0]
+    closest = min(("a vs b", "a vs c"), key=lambda name: abs(values[["a vs b", "a vs c"].index(name)]))
+    assert len(app.figure().places) == len(wine.data) and app.figure().probe.pair.name == closest
 
 
 @pytest.mark.parametrize("name", ["iris", "penguins"])

@@ -9,10 +9,8 @@ from kernel_explorer.gui.files.importing.column_list import KIND, ROLE, WHY
 from kernel_explorer.gui.files.importing.dialog import ImportDialog
 from kernel_explorer.gui.files.importing.preview import Preview
 from tests.driver import when_shown
+from tests.files.tables.made_pictures import HEADER, PASSENGERS, X, Y, csv, put_digits
 from tests.files.tables.made_tables import text_of
-from tests.files.tables.test_images import put_digits
-from tests.files.tables.test_pixels import X, Y, csv
-from tests.files.tables.test_rows import HEADER, PASSENGERS
 
 
 @pytest.fixture

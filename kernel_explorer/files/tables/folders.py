@@ -25,7 +25,7 @@ _SIDES = {
 }
 
 
-class Entry(NamedTuple):
+class FolderEntry(NamedTuple):
     parts: tuple[str, ...]  # its path inside the folder
     open: Callable[[], IO[bytes]]
 
@@ -38,14 +38,14 @@ class Entry(NamedTuple):
         return self.parts[-1].lower().endswith(_SUFFIXES)
 
 
-class Placed(NamedTuple):
-    entry: Entry
+class PlacedImage(NamedTuple):
+    entry: FolderEntry
     label: str
     test: bool
 
 
-def folder_entries(folder: Path) -> list[Entry]:
-    found: list[Entry] = []
+def folder_entries(folder: Path) -> list[FolderEntry]:
+    found: list[FolderEntry] = []
     for count, entry in enumerate(_walk(folder, (), {folder.resolve()})):
         if count > _MOST_ENTRIES:
             raise InputError(f"{quoted(folder.name)} holds more files than the limit of {MAX_POINTS:,} images.")
@@ -54,10 +54,10 @@ def folder_entries(folder: Path) -> list[Entry]:
     return found
 
 
-def zip_entries(archive: zipfile.ZipFile) -> list[Entry]:
+def zip_entries(archive: zipfile.ZipFile) -> list[FolderEntry]:
     members = ((tuple(filter(None, re.split(r"[/\\]", each.filename))), each) for each in archive.infolist())
     return [
-        Entry(parts, partial(archive.open, member))
+        FolderEntry(parts, partial(archive.open, member))
         for parts, member in members
         if parts and not member.is_dir() and not any(map(_is_litter, parts))
     ]
@@ -69,7 +69,7 @@ def holds_images(archive: zipfile.ZipFile) -> bool:
     return not document and any(entry.named_as_image for entry in zip_entries(archive))
 
 
-def placed_images(name: str, entries: Sequence[Entry]) -> tuple[list[Placed], list[str]]:
+def placed_images(name: str, entries: Sequence[FolderEntry]) -> tuple[list[PlacedImage], list[str]]:
     """The images in order of their paths, with 2 before 10, and notes on what was left out."""
     entries = sorted(entries, key=lambda entry: [_natural(part) for part in entry.parts])
     images = [entry for entry in entries if entry.named_as_image]
@@ -104,7 +104,7 @@ def placed_images(name: str, entries: Sequence[Entry]) -> tuple[list[Placed], li
     return placed, notes
 
 
-def _walk(folder: Path, parts: tuple[str, ...], above: set[Path]) -> Iterator[Entry | None]:
+def _walk(folder: Path, parts: tuple[str, ...], above: set[Path]) -> Iterator[FolderEntry | None]:
     """An entry for each file, and None for anything else that had to be looked at."""
     cancellation.checkpoint()
     try:
@@ -112,7 +112,7 @@ def _walk(folder: Path, parts: tuple[str, ...], above: set[Path]) -> Iterator[En
             for each in listing:
                 own = (*parts, os.fsencode(each.name).decode(errors="replace"))
                 wanted = not _is_litter(each.name)
-                yield Entry(own, partial(_opened, each.path)) if wanted and each.is_file() else None
+                yield FolderEntry(own, partial(_opened, each.path)) if wanted and each.is_file() else None
                 if wanted and each.is_dir() and len(own) < _DEEPEST and (real := Path(each).resolve()) not in above:
                     yield from _walk(Path(each), own, {*above, real})
     except OSError as error:
@@ -131,7 +131,7 @@ def _natural(name: str) -> tuple[list[str], str]:
     return [piece.zfill(20) if piece.isdigit() else piece.casefold() for piece in re.split(r"(\d+)", name)], name
 
 
-def _wrapping(images: Sequence[Entry], depth: int) -> int:
+def _wrapping(images: Sequence[FolderEntry], depth: int) -> int:
     """How many folders wrap the class folders, as one does in most zips. The first `depth` are known to."""
     while True:
         inside = [entry.parts[depth:] for entry in images if len(entry.parts) > depth + 1]
@@ -146,5 +146,5 @@ def _sides(folders: set[str]) -> dict[str, str]:
     return found if len(set(found.values())) > 1 else {}
 
 
-def _by_class(images: Sequence[Entry], depth: int, test: bool) -> list[Placed]:
-    return [Placed(entry, entry.parts[depth], test) for entry in images if len(entry.parts) > depth + 1]
+def _by_class(images: Sequence[FolderEntry], depth: int, test: bool) -> list[PlacedImage]:
+    return [PlacedImage(entry, entry.parts[depth], test) for entry in images if len(entry.parts) > depth + 1]

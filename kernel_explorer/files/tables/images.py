@@ -13,7 +13,7 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.pixels import PixelShape, pixel_names
 from kernel_explorer.errors import MAX_VALUES, InputError, check_size
 from kernel_explorer.files.tables.declared import with_roles
-from kernel_explorer.files.tables.folders import Entry, Placed, placed_images
+from kernel_explorer.files.tables.folders import FolderEntry, PlacedImage, placed_images
 from kernel_explorer.files.tables.greys import image_greys, image_shape
 from kernel_explorer.files.tables.limits import refusing_damage
 from kernel_explorer.files.tables.lines import Progress, part_of
@@ -31,7 +31,7 @@ _LIVE_VALUES = 10_000_000
 _MOST_FAILURES_FIRST = 200  # so many, before any success, show that these are not images
 
 
-def images_table(name: str, entries: Sequence[Entry], progress: Progress, shape: PixelShape | None) -> Table:
+def images_table(name: str, entries: Sequence[FolderEntry], progress: Progress, shape: PixelShape | None) -> Table:
     """Every image is brought to `shape`, or else to the commonest size, shrunk if that is large."""
     placed, notes = placed_images(name, entries)
     skipped: defaultdict[str, list[str]] = defaultdict(list)
@@ -41,7 +41,7 @@ def images_table(name: str, entries: Sequence[Entry], progress: Progress, shape:
     check_size(len(placed), final.height * final.width)
 
     values = np.empty((len(placed), final.height * final.width))
-    kept: list[Placed] = []
+    kept: list[PlacedImage] = []
     converted: defaultdict[str, list[str]] = defaultdict(list)
     read = _each(name, placed, lambda file: image_greys(file, final), skipped, part_of(progress, 0.1, 1))
     for each, (greys, conversions) in read:
@@ -58,11 +58,11 @@ def images_table(name: str, entries: Sequence[Entry], progress: Progress, shape:
 
 def _each(
     name: str,
-    placed: Sequence[Placed],
+    placed: Sequence[PlacedImage],
     read: Callable[[IO[bytes]], T],
     skipped: defaultdict[str, list[str]],
     progress: Progress,
-) -> Iterator[tuple[Placed, T]]:
+) -> Iterator[tuple[PlacedImage, T]]:
     """What `read` makes of each image. One that fails joins `skipped`, under its reason."""
     successes = 0
     for i, each in enumerate(placed):
@@ -118,7 +118,7 @@ def _some(paths: Sequence[str], total: int) -> str:
     return "every image" if len(paths) == total else f"{counted(len(paths), 'image')}, such as {quoted(paths[0], 80)}"
 
 
-def _table(name: str, values: Array, kept: Sequence[Placed], shape: PixelShape, notes: Sequence[str]) -> Table:
+def _table(name: str, values: Array, kept: Sequence[PlacedImage], shape: PixelShape, notes: Sequence[str]) -> Table:
     columns = [Column(title, values[:, i], declared="input") for i, title in enumerate(pixel_names(shape))]
     pixels = Pixels(shape, range(len(columns)), "stated")
     columns.append(Column("class", texts=[each.label for each in kept], exact=True, declared="category"))

@@ -166,7 +166,10 @@ def _draw_weights(context: PaintContext, sheets: WeightSheets) -> None:
         negative, positive = np.asarray(fit.classes)[list(fit.pairs[output])].tolist()
         tints = style_colour(negative, theme), style_colour(positive, theme)
         draw_signed_picture(context, place, sheets.weights[i], tints)
-        _draw_sides(context, place, (data.classes[negative], data.classes[positive]), tints)
+        if theme.grey:  # in which the first is hatched
+            draw_captions(context.ink, place, [f"{data.classes[negative]} vs {data.classes[positive]}"])
+        else:
+            _draw_sides(context, place, (data.classes[negative], data.classes[positive]), tints)
 
 
 def _draw_sides(context: PaintContext, place: Rect, names: tuple[str, str], tints: tuple[str, str]) -> None:

@@ -10,35 +10,19 @@ import numpy as np
 import pytest
 from PIL import Image
 from scipy.io import savemat
-from sklearn import datasets, svm
+from sklearn import svm
 
 from kernel_explorer.cli.main import main
 from kernel_explorer.datasets.pixels import PixelShape
 from kernel_explorer.errors import InputError
 from kernel_explorer.files import tables
 from kernel_explorer.files.tables import folders
-
-DIGITS = datasets.load_digits()
-GREYS = np.arange(24, dtype=np.uint8).reshape(4, 6) * 10
-
-
-def put(folder, path, image=GREYS, **options):
-    (file := folder / path).parent.mkdir(parents=True, exist_ok=True)
-    if isinstance(image, bytes):
-        file.write_bytes(image)
-    else:
-        (Image.fromarray(image) if isinstance(image, np.ndarray) else image).save(file, **options)
+from tests.files.tables.made_pictures import DIGITS, GREYS, put, put_digits
 
 
 def read(path, **options):
     table = tables.read_table(path, **options)
     return tables.to_dataset(table, tables.choose(table)), " ".join(table.notes)
-
-
-def put_digits(folder, rows):
-    for i in rows:
-        put(folder, f"{DIGITS.target[i]}/{i}.png", (15 * DIGITS.images[i]).astype(np.uint8))
-    return sorted(rows, key=lambda i: (DIGITS.target[i], i))
 
 
 def test_forty_folders_of_faces_keep_every_pixel_in_natural_order(tmp_path):

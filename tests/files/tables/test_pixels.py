@@ -1,6 +1,5 @@
 """Tables whose columns are pixels, and wide tables whose columns are not."""
 
-import argparse
 from dataclasses import replace
 
 import numpy as np
@@ -8,35 +7,14 @@ import pytest
 from scipy.ndimage import gaussian_filter
 from sklearn import datasets
 
-from kernel_explorer.cli.options import add_scene_options, scene_from
-from kernel_explorer.cli.progress import ProgressLine
 from kernel_explorer.datasets.dataset import Dataset
 from kernel_explorer.datasets.pixels import PixelShape
 from kernel_explorer.errors import InputError
 from kernel_explorer.files import tables
 from kernel_explorer.files.points_csv import points_csv
+from tests.files.tables.made_pictures import X, Y, csv, opened, read
 
-X, Y = (each[:120] for each in datasets.load_digits(return_X_y=True))
 RANDOM = np.random.default_rng(0)
-
-
-def csv(rows, header=None):
-    rows = rows.tolist() if isinstance(rows, np.ndarray) else rows
-    return "\n".join(",".join(map(str, row)) for row in ([header] if header else []) + rows)
-
-
-def read(text):
-    table = tables.parse_table(text)
-    return tables.to_dataset(table, tables.choose(table))
-
-
-def opened(*words):
-    """The scene of a command line, and its notes."""
-    add_scene_options(parser := argparse.ArgumentParser())
-    args = parser.parse_args(list(map(str, words)))
-    args.notes = []
-    with ProgressLine() as progress:
-        return scene_from(args, progress), " ".join(args.notes)
 
 
 HEADERS = {

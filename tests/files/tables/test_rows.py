@@ -5,11 +5,7 @@ import pytest
 
 from kernel_explorer.cli.main import main
 from kernel_explorer.errors import InputError
-from tests.files.tables.test_pixels import csv, opened, read
-
-HEADER = ["PassengerId", "Survived", "Ticket", "Name", "Age", "Fare"]
-AGES = ["" if i % 4 == 0 else 20 + i * i for i in range(24)]
-PASSENGERS = [[i + 1, i % 2, f"A/{7 * i}", f'"Lee{i}, Mr. Jo"', age, 1.5 * (i % 7)] for i, age in enumerate(AGES)]
+from tests.files.tables.made_pictures import AGES, HEADER, PASSENGERS, csv, opened, read
 
 
 @pytest.fixture

@@ -11,8 +11,7 @@ from kernel_explorer.scene.choices import load_gallery, opening_scene
 from kernel_explorer.scene.edits import hold_out
 from kernel_explorer.scene.scene import Split
 from kernel_explorer.scene.view_edits import with_view
-from tests.analysis.test_fair_folds import gappy
-from tests.files.test_real_data import pictures
+from tests.made_data import gappy, pictures
 from tests.recording import faults, text_in_window
 
 
