@@ -171,7 +171,8 @@ class Monkey:
         if app.window.teaching.stage.presenting:
             self.command("present")
         regression = name == "curve" or (kind == "model" and MODELS[name].tasks == ("regression",))
-        self.load(DATA_FOR[KERNELS[name]().domain] if kind == "kernel" else "wave" if regression else "moons")
+        usual = "strokes" if name in ("pictures", ("probe", "draw")) else "wave" if regression else "moons"
+        self.load(DATA_FOR[KERNELS[name]().domain] if kind == "kernel" else usual)
         if kind == "model":
             app.pick("menu-model", MODELS[name].title)
         elif kind == "kernel":

@@ -6,6 +6,7 @@ from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.kernels import KERNELS, MAPS
 from kernel_explorer.models import MODELS
 from kernel_explorer.scene.view_edits import adjust
+from kernel_explorer.views.probe.terms import ProbeSettings
 from kernel_explorer.views.registry import PAGES, VIEWS, show_page
 from kernel_explorer.views.tuning.settings import TuningSettings
 from tests.scenes_to_explain import frame_of, scene_of
@@ -43,6 +44,7 @@ def views_with_figures():
         "regression": scene_of("wave", "matern32", MODELS["gp"](), n=20),
         "two samples": scene_of("circles", "laplacian", MODELS["mean"](), n=24),
         "text": scene_of("sentences"),
+        "pictures": adjust(scene_of("strokes", "rbf(gamma=0.002)", n=12), ProbeSettings, strokes=(((0.5, 0.5),),)),
     }
     scenes = {title: adjust(scene, TuningSettings, cells=3, folds=2, samples=3) for title, scene in scenes.items()}
     places = [*((name, None) for name in VIEWS), *PAGES]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from kernel_explorer.api.arguments import Arguments, checked, items_of, point_names
-from kernel_explorer.api.pictures import flattened
+from kernel_explorer.api.pictures import flattened, pixels_after, with_portraits
 from kernel_explorer.api.pipelines import is_scaler, names_after, steps_of, transformed
 from kernel_explorer.api.scenes import scene_of
 from kernel_explorer.api.sparse_points import gamma_by_rule
@@ -122,8 +122,18 @@ def scene_of_estimator(whole: Any, X: Any, y: Any, sample_weight: Any, pixels: A
     task = None
     if "novelty" not in model.tasks:
         task = "classification" if hasattr(estimator, "classes_") else "regression"
-    given = checked(seen, y, kernel, model, task, sample_weight, _class_weight(estimator, sample_weight), pixels)
+    given = checked(
+        seen,
+        y,
+        kernel,
+        model,
+        task,
+        sample_weight,
+        _class_weight(estimator, sample_weight),
+        pixels_after(before, pixels),
+    )
     scene, steps = in_own_units(scene_of(replace(given, names=point_names(X))), before, X)
+    scene = with_portraits(scene, steps, X, pixels)
     return Opened(given, scene, steps, voting_like(estimator, fit_scene(scene)))
 
 

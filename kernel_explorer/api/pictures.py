@@ -1,13 +1,16 @@
 """Pictures from Python: an array of shape (n, height, width), or flat rows whose shape is given."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from kernel_explorer.api.pipelines import is_scaler
 from kernel_explorer.datasets.pixels import PixelShape
 from kernel_explorer.errors import InputError, check_size
 from kernel_explorer.optional_scipy import is_sparse
+from kernel_explorer.scene.scene import Scene
 
 
 def flattened(X: Any, pixels: Any) -> tuple[Any, PixelShape | None]:
@@ -47,3 +50,19 @@ def check_pixels(shape: PixelShape, features: int) -> None:
             f"A picture {shape.width:,} wide and {shape.height:,} high has {shape.width * shape.height:,} pixels,"
             f" but X has {features:,} columns of numbers."
         )
+
+
+def pixels_after(steps: list[Any], pixels: Any) -> Any:
+    """`pixels`, if the features are still pixels after these steps of a pipeline."""
+    return pixels if all(map(is_scaler, steps)) else None
+
+
+def with_portraits(scene: Scene, steps: list[Any], X: Any, pixels: Any) -> Scene:
+    """Points that these steps have changed are still shown as the user's own pictures."""
+    if pixels is None or not steps:
+        return scene
+    if X is None:
+        raise InputError("The pipeline has changed the pixels. To show the pictures, give them: train=(X, y).")
+    shape, flat = pixel_shape_of(pixels), np.asarray(X, float)
+    check_pixels(shape, flat.shape[1])
+    return replace(scene, data=replace(scene.data, portraits=flat.reshape(-1, *shape)))

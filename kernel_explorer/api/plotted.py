@@ -18,7 +18,7 @@ from kernel_explorer.api.estimators import (
     scene_of_estimator,
     voting_like,
 )
-from kernel_explorer.api.pictures import check_pixels, flattened, pixel_shape_of
+from kernel_explorer.api.pictures import check_pixels, flattened, pixel_shape_of, pixels_after, with_portraits
 from kernel_explorer.api.pipelines import is_scaler, transformed
 from kernel_explorer.api.scenes import scene_of
 from kernel_explorer.datasets.dataset import label_text
@@ -50,7 +50,11 @@ class Plotted:
         if self.pipeline and getattr(estimator := self.pipeline[-1], "_given_points", None) is not None:
             shown = estimator._items(estimator._new_points(shown), self.fit.kernel)  # its kernel is a function
         columns = None if self.steps else self._columns
-        return replace(self, scene=with_test_points(self.scene, columns, (shown, *others)), X_test=X_test)
+        scene = with_test_points(self.scene, columns, (shown, *others))
+        if (known := self.scene.data.portraits) is not None:
+            portraits = np.concatenate([known, np.asarray(X_test, float).reshape(-1, *known.shape[1:])])
+            scene = replace(scene, data=replace(scene.data, portraits=portraits))
+        return replace(self, scene=scene, X_test=X_test)
 
     def fitted(self, scene: Scene) -> SceneFit:
         """The fit itself, with its labels as the scene numbers them. Where the scene orders them otherwise, a new one.
@@ -162,13 +166,13 @@ def _of_estimator(whole: Any, train: Any, pixels: Any) -> Plotted:
     X, y, weights = (None, None, None) if train is None else [*points_and_labels(train, "train", "X, y"), None][:3]
     if hasattr(estimator, "fit_"):
         fit = estimator.fit_
-        given = _with_pixels(fit.arguments, pixels)
+        given = _with_pixels(fit.arguments, pixels_after(before, pixels))
         scene = scene_of(given)
         if X is not None:
             _check_same_points(given, scene, transformed(before, X), y, estimator)
             scene = replace(scene, data=replace(scene.data, names=point_names(X)))
         scene, steps = in_own_units(scene, before, X)
-        return Plotted(given, scene, fit, tuple(pipeline), tuple(steps), X)
+        return Plotted(given, with_portraits(scene, steps, X, pixels), fit, tuple(pipeline), tuple(steps), X)
     if X is None:
         name = type(estimator).__name__
         missing = f"scikit-learn's {name} does not keep its training points. Give them: ke.plot(model, train=(X, y))."

@@ -66,6 +66,7 @@ class Dataset:
     weights: Array | None = None  # how many times each point counts; None where they are all 1
     renamed_from: tuple[str, ...] = ()  # where a figure calls the classes otherwise: the labels, which still order them
     pixel_shape: PixelShape | None = None  # where the features are the pixels of a picture
+    portraits: Array | None = None  # (n, height, width): the pictures, where a pipeline has made other features of them
     names: Array | None = None  # what each point is called, such as a passenger's name or a picture's file; may be ""
     gaps: Array | None = None  # a mask of `items`: the values that were missing. They are filled afresh for each `test`
     times: Array | None = None  # each point's date in days since 1970-01-01, or NaN, even where it is no feature
@@ -91,7 +92,7 @@ class Dataset:
                 raise InputError(f"Every value must be a finite number, no larger than {MAX_MAGNITUDE:g}.")
 
     def _settle_optional_arrays(self) -> None:
-        for name, dtype in (("weights", float), ("names", object), ("times", float)):
+        for name, dtype in (("weights", float), ("names", object), ("times", float), ("portraits", float)):
             if (given := getattr(self, name)) is not None:
                 if len(values := frozen(given, dtype)) != len(self):
                     raise InputError(f"There are {len(self):,} points but {len(values):,} {name}.")
@@ -178,8 +179,9 @@ class Dataset:
 
     @cached_property
     def value_range(self) -> tuple[float, float]:
-        """The least and the greatest of all the coordinates. Pictures show them as black and white."""
-        return (float(self.items.min()), float(self.items.max())) if self.dimension and len(self) else (0.0, 1.0)
+        """The least and the greatest of all the pixels, which are shown as black and white."""
+        pixels = self.items if self.portraits is None else self.portraits
+        return (float(pixels.min()), float(pixels.max())) if pixels.size else (0.0, 1.0)
 
     @property
     def labels(self) -> Array:
@@ -214,6 +216,7 @@ class Dataset:
             names=None if self.names is None else np.append(self.names, np.full(len(items), "", object)),
             gaps=None if self.gaps is None else np.concatenate([self.gaps, np.zeros(items.shape, bool)]),
             times=None if self.times is None else np.append(self.times, np.full(len(items), np.nan)),
+            portraits=None if self.portraits is None else np.pad(self.portraits, ((0, len(items)), (0, 0), (0, 0))),
         )
 
     def take(self, rows: Array) -> "Dataset":
@@ -229,6 +232,7 @@ class Dataset:
             names=None if self.names is None else self.names[rows],
             gaps=None if self.gaps is None else self.gaps[rows],
             times=None if self.times is None else self.times[rows],
+            portraits=None if self.portraits is None else self.portraits[rows],
         )
 
     def take_features(self, columns: list[int]) -> "Dataset":

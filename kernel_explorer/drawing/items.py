@@ -8,22 +8,31 @@ from kernel_explorer.datasets.pixels import PixelShape
 from kernel_explorer.drawing.graphs import draw_graph
 from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.rect import Rect
-from kernel_explorer.kernels import Graph
 
 _GREYS = np.arange(256.0).repeat(3).reshape(-1, 3)
 
 
 def has_pictures(data: Dataset) -> bool:
-    return data.pixel_shape is not None or data.kind == "graph"
+    return picture_shape(data) is not None or data.kind == "graph"
 
 
-def draw_item(ink: Ink, rect: Rect, data: Dataset, item: Array | Graph) -> None:
-    """One of the items of a data set that `has_pictures`, or another of their kind."""
-    if isinstance(item, Graph):
-        draw_graph(ink, rect, item)
+def picture_shape(data: Dataset) -> PixelShape | None:
+    return data.pixel_shape if data.portraits is None else PixelShape(*data.portraits.shape[1:])
+
+
+def draw_point(ink: Ink, rect: Rect, data: Dataset, row: int) -> None:
+    """For a data set that `has_pictures`."""
+    if data.kind == "graph":
+        draw_graph(ink, rect, data.items[row])
     else:
-        assert data.pixel_shape
-        draw_pixels(ink, rect, data.pixel_shape, _grey_levels(data, item), _GREYS)
+        draw_greys(ink, rect, data, (data.items if data.portraits is None else data.portraits)[row])
+
+
+def draw_greys(ink: Ink, rect: Rect, data: Dataset, pixels: Array) -> None:
+    """Any picture of the data set's shape, on its scale from black to white."""
+    shape = picture_shape(data)
+    assert shape
+    draw_pixels(ink, rect, shape, _grey_levels(data, pixels), _GREYS)
 
 
 def grey_of(data: Dataset, value: float) -> str:

@@ -1,5 +1,6 @@
 import os
 import re
+from dataclasses import replace
 from io import BytesIO
 
 import numpy as np
@@ -128,3 +129,25 @@ def test_a_slow_fit_can_be_stopped_and_the_points_stay(visit, model):
     expect(visitor["message"]).to_contain_text("Stopped")
     expect(visitor["status"]).to_have_text(re.compile("of 101 wrong.*optimal"))
     expect(visitor["working"]).to_be_hidden()
+
+
+def test_a_visitor_draws_a_digit_and_sees_the_points_as_pictures(visit):
+    settings = {"probe": {"page": "draw"}}
+    entries = {
+        "source": {"name": "digits"},
+        "kernel": "rbf(gamma=0.001)",
+        "view": {"main": "probe", "settings": settings},
+    }
+    scene = scene_from_json(entries)
+    scene = replace(scene, data=scene.data.take(np.arange(100)))
+    visitor = visit().open(f"{EXPLORER}#{scene_fragment(scene).lstrip('#')}")
+    canvas, mouse = visitor["canvas"], visitor.page.mouse
+    expect(canvas).to_have_attribute("aria-label", re.compile("Draw one, and the model answers"))
+    box = canvas.bounding_box()
+    mouse.move(box["x"] + 150, box["y"] + 80)
+    mouse.down()
+    mouse.move(box["x"] + 150, box["y"] + 300, steps=8)
+    mouse.up()
+    expect(canvas).to_have_attribute("aria-label", re.compile("The model says 1"))
+    visitor["inspector-points"].click()
+    expect(visitor["point-table"].locator("canvas").first).to_be_visible()

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from sklearn import datasets, decomposition, svm
+from sklearn import datasets, decomposition, pipeline, preprocessing, svm
 
+from kernel_explorer.api.plotted import plotted
 from kernel_explorer.engine.frame import Request, final_frame
 from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.kernels import RBF, Linear
@@ -17,6 +18,7 @@ from kernel_explorer.scene.settings import ALL_CLASSES, PairSettings
 from kernel_explorer.scene.view_edits import adjust
 from kernel_explorer.views.pictures.figure import PicturesSettings
 from kernel_explorer.views.pictures.view import PicturesView
+from tests.made_data import pictures
 
 DIGITS = load_gallery(opening_scene(), "digits")
 HALVED = replace(hold_out(DIGITS, Split(0.7)), kernel=RBF(0.0005), model=SVC(C=1.0))
@@ -60,3 +62,17 @@ def test_the_linear_kernel_s_components_are_the_ordinary_ones():
     directions = found.pictures / np.linalg.norm(found.pictures, axis=1, keepdims=True)
     assert np.abs((directions * theirs.components_).sum(axis=1)) == pytest.approx(1)
     assert (X - theirs.mean_) @ directions.T == pytest.approx(found.scores, abs=1e-5)
+
+
+def test_w_of_thousands_of_pixels_is_that_of_scikit_learn():
+    scene = replace(pictures(12, 48, 3), kernel=Linear(), scaled=False)
+    theirs = svm.SVC(C=10, kernel="linear", tol=1e-9).fit(scene.data.items, scene.data.targets).coef_
+    assert sheets(scene, "w").weights == pytest.approx(-theirs, abs=1e-6)
+
+
+@pytest.mark.parametrize("step", [preprocessing.StandardScaler(), decomposition.PCA(20)])
+def test_a_pipeline_s_points_are_shown_as_the_pictures_that_went_into_it(step):
+    model = pipeline.make_pipeline(step, svm.SVC()).fit(X[:200], y[:200])
+    scene = plotted(model, (X[:200], y[:200]), "8x8").with_test((X[200:300], y[200:300])).scene
+    assert np.array_equal(scene.data.portraits.reshape(300, 64), X[:300]) and scene.data.value_range == (0, 16)
+    assert len(sheets(scene, "mistakes")) > 0

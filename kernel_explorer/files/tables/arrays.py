@@ -169,6 +169,7 @@ def _of_matrix(name: str, main: str, arrays: Mapping[str, Any], labelled: bool) 
     fitting = [key for key in fitting if rows in (arrays[key].shape[0], arrays[key].shape[-1])]
     beside = [key for key, length in vectors.items() if length == rows]
     points, conversions = (pictures := _pictures(arrays[main], rows)) or (arrays[main], [])
+    check_shape(rows, math.prod(points.shape) // rows)
     check_shape(
         rows, sum(math.prod(each.shape) // rows for each in (points, *(arrays[key] for key in fitting + beside)))
     )

@@ -16,7 +16,7 @@ from kernel_explorer.files.tables.choice import Choice
 from kernel_explorer.files.tables.conventions import sample_of
 from kernel_explorer.files.tables.labels import as_typed, column_labels, label_key
 from kernel_explorer.files.tables.limits import MAX_LEVELS
-from kernel_explorer.files.tables.row_names import time_column
+from kernel_explorer.files.tables.row_names import days_in, time_column
 from kernel_explorer.files.tables.table import Column, Table
 from kernel_explorer.files.tables.weights import weights_of
 from kernel_explorer.files.tables.wording import fault, listed, quoted
@@ -111,7 +111,7 @@ def names_of(table: Table, choice: Choice, rows: Array) -> Array | None:
 
 def times_of(table: Table, choice: Choice, rows: Array) -> Array | None:
     index = time_column(table, choice.features)
-    return None if index is None else np.asarray(table.columns[index].values)[rows]
+    return None if index is None else days_in(table.columns[index])[rows]
 
 
 def encoding_of(table: Table, choice: Choice, index: int) -> Literal["number", "levels", "text"]:

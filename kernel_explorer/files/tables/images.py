@@ -50,7 +50,10 @@ def images_table(name: str, entries: Sequence[FolderEntry], progress: Progress, 
         for conversion in conversions:
             converted[conversion].append(each.entry.path)
 
-    notes += [f"Skipped {listed(paths, 5)}: {reason}." for reason, paths in skipped.items()]
+    notes += [
+        f"Skipped {listed(paths, 5)}: {reason if len(paths) == 1 else reason.replace('it ', 'each ', 1)}."
+        for reason, paths in skipped.items()
+    ]
     notes += _resizing_notes(sizes, final)
     notes += [f"{conversion}: {_some(paths, len(kept))}." for conversion, paths in converted.items()]
     return _table(name, values[: len(kept)], kept, final, notes)
@@ -122,7 +125,9 @@ def _table(name: str, values: Array, kept: Sequence[PlacedImage], shape: PixelSh
     columns = [Column(title, values[:, i], declared="input") for i, title in enumerate(pixel_names(shape))]
     pixels = Pixels(shape, range(len(columns)), "stated")
     columns.append(Column("class", texts=[each.label for each in kept], exact=True, declared="category"))
-    columns.append(Column("file", texts=[each.entry.parts[-1] for each in kept], exact=True, declared="names"))
+    columns.append(
+        Column("file", texts=["/".join(each.entry.parts[-2:]) for each in kept], exact=True, declared="names")
+    )
     if any(each.test for each in kept):
         columns.append(Column("split", texts=["test" if each.test else "train" for each in kept]))
     table = Table(name, tuple(columns), range(1, len(kept) + 1), tuple(notes))

@@ -161,13 +161,13 @@ class _Dropdown(DeclaredWidget[Dropdown]):
 
     def make(self, control: Dropdown) -> QWidget:
         menu = Menu("", "", self.act)
-        menu.setPlaceholderText(control.placeholder)
         menu.setMinimumContentsLength(control.characters or 5)
         if not control.characters:
             menu.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         return menu
 
     def display(self, control: Dropdown) -> None:
+        self.widget.setPlaceholderText(control.placeholder)
         widgets.described(self.widget, control.text, control.tip).offer(control.entries, control.current)
 
 

@@ -6,7 +6,7 @@ from kernel_explorer.analysis.box import Box
 from kernel_explorer.datasets.gallery import GALLERY
 from kernel_explorer.drawing.graphs import draw_graph
 from kernel_explorer.drawing.ink import Ink
-from kernel_explorer.drawing.items import draw_item
+from kernel_explorer.drawing.items import draw_point
 from kernel_explorer.drawing.markers import PLAIN, style_colour
 from kernel_explorer.drawing.plot import Plot
 from kernel_explorer.drawing.rect import Rect
@@ -29,9 +29,9 @@ def draw_thumbnail(ink: Ink, rect: Rect, name: str) -> None:
     if data.kind == "graph":
         draw_graph(ink, rect.adjusted(-4, -4, 4, 4), data.items[0])
     elif data.pixel_shape:
-        for i, item in enumerate(data.items[2:8]):
+        for i, row in enumerate(range(2, 8)):
             width, height = inner.width / 3, inner.height / 2
-            draw_item(ink, Rect(inner.left + i % 3 * width, inner.top + i // 3 * height, width, height), data, item)
+            draw_point(ink, Rect(inner.left + i % 3 * width, inner.top + i // 3 * height, width, height), data, row)
     elif data.kind == "text":
         for i in (0, 1):
             ink.text(5, 11 + 12 * i, data.items[np.argmax(data.targets == i)], theme.classes[i], 8, room=44)

@@ -10,7 +10,7 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import Dataset
 from kernel_explorer.datasets.dates import SECOND, date_text
 from kernel_explorer.drawing.ink import Ink
-from kernel_explorer.drawing.items import draw_item
+from kernel_explorer.drawing.items import draw_point
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.formatting import number
 
@@ -31,7 +31,7 @@ class Cells:
 
     def draw_picture(self, row: int, ink: Ink, rect: Rect) -> None:
         assert self.pictured
-        draw_item(ink, rect, self.pictured, self.pictured.items[self.rows[row]])
+        draw_point(ink, rect, self.pictured, self.rows[row])
 
     def text(self, row: int, column: int, exact: bool = False) -> str:
         """`exact` gives every digit, for editing."""

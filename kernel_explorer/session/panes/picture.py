@@ -10,7 +10,7 @@ import numpy as np
 
 from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.ink import Ink
-from kernel_explorer.drawing.items import draw_item, has_pictures
+from kernel_explorer.drawing.items import draw_point, has_pictures
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.words import draw_card, draw_empty_state, draw_notice
 from kernel_explorer.engine.pipeline import MAIN, SLICE, VIEW_FAILED
@@ -243,11 +243,11 @@ class Picture:
         if self.document.concealed:
             lines = [item_label(scene.data, row) for row in scene.rows(self.hover.ids).tolist()] or ["?"]
         data, (x, y) = scene.data, self._pointer.at.tolist()
-        items = data.items[scene.rows(self.hover.ids)[:2]] if has_pictures(data) else data.items[:0]
-        room = draw_card(ink, rect, x, y, lines, ink.theme.px(110) if len(items) else 0)
-        for i, item in enumerate(items):
-            width = room.width / len(items)
-            draw_item(ink, Rect(room.left + i * width + 2, room.top + 4, width - 4, room.height - 8), data, item)
+        rows = scene.rows(self.hover.ids)[:2].tolist() if has_pictures(data) else []
+        room = draw_card(ink, rect, x, y, lines, ink.theme.px(110) if rows else 0)
+        for i, row in enumerate(rows):
+            width = room.width / len(rows)
+            draw_point(ink, Rect(room.left + i * width + 2, room.top + 4, width - 4, room.height - 8), data, row)
 
     def _stale(self) -> bool:
         """Whether the solver has been silent about the present scene for too long."""

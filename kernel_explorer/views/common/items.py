@@ -12,7 +12,7 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import Dataset
 from kernel_explorer.drawing.bars import Bar
 from kernel_explorer.drawing.ink import Ink
-from kernel_explorer.drawing.items import draw_item, draw_pixels, has_pictures, picture_place
+from kernel_explorer.drawing.items import draw_pixels, draw_point, has_pictures, picture_place, picture_shape
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import Colour, Theme
 from kernel_explorer.engine.wording import item_label
@@ -21,12 +21,13 @@ from kernel_explorer.views.base import PaintContext
 from kernel_explorer.views.common.panels import signed_table
 
 CAPTION_LINE = 14  # pixels, below a tile's picture
+_TYPE = 10.5
 _GAP = 6  # between tiles
 
 
 def point_bar(data: Dataset, row: int, style: int, value: float, tint: Colour) -> Bar:
     """It has the point's name, its marker, and its picture if there is one."""
-    picture = partial(draw_item, data=data, item=data.items[row]) if has_pictures(data) else None
+    picture = partial(draw_point, data=data, row=row) if has_pictures(data) else None
     return Bar(item_label(data, row), value, tint, style=style, point=int(data.ids[row]), picture=picture)
 
 
@@ -45,7 +46,7 @@ class PointTile(NamedTuple):
 
 def tile_places(rect: Rect, theme: Theme, data: Dataset, count: int, lines: int, largest: float = 150) -> list[Rect]:
     """Places for so many pictures, row by row and as large as they can be, each with room for captions below."""
-    shape, gap = data.pixel_shape, theme.px(_GAP)
+    shape, gap = picture_shape(data), theme.px(_GAP)
     tallness, below = shape.height / shape.width if shape else 1.0, theme.px(5 + CAPTION_LINE * lines)
 
     def width_in(columns: int) -> float:
@@ -73,7 +74,7 @@ def draw_captions(ink: Ink, place: Rect, captions: Sequence[str]) -> None:
     for i, caption in enumerate(captions):
         y = place.bottom + theme.px(5 + CAPTION_LINE * (i + 0.5))
         tint = theme.muted if i else theme.ink
-        ink.text(place.centre_x, y, caption, tint, 10.5, "centre", room=place.width + theme.px(_GAP - 1))
+        ink.text(place.centre_x, y, caption, tint, _TYPE, "centre", room=place.width + theme.px(_GAP - 1))
 
 
 def draw_signed_picture(context: PaintContext, rect: Rect, values: Array, tints: tuple[str, str]) -> None:
@@ -89,13 +90,18 @@ def draw_point_tiles(context: PaintContext, rect: Rect, tiles: Sequence[PointTil
     """Returns the place of each, with its point's id."""
     ink, theme, data = context.ink, context.theme, context.fitted.scene.data
     lines = max((len(tile.captions) for tile in tiles), default=0)
+    places = tile_places(rect, theme, data, len(tiles), lines)
+    if lines > 1 and any(
+        ink.width_of(tile.captions[-1], _TYPE) > places[0].width + theme.px(_GAP - 1) for tile in tiles
+    ):
+        lines, places = 1, tile_places(rect, theme, data, len(tiles), 1)  # the order still tells of the numbers
     found, lit = [], context.hover | context.selection
-    for tile, place in zip(tiles, tile_places(rect, theme, data, len(tiles), lines), strict=True):
+    for tile, place in zip(tiles, places, strict=True):
         point, whole = int(data.ids[tile.row]), place.adjusted(0, 0, 0, theme.px(5 + CAPTION_LINE * lines))
         if point in lit:
             ink.box(whole.adjusted(-2, -2, 2, 1), theme.soft, theme.accent, radius=3, width=1.5)
-        draw_item(ink, place, data, data.items[tile.row])
+        draw_point(ink, place, data, tile.row)
         ink.box(Rect(place.left, place.bottom + 1, place.width, theme.px(3)), tile.tint)
-        draw_captions(ink, place, tile.captions)
+        draw_captions(ink, place, tile.captions[:lines])
         found.append((whole, point))
     return found

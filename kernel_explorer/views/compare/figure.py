@@ -178,7 +178,10 @@ class _Work:
             said = f"Scored on the same {folds_words(self._request.fitted.scene, len(self._splits))}."
         else:
             said = "Training scores flatter a flexible model." if part == "training" else ""
-        return " ".join(filter(None, [self._found.caption, self._guests.remark, said]))
+        scene = self._request.fitted.scene
+        shuffled = part != "training" and scene.data.chronology is not None and not scene.split.last
+        mixed = "These scores mix past and future: hold out the last part to test a forecast." if shuffled else ""
+        return " ".join(filter(None, [mixed, self._found.caption, self._guests.remark, said]))
 
     def _scored(self, i: int, panel: Panel) -> Panel:
         fitted = panel.thumbnail.fitted if panel.thumbnail and panel.thumbnail.fitted.fit.has_model else None

@@ -72,8 +72,11 @@ def with_steady_signs(request: Request, found: Projection, chosen: Iterable[int]
     """These components' signs follow the last picture's. Where the points are pictures, so are the components."""
     data, components = request.fitted.scene.data, found.components
     signs = np.ones(found.scores.shape[1])
+    memo, guide = request.memo, None
+    if data.pixel_shape:  # two views may show the same component, so its sign depends on nothing that either remembers
+        memo, guide = {}, data.items @ np.linspace(1, 3, data.dimension)
     for i in chosen:
-        signs[i] = steady_sign(found.scores[:, i], data, np.arange(len(data)), request.memo, f"component {i}")
+        signs[i] = steady_sign(found.scores[:, i], data, np.arange(len(data)), memo, f"component {i}", guide)
     signed = replace(components, coef=signs * components.coef, mean=signs * components.mean)
     found = replace(found, components=signed, scores=signs * found.scores)
     return replace(found, pictures=_pixel_patterns(data, found.scores)) if data.pixel_shape else found

@@ -19,7 +19,7 @@ from kernel_explorer.views.common.pairs import Pair, chosen_pair, data_kernel, o
 from kernel_explorer.views.feature_space.morph import best_turn
 from kernel_explorer.views.feature_space.sheet import Carried, Sheet, number_line, plane_sheet
 from kernel_explorer.views.feature_space.signs import correlation, standardised, steady_sign, usual_guide
-from kernel_explorer.views.probe.terms import Probe, ProbeSettings, probe, probe_shown
+from kernel_explorer.views.probe.terms import Probe, ProbeSettings, pad_is_blank, probe, probe_shown
 
 SAMPLE = 240  # points that choose the components; every point is then placed exactly
 _TURNING = 120  # points that choose the morph's turn
@@ -124,7 +124,8 @@ def _morphing(request: Request) -> bool:
 
 def _probing(request: Request) -> bool:
     typed = request.fitted.scene.data.kind == "text" and bool(request.view.get(ProbeSettings).text.strip())
-    return typed or probe_shown(request.view)
+    blank = pad_is_blank(request.fitted.scene, request.view.get(ProbeSettings))
+    return typed or (probe_shown(request.view) and not blank)
 
 
 def _embedded(request: Request) -> Space:

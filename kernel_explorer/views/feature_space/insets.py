@@ -7,7 +7,7 @@ import numpy as np
 from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import Dataset
 from kernel_explorer.drawing.ink import Ink
-from kernel_explorer.drawing.items import draw_item, has_pictures
+from kernel_explorer.drawing.items import draw_point, has_pictures
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import Theme, colour
 from kernel_explorer.views.base import PaintContext
@@ -41,7 +41,7 @@ def draw_insets(context: PaintContext, area: Rect, width: int, pixels: Array, ro
         if data.kind == "text":
             _draw_text(ink, card.adjusted(theme.px(8), 0, -theme.px(8), 0), item, lines)
         else:
-            draw_item(ink, card.adjusted(pad, pad, -pad, -pad), data, item)
+            draw_point(ink, card.adjusted(pad, pad, -pad, -pad), data, rows[place])
 
 
 def _draw_text(ink: Ink, rect: Rect, text: str, most: int) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from kernel_explorer.analysis.field import NEUTRAL, signed_codes
 from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import Dataset
-from kernel_explorer.drawing.items import draw_item, has_pictures
+from kernel_explorer.drawing.items import draw_point, has_pictures
 from kernel_explorer.drawing.markers import draw_marker
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import Theme, colour
@@ -89,7 +89,7 @@ def _draw_items(context: PaintContext, column: Rect, rows: Array) -> list[tuple[
         middle = column.top + (index + 0.5) / len(rows) * column.height
         ink.line(column.left + 1, middle, left - 2, place.centre_y, theme.faint)
         if pictured:
-            draw_item(ink, place.adjusted(0, 2, 0, -2), data, data.items[row])
+            draw_point(ink, place.adjusted(0, 2, 0, -2), data, row)
         else:
             ink.text(left, place.centre_y, item_label(data, row), size=_TYPE, room=place.width)
         shown.append((place, int(data.ids[row])))

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from kernel_explorer.arrays import Array
+from kernel_explorer.drawing.items import has_pictures
 from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.engine.wording import alphas
@@ -18,6 +19,7 @@ from kernel_explorer.views.feature_space.components import Projection, projectio
 from kernel_explorer.views.feature_space.figure import FeatureSpaceSettings
 
 PER_SHEET = 48
+NEEDS_LINEAR = "w has a weight for each pixel only with the linear kernel. With this one, it is no picture."
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,7 @@ def depends_on(request: Request) -> object:
 def compute(request: Request) -> Iterator[Sheets]:
     fitted, page = request.fitted, request.view.get(PicturesSettings).page
     data = fitted.scene.data
-    if not (data.pixel_shape or (data.kind == "graph" and page in ("support", "mistakes"))):
+    if not (data.pixel_shape or (has_pictures(data) and page in ("support", "mistakes"))):
         raise Unavailable("This page needs data that are pictures, such as the digits.")
     if page == "components":
         found = projection(fitted, FeatureSpaceSettings())
@@ -77,6 +79,8 @@ def compute(request: Request) -> Iterator[Sheets]:
     elif not fitted.fit.has_model:
         raise Unavailable(fitted.fit.message)
     elif page == "w":
+        if not (request.live or computes(fitted.scene.full_kernel, Linear)):  # the window offers that kernel instead
+            raise Unavailable(NEEDS_LINEAR)
         every = wants_all_classes(fitted, request.view)
         yield weight_sheets(fitted, list(range(fitted.output_count)) if every else [output_index(fitted, request.view)])
     elif page == "mistakes" or wants_all_classes(fitted, request.view):
@@ -101,6 +105,7 @@ def point_sheets(pair: Pair, mistakes: bool) -> PointSheets:
 def weight_sheets(fitted: SceneFit, outputs: list[int]) -> WeightSheets:
     if not computes(fitted.scene.full_kernel, Linear):
         return WeightSheets([], np.zeros(0))
-    weights = fitted.fit.weights
-    assert weights is not None
-    return WeightSheets(outputs, weights[:, outputs].T)
+    fit = fitted.fit
+    if fit.solved_weights is not None:
+        return WeightSheets(outputs, fit.solved_weights[:, outputs].T)
+    return WeightSheets(outputs, fit.coef[fit.support][:, outputs].T @ fit.items[fit.support])

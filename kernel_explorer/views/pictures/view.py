@@ -30,6 +30,7 @@ from kernel_explorer.views.feature_space.components import Projection, component
 from kernel_explorer.views.feature_space.figure import share_of_spread
 from kernel_explorer.views.gestures import Editor
 from kernel_explorer.views.pictures.figure import (
+    NEEDS_LINEAR,
     PER_SHEET,
     PicturesSettings,
     PointSheets,
@@ -150,8 +151,7 @@ def _draw_weights(context: PaintContext, sheets: WeightSheets) -> None:
     fitted, theme = context.fitted, context.theme
     fit, data = fitted.fit, fitted.scene.data
     if not (shown := _open_sheet(context.scene, len(sheets))):
-        why = "w has a weight for each pixel only with the linear kernel. With this one, it is no picture."
-        draw_empty_state(context.ink, context.rect, why)
+        draw_empty_state(context.ink, context.rect, NEEDS_LINEAR)
         return
     if fit.task == "classification":
         meaning = "Light at a pixel speaks for the class whose colour it has here."

@@ -19,7 +19,7 @@ MOST_ALIKE = 12
 class Judgement:
     probe: Probe
     answer: str  # a class, a number, inside or outside
-    reason: str
+    reason: str  # f, where one value decides
     rows: Array  # of the support vectors with the largest k to the point, the largest first
     similarities: Array
 
@@ -52,7 +52,4 @@ def _words(fitted: SceneFit, found: Probe) -> tuple[str, str]:
         return number(found.value, 4), ""
     if fit.task == "novelty":
         return "inside" if found.predicted > 0 else "outside", value
-    if not found.pair.name:
-        return classes[int(found.predicted)], value
-    rival = next(each for each in np.asarray(found.pair.fitted.fit.classes).tolist() if each != found.predicted)
-    return classes[int(found.predicted)], f"its closest rival is {classes[rival]}"
+    return classes[int(found.predicted)], "" if found.pair.name else value

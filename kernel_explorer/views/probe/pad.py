@@ -8,7 +8,7 @@ import numpy as np
 
 from kernel_explorer.analysis.handwriting import hand_of
 from kernel_explorer.arrays import Array
-from kernel_explorer.drawing.items import draw_item, grey_of, picture_place
+from kernel_explorer.drawing.items import draw_greys, grey_of, picture_place
 from kernel_explorer.drawing.markers import style_colour
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import colour
@@ -24,7 +24,7 @@ from kernel_explorer.views.controls import Button, ControlList
 from kernel_explorer.views.gestures import Drag, Editor, Hover, Pointer
 from kernel_explorer.views.probe import new_point
 from kernel_explorer.views.probe.new_point import Judgement, alike_title
-from kernel_explorer.views.probe.terms import MAX_VERTICES, ProbeSettings, picture_under, probe_selected
+from kernel_explorer.views.probe.terms import MAX_VERTICES, ProbeSettings, pad_is_blank, picture_under, probe_selected
 
 _STEP = 0.012  # of the pad, between the vertices of a stroke
 _PEN_ON_PAD = 0.07  # of its side, for strokes that are scaled before the model sees them
@@ -42,8 +42,11 @@ class PadPage(View[Judgement]):
 
     @staticmethod
     def compute(request: Request) -> Iterator[Judgement]:
-        if not request.fitted.scene.data.pixel_shape:
-            raise Unavailable("Drawing needs data that are pictures, such as the digits.")
+        scene = request.fitted.scene
+        if not scene.data.pixel_shape or scene.data.portraits is not None:
+            raise Unavailable("Drawing needs data whose features are the pixels of pictures, such as the digits.")
+        if not request.live and pad_is_blank(scene, request.view.get(ProbeSettings)):
+            raise Unavailable("Nothing has been drawn yet. Draw in the window, and export that scene.")
         return new_point.compute(request)
 
     def shows_setting(self, name: str, scene: Scene) -> bool:
@@ -125,8 +128,7 @@ class PadPage(View[Judgement]):
 
 
 def _is_blank(scene: Scene) -> bool:
-    settings = scene.view.get(ProbeSettings)
-    return not settings.strokes and picture_under(scene, settings) is None
+    return pad_is_blank(scene, scene.view.get(ProbeSettings))
 
 
 def _clear(editor: Editor) -> None:
@@ -140,7 +142,7 @@ def _draw_pad(context: PaintContext, pad: Rect) -> None:
     ink, scene = context.ink, context.scene
     data, settings, hand = scene.data, scene.view.get(ProbeSettings), hand_of(scene.data)
     under = picture_under(scene, settings)
-    draw_item(ink, pad, data, hand.picture((), under))
+    draw_greys(ink, pad, data, hand.picture((), under))
     ink.frame(pad)
     tint, is_scaled = grey_of(data, hand.ink), under is None and hand.middle is not None
     width = _PEN_ON_PAD * pad.height if is_scaled else hand.pen_width * pad.height / hand.shape.height
@@ -154,10 +156,10 @@ def _draw_pad(context: PaintContext, pad: Rect) -> None:
 
 def _draw_verdict(context: PaintContext, seen: Rect, words: Rect, found: Judgement) -> None:
     ink, theme, px = context.ink, context.theme, context.theme.px
-    draw_item(ink, seen.adjusted(0, 0, 0, -px(18)), context.fitted.scene.data, found.probe.item[0])
+    draw_greys(ink, seen.adjusted(0, 0, 0, -px(18)), context.fitted.scene.data, found.probe.item[0])
     ink.text(seen.centre_x, seen.bottom - px(8), "what it sees", theme.muted, 11, "centre", room=seen.width + px(24))
     size = next((size for size in (34, 24, 18) if ink.width_of(found.answer, size, True) <= words.width), 14)
-    ink.text(words.centre_x, words.centre_y - px(9), found.answer, None, size, "centre", True, words.width)
+    ink.text(words.centre_x, words.centre_y - px(4), found.answer, None, size, "centre", True, words.width)
     ink.text(
-        words.centre_x, words.centre_y + px(22), found.reason, theme.muted, 11, "centre", room=words.width + px(10)
+        words.centre_x, words.centre_y + px(24), found.reason, theme.muted, 11, "centre", room=words.width + px(10)
     )

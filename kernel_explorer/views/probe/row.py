@@ -1,5 +1,6 @@
 """Make up a row of a table, by sliding or typing its values, and see what the model makes of it."""
 
+import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -98,7 +99,11 @@ class RowPage(View[MadeUpRow]):
             figure.judgement,
         )
         row, reason = found.probe.row, f" ({found.reason})" if found.reason else ""
-        subject = "A made-up row." if row is None else f"This is {item_label(scene.data, row)[:30]}."
+        subject = (
+            "A made-up row."
+            if row is None
+            else f"This is {textwrap.shorten(item_label(scene.data, row), 30, placeholder='…')}."
+        )
         rect = draw_heading(ink, context.rect, f"The model says {found.answer}{reason}")
         advice = f"{subject} {ink.hint('Slide or type its values.')}"
         ink.text(rect.left + px(MARGIN), rect.top + px(6), advice, colour(theme.ink, 0.82), room=rect.width - px(24))
@@ -129,7 +134,7 @@ class RowPage(View[MadeUpRow]):
         self._first = min(max(self._first, self._chosen - count + 1), self._chosen, len(columns) - count)
         shown = range(self._first, self._first + count)
         names = min(0.34 * rect.width, max(ink.width_of(columns[i].name) for i in shown))
-        values = min(0.27 * rect.width, max(px(44), *(ink.width_of(columns[i].widest) for i in shown)))
+        values = min(0.27 * rect.width, max(px(54), *(ink.width_of(columns[i].widest) for i in shown)))
         for place, index in enumerate(shown):
             line, column = Rect(rect.left, rect.top + place * step, rect.width, step), columns[index]
             if index == self._chosen and not ink.exact:

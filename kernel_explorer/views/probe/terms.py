@@ -18,7 +18,7 @@ from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings import ALL_CLASSES, PairSettings, Settings, choice
 from kernel_explorer.scene.view_edits import adjust, with_view
 from kernel_explorer.scene.view_state import ViewState
-from kernel_explorer.views.common.pairs import Pair, output_index, pair_at, wants_all_classes
+from kernel_explorer.views.common.pairs import Pair, chosen_pair, output_index, pair_at, wants_all_classes
 from kernel_explorer.views.controls import Button, TextBox
 from kernel_explorer.views.gestures import Editor
 
@@ -95,7 +95,7 @@ def summing(scene: Scene, view: ViewState) -> bool:
 def probe_item(scene: Scene, settings: ProbeSettings) -> tuple[Array, int | None]:
     """u, and its row if it is one of the points."""
     data = scene.data
-    if data.pixel_shape and (settings.strokes or (settings.page == "draw" and not len(scene.rows((settings.item,))))):
+    if data.pixel_shape and (settings.strokes or pad_is_blank(scene, settings)):
         return hand_of(data).picture(settings.strokes, picture_under(scene, settings))[None], None
     if len(settings.position) == data.dimension > 0:
         return np.array([settings.position], float), None
@@ -114,12 +114,20 @@ def picture_under(scene: Scene, settings: ProbeSettings) -> Array | None:
     return scene.data.items[rows[0]] if len(rows) else None
 
 
+def pad_is_blank(scene: Scene, settings: ProbeSettings) -> bool:
+    return settings.page == "draw" and not settings.strokes and picture_under(scene, settings) is None
+
+
 def probe(fitted: SceneFit, view: ViewState, closest: bool = False) -> Probe:
     """Of many classes it takes the chosen pair or, if all are chosen or `closest` is set, u's closest contest."""
     fit, scene = fitted.fit, fitted.scene
     if not fit.has_model:
         raise Unavailable(fit.message)
-    item, row = probe_item(scene, view.get(ProbeSettings))
+    settings = view.get(ProbeSettings)
+    item, row = probe_item(scene, settings)
+    if row is not None and not (closest or wants_all_classes(fitted, view) or len(scene.rows((settings.item,)))):
+        row = int(next(iter(chosen_pair(fitted, view).rows), row))  # with nothing selected, a point of the pair
+        item = scene.data.items[row : row + 1]
     with np.errstate(all="ignore"):
         values, output = fitted.outputs(item), output_index(fitted, view)
         if fitted.output_count > 1 and (closest or wants_all_classes(fitted, view)):

@@ -14,7 +14,7 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dates import date_text
 from kernel_explorer.drawing.bars import Bar, bars_that_fit, draw_bars
 from kernel_explorer.drawing.ink import DOTTED
-from kernel_explorer.drawing.items import draw_item, has_pictures
+from kernel_explorer.drawing.items import draw_greys, draw_point, has_pictures
 from kernel_explorer.drawing.markers import Marks
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.surface import draw_level_lines, draw_shade, sign_tints
@@ -139,14 +139,19 @@ class ProbeView(View[ProbeFigure]):
 
     def _draw_terms(self, context: PaintContext, probe: Probe) -> None:
         scene, theme = context.fitted.scene, context.theme
-        side = theme.px(_PICTURE) if has_pictures(scene.data) else 0
+        side = (
+            theme.px(_PICTURE) if has_pictures(scene.data) and (probe.row is not None or scene.data.pixel_shape) else 0
+        )
         words = _answer(context, probe), *_explanation(context, probe)
         rect = draw_heading(
             context.ink, context.rect.adjusted(side and side + theme.px(10), 0, 0, 0), *words, share=0.18
         )
         if side:
             place = Rect(context.rect.left + theme.px(MARGIN), context.rect.top + theme.px(10), side, side)
-            draw_item(context.ink, place, scene.data, probe.item[0])
+            if probe.row is None:
+                draw_greys(context.ink, place, scene.data, probe.item[0])
+            else:
+                draw_point(context.ink, place, scene.data, probe.row)
             rect = context.rect.below(max(rect.top, place.bottom))
         (negative, positive), styles = sign_tints(theme, probe.pair.fitted.fit), marks(scene, None).styles
         room = max(1, min(_MOST_BARS, bars_that_fit(rect, theme, has_pictures(scene.data)) - 3))

@@ -33,7 +33,7 @@ def test_forty_folders_of_faces_keep_every_pixel_in_natural_order(tmp_path):
     for litter in (".DS_Store", "s1/Thumbs.db", "s1/._2.pgm", "__MACOSX/s1/2.pgm"):
         put(tmp_path, litter, b"litter")
     data, notes = read(tmp_path)
-    assert (data.pixel_shape, notes, data.names[:3].tolist()) == ((112, 92), "", ["2.pgm", "10.pgm", "2.pgm"])
+    assert (data.pixel_shape, notes, data.names[:3].tolist()) == ((112, 92), "", ["s1/2.pgm", "s1/10.pgm", "s2/2.pgm"])
     assert data.labels.tolist() == [f"s{1 + i // 2}" for i in range(80)]
     assert np.array_equal(data.items, faces.reshape(80, -1) / 255)
 
@@ -156,7 +156,7 @@ def test_test_images_take_the_size_and_the_scale_of_the_training_data(tmp_path):
     put(tmp_path, "test/3/white.png", np.full((20, 20), 255, np.uint8))
     data = read(tmp_path / "train.npz")[0]
     grown = tables.with_test_table(data, tables.read_table(tmp_path / "test", image_shape=data.pixel_shape))
-    assert (grown.items[-1] == 16).all() and (grown.labels[-1], grown.names[-1]) == ("3", "white.png")
+    assert (grown.items[-1] == 16).all() and (grown.labels[-1], grown.names[-1]) == ("3", "3/white.png")
     with pytest.raises(InputError, match="are 20×20, but the training pictures are 8×8"):
         tables.with_test_table(data, tables.read_table(tmp_path / "test"))
 

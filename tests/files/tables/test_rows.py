@@ -49,3 +49,11 @@ def test_the_latest_rows_are_held_out_though_the_date_is_no_feature(tmp_path):
     for other in (("--split", 0.2), ("--test", path)):
         with pytest.raises(InputError, match="not both"):
             opened(path, "--split-last", 0.2, *other)
+
+
+def test_a_column_of_years_orders_the_rows(tmp_path):
+    (path := tmp_path / "years.csv").write_text(
+        csv([[2020 - i, i % 7, i * i / 8] for i in range(20)], ["Year", "x", "y"])
+    )
+    data = opened(path, "--split-last", 0.2, "--features", "x")[0].data
+    assert np.flatnonzero(data.test).tolist() == [0, 1, 2, 3]

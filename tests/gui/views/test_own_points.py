@@ -147,3 +147,9 @@ def test_sheets_are_turned(launch):
     app.push("sheet-next")
     app.settle()
     assert [point for _, point in view.point_rows] == rows[48:96]
+
+
+def test_the_folded_bar_names_the_data_that_is_open(launch):
+    app = launch(with_view(load_gallery(opening_scene(), "iris"), side="gram"))
+    app.document.apply(lambda scene: load_data(scene, replace(passengers().data, name="ship")))
+    assert app.find("menu-data").currentIndex() == -1 and app.find("menu-data").placeholderText() == "ship"

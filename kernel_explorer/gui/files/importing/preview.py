@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.datasets.dataset import Dataset
 from kernel_explorer.drawing.ink import Ink
-from kernel_explorer.drawing.items import draw_item
+from kernel_explorer.drawing.items import draw_point
 from kernel_explorer.drawing.legend import LEGEND_HEIGHT, draw_legend
 from kernel_explorer.drawing.markers import draw_points, marker_radius
 from kernel_explorer.drawing.plot import Plot, draw_axes, inside_axes
@@ -35,7 +35,7 @@ def _some_rows(data: Dataset) -> list[int]:
 def _draw_pictures(ink: Ink, rect: Rect, data: Dataset) -> None:
     rows = _some_rows(data)
     for row, place in zip(rows, tile_places(rect, ink.theme, data, len(rows), 1), strict=True):
-        draw_item(ink, place, data, data.items[row])
+        draw_point(ink, place, data, row)
         ink.frame(place)
         draw_captions(ink, place, [short_label(data, row)])
 
