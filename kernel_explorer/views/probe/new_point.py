@@ -6,11 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from kernel_explorer.arrays import Array
-from kernel_explorer.engine.frame import Request
+from kernel_explorer.engine.frame import F, Request
 from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.engine.tabled_points import quickest_form
 from kernel_explorer.formatting import number
-from kernel_explorer.views.probe.terms import Probe, ProbeSettings, probe
+from kernel_explorer.scene.scene import Scene
+from kernel_explorer.views.base import View
+from kernel_explorer.views.probe.terms import Probe, ProbeSettings, probe, probe_selected
 
 MOST_ALIKE = 12
 
@@ -30,6 +32,18 @@ def depends_on(request: Request) -> object:
 
 def compute(request: Request) -> Iterator[Judgement]:
     yield judgement(request.fitted, probe(request.fitted, request.view, closest=True))
+
+
+class NewPointPage(View[F]):
+    depends_on = staticmethod(depends_on)
+    selected = staticmethod(probe_selected)
+    settings = ProbeSettings
+    worked_by_hand = True
+    has_axes = False
+    narrow_shape = 1.1
+
+    def shows_setting(self, name: str, scene: Scene) -> bool:
+        return False
 
 
 def judgement(fitted: SceneFit, found: Probe) -> Judgement:

@@ -17,27 +17,21 @@ from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.formatting import number
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.view_edits import adjust
-from kernel_explorer.views.base import Listing, PaintContext, View
+from kernel_explorer.views.base import Listing, PaintContext
 from kernel_explorer.views.common.items import PointTile, draw_point_tiles, short_label
 from kernel_explorer.views.common.marks import marks
 from kernel_explorer.views.controls import Button, ControlList
 from kernel_explorer.views.gestures import Drag, Editor, Hover, Pointer
 from kernel_explorer.views.probe import new_point
-from kernel_explorer.views.probe.new_point import Judgement, alike_title
-from kernel_explorer.views.probe.terms import MAX_VERTICES, ProbeSettings, pad_is_blank, picture_under, probe_selected
+from kernel_explorer.views.probe.new_point import Judgement, NewPointPage, alike_title
+from kernel_explorer.views.probe.terms import MAX_VERTICES, ProbeSettings, pad_is_blank, picture_under
 
 _STEP = 0.012  # of the pad, between the vertices of a stroke
 _PEN_ON_PAD = 0.07  # of its side, for strokes that are scaled before the model sees them
 
 
-class PadPage(View[Judgement]):
+class PadPage(NewPointPage[Judgement]):
     listing = Listing("Draw one", button="Draw")
-    depends_on = staticmethod(new_point.depends_on)
-    selected = staticmethod(probe_selected)
-    settings = ProbeSettings
-    worked_by_hand = True
-    has_axes = False
-    narrow_shape = 1.1
     pad: Rect | None = None  # as last drawn
 
     @staticmethod
@@ -48,9 +42,6 @@ class PadPage(View[Judgement]):
         if not request.live and pad_is_blank(scene, request.view.get(ProbeSettings)):
             raise Unavailable("Nothing has been drawn yet. Draw in the window, and export that scene.")
         return new_point.compute(request)
-
-    def shows_setting(self, name: str, scene: Scene) -> bool:
-        return False
 
     def controls(self, editor: Editor, figure: Judgement | None) -> ControlList:
         tip = "Start again on a blank picture. A right-click on the drawing does the same."

@@ -18,14 +18,14 @@ from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.engine.wording import item_label
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.view_edits import adjust
-from kernel_explorer.views.base import Listing, PaintContext, View
+from kernel_explorer.views.base import Listing, PaintContext
 from kernel_explorer.views.common.items import point_bar, short_label
 from kernel_explorer.views.common.marks import marks
 from kernel_explorer.views.controls import ControlList, ControlRow, Dropdown, TextBox
 from kernel_explorer.views.gestures import ARROWS, Drag, Editor, Hover, Pointer
 from kernel_explorer.views.probe import new_point
-from kernel_explorer.views.probe.new_point import Judgement, alike_title
-from kernel_explorer.views.probe.terms import ProbeSettings, probe_item, probe_selected
+from kernel_explorer.views.probe.new_point import Judgement, NewPointPage, alike_title
+from kernel_explorer.views.probe.terms import ProbeSettings, probe_item
 
 _ROW = 26  # pixels
 _MOST_TICKS = 150  # training points along each slider
@@ -38,14 +38,8 @@ class MadeUpRow:
     sample: Array  # the training points that are marked along the sliders
 
 
-class RowPage(View[MadeUpRow]):
+class RowPage(NewPointPage[MadeUpRow]):
     listing = Listing("Make up a row", button="New row")
-    depends_on = staticmethod(new_point.depends_on)
-    selected = staticmethod(probe_selected)
-    settings = ProbeSettings
-    worked_by_hand = True
-    has_axes = False
-    narrow_shape = 1.1
 
     def __init__(self) -> None:
         super().__init__()
@@ -62,9 +56,6 @@ class RowPage(View[MadeUpRow]):
             if memo.get("data") is not data:
                 memo.update(columns=columns_of(data), data=data)
             yield MadeUpRow(found, memo["columns"], data.train[steady_sample(data.ids[data.train], _MOST_TICKS)])
-
-    def shows_setting(self, name: str, scene: Scene) -> bool:
-        return False
 
     def controls(self, editor: Editor, figure: MadeUpRow | None) -> ControlList:
         if figure is None:
