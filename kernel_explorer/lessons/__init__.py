@@ -1,5 +1,5 @@
 """Lessons as data: their format, the numbers that they quote, and their replay. Nothing here needs a display."""
 
 SUFFIX = ".kexl"
-VERSION = 3  # of that format
+VERSION = 4  # of that format
 HAND_IN_SUFFIX = ".kexh"

@@ -36,6 +36,7 @@ class Marking:
     remark: str = ""  # in the lessons' Markdown
     outcome: Outcome | None = None  # to draw on the canvas
     first_remark: str | None = None  # on a miss, without the answer; None if a second try would be pointless
+    share: float = 0.0  # of a guess on the picture that is not right: how much of it is, from 0 to 1
 
 
 def guess_of(question: Question, answer: Answer | None, outcome: Outcome | None = None) -> Guess | None:
@@ -50,7 +51,7 @@ class AnswerKey:
     def __init__(self, step: Step, student_copy: bool = False) -> None:
         assert step.question
         self._scene, self.question = step.scene, step.question
-        self.marks = self.question.on_picture or (self.question.earns_mark and not student_copy)
+        self.marks = self.question.on_picture or not (self.question.is_written or student_copy)
 
     @cached_property
     def trouble(self) -> str:
@@ -163,9 +164,10 @@ class AnswerKey:
         if extra:
             remark += f", and picked {counted(extra, 'other point')}"
         right = hit / (hit + missed + extra) >= self._enough
+        share = max(hit - extra, 0) / (hit + missed)  # so that picking every point gains nothing
         first = f"You picked {counted(hit, 'support vector')} and {counted(extra, 'other point')}."
         first = first if extra else "Your picks are right so far, but there are more."
-        return Marking(right, remark + ".", Outcome(scene, support=support), None if right else first)
+        return Marking(right, remark + ".", Outcome(scene, support=support), None if right else first, share)
 
     @cached_property
     def _lines(self) -> list[Array]:
@@ -193,7 +195,7 @@ class AnswerKey:
                 return Marking(True, _loop_remark(loop), Outcome(scene, sketch=sketches.accepted(found)))
         remark = f"Your line and the model's agree along {math.floor(100 * found.share + 1e-9)}% of the way."
         right = found.share >= self._enough
-        return Marking(right, remark, Outcome(scene, sketch=found), None if right else remark)
+        return Marking(right, remark, Outcome(scene, sketch=found), None if right else remark, found.share)
 
 
 def _loop_remark(size: float) -> str:

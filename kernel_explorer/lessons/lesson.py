@@ -17,6 +17,7 @@ COMPARISONS: dict[str, Callable[[float, float], bool]] = {
     "=": operator.eq,
 }
 _ROUNDING = 1e-12  # relative
+MAX_MARKS = 1_000  # of one question or goal
 
 PointEdit = Literal["points", "weights"]  # adding, moving, relabelling and deleting points; changing their weights
 
@@ -57,6 +58,11 @@ class Goal:
     solution: Moves = field(default_factory=dict)
     sweep: bool = False  # taking a slider to its end is meant to meet it
     counts: tuple[PointEdit, ...] | None = None  # the edits that may meet it; None for those that its solution needs
+    marks: float | None = None  # None for the usual 1
+
+    @property
+    def worth(self) -> float:
+        return 1.0 if self.marks is None else self.marks
 
 
 QuestionKind = Literal["choice", "number", "text", "support", "sketch"]
@@ -79,20 +85,27 @@ class Question:
     options: tuple[Option, ...] = ()
     answer: str = ""  # a number, or the name of a live number
     within: str = ""
-    accept: tuple[str, ...] = ()  # the right texts; with none, a text earns no mark
+    accept: tuple[str, ...] = ()  # the right texts; with none, it is a written answer, which only a person can mark
     explanation: str = ""
     while_asking: Moves | None = None  # the model is on show, with these moves made; None hides it
     unit: str = ""  # of a number; numbers.unit_of supplies the per cent sign of a share
     id: str = ""
     reworded_as: str = ""  # in an edition: a later prompt that its author says asks the same
+    marks: float | None = None  # None for the usual 1, all or nothing, or for none if the answer is a written one
 
     @property
     def on_picture(self) -> bool:
         return self.kind in ("support", "sketch")
 
     @property
-    def earns_mark(self) -> bool:
-        return self.kind != "text" or bool(self.accept)
+    def is_written(self) -> bool:
+        return self.kind == "text" and not self.accept
+
+    @property
+    def worth(self) -> float:
+        if self.marks is None:
+            return 0.0 if self.is_written else 1.0
+        return self.marks
 
     @property
     def texts(self) -> tuple[str, ...]:
@@ -124,6 +137,8 @@ class Step:
     slide: Slide = Slide()
     pictures: Mapping[str, bytes] = field(default_factory=dict)  # PNG or JPEG files, by the names that the text uses
     id: str = ""
+    personal: bool = False  # each student gets points of their own
+    has_scene: bool = True  # without one it is words and pictures alone, and `scene` is an empty stand-in
 
     @property
     def texts(self) -> tuple[str, ...]:

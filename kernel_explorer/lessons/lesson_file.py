@@ -28,7 +28,7 @@ from kernel_explorer.lessons.lesson import (
 from kernel_explorer.lessons.moves import apply_moves
 from kernel_explorer.lessons.numbers import with_tolerance_in_points
 from kernel_explorer.lessons.pictures import MAX_PICTURES
-from kernel_explorer.lessons.question_json import question_from_json, question_to_json
+from kernel_explorer.lessons.question_json import marks_from_json, marks_to_json, question_from_json, question_to_json
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.view_edits import fit_view, with_view
 
@@ -43,7 +43,7 @@ _TOO_MANY_EDITIONS = "The editions that were handed out take too much room. Go o
 TOOLS = ("add", "brush", "erase", "select", "probe")
 _STEP_KEYS = {
     *("title", "text", "task", "controls", "tool", "scene", "prepare", "goal", "checks"),
-    *("question", "locked", "continues", "chapter", "slide", "pictures", "id"),
+    *("question", "locked", "continues", "chapter", "slide", "pictures", "id", "personal"),
 }
 
 
@@ -218,6 +218,7 @@ def _step(entries: dict[str, Any], scene: Scene) -> Step:
         typed(entries.get("slide", {}), Slide, "slide"),
         {name: _picture(name, each) for name, each in typed(entries.get("pictures", {}), dict, "pictures").items()},
         id_from_json(entries.get("id", "")),
+        typed(entries.get("personal", False), bool, "personal"),
     )
 
 
@@ -229,13 +230,14 @@ def _picture(name: str, value: Any) -> bytes:
 
 
 def _goal(value: Any) -> Goal:
-    entries = checked_keys(value, "goal", {"conditions", "done", "solution", "sweep", "counts"})
+    entries = checked_keys(value, "goal", {"conditions", "done", "solution", "sweep", "counts", "marks"})
     return Goal(
         tuple(_condition(entry, "hint") for entry in typed(entries.get("conditions"), list, "goal.conditions")),
         paragraphs(entries.get("done", ""), "goal.done"),
         typed(entries.get("solution", {}), dict, "goal.solution"),
         typed(entries.get("sweep", False), bool, "goal.sweep"),
         typed(entries.get("counts"), tuple[PointEdit, ...] | None, "goal.counts"),
+        marks_from_json(entries.get("marks"), "goal.marks"),
     )
 
 
@@ -270,6 +272,7 @@ def step_to_json(step: Step) -> dict[str, Any]:
             if value
         },
         **({} if step.goal.counts is None else {"counts": list(step.goal.counts)}),
+        **marks_to_json(step.goal.marks),
     }
     entries = {
         "id": step.id,
@@ -280,6 +283,7 @@ def step_to_json(step: Step) -> dict[str, Any]:
         "tool": step.tool,
         "locked": step.locked,
         "continues": step.continues,
+        "personal": step.personal,
         "slide": {key: value for key, value in asdict(step.slide).items() if value},
         "question": step.question and question_to_json(step.question),
         "goal": goal,

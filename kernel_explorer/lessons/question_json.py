@@ -3,9 +3,10 @@
 from dataclasses import asdict
 from typing import Any
 
+from kernel_explorer.errors import InputError
 from kernel_explorer.files.typed_json import checked_keys, paragraphs, typed
 from kernel_explorer.lessons.identity import id_from_json
-from kernel_explorer.lessons.lesson import Option, Question, QuestionKind
+from kernel_explorer.lessons.lesson import MAX_MARKS, Option, Question, QuestionKind
 
 _KEYS = {
     "kind",
@@ -19,6 +20,7 @@ _KEYS = {
     "while_asking",
     "id",
     "reworded_as",
+    "marks",
 }
 
 
@@ -36,13 +38,29 @@ def question_from_json(value: Any) -> Question:
         typed(entries.get("unit", ""), str, "question.unit"),
         id_from_json(entries.get("id", "")),
         typed(entries.get("reworded_as", ""), str, "question.reworded_as"),
+        marks_from_json(entries.get("marks"), "question.marks"),
     )
 
 
 def question_to_json(question: Question) -> dict[str, Any]:
     options = [_filled(asdict(each)) | {"text": each.text} for each in question.options]
     shown = {} if question.while_asking is None else {"while_asking": dict(question.while_asking)}
-    return _filled(asdict(question) | {"options": options, "accept": list(question.accept)}) | shown
+    return (
+        _filled(asdict(question) | {"options": options, "accept": list(question.accept)})
+        | shown
+        | marks_to_json(question.marks)
+    )
+
+
+def marks_from_json(value: Any, where: str) -> float | None:
+    marks = None if value is None else typed(value, float, where)
+    if marks is not None and not 0 <= marks <= MAX_MARKS:
+        raise InputError(f"{where} must be from 0 to {MAX_MARKS:,}.")
+    return marks
+
+
+def marks_to_json(marks: float | None) -> dict[str, float]:
+    return {} if marks is None else {"marks": int(marks) if float(marks).is_integer() else marks}
 
 
 def _option(value: Any) -> Option:

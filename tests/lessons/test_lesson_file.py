@@ -86,7 +86,7 @@ def test_a_broken_lesson_names_the_file_the_step_and_the_cause(tmp_path, entries
 @pytest.mark.parametrize(
     ("entries", "cause"),
     [
-        ({"version": 4}, "newer"),
+        ({"version": 5}, "newer"),
         ({"format": "kernel-explorer scene"}, "not a Kernel Explorer lesson"),
         ({"steps": []}, "from 1 to 200 steps"),
         ({"steps": [{"title": "", "scene": {"source": {"name": "sixteen"}}}] * 201}, "from 1 to 200 steps"),

@@ -19,7 +19,7 @@ from kernel_explorer.lessons.answers import AnswerKey, guess_of
 from kernel_explorer.lessons.homework.collecting import Submission
 from kernel_explorer.lessons.homework.grading import Graded, Grader, Item
 from kernel_explorer.lessons.homework.marking import Attempt, Mark
-from kernel_explorer.lessons.homework.marks import columns, marks_bytes, missed, summary
+from kernel_explorer.lessons.homework.marks import columns, marks_bytes, marks_text, missed, summary
 from kernel_explorer.lessons.homework.model_answers import check_answers
 from kernel_explorer.lessons.homework.shipped import practice_notice
 from kernel_explorer.lessons.lesson import Lesson
@@ -110,7 +110,7 @@ class Grades(QDialog):
         self._items = columns(grader, self._rows)
         mean = ""
         if len({row.out_of for row in graded}) == 1:
-            mean = f", mean {sum(row.total for row in graded) / len(graded):.1f} of {graded[0].out_of}"
+            mean = f", mean {sum(row.total for row in graded) / len(graded):.1f} of {marks_text(graded[0].out_of)}"
         elif graded:
             mean = f", mean {sum(row.total / row.out_of for row in graded) / len(graded):.0%}"
         self.summary.setText(summary(self._rows) + mean)
@@ -138,7 +138,7 @@ class Grades(QDialog):
         _shape(table, len(self._rows), [*_LEAD, *(_short_heading(item) for item in items), "Notes"])
         for i, graded in enumerate(self._rows):
             notes = _notes(graded)
-            total = f"{graded.total} of {graded.out_of}" if graded.marks else "not graded"
+            total = f"{marks_text(graded.total)} of {marks_text(graded.out_of)}" if graded.marks else "not graded"
             for place, text in ((0, graded.name or graded.file), (1, total), (len(items) + 2, " ".join(notes))):
                 table.setItem(i, place, QTableWidgetItem(printable(text)))
             for place, item in enumerate(items, len(_LEAD)):

@@ -147,7 +147,9 @@ def _for_grading(step: Step) -> Step:
         options = tuple(replace(each, feedback="") for each in question.options)
         question = replace(question, options=options, explanation="")
     if goal:
-        goal = Goal(tuple(replace(each, hint="") for each in goal.conditions), counts=counted_edits(step))
+        goal = Goal(
+            tuple(replace(each, hint="") for each in goal.conditions), counts=counted_edits(step), marks=goal.marks
+        )
     return replace(step, task="", chapter="", slide=Slide(), pictures={}, checks=(), question=question, goal=goal)
 
 

@@ -18,7 +18,7 @@ from kernel_explorer.lessons.homework.hand_in import HandIn, StepWork
 from kernel_explorer.lessons.homework.marking import Attempt, Mark, Marker, cause_of
 from kernel_explorer.lessons.homework.outline import outline_of, pair_steps
 from kernel_explorer.lessons.homework.placing import Placed, Placing, place, still_asks
-from kernel_explorer.lessons.lesson import Lesson, Step
+from kernel_explorer.lessons.lesson import Goal, Lesson, Question, Step
 
 ItemKind = Literal["question", "goal"]
 _UNKNOWN_EDITION = "an edition that is not on record"
@@ -33,6 +33,12 @@ class Item:
     kind: ItemKind
     title: str
     withdrawn: bool = False  # only an earlier edition has it, and `index` is in that
+
+    def in_lesson(self, lesson: Lesson) -> Question | Goal:
+        step = lesson.steps[self.index]
+        found = step.question if self.kind == "question" else step.goal
+        assert found
+        return found
 
     @property
     def heading(self) -> str:
@@ -51,14 +57,16 @@ class Graded:
     problems: tuple[str, ...] = ()
     restarts: int = 0
     edition: str = ""  # that it answered, unless that is the lesson as it is
+    id: str = ""  # the student's
+    saved: str = ""  # as the hand-in has it
 
     @property
-    def total(self) -> int:
-        return sum(mark.right is True for mark in self.marks.values())
+    def total(self) -> float:
+        return round(sum(mark.earned for mark in self.marks.values()), 6)
 
     @property
-    def out_of(self) -> int:
-        return sum(mark.counts for mark in self.marks.values())
+    def out_of(self) -> float:
+        return round(sum(mark.worth for mark in self.marks.values()), 6)
 
     @property
     def revealed(self) -> int:
@@ -111,8 +119,7 @@ class _Edition:
 class Grader:
     def __init__(self, lesson: Lesson, attempt: Attempt = "first") -> None:
         self.lesson, self.attempt, self.items = lesson, attempt, items_of(lesson)
-        marker = Marker(lesson)
-        self.out_of = sum(item.kind == "goal" or marker.question(item.index, None).counts for item in self.items)
+        self.out_of = round(sum(item.in_lesson(lesson).worth for item in self.items), 6)
         earlier = known_editions(lesson)
         forms = zip([*earlier, lesson], [*with_corrections(lesson, earlier), lesson], strict=True)
         self._editions = [_Edition(edition, corrected, lesson, attempt) for edition, corrected in forms]
@@ -130,14 +137,16 @@ class Grader:
 
     def grade(self, hand_in: HandIn, file: str = "") -> Graded:
         if (found := self._edition_of(hand_in)) is None:
-            return Graded(file, hand_in.name, problems=(f"It is for another lesson, “{hand_in.lesson}”.",))
+            return Graded(
+                file, hand_in.name, problems=(f"It is for another lesson, “{hand_in.lesson}”.",), id=hand_in.id
+            )
         edition, placing = found
         marker, marks = edition.marker(placing), {}
         for position, placed, item in edition.received(placing):
             mark = (marker.question if item.kind == "question" else marker.goal)(position, placed.work)
             if mark.done and mark.right is False and not mark.revealed and edition.has_changed(placed, item.kind):
                 mark = replace(mark, problem=_NOT_ON_RECORD)
-            marks[item] = mark
+            marks[item] = _weighted(mark, item.in_lesson(edition.lesson if item.withdrawn else self.lesson))
         problems = [f"{item.step}: {mark.problem}." for item, mark in marks.items() if mark.problem]
         if strays := [f"“{work.title[:60]}”" for work in placing.strays]:
             problems.append(f"It has work for steps that this edition lacks or has changed: {', '.join(strays[:5])}.")
@@ -151,7 +160,9 @@ class Grader:
             problems.append("It has no name.")
         self._answered.add(edition)
         name = edition.name if known else _UNKNOWN_EDITION
-        return Graded(file, hand_in.name, marks, tuple(dict.fromkeys(problems)), hand_in.restarts, name)
+        return Graded(
+            file, hand_in.name, marks, tuple(dict.fromkeys(problems)), hand_in.restarts, name, hand_in.id, hand_in.saved
+        )
 
     def work_for(self, hand_in: HandIn, wanted: Item) -> tuple[Step, StepWork] | None:
         """The student's work on an item, with its step as this student met it."""
@@ -204,6 +215,11 @@ class Grader:
             raise
         except Exception as error:  # whatever a file holds, it may cost only its own row
             return Graded(submission.file, problems=(cause_of(error),))
+
+
+def _weighted(mark: Mark, asked: Question | Goal) -> Mark:
+    """Part of the marks can be earned only where the author has said how many there are."""
+    return replace(mark, worth=asked.worth, share=0.0 if asked.marks is None else mark.share)
 
 
 def _steps(indices: set[int]) -> str:

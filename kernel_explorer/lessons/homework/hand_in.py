@@ -15,7 +15,7 @@ from kernel_explorer.lessons.lesson_file import MAX_POINTS_IN_ALL, MAX_STEPS, na
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.guess import MAX_VERTICES
 
-VERSION = 2
+VERSION = 3
 MAX_FILE_BYTES = 30_000_000
 MAX_NAME = 120  # characters
 
@@ -50,6 +50,8 @@ class HandIn:
     steps: tuple[StepWork, ...]
     restarts: int = 0  # how often the student started over after seeing an answer
     edition: Outline | None = None  # version 1 does not say
+    id: str = ""  # the student's, as they typed it
+    saved: str = ""  # when, by the student's clock, in ISO 8601 with a time zone; empty before version 3
 
 
 def hand_in_bytes(hand_in: HandIn) -> bytes:
@@ -60,6 +62,8 @@ def hand_in_bytes(hand_in: HandIn) -> bytes:
         "version": VERSION,
         "lesson": hand_in.lesson,
         "name": hand_in.name,
+        "id": hand_in.id,
+        "saved": hand_in.saved,
         "restarts": hand_in.restarts,
         "steps": list(map(work_to_json, hand_in.steps)),
         "edition": outline_to_json(hand_in.edition),
@@ -89,7 +93,9 @@ def content_of(path: Path) -> bytes:
 def parse_hand_in(content: bytes, file_name: str) -> HandIn:
     document, _ = parse_document(content, file_name, "hand-in", VERSION)
     with naming(f"{file_name} is damaged"):
-        entries = checked_keys(document, "the hand-in", {"lesson", "name", "restarts", "steps", "edition"})
+        entries = checked_keys(
+            document, "the hand-in", {"lesson", "name", "id", "saved", "restarts", "steps", "edition"}
+        )
         listed, steps = typed(entries.get("steps"), list, "steps"), list[StepWork]()
         if len(listed) > MAX_STEPS:
             raise InputError(f"it has more than {MAX_STEPS} steps.")
@@ -101,7 +107,9 @@ def parse_hand_in(content: bytes, file_name: str) -> HandIn:
             raise InputError("it has a step twice.")
         lesson, name = (typed(entries.get(key), str, key)[:MAX_NAME] for key in ("lesson", "name"))
         edition = outline_from_json(entries["edition"]) if "edition" in entries else None
-        return HandIn(lesson, name, tuple(steps), max(0, typed(entries.get("restarts", 0), int, "restarts")), edition)
+        student_id, saved = (typed(entries.get(key, ""), str, key)[:MAX_NAME] for key in ("id", "saved"))
+        restarts = max(0, typed(entries.get("restarts", 0), int, "restarts"))
+        return HandIn(lesson, name, tuple(steps), restarts, edition, student_id, saved)
 
 
 def check_size(size: int) -> None:

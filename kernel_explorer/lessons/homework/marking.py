@@ -1,5 +1,6 @@
 """Marking one step's work against one edition. Every scene is fitted again."""
 
+import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -31,8 +32,23 @@ class Mark:
     right: bool | None = False  # None where the lesson does not say
     given: str = ""  # a typed or chosen answer
     problem: str = ""
-    counts: bool = True  # towards the marks that there were to earn
+    counts: bool = True  # the lesson itself can say whether it is right
     revealed: bool = False
+    worth: float = 1.0  # the marks that there were to earn
+    share: float = 0.0  # of those, for a guess on the picture that is partly right
+    by_hand: float | None = None  # the marks that the lecturer has given instead
+    comment: str = ""  # the lecturer's
+
+    @property
+    def earned(self) -> float:
+        if self.by_hand is not None:
+            return self.by_hand
+        return self.worth if self.right else math.floor(100 * self.share * self.worth + 1e-9) / 100
+
+    @property
+    def awaits_marking(self) -> bool:
+        """Whether it is a written answer that is worth marks, and has none yet."""
+        return self.done and not self.counts and self.worth > 0 and self.by_hand is None
 
 
 class Marker:
@@ -70,7 +86,8 @@ class Marker:
         if work.revealed and self._attempt == "first":
             return Mark(True, False, given, "the answer was revealed before the student gave it")
         trouble = key.trouble and f"the question has no right answer, since {key.trouble}"
-        return Mark(True, key.mark(answer).right, given, trouble)
+        marking = key.mark(answer)
+        return Mark(True, marking.right, given, trouble, share=marking.share)
 
     def _mark_goal(self, index: int, work: StepWork) -> Mark:
         assert work.scene

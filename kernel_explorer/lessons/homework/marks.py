@@ -37,8 +37,14 @@ def marks_csv(grader: Grader, rows: Sequence[Graded]) -> str:
         cells = (_cell(row.marks.get(item)) for item in items)
         out_of, problem = row.out_of if row.marks else grader.out_of, _text(" ".join(row.problems))
         history = (row.restarts, row.revealed, _text(row.edition)) if row.marks else ("", "", "")
-        writer.writerow([_text(row.file), _text(row.name), row.total, out_of, problem, *cells, *history])
+        writer.writerow(
+            [_text(row.file), _text(row.name), marks_text(row.total), marks_text(out_of), problem, *cells, *history]
+        )
     return out.getvalue()
+
+
+def marks_text(marks: float) -> str:
+    return f"{marks:.6f}".rstrip("0").rstrip(".")
 
 
 def summary(rows: Sequence[Graded]) -> str:
@@ -76,7 +82,7 @@ def _cell(mark: Mark | None) -> str:
     """It is empty for what the student never received. A text that earns no mark is there to be read."""
     if mark is None:
         return ""
-    return str(int(mark.right is True)) if mark.counts else _text(mark.given)
+    return marks_text(mark.earned) if mark.counts or mark.by_hand is not None else _text(mark.given)
 
 
 def _text(text: str) -> str:

@@ -22,7 +22,7 @@ def _without_answers(step: Step) -> Step:
     question, goal = step.question, step.goal
     if question:
         within = question.within if question.on_picture else ""
-        question = replace(as_asked(question), within=within, while_asking=question.while_asking)
+        question = replace(as_asked(question), within=within, while_asking=question.while_asking, marks=question.marks)
     if goal:
-        goal = Goal(goal.conditions, counts=counted_edits(step))
+        goal = Goal(goal.conditions, counts=counted_edits(step), marks=goal.marks)
     return replace(step, question=question, goal=goal, checks=()).without_unused_pictures()
