@@ -116,7 +116,7 @@ def test_a_bad_file_costs_only_its_own_row(folder, monkeypatch):
     monkeypatch.setattr(hand_in, "MAX_FILE_BYTES", 300_000)
     hand(folder, "good")
     hand(folder, "foreign", lesson="Another")
-    hand(folder, "newer", version=3)
+    hand(folder, "newer", version=4)
     hand(folder, "ticked", lambda d: d["steps"][0].update(met=True))
     hand(folder, "twice", lambda d: d["steps"].append(d["steps"][0]))
     hand(folder, "huge", name="x" * 300_000)
