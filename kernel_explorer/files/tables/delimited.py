@@ -47,6 +47,12 @@ def delimited_table(text: str, name: str, progress: Progress) -> Table:
     return replace(table, notes=(f"A stray quote was passed over in line {strays[0]}{more}.", *table.notes))
 
 
+def delimited_cells(text: str) -> Iterator[list[list[str]]]:
+    """The rows as each usual separator gives them."""
+    for separator in "\t;,":
+        yield [row.cells for row in _split_rows(lines_of(text), separator, [])]
+
+
 def _split(sample: Sequence[str], separator: str) -> list[list[str]]:
     rows: list[list[str]] = []
     with suppress(InputError):

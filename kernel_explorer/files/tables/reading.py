@@ -11,7 +11,7 @@ from pathlib import Path
 from kernel_explorer.datasets.pixels import PixelShape
 from kernel_explorer.errors import MAX_BYTES, InputError
 from kernel_explorer.files.tables.arff import arff_table, is_arff
-from kernel_explorer.files.tables.delimited import delimited_table
+from kernel_explorer.files.tables.delimited import delimited_cells, delimited_table
 from kernel_explorer.files.tables.folders import folder_entries, holds_images, zip_entries
 from kernel_explorer.files.tables.images import images_table
 from kernel_explorer.files.tables.libsvm import is_libsvm, libsvm_table
@@ -22,7 +22,7 @@ from kernel_explorer.files.tables.numpy_files import is_npy, is_npz, npy_table, 
 from kernel_explorer.files.tables.pixels import with_evident_pixels
 from kernel_explorer.files.tables.table import JOINER, Table
 from kernel_explorer.files.tables.wording import quoted
-from kernel_explorer.files.tables.workbook import workbook_table
+from kernel_explorer.files.tables.workbook import workbook_cells, workbook_table
 
 _TRIED = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
 _NO_CODE_PAGES = ("charmap", "idna", "punycode", "raw-unicode-escape", "unicode-escape", "undefined", "utf-7")
@@ -49,6 +49,18 @@ def read_table(
         table = with_evident_pixels(_file_table(_content(path), path.name, progress, codec, image_shape))
     progress(1.0)
     return table
+
+
+def read_cells(path: Path) -> list[list[list[str]]]:
+    """Rows of cells as they stand, for a caller who knows the headings: those of each sheet, or by each separator."""
+    content = _content(path)
+    if content.startswith(b"PK\x03\x04"):
+        return workbook_cells(content, _opened_archive(content))
+    try:
+        text, _ = _decoded(content, path.name)
+    except InputError as error:
+        raise InputError(f"{quoted(path.name)} cannot be read: save it as xlsx, or as CSV in UTF-8.") from error
+    return list(delimited_cells(text.removeprefix("\ufeff")))
 
 
 def _file_table(

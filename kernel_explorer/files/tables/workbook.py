@@ -52,21 +52,9 @@ class _PacedBytes(io.BytesIO):
 @warnings_ignored(module="openpyxl")  # about styles and extensions, which are not read
 def workbook_table(content: bytes, archive: zipfile.ZipFile, name: str, progress: Progress) -> Table:
     """The first visible sheet that holds a table."""
-    import openpyxl
     from openpyxl.utils import range_boundaries
 
-    with refusing_damage(_DAMAGED):
-        settings = archive.read(_BOOK) if _BOOK in archive.namelist() else b""
-        if b"purl.oclc.org/ooxml/spreadsheetml" in settings:
-            raise InputError(
-                "The workbook is in the Strict Open XML form: save it again as “Excel Workbook (.xlsx)” or CSV."
-            )
-        for member in archive.namelist():
-            _check_size(archive.read(member))
-        book = openpyxl.load_workbook(_PacedBytes(content), read_only=True, data_only=True, keep_links=False)
-        sheets = sorted(book.worksheets, key=lambda sheet: sheet.sheet_state != "visible")
-    if not sheets:
-        raise InputError("The workbook has no sheet of cells.")
+    sheets, settings = _sheets(content, archive)
     heights = {sheet.title: sheet.max_row for sheet in sheets}
     sheet = next(filter(_holds_table, sheets), sheets[0])
     with refusing_damage(_DAMAGED):
@@ -81,6 +69,31 @@ def workbook_table(content: bytes, archive: zipfile.ZipFile, name: str, progress
     if others := [other.title for other in sheets if other is not sheet]:
         return replace(table, notes=(f"Read the sheet {quoted(sheet.title)}, and not {listed(others)}.", *table.notes))
     return table
+
+
+@warnings_ignored(module="openpyxl")
+def workbook_cells(content: bytes, archive: zipfile.ZipFile) -> list[list[list[str]]]:
+    """The rows of each sheet."""
+    return [[row.cells for row in _rows(sheet, None, unreported)] for sheet in _sheets(content, archive)[0]]
+
+
+def _sheets(content: bytes, archive: zipfile.ZipFile) -> tuple[list[Any], bytes]:
+    """The visible ones first, and the workbook's settings."""
+    import openpyxl
+
+    with refusing_damage(_DAMAGED):
+        settings = archive.read(_BOOK) if _BOOK in archive.namelist() else b""
+        if b"purl.oclc.org/ooxml/spreadsheetml" in settings:
+            raise InputError(
+                "The workbook is in the Strict Open XML form: save it again as “Excel Workbook (.xlsx)” or CSV."
+            )
+        for member in archive.namelist():
+            _check_size(archive.read(member))
+        book = openpyxl.load_workbook(_PacedBytes(content), read_only=True, data_only=True, keep_links=False)
+        sheets = sorted(book.worksheets, key=lambda sheet: sheet.sheet_state != "visible")
+    if not sheets:
+        raise InputError("The workbook has no sheet of cells.")
+    return sheets, settings
 
 
 def _holds_table(sheet: Any) -> bool:
