@@ -8,13 +8,17 @@ from kernel_explorer.cli.output import say
 from kernel_explorer.cli.progress import ProgressLine
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.atomic import write_atomically
+from kernel_explorer.files.versions import same_file
 from kernel_explorer.formatting import counted, printable
 from kernel_explorer.lessons import HAND_IN_SUFFIX, SUFFIX
 from kernel_explorer.lessons.catalogue import lesson_path
+from kernel_explorer.lessons.homework.class_marks import class_marks
 from kernel_explorer.lessons.homework.collecting import submissions_in
+from kernel_explorer.lessons.homework.gradebooks import GRADEBOOKS, gradebook_bytes, gradebook_warnings
 from kernel_explorer.lessons.homework.grading import Grader
-from kernel_explorer.lessons.homework.marks import marks_bytes, marks_csv, missed, summary
+from kernel_explorer.lessons.homework.marks import marks_bytes, missed, summary
 from kernel_explorer.lessons.homework.model_answers import check_answers
+from kernel_explorer.lessons.homework.roster import read_roster
 from kernel_explorer.lessons.homework.shipped import practice_notice
 from kernel_explorer.lessons.validation import open_lesson
 
@@ -26,28 +30,56 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--answers", choices=("first", "final"), default="first", help="which answer to mark (default: first)"
     )
+    parser.add_argument(
+        "--roster", metavar="FILE", type=Path, help="a table with the columns id and name, or a gradebook's export"
+    )
+    parser.add_argument(
+        "--gradebook", choices=tuple(GRADEBOOKS), help="write the CSV file in the form that this gradebook imports"
+    )
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.output and args.output.suffix.lower() in (SUFFIX, HAND_IN_SUFFIX):
-        raise InputError(f"The marks are a CSV file, which {args.output.name} is not.")
+    _check_output(args)
+    roster = read_roster(args.roster) if args.roster else None
     with ProgressLine() as progress:
         progress.begin("Opening the lesson")
         lesson = open_lesson(lesson_path(args.lesson), typeset_formulas=False)
         check_answers(lesson)
-        files, grader = submissions_in(args.folder, lesson_path(args.lesson)), Grader(lesson, args.answers)
+        files = submissions_in(args.folder, lesson_path(args.lesson), args.roster)
+        grader = Grader(lesson, args.answers)
         rows = grader.grade_files(progress.counting("Grading", files, len(files), "files"))
+    marks = class_marks(rows, roster)
+    rows = list(marks.rows)
+    for remark in marks.remarks:
+        say(printable(f"note: {remark}"), file=sys.stderr)
+    if args.gradebook:
+        for row in (row for row in rows if not row.marks):  # that file has no column for the reason
+            say(printable(f"note: {row.file} was not graded. {' '.join(row.problems)}"), file=sys.stderr)
+        for warning in gradebook_warnings(args.gradebook, grader, marks):
+            say(printable(f"warning: {warning}"), file=sys.stderr)
+        content = gradebook_bytes(args.gradebook, grader, marks)
+    else:
+        content = marks_bytes(grader, rows, marks.missing)
     if args.output:
-        write_atomically(args.output, marks_bytes(grader, rows))
-        say(printable(f"{args.output}: {summary(rows)}"))
+        write_atomically(args.output, content)
+        use = f", to import into {GRADEBOOKS[args.gradebook]}" if args.gradebook else ""
+        say(printable(f"{args.output}{use}: {summary(rows)}"))
         for each in (each for each in missed(grader, rows)[:3] if each.count):
             say(printable(f"missed by {each.count} of {each.students}: {each.item.heading}"))
     else:
         if hasattr(sys.stdout, "reconfigure"):  # no name may lose a letter
             sys.stdout.reconfigure(encoding="utf-8")
-        print(marks_csv(grader, rows).replace("\r\n", "\n"), end="")
+        print(content.decode("utf-8-sig").replace("\r\n", "\n"), end="")
     for row in (row for row in rows if row.restarts):
         say(printable(f"note: {row.file} was started over {counted(row.restarts, 'time')}."), file=sys.stderr)
     for remark in filter(None, [practice_notice(lesson), *grader.remarks()]):
         say(f"note: {remark}", file=sys.stderr)
     return 0
+
+
+def _check_output(args: argparse.Namespace) -> None:
+    if args.output and args.output.suffix.lower() in (SUFFIX, HAND_IN_SUFFIX):
+        raise InputError(f"The marks are a CSV file, which {args.output.name} is not.")
+    for what, path in (("roster", args.roster), ("zip", args.folder)):
+        if args.output and path and same_file(args.output, path):
+            raise InputError(f"The marks would replace the {what}, {path.name}. Name another file.")

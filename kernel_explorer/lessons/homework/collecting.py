@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -19,6 +20,12 @@ from kernel_explorer.lessons.lesson_file import naming
 MAX_IN_ZIP = 5_000  # files, with those of the zips inside it
 MAX_UNPACKED_BYTES = 3_000_000_000  # likewise
 MARKS_HEADER = ("file", "name", "marks", "out_of", "problem")
+_MARKS_STARTS = (  # of the files of marks that we write, and of the gradebooks' own
+    ",".join(MARKS_HEADER).encode(),
+    b"Student,ID,SIS ",
+    b"Identifier,Full name,",
+    *(key + b"," for key in (b"ID number", b"Email address", b"Username")),
+)
 _MOST_NESTED = 3  # zips within each other
 _ZIP_START = b"PK"
 _SYSTEM_NAMES = {".ds_store", "thumbs.db", "desktop.ini", "__macosx", ".git"}
@@ -30,6 +37,7 @@ _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, OSError, EOFError, ValueError, No
 class Submission:
     file: str  # its path from the folder; that of a file in a zip goes on through the zip's name
     content: Callable[[], bytes]  # raises InputError
+    modified: float = 0.0  # the file's time, in seconds
 
     def read(self) -> HandIn:
         """Raises InputError, saying why it is no hand-in."""
@@ -44,10 +52,11 @@ class Submission:
         return parse_hand_in(content, name)
 
 
-def submissions_in(source: Path, lesson_file: Path | None = None) -> list[Submission]:
-    """Every file in a folder and its folders, or in a zip, but for the system's own, the lesson and earlier marks."""
+def submissions_in(source: Path, *own_files: Path | None) -> list[Submission]:
+    """Every file in a folder and its folders, or in a zip, but for the system's, `own_files` and earlier marks."""
     if source.is_dir():
-        root, paths = source, [path for path in _files_in(source) if not (lesson_file and same_file(path, lesson_file))]
+        root = source
+        paths = [path for path in _files_in(source) if not any(own and same_file(path, own) for own in own_files)]
     elif _start_of(source).startswith(_ZIP_START):
         root, paths = source.parent, [source]
     else:
@@ -58,8 +67,8 @@ def submissions_in(source: Path, lesson_file: Path | None = None) -> list[Submis
         file, start = path.relative_to(root).as_posix(), _start_of(path)
         if start.startswith(_ZIP_START):
             found += _in_zip(file, partial(zipfile.ZipFile, path))
-        elif not start.removeprefix(b"\xef\xbb\xbf").startswith(",".join(MARKS_HEADER).encode()):
-            found.append(Submission(file, partial(content_of, path)))
+        elif not start.removeprefix(b"\xef\xbb\xbf").startswith(_MARKS_STARTS):
+            found.append(Submission(file, partial(content_of, path), _time_of(path)))
     if not found:
         raise InputError(f"{source} holds no hand-in, nor any other file.")
     return found
@@ -90,6 +99,13 @@ def _start_of(path: Path) -> bytes:
         return b""
 
 
+def _time_of(path: Path) -> float:
+    try:
+        return path.stat().st_mtime
+    except OSError:
+        return 0.0
+
+
 def _in_zip(file: str, open_zip: Callable[[], zipfile.ZipFile]) -> list[Submission]:
     found, size = [], 0
     for submission, unpacked in _members(file, open_zip, 1):
@@ -115,7 +131,8 @@ def _members(file: str, open_zip: Callable[[], zipfile.ZipFile], depth: int) -> 
                 checkpoint()
                 path, content = f"{file}/{member.filename}", partial(_unpacked, open_zip, member)
                 if not _is_zip(archive, member):
-                    yield Submission(path, content), min(member.file_size, MAX_UNPACKED_BYTES // 100)
+                    size = min(member.file_size, MAX_UNPACKED_BYTES // 100)
+                    yield Submission(path, content, time.mktime((*member.date_time, 0, 0, -1))), size
                 elif depth == _MOST_NESTED:
                     yield _refused(path, f"is a zip inside {_MOST_NESTED} others. Unpack it first."), 0
                 else:

@@ -15,12 +15,14 @@ from kernel_explorer.lessons.homework.editions import (
     with_corrections,
 )
 from kernel_explorer.lessons.homework.hand_in import HandIn, StepWork
+from kernel_explorer.lessons.homework.identical import Trace, Tracer
 from kernel_explorer.lessons.homework.marking import Attempt, Mark, Marker, cause_of
 from kernel_explorer.lessons.homework.outline import outline_of, pair_steps
 from kernel_explorer.lessons.homework.placing import Placed, Placing, place, still_asks
 from kernel_explorer.lessons.lesson import Goal, Lesson, Question, Step
 
 ItemKind = Literal["question", "goal"]
+SAME_NAME = "Another hand-in has the same name."
 _UNKNOWN_EDITION = "an edition that is not on record"
 _NOT_ON_RECORD = "it has changed since the student's edition, which is not on record here"
 
@@ -59,6 +61,10 @@ class Graded:
     edition: str = ""  # that it answered, unless that is the lesson as it is
     id: str = ""  # the student's
     saved: str = ""  # as the hand-in has it
+    modified: float = 0.0  # the file's time
+    late: bool = False  # as Canvas says
+    personal: tuple[Item, ...] = ()  # those of its marks whose steps were dealt by its ID
+    traces: tuple[Trace, ...] = ()  # of work that no one else would repeat by chance
 
     @property
     def total(self) -> float:
@@ -127,11 +133,14 @@ class Grader:
         self._answered: set[_Edition] = set()
 
     def grade_files(self, submissions: Iterable[Submission]) -> list[Graded]:
-        rows = [self._grade_file(each) for each in submissions]
+        """A row for each file. `class_marks` says whose each is, and which count."""
+        tracer = Tracer(self.lesson)
+        rows = [replace(self._grade_file(each, tracer), modified=each.modified) for each in submissions]
         names = Counter(_same_person(row.name) for row in rows if row.marks and row.name.strip())
-        twice = "Another hand-in has the same name."
         return [
-            replace(row, problems=(*row.problems, twice)) if row.marks and names[_same_person(row.name)] > 1 else row
+            replace(row, problems=(*row.problems, SAME_NAME))
+            if row.marks and names[_same_person(row.name)] > 1
+            else row
             for row in rows
         ]
 
@@ -208,9 +217,23 @@ class Grader:
 
         return max(found, key=agreement, default=None)
 
-    def _grade_file(self, submission: Submission) -> Graded:
+    def _personal(self, hand_in: HandIn) -> tuple[Item, ...]:
+        """A step that goes on from a personal one has its points."""
+        if not any(step.personal for each in self._editions for step in each.lesson.steps):
+            return ()
+        found = self._edition_of(hand_in)
+        assert found
+        edition, placing = found
+        dealt: list[bool] = []
+        for step in edition.lesson.steps:
+            dealt.append(step.personal or bool(step.continues and dealt and dealt[-1]))
+        return tuple(item for _, placed, item in edition.received(placing) if dealt[placed.index])
+
+    def _grade_file(self, submission: Submission, tracer: Tracer) -> Graded:
         try:
-            return self.grade(submission.read(), submission.file)
+            hand_in = submission.read()
+            row = self.grade(hand_in, submission.file)
+            return replace(row, personal=self._personal(hand_in), traces=tracer.traces(hand_in)) if row.marks else row
         except Cancelled:
             raise
         except Exception as error:  # whatever a file holds, it may cost only its own row

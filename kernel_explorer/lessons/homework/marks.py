@@ -12,7 +12,9 @@ from kernel_explorer.formatting import counted, printable
 from kernel_explorer.lessons.homework.collecting import MARKS_HEADER
 from kernel_explorer.lessons.homework.grading import Graded, Grader, Item
 from kernel_explorer.lessons.homework.marking import Mark
+from kernel_explorer.lessons.homework.roster import Student
 
+_LAST_COLUMNS = ("restarts", "revealed", "edition", "id", "saved", "late")
 _FORMULA_START = re.compile(r"""(^|;)[\s"]*(?=[-=+@])""")  # some spreadsheets also start a cell after a semicolon
 
 
@@ -29,17 +31,19 @@ def columns(grader: Grader, rows: Sequence[Graded]) -> list[Item]:
     return list(dict.fromkeys([*grader.items, *(item for row in rows for item in row.marks)]))
 
 
-def marks_csv(grader: Grader, rows: Sequence[Graded]) -> str:
+def marks_csv(grader: Grader, rows: Sequence[Graded], missing: Sequence[Student] = ()) -> str:
     out, items = io.StringIO(), columns(grader, rows)
     writer = csv.writer(out)
-    writer.writerow([*MARKS_HEADER, *(_text(item.heading) for item in items), "restarts", "revealed", "edition"])
+    writer.writerow([*MARKS_HEADER, *(cell_text(item.heading) for item in items), *_LAST_COLUMNS])
     for row in rows:
         cells = (_cell(row.marks.get(item)) for item in items)
-        out_of, problem = row.out_of if row.marks else grader.out_of, _text(" ".join(row.problems))
-        history = (row.restarts, row.revealed, _text(row.edition)) if row.marks else ("", "", "")
-        writer.writerow(
-            [_text(row.file), _text(row.name), marks_text(row.total), marks_text(out_of), problem, *cells, *history]
-        )
+        out_of, problem = row.out_of if row.marks else grader.out_of, cell_text(" ".join(row.problems))
+        history = (row.restarts, row.revealed, cell_text(row.edition)) if row.marks else ("", "", "")
+        lead = (cell_text(row.file), cell_text(row.name), marks_text(row.total), marks_text(out_of), problem)
+        writer.writerow([*lead, *cells, *history, cell_text(row.id), cell_text(row.saved), "late" if row.late else ""])
+    for student in missing:
+        lead = ("", cell_text(student.name), "", marks_text(grader.out_of), "No hand-in counts for this student.")
+        writer.writerow([*lead, *[""] * len(items), "", "", "", cell_text(student.id), "", ""])
     return out.getvalue()
 
 
@@ -58,9 +62,12 @@ def summary(rows: Sequence[Graded]) -> str:
     return ", ".join(parts)
 
 
-def marks_bytes(grader: Grader, rows: Sequence[Graded]) -> bytes:
+def marks_bytes(grader: Grader, rows: Sequence[Graded], missing: Sequence[Student] = ()) -> bytes:
+    return csv_bytes(marks_csv(grader, rows, missing))
+
+
+def csv_bytes(text: str) -> bytes:
     """Excel needs a byte-order mark to read anything but ASCII."""
-    text = marks_csv(grader, rows)
     return text.encode("ascii" if text.isascii() else "utf-8-sig")
 
 
@@ -82,10 +89,10 @@ def _cell(mark: Mark | None) -> str:
     """It is empty for what the student never received. A text that earns no mark is there to be read."""
     if mark is None:
         return ""
-    return marks_text(mark.earned) if mark.counts or mark.by_hand is not None else _text(mark.given)
+    return marks_text(mark.earned) if mark.counts or mark.by_hand is not None else cell_text(mark.given)
 
 
-def _text(text: str) -> str:
+def cell_text(text: str) -> str:
     """A cell's text, with an apostrophe wherever a spreadsheet could see a formula begin, in wide characters too."""
     shown = "".join(
         narrow if (narrow := unicodedata.normalize("NFKC", each)) in "-=+@" else each for each in printable(text)

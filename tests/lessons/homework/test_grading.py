@@ -47,8 +47,8 @@ def test_a_lessons_own_answers_earn_every_mark(folder, lesson):
     assert main(["lessons", str(lesson), "--solve", str(folder / "model.kexh")]) == 0
     row = marks(folder, lesson)["model"]
     assert list(row)[:5] == ["file", "name", "marks", "out_of", "problem"]
-    assert (row["marks"], row["problem"], set(list(row.values())[5:-3])) == (row["out_of"], "", {"1"})
-    assert list(row.items())[-3:] == [("restarts", "0"), ("revealed", "0"), ("edition", "")]
+    assert (row["marks"], row["problem"], set(list(row.values())[5:-6])) == (row["out_of"], "", {"1"})
+    assert list(row.items())[-6:-3] == [("restarts", "0"), ("revealed", "0"), ("edition", "")]
 
 
 def test_a_hand_in_of_version_1_keeps_its_marks(folder):
