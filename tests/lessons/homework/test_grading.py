@@ -95,7 +95,7 @@ def start_elsewhere(document):
 def test_tampering_loses_its_mark_and_is_named(folder, change, lost, problem):
     hand(folder, "Eve", change)
     row = marks(folder)["Eve"]
-    assert [name for name, cell in list(row.items())[:-3] if cell == "0"] == lost and problem in row["problem"]
+    assert [name for name, cell in list(row.items())[:-6] if cell == "0"] == lost and problem in row["problem"]
 
 
 def test_another_machines_last_digits_are_no_change(folder):
