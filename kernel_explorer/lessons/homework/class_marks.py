@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
 from kernel_explorer.formatting import counted
@@ -25,6 +25,7 @@ class ClassMarks:
     identical: tuple[Identical, ...]
     remarks: tuple[str, ...]  # for the lecturer alone
     roster: Roster | None = None
+    canvas_ids: dict[Student, str] = field(default_factory=dict)  # that the zip shows for students of a roster
 
     @property
     def awaiting(self) -> int:
@@ -75,6 +76,11 @@ def class_marks(rows: Sequence[Graded], roster: Roster | None = None) -> ClassMa
         tuple(identical),
         tuple(remarks),
         roster,
+        {
+            each.student: each.uploader.key
+            for each in claims
+            if each.student and each.proof and each.uploader and each.uploader.platform == "canvas"
+        },
     )
 
 

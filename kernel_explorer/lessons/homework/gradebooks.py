@@ -40,9 +40,10 @@ def gradebook_warnings(kind: Platform, grader: Grader, marks: ClassMarks) -> lis
         )
     if marks.unknown:
         warnings.append(f"The gradebook file leaves out {counted(len(marks.unknown), 'hand-in')} of no known student.")
-    if keyless := [str(each) for each in marks.counting if each not in set(book.students)]:
+    listed = set(book.students)
+    if keyless := [str(each) for each in marks.counting if each not in listed]:
         warnings.append(f"The gradebook file leaves out those who have no ID that it can use: {'; '.join(keyless)}.")
-    if not marks.roster and (kind == "moodle" or not all(_canvas_id(each) for each in book.students)):
+    if not marks.roster and (kind == "moodle" or not all(book.canvas_id(each) for each in book.students)):
         warnings.append("There is no roster, so the gradebook file has the IDs as the students typed them.")
     if book.maximum != grader.out_of:
         warnings.append(
@@ -60,13 +61,14 @@ def gradebook_warnings(kind: Platform, grader: Grader, marks: ClassMarks) -> lis
 class _Book:
     def __init__(self, kind: Platform, grader: Grader, marks: ClassMarks) -> None:
         self._kind, self._out_of, self._counting = kind, grader.out_of, marks.counting
+        self._canvas_ids = marks.canvas_ids
         roster, title = marks.roster, grader.lesson.title
         everyone = list(roster.students if roster else marks.counting)
         self._worksheet = roster.worksheet if roster and kind == "moodle" else {}
         self._heading, stated = cell_text(title), None
         self._keys: dict[str, str] = {}  # Moodle's headings, with the field of Student that fills each
         if kind == "canvas":
-            self.students = [each for each in everyone if _canvas_id(each) or each.id]
+            self.students = [each for each in everyone if self.canvas_id(each) or each.id]
             columns = roster.assignments if roster else {}
             same = [each for each in columns if each.rpartition(" (")[0].strip().casefold() == title.casefold()]
             if len(same) == 1:
@@ -84,6 +86,10 @@ class _Book:
                 if all(_is_key(getattr(each, key)) for each in self.students)
             }
         self.maximum = stated if stated and grader.out_of else grader.out_of
+
+    def canvas_id(self, student: Student) -> str:
+        found = student.canvas_id or self._canvas_ids.get(student, "")
+        return found if found.isdigit() else ""
 
     def table(self) -> list[Sequence[str]]:
         if self._kind == "canvas":
@@ -118,9 +124,9 @@ class _Book:
         names = Counter(min(spellings(each.name), default="") for each in self.students)
         for each in self.students:
             # Canvas falls back on the name where it knows no ID, and would take the first of two namesakes.
-            shared = not _canvas_id(each) and names[min(spellings(each.name), default="")] > 1
+            shared = not self.canvas_id(each) and names[min(spellings(each.name), default="")] > 1
             name = cell_text(str(each) if shared else each.name).replace("Points Possible", "points possible")
-            keys = (_canvas_id(each), each.number, each.login or each.email)
+            keys = (self.canvas_id(each), each.number, each.login or each.email)
             table.append([name, *map(_key, keys), cell_text(each.section), self._mark(each)])
         return table
 
@@ -130,10 +136,6 @@ class _Book:
         if self.maximum == self._out_of:
             return marks_text(row.total)
         return marks_text(round(row.total * self.maximum / max(self._out_of, row.out_of), 2))
-
-
-def _canvas_id(student: Student) -> str:
-    return student.canvas_id if student.canvas_id.isdigit() else ""
 
 
 def _is_key(text: str) -> bool:

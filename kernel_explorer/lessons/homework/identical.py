@@ -15,8 +15,9 @@ from kernel_explorer.scene.scene import Scene
 _LEAST_VERTICES = 6  # two students can draw a short or straight stroke through the same pixels
 _LEAST_WORDS = 12
 _LEAST_LETTERS = 30  # different ones, in a script without spaces
-_FINE = re.compile(r"\d+\.\d{4,}(?:e-?\d+)?")
-_LEAST_DIGITS = 8  # of a setting that was neither typed nor rounded
+_NUMBER = re.compile(r"\d+(?:\.\d+)?(?:e[-+]?\d+)?")
+_SLIDER_DIGITS = 3  # a rounder value is one that many would type
+_LEAST_SETTINGS = 5  # a goal may leave only some tens of a slider's positions, and a class has thousands of pairs
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Tracer:
         steps = [step for edition in (lesson, *lesson.editions) for step in edition.steps]
         self._given = " ".join(_plain(f"{step.text} {step.task} {step.question}") for step in steps)
         solutions = " ".join(str(step.goal.solution) for step in steps if step.goal)
-        self._set = {*_FINE.findall(solutions), *(value for step in steps for value in _fine_settings(step.scene))}
+        self._set = _unround(solutions).union(*(_settings(step.scene) for step in steps))
 
     def traces(self, hand_in: HandIn) -> tuple[Trace, ...]:
         return tuple(
@@ -52,8 +53,9 @@ class Tracer:
                     yield f"the sketch in {title}", answer
                 elif work.answers.kind == "text" and _is_long(text := _plain(answer)) and text not in self._given:
                     yield f"the written answer in {title}", text
-            if work.scene and (settings := sorted(_fine_settings(work.scene) - self._set)):
-                yield f"the settings in {title} to the last digit", settings
+        settings = {value for work in hand_in.steps if work.scene for value in _settings(work.scene)} - self._set
+        if len(settings) >= _LEAST_SETTINGS:
+            yield f"{len(settings)} settings to the last digit", sorted(settings)
         if hand_in.saved and any(work.begun for work in hand_in.steps):  # in a large class, two may save in one second
             yield "all the work and the time of saving", [hand_in.saved, list(map(work_to_json, hand_in.steps))]
 
@@ -79,7 +81,11 @@ def _is_long(text: str) -> bool:
     return len(text.split()) >= _LEAST_WORDS or len({each for each in text if each >= "\u2e80"}) >= _LEAST_LETTERS
 
 
-def _fine_settings(scene: Scene) -> set[str]:
+def _settings(scene: Scene) -> set[float]:
     entries = scene_to_json(scene)
-    values = _FINE.findall(str([entries.get(key) for key in ("kernel", "feature_map", "model", "threshold")]))
-    return {each for each in values if len(set(each)) > 5 and len(each.replace(".", "").strip("0")) >= _LEAST_DIGITS}
+    return _unround(str([entries.get(key) for key in ("kernel", "feature_map", "model", "threshold")]))
+
+
+def _unround(text: str) -> set[float]:
+    values = map(float, _NUMBER.findall(text))
+    return {each for each in values if each != float(f"{each:.{_SLIDER_DIGITS - 1}g}")}

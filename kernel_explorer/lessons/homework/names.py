@@ -24,3 +24,10 @@ def could_be_one_person(first: str, second: str) -> bool:
     return bool(spellings(first) & spellings(second)) or any(
         all(word in "".join(long) for word in short) for short, long in pairs
     )
+
+
+def have_nothing_in_common(first: str, second: str) -> bool:
+    """'Bob Smith' and 'smithrobert' have something. A blank name says nothing either way."""
+    pairs = ((_words(first), _words(second)), (_words(second), _words(first)))
+    shared = any(len(word) > 2 and word in "".join(other) for words, other in pairs for word in words)
+    return not (shared or could_be_one_person(first, second))

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from kernel_explorer.lessons.homework.grading import Graded
-from kernel_explorer.lessons.homework.names import could_be_one_person
+from kernel_explorer.lessons.homework.names import could_be_one_person, have_nothing_in_common
 from kernel_explorer.lessons.homework.roster import Roster, Student
 from kernel_explorer.lessons.homework.student_ids import normal_id
 from kernel_explorer.lessons.homework.uploads import Uploader, uploaders
+
+_OTHER_NAME = "The name in it is not its uploader's."
 
 
 @dataclass(eq=False)
@@ -43,6 +45,7 @@ def claims_of(rows: Sequence[Graded], roster: Roster | None) -> list[Claim]:
         for claim in claims:
             claim.student = _as_student(claim.uploader) if claim.uploader else None
         _settle_shared_ids(claims, Roster(()))
+        _doubt_other_names(claims)
         _name_students(claims)
     _settle_names(claims, roster is not None)
     return claims
@@ -61,6 +64,8 @@ def _look_up(claim: Claim, roster: Roster) -> None:
             claim.borrow()
         elif row.id and claim.student.number:
             claim.note = f"Its ID, {row.id}, is not on the roster, so it was placed by who uploaded it."
+        elif have_nothing_in_common(row.name, claim.student.name):
+            claim.note = _OTHER_NAME
     elif by_login:
         claim.dispute("Several students have its uploader's name, and it has the ID of none of them.")
     elif keyed:
@@ -114,6 +119,15 @@ def _settle_shared_ids(claims: Sequence[Claim], roster: Roster) -> None:
                 claim.dispute("Several logins have handed in under its ID, and no roster says whose that is.")
             elif claim.uploader not in owners:
                 claim.borrow()
+
+
+def _doubt_other_names(claims: Sequence[Claim]) -> None:
+    """With no roster, only the name shows whether the ID is the uploader's."""
+    for claim in (each for each in claims if each.student and each.row.id and not each.borrowed):
+        if have_nothing_in_common(claim.row.name, _login_name(claim)):
+            claim.dispute(f"{_OTHER_NAME[:-1]}, and no roster says whose its ID is.")
+        elif not could_be_one_person(claim.row.name, _login_name(claim)):
+            claim.note = "The name in it is only partly its uploader's."
 
 
 def _login_name(claim: Claim) -> str:
