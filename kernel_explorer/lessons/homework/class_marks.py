@@ -59,7 +59,7 @@ def class_marks(rows: Sequence[Graded], roster: Roster | None = None) -> ClassMa
     unknown = [each for each in shown if each.row.marks and not each.student]
     missing = tuple(each for each in roster.students if each not in counting) if roster else ()
     identical = identical_groups(
-        (each.row.file, each.student or each.uploader or _signer(each), each.row.traces) for each in claims
+        (each.row.file, each.student or each.uploader or _signer(each), each.row.fingerprints) for each in claims
     )
     remarks = [
         *_about_owners(claims, roster),
@@ -97,7 +97,7 @@ def _shown(claim: Claim) -> Graded:
     if student:
         name = student.name if claim.borrowed else row.name.strip() or student.name
         row = replace(row, id=student.id or ("" if claim.borrowed else row.id), name=name)
-    elif claim.disputed or claim.uploader:  # a look-up by ID must not find it
+    elif claim.disputed:  # a look-up by ID must not find it
         row = replace(row, id="")
     if claim.borrowed and row.personal:
         lost = {item: replace(row.marks[item], right=False, share=0.0, problem=_NOT_THEIRS) for item in row.personal}

@@ -15,7 +15,7 @@ from kernel_explorer.lessons.homework.editions import (
     with_corrections,
 )
 from kernel_explorer.lessons.homework.hand_in import HandIn, StepWork
-from kernel_explorer.lessons.homework.identical import Trace, Tracer
+from kernel_explorer.lessons.homework.identical import Fingerprinter, WorkFingerprint
 from kernel_explorer.lessons.homework.marking import Attempt, Mark, Marker, cause_of
 from kernel_explorer.lessons.homework.outline import outline_of, pair_steps
 from kernel_explorer.lessons.homework.placing import Placed, Placing, place, still_asks
@@ -64,7 +64,7 @@ class Graded:
     modified: float = 0.0  # the file's time
     late: bool = False  # as Canvas says
     personal: tuple[Item, ...] = ()  # those of its marks whose steps were dealt by its ID
-    traces: tuple[Trace, ...] = ()  # of work that no one else would repeat by chance
+    fingerprints: tuple[WorkFingerprint, ...] = ()  # of work that no one else would repeat by chance
 
     @property
     def total(self) -> float:
@@ -134,8 +134,8 @@ class Grader:
 
     def grade_files(self, submissions: Iterable[Submission]) -> list[Graded]:
         """A row for each file. `class_marks` says whose each is, and which count."""
-        tracer = Tracer(self.lesson)
-        rows = [replace(self._grade_file(each, tracer), modified=each.modified) for each in submissions]
+        fingerprinter = Fingerprinter(self.lesson)
+        rows = [replace(self._grade_file(each, fingerprinter), modified=each.modified) for each in submissions]
         names = Counter(_same_person(row.name) for row in rows if row.marks and row.name.strip())
         return [
             replace(row, problems=(*row.problems, SAME_NAME))
@@ -229,11 +229,15 @@ class Grader:
             dealt.append(step.personal or bool(step.continues and dealt and dealt[-1]))
         return tuple(item for _, placed, item in edition.received(placing) if dealt[placed.index])
 
-    def _grade_file(self, submission: Submission, tracer: Tracer) -> Graded:
+    def _grade_file(self, submission: Submission, fingerprinter: Fingerprinter) -> Graded:
         try:
             hand_in = submission.read()
             row = self.grade(hand_in, submission.file)
-            return replace(row, personal=self._personal(hand_in), traces=tracer.traces(hand_in)) if row.marks else row
+            return (
+                replace(row, personal=self._personal(hand_in), fingerprints=fingerprinter.fingerprints(hand_in))
+                if row.marks
+                else row
+            )
         except Cancelled:
             raise
         except Exception as error:  # whatever a file holds, it may cost only its own row

@@ -21,7 +21,7 @@ _LEAST_SETTINGS = 5  # a goal may leave only some tens of a slider's positions, 
 
 
 @dataclass(frozen=True)
-class Trace:
+class WorkFingerprint:
     what: str  # "the sketch in “Reach”"
     digest: bytes
 
@@ -32,16 +32,17 @@ class Identical:
     shared: tuple[str, ...]  # what all of them have
 
 
-class Tracer:
+class Fingerprinter:
     def __init__(self, lesson: Lesson) -> None:
         steps = [step for edition in (lesson, *lesson.editions) for step in edition.steps]
         self._given = " ".join(_plain(f"{step.text} {step.task} {step.question}") for step in steps)
         solutions = " ".join(str(step.goal.solution) for step in steps if step.goal)
         self._set = _unround(solutions).union(*(_settings(step.scene) for step in steps))
 
-    def traces(self, hand_in: HandIn) -> tuple[Trace, ...]:
+    def fingerprints(self, hand_in: HandIn) -> tuple[WorkFingerprint, ...]:
         return tuple(
-            Trace(what, sha256(json.dumps(value, default=str).encode()).digest()) for what, value in self._rare(hand_in)
+            WorkFingerprint(what, sha256(json.dumps(value, default=str).encode()).digest())
+            for what, value in self._rare(hand_in)
         )
 
     def _rare(self, hand_in: HandIn) -> Iterator[tuple[str, object]]:
@@ -60,16 +61,16 @@ class Tracer:
             yield "all the work and the time of saving", [hand_in.saved, list(map(work_to_json, hand_in.steps))]
 
 
-def identical_groups(work: Iterable[tuple[str, Hashable, Iterable[Trace]]]) -> list[Identical]:
-    """From each file, its student and its traces. A student's own files may be alike."""
-    having: dict[Trace, dict[Hashable, str]] = defaultdict(dict)
-    for file, student, traces in work:
-        for trace in traces:
-            having[trace].setdefault(student, file)
+def identical_groups(work: Iterable[tuple[str, Hashable, Iterable[WorkFingerprint]]]) -> list[Identical]:
+    """From each file, its student and its fingerprints. A student's own files may be alike."""
+    having: dict[WorkFingerprint, dict[Hashable, str]] = defaultdict(dict)
+    for file, student, fingerprints in work:
+        for fingerprint in fingerprints:
+            having[fingerprint].setdefault(student, file)
     groups = defaultdict(list)
-    for trace, files in having.items():
+    for fingerprint, files in having.items():
         if len(files) > 1:
-            groups[tuple(sorted(files.values()))].append(trace.what)
+            groups[tuple(sorted(files.values()))].append(fingerprint.what)
     return [Identical(files, tuple(dict.fromkeys(shared))) for files, shared in sorted(groups.items())]
 
 

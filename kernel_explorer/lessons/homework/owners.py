@@ -68,6 +68,8 @@ def _look_up(claim: Claim, roster: Roster) -> None:
             claim.note = _OTHER_NAME
     elif by_login:
         claim.dispute("Several students have its uploader's name, and it has the ID of none of them.")
+    elif keyed and by_id:
+        claim.dispute("It has the ID of a student on the roster, but its uploader is not there.")
     elif keyed:
         claim.note = "Its uploader is not on the roster."
     else:

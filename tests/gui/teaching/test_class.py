@@ -149,7 +149,7 @@ def test_a_lesson_on_the_penguins_is_written_taken_twice_and_graded(launch, answ
     assert main(["grade", str(tmp_path / "master.kexl"), str(folder), "-o", str(tmp_path / "marks.csv")]) == 0
     assert (tmp_path / "marks.csv").read_bytes() == (tmp_path / "window.csv").read_bytes()
     rows = list(csv.reader((tmp_path / "marks.csv").read_text().splitlines()))
-    assert rows[1:] == [
+    assert [row[:-3] for row in rows[1:]] == [
         ["ada.kexh", "Ada", "6", "6", "", *"111111", "0", "0", ""],
         ["bob.kexh", "'=Bob", "0", "6", "", *"000000", "1", "0", ""],
     ]

@@ -13,7 +13,7 @@ from kernel_explorer.errors import InputError
 from kernel_explorer.lessons.homework.class_marks import class_marks
 from kernel_explorer.lessons.homework.grading import Graded, Item
 from kernel_explorer.lessons.homework.hand_in import Answers, HandIn, StepWork
-from kernel_explorer.lessons.homework.identical import Tracer
+from kernel_explorer.lessons.homework.identical import Fingerprinter
 from kernel_explorer.lessons.homework.marking import Mark
 from kernel_explorer.lessons.homework.roster import Roster, Student, read_roster
 from kernel_explorer.lessons.homework.uploads import uploaders
@@ -252,7 +252,7 @@ def test_the_latest_counts_and_a_damaged_one_is_told_of():
 
 def test_only_work_that_chance_cannot_explain_is_called_identical(homework):
     lesson = read_lesson(homework[0])
-    tracer, data = Tracer(lesson), lesson.steps[0].scene.data
+    fingerprinter, data = Fingerprinter(lesson), lesson.steps[0].scene.data
 
     def answered(kind, answer):
         return [StepWork("s", "Step", Answers(kind, answer, answer))]
@@ -261,10 +261,12 @@ def test_only_work_that_chance_cannot_explain_is_called_identical(homework):
         return [StepWork(str(each), "Step", scene=Scene(data, model=SVC(C=each))) for each in values]
 
     def is_pointed_out(steps, saved=""):
-        traces = tracer.traces(HandIn("", "", tuple(steps), saved=saved))
-        marks = class_marks([row("a", traces=traces), row("b", "Bo Chen", "8", traces=traces)], CLASS)
+        fingerprints = fingerprinter.fingerprints(HandIn("", "", tuple(steps), saved=saved))
+        marks = class_marks(
+            [row("a", fingerprints=fingerprints), row("b", "Bo Chen", "8", fingerprints=fingerprints)], CLASS
+        )
         assert [each.total for each in marks.rows] == [2, 2]
-        assert not class_marks([row("a", traces=traces), row("b", traces=traces)]).identical
+        assert not class_marks([row("a", fingerprints=fingerprints), row("b", fingerprints=fingerprints)]).identical
         return [each.files for each in marks.identical] == [("a", "b")]
 
     essay = "A larger gamma shortens the reach of every point, so the boundary breaks into islands."
