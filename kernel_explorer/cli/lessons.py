@@ -158,12 +158,14 @@ def _export(lessons: list[_Opened], folder: Path, progress: ProgressLine) -> Non
         for i, step in enumerate(progress.counting(f"Drawing {name}", lesson.steps, len(lesson.steps), "steps"), 1):
             asked = step.question and step.question.while_asking
             state, hidden = state_after(step, asked or {}), step.question is not None and asked is None
-            steps.append(HandoutStep(i, step, read(step, state, asking=True), scene_png(state.fitted, hidden)))
+            png = scene_png(state.fitted, hidden) if step.has_scene else b""
+            steps.append(HandoutStep(i, step, read(step, state, asking=True), png))
             if step.question and not lesson.student_copy:
                 state = state_after(step, {})
-                answered.append(HandoutStep(i, step, read(step, state), scene_png(state.fitted)))
+                answered.append(HandoutStep(i, step, read(step, state), png and scene_png(state.fitted)))
             slug = "-".join(re.findall(r"[a-z0-9]+", step.title.lower()))[:50] or "step"
-            write_atomically(folder / f"{name}-{i:02}-{slug}.png", steps[-1].png)
+            if png:
+                write_atomically(folder / f"{name}-{i:02}-{slug}.png", png)
         parts.append((lesson.title, steps))
         if answered:
             answers.append((lesson.title, answered))
@@ -171,4 +173,4 @@ def _export(lessons: list[_Opened], folder: Path, progress: ProgressLine) -> Non
     if answers:
         write_atomically(folder / "answers.html", answer_sheet(answers).encode(errors="replace"))
     pages = ", handout.html and answers.html" if answers else " and handout.html"
-    progress.say(f"{folder}: {counted(sum(len(steps) for _, steps in parts), 'figure')}{pages}")
+    progress.say(f"{folder}: {counted(sum(bool(each.png) for _, steps in parts for each in steps), 'figure')}{pages}")

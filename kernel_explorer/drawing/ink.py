@@ -42,6 +42,7 @@ class Ink:
         self.painter, self.theme, self.exact = painter, theme, painter.exact
         self.captions: list[str] = []  # the headings and verdicts drawn so far, from which a picture is described
         self.has_axes = False  # whether titled axes have been drawn
+        self.under_title = False  # a slide's title stands above, so that a view's heading is only a sentence
 
     def hint(self, text: str) -> str:
         """Words about the mouse or the controls, which no export carries."""

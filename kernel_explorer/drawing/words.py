@@ -13,20 +13,23 @@ def draw_heading(ink: Ink, rect: Rect, title: str, *sentences: str, share: float
     """A bold title with sentences below it. Returns the room left.
 
     Sentences are dropped from the end until they take at most this share of the height. Empty ones are skipped.
+    Under a slide's title, the heading is the first of them and is never dropped, since it may state a finding.
     """
     theme = ink.theme
     ink.captions[:0] = [title, *sentences[:1]]
     inner = rect.adjusted(theme.px(MARGIN), theme.px(8), -theme.px(MARGIN), 0)
     size = next((size for size in (14, 13, 12, 11) if ink.width_of(title, size, True) <= inner.width), 10)
-    if theme.headings:
+    lead = [title if title.endswith((".", "?", "!")) else f"{title}."] if ink.under_title and title else []
+    if theme.headings and not ink.under_title:
         ink.text(inner.left, inner.top + theme.px(10), title, size=size, bold=True, room=inner.width)
         inner = inner.below(inner.top + theme.px(22))
-    kept = [sentence for sentence in sentences if ink.caption(sentence)]
+    kept = lead + [sentence for sentence in sentences if ink.caption(sentence)]
+    room = share * rect.height + (ink.leading() if lead else 0)
 
     def fits(size: float) -> bool:
-        return len(ink.wrapped(" ".join(kept), inner.width, size)) * ink.leading(size) <= share * rect.height
+        return len(ink.wrapped(" ".join(kept), inner.width, size)) * ink.leading(size) <= room
 
-    while kept and not fits(12):
+    while len(kept) > len(lead) and not fits(12):
         kept.pop()
     height = ink.paragraph(inner, " ".join(kept), colour(theme.ink, 0.82), 13 if fits(13) else 12) if kept else 0
     return rect.adjusted(0, round(inner.top + height - rect.top) + theme.px(4), 0, 0)

@@ -16,7 +16,9 @@ from kernel_explorer.gui.host import QtHost
 from kernel_explorer.gui.panes.pane import PaneWidget
 from kernel_explorer.gui.speech import announce
 from kernel_explorer.gui.style import palette, style_sheet
+from kernel_explorer.gui.teaching.annotation_layer import AnnotationLayer
 from kernel_explorer.scene.scene import Scene
+from kernel_explorer.session.presenter_tools import presenter_buttons
 from kernel_explorer.session.session import Session
 
 
@@ -52,10 +54,19 @@ class WindowLayout(QMainWindow):
         self.centre.setStretchFactor(self.splitter, 1)
         self.body = row(self.sidebar, self.centre, self.rail, spacing=0)
         self.body.setStretchFactor(self.centre, 1)
+        self.presenter_buttons = PanelWidget(document, lambda: presenter_buttons(session.stage))
+        self.presenter_buttons.setObjectName("presenter-buttons")
+        self.presenter_buttons.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.foot = row(self.status, spacing=0)
+        self.foot.setStretch(0, 1)
+        self.foot.addWidget(self.presenter_buttons, alignment=Qt.AlignmentFlag.AlignRight)
         self.rows = column(self.toolbar, self.body, self.foot, spacing=0)
         self.rows.setStretch(1, 1)
         self.setCentralWidget(panel(self.rows))
+        self.annotation_layer = AnnotationLayer(self, session)
+        for pane in (self.main, self.side):
+            self.annotation_layer.cover(pane.picture, pane.pane.place)
+        session.stage.annotations.changed.connect(self._sync_presenter_buttons)
         self.banner = Banner(document, session.messages, self, self.canvas)
         document.spoken.connect(lambda text, urgent: announce(self, text, urgent))
         document.changed.connect(self.share_width)
@@ -93,8 +104,10 @@ class WindowLayout(QMainWindow):
     def _arrange(self) -> None:
         """The sidebar and the lesson's column are never both on show: even for a moment, that widens the window."""
         stage = self.session.stage
-        for part in (self.menuBar(), self.toolbar):
-            set_shown(part, not stage.presenting)
+        set_shown(self.menuBar(), not stage.presenting)
+        set_shown(self.toolbar, stage.scene_shown and not stage.presenting)
+        set_shown(self.splitter, stage.scene_shown)
+        self._sync_presenter_buttons()
         self.status.set_presenting(stage.presenting)
         for pane in (self.main, self.side):
             set_shown(pane.strip, pane.pane.offers_options)
@@ -106,6 +119,11 @@ class WindowLayout(QMainWindow):
         if not stage.sidebar_shown:
             self.arranged.emit()
         self.share_width()
+
+    def _sync_presenter_buttons(self) -> None:
+        if presenting := self.session.stage.presenting:
+            self.presenter_buttons.sync()
+        set_shown(self.presenter_buttons, presenting)
 
     def _limit_size(self) -> None:
         """A screen cannot grow, whatever the type would like."""

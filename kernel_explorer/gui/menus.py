@@ -38,7 +38,8 @@ class Menus(QObject):
         self.recent.aboutToShow.connect(self._list_recent)
         session.document.changed.connect(self._enable)
         session.stage.arranged.connect(self._enable)
-        session.stage.presenting_changed.connect(self._give_b_to_the_clicker)
+        session.stage.annotations.changed.connect(self._enable)
+        session.stage.presenting_changed.connect(self._use_slide_keys)
         QApplication.instance().focusChanged.connect(self._focus_moved)  # type: ignore[union-attr]
         self._enable()
 
@@ -102,13 +103,15 @@ class Menus(QObject):
             self.actions[command.name].setVisible(command.listed())
             self.actions[command.name].setEnabled(command.enabled())
 
-    def _give_b_to_the_clicker(self) -> None:
-        """A clicker's button for a blank screen sends B or a full stop."""
+    def _use_slide_keys(self) -> None:
+        """A clicker's button for a blank screen sends B or a full stop. In slide programs, E erases ink."""
         presenting = self._window.session.stage.presenting
         self.actions["presenter-blank"].setShortcuts(
             [QKeySequence(key) for key in ([".", "B"] if presenting else ["."])]
         )
         self.actions["tool-brush"].setShortcut("Shift+B" if presenting else "B")
+        self.actions["presenter-erase"].setShortcut("E" if presenting else "")
+        self.actions["tool-erase"].setShortcut("Shift+E" if presenting else "E")
 
 
 def _file_commands(window: WindowLayout, files: Files, exports: Exports) -> list[Command]:

@@ -25,7 +25,7 @@ from kernel_explorer.views.guess import Guess, Outcome, Stroke, together
 
 Answer = Any  # of the type below for its kind
 ANSWER_TYPES = {"choice": str, "number": str, "text": str, "support": tuple[int, ...], "sketch": tuple[Stroke, ...]}
-MAX_TYPED = 500  # characters
+MAX_TYPED, MAX_WRITTEN = 500, 5_000  # characters, of an answer in one line and of a written one
 _PICTURE_TOLERANCE = 0.2
 _GRID = 300
 

@@ -31,7 +31,7 @@ def hint_words(reading: StepReading) -> Blocks:
 
 
 def prompt_words(question: Question, reading: StepReading) -> Blocks:
-    return _led_by("Question. " if question.while_asking == {} else "Predict. ", reading.blocks(question.prompt))
+    return _led_by("Predict. " if question.is_prediction else "Question. ", reading.blocks(question.prompt))
 
 
 def miss_words(reading: StepReading, marking: Marking) -> Blocks:
@@ -49,6 +49,9 @@ def asked_words(question: Question, reading: StepReading, answer: Answer | None,
     """A reminder of the question and, unless the verdict repeats it, of what the student said."""
     if answer is None or question.on_picture:
         return ()
+    if question.is_written:
+        lines = [TextBlock("aside", (TextRun("text", line),)) for line in answer.splitlines() if line.strip()]
+        return (*_aside(f"{question.prompt} You said:", reading), *lines)
     repeated = question.kind == "choice" and marking.right
     return _aside(question.prompt if repeated else f"{question.prompt} You said: {_said(question, answer)}", reading)
 
@@ -61,7 +64,7 @@ def counting_words(question: Question, reading: StepReading, work: StepWork, ask
         return _aside("Only your first answer counts.")
     if not asking and work.answers.first == work.answers.final:
         return ()
-    first = "" if question.on_picture else f", “{_said(question, work.answers.first)}”,"
+    first = "" if question.on_picture or question.is_written else f", “{_said(question, work.answers.first)}”,"
     return _aside(f"Your first answer{first} is the one that counts.", reading)
 
 

@@ -12,7 +12,7 @@ from kernel_explorer.lessons import SUFFIX
 from kernel_explorer.lessons.goals import judge
 from kernel_explorer.lessons.homework.editions import edition_of, in_order, known_editions
 from kernel_explorer.lessons.identity import id_from_json, new_id, with_ids
-from kernel_explorer.lessons.lesson import Goal, Lesson, Question, Step, options_of, step_name
+from kernel_explorer.lessons.lesson import Goal, Lesson, Question, Step, empty_scene, options_of, step_name
 from kernel_explorer.lessons.lesson_file import (
     editions_from_json,
     editions_to_json,
@@ -111,8 +111,14 @@ def new_step(scene: Scene, tool: str, count: int) -> Step:
     return Step(f"Step {count}", scene, controls=frozenset(controls), tool=tool, id=new_id())
 
 
+def new_step_without_scene(count: int) -> Step:
+    return Step(f"Step {count}", empty_scene(), id=new_id(), has_scene=False)
+
+
 def offered_controls(step: Step) -> dict[str, str]:
     """The controls that this step could show, each with its caption."""
+    if not step.has_scene:
+        return {}
     scene = step.scene
     views = [name for name in (scene.main_view, scene.view.side) if name in VIEWS]
     offered = {name: name for name in (*parameter_refs(scene), *sorted(step.controls))} | SECTIONS

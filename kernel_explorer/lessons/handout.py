@@ -89,6 +89,8 @@ def _answer(page: HandoutStep) -> str:
 
 
 def _heading(page: HandoutStep) -> str:
+    if not page.step.has_scene:
+        return f"<h2>{page.count}. {escape(page.step.title)}</h2>\n"
     title, figure = escape(page.step.title), _webp(Image.open(BytesIO(page.png)))
     return f'<h2>{page.count}. {title}</h2>\n<img class="figure" alt="{title}" src="{figure}">\n'
 

@@ -5,6 +5,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+import numpy as np
+
+from kernel_explorer.datasets.dataset import Dataset
 from kernel_explorer.scene.scene import Scene
 
 Moves = Mapping[str, Any]  # see moves.py
@@ -102,6 +105,11 @@ class Question:
         return self.kind == "text" and not self.accept
 
     @property
+    def is_prediction(self) -> bool:
+        """A guess on the picture at a model that is withheld, or a choice of what a change of scene will bring."""
+        return self.while_asking != {} if self.on_picture else self.kind == "choice" and bool(self.while_asking)
+
+    @property
     def worth(self) -> float:
         if self.marks is None:
             return 0.0 if self.is_written else 1.0
@@ -173,6 +181,11 @@ class Lesson:
 
     def chapter_of(self, index: int) -> str:
         return next((step.chapter for step in reversed(self.steps[: index + 1]) if step.chapter), "")
+
+
+def empty_scene() -> Scene:
+    """What stands in for the scene of a step that has none."""
+    return Scene(Dataset(np.zeros((0, 2)), np.zeros(0), ("A", "B"), ("x₁", "x₂")))
 
 
 def options_of(view: str) -> str:

@@ -23,6 +23,7 @@ from kernel_explorer.lessons.lesson import (
     PointEdit,
     Slide,
     Step,
+    empty_scene,
     step_name,
 )
 from kernel_explorer.lessons.moves import apply_moves
@@ -138,7 +139,7 @@ def editions_to_json(editions: Sequence[Lesson]) -> dict[str, Any]:
     lessons = []
     for edition in editions:
         steps = [step_to_json(step) for step in edition.steps]
-        for step in steps:
+        for step in (each for each in steps if "scene" in each):
             if step["scene"] not in scenes:
                 scenes.append(step["scene"])
             step["scene"] = scenes.index(step["scene"])
@@ -156,6 +157,8 @@ def editions_from_json(value: Any) -> tuple[Lesson, ...]:
 
     def read_step(entry: Any) -> Step:
         step = checked_keys(entry, "the step", _STEP_KEYS)
+        if "scene" not in step:
+            return _step(step, empty_scene())
         if (number := typed(step.get("scene"), int, "scene")) not in range(len(scenes)):
             raise InputError(f"there is no scene {number}.")
         return _step(step, scenes[number])
@@ -191,7 +194,9 @@ def _check_limits(lesson: Lesson) -> None:
 
 def step_from_json(value: Any, version: int = VERSION) -> Step:
     entries = checked_keys(value, "the step", _STEP_KEYS)
-    scene = scene_from_json(typed(entries.get("scene"), dict, "scene"))
+    if "scene" not in entries and "prepare" in entries:
+        raise InputError("a step without a scene has nothing to prepare.")
+    scene = scene_from_json(typed(entries["scene"], dict, "scene")) if "scene" in entries else empty_scene()
     if moves := typed(entries.get("prepare", {}), dict, "prepare"):
         prepared, framed = apply_moves(scene, moves), "window" in entries["scene"].get("view", {})
         scene = with_view(prepared, limits=scene.view.limits) if framed else fit_view(prepared)
@@ -219,6 +224,7 @@ def _step(entries: dict[str, Any], scene: Scene) -> Step:
         {name: _picture(name, each) for name, each in typed(entries.get("pictures", {}), dict, "pictures").items()},
         id_from_json(entries.get("id", "")),
         typed(entries.get("personal", False), bool, "personal"),
+        has_scene="scene" in entries,
     )
 
 
@@ -293,7 +299,7 @@ def step_to_json(step: Step) -> dict[str, Any]:
             | ({"always": True} if check.always else {})
             for check in step.checks
         ],
-        "scene": scene_to_json(step.scene),
+        "scene": step.has_scene and scene_to_json(step.scene),
         "pictures": {name: b64encode(content).decode() for name, content in step.pictures.items()},
     }
     return {"title": step.title} | {key: value for key, value in entries.items() if value}

@@ -17,6 +17,7 @@ from kernel_explorer.lessons.measures import measure
 from kernel_explorer.lessons.moves import apply_moves, within_reach
 from kernel_explorer.lessons.prose import contents
 from kernel_explorer.lessons.reading import blanks, state_after
+from kernel_explorer.lessons.slides import is_too_long
 from kernel_explorer.lessons.state import State
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.registry import VIEWS, view_class
@@ -39,6 +40,8 @@ def findings(lesson: Lesson, index: int) -> list[Finding]:
     name = step_name(index, step.title)
     found = [Finding(index, "fault", f"{name}: {text}") for text in faults(step, lesson.student_copy)]
     found += [Finding(index, "note", f"{name}: {text}") for text in weaknesses(step)]
+    if not step.has_scene and is_too_long(step):
+        found.append(Finding(index, "note", f"{name}: the text is too long for one slide. Split the step."))
     if unverified(lesson, index):
         found.append(Finding(index, "unverified", f"{name}: the goal is not verified: it has no solution."))
     return found
@@ -68,6 +71,8 @@ def unverified(lesson: Lesson, index: int) -> bool:
 
 def weaknesses(step: Step) -> list[str]:
     """What a student can bring about, and a careful author would mend."""
+    if not step.has_scene:
+        return []
     found = [fault for moves in point_edits(step) for fault in _after_invited(step, moves)]
     if step.goal and not step.goal.sweep:
         swept = (moves for moves in slider_ends(step) if (state := _tried(step, moves)) and judge(step, state).met)

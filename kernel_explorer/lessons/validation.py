@@ -10,7 +10,7 @@ from kernel_explorer.kernels import KERNELS, MAPS, Scaled
 from kernel_explorer.lessons.branches import chosen, conditions_in, tests_in
 from kernel_explorer.lessons.lesson import Lesson, Question, Step, options_of, step_name
 from kernel_explorer.lessons.lesson_file import naming, read_lesson
-from kernel_explorer.lessons.links import check_link
+from kernel_explorer.lessons.links import SHOW, check_link
 from kernel_explorer.lessons.measures import find_measure
 from kernel_explorer.lessons.moves import apply_moves
 from kernel_explorer.lessons.numbers import PER_CENT, fixed_key, is_live, is_share, tolerance, typed_number, unit_of
@@ -49,6 +49,8 @@ def validate(lesson: Lesson, typeset_formulas: bool = True) -> Lesson:
     for index, step in enumerate(lesson.steps):
         with naming(step_name(index, step.title)):
             validate_step(step, typeset_formulas, lesson.student_copy)
+            if step.continues and index and not lesson.steps[index - 1].has_scene:
+                raise InputError("it cannot start from the student's last scene, since the step before has none.")
     return lesson
 
 
@@ -56,6 +58,8 @@ def validate_step(step: Step, typeset_formulas: bool = True, student_copy: bool 
     formulas, numbers = contents(step.texts, "formula", "display"), contents(step.texts, "number")
     if len(formulas) > MAX_FORMULAS or len(numbers) > MAX_NUMBERS:
         raise InputError(f"a step has at most {MAX_FORMULAS} formulas and {MAX_NUMBERS} live numbers.")
+    if not step.has_scene:
+        _validate_without_scene(step)
     if step.goal and not step.task.strip():
         raise InputError("a goal needs a task that says what to do.")
     for text in step.texts:
@@ -76,6 +80,27 @@ def validate_step(step: Step, typeset_formulas: bool = True, student_copy: bool 
         for run in formulas:
             checkpoint()
             typeset(run.content, run.kind == "display")
+
+
+def _validate_without_scene(step: Step) -> None:
+    question = step.question or Question("text", "")
+    links = [run.link for run in contents(step.texts, "text", "code", "formula")]
+    needs_scene = {
+        "a goal": step.goal,
+        "controls": step.controls,
+        "checks": step.checks,
+        "live numbers": contents(step.texts, "number", "branch"),
+        "words that light something up": any(link.startswith(SHOW) for link in links),
+        "a question on the picture": question.on_picture,
+        "a live number as its answer": is_live(question),
+        "an option that is right under conditions": any(isinstance(o.right, str) and o.right for o in question.options),
+        "another scene to show while asking": question.while_asking,
+        "the student's last scene": step.continues,
+        "personal points": step.personal,
+    }
+    for name, has in needs_scene.items():
+        if has:
+            raise InputError(f"a step without a scene cannot have {name}. Give it a scene, or take that out.")
 
 
 def _validate_measures(step: Step, names: list[str]) -> None:

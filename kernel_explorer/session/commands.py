@@ -8,6 +8,7 @@ from kernel_explorer.drawing.theme import DARK, LIGHT
 from kernel_explorer.scene import edits
 from kernel_explorer.scene.view_edits import fit_view, show_layer, swap_into_main
 from kernel_explorer.scene.view_state import LAYERS
+from kernel_explorer.session.annotations import Annotations
 from kernel_explorer.session.document import Document
 from kernel_explorer.views.belief.figure import BeliefSettings
 from kernel_explorer.views.canvas import tools
@@ -45,7 +46,7 @@ def without_mnemonic(text: str) -> str:
 Commands = dict[str, Command]  # by name
 
 
-def edit_commands(document: Document) -> list[Command]:
+def edit_commands(document: Document, annotations: Annotations) -> list[Command]:
     def select_all() -> None:
         document.set_interaction(selection=frozenset(document.scene.data.ids.tolist()))
 
@@ -56,25 +57,33 @@ def edit_commands(document: Document) -> list[Command]:
         document.apply(edits.clear)
 
     def can_undo() -> bool:
-        return document.history.can_undo
+        return annotations.can_undo or document.history.can_undo
 
     def can_redo() -> bool:
-        return document.history.can_redo
+        return annotations.can_redo or document.history.can_redo
+
+    def undo() -> None:
+        (annotations if annotations.can_undo else document).undo()
+
+    def redo() -> None:
+        (annotations if annotations.can_redo else document).redo()
+
+    def pick_tool(name: str) -> None:
+        annotations.pick("hand")
+        tools.pick_tool(document, name)
 
     def is_tool(name: str) -> bool:
         return document.tool == name
 
     commands = [
-        Command("undo", "&Undo", "Ctrl+Z", "Undo the last step.", document.undo, enabled=can_undo),
-        Command(
-            "redo", "&Redo", "Ctrl+Shift+Z Ctrl+Y", "Redo the step that was undone.", document.redo, enabled=can_redo
-        ),
+        Command("undo", "&Undo", "Ctrl+Z", "Undo the last step.", undo, enabled=can_undo),
+        Command("redo", "&Redo", "Ctrl+Shift+Z Ctrl+Y", "Redo the step that was undone.", redo, enabled=can_redo),
         Command("select-all", "Select &all", "Ctrl+A", "Select every point.", select_all),
         Command("delete", "&Delete selection", "Del Backspace", "Delete the selected points.", delete_selection),
         Command("clear", "C&lear", "Ctrl+Del", "Delete all the points. You can undo it.", clear),
     ]
     for name, (title, key, tip) in tools.TOOLS.items():
-        pick = partial(tools.pick_tool, document, name)
+        pick = partial(pick_tool, name)
         commands.append(Command(f"tool-{name}", title, key, tip, pick, partial(is_tool, name)))
     for number in range(1, 10):
         pick = partial(tools.pick_class, document, number - 1)

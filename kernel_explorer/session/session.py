@@ -23,6 +23,7 @@ from kernel_explorer.session.experiments import experiment_commands
 from kernel_explorer.session.host import Host
 from kernel_explorer.session.messages import Messages
 from kernel_explorer.session.panes.pane import Pane
+from kernel_explorer.session.presenter_tools import presenter_commands
 from kernel_explorer.session.signals import Signal
 from kernel_explorer.session.status import StatusLine
 from kernel_explorer.session.teaching.lessons import Lessons
@@ -52,8 +53,8 @@ class Session:
         self.lessons = Lessons(document, self.stage, self.keeper, self.messages)
         self.recovery = Recovery(document, self.keeper, self.messages)
         self.recovery.in_use += [lambda: self._kept.path, self.lessons.piece]
-        listed = [*edit_commands(document), *view_commands(document), *layer_commands(document)]
-        listed += [*experiment_commands(document), *self.lessons.commands()]
+        listed = [*edit_commands(document, self.stage.annotations), *view_commands(document), *layer_commands(document)]
+        listed += [*experiment_commands(document), *self.lessons.commands(), *presenter_commands(self.stage)]
         self.find_requested = Signal[()]()
         find_tip = "Search the pages, models, kernels, data, commands, glossary and lessons."
         listed.append(Command("find", "&Find…", "Ctrl+F", find_tip, self.find_requested.emit))

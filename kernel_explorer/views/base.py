@@ -166,6 +166,10 @@ class View(FigureSource[F]):
         rows = fitted.scene.rows((point,)) if fitted else np.zeros(0)
         return Hover(describe_point(fitted, int(rows[0])) if fitted and len(rows) else [], frozenset({point}))
 
+    def has_pad_at(self, pixel: Array) -> bool:
+        """Whether this is a place for drawing, which a presenter's pen leaves to the view."""
+        return False
+
     def plot_at(self, pixel: Array, scene: Scene) -> Plot | None:
         """The picture of the data's plane there, which a wheel, a pinch or two fingers can then move."""
         return None

@@ -2,7 +2,7 @@
 
 /** @typedef {Record<string, string | number | boolean>} Attributes */
 /** @typedef {[tag: string, attributes: Attributes, ...children: any[]]} Tree */
-/** @typedef {HTMLInputElement | HTMLSelectElement} Field */
+/** @typedef {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} Field */
 
 const FIELD_STATE = new Set(["value", "checked"]); // the user changes these too, so `showValues` sets them
 
@@ -35,7 +35,7 @@ export class Regions {
 
   /** @param {(field: Field) => boolean} isInUse Such a field keeps what the user has given it. */
   showValues(isInUse) {
-    for (const field of /** @type {NodeListOf<Field>} */ (this.#root.querySelectorAll("input, select"))) {
+    for (const field of /** @type {NodeListOf<Field>} */ (this.#root.querySelectorAll("input, select, textarea"))) {
       const { value, checked } = this.#declared.get(field)?.attributes ?? {};
       if (isInUse(field)) continue;
       if (field.type === "checkbox") /** @type {HTMLInputElement} */ (field).checked = Boolean(checked);
@@ -115,7 +115,7 @@ function keysOf(children) {
  * @param {Attributes} now
  */
 function setAttributes(element, before, now) {
-  const isField = element.matches("input, select");
+  const isField = element.matches("input, select, textarea");
   if (element.matches("input") && !element.hasAttribute("autocomplete")) {
     element.setAttribute("autocomplete", "off");
     element.setAttribute("autocapitalize", "off");

@@ -54,9 +54,18 @@ function nameOf({ key = "" }) {
   return NAMES[key] ?? (key.length === 1 ? key.toUpperCase() : key);
 }
 
+/**
+ * @param {Element | null} element
+ * @returns {element is HTMLInputElement | HTMLTextAreaElement}
+ */
+function isTextBox(element) {
+  return element instanceof HTMLTextAreaElement || (element instanceof HTMLInputElement && element.type === "text");
+}
+
 /** @type {(target: HTMLElement, name: string, control: boolean) => boolean} */
 function controlUses(target, name, control) {
-  if (target instanceof HTMLInputElement && target.type === "text") {
+  if (target instanceof HTMLTextAreaElement && ["Up", "Down", "Return"].includes(name)) return true;
+  if (isTextBox(target)) {
     const hasOwnUndo = isUnfinished(target) || (target.matches('[data-on~="input"]') && target.value !== "");
     if (control) return UNDOING.includes(name) ? hasOwnUndo : EDITING.includes(name);
     if (name === "Left" || name === "Right") return target.value !== "";
@@ -88,7 +97,7 @@ function walkList(event, target, name) {
  */
 function startTyping(root, event) {
   const field = root.querySelector("[data-takes-typing]:not([inert] *)");
-  if (!(field instanceof HTMLInputElement) || event.key.trim().length !== 1) return false;
+  if (!isTextBox(field) || event.key.trim().length !== 1) return false;
   field.focus();
   field.setSelectionRange(field.value.length, field.value.length);
   return true;

@@ -74,7 +74,9 @@ class Banner(QWidget):
     def _place(self) -> None:
         """A long message may be wider than the picture."""
         host, picture = self._host, self._picture
-        below = picture if picture.isVisibleTo(host) else picture.parentWidget() or host  # a table has its place
+        below = picture
+        while not below.isVisibleTo(host) and below is not host:  # a table or a step's text has its place
+            below = below.parentWidget() or host
         others = self._buttons.sizeHint().width() + 64
         wanted = self.text.fontMetrics().horizontalAdvance(self.text.text()) + others
         width = min(wanted, max(below.width() - 2 * _GAP, host.width() // 2))

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QButtonGroup, QGridLayout, QLineEdit, QPushButton,
 from kernel_explorer.gui.controls.declared import PanelWidget
 from kernel_explorer.gui.controls.widgets import clear_layout, column, described, label, row, set_shown
 from kernel_explorer.gui.teaching.prose_view import ProseView
-from kernel_explorer.lessons.answers import MAX_TYPED
+from kernel_explorer.gui.teaching.writing_box import WritingBox
+from kernel_explorer.lessons.answers import MAX_TYPED, MAX_WRITTEN
 from kernel_explorer.lessons.numbers import unit_of
 from kernel_explorer.lessons.prose import plain
 from kernel_explorer.session.document import Document
@@ -17,6 +18,7 @@ from kernel_explorer.session.teaching.answer_form import AnswerForm
 from kernel_explorer.session.teaching.player import Player
 
 _PAD = 3
+_TOO_LONG = f"An answer has at most {MAX_WRITTEN:,} characters. The rest was left out."
 
 
 class OptionButton(QPushButton):
@@ -69,14 +71,18 @@ class AnswerBox(QWidget):
         self._group, self._grid = QButtonGroup(self), QGridLayout()
         self._grid.setSpacing(4)
         self.field = described(AnswerField(maxLength=MAX_TYPED), "Your answer", "Type your answer, and press Return.")
+        self.writing = described(WritingBox(*((1, 4) if flat else (4, 14))), "Your answer", "Write, and press Commit.")
+        self.writing.setObjectName(f"{'slide' if flat else 'answer'}-writing")
         self.unit = label()
         self.field.setObjectName(f"{'slide' if flat else 'answer'}-field")
         self._buttons = PanelWidget(self._document, partial(form.buttons, "slide" if flat else "answer"))
         ends = row(self.field, self.unit, None, self._buttons)
         ends.setStretch(0, 100)
-        self._layout = (row if flat else column)(self._grid, ends)
+        self._layout = (row if flat else column)(self._grid, self.writing, ends)
         self.setLayout(self._layout)
         self.field.textChanged.connect(form.type)
+        self.writing.typed.connect(form.type)
+        self.writing.overfilled.connect(partial(self._document.announced.emit, _TOO_LONG, True))
         self.field.returnPressed.connect(lambda: form.commit())
         self._group.idToggled.connect(self._toggled)
         form.question_changed.connect(self._show_question)
@@ -92,15 +98,19 @@ class AnswerBox(QWidget):
         for i, made in enumerate(self.options):
             made.setObjectName(f"{'slide' if self._flat else 'answer'}-option-{i + 1}")
             self._group.addButton(made, i)
-        self.field.setText(self._form.typed)
+        written = self._form.is_written
+        (self.writing.show_text if written else self.field.setText)(self._form.typed)
         kind = question.kind if question else ""
-        self.field.setPlaceholderText(self._form.placeholder)
-        set_shown(self.field, bool(self._form.placeholder))
+        for box in (self.field, self.writing):
+            box.setPlaceholderText(self._form.placeholder)
+        set_shown(self.field, bool(self._form.placeholder) and not written)
+        set_shown(self.writing, written)
         unit = unit_of(question) if question else ""
         self.unit.setText(unit)
         self.field.setAccessibleName(f"Your answer, in {unit}" if unit else "Your answer")
         set_shown(self.unit, bool(unit))
         self._layout.setStretch(0, int(self._flat and kind == "choice"))
+        self._layout.setStretch(1, int(self._flat and written))
         self.reword()
         self._buttons.sync()
 
@@ -122,8 +132,9 @@ class AnswerBox(QWidget):
             )
 
     def take_focus(self) -> None:
-        if self.field.isVisible():
-            self.field.setFocus()
+        for box in (self.field, self.writing):
+            if box.isVisible():
+                box.setFocus()
 
     def take_typing(self, event: QKeyEvent) -> bool:
         """For a key that the widget in focus has no use for. A letter goes into the box, and fires no shortcut."""
@@ -131,9 +142,13 @@ class AnswerBox(QWidget):
             Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.MetaModifier
         )
         typed = event.text().strip()
-        if not (self.field.isVisible() and typed and typed.isprintable()) or event.modifiers() & commands:
+        has_box = self.field.isVisible() or self.writing.isVisible()
+        if not (has_box and typed and typed.isprintable()) or event.modifiers() & commands:
             return False
-        if event.type() == QEvent.Type.KeyPress:
+        if event.type() == QEvent.Type.KeyPress and self._form.is_written:
+            self.writing.setFocus()
+            self.writing.insertPlainText(typed)
+        elif event.type() == QEvent.Type.KeyPress:
             self.field.setFocus()
             self.field.end(False)
             self.field.insert(typed)

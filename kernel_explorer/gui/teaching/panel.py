@@ -24,8 +24,10 @@ from kernel_explorer.session.teaching.stage import BODY_SIZE
 
 _WIDTH, _SHARE = 410, 0.31  # at least these pixels, and of a wider window this much
 _PRESENTING_SHARE, _BARE_SHARE = 0.52, 0.25
+_WHOLE_WIDTH, _WHOLE_SIZE = 860, 18  # of the words of a step without a scene, before scaling
 _SMALLEST = 13  # pixels of type
 _LEFT_MARGIN, _RIGHT_MARGIN, _GAP = 14, 2, 8
+_UNLIMITED = 2**24 - 1  # Qt's largest width
 
 
 class LessonPanel(QWidget):
@@ -35,7 +37,7 @@ class LessonPanel(QWidget):
         self._player, self._page, self._stage, self._document = player, page, window.session.stage, document
         self._window, self._canvas = window, window.canvas
         self._fitted_for: object = None
-        self._text_size = TEXT_SIZE
+        self._text_size, self._margin = TEXT_SIZE, 0
         self._step_id, self._same_step = "", False  # of the step last shown, and whether it was shown twice running
         self._heading, self.title = PanelWidget(document, page.heading), label(role="slide", wrap=True)
         self._progress = described(QProgressBar(), "Progress", "How far through the lesson you are.")
@@ -79,7 +81,8 @@ class LessonPanel(QWidget):
         document.restyled.connect(self._later.start)
         for watched in (self.controls, self.question.box, self, window):
             watched.installEventFilter(self)
-        window.body.insertWidget(0, self)
+        window.body.insertWidget(0, self, stretch=1000)
+        self.question.box.writing.grown.connect(self._follow_writing, Qt.ConnectionType.QueuedConnection)
         page.turned.connect(self._show_page)
         player.step_shown.connect(self._show_step)
         player.reader.changed.connect(self._show_reading)
@@ -149,6 +152,10 @@ class LessonPanel(QWidget):
         self._show_reading(False)
         self._bring_into_sight(self.task_card.feedback, 0, self.task_card.feedback.height())
 
+    def _follow_writing(self) -> None:
+        if (box := self.question.box).writing.hasFocus():
+            self._bring_into_sight(box, 0, box.height())
+
     def _bring_into_sight(self, part: QWidget, top: int, bottom: int) -> None:
         self._refit()
         if layout := self.layout():
@@ -167,7 +174,12 @@ class LessonPanel(QWidget):
             self.hide()
             return
         parts = page.parts()
-        if parts.words or stage.asking:
+        self._margin = 0 if stage.scene_shown else max(0, across - self._document.theme.px(_WHOLE_WIDTH)) // 2
+        self.setContentsMargins(self._margin, 0, self._margin, 0)
+        if not stage.scene_shown:
+            self.setMinimumWidth(_WIDTH)
+            self.setMaximumWidth(_UNLIMITED)
+        elif parts.words or stage.asking:
             self.setFixedWidth(max(_WIDTH, round(across * (_PRESENTING_SHARE if stage.presenting else _SHARE))))
         else:
             self.setFixedWidth(max(self._document.theme.px(240), round(across * _BARE_SHARE)))
@@ -197,10 +209,11 @@ class LessonPanel(QWidget):
 
         During a drag the type only ever shrinks, when a longer number or verdict needs it, so it cannot flicker.
         """
-        largest = self._document.theme.px(BODY_SIZE if self._stage.presenting else TEXT_SIZE)
+        usual = TEXT_SIZE if self._stage.scene_shown else _WHOLE_SIZE
+        largest = self._document.theme.px(BODY_SIZE if self._stage.presenting else usual)
         self.recap.set_text_size(largest)
         reader = self._player.reader
-        state = reader.page, reader.has_reading, self._page.parts(), self._room(), self.width(), largest
+        state = reader.page, reader.has_reading, self._page.parts(), self._room(), self.width(), self._margin, largest
         if state != self._fitted_for:
             self._fitted_for = state
             self._shrink_text(largest)
@@ -218,12 +231,13 @@ class LessonPanel(QWidget):
     def _shrink_text(self, largest: int) -> None:
         """Presented type keeps its size, and scrolls."""
         room = self._room()
-        for size in range(largest, largest - 1 if self._stage.presenting else min(largest, _SMALLEST) - 1, -1):
+        smallest = largest if self._stage.presenting else _SMALLEST if self._stage.scene_shown else _WHOLE_SIZE - 2
+        for size in range(largest, min(largest, smallest) - 1, -1):
             self._text_size = size
             if self._refit() <= room:
                 break
 
     def _refit(self) -> int:
         """Returns the height that the words need. During a drag, the controls below them never move back up."""
-        width = self.width() - _LEFT_MARGIN - _RIGHT_MARGIN
+        width = self.width() - 2 * self._margin - _LEFT_MARGIN - _RIGHT_MARGIN
         return self.flow.fit(self._text_size, width, may_shrink=not self._document.gesturing)

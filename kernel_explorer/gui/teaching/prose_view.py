@@ -64,6 +64,7 @@ class ProseView(SelectableText, Spoken):
         self._defined: tuple[int, str] | None = None  # the term whose glossary entry is open
         self._entry_place = 0
         self.pictures: Mapping[str, bytes] = {}
+        self.picture_limits: tuple[float, int] | None = None  # their largest zoom and height, if not the usual
         self.text_size = document.theme.px(TEXT_SIZE)
         self.setAccessibleName(name)
         self.setOpenLinks(False)
@@ -209,7 +210,15 @@ class ProseView(SelectableText, Spoken):
 
     def _build(self) -> None:
         room, theme = max(60, self.width() - _SCROLL_BAR), self._document.theme
-        state = room, theme, self.text_size, frozenset(self._unfolded), self._defined, self.devicePixelRatioF()
+        state = (
+            room,
+            theme,
+            self.text_size,
+            frozenset(self._unfolded),
+            self._defined,
+            self.devicePixelRatioF(),
+            self.picture_limits,
+        )
         if state == self._built:
             return
         self._built, self._places, self._links = state, [], []
@@ -283,11 +292,8 @@ class ProseView(SelectableText, Spoken):
 
     def _insert_picture(self, cursor: QTextCursor, run: TextRun, room: float) -> None:
         source = decoded(self.pictures[run.link])
-        largest = (
-            self._document.theme.scale,
-            (room - 2) / source.width,
-            _TALLEST_PICTURE * self.text_size / source.height,
-        )
+        zoom, tallest = self.picture_limits or (self._document.theme.scale, _TALLEST_PICTURE * self.text_size)
+        largest = zoom, (room - 2) / source.width, tallest / source.height
         width, height = (max(1, round(side * min(largest))) for side in source.size)
         sharp = source.resize(
             (math.ceil(width * self.devicePixelRatioF()), math.ceil(height * self.devicePixelRatioF()))

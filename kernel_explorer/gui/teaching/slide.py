@@ -8,6 +8,7 @@ from kernel_explorer.gui.controls.widgets import column, label, panel, row, set_
 from kernel_explorer.gui.layout import WindowLayout
 from kernel_explorer.gui.teaching.answer_box import AnswerBox
 from kernel_explorer.gui.teaching.prose_view import ProseView
+from kernel_explorer.gui.teaching.text_slide import TextSlide
 from kernel_explorer.lessons.links import linked
 from kernel_explorer.lessons.prose import TextBlock, TextRun
 from kernel_explorer.lessons.typeset import SIZE, typeset
@@ -38,7 +39,18 @@ class SlideView(QObject):
             part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
             part.hide()
         window.centre.insertWidget(0, self.head)
+        self.text = TextSlide(document)
+        self.text.hide()
+        window.centre.insertWidget(1, self.text, stretch=1)
         window.foot.insertWidget(0, self.foot)
+        for name, part in (
+            ("head", self.head),
+            ("formula", self.formula.viewport()),
+            ("line", self.line.viewport()),
+            ("page", self.text),
+            ("text", self.text.words.viewport()),
+        ):
+            window.annotation_layer.cover(part, name)
         self._later = QTimer(self, singleShot=True, interval=0)  # once the window has laid itself out
         self._later.timeout.connect(self._arrange)
         for signal in (document.restyled, window.arranged, player.step_shown):
@@ -63,6 +75,7 @@ class SlideView(QObject):
         if self.head.isHidden() == stage.as_slide:
             window.share_width(stage.as_slide)
         set_shown(self.head, stage.as_slide)
+        set_shown(self.text, stage.as_slide and not stage.scene_shown)
         if step and stage.as_slide:
             pad = window.document.theme.px(4)
             self.head.setContentsMargins(3 * pad, pad - 2, 3 * pad, pad // 2)
@@ -80,13 +93,15 @@ class SlideView(QObject):
         for strip, width in zip(strips, wanted[1:], strict=False):
             self._strips.setStretchFactor(strip, width)
         asking = stage.as_slide and stage.asking
-        taken = window.width() if asking else sum(wanted)
-        for place, stretch in enumerate((window.width() if asking else 0, sum(wanted[:1]), sum(wanted[1:]))):
+        room = window.width() - (window.presenter_buttons.sizeHint().width() if stage.presenting else 0)
+        taken = room if asking else sum(wanted)
+        for place, stretch in enumerate((room if asking else 0, sum(wanted[:1]), sum(wanted[1:]))):
             layout.setStretch(place, stretch)  # type: ignore[union-attr]
         set_shown(self.foot, taken > 0)
-        set_shown(window.status, not taken or window.width() - taken >= window.document.theme.px(_STATUS_ROOM))
+        has_room = not taken or room - taken >= window.document.theme.px(_STATUS_ROOM)
+        set_shown(window.status, has_room and stage.scene_shown)
         window.foot.setStretch(0, taken)
-        window.foot.setStretch(1, max(1, window.width() - taken))
+        window.foot.setStretch(1, max(1, room - taken))
 
     def _controls_width(self) -> int:
         if self.controls.isHidden():
@@ -99,7 +114,10 @@ class SlideView(QObject):
             return
         self.title.setText(step.title)
         self._count.setText(f"{player.index + 1} / {len(player.lesson.steps)}")
-        tex, runs = self._slide.formula(step), self._slide.line(step)
+        set_shown(self.line, step.has_scene)
+        if not step.has_scene:
+            self.text.display(self._slide.text(step), step.pictures)
+        tex, runs = (self._slide.formula(step), self._slide.line(step)) if step.has_scene else ("", ())
         if not self._has_room_beside_title(tex):
             runs, tex = (TextRun("formula", tex), TextRun("text", "\u2003"), *runs), ""
         self.formula.reword(linked([TextBlock("display", (TextRun("formula", tex),))] if tex else []), {})

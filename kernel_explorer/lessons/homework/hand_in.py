@@ -8,7 +8,7 @@ from kernel_explorer.cancellation import checkpoint
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.scene_file import scene_from_json, scene_to_json
 from kernel_explorer.files.typed_json import checked_keys, encoded, parse_document, typed
-from kernel_explorer.lessons.answers import ANSWER_TYPES, MAX_TYPED, Answer
+from kernel_explorer.lessons.answers import ANSWER_TYPES, MAX_TYPED, MAX_WRITTEN, Answer
 from kernel_explorer.lessons.homework.outline import Outline, outline_from_json, outline_to_json
 from kernel_explorer.lessons.lesson import QuestionKind
 from kernel_explorer.lessons.lesson_file import MAX_POINTS_IN_ALL, MAX_STEPS, naming
@@ -151,6 +151,7 @@ def _answers(value: Any) -> Answers:
     first, final = (typed(entries.get(key), ANSWER_TYPES[kind], f"question.{key}") for key in ("first", "final"))
     if kind == "sketch" and max(sum(len(stroke) + 1 for stroke in each) for each in (first, final)) > 2 * MAX_VERTICES:
         raise InputError("a sketch is too long.")
-    if kind in ("number", "text") and max(len(first), len(final)) > MAX_TYPED:
-        raise InputError(f"an answer is longer than {MAX_TYPED} characters.")
+    longest = MAX_WRITTEN if kind == "text" else MAX_TYPED
+    if kind in ("number", "text") and max(len(first), len(final)) > longest:
+        raise InputError(f"an answer is longer than {longest:,} characters.")
     return Answers(kind, first, final)

@@ -15,6 +15,7 @@ from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.words import draw_card, draw_empty_state, draw_notice
 from kernel_explorer.engine.pipeline import MAIN, SLICE, VIEW_FAILED
 from kernel_explorer.engine.wording import item_label
+from kernel_explorer.session.annotations import Surface
 from kernel_explorer.session.document import Document
 from kernel_explorer.session.event_loop import Timer
 from kernel_explorer.session.panes.cadence import Cadence
@@ -34,6 +35,7 @@ Cursor = Literal["arrow", "cross", "grab", "move"]
 STALE_AFTER = SLICE + 0.2  # seconds without a new fit, after which the old picture is faded
 ZOOM_PER_NOTCH = 0.85  # of a wheel
 _VIEW_KEYS = ("Left", "Right", "Up", "Down", "Return", "Escape")
+_AWAY = Pointer(np.full(2, -1e4))
 
 
 class Picture:
@@ -54,6 +56,7 @@ class Picture:
         self._button: MouseButton | None = None
         self._pointer: Pointer | None = None
         self._space_held = self._broken = self._tabbed_to = False
+        self._presented = self._under_title = self._hands_off = False
         self._seen, self._pressed_on, self._history = document.scene, document.scene, document.history
         self._ageing = Timer(document.loop, STALE_AFTER + 0.03, self.outdated.emit)
         self._cadence = Cadence(document.loop, self.outdated.emit)
@@ -82,6 +85,34 @@ class Picture:
         self._bounds, self._density = Rect(0, 0, width, height), density
         self.document.refresh()
 
+    def set_presented(self, presented: bool, under_title: bool) -> None:
+        """An audience sees no hover card. On a slide, the view's heading gives way to the step's title."""
+        if (presented, under_title) != (self._presented, self._under_title):
+            self._presented, self._under_title = presented, under_title
+            self.outdated.emit()
+
+    def set_hands_off(self, hands_off: bool) -> None:
+        """While a presenter holds the pen or the spotlight."""
+        if hands_off != self._hands_off:
+            self._hands_off = hands_off
+            self.cursor_changed.emit("cross" if hands_off else "arrow")
+            self._look_under_pointer()
+
+    def leaves_to_presenter(self, at: Array, button: MouseButton = "left") -> bool:
+        """Whether a press here is kept from the view. Panning, answering and a pad to draw on change no fit."""
+        view, guess = self.view, self.document.guess
+        if not self._hands_off or view is None:
+            return self._hands_off
+        if isinstance(view, CanvasView):
+            return not (self._space_held or button == "middle" or (guess and not guess.outcome))
+        return not view.has_pad_at(at)
+
+    def surface(self, rect: Rect) -> Surface:
+        """For the pen. `rect` is the picture's place in the window."""
+        view, scene = self.view, self.document.scene
+        plot = view.plot(scene) if isinstance(view, CanvasView) else None
+        return Surface(f"{type(view).__name__} {'plot' if plot else self.place}", rect, plot)
+
     def paint(self, blank_sheet: Callable[[], AbstractContextManager[Ink]]) -> None:
         """`blank_sheet` clears the picture to the theme's paper, and gives the ink to draw on it with."""
         started = time.perf_counter()
@@ -101,10 +132,12 @@ class Picture:
     def press(self, at: Array, button: MouseButton = "left", shift: bool = False) -> None:
         if self.view is None or self._drag:
             return
+        self._pressed_on = self.document.scene
+        if self.leaves_to_presenter(at, button):
+            return
         self.document.end_undo_group()
         self.document.set_gesturing(True)
         self._button, self.hover, self._tabbed_to = button, Hover(), False
-        self._pressed_on = self.document.scene
         self._drag = self.view.press(self._pointer_at(at, shift), self.document)
         self.outdated.emit()
 
@@ -129,7 +162,7 @@ class Picture:
 
     def leave(self) -> None:
         """The pointer has left the picture."""
-        self._pointer = Pointer(np.full(2, -1e4))
+        self._pointer = _AWAY
         self._look_under_pointer()
         self._pointer = None
 
@@ -155,7 +188,7 @@ class Picture:
         turns_pages = (
             self.in_lesson and name in ("Left", "Right") and not (shift or document.selection or self._tabbed_to)
         )
-        if turns_pages or name not in _VIEW_KEYS or view is None:
+        if turns_pages or self._hands_off or name not in _VIEW_KEYS or view is None:
             return False
         used = view.key_pressed(f"Shift+{name}" if shift else name, document)
         if used and not repeated and (words := view.pointer_words(document)):
@@ -184,20 +217,21 @@ class Picture:
 
     def _hold_space(self, held: bool) -> None:
         self._space_held = held
-        self.cursor_changed.emit("move" if held else "arrow")
+        self.cursor_changed.emit("move" if held else "cross" if self._hands_off else "arrow")
 
     def _pointer_at(self, at: Array, shift: bool) -> Pointer:
         return Pointer(at, right=self._button == "right", shift=shift, pan=self._space_held or self._button == "middle")
 
     def _look_under_pointer(self) -> None:
         if self.view and self._pointer and not self._drag:
-            self.hover = self.view.hover(self._pointer, self.document)
+            before, self.hover = self.hover, self.view.hover(_AWAY if self._hands_off else self._pointer, self.document)
             if not self._space_held:
                 guess = self.document.guess
-                plain: Cursor = "cross" if guess and not guess.outcome else "arrow"
+                plain: Cursor = "cross" if self._hands_off or (guess and not guess.outcome) else "arrow"
                 self.cursor_changed.emit("grab" if self.hover.grab else plain)
             self.document.set_interaction(hover=self.hover.ids)
-            self.outdated.emit()
+            if not self._hands_off or self.hover != before:
+                self.outdated.emit()
 
     def _draw(self, ink: Ink, rect: Rect) -> None:
         document, view = self.document, self.view
@@ -206,6 +240,7 @@ class Picture:
             draw_empty_state(ink, rect, document.failure)
             self.description = document.failure
             return
+        ink.under_title = self._under_title
         view.paint(context := self._context(ink, rect))
         if view.moving:
             self._cadence.after(1 / 60)
@@ -237,7 +272,7 @@ class Picture:
         )
 
     def _draw_card(self, ink: Ink, rect: Rect) -> None:
-        if not self._pointer or not self.hover.lines or self._drag:
+        if not self._pointer or not self.hover.lines or self._drag or self._presented:
             return
         scene, lines = self.document.scene, self.hover.lines
         if self.document.concealed:

@@ -25,7 +25,7 @@ class AnswerForm:
         self.question: Question | None = None
         self.chosen: int | None = None  # of the options
         self.typed = ""
-        self._put_aside: dict[str, str] = {}  # what was typed and not committed, by the question's words
+        self._put_aside: dict[tuple[str, str], str] = {}  # typed and not committed, by the question's id and words
         self._document.interaction_changed.connect(self.answer_changed.emit)
 
     @property
@@ -53,6 +53,11 @@ class AnswerForm:
         """For the box in which the answer is typed. Empty if the question has none."""
         return {"number": "A number", "text": "Your answer"}.get(self.question.kind, "") if self.question else ""
 
+    @property
+    def is_written(self) -> bool:
+        """Whether the box has several lines, so that Return makes a new one and does not commit."""
+        return self.question is not None and self.question.is_written
+
     def buttons(self, place: str = "answer") -> Group:
         """Their names start with `place`. A click on one leaves the arrow keys turning pages."""
         on_picture = bool(self.question and self.question.on_picture)
@@ -70,13 +75,13 @@ class AnswerForm:
             for i, each in enumerate(options)
         ]
 
-    def ask(self, question: Question | None) -> None:
-        """What has been typed outlasts a turn of the page."""
+    def ask(self, question: Question | None, earlier: str = "") -> None:
+        """What has been typed outlasts a turn of the page. Else the box starts with the `earlier` answer."""
         if question is not self.question:
             if self.question:
-                self._put_aside[self.question.prompt] = self.typed
+                self._put_aside[self.question.id, self.question.prompt] = self.typed
             self.question, self.chosen = question, None
-            self.typed = self._put_aside.get(question.prompt, "") if question else ""
+            self.typed = (self._put_aside.get((question.id, question.prompt)) or earlier) if question else ""
             self.question_changed.emit()
 
     def choose(self, option: int) -> None:

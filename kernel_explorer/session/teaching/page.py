@@ -92,13 +92,13 @@ class LessonPage:
 
     def parts(self) -> PageParts:
         stage, on_step = self._stage, self.showing == "step"
-        worded = on_step and stage.text_shown
+        worded = on_step and (stage.text_shown or not stage.scene_shown)
         return PageParts(
             words=worded or not on_step,
             text_link=on_step and not worded,
             question=self.step.question is not None and (worded or (on_step and stage.asking)),
             task=bool(self.step.task) and on_step and not stage.asking,
-            controls=on_step and not stage.asking,
+            controls=on_step and stage.scene_shown and not stage.asking,
         )
 
     def heading(self) -> Group:
@@ -185,7 +185,7 @@ class LessonPage:
                 "Reset",
                 "Put this step back as it began (R).",
                 player.reset,
-                shown=not on_results,
+                shown=not on_results and stage.scene_shown,
                 click_takes_focus=False,
             ),
             Button(
@@ -203,7 +203,7 @@ class LessonPage:
                 "Show every control and view, or just this step's (W).",
                 stage.toggle_controls,
                 role="link",
-                shown=self.showing == "step" and stage.text_shown and not stage.asking,
+                shown=self.showing == "step" and stage.text_shown and stage.scene_shown and not stage.asking,
                 click_takes_focus=False,
             ),
             Stretch(),
@@ -264,7 +264,9 @@ class LessonPage:
         self.showing, self._hint = "step", ()
         on_last_step = self._player.index == len(self.lesson.steps) - 1
         self._next_course = _course_after(self._player.name) if on_last_step else None
-        self.answer.ask(self.step.question if self._stage.asking else None)
+        question, answers = self.step.question if self._stage.asking else None, self._player.work.answers
+        revises = question and question.is_written and answers and not self._stage.presenting
+        self.answer.ask(question, answers.final if answers and revises else "")
         self.turned.emit()
 
     def _drop_stale_hint(self, first: bool) -> None:

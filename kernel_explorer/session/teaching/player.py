@@ -308,6 +308,8 @@ class Player:
 
     def _guard(self, scene: Scene) -> None:
         stage, present = self._stage, self.document.scene
+        if not stage.scene_shown and scene is not present:
+            raise InputError("This step has no scene.")
         if stage.asking and (scene.problem, scene.pinned, _lines(scene)) != (
             present.problem,
             present.pinned,

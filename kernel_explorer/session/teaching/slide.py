@@ -1,9 +1,9 @@
 """What a step says and offers as a slide: a title, a formula, one line, and one row of controls."""
 
-from kernel_explorer.lessons.cards import prompt_words, reveal_words, task_words
+from kernel_explorer.lessons.cards import Blocks, prompt_words, reveal_words, task_words
 from kernel_explorer.lessons.lesson import Step
 from kernel_explorer.lessons.prose import TextBlock, TextRun
-from kernel_explorer.lessons.slides import first_sentence, in_one_line, key_formula, key_line
+from kernel_explorer.lessons.slides import first_sentence, in_one_line, key_formula, key_line, whole_text
 from kernel_explorer.session.controls.slide_controls import SlideControls
 from kernel_explorer.session.teaching.answer_form import AnswerForm
 from kernel_explorer.session.teaching.player import Player
@@ -39,6 +39,16 @@ class StepSlide:
         told = reveal_words(step.question, reading, player.answer, player.marking) or (TextBlock("paragraph", ()),)
         reason = key_line(step, reading) if step.slide.line else first_sentence(told[1:])
         return in_one_line([told[0], TextBlock("paragraph", reason)])
+
+    def text(self, step: Step) -> Blocks:
+        """All of it, for a step without a scene. Its question follows, and then the answer."""
+        player, reading, question = self._player, self._player.reader.reading, step.question
+        blocks = whole_text(step, reading)
+        if question:
+            blocks += prompt_words(question, reading)
+        if question and not self._stage.asking:
+            blocks += reveal_words(question, reading, player.answer, player.marking)
+        return blocks
 
     def _arrange(self) -> None:
         stage, step = self._stage, self._stage.step

@@ -7,6 +7,7 @@ from dataclasses import replace
 from kernel_explorer.kernels import Custom, FormulaMap
 from kernel_explorer.lessons.lesson import Step, options_of
 from kernel_explorer.scene.parameter_refs import parameter_refs
+from kernel_explorer.session.annotations import Annotations
 from kernel_explorer.session.controls.sidebar import Sidebar
 from kernel_explorer.session.document import Document
 from kernel_explorer.session.messages import Messages
@@ -30,6 +31,7 @@ class Stage:
         self.arranged = Signal[()]()
         self.presenting_switched = Signal[()]()  # before the type grows or shrinks
         self.presenting_changed = Signal[()]()  # after all is arranged for it
+        self.annotations = Annotations(document)
         self.step: Step | None = None
         self.asking = False  # the step's question is open
         self.presenting = False
@@ -40,6 +42,8 @@ class Stage:
         self._arranged_for: object = None
         self._narrow, self._keeps_sidebar = True, False
         document.changed.connect(self._arrange_if_needed)
+        document.changed.connect(self._turn_ink)
+        self.annotations.changed.connect(self._share_pointer)
         sidebar.fold_requested.connect(self.toggle_folding)
 
     @property
@@ -47,7 +51,14 @@ class Stage:
         return self.presenting and self.step is not None and not self.text_shown
 
     @property
+    def scene_shown(self) -> bool:
+        """Else the step's text has the whole window, with no pictures, tools, controls or status line."""
+        return self.step is None or self.step.has_scene
+
+    @property
     def sidebar_shown(self) -> bool:
+        if not self.scene_shown:
+            return False
         return self.all_controls and self.as_slide if self.step else self.text_shown and not self.folded
 
     @property
@@ -64,7 +75,7 @@ class Stage:
 
     @property
     def rail_shown(self) -> bool:
-        return self.all_controls or not (self.presenting or self.step)
+        return self.scene_shown and (self.all_controls or not (self.presenting or self.step))
 
     def pane_shares(self, on_slide: bool = False) -> list[int]:
         """Thousandths of the width, for the main place and the inspector. On a slide, the step is about the latter."""
@@ -123,7 +134,7 @@ class Stage:
         self._messages.hold_offers(self.presenting)
         if self.presenting:
             keys = "T shows the text, W all controls" if self.step else "T hides the controls"
-            self._document.announced.emit(f"Esc leaves. {keys}, B blanks the screen.", False)
+            self._document.announced.emit(f"Dragging draws; H moves things. {keys}, B blanks. Esc leaves.", False)
 
     def _scale(self) -> None:
         height, theme = self._height * _ZOOMS[self._zoom], self._document.theme
@@ -131,6 +142,15 @@ class Stage:
         smallest_type = math.ceil(height * _SMALLEST_SHARE) if self.presenting else 0
         if (scale, smallest_type) != (theme.scale, theme.smallest_type):
             self._document.restyle(replace(theme, scale=scale, smallest_type=smallest_type))
+
+    def _turn_ink(self) -> None:
+        """Outside a lesson, each scene that is loaded is a slide."""
+        slide = (self.step.id, self.step.title) if self.step else self._document.scene.origin
+        self.annotations.turn_to(slide if self.presenting else None)
+
+    def _share_pointer(self) -> None:
+        for pane in self._panes:
+            pane.picture.set_hands_off(self.annotations.tool != "hand")
 
     def _arrange_if_needed(self) -> None:
         if self._arranged_for != self._needs():
@@ -148,5 +168,7 @@ class Stage:
         self._sidebar.show_only(parameters | _PRESENTED if self.presenting and not self.all_controls else None)
         for pane in self._panes:
             pane.picture.in_lesson = self.step is not None
+            pane.picture.set_presented(self.presenting, under_title=self.as_slide)
             pane.set_offers_options(self.offers_controls_of(pane))
+        self._turn_ink()
         self.arranged.emit()

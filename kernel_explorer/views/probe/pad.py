@@ -55,6 +55,9 @@ class PadPage(NewPointPage[Judgement]):
     def subject(self, context: PaintContext, figure: Judgement | None) -> list[str]:
         return ["a pad to draw on, or select a point to see what the model makes of it"] if figure else []
 
+    def has_pad_at(self, pixel: Array) -> bool:
+        return self.pad is not None and self.pad.contains(*pixel.tolist())
+
     def forget(self) -> None:
         super().forget()
         self.pad = None

@@ -44,7 +44,7 @@ class Site:
         """The first scene, and whether a question hides its model."""
         if self.lesson is None:
             return self.scene or opening_scene(), False
-        step = self.lesson.steps[0]
+        step = next((each for each in self.lesson.steps if each.has_scene), self.lesson.steps[0])
         asked = step.question.while_asking if step.question else {}
         return apply_moves(step.scene, asked or {}), asked is None
 
@@ -73,7 +73,7 @@ class Site:
     def about_data(self) -> list[str]:
         if self.course:
             return [_ONLY_BUILT_IN]
-        scenes = [step.scene for step in self.lesson.steps] if self.lesson else [self.scene]
+        scenes = [step.scene for step in self.lesson.steps if step.has_scene] if self.lesson else [self.scene]
         scenes += [scene.pinned for scene in scenes if scene]
         own = dict.fromkeys(_described(scene) for scene in scenes if scene and not _is_built_in(scene))
         if self.lesson and (count := len({file for step in self.lesson.steps for file in step.pictures.values()})):

@@ -38,12 +38,12 @@ class PageLayout:
             PaneElements(session, session.main, display),
             PaneElements(session, session.side, display),
         )
-        self._toolbar = self._panel("toolbar", session.toolbar, lambda: True)
+        self._toolbar = self._panel("toolbar", session.toolbar, lambda: stage.scene_shown)
         menus.changed.connect(self._toolbar.outdate)
         self._sidebar = self._panel("sidebar", session.sidebar, lambda: stage.sidebar_shown)
         self._rail = self._panel("rail", session.rail, lambda: stage.rail_shown)
         self._control_bar = self._panel("control-bar", session.control_bar, lambda: stage.folded)
-        self._status = display.region("status-bar", self._status_bar, session.status.changed)
+        self._status = display.region("status-bar", self._status_bar, session.status.changed, stage.arranged)
         self._banner = display.region("banner", self._message, session.messages.changed)
         self._lesson: Region | None = None
         signals = stage.arranged, dialogs.changed, menus.changed, session.main.changed, session.side.changed
@@ -72,10 +72,10 @@ class PageLayout:
         shares = f"--main-share:{main_share};--side-share:{side_share}"
         panes = block("panes", self.main.region.slot, self._side.region.slot, style=shares)
         body = block(
-            "body",
+            classes_of("body", None if session.stage.scene_shown else "without-scene"),
             self._lesson.slot if self._lesson else None,
             self._sidebar.slot,
-            block("middle", panes, self._control_bar.slot, self._banner.slot),
+            block("middle", panes if session.stage.scene_shown else None, self._control_bar.slot, self._banner.slot),
             self._rail.slot,
         )
         menu_bar = element("nav", "menu-bar", *self._menus.titles(), block("stretch"), *self._corner)
@@ -89,6 +89,8 @@ class PageLayout:
 
     def _status_bar(self) -> Element:
         status = self._session.status
+        if not self._session.stage.scene_shown:
+            return NOTHING
         line = span("waiting" if status.waiting else "", status.text, id="status", title=status.tip or None)
         return block("status-bar", line, span("aside", status.aside))
 

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from kernel_explorer.lessons.answers import MAX_TYPED
+from kernel_explorer.lessons.answers import MAX_TYPED, MAX_WRITTEN
 from kernel_explorer.lessons.meters import Meter
 from kernel_explorer.lessons.numbers import unit_of
 from kernel_explorer.session.controls.declarations import Stretch, in_row
@@ -12,6 +12,8 @@ from kernel_explorer.web.display import Display
 from kernel_explorer.web.elements import NOTHING, Element, block, button, classes_of, element, span, truth
 from kernel_explorer.web.parts.controls import ControlElements
 from kernel_explorer.web.parts.prose import Prose
+
+_LINE_LENGTH = 45  # characters, roughly
 
 
 class LessonColumn:
@@ -112,6 +114,10 @@ class LessonColumn:
             )
             for index, option in enumerate(form.options())
         ]
+        if form.is_written:
+            return block(
+                "answer", self._writing_box(), block("row", block("stretch"), self._controls.element(form.buttons()))
+            )
         unit = unit_of(question)
         field = element(
             "input",
@@ -127,6 +133,23 @@ class LessonColumn:
         typing = [field, span("", unit)] if form.placeholder else [block("stretch")]
         ends = block("row", *typing, self._controls.element(form.buttons()))
         return block("answer", block("options", *options, hidden=not options), ends)
+
+    def _writing_box(self) -> Element:
+        """The rows are for a browser that cannot fit a box to its text."""
+        form = self._page.answer
+        lines = sum(1 + len(line) // _LINE_LENGTH for line in form.typed.split("\n"))
+        return element(
+            "textarea",
+            "",
+            id="answer-writing",
+            value=form.typed,
+            rows=min(14, max(4, lines)),
+            maxlength=MAX_WRITTEN,
+            placeholder=form.placeholder,
+            aria_label="Your answer",
+            data_takes_typing=True,
+            on={"input": form.type},
+        )
 
 
 def _meter(meter: Meter) -> Element:

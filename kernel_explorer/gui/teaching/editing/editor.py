@@ -23,7 +23,7 @@ from kernel_explorer.gui.teaching.editing.step_form import StepForm
 from kernel_explorer.gui.teaching.prose_view import ProseView
 from kernel_explorer.lessons import SUFFIX
 from kernel_explorer.lessons.catalogue import shipped_names, shipped_path, shipped_title
-from kernel_explorer.lessons.draft import DraftStep, new_step, with_solution
+from kernel_explorer.lessons.draft import DraftStep, new_step, new_step_without_scene, with_solution
 from kernel_explorer.lessons.homework.doubts import Doubt, doubt_about
 from kernel_explorer.lessons.homework.shipped import practice_notice
 from kernel_explorer.lessons.lesson import Lesson, Step, step_entry
@@ -49,7 +49,7 @@ class LessonEditor(QDialog):
     def __init__(self, window: WindowLayout, keeper: Keeper, player: Player) -> None:
         super().__init__(window)
         self._document, self._player, self._keeper = window.document, player, keeper
-        self._notices = window.session.messages
+        self._notices, self._stage = window.session.messages, window.session.stage
         self._kept = KeptDraft(self, keeper)
         self._played: Lesson | None = None  # as Play last handed it to the window
         self._played_from: list[str] = []  # the ids of its steps
@@ -82,6 +82,7 @@ class LessonEditor(QDialog):
             for name, text, tip, run in (
                 ("aside", "Set up a scene…", "Put the editor aside while you work in the window.", self._step_aside),
                 ("add", "Add this scene", "Add what the window shows now as a new step.", self.add_step),
+                ("add-text", "Add a step without a scene", "Words, formulas and pictures alone.", self._add_text),
                 ("retake", "Use this scene", "Give this step what the window shows now.", self._retake),
                 ("up", "↑", "Move the step up.", lambda: self._move(-1)),
                 ("down", "↓", "Move the step down.", lambda: self._move(1)),
@@ -95,11 +96,11 @@ class LessonEditor(QDialog):
         } | {"save": button("Save…", "Save the lesson as one file.", self._save, primary=True)}
         for name, each in made.items():
             each.setObjectName(f"editor-{name}")
-        always = ("aside", "add", "open", "new")
+        always = ("aside", "add", "add-text", "open", "new")
         self._need_a_step = [self.form, *(each for name, each in made.items() if name not in always)]
         order = row(made["up"], made["down"], made["remove"])
         heading = label("LESSON", "heading")
-        scenes = (made[name] for name in ("aside", "add", "retake"))
+        scenes = (made[name] for name in ("aside", "add", "add-text", "retake"))
         steps = panel(column(heading, self.title, self._separate, self.list, *scenes, order))
         steps.setFixedWidth(self._document.theme.px(220))
         self.preview.setFixedWidth(300)
@@ -154,11 +155,17 @@ class LessonEditor(QDialog):
         self._replace(lambda: self._kept.restore(piece))
 
     def add_step(self) -> None:
-        if self._question_open():
+        if self._has_no_scene_to_take():
             return
         self._begin()
-        place, document = self.list.currentRow() + 1, self._document
-        self._splice(place, place, DraftStep(new_step(document.scene, document.tool, len(self.steps) + 1)))
+        self._insert(new_step(self._document.scene, self._document.tool, len(self.steps) + 1))
+
+    def _add_text(self) -> None:
+        self._insert(new_step_without_scene(len(self.steps) + 1))
+
+    def _insert(self, step: Step) -> None:
+        place = self.list.currentRow() + 1
+        self._splice(place, place, DraftStep(step))
         self._list(place)
         self.bring_up()
         self.form.show_page("text")
@@ -266,21 +273,28 @@ class LessonEditor(QDialog):
         self.preview.verticalScrollBar().setValue(scrolled)
         validate_step(drafted.finished())
 
-    def _question_open(self) -> bool:
-        """The window's scene is then not the step's own, or not to be given away."""
-        if self._document.asking:
-            self._say(text := "A question is open in the window. Answer it first.", complaint=True)
-            self._document.announced.emit(text, True)
-        return self._document.asking
+    def _has_no_scene_to_take(self) -> bool:
+        """While a question is open, the window's scene is not the step's own, or not to be given away."""
+        if not self._stage.scene_shown:
+            text = "The window shows a step without a scene. Leave the lesson, or turn to another step."
+        elif self._document.asking:
+            text = "A question is open in the window. Answer it first."
+        else:
+            return False
+        self._say(text, complaint=True)
+        self._document.announced.emit(text, True)
+        return True
 
     def _retake(self) -> None:
-        if self._question_open():
+        if self._has_no_scene_to_take():
             return
         index, document, old = self.list.currentRow(), self._document, self._current()
-        step = replace(old.step, scene=document.scene, tool=document.tool)
+        step = replace(old.step, scene=document.scene, tool=document.tool, has_scene=True)
         self._splice(index, index + 1, replace(old, step=step))
-        held = has_gallery_points(old.step.scene) or any(
-            same_points(old.step.scene.data, each.scene.data) for each in self.steps
+        held = (
+            not old.step.has_scene
+            or has_gallery_points(old.step.scene)
+            or any(same_points(old.step.scene.data, each.scene.data) for each in self.steps)
         )
         if not held:  # the editor has no undo, and this may have been the only copy of the points
             keep_scene(self._keeper, old.step.scene, Work(None), old.step.title)

@@ -65,6 +65,8 @@ class TextForm(FormPage):
         fill((self.title, step.title), (self.chapter, step.chapter))
         self.locked.setChecked(step.locked)
         self.continues.setChecked(step.continues)
+        for part in (self.numbers, self.locked, self.continues):
+            part.setEnabled(step.has_scene)
         clear_layout(self._flow)
         self.ticks = {}
         for name, caption in offered_controls(step).items():
@@ -100,12 +102,17 @@ class SlideForm(FormPage):
         super().__init__()
         self.formula = self.line("Key formula", "In LaTeX, without dollars.", "The text's first displayed formula")
         self.sentence = self.line("One line", "It may hold formulas and live numbers.", "The text's first sentence")
-        self.add_row("", label("An audience sees the title, these two, and the pictures.", "note"))
+        self._note = label(role="note")
+        self.add_row("", self._note)
         self.add_row("Formula", self.formula)
         self.add_row("One line", self.sentence)
         self.end_rows()
 
     def display(self, drafted: DraftStep) -> None:
+        seen = "these two, and the pictures" if drafted.step.has_scene else "and the whole text"
+        self._note.setText(f"An audience sees the title, {seen}.")
+        for box in (self.formula, self.sentence):
+            box.setEnabled(drafted.step.has_scene)
         fill((self.formula, drafted.step.slide.formula), (self.sentence, drafted.step.slide.line))
 
     def written(self, drafted: DraftStep) -> DraftStep:
