@@ -45,8 +45,8 @@ class Ink:
         self.under_title = False  # a slide's title stands above, so that a view's heading is only a sentence
 
     def hint(self, text: str) -> str:
-        """Words about the mouse or the controls, which no export carries."""
-        return "" if self.exact else text
+        """Words about the mouse or the controls, which no export or slide carries."""
+        return "" if self.exact or self.under_title else text
 
     def caption(self, text: str) -> str:
         """Words that explain a picture, which a paper leaves to its own caption."""

@@ -239,5 +239,6 @@ class LessonPanel(QWidget):
 
     def _refit(self) -> int:
         """Returns the height that the words need. During a drag, the controls below them never move back up."""
-        width = self.width() - 2 * self._margin - _LEFT_MARGIN - _RIGHT_MARGIN
+        whole = self.width() if self._stage.scene_shown else self.window().width() - 2 * self._margin
+        width = whole - _LEFT_MARGIN - _RIGHT_MARGIN
         return self.flow.fit(self._text_size, width, may_shrink=not self._document.gesturing)

@@ -11,9 +11,11 @@ from kernel_explorer.gui.teaching.prose_view import ProseView
 from kernel_explorer.gui.teaching.text_slide import TextSlide
 from kernel_explorer.lessons.links import linked
 from kernel_explorer.lessons.prose import TextBlock, TextRun
+from kernel_explorer.lessons.slides import TEXT_MARGINS
 from kernel_explorer.lessons.typeset import SIZE, typeset
 from kernel_explorer.session.teaching.stage import BODY_SIZE
 
+_TEXT_TITLE = 26  # type, before scaling, above a whole text and its headings
 _STATUS_ROOM = 300  # before scaling; with less, the status line gives way to the controls
 
 
@@ -78,7 +80,11 @@ class SlideView(QObject):
         set_shown(self.text, stage.as_slide and not stage.scene_shown)
         if step and stage.as_slide:
             pad = window.document.theme.px(4)
-            self.head.setContentsMargins(3 * pad, pad - 2, 3 * pad, pad // 2)
+            left = 3 * pad if step.has_scene else round(TEXT_MARGINS[0] * window.width())
+            self.head.setContentsMargins(left, pad - 2, 3 * pad, pad // 2)
+            sheet = "" if step.has_scene else f"font-size: {window.document.theme.px(_TEXT_TITLE)}px"
+            if sheet != self.title.styleSheet():
+                self.title.setStyleSheet(sheet)
             self.box.setContentsMargins(3 * pad, pad // 2, 3 * pad, pad // 2)
             set_shown(self.controls, not self.controls.empty)
             set_shown(self.box, stage.asking)
