@@ -7,6 +7,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLayout, QMainWindow, QSizePolicy, QSplitter
 
 from kernel_explorer.drawing.theme import Theme
+from kernel_explorer.gui.annotation_layer import AnnotationLayer
 from kernel_explorer.gui.controls.banner import Banner
 from kernel_explorer.gui.controls.declared import PanelWidget
 from kernel_explorer.gui.controls.sidebar import SidebarWidget
@@ -16,7 +17,6 @@ from kernel_explorer.gui.host import QtHost
 from kernel_explorer.gui.panes.pane import PaneWidget
 from kernel_explorer.gui.speech import announce
 from kernel_explorer.gui.style import palette, style_sheet
-from kernel_explorer.gui.teaching.annotation_layer import AnnotationLayer
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.session.presenter_tools import presenter_buttons
 from kernel_explorer.session.session import Session
@@ -107,6 +107,7 @@ class WindowLayout(QMainWindow):
         set_shown(self.menuBar(), not stage.presenting)
         set_shown(self.toolbar, stage.scene_shown and not stage.presenting)
         set_shown(self.splitter, stage.scene_shown)
+        self.body.setStretchFactor(self.centre, int(stage.scene_shown))
         self._sync_presenter_buttons()
         self.status.set_presenting(stage.presenting)
         for pane in (self.main, self.side):

@@ -20,7 +20,7 @@ PEN_WIDTH, SPOTLIGHT_RADIUS = 2.6, 70  # before scaling
 _CLICK = 3  # pixels that a click may wander and leave no mark
 
 
-class Surface(NamedTuple):
+class InkSurface(NamedTuple):
     """A part of the window that can be drawn on. Ink keeps its place among a plot's points, or else in the part."""
 
     name: str
@@ -63,7 +63,7 @@ class Annotations:
         self.tool: PresenterTool = "hand"
         self._slide: Hashable | None = None
         self._inks: dict[Hashable, _SlideInk] = {}
-        self._drawing: tuple[Surface, list[Array]] | None = None
+        self._drawing: tuple[InkSurface, list[Array]] | None = None
         self._spot: Array | None = None
 
     @property
@@ -96,7 +96,7 @@ class Annotations:
         self.tool, self._drawing = tool, None
         self.changed.emit()
 
-    def press(self, surface: Surface, at: Array) -> None:
+    def press(self, surface: InkSurface, at: Array) -> None:
         self._drawing = (surface, [at]) if self.tool == "pen" else None
 
     def move(self, at: Array | None) -> None:
@@ -132,7 +132,7 @@ class Annotations:
         self._ink.done.append(self._ink.undone.pop())
         self.changed.emit()
 
-    def draw(self, ink: Ink, window: Rect, surfaces: Sequence[Surface]) -> None:
+    def draw(self, ink: Ink, window: Rect, surfaces: Sequence[InkSurface]) -> None:
         """Over everything else. Ink on a surface that is not on show waits for it."""
         named = {each.name: each for each in surfaces}
         lines = [named[each.surface].pixels(each.places) for each in self.strokes if each.surface in named]

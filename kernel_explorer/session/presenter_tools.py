@@ -53,4 +53,5 @@ def presenter_buttons(stage: Stage) -> Group:
     ]
     tip, has_ink = f"{_ERASE_TIP[:-1]} (E).", bool(annotations.strokes)
     erase = button("presenter-erase", "Erase the ink", tip, annotations.erase, icon="erase", enabled=has_ink)
-    return Group([*tools, erase], across=True, spacing=0, margins=(2, 0, 4, 0))
+    shown = tools if stage.asking else [*tools, erase]  # a question's options need the room
+    return Group(shown, across=True, spacing=0, margins=(2, 0, 4, 0))

@@ -23,6 +23,5 @@ def test_a_text_takes_the_page_and_a_written_answer_has_lines(visit, tmp_path):
     page.keyboard.press("PageDown")
     expect(box).to_have_value("a line\n" * 8)
     assert box.bounding_box()["height"] > low
-    page.screenshot(path="/tmp/hall/web.png")
     visitor["answer-commit"].click()
     expect(visitor["question"]).to_contain_text("Recorded")

@@ -81,7 +81,7 @@ class LessonPanel(QWidget):
         document.restyled.connect(self._later.start)
         for watched in (self.controls, self.question.box, self, window):
             watched.installEventFilter(self)
-        window.body.insertWidget(0, self, stretch=1000)
+        window.body.insertWidget(0, self, stretch=1)
         self.question.box.writing.grown.connect(self._follow_writing, Qt.ConnectionType.QueuedConnection)
         page.turned.connect(self._show_page)
         player.step_shown.connect(self._show_step)

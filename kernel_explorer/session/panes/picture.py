@@ -15,7 +15,7 @@ from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.words import draw_card, draw_empty_state, draw_notice
 from kernel_explorer.engine.pipeline import MAIN, SLICE, VIEW_FAILED
 from kernel_explorer.engine.wording import item_label
-from kernel_explorer.session.annotations import Surface
+from kernel_explorer.session.annotations import InkSurface
 from kernel_explorer.session.document import Document
 from kernel_explorer.session.event_loop import Timer
 from kernel_explorer.session.panes.cadence import Cadence
@@ -107,11 +107,11 @@ class Picture:
             return not (self._space_held or button == "middle" or (guess and not guess.outcome))
         return not view.has_pad_at(at)
 
-    def surface(self, rect: Rect) -> Surface:
+    def surface(self, rect: Rect) -> InkSurface:
         """For the pen. `rect` is the picture's place in the window."""
         view, scene = self.view, self.document.scene
         plot = view.plot(scene) if isinstance(view, CanvasView) else None
-        return Surface(f"{type(view).__name__} {'plot' if plot else self.place}", rect, plot)
+        return InkSurface(f"{type(view).__name__} {'plot' if plot else self.place}", rect, plot)
 
     def paint(self, blank_sheet: Callable[[], AbstractContextManager[Ink]]) -> None:
         """`blank_sheet` clears the picture to the theme's paper, and gives the ink to draw on it with."""

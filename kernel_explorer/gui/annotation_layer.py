@@ -9,7 +9,7 @@ from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.gui.painter import QtPainter
 from kernel_explorer.gui.panes.navigation import pixel
 from kernel_explorer.gui.panes.picture import PictureWidget
-from kernel_explorer.session.annotations import Surface
+from kernel_explorer.session.annotations import InkSurface
 from kernel_explorer.session.session import Session
 
 _PRESSES = (QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick)
@@ -60,10 +60,10 @@ class AnnotationLayer(QWidget):
             ink = Ink(QtPainter(painter), self._document.theme)
             self._annotations.draw(ink, Rect(0, 0, self.width(), self.height()), surfaces)
 
-    def _surface(self, part: QWidget) -> Surface:
+    def _surface(self, part: QWidget) -> InkSurface:
         corner = part.mapTo(self._window, QPoint())
         rect = Rect(corner.x(), corner.y(), part.width(), part.height())
-        return part.picture.surface(rect) if isinstance(part, PictureWidget) else Surface(self._parts[part], rect)
+        return part.picture.surface(rect) if isinstance(part, PictureWidget) else InkSurface(self._parts[part], rect)
 
     def _renew(self) -> None:
         annotations = self._annotations
