@@ -85,7 +85,7 @@ class SlideView(QObject):
             sheet = "" if step.has_scene else f"font-size: {window.document.theme.px(_TEXT_TITLE)}px"
             if sheet != self.title.styleSheet():
                 self.title.setStyleSheet(sheet)
-            self.box.setContentsMargins(3 * pad, pad // 2, 3 * pad, pad // 2)
+            self.box.setContentsMargins(pad, pad // 2, 0, pad // 2)
             set_shown(self.controls, not self.controls.empty)
             set_shown(self.box, stage.asking)
             self._reword()
