@@ -74,11 +74,16 @@ def plot(
     xlabel: str | None = None,
     ylabel: str | None = None,
     class_names: Any = None,
+    xlim: Any = None,
+    ylim: Any = None,
+    grid: bool = False,
+    point_labels: bool = False,
+    hide_model: bool = False,
     theme: str = "light",
     threshold: float = 0.0,
     **settings: Any,
 ) -> Figure:
-    """Draw a view of a fit. It needs no display.
+    r"""Draw a view of a fit. It needs no display.
 
     fit: from `ke.fit`, or a fitted kernel estimator, which may end a Pipeline or be the best of a search.
     view: "plane", "curve", "feature-space", "gram" and so on. The default suits the number of features.
@@ -89,8 +94,11 @@ def plot(
     style: "screen", "slide", or "print", which is black and white.
     width, height: with their unit, as in "8.5cm" or "3.3in". `size` is in pixels instead, and `dpi` sets their number.
     font, font_size: an installed font, and its size in points.
-    title, xlabel, ylabel: text.
+    title, xlabel, ylabel: text. In these and in class names, TeX goes between dollars, as in r"$\gamma = 2$".
     class_names: a name for each class in order, or a dict from labels to names.
+    xlim, ylim: the ends of an axis, as in (-2, 3), or dates on a time axis. An end that is None is left to the view.
+    grid, point_labels: lines to read coordinates from, and each point's name or number.
+    hide_model: only the points, on the same axes, as for an exam question.
     theme: "light" or "dark".
     threshold: of two classes, the second is predicted where f is above this.
     settings: the view's own, such as page="eigenvalues" for "gram".
@@ -128,12 +136,13 @@ def plot(
         width, dpi = _NOTEBOOK_WIDTH, dpi or 192
     sizes = {"width": width, "height": height, "dpi": dpi, "font": font, "font_size": font_size}
     words = {"title": title, "xlabel": xlabel, "ylabel": ylabel, "class_names": class_names}
+    framing = {"xlim": xlim, "ylim": ylim, "grid": grid, "point_labels": point_labels, "hide_model": hide_model}
     with forks.postponed():  # Qt's locks would stay locked in a child
         require_qt(display=False)
         start_qt_as_guest(display=has_display())  # so that `ke.explore` can still open a window afterwards
         from kernel_explorer.gui.files.styled import StyledFigure, asked_for
 
-        scene, page = asked_for(scene, view, size, style=style, **sizes, **words)
+        scene, page = asked_for(scene, view, size, style=style, **sizes, **words, **framing)
         figure = StyledFigure.of(subject.fitted(scene), view, THEMES[theme], page, {guests.key: guests})
         figure.require_picture()
     return Figure(figure)

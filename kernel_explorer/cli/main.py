@@ -3,6 +3,7 @@
 import argparse
 import importlib
 import os
+import re
 import sys
 from collections.abc import Sequence
 from contextlib import nullcontext
@@ -65,6 +66,17 @@ def _writes_every_digit(args: argparse.Namespace) -> bool:
     return bool(getattr(args, "json", False) or getattr(args, "csv", None))
 
 
+def _with_lists_attached(arguments: list[str]) -> list[str]:
+    """argparse would take the -2,3 of `--xlim -2,3` for an option, unless it is joined on by an equals sign."""
+    joined: list[str] = []
+    for word in arguments:
+        if joined and re.fullmatch(r"--[\w-]+", joined[-1]) and re.match(r"-[^-,=][^,]*,", word):
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    return joined
+
+
 def _run(arguments: list[str]) -> int:
     spell_out_missing_characters()
     if arguments and arguments[0] in COMMANDS:
@@ -85,7 +97,7 @@ def _run(arguments: list[str]) -> int:
     from kernel_explorer.cli.options import all_notes
 
     try:
-        args = parser.parse_args(arguments)
+        args = parser.parse_args(_with_lists_attached(arguments))
         # BLAS gets one thread: small products lose by more, and sums keep one order. Our own threads get the rest,
         # except in the window, which needs them for its pictures.
         with (

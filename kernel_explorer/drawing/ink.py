@@ -43,6 +43,7 @@ class Ink:
         self.captions: list[str] = []  # the headings and verdicts drawn so far, from which a picture is described
         self.has_axes = False  # whether titled axes have been drawn
         self.under_title = False  # a slide's title stands above, so that a view's heading is only a sentence
+        self.notes: list[str] = []  # what an export could not do in full, for whoever asked for it
 
     def hint(self, text: str) -> str:
         """Words about the mouse or the controls, which no export or slide carries."""

@@ -7,6 +7,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 ENLARGED = 1.2  # those italics are small for their size, beside a screen's sans-serif
+# TeX between dollars. As in Pandoc, no space is just inside them and no digit follows, so that prices stay prices.
+FORMULA = re.compile(r"(?<![\\$])\$(?!\s)(?:\\.|[^\\$])+(?<!\s)\$(?!\d)")
 _WORD = re.compile(r"[^\W\d_ʰ-˿ᴬ-ᶿ⁰-₟²³¹½ⱼ]+")  # letters, but not those that are raised or lowered
 _VARIABLES = frozenset("bcdfgknpuwxyzCK")
 _GREEK = re.compile("[α-ω]")

@@ -20,6 +20,7 @@ from kernel_explorer.formatting import number
 
 Ticks = Sequence[tuple[float, str]]  # each value, and its label
 _GRID_OPACITY = 0.055
+_RULED_SPACING = 46  # pixels between the ticks of a grid to read from; the same both ways, so that its cells are square
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -160,20 +161,26 @@ def draw_axes(
     dated: tuple[bool, bool] = (False, False),
 ) -> None:
     """The frame, ticks and titles, in the room that `inside_axes` leaves. The grid is see-through."""
-    theme, rect, box = ink.theme, plot.rect, plot.box
+    theme, rect, box, ruled = ink.theme, plot.rect, plot.box, ink.theme.framing.grid
+    if theme.framing.has_limits:  # rounding must not lose the tick at a limit
+        box = box.zoomed(1 + 1e-9, *box.centre)
     (x_dated, y_dated), (x_given, y_given) = dated, theme.axis_titles
     if not ink.exact:  # an export names the columns as the data does
         x_title, y_title = with_subscript(x_title), with_subscript(y_title)
-    grid = grid and not theme.grey
+    grid = grid and not theme.grey and not ruled
+    divisible = x_ticks is None and not x_dated, y_ticks is None and not y_dated
     ink.has_axes = True
     if x_dated:
         x_ticks = time_ticks(ink, box.left, box.right, rect.width)
     elif x_ticks is None:
-        x_ticks = _ticks_across(ink, plot)
+        x_ticks = _ticks_across(ink, box, rect.width, _RULED_SPACING if ruled else 90)
     if y_dated:
         y_ticks = time_ticks(ink, box.bottom, box.top, rect.height)
     elif y_ticks is None:
-        y_ticks = ticks(box.bottom, box.top, rect.height, theme.px(70))
+        y_ticks = ticks(box.bottom, box.top, rect.height, theme.px(_RULED_SPACING if ruled else 70))
+    if ruled:
+        _draw_rules(ink, plot, x_ticks, 0, divisible[0])
+        _draw_rules(ink, plot, y_ticks, 1, divisible[1])
     _draw_x_ticks(ink, plot, x_ticks, grid)
     _draw_y_ticks(ink, plot, y_ticks, grid, y_dated)
     ink.frame(rect)
@@ -181,19 +188,40 @@ def draw_axes(
     ink.upright(rect.left - theme.px(46), rect.centre_y, y_given or y_title, theme.muted, 12, rect.height)
 
 
-def _ticks_across(ink: Ink, plot: Plot) -> Ticks:
+def _draw_rules(ink: Ink, plot: Plot, marked: Ticks, axis: int, divisible: bool) -> None:
+    """A line at each tick. Plain numbers also get a darker one at 0, and fainter ones at round values between."""
+    values = np.array([value for value, _ in marked], float)
+    kinds = [(values, 0.42, 0.7)]
+    if divisible and len(values) > 1:
+        step = values[1] - values[0]
+        parts = 5 if f"{step:.0e}".startswith("5") else 2
+        between = np.add.outer(np.append(values[0] - step, values), np.arange(1, parts) * step / parts).ravel()
+        kinds = [(between, 0.2, 0.5), (values[values != 0], 0.42, 0.7), (values[values == 0], 0.7, 0.9)]
+    low, high = plot.box[2 * axis : 2 * axis + 2]
+    for places, opacity, width in kinds:
+        inside = places[(places > low) & (places < high)]
+        starts, ends = (np.tile(corner, (len(inside), 1)) for corner in plot.rect.corners)
+        starts[:, axis] = ends[:, axis] = plot.pixels(np.column_stack([inside, inside]))[:, axis]
+        ink.segments(starts, ends, colour(ink.theme.ink, opacity * (1.2 if ink.theme.grey else 0.8)), width)
+
+
+def _tick_pixel(theme: Theme, pixel: float) -> float:
+    """A whole pixel is sharper, but a tick that coordinates are read from must be exact."""
+    return pixel if theme.framing.grid or theme.framing.has_limits else round(pixel)
+
+
+def _ticks_across(ink: Ink, box: Box, width: float, spacing: float) -> Ticks:
     """Round values for the x axis, further apart where their labels are long."""
-    box, width = plot.box, plot.rect.width
-    found = ticks(box.left, box.right, width, ink.theme.px(90))
+    found = ticks(box.left, box.right, width, ink.theme.px(spacing))
     widest = max((ink.width_of(label, 11) for _, label in found), default=0)
-    return ticks(box.left, box.right, width, 1.7 * widest) if widest > ink.theme.px(56) else found
+    return ticks(box.left, box.right, width, 1.7 * widest) if widest > ink.theme.px(0.62 * spacing) else found
 
 
 def _draw_x_ticks(ink: Ink, plot: Plot, x_ticks: Ticks, grid: bool) -> None:
     """A label that would stick out of the axes' room is left out."""
     theme, rect = ink.theme, plot.rect
     for value, label in x_ticks:
-        x = round(plot.pixel(value, plot.box.top)[0])
+        x = _tick_pixel(theme, plot.pixel(value, plot.box.top)[0])
         if grid:
             ink.box(Rect(x, rect.top, 1, rect.height), colour(theme.ink, _GRID_OPACITY))
         if theme.grey:
@@ -208,7 +236,7 @@ def _draw_y_ticks(ink: Ink, plot: Plot, y_ticks: Ticks, grid: bool, dated: bool)
     theme, rect = ink.theme, plot.rect
     turned = any(ink.width_of(label, 11) > theme.px(34) for _, label in y_ticks)
     for i, (value, label) in enumerate(y_ticks):
-        y = round(plot.pixel(plot.box.left, value)[1])
+        y = _tick_pixel(theme, plot.pixel(plot.box.left, value)[1])
         if theme.grey:
             ink.line(rect.left - 3, y, rect.left, y, theme.line)
         if grid:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kernel_explorer.arrays import Array
+from kernel_explorer.drawing.framing import Framing
 from kernel_explorer.errors import MAX_CLASSES, MAX_PICTURE_CLASSES
 
 _ROUNDS = -(-MAX_PICTURE_CLASSES // MAX_CLASSES)  # pictures' further classes take the colours again, with other shapes
@@ -35,6 +36,7 @@ class Theme:
     captions: bool = True  # and the sentences that explain it
     names_classes: bool = True  # in its legend; else the page does so below it
     axis_titles: tuple[str, str] = ("", "")  # in place of the view's own, where they are not empty
+    framing: Framing = Framing()  # noqa: RUF009  (only an export has any)
 
     @property
     def grey(self) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar, Generic, NamedTuple, cast
 
 import numpy as np
@@ -10,15 +11,17 @@ import numpy as np
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.contours import Lines
 from kernel_explorer.arrays import Array
+from kernel_explorer.datasets.dataset import Dataset
 from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.markers import Marks, draw_halos, draw_points, marker_radius
 from kernel_explorer.drawing.plot import Plot
+from kernel_explorer.drawing.point_labels import draw_point_labels
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import Theme
 from kernel_explorer.drawing.words import draw_empty_state
 from kernel_explorer.engine.frame import F, FigureSource, Frame, Request
 from kernel_explorer.engine.scene_fit import SceneFit
-from kernel_explorer.engine.wording import describe_point, without_advice
+from kernel_explorer.engine.wording import describe_point, item_label, without_advice
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings import Settings
 from kernel_explorer.views.controls import ControlList
@@ -90,6 +93,7 @@ class View(FigureSource[F]):
     def __init__(self) -> None:
         self._drawn: list[tuple[Array, Array, Array | float, Rect]] = []
         self.point_rows: list[tuple[Rect, int]] = []  # rows of a table that stand for points, with their ids
+        self.label_places: list[Rect] = []  # of the points' labels in an export
 
     def area(self, rect: Rect, theme: Theme) -> Rect:
         """The part of the picture whose size the figure is computed for."""
@@ -99,6 +103,11 @@ class View(FigureSource[F]):
     def legend_of(fitted: SceneFit) -> Scene | None:
         """The points whose classes its legend names, if it has one."""
         return None
+
+    @staticmethod
+    def framing_options(scene: Scene) -> tuple[str, ...]:
+        """The fields of an export's `Framing` that it obeys."""
+        return ()
 
     @staticmethod
     def status(fitted: SceneFit, figure: F) -> str:
@@ -194,6 +203,10 @@ class View(FigureSource[F]):
         draw_points(context.ink, pixels, looks, radius, within)
         radii = radius if looks.sizes is None else radius * 2 ** (looks.sizes / 4)
         self._drawn.append((pixels, ids, (radii + 3) * context.theme.scale, within))
+        if context.theme.framing.point_labels:
+            data, reach = context.scene.data, (np.max(radii, initial=0) + 4) * context.theme.scale
+            label = partial(_point_label, data, np.searchsorted(data.ids, ids))
+            self.label_places = draw_point_labels(context.ink, within, pixels, reach, label)
         return radius
 
     def point_at(self, pixel: Array) -> int | None:
@@ -207,6 +220,11 @@ class View(FigureSource[F]):
                 if (near := distances <= reach).any():
                     return int(ids[near][distances[near].argmin()])
         return None
+
+
+def _point_label(data: Dataset, rows: Array, i: int) -> str:
+    label = item_label(data, int(rows[i]))
+    return str(rows[i]) if label == f"point {rows[i]}" else label
 
 
 class KeyRow(NamedTuple):

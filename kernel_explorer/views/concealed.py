@@ -23,6 +23,11 @@ def concealed_frame(name: str, scene: Scene) -> Frame | None:
 @lru_cache(maxsize=1)
 def _without_model(name: str, problem: tuple[Any, ...]) -> Frame:
     data, kernel, model, feature_map, scaled, *_ = problem
-    scene = Scene(data, kernel, model, feature_map, scaled)
-    no_fit = replace(fit_scene(replace(scene, data=scene.data.take(np.zeros(0, int)))).fit, message="")
-    return final_frame(Request(name, VIEWS[name], SceneFit.of(scene, no_fit), ViewState(), 0, 0, live=False))
+    fitted = without_fit(Scene(data, kernel, model, feature_map, scaled))
+    return final_frame(Request(name, VIEWS[name], fitted, ViewState(), 0, 0, live=False))
+
+
+def without_fit(scene: Scene) -> SceneFit:
+    """It has learnt from no point, so it can give nothing away."""
+    no_fit = fit_scene(replace(scene, data=scene.data.take(np.zeros(0, int)))).fit
+    return SceneFit.of(scene, replace(no_fit, message=""))

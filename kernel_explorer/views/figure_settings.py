@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
 from kernel_explorer.datasets.dataset import label_text
+from kernel_explorer.drawing.framing import Framing
+from kernel_explorer.drawing.mathematics import FORMULA
 from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import number
 from kernel_explorer.parameters import parse_number
@@ -56,6 +58,7 @@ class FigureSettings(Settings):
     dpi: float = 0.0
     class_names: tuple[str, ...] = ()  # by class index
     wordings: tuple[Wording, ...] = ()
+    framings: tuple[Framing, ...] = ()
 
     def __post_init__(self) -> None:
         if self.style not in STYLES:
@@ -70,7 +73,7 @@ class FigureSettings(Settings):
 
     @property
     def handmade(self) -> tuple[object, ...]:
-        return self.class_names, self.wordings
+        return self.class_names, self.wordings, tuple(each for each in self.framings if each.has_limits)
 
     def wording(self, view: str) -> Wording:
         return next((each for each in self.wordings if each.view == view), Wording(view))
@@ -127,6 +130,12 @@ def renamed(scene: Scene, names: tuple[str, ...]) -> Scene:
     )
 
 
+def _split_names(text: str) -> list[str]:
+    """At each comma that is not in a formula."""
+    masked = FORMULA.sub(lambda found: "$" * len(found[0]), text)
+    return [text[found.start() : found.end()] for found in re.finditer("(?:^|(?<=,))[^,]*", masked)]
+
+
 def _class_names(scene: Scene, names: Any) -> tuple[str, ...]:
     """From a name for each class in the legend's order, or from a mapping of labels to names."""
     classes, order = scene.data.classes, scene.data.class_order
@@ -135,7 +144,7 @@ def _class_names(scene: Scene, names: Any) -> tuple[str, ...]:
         if unknown := sorted(by_label.keys() - set(classes)):
             raise InputError(f"There is no class {unknown[0]!r:.40} to name. The classes are {', '.join(classes)}.")
         names = [by_label.get(classes[i], "") for i in order]
-    listed = [str(name).strip() for name in (names.split(",") if isinstance(names, str) else names)]
+    listed = [str(name).strip() for name in (_split_names(names) if isinstance(names, str) else names)]
     if len(listed) != len(classes):
         known = ", ".join(classes[i] for i in order)
         raise InputError(

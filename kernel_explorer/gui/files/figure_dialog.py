@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
-from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QScrollArea, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QLineEdit, QScrollArea, QWidget
 
 from kernel_explorer.cancellation import Cancelled, Interrupter, interruptible
 from kernel_explorer.engine.scene_fit import SceneFit
@@ -17,9 +17,10 @@ from kernel_explorer.formatting import number
 from kernel_explorer.gui.controls.segments import Segments
 from kernel_explorer.gui.controls.widgets import Menu, button, column, described, label, panel, row
 from kernel_explorer.gui.files import fonts
-from kernel_explorer.gui.files.styled import StyledFigure, page_for, size_of
+from kernel_explorer.gui.files.styled import StyledFigure, formulas_of, page_for, size_of
 from kernel_explorer.scene.view_edits import adjust
 from kernel_explorer.session.document import Document
+from kernel_explorer.views.figure_framing import framing_of, limit_texts, offered_options, with_framing
 from kernel_explorer.views.figure_settings import CENTIMETRES, FigureSettings, parse_length, parse_points, with_options
 
 _STYLES = {"screen": "Screen", "slide": "Slide", "print": "Print"}
@@ -28,9 +29,14 @@ _FIELDS = {  # caption, tip
     "height": ("Height", "Empty it for a height that suits the width and the view."),
     "font_size": ("Font size", "In points, at the figure's true size."),
     "dpi": ("Dots per inch", "Of a PNG file, and of the shading in the others."),
-    "title": ("Title", "Written above the figure."),
+    "title": ("Title", r"Written above the figure. Here and in the labels, TeX goes between dollars, as in $\gamma$."),
     "xlabel": ("x axis", "In place of the title of the horizontal axis."),
     "ylabel": ("y axis", "In place of the title of the vertical axis."),
+}
+_TICKS = {
+    "grid": ("Grid", "Lines to read coordinates from."),
+    "point_labels": ("Point labels", "Each point's name or number, where there is room."),
+    "hide_model": ("Hide the model", "Only the points, on the same axes, as for an exam question."),
 }
 
 
@@ -64,13 +70,16 @@ class FigureDialog(QDialog):
             i: self._field(f"class-{i + 1}", f"Class {data.classes[i]}", "The name of this class in the figure.")
             for i in (data.class_order if data.labelled else ())
         }
+        offered = offered_options(fitted.scene, view)
+        self.limits = {f"{axis}lim": self._limit_fields(axis) for axis in "xy" if f"{axis}lim" in offered}
+        self.ticks = {name: self._tick(name, *words) for name, words in _TICKS.items() if name in offered}
         self.copy = button("Copy", "Put the figure on the clipboard.", partial(self._act, actions["copy"]))
         self.save = button("Save…", "Save it as PDF, SVG or PNG.", partial(self._act, actions["save"]), primary=True)
         self.save.setDefault(True)
         self._lay_out()
         self._fill()
         self.setWindowTitle("Export figure")
-        self.resize(980, 580)
+        self.resize(980, 620 if self.limits else 580)
 
     @property
     def settings(self) -> FigureSettings:
@@ -85,6 +94,16 @@ class FigureDialog(QDialog):
         made.setObjectName(f"figure-{name}")
         made.textEdited.connect(lambda _: self._typed(made))
         made.editingFinished.connect(lambda: self._restore_default(made))
+        return made
+
+    def _limit_fields(self, axis: str) -> list[QLineEdit]:
+        tip = f"Where the {axis} axis ends. Empty it to leave that to the view."
+        return [self._field(f"{axis}-{end}", f"{axis} {end}", tip) for end in ("from", "to")]
+
+    def _tick(self, name: str, caption: str, tip: str) -> QCheckBox:
+        made = described(QCheckBox(caption), caption, tip)
+        made.setObjectName(f"figure-{name}")
+        made.clicked.connect(lambda: self._store())
         return made
 
     def _typed(self, field: QLineEdit) -> None:
@@ -116,6 +135,10 @@ class FigureDialog(QDialog):
         form.addRow(label("Font"), self.font_menu)
         for name in ("font_size", "dpi", "title", "xlabel", "ylabel"):
             form.addRow(label(_FIELDS[name][0]), fields[name])
+        for name, (low, high) in self.limits.items():
+            form.addRow(label(f"{name[0]} limits"), row(low, label("to"), high))
+        if self.ticks:
+            form.addRow(row(*self.ticks.values(), None, spacing=14))
         for index, field in self.names.items():
             name = self._fitted.scene.data.classes[index]
             form.addRow(label(f"Class {name if len(name) < 11 else name[:9] + '…'}"), field)
@@ -148,6 +171,11 @@ class FigureDialog(QDialog):
         self._defaulted = {field for field in (*self.fields.values(), *self.names.values()) if not field.text()}
         for index, field in self.names.items():
             self._set_default(field, self._fitted.scene.data.classes[index])
+        for name, ends in self.limits.items():
+            for field, text in zip(ends, limit_texts(self._document.scene, self._view, name), strict=True):
+                field.setText(text)
+        for name, tick in self.ticks.items():
+            tick.setChecked(getattr(framing_of(self._document.scene, self._view), name))
         known = ["serif", "sans-serif", "monospace", *fonts.families()]
         entries = [(name, name) for name in dict.fromkeys(filter(None, [*known, settings.font]))]
         self.font_menu.offer([("As in the window", ""), *entries], settings.font)
@@ -183,8 +211,15 @@ class FigureDialog(QDialog):
                 complaint = complaint or str(error)
         names = tuple(self._chosen(self.names[index]) for index in sorted(self.names))
         words = {name: texts[name] for name in ("title", "xlabel", "ylabel")}
+        framing: dict[str, object] = {name: [end.text() for end in ends] for name, ends in self.limits.items()}
+        scene = self._document.scene
+        for name, option in (framing | {name: tick.isChecked() for name, tick in self.ticks.items()}).items():
+            try:
+                scene = with_framing(scene, self._view, **{name: option})
+            except InputError as error:
+                complaint = complaint or str(error)
         try:
-            scene = adjust(self._document.scene, FigureSettings, class_names=names * any(names), **changes)
+            scene = adjust(scene, FigureSettings, class_names=names * any(names), **changes)
             scene = with_options(scene, self._view, **words)
             self._document.change_view(lambda _: scene)
         except InputError as error:
@@ -200,6 +235,7 @@ class FigureDialog(QDialog):
             self._set_default(self.fields[name], number(value, 4))
         try:
             page = page_for(self._document.scene, self._view)
+            formulas_of(self._document.scene, self._view)
         except InputError as error:
             complaint = complaint or str(error)
         for each in (self.copy, self.save):
@@ -228,10 +264,14 @@ class FigureDialog(QDialog):
 
     def _show_figure(self, result: tuple[SceneFit, StyledFigure | Exception]) -> None:
         fitted, figure = result
-        if isinstance(figure, Exception):
+        if isinstance(figure, InputError):
+            if fitted is self._asked:
+                self._refresh(str(figure))
+        elif isinstance(figure, Exception):
             self._document.report(figure)
         elif fitted is self._asked:
             self.preview.display(figure.image())
+            self.message.setText(" ".join([self.message.text(), *figure.notes]))
 
     def _act(self, action: Callable[[SceneFit], object]) -> None:
         try:

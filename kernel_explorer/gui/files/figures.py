@@ -1,6 +1,6 @@
 """A view as PNG, SVG or PDF, through the same painter code as the screen."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ from PySide6.QtSvg import QSvgGenerator
 
 from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.legend import LegendRow, draw_class_row, fits_one_row, legend_rows
+from kernel_explorer.drawing.limits import limited_plot
 from kernel_explorer.drawing.plot import inside_axes
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import Theme
@@ -18,10 +19,11 @@ from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import writable
 from kernel_explorer.gui.files.fonts import with_fallbacks
-from kernel_explorer.gui.painter import QtPainter
+from kernel_explorer.gui.files.formulas import FormulaPainter, Formulas, as_typed
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.view_state import ViewState
 from kernel_explorer.views.base import PaintContext
+from kernel_explorer.views.canvas.view import CanvasView
 from kernel_explorer.views.figure_settings import Wording
 from kernel_explorer.views.registry import view_class
 
@@ -41,6 +43,7 @@ class Page:
     wording: Wording = Wording("")  # noqa: RUF009  (what is written around the view)
     title_lines: tuple[str, ...] = ()
     legend: tuple[LegendRow, ...] = ()  # below the view, for class names that do not fit above it
+    formulas: Formulas = field(default_factory=dict, compare=False)  # in the wording and the class names
 
     @staticmethod
     def of_pixels(width: int, height: int) -> "Page":
@@ -55,11 +58,16 @@ class Page:
         return Rect(0, 0, self.width, self.height)
 
     @property
+    def leading(self) -> int:
+        """Of the title's lines and the legend's rows, with room for their tallest formula."""
+        return max([_LINE, *(round(formula.size(14)[1]) + 2 for formula in self.formulas.values())])
+
+    @property
     def view_rect(self) -> Rect:
         """What the words around it leave to the view."""
-        words, top = self.wording, _LINE * len(self.title_lines) + 9 if self.title_lines else 0
+        words, top = self.wording, self.leading * len(self.title_lines) + 9 if self.title_lines else 0
         rect = self.rect.adjusted(_LABEL if words.ylabel else 0, top, 0, -_LABEL if words.xlabel else 0)
-        return rect._replace(height=max(rect.height - _LINE * len(self.legend), self.height / 3))
+        return rect._replace(height=max(rect.height - self.leading * len(self.legend), self.height / 3))
 
     @property
     def pixels(self) -> QSize:
@@ -76,7 +84,10 @@ def file_kind(path: Path) -> str:
 def with_words(page: Page, theme: Theme, words: Wording, named: Scene | None) -> Page:
     """With the title broken into lines, and with rows for the classes of `named` if one is too few."""
     with QPainter(image := QImage(1, 1, QImage.Format.Format_RGB32)) as painter:
-        ink, room = Ink(QtPainter(painter, exact=True), theme), page.width - 8
+        ink, room = Ink(FormulaPainter(painter, page.formulas), theme), page.width - 8
+        for formula in page.formulas.values():
+            if formula.size(12)[0] > room:
+                raise InputError(f"The formula {formula.typed[:40]} is wider than the figure. Split it up.")
         lines = [
             line
             for part in words.title.splitlines()
@@ -94,6 +105,9 @@ def compute_frame(
     """The finished figure for this page. It may take long, and may run in any thread."""
     source = view_class(name, view)
     area = source().area(page.view_rect, theme)
+    if theme.framing.has_limits and issubclass(source, CanvasView):  # whose figure is computed for what is in sight
+        plot = limited_plot(area, view.limits, view.aspect, theme.framing)
+        area, view = plot.rect, replace(view, limits=plot.box)
     size = int(area.width), int(area.height)
     request = Request(
         name, source, fitted, view, *size, page.zoom, live=False, memo=dict(memo or {}), pinned=fitted.scene.pinned
@@ -111,8 +125,13 @@ def figure_image(frame: Frame, page: Page, theme: Theme) -> QImage:
     return image
 
 
+def rehearse(frame: Frame, page: Page, theme: Theme) -> list[str]:
+    """Paint it on nothing, for the refusals and the notes that only painting can give."""
+    return _paint(QImage(1, 1, QImage.Format.Format_RGB32), frame, page, theme)
+
+
 def figure_bytes(frame: Frame, page: Page, theme: Theme, kind: str) -> bytes:
-    buffer = QBuffer()
+    buffer, title = QBuffer(), as_typed(page.wording.title, page.formulas)
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     if kind == "png":
         figure_image(frame, page, theme).save(buffer, "PNG")  # type: ignore[call-overload]
@@ -122,14 +141,14 @@ def figure_bytes(frame: Frame, page: Page, theme: Theme, kind: str) -> bytes:
         svg.setSize(page.pixels)
         svg.setViewBox(QRect(0, 0, page.pixels.width(), page.pixels.height()))
         svg.setResolution(round(page.dpi))
-        svg.setTitle(writable(page.wording.title) or "Kernel Explorer")
+        svg.setTitle(writable(title) or "Kernel Explorer")
         svg.setDescription(f"The {frame.request.name} view")
         _paint(svg, frame, page, theme)
         return with_fallbacks(bytes(buffer.data().data()).decode()).encode()
     else:
         pdf = QPdfWriter(buffer)
         pdf.setResolution(round(page.dpi))
-        pdf.setTitle(page.wording.title)
+        pdf.setTitle(title)
         pdf.setCreator("Kernel Explorer")
         pdf.setPageSize(
             QPageSize(
@@ -141,18 +160,18 @@ def figure_bytes(frame: Frame, page: Page, theme: Theme, kind: str) -> bytes:
     return bytes(buffer.data().data())
 
 
-def _paint(device: QPaintDevice, frame: Frame, page: Page, theme: Theme) -> None:
+def _paint(device: QPaintDevice, frame: Frame, page: Page, theme: Theme) -> list[str]:
     with QPainter(device) as painter:
         painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
         painter.fillRect(QRect(0, 0, page.pixels.width() + 1, page.pixels.height() + 1), theme.paper)
         painter.scale(page.zoom, page.zoom)
         scene = replace(frame.fitted.scene, view=frame.request.view)
-        ink, rect, words = Ink(QtPainter(painter, exact=True), theme), page.view_rect, page.wording
+        ink, rect, words = Ink(FormulaPainter(painter, page.formulas), theme), page.view_rect, page.wording
         view_class(frame.request.name, frame.request.view)().paint(PaintContext(ink, rect, scene, frame, advises=False))
         widest = max(page.title_lines, key=ink.width_of, default="")
         size = next((size for size in (14, 13) if ink.width_of(widest, size, True) <= page.width - 8), 12)
         for i, line in enumerate(page.title_lines):
-            ink.text(page.width / 2, (i + 0.5) * _LINE + 6.5, line, None, size, "centre", True, page.width - 8)
+            ink.text(page.width / 2, (i + 0.5) * page.leading + 6.5, line, None, size, "centre", True, page.width - 8)
         if words.xlabel and not ink.has_axes:
             ink.text(rect.centre_x, rect.bottom + _LABEL / 2 - 1, words.xlabel, align="centre", room=rect.width)
         if words.ylabel and not ink.has_axes:
@@ -160,4 +179,5 @@ def _paint(device: QPaintDevice, frame: Frame, page: Page, theme: Theme) -> None
         top = rect.bottom + (_LABEL if words.xlabel else 0) - 2
         for i, row in enumerate(page.legend):
             left = (page.width - sum(width for _, width in row)) / 2 + 4
-            draw_class_row(ink, left, top + (i + 0.5) * _LINE, scene, row)
+            draw_class_row(ink, left, top + (i + 0.5) * page.leading, scene, row, not theme.framing.hide_model)
+    return ink.notes

@@ -3,11 +3,13 @@
 import math
 import re
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtGui import QImage
 
+from kernel_explorer.drawing.framing import FRAMING_OPTIONS
 from kernel_explorer.drawing.theme import PRINT, Theme
 from kernel_explorer.engine.frame import Frame
 from kernel_explorer.engine.scene_fit import SceneFit
@@ -22,10 +24,16 @@ from kernel_explorer.gui.files.figures import (
     figure_bytes,
     figure_image,
     file_kind,
+    rehearse,
     with_words,
 )
+from kernel_explorer.gui.files.formulas import Formulas, as_typed, formulas_in, with_characters
 from kernel_explorer.scene.scene import Scene
-from kernel_explorer.views.figure_settings import STYLES, FigureSettings, renamed, with_options
+from kernel_explorer.scene.view_state import ViewState
+from kernel_explorer.views.canvas.view import CanvasView
+from kernel_explorer.views.concealed import without_fit
+from kernel_explorer.views.figure_framing import framing_of, with_framing
+from kernel_explorer.views.figure_settings import STYLES, FigureSettings, Wording, renamed, with_options
 from kernel_explorer.views.registry import view_class
 
 _TYPE = 12  # logical pixels of the ordinary type, to which the font size applies
@@ -66,13 +74,24 @@ def page_for(scene: Scene, view: str) -> Page:
 def asked_for(scene: Scene, view: str, size: object = None, **options: Any) -> tuple[Scene, Page]:
     """The scene with the options of `render` or `ke.plot` in its settings, and the page that they make."""
     fonts.require_font(str(options.get("font") or ""))
+    scene = with_framing(scene, view, **{name: options.pop(name, None) for name in FRAMING_OPTIONS})
     scene = with_options(scene, view, **options)
+    formulas_of(scene, view)  # refuses broken TeX before any fit
     settings = scene.view.get(FigureSettings)
     if size is None:
         return scene, page_for(scene, view)
     if any(options.get(name) is not None for name in ("width", "height", "dpi")):
         raise InputError("Give either a size in pixels, or a width, height and dpi.")
     return scene, _with_type(settings, _pixel_page(size))
+
+
+def formulas_of(scene: Scene, view: str) -> Formulas:
+    """Those in the words that the user gave. The data's own words are never TeX."""
+    settings, data = scene.view.get(FigureSettings), scene.data
+    words, names = settings.wording(view), () if data.names is None else data.names
+    own = chain(data.classes, data.features, [data.target], names, data.items if data.kind == "text" else ())
+    given = words.title, words.xlabel, words.ylabel, *settings.class_names[: len(data.classes)]
+    return formulas_in(given, map(str, own))
 
 
 def _pixel_page(size: object) -> Page:
@@ -100,6 +119,7 @@ class StyledFigure:
     frame: Frame
     page: Page
     theme: Theme
+    notes: tuple[str, ...] = ()  # on what could not be done in full
 
     @staticmethod
     def of(
@@ -107,7 +127,9 @@ class StyledFigure:
     ) -> "StyledFigure":
         """It may take long, and may run in any thread. `page` takes the place of the settings' size."""
         settings = fitted.scene.view.get(FigureSettings)
-        page, words = page or page_for(fitted.scene, view), settings.wording(view)
+        formulas, framing = formulas_of(fitted.scene, view), framing_of(fitted.scene, view)
+        page, given = replace(page or page_for(fitted.scene, view), formulas=formulas), settings.wording(view)
+        words = Wording(view, *(with_characters(text, formulas) for text in (given.title, given.xlabel, given.ylabel)))
         theme = PRINT if settings.style == "print" else replace(theme, scale=1.0)
         theme = replace(
             theme,
@@ -115,22 +137,29 @@ class StyledFigure:
             smallest_type=0 if settings.style == "screen" else _TYPE - 1,
             headings=theme.headings and not words.title,
             captions=settings.style == "screen",
+            framing=framing,
         )
         theme, cls = replace(theme, axis_titles=(words.xlabel, words.ylabel)), view_class(view, fitted.scene.view)
         words = replace(words, xlabel="", ylabel="") if cls.has_axes else words
-        scene = renamed(fitted.scene, settings.class_names)
+        names = settings.class_names[: len(fitted.scene.data.classes)]
+        scene = renamed(fitted.scene, tuple(with_characters(name, formulas) for name in names))
         if scene is not fitted.scene:
             fit = fitted.fit if fitted.solved is None else replace(fitted.solved, threshold=fitted.fit.threshold)
             fit = fit.noting_one_answer(scene.class_names) if fit.has_model else fitted.fit
             fitted = replace(fitted, scene=scene, fit=fit)
         page = with_words(page, theme, words, cls.legend_of(fitted) if "legend" in scene.view.layers else None)
         theme = replace(theme, names_classes=not page.legend)
-        return StyledFigure(compute_frame(view, fitted, scene.view, page, theme, memo), page, theme)
+        if framing.hide_model and issubclass(cls, CanvasView):
+            frame = _points_alone(view, scene, page, theme)
+        else:
+            frame = compute_frame(view, fitted, scene.view, page, theme, memo)
+        notes = rehearse(frame, page, theme) if framing.has_limits or framing.point_labels else ()
+        return StyledFigure(frame, page, theme, tuple(notes))
 
     def require_picture(self) -> None:
         """Without a model, the picture says so itself."""
-        if self.frame.message and self.frame.fitted.fit.has_model:
-            raise InputError(self.frame.message)
+        if self.frame.message and (self.frame.fitted.fit.has_model or self.theme.framing.hide_model):
+            raise InputError(as_typed(self.frame.message, self.page.formulas))
 
     def content(self, kind: str) -> bytes:
         return figure_bytes(self.frame, self.page, self.theme, kind)
@@ -140,6 +169,13 @@ class StyledFigure:
 
     def save(self, path: Path) -> None:
         write_atomically(path, self.content(file_kind(path)))
+
+
+def _points_alone(view: str, scene: Scene, page: Page, theme: Theme) -> Frame:
+    """A canvas without a figure, as while a lesson's question is open. It never sees the fit, the pin or an overlay."""
+    bare = ViewState(scene.view.limits, scene.view.aspect, layers=scene.view.layers & {"legend"})
+    fitted = without_fit(replace(scene, view=bare, pinned=None))
+    return replace(compute_frame(view, fitted, bare, page, theme), figure=None)
 
 
 def _logical(centimetres: float, font_size: float) -> float:

@@ -7,8 +7,10 @@ import numpy as np
 
 from kernel_explorer.analysis.contours import Lines
 from kernel_explorer.arrays import Array
+from kernel_explorer.drawing.framing import FRAMING_OPTIONS
 from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.legend import LEGEND_HEIGHT, draw_legend
+from kernel_explorer.drawing.limits import legend_area, limited_plot
 from kernel_explorer.drawing.markers import Marks
 from kernel_explorer.drawing.plot import Plot, draw_axes, inside_axes
 from kernel_explorer.drawing.rect import Rect
@@ -64,6 +66,10 @@ class CanvasView(View[F]):
     def legend_of(fitted: SceneFit) -> Scene | None:
         return fitted.scene
 
+    @staticmethod
+    def framing_options(scene: Scene) -> tuple[str, ...]:
+        return FRAMING_OPTIONS
+
     def area(self, rect: Rect, theme: Theme) -> Rect:
         self._rect = inside_axes(rect, theme, LEGEND_HEIGHT)
         return self._rect
@@ -79,11 +85,13 @@ class CanvasView(View[F]):
         if self._model_hidden(context.scene):
             context = replace(context, scene=with_view(context.scene, layers=context.scene.view.layers & {"legend"}))
         scene, ink = context.scene, context.ink
-        self.area(context.rect, context.theme)
+        area, framing = self.area(context.rect, context.theme), context.theme.framing
         plot, figure = self.plot(scene), self.figure_of(context.frame)
         if plot is None:
             super().paint(replace(context, frame=None if figure else context.frame))
             return
+        if framing.has_limits:
+            plot = limited_plot(area, scene.view.limits, scene.view.aspect, framing)
         self.forget()
         share = min(overlay.begin_painting(context, figure is not None) for overlay in self._overlays.values())
         self.moving = share < 1
@@ -99,7 +107,7 @@ class CanvasView(View[F]):
             self._draw_key(context, plot, figure)
             self._draw_tool(context)
         if "legend" in scene.view.layers:
-            draw_legend(ink, plot.rect, scene, looks)
+            draw_legend(ink, legend_area(area, plot), scene, looks, regions=not framing.hide_model)
         self._draw_notice(context, plot, figure)
         for overlay in self._overlays.values():
             overlay.captions(context, plot)
@@ -308,6 +316,7 @@ class CanvasView(View[F]):
         if "coefficients" not in context.scene.view.layers or coef.shape[1] != 1:
             return
         taken = [place for overlay in self._overlays.values() for place in overlay.reserved(context, plot)]
+        taken += self.label_places
         pixels = plot.pixels(context.fitted.scene.positions)
         for row in np.argsort(-np.abs(coef[:, 0]), kind="stable")[: min(_MOST_LABELS, np.count_nonzero(coef))]:
             text, (x, y), px = number(coef[row, 0], 2), pixels[row].tolist(), context.theme.px

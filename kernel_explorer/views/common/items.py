@@ -86,6 +86,22 @@ def draw_signed_picture(context: PaintContext, rect: Rect, values: Array, tints:
     context.ink.frame(picture_place(rect, shape))
 
 
+def draw_hatching_key(ink: Ink, rect: Rect, negative: str = "negative", positive: str = "positive") -> Rect:
+    """In print, what a signed picture's hatching and grey mean, at the foot of `rect`. Returns the room left."""
+    theme, px = ink.theme, ink.theme.px
+    if not theme.grey:
+        return rect
+    table = signed_table(theme, None, 0.95)
+    entries = [(negative, len(table) // 4), (positive, 3 * len(table) // 4)]
+    x, y = rect.centre_x - sum(ink.width_of(text, 11) + px(37) for text, _ in entries) / 2 + px(6), rect.bottom - px(10)
+    for text, code in entries:
+        swatch = Rect(x, y - px(6), px(20), px(12))
+        ink.image(swatch, np.full((1, 1), code), table, smooth=False)
+        ink.box(swatch, None, theme.line, width=0.5)
+        x += ink.text(swatch.right + px(5), y, text, theme.muted, 11) + px(37)
+    return rect.adjusted(0, 0, 0, -px(22))
+
+
 def draw_point_tiles(context: PaintContext, rect: Rect, tiles: Sequence[PointTile]) -> list[tuple[Rect, int]]:
     """Returns the place of each, with its point's id."""
     ink, theme, data = context.ink, context.theme, context.fitted.scene.data

@@ -11,8 +11,10 @@ from kernel_explorer.analysis.sampling import steady_sample
 from kernel_explorer.analysis.spectrum import MAX_ANALYSED, OVERFLOWS, Components, principal_components
 from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import Dataset
+from kernel_explorer.drawing.framing import FRAMING_OPTIONS
 from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.legend import LEGEND_HEIGHT, draw_legend
+from kernel_explorer.drawing.limits import legend_area, limited_plot
 from kernel_explorer.drawing.markers import draw_points
 from kernel_explorer.drawing.plot import Plot, draw_axes, inside_axes
 from kernel_explorer.drawing.rect import Rect
@@ -27,7 +29,7 @@ from kernel_explorer.scene.scene import Scene
 from kernel_explorer.solvers import Gram
 from kernel_explorer.solvers.definiteness import is_semidefinite
 from kernel_explorer.views.base import Listing, PaintContext, View
-from kernel_explorer.views.common.items import draw_signed_picture
+from kernel_explorer.views.common.items import draw_hatching_key, draw_signed_picture
 from kernel_explorer.views.common.marks import marks
 from kernel_explorer.views.common.pairs import data_kernel
 from kernel_explorer.views.common.panels import CAPTION, draw_field, passes, signed_table
@@ -145,6 +147,11 @@ class ComponentsPage(View[Projection]):
         return fitted.scene
 
     @staticmethod
+    def framing_options(scene: Scene) -> tuple[str, ...]:
+        """It has no model to hide, so it serves for a question as it is."""
+        return FRAMING_OPTIONS
+
+    @staticmethod
     def status(fitted: SceneFit, found: Projection) -> str:
         values = " and ".join(number(found.components.eigenvalues[i]) for i in found.shown)
         return f"Kernel PCA of {counted(found.analysed, 'point')} · eigenvalues {values}"
@@ -166,6 +173,8 @@ class ComponentsPage(View[Projection]):
     def draw(self, context: PaintContext, found: Projection) -> None:
         ink, theme, px = context.ink, context.theme, context.theme.px
         rect = draw_heading(ink, context.rect, *_words(context.fitted.scene, found), share=0.1)
+        if len(found.pictures):
+            rect = draw_hatching_key(ink, rect)
         count, wide = 3 if found.box or len(found.pictures) else 1, rect.width > 1.15 * rect.height
         if wide:
             side = rect.adjusted(rect.width * 0.68, 0, -px(MARGIN), -px(8))
@@ -184,12 +193,12 @@ class ComponentsPage(View[Projection]):
 
     def _draw_scores(self, context: PaintContext, area: Rect, found: Projection) -> None:
         scene, places = context.fitted.scene, found.scores[:, found.shown]
-        plot, looks = Plot(area, Box.around(places, 0.08).filling(area.width, area.height)), marks(scene, None)
+        plot, looks = limited_plot(area, Box.around(places, 0.08), 1.0, context.theme.framing), marks(scene, None)
         draw_axes(context.ink, plot, f"component {found.shown[0] + 1}", f"component {found.shown[1] + 1}")
-        with context.ink.clipped(area):
-            self.draw_points(context, area, plot.pixels(places), scene.data.ids, looks)
+        with context.ink.clipped(plot.rect):
+            self.draw_points(context, plot.rect, plot.pixels(places), scene.data.ids, looks)
         if "legend" in context.scene.view.layers:
-            draw_legend(context.ink, area, scene, looks, regions=False)
+            draw_legend(context.ink, legend_area(area, plot), scene, looks, regions=False)
 
     def _draw_spectrum(self, context: PaintContext, tile: Rect, found: Projection) -> None:
         ink, theme, values = context.ink, context.theme, found.components.eigenvalues

@@ -8,8 +8,10 @@ from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.solid import eased
 from kernel_explorer.analysis.surface import shade_of
 from kernel_explorer.arrays import Array
+from kernel_explorer.drawing.framing import AXIS_OPTIONS, Framing
 from kernel_explorer.drawing.handles import MOST_LINES, draw_handle, draw_pulls
 from kernel_explorer.drawing.legend import LEGEND_HEIGHT
+from kernel_explorer.drawing.limits import legend_area, limited_plot
 from kernel_explorer.drawing.markers import Marks, draw_points, marker_radius
 from kernel_explorer.drawing.plot import Plot, draw_axes, inside_axes, ticks
 from kernel_explorer.drawing.rect import Rect
@@ -63,6 +65,12 @@ class FeatureSpaceView(View[Space]):
     def legend_of(fitted: SceneFit) -> Scene | None:
         return fitted.scene if wants_all_classes(fitted, fitted.scene.view) else pair_points(fitted)
 
+    @staticmethod
+    def framing_options(scene: Scene) -> tuple[str, ...]:
+        """On the way there, nothing is to scale."""
+        morphing = scene.data.dimension > 0 and scene.view.get(FeatureSpaceSettings).morph < 1
+        return () if morphing else (*AXIS_OPTIONS, "point_labels")
+
     def shows_setting(self, name: str, scene: Scene) -> bool:
         return name == "morph" and scene.data.dimension > 0
 
@@ -80,7 +88,7 @@ class FeatureSpaceView(View[Space]):
         if inset := inset_width(scene.data, rect, theme):
             rect = rect.adjusted(0, 0, -inset - theme.px(8), 0)
         area = inside_axes(rect, theme, LEGEND_HEIGHT - 4)
-        self.plot, stretch = _framed(space, area, theme.px(40))
+        self.plot, stretch = _framed(space, area, theme.px(40), theme.framing)
         looks = pair_marks(context, space.pair)
         if morph < 1:
             pixels = self._draw_on_the_way(
@@ -90,7 +98,7 @@ class FeatureSpaceView(View[Space]):
             pixels = self._draw_arrived(context, space, self.plot, looks, stretch)
         if inset:
             draw_insets(context, area, inset, pixels, space.pair.rows)
-        draw_pair_legend(context, area, space.pair, looks)
+        draw_pair_legend(context, legend_area(area, self.plot), space.pair, looks)
         if text := space.complaint or context.remark:
             draw_notice(ink, area, text, quiet=area.width < theme.px(500))
 
@@ -184,8 +192,11 @@ def _levels(space: Space) -> list[float]:
     return [*margins, fitted.fit.threshold]
 
 
-def _framed(space: Space, area: Rect, labels: float) -> tuple[Plot, float]:
-    """Equal scales, unless they would flatten the points: then the height is stretched by a round factor."""
+def _framed(space: Space, area: Rect, labels: float, framing: Framing) -> tuple[Plot, float]:
+    """Equal scales, unless they would flatten the points: then the height is stretched by a round factor.
+
+    A figure with limits always has equal scales.
+    """
     extra = [(0.0, level / space.norm) for level in _levels(space) if space.norm]
     if space.probe_place is not None:
         extra.append(tuple(space.probe_place))
@@ -194,10 +205,10 @@ def _framed(space: Space, area: Rect, labels: float) -> tuple[Plot, float]:
         box = box._replace(right=box.right + box.width * labels / max(area.width - labels, 3 * labels))
     squeeze = box.width / area.width * area.height / box.height
     stretch = 1.0
-    if space.norm and squeeze > _MOST_SQUEEZE:
+    if space.norm and squeeze > _MOST_SQUEEZE and not framing.has_limits:
         power = 10.0 ** int(np.log10(squeeze))
         stretch = max(step * power for step in (1, 2, 5) if step == 1 or step * power <= squeeze)
-    return Plot(area, box.filling(area.width, area.height, 1 / stretch)), stretch
+    return limited_plot(area, box, 1 / stretch, framing), stretch
 
 
 def _draw_levels(context: PaintContext, plot: Plot, space: Space) -> None:
@@ -230,11 +241,10 @@ def _draw_shade(context: PaintContext, plot: Plot, norm: float, fit: Fit) -> Non
         values = np.linspace(plot.box.top, plot.box.bottom, 2 * int(rect.height) + 1)[1::2] * norm
         ink.image(rect, shade_of(fit, values)[:, None], shade_table(theme, side_styles(fit)))
     elif fit.task != "regression":
+        level = min(max(plot.pixel(0, fit.threshold / norm)[1], rect.top), rect.bottom)
         for style, edge in zip(side_styles(fit), (rect.bottom, rect.top), strict=True):
-            if style is not None:
-                draw_region(
-                    ink, Rect.between(rect.left, plot.pixel(0, fit.threshold / norm)[1], rect.right, edge), style
-                )
+            if style is not None and level != edge:
+                draw_region(ink, Rect.between(rect.left, level, rect.right, edge), style)
 
 
 def _axis_titles(space: Space, stretch: float) -> tuple[str, str]:

@@ -18,6 +18,7 @@ from kernel_explorer.views.base import Listing, PaintContext, View
 from kernel_explorer.views.common.items import (
     PointTile,
     draw_captions,
+    draw_hatching_key,
     draw_point_tiles,
     draw_signed_picture,
     short_label,
@@ -158,6 +159,8 @@ def _draw_weights(context: PaintContext, sheets: WeightSheets) -> None:
     else:
         meaning = "Light at a pixel raises f where w is coloured, and lowers it where w is grey."
     rect = _below_heading(context, "w, a weight for each pixel", meaning)
+    sides = ("for the first class", "for the second") if fit.task == "classification" else ("lowers f", "raises f")
+    rect = draw_hatching_key(context.ink, rect, *sides)
     for i, place in zip(shown, tile_places(rect, theme, data, len(shown), 1, largest=420), strict=True):
         if fit.task != "classification":
             draw_signed_picture(context, place, sheets.weights[i], plain_sign_tints(theme))
@@ -187,6 +190,7 @@ def _draw_components(context: PaintContext, found: Projection) -> None:
     rect = _below_heading(
         context, f"The first {counted(count, 'kernel principal component')}", component_words(scene) + shares
     )
+    rect = draw_hatching_key(context.ink, rect)
     for i, place in enumerate(tile_places(rect, context.theme, scene.data, count, 1)):
         draw_signed_picture(context, place, found.pictures[i], plain_sign_tints(context.theme))
         share = f": {share_of_spread(float(values[i]), found.components.total)}" if found.valid else ""

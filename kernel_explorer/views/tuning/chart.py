@@ -6,6 +6,7 @@ import numpy as np
 
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.arrays import Array
+from kernel_explorer.drawing.framing import OPEN, Limits
 from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.plot import Plot, draw_axes, inside_axes, log_ticks, ticks
 from kernel_explorer.drawing.rect import Rect
@@ -100,8 +101,8 @@ def _draw_line(ink: Ink, rect: Rect, found: ScoreMap) -> Plot:
     return plot
 
 
-def axis_ticks(axis: Axis, pixels: float, spacing: float) -> list[tuple[float, str]]:
-    low, high = axis.values[0], axis.values[-1]
+def axis_ticks(axis: Axis, pixels: float, spacing: float, limits: Limits = OPEN) -> list[tuple[float, str]]:
+    low, high = axis.values[0] if limits[0] is None else limits[0], axis.values[-1] if limits[1] is None else limits[1]
     if isinstance(axis.ref.parameter.slider, LogRange):
         marked = [(10.0**power, text) for power, text in log_ticks(np.log10(low), np.log10(high), pixels, spacing)]
     else:

@@ -12,15 +12,19 @@ from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.cross_validation import Fold, error_of
 from kernel_explorer.analysis.slices import showing
 from kernel_explorer.arrays import Array
+from kernel_explorer.drawing.framing import AXIS_OPTIONS, Framing
 from kernel_explorer.drawing.ink import DASHED, DOTTED, Ink
+from kernel_explorer.drawing.limits import limited_plot
 from kernel_explorer.drawing.plot import Plot, caption_above, draw_axes, inside_axes, near_pixels
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.words import draw_heading
 from kernel_explorer.engine.frame import Request
 from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.engine.wording import axis_title, parameter_title
+from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import number
 from kernel_explorer.models import Fit
+from kernel_explorer.parameters import LogRange
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.base import PaintContext, View
 from kernel_explorer.views.gestures import Drag, Editor, Hover, Pointer
@@ -111,7 +115,9 @@ def error_words(scene: Scene, error: float) -> str:
 
 def _draw_chart(ink: Ink, plot: Plot, curves: ErrorCurves, measure: str) -> None:
     theme, px, area, axis = ink.theme, ink.theme.px, plot.rect, curves.axis
-    draw_axes(ink, plot, axis_title(axis.ref), measure, axis_ticks(axis, area.width, px(50)))
+    marked = axis_ticks(axis, area.width, px(50), theme.framing.xlim)
+    marked = [tick for tick in marked if plot.box.left - 1e-9 <= tick[0] <= plot.box.right + 1e-9]
+    draw_axes(ink, plot, axis_title(axis.ref), measure, marked)
     if not curves.done.all():
         ink.box(Rect(area.left, area.top - px(3), area.width * curves.done.mean(), px(3)), theme.accent)
     styles = (theme.muted, 1.8, DASHED), (theme.accent, 2.4, None), (theme.ink, 1.8, DOTTED)
@@ -123,6 +129,14 @@ def _draw_chart(ink: Ink, plot: Plot, curves: ErrorCurves, measure: str) -> None
             ink.lines((near_pixels(plot, each[np.isfinite(each[:, 1])]) for each in pieces), tint, width, dash)
         ink.line(x, y, x + px(20), y, tint, width, dash)
         x += ink.text(x + px(25), y, name, theme.muted, 11) + px(37)
+
+
+def _in_places(framing: Framing, axis: Axis) -> Framing:
+    """With the x limits as places along the axis, which is what the chart's x counts."""
+    if isinstance(axis.ref.parameter.slider, LogRange) and any(end is not None and end <= 0 for end in framing.xlim):
+        raise InputError("The x axis is logarithmic, so its limits must be above 0.")
+    low, high = (None if end is None else axis.place(end) for end in framing.xlim)
+    return replace(framing, xlim=(low, high))
 
 
 class DrawnCurves(NamedTuple):
@@ -152,6 +166,10 @@ class CurvesPage(View[ErrorCurves]):
     def status(fitted: SceneFit, curves: ErrorCurves) -> str:
         return f"{int(curves.done.sum())} of {len(curves.done)} values of {parameter_title(curves.axis.ref)} scored"
 
+    @staticmethod
+    def framing_options(scene: Scene) -> tuple[str, ...]:
+        return AXIS_OPTIONS
+
     def forget(self) -> None:
         super().forget()
         self.shown = None
@@ -164,7 +182,8 @@ class CurvesPage(View[ErrorCurves]):
         rect = draw_heading(ink, context.rect, title, *sentences, failed, hint)
         area, known = inside_axes(rect, theme, 46), curves.errors[np.isfinite(curves.errors)]
         top = min(float(known.max(initial=0)), max(curves.ceiling, 2 * float(known.min(initial=0)))) or curves.ceiling
-        plot = Plot(area, Box(-0.5, len(axis.values) - 0.5, -0.03 * top, 1.08 * top))
+        own = Box(-0.5, len(axis.values) - 0.5, -0.03 * top, 1.08 * top)
+        plot = limited_plot(area, own, None, _in_places(theme.framing, axis))
         measure = "mean squared error" if scene.classes is None else "share of errors"
         if scene.loss_weights is not None:
             measure = f"weighted {measure}"
