@@ -6,12 +6,12 @@ such words as they do any others, and no other text, such as a name from a data 
 
 import html
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
+from xml.etree import ElementTree
 
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter
-from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPainterPathStroker, QPen
 
 from kernel_explorer.drawing.mathematics import ENLARGED, FORMULA
 from kernel_explorer.drawing.painter import Font
@@ -30,8 +30,13 @@ class Formula(NamedTuple):
     typed: str  # with its dollars
     drawn: TypesetFormula
 
+    @property
+    def rise(self) -> float:
+        """Of its top over the baseline. Its bottom may be above that too, as in m$^2$."""
+        return -float(re.findall(r'viewBox="\S+ (\S+)', self.drawn.drawing)[0])
+
     def scale(self, pixels: float) -> float:
-        above, below = self.drawn.height - self.drawn.depth - _BORDER, self.drawn.depth - _BORDER
+        above, below = self.rise - _BORDER, self.drawn.height - self.rise - _BORDER
         return pixels * min(ENLARGED / SIZE, _MOST_ABOVE / max(above, 1), _MOST_BELOW / max(below, 1))
 
     def size(self, pixels: float) -> tuple[float, float]:
@@ -67,7 +72,7 @@ def _typeset(typed: str) -> TypesetFormula:
     if braces:  # the typesetter would guess
         raise InputError(f"The formula {typed[:60]} cannot be read. Check its braces.")
     try:
-        return typeset(typed[1:-1])
+        return typeset(re.sub(r"(?<!\\)%", r"\\%", typed[1:-1]))  # which would else begin a comment
     except InputError as error:
         reason = str(error).replace("lessons do not", "figures do not")
         raise InputError(reason[0].upper() + reason[1:]) from error
@@ -113,10 +118,25 @@ class FormulaPainter(QtPainter):
         return formula.size(font.pixels)[0] if formula else super().text_width(piece, font)
 
     def _draw_formula(self, left: float, middle: float, formula: Formula, font: Font, colour: Colour) -> None:
-        drawn, scale = formula.drawn, formula.scale(font.pixels)
-        top = middle + typeface(font).metrics.capHeight() / 2 - (drawn.height - drawn.depth) * scale
-        name, opacity = (colour, 1.0) if isinstance(colour, str) else colour
+        scale, (name, opacity) = formula.scale(font.pixels), (colour, 1.0) if isinstance(colour, str) else colour
         with self._saved():
             self.qt.setOpacity(self.qt.opacity() * opacity)
-            place = QRectF(left - _BORDER * scale, top, drawn.width * scale, drawn.height * scale)
-            QSvgRenderer(drawn.svg(name)).render(self.qt, place)
+            self.qt.translate(left, middle + typeface(font).metrics.capHeight() / 2)
+            self.qt.scale(scale, scale)
+            for outline in _outlines(formula.drawn):
+                self.qt.fillPath(outline, QColor(name))
+
+
+def _outlines(drawn: TypesetFormula) -> Iterator[QPainterPath]:
+    """Its shapes, from the left end of its baseline. Qt's own reader of SVG would put a black edge round each."""
+    for shape in ElementTree.fromstring(drawn.svg("black")):
+        path = QPainterPath()
+        path.setFillRule(Qt.FillRule.WindingFill)
+        steps: dict[str, Callable[..., None]] = {"M": path.moveTo, "L": path.lineTo, "Q": path.quadTo}
+        for letter, numbers in re.findall("([MLQ])([^MLQZ]*)", shape.get("d", "")):
+            steps[letter](*map(float, numbers.split()))
+        if shape.tag.endswith("rect") and shape.get("fill") in ("black", "none"):  # a rule or a box, but no backdrop
+            path.addRect(QRectF(*(float(shape.attrib[name]) for name in ("x", "y", "width", "height"))))
+        if width := shape.get("stroke-width"):
+            path = QPainterPathStroker(QPen(QColor(), float(width))).createStroke(path)
+        yield path
