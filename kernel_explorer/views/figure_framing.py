@@ -66,7 +66,7 @@ def _is_dated(scene: Scene, view: str, name: str) -> bool:
     return issubclass(view_class(view, scene.view), CanvasView) and scene.dated_axes[name == "ylim"]
 
 
-def _read(scene: Scene, view: str, name: str, value: Any) -> Limits | bool:
+def _read(scene: Scene, view: str, name: str, value: Any) -> Any:
     if name in ("xlim", "ylim"):
         return _limits(name, value, _is_dated(scene, view, name))
     if not isinstance(value, bool | np.bool_):

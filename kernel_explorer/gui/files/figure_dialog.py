@@ -79,7 +79,7 @@ class FigureDialog(QDialog):
         self._lay_out()
         self._fill()
         self.setWindowTitle("Export figure")
-        self.resize(980, 620 if self.limits else 580)
+        self.resize(980, 580)
 
     @property
     def settings(self) -> FigureSettings:
