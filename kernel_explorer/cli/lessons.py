@@ -3,7 +3,7 @@
 import argparse
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,14 +16,17 @@ from kernel_explorer.gui.startup import require_qt
 from kernel_explorer.lessons.catalogue import lesson_path, shipped_names
 from kernel_explorer.lessons.handout import HandoutStep, answer_sheet, handout
 from kernel_explorer.lessons.homework.grading import Grader
-from kernel_explorer.lessons.homework.hand_in import hand_in_bytes
+from kernel_explorer.lessons.homework.hand_in import MAX_NAME, hand_in_bytes
+from kernel_explorer.lessons.homework.class_check import personal_findings, sharing_all_points
+from kernel_explorer.lessons.homework.roster import read_roster
+from kernel_explorer.lessons.homework.student_ids import normal_id
 from kernel_explorer.lessons.homework.handing_out import handed_out, record_edition
 from kernel_explorer.lessons.homework.model_answers import model_hand_in
 from kernel_explorer.lessons.homework.shipped import practice_notice
 from kernel_explorer.lessons.lesson import Lesson, step_name
 from kernel_explorer.lessons.lesson_file import lesson_bytes, read_lesson
 from kernel_explorer.lessons.reading import read, state_after
-from kernel_explorer.lessons.replay import findings, unverified
+from kernel_explorer.lessons.replay import Finding, findings
 from kernel_explorer.lessons.validation import open_lesson
 
 
@@ -39,8 +42,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--check", action="store_true", help="replay every step, and fail if a value or goal is off")
     parser.add_argument("--strict", action="store_true", help="with --check, also fail where it has only a note")
+    parser.add_argument("--roster", metavar="FILE", type=Path, help="with --check, try these students' own points")
     parser.add_argument("--export", metavar="DIR", type=Path, help="write every step's figure, and handout.html")
     parser.add_argument("--solve", metavar="MODEL.kexh", type=Path, help="write the hand-in that its own answers give")
+    parser.add_argument("--student", metavar="ID", help="with --solve, answer on this student's own points")
     parser.add_argument("--student-copy", metavar="COPY.kexl", type=Path, help="write it without answers or solutions")
 
 
@@ -48,16 +53,21 @@ def run(args: argparse.Namespace) -> int:
     names = args.files or shipped_names()
     if (args.solve or args.student_copy) and len(args.files) != 1:
         raise InputError("--solve and --student-copy take exactly one lesson.")
+    if args.roster and not args.check:
+        raise InputError("--roster goes with --check.")
+    if args.student is not None and not (args.solve and normal_id(args.student) and len(args.student) <= MAX_NAME):
+        raise InputError(f"--student goes with --solve, and takes an ID of up to {MAX_NAME} characters.")
+    roster = [each.id for each in read_roster(args.roster).students] if args.roster else None
     for output in filter(None, (args.solve, args.student_copy)):
         if same_file(output, lesson_path(names[0])):
             raise InputError(f"{output.name} is the lesson itself. Choose another name.")
     with ProgressLine() as progress:
         lessons = _opened(names, args, progress)
-        failed = sum(_check(name, lesson, args.strict, progress) for name, lesson in lessons) if args.check else 0
+        failed = sum(_check(name, lesson, args.strict, roster, progress) for name, lesson in lessons) if args.check else 0
         if args.export:
             _export(lessons, args.export, progress)
         if args.solve:
-            _solve(lessons[0].lesson, args.solve, progress)
+            _solve(lessons[0].lesson, args.solve, args.student or "", progress)
         if args.student_copy:
             _hand_out(lessons[0].lesson, args.student_copy, progress)
         if not (args.check or args.export or args.solve or args.student_copy):
@@ -86,15 +96,16 @@ def _listing(name: str, lesson: Lesson) -> str:
             lines.append(f"  {step.chapter}")
         question = " (question)" if step.question else ""
         goal = " (goal)" if step.goal else ""
-        lines.append(f"{i:4}. {step.title}{question}{goal}")
+        lines.append(f"{i:4}. {step.title}{question}{goal}{' (personal)' if step.personal else ''}")
     return "\n".join(map(printable, lines))
 
 
-def _solve(lesson: Lesson, path: Path, progress: ProgressLine) -> None:
+def _solve(lesson: Lesson, path: Path, student_id: str, progress: ProgressLine) -> None:
     progress.begin("Solving")
-    hand_in = model_hand_in(lesson)
+    hand_in = model_hand_in(lesson, student_id)
+    solved = {work.key for work in hand_in.steps if work.scene}
     write_atomically(path, hand_in_bytes(hand_in))
-    for index in (index for index in range(len(lesson.steps)) if unverified(lesson, index)):
+    for index in (index for index, step in enumerate(lesson.steps) if step.goal and step.id not in solved):
         name = step_name(index, lesson.steps[index].title)
         progress.say(printable(f"note: the goal of {name} has no solution, and is left out."), sys.stderr)
     for problem in Grader(lesson).grade(hand_in).problems:
@@ -103,25 +114,36 @@ def _solve(lesson: Lesson, path: Path, progress: ProgressLine) -> None:
 
 
 def _hand_out(lesson: Lesson, path: Path, progress: ProgressLine) -> None:
+    progress.begin("Making the copy")
     write_atomically(path, lesson_bytes(copy := handed_out(lesson)))
     progress.say(printable(f"{path}: a student copy, with no answers or solutions"))
     for note in filter(None, [practice_notice(copy), *record_edition(lesson)]):
         progress.say(printable(f"note: {note}"), sys.stderr)
 
 
-def _check(name: str, lesson: Lesson, strict: bool, progress: ProgressLine) -> int:
-    failed = open_goals = 0
+def _findings(name: str, lesson: Lesson, roster: list[str] | None, progress: ProgressLine) -> Iterator[Finding]:
     for index in progress.counting(f"Checking {name}", range(len(lesson.steps)), len(lesson.steps), "steps"):
-        for finding in findings(lesson, index):
-            line = printable(f"{name}: {finding.text}")
-            if finding.kind == "note" and not strict:
-                progress.say(f"note: {line}", sys.stderr)
-                continue
-            progress.say(line)
-            if finding.kind == "unverified":
-                open_goals += 1
-            else:
-                failed += 1
+        yield from findings(lesson, index)
+    if lesson.is_personal:
+        progress.begin("Trying the students' points")
+        yield from personal_findings(lesson, roster)
+
+
+def _check(name: str, lesson: Lesson, strict: bool, roster: list[str] | None, progress: ProgressLine) -> int:
+    failed = open_goals = 0
+    for finding in _findings(name, lesson, roster, progress):
+        line = printable(f"{name}: {finding.text}")
+        if finding.kind == "note" and not strict:
+            progress.say(f"note: {line}", sys.stderr)
+            continue
+        progress.say(line)
+        if finding.kind == "unverified":
+            open_goals += 1
+        else:
+            failed += 1
+    if roster and lesson.is_personal and not failed:
+        twins = f"{sharing_all_points(lesson, roster)} of them have all the same points as a classmate"
+        progress.say(f"{name}: the points of {counted(len(roster), 'student')} were tried, and {twins}")
     questions = sum(step.question is not None for step in lesson.steps)
     counts = [
         counted(len(lesson.steps), "step"),

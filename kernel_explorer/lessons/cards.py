@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from kernel_explorer.lessons.answers import Answer, Marking
 from kernel_explorer.lessons.homework.hand_in import StepWork
-from kernel_explorer.lessons.lesson import Question, Step
+from kernel_explorer.lessons.lesson import Goal, Question, Step, worth_words
 from kernel_explorer.lessons.links import linked
 from kernel_explorer.lessons.numbers import unit_of, with_unit
 from kernel_explorer.lessons.prose import TextBlock, TextRun, literal
@@ -20,6 +20,10 @@ def task_words(step: Step, reading: StepReading, reached: bool = False) -> Block
         return _led_by("✓ Done earlier. ", reading.blocks(step.task)) + kept
     word = "Try it. " if step.goal is None else "✓ Done. " if reading.met else "Goal. "
     return _led_by(word, reading.blocks(reading.task_text(step)))
+
+
+def marks_words(asked: Question | Goal | None) -> Blocks:
+    return _aside(f"{worth_words(asked.marks)}.") if asked and asked.marks is not None else ()
 
 
 def obstacle_words(reading: StepReading) -> Blocks:
@@ -58,9 +62,9 @@ def counting_words(question: Question, reading: StepReading, work: StepWork, ask
     if work.revealed:
         return _aside("The answer was revealed while presenting, so this question earns no mark.")
     if work.answers is None:
-        return _aside("Only your first answer counts.")
+        return _aside(". ".join(filter(None, [worth_words(question.marks), "Only your first answer counts."])))
     if not asking and work.answers.first == work.answers.final:
-        return ()
+        return marks_words(question)
     first = "" if question.on_picture else f", “{_said(question, work.answers.first)}”,"
     return _aside(f"Your first answer{first} is the one that counts.", reading)
 

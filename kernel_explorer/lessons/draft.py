@@ -53,7 +53,7 @@ class DraftStep:
         step = self.step
         goal = step.goal if self.typed_goal is None else parse_goal(self.typed_goal, step.goal)
         question = _of_its_kind(step.question) if step.question and self.asks else None
-        finished = replace(step, goal=goal if goal and goal.conditions else None, question=question)
+        finished = replace(step, goal=goal if goal and goal.conditions else None, question=question, seeds=())
         return finished.without_unused_pictures()
 
     def with_ids_of(self, saved: Step) -> "DraftStep":

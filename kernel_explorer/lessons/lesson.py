@@ -139,6 +139,8 @@ class Step:
     id: str = ""
     personal: bool = False  # each student gets points of their own
     has_scene: bool = True  # without one it is words and pictures alone, and `scene` is an empty stand-in
+    seeds: tuple[int, ...] = ()  # in a student copy: those of a personal step's variants that are sound
+    ticket: str = ""  # by which its points were dealt to a student; see homework/tickets.py
 
     @property
     def texts(self) -> tuple[str, ...]:
@@ -171,8 +173,17 @@ class Lesson:
     def sets_work(self) -> bool:
         return any(step.goal or step.question for step in self.steps)
 
+    @property
+    def is_personal(self) -> bool:
+        return any(step.personal for step in self.steps)
+
     def chapter_of(self, index: int) -> str:
         return next((step.chapter for step in reversed(self.steps[: index + 1]) if step.chapter), "")
+
+
+def worth_words(marks: float | None) -> str:
+    """'2 marks'. Empty where the author has not said."""
+    return "" if marks is None else f"{marks:g} {'mark' if marks == 1 else 'marks'}"
 
 
 def options_of(view: str) -> str:

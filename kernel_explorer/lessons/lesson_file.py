@@ -43,7 +43,7 @@ _TOO_MANY_EDITIONS = "The editions that were handed out take too much room. Go o
 TOOLS = ("add", "brush", "erase", "select", "probe")
 _STEP_KEYS = {
     *("title", "text", "task", "controls", "tool", "scene", "prepare", "goal", "checks"),
-    *("question", "locked", "continues", "chapter", "slide", "pictures", "id", "personal"),
+    *("question", "locked", "continues", "chapter", "slide", "pictures", "id", "personal", "seeds"),
 }
 
 
@@ -219,6 +219,7 @@ def _step(entries: dict[str, Any], scene: Scene) -> Step:
         {name: _picture(name, each) for name, each in typed(entries.get("pictures", {}), dict, "pictures").items()},
         id_from_json(entries.get("id", "")),
         typed(entries.get("personal", False), bool, "personal"),
+        seeds=typed(entries.get("seeds", []), tuple[int, ...], "seeds"),
     )
 
 
@@ -284,6 +285,7 @@ def step_to_json(step: Step) -> dict[str, Any]:
         "locked": step.locked,
         "continues": step.continues,
         "personal": step.personal,
+        "seeds": list(step.seeds),
         "slide": {key: value for key, value in asdict(step.slide).items() if value},
         "question": step.question and question_to_json(step.question),
         "goal": goal,

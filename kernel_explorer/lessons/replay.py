@@ -78,8 +78,7 @@ def weaknesses(step: Step) -> list[str]:
 def faults(step: Step, student_copy: bool = False) -> list[str]:
     """Everything that is off when the step is played: nothing, for a sound step."""
     try:
-        moves = [{}, *(check.after for check in step.checks), *([step.goal.solution] if step.goal else [])]
-        states = {key: state_after(step, each) for key, each in {_key(each): each for each in moves}.items()}
+        states = _states(step)
         return [
             *_text_faults(step, states),
             *_empty_views(step, states[_START]),
@@ -90,6 +89,21 @@ def faults(step: Step, student_copy: bool = False) -> list[str]:
         ]
     except InputError as error:
         return [str(error)]
+
+
+def opening_faults(step: Step, student_copy: bool = False) -> list[str]:
+    """The faults that take few fits to find: all but those of the views, and of the moves that the step invites."""
+    try:
+        states = _states(step)
+        found = [*_text_faults(step, states), *_wrong_values(step, states), *_goal_faults(step, states)]
+        return found or _question_faults(step, student_copy)
+    except InputError as error:
+        return [str(error)]
+
+
+def _states(step: Step) -> dict[str, State]:
+    moves = [{}, *(check.after for check in step.checks), *([step.goal.solution] if step.goal else [])]
+    return {key: state_after(step, each) for key, each in {_key(each): each for each in moves}.items()}
 
 
 def _key(moves: Moves) -> str:

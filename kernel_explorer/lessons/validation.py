@@ -17,6 +17,7 @@ from kernel_explorer.lessons.numbers import PER_CENT, fixed_key, is_live, is_sha
 from kernel_explorer.lessons.pictures import check_picture
 from kernel_explorer.lessons.prose import contents, parse
 from kernel_explorer.lessons.typeset import typeset
+from kernel_explorer.lessons.variants import check_personal_steps
 from kernel_explorer.models import MODELS
 from kernel_explorer.parameters import Parameterised
 from kernel_explorer.views.registry import VIEWS
@@ -49,6 +50,7 @@ def validate(lesson: Lesson, typeset_formulas: bool = True) -> Lesson:
     for index, step in enumerate(lesson.steps):
         with naming(step_name(index, step.title)):
             validate_step(step, typeset_formulas, lesson.student_copy)
+    check_personal_steps(lesson)
     return lesson
 
 

@@ -54,6 +54,7 @@ class WebPage:
         session.find_requested.connect(lambda: self._guides.show_find())
         session.lessons.learn_requested.connect(lambda: self._guides.show_learn())
         session.lessons.hand_in_requested.connect(self._hand_in)
+        session.lessons.id_requested.connect(self._ask_for_id)
         session.recovery.list_requested.connect(partial(self.dialogs.show_history, session.recovery))
 
     def turn(self, events: Iterable[PageEvent], more: Callable[[], dict[str, object]] = dict) -> Update:
@@ -107,6 +108,11 @@ class WebPage:
         from kernel_explorer.web.parts.handing_in import show_hand_in
 
         show_hand_in(self.session.lessons.player, self.display, self.dialogs)
+
+    def _ask_for_id(self) -> None:
+        from kernel_explorer.web.parts.handing_in import ask_for_id
+
+        ask_for_id(self.session.lessons.player, self.dialogs)
 
     def _open_hand_in(self, content: bytes, name: str) -> None:
         from kernel_explorer.web.parts.handing_in import open_hand_in

@@ -46,6 +46,7 @@ class Teaching(QObject):
         self.grades: Grades | None = None
         self._lessons.player_made.connect(self._show_player)
         self._lessons.hand_in_requested.connect(self.hand_in)
+        self._lessons.id_requested.connect(self.ask_for_id)
         self._lessons.learn_requested.connect(self._show_courses)
         self._session.recovery.open_draft = lambda piece: self.editor.restore(piece)
         window.installEventFilter(self)
@@ -102,6 +103,11 @@ class Teaching(QObject):
         with refusals(self.document):
             name = hand_in(self.window, self.player)
             self.document.announced.emit(f"Saved {name}. Give that file to your teacher.", False)
+
+    def ask_for_id(self) -> None:
+        from kernel_explorer.gui.teaching.student_id import StudentIdDialog
+
+        StudentIdDialog(self.window, self.player).open()
 
     def grade(self, folder: Path | None = None) -> None:
         from kernel_explorer.gui.teaching.grades import Grades

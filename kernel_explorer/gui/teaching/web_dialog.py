@@ -18,6 +18,7 @@ from kernel_explorer.gui.layout import WindowLayout
 from kernel_explorer.gui.teaching.stills import web_still
 from kernel_explorer.lessons.catalogue import shipped_names
 from kernel_explorer.lessons.homework.handing_out import handed_out, record_edition
+from kernel_explorer.lessons.homework.student_copy import student_copy
 from kernel_explorer.lessons.lesson import Lesson
 from kernel_explorer.web.export.folder import INDEX, folder_within, write_folder
 from kernel_explorer.web.export.server import local_server
@@ -74,25 +75,24 @@ class WebDialog(QDialog):
     def _own_lesson(self) -> Lesson | None:
         return None if self._chosen.course else self._chosen.lesson
 
-    def _site(self) -> Site:
-        lesson = self._own_lesson
-        return Site(lesson=handed_out(lesson, self.with_answers.isChecked())) if lesson else self._chosen
-
     def _describe(self) -> None:
-        lesson, site = self._own_lesson, self._site()
+        lesson, site = self._own_lesson, self._chosen
+        if lesson and not self.with_answers.isChecked():
+            site = Site(lesson=student_copy(lesson))
         set_shown(self.with_answers, bool(lesson and lesson.sets_work and not lesson.student_copy))
         self._published.setText(" ".join(site.about_answers() + site.about_data()))
 
     def _write(self) -> None:
-        site, lesson = self._site(), self._own_lesson
+        chosen_site, lesson, with_answers = self._chosen, self._own_lesson, self.with_answers.isChecked()
 
         def export(folder: Path) -> list[str]:
+            site = Site(lesson=handed_out(lesson, with_answers)) if lesson else chosen_site
             notes = write_folder(site, folder, web_still) + site.about_speed()
             return notes + (record_edition(lesson) if lesson else [])
 
         try:
             chosen = dialogs.ask_for_folder(self, "Choose where the folder goes")
-            folder = folder_within(chosen, file_stem(site.title))
+            folder = folder_within(chosen, file_stem(chosen_site.title))
             notes = wait_for(self, "Writing the folder…", lambda _: export(folder))
         except Cancelled:
             return

@@ -17,7 +17,11 @@ from kernel_explorer.lessons.homework.editions import (
 from kernel_explorer.lessons.homework.hand_in import HandIn, StepWork
 from kernel_explorer.lessons.homework.identical import Fingerprinter, WorkFingerprint
 from kernel_explorer.lessons.homework.marking import Attempt, Mark, Marker, cause_of
-from kernel_explorer.lessons.homework.outline import outline_of, pair_steps
+from kernel_explorer.lessons.homework.outline import fingerprint, outline_of, pair_steps
+from kernel_explorer.errors import InputError
+from kernel_explorer.lessons.homework.dealing import claimed_ticket
+from kernel_explorer.lessons.homework.tickets import seed_of
+from kernel_explorer.lessons.variants import Chain, chains_of
 from kernel_explorer.lessons.homework.placing import Placed, Placing, place, still_asks
 from kernel_explorer.lessons.lesson import Goal, Lesson, Question, Step
 
@@ -25,6 +29,7 @@ ItemKind = Literal["question", "goal"]
 SAME_NAME = "Another hand-in has the same name."
 _UNKNOWN_EDITION = "an edition that is not on record"
 _NOT_ON_RECORD = "it has changed since the student's edition, which is not on record here"
+_OTHER_POINTS = "the student's points were not those that the lesson deals here, so this mark needs checking"
 
 
 @dataclass(frozen=True)
@@ -91,7 +96,8 @@ class _Edition:
         self.name = "" if edition is lesson else edition_name(edition)
         self._present, self._attempt = lesson, attempt
         self._now_at = pair_steps(self.outline, outline_of(lesson))
-        self._markers: dict[tuple[int, ...], Marker] = {}
+        self._chains = {index: chain for chain in chains_of(self.lesson) for index in chain.indices}
+        self._markers: dict[tuple[tuple[int, ...], Chain | None, int], Marker] = {}
 
     def item(self, index: int, kind: ItemKind) -> Item:
         """The lesson's own, if it still has one in that step."""
@@ -100,13 +106,35 @@ class _Edition:
             return Item(now, kind, self._present.steps[now].title)
         return Item(index, kind, self.lesson.steps[index].title, withdrawn=True)
 
-    def marker(self, placing: Placing) -> Marker:
-        """A marker for the steps in the student's order, on which a step that continues depends."""
-        order = tuple(each.index for each in placing.steps)
-        if order not in self._markers:
-            steps = tuple(self.lesson.steps[index] for index in order)
-            self._markers[order] = Marker(replace(self.lesson, steps=steps), self._attempt)
-        return self._markers[order]
+    def marker(self, hand_in: HandIn, placing: Placing, placed: Placed) -> Marker:
+        """A marker for one step on this student's points. Raises InputError if those are not the ID's own.
+
+        It has the steps in the student's order, on which a step that continues depends.
+        """
+        order, chain = tuple(each.index for each in placing.steps), self._chains.get(placed.index)
+        seed = seed_of(claimed_ticket(hand_in, placed.received.ticket), chain.size) if chain else 0
+        if (key := (order, chain, seed)) not in self._markers:
+            dealt = dict(zip(chain.indices, chain.variant(seed), strict=True)) if chain else {}
+            steps = tuple(dealt.get(index, self.lesson.steps[index]) for index in order)
+            self._markers[key] = Marker(replace(self.lesson, steps=steps), self._attempt)
+        return self._markers[key]
+
+    def mark(self, hand_in: HandIn, placing: Placing, position: int, kind: ItemKind) -> Mark:
+        placed = placing.steps[position]
+        work, received = placed.work, placed.received
+        try:
+            marker = self.marker(hand_in, placing, placed)
+        except InputError as error:
+            done = bool(work and (work.answers if kind == "question" else work.scene))
+            mark = Mark(done, problem=str(error) if done else "")
+        else:
+            mark = (marker.question if kind == "question" else marker.goal)(position, work)
+            if mark.done and mark.right is False and received.dealt:
+                rebuilt = fingerprint(replace(marker.lesson.steps[position], ticket=received.ticket))
+                mark = mark if rebuilt.matches(received.dealt) else replace(mark, problem=_OTHER_POINTS)
+        if mark.done and mark.right is False and not mark.revealed and self.has_changed(placed, kind):
+            return replace(mark, problem=_NOT_ON_RECORD)
+        return mark
 
     def received(self, placing: Placing) -> Iterator[tuple[int, Placed, Item]]:
         """Each question and goal that the student had, with the place of its step in their order."""
@@ -150,11 +178,9 @@ class Grader:
                 file, hand_in.name, problems=(f"It is for another lesson, “{hand_in.lesson}”.",), id=hand_in.id
             )
         edition, placing = found
-        marker, marks = edition.marker(placing), {}
-        for position, placed, item in edition.received(placing):
-            mark = (marker.question if item.kind == "question" else marker.goal)(position, placed.work)
-            if mark.done and mark.right is False and not mark.revealed and edition.has_changed(placed, item.kind):
-                mark = replace(mark, problem=_NOT_ON_RECORD)
+        marks = {}
+        for position, _, item in edition.received(placing):
+            mark = edition.mark(hand_in, placing, position, item.kind)
             marks[item] = _weighted(mark, item.in_lesson(edition.lesson if item.withdrawn else self.lesson))
         problems = [f"{item.step}: {mark.problem}." for item, mark in marks.items() if mark.problem]
         if strays := [f"“{work.title[:60]}”" for work in placing.strays]:
@@ -174,12 +200,12 @@ class Grader:
         )
 
     def work_for(self, hand_in: HandIn, wanted: Item) -> tuple[Step, StepWork] | None:
-        """The student's work on an item, with its step as this student met it."""
+        """The student's work on an item, with its step as this student met it. It may raise InputError."""
         if found := self._edition_of(hand_in):
             edition, placing = found
             for position, placed, item in edition.received(placing):
                 if item == wanted and placed.work:
-                    return edition.marker(placing).step_for(position, placed.work), placed.work
+                    return edition.marker(hand_in, placing, placed).step_for(position, placed.work), placed.work
         return None
 
     def remarks(self) -> list[str]:

@@ -1,6 +1,7 @@
 """A student's work as versioned JSON: the .kexh format of docs/reference/homework.md. It holds no marks or ticks."""
 
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -52,6 +53,10 @@ class HandIn:
     edition: Outline | None = None  # version 1 does not say
     id: str = ""  # the student's, as they typed it
     saved: str = ""  # when, by the student's clock, in ISO 8601 with a time zone; empty before version 3
+
+
+def time_now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds")
 
 
 def hand_in_bytes(hand_in: HandIn) -> bytes:

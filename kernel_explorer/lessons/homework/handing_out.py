@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from kernel_explorer.errors import InputError
+from kernel_explorer.lessons.homework.dealing import with_sound_seeds
 from kernel_explorer.lessons.homework.editions import identified, keep_on_this_computer, known_editions
 from kernel_explorer.lessons.homework.student_copy import student_copy
 from kernel_explorer.lessons.lesson import Lesson
@@ -11,7 +12,7 @@ from kernel_explorer.lessons.lesson import Lesson
 def handed_out(lesson: Lesson, with_answers: bool = False) -> Lesson:
     """Under the ids of its earlier editions, and without those editions."""
     lesson = identified(lesson, known_editions(lesson))
-    return replace(lesson, editions=()) if with_answers else student_copy(lesson)
+    return replace(lesson, editions=()) if with_answers else student_copy(with_sound_seeds(lesson))
 
 
 def record_edition(lesson: Lesson) -> list[str]:

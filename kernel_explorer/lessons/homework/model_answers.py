@@ -3,15 +3,22 @@
 from kernel_explorer.errors import InputError
 from kernel_explorer.lessons.answers import AnswerKey
 from kernel_explorer.lessons.goals import started_from
-from kernel_explorer.lessons.homework.hand_in import Answers, HandIn, StepWork
+from kernel_explorer.lessons.homework.hand_in import Answers, HandIn, StepWork, time_now
+from kernel_explorer.lessons.homework.dealing import Dealer
+from kernel_explorer.lessons.homework.student_ids import normal_id
 from kernel_explorer.lessons.homework.outline import outline_of
 from kernel_explorer.lessons.lesson import Lesson, Step, step_name
 from kernel_explorer.lessons.replay import solved
 
 
-def model_hand_in(lesson: Lesson) -> HandIn:
-    _require_answers(lesson)
-    works = []
+MODEL_ID = "model"
+
+
+def model_hand_in(undealt: Lesson, student_id: str = "") -> HandIn:
+    """For the points of this ID. A personal lesson needs one, and takes MODEL_ID if none is given."""
+    _require_answers(undealt)
+    student_id = student_id if normal_id(student_id) or not undealt.is_personal else MODEL_ID
+    lesson, works = Dealer(undealt).dealt(student_id), []
     for index, step in enumerate(lesson.steps):
         answers, (start, scene) = None, solved(lesson, index) or (None, None)
         if step.question:
@@ -19,7 +26,7 @@ def model_hand_in(lesson: Lesson) -> HandIn:
             answers = Answers(step.question.kind, best, best)
         if answers or scene:
             works.append(StepWork(step.id, step.title, answers, scene, start))
-    return HandIn(lesson.title, "Model answers", tuple(works), edition=outline_of(lesson))
+    return HandIn(lesson.title, "Model answers", tuple(works), 0, outline_of(undealt, lesson), student_id, time_now())
 
 
 def check_answers(lesson: Lesson) -> None:

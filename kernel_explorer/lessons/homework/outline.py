@@ -4,7 +4,7 @@ A hand-in carries one, from which the grader tells the edition that it answered.
 """
 
 import json
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -49,6 +49,8 @@ class StepOutline:
     question: Question | None  # without its answer
     goal: str  # a digest of the conditions, and of the controls to meet them with; empty if there is no goal
     details: str  # a digest of the words round the question, and of the edits that count towards the goal
+    ticket: str = ""  # of a personal step, in a hand-in
+    dealt: Fingerprint | None = None  # of the scene that the ticket gave. `scene` is the author's
 
     def matches(self, other: "StepOutline") -> bool:
         """Whether they set the same work."""
@@ -68,14 +70,21 @@ class Outline:
         return same and all(a.matches(b) and a.details == b.details for a, b in pairs)
 
 
-def outline_of(lesson: Lesson) -> Outline:
-    return Outline(lesson.id, tuple(map(_step_outline, lesson.steps)))
+def outline_of(lesson: Lesson, dealt: Lesson | None = None) -> Outline:
+    """`dealt` is the lesson as one student got it."""
+    steps = [_step_outline(step, lesson.is_personal) for step in lesson.steps]
+    for index, step in enumerate(dealt.steps if dealt else ()):
+        if step.ticket:
+            steps[index] = replace(steps[index], ticket=step.ticket, dealt=fingerprint(step))
+    return Outline(lesson.id, tuple(steps))
 
 
 def fingerprint(step: Step) -> Fingerprint:
     scenes = [step.scene, step.scene.pinned] if step.scene.pinned else [step.scene]
     setups = [(model_setup(each), each.class_weight, each.threshold, _layout(each.data)) for each in scenes]
-    return Fingerprint(digest(*setups, *view_settings(step.scene)), sum(_checksum(each.data) for each in scenes))
+    personal = ["personal", step.ticket] if step.personal else []  # two IDs that draw the same points share no work
+    setup = digest(*setups, *view_settings(step.scene), *personal)
+    return Fingerprint(setup, sum(_checksum(each.data) for each in scenes))
 
 
 def pair_steps(old: Outline, new: Outline) -> dict[int, int]:
@@ -109,6 +118,8 @@ def outline_to_json(outline: Outline) -> dict[str, Any]:
             entries["asks"] = question_to_json(step.question)
         if step.goal:
             entries["goal"] = step.goal
+        if step.dealt:
+            entries |= {"ticket": step.ticket, "dealt": asdict(step.dealt)}
         steps.append(entries)
     return {"lesson": outline.lesson, "steps": steps}
 
@@ -126,7 +137,7 @@ def outline_from_json(value: Any) -> Outline:
 
 def _step_from_json(value: Any) -> StepOutline:
     entries = checked_keys(
-        value, "a step of the edition", {"id", "title", "setup", "points", "details", "asks", "goal"}
+        value, "a step of the edition", {"id", "title", "setup", "points", "details", "asks", "goal", "ticket", "dealt"}
     )
     question = as_asked(question_from_json(entries["asks"])) if "asks" in entries else None
     if question and (len(question.options) > MAX_OPTIONS or sum(map(len, question.texts)) > MAX_TEXT):
@@ -138,11 +149,15 @@ def _step_from_json(value: Any) -> StepOutline:
         question,
         typed(entries.get("goal", ""), str, "goal"),
         typed(entries.get("details", ""), str, "details"),
+        typed(entries.get("ticket", ""), str, "ticket"),
+        typed(entries.get("dealt"), Fingerprint | None, "dealt"),
     )
 
 
-def _step_outline(step: Step) -> StepOutline:
+def _step_outline(step: Step, in_personal_lesson: bool) -> StepOutline:
     goal, details = "", list[object]()
+    if in_personal_lesson and step.continues:  # which decides the points that are dealt
+        details.append("continues")
     if step.question:
         details += [step.text, unit_of(step.question), json.dumps(step.question.while_asking or {}, sort_keys=True)]
     if step.goal:

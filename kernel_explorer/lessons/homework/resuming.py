@@ -26,13 +26,13 @@ def edition_among(paths: Iterable[Path], hand_in: HandIn) -> Path | None:
 
 
 def work_in(hand_in: HandIn, lesson: Lesson, saved: SavedWork) -> dict[int, StepWork]:
-    """By the index of its step: whatever of the hand-in stands for this edition of the lesson."""
-    if (placing := place(hand_in, lesson, saved.outline)) is None:
+    """By the index of its step: whatever of the hand-in stands for this edition, on the points of `saved`."""
+    if (placing := place(hand_in, lesson, outline_of(lesson))) is None:
         raise InputError(f"That hand-in is for another lesson, “{hand_in.lesson}”.")
     works = {
         each.index: saved.usable(each.index, each.work, each.received.question)
         for each in placing.steps
-        if each.work and each.received.scene.matches(saved.outline.steps[each.index].scene)
+        if each.work and (each.received.dealt or each.received.scene).matches(saved.outline.steps[each.index].scene)
     }
     return {index: work for index, work in works.items() if work.begun}
 

@@ -32,6 +32,7 @@ class Lessons:
         self._document, self._stage, self._keeper, self._messages = document, stage, keeper, messages
         self.player_made = Signal["Player"]()
         self.hand_in_requested = Signal[()]()
+        self.id_requested = Signal[()]()  # the front end asks for the student's ID
         self.learn_requested = Signal[()]()  # the front end shows `cards`
         self.learn_requested.connect(partial(messages.retract, _TOUR_OFFER))
         self._player: Player | None = None
@@ -47,6 +48,7 @@ class Lessons:
             player = self._player = Player(self._document, self._stage, self._keeper, self._messages)
             self.page, self.slide = LessonPage(player, self._stage), StepSlide(player, self._stage)
             self.page.hand_in_requested.connect(self.hand_in_requested.emit)
+            player.id_requested.connect(self.id_requested.emit)
             self.page.course_requested.connect(self.start)
             player.step_shown.connect(partial(self._messages.retract, _TOUR_OFFER))
             Narrator(player)
@@ -122,7 +124,11 @@ class Lessons:
         def sets_work() -> bool:
             return in_lesson() and self.player.has_results
 
+        def is_personal() -> bool:
+            return bool(self.playing and self.playing.is_personal)
+
         command = partial(Command, enabled=in_lesson, listed=in_lesson)
+        id_tip = "See or correct the ID from which your own points come."
         over_tip = "Reset every step and clear your answers and ticks. A hand-in says that you did."
         hand_in_tip = "Save your answers as one file, for your teacher."
         return [
@@ -133,6 +139,7 @@ class Lessons:
                 "lesson-reset", "&Reset the step", "R", "Put the step back as it began.", lambda: self.player.reset()
             ),
             command("lesson-start-over", "Start the lesson o&ver", "", over_tip, lambda: self.player.start_over()),
+            Command("lesson-id", "Student &ID…", "", id_tip, self.id_requested.emit, enabled=is_personal, listed=is_personal),
             command("lesson-hand-in", "&Hand in…", "", hand_in_tip, self.hand_in_requested.emit, enabled=sets_work),
             command(
                 "lesson-leave", "&Leave the lesson", "Ctrl+W", "Return to your own work.", lambda: self.player.leave()

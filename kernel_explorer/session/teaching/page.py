@@ -142,6 +142,7 @@ class LessonPage:
         player, reading, goal = self._player, self._player.reader.reading, self.step.goal
         reached = player.index in player.reached and player.reader.has_reading and not self._stage.presenting
         words, edge = cards.task_words(self.step, reading, reached), "good" if reading.met or reached else ""
+        words += () if self._stage.presenting else cards.marks_words(goal)
         if goal is None or reading.met:
             return CardWords(words, edge, reading.meters)
         tip = "Get a hint for where you are now." if reading.hint else "There is no hint for where you are now."

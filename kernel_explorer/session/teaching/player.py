@@ -19,7 +19,9 @@ from kernel_explorer.scene.history import History
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings import LinesSettings
 from kernel_explorer.session.document import Document, refusals
-from kernel_explorer.session.messages import Messages
+from kernel_explorer.session.messages import Messages, Reply
+from kernel_explorer.formatting import printable
+from kernel_explorer.lessons.homework.student_ids import normal_id
 from kernel_explorer.session.signals import Signal
 from kernel_explorer.session.teaching.progress import Progress
 from kernel_explorer.session.teaching.reader import Reader
@@ -29,6 +31,7 @@ from kernel_explorer.session.unsaved.keeper import Keeper
 from kernel_explorer.session.unsaved.scenes import REPLACED, KeptHistory
 from kernel_explorer.views.guess import Guess
 
+_NO_ID = "student-id"  # the key of an offer
 _AS_LEFT = "This step is as you left it. Reset (R) starts it afresh."
 _AFRESH = "The lesson starts afresh. Undo brings back your work, until you do new work."
 _RESTARTED = f"{_AFRESH} A hand-in says that you started over."
@@ -58,6 +61,7 @@ class Player:
         self.end_reached = Signal[()]()  # the student has turned past the last step, and there are results to show
         self.finished = Signal[Lesson]()
         self.left = Signal[()]()
+        self.id_requested = Signal[()]()  # the front end asks for the student's ID, and gives it to `deal_to`
         self.reader = Reader(document)
         self.progress: Progress | None = None
         self.name = ""  # a shipped lesson's, or the file's
@@ -80,7 +84,8 @@ class Player:
 
     @property
     def lesson(self) -> Lesson | None:
-        return self.progress.lesson if self.progress else None
+        """With its author's own points."""
+        return self.progress.undealt if self.progress else None
 
     @property
     def piece(self) -> Path | None:
@@ -97,19 +102,31 @@ class Player:
         assert self.progress
         return self.progress.work.of(self.index)
 
-    def play(self, lesson: Lesson, index: int | None = None, name: str = "") -> None:
+    def play(self, lesson: Lesson, index: int | None = None, name: str = "", student_id: str = "") -> None:
         """At `index`, or else where it was left. `name` is a shipped lesson's or the file's; a rehearsal has none."""
-        progress = self.progress_in(lesson, name)
+        progress = self.progress_in(lesson, name, student_id)
+        if normal_id(student_id):
+            progress.remember_id(student_id)
         if name:
             progress.migrate(name)
         self.name, self.has_results = name, lesson.sets_work and name != TOUR
         self._show(progress, progress.place if index is None else index)
+        self._tell_whose_points(progress)
 
-    def progress_in(self, lesson: Lesson, name: str) -> Progress:
+    def deal_to(self, student_id: str) -> None:
+        """Go on with the points of this ID. The work on other points stays on disk. Raises Cancelled or InputError."""
+        if self.lesson:
+            self.document.guess = None
+            self._revealed.clear()
+            self._guesses.clear()
+            self._restart = None
+            self.play(self.lesson, self.index, self.name, " ".join(student_id.split()))
+
+    def progress_in(self, lesson: Lesson, name: str, student_id: str = "") -> Progress:
         """Work that was done for another edition's goals is judged again, which can take a while."""
 
         def load() -> Progress:
-            progress = Progress(lesson, self._keeper if name else None, self.document.host.preferences)
+            progress = Progress(lesson, self._keeper if name else None, self.document.host.preferences, student_id)
             progress.work.all()
             return progress
 
@@ -233,9 +250,21 @@ class Player:
     def finish(self) -> None:
         """A finished lesson opens at its start again, with its ticks."""
         assert self.progress
-        lesson, self.progress.place = self.progress.lesson, 0
+        lesson, self.progress.place = self.progress.undealt, 0
         self.leave()
         self.finished.emit(lesson)
+
+    def _tell_whose_points(self, progress: Progress) -> None:
+        """Nobody is asked for an ID in a rehearsal, or before an audience."""
+        self._messages.retract(_NO_ID)
+        if progress is not self.progress or not progress.chains or self._stage.presenting:
+            return
+        if progress.student_id and self._messages.shown is None:
+            self.document.announced.emit(f"Your points are those of the ID {printable(progress.student_id)}.", False)
+        elif self.name and not progress.student_id:
+            reply = Reply("Enter your ID…", "Get points of your own.", self.id_requested.emit)
+            self._messages.offer("Without your student ID, the personal steps earn no marks.", [reply], _NO_ID, True)
+            self.id_requested.emit()
 
     def _show(self, progress: Progress, index: int, ask: bool | None = None) -> None:
         """By default a question is asked unless it has been answered or, when presenting, revealed."""
@@ -346,6 +375,7 @@ class Player:
             self._put_guess_aside()
             self.progress = self._kept = document.guard = None
             document.asking = False
+            self._messages.retract(_NO_ID)
             self.reader.turn_to(None)
             self._stage.set_step(None)
             document.set_interaction(tool=self._own_tool, concealed=False, guess=None, spotlight="")

@@ -4,7 +4,10 @@ from collections.abc import Iterable
 
 from kernel_explorer.lessons.goals import started_from
 from kernel_explorer.lessons.homework.grading import Graded, items_of
-from kernel_explorer.lessons.homework.hand_in import HandIn
+from kernel_explorer.lessons.homework.hand_in import HandIn, time_now
+from kernel_explorer.lessons.homework.dealing import Dealer
+from kernel_explorer.lessons.homework.outline import outline_of
+from kernel_explorer.lessons.homework.student_ids import normal_id
 from kernel_explorer.lessons.homework.marking import Mark, Marker
 from kernel_explorer.lessons.homework.saved_work import SavedWork
 from kernel_explorer.lessons.lesson import Lesson, Step
@@ -13,14 +16,19 @@ from kernel_explorer.scene.scene import Scene
 from kernel_explorer.session.host import Preferences
 from kernel_explorer.session.unsaved.keeper import Keeper
 
+LAST_STUDENT_ID = "student-id"  # a preference
 _MOST_PLACES = 20  # one for each of the lessons that share a title
 
 
 class Progress:
     """A rehearsal, which has no keeper, is a lecturer's trial of a lesson. Its answers are not stored."""
 
-    def __init__(self, lesson: Lesson, keeper: Keeper | None, preferences: Preferences) -> None:
-        self._preferences = preferences
+    def __init__(self, lesson: Lesson, keeper: Keeper | None, preferences: Preferences, student_id: str = "") -> None:
+        """Personal steps are dealt to `student_id`, or else to the ID that was last used with this lesson."""
+        self._preferences, self._id_key = preferences, f"student-ids/{lesson.id}"
+        self.student_id = student_id if normal_id(student_id) else preferences.get(self._id_key) if keeper else ""
+        dealer = Dealer(lesson)
+        self.undealt, self.chains, lesson = lesson, dealer.chains, dealer.dealt(self.student_id)
         self.lesson, self.work, self._marker = lesson, SavedWork(lesson, keeper), Marker(lesson)
         self.keys, self._rehearsal = [step.id for step in lesson.steps], keeper is None
         self.later_starts: dict[int, Scene | None] = {}  # of steps whose goal stays on record as it was first met
@@ -63,9 +71,17 @@ class Progress:
         start = self.later_starts.get(index, self.work.of(index).start) if step.continues else None
         return started_from(step, start) if start else step
 
+    def remember_id(self, student_id: str) -> None:
+        """A lesson keeps an ID of its own, so that what is typed for another cannot change its points."""
+        self.student_id = student_id
+        if student_id and not self._rehearsal:
+            self._preferences.set(self._id_key, student_id)
+            self._preferences.set(LAST_STUDENT_ID, student_id)
+
     def hand_in(self, name: str) -> HandIn:
         works = tuple(work for work in self.work.all().values() if work.begun)
-        return HandIn(self.lesson.title, name, works, self.restarts, self.work.outline)
+        outline = outline_of(self.undealt, self.lesson)
+        return HandIn(self.lesson.title, name, works, self.restarts, outline, self.student_id, time_now())
 
     def results(self) -> Graded:
         """As the grader will see them, so far as this copy of the lesson knows the answers. It may take some fits."""

@@ -1,5 +1,6 @@
 """Handing in, and going on from one's own hand-in."""
 
+from collections.abc import Callable
 from functools import partial
 
 from kernel_explorer.cancellation import Cancelled
@@ -13,39 +14,73 @@ from kernel_explorer.lessons.lesson_file import read_lesson
 from kernel_explorer.session.messages import Reply
 from kernel_explorer.session.teaching.handing_in import STUDENT, WHAT_IT_HOLDS, go_on_from, hand_in_file, work_summary
 from kernel_explorer.session.teaching.player import Player
+from kernel_explorer.session.teaching.student_id import TITLE, USE_IT, about_the_id, changes_points, suggested_id, way_out
+from kernel_explorer.lessons.homework.student_ids import normal_id
 from kernel_explorer.web.display import Display
 from kernel_explorer.web.elements import Element, block, button, element
 from kernel_explorer.web.parts.dialogs import Dialogs
 
 
-def show_hand_in(player: Player, display: Display, dialogs: Dialogs) -> None:
-    summary, student = work_summary(player), player.document.host.preferences.get(STUDENT)
+class _TextBox:
+    """A row of a dialog, with what has been typed into it."""
 
-    def typed(text: str) -> None:
-        nonlocal student
-        student = text
-        dialogs.region.outdate()
+    def __init__(self, dialogs: Dialogs, name: str, caption: str, text: str) -> None:
+        self._dialogs, self._name, self._caption, self.text = dialogs, name, caption, text
+
+    def row(self, enter: Callable[[], None], focused: bool = False) -> Element:
+        box = element(
+            "input",
+            "grows",
+            id=self._name,
+            value=self.text,
+            maxlength=MAX_NAME,
+            data_autofocus=focused,
+            on={"input": self._typed, "enter": lambda _: enter()},
+        )
+        return element("label", "row", self._caption, box)
+
+    def _typed(self, text: str) -> None:
+        self.text = text
+        self._dialogs.region.outdate()
+
+
+def ask_for_id(player: Player, dialogs: Dialogs, typed: str = "") -> None:
+    box = _TextBox(dialogs, "student-id", "Student ID", typed or suggested_id(player))
+    about = [element("p", "", paragraph) for paragraph in about_the_id(player).split("\n\n")]
+    cancel = way_out(player)
+
+    def use() -> None:
+        if normal_id(box.text):
+            dialogs.close()
+            player.deal_to(box.text)
+
+    def build() -> list[Element]:
+        ends = button("student-id-cancel", "plain", dialogs.close, cancel), button("student-id-use", "primary", use, USE_IT)
+        return [*about, box.row(use, focused=True), block("row ends", *ends)]
+
+    dialogs.show("hand-in", TITLE, build)
+
+
+def show_hand_in(player: Player, display: Display, dialogs: Dialogs) -> None:
+    summary = work_summary(player)
+    name = _TextBox(dialogs, "hand-in-name", "Your name", player.document.host.preferences.get(STUDENT))
+    student_id = _TextBox(dialogs, "hand-in-id", "Student ID", suggested_id(player))
 
     def download() -> None:
-        stem, content = hand_in_file(player, student)
+        if normal_id(student_id.text) and changes_points(player, student_id.text):
+            ask_for_id(player, dialogs, student_id.text)
+            return
+        stem, content = hand_in_file(player, name.text, student_id.text)
         dialogs.close()
         display.download(stem + HAND_IN_SUFFIX, content)
         player.document.announced.emit(f"Give the download, {stem}{HAND_IN_SUFFIX}, to your teacher.", False)
 
     def build() -> list[Element]:
-        name = element(
-            "input",
-            "grows",
-            id="hand-in-name",
-            value=student,
-            maxlength=MAX_NAME,
-            data_autofocus=True,
-            on={"input": typed, "enter": lambda _: download()},
-        )
         cancel = button("hand-in-cancel", "plain", dialogs.close, "Cancel")
         return [
             element("p", "", summary),
-            element("label", "row", "Your name", name),
+            name.row(download, focused=True),
+            student_id.row(download),
             element("p", "note", WHAT_IT_HOLDS),
             block("row ends", cancel, button("hand-in-save", "primary", download, "Download")),
         ]

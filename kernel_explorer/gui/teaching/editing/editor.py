@@ -26,6 +26,7 @@ from kernel_explorer.lessons.catalogue import shipped_names, shipped_path, shipp
 from kernel_explorer.lessons.draft import DraftStep, new_step, with_solution
 from kernel_explorer.lessons.homework.doubts import Doubt, doubt_about
 from kernel_explorer.lessons.homework.shipped import practice_notice
+from kernel_explorer.lessons.homework.class_check import personal_findings
 from kernel_explorer.lessons.lesson import Lesson, Step, step_entry
 from kernel_explorer.lessons.lesson_file import MAX_TEXT, MAX_TITLE, read_lesson
 from kernel_explorer.lessons.moves import moves_between
@@ -406,4 +407,4 @@ def _all_findings(lesson: Lesson, progress: Progress) -> list[Finding]:
     for index in range(len(lesson.steps)):
         progress(index / len(lesson.steps))
         found += findings(lesson, index)
-    return found
+    return found + personal_findings(lesson)

@@ -1,9 +1,11 @@
 """What the pages of a step's form share."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QRegularExpression, Qt, Signal
+from PySide6.QtGui import QRegularExpressionValidator
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLayout, QLineEdit, QPlainTextEdit, QWidget
 
 from kernel_explorer.gui.controls.widgets import described, label, panel, set_shown, switch
+from kernel_explorer.lessons.homework.marks import marks_text
 
 
 class FormPage(QWidget):
@@ -30,6 +32,13 @@ class FormPage(QWidget):
         made.textChanged.connect(self.edited)
         return made
 
+    def marks_box(self, name: str, tip: str) -> QLineEdit:
+        """It takes only what `typed_marks` can read."""
+        made = self.line(name, tip, "1")
+        made.setValidator(QRegularExpressionValidator(QRegularExpression(r"[0-9]{0,3}([.,][0-9]{0,6})?|1000"), made))
+        made.setMaximumWidth(70)
+        return made
+
     def tick(self, name: str, tip: str) -> QCheckBox:
         return switch(name, tip, lambda _: self.edited.emit())
 
@@ -49,6 +58,14 @@ class FormPage(QWidget):
     def show_row(self, caption: str, shown: bool) -> None:
         for widget in self._rows[caption]:
             set_shown(widget, shown)
+
+
+def typed_marks(box: QLineEdit) -> float | None:
+    return float(box.text().replace(",", ".")) if box.text().strip(".,") else None
+
+
+def shown_marks(marks: float | None) -> str:
+    return "" if marks is None else marks_text(marks)
 
 
 def fill(*boxes: tuple[QLineEdit, str]) -> None:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLineEdit, QScrollArea, QWidget
 
 from kernel_explorer.formatting import counted
 from kernel_explorer.gui.controls.widgets import Menu, button, column, label, link, panel, row, set_shown
-from kernel_explorer.gui.teaching.editing.form_page import FormPage, fill
+from kernel_explorer.gui.teaching.editing.form_page import FormPage, fill, shown_marks, typed_marks
 from kernel_explorer.lessons.draft import DraftStep
 from kernel_explorer.lessons.lesson import Goal, PointEdit
 from kernel_explorer.lessons.measures import MEASURES
@@ -38,6 +38,7 @@ class GoalForm(FormPage):
         self.numbers.setPlaceholderText("Add a condition on…")
         self._offer_numbers()
         self.done = self.line("When done", "Shown while the goal is met.", "Optional: what the student has just seen")
+        self.marks = self.marks_box("Marks for the goal", "What the goal is worth. Students see it, if you give it.")
         self._counts: tuple[PointEdit, ...] | None = None
         self.counts = Menu(
             "Edits of the points", "A goal must be met without the edits that do not count.", self._pick_counts
@@ -54,6 +55,7 @@ class GoalForm(FormPage):
         self.add_row("Then say", self.done)
         self.add_row("Solution", solution)
         self.add_row("Point edits", self.counts)
+        self.add_row("Marks", row(self.marks, None))
         remove = link("Remove them", "Do this if you have changed the scene.", self.checks_removed.emit)
         self.add_row("Checks", row(self._checks, remove, None))
         self._add_row()
@@ -66,6 +68,7 @@ class GoalForm(FormPage):
         for i, (condition, hint, _) in enumerate(self.rows):
             fill(*zip((condition, hint), rows[i] if i < len(rows) else ("", ""), strict=True))
         fill((self.task, step.task), (self.done, step.goal.done if step.goal else ""))
+        fill((self.marks, shown_marks(step.goal.marks if step.goal else None)))
         self._offer_blank_row()
         self._show_counts(step.goal.counts if step.goal else None)
         solved = step.goal and step.goal.solution
@@ -78,8 +81,8 @@ class GoalForm(FormPage):
     def written(self, drafted: DraftStep) -> DraftStep:
         rows = tuple((a.text(), b.text()) for a, b, _ in self.rows if a.text() or b.text())
         goal = drafted.step.goal
-        if goal or self.done.text() or self._counts is not None:
-            goal = replace(goal or Goal(()), done=self.done.text(), counts=self._counts)
+        if goal or self.done.text() or self.marks.text() or self._counts is not None:
+            goal = replace(goal or Goal(()), done=self.done.text(), counts=self._counts, marks=typed_marks(self.marks))
         typed = drafted.typed_goal if rows == drafted.goal_rows else rows
         return replace(drafted, step=replace(drafted.step, task=self.task.text(), goal=goal), typed_goal=typed)
 

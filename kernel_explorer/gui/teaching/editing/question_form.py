@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QCompleter, QLineEdit, QWidget
 
 from kernel_explorer.gui.controls.widgets import Menu, column, label, link, panel, row, set_shown
-from kernel_explorer.gui.teaching.editing.form_page import FormPage, fill
+from kernel_explorer.gui.teaching.editing.form_page import FormPage, fill, shown_marks, typed_marks
 from kernel_explorer.lessons.draft import DraftStep
 from kernel_explorer.lessons.homework.doubts import Doubt
 from kernel_explorer.lessons.lesson import Moves, Option, Question, QuestionKind
@@ -52,14 +52,18 @@ class QuestionForm(FormPage):
         self.accept = self.paragraphs(
             "Right answers",
             "Case, accents and spaces do not count.",
-            "One to a line. With none, it earns no mark and you read it.",
+            "One to a line. With none, you read it and mark it yourself.",
         )
         self.explanation = self.paragraphs(
             "Explanation", "Shown with the model, to everyone.", "Optional: why it is so"
         )
         self.shown = Menu("While asking", "With another scene, the student predicts what changes.", self._pick_shown)
         self._live = label("The right answer comes from the fit of this step's scene.", "note")
-        self.add_row("Kind", self.kind)
+        tip = "What the question is worth. If you give it, students see it, and picks and sketches can earn a part."
+        self.marks, self._marks_caption = self.marks_box("Marks for the question", tip), label("Marks")
+        kind = row(self.kind, self._marks_caption, self.marks)
+        kind.setStretch(0, 1)
+        self.add_row("Kind", kind)
         self.add_row("Ask", self.prompt)
         self.add_row("Options", column(*(each[-1] for each in self.options), spacing=4))
         self.add_row("Answer", self.answer)
@@ -90,7 +94,7 @@ class QuestionForm(FormPage):
             live = option.right if isinstance(option.right, str) else ""
             fill((text, option.text), (feedback, option.feedback), (when, live))
         fill((self.prompt, question.prompt), (self.answer, question.answer), (self.within, question.within))
-        fill((self.unit, question.unit))
+        fill((self.unit, question.unit), (self.marks, shown_marks(question.marks)))
         self.accept.setPlainText("\n".join(question.accept))
         self.explanation.setPlainText(question.explanation)
         self._arrange()
@@ -114,6 +118,7 @@ class QuestionForm(FormPage):
             self._while_asking,
             self.unit.text(),
             before.id,
+            marks=typed_marks(self.marks),
         )
         return replace(drafted, step=replace(drafted.step, question=question), asks=True)
 
@@ -149,6 +154,8 @@ class QuestionForm(FormPage):
     def _pick_kind(self, kind: QuestionKind | None) -> None:
         if kind and self.prompt.text() in ("", *_PROMPTS.values()):
             self.prompt.setText(_PROMPTS.get(kind, ""))
+        if kind == "text" != self._kind and not self.marks.text():  # a written answer is else worth nothing
+            self.marks.setText("1")
         self._kind = kind
         self.edited.emit()
 
@@ -162,6 +169,9 @@ class QuestionForm(FormPage):
     def _arrange(self) -> None:
         kind, on_picture = self._kind, self._kind in _PROMPTS
         self.kind.offer(_KINDS, kind)
+        self.marks.setPlaceholderText("0" if kind == "text" and not self.accept.toPlainText().strip() else "1")
+        for widget in (self._marks_caption, self.marks):
+            set_shown(widget, kind is not None)
         self.shown.offer(_SHOWN, "other" if self._while_asking else "hidden" if self._while_asking is None else "shown")
         self.within.setPlaceholderText("The share that may be wrong: 20%" if on_picture else "0.5, or 10%")
         for i, (*boxes, holder) in enumerate(self.options):

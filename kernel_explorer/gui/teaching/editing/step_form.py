@@ -48,6 +48,7 @@ class TextForm(FormPage):
         self.continues = self.tick(
             "Start from the student's last scene", "If they left the step before unchanged, this scene is used."
         )
+        self.personal = self.tick("Personal", "Each student gets points of their own, which come from their ID.")
         self._flow = Flow()
         self.ticks: dict[str, QCheckBox] = {}
         inserts = row(self.numbers, picture)
@@ -57,7 +58,7 @@ class TextForm(FormPage):
         self.add_row("Text", self.text, stretch=1)
         self.add_row("", inserts)
         self.add_row("Controls", panel(self._flow))
-        self.add_row("Scene", row(self.locked, self.continues, None, spacing=14, margins=(10, 5, 0, 0)))
+        self.add_row("Scene", row(self.locked, self.continues, self.personal, None, spacing=14, margins=(10, 5, 0, 0)))
 
     def display(self, drafted: DraftStep) -> None:
         step = drafted.step
@@ -65,6 +66,7 @@ class TextForm(FormPage):
         fill((self.title, step.title), (self.chapter, step.chapter))
         self.locked.setChecked(step.locked)
         self.continues.setChecked(step.continues)
+        self.personal.setChecked(step.personal)
         clear_layout(self._flow)
         self.ticks = {}
         for name, caption in offered_controls(step).items():
@@ -83,6 +85,7 @@ class TextForm(FormPage):
             controls=frozenset(name for name, box in self.ticks.items() if box.isChecked()),
             locked=self.locked.isChecked(),
             continues=self.continues.isChecked(),
+            personal=self.personal.isChecked(),
         )
         return replace(drafted, step=step)
 
