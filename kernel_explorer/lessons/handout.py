@@ -67,7 +67,11 @@ def _page(title: str, body: list[str]) -> str:
 def _section(page: HandoutStep, anchor: str) -> str:
     step = page.step
     chapter = f'<p class="chapter">{escape(step.chapter)}</p>' if step.chapter else ""
-    cards = _card("Goal" if step.goal else "Try it", _html(step.task, page)) if step.task else ""
+    cards = (
+        _card(_with_marks("Goal", step.goal.marks) if step.goal else "Try it", _html(step.task, page))
+        if step.task
+        else ""
+    )
     if question := step.question:
         options = "".join(f"<li>{_html(each.text, page)}</li>" for each in question.options)
         how = (
@@ -75,7 +79,7 @@ def _section(page: HandoutStep, anchor: str) -> str:
             if options
             else f"<p>{_HOW[question.kind]} {escape(unit_of(question))}</p>"
         )
-        cards = _card("Question", _html(question.prompt, page) + how) + cards
+        cards = _card(_with_marks("Question", question.marks), _html(question.prompt, page) + how) + cards
     return f'<section id="{anchor}">{chapter}{_heading(page)}{_html(step.text, page)}{cards}</section>'
 
 
@@ -91,6 +95,10 @@ def _answer(page: HandoutStep) -> str:
 def _heading(page: HandoutStep) -> str:
     title, figure = escape(page.step.title), _webp(Image.open(BytesIO(page.png)))
     return f'<h2>{page.count}. {title}</h2>\n<img class="figure" alt="{title}" src="{figure}">\n'
+
+
+def _with_marks(word: str, marks: float | None) -> str:
+    return word if marks is None else f"{word} ({worth_words(marks)})"
 
 
 def _card(word: str, inner: str) -> str:
