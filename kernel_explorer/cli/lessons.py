@@ -15,14 +15,14 @@ from kernel_explorer.formatting import counted, printable
 from kernel_explorer.gui.startup import require_qt
 from kernel_explorer.lessons.catalogue import lesson_path, shipped_names
 from kernel_explorer.lessons.handout import HandoutStep, answer_sheet, handout
+from kernel_explorer.lessons.homework.class_check import personal_findings, sharing_all_points
 from kernel_explorer.lessons.homework.grading import Grader
 from kernel_explorer.lessons.homework.hand_in import MAX_NAME, hand_in_bytes
-from kernel_explorer.lessons.homework.class_check import personal_findings, sharing_all_points
-from kernel_explorer.lessons.homework.roster import read_roster
-from kernel_explorer.lessons.homework.student_ids import normal_id
 from kernel_explorer.lessons.homework.handing_out import handed_out, record_edition
 from kernel_explorer.lessons.homework.model_answers import model_hand_in
+from kernel_explorer.lessons.homework.roster import read_roster
 from kernel_explorer.lessons.homework.shipped import practice_notice
+from kernel_explorer.lessons.homework.student_ids import normal_id
 from kernel_explorer.lessons.lesson import Lesson, step_name
 from kernel_explorer.lessons.lesson_file import lesson_bytes, read_lesson
 from kernel_explorer.lessons.reading import read, state_after
@@ -63,7 +63,9 @@ def run(args: argparse.Namespace) -> int:
             raise InputError(f"{output.name} is the lesson itself. Choose another name.")
     with ProgressLine() as progress:
         lessons = _opened(names, args, progress)
-        failed = sum(_check(name, lesson, args.strict, roster, progress) for name, lesson in lessons) if args.check else 0
+        failed = (
+            sum(_check(name, lesson, args.strict, roster, progress) for name, lesson in lessons) if args.check else 0
+        )
         if args.export:
             _export(lessons, args.export, progress)
         if args.solve:

@@ -93,12 +93,15 @@ def _can_be_made_again(scene: Scene) -> bool:
     if source is None or source.seed is None:
         return False
     made = regenerate(scene).data
-    if changed_points(made, data.take(data.ids < len(made))) or (len(data) > len(made) and source.name in MOVED_BY_SEED):
+    if changed_points(made, data.take(data.ids < len(made))) or (
+        len(data) > len(made) and source.name in MOVED_BY_SEED
+    ):
         return False
     one, other = (generate(replace(source, seed=seed)) for seed in (0, 1))
     if one.kind != "vector":
         return True
-    return not np.allclose(*(np.sort(np.column_stack([each.items, each.targets]), axis=0) for each in (one, other)))
+    first, second = (np.sort(np.column_stack([each.items, each.targets]), axis=0) for each in (one, other))
+    return not np.allclose(first, second)
 
 
 def _made_again(scene: Scene, seed: int) -> Scene:

@@ -82,7 +82,7 @@ def _meets_goal(step: Step, moves: Moves) -> bool:
 
 
 def _repeated(own: Step, start: Scene) -> Moves:
-    """The step's solution, for other points. A recorded one can hold the author's, and then its edits are made again."""
+    """The step's solution, for other points. Where a recorded one holds the author's, its edits are made again."""
     assert own.goal
     solution = own.goal.solution
     if "data" not in solution.get("scene", {}):

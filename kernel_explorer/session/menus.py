@@ -62,7 +62,7 @@ def menus_of(commands: Commands) -> list[CommandMenu]:
         menu(
             "&Learn",
             "learn - course-* - tour open-lesson - lesson-next lesson-back lesson-contents -",
-            "lesson-text lesson-controls - lesson-reset lesson-start-over - lesson-hand-in lesson-leave",
+            "lesson-text lesson-controls - lesson-reset lesson-start-over - lesson-id lesson-hand-in lesson-leave",
         ),
         menu("&Teach", "present presenter-* sweep - add-step edit-lesson - grade"),
         menu("&Help", "help-* - associate"),

@@ -6,9 +6,25 @@ from sklearn.svm import SVC
 
 from kernel_explorer.lessons.catalogue import shipped_names, shipped_path
 from kernel_explorer.lessons.homework.collecting import submissions_in
+from kernel_explorer.lessons.homework.dealing import Dealer
 from kernel_explorer.lessons.homework.grading import Grader
+from kernel_explorer.lessons.homework.model_answers import model_hand_in
 from kernel_explorer.lessons.lesson_file import read_lesson
+from tests.browser.chromium import export
+from tests.lessons.classwork import write
+from tests.lessons.own_points import document
 from tests.lessons.sample import HOMEWORK
+
+DEALT_IN_THE_BROWSER = """
+import json
+from kernel_explorer.lessons.catalogue import shipped_path
+from kernel_explorer.lessons.homework.dealing import Dealer
+from kernel_explorer.lessons.lesson_file import read_lesson
+
+dealer = Dealer(read_lesson(shipped_path("lesson")))
+dealt = {name: [step.scene.data for step in dealer.dealt(name).steps] for name in ["Åsa@Uni.se", *map(str, range(20))]}
+json.dumps({name: [[d.items.tolist(), d.ids.tolist(), d.test.tolist()] for d in sets] for name, sets in dealt.items()})
+"""
 
 IN_THE_BROWSER = """
 import json
@@ -144,3 +160,33 @@ def test_every_shipped_step_passes_its_checks_and_its_model_answers_get_full_mar
             (folder / "model.kexh").write_text(work, encoding="utf-8")
             (graded,) = Grader(lesson).grade_files(submissions_in(folder))
             assert graded.total == graded.out_of > 0 and not graded.problems
+
+
+def test_the_browser_deals_the_same_personal_points(visit, web_space, tmp_path):
+    path = write(tmp_path / "own.kexl", document())
+    export(web_space[0] / "~ada" / "own", path, home=tmp_path)
+    lesson, student = read_lesson(path), visit().open("~ada/own/")
+    dealer = Dealer(lesson)
+    for name, found in json.loads(student.python(DEALT_IN_THE_BROWSER)).items():
+        for step, (points, ids, test) in zip(dealer.dealt(name).steps, found, strict=True):
+            np.testing.assert_allclose(points, step.scene.data.items, rtol=0, atol=1e-12)
+            assert (ids, test) == (step.scene.data.ids.tolist(), step.scene.data.test.tolist())
+
+    student["student-id"].fill("00123")
+    student["student-id"].press("Enter")
+    expect(student["student-id"]).to_be_hidden()
+    right = model_hand_in(lesson, "123").steps[0]
+    student["answer-field"].fill(right.answers.first)
+    student["answer-commit"].click()
+    student["value-gamma"].fill(repr(right.scene.kernel.gamma))
+    student["value-gamma"].press("Enter")
+    expect(student["task"]).to_contain_text("Done")
+    student.page.reload()
+    expect(student.live()["task"]).to_contain_text("3 marks")
+    student.choose("learn", "lesson-hand-in")
+    expect(student["hand-in-id"]).to_have_value("00123")
+    student["hand-in-name"].fill("Ada")
+    (folder := tmp_path / "handed in").mkdir()
+    student.download(student["hand-in-save"].click, folder)
+    (graded,) = Grader(lesson).grade_files(submissions_in(folder))
+    assert (graded.id, graded.total, graded.problems) == ("00123", 5, ())

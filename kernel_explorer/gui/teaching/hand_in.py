@@ -7,13 +7,13 @@ from kernel_explorer.files.atomic import write_atomically
 from kernel_explorer.gui.controls.background import wait_for
 from kernel_explorer.gui.controls.widgets import button, column, described, label, row
 from kernel_explorer.gui.files import dialogs
+from kernel_explorer.gui.teaching.student_id import StudentIdDialog
 from kernel_explorer.lessons import HAND_IN_SUFFIX
 from kernel_explorer.lessons.homework.hand_in import MAX_NAME
+from kernel_explorer.lessons.homework.student_ids import normal_id
 from kernel_explorer.session.teaching.handing_in import STUDENT, WHAT_IT_HOLDS, hand_in_file, work_summary
 from kernel_explorer.session.teaching.player import Player
 from kernel_explorer.session.teaching.student_id import changes_points, suggested_id
-from kernel_explorer.lessons.homework.student_ids import normal_id
-from kernel_explorer.gui.teaching.student_id import StudentIdDialog
 
 
 def hand_in(parent: QWidget, player: Player) -> str:
@@ -34,7 +34,9 @@ def hand_in(parent: QWidget, player: Player) -> str:
 
 
 class HandInDialog(QDialog):
-    def __init__(self, parent: QWidget, summary: str, student: str, student_id: str = "", needs_id: bool = False) -> None:
+    def __init__(
+        self, parent: QWidget, summary: str, student: str, student_id: str = "", needs_id: bool = False
+    ) -> None:
         super().__init__(parent)
         self.name = described(QLineEdit(maxLength=MAX_NAME), "Your name", "As your teacher knows you.")
         self.id = described(QLineEdit(student_id, maxLength=MAX_NAME), "Your student ID", "As your teacher has it.")

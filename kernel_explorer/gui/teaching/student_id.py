@@ -24,7 +24,9 @@ class StudentIdDialog(QDialog):
         self.id.selectAll()
         self.about = label(about_the_id(player), wrap=True)
         ends = row(None, button(way_out(player), "Keep the points that are on show.", self.reject), self.use)
-        self.setLayout(column(self.about, row(label("Student ID"), self.id), ends, spacing=12, margins=(16, 14, 16, 12)))
+        self.setLayout(
+            column(self.about, row(label("Student ID"), self.id), ends, spacing=12, margins=(16, 14, 16, 12))
+        )
         self.setWindowTitle(TITLE)
         self.setMinimumWidth(440)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

@@ -17,13 +17,15 @@ _SAMPLE = tuple(f"sample-{count}" for count in range(1, 13))
 
 def personal_findings(lesson: Lesson, student_ids: Sequence[str] | None = None) -> list[Finding]:
     """Every variant is vetted, and those of these students, or of a sample, are replayed in full."""
-    dealer, found = Dealer(lesson), []
+    dealer, found = Dealer(lesson), list[Finding]()
     students = {normal_id(each): each for each in student_ids or _SAMPLE if normal_id(each)}.values()
     for chain in dealer.chains:
         found += _weak_settings(chain)
         try:
             dealer.sound_seeds(chain)
-            found += _replayed(dealer, chain, {seed_of(dealer.ticket(chain, each), chain.size): each for each in students})
+            found += _replayed(
+                dealer, chain, {seed_of(dealer.ticket(chain, each), chain.size): each for each in students}
+            )
         except InputError as error:
             found.append(Finding(chain.indices.start, "fault", str(error)))
     return found

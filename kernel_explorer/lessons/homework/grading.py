@@ -7,7 +7,9 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from kernel_explorer.cancellation import Cancelled
+from kernel_explorer.errors import InputError
 from kernel_explorer.lessons.homework.collecting import Submission
+from kernel_explorer.lessons.homework.dealing import claimed_ticket
 from kernel_explorer.lessons.homework.editions import (
     edition_name,
     keeping_own_answers,
@@ -18,12 +20,10 @@ from kernel_explorer.lessons.homework.hand_in import HandIn, StepWork
 from kernel_explorer.lessons.homework.identical import Fingerprinter, WorkFingerprint
 from kernel_explorer.lessons.homework.marking import Attempt, Mark, Marker, cause_of
 from kernel_explorer.lessons.homework.outline import fingerprint, outline_of, pair_steps
-from kernel_explorer.errors import InputError
-from kernel_explorer.lessons.homework.dealing import claimed_ticket
-from kernel_explorer.lessons.homework.tickets import seed_of
-from kernel_explorer.lessons.variants import Chain, chains_of
 from kernel_explorer.lessons.homework.placing import Placed, Placing, place, still_asks
+from kernel_explorer.lessons.homework.tickets import seed_of
 from kernel_explorer.lessons.lesson import Goal, Lesson, Question, Step
+from kernel_explorer.lessons.variants import Chain, chains_of
 
 ItemKind = Literal["question", "goal"]
 SAME_NAME = "Another hand-in has the same name."

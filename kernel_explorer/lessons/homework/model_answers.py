@@ -3,13 +3,12 @@
 from kernel_explorer.errors import InputError
 from kernel_explorer.lessons.answers import AnswerKey
 from kernel_explorer.lessons.goals import started_from
-from kernel_explorer.lessons.homework.hand_in import Answers, HandIn, StepWork, time_now
 from kernel_explorer.lessons.homework.dealing import Dealer
-from kernel_explorer.lessons.homework.student_ids import normal_id
+from kernel_explorer.lessons.homework.hand_in import Answers, HandIn, StepWork, time_now
 from kernel_explorer.lessons.homework.outline import outline_of
+from kernel_explorer.lessons.homework.student_ids import normal_id
 from kernel_explorer.lessons.lesson import Lesson, Step, step_name
 from kernel_explorer.lessons.replay import solved
-
 
 MODEL_ID = "model"
 

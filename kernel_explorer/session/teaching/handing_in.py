@@ -3,14 +3,14 @@
 from collections.abc import Callable
 
 from kernel_explorer.errors import InputError
-from kernel_explorer.formatting import counted, file_stem
+from kernel_explorer.formatting import counted, file_stem, printable
 from kernel_explorer.lessons.homework.hand_in import MAX_NAME, HandIn, hand_in_bytes
 from kernel_explorer.lessons.homework.resuming import disagree, merged, work_in
+from kernel_explorer.lessons.homework.student_ids import normal_id
 from kernel_explorer.lessons.lesson import Lesson
 from kernel_explorer.lessons.recap import tally
 from kernel_explorer.session.teaching.player import Player
 from kernel_explorer.session.teaching.student_id import changes_points
-from kernel_explorer.lessons.homework.student_ids import normal_id
 
 STUDENT = "student"  # the preference that holds the student's name
 WHAT_IT_HOLDS = (
@@ -72,6 +72,8 @@ def go_on_from(player: Player, hand_in: HandIn, lesson: Lesson, name: str, may_r
             player.take_up_scene(index, scene)
     player.go(next((item.index for item, mark in player.results().marks.items() if not mark.done), player.index))
     news = f"Your work on {counted(len(works), 'step')} is back."
+    if lesson.is_personal and hand_in.id:
+        news += f" Your points are those of the ID {printable(hand_in.id)}."
     if left_out := len(hand_in.steps) - len(works):
         news += f" That on {counted(left_out, 'step')} does not fit this edition of the lesson, and stays in the file."
     player.document.announced.emit(news, False)

@@ -139,7 +139,9 @@ class Lessons:
                 "lesson-reset", "&Reset the step", "R", "Put the step back as it began.", lambda: self.player.reset()
             ),
             command("lesson-start-over", "Start the lesson o&ver", "", over_tip, lambda: self.player.start_over()),
-            Command("lesson-id", "Student &ID…", "", id_tip, self.id_requested.emit, enabled=is_personal, listed=is_personal),
+            Command(
+                "lesson-id", "Student &ID…", "", id_tip, self.id_requested.emit, enabled=is_personal, listed=is_personal
+            ),
             command("lesson-hand-in", "&Hand in…", "", hand_in_tip, self.hand_in_requested.emit, enabled=sets_work),
             command(
                 "lesson-leave", "&Leave the lesson", "Ctrl+W", "Return to your own work.", lambda: self.player.leave()

@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kernel_explorer.errors import InputError
+from kernel_explorer.formatting import printable
 from kernel_explorer.lessons.allowed import Allowance
 from kernel_explorer.lessons.answers import Answer, AnswerKey, Marking, guess_of
 from kernel_explorer.lessons.catalogue import TOUR
 from kernel_explorer.lessons.homework.grading import Graded
 from kernel_explorer.lessons.homework.hand_in import Answers, StepWork
+from kernel_explorer.lessons.homework.student_ids import normal_id
 from kernel_explorer.lessons.lesson import Lesson, Step, step_name
 from kernel_explorer.lessons.lesson_file import naming
 from kernel_explorer.lessons.moves import apply_moves
@@ -20,8 +22,6 @@ from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings import LinesSettings
 from kernel_explorer.session.document import Document, refusals
 from kernel_explorer.session.messages import Messages, Reply
-from kernel_explorer.formatting import printable
-from kernel_explorer.lessons.homework.student_ids import normal_id
 from kernel_explorer.session.signals import Signal
 from kernel_explorer.session.teaching.progress import Progress
 from kernel_explorer.session.teaching.reader import Reader

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 
 from kernel_explorer.lessons.goals import started_from
+from kernel_explorer.lessons.homework.dealing import Dealer
 from kernel_explorer.lessons.homework.grading import Graded, items_of
 from kernel_explorer.lessons.homework.hand_in import HandIn, time_now
-from kernel_explorer.lessons.homework.dealing import Dealer
-from kernel_explorer.lessons.homework.outline import outline_of
-from kernel_explorer.lessons.homework.student_ids import normal_id
 from kernel_explorer.lessons.homework.marking import Mark, Marker
+from kernel_explorer.lessons.homework.outline import outline_of
 from kernel_explorer.lessons.homework.saved_work import SavedWork
+from kernel_explorer.lessons.homework.student_ids import normal_id
 from kernel_explorer.lessons.lesson import Lesson, Step
 from kernel_explorer.lessons.progress import digest, earlier_steps, goal_key, scene_key, step_keys
 from kernel_explorer.scene.scene import Scene

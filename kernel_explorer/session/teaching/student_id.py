@@ -26,7 +26,7 @@ def about_the_id(player: Player) -> str:
     progress = player.progress
     personal = {index for chain in progress.chains for index in chain.indices}
     begun = [str(index + 1) for index, work in progress.work.all().items() if work.begun and index in personal]
-    text = "This lesson gives each student points of their own, which come from your ID. Type it as your teacher has it."
+    text = "This lesson gives each student points of their own, made from their ID. Type it as your teacher has it."
     if not begun:
         return text
     steps = f"{'steps' if len(begun) > 1 else 'step'} {', '.join(begun)}"

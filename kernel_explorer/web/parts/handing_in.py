@@ -10,12 +10,19 @@ from kernel_explorer.lessons import HAND_IN_SUFFIX
 from kernel_explorer.lessons.catalogue import shipped_path
 from kernel_explorer.lessons.homework.hand_in import MAX_NAME, parse_hand_in
 from kernel_explorer.lessons.homework.shipped import shipped_name_of
+from kernel_explorer.lessons.homework.student_ids import normal_id
 from kernel_explorer.lessons.lesson_file import read_lesson
 from kernel_explorer.session.messages import Reply
 from kernel_explorer.session.teaching.handing_in import STUDENT, WHAT_IT_HOLDS, go_on_from, hand_in_file, work_summary
 from kernel_explorer.session.teaching.player import Player
-from kernel_explorer.session.teaching.student_id import TITLE, USE_IT, about_the_id, changes_points, suggested_id, way_out
-from kernel_explorer.lessons.homework.student_ids import normal_id
+from kernel_explorer.session.teaching.student_id import (
+    TITLE,
+    USE_IT,
+    about_the_id,
+    changes_points,
+    suggested_id,
+    way_out,
+)
 from kernel_explorer.web.display import Display
 from kernel_explorer.web.elements import Element, block, button, element
 from kernel_explorer.web.parts.dialogs import Dialogs
@@ -55,7 +62,10 @@ def ask_for_id(player: Player, dialogs: Dialogs, typed: str = "") -> None:
             player.deal_to(box.text)
 
     def build() -> list[Element]:
-        ends = button("student-id-cancel", "plain", dialogs.close, cancel), button("student-id-use", "primary", use, USE_IT)
+        ends = (
+            button("student-id-cancel", "plain", dialogs.close, cancel),
+            button("student-id-use", "primary", use, USE_IT),
+        )
         return [*about, box.row(use, focused=True), block("row ends", *ends)]
 
     dialogs.show("hand-in", TITLE, build)

@@ -24,9 +24,9 @@ from kernel_explorer.gui.teaching.prose_view import ProseView
 from kernel_explorer.lessons import SUFFIX
 from kernel_explorer.lessons.catalogue import shipped_names, shipped_path, shipped_title
 from kernel_explorer.lessons.draft import DraftStep, new_step, with_solution
+from kernel_explorer.lessons.homework.class_check import personal_findings
 from kernel_explorer.lessons.homework.doubts import Doubt, doubt_about
 from kernel_explorer.lessons.homework.shipped import practice_notice
-from kernel_explorer.lessons.homework.class_check import personal_findings
 from kernel_explorer.lessons.lesson import Lesson, Step, step_entry
 from kernel_explorer.lessons.lesson_file import MAX_TEXT, MAX_TITLE, read_lesson
 from kernel_explorer.lessons.moves import moves_between

@@ -18,9 +18,9 @@ from kernel_explorer.gui.files import dialogs
 from kernel_explorer.gui.preferences import preferences
 from kernel_explorer.lessons import SUFFIX
 from kernel_explorer.lessons.draft import UNTITLED, Draft, DraftStep, draft_bytes, read_draft
+from kernel_explorer.lessons.homework.dealing import with_sound_seeds
 from kernel_explorer.lessons.homework.editions import edition_of, identified, in_order, with_lasting_corrections
 from kernel_explorer.lessons.homework.student_copy import student_copy
-from kernel_explorer.lessons.homework.dealing import with_sound_seeds
 from kernel_explorer.lessons.identity import new_id, with_ids
 from kernel_explorer.lessons.lesson import Lesson
 from kernel_explorer.lessons.lesson_file import MAX_TITLE, lesson_bytes, read_lesson
@@ -108,7 +108,10 @@ class KeptDraft:
         editions, content = wait_for(
             self._parent,
             "Saving…",
-            lambda _: (in_order([*lesson.editions, edition_of(lesson)]), lesson_bytes(student_copy(with_sound_seeds(lesson)))),
+            lambda _: (
+                in_order([*lesson.editions, edition_of(lesson)]),
+                lesson_bytes(student_copy(with_sound_seeds(lesson))),
+            ),
         )
         self._write(replace(lesson, editions=editions), own)
         write_atomically(path, content)
