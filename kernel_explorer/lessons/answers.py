@@ -164,7 +164,9 @@ class AnswerKey:
         if extra:
             remark += f", and picked {counted(extra, 'other point')}"
         right = hit / (hit + missed + extra) >= self._enough
-        share = max(hit - extra, 0) / (hit + missed)  # so that picking every point gains nothing
+        others = len(np.unique(scene.positions[scene.data.train], axis=0)) - hit - missed
+        cost = extra / max(min(hit + missed, others), 1)  # so that picking every point gains nothing
+        share = max(hit / (hit + missed) - cost, 0)
         first = f"You picked {counted(hit, 'support vector')} and {counted(extra, 'other point')}."
         first = first if extra else "Your picks are right so far, but there are more."
         return Marking(right, remark + ".", Outcome(scene, support=support), None if right else first, share)
