@@ -78,6 +78,8 @@ def _first_page(scene, name):
     pages = VIEWS[name].settings.pages() if VIEWS[name].settings else {}
     return show_page(show_main(scene, name), name, next(iter(pages), None))
 
+_OUT_OF_REACH = ("quit", "lesson-id")  # no shipped lesson is personal
+
 
 class Monkey:
     def __init__(self, app, seed, folder, every_step=False):
@@ -88,7 +90,7 @@ class Monkey:
         self.lessons = {name: read_lesson(shipped_path(name)) for name in shipped_names()}
         steps = [(name, i) for name, lesson in self.lessons.items() for i in range(len(lesson.steps))]
         wanted = {
-            "command": [name for name in app.window.menus.actions if name != "quit"],
+            "command": [name for name in app.window.menus.actions if name not in _OUT_OF_REACH],
             "tool": TOOLS,
             "model": MODELS,
             "kernel": KERNELS,
