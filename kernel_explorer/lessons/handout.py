@@ -11,7 +11,7 @@ from PIL import Image
 
 from kernel_explorer.formatting import writable
 from kernel_explorer.lessons.answers import AnswerKey
-from kernel_explorer.lessons.lesson import Step
+from kernel_explorer.lessons.lesson import Step, worth_words
 from kernel_explorer.lessons.numbers import unit_of
 from kernel_explorer.lessons.pictures import decoded
 from kernel_explorer.lessons.prose import TextRun

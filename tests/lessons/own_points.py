@@ -4,7 +4,7 @@ import copy
 
 from kernel_explorer.lessons.lesson_file import lesson_from_json
 
-MOONS = {"source": {"name": "moons", "n": 40}, "kernel": "rbf(gamma=200)", "model": {"name": "svc", "C": 10}}
+MOONS = {"source": {"name": "moons", "n": 40, "seed": 1}, "kernel": "rbf(gamma=200)", "model": {"name": "svc", "C": 10}}
 _STEPS = [
     {
         "id": "islands",

@@ -217,6 +217,9 @@ def test_picks_earn_a_part_only_where_marks_are_given():
     assert earned(lesson, tuple(support)) == 4 and earned(lesson, tuple(range(40))) == 0
     assert earned(lesson, (*support[:4], other)) == 400 * 3 // len(support) / 100
     assert earned(one_step(scene, question=question), tuple(support[:4])) == 0
+    mostly_support = one_step(MOONS | {"kernel": "rbf(gamma=15)"}, question=question | {"marks": 4, "within": "1%"})
+    assert 20 < len(SVC(C=10, gamma=15).fit(data.items, data.targets).support_) < 40
+    assert earned(mostly_support, tuple(range(40))) == 0
 
 
 def test_half_a_sketch_earns_about_half():
@@ -224,7 +227,8 @@ def test_half_a_sketch_earns_about_half():
     scene = TWO_POINTS | {"data": {"classes": ["a", "b"], "points": points}}
     lesson = one_step(scene, personal=False, question={"kind": "sketch", "prompt": "Draw.", "marks": 10})
     assert earned(lesson, (((0, -5), (0, 5)),)) == 10 and earned(lesson, (((3, -5), (3, 5)),)) == 0
-    assert 5 <= earned(lesson, (((0, -5), (0, 0)),)) <= 5.8  # a line counts for 7% of the extent beyond its end
+    covered = (0.5 + 0.07) / 0.9  # a line reaches 7% beyond its end, and 90% counts as all
+    assert earned(lesson, (((0, -5), (0, 0)),)) == pytest.approx(10 * covered, abs=0.05)
 
 
 def test_the_commands_check_a_roster_and_solve_for_a_student(tmp_path, capsys, few_variants):
