@@ -78,6 +78,7 @@ def _first_page(scene, name):
     pages = VIEWS[name].settings.pages() if VIEWS[name].settings else {}
     return show_page(show_main(scene, name), name, next(iter(pages), None))
 
+
 _OUT_OF_REACH = ("quit", "lesson-id")  # no shipped lesson is personal
 
 

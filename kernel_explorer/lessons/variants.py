@@ -6,6 +6,7 @@ Hand-ins are graded on what these rules give, so a later version must give the s
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -42,7 +43,7 @@ class Chain:
 
     def variant(self, seed: int) -> tuple[Step, ...]:
         """Its steps on other points, and so without their solutions."""
-        return tuple(replace(step, scene=self._varied(step.scene, seed)) for step in self._unsolved)
+        return tuple(_on_scene(step, self._varied(step.scene, seed)) for step in self._unsolved)
 
     @cached_property
     def _unsolved(self) -> list[Step]:
@@ -85,6 +86,25 @@ def check_personal_steps(lesson: Lesson) -> None:
                 f"{chain.name}: a personal step needs points that the gallery generates, "
                 f"or at least {_FEWEST_POINTS} others to take a sample of."
             )
+        for index, step in zip(chain.indices, chain.steps, strict=True):
+            if any(map(_shown_while_asking(step).get, ("data", "pinned"))):
+                name = step_name(index, step.title)
+                raise InputError(f"{name}: the scene that a personal question shows cannot have other points or a pin.")
+
+
+def _shown_while_asking(step: Step) -> dict[str, Any]:
+    """The entries of the scene that its question replaces."""
+    entries: dict[str, Any] = (step.question.while_asking or {}).get("scene", {}) if step.question else {}
+    return entries
+
+
+def _on_scene(step: Step, scene: Scene) -> Step:
+    """The part of the plane that the author had on view while asking may not hold these points."""
+    question, shown = step.question, _shown_while_asking(step)
+    if question and question.while_asking and shown.get("view") and scene.view.limits != step.scene.view.limits:
+        view = shown["view"] | {"window": list(scene.view.limits), "aspect": scene.view.aspect}
+        question = replace(question, while_asking={**question.while_asking, "scene": shown | {"view": view}})
+    return replace(step, scene=scene, question=question)
 
 
 def _can_be_made_again(scene: Scene) -> bool:

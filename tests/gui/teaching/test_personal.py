@@ -19,7 +19,8 @@ from tests.lessons.classwork import write
 from tests.lessons.own_points import document
 
 
-def test_a_student_is_asked_once_and_is_warned_before_another_id_changes_the_points(app, answer, tmp_path):
+def test_a_student_is_asked_once_and_is_warned_before_another_id_changes_the_points(launch, answer, tmp_path):
+    app = launch()
     path = write(tmp_path / "own.kexl", document())
     lesson, teaching = read_lesson(path), app.window.teaching
     teaching.open_lesson(path)
@@ -54,8 +55,9 @@ def test_a_student_is_asked_once_and_is_warned_before_another_id_changes_the_poi
     assert (graded.id, graded.total, graded.problems) == ("42", 2, ())
 
 
-def test_the_editor_keeps_marks_and_the_personal_switch_through_every_edit(app, answer, tmp_path, monkeypatch):
+def test_the_editor_keeps_marks_and_the_personal_switch_through_every_edit(launch, answer, tmp_path, monkeypatch):
     monkeypatch.setattr(variants, "MOST_VARIANTS", 20)
+    app = launch()
     path, editor = write(tmp_path / "own.kexl", document()), app.window.teaching.editor
     app.trigger("edit-lesson")
     answer(path)

@@ -58,8 +58,11 @@ def test_generated_points_are_scikit_learns_for_the_seed_of_the_three_ids():
 
 
 def test_the_view_holds_the_points_wherever_the_seed_puts_them():
-    lesson = one_step({"source": {"name": "blobs", "n": 20}})
-    for scene in (dealt(lesson, str(student)).scene for student in range(8)):
+    shown = {"scene": {"kernel": "linear", "view": {"window": [0, 9, -9, 0]}}}
+    question = {"kind": "text", "prompt": "Why?", "while_asking": shown}
+    lesson = one_step({"source": {"name": "blobs", "n": 20}}, question=question)
+    steps = [dealt(lesson, str(student)) for student in range(8)]
+    for scene in (apply_moves(step.scene, moves) for step in steps for moves in ({}, step.question.while_asking)):
         box, (x, y) = scene.view.limits, scene.data.items.T
         assert box.left < x.min() < x.max() < box.right and box.bottom < y.min() < y.max() < box.top
 
@@ -107,6 +110,9 @@ def test_an_outlier_that_the_author_placed_stays_in_every_sample():
 def test_what_cannot_be_personal_is_refused():
     with pytest.raises(InputError, match="at least 10 others"):
         validate(one_step(TWO_POINTS))
+    shown = {"scene": {"data": TWO_POINTS["data"]}}
+    with pytest.raises(InputError, match="cannot have other points"):
+        validate(one_step(question={"kind": "text", "prompt": "Why?", "while_asking": shown}))
     later = {"title": "B", "scene": MOONS, "personal": True, "continues": True}
     with pytest.raises(InputError, match=r"step 2.*continue only from"):
         validate(lesson_of(document({"title": "A", "scene": MOONS}, later)))
