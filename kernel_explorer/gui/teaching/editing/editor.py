@@ -24,6 +24,7 @@ from kernel_explorer.gui.teaching.prose_view import ProseView
 from kernel_explorer.lessons import SUFFIX
 from kernel_explorer.lessons.catalogue import shipped_names, shipped_path, shipped_title
 from kernel_explorer.lessons.draft import DraftStep, new_step, new_step_without_scene, with_solution
+from kernel_explorer.lessons.homework.class_check import personal_findings
 from kernel_explorer.lessons.homework.doubts import Doubt, doubt_about
 from kernel_explorer.lessons.homework.shipped import practice_notice
 from kernel_explorer.lessons.lesson import Lesson, Step, step_entry
@@ -420,4 +421,4 @@ def _all_findings(lesson: Lesson, progress: Progress) -> list[Finding]:
     for index in range(len(lesson.steps)):
         progress(index / len(lesson.steps))
         found += findings(lesson, index)
-    return found
+    return found + personal_findings(lesson)
