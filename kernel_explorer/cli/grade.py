@@ -10,9 +10,10 @@ from kernel_explorer.errors import InputError
 from kernel_explorer.files.atomic import write_atomically
 from kernel_explorer.files.versions import same_file
 from kernel_explorer.formatting import counted, printable
+from kernel_explorer.gui.startup import require_qt
 from kernel_explorer.lessons import HAND_IN_SUFFIX, SUFFIX
 from kernel_explorer.lessons.catalogue import lesson_path
-from kernel_explorer.lessons.homework.class_marks import class_marks
+from kernel_explorer.lessons.homework.class_grading import ClassGrading
 from kernel_explorer.lessons.homework.collecting import submissions_in
 from kernel_explorer.lessons.homework.gradebooks import GRADEBOOKS, gradebook_bytes, gradebook_warnings
 from kernel_explorer.lessons.homework.grading import Grader
@@ -36,6 +37,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--gradebook", choices=tuple(GRADEBOOKS), help="write the CSV file in the form that this gradebook imports"
     )
+    parser.add_argument("--feedback", metavar="DIR", type=Path, help="write a page for each student into this folder")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -48,9 +50,9 @@ def run(args: argparse.Namespace) -> int:
         files = submissions_in(args.folder, lesson_path(args.lesson), args.roster)
         grader = Grader(lesson, args.answers)
         rows = grader.grade_files(progress.counting("Grading", files, len(files), "files"))
-    marks = class_marks(rows, roster)
-    rows = list(marks.rows)
-    for remark in marks.remarks:
+    grading = ClassGrading(grader, files, rows, roster)
+    marks, rows = grading.marks, list(grading.rows)
+    for remark in (*marks.remarks, *_about_given_marks(grading)):
         say(printable(f"note: {remark}"), file=sys.stderr)
     if args.gradebook:
         for row in (row for row in rows if not row.marks):  # that file has no column for the reason
@@ -74,7 +76,30 @@ def run(args: argparse.Namespace) -> int:
         say(printable(f"note: {row.file} was started over {counted(row.restarts, 'time')}."), file=sys.stderr)
     for remark in filter(None, [practice_notice(lesson), *grader.remarks()]):
         say(f"note: {remark}", file=sys.stderr)
+    if args.feedback:
+        count = _write_feedback(args.feedback, grading)
+        say(printable(f"{args.feedback}: {counted(count, 'feedback page')}"), file=None if args.output else sys.stderr)
     return 0
+
+
+def _about_given_marks(grading: ClassGrading) -> list[str]:
+    used = sum(mark.by_hand is not None for row in grading.rows for mark in row.marks.values())
+    files = ", ".join(map(str, grading.given.files))
+    said = [f"The totals include {counted(used, 'mark')} given by hand, from {files}."] if used else []
+    return said + grading.given.remarks(grading.rows)
+
+
+def _write_feedback(folder: Path, grading: ClassGrading) -> int:
+    require_qt(display=False)
+    from kernel_explorer.gui.app import application
+    from kernel_explorer.gui.teaching.stills import feedback_still
+    from kernel_explorer.lessons.homework.feedback import write_feedback
+
+    application(display=False)
+    count = sum(bool(row.marks) for row in grading.rows)
+    with ProgressLine() as progress:
+        students = progress.counting("Writing feedback", grading.with_hand_ins(grading.rows), count, "pages")
+        return len(list(write_feedback(folder, grading.grader, students, feedback_still)))
 
 
 def _check_output(args: argparse.Namespace) -> None:

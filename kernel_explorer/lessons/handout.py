@@ -3,6 +3,7 @@
 from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from html import escape
 from io import BytesIO
 from string import Template
@@ -48,7 +49,7 @@ def handout(parts: Parts) -> str:
         links = "".join(f'<li><a href="#s{c}-{i}">{escape(page.step.title)}</a></li>' for i, page in enumerate(pages))
         body.append(f"<h1>{escape(title)}</h1>\n<ol>{links}</ol>")
         body += [_section(page, f"s{c}-{i}") for i, page in enumerate(pages)]
-    return _page(" · ".join(title for title, _ in parts), body)
+    return html_page(" · ".join(title for title, _ in parts), body)
 
 
 def answer_sheet(parts: Parts) -> str:
@@ -56,10 +57,10 @@ def answer_sheet(parts: Parts) -> str:
     body = []
     for title, pages in parts:
         body += [f"<h1>Answers: {escape(title)}</h1>", *map(_answer, pages)]
-    return _page("Answers: " + " · ".join(title for title, _ in parts), body)
+    return html_page("Answers: " + " · ".join(title for title, _ in parts), body)
 
 
-def _page(title: str, body: list[str]) -> str:
+def html_page(title: str, body: list[str]) -> str:
     template = Template(resource("lessons", "handout.html").read_text(encoding="utf-8"))
     return writable(template.substitute(title=escape(title), body="\n".join(body)))
 
@@ -68,7 +69,7 @@ def _section(page: HandoutStep, anchor: str) -> str:
     step = page.step
     chapter = f'<p class="chapter">{escape(step.chapter)}</p>' if step.chapter else ""
     cards = (
-        _card(_with_marks("Goal", step.goal.marks) if step.goal else "Try it", _html(step.task, page))
+        card(_with_marks("Goal", step.goal.marks) if step.goal else "Try it", _html(step.task, page))
         if step.task
         else ""
     )
@@ -79,7 +80,7 @@ def _section(page: HandoutStep, anchor: str) -> str:
             if options
             else f"<p>{_HOW[question.kind]} {escape(unit_of(question))}</p>"
         )
-        cards = _card(_with_marks("Question", question.marks), _html(question.prompt, page) + how) + cards
+        cards = card(_with_marks("Question", question.marks), _html(question.prompt, page) + how) + cards
     return f'<section id="{anchor}">{chapter}{_heading(page)}{_html(step.text, page)}{cards}</section>'
 
 
@@ -89,7 +90,7 @@ def _answer(page: HandoutStep) -> str:
     right = _html(AnswerKey(page.step).words() or "There is no one right answer.", page)
     notes = [f"{each.text}: {each.feedback}" for each in question.options if each.feedback]
     told = "".join(_html(text, page) for text in (question.explanation, *notes))
-    return f"<section>{_heading(page)}{_html(question.prompt, page)}{_card('Answer', right)}{told}</section>"
+    return f"<section>{_heading(page)}{_html(question.prompt, page)}{card('Answer', right)}{told}</section>"
 
 
 def _heading(page: HandoutStep) -> str:
@@ -103,15 +104,19 @@ def _with_marks(word: str, marks: float | None) -> str:
     return word if marks is None else f"{word} ({worth_words(marks)})"
 
 
-def _card(word: str, inner: str) -> str:
-    return f'<div class="task"><b>{word}</b>{inner}</div>'
+def card(word: str, inner: str, style: str = "task") -> str:
+    return f'<div class="{style}"><b>{word}</b>{inner}</div>'
 
 
 def _html(text: str, page: HandoutStep) -> str:
+    return prose_html(text, page.step, page.reading)
+
+
+def prose_html(text: str, step: Step, reading: StepReading) -> str:
     """Folds start open, so that they print."""
     pieces, folded = [], False
-    for block in page.reading.blocks(text):
-        inner = "".join(_run(run, page) for run in block.runs)
+    for block in reading.blocks(text):
+        inner = "".join(_run(run, step, reading) for run in block.runs)
         if block.kind in ("fold", "heading"):
             if folded:
                 pieces.append("</details>")
@@ -125,26 +130,32 @@ def _html(text: str, page: HandoutStep) -> str:
     return "".join(pieces)
 
 
-def _run(run: TextRun, page: HandoutStep) -> str:
+def _run(run: TextRun, step: Step, reading: StepReading) -> str:
     if run.kind == "picture":
-        content = page.step.pictures.get(run.link)
-        return f'<img alt="{escape(run.content)}" src="{_webp(decoded(content))}">' if content else escape(run.source)
+        content = step.pictures.get(run.link)
+        return f'<img alt="{escape(run.content)}" src="{_picture(content)}">' if content else escape(run.source)
     if run.kind in ("formula", "display"):
         formula = typeset(run.content, run.kind == "display")
         style = f"width:{formula.width * _EM:.3f}em;vertical-align:{-formula.depth * _EM:.3f}em"
-        return f'<img alt="{escape(run.content)}" style="{style}" src="{_embedded("svg+xml", formula.svg(_INK))}">'
-    text = escape(page.reading.numbers[run.content] if run.kind == "number" else run.content)
+        return f'<img alt="{escape(run.content)}" style="{style}" src="{embedded("svg+xml", formula.svg(_INK))}">'
+    text = escape(reading.numbers[run.content] if run.kind == "number" else run.content)
     for tag, wanted in (("code", run.kind == "code"), ("b", run.bold), ("i", run.italic)):
         text = f"<{tag}>{text}</{tag}>" if wanted else text
     return text
+
+
+@lru_cache(64)
+def _picture(content: bytes) -> str:
+    """Every student's feedback page has the same ones."""
+    return _webp(decoded(content))
 
 
 def _webp(picture: Image.Image) -> str:
     """Soft shades make large PNGs, and a handout should fit in an e-mail."""
     file = BytesIO()
     picture.save(file, "WEBP", quality=90)
-    return _embedded("webp", file.getvalue())
+    return embedded("webp", file.getvalue())
 
 
-def _embedded(kind: str, content: bytes) -> str:
+def embedded(kind: str, content: bytes) -> str:
     return f"data:image/{kind};base64,{b64encode(content).decode()}"

@@ -38,13 +38,18 @@ def vet(chain: Chain, seed: int, student_copy: bool = False) -> Vetted:
         if fault := _missing_point(own, step) or next(iter(opening_faults(step, student_copy)), ""):
             return Vetted((), fault)
         if step.goal and not student_copy and not _is_met_on_arrival(own, (*steps, step)):
-            solution = next((moves for moves in _attempts(own, step) if _meets_goal(step, moves)), None)
+            solution = solution_for(own, step)
             if solution is None:
                 tried = "neither the solution nor any one slider" if own.goal and own.goal.solution else ""
                 return Vetted((), f"{tried or 'there is no solution, and no one slider'} meets the goal.")
             step = replace(step, goal=replace(step.goal, solution=solution))
         steps.append(step)
     return Vetted(tuple(steps))
+
+
+def solution_for(own: Step, step: Step) -> Moves | None:
+    """Moves that meet the goal of `step`, which is the author's `own` on other points."""
+    return next((moves for moves in _attempts(own, step) if _meets_goal(step, moves)), None)
 
 
 def _missing_point(own: Step, step: Step) -> str:

@@ -7,6 +7,7 @@ from kernel_explorer.scene.view_edits import adjust
 from kernel_explorer.scene.view_state import ViewState
 from kernel_explorer.views.base import Listing, View
 from kernel_explorer.views.belief.figure import BeliefSettings
+from kernel_explorer.views.canvas.class_answers import ClassSettings
 from kernel_explorer.views.compare.view import CompareView
 from kernel_explorer.views.curve.view import CurveView
 from kernel_explorer.views.feature_space.components import ComponentsPage
@@ -79,5 +80,5 @@ def listings() -> dict[str, Listing]:
 
 
 def settings_by_key() -> dict[str, type[Settings]]:
-    known: list[type[Settings] | None] = [LinesSettings, PairSettings, PinSettings, FigureSettings, BeliefSettings]
-    return {cls.key: cls for cls in known + [view.settings for view in VIEWS.values()] if cls}
+    known = LinesSettings, PairSettings, PinSettings, FigureSettings, BeliefSettings, ClassSettings
+    return {cls.key: cls for cls in (*known, *(view.settings for view in VIEWS.values())) if cls}

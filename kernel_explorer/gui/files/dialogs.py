@@ -102,6 +102,16 @@ def choose(parent: QWidget, text: str, *actions: str) -> str:
     raise Cancelled
 
 
+def pick(parent: QWidget, title: str, caption: str, entries: list[str]) -> str:
+    """One of a list, without asking if there is only one. Raises Cancelled."""
+    if len(entries) == 1:
+        return entries[0]
+    entry, accepted = QInputDialog.getItem(parent, title, caption, entries, editable=False)
+    if not accepted:
+        raise Cancelled
+    return entry
+
+
 def save_file(
     parent: QWidget, content: bytes, path: Path, known: FileVersion | None, ask: Callable[[], Path]
 ) -> FileVersion:

@@ -1,157 +1,170 @@
 """A class's marks in the window: who earned what, what the class missed, and each student's scenes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QDialog, QProgressBar, QTableWidget, QTableWidgetItem
+from PySide6.QtWidgets import QDialog, QMenu, QPlainTextEdit, QStackedWidget
 
+from kernel_explorer.cancellation import Cancelled, checkpoint
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.atomic import write_atomically
+from kernel_explorer.files.versions import same_file
 from kernel_explorer.formatting import counted, printable
-from kernel_explorer.gui.controls.background import Progress, wait_for
+from kernel_explorer.gui.controls.background import Progress, paint_with_progress, wait_for
 from kernel_explorer.gui.controls.segments import Segments
 from kernel_explorer.gui.controls.widgets import button, column, described, label, panel, row, set_shown
 from kernel_explorer.gui.event_loop import follow
 from kernel_explorer.gui.files import dialogs
 from kernel_explorer.gui.layout import WindowLayout
+from kernel_explorer.gui.teaching.grade_tables import LEAD, fill_marks, fill_missed, new_table, notes
+from kernel_explorer.gui.teaching.hand_marking import HandMarking
+from kernel_explorer.gui.teaching.stills import feedback_still
 from kernel_explorer.lessons.answers import AnswerKey, guess_of
+from kernel_explorer.lessons.homework.class_grading import ClassGrading
+from kernel_explorer.lessons.homework.class_picture import class_picture
 from kernel_explorer.lessons.homework.collecting import Submission
+from kernel_explorer.lessons.homework.feedback import write_feedback
+from kernel_explorer.lessons.homework.gradebooks import GRADEBOOKS, gradebook_bytes, gradebook_warnings
 from kernel_explorer.lessons.homework.grading import Graded, Grader, Item
+from kernel_explorer.lessons.homework.hand_in import content_of
 from kernel_explorer.lessons.homework.marking import Attempt, Mark
 from kernel_explorer.lessons.homework.marks import columns, marks_bytes, marks_text, missed, summary
 from kernel_explorer.lessons.homework.model_answers import check_answers
+from kernel_explorer.lessons.homework.roster import Roster, read_roster
 from kernel_explorer.lessons.homework.shipped import practice_notice
+from kernel_explorer.lessons.homework.uploads import Platform
 from kernel_explorer.lessons.lesson import Lesson
+from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.work import Work
-from kernel_explorer.session.document import refusals
 from kernel_explorer.session.messages import Reply
+from kernel_explorer.views.guess import Guess
 
-_LEAD = ("Name", "Marks")  # the columns before the items
 _ATTEMPTS = {"first": "First answers", "final": "Final answers"}
+_PAGES = {"missed": "What the class missed", "account": "Remarks"}
 _HINT = "Double-click a mark to open that student's scene in the window."
+_ROSTERS = "Rosters (*.csv *.tsv *.txt *.xlsx);;All files (*)"
 
 
 class Grades(QDialog):
     """It stays open beside the window. Making one grades the files, and raises InputError or Cancelled."""
 
     def __init__(self, window: WindowLayout, lesson: Lesson, submissions: list[Submission]) -> None:
-        self._grader, self._rows = _graded(window, lesson, submissions, "first")
+        self.grading = _graded(window, lesson, submissions, "first", None)
         super().__init__(window)
-        self._window, self._document, self._submissions = window, window.document, submissions
-        self.remarks = label(wrap=True)
+        self._window, self._document = window, window.document
+        self._roster_file: Path | None = None
+        self.remarks = label(role="lead", wrap=True)
         self.summary, self.detail = label(role="title"), label(_HINT, wrap=True)
-        self.missed = _table("What the class missed", "The most missed question or goal comes first.")
-        self.table = _table("Marks", _HINT)
+        self.missed = new_table(_PAGES["missed"], "The most missed question or goal comes first.")
+        self.account = described(QPlainTextEdit(readOnly=True), "Remarks", "Who is missing, unknown or superseded.")
+        self.account.setTabChangesFocus(True)
+        self.table = new_table("Marks", _HINT)
+        self.marking = HandMarking(self._open_scene, self._show_class)
         self._attempts = Segments(_ATTEMPTS, "Students see the model after their first answer.", self._regrade)
-        self._open = button("Open scene", "Show the selected answer or scene in the window.", self.open_selected)
-        save = button("Save marks…", "Write the marks as a CSV file.", self._save, primary=True)
-        self._open.setObjectName("grades-open")
-        save.setObjectName("grades-save")
-        foot = row(self.detail, self._open, save)
-        foot.setStretch(0, 1)
-        layout = column(
-            column(row(self.summary, None, self._attempts), self.remarks),
-            self.missed,
-            self.table,
-            foot,
-            spacing=10,
-            margins=(14, 12, 14, 12),
-        )
-        layout.setStretch(1, 2)
-        layout.setStretch(2, 3)
-        self.setLayout(layout)
+        self._tabs = Segments(_PAGES, "What to read above the marks.", self._show_above, "segment")
+        self._above, self._pages = QStackedWidget(), QStackedWidget()
+        self._lay_out()
         self.setWindowTitle(f"Marks: {printable(lesson.title)}")
-        self.resize(min(1040, window.width()), min(620, window.height()))
+        self.resize(min(1040, window.width()), min(640, window.height()))
         self.table.currentCellChanged.connect(self._describe)
         self.table.cellActivated.connect(self.open_selected)
         self.missed.cellClicked.connect(self._go_to_item)
         follow(self._document.restyled, self, self._fill)
         self._fill()
+        self._show_above("account" if self.grading.marks.remarks else "missed")
+        self.table.setFocus()
 
     def open_selected(self) -> None:
-        """An answer on the picture is drawn over the model, as the student saw it."""
         graded, item = self._selected()
-        if graded is None or item is None or not graded.marks[item].done:
-            return
-        with refusals(self._document):
-            submission = self._submissions[self.table.currentRow()]
-            found = wait_for(self, "Opening…", lambda _: self._grader.work_for(submission.read(), item))
-            if found is None:
-                raise InputError(f"{graded.file} has changed since it was graded.")
-            (step, work), guess = found, None
-            scene = work.scene if item.kind == "goal" and work.scene else step.scene
-            if item.kind == "question" and step.question and work.answers and work.answers.kind == step.question.kind:
-                answer = getattr(work.answers, self._grader.attempt)
-                outcome = wait_for(self, "Fitting…", lambda _: AnswerKey(step).mark(answer)).outcome
-                guess = outcome and guess_of(step.question, answer, outcome)
-            self._document.open(scene, Work.opened(scene))
-            self._document.set_interaction(guess=guess)
-            self.hide()
-            news = f"{printable(graded.name)}, step {item.heading}."
-            self._window.session.messages.retract("grades")
-            self._window.session.messages.offer(
-                news, [Reply("Back to the marks", "Show the table again.", self._come_back)], "grades"
-            )
+        if graded and item and graded.marks[item].done:
+            self._open_scene(graded, item)
 
-    def _come_back(self) -> None:
-        self._window.session.messages.retract("grades")
-        self.show()
-        self.activateWindow()
+    def reject(self) -> None:
+        """Esc or closing. A mark that cannot be saved is dropped only if the lecturer says so."""
+        if self._pages.currentWidget() is self.marking:
+            if not self.marking.save() and not dialogs.confirm(self, self.marking.error.text(), "Close without it"):
+                return
+            self.marking.drop_typing()
+            self._show_class()
+        super().reject()
 
-    def _regrade(self, attempt: str) -> None:
-        with refusals(self._document):
-            wanted: Attempt = "first" if attempt == "first" else "final"
-            self._grader, self._rows = _graded(self._window, self._grader.lesson, self._submissions, wanted)
-        self._fill()
+    def _lay_out(self) -> None:
+        buttons = {
+            "roster": button("Roster…", "Match the hand-ins to a class list.", self._choose_roster),
+            "mark": button("Mark by hand", "Mark written answers, or change the selected mark.", self._mark_by_hand),
+            "open": button("Open scene", "Show the selected answer or scene in the window.", self.open_selected),
+            "overlay": button("Show the class", "Put everyone's answers on one picture, without names.", self._overlay),
+            "feedback": button("Feedback…", "Write a page for each student into a folder.", self._write_feedback),
+            "gradebook": button("Gradebook", "Write a file that Canvas or Moodle imports.", lambda: None),
+            "save": button("Save marks…", "Write the marks as a CSV file.", self._save, primary=True),
+        }
+        for name, made in buttons.items():
+            made.setObjectName(f"grades-{name}")
+        self._open, self._overlay_button, self._mark = buttons["open"], buttons["overlay"], buttons["mark"]
+        self.gradebooks = QMenu(self)
+        for kind, name in GRADEBOOKS.items():
+            self.gradebooks.addAction(f"Save for {name}…", partial(self._save_gradebook, kind))
+        buttons["gradebook"].setMenu(self.gradebooks)
+        self._above.addWidget(self.missed)
+        self._above.addWidget(self.account)
+        self._tabs.setMinimumWidth(self._document.theme.px(340))
+        layout = column(
+            column(row(self.summary, None, self._attempts), self.remarks),
+            row(self._tabs, None, buttons["roster"]),
+            self._above,
+            self.table,
+            self.detail,
+            row(*map(buttons.get, ("mark", "open", "overlay", "", "feedback", "gradebook", "save"))),
+            spacing=8,
+        )
+        self._above.setMinimumHeight(80)
+        layout.setStretch(2, 2)
+        layout.setStretch(3, 4)
+        self._pages.addWidget(panel(layout))
+        self._pages.addWidget(self.marking)
+        self.setLayout(column(self._pages, margins=(14, 12, 14, 12)))
+
+    @contextmanager
+    def _refusals(self) -> Iterator[None]:
+        """They are said here, since this window covers the main one's banner."""
+        try:
+            yield
+        except InputError as error:
+            if self._pages.currentWidget() is self.marking:
+                self.marking.complain(str(error))
+            self._say(str(error), bad=True)
+        except Cancelled:
+            pass
+
+    def _say(self, text: str, bad: bool = False) -> None:
+        self.detail.setText(printable(text)[:400])
+        self.detail.setStyleSheet(f"color: {self._document.theme.alarm}" if bad else "")
 
     def _fill(self) -> None:
-        grader, graded = self._grader, [row for row in self._rows if row.out_of]
-        self._items = columns(grader, self._rows)
-        mean = ""
-        if len({row.out_of for row in graded}) == 1:
-            mean = f", mean {sum(row.total for row in graded) / len(graded):.1f} of {marks_text(graded[0].out_of)}"
-        elif graded:
-            mean = f", mean {sum(row.total / row.out_of for row in graded) / len(graded):.0%}"
-        self.summary.setText(summary(self._rows) + mean)
-        self.remarks.setText("\n".join(filter(None, [practice_notice(grader.lesson), *grader.remarks()])))
+        grading, theme = self.grading, self._document.theme
+        grader, rows, marks = grading.grader, grading.rows, grading.marks
+        self._items, self._missed = columns(grader, rows), missed(grader, rows)
+        self.summary.setText(summary(rows) + _mean(rows))
+        remarks = [practice_notice(grader.lesson), *grader.remarks(), *grading.given.remarks(rows)]
+        self.remarks.setText("\n".join(filter(None, [_head_count(grading), *remarks])))
         set_shown(self.remarks, bool(self.remarks.text()))
+        self.account.setPlainText("\n".join(map(printable, marks.remarks)) or _all_clear(marks.roster))
         self._attempts.display(grader.attempt)
-        self._fill_missed()
-        self._fill_marks()
+        self._mark.setEnabled(any(each.marks for each in rows))
+        set_shown(self._overlay_button, bool(self._picture_items()))
+        fill_missed(self.missed, self._missed, theme)
+        fill_marks(self.table, rows, self._items, theme)
         self._describe()
 
-    def _fill_missed(self) -> None:
-        table, self._missed = self.missed, missed(self._grader, self._rows)
-        _shape(table, len(self._missed), ["Question or goal", "Missed by", "", "Commonest wrong answer"])
-        for i, each in enumerate(self._missed):
-            wrong = f"{each.commonest[0]} ({each.commonest[1]})" if each.commonest else ""
-            for place, text in ((0, each.item.heading), (1, f"{each.count} of {each.students}"), (3, wrong)):
-                table.setItem(i, place, QTableWidgetItem(printable(text)))
-            bar = QProgressBar(maximum=max(1, each.students), value=each.count, textVisible=False)
-            table.setCellWidget(i, 2, panel(row(bar, margins=(6, 0, 12, 0))))
-        for place, width in enumerate((360, 90, 200)):
-            table.setColumnWidth(place, self._document.theme.px(width))
-
-    def _fill_marks(self) -> None:
-        table, items, theme = self.table, self._items, self._document.theme
-        _shape(table, len(self._rows), [*_LEAD, *(_short_heading(item) for item in items), "Notes"])
-        for i, graded in enumerate(self._rows):
-            notes = _notes(graded)
-            total = f"{marks_text(graded.total)} of {marks_text(graded.out_of)}" if graded.marks else "not graded"
-            for place, text in ((0, graded.name or graded.file), (1, total), (len(items) + 2, " ".join(notes))):
-                table.setItem(i, place, QTableWidgetItem(printable(text)))
-            for place, item in enumerate(items, len(_LEAD)):
-                sign, tint = _sign(graded.marks.get(item))
-                table.setItem(i, place, cell := QTableWidgetItem(sign))
-                cell.setForeground(QColor(getattr(theme, tint)))
-                cell.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
-        for place, width in enumerate((200, 90, *[44] * len(items))):
-            table.setColumnWidth(place, theme.px(width))
+    def _show_above(self, page: str) -> None:
+        self._tabs.display(page)
+        self._above.setCurrentWidget(self.missed if page == "missed" else self.account)
 
     def _selected(self) -> tuple[Graded | None, Item | None]:
-        place, items = self.table.currentColumn() - len(_LEAD), self._items
-        graded = self._rows[self.table.currentRow()] if 0 <= self.table.currentRow() < len(self._rows) else None
+        place, items, rows = self.table.currentColumn() - len(LEAD), self._items, self.grading.rows
+        graded = rows[self.table.currentRow()] if 0 <= self.table.currentRow() < len(rows) else None
         item = items[place] if 0 <= place < len(items) else None
         return graded, item if graded and item in graded.marks else None
 
@@ -161,26 +174,139 @@ class Grades(QDialog):
         self._open.setEnabled(mark.done)
         if graded and item:
             told = mark.problem or (f"“{mark.given}”" if mark.given else "" if mark.done else "not done")
-            self.detail.setText(printable(f"{graded.name}, step {item.heading}{' – ' if told else ''}{told}"))
+            self._say(f"{graded.name}, step {item.heading}{' – ' if told else ''}{told}")
         else:
-            self.detail.setText(printable(" ".join([f"{graded.file}.", *_notes(graded)]))[:400] if graded else _HINT)
+            self._say(" ".join([f"{graded.file}.", *notes(graded)]) if graded else _HINT)
+
+    def _picture_items(self) -> list[Item]:
+        steps = self.grading.grader.lesson.steps
+        questions = (each for each in self._items if each.kind == "question" and not each.withdrawn)
+        return [each for each in questions if (question := steps[each.index].question) and question.on_picture]
 
     def _go_to_item(self, place: int) -> None:
-        item = self._missed[place].item
-        first = next((i for i, row in enumerate(self._rows) if item in row.marks and not row.marks[item].right), 0)
-        self.table.setCurrentCell(first, len(_LEAD) + self._items.index(item))
+        item, rows = self._missed[place].item, self.grading.rows
+        first = next((i for i, each in enumerate(rows) if item in each.marks and not each.marks[item].right), 0)
+        self.table.setCurrentCell(first, len(LEAD) + self._items.index(item))
+
+    def _regrade(self, attempt: str) -> None:
+        self._attempts.display(self.grading.grader.attempt)
+        with self._refusals():
+            wanted: Attempt = "first" if attempt == "first" else "final"
+            lesson, roster = self.grading.grader.lesson, self.grading.marks.roster
+            self.grading = _graded(self._window, lesson, self.grading.submissions, wanted, roster)
+            self._fill()
+
+    def _choose_roster(self) -> None:
+        with self._refusals():
+            path = dialogs.ask_to_open(self, "Choose the roster, or the gradebook's export", _ROSTERS)
+            self.grading.use_roster(wait_for(self, f"Reading {path.name}…", lambda _: read_roster(path)))
+            self._roster_file = path
+            self.grading.leave_out(content_of(path))
+            self._fill()
+            self._show_above("account")
+
+    def _refresh(self) -> None:
+        self.grading.read_given_again()
+        self._fill()
+
+    def _mark_by_hand(self) -> None:
+        with self._refusals():
+            self._refresh()
+            _, item = self._selected()
+            self._pages.setCurrentWidget(self.marking)
+            self.marking.begin(self.grading, self._items, item, self.table.currentRow() if item else None)
+
+    def _show_class(self) -> None:
+        if self.marking.save():
+            self.marking.end()
+            self._pages.setCurrentIndex(0)
+            self._fill()
+            self.table.setFocus()
+
+    def _open_scene(self, graded: Graded, item: Item) -> None:
+        """An answer on the picture is drawn over the model, as the student saw it."""
+        grading, grader = self.grading, self.grading.grader
+        with self._refusals():
+            found = wait_for(self, "Opening…", lambda _: grader.work_for(grading.hand_in(graded), item))
+            assert found
+            (step, work), guess = found, None
+            if not step.has_scene:
+                raise InputError("This step has no scene.")
+            scene = work.scene if item.kind == "goal" and work.scene else step.scene
+            if item.kind == "question" and step.question and work.answers and work.answers.kind == step.question.kind:
+                answer = getattr(work.answers, grader.attempt)
+                outcome = wait_for(self, "Fitting…", lambda _: AnswerKey(step).mark(answer)).outcome
+                guess = guess_of(step.question, answer, outcome) if outcome else None
+            self._show_in_window(scene, guess, f"{graded.name}, step {item.heading}.")
+
+    def _overlay(self) -> None:
+        """Of the selected question, or else of one that the lecturer picks."""
+        pictures, grading = self._picture_items(), self.grading
+        with self._refusals():
+            _, item = self._selected()
+            if item not in pictures:
+                named = {f"{each.index + 1}. {printable(each.title)}": each for each in pictures}
+                item = named[dialogs.pick(self, "Show the class", "Question", list(named))]
+            hand_ins = (each for graded, each in grading.with_hand_ins(grading.rows) if not graded.doubtful)
+            picture = wait_for(self, "Collecting…", lambda _: class_picture(grading.grader, hand_ins, item))
+            others = f" It leaves out {picture.left_out} who had another scene." if picture.left_out else ""
+            news = f"The answers of {counted(picture.students, 'student')}.{others} Save the scene to keep them."
+            self._show_in_window(picture.scene, None, news)
+
+    def _show_in_window(self, scene: Scene, guess: Guess | None, news: str) -> None:
+        self._document.open(scene, Work.opened(scene))
+        self._document.set_interaction(guess=guess)
+        self.hide()
+        back = Reply("Back to the marks", "Show the table again.", self._come_back)
+        self._window.session.messages.retract("grades")
+        self._window.session.messages.offer(printable(news), [back], "grades", first=True)
+
+    def _come_back(self) -> None:
+        self._window.session.messages.retract("grades")
+        self.show()
+        self.activateWindow()
 
     def _save(self) -> None:
-        with refusals(self._document):
-            path = dialogs.ask_to_save(self, "Save the marks", "marks", {".csv": "CSV table"})
-            write_atomically(path, marks_bytes(self._grader, self._rows))
-            self.detail.setText(f"Saved {path.name}.")
+        with self._refusals():
+            self._refresh()
+            self._write("marks", marks_bytes(self.grading.grader, self.grading.rows, self.grading.marks.missing))
+
+    def _save_gradebook(self, kind: Platform) -> None:
+        with self._refusals():
+            self._refresh()
+            grader, marks = self.grading.grader, self.grading.marks
+            content, warnings = gradebook_bytes(kind, grader, marks), gradebook_warnings(kind, grader, marks)
+            if warnings:
+                dialogs.choose(self, "\n\n".join(printable(each)[:600] for each in warnings), "Save…")
+            self._write(f"marks for {GRADEBOOKS[kind]}", content)
+
+    def _write(self, stem: str, content: bytes) -> None:
+        path = dialogs.ask_to_save(self, "Save the marks", stem, {".csv": "CSV table"})
+        if self._roster_file and same_file(path, self._roster_file):
+            raise InputError(f"The marks would replace the roster, {path.name}. Name another file.")
+        write_atomically(path, content)
+        self._say(f"Saved {path.name}.")
+
+    def _write_feedback(self) -> None:
+        with self._refusals():
+            self._refresh()
+            folder, grading = dialogs.ask_for_folder(self, "Choose a folder for the feedback pages"), self.grading
+            count = sum(bool(each.marks) for each in grading.rows)
+
+            def write(progress: Progress) -> None:
+                pages = write_feedback(folder, grading.grader, grading.with_hand_ins(grading.rows), feedback_still)
+                for done, _ in enumerate(pages, 1):
+                    progress(done / count)
+                    checkpoint()
+
+            paint_with_progress(self, "Writing feedback…", write)
+            self._say(f"Wrote {counted(count, 'feedback page')} into {folder}.")
 
 
 def _graded(
-    window: WindowLayout, lesson: Lesson, submissions: list[Submission], attempt: Attempt
-) -> tuple[Grader, list[Graded]]:
-    def work(progress: Progress) -> tuple[Grader, list[Graded]]:
+    window: WindowLayout, lesson: Lesson, submissions: Sequence[Submission], attempt: Attempt, roster: Roster | None
+) -> ClassGrading:
+    def work(progress: Progress) -> ClassGrading:
         check_answers(lesson)
         grader = Grader(lesson, attempt)
 
@@ -189,47 +315,30 @@ def _graded(
                 progress(done / len(submissions))
                 yield submission
 
-        return grader, grader.grade_files(counting())
+        return ClassGrading(grader, submissions, grader.grade_files(counting()), roster)
 
     return wait_for(window, "Grading…", work)
 
 
-def _notes(graded: Graded) -> list[str]:
-    notes = list(graded.problems)
-    if graded.restarts:
-        notes.append(f"Started over {counted(graded.restarts, 'time')}.")
-    if graded.edition:
-        notes.append(f"It answers {graded.edition}.")
-    return notes
+def _mean(rows: tuple[Graded, ...]) -> str:
+    graded = [each for each in rows if each.out_of]
+    if len({each.out_of for each in graded}) == 1:
+        return f", mean {sum(each.total for each in graded) / len(graded):.1f} of {marks_text(graded[0].out_of)}"
+    return f", mean {sum(each.total / each.out_of for each in graded) / len(graded):.0%}" if graded else ""
 
 
-def _short_heading(item: Item) -> str:
-    """In brackets, if only an earlier edition has it."""
-    heading = f"{item.kind[0].upper()}{item.index + 1}"
-    return f"({heading})" if item.withdrawn else heading
+def _head_count(grading: ClassGrading) -> str:
+    """'On the roster: 150. Missing: 2. Unknown: 1.'"""
+    marks = grading.marks
+    counts = {
+        "On the roster": len(marks.roster.students) if marks.roster else 0,
+        "Missing": len(marks.missing),
+        "Unknown": len(marks.unknown) if marks.roster else 0,
+        "Superseded by a later hand-in": len(marks.superseded),
+        "Groups with identical work": len(marks.identical),
+    }
+    return " ".join(f"{words}: {count}." for words, count in counts.items() if count)
 
 
-def _table(name: str, tip: str) -> QTableWidget:
-    made = described(QTableWidget(), name, tip)
-    made.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
-    made.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
-    made.setTabKeyNavigation(False)
-    made.setWordWrap(False)
-    made.verticalHeader().hide()
-    made.verticalHeader().setDefaultSectionSize(26)
-    made.horizontalHeader().setStretchLastSection(True)
-    made.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-    return made
-
-
-def _shape(table: QTableWidget, rows: int, headings: list[str]) -> None:
-    table.setRowCount(rows)
-    table.setColumnCount(len(headings))
-    table.setHorizontalHeaderLabels(headings)
-
-
-def _sign(mark: Mark | None) -> tuple[str, str]:
-    """With the name of its colour."""
-    if mark is None or not mark.done:
-        return "" if mark is None else "–", "muted"
-    return ("●", "accent") if mark.right is None else ("✓", "good") if mark.right else ("✗", "alarm")
+def _all_clear(roster: Roster | None) -> str:
+    return "Everyone on the roster has one hand-in." if roster else "Choose a roster to see who is missing."

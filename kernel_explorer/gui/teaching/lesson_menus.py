@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from kernel_explorer.session.teaching.player import Player
 
 _GO_ON = "It is mine: go on from it"
+_IN_A_ZIP = "In a zip…"
 _TURNS = {Qt.Key.Key_Left: "Left", Qt.Key.Key_Right: "Right"}
 
 
@@ -116,13 +117,15 @@ class Teaching(QObject):
         from kernel_explorer.lessons.validation import open_lesson
 
         with refusals(self.document):
-            folder = folder or dialogs.ask_for_folder(self.window, "Choose the folder of hand-ins")
+            folder = folder or self._ask_for_hand_ins()
             path = wait_for(self.window, "Looking…", lambda _: shipped_lesson_of(submissions_in(folder)))
             path = path or dialogs.ask_to_open(
                 self.window, "Choose the lesson, with its answers", f"Lessons (*{SUFFIX})"
             )
             lesson = wait_for(self.window, f"Opening {path.name}…", lambda _: open_lesson(path, typeset_formulas=False))
             submissions = wait_for(self.window, "Looking…", lambda _: submissions_in(folder, path))
+            if self.grades and not self.grades.close():
+                return
             older, self.grades = self.grades, Grades(self.window, lesson, submissions)
             if older:
                 self._session.messages.retract("grades")
@@ -140,7 +143,7 @@ class Teaching(QObject):
         """Those that only the desktop has."""
         blank_tip, sweep_tip = "Any key brings the picture back.", "Play a slider through its range, or save that."
         step_tip = "Add what you see to a lesson of your own."
-        grade_tip = "Mark a folder of hand-ins, and see what the class missed."
+        grade_tip = "Mark a zip or a folder of hand-ins, and see what the class missed."
         web_tip = "Write the scene or the lesson as a folder that opens from a link."
 
         def presenting() -> bool:
@@ -174,6 +177,12 @@ class Teaching(QObject):
         key = Qt.Key(event.key())
         alone = not event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
         return alone and key in _TURNS and self._session.unused_key(_TURNS[key])
+
+    def _ask_for_hand_ins(self) -> Path:
+        """No system's dialog offers both files and folders."""
+        if dialogs.choose(self.window, "Where are the hand-ins?", _IN_A_ZIP, "In a folder…") == _IN_A_ZIP:
+            return dialogs.ask_to_open(self.window, "Choose the zip of hand-ins", "Zips (*.zip)")
+        return dialogs.ask_for_folder(self.window, "Choose the folder of hand-ins")
 
     def _open_hand_in(self, path: Path) -> None:
         from kernel_explorer.gui.teaching.resuming import resume

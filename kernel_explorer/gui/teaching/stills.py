@@ -21,12 +21,14 @@ from kernel_explorer.gui.painter import QtPainter
 from kernel_explorer.views.base import PaintContext
 from kernel_explorer.views.common.features import features
 from kernel_explorer.views.concealed import concealed_frame
+from kernel_explorer.views.guess import Guess
 from kernel_explorer.views.registry import VIEWS, view_class
 from kernel_explorer.views.status import status_below
 
 _FOOT = 32  # pixels under the pictures, for the caption and the status line
 _MAIN_SHARE = 0.52
 _HANDOUT_PAGE = Page(1000, 560, 1.5)
+_FEEDBACK_PAGE, _WIDE_FEEDBACK_PAGE = Page(768, 440, 1.25), Page(1000, 520)
 
 
 def scene_image(
@@ -36,8 +38,9 @@ def scene_image(
     caption: str = "",
     memos: dict[str, dict[str, Any]] | None = None,
     concealed: bool = False,
+    guess: Guess | None = None,
 ) -> QImage:
-    """`concealed` leaves the model out, as a question does."""
+    """`concealed` leaves the model out, as a question does. A `guess` is drawn over the model."""
     scene, height = fitted.scene, page.height - theme.px(_FOOT)
     names = [name for name in (scene.main_view, scene.view.side) if name in (*VIEWS, "features")]
     names = [scene.natural_view] if concealed or not names else names
@@ -56,7 +59,11 @@ def scene_image(
                 )
             elif name in VIEWS:
                 frame = compute_frame(name, fitted, scene.view, part, theme, (memos or {}).get(name))
-                painter.drawImage(QRectF(*place), figure_image(frame, part, theme))
+                if guess:
+                    context = PaintContext(ink, place, scene, frame, advises=False, guess=guess)
+                    view_class(name, scene.view)().paint(context)
+                else:
+                    painter.drawImage(QRectF(*place), figure_image(frame, part, theme))
                 if memos is not None:
                     memos[name] = frame.request.memo
             else:
@@ -84,6 +91,15 @@ def web_still(fitted: SceneFit, theme: Theme, concealed: bool) -> bytes:
     pictures = image.copy(0, 0, image.width(), round((_HANDOUT_PAGE.height - _FOOT) * _HANDOUT_PAGE.zoom))
     pixels = Image.frombuffer("RGB", (pictures.width(), pictures.height()), bytes(pictures.bits()), "raw", "BGRX")
     pixels.save(file := BytesIO(), "WEBP", quality=85)
+    return file.getvalue()
+
+
+def feedback_still(fitted: SceneFit, guess: Guess | None) -> bytes:
+    """As WebP, packed quickly, since a class needs hundreds."""
+    page = _WIDE_FEEDBACK_PAGE if fitted.scene.view.side else _FEEDBACK_PAGE
+    image = scene_image(fitted, page, LIGHT, guess=guess)
+    pixels = Image.frombuffer("RGB", (image.width(), image.height()), bytes(image.bits()), "raw", "BGRX")
+    pixels.save(file := BytesIO(), "WEBP", quality=85, method=0)
     return file.getvalue()
 
 

@@ -103,7 +103,7 @@ def _shown(claim: Claim) -> Graded:
         lost = {item: replace(row.marks[item], right=False, share=0.0, problem=_NOT_THEIRS) for item in row.personal}
         row = replace(row, marks=row.marks | lost)
         problems.append("Its personal steps earn nothing.")
-    return replace(row, problems=tuple(filter(None, problems)))
+    return replace(row, problems=tuple(filter(None, problems)), doubtful=claim.borrowed or claim.disputed)
 
 
 def _earliest_first(claims: list[Claim]) -> list[Claim]:

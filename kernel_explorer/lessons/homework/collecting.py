@@ -26,6 +26,7 @@ _MARKS_STARTS = (  # of the files of marks that we write, and of the gradebooks'
     b"Identifier,Full name,",
     *(key + b"," for key in (b"ID number", b"Email address", b"Username")),
 )
+FEEDBACK_START = "<!-- Kernel Explorer feedback -->\n"
 _MOST_NESTED = 3  # zips within each other
 _ZIP_START = b"PK"
 _SYSTEM_NAMES = {".ds_store", "thumbs.db", "desktop.ini", "__macosx", ".git"}
@@ -53,7 +54,7 @@ class Submission:
 
 
 def submissions_in(source: Path, *own_files: Path | None) -> list[Submission]:
-    """Every file in a folder and its folders, or in a zip, but for the system's, `own_files` and earlier marks."""
+    """Every file in a folder and its folders, or in a zip, but for the system's, `own_files` and what we wrote."""
     if source.is_dir():
         root = source
         paths = [path for path in _files_in(source) if not any(own and same_file(path, own) for own in own_files)]
@@ -67,7 +68,7 @@ def submissions_in(source: Path, *own_files: Path | None) -> list[Submission]:
         file, start = path.relative_to(root).as_posix(), _start_of(path)
         if start.startswith(_ZIP_START):
             found += _in_zip(file, partial(zipfile.ZipFile, path))
-        elif not start.removeprefix(b"\xef\xbb\xbf").startswith(_MARKS_STARTS):
+        elif not start.removeprefix(b"\xef\xbb\xbf").startswith((*_MARKS_STARTS, FEEDBACK_START.encode())):
             found.append(Submission(file, partial(content_of, path), _time_of(path)))
     if not found:
         raise InputError(f"{source} holds no hand-in, nor any other file.")

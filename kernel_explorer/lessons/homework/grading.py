@@ -8,6 +8,7 @@ from typing import Literal
 
 from kernel_explorer.cancellation import Cancelled
 from kernel_explorer.errors import InputError
+from kernel_explorer.lessons.homework.answer_ids import AnswerId, answer_id
 from kernel_explorer.lessons.homework.collecting import Submission
 from kernel_explorer.lessons.homework.dealing import claimed_ticket
 from kernel_explorer.lessons.homework.editions import (
@@ -70,6 +71,8 @@ class Graded:
     late: bool = False  # as Canvas says
     personal: tuple[Item, ...] = ()  # those of its marks whose steps were dealt by its ID
     fingerprints: tuple[WorkFingerprint, ...] = ()  # of work that no one else would repeat by chance
+    doubtful: bool = False  # it may be another student's work
+    index: int = 0  # among the class's files
 
     @property
     def total(self) -> float:
@@ -82,6 +85,13 @@ class Graded:
     @property
     def revealed(self) -> int:
         return sum(mark.revealed for mark in self.marks.values())
+
+
+@dataclass(frozen=True, eq=False)
+class StepMet:
+    step: Step | None  # on the student's own scene; None if that is refused
+    work: StepWork | None
+    as_written: Step
 
 
 def items_of(lesson: Lesson) -> list[Item]:
@@ -179,8 +189,9 @@ class Grader:
             )
         edition, placing = found
         marks = {}
-        for position, _, item in edition.received(placing):
+        for position, placed, item in edition.received(placing):
             mark = edition.mark(hand_in, placing, position, item.kind)
+            mark = replace(mark, answer_id=answer_id(hand_in, placed, item.kind, self.attempt))
             marks[item] = _weighted(mark, item.in_lesson(edition.lesson if item.withdrawn else self.lesson))
         problems = [f"{item.step}: {mark.problem}." for item, mark in marks.items() if mark.problem]
         if strays := [f"“{work.title[:60]}”" for work in placing.strays]:
@@ -207,6 +218,24 @@ class Grader:
                 if item == wanted and placed.work:
                     return edition.marker(hand_in, placing, placed).step_for(position, placed.work), placed.work
         return None
+
+    def answer_ids(self, hand_in: HandIn) -> dict[Item, AnswerId]:
+        found = self._edition_of(hand_in)
+        received = found[0].received(found[1]) if found else ()
+        return {item: answer_id(hand_in, placed, item.kind, self.attempt) for _, placed, item in received}
+
+    def steps_met(self, hand_in: HandIn) -> dict[Item, StepMet]:
+        """As `work_for`, for all that the student received, answered or not."""
+        met: dict[Item, StepMet] = {}
+        if found := self._edition_of(hand_in):
+            edition, placing = found
+            for position, placed, item in edition.received(placing):
+                try:
+                    step = edition.marker(hand_in, placing, placed).step_for(position, placed.work or StepWork("", ""))
+                except InputError:
+                    step = None
+                met[item] = StepMet(step, placed.work, edition.lesson.steps[placed.index])
+        return met
 
     def remarks(self) -> list[str]:
         """What the lecturer should know of the editions that the hand-ins so far have answered."""

@@ -2,7 +2,8 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import Literal
@@ -15,6 +16,7 @@ from kernel_explorer.files.scene_file import scene_bytes
 from kernel_explorer.lessons.allowed import Allowance, may_start_from
 from kernel_explorer.lessons.answers import AnswerKey
 from kernel_explorer.lessons.goals import judge, refusal, started_from, without_uncounted_edits
+from kernel_explorer.lessons.homework.answer_ids import AnswerId
 from kernel_explorer.lessons.homework.hand_in import StepWork
 from kernel_explorer.lessons.lesson import Lesson, Step
 from kernel_explorer.lessons.prose import parse, plain
@@ -38,6 +40,7 @@ class Mark:
     share: float = 0.0  # of those, for a guess on the picture that is partly right
     by_hand: float | None = None  # the marks that the lecturer has given instead
     comment: str = ""  # the lecturer's
+    answer_id: AnswerId = AnswerId()  # noqa: RUF009  (what those two are tied to)
 
     @property
     def earned(self) -> float:
@@ -115,8 +118,9 @@ def cause_of(error: Exception) -> str:
     return f"It cannot be read ({type(error).__name__})."
 
 
-def _guarded(mark: Callable[[], Mark]) -> Mark:
-    """Whatever the work holds, and however long it would take, it may cost only its own mark."""
+@contextmanager
+def time_limit() -> Iterator[None]:
+    """For computing on a student's scene. Raises TimeoutError."""
     deadline, caller = _computing_time() + MOST_SECONDS, cancellation.current()
 
     def checkpoint() -> None:
@@ -124,8 +128,14 @@ def _guarded(mark: Callable[[], Mark]) -> Mark:
         if _computing_time() > deadline:
             raise TimeoutError(f"its scene takes more than {MOST_SECONDS} seconds to fit")
 
+    with interruptible(Interrupter(checkpoint)):
+        yield
+
+
+def _guarded(mark: Callable[[], Mark]) -> Mark:
+    """Whatever the work holds, and however long it would take, it may cost only its own mark."""
     try:
-        with interruptible(Interrupter(checkpoint)):
+        with time_limit():
             return mark()
     except Cancelled:
         raise

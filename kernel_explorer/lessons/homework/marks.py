@@ -34,16 +34,20 @@ def columns(grader: Grader, rows: Sequence[Graded]) -> list[Item]:
 def marks_csv(grader: Grader, rows: Sequence[Graded], missing: Sequence[Student] = ()) -> str:
     out, items = io.StringIO(), columns(grader, rows)
     writer = csv.writer(out)
-    writer.writerow([*MARKS_HEADER, *(cell_text(item.heading) for item in items), *_LAST_COLUMNS])
+    written = [item for item in items if any(_is_marked_by_hand(row.marks.get(item)) for row in rows)]
+    of_words = (cell_text(item.heading.replace("question", "words", 1)) for item in written)
+    writer.writerow([*MARKS_HEADER, *(cell_text(item.heading) for item in items), *_LAST_COLUMNS, *of_words])
     for row in rows:
         cells = (_cell(row.marks.get(item)) for item in items)
         out_of, problem = row.out_of if row.marks else grader.out_of, cell_text(" ".join(row.problems))
         history = (row.restarts, row.revealed, cell_text(row.edition)) if row.marks else ("", "", "")
         lead = (cell_text(row.file), cell_text(row.name), marks_text(row.total), marks_text(out_of), problem)
-        writer.writerow([*lead, *cells, *history, cell_text(row.id), cell_text(row.saved), "late" if row.late else ""])
+        last = (cell_text(row.id), cell_text(row.saved), "late" if row.late else "")
+        words = (cell_text(row.marks.get(item, Mark()).given) for item in written)
+        writer.writerow([*lead, *cells, *history, *last, *words])
     for student in missing:
         lead = ("", cell_text(student.name), "", marks_text(grader.out_of), "No hand-in counts for this student.")
-        writer.writerow([*lead, *[""] * len(items), "", "", "", cell_text(student.id), "", ""])
+        writer.writerow([*lead, *[""] * len(items), "", "", "", cell_text(student.id), *[""] * (2 + len(written))])
     return out.getvalue()
 
 
@@ -86,10 +90,14 @@ def missed(grader: Grader, rows: Sequence[Graded]) -> list[Missed]:
 
 
 def _cell(mark: Mark | None) -> str:
-    """It is empty for what the student never received. A text that earns no mark is there to be read."""
-    if mark is None:
+    """Empty for what the student never received, or awaits marking. A text that earns no mark is there to be read."""
+    if mark is None or mark.awaits_marking:
         return ""
-    return marks_text(mark.earned) if mark.counts or mark.by_hand is not None else cell_text(mark.given)
+    return marks_text(mark.earned) if mark.counts or mark.worth else cell_text(mark.given)
+
+
+def _is_marked_by_hand(mark: Mark | None) -> bool:
+    return mark is not None and not mark.counts and mark.worth > 0
 
 
 def cell_text(text: str) -> str:

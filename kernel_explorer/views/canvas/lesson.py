@@ -41,7 +41,8 @@ class LessonOverlay(Overlay[None]):
         waiting = outcome is not None and not has_figure and self._share < 1
         if outcome is not self._outcome or waiting:
             self._outcome, self._started = outcome, time.perf_counter()
-        elapsed = min(1.0, (time.perf_counter() - self._started) / REVEAL_SECONDS) if outcome else 1.0
+        sweeps = outcome and not context.ink.exact  # an export is a still
+        elapsed = min(1.0, (time.perf_counter() - self._started) / REVEAL_SECONDS) if sweeps else 1.0
         self._share = elapsed * elapsed * (3 - 2 * elapsed)  # slow at both ends
         return self._share
 

@@ -13,6 +13,7 @@ from kernel_explorer.kernels import AddGaussian
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.base import Overlay, PaintContext
 from kernel_explorer.views.belief.overlay import BeliefOverlay
+from kernel_explorer.views.canvas.class_answers import ClassOverlay
 from kernel_explorer.views.canvas.exact import ExactOverlay
 from kernel_explorer.views.canvas.ghost import GhostOverlay
 from kernel_explorer.views.canvas.lesson import LessonOverlay
@@ -74,6 +75,7 @@ class OriginOverlay(Overlay[Array]):
 OVERLAYS: tuple[type[Overlay], ...] = (  # in drawing order
     LessonOverlay,
     BeliefOverlay,
+    ClassOverlay,
     GhostOverlay,
     ExactOverlay,
     OriginOverlay,

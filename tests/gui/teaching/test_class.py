@@ -139,6 +139,7 @@ def test_a_lesson_on_the_penguins_is_written_taken_twice_and_graded(launch, answ
     take(app, False, "=Bob", folder / "bob.kexh", answer)
 
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(folder))
+    monkeypatch.setattr(dialogs, "choose", lambda *_: "In a folder…")
     answer(tmp_path / "master.kexl")
     app.trigger("grade")
     grades = app.window.teaching.grades
