@@ -4,6 +4,7 @@ import sys
 
 from tests.benchmarks import (
     bench_beyond,
+    bench_class,
     bench_cores,
     bench_drawing,
     bench_estimators,
@@ -34,6 +35,7 @@ for benchmark in (
     bench_estimators,
     bench_beyond,
     bench_web,
+    bench_class,
     *([] if quick else [bench_tuning, bench_cores]),
 ):
     print(f"\n{benchmark.__doc__.split(':')[0]}\n", flush=True)
