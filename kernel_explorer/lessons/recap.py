@@ -55,4 +55,6 @@ def _result(item: Item, mark: Mark) -> tuple[str, str]:
         return "○", "not answered"
     if mark.right is None:
         return "●", "answered"
-    return ("✓", "right") if mark.right else ("✗", "wrong at first")
+    if mark.right:
+        return "✓", "right"
+    return ("◐", "partly right at first") if mark.earned else ("✗", "wrong at first")

@@ -82,15 +82,13 @@ class Annotations:
         return bool(undone) and (undone[-1].problem == document.scene.problem or not document.history.can_redo)
 
     def turn_to(self, slide: Hashable | None) -> None:
-        """Every slide begins without the hand. None ends the presentation, and its ink."""
+        """Every slide begins with the pen. None ends the presentation, and its ink."""
         if slide == self._slide:
             return
         self._slide = slide
         if slide is None:
             self._inks.clear()
-            self.pick("hand")
-        else:
-            self.pick("pen" if self.tool == "hand" else self.tool)
+        self.pick("hand" if slide is None else "pen")
 
     def pick(self, tool: PresenterTool) -> None:
         self.tool, self._drawing = tool, None

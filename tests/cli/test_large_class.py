@@ -39,6 +39,6 @@ def test_each_of_150_students_gets_their_own_marks_and_a_page_with_nothing_of_th
         owners.append(owner.number)
         if owner.number < 140:
             assert re.findall(r"Reason\d+", text) == [owner.words]
-        elif owner.number >= 144:
+        else:
             assert "Reason" not in text
     assert sorted(owners) == list(range(146))

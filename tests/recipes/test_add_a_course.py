@@ -81,7 +81,7 @@ def test_a_title_is_shown_as_written_and_hidden_files_are_left_out(course, launc
         (EXAMPLE[:90].encode(), "broken", "broken.kexl is damaged"),
         (b"\xff\x00\xfe", "broken", "broken.kexl is damaged"),
         (EXAMPLE.replace(f'"{TITLE}"', "3").encode(), "broken", "title must be text"),
-        (EXAMPLE.replace('"version": 1', '"version": 4').encode(), "broken", "newer"),
+        (EXAMPLE.replace('"version": 1', '"version": 5').encode(), "broken", "newer"),
         (EXAMPLE.replace('"linear"', '"liner"').encode(), TITLE, "step 1 (“Two points”)"),
         (EXAMPLE.replace("{margin}", "{margn}").encode(), TITLE, "'margn' is not a live number"),
     ],

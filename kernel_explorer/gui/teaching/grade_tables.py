@@ -48,7 +48,8 @@ def fill_marks(table: QTableWidget, rows: Sequence[Graded], items: Sequence[Item
     bold.setBold(True)
     for i, graded in enumerate(rows):
         total = f"{marks_text(graded.total)} of {marks_text(graded.out_of)}" if graded.marks else "not graded"
-        for place, text in ((0, graded.name or graded.file), (1, total), (len(items) + 2, " ".join(notes(graded)))):
+        who = " · ".join(filter(None, [graded.name or graded.file, graded.id]))
+        for place, text in ((0, who), (1, total), (len(items) + 2, " ".join(notes(graded)))):
             table.setItem(i, place, QTableWidgetItem(printable(text)))
         for place, item in enumerate(items, len(LEAD)):
             mark = graded.marks.get(item)

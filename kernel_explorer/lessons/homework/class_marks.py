@@ -61,11 +61,15 @@ def class_marks(rows: Sequence[Graded], roster: Roster | None = None) -> ClassMa
     identical = identical_groups(
         (each.row.file, each.student or each.uploader or _signer(each), each.row.fingerprints) for each in claims
     )
+    owners = {each.row.file: f"{each.student} in {each.row.file}" if each.student else each.row.file for each in claims}
     remarks = [
         *_about_owners(claims, roster),
         *_about_missing(missing, by_student),
         *remarks,
-        *(f"Identical work: {_some(each.files)} share {', '.join(each.shared)}." for each in identical),
+        *(
+            f"Identical work: {_some([owners[file] for file in each.files])} share {', '.join(each.shared)}."
+            for each in identical
+        ),
     ]
     return ClassMarks(
         tuple(shown.values()),
@@ -103,7 +107,9 @@ def _shown(claim: Claim) -> Graded:
         lost = {item: replace(row.marks[item], right=False, share=0.0, problem=_NOT_THEIRS) for item in row.personal}
         row = replace(row, marks=row.marks | lost)
         problems.append("Its personal steps earn nothing.")
-    return replace(row, problems=tuple(filter(None, problems)), doubtful=claim.borrowed or claim.disputed)
+    return replace(
+        row, problems=tuple(filter(None, problems)), doubtful=row.doubtful or claim.borrowed or claim.disputed
+    )
 
 
 def _earliest_first(claims: list[Claim]) -> list[Claim]:
@@ -134,7 +140,7 @@ def _may_be_later(broken: Claim, counting: Claim) -> bool:
 
 def _about_owners(claims: Sequence[Claim], roster: Roster | None) -> Iterable[str]:
     moodle = [each for each in claims if each.uploader and each.uploader.platform == "moodle"]
-    if roster and roster.worksheet and moodle and not any(each.student for each in moodle):
+    if roster and roster.worksheet and moodle and not any(each.student or each.proof for each in moodle):
         yield "No uploader is in this worksheet. Each Moodle assignment has its own: download this one's."
     for claim in (each for each in claims if each.row.marks and each.note):
         row = claim.row

@@ -11,6 +11,7 @@ from kernel_explorer.lessons.lesson import Lesson, Step
 from kernel_explorer.lessons.variants import Chain, chains_of
 from kernel_explorer.lessons.vetting import Vetted, vet
 
+DEALT_TO_ANOTHER = "the work was done on points that were dealt to another student ID"
 _LEAST_SOUND = 0.2  # of a step's variants. All of an ID's tickets then miss once in five billion times
 
 
@@ -82,5 +83,5 @@ def claimed_ticket(hand_in: HandIn, ticket: str) -> str:
         raise InputError("it is personal, but the work was done on the points that everyone has")
     first = next(step for step in hand_in.edition.steps if step.ticket == ticket)
     if ticket not in tickets(hand_in.edition.lesson, first.id, hand_in.id):
-        raise InputError("the work was done on points that were dealt to another student ID")
+        raise InputError(DEALT_TO_ANOTHER)
     return ticket

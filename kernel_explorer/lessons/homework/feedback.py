@@ -33,6 +33,7 @@ from kernel_explorer.views.guess import Guess
 
 Draw = Callable[[SceneFit, Guess | None], bytes]  # gives a WebP file
 _REMEMBERED = 64  # steps, with their fits and pictures. Those that the whole class shares stay
+_OUTDATED = "outdated"  # a folder
 _MOST_BYTES = 150  # of a file's name
 
 
@@ -157,7 +158,7 @@ class FeedbackPages:
 def write_feedback(
     folder: Path, grader: Grader, students: Iterable[tuple[Graded, HandIn]], draw: Draw
 ) -> Iterator[Path]:
-    """Gives each page's file once it is written."""
+    """Gives each page's file once it is written. The lesson's pages from an earlier grading go into a sub-folder."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -167,6 +168,24 @@ def write_feedback(
         path = folder / _file_name(row, taken)
         write_atomically(path, pages.page(row, hand_in).encode(errors="replace"))
         yield path
+    for path in folder.glob("*feedback*.html"):
+        if _folded(path.name) not in taken:
+            _put_aside_if_ours(path, grader.lesson.title)
+
+
+def _put_aside_if_ours(path: Path, title: str) -> None:
+    """It may bear an ID that has since turned out to be another student's, so it must not be sent."""
+    try:
+        text = path.read_text(encoding="utf-8", errors="replace")
+        if text.startswith(FEEDBACK_START) and f"<h1>{escape(title)}</h1>" in text:
+            (aside := path.parent / _OUTDATED).mkdir(exist_ok=True)
+            path.replace(aside / path.name)
+    except OSError as error:
+        raise InputError(f"{path.name} is outdated, and cannot be moved: {error.strerror or error}.") from error
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFKD", name.upper()).casefold()
 
 
 def _file_name(row: Graded, taken: set[str]) -> str:
@@ -174,7 +193,7 @@ def _file_name(row: Graded, taken: set[str]) -> str:
     words = " ".join(file_stem(unicodedata.normalize("NFKC", each)) for each in (row.id, row.name))
     stem = " ".join(words.encode()[:_MOST_BYTES].decode(errors="ignore").split()).strip("- ")
     name, count = f"{stem} feedback.html".lstrip(), 1
-    while (folded := unicodedata.normalize("NFKD", name.upper()).casefold()) in taken:
+    while (folded := _folded(name)) in taken:
         count += 1
         name = f"{stem} feedback {count}.html".lstrip()
     taken.add(folded)

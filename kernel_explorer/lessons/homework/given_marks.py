@@ -27,11 +27,29 @@ _NUMBER = re.compile(r"\d{1,9}(?:[.,]\d{0,2})?|[.,]\d{1,2}")
 
 
 @dataclass(frozen=True)
+class Source:
+    """What tells apart the files of two people who have used one name or ID."""
+
+    uploader: str  # empty if that is not known
+    work: str  # a digest of the name, the time of saving and all the answers
+    shared: bool  # someone else's file has the same name or ID
+    copy: bool  # someone else's file is the very same, and this one may be the copy
+
+    def is_same_student(self, other: "Source") -> bool:
+        """For two files with one name or ID, perhaps from different gradings."""
+        if self.uploader and self.uploader == other.uploader:
+            return True
+        if self.copy or other.copy:
+            return self == other
+        return self.work == other.work or not (self.shared or other.shared)
+
+
+@dataclass(frozen=True)
 class GivenMark:
     student: str
     item: str  # this and `answer` are as in AnswerId
     answer: str
-    source: str  # who uploaded it, or else a digest of all its answers. It tells apart two users of one name or ID
+    source: Source
     marks: float | None  # None for a comment alone
     out_of: float
     comment: str
@@ -63,12 +81,7 @@ class GivenMarks:
     def __init__(self, graded: Sequence[Graded]) -> None:
         self._graded = list(graded)
         self._students = [_student(row) for row in graded]
-        uploaded = uploaders({row.file: normal_id(row.id) or row.name for row in graded})
-        self._sources = [
-            f"{who.platform} {who.key}" if (who := uploaded.get(row.file)) else _work_digest(row) for row in graded
-        ]
-        current = Counter(self._students[row.index] for row in class_marks(graded).rows if row.marks)
-        self._namesakes = {student for student, count in current.items() if count > 1}
+        self._sources = _sources(graded)
         self._given: dict[tuple[str, str, str], list[GivenMark]] = defaultdict(list)  # by lesson, student and item
         self.files: list[Path] = []
         for lesson in sorted({mark.answer_id.lesson for row in graded for mark in row.marks.values()}):
@@ -111,6 +124,11 @@ class GivenMarks:
             if (given := self._present(index, item))
         ):
             remarks.append(f"Scaled to what the lesson now offers: {counted(scaled, 'mark')} given by hand.")
+        if unplaced := sum(self._is_unplaced(each) for given in self._given.values() for each in given):
+            remarks.append(
+                f"Not used, since it is not clear which of the files under one name or ID is meant: "
+                f"{counted(unplaced, 'mark')} given by hand."
+            )
         present = set(self._students)
         if absent := {student for (_, student, _), given in self._given.items() if given and student not in present}:
             remarks.append(f"Marks given by hand are kept for {counted(len(absent), 'student')} with no hand-in here.")
@@ -124,21 +142,21 @@ class GivenMarks:
             self.files.append(marks_file(lesson))
 
     def _is_for(self, given: GivenMark, index: int) -> bool:
-        return given.student not in self._namesakes or given.source == self._sources[index]
+        return given.source.is_same_student(self._sources[index])
+
+    def _is_unplaced(self, given: GivenMark) -> bool:
+        indices = [index for index, student in enumerate(self._students) if student == given.student]
+        return bool(indices) and not any(self._is_for(given, index) for index in indices)
 
     def _all(self, index: int, item: Item) -> list[GivenMark]:
-        """All that may be this student's: not what plainly is a namesake's."""
-        answered, student = self._graded[index].marks[item].answer_id, self._students[index]
-        given = self._given.get((answered.lesson, student, answered.item), [])
-        if student not in self._namesakes:
-            return given
-        others = {source for name, source in zip(self._students, self._sources, strict=True) if name == student}
-        return [each for each in given if each.source == self._sources[index] or each.source not in others]
+        """All that this student was given for the item, whatever the answer was."""
+        answered = self._graded[index].marks[item].answer_id
+        given = self._given.get((answered.lesson, self._students[index], answered.item), [])
+        return [each for each in given if self._is_for(each, index)]
 
     def _present(self, index: int, item: Item) -> GivenMark | None:
         answer = self._graded[index].marks[item].answer_id.answer
-        matching = (each for each in reversed(self._all(index, item)) if each.answer == answer)
-        return next((each for each in matching if self._is_for(each, index)), None)
+        return next((each for each in reversed(self._all(index, item)) if each.answer == answer), None)
 
     def _marked(self, index: int) -> Graded:
         row = self._graded[index]
@@ -155,6 +173,19 @@ def _scaled(given: GivenMark, worth: float) -> float | None:
     if given.marks is None or given.out_of == worth:
         return given.marks
     return min(worth, round(given.marks / given.out_of * worth, 2)) if given.out_of else None
+
+
+def _sources(graded: Sequence[Graded]) -> list[Source]:
+    uploaded = uploaders({row.file: normal_id(row.id) or row.name for row in graded})
+    current = [row for row in class_marks(graded).rows if row.marks]
+    students = Counter(_student(graded[row.index]) for row in current)
+    works = Counter(_work_digest(graded[row.index]) for row in current)
+    doubtful, sources = {row.index for row in current if row.doubtful}, []
+    for row in graded:
+        who, work = uploaded.get(row.file), _work_digest(row)
+        is_copy = row.index in doubtful and works[work] > 1
+        sources.append(Source(f"{who.platform} {who.key}" if who else "", work, students[_student(row)] > 1, is_copy))
+    return sources
 
 
 def _student(row: Graded) -> str:

@@ -10,7 +10,7 @@ from kernel_explorer.cancellation import Cancelled
 from kernel_explorer.errors import InputError
 from kernel_explorer.lessons.homework.answer_ids import AnswerId, answer_id
 from kernel_explorer.lessons.homework.collecting import Submission
-from kernel_explorer.lessons.homework.dealing import claimed_ticket
+from kernel_explorer.lessons.homework.dealing import DEALT_TO_ANOTHER, claimed_ticket
 from kernel_explorer.lessons.homework.editions import (
     edition_name,
     keeping_own_answers,
@@ -206,9 +206,9 @@ class Grader:
             problems.append("It has no name.")
         self._answered.add(edition)
         name = edition.name if known else _UNKNOWN_EDITION
-        return Graded(
-            file, hand_in.name, marks, tuple(dict.fromkeys(problems)), hand_in.restarts, name, hand_in.id, hand_in.saved
-        )
+        row = Graded(file, hand_in.name, marks, tuple(dict.fromkeys(problems)), hand_in.restarts, name, hand_in.id)
+        copied = any(mark.problem == DEALT_TO_ANOTHER for mark in marks.values())
+        return replace(row, saved=hand_in.saved, doubtful=copied)
 
     def work_for(self, hand_in: HandIn, wanted: Item) -> tuple[Step, StepWork] | None:
         """The student's work on an item, with its step as this student met it. It may raise InputError."""

@@ -109,16 +109,22 @@ def _settle_shared_students(claims: Sequence[Claim]) -> None:
 
 
 def _settle_shared_ids(claims: Sequence[Claim], roster: Roster) -> None:
-    """Of several uploaders of an ID that the roster lacks, it belongs to the one whose name goes with it."""
+    """Of several uploaders of an ID that the roster lacks, it belongs to the one whose name all the files bear.
+
+    Where the names differ, they prove nothing: whoever renames a copy spells their own name right.
+    """
     groups = defaultdict(list)
     for claim in claims:
         if claim.uploader and normal_id(claim.row.id) and not roster.with_id(claim.row.id):
             groups[normal_id(claim.row.id)].append(claim)
     for group in (group for group in groups.values() if len({each.uploader for each in group}) > 1):
         owners = {each.uploader for each in group if could_be_one_person(each.row.name, _login_name(each))}
+        one_name = all(could_be_one_person(a.row.name, b.row.name) for a in group for b in group)
         for claim in (each for each in group if each.student):
-            if len(owners) != 1:
-                claim.dispute("Several logins have handed in under its ID, and no roster says whose that is.")
+            if len(owners) != 1 or not one_name:
+                claim.dispute(
+                    "Several logins have handed in under its ID. Give a roster with the column id to settle it."
+                )
             elif claim.uploader not in owners:
                 claim.borrow()
 

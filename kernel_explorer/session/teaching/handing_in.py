@@ -26,9 +26,11 @@ def work_summary(player: Player) -> str:
     steps = list(dict.fromkeys(str(item.index + 1) for item, mark in graded.marks.items() if not mark.done))
     if not steps:
         return tally(graded)
+    unwritten = any(not (mark.done or mark.counts) for mark in graded.marks.values())
+    commit = " Words that you have typed are handed in only once you press Commit." if unwritten else ""
     if len(steps) > _MOST_NAMED:
         steps[_MOST_NAMED:] = ["…"]
-    return f"{tally(graded)} Still to do: {'steps' if len(steps) > 1 else 'step'} {', '.join(steps)}."
+    return f"{tally(graded)} Still to do: {'steps' if len(steps) > 1 else 'step'} {', '.join(steps)}.{commit}"
 
 
 def hand_in_file(player: Player, student: str, student_id: str | None = None) -> tuple[str, bytes]:

@@ -117,3 +117,42 @@ def test_a_file_of_marks_that_cannot_be_read_stops_the_grading_and_is_left_alone
     path.write_text(damaged := path.read_text().replace(*change))
     assert main(["grade", str(small.path), str(small.folder)]) == 2
     assert path.name in capsys.readouterr().err and path.read_text() == damaged
+
+
+def test_a_mark_given_to_a_copy_never_reaches_the_author_in_another_download(small):
+    ann = small.hand("Ann Lee", "1", file="leeann_501_1_work")
+    copy = shutil.copy(ann, small.folder / "vuvi_502_2_work.kexh")
+    small.give("leeann_501_1_work", "why", 0.5)
+    small.give("vuvi_502_2_work", "why", 2)
+    assert small.totals() == {"leeann_501_1_work": "3.5", "vuvi_502_2_work": "5"}
+    copy.unlink()
+    ann.rename(small.folder / "ann.kexh")
+    assert small.totals() == {"ann": "3.5"}
+
+
+def test_a_mark_follows_an_author_whose_file_was_renamed_by_a_classmate(small):
+    files = small.hand("Zoe Real", "1", file="realzoe_501_1_work"), small.hand("Cy Copy", "1", file="copycy_502_2_work")
+    small.give("realzoe_501_1_work", "why", 2)
+    small.give("copycy_502_2_work", "why", 0.5)
+    for file, name in zip(files, ("zoe", "cy"), strict=True):
+        file.rename(small.folder / f"{name}.kexh")
+    assert small.totals() == {"zoe": "5", "cy": "3.5"}
+    (small.folder / "cy.kexh").unlink()
+    assert small.totals() == {"zoe": "5"}
+
+
+def test_a_copier_who_spells_his_own_name_right_does_not_get_the_author_s_id(small):
+    small.hand("Betty Good", "1001", file="goodelizabeth_501_1_work")
+    small.hand("Cy Copy", "1001", file="copycy_503_2_work", day=2)
+    assert small.grading().marks.counting == {}
+
+
+def test_pages_of_an_earlier_grading_are_put_aside(small, tmp_path, qapp):
+    pages, earlier = tmp_path / "pages", small.hand("Ada", "1")
+    small.marks("--feedback", pages)
+    (pages / "my feedback.html").write_text("Mine.")
+    earlier.unlink()
+    small.hand("Ada", "2")
+    small.marks("--feedback", pages)
+    found = {path.relative_to(pages).as_posix() for path in pages.rglob("*.html")}
+    assert found == {"2 Ada feedback.html", "my feedback.html", "outdated/1 Ada feedback.html"}
