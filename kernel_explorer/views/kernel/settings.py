@@ -17,14 +17,22 @@ class KernelSettings(Settings):
     - field: k(x, ·) around `anchor`, and with `beside` an RBF and a polynomial kernel side by side;
     - trick: φ(x), φ(z) and their dot product beside k(x, z), for two `points`;
     - taylor: the RBF kernel's map, cut off after `terms` terms, closing in on the kernel;
-    - count: the C(p + d, d) features of a polynomial kernel against the number of points.
+    - count: the C(p + d, d) features of a polynomial kernel against the number of points;
+    - training: the tables that ridge solves on those features, in the primal and in the dual.
     """
 
     key = "kernel"
 
-    page: Literal["profile", "field", "trick", "taylor", "count"] = choice(
+    page: Literal["profile", "field", "trick", "taylor", "count", "training"] = choice(
         "profile",
-        {"profile": "Profile", "field": "Field", "trick": "Trick", "taylor": "Taylor", "count": "Cost"},
+        {
+            "profile": "Profile",
+            "field": "Field",
+            "trick": "Trick",
+            "taylor": "Taylor",
+            "count": "Cost",
+            "training": "Training",
+        },
         "The kernel's shape, its reach around a point, the trick in numbers, RBF's endless map, or what maps cost.",
     )
     against: Literal["auto", "distance", "angle"] = choice(

@@ -20,7 +20,7 @@ from kernel_explorer.scene.view_state import ViewState
 from kernel_explorer.views.base import PaintContext
 from kernel_explorer.views.kernel.settings import KernelSettings
 
-_FEATURE = "φ<sub>n</sub>(<i>z</i>) ∝ <i>z</i><sup>n</sup> exp(−γ<i>z</i><sup>2</sup>)"
+_FEATURE = "φ<sub>m</sub>(<i>z</i>) ∝ <i>z</i><sup>m</sup> exp(−γ<i>z</i><sup>2</sup>)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +30,7 @@ class Convergence:
     x: float
     zs: Array
     exact: Array
-    features: Array  # φₙ(z), a column per term
+    features: Array  # φₘ(z), a column per term
     sums: Array  # φ(x)·φ(z) after each term
     gap: float  # the last sum's largest distance from the kernel
 
@@ -82,7 +82,7 @@ def draw_convergence(context: PaintContext, figure: Convergence) -> None:
         ink.lines(paths(plot, figure.sums[:, -1:]), theme.accent, 2.4)
         ink.lines(paths(plot, figure.exact[:, None]), theme.ink, 1.4, DASHED)
     if lower:
-        lower = draw_line_key(ink, lower, [(f"{_FEATURE}, n = {terms - 1}", Stroke(theme.muted, 2))])
+        lower = draw_line_key(ink, lower, [(f"{_FEATURE}, m = {terms - 1}", Stroke(theme.muted, 2))])
         area = inside_axes(lower, theme, 6)
         area = area.below(max(area.top, plot.rect.top))
         plot = Plot(area, Box(figure.zs[0], figure.zs[-1], -0.75, 1.1))

@@ -18,21 +18,23 @@ from kernel_explorer.views.base import Listing, PaintContext, View
 from kernel_explorer.views.common.panels import panel_area, panel_key
 from kernel_explorer.views.controls import ControlList, Switch
 from kernel_explorer.views.gestures import ARROWS, Drag, Editor, Hover, Pointer
-from kernel_explorer.views.kernel import count, field, profile, taylor, trick
+from kernel_explorer.views.kernel import count, field, profile, taylor, training, trick
 from kernel_explorer.views.kernel.count import Counts, draw_counts
 from kernel_explorer.views.kernel.field import Fields, Ranking, draw_fields, draw_ranking
 from kernel_explorer.views.kernel.profile import Profile, by_angle, draw_profile
 from kernel_explorer.views.kernel.settings import KernelSettings, open_page
 from kernel_explorer.views.kernel.taylor import Convergence, draw_convergence
+from kernel_explorer.views.kernel.training import TwoWays, draw_two_ways
 from kernel_explorer.views.kernel.trick import Trick, chosen_rows, draw_trick
 
-KernelFigure = Profile | Fields | Ranking | Trick | Convergence | Counts
+KernelFigure = Profile | Fields | Ranking | Trick | Convergence | Counts | TwoWays
 _PAGES: dict[str, Callable[[Request], Iterator[KernelFigure]]] = {
     "profile": profile.compute,
     "field": field.compute,
     "trick": trick.compute,
     "taylor": taylor.compute,
     "count": count.compute,
+    "training": training.compute,
 }
 
 
@@ -109,6 +111,8 @@ class KernelView(View[KernelFigure]):
                 draw_trick(self, context, figure)
             case Convergence():
                 draw_convergence(context, figure)
+            case TwoWays():
+                draw_two_ways(context, figure)
             case _:
                 draw_counts(context, figure)
 

@@ -149,7 +149,10 @@ _SECTIONS: dict[str, tuple[TabPage, ...]] = {  # by the view whose listing the s
             "Cost",
             "What explicit features cost",
             "The work of writing out every monomial, against the kernel's.",
-            (Form("kernel", "count", offered=_has_coordinates),),
+            (
+                Form("kernel", "count", "Predicting", offered=_has_coordinates),
+                Form("kernel", "training", "Training", offered=_has_coordinates),
+            ),
             "monomial, number of features, complexity, curse of dimensionality, speed, efficient",
             partial(gallery_scene, "strokes", "poly(degree=3, gamma=0.01)"),
             _is_polynomial,

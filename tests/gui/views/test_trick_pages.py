@@ -30,7 +30,7 @@ PAGES = [
     ("probe", {}),
     ("probe", {"page": "sum", "added": 0.5}),
     *(("gram", {"page": page}) for page in ("matrix", "eigenvalues", "eigenfunction", "mercer")),
-    *(("kernel", {"page": page}) for page in ("profile", "field", "trick", "taylor", "count")),
+    *(("kernel", {"page": page}) for page in ("profile", "field", "trick", "taylor", "count", "training")),
 ]
 STALE = {
     "pair": {"output": 99},
