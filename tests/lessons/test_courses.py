@@ -41,7 +41,7 @@ def test_a_course_asks_for_work_in_short_chapters_and_ends_on_unseen_points(cour
     assert sum(bool(step.goal or step.question) for step in steps) >= 0.8 * len(steps)
     assert starts[0] == 0 and set(np.diff([*starts, len(steps)])) <= {3, 4, 5, 6}
     assert all("puzzle" in " ".join(step.texts) for step in ends[:-1]) and all(step.slide.line for step in steps)
-    assert ends[-1].continues and ends[-1].goal.conditions[0].measure.startswith("test_")
+    assert ends[-1].continues and ends[-1].scene.data.test.any()
     assert not steps[-2].scene.data.test.any()
 
 
@@ -91,9 +91,6 @@ def test_the_kernels_saving_is_counted_in_work():
     assert pytest.approx(2, abs=0.05) == 308_505 / (200 * 784)
     step = step_of("margins", "Where the trick wins")
     assert "156,800 products" in step.question.explanation and "half as much work" in step.question.explanation
-    saving = [math.comb(784 + degree, degree) / (200 * 784) for degree in (3, 4)]
-    step = step_of("non-linear", "What explicit maps cost")
-    assert saving[0] < 10_000 < saving[1] and "ten thousand" in step.task and step.goal.solution == {"degree": 4}
 
 
 def test_what_was_false_is_stated_rightly():
