@@ -173,7 +173,7 @@ def fit_scene(scene: Scene, start: SceneFit | None = None) -> SceneFit:
     if len(fit.items) and not fit.has_model:
         fit = replace(fit, message=unsuited_labels(scene) or fit.message)
     if shows_prior(scene):
-        fit = replace(fit, message="With no points, this is the prior: what the kernel expects. Add some points.")
+        fit = replace(fit, message="With no points, this is the prior: what the kernel expects. Try adding points.")
     if scene.threshold and len(fit.pairs) == 1:
         fit = replace(fit, threshold=scene.threshold)
     fit = fit.noting_one_answer(scene.class_names)

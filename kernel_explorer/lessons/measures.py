@@ -103,7 +103,7 @@ MEASURES = {
     "C": Measure(lambda s: fit.parameter_value(s, "C"), "C"),
     "hard_margin": Measure(lambda s: math.isinf(fit.parameter_value(s, "C")), "1 while C = ∞, else 0", word=_count),
     "lambda": Measure(lambda s: fit.parameter_value(s, "lambda"), "λ"),
-    "noise_variance": Measure(lambda s: fit.parameter_value(s, "noise_variance"), "the noise variance σ²"),
+    "noise_variance": Measure(lambda s: fit.parameter_value(s, "noise_variance"), "the noise variance s²"),
     "count": Measure(lambda s: fit.parameter_value(s, "map-count"), "the random features or landmarks", word=_count),
     "epsilon": Measure(lambda s: fit.parameter_value(s, "epsilon"), "ε"),
     "gamma": Measure(lambda s: fit.parameter_value(s, "gamma", "map-gamma"), "γ"),

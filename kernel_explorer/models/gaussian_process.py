@@ -1,6 +1,6 @@
-"""Gaussian process regression: f is drawn with covariance k, and each y is f plus normal noise of variance σ².
+"""Gaussian process regression: f is drawn with covariance k, and each y is f plus normal noise of variance s².
 
-The mean of f given the points is kernel ridge's fit with λ = σ², so the two share one solve and one proof. An
+The mean of f given the points is kernel ridge's fit with λ = s², so the two share one solve and one proof. An
 intercept has a flat prior, which leaves it unpenalised as in ridge. `solvers/posterior.py` has the rest.
 """
 
@@ -42,11 +42,11 @@ class GaussianProcess(Model):
 
     noise: float = parameter(
         0.25,
-        symbol="σ²",
+        symbol="s²",
         word="noise variance",
         alias="noise_variance",
         slider=LogRange(1e-6, 1e2),
-        help="The variance of the noise in y. Higher σ² trusts each point less.",
+        help="The variance of the noise in y. Higher s² trusts each point less.",
     )
     intercept: bool = intercept_switch()
 

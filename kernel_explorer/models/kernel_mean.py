@@ -1,4 +1,4 @@
-"""The witness function of two classes: f = μ₊ − μ₋, where μ is the mean of a class's points in feature space.
+"""The witness function of two classes: f = m₊ − m₋, where m is the mean of a class's points in feature space.
 
 It minimises ½‖w‖² − (the mean of f over the positive class − that over the negative one), so β = ±1/(the class's size).
 ‖w‖² is the biased estimate of MMD², the squared maximum mean discrepancy.

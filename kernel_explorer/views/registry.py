@@ -10,7 +10,10 @@ from kernel_explorer.views.belief.figure import BeliefSettings
 from kernel_explorer.views.compare.view import CompareView
 from kernel_explorer.views.curve.view import CurveView
 from kernel_explorer.views.feature_space.components import ComponentsPage
+from kernel_explorer.views.feature_space.directions import DirectionsPage
+from kernel_explorer.views.feature_space.means import MeansPage
 from kernel_explorer.views.feature_space.view import FeatureSpaceView
+from kernel_explorer.views.feature_space.waves import WavesPage
 from kernel_explorer.views.figure_settings import FigureSettings
 from kernel_explorer.views.gram.view import GramView
 from kernel_explorer.views.kernel.view import KernelView
@@ -44,6 +47,9 @@ VIEWS: dict[str, type[View]] = {
 }
 PAGES: dict[tuple[str, str], type[View]] = {  # further pages of those views, which share their settings
     ("feature-space", "pca"): ComponentsPage,
+    ("feature-space", "directions"): DirectionsPage,
+    ("feature-space", "means"): MeansPage,
+    ("feature-space", "waves"): WavesPage,
     ("probe", "draw"): PadPage,
     ("probe", "row"): RowPage,
     ("tuning", "validation"): ValidationPage,

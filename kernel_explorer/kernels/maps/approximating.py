@@ -25,7 +25,7 @@ _NEGLIGIBLE = 1e-12  # of the largest eigenvalue among the landmarks
 
 def _count(most: int, things: str) -> int:
     text = f"How many {things} there are. More come closer to the RBF kernel."
-    return parameter(100, slider=LogRange(1, 1000), least=1, most=most, help=text)
+    return parameter(100, symbol="D", word="count", slider=LogRange(1, 1000), least=1, most=most, help=text)
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Approximation(FeatureMap):
 
 @dataclass(frozen=True)
 class Fourier(Approximation):
-    """Random Fourier features: φⱼ(x) = √(2/D) cos(ωⱼ·x + bⱼ), with ωⱼ normal of variance 2γ, and bⱼ uniform.
+    """Random Fourier features: φⱼ(x) = √(2/D) cos(ωⱼ·x + θⱼ), with ωⱼ normal of variance 2γ, and θⱼ uniform.
 
     `gamma` is γ > 0, `count` is D, and `seed` fixes the draw.
 
@@ -68,7 +68,7 @@ class Fourier(Approximation):
     count: int = _count(most_features, "waves")
 
     def formula(self) -> str:
-        return f"√(2/{self.count}) cos(ω<sub>j</sub>·<i>x</i> + <i>b</i><sub>j</sub>), for γ = {number(self.gamma)}"
+        return f"√(2/{self.count}) cos(ω<sub>j</sub>·<i>x</i> + θ<sub>j</sub>), for γ = {number(self.gamma)}"
 
     def _length(self, dimension: int) -> int:
         if self.count * dimension > _MOST_VALUES / 3:

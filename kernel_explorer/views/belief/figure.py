@@ -13,7 +13,7 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.plot import ticks
 from kernel_explorer.engine.frame import Request
 from kernel_explorer.engine.scene_fit import log_evidence, shows_prior
-from kernel_explorer.errors import MAX_SEED, InputError
+from kernel_explorer.errors import MAX_MAGNITUDE, MAX_SEED, InputError
 from kernel_explorer.kernels.base import Kernel
 from kernel_explorer.kernels.tiles import grid_points
 from kernel_explorer.scene.settings import Settings
@@ -31,11 +31,18 @@ class BeliefSettings(Settings):
     uncertainty: bool = True  # the band, or the fading of the plane
     samples: int = 4  # how many functions are drawn
     seed: int = 0
+    formula: bool = False  # write the kernel on a posterior too, as it is on the prior
+    gates: tuple[float, ...] = ()  # places along x, at each of which the band should fit through a gate
+    gate_std: float = 0.5  # it fits where the standard deviation of f is under this
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if not (0 <= self.samples <= 20 and 0 <= self.seed <= MAX_SEED):
             raise InputError(f"There can be 0 to 20 sampled functions, and their seed is from 0 to {MAX_SEED}.")
+        if len(self.gates) > 20 or not all(abs(x) <= MAX_MAGNITUDE for x in self.gates):
+            raise InputError(f"There can be at most 20 gates, at places no larger than {MAX_MAGNITUDE:g}.")
+        if not 0 < self.gate_std <= MAX_MAGNITUDE:
+            raise InputError(f"gate_std must be above 0, and no larger than {MAX_MAGNITUDE:g}.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +52,7 @@ class CurveBelief:
     prior: bool
     band: Array | None  # rows of x, the mean of f, and its standard deviation
     samples: Lines
+    gates: Array  # rows like the band's
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,12 +132,20 @@ def _curve_belief(
     if settings.samples:
         drawn = deviations(covariance, numbers, settings.samples, settings.seed)
         samples = [np.column_stack([xs, middle + each]) for each in drawn.T]
+    gates = np.zeros((0, 3))
     if not settings.uncertainty:
-        return CurveBelief(prior, None, samples)
+        return CurveBelief(prior, None, samples, gates)
+    if settings.gates:
+        places = np.array(settings.gates, float)
+        gates = _band(places, mean(places), process.variance(scaler(places[:, None])))
     finer = curve_places(fitted.scene, box, request.width / 2 if request.live else request.width)
     if len(finer) <= affordable:
         xs, middle, variance = finer, mean(finer), process.variance(scaler(finer[:, None]))
-    return CurveBelief(prior, np.column_stack([xs, middle, np.sqrt(np.maximum(variance, 0))]), samples)
+    return CurveBelief(prior, _band(xs, middle, variance), samples, gates)
+
+
+def _band(xs: Array, mean: Array, variance: Array) -> Array:
+    return np.column_stack([xs, mean, np.sqrt(np.maximum(variance, 0))])
 
 
 def _plane_belief(request: Request, box: Box, process: Posterior | _Prior, affordable: float) -> PlaneBelief | None:

@@ -7,6 +7,7 @@ from kernel_explorer.drawing.plot import Plot, near_pixels
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.surface import label_line
 from kernel_explorer.drawing.theme import Colour, Theme, colour, plain_tint
+from kernel_explorer.drawing.words import draw_tag
 from kernel_explorer.errors import MAX_SEED
 from kernel_explorer.formatting import number
 from kernel_explorer.views.base import KeyRow, Overlay, PaintContext
@@ -33,12 +34,18 @@ class BeliefOverlay(Overlay[CurveBelief | PlaneBelief]):
             upper, lower = (near_pixels(plot, np.column_stack([xs, mean + side * std])) for side in (2, -2))
             ink.fill(np.vstack([upper, lower[::-1]]), _band_tint(theme))
             if figure.prior:
-                ink.lines([plot.pixels(figure.band[:, :2])], theme.ink, 2.2)
+                ink.lines([plot.pixels(figure.band[:, :2])], theme.ink, 1.2, DASHED)
         for i, line in enumerate(figure.samples):
-            ink.lines([near_pixels(plot, line)], _sample_tint(theme, i))
+            ink.lines([near_pixels(plot, line)], _sample_tint(theme, i), _sample_width(figure))
 
     def over(self, context: PaintContext, plot: Plot, figure: CurveBelief | PlaneBelief) -> None:
-        if isinstance(figure, PlaneBelief) and not plot.far_past(figure.box):
+        if isinstance(figure, CurveBelief):
+            settings = context.scene.view.get(BeliefSettings)
+            for x, mean, std in figure.gates.tolist():
+                _draw_gate(context.ink, plot, x, mean, std, settings.gate_std)
+            if figure.prior or settings.formula:
+                _draw_formula(context.ink, plot.rect, context.fitted.scene.full_kernel.formula())
+        elif not plot.far_past(figure.box):
             for i, (level, lines) in enumerate(figure.levels.items()):
                 if lines:
                     label_line(context.ink, plot, max(lines, key=len), f"± {number(level)}", (0.15 + 0.23 * i) % 1)
@@ -57,7 +64,10 @@ class BeliefOverlay(Overlay[CurveBelief | PlaneBelief]):
             rows.append(KeyRow("f ± 2 standard deviations", patch))
         if figure.samples:
             source = "prior" if figure.prior else "posterior"
-            rows.append(line_row(ink, f"drawn from the {source}", _sample_tint(theme, 0), 1))
+            rows.append(line_row(ink, f"drawn from the {source}", _sample_tint(theme, 0), _sample_width(figure)))
+        if len(figure.gates):
+            limit = number(context.scene.view.get(BeliefSettings).gate_std)
+            rows.append(line_row(ink, f"gate: the band fits if the standard deviation is under {limit}", theme.ink, 4))
         return rows
 
     def controls(self, editor: Editor) -> ControlList:
@@ -97,7 +107,32 @@ def _band_tint(theme: Theme) -> Colour:
 
 
 def _sample_tint(theme: Theme, index: int) -> Colour:
-    return colour(theme.ink, 0.6) if theme.grey else colour(plain_tint(theme, index), 0.8)
+    return colour(theme.ink, 0.6) if theme.grey else colour(plain_tint(theme, index), 0.9)
+
+
+def _sample_width(figure: CurveBelief) -> float:
+    """They are the subject of a prior, and only the background of a fit."""
+    return 2.2 if figure.prior else 1.0
+
+
+def _draw_formula(ink: Ink, area: Rect, formula: str) -> None:
+    px = ink.theme.px
+    card = Rect(area.left + px(8), area.bottom - px(42), min(px(320), 0.48 * area.width), px(34))
+    ink.box(card, colour(ink.theme.paper, 0.93), ink.theme.line, radius=6)
+    html = f"k(<i>x</i>, <i>z</i>) = {formula}"
+    ink.rich(card.centre_x, card.centre_y, html, size=15, align="centre", room=card.width - px(16))
+
+
+def _draw_gate(ink: Ink, plot: Plot, x: float, mean: float, std: float, limit: float) -> None:
+    """Two posts, with an opening as wide as the band would be at the limit. It is centred on the band."""
+    theme, px = ink.theme, ink.theme.px
+    tint = theme.good if std < limit else theme.alarm
+    (across, top), (_, bottom) = plot.pixel(x, mean + 2 * limit), plot.pixel(x, mean - 2 * limit)
+    for y, away in ((top, -1), (bottom, 1)):
+        ink.line(across, y + away * px(2), across, y + away * px(26), tint, 4)
+        ink.line(across - px(8), y + away * px(1), across + px(8), y + away * px(1), tint, 2)
+    if plot.contains(np.array([across, top - px(48)])):
+        draw_tag(ink, across, top - px(38), f"{number(std, 2)} {'<' if std < limit else '≥'} {number(limit)}", tint, 12)
 
 
 def _draw_uncertainty(ink: Ink, plot: Plot, found: PlaneBelief) -> None:

@@ -37,7 +37,7 @@ from kernel_explorer.views.feature_space.figure import FeatureSpaceSettings, sha
 from kernel_explorer.views.feature_space.signs import steady_sign
 from kernel_explorer.views.gestures import Editor, Hover, Pointer
 
-_DRAG_SAMPLE = 600
+DRAG_SAMPLE = 600
 _BARS = 12
 
 
@@ -97,12 +97,12 @@ def component_words(scene: Scene) -> str:
     return "Coloured pixels tend to grow lighter along a component, and grey ones darker."
 
 
-def _as_functions(request: Request, found: Projection, fine: bool) -> Projection:
-    """With the two components drawn over the data, if that has one feature or two."""
+def as_functions(request: Request, found: Projection, chosen: Iterable[int], fine: bool, shape: float) -> Projection:
+    """With these components drawn over data of one feature or two, in a picture `shape` times as wide as high."""
     scene, components, fields, curves = request.fitted.scene, found.components, [], []
     box = Box.around(scene.positions) if scene.data.dimension in (1, 2) else None
-    box = box.filling(1.3, 1, request.view.aspect) if box else None
-    for i in found.shown:
+    box = box.filling(shape, 1, request.view.aspect) if box else None
+    for i in chosen:
         if box and scene.data.dimension == 2:
             coef, offset = components.coef[:, i], -float(components.mean[i])
             reach = float(np.abs(found.scores[:, i]).max())
@@ -139,8 +139,8 @@ class ComponentsPage(View[Projection]):
         settings, found = request.view.get(FeatureSpaceSettings), None
         for fine in passes(request):
             if found is None or found.analysed < len(request.fitted.scene.data.train):
-                found = projection(request.fitted, settings, MAX_ANALYSED if fine else _DRAG_SAMPLE)
-            yield _as_functions(request, with_steady_signs(request, found, found.shown), fine)
+                found = projection(request.fitted, settings, MAX_ANALYSED if fine else DRAG_SAMPLE)
+            yield as_functions(request, with_steady_signs(request, found, found.shown), found.shown, fine, 1.3)
 
     @staticmethod
     def legend_of(fitted: SceneFit) -> Scene | None:

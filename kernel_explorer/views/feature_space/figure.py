@@ -98,7 +98,7 @@ def depends_on(request: Request) -> object:
 def compute(request: Request) -> Iterator[Space]:
     subject = _subject(request)
     if request.memo.get("subject") != subject:
-        request.memo.update(space=_embedded(request), subject=subject)
+        request.memo.update(space=embedded(request), subject=subject)
     space: Space = request.memo["space"]
     if _morphing(request):
         with np.errstate(all="ignore"):
@@ -128,7 +128,7 @@ def _probing(request: Request) -> bool:
     return typed or (probe_shown(request.view) and not blank)
 
 
-def _embedded(request: Request) -> Space:
+def embedded(request: Request) -> Space:
     fitted, scene = request.fitted, request.fitted.scene
     whole = wants_all_classes(fitted, request.view)
     pair = Pair(fitted, np.arange(len(scene.data))) if whole else chosen_pair(fitted, request.view)

@@ -3,7 +3,7 @@
 from functools import lru_cache, partial
 
 from kernel_explorer.drawing.items import has_pictures
-from kernel_explorer.kernels import RBF, Polynomial, computes, parts
+from kernel_explorer.kernels import RBF, Fourier, Polynomial, computes, parts
 from kernel_explorer.models import SVC, KernelMean, Ridge
 from kernel_explorer.models.stepping import can_be_stepped
 from kernel_explorer.scene.scene import Scene
@@ -44,6 +44,14 @@ def _has_steps(scene: Scene) -> bool:
     return can_be_stepped(scene.model) and len(scene.class_names) <= 2
 
 
+def _has_waves(scene: Scene) -> bool:
+    return isinstance(scene.feature_map, Fourier)
+
+
+def _has_classes(scene: Scene) -> bool:
+    return scene.task == "classification"
+
+
 def _is_polynomial(scene: Scene) -> bool:
     return any(isinstance(part, Polynomial) for _, part in parts(scene.kernel))
 
@@ -77,9 +85,31 @@ _SECTIONS: dict[str, tuple[TabPage, ...]] = {  # by the view whose listing the s
             "Kernel PCA",
             "Kernel PCA",
             "The directions in feature space in which the points spread most.",
-            (Form("feature-space", "pca"),),
-            "pca, kpca, principal component analysis, dimensionality reduction, unsupervised, projection",
+            (
+                Form("feature-space", "pca", "Projection"),
+                Form("feature-space", "directions", "Directions", draws_points=True, offered=_on_plane),
+            ),
+            "pca, kpca, principal component analysis, dimensionality reduction, unsupervised, projection, "
+            "principal directions, principal axes",
             partial(gallery_scene, "rings", "rbf(gamma=2)"),
+        ),
+        TabPage(
+            "means",
+            "Means",
+            "Two means in feature space",
+            "Each class as one point, and the distance between the two.",
+            (Form("feature-space", "means", offered=_has_classes),),
+            "mean embedding, centroid, class centres, distance between distributions",
+            partial(gallery_scene, "moons", "rbf(gamma=2)", KernelMean(), n=60),
+        ),
+        TabPage(
+            "waves",
+            "Waves",
+            "Random features as waves",
+            "The products of random waves average out to the RBF kernel.",
+            (Form("feature-space", "waves", offered=_has_waves),),
+            "rff, cosines, frequency, phase, bochner, random kitchen sinks",
+            partial(gallery_scene, "moons", "linear", n=60, feature_map="fourier(gamma=2, count=25)"),
         ),
     ),
     "probe": (

@@ -45,7 +45,7 @@ def test_the_scenes_own_kernel_and_model_are_among_the_panels():
     assert [panel.variant.title for panel in panels("wave", by="model")] == [
         "SVR, C = 10, ε = 0.1",
         "Ridge, λ = 1",
-        "Gaussian process, σ² = 0.25",
+        "Gaussian process, s² = 0.25",
     ]
 
 
