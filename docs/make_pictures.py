@@ -71,6 +71,13 @@ FIGURES = {
     "lift": scene(CIRCLES, "linear", svm(10), feature_map="gaussian", view=view("lift")),
     "feature-space": scene(MOONS, "rbf(gamma=1)", svm(10), view=view("feature-space")),
     "feature-space-pca": scene(CIRCLES, "rbf(gamma=2)", svm(10), view=view("feature-space", page="pca", up=3)),
+    "feature-space-directions": scene(
+        {"name": "rings"}, "rbf(gamma=2)", svm(10), view=view("feature-space", page="directions")
+    ),
+    "feature-space-means": scene(MOONS, "rbf(gamma=2)", svm(10), view=view("feature-space", page="means")),
+    "feature-space-waves": scene(
+        MOONS, "linear", svm(10), feature_map="fourier(gamma=2)", view=view("feature-space", page="waves")
+    ),
     "probe": scene(MOONS, "rbf(gamma=1)", svm(10), view=view("probe", position=[0.5, -0.3])),
     "probe-draw": scene(DIGITS, "rbf(gamma=0.001)", svm(10), view=view("probe", page="draw", strokes=[THREE])),
     "probe-row": scene(

@@ -6,7 +6,7 @@ from kernel_explorer.drawing.ink import DASHED, Ink
 from kernel_explorer.drawing.plot import Plot, near_pixels
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.surface import label_line
-from kernel_explorer.drawing.theme import Colour, Theme, colour, plain_tint
+from kernel_explorer.drawing.theme import Colour, Theme, colour, ramp_colour
 from kernel_explorer.drawing.words import draw_tag
 from kernel_explorer.errors import MAX_SEED
 from kernel_explorer.formatting import number
@@ -107,7 +107,8 @@ def _band_tint(theme: Theme) -> Colour:
 
 
 def _sample_tint(theme: Theme, index: int) -> Colour:
-    return colour(theme.ink, 0.6) if theme.grey else colour(plain_tint(theme, index), 0.9)
+    tints = ramp_colour(theme, 0.75), theme.muted, ramp_colour(theme, 0.55), ramp_colour(theme, 1.0)
+    return colour(theme.ink, 0.6) if theme.grey else colour(tints[index % len(tints)], 0.9)
 
 
 def _sample_width(figure: CurveBelief) -> float:

@@ -45,7 +45,7 @@ class Arrows:
 
 
 @dataclass(frozen=True, eq=False)
-class Ranking:
+class LeadingComponents:
     found: Projection
     separates: tuple[bool, ...]  # whether one cut along each component parts two classes
 
@@ -67,7 +67,7 @@ def _separates(scores: Array, scene: Scene) -> bool:
     return bool(own.max() < others.min() or others.max() < own.min())
 
 
-class DirectionsPage(View[Arrows | Ranking]):
+class DirectionsPage(View[Arrows | LeadingComponents]):
     listing = Listing("Principal directions", button="Directions")
     settings = FeatureSpaceSettings
     has_axes = False
@@ -78,7 +78,7 @@ class DirectionsPage(View[Arrows | Ranking]):
         return scene.data, scene.full_kernel, scene.scaled, scene.task, request.view.aspect
 
     @staticmethod
-    def compute(request: Request) -> Iterator[Arrows | Ranking]:
+    def compute(request: Request) -> Iterator[Arrows | LeadingComponents]:
         scene = request.fitted.scene
         if scene.data.dimension != 2:
             raise Unavailable("This picture needs points with two features. Try the rings.")
@@ -90,10 +90,10 @@ class DirectionsPage(View[Arrows | Ranking]):
                 yield _arrows(found, scene)
             else:
                 separates = tuple(_separates(found.scores[:, i], scene) for i in _SIDE_BY_SIDE)
-                yield Ranking(as_functions(request, found, _SIDE_BY_SIDE, fine, 1.0), separates)
+                yield LeadingComponents(as_functions(request, found, _SIDE_BY_SIDE, fine, 1.0), separates)
 
     @staticmethod
-    def status(fitted: SceneFit, figure: Arrows | Ranking) -> str:
+    def status(fitted: SceneFit, figure: Arrows | LeadingComponents) -> str:
         name, count = ("PCA", 2) if isinstance(figure, Arrows) else ("Kernel PCA", len(_SIDE_BY_SIDE))
         values = ", ".join(number(value) for value in figure.found.components.eigenvalues[:count])
         return f"{name} of {counted(figure.found.analysed, 'point')} · eigenvalues {values}"
@@ -101,11 +101,11 @@ class DirectionsPage(View[Arrows | Ranking]):
     def shows_setting(self, name: str, scene: Scene) -> bool:
         return False
 
-    def draw(self, context: PaintContext, figure: Arrows | Ranking) -> None:
+    def draw(self, context: PaintContext, figure: Arrows | LeadingComponents) -> None:
         if isinstance(figure, Arrows):
             self._draw_arrows(context, figure)
         else:
-            self._draw_ranking(context, figure)
+            self._draw_side_by_side(context, figure)
 
     def _draw_arrows(self, context: PaintContext, figure: Arrows) -> None:
         ink, theme, scene = context.ink, context.theme, context.fitted.scene
@@ -140,7 +140,7 @@ class DirectionsPage(View[Arrows | Ranking]):
             draw_tag(ink, at[0], at[1], text, size=13)
         ink.circle(start[0], start[1], 4, theme.ink)
 
-    def _draw_ranking(self, context: PaintContext, figure: Ranking) -> None:
+    def _draw_side_by_side(self, context: PaintContext, figure: LeadingComponents) -> None:
         ink, px, scene, found = context.ink, context.theme.px, context.fitted.scene, figure.found
         values = found.components.eigenvalues[: len(_SIDE_BY_SIDE)]
         share = share_of_spread(float(values.sum()), found.components.total)
@@ -160,7 +160,7 @@ class DirectionsPage(View[Arrows | Ranking]):
         for i in _SIDE_BY_SIDE:
             self._draw_column(context, Rect(inner.left + i * (width + gap), inner.top, width, inner.height), figure, i)
 
-    def _draw_column(self, context: PaintContext, column: Rect, figure: Ranking, i: int) -> None:
+    def _draw_column(self, context: PaintContext, column: Rect, figure: LeadingComponents, i: int) -> None:
         ink, theme, px, scene, found = context.ink, context.theme, context.theme.px, context.fitted.scene, figure.found
         assert found.box
         values, x, room = found.components.eigenvalues, column.centre_x, column.width

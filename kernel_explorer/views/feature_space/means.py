@@ -51,7 +51,7 @@ class MeansPage(View[Means]):
         if scene.task != "classification" or len(scene.class_names) < 2:
             raise Unavailable("Two means need two classes, and a classifier. Try the moons.")
         fitted = request.fitted
-        if not isinstance(scene.model, KernelMean):
+        if not scene.model.compares_means:
             fitted = fit_scene(replace(scene, model=KernelMean()))
         if not fitted.fit.has_model:
             raise Unavailable(fitted.fit.message)

@@ -122,4 +122,4 @@ def _draw_few(context: PaintContext, rect: Rect, caption: str, places: Array, cu
 def _stroke(theme: Theme, index: int) -> Stroke:
     if theme.grey:
         return Stroke(theme.ink, 1.2, (None, DASHED, DOTTED)[index])
-    return Stroke(plain_tint(theme, (3, 1, 2)[index]), 1.8)
+    return Stroke(plain_tint(theme, (3, 1, 0)[index]), 1.8)
