@@ -41,6 +41,7 @@ def views_with_figures():
         "two classes": scene_of("moons", "rbf", n=24),
         "four classes": scene_of("four-blobs", "poly", MODELS["logistic"](), n=24),
         "feature map": scene_of("circles", model=MODELS["ridge"](), feature_map="gaussian", n=24),
+        "random features": scene_of("moons", feature_map="fourier(count=10)", n=12),
         "regression": scene_of("wave", "matern32", MODELS["gp"](), n=20),
         "two samples": scene_of("circles", "laplacian", MODELS["mean"](), n=24),
         "text": scene_of("sentences"),

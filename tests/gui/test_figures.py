@@ -27,7 +27,7 @@ from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.files.scene_file import save_scene, scene_from_json
 from kernel_explorer.gui.files.figure_dialog import FigureDialog
 from kernel_explorer.gui.files.styled import StyledFigure, asked_for
-from kernel_explorer.kernels import Linear
+from kernel_explorer.kernels import Fourier, Linear
 from kernel_explorer.models import SVC
 from kernel_explorer.scene.view_edits import adjust
 from kernel_explorer.views.base import PaintContext
@@ -57,6 +57,8 @@ def test_every_page_prints_legibly_in_grey_and_no_export_speaks_of_the_mouse(vie
     source = {"name": "wave" if view == "curve" else "moons", "n": 6 if page == "dual" else 30}
     kernel = "linear" if page in ("primal", "dual") else "poly(degree=2)" if page == "trick" else "rbf"
     scene = scene_from_json({"source": source, "kernel": kernel, "view": {"settings": {"tuning": {"cells": 3}}}})
+    if page == "waves":
+        scene = replace(scene, kernel=Linear(), feature_map=Fourier(count=25))
     if view == "pictures" or page == "draw":
         digits = drawn_digit()
         scene = replace(digits, data=digits.data.take(np.arange(100)), kernel=Linear(), model=SVC(C=1e-4))

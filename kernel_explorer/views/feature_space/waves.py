@@ -88,7 +88,7 @@ class WavesPage(View[Waves]):
 
         exact, average = Stroke(colour(theme.ink, 0.75), 1.6, DASHED), Stroke(theme.accent, 2.6)
         key = [
-            (f"the average of all <i>D</i> = {found.map.count:,} products", average),
+            (f"the average of <i>D</i> = {counted(found.map.count, 'product')}", average),
             (f"k = {found.map.kernel().formula()}", exact),
         ]
         area = inside_axes(draw_line_key(ink, rect.below(middle.bottom + px(4)), key), theme, 4)
