@@ -23,7 +23,7 @@ from kernel_explorer.views.pages.sections import all_pages, sections
 from kernel_explorer.views.registry import listings
 
 D = TypeVar("D", bound=Control | Caption | Clock | ControlRow)
-_MOST_LETTERS_BESIDE_TITLE = 24  # in the tabs of an inspector
+_MOST_HEADING_LETTERS = 29  # in the title and the tabs of an inspector
 
 
 class Pane:
@@ -64,7 +64,7 @@ class Pane:
         tabs = self._tabs(shown) if shown else {}
         labels = {page.name: page.tab for page in tabs}
         title = listings()[shown.section if shown else name].title
-        has_room = place == MAIN or sum(map(len, labels.values())) <= _MOST_LETTERS_BESIDE_TITLE
+        has_room = place == MAIN or len(title) + sum(map(len, labels.values())) <= _MOST_HEADING_LETTERS
 
         def turn_to(wanted: str) -> None:
             self._open(next(form for page, form in tabs.items() if page.name == wanted))
