@@ -184,6 +184,8 @@ class Monkey:
             app.document.change_view(lambda scene: with_view(scene, main="", side=""))
             app.pick("menu-map", MAPS[name].title)
         elif kind == "page":
+            if name == ("feature-space", "waves"):
+                app.pick("menu-map", MAPS["fourier"].title)
             app.document.change_view(lambda scene: show_page(show_main(scene, name[0]), *name))
             self.check()
             return self.gesture(app.canvas)
