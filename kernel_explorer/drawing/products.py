@@ -19,14 +19,17 @@ def draw_products(
     names: Sequence[str],
     vectors: Array,
     results: Sequence[tuple[str, float]],
-) -> None:
-    """`vectors` has two rows. `titles` head the names and those two, and each result has a label in rich text."""
+) -> Rect:
+    """`vectors` has two rows. `titles` head the names and those two, and each result has a label in rich text.
+
+    Returns the place of the last result.
+    """
     theme, px, count, products = ink.theme, ink.theme.px, len(names), vectors[0] * vectors[1]
     room = max(2, int(rect.height / px(ROW - 3) - 4))
     shown = count if count <= room else room - 1
     rows = [(*titles, "product")]
     for i in range(shown):
-        x, z, product = (number(value) for value in (*vectors[:, i], products[i]))
+        x, z, product = (_with_root(value) for value in (*vectors[:, i], products[i]))
         rows.append((names[i], x, z, product))
     if shown < count:
         rows.append((f"{count - shown:,} more", "", "", number(math.fsum(products[shown:]))))
@@ -40,10 +43,23 @@ def draw_products(
     ink.line(rect.left, rect.top + step, rect.right, rect.top + step, theme.line)
     for i, (html, value) in enumerate(results):
         card = Rect(rect.left, rect.top + (len(rows) + 0.15 + 1.4 * i) * step, rect.width, 1.25 * step)
-        ink.box(card, theme.soft, radius=5)
-        y = card.centre_y
-        taken = ink.text(card.right - px(8), y, number(value, _DIGITS), size=size + 1, align="right", bold=True)
-        ink.rich(card.left + px(8), y, html, size=size + 1, room=card.width - taken - px(26))
+        draw_result(ink, card, html, value, size + 1)
+    return card
+
+
+def draw_result(ink: Ink, card: Rect, html: str, value: float, size: float = 13) -> None:
+    px, y = ink.theme.px, card.centre_y
+    ink.box(card, ink.theme.soft, radius=5)
+    taken = ink.text(card.right - px(8), y, number(value, _DIGITS), size=size, align="right", bold=True)
+    ink.rich(card.left + px(8), y, html, size=size, room=card.width - taken - px(26))
+
+
+def _with_root(value: float) -> str:
+    """A small whole multiple of √2 is written as one, as the quadratic features of whole numbers are."""
+    times = value / math.sqrt(2)
+    if 0.5 < abs(times) < 100 and abs(times - round(times)) < 1e-12:
+        return {1: "", -1: "−"}.get(round(times), number(round(times))) + "√2"
+    return number(value)
 
 
 def _type_and_column(ink: Ink, width: float, rows: list[tuple[str, str, str, str]]) -> tuple[float, float]:

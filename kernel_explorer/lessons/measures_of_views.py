@@ -25,10 +25,12 @@ from kernel_explorer.views.feature_space.components import Projection, projectio
 from kernel_explorer.views.feature_space.figure import FeatureSpaceSettings
 from kernel_explorer.views.gram.by_hand import HandGram, hand_gram
 from kernel_explorer.views.gram.figure import GramSettings, examined_gram, partial_sum, sorted_sample, spectrum_of
+from kernel_explorer.views.gram.ripples import ripples
 from kernel_explorer.views.kernel.taylor import convergence
 from kernel_explorer.views.kernel.trick import Trick, two_points
 from kernel_explorer.views.lift.figure import heights
 from kernel_explorer.views.probe.overlay import line_verdicts
+from kernel_explorer.views.probe.representer import ExtraPart, extra_part
 from kernel_explorer.views.probe.reproducing import Reproduction, reproduction
 from kernel_explorer.views.probe.terms import Probe, probe
 from kernel_explorer.views.scores.figure import rates
@@ -174,6 +176,16 @@ def mercer_gap(state: State) -> float:
     found = spectrum_of(state.fitted)
     gap = float(np.abs(partial_sum(found, state.scene.view.get(GramSettings).terms) - found.matrix).max())
     return gap if gap > found.noise else 0.0
+
+
+def ripple_gap(state: State) -> float:
+    need(state.scene.data.dimension == 1)
+    settings, found = state.scene.view.get(GramSettings), spectrum_of(state.fitted)
+    return ripples(state.fitted, sorted_sample(state.scene), found, settings.point, settings.terms).gap
+
+
+def with_extra(state: State) -> ExtraPart:
+    return extra_part(state.fitted, state.scene.view)
 
 
 def reproduced(state: State) -> Reproduction:

@@ -22,6 +22,7 @@ from kernel_explorer.drawing.words import draw_empty_state
 from kernel_explorer.engine.frame import F, FigureSource, Frame, Request
 from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.engine.wording import describe_point, item_label, without_advice
+from kernel_explorer.parameters import Range
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings import Settings
 from kernel_explorer.views.controls import ControlList
@@ -148,6 +149,11 @@ class View(FigureSource[F]):
     def shows_setting(self, name: str, scene: Scene) -> bool:
         """Whether this setting's control applies just now."""
         return True
+
+    @staticmethod
+    def slider_range(name: str, scene: Scene) -> Range | None:
+        """In place of the declared one, for a setting whose slider depends on the scene."""
+        return None
 
     @staticmethod
     def stands_for(scene: Scene, with_options: bool) -> set[str]:

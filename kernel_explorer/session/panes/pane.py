@@ -175,7 +175,8 @@ class Pane:
                     OneOf(f"setting-{name}", "", field.metadata["help"], action, labels, value, shown=shown)
                 )
             elif parameter and parameter.slider:
-                controls.append(number_slider(document, name, parameter, value, action, shown))
+                ranged = replace(parameter, slider=view.slider_range(field.name, document.scene) or parameter.slider)
+                controls.append(number_slider(document, name, ranged, value, action, shown))
             elif parameter:
                 controls.append(Switch(f"setting-{name}", parameter.symbol, parameter.help, action, value, shown=shown))
         return controls

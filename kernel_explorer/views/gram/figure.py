@@ -23,6 +23,8 @@ from kernel_explorer.views.common.pairs import data_kernel
 from kernel_explorer.views.common.panels import panel_box, panel_key, passes
 from kernel_explorer.views.common.thumbnail import curve_places
 from kernel_explorer.views.gram.by_hand import LARGEST, SHORTEST, HandGram, hand_gram
+from kernel_explorer.views.gram.pair import PairTest, worst_pair
+from kernel_explorer.views.gram.ripples import Ripples, ripples
 
 SAMPLE, DRAG_SAMPLE = 500, 160
 
@@ -33,7 +35,7 @@ class GramSettings(Settings):
 
     key = "gram"
 
-    page: Literal["matrix", "eigenvalues", "eigenfunction", "sum", "mercer", "by-hand"] = choice(
+    page: Literal["matrix", "eigenvalues", "eigenfunction", "sum", "mercer", "pair", "by-hand"] = choice(
         "matrix",
         {
             "matrix": "Matrix",
@@ -41,6 +43,7 @@ class GramSettings(Settings):
             "eigenfunction": "Eigenfunction",
             "sum": "Sum",
             "mercer": "Mercer",
+            "pair": "Two points",
             "by-hand": "By hand",
         },
         "The matrix, its eigenvalues, an eigenfunction, Mercer's sum or test, or a 3×3 matrix of your own.",
@@ -56,7 +59,9 @@ class GramSettings(Settings):
     terms: int = parameter(
         1, symbol="Terms", slider=Range(1, 20), least=1, most=1000, help="How many terms of Mercer's sum to add up."
     )
-    entries: tuple[float, float, float, float, float, float] = (1, 1, 1, 0.5, 0.3, 0.3)  # a·a, b·b, c·c, a·b, a·c, b·c
+    entries: tuple[float, float, float, float, float, float] = (1, 1, 1, 0.5, 0.3, 0.3)  # xx, zz, uu, xz, xu, zu
+    held: bool = False  # by hand, the diagonal stays as it is, and the other entries within ±0.9
+    point: int = -1  # the id of x in Mercer's sum for one feature; the middle point where there is no such id
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -91,6 +96,9 @@ class GramFigure:
         return found if found > 1e-9 else 0.0
 
 
+AnyGramFigure = GramFigure | HandGram | Ripples | PairTest
+
+
 def sorted_sample(scene: Scene, size: int = SAMPLE) -> Array:
     """Training rows by class, and within a class by the first feature."""
     data = scene.data
@@ -114,11 +122,11 @@ def depends_on(request: Request) -> object:
 
 
 def partial_sum(found: Spectrum, terms: int) -> Array:
-    """Mercer's sum at the points, Σ λvvᵀ, over so many of the largest eigenvalues."""
+    """Mercer's sum at the points, Σ μvvᵀ, over so many of the largest eigenvalues."""
     return found.vectors[:, :terms] * found.values[:terms] @ found.vectors[:, :terms].T
 
 
-def compute(request: Request) -> Iterator[GramFigure | HandGram]:
+def compute(request: Request) -> Iterator[AnyGramFigure]:
     fitted, memo, settings = request.fitted, request.memo, request.view.get(GramSettings)
     if settings.page == "by-hand":
         yield hand_gram(settings.entries)
@@ -128,19 +136,27 @@ def compute(request: Request) -> Iterator[GramFigure | HandGram]:
         size = min(count, SAMPLE if fine else DRAG_SAMPLE)
         if memo.get("subject") != _subject(fitted) or len(memo["gram"].rows) < size:
             memo.update(gram=examined_gram(fitted, size), subject=_subject(fitted))
-        gram = replace(memo["gram"], page=settings.page)
-        if settings.page == "eigenfunction":
-            gram = _with_eigenfunction(request, gram, settings.number, fine)
-        elif settings.page == "sum":
-            terms = min(settings.terms, len(gram.rows))
-            gram = replace(
-                gram, index=terms - 1, sums=(partial_sum(gram.spectrum, terms - 1), partial_sum(gram.spectrum, terms))
-            )
-        elif settings.page == "mercer" and gram.spectrum.negative:
-            gram = _with_vector(request, gram, len(gram.rows) - 1)
-        yield gram
-        if gram.field is None and len(gram.rows) == min(count, SAMPLE):
+        figure = _page(request, replace(memo["gram"], page=settings.page), fine)
+        yield figure
+        has_field = isinstance(figure, GramFigure) and figure.field is not None
+        if not has_field and len(memo["gram"].rows) == min(count, SAMPLE):
             return
+
+
+def _page(request: Request, gram: GramFigure, fine: bool) -> AnyGramFigure:
+    settings, found = request.view.get(GramSettings), gram.spectrum
+    if gram.page == "eigenfunction":
+        return _with_eigenfunction(request, gram, settings.number, fine)
+    if gram.page == "sum" and request.fitted.scene.data.dimension == 1:
+        return ripples(request.fitted, gram.rows, found, settings.point, settings.terms)
+    if gram.page == "sum":
+        terms = min(settings.terms, len(gram.rows))
+        return replace(gram, index=terms - 1, sums=(partial_sum(found, terms - 1), partial_sum(found, terms)))
+    if gram.page == "pair":
+        return worst_pair(gram.rows, found)
+    if gram.page == "mercer" and found.negative:
+        return _with_vector(request, gram, len(gram.rows) - 1)
+    return gram
 
 
 def _subject(fitted: SceneFit) -> object:
@@ -181,7 +197,7 @@ def _with_vector(request: Request, gram: GramFigure, index: int) -> GramFigure:
 
 
 def _with_eigenfunction(request: Request, gram: GramFigure, wanted: int, fine: bool) -> GramFigure:
-    """ψ(u) = Σ vⱼk(xⱼ, u)/λ, which at the points is the eigenvector v itself."""
+    """ψ(u) = Σ vⱼk(xⱼ, u)/μ, which at the points is the eigenvector v itself."""
     usable = np.flatnonzero(np.abs(gram.spectrum.values) > 1e3 * gram.spectrum.noise)
     if not len(usable):
         raise Unavailable("Every eigenvalue is 0 here, so there is no eigenfunction. Move the points, or add some.")

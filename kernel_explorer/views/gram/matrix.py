@@ -100,7 +100,7 @@ def draw_sum(context: PaintContext, rect: Rect, gram: GramFigure) -> None:
     """The latest term, the sum so far and the matrix itself, on one colour scale."""
     assert gram.sums and gram.index is not None
     (before, after), count = gram.sums, gram.index + 1
-    panels = [(f"term {count}: λψ(x)ψ(z)", after - before), (f"the sum of {counted(count, 'term')}", after)]
+    panels = [(f"term {count}: μψ(x)ψ(z)", after - before), (f"the sum of {counted(count, 'term')}", after)]
     _draw_three(context, rect, [*panels, ("the kernel k(x, z)", gram.spectrum.matrix)], gram.reach)
 
 

@@ -53,7 +53,7 @@ def draw_eigenvalues(context: PaintContext, rect: Rect, spectrum: Spectrum) -> t
         marked.append((gap, "…"))
     if gap < len(ranks) - 2:
         marked.append((len(ranks) - 1, str(count)))
-    draw_axes(ink, plot, "number, largest first", "eigenvalue λ", marked)
+    draw_axes(ink, plot, "number, largest first", "eigenvalue μ", marked)
     zero, bars = plot.pixel(0, 0)[1], []
     ink.line(area.left, zero, area.right, zero, theme.faint)
     for place, rank in enumerate(ranks):
@@ -100,10 +100,10 @@ def _draw_plane(context: PaintContext, plot: Plot, gram: GramFigure, pixels: Arr
             tint = positive if share >= 0 else negative
             ink.circle(x, y, largest * abs(share) ** 0.5, colour(tint, 0.28), colour(tint, 0.7))
     x, y = max(rect.left, rect.centre_x - theme.px(118)), rect.bottom + theme.px(CAPTION / 2 + 2)
-    for text, tint in zip(("cᵢ < 0", "cᵢ > 0"), plain_sign_tints(theme), strict=True):
+    for text, tint in zip(("vᵢ < 0", "vᵢ > 0"), plain_sign_tints(theme), strict=True):
         ink.circle(x, y, 6, colour(tint, 0.28), colour(tint, 0.7))
         x += ink.text(x + theme.px(11), y, text, theme.muted, 11) + theme.px(32)
-    ink.text(x - theme.px(6), y, "area shows |cᵢ|", theme.muted, 11, room=context.rect.right - x)
+    ink.text(x - theme.px(6), y, "area shows |vᵢ|", theme.muted, 11, room=context.rect.right - x)
 
 
 def _draw_stems(context: PaintContext, area: Rect, gram: GramFigure, vector: Array) -> tuple[Plot, Array]:
@@ -114,7 +114,7 @@ def _draw_stems(context: PaintContext, area: Rect, gram: GramFigure, vector: Arr
     plot = Plot(area, Box.around(np.vstack([tips, feet]), 0.06))
     dated = data.dimension == 1 and context.fitted.scene.dated_axes[0], False
     across = data.features[0] if data.dimension == 1 else "the points, in the matrix's order"
-    draw_axes(ink, plot, across, "weight c" if gram.page == "mercer" else "ψ", dated=dated)
+    draw_axes(ink, plot, across, "weight v" if gram.page == "mercer" else "ψ", dated=dated)
     with ink.clipped(area):
         zero = plot.pixel(0, 0)[1]
         ink.line(area.left, zero, area.right, zero, theme.faint)

@@ -9,20 +9,24 @@ from kernel_explorer.drawing.theme import Theme
 from kernel_explorer.drawing.words import draw_heading, draw_verdict
 from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.formatting import counted, number
+from kernel_explorer.parameters import Range
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.view_edits import adjust
 from kernel_explorer.views.base import Listing, PaintContext, View
 from kernel_explorer.views.common.panels import panel_area
 from kernel_explorer.views.gestures import ARROWS, Drag, Editor, Hover, Pointer
 from kernel_explorer.views.gram.by_hand import CELLS, STEP, HandGram, draw_hand_gram, with_entry
-from kernel_explorer.views.gram.figure import GramFigure, GramSettings, compute, depends_on
+from kernel_explorer.views.gram.figure import AnyGramFigure, GramFigure, GramSettings, compute, depends_on
 from kernel_explorer.views.gram.matrix import HeatMap, draw_approximation, draw_matrix, draw_sum
+from kernel_explorer.views.gram.pair import PairTest, draw_pair_test
+from kernel_explorer.views.gram.ripples import Ripples, draw_ripples
 from kernel_explorer.views.gram.spectrum import EigenvalueBar, draw_eigenvalues, draw_vector
 
 _DRAG = 100  # pixels for a change of 1
+_MOST_ON_SLIDER = 50  # terms; more can be typed
 
 
-class GramView(View[GramFigure | HandGram]):
+class GramView(View[AnyGramFigure]):
     listing = Listing("Gram", "The Gram matrix, its eigenvalues, and Mercer's test.", "Ctrl+4", "Gram", "gram")
     compute = staticmethod(compute)
     depends_on = staticmethod(depends_on)
@@ -38,9 +42,11 @@ class GramView(View[GramFigure | HandGram]):
         return panel_area(rect, theme, 125 if rect.width > theme.px(700) else 150)
 
     @staticmethod
-    def status(fitted: SceneFit, gram: GramFigure | HandGram) -> str:
+    def status(fitted: SceneFit, gram: AnyGramFigure) -> str:
         if isinstance(gram, HandGram):
             return f"your 3 × 3 matrix · least eigenvalue {number(gram.eigenvalues[-1], 2)}"
+        if isinstance(gram, PairTest):
+            return f"two points · k(x, z) = {number(gram.between)}"
         size, spectrum = len(gram.rows), gram.spectrum
         return f"{size} × {size} Gram matrix · {spectrum.positive} eigenvalues above 0, {spectrum.negative} below"
 
@@ -48,14 +54,32 @@ class GramView(View[GramFigure | HandGram]):
         page = scene.view.get(GramSettings).page
         return {"number": page == "eigenfunction", "terms": page == "sum"}.get(name, False)
 
+    @staticmethod
+    def slider_range(name: str, scene: Scene) -> Range | None:
+        return Range(1, min(_MOST_ON_SLIDER, max(2, len(scene.data.train))))
+
+    def selected(self, ids: list[int], editor: Editor) -> None:
+        scene = editor.scene
+        if len(ids) == 1 and scene.data.dimension == 1 and scene.view.get(GramSettings).page == "sum":
+            editor.adjust(GramSettings, point=ids[0])
+
     def forget(self) -> None:
         super().forget()
         self.heat_map, self.bars, self.cells = None, (), ()
 
-    def draw(self, context: PaintContext, gram: GramFigure | HandGram) -> None:
-        if isinstance(gram, HandGram):
-            self.cells = tuple(draw_hand_gram(context, gram, self._chosen))
-            return
+    def draw(self, context: PaintContext, gram: AnyGramFigure) -> None:
+        match gram:
+            case HandGram():
+                held = context.scene.view.get(GramSettings).held
+                self.cells = tuple(draw_hand_gram(context, gram, self._chosen, held))
+            case Ripples():
+                draw_ripples(self, context, gram)
+            case PairTest():
+                draw_pair_test(context, gram)
+            case _:
+                self._draw_gram(context, gram)
+
+    def _draw_gram(self, context: PaintContext, gram: GramFigure) -> None:
         ink, total = context.ink, len(context.fitted.scene.data.train)
         title, *sentences = _words(context, gram)
         if len(gram.rows) < total:
@@ -100,7 +124,9 @@ class GramView(View[GramFigure | HandGram]):
         if not (arrow and self.cells):
             return False
         right, down = arrow
-        index = self._chosen = CELLS.index((0, 1)) if self._chosen is None else (self._chosen + down) % len(CELLS)
+        free = sorted({index for _, index in self.cells})
+        index = free[(free.index(self._chosen) + down) % len(free)] if self._chosen in free else CELLS.index((0, 1))
+        self._chosen = index
         _set_entry(editor, index, editor.scene.view.get(GramSettings).entries[index] + right * STEP)
         return True
 
@@ -112,8 +138,8 @@ class GramView(View[GramFigure | HandGram]):
 
 
 def _set_entry(editor: Editor, index: int, value: float) -> None:
-    entries = editor.scene.view.get(GramSettings).entries
-    if (changed := with_entry(entries, index, value)) != entries:
+    settings = editor.scene.view.get(GramSettings)
+    if (changed := with_entry(settings.entries, index, value, settings.held)) != settings.entries:
         editor.apply(lambda scene: adjust(scene, GramSettings, entries=changed), "entry")
 
 
@@ -161,23 +187,23 @@ def _words(context: PaintContext, gram: GramFigure) -> list[str]:
         ]
     if gram.page == "sum" and gram.index is not None:
         value = spectrum.values[gram.index]
-        latest = f"Term {gram.index + 1} has λ = {number(value if abs(value) > spectrum.noise else 0)}."
+        latest = f"Term {gram.index + 1} has μ = {number(value if abs(value) > spectrum.noise else 0)}."
         return [f"Mercer's sum: {gram.index + 1} of {count} terms", "Each cell is a pair of points, x and z.", latest]
     if gram.page == "eigenfunction" and gram.index is not None:
         last = context.scene.view.get(GramSettings).number > gram.index + 1
-        meaning = "One of the kernel's own features: k is the sum of λ·ψ(x)·ψ(z) over all of them."
+        meaning = "One of the kernel's own features: k is the sum of μ·ψ(x)·ψ(z) over all of them."
         return [
-            f"Eigenfunction {gram.index + 1}, λ = {number(spectrum.values[gram.index])}",
+            f"Eigenfunction {gram.index + 1}, μ = {number(spectrum.values[gram.index])}",
             "It is the last that rounding does not drown." if last else "",
             meaning,
         ]
     if gram.vector is not None:
         return [
-            f"Weights c with cᵀKc = {number(spectrum.least)}",
-            "For a true kernel cᵀKc is a squared length, ‖Σ cᵢφ(xᵢ)‖², and cannot be negative. So no φ exists.",
+            f"Weights v with vᵀKv = {number(spectrum.least)}",
+            "For a true kernel vᵀKv is a squared length, ‖Σ vᵢφ(xᵢ)‖², and cannot be negative. So no φ exists.",
         ]
     if gram.page == "mercer":
-        rule = "A true kernel has cᵀKc ≥ 0 for all weights c, which is to say no negative eigenvalue."
+        rule = "A true kernel has vᵀKv ≥ 0 for all weights v, which is to say no negative eigenvalue."
         advice = "Try the sigmoid kernel to see one fail." if context.advises and data.dimension > 0 else ""
         return ["No negative eigenvalue", rule, advice]
     if spectrum.negative:

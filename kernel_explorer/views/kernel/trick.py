@@ -1,7 +1,7 @@
 """The kernel trick for two points: φ(x)·φ(z) the long way, beside k(x, z)."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -11,9 +11,10 @@ from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.profiles import polynomial_features
 from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.handles import draw_x_and_z
+from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.markers import marker_radius
 from kernel_explorer.drawing.plot import Plot
-from kernel_explorer.drawing.products import ROW, draw_products
+from kernel_explorer.drawing.products import ROW, draw_products, draw_result
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.words import MARGIN, draw_heading, draw_verdict
 from kernel_explorer.engine.frame import Request, Unavailable
@@ -27,9 +28,11 @@ from kernel_explorer.views.base import Overlay, PaintContext, View
 from kernel_explorer.views.common.features import coordinate_names
 from kernel_explorer.views.common.marks import marks
 from kernel_explorer.views.common.panels import draw_panel_frame
+from kernel_explorer.views.kernel.routes import Shortcut, draw_lines, draw_tally, shortcut
 from kernel_explorer.views.kernel.settings import KernelSettings
 
 Relation = Literal["equal", "truncated", "defined"]
+_TITLES = "feature", "φ(x)", "φ(z)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,8 +121,9 @@ def draw_trick(view: View, context: PaintContext, trick: Trick) -> None:
     rect = rect.adjusted(px(MARGIN), px(4), -px(MARGIN), 0)
     beside_plane = not ink.exact and "plane" in (context.scene.main_view, context.scene.view.side)
     alone = context.fitted.scene.data.dimension == 2 and not beside_plane  # else the plane shows x and z
+    short = shortcut(trick.kernel, *trick.points)
     if alone and rect.width > px(640):
-        side = 0.42 * rect.width
+        side = (0.27 if short else 0.42) * rect.width
         _draw_choice(view, context, Rect(rect.left, rect.top, side, min(side, rect.height - px(6))), trick)
         rect = rect.adjusted(side + px(20), 0, 0, 0)
     elif alone and rect.height > px(340):
@@ -127,12 +131,38 @@ def draw_trick(view: View, context: PaintContext, trick: Trick) -> None:
         _draw_choice(view, context, Rect(rect.left, rect.top, rect.width, height), trick)
         rect = rect.below(rect.top + height + px(6))
     results = (("φ(<i>x</i>)·φ(<i>z</i>), their sum", trick.dot), (f"k = {trick.kernel.formula()}", trick.value))
-    draw_products(ink, rect, ("feature", "φ(x)", "φ(z)"), trick.names, trick.features, results)
+    if short and rect.width > px(520) and rect.height > px(320):
+        _draw_routes(ink, rect, trick, short, results)
+        return
+    if short and rect.height > px(ROW) * (len(trick.names) + 7):
+        counts = (
+            f"Multiplications: {len(trick.names):,} once the features are built, or {short.multiplications:,} for k."
+        )
+        rect = draw_verdict(ink, rect.adjusted(-px(MARGIN), 0, px(MARGIN), 0), counts, theme.ink)
+        rect = rect.adjusted(px(MARGIN), 0, -px(MARGIN), 0)
+    draw_products(ink, rect, _TITLES, trick.names, trick.features, results)
+
+
+def _draw_routes(ink: Ink, rect: Rect, trick: Trick, short: Shortcut, results: Sequence[tuple[str, float]]) -> None:
+    """Side by side, each above its result and its count of multiplications."""
+    px, count = ink.theme.px, len(trick.names)
+    long = Rect(rect.left, rect.top + px(28), 0.56 * rect.width, rect.height - px(100))
+    quick = long._replace(left=long.right + px(24), width=rect.right - long.right - px(24))
+    card = draw_products(ink, long, _TITLES, trick.names, trick.features, results[:1])
+    draw_lines(ink, quick._replace(height=card.top - quick.top), short.lines)
+    draw_result(ink, card._replace(left=quick.left, width=quick.width), *results[1])
+    routes = (
+        (long, "The long way", count, f"after building {2 * count:,} feature values"),
+        (quick, "The kernel's way", short.multiplications, "and nothing to build"),
+    )
+    for column, title, work, remark in routes:
+        ink.text(column.left + px(8), rect.top + px(10), title, size=13, bold=True, room=column.width - px(8))
+        draw_tally(ink, column.below(card.bottom + px(16)), work, max(count, short.multiplications), remark)
 
 
 def _draw_choice(view: View, context: PaintContext, rect: Rect, trick: Trick) -> None:
     ink, scene = context.ink, context.fitted.scene
-    plot = Plot(rect, Box.around(scene.positions).filling(rect.width, rect.height, context.scene.view.aspect))
+    plot = Plot(rect, Box.around(scene.positions, 0.2).filling(rect.width, rect.height, context.scene.view.aspect))
     pixels = plot.pixels(scene.positions)
     draw_panel_frame(ink, plot)
     with ink.clipped(rect):

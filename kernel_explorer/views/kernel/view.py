@@ -62,7 +62,10 @@ class KernelView(View[KernelFigure]):
 
     @staticmethod
     def status(fitted: SceneFit, figure: KernelFigure) -> str:
-        return f"kernel: {describe_kernel(fitted.scene.kernel)}"
+        shown = fitted.scene.kernel
+        if isinstance(figure, Trick) and computes(figure.kernel, Polynomial):  # which a map's dot product may equal
+            shown = figure.kernel
+        return f"kernel: {describe_kernel(shown)}"
 
     def area(self, rect: Rect, theme: Theme) -> Rect:
         return panel_area(rect, theme, 105 if rect.width > rect.height else 140)

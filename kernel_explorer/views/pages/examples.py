@@ -7,7 +7,7 @@ import numpy as np
 
 from kernel_explorer.datasets.dataset import Dataset
 from kernel_explorer.kernels import Linear, parse_kernel, parse_map
-from kernel_explorer.models import SVC, GaussianProcess, Model
+from kernel_explorer.models import SVC, GaussianProcess, Model, Ridge
 from kernel_explorer.scene.choices import gallery_source, generate, load_gallery, opening_scene
 from kernel_explorer.scene.edits import hold_out
 from kernel_explorer.scene.scene import Scene, Split
@@ -35,6 +35,13 @@ def gallery_scene(
 def few_points_on_a_wave() -> Scene:
     """They leave gaps, in which a Gaussian process's band widens."""
     return gallery_scene("wave", "rbf(gamma=1.5)", GaussianProcess(noise=0.01), n=10, noise=0.1)
+
+
+def few_points_for_ridge() -> Scene:
+    """They leave a gap, in which a function can stray and still be 0 at them all."""
+    table = np.array([(-3, 1), (-2, 2), (-0.8, 0.8), (2, -1.2), (3, 1)])
+    data = Dataset(table[:, :1], table[:, 1], (), ("x",), "y")
+    return fit_view(Scene(replace(data, name="Example"), parse_kernel("rbf(gamma=1)"), Ridge(lambda_=0.3)))
 
 
 def with_test_points() -> Scene:

@@ -10,6 +10,7 @@ from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.pages import examples
 from kernel_explorer.views.pages.examples import gallery_scene
 from kernel_explorer.views.pages.page import Form, TabPage
+from kernel_explorer.views.probe.representer import MOST_POINTS
 from kernel_explorer.views.registry import VIEWS, listings
 
 _MOST_BY_HAND = 20  # points, beyond which the constraints of the primal are a thicket
@@ -21,6 +22,14 @@ def _has_coordinates(scene: Scene) -> bool:
 
 def _on_plane(scene: Scene) -> bool:
     return scene.data.dimension == 2
+
+
+def _is_small_curve(scene: Scene) -> bool:
+    return scene.data.dimension == 1 and scene.task == "regression" and len(scene.data.train) <= MOST_POINTS
+
+
+def _can_fail(scene: Scene) -> bool:
+    return not scene.full_kernel.always_valid
 
 
 def _has_pixels(scene: Scene) -> bool:
@@ -129,7 +138,16 @@ _SECTIONS: dict[str, tuple[TabPage, ...]] = {  # by the view whose listing the s
             "f as a sum of bumps",
             "Add the support vectors' functions one by one, and see f take shape.",
             (Form("probe", "sum", draws_points=True, offered=_on_plane),),
-            "representer theorem, everywhere, expansion, basis functions, bump",
+            "everywhere, expansion, basis functions, bump",
+        ),
+        TabPage(
+            "representer",
+            "Representer",
+            "The representer theorem",
+            "Add to f a part that is 0 at every training point, and see that it only adds penalty.",
+            (Form("probe", "representer", draws_points=True, offered=_is_small_curve),),
+            "orthogonal, right angles, span, projection, pythagoras, rkhs norm, why bumps",
+            examples.few_points_for_ridge,
         ),
         TabPage(
             "draw",
@@ -205,15 +223,10 @@ _SECTIONS: dict[str, tuple[TabPage, ...]] = {  # by the view whose listing the s
             "Is this a valid kernel? No eigenvalue of its Gram matrix may be negative.",
             (
                 Form("gram", "eigenvalues", "Eigenvalues"),
-                Form(
-                    "gram",
-                    "mercer",
-                    "Mercer's test",
-                    draws_points=True,
-                    offered=lambda scene: not scene.full_kernel.always_valid,
-                ),
+                Form("gram", "mercer", "Mercer's test", draws_points=True, offered=_can_fail),
+                Form("gram", "pair", "Two points", offered=_can_fail),
             ),
-            "positive semi-definite, psd, positive definite, indefinite, spectrum, rank, eigenvector",
+            "positive semi-definite, psd, positive definite, indefinite, spectrum, rank, eigenvector, false kernel",
             partial(gallery_scene, "moons", "sigmoid(gamma=1)", n=40, noise=0.15),
         ),
         TabPage(
@@ -222,8 +235,8 @@ _SECTIONS: dict[str, tuple[TabPage, ...]] = {  # by the view whose listing the s
             "Mercer's sum and its eigenfunctions",
             "Build the kernel up from its own features, a term at a time.",
             (Form("gram", "sum", "Sum"), Form("gram", "eigenfunction", "Eigenfunction", draws_points=True)),
-            "mercer's theorem, eigendecomposition, low rank",
-            _few_moons,
+            "mercer's theorem, eigendecomposition, low rank, ripples",
+            partial(gallery_scene, "wave", "rbf(gamma=0.5)", Ridge(lambda_=0.1), n=10),
         ),
         TabPage(
             "gram-by-hand",

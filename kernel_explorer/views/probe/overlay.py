@@ -8,8 +8,9 @@ import numpy as np
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.handles import MOST_LINES, draw_handle, draw_pulls
-from kernel_explorer.drawing.plot import Plot
+from kernel_explorer.drawing.plot import Plot, near_pixels
 from kernel_explorer.drawing.surface import sign_tints
+from kernel_explorer.drawing.theme import colour
 from kernel_explorer.engine.frame import Request
 from kernel_explorer.errors import MAX_MAGNITUDE, InputError
 from kernel_explorer.formatting import number
@@ -27,6 +28,7 @@ class PlacedProbe:
     probe: Probe
     position: Array  # on the canvas; with one feature, on the curve
     verdicts: tuple[int, ...] = ()  # the class that each of the user's lines gives it, while they hide the model
+    bump: Array | None = None  # (x, k(u, x)) rows, while the dot product with it is on show
 
 
 def on_canvas(scene: Scene, view: ViewState) -> bool:
@@ -62,10 +64,20 @@ class ProbeOverlay(Overlay[PlacedProbe]):
             hidden = request.view.get(LinesSettings).hides_model
             return PlacedProbe(found, found.item[0], line_verdicts(fitted.scene, request.view) if hidden else ())
         height = fitted.scene.class_heights[int(found.predicted)] if found.pair.name else found.value
-        return PlacedProbe(found, np.array([found.item[0, 0], height]))
+        bump, scaler = None, fitted.scene.scaler
+        if request.view.get(ProbeSettings).page == "dot":
+            xs = np.union1d(np.linspace(box.left, box.right, 400), found.item)
+            with np.errstate(all="ignore"):
+                bump = np.column_stack([xs, fitted.fit.kernel(scaler(found.item), scaler(xs[:, None]))[0]])
+        return PlacedProbe(found, np.array([found.item[0, 0], height]), bump=bump)
 
     def under(self, context: PaintContext, plot: Plot, figure: PlacedProbe) -> None:
         if figure.verdicts:
+            return
+        if figure.bump is not None:
+            (x, y), zero, theme = plot.pixel(*figure.position), plot.pixel(0, figure.probe.intercept)[1], context.theme
+            context.ink.line(x, zero, x, y, colour(theme.ink, 0.22), 12)
+            context.ink.lines([near_pixels(plot, figure.bump)], theme.accent, 2.4)
             return
         probe = figure.probe
         ends = plot.pixels(context.fitted.scene.positions[probe.rows[:MOST_LINES]])

@@ -23,6 +23,7 @@ from kernel_explorer.views.controls import Button, TextBox
 from kernel_explorer.views.gestures import Editor
 
 MAX_VERTICES = 4_000  # of all the strokes
+MOST_EXTRA = 3.0  # on the slider
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,8 @@ class ProbeSettings(Settings):
 
     page: str = choice(
         "parts",
-        {"parts": "At the probe", "sum": "Everywhere", "dot": "As a dot product"},
-        "The terms of f at the probe, the functions βᵢk(xᵢ,·) adding up to f, or the reproducing property.",
+        {"parts": "At the probe", "sum": "Everywhere", "dot": "As a dot product", "representer": "Representer"},
+        "The terms of f at the probe, the functions βᵢk(xᵢ,·) adding up to f, or the theorems behind them.",
     )
     added: float = parameter(
         1.0,
@@ -45,6 +46,14 @@ class ProbeSettings(Settings):
         least=0,
         most=1,
         help="Add the functions one by one, largest first.",
+    )
+    extra: float = parameter(
+        1.0,
+        symbol="Extra part",
+        slider=Range(-MOST_EXTRA, MOST_EXTRA),
+        least=-1e6,
+        most=1e6,
+        help="The length of g, a function that is 0 at every training point. A negative one turns it over.",
     )
     shown: bool = False  # keep the probe on the canvas while its view is closed
     position: tuple[float, ...] = ()  # in the data's units; empty for a place near the middle of the points

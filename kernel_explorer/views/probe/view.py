@@ -16,12 +16,14 @@ from kernel_explorer.drawing.bars import Bar, bars_that_fit, draw_bars
 from kernel_explorer.drawing.ink import DOTTED
 from kernel_explorer.drawing.items import draw_greys, draw_point, has_pictures
 from kernel_explorer.drawing.markers import Marks
+from kernel_explorer.drawing.plot import Plot
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.surface import draw_level_lines, draw_shade, sign_tints
 from kernel_explorer.drawing.theme import Theme
 from kernel_explorer.drawing.words import MARGIN, draw_heading
 from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.engine.wording import item_label
+from kernel_explorer.errors import MAX_MAGNITUDE
 from kernel_explorer.formatting import counted, number
 from kernel_explorer.kernels import Subsequence
 from kernel_explorer.models import Fit, Role
@@ -43,7 +45,8 @@ from kernel_explorer.views.common.panels import (
     signed_table,
 )
 from kernel_explorer.views.controls import ControlList
-from kernel_explorer.views.gestures import Editor
+from kernel_explorer.views.gestures import ARROWS, Drag, Editor, Hover, Pointer
+from kernel_explorer.views.probe.representer import ExtraPart, draw_extra_part, extra_part
 from kernel_explorer.views.probe.reproducing import Reproduction, draw_reproduction, reproduction
 from kernel_explorer.views.probe.terms import Probe, ProbeSettings, new_item_control, probe, probe_selected, summing
 
@@ -63,7 +66,7 @@ class RunningSum:
     stacked: bool
 
 
-ProbeFigure = Probe | RunningSum | Reproduction
+ProbeFigure = Probe | RunningSum | Reproduction | ExtraPart
 
 
 def depends_on(request: Request) -> object:
@@ -75,6 +78,8 @@ def depends_on(request: Request) -> object:
 def compute(request: Request) -> Iterator[ProbeFigure]:
     if summing(request.fitted.scene, request.view):
         yield from _running_sums(request)
+    elif request.view.get(ProbeSettings).page == "representer":
+        yield extra_part(request.fitted, request.view)
     else:
         found = probe(request.fitted, request.view)
         yield reproduction(found) if request.view.get(ProbeSettings).page == "dot" else found
@@ -115,18 +120,46 @@ class ProbeView(View[ProbeFigure]):
     selected = staticmethod(probe_selected)
     settings = ProbeSettings
     has_axes = False
+    curves: Plot | None = None  # of the representer theorem, as last drawn
+    _u = 0.0
 
     def area(self, rect: Rect, theme: Theme) -> Rect:
         return panel_area(rect, theme, 120 if rect.width > rect.height else 180)
 
     def shows_setting(self, name: str, scene: Scene) -> bool:
-        return summing(scene, scene.view)
+        return scene.view.get(ProbeSettings).page == "representer" if name == "extra" else summing(scene, scene.view)
+
+    def forget(self) -> None:
+        super().forget()
+        self.curves = None
+
+    def press(self, pointer: Pointer, editor: Editor) -> Drag | None:
+        if not ((plot := self.curves) and plot.contains(pointer.at)):
+            return super().press(pointer, editor)
+
+        def drag(to: Pointer) -> None:
+            _move_u(editor, plot, to.at)
+
+        drag(pointer)
+        return drag
+
+    def hover(self, pointer: Pointer, editor: Editor) -> Hover:
+        found = super().hover(pointer, editor)
+        found.grab = bool(self.curves and self.curves.contains(pointer.at))
+        return found
+
+    def key_pressed(self, name: str, editor: Editor) -> bool:
+        nudge = ARROWS.get(name.removeprefix("Shift+"))
+        if nudge and self.curves:
+            u = next(iter(editor.scene.view.get(ProbeSettings).position), self._u)
+            _move_u(editor, self.curves, np.array(self.curves.pixel(u, 0)) + 8 * np.array(nudge))
+        return bool(nudge and self.curves)
 
     def controls(self, editor: Editor, figure: ProbeFigure | None) -> ControlList:
         return [pair_menu(editor, offers_all=not summing(editor.scene, editor.scene.view)), new_item_control(editor)]
 
     def subject(self, context: PaintContext, figure: object) -> list[str]:
-        return ["the terms that add up to one prediction"] if figure else []
+        return ["the terms that add up to one prediction"] if figure and not isinstance(figure, ExtraPart) else []
 
     def draw(self, context: PaintContext, figure: ProbeFigure) -> None:
         match figure:
@@ -134,6 +167,8 @@ class ProbeView(View[ProbeFigure]):
                 self._draw_terms(context, figure)
             case RunningSum():
                 self._draw_sum(context, figure)
+            case ExtraPart():
+                self.curves, self._u = draw_extra_part(self, context, figure), figure.u
             case _:
                 draw_reproduction(context, figure)
 
@@ -214,6 +249,11 @@ class ProbeView(View[ProbeFigure]):
             draw_signed_key(ink, one.rect, table, running.latest.reach, running.latest.signed)
         draw_panel_frame(ink, one, caption)
         draw_panel_frame(ink, total, "The whole sum: f" if whole else "The sum so far")
+
+
+def _move_u(editor: Editor, plot: Plot, pixel: Array) -> None:
+    u = plot.data(plot.clamped(pixel)).clip(-MAX_MAGNITUDE, MAX_MAGNITUDE)[0]
+    editor.adjust(ProbeSettings, position=(float(u),))
 
 
 def _shared_stretch(label: str, text: str) -> tuple[int, int]:
