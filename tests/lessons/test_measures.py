@@ -251,6 +251,25 @@ def sums_of_functions():
 
 
 @case
+def two_bumps_far_apart():
+    """K is the identity, so β = y/2, and an extra part of length 2 adds 4."""
+    model = {"name": "ridge", "lambda": 1, "intercept": False}
+    scene = {"data": {"features": ["x"], "points": [[0, 2], [9, 4]]}, "kernel": "rbf(gamma=1)", "model": model}
+    return state(scene, **{"probe.extra": 2, "probe.position": [1]}), {"extra_loss": 5, "extra_penalty": 9}
+
+
+@case
+def one_ripple_of_two():
+    """The first term is the mean of the two bumps."""
+    scene = {
+        "data": {"features": ["x"], "points": [[0, 2], [1, 4]]},
+        "kernel": "laplacian(gamma=1)",
+        "model": {"name": "ridge"},
+    }
+    return state(scene), {"ripple_gap": (1 - math.exp(-1)) / 2}
+
+
+@case
 def rates_past_a_threshold():
     theirs, (U, v) = SVC(C=1, gamma=2, tol=1e-10).fit(X, y), make_moons(200, noise=0.2, random_state=1)
     said, tested = (theirs.decision_function(each) > 0.4 for each in (X, U))
