@@ -128,6 +128,16 @@ def _rename(scene: Scene, names: tuple[str, ...]) -> Scene:
     return replace(scene, data=replace(scene.data, classes=names), pinned=scene.pinned and _rename(scene.pinned, names))
 
 
+def _group(scene: Scene, names: tuple[str, ...]) -> Scene:
+    """Classes that are given one name become one class."""
+    if not names or len(names) != len(scene.data.classes) or not all(map(str.strip, names)):
+        raise InputError(f"group needs a name for each of the {len(scene.data.classes)} classes.")
+    classes = tuple(dict.fromkeys(names))
+    indices = np.array([classes.index(name) for name in names], scene.data.targets.dtype)
+    data = replace(scene.data, classes=classes, targets=indices[scene.data.targets.astype(int)])
+    return replace(scene, data=data, source=None)
+
+
 def _test_on(scene: Scene, source: Source) -> Scene:
     if source.name not in GALLERY:
         raise InputError(f"test names an unknown data set, {source.name[:40]!r}.")
@@ -162,5 +172,6 @@ _MOVES: dict[str, tuple[Any, Callable[[Scene, Any], Scene]]] = {
     "stretch": (tuple[int, float], lambda scene, entries: stretch(scene, *entries)),
     "test": (Source, _test_on),
     "classes": (tuple[str, ...], _rename),
+    "group": (tuple[str, ...], _group),
     "scene": (dict, lambda scene, entries: scene_from_json(_as_in_a_file(scene) | entries)),
 }

@@ -70,6 +70,7 @@ class LinesSettings(Settings):
 
     lines: tuple[Line, ...] = ()  # named A, B, C…; y = mx + c is (x₁, mx₁ + c, x₂, mx₂ + c) for any two x
     bands: bool = True  # each line's band, with its half-width, errors and hinge loss; false shows bare lines
+    verdicts: bool = True  # what each line says of the probe; false labels the probe with a question mark
     revealed: bool = False  # while there are lines and this is false, the canvas hides the model
     # These three draw on a linear model once it is on show, whether or not there are lines.
     normal: bool = False  # the arrow w

@@ -28,6 +28,7 @@ T = TypeVar("T")
 _QUICK = 0.2  # seconds, after which the panels that are ready are shown without the rest
 _AT_ONCE = 0.04  # seconds that the first pictures wait for a cross-validation
 _TITLE, _GAP = 70, 40  # the most pixels of a cell's height and width that go to anything but its picture
+_LEAST_ACROSS = 240  # pixels, of each of three panels in a row
 _VALIDATING = "cross-validating…"
 
 
@@ -230,7 +231,9 @@ def _fitted(request: Request, found: Comparison, i: int, deadline: float) -> Sce
 
 
 def _columns(count: int, width: float, height: float) -> int:
-    """As many as give each panel the largest picture of a canvas's shape."""
+    """As many as give each panel the largest picture of a canvas's shape. Three leave no corner empty."""
+    if count == 3 and width > max(height, 3 * _LEAST_ACROSS):
+        return 3
     return max(range(1, count + 1), key=lambda c: min(width / c / 1.8, height / math.ceil(count / c) - _TITLE / 2))
 
 

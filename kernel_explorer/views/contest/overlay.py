@@ -67,7 +67,8 @@ class ContestOverlay(Overlay[Contest]):
             key_height = theme.px(32) if context.scene.pinned else 0
             room = plot.rect.adjusted(8, 8, -8, -8 - key_height)
             note = _note(context.fitted.scene, figure.bands, best)
-            draw_scoreboard(ink, room, entries, note, plot.pixels(context.scene.positions))
+            soft = bool(np.isfinite(context.fitted.scene.model.values().get("C", 1.0)))
+            draw_scoreboard(ink, room, entries, note, plot.pixels(context.scene.positions), soft)
 
     def hover(self, pointer: Pointer, plot: Plot, editor: Editor) -> Hover | None:
         if (grip := _grip(pointer, plot, editor)) is None:

@@ -116,7 +116,8 @@ class LiftView(View[Lift]):
 
     def draw(self, context: PaintContext, lift: Lift) -> None:
         ink, theme, scene, fit = context.ink, context.theme, context.fitted.scene, context.fitted.fit
-        rect = draw_heading(ink, context.rect, *_words(lift), ink.hint("Drag to turn it."), share=0.13)
+        uncut = _uncut(context, lift)
+        rect = draw_heading(ink, context.rect, *_words(lift, uncut), ink.hint("Drag to turn it."), share=0.13)
         area = rect.adjusted(theme.px(MARGIN), theme.px(LEGEND_HEIGHT - 4), -theme.px(MARGIN), -theme.px(6))
         area = area._replace(width=max(area.width, 8), height=max(area.height, 8))
         room = area.adjusted(theme.px(24), 0, 0, -theme.px(10))
@@ -125,6 +126,8 @@ class LiftView(View[Lift]):
         camera = Camera.filling(angles.turn, angles.tilt, lift.depth, *size, room.centre_x, room.centre_y)
         progress = self._progress(context, lift)
         risen, cut, fallen = (eased(progress, *stage) for stage in (_RISE, _CUT, _FALL))
+        if uncut:
+            cut = fallen = 0.0
         looks = pair_marks(context, lift.pair)
         across, up = (given or own for given, own in zip(theme.axis_titles, scene.axis_titles, strict=True))
         draw_floor(ink, camera, (across, up))
@@ -159,7 +162,8 @@ class LiftView(View[Lift]):
         seen, radius = camera.seen(points), min(4.0, marker_radius(len(ids), area, theme))
         pixels, order = seen[:, :2], np.argsort(seen[:, 2])
         plane = camera.seen_plane(*lift.plane) if lift.plane and cut and len(lift.outline) else None
-        image = self._sheet(context, camera, lift, risen, cut) if "surface" in context.scene.view.layers else None
+        has_sheet = "surface" in context.scene.view.layers or _uncut(context, lift)
+        image = self._sheet(context, camera, lift, risen, cut) if has_sheet else None
         hidden = image.cover(seen[order]) > _SLACK if image else np.zeros(len(order), bool)
         beyond = seen[order] @ plane[0] + plane[1] < 0 if plane else np.zeros(len(order), bool)
 
@@ -204,6 +208,11 @@ class LiftView(View[Lift]):
             kept = 1e-9 + (lift.sheet[nodes][..., 2] - SHEET_BASE) / (1 - SHEET_BASE) * (1 - 2e-9)
             self._image = key, sheet_image(context.rect, places, colours, kept, density, still)
         return self._image[1]
+
+
+def _uncut(context: PaintContext, lift: Lift) -> bool:
+    """With neither of the model's layers on show, a feature's sheet is drawn grey and without the plane."""
+    return bool(lift.feature) and not {"surface", "boundary"} & context.scene.view.layers
 
 
 def _turned(settings: LiftSettings, right: float, down: float) -> LiftSettings:
@@ -256,14 +265,14 @@ def _inside(line: Array) -> list[Array]:
     return stretches(line, (line[:, 2] >= SHEET_BASE - 1e-9) & (line[:, 2] <= 1 + 1e-9))
 
 
-def _words(lift: Lift) -> list[str]:
+def _words(lift: Lift, uncut: bool = False) -> list[str]:
     fitted, rows = lift.pair.fitted, lift.pair.rows
     fit, pair = fitted.fit, f" ({lift.pair.name})" if lift.pair.name else ""
     units = ", after standardising" if fitted.scene.scaled else ""
     height = f"Height is {lift.feature}{units}{pair}." if lift.feature else f"Height is f, the model's value{pair}."
     if fit.task == "regression":
         return ["The model is a landscape that follows the targets", height, "Each point floats at its own target."]
-    if not fit.has_model:
+    if uncut or not fit.has_model:
         return ["The added feature lifts each point", height]
     if fit.flat[0]:
         return ["There is no boundary", height, "Here w = 0, so f is the same everywhere."]

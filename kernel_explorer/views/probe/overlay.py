@@ -87,6 +87,8 @@ class ProbeOverlay(Overlay[PlacedProbe]):
     def over(self, context: PaintContext, plot: Plot, figure: PlacedProbe) -> None:
         classes = context.fitted.scene.data.classes
         said = " · ".join(f"{ascii_uppercase[i]} says {classes[each][:12]}" for i, each in enumerate(figure.verdicts))
+        if said and not context.scene.view.get(LinesSettings).verdicts:
+            said = "?"
         text = said or f"f(u) = {number(figure.probe.value)}"
         self._plot, self._pixel = plot, draw_handle(context.ink, plot.pixels(figure.position), text, plot.rect)
 

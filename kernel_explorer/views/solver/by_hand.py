@@ -35,7 +35,8 @@ class HandProblem:
     @property
     def arrow_scale(self) -> float:
         """The length on the plane of a w of length 1. It does not follow w, so an arrow is as long as its w."""
-        return self.extent**2 / 16
+        fitting = self.extent**2 / 16
+        return 1.0 if 0.5 <= fitting <= 2 else fitting  # to the axes' own scale, where that fits
 
     @property
     def box(self) -> Box:

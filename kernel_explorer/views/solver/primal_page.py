@@ -53,7 +53,7 @@ def draw_primal(view: View, context: PaintContext, primal: HandPrimal) -> Plot:
     norm, broken = float(np.hypot(*primal.w)), int(primal.violated.sum())
     rect = draw_verdict(ink, context.rect, _verdict(primal), theme.alarm if broken else theme.good)
     shift = ink.hint("Drag its foot to move the line.") if problem.intercept else ""
-    title = f"‖w‖ = {number(norm)}, so the band is 2/‖w‖ = {number(2 / norm)} wide"
+    title = f"‖w‖ = {number(norm)}, and the band is {number(2 / norm)} wide"
     rect = draw_heading(ink, rect, title, ink.hint("Drag the arrow's tip to turn and stretch w."), shift, share=0.1)
     plot = hand_plane(context, rect, problem)
     pixels, (foot, tip) = plot.pixels(problem.points), handles(plot, primal)

@@ -95,6 +95,8 @@ class SolverView(View[SolverFigure]):
         return [f"the dual is {number(figure.objective, 4)}"] if isinstance(figure, HandDual) else []
 
     def _draw_losses(self, context: PaintContext, figure: Losses) -> None:
+        if context.scene.view.get(SolverSettings).bare:
+            figure = replace(figure, curves=dict([next(iter(figure.curves.items()))]))
         scene, plot = context.fitted.scene, draw_losses(context.ink, context.rect, figure, context.fitted.fit)
         looks = loss_marks(figure, context.fitted, context.scene.view.layers)
         self.draw_points(context, plot.rect, plot.pixels(figure.points), scene.data.ids[figure.rows], looks)
@@ -173,6 +175,10 @@ class SolverView(View[SolverFigure]):
 
     def _draw_step(self, context: PaintContext, figure: SolverStep) -> None:
         ink, theme, px = context.ink, context.theme, context.theme.px
+        self._step = figure
+        if context.scene.view.get(SolverSettings).bare:
+            self._charts = [_draw_objectives_alone(context, figure)]
+            return
         room = draw_heading(ink, context.rect, *_words(figure))
         if theme.captions and context.rect.width < px(760):  # two lines' room, so that the picture keeps still
             room = room.below(max(room.top, context.rect.top + px(34) + 2 * ink.leading(13)))
@@ -184,7 +190,6 @@ class SolverView(View[SolverFigure]):
             ink.box(picture, None, theme.line)
         draw_alphas(ink, alphas, figure)
         draw_step_axis(ink, axis, figure)
-        self._step = figure
         self._charts = [draw_objectives(ink, objectives, figure), draw_counts(ink, counts, figure)]
 
     def _draw_picture(self, context: PaintContext, rect: Rect, figure: SolverStep) -> None:
@@ -211,6 +216,15 @@ class SolverView(View[SolverFigure]):
         text = "finished" if figure.finished else "unfinished"
         x = rect.left + ink.width_of(text, 11) / 2 + theme.px(11)
         draw_tag(ink, x, rect.top + theme.px(15), text, theme.good if figure.finished else theme.alarm)
+
+
+def _draw_objectives_alone(context: PaintContext, figure: SolverStep) -> Rect:
+    ink, px, moves = context.ink, context.theme.px, figure.trace.moves
+    so_far = f"Step {int(moves[figure.step]):,} of {int(moves[-1]):,}", "Each step improves the solution a little."
+    room = draw_heading(ink, context.rect, *(_words(figure) if figure.finished else so_far))
+    body = room.adjusted(px(14), px(6), -px(14), -px(24))
+    draw_step_axis(ink, Rect(body.left, body.bottom, body.width, px(16)), figure)
+    return draw_objectives(ink, body, figure)
 
 
 def _step_at(figure: SolverStep, chart: Rect, pixel: Array) -> int:
