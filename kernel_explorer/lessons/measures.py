@@ -16,7 +16,6 @@ from kernel_explorer.lessons.lesson import COMPARISONS, Condition
 from kernel_explorer.lessons.state import State
 from kernel_explorer.parameters import parse_number
 from kernel_explorer.views.feature_space.figure import FeatureSpaceSettings
-from kernel_explorer.views.probe.terms import ProbeSettings
 from kernel_explorer.views.scores.two_samples import shuffled
 
 _ARGUMENT = re.compile(r"-?\d{1,9}(\.\d{1,17})?", re.ASCII)
@@ -130,7 +129,6 @@ MEASURES = {
     "kernel_work": Measure(
         lambda s: len(s.fit.support) * s.scene.data.dimension, "products in one prediction's dot products", word=_count
     ),
-    "strokes": Measure(lambda s: len(s.scene.view.get(ProbeSettings).strokes), "strokes on the pad", word=_count),
     "probe_f": Measure(lambda s: views.probed(s).value, "f at the probe"),
     "probe_sum": Measure(lambda s: views.probed(s).total, "the probe's terms and b, added up"),
     "probe_gap": Measure(lambda s: abs(views.probed(s).total - views.probed(s).value), "f minus the probe's sum"),

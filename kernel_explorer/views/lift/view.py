@@ -117,7 +117,7 @@ class LiftView(View[Lift]):
     def draw(self, context: PaintContext, lift: Lift) -> None:
         ink, theme, scene, fit = context.ink, context.theme, context.fitted.scene, context.fitted.fit
         uncut = _uncut(context, lift)
-        rect = draw_heading(ink, context.rect, *_words(lift, uncut), ink.hint("Drag to turn it."), share=0.13)
+        rect = draw_heading(ink, context.rect, *_words(lift, uncut, "margins" in context.scene.view.layers), ink.hint("Drag to turn it."), share=0.13)
         area = rect.adjusted(theme.px(MARGIN), theme.px(LEGEND_HEIGHT - 4), -theme.px(MARGIN), -theme.px(6))
         area = area._replace(width=max(area.width, 8), height=max(area.height, 8))
         room = area.adjusted(theme.px(24), 0, 0, -theme.px(10))
@@ -265,7 +265,7 @@ def _inside(line: Array) -> list[Array]:
     return stretches(line, (line[:, 2] >= SHEET_BASE - 1e-9) & (line[:, 2] <= 1 + 1e-9))
 
 
-def _words(lift: Lift, uncut: bool = False) -> list[str]:
+def _words(lift: Lift, uncut: bool, margins: bool) -> list[str]:
     fitted, rows = lift.pair.fitted, lift.pair.rows
     fit, pair = fitted.fit, f" ({lift.pair.name})" if lift.pair.name else ""
     units = ", after standardising" if fitted.scene.scaled else ""
@@ -284,4 +284,4 @@ def _words(lift: Lift, uncut: bool = False) -> list[str]:
     else:
         title = f"{plane} parts the two classes"
     cut = f"The cut, at f = {number(fit.threshold)}, falls to the floor as the boundary."
-    return [title, height, cut, "Dashes mark the margins." if fit.model.has_margins else ""]
+    return [title, height, cut, "Dashes mark the margins." if margins and fit.model.has_margins else ""]
