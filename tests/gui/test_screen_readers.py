@@ -85,7 +85,7 @@ def test_formulas_are_put_into_words(tex, words):
 
 def test_a_lesson_is_read_and_its_events_are_announced(launch, announced):
     app = launch()
-    at_step(app, "margins", "The margin is 2/‖w‖", answered=False)
+    at_step(app, "margins", "How wide is the band?", answered=False)
     text = heard(app.window.teaching.panel.text, TEXT.Name)
     assert "\ufffc" not in text and "the norm of w" in text and announced[-1] == "Step 4 of 29: The margin is 2/‖w‖"
     commit(app, "3.95")

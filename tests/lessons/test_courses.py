@@ -8,8 +8,10 @@ import pytest
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.svm import SVC
 
+from kernel_explorer.datasets.gallery import GALLERY
 from kernel_explorer.engine.scene_fit import fit_scene
 from kernel_explorer.engine.wording import describe_point, without_advice
+from kernel_explorer.errors import InputError
 from kernel_explorer.kernels.graph import Graph, WeisfeilerLehman
 from kernel_explorer.lessons.answers import AnswerKey
 from kernel_explorer.lessons.catalogue import shipped_document, shipped_names
@@ -20,7 +22,7 @@ from kernel_explorer.lessons.state import State
 from kernel_explorer.locations import resource
 from kernel_explorer.scene.view_edits import toggle_side
 from tests.lessons.courses import assert_tasks_and_solutions
-from tests.lessons.wording import plain, step_of, steps_of, words
+from tests.lessons.wording import plain, recruiting, step_of, steps_of, words
 
 AMONG_THE_ORANGE = {"move": [[39, -8, -5]]}
 
@@ -57,7 +59,7 @@ def test_classes_keep_their_labels_and_bold_terms_are_in_the_glossary(course):
 @pytest.mark.parametrize(
     ("course", "title", "moves", "said", "unsaid"),
     [
-        ("margins", "The margin is 2/‖w‖", AMONG_THE_ORANGE, "No band fits", "margin is now"),
+        ("margins", "How wide is the band?", AMONG_THE_ORANGE, "No band fits", "Watch the margin"),
         ("margins", "Only support vectors matter", {"keep": [5, 24, 39]}, "Only the support vectors are", "finishes"),
         ("margins", "A line fails", {"C": "inf"}, "no solution at all", "still returns"),
         ("margins", "Lift it", {"map-x": 0.5}, "moved the hill", "(none)"),
@@ -87,10 +89,22 @@ def test_every_wrong_option_has_a_remark_that_does_not_quote_the_answer(course):
             assert all(remark and key.best().casefold() not in remark.casefold() for remark in remarks), step.title
 
 
-def test_the_kernels_saving_is_counted_in_work():
-    assert pytest.approx(2, abs=0.05) == 308_505 / (200 * 784)
+def test_the_trick_wins_on_odd_and_even_digits_and_its_saving_is_counted_in_work():
     step = step_of("margins", "Where the trick wins")
-    assert "156,800 products" in step.question.explanation and "half as much work" in step.question.explanation
+    digits, data = GALLERY["digits"].make(), step.scene.data
+    assert data.classes == ("even", "odd") and np.array_equal(data.targets, digits.targets % 2)
+    for degree, wrong in ((1, 114), (4, 15)):
+        theirs = SVC(kernel="poly", degree=degree, gamma=0.001, coef0=1, C=10, tol=1e-8)
+        theirs.fit(data.items[data.train], data.targets[data.train])
+        assert (theirs.predict(data.items[data.test]) != data.targets[data.test]).sum() == wrong
+        assert measure("test_error", state_after(step, {"degree": degree})) == pytest.approx(wrong / data.test.sum())
+    said = words(step, step.goal.solution)
+    assert f"{64 * len(theirs.support_):,} products" in said and f"take {math.comb(68, 4):,}" in said
+
+
+def test_group_needs_a_name_for_every_class():
+    with pytest.raises(InputError, match="each of the 2 classes"):
+        state_after(step_of("margins", "A line fails"), {"group": ["one"]})
 
 
 def test_what_was_false_is_stated_rightly():
@@ -100,7 +114,7 @@ def test_what_was_false_is_stated_rightly():
 
 
 def test_a_margin_that_is_called_hard_is_hard():
-    for title in ("The margin is 2/‖w‖", "Only support vectors matter"):
+    for title in ("How wide is the band?", "Only support vectors matter"):
         step = step_of("margins", title)
         assert math.isinf(step.scene.model.C) and not state_after(step, AMONG_THE_ORANGE).fit.has_model
 
@@ -113,7 +127,7 @@ def test_alpha_is_0_outside_the_band_only_on_a_points_own_side():
 
 
 def test_the_point_to_recruit_is_called_what_hovering_calls_it():
-    step, moves = step_of("margins", "Recruit a support vector"), {"delete": [0, 1]}
+    step, moves = recruiting(), {"delete": [0, 1]}
     state = state_after(step, moves)
     assert describe_point(state.fitted, state.row(11))[0].startswith("Point 9 ")
     assert "Find point 9," in words(step, moves)
@@ -138,7 +152,7 @@ def test_the_top_row_gives_the_plane_to_the_larger_class():
 def test_a_small_gamma_is_not_blamed_on_c_alone():
     message = state_after(step_of("non-linear", "Scale first"), {"gamma": 0.001, "scale": True}).fit.message
     assert "kernel" in message and without_advice(message) == "No point reaches the margin."
-    message = state_after(step_of("margins", "The margin is 2/‖w‖"), AMONG_THE_ORANGE).fit.message
+    message = state_after(step_of("margins", "How wide is the band?"), AMONG_THE_ORANGE).fit.message
     assert without_advice(message).endswith("cannot separate the classes, or only by a rounding error.")
 
 

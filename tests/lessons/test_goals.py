@@ -12,7 +12,7 @@ from kernel_explorer.lessons.measures import measure, parse_condition
 from kernel_explorer.lessons.meters import meter, metered
 from kernel_explorer.lessons.reading import state_after
 from tests.lessons.classwork import hand_out, read, scores, solve, write
-from tests.lessons.wording import step_of
+from tests.lessons.wording import recruiting, step_of
 
 FEW = [{"measure": "errors", "is": "<=", "value": 1}, {"measure": "support_vectors", "is": "<", "value": 25}]
 ERASE = {"keep": list(range(20))}
@@ -82,7 +82,7 @@ def test_an_author_can_choose_that_edits_count(goal):
 
 
 def test_a_support_vector_is_recruited_by_neither_weights_nor_deletions():
-    step = step_of("margins", "Recruit a support vector")
+    step = recruiting()
     light = {"weigh": [[point, 0.001] for point in range(20)]}
     assert conditions_hold(step, light) and not met(step, light)
     assert met(step, step.goal.solution) and not met(step, {"delete": [0], **step.goal.solution})

@@ -5,6 +5,7 @@ from functools import cache
 from kernel_explorer.lessons.catalogue import shipped_path
 from kernel_explorer.lessons.lesson_file import read_lesson
 from kernel_explorer.lessons.reading import read, state_after
+from kernel_explorer.locations import resource
 
 
 @cache
@@ -14,6 +15,12 @@ def steps_of(course):
 
 def step_of(course, title):
     return next(step for step in steps_of(course) if step.title == title)
+
+
+def recruiting():
+    """A step of an earlier edition, whose goal is about one named point."""
+    steps = read_lesson(resource("lessons", "editions", "margins", "1.9.0.kexl")).steps
+    return next(step for step in steps if step.title == "Recruit a support vector")
 
 
 def plain(blocks, numbers=None):

@@ -117,7 +117,13 @@ class LiftView(View[Lift]):
     def draw(self, context: PaintContext, lift: Lift) -> None:
         ink, theme, scene, fit = context.ink, context.theme, context.fitted.scene, context.fitted.fit
         uncut = _uncut(context, lift)
-        rect = draw_heading(ink, context.rect, *_words(lift, uncut, "margins" in context.scene.view.layers), ink.hint("Drag to turn it."), share=0.13)
+        rect = draw_heading(
+            ink,
+            context.rect,
+            *_words(lift, uncut, "margins" in context.scene.view.layers),
+            ink.hint("Drag to turn it."),
+            share=0.13,
+        )
         area = rect.adjusted(theme.px(MARGIN), theme.px(LEGEND_HEIGHT - 4), -theme.px(MARGIN), -theme.px(6))
         area = area._replace(width=max(area.width, 8), height=max(area.height, 8))
         room = area.adjusted(theme.px(24), 0, 0, -theme.px(10))

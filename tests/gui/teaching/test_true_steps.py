@@ -39,7 +39,7 @@ def drag_point(app, row, to):
 
 def test_the_arrow_is_as_long_as_w(launch, monkeypatch):
     app, norms, lengths = launch(), [], []
-    at_step(app, "margins", "The margin is 2/‖w‖")
+    at_step(app, "margins", "How wide is the band?")
     for height in (0.58, -0.8, -1.5):
         drag_point(app, 39, (-9.6, height))
         _, start, end, *_ = calls_while_painting(app, monkeypatch, lines, "draw_arrow")[-1]
@@ -59,7 +59,9 @@ def test_the_change_in_f_is_the_present_one_after_dragging_back(launch):
         assert ("spare the ringed points" in app.window.teaching.player.reader.reading.hint) == changed
 
 
-@pytest.mark.parametrize(("course", "title"), [("non-linear", "Local and global"), ("margins", "The margin is 2/‖w‖")])
+@pytest.mark.parametrize(
+    ("course", "title"), [("non-linear", "Local and global"), ("margins", "How wide is the band?")]
+)
 def test_the_origin_is_drawn_where_the_text_needs_it(launch, monkeypatch, course, title):
     app = launch()
     at_step(app, course, title)
@@ -110,7 +112,7 @@ def test_the_pinned_ridge_follows_an_outlier_until_it_is_switched_off(launch, tm
 
 def test_the_map_and_its_kernel_agree_on_dragged_points(launch):
     app = launch()
-    at_step(app, "margins", "The kernel trick")
+    at_step(app, "margins", "Predicting without w")
     before = app.fit.values[1:]
     assert drag_point(app, 0, (0.3, 0.3)).task.toPlainText().endswith("they differ by 0.")
     assert (

@@ -61,7 +61,7 @@ def test_play_carries_the_moons_into_feature_space(launch, monkeypatch):
     monkeypatch.setattr("kernel_explorer.views.feature_space.player.SECONDS", 0.1)
     monkeypatch.setattr("kernel_explorer.views.feature_space.player.PAUSE", 0.0)
     app = launch()
-    at_step(app, "margins", "The boundary straightens")
+    at_step(app, "margins", "A look into feature space")
     app.push("morph-play")
     app.wait(lambda: app.window.teaching.player.met)
     assert app.find("morph-play").text().strip() == "Play"
