@@ -76,6 +76,7 @@ def an_svm_on_moons():
         "probe_f": at_probe,
         "probe_sum": at_probe,
         "probe_gap": 0,
+        "kernel_work": 2 * np.count_nonzero(beta),
         "similarity_between": K[~same].mean(),
         "similarity_within": (K[same].sum() - 60) / (same.sum() - 60),
         "panels": 0,

@@ -56,7 +56,7 @@ def test_the_change_in_f_is_the_present_one_after_dragging_back(launch):
     at_step(app, "margins", "Only support vectors matter")
     for height, changed in ((-1, True), (1.1, False)):
         drag_point(app, 32, (-4.2, height))
-        assert ("spare the ringed points" in app.window.teaching.player.reader.reading.hint) == changed
+        assert ("The boundary moved" in app.window.teaching.player.reader.reading.hint) == changed
 
 
 @pytest.mark.parametrize(

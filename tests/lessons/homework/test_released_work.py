@@ -86,7 +86,7 @@ def test_progress_in_a_course_is_handed_in_with_its_marks(launch, home):
     app.trigger("course-margins")
     settled(app)
     marks = app.window.teaching.player.results().marks
-    assert [item.index + 1 for item, mark in marks.items() if mark.right] == [26, 27, 29]
+    assert [item.index + 1 for item, mark in marks.items() if mark.right] == [27, 29]  # step 26 asks anew
 
 
 def test_a_rehearsal_takes_over_no_progress(home):
