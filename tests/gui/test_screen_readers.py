@@ -87,8 +87,8 @@ def test_a_lesson_is_read_and_its_events_are_announced(launch, announced):
     app = launch()
     at_step(app, "margins", "How wide is the band?", answered=False)
     text = heard(app.window.teaching.panel.text, TEXT.Name)
-    assert "\ufffc" not in text and "the norm of w" in text and announced[-1] == "Step 4 of 29: The margin is 2/‖w‖"
-    commit(app, "3.95")
+    assert "\ufffc" not in text and "the norm of w" in text and announced[-1] == "Step 4 of 29: How wide is the band?"
+    commit(app, option=2)
     assert "Right" in announced[-1]
     at_step(app, "margins", "One Gaussian")
     app.type_into("value-gamma", "12.5")

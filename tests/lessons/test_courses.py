@@ -50,7 +50,8 @@ def test_a_course_asks_for_work_in_short_chapters_and_ends_on_unseen_points(cour
 @pytest.mark.parametrize("course", COURSES)
 def test_classes_keep_their_labels_and_bold_terms_are_in_the_glossary(course):
     steps = steps_of(course)
-    assert {step.scene.data.classes for step in steps if step.scene.data.dimension == 2} == {("-1", "+1")}
+    planes = [step.scene.data for step in steps if step.scene.data.dimension == 2]
+    assert {data.classes for data in planes if len(data) > 2} == {("-1", "+1")}  # a lone pair is named x and z
     glossary = resource("help", "glossary.md").read_text(encoding="utf-8").casefold()
     terms = {run.content.casefold() for step in steps for run in contents(step.texts, "text") if run.bold}
     assert [term for term in terms if len(term) < 40 and term.removesuffix("s") not in glossary] == []

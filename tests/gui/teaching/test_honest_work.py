@@ -296,7 +296,7 @@ def test_the_card_the_contents_and_the_results_agree(launch):
     assert drag(1, (0.85, 0.42)) == drag(0, (0, 0), (-1, 0)) == (False, False, False)
     assert drag(0, (0, 0)) == drag(0, (-1, 0)) == (True, True, True)
     go(app, 3)
-    commit(app, "1")
+    commit(app, option=1)
     app.trigger("lesson-contents")
     assert panel.contents.entry(3).text().endswith("✗")
 

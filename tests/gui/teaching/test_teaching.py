@@ -97,14 +97,15 @@ def test_arrows_a_clicker_and_the_contents_turn_pages_and_the_place_is_remembere
         app.key(key)
         assert player.index == index
     app.key(Key.Key_Right)
-    slider = app.find("slider-C")
+    player.commit("Widen")
+    slider = app.settle().find("slider-C")
     slider.setFocus()
     before = slider.value()
     app.key(Key.Key_Right, widget=slider)
     assert player.index == 4 and slider.value() > before
     app.key(Key.Key_PageUp, widget=slider)
     assert player.index == 3
-    player.commit("4")
+    player.commit("It would halve")
     app.settle().push("switch-intercept")
     app.find("switch-intercept").setFocus()
     app.key(Key.Key_Left, widget=app.find("switch-intercept"))
