@@ -115,7 +115,7 @@ def test_arrows_a_clicker_and_the_contents_turn_pages_and_the_place_is_remembere
     QTest.mouseClick(
         contents.viewport(), Qt.MouseButton.LeftButton, pos=contents.visualItemRect(contents.entry(9)).center()
     )
-    assert settled(app).title.text() == "A line fails" and settled(app).text.isVisible()
+    assert settled(app).title.text() == "Lift it" and settled(app).text.isVisible()
     again = launch()
     again.trigger("course-margins")
     assert again.window.teaching.player.index == 9
