@@ -64,6 +64,14 @@ def _digits() -> Dataset:
     return Dataset(np.loadtxt(pictures), targets, classes, target="digit", pixel_shape=PixelShape(8, 8))
 
 
+def _co2() -> Dataset:
+    """The feature is the middle of each month in years, so that the seasons have the period 1 and a line suits it."""
+    labels, ppm = zip(*item_sets.shipped_rows("co2.csv")[1:], strict=True)
+    months = np.array(labels, "datetime64[M]")
+    years, days = ((months - months[0]).astype(int) + 0.5) / 12, months.astype("datetime64[D]").astype(float)
+    return Dataset(years[:, None], np.array(ppm, float), features=("years since 1986",), target="CO₂ (ppm)", times=days)
+
+
 GALLERY: dict[str, Recipe] = {
     "blobs": Recipe("Blobs", "Two round clouds: a straight line will do.", generators.blobs, 100, 1.0, 6, 5.0),
     "moons": Recipe("Moons", "Two interlocking half circles.", generators.moons, 100, 0.2, 0, 0.6),
@@ -121,6 +129,9 @@ GALLERY: dict[str, Recipe] = {
     ),
     "rare": Recipe(
         "Rare class", "Moons with a tenth of one class left.", generators.rare, 400, 0.3, 0, 0.6, shown=False
+    ),
+    "co2": Recipe(
+        "Mauna Loa CO₂", "Regression: carbon dioxide in the air, monthly from 1986 to 2001.", _co2, shown=False
     ),
     "sixteen": Recipe("Sixteen points", "Few enough points to follow each one.", generators.sixteen, shown=False),
     "strokes": Recipe(
