@@ -22,6 +22,7 @@ class ScoresSettings(Settings):
         "scores", {"scores": "Scores"}, "How well the model predicts, or whether two classes differ at all."
     )
     seed: int = 0  # of the shuffled labels
+    zoomed: bool = False  # the ROC curve shows only the low false positive rates, which matter for a rare class
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -8,8 +8,10 @@ import numpy as np
 
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.analysis.two_samples import MAX_TESTED, TwoSampleTest, two_sample_test
+from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.mathematics import with_minus
 from kernel_explorer.drawing.plot import Plot, caption_above, draw_axes, inside_axes
+from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import Theme
 from kernel_explorer.drawing.words import draw_heading, draw_verdict
 from kernel_explorer.engine.frame import Request, Unavailable
@@ -85,9 +87,9 @@ class TwoSamplesPage(View[Shuffled]):
             sample = f"The test uses a sample of {test.tested:,} of the {found.points:,} points."
         meaning = "MMD² is the squared distance between their means in feature space."
         finding = "differ" if test.p_value <= _LEVEL else "may be alike"
-        title = f"Classes {first} and {second} {finding}: p = {number(test.p_value)}"
+        title = f"Classes {first} and {second} {finding}: p-value {number(test.p_value)}"
         rect = draw_verdict(ink, context.rect, *_verdict(theme, test))
-        rect = draw_heading(ink, rect, title, sample, meaning)
+        rect = _draw_key(ink, draw_heading(ink, rect, title, sample, meaning))
         seen, highest = test.tested_statistic, float(test.null.max())
         right = 1.08 * max(seen, highest) or 1.0
         counts, edges = np.histogram(test.null, _BINS, (0, max(highest, right / 3)))
@@ -101,6 +103,20 @@ class TwoSamplesPage(View[Shuffled]):
         x, area, text = plot.pixel(seen, 0)[0], plot.rect, f"true labels: {number(seen)}"
         ink.line(x, area.top, x, area.bottom, theme.accent, 2)
         caption_above(ink, plot, x, text)
+
+
+def _draw_key(ink: Ink, rect: Rect) -> Rect:
+    """Returns the room left below it."""
+    theme, px = ink.theme, ink.theme.px
+    rows = (
+        (theme.faint, "shuffles with less MMD² than the true labels"),
+        (theme.alarm, "shuffles with as much or more"),
+    )
+    for i, (tint, text) in enumerate(rows):
+        y = rect.top + px(10 + 16 * i)
+        ink.box(Rect(rect.left + px(14), y - px(5), px(10), px(10)), tint)
+        ink.text(rect.left + px(30), y, text, theme.muted, 11, room=rect.width - px(40))
+    return rect.below(rect.top + px(34))
 
 
 def _verdict(theme: Theme, test: TwoSampleTest) -> tuple[str, str]:

@@ -32,6 +32,7 @@ from kernel_explorer.views.scores.figure import Scores, ScoresSettings, compute
 
 _SHARES = (0.0, 0.1, 0.2, 0.25, 0.3, 0.4, 0.5)
 _AS_GIVEN = -1.0
+_ZOOMED_RATE = 0.2  # the most false positives that a zoomed ROC curve shows
 _FEW_CLASSES = 6  # with more, the confusion matrix takes the room that it needs, and the ROC curves are not named
 
 
@@ -229,6 +230,8 @@ def _draw_threshold(context: PaintContext, plot: Plot, matrix: Array) -> None:
     others = matrix.sum() - matrix[positive].sum()
     false_positives = matrix[:, positive].sum() - matrix[positive, positive]
     x, y = plot.pixel(false_positives / others, matrix[positive, positive] / matrix[positive].sum())
+    if x > plot.rect.right:  # beyond a zoomed curve
+        return
     ink.circle(x, y, 6.5, theme.paper, theme.accent, 2.2)
     ink.circle(x, y, 2, theme.accent)
     text = f"threshold {number(fit.threshold)}"
@@ -265,17 +268,19 @@ def _draw_roc(context: PaintContext, rect: Rect, scores: Scores) -> Plot | None:
     if not scores.curves:
         ink.paragraph(area, f"It needs {scores.part} points of two classes.", theme.muted)
         return None
-    plot = Plot(area, Box(-0.02, 1.02, -0.03, 1.03))
-    draw_axes(ink, plot, "false positive rate", "true positive rate")
-    ink.lines([plot.pixels(np.array([[0, 0], [1, 1]]))], theme.faint, 1, DASHED)
+    zoomed = context.scene.view.get(ScoresSettings).zoomed and len(scores.curves) == 1
+    right = _ZOOMED_RATE if zoomed else 1.0
+    plot = Plot(area, Box(-0.02 * right, 1.02 * right, -0.03, 1.03))
+    draw_axes(ink, plot, "false positive rate", "recall")
+    ink.lines([plot.pixels(np.array([[0, 0], [right, right]]))], theme.faint, 1, DASHED)
     if len(context.fitted.scene.class_names) > _FEW_CLASSES:
         _draw_many_curves(context, plot, scores.curves)
         return plot
     step = min(theme.px(17), (area.height - theme.px(12)) / len(scores.curves))
     for i, (style, (curve, under)) in enumerate(reversed(scores.curves.items())):
-        ink.lines(
-            [plot.pixels(curve)], theme.classes[style], 2, class_dash(theme, style) if len(scores.curves) > 1 else None
-        )
+        dash = class_dash(theme, style) if len(scores.curves) > 1 else None
+        with ink.clipped(area):
+            ink.lines([plot.pixels(curve)], theme.classes[style], 2, dash)
         x, y = area.right - theme.px(12), area.bottom - theme.px(13) - i * step
         draws_dash = theme.grey and len(scores.curves) > 1
         if draws_dash:

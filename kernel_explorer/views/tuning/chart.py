@@ -125,7 +125,7 @@ def _draw_key(ink: Ink, rect: Rect, found: ScoreMap) -> None:
             x += ink.text(x + px(19), y, text, tint, size, room=rect.right - x - px(19)) + px(33)
 
     if (best := found.best) and theme.headings and found.finished and found.ties == 1:  # the headline has the numbers
-        entry(lambda x, y: _draw_best(ink, x, y), "best")
+        entry(lambda x, y: _draw_best(ink, x, y), "best cell")
     elif best:
         text, size = _best_words(ink, found, best, rect.width - px(19))
         entry(lambda x, y: _draw_best(ink, x, y), text, theme.ink, size)
@@ -145,7 +145,7 @@ def _draw_key(ink: Ink, rect: Rect, found: ScoreMap) -> None:
 def _best_words(ink: Ink, found: ScoreMap, best: Cell, room: float) -> tuple[str, int]:
     """A wording and a size of type in which both of the parameters' values fit."""
     short = f"{number(found.scores[best])} at {found.describe(best)}"
-    name = "best" if found.finished else "best so far"
+    name = "best cell" if found.finished else "best so far"
     tries = [(f"{name}: {short}", 11), *((short, size) for size in (11, 10, 9, 8))]
     return next((each for each in tries if ink.width_of(*each) <= room), tries[-1])
 

@@ -235,7 +235,7 @@ def _words(scene: Scene, found: SampleFits) -> list[str]:
     if scene.split.last and not found.fresh:
         words.append("The samples ignore the order in time.")
     if scene.classes is not None:
-        words.append("For classes, the parts do not add up.")
+        words.append("For classes, the average fit is their majority vote.")
     elif scene.data.dimension == 2:
         words.append(f"The lines are f = {number(_middle_target(scene))}.")
     return words

@@ -184,7 +184,7 @@ def _headline(found: ScoreMap) -> str:
     if found.best is None:
         return "No setting has a score"
     where = f"shared by {found.ties} settings" if found.ties > 1 else f"at {found.describe(found.best)}"
-    return f"Best {found.measure}: {number(found.scores[found.best])}, {where}"
+    return f"Best {found.measure} on the map: {number(found.scores[found.best])}, {where}"
 
 
 def _draw_folds(context: PaintContext, rect: Rect, found: ScoreMap, place: Array) -> Rect:
