@@ -11,6 +11,7 @@ from kernel_explorer.engine.frame import Unavailable
 from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import number
 from kernel_explorer.lessons import measures_of_fit as fit
+from kernel_explorer.lessons import measures_of_forecasts as forecasts
 from kernel_explorer.lessons import measures_of_views as views
 from kernel_explorer.lessons.lesson import COMPARISONS, Condition
 from kernel_explorer.lessons.state import State
@@ -82,6 +83,8 @@ MEASURES = {
     "threshold": Measure(lambda s: s.scene.threshold, "the threshold"),
     "r_squared": Measure(lambda s: fit.explained(s, False), "R² on the training points"),
     "test_r_squared": Measure(lambda s: fit.explained(s, True), "R² on the test points"),
+    "test_rmse": Measure(forecasts.root_mean_square_miss, "the RMSE on the test points"),
+    "test_in_band": Measure(forecasts.share_in_band, "the share of test points in the band", word=_share),
     "margin": Measure(fit.margin, "the margin 2/‖w‖"),
     "half_margin": Measure(lambda s: fit.margin(s) / 2, "1/‖w‖"),
     "norm": Measure(lambda s: s.single.norms[0], "‖w‖"),
@@ -159,6 +162,7 @@ MEASURES = {
     "bias": Measure(lambda s: views.error_part(s, "bias"), "the bias bar"),
     "eigenvalue": Measure(views.component_value, "the eigenvalue of kernel principal component N, from 1", 1),
     "component_errors": Measure(views.component_errors, "the errors of the best cut along component N", 1, _count),
+    "leading_share": Measure(views.leading_share, "the share of the first N eigenvalues", 1, word=_share),
     "gram_error": Measure(views.gram_error, "the Gram matrix's error"),
     "exact_gap": Measure(views.exact_gap, "the largest difference from the exact kernel's f, at the points"),
     "mmd": Measure(lambda s: shuffled(s.fitted, s.scene.view).test.statistic, "MMD²"),

@@ -247,6 +247,12 @@ def component_errors(state: State, rank: float) -> float:
     return int(min(wrong.min(), len(scores) - wrong.max()))
 
 
+def leading_share(state: State, count: float) -> float:
+    found = spectrum_of(state.fitted)
+    need(count >= 1 and not found.negative and found.values.sum() > 0)
+    return float(found.values[: int(count)].sum() / found.values.sum())
+
+
 def gram_error(state: State) -> float:
     present(exact_scene(state.scene))
     return examined_gram(state.fitted).error
