@@ -44,7 +44,7 @@ def test_the_ghost_stays_on_the_pinned_boundary_through_edits_and_panning(launch
     vertices = np.vstack(ghost.lines)
     assert np.abs(pinned.outputs(vertices)).max() < 0.01
     assert np.abs(app.document.fitted.outputs(vertices)).max() > 0.5
-    assert ghost.caption == "Pinned: SVM, C = 10 · rbf(gamma=1) · on the earlier points"
+    assert ghost.caption == "Pinned: SVM, C = 10 · RBF, γ = 1 · on the earlier points"
     assert app.window.menus.actions["pin"].isChecked()
     app.trigger("pin")
     assert GhostOverlay not in app.figure().overlays

@@ -10,9 +10,9 @@ from kernel_explorer.drawing.plot import Plot, near_pixels
 from kernel_explorer.drawing.theme import colour
 from kernel_explorer.engine.frame import Request
 from kernel_explorer.engine.scene_fit import SceneFit, fit_scene
-from kernel_explorer.engine.wording import describe_model
+from kernel_explorer.engine.wording import describe_kernel, describe_model
 from kernel_explorer.formatting import number
-from kernel_explorer.kernels import expression
+from kernel_explorer.kernels import expression, parts
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings import PinSettings
 from kernel_explorer.scene.view_state import ViewState
@@ -79,6 +79,8 @@ def _caption(fitted: SceneFit, present: Scene) -> str:
         fitted.fit.status.replace("-", " "): fitted.fit.status in ("unconverged", "no-model"),
     }
     kernel = re.sub(r"\d+\.\d{4,}(e[-+]?\d+)?", lambda long: number(float(long[0])), expression(pinned.kernel))
+    if len(parts(pinned.kernel)) == 1 and len(pinned.kernel.parameters()) <= 1:  # the words leave nothing out
+        kernel = describe_kernel(pinned.kernel)
     return " · ".join(
         [f"Pinned: {describe_model(pinned.model)}", kernel, *(text for text, on in remarks.items() if on)]
     )
