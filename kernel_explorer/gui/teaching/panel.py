@@ -102,7 +102,10 @@ class LessonPanel(QWidget):
         if watched is self._window and isinstance(event, QKeyEvent) and not self._stage.presenting:
             return self.question.box.take_typing(event)
         if watched is self.controls and event.type() == QEvent.Type.LayoutRequest:
+            before = self._shelf.height()
             self._fit_shelf()
+            if self._shelf.isVisible() and self._shelf.height() > before:  # more controls must not push the task away
+                self._show_task()
         elif watched is self.question.box and event.type() == QEvent.Type.LayoutRequest:
             self._refit()
         elif watched is not self.controls and event.type() == QEvent.Type.Resize:
@@ -146,7 +149,12 @@ class LessonPanel(QWidget):
         else:
             self._refit()
         if first and self._same_step and not self.question.isHidden():  # it has just been answered, or asked again
+            self._show_task()
             self._bring_into_sight(self.question, 0, self.question.height())
+
+    def _show_task(self) -> None:
+        if not self.task_card.isHidden():
+            self._bring_into_sight(self.task_card, 0, self.task_card.height())
 
     def _show_hint(self) -> None:
         self._show_reading(False)
