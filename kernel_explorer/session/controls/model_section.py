@@ -34,13 +34,15 @@ def model_section(
     mine = [ref for ref in refs if ref.owner == "model" and wanted(ref.name)]
     switch, band_tip = balance_switch(document, wanted("balance")), "Load a few points on a line. You can undo it."
     lacks_band = scene.model.bayesian and scene.data.dimension != 1 and not document.in_lesson
+    alone = not mine and not wanted("model")  # then the switch is the point, and gets a row
     parts: list[Declaration] = [
         in_row(
             Caption("MODEL", "heading"),
             Stretch(),
-            switch,
+            *([] if alone else [switch]),
             Button("link-band", "Show me its band", band_tip, show_band, role="link", shown=lacks_band),
         ),
+        *([switch] if alone else []),
         replace(model_menu(document), shown=wanted("model")),
         parameters.in_column(mine),
     ]
