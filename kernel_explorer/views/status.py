@@ -17,6 +17,8 @@ def shows_model(scene: Scene) -> bool:
     without_model = {"kernel", "gram"}
     if scene.view.get(SolverSettings).by_hand:
         without_model.add("solver")
+    if set(scene.view.layers) <= {"legend", "origin"}:
+        without_model.add("plane")
     return not open_views <= without_model
 
 
