@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -22,7 +23,7 @@ class ScoresSettings(Settings):
         "scores", {"scores": "Scores"}, "How well the model predicts, or whether two classes differ at all."
     )
     seed: int = 0  # of the shuffled labels
-    zoomed: bool = False  # the ROC curve shows only the low false positive rates, which matter for a rare class
+    roc: Literal["whole", "left", "none"] = "whole"  # the left end of the curve is what matters for a rare class
 
     def __post_init__(self) -> None:
         super().__post_init__()

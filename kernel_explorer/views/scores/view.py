@@ -247,6 +247,8 @@ def _heading(context: PaintContext, rect: Rect, text: str) -> None:
 
 def _rooms(context: PaintContext, body: Rect, classes: int) -> tuple[Rect, Rect | None]:
     """For the confusion matrix, and for the ROC curves if enough is left."""
+    if context.scene.view.get(ScoresSettings).roc == "none":
+        return body._replace(height=min(body.height, body.width)), None
     if body.width > 1.4 * body.height:
         first = body.adjusted(0, 0, -body.width / 2, 0)
         second = body.adjusted(first.width, 0, 0, 0)
@@ -268,7 +270,7 @@ def _draw_roc(context: PaintContext, rect: Rect, scores: Scores) -> Plot | None:
     if not scores.curves:
         ink.paragraph(area, f"It needs {scores.part} points of two classes.", theme.muted)
         return None
-    zoomed = context.scene.view.get(ScoresSettings).zoomed and len(scores.curves) == 1
+    zoomed = context.scene.view.get(ScoresSettings).roc == "left" and len(scores.curves) == 1
     right = _ZOOMED_RATE if zoomed else 1.0
     plot = Plot(area, Box(-0.02 * right, 1.02 * right, -0.03, 1.03))
     draw_axes(ink, plot, "false positive rate", "recall")
