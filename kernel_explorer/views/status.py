@@ -6,6 +6,7 @@ from kernel_explorer.formatting import counted
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.settings import LinesSettings
 from kernel_explorer.views.curve.figure import CurveSettings
+from kernel_explorer.views.feature_space.figure import FeatureSpaceSettings
 from kernel_explorer.views.solver.settings import SolverSettings
 
 
@@ -19,6 +20,8 @@ def shows_model(scene: Scene) -> bool:
         without_model.add("solver")
     if set(scene.view.layers) <= {"legend", "origin"}:
         without_model.add("plane")
+    if scene.view.get(FeatureSpaceSettings).page != "boundary":
+        without_model.add("feature-space")
     return not open_views <= without_model
 
 
