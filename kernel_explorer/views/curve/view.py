@@ -29,6 +29,11 @@ class CurveView(CanvasView[Curve]):
     settings = CurveSettings
     _attempt: Attempt | None = None
 
+    @staticmethod
+    def stands_for(scene: Scene, with_options: bool) -> set[str]:
+        """Maximise evidence is among the options, and sets the noise."""
+        return {"noise_variance"} if with_options and scene.model.bayesian else set()
+
     def shows_setting(self, name: str, scene: Scene) -> bool:
         if scene.classes is not None and len(scene.classes) > 2:
             return False
