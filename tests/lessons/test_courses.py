@@ -42,7 +42,7 @@ def test_a_course_asks_for_work_in_short_chapters_and_ends_on_unseen_points(cour
     ends = [steps[index - 1] for index in [*starts[1:], len(steps)]]
     assert sum(bool(step.goal or step.question) for step in steps) >= 0.8 * len(steps)
     assert starts[0] == 0 and set(np.diff([*starts, len(steps)])) <= {3, 4, 5, 6}
-    assert all("puzzle" in " ".join(step.texts) for step in ends[:-1]) and all(step.slide.line for step in steps)
+    assert all(step.goal or step.question for step in ends) and all(step.slide.line for step in steps)
     assert ends[-1].continues and ends[-1].scene.data.test.any()
     assert not steps[-2].scene.data.test.any()
 
