@@ -7,6 +7,7 @@ import pytest
 from sklearn import metrics
 from sklearn.datasets import make_moons
 from sklearn.decomposition import KernelPCA
+from sklearn.gaussian_process.kernels import RBF, DotProduct, ExpSineSquared
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import hinge_loss
 from sklearn.metrics.pairwise import rbf_kernel, sigmoid_kernel
@@ -20,6 +21,7 @@ from kernel_explorer.lessons.measures import MEASURES, measure, wording
 from kernel_explorer.lessons.moves import find_slider, sliders
 from kernel_explorer.lessons.reading import read, state_after
 from kernel_explorer.lessons.state import State
+from kernel_explorer.locations import resource
 from tests.lessons.sample import SAMPLE
 
 MOONS = {"source": {"name": "moons", "n": 60, "noise": 0.3, "seed": 5}, "kernel": "rbf(gamma=2)"}
@@ -290,6 +292,24 @@ def rates_past_a_threshold():
         "mmd": beta @ K @ beta,
         "p_value": 0.001,
     }
+
+
+@case
+def a_forecast_by_kriging_with_an_unknown_mean():
+    ppm = np.loadtxt(resource("datasets", "co2.csv"), delimiter=",", skiprows=1, usecols=1)
+    gram = (DotProduct(0) + ExpSineSquared(1, 1) + RBF(2))((np.arange(192)[:, None] + 0.5) / 12)
+    bordered = np.block([[gram[:144, :144] + 0.25 * np.eye(144), np.ones((144, 1))], [np.ones(144), 0]])
+    across = np.vstack([gram[:144, 144:], np.ones(48)])
+    weights = np.linalg.solve(bordered, across)
+    misses, std = ppm[144:] - ppm[:144] @ weights[:144], np.sqrt(gram.diagonal()[144:] - (weights * across).sum(0))
+    scene = {"source": {"name": "co2"}, "split": {"fraction": 0.25, "last": True}, "model": {"name": "gp"}}
+    found = state(scene, kernel="linear + periodic(period=1, sharpness=0.5) + rbf(gamma=0.125)", noise_variance=0.25)
+    return found, {"test_rmse": np.sqrt(np.mean(misses**2)), "test_in_band": np.mean(np.abs(misses) <= 2 * std)}
+
+
+@case
+def the_leading_eigenvalues():
+    return state(MOONS), {"leading_share 10": np.linalg.eigvalsh(rbf_kernel(X, gamma=2))[-10:].sum() / 60}
 
 
 @case

@@ -254,9 +254,10 @@ def test_typing_goes_into_the_box_which_shows_its_unit(launch):
     app = launch()
     panel, field = at_step(app, "beyond", "Accuracy misleads", answered=False), app.find("answer-field")
     assert QApplication.focusWidget() is field and panel.question.box.unit.text() == "%"
+    index = app.window.teaching.player.index
     QTest.keyClick(field, Qt.Key.Key_Right)
-    assert app.window.teaching.player.index == 1
-    go(app, 0)
+    assert app.window.teaching.player.index == index + 1
+    go(app, index)
     app.canvas.setFocus()
     QTest.keyClick(app.canvas, "t")
     assert field.text() == "t" and panel.text.isVisible() and QApplication.focusWidget() is field

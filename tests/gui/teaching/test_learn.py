@@ -22,7 +22,7 @@ def test_one_click_starts_a_course_and_one_continues_it(launch):
     app.push("learn-course-beyond")
     player = app.window.teaching.player
     assert (player.lesson.title, player.index) == ("Kernels beyond the SVM", 0) and not app.shows("learn")
-    player.commit("40%")
+    player.commit("Both grow, and get more alike")
     app.window.session.lessons.start("beyond", 7)
     app.trigger("lesson-leave")
     app.settle().trigger("learn")
