@@ -2,7 +2,9 @@
 
 from PySide6.QtWidgets import QComboBox
 
+from kernel_explorer.gui.preferences import preferences
 from kernel_explorer.lessons.answers import AnswerKey
+from kernel_explorer.lessons.progress import digest
 from tests.student import at_step, goal_met, settled
 
 
@@ -33,3 +35,11 @@ def test_the_students_own_kernel_meets_the_hidden_years_only_at_the_end(launch):
     settled(app)
     assert (app.scene.kernel, app.scene.model) == (built.kernel, built.model)
     assert app.scene.data.test.tolist() == [False] * 144 + [True] * 48
+
+
+def test_a_student_who_stopped_at_the_old_challenge_goes_on_from_the_forecast(launch):
+    preferences().setValue(f"places/{digest('Kernels beyond the SVM')}", "a9376200ac745e84")
+    app = launch()
+    app.trigger("course-beyond")
+    player = app.window.teaching.player
+    assert player.lesson.steps[player.index].title == "Say what you know"
