@@ -3,7 +3,6 @@
 from PySide6.QtWidgets import QComboBox
 
 from kernel_explorer.gui.preferences import preferences
-from kernel_explorer.lessons.answers import AnswerKey
 from kernel_explorer.lessons.progress import digest
 from tests.student import at_step, goal_met, settled
 
@@ -25,7 +24,6 @@ def test_the_students_own_kernel_meets_the_hidden_years_only_at_the_end(launch):
     app.type_into("value-period", "1")
     assert goal_met(app) and not panel.task_card.visibleRegion().isEmpty()
     teaching.player.go(teaching.player.index + 1)
-    teaching.player.commit(AnswerKey(teaching.stage.step).best())
     add_part(app, "RBF")
     app.push("maximise-evidence")
     app.wait(lambda: goal_met(app))
