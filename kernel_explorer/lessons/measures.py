@@ -11,6 +11,7 @@ from kernel_explorer.engine.frame import Unavailable
 from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import number
 from kernel_explorer.lessons import measures_of_fit as fit
+from kernel_explorer.lessons import measures_of_forecasts as forecasts
 from kernel_explorer.lessons import measures_of_views as views
 from kernel_explorer.lessons.lesson import COMPARISONS, Condition
 from kernel_explorer.lessons.state import State
@@ -82,6 +83,8 @@ MEASURES = {
     "threshold": Measure(lambda s: s.scene.threshold, "the threshold"),
     "r_squared": Measure(lambda s: fit.explained(s, False), "R² on the training points"),
     "test_r_squared": Measure(lambda s: fit.explained(s, True), "R² on the test points"),
+    "test_rmse": Measure(forecasts.root_mean_square_miss, "the RMSE on the test points"),
+    "test_in_band": Measure(forecasts.share_in_band, "the share of test points in the band", word=_share),
     "margin": Measure(fit.margin, "the margin 2/‖w‖"),
     "half_margin": Measure(lambda s: fit.margin(s) / 2, "1/‖w‖"),
     "norm": Measure(lambda s: s.single.norms[0], "‖w‖"),
@@ -103,7 +106,7 @@ MEASURES = {
     "C": Measure(lambda s: fit.parameter_value(s, "C"), "C"),
     "hard_margin": Measure(lambda s: math.isinf(fit.parameter_value(s, "C")), "1 while C = ∞, else 0", word=_count),
     "lambda": Measure(lambda s: fit.parameter_value(s, "lambda"), "λ"),
-    "noise_variance": Measure(lambda s: fit.parameter_value(s, "noise_variance"), "the noise variance σ²"),
+    "noise_variance": Measure(lambda s: fit.parameter_value(s, "noise_variance"), "the noise variance s²"),
     "count": Measure(lambda s: fit.parameter_value(s, "map-count"), "the random features or landmarks", word=_count),
     "epsilon": Measure(lambda s: fit.parameter_value(s, "epsilon"), "ε"),
     "gamma": Measure(lambda s: fit.parameter_value(s, "gamma", "map-gamma"), "γ"),
@@ -126,6 +129,9 @@ MEASURES = {
     "trick_gap": Measure(lambda s: abs(views.trick(s).dot - views.trick(s).value), "|φ(x)·φ(z) − k(x, z)|"),
     "taylor_gap": Measure(views.taylor_gap, "the truncated map's distance from the kernel"),
     "ghost_gap": Measure(views.ghost_gap, "the largest difference from the pinned f, at the points"),
+    "kernel_work": Measure(
+        lambda s: len(s.fit.support) * s.scene.data.dimension, "products in one prediction's dot products", word=_count
+    ),
     "probe_f": Measure(lambda s: views.probed(s).value, "f at the probe"),
     "probe_sum": Measure(lambda s: views.probed(s).total, "the probe's terms and b, added up"),
     "probe_gap": Measure(lambda s: abs(views.probed(s).total - views.probed(s).value), "f minus the probe's sum"),
@@ -142,6 +148,9 @@ MEASURES = {
     "hand_eigenvalue": Measure(lambda s: views.own_gram(s).eigenvalues[-1], "the least eigenvalue of your matrix"),
     "hand_cosine": Measure(views.largest_cosine, "the largest cosine that your matrix asks for"),
     "mercer_gap": Measure(views.mercer_gap, "the sum's distance from the kernel"),
+    "ripple_gap": Measure(views.ripple_gap, "the sum's distance from the bump"),
+    "extra_loss": Measure(lambda s: views.with_extra(s).loss, "the loss of f + g"),
+    "extra_penalty": Measure(lambda s: views.with_extra(s).penalty, "the penalty ‖f + g‖²"),
     "probe_dot": Measure(lambda s: views.reproduced(s).dot, "⟨f − b, k(u,·)⟩ at the probe u"),
     "morph": Measure(lambda s: s.scene.view.get(FeatureSpaceSettings).morph, "the way to feature space", word=_share),
     "panels": Measure(views.panels, "the Compare view's panels; 0 while it is closed", word=_count),
@@ -153,6 +162,7 @@ MEASURES = {
     "bias": Measure(lambda s: views.error_part(s, "bias"), "the bias bar"),
     "eigenvalue": Measure(views.component_value, "the eigenvalue of kernel principal component N, from 1", 1),
     "component_errors": Measure(views.component_errors, "the errors of the best cut along component N", 1, _count),
+    "leading_share": Measure(views.leading_share, "the share of the first N eigenvalues", 1, word=_share),
     "gram_error": Measure(views.gram_error, "the Gram matrix's error"),
     "exact_gap": Measure(views.exact_gap, "the largest difference from the exact kernel's f, at the points"),
     "mmd": Measure(lambda s: shuffled(s.fitted, s.scene.view).test.statistic, "MMD²"),

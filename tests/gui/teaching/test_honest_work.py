@@ -254,9 +254,10 @@ def test_typing_goes_into_the_box_which_shows_its_unit(launch):
     app = launch()
     panel, field = at_step(app, "beyond", "Accuracy misleads", answered=False), app.find("answer-field")
     assert QApplication.focusWidget() is field and panel.question.box.unit.text() == "%"
+    index = app.window.teaching.player.index
     QTest.keyClick(field, Qt.Key.Key_Right)
-    assert app.window.teaching.player.index == 1
-    go(app, 0)
+    assert app.window.teaching.player.index == index + 1
+    go(app, index)
     app.canvas.setFocus()
     QTest.keyClick(app.canvas, "t")
     assert field.text() == "t" and panel.text.isVisible() and QApplication.focusWidget() is field
@@ -296,7 +297,7 @@ def test_the_card_the_contents_and_the_results_agree(launch):
     assert drag(1, (0.85, 0.42)) == drag(0, (0, 0), (-1, 0)) == (False, False, False)
     assert drag(0, (0, 0)) == drag(0, (-1, 0)) == (True, True, True)
     go(app, 3)
-    commit(app, "1")
+    commit(app, option=1)
     app.trigger("lesson-contents")
     assert panel.contents.entry(3).text().endswith("✗")
 
