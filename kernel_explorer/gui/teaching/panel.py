@@ -37,6 +37,7 @@ class LessonPanel(QWidget):
         self._player, self._page, self._stage, self._document = player, page, window.session.stage, document
         self._window, self._canvas = window, window.canvas
         self._fitted_for: object = None
+        self._met = False  # whether the goal was, as last shown
         self._text_size, self._margin = TEXT_SIZE, 0
         self._step_id, self._same_step = "", False  # of the step last shown, and whether it was shown twice running
         self._heading, self.title = PanelWidget(document, page.heading), label(role="slide", wrap=True)
@@ -150,7 +151,13 @@ class LessonPanel(QWidget):
             self._refit()
         if first and self._same_step and not self.question.isHidden():  # it has just been answered, or asked again
             self._show_task()
-            self._bring_into_sight(self.question, 0, self.question.height())
+            self._refit()
+            task = 0 if self.task_card.isHidden() else _GAP + self.task_card.height()
+            self._bring_into_sight(self.question, 0, self.question.height() + task)
+        was_met, self._met = self._met, self._player.reader.reading.met
+        if self._met and not was_met and not first:  # the words for a met goal come last
+            self._refit()
+            self._bring_into_sight(self.task_card, 0, self.task_card.height())
 
     def _show_task(self) -> None:
         if not self.task_card.isHidden():
