@@ -28,7 +28,9 @@ def test_a_wrong_value_in_a_course_fails_and_is_named(tmp_path, capsys):
     del document["steps"][4:]
     next(check for check in document["steps"][3]["checks"] if check["measure"] == "margin")["value"] += 0.001
     assert main(["lessons", str(altered(tmp_path, None, **document)), "--check"]) == 1
-    assert "step 4 (“How wide is the band?”): expected margin = 3.95 ± 0.0005, but found 3.949" in capsys.readouterr().out
+    assert (
+        "step 4 (“How wide is the band?”): expected margin = 3.95 ± 0.0005, but found 3.949" in capsys.readouterr().out
+    )
 
 
 WIDE = [{"measure": "margin", "is": ">", "value": 3}]
