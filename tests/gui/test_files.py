@@ -139,4 +139,10 @@ def test_a_folder_of_images_is_opened_from_the_menu_and_gives_test_points(launch
     monkeypatch.setattr(dialogs, "ask_for_folder", lambda *_: tmp_path / "test")
     monkeypatch.setattr(dialogs, "choose", lambda *_: "A folder…")
     app.trigger("open-test")
-    assert sorted(app.scene.data.names[app.scene.data.test]) == [f"{i}.png" for i in range(30, 35)]
+    assert sorted(app.scene.data.names[app.scene.data.test]) == [
+        "0/30.png",
+        "5/32.png",
+        "5/33.png",
+        "6/34.png",
+        "9/31.png",
+    ]

@@ -161,4 +161,4 @@ def test_a_folder_is_read_again_at_another_size(qtbot, tmp_path):
     assert dialog.data.dimension == 64 and not dialog.scale.isChecked()
     dialog.shape.setText("4x5")
     dialog.shape.editingFinished.emit()
-    assert dialog.data.pixel_shape == (5, 4) and dialog.data.names[:2].tolist() == ["0.png", "10.png"]
+    assert dialog.data.pixel_shape == (5, 4) and dialog.data.names[:2].tolist() == ["0/0.png", "0/10.png"]

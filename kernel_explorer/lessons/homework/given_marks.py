@@ -27,7 +27,7 @@ _NUMBER = re.compile(r"\d{1,9}(?:[.,]\d{0,2})?|[.,]\d{1,2}")
 
 
 @dataclass(frozen=True)
-class Source:
+class FileOrigin:
     """What tells apart the files of two people who have used one name or ID."""
 
     uploader: str  # empty if that is not known
@@ -35,7 +35,7 @@ class Source:
     shared: bool  # someone else's file has the same name or ID
     copy: bool  # someone else's file is the very same, and this one may be the copy
 
-    def is_same_student(self, other: "Source") -> bool:
+    def is_same_student(self, other: "FileOrigin") -> bool:
         """For two files with one name or ID, perhaps from different gradings."""
         if self.uploader and self.uploader == other.uploader:
             return True
@@ -49,7 +49,7 @@ class GivenMark:
     student: str
     item: str  # this and `answer` are as in AnswerId
     answer: str
-    source: Source
+    source: FileOrigin
     marks: float | None  # None for a comment alone
     out_of: float
     comment: str
@@ -175,7 +175,7 @@ def _scaled(given: GivenMark, worth: float) -> float | None:
     return min(worth, round(given.marks / given.out_of * worth, 2)) if given.out_of else None
 
 
-def _sources(graded: Sequence[Graded]) -> list[Source]:
+def _sources(graded: Sequence[Graded]) -> list[FileOrigin]:
     uploaded = uploaders({row.file: normal_id(row.id) or row.name for row in graded})
     current = [row for row in class_marks(graded).rows if row.marks]
     students = Counter(_student(graded[row.index]) for row in current)
@@ -184,7 +184,9 @@ def _sources(graded: Sequence[Graded]) -> list[Source]:
     for row in graded:
         who, work = uploaded.get(row.file), _work_digest(row)
         is_copy = row.index in doubtful and works[work] > 1
-        sources.append(Source(f"{who.platform} {who.key}" if who else "", work, students[_student(row)] > 1, is_copy))
+        sources.append(
+            FileOrigin(f"{who.platform} {who.key}" if who else "", work, students[_student(row)] > 1, is_copy)
+        )
     return sources
 
 

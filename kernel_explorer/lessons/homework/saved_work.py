@@ -120,6 +120,20 @@ class SavedWork:
         found = {index: self.of(index) for index in range(len(self._lesson.steps))}
         return {i: work for i, work in found.items() if work.begun or work.start}
 
+    def of_any_edition(self) -> list[StepWork]:
+        """All that is on disk for the lesson, whatever scenes and questions its steps had then."""
+        works = []
+        for path in self._folder.glob(f"{digest(self._lesson.id)}-*.json"):
+            with suppress(InputError):
+                works += [
+                    _entry_from_json(each).work for each in typed(self._read(path).get("entries"), list, "entries")
+                ]
+        for path in self._folder.glob(f"*{HAND_IN_SUFFIX}"):  # as up to 1.6.0
+            with suppress(InputError):
+                old = read_hand_in(path)
+                works += old.steps if digest(old.lesson) == self._lesson.id else ()
+        return works
+
     def usable(self, index: int, work: StepWork, asked: Question | None, goal: str = "") -> StepWork:
         """What stands for this step of work on the same scene, done for that question and that goal."""
         step, usable = self.outline.steps[index], self._no_work(index)

@@ -6,6 +6,7 @@ from kernel_explorer.errors import InputError
 from kernel_explorer.files.scene_file import scene_from_json
 from kernel_explorer.formatting import counted, printable
 from kernel_explorer.lessons.catalogue import course_names, cover_of, shipped_path, shipped_title
+from kernel_explorer.lessons.lesson import Step
 from kernel_explorer.lessons.lesson_file import read_lesson
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.session.commands import Commands
@@ -96,9 +97,11 @@ def _steps_done(progress: Progress) -> tuple[bool, ...]:
     steps, works, reached = progress.lesson.steps, progress.work.all(), progress.reached
     answered = {index for index, work in works.items() if work.answers}
     furthest = max(progress.place, 0, *answered, *reached)
-    return tuple(
-        (not step.question or index in answered) and (not step.goal or index in reached)
-        if step.question or step.goal
-        else index < furthest
-        for index, step in enumerate(steps)
-    )
+    earlier = progress.done_earlier
+
+    def is_done(index: int, step: Step) -> bool:
+        if not (step.question or step.goal):
+            return index < furthest
+        return (not step.question or index in answered) and (not step.goal or index in reached)
+
+    return tuple(index in earlier or is_done(index, step) for index, step in enumerate(steps))

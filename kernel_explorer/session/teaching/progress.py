@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from kernel_explorer.lessons.catalogue import shipped_names
 from kernel_explorer.lessons.goals import started_from
 from kernel_explorer.lessons.homework.dealing import Dealer
 from kernel_explorer.lessons.homework.grading import Graded, items_of
@@ -36,7 +37,7 @@ class Progress:
             scene_key(digest(lesson.id, step.id, outline.scene.local_key), step)
             for step, outline in zip(lesson.steps, self.work.outline.steps, strict=True)
         ]
-        self._places = f"places/{lesson.id}"
+        self._places, self._done_earlier = f"places/{lesson.id}", f"done-earlier/{lesson.id}"
         earlier = list(zip(step_keys(lesson), lesson.steps, strict=True))  # as 1.6.0 named them
         self.earlier_scene_keys = [scene_key(key, step) for key, step in earlier]
         self._ticks = [f"met/{goal_key(key, step)}" for key, step in earlier]
@@ -57,9 +58,15 @@ class Progress:
 
     @property
     def ticked(self) -> set[int]:
-        """The goals that were met in 1.3.0 or before, which kept no scene to prove it."""
+        """The goals that were met with no scene to prove it now: in 1.3.0 or before, or before a course was changed."""
         ticks = (index for index, tick in enumerate(self._ticks) if self._preferences.get(tick))
         return {index for index in ticks if not (self._rehearsal or self.work.has_goal_scene(index))}
+
+    @property
+    def done_earlier(self) -> set[int]:
+        """The steps of a shipped course that were done before it was changed."""
+        ids = self._preferences.get(self._done_earlier).split()
+        return {index for index, key in enumerate(self.keys) if key in ids and not self._rehearsal}
 
     @property
     def restarts(self) -> int:
@@ -99,6 +106,7 @@ class Progress:
             self._preferences.set(self._ticks[index], "true")
 
     def clear_ticks(self) -> None:
+        self._preferences.remove(self._done_earlier)
         for tick in self._ticks:
             self._preferences.remove(tick)
 
@@ -123,6 +131,29 @@ class Progress:
             if stored.get(tick := f"met/{each.goal_key}") and each.goal_key and tick != self._ticks[each.index]:
                 self.tick([each.index])
                 stored.remove(tick)
+        if name in shipped_names():
+            self._keep_what_was_done()
+
+    def _keep_what_was_done(self) -> None:
+        """A course is for practice, so its steps stay done when their scenes or questions change.
+
+        This happens once for each edition, or else starting over would not last.
+        """
+        stored, key = self._preferences, f"editions/{self.lesson.id}"
+        asked = [(step.question and step.question.id, step.goal) for step in self.work.outline.steps]
+        if stored.get(key) == (edition := digest(self.scene_keys, asked)):
+            return
+        stored.set(key, edition)
+        works, done = self.work.of_any_edition(), set(stored.get(self._done_earlier).split())
+        for index, step in enumerate(self.lesson.steps):
+            own, present = [work for work in works if work.key == step.id], self.work.of(index)
+            met, answered = any(work.scene for work in own), any(work.answers for work in own)
+            if step.goal and met and not present.scene:
+                self.tick([index])
+            if met or (answered and not step.goal):
+                done.add(step.id)
+        if done:
+            stored.set(self._done_earlier, " ".join(sorted(done)))
 
     def _all_places(self) -> list[str]:
         return self._preferences.get(self._places).split()

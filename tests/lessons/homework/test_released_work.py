@@ -4,8 +4,10 @@ import shutil
 
 import pytest
 
+from kernel_explorer.lessons.homework.hand_in import Answers, StepWork
 from kernel_explorer.lessons.homework.saved_work import SavedWork
 from kernel_explorer.lessons.lesson_file import read_lesson
+from kernel_explorer.locations import resource
 from tests.lessons.classwork import added, read, rows_of, scores, write
 from tests.lessons.sample import HOMEWORK
 from tests.student import settled
@@ -99,3 +101,23 @@ def test_a_shares_tolerance_keeps_its_meaning(tmp_path):
     lesson["steps"][1]["question"].update(answer="accuracy", within=0.03)
     found = [read_lesson(write(tmp_path / "a.kexl", lesson | {"version": each})).steps[1].question for each in (2, 3)]
     assert [question.within for question in found] == ["3%", "0.03"]
+
+
+@pytest.mark.parametrize("name", ["margins", "non-linear", "beyond"])
+def test_a_course_that_was_finished_in_1_9_stays_done_until_it_is_started_over(launch, name):
+    old, app = read_lesson(resource("lessons", "editions", name, "1.9.0.kexl")), launch()
+    player = app.window.teaching.player
+    saved = player.progress_in(old, name).work
+    for index, step in enumerate(old.steps):
+        answers = Answers("text", "Any", "Any") if step.question else None
+        saved.put(index, StepWork(step.id, step.title, answers, step.scene if step.goal else None))
+    app.window.session.keeper.flush()
+    app.trigger(f"course-{name}")
+    settled(app)
+    had = {step.id: step for step in old.steps}
+    kept = {i for i, step in enumerate(player.lesson.steps) if step.id in had and (had[step.id].goal or not step.goal)}
+    kept = {i for i in kept if had[player.lesson.steps[i].id].goal or had[player.lesson.steps[i].id].question}
+    assert player.progress.done_earlier == kept and len(kept) >= len(old.steps) - 6
+    player.start_over()
+    app.trigger(f"course-{name}")
+    assert not player.progress.done_earlier and not player.progress.reached
