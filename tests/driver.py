@@ -110,7 +110,14 @@ class Driver:
         menu.setCurrentIndex(index)
         menu.activated.emit(index)
 
+    def reactivate(self):
+        """On a slow machine a progress dialog comes and goes. Offscreen, nothing then hands the keys back."""
+        if QApplication.activeWindow() is None and self.window.isVisible():
+            self.window.activateWindow()
+            QApplication.processEvents()
+
     def key(self, key, modifier=NO_KEY, widget=None):
+        self.reactivate()
         QTest.keyClick(widget or self.canvas, key, modifier)
 
     def pixel(self, x, y):
