@@ -270,8 +270,8 @@ def _answer(context: PaintContext, probe: Probe) -> str:
         if fit.threshold:
             text += f", against {number(fit.threshold)},"
         if probe.pair.name:
-            return f"{text}, a vote for {winner}"
-        return f"{text} predicts {context.fitted.scene.data.target} {winner}"
+            return f"{text}, a vote for “{winner}”"
+        return f"{text} predicts {context.fitted.scene.data.target} “{winner}”"
     return text if fit.task == "regression" else f"{text}, so u is {'inside' if probe.predicted > 0 else 'outside'}"
 
 
