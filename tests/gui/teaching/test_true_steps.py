@@ -76,6 +76,9 @@ def test_no_advice_stands_beside_done_or_names_a_hidden_control(launch, monkeypa
 
     at_step(app, "non-linear", "Tuning by cross-validation")
     app.key(Qt.Key.Key_Return, widget=app.window.side.picture)  # takes the best cell
+    assert not goal_met(app)
+    app.type_into("value-C", "10")
+    app.type_into("value-gamma", "0.75")
     assert goal_met(app) and notices() == []
     app.type_into("value-C", "0.001")
     assert settled(app) and notices() == ["No point reaches the margin."]
