@@ -95,6 +95,7 @@ class Question:
     id: str = ""
     reworded_as: str = ""  # in an edition: a later prompt that its author says asks the same
     marks: float | None = None  # None for the usual 1, all or nothing, or for none if the answer is a written one
+    short: bool = False  # in a student copy: it has right texts, which have been taken out
 
     @property
     def on_picture(self) -> bool:
@@ -102,7 +103,7 @@ class Question:
 
     @property
     def is_written(self) -> bool:
-        return self.kind == "text" and not self.accept
+        return self.kind == "text" and not (self.accept or self.short)
 
     @property
     def is_prediction(self) -> bool:

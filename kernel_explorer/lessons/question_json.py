@@ -21,6 +21,7 @@ _KEYS = {
     "id",
     "reworded_as",
     "marks",
+    "short",
 }
 
 
@@ -39,6 +40,7 @@ def question_from_json(value: Any) -> Question:
         id_from_json(entries.get("id", "")),
         typed(entries.get("reworded_as", ""), str, "question.reworded_as"),
         marks_from_json(entries.get("marks"), "question.marks"),
+        typed(entries.get("short", False), bool, "question.short"),
     )
 
 

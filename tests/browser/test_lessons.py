@@ -139,11 +139,11 @@ def test_what_is_typed_counts_once_and_only_where_it_was_typed(visit):
 
     visitor.page.evaluate("location.hash = 'lesson=margins'")
     visitor["lesson-contents"].click()
-    visitor["step-5"].click()
+    visitor["step-28"].click()
     box = visitor["value-C"]
     box.fill("0.77")
     keyboard.press("PageDown")
-    expect(visitor["lesson-contents"]).to_contain_text("6 of")
+    expect(visitor["lesson-contents"]).to_contain_text("29 of")
     assert "0.77" not in [each.input_value() for each in visitor.page.locator("input").all()]
     keyboard.press("PageUp")
     expect(box).to_have_value("0.77")

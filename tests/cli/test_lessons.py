@@ -17,6 +17,7 @@ def test_listing(capsys):
     assert "2. The widest band wins (goal)" in listing
 
 
+@pytest.mark.sweep
 def test_every_shipped_step_replays(capsys):
     status, report = main(["lessons", "--check", "--strict"]), capsys.readouterr().out
     assert status == 0, report

@@ -84,6 +84,7 @@ def check_page(scene, name, size=(260, 220), theme=LIGHT):
 
 
 @pytest.mark.parametrize("kind", odd_scenes())
+@pytest.mark.sweep
 def test_every_page_gives_a_figure_or_a_sentence_for_every_model(kind):
     application()
     base, turn = odd_scenes()[kind], list(odd_scenes()).index(kind)

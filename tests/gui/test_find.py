@@ -29,6 +29,7 @@ def pages_shown(app):
     return [shown.page.name for shown in on_show(app.scene)]
 
 
+@pytest.mark.sweep
 def test_a_students_words_open_each_page_with_a_picture_and_undo_takes_it_back(launch):
     app = launch()
     first = app.scene

@@ -38,6 +38,7 @@ def test_a_slider_reads_its_value(launch, announced):
 
 
 @pytest.mark.parametrize("data", ["moons", "wave", "sentences"])
+@pytest.mark.sweep
 def test_every_view_describes_itself_in_a_sentence(launch, data):
     app = launch(load_gallery(opening_scene(), data))
     for name, view in VIEWS.items():

@@ -21,8 +21,11 @@ def as_asked(question: Question) -> Question:
 def _without_answers(step: Step) -> Step:
     question, goal = step.question, step.goal
     if question:
+        short = question.kind == "text" and not question.is_written
         within = question.within if question.on_picture else ""
-        question = replace(as_asked(question), within=within, while_asking=question.while_asking, marks=question.marks)
+        question = replace(
+            as_asked(question), within=within, while_asking=question.while_asking, marks=question.marks, short=short
+        )
     if goal:
         goal = Goal(goal.conditions, counts=counted_edits(step), marks=goal.marks)
     return replace(step, question=question, goal=goal, checks=()).without_unused_pictures()

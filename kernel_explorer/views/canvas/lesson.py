@@ -60,7 +60,9 @@ class LessonOverlay(Overlay[None]):
             return
         if guess.outcome:
             guessing.draw_key(ink, rect, guess)
-        elif context.concealed:  # in the legend's row, where it covers no point
+        elif (
+            context.concealed and not context.scene.data.test.any()
+        ):  # in the legend's row, which has room unless it names test points
             y = rect.top - theme.px(LEGEND_HEIGHT / 2)
             ink.text(rect.right, y, guessing.instruction(guess), theme.accent, align="right", room=rect.width / 2)
         else:

@@ -12,8 +12,9 @@ from kernel_explorer.cli.main import main
 from kernel_explorer.kernels import kernels_for
 from kernel_explorer.lessons.allowed import Allowance
 from kernel_explorer.lessons.homework import hand_in, marking
+from kernel_explorer.lessons.homework.student_copy import student_copy
 from kernel_explorer.lessons.lesson import Step
-from kernel_explorer.lessons.lesson_file import read_lesson
+from kernel_explorer.lessons.lesson_file import lesson_bytes, lesson_from_json, read_lesson
 from kernel_explorer.lessons.moves import apply_moves
 from kernel_explorer.lessons.validation import open_lesson
 from kernel_explorer.models import MODELS
@@ -215,3 +216,11 @@ def test_a_goal_about_the_test_points_cannot_be_met_by_erasing_them():
     step = replace(read_lesson(HOMEWORK).steps[3], locked=False)
     found = [Allowance.of(step).exceeded(apply_moves(step.scene, {"delete": [point]})) for point in (0, 100)]
     assert found == [[], ["the test points"]]
+
+
+def test_a_student_copy_tells_a_short_answer_from_a_written_one(tmp_path):
+    asked = [{"kind": "text", "prompt": "Which loss?", "accept": ["hinge"]}, {"kind": "text", "prompt": "Why?"}]
+    lesson = lesson_from_json({"title": "Two", "steps": [{"title": "Words", "question": each} for each in asked]})
+    (path := tmp_path / "copy.kexl").write_bytes(lesson_bytes(student_copy(lesson)))
+    assert [step.question.is_written for step in read_lesson(path).steps] == [False, True]
+    assert b"hinge" not in path.read_bytes()
