@@ -202,7 +202,7 @@ class ProbeView(View[ProbeFigure]):
             row, term = int(probe.rows[i]), float(probe.terms[i])
             detail = f"{number(probe.coef[i])} × {number(probe.similarities[i])}"
             own = point_bar(scene.data, row, styles[row], term, positive if term > 0 else negative)
-            shared = _shared_stretch(own.label, probe.item[0]) if isinstance(scene.kernel, Subsequence) else (0, 0)
+            shared = _shared_stretch(own.label, probe.item[0]) if _matches_stretches(scene) else (0, 0)
             bars.append(replace(own, detail=detail, marked=shared))
         if shown < len(probe.terms):
             bars.append(bar(f"{len(probe.terms) - shown:,} more", math.fsum(probe.terms[shown:])))
@@ -256,6 +256,10 @@ def _move_u(editor: Editor, plot: Plot, pixel: Array) -> None:
     editor.adjust(ProbeSettings, position=(float(u),))
 
 
+def _matches_stretches(scene: Scene) -> bool:
+    return isinstance(scene.kernel, Subsequence) and scene.kernel.length > 1
+
+
 def _shared_stretch(label: str, text: str) -> tuple[int, int]:
     """The longest run of letters that it has in common with the text, if that is long enough to mean anything."""
     found = SequenceMatcher(None, label.casefold(), text[:2000].casefold(), autojunk=False).find_longest_match()
@@ -300,7 +304,7 @@ def _explanation(context: PaintContext, probe: Probe) -> list[str]:
     return [
         "The terms are too large to add up without rounding, so their sum comes from w." if lost else "",
         subject,
-        "Marked: a long stretch shared with u." if isinstance(scene.kernel, Subsequence) else "",
+        "Marked: a long stretch shared with u." if _matches_stretches(scene) else "",
         votes,
         "No point with a say resembles u at all, so b alone decides." if not probe.terms.any() else "",
         "Each point adds its weight β times its similarity k to u.",
