@@ -32,9 +32,12 @@ def bars_that_fit(rect: Rect, theme: Theme, pictured: bool = False) -> int:
 
 
 def draw_bars(
-    ink: Ink, rect: Rect, bars: Sequence[Bar], titles: tuple[str, str], lit: frozenset[int]
+    ink: Ink, rect: Rect, bars: Sequence[Bar], titles: tuple[str, str], lit: frozenset[int], scale: float = 0
 ) -> list[tuple[Rect, int]]:
-    """`titles` head the details and the values. Returns the rows that belong to points, with their ids."""
+    """`titles` head the details and the values, and the axis runs at least up to `scale`.
+
+    Returns the rows that belong to points, with their ids.
+    """
     theme, px = ink.theme, ink.theme.px
     details_title, values_title = titles
     inner = rect.adjusted(px(MARGIN), 0, -px(MARGIN), -px(6))
@@ -49,7 +52,7 @@ def draw_bars(
     labels = min(labels, _MOST_WORDS * inner.width)
     values = max(px(58), *(ink.width_of(number(bar.value), 12, bar.total) + px(8) for bar in bars))
     left, right = inner.left + labels + details + px(10), inner.right - values
-    low, high = min(0, *(bar.value for bar in bars)), max(0, *(bar.value for bar in bars))
+    low, high = min(0, *(bar.value for bar in bars)), max(scale, *(bar.value for bar in bars))
     span = high - low or 1.0
     zero = left - low / span * (right - left)
     if details:

@@ -67,7 +67,8 @@ class BeliefOverlay(Overlay[CurveBelief | PlaneBelief]):
             rows.append(line_row(ink, f"drawn from the {source}", _sample_tint(theme, 0), _sample_width(figure)))
         if len(figure.gates):
             limit = number(context.scene.view.get(BeliefSettings).gate_std)
-            rows.append(line_row(ink, f"gate: the band fits if the standard deviation is under {limit}", theme.ink, 4))
+            rows.append(line_row(ink, f"gate: standard deviation < {limit}, so the band fits", theme.good, 4))
+            rows.append(line_row(ink, f"gate: standard deviation ≥ {limit}", theme.alarm, 4))
         return rows
 
     def controls(self, editor: Editor) -> ControlList:

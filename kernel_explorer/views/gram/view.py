@@ -210,4 +210,5 @@ def _words(context: PaintContext, gram: GramFigure) -> list[str]:
         title = f"{counted(spectrum.negative, 'negative eigenvalue')}, of {count}"
         return [title, "A true kernel's Gram matrix has none."]
     spanned = "the number of directions that the points span in feature space"
-    return ["No negative eigenvalue", f"{spectrum.positive} of {count} are above 0 by more than rounding: {spanned}."]
+    above = f"None is negative. {spectrum.positive} of {count} are above 0 by more than rounding: {spanned}."
+    return ["Eigenvalues, largest first", above]

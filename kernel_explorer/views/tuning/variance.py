@@ -183,7 +183,8 @@ class VariancePage(View[SampleFits]):
                 Bar(name, value, tints.get(name, plain_tint(theme, 3)), total=name == "error" and scene.classes is None)
                 for name, value in found.parts.items()
             ]
-            draw_bars(ink, bars, rows, ("", "mean square" if scene.classes is None else "share of points"), frozenset())
+            unit, scale = ("mean square", 0.0) if scene.classes is None else ("share of points", 0.5)
+            draw_bars(ink, bars, rows, ("", unit), frozenset(), scale)
 
     def _draw_fits(self, context: PaintContext, plot: Plot, found: SampleFits) -> None:
         ink, theme, scene = context.ink, context.theme, context.fitted.scene
@@ -194,8 +195,13 @@ class VariancePage(View[SampleFits]):
             self.draw_points(context, plot.rect, plot.pixels(scene.positions), scene.data.ids, marks(scene, None))
         with ink.clipped(plot.rect):
             lines = [near_pixels(plot, line) for each in found.lines for line in each]
-            for line in lines:  # one by one, so that they darken where they agree
-                ink.lines([line], colour(theme.accent, 0.45))
+            tints = theme.accent, theme.ink, theme.good, theme.alarm
+            if scene.classes is not None and found.wanted <= len(tints):
+                for each, tint in zip(found.lines, tints, strict=False):
+                    ink.lines([near_pixels(plot, line) for line in each], tint, 1.5)
+            else:
+                for line in lines:  # one by one, so that they darken where they agree
+                    ink.lines([line], colour(theme.accent, 0.45))
             if curves and lines and scene.classes is None:
                 ink.lines([near_pixels(plot, np.mean([each[0] for each in found.lines], axis=0))], theme.ink, 2.2)
                 rows = [line_row(ink, "average fit", theme.ink, 2.2)]
