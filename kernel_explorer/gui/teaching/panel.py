@@ -180,7 +180,7 @@ class LessonPanel(QWidget):
     def _fit_shelf(self) -> None:
         """Many controls scroll by themselves, so that the words stay in sight."""
         stage, wanted = self._stage, self.controls.sizeHint().height()
-        share = 0.3 if stage.presenting else 0.45 if stage.text_shown else 0.55
+        share = 0.3 if stage.presenting else 0.47 if stage.text_shown else 0.55
         self._shelf.setFixedHeight(min(wanted, round(share * self.height())))
 
     def _arrange(self) -> None:
