@@ -108,8 +108,12 @@ class SVC(Model):
                 solution.norm_squared > 1e-3 * solution.objective
                 or self.C * gram.sample_weight.sum() * gram.max_norm**2 < 10
             ):
-                return solution.changed(message="No point reaches the margin: raise C, or use a more flexible kernel.")
-            return solution.changed(message="No point reaches the margin: this kernel barely tells the classes apart.")
+                return solution.changed(
+                    message="Every point is inside the band: raise C, or use a more flexible kernel."
+                )
+            return solution.changed(
+                message="Every point is inside the band: this kernel barely tells the classes apart."
+            )
         return solution
 
 

@@ -152,7 +152,7 @@ def test_the_top_row_gives_the_plane_to_the_larger_class():
 
 def test_a_small_gamma_is_not_blamed_on_c_alone():
     message = state_after(step_of("non-linear", "Scale first"), {"gamma": 0.001, "scale": True}).fit.message
-    assert "kernel" in message and without_advice(message) == "No point reaches the margin."
+    assert "kernel" in message and without_advice(message) == "Every point is inside the band."
     message = state_after(step_of("margins", "How wide is the band?"), AMONG_THE_ORANGE).fit.message
     assert without_advice(message).endswith("cannot separate the classes, or only by a rounding error.")
 

@@ -142,7 +142,8 @@ def test_whoever_meets_the_challenge_of_margins_passes_its_test():
         for gamma in np.geomspace(0.7, 20, 9).tolist()
     ]
     obeying = [moves for moves in settings if met(challenge, moves)]
-    assert len(obeying) >= 5 and all(conditions_hold(test, moves) for moves in obeying)
+    assert len(obeying) >= 5 and all(measure("test_error", state_after(test, moves)) < 0.05 for moves in obeying)
     perfect = {"C": 1000, "gamma": 1.9}
-    assert met(trap, perfect) and not met(challenge, perfect) and not conditions_hold(test, perfect)
+    assert met(trap, perfect) and not met(challenge, perfect)
+    assert measure("test_error", state_after(test, perfect)) >= 0.05 and test.goal is None
     assert "trap" in trap.goal.done

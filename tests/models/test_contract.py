@@ -199,5 +199,5 @@ def test_an_infeasible_nu_names_one_that_works():
 
 
 def test_a_tiny_c_is_pointed_out():
-    assert "reaches the margin: raise C" in fit_to(*data_for(SVC()), RBF(), SVC(1e-4)).message
+    assert "inside the band: raise C" in fit_to(*data_for(SVC()), RBF(), SVC(1e-4)).message
     assert not fit_to(*data_for(SVC()), RBF(), SVC()).notable

@@ -20,7 +20,7 @@ from kernel_explorer.solvers import Gram, Proof, Solution, Status
 from kernel_explorer.solvers.solution import Solutions
 
 OVERFLOW = "The numbers overflow float64: standardise the features, or lower the degree, γ or C."
-_INDEFINITE = "The kernel is indefinite on this data, so it has no feature space and this fit may not be the best one."
+_INDEFINITE = "The kernel is indefinite on this data, so it has no feature space and a fit may not be the best one."
 _UNCHECKED = "There are too many points to check that this kernel is valid, so no optimum is claimed."
 _NO_BOUNDARY = (
     "There is no boundary{}: the pulls of the two classes cancel, so w = 0 and f is the same everywhere."

@@ -102,6 +102,12 @@ def draw_hatching_key(ink: Ink, rect: Rect, negative: str = "negative", positive
     return rect.adjusted(0, 0, 0, -px(22))
 
 
+def captions_fit(context: PaintContext, rect: Rect, captions: Sequence[str]) -> bool:
+    """Whether each can be written whole below its picture, as one of two lines."""
+    places = tile_places(rect, context.theme, context.fitted.scene.data, len(captions), 2)
+    return all(context.ink.width_of(text, _TYPE) <= place.width for text, place in zip(captions, places, strict=True))
+
+
 def draw_point_tiles(context: PaintContext, rect: Rect, tiles: Sequence[PointTile]) -> list[tuple[Rect, int]]:
     """Returns the place of each, with its point's id."""
     ink, theme, data = context.ink, context.theme, context.fitted.scene.data

@@ -17,6 +17,7 @@ from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.base import Listing, PaintContext, View
 from kernel_explorer.views.common.items import (
     PointTile,
+    captions_fit,
     draw_captions,
     draw_hatching_key,
     draw_point_tiles,
@@ -110,9 +111,15 @@ def _draw_points(context: PaintContext, sheets: PointSheets) -> list[tuple[Rect,
     for i in _open_sheet(context.scene, len(sheets)):
         row = int(sheets.rows[i])
         label, alpha = short_label(data, row), "test" if data.test[row] else number(sheets.alphas[i], 2)
-        if sheets.are_mistakes and fitted.fit.task == "classification":
-            label += f" → {data.classes[fitted.predicted[row]]}"
         tiles.append(PointTile(row, (label, alpha), style_colour(styles[row], theme)))
+    if sheets.are_mistakes and fitted.fit.task == "classification":
+        answers = [f"→ {data.classes[fitted.predicted[tile.row]]}" for tile in tiles]
+        pairs = [(tile.captions[0], answer) for tile, answer in zip(tiles, answers, strict=True)]
+        joined = captions_fit(context, rect, [" ".join(pair) for pair in pairs])
+        tiles = [
+            tile._replace(captions=(" ".join(pair), tile.captions[1]) if joined else pair)
+            for tile, pair in zip(tiles, pairs, strict=True)
+        ]
     return draw_point_tiles(context, rect, tiles)
 
 
@@ -130,7 +137,7 @@ def _point_words(context: PaintContext, sheets: PointSheets) -> list[str]:
         arrow = (
             "Under each: its class → the model's answer" if fit.task == "classification" else "Under each: its label"
         )
-        return [title, f"{arrow}, and {own}." if len(sheets) else ""]
+        return [title, f"{arrow}, and {own} if there is room." if len(sheets) else ""]
     total = int((~test[pair.rows]).sum())
     title = (
         f"{len(sheets):,} of {total:,} are support vectors"

@@ -1,4 +1,4 @@
-"""A point that the user makes up: what the model says of it, and the support vectors most like it."""
+"""A point that the user makes up: what the model says of it, and the support vectors with the largest k."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -57,7 +57,7 @@ def judgement(fitted: SceneFit, found: Probe) -> Judgement:
 
 
 def alike_title(fitted: SceneFit) -> str:
-    return f"The {'support vectors' if fitted.fit.model.sparse else 'training points'} most like it"
+    return f"The {'support vectors' if fitted.fit.model.sparse else 'training points'} with the largest k"
 
 
 def _words(fitted: SceneFit, found: Probe) -> tuple[str, str]:

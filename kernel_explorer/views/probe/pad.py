@@ -86,9 +86,7 @@ class PadPage(NewPointPage[Judgement]):
             ink.paragraph(verdict, ink.hint(advice), theme.muted)
             return
         _draw_verdict(context, seen, words, found)
-        ink.text(
-            alike.left, alike.top + px(10), f"{alike_title(context.fitted)}, with k", theme.muted, 11, room=alike.width
-        )
+        ink.text(alike.left, alike.top + px(10), alike_title(context.fitted), theme.muted, 11, room=alike.width)
         styles = marks(context.fitted.scene, None).styles
         tiles = [
             PointTile(row, (short_label(data, row), number(k, 2)), style_colour(styles[row], theme))

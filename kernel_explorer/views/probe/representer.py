@@ -100,7 +100,7 @@ def draw_extra_part(view: View, context: PaintContext, part: ExtraPart) -> Plot:
         verdict = "With g = 0, the curve is a sum of bumps at the training points."
     rect = draw_verdict(ink, context.rect, verdict, theme.muted)
     note = "Lengths leave out b." if context.fitted.fit.intercepts[0] else ""
-    words = "g is the bump at u, less all that the points' bumps can copy.", note, ink.hint("Drag u to reshape it.")
+    words = "g is the bump at u, bent to be 0 at every point.", note, ink.hint("Drag u to reshape it.")
     rect = draw_heading(ink, rect, "f, plus a part g that is 0 at every training point", *words, share=0.12)
     if rect.width > px(560):
         side = Rect(rect.right - 0.3 * rect.width, rect.top, 0.3 * rect.width - px(MARGIN), rect.height)

@@ -129,7 +129,7 @@ def _draw_slider(context: PaintContext, row: Rect, dual: HandDual, index: int, c
     ink.text(track.right + px(12), y, number(alpha, 2), size=11, room=px(44))
     short = dual.objective < REACHED * (dual.problem.optimum or np.inf)
     if short and lead < 1 - TOUCHING and alpha < dual.problem.C:  # the point is inside the band
-        advice, tint = "push", theme.alarm
+        advice, tint = "push more" if alpha > 0 else "push", theme.alarm
     elif short and lead > 1 + TOUCHING and alpha > 0:  # it pushes without touching the band
         advice, tint = "ease off", theme.alarm
     else:

@@ -81,7 +81,7 @@ def test_no_advice_stands_beside_done_or_names_a_hidden_control(launch, monkeypa
     app.type_into("value-gamma", "0.75")
     assert goal_met(app) and notices() == []
     app.type_into("value-C", "0.001")
-    assert settled(app) and notices() == ["No point reaches the margin."]
+    assert settled(app) and notices() == ["Every point is inside the band."]
     scene = app.scene
     app.trigger("lesson-leave")
     app.document.apply(lambda _: replace(scene, view=app.scene.view))
