@@ -100,7 +100,7 @@ def test_the_trick_wins_on_odd_and_even_digits_and_its_saving_is_counted_in_work
         assert (theirs.predict(data.items[data.test]) != data.targets[data.test]).sum() == wrong
         assert measure("test_error", state_after(step, {"degree": degree})) == pytest.approx(wrong / data.test.sum())
     said = words(step, step.goal.solution)
-    assert f"{64 * len(theirs.support_):,} products" in said and f"take {math.comb(68, 4):,}" in said
+    assert f"{64 * len(theirs.support_):,} products" in said and f"needs {math.comb(68, 4):,}" in said
 
 
 def test_group_needs_a_name_for_every_class():

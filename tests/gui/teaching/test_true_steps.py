@@ -1,6 +1,8 @@
 """The steps' pictures and words in the window, after real drags and clicks."""
 
+import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -154,9 +156,10 @@ def test_the_editors_preview_shows_every_branch(launch):
     assert "‹if errors > 0›Mind ‹errors›.‹else›Good." in editor.preview.toPlainText()
 
 
-def test_a_step_goes_on_following_the_one_before_and_keeps_the_scene_that_met_its_goal(launch):
-    app = launch()
-    at_step(app, "margins", "Let some points go")
+def test_a_step_goes_on_following_the_one_before_and_keeps_the_scene_that_met_its_goal(launch, tmp_path):
+    course = Path(__file__).parents[3] / "resources/lessons/editions/margins/1.9.0.kexl"  # its last step has a goal
+    steps = json.loads(course.read_text(encoding="utf-8"))["steps"][-2:]
+    app, _ = taking(launch, altered(tmp_path, step=None, of=course, id="following", steps=steps))
     player = app.window.teaching.player
     first = player.index
     for gamma, met in ((3, True), (1000, False)):

@@ -35,7 +35,8 @@ def test_a_hand_in_for_a_course_is_graded_against_that_course_as_it_was(folder):
     shutil.copy(MARGINS, folder)
     (row,) = rows_of("margins", folder).values()
     assert (row["marks"], row["out_of"], row["problem"]) == ("7", "29", "")
-    assert (row["28 goal: Let some points go"], row["29 goal: Judge it on new points"]) == ("", "1")
+    assert (row["28 goal: Let some points go"], row["27 goal: γ and C"]) == ("", "1")
+    assert "29 goal: Judge it on new points" not in row  # that goal is gone, but its mark is among the 7
 
 
 def test_a_per_cent_sign_that_was_marked_wrong_earns_its_mark(folder):
@@ -88,7 +89,7 @@ def test_progress_in_a_course_is_handed_in_with_its_marks(launch, home):
     app.trigger("course-margins")
     settled(app)
     marks = app.window.teaching.player.results().marks
-    assert [item.index + 1 for item, mark in marks.items() if mark.right] == [27, 29]  # step 26 asks anew
+    assert [item.index + 1 for item, mark in marks.items() if mark.right] == [27]  # steps 26 and 29 ask anew
 
 
 def test_a_rehearsal_takes_over_no_progress(home):
