@@ -55,7 +55,10 @@ def words_of(svg):
 @pytest.mark.parametrize(("view", "page"), PAGES)
 @pytest.mark.sweep
 def test_every_page_prints_legibly_in_grey_and_no_export_speaks_of_the_mouse(view, page, qapp):
-    source = {"name": "wave" if view == "curve" else "moons", "n": 6 if page == "dual" else 30}
+    source = {
+        "name": "wave" if view == "curve" or page == "representer" else "moons",
+        "n": 6 if page in ("dual", "representer") else 30,
+    }
     kernel = "linear" if page in ("primal", "dual") else "poly(degree=2)" if page == "trick" else "rbf"
     scene = scene_from_json({"source": source, "kernel": kernel, "view": {"settings": {"tuning": {"cells": 3}}}})
     if page == "waves":

@@ -69,7 +69,7 @@ def test_every_page_of_every_view_is_legible(launch, monkeypatch, data):
             for place in ("main", "side"):
                 app.document.change_view(lambda _: with_view(paged, **{place: name}))  # noqa: B023
                 found[name, page, place] = window_faults(app, monkeypatch)
-    assert not {where: each for where, each in found.items() if each}
+    assert not "; ".join(f"{where}: {each}" for where, each in found.items() if each)
 
 
 @pytest.mark.parametrize("lesson", sorted(path.stem for path in resource("lessons").glob("*.kexl")))
@@ -89,7 +89,7 @@ def test_every_lesson_step_is_legible_and_needs_no_scrolling(launch, monkeypatch
                 found[f"{step.title}, missed"] = panel_faults(app)
                 teaching.player.reveal()
             found[f"{step.title}, answered"] = panel_faults(app) + window_faults(app, monkeypatch)
-    assert not {where: each for where, each in found.items() if each}
+    assert not "; ".join(f"{where}: {each}" for where, each in found.items() if each)
 
 
 def panel_faults(app):
