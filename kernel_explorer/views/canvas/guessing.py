@@ -45,7 +45,7 @@ def instruction(guess: Guess) -> str:
             if guess.picks
             else "Click points to pick them."
         )
-    return "Right-click takes back a stroke." if guess.strokes else "Drag to draw a line."
+    return "Right-click takes back a stroke." if guess.strokes else "Drag to draw."
 
 
 def draw_guess(ink: Ink, plot: Plot, scene: Scene, guess: Guess, front: float) -> None:

@@ -303,7 +303,7 @@ def _arrived_words(context: PaintContext, space: Space) -> list[str]:
     if fit.task == "regression":
         return [
             "In feature space, f is linear",
-            "There, a point's height is f/‖w‖, since w points up the picture.",
+            "In feature space, a point's height is f/‖w‖, since w points up the picture.",
             flat,
             sample,
         ]
@@ -313,4 +313,4 @@ def _arrived_words(context: PaintContext, space: Space) -> list[str]:
         else "In feature space, the boundary is straight"
     )
     zero = "the plane f = 0" if fit.threshold else "the boundary"
-    return [title, f"There, a point's height is its distance from {zero}.", flat, sample]
+    return [title, f"In feature space, height is the distance from {zero}.", flat, sample]
