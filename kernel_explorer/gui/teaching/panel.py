@@ -150,14 +150,13 @@ class LessonPanel(QWidget):
         else:
             self._refit()
         if first and self._same_step and not self.question.isHidden():  # it has just been answered, or asked again
-            self._show_task()
             self._refit()
             task = 0 if self.task_card.isHidden() else _GAP + self.task_card.height()
             self._bring_into_sight(self.question, 0, self.question.height() + task)
         was_met, self._met = self._met, self._player.reader.reading.met
         if self._met and not was_met and not first:  # the words for a met goal come last
             self._refit()
-            self._bring_into_sight(self.task_card, 0, self.task_card.height())
+            self._show_task()
 
     def _show_task(self) -> None:
         if not self.task_card.isHidden():
