@@ -6,6 +6,7 @@ from functools import partial
 from kernel_explorer.lessons.answers import Answer
 from kernel_explorer.lessons.lesson import Question
 from kernel_explorer.lessons.numbers import readings
+from kernel_explorer.lessons.progress import digest
 from kernel_explorer.lessons.prose import TextBlock
 from kernel_explorer.lessons.slides import in_one_line
 from kernel_explorer.session.controls.declarations import Group, in_row
@@ -81,7 +82,7 @@ class AnswerForm:
             if self.question:
                 self._put_aside[self.question.id, self.question.prompt] = self.typed
             self.question, self.chosen = question, None
-            self.typed = (self._put_aside.get((question.id, question.prompt)) or earlier) if question else ""
+            self.typed = (self._typed_before(question) or earlier) if question else ""
             self.question_changed.emit()
 
     def choose(self, option: int) -> None:
@@ -90,6 +91,8 @@ class AnswerForm:
 
     def type(self, text: str) -> None:
         self.typed = text
+        if key := self._draft_key():
+            self._document.host.preferences.set(key, text)
         self.answer_changed.emit()
 
     def clear(self) -> None:
@@ -104,6 +107,20 @@ class AnswerForm:
             if answer is not None and self.question and self.question.kind == "number":
                 readings(self.question, answer)  # so that a slip of the keys costs no first answer
             if answer is not None or even_without:
-                self.typed = ""
+                key, self.typed = self._draft_key(), ""
                 self.ask(None)
                 self._player.commit(answer)
+                if key:
+                    self._document.host.preferences.remove(key)
+
+    def _typed_before(self, question: Question) -> str:
+        key = self._draft_key()
+        kept = self._document.host.preferences.get(key) if key else ""
+        return kept or self._put_aside.get((question.id, question.prompt), "")
+
+    def _draft_key(self) -> str:
+        """The preference that keeps a written answer until it is committed. A lecturer's trial of a lesson has none."""
+        player, question = self._player, self.question
+        if not (question and question.is_written and player.name and player.lesson):
+            return ""
+        return f"written/{digest(player.lesson.id, player.lesson.steps[player.index].id, question.id)}"

@@ -9,6 +9,7 @@ from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from kernel_explorer.gui.preferences import preferences
 from kernel_explorer.lessons.replay import findings
 from kernel_explorer.views.pages.opening import open_page
 from kernel_explorer.views.pages.sections import all_pages
@@ -138,6 +139,17 @@ def test_a_written_answer_grows_outlasts_a_turn_and_is_kept_whole(launch, tmp_pa
     player.reveal()
     app.trigger("class-3")
     assert len(app.scene.data.classes) == 2
+
+
+def test_words_that_were_typed_and_not_committed_outlast_a_restart(launch, tmp_path):
+    path, words = talk_file(tmp_path, ESSAY, MOONS), 'First, "this".\n@Then é; that.'
+    first, _ = taking(launch, path)
+    first.find("answer-writing").insertPlainText(words)
+    second, _ = taking(launch, path)
+    assert second.find("answer-writing").toPlainText() == words
+    second.push("answer-commit")
+    assert second.window.teaching.player.work.answers.final == words
+    assert not [key for key in preferences().allKeys() if key.startswith("written/")]
 
 
 def test_the_editor_adds_a_step_without_a_scene_and_can_give_it_one(launch):
