@@ -158,5 +158,10 @@ def _kept_files(lesson: Lesson) -> list[Path]:
     start = "" if lesson.id_from_title else digest(lesson.id)
     paths = sorted((state_folder() / "editions").glob(f"{start}*{SUFFIX}"))
     if name := shipped_name(lesson.id):
-        paths += sorted(resource("lessons", "editions", name).glob(f"*{SUFFIX}"))
+        paths += sorted(resource("lessons", "editions", name).glob(f"*{SUFFIX}"), key=_release)
     return paths
+
+
+def _release(path: Path) -> list[int]:
+    """A shipped edition is named after its release, and 1.10.0 comes after 1.9.0."""
+    return [int(part) for part in path.stem.split(".")]
