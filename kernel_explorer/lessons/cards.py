@@ -68,7 +68,8 @@ def counting_words(question: Question, reading: StepReading, work: StepWork, ask
         return _aside(". ".join(filter(None, [worth_words(question.marks), "Only your first answer counts."])))
     if not asking and work.answers.first == work.answers.final:
         return marks_words(question)
-    first = "" if question.on_picture or question.is_written else f", “{_said(question, work.answers.first)}”,"
+    needs_no_quote = question.on_picture or question.is_written or (asking and question.kind == "choice")
+    first = "" if needs_no_quote else f", “{_said(question, work.answers.first)}”,"
     return _aside(f"Your first answer{first} is the one that counts.", reading)
 
 

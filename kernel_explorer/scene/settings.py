@@ -57,6 +57,7 @@ class PinSettings(Settings):
     key = "pin"
 
     follows: bool = False  # fit the pinned model and kernel to the present points, instead of to its own
+    name: str = ""  # what the legend calls it, instead of describing its model
 
 
 Line = tuple[float, float, float, float]  # x, y of one handle, then of the other, in the user's units

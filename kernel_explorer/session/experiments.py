@@ -14,8 +14,8 @@ from kernel_explorer.formatting import counted, number
 from kernel_explorer.scene import moves
 from kernel_explorer.scene.choices import load_gallery
 from kernel_explorer.scene.scene import Scene
-from kernel_explorer.scene.settings import LinesSettings
-from kernel_explorer.scene.view_edits import fit_view
+from kernel_explorer.scene.settings import LinesSettings, PinSettings
+from kernel_explorer.scene.view_edits import adjust, fit_view
 from kernel_explorer.session.commands import Command
 from kernel_explorer.session.document import Document, refusals
 from kernel_explorer.views.contest import edits as contest
@@ -73,7 +73,7 @@ def _pin(document: Document) -> None:
     elif fitted and not fitted.fit.has_model:
         document.announced.emit(f"There is no boundary to pin. {fitted.fit.message}", True)
     else:
-        document.apply(lambda scene: replace(scene, pinned=scene))
+        document.apply(lambda scene: adjust(replace(scene, pinned=scene), PinSettings, name=""))
 
 
 def _beat(document: Document) -> None:

@@ -390,7 +390,8 @@ def test_a_goal_needs_a_finished_fit_and_gives_its_hint():
 
 def test_a_sweep_steps_as_its_slider_does():
     scene = scene_from_json(MOONS | {"kernel": "poly", "view": {"side": "gram"}})
-    assert set(sliders(scene)) == {"C", "degree", "gamma", "coef0", "n", "noise", "gram.number", "gram.terms"}
+    of_the_view = {"gram.number", "gram.terms", "gram.mix"}
+    assert set(sliders(scene)) == {"C", "degree", "gamma", "coef0", "n", "noise"} | of_the_view
     assert find_slider(scene, "gamma").sweep(100, 0.01, 5) == pytest.approx([100, 10, 1, 0.1, 0.01])
     assert find_slider(scene, "degree").sweep() == list(range(1, 11))
     assert len(find_slider(scene, "n").set(scene, 20).data) == 20

@@ -95,7 +95,7 @@ class GhostOverlay(Overlay[Ghost]):
         if (pinned := shown_pin(request.pinned, scene, request.view)) is None:
             return Ghost([], "Pinned: a fit to other features, which cannot be shown here")
         fitted, lines = other_fit(request, box, pinned, "ghost", 0.5)
-        return Ghost(lines, _caption(fitted, scene))
+        return Ghost(lines, request.view.get(PinSettings).name or _caption(fitted, scene))
 
     def under(self, context: PaintContext, plot: Plot, figure: Ghost) -> None:
         lines = (near_pixels(plot, line) for line in figure.lines)

@@ -209,6 +209,8 @@ def _by_data(scene: Scene, settings: CompareSettings) -> Comparison:
         if name not in GALLERY:
             raise InputError(f"There is no built-in data set called {name[:40]!r} to compare.")
     usual = ("wave", "step", "sinc") if scene.task == "regression" else ("moons", "circles", "near-linear")
+    if len(settings.kernels) == 1:
+        return _one_model_on_each(scene, settings.kernels[0], settings.sets or usual)
     texts, variants = settings.kernels[:3] or ("linear", "poly", "rbf"), []
     for name in settings.sets or usual:
         loaded = load_gallery(replace(scene, feature_map=None, split=Split()), name)
@@ -219,6 +221,16 @@ def _by_data(scene: Scene, settings: CompareSettings) -> Comparison:
             row = loaded.data.name
             variants.append(Variant(f"{row}, {heading}", replace(loaded, kernel=kernel), True, row, heading))
     return Comparison(variants, len(texts), "Built-in data sets under each kernel, scored on the hollow test points.")
+
+
+def _one_model_on_each(scene: Scene, kernel: str, names: tuple[str, ...]) -> Comparison:
+    """There is no kernel to choose, so no points are held out, and the feature map stays."""
+    variants = []
+    for name in names:
+        loaded = load_gallery(replace(scene, feature_map=None, split=Split()), name)
+        chosen = parse_kernel(kernel, {"gamma": _rounded_gamma(loaded)})
+        variants.append(Variant(loaded.data.name, replace(loaded, kernel=chosen, feature_map=scene.feature_map), True))
+    return Comparison(variants, None, "The same model on other data.")
 
 
 def _rounded_gamma(scene: Scene) -> float:

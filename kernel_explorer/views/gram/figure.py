@@ -23,6 +23,7 @@ from kernel_explorer.views.common.pairs import data_kernel
 from kernel_explorer.views.common.panels import panel_box, panel_key, passes
 from kernel_explorer.views.common.thumbnail import curve_places
 from kernel_explorer.views.gram.by_hand import LARGEST, SHORTEST, HandGram, hand_gram
+from kernel_explorer.views.gram.mix import Mixes, mixes_of
 from kernel_explorer.views.gram.pair import PairTest, worst_pair
 from kernel_explorer.views.gram.ripples import Ripples, ripples
 
@@ -35,7 +36,7 @@ class GramSettings(Settings):
 
     key = "gram"
 
-    page: Literal["matrix", "eigenvalues", "eigenfunction", "sum", "mercer", "pair", "by-hand"] = choice(
+    page: Literal["matrix", "eigenvalues", "eigenfunction", "sum", "mercer", "pair", "mix", "by-hand"] = choice(
         "matrix",
         {
             "matrix": "Matrix",
@@ -44,6 +45,7 @@ class GramSettings(Settings):
             "sum": "Sum",
             "mercer": "Mercer",
             "pair": "Two points",
+            "mix": "Mixes",
             "by-hand": "By hand",
         },
         "The matrix, its eigenvalues, an eigenfunction, Mercer's sum or test, or a 3×3 matrix of your own.",
@@ -58,6 +60,15 @@ class GramSettings(Settings):
     )
     terms: int = parameter(
         1, symbol="Terms", slider=Range(1, 20), least=1, most=1000, help="How many terms of Mercer's sum to add up."
+    )
+    mix: float = parameter(
+        20.0,
+        symbol="Mix",
+        word="in degrees",
+        slider=Range(-180, 180),
+        least=-180,
+        most=180,
+        help="The weights of the two points are the cosine and the sine of this angle.",
     )
     entries: tuple[float, float, float, float, float, float] = (1, 1, 1, 0.5, 0.3, 0.3)  # xx, zz, uu, xz, xu, zu
     held: bool = False  # by hand, the diagonal stays as it is, and the other entries within ±0.9
@@ -96,7 +107,7 @@ class GramFigure:
         return found if found > 1e-9 else 0.0
 
 
-AnyGramFigure = GramFigure | HandGram | Ripples | PairTest
+AnyGramFigure = GramFigure | HandGram | Ripples | PairTest | Mixes
 
 
 def sorted_sample(scene: Scene, size: int = SAMPLE) -> Array:
@@ -154,6 +165,8 @@ def _page(request: Request, gram: GramFigure, fine: bool) -> AnyGramFigure:
         return replace(gram, index=terms - 1, sums=(partial_sum(found, terms - 1), partial_sum(found, terms)))
     if gram.page == "pair":
         return worst_pair(gram.rows, found)
+    if gram.page == "mix":
+        return mixes_of(worst_pair(gram.rows, found))
     if gram.page == "mercer" and found.negative:
         return _with_vector(request, gram, len(gram.rows) - 1)
     return gram

@@ -25,7 +25,7 @@ from kernel_explorer.views.common.marks import marks
 from kernel_explorer.views.common.pairs import data_kernel
 from kernel_explorer.views.common.thumbnail import curve_places
 
-_MOST_TILES = 10
+_MOST_TILES, _MOST_DOTS = 10, 12
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
@@ -34,6 +34,7 @@ class Ripples:
     rows: Array  # of the points in the Gram matrix
     spectrum: Spectrum
     x: float
+    xs: Array  # of all the points, each of which is among zs
     zs: Array
     shapes: Array  # ψ(z), a column per term; 0 where rounding drowns it
     terms: Array  # μψ(x)ψ(z), a column for each that is added
@@ -63,7 +64,7 @@ def ripples(fitted: SceneFit, rows: Array, found: Spectrum, point: int, count: i
     vectors = found.vectors * np.where(found.vectors[xs.argmin()] < 0, -1, 1)  # each starts upwards
     scaled, clear = bumps @ vectors, np.abs(found.values) > 1e3 * found.noise
     shapes = np.divide(scaled, found.values, out=np.zeros_like(scaled), where=clear)
-    return Ripples(rows, found, float(xs[index]), zs, shapes, (scaled * vectors[index])[:, :count], bumps[:, index])
+    return Ripples(rows, found, float(xs[index]), xs, zs, shapes, (scaled * vectors[index])[:, :count], bumps[:, index])
 
 
 def draw_ripples(view: View, context: PaintContext, figure: Ripples) -> None:
@@ -117,9 +118,11 @@ def _draw_tiles(ink: Ink, rect: Rect, figure: Ripples, columns: int, rows: int) 
         plot = Plot(tile.adjusted(px(7), px(24), -px(7), -px(6)), Box(figure.zs[0], figure.zs[-1], -reach, reach))
         ink.line(plot.rect.left, plot.rect.centre_y, plot.rect.right, plot.rect.centre_y, theme.line)
         if shape.any():
-            ink.lines(
-                [plot.pixels(np.column_stack([figure.zs, shape]))], theme.accent if m < added else theme.faint, 1.8
-            )
+            curve, tint = plot.pixels(np.column_stack([figure.zs, shape])), theme.accent if m < added else theme.faint
+            ink.lines([curve], tint, 1.8)
+            if len(figure.xs) <= _MOST_DOTS:  # at the points, ψ is the eigenvector
+                for x, y in curve[np.searchsorted(figure.zs, figure.xs)].tolist():
+                    ink.circle(x, y, 2.6, theme.ink if m < added else theme.muted)
 
 
 def _draw_sum(view: View, context: PaintContext, rect: Rect, figure: Ripples) -> None:

@@ -18,6 +18,7 @@ from kernel_explorer.views.gestures import ARROWS, Drag, Editor, Hover, Pointer
 from kernel_explorer.views.gram.by_hand import CELLS, STEP, HandGram, draw_hand_gram, with_entry
 from kernel_explorer.views.gram.figure import AnyGramFigure, GramFigure, GramSettings, compute, depends_on
 from kernel_explorer.views.gram.matrix import HeatMap, draw_approximation, draw_matrix, draw_sum
+from kernel_explorer.views.gram.mix import Mixes, MixPlane, draw_mixes
 from kernel_explorer.views.gram.pair import PairTest, draw_pair_test
 from kernel_explorer.views.gram.ripples import Ripples, draw_ripples
 from kernel_explorer.views.gram.spectrum import EigenvalueBar, draw_eigenvalues, draw_vector
@@ -36,6 +37,7 @@ class GramView(View[AnyGramFigure]):
     heat_map: HeatMap | None = None
     bars: tuple[EigenvalueBar, ...] = ()
     cells: tuple[tuple[Rect, int], ...] = ()  # of the matrix that is edited by hand, each with its entry
+    mix_plane: MixPlane | None = None
     _chosen: int | None = None  # the entry that the keys change
 
     def area(self, rect: Rect, theme: Theme) -> Rect:
@@ -47,16 +49,18 @@ class GramView(View[AnyGramFigure]):
             return f"your 3 × 3 matrix · least eigenvalue {number(gram.eigenvalues[-1], 2)}"
         if isinstance(gram, PairTest):
             return f"two points · k(x, z) = {number(gram.between)}"
+        if isinstance(gram, Mixes):
+            return f"2 × 2 Gram matrix · eigenvalues {' and '.join(map(number, gram.eigenvalues[::-1]))}"
         size, spectrum = len(gram.rows), gram.spectrum
         return f"{size} × {size} Gram matrix · {spectrum.positive} eigenvalues above 0, {spectrum.negative} below"
 
     def shows_setting(self, name: str, scene: Scene) -> bool:
         page = scene.view.get(GramSettings).page
-        return {"number": page == "eigenfunction", "terms": page == "sum"}.get(name, False)
+        return {"number": page == "eigenfunction", "terms": page == "sum", "mix": page == "mix"}.get(name, False)
 
     @staticmethod
     def slider_range(name: str, scene: Scene) -> Range | None:
-        return Range(1, min(_MOST_ON_SLIDER, max(2, len(scene.data.train))))
+        return None if name == "mix" else Range(1, min(_MOST_ON_SLIDER, max(2, len(scene.data.train))))
 
     def selected(self, ids: list[int], editor: Editor) -> None:
         scene = editor.scene
@@ -65,7 +69,7 @@ class GramView(View[AnyGramFigure]):
 
     def forget(self) -> None:
         super().forget()
-        self.heat_map, self.bars, self.cells = None, (), ()
+        self.heat_map, self.bars, self.cells, self.mix_plane = None, (), (), None
 
     def draw(self, context: PaintContext, gram: AnyGramFigure) -> None:
         match gram:
@@ -76,6 +80,8 @@ class GramView(View[AnyGramFigure]):
                 draw_ripples(self, context, gram)
             case PairTest():
                 draw_pair_test(context, gram)
+            case Mixes():
+                self.mix_plane = draw_mixes(context, gram, context.scene.view.get(GramSettings).mix)
             case _:
                 self._draw_gram(context, gram)
 
@@ -101,7 +107,7 @@ class GramView(View[AnyGramFigure]):
     def hover(self, pointer: Pointer, editor: Editor) -> Hover:
         if self.heat_map and (found := self.heat_map.under(pointer.at)):
             return found
-        if self._entry_at(pointer) is not None:
+        if self._entry_at(pointer) is not None or self._mix_plane_at(pointer):
             return Hover(grab=True)
         for rect, rank, value in self.bars:
             if rect.contains(*pointer.at.tolist()):
@@ -113,6 +119,13 @@ class GramView(View[AnyGramFigure]):
         if self.heat_map and (found := self.heat_map.under(pointer.at)):
             editor.set_interaction(selection=found.ids)
             return None
+        if plane := self._mix_plane_at(pointer):
+
+            def turn(to: Pointer) -> None:
+                editor.apply(lambda scene: adjust(scene, GramSettings, mix=plane.degrees_towards(to.at)), "mix")
+
+            turn(pointer)
+            return turn
         if (index := self._entry_at(pointer)) is None:
             return super().press(pointer, editor)
         start, self._chosen = editor.scene.view.get(GramSettings).entries[index], None
@@ -132,6 +145,9 @@ class GramView(View[AnyGramFigure]):
 
     def blur(self) -> None:
         self._chosen = None
+
+    def _mix_plane_at(self, pointer: Pointer) -> MixPlane | None:
+        return self.mix_plane if self.mix_plane and self.mix_plane.rect.contains(*pointer.at.tolist()) else None
 
     def _entry_at(self, pointer: Pointer) -> int | None:
         return next((index for cell, index in self.cells if cell.contains(*pointer.at.tolist())), None)

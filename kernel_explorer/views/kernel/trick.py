@@ -192,7 +192,8 @@ def _verdict(trick: Trick) -> str:
     if trick.relation == "truncated" and not trick.agrees:
         return f"Off by {gap}: RBF has endless features, and these are only the first {len(trick.names):,}."
     if trick.agrees:
-        return f"Equal to rounding, yet the kernel never built the {features}."
+        equal = "Equal" if trick.dot == trick.value else "Equal to rounding"
+        return f"{equal}, yet the kernel never built the {features}."
     return f"Equal in theory; here rounding has parted them by {gap}."
 
 

@@ -32,6 +32,10 @@ def _can_fail(scene: Scene) -> bool:
     return not scene.full_kernel.always_valid
 
 
+def _is_pair(scene: Scene) -> bool:
+    return len(scene.data.train) == 2
+
+
 def _has_pixels(scene: Scene) -> bool:
     return scene.data.pixel_shape is not None
 
@@ -225,6 +229,7 @@ _SECTIONS: dict[str, tuple[TabPage, ...]] = {  # by the view whose listing the s
                 Form("gram", "eigenvalues", "Eigenvalues"),
                 Form("gram", "mercer", "Mercer's test", draws_points=True, offered=_can_fail),
                 Form("gram", "pair", "Two points", offered=_can_fail),
+                Form("gram", "mix", "Mixes", offered=_is_pair),
             ),
             "positive semi-definite, psd, positive definite, indefinite, spectrum, rank, eigenvector, false kernel",
             partial(gallery_scene, "moons", "sigmoid(gamma=1)", n=40, noise=0.15),

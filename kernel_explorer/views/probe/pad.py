@@ -68,7 +68,13 @@ class PadPage(NewPointPage[Judgement]):
         is_blank = _is_blank(replace(context.fitted.scene, view=context.frame.request.view))
         title = "Draw one, and the model answers" if is_blank else f"The model says {found.answer}"
         rect = draw_heading(ink, context.rect, title).adjusted(px(MARGIN), px(2), -px(MARGIN), -px(8))
-        if rect.width > 1.4 * rect.height:
+        shows_alike = context.scene.view.get(ProbeSettings).alike
+        if not shows_alike and rect.width < rect.height:
+            side = min(rect.width, 0.7 * rect.height)
+            verdict = alike = rect.below(rect.top + side + px(12))._replace(width=side)
+            seen = verdict._replace(width=side / 2)
+            words = verdict.adjusted(seen.width, 0, 0, 0)
+        elif rect.width > 1.4 * rect.height:
             side = min(rect.height, 0.42 * rect.width)
             rest = rect.adjusted(side + px(20), 0, 0, 0)
             verdict = rest._replace(height=0.3 * side)
@@ -82,10 +88,12 @@ class PadPage(NewPointPage[Judgement]):
         self.pad = picture_place(Rect(rect.left, rect.top, side, side), data.pixel_shape)
         _draw_pad(context, self.pad)
         if is_blank:
-            advice = "The answer follows each stroke, with the training pictures that are most like yours."
+            advice = "The answer follows each stroke."
             ink.paragraph(verdict, ink.hint(advice), theme.muted)
             return
         _draw_verdict(context, seen, words, found)
+        if not shows_alike:
+            return
         ink.text(alike.left, alike.top + px(10), alike_title(context.fitted), theme.muted, 11, room=alike.width)
         styles = marks(context.fitted.scene, None).styles
         tiles = [

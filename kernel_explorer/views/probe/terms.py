@@ -59,6 +59,7 @@ class ProbeSettings(Settings):
     position: tuple[float, ...] = ()  # in the data's units; empty for a place near the middle of the points
     text: str = ""  # a typed sentence
     item: int = -1  # a point's id; the first point where there is no such id
+    alike: bool = True  # Draw shows the support vectors with the largest k
     strokes: Strokes = ()  # drawn over the picture of `item`, or on a blank one where there is no such id
 
     def __post_init__(self) -> None:

@@ -9,7 +9,7 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.markers import draw_marker
 from kernel_explorer.drawing.plot import Plot
 from kernel_explorer.drawing.rect import Rect
-from kernel_explorer.drawing.theme import colour
+from kernel_explorer.drawing.theme import Theme, colour
 from kernel_explorer.drawing.words import MARGIN, draw_heading, draw_tag
 from kernel_explorer.formatting import number
 from kernel_explorer.models import Role
@@ -116,7 +116,7 @@ def _draw_chain(context: PaintContext, plot: Plot, dual: HandDual, styles: Array
 
 def _draw_slider(context: PaintContext, row: Rect, dual: HandDual, index: int, chosen: bool) -> Rect:
     ink, theme, px, data = context.ink, context.theme, context.theme.px, context.fitted.scene.data
-    point, alpha, lead, y = int(dual.problem.rows[index]), float(dual.alphas[index]), dual.leads[index], row.centre_y
+    point, alpha, y = int(dual.problem.rows[index]), float(dual.alphas[index]), row.centre_y
     style = int(data.targets[point])
     if chosen or int(data.ids[point]) in context.hover:
         ink.box(row.adjusted(-px(4), 1, px(4), -1), theme.soft, radius=5)
@@ -127,15 +127,20 @@ def _draw_slider(context: PaintContext, row: Rect, dual: HandDual, index: int, c
     ink.box(track._replace(width=track.width * alpha / dual.most), theme.classes[style], radius=2)
     ink.circle(track.left + track.width * alpha / dual.most, y, 7, theme.paper, theme.classes[style], 2)
     ink.text(track.right + px(12), y, number(alpha, 2), size=11, room=px(44))
+    if not context.scene.view.get(SolverSettings).bare:
+        advice, tint = _advice(dual, index, theme)
+        ink.text(row.right, y, ink.hint(advice), tint, 11, "right")
+    return track
+
+
+def _advice(dual: HandDual, index: int, theme: Theme) -> tuple[str, str]:
+    alpha, lead = dual.alphas[index], dual.leads[index]
     short = dual.objective < REACHED * (dual.problem.optimum or np.inf)
     if short and lead < 1 - TOUCHING and alpha < dual.problem.C:  # the point is inside the band
-        advice, tint = "push more" if alpha > 0 else "push", theme.alarm
-    elif short and lead > 1 + TOUCHING and alpha > 0:  # it pushes without touching the band
-        advice, tint = "ease off", theme.alarm
-    else:
-        advice, tint = "✓", theme.good
-    ink.text(row.right, y, ink.hint(advice), tint, 11, "right")
-    return track
+        return "push more" if alpha > 0 else "push", theme.alarm
+    if short and lead > 1 + TOUCHING and alpha > 0:  # it pushes without touching the band
+        return "ease off", theme.alarm
+    return "✓", theme.good
 
 
 def _draw_meter(context: PaintContext, rect: Rect, dual: HandDual) -> None:

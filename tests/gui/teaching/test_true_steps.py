@@ -22,6 +22,7 @@ from kernel_explorer.views.contest import overlay as lines
 from kernel_explorer.views.gram import view as gram
 from kernel_explorer.views.gram.figure import GramSettings
 from tests.lessons.sample import altered
+from tests.lessons.wording import step_of
 from tests.student import at_step, goal_met, settled, taking
 
 
@@ -92,7 +93,7 @@ def test_no_advice_stands_beside_done_or_names_a_hidden_control(launch, monkeypa
 
 def test_the_gram_view_offers_no_hidden_kernel_beside_done(launch, monkeypatch):
     app = launch()
-    at_step(app, "margins", "A similarity that is no kernel")
+    at_step(app, "margins", "Mercer's test")
     app.type_into("value-coef0", "0")
     app.document.adjust(GramSettings, page="mercer")
     assert goal_met(app)
@@ -119,11 +120,17 @@ def test_the_map_and_its_kernel_agree_on_dragged_points(launch):
     app = launch()
     at_step(app, "margins", "Predicting without w")
     before = app.fit.values[1:]
-    assert drag_point(app, 0, (0.3, 0.3)).task.toPlainText().endswith("they differ by 0.")
-    assert (
-        np.abs(app.fit.values[1:] - before).max() > 0.01
-        and "earlier" not in app.figure().overlays[GhostOverlay].caption
-    )
+    drag_point(app, 0, (0.3, 0.3))
+    ghost = app.figure().overlays[GhostOverlay]
+    assert np.abs(app.fit.values[1:] - before).max() > 0.01 and ghost.caption == "the boundary from the six features"
+    assert np.abs(app.document.fitted.outputs(np.vstack(ghost.lines))).max() < 0.01
+
+
+def test_a_pins_name_does_not_pass_to_the_next_pin(launch):
+    app = launch(step_of("margins", "Predicting without w").scene)
+    for _ in range(2):
+        app.settle().trigger("pin")
+    assert app.figure().overlays[GhostOverlay].caption.startswith("Pinned: SVM")
 
 
 def test_the_switch_comes_with_a_pin_and_a_classifier_does_not_follow_numbers(launch):

@@ -8,6 +8,7 @@ from kernel_explorer.gui.preferences import preferences
 from kernel_explorer.lessons.progress import digest
 from kernel_explorer.scene.choices import opening_scene
 from kernel_explorer.scene.view_edits import adjust, with_view
+from kernel_explorer.views.gram.figure import GramSettings
 from kernel_explorer.views.solver.primal_page import handles
 from kernel_explorer.views.solver.settings import SolverSettings
 from tests.student import at_step, goal_met
@@ -24,7 +25,7 @@ def test_w_is_turned_and_shrunk_until_it_wins(launch):
     assert not goal_met(app)
 
 
-def test_following_the_words_beside_the_sliders_solves_the_dual(launch):
+def test_following_the_hint_solves_the_dual(launch):
     app = launch()
     at_step(app, "margins", "The dual as forces")
     for turn in range(60):
@@ -49,12 +50,21 @@ def test_one_button_brings_any_scene_to_the_forces(launch):
 
 
 def test_the_matrix_is_dragged_until_no_vectors_fit(launch):
-    app = launch()
-    at_step(app, "margins", "Is every similarity a kernel?")
+    app = launch(adjust(with_view(opening_scene(), main="gram"), GramSettings, page="by-hand", held=True))
     for entry, pixels in ((3, 30), (4, 50), (5, -30)):
         cell = next(cell for cell, index in app.settle().canvas.view.cells if index == entry)
         app.drag((cell.centre_x, cell.centre_y), (cell.centre_x + pixels, cell.centre_y))
-    assert goal_met(app) and app.figure().matrix.tolist() == [[1, 0.8, 0.8], [0.8, 1, 0], [0.8, 0, 1]]
+    assert app.figure().matrix.tolist() == [[1, 0.8, 0.8], [0.8, 1, 0], [0.8, 0, 1]] and len(app.figure().vectors) < 3
+
+
+def test_the_mix_follows_the_pointer_to_both_eigenvalues(launch):
+    app = launch()
+    at_step(app, "margins", "Eigenvalues")
+    plane = app.settle().canvas.view.mix_plane
+    for weights, eigenvalue in (((1, 1), 1.6), ((-1, 1), 0.4)):
+        app.drag(plane.origin + plane.arrows[0], plane.origin + 0.6 * np.array(weights) @ plane.arrows)
+        degrees = app.settle().scene.view.get(GramSettings).mix
+        assert app.figure().squared_length(degrees) == pytest.approx(eigenvalue, abs=1e-3)
 
 
 def test_play_carries_the_moons_into_feature_space(launch, monkeypatch):

@@ -11,8 +11,9 @@ from kernel_explorer.models import SVC
 from kernel_explorer.scene.choices import load_gallery, opening_scene
 from kernel_explorer.scene.view_edits import adjust
 from kernel_explorer.views.compare import figure as compare
-from kernel_explorer.views.compare.variants import CompareSettings
+from kernel_explorer.views.compare.variants import CompareSettings, comparison
 from kernel_explorer.views.registry import VIEWS
+from tests.lessons.wording import step_of
 
 
 def request_for(name, changes=None, **settings):
@@ -57,6 +58,16 @@ def test_data_sets_are_scored_on_their_test_points():
         rival = svm.SVC(C=10, gamma=gamma, tol=1e-9).fit(data.items[data.train], data.targets[data.train])
         wrong = np.count_nonzero(rival.predict(data.items[data.test]) != data.targets[data.test])
         assert panel.scores[0].full == f"test: {wrong} of 40 wrong"
+
+
+def test_one_model_keeps_its_features_on_each_data_set():
+    scene = step_of("margins", "A generic map").scene
+    found = comparison(scene, scene.view.get(CompareSettings)).variants
+    assert [variant.title for variant in found] == ["XOR", "Four blobs", "Rare class"]
+    for variant in found:
+        data = variant.scene.data
+        rival = svm.SVC(kernel="poly", degree=2, gamma=1, coef0=1, tol=1e-9).fit(data.items, data.targets)
+        assert fit_scene(variant.scene).values[:, 0] == pytest.approx(rival.decision_function(data.items), abs=1e-3)
 
 
 def test_slow_panels_are_shown_as_unsolved_and_never_with_an_unfinished_fit(monkeypatch):
