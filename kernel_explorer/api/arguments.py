@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kernel_explorer.api.pictures import check_pixels, flattened
+from kernel_explorer.api.pictures import flattened
 from kernel_explorer.api.sparse_points import gamma_by_rule
 from kernel_explorer.arrays import Array, distinct_values
 from kernel_explorer.datasets.dataset import MATRIX_ROUNDING, Kind, label_order, looks_continuous, matrix_items
-from kernel_explorer.datasets.pixels import PixelShape
+from kernel_explorer.datasets.pixels import PixelShape, check_pixels
 from kernel_explorer.errors import MAX_MAGNITUDE, MAX_POINTS, InputError, check_count, check_size, most_classes
 from kernel_explorer.kernels import (
     GAMMA_RULES,

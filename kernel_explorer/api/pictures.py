@@ -1,13 +1,12 @@
 """Pictures from Python: an array of shape (n, height, width), or flat rows whose shape is given."""
 
-import re
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from kernel_explorer.api.pipelines import is_scaler
-from kernel_explorer.datasets.pixels import PixelShape
+from kernel_explorer.datasets.pixels import PixelShape, check_pixels, parse_pixel_shape
 from kernel_explorer.errors import InputError, check_size
 from kernel_explorer.optional_scipy import is_sparse
 from kernel_explorer.scene.scene import Scene
@@ -38,18 +37,7 @@ def stack_shape(X: Any) -> tuple[int, ...] | None:
 
 def pixel_shape_of(pixels: Any) -> PixelShape:
     """From "28x28" or (28, 28), the width first."""
-    text = "x".join(map(str, pixels)) if isinstance(pixels, tuple | list) else str(pixels)
-    if not (found := re.fullmatch(r"0*([1-9]\d{0,5})\s*[xX×]\s*0*([1-9]\d{0,5})", text.strip())):
-        raise InputError(f'pixels must be a width and a height, as in "28x28" or (28, 28), not {pixels!r:.40}.')
-    return PixelShape(int(found[2]), int(found[1]))
-
-
-def check_pixels(shape: PixelShape, features: int) -> None:
-    if shape.height * shape.width != features:
-        raise InputError(
-            f"A picture {shape.width:,} wide and {shape.height:,} high has {shape.width * shape.height:,} pixels,"
-            f" but X has {features:,} columns of numbers."
-        )
+    return parse_pixel_shape("x".join(map(str, pixels)) if isinstance(pixels, tuple | list) else str(pixels))
 
 
 def pixels_after(steps: list[Any], pixels: Any) -> Any:

@@ -18,10 +18,11 @@ from kernel_explorer.api.estimators import (
     scene_of_estimator,
     voting_like,
 )
-from kernel_explorer.api.pictures import check_pixels, flattened, pixel_shape_of, pixels_after, with_portraits
+from kernel_explorer.api.pictures import flattened, pixel_shape_of, pixels_after, with_portraits
 from kernel_explorer.api.pipelines import is_scaler, transformed
 from kernel_explorer.api.scenes import scene_of
 from kernel_explorer.datasets.dataset import label_text
+from kernel_explorer.datasets.pixels import check_pixels
 from kernel_explorer.engine.scene_fit import SceneFit, fit_scene
 from kernel_explorer.errors import InputError
 from kernel_explorer.models import Fit

@@ -10,7 +10,7 @@ import numpy as np
 
 from kernel_explorer.arrays import Array, check_weights, frozen, variances
 from kernel_explorer.datasets.gaps import filled
-from kernel_explorer.datasets.pixels import PixelShape, pixel_names
+from kernel_explorer.datasets.pixels import PixelShape, check_pixels, pixel_names
 from kernel_explorer.errors import MAX_CLASSES, MAX_MAGNITUDE, InputError, check_count, check_size, most_classes
 
 Kind = Literal["vector", "text", "graph", "matrix"]
@@ -106,12 +106,8 @@ class Dataset:
             object.__setattr__(self, "items", frozen(filled(self.items, self.gaps, self.train), float))
 
     def _settle_features(self) -> None:
-        shape = self.pixel_shape
-        if shape and (min(shape) < 1 or shape.height * shape.width != self.dimension):
-            raise InputError(
-                f"A picture {shape.width:,} wide and {shape.height:,} high has {shape.width * shape.height:,} "
-                f"pixels, but there are {self.dimension:,} features."
-            )
+        if shape := self.pixel_shape:
+            check_pixels(shape, self.dimension)
         if self.kind == "vector" and not self.features:
             numbered = ("x",) if self.dimension == 1 else tuple(f"x{i + 1}" for i in range(self.dimension))
             object.__setattr__(self, "features", pixel_names(shape) if shape else numbered)

@@ -42,7 +42,7 @@ def test_pixels_give_the_width_first(pixels):
         (np.zeros((2, 2, 3)), "2x3", "3 wide and 2 high"),
         (np.zeros((2, 2, 3, 3)), None, "shape"),
         ([np.zeros((2, 3)), np.zeros((3, 3))], None, "one size"),
-        (["a", "b"], "1x1", "0 columns"),
+        (["a", "b"], "1x1", "0 features"),
     ],
 )
 def test_odd_pictures_are_refused(X, pixels, words):

@@ -10,16 +10,14 @@ from itertools import groupby
 import numpy as np
 
 from kernel_explorer.arrays import Array
-from kernel_explorer.datasets.pixels import PixelShape
+from kernel_explorer.datasets.pixels import PixelShape, parse_pixel_shape
 from kernel_explorer.errors import MAX_VALUES, InputError, check_size, most_classes
 from kernel_explorer.files.tables import names
 from kernel_explorer.files.tables.marking import split_pixel_mark
 from kernel_explorer.files.tables.table import Column, Pixels, Table
-from kernel_explorer.files.tables.wording import quoted
 
 FEWEST_EVIDENT = 64  # pixels of a picture that nobody has announced
 
-_SHAPE = re.compile(r"\s*([0-9]{1,6})\s*[x×*]\s*([0-9]{1,6})\s*", re.IGNORECASE)
 _DIGITS = re.compile(r"[0-9]+")
 _PLACE = re.compile(r"(?:pixel|pix|px|r)?[ _.]?([0-9]{1,6})[x,_.c]([0-9]{1,6})", re.IGNORECASE)
 _SAYS_PIXEL = re.compile(r"(pixel|pix|px)[ _.]?[0-9]", re.IGNORECASE)
@@ -30,12 +28,7 @@ _PADDING = "the file never sets it"
 
 def parse_shape(text: str) -> PixelShape | None:
     """WIDTH x HEIGHT, or None for “none”."""
-    if text.strip().casefold() == "none":
-        return None
-    found = _SHAPE.fullmatch(text)
-    if not found or not (int(found[1]) and int(found[2])):
-        raise InputError(f"A picture's size is its width and its height, such as 28x28, not {quoted(text)}.")
-    return PixelShape(height=int(found[2]), width=int(found[1]))
+    return None if text.strip().casefold() == "none" else parse_pixel_shape(text)
 
 
 def shape_text(shape: PixelShape) -> str:
