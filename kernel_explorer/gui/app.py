@@ -106,6 +106,14 @@ def run_until_closed(window: WindowLayout) -> None:
         sys.excepthook = hook
 
 
+def _close_with_dialogs(window: WindowLayout) -> None:
+    """A dialog runs a loop of its own, which must end before the window's can."""
+    if (dialog := QApplication.activeModalWidget()) is None:
+        window.close()
+    elif dialog.close():
+        QTimer.singleShot(0, lambda: _close_with_dialogs(window))
+
+
 @contextmanager
 def _interruptible(window: WindowLayout) -> Iterator[None]:
     """Python runs a signal's handler only when it next runs at all, so the signal also wakes Qt's idle loop."""
@@ -118,7 +126,7 @@ def _interruptible(window: WindowLayout) -> Iterator[None]:
     bell.activated.connect(lambda: listener.recv(64))
     wakeup = signal.set_wakeup_fd(ringer.fileno())
     handlers = {
-        number: signal.signal(number, lambda *_: QTimer.singleShot(0, window.close))
+        number: signal.signal(number, lambda *_: QTimer.singleShot(0, lambda: _close_with_dialogs(window)))
         for number in (signal.SIGINT, signal.SIGTERM)
         if signal.getsignal(number) is not None  # a handler that Python did not install could not be put back
     }
