@@ -87,6 +87,7 @@ class LessonPanel(QWidget):
         page.turned.connect(self._show_page)
         player.step_shown.connect(self._show_step)
         player.reader.changed.connect(self._show_reading)
+        player.reader.changed.connect(lambda _: self._buttons.sync())
         page.hint_given.connect(self._show_hint)
         document.gesture_ended.connect(self._refit)
         for view in (self.text, self.question.words, self.question.feedback, self.task, self.task_card.feedback):

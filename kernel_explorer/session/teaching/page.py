@@ -177,8 +177,10 @@ class LessonPage:
         return in_row(button, shown=bool(name) and on_last_page and not stage.presenting)
 
     def buttons(self) -> Group:
-        """A click on one leaves the arrow keys turning pages. While a question is open, Commit is the way on."""
+        """A click on one leaves the arrow keys turning pages. Next stands out only once the step's work is done."""
         player, stage, on_results = self._player, self._stage, self.showing == "results"
+        goal_open = bool(stage.step and stage.step.goal) and not (player.met or player.index in player.reached)
+        leads_on = not (on_results or (self._next_course and self._way_on() == "Finish"))
         more = "Fewer controls" if stage.all_controls else "All controls"
         return in_row(
             Button(
@@ -221,7 +223,7 @@ class LessonPage:
                 self._way_on(),
                 "The next step (→, Page Down).",
                 player.finish if self._way_on() == "Finish" else lambda: player.turn(1),
-                primary=not (stage.asking or on_results or (self._next_course and self._way_on() == "Finish")),
+                primary=leads_on and not (stage.asking or goal_open),
                 click_takes_focus=False,
             ),
             shown=not stage.presenting,

@@ -365,3 +365,18 @@ def test_the_window_says_that_a_course_is_practice(launch, monkeypatch, tmp_path
     app.pick(editor.courses, "A two-minute tour")
     save_copy(app, monkeypatch, tmp_path / "mine.kexl", tmp_path / "copy.kexl")
     assert "answers are public" in editor.message.text()
+
+
+def test_next_stands_out_only_once_the_question_is_answered_and_the_goal_met(launch):
+    app = launch()
+
+    def stands_out():
+        settled(app)
+        return app.find("lesson-next").property("role") == "primary"
+
+    at_step(app, "margins", "Hinge loss and the soft margin", answered=False)
+    assert not stands_out()
+    at_step(app, "margins", "Hinge loss and the soft margin")
+    assert not stands_out()
+    app.type_into("value-C", "0.1")
+    assert stands_out()
