@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
+from kernel_explorer.drawing.mathematics import with_minus
 from kernel_explorer.errors import InputError
 from kernel_explorer.formatting import number
 from kernel_explorer.lessons.lesson import Question
@@ -62,7 +63,7 @@ def key_words(question: Question, key: float) -> str:
     if live and live.is_share:
         return live.word(key / 100)
     amount = live.word(key) if live else _split_unit(question.answer, unit).amount
-    return with_unit(amount, unit)
+    return with_unit(with_minus(amount), unit)
 
 
 def with_unit(text: str, unit: str) -> str:

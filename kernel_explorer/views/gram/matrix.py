@@ -10,6 +10,7 @@ from kernel_explorer.arrays import Array
 from kernel_explorer.datasets.dataset import Dataset
 from kernel_explorer.drawing.items import draw_point, has_pictures
 from kernel_explorer.drawing.markers import draw_marker
+from kernel_explorer.drawing.mathematics import with_minus
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import Theme, colour
 from kernel_explorer.drawing.words import MARGIN
@@ -152,7 +153,7 @@ def _draw_classes(context: PaintContext, square: Rect, targets: Array) -> None:
             ink.line(left, square.top, left, square.bottom, colour(theme.ink, 0.4))
             ink.line(square.left, top, square.right, top, colour(theme.ink, 0.4))
         if length > px(10):
-            name = context.fitted.scene.data.classes[style]
+            name = with_minus(context.fitted.scene.data.classes[style])
             width = min(ink.width_of(name, 11), length - px(22)) if length > px(40) else 0
             x, y = left + (length - width) / 2, square.top - px(14)
             if width:  # centre the marker and the name together

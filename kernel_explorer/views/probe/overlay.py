@@ -8,6 +8,7 @@ import numpy as np
 from kernel_explorer.analysis.box import Box
 from kernel_explorer.arrays import Array
 from kernel_explorer.drawing.handles import MOST_LINES, draw_handle, draw_pulls
+from kernel_explorer.drawing.mathematics import with_minus
 from kernel_explorer.drawing.plot import Plot, near_pixels
 from kernel_explorer.drawing.surface import sign_tints
 from kernel_explorer.drawing.theme import colour
@@ -86,7 +87,8 @@ class ProbeOverlay(Overlay[PlacedProbe]):
 
     def over(self, context: PaintContext, plot: Plot, figure: PlacedProbe) -> None:
         classes = context.fitted.scene.data.classes
-        said = " · ".join(f"{ascii_uppercase[i]} says {classes[each][:12]}" for i, each in enumerate(figure.verdicts))
+        names = [with_minus(classes[each][:12]) for each in figure.verdicts]
+        said = " · ".join(f"{ascii_uppercase[i]} says {name}" for i, name in enumerate(names))
         if said and not context.scene.view.get(LinesSettings).verdicts:
             said = "?"
         text = said or f"f(u) = {number(figure.probe.value)}"

@@ -16,6 +16,7 @@ from kernel_explorer.drawing.bars import Bar, bars_that_fit, draw_bars
 from kernel_explorer.drawing.ink import DOTTED
 from kernel_explorer.drawing.items import draw_greys, draw_point, has_pictures
 from kernel_explorer.drawing.markers import Marks
+from kernel_explorer.drawing.mathematics import with_minus
 from kernel_explorer.drawing.plot import Plot
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.surface import draw_level_lines, draw_shade, sign_tints
@@ -270,7 +271,7 @@ def _answer(context: PaintContext, probe: Probe) -> str:
     fit, classes, text = probe.pair.fitted.fit, context.fitted.scene.data.classes, f"f(u) = {number(probe.value)}"
     if fit.task == "classification":
         negative, positive = np.asarray(fit.classes).tolist()
-        winner = classes[positive if probe.value > fit.threshold else negative]
+        winner = with_minus(classes[positive if probe.value > fit.threshold else negative])
         if fit.threshold:
             text += f", against {number(fit.threshold)},"
         if probe.pair.name:
