@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from kernel_explorer.engine.scene_fit import fit_scene
+from kernel_explorer.engine.scene_fit import fit_scene, shows_prior
 from kernel_explorer.errors import InputError
 from kernel_explorer.lessons.allowed import Allowance, continued, with_edits_of_kinds, without_hidden_settings
 from kernel_explorer.lessons.lesson import Condition, PointEdit, Step
@@ -44,7 +44,8 @@ def judge(step: Step, state: State) -> GoalVerdict:
         reason = f"it must be met without your changes to {edited}"
         return GoalVerdict((), (reason,), (edited,), reason)
     refused = refusal(forbidden)
-    return GoalVerdict(failing, (*filter(None, [refused]), *reasons), tuple(forbidden), refused or unfit)
+    obstacle = refused or ("" if shows_prior(state.scene) else unfit)  # a prior is no fault: it awaits its points
+    return GoalVerdict(failing, (*filter(None, [refused]), *reasons), tuple(forbidden), obstacle)
 
 
 @lru_cache(4)

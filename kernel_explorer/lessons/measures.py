@@ -112,6 +112,7 @@ MEASURES = {
     "gamma": Measure(lambda s: fit.parameter_value(s, "gamma", "map-gamma"), "γ"),
     "degree": Measure(lambda s: fit.parameter_value(s, "degree", "map-degree"), "the degree", word=_count),
     "coef0": Measure(lambda s: fit.parameter_value(s, "coef0"), "c₀"),
+    "period": Measure(lambda s: fit.parameter_value(s, "period"), "the period"),
     "sigma": Measure(views.width, "the RBF kernel's width, σ = 1/√(2γ)"),
     "nonlinear_parts": Measure(views.nonlinear_parts, "the kernel's parts that are not linear", word=_count),
     "features": Measure(views.feature_count, "the features in the kernel's explicit map", word=_count),
@@ -173,7 +174,7 @@ MEASURES = {
 SETUP = frozenset({
     "points", "test_points", "classes", "imbalance", "edited_points", "moved", "listed_as", "spread", "C",
     "hard_margin", "lambda", "epsilon", "gamma", "degree", "coef0", "centre_distance", "threshold", "noise_variance",
-    "count", "deleted_points",
+    "count", "deleted_points", "period",
 })  # fmt: skip
 
 

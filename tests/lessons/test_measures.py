@@ -242,6 +242,11 @@ def solving_by_hand():
 
 
 @case
+def a_periodic_part():
+    return state(MOONS | {"kernel": "linear + periodic(period=3)"}), {"period": 3}
+
+
+@case
 def sums_of_functions():
     K, theirs = (X @ X.T + 2) ** 2, SVC(C=1, kernel="poly", degree=2, gamma=1, coef0=2, tol=1e-10).fit(X, y)
     U, S, V = np.linalg.svd(K)
