@@ -15,6 +15,7 @@ from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import AddGaussian, Kernel, Linear, parts
 from kernel_explorer.lessons.lesson import Lesson, PointEdit, Step, options_of
 from kernel_explorer.lessons.measures_of_fit import changed_points
+from kernel_explorer.lessons.single_options import MAXIMISE_EVIDENCE
 from kernel_explorer.scene.choices import regenerate, suit_model, switch_standardising
 from kernel_explorer.scene.edits import hold_out
 from kernel_explorer.scene.parameter_refs import ParameterRef, gamma_for, parameter_refs
@@ -131,7 +132,10 @@ def without_hidden_settings(step: Step, scene: Scene) -> Scene:
     for name, view in VIEWS.items():
         if (cls := view.settings) and options_of(name) not in step.controls:
             theirs, now = start.view.get(cls), scene.view.get(cls)
-            given = replace(now, **{each.name: getattr(theirs, each.name) for each in fields(cls) if each.metadata})
+            hidden = [
+                each.name for each in fields(cls) if each.metadata and f"{cls.key}.{each.name}" not in step.controls
+            ]
+            given = replace(now, **{field: getattr(theirs, field) for field in hidden})
             if given != now:
                 settings[cls.key] = given
     return replace(with_view(scene, settings=settings), pinned=start.pinned)
@@ -174,6 +178,10 @@ def may_start_from(lesson: Lesson, index: int, scene: Scene) -> bool:
 def _offered(step: Step) -> frozenset[str]:
     scene, controls = step.scene, step.controls
     names = {scene.main_view, scene.view.side} & VIEWS.keys()
+    if "add-kernel" in controls:
+        controls |= {"combine"}
+    if MAXIMISE_EVIDENCE in controls:
+        controls |= {"noise_variance", *(name for name, ref in parameter_refs(scene).items() if ref.owner == "kernel")}
     return controls.union(
         *(view_class(name, scene.view).stands_for(scene, options_of(name) in controls) for name in names)
     )

@@ -65,7 +65,7 @@ def within_reach(step: Step, name: str) -> bool:
     key, dot, field = name.partition(".")
     if dot:
         declared = {each.name for each in fields(settings_by_key()[key]) if each.metadata}  # the rest are dragged
-        return field not in declared or options_of(key) in step.controls
+        return field not in declared or bool({name, options_of(key)} & step.controls)
     wider = "map" if name.startswith("map-") else "data" if name in ("n", "noise", "seed", "scale") else ""
     ref = parameter_refs(step.scene).get(name)
     wider = "combine" if name == "kernel" or (ref and ref.owner == "kernel") else wider
@@ -74,6 +74,7 @@ def within_reach(step: Step, name: str) -> bool:
         dragged
         or name in ("move", "add", "weigh", "delete", "keep", "shift", "stretch", "scene")
         or bool({name, wider} & step.controls)
+        or (name == "kernel" and "add-kernel" in step.controls)
     )
 
 

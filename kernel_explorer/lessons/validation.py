@@ -16,6 +16,7 @@ from kernel_explorer.lessons.moves import apply_moves
 from kernel_explorer.lessons.numbers import PER_CENT, fixed_key, is_live, is_share, tolerance, typed_number, unit_of
 from kernel_explorer.lessons.pictures import check_picture
 from kernel_explorer.lessons.prose import contents, parse
+from kernel_explorer.lessons.single_options import single_options
 from kernel_explorer.lessons.typeset import typeset
 from kernel_explorer.lessons.variants import check_personal_steps
 from kernel_explorer.models import MODELS
@@ -35,6 +36,7 @@ SECTIONS = {  # the controls that are neither parameters nor a view's own
     "balance": "Balance",
     "threshold": "Threshold, in Scores",
     "kernel": "Kernel menu",
+    "add-kernel": "Add kernels",
     "combine": "Combine kernels",
     "map": "Feature map menu",
 }
@@ -176,4 +178,4 @@ def _control_names() -> set[str]:
     holders: tuple[type[Parameterised], ...] = (*KERNELS.values(), *MODELS.values(), Scaled)
     names = {parameter.key for cls in holders for parameter in cls.parameters()}
     names |= {f"map-{parameter.name}" for cls in MAPS.values() for parameter in cls.parameters()}
-    return names | set(SECTIONS) | {options_of(view) for view in VIEWS}
+    return names.union(SECTIONS, map(options_of, VIEWS), *map(single_options, VIEWS))

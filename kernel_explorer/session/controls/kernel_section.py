@@ -1,5 +1,6 @@
 """The kernel's controls: its formula, its parts with their sliders, and the tools that combine them."""
 
+import operator
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
@@ -34,6 +35,7 @@ from kernel_explorer.session.document import Document
 from kernel_explorer.views.controls import Button, Caption, Dropdown
 
 KERNEL_TIP = "The kernel says how alike two points are."
+_ADD_TIP = "Add another kernel to this one."
 _COMBINE_TIP = "Scale, add and multiply kernels, or type an expression."
 _CUSTOM_TIP = "Your own k(x, z), from x, z, dot(x, z), dist(x, z), numbers, + − * / ^ and functions such as exp."
 _EXPRESSION_TIP = "Type a kernel, such as rbf(gamma=2) + 0.5*poly(degree=2), or your own k(x, z), and press Return."
@@ -48,14 +50,17 @@ class KernelSection:
 
     def controls(self, wanted: Callable[[str], bool], refs: list[ParameterRef]) -> Group:
         scene, may_combine = self._document.scene, wanted("combine")
-        nodes, editable = parts(scene.kernel), wanted("kernel") or may_combine
+        only_adds = (
+            wanted("add-kernel") and not may_combine
+        )  # a short form of the builder, for a lesson's narrow column
+        nodes, editable = parts(scene.kernel), wanted("kernel") or may_combine or only_adds
         mine = [ref for ref in refs if ref.owner == "kernel" and (wanted(ref.name) or may_combine)]
         leaves = sum(not isinstance(kernel, Scaled) for _, kernel in nodes)
         part_groups = []
         for i, (path, kernel) in enumerate(nodes):
             its_own = [ref for ref in mine if ref.path == path]
             sliders = self._parameters.in_column(its_own, hidden=self._always_declared if i == 0 else ())
-            head = self._head(path, kernel, one_of_several=leaves > 1, shown=editable)
+            head = self._head(path, kernel, one_of_several=leaves > 1, may_weigh=not only_adds, shown=editable)
             part_groups.append(Group([head, self._own_formula(path, kernel, editable), sliders], spacing=4))
         combine = Button(
             "link-combine",
@@ -66,21 +71,32 @@ class KernelSection:
             on=self._combining,
             shown=may_combine and len(nodes) == 1,
         )
+        add = Button(
+            "link-add", "+ Add a part", _ADD_TIP, partial(self._grow, operator.add), role="link", shown=only_adds
+        )
         section: list[Declaration] = [
-            in_row(Caption("KERNEL", "heading"), Stretch(), combine),
-            ShownFormula(_formula(scene), leaves),
+            in_row(Caption("KERNEL", "heading"), Stretch(), combine, add),
+            ShownFormula(_formula(scene), leaves, shown=not only_adds),
             Group(part_groups),
             self._editor(shown=may_combine and (self._combining or len(nodes) > 1)),
         ]
         return Group(section, shown=bool(mine) or editable)
 
-    def _head(self, path: Path, kernel: Kernel, one_of_several: bool, shown: bool) -> Group:
+    def _head(self, path: Path, kernel: Kernel, one_of_several: bool, may_weigh: bool, shown: bool) -> Group:
         """Which kernel a part is. The weight in front of a part has only its slider."""
         entries = _offered(self._document.scene.data.kind)
         weigh, remove = partial(self._put, path, lambda old: 1.0 * old), partial(self._put, path, lambda old: None)
         return in_row(
             Dropdown("menu-kernel", "Kernel", KERNEL_TIP, partial(self._pick, path), entries, type(kernel)),
-            Button("kernel-weight", "Weight", "Give this part a weight.", weigh, "tuning", True, shown=one_of_several),
+            Button(
+                "kernel-weight",
+                "Weight",
+                "Give this part a weight.",
+                weigh,
+                "tuning",
+                True,
+                shown=one_of_several and may_weigh,
+            ),
             Button("kernel-remove", "Remove", "Take this part out.", remove, "close", True, shown=one_of_several),
             spacing=2,
             shown=shown and not isinstance(kernel, Scaled),
@@ -95,10 +111,10 @@ class KernelSection:
         return FormulaInput("formula-kernel", "Your kernel", _CUSTOM_TIP, typed, text, shown=editable and bool(text))
 
     def _editor(self, shown: bool) -> Group:
-        add, multiply = partial(self._grow, lambda old, new: old + new), partial(self._grow, lambda old, new: old * new)
+        add, multiply = partial(self._grow, operator.add), partial(self._grow, operator.mul)
         scale = partial(self._grow, lambda old, new: 1.0 * old)
         buttons = in_row(
-            Button("kernel-add", "+ Add", "Add another kernel to this one.", add),
+            Button("kernel-add", "+ Add", _ADD_TIP, add),
             Button("kernel-multiply", "× Multiply", "Multiply this kernel by another.", multiply),
             Button("kernel-scale", "Scale", "Give the whole kernel a weight.", scale),
             spacing=4,

@@ -15,7 +15,8 @@ from kernel_explorer.views.controls import Button
 class Sidebar(ControlPanel):
     """All the controls, or only some.
 
-    Their names are data, gallery, n, noise, seed, scale, model, kernel, combine, map, and those of the parameters.
+    Their names are data, gallery, n, noise, seed, scale, model, kernel, add-kernel, combine, map, and those of the
+    parameters.
     """
 
     def __init__(self, document: Document) -> None:

@@ -34,7 +34,7 @@ class Pane:
         self.controls_changed = Signal[()]()  # only those
         self.export_requested = Signal[str]()  # with the place
         self.bare = False  # on a slide it has no heading, and stays on its page
-        self.offers_options = True  # a lesson's step may not
+        self._only: frozenset[str] | None = None  # the controls that a lesson's step offers, if not all of them
         self._view, self._selection, self._shows = self.picture.view, document.selection, self._what_it_shows()
         document.changed.connect(self._update)
         document.interaction_changed.connect(self._update)
@@ -50,9 +50,14 @@ class Pane:
         self.bare = bare
         self.changed.emit()
 
-    def set_offers_options(self, offered: bool) -> None:
-        if offered != self.offers_options:
-            self.offers_options = offered
+    @property
+    def offers_options(self) -> bool:
+        return self._only != frozenset()
+
+    def show_only(self, names: frozenset[str] | None) -> None:
+        """A setting is named as in `curve.bumps`, and any other control by its own name. None shows them all."""
+        if names != self._only:
+            self._only = names
             self._update()
 
     def heading(self) -> Group:
@@ -83,6 +88,8 @@ class Pane:
             return []
         frame = None if document.concealed else document.frames.get(self.place)
         others = [self._announcing(each) for each in view.controls(document, view.figure_of(frame)) if each.shown]
+        if self._only:
+            return [*self._settings(view), *(each for each in others if getattr(each, "name", "") in self._only)]
         return [*self._forms(), *self._settings(view), *others]
 
     def example_offer(self) -> Group:
@@ -107,7 +114,7 @@ class Pane:
     def _tabs(self, shown: Shown) -> dict[TabPage, Form]:
         """The pages of the section, each with the form that it opens in. A lesson offers those of the view alone."""
         scene, found = self._document.scene, {}
-        if not self.offers_options:
+        if self._only is not None:
             return {}
         for page in all_pages().values() if self._document.in_lesson else sections()[shown.section]:
             if forms := self._offered_forms(page, scene):
@@ -167,6 +174,8 @@ class Pane:
         for field in fields(cls):
             parameter, labels = parameters.get(field.name), field.metadata.get("labels")
             if not (parameter or labels) or field.name == chosen_by_page:
+                continue
+            if self._only and f"{cls.key}.{field.name}" not in self._only:
                 continue
             name, value, action = f"{cls.key}-{field.name}", getattr(settings, field.name), partial(change, field.name)
             shown = view.shows_setting(field.name, document.scene)

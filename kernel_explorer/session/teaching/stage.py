@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from kernel_explorer.kernels import Custom, FormulaMap
 from kernel_explorer.lessons.lesson import Step, options_of
+from kernel_explorer.lessons.single_options import single_options
 from kernel_explorer.scene.parameter_refs import parameter_refs
 from kernel_explorer.session.annotations import Annotations
 from kernel_explorer.session.controls.sidebar import Sidebar
@@ -85,14 +86,16 @@ class Stage:
             return [440, 560]
         return [640, 360] if self.folded else [550, 450]
 
-    def offers_controls_of(self, pane: Pane) -> bool:
-        """A step offers the controls of its own views only if it names them."""
+    def _offered_in(self, pane: Pane) -> frozenset[str] | None:
+        """A step offers the controls of its own views only if it names them. None stands for all of them."""
         step = self.step
         if self.asking and (self._document.concealed or self.as_slide):
-            return False
-        if step is None or self.all_controls or pane.name not in (step.scene.main_view, step.scene.view.side):
-            return True
-        return options_of(pane.name) in step.controls
+            return frozenset()
+        if step is None or self.all_controls:
+            return None
+        if not self.asking and pane.name not in (step.scene.main_view, step.scene.view.side):
+            return None
+        return None if options_of(pane.name) in step.controls else step.controls & single_options(pane.name)
 
     def set_step(self, step: Step | None, asking: bool = False) -> None:
         if (step is None) != (self.step is None):
@@ -169,6 +172,6 @@ class Stage:
         for pane in self._panes:
             pane.picture.in_lesson = self.step is not None
             pane.picture.set_presented(self.presenting, under_title=self.as_slide)
-            pane.set_offers_options(self.offers_controls_of(pane))
+            pane.show_only(self._offered_in(pane))
         self._turn_ink()
         self.arranged.emit()
