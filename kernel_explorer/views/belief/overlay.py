@@ -65,10 +65,6 @@ class BeliefOverlay(Overlay[CurveBelief | PlaneBelief]):
         if figure.samples:
             source = "prior" if figure.prior else "posterior"
             rows.append(line_row(ink, f"drawn from the {source}", _sample_tint(theme, 0), _sample_width(figure)))
-        if len(figure.gates):
-            limit = number(context.scene.view.get(BeliefSettings).gate_std)
-            rows.append(line_row(ink, f"gate: standard deviation < {limit}, so the band fits", theme.good, 4))
-            rows.append(line_row(ink, f"gate: standard deviation ≥ {limit}", theme.alarm, 4))
         return rows
 
     def controls(self, editor: Editor) -> ControlList:
@@ -134,7 +130,7 @@ def _draw_gate(ink: Ink, plot: Plot, x: float, mean: float, std: float, limit: f
         ink.line(across, y + away * px(2), across, y + away * px(26), tint, 4)
         ink.line(across - px(8), y + away * px(1), across + px(8), y + away * px(1), tint, 2)
     if plot.contains(np.array([across, top - px(48)])):
-        draw_tag(ink, across, top - px(38), f"{number(std, 2)} {'<' if std < limit else '≥'} {number(limit)}", tint, 12)
+        draw_tag(ink, across, top - px(38), "fits" if std < limit else "too wide", tint, 12)
 
 
 def _draw_uncertainty(ink: Ink, plot: Plot, found: PlaneBelief) -> None:

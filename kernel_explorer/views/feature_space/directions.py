@@ -113,7 +113,7 @@ class DirectionsPage(View[Arrows | LeadingComponents]):
             ink,
             context.rect,
             "The directions in which the points spread most",
-            f"Each arrow starts at the mean, and is {_DEVIATIONS} standard deviations long.",
+            "Each arrow starts at the mean, and its length shows the spread along it.",
             "Its eigenvalue μ is the sum of the points' squared positions along it.",
             _sample_words(scene, figure.found),
         )

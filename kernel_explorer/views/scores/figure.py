@@ -24,6 +24,8 @@ class ScoresSettings(Settings):
     )
     seed: int = 0  # of the shuffled labels
     roc: Literal["whole", "left", "none"] = "whole"  # the left end of the curve is what matters for a rare class
+    residuals: bool = False  # for regression on one feature: y − f along it, in place of the scores
+    brief: bool = False  # no score to beat and no balanced accuracy
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -12,7 +12,7 @@ from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.mathematics import with_minus
 from kernel_explorer.drawing.plot import Plot, caption_above, draw_axes, inside_axes
 from kernel_explorer.drawing.rect import Rect
-from kernel_explorer.drawing.theme import Theme
+from kernel_explorer.drawing.theme import Colour, Theme, colour
 from kernel_explorer.drawing.words import draw_heading, draw_verdict
 from kernel_explorer.engine.frame import Request, Unavailable
 from kernel_explorer.engine.scene_fit import SceneFit
@@ -96,7 +96,7 @@ class TwoSamplesPage(View[Shuffled]):
         plot = Plot(inside_axes(rect, theme, 26), Box(-0.02 * right, right, 0, 1.08 * counts.max()))
         draw_axes(ink, plot, "MMD²", f"count, of {len(test.null)} shuffles of the labels")
         beyond = np.histogram(test.null[test.null >= seen], edges)[0]
-        for heights, tint in ((counts, theme.faint), (beyond, theme.alarm)):
+        for heights, tint in ((counts, theme.faint), (beyond, _beyond_tint(theme))):
             for i in np.flatnonzero(heights).tolist():
                 bar = plot.rect_of(Box(edges[i], edges[i + 1], 0, heights[i]))
                 ink.box(bar.adjusted(0, min(0, bar.height - 1), -0.5, 0), tint)
@@ -105,12 +105,17 @@ class TwoSamplesPage(View[Shuffled]):
         caption_above(ink, plot, x, text)
 
 
+def _beyond_tint(theme: Theme) -> Colour:
+    """No warning colour: many such shuffles are a harmless result."""
+    return colour(theme.accent, 0.6)
+
+
 def _draw_key(ink: Ink, rect: Rect) -> Rect:
     """Returns the room left below it."""
     theme, px = ink.theme, ink.theme.px
     rows = (
         (theme.faint, "shuffles with less MMD² than the true labels"),
-        (theme.alarm, "shuffles with as much or more"),
+        (_beyond_tint(theme), "shuffles with as much or more"),
     )
     for i, (tint, text) in enumerate(rows):
         y = rect.top + px(10 + 16 * i)

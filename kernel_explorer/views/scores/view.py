@@ -29,6 +29,7 @@ from kernel_explorer.views.controls import Button, Caption, ControlList, Control
 from kernel_explorer.views.gestures import ARROWS, Drag, Editor, Hover, Pointer
 from kernel_explorer.views.scores.confusion import DrawnConfusion, draw_confusion
 from kernel_explorer.views.scores.figure import Scores, ScoresSettings, compute
+from kernel_explorer.views.scores.residuals import residual_box, residual_points
 
 _SHARES = (0.0, 0.1, 0.2, 0.25, 0.3, 0.4, 0.5)
 _AS_GIVEN = -1.0
@@ -135,11 +136,15 @@ class ScoresView(View[Scores]):
 
     def draw(self, context: PaintContext, scores: Scores) -> None:
         ink, theme = context.ink, context.theme
+        settings, fitted = context.scene.view.get(ScoresSettings), context.fitted
+        if settings.residuals and fitted.fit.task == "regression" and fitted.scene.data.dimension == 1:
+            self._draw_residuals(context)
+            return
         hint = "" if scores.part == "test" else ink.hint("Hold out some points to get a test score too.")
-        body = draw_heading(
-            ink, context.rect, _headline(context.fitted), baseline_words(context.fitted), hint, share=0.12
-        )
-        numbers = [*scores.headlines, *_rates(context, scores.rates or {})]
+        remarks = () if settings.brief else (baseline_words(fitted), hint)
+        body = draw_heading(ink, context.rect, _headline(fitted), *remarks, share=0.12)
+        rates = _rates(context, scores.rates or {})
+        numbers = [*scores.headlines, *(rates[:2] if settings.brief else rates)]
         for row in [numbers] if body.width > theme.px(760) else [scores.headlines, numbers[len(scores.headlines) :]]:
             body = _draw_numbers(context, body, row) if row else body
         if context.fitted.fit.task == "regression":
@@ -171,6 +176,16 @@ class ScoresView(View[Scores]):
             ends = np.array([[span.left, span.left], [span.right, span.right]])
             context.ink.lines([plot.pixels(ends)], theme.muted, 1, DASHED)
             self.draw_points(context, area, plot.pixels(pairs), fitted.scene.data.ids, marks(fitted.scene, None))
+
+    def _draw_residuals(self, context: PaintContext) -> None:
+        ink, theme, scene = context.ink, context.theme, context.fitted.scene
+        rect = draw_heading(ink, context.rect, "The residuals", "A point above the dashed line lies above the curve f.")
+        points = residual_points(context.fitted)
+        plot = Plot(inside_axes(rect, theme, 8), residual_box(points, scene.targets))
+        draw_axes(ink, plot, scene.axis_titles[0], "residual, y − f", dated=(scene.dated_axes[0], False))
+        with ink.clipped(plot.rect):
+            ink.lines([plot.pixels(np.array([[plot.box.left, 0], [plot.box.right, 0]]))], theme.ink, 1.2, DASHED)
+            self.draw_points(context, plot.rect, plot.pixels(points), scene.data.ids, marks(scene, None))
 
 
 def _threshold_row(editor: Editor) -> ControlRow:

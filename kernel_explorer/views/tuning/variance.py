@@ -4,7 +4,7 @@ For regression, the mean squared error on unseen points is exactly the average f
 classes, the average is the majority's vote, and the variance is how often a fit disagrees with it. Those do not add up.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -17,7 +17,7 @@ from kernel_explorer.analysis.cross_validation import Pool
 from kernel_explorer.analysis.sampling import steady_sample
 from kernel_explorer.analysis.scaling import Scaler
 from kernel_explorer.analysis.slices import showing
-from kernel_explorer.analysis.surface import surface, value_span
+from kernel_explorer.analysis.surface import UNDECIDED, surface, value_span
 from kernel_explorer.arrays import Array, means
 from kernel_explorer.drawing.bars import Bar, draw_bars
 from kernel_explorer.drawing.ink import DASHED
@@ -46,6 +46,8 @@ from kernel_explorer.views.tuning.score_map import check_scorable
 from kernel_explorer.views.tuning.settings import TuningSettings
 
 _MOST_HELD = 2_000
+_NODES = 120  # along each side of the grid
+_FEW_FITS = 8  # so few are drawn more strongly
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +63,8 @@ class SampleFits:
     predictions: tuple[Array, ...] = ()
     unseen: tuple[Array, ...] = ()  # which of `held` each fit did not learn from
     failed: int = 0  # how many samples had no finished model
+    leads: tuple[Array, ...] = ()  # for two classes in the plane: each fit's f, less its threshold, on a grid
+    majority: Lines | None = None  # the boundary of those fits' vote, once they are all there
 
     @cached_property
     def parts(self) -> dict[str, float]:
@@ -108,24 +112,39 @@ def fit_samples(scene: Scene, settings: TuningSettings, found: SampleFits) -> It
             found = replace(found, failed=found.failed + 1)
         else:
             with np.errstate(all="ignore"):
+                lines, leads = _picture_of(scene, fit, fold.scaler, found.box) if found.box else ([], None)
                 found = replace(
                     found,
-                    lines=(*found.lines, _fit_lines(scene, fit, fold.scaler, found.box) if found.box else []),
+                    lines=(*found.lines, lines),
+                    leads=found.leads if leads is None else (*found.leads, leads),
                     predictions=(*found.predictions, fit.predictions(fold.held_values(fit))),
                     unseen=(*found.unseen, ~np.isin(groups[found.held], groups[rows])),
                 )
+        if i == found.wanted - 1 and found.leads and found.box:
+            found = replace(found, leads=(), majority=majority_boundary(found.leads, found.box))
         yield found
 
 
-def _fit_lines(scene: Scene, fit: Fit, scaler: Scaler, box: Box) -> Lines:
+def majority_boundary(leads: Sequence[Array], box: Box) -> Lines:
+    """More than half of the fits are positive exactly where the lower of their middle values is."""
+    middle = np.sort(leads, axis=0)[(len(leads) - 1) // 2].astype(float)
+    return level_lines(*box.grid(_NODES, _NODES), middle, [0.0], middle == 0)[0]
+
+
+def _picture_of(scene: Scene, fit: Fit, scaler: Scaler, box: Box) -> tuple[Lines, Array | None]:
+    """Its lines and, for two classes in the plane, its leads. Those are 0 where f has no sure sign."""
     if scene.data.dimension == 1:
         xs = np.linspace(box.left, box.right, 300)
-        return [curve_of(scene, fit, xs, fit.evaluate(scaler(xs[:, None])))]
-    if fit.task != "regression":
-        return surface(fit, scaler, box, 120, 120).boundary
-    xs, ys = box.grid(120, 120)
-    values = fit.surface(scaler.axis(xs, 0), scaler.axis(ys, 1))
-    return level_lines(xs, ys, values, [_middle_target(scene)], ~np.isfinite(values))[0]
+        return [curve_of(scene, fit, xs, fit.evaluate(scaler(xs[:, None])))], None
+    xs, ys = box.grid(_NODES, _NODES)
+    values = partial(fit.surface, scaler.axis(xs, 0), scaler.axis(ys, 1))
+    if fit.task == "regression":
+        heights = values()
+        return level_lines(xs, ys, heights, [_middle_target(scene)], ~np.isfinite(heights))[0], None
+    drawn = surface(fit, scaler, box, _NODES, _NODES)
+    if scene.classes is None or len(scene.classes) != 2:
+        return drawn.boundary, None
+    return drawn.boundary, np.where(drawn.shade == UNDECIDED, 0, values() - fit.threshold)
 
 
 def _middle_target(scene: Scene) -> float:
@@ -180,8 +199,9 @@ class VariancePage(View[SampleFits]):
         if found.parts and np.isfinite(list(found.parts.values())).all():
             tints = {"variance": theme.accent, "noise": theme.faint, "error": theme.muted}
             rows = [
-                Bar(name, value, tints.get(name, plain_tint(theme, 3)), total=name == "error" and scene.classes is None)
+                Bar(name, value, tints.get(name, plain_tint(theme, 3)), total=name == "error")
                 for name, value in found.parts.items()
+                if name != "error" or scene.classes is None  # for classes, it is not the sum of the others
             ]
             unit, scale = ("mean square", 0.0) if scene.classes is None else ("share of points", 0.5)
             draw_bars(ink, bars, rows, ("", unit), frozenset(), scale)
@@ -195,13 +215,15 @@ class VariancePage(View[SampleFits]):
             self.draw_points(context, plot.rect, plot.pixels(scene.positions), scene.data.ids, marks(scene, None))
         with ink.clipped(plot.rect):
             lines = [near_pixels(plot, line) for each in found.lines for line in each]
-            tints = theme.accent, theme.ink, theme.good, theme.alarm
-            if scene.classes is not None and found.wanted <= len(tints):
-                for each, tint in zip(found.lines, tints, strict=False):
-                    ink.lines([near_pixels(plot, line) for line in each], tint, 1.5)
-            else:
-                for line in lines:  # one by one, so that they darken where they agree
-                    ink.lines([line], colour(theme.accent, 0.45))
+            tint, width = (
+                (colour(theme.accent, 0.7), 1.3) if found.wanted <= _FEW_FITS else (colour(theme.accent, 0.45), 1)
+            )
+            for line in lines:  # one by one, so that they darken where they agree
+                ink.lines([line], tint, width)
+            if found.majority is not None:
+                ink.lines([near_pixels(plot, line) for line in found.majority], theme.ink, 2.8)
+                rows = [line_row(ink, "one fit", tint, width), line_row(ink, "average fit", theme.ink, 2.8)]
+                draw_key_card(ink, plot.rect, rows)
             if curves and lines and scene.classes is None:
                 ink.lines([near_pixels(plot, np.mean([each[0] for each in found.lines], axis=0))], theme.ink, 2.2)
                 rows = [line_row(ink, "average fit", theme.ink, 2.2)]

@@ -55,6 +55,25 @@ def test_bias_and_variance_of_a_mean_are_the_textbooks():
     assert parts == pytest.approx({"bias²": 1, "variance": 1.25 / 20, "noise": 0.25, "error": 1.3125}, rel=0.15)
 
 
+@pytest.mark.parametrize("samples", [4, 5])
+def test_the_average_boundary_is_where_scikit_learns_fits_change_their_vote(samples):
+    found = page("variance", apply_moves(course_moons("rbf"), {"gamma": 2, "C": 10}), samples=samples)
+    pool, fits = found.pool, []
+    for i in range(samples):
+        rows = pool.some(found.fresh.rows, 50, np.random.default_rng([0, i]), replacing=False)
+        fits.append(SVC(gamma=2, C=10, tol=1e-8).fit(pool.items[rows], pool.targets[rows]))
+    xs, ys = found.box.grid(120, 120)
+    votes = sum(fit.predict(np.dstack(np.meshgrid(xs, ys)).reshape(-1, 2)) for fit in fits).reshape(120, 120)
+    wins = votes > samples / 2
+    rows, columns = np.nonzero(wins[:, 1:] != wins[:, :-1])
+    crossings = [np.column_stack([(xs[columns] + xs[columns + 1]) / 2, ys[rows]])]
+    rows, columns = np.nonzero(wins[1:] != wins[:-1])
+    crossings.append(np.column_stack([xs[columns], (ys[rows] + ys[rows + 1]) / 2]))
+    cell = np.array([xs[1] - xs[0], ys[1] - ys[0]])
+    gaps = np.abs((np.vstack(crossings)[:, None] - np.vstack(found.majority)) / cell).max(axis=2)
+    assert len(gaps) > 100 and gaps.min(axis=0).max() < 0.51 and gaps.min(axis=1).max() < 0.51
+
+
 def test_a_resampled_fit_is_never_judged_on_its_own_points_or_their_copies():
     random = np.random.default_rng(0)
     points = [[*place, int(i % 2)] for i, place in enumerate(random.normal(size=(60, 2)).tolist())] * 2
