@@ -66,6 +66,9 @@ def test_classes_keep_their_labels_and_bold_terms_are_in_the_glossary(course):
         ("margins", "Lift it", {"map-x": 0.5}, "moved the hill", "(none)"),
         ("non-linear", "C and γ, side by side", {}, "exactly the same size", "whole plane"),
         ("non-linear", "C and γ, side by side", {"add": [[1.1, 1.4, 0]]}, "whole plane", "same size"),
+        ("beyond", "Say what you know", {"kernel": "linear + periodic(period=2)"}, "looks close", "Add a part"),
+        ("beyond", "What is left over", {"kernel": "linear + periodic(period=1) + rbf()"}, "will scatter", "drift:"),
+        ("beyond", "The hidden years", {}, "too sure of itself", "0%"),
     ],
 )
 def test_the_words_fit_what_the_student_did(course, title, moves, said, unsaid):
@@ -101,6 +104,12 @@ def test_the_trick_wins_on_odd_and_even_digits_and_its_saving_is_counted_in_work
         assert measure("test_error", state_after(step, {"degree": degree})) == pytest.approx(wrong / data.test.sum())
     said = words(step, step.goal.solution)
     assert f"{64 * len(theirs.support_):,} products" in said and f"needs {math.comb(68, 4):,}" in said
+
+
+def test_a_prior_that_awaits_its_points_is_no_obstacle():
+    step = step_of("beyond", "Pin it down")
+    reading = read(step, state_after(step, {}))
+    assert not reading.met and not reading.obstacle
 
 
 def test_group_needs_a_name_for_every_class():
