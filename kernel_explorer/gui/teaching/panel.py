@@ -49,7 +49,7 @@ class LessonPanel(QWidget):
         self.contents.setStyleSheet(f"QListWidget {{ margin-right: {SCROLL_BAR}px; }}")
         self.question, self.task_card = QuestionCard(player, page.answer), Card(player, "Task")
         self.task = self.task_card.words
-        self.flow = FlowingColumn(self.text, self.question, self.task_card)
+        self.flow = FlowingColumn(document, self.text, self.question, self.task_card)
         self._text_link = PanelWidget(document, lambda: in_row(page.text_link()))
         self._text_link.sync()
         self.controls = PanelWidget.following(document, page.controls)
@@ -106,6 +106,8 @@ class LessonPanel(QWidget):
         if watched is self.controls and event.type() == QEvent.Type.LayoutRequest:
             before = self._shelf.height()
             self._fit_shelf()
+            if self._shelf.height() != before:  # the words have another amount of room
+                self._later.start()
             if self._shelf.isVisible() and self._shelf.height() > before:  # more controls must not push the task away
                 self._show_task()
         elif watched is self.question.box and event.type() == QEvent.Type.LayoutRequest:

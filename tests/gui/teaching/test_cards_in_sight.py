@@ -30,3 +30,9 @@ def test_the_goal_is_in_sight_once_the_question_is_answered_and_again_once_it_is
     assert panel.flow.verticalScrollBar().maximum() > 0 and bottom_is_in_sight()
     app.find("slider-gamma").setValue(app.find("slider-gamma").maximum())
     assert goal_met(app) and bottom_is_in_sight()
+    for scroll in range(8, 60, 3):  # no line is seen cut off by the top edge
+        panel.flow.verticalScrollBar().setValue(scroll)
+        shot = panel.grab().toImage()
+        corner = panel.flow.mapTo(panel, QPoint())
+        colours = {shot.pixelColor(corner.x() + x, corner.y() + 1).name() for x in range(300)}
+        assert colours == {app.document.theme.panel.lower()}
