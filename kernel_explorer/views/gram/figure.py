@@ -72,6 +72,7 @@ class GramSettings(Settings):
     )
     entries: tuple[float, float, float, float, float, float] = (1, 1, 1, 0.5, 0.3, 0.3)  # xx, zz, uu, xz, xu, zu
     held: bool = False  # by hand, the diagonal stays as it is, and the other entries within ±0.9
+    bare: bool = False  # the matrix comes without Mercer's verdict and the count of eigenvalues
     point: int = -1  # the id of x in Mercer's sum for one feature; the middle point where there is no such id
 
     def __post_init__(self) -> None:
@@ -88,7 +89,7 @@ class GramFigure:
     rows: Array  # the point of each row of the matrix
     spectrum: Spectrum
     valid: bool
-    verdict: str
+    verdict: str  # empty on a bare page
     shade: Array  # the matrix as signed codes
     reach: float  # its largest |entry|
     index: int | None = None  # of the eigenvector on show
@@ -163,6 +164,8 @@ def _page(request: Request, gram: GramFigure, fine: bool) -> AnyGramFigure:
     if gram.page == "sum":
         terms = min(settings.terms, len(gram.rows))
         return replace(gram, index=terms - 1, sums=(partial_sum(found, terms - 1), partial_sum(found, terms)))
+    if gram.page == "matrix" and settings.bare:
+        return replace(gram, verdict="")
     if gram.page == "pair":
         return worst_pair(gram.rows, found)
     if gram.page == "mix":

@@ -52,6 +52,8 @@ class GramView(View[AnyGramFigure]):
         if isinstance(gram, Mixes):
             return f"2 × 2 Gram matrix · eigenvalues {' and '.join(map(number, gram.eigenvalues[::-1]))}"
         size, spectrum = len(gram.rows), gram.spectrum
+        if isinstance(gram, GramFigure) and not gram.verdict:
+            return f"{size} × {size} Gram matrix"
         return f"{size} × {size} Gram matrix · {spectrum.positive} eigenvalues above 0, {spectrum.negative} below"
 
     def shows_setting(self, name: str, scene: Scene) -> bool:
