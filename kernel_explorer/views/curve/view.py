@@ -69,7 +69,8 @@ class CurveView(CanvasView[Curve]):
         if curve.predicted is not None and curve.undecided is not None and "surface" in layers:
             _draw_regions(context, plot, curve.xs, np.where(curve.undecided, -1, curve.predicted))
         if curve.attempt:
-            ink.lines([_path(plot, curve.xs, curve.values)], theme.muted, 1.5, DOTTED)
+            if "boundary" in layers:
+                ink.lines([_path(plot, curve.xs, curve.values)], theme.muted, 1.5, DOTTED)
             _draw_bumps(context, plot, curve.xs, curve.attempt.bumps)
             _draw_residuals(context, plot, fitted.scene.data.train, curve.attempt.values, 0)
             ink.lines([_path(plot, curve.xs, curve.attempt.bumps.total)], theme.accent, 2.4)
@@ -117,7 +118,8 @@ class CurveView(CanvasView[Curve]):
             for x, y in plot.pixels(attempt.handles).tolist():
                 ink.circle(x, y, 6, theme.paper, theme.accent, 2.2)
             yours, best = number(attempt.loss), number(attempt.best_loss)
-            text = f"{ink.hint('Drag the rings. ')}Your loss: {yours} · the optimum's (dotted): {best}"
+            dotted = " (dotted)" if "boundary" in context.scene.view.layers else ""
+            text = f"{ink.hint('Drag the rings. ')}Your loss: {yours} · the optimum's{dotted}: {best}"
             draw_notice(ink, plot.rect, text, at_top=False)
         elif curve.bumps:
             count = counted(curve.bumps.count, "bump")
