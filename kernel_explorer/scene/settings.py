@@ -60,6 +60,13 @@ class PinSettings(Settings):
     name: str = ""  # what the legend calls it, instead of describing its model
 
 
+@dataclass(frozen=True)
+class FeatureTableSettings(Settings):
+    key = "features"
+
+    bare: bool = False  # where there are weights, leave out the features of each point
+
+
 Line = tuple[float, float, float, float]  # x, y of one handle, then of the other, in the user's units
 
 

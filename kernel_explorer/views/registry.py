@@ -2,7 +2,7 @@
 
 from kernel_explorer.errors import InputError
 from kernel_explorer.scene.scene import Scene
-from kernel_explorer.scene.settings import LinesSettings, PairSettings, PinSettings, Settings
+from kernel_explorer.scene.settings import FeatureTableSettings, LinesSettings, PairSettings, PinSettings, Settings
 from kernel_explorer.scene.view_edits import adjust
 from kernel_explorer.scene.view_state import ViewState
 from kernel_explorer.views.base import Listing, View
@@ -86,5 +86,13 @@ def listings() -> dict[str, Listing]:
 
 
 def settings_by_key() -> dict[str, type[Settings]]:
-    known = LinesSettings, PairSettings, PinSettings, FigureSettings, BeliefSettings, ClassSettings
+    known = (
+        LinesSettings,
+        PairSettings,
+        PinSettings,
+        FigureSettings,
+        BeliefSettings,
+        ClassSettings,
+        FeatureTableSettings,
+    )
     return {cls.key: cls for cls in (*known, *(view.settings for view in VIEWS.values())) if cls}

@@ -30,11 +30,11 @@ class FeatureInspector(TableInspector):
         self.refresh()
 
     def refresh(self) -> None:
-        tables = feature_tables(self.document.fitted)
+        tables = feature_tables(self.document.fitted, self.document.scene.view)
         self._headline.setText(tables.headline)
         set_shown(self._headline, bool(tables.headline))
         self.caption.setText(tables.caption)
-        self.caption.setAlignment(Qt.AlignmentFlag.AlignLeft if tables.values else Qt.AlignmentFlag.AlignCenter)
+        self.caption.setAlignment(Qt.AlignmentFlag.AlignLeft if tables.headline else Qt.AlignmentFlag.AlignCenter)
         self._headings[1].setText(tables.values_heading)
         for heading, view, model, cells in (
             (self._headings[0], self._weight_view, self.weights, tables.weights),

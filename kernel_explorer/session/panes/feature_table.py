@@ -7,6 +7,8 @@ import numpy as np
 from kernel_explorer.engine.frame import Unavailable
 from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.errors import InputError
+from kernel_explorer.scene.settings import FeatureTableSettings
+from kernel_explorer.scene.view_state import ViewState
 from kernel_explorer.session.panes.cells import Cells
 from kernel_explorer.views.common.features import MOST_ROWS, features
 
@@ -20,7 +22,7 @@ class FeatureTables:
     headline: str = ""
 
 
-def feature_tables(fitted: SceneFit | None) -> FeatureTables:
+def feature_tables(fitted: SceneFit | None, view: ViewState) -> FeatureTables:
     if fitted is None:
         return FeatureTables()
     try:
@@ -40,4 +42,6 @@ def feature_tables(fitted: SceneFit | None) -> FeatureTables:
     headline = "These features have no weights"
     if table.weights is not None and table.weights.size:
         headline = f"The largest weight is on “{table.names[np.abs(table.weights).max(axis=1).argmax()]}”"
+    if weights and view.get(FeatureTableSettings).bare:
+        return FeatureTables(caption, weights, headline=headline)
     return FeatureTables(caption, weights, f"FEATURES OF {which}", values, headline)

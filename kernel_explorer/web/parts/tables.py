@@ -54,7 +54,7 @@ class TablePages:
         if self._pane.name == "points" and not self._editing:
             self._points.refresh(self._sorted_by, self._ascending)
         elif self._pane.name == "features":
-            self._features = feature_tables(self._document.fitted)
+            self._features = feature_tables(self._document.fitted, self._document.scene.view)
         self.region.outdate()
 
     def _element(self) -> Element:
@@ -64,7 +64,7 @@ class TablePages:
 
     def _feature_page(self) -> Element:
         tables = self._features
-        if tables.values is None:
+        if not tables.headline:
             return block("message", tables.caption)
         parts = [block("headline", tables.headline), block("about", tables.caption)]
         for name, heading, cells in (
