@@ -89,6 +89,7 @@ MEASURES = {
     "half_margin": Measure(lambda s: fit.margin(s) / 2, "1/‖w‖"),
     "norm": Measure(lambda s: s.single.norms[0], "‖w‖"),
     "weight": Measure(fit.weight, "the weight of feature N", 1),
+    "slope": Measure(fit.slope, "the slope w"),
     "intercept": Measure(lambda s: s.single.intercepts[0], "b"),
     "alpha": Measure(lambda s, point: abs(fit.beta(s, point)), "α = |β| of point N", 1),
     "beta": Measure(fit.beta, "the coefficient β of point N", 1),

@@ -91,6 +91,11 @@ def weight(state: State, feature: float) -> float:
     return float(weights[int(feature), 0])
 
 
+def slope(state: State) -> float:
+    need(state.single.has_model and len(features(state.fitted).names) == 1)
+    return weight(state, 0)
+
+
 def beta(state: State, point: float) -> float:
     need(state.single.has_model)
     return float(state.fitted.coef[state.row(point), 0])

@@ -137,6 +137,7 @@ def ridge_on_a_line():
         "r_squared": theirs.score(x[:4], targets[:4]),
         "test_r_squared": theirs.score(x[4:], targets[4:]),
         "weight 0": theirs.coef_[0],
+        "slope": theirs.coef_[0],
         "f 1.5": theirs.predict([[1.5]])[0],
         "loss": squares,
         "primal": squares + 2 * theirs.coef_[0] ** 2,

@@ -15,6 +15,7 @@ from kernel_explorer.engine.frame import Request
 from kernel_explorer.formatting import number
 from kernel_explorer.kernels import parts
 from kernel_explorer.views.base import PaintContext
+from kernel_explorer.views.kernel.settings import KernelSettings
 
 _DIMENSIONS = (2, 10, 100)
 _MOST = 10**300  # monomials that a float can count
@@ -34,7 +35,7 @@ def compute(request: Request) -> Iterator[Counts]:
     owners = [scene.feature_map, *(part for _, part in parts(scene.kernel))]
     degree = next((owner.values()["degree"] for owner in owners if owner and owner.values().get("degree")), None)
     degrees, dimension = range(1, max(10, degree or 0) + 1), scene.data.dimension
-    others = [p for p in _DIMENSIONS if not 0.6 < p / dimension < 1.6]
+    others = [] if request.view.get(KernelSettings).bare else [p for p in _DIMENSIONS if not 0.6 < p / dimension < 1.6]
     counts = {p: [polynomial_features(p, d) for d in degrees] for p in sorted([dimension, *others])}
     yield Counts(len(scene.data.train), dimension, degree, counts)
 

@@ -60,6 +60,7 @@ class KernelSettings(Settings):
         most=40,
         help="How many powers of x the RBF kernel's map keeps, counting x⁰.",
     )
+    bare: bool = False  # Cost draws only the curve of this data's own p
     anchor: tuple[float, ...] = ()  # the field's x in the data's units; empty for the first of `points`
     points: tuple[int, ...] = ()  # the ids of x and z; any that are missing are picked from the data
 

@@ -12,7 +12,7 @@ from kernel_explorer.engine.frame import Request
 from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.engine.wording import describe_kernel
 from kernel_explorer.errors import MAX_MAGNITUDE
-from kernel_explorer.kernels import RBF, Polynomial, Taylor, computes
+from kernel_explorer.kernels import RBF, Polynomial, Scaled, Taylor, computes, parts
 from kernel_explorer.scene.scene import Scene
 from kernel_explorer.views.base import Listing, PaintContext, View
 from kernel_explorer.views.common.panels import panel_area, panel_key
@@ -65,6 +65,9 @@ class KernelView(View[KernelFigure]):
         shown = fitted.scene.kernel
         if isinstance(figure, Trick) and computes(figure.kernel, Polynomial):  # which a map's dot product may equal
             shown = figure.kernel
+        if len(parts(shown)) > 1:
+            titles = dict.fromkeys(part.title for _, part in parts(shown) if not isinstance(part, Scaled))
+            return f"kernel: built from {' and '.join(titles)}"
         return f"kernel: {describe_kernel(shown)}"
 
     def area(self, rect: Rect, theme: Theme) -> Rect:

@@ -32,6 +32,7 @@ class PicturesSettings(Settings):
         "Which pictures to show.",
     )
     sheet: int = 0  # where they need several, counting from 0; the last if there are fewer
+    bare: bool = False  # in place of the support vectors, every training picture with only its label
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -53,6 +54,16 @@ class PointSheets:
 
 
 @dataclass(frozen=True, eq=False)
+class PlainSheets:
+    """The training points in their own order, with nothing of the model."""
+
+    rows: Array
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+
+@dataclass(frozen=True, eq=False)
 class WeightSheets:
     outputs: list[int]  # none unless the kernel is linear
     weights: Array  # a row for each
@@ -61,11 +72,12 @@ class WeightSheets:
         return len(self.outputs)
 
 
-Sheets = PointSheets | WeightSheets | Projection
+Sheets = PointSheets | PlainSheets | WeightSheets | Projection
 
 
 def depends_on(request: Request) -> object:
-    return request.fitted, request.view.get(PicturesSettings).page, request.view.get(PairSettings)
+    settings = request.view.get(PicturesSettings)
+    return request.fitted, settings.page, settings.bare, request.view.get(PairSettings)
 
 
 def compute(request: Request) -> Iterator[Sheets]:
@@ -76,6 +88,8 @@ def compute(request: Request) -> Iterator[Sheets]:
     if page == "components":
         found = projection(fitted, FeatureSpaceSettings())
         yield with_steady_signs(request, found, range(found.scores.shape[1]))
+    elif page == "support" and request.view.get(PicturesSettings).bare:
+        yield PlainSheets(data.train)
     elif not fitted.fit.has_model:
         raise Unavailable(fitted.fit.message)
     elif page == "w":

@@ -35,6 +35,7 @@ from kernel_explorer.views.pictures.figure import (
     NEEDS_LINEAR,
     PER_SHEET,
     PicturesSettings,
+    PlainSheets,
     PointSheets,
     Sheets,
     WeightSheets,
@@ -62,12 +63,16 @@ class PicturesView(View[Sheets]):
         if figure is None or isinstance(figure, Projection):
             return []
         turner = _sheet_turner(editor, len(figure))
-        return [turner] if page == "mistakes" else [pair_menu(editor, offers_all=True), turner]
+        if page == "mistakes" or isinstance(figure, PlainSheets):
+            return [turner]
+        return [pair_menu(editor, offers_all=True), turner]
 
     def draw(self, context: PaintContext, figure: Sheets) -> None:
         match figure:
             case PointSheets():
                 self.point_rows = _draw_points(context, figure)
+            case PlainSheets():
+                self.point_rows = _draw_plain(context, figure)
             case WeightSheets():
                 _draw_weights(context, figure)
             case _:
@@ -99,6 +104,18 @@ def _below_heading(context: PaintContext, title: str, *sentences: str) -> Rect:
     px = context.theme.px
     rect = draw_heading(context.ink, context.rect, title, *sentences, share=0.14)
     return rect.adjusted(px(MARGIN), px(4), -px(MARGIN), -px(4))
+
+
+def _draw_plain(context: PaintContext, sheets: PlainSheets) -> list[tuple[Rect, int]]:
+    scene = context.fitted.scene
+    data, styles = scene.data, marks(scene, None).styles
+    rows = [int(sheets.rows[i]) for i in _open_sheet(context.scene, len(sheets))]
+    title = counted(len(sheets), "training picture" if data.pixel_shape else "training graph")
+    rect = _below_heading(
+        context, title if len(rows) == len(sheets) else f"{len(rows)} of the {title}", "Under each is its label."
+    )
+    tiles = [PointTile(row, (short_label(data, row),), style_colour(styles[row], context.theme)) for row in rows]
+    return draw_point_tiles(context, rect, tiles)
 
 
 def _draw_points(context: PaintContext, sheets: PointSheets) -> list[tuple[Rect, int]]:

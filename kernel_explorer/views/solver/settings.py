@@ -21,7 +21,8 @@ class SolverSettings(Settings):
         "Watch the solver work, see what each point costs, or solve the primal or the dual yourself.",
     )
     step: int = END  # the moves made so far: 0 is α = 0; END, or any number past the last move, is the finish
-    bare: bool = False  # Steps shows only the objectives, Loss only the model's own curve, and the dual no advice
+    # Steps shows only the objectives, or a perceptron's picture and α; Loss only its own curve; the dual no advice
+    bare: bool = False
     w: tuple[float, ...] = ()  # as dragged, in the model's units; empty for a poor first guess
     foot: tuple[float, ...] = ()  # a place on the line f = 0, where the arrow w starts
     alphas: tuple[tuple[int, float], ...] = ()  # (point id, α) as pushed; others are 0

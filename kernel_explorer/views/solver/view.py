@@ -176,7 +176,8 @@ class SolverView(View[SolverFigure]):
     def _draw_step(self, context: PaintContext, figure: SolverStep) -> None:
         ink, theme, px = context.ink, context.theme, context.theme.px
         self._step = figure
-        if context.scene.view.get(SolverSettings).bare:
+        bare = context.scene.view.get(SolverSettings).bare
+        if bare and not figure.now.fitted.fit.model.sequential:
             self._charts = [_draw_objectives_alone(context, figure)]
             return
         room = draw_heading(ink, context.rect, *_words(figure))
@@ -188,6 +189,9 @@ class SolverView(View[SolverFigure]):
             with ink.clipped(picture):
                 self._draw_picture(context, picture, figure)
             ink.box(picture, None, theme.line)
+        if bare:
+            draw_alphas(ink, alphas._replace(height=axis.top - alphas.top), figure)
+            return
         draw_alphas(ink, alphas, figure)
         draw_step_axis(ink, axis, figure)
         self._charts = [draw_objectives(ink, objectives, figure), draw_counts(ink, counts, figure)]
@@ -197,7 +201,8 @@ class SolverView(View[SolverFigure]):
         scene, layers = fitted.scene, context.scene.view.layers
         plot = Plot(rect, context.scene.view.visible(rect.width, rect.height))
         draw_thumbnail(ink, plot, figure.now, layers)
-        if not figure.finished and goal.fitted.fit.status == "optimal":
+        bare = context.scene.view.get(SolverSettings).bare
+        if not (figure.finished or bare) and goal.fitted.fit.status == "optimal":
             lines = []
             if goal.surface:
                 lines = goal.surface.boundary

@@ -101,3 +101,8 @@ def test_the_count_is_that_of_the_monomials():
     figure = page(scene_of("iris", "poly(degree=5)"), "count")
     listed = [sum(sum(powers) <= d for powers in itertools.product(range(d + 1), repeat=4)) for d in range(1, 6)]
     assert (figure.points, figure.degree, figure.counts[4][:5]) == (150, 5, listed)
+
+
+def test_the_status_of_a_combined_kernel_is_in_words():
+    frame = frame_of("kernel", scene_of("moons", "linear + 2 * poly(degree=2)"))
+    assert frame.request.source.status(frame.fitted, frame.figure) == "kernel: built from Linear and Polynomial"
