@@ -5,11 +5,11 @@ import math
 import numpy as np
 import pytest
 from sklearn.datasets import load_digits
+from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import Ridge
 
 from kernel_explorer.lessons.measures import measure
 from kernel_explorer.lessons.reading import state_after
-from kernel_explorer.views.kernel.training import Equations
 from tests.lessons.wording import step_of, steps_of
 
 COST, DUAL = "What explicit maps cost", "More features than points"
@@ -40,12 +40,26 @@ def test_the_dual_gives_the_primals_fit():
     assert fitted.values[:, 0] == pytest.approx(Ridge().fit(features, 2 * data.targets - 1).predict(features), abs=1e-8)
 
 
-def test_each_puzzle_about_cost_is_first_met_at_degree_3():
+def test_the_numbers_about_cost_are_right():
     two, three = (math.comb(64 + degree, degree) for degree in (2, 3))
     assert two < 40 * 64 < three
-    assert Equations(two, 40).work < 1e6 * Equations(40, 64).work < Equations(three, 40).work
+    assert (two, three) == (2145, 47905) and (two / 65) ** 2 == 1089
     assert round(8 * three**2 / 1e9) == 18
-    assert [step_of("non-linear", title).goal.solution for title in (COST, DUAL)] == [{"degree": 3}] * 2
+    assert [float(step_of("non-linear", title).question.answer) for title in (COST, DUAL)] == [3, 1089]
+
+
+@pytest.mark.parametrize("penalty", [1, 100])
+def test_each_miss_of_kernel_ridge_is_lambda_times_beta(penalty):
+    fitted = state_after(step_of("non-linear", "Kernel ridge"), {"lambda": penalty}).fitted
+    x, y = fitted.scene.data.items, fitted.scene.data.targets
+    misses = y - KernelRidge(alpha=penalty, kernel="rbf", gamma=4.51).fit(x, y).predict(x)
+    assert penalty * fitted.coef[:, 0] == pytest.approx(misses, abs=1e-8)
+
+
+def test_the_perceptron_needs_fewer_mistakes_with_narrower_bumps():
+    step = step_of("non-linear", "The kernel perceptron")
+    wider, own, *narrower = (measure("mistakes", state_after(step, {"gamma": g})) for g in (0.1, 0.3, 0.5, 2, 1000))
+    assert wider > own > max(narrower)
 
 
 def test_every_goal_has_a_question_and_a_hint_and_none_is_on_a_test_score():

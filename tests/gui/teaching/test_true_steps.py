@@ -71,7 +71,7 @@ def test_the_origin_is_drawn_where_the_text_needs_it(launch, monkeypatch, course
     assert "origin" in [call[3] for call in calls_while_painting(app, monkeypatch, Ink, "text")]
 
 
-def test_no_advice_stands_beside_done_or_names_a_hidden_control(launch, monkeypatch):
+def test_no_advice_in_a_lesson_names_a_control(launch, monkeypatch):
     app = launch()
 
     def notices():
@@ -79,10 +79,8 @@ def test_no_advice_stands_beside_done_or_names_a_hidden_control(launch, monkeypa
 
     at_step(app, "non-linear", "Tuning by cross-validation")
     app.key(Qt.Key.Key_Return, widget=app.window.side.picture)  # takes the best cell
-    assert not goal_met(app)
-    app.type_into("value-C", "10")
-    app.type_into("value-gamma", "0.75")
-    assert goal_met(app) and notices() == []
+    assert (app.scene.model.C, app.scene.kernel.gamma) == pytest.approx((1, 3.16), abs=0.01) and notices() == []
+    app.push("lesson-all-controls")
     app.type_into("value-C", "0.001")
     assert settled(app) and notices() == ["Every point is inside the band."]
     scene = app.scene
