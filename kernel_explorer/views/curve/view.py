@@ -69,11 +69,7 @@ class CurveView(CanvasView[Curve]):
         if curve.predicted is not None and curve.undecided is not None and "surface" in layers:
             _draw_regions(context, plot, curve.xs, np.where(curve.undecided, -1, curve.predicted))
         if curve.attempt:
-            if "boundary" in layers:
-                ink.lines([_path(plot, curve.xs, curve.values)], theme.muted, 1.5, DOTTED)
-            _draw_bumps(context, plot, curve.xs, curve.attempt.bumps)
-            _draw_residuals(context, plot, fitted.scene.data.train, curve.attempt.values, 0)
-            ink.lines([_path(plot, curve.xs, curve.attempt.bumps.total)], theme.accent, 2.4)
+            _draw_attempt(context, plot, curve.xs, curve.values, curve.attempt)
             return
         epsilon = fitted.fit.model.values().get("epsilon", 0)
         if epsilon and "margins" in layers:
@@ -192,6 +188,15 @@ def _draw_residuals(context: PaintContext, plot: Plot, rows: Array, values: Arra
     starts, ends = plot.pixels(points), plot.pixels(ends)
     long = np.abs(starts[:, 1] - ends[:, 1]) > 1
     context.ink.segments(starts[long], ends[long], colour(context.theme.alarm, 0.55))
+
+
+def _draw_attempt(context: PaintContext, plot: Plot, xs: Array, optimum: Array, attempt: Attempt) -> None:
+    ink, theme = context.ink, context.theme
+    if "boundary" in context.scene.view.layers:
+        ink.lines([_path(plot, xs, optimum)], theme.muted, 1.5, DOTTED)
+    _draw_bumps(context, plot, xs, attempt.bumps)
+    _draw_residuals(context, plot, context.fitted.scene.data.train, attempt.values, 0)
+    ink.lines([_path(plot, xs, attempt.bumps.total)], theme.accent, 2.4)
 
 
 def _draw_bumps(context: PaintContext, plot: Plot, xs: Array, bumps: Bumps) -> None:
