@@ -50,9 +50,7 @@ class KernelSection:
 
     def controls(self, wanted: Callable[[str], bool], refs: list[ParameterRef]) -> Group:
         scene, may_combine = self._document.scene, wanted("combine")
-        only_adds = (
-            wanted("add-kernel") and not may_combine
-        )  # a short form of the builder, for a lesson's narrow column
+        only_adds = wanted("add-kernel") and not may_combine  # the builder's short form, for a lesson
         nodes, editable = parts(scene.kernel), wanted("kernel") or may_combine or only_adds
         mine = [ref for ref in refs if ref.owner == "kernel" and (wanted(ref.name) or may_combine)]
         leaves = sum(not isinstance(kernel, Scaled) for _, kernel in nodes)

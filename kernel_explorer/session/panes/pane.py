@@ -70,11 +70,12 @@ class Pane:
         labels = {page.name: page.tab for page in tabs}
         title = listings()[shown.section if shown else name].title
         has_room = place == MAIN or len(title) + sum(map(len, labels.values())) <= _MOST_HEADING_LETTERS
+        is_titled = self._only is None and (has_room or len(tabs) < 2)  # a lesson's step names its own pictures
 
         def turn_to(wanted: str) -> None:
             self._open(next(form for page, form in tabs.items() if page.name == wanted))
 
-        parts: list[Declaration] = [Caption(title.upper(), "heading", shown=has_room or len(tabs) < 2), Stretch()]
+        parts: list[Declaration] = [Caption(title.upper(), "heading", shown=is_titled), Stretch()]
         if shown and len(tabs) > 1:
             parts.append(Tabs(f"{place}-tabs", "Pages", "Choose a page.", turn_to, labels, shown.page.name))
         if closable:
@@ -89,7 +90,7 @@ class Pane:
         frame = None if document.concealed else document.frames.get(self.place)
         others = [self._announcing(each) for each in view.controls(document, view.figure_of(frame)) if each.shown]
         if self._only:
-            return [*self._settings(view), *(each for each in others if getattr(each, "name", "") in self._only)]
+            return [*self._settings(view), *(each for each in others if _names_in(each) & self._only)]
         return [*self._forms(), *self._settings(view), *others]
 
     def example_offer(self) -> Group:
@@ -233,3 +234,8 @@ class Pane:
         self._document.change_view(
             lambda scene: toggle_side(scene, self.name) if self.place == MAIN else with_view(scene, side="")
         )
+
+
+def _names_in(control: Control | ControlRow) -> set[str]:
+    parts = control.parts if isinstance(control, ControlRow) else [control]
+    return {part.name for part in parts if not isinstance(part, Caption | Clock)}

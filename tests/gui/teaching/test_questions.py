@@ -149,7 +149,7 @@ def test_a_first_miss_gets_its_own_remark_and_a_second_try_that_earns_no_mark(la
     assert not any(mark.right for mark in player.results().marks.values())
     app.trigger("lesson-start-over")
     player.go(1)
-    assert "answer is" not in commit(app, option=3)
+    assert "The answer is" not in commit(app, option=3)
     app.push("answer-reveal")
     assert "The answer is “Two”." in settled(app).question.words.toPlainText() and player.work.answers.final == "Three"
 

@@ -9,6 +9,7 @@ from kernel_explorer.lessons.moves import apply_moves
 from kernel_explorer.lessons.validation import validate
 from kernel_explorer.session.controls.declarations import Group
 from kernel_explorer.views.curve.figure import CurveSettings
+from tests.lessons.wording import step_of
 from tests.session.front_end import shown_controls
 
 
@@ -30,6 +31,21 @@ def test_a_strip_shows_only_the_controls_that_the_step_names(start):
     assert shown("maximise-evidence") == {"maximise-evidence"}
     assert shown("curve.bumps", "gram.terms") == {"setting-curve-bumps"}
     assert shown("curve-options", "curve.bumps") > {"setting-curve-bumps", "belief-samples", "maximise-evidence"}
+
+
+@pytest.mark.parametrize(
+    ("title", "named"),
+    [
+        ("Primal meets dual", {"solver-back", "solver-play", "solver-forward", "solver-scrub"}),
+        ("Where the trick wins", {"pad-clear"}),
+    ],
+)
+def test_a_button_brings_its_row_and_no_tabs(start, title, named):
+    step = step_of("margins", title)
+    app = start(step.scene)
+    app.session.stage.set_step(step)
+    assert set(shown_controls(Group(app.session.main.controls()))) == named
+    assert "main-tabs" not in shown_controls(app.session.main.heading())
 
 
 def test_the_short_builder_has_only_the_sliders_that_are_named(start):
