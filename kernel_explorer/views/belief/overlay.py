@@ -61,7 +61,7 @@ class BeliefOverlay(Overlay[CurveBelief | PlaneBelief]):
 
         rows = []
         if figure.band is not None:
-            rows.append(KeyRow("f ± 2 standard deviations", patch))
+            rows.append(KeyRow("mean of f ± 2 standard deviations", patch))
         if figure.samples:
             source = "prior" if figure.prior else "posterior"
             rows.append(line_row(ink, f"drawn from the {source}", _sample_tint(theme, 0), _sample_width(figure)))

@@ -166,7 +166,7 @@ def _verdict(context: PaintContext, gram: GramFigure) -> tuple[str, str]:
     if gram.page == "matrix" and gram.exact is not None:
         if not gram.error:
             return "The two are equal, to rounding error.", theme.good
-        return f"They differ by {number(gram.error, 2)}, as a root mean square.", theme.muted
+        return f"They typically differ by {number(gram.error, 2)} (the root mean square).", theme.muted
     if not gram.valid:
         return gram.verdict, theme.alarm
     if gram.sums is None:

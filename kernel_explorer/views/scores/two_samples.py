@@ -126,7 +126,7 @@ def _draw_key(ink: Ink, rect: Rect) -> Rect:
 
 def _verdict(theme: Theme, test: TwoSampleTest) -> tuple[str, str]:
     reached = round(test.p_value * (len(test.null) + 1)) - 1
-    said = f"Shuffled labels gave so large an MMD² {reached:,} of {len(test.null):,} times."
+    said = f"{reached:,} of {len(test.null):,} shuffles gave as much MMD², or more."
     if test.p_value <= _LEVEL:
-        return f"{said} At the 5% level, they differ.", theme.good
-    return f"{said} This kernel finds no difference at the 5% level.", theme.muted
+        return f"{said} The p-value is at most {_LEVEL}, so they differ.", theme.good
+    return f"{said} So this kernel finds no difference.", theme.muted
