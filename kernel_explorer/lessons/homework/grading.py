@@ -22,6 +22,7 @@ from kernel_explorer.lessons.homework.identical import Fingerprinter, WorkFinger
 from kernel_explorer.lessons.homework.marking import Attempt, Mark, Marker, cause_of
 from kernel_explorer.lessons.homework.outline import fingerprint, outline_of, pair_steps
 from kernel_explorer.lessons.homework.placing import Placed, Placing, place, still_asks
+from kernel_explorer.lessons.homework.shipped import shipped_name
 from kernel_explorer.lessons.homework.tickets import seed_of
 from kernel_explorer.lessons.lesson import Goal, Lesson, Question, Step
 from kernel_explorer.lessons.variants import Chain, chains_of
@@ -240,11 +241,12 @@ class Grader:
     def remarks(self) -> list[str]:
         """What the lecturer should know of the editions that the hand-ins so far have answered."""
         remarks = []
-        if kept := {
+        kept = {
             edition.item(index, "question").index
             for edition in self._answered
             for index in keeping_own_answers(edition.lesson, self.lesson)
-        }:
+        }
+        if kept and not shipped_name(self.lesson.id):  # a course's revisions are not the lecturer's to look over
             remarks.append(
                 f"In {_steps(kept)}, the answer changed along with the words or the scene, so earlier editions are "
                 "marked by their own answer. If that was wrong, correct it on the step's Question page in the editor."

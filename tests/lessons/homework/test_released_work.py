@@ -4,11 +4,13 @@ import shutil
 
 import pytest
 
+from kernel_explorer.lessons.answers import AnswerKey
+from kernel_explorer.lessons.catalogue import shipped_path
 from kernel_explorer.lessons.homework.hand_in import Answers, StepWork
 from kernel_explorer.lessons.homework.saved_work import SavedWork
 from kernel_explorer.lessons.lesson_file import read_lesson
 from kernel_explorer.locations import resource
-from tests.lessons.classwork import added, read, rows_of, scores, write
+from tests.lessons.classwork import added, read, rows_of, scores, solve, write
 from tests.lessons.sample import HOMEWORK
 from tests.student import settled
 
@@ -104,9 +106,35 @@ def test_a_shares_tolerance_keeps_its_meaning(tmp_path):
     assert [question.within for question in found] == ["3%", "0.03"]
 
 
+EDITIONS = [(path.parent.name, path.stem) for path in sorted(resource("lessons", "editions").glob("*/*.kexl"))]
+EDITIONS.remove(("margins", "1.6.0"))  # it holds only what grading needs, and a real hand-in tests it above
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize(("name", "release"), EDITIONS)
+def test_right_answers_to_an_earlier_edition_stay_right(launch, name, release, folder, capsys):
+    path = resource("lessons", "editions", name, f"{release}.kexl")
+    solve(path, folder / "a.kexh")
+    (row,) = rows_of(name, folder).values()
+    assert (row["marks"], row["problem"]) == (row["out_of"], "") and int(row["marks"]) > 20
+    old, new = read_lesson(path), read_lesson(shipped_path(name))
+    assert "in the editor" not in capsys.readouterr().err
+    app = launch()
+    player = app.window.teaching.player
+    saved = player.progress_in(old, name).work
+    for index, step in enumerate(old.steps):
+        if step.question and not step.continues:
+            best = AnswerKey(step).best()
+            saved.put(index, StepWork(step.id, step.title, Answers(step.question.kind, best, best)))
+    app.window.session.keeper.flush()
+    kept = {i: work.answers for i, work in player.progress_in(new, name).work.all().items() if work.answers}
+    assert kept and all(AnswerKey(new.steps[i]).mark(answers.first).right for i, answers in kept.items())
+
+
+@pytest.mark.parametrize("release", ["1.9.0", "1.10.0"])
 @pytest.mark.parametrize("name", ["margins", "non-linear", "beyond"])
-def test_a_course_that_was_finished_in_1_9_stays_done_until_it_is_started_over(launch, name):
-    old, app = read_lesson(resource("lessons", "editions", name, "1.9.0.kexl")), launch()
+def test_a_course_that_was_finished_stays_done_until_it_is_started_over(launch, name, release):
+    old, app = read_lesson(resource("lessons", "editions", name, f"{release}.kexl")), launch()
     player = app.window.teaching.player
     saved = player.progress_in(old, name).work
     for index, step in enumerate(old.steps):
