@@ -139,6 +139,8 @@ def regenerate(scene: Scene, **changes: Any) -> Scene:
     data = generate(source)
     if data.dimension and set(scene.data.features) <= set(data.features):  # the user's choice and order of them
         data = keep_features(data, list(scene.data.features))
+    if len(data.classes) == len(scene.data.classes):  # a lesson or the user may have renamed them
+        data = replace(data, classes=scene.data.classes)
     new = replace(scene, data=data, source=source, split=Split())
     new = hold_out(new, scene.split) if scene.split.fraction else new
     limits, (x, y) = scene.view.limits, new.positions.T

@@ -66,7 +66,7 @@ def test_classes_keep_their_labels_and_bold_terms_are_in_the_glossary(course):
         ("margins", "Lift it", {"map-x": 0.5}, "moved the hill", "(none)"),
         ("non-linear", "C and γ, side by side", {}, "exactly the same size", "whole plane"),
         ("non-linear", "C and γ, side by side", {"add": [[1.1, 1.4, 0]]}, "whole plane", "same size"),
-        ("beyond", "Say what you know", {"kernel": "linear + periodic(period=2)"}, "every second year", "Add a part"),
+        ("beyond", "Say what you know", {"kernel": "linear + periodic(period=2)"}, "two waves", "Add a part"),
         ("beyond", "What is left over", {"kernel": "linear + periodic(period=1) + rbf()"}, "will scatter", "drift:"),
         ("beyond", "The hidden years", {}, "too sure of itself", "0%"),
     ],
@@ -110,6 +110,11 @@ def test_a_prior_that_awaits_its_points_is_no_obstacle():
     step = step_of("beyond", "Pin it down")
     reading = read(step, state_after(step, {}))
     assert not reading.met and not reading.obstacle
+
+
+def test_classes_keep_their_names_when_the_points_are_made_again():
+    data = state_after(step_of("beyond", "More points"), {"n": 200}).scene.data
+    assert len(data) == 200 and data.classes == ("-1", "+1")
 
 
 def test_group_needs_a_name_for_every_class():

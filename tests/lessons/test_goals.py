@@ -136,13 +136,10 @@ def test_whoever_meets_the_challenge_of_margins_passes_its_test():
     trap, challenge, test = (
         step_of("margins", title) for title in ("γ and C", "Let some points go", "Judge it on new points")
     )
-    settings = [
-        {"C": C, "gamma": gamma}
-        for C in np.geomspace(0.2, 20, 9).tolist()
-        for gamma in np.geomspace(0.7, 20, 9).tolist()
-    ]
+    settings = [{"gamma": gamma} for gamma in np.geomspace(0.1, 100, 31).tolist()]
     obeying = [moves for moves in settings if met(challenge, moves)]
     assert len(obeying) >= 5 and all(measure("test_error", state_after(test, moves)) < 0.05 for moves in obeying)
+    assert all(measure("errors", state_after(challenge, moves)) > 0 for moves in obeying)
     perfect = {"C": 1000, "gamma": 1.9}
     assert met(trap, perfect) and not met(challenge, perfect)
     assert measure("test_error", state_after(test, perfect)) >= 0.05 and test.goal is None

@@ -1,5 +1,6 @@
 """The student's changes to each step's scene, and carrying a scene over to the next step."""
 
+from kernel_explorer.datasets.dataset import same_points
 from kernel_explorer.errors import InputError
 from kernel_explorer.files.scene_file import open_scene, scene_to_json
 from kernel_explorer.files.unsaved import Piece
@@ -52,10 +53,14 @@ class StepHistories:
     def carry_over(self, progress: Progress, index: int) -> str:
         """Start a step from the scene of the step before, unless the student has begun it. Returns any news."""
         work = progress.work.of(index)
-        if not (index and progress.lesson.steps[index].continues) or work.answers or index in self.changed(progress):
+        if not (index and progress.lesson.steps[index].continues) or index in self.changed(progress):
             return ""
         kept, before = self.of(progress, index - 1)[0], progress.work.of(index - 1)
         assert kept.step
+        if work.answers:
+            if _same_fit(kept.history.scene, work.start or kept.step.start):
+                return ""
+            return "You have answered here, so this step does not take your later changes to the step before."
         changed = before.start is not None or kept.history.scene.problem != kept.step.start.problem
         left = [scene for scene in (kept.history.scene if changed else None, before.scene) if scene]
         allowed = (scene for scene in left if may_start_from(progress.lesson, index, scene))
@@ -74,6 +79,11 @@ class StepHistories:
 
     def _read(self, piece: Piece) -> Scene:
         return self._host.wait_for("Opening the step…", lambda: self._keeper.read(piece, open_scene))
+
+
+def _same_fit(a: Scene, b: Scene) -> bool:
+    """Also where one of them has been read from a file."""
+    return (a.full_kernel, a.model) == (b.full_kernel, b.model) and same_points(a.data, b.data)
 
 
 def _still_valid(kept: KeptHistory, paths: list[object]) -> bool:

@@ -130,7 +130,7 @@ def _draw_gate(ink: Ink, plot: Plot, x: float, mean: float, std: float, limit: f
         ink.line(across, y + away * px(2), across, y + away * px(26), tint, 4)
         ink.line(across - px(8), y + away * px(1), across + px(8), y + away * px(1), tint, 2)
     if plot.contains(np.array([across, top - px(48)])):
-        draw_tag(ink, across, top - px(38), "fits" if std < limit else "too wide", tint, 12)
+        draw_tag(ink, across, top - px(38), "band fits" if std < limit else "band too wide", tint, 12)
 
 
 def _draw_uncertainty(ink: Ink, plot: Plot, found: PlaneBelief) -> None:

@@ -60,6 +60,6 @@ def test_the_weights_come_without_the_features_of_each_point(launch):
 
 def test_the_optimum_is_hidden_from_a_student_who_sets_the_heights(launch, monkeypatch):
     app = launch()
-    at_step(app, "non-linear", "A sum of kernels by hand", answered=False)
+    at_step(app, "non-linear", "Fit the bumps by hand", answered=False)
     assert not any(call[3:] == (DOTTED,) for call in painted(app, monkeypatch, "lines"))
     assert "dotted" not in words(app, monkeypatch)

@@ -380,3 +380,13 @@ def test_next_stands_out_only_once_the_question_is_answered_and_the_goal_met(lau
     assert not stands_out()
     app.type_into("value-C", "0.1")
     assert stands_out()
+
+
+def test_a_step_that_is_answered_says_that_it_keeps_its_scene(launch):
+    app = launch()
+    for gamma, told in (("5", "starts from your scene"), ("5", ""), ("10", "does not take your later changes")):
+        at_step(app, "margins", "Let some points go")
+        app.type_into("value-gamma", gamma)
+        app.messages.clear()
+        at_step(app, "margins", "Judge it on new points")
+        assert app.scene.kernel.gamma == 5 and (told in app.messages[-1] if told else not app.messages)
