@@ -71,7 +71,7 @@ class QtPainter(Painter):
 
     def segments(self, ends: ArrayLike, pen: Pen) -> None:
         self.qt.setPen(_pen(pen))
-        table = np.array(ends, float, order="C")
+        table = _table_for_qt(np.asarray(ends, float))
         if len(table):
             first: Any = wrapInstance(table.ctypes.data, QLineF)
             self.qt.drawLines(first, len(table))
@@ -246,10 +246,22 @@ class _Atlas:
     def draw(self, qt: QPainter, places: Array, numbers: Array) -> None:
         if self._pixmap is None:
             self._pixmap = QPixmap.fromImage(self.image)
-        table = self._fragments.take(numbers, axis=0)
+        table = _table_for_qt(self._fragments.take(numbers, axis=0))
         table[:, 0], table[:, 1] = places.T
         first: Any = wrapInstance(table.ctypes.data, QPainter.PixmapFragment)
         qt.drawPixmapFragments(first, len(table), self._pixmap)
+
+
+def _table_for_qt(values: Array) -> Array:
+    """A copy that starts 8 bytes past a multiple of 16, where no Qt object has ever started.
+
+    For an address that it knows, wrapInstance returns the old wrapper, even if Qt has since deleted that object.
+    """
+    memory = np.empty(values.size + 1)
+    start = 0 if memory.ctypes.data % 16 else 1
+    table = memory[start : start + values.size].reshape(values.shape)
+    table[...] = values
+    return table
 
 
 def _pixels(image: QImage) -> Array:

@@ -6,8 +6,9 @@ import sys
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QPoint, QRectF
 from PySide6.QtGui import QImage, QPainter
+from shiboken6.Shiboken import invalidate, wrapInstance
 
 from kernel_explorer.drawing.ink import Ink
 from kernel_explorer.drawing.markers import Marks, draw_points
@@ -75,3 +76,20 @@ def test_compiled_loops_stamp_markers_as_qt_does(qapp, without_loops, density):
     ours = painted(density, paint)
     with without_loops():
         assert np.abs(ours - painted(density, paint)).max() <= 3
+
+
+def test_a_wrapper_that_outlived_its_widget_does_not_stop_markers_or_lines(qtbot):
+    """NumPy hands out small blocks again at once, so these wrappers stand where the painter's tables will."""
+    image = QImage(60, 60, QImage.Format.Format_RGB32)
+    image.fill(0xFFFFFF)
+    blocks = [np.empty(size) for size in range(1, 40) for _ in range(8)]
+    stale = [wrapInstance(block.ctypes.data, QPoint) for block in blocks]
+    del blocks
+    with QPainter(image) as painter:
+        ink = Ink(QtPainter(painter), LIGHT)
+        plain = Marks(np.zeros(1, int), np.zeros(1, int), np.zeros(1, bool), np.zeros(1, bool))
+        draw_points(ink, np.array([[20.0, 20.0]]), plain, 5, Rect(0, 0, 60, 60))
+        ink.segments(np.array([[0.0, 50.0]]), np.array([[60.0, 50.0]]), LIGHT.ink, 3)
+    for wrapper in stale:
+        invalidate(wrapper)
+    assert image.pixelColor(20, 20).name() == LIGHT.classes[0] and image.pixelColor(30, 50).name() == LIGHT.ink
