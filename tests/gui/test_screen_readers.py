@@ -91,8 +91,8 @@ def test_a_lesson_is_read_and_its_events_are_announced(launch, announced):
     assert "\ufffc" not in text and "the norm of w" in text and announced[-1] == "Step 4 of 29: How wide is the band?"
     commit(app, option=2)
     assert "Right" in announced[-1]
-    at_step(app, "margins", "One Gaussian")
-    app.type_into("value-gamma", "12.5")
+    at_step(app, "margins", "Let some points go")
+    app.type_into("value-gamma", "5")
     settled(app)
     assert "Done" in announced[-1]
     app.type_into("value-gamma", "wide")

@@ -100,4 +100,7 @@ def test_a_step_offers_only_its_own_view_s_pages_and_no_tool_for_locked_points(l
     at_step(app, "margins", "The dual as forces")
     assert not app.shows("main-tabs") and not app.shows("tool-add")
     at_step(app, "tour", "A curve in disguise")
-    assert list(tabs(app)) == ["feature-space", "pca", "means"]
+    assert app.shows("morph-play") and not app.shows("main-tabs")
+    stage = app.window.session.stage
+    stage.set_step(replace(stage.step, controls=frozenset({"feature-space-options"})))
+    assert list(tabs(app.settle())) == ["feature-space", "pca", "means"]
