@@ -137,13 +137,13 @@ def test_what_is_typed_counts_once_and_only_where_it_was_typed(visit):
     expect(cells[0]).to_have_text("−1.000")
     expect(cells[1]).to_have_text(second)
 
-    visitor.page.evaluate("location.hash = 'lesson=margins'")
+    visitor.page.evaluate("location.hash = 'lesson=tour'")
     visitor["lesson-contents"].click()
-    visitor["step-28"].click()
+    visitor["step-3"].click()
     box = visitor["value-C"]
     box.fill("0.77")
     keyboard.press("PageDown")
-    expect(visitor["lesson-contents"]).to_contain_text("29 of")
+    expect(visitor["lesson-contents"]).to_contain_text("4 of")
     assert "0.77" not in [each.input_value() for each in visitor.page.locator("input").all()]
     keyboard.press("PageUp")
     expect(box).to_have_value("0.77")
