@@ -41,13 +41,14 @@ def draw_x_and_z(ink: Ink, pixels: Array, radius: float) -> None:
         draw_tag(ink, x + side * theme.px(2 * radius + 15), y, name, theme.accent, 14)
 
 
-def draw_pulls(ink: Ink, at: Array, ends: Array, terms: Array, tints: tuple[str, str]) -> None:
+def draw_pulls(ink: Ink, at: Array, ends: Array, terms: Array, tints: tuple[str, str], strong: float = 0) -> None:
     """A line from `at` to each point that pulls on it, as strong as that point's term of f.
 
-    `terms` come largest first, and `ends` has the pixels of the first MOST_LINES of them.
+    `terms` come largest first, and `ends` has the pixels of the first MOST_LINES of them. The largest is drawn at
+    full strength, unless it is smaller than `strong`.
     """
     negative, positive = tints
-    shares = np.abs(terms[: len(ends)]) / (np.abs(terms).max(initial=0) or 1)
+    shares = np.abs(terms[: len(ends)]) / (np.abs(terms).max(initial=strong) or 1)
     widest = 3.7 * min(1.0, 2.2 / (shares.sum() or 1) ** 0.5)  # many strong pulls would merge into a blot
     for i in np.flatnonzero(shares >= _FAINTEST)[::-1].tolist():
         tint = colour(positive if terms[i] > 0 else negative, 0.35 + 0.5 * shares[i])

@@ -13,8 +13,8 @@ _LINE = 17  # pixels
 def title_style(ink: Ink, panels: list[Panel], room: float, in_table: bool) -> TitleStyle:
     if in_table:  # whose headings name the panels
         return _draw_scores
-    widths = (
-        ink.width_of(panel.variant.title, 12, True) + ink.width_of(_scores_within(ink, panel, 0), 11)
+    widths = (  # one line will do only if it leaves out no score that a second line would have room for
+        ink.width_of(panel.variant.title, 12, True) + ink.width_of(_scores_within(ink, panel, room), 11)
         for panel in panels
     )
     return _draw_one_line if max(widths) + ink.theme.px(8) <= room else _draw_two_lines

@@ -13,6 +13,7 @@ from kernel_explorer.drawing.plot import Plot, near_pixels
 from kernel_explorer.drawing.surface import sign_tints
 from kernel_explorer.drawing.theme import colour
 from kernel_explorer.engine.frame import Request
+from kernel_explorer.engine.scene_fit import SceneFit
 from kernel_explorer.errors import MAX_MAGNITUDE, InputError
 from kernel_explorer.formatting import number
 from kernel_explorer.scene.scene import Scene
@@ -30,11 +31,22 @@ class PlacedProbe:
     position: Array  # on the canvas; with one feature, on the curve
     verdicts: tuple[int, ...] = ()  # the class that each of the user's lines gives it, while they hide the model
     bump: Array | None = None  # (x, k(u, x)) rows, while the dot product with it is on show
+    strong_pull: float = 0.0  # the least term that is drawn at full strength
 
 
 def on_canvas(scene: Scene, view: ViewState) -> bool:
     """Whether the canvas shows the probe. The page that adds up whole functions has no use for it."""
     return probe_shown(view) and (view.get(ProbeSettings).shown or not summing(scene, view))
+
+
+def strong_pull(fitted: SceneFit, found: Probe) -> float:
+    """A quarter of what the leading point adds at its own place. So the lines fade where no bump reaches."""
+    if not len(found.rows):
+        return 0.0
+    point = fitted.scene.inputs[found.rows[:1]]
+    with np.errstate(all="ignore"):
+        own = abs(found.coef[0] * fitted.fit.kernel(point, point)[0, 0])
+    return float(own / 4) if np.isfinite(own) else 0.0
 
 
 def line_verdicts(scene: Scene, view: ViewState) -> tuple[int, ...]:
@@ -63,14 +75,17 @@ class ProbeOverlay(Overlay[PlacedProbe]):
             return None
         if fitted.scene.data.dimension == 2:
             hidden = request.view.get(LinesSettings).hides_model
-            return PlacedProbe(found, found.item[0], line_verdicts(fitted.scene, request.view) if hidden else ())
+            verdicts = line_verdicts(fitted.scene, request.view) if hidden else ()
+            return PlacedProbe(found, found.item[0], verdicts, strong_pull=strong_pull(fitted, found))
         height = fitted.scene.class_heights[int(found.predicted)] if found.pair.name else found.value
         bump, scaler = None, fitted.scene.scaler
         if request.view.get(ProbeSettings).page == "dot":
             xs = np.union1d(np.linspace(box.left, box.right, 400), found.item)
             with np.errstate(all="ignore"):
                 bump = np.column_stack([xs, fitted.fit.kernel(scaler(found.item), scaler(xs[:, None]))[0]])
-        return PlacedProbe(found, np.array([found.item[0, 0], height]), bump=bump)
+        return PlacedProbe(
+            found, np.array([found.item[0, 0], height]), bump=bump, strong_pull=strong_pull(fitted, found)
+        )
 
     def under(self, context: PaintContext, plot: Plot, figure: PlacedProbe) -> None:
         if figure.verdicts:
@@ -83,7 +98,7 @@ class ProbeOverlay(Overlay[PlacedProbe]):
         probe = figure.probe
         ends = plot.pixels(context.fitted.scene.positions[probe.rows[:MOST_LINES]])
         tints = sign_tints(context.theme, probe.pair.fitted.fit)
-        draw_pulls(context.ink, plot.pixels(figure.position), ends, probe.terms, tints)
+        draw_pulls(context.ink, plot.pixels(figure.position), ends, probe.terms, tints, figure.strong_pull)
 
     def over(self, context: PaintContext, plot: Plot, figure: PlacedProbe) -> None:
         classes = context.fitted.scene.data.classes

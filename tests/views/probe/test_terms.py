@@ -9,6 +9,7 @@ from kernel_explorer.scene.edits import hold_out
 from kernel_explorer.scene.scene import Split
 from kernel_explorer.scene.settings import PairSettings
 from kernel_explorer.scene.view_edits import adjust
+from kernel_explorer.views.probe.overlay import strong_pull
 from kernel_explorer.views.probe.terms import ProbeSettings, probe
 from kernel_explorer.views.probe.view import partial_sum
 from tests.scenes_to_explain import figure_of, scene_of
@@ -84,3 +85,11 @@ def test_the_functions_add_up_to_f_one_by_one(kernel):
     half = figure_of("probe", adjust(scene, ProbeSettings, page="sum", added=0.5))
     partial = partial_sum(fit, 0.5)[0]
     assert np.abs(partial.decision_function(np.vstack(half.surface.boundary))).max() < 1e-2
+
+
+def test_a_pull_counts_as_strong_near_the_points_and_as_faint_far_away():
+    scene = scene_of("sixteen", "rbf(gamma=1)")
+    near, far = (probed(scene, position=position) for position in ((1, 0.8), (4, 2)))
+    assert strong_pull(fit_scene(scene), near) == pytest.approx(abs(near.coef[0]) / 4)  # RBF has k(x, x) = 1
+    assert abs(near.terms[0]) > strong_pull(fit_scene(scene), near)
+    assert abs(far.terms[0]) < 0.01 * strong_pull(fit_scene(scene), far)
