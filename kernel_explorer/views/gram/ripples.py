@@ -123,6 +123,8 @@ def _draw_tiles(ink: Ink, rect: Rect, figure: Ripples, columns: int, rows: int) 
             if len(figure.xs) <= _MOST_DOTS:  # at the points, ψ is the eigenvector
                 for x, y in curve[np.searchsorted(figure.zs, figure.xs)].tolist():
                     ink.circle(x, y, 2.6, theme.ink if m < added else theme.muted)
+            x, y = curve[np.searchsorted(figure.zs, figure.x)].tolist()
+            ink.circle(x, y, 5.5, None, theme.ink, 1.2)
 
 
 def _draw_sum(view: View, context: PaintContext, rect: Rect, figure: Ripples) -> None:
