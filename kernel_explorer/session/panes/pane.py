@@ -10,7 +10,7 @@ from kernel_explorer.scene.scene import Scene
 from kernel_explorer.scene.view_edits import swap_into_main, toggle_side, with_view
 from kernel_explorer.session.controls.declarations import Declaration, Group, OneOf, Stretch, Tabs, in_row
 from kernel_explorer.session.controls.parameters import number_slider
-from kernel_explorer.session.document import Document
+from kernel_explorer.session.document import Document, refusals
 from kernel_explorer.session.examples import show_example
 from kernel_explorer.session.panes.picture import Picture
 from kernel_explorer.session.signals import Signal
@@ -192,7 +192,7 @@ class Pane:
         return controls
 
     def _announcing(self, control: D) -> D:
-        """A view's action may change only the view's own state, which no edit would announce."""
+        """A view's action may refuse its input, or change only the view's own state, which no edit would announce."""
         if isinstance(control, ControlRow):
             return replace(control, parts=[self._announcing(part) for part in control.parts])
         if isinstance(control, Control | Clock):
@@ -200,7 +200,8 @@ class Pane:
         return control
 
     def _act(self, action: Callable[..., object], *value: object) -> None:
-        action(*value)
+        with refusals(self._document):
+            action(*value)
         self._document.interaction_changed.emit()
 
     def _update(self) -> None:

@@ -27,6 +27,15 @@ def test_the_last_points_are_on_offer_only_for_points_that_may_have_an_order(lau
     assert "Always answering “a” would get 9 wrong (50.0%)" in app.window.side.picture.picture.description
 
 
+@pytest.mark.parametrize("box", ["split-seed", "threshold"])
+def test_a_word_typed_for_a_number_is_refused_and_changes_nothing(launch, box):
+    app = launch(with_view(hold_out(opening_scene(), Split(0.2)), side="scores"))
+    before, shown = app.scene, app.find(box).text()
+    app.type_into(box, "seven")
+    assert app.settle().messages == ["'seven' is not a number."]
+    assert app.scene == before and app.find(box).text() == shown
+
+
 @pytest.mark.parametrize("place", [{"side": "scores"}, {"main": "scores"}])
 @pytest.mark.parametrize("classes", [10, 12, 40])
 def test_many_classes_can_be_read_and_each_cell_says_its_count(launch, monkeypatch, classes, place):
