@@ -40,6 +40,7 @@ def test_the_students_own_kernel_meets_the_hidden_years_only_at_the_end(launch):
     settled(app)
     assert (app.scene.kernel, app.scene.model) == (built.kernel, built.model)
     assert app.scene.data.test.tolist() == [False] * 144 + [True] * 48
+    assert tuple(app.scene.view.limits) == (8, 16.2, 352, 377) != tuple(built.view.limits)
 
 
 def test_a_student_who_stopped_at_the_old_challenge_goes_on_from_the_forecast(launch):
