@@ -1,5 +1,6 @@
 """A small drawing of a graph."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -10,15 +11,22 @@ from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import plain_tint
 from kernel_explorer.kernels import Graph
 
+_ROOM_FOR_A_NAME = 12  # pixels of the drawing's side, for each node
 
-def draw_graph(ink: Ink, rect: Rect, graph: Graph) -> None:
-    theme = ink.theme
-    reach = min(rect.width, rect.height) / 2 - min(theme.px(7), min(rect.width, rect.height) / 10)
+
+def draw_graph(ink: Ink, rect: Rect, graph: Graph, names: Sequence[str] = ()) -> None:
+    """With `names`, each node shows its own, if there is room."""
+    theme, side = ink.theme, min(rect.width, rect.height)
+    named = bool(names) and side >= theme.px(_ROOM_FOR_A_NAME) * len(names)
+    reach = side / 2 - min(theme.px(11 if named else 7), side / 10)
     nodes = _layout(graph) * reach + np.array([rect.centre_x, rect.centre_y])
     edges = np.array(graph.edges, int).reshape(-1, 2)
     ink.segments(nodes[edges[:, 0]], nodes[edges[:, 1]], theme.muted, 1.2)
-    for (x, y), label in zip(nodes.tolist(), graph.labels, strict=True):
-        ink.circle(x, y, min(4, reach / 9), plain_tint(theme, label - 1) if label else theme.ink, theme.paper)
+    for index, ((x, y), label) in enumerate(zip(nodes.tolist(), graph.labels, strict=True)):
+        tint = plain_tint(theme, label - 1) if label else theme.ink
+        ink.circle(x, y, 9 if named else min(4, reach / 9), tint, theme.paper)
+        if named:
+            ink.text(x, y, names[index], theme.paper, 11, "centre", bold=True)
 
 
 @lru_cache(256)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -78,7 +79,11 @@ class WeisfeilerLehman(BagKernel):
 
     def evaluate(self, a: Array, b: Array) -> Array:
         numbers: dict[Hashable, int] = {}
-        return cosines(*([_neighbourhoods(graph, self.rounds, numbers) for graph in graphs] for graphs in (a, b)))
+
+        def counts(graph: Graph) -> Bag:
+            return Counter(chain(*names_by_round(graph, self.rounds, numbers)))
+
+        return cosines([counts(graph) for graph in a], [counts(graph) for graph in b])
 
     def diagonal(self, a: Array) -> Array:
         return np.ones(len(a))
@@ -94,8 +99,11 @@ class WeisfeilerLehman(BagKernel):
         return neighbourhood_keys(items, self.rounds)
 
 
-def _neighbourhoods(graph: Graph, rounds: int, numbers: dict[Hashable, int]) -> Bag:
-    """How often each name occurs in any round. A name is a number, and `numbers` holds those given out so far."""
+def names_by_round(graph: Graph, rounds: int, numbers: dict[Hashable, int]) -> list[list[int]]:
+    """Each node's name in each round, from round 0. A name is a number.
+
+    `numbers` holds those given out so far, each under a label, or under the names of a node and its neighbours.
+    """
 
     def named(description: Hashable) -> int:
         return numbers.setdefault(description, len(numbers))
@@ -104,9 +112,8 @@ def _neighbourhoods(graph: Graph, rounds: int, numbers: dict[Hashable, int]) -> 
     for i, j in graph.edges:
         neighbours[i].append(j)
         neighbours[j].append(i)
-    names = [named(label) for label in graph.labels]
-    seen = Counter(names)
+    found = [[named(label) for label in graph.labels]]
     for _ in range(rounds):
-        names = [named((names[i], *sorted(names[j] for j in near))) for i, near in enumerate(neighbours)]
-        seen.update(names)
-    return seen
+        names = found[-1]
+        found.append([named((names[i], *sorted(names[j] for j in near))) for i, near in enumerate(neighbours)])
+    return found

@@ -63,6 +63,8 @@ def test_every_page_prints_legibly_in_grey_and_no_export_speaks_of_the_mouse(vie
     scene = scene_from_json({"source": source, "kernel": kernel, "view": {"settings": {"tuning": {"cells": 3}}}})
     if page == "waves":
         scene = replace(scene, kernel=Linear(), feature_map=Fourier(count=25))
+    if page == "graphs":
+        scene = scene_from_json({"source": {"name": "graphs"}, "kernel": "wl(rounds=1)"})
     if view == "pictures" or page == "draw":
         digits = drawn_digit()
         scene = replace(digits, data=digits.data.take(np.arange(100)), kernel=Linear(), model=SVC(C=1e-4))

@@ -16,6 +16,7 @@ class KernelSettings(Settings):
     - profile: k against distance from `centre`, with γ and σ, or against the angle between unit vectors;
     - field: k(x, ·) around `anchor`, and with `beside` an RBF and a polynomial kernel side by side;
     - trick: φ(x), φ(z) and their dot product beside k(x, z), for two `points`;
+    - graphs: the Weisfeiler–Lehman names of the nodes of two `points` that are graphs, and their counts;
     - taylor: the RBF kernel's map, cut off after `terms` terms, closing in on the kernel;
     - count: the C(p + d, d) features of a polynomial kernel against the number of points;
     - training: the tables that ridge solves on those features, in the primal and in the dual.
@@ -23,12 +24,13 @@ class KernelSettings(Settings):
 
     key = "kernel"
 
-    page: Literal["profile", "field", "trick", "taylor", "count", "training"] = choice(
+    page: Literal["profile", "field", "trick", "graphs", "taylor", "count", "training"] = choice(
         "profile",
         {
             "profile": "Profile",
             "field": "Field",
             "trick": "Trick",
+            "graphs": "Graphs",
             "taylor": "Taylor",
             "count": "Cost",
             "training": "Training",
@@ -71,5 +73,6 @@ class KernelSettings(Settings):
 
 
 def open_page(scene: Scene, settings: KernelSettings) -> str:
-    """Items without coordinates have only their similarities to show."""
-    return settings.page if scene.data.dimension else "field"
+    """Items without coordinates have only their similarities to show, and graphs their names too."""
+    is_shown = scene.data.dimension or (scene.data.kind == "graph" and settings.page == "graphs")
+    return settings.page if is_shown else "field"

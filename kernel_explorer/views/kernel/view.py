@@ -18,20 +18,22 @@ from kernel_explorer.views.base import Listing, PaintContext, View
 from kernel_explorer.views.common.panels import panel_area, panel_key
 from kernel_explorer.views.controls import ControlList, Switch
 from kernel_explorer.views.gestures import ARROWS, Drag, Editor, Hover, Pointer
-from kernel_explorer.views.kernel import count, field, profile, taylor, training, trick
+from kernel_explorer.views.kernel import count, field, graphs, profile, taylor, training, trick
 from kernel_explorer.views.kernel.count import Counts, draw_counts
 from kernel_explorer.views.kernel.field import Fields, Ranking, draw_fields, draw_ranking
+from kernel_explorer.views.kernel.graphs import TwoGraphs, draw_two_graphs
 from kernel_explorer.views.kernel.profile import Profile, by_angle, draw_profile
 from kernel_explorer.views.kernel.settings import KernelSettings, open_page
 from kernel_explorer.views.kernel.taylor import Convergence, draw_convergence
 from kernel_explorer.views.kernel.training import TwoWays, draw_two_ways
 from kernel_explorer.views.kernel.trick import Trick, chosen_rows, draw_trick
 
-KernelFigure = Profile | Fields | Ranking | Trick | Convergence | Counts | TwoWays
+KernelFigure = Profile | Fields | Ranking | Trick | TwoGraphs | Convergence | Counts | TwoWays
 _PAGES: dict[str, Callable[[Request], Iterator[KernelFigure]]] = {
     "profile": profile.compute,
     "field": field.compute,
     "trick": trick.compute,
+    "graphs": graphs.compute,
     "taylor": taylor.compute,
     "count": count.compute,
     "training": training.compute,
@@ -41,6 +43,7 @@ _PAGES: dict[str, Callable[[Request], Iterator[KernelFigure]]] = {
 class KernelView(View[KernelFigure]):
     listing = Listing("Kernel", "What the kernel measures, and the trick itself.", "Ctrl+3", "Kernel", "kernel")
     settings = KernelSettings
+    shows_fit = False
     planes: tuple[Plot, ...] = ()  # of the field page, as last drawn
     _anchor = np.zeros(2)
 
@@ -97,7 +100,7 @@ class KernelView(View[KernelFigure]):
         """Two selected points become x and z. One becomes x, and the x before it z."""
         scene = editor.scene
         settings = scene.view.get(KernelSettings)
-        if len(ids) <= 2 and len(scene.data) and open_page(scene, settings) in ("field", "trick"):
+        if len(ids) <= 2 and len(scene.data) and open_page(scene, settings) in ("field", "trick", "graphs"):
             before = scene.data.ids[list(chosen_rows(scene, settings))].tolist()
             editor.adjust(KernelSettings, points=tuple(dict.fromkeys([*ids, *before]))[:2], anchor=())
 
@@ -115,6 +118,8 @@ class KernelView(View[KernelFigure]):
                 self.point_rows = draw_ranking(context, figure)
             case Trick():
                 draw_trick(self, context, figure)
+            case TwoGraphs():
+                draw_two_graphs(context, figure)
             case Convergence():
                 draw_convergence(context, figure)
             case TwoWays():

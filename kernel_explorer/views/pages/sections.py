@@ -20,6 +20,10 @@ def _has_coordinates(scene: Scene) -> bool:
     return scene.data.dimension > 0
 
 
+def _has_graphs(scene: Scene) -> bool:
+    return scene.data.kind == "graph"
+
+
 def _on_plane(scene: Scene) -> bool:
     return scene.data.dimension == 2
 
@@ -192,6 +196,7 @@ _SECTIONS: dict[str, tuple[TabPage, ...]] = {  # by the view whose listing the s
             (
                 Form("kernel", "taylor", "Taylor series", offered=_has_endless_map),
                 Form("kernel", "trick", "Two points", offered=_has_coordinates),
+                Form("kernel", "graphs", "Two graphs", offered=_has_graphs),
             ),
             "dot product, phi, taylor series, infinite dimensions, expansion",
             partial(gallery_scene, "xor", "poly(degree=2)", n=40),
