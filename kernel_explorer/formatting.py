@@ -29,6 +29,12 @@ def number(value: float, digits: int = 3) -> str:
     return f"{float(mantissa):.15g}e{int(exponent)}".replace("-", "−")
 
 
+def per_cent(value: float) -> str:
+    """A share in per cent, which is never rounded to 0% or 100%."""
+    percent = min(99.9, max(0.1, 100 * value)) if 0 < value < 1 else 100 * value
+    return f"{number(round(percent, 1))}%"
+
+
 def writable(text: str) -> str:
     r"""For SVG, PDF and HTML. Each forbidden character is spelt out, as in \x07, so that labels still differ."""
     return _UNWRITABLE.sub(lambda found: ascii(found[0])[1:-1], text)

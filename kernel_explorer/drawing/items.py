@@ -28,11 +28,12 @@ def draw_point(ink: Ink, rect: Rect, data: Dataset, row: int) -> None:
         draw_greys(ink, rect, data, (data.items if data.portraits is None else data.portraits)[row])
 
 
-def draw_greys(ink: Ink, rect: Rect, data: Dataset, pixels: Array) -> None:
-    """Any picture of the data set's shape, on its scale from black to white."""
+def draw_greys(ink: Ink, rect: Rect, data: Dataset, pixels: Array) -> Rect:
+    """Any picture of the data set's shape, on its scale from black to white. Returns its place."""
     shape = picture_shape(data)
     assert shape
     draw_pixels(ink, rect, shape, _grey_levels(data, pixels), _GREYS)
+    return picture_place(rect, shape)
 
 
 def grey_of(data: Dataset, value: float) -> str:

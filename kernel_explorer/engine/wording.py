@@ -122,19 +122,19 @@ def role_names(fitted: SceneFit) -> Array:
     return np.where(fitted.scene.data.test, "test", np.array(names)[fitted.roles])
 
 
-def describe_point(fitted: SceneFit, row: int) -> list[str]:
+def describe_point(fitted: SceneFit, row: int, with_fit: bool = True) -> list[str]:
     data, fit = fitted.scene.data, fitted.fit
     label = data.classes[data.targets[row]] if data.classes else number(data.targets[row], 4)
     lines = [title] if (title := item_label(data, row)) != f"point {row}" else []
     if data.kind == "text" and title != data.items[row]:
         lines.append(str(data.items[row]))
     lines.append(f"Point {row} · {data.target} {label}" if data.labelled else f"Point {row}")
-    if fit.task == "classification" and fitted.wrong[row]:
+    if with_fit and fit.task == "classification" and fitted.wrong[row]:
         lines[-1] += f", mistaken for {data.classes[fitted.predicted[row]]}"
     if data.weights is not None:
         lines[-1] += f" · weight {number(data.weights[row])}"
     lines += describe_dates(data, data.items[row], np.full(data.dimension, SECOND / 2))
-    if not fit.has_model:
+    if not (with_fit and fit.has_model):
         return lines
     alpha = alphas(fitted)[row]
     output = int(np.argmax(np.abs(alpha)))

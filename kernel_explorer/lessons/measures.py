@@ -9,7 +9,7 @@ import numpy as np
 
 from kernel_explorer.engine.frame import Unavailable
 from kernel_explorer.errors import InputError
-from kernel_explorer.formatting import number
+from kernel_explorer.formatting import number, per_cent
 from kernel_explorer.lessons import measures_of_fit as fit
 from kernel_explorer.lessons import measures_of_forecasts as forecasts
 from kernel_explorer.lessons import measures_of_views as views
@@ -29,12 +29,6 @@ def _count(value: float) -> str:
     return f"{round(value):,}" if value < 1e15 else number(value)
 
 
-def _share(value: float) -> str:
-    """A share in per cent, which is never rounded to 0% or 100%."""
-    percent = min(99.9, max(0.1, 100 * value)) if 0 < value < 1 else 100 * value
-    return f"{number(round(percent, 1))}%"
-
-
 def _precise(value: float) -> str:
     return number(value, 8)
 
@@ -48,7 +42,7 @@ class Measure:
 
     @property
     def is_share(self) -> bool:
-        return self.word is _share
+        return self.word is per_cent
 
     @property
     def is_count(self) -> bool:
@@ -70,21 +64,21 @@ MEASURES = {
     "support_vectors": Measure(lambda s: len(s.model.support), "support vectors", word=_count),
     "at_bound": Measure(fit.at_bound, "support vectors with α = C", word=_count),
     "errors": Measure(fit.errors, "training errors", word=_count),
-    "accuracy": Measure(lambda s: fit.accuracy(s, False), "the training accuracy", word=_share),
-    "test_accuracy": Measure(lambda s: fit.accuracy(s, True), "the test accuracy", word=_share),
-    "test_error": Measure(lambda s: 1 - fit.accuracy(s, True), "the test error", word=_share),
-    "precision": Measure(lambda s: views.rate(s, "precision", False), "the training precision", word=_share),
-    "recall": Measure(lambda s: views.rate(s, "recall", False), "the training recall", word=_share),
-    "test_precision": Measure(lambda s: views.rate(s, "precision", True), "the test precision", word=_share),
-    "test_recall": Measure(lambda s: views.rate(s, "recall", True), "the test recall", word=_share),
+    "accuracy": Measure(lambda s: fit.accuracy(s, False), "the training accuracy", word=per_cent),
+    "test_accuracy": Measure(lambda s: fit.accuracy(s, True), "the test accuracy", word=per_cent),
+    "test_error": Measure(lambda s: 1 - fit.accuracy(s, True), "the test error", word=per_cent),
+    "precision": Measure(lambda s: views.rate(s, "precision", False), "the training precision", word=per_cent),
+    "recall": Measure(lambda s: views.rate(s, "recall", False), "the training recall", word=per_cent),
+    "test_precision": Measure(lambda s: views.rate(s, "precision", True), "the test precision", word=per_cent),
+    "test_recall": Measure(lambda s: views.rate(s, "recall", True), "the test recall", word=per_cent),
     "test_balanced_accuracy": Measure(
-        lambda s: views.rate(s, "balanced accuracy", True), "the balanced test accuracy", word=_share
+        lambda s: views.rate(s, "balanced accuracy", True), "the balanced test accuracy", word=per_cent
     ),
     "threshold": Measure(lambda s: s.scene.threshold, "the threshold"),
     "r_squared": Measure(lambda s: fit.explained(s, False), "R² on the training points"),
     "test_r_squared": Measure(lambda s: fit.explained(s, True), "R² on the test points"),
     "test_rmse": Measure(forecasts.root_mean_square_miss, "the RMSE on the test points"),
-    "test_in_band": Measure(forecasts.share_in_band, "the share of test points in the band", word=_share),
+    "test_in_band": Measure(forecasts.share_in_band, "the share of test points in the band", word=per_cent),
     "margin": Measure(fit.margin, "the margin 2/‖w‖"),
     "half_margin": Measure(lambda s: fit.margin(s) / 2, "1/‖w‖"),
     "norm": Measure(lambda s: s.single.norms[0], "‖w‖"),
@@ -137,7 +131,9 @@ MEASURES = {
     "probe_f": Measure(lambda s: views.probed(s).value, "f at the probe"),
     "probe_sum": Measure(lambda s: views.probed(s).total, "the probe's terms and b, added up"),
     "probe_gap": Measure(lambda s: abs(views.probed(s).total - views.probed(s).value), "f minus the probe's sum"),
-    "probe_probability": Measure(views.probe_probability, "the positive class's probability at the probe", word=_share),
+    "probe_probability": Measure(
+        views.probe_probability, "the positive class's probability at the probe", word=per_cent
+    ),
     "line_half_width": Measure(lambda s, n: views.band(s, n).half_width, "the half-width of line N", 1),
     "line_errors": Measure(lambda s, n: views.band(s, n).errors, "the errors of line N", 1, _count),
     "line_side": Measure(views.line_side, "the class, −1 or 1, that line N gives the probe", 1),
@@ -146,7 +142,7 @@ MEASURES = {
     "hand_norm": Measure(lambda s: math.hypot(*views.own_primal(s).w), "the length of your w"),
     "hand_violations": Measure(lambda s: views.own_primal(s).violated.sum(), "broken constraints", word=_count),
     "hand_dual": Measure(lambda s: views.own_dual(s).objective, "the dual objective of your α"),
-    "hand_dual_share": Measure(views.dual_share, "your dual, as a share of the optimum", word=_share),
+    "hand_dual_share": Measure(views.dual_share, "your dual, as a share of the optimum", word=per_cent),
     "hand_eigenvalue": Measure(lambda s: views.own_gram(s).eigenvalues[-1], "the least eigenvalue of your matrix"),
     "hand_cosine": Measure(views.largest_cosine, "the largest cosine that your matrix asks for"),
     "mercer_gap": Measure(views.mercer_gap, "the sum's distance from the kernel"),
@@ -154,17 +150,17 @@ MEASURES = {
     "extra_loss": Measure(lambda s: views.with_extra(s).loss, "the loss of f + g"),
     "extra_penalty": Measure(lambda s: views.with_extra(s).penalty, "the penalty ‖f + g‖²"),
     "probe_dot": Measure(lambda s: views.reproduced(s).dot, "⟨f − b, k(u,·)⟩ at the probe u"),
-    "morph": Measure(lambda s: s.scene.view.get(FeatureSpaceSettings).morph, "the way to feature space", word=_share),
+    "morph": Measure(lambda s: s.scene.view.get(FeatureSpaceSettings).morph, "the way to feature space", word=per_cent),
     "panels": Measure(views.panels, "the Compare view's panels; 0 while it is closed", word=_count),
-    "cv_score": Measure(views.cv_score, "the cross-validated accuracy", word=_share),
+    "cv_score": Measure(views.cv_score, "the cross-validated accuracy", word=per_cent),
     "cv_balanced_accuracy": Measure(
-        lambda s: views.cv_score(s, True), "the cross-validated balanced accuracy", word=_share
+        lambda s: views.cv_score(s, True), "the cross-validated balanced accuracy", word=per_cent
     ),
     "variance": Measure(lambda s: views.error_part(s, "variance"), "the variance"),
     "bias": Measure(lambda s: views.error_part(s, "bias"), "the bias bar"),
     "eigenvalue": Measure(views.component_value, "the eigenvalue of kernel principal component N, from 1", 1),
     "component_errors": Measure(views.component_errors, "the errors of the best cut along component N", 1, _count),
-    "leading_share": Measure(views.leading_share, "the share of the first N eigenvalues", 1, word=_share),
+    "leading_share": Measure(views.leading_share, "the share of the first N eigenvalues", 1, word=per_cent),
     "gram_error": Measure(views.gram_error, "the Gram matrix's error"),
     "exact_gap": Measure(views.exact_gap, "the largest difference from the exact kernel's f, at the points"),
     "mmd": Measure(lambda s: shuffled(s.fitted, s.scene.view).test.statistic, "MMD²"),

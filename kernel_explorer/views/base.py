@@ -88,6 +88,7 @@ class View(FigureSource[F]):
     settings: ClassVar[type[Settings] | None] = None  # its declared fields get controls below the picture
     has_axes: ClassVar[bool] = True  # one pair, whose titles an export may replace. Else it writes them in the margin
     narrow_shape: ClassVar[float] = 0.75  # its height, for a width of 1, in a figure as narrow as a column of text
+    shows_fit: ClassVar[bool] = True  # else a point's tooltip says nothing of the model
     follows_scene = False  # repaint at every edit, even as an inspector
     moving = False  # true while an animation wants another painting
 
@@ -179,7 +180,8 @@ class View(FigureSource[F]):
         if point is None:
             return Hover()
         rows = fitted.scene.rows((point,)) if fitted else np.zeros(0)
-        return Hover(describe_point(fitted, int(rows[0])) if fitted and len(rows) else [], frozenset({point}))
+        lines = describe_point(fitted, int(rows[0]), self.shows_fit) if fitted and len(rows) else []
+        return Hover(lines, frozenset({point}))
 
     def has_pad_at(self, pixel: Array) -> bool:
         """Whether this is a place for drawing, which a presenter's pen leaves to the view."""

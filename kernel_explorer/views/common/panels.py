@@ -28,8 +28,10 @@ def signed_table(theme: Theme, tints: tuple[str, str] | None = None, strength: f
     if theme.grey:  # negative values are hatched
         return np.hstack([paper * (1 - np.abs(share) * np.where(share < 0, 0.5, 0.9)), share < -0.03 * strength])
     negative, positive = tints or plain_sign_tints(theme)
-    table = paper + np.abs(share) * (np.where(share < 0, rgb(negative), rgb(positive)) - paper)
-    if (negative, positive) == plain_sign_tints(theme):
+    plain = (negative, positive) == plain_sign_tints(theme)
+    zero = ramp(theme)[0] if plain else paper  # both signs start from one colour, so that only 0 looks like 0
+    table = zero + np.abs(share) * (np.where(share < 0, rgb(negative), rgb(positive)) - zero)
+    if plain:
         table[NEUTRAL:] = ramp(theme)[np.rint(254 * share[NEUTRAL:, 0]).astype(int)]
     return table
 

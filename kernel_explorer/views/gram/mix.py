@@ -127,7 +127,7 @@ def _draw_arrows(ink: Ink, rect: Rect, arrows: Array, weights: Array) -> MixPlan
     theme, px, origin = ink.theme, ink.theme.px, np.array([rect.centre_x, rect.centre_y])
     reach = np.linalg.norm(arrows, axis=0).clip(1e-150)
     unit = max(1.0, min((rect.width / 2 - px(44)) / reach[0], (rect.height / 2 - px(30)) / reach[1]) * reach[0])
-    drawn = arrows / reach[0] * unit
+    drawn = arrows / reach[0] * unit * (1, -1)  # the second axis points up
     oval = origin + np.array([weights_at(degrees) for degrees in range(0, 361, 3)]) @ drawn
     ink.fill(oval, colour(theme.accent, 0.06))
     ink.lines([oval], theme.faint, 1.5)
@@ -138,7 +138,7 @@ def _draw_arrows(ink: Ink, rect: Rect, arrows: Array, weights: Array) -> MixPlan
     ink.circle(tip[0], tip[1], 9, colour(theme.accent, 0.15), theme.accent, 1.5)
     draw_arrow(ink, origin, tip, theme.accent, 3.5)
     if unit > px(60):
-        for arrow, name, side in zip(drawn, "xz", (1, -1), strict=True):
+        for arrow, name, side in zip(drawn, "xz", (-1, 1), strict=True):
             draw_tag(ink, origin[0] + arrow[0], origin[1] + arrow[1] + side * px(20), f"φ({name})", size=14)
         draw_tag(ink, origin[0], rect.top + px(8), "the mix: v₁φ(x) + v₂φ(z)", theme.accent, 13)
     return MixPlane(rect, origin, drawn)

@@ -32,6 +32,7 @@ class GramView(View[AnyGramFigure]):
     compute = staticmethod(compute)
     depends_on = staticmethod(depends_on)
     settings = GramSettings
+    shows_fit = False
     has_axes = False
     narrow_shape = 1.0
     heat_map: HeatMap | None = None

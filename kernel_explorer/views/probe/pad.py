@@ -156,7 +156,8 @@ def _draw_pad(context: PaintContext, pad: Rect) -> None:
 
 def _draw_verdict(context: PaintContext, seen: Rect, words: Rect, found: Judgement) -> None:
     ink, theme, px = context.ink, context.theme, context.theme.px
-    draw_greys(ink, seen.adjusted(0, 0, 0, -px(18)), context.fitted.scene.data, found.probe.item[0])
+    place = draw_greys(ink, seen.adjusted(0, 0, 0, -px(18)), context.fitted.scene.data, found.probe.item[0])
+    ink.box(place.adjusted(-1, -1, 1, 1), None, theme.muted)  # or ink at its edge would merge with the page
     ink.text(seen.centre_x, seen.bottom - px(8), "what it sees", theme.muted, 11, "centre", room=seen.width + px(24))
     size = next((size for size in (34, 24, 18) if ink.width_of(found.answer, size, True) <= words.width), 14)
     ink.text(words.centre_x, words.centre_y - px(4), found.answer, None, size, "centre", True, words.width)

@@ -1,6 +1,5 @@
 """The dual as forces: a slider for each α, the band that they press on, and the objective that climbs."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +10,7 @@ from kernel_explorer.drawing.plot import Plot
 from kernel_explorer.drawing.rect import Rect
 from kernel_explorer.drawing.theme import Theme, colour
 from kernel_explorer.drawing.words import MARGIN, draw_heading, draw_tag
-from kernel_explorer.formatting import number
+from kernel_explorer.formatting import number, per_cent
 from kernel_explorer.models import Role
 from kernel_explorer.scene.view_edits import adjust
 from kernel_explorer.views.base import PaintContext, View
@@ -59,7 +58,7 @@ def _headline(dual: HandDual) -> str:
     if not dual.problem.optimum:
         return f"The dual is {number(dual.objective, 4)}; the solver found no optimum"
     share = max(0.0, dual.objective / dual.problem.optimum)
-    return f"These α's reach {math.floor(100 * share + 1e-6)}% of the optimum"
+    return f"These α's reach {per_cent(round(share, 8))} of the optimum"
 
 
 def push(editor: Editor, dual: HandDual, ids: Array, index: int, value: float) -> None:
