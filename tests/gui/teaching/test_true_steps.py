@@ -19,6 +19,7 @@ from kernel_explorer.scene.view_edits import adjust
 from kernel_explorer.views.canvas import view as canvas
 from kernel_explorer.views.canvas.ghost import GhostOverlay
 from kernel_explorer.views.contest import overlay as lines
+from kernel_explorer.views.gestures import Pointer
 from kernel_explorer.views.gram import view as gram
 from kernel_explorer.views.gram.figure import GramSettings
 from tests.lessons.sample import altered
@@ -176,3 +177,20 @@ def test_a_step_goes_on_following_the_one_before_and_keeps_the_scene_that_met_it
         assert (app.scene.kernel.gamma, player.met) == (gamma, met)
     work = player.progress.work.of(first + 1)
     assert first + 1 in player.reached and work.scene.kernel.gamma == work.start.kernel.gamma == 3
+
+
+def test_the_graphs_names_follow_a_clicked_marker_and_the_rounds(launch):
+    app = launch()
+    at_step(app, "non-linear", "Kernels on graphs")
+    pixels, ids, *_ = app.canvas.view._drawn[0]
+    app.click(pixels[0])
+    assert app.figure("side").graphs[0] == app.scene.data.items[app.scene.rows((int(ids[0]),))[0]]
+    app.type_into("value-rounds", "0")
+    assert app.figure("side").meanings == ("A", "B")
+
+
+def test_a_point_under_mercers_ripples_tells_nothing_of_a_model_that_is_not_drawn(launch):
+    app = launch()
+    at_step(app, "margins", "Mercer's sum")
+    pixels, *_ = app.canvas.view._drawn[0]
+    assert app.canvas.view.hover(Pointer(pixels[2]), app.document).lines == ["Point 2 · y 0"]
