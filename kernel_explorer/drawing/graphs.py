@@ -24,9 +24,12 @@ def draw_graph(ink: Ink, rect: Rect, graph: Graph, names: Sequence[str] = ()) ->
     ink.segments(nodes[edges[:, 0]], nodes[edges[:, 1]], theme.muted, 1.2)
     for index, ((x, y), label) in enumerate(zip(nodes.tolist(), graph.labels, strict=True)):
         tint = plain_tint(theme, label - 1) if label else theme.ink
-        ink.circle(x, y, 9 if named else min(4, reach / 9), tint, theme.paper)
         if named:
+            width, height = max(theme.px(18), ink.width_of(names[index], 11, True) + theme.px(7)), theme.px(18)
+            ink.box(Rect(x - width / 2, y - height / 2, width, height), tint, theme.paper, radius=9)
             ink.text(x, y, names[index], theme.paper, 11, "centre", bold=True)
+        else:
+            ink.circle(x, y, min(4, reach / 9), tint, theme.paper)
 
 
 @lru_cache(256)

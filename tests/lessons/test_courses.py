@@ -66,7 +66,7 @@ def test_classes_keep_their_labels_and_bold_terms_are_in_the_glossary(course):
         ("margins", "Lift it", {"map-x": 0.5}, "moved the hill", "(none)"),
         ("non-linear", "C and γ, side by side", {}, "exactly the same size", "whole plane"),
         ("non-linear", "C and γ, side by side", {"add": [[1.1, 1.4, 0]]}, "whole plane", "same size"),
-        ("beyond", "Say what you know", {"kernel": "linear + periodic(period=2)"}, "odd and even years", "Add a part"),
+        ("beyond", "Say what you know", {"kernel": "linear + periodic(period=2)"}, "same year twice", "Add a part"),
         ("beyond", "What is left over", {"kernel": "linear + periodic(period=1) + rbf()"}, "will scatter", "drift:"),
         ("beyond", "The hidden years", {}, "too sure of itself", "0%"),
     ],

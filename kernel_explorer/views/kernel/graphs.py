@@ -61,12 +61,14 @@ def two_graphs(kernel: WeisfeilerLehman, x: Graph, z: Graph) -> TwoGraphs:
             letter[name] = next(unused)
             meanings.append(f"{letter[name]} = {own}({', '.join(near)})")
     tallies = [Counter(chain(*rounds)) for rounds in named]
+    counts = np.array([[tally[name] for name in letter] for tally in tallies], float)
+    shared_first = np.argsort(~counts.all(axis=0), kind="stable")  # a long table loses its end
     return TwoGraphs(
         (x, z),
         kernel.rounds,
         tuple(tuple(letter[name] for name in rounds[-1]) for rounds in named),
-        tuple(meanings),
-        np.array([[tally[name] for name in letter] for tally in tallies], float),
+        tuple(meanings[i] for i in shared_first),
+        counts[:, shared_first],
         float(kernel(np.array([x]), np.array([z]))[0, 0]),
     )
 

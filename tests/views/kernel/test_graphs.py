@@ -13,9 +13,9 @@ from tests.scenes_to_explain import frame_of, scene_of
 def test_a_path_and_a_triangle_are_named_as_by_hand():
     path, triangle = Graph((0, 0, 1), ((0, 1), (1, 2))), Graph((0, 0, 1), ((0, 1), (1, 2), (0, 2)))
     figure = two_graphs(WeisfeilerLehman(rounds=1), path, triangle)
-    assert figure.meanings == ("A", "B", "D = A(A)", "E = A(A, B)", "F = B(A)", "G = B(A, A)")
+    assert figure.meanings == ("A", "B", "E = A(A, B)", "D = A(A)", "F = B(A)", "G = B(A, A)")
     assert figure.letters == (("D", "E", "F"), ("E", "E", "G"))
-    assert figure.counts.tolist() == [[2, 1, 1, 1, 1, 0], [2, 1, 0, 2, 0, 1]]
+    assert figure.counts.tolist() == [[2, 1, 1, 1, 1, 0], [2, 1, 2, 0, 0, 1]]
     assert figure.value == pytest.approx(7 / np.sqrt(8 * 10))
 
 
