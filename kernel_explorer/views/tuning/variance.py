@@ -16,8 +16,9 @@ from kernel_explorer.analysis.copies import copy_groups
 from kernel_explorer.analysis.cross_validation import Pool
 from kernel_explorer.analysis.sampling import steady_sample
 from kernel_explorer.analysis.scaling import Scaler
+from kernel_explorer.analysis.signs import unsigned_nodes
 from kernel_explorer.analysis.slices import showing
-from kernel_explorer.analysis.surface import UNDECIDED, surface, value_span
+from kernel_explorer.analysis.surface import surface, value_span
 from kernel_explorer.arrays import Array, means
 from kernel_explorer.drawing.bars import Bar, draw_bars
 from kernel_explorer.drawing.ink import DASHED
@@ -136,15 +137,16 @@ def _picture_of(scene: Scene, fit: Fit, scaler: Scaler, box: Box) -> tuple[Lines
     if scene.data.dimension == 1:
         xs = np.linspace(box.left, box.right, 300)
         return [curve_of(scene, fit, xs, fit.evaluate(scaler(xs[:, None])))], None
+    if fit.task != "regression" and (scene.classes is None or len(scene.classes) != 2):
+        return surface(fit, scaler, box, _NODES, _NODES).boundary, None
     xs, ys = box.grid(_NODES, _NODES)
-    values = partial(fit.surface, scaler.axis(xs, 0), scaler.axis(ys, 1))
+    across, up = scaler.axis(xs, 0), scaler.axis(ys, 1)
+    values = fit.surface(across, up)
     if fit.task == "regression":
-        heights = values()
-        return level_lines(xs, ys, heights, [_middle_target(scene)], ~np.isfinite(heights))[0], None
-    drawn = surface(fit, scaler, box, _NODES, _NODES)
-    if scene.classes is None or len(scene.classes) != 2:
-        return drawn.boundary, None
-    return drawn.boundary, np.where(drawn.shade == UNDECIDED, 0, values() - fit.threshold)
+        return level_lines(xs, ys, values, [_middle_target(scene)], ~np.isfinite(values))[0], None
+    leads = values - fit.threshold
+    unsure = unsigned_nodes(fit, across, up, np.abs(leads))
+    return level_lines(xs, ys, leads, [0.0], unsure)[0], leads if unsure is None else np.where(unsure, 0, leads)
 
 
 def _middle_target(scene: Scene) -> float:
