@@ -10,7 +10,7 @@ from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from kernel_explorer.datasets.dataset import Dataset, label_order, same_rows
+from kernel_explorer.datasets.dataset import Dataset, label_order, same_points
 from kernel_explorer.errors import InputError
 from kernel_explorer.kernels import AddGaussian, Kernel, Linear, parts
 from kernel_explorer.lessons.lesson import Lesson, PointEdit, Step, options_of
@@ -161,7 +161,7 @@ def continued(step: Step, left: Scene) -> Scene:
     view = replace(step.scene.view, limits=left.view.limits, aspect=left.view.aspect)
     if ours.test.any() and not theirs.test.any() and len(theirs.classes) == len(ours.classes):
         left = replace(left, data=theirs.with_points(ours.items[ours.test], ours.targets[ours.test], test=True))
-        if len(left.data) == len(ours) and same_rows(left.data.items, ours.items).all():
+        if same_points(left.data, ours):
             view = step.scene.view  # its author framed these very points
     return replace(left, view=view, pinned=step.scene.pinned)
 
