@@ -83,7 +83,8 @@ class StepHistories:
 
 def _same_fit(a: Scene, b: Scene) -> bool:
     """Also where one of them has been read from a file."""
-    return (a.full_kernel, a.model) == (b.full_kernel, b.model) and same_points(a.data, b.data)
+    ours, theirs = ((each.full_kernel, each.model, each.scaled, each.class_weight, each.threshold) for each in (a, b))
+    return ours == theirs and same_points(a.data, b.data)
 
 
 def _still_valid(kept: KeptHistory, paths: list[object]) -> bool:

@@ -2,6 +2,7 @@
 
 import errno
 import os
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -390,3 +391,13 @@ def test_a_step_that_is_answered_says_that_it_keeps_its_scene(launch):
         app.messages.clear()
         at_step(app, "margins", "Judge it on new points")
         assert app.scene.kernel.gamma == 5 and (told in app.messages[-1] if told else not app.messages)
+
+
+@pytest.mark.parametrize("change", [{"scaled": True}, {"threshold": 0.5}])
+def test_an_answered_step_also_notices_a_change_that_is_no_parameter(launch, change):
+    app = launch()
+    at_step(app, "margins", "Judge it on new points")
+    at_step(app, "margins", "Let some points go")
+    app.document.apply(lambda scene: replace(scene, **change))
+    at_step(app, "margins", "Judge it on new points")
+    assert "does not take your later changes" in app.messages[-1]
