@@ -6,7 +6,7 @@ from kernel_explorer.views.registry import VIEWS
 
 MAXIMISE_EVIDENCE = "maximise-evidence"
 _NOT_SETTINGS = {  # by view
-    "plane": {MAXIMISE_EVIDENCE},
+    "plane": {MAXIMISE_EVIDENCE, "lines-reveal"},
     "curve": {MAXIMISE_EVIDENCE},
     "solver": {"solver-play"},
     "feature-space": {"morph-play"},

@@ -124,9 +124,11 @@ class ContestOverlay(Overlay[Contest]):
                 finish,
                 shown=not editor.in_lesson,
             ),
+        ]
+        return [
+            ControlRow(parts),
             Switch("lines-rebuilt", "w = Σ αyx", builds, rebuild, settings.rebuilt, shown=not settings.hides_model),
         ]
-        return [ControlRow(parts)]
 
 
 def _tint(context: PaintContext, index: int) -> str:

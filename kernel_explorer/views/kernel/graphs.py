@@ -33,7 +33,7 @@ class TwoGraphs:
 
 
 def _letters() -> Iterator[str]:
-    """A to Z, then AA, AB and so on."""
+    """The single letters, then AA, AB and so on."""
     for length in count(1):
         yield from map("".join, product(_ALPHABET, repeat=length))
 
@@ -88,7 +88,7 @@ def draw_two_graphs(context: PaintContext, figure: TwoGraphs) -> None:
         ink,
         context.rect,
         f"These two graphs have k = {number(figure.value, 2)}",
-        f"Nodes show their names after {counted(figure.rounds, 'round')}.",
+        f"A letter on a node is its name after {counted(figure.rounds, 'round')}.",
         ink.hint("Click a marker to make it x.") if beside_markers else "",
         share=0.14,
     ).adjusted(px(MARGIN), px(4), -px(MARGIN), -px(6))

@@ -8,6 +8,7 @@ from kernel_explorer.lessons.lesson_file import lesson_from_json
 from kernel_explorer.lessons.moves import apply_moves
 from kernel_explorer.lessons.validation import validate
 from kernel_explorer.session.controls.declarations import Group
+from kernel_explorer.views.contest.edits import reveal
 from kernel_explorer.views.curve.figure import CurveSettings
 from tests.lessons.wording import step_of
 from tests.session.front_end import shown_controls
@@ -46,6 +47,13 @@ def test_a_button_brings_its_row_and_no_tabs(start, title, named):
     app.session.stage.set_step(step)
     assert set(shown_controls(Group(app.session.main.controls()))) == named
     assert "main-tabs" not in shown_controls(app.session.main.heading())
+
+
+def test_the_game_of_lines_can_be_offered_without_the_sum_for_w(start):
+    step = step_of("margins", "The widest band wins")
+    app = start(reveal(step.scene, True))
+    app.session.stage.set_step(step)
+    assert set(shown_controls(Group(app.session.main.controls()))) == {"lines-add", "lines-reveal", "lines-done"}
 
 
 def test_the_short_builder_has_only_the_sliders_that_are_named(start):
